@@ -1,0 +1,210 @@
+//! A valid assignment. Its parts refer to each other by index.
+
+use std::fmt;
+
+use pieces::calls::Value;
+use serde::Deserialize;
+
+use crate::points::Points;
+use crate::sandbox::Limits;
+
+pub type ClassId = usize;
+pub type MemberId = usize;
+pub type FieldId = usize;
+
+pub struct Assignment {
+    pub name: String,
+    pub hash: String,
+    pub seed: u64,
+    pub flags: Vec<String>,
+    pub build_points: Points,
+    pub interface_points: Points,
+    pub interface_weights: InterfaceWeights,
+    pub partial_credit: f64,
+    pub compile_limits: Limits,
+    pub run_limits: Limits,
+    /// A base comes before the classes that derive from it.
+    pub classes: Vec<Class>,
+    pub members: Vec<Member>,
+    pub fields: Vec<Field>,
+    pub constants: Vec<Constant>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InterfaceWeights {
+    pub name: u32,
+    pub parameter: u32,
+    pub r#return: u32,
+    pub r#const: u32,
+    pub default: u32,
+    pub access: u32,
+    pub r#type: u32,
+    pub r#static: u32,
+    pub value: u32,
+    pub base: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    Public,
+    Protected,
+    Private,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Public => "public",
+            Self::Protected => "protected",
+            Self::Private => "private",
+        })
+    }
+}
+
+/// The kinds of value that can be passed and compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Int,
+    Bool,
+    Text,
+}
+
+/// A C++ type, in every spelling that earns the points. The assignment's own comes first.
+#[derive(Clone, Debug)]
+pub struct Type {
+    pub accepted: Vec<String>,
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.accepted[0])
+    }
+}
+
+pub struct Class {
+    pub name: String,
+    pub base: Option<ClassId>,
+    pub header: String,
+    pub source: String,
+}
+
+pub struct Constant {
+    pub class: ClassId,
+    pub name: String,
+    pub r#type: Type,
+    pub scalar: Scalar,
+    pub access: Access,
+    pub value: Value,
+    pub may_be_constexpr: bool,
+}
+
+pub struct Field {
+    pub class: ClassId,
+    pub name: String,
+    pub r#type: Type,
+    pub scalar: Scalar,
+    pub access: Access,
+    pub getter: MemberId,
+    /// Reaches the states that no constructor does.
+    pub setter: Option<MemberId>,
+    /// The constructor parameter that sets it.
+    pub parameter: String,
+    /// The values that it has in the objects on which members are tried.
+    pub states: Vec<Value>,
+}
+
+pub struct Member {
+    pub class: ClassId,
+    pub name: String,
+    /// `Class::name`.
+    pub subject: String,
+    /// The subject, made unique among overloads.
+    pub id: String,
+    pub is_constructor: bool,
+    pub parameters: Vec<Parameter>,
+    pub return_type: Type,
+    /// Absent for `void` and for constructors.
+    pub returns: Option<Scalar>,
+    pub is_const: bool,
+    pub points: Points,
+    pub rule: String,
+    /// Each replacement gives another accepted spelling of what the member prints.
+    pub respellings: Vec<(String, String)>,
+    pub ungraded_states: Vec<Vec<Condition>>,
+}
+
+pub struct Condition {
+    pub field: FieldId,
+    pub value: Value,
+    pub equal: bool,
+}
+
+pub struct Parameter {
+    pub name: String,
+    pub r#type: Type,
+    pub domain: Domain,
+    pub default: Option<Value>,
+}
+
+/// What is passed for a parameter.
+pub enum Domain {
+    /// Never empty.
+    Values(Scalar, Vec<Value>),
+    /// An object of this class or of one derived from it.
+    Objects(ClassId),
+}
+
+impl Assignment {
+    /// The graded files, each header before its source.
+    pub fn files(&self) -> Vec<&str> {
+        self.classes.iter().flat_map(|class| [class.header.as_str(), &class.source]).collect()
+    }
+
+    /// `class`, then its base, and so on.
+    pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&class| self.classes[class].base)
+    }
+
+    pub fn is_a(&self, class: ClassId, ancestor: ClassId) -> bool {
+        self.lineage(class).any(|other| other == ancestor)
+    }
+
+    /// `ancestor` and the classes that derive from it.
+    pub fn family(&self, ancestor: ClassId) -> Vec<ClassId> {
+        (0..self.classes.len()).filter(|&class| self.is_a(class, ancestor)).collect()
+    }
+
+    /// The fields of an object of `class`, inherited ones first.
+    pub fn fields_of(&self, class: ClassId) -> impl Iterator<Item = FieldId> {
+        (0..self.fields.len()).filter(move |&field| self.is_a(class, self.fields[field].class))
+    }
+
+    pub fn constructors_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
+        (0..self.members.len()).filter(move |&id| self.members[id].class == class && self.members[id].is_constructor)
+    }
+
+    /// The members that can be called on an object of `class`.
+    pub fn methods_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
+        (0..self.members.len())
+            .filter(move |&id| !self.members[id].is_constructor && self.is_a(class, self.members[id].class))
+    }
+
+    pub fn max_score(&self) -> Points {
+        self.members.iter().map(|member| member.points).chain([self.build_points, self.interface_points]).sum()
+    }
+}
+
+impl Member {
+    /// The declaration that the assignment asks for.
+    pub fn signature(&self) -> String {
+        let parameter = |parameter: &Parameter| {
+            let default = parameter.default.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
+            format!("{} {}{default}", parameter.r#type, parameter.name)
+        };
+        let parameters = self.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
+        let returns = if self.is_constructor { String::new() } else { format!("{} ", self.return_type) };
+        format!("{returns}{}({parameters}){}", self.name, if self.is_const { " const" } else { "" })
+    }
+}

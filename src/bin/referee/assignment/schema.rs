@@ -1,0 +1,157 @@
+//! `assignment.toml` as it is written. Names keep their positions, for error messages.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Access, InterfaceWeights};
+use crate::points::Points;
+
+pub type Name = Spanned<String>;
+pub type Literal = Spanned<toml::Value>;
+
+/// Read first, so that a file from a later release is refused for its version and not for a key.
+#[derive(Deserialize)]
+pub struct Version {
+    pub format: Spanned<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    #[serde(rename = "format")]
+    pub _format: u32,
+    pub name: String,
+    pub kind: Name,
+    pub reference: Name,
+    #[serde(default)]
+    pub seed: u64,
+    pub build: Build,
+    pub interface: Interface,
+    pub behaviour: Behaviour,
+    #[serde(default)]
+    pub values: BTreeMap<String, Vec<Literal>>,
+    pub class: Vec<Class>,
+    #[serde(default)]
+    pub ruling: Vec<Ruling>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Build {
+    pub flags: Vec<String>,
+    pub points: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Interface {
+    pub points: Points,
+    pub weights: InterfaceWeights,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Behaviour {
+    pub partial_credit: Spanned<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Class {
+    pub name: Name,
+    pub base: Option<Name>,
+    pub header: Name,
+    pub source: Name,
+    #[serde(default)]
+    pub constant: Vec<Constant>,
+    #[serde(default)]
+    pub field: Vec<Field>,
+    pub member: Vec<Member>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Constant {
+    pub name: Name,
+    pub r#type: Name,
+    pub access: Access,
+    pub value: Literal,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Field {
+    pub name: Name,
+    pub r#type: Name,
+    pub access: Option<Access>,
+    pub getter: Name,
+    pub setter: Option<Name>,
+    pub parameter: Name,
+    pub states: Vec<Literal>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Member {
+    pub name: Name,
+    #[serde(default)]
+    pub parameters: Vec<Parameter>,
+    pub returns: Option<Name>,
+    #[serde(default)]
+    pub r#const: bool,
+    pub points: Points,
+    pub rule: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    pub name: Name,
+    pub r#type: Name,
+    pub values: Option<Name>,
+    pub default: Option<Literal>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ruling {
+    /// For the people who read the file.
+    #[serde(rename = "text")]
+    pub _text: String,
+    pub allow: Allowance,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+pub enum Allowance {
+    Output {
+        member: Name,
+        replace: String,
+        with: String,
+    },
+    AnyResultForValue {
+        values: Name,
+        matching: Name,
+    },
+    AnyResultInState {
+        member: Name,
+        #[serde(default)]
+        is: BTreeMap<String, Literal>,
+        #[serde(default)]
+        is_not: BTreeMap<String, Literal>,
+    },
+    ReturnType {
+        member: Name,
+        r#type: String,
+    },
+    ParameterType {
+        member: Name,
+        parameter: Name,
+        r#type: String,
+    },
+    Constexpr {
+        constant: Name,
+    },
+}

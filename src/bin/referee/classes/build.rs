@@ -1,0 +1,187 @@
+//! Compiles a student's files as the course does, and links them with the driver.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+
+use super::Bench;
+use super::binding::Binding;
+use super::driver::{self, Driver};
+use super::program::Program;
+use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
+use crate::cpp::outline::Body;
+use crate::cpp::{Built, Compiler, Sources, preprocessor};
+use crate::sandbox::{Limit, Limits};
+
+/// These make undefined behaviour fail the same way every time. None changes what builds or warns.
+const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
+/// The same, where the compiler has them.
+const OPTIONAL_CHECKS: [&str; 4] =
+    ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
+const MOST_DRIVER_ROUNDS: usize = 4;
+
+fn flags(common: &[String], more: &[&str]) -> Vec<String> {
+    common.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
+}
+
+/// What every submission is built with.
+pub struct Kit {
+    compile: Vec<String>,
+    link: Vec<String>,
+    runtime: Vec<u8>,
+}
+
+impl Kit {
+    /// Builds the grader's own C++, which also shows that the compiler works.
+    pub fn new(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Self> {
+        let files = [
+            driver::HEADER,
+            ("referee_runtime.cpp", include_str!("runtime/referee_runtime.cpp")),
+            ("empty.cpp", "int main() {}"),
+        ];
+        let sources: Sources = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
+        let build = |unit, flags: &[String]| compiler.compile_within(&sources, unit, flags, &Limits::COMPILE);
+        let runtime = build("referee_runtime.cpp", &flags(course_flags, &["-c", "-std=c++17", "-O1", "-g0", "-w"]))?;
+        let linked = build("empty.cpp", course_flags)?;
+        if let Some(failed) = [&runtime, &linked].into_iter().find(|built| !built.succeeded) {
+            let said: Vec<_> = failed.messages.lines().take(5).collect();
+            bail!(
+                "{} cannot build a test program; is a complete g++ installed?\n{}",
+                compiler.version,
+                said.join("\n")
+            );
+        }
+        let mut compile = flags(course_flags, &CHECKS);
+        for flag in OPTIONAL_CHECKS {
+            if build("empty.cpp", &flags(&[], &["-c", "-Werror", flag]))?.succeeded {
+                compile.push(flag.to_owned());
+            }
+        }
+        let faster = flags(course_flags, &["-fuse-ld=gold"]);
+        let link = if build("empty.cpp", &faster)?.succeeded { faster } else { course_flags.to_vec() };
+        Ok(Self { compile, link, runtime: runtime.output })
+    }
+}
+
+/// Why a build stopped.
+#[derive(Clone, Debug)]
+pub enum Problem {
+    /// The errors of the first unit that had any; never empty.
+    Compile {
+        unit: String,
+        errors: Vec<Diagnostic>,
+    },
+    Exceeded {
+        unit: String,
+        limit: Limit,
+    },
+    Link(LinkErrors),
+}
+
+impl Problem {
+    fn of(unit: &str, built: &Built) -> Self {
+        let unit = unit.to_owned();
+        let mut errors: Vec<_> =
+            diagnostics::parse(&built.messages).into_iter().filter(|found| found.is_error).collect();
+        match built.exceeded {
+            // A flood of errors is still best explained by the first of them.
+            Some(limit) if limit != Limit::Output || errors.is_empty() => return Self::Exceeded { unit, limit },
+            _ if errors.is_empty() => {
+                let message = built.messages.lines().last().unwrap_or("the compiler gave no reason").to_owned();
+                errors.push(Diagnostic { is_error: true, message, trail: Vec::new() });
+            }
+            _ => {}
+        }
+        Self::Compile { unit, errors }
+    }
+}
+
+/// Compiled, and not yet linked.
+pub struct Objects<'a> {
+    objects: Vec<Vec<u8>>,
+    /// Lacks only its binary.
+    program: Program<'a>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
+        self.compiler.compile(sources, unit, &flags(&self.kit.compile, &["-c"]))
+    }
+
+    /// The sources with each header as the compiler sees it, where macros could hide a declaration.
+    fn expand_headers(&self, sources: &Sources) -> Result<Sources> {
+        let mut expanded = sources.clone();
+        let headers = || self.assignment.classes.iter().filter_map(|class| sources.get_key_value(&class.header));
+        if headers().any(|(_, text)| preprocessor::has_macros(text)) {
+            for (header, text) in headers() {
+                let built = self.compiler.compile(sources, header, &flags(&self.kit.compile, &["-E"]))?;
+                if built.succeeded {
+                    expanded.insert(
+                        header.clone(),
+                        preprocessor::expanded(header, text, &String::from_utf8_lossy(&built.output)),
+                    );
+                }
+            }
+        }
+        Ok(expanded)
+    }
+
+    pub fn compile(&'a self, sources: &Sources) -> Result<Result<Objects<'a>, Problem>> {
+        let mut objects = Vec::new();
+        for unit in self.assignment.classes.iter().map(|class| &class.source).filter(|unit| sources.contains_key(*unit))
+        {
+            let built = self.compile_unit(sources, unit)?;
+            if !built.succeeded {
+                return Ok(Err(Problem::of(unit, &built)));
+            }
+            objects.push(built.output);
+        }
+        let binding = Binding::new(self.assignment, self.expand_headers(sources)?);
+        // Code in a header must be optimised as the course does it, or it may not link.
+        let has_code = |function: &crate::cpp::outline::Function| {
+            binding.is_header(&function.place.file) && function.body != Body::None
+        };
+        let optimised = binding.outline.functions.iter().any(has_code);
+        let flags = flags(&self.kit.compile, if optimised { &["-c", "-w"] } else { &["-c", "-w", "-O0"] });
+        let mut left_out = BTreeMap::new();
+        for round in 1.. {
+            let driver = Driver::generate(&binding, &left_out);
+            let built = self.compiler.compile(&driver.sources, driver::UNIT, &flags)?;
+            if built.succeeded {
+                objects.insert(0, built.output);
+                let operations = driver.probes.into_iter().zip(0..).collect();
+                let program = Program { bench: self, binding, binary: Vec::new(), operations, left_out };
+                return Ok(Ok(Objects { objects, program }));
+            }
+            let problem = Problem::of(driver::UNIT, &built);
+            let Problem::Compile { errors, .. } = &problem else { return Ok(Err(problem)) };
+            let probe_of = |error: &Diagnostic| {
+                let places = error.trail.iter().filter(|place| place.file == driver::UNIT);
+                places.filter_map(|place| driver.probe_on_line.get(&place.line)).next().copied()
+            };
+            if round == MOST_DRIVER_ROUNDS || probe_of(&errors[0]).is_none() {
+                return Ok(Err(problem));
+            }
+            for (probe, error) in errors.iter().filter_map(|error| Some((probe_of(error)?, error))) {
+                left_out.entry(probe).or_insert_with(|| diagnostics::readable(&error.message));
+            }
+        }
+        unreachable!("the last round returns")
+    }
+
+    fn link_with(&self, objects: &Objects<'_>, more: &[&str]) -> Result<Built> {
+        let all: Vec<&[u8]> = [&self.kit.runtime].into_iter().chain(&objects.objects).map(Vec::as_slice).collect();
+        self.compiler.link(&all, &flags(&self.kit.link, more))
+    }
+
+    pub fn link(&self, objects: Objects<'a>) -> Result<Result<Program<'a>, Problem>> {
+        let built = self.link_with(&objects, &[])?;
+        if built.succeeded {
+            return Ok(Ok(Program { binary: built.output, ..objects.program }));
+        }
+        Ok(Err(match built.exceeded {
+            Some(limit) => Problem::Exceeded { unit: "the program".to_owned(), limit },
+            None => Problem::Link(diagnostics::parse_link(&built.messages)),
+        }))
+    }
+}

@@ -1,0 +1,246 @@
+//! Generates the C++ that calls a student's classes.
+//!
+//! The driver's own copy of each header gets one more line, which declares a nested `RefereeProbe`.
+//! Code in a nested class sees names as the student's class does, so the compiler can evaluate the
+//! student's own spelling of a type or a default argument. Each probe is one line, so one that does
+//! not compile is simply left out.
+
+use std::collections::BTreeMap;
+
+use super::binding::Binding;
+use crate::assignment::{Assignment, ClassId, Domain, FieldId, MemberId, Scalar, Type};
+use crate::cpp::Sources;
+use crate::cpp::outline::{Class, Function};
+
+pub const UNIT: &str = "referee_driver.cpp";
+pub const HEADER: (&str, &str) = ("referee_driver.hpp", include_str!("runtime/referee_driver.hpp"));
+
+/// Something that the driver can do or tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Probe {
+    Call(ClassId, MemberId),
+    Read(ClassId, FieldId),
+    ParameterType(MemberId, usize),
+    DefaultValue(MemberId, usize),
+    ReturnType(MemberId),
+    FieldType(FieldId),
+    ConstantType(usize),
+    ConstantValue(usize),
+    PublicBase(ClassId),
+    /// Never run; it makes the linker look for the destructor, as any `main` would.
+    Destroy(ClassId),
+}
+
+pub struct Driver {
+    pub sources: Sources,
+    /// In the order of the driver's table.
+    pub probes: Vec<Probe>,
+    pub probe_on_line: BTreeMap<usize, Probe>,
+}
+
+/// A probe's statements, and the class in whose scope they stand.
+type Code<'a> = (&'a Class, String);
+
+fn answer(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Int => "::referee::AsInt",
+        Scalar::Bool => "::referee::AsBool",
+        Scalar::Text => "::referee::AsText",
+    }
+}
+
+fn evaluate(scalar: Scalar, expression: &str) -> String {
+    let r#type = match scalar {
+        Scalar::Int => "int",
+        Scalar::Bool => "bool",
+        Scalar::Text => "::std::string",
+    };
+    format!("{type} referee_value = {expression}; ({}(), referee_value);", answer(scalar))
+}
+
+fn wanted_probes(assignment: &Assignment) -> Vec<Probe> {
+    let mut probes = Vec::new();
+    for class in 0..assignment.classes.len() {
+        let members = assignment.constructors_of(class).chain(assignment.methods_of(class));
+        probes.extend(members.map(|member| Probe::Call(class, member)));
+        probes.extend(assignment.fields_of(class).map(|field| Probe::Read(class, field)));
+        probes.extend([Probe::PublicBase(class), Probe::Destroy(class)]);
+    }
+    for (id, member) in assignment.members.iter().enumerate() {
+        let indices = 0..member.parameters.len();
+        probes.extend(indices.flat_map(|index| [Probe::ParameterType(id, index), Probe::DefaultValue(id, index)]));
+        probes.extend((!member.is_constructor).then_some(Probe::ReturnType(id)));
+    }
+    probes.extend((0..assignment.fields.len()).map(Probe::FieldType));
+    probes.extend((0..assignment.constants.len()).flat_map(|id| [Probe::ConstantType(id), Probe::ConstantValue(id)]));
+    probes
+}
+
+impl Binding<'_> {
+    fn scope(&self, class: &Option<String>) -> Option<&Class> {
+        self.outline.class(class.as_ref()?).filter(|class| self.is_header(&class.place.file))
+    }
+
+    /// Whether `actual` is one of the accepted types, when both stand for `@` in `pattern`.
+    fn same_type(&self, pattern: &str, actual: &str, wanted: &Type) -> String {
+        let test = |accepted: &String| {
+            let mut accepted = accepted.clone();
+            for (id, class) in self.assignment.classes.iter().enumerate() {
+                if let Some(found) = self.class(id).filter(|found| found.name != class.name) {
+                    accepted = accepted.replace(&class.name, &found.path);
+                }
+            }
+            format!("::std::is_same_v<{actual}, {}>", pattern.replace('@', &accepted))
+        };
+        format!("::referee::answerBool({});", wanted.accepted.iter().map(test).collect::<Vec<_>>().join(" || "))
+    }
+
+    /// The object of the call in progress, as the class that declares what is wanted of it.
+    fn receiver(&self, class: ClassId, owner: &Class) -> Option<String> {
+        Some(format!("(({}*)({}*)::referee::self())", owner.path, self.class(class)?.path))
+    }
+
+    /// Declarations of the arguments, and the list that passes them.
+    fn arguments(&self, id: MemberId, function: &Function) -> Option<(String, String)> {
+        let wanted = &self.assignment.members[id].parameters;
+        let spare = function.parameters.get(wanted.len()..)?;
+        let path = |class| self.class(class).map_or("void", |class| &class.path);
+        let classes = (0..self.assignment.classes.len()).map(path).collect::<Vec<_>>().join(", ");
+        let (mut declarations, mut list) = (String::new(), Vec::new());
+        for (index, (wanted, declared)) in wanted.iter().zip(&function.parameters).enumerate() {
+            let holder = match wanted.domain {
+                Domain::Values(Scalar::Text, _) => format!("Text<{}>", declared.r#type),
+                Domain::Values(..) => format!("Number<{}>", declared.r#type),
+                Domain::Objects(_) => format!("Object<{}, {classes}>", declared.r#type),
+            };
+            declarations += &format!("::referee::{holder} referee_{index}({index}); ");
+            list.push(format!("referee_{index}.get()"));
+        }
+        spare.iter().all(|parameter| parameter.default.is_some()).then(|| (declarations, list.join(", ")))
+    }
+
+    fn call(&self, class: ClassId, id: MemberId) -> Option<Code<'_>> {
+        let member = &self.assignment.members[id];
+        if member.is_constructor {
+            let own = self.class(class)?;
+            let construct = format!("::new (::referee::allocate(sizeof({0}))) {0}", own.path);
+            // Without parentheses, which would zero the fields that the student left unset.
+            if member.parameters.is_empty() {
+                return Some((own, format!("{construct};")));
+            }
+            let (declarations, list) = self.arguments(id, self.method(class, id)?)?;
+            return Some((own, format!("{declarations}{construct}({list});")));
+        }
+        let function = self.method(class, id)?;
+        let (owner, (declarations, list)) = (self.scope(&function.class)?, self.arguments(id, function)?);
+        let call = format!("{}->{}({list})", self.receiver(class, owner)?, function.name);
+        let statement =
+            member.returns.map_or(format!("(void){call};"), |kind| format!("({}(), {call});", answer(kind)));
+        Some((owner, declarations + &statement))
+    }
+
+    fn code(&self, probe: Probe) -> Option<Code<'_>> {
+        let assignment = self.assignment;
+        match probe {
+            Probe::Call(class, member) => self.call(class, member),
+            Probe::Read(class, id) => {
+                let variable = self.field_in(class, id)?;
+                let (owner, kind) = (self.scope(&variable.class)?, answer(assignment.fields[id].scalar));
+                Some((
+                    owner,
+                    format!("::referee::answerField<{kind}>({}->{});", self.receiver(class, owner)?, variable.name),
+                ))
+            }
+            Probe::ParameterType(id, index) => {
+                let (function, wanted) = (self.member(id)?, &assignment.members[id].parameters[index].r#type);
+                let actual = format!("void({})", function.parameters.get(index)?.r#type);
+                Some((self.scope(&function.class)?, self.same_type("void(@)", &actual, wanted)))
+            }
+            Probe::DefaultValue(id, index) => {
+                let function = self.member(id)?;
+                let Domain::Values(scalar, _) = assignment.members[id].parameters[index].domain else { return None };
+                Some((
+                    self.scope(&function.class)?,
+                    evaluate(scalar, function.parameters.get(index)?.default.as_ref()?),
+                ))
+            }
+            Probe::ReturnType(id) => {
+                let function = self.member(id)?;
+                let owner = self.scope(&function.class)?;
+                let list: Vec<_> =
+                    function.parameters.iter().map(|p| format!("::std::declval<{}>()", p.r#type)).collect();
+                let receiver = format!("{}{}&", if function.is_const { "const " } else { "" }, owner.path);
+                let actual = format!("decltype(::std::declval<{receiver}>().{}({}))", function.name, list.join(", "));
+                Some((owner, self.same_type("@", &actual, &assignment.members[id].return_type)))
+            }
+            Probe::FieldType(id) => {
+                let variable = self.field(id)?;
+                let actual = format!("decltype({})", variable.name);
+                Some((self.scope(&variable.class)?, self.same_type("@", &actual, &assignment.fields[id].r#type)))
+            }
+            Probe::ConstantType(id) => {
+                let variable = self.constant(id)?;
+                let actual = format!("::std::remove_cv_t<decltype({})>", variable.name);
+                Some((self.scope(&variable.class)?, self.same_type("@", &actual, &assignment.constants[id].r#type)))
+            }
+            Probe::ConstantValue(id) => {
+                let variable = self.constant(id)?;
+                let value = match variable.is_static {
+                    true => variable.name.clone(),
+                    false => self.sources[&variable.place.file][variable.initialiser.clone()?].replace('\n', " "),
+                };
+                Some((self.scope(&variable.class)?, evaluate(assignment.constants[id].scalar, &value)))
+            }
+            Probe::PublicBase(id) => {
+                let (own, base) = (self.class(id)?, self.class(assignment.classes[id].base?)?);
+                Some((own, format!("::referee::answerBool(::std::is_convertible_v<{}*, {}*>);", own.path, base.path)))
+            }
+            Probe::Destroy(id) => {
+                let own = self.class(id)?;
+                Some((own, format!("{}->~{}();", self.receiver(id, own)?, own.name)))
+            }
+        }
+    }
+}
+
+impl Driver {
+    /// A driver with every probe that the declarations allow, except those `left_out`.
+    pub fn generate(binding: &Binding<'_>, left_out: &BTreeMap<Probe, String>) -> Self {
+        let wanted = wanted_probes(binding.assignment).into_iter().filter(|probe| !left_out.contains_key(probe));
+        let mut scopes: BTreeMap<&str, (&Class, Vec<(Probe, String)>)> = BTreeMap::new();
+        for (probe, (class, code)) in wanted.filter_map(|probe| Some((probe, binding.code(probe)?))) {
+            scopes.entry(&class.path).or_insert((class, Vec::new())).1.push((probe, code));
+        }
+        let mut sources = binding.sources.clone();
+        let mut classes: Vec<_> = scopes.values().map(|(class, _)| class).collect();
+        classes.sort_by_key(|class| std::cmp::Reverse(class.body.end));
+        for class in classes {
+            if let Some(text) = sources.get_mut(&class.place.file).filter(|text| text[..class.body.end].ends_with('}'))
+            {
+                text.insert_str(class.body.end - 1, " public: struct RefereeProbe; ");
+            }
+        }
+        let headers = binding
+            .assignment
+            .classes
+            .iter()
+            .map(|class| class.header.as_str())
+            .filter(|name| sources.contains_key(*name));
+        let mut lines: Vec<_> =
+            [HEADER.0].into_iter().chain(headers).map(|name| format!("#include \"{name}\"")).collect();
+        let (mut probes, mut probe_on_line, mut table) = (Vec::new(), BTreeMap::new(), String::new());
+        for (path, (_, codes)) in scopes {
+            lines.push(format!("struct {}::RefereeProbe {{", path.trim_start_matches("::")));
+            for (probe, code) in codes {
+                lines.push(format!("static void referee_probe{}() {{ {code} }}", probes.len()));
+                table += &format!("{path}::RefereeProbe::referee_probe{}, ", probes.len());
+                probe_on_line.insert(lines.len(), probe);
+                probes.push(probe);
+            }
+            lines.push("};".to_owned());
+        }
+        lines.push(format!("const referee::Operation referee::operations[] = {{ {table}nullptr }};\n"));
+        sources.extend([(UNIT.to_owned(), lines.join("\n")), (HEADER.0.to_owned(), HEADER.1.to_owned())]);
+        Self { sources, probes, probe_on_line }
+    }
+}

@@ -1,0 +1,243 @@
+//! Holds the student's declarations against the assignment's, one finding for each detail.
+
+use std::collections::BTreeMap;
+
+use pieces::calls::Value;
+
+use super::binding::Binding;
+use super::driver::Probe;
+use crate::assignment::{Access, Assignment, ClassId, FieldId, MemberId};
+use crate::cpp::outline::{Function, Place, Variable};
+use crate::record::{Check, Finding, Judgement, Kind, Location};
+
+/// One detail of a declaration: its name, its weight, and what is wrong with it, if anything.
+type Detail = (String, u32, Option<String>);
+
+/// One declaration that the assignment asks for.
+struct Wanted<'a> {
+    class: ClassId,
+    id: String,
+    subject: String,
+    declaration: String,
+    found: Option<&'a Place>,
+    /// The first is the name.
+    details: Vec<Detail>,
+}
+
+struct Inspector<'a> {
+    assignment: &'a Assignment,
+    binding: &'a Binding<'a>,
+    facts: &'a BTreeMap<Probe, Value>,
+}
+
+/// `unreadable` holds the cause for each class whose header cannot be judged.
+pub fn checks(
+    binding: &Binding<'_>,
+    facts: &BTreeMap<Probe, Value>,
+    unreadable: &BTreeMap<ClassId, String>,
+) -> Vec<Check> {
+    let assignment = binding.assignment;
+    let inspector = Inspector { assignment, binding, facts };
+    let mut all: Vec<Wanted<'_>> = (0..assignment.classes.len()).map(|id| inspector.class(id)).collect();
+    all.extend((0..assignment.members.len()).map(|id| inspector.member(id)));
+    all.extend((0..assignment.constants.len()).map(|id| inspector.constant(id)));
+    all.extend((0..assignment.fields.len()).map(|id| inspector.field(id)));
+    all.sort_by_key(|wanted| wanted.class);
+    let weights: Vec<u32> = all.iter().flat_map(|wanted| &wanted.details).map(|(_, weight, _)| *weight).collect();
+    let mut points = assignment.interface_points.split(&weights).into_iter();
+    let mut checks = Vec::new();
+    for wanted in &all {
+        let class = binding.class(wanted.class);
+        let header = &assignment.classes[wanted.class].header;
+        let location =
+            wanted.found.or(class.map(|class| &class.place)).map_or(Location::new(header, 1), Place::location);
+        let finding = |message: &str| {
+            let rule = Some(format!("The assignment asks for `{}`.", wanted.declaration));
+            Finding { rule, ..Finding::new(message).at([location.clone()]) }
+        };
+        let no_class = || format!("{header} does not declare the class {}", assignment.classes[wanted.class].name);
+        let cause = unreadable.get(&wanted.class).cloned().or_else(|| class.is_none().then(no_class));
+        let missing = format!("{} is not declared", wanted.id);
+        for (index, ((name, _, fault), max_score)) in wanted.details.iter().zip(&mut points).enumerate() {
+            let judgement = match (&cause, wanted.found, fault) {
+                (Some(cause), ..) => Judgement::Blocked(Finding::new(cause)),
+                (None, None, _) if index == 0 => Judgement::Failed(0.0, finding(&missing)),
+                (None, None, _) => Judgement::Blocked(Finding::new(&missing)),
+                (None, Some(_), Some(fault)) => Judgement::Failed(0.0, finding(fault)),
+                (None, Some(_), None) => Judgement::Passed,
+            };
+            checks.push(Check::new(
+                Kind::Interface,
+                &format!("{}/{name}", wanted.id),
+                &wanted.subject,
+                max_score,
+                judgement,
+            ));
+        }
+    }
+    checks
+}
+
+fn detail<T>(name: &str, weight: u32, found: Option<T>, fault: impl FnOnce(T) -> Option<String>) -> Detail {
+    (name.to_owned(), weight, found.and_then(fault))
+}
+
+fn misnamed(written: &str, wanted: &str) -> Option<String> {
+    (written != wanted).then(|| format!("is declared as `{written}`; did you mean `{wanted}`?"))
+}
+
+fn access_fault(written: Access, wanted: Access) -> Option<String> {
+    (written != wanted).then(|| format!("is {written}, but must be {wanted}"))
+}
+
+impl<'a> Inspector<'a> {
+    fn holds(&self, probe: Probe) -> bool {
+        self.facts.get(&probe) == Some(&Value::Bool(true))
+    }
+
+    fn misplaced(&self, owner: &Option<String>, wanted: ClassId) -> Option<String> {
+        let own = &self.binding.class(wanted)?.name;
+        owner
+            .as_ref()
+            .filter(|owner| *owner != own)
+            .map(|owner| format!("is declared in {owner}, but belongs in {own}"))
+    }
+
+    fn class(&self, id: ClassId) -> Wanted<'a> {
+        let (class, weights) = (&self.assignment.classes[id], self.assignment.interface_weights);
+        let found = self.binding.class(id);
+        let mut details = vec![detail("name", weights.name, found, |found| misnamed(&found.path[2..], &class.name))];
+        let mut declaration = format!("class {}", class.name);
+        if let Some(base) = class.base.map(|base| &self.assignment.classes[base].name) {
+            declaration += &format!(" : public {base}");
+            details.push(detail("base", weights.base, found, |found| match found.bases.contains(base) {
+                _ if self.holds(Probe::PublicBase(id)) => None,
+                true => Some(format!("inherits from {base}, but not publicly")),
+                false => Some(format!("does not inherit from {base}")),
+            }));
+        }
+        let (name, found) = (class.name.clone(), found.map(|found| &found.place));
+        Wanted { class: id, id: name.clone(), subject: name, declaration, found, details }
+    }
+
+    fn parameter_details(&self, id: MemberId, found: Option<&Function>) -> Vec<Detail> {
+        let (wanted, weights) = (&self.assignment.members[id].parameters, self.assignment.interface_weights);
+        let mut details = vec![detail("parameters", weights.parameter, found, |found| {
+            let (have, want) = (found.parameters.len(), wanted.len());
+            (have != want)
+                .then(|| format!("takes {have} parameter{}, but must take {want}", if have == 1 { "" } else { "s" }))
+        })];
+        for (index, parameter) in wanted.iter().enumerate() {
+            let which = format!("parameter {} ({})", index + 1, parameter.name);
+            details.push(detail(&format!("parameter-{}", index + 1), weights.parameter, found, |found| {
+                let Some(written) = found.parameters.get(index) else { return Some(format!("{which} is missing")) };
+                let fault = format!("{which} has type `{}`, but must have `{}`", written.r#type, parameter.r#type);
+                (!self.holds(Probe::ParameterType(id, index))).then_some(fault)
+            }));
+            let Some(default) = &parameter.default else { continue };
+            details.push(detail(&format!("default-{}", index + 1), weights.default, found, |found| {
+                let written = found.parameters.get(index).and_then(|written| written.default.as_ref());
+                match (self.facts.get(&Probe::DefaultValue(id, index)), written) {
+                    (Some(value), _) if value == default => None,
+                    (Some(value), _) => {
+                        Some(format!("the default argument of {which} is {value}, but must be {default}"))
+                    }
+                    (None, Some(text)) => {
+                        Some(format!("the default argument of {which} is `{text}`, but must be {default}"))
+                    }
+                    (None, None) => Some(format!("{which} has no default argument; it must default to {default}")),
+                }
+            }));
+        }
+        details
+    }
+
+    fn member(&self, id: MemberId) -> Wanted<'a> {
+        let (member, weights) = (&self.assignment.members[id], self.assignment.interface_weights);
+        let found = self.binding.member(id);
+        let mut details = vec![
+            detail("name", weights.name, found.filter(|_| !member.is_constructor), |found| {
+                misnamed(&found.name, &member.name).or_else(|| self.misplaced(&found.class, member.class))
+            }),
+            detail("access", weights.access, found, |found| access_fault(found.access?, Access::Public)),
+        ];
+        details.extend(self.parameter_details(id, found));
+        if !member.is_constructor {
+            details.push(detail("return", weights.r#return, found, |found| {
+                let fault = format!("has return type `{}`, but must have `{}`", found.returns, member.return_type);
+                (!self.holds(Probe::ReturnType(id))).then_some(fault)
+            }));
+            details.push(detail("const", weights.r#const, found, |found| match (found.is_const, member.is_const) {
+                _ if found.is_static => Some("is static, but must not be".to_owned()),
+                (false, true) => Some("is not const: write `const` after its parameter list".to_owned()),
+                (true, false) => Some("is const, but must not be".to_owned()),
+                _ => None,
+            }));
+        }
+        let (subject, declaration, found) =
+            (member.subject.clone(), member.signature(), found.map(|found| &found.place));
+        Wanted { class: member.class, id: member.id.clone(), subject, declaration, found, details }
+    }
+
+    fn variable(
+        &self,
+        class: ClassId,
+        name: &str,
+        access: Access,
+        found: Option<&'a Variable>,
+        declaration: String,
+    ) -> Wanted<'a> {
+        let weights = self.assignment.interface_weights;
+        let details = vec![
+            detail("name", weights.name, found, |found| {
+                misnamed(&found.name, name).or_else(|| self.misplaced(&found.class, class))
+            }),
+            detail("access", weights.access, found, |found| access_fault(found.access, access)),
+        ];
+        let subject = format!("{}::{name}", self.assignment.classes[class].name);
+        let declaration = format!("{access}: {declaration} {name}");
+        Wanted { class, id: subject.clone(), subject, declaration, found: found.map(|found| &found.place), details }
+    }
+
+    fn field(&self, id: FieldId) -> Wanted<'a> {
+        let (field, found) = (&self.assignment.fields[id], self.binding.field(id));
+        let mut wanted = self.variable(field.class, &field.name, field.access, found, field.r#type.to_string());
+        wanted.details.push(detail("type", self.assignment.interface_weights.r#type, found, |found| {
+            match found.is_static {
+                true => Some("is static, so all objects share it".to_owned()),
+                false if self.holds(Probe::FieldType(id)) => None,
+                false => Some(format!("has type `{}`, but must have `{}`", found.r#type, field.r#type)),
+            }
+        }));
+        wanted
+    }
+
+    fn constant(&self, id: usize) -> Wanted<'a> {
+        let (constant, weights) = (&self.assignment.constants[id], self.assignment.interface_weights);
+        let found = self.binding.constant(id);
+        let declaration = format!("static const {}", constant.r#type);
+        let mut wanted = self.variable(constant.class, &constant.name, constant.access, found, declaration);
+        wanted.declaration += &format!(" = {}", constant.value);
+        wanted.details.extend([
+            detail("type", weights.r#type, found, |found| {
+                let fault = format!("has type `{}`, but must have `const {}`", found.r#type, constant.r#type);
+                (!self.holds(Probe::ConstantType(id))).then_some(fault)
+            }),
+            detail("static", weights.r#static, found, |found| {
+                let fault = (!found.is_static).then_some("is not static");
+                fault.map(str::to_owned)
+            }),
+            detail("const", weights.r#const, found, |found| match found.is_const {
+                false => Some("is not const".to_owned()),
+                true => (found.is_constexpr && !constant.may_be_constexpr)
+                    .then(|| "is constexpr, but must be const".to_owned()),
+            }),
+            detail("value", weights.value, found, |_| match self.facts.get(&Probe::ConstantValue(id)) {
+                Some(value) if *value == constant.value => None,
+                Some(value) => Some(format!("is {value}, but must be {}", constant.value)),
+                None => Some(format!("is not given the value {} where it is declared", constant.value)),
+            }),
+        ]);
+        wanted
+    }
+}

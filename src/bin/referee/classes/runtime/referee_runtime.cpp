@@ -1,0 +1,431 @@
+// Runs cases against a student's classes. It is told what to call, never what to expect.
+//
+// A supervisor forks a worker before any of the student's code has run. The worker logs its answers to
+// shared memory, and the supervisor alone holds the descriptor that they are sent on. When a worker
+// crashes or stalls, the supervisor logs how, and forks another for the next case.
+//
+// The request and the log are described in protocol.rs.
+#include "referee_driver.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <cxxabi.h>
+#include <exception>
+#include <fcntl.h>
+#include <iostream>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <typeinfo>
+#include <unistd.h>
+
+namespace {
+
+using Word = std::uint32_t;
+
+constexpr unsigned char poison = 0xA5;
+constexpr std::size_t longestText = 4096;
+constexpr std::size_t logSize = std::size_t{16} << 20;
+constexpr Word mostMembers = 4096;
+constexpr Word mostObjects = 16;
+constexpr Word noMember = mostMembers - 1;
+// A member that has used up its strikes is not called again.
+constexpr Word mostStrikes = 60;
+constexpr Word strikesForAStall = 20;
+constexpr long tickMs = 20;
+constexpr int setupFailed = 97;
+
+struct Request {
+    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, isolated, cases;
+};
+
+struct Call {
+    Word operation, member, slot, objectClass, arguments;
+};
+
+struct Shared {
+    volatile Word currentCase, currentMember, calls, strikes;
+    volatile bool started, caseOpen;
+    volatile std::size_t used;
+    char log[logSize];
+};
+
+// All of these are set before the student's static initialisers run, so none may need a constructor.
+const Word* words;
+const Request* request;
+Shared* shared;
+Word strikes[mostMembers];
+int printedFile, errorFile;
+pid_t worker;
+const Call* call;
+void* objects[mostObjects];
+int objectClasses[mostObjects];
+
+void require(bool succeeded, const char* what) {
+    if (!succeeded) {
+        std::perror(what);
+        _exit(setupFailed);
+    }
+}
+
+void append(const void* bytes, std::size_t size) {
+    const std::size_t used = shared->used;
+    if (used <= logSize - size) {
+        std::memcpy(shared->log + used, bytes, size);
+        shared->used = used + size;
+    }
+}
+
+void logTag(char tag) { append(&tag, 1); }
+
+void logWord(char tag, Word word) {
+    logTag(tag);
+    append(&word, sizeof word);
+}
+
+void logText(char tag, const char* bytes, std::size_t size) {
+    size = std::min(size, longestText);
+    logWord(tag, static_cast<Word>(size));
+    append(bytes, size);
+}
+
+void closeCase() {
+    logTag('.');
+    shared->caseOpen = false;
+}
+
+void logFault(const char* kind, const char* detail, Word cost) {
+    if (!shared->started) {
+        logTag('S');
+    }
+    char text[longestText];
+    std::snprintf(text, sizeof text, "%s %s", kind, detail);
+    logText('F', text, std::strlen(text));
+    shared->strikes = cost;
+    closeCase();
+}
+
+// ---- The worker
+
+[[noreturn]] void fail(const char* kind, const char* detail, Word cost = 1) {
+    if (getpid() == worker) {
+        logFault(kind, detail, cost);
+    }
+    _exit(0);
+}
+
+[[noreturn]] void failWithException() {
+    const std::type_info* type = abi::__cxa_current_exception_type();
+    if (type == nullptr) {
+        std::abort();
+    }
+    const char* name = abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr);
+    char detail[512];
+    try {
+        throw;
+    } catch (const std::bad_alloc&) {
+        fail("memory", "", strikesForAStall);
+    } catch (const std::exception& error) {
+        std::snprintf(detail, sizeof detail, "%s: %s", name != nullptr ? name : "", error.what());
+    } catch (...) {
+        std::snprintf(detail, sizeof detail, "%s", name != nullptr ? name : "");
+    }
+    fail("exception", detail);
+}
+
+void logPrinted() {
+    std::cout.flush();
+    std::fflush(stdout);
+    const off_t size = lseek(printedFile, 0, SEEK_END);
+    if (size < 0) {
+        fail("descriptors", "");
+    }
+    if (size > off_t{request->outputKb} * 1024) {
+        fail("output", "", strikesForAStall);
+    }
+    if (size > 0) {
+        char text[longestText];
+        const ssize_t length = pread(printedFile, text, sizeof text, 0);
+        if (length < 0 || ftruncate(printedFile, 0) != 0) {
+            fail("descriptors", "");
+        }
+        logText('p', text, static_cast<std::size_t>(length));
+    }
+}
+
+// Makes one call. Returns false if the case cannot go on.
+bool runCall() {
+    if (strikes[call->member] >= mostStrikes) {
+        logTag('x');
+        return false;
+    }
+    shared->currentMember = call->member;
+    shared->calls = shared->calls + 1;
+    errno = 0;
+    try {
+        referee::operations[call->operation]();
+    } catch (...) {
+        failWithException();
+    }
+    if (call->member != noMember) {
+        const int error = errno;
+        if (getpid() != worker) {
+            _exit(0);
+        }
+        if (error == EAGAIN) {
+            fail("processes", "", strikesForAStall);
+        }
+        logPrinted();
+    }
+    logTag(';');
+    return true;
+}
+
+void runCase(Word index) {
+    shared->currentCase = index;
+    shared->caseOpen = true;
+    const Word* position = words + words[sizeof(Request) / sizeof(Word) + index];
+    for (Word remaining = *position++; remaining > 0; --remaining) {
+        call = reinterpret_cast<const Call*>(position);
+        position += sizeof(Call) / sizeof(Word) + call->arguments;
+        if (!runCall()) {
+            break;
+        }
+    }
+    closeCase();
+}
+
+void limit(int resource, rlim_t most) {
+    rlimit current{};
+    getrlimit(resource, &current);
+    current.rlim_cur = current.rlim_max = std::min(most, current.rlim_max);
+    setrlimit(resource, &current);
+}
+
+void becomeWorker(int replies) {
+    worker = getpid();
+    close(replies);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(printedFile, STDOUT_FILENO);
+    dup2(errorFile, STDERR_FILENO);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    limit(RLIMIT_AS, (rlim_t{request->memoryMb} << 20) + logSize);
+    limit(RLIMIT_FSIZE, rlim_t{request->diskMb} << 20);
+    mallopt(M_PERTURB, static_cast<unsigned char>(~poison));
+    std::set_terminate(failWithException);
+}
+
+// ---- The supervisor
+
+long cpuMs(clockid_t clock) {
+    timespec used{};
+    clock_gettime(clock, &used);
+    return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
+bool printedTooMuch() {
+    const off_t most = off_t{request->outputKb} * 1024;
+    return lseek(printedFile, 0, SEEK_END) > most || lseek(errorFile, 0, SEEK_END) > most + (off_t{4} << 20);
+}
+
+// Waits for the worker to end. Returns the limit that one of its calls went over, if any did.
+const char* watch(pid_t child, int& status) {
+    clockid_t clock = 0;
+    clock_getcpuclockid(child, &clock);
+    sigset_t ended;
+    sigemptyset(&ended);
+    sigaddset(&ended, SIGCHLD);
+    const timespec tick{0, tickMs * 1000000};
+    Word calls = shared->calls;
+    // Ticks are counted, not read from a clock, so a machine that is busy or asleep costs nothing.
+    long cpuAtStart = 0, ticks = 0;
+    const char* exceeded = nullptr;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        if (sigtimedwait(&ended, nullptr, &tick) >= 0) {
+            continue;
+        }
+        const long cpu = cpuMs(clock);
+        if (calls != shared->calls) {
+            calls = shared->calls;
+            cpuAtStart = cpu;
+            ticks = 0;
+        }
+        const bool idle = cpu - cpuAtStart < long{request->cpuMs} / 20;
+        if (printedTooMuch()) {
+            exceeded = "output";
+        } else if (cpu - cpuAtStart > long{request->cpuMs}) {
+            exceeded = "cpu";
+        } else if (++ticks * tickMs > long{request->wallMs} * (idle ? 1 : 20)) {
+            exceeded = "wall";
+        }
+        if (exceeded != nullptr) {
+            kill(child, SIGKILL);
+            waitpid(child, &status, 0);
+            break;
+        }
+    }
+    kill(-child, SIGKILL);
+    return exceeded;
+}
+
+void logEnding(const char* exceeded, int status) {
+    if (exceeded != nullptr || printedTooMuch()) {
+        logFault(printedTooMuch() ? "output" : exceeded, "", strikesForAStall);
+    } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) {
+        logFault("disk", "", strikesForAStall);
+    } else if (WIFSIGNALED(status)) {
+        char detail[1024] = {};
+        const int length = std::snprintf(detail, sizeof detail, "%d ", WTERMSIG(status));
+        const off_t start = std::max<off_t>(0, lseek(errorFile, 0, SEEK_END) - 1000);
+        require(pread(errorFile, detail + length, 1000, start) >= 0, "read");
+        logFault("signal", detail, 1);
+    } else {
+        logFault("exit", "", 1);
+    }
+}
+
+void sendLog(int replies) {
+    const std::size_t size = std::min(std::size_t{shared->used}, logSize);
+    for (std::size_t sent = 0; sent < size;) {
+        const ssize_t written = write(replies, shared->log + sent, size - sent);
+        require(written > 0, "write");
+        sent += static_cast<std::size_t>(written);
+    }
+    shared->used = 0;
+}
+
+int captureFile() {
+    const int file = memfd_create("captured", 0);
+    require(file >= 0 && fcntl(file, F_SETFL, O_APPEND) == 0, "memfd_create");
+    return file;
+}
+
+void openRequest() {
+    struct stat about {};
+    const int file = open("request", O_RDONLY);
+    require(file >= 0 && fstat(file, &about) == 0, "request");
+    void* mapped = mmap(nullptr, static_cast<std::size_t>(about.st_size), PROT_READ, MAP_PRIVATE, file, 0);
+    void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(mapped != MAP_FAILED && memory != MAP_FAILED && unlink("request") == 0, "mmap");
+    close(file);
+    words = static_cast<const Word*>(mapped);
+    request = static_cast<const Request*>(mapped);
+    shared = static_cast<Shared*>(memory);
+}
+
+// Returns only in a worker, which goes on to the static initialisers and to main.
+__attribute__((constructor(101))) void supervise() {
+    openRequest();
+    const int replies = dup(STDOUT_FILENO);
+    printedFile = captureFile();
+    errorFile = captureFile();
+    // No core dumps, and no way for a worker to reach this process's descriptors.
+    prctl(PR_SET_DUMPABLE, 0);
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, nullptr);
+    for (Word next = 0; next < request->cases;) {
+        shared->currentCase = next;
+        shared->currentMember = noMember;
+        shared->strikes = 0;
+        shared->started = false;
+        shared->caseOpen = true;
+        require(ftruncate(printedFile, 0) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
+        const pid_t child = fork();
+        if (child == 0) {
+            becomeWorker(replies);
+            return;
+        }
+        if (child < 0) {
+            logFault("processes", "", 0);
+            sendLog(replies);
+            break;
+        }
+        int status = 0;
+        const char* exceeded = watch(child, status);
+        const bool started = shared->started;
+        if (shared->caseOpen) {
+            logEnding(exceeded, status);
+        }
+        sendLog(replies);
+        strikes[std::min(Word{shared->currentMember}, noMember)] += shared->strikes;
+        next = started ? std::max(next, std::min(Word{shared->currentCase}, request->cases)) + 1 : request->cases;
+    }
+    _exit(0);
+}
+
+Word argument(int index) { return reinterpret_cast<const Word*>(call + 1)[index]; }
+
+} // namespace
+
+void* referee::self() { return objects[call->slot]; }
+
+// Objects are built in poisoned memory, so that a field that is never set shows.
+void* referee::allocate(unsigned long size) {
+    constexpr std::size_t alignment = 64;
+    size = (size / alignment + 1) * alignment;
+    objectClasses[call->slot] = static_cast<int>(call->objectClass);
+    objects[call->slot] = std::aligned_alloc(alignment, size);
+    if (objects[call->slot] == nullptr) {
+        fail("memory", "", strikesForAStall);
+    }
+    return std::memset(objects[call->slot], poison, size);
+}
+
+long long referee::number(int index) { return static_cast<std::int32_t>(argument(index)); }
+const char* referee::text(int index) { return reinterpret_cast<const char*>(words + argument(index)); }
+void* referee::object(int index) { return objects[argument(index)]; }
+int referee::classOf(int index) { return objectClasses[argument(index)]; }
+
+void referee::cannotPass() {
+    logTag('x');
+    closeCase();
+    _exit(0);
+}
+
+void referee::answerInt(int value) { logWord('i', static_cast<Word>(value)); }
+void referee::answerBool(bool value) { logWord('b', value ? 1 : 0); }
+void referee::answerText(const char* bytes, unsigned long size) { logText('s', bytes, size); }
+
+bool referee::answerIfUnset(const void* bytes, unsigned long size) {
+    const auto* first = static_cast<const unsigned char*>(bytes);
+    const bool unset = std::all_of(first, first + size, [](unsigned char byte) { return byte == poison; });
+    if (unset) {
+        logTag('u');
+    }
+    return unset;
+}
+
+// The compiler's checks call these, under names that it fixes.
+extern "C" [[noreturn]] void __ubsan_handle_missing_return(void* /*where*/) { fail("no-return", ""); }
+extern "C" [[noreturn]] void __ubsan_handle_out_of_bounds(void* /*where*/, void* /*index*/) { fail("bounds", ""); }
+
+// Takes the place of a function that does not compile or was never defined.
+extern "C" [[noreturn]] void referee_unavailable() { fail("unavailable", ""); }
+
+int main() {
+    // What the static initialisers printed belongs to no call.
+    std::cout.flush();
+    std::fflush(stdout);
+    if (ftruncate(printedFile, 0) != 0) {
+        fail("descriptors", "");
+    }
+    shared->started = true;
+    Word index = shared->currentCase;
+    do {
+        runCase(index++);
+    } while (index < request->cases && request->isolated == 0 && shared->used < logSize / 4);
+    _exit(0);
+}

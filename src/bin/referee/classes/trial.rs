@@ -1,0 +1,177 @@
+//! Runs cases on a program and finds the first call of each that differs from the reference.
+
+use anyhow::Result;
+use pieces::calls::Value;
+
+use super::driver::Probe;
+use super::fault::Fault;
+use super::program::Program;
+use super::protocol::{Answer, Call, Reply};
+use super::script::{Case, Expectation, Reading, Step};
+use crate::assignment::{Assignment, Member};
+
+/// How the value of a field is found out after each call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Observer {
+    /// Read from memory, so that a wrong getter misleads nobody.
+    Field,
+    Getter,
+    Nobody,
+}
+
+#[derive(Clone, Debug)]
+pub enum Symptom {
+    Fault(Fault),
+    Returned { expected: Value, actual: Value },
+    Printed { expected: String, actual: Vec<u8> },
+    State { expected: Reading, actual: Answer },
+}
+
+/// One call that was made.
+pub struct Observed {
+    pub reply: Reply,
+    /// What was found for each reading of the expected state.
+    pub state: Vec<Answer>,
+}
+
+/// The calls of one case that were made. It is shorter than the case if that was cut short.
+pub type Trace = Vec<Observed>;
+
+pub struct Trial<'a> {
+    pub program: Program<'a>,
+    /// For each field.
+    pub observers: Vec<Observer>,
+    /// For each member, the accepted respelling of its output that the student chose.
+    pub spellings: Vec<Option<usize>>,
+}
+
+fn respelled(member: &Member, spelling: Option<usize>, printed: &str) -> String {
+    let respelling = spelling.map(|index| &member.respellings[index]);
+    respelling.map_or_else(|| printed.to_owned(), |(from, to)| printed.replace(from, to))
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(program: Program<'a>) -> Self {
+        let assignment = program.bench.assignment;
+        let has = |probe| program.operations.contains_key(&probe);
+        let observer = |(id, field): (usize, &crate::assignment::Field)| match has(Probe::Read(field.class, id)) {
+            true => Observer::Field,
+            false if has(Probe::Call(field.class, field.getter)) => Observer::Getter,
+            false => Observer::Nobody,
+        };
+        let observers = assignment.fields.iter().enumerate().map(observer).collect();
+        Self { program, observers, spellings: vec![None; assignment.members.len()] }
+    }
+
+    pub fn assignment(&self) -> &'a Assignment {
+        self.program.bench.assignment
+    }
+
+    fn observation(&self, reading: &Reading) -> Option<Call<'static>> {
+        let getter = self.assignment().fields[reading.field].getter;
+        let (probe, member) = match self.observers[reading.field] {
+            Observer::Field => (Probe::Read(reading.class, reading.field), None),
+            Observer::Getter => (Probe::Call(reading.class, getter), Some(getter)),
+            Observer::Nobody => return None,
+        };
+        let operation = *self.program.operations.get(&probe)?;
+        Some(Call { operation, member, slot: reading.slot, class: reading.class, arguments: &[] })
+    }
+
+    /// Each step up to the first that cannot be called, with the observations that follow it.
+    fn calls<'c>(&self, case: &'c Case) -> Vec<Call<'c>> {
+        let mut calls = Vec::new();
+        for (Step { slot, class, member, arguments }, expected) in case.steps.iter().zip(&case.expected) {
+            let Some(&operation) = self.program.operations.get(&Probe::Call(*class, *member)) else { break };
+            calls.push(Call { operation, member: Some(*member), slot: *slot, class: *class, arguments });
+            calls.extend(expected.state.iter().filter_map(|reading| self.observation(reading)));
+        }
+        calls
+    }
+
+    fn trace(&self, case: &Case, replies: Vec<Reply>) -> Trace {
+        let mut replies = replies.into_iter();
+        let mut trace = Vec::new();
+        for expected in &case.expected {
+            let Some(reply) = replies.next() else { break };
+            let observe = |reading| match self.observation(reading).and_then(|_| replies.next()) {
+                Some(Reply::Done { answer, .. }) => answer,
+                Some(Reply::Failed(_)) => Answer::Unset,
+                None => Answer::Nothing,
+            };
+            let state = expected.state.iter().map(observe).collect();
+            trace.push(Observed { reply, state });
+        }
+        trace
+    }
+
+    /// The trace of each case, and the fault that stopped the program as a whole, if any did.
+    pub fn run(&self, cases: &[Case], isolated: bool) -> Result<(Vec<Trace>, Option<Fault>)> {
+        let log = self.program.run(&cases.iter().map(|case| self.calls(case)).collect::<Vec<_>>(), isolated)?;
+        Ok((cases.iter().zip(log.cases).map(|(case, replies)| self.trace(case, replies)).collect(), log.at_start))
+    }
+
+    /// Picks for each member the one accepted spelling that fits its output best, since it must be used throughout.
+    pub fn learn_spellings(&mut self, cases: &[Case], traces: &[Trace]) {
+        for (id, member) in
+            self.assignment().members.iter().enumerate().filter(|(_, member)| !member.respellings.is_empty())
+        {
+            let own = || {
+                cases
+                    .iter()
+                    .zip(traces)
+                    .filter(|(case, trace)| case.subject == Some(id) && trace.len() == case.steps.len())
+            };
+            let distance = |spelling: &Option<usize>| -> usize {
+                let one = |(case, trace): (&Case, &Trace)| match &trace.last()?.reply {
+                    Reply::Done { printed, .. } => {
+                        let expected = respelled(member, *spelling, &case.expected.last()?.printed);
+                        Some(strsim::levenshtein(
+                            &expected,
+                            &String::from_utf8_lossy(&printed[..printed.len().min(200)]),
+                        ))
+                    }
+                    Reply::Failed(_) => None,
+                };
+                own().take(200).filter_map(one).sum()
+            };
+            self.spellings[id] =
+                [None].into_iter().chain((0..member.respellings.len()).map(Some)).min_by_key(distance).flatten();
+        }
+    }
+
+    pub fn symptom(&self, step: &Step, expected: &Expectation, observed: &Observed) -> Option<Symptom> {
+        let (answer, printed) = match &observed.reply {
+            Reply::Failed(fault) => return Some(Symptom::Fault(fault.clone())),
+            Reply::Done { answer, printed } => (answer, printed),
+        };
+        if expected.graded {
+            // A member that returns nothing has lost its interface points for that already.
+            if let (Some(expected), Answer::Value(actual)) = (&expected.returned, answer)
+                && expected != actual
+            {
+                return Some(Symptom::Returned { expected: expected.clone(), actual: actual.clone() });
+            }
+            let wanted =
+                respelled(&self.assignment().members[step.member], self.spellings[step.member], &expected.printed);
+            if wanted.as_bytes() != printed {
+                return Some(Symptom::Printed { expected: wanted, actual: printed.clone() });
+            }
+        }
+        let differs = |(expected, actual): &(&Reading, &Answer)| match actual {
+            Answer::Nothing => false,
+            Answer::Unset => true,
+            Answer::Value(value) => *value != expected.value,
+        };
+        let (expected, actual) = expected.state.iter().zip(&observed.state).find(differs)?;
+        Some(Symptom::State { expected: expected.clone(), actual: actual.clone() })
+    }
+
+    /// The first step that differs from the reference. What follows it proves nothing.
+    pub fn divergence(&self, case: &Case, trace: &Trace) -> Option<(usize, Symptom)> {
+        let steps = case.steps.iter().zip(&case.expected).zip(trace).enumerate();
+        steps
+            .into_iter()
+            .find_map(|(index, ((step, expected), observed))| Some((index, self.symptom(step, expected, observed)?)))
+    }
+}

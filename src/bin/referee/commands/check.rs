@@ -1,0 +1,50 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::Grading;
+use crate::assignment::Assignment;
+use crate::exit::Exit;
+use crate::grader::with_grader;
+use crate::intake::Submission;
+use crate::report;
+
+/// Grade one submission and explain every lost point
+#[derive(clap::Args)]
+#[command(after_help = "Example: referee check my/folder")]
+pub struct Check {
+    #[command(flatten)]
+    grading: Grading,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// The folder that holds the submission
+    path: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Check {
+    pub fn run(self) -> Result<Exit> {
+        let assignment = Assignment::load(&self.grading.assignment)?;
+        let submission = Submission::open(&self.path)?;
+        let record = with_grader(&assignment, |grader| grader.grade(&submission))?;
+        let printed = match self.format {
+            Format::Text if record.error.is_some() => Ok(()),
+            Format::Text => anstream::stdout().write_all(report::text::render(&record).as_bytes()),
+            Format::Json => io::stdout().write_all(record.to_json()?.as_bytes()),
+        };
+        match (printed, record.error) {
+            (_, Some(cause)) => bail!(cause),
+            // The exit code still tells the result to a reader that stopped early.
+            (Err(error), _) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ if record.score == Some(record.max_score) => Ok(Exit::Done),
+            _ => Ok(Exit::PointsLost),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The command line: one file for each subcommand.
+
+mod check;
+mod grade;
+mod replay;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::exit::Exit;
+
+/// An autograder for programming courses that charges each fault once.
+#[derive(Parser)]
+#[command(name = "referee", version, after_help = EXIT_CODES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 done, 1 `check` lost points, 2 bad usage or input, 3 the grader failed.";
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Grade(grade::Grade),
+    Replay(replay::Replay),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Exit> {
+        match self.command {
+            Command::Check(command) => command.run(),
+            Command::Grade(command) => command.run(),
+            Command::Replay(command) => command.run(),
+        }
+    }
+}
+
+/// The options that `check` and `grade` share.
+#[derive(clap::Args)]
+struct Grading {
+    /// A built-in assignment, or a folder that holds assignment.toml
+    #[arg(short, long, value_name = "A", default_value = "kings-gambit")]
+    assignment: String,
+}

@@ -1,0 +1,25 @@
+//! Transcripts of `.calls` scripts.
+
+use std::io::Write;
+
+use anyhow::Result;
+use pieces::calls::{Session, parse_line};
+
+use super::scripts::Script;
+
+pub fn play(script: &Script, echo: bool, out: &mut dyn Write) -> Result<()> {
+    let mut session = Session::default();
+    for line in script.lines()? {
+        let (number, line) = line?;
+        let Some(statement) = parse_line(&line).map_err(|cause| script.error(number, cause))? else { continue };
+        let outcome = session.run(&statement).map_err(|cause| script.error(number, cause))?;
+        if echo {
+            writeln!(out, "> {statement}")?;
+        }
+        out.write_all(outcome.printed.as_bytes())?;
+        if let Some(value) = outcome.returned.filter(|_| echo) {
+            writeln!(out, "= {value}")?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Finds the scripts that the command line names.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use crate::assignment::Assignment;
+use crate::exit::bad_input;
+use crate::text::Lines;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    Calls,
+}
+
+const EXTENSIONS: [(&str, Notation); 1] = [("calls", Notation::Calls)];
+
+impl Notation {
+    pub fn of_assignment(name: &str) -> Result<Self> {
+        Assignment::load(name).map(|_| Self::Calls)
+    }
+
+    fn of_path(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, notation)| notation)
+    }
+}
+
+pub struct Script {
+    /// As the user wrote it.
+    pub name: String,
+    /// Absent for standard input.
+    path: Option<PathBuf>,
+    /// Its path below the folder that was given.
+    relative: PathBuf,
+    pub notation: Notation,
+}
+
+impl Script {
+    fn new(path: &Path, relative: &Path, notation: Notation) -> Self {
+        Self { name: path.display().to_string(), path: Some(path.to_owned()), relative: relative.to_owned(), notation }
+    }
+
+    pub fn error(&self, line: usize, cause: impl Display) -> anyhow::Error {
+        bad_input(format!("{}:{line}: {cause}", self.name))
+    }
+
+    /// Each line with its number.
+    pub fn lines(&self) -> Result<impl Iterator<Item = Result<(usize, String)>>> {
+        let opened =
+            self.path.as_ref().map_or_else(|| Lines::new(io::stdin()), |path| File::open(path).and_then(Lines::new));
+        let lines = opened.map_err(|error| bad_input(format!("cannot read {}: {error}", self.name)))?;
+        Ok(lines
+            .zip(1..)
+            .map(|(line, number)| line.map(|line| (number, line)).map_err(|error| self.error(number, error))))
+    }
+}
+
+fn known_extensions() -> String {
+    EXTENSIONS.map(|(extension, _)| format!(".{extension}")).join(", ")
+}
+
+fn in_folder(folder: &Path, chosen: Option<Notation>) -> Result<Vec<Script>> {
+    let mut scripts = Vec::new();
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    for entry in WalkDir::new(folder).into_iter().filter_entry(visible) {
+        let path = entry.map_err(|error| bad_input(format!("cannot read {}: {error}", folder.display())))?.into_path();
+        let notation =
+            Notation::of_path(&path).filter(|&found| path.is_file() && chosen.is_none_or(|chosen| chosen == found));
+        scripts
+            .extend(notation.map(|notation| Script::new(&path, path.strip_prefix(folder).unwrap_or(&path), notation)));
+    }
+    if scripts.is_empty() {
+        return Err(bad_input(format!("{} holds no script to replay ({})", folder.display(), known_extensions())));
+    }
+    scripts.sort_by(|a, b| a.relative.cmp(&b.relative));
+    Ok(scripts)
+}
+
+pub fn find(paths: &[PathBuf], chosen: Option<Notation>) -> Result<Vec<Script>> {
+    let mut scripts = Vec::new();
+    for path in paths {
+        if path.as_os_str() == "-" {
+            let notation = chosen.unwrap_or(Notation::Calls);
+            scripts.push(Script { name: "<stdin>".to_owned(), path: None, relative: "stdin".into(), notation });
+        } else if path.is_dir() {
+            scripts.extend(in_folder(path, chosen)?);
+        } else {
+            let notation = chosen.or(Notation::of_path(path)).ok_or_else(|| match path.metadata() {
+                Err(error) => bad_input(format!("cannot read {}: {error}", path.display())),
+                Ok(_) => bad_input(format!(
+                    "{}: the extension is none of {}; name the assignment with -a",
+                    path.display(),
+                    known_extensions()
+                )),
+            })?;
+            scripts.push(Script::new(path, Path::new(path.file_name().unwrap_or_default()), notation));
+        }
+    }
+    Ok(scripts)
+}
+
+/// `NAME.txt`, made longer where two scripts would otherwise share it, or where it is the script's own name.
+pub fn transcript_name(script: &Script, all: &[Script]) -> PathBuf {
+    let short = |script: &Script| script.relative.with_extension("txt");
+    if short(script) != script.relative && all.iter().filter(|other| short(other) == short(script)).count() == 1 {
+        return short(script);
+    }
+    let earlier = all.iter().take_while(|other| !std::ptr::eq(*other, script));
+    let mut name = script.relative.clone().into_os_string();
+    match earlier.filter(|other| other.relative == script.relative).count() {
+        0 => name.push(".txt"),
+        repeats => name.push(format!(".{}.txt", repeats + 1)),
+    }
+    name.into()
+}

@@ -1,0 +1,80 @@
+//! Reads what the compiler and the linker say.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::record::Location;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub is_error: bool,
+    pub message: String,
+    /// Where it is, then the lines that included or instantiated that place.
+    pub trail: Vec<Location>,
+}
+
+impl Diagnostic {
+    /// The nearest place on the trail that is in a file for which `wanted` holds.
+    pub fn location(&self, wanted: impl Fn(&str) -> bool) -> Option<&Location> {
+        self.trail.iter().find(|location| wanted(&location.file))
+    }
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is a valid constant")
+}
+
+pub fn parse(output: &str) -> Vec<Diagnostic> {
+    static PLACED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(In file included from | +from | +inlined from '.*' at )?(?:\./)?([^:]+):(\d+)(?::\d+)?[:,](.*)$")
+    });
+    let mut found: Vec<Diagnostic> = Vec::new();
+    let mut context = Vec::new();
+    for captures in output.lines().filter_map(|line| PLACED.captures(line)) {
+        let location = Location::new(&captures[2], captures[3].parse().unwrap_or(0));
+        match captures[4].trim().split_once(": ") {
+            Some((severity @ ("error" | "fatal error" | "Error" | "warning"), message)) => {
+                let trail = std::iter::once(location).chain(context.drain(..)).collect();
+                found.push(Diagnostic { is_error: severity != "warning", message: message.to_owned(), trail });
+            }
+            Some(("note", message)) => {
+                context.clear();
+                if message.ends_with("requested here") || message.starts_with("in expansion of macro") {
+                    found.last_mut().into_iter().for_each(|last| last.trail.push(location.clone()));
+                }
+            }
+            _ => context.push(location),
+        }
+    }
+    found
+}
+
+/// The symbols that a failed link complained of, in order, without repeats.
+#[derive(Clone, Debug, Default)]
+pub struct LinkErrors {
+    pub undefined: Vec<String>,
+    pub duplicated: Vec<String>,
+}
+
+pub fn parse_link(output: &str) -> LinkErrors {
+    static SYMBOL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(undefined reference to|multiple definition of) [`']([^']+)'"));
+    let mut errors = LinkErrors::default();
+    for captures in SYMBOL.captures_iter(output) {
+        let list = if captures[1].starts_with("undefined") { &mut errors.undefined } else { &mut errors.duplicated };
+        if !list.iter().any(|symbol| symbol == &captures[2]) {
+            list.push(captures[2].to_owned());
+        }
+    }
+    errors
+}
+
+/// Shortens the library's spelling of its own types to the one that students write.
+pub fn readable(message: &str) -> String {
+    static STRING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"std::(__cxx11::)?basic_string<char(, std::char_traits<char>, std::allocator<char> ?)?>")
+    });
+    static NOISE: LazyLock<Regex> = LazyLock::new(|| pattern(r" \{aka '[^']*'\}|\[abi:cxx11\]| \[-fpermissive\]"));
+    STRING.replace_all(&NOISE.replace_all(message, ""), "std::string").into_owned()
+}

@@ -1,0 +1,165 @@
+//! Splits C++ into tokens. It accepts any text, so it also serves files that do not compile.
+
+use super::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An identifier or a keyword.
+    Word,
+    Number,
+    /// A string or character literal.
+    Quoted,
+    Comment,
+    /// A preprocessor line, up to any comment on it.
+    Directive,
+    /// `::`, `->`, or any other single character.
+    Symbol,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub start: usize,
+    pub line: usize,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn span(&self) -> Span {
+        self.start..self.end()
+    }
+
+    pub fn is_code(&self) -> bool {
+        !matches!(self.kind, Kind::Comment | Kind::Directive)
+    }
+}
+
+fn is_word_part(symbol: char) -> bool {
+    symbol.is_alphanumeric() || symbol == '_'
+}
+
+/// Up to the first newline that no backslash continues.
+fn line_length(rest: &str) -> usize {
+    rest.match_indices('\n').map(|(at, _)| at).find(|&at| !rest[..at].ends_with('\\')).unwrap_or(rest.len())
+}
+
+/// A literal that is never closed ends with its line.
+fn quoted_length(rest: &str) -> usize {
+    let bytes = rest.as_bytes();
+    let mut escaped = false;
+    for (at, &byte) in bytes.iter().enumerate().skip(1) {
+        match byte {
+            b'\n' if !escaped => return at,
+            _ if byte == bytes[0] && !escaped => return at + 1,
+            _ => escaped = byte == b'\\' && !escaped,
+        }
+    }
+    rest.len()
+}
+
+fn raw_string_length(rest: &str) -> Option<usize> {
+    let open = rest.bytes().take(18).position(|byte| byte == b'(')?;
+    let closing = format!("){}\"", &rest[1..open]);
+    Some(rest[open..].find(&closing).map_or(rest.len(), |at| open + at + closing.len()))
+}
+
+fn directive_length(rest: &str) -> usize {
+    let bytes = rest.as_bytes();
+    let mut at = 0;
+    loop {
+        match bytes[at..] {
+            [] | [b'\n', ..] | [b'/', b'/' | b'*', ..] => return at,
+            [b'"', ..] => at += quoted_length(&rest[at..]),
+            [b'\\', b'\n', ..] => at += 2,
+            _ => at += 1,
+        }
+    }
+}
+
+fn measure(rest: &str, first: char, starts_line: bool) -> (Kind, usize) {
+    let run = |part: fn(char) -> bool| rest.find(|symbol| !part(symbol)).unwrap_or(rest.len());
+    match first {
+        '/' if rest.starts_with("//") => (Kind::Comment, line_length(rest)),
+        '/' if rest.starts_with("/*") => (Kind::Comment, rest[2..].find("*/").map_or(rest.len(), |at| at + 4)),
+        '#' if starts_line => (Kind::Directive, directive_length(rest)),
+        '"' | '\'' => (Kind::Quoted, quoted_length(rest)),
+        '0'..='9' => (Kind::Number, run(|symbol| is_word_part(symbol) || symbol == '.' || symbol == '\'')),
+        _ if is_word_part(first) => {
+            let (word, after) = rest.split_at(run(is_word_part));
+            let is_raw = matches!(word, "R" | "LR" | "uR" | "UR" | "u8R") && after.starts_with('"');
+            match is_raw.then(|| raw_string_length(after)).flatten() {
+                Some(length) => (Kind::Quoted, word.len() + length),
+                None => (Kind::Word, word.len()),
+            }
+        }
+        _ if rest.starts_with("::") || rest.starts_with("->") => (Kind::Symbol, 2),
+        _ => (Kind::Symbol, first.len_utf8()),
+    }
+}
+
+pub fn tokens(source: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let (mut start, mut line, mut starts_line) = (0, 1, true);
+    while let Some(first) = source[start..].chars().next() {
+        if first.is_ascii_whitespace() {
+            line += usize::from(first == '\n');
+            starts_line |= first == '\n';
+            start += 1;
+            continue;
+        }
+        let (kind, length) = measure(&source[start..], first, starts_line);
+        let text = &source[start..start + length];
+        tokens.push(Token { kind, text, start, line });
+        starts_line &= kind == Kind::Comment;
+        line += text.matches('\n').count();
+        start += length;
+    }
+    tokens
+}
+
+/// The tokens that are neither comments nor directives.
+pub fn code(source: &str) -> Vec<Token<'_>> {
+    tokens(source).into_iter().filter(Token::is_code).collect()
+}
+
+/// The tokens on one line, with a space wherever the source had a gap.
+pub fn join(tokens: &[Token<'_>]) -> String {
+    let mut joined = String::new();
+    for (index, token) in tokens.iter().enumerate() {
+        if index > 0 && tokens[index - 1].end() < token.start {
+            joined.push(' ');
+        }
+        joined.push_str(&token.text.replace('\n', " "));
+    }
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn comments_and_strings_hide_what_is_inside_them() {
+        let source = "#include \"a//b\" // c\nx = \"/* \\\" */\" + R\"(\")\" /* \"\n */ '\\''";
+        let texts: Vec<_> = tokens(source).iter().map(|token| token.text).collect();
+        let expected =
+            ["#include \"a//b\" ", "// c", "x", "=", "\"/* \\\" */\"", "+", "R\"(\")\"", "/* \"\n */", "'\\''"];
+        assert_eq!(texts, expected);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn no_text_is_lost(source in "[R\"'()/*#\\\\\n é1a:>-]{0,60}") {
+            let kept: String = tokens(&source).iter().map(|token| token.text).collect();
+            prop_assert_eq!(kept.replace([' ', '\n'], ""), source.replace([' ', '\n'], ""));
+        }
+    }
+}

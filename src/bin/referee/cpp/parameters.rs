@@ -1,0 +1,76 @@
+//! Reads a parameter list from its tokens, which also works where the grammar gives up, as on `= {}`.
+
+use super::lexer::{self, Kind, Token};
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub r#type: String,
+    pub name: Option<String>,
+    pub default: Option<String>,
+}
+
+const BUILT_IN_TYPES: [&str; 11] =
+    ["int", "bool", "char", "long", "short", "signed", "unsigned", "float", "double", "void", "auto"];
+const QUALIFIERS: [&str; 5] = ["const", "volatile", "struct", "class", "typename"];
+
+fn parameter(tokens: &[Token<'_>]) -> Parameter {
+    let equals = tokens.iter().position(|token| token.text == "=");
+    let declared = &tokens[..equals.unwrap_or(tokens.len())];
+    let is_type_word = |token: &Token<'_>| token.kind == Kind::Word && !QUALIFIERS.contains(&token.text);
+    let (name, r#type) = match declared.split_last() {
+        Some((last, before))
+            if is_type_word(last)
+                && !BUILT_IN_TYPES.contains(&last.text)
+                && before.iter().any(is_type_word)
+                && before.last().is_some_and(|token| token.text != "::") =>
+        {
+            (Some(last.text.to_owned()), before)
+        }
+        _ => (None, declared),
+    };
+    Parameter { r#type: lexer::join(r#type), name, default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
+}
+
+/// `list` is what stands between the parentheses.
+pub fn parse(list: &str) -> Vec<Parameter> {
+    let mut tokens = lexer::code(list);
+    while let Some(open) = tokens.windows(2).position(|pair| pair[0].text == "[" && pair[1].text == "[") {
+        let close = tokens[open..].iter().position(|token| token.text == "]");
+        tokens.drain(open..close.map_or(tokens.len(), |close| (open + close + 2).min(tokens.len())));
+    }
+    if tokens.iter().all(|token| token.text == "void") {
+        return Vec::new();
+    }
+    let (mut depth, mut in_default) = (0, false);
+    let ends_parameter = |token: &Token<'_>| {
+        match token.text {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
+            "<" if !in_default => depth += 1,
+            ">" if !in_default => depth -= 1,
+            "=" | "," if depth == 0 => in_default = token.text == "=",
+            _ => {}
+        }
+        token.text == "," && depth == 0
+    };
+    tokens.split(ends_parameter).map(parameter).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn types_names_and_defaults_are_told_apart() {
+        let parsed =
+            super::parse("const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}");
+        let parts: Vec<_> =
+            parsed.iter().map(|p| (p.r#type.as_str(), p.name.as_deref(), p.default.as_deref())).collect();
+        let expected = [
+            ("const std::string&", None, None),
+            ("int const&", Some("row"), Some("f(1, 2)")),
+            ("map<int, int>", Some("m"), None),
+            ("const Piece", None, None),
+            ("bool", None, Some("{}")),
+        ];
+        assert_eq!(parts, expected);
+    }
+}

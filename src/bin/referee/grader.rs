@@ -1,0 +1,99 @@
+//! Takes a submission to its record.
+
+use std::env;
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow};
+
+use crate::assignment::Assignment;
+use crate::cache::{Cache, Key};
+use crate::classes::Bench;
+use crate::cpp::Compiler;
+use crate::exit::{bad_input, is_bad_input};
+use crate::intake::{self, Handed, Submission};
+use crate::record::{self, Provenance, Record, Section, Status};
+use crate::sandbox::Sandbox;
+
+pub struct Grader<'a> {
+    assignment: &'a Assignment,
+    sandbox: &'a Sandbox,
+    cache: &'a Cache,
+    compiler: &'a Compiler<'a>,
+    /// Not made when every record is in the cache.
+    bench: OnceLock<Result<Bench<'a>>>,
+}
+
+/// Sets up the cache, the sandbox and the compiler, and lends a grader to `work`.
+pub fn with_grader<T>(assignment: &Assignment, work: impl FnOnce(&Grader<'_>) -> Result<T>) -> Result<T> {
+    let (cache, sandbox) = (Cache::open()?, Sandbox);
+    let compiler = Compiler::find(&sandbox, &cache, assignment.compile_limits)?;
+    work(&Grader { assignment, sandbox: &sandbox, cache: &cache, compiler: &compiler, bench: OnceLock::new() })
+}
+
+/// Tells one build of the grader from another, since a new one may mark differently.
+fn own_identity() -> Result<String> {
+    let about = env::current_exe()?.metadata()?;
+    Ok(format!("{} {:?}", about.len(), about.modified()?))
+}
+
+impl Grader<'_> {
+    fn bench(&self) -> Result<&Bench<'_>> {
+        let bench = self.bench.get_or_init(|| Bench::new(self.assignment, self.sandbox, self.compiler));
+        bench.as_ref().map_err(|error| if is_bad_input(error) { bad_input(error) } else { anyhow!("{error:#}") })
+    }
+
+    /// A record with no marks in it.
+    fn blank(&self, submission: &Submission, submission_hash: String) -> Record {
+        let assignment = self.assignment;
+        Record {
+            schema: record::SCHEMA,
+            assignment: assignment.name.clone(),
+            submission: submission.id.clone(),
+            status: Status::GraderError,
+            score: None,
+            max_score: assignment.max_score(),
+            sections: Vec::new(),
+            checks: Vec::new(),
+            repairs: Vec::new(),
+            notes: Vec::new(),
+            error: None,
+            provenance: Provenance {
+                submission_hash,
+                assignment_hash: assignment.hash.clone(),
+                seed: assignment.seed,
+                compiler: self.compiler.version.clone(),
+                sandbox: self.sandbox.level(),
+                referee: env!("CARGO_PKG_VERSION").to_owned(),
+            },
+        }
+    }
+
+    fn mark(&self, submission: &Submission, handed: &Handed) -> Result<Record> {
+        let checks = self.bench()?.grade(handed)?;
+        let renames = handed.renamed.iter().map(|(name, used)| format!("used {used} as {name}"));
+        Ok(Record {
+            status: Status::Graded,
+            score: Some(checks.iter().map(|check| check.score).sum()),
+            sections: Section::totals(&checks),
+            checks,
+            repairs: handed.repairs.iter().cloned().chain(renames).collect(),
+            ..self.blank(submission, handed.hash())
+        })
+    }
+
+    fn try_grade(&self, submission: &Submission) -> Result<Record> {
+        let handed = intake::select(submission, &self.assignment.files())?;
+        let inputs = [own_identity()?, self.assignment.hash.clone(), handed.hash(), self.sandbox.level()];
+        let key: Key = self.compiler.identity().with_all(inputs);
+        let stored = self.cache.get_or_make(&key, || Ok(serde_json::to_vec(&self.mark(submission, &handed)?)?))?;
+        Ok(Record { submission: submission.id.clone(), ..serde_json::from_slice(&stored)? })
+    }
+
+    /// The grader's own failure gives a record that says so. Only a fault in the assignment is an error.
+    pub fn grade(&self, submission: &Submission) -> Result<Record> {
+        self.try_grade(submission).or_else(|error| match is_bad_input(&error) {
+            true => Err(error),
+            false => Ok(Record { error: Some(format!("{error:#}")), ..self.blank(submission, String::new()) }),
+        })
+    }
+}

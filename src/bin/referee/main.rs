@@ -1,0 +1,26 @@
+//! The `referee` command: replays scripts through the references and grades students' work against them.
+
+mod assignment;
+mod cache;
+mod classes;
+mod commands;
+mod cpp;
+mod exit;
+mod files;
+mod grader;
+mod intake;
+mod points;
+mod record;
+mod report;
+mod sandbox;
+mod spelling;
+mod text;
+mod visible;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    commands::Cli::parse().run().unwrap_or_else(|error| exit::report(&error)).into()
+}

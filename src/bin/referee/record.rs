@@ -1,0 +1,195 @@
+//! The result of grading one submission. Every report is a rendering of it; see docs/record.md.
+
+use serde::{Deserialize, Serialize};
+
+use crate::points::Points;
+
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub schema: u32,
+    pub assignment: String,
+    pub submission: String,
+    pub status: Status,
+    /// Absent exactly when the grader failed.
+    pub score: Option<Points>,
+    pub max_score: Points,
+    pub sections: Vec<Section>,
+    pub checks: Vec<Check>,
+    pub repairs: Vec<String>,
+    /// Remarks that cost nothing.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// Why the grader failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub provenance: Provenance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Graded,
+    GraderError,
+}
+
+/// What settles a dispute.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    pub submission_hash: String,
+    pub assignment_hash: String,
+    pub seed: u64,
+    pub compiler: String,
+    pub sandbox: String,
+    pub referee: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Section {
+    pub id: String,
+    pub score: Points,
+    pub max_score: Points,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Build,
+    Interface,
+    Behaviour,
+    Documentation,
+    Style,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Build => "build",
+            Self::Interface => "interface",
+            Self::Behaviour => "behaviour",
+            Self::Documentation => "documentation",
+            Self::Style => "style",
+        }
+    }
+
+    fn section(self) -> &'static str {
+        match self {
+            Self::Build | Self::Interface | Self::Behaviour => "correctness",
+            Self::Documentation | Self::Style => self.name(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// Could not run; the message names the cause.
+    Blocked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub id: String,
+    pub kind: Kind,
+    pub subject: String,
+    pub section: String,
+    pub status: Verdict,
+    pub score: Points,
+    pub max_score: Points,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+/// What is wrong. Empty for a check that passed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actual: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locations: Vec<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    /// What is wrong here, where a finding groups several places.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+}
+
+impl Location {
+    pub fn new(file: &str, line: usize) -> Self {
+        Self { file: file.to_owned(), line, detail: String::new() }
+    }
+}
+
+impl Finding {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    pub fn at(mut self, locations: impl IntoIterator<Item = Location>) -> Self {
+        self.locations.extend(locations);
+        self
+    }
+}
+
+/// How a check came out, before it is given points.
+#[derive(Clone, Debug)]
+pub enum Judgement {
+    Passed,
+    /// With the share of the points that is kept.
+    Failed(f64, Finding),
+    Blocked(Finding),
+}
+
+impl Check {
+    pub fn new(kind: Kind, name: &str, subject: &str, max_score: Points, judgement: Judgement) -> Self {
+        let (status, score, finding) = match judgement {
+            Judgement::Passed => (Verdict::Passed, max_score, Finding::default()),
+            Judgement::Failed(share, finding) => (Verdict::Failed, max_score.share(share), finding),
+            Judgement::Blocked(finding) => (Verdict::Blocked, Points::ZERO, finding),
+        };
+        let (id, section) = (format!("{}/{name}", kind.name()), kind.section().to_owned());
+        Self { id, kind, subject: subject.to_owned(), section, status, score, max_score, finding }
+    }
+
+    pub fn lost(&self) -> Points {
+        self.max_score - self.score
+    }
+}
+
+impl Section {
+    /// The totals of `checks`, in the order in which their sections first appear.
+    pub fn totals(checks: &[Check]) -> Vec<Self> {
+        let mut sections: Vec<Self> = Vec::new();
+        for check in checks {
+            if sections.iter().all(|section| section.id != check.section) {
+                let inside = || checks.iter().filter(|other| other.section == check.section);
+                sections.push(Self {
+                    id: check.section.clone(),
+                    score: inside().map(|check| check.score).sum(),
+                    max_score: inside().map(|check| check.max_score).sum(),
+                });
+            }
+        }
+        sections
+    }
+}
+
+impl Record {
+    pub fn to_json(&self) -> serde_json::Result<String> {
+        serde_json::to_string_pretty(self).map(|json| json + "\n")
+    }
+}

@@ -1,0 +1,4 @@
+//! Renderings of the record.
+
+pub mod gradebook;
+pub mod text;

@@ -1,0 +1,37 @@
+//! Finds the name that somebody probably meant.
+
+/// Lower case, without underscores or a leading `m_`.
+fn plain(name: &str) -> String {
+    name.strip_prefix("m_").unwrap_or(name).replace('_', "").to_lowercase()
+}
+
+/// The candidate that is closest to `wanted`, if any is close enough to be a slip for it.
+pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = plain(wanted);
+    let scored = candidates.into_iter().filter_map(|candidate| {
+        let other = plain(candidate);
+        let distance = strsim::damerau_levenshtein(&wanted, &other);
+        let shorter = wanted.len().min(other.len());
+        let abbreviated = shorter >= 3 && (wanted.contains(&other) || other.contains(&wanted));
+        (distance <= (shorter / 3).max(1) || abbreviated).then_some((distance, candidate))
+    });
+    scored.min().map(|(_, candidate)| candidate)
+}
+
+/// `; did you mean ...?`, or nothing.
+pub fn suggestion<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(wanted, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn slips_are_matched_and_other_names_are_not() {
+        assert_eq!(nearest("display", ["print", "Display"]), Some("Display"));
+        assert_eq!(nearest("getColumn", ["getCol", "helper"]), Some("getCol"));
+        assert_eq!(nearest("movingUp_", ["m_moving_up"]), Some("m_moving_up"));
+        assert_eq!(nearest("getRow", ["isValid", "toUpper"]), None);
+    }
+}
