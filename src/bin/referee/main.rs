@@ -2,8 +2,10 @@
 
 mod assignment;
 mod cache;
+#[expect(dead_code, reason = "holds what mending a broken build needs")]
 mod classes;
 mod commands;
+#[expect(dead_code, reason = "holds what mending a broken build needs")]
 mod cpp;
 mod exit;
 mod files;

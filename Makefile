@@ -1,0 +1,44 @@
+CARGO ?= cargo
+ASSIGNMENT ?= kings-gambit
+REFEREE = $(CARGO) run --quiet --locked --release --
+DRIVER = src/bin/referee/classes/runtime
+
+# Paths reach the shell as variables, so no character in them needs quoting; only ~ is expanded.
+export ASSIGNMENT
+export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$(GIVEN)),$(GIVEN))
+GIVEN = $(or $(value SUBMISSION),$(value CLASS))
+unexport SUBMISSION CLASS
+
+.PHONY: test release review lint install clean
+
+ifneq ($(value SUBMISSION),)
+test: release
+	@$(REFEREE) check --assignment "$$ASSIGNMENT" -- "$$GRADED"
+else ifneq ($(value CLASS),)
+test: release
+	@$(REFEREE) grade --assignment "$$ASSIGNMENT" -- "$$GRADED"
+else
+test:
+	$(CARGO) test --locked
+endif
+
+release:
+	@$(CARGO) build --locked --release
+
+review:
+	$(CARGO) insta --version >/dev/null 2>&1 || $(CARGO) install --locked cargo-insta
+	$(CARGO) insta test --review
+
+lint:
+	$(CARGO) fmt --check
+	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(CARGO) clippy --locked --no-default-features -- -D warnings
+	clang-format --dry-run --Werror $(DRIVER)/* tests/support/*.cpp
+	clang-tidy --quiet $(DRIVER)/*.cpp -- -std=c++17 -Wall -Wextra
+	shellcheck .ci/run
+
+install:
+	$(CARGO) install --locked --path .
+
+clean:
+	$(CARGO) clean

@@ -1,0 +1,68 @@
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::assert_exact;
+use crate::replay::as_people_save;
+use crate::support::samples::plant;
+use crate::support::{Desk, SOLUTION, lost_ids, section};
+
+#[test]
+fn the_solution_earns_full_marks_in_a_few_lines() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    desk.write("pat/main.cpp", "this is not read");
+    let checked = desk.referee(&["check", "pat"]).assert().success().stderr("");
+    assert_exact!("check-passing", &checked.get_output().stdout);
+}
+
+#[test]
+fn the_record_has_its_fixed_fields() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    desk.edit("pat/Rook.cpp", "<= 1;", "== 1;");
+    let mut record = desk.check(&["pat"]);
+    for varying in ["submission_hash", "assignment_hash", "compiler", "sandbox", "referee"] {
+        assert_ne!(record["provenance"][varying].take().as_str().unwrap(), "");
+    }
+    let wanted = |check: &serde_json::Value| check["kind"] == "build" || check["subject"] == "Rook::canCastle";
+    record["checks"].as_array_mut().unwrap().retain(wanted);
+    assert_exact!("check-record", format!("{record:#}").as_bytes());
+}
+
+#[test]
+fn sources_are_graded_alike_however_they_were_saved() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    for bytes in as_people_save(&format!("{}// café\n", desk.read("pat/Pawn.cpp"))) {
+        desk.write("pat/Pawn.cpp", bytes);
+        desk.referee(&["check", "pat"]).assert().success();
+    }
+}
+
+#[test]
+fn a_file_name_in_the_wrong_case_costs_the_build_points_only() {
+    let desk = Desk::new();
+    plant(&desk, "pat", &["rook-header-in-lower-case"]);
+    let record = desk.check(&["pat"]);
+    assert_eq!(lost_ids(&record), ["build/files"]);
+    assert_eq!(section(&record, "correctness"), 75.0);
+    assert_eq!(record["repairs"][0], "used rook.hpp as Rook.hpp");
+}
+
+#[test]
+fn a_missing_or_broken_compiler_is_the_graders_failure_and_no_score() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    for compiler in ["no-such-compiler", "false"] {
+        let hint = contains("install g++").and(contains(compiler));
+        desk.referee(&["check", "pat"]).env("CXX", compiler).assert().code(3).stdout("").stderr(hint);
+    }
+}
+
+#[test]
+fn a_path_that_is_no_folder_is_bad_input() {
+    let desk = Desk::new();
+    desk.write("Rook.cpp", "");
+    desk.referee(&["check", "nowhere"]).assert().code(2).stderr(contains("cannot read nowhere"));
+    desk.referee(&["check", "Rook.cpp"]).assert().code(2).stderr(contains("give the folder"));
+}

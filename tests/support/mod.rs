@@ -1,0 +1,112 @@
+//! What every test needs: a folder and a cache of its own, and the binary.
+
+pub mod samples;
+#[expect(dead_code, reason = "the tests need only the exact rendering")]
+#[path = "../../src/bin/referee/visible.rs"]
+pub mod visible;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use assert_cmd::cargo::cargo_bin_cmd;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const SOLUTION: &str = "assignments/kings-gambit/solution";
+pub const CLASS: &str = "submissions/kings-gambit";
+
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub struct Desk(TempDir);
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Copies the files of a fixture folder to `name`.
+    pub fn copy(&self, folder: &str, name: &str) {
+        for entry in fs::read_dir(fixture(folder)).unwrap().map(Result::unwrap) {
+            let file = entry.file_name().into_string().unwrap();
+            if entry.path().is_dir() {
+                self.copy(&format!("{folder}/{file}"), &format!("{name}/{file}"));
+            } else {
+                self.write(&format!("{name}/{file}"), fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+
+    /// Replaces text that stands exactly once in a file.
+    pub fn edit(&self, name: &str, find: &str, replace: &str) {
+        let text = self.read(name);
+        assert_eq!(text.matches(find).count(), 1, "{name} should hold {find:?} once");
+        self.write(name, text.replace(find, replace));
+    }
+
+    /// The binary, started in this folder with a clean environment.
+    pub fn referee(&self, arguments: &[&str]) -> Command {
+        let mut command = cargo_bin_cmd!("referee");
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("REFEREE_CACHE", self.path(".cache"));
+        command.current_dir(self.0.path()).args(arguments);
+        command
+    }
+
+    /// The record that `check` prints.
+    pub fn check(&self, arguments: &[&str]) -> Value {
+        let output = self.referee(&["check", "--format", "json"]).args(arguments).output().unwrap();
+        assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+}
+
+/// The checks of a record that did not pass.
+pub fn losses(record: &Value) -> Vec<&Value> {
+    record["checks"].as_array().unwrap().iter().filter(|check| check["status"] != "passed").collect()
+}
+
+pub fn lost_ids(record: &Value) -> Vec<&str> {
+    losses(record).into_iter().map(|check| check["id"].as_str().unwrap()).collect()
+}
+
+pub fn section(record: &Value, id: &str) -> f64 {
+    let found = record["sections"].as_array().unwrap().iter().find(|section| section["id"] == id);
+    found.unwrap_or_else(|| panic!("no section {id} in {record:#}"))["score"].as_f64().unwrap()
+}
+
+/// Compares bytes with a snapshot in their one-to-one rendering.
+#[macro_export]
+macro_rules! assert_exact {
+    ($name:expr, $bytes:expr) => {
+        insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false, snapshot_path => concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshots") }, {
+            insta::assert_snapshot!($name, $crate::support::visible::exact($bytes))
+        })
+    };
+}

@@ -1,0 +1,72 @@
+//! The edits in `fixtures/faults`, applied to the solution.
+
+use std::fs;
+
+use serde::Deserialize;
+
+use super::{Desk, SOLUTION, fixture};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sample {
+    pub name: String,
+    /// The kind of check that must fail. A correct sample has none.
+    pub kind: Option<String>,
+    /// The member that holds the fault, where one does.
+    pub holder: Option<String>,
+    edits: Vec<Edit>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Edit {
+    file: String,
+    find: Option<String>,
+    replace: Option<String>,
+    #[serde(default)]
+    all: bool,
+    #[serde(default)]
+    delete: bool,
+    rename: Option<String>,
+    content: Option<String>,
+}
+
+/// The samples in the named files.
+pub fn load(files: &[&str]) -> Vec<Sample> {
+    #[derive(Deserialize)]
+    struct File {
+        sample: Vec<Sample>,
+    }
+    let read = |name| fs::read_to_string(fixture(&format!("faults/kings-gambit/{name}.toml"))).unwrap();
+    files.iter().flat_map(|name| toml::from_str::<File>(&read(name)).unwrap().sample).collect()
+}
+
+pub const FAULTS: [&str; 4] = ["build", "interface", "behaviour", "runtime"];
+
+/// Writes the solution to `folder`, with the edits of each named sample.
+pub fn plant(desk: &Desk, folder: &str, names: &[&str]) {
+    desk.copy(SOLUTION, folder);
+    let all = load(&[&FAULTS[..], &["files", "correct"]].concat());
+    for name in names {
+        all.iter().find(|sample| sample.name == *name).expect(name).apply(desk, folder);
+    }
+}
+
+impl Sample {
+    pub fn apply(&self, desk: &Desk, folder: &str) {
+        for edit in &self.edits {
+            let file = format!("{folder}/{}", edit.file);
+            match edit {
+                Edit { delete: true, .. } => fs::remove_file(desk.path(&file)).unwrap(),
+                Edit { rename: Some(name), .. } => fs::rename(desk.path(&file), desk.path(folder).join(name)).unwrap(),
+                Edit { content: Some(text), .. } => drop(desk.write(&file, text)),
+                Edit { find: Some(find), replace: Some(replace), all: true, .. } => {
+                    assert!(desk.read(&file).contains(find), "{file} should hold {find:?}");
+                    desk.write(&file, desk.read(&file).replace(find, replace));
+                }
+                Edit { find: Some(find), replace: Some(replace), .. } => desk.edit(&file, find, replace),
+                _ => panic!("{} has an edit that does nothing", self.name),
+            }
+        }
+    }
+}
