@@ -11,6 +11,9 @@
 //! assert!(Rook::new("White", 7, 5, true, 3).can_castle(&pawn));
 //! ```
 
+pub mod battleships;
+pub mod chess;
+pub mod console;
 mod gambit;
 mod random;
 

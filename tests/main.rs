@@ -2,9 +2,12 @@
 
 mod assignment;
 mod check;
+mod chess;
 mod faults;
 mod grade;
 mod oracle;
+mod pgn;
+mod play;
 mod replay;
 mod snapshot;
 mod support;

@@ -42,8 +42,7 @@ fn the_library_and_the_solution_agree_on_random_scripts() {
     for index in 0..60 {
         let lines = script().new_tree(&mut runner).unwrap().current();
         desk.write(&format!("scripts/{index:02}.calls"), lines.join("\n"));
-        write!(main, "{{ std::cout << \"{}==> scripts/{index:02}.calls <==\\n\";", if index > 0 { "\\n" } else { "" })
-            .unwrap();
+        write!(main, "{{ std::cout << \"==> scripts/{index:02}.calls <==\\n\";").unwrap();
         for line in lines {
             let canonical = line.parse::<Statement>().unwrap();
             let call = if line.contains('.') { format!("Shown(), {canonical}") } else { canonical.to_string() };

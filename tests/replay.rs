@@ -54,7 +54,7 @@ fn several_scripts_are_headed_or_written_to_a_folder() {
     desk.write("in/a.calls", "Rook r");
     desk.write("in/deeper/b.calls", SCRIPT);
     desk.write("in/notes.md", "not a script");
-    let both = format!("==> in/a.calls <==\n> Rook r;\n\n==> in/deeper/b.calls <==\n{TRANSCRIPT}");
+    let both = format!("==> in/a.calls <==\n> Rook r;\n==> in/deeper/b.calls <==\n{TRANSCRIPT}");
     desk.referee(&["replay", "in"]).assert().success().stdout(both);
     desk.referee(&["replay", "--out", "out", "in"]).assert().success().stdout("");
     assert_eq!(desk.read("out/deeper/b.txt"), TRANSCRIPT);
@@ -104,4 +104,42 @@ fn an_unknown_extension_asks_for_the_assignment() {
     desk.referee(&["replay", "a.txt"]).assert().code(2).stderr(contains("-a"));
     desk.referee(&["replay", "-a", "kings-gambit", "a.txt"]).assert().success().stdout(TRANSCRIPT);
     desk.referee(&["replay", "absent.calls"]).assert().code(2).stderr(contains("cannot read absent.calls"));
+}
+
+#[test]
+fn typed_scripts_give_the_same_transcript_however_they_were_saved() {
+    let desk = Desk::new();
+    for (name, script) in
+        [("a.SAN", "# é\ne4\n\n\\\né\n"), ("a.Moves", "E2E4\n\\\nu\n"), ("a.ships", "1\n1\n# é\nb7\n")]
+    {
+        desk.write(name, script);
+        let clean = desk.referee(&["replay", name]).output().unwrap().stdout;
+        for bytes in as_people_save(script) {
+            desk.write(name, bytes);
+            desk.referee(&["replay", name]).assert().success().stdout(clean.clone());
+        }
+    }
+}
+
+#[test]
+fn lines_after_the_end_get_a_warning() {
+    let desk = Desk::new();
+    desk.write("a.moves", "F2F3\nE7E5\nG2G4\nD8H4\n\n# fine\nA2A3\n");
+    desk.referee(&["replay", "a.moves"]).assert().success().stderr(contains("warning: a.moves:7: the game has ended"));
+}
+
+#[test]
+fn final_describes_the_last_position_of_a_chess_script() {
+    let desk = Desk::new();
+    for (script, state) in [
+        ("console-chess/scripts/stalemate.moves", "stalemate"),
+        ("console-chess/scripts/dead-bishops.moves", "dead-position"),
+        ("san-chess/scripts/checkmate-by-white.san", "checkmate"),
+        ("san-chess/scripts/opening.san", "unfinished"),
+    ] {
+        let line = predicates::str::is_match(format!("^[^\t\n]+ \\d+\t{state}\n$")).unwrap();
+        desk.referee(&["replay", "--final"]).arg(fixture("assignments").join(script)).assert().success().stdout(line);
+    }
+    desk.write("a.ships", "");
+    desk.referee(&["replay", "--final", "a.ships"]).assert().code(2).stderr(contains("only for chess"));
 }

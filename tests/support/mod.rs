@@ -110,3 +110,8 @@ macro_rules! assert_exact {
         })
     };
 }
+
+/// A copy of python-chess's test data, which its licence keeps out of this project.
+pub fn chess_data() -> PathBuf {
+    std::env::var_os("REFEREE_CHESS_DATA").expect("REFEREE_CHESS_DATA names the folder").into()
+}

@@ -9,6 +9,7 @@ mod commands;
 mod cpp;
 mod exit;
 mod files;
+mod games;
 mod grader;
 mod intake;
 mod points;

@@ -18,11 +18,12 @@ pub enum Folder {
 
 impl Folder {
     pub fn find(name_or_path: &str) -> Result<Self> {
-        let graded = BUILT_IN.dirs().filter(|folder| folder.contains(folder.path().join(MANIFEST)));
-        let names: Vec<&str> = graded.filter_map(|folder| folder.path().to_str()).collect();
+        let names: Vec<&str> = BUILT_IN.dirs().filter_map(|folder| folder.path().to_str()).collect();
         let path = Path::new(name_or_path);
         if names.contains(&name_or_path) {
-            Ok(Self::BuiltIn(name_or_path.to_owned()))
+            let is_graded = BUILT_IN.contains(path.join(MANIFEST));
+            let advice = || bad_input(format!("{name_or_path} can be played and replayed, but not graded"));
+            is_graded.then(|| Self::BuiltIn(name_or_path.to_owned())).ok_or_else(advice)
         } else if path.is_dir() {
             Ok(Self::OnDisk(path.to_owned()))
         } else if let Some(folder) = path.parent().filter(|_| path.ends_with(MANIFEST)) {

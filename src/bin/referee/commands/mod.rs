@@ -2,6 +2,8 @@
 
 mod check;
 mod grade;
+mod output;
+mod play;
 mod replay;
 
 use anyhow::Result;
@@ -24,6 +26,7 @@ enum Command {
     Check(check::Check),
     Grade(grade::Grade),
     Replay(replay::Replay),
+    Play(play::Play),
 }
 
 impl Cli {
@@ -32,6 +35,7 @@ impl Cli {
             Command::Check(command) => command.run(),
             Command::Grade(command) => command.run(),
             Command::Replay(command) => command.run(),
+            Command::Play(command) => command.run(),
         }
     }
 }

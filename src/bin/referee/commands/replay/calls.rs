@@ -5,11 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 use pieces::calls::{Session, parse_line};
 
-use super::scripts::Script;
+use super::scripts::{Line, Script};
 
-pub fn play(script: &Script, echo: bool, out: &mut dyn Write) -> Result<()> {
+pub fn play(script: &Script, lines: impl Iterator<Item = Line>, echo: bool, out: &mut dyn Write) -> Result<()> {
     let mut session = Session::default();
-    for line in script.lines()? {
+    for line in lines {
         let (number, line) = line?;
         let Some(statement) = parse_line(&line).map_err(|cause| script.error(number, cause))? else { continue };
         let outcome = session.run(&statement).map_err(|cause| script.error(number, cause))?;

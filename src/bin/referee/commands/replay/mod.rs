@@ -1,20 +1,23 @@
 mod calls;
+mod games;
 mod scripts;
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::exit::{self, Exit};
+use super::output::Output;
+use crate::exit::{self, Exit, bad_input};
 use crate::files::Draft;
+use crate::games::{Game, GameName};
 use crate::visible;
 use scripts::{Notation, Script};
 
 /// Run scripts through the reference and print their transcripts
 #[derive(clap::Args)]
-#[command(after_help = "Example: echo 'Rook r; ' | referee replay -a kings-gambit -")]
+#[command(after_help = "Example: referee replay --final games.pgn")]
 pub struct Replay {
     /// The assignment, for scripts whose extension does not tell
     #[arg(short, long, value_name = "A")]
@@ -22,6 +25,12 @@ pub struct Replay {
     /// Print only what a correct program writes to standard output
     #[arg(long)]
     no_echo: bool,
+    /// For chess, print one line a game: the last FEN, a tab, and how the game stands
+    #[arg(long = "final")]
+    final_only: bool,
+    /// Fixes every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
     /// Write each transcript to DIR/NAME.txt
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -30,23 +39,26 @@ pub struct Replay {
     paths: Vec<PathBuf>,
 }
 
+/// How much of a game is printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shown {
+    Echoed,
+    Printed,
+    Final,
+}
+
 impl Replay {
     pub fn run(self) -> Result<Exit> {
         let chosen = self.assignment.as_deref().map(Notation::of_assignment).transpose()?;
         let scripts = scripts::find(&self.paths, chosen)?;
-        let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut stdout = Output::new();
         let mut worst = Exit::Done;
-        for (index, script) in scripts.iter().enumerate() {
+        for script in &scripts {
             let played = if let Some(folder) = &self.out {
                 self.play_to_file(script, &folder.join(scripts::transcript_name(script, &scripts)))
             } else {
                 if scripts.len() > 1 {
-                    writeln!(
-                        stdout,
-                        "{}==> {} <==",
-                        if index > 0 { "\n" } else { "" },
-                        visible::harmless(&script.name)
-                    )?;
+                    writeln!(stdout, "==> {} <==", visible::harmless(&script.name))?;
                 }
                 let played = self.play(script, &mut stdout);
                 stdout.flush()?;
@@ -74,8 +86,28 @@ impl Replay {
     }
 
     fn play(&self, script: &Script, out: &mut dyn Write) -> Result<Exit> {
-        match script.notation {
-            Notation::Calls => calls::play(script, !self.no_echo, out).map(|()| Exit::Done),
+        let shown = match (self.final_only, self.no_echo) {
+            (true, _) => Shown::Final,
+            (_, true) => Shown::Printed,
+            _ => Shown::Echoed,
+        };
+        if self.final_only && matches!(script.notation, Notation::Calls | Notation::Typed(GameName::Battleships)) {
+            return Err(bad_input(format!("{}: --final is only for chess", script.name)));
+        }
+        let mut lines = script.lines()?.peekable();
+        let mut notation = script.notation;
+        if notation == Notation::Typed(GameName::SanChess) && !script.has_known_extension() {
+            let is_pgn =
+                |line: &scripts::Line| line.as_ref().map_or(Some(false), |(_, line)| games::looks_like_pgn(line));
+            while lines.next_if(|line| is_pgn(line).is_none()).is_some() {}
+            if lines.peek().and_then(is_pgn) == Some(true) {
+                notation = Notation::Pgn;
+            }
+        }
+        match notation {
+            Notation::Calls => calls::play(script, lines, shown == Shown::Echoed, out).map(|()| Exit::Done),
+            Notation::Typed(name) => games::play_typed(script, lines, Game::start(name, self.seed), shown, out),
+            Notation::Pgn => games::play_pgn(script, lines, shown, out),
         }
     }
 }

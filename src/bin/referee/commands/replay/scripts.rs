@@ -6,22 +6,44 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::ValueEnum;
 use walkdir::WalkDir;
 
 use crate::assignment::Assignment;
 use crate::exit::bad_input;
+use crate::games::GameName;
 use crate::text::Lines;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {
     Calls,
+    /// One typed line for each line.
+    Typed(GameName),
+    Pgn,
 }
 
-const EXTENSIONS: [(&str, Notation); 1] = [("calls", Notation::Calls)];
+/// A line of a script, with its number.
+pub type Line = Result<(usize, String)>;
+
+const EXTENSIONS: [(&str, Notation); 5] = [
+    ("calls", Notation::Calls),
+    ("moves", Notation::Typed(GameName::ConsoleChess)),
+    ("san", Notation::Typed(GameName::SanChess)),
+    ("pgn", Notation::Pgn),
+    ("ships", Notation::Typed(GameName::Battleships)),
+];
 
 impl Notation {
     pub fn of_assignment(name: &str) -> Result<Self> {
-        Assignment::load(name).map(|_| Self::Calls)
+        match GameName::from_str(name, false) {
+            Ok(game) => Ok(Self::Typed(game)),
+            Err(_) => Assignment::load(name).map(|_| Self::Calls),
+        }
+    }
+
+    /// Whether a script in this notation is for the assignment that `-a` chose.
+    fn suits(self, chosen: Option<Self>) -> bool {
+        chosen.is_none_or(|chosen| chosen == self || (self, chosen) == (Self::Pgn, Self::Typed(GameName::SanChess)))
     }
 
     fn of_path(path: &Path) -> Option<Self> {
@@ -49,8 +71,11 @@ impl Script {
         bad_input(format!("{}:{line}: {cause}", self.name))
     }
 
-    /// Each line with its number.
-    pub fn lines(&self) -> Result<impl Iterator<Item = Result<(usize, String)>>> {
+    pub fn has_known_extension(&self) -> bool {
+        Notation::of_path(&self.relative).is_some()
+    }
+
+    pub fn lines(&self) -> Result<impl Iterator<Item = Line>> {
         let opened =
             self.path.as_ref().map_or_else(|| Lines::new(io::stdin()), |path| File::open(path).and_then(Lines::new));
         let lines = opened.map_err(|error| bad_input(format!("cannot read {}: {error}", self.name)))?;
@@ -70,8 +95,7 @@ fn in_folder(folder: &Path, chosen: Option<Notation>) -> Result<Vec<Script>> {
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     for entry in WalkDir::new(folder).into_iter().filter_entry(visible) {
         let path = entry.map_err(|error| bad_input(format!("cannot read {}: {error}", folder.display())))?.into_path();
-        let notation =
-            Notation::of_path(&path).filter(|&found| path.is_file() && chosen.is_none_or(|chosen| chosen == found));
+        let notation = Notation::of_path(&path).filter(|&found| path.is_file() && found.suits(chosen));
         scripts
             .extend(notation.map(|notation| Script::new(&path, path.strip_prefix(folder).unwrap_or(&path), notation)));
     }
@@ -91,13 +115,15 @@ pub fn find(paths: &[PathBuf], chosen: Option<Notation>) -> Result<Vec<Script>> 
         } else if path.is_dir() {
             scripts.extend(in_folder(path, chosen)?);
         } else {
-            let notation = chosen.or(Notation::of_path(path)).ok_or_else(|| match path.metadata() {
-                Err(error) => bad_input(format!("cannot read {}: {error}", path.display())),
-                Ok(_) => bad_input(format!(
-                    "{}: the extension is none of {}; name the assignment with -a",
-                    path.display(),
-                    known_extensions()
-                )),
+            let notation = Notation::of_path(path).filter(|found| found.suits(chosen)).or(chosen).ok_or_else(|| {
+                match path.metadata() {
+                    Err(error) => bad_input(format!("cannot read {}: {error}", path.display())),
+                    Ok(_) => bad_input(format!(
+                        "{}: the extension is none of {}; name the assignment with -a",
+                        path.display(),
+                        known_extensions()
+                    )),
+                }
             })?;
             scripts.push(Script::new(path, Path::new(path.file_name().unwrap_or_default()), notation));
         }

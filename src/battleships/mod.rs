@@ -1,0 +1,8 @@
+//! Battleships: one player against the computer.
+
+mod computer;
+mod console;
+mod fleet;
+mod grid;
+
+pub use console::Battleships;

@@ -1,0 +1,162 @@
+use std::mem;
+
+use super::{Error, Game};
+
+/// Takes the lines of a PGN file and gives its games as they end.
+#[derive(Debug, Default)]
+pub struct Reader {
+    line: usize,
+    after_blank_line: bool,
+    games_begun: usize,
+    current: Option<Reading>,
+    ended: Vec<Result<Game, Error>>,
+    /// The line on which an open `{` stands.
+    comment: Option<usize>,
+    /// The line of the outermost open `(`, and how many are open.
+    variation: Option<(usize, usize)>,
+}
+
+/// A game that has not ended yet. After its first fault, the rest of it is only skipped.
+#[derive(Debug)]
+struct Reading {
+    game: Result<Game, Error>,
+    has_event: bool,
+    has_moves: bool,
+}
+
+fn is_result(word: &str) -> bool {
+    matches!(word, "1-0" | "0-1" | "1/2-1/2" | "*" | "½-½" | "1/2" | "1–0" | "0–1" | "1/2–1/2" | "½–½" | "0.5-0.5")
+}
+
+/// An evaluation such as `+-` or `!?`, or another mark that stands apart from its move.
+fn is_remark(word: &str) -> bool {
+    matches!(word, "e.p." | "ep" | "N") || (word != "--" && !word.chars().any(char::is_alphanumeric))
+}
+
+fn ends_word(symbol: char) -> bool {
+    symbol.is_whitespace() || matches!(symbol, '{' | '}' | '(' | ')' | ';' | '$' | '[')
+}
+
+/// The name and the value of the tag that `text` begins, and what follows it.
+fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
+    let (name, quoted) = text.split_once(['"', '“'])?;
+    // Real files leave quotes in names unescaped, so only a quote before the bracket closes the value.
+    let closes = |(at, quote): (usize, &str)| Some((at, quoted[at + quote.len()..].trim_start().strip_prefix(']')?));
+    let (end, rest) = quoted.match_indices(['"', '”']).find_map(closes)?;
+    Some((name.trim(), quoted[..end].trim(), rest))
+}
+
+impl Reader {
+    /// Reads the next line, and returns the games that end on it.
+    pub fn read_line(&mut self, line: &str) -> Vec<Result<Game, Error>> {
+        self.line += 1;
+        let mut rest = line.trim_start_matches('\u{feff}').trim();
+        let is_blank = rest.is_empty();
+        // A comment that was never closed must not swallow the rest of the file.
+        if self.comment.is_some() && self.after_blank_line && rest.starts_with("[Event \"") {
+            self.end_game();
+        }
+        if self.comment.is_none() && rest.starts_with(['%', '#']) {
+            rest = "";
+        }
+        while !rest.is_empty() {
+            rest = self.token(rest).trim_start();
+            self.after_blank_line = false;
+        }
+        self.after_blank_line = is_blank;
+        mem::take(&mut self.ended)
+    }
+
+    /// The last game, if the file ended before its result.
+    pub fn finish(mut self) -> Option<Result<Game, Error>> {
+        self.end_game();
+        self.ended.pop()
+    }
+
+    fn reading(&mut self) -> &mut Reading {
+        self.games_begun += usize::from(self.current.is_none());
+        self.current.get_or_insert_with(|| Reading { game: Ok(Game::default()), has_event: false, has_moves: false })
+    }
+
+    fn update(&mut self, line: usize, change: impl FnOnce(&mut Game) -> Result<(), String>) {
+        if let Ok(Err(cause)) = self.reading().game.as_mut().map(change) {
+            self.reading().game = Err(Error { game: self.games_begun, line, cause });
+        }
+    }
+
+    fn fail(&mut self, line: usize, cause: &str) {
+        self.update(line, |_| Err(cause.to_owned()));
+    }
+
+    fn end_game(&mut self) {
+        if let Some(line) = self.comment.take() {
+            self.fail(line, "this { is never closed");
+        }
+        if let Some((line, _)) = self.variation.take() {
+            self.fail(line, "this ( is never closed");
+        }
+        self.ended.extend(self.current.take().map(|reading| reading.game));
+    }
+
+    /// Reads one token from `text`, which is not empty, and returns what follows it.
+    fn token<'a>(&mut self, text: &'a str) -> &'a str {
+        if self.comment.is_some() {
+            let Some((_, rest)) = text.split_once('}') else { return "" };
+            self.comment = None;
+            return rest;
+        }
+        match (text.as_bytes()[0], self.variation) {
+            (b';', _) => return "",
+            (b'[', _) => return self.tag(&text[1..]),
+            (b'$', _) => return text[1..].trim_start_matches(|symbol: char| symbol.is_ascii_digit()),
+            (b'{', _) => self.comment = Some(self.line),
+            (b'(', open) => self.variation = Some(open.map_or((self.line, 1), |(line, depth)| (line, depth + 1))),
+            (b')', Some((line, depth))) => self.variation = (depth > 1).then_some((line, depth - 1)),
+            (b')', None) => self.fail(self.line, "this ) closes nothing"),
+            (b'}', _) => self.fail(self.line, "this } closes nothing"),
+            (_, open) => {
+                let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
+                if open.is_none() {
+                    self.word(word);
+                }
+                return rest;
+            }
+        }
+        &text[1..]
+    }
+
+    fn tag<'a>(&mut self, text: &'a str) -> &'a str {
+        let Some((name, value, rest)) = split_tag(text) else {
+            if self.after_blank_line && self.current.as_ref().is_some_and(|reading| reading.has_moves) {
+                self.end_game();
+            }
+            self.fail(self.line, "a tag is written [Name \"value\"]");
+            return "";
+        };
+        if self.current.as_ref().is_some_and(|reading| reading.has_moves || (reading.has_event && name == "Event")) {
+            self.end_game();
+        }
+        self.reading().has_event |= name == "Event";
+        self.update(self.line, |game| game.tag(name, value));
+        rest
+    }
+
+    fn word(&mut self, word: &str) {
+        if is_result(word) {
+            self.reading();
+            return self.end_game();
+        }
+        let after_digits = word.trim_start_matches(|symbol: char| symbol.is_ascii_digit());
+        let is_numbered = after_digits.is_empty() || after_digits.starts_with(['.', '…']);
+        let made = if is_numbered { after_digits.trim_start_matches(['.', '…']) } else { word };
+        // Games with neither tags nor results are told apart by a blank line and a new first move.
+        let restarts = self.after_blank_line && word.starts_with("1.") && !word.starts_with("1..");
+        if restarts && self.current.as_ref().is_some_and(|reading| reading.has_moves) {
+            self.end_game();
+        }
+        if !is_remark(made) {
+            self.reading().has_moves = true;
+            self.update(self.line, |game| game.push(made));
+        }
+    }
+}
