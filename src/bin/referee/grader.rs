@@ -7,12 +7,13 @@ use anyhow::{Result, anyhow};
 
 use crate::assignment::Assignment;
 use crate::cache::{Cache, Key};
-use crate::classes::Bench;
+use crate::classes::{Bench, Correctness};
 use crate::cpp::Compiler;
 use crate::exit::{bad_input, is_bad_input};
 use crate::intake::{self, Handed, Submission};
 use crate::record::{self, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
+use crate::source;
 
 pub struct Grader<'a> {
     assignment: &'a Assignment,
@@ -69,13 +70,16 @@ impl Grader<'_> {
     }
 
     fn mark(&self, submission: &Submission, handed: &Handed) -> Result<Record> {
-        let checks = self.bench()?.grade(handed)?;
+        let Correctness { mut checks, warnings } = self.bench()?.grade(handed)?;
+        let (reviewed, notes) = source::review(self.assignment, &handed.files, warnings);
+        checks.extend(reviewed);
         let renames = handed.renamed.iter().map(|(name, used)| format!("used {used} as {name}"));
         Ok(Record {
             status: Status::Graded,
             score: Some(checks.iter().map(|check| check.score).sum()),
             sections: Section::totals(&checks),
             checks,
+            notes,
             repairs: handed.repairs.iter().cloned().chain(renames).collect(),
             ..self.blank(submission, handed.hash())
         })

@@ -2,10 +2,8 @@
 
 mod assignment;
 mod cache;
-#[expect(dead_code, reason = "holds what mending a broken build needs")]
 mod classes;
 mod commands;
-#[expect(dead_code, reason = "holds what mending a broken build needs")]
 mod cpp;
 mod exit;
 mod files;
@@ -16,6 +14,7 @@ mod points;
 mod record;
 mod report;
 mod sandbox;
+mod source;
 mod spelling;
 mod text;
 mod visible;

@@ -7,6 +7,7 @@ mod validate;
 
 use anyhow::Result;
 
+use crate::cache::Key;
 use crate::exit::bad_input;
 use crate::text;
 use folder::Folder;
@@ -36,7 +37,9 @@ impl Assignment {
             bad_input(format!("{}:{line}: {}", folder.describe(MANIFEST), mistake.cause))
         };
         let mut assignment = validate::assignment(&manifest).map_err(located)?;
-        assignment.hash = crate::cache::Key::default().with(&manifest).hex();
+        let read = |file: &str| Ok((file.to_owned(), folder.read(&format!("solution/{file}"))?));
+        assignment.solution = assignment.files().into_iter().map(read).collect::<Result<_>>()?;
+        assignment.hash = Key::default().with(&manifest).with_all(assignment.solution.values()).hex();
         Ok(assignment)
     }
 }

@@ -1,5 +1,6 @@
 //! A valid assignment. Its parts refer to each other by index.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use pieces::calls::Value;
@@ -21,6 +22,10 @@ pub struct Assignment {
     pub interface_points: Points,
     pub interface_weights: InterfaceWeights,
     pub partial_credit: f64,
+    pub documentation: Option<DocumentationRubric>,
+    pub style: Option<StyleRubric>,
+    /// The text of each graded file of a correct solution, from which stand-ins are taken.
+    pub solution: BTreeMap<String, String>,
     pub compile_limits: Limits,
     pub run_limits: Limits,
     /// A base comes before the classes that derive from it.
@@ -43,6 +48,32 @@ pub struct InterfaceWeights {
     pub r#static: u32,
     pub value: u32,
     pub base: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DocumentationRubric {
+    pub preambles: Points,
+    pub declarations: Points,
+    pub definitions: Points,
+    pub inline_comments: Points,
+    pub require_all_tags: bool,
+    pub non_trivial_branches: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StyleRubric {
+    pub using_namespace: Points,
+    pub included_source: Points,
+    pub include_guards: Points,
+    pub main: Points,
+    pub warnings: Points,
+    pub names: Points,
+    pub function_length: Points,
+    pub longest_function: usize,
+    pub shortest_name: usize,
+    pub vague_names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -192,15 +223,57 @@ impl Assignment {
     }
 
     pub fn max_score(&self) -> Points {
-        self.members.iter().map(|member| member.points).chain([self.build_points, self.interface_points]).sum()
+        let documentation = self
+            .documentation
+            .iter()
+            .flat_map(|of| [of.preambles, of.declarations, of.definitions, of.inline_comments]);
+        let style = self.style.iter().flat_map(|of| {
+            [
+                of.using_namespace,
+                of.included_source,
+                of.include_guards,
+                of.main,
+                of.warnings,
+                of.names,
+                of.function_length,
+            ]
+        });
+        let correctness =
+            self.members.iter().map(|member| member.points).chain([self.build_points, self.interface_points]);
+        correctness.chain(documentation).chain(style).sum()
+    }
+}
+
+impl Field {
+    pub fn declaration(&self) -> String {
+        format!("{} {}", self.r#type, self.name)
+    }
+}
+
+impl Constant {
+    pub fn declaration(&self) -> String {
+        format!("static const {} {} = {}", self.r#type, self.name, self.value)
     }
 }
 
 impl Member {
     /// The declaration that the assignment asks for.
     pub fn signature(&self) -> String {
+        self.write_signature(true)
+    }
+
+    pub fn signature_without_defaults(&self) -> String {
+        self.write_signature(false)
+    }
+
+    fn write_signature(&self, with_defaults: bool) -> String {
         let parameter = |parameter: &Parameter| {
-            let default = parameter.default.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
+            let default = parameter
+                .default
+                .as_ref()
+                .filter(|_| with_defaults)
+                .map(|value| format!(" = {value}"))
+                .unwrap_or_default();
             format!("{} {}{default}", parameter.r#type, parameter.name)
         };
         let parameters = self.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Access, InterfaceWeights};
+use super::{Access, DocumentationRubric, InterfaceWeights, StyleRubric};
 use crate::points::Points;
 
 pub type Name = Spanned<String>;
@@ -30,6 +30,8 @@ pub struct File {
     pub build: Build,
     pub interface: Interface,
     pub behaviour: Behaviour,
+    pub documentation: Option<DocumentationRubric>,
+    pub style: Option<StyleRubric>,
     #[serde(default)]
     pub values: BTreeMap<String, Vec<Literal>>,
     pub class: Vec<Class>,

@@ -11,6 +11,7 @@ use super::program::Program;
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
 use crate::cpp::outline::Body;
 use crate::cpp::{Built, Compiler, Sources, preprocessor};
+use crate::record::Location;
 use crate::sandbox::{Limit, Limits};
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
@@ -103,8 +104,37 @@ pub struct Objects<'a> {
     program: Program<'a>,
 }
 
+impl Objects<'_> {
+    pub fn binding(&self) -> &Binding<'_> {
+        &self.program.binding
+    }
+}
+
 impl<'a> Bench<'a> {
-    pub fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
+    /// What the course's own flags warn of, without repeats. A mend can leave a helper unused.
+    pub fn warnings(&self, sources: &Sources, is_mended: bool) -> Result<Vec<Location>> {
+        let mut warnings = Vec::new();
+        for unit in self.assignment.classes.iter().map(|class| &class.source).filter(|unit| sources.contains_key(*unit))
+        {
+            if self.compile_unit(sources, unit)?.messages.is_empty() {
+                continue;
+            }
+            for warning in diagnostics::parse(
+                &self.compiler.compile(sources, unit, &flags(&self.assignment.flags, &["-c"]))?.messages,
+            ) {
+                let detail = crate::visible::clipped(&diagnostics::readable(&warning.message), 300);
+                let place = warning
+                    .location(|file| sources.contains_key(file))
+                    .map(|place| Location { detail, ..place.clone() });
+                let is_artefact = is_mended
+                    && (warning.message.contains("defined but not used") || warning.message.contains("referee_"));
+                warnings.extend(place.filter(|place| !is_artefact && !warnings.contains(place)));
+            }
+        }
+        Ok(warnings)
+    }
+
+    fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
         self.compiler.compile(sources, unit, &flags(&self.kit.compile, &["-c"]))
     }
 
@@ -174,14 +204,28 @@ impl<'a> Bench<'a> {
         self.compiler.link(&all, &flags(&self.kit.link, more))
     }
 
-    pub fn link(&self, objects: Objects<'a>) -> Result<Result<Program<'a>, Problem>> {
-        let built = self.link_with(&objects, &[])?;
-        if built.succeeded {
-            return Ok(Ok(Program { binary: built.output, ..objects.program }));
+    /// Links, and if that fails, links again with every undefined function made to say so when it is
+    /// called. Returns the errors of the first try, and the outcome of the last.
+    pub fn link(&self, objects: Objects<'a>) -> Result<(LinkErrors, Result<Program<'a>, Problem>)> {
+        let mut built = self.link_with(&objects, &[])?;
+        let errors = diagnostics::parse_link(&built.messages);
+        if !built.succeeded && built.exceeded.is_none() {
+            let mangled =
+                diagnostics::parse_link(&self.link_with(&objects, &["-Wl,--no-demangle"])?.messages).undefined;
+            let is_plain = |symbol: &&String| symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let traps: Vec<_> = mangled
+                .iter()
+                .filter(is_plain)
+                .map(|symbol| format!("-Wl,--defsym={symbol}=referee_unavailable"))
+                .collect();
+            let lenient: Vec<_> = traps.iter().map(String::as_str).chain(["-Wl,--allow-multiple-definition"]).collect();
+            built = self.link_with(&objects, &lenient)?;
         }
-        Ok(Err(match built.exceeded {
-            Some(limit) => Problem::Exceeded { unit: "the program".to_owned(), limit },
-            None => Problem::Link(diagnostics::parse_link(&built.messages)),
-        }))
+        let linked = match built.exceeded {
+            _ if built.succeeded => Ok(Program { binary: built.output, ..objects.program }),
+            Some(limit) => Err(Problem::Exceeded { unit: String::new(), limit }),
+            None => Err(Problem::Link(errors.clone())),
+        };
+        Ok((errors, linked))
     }
 }

@@ -1,26 +1,38 @@
 //! Puts a failure into words.
 
+use pieces::calls::Value;
+
+use super::binding::Binding;
+use super::driver::Probe;
 use super::evidence::Failure;
+use super::program::Program;
 use super::protocol::Answer;
 use super::script::{self, Step};
 use super::trial::Symptom;
-use crate::assignment::Assignment;
-use crate::record::Finding;
+use crate::assignment::{Assignment, MemberId};
+use crate::record::{Finding, Judgement};
 use crate::visible;
 
 const LONGEST_SHOWN: usize = 300;
+/// Text this close to the expected text can give nothing of a stand-in away.
+const NEAR_MISS: usize = 10;
+const WITHHELD: &str = "some other text";
 
-fn shown(value: impl ToString) -> String {
-    visible::clipped(&value.to_string(), LONGEST_SHOWN)
-}
-
-pub fn finding(assignment: &Assignment, failure: &Failure) -> Finding {
+/// Without `may_quote` the run had the solution's code in it, so text that the student's code chose is withheld.
+pub fn finding(assignment: &Assignment, failure: &Failure, may_quote: bool) -> Finding {
+    let shown = |actual: String, expected: &str| match visible::clipped(&actual, LONGEST_SHOWN) {
+        actual if may_quote || strsim::levenshtein(&actual, expected) <= NEAR_MISS => actual,
+        _ => WITHHELD.to_owned(),
+    };
+    let value = |actual: &Value, expected: &Value| shown(actual.to_string(), &expected.to_string());
     let mut steps = failure.steps.clone();
     let rule = steps.last().map(|step| assignment.members[step.member].rule.clone());
     let (message, sides) = match &failure.symptom {
-        Symptom::Fault(fault) => (fault.describe(&assignment.run_limits), None),
+        Symptom::Fault(fault) if may_quote => (fault.describe(&assignment.run_limits), None),
+        Symptom::Fault(fault) => (fault.without_text().describe(&assignment.run_limits), None),
         Symptom::Returned { expected, actual } => {
-            (format!("returned {}, expected {expected}", shown(actual)), Some((shown(expected), shown(actual))))
+            let actual = value(actual, expected);
+            (format!("returned {actual}, expected {expected}"), Some((expected.to_string(), actual)))
         }
         Symptom::Printed { expected, actual } => {
             let same = expected.bytes().zip(actual).take_while(|(wanted, found)| wanted == *found).count();
@@ -29,7 +41,9 @@ pub fn finding(assignment: &Assignment, failure: &Failure) -> Finding {
                 (_, true) => "printed nothing to std::cout".to_owned(),
                 _ => format!("printed the wrong text; it first differs at character {}", same + 1),
             };
-            (message, Some((visible::exact(expected.as_bytes()), shown(visible::exact(actual)))))
+            let expected = visible::exact(expected.as_bytes());
+            let actual = shown(visible::exact(actual), &expected);
+            (message, Some((expected, actual)))
         }
         Symptom::State { expected, actual } => {
             steps.push(Step::getter(assignment, expected.slot, expected.class, expected.field));
@@ -39,11 +53,13 @@ pub fn finding(assignment: &Assignment, failure: &Failure) -> Finding {
                 assignment.fields[expected.field].name,
                 if elsewhere { " of another object" } else { "" }
             );
-            let (message, actual) = match actual {
-                Answer::Value(value) => (format!("left {field} as {}", shown(value)), shown(value)),
-                _ => (format!("left {field} uninitialised"), "whatever happened to be in memory".to_owned()),
+            let (how, actual) = match actual {
+                Answer::Value(actual) => {
+                    (format!("as {}", value(actual, &expected.value)), value(actual, &expected.value))
+                }
+                _ => ("uninitialised".to_owned(), "whatever happened to be in memory".to_owned()),
             };
-            (format!("{message}, expected {}", expected.value), Some((shown(&expected.value), actual)))
+            (format!("left {field} {how}, expected {}", expected.value), Some((expected.value.to_string(), actual)))
         }
     };
     let (expected, actual) = sides.unzip();
@@ -54,4 +70,29 @@ pub fn finding(assignment: &Assignment, failure: &Failure) -> Finding {
         rule,
         ..Finding::new(message)
     }
+}
+
+/// Why the driver has no way to call a member, if it has none.
+pub fn uncallable(program: &Program<'_>, id: MemberId) -> Option<Finding> {
+    let member = &program.binding.assignment.members[id];
+    let probe = Probe::Call(member.class, id);
+    let message = match (program.binding.member(id), program.left_out.get(&probe)) {
+        _ if program.operations.contains_key(&probe) => return None,
+        (None, _) => format!("{} is not declared", member.id),
+        (Some(_), Some(error)) => format!("a call of `{}` does not compile: {error}", member.signature()),
+        (Some(_), None) => format!("it cannot be called as `{}`", member.signature()),
+    };
+    Some(Finding::new(message))
+}
+
+/// Adds where a member that failed is defined, and any local variable of it that lacks a value.
+pub fn locate(binding: &Binding<'_>, id: MemberId, judgement: Judgement) -> Judgement {
+    let (Judgement::Failed(share, finding), Some(function)) = (&judgement, binding.definition(id)) else {
+        return judgement;
+    };
+    let mut finding = finding.clone().at([function.place.location()]);
+    if let Some((name, _)) = binding.unset_locals(function).first() {
+        finding.message += &format!("; its variable `{name}` starts uninitialised");
+    }
+    Judgement::Failed(*share, finding)
 }

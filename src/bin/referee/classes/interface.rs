@@ -6,6 +6,7 @@ use pieces::calls::Value;
 
 use super::binding::Binding;
 use super::driver::Probe;
+use super::mend::Mended;
 use crate::assignment::{Access, Assignment, ClassId, FieldId, MemberId};
 use crate::cpp::outline::{Function, Place, Variable};
 use crate::record::{Check, Finding, Judgement, Kind, Location};
@@ -30,12 +31,7 @@ struct Inspector<'a> {
     facts: &'a BTreeMap<Probe, Value>,
 }
 
-/// `unreadable` holds the cause for each class whose header cannot be judged.
-pub fn checks(
-    binding: &Binding<'_>,
-    facts: &BTreeMap<Probe, Value>,
-    unreadable: &BTreeMap<ClassId, String>,
-) -> Vec<Check> {
+pub fn checks(binding: &Binding<'_>, facts: &BTreeMap<Probe, Value>, mended: &Mended) -> Vec<Check> {
     let assignment = binding.assignment;
     let inspector = Inspector { assignment, binding, facts };
     let mut all: Vec<Wanted<'_>> = (0..assignment.classes.len()).map(|id| inspector.class(id)).collect();
@@ -56,9 +52,12 @@ pub fn checks(
             Finding { rule, ..Finding::new(message).at([location.clone()]) }
         };
         let no_class = || format!("{header} does not declare the class {}", assignment.classes[wanted.class].name);
-        let cause = unreadable.get(&wanted.class).cloned().or_else(|| class.is_none().then(no_class));
+        let cause = mended.unreadable.get(&wanted.class).cloned().or_else(|| class.is_none().then(no_class));
         let missing = format!("{} is not declared", wanted.id);
         for (index, ((name, _, fault), max_score)) in wanted.details.iter().zip(&mut points).enumerate() {
+            let id = format!("{}/{name}", wanted.id);
+            let hidden = mended.misdeclared.iter().find(|(start, _)| id.starts_with(start));
+            let fault = hidden.map(|(_, finding)| &finding.message).or(fault.as_ref());
             let judgement = match (&cause, wanted.found, fault) {
                 (Some(cause), ..) => Judgement::Blocked(Finding::new(cause)),
                 (None, None, _) if index == 0 => Judgement::Failed(0.0, finding(&missing)),
@@ -66,13 +65,7 @@ pub fn checks(
                 (None, Some(_), Some(fault)) => Judgement::Failed(0.0, finding(fault)),
                 (None, Some(_), None) => Judgement::Passed,
             };
-            checks.push(Check::new(
-                Kind::Interface,
-                &format!("{}/{name}", wanted.id),
-                &wanted.subject,
-                max_score,
-                judgement,
-            ));
+            checks.push(Check::new(Kind::Interface, &id, &wanted.subject, max_score, judgement));
         }
     }
     checks
@@ -195,13 +188,13 @@ impl<'a> Inspector<'a> {
             detail("access", weights.access, found, |found| access_fault(found.access, access)),
         ];
         let subject = format!("{}::{name}", self.assignment.classes[class].name);
-        let declaration = format!("{access}: {declaration} {name}");
+        let declaration = format!("{access}: {declaration}");
         Wanted { class, id: subject.clone(), subject, declaration, found: found.map(|found| &found.place), details }
     }
 
     fn field(&self, id: FieldId) -> Wanted<'a> {
         let (field, found) = (&self.assignment.fields[id], self.binding.field(id));
-        let mut wanted = self.variable(field.class, &field.name, field.access, found, field.r#type.to_string());
+        let mut wanted = self.variable(field.class, &field.name, field.access, found, field.declaration());
         wanted.details.push(detail("type", self.assignment.interface_weights.r#type, found, |found| {
             match found.is_static {
                 true => Some("is static, so all objects share it".to_owned()),
@@ -215,9 +208,7 @@ impl<'a> Inspector<'a> {
     fn constant(&self, id: usize) -> Wanted<'a> {
         let (constant, weights) = (&self.assignment.constants[id], self.assignment.interface_weights);
         let found = self.binding.constant(id);
-        let declaration = format!("static const {}", constant.r#type);
-        let mut wanted = self.variable(constant.class, &constant.name, constant.access, found, declaration);
-        wanted.declaration += &format!(" = {}", constant.value);
+        let mut wanted = self.variable(constant.class, &constant.name, constant.access, found, constant.declaration());
         wanted.details.extend([
             detail("type", weights.r#type, found, |found| {
                 let fault = format!("has type `{}`, but must have `const {}`", found.r#type, constant.r#type);

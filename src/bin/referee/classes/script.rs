@@ -26,7 +26,7 @@ pub struct Step {
 }
 
 /// The value of one field of one object.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Reading {
     pub slot: Slot,
     pub class: ClassId,

@@ -19,7 +19,7 @@ pub enum Observer {
     Nobody,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Symptom {
     Fault(Fault),
     Returned { expected: Value, actual: Value },

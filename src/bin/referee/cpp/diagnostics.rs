@@ -57,6 +57,14 @@ pub struct LinkErrors {
     pub duplicated: Vec<String>,
 }
 
+impl LinkErrors {
+    pub fn first(&self) -> String {
+        let undefined = self.undefined.iter().map(|symbol| format!("undefined reference to {symbol}"));
+        let duplicated = self.duplicated.iter().map(|symbol| format!("multiple definition of {symbol}"));
+        readable(&undefined.chain(duplicated).next().unwrap_or("the linker gave no reason".to_owned()))
+    }
+}
+
 pub fn parse_link(output: &str) -> LinkErrors {
     static SYMBOL: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(undefined reference to|multiple definition of) [`']([^']+)'"));

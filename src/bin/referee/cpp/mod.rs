@@ -2,10 +2,12 @@
 
 mod compiler;
 pub mod diagnostics;
+pub mod edit;
 pub mod lexer;
 pub mod outline;
 mod parameters;
 pub mod preprocessor;
+pub mod salvage;
 
 use std::collections::BTreeMap;
 

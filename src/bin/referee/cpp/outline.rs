@@ -4,7 +4,7 @@ use tree_sitter::{Node, Parser};
 
 use super::lexer::{self, Token};
 pub use super::parameters::Parameter;
-use super::{Sources, Span, parameters};
+use super::{Sources, Span, parameters, salvage};
 use crate::assignment::Access;
 use crate::record::Location;
 
@@ -93,7 +93,8 @@ impl Outline {
     pub fn of(sources: &Sources) -> Self {
         let mut outline = Self::default();
         for (file, source) in sources {
-            if let Some(tree) = parse(source) {
+            let sound = parse(source).filter(|tree| !tree.root_node().has_error());
+            if let Some(tree) = sound.or_else(|| parse(&salvage::parseable(source))) {
                 let mut scope = Scope { path: String::new(), class: None, access: Access::Public, depth: 0 };
                 Reader { file, source, outline: &mut outline }.items(tree.root_node(), &mut scope);
             }
@@ -128,7 +129,7 @@ fn children(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 /// The declarators inside `node`, down to the name.
-fn layers(node: Node<'_>) -> Vec<Node<'_>> {
+pub fn layers(node: Node<'_>) -> Vec<Node<'_>> {
     let inner = |node: &Node<'_>| node.kind().ends_with("_declarator") || node.kind() == "operator_cast";
     let mut layers = vec![node];
     while let Some(layer) = layers.last().filter(|layer| inner(layer)) {

@@ -5,7 +5,6 @@ use super::lexer::{self, Kind, Token};
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub r#type: String,
-    pub name: Option<String>,
     pub default: Option<String>,
 }
 
@@ -17,18 +16,18 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
     let equals = tokens.iter().position(|token| token.text == "=");
     let declared = &tokens[..equals.unwrap_or(tokens.len())];
     let is_type_word = |token: &Token<'_>| token.kind == Kind::Word && !QUALIFIERS.contains(&token.text);
-    let (name, r#type) = match declared.split_last() {
+    let r#type = match declared.split_last() {
         Some((last, before))
             if is_type_word(last)
                 && !BUILT_IN_TYPES.contains(&last.text)
                 && before.iter().any(is_type_word)
                 && before.last().is_some_and(|token| token.text != "::") =>
         {
-            (Some(last.text.to_owned()), before)
+            before
         }
-        _ => (None, declared),
+        _ => declared,
     };
-    Parameter { r#type: lexer::join(r#type), name, default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
+    Parameter { r#type: lexer::join(r#type), default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
 }
 
 /// `list` is what stands between the parentheses.
@@ -62,14 +61,13 @@ mod tests {
     fn types_names_and_defaults_are_told_apart() {
         let parsed =
             super::parse("const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}");
-        let parts: Vec<_> =
-            parsed.iter().map(|p| (p.r#type.as_str(), p.name.as_deref(), p.default.as_deref())).collect();
+        let parts: Vec<_> = parsed.iter().map(|p| (p.r#type.as_str(), p.default.as_deref())).collect();
         let expected = [
-            ("const std::string&", None, None),
-            ("int const&", Some("row"), Some("f(1, 2)")),
-            ("map<int, int>", Some("m"), None),
-            ("const Piece", None, None),
-            ("bool", None, Some("{}")),
+            ("const std::string&", None),
+            ("int const&", Some("f(1, 2)")),
+            ("map<int, int>", None),
+            ("const Piece", None),
+            ("bool", Some("{}")),
         ];
         assert_eq!(parts, expected);
     }

@@ -1,0 +1,255 @@
+//! Charges each fault once, to the member that holds it.
+//!
+//! A member is judged only in a run where everything that it needs is sound: what it calls, and what
+//! sets up its cases. Where that is not so, the unsound members are replaced by the solution's in a
+//! separate build. Callees are judged before their callers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use pieces::calls::Value;
+
+use super::binding::Binding;
+use super::driver::Probe;
+use super::evidence::{Evidence, Failure};
+use super::fault::Fault;
+use super::hearing::Hearing;
+use super::mend::Mended;
+use super::program::Program;
+use super::script::Case;
+use super::trial::Symptom;
+use super::{Bench, explain, shrink};
+use crate::assignment::MemberId;
+use crate::cpp::Sources;
+use crate::record::{Finding, Judgement};
+
+const MOST_HEARINGS: usize = 12;
+
+type Members = BTreeSet<MemberId>;
+
+struct Inquiry<'a> {
+    bench: &'a Bench<'a>,
+    /// The student's code, in which no stand-in has a part.
+    binding: Binding<'a>,
+    plain: Hearing<'a>,
+    callees: Vec<Members>,
+    /// For each member, those that were seen to spoil its cases.
+    hinderers: Vec<Members>,
+    /// Members that have failed, in any run, and have not been cleared.
+    unsound: Members,
+    judgements: BTreeMap<MemberId, Judgement>,
+}
+
+impl<'a> Bench<'a> {
+    /// Builds and runs a variant of a submission, unless it does not build.
+    fn hear(&'a self, sources: Option<&Sources>) -> Result<Option<Hearing<'a>>> {
+        let Some(Ok(objects)) = sources.map(|sources| self.compile(sources)).transpose()? else { return Ok(None) };
+        self.link(objects)?.1.ok().map(Hearing::of).transpose()
+    }
+
+    /// The code to judge: with a wrong constant put right, since the interface is charged for that,
+    /// and with the unluckiest value in any local variable that has none.
+    fn baseline(
+        &'a self,
+        sources: Sources,
+        program: Program<'a>,
+        facts: &BTreeMap<Probe, Value>,
+    ) -> Result<(Binding<'a>, Hearing<'a>)> {
+        let mut best = (Binding::new(self.assignment, sources), Hearing::of(program)?);
+        for (id, constant) in self.assignment.constants.iter().enumerate() {
+            let is_wrong = facts.get(&Probe::ConstantValue(id)).is_some_and(|value| *value != constant.value);
+            let corrected = best.0.with_constant(id).filter(|_| is_wrong);
+            if let Some((hearing, sources)) = self.hear(corrected.as_ref())?.zip(corrected)
+                && hearing.failing().len() < best.1.failing().len()
+            {
+                best = (Binding::new(self.assignment, sources), hearing);
+            }
+        }
+        for variant in [0, -91].map(|value| best.0.with_locals_set(value)) {
+            if let Some((hearing, sources)) = self.hear(variant.as_ref())?.zip(variant)
+                && hearing.failing().len() > best.1.failing().len()
+            {
+                best = (Binding::new(self.assignment, sources), hearing);
+            }
+        }
+        Ok(best)
+    }
+
+    /// The judgement on each member's behaviour.
+    pub fn judge(
+        &'a self,
+        mended: &Mended,
+        program: Program<'a>,
+        facts: &BTreeMap<Probe, Value>,
+    ) -> Result<Vec<Judgement>> {
+        let (binding, plain) = self.baseline(mended.sources.clone(), program, facts)?;
+        let count = self.assignment.members.len();
+        let mut judgements: BTreeMap<_, _> =
+            mended.lost.iter().map(|(&id, cause)| (id, Judgement::Blocked(cause.clone()))).collect();
+        for id in 0..count {
+            if let Some(cause) = explain::uncallable(&plain.trial.program, id) {
+                judgements.entry(id).or_insert(Judgement::Blocked(cause));
+            }
+        }
+        let mut inquiry = Inquiry {
+            bench: self,
+            callees: (0..count).map(|id| binding.callees(id)).collect(),
+            hinderers: vec![Members::new(); count],
+            unsound: judgements.keys().copied().collect(),
+            binding,
+            plain,
+            judgements,
+        };
+        inquiry.hold()?;
+        let original = Binding::new(self.assignment, mended.sources.clone());
+        Ok(inquiry.judgements.into_iter().map(|(id, judgement)| explain::locate(&original, id, judgement)).collect())
+    }
+}
+
+impl<'a> Inquiry<'a> {
+    fn open(&self) -> impl Iterator<Item = MemberId> + Clone {
+        (0..self.callees.len()).filter(|id| !self.judgements.contains_key(id))
+    }
+
+    /// The unsound members that keep this one from a fair hearing.
+    fn obstacles(&self, id: MemberId) -> Members {
+        self.callees[id].union(&self.hinderers[id]).filter(|other| self.unsound.contains(other)).copied().collect()
+    }
+
+    fn open_callees(&self, id: MemberId) -> usize {
+        self.callees[id].iter().filter(|other| !self.judgements.contains_key(other)).count()
+    }
+
+    /// Members that can be heard together, callees first. The first is there even if it is in a cycle.
+    fn next_targets(&self) -> Vec<MemberId> {
+        let mut open: Vec<_> = self.open().collect();
+        open.sort_by_key(|&id| self.open_callees(id));
+        let mut targets: Vec<MemberId> = Vec::new();
+        for id in open {
+            let clashes =
+                |&other: &MemberId| self.obstacles(id).contains(&other) || self.obstacles(other).contains(&id);
+            if targets.is_empty() || (self.open_callees(id) == 0 && !targets.iter().any(clashes)) {
+                targets.push(id);
+            }
+        }
+        targets
+    }
+
+    fn hold(&mut self) -> Result<()> {
+        self.weigh(None, &Members::new(), None)?;
+        for round in 0.. {
+            let targets = self.next_targets();
+            let Some(&first) = targets.first() else { break };
+            let replaced: Members = targets.iter().flat_map(|&id| self.obstacles(id)).collect();
+            if replaced.is_empty() {
+                self.weigh(None, &replaced, Some(first))?;
+                continue;
+            }
+            let may_build = round < MOST_HEARINGS && self.plain.stopped_by.is_none();
+            let sources = self.binding.with_stand_ins(&self.bench.solution, &replaced).filter(|_| may_build);
+            match self.bench.hear(sources.as_ref())? {
+                Some(hearing) => self.weigh(Some(&hearing), &replaced, Some(first))?,
+                None => targets.into_iter().try_for_each(|id| self.close_without_stand_ins(id))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Closes every member that had a fair hearing. Without a `hearing`, the plain one is meant.
+    fn weigh(&mut self, hearing: Option<&Hearing<'a>>, replaced: &Members, first: Option<MemberId>) -> Result<()> {
+        let heard: Vec<_> = self.open().filter(|id| !replaced.contains(id)).collect();
+        for &id in &heard {
+            let evidence = &hearing.unwrap_or(&self.plain).evidence[id];
+            self.hinderers[id].extend(&evidence.hindered_by);
+            self.unsound.extend((!evidence.failures.is_empty()).then_some(id));
+        }
+        // Those that pass go first, since that clears the way for their callers.
+        for passing in [true, false] {
+            for &id in &heard {
+                let evidence = &hearing.unwrap_or(&self.plain).evidence[id];
+                let is_fair = match passing {
+                    true => evidence
+                        .hindered_by
+                        .iter()
+                        .all(|other| replaced.contains(other) || !self.unsound.contains(other)),
+                    false => {
+                        self.obstacles(id).is_subset(replaced) && (first == Some(id) || self.open_callees(id) == 0)
+                    }
+                };
+                if is_fair && evidence.failures.is_empty() == passing {
+                    let judgement = self.verdict(hearing, id, &evidence.failures)?;
+                    self.close(id, judgement);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, id: MemberId, judgement: Judgement) {
+        if matches!(judgement, Judgement::Passed) {
+            self.unsound.remove(&id);
+        }
+        self.judgements.insert(id, judgement);
+    }
+
+    /// When no stand-in fits the student's class, the cases that reached a missing function do not count.
+    fn close_without_stand_ins(&mut self, id: MemberId) -> Result<()> {
+        let evidence = &self.plain.evidence[id];
+        let own: Vec<_> = evidence.failures.iter().filter(|failure| !is_unavailable(failure)).cloned().collect();
+        let judgement = self.verdict(
+            None,
+            id,
+            if own.is_empty() && evidence.accuracy() == 0.0 { &evidence.failures } else { &own },
+        )?;
+        self.close(id, judgement);
+        Ok(())
+    }
+
+    fn why_untried(&self, hearing: &Hearing<'_>, evidence: &Evidence) -> Finding {
+        let assignment = self.bench.assignment;
+        let hinderers: Vec<_> =
+            evidence.hindered_by.iter().map(|&other| assignment.members[other].id.as_str()).collect();
+        Finding::new(match &hearing.stopped_by {
+            Some(fault) => format!("the program {}", fault.without_text().describe(&assignment.run_limits)),
+            None if hinderers.is_empty() => {
+                "it cannot be called with the arguments that the assignment gives it".to_owned()
+            }
+            None => format!("no object can be set up for it, because {} does not work", hinderers.join(" or ")),
+        })
+    }
+
+    fn verdict(&self, stand_in_run: Option<&Hearing<'a>>, id: MemberId, failures: &[Failure]) -> Result<Judgement> {
+        let (assignment, hearing) = (self.bench.assignment, stand_in_run.unwrap_or(&self.plain));
+        let (evidence, alone) = (&hearing.evidence[id], &self.plain.evidence[id]);
+        if self.binding.has_extra_state() && alone.was_tried() && alone.failures.is_empty() {
+            return Ok(Judgement::Passed);
+        }
+        let Some(failure) = shrink::shrink(&hearing.trial, failures)? else {
+            let was_tried = evidence.was_tried() && hearing.stopped_by.is_none();
+            return Ok(if was_tried {
+                Judgement::Passed
+            } else {
+                Judgement::Blocked(self.why_untried(hearing, evidence))
+            });
+        };
+        if failures.iter().all(is_unavailable) && evidence.accuracy() == 0.0 {
+            return Ok(Judgement::Blocked(Finding::new(Fault::Unavailable.describe(&assignment.run_limits))));
+        }
+        let may_quote = stand_in_run.is_none() || self.recurs_without_stand_ins(&failure)?;
+        let share = if evidence.is_constant() { 0.0 } else { evidence.accuracy() * assignment.partial_credit };
+        Ok(Judgement::Failed(share, explain::finding(assignment, &failure, may_quote)))
+    }
+
+    fn recurs_without_stand_ins(&self, failure: &Failure) -> Result<bool> {
+        if matches!(&failure.symptom, Symptom::Fault(fault) if fault.is_slow()) {
+            return Ok(false);
+        }
+        let case = Case::new(self.bench.assignment, failure.steps.clone(), None)?;
+        let (traces, _) = self.plain.trial.run(std::slice::from_ref(&case), true)?;
+        Ok(self.plain.trial.divergence(&case, &traces[0]).is_some_and(|(_, symptom)| symptom == failure.symptom))
+    }
+}
+
+fn is_unavailable(failure: &Failure) -> bool {
+    failure.symptom == Symptom::Fault(Fault::Unavailable)
+}

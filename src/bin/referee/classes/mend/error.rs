@@ -1,0 +1,123 @@
+//! A compiler error, placed in the student's code.
+
+use super::Mend;
+use crate::assignment::MemberId;
+use crate::classes::binding::Binding;
+use crate::cpp::diagnostics::{self, Diagnostic};
+use crate::cpp::lexer::{self, Kind, Token};
+use crate::cpp::salvage::{self, Extent};
+use crate::cpp::{Sources, Span, edit};
+use crate::record::{Finding, Location};
+use crate::{spelling, visible};
+
+pub struct Error<'a> {
+    pub binding: &'a Binding<'a>,
+    pub unit: &'a str,
+    /// The unit, and line 0, if the error is in none of the student's files.
+    pub file: &'a str,
+    pub line: usize,
+    pub message: &'a str,
+}
+
+impl<'a> Error<'a> {
+    pub fn new(binding: &'a Binding<'a>, unit: &'a str, diagnostic: &'a Diagnostic) -> Self {
+        let files = binding.assignment.files();
+        let place = diagnostic.location(|file| files.contains(&file));
+        let (file, line) = place.map_or((unit, 0), |place| (&place.file, place.line));
+        Self { binding, unit, file, line, message: &diagnostic.message }
+    }
+
+    pub fn finding(&self) -> Finding {
+        let said = visible::clipped(&diagnostics::readable(self.message), 300);
+        match self.line {
+            0 => Finding::new(format!("a program that includes all the headers does not compile: {said}")),
+            line => Finding::new(format!("{}:{line}: error: {said}", self.file)).at([Location::new(self.file, line)]),
+        }
+    }
+
+    /// The mends that keep the student's code, likeliest first.
+    pub fn repairs(&self) -> Vec<Mend> {
+        let structural = [self.fix_directive(), self.fix_guards(), self.fix_braces(), self.fix_class_punctuation()];
+        let by_name = [self.conform(), self.add_include(), self.add_using(), self.respell()];
+        structural.into_iter().chain(by_name).flatten().collect()
+    }
+
+    pub fn source(&self) -> &'a str {
+        self.binding.sources.get(self.file).map_or("", String::as_str)
+    }
+
+    pub fn line_span(&self) -> Span {
+        edit::line_span(self.source(), self.line)
+    }
+
+    pub fn tokens_on_line(&self) -> Vec<Token<'a>> {
+        lexer::tokens(self.source()).into_iter().filter(|token| token.line == self.line).collect()
+    }
+
+    pub fn is_directive(&self) -> bool {
+        self.line == 0 || self.tokens_on_line().iter().any(|token| token.kind == Kind::Directive)
+    }
+
+    /// The sources with one file changed.
+    pub fn with(&self, file: &str, change: impl FnOnce(&mut String)) -> Sources {
+        let mut sources = self.binding.sources.clone();
+        sources.get_mut(file).map(change);
+        sources
+    }
+
+    /// The function that the error is in.
+    pub fn extent(&self) -> Option<Extent> {
+        let line = self.line_span();
+        salvage::extents(self.source())
+            .into_iter()
+            .find(|extent| extent.span.start <= line.end && line.start < extent.span.end)
+    }
+
+    /// The graded member that a function of this name, with parameters or without, is meant to be.
+    pub fn member_named(&self, name: &str, has_parameters: bool) -> Option<MemberId> {
+        let (binding, members) = (self.binding, &self.binding.assignment.members);
+        let declared = |id: &MemberId| binding.member(*id).map_or(&members[*id].name, |function| &function.name);
+        let is_helper =
+            binding.outline.functions.iter().any(|function| function.name == name && function.access.is_some());
+        let undefined = (0..members.len()).filter(|&id| !is_helper && binding.definition(id).is_none());
+        let meant = spelling::nearest(name, undefined.map(|id| members[id].name.as_str()));
+        let exact: Vec<_> = (0..members.len()).filter(|id| declared(id) == name || members[*id].name == name).collect();
+        let candidates = if exact.is_empty() {
+            (0..members.len()).filter(|&id| Some(&*members[id].name) == meant).collect()
+        } else {
+            exact
+        };
+        candidates.into_iter().min_by_key(|&id| members[id].parameters.is_empty() == has_parameters)
+    }
+
+    pub fn member_of(&self, extent: &Extent) -> Option<MemberId> {
+        self.member_named(&extent.name, extent.has_parameters)
+    }
+
+    /// The declaration or statement around `offset`, up to its `;`.
+    pub fn statement_at(&self, source: &str, offset: usize) -> Option<Span> {
+        let tokens = lexer::code(source);
+        let at = tokens.iter().position(|token| token.end() >= offset)?;
+        let is_label = |index: usize| {
+            tokens[index].text == ":"
+                && index > 0
+                && matches!(tokens[index - 1].text, "public" | "protected" | "private")
+        };
+        let is_boundary = |index: &usize| matches!(tokens[*index].text, ";" | "{" | "}") || is_label(*index);
+        let first = (0..at).rfind(is_boundary).map_or(0, |index| index + 1);
+        let last = (at..tokens.len()).find(is_boundary).filter(|&index| tokens[index].text == ";")?;
+        Some(tokens[first].start..tokens[last].end())
+    }
+
+    /// The member whose declaration or definition holds `offset` of `source`.
+    pub fn member_at(&self, source: &str, offset: usize) -> Option<MemberId> {
+        if let Some(extent) = salvage::extents(source).iter().find(|extent| extent.span.contains(&offset)) {
+            return self.member_of(extent);
+        }
+        let tokens = lexer::code(&source[self.statement_at(source, offset)?]);
+        let open = tokens.iter().position(|token| token.text == "(").filter(|&open| open > 0)?;
+        let is_destructor = open > 1 && tokens[open - 2].text == "~";
+        let has_parameters = tokens.get(open + 1).is_some_and(|token| !matches!(token.text, ")" | "void"));
+        self.member_named(tokens[open - 1].text, has_parameters).filter(|_| !is_destructor)
+    }
+}

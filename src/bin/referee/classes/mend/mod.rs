@@ -1,0 +1,244 @@
+//! Gets a broken submission to build in a scratch copy, so that the members without a fault can run.
+//!
+//! Each round takes the compiler's first error, tries the mends that fit it, and keeps the first that
+//! gets further. The member that held the error is lost, however well it was mended.
+
+mod conform;
+mod drop;
+mod error;
+mod link;
+mod names;
+mod structure;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::Bench;
+use super::binding::Binding;
+use super::build::{Objects, Problem};
+use super::program::Program;
+use crate::assignment::{ClassId, MemberId};
+use crate::cpp::{Sources, lexer, preprocessor};
+use crate::intake::Handed;
+use crate::record::{Finding, Location};
+use error::Error;
+
+/// After this many builds, a file that still has an error is given up.
+const MOST_BUILDS: usize = 40;
+
+/// A submission that builds, and what it took to get there.
+#[derive(Default)]
+pub struct Mended {
+    pub sources: Sources,
+    /// Why it did not build as handed in, first cause first.
+    pub faults: Vec<Finding>,
+    /// Members that hold a build error.
+    pub lost: BTreeMap<MemberId, Finding>,
+    /// Classes whose header is the solution's, each with the reason.
+    pub unreadable: BTreeMap<ClassId, String>,
+    /// Interface checks, by the start of their id, whose fault a mend has hidden.
+    pub misdeclared: Vec<(String, Finding)>,
+    /// Why the members of a class have no definitions, where its source is not used.
+    no_source: BTreeMap<ClassId, Finding>,
+}
+
+/// One way to get past an error.
+struct Mend {
+    sources: Sources,
+    /// The members that are charged, each with its error.
+    holders: Vec<(MemberId, Finding)>,
+    /// The start of the id of the interface checks that this hides.
+    hides: Option<(String, Finding)>,
+    /// Says what the compiler's message does not.
+    hint: Option<String>,
+    /// It only takes code away, so it needs no proof that it helps.
+    is_removal: bool,
+}
+
+impl Mend {
+    fn new(sources: Sources) -> Self {
+        Self { sources, holders: Vec::new(), hides: None, hint: None, is_removal: false }
+    }
+
+    fn held_by(mut self, member: Option<MemberId>, error: &Error<'_>) -> Self {
+        self.holders.extend(member.map(|member| (member, error.finding())));
+        self
+    }
+
+    fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+type Attempt<'a> = Result<Objects<'a>, Problem>;
+
+struct Mender<'a> {
+    bench: &'a Bench<'a>,
+    mended: Mended,
+    builds: usize,
+}
+
+impl<'a> Bench<'a> {
+    /// Builds what can be built of a submission. There is no program only if not even the solution's headers help.
+    pub fn mend(&'a self, handed: &Handed) -> Result<(Mended, Option<Program<'a>>)> {
+        let mut mender =
+            Mender { bench: self, mended: Mended { sources: handed.files.clone(), ..Mended::default() }, builds: 0 };
+        mender.replace_absent_files(handed);
+        let mut attempt = mender.compile(&mender.mended.sources.clone())?;
+        loop {
+            let problem = match attempt {
+                Ok(objects) => match mender.link(objects)? {
+                    Ok(program) => return Ok((mender.mended, Some(program))),
+                    Err(next) => next,
+                },
+                Err(problem) => Some(problem),
+            };
+            attempt = match problem {
+                Some(problem) => match mender.get_past(&problem)? {
+                    Some(attempt) => attempt,
+                    None => return Ok((mender.mended, None)),
+                },
+                None => mender.compile(&mender.mended.sources.clone())?,
+            };
+        }
+    }
+}
+
+impl<'a> Mender<'a> {
+    fn compile(&mut self, sources: &Sources) -> Result<Attempt<'a>> {
+        self.builds += 1;
+        self.bench.compile(sources)
+    }
+
+    fn replace_absent_files(&mut self, handed: &Handed) {
+        let assignment = self.bench.assignment;
+        self.mended.faults.extend(assignment.files().into_iter().filter_map(|file| {
+            let misnamed = handed.renamed.get(file).map(|used| format!("{used} must be named {file}"));
+            handed.absent.get(file).cloned().or(misnamed).map(Finding::new)
+        }));
+        for (id, class) in assignment.classes.iter().enumerate() {
+            let is_empty = |file| handed.files.get(file).is_some_and(|text| lexer::code(text).is_empty());
+            let reason =
+                |file| handed.absent.get(file).cloned().or_else(|| is_empty(file).then(|| format!("{file} is empty")));
+            self.mended.no_source.extend(reason(&class.source).map(|reason| (id, Finding::new(reason))));
+            if let Some(reason) = reason(&class.header) {
+                self.mended.faults.extend(is_empty(&class.header).then(|| Finding::new(&reason)));
+                self.borrow_header(id, reason);
+            }
+        }
+    }
+
+    fn borrow_header(&mut self, class: ClassId, reason: String) {
+        let assignment = self.bench.assignment;
+        let header = &assignment.classes[class].header;
+        self.mended.sources.insert(header.clone(), assignment.solution[header].clone());
+        self.mended.unreadable.insert(class, reason);
+    }
+
+    /// Whether `after` fails later than `before` did, and not with an error that the mend itself made.
+    fn is_further(&self, before: &Error<'_>, after: &Attempt<'_>) -> bool {
+        let Err(Problem::Compile { unit, errors }) = after else { return after.is_ok() };
+        let files = self.bench.assignment.files();
+        let rank = |file: &str| files.iter().position(|other| *other == file).unwrap_or(files.len());
+        let place =
+            errors[0].location(|file| files.contains(&file)).map_or((files.len(), 0), |at| (rank(&at.file), at.line));
+        let is_gone = errors.iter().all(|error| error.message != before.message);
+        match rank(unit).cmp(&rank(before.unit)) {
+            std::cmp::Ordering::Equal => is_gone && (before.is_directive() || place > (rank(before.file), before.line)),
+            order => order.is_gt(),
+        }
+    }
+
+    fn get_past(&mut self, problem: &Problem) -> Result<Option<Attempt<'a>>> {
+        let binding = Binding::new(self.bench.assignment, self.mended.sources.clone());
+        let (file, finding) = match problem {
+            Problem::Compile { unit, errors } => {
+                let all: Vec<_> = errors.iter().map(|error| Error::new(&binding, unit, error)).collect();
+                let first = &all[0];
+                let mends = first.repairs().into_iter().chain(drop::removals(&all));
+                for mend in mends.filter(|mend| mend.sources != binding.sources) {
+                    if self.builds >= MOST_BUILDS {
+                        break;
+                    }
+                    let attempt = self.compile(&mend.sources)?;
+                    if mend.is_removal || self.is_further(first, &attempt) {
+                        self.accept(mend, first);
+                        return Ok(Some(attempt));
+                    }
+                }
+                (first.file.to_owned(), first.finding())
+            }
+            Problem::Exceeded { unit, limit } => {
+                let name =
+                    if binding.sources.contains_key(unit) { unit } else { "a program that includes the headers" };
+                let limit = self.bench.assignment.compile_limits.describe(*limit);
+                (unit.clone(), Finding::new(format!("compiling {name} went over {limit}")))
+            }
+            Problem::Link(errors) => (String::new(), Finding::new(format!("does not link: {}", errors.first()))),
+        };
+        self.mended.faults.push(finding.clone());
+        if !self.give_up(&file, finding) {
+            return Ok(None);
+        }
+        self.compile(&self.mended.sources.clone()).map(Some)
+    }
+
+    fn accept(&mut self, mend: Mend, error: &Error<'_>) {
+        let explained = |mut finding: Finding| {
+            finding.message += &mend.hint.as_ref().map(|hint| format!(" ({hint})")).unwrap_or_default();
+            finding
+        };
+        self.mended.faults.push(explained(error.finding()));
+        for (member, finding) in mend.holders {
+            self.mended.faults.extend((finding != error.finding()).then(|| finding.clone()));
+            self.mended.lost.entry(member).or_insert(explained(finding));
+        }
+        self.mended.misdeclared.extend(mend.hides);
+        self.mended.sources = mend.sources;
+    }
+
+    /// Stops using `file`, or else the file likeliest to be at fault. Says whether any was left to give up.
+    fn give_up(&mut self, file: &str, finding: Finding) -> bool {
+        let (classes, mended) = (&self.bench.assignment.classes, &self.mended);
+        let headers =
+            (0..classes.len()).filter(|id| !mended.unreadable.contains_key(id)).map(|id| (id, &classes[id].header));
+        let sources = (0..classes.len())
+            .map(|id| (id, &classes[id].source))
+            .filter(|(_, name)| mended.sources.contains_key(*name));
+        let included = preprocessor::reachable(&mended.sources, file);
+        // A header that made its own source fail is the likeliest to make the next file fail too.
+        let likelihood = |(id, name): &(ClassId, &String)| {
+            let is_suspect =
+                mended.no_source.contains_key(id) && (included.contains(name.as_str()) || included.len() == 1);
+            (!is_suspect || classes[*id].source == **name, *name != file)
+        };
+        let Some((id, name)) = sources.chain(headers).min_by_key(likelihood) else { return false };
+        if *name == classes[id].header {
+            self.borrow_header(id, format!("{name} could not be used: {}", finding.message));
+        } else {
+            self.mended.sources.remove(name);
+            self.mended.no_source.insert(id, finding);
+        }
+        true
+    }
+}
+
+impl Mended {
+    /// The one finding for the build: its first fault, with the places of the others.
+    pub fn build_finding(&self) -> Option<Finding> {
+        let (first, others) = self.faults.split_first()?;
+        let mut finding = first.clone();
+        for other in others.iter().filter(|other| *other != first) {
+            match other.locations.first() {
+                Some(place)
+                    if finding.locations.iter().any(|known| (&known.file, known.line) == (&place.file, place.line)) => {
+                }
+                Some(place) => finding.locations.push(Location { detail: other.message.clone(), ..place.clone() }),
+                None if finding.message.contains(&other.message) => {}
+                None => finding.message += &format!("; {}", other.message),
+            }
+        }
+        Some(finding)
+    }
+}

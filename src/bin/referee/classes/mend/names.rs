@@ -1,0 +1,123 @@
+//! Mends for a name that the compiler does not know.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Mend;
+use super::error::Error;
+use crate::assignment::MemberId;
+use crate::cpp::lexer::{self, Kind};
+use crate::cpp::{edit, preprocessor};
+use crate::spelling;
+
+/// The standard names that first-year code uses, after the header that declares them.
+const STANDARD: [(&str, &str); 9] = [
+    ("string", "string to_string stoi getline"),
+    ("iostream", "cout cerr cin endl ostream flush"),
+    ("cctype", "isalpha isalnum isdigit islower isupper isspace toupper tolower"),
+    ("cstdlib", "abs exit size_t"),
+    ("algorithm", "min max transform all_of any_of none_of find find_if for_each clamp sort"),
+    ("vector", "vector"),
+    ("sstream", "stringstream ostringstream istringstream"),
+    ("stdexcept", "invalid_argument out_of_range runtime_error"),
+    ("cstdio", "printf puts"),
+];
+
+fn standard_header(name: &str) -> Option<&'static str> {
+    STANDARD.iter().find(|(_, names)| names.split(' ').any(|known| known == name)).map(|(header, _)| *header)
+}
+
+impl Error<'_> {
+    /// The name that the error says is unknown.
+    pub fn unknown_name(&self) -> Option<&str> {
+        static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
+            let before = r"'(?:\w+::)*(\w+)' (?:was not declared|has not been declared|is not a member|does not name|in namespace)";
+            let after =
+                r"(?:no member named|no type named|field named|undeclared identifier|unknown type name) '(\w+)'";
+            Regex::new(&format!("{before}|{after}")).expect("the pattern is a valid constant")
+        });
+        if self.message.starts_with("expected class") {
+            let words = self.tokens_on_line().into_iter().filter(|token| token.kind == Kind::Word);
+            return words.map(|token| token.text).next_back();
+        }
+        let captures = UNKNOWN.captures(self.message)?;
+        captures.get(1).or(captures.get(2)).map(|name| name.as_str())
+    }
+
+    /// The member that holds every bare use of `name`. A slip that several share is charged to none.
+    fn only_user_of(&self, name: &str) -> Option<MemberId> {
+        let mut users = BTreeSet::new();
+        for source in self.binding.sources.values() {
+            let tokens = lexer::code(source);
+            let is_bare = |&index: &usize| tokens[index].text == name && (index < 2 || tokens[index - 2].text != "std");
+            users.extend(
+                (0..tokens.len()).filter(is_bare).take(20).map(|index| self.member_at(source, tokens[index].start)),
+            );
+        }
+        users.first().copied().flatten().filter(|_| users.len() == 1)
+    }
+
+    pub fn add_include(&self) -> Option<Mend> {
+        let name = self.unknown_name()?;
+        let own = self.binding.assignment.classes.iter().find(|class| class.name == name && class.header != self.file);
+        let (target, written) = match own {
+            Some(class) => (class.header.as_str(), format!("\"{}\"", class.header)),
+            None => standard_header(name).map(|header| (header, format!("<{header}>")))?,
+        };
+        let is_included = preprocessor::includes(self.source()).iter().any(|include| include.target == target);
+        let sources = self.with(self.file, |source| edit::add_directive(source, &format!("#include {written}")));
+        (!is_included).then(|| Mend::new(sources).hint(format!("{} needs #include {written}", self.file)))
+    }
+
+    pub fn add_using(&self) -> Option<Mend> {
+        let name = self.unknown_name()?;
+        let header = standard_header(name)?;
+        let sources = self.with(self.file, |source| {
+            let code = lexer::code(source).first().map_or(0, |token| token.start);
+            source.insert_str(code, "using namespace std; ");
+            edit::add_directive(source, &format!("#include <{header}>"));
+        });
+        Some(Mend::new(sources).held_by(self.only_user_of(name), self).hint(format!("write std::{name}")))
+    }
+
+    /// Gives every use of an unknown name the spelling of the declaration that it was meant for.
+    pub fn respell(&self) -> Option<Mend> {
+        let (name, binding, assignment) = (self.unknown_name()?, self.binding, self.binding.assignment);
+        let outline = &binding.outline;
+        let members = (0..assignment.members.len())
+            .map(|id| (&assignment.members[id].name, binding.member(id).map(|found| &found.name)));
+        let fields = (0..assignment.fields.len())
+            .map(|id| (&assignment.fields[id].name, binding.field(id).map(|found| &found.name)));
+        let constants = (0..assignment.constants.len())
+            .map(|id| (&assignment.constants[id].name, binding.constant(id).map(|found| &found.name)));
+        let classes = (0..assignment.classes.len())
+            .map(|id| (&assignment.classes[id].name, binding.class(id).map(|found| &found.name)));
+        // Where the use is right and the declaration is not, the interface is charged and the user is not.
+        let (meant, holder) =
+            match members.chain(fields).chain(constants).chain(classes).find(|(wanted, _)| *wanted == name) {
+                Some((_, declared)) => (declared?.as_str(), None),
+                None => {
+                    let declared = outline
+                        .variables
+                        .iter()
+                        .map(|found| &found.name)
+                        .chain(outline.functions.iter().map(|found| &found.name));
+                    let declared: Vec<&str> =
+                        declared.chain(outline.classes.iter().map(|found| &found.name)).map(String::as_str).collect();
+                    let is_shouted = |name: &str| name.len() > 1 && !name.contains(char::is_lowercase);
+                    let constant = || declared.iter().copied().find(|other| is_shouted(name) && is_shouted(other));
+                    let meant = spelling::nearest(name, declared.iter().copied()).or_else(constant)?;
+                    (meant, self.only_user_of(name))
+                }
+            };
+        // A slip within one member is simply dropped with it.
+        if holder.is_some() || meant == name {
+            return None;
+        }
+        let respelled = |source| edit::rename(source, |word| (word == name).then(|| meant.to_owned()));
+        let sources = binding.sources.iter().map(|(file, source)| (file.clone(), respelled(source))).collect();
+        Some(Mend::new(sources).hint(format!("it is declared as {meant}")))
+    }
+}

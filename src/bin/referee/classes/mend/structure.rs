@@ -1,0 +1,130 @@
+//! Mends for directives, guards, braces and the punctuation of a class.
+
+use super::Mend;
+use super::drop::without_code;
+use super::error::Error;
+use crate::cpp::preprocessor::{self, Guard};
+use crate::cpp::{edit, lexer, salvage};
+use crate::spelling;
+
+fn stem(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().and_then(|name| name.split('.').next()).unwrap_or(path)
+}
+
+impl Error<'_> {
+    /// Points a wrong `#include` at the header that was meant, and closes an open `#if`.
+    pub fn fix_directive(&self) -> Option<Mend> {
+        if self.message.starts_with("unterminated #") || self.message.starts_with("unterminated conditional") {
+            return Some(
+                Mend::new(self.with(self.file, |source| source.push_str("#endif\n"))).hint("an #endif is missing"),
+            );
+        }
+        let classes = &self.binding.assignment.classes;
+        let mut sources = self.binding.sources.clone();
+        for (file, source) in &mut sources {
+            let mut edits = Vec::new();
+            for include in preprocessor::includes(source) {
+                let is_unknown = file == self.file
+                    && include.line == self.line
+                    && !self.binding.sources.contains_key(include.target);
+                let meant = spelling::nearest(stem(include.target), classes.iter().map(|class| stem(&class.header)));
+                let class = classes
+                    .iter()
+                    .find(|class| class.source == include.target || (is_unknown && Some(stem(&class.header)) == meant));
+                let directive =
+                    |header: &String| if header == file { String::new() } else { format!("#include \"{header}\"") };
+                edits.extend(class.map(|class| (include.span, directive(&class.header))));
+            }
+            edit::replace_all(source, edits);
+        }
+        (sources != self.binding.sources).then(|| Mend::new(sources))
+    }
+
+    /// Gives each header a guard of its own.
+    pub fn fix_guards(&self) -> Option<Mend> {
+        let mut sources = self.binding.sources.clone();
+        let (mut seen, mut hint) = (Vec::new(), None);
+        for header in self.binding.assignment.classes.iter().map(|class| &class.header) {
+            let (Some(original), Some(source)) = (self.binding.sources.get(header), sources.get_mut(header)) else {
+                continue;
+            };
+            match preprocessor::guard(original) {
+                Some(Guard::Macro(name)) => {
+                    if let Some((_, other)) = seen.iter().find(|(known, _)| *known == name) {
+                        *source = source.replace(name, &format!("{name}_{}", seen.len()));
+                        hint = Some(format!("{other} and {header} share the include guard {name}"));
+                    }
+                    seen.push((name, header));
+                }
+                None if self.message.starts_with("redefinition of") && self.file == header => {
+                    edit::add_directive(source, "#pragma once");
+                    hint = Some(format!("{header} has no include guard that works"));
+                }
+                _ => {}
+            }
+        }
+        hint.map(|hint| Mend::new(sources).hint(hint))
+    }
+
+    /// Finds the file whose braces do not match, which need not be the one that the compiler names.
+    pub fn fix_braces(&self) -> Option<Mend> {
+        let included = preprocessor::reachable(&self.binding.sources, self.unit);
+        let files =
+            self.binding.assignment.files().into_iter().filter(|file| included.contains(file) || included.len() == 1);
+        let (file, source) = files
+            .filter_map(|file| self.binding.sources.get_key_value(file))
+            .find(|(_, source)| salvage::open_braces(source) != 0)?;
+        let is_short = salvage::open_braces(source) > 0;
+        let what = if is_short { "a `}` is missing" } else { "a `{` is missing, or there is a `}` too many," };
+        if let Some(extent) = salvage::unbalanced(source).first() {
+            let sources = self.with(file, |source| edit::replace_all(source, vec![without_code(self, extent)]));
+            let mend = Mend::new(sources).held_by(self.member_of(extent), self);
+            return Some(Mend { is_removal: true, ..mend }.hint(format!("{what} in {}", extent.name)));
+        }
+        let gap = salvage::class_gaps(source).into_iter().find(|(_, missing)| missing.contains(['{', '}']));
+        let (span, new) = match gap {
+            Some((at, missing)) => (at..at, missing),
+            None if is_short => (source.len()..source.len(), "}"),
+            None => (stray_brace(source)?, ""),
+        };
+        let mend = Mend::new(self.with(file, |source| edit::replace(source, span, new)));
+        Some(Mend { is_removal: true, ..mend }.hint(format!("{what} in {file}")))
+    }
+
+    /// Adds the first `;` or `:` that a class is missing.
+    pub fn fix_class_punctuation(&self) -> Option<Mend> {
+        let included = preprocessor::reachable(&self.binding.sources, self.unit);
+        let headers = self
+            .binding
+            .assignment
+            .classes
+            .iter()
+            .map(|class| &class.header)
+            .filter(|header| included.contains(header.as_str()) || included.len() == 1);
+        let first_gap = |header| Some((header, *salvage::class_gaps(self.binding.sources.get(header)?).first()?));
+        let (header, (at, missing)) = headers.filter_map(first_gap).next()?;
+        let sources = self.with(header, |source| source.insert_str(at, missing));
+        let line = crate::text::line_of(&sources[header], at);
+        let holder = self.member_at(&sources[header], at).filter(|_| !sources[header][..at].ends_with('}'));
+        Some(
+            Mend::new(sources)
+                .held_by(holder, self)
+                .hint(format!("a `{missing}` is missing on line {line} of {header}")),
+        )
+    }
+}
+
+/// A `}` outside every function that ends no class, or else the first that closes nothing.
+fn stray_brace(source: &str) -> Option<crate::cpp::Span> {
+    let (tokens, functions) = (lexer::code(source), salvage::extents(source));
+    let mut depth = 0;
+    let unmatched = tokens.iter().position(|token| {
+        depth += isize::from(token.text == "{") - isize::from(token.text == "}");
+        depth < 0
+    })?;
+    let is_stray = |index: &usize| {
+        let is_outside = functions.iter().all(|function| !function.span.contains(&tokens[*index].start));
+        tokens[*index].text == "}" && is_outside && tokens.get(index + 1).is_none_or(|next| next.text != ";")
+    };
+    Some(tokens[(0..=unmatched).rfind(is_stray).unwrap_or(unmatched)].span())
+}

@@ -1,0 +1,58 @@
+//! Which graded members each member of a submission may call.
+
+use std::collections::BTreeSet;
+
+use super::binding::Binding;
+use crate::assignment::MemberId;
+use crate::cpp::lexer;
+use crate::cpp::outline::Function;
+
+impl Binding<'_> {
+    /// Every name that a member's code can reach, through helpers too. It goes by spelling alone,
+    /// which errs on the safe side: a call that is not made costs only a build.
+    fn reachable_names(&self, id: MemberId) -> BTreeSet<&str> {
+        let member = &self.assignment.members[id];
+        let mut unread: Vec<&Function> = match member.is_constructor {
+            true => self.definition(id).into_iter().collect(),
+            false => self.functions_named(self.member(id).map_or(&member.name, |declared| &declared.name)).collect(),
+        };
+        let mut names = BTreeSet::new();
+        if member.is_constructor {
+            for base in self.lineage(member.class).into_iter().skip(1) {
+                names.insert(base.name.as_str());
+                unread.extend(self.functions_named(&base.name));
+            }
+        }
+        while let Some(function) = unread.pop() {
+            let code = self.sources[&function.place.file].get(function.head_end..function.place.span.end).unwrap_or("");
+            for token in lexer::code(code) {
+                if names.insert(token.text) {
+                    unread.extend(self.functions_named(token.text));
+                }
+            }
+        }
+        names
+    }
+
+    fn functions_named<'s>(&'s self, name: &'s str) -> impl Iterator<Item = &'s Function> {
+        self.outline.functions.iter().filter(move |function| function.name == name)
+    }
+
+    pub fn callees(&self, id: MemberId) -> BTreeSet<MemberId> {
+        let (names, members) = (self.reachable_names(id), &self.assignment.members);
+        let is_called = |other: &MemberId| {
+            names.contains(self.member(*other).map_or(&members[*other].name, |found| &found.name).as_str())
+        };
+        (0..members.len()).filter(|&other| other != id).filter(is_called).collect()
+    }
+
+    /// Whether objects hold state beyond the assignment's fields, which a stand-in would not keep up.
+    pub fn has_extra_state(&self) -> bool {
+        let fields: Vec<_> =
+            (0..self.assignment.fields.len()).filter_map(|id| self.field(id)).map(|found| &found.name).collect();
+        self.outline
+            .variables
+            .iter()
+            .any(|found| found.class.is_some() && !found.is_const && !fields.contains(&&found.name))
+    }
+}

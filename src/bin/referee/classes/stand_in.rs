@@ -1,0 +1,167 @@
+//! Scratch copies of a submission in which something known to be wrong is put right.
+
+use std::collections::BTreeSet;
+
+use super::binding::Binding;
+use crate::assignment::MemberId;
+use crate::cpp::lexer::{self, Kind};
+use crate::cpp::outline::{Body, Function};
+use crate::cpp::{Sources, Span, edit, preprocessor};
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+impl Binding<'_> {
+    /// The student's name for one that the solution uses. A constant becomes its value.
+    fn own_name(&self, word: &str) -> Option<String> {
+        let assignment = self.assignment;
+        let class = assignment
+            .classes
+            .iter()
+            .position(|class| class.name == word)
+            .and_then(|id| self.class(id))
+            .map(|found| &found.name);
+        let field = assignment
+            .fields
+            .iter()
+            .position(|field| field.name == word)
+            .and_then(|id| self.field(id))
+            .map(|found| &found.name);
+        let member = assignment
+            .members
+            .iter()
+            .position(|member| member.name == word)
+            .and_then(|id| self.member(id))
+            .map(|found| &found.name);
+        let constant = assignment.constants.iter().find(|constant| constant.name == word);
+        class.or(field).or(member).cloned().or(constant.map(|constant| format!("({})", constant.value)))
+    }
+
+    /// Whether the solution's definition fits the student's declaration as it stands.
+    fn fits(&self, declared: &Function, model: &Function) -> bool {
+        let types = |function: &Function| {
+            function.parameters.iter().map(|parameter| squeezed(&parameter.r#type)).collect::<Vec<_>>()
+        };
+        let suffix = squeezed(&self.sources[&declared.place.file][declared.parameter_list.end..declared.head_end]);
+        declared.body == Body::None
+            && types(declared) == types(model)
+            && squeezed(&declared.returns) == squeezed(&model.returns)
+            && suffix == if model.is_const { "const" } else { "" }
+    }
+
+    /// The edits, each with its file, that make room for the solution's definition of a member.
+    fn make_room(&self, id: MemberId, model: &Function) -> Option<Vec<(&str, Span, String)>> {
+        let member = &self.assignment.members[id];
+        let class = self.class(member.class)?;
+        let signature = edit::rename(&member.signature(), |word| self.own_name(word));
+        let same_shape = |found: &&Function| {
+            found.parameters.len() == member.parameters.len() && found.class.as_ref() == Some(&class.name)
+        };
+        let Some(declared) = self.member(id).filter(same_shape) else {
+            // Beside another overload, default arguments would make the student's calls ambiguous.
+            let signature = if self.member(id).is_some() { member.signature_without_defaults() } else { signature };
+            let end = class.body.end - 1;
+            return Some(vec![(&class.place.file, end..end, format!("public: {signature};"))]);
+        };
+        let defined = self.definition(id).filter(|found| found.access.is_none());
+        let mut edits: Vec<_> = defined
+            .map(|found| (found.place.file.as_str(), found.place.span.clone(), String::new()))
+            .into_iter()
+            .collect();
+        if !self.fits(declared, model) {
+            let is_virtual = self.sources[&declared.place.file][declared.place.span.clone()].starts_with("virtual");
+            edits.push((
+                &declared.place.file,
+                declared.place.span.clone(),
+                format!("{}{signature};", if is_virtual { "virtual " } else { "" }),
+            ));
+        }
+        Some(edits)
+    }
+
+    /// The sources with the solution's definitions of `members`, written with the student's names.
+    pub fn with_stand_ins(&self, solution: &Binding<'_>, members: &BTreeSet<MemberId>) -> Option<Sources> {
+        let (mut sources, mut edits, mut additions) = (self.sources.clone(), Vec::new(), Vec::new());
+        for &id in members {
+            let (model, member) = (solution.definition(id)?, &self.assignment.members[id]);
+            edits.extend(self.make_room(id, model)?);
+            let (class, text) = (&self.assignment.classes[member.class], &solution.sources[&model.place.file]);
+            let head = format!("{} {}", model.returns, member.subject);
+            let definition = edit::rename(&(head + &text[model.parameter_list.start..model.place.span.end]), |word| {
+                self.own_name(word)
+            });
+            let includes = preprocessor::includes(text).into_iter().filter(|include| !self.is_header(include.target));
+            let includes: String = includes.map(|include| format!("{}\n", &text[include.span])).collect();
+            additions.push((class, format!("\n{includes}{definition}\n")));
+        }
+        for (file, source) in &mut sources {
+            let own = edits.iter().filter(|(name, ..)| name == file);
+            edit::replace_all(source, own.map(|(_, span, new)| (span.clone(), new.clone())).collect());
+        }
+        for (class, addition) in additions {
+            let source = sources.entry(class.source.clone()).or_default();
+            if preprocessor::includes(source).is_empty() {
+                source.push_str(&format!("#include \"{}\"\n", class.header));
+            }
+            source.push_str(&addition);
+        }
+        Some(sources)
+    }
+
+    /// The sources with the assignment's value for a constant.
+    pub fn with_constant(&self, id: usize) -> Option<Sources> {
+        let name = &self.constant(id)?.name;
+        let is_named = |variable: &&crate::cpp::outline::Variable| variable.name.rsplit("::").next() == Some(name);
+        let (file, span) = self
+            .outline
+            .variables
+            .iter()
+            .filter(is_named)
+            .find_map(|found| Some((&found.place.file, found.initialiser.clone()?)))?;
+        let mut sources = self.sources.clone();
+        edit::replace(sources.get_mut(file)?, span, &format!("{{{}}}", self.assignment.constants[id].value));
+        Some(sources)
+    }
+
+    /// The local numbers and flags of a function that are declared without a value, each with where its name ends.
+    pub fn unset_locals(&self, function: &Function) -> Vec<(&str, usize)> {
+        let Body::Block(body) = &function.body else { return Vec::new() };
+        let tokens = lexer::code(&self.sources[&function.place.file][body.clone()]);
+        let (mut found, mut declaring, mut depth) = (Vec::new(), None, 0);
+        for (index, token) in tokens.iter().enumerate() {
+            let text = |offset: isize| tokens.get(index.wrapping_add_signed(offset)).map_or("", |token| token.text);
+            match token.text {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                ";" => declaring = None,
+                "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t" if text(-1) != "static" => {
+                    let is_statement = matches!(text(-1), ";" | "{" | "}" | "::" | "unsigned") || text(-2) == "for";
+                    declaring = declaring.or(is_statement.then_some(depth));
+                }
+                _ if token.kind == Kind::Word && declaring == Some(depth) && matches!(text(1), ";" | ",") => {
+                    let is_declarator =
+                        matches!(text(-1), "," | "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t");
+                    found.extend(is_declarator.then_some((token.text, body.start + token.end())));
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// The sources with `value` in every such local, unless there is none.
+    pub fn with_locals_set(&self, value: i8) -> Option<Sources> {
+        let mut sources = self.sources.clone();
+        for (file, source) in &mut sources {
+            let locals = self
+                .outline
+                .functions
+                .iter()
+                .filter(|function| function.place.file == *file)
+                .flat_map(|function| self.unset_locals(function));
+            edit::replace_all(source, locals.map(|(_, end)| (end..end, format!(" = {value}"))).collect());
+        }
+        (sources != self.sources).then_some(sources)
+    }
+}

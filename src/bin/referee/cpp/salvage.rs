@@ -1,0 +1,290 @@
+//! Finds the functions of a file whose syntax is broken.
+//!
+//! With one `}` missing, the syntax tree merges every later function into that one, and the compiler
+//! points at the next. But a function's head cannot be mistaken for a statement, so heads are found
+//! from tokens alone, and indentation tells where each function was meant to end.
+
+use super::lexer::{self, Kind, Token};
+use super::{Span, edit};
+
+/// A function's definition, as far as tokens can tell.
+#[derive(Clone, Debug)]
+pub struct Extent {
+    pub name: String,
+    pub has_parameters: bool,
+    pub span: Span,
+    /// What follows the signature: initialisers and the body.
+    pub code: Span,
+    /// From `{` to `}`, if the braces match.
+    pub body: Option<Span>,
+}
+
+const STATEMENT_WORDS: [&str; 14] = [
+    "if", "else", "for", "while", "do", "switch", "case", "return", "new", "delete", "throw", "catch", "sizeof",
+    "class",
+];
+
+struct File<'a> {
+    source: &'a str,
+    tokens: Vec<Token<'a>>,
+}
+
+/// Indices of a head's tokens.
+struct Head {
+    first: usize,
+    name: usize,
+    /// The first token after the signature.
+    code: usize,
+}
+
+fn excess(tokens: &[Token<'_>]) -> isize {
+    tokens.iter().map(|token| isize::from(token.text == "{") - isize::from(token.text == "}")).sum()
+}
+
+impl File<'_> {
+    fn text(&self, index: usize) -> &str {
+        self.tokens.get(index).map_or("", |token| token.text)
+    }
+
+    fn starts_line(&self, index: usize) -> bool {
+        index == 0 || self.tokens[index - 1].line < self.tokens[index].line
+    }
+
+    /// The indentation of the line that a token is on.
+    fn indent(&self, index: usize) -> usize {
+        let line = self.source[..self.tokens[index].start].rsplit('\n').next().unwrap_or("");
+        line.bytes().take_while(u8::is_ascii_whitespace).map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
+    }
+
+    /// The token before `limit` that closes the one at `open`.
+    fn closing(&self, open: usize, closer: &str, limit: usize) -> Option<usize> {
+        let mut depth = 0;
+        (open..limit.min(self.tokens.len())).find(|&index| {
+            depth += isize::from(self.text(index) == self.text(open)) - isize::from(self.text(index) == closer);
+            depth == 0
+        })
+    }
+
+    fn head_at(&self, first: usize) -> Option<Head> {
+        let before = |back: usize| first.checked_sub(back).map_or("", |index| self.text(index));
+        if !self.starts_line(first) || before(1) == "," || (before(1) == ":" && matches!(before(2), ")" | "noexcept")) {
+            return None;
+        }
+        let in_type = |token: &&Token<'_>| match token.kind {
+            Kind::Word => !STATEMENT_WORDS.contains(&token.text),
+            _ => matches!(token.text, "::" | "&" | "*" | "<" | ">" | "~" | "[" | "]"),
+        };
+        let open = first + self.tokens[first..].iter().take(40).take_while(in_type).count();
+        let name = open
+            .checked_sub(1)
+            .filter(|&name| name >= first && self.tokens[name].kind == Kind::Word && self.text(open) == "(")?;
+        let close =
+            self.closing(open, ")", open + 200).filter(|&close| (open..close).all(|index| self.text(index) != ";"));
+        let mut code = close.unwrap_or(open) + 1;
+        while matches!(self.text(code), "const" | "noexcept" | "override" | "final") {
+            code += 1;
+        }
+        if self.text(code) == "->" {
+            code += 1 + self.tokens[code + 1..].iter().take_while(in_type).count();
+        }
+        let opens_body = close.is_some() && matches!(self.text(code), "{" | ":");
+        let is_qualified = name >= first + 2 && self.text(name - 1) == "::" && self.text(name - 2) != "std";
+        let is_typed = is_qualified && (name > first + 2 || self.text(name) == self.text(name - 2));
+        (opens_body || (is_typed && self.indent(first) == 0)).then_some(Head { first, name, code })
+    }
+
+    fn heads(&self) -> Vec<Head> {
+        let mut heads: Vec<Head> = Vec::new();
+        for index in 0..self.tokens.len() {
+            if heads.last().is_none_or(|last| index >= last.code) {
+                heads.extend(self.head_at(index));
+            }
+        }
+        heads
+    }
+
+    /// The braces of the body, if they match and the closing one stands where a function's would.
+    fn sound_body(&self, head: &Head, limit: usize) -> Option<(usize, usize)> {
+        let opens = |&index: &usize| {
+            self.text(index) == "{" && (index == head.code || matches!(self.text(index - 1), ")" | "}"))
+        };
+        let open = (head.code..limit).take_while(|&index| self.text(index) != ";").find(opens)?;
+        let close = self.closing(open, "}", limit).filter(|_| matches!(self.text(head.code), "{" | ":"))?;
+        let in_line =
+            self.tokens[open].line == self.tokens[close].line || self.indent(close) == self.indent(head.first);
+        in_line.then_some((open, close))
+    }
+
+    /// The last token of a function whose braces do not tell.
+    fn likely_end(&self, head: &Head, limit: usize) -> usize {
+        let own = self.indent(head.first);
+        let mut line_starts = (head.code..limit).filter(|&index| self.starts_line(index));
+        let is_last_brace =
+            |&index: &usize| self.text(index) == "}" && self.indent(index) == own && self.text(index + 1) != ";";
+        let is_outside = |&index: &usize| {
+            self.indent(index) < own || (self.indent(index) == own && !matches!(self.text(index), "{" | ":"))
+        };
+        let is_indented = line_starts.clone().any(|index| self.indent(index) > own);
+        let brace = if is_indented {
+            line_starts.clone().find(is_last_brace)
+        } else {
+            line_starts.clone().rfind(is_last_brace)
+        };
+        brace.unwrap_or_else(|| line_starts.find(is_outside).unwrap_or(limit) - 1)
+    }
+}
+
+pub fn extents(source: &str) -> Vec<Extent> {
+    let file = File { source, tokens: lexer::code(source) };
+    let heads = file.heads();
+    let extent = |(index, head): (usize, &Head)| {
+        let limit = heads.get(index + 1).map_or(file.tokens.len(), |next| next.first);
+        let body = file.sound_body(head, limit);
+        let last = &file.tokens[body.map_or_else(|| file.likely_end(head, limit), |(_, close)| close)];
+        Extent {
+            name: file.text(head.name).to_owned(),
+            has_parameters: !matches!(file.text(head.name + 2), ")" | "void"),
+            span: file.tokens[head.first].start..last.end(),
+            code: file.tokens[head.code - 1].end().min(last.end())..last.end(),
+            body: body.map(|(open, _)| file.tokens[open].start..last.end()),
+        }
+    };
+    heads.iter().enumerate().map(extent).collect()
+}
+
+/// How many more `{` than `}` the code has.
+pub fn open_braces(source: &str) -> isize {
+    excess(&lexer::code(source))
+}
+
+/// The functions whose braces are the reason why those of the file do not match.
+pub fn unbalanced(source: &str) -> Vec<Extent> {
+    let sign = open_braces(source).signum();
+    let is_cause =
+        |extent: &Extent| extent.body.is_none() && open_braces(&source[extent.span.clone()]).signum() == sign;
+    if sign == 0 { Vec::new() } else { extents(source).into_iter().filter(is_cause).collect() }
+}
+
+/// The source with the code of each function blanked, so that no mistake in one misleads the parser.
+/// Comments, lines and offsets stay.
+pub fn hollow(source: &str) -> String {
+    let mut hollowed = source.to_owned();
+    let broken: Vec<Span> = unbalanced(source).into_iter().map(|extent| extent.span).collect();
+    for extent in extents(source) {
+        let rest = &source[extent.code.clone()];
+        let stray_semicolon = rest.starts_with(';') && rest.ends_with('}');
+        if extent.body.is_none() && !broken.contains(&extent.span) && !stray_semicolon {
+            continue;
+        }
+        edit::erase(&mut hollowed, extent.code.clone(), |token| token.is_code());
+        let open = extent.body.map_or(extent.code.start, |body| body.start);
+        for (at, brace) in [(open, "{"), (extent.code.end - 1, "}")] {
+            if matches!(hollowed.get(at..=at), Some(" ")) {
+                hollowed.replace_range(at..=at, brace);
+            }
+        }
+    }
+    hollowed
+}
+
+/// Offsets at which a class is missing a `{`, a `}`, a `;` or the `:` of a label, each with what is missing.
+pub fn class_gaps(source: &str) -> Vec<(usize, &'static str)> {
+    let file = File { source, tokens: lexer::code(source) };
+    let (mut gaps, open) = (Vec::new(), excess(&file.tokens));
+    let bodies: Vec<Span> = extents(source).into_iter().map(|extent| extent.span).collect();
+    let mut class_end = 0;
+    for (index, token) in file.tokens.iter().enumerate() {
+        let is_label = |index| matches!(file.text(index), "public" | "protected" | "private");
+        let ends_line = file.tokens.get(index + 1).is_none_or(|next| next.line > token.line);
+        if matches!(token.text, "class" | "struct") && file.starts_line(index) {
+            let head_end =
+                (index + 1..file.tokens.len()).find(|&at| matches!(file.text(at), "{" | ";") || file.starts_line(at));
+            let Some(brace) = head_end.filter(|&at| file.text(at) != ";") else { continue };
+            if file.text(brace) != "{" {
+                gaps.extend((open < 0).then_some((file.tokens[brace - 1].end(), "{")));
+                continue;
+            }
+            let close = file.closing(brace, "}", file.tokens.len());
+            class_end = close.unwrap_or(file.tokens.len());
+            match close {
+                Some(close) if file.text(close + 1) != ";" && open == 0 => gaps.push((file.tokens[close].end(), ";")),
+                None => gaps.extend(file.tokens.last().map(|last| (last.end(), "};"))),
+                _ => {}
+            }
+        } else if index >= class_end || !ends_line || bodies.iter().any(|body| body.contains(&token.start)) {
+            continue;
+        } else if is_label(index) && file.text(index + 1) != ":" {
+            gaps.push((token.end(), ":"));
+        } else if file.ends_declaration(index) {
+            gaps.push((token.end(), ";"));
+        }
+    }
+    gaps
+}
+
+impl File<'_> {
+    /// Whether the token at the end of a line looks like the end of a declaration, and the next like the start of one.
+    fn ends_declaration(&self, index: usize) -> bool {
+        let next_starts = self.tokens.get(index + 1).is_some_and(|next| match next.kind {
+            Kind::Word => !matches!(next.text, "const" | "noexcept" | "override" | "final" | "try"),
+            _ => matches!(next.text, "}" | "~"),
+        });
+        let line: Vec<_> =
+            self.tokens[..=index].iter().rev().take_while(|token| token.line == self.tokens[index].line).collect();
+        let has = |text: &str| line.iter().any(|token| token.text == text);
+        let is_type = |token: &&&Token<'_>| {
+            token.kind == Kind::Word && !matches!(token.text, "const" | "static" | "std" | "virtual" | "inline")
+        };
+        let is_variable = matches!(line[0].kind, Kind::Word | Kind::Number) && line.iter().filter(is_type).count() >= 2;
+        next_starts
+            && !has("class")
+            && !has("enum")
+            && !has("{")
+            && (has(")") && matches!(line[0].text, ")" | "const" | "noexcept") || is_variable)
+    }
+}
+
+/// The source as the parser should see it when it has errors. Lines and offsets stay.
+pub fn parseable(source: &str) -> String {
+    let mut text = hollow(source);
+    for (at, missing) in class_gaps(&text) {
+        // There is no room to insert, so the nearest blank after the gap is overwritten.
+        let next = lexer::tokens(&text[at..])
+            .iter()
+            .find(|token| token.is_code())
+            .map_or(text.len(), |token| at + token.start);
+        edit::erase(&mut text, at..next, |token| token.kind == Kind::Comment);
+        if let Some(room) =
+            text[at..next].find(&" ".repeat(missing.len())).filter(|room| !text[at..at + room].contains('#'))
+        {
+            text.replace_range(at + room..at + room + missing.len(), missing);
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn the_function_that_lacks_a_brace_is_found_and_not_the_next() {
+        let source = "int A::f() {\n  if (x) {\n    y();\n  return 1;\n}\n\nA::A()\n  : x(1) {}\nvoid g() {\n}\n";
+        let names = |extents: Vec<Extent>| extents.into_iter().map(|extent| extent.name).collect::<Vec<_>>();
+        assert_eq!(names(extents(source)), ["f", "A", "g"]);
+        assert_eq!(names(unbalanced(source)), ["f"]);
+        assert_eq!(open_braces(&hollow(source)), 0);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_text_keeps_its_offsets(source in r#"(class A|public|int A::f\(|A::A|[(){};:"é\n ]|\n  |->|const|//|x){0,30}"#) {
+            let parseable = parseable(&source);
+            prop_assert_eq!((parseable.len(), parseable.lines().count()), (source.len(), source.lines().count()));
+        }
+    }
+}
