@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::samples::{self, FAULTS, Sample};
-use crate::support::{Desk, SOLUTION, losses, lost_ids, section};
+use crate::support::{Desk, SOLUTION, charged, losses, lost_ids, section};
 
 /// Grades the samples as one class, so that they share their unchanged files.
 fn grade(desk: &Desk, files: &[&str]) -> Vec<(Sample, Value)> {
@@ -25,20 +25,47 @@ fn grade(desk: &Desk, files: &[&str]) -> Vec<(Sample, Value)> {
 fn correct_variants_lose_nothing() {
     for (sample, record) in grade(&Desk::new(), &["correct"]) {
         assert_eq!(lost_ids(&record), [""; 0], "{}", sample.name);
-        assert_eq!(section(&record, "correctness"), 80.0, "{}", sample.name);
+        assert_eq!(record["score"], 100.0, "{}", sample.name);
     }
 }
 
 #[test]
-fn each_fault_loses_points_and_is_named() {
+fn each_fault_is_charged_once_to_the_member_that_holds_it() {
     let desk = Desk::new();
+    let mut costs = Vec::new();
     for (Sample { name, kind, holder, .. }, record) in grade(&desk, &FAULTS) {
         let lost = losses(&record);
         assert!(lost.iter().any(|check| check["kind"].as_str() == kind.as_deref()), "{name}: {:?}", lost_ids(&record));
-        assert!(holder.is_none() || lost.iter().any(|check| check["subject"].as_str() == holder.as_deref()), "{name}");
+        if let Some(holder) = holder {
+            assert_eq!(charged(&record), [holder], "{name}");
+        }
         for script in lost.iter().filter_map(|check| check["counterexample"].as_str()) {
             assert!(script.lines().count() <= 6, "{name}:\n{script}");
             desk.referee(&["replay", "-"]).write_stdin(script).assert().success();
         }
+        let cost = 80.0 - section(&record, "correctness");
+        assert!(cost > 0.0 && cost <= 20.0, "{name} costs {cost}");
+        costs.push(cost);
+    }
+    costs.sort_by(f64::total_cmp);
+    println!("{} faults: median {:.2}, worst {:.2}", costs.len(), costs[costs.len() / 2], costs[costs.len() - 1]);
+    assert!(costs.len() >= 60 && costs[costs.len() / 2] <= 8.0);
+}
+
+#[test]
+fn a_missing_or_empty_file_costs_its_own_class_alone() {
+    for (sample, record) in grade(&Desk::new(), &["files"]) {
+        let class = match sample.name.split('-').next().unwrap() {
+            "all" => {
+                assert_eq!(record["score"], 0.0);
+                continue;
+            }
+            "base" => "ChessPiece",
+            "pawn" => "Pawn",
+            _ => "Rook",
+        };
+        assert!(charged(&record).iter().all(|subject| subject.starts_with(class)), "{}", sample.name);
+        assert!(lost_ids(&record).contains(&"build/files"), "{}", sample.name);
+        assert!(class == "ChessPiece" || section(&record, "correctness") >= 45.0, "{}", sample.name);
     }
 }

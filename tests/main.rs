@@ -3,6 +3,7 @@
 mod assignment;
 mod check;
 mod chess;
+mod fairness;
 mod faults;
 mod grade;
 mod oracle;
@@ -10,4 +11,5 @@ mod pgn;
 mod play;
 mod replay;
 mod snapshot;
+mod source;
 mod support;

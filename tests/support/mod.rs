@@ -5,6 +5,7 @@ pub mod samples;
 #[path = "../../src/bin/referee/visible.rs"]
 pub mod visible;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -94,6 +95,16 @@ pub fn losses(record: &Value) -> Vec<&Value> {
 
 pub fn lost_ids(record: &Value) -> Vec<&str> {
     losses(record).into_iter().map(|check| check["id"].as_str().unwrap()).collect()
+}
+
+/// The subjects that lost interface or behaviour points.
+pub fn charged(record: &Value) -> Vec<&str> {
+    let lost = losses(record).into_iter().filter(|check| check["kind"] == "interface" || check["kind"] == "behaviour");
+    lost.map(|check| check["subject"].as_str().unwrap()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+pub fn check<'a>(record: &'a Value, id: &str) -> &'a Value {
+    record["checks"].as_array().unwrap().iter().find(|check| check["id"] == id).expect(id)
 }
 
 pub fn section(record: &Value, id: &str) -> f64 {

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::points::Points;
 
 pub const SCHEMA: u32 = 1;
+/// The detail of a location that stands for a whole file that was not handed in.
+pub const ABSENT_FILE: &str = "the file is missing or empty";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {

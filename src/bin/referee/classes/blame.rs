@@ -113,7 +113,13 @@ impl<'a> Inquiry<'a> {
 
     /// The unsound members that keep this one from a fair hearing.
     fn obstacles(&self, id: MemberId) -> Members {
-        self.callees[id].union(&self.hinderers[id]).filter(|other| self.unsound.contains(other)).copied().collect()
+        let setup = self.hinderers[id].iter().flat_map(|other| self.callees[*other].iter().chain([other]));
+        self.callees[id]
+            .iter()
+            .chain(setup)
+            .filter(|&other| *other != id && self.unsound.contains(other))
+            .copied()
+            .collect()
     }
 
     fn open_callees(&self, id: MemberId) -> usize {
@@ -168,10 +174,7 @@ impl<'a> Inquiry<'a> {
             for &id in &heard {
                 let evidence = &hearing.unwrap_or(&self.plain).evidence[id];
                 let is_fair = match passing {
-                    true => evidence
-                        .hindered_by
-                        .iter()
-                        .all(|other| replaced.contains(other) || !self.unsound.contains(other)),
+                    true => evidence.hindered_by.is_empty() || self.obstacles(id).is_subset(replaced),
                     false => {
                         self.obstacles(id).is_subset(replaced) && (first == Some(id) || self.open_callees(id) == 0)
                     }

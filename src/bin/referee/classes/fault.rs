@@ -77,7 +77,7 @@ impl Fault {
         match self {
             Self::Exceeded(limit) => {
                 let cause = match limit {
-                    Limit::Cpu => "never returned, probably because of an endless loop",
+                    Limit::Cpu => "never returned, probably because of an endless loop or recursion",
                     Limit::Wall => "never returned, because it sleeps or waits",
                     Limit::Memory => "asked for too much memory",
                     Limit::Processes => "started too many processes",

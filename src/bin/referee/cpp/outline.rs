@@ -156,8 +156,9 @@ impl<'a> Reader<'a> {
     }
 
     fn place(&self, whole: Node<'_>, name: Node<'_>) -> Place {
-        let template = whole.parent().filter(|parent| parent.kind() == "template_declaration");
-        let span = template.unwrap_or(whole).byte_range();
+        let wrapper =
+            whole.parent().filter(|parent| matches!(parent.kind(), "template_declaration" | "friend_declaration"));
+        let span = wrapper.unwrap_or(whole).byte_range();
         Place { file: self.file.to_owned(), span, line: name.start_position().row + 1 }
     }
 

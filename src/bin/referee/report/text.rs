@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 use crate::points::Points;
-use crate::record::{Check, Finding, Kind, Location, Record, Verdict};
+use crate::record::{ABSENT_FILE, Check, Finding, Kind, Location, Record, Verdict};
 use crate::visible::harmless;
 
 const WIDTH: usize = 80;
@@ -29,21 +29,49 @@ impl Item<'_> {
         let first = self.0[0];
         let same_declaration =
             check.kind == Kind::Interface && first.kind == Kind::Interface && check.subject == first.subject;
-        same_declaration || (check.status == Verdict::Blocked && check.finding.message == first.finding.message)
+        let same_cause = check.status == Verdict::Blocked
+            && !check.finding.message.is_empty()
+            && first.finding.message.contains(&check.finding.message);
+        let is_review = |check: &Check| check.kind >= Kind::Documentation;
+        let only_absent_files = |check: &Check| check.finding.locations.iter().all(|place| place.detail == ABSENT_FILE);
+        same_declaration
+            || same_cause
+            || [first, check].into_iter().all(|check| is_review(check) && only_absent_files(check))
+    }
+
+    fn subjects(&self, kind: Kind) -> Vec<&str> {
+        let mut subjects: Vec<_> =
+            self.0.iter().filter(|check| check.kind == kind).map(|check| check.subject.as_str()).collect();
+        subjects.dedup();
+        subjects
     }
 
     fn title(&self) -> String {
         let first = self.0[0];
-        let mut subjects: Vec<&str> = self.0.iter().map(|check| check.subject.as_str()).collect();
-        subjects.sort_unstable();
-        subjects.dedup();
-        match (first.kind, subjects.len()) {
-            (Kind::Build, _) => "The build".to_owned(),
-            (Kind::Documentation | Kind::Style, _) => first.id.replace('/', ": ").replace('-', " "),
-            (Kind::Interface, 1) => format!("The declaration of {}", first.subject),
-            (_, 1) => first.subject.clone(),
-            _ => format!("{} checks that could not run", self.0.len()),
+        match first.kind {
+            Kind::Build => "The build".to_owned(),
+            Kind::Documentation | Kind::Style if self.0.len() > 1 => "Documentation and style".to_owned(),
+            Kind::Documentation | Kind::Style => first.id.replace('/', ": ").replace('-', " "),
+            _ if self.0.iter().any(|check| check.subject != first.subject) => "Checks that could not run".to_owned(),
+            Kind::Interface => format!("The declaration of {}", first.subject),
+            Kind::Behaviour => first.subject.clone(),
         }
+    }
+
+    /// What is wrong, then what else could not be marked because of it.
+    fn messages(&self) -> Vec<String> {
+        let first = self.0[0];
+        if first.kind >= Kind::Documentation && self.0.len() > 1 {
+            return vec!["A missing or empty file earns none of these points.".to_owned()];
+        }
+        let own = self.0.iter().filter(|check| check.status == Verdict::Failed || std::ptr::eq(**check, first));
+        let mut messages: Vec<_> = own.map(|check| check.finding.message.clone()).collect();
+        messages.dedup();
+        let blocked = self.subjects(Kind::Behaviour);
+        if blocked.iter().any(|subject| *subject != first.subject) {
+            messages.push(format!("Until that is fixed, there are no points for {}.", blocked.join(", ")));
+        }
+        messages
     }
 }
 
@@ -105,7 +133,9 @@ impl Page {
     fn item(&mut self, number: usize, item: &Item<'_>) {
         let Finding { counterexample, expected, actual, rule, locations, .. } = &item.0[0].finding;
         let place = match &locations[..] {
-            [only] if only.detail.is_empty() => format!(", {}:{}", only.file, only.line),
+            [only] if only.detail.is_empty() && item.0[0].kind != Kind::Build => {
+                format!(", {}:{}", only.file, only.line)
+            }
             _ => String::new(),
         };
         self.0.push('\n');
@@ -114,11 +144,12 @@ impl Page {
             &format!("{:4}", format!("{number}.")),
             &format!("{}{place} (-{})", item.title(), item.lost()),
         );
-        let mut messages: Vec<&str> = item.0.iter().map(|check| check.finding.message.as_str()).collect();
-        messages.dedup();
-        messages.into_iter().for_each(|message| self.wrapped(PLAIN, INDENT, message));
+        item.messages().iter().for_each(|message| self.wrapped(PLAIN, INDENT, message));
         if place.is_empty() {
-            self.locations(locations);
+            // The build's message begins with its first place.
+            let is_quoted =
+                |place: &Location| item.0[0].finding.message.starts_with(&format!("{}:{}:", place.file, place.line));
+            self.locations(&locations[usize::from(locations.first().is_some_and(is_quoted))..]);
         }
         for (style, label, text) in
             [(CODE, "try:", counterexample), (PLAIN, "expected:", expected), (PLAIN, "actual:", actual)]
@@ -128,7 +159,9 @@ impl Page {
         if expected.as_ref().is_some_and(|text| text.ends_with('∎')) {
             self.labelled(PLAIN, "", "(¶ is a newline, · a space at the end of a line, ∎ the end)");
         }
-        rule.iter().for_each(|rule| self.wrapped(PLAIN, "    rule:     ", rule));
+        rule.iter()
+            .filter(|_| item.0[0].kind < Kind::Documentation || item.0.len() == 1)
+            .for_each(|rule| self.wrapped(PLAIN, "    rule:     ", rule));
     }
 }
 

@@ -8,7 +8,7 @@ use crate::assignment::{DocumentationRubric, Member};
 use crate::cpp::lexer::{self, Kind as TokenKind, Token};
 use crate::cpp::outline::{Body, Function};
 use crate::points::Points;
-use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
 
 /// The files or functions that a rule applies to.
 #[derive(Default)]
@@ -42,8 +42,15 @@ impl Tally {
     }
 }
 
+fn listed(parts: &[impl std::borrow::Borrow<str>]) -> String {
+    match parts {
+        [others @ .., last] if !others.is_empty() => format!("{} and {}", others.join(", "), last.borrow()),
+        _ => parts.concat(),
+    }
+}
+
 fn absent(file: &str) -> Option<Location> {
-    Some(at(file, 1, "the file is missing or empty"))
+    Some(at(file, 1, ABSENT_FILE))
 }
 
 /// What a function's comment lacks.
@@ -59,7 +66,7 @@ fn lacks(function: &Function, comment: Option<&Comment>, all_tags: bool) -> Opti
         (all_tags && comment.count("post") == 0, "@post".to_owned()),
     ];
     let missing: Vec<_> = parts.into_iter().filter(|(is_missing, _)| *is_missing).map(|(_, part)| part).collect();
-    (!missing.is_empty()).then(|| format!("has a comment that lacks {}", missing.join(" and ")))
+    (!missing.is_empty()).then(|| format!("has a comment that lacks {}", listed(&missing)))
 }
 
 impl Work<'_> {
@@ -77,7 +84,7 @@ impl Work<'_> {
                 match missing {
                     None => Some(at(file, 1, "there is no comment at the top")),
                     Some(parts) => {
-                        (!parts.is_empty()).then(|| at(file, 1, format!("the preamble lacks {}", parts.join(" and "))))
+                        (!parts.is_empty()).then(|| at(file, 1, format!("the preamble lacks {}", listed(&parts))))
                     }
                 }
             });
@@ -183,7 +190,7 @@ impl Work<'_> {
                 ),
             },
         ];
-        let note = format!("{untagged} function comments lack @pre or @post, which costs nothing.");
+        let note = format!("@pre or @post is missing from {untagged} of the comments, which costs nothing.");
         (checks, (untagged > 0 && !rubric.require_all_tags).then_some(note).into_iter().collect())
     }
 }

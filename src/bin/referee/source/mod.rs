@@ -12,7 +12,7 @@ use crate::cpp::outline::{Function, Outline};
 use crate::cpp::{Sources, preprocessor};
 use crate::record::{Check, Location};
 
-/// The graded files that have anything in them.
+/// The graded files that hold more than comments.
 struct Work<'a> {
     assignment: &'a Assignment,
     sources: Sources,
@@ -41,7 +41,8 @@ fn at(file: &str, line: usize, detail: impl Into<String>) -> Location {
 
 /// The checks, and any remark that costs nothing. `warnings` are the compiler's.
 pub fn review(assignment: &Assignment, files: &Sources, warnings: Vec<Location>) -> (Vec<Check>, Vec<String>) {
-    let filled = files.iter().filter(|(_, text)| !text.trim().is_empty());
+    let filled =
+        files.iter().filter(|(_, text)| lexer::tokens(text).iter().any(|token| token.kind != lexer::Kind::Comment));
     let sources = filled.map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(text))).collect();
     let work = Work { assignment, outline: Outline::of(&sources), sources };
     let (mut checks, notes) =

@@ -110,7 +110,7 @@ pub fn missing_parts(lines: &[&str], class_names: &str) -> Vec<&'static str> {
                     name |= undated.contains(char::is_alphabetic) && !undated.to_lowercase().contains("your name")
                 }
                 Label::Description => description |= undated.contains(char::is_alphabetic),
-                Label::Date if value.contains(|symbol: char| symbol.is_ascii_digit()) => date = true,
+                Label::Date if !continues => date |= value.contains(|symbol: char| symbol.is_ascii_digit()),
                 Label::Other if !continues => {
                     description |=
                         words(&undated).len() >= 4 && !undated.contains(|symbol: char| symbol.is_ascii_digit())

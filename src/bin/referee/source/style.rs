@@ -8,7 +8,7 @@ use crate::cpp::lexer;
 use crate::cpp::outline::Body;
 use crate::cpp::preprocessor::{self, Guard};
 use crate::points::Points;
-use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
 
 /// Each poor name costs this share of the naming points; any other rule is kept or broken as a whole.
 const COST_OF_A_NAME: f64 = 0.25;
@@ -76,7 +76,7 @@ impl Work<'_> {
     }
 
     fn rule(&self, name: &str, points: Points, faults: Vec<Location>, cost: f64, message: &str) -> Check {
-        let absent: Vec<_> = self.absent().map(|file| at(file, 1, "the file is missing or empty")).collect();
+        let absent: Vec<_> = self.absent().map(|file| at(file, 1, ABSENT_FILE)).collect();
         let present = 1.0 - absent.len() as f64 / self.assignment.files().len() as f64;
         let share = present * (1.0 - cost * faults.len() as f64).max(0.0);
         let subject = faults.iter().chain(&absent).next().map_or("all files".to_owned(), |place| place.file.clone());
