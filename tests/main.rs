@@ -3,6 +3,8 @@
 mod assignment;
 mod check;
 mod chess;
+mod containment;
+mod failures;
 mod fairness;
 mod faults;
 mod grade;

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use assert_cmd::cargo::cargo_bin_cmd;
+use assert_cmd::cargo::{cargo_bin, cargo_bin_cmd};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -20,6 +20,19 @@ pub const CLASS: &str = "submissions/kings-gambit";
 
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+}
+
+pub fn binary() -> &'static Path {
+    cargo_bin!("referee")
+}
+
+/// Whether any process has `marker` in its name or its command line.
+pub fn is_running(marker: &str) -> bool {
+    let files = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .flat_map(|entry| ["comm", "cmdline"].map(|file| entry.path().join(file)));
+    files.filter_map(|file| fs::read(file).ok()).any(|text| String::from_utf8_lossy(&text).contains(marker))
 }
 
 /// The same cases on every run.
@@ -76,6 +89,15 @@ impl Desk {
     pub fn referee(&self, arguments: &[&str]) -> Command {
         let mut command = cargo_bin_cmd!("referee");
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("REFEREE_CACHE", self.path(".cache"));
+        command.current_dir(self.0.path()).args(arguments);
+        command
+    }
+
+    /// The same, for a test that needs the process itself.
+    pub fn process(&self, program: &Path, arguments: &[&str]) -> std::process::Command {
+        let mut command = std::process::Command::new(program);
+        let model = self.referee(arguments);
+        command.env_clear().envs(model.get_envs().filter_map(|(name, value)| Some((name, value?))));
         command.current_dir(self.0.path()).args(arguments);
         command
     }

@@ -1,7 +1,7 @@
 //! Remembers work by its content. Entries are written atomically, so runs may share the folder.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fs};
 
@@ -48,6 +48,10 @@ impl Cache {
         let advice = || format!("cannot use the cache {}; set REFEREE_CACHE to another folder", folder.display());
         fs::create_dir_all(&folder).with_context(advice)?;
         Ok(Self { folder, in_progress: Mutex::default() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The stored bytes for `key`, or else those that `make` gives. An error is never stored.

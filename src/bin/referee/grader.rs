@@ -3,13 +3,13 @@
 use std::env;
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use crate::assignment::Assignment;
 use crate::cache::{Cache, Key};
-use crate::classes::{Bench, Correctness};
+use crate::classes::{Correctness, Rig};
 use crate::cpp::Compiler;
-use crate::exit::{bad_input, is_bad_input};
+use crate::exit::{self, bad_input, is_bad_input};
 use crate::intake::{self, Handed, Submission};
 use crate::record::{self, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
@@ -21,14 +21,31 @@ pub struct Grader<'a> {
     cache: &'a Cache,
     compiler: &'a Compiler<'a>,
     /// Not made when every record is in the cache.
-    bench: OnceLock<Result<Bench<'a>>>,
+    rig: OnceLock<Result<Rig<'a>>>,
+}
+
+fn isolating_sandbox() -> Result<Sandbox> {
+    let sandbox = Sandbox::probe()?;
+    let gaps = sandbox.layers.gaps();
+    if sandbox.layers.is_empty() {
+        bail!(
+            "this machine offers no way to isolate student code; see `referee doctor`, or pass --no-sandbox to run it anyway"
+        );
+    } else if !gaps.is_empty() {
+        exit::say(format_args!("warning: student code could {}; see `referee doctor`", gaps.join(", and ")));
+    }
+    Ok(sandbox)
 }
 
 /// Sets up the cache, the sandbox and the compiler, and lends a grader to `work`.
-pub fn with_grader<T>(assignment: &Assignment, work: impl FnOnce(&Grader<'_>) -> Result<T>) -> Result<T> {
-    let (cache, sandbox) = (Cache::open()?, Sandbox);
+pub fn with_grader<T>(
+    assignment: &Assignment,
+    no_sandbox: bool,
+    work: impl FnOnce(&Grader<'_>) -> Result<T>,
+) -> Result<T> {
+    let (cache, sandbox) = (Cache::open()?, if no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? });
     let compiler = Compiler::find(&sandbox, &cache, assignment.compile_limits)?;
-    work(&Grader { assignment, sandbox: &sandbox, cache: &cache, compiler: &compiler, bench: OnceLock::new() })
+    work(&Grader { assignment, sandbox: &sandbox, cache: &cache, compiler: &compiler, rig: OnceLock::new() })
 }
 
 /// Tells one build of the grader from another, since a new one may mark differently.
@@ -38,9 +55,9 @@ fn own_identity() -> Result<String> {
 }
 
 impl Grader<'_> {
-    fn bench(&self) -> Result<&Bench<'_>> {
-        let bench = self.bench.get_or_init(|| Bench::new(self.assignment, self.sandbox, self.compiler));
-        bench.as_ref().map_err(|error| if is_bad_input(error) { bad_input(error) } else { anyhow!("{error:#}") })
+    fn rig(&self) -> Result<&Rig<'_>> {
+        let rig = self.rig.get_or_init(|| Rig::new(self.assignment, self.sandbox, self.compiler));
+        rig.as_ref().map_err(|error| if is_bad_input(error) { bad_input(error) } else { anyhow!("{error:#}") })
     }
 
     /// A record with no marks in it.
@@ -62,7 +79,7 @@ impl Grader<'_> {
                 submission_hash,
                 assignment_hash: assignment.hash.clone(),
                 seed: assignment.seed,
-                compiler: self.compiler.version.clone(),
+                compiler: self.compiler.version().to_owned(),
                 sandbox: self.sandbox.level(),
                 referee: env!("CARGO_PKG_VERSION").to_owned(),
             },
@@ -70,7 +87,7 @@ impl Grader<'_> {
     }
 
     fn mark(&self, submission: &Submission, handed: &Handed) -> Result<Record> {
-        let Correctness { mut checks, warnings } = self.bench()?.grade(handed)?;
+        let Correctness { mut checks, warnings } = self.rig()?.grade(handed)?;
         let (reviewed, notes) = source::review(self.assignment, &handed.files, warnings);
         checks.extend(reviewed);
         let renames = handed.renamed.iter().map(|(name, used)| format!("used {used} as {name}"));
@@ -85,19 +102,20 @@ impl Grader<'_> {
         })
     }
 
-    fn try_grade(&self, submission: &Submission) -> Result<Record> {
-        let handed = intake::select(submission, &self.assignment.files())?;
+    fn remembered(&self, submission: &Submission, handed: &Handed) -> Result<Record> {
         let inputs = [own_identity()?, self.assignment.hash.clone(), handed.hash(), self.sandbox.level()];
         let key: Key = self.compiler.identity().with_all(inputs);
-        let stored = self.cache.get_or_make(&key, || Ok(serde_json::to_vec(&self.mark(submission, &handed)?)?))?;
+        let stored = self.cache.get_or_make(&key, || Ok(serde_json::to_vec(&self.mark(submission, handed)?)?))?;
         Ok(Record { submission: submission.id.clone(), ..serde_json::from_slice(&stored)? })
     }
 
     /// The grader's own failure gives a record that says so. Only a fault in the assignment is an error.
     pub fn grade(&self, submission: &Submission) -> Result<Record> {
-        self.try_grade(submission).or_else(|error| match is_bad_input(&error) {
+        let handed = intake::select(submission, &self.assignment.files());
+        let hash = handed.as_ref().map(Handed::hash).unwrap_or_default();
+        handed.and_then(|handed| self.remembered(submission, &handed)).or_else(|error| match is_bad_input(&error) {
             true => Err(error),
-            false => Ok(Record { error: Some(format!("{error:#}")), ..self.blank(submission, String::new()) }),
+            false => Ok(Record { error: Some(format!("{error:#}")), ..self.blank(submission, hash) }),
         })
     }
 }

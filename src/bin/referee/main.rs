@@ -24,5 +24,6 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    sandbox::supervise_if_asked();
     commands::Cli::parse().run().unwrap_or_else(|error| exit::report(&error)).into()
 }

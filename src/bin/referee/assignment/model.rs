@@ -28,6 +28,7 @@ pub struct Assignment {
     pub solution: BTreeMap<String, String>,
     pub compile_limits: Limits,
     pub run_limits: Limits,
+    pub budget_seconds: u64,
     /// A base comes before the classes that derive from it.
     pub classes: Vec<Class>,
     pub members: Vec<Member>,

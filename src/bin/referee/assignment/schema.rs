@@ -33,10 +33,33 @@ pub struct File {
     pub documentation: Option<DocumentationRubric>,
     pub style: Option<StyleRubric>,
     #[serde(default)]
+    pub limits: AllLimits,
+    #[serde(default)]
     pub values: BTreeMap<String, Vec<Literal>>,
     pub class: Vec<Class>,
     #[serde(default)]
     pub ruling: Vec<Ruling>,
+}
+
+pub type Amount = Option<Spanned<u64>>;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct AllLimits {
+    pub budget_seconds: Amount,
+    pub compile: Limits,
+    pub run: Limits,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limits {
+    pub cpu_seconds: Amount,
+    pub wall_seconds: Amount,
+    pub memory_mb: Amount,
+    pub processes: Amount,
+    pub disk_mb: Amount,
+    pub output_kb: Amount,
 }
 
 #[derive(Deserialize)]

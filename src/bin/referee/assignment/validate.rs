@@ -12,6 +12,7 @@ use crate::sandbox::Limits;
 use crate::spelling;
 
 const FORMAT: u32 = 1;
+const BUDGET_SECONDS: u64 = 60;
 
 type Checked<T> = Result<T, Mistake>;
 type ValueSets = BTreeMap<String, Vec<Literal>>;
@@ -80,6 +81,26 @@ fn only(written: &Name) -> Type {
     Type { accepted: vec![written.to_string()] }
 }
 
+fn amount(written: &schema::Amount, default: u64) -> Checked<u64> {
+    match written {
+        Some(written) if !(1..=1_000_000).contains(written.get_ref()) => {
+            Err(mistake(written, "a limit must be from 1 to 1000000"))
+        }
+        _ => Ok(written.as_ref().map_or(default, |written| *written.get_ref())),
+    }
+}
+
+fn limits(written: &schema::Limits, default: Limits) -> Checked<Limits> {
+    Ok(Limits {
+        cpu_seconds: amount(&written.cpu_seconds, default.cpu_seconds)?,
+        wall_seconds: amount(&written.wall_seconds, default.wall_seconds)?,
+        memory_mb: amount(&written.memory_mb, default.memory_mb)?,
+        processes: amount(&written.processes, default.processes)?,
+        disk_mb: amount(&written.disk_mb, default.disk_mb)?,
+        output_kb: amount(&written.output_kb, default.output_kb)?,
+    })
+}
+
 pub fn assignment(text: &str) -> Checked<Assignment> {
     let schema::Version { format } = toml::from_str(text)?;
     if *format.get_ref() != FORMAT {
@@ -109,8 +130,9 @@ pub fn assignment(text: &str) -> Checked<Assignment> {
         documentation: file.documentation,
         style: file.style,
         solution: BTreeMap::new(),
-        compile_limits: Limits::COMPILE,
-        run_limits: Limits::RUN,
+        compile_limits: limits(&file.limits.compile, Limits::COMPILE)?,
+        run_limits: limits(&file.limits.run, Limits::RUN)?,
+        budget_seconds: amount(&file.limits.budget_seconds, BUDGET_SECONDS)?,
         classes: Vec::new(),
         members: Vec::new(),
         fields: Vec::new(),

@@ -43,6 +43,7 @@ struct Inquiry<'a> {
 impl<'a> Bench<'a> {
     /// Builds and runs a variant of a submission, unless it does not build.
     fn hear(&'a self, sources: Option<&Sources>) -> Result<Option<Hearing<'a>>> {
+        let sources = sources.filter(|_| !self.budget.is_spent());
         let Some(Ok(objects)) = sources.map(|sources| self.compile(sources)).transpose()? else { return Ok(None) };
         self.link(objects)?.1.ok().map(Hearing::of).transpose()
     }
@@ -214,6 +215,10 @@ impl<'a> Inquiry<'a> {
             evidence.hindered_by.iter().map(|&other| assignment.members[other].id.as_str()).collect();
         Finding::new(match &hearing.stopped_by {
             Some(fault) => format!("the program {}", fault.without_text().describe(&assignment.run_limits)),
+            None if self.bench.budget.is_spent() => format!(
+                "the submission {}",
+                Fault::OutOfTime(assignment.budget_seconds).describe(&assignment.run_limits)
+            ),
             None if hinderers.is_empty() => {
                 "it cannot be called with the arguments that the assignment gives it".to_owned()
             }

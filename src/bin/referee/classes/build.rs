@@ -11,6 +11,7 @@ use super::program::Program;
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
 use crate::cpp::outline::Body;
 use crate::cpp::{Built, Compiler, Sources, preprocessor};
+use crate::intake::complexity;
 use crate::record::Location;
 use crate::sandbox::{Limit, Limits};
 
@@ -19,6 +20,7 @@ const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
 /// The same, where the compiler has them.
 const OPTIONAL_CHECKS: [&str; 4] =
     ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
+const LARGEST_EXPANSION: usize = 1 << 20;
 const MOST_DRIVER_ROUNDS: usize = 4;
 
 fn flags(common: &[String], more: &[&str]) -> Vec<String> {
@@ -48,7 +50,7 @@ impl Kit {
             let said: Vec<_> = failed.messages.lines().take(5).collect();
             bail!(
                 "{} cannot build a test program; is a complete g++ installed?\n{}",
-                compiler.version,
+                compiler.version(),
                 said.join("\n")
             );
         }
@@ -119,9 +121,9 @@ impl<'a> Bench<'a> {
             if self.compile_unit(sources, unit)?.messages.is_empty() {
                 continue;
             }
-            for warning in diagnostics::parse(
-                &self.compiler.compile(sources, unit, &flags(&self.assignment.flags, &["-c"]))?.messages,
-            ) {
+            for warning in
+                diagnostics::parse(&self.build(sources, unit, &flags(&self.assignment.flags, &["-c"]))?.messages)
+            {
                 let detail = crate::visible::clipped(&diagnostics::readable(&warning.message), 300);
                 let place = warning
                     .location(|file| sources.contains_key(file))
@@ -135,7 +137,11 @@ impl<'a> Bench<'a> {
     }
 
     fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
-        self.compiler.compile(sources, unit, &flags(&self.kit.compile, &["-c"]))
+        self.build(sources, unit, &flags(&self.kit.compile, &["-c"]))
+    }
+
+    fn build(&self, sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
+        self.compiler.compile(sources, unit, flags).map(|built| self.budget.pay_for(built))
     }
 
     /// The sources with each header as the compiler sees it, where macros could hide a declaration.
@@ -144,12 +150,10 @@ impl<'a> Bench<'a> {
         let headers = || self.assignment.classes.iter().filter_map(|class| sources.get_key_value(&class.header));
         if headers().any(|(_, text)| preprocessor::has_macros(text)) {
             for (header, text) in headers() {
-                let built = self.compiler.compile(sources, header, &flags(&self.kit.compile, &["-E"]))?;
-                if built.succeeded {
-                    expanded.insert(
-                        header.clone(),
-                        preprocessor::expanded(header, text, &String::from_utf8_lossy(&built.output)),
-                    );
+                let built = self.build(sources, header, &flags(&self.kit.compile, &["-E"]))?;
+                let text = preprocessor::expanded(header, text, &String::from_utf8_lossy(&built.output));
+                if built.succeeded && text.len() < LARGEST_EXPANSION && complexity::excess(&text).is_none() {
+                    expanded.insert(header.clone(), text);
                 }
             }
         }
@@ -176,7 +180,7 @@ impl<'a> Bench<'a> {
         let mut left_out = BTreeMap::new();
         for round in 1.. {
             let driver = Driver::generate(&binding, &left_out);
-            let built = self.compiler.compile(&driver.sources, driver::UNIT, &flags)?;
+            let built = self.build(&driver.sources, driver::UNIT, &flags)?;
             if built.succeeded {
                 objects.insert(0, built.output);
                 let operations = driver.probes.into_iter().zip(0..).collect();

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::fault::Fault;
 use super::protocol::{Answer, Reply};
 use super::script::{Case, Step, value_in};
 use super::trial::{Observed, Symptom, Trace, Trial};
@@ -94,11 +95,15 @@ impl Evidence {
     }
 }
 
-/// The evidence on each member.
-pub fn gather(trial: &Trial<'_>, cases: &[Case], traces: &[Trace]) -> Vec<Evidence> {
+/// The evidence on each member, from a run that went to its end if `is_complete`.
+pub fn gather(trial: &Trial<'_>, cases: &[Case], traces: &[Trace], is_complete: bool) -> Vec<Evidence> {
     let mut all: Vec<Evidence> = trial.assignment().members.iter().map(|_| Evidence::default()).collect();
+    let mut unanswered = BTreeMap::new();
     for (case, trace) in cases.iter().zip(traces) {
         let divergence = trial.divergence(case, trace);
+        if let Some(step) = case.steps.get(trace.len()).filter(|_| is_complete && divergence.is_none()) {
+            unanswered.entry((step.member, step.class)).or_insert(&case.steps[..=trace.len()]);
+        }
         let right_steps = divergence.as_ref().map_or(trace.len(), |(index, _)| *index);
         for (index, observed) in
             trace.iter().enumerate().take(right_steps + 1).filter(|(index, _)| case.expected[*index].graded)
@@ -110,6 +115,13 @@ pub fn gather(trial: &Trial<'_>, cases: &[Case], traces: &[Trace]) -> Vec<Eviden
         }
         if let Some(subject) = case.subject.filter(|_| right_steps + 1 < case.steps.len()) {
             all[subject].hindered_by.extend(Some(case.steps[right_steps].member).filter(|&other| other != subject));
+        }
+    }
+    // Only a member that has failed is spared calls, so code that dodges the hard cases does not pass.
+    for ((member, _), steps) in unanswered {
+        if all[member].failures.is_empty() && steps.last().is_some_and(|step| trial.must_answer(step)) {
+            let failure = Failure { steps: steps.to_vec(), symptom: Symptom::Fault(Fault::Unanswered) };
+            all[member] = Evidence { failures: vec![failure], ..Evidence::default() };
         }
     }
     all

@@ -3,6 +3,14 @@
 use crate::sandbox::{Limit, Limits};
 use crate::visible;
 
+// Linux's numbers, since that is where the driver runs.
+const SIGILL: i32 = 4;
+const SIGTRAP: i32 = 5;
+const SIGABRT: i32 = 6;
+const SIGBUS: i32 = 7;
+const SIGFPE: i32 = 8;
+const SIGSEGV: i32 = 11;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     Exceeded(Limit),
@@ -16,8 +24,12 @@ pub enum Fault {
     /// With the condition, if an assertion failed.
     Aborted(Option<String>),
     ClosedOutput,
+    /// The call was made, and the log has nothing for it.
+    Unanswered,
     /// It reached a function that does not compile or has no definition.
     Unavailable,
+    /// The submission has used up its budget of this many seconds.
+    OutOfTime(u64),
     Signal(i32),
 }
 
@@ -33,6 +45,7 @@ impl Fault {
             "disk" => Self::Exceeded(Limit::Disk),
             "output" => Self::Exceeded(Limit::Output),
             "exception" => Self::Threw(visible::clipped(detail, 160)),
+            "budget" => Self::OutOfTime(detail.parse().unwrap_or(0)),
             "exit" => Self::Exited,
             "no-return" => Self::NoReturn,
             "bounds" => Self::OutOfBounds,
@@ -48,13 +61,12 @@ impl Fault {
     fn from_signal(signal: i32, said: &str) -> Self {
         let assertion = said.rsplit_once("Assertion ").and_then(|(_, rest)| rest.split_once(" failed"));
         match (signal, assertion) {
-            (libc::SIGSEGV | libc::SIGBUS | libc::SIGILL | libc::SIGTRAP, _) => Self::BadMemory,
-            (libc::SIGFPE, _) => Self::DividedByZero,
             // The library's own assertions name its private variables.
-            (libc::SIGABRT, Some((condition, _))) if condition.contains("__") || condition.contains("empty()") => {
-                Self::OutOfBounds
-            }
-            (libc::SIGABRT, _) => Self::Aborted(assertion.map(|(condition, _)| visible::clipped(condition, 100))),
+            (_, Some((condition, _))) if condition.contains("__") || condition.contains("empty()") => Self::OutOfBounds,
+            (_, Some((condition, _))) => Self::Aborted(Some(visible::clipped(condition, 100))),
+            (SIGABRT, _) => Self::Aborted(None),
+            (SIGSEGV | SIGBUS | SIGILL | SIGTRAP, _) => Self::BadMemory,
+            (SIGFPE, _) => Self::DividedByZero,
             _ => Self::Signal(signal),
         }
     }
@@ -97,8 +109,10 @@ impl Fault {
             Self::DividedByZero => "crashed: it divided by zero".to_owned(),
             Self::Aborted(Some(condition)) => format!("crashed: the assertion {condition} failed"),
             Self::Aborted(None) => "crashed: it aborted the program".to_owned(),
+            Self::Unanswered => "gave no result: it overwrote or called the test program's own workings".to_owned(),
             Self::ClosedOutput => "closed its standard output".to_owned(),
             Self::Unavailable => "calls a function that does not compile or has no definition".to_owned(),
+            Self::OutOfTime(seconds) => format!("went over the time budget of {seconds} s for one submission"),
             Self::Signal(signal) => format!("crashed: it was ended by signal {signal}"),
         }
     }

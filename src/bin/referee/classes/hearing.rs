@@ -41,7 +41,8 @@ impl<'a> Hearing<'a> {
         let cases = &self.trial.program.bench.cases;
         let (traces, stopped_by) = self.trial.run(cases, false)?;
         self.trial.learn_spellings(cases, &traces);
-        (self.evidence, self.stopped_by) = (evidence::gather(&self.trial, cases, &traces), stopped_by);
+        (self.evidence, self.stopped_by) =
+            (evidence::gather(&self.trial, cases, &traces, stopped_by.is_none()), stopped_by);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod binding;
 mod blame;
+mod budget;
 mod build;
 mod cases;
 mod combinations;
@@ -21,6 +22,7 @@ mod stand_in;
 mod trial;
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use anyhow::Result;
 
@@ -30,10 +32,11 @@ use crate::intake::Handed;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::sandbox::Sandbox;
 use binding::Binding;
+use budget::Budget;
 use build::Kit;
 
 /// Everything that is the same for all submissions.
-pub struct Bench<'a> {
+pub struct Rig<'a> {
     assignment: &'a Assignment,
     sandbox: &'a Sandbox,
     compiler: &'a Compiler<'a>,
@@ -48,7 +51,21 @@ pub struct Correctness {
     pub warnings: Vec<Location>,
 }
 
-impl<'a> Bench<'a> {
+/// The rig at work on one submission.
+struct Bench<'a> {
+    rig: &'a Rig<'a>,
+    budget: Budget,
+}
+
+impl<'a> Deref for Bench<'a> {
+    type Target = Rig<'a>;
+
+    fn deref(&self) -> &Rig<'a> {
+        self.rig
+    }
+}
+
+impl<'a> Rig<'a> {
     pub fn new(assignment: &'a Assignment, sandbox: &'a Sandbox, compiler: &'a Compiler<'a>) -> Result<Self> {
         let (kit, cases) = (Kit::new(compiler, &assignment.flags)?, cases::generate(assignment)?);
         Ok(Self {
@@ -61,7 +78,13 @@ impl<'a> Bench<'a> {
         })
     }
 
-    pub fn grade(&'a self, handed: &Handed) -> Result<Correctness> {
+    pub fn grade(&self, handed: &Handed) -> Result<Correctness> {
+        Bench { rig: self, budget: Budget::new(self.assignment.budget_seconds) }.grade(handed)
+    }
+}
+
+impl<'a> Bench<'a> {
+    fn grade(&'a self, handed: &Handed) -> Result<Correctness> {
         let assignment = self.assignment;
         let (mut mended, program) = self.mend(handed)?;
         let mut checks = vec![match mended.build_finding() {

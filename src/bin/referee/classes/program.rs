@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use pieces::calls::Value;
@@ -11,9 +12,12 @@ use super::binding::Binding;
 use super::driver::Probe;
 use super::fault::Fault;
 use super::protocol::{self, Answer, Call, Log, Reply};
-use crate::sandbox::{Ending, Job, Limits};
+use crate::sandbox::{Ending, Finished, Job, Limit, Limits};
+use crate::visible;
 
 const PROGRAM: &str = "./driver";
+const SETUP_FAILED: i32 = 97;
+const LOADER_FAILED: i32 = 127;
 
 pub struct Program<'a> {
     pub bench: &'a Bench<'a>,
@@ -26,23 +30,58 @@ pub struct Program<'a> {
 }
 
 impl Program<'_> {
-    pub fn run(&self, cases: &[Vec<Call<'_>>], isolated: bool) -> Result<Log> {
-        let (sandbox, each_call) = (self.bench.sandbox, &self.bench.assignment.run_limits);
-        let scratch = sandbox.scratch()?;
+    fn run_once(&self, request: &[u8]) -> Result<Finished> {
+        let (bench, each_call) = (self.bench, &self.bench.assignment.run_limits);
+        let scratch = bench.sandbox.scratch()?;
         scratch.write_program(PROGRAM, &self.binary)?;
-        scratch.write("request", protocol::request(cases, each_call, isolated))?;
-        // The driver holds each call to its own limits; these are for all of the calls together.
-        let limits = Limits { cpu_seconds: 60, wall_seconds: 600, output_kb: 128 * 1024, ..*each_call };
-        let finished =
-            sandbox.run(&Job { program: Path::new(PROGRAM), arguments: &[], scratch: &scratch, limits: &limits })?;
-        let mut log = protocol::log(&finished.stdout);
-        match finished.ending {
-            Ending::Exited(0) => {}
-            Ending::Exceeded(limit) => log.at_start = Some(Fault::Exceeded(limit)),
-            ending => {
-                bail!("the test driver failed ({ending:?}): {}", String::from_utf8_lossy(&finished.stderr).trim())
-            }
+        scratch.write("request", request)?;
+        // The driver holds each call to the assignment's limits. These are for what gets past it.
+        let limits = Limits {
+            cpu_seconds: bench.budget.left().as_secs() + 10 * each_call.cpu_seconds,
+            wall_seconds: 3 * bench.assignment.budget_seconds + 10 * each_call.wall_seconds,
+            memory_mb: 2 * each_call.memory_mb + 64,
+            processes: 4 * each_call.processes + 8,
+            disk_mb: each_call.disk_mb + 512,
+            output_kb: 128 * 1024,
+        };
+        let job = Job {
+            program: Path::new(PROGRAM),
+            arguments: &[],
+            scratch: &scratch,
+            toolchain: bench.compiler.path(),
+            limits: &limits,
+        };
+        bench.sandbox.run(&job).inspect(|finished| bench.budget.spend(finished.cpu))
+    }
+
+    pub fn run(&self, cases: &[Vec<Call<'_>>], isolated: bool) -> Result<Log> {
+        let (assignment, budget) = (self.bench.assignment, &self.bench.budget);
+        let request = protocol::request(cases, &assignment.run_limits, budget.left(), isolated);
+        let mut finished = self.run_once(&request)?;
+        // A kill from outside does not come twice; one from the student's code does.
+        if matches!(finished.ending, Ending::Signalled(_)) {
+            finished = self.run_once(&request)?;
         }
+        let mut log = protocol::log(&finished.stdout);
+        let waits =
+            log.cases.iter().flatten().filter(|reply| **reply == Reply::Failed(Fault::Exceeded(Limit::Wall))).count();
+        budget.spend(Duration::from_secs(waits as u64 * assignment.run_limits.wall_seconds));
+        let out_of_time = Some(Fault::OutOfTime(assignment.budget_seconds));
+        log.at_start = match (finished.ending, log.at_start) {
+            (Ending::Exceeded(Limit::Cpu | Limit::Wall), _) | (Ending::Exited(0), Some(Fault::OutOfTime(_))) => {
+                out_of_time
+            }
+            (Ending::Exited(0), at_start) => at_start,
+            (Ending::Exceeded(limit), _) => Some(Fault::Exceeded(limit)),
+            (Ending::Signalled(signal), _) => Some(Fault::Signal(signal)),
+            (Ending::Exited(code @ (SETUP_FAILED | LOADER_FAILED)), _) => {
+                bail!(
+                    "the test driver did not start (exit {code}): {}",
+                    visible::clipped(String::from_utf8_lossy(&finished.stderr).trim(), 300)
+                )
+            }
+            (Ending::Exited(_), _) => Some(Fault::Exited),
+        };
         log.cases.resize(cases.len(), Vec::new());
         Ok(log)
     }

@@ -1,11 +1,12 @@
 //! What is sent to the driver and what it sends back. The other side is `runtime/referee_runtime.cpp`.
 //!
-//! The request is 32-bit words: the limits, the number of cases, each case's offset, then each case as
+//! The request is 32-bit words: the limits, the time that stalls may take, the number of cases, each case's offset, then each case as
 //! a count and its calls. A string argument is the offset of its bytes. The log is tagged records:
 //! for each call an optional answer (`i`, `b`, `s`, or `u` for unset), optional printed text (`p`) and
 //! `;`, or else a fault (`F`) or a refusal (`x`); a `.` ends each case. `S` marks a fault before `main`.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use pieces::calls::Value;
 
@@ -42,9 +43,16 @@ pub enum Reply {
 }
 
 /// `isolated` gives each case a process of its own.
-pub fn request(cases: &[Vec<Call<'_>>], limits: &Limits, isolated: bool) -> Vec<u8> {
-    let header =
-        [limits.cpu_seconds * 1000, limits.wall_seconds * 1000, limits.memory_mb, limits.output_kb, limits.disk_mb];
+pub fn request(cases: &[Vec<Call<'_>>], limits: &Limits, budget: Duration, isolated: bool) -> Vec<u8> {
+    let header = [
+        limits.cpu_seconds * 1000,
+        limits.wall_seconds * 1000,
+        limits.memory_mb,
+        limits.output_kb,
+        limits.disk_mb,
+        limits.processes,
+        budget.as_millis() as u64,
+    ];
     let mut words: Vec<u32> = header.map(|limit| u32::try_from(limit).unwrap_or(u32::MAX)).into();
     words.extend([u32::from(isolated), cases.len() as u32]);
     let offsets = words.len();

@@ -120,7 +120,7 @@ pub fn shrink(trial: &Trial<'_>, failures: &[Failure]) -> Result<Option<Failure>
     let mut ranked: Vec<_> = failures.iter().collect();
     ranked.sort_by_cached_key(|failure| size(assignment, &failure.steps));
     let Some(&first) = ranked.first() else { return Ok(None) };
-    if failures.iter().any(is_slow) {
+    if failures.iter().any(is_slow) || trial.program.bench.budget.is_spent() {
         return Ok(Some(first.clone()));
     }
     // A failure that needs what an earlier case left in a static variable does not recur on its own.

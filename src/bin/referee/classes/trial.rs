@@ -8,7 +8,8 @@ use super::fault::Fault;
 use super::program::Program;
 use super::protocol::{Answer, Call, Reply};
 use super::script::{Case, Expectation, Reading, Step};
-use crate::assignment::{Assignment, Member};
+use crate::assignment::{Assignment, Domain, Member, Parameter};
+use crate::cpp::outline;
 
 /// How the value of a field is found out after each call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,10 +95,11 @@ impl<'a> Trial<'a> {
         let mut trace = Vec::new();
         for expected in &case.expected {
             let Some(reply) = replies.next() else { break };
-            let observe = |reading| match self.observation(reading).and_then(|_| replies.next()) {
-                Some(Reply::Done { answer, .. }) => answer,
-                Some(Reply::Failed(_)) => Answer::Unset,
-                None => Answer::Nothing,
+            let observe = |reading| match self.observation(reading).map(|call| (call.member, replies.next())) {
+                Some((_, Some(Reply::Done { answer: answer @ Answer::Value(_), .. }))) => answer,
+                // A getter that has failed too often is not called again.
+                None | Some((Some(_), None)) => Answer::Nothing,
+                Some(_) => Answer::Unset,
             };
             let state = expected.state.iter().map(observe).collect();
             trace.push(Observed { reply, state });
@@ -146,11 +148,21 @@ impl<'a> Trial<'a> {
             Reply::Done { answer, printed } => (answer, printed),
         };
         if expected.graded {
-            // A member that returns nothing has lost its interface points for that already.
-            if let (Some(expected), Answer::Value(actual)) = (&expected.returned, answer)
-                && expected != actual
-            {
-                return Some(Symptom::Returned { expected: expected.clone(), actual: actual.clone() });
+            let is_void = || {
+                self.program
+                    .binding
+                    .method(step.class, step.member)
+                    .is_some_and(|found| matches!(found.returns.as_str(), "void" | "auto"))
+            };
+            match (&expected.returned, answer) {
+                (Some(expected), Answer::Value(actual)) if expected != actual => {
+                    return Some(Symptom::Returned { expected: expected.clone(), actual: actual.clone() });
+                }
+                // A void member has lost its interface points for that already.
+                (Some(_), Answer::Nothing | Answer::Unset) if !is_void() => {
+                    return Some(Symptom::Fault(Fault::Unanswered));
+                }
+                _ => {}
             }
             let wanted =
                 respelled(&self.assignment().members[step.member], self.spellings[step.member], &expected.printed);
@@ -165,6 +177,27 @@ impl<'a> Trial<'a> {
         };
         let (expected, actual) = expected.state.iter().zip(&observed.state).find(differs)?;
         Some(Symptom::State { expected: expected.clone(), actual: actual.clone() })
+    }
+
+    /// Whether the driver has a way to make this call, and no reason to refuse its arguments.
+    pub fn must_answer(&self, step: &Step) -> bool {
+        let (binding, wanted) = (&self.program.binding, &self.assignment().members[step.member].parameters);
+        let takes_all = |(declared, wanted): (&outline::Parameter, &Parameter)| match wanted.domain {
+            Domain::Objects(base) => {
+                let is_named = binding.class(base).is_some_and(|class| declared.r#type.contains(&class.name));
+                is_named
+                    && self
+                        .assignment()
+                        .family(base)
+                        .into_iter()
+                        .all(|class| binding.lineage(class).len() > usize::from(class != base))
+            }
+            Domain::Values(..) => true,
+        };
+        self.program.operations.contains_key(&Probe::Call(step.class, step.member))
+            && binding
+                .method(step.class, step.member)
+                .is_none_or(|found| found.parameters.iter().zip(wanted).all(takes_all))
     }
 
     /// The first step that differs from the reference. What follows it proves nothing.

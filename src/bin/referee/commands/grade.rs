@@ -1,6 +1,8 @@
+use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -38,14 +40,17 @@ impl Grade {
         for name in &class.passed_over {
             exit::say(format_args!("warning: {} is not a folder, so it is not graded", self.path.join(name).display()));
         }
+        ["", "results", "feedback"].into_iter().for_each(|folder| files::remove_drafts(&self.out.join(folder)));
+        let failed = AtomicBool::new(false);
         let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(class.submissions.len() as u64).with_style(style);
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
-        let graded = with_grader(&assignment, |grader| {
+        let graded = with_grader(&assignment, self.grading.no_sandbox, |grader| {
             progress.tick();
             let grade = |submission| {
                 let record = grader.grade(submission)?;
                 if let Some(cause) = &record.error {
+                    failed.store(true, Ordering::Relaxed);
                     progress.suspend(|| exit::say(format_args!("error: {}: {cause}", record.submission)));
                 }
                 progress.inc(1);
@@ -56,16 +61,26 @@ impl Grade {
         progress.finish_and_clear();
         let rows = graded?;
         files::write(&self.out.join("gradebook.csv"), &gradebook::render(&rows)?)?;
-        let failed = rows.iter().any(|row| row.score.is_none());
         let printed = io::stdout().write_all(self.summary(&assignment, &rows).as_bytes());
-        if failed { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
+        if failed.into_inner() { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }
 
     fn store(&self, record: &Record) -> Result<Row> {
         let id = &record.submission;
+        let result = self.out.join(format!("results/{id}.json"));
+        let earlier = || {
+            serde_json::from_slice::<Record>(&fs::read(&result).ok()?).ok().filter(|earlier| earlier.score.is_some())
+        };
+        if let Some(earlier) = record.error.as_ref().and_then(|_| earlier()) {
+            // The earlier result stays on disk. It stays in the gradebook too, unless it is for other work.
+            let inputs = |record: &Record| {
+                (record.provenance.submission_hash.clone(), record.provenance.assignment_hash.clone())
+            };
+            return Ok(if inputs(&earlier) == inputs(record) { &earlier } else { record }.into());
+        }
         let feedback = anstream::adapter::strip_str(&report::text::render(record)).to_string();
         files::write(&self.out.join(format!("feedback/{id}.txt")), feedback.as_bytes())?;
-        files::write(&self.out.join(format!("results/{id}.json")), record.to_json()?.as_bytes())?;
+        files::write(&result, record.to_json()?.as_bytes())?;
         Ok(record.into())
     }
 

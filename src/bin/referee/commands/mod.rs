@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod check;
+mod doctor;
 mod grade;
 mod output;
 mod play;
@@ -19,6 +20,7 @@ pub struct Cli {
     command: Command,
 }
 
+const DEFAULT_ASSIGNMENT: &str = "kings-gambit";
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 `check` lost points, 2 bad usage or input, 3 the grader failed.";
 
 #[derive(Subcommand)]
@@ -27,6 +29,7 @@ enum Command {
     Grade(grade::Grade),
     Replay(replay::Replay),
     Play(play::Play),
+    Doctor(doctor::Doctor),
 }
 
 impl Cli {
@@ -36,6 +39,7 @@ impl Cli {
             Command::Grade(command) => command.run(),
             Command::Replay(command) => command.run(),
             Command::Play(command) => command.run(),
+            Command::Doctor(command) => command.run(),
         }
     }
 }
@@ -44,6 +48,9 @@ impl Cli {
 #[derive(clap::Args)]
 struct Grading {
     /// A built-in assignment, or a folder that holds assignment.toml
-    #[arg(short, long, value_name = "A", default_value = "kings-gambit")]
+    #[arg(short, long, value_name = "A", default_value = DEFAULT_ASSIGNMENT)]
     assignment: String,
+    /// Run student code with your own rights, under limits but with no isolation
+    #[arg(long)]
+    no_sandbox: bool,
 }

@@ -1,14 +1,16 @@
 //! Runs the C++ compiler in the sandbox, and remembers what it said.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{Sources, preprocessor};
+use super::cause::{self, Cause};
+use super::{Sources, Tool, preprocessor};
 use crate::cache::{Cache, Key};
-use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox};
+use crate::sandbox::{Ending, Limit, Limits, Sandbox};
+use crate::visible;
 
 const OUTPUT: &str = "referee.out";
 
@@ -18,56 +20,36 @@ pub struct Built {
     pub succeeded: bool,
     pub exceeded: Option<Limit>,
     pub messages: String,
+    pub cpu: Duration,
     #[serde(skip)]
     pub output: Vec<u8>,
 }
 
 pub struct Compiler<'a> {
-    program: PathBuf,
-    /// Words that followed the program in `$CXX`.
-    leading: Vec<String>,
-    pub version: String,
+    tool: Tool,
     sandbox: &'a Sandbox,
     cache: &'a Cache,
     limits: Limits,
 }
 
-fn locate(name: &str) -> Option<PathBuf> {
-    let found = if name.contains('/') {
-        Some(PathBuf::from(name))
-    } else {
-        env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
-    };
-    std::path::absolute(found.filter(|path| path.is_file())?).ok()
-}
-
 impl<'a> Compiler<'a> {
     /// The compiler that `$CXX` names, or else g++.
     pub fn find(sandbox: &'a Sandbox, cache: &'a Cache, limits: Limits) -> Result<Self> {
-        const HINT: &str = "install g++ (on Debian or Ubuntu, `apt install g++`), or set CXX to a C++ compiler";
-        let command = env::var("CXX").ok().filter(|command| !command.trim().is_empty()).unwrap_or("g++".to_owned());
-        let words: Vec<&str> =
-            if Path::new(&command).is_file() { vec![&command] } else { command.split_whitespace().collect() };
-        let program = locate(words[0]).with_context(|| format!("the compiler `{command}` was not found; {HINT}"))?;
-        let leading: Vec<String> = words[1..].iter().map(|&word| word.to_owned()).collect();
-        let arguments = [&leading[..], &["--version".to_owned()]].concat();
-        let job =
-            Job { program: &program, arguments: &arguments, scratch: &sandbox.scratch()?, limits: &Limits::COMPILE };
-        let finished = sandbox.run(&job).with_context(|| format!("the compiler `{command}` does not start; {HINT}"))?;
-        let version = String::from_utf8_lossy(&finished.stdout).lines().next().unwrap_or("").to_owned();
-        if finished.ending != Ending::Exited(0) || version.is_empty() {
-            bail!(
-                "the compiler `{command}` does not work; {HINT}\n{}",
-                String::from_utf8_lossy(&finished.stderr).trim()
-            );
-        }
-        Ok(Self { program, leading, version, sandbox, cache, limits })
+        Ok(Self { tool: Tool::find(sandbox, "CXX", "g++")?, sandbox, cache, limits })
+    }
+
+    pub fn version(&self) -> &str {
+        &self.tool.version
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.tool.program
     }
 
     /// Tells one compiler from another in the cache.
     pub fn identity(&self) -> Key {
-        let modified = self.program.metadata().and_then(|about| about.modified()).ok();
-        Key::default().with(format!("{:?} {:?} {} {modified:?}", self.program, self.leading, self.version))
+        let modified = self.path().metadata().and_then(|about| about.modified()).ok();
+        Key::default().with(format!("{:?} {:?} {} {modified:?}", self.path(), self.tool.leading, self.version()))
     }
 
     /// Compiles `unit` with only the files that it includes beside it. `flags` choose `-c` or `-E`.
@@ -82,7 +64,7 @@ impl<'a> Compiler<'a> {
         let files: Vec<_> = files.map(|(name, text)| (name.as_str(), text.as_bytes())).collect();
         // Quoted source lines could be mistaken for messages.
         let plain =
-            if self.version.contains("clang") { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
+            if self.version().contains("clang") { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
         self.run(&files, &[flags, &[plain, "-I.", "-xc++", unit].map(str::to_owned)].concat(), limits)
     }
 
@@ -106,17 +88,34 @@ impl<'a> Compiler<'a> {
 
     fn run_uncached(&self, files: &[(&str, &[u8])], arguments: &[String], limits: &Limits) -> Result<Built> {
         let scratch = self.sandbox.scratch()?;
-        files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes).map(drop))?;
-        let arguments = [&self.leading, arguments, &["-o", OUTPUT].map(str::to_owned)].concat();
+        files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
         let finished =
-            self.sandbox.run(&Job { program: &self.program, arguments: &arguments, scratch: &scratch, limits })?;
+            self.tool.run(self.sandbox, &scratch, &[arguments, &["-o", OUTPUT].map(str::to_owned)].concat(), limits)?;
         let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
+        let is_link = files.iter().all(|(name, _)| name.ends_with(".o"));
         let (output, exceeded) = match finished.ending {
             Ending::Exited(0) => (Some(scratch.read(OUTPUT)?), None),
-            Ending::Exited(_) => (None, None),
+            Ending::Exited(code) => match cause::of_failure(&messages, is_link) {
+                Cause::Code => (None, None),
+                Cause::Exceeded(limit) => (None, Some(limit)),
+                Cause::Machine => bail!(
+                    "the compiler failed, and not because of the code (exit {code}): {}",
+                    visible::clipped(messages.trim(), 500)
+                ),
+            },
+            // Code cannot make a compiler wait.
+            Ending::Exceeded(Limit::Wall) => {
+                bail!("the compiler went over {}; the machine is too busy", limits.describe(Limit::Wall))
+            }
             Ending::Exceeded(limit) => (None, Some(limit)),
             Ending::Signalled(signal) => bail!("the compiler was killed by signal {signal}"),
         };
-        Ok(Built { succeeded: output.is_some(), exceeded, messages, output: output.unwrap_or_default() })
+        Ok(Built {
+            succeeded: output.is_some(),
+            exceeded,
+            messages,
+            cpu: finished.cpu,
+            output: output.unwrap_or_default(),
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! C++: its compiler and its syntax. Nothing here knows about an assignment.
 
+mod cause;
 mod compiler;
 pub mod diagnostics;
 pub mod edit;
@@ -8,10 +9,12 @@ pub mod outline;
 mod parameters;
 pub mod preprocessor;
 pub mod salvage;
+mod tool;
 
 use std::collections::BTreeMap;
 
 pub use compiler::{Built, Compiler};
+pub use tool::Tool;
 
 /// Source text by file name.
 pub type Sources = BTreeMap<String, String>;

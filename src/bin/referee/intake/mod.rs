@@ -1,5 +1,6 @@
 //! Turns folders into submissions.
 
+pub mod complexity;
 mod select;
 
 use std::fs;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Submission, is_clutter};
+use super::{Submission, complexity, is_clutter};
 use crate::cache::Key;
 use crate::text;
 
@@ -72,7 +72,8 @@ fn read(entry: &DirEntry) -> Result<Result<String, String>> {
     if bytes.len() as u64 > LARGEST_FILE {
         return Ok(Err(format!("{name} is larger than the file size limit of {} KB", LARGEST_FILE / 1024)));
     }
-    Ok(Ok(text::decode(&bytes)?))
+    let source = text::decode(&bytes)?;
+    Ok(complexity::excess(&source).map_or(Ok(source), |excess| Err(format!("{name} {excess}"))))
 }
 
 /// Reads the files named `wanted` from a submission.

@@ -37,7 +37,7 @@ impl Limits {
             Limit::Wall => format!("the wall-clock time limit of {} s", self.wall_seconds),
             Limit::Memory => format!("the memory limit of {} MB", self.memory_mb),
             Limit::Processes => format!("the limit of {} processes", self.processes),
-            Limit::Disk => format!("the file size limit of {} MB of disk", self.disk_mb),
+            Limit::Disk => format!("the disk and file size limit of {} MB", self.disk_mb),
             Limit::Output => format!("the output limit of {} KB", self.output_kb),
         }
     }

@@ -1,50 +1,59 @@
-//! The only place that starts a process.
+//! The only place that starts a process. docs/sandbox.md says what it stops.
 
+mod layers;
 mod limits;
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod linux;
+mod scratch;
+mod toolchain;
 
-use std::io::Read;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 
+pub use layers::{Layer, Layers};
 pub use limits::{Limit, Limits};
+#[cfg(target_os = "linux")]
+use linux as system;
+pub use scratch::Scratch;
+pub use system::supervise_if_asked;
 
-/// A folder for one child, removed afterwards.
-pub struct Scratch(tempfile::TempDir);
+#[cfg(not(target_os = "linux"))]
+mod system {
+    pub fn supervise_if_asked() {}
 
-impl Scratch {
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let path = self.path().join(name);
-        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
-    }
-
-    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        fs::read(self.path().join(name)).with_context(|| format!("cannot read {name}"))
-    }
-
-    pub fn write_program(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        use std::os::unix::fs::PermissionsExt;
-        Ok(fs::set_permissions(self.write(name, bytes)?, fs::Permissions::from_mode(0o755))?)
+    pub fn run(_: &super::Plan) -> anyhow::Result<super::Finished> {
+        anyhow::bail!("grading needs Linux; on Windows use WSL 2, and on macOS a Linux virtual machine")
     }
 }
 
 pub struct Job<'a> {
     pub program: &'a Path,
     pub arguments: &'a [String],
+    /// Its working folder, and the only one that it may write to.
     pub scratch: &'a Scratch,
+    /// The compiler whose files it may read.
+    pub toolchain: &'a Path,
     pub limits: &'a Limits,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// All that the supervisor of one job is told.
+#[derive(Serialize, Deserialize)]
+struct Plan {
+    layers: Layers,
+    /// Empty to try the layers and start nothing.
+    command: Vec<String>,
+    /// Holds the working folder.
+    scratch: PathBuf,
+    readable: Vec<PathBuf>,
+    search_path: String,
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
@@ -53,60 +62,85 @@ pub enum Ending {
 
 pub struct Finished {
     pub ending: Ending,
+    /// Of the job and everything that it started.
+    pub cpu: Duration,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
 
-pub struct Sandbox;
+pub struct Sandbox {
+    pub layers: Layers,
+    /// The layers that cannot be used here, each with the reason.
+    pub missing: Vec<(Layer, String)>,
+    area: scratch::Area,
+}
 
 impl Sandbox {
+    /// Limits alone, with no isolation.
+    pub fn disabled() -> Result<Self> {
+        Ok(Self { layers: Layers::default(), missing: Vec::new(), area: scratch::Area::new()? })
+    }
+
+    /// With every layer that works on this machine, which may be none.
+    pub fn probe() -> Result<Self> {
+        let mut sandbox = Self::disabled()?;
+        let (wanted, switched_off) = Layers::wanted()?;
+        sandbox
+            .missing
+            .extend(switched_off.iter().map(|layer| (layer, "switched off by REFEREE_SANDBOX_WITHOUT".to_owned())));
+        if sandbox.try_layers(&wanted).is_ok() {
+            sandbox.layers = wanted;
+            return Ok(sandbox);
+        }
+        // A failure with no layer at all is not a missing layer, and must not lower the level.
+        sandbox.try_layers(&Layers::default())?;
+        for layer in wanted.iter() {
+            let more = sandbox.layers.with(layer);
+            match sandbox.try_layers(&more) {
+                Ok(()) => sandbox.layers = more,
+                Err(cause) => sandbox.missing.push((layer, format!("{cause:#}"))),
+            }
+        }
+        Ok(sandbox)
+    }
+
+    fn try_layers(&self, layers: &Layers) -> Result<()> {
+        let scratch = self.scratch()?;
+        let job = Job {
+            program: Path::new(""),
+            arguments: &[],
+            scratch: &scratch,
+            toolchain: Path::new("/"),
+            limits: &Limits::COMPILE,
+        };
+        match system::run(&Plan { layers: layers.clone(), command: Vec::new(), ..self.plan(&job) })?.ending {
+            Ending::Exited(0) => Ok(()),
+            ending => bail!("the trial ended with {ending:?}"),
+        }
+    }
+
+    /// What the record says about isolation.
     pub fn level(&self) -> String {
-        "none".to_owned()
+        self.layers.to_string()
     }
 
     pub fn scratch(&self) -> Result<Scratch> {
-        tempfile::Builder::new().prefix("referee-").tempdir().map(Scratch).context("cannot make a scratch folder")
+        self.area.scratch()
     }
 
-    pub fn run(&self, job: &Job<'_>) -> Result<Finished> {
-        let mut command = Command::new(job.program);
-        command.args(job.arguments).current_dir(job.scratch.path()).process_group(0);
-        command.env_clear().env("PATH", "/usr/bin:/bin").env("LC_ALL", "C").env("TMPDIR", ".");
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = loop {
-            match command.spawn() {
-                // Another thread's child held the program open between its fork and its exec.
-                Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => thread::yield_now(),
-                started => break started.with_context(|| format!("cannot start {}", job.program.display()))?,
-            }
-        };
-        let most = job.limits.output_kb * 1024;
-        let collect = |pipe: Option<Box<dyn Read + Send>>| {
-            thread::spawn(move || {
-                let mut bytes = Vec::new();
-                let _ = pipe.map(|pipe| pipe.take(most + 1).read_to_end(&mut bytes));
-                bytes
-            })
-        };
-        let stdout = collect(child.stdout.take().map(|pipe| Box::new(pipe) as _));
-        let stderr = collect(child.stderr.take().map(|pipe| Box::new(pipe) as _));
-        let deadline = Instant::now() + Duration::from_secs(job.limits.wall_seconds);
-        while child.try_wait()?.is_none() && Instant::now() < deadline {
-            thread::sleep(Duration::from_millis(2));
+    fn plan(&self, job: &Job<'_>) -> Plan {
+        Plan {
+            layers: self.layers.clone(),
+            command: [&[job.program.to_string_lossy().into_owned()], job.arguments].concat(),
+            scratch: job.scratch.holder().to_owned(),
+            readable: toolchain::readable(job.toolchain),
+            search_path: toolchain::search_path(job.toolchain),
+            limits: *job.limits,
         }
-        let status = child.try_wait()?;
-        #[allow(unsafe_code)]
-        // SAFETY: `kill` takes no pointers, and the group is the child's own.
-        unsafe {
-            libc::kill(-(child.id() as i32), libc::SIGKILL)
-        };
-        child.wait()?;
-        let (stdout, stderr) = (stdout.join().unwrap_or_default(), stderr.join().unwrap_or_default());
-        let ending = match status {
-            _ if stdout.len().max(stderr.len()) as u64 > most => Ending::Exceeded(Limit::Output),
-            None => Ending::Exceeded(Limit::Wall),
-            Some(status) => status.code().map_or(Ending::Signalled(status.signal().unwrap_or(0)), Ending::Exited),
-        };
-        Ok(Finished { ending, stdout, stderr })
+    }
+
+    /// Runs a job to its end. Nothing that it started is left when this returns.
+    pub fn run(&self, job: &Job<'_>) -> Result<Finished> {
+        system::run(&self.plan(job))
     }
 }

@@ -158,7 +158,7 @@ impl<'a> Mender<'a> {
                 let first = &all[0];
                 let mends = first.repairs().into_iter().chain(drop::removals(&all));
                 for mend in mends.filter(|mend| mend.sources != binding.sources) {
-                    if self.builds >= MOST_BUILDS {
+                    if self.builds >= MOST_BUILDS || self.bench.budget.is_spent() {
                         break;
                     }
                     let attempt = self.compile(&mend.sources)?;

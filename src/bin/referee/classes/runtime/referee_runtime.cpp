@@ -16,10 +16,12 @@
 #include <cstring>
 #include <ctime>
 #include <cxxabi.h>
+#include <dirent.h>
 #include <exception>
 #include <fcntl.h>
 #include <iostream>
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -41,11 +43,13 @@ constexpr Word noMember = mostMembers - 1;
 // A member that has used up its strikes is not called again.
 constexpr Word mostStrikes = 60;
 constexpr Word strikesForAStall = 20;
+// All the calls of one member together may take this many times what one may.
+constexpr long callsPerAllowance = 3;
 constexpr long tickMs = 20;
 constexpr int setupFailed = 97;
 
 struct Request {
-    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, isolated, cases;
+    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs, isolated, cases;
 };
 
 struct Call {
@@ -64,6 +68,7 @@ const Word* words;
 const Request* request;
 Shared* shared;
 Word strikes[mostMembers];
+Word stalledMs;
 int printedFile, errorFile;
 pid_t worker;
 const Call* call;
@@ -123,6 +128,64 @@ void logFault(const char* kind, const char* detail, Word cost) {
     _exit(0);
 }
 
+long milliseconds(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+enum class Files { keep, remove };
+
+// Whether the student's files in the working folder are past the limit.
+bool filledFolder(Files files) {
+    DIR* folder = opendir(".");
+    off_t total = 0;
+    for (const dirent* entry = nullptr; folder != nullptr && (entry = readdir(folder)) != nullptr;) {
+        struct stat about {};
+        if (std::strcmp(entry->d_name, "request") != 0 && std::strcmp(entry->d_name, "driver") != 0 &&
+            lstat(entry->d_name, &about) == 0 && (files == Files::keep || unlink(entry->d_name) == 0)) {
+            total += std::max<off_t>(about.st_blocks * 512, 16384);
+        }
+    }
+    if (folder != nullptr) {
+        closedir(folder);
+    }
+    return total > off_t{request->diskMb} << 20;
+}
+
+// Holds a member to the limits that one call alone does not reach.
+void checkAfterCall(long startedAt) {
+    struct stat folder {};
+    // The sandbox hands the folder over with a time of 0.
+    if (stat(".", &folder) == 0 && folder.st_mtime != 0 && filledFolder(Files::remove)) {
+        fail("disk", "", strikesForAStall);
+    }
+    const long elapsed = milliseconds(CLOCK_MONOTONIC) - startedAt;
+    if (elapsed < 2) {
+        return;
+    }
+    static long cpuBefore, waitsBefore, cpuOf[mostMembers], waitedOf[mostMembers];
+    rusage used{};
+    getrusage(RUSAGE_SELF, &used);
+    const long cpu = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
+    cpuOf[call->member] += std::min(elapsed, cpu - std::exchange(cpuBefore, cpu));
+    // Time that the process did not give up of its own accord is the machine's doing.
+    waitedOf[call->member] += std::exchange(waitsBefore, used.ru_nvcsw) != used.ru_nvcsw ? elapsed : 0;
+    if (cpuOf[call->member] > callsPerAllowance * request->cpuMs) {
+        fail("cpu", "", mostStrikes);
+    }
+    if (waitedOf[call->member] > callsPerAllowance * request->wallMs) {
+        fail("wall", "", mostStrikes);
+    }
+}
+
+void countFork() {
+    static Word forks;
+    if (++forks > request->processes) {
+        fail("processes", "", mostStrikes);
+    }
+}
+
 [[noreturn]] void failWithException() {
     const std::type_info* type = abi::__cxa_current_exception_type();
     if (type == nullptr) {
@@ -170,6 +233,7 @@ bool runCall() {
     }
     shared->currentMember = call->member;
     shared->calls = shared->calls + 1;
+    const long startedAt = milliseconds(CLOCK_MONOTONIC);
     errno = 0;
     try {
         referee::operations[call->operation]();
@@ -185,6 +249,7 @@ bool runCall() {
             fail("processes", "", strikesForAStall);
         }
         logPrinted();
+        checkAfterCall(startedAt);
     }
     logTag(';');
     return true;
@@ -224,15 +289,27 @@ void becomeWorker(int replies) {
     limit(RLIMIT_AS, (rlim_t{request->memoryMb} << 20) + logSize);
     limit(RLIMIT_FSIZE, rlim_t{request->diskMb} << 20);
     mallopt(M_PERTURB, static_cast<unsigned char>(~poison));
+    // What the student forks cannot write to the log.
+    madvise(shared, sizeof(Shared), MADV_DONTFORK);
+    pthread_atfork(countFork, nullptr, nullptr);
     std::set_terminate(failWithException);
 }
 
 // ---- The supervisor
 
-long cpuMs(clockid_t clock) {
-    timespec used{};
-    clock_gettime(clock, &used);
-    return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+void killWorker(pid_t child) {
+    kill(child, SIGKILL);
+    if (kill(-child, SIGKILL) == 0 || errno != EPERM) {
+        return;
+    }
+    // Some sandboxes let a process signal only its own group, so one is sent to join the worker's.
+    const pid_t joiner = fork();
+    if (joiner == 0) {
+        _exit(setpgid(0, child) == 0 ? kill(0, SIGKILL) : 0);
+    }
+    if (joiner > 0) {
+        waitpid(joiner, nullptr, 0);
+    }
 }
 
 bool printedTooMuch() {
@@ -252,11 +329,11 @@ const char* watch(pid_t child, int& status) {
     // Ticks are counted, not read from a clock, so a machine that is busy or asleep costs nothing.
     long cpuAtStart = 0, ticks = 0;
     const char* exceeded = nullptr;
-    while (waitpid(child, &status, WNOHANG) == 0) {
+    for (siginfo_t info{}; waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0;) {
         if (sigtimedwait(&ended, nullptr, &tick) >= 0) {
             continue;
         }
-        const long cpu = cpuMs(clock);
+        const long cpu = milliseconds(clock);
         if (calls != shared->calls) {
             calls = shared->calls;
             cpuAtStart = cpu;
@@ -265,24 +342,29 @@ const char* watch(pid_t child, int& status) {
         const bool idle = cpu - cpuAtStart < long{request->cpuMs} / 20;
         if (printedTooMuch()) {
             exceeded = "output";
+        } else if (filledFolder(Files::keep)) {
+            exceeded = "disk";
         } else if (cpu - cpuAtStart > long{request->cpuMs}) {
             exceeded = "cpu";
         } else if (++ticks * tickMs > long{request->wallMs} * (idle ? 1 : 20)) {
             exceeded = "wall";
         }
         if (exceeded != nullptr) {
-            kill(child, SIGKILL);
-            waitpid(child, &status, 0);
             break;
         }
     }
-    kill(-child, SIGKILL);
+    // The worker is reaped only now, so that its id cannot have gone to another process.
+    killWorker(child);
+    waitpid(child, &status, 0);
+    filledFolder(Files::remove);
     return exceeded;
 }
 
 void logEnding(const char* exceeded, int status) {
     if (exceeded != nullptr || printedTooMuch()) {
-        logFault(printedTooMuch() ? "output" : exceeded, "", strikesForAStall);
+        const bool waited = exceeded != nullptr && std::strcmp(exceeded, "wall") == 0;
+        logFault(printedTooMuch() ? "output" : exceeded, "", waited ? mostStrikes : strikesForAStall);
+        stalledMs += waited ? request->wallMs : request->cpuMs;
     } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) {
         logFault("disk", "", strikesForAStall);
     } else if (WIFSIGNALED(status)) {
@@ -318,7 +400,7 @@ void openRequest() {
     require(file >= 0 && fstat(file, &about) == 0, "request");
     void* mapped = mmap(nullptr, static_cast<std::size_t>(about.st_size), PROT_READ, MAP_PRIVATE, file, 0);
     void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(mapped != MAP_FAILED && memory != MAP_FAILED && unlink("request") == 0, "mmap");
+    require(mapped != MAP_FAILED && memory != MAP_FAILED, "mmap");
     close(file);
     words = static_cast<const Word*>(mapped);
     request = static_cast<const Request*>(mapped);
@@ -343,13 +425,14 @@ __attribute__((constructor(101))) void supervise() {
         shared->started = false;
         shared->caseOpen = true;
         require(ftruncate(printedFile, 0) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
-        const pid_t child = fork();
+        const bool outOfTime = stalledMs > request->budgetMs;
+        const pid_t child = outOfTime ? -1 : fork();
         if (child == 0) {
             becomeWorker(replies);
             return;
         }
         if (child < 0) {
-            logFault("processes", "", 0);
+            logFault(outOfTime ? "budget" : "processes", "", 0);
             sendLog(replies);
             break;
         }

@@ -1,0 +1,39 @@
+//! The time that one submission may take, over all of its builds and runs.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::time::Duration;
+
+use crate::cpp::Built;
+
+pub struct Budget {
+    left: Cell<Duration>,
+    builds_paid: RefCell<HashSet<Duration>>,
+}
+
+impl Budget {
+    pub fn new(seconds: u64) -> Self {
+        Self { left: Cell::new(Duration::from_secs(seconds)), builds_paid: RefCell::default() }
+    }
+
+    pub fn spend(&self, time: Duration) {
+        self.left.set(self.left.get().saturating_sub(time));
+    }
+
+    /// A build costs what it took when it was first made, so the cache changes no result.
+    /// One that this submission asks for again is known by that time, and is free.
+    pub fn pay_for(&self, built: Built) -> Built {
+        if self.builds_paid.borrow_mut().insert(built.cpu) {
+            self.spend(built.cpu);
+        }
+        built
+    }
+
+    pub fn left(&self) -> Duration {
+        self.left.get()
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.left().is_zero()
+    }
+}

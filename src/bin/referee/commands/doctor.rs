@@ -1,0 +1,85 @@
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+use crate::assignment::Assignment;
+use crate::cache::Cache;
+use crate::classes::Rig;
+use crate::cpp::{self, Compiler};
+use crate::exit::Exit;
+use crate::sandbox::{Layer, Limits, Sandbox};
+use crate::visible;
+
+/// Show whether this machine can grade, and how well it isolates student code
+#[derive(clap::Args)]
+#[command(after_help = "Example: referee doctor")]
+pub struct Doctor;
+
+/// What a layer is for, and how to get it.
+fn describe(layer: Layer) -> (&'static str, &'static str) {
+    match layer {
+        Layer::Namespaces => (
+            "hides other files and processes",
+            "Allow unprivileged user namespaces (the sysctl user.max_user_namespaces; on Ubuntu, an AppArmor profile with `userns,`).",
+        ),
+        Layer::Landlock => {
+            ("limits which files can be opened", "Use Linux 5.13 or later, with landlock in its lsm= list.")
+        }
+        Layer::Seccomp => {
+            ("blocks the network and tracing", "Use a kernel with CONFIG_SECCOMP_FILTER, on x86-64, Arm64 or RISC-V.")
+        }
+        Layer::User => ("takes root's rights from student code", "It matters only when grading as root."),
+    }
+}
+
+fn row(page: &mut String, name: &str, state: &str, detail: &str) {
+    let first = format!("{name:14}{state:9}");
+    let options = textwrap::Options::new(80).initial_indent(&first).subsequent_indent("                       ");
+    let _ = writeln!(page, "{}", textwrap::fill(&visible::harmless(detail), options));
+}
+
+/// Reports a part that grading needs, and passes it on.
+fn needed<T>(page: &mut String, name: &str, part: Result<T>, detail: impl Fn(&T) -> String) -> Option<T> {
+    match &part {
+        Ok(part) => row(page, name, "ok", &detail(part)),
+        Err(cause) => row(page, name, "missing", &format!("{cause:#}")),
+    }
+    part.ok()
+}
+
+impl Doctor {
+    pub fn run(self) -> Result<Exit> {
+        let (sandbox, assignment) = (Sandbox::probe()?, Assignment::load(super::DEFAULT_ASSIGNMENT)?);
+        let mut page = String::new();
+        let cache = needed(&mut page, "cache", Cache::open(), |cache| cache.folder().display().to_string());
+        let compiler = cache.as_ref().and_then(|cache| {
+            let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
+            let proven = found
+                .and_then(|compiler| Rig::new(&assignment, &sandbox, &compiler).map(|_| compiler.version().to_owned()));
+            needed(&mut page, "C++ compiler", proven, String::clone)
+        });
+        match cpp::Tool::find(&sandbox, "CC", "gcc") {
+            Ok(tool) => row(&mut page, "C compiler", "ok", &tool.version),
+            Err(cause) => {
+                row(&mut page, "C compiler", "missing", &format!("{cause:#}. C++ assignments do not need it."))
+            }
+        }
+        for layer in Layer::ALL {
+            let (purpose, remedy) = describe(layer);
+            match sandbox.missing.iter().find(|(missing, _)| *missing == layer) {
+                None => row(&mut page, layer.name(), "ok", purpose),
+                Some((_, cause)) => row(&mut page, layer.name(), "missing", &format!("{cause}. {remedy}")),
+            }
+        }
+        let verdict = match &sandbox.layers.gaps()[..] {
+            _ if sandbox.layers.is_empty() => {
+                "Nothing isolates student code, so grading needs --no-sandbox.".to_owned()
+            }
+            [] => "Student code is isolated from your files, your processes and the network.".to_owned(),
+            gaps => format!("Student code could still {}.", gaps.join(", and ")),
+        };
+        writeln!(io::stdout(), "{page}\nSandbox: {}\n{}", sandbox.level(), textwrap::fill(&verdict, 80))?;
+        Ok(if compiler.is_some() && !sandbox.layers.is_empty() { Exit::Done } else { Exit::GraderFailed })
+    }
+}

@@ -1,0 +1,64 @@
+//! Tells a build that failed because of the code from one that failed because of the machine.
+//!
+//! Code can make the compiler say anything, but only inside an error that has a file and a line.
+//! So the machine is blamed only when there is no such error.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::sandbox::Limit;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Cause {
+    Code,
+    Exceeded(Limit),
+    Machine,
+}
+
+const OUT_OF_SPACE: [&str; 3] = ["No space left on device", "Disk quota exceeded", "Input/output error"];
+const LINKER_TROUBLE: [&str; 6] =
+    ["signal", "cannot find", "cannot execute", "cannot open", "Cannot allocate", "temporarily unavailable"];
+
+pub fn of_failure(messages: &str, is_link: bool) -> Cause {
+    static IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
+        let located = r":\d+(:\d+)?: (error|Error|internal compiler error|sorry|(?<fatal>[Ff]atal error))";
+        Regex::new(&format!("{located}|undefined reference to|multiple definition of"))
+            .expect("the pattern is a valid constant")
+    });
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
+    let blames_code = |line: &str| {
+        let is_out_of_space = OUT_OF_SPACE.iter().any(|phrase| line.trim_end_matches('\'').ends_with(phrase));
+        IN_CODE.captures(line).is_some_and(|found| found.name("fatal").is_none() || !is_out_of_space)
+    };
+    match () {
+        () if messages.lines().any(blames_code) => Cause::Code,
+        () if says(&["memory exhausted", "out of memory", "std::bad_alloc"]) => Cause::Exceeded(Limit::Memory),
+        () if says(&["File size limit exceeded", "File too large"]) => Cause::Exceeded(Limit::Disk),
+        // Code that is nested deeply enough overflows the compiler's stack.
+        () if says(&["Segmentation fault"]) => Cause::Code,
+        () if is_link && !messages.is_empty() && !says(&OUT_OF_SPACE) && !says(&LINKER_TROUBLE) => Cause::Code,
+        () => Cause::Machine,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_machine_is_blamed_for_its_own_failures_and_cannot_be_framed() {
+        let killed = "g++: fatal error: Killed signal terminated program cc1plus\ncompilation terminated.\n";
+        for (messages, cause) in [
+            (killed.to_owned(), Cause::Machine),
+            ("a.cpp:9:1: fatal error: error writing to ./cc.s: No space left on device".to_owned(), Cause::Machine),
+            (String::new(), Cause::Machine),
+            (format!("a.cpp:1:1: error: static assertion failed: \n{killed}"), Cause::Code),
+            ("a.cpp:1:2: error: #error No space left on device".to_owned(), Cause::Code),
+            ("a.cpp:1:2: fatal error: b.hpp: No such file or directory".to_owned(), Cause::Code),
+            ("virtual memory exhausted: Cannot allocate memory".to_owned(), Cause::Exceeded(Limit::Memory)),
+        ] {
+            assert_eq!(of_failure(&messages, false), cause, "{messages}");
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The two processes below the supervisor: an init that only waits, and the job itself.
+
+use std::fs::File;
+use std::io::{PipeWriter, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, thread};
+
+use anyhow::{Context, Result};
+
+use super::super::scratch::WORK;
+use super::super::{Layer, Plan};
+use super::identity::Identity;
+use super::{checked, filter, mounts};
+
+const MOST_OPEN_FILES: u64 = 128;
+const STACK_BYTES: u64 = 8 << 20;
+/// The supervisor stops a job first and can name the reason; the kernel's limit is for when it cannot.
+const CPU_MARGIN_SECONDS: u64 = 5;
+
+/// Tells the supervisor the job's wait status, or why it did not start.
+fn tell_and_exit(mut supervisor: &PipeWriter, news: Result<String>) -> ! {
+    let _ = supervisor.write_all(news.unwrap_or_else(|cause| format!("{cause:#}\n")).as_bytes());
+    // SAFETY: ends the process, without running the handlers that it inherited.
+    unsafe { libc::_exit(0) }
+}
+
+fn die_with_parent() -> Result<()> {
+    // SAFETY: takes no pointers.
+    checked("cannot follow the supervisor", unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL, 0, 0, 0) })
+        .map(drop)
+}
+
+pub fn become_init(plan: &Plan, identity: &Identity, supervisor: PipeWriter) -> ! {
+    tell_and_exit(&supervisor, run_init(plan, identity, &supervisor).map(|status| status.to_string()))
+}
+
+fn run_init(plan: &Plan, identity: &Identity, supervisor: &PipeWriter) -> Result<i32> {
+    die_with_parent()?;
+    // SAFETY: both descriptors are open. This closes the job's copy of the socket to the grader.
+    checked("cannot redirect input", unsafe { libc::dup2(File::open("/dev/null")?.as_raw_fd(), libc::STDIN_FILENO) })?;
+    // SAFETY: takes no pointers. What this process creates must be open to the job's user.
+    unsafe { libc::umask(0o022) };
+    if plan.layers.has(Layer::Namespaces) {
+        identity.map_into_namespace()?;
+        mounts::enter(plan)?;
+    } else {
+        env::set_current_dir(plan.scratch.join(WORK))?;
+    }
+    // SAFETY: this process has one thread.
+    let job = checked("cannot start a process", unsafe { libc::fork() })?;
+    if job == 0 {
+        tell_and_exit(supervisor, confine(plan, identity).and_then(|()| execute(plan)).map(|()| String::new()));
+    }
+    let mut status = 0;
+    // SAFETY: the pointer is to a live integer.
+    while checked("cannot wait for the job", unsafe { libc::wait(&mut status) })? != job {}
+    Ok(status)
+}
+
+fn set_limits(plan: &Plan, identity: &Identity) -> Result<()> {
+    let limits = &plan.limits;
+    let all = [
+        (libc::RLIMIT_CPU, limits.cpu_seconds + CPU_MARGIN_SECONDS),
+        (libc::RLIMIT_AS, limits.memory_mb << 20),
+        (libc::RLIMIT_FSIZE, limits.disk_mb << 20),
+        (libc::RLIMIT_NPROC, limits.processes + 2 + identity.other_tasks),
+        (libc::RLIMIT_NOFILE, MOST_OPEN_FILES),
+        (libc::RLIMIT_STACK, STACK_BYTES),
+        (libc::RLIMIT_CORE, 0),
+    ];
+    for (resource, most) in all {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the pointers are to a live `rlimit`.
+        unsafe {
+            checked("cannot read a limit", libc::getrlimit(resource, &mut limit))?;
+            let most = most.min(limit.rlim_max);
+            checked("cannot set a limit", libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }))?;
+        }
+    }
+    Ok(())
+}
+
+fn confine(plan: &Plan, identity: &Identity) -> Result<()> {
+    // SAFETY: none of these takes a pointer.
+    unsafe {
+        checked("cannot leave the terminal", libc::setsid())?;
+        (1..32).for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+        // Fixed addresses make a stray pointer do the same on every run. Some containers refuse this.
+        libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
+        // Descriptors that the grader was started with.
+        if libc::syscall(libc::SYS_close_range, 3_u32, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) != 0 {
+            (3..4096).for_each(|descriptor| _ = libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC));
+        }
+    }
+    if plan.layers.has(Layer::Landlock) {
+        filter::landlock(plan)?;
+    }
+    identity.assume(plan)?;
+    // Changing user clears it, so it comes after.
+    die_with_parent()?;
+    if plan.layers.has(Layer::Seccomp) {
+        filter::seccomp(plan)?;
+    }
+    set_limits(plan, identity)
+}
+
+/// Returns only if the plan has no command, or it cannot be started.
+fn execute(plan: &Plan) -> Result<()> {
+    let Some((program, arguments)) = plan.command.split_first() else { return Ok(()) };
+    let mut command = Command::new(program);
+    command.args(arguments).env_clear().envs([("PATH", plan.search_path.as_str()), ("LC_ALL", "C"), ("TMPDIR", ".")]);
+    let mut error = command.exec();
+    // Another job's supervisor may still hold the new program open, between its fork and its exec.
+    for _ in 0..1000 {
+        if error.raw_os_error() == Some(libc::ETXTBSY) {
+            thread::sleep(Duration::from_millis(5));
+            error = command.exec();
+        }
+    }
+    let advice = if program.starts_with("./") {
+        " (if the temporary folder is mounted noexec, set TMPDIR to another)"
+    } else {
+        ""
+    };
+    Err(error).with_context(|| format!("cannot start {program}{advice}"))
+}

@@ -1,0 +1,180 @@
+//! The Landlock rules and the seccomp filters.
+
+use std::collections::BTreeMap;
+use std::ptr;
+
+use anyhow::{Context, Result, ensure};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
+    path_beneath_rules,
+};
+use libc::c_long;
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
+
+use super::super::{Layer, Plan};
+
+/// The first version of Landlock that can keep signals inside.
+const SIGNAL_SCOPE: c_long = 6;
+
+pub fn landlock(plan: &Plan) -> Result<()> {
+    let abi = ABI::V6;
+    let status = Ruleset::default()
+        .handle_access(AccessFs::from_all(abi))?
+        .handle_access(AccessNet::from_all(abi))?
+        .scope(Scope::from_all(abi))?
+        .create()?
+        .add_rules(path_beneath_rules(&plan.readable, AccessFs::from_read(abi)))?
+        .add_rules(path_beneath_rules(["/dev/null"], AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
+        .add_rules(path_beneath_rules(["."], AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock)))?
+        .restrict_self()?;
+    ensure!(status.ruleset != RulesetStatus::NotEnforced, "the kernel does not offer it");
+    Ok(())
+}
+
+fn landlock_version() -> c_long {
+    // SAFETY: with the flag 1 the call reads nothing, and only returns the version.
+    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0_usize, 1_u32) }
+}
+
+/// Calls that a compiler or a first-year program never needs, and that reach outside the job.
+const NEVER: &[c_long] = &[
+    libc::SYS_socket,
+    libc::SYS_connect,
+    libc::SYS_bind,
+    libc::SYS_socketpair,
+    libc::SYS_io_uring_setup,
+    libc::SYS_ptrace,
+    libc::SYS_process_vm_readv,
+    libc::SYS_process_vm_writev,
+    libc::SYS_pidfd_open,
+    libc::SYS_pidfd_getfd,
+    libc::SYS_pidfd_send_signal,
+    libc::SYS_unshare,
+    libc::SYS_setns,
+    libc::SYS_mount,
+    libc::SYS_chroot,
+    libc::SYS_open_by_handle_at,
+    libc::SYS_bpf,
+    libc::SYS_perf_event_open,
+    libc::SYS_userfaultfd,
+    libc::SYS_keyctl,
+    libc::SYS_add_key,
+    libc::SYS_request_key,
+    libc::SYS_syslog,
+    libc::SYS_shmget,
+    libc::SYS_shmat,
+    libc::SYS_shmctl,
+    libc::SYS_msgget,
+    libc::SYS_msgsnd,
+    libc::SYS_msgrcv,
+    libc::SYS_msgctl,
+    libc::SYS_semget,
+    libc::SYS_semop,
+    libc::SYS_semtimedop,
+    libc::SYS_semctl,
+    libc::SYS_mq_open,
+    libc::SYS_mq_unlink,
+    libc::SYS_inotify_add_watch,
+    libc::SYS_setpriority,
+    libc::SYS_ioprio_set,
+];
+
+/// Changes to a file that Landlock does not cover, in some or all of its versions.
+const METADATA: &[c_long] = &[
+    libc::SYS_truncate,
+    libc::SYS_fchmod,
+    libc::SYS_fchmodat,
+    libc::SYS_fchown,
+    libc::SYS_fchownat,
+    libc::SYS_utimensat,
+    libc::SYS_setxattr,
+    libc::SYS_lsetxattr,
+    libc::SYS_fsetxattr,
+    libc::SYS_removexattr,
+    libc::SYS_lremovexattr,
+    libc::SYS_fremovexattr,
+    // fchmodat2, setxattrat, removexattrat and file_setattr, which have these numbers on every architecture.
+    452,
+    463,
+    466,
+    469,
+];
+#[cfg(target_arch = "x86_64")]
+const OLD_METADATA: &[c_long] =
+    &[libc::SYS_chmod, libc::SYS_chown, libc::SYS_lchown, libc::SYS_utime, libc::SYS_utimes, libc::SYS_futimesat];
+#[cfg(not(target_arch = "x86_64"))]
+const OLD_METADATA: &[c_long] = &[];
+
+const SIGNALS: &[c_long] = &[libc::SYS_tkill, libc::SYS_tgkill, libc::SYS_rt_sigqueueinfo, libc::SYS_rt_tgsigqueueinfo];
+/// Allowed only with a first argument of 0, which means the caller.
+const ON_ITSELF: &[c_long] = &[
+    libc::SYS_prlimit64,
+    libc::SYS_sched_setaffinity,
+    libc::SYS_sched_setscheduler,
+    libc::SYS_sched_setparam,
+    libc::SYS_sched_setattr,
+];
+const F_SETOWN_EX: u64 = 15;
+/// FS_IOC_SETFLAGS and FS_IOC_FSSETXATTR.
+const SET_FILE_FLAGS: [u64; 2] = [0x4008_6602, 0x401c_5820];
+
+type Rules = BTreeMap<i64, Vec<SeccompRule>>;
+
+fn always(calls: &[c_long]) -> impl Iterator<Item = (i64, Vec<SeccompRule>)> {
+    calls.iter().map(|&call| (call, Vec::new()))
+}
+
+fn when(argument: u8, comparison: SeccompCmpOp, value: u64) -> Result<SeccompRule> {
+    Ok(SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])?)
+}
+
+fn refuse(rules: Rules, error: i32) -> Result<()> {
+    let architecture = std::env::consts::ARCH.try_into()?;
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(error as u32), architecture)?;
+    seccompiler::apply_filter(&BpfProgram::try_from(filter)?).context("the kernel refused the filter")
+}
+
+/// Refuses every call of the x32 interface, whose numbers would slip past the other filters.
+fn refuse_x32() -> Result<()> {
+    let step = |code: u32, jf, k| seccompiler::sock_filter { code: code as u16, jt: 0, jf, k };
+    let program = [
+        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
+        step(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, 1, 0x4000_0000),
+        step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
+        step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ALLOW),
+    ];
+    seccompiler::apply_filter(&program).context("the kernel refused the filter")
+}
+
+pub fn seccomp(plan: &Plan) -> Result<()> {
+    let has = |layer| plan.layers.has(layer);
+    let mut rules: Rules = always(NEVER).collect();
+    for &call in ON_ITSELF {
+        rules.insert(call, vec![when(0, SeccompCmpOp::Ne, 0)?]);
+    }
+    let new_user = libc::CLONE_NEWUSER as u64;
+    rules.insert(libc::SYS_clone, vec![when(0, SeccompCmpOp::MaskedEq(new_user), new_user)?]);
+    if !has(Layer::Namespaces) {
+        rules.extend(always(METADATA).chain(always(OLD_METADATA)));
+        rules.insert(
+            libc::SYS_ioctl,
+            SET_FILE_FLAGS.into_iter().map(|request| when(1, SeccompCmpOp::Eq, request)).collect::<Result<_>>()?,
+        );
+    }
+    if !(has(Layer::Namespaces) || has(Layer::User) || has(Layer::Landlock) && landlock_version() >= SIGNAL_SCOPE) {
+        // A filter cannot tell whose process an id is, so a job may signal only its own process group.
+        rules.extend(always(SIGNALS));
+        rules.insert(libc::SYS_kill, vec![when(0, SeccompCmpOp::Ne, 0)?]);
+        rules.insert(
+            libc::SYS_fcntl,
+            vec![when(1, SeccompCmpOp::Eq, libc::F_SETOWN as u64)?, when(1, SeccompCmpOp::Eq, F_SETOWN_EX)?],
+        );
+    }
+    refuse_x32()?;
+    // The C library has another way for both: clone3 hides its flags from a filter, and fallocate fills a disk at once.
+    refuse(always(&[libc::SYS_clone3]).collect(), libc::ENOSYS)?;
+    refuse(always(&[libc::SYS_fallocate]).collect(), libc::EOPNOTSUPP)?;
+    refuse(rules, libc::EPERM)
+}

@@ -1,0 +1,79 @@
+//! The sandbox on Linux.
+//!
+//! For each job the grader starts itself again as a supervisor, which has one thread and so may fork
+//! freely. The supervisor's standard input is a socket to the grader. It carries the report back, and
+//! it closes when the grader dies, however that happens; the supervisor then kills the job.
+
+mod child;
+mod filter;
+mod identity;
+mod mounts;
+mod supervisor;
+mod usage;
+
+use std::io::{self, Read};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{Ending, Finished, Limit, Plan};
+
+const SUPERVISE: &str = "--internal-supervise";
+
+/// How the job ended and the CPU time that it used, or why it could not be run.
+type Report = Result<(Ending, Duration), String>;
+
+/// Turns a system call's -1 into the error that it set.
+fn checked<T: Copy + Into<i64>>(what: &str, result: T) -> Result<T> {
+    if result.into() == -1 { Err(io::Error::last_os_error()).context(what.to_owned()) } else { Ok(result) }
+}
+
+/// Does not return if this process was started as a supervisor.
+pub fn supervise_if_asked() {
+    let mut arguments = env::args_os().skip(1);
+    if arguments.next().is_some_and(|first| first == SUPERVISE) {
+        let plan = arguments.next().and_then(|plan| serde_json::from_slice(plan.as_encoded_bytes()).ok());
+        std::process::exit(plan.map_or(2, |plan| supervisor::supervise(&plan)));
+    }
+}
+
+pub fn run(plan: &Plan) -> Result<Finished> {
+    let (lifeline, far_end) = UnixStream::pair()?;
+    let mut supervisor = Command::new("/proc/self/exe")
+        .arg0("referee")
+        .args([SUPERVISE, &serde_json::to_string(plan)?])
+        .env_clear()
+        .process_group(0)
+        .stdin(OwnedFd::from(far_end))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .context("cannot start the sandbox's supervisor")?;
+    let most = plan.limits.output_kb * 1024;
+    let collect = |pipe: Option<&mut (dyn Read + Send)>| -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if let Some(pipe) = pipe
+            && pipe.take(most + 1).read_to_end(&mut bytes)? as u64 > most
+        {
+            lifeline.shutdown(Shutdown::Write)?;
+        }
+        Ok(bytes)
+    };
+    let (stdout, stderr) = thread::scope(|scope| {
+        let stderr = scope.spawn(|| collect(supervisor.stderr.as_mut().map(|pipe| pipe as _)));
+        (collect(supervisor.stdout.as_mut().map(|pipe| pipe as _)), stderr.join())
+    });
+    let (stdout, stderr) = (stdout?, stderr.map_err(|_| anyhow!("cannot read a child's output"))??);
+    let status = supervisor.wait()?;
+    let report: Report = serde_json::from_reader(io::BufReader::new(&lifeline))
+        .map_err(|_| anyhow!("the sandbox's supervisor was stopped ({status})"))?;
+    let (ending, cpu) = report.map_err(|cause| anyhow!(cause))?;
+    let ending = if stdout.len().max(stderr.len()) as u64 > most { Ending::Exceeded(Limit::Output) } else { ending };
+    Ok(Finished { ending, cpu, stdout, stderr })
+}

@@ -1,0 +1,73 @@
+//! A root folder that holds only the toolchain, read-only, and the job's own folder.
+
+use std::ffi::CString;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{chroot, symlink};
+use std::path::Path;
+use std::{env, fs, mem, ptr};
+
+use anyhow::{Context, Result};
+
+use super::super::Plan;
+use super::super::scratch::WORK;
+use super::checked;
+
+const WORK_INSIDE: &str = "/scratch";
+
+fn c_path(path: &Path) -> Result<CString> {
+    Ok(CString::new(path.as_os_str().as_bytes())?)
+}
+
+fn mount(source: &Path, target: &Path, flags: libc::c_ulong) -> Result<()> {
+    let (from, to) = (c_path(source)?, c_path(target)?);
+    // SAFETY: all three strings end in NUL and outlive the call. The type counts only for a new mount.
+    let result = unsafe { libc::mount(from.as_ptr(), to.as_ptr(), c"tmpfs".as_ptr(), flags, ptr::null()) };
+    checked("cannot mount", result).map(drop)
+}
+
+fn make_read_only(target: &Path) -> Result<()> {
+    let path = c_path(target)?;
+    // SAFETY: `statvfs` is plain numbers, and both pointers are to live values.
+    let about = unsafe {
+        let mut about: libc::statvfs = mem::zeroed();
+        checked("cannot inspect a mount", libc::statvfs(path.as_ptr(), &mut about))?;
+        about
+    };
+    // A user namespace may not clear a flag that the mount came with.
+    let kept = about.f_flag & (libc::ST_NOEXEC | libc::ST_NODEV);
+    mount(target, target, libc::MS_REMOUNT | libc::MS_BIND | libc::MS_RDONLY | libc::MS_NOSUID | kept)
+}
+
+fn bind(source: &Path, target: &Path) -> Result<()> {
+    if source.is_dir() {
+        fs::create_dir_all(target)?;
+    } else {
+        fs::File::create(target)?;
+    }
+    mount(source, target, libc::MS_BIND | libc::MS_REC)
+}
+
+/// Builds the root, and moves this process into it.
+pub fn enter(plan: &Plan) -> Result<()> {
+    let root = plan.scratch.join("root");
+    let inside = |path: &Path| root.join(path.strip_prefix("/").unwrap_or(path));
+    mount(Path::new("none"), Path::new("/"), libc::MS_REC | libc::MS_PRIVATE)?;
+    fs::create_dir(&root)?;
+    mount(Path::new("none"), &root, libc::MS_NOSUID)?;
+    for path in plan.readable.iter().map(|path| path.as_path()).chain([Path::new("/dev/null")]) {
+        let target = inside(path);
+        target.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let is_exposed = |real: std::path::PathBuf| plan.readable.iter().any(|other| real.starts_with(other));
+        // A compiler finds its own files by following its link, so links stay links where they can.
+        match path.canonicalize().ok().filter(|real| path.is_symlink() && is_exposed(real.clone())) {
+            Some(real) => symlink(real, &target)?,
+            None => bind(path, &target)
+                .and_then(|()| make_read_only(&target))
+                .with_context(|| path.display().to_string())?,
+        }
+    }
+    bind(&plan.scratch.join(WORK), &inside(Path::new(WORK_INSIDE)))?;
+    make_read_only(&root)?;
+    chroot(&root).context("cannot change root")?;
+    Ok(env::set_current_dir(WORK_INSIDE)?)
+}

@@ -1,0 +1,131 @@
+//! Starts one job, holds it to its limits, and sees that nothing of it is left.
+
+use std::fs::File;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+use std::{ptr, thread};
+
+use anyhow::{Result, bail};
+
+use super::super::scratch::{self, WORK};
+use super::super::{Ending, Layer, Limit, Plan};
+use super::{Report, checked, child, identity, usage};
+
+const TICK_MS: i32 = 50;
+
+/// Why the supervisor stopped waiting.
+enum Outcome {
+    Ended,
+    Exceeded(Limit),
+    /// The grader is gone, or wants no more.
+    Abandoned,
+}
+
+pub fn supervise(plan: &Plan) -> i32 {
+    let report: Report =
+        run(plan).map(|ending| (ending, usage::cpu_of_ended_children())).map_err(|cause| format!("{cause:#}"));
+    let grader = io::stdin().as_fd().try_clone_to_owned().map(File::from);
+    i32::from(!grader.is_ok_and(|grader| serde_json::to_writer(io::BufWriter::new(grader), &report).is_ok()))
+}
+
+/// Forks, into new namespaces if the plan has them. Returns 0 in the child.
+fn fork(plan: &Plan) -> Result<libc::pid_t> {
+    let mut flags = libc::SIGCHLD;
+    if plan.layers.has(Layer::Namespaces) {
+        flags |= libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWIPC;
+        flags |= if identity::is_root() { 0 } else { libc::CLONE_NEWUSER };
+        // It is slow to make, and seccomp does the same job.
+        flags |= if plan.layers.has(Layer::Seccomp) { 0 } else { libc::CLONE_NEWNET };
+    }
+    // SAFETY: with no stack and no pointers, `clone` is a `fork`, and this process has one thread.
+    let child = unsafe { libc::syscall(libc::SYS_clone, flags as libc::c_ulong, 0_usize, 0_usize, 0_usize, 0_usize) };
+    Ok(checked("cannot create namespaces or a process", child)? as libc::pid_t)
+}
+
+fn run(plan: &Plan) -> Result<Ending> {
+    // SAFETY: takes no pointers. Orphans of the job now come to this process.
+    checked("cannot adopt orphans", unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) })?;
+    let identity = identity::Identity::choose(plan)?;
+    let (mut news, sender) = io::pipe()?;
+    let init = fork(plan)?;
+    if init == 0 {
+        drop(news);
+        child::become_init(plan, &identity, sender);
+    }
+    drop(sender);
+    let outcome = watch(plan, &news);
+    kill_everything(init, plan.layers.has(Layer::Namespaces));
+    let mut said = String::new();
+    news.read_to_string(&mut said)?;
+    let status = match (outcome, said.parse()) {
+        (Outcome::Exceeded(limit), _) => return Ok(Ending::Exceeded(limit)),
+        (Outcome::Abandoned, _) => {
+            scratch::remove(&plan.scratch);
+            return Ok(Ending::Exceeded(Limit::Output));
+        }
+        (Outcome::Ended, Ok(status)) => ExitStatus::from_raw(status),
+        (Outcome::Ended, Err(_)) => bail!("{}", said.lines().next().unwrap_or("the sandbox was killed from outside")),
+    };
+    Ok(match (status.code(), status.signal().unwrap_or(0)) {
+        (_, libc::SIGXCPU) => Ending::Exceeded(Limit::Cpu),
+        (_, libc::SIGXFSZ) => Ending::Exceeded(Limit::Disk),
+        (code, signal) => code.map_or(Ending::Signalled(signal), Ending::Exited),
+    })
+}
+
+fn watch(plan: &Plan, news: &PipeReader) -> Outcome {
+    let (limits, started) = (&plan.limits, Instant::now());
+    loop {
+        let mut waited =
+            [news.as_raw_fd(), libc::STDIN_FILENO].map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
+        // SAFETY: the pointer and the count describe `waited`.
+        unsafe { libc::poll(waited.as_mut_ptr(), 2, TICK_MS) };
+        match waited.map(|waited| waited.revents != 0) {
+            [_, true] => return Outcome::Abandoned,
+            [true, _] => return Outcome::Ended,
+            _ => {}
+        }
+        let used = usage::of_descendants();
+        let checks = [
+            (Limit::Cpu, used.cpu > Duration::from_secs(limits.cpu_seconds)),
+            (Limit::Memory, used.resident_bytes > limits.memory_mb << 20),
+            (Limit::Processes, used.tasks > limits.processes + 1),
+            (Limit::Disk, usage::is_over(&plan.scratch.join(WORK), limits.disk_mb << 20)),
+            (Limit::Wall, started.elapsed() > Duration::from_secs(limits.wall_seconds)),
+        ];
+        if let Some((limit, _)) = checks.into_iter().find(|(_, is_over)| *is_over) {
+            return Outcome::Exceeded(limit);
+        }
+    }
+}
+
+/// The end of a PID namespace's first process is the end of all of them. Without one, orphans come
+/// to this process, so it has no descendants once it has no children.
+fn kill_everything(init: libc::pid_t, in_namespace: bool) {
+    // SAFETY: `init` is this process's own child and has not been reaped, so the id is still its.
+    unsafe {
+        libc::kill(init, libc::SIGKILL);
+        libc::waitpid(init, ptr::null_mut(), 0);
+    }
+    loop {
+        // SAFETY: a null status is allowed.
+        match unsafe { libc::waitpid(-1, ptr::null_mut(), libc::WNOHANG | libc::__WALL) } {
+            0 if !in_namespace => {}
+            -1 | 0 => return,
+            _ => continue,
+        }
+        for child in usage::children() {
+            // SAFETY: as above. A job's groups are in sessions of their own, so they hold nothing else.
+            unsafe {
+                if libc::getsid(child) != libc::getsid(0) && libc::getpgid(child) > 1 {
+                    libc::kill(-libc::getpgid(child), libc::SIGKILL);
+                }
+                libc::kill(child, libc::SIGKILL);
+            }
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+}

@@ -1,0 +1,104 @@
+//! Folders for children to work in.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, io};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+const PREFIX: &str = "referee-scratch-";
+/// The child's working folder, inside its holder.
+pub const WORK: &str = "work";
+
+/// Holds the scratch folders of one run. It is locked while the run lives, so a later run can tell
+/// what a killed one left behind.
+pub struct Area {
+    folder: TempDir,
+    _lock: Option<File>,
+}
+
+fn sweep() -> io::Result<()> {
+    for entry in
+        fs::read_dir(env::temp_dir())?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
+    {
+        // A new one may not be locked yet.
+        let about = entry.metadata()?;
+        let is_old = about.modified()?.elapsed().is_ok_and(|age| age > Duration::from_secs(60));
+        if about.is_dir() && is_old && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+    Ok(())
+}
+
+impl Area {
+    pub fn new() -> Result<Self> {
+        let _ = sweep();
+        let advice =
+            || format!("cannot make a scratch folder in {}; set TMPDIR to another place", env::temp_dir().display());
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o711));
+        let folder = builder.prefix(PREFIX).tempdir().with_context(advice)?;
+        Ok(Self { _lock: File::open(folder.path()).ok().filter(|file| file.try_lock().is_ok()), folder })
+    }
+
+    pub fn scratch(&self) -> Result<Scratch> {
+        let holder = TempDir::new_in(self.folder.path())
+            .and_then(|holder| fs::create_dir(holder.path().join(WORK)).map(|()| holder));
+        Ok(Scratch(holder.context("cannot make a scratch folder")?.keep()))
+    }
+}
+
+/// A folder for one child, removed afterwards.
+pub struct Scratch(PathBuf);
+
+impl Scratch {
+    pub(super) fn holder(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+        let path = self.0.join(WORK).join(name);
+        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub fn write_program(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.write(name, bytes)?;
+        #[cfg(unix)]
+        fs::set_permissions(self.0.join(WORK).join(name), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        Ok(())
+    }
+
+    /// Reads what a child, which has ended, left. A link is not followed.
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let path = self.0.join(WORK).join(name);
+        ensure!(path.symlink_metadata().is_ok_and(|about| about.is_file()), "the compiler did not write its output");
+        fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
+    }
+}
+
+/// Removes a folder that no process is using, even if a child took away the permissions on parts of it.
+pub fn remove(folder: &Path) {
+    if fs::remove_dir_all(folder).is_ok() {
+        return;
+    }
+    let mut unopened = vec![folder.to_owned()];
+    while let Some(path) = unopened.pop() {
+        #[cfg(unix)]
+        let _ = fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let entries = fs::read_dir(path).into_iter().flatten().flatten();
+        unopened.extend(
+            entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
+        );
+    }
+    let _ = fs::remove_dir_all(folder);
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove(&self.0);
+    }
+}

@@ -1,0 +1,144 @@
+//! The grader's own failures never become a mark.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
+
+use assert_cmd::assert::OutputAssertExt;
+use pieces::Random;
+use predicates::str::contains;
+
+use crate::support::{CLASS, Desk, SOLUTION, binary, is_running};
+
+/// A compiler that does `mishap` instead of compiling Rook.cpp.
+fn unlucky_compiler(desk: &Desk, mishap: &str) -> std::path::PathBuf {
+    let script = format!("#!/bin/sh\ncase \"$*\" in *Rook.cpp*) {mishap};; esac\nexec g++ \"$@\"\n");
+    let path = desk.write("tools/cxx", script);
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path
+}
+
+#[test]
+fn a_compiler_that_dies_gives_no_mark_and_replaces_no_result() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "class/pat");
+    desk.referee(&["grade", "class"]).assert().success();
+    let earlier = ["results/pat.json", "feedback/pat.txt"].map(|file| desk.read(&format!("grades/{file}")));
+    desk.copy(SOLUTION, "class/sam");
+    for mishap in ["kill -9 $$", "echo 'g++: fatal error: Killed signal terminated program cc1plus' >&2; exit 1"] {
+        let compiler = unlucky_compiler(&desk, mishap);
+        desk.referee(&["grade", "class"])
+            .env("CXX", &compiler)
+            .assert()
+            .code(3)
+            .stderr(contains("error: pat: the compiler"));
+        assert_eq!(["results/pat.json", "feedback/pat.txt"].map(|file| desk.read(&format!("grades/{file}"))), earlier);
+        let failed = desk.json("grades/results/sam.json");
+        assert!(failed["status"] == "grader-error" && failed["score"].is_null());
+        assert!(desk.read("grades/gradebook.csv").contains("pat,,graded,100,100,80,15,5\nsam,,grader-error,,100,,,\n"));
+    }
+}
+
+#[test]
+fn a_failure_is_not_cached() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    let compiler = unlucky_compiler(&desk, "[ -e nothing ] && kill -9 $$");
+    let healthy = (desk.read("tools/cxx"), fs::metadata(&compiler).unwrap().modified().unwrap());
+    // The cache knows a compiler by its path, version and time, so to the cache these two are one.
+    for (script, code) in [(healthy.0.replace("-e nothing", "-e Rook.cpp"), 3), (healthy.0.clone(), 0)] {
+        desk.write("tools/cxx", script);
+        fs::File::open(&compiler).unwrap().set_modified(healthy.1).unwrap();
+        desk.referee(&["check", "pat"]).env("CXX", &compiler).assert().code(code);
+    }
+}
+
+#[test]
+fn a_full_disk_gives_no_mark() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    fs::create_dir(desk.path("small")).unwrap();
+    if !Command::new("unshare").args(["-rm", "true"]).status().is_ok_and(|status| status.success()) {
+        return println!("this machine cannot make a small file system");
+    }
+    for size in ["16k", "64k"] {
+        let script = format!("mount -t tmpfs -o size={size} none small && TMPDIR=$PWD/small exec \"$0\" check pat");
+        let arguments = ["-rm", "sh", "-c", &script, binary().to_str().unwrap()];
+        desk.process("unshare".as_ref(), &arguments).assert().code(3).stdout("").stderr(contains("No space left"));
+    }
+    desk.referee(&["check", "pat"]).assert().success();
+}
+
+fn wait_until_gone(marker: &str) {
+    for _ in 0..600 {
+        if !is_running(marker) {
+            return;
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+    panic!("a child outlived the grader");
+}
+
+#[test]
+fn a_run_that_is_killed_at_random_moments_leaves_nothing_and_resumes() {
+    let (desk, mut random) = (Desk::new(), Random::new(4));
+    desk.copy(CLASS, "class");
+    fs::create_dir(desk.path("scratch")).unwrap();
+    // Both show in command lines: the flag in the compilers', and the folder in the supervisors'.
+    let marker = desk.path("scratch").to_str().unwrap().to_owned();
+    let grade = |out: &str| {
+        let mut command = desk.process(binary(), &["grade", "--out", out, "class"]);
+        command.env("TMPDIR", &marker).env("CXX", format!("g++ -DMARKER={marker}")).stdout(Stdio::null());
+        command
+    };
+    for round in 0..8 {
+        let mut child = grade("grades").spawn().unwrap();
+        thread::sleep(Duration::from_millis(50 + random.below(1500) as u64));
+        Command::new("sh")
+            .args(["-c", &format!("kill -{} {}", ["KILL", "INT"][round % 2], child.id())])
+            .status()
+            .unwrap();
+        child.wait().unwrap();
+        wait_until_gone(&marker);
+        for entry in fs::read_dir(desk.path("grades/results")).into_iter().flatten().flatten() {
+            let name = entry.file_name().into_string().unwrap();
+            assert!(name.starts_with('.') || desk.json(&format!("grades/results/{name}"))["status"] == "graded");
+        }
+    }
+    // Two runs at once share the cache.
+    let mut other = grade("other").spawn().unwrap();
+    grade("grades").assert().success();
+    assert!(other.wait().unwrap().success());
+    assert_eq!(desk.read("grades/gradebook.csv"), desk.read("other/gradebook.csv"));
+    assert!(
+        desk.read("grades/gradebook.csv").contains("avery,,graded,100,")
+            && desk.read("other/gradebook.csv").contains("devon,,graded,91,")
+    );
+}
+
+#[test]
+fn a_damaged_cache_entry_is_made_again() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    let first = desk.check(&["pat"]);
+    for entry in fs::read_dir(desk.path(".cache/entries")).unwrap().map(|entry| entry.unwrap().path()) {
+        let bytes = fs::read(&entry).unwrap();
+        fs::write(&entry, &bytes[..bytes.len() / 2]).unwrap();
+    }
+    assert_eq!(desk.check(&["pat"]), first);
+}
+
+#[test]
+fn doctor_reports_each_part_and_what_to_do_about_a_missing_one() {
+    let desk = Desk::new();
+    desk.referee(&["doctor"]).assert().success().stdout(contains("C++ compiler  ok")).stdout(contains("seccomp"));
+    let mut doctor = desk.referee(&["doctor"]);
+    doctor.env("CXX", "absent").env("REFEREE_SANDBOX_WITHOUT", "landlock");
+    doctor
+        .assert()
+        .code(3)
+        .stdout(contains("C++ compiler  missing"))
+        .stdout(contains("landlock      missing"))
+        .stdout(contains("5.13"));
+}
