@@ -36,8 +36,9 @@ fn each_fault_is_charged_once_to_the_member_that_holds_it() {
     for (Sample { name, kind, holder, .. }, record) in grade(&desk, &FAULTS) {
         let lost = losses(&record);
         assert!(lost.iter().any(|check| check["kind"].as_str() == kind.as_deref()), "{name}: {:?}", lost_ids(&record));
-        if let Some(holder) = holder {
-            assert_eq!(charged(&record), [holder], "{name}");
+        match holder {
+            Some(holder) => assert_eq!(charged(&record), [holder], "{name}"),
+            None => assert!(lost.iter().all(|check| check["kind"] != "behaviour"), "{name}: {:?}", lost_ids(&record)),
         }
         for script in lost.iter().filter_map(|check| check["counterexample"].as_str()) {
             assert!(script.lines().count() <= 6, "{name}:\n{script}");

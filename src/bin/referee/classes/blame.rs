@@ -48,7 +48,7 @@ impl<'a> Bench<'a> {
         self.link(objects)?.1.ok().map(Hearing::of).transpose()
     }
 
-    /// The code to judge: with a wrong constant put right, since the interface is charged for that,
+    /// The code to judge: with a wrong constant or field type put right, since the interface is charged for that,
     /// and with the unluckiest value in any local variable that has none.
     fn baseline(
         &'a self,
@@ -57,9 +57,20 @@ impl<'a> Bench<'a> {
         facts: &BTreeMap<Probe, Value>,
     ) -> Result<(Binding<'a>, Hearing<'a>)> {
         let mut best = (Binding::new(self.assignment, sources), Hearing::of(program)?);
-        for (id, constant) in self.assignment.constants.iter().enumerate() {
-            let is_wrong = facts.get(&Probe::ConstantValue(id)).is_some_and(|value| *value != constant.value);
-            let corrected = best.0.with_constant(id).filter(|_| is_wrong);
+        let constants = self
+            .assignment
+            .constants
+            .iter()
+            .enumerate()
+            .map(|(id, constant)| (Probe::ConstantValue(id), constant.value.clone()));
+        let fields = (0..self.assignment.fields.len()).map(|id| (Probe::FieldType(id), Value::Bool(true)));
+        for (probe, wanted) in constants.chain(fields) {
+            let corrected = match probe {
+                _ if facts.get(&probe).is_none_or(|value| *value == wanted) || best.1.failing().is_empty() => None,
+                Probe::ConstantValue(id) => best.0.with_constant(id),
+                Probe::FieldType(id) => best.0.with_field_type(id),
+                _ => None,
+            };
             if let Some((hearing, sources)) = self.hear(corrected.as_ref())?.zip(corrected)
                 && hearing.failing().len() < best.1.failing().len()
             {
@@ -103,7 +114,20 @@ impl<'a> Bench<'a> {
         };
         inquiry.hold()?;
         let original = Binding::new(self.assignment, mended.sources.clone());
-        Ok(inquiry.judgements.into_iter().map(|(id, judgement)| explain::locate(&original, id, judgement)).collect())
+        let finish = |(id, judgement): (MemberId, Judgement)| {
+            let member = &self.assignment.members[id];
+            let is_mute =
+                member.returns.is_some() && original.member(id).is_some_and(|declared| declared.returns == "void");
+            let finding =
+                Finding { rule: Some(member.rule.clone()), ..Finding::new("returns nothing, because it is void") };
+            match judgement {
+                Judgement::Passed if is_mute => {
+                    explain::locate(&original, id, Judgement::Failed(self.assignment.partial_credit / 2.0, finding))
+                }
+                other => explain::locate(&original, id, other),
+            }
+        };
+        Ok(inquiry.judgements.into_iter().map(finish).collect())
     }
 }
 

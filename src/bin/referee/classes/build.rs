@@ -113,25 +113,31 @@ impl Objects<'_> {
 }
 
 impl<'a> Bench<'a> {
-    /// What the course's own flags warn of, without repeats. A mend can leave a helper unused.
-    pub fn warnings(&self, sources: &Sources, is_mended: bool) -> Result<Vec<Location>> {
+    fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
         let mut warnings = Vec::new();
         for unit in self.assignment.classes.iter().map(|class| &class.source).filter(|unit| sources.contains_key(*unit))
         {
-            if self.compile_unit(sources, unit)?.messages.is_empty() {
-                continue;
+            if self.compile_unit(sources, unit)?.messages.contains("warning") {
+                for warning in
+                    diagnostics::parse(&self.build(sources, unit, &flags(&self.assignment.flags, &["-c"]))?.messages)
+                {
+                    let detail = crate::visible::clipped(&diagnostics::readable(&warning.message), 300);
+                    let place = warning
+                        .location(|file| sources.contains_key(file))
+                        .map(|place| Location { detail, ..place.clone() });
+                    warnings.extend(place.filter(|place| !warning.is_error && !warnings.contains(place)));
+                }
             }
-            for warning in
-                diagnostics::parse(&self.build(sources, unit, &flags(&self.assignment.flags, &["-c"]))?.messages)
-            {
-                let detail = crate::visible::clipped(&diagnostics::readable(&warning.message), 300);
-                let place = warning
-                    .location(|file| sources.contains_key(file))
-                    .map(|place| Location { detail, ..place.clone() });
-                let is_artefact = is_mended
-                    && (warning.message.contains("defined but not used") || warning.message.contains("referee_"));
-                warnings.extend(place.filter(|place| !is_artefact && !warnings.contains(place)));
-            }
+        }
+        Ok(warnings)
+    }
+
+    /// What the course's own flags warn of. A warning that only the error or only its mend causes is left out.
+    pub fn warnings(&self, handed: &Sources, mended: &Sources) -> Result<Vec<Location>> {
+        let mut warnings = self.warnings_in(mended)?;
+        if !warnings.is_empty() && handed != mended {
+            let original = self.warnings_in(handed)?;
+            warnings.retain(|warning| original.contains(warning));
         }
         Ok(warnings)
     }

@@ -111,7 +111,7 @@ impl Fault {
             Self::Aborted(None) => "crashed: it aborted the program".to_owned(),
             Self::Unanswered => "gave no result: it overwrote or called the test program's own workings".to_owned(),
             Self::ClosedOutput => "closed its standard output".to_owned(),
-            Self::Unavailable => "calls a function that does not compile or has no definition".to_owned(),
+            Self::Unavailable => "calls a function that does not compile or has no definition; see the build's errors".to_owned(),
             Self::OutOfTime(seconds) => format!("went over the time budget of {seconds} s for one submission"),
             Self::Signal(signal) => format!("crashed: it was ended by signal {signal}"),
         }

@@ -103,7 +103,7 @@ impl<'a> Bench<'a> {
         }];
         let mut warnings = Vec::new();
         let judgements = if let Some(program) = program {
-            warnings = self.warnings(&mended.sources, !mended.faults.is_empty())?;
+            warnings = self.warnings(&handed.files, &mended.sources)?;
             let facts = program.facts()?;
             checks.extend(interface::checks(&program.binding, &facts, &mended));
             self.judge(&mended, program, &facts)?

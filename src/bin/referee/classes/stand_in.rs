@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::binding::Binding;
-use crate::assignment::MemberId;
+use crate::assignment::{FieldId, MemberId};
 use crate::cpp::lexer::{self, Kind};
 use crate::cpp::outline::{Body, Function};
 use crate::cpp::{Sources, Span, edit, preprocessor};
@@ -121,6 +121,16 @@ impl Binding<'_> {
             .find_map(|found| Some((&found.place.file, found.initialiser.clone()?)))?;
         let mut sources = self.sources.clone();
         edit::replace(sources.get_mut(file)?, span, &format!("{{{}}}", self.assignment.constants[id].value));
+        Some(sources)
+    }
+
+    /// The sources with the assignment's type for a field that is declared on its own.
+    pub fn with_field_type(&self, id: FieldId) -> Option<Sources> {
+        let (found, mut sources) = (self.field(id)?, self.sources.clone());
+        let (start, source) = (found.place.span.start, sources.get_mut(&found.place.file)?);
+        let name =
+            lexer::code(&source[found.place.span.clone()]).into_iter().find(|token| token.text == found.name)?.start;
+        edit::replace(source, start..start + name, &format!("{} ", self.assignment.fields[id].r#type));
         Some(sources)
     }
 

@@ -158,7 +158,7 @@ impl<'a> Trial<'a> {
                 (Some(expected), Answer::Value(actual)) if expected != actual => {
                     return Some(Symptom::Returned { expected: expected.clone(), actual: actual.clone() });
                 }
-                // A void member has lost its interface points for that already.
+                // A void member is charged once, and not on every call.
                 (Some(_), Answer::Nothing | Answer::Unset) if !is_void() => {
                     return Some(Symptom::Fault(Fault::Unanswered));
                 }

@@ -27,6 +27,7 @@ const STATEMENT_WORDS: [&str; 14] = [
 struct File<'a> {
     source: &'a str,
     tokens: Vec<Token<'a>>,
+    is_balanced: bool,
 }
 
 /// Indices of a head's tokens.
@@ -41,7 +42,12 @@ fn excess(tokens: &[Token<'_>]) -> isize {
     tokens.iter().map(|token| isize::from(token.text == "{") - isize::from(token.text == "}")).sum()
 }
 
-impl File<'_> {
+impl<'a> File<'a> {
+    fn new(source: &'a str) -> Self {
+        let tokens = lexer::code(source);
+        Self { source, is_balanced: excess(&tokens) == 0, tokens }
+    }
+
     fn text(&self, index: usize) -> &str {
         self.tokens.get(index).map_or("", |token| token.text)
     }
@@ -67,7 +73,10 @@ impl File<'_> {
 
     fn head_at(&self, first: usize) -> Option<Head> {
         let before = |back: usize| first.checked_sub(back).map_or("", |index| self.text(index));
-        if !self.starts_line(first) || before(1) == "," || (before(1) == ":" && matches!(before(2), ")" | "noexcept")) {
+        if !self.starts_line(first)
+            || (before(1) == "," && self.indent(first) > 0)
+            || (before(1) == ":" && matches!(before(2), ")" | "noexcept"))
+        {
             return None;
         }
         let in_type = |token: &&Token<'_>| match token.kind {
@@ -110,8 +119,9 @@ impl File<'_> {
         };
         let open = (head.code..limit).take_while(|&index| self.text(index) != ";").find(opens)?;
         let close = self.closing(open, "}", limit).filter(|_| matches!(self.text(head.code), "{" | ":"))?;
-        let in_line =
-            self.tokens[open].line == self.tokens[close].line || self.indent(close) == self.indent(head.first);
+        let in_line = self.is_balanced
+            || self.tokens[open].line == self.tokens[close].line
+            || self.indent(close) == self.indent(head.first);
         in_line.then_some((open, close))
     }
 
@@ -135,7 +145,7 @@ impl File<'_> {
 }
 
 pub fn extents(source: &str) -> Vec<Extent> {
-    let file = File { source, tokens: lexer::code(source) };
+    let file = File::new(source);
     let heads = file.heads();
     let extent = |(index, head): (usize, &Head)| {
         let limit = heads.get(index + 1).map_or(file.tokens.len(), |next| next.first);
@@ -189,7 +199,7 @@ pub fn hollow(source: &str) -> String {
 
 /// Offsets at which a class is missing a `{`, a `}`, a `;` or the `:` of a label, each with what is missing.
 pub fn class_gaps(source: &str) -> Vec<(usize, &'static str)> {
-    let file = File { source, tokens: lexer::code(source) };
+    let file = File::new(source);
     let (mut gaps, open) = (Vec::new(), excess(&file.tokens));
     let bodies: Vec<Span> = extents(source).into_iter().map(|extent| extent.span).collect();
     let mut class_end = 0;

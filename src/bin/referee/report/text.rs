@@ -17,6 +17,11 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 const CODE: Style = AnsiColor::Cyan.on_default();
 const PLAIN: Style = Style::new();
 
+/// Unlike the subject, this tells overloads apart.
+fn member(check: &Check) -> &str {
+    check.id.split_once('/').map_or(&check.id, |(_, member)| member)
+}
+
 /// Checks that lost points for one cause. The first explains it.
 struct Item<'a>(Vec<&'a Check>);
 
@@ -39,13 +44,6 @@ impl Item<'_> {
             || [first, check].into_iter().all(|check| is_review(check) && only_absent_files(check))
     }
 
-    fn subjects(&self, kind: Kind) -> Vec<&str> {
-        let mut subjects: Vec<_> =
-            self.0.iter().filter(|check| check.kind == kind).map(|check| check.subject.as_str()).collect();
-        subjects.dedup();
-        subjects
-    }
-
     fn title(&self) -> String {
         let first = self.0[0];
         match first.kind {
@@ -54,7 +52,7 @@ impl Item<'_> {
             Kind::Documentation | Kind::Style => first.id.replace('/', ": ").replace('-', " "),
             _ if self.0.iter().any(|check| check.subject != first.subject) => "Checks that could not run".to_owned(),
             Kind::Interface => format!("The declaration of {}", first.subject),
-            Kind::Behaviour => first.subject.clone(),
+            Kind::Behaviour => member(first).to_owned(),
         }
     }
 
@@ -67,8 +65,9 @@ impl Item<'_> {
         let own = self.0.iter().filter(|check| check.status == Verdict::Failed || std::ptr::eq(**check, first));
         let mut messages: Vec<_> = own.map(|check| check.finding.message.clone()).collect();
         messages.dedup();
-        let blocked = self.subjects(Kind::Behaviour);
-        if blocked.iter().any(|subject| *subject != first.subject) {
+        let blocked: Vec<_> =
+            self.0.iter().filter(|check| check.kind == Kind::Behaviour).map(|check| member(check)).collect();
+        if blocked.len() > usize::from(first.kind == Kind::Behaviour) {
             messages.push(format!("Until that is fixed, there are no points for {}.", blocked.join(", ")));
         }
         messages

@@ -3,12 +3,12 @@
 use super::Mend;
 use super::error::Error;
 use crate::assignment::{Access, ClassId};
-use crate::cpp::outline::Place;
+use crate::cpp::outline::{Function, Place};
 use crate::cpp::{Sources, edit};
 use crate::record::Finding;
 
 fn hiding(sources: Sources, id: String, message: String, place: &Place) -> Mend {
-    Mend { hides: Some((id, Finding::new(message).at([place.location()]))), ..Mend::new(sources) }
+    Mend { hides: vec![(id, Finding::new(message).at([place.location()]))], ..Mend::new(sources) }
 }
 
 impl Error<'_> {
@@ -81,30 +81,92 @@ impl Error<'_> {
             Some((id, &found.name, &found.place, found.access, constant.access))
         });
         let is_about_access = self.message.contains("private") || self.message.contains("protected");
-        let (id, _, place, written, wanted) = members.chain(constants).find(|(_, name, _, written, wanted)| {
-            is_about_access && written > wanted && self.message.contains(*name)
-        })?;
-        let (start, end) = (place.span.start, place.span.end);
-        let edits = vec![(start..start, format!("{wanted}: ")), (end..end, format!(" {written}:"))];
-        let sources = self.with(&place.file, |source| edit::replace_all(source, edits));
-        Some(hiding(sources, format!("{id}/access"), format!("is {written}, but must be {wanted}"), place))
+        let hidden: Vec<_> =
+            members.chain(constants).filter(|(.., written, wanted)| is_about_access && written > wanted).collect();
+        let mut mend = hidden
+            .iter()
+            .any(|(_, name, ..)| self.message.contains(*name))
+            .then(|| Mend::new(binding.sources.clone()))?;
+        for (file, source) in &mut mend.sources {
+            let in_file = hidden.iter().filter(|(_, _, place, ..)| place.file == *file);
+            let labels = in_file.flat_map(|(_, _, Place { span, .. }, written, wanted)| {
+                [(span.start..span.start, format!("{wanted}: ")), (span.end..span.end, format!(" {written}: "))]
+            });
+            edit::replace_all(source, labels.collect());
+        }
+        for (id, _, place, written, wanted) in hidden {
+            mend.hides.push((
+                format!("{id}/access"),
+                Finding::new(format!("is {written}, but must be {wanted}")).at([place.location()]),
+            ));
+        }
+        Some(mend)
+    }
+
+    /// Gives a member that this line calls the assignment's declaration, if the student's has other types.
+    pub fn blame_callee(&self) -> Option<Mend> {
+        let (binding, members) = (self.binding, &self.binding.assignment.members);
+        let caller = self.extent().and_then(|extent| self.member_of(&extent))?;
+        let is_unusable = |&id: &usize| {
+            binding.member(id).is_some_and(|found| {
+                let needs_variable = found
+                    .parameters
+                    .iter()
+                    .any(|parameter| parameter.r#type.ends_with('&') && !parameter.r#type.contains("const"));
+                let differs = needs_variable || (found.returns == "void" && members[id].returns.is_some());
+                id != caller
+                    && differs
+                    && self.mentions(&found.name)
+                    && found.parameters.len() == members[id].parameters.len()
+            })
+        };
+        let id = (0..members.len()).find(is_unusable)?;
+        let (declared, signature) = (binding.member(id)?, members[id].signature());
+        let mut sources = binding.sources.clone();
+        if let Some(defined) = binding.definition(id).filter(|found| found.access.is_none()) {
+            edit::replace(sources.get_mut(&defined.place.file)?, defined.place.span.clone(), "");
+        }
+        edit::replace(sources.get_mut(&declared.place.file)?, declared.place.span.clone(), &format!("{signature};"));
+        let aspect = if declared.returns == "void" && members[id].returns.is_some() { "return" } else { "parameter-" };
+        let message = format!("must be declared as `{signature}`");
+        let mend = hiding(sources, format!("{}/{aspect}", members[id].id), message.clone(), &declared.place);
+        Some(mend.held_by(Some(id), self).hint(format!("{} {message}", members[id].name)))
     }
 
     /// Adds the `const` that a member called from a const one lacks.
     fn add_const(&self) -> Option<Mend> {
         let (binding, members) = (self.binding, &self.binding.assignment.members);
         let is_about_const = self.message.contains("discards qualifiers") || self.message.contains("not marked const");
-        let lacks_const = |&id: &usize| {
-            members[id].is_const
-                && binding.member(id).is_some_and(|found| !found.is_const && self.mentions(&found.name))
+        let graded = |found: &Function| {
+            (0..members.len()).find(|&id| binding.member(id).is_some_and(|own| std::ptr::eq(own, found)))
         };
-        let id = (0..members.len()).filter(|_| is_about_const).find(lacks_const)?;
-        let declared = binding.member(id)?;
+        let lacks_const = |found: &&Function| {
+            let should_be = graded(found).is_none_or(|id| members[id].is_const);
+            is_about_const
+                && found.access.is_some()
+                && !found.is_const
+                && !found.returns.is_empty()
+                && should_be
+                && self.mentions(&found.name)
+        };
+        let declared = binding.outline.functions.iter().find(lacks_const)?;
         let mut sources = binding.sources.clone();
-        for function in binding.definition(id).filter(|found| found.access.is_none()).into_iter().chain([declared]) {
-            sources.get_mut(&function.place.file)?.insert_str(function.parameter_list.end, " const");
+        for (file, source) in &mut sources {
+            let same = binding.outline.functions.iter().filter(|found| {
+                (&found.class, &found.name, &found.place.file) == (&declared.class, &declared.name, file)
+            });
+            edit::replace_all(
+                source,
+                same.filter(|found| !found.is_const)
+                    .map(|found| (found.parameter_list.end..found.parameter_list.end, " const".to_owned()))
+                    .collect(),
+            );
         }
         let message = "is not const: write `const` after its parameter list".to_owned();
-        Some(hiding(sources, format!("{}/const", members[id].id), message, &declared.place))
+        let mend = match graded(declared) {
+            Some(id) => hiding(sources, format!("{}/const", members[id].id), message, &declared.place),
+            None => Mend::new(sources),
+        };
+        Some(mend.hint(format!("{} must be const", declared.name)))
     }
 }

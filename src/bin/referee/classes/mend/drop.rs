@@ -2,7 +2,9 @@
 
 use super::Mend;
 use super::error::Error;
-use crate::cpp::salvage::Extent;
+use crate::assignment::{Assignment, FieldId};
+use crate::classes::script::{Case, Step, value_in};
+use crate::cpp::salvage::{self, Extent};
 use crate::cpp::{Span, edit, lexer};
 
 /// A body that tells the driver that the function cannot run. The label names the runtime's function
@@ -46,7 +48,9 @@ fn drop_bodies(errors: &[Error<'_>]) -> Option<Mend> {
             continue;
         }
         let is_in_head = error.line_span().start < extent.code.start && error.line_span().end + 1 < extent.span.end;
-        if is_in_head || (!edits.is_empty() && !error.repairs().is_empty()) {
+        // After a syntax error, later errors may be its echo.
+        let is_doubtful = first.message.starts_with("expected") || !error.repairs().is_empty();
+        if is_in_head || (!edits.is_empty() && is_doubtful) {
             break;
         }
         edits.push(edit);
@@ -55,33 +59,80 @@ fn drop_bodies(errors: &[Error<'_>]) -> Option<Mend> {
     (!edits.is_empty()).then(|| Mend { holders, ..removal(first, edits) })
 }
 
+/// The assignment's declaration of a field. One that had an initialiser gets a new object's value.
+fn field_declaration(assignment: &Assignment, id: FieldId, is_initialised: bool) -> String {
+    let class = assignment.fields[id].class;
+    let member = assignment
+        .constructors_of(class)
+        .find(|&member| is_initialised && assignment.members[member].parameters.is_empty());
+    let made = member.and_then(|member| {
+        Case::new(assignment, vec![Step { slot: 0, class, member, arguments: Vec::new() }], None).ok()
+    });
+    let value = made.as_ref().and_then(|made| value_in(&made.expected[0].state, 0, id));
+    assignment.fields[id].declaration() + &value.map(|value| format!(" = {value}")).unwrap_or_default()
+}
+
 /// Replaces a declaration that does not compile with the assignment's own.
 fn redeclare(error: &Error<'_>, span: Span) -> Mend {
-    let assignment = error.binding.assignment;
-    let words = lexer::code(&error.source()[span.clone()]);
-    let names =
-        |name: &str| words.iter().any(|token| token.text == name) && words.iter().all(|token| token.text != "(");
-    let subject = |class: usize, name: &str| format!("{}::{name}", assignment.classes[class].name);
+    let (assignment, written) = (error.binding.assignment, &error.source()[span.clone()]);
     let holder = error.member_at(error.source(), span.start + 1);
-    let is_repeat = error.message.contains("overloaded") || error.message.contains("redeclar");
+    let words = lexer::code(written);
+    let names = |name: &str| holder.is_none() && words.iter().any(|token| token.text == name);
+    let subject = |class: usize, name: &str| format!("{}::{name}", assignment.classes[class].name);
     let member = holder.map(|id| &assignment.members[id]).map(|member| (member.id.clone(), member.signature()));
-    let field = assignment
-        .fields
+    let fields =
+        assignment.fields.iter().enumerate().filter(|(_, field)| names(&field.name) && !written.contains(") {"));
+    let fields = fields.map(|(id, field)| {
+        (subject(field.class, &field.name), field_declaration(assignment, id, written.contains(['=', '{'])))
+    });
+    let constants = assignment.constants.iter().filter(|constant| names(&constant.name) && !written.contains(") {"));
+    let constants = constants.map(|constant| (subject(constant.class, &constant.name), constant.declaration()));
+    let (ids, texts): (Vec<_>, Vec<_>) =
+        member.into_iter().chain(fields).chain(constants).map(|(id, text)| (id, text + ";")).unzip();
+    let is_repeat = error.message.contains("overloaded")
+        || error.message.contains("redeclar")
+        || texts.iter().any(|text| text == written);
+    if is_repeat {
+        return removal(error, vec![(span, String::new())]).held_by(holder, error);
+    }
+    let hides = ids.into_iter().map(|id| (format!("{id}/"), error.finding())).collect();
+    Mend { hides, ..removal(error, vec![(span, texts.join(" "))]).held_by(holder, error) }
+}
+
+/// Blanks what stands between two sound functions, which is a function whose head is beyond recognition.
+fn drop_gap(error: &Error<'_>, offset: usize) -> Option<Mend> {
+    let (source, extents) = (error.source(), salvage::extents(error.source()));
+    let start = extents
         .iter()
-        .find(|field| names(&field.name))
-        .map(|field| (subject(field.class, &field.name), field.declaration()));
-    let constant = assignment.constants.iter().find(|constant| names(&constant.name));
-    let constant = constant.map(|constant| (subject(constant.class, &constant.name), constant.declaration()));
-    match member
-        .or(field)
-        .or(constant)
-        .filter(|(_, text)| !is_repeat && !error.source()[span.clone()].starts_with(text))
-    {
-        Some((id, text)) => {
-            let mend = removal(error, vec![(span, format!("{text};"))]).held_by(holder, error);
-            Mend { hides: Some((format!("{id}/"), error.finding())), ..mend }
-        }
-        None => removal(error, vec![(span, String::new())]).held_by(holder, error),
+        .map(|extent| extent.span.end)
+        .filter(|&end| end < offset)
+        .max()
+        .unwrap_or(error.line_span().start);
+    let end = extents.iter().map(|extent| extent.span.start).find(|&start| start >= offset).unwrap_or(source.len());
+    let tokens = lexer::code(source.get(start..end).filter(|gap| salvage::open_braces(gap) == 0)?);
+    let name = tokens.windows(3).find(|three| three[1].text == "(" && start + three[1].end() >= offset);
+    let holder = name.and_then(|three| error.member_named(three[0].text, three[2].text != ")"));
+    let sources = error.with(error.file, |source| edit::erase(source, start..end, |token| token.is_code()));
+    Some(Mend { is_removal: true, ..Mend::new(sources) }.held_by(holder, error))
+}
+
+impl Error<'_> {
+    /// Drops an earlier function that has no body or an open parenthesis, which the compiler notices only later.
+    pub fn drop_unfinished(&self) -> Option<Mend> {
+        let is_unfinished = |extent: &Extent| {
+            let tokens = lexer::code(&self.source()[extent.span.clone()]);
+            let count = |text: &str| tokens.iter().filter(|token| token.text == text).count();
+            extent.span.end < self.line_span().start
+                && (count("(") != count(")") || (extent.body.is_none() && count("=") == 0))
+        };
+        let extent = salvage::extents(self.source()).into_iter().find(is_unfinished)?;
+        let sources = self.with(self.file, |source| edit::replace_all(source, vec![without_code(self, &extent)]));
+        let line = crate::text::line_of(self.source(), extent.span.start);
+        Some(
+            Mend::new(sources)
+                .held_by(self.member_of(&extent), self)
+                .hint(format!("{} on line {line} is unfinished", extent.name)),
+        )
     }
 }
 
@@ -100,7 +151,9 @@ pub fn removals(errors: &[Error<'_>]) -> Option<Mend> {
         (Some(extent), _) => {
             Some(removal(error, vec![(extent.span.clone(), String::new())]).held_by(error.member_of(&extent), error))
         }
-        // Blanking a line with a brace on it would only make more errors.
-        _ => (!error.source()[line.clone()].contains(['{', '}'])).then(|| removal(error, vec![(line, String::new())])),
+        _ if !error.source()[line.clone()].contains(['{', '}', '(']) => {
+            Some(removal(error, vec![(line, String::new())]))
+        }
+        _ => drop_gap(error, start).filter(|_| !error.binding.is_header(error.file)),
     })
 }

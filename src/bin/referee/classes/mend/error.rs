@@ -38,8 +38,15 @@ impl<'a> Error<'a> {
     /// The mends that keep the student's code, likeliest first.
     pub fn repairs(&self) -> Vec<Mend> {
         let structural = [self.fix_directive(), self.fix_guards(), self.fix_braces(), self.fix_class_punctuation()];
-        let by_name = [self.conform(), self.add_include(), self.add_using(), self.respell()];
-        structural.into_iter().chain(by_name).flatten().collect()
+        let by_name = [
+            self.conform(),
+            self.declare_helper(),
+            self.add_include(),
+            self.add_using(),
+            self.respell(),
+            self.blame_callee(),
+        ];
+        structural.into_iter().chain(by_name).flatten().chain(self.slips()).chain(self.drop_unfinished()).collect()
     }
 
     pub fn source(&self) -> &'a str {

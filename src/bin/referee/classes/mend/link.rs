@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::drop::UNAVAILABLE;
+use super::slips::qualify_helper;
 use super::{MOST_BUILDS, Mender};
 use crate::assignment::MemberId;
 use crate::classes::binding::Binding;
@@ -138,7 +139,8 @@ impl<'a> Mender<'a> {
         let (errors, linked) = self.bench.link(objects)?;
         let binding = Binding::new(self.bench.assignment, self.mended.sources.clone());
         self.charge(&binding, &errors);
-        let defined = define_in_place(&binding, &errors);
+        let qualified = qualify_helper(&binding).filter(|_| !errors.undefined.is_empty());
+        let defined = qualified.unwrap_or_else(|| define_in_place(&binding, &errors));
         if defined != binding.sources && self.builds < MOST_BUILDS {
             self.mended.sources = defined;
             return Ok(Err(None));

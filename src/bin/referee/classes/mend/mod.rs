@@ -8,6 +8,7 @@ mod drop;
 mod error;
 mod link;
 mod names;
+mod slips;
 mod structure;
 
 use std::collections::BTreeMap;
@@ -49,7 +50,7 @@ struct Mend {
     /// The members that are charged, each with its error.
     holders: Vec<(MemberId, Finding)>,
     /// The start of the id of the interface checks that this hides.
-    hides: Option<(String, Finding)>,
+    hides: Vec<(String, Finding)>,
     /// Says what the compiler's message does not.
     hint: Option<String>,
     /// It only takes code away, so it needs no proof that it helps.
@@ -58,7 +59,7 @@ struct Mend {
 
 impl Mend {
     fn new(sources: Sources) -> Self {
-        Self { sources, holders: Vec::new(), hides: None, hint: None, is_removal: false }
+        Self { sources, holders: Vec::new(), hides: Vec::new(), hint: None, is_removal: false }
     }
 
     fn held_by(mut self, member: Option<MemberId>, error: &Error<'_>) -> Self {
@@ -234,7 +235,11 @@ impl Mended {
                 Some(place)
                     if finding.locations.iter().any(|known| (&known.file, known.line) == (&place.file, place.line)) => {
                 }
-                Some(place) => finding.locations.push(Location { detail: other.message.clone(), ..place.clone() }),
+                Some(place) => {
+                    let detail =
+                        other.message.trim_start_matches(&format!("{}:{}: ", place.file, place.line)).to_owned();
+                    finding.locations.push(Location { detail, ..place.clone() });
+                }
                 None if finding.message.contains(&other.message) => {}
                 None => finding.message += &format!("; {}", other.message),
             }

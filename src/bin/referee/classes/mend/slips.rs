@@ -1,0 +1,92 @@
+//! Mends for a slip of the pen outside the graded members, where dropping code would cost innocent callers.
+
+use super::Mend;
+use super::error::Error;
+use crate::classes::binding::Binding;
+use crate::cpp::outline::{Body, Function};
+use crate::cpp::{Sources, Span, edit, lexer};
+
+const KEYWORDS: [&str; 10] =
+    ["class", "struct", "public", "protected", "private", "const", "static", "void", "bool", "int"];
+
+impl Error<'_> {
+    fn with_edit(&self, span: Span, new: &str) -> Mend {
+        Mend::new(self.with(self.file, |source| edit::replace(source, span, new)))
+    }
+
+    pub fn slips(&self) -> Vec<Mend> {
+        let start = self.tokens_on_line().first().map_or(0, |token| token.end());
+        if self.line == 0 || self.member_at(self.source(), start).is_some() {
+            return Vec::new();
+        }
+        let of_line = [self.lower_keyword(), self.take_suggestion(), qualify_helper(self.binding).map(Mend::new)];
+        of_line.into_iter().flatten().chain(self.add_semicolon()).collect()
+    }
+
+    fn lower_keyword(&self) -> Option<Mend> {
+        let is_shouted = |text: &str| !KEYWORDS.contains(&text) && KEYWORDS.contains(&text.to_lowercase().as_str());
+        let token = self.tokens_on_line().into_iter().find(|token| is_shouted(token.text))?;
+        Some(self.with_edit(token.span(), &token.text.to_lowercase()))
+    }
+
+    fn take_suggestion(&self) -> Option<Mend> {
+        let (name, meant) = (self.unknown_name()?, self.message.split_once("did you mean '")?.1.split('\'').next()?);
+        self.tokens_on_line()
+            .into_iter()
+            .find(|token| token.text == name)
+            .map(|token| self.with_edit(token.span(), meant))
+    }
+
+    /// The compiler points at the line that lacks the `;`, or at the next.
+    fn add_semicolon(&self) -> Vec<Mend> {
+        let tokens = lexer::code(self.source());
+        let on_line = tokens.iter().enumerate().filter(|(_, token)| token.line == self.line);
+        let before_brace =
+            on_line.clone().filter(|(index, token)| token.text == "}" && *index > 0).map(|(index, _)| index - 1);
+        let line_ends =
+            [self.line + 1, self.line].map(|line| tokens.partition_point(|token| token.line < line).checked_sub(1));
+        let places = before_brace.take(2).chain(line_ends.into_iter().flatten()).map(|index| tokens[index]);
+        let wanted = places.filter(|token| self.message.contains("';'") && !matches!(token.text, ";" | "{" | "}"));
+        wanted.map(|token| self.with_edit(token.end()..token.end(), ";")).collect()
+    }
+
+    /// Declares a helper that is defined with its class's name but missing from the class.
+    pub fn declare_helper(&self) -> Option<Mend> {
+        let (binding, functions) = (self.binding, &self.binding.outline.functions);
+        let is_undeclared = |helper: &&Function| {
+            let is_declared = functions.iter().any(|other| other.access.is_some() && other.name == helper.name);
+            !is_declared && self.message.contains(&helper.name) && self.member_named(&helper.name, true).is_none()
+        };
+        let (helper, class) = functions
+            .iter()
+            .filter(is_undeclared)
+            .find_map(|helper| Some((helper, binding.outline.class(helper.class.as_ref()?)?)))?;
+        let signature = lexer::join(&lexer::code(
+            &binding.sources[&helper.place.file][helper.parameter_list.start..helper.head_end],
+        ));
+        let declaration = format!("public: {} {}{signature};", helper.returns, helper.name);
+        let end = class.body.end - 1;
+        let sources = self.with(&class.place.file, |source| edit::replace(source, end..end, &declaration));
+        Some(Mend::new(sources).hint(format!("{} is not declared in {}", helper.name, class.place.file)))
+    }
+}
+
+/// The sources with `Class::` before the definition of a helper that lacks it, if one does.
+pub fn qualify_helper(binding: &Binding<'_>) -> Option<Sources> {
+    let functions = &binding.outline.functions;
+    let is_graded = |name: &String| binding.assignment.members.iter().any(|member| member.name == *name);
+    functions.iter().filter(|free| free.class.is_none() && free.body != Body::None && !is_graded(&free.name)).find_map(
+        |free| {
+            let mut members = functions.iter().filter(|other| other.class.is_some() && other.name == free.name);
+            let class = members
+                .next()
+                .filter(|declared| declared.body == Body::None && members.next().is_none())?
+                .class
+                .as_ref()?;
+            let mut sources = binding.sources.clone();
+            let source = sources.get_mut(&free.place.file)?;
+            source.insert_str(source[..free.parameter_list.start].rfind(&free.name)?, &format!("{class}::"));
+            Some(sources)
+        },
+    )
+}
