@@ -207,7 +207,7 @@ impl Driver {
     /// A driver with every probe that the declarations allow, except those `left_out`.
     pub fn generate(binding: &Binding<'_>, left_out: &BTreeMap<Probe, String>) -> Self {
         let wanted = wanted_probes(binding.assignment).into_iter().filter(|probe| !left_out.contains_key(probe));
-        let mut scopes: BTreeMap<&str, (&Class, Vec<(Probe, String)>)> = BTreeMap::new();
+        let mut scopes: BTreeMap<&str, (&Class, Vec<_>)> = BTreeMap::new();
         for (probe, (class, code)) in wanted.filter_map(|probe| Some((probe, binding.code(probe)?))) {
             scopes.entry(&class.path).or_insert((class, Vec::new())).1.push((probe, code));
         }

@@ -38,6 +38,34 @@ struct Head {
     code: usize,
 }
 
+/// Whether the token after a `(` begins a parameter, even where the `)` is missing.
+pub fn starts_parameter(token: &str) -> bool {
+    token != "void" && token.starts_with(char::is_alphabetic)
+}
+
+/// The declaration on a line of a class, going by indentation, for where its punctuation cannot be trusted.
+pub fn declaration_on(source: &str, line: usize) -> Option<Span> {
+    let file = File::new(source);
+    let line_starts: Vec<_> = (0..file.tokens.len()).filter(|&index| file.starts_line(index)).collect();
+    let mut at = line_starts.iter().rposition(|&index| file.tokens[index].line <= line)?;
+    while at > 0
+        && matches!(file.text(line_starts[at] - 1), "," | "(")
+        && file.indent(line_starts[at]) > file.indent(line_starts[at - 1]).min(8)
+    {
+        at -= 1;
+    }
+    let (mut first, own) = (line_starts[at], file.indent(line_starts[at]));
+    let is_label = |index: usize| matches!(file.text(index), "public" | "protected" | "private");
+    let is_next = |&&index: &&usize| {
+        is_label(index)
+            || file.text(index + 1) == ";" && file.text(index) == "}"
+            || (file.indent(index) <= own && !matches!(file.text(index), "{" | "}" | ":"))
+    };
+    let end = *line_starts[at + 1..].iter().find(is_next)?;
+    first += if is_label(first) { 2 } else { 0 };
+    (first < end && excess(&file.tokens[first..end]) == 0).then(|| file.tokens[first].start..file.tokens[end - 1].end())
+}
+
 fn excess(tokens: &[Token<'_>]) -> isize {
     tokens.iter().map(|token| isize::from(token.text == "{") - isize::from(token.text == "}")).sum()
 }
@@ -153,7 +181,7 @@ pub fn extents(source: &str) -> Vec<Extent> {
         let last = &file.tokens[body.map_or_else(|| file.likely_end(head, limit), |(_, close)| close)];
         Extent {
             name: file.text(head.name).to_owned(),
-            has_parameters: !matches!(file.text(head.name + 2), ")" | "void"),
+            has_parameters: starts_parameter(file.text(head.name + 2)),
             span: file.tokens[head.first].start..last.end(),
             code: file.tokens[head.code - 1].end().min(last.end())..last.end(),
             body: body.map(|(open, _)| file.tokens[open].start..last.end()),

@@ -4,6 +4,7 @@ use super::Mend;
 use super::error::Error;
 use crate::assignment::{Assignment, FieldId};
 use crate::classes::script::{Case, Step, value_in};
+use crate::cpp::outline::Class;
 use crate::cpp::salvage::{self, Extent};
 use crate::cpp::{Span, edit, lexer};
 
@@ -75,7 +76,7 @@ fn field_declaration(assignment: &Assignment, id: FieldId, is_initialised: bool)
 /// Replaces a declaration that does not compile with the assignment's own.
 fn redeclare(error: &Error<'_>, span: Span) -> Mend {
     let (assignment, written) = (error.binding.assignment, &error.source()[span.clone()]);
-    let holder = error.member_at(error.source(), span.start + 1);
+    let holder = error.member_declared_by(written);
     let words = lexer::code(written);
     let names = |name: &str| holder.is_none() && words.iter().any(|token| token.text == name);
     let subject = |class: usize, name: &str| format!("{}::{name}", assignment.classes[class].name);
@@ -111,7 +112,7 @@ fn drop_gap(error: &Error<'_>, offset: usize) -> Option<Mend> {
     let end = extents.iter().map(|extent| extent.span.start).find(|&start| start >= offset).unwrap_or(source.len());
     let tokens = lexer::code(source.get(start..end).filter(|gap| salvage::open_braces(gap) == 0)?);
     let name = tokens.windows(3).find(|three| three[1].text == "(" && start + three[1].end() >= offset);
-    let holder = name.and_then(|three| error.member_named(three[0].text, three[2].text != ")"));
+    let holder = name.and_then(|three| error.member_named(three[0].text, salvage::starts_parameter(three[2].text)));
     let sources = error.with(error.file, |source| edit::erase(source, start..end, |token| token.is_code()));
     Some(Mend { is_removal: true, ..Mend::new(sources) }.held_by(holder, error))
 }
@@ -144,9 +145,22 @@ pub fn removals(errors: &[Error<'_>]) -> Option<Mend> {
         return Some(removal(error, vec![(line, String::new())]));
     }
     let start = error.tokens_on_line().iter().find(|token| token.is_code()).map_or(line.start, |token| token.end());
+    let before = error.source().get(..start).unwrap_or("");
     let is_in_class =
-        error.binding.outline.classes.iter().any(|class| class.place.file == error.file && class.body.contains(&start));
-    drop_bodies(errors).or_else(|| match (error.extent(), error.statement_at(error.source(), start)) {
+        error.binding.is_header(error.file) && salvage::open_braces(before) > 0 && !before.ends_with('{') && {
+            let follows_classes = |class: &Class| class.place.file != error.file || class.place.span.end <= start;
+            error.binding.outline.classes.iter().all(|class| class.place.file != error.file)
+                || !error.binding.outline.classes.iter().all(follows_classes)
+        };
+    // A statement that runs on past its own lines has lost its `;`, and one beside a brace is only a part.
+    let laid_out = salvage::declaration_on(error.source(), error.line).filter(|_| is_in_class);
+    let is_inside = |statement: &Span| {
+        laid_out.as_ref().is_none_or(|lines| {
+            lines.start <= statement.start && statement.end <= lines.end && !error.source()[lines.clone()].contains('{')
+        })
+    };
+    let statement = error.statement_at(error.source(), start).filter(is_inside).or(laid_out.clone());
+    drop_bodies(errors).or_else(|| match (error.extent(), statement) {
         (Some(Extent { span, .. }), _) | (None, Some(span)) if is_in_class => Some(redeclare(error, span)),
         (Some(extent), _) => {
             Some(removal(error, vec![(extent.span.clone(), String::new())]).held_by(error.member_of(&extent), error))

@@ -37,7 +37,13 @@ impl<'a> Error<'a> {
 
     /// The mends that keep the student's code, likeliest first.
     pub fn repairs(&self) -> Vec<Mend> {
-        let structural = [self.fix_directive(), self.fix_guards(), self.fix_braces(), self.fix_class_punctuation()];
+        let structural = [
+            self.fix_directive(),
+            self.fix_guards(),
+            self.fix_braces(),
+            self.fix_class_punctuation(),
+            self.fix_class_frame(),
+        ];
         let by_name = [
             self.conform(),
             self.declare_helper(),
@@ -121,10 +127,14 @@ impl<'a> Error<'a> {
         if let Some(extent) = salvage::extents(source).iter().find(|extent| extent.span.contains(&offset)) {
             return self.member_of(extent);
         }
-        let tokens = lexer::code(&source[self.statement_at(source, offset)?]);
+        self.member_declared_by(&source[self.statement_at(source, offset)?])
+    }
+
+    pub fn member_declared_by(&self, declaration: &str) -> Option<MemberId> {
+        let tokens = lexer::code(declaration);
         let open = tokens.iter().position(|token| token.text == "(").filter(|&open| open > 0)?;
         let is_destructor = open > 1 && tokens[open - 2].text == "~";
-        let has_parameters = tokens.get(open + 1).is_some_and(|token| !matches!(token.text, ")" | "void"));
+        let has_parameters = tokens.get(open + 1).is_some_and(|token| salvage::starts_parameter(token.text));
         self.member_named(tokens[open - 1].text, has_parameters).filter(|_| !is_destructor)
     }
 }

@@ -63,7 +63,15 @@ impl Mend {
     }
 
     fn held_by(mut self, member: Option<MemberId>, error: &Error<'_>) -> Self {
-        self.holders.extend(member.map(|member| (member, error.finding())));
+        // Broken code can make a call of another class's member look like its definition.
+        let is_plausible = |&id: &MemberId| {
+            let class = &error.binding.assignment.classes[error.binding.assignment.members[id].class];
+            [&class.header, &class.source]
+                .iter()
+                .any(|file| self.sources.get(*file) != error.binding.sources.get(*file) || *file == error.file)
+                || error.binding.definition(id).is_none()
+        };
+        self.holders.extend(member.filter(is_plausible).map(|member| (member, error.finding())));
         self
     }
 

@@ -46,7 +46,7 @@ impl Error<'_> {
         let line_ends =
             [self.line + 1, self.line].map(|line| tokens.partition_point(|token| token.line < line).checked_sub(1));
         let places = before_brace.take(2).chain(line_ends.into_iter().flatten()).map(|index| tokens[index]);
-        let wanted = places.filter(|token| self.message.contains("';'") && !matches!(token.text, ";" | "{" | "}"));
+        let wanted = places.filter(|token| self.message.contains("';'") && !matches!(token.text, ";" | "{"));
         wanted.map(|token| self.with_edit(token.end()..token.end(), ";")).collect()
     }
 

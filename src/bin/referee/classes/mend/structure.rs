@@ -91,6 +91,39 @@ impl Error<'_> {
         Some(Mend { is_removal: true, ..mend }.hint(format!("{what} in {file}")))
     }
 
+    /// Rewrites the line that opens a header's class, or what follows its closing brace.
+    pub fn fix_class_frame(&self) -> Option<Mend> {
+        let classes = &self.binding.assignment.classes;
+        let id = classes.iter().position(|class| class.header == self.file)?;
+        let tokens = lexer::code(self.source());
+        let label = tokens.iter().position(|token| {
+            token.text == "public" && tokens.iter().any(|brace| brace.text == "{" && brace.start < token.start)
+        })?;
+        let mut depth = 0;
+        let open = (0..label).rfind(|&index| {
+            depth += isize::from(tokens[index].text == "{") - isize::from(tokens[index].text == "}");
+            depth > 0
+        })?;
+        let first =
+            (0..open).rfind(|&index| matches!(tokens[index].text, ";" | "}" | "{")).map_or(0, |index| index + 1);
+        let last = tokens.iter().rposition(|token| token.text == "}")?;
+        let is_misnamed = self.binding.class(id).is_none_or(|class| class.name != classes[id].name)
+            && self.message.contains(&classes[id].name);
+        let (span, new) = if (tokens[first].line..=tokens[open].line).contains(&self.line) || is_misnamed {
+            let base = classes[id].base.map(|base| format!(" : public {}", classes[base].name)).unwrap_or_default();
+            let keyword = if tokens[first].text == "struct" { "struct" } else { "class" };
+            // With the base's name alone unknown, there are better mends that can say why.
+            let head = format!("{keyword} {}{base} ", classes[id].name);
+            (
+                tokens[first].start..tokens[open].start,
+                Some(head).filter(|_| !self.message.starts_with("expected class"))?,
+            )
+        } else {
+            (tokens[last].end()..tokens.last()?.end(), Some(";".to_owned()).filter(|_| self.line >= tokens[last].line)?)
+        };
+        Some(Mend::new(self.with(self.file, |source| edit::replace(source, span, &new))))
+    }
+
     /// Adds the first `;` or `:` that a class is missing.
     pub fn fix_class_punctuation(&self) -> Option<Mend> {
         let included = preprocessor::reachable(&self.binding.sources, self.unit);

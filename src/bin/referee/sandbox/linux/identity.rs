@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::ptr;
 use std::time::SystemTime;
 
@@ -47,7 +47,7 @@ fn assign(work: &Path) -> Result<u32> {
     Ok(user)
 }
 
-fn is_closed_to_others(path: &PathBuf) -> bool {
+fn is_closed_to_others(path: &Path) -> bool {
     path.ancestors().skip(1).any(|folder| folder.metadata().is_ok_and(|about| about.mode() & 1 == 0))
 }
 
@@ -86,7 +86,7 @@ impl Identity {
             && plan.layers.has(Layer::Landlock)
             && plan.layers.has(Layer::Seccomp)
             && !plan.layers.has(Layer::Namespaces)
-            && plan.readable.iter().any(is_closed_to_others);
+            && plan.readable.iter().any(|path| is_closed_to_others(path));
         let kept = u32::from(keeps_search) << CAP_DAC_READ_SEARCH;
         let (header, sets) = ([CAPABILITY_VERSION, 0], [kept, kept, kept, 0, 0, 0]);
         // SAFETY: `header` and `sets` have the layout that `capset` reads, and no other call here takes data.
