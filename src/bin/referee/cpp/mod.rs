@@ -5,6 +5,7 @@ mod compiler;
 pub mod diagnostics;
 pub mod edit;
 pub mod lexer;
+pub mod near_miss;
 pub mod outline;
 mod parameters;
 pub mod preprocessor;

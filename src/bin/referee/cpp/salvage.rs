@@ -147,9 +147,10 @@ impl<'a> File<'a> {
         };
         let open = (head.code..limit).take_while(|&index| self.text(index) != ";").find(opens)?;
         let close = self.closing(open, "}", limit).filter(|_| matches!(self.text(head.code), "{" | ":"))?;
+        let ends_class = self.text(close + 1) == ";" && !self.starts_line(open + 1);
         let in_line = self.is_balanced
             || self.tokens[open].line == self.tokens[close].line
-            || self.indent(close) == self.indent(head.first);
+            || (self.indent(close) == self.indent(head.first) && !ends_class);
         in_line.then_some((open, close))
     }
 

@@ -165,7 +165,7 @@ impl<'a> Mender<'a> {
             Problem::Compile { unit, errors } => {
                 let all: Vec<_> = errors.iter().map(|error| Error::new(&binding, unit, error)).collect();
                 let first = &all[0];
-                let mends = first.repairs().into_iter().chain(drop::removals(&all));
+                let mends = first.repairs().into_iter().chain(first.near_misses()).chain(drop::removals(&all));
                 for mend in mends.filter(|mend| mend.sources != binding.sources) {
                     if self.builds >= MOST_BUILDS || self.bench.budget.is_spent() {
                         break;

@@ -1,11 +1,12 @@
-//! Mends for a slip of the pen outside the graded members, where dropping code would cost innocent callers.
+//! Mends for a slip of the pen where dropping code would cost its neighbours or its callers.
 
 use super::Mend;
 use super::error::Error;
 use crate::classes::binding::Binding;
 use crate::cpp::outline::{Body, Function};
-use crate::cpp::{Sources, Span, edit, lexer};
+use crate::cpp::{Sources, Span, edit, lexer, near_miss, salvage};
 
+const MOST_NEAR_MISSES: usize = 3;
 const KEYWORDS: [&str; 10] =
     ["class", "struct", "public", "protected", "private", "const", "static", "void", "bool", "int"];
 
@@ -23,6 +24,19 @@ impl Error<'_> {
         of_line.into_iter().flatten().chain(self.add_semicolon()).collect()
     }
 
+    /// The likeliest changes of punctuation that make the line parse.
+    pub fn near_misses(&self) -> impl Iterator<Item = Mend> {
+        let is_in_body =
+            self.extent().and_then(|extent| extent.body).is_some_and(|body| body.start < self.line_span().start);
+        let is_searched = self.line > 0 && !is_in_body && salvage::open_braces(self.source()) == 0;
+        let edits = is_searched.then(|| near_miss::edits(self.source(), self.line)).into_iter().flatten();
+        edits.take(MOST_NEAR_MISSES).map(|(span, new)| {
+            let mend = self.with_edit(span.clone(), new);
+            let holder = self.member_at(&mend.sources[self.file], span.start);
+            mend.held_by(holder, self)
+        })
+    }
+
     fn lower_keyword(&self) -> Option<Mend> {
         let is_shouted = |text: &str| !KEYWORDS.contains(&text) && KEYWORDS.contains(&text.to_lowercase().as_str());
         let token = self.tokens_on_line().into_iter().find(|token| is_shouted(token.text))?;
@@ -31,10 +45,11 @@ impl Error<'_> {
 
     fn take_suggestion(&self) -> Option<Mend> {
         let (name, meant) = (self.unknown_name()?, self.message.split_once("did you mean '")?.1.split('\'').next()?);
-        self.tokens_on_line()
-            .into_iter()
-            .find(|token| token.text == name)
-            .map(|token| self.with_edit(token.span(), meant))
+        let scope = self.extent().map_or(self.line_span(), |extent| extent.span);
+        let uses =
+            lexer::code(self.source()).into_iter().filter(|token| token.text == name && scope.contains(&token.start));
+        let edits = uses.map(|token| (token.span(), meant.to_owned())).collect();
+        Some(Mend::new(self.with(self.file, |source| edit::replace_all(source, edits))))
     }
 
     /// The compiler points at the line that lacks the `;`, or at the next.

@@ -19,6 +19,14 @@ impl Error<'_> {
                 Mend::new(self.with(self.file, |source| source.push_str("#endif\n"))).hint("an #endif is missing"),
             );
         }
+        let tokens = self.tokens_on_line();
+        if let Some(first) =
+            tokens.first().filter(|first| matches!(first.text, "include" | "ifndef" | "define" | "endif" | "pragma"))
+        {
+            return Some(
+                Mend::new(self.with(self.file, |source| source.insert(first.start, '#'))).hint("a `#` is missing"),
+            );
+        }
         let classes = &self.binding.assignment.classes;
         let mut sources = self.binding.sources.clone();
         for (file, source) in &mut sources {
