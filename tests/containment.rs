@@ -205,7 +205,8 @@ fn what_is_past_a_reading_limit_is_refused_by_name() {
     for (text, limit) in [
         ("x".repeat(300_000), "file size limit of 256 KB"),
         ("(".repeat(1000), "limit of 200 levels"),
-        ("a;".repeat(20_000), "limit of 20000 tokens"),
+        ("a;".repeat(20_000), "limit of 10000 tokens"),
+        ("int f();".repeat(300), "limit of 200 functions"),
     ] {
         desk.copy(SOLUTION, "pat");
         desk.write("pat/Rook.cpp", text);

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::cpp::Built;
 
@@ -27,6 +27,15 @@ impl Budget {
             self.spend(built.cpu);
         }
         built
+    }
+
+    /// Does some of the grader's own work, unless the budget is spent. Odd code can make that slow too.
+    pub fn pay_for_work<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let started = Instant::now();
+        let done = (!self.is_spent()).then(work);
+        // The first second is free, so that a busy machine charges ordinary code nothing.
+        self.spend(started.elapsed().saturating_sub(Duration::from_secs(1)));
+        done
     }
 
     pub fn left(&self) -> Duration {

@@ -8,6 +8,8 @@ use crate::cpp::outline::Class;
 use crate::cpp::salvage::{self, Extent};
 use crate::cpp::{Span, edit, lexer};
 
+const MOST_DROPPED_AT_ONCE: usize = 20;
+
 /// A body that tells the driver that the function cannot run. The label names the runtime's function
 /// from inside any class or namespace.
 pub const UNAVAILABLE: &str =
@@ -38,7 +40,7 @@ fn removal(error: &Error<'_>, edits: Vec<(Span, String)>) -> Mend {
 fn drop_bodies(errors: &[Error<'_>]) -> Option<Mend> {
     let first = &errors[0];
     let (mut edits, mut holders) = (Vec::<(Span, String)>::new(), Vec::new());
-    for error in errors.iter().take(50).take_while(|error| error.file == first.file) {
+    for error in errors.iter().take(MOST_DROPPED_AT_ONCE).take_while(|error| error.file == first.file) {
         let extent = error.extent().filter(|extent| extent.body.is_some());
         let Some(extent) = extent.filter(|extent| !error.source()[extent.code.clone()].contains(UNAVAILABLE.trim()))
         else {

@@ -165,11 +165,15 @@ impl<'a> Mender<'a> {
             Problem::Compile { unit, errors } => {
                 let all: Vec<_> = errors.iter().map(|error| Error::new(&binding, unit, error)).collect();
                 let first = &all[0];
-                let mends = first.repairs().into_iter().chain(first.near_misses()).chain(drop::removals(&all));
-                for mend in mends.filter(|mend| mend.sources != binding.sources) {
-                    if self.builds >= MOST_BUILDS || self.bench.budget.is_spent() {
-                        break;
-                    }
+                let (budget, builds) = (&self.bench.budget, self.builds);
+                let lazily = std::iter::once_with(|| first.repairs())
+                    .flatten()
+                    .chain(std::iter::once_with(|| first.near_misses()).flatten());
+                let mut mends = lazily
+                    .chain(std::iter::once_with(|| drop::removals(&all)).flatten())
+                    .filter(|mend| mend.sources != binding.sources);
+                for _ in builds..MOST_BUILDS {
+                    let Some(mend) = budget.pay_for_work(|| mends.next()).flatten() else { break };
                     let attempt = self.compile(&mend.sources)?;
                     if mend.is_removal || self.is_further(first, &attempt) {
                         self.accept(mend, first);
