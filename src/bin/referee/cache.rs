@@ -10,6 +10,8 @@ use etcetera::BaseStrategy;
 
 use crate::files;
 
+const ENTRIES: &str = "entries";
+
 /// A hash of a list of byte strings.
 #[derive(Clone, Default)]
 pub struct Key(blake3::Hasher);
@@ -46,7 +48,13 @@ impl Cache {
             }
         };
         let advice = || format!("cannot use the cache {}; set REFEREE_CACHE to another folder", folder.display());
-        fs::create_dir_all(&folder).with_context(advice)?;
+        let mut private = fs::DirBuilder::new();
+        // Entries hold students' code, which a child running as another user must not read.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
+        fs::create_dir_all(&folder)
+            .and_then(|()| private.recursive(true).create(folder.join(ENTRIES)))
+            .with_context(advice)?;
         Ok(Self { folder, in_progress: Mutex::default() })
     }
 
@@ -67,7 +75,7 @@ impl Cache {
 
     /// An entry ends in its own hash, so one that a power cut damaged is made again.
     fn read_or_write(&self, name: &str, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-        let path = self.folder.join("entries").join(name);
+        let path = self.folder.join(ENTRIES).join(name);
         let stored = fs::read(&path).unwrap_or_default();
         if let Some((content, hash)) = stored.split_last_chunk()
             && blake3::hash(content).as_bytes() == hash

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::Regex;
 
 /// The longest line that is read, in bytes.
 pub const LONGEST_LINE: usize = 1 << 20;
@@ -77,6 +78,11 @@ fn decode_line(bytes: Vec<u8>) -> String {
 /// A whole file as UTF-8, with every line ending in LF.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     Lines::new(bytes)?.map(|line| line.map(|line| line + "\n")).collect()
+}
+
+/// A regular expression that is written in this program.
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is a valid constant")
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

@@ -59,10 +59,15 @@ impl Program<'_> {
         let request = protocol::request(cases, &assignment.run_limits, budget.left(), isolated);
         let mut finished = self.run_once(&request)?;
         // A kill from outside does not come twice; one from the student's code does.
-        if matches!(finished.ending, Ending::Signalled(_)) {
-            finished = self.run_once(&request)?;
-        }
         let mut log = protocol::log(&finished.stdout);
+        let was_killed = |reply: &Reply| matches!(reply, Reply::Failed(Fault::Signal(_)));
+        if matches!(finished.ending, Ending::Signalled(_))
+            || matches!(log.at_start, Some(Fault::Signal(_)))
+            || log.cases.iter().flatten().any(was_killed)
+        {
+            finished = self.run_once(&request)?;
+            log = protocol::log(&finished.stdout);
+        }
         let waits =
             log.cases.iter().flatten().filter(|reply| **reply == Reply::Failed(Fault::Exceeded(Limit::Wall))).count();
         budget.spend(Duration::from_secs(waits as u64 * assignment.run_limits.wall_seconds));

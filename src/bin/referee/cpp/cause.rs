@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::sandbox::Limit;
+use crate::text::pattern;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -23,8 +24,7 @@ const LINKER_TROUBLE: [&str; 6] =
 pub fn of_failure(messages: &str, is_link: bool) -> Cause {
     static IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
         let located = r":\d+(:\d+)?: (error|Error|internal compiler error|sorry|(?<fatal>[Ff]atal error))";
-        Regex::new(&format!("{located}|undefined reference to|multiple definition of"))
-            .expect("the pattern is a valid constant")
+        pattern(&format!("{located}|undefined reference to|multiple definition of"))
     });
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
     let blames_code = |line: &str| {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::record::Location;
+use crate::text::pattern;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -19,10 +20,6 @@ impl Diagnostic {
     pub fn location(&self, wanted: impl Fn(&str) -> bool) -> Option<&Location> {
         self.trail.iter().find(|location| wanted(&location.file))
     }
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is a valid constant")
 }
 
 pub fn parse(output: &str) -> Vec<Diagnostic> {

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use crate::cpp::Span;
 use crate::cpp::lexer::{Kind, Token};
+use crate::text::pattern;
 
 /// A comment's lines without their slashes, stars and rules.
 pub fn plain_lines<'a>(comments: &[Token<'a>]) -> Vec<&'a str> {
@@ -41,9 +42,7 @@ impl Comment {
     }
 
     fn read(text: &str) -> Self {
-        static TAG: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?:^|\s)(?:@ ?|\\)([A-Za-z]+)(?:\[[a-z, ]*\])?").expect("the pattern is a valid constant")
-        });
+        static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|\s)(?:@ ?|\\)([A-Za-z]+)(?:\[[a-z, ]*\])?"));
         let filled: Vec<bool> = TAG.split(text).map(|part| part.contains(char::is_alphanumeric)).collect();
         let tags = TAG.captures_iter(text).zip(&filled[1..]).filter(|(_, filled)| **filled);
         Self { has_text: filled.contains(&true), tags: tags.map(|(tag, _)| tag[1].to_lowercase()).collect() }

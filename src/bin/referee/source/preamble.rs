@@ -4,15 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::pattern;
+
 const MONTH: &str = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,2}|\w*(?:ary|ber|ust))\.?";
 /// Capitalised words that are common in preambles and are nobody's name.
 const NOT_NAMES: &str = "project assignment homework lab class header source file implementation definition definitions \
                          declaration declarations interface college university course section spring fall summer winter \
                          todo the this your name author date description of for";
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is a valid constant")
-}
 
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
     let numeric = r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|\d{1,2}/\d{1,4}";

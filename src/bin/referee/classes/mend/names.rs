@@ -11,6 +11,7 @@ use crate::assignment::MemberId;
 use crate::cpp::lexer::{self, Kind};
 use crate::cpp::{edit, preprocessor};
 use crate::spelling;
+use crate::text::pattern;
 
 /// The standard names that first-year code uses, after the header that declares them.
 const STANDARD: [(&str, &str); 9] = [
@@ -36,7 +37,7 @@ impl Error<'_> {
             let before = r"'(?:\w+::)*(\w+)' (?:was not declared|has not been declared|is not a member|does not name|in namespace)";
             let after =
                 r"(?:no member named|no type named|field named|undeclared identifier|unknown type name) '(\w+)'";
-            Regex::new(&format!("{before}|{after}")).expect("the pattern is a valid constant")
+            pattern(&format!("{before}|{after}"))
         });
         if self.message.starts_with("expected class") {
             let words = self.tokens_on_line().into_iter().filter(|token| token.kind == Kind::Word);

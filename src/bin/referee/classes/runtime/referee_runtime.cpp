@@ -388,6 +388,17 @@ void sendLog(int replies) {
     shared->used = 0;
 }
 
+// Another submission may have used up the user's processes, for the moment until it is stopped.
+pid_t forkPatiently() {
+    pid_t child = fork();
+    for (int tries = 0; child < 0 && tries < 250; ++tries) {
+        usleep(tickMs * 1000);
+        child = fork();
+    }
+    require(child >= 0, "fork");
+    return child;
+}
+
 int captureFile() {
     const int file = memfd_create("captured", 0);
     require(file >= 0 && fcntl(file, F_SETFL, O_APPEND) == 0, "memfd_create");
@@ -425,16 +436,15 @@ __attribute__((constructor(101))) void supervise() {
         shared->started = false;
         shared->caseOpen = true;
         require(ftruncate(printedFile, 0) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
-        const bool outOfTime = stalledMs > request->budgetMs;
-        const pid_t child = outOfTime ? -1 : fork();
+        if (stalledMs > request->budgetMs) {
+            logFault("budget", "", 0);
+            sendLog(replies);
+            break;
+        }
+        const pid_t child = forkPatiently();
         if (child == 0) {
             becomeWorker(replies);
             return;
-        }
-        if (child < 0) {
-            logFault(outOfTime ? "budget" : "processes", "", 0);
-            sendLog(replies);
-            break;
         }
         int status = 0;
         const char* exceeded = watch(child, status);
