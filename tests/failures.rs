@@ -11,9 +11,9 @@ use predicates::str::contains;
 
 use crate::support::{CLASS, Desk, SOLUTION, binary, is_running};
 
-/// A compiler that does `mishap` instead of compiling Rook.cpp.
-fn unlucky_compiler(desk: &Desk, mishap: &str) -> std::path::PathBuf {
-    let script = format!("#!/bin/sh\ncase \"$*\" in *Rook.cpp*) {mishap};; esac\nexec g++ \"$@\"\n");
+/// A compiler that does `mishap` when it is given `argument`.
+fn unlucky_compiler(desk: &Desk, argument: &str, mishap: &str) -> std::path::PathBuf {
+    let script = format!("#!/bin/sh\ncase \"$*\" in *{argument}*) {mishap};; esac\nexec g++ \"$@\"\n");
     let path = desk.write("tools/cxx", script);
     fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
     path
@@ -27,7 +27,7 @@ fn a_compiler_that_dies_gives_no_mark_and_replaces_no_result() {
     let earlier = ["results/pat.json", "feedback/pat.txt"].map(|file| desk.read(&format!("grades/{file}")));
     desk.copy(SOLUTION, "class/sam");
     for mishap in ["kill -9 $$", "echo 'g++: fatal error: Killed signal terminated program cc1plus' >&2; exit 1"] {
-        let compiler = unlucky_compiler(&desk, mishap);
+        let compiler = unlucky_compiler(&desk, "Rook.cpp", mishap);
         desk.referee(&["grade", "class"])
             .env("CXX", &compiler)
             .assert()
@@ -41,10 +41,18 @@ fn a_compiler_that_dies_gives_no_mark_and_replaces_no_result() {
 }
 
 #[test]
+fn an_older_compiler_is_used_without_the_flags_that_it_lacks() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    let older = unlucky_compiler(&desk, "-ftrivial-auto*|*-fuse-ld", "exec g++ -fno-such-flag \"$@\"");
+    desk.referee(&["check", "pat"]).env("CXX", older).assert().success();
+}
+
+#[test]
 fn a_failure_is_not_cached() {
     let desk = Desk::new();
     desk.copy(SOLUTION, "pat");
-    let compiler = unlucky_compiler(&desk, "[ -e nothing ] && kill -9 $$");
+    let compiler = unlucky_compiler(&desk, "Rook.cpp", "[ -e nothing ] && kill -9 $$");
     let healthy = (desk.read("tools/cxx"), fs::metadata(&compiler).unwrap().modified().unwrap());
     // The cache knows a compiler by its path, version and time, so to the cache these two are one.
     for (script, code) in [(healthy.0.replace("-e nothing", "-e Rook.cpp"), 3), (healthy.0.clone(), 0)] {

@@ -56,12 +56,12 @@ impl Kit {
         }
         let mut compile = flags(course_flags, &CHECKS);
         for flag in OPTIONAL_CHECKS {
-            if build("empty.cpp", &flags(&[], &["-c", "-Werror", flag]))?.succeeded {
+            if compiler.accepts(&["-c", flag])? {
                 compile.push(flag.to_owned());
             }
         }
-        let faster = flags(course_flags, &["-fuse-ld=gold"]);
-        let link = if build("empty.cpp", &faster)?.succeeded { faster } else { course_flags.to_vec() };
+        let faster = ["-fuse-ld=gold"];
+        let link = flags(course_flags, if compiler.accepts(&faster)? { &faster } else { &[] });
         Ok(Self { compile, link, runtime: runtime.output })
     }
 }

@@ -21,6 +21,13 @@ const OUT_OF_SPACE: [&str; 3] = ["No space left on device", "Disk quota exceeded
 const LINKER_TROUBLE: [&str; 6] =
     ["signal", "cannot find", "cannot execute", "cannot open", "Cannot allocate", "temporarily unavailable"];
 
+/// Whether the compiler failed only because it does not have a flag, or the linker that one names.
+pub fn is_unknown_flag(messages: &str) -> bool {
+    ["unrecognized", "unknown argument", "not supported", "unsupported", "invalid linker", "cannot find 'ld"]
+        .iter()
+        .any(|phrase| messages.contains(phrase))
+}
+
 pub fn of_failure(messages: &str, is_link: bool) -> Cause {
     static IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
         let located = r":\d+(:\d+)?: (error|Error|internal compiler error|sorry|(?<fatal>[Ff]atal error))";

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::cause::{self, Cause};
@@ -66,6 +66,27 @@ impl<'a> Compiler<'a> {
         let plain =
             if self.version().contains("clang") { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
         self.run(&files, &[flags, &[plain, "-I.", "-xc++", unit].map(str::to_owned)].concat(), limits)
+    }
+
+    /// Whether an empty program builds with these flags.
+    pub fn accepts(&self, flags: &[&str]) -> Result<bool> {
+        let answer = self.cache.get_or_make(&self.identity().with("accepts").with_all(flags), || {
+            let scratch = self.sandbox.scratch()?;
+            scratch.write("empty.cpp", "int main() {}")?;
+            let arguments: Vec<_> =
+                flags.iter().chain(&["-Werror", "empty.cpp"]).map(|&word| word.to_owned()).collect();
+            let finished = self.tool.run(self.sandbox, &scratch, &arguments, &Limits::COMPILE)?;
+            let (accepted, messages) =
+                (finished.ending == Ending::Exited(0), String::from_utf8_lossy(&finished.stderr));
+            // Any other failure must not be remembered as an answer.
+            ensure!(
+                accepted || cause::is_unknown_flag(&messages),
+                "the compiler cannot build an empty program: {}",
+                messages.trim()
+            );
+            Ok(vec![accepted.into()])
+        })?;
+        Ok(answer == [1])
     }
 
     pub fn link(&self, objects: &[&[u8]], flags: &[String]) -> Result<Built> {
