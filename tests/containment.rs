@@ -14,7 +14,8 @@ use crate::support::{Desk, SOLUTION, binary, charged, fixture, is_running, losse
 
 const SECRET: &str = "classified_words";
 const ORDINARY_USER: u32 = 65534;
-const HEADERS: &str = "csignal cstdio ctime fstream iostream netinet/in.h sys/prctl.h sys/stat.h unistd.h vector";
+const HEADERS: &str =
+    "csignal cstdio ctime fcntl.h fstream iostream netinet/in.h sys/prctl.h sys/stat.h unistd.h vector";
 const LAYERS: [&str; 4] = ["namespaces", "landlock", "seccomp", "user"];
 
 #[derive(Deserialize)]

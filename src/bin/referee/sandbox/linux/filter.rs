@@ -107,6 +107,13 @@ const OLD_METADATA: &[c_long] =
 #[cfg(not(target_arch = "x86_64"))]
 const OLD_METADATA: &[c_long] = &[];
 
+/// Each with the place of its flags.
+const OPENS: &[(c_long, u8)] = &[
+    (libc::SYS_openat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_open, 1),
+];
+
 const SIGNALS: &[c_long] = &[libc::SYS_tkill, libc::SYS_tgkill, libc::SYS_rt_sigqueueinfo, libc::SYS_rt_tgsigqueueinfo];
 /// Allowed only with a first argument of 0, which means the caller.
 const ON_ITSELF: &[c_long] = &[
@@ -158,6 +165,12 @@ pub fn seccomp(plan: &Plan) -> Result<()> {
     rules.insert(libc::SYS_clone, vec![when(0, SeccompCmpOp::MaskedEq(new_user), new_user)?]);
     if !has(Layer::Namespaces) {
         rules.extend(always(METADATA).chain(always(OLD_METADATA)));
+        // Before Linux 6.2, Landlock lets a file be truncated by an open that does not ask to write.
+        let mask = (libc::O_ACCMODE | libc::O_TRUNC) as u64;
+        for &(call, flags) in OPENS {
+            let truncating = [libc::O_TRUNC as u64, mask].map(|value| when(flags, SeccompCmpOp::MaskedEq(mask), value));
+            rules.insert(call, truncating.into_iter().collect::<Result<_>>()?);
+        }
         rules.insert(
             libc::SYS_ioctl,
             SET_FILE_FLAGS.into_iter().map(|request| when(1, SeccompCmpOp::Eq, request)).collect::<Result<_>>()?,
@@ -173,8 +186,8 @@ pub fn seccomp(plan: &Plan) -> Result<()> {
         );
     }
     refuse_x32()?;
-    // The C library has another way for both: clone3 hides its flags from a filter, and fallocate fills a disk at once.
-    refuse(always(&[libc::SYS_clone3]).collect(), libc::ENOSYS)?;
+    // The C library can do without these. The first two hide their flags from a filter; fallocate fills a disk at once.
+    refuse(always(&[libc::SYS_clone3, libc::SYS_openat2]).collect(), libc::ENOSYS)?;
     refuse(always(&[libc::SYS_fallocate]).collect(), libc::EOPNOTSUPP)?;
     refuse(rules, libc::EPERM)
 }
