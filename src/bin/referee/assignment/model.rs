@@ -194,6 +194,11 @@ impl Assignment {
         self.classes.iter().flat_map(|class| [class.header.as_str(), &class.source]).collect()
     }
 
+    /// `Class::name`, as checks name a member, a field or a constant.
+    pub fn subject(&self, class: ClassId, name: &str) -> String {
+        format!("{}::{name}", self.classes[class].name)
+    }
+
     /// `class`, then its base, and so on.
     pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         std::iter::successors(Some(class), |&class| self.classes[class].base)
@@ -242,6 +247,16 @@ impl Assignment {
         let correctness =
             self.members.iter().map(|member| member.points).chain([self.build_points, self.interface_points]);
         correctness.chain(documentation).chain(style).sum()
+    }
+}
+
+impl Parameter {
+    /// The values to try, plainest first. There are none for an object.
+    pub fn values(&self) -> &[Value] {
+        match &self.domain {
+            Domain::Values(_, values) => values,
+            Domain::Objects(_) => &[],
+        }
     }
 }
 

@@ -212,7 +212,7 @@ impl Assignment {
         if is_constructor && parameters.iter().any(|parameter| matches!(parameter.domain, Domain::Objects(_))) {
             return Err(mistake(&member.name, "a constructor that takes an object cannot be graded"));
         }
-        let subject = format!("{}::{name}", self.classes[class].name);
+        let subject = self.subject(class, &name);
         let has_longer =
             siblings.iter().any(|other| other.name == member.name && other.parameters.len() > parameters.len());
         let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
@@ -311,7 +311,7 @@ impl Assignment {
                 parameters[index].r#type.accepted.push(r#type.clone());
             }
             Allowance::Constexpr { constant } => {
-                let subject = |constant: &Constant| format!("{}::{}", self.classes[constant.class].name, constant.name);
+                let subject = |constant: &Constant| self.subject(constant.class, &constant.name);
                 let subjects: Vec<_> = self.constants.iter().map(subject).collect();
                 let id = find("constant", constant, subjects.iter().map(String::as_str).enumerate())?;
                 self.constants[id].may_be_constexpr = true;

@@ -39,13 +39,6 @@ pub fn generate(assignment: &Assignment) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-fn values_of(parameter: &Parameter) -> &[Value] {
-    match &parameter.domain {
-        Domain::Values(_, values) => values,
-        Domain::Objects(_) => &[],
-    }
-}
-
 fn object_parameters(member: &Member) -> impl Iterator<Item = ClassId> {
     member.parameters.iter().filter_map(|parameter| match parameter.domain {
         Domain::Objects(class) => Some(class),
@@ -67,7 +60,7 @@ impl Generator<'_> {
             false => (assignment.family(member.class), assignment.fields_of(member.class).collect()),
         };
         let states = fields.iter().map(|&field| assignment.fields[field].states.len());
-        let arguments = member.parameters.iter().map(|parameter| values_of(parameter).len().max(1));
+        let arguments = member.parameters.iter().map(|parameter| parameter.values().len().max(1));
         let sizes: Vec<_> = states.chain(arguments).chain([classes.len()]).collect();
         // With an object to pass, each row becomes many cases.
         let budget =
@@ -78,7 +71,7 @@ impl Generator<'_> {
             let chosen = |(&field, &index): (&FieldId, &usize)| (field, assignment.fields[field].states[index].clone());
             let state: State = fields.iter().zip(&row).map(chosen).collect();
             let mut next_slot = 1..;
-            let argument = |(parameter, &index): (&Parameter, &usize)| match values_of(parameter).get(index) {
+            let argument = |(parameter, &index): (&Parameter, &usize)| match parameter.values().get(index) {
                 Some(value) => Passed::Value(value.clone()),
                 None => Passed::Object(next_slot.next().unwrap_or_default()),
             };
@@ -133,7 +126,7 @@ impl Generator<'_> {
         let Some(constructor) = fullest else { return Ok(Vec::new()) };
         let argument = |parameter: &Parameter| {
             let field = assignment.fields_of(class).find(|&field| assignment.fields[field].parameter == parameter.name);
-            let choices = field.map_or(values_of(parameter), |field| &assignment.fields[field].states);
+            let choices = field.map_or(parameter.values(), |field| &assignment.fields[field].states);
             Passed::Value(field.and_then(|field| state.get(&field)).cloned().unwrap_or_else(|| self.any(choices)))
         };
         let arguments = assignment.members[constructor].parameters.iter().map(argument).collect();

@@ -187,7 +187,7 @@ impl<'a> Inspector<'a> {
             }),
             detail("access", weights.access, found, |found| access_fault(found.access, access)),
         ];
-        let subject = format!("{}::{name}", self.assignment.classes[class].name);
+        let subject = self.assignment.subject(class, name);
         let declaration = format!("{access}: {declaration}");
         Wanted { class, id: subject.clone(), subject, declaration, found: found.map(|found| &found.place), details }
     }

@@ -58,8 +58,8 @@ impl Program<'_> {
         let (assignment, budget) = (self.bench.assignment, &self.bench.budget);
         let request = protocol::request(cases, &assignment.run_limits, budget.left(), isolated);
         let mut finished = self.run_once(&request)?;
-        // A kill from outside does not come twice; one from the student's code does.
         let mut log = protocol::log(&finished.stdout);
+        // A kill from outside does not come twice; one from the student's code does.
         let was_killed = |reply: &Reply| matches!(reply, Reply::Failed(Fault::Signal(_)));
         if matches!(finished.ending, Ending::Signalled(_))
             || matches!(log.at_start, Some(Fault::Signal(_)))

@@ -3,33 +3,25 @@
 use std::mem::discriminant;
 
 use anyhow::Result;
-use pieces::calls::Value;
 
 use super::evidence::Failure;
 use super::script::{Case, Passed, Slot, Step};
 use super::trial::{Symptom, Trial};
-use crate::assignment::{Assignment, Domain, Parameter};
+use crate::assignment::{Assignment, Parameter};
 
 const MOST_ROUNDS: usize = 24;
 /// How many failures, and how many plainer values for an argument, are tried at once.
 const BREADTH: usize = 16;
 const PLAINER_VALUES: usize = 3;
 
-/// A parameter's values, plainest first.
-fn preferred(parameter: &Parameter) -> impl Iterator<Item = &Value> {
-    let values = match &parameter.domain {
-        Domain::Values(_, values) => &values[..],
-        Domain::Objects(_) => &[],
-    };
-    values.iter()
-}
-
 /// Smaller is plainer.
 fn size(assignment: &Assignment, steps: &[Step]) -> (usize, usize) {
     let of_step = |step: &Step| {
         let pairs = assignment.members[step.member].parameters.iter().zip(&step.arguments);
         let rank = |(parameter, passed): (&Parameter, &Passed)| {
-            1 + preferred(parameter)
+            1 + parameter
+                .values()
+                .iter()
                 .take_while(|&value| !matches!(passed, Passed::Value(given) if given == value))
                 .count()
         };
@@ -76,7 +68,7 @@ fn simpler(assignment: &Assignment, steps: &[Step]) -> Vec<Vec<Step>> {
             scripts.push(with(&[]));
         }
         for (position, parameter) in member.parameters.iter().enumerate() {
-            for value in preferred(parameter).take(PLAINER_VALUES).map(|value| Passed::Value(value.clone())) {
+            for value in parameter.values().iter().take(PLAINER_VALUES).map(|value| Passed::Value(value.clone())) {
                 let mut changed = step.clone();
                 changed.arguments[position] = value.clone();
                 scripts.push(with(&[changed]));

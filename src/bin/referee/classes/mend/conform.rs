@@ -49,7 +49,6 @@ impl Error<'_> {
     fn declare(&self) -> Option<Mend> {
         let (binding, assignment) = (self.binding, self.binding.assignment);
         let is_wanted = |name: &str| self.unknown_name() == Some(name);
-        let subject = |class: ClassId, name: &str| format!("{}::{name}", assignment.classes[class].name);
         for (id, member) in assignment.members.iter().enumerate().filter(|(id, _)| binding.member(*id).is_none()) {
             let no_match =
                 self.message.contains("no matching") && self.message.contains(&format!("{}(", member.subject));
@@ -61,11 +60,11 @@ impl Error<'_> {
         }
         let mut fields = assignment.fields.iter().enumerate().filter(|(id, _)| binding.field(*id).is_none());
         if let Some((_, field)) = fields.find(|(_, field)| is_wanted(&field.name)) {
-            return self.declare_in(field.class, &subject(field.class, &field.name), &field.declaration());
+            return self.declare_in(field.class, &assignment.subject(field.class, &field.name), &field.declaration());
         }
         let mut constants = assignment.constants.iter().enumerate().filter(|(id, _)| binding.constant(*id).is_none());
         let (_, constant) = constants.find(|(_, constant)| is_wanted(&constant.name))?;
-        self.declare_in(constant.class, &subject(constant.class, &constant.name), &constant.declaration())
+        self.declare_in(constant.class, &assignment.subject(constant.class, &constant.name), &constant.declaration())
     }
 
     /// Opens up a member or a constant that is more hidden than the assignment allows.
@@ -77,7 +76,7 @@ impl Error<'_> {
         });
         let constants = assignment.constants.iter().enumerate().filter_map(|(id, constant)| {
             let found = binding.constant(id)?;
-            let id = format!("{}::{}", assignment.classes[constant.class].name, constant.name);
+            let id = assignment.subject(constant.class, &constant.name);
             Some((id, &found.name, &found.place, found.access, constant.access))
         });
         let is_about_access = self.message.contains("private") || self.message.contains("protected");

@@ -81,15 +81,15 @@ fn redeclare(error: &Error<'_>, span: Span) -> Mend {
     let holder = error.member_declared_by(written);
     let words = lexer::code(written);
     let names = |name: &str| holder.is_none() && words.iter().any(|token| token.text == name);
-    let subject = |class: usize, name: &str| format!("{}::{name}", assignment.classes[class].name);
     let member = holder.map(|id| &assignment.members[id]).map(|member| (member.id.clone(), member.signature()));
     let fields =
         assignment.fields.iter().enumerate().filter(|(_, field)| names(&field.name) && !written.contains(") {"));
     let fields = fields.map(|(id, field)| {
-        (subject(field.class, &field.name), field_declaration(assignment, id, written.contains(['=', '{'])))
+        (assignment.subject(field.class, &field.name), field_declaration(assignment, id, written.contains(['=', '{'])))
     });
     let constants = assignment.constants.iter().filter(|constant| names(&constant.name) && !written.contains(") {"));
-    let constants = constants.map(|constant| (subject(constant.class, &constant.name), constant.declaration()));
+    let constants =
+        constants.map(|constant| (assignment.subject(constant.class, &constant.name), constant.declaration()));
     let (ids, texts): (Vec<_>, Vec<_>) =
         member.into_iter().chain(fields).chain(constants).map(|(id, text)| (id, text + ";")).unzip();
     let is_repeat = error.message.contains("overloaded")
