@@ -12,7 +12,7 @@ pub struct Sample {
     pub name: String,
     /// The kind of check that must fail. A correct sample has none.
     pub kind: Option<String>,
-    /// The member that holds the fault, where one does.
+    /// The member or the feature that holds the fault, where one does.
     pub holder: Option<String>,
     edits: Vec<Edit>,
 }
@@ -31,13 +31,17 @@ struct Edit {
     content: Option<String>,
 }
 
-/// The samples in the named files.
+/// The kings-gambit samples in the named files.
 pub fn load(files: &[&str]) -> Vec<Sample> {
+    load_for("kings-gambit", files)
+}
+
+pub fn load_for(assignment: &str, files: &[&str]) -> Vec<Sample> {
     #[derive(Deserialize)]
     struct File {
         sample: Vec<Sample>,
     }
-    let read = |name| fs::read_to_string(fixture(&format!("faults/kings-gambit/{name}.toml"))).unwrap();
+    let read = |name| fs::read_to_string(fixture(&format!("faults/{assignment}/{name}.toml"))).unwrap();
     files.iter().flat_map(|name| toml::from_str::<File>(&read(name)).unwrap().sample).collect()
 }
 

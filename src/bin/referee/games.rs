@@ -11,7 +11,66 @@ pub enum GameName {
     Battleships,
 }
 
+/// The feature that every game has, and that needs no scenario.
+pub const END_OF_INPUT: &str = "end-of-input";
+
+impl GameName {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SanChess => "san-chess",
+            Self::ConsoleChess => "console-chess",
+            Self::Battleships => "battleships",
+        }
+    }
+
+    /// What a rubric can give points for. Each may rely on those before it.
+    pub fn features(self) -> &'static [&'static str] {
+        match self {
+            Self::SanChess => &[
+                "opening",
+                "movement",
+                "captures",
+                "refusals",
+                "check",
+                "checkmate",
+                "stalemate",
+                "promotion",
+                "castling",
+                "en-passant",
+                "fen",
+                END_OF_INPUT,
+            ],
+            Self::ConsoleChess => &[
+                "movement",
+                "check",
+                "checkmate",
+                "stalemate",
+                "dead-position",
+                "promotion",
+                "castling",
+                "en-passant",
+                "undo",
+                "save",
+                END_OF_INPUT,
+            ],
+            Self::Battleships => &[
+                "menu",
+                "manual-placement",
+                "random-placement",
+                "shots",
+                "computer",
+                "grids",
+                "debug",
+                "winner",
+                "memory",
+                END_OF_INPUT,
+            ],
+        }
+    }
+}
+
 /// A game in progress.
+#[derive(Clone)]
 pub enum Game {
     SanChess(SanChess),
     ConsoleChess(ConsoleChess),

@@ -5,24 +5,38 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, ClassAssignment, Task};
 use crate::cache::{Cache, Key};
-use crate::classes::{Correctness, Rig};
+use crate::classes::{self, Correctness};
 use crate::cpp::Compiler;
 use crate::exit::{self, bad_input, is_bad_input};
-use crate::intake::{self, Handed, Submission};
-use crate::record::{self, Provenance, Record, Section, Status};
+use crate::intake::{self, Project, Submission};
+use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
-use crate::source;
+use crate::{console, source};
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub no_sandbox: bool,
+    pub compare: Compare,
+}
 
 pub struct Grader<'a> {
     assignment: &'a Assignment,
     sandbox: &'a Sandbox,
     cache: &'a Cache,
-    compiler: &'a Compiler<'a>,
-    /// Not made when every record is in the cache.
-    rig: OnceLock<Result<Rig<'a>>>,
+    settings: Settings,
+    equipment: Equipment<'a>,
 }
+
+enum Equipment<'a> {
+    /// The rig is not made when every record is in the cache.
+    Classes(&'a ClassAssignment, &'a Compiler<'a>, Box<OnceLock<Result<classes::Rig<'a>>>>),
+    Console(Box<console::Rig<'a>>),
+}
+
+/// The checks, and the remarks that cost nothing.
+type Marks = (Vec<Check>, Vec<String>);
 
 fn isolating_sandbox() -> Result<Sandbox> {
     let sandbox = Sandbox::probe()?;
@@ -37,15 +51,23 @@ fn isolating_sandbox() -> Result<Sandbox> {
     Ok(sandbox)
 }
 
-/// Sets up the cache, the sandbox and the compiler, and lends a grader to `work`.
+/// Sets up the cache, the sandbox and the tools, and lends a grader to `work`.
 pub fn with_grader<T>(
     assignment: &Assignment,
-    no_sandbox: bool,
+    settings: Settings,
     work: impl FnOnce(&Grader<'_>) -> Result<T>,
 ) -> Result<T> {
-    let (cache, sandbox) = (Cache::open()?, if no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? });
-    let compiler = Compiler::find(&sandbox, &cache, assignment.compile_limits)?;
-    work(&Grader { assignment, sandbox: &sandbox, cache: &cache, compiler: &compiler, rig: OnceLock::new() })
+    let (cache, sandbox) =
+        (&Cache::open()?, &if settings.no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? });
+    let compiler;
+    let equipment = match &assignment.task {
+        Task::Classes(classes) => {
+            compiler = Compiler::find(sandbox, cache, classes.compile_limits)?;
+            Equipment::Classes(classes, &compiler, Box::default())
+        }
+        Task::Console(console) => Equipment::Console(Box::new(console::Rig::new(console, sandbox, settings.compare)?)),
+    };
+    work(&Grader { assignment, sandbox, cache, settings, equipment })
 }
 
 /// Tells one build of the grader from another, since a new one may mark differently.
@@ -55,13 +77,8 @@ fn own_identity() -> Result<String> {
 }
 
 impl Grader<'_> {
-    fn rig(&self) -> Result<&Rig<'_>> {
-        let rig = self.rig.get_or_init(|| Rig::new(self.assignment, self.sandbox, self.compiler));
-        rig.as_ref().map_err(|error| if is_bad_input(error) { bad_input(error) } else { anyhow!("{error:#}") })
-    }
-
     /// A record with no marks in it.
-    fn blank(&self, submission: &Submission, submission_hash: String) -> Record {
+    fn blank(&self, submission: &Submission) -> Record {
         let assignment = self.assignment;
         Record {
             schema: record::SCHEMA,
@@ -76,46 +93,65 @@ impl Grader<'_> {
             notes: Vec::new(),
             error: None,
             provenance: Provenance {
-                submission_hash,
+                submission_hash: String::new(),
                 assignment_hash: assignment.hash.clone(),
                 seed: assignment.seed,
-                compiler: self.compiler.version().to_owned(),
+                compiler: String::new(),
                 sandbox: self.sandbox.level(),
                 referee: env!("CARGO_PKG_VERSION").to_owned(),
+                language: None,
+                compare: None,
             },
         }
     }
 
-    fn mark(&self, submission: &Submission, handed: &Handed) -> Result<Record> {
-        let Correctness { mut checks, warnings } = self.rig()?.grade(handed)?;
-        let (reviewed, notes) = source::review(self.assignment, &handed.files, warnings);
-        checks.extend(reviewed);
-        let renames = handed.renamed.iter().map(|(name, used)| format!("used {used} as {name}"));
-        Ok(Record {
-            status: Status::Graded,
-            score: Some(checks.iter().map(|check| check.score).sum()),
-            sections: Section::totals(&checks),
-            checks,
-            notes,
-            repairs: handed.repairs.iter().cloned().chain(renames).collect(),
-            ..self.blank(submission, handed.hash())
-        })
+    /// The checks and notes that `mark` gives, unless the cache has them for these inputs.
+    fn remembered(&self, key: Key, inputs: &Provenance, mark: impl FnOnce() -> Result<Marks>) -> Result<Marks> {
+        let key = key.with(own_identity()?).with(serde_json::to_vec(inputs)?);
+        Ok(serde_json::from_slice(&self.cache.get_or_make(&key, || Ok(serde_json::to_vec(&mark()?)?))?)?)
     }
 
-    fn remembered(&self, submission: &Submission, handed: &Handed) -> Result<Record> {
-        let inputs = [own_identity()?, self.assignment.hash.clone(), handed.hash(), self.sandbox.level()];
-        let key: Key = self.compiler.identity().with_all(inputs);
-        let stored = self.cache.get_or_make(&key, || Ok(serde_json::to_vec(&self.mark(submission, handed)?)?))?;
-        Ok(Record { submission: submission.id.clone(), ..serde_json::from_slice(&stored)? })
+    /// Fills in what the record says about its inputs as that becomes known, and gives the marks.
+    fn mark(&self, submission: &Submission, record: &mut Record) -> Result<Marks> {
+        match &self.equipment {
+            Equipment::Classes(assignment, compiler, rig) => {
+                record.provenance.compiler = compiler.version().to_owned();
+                let handed = intake::select(submission, &assignment.files())?;
+                record.provenance.submission_hash = handed.hash();
+                let renames = handed.renamed.iter().map(|(name, used)| format!("used {used} as {name}"));
+                record.repairs.extend(handed.repairs.iter().cloned().chain(renames));
+                self.remembered(compiler.identity(), &record.provenance, || {
+                    let rig = rig.get_or_init(|| classes::Rig::new(assignment, self.sandbox, compiler)).as_ref();
+                    let rig =
+                        rig.map_err(|error| if is_bad_input(error) { bad_input(error) } else { anyhow!("{error:#}") })?;
+                    let Correctness { checks, warnings } = rig.grade(&handed)?;
+                    let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
+                    Ok(([checks, reviewed].concat(), notes))
+                })
+            }
+            Equipment::Console(rig) => {
+                let project = Project::read(&submission.folder)?;
+                (record.provenance.submission_hash, record.provenance.compare) =
+                    (project.hash(), Some(self.settings.compare));
+                let plan = rig.plan(&project)?;
+                (record.provenance.compiler, record.provenance.language) =
+                    (plan.tools.clone(), plan.language().map(str::to_owned));
+                record.repairs.extend(plan.repairs.clone());
+                self.remembered(Key::default(), &record.provenance, || rig.grade(&project, &plan))
+            }
+        }
     }
 
     /// The grader's own failure gives a record that says so. Only a fault in the assignment is an error.
     pub fn grade(&self, submission: &Submission) -> Result<Record> {
-        let handed = intake::select(submission, &self.assignment.files());
-        let hash = handed.as_ref().map(Handed::hash).unwrap_or_default();
-        handed.and_then(|handed| self.remembered(submission, &handed)).or_else(|error| match is_bad_input(&error) {
-            true => Err(error),
-            false => Ok(Record { error: Some(format!("{error:#}")), ..self.blank(submission, hash) }),
-        })
+        let mut record = self.blank(submission);
+        match self.mark(submission, &mut record) {
+            Ok((checks, notes)) => {
+                let (score, sections) = (Some(checks.iter().map(|check| check.score).sum()), Section::totals(&checks));
+                Ok(Record { status: Status::Graded, score, sections, checks, notes, ..record })
+            }
+            Err(error) if is_bad_input(&error) => Err(error),
+            Err(error) => Ok(Record { error: Some(format!("{error:#}")), ..record }),
+        }
     }
 }

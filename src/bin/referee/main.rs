@@ -4,6 +4,7 @@ mod assignment;
 mod cache;
 mod classes;
 mod commands;
+mod console;
 mod cpp;
 mod exit;
 mod files;

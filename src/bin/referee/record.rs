@@ -7,6 +7,8 @@ use crate::points::Points;
 pub const SCHEMA: u32 = 1;
 /// The detail of a location that stands for a whole file that was not handed in.
 pub const ABSENT_FILE: &str = "the file is missing or empty";
+/// Why the features of a console program that does not build or start are blocked.
+pub const UNPLAYABLE: &str = "the program cannot be played";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -45,6 +47,21 @@ pub struct Provenance {
     pub compiler: String,
     pub sandbox: String,
     pub referee: String,
+    /// How a console program was built and started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compare: Option<Compare>,
+}
+
+/// How closely a console program is held to the reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Compare {
+    /// The rules and the exact wording
+    Exact,
+    /// The rules alone; the wording points are given
+    Essentials,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +77,7 @@ pub enum Kind {
     Build,
     Interface,
     Behaviour,
+    Scenario,
     Documentation,
     Style,
 }
@@ -70,6 +88,7 @@ impl Kind {
             Self::Build => "build",
             Self::Interface => "interface",
             Self::Behaviour => "behaviour",
+            Self::Scenario => "scenario",
             Self::Documentation => "documentation",
             Self::Style => "style",
         }
@@ -77,7 +96,7 @@ impl Kind {
 
     fn section(self) -> &'static str {
         match self {
-            Self::Build | Self::Interface | Self::Behaviour => "correctness",
+            Self::Build | Self::Interface | Self::Behaviour | Self::Scenario => "correctness",
             Self::Documentation | Self::Style => self.name(),
         }
     }
@@ -117,6 +136,12 @@ pub struct Finding {
     pub actual: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
+    /// The other rules of a feature that are broken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub also: Option<String>,
+    /// The game that showed it, where a program makes random choices.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub locations: Vec<Location>,
 }
@@ -165,6 +190,10 @@ impl Check {
         };
         let (id, section) = (format!("{}/{name}", kind.name()), kind.section().to_owned());
         Self { id, kind, subject: subject.to_owned(), section, status, score, max_score, finding }
+    }
+
+    pub fn in_section(self, section: &str) -> Self {
+        Self { section: section.to_owned(), ..self }
     }
 
     pub fn lost(&self) -> Points {

@@ -5,6 +5,7 @@ use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
 use super::MANIFEST;
+use super::checked::Checked;
 use crate::exit::bad_input;
 use crate::{spelling, text};
 
@@ -21,9 +22,7 @@ impl Folder {
         let names: Vec<&str> = BUILT_IN.dirs().filter_map(|folder| folder.path().to_str()).collect();
         let path = Path::new(name_or_path);
         if names.contains(&name_or_path) {
-            let is_graded = BUILT_IN.contains(path.join(MANIFEST));
-            let advice = || bad_input(format!("{name_or_path} can be played and replayed, but not graded"));
-            is_graded.then(|| Self::BuiltIn(name_or_path.to_owned())).ok_or_else(advice)
+            Ok(Self::BuiltIn(name_or_path.to_owned()))
         } else if path.is_dir() {
             Ok(Self::OnDisk(path.to_owned()))
         } else if let Some(folder) = path.parent().filter(|_| path.ends_with(MANIFEST)) {
@@ -39,6 +38,14 @@ impl Folder {
             Self::BuiltIn(name) => format!("{name}/{file}"),
             Self::OnDisk(folder) => folder.join(file).display().to_string(),
         }
+    }
+
+    /// Reads a file and checks it. A mistake is reported with its line.
+    pub(super) fn parse<T>(&self, file: &str, check: impl FnOnce(&str) -> Checked<T>) -> Result<T> {
+        let text = self.read(file)?;
+        check(&text).map_err(|mistake| {
+            bad_input(format!("{}:{}: {}", self.describe(file), text::line_of(&text, mistake.offset), mistake.cause))
+        })
     }
 
     pub fn read(&self, file: &str) -> Result<String> {

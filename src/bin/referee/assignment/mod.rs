@@ -1,45 +1,82 @@
 //! `assignment.toml`, validated once into types.
 
+mod checked;
+mod classes;
+pub mod console;
 mod folder;
-mod model;
-mod schema;
-mod validate;
 
 use anyhow::Result;
+use serde::Deserialize;
+use toml::Spanned;
 
 use crate::cache::Key;
-use crate::exit::bad_input;
-use crate::text;
-use folder::Folder;
-pub use model::*;
+use crate::points::Points;
+use checked::{Checked, Name, find, mistake};
+pub use classes::model::*;
+use console::ConsoleAssignment;
+pub use folder::Folder;
 
-const MANIFEST: &str = "assignment.toml";
+pub const MANIFEST: &str = "assignment.toml";
+const FORMAT: u32 = 1;
 
-/// A mistake in `assignment.toml`, at a byte offset.
-struct Mistake {
-    offset: usize,
-    cause: String,
+pub struct Assignment {
+    pub name: String,
+    /// Of every file that decides a mark.
+    pub hash: String,
+    pub seed: u64,
+    pub folder: Folder,
+    pub task: Task,
 }
 
-impl From<toml::de::Error> for Mistake {
-    fn from(error: toml::de::Error) -> Self {
-        Self { offset: error.span().map_or(0, |span| span.start), cause: error.message().trim().to_owned() }
+/// What students write.
+pub enum Task {
+    Classes(Box<ClassAssignment>),
+    Console(Box<ConsoleAssignment>),
+}
+
+/// The keys that every kind has.
+#[derive(Deserialize)]
+struct Heading {
+    name: String,
+    kind: Name,
+    #[serde(default)]
+    seed: u64,
+}
+
+fn heading(text: &str) -> Checked<Heading> {
+    /// Read first, so that a file from a later release is refused for its version and not for a key.
+    #[derive(Deserialize)]
+    struct Version {
+        format: Spanned<u32>,
     }
+    let Version { format } = toml::from_str(text)?;
+    if *format.get_ref() != FORMAT {
+        return Err(mistake(&format, format!("this release reads format {FORMAT}, not {format}; upgrade referee")));
+    }
+    let heading: Heading = toml::from_str(text)?;
+    find("kind of assignment", &heading.kind, ["classes", "console"].into_iter().enumerate())?;
+    Ok(heading)
 }
 
 impl Assignment {
     /// Loads a built-in assignment by name, or the one in a folder.
     pub fn load(name_or_path: &str) -> Result<Self> {
         let folder = Folder::find(name_or_path)?;
-        let manifest = folder.read(MANIFEST)?;
-        let located = |mistake: Mistake| {
-            let line = text::line_of(&manifest, mistake.offset);
-            bad_input(format!("{}:{line}: {}", folder.describe(MANIFEST), mistake.cause))
+        let Heading { name, kind, seed } = folder.parse(MANIFEST, heading)?;
+        let key = Key::default().with(folder.read(MANIFEST)?);
+        let (key, task) = if kind.get_ref() == "classes" {
+            let classes = classes::load(&folder)?;
+            (key.with_all(classes.solution.values()), Task::Classes(Box::new(classes)))
+        } else {
+            (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
         };
-        let mut assignment = validate::assignment(&manifest).map_err(located)?;
-        let read = |file: &str| Ok((file.to_owned(), folder.read(&format!("solution/{file}"))?));
-        assignment.solution = assignment.files().into_iter().map(read).collect::<Result<_>>()?;
-        assignment.hash = Key::default().with(&manifest).with_all(assignment.solution.values()).hex();
-        Ok(assignment)
+        Ok(Self { name, hash: key.hex(), seed, folder, task })
+    }
+
+    pub fn max_score(&self) -> Points {
+        match &self.task {
+            Task::Classes(classes) => classes.max_score(),
+            Task::Console(console) => console.max_score(),
+        }
     }
 }

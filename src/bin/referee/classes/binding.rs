@@ -1,13 +1,13 @@
 //! Matches what the assignment asks for with what the student declared, slips included.
 
-use crate::assignment::{Assignment, ClassId, FieldId, Member, MemberId};
+use crate::assignment::{ClassAssignment, ClassId, FieldId, Member, MemberId};
 use crate::cpp::Sources;
 use crate::cpp::lexer::{self, Kind};
 use crate::cpp::outline::{Body, Class, Function, Outline, Variable};
 use crate::spelling;
 
 pub struct Binding<'a> {
-    pub assignment: &'a Assignment,
+    pub assignment: &'a ClassAssignment,
     pub sources: Sources,
     pub outline: Outline,
 }
@@ -23,7 +23,7 @@ fn distance(function: &Function, member: &Member) -> (usize, usize) {
 }
 
 impl<'a> Binding<'a> {
-    pub fn new(assignment: &'a Assignment, sources: Sources) -> Self {
+    pub fn new(assignment: &'a ClassAssignment, sources: Sources) -> Self {
         Self { assignment, outline: Outline::of(&sources), sources }
     }
 

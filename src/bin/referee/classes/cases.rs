@@ -8,7 +8,7 @@ use pieces::calls::Value;
 
 use super::combinations::cover;
 use super::script::{Case, Passed, Slot, Step, value_in};
-use crate::assignment::{Assignment, ClassId, Domain, FieldId, Member, MemberId, Parameter};
+use crate::assignment::{ClassAssignment, ClassId, Domain, FieldId, Member, MemberId, Parameter};
 
 /// A member is tried about as often as it is worth.
 const CASES_PER_POINT: f64 = 250.0;
@@ -19,12 +19,12 @@ const CALLS_PER_SEQUENCE: usize = 12;
 type State = BTreeMap<FieldId, Value>;
 
 struct Generator<'a> {
-    assignment: &'a Assignment,
+    assignment: &'a ClassAssignment,
     random: Random,
 }
 
 /// Each member's own cases, shuffled so that any run of them is a fair sample, then the sequences.
-pub fn generate(assignment: &Assignment) -> Result<Vec<Case>> {
+pub fn generate(assignment: &ClassAssignment) -> Result<Vec<Case>> {
     let mut generator = Generator { assignment, random: Random::new(assignment.seed) };
     let mut cases = Vec::new();
     for member in 0..assignment.members.len() {

@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use super::binding::Binding;
-use crate::assignment::{Assignment, ClassId, Domain, FieldId, MemberId, Scalar, Type};
+use crate::assignment::{ClassAssignment, ClassId, Domain, FieldId, MemberId, Scalar, Type};
 use crate::cpp::Sources;
 use crate::cpp::outline::{Class, Function};
 
@@ -58,7 +58,7 @@ fn evaluate(scalar: Scalar, expression: &str) -> String {
     format!("{type} referee_value = {expression}; ({}(), referee_value);", answer(scalar))
 }
 
-fn wanted_probes(assignment: &Assignment) -> Vec<Probe> {
+fn wanted_probes(assignment: &ClassAssignment) -> Vec<Probe> {
     let mut probes = Vec::new();
     for class in 0..assignment.classes.len() {
         let members = assignment.constructors_of(class).chain(assignment.methods_of(class));

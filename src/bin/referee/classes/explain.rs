@@ -9,7 +9,7 @@ use super::program::Program;
 use super::protocol::Answer;
 use super::script::{self, Step};
 use super::trial::Symptom;
-use crate::assignment::{Assignment, MemberId};
+use crate::assignment::{ClassAssignment, MemberId};
 use crate::record::{Finding, Judgement};
 use crate::visible;
 
@@ -19,7 +19,7 @@ const NEAR_MISS: usize = 10;
 const WITHHELD: &str = "some other text";
 
 /// Without `may_quote` the run had the solution's code in it, so text that the student's code chose is withheld.
-pub fn finding(assignment: &Assignment, failure: &Failure, may_quote: bool) -> Finding {
+pub fn finding(assignment: &ClassAssignment, failure: &Failure, may_quote: bool) -> Finding {
     let shown = |actual: String, expected: &str| match visible::clipped(&actual, LONGEST_SHOWN) {
         actual if may_quote || strsim::levenshtein(&actual, expected) <= NEAR_MISS => actual,
         _ => WITHHELD.to_owned(),

@@ -7,7 +7,7 @@ use pieces::calls::Value;
 use super::binding::Binding;
 use super::driver::Probe;
 use super::mend::Mended;
-use crate::assignment::{Access, Assignment, ClassId, FieldId, MemberId};
+use crate::assignment::{Access, ClassAssignment, ClassId, FieldId, MemberId};
 use crate::cpp::outline::{Function, Place, Variable};
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 
@@ -26,7 +26,7 @@ struct Wanted<'a> {
 }
 
 struct Inspector<'a> {
-    assignment: &'a Assignment,
+    assignment: &'a ClassAssignment,
     binding: &'a Binding<'a>,
     facts: &'a BTreeMap<Probe, Value>,
 }

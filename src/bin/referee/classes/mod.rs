@@ -26,7 +26,7 @@ use std::ops::Deref;
 
 use anyhow::Result;
 
-use crate::assignment::Assignment;
+use crate::assignment::ClassAssignment;
 use crate::cpp::Compiler;
 use crate::intake::Handed;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
@@ -37,7 +37,7 @@ use build::Kit;
 
 /// Everything that is the same for all submissions.
 pub struct Rig<'a> {
-    assignment: &'a Assignment,
+    assignment: &'a ClassAssignment,
     sandbox: &'a Sandbox,
     compiler: &'a Compiler<'a>,
     kit: Kit,
@@ -66,7 +66,7 @@ impl<'a> Deref for Bench<'a> {
 }
 
 impl<'a> Rig<'a> {
-    pub fn new(assignment: &'a Assignment, sandbox: &'a Sandbox, compiler: &'a Compiler<'a>) -> Result<Self> {
+    pub fn new(assignment: &'a ClassAssignment, sandbox: &'a Sandbox, compiler: &'a Compiler<'a>) -> Result<Self> {
         let (kit, cases) = (Kit::new(compiler, &assignment.flags)?, cases::generate(assignment)?);
         Ok(Self {
             assignment,

@@ -48,7 +48,7 @@ impl Program<'_> {
             program: Path::new(PROGRAM),
             arguments: &[],
             scratch: &scratch,
-            toolchain: bench.compiler.path(),
+            toolchain: bench.compiler.toolchain(),
             limits: &limits,
         };
         bench.sandbox.run(&job).inspect(|finished| bench.budget.spend(finished.cpu))

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pieces::calls::{Argument, Session, Statement, Value};
 
-use crate::assignment::{Assignment, ClassId, FieldId, MemberId};
+use crate::assignment::{ClassAssignment, ClassId, FieldId, MemberId};
 use crate::exit::bad_input;
 
 /// Objects are numbered in the order in which a script constructs them.
@@ -62,11 +62,11 @@ pub fn value_in(state: &[Reading], slot: Slot, field: FieldId) -> Option<&Value>
 
 impl Step {
     /// The call that shows a field.
-    pub fn getter(assignment: &Assignment, slot: Slot, class: ClassId, field: FieldId) -> Self {
+    pub fn getter(assignment: &ClassAssignment, slot: Slot, class: ClassId, field: FieldId) -> Self {
         Self { slot, class, member: assignment.fields[field].getter, arguments: Vec::new() }
     }
 
-    pub fn statement(&self, assignment: &Assignment) -> Statement {
+    pub fn statement(&self, assignment: &ClassAssignment) -> Statement {
         let member = &assignment.members[self.member];
         let argument = |passed: &Passed| match passed {
             Passed::Value(value) => Argument::Value(value.clone()),
@@ -82,13 +82,13 @@ impl Step {
 }
 
 /// The script as `referee replay` and C++ both read it.
-pub fn render(assignment: &Assignment, steps: &[Step]) -> String {
+pub fn render(assignment: &ClassAssignment, steps: &[Step]) -> String {
     steps.iter().map(|step| format!("{}\n", step.statement(assignment))).collect()
 }
 
 impl Case {
     /// Asks the reference what `steps` should do.
-    pub fn new(assignment: &Assignment, steps: Vec<Step>, subject: Option<MemberId>) -> Result<Self> {
+    pub fn new(assignment: &ClassAssignment, steps: Vec<Step>, subject: Option<MemberId>) -> Result<Self> {
         let mut session = Session::default();
         let mut run = |step: &Step| {
             let statement = step.statement(assignment);

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::evidence::Failure;
 use super::script::{Case, Passed, Slot, Step};
 use super::trial::{Symptom, Trial};
-use crate::assignment::{Assignment, Parameter};
+use crate::assignment::{ClassAssignment, Parameter};
 
 const MOST_ROUNDS: usize = 24;
 /// How many failures, and how many plainer values for an argument, are tried at once.
@@ -15,7 +15,7 @@ const BREADTH: usize = 16;
 const PLAINER_VALUES: usize = 3;
 
 /// Smaller is plainer.
-fn size(assignment: &Assignment, steps: &[Step]) -> (usize, usize) {
+fn size(assignment: &ClassAssignment, steps: &[Step]) -> (usize, usize) {
     let of_step = |step: &Step| {
         let pairs = assignment.members[step.member].parameters.iter().zip(&step.arguments);
         let rank = |(parameter, passed): (&Parameter, &Passed)| {
@@ -50,7 +50,7 @@ fn without_object(steps: &[Step], slot: Slot, heir: Option<Slot>) -> Vec<Step> {
     kept.map(moved).collect()
 }
 
-fn simpler(assignment: &Assignment, steps: &[Step]) -> Vec<Vec<Step>> {
+fn simpler(assignment: &ClassAssignment, steps: &[Step]) -> Vec<Vec<Step>> {
     let mut scripts = Vec::new();
     let Some(last) = steps.last() else { return scripts };
     for (index, step) in steps.iter().enumerate() {

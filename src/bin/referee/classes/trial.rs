@@ -8,7 +8,7 @@ use super::fault::Fault;
 use super::program::Program;
 use super::protocol::{Answer, Call, Reply};
 use super::script::{Case, Expectation, Reading, Step};
-use crate::assignment::{Assignment, Domain, Member, Parameter};
+use crate::assignment::{ClassAssignment, Domain, Member, Parameter};
 use crate::cpp::outline;
 
 /// How the value of a field is found out after each call.
@@ -64,7 +64,7 @@ impl<'a> Trial<'a> {
         Self { program, observers, spellings: vec![None; assignment.members.len()] }
     }
 
-    pub fn assignment(&self) -> &'a Assignment {
+    pub fn assignment(&self) -> &'a ClassAssignment {
         self.program.bench.assignment
     }
 

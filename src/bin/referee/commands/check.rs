@@ -33,7 +33,7 @@ impl Check {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
         let submission = Submission::open(&self.path)?;
-        let record = with_grader(&assignment, self.grading.no_sandbox, |grader| grader.grade(&submission))?;
+        let record = with_grader(&assignment, self.grading.settings(), |grader| grader.grade(&submission))?;
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
             Format::Text => anstream::stdout().write_all(report::text::render(&record).as_bytes()),

@@ -1,12 +1,13 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, Task};
 use crate::cache::Cache;
 use crate::classes::Rig;
-use crate::cpp::{self, Compiler};
+use crate::console::{Language, Toolchains};
+use crate::cpp::Compiler;
 use crate::exit::Exit;
 use crate::sandbox::{Layer, Limits, Sandbox};
 use crate::visible;
@@ -51,6 +52,7 @@ fn needed<T>(page: &mut String, name: &str, part: Result<T>, detail: impl Fn(&T)
 impl Doctor {
     pub fn run(self) -> Result<Exit> {
         let (sandbox, assignment) = (Sandbox::probe()?, Assignment::load(super::DEFAULT_ASSIGNMENT)?);
+        let Task::Classes(assignment) = assignment.task else { bail!("the default assignment has no classes") };
         let mut page = String::new();
         let cache = needed(&mut page, "cache", Cache::open(), |cache| cache.folder().display().to_string());
         let compiler = cache.as_ref().and_then(|cache| {
@@ -59,11 +61,10 @@ impl Doctor {
                 .and_then(|compiler| Rig::new(&assignment, &sandbox, &compiler).map(|_| compiler.version().to_owned()));
             needed(&mut page, "C++ compiler", proven, String::clone)
         });
-        match cpp::Tool::find(&sandbox, "CC", "gcc") {
-            Ok(tool) => row(&mut page, "C compiler", "ok", &tool.version),
-            Err(cause) => {
-                row(&mut page, "C compiler", "missing", &format!("{cause:#}. C++ assignments do not need it."))
-            }
+        let toolchains = Toolchains::new(&sandbox);
+        for language in Language::ALL.into_iter().filter(|&language| language != Language::Cpp) {
+            let name = if language == Language::C { "C compiler" } else { language.name() };
+            needed(&mut page, name, toolchains.get(language), |installed| installed.version.clone());
         }
         for layer in Layer::ALL {
             let (purpose, remedy) = describe(layer);

@@ -45,7 +45,7 @@ impl Grade {
         let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(class.submissions.len() as u64).with_style(style);
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
-        let graded = with_grader(&assignment, self.grading.no_sandbox, |grader| {
+        let graded = with_grader(&assignment, self.grading.settings(), |grader| {
             progress.tick();
             let grade = |submission| {
                 let record = grader.grade(submission)?;

@@ -3,6 +3,7 @@
 mod check;
 mod doctor;
 mod grade;
+mod handout;
 mod output;
 mod play;
 mod replay;
@@ -11,6 +12,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::exit::Exit;
+use crate::grader::Settings;
+use crate::record::Compare;
 
 /// An autograder for programming courses that charges each fault once.
 #[derive(Parser)]
@@ -29,6 +32,7 @@ enum Command {
     Grade(grade::Grade),
     Replay(replay::Replay),
     Play(play::Play),
+    Handout(handout::Handout),
     Doctor(doctor::Doctor),
 }
 
@@ -39,6 +43,7 @@ impl Cli {
             Command::Grade(command) => command.run(),
             Command::Replay(command) => command.run(),
             Command::Play(command) => command.run(),
+            Command::Handout(command) => command.run(),
             Command::Doctor(command) => command.run(),
         }
     }
@@ -50,7 +55,16 @@ struct Grading {
     /// A built-in assignment, or a folder that holds assignment.toml
     #[arg(short, long, value_name = "A", default_value = DEFAULT_ASSIGNMENT)]
     assignment: String,
+    /// For a console program: whether its exact wording counts
+    #[arg(long, value_enum, default_value_t = Compare::Exact)]
+    compare: Compare,
     /// Run student code with your own rights, under limits but with no isolation
     #[arg(long)]
     no_sandbox: bool,
+}
+
+impl Grading {
+    fn settings(&self) -> Settings {
+        Settings { no_sandbox: self.no_sandbox, compare: self.compare }
+    }
 }

@@ -28,6 +28,14 @@ pub fn is_unknown_flag(messages: &str) -> bool {
         .any(|phrase| messages.contains(phrase))
 }
 
+/// For any language's build, where a failure that is not understood is the code's.
+pub fn is_the_machines(messages: &str) -> bool {
+    let signs =
+        ["Killed signal", "cannot execute", "temporarily unavailable", "Error occurred during initialization of VM"];
+    of_failure(messages, false) == Cause::Machine
+        && OUT_OF_SPACE.iter().chain(&signs).any(|sign| messages.contains(sign))
+}
+
 pub fn of_failure(messages: &str, is_link: bool) -> Cause {
     static IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
         let located = r":\d+(:\d+)?: (error|Error|internal compiler error|sorry|(?<fatal>[Ff]atal error))";

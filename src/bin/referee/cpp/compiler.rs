@@ -1,6 +1,5 @@
 //! Runs the C++ compiler in the sandbox, and remembers what it said.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -9,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cause::{self, Cause};
 use super::{Sources, Tool, preprocessor};
 use crate::cache::{Cache, Key};
-use crate::sandbox::{Ending, Limit, Limits, Sandbox};
+use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
 use crate::visible;
 
 const OUTPUT: &str = "referee.out";
@@ -42,14 +41,14 @@ impl<'a> Compiler<'a> {
         &self.tool.version
     }
 
-    pub fn path(&self) -> &Path {
-        &self.tool.program
+    pub fn toolchain(&self) -> &Toolchain {
+        &self.tool.toolchain
     }
 
     /// Tells one compiler from another in the cache.
     pub fn identity(&self) -> Key {
-        let modified = self.path().metadata().and_then(|about| about.modified()).ok();
-        Key::default().with(format!("{:?} {:?} {} {modified:?}", self.path(), self.tool.leading, self.version()))
+        let modified = self.tool.program.metadata().and_then(|about| about.modified()).ok();
+        Key::default().with(format!("{:?} {:?} {} {modified:?}", self.tool.program, self.tool.leading, self.version()))
     }
 
     /// Compiles `unit` with only the files that it includes beside it. `flags` choose `-c` or `-E`.

@@ -1,6 +1,6 @@
 //! C++: its compiler and its syntax. Nothing here knows about an assignment.
 
-mod cause;
+pub mod cause;
 mod compiler;
 pub mod diagnostics;
 pub mod edit;

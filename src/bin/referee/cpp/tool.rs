@@ -5,23 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::sandbox::{Ending, Finished, Job, Limits, Sandbox, Scratch};
+use crate::sandbox::{Ending, Finished, Job, Limits, Sandbox, Scratch, Toolchain, locate};
 
 pub struct Tool {
     pub program: PathBuf,
     /// Words that followed the program in its variable.
     pub leading: Vec<String>,
     pub version: String,
-}
-
-fn locate(name: &str) -> Option<PathBuf> {
-    // A ccache link would need its own cache and configuration, which the sandbox hides.
-    let is_real = |path: &PathBuf| path.is_file() && !path.canonicalize().is_ok_and(|real| real.ends_with("ccache"));
-    let found = match name.contains('/') {
-        true => Some(PathBuf::from(name)).filter(|path| path.is_file()),
-        false => env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_real),
-    }?;
-    Some(std::path::absolute(&found).ok()?.parent()?.canonicalize().ok()?.join(found.file_name()?))
+    pub toolchain: Toolchain,
 }
 
 impl Tool {
@@ -36,8 +27,9 @@ impl Tool {
             if Path::new(&command).is_file() { vec![&command] } else { command.split_whitespace().collect() };
         let words = words.strip_prefix(&["ccache"]).filter(|rest| !rest.is_empty()).unwrap_or(&words);
         let program = locate(words[0]).with_context(|| format!("the compiler `{command}` was not found; {hint}"))?;
-        let tool =
-            Self { program, leading: words[1..].iter().map(|&word| word.to_owned()).collect(), version: String::new() };
+        let leading = words[1..].iter().map(|&word| word.to_owned()).collect();
+        let toolchain = Toolchain::system().with_compiler(&program);
+        let tool = Self { program, leading, version: String::new(), toolchain };
         let finished = tool.run(sandbox, &sandbox.scratch()?, &["--version".to_owned()], &Limits::COMPILE);
         let finished = finished.with_context(|| format!("the compiler `{command}` does not start; {hint}"))?;
         let version = String::from_utf8_lossy(&finished.stdout).lines().next().unwrap_or("").to_owned();
@@ -52,6 +44,6 @@ impl Tool {
 
     pub fn run(&self, sandbox: &Sandbox, scratch: &Scratch, arguments: &[String], limits: &Limits) -> Result<Finished> {
         let arguments = [&self.leading, arguments].concat();
-        sandbox.run(&Job { program: &self.program, arguments: &arguments, scratch, toolchain: &self.program, limits })
+        sandbox.run(&Job { program: &self.program, arguments: &arguments, scratch, toolchain: &self.toolchain, limits })
     }
 }

@@ -1,6 +1,7 @@
 //! Turns folders into submissions.
 
 pub mod complexity;
+mod project;
 mod select;
 
 use std::fs;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::exit::bad_input;
+pub use project::{Project, extension};
 pub use select::{Handed, select};
 
 /// One student's work, not yet read.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 use crate::points::Points;
-use crate::record::{ABSENT_FILE, Check, Finding, Kind, Location, Record, Verdict};
+use crate::record::{ABSENT_FILE, Check, Finding, Kind, Location, Record, UNPLAYABLE, Verdict};
 use crate::visible::harmless;
 
 const WIDTH: usize = 80;
@@ -22,6 +22,10 @@ fn member(check: &Check) -> &str {
     check.id.split_once('/').map_or(&check.id, |(_, member)| member)
 }
 
+fn is_tried(check: &Check) -> bool {
+    matches!(check.kind, Kind::Behaviour | Kind::Scenario)
+}
+
 /// Checks that lost points for one cause. The first explains it.
 struct Item<'a>(Vec<&'a Check>);
 
@@ -36,7 +40,8 @@ impl Item<'_> {
             check.kind == Kind::Interface && first.kind == Kind::Interface && check.subject == first.subject;
         let same_cause = check.status == Verdict::Blocked
             && !check.finding.message.is_empty()
-            && first.finding.message.contains(&check.finding.message);
+            && (first.finding.message.contains(&check.finding.message)
+                || first.id == "build/program" && check.finding.message == UNPLAYABLE);
         let is_review = |check: &Check| check.kind >= Kind::Documentation;
         let only_absent_files = |check: &Check| check.finding.locations.iter().all(|place| place.detail == ABSENT_FILE);
         same_declaration
@@ -53,6 +58,7 @@ impl Item<'_> {
             _ if self.0.iter().any(|check| check.subject != first.subject) => "Checks that could not run".to_owned(),
             Kind::Interface => format!("The declaration of {}", first.subject),
             Kind::Behaviour => member(first).to_owned(),
+            Kind::Scenario => member(first).replace('/', ": ").replace('-', " "),
         }
     }
 
@@ -65,9 +71,8 @@ impl Item<'_> {
         let own = self.0.iter().filter(|check| check.status == Verdict::Failed || std::ptr::eq(**check, first));
         let mut messages: Vec<_> = own.map(|check| check.finding.message.clone()).collect();
         messages.dedup();
-        let blocked: Vec<_> =
-            self.0.iter().filter(|check| check.kind == Kind::Behaviour).map(|check| member(check)).collect();
-        if blocked.len() > usize::from(first.kind == Kind::Behaviour) {
+        let blocked: Vec<_> = self.0.iter().filter(|check| is_tried(check)).map(|check| member(check)).collect();
+        if blocked.len() > usize::from(is_tried(first)) {
             messages.push(format!("Until that is fixed, there are no points for {}.", blocked.join(", ")));
         }
         messages
@@ -130,7 +135,7 @@ impl Page {
     }
 
     fn item(&mut self, number: usize, item: &Item<'_>) {
-        let Finding { counterexample, expected, actual, rule, locations, .. } = &item.0[0].finding;
+        let Finding { counterexample, expected, actual, rule, also, locations, .. } = &item.0[0].finding;
         let place = match &locations[..] {
             [only] if only.detail.is_empty() && item.0[0].kind != Kind::Build => {
                 format!(", {}:{}", only.file, only.line)
@@ -150,17 +155,27 @@ impl Page {
                 |place: &Location| item.0[0].finding.message.starts_with(&format!("{}:{}:", place.file, place.line));
             self.locations(&locations[usize::from(locations.first().is_some_and(is_quoted))..]);
         }
-        for (style, label, text) in
-            [(CODE, "try:", counterexample), (PLAIN, "expected:", expected), (PLAIN, "actual:", actual)]
+        let is_typed = item.0[0].kind == Kind::Scenario;
+        for script in counterexample.iter().filter(|_| is_typed) {
+            // Each line is kept whole, and a long game stays on one screen.
+            let lines: Vec<_> =
+                script.lines().map(|line| if line == "\\" { "(empty)" } else { line }.replace(' ', "\u{a0}")).collect();
+            let mut typed = Page::default();
+            typed.wrapped(CODE, "    type:     ", &lines.join(", "));
+            self.0 += &typed.0.replace('\u{a0}', " ");
+        }
+        let script = &counterexample.clone().filter(|_| !is_typed);
+        for (style, label, text) in [(CODE, "try:", script), (PLAIN, "expected:", expected), (PLAIN, "actual:", actual)]
         {
             text.iter().for_each(|text| self.labelled(style, label, text));
         }
-        if expected.as_ref().is_some_and(|text| text.ends_with('∎')) {
+        if expected.as_ref().is_some_and(|text| text.contains('∎')) {
             self.labelled(PLAIN, "", "(¶ is a newline, · a space at the end of a line, ∎ the end)");
         }
         rule.iter()
             .filter(|_| item.0[0].kind < Kind::Documentation || item.0.len() == 1)
             .for_each(|rule| self.wrapped(PLAIN, "    rule:     ", rule));
+        also.iter().for_each(|also| self.wrapped(PLAIN, "    also:     ", also));
     }
 }
 

@@ -30,6 +30,13 @@ impl Limits {
     pub const RUN: Self =
         Self { cpu_seconds: 1, wall_seconds: 3, memory_mb: 256, processes: 16, disk_mb: 16, output_kb: 64 };
 
+    /// For building a whole program, in any language.
+    pub const BUILD: Self =
+        Self { cpu_seconds: 90, wall_seconds: 600, memory_mb: 2048, processes: 128, disk_mb: 512, output_kb: 1024 };
+    /// For a console program. Time and output are for its answer to one line.
+    pub const ANSWER: Self =
+        Self { cpu_seconds: 1, wall_seconds: 5, memory_mb: 512, processes: 64, disk_mb: 16, output_kb: 64 };
+
     /// Names a limit and its value, to follow "went over".
     pub fn describe(&self, limit: Limit) -> String {
         match limit {

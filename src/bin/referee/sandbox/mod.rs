@@ -7,6 +7,8 @@ mod limits;
 mod linux;
 mod scratch;
 mod toolchain;
+#[cfg(not(target_os = "linux"))]
+mod unsupported;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,24 +21,17 @@ pub use limits::{Limit, Limits};
 #[cfg(target_os = "linux")]
 use linux as system;
 pub use scratch::Scratch;
-pub use system::supervise_if_asked;
-
+pub use system::{Terminal, supervise_if_asked};
+pub use toolchain::{Toolchain, ask, locate};
 #[cfg(not(target_os = "linux"))]
-mod system {
-    pub fn supervise_if_asked() {}
-
-    pub fn run(_: &super::Plan) -> anyhow::Result<super::Finished> {
-        anyhow::bail!("grading needs Linux; on Windows use WSL 2, and on macOS a Linux virtual machine")
-    }
-}
+use unsupported as system;
 
 pub struct Job<'a> {
     pub program: &'a Path,
     pub arguments: &'a [String],
     /// Its working folder, and the only one that it may write to.
     pub scratch: &'a Scratch,
-    /// The compiler whose files it may read.
-    pub toolchain: &'a Path,
+    pub toolchain: &'a Toolchain,
     pub limits: &'a Limits,
 }
 
@@ -48,8 +43,9 @@ struct Plan {
     command: Vec<String>,
     /// Holds the working folder.
     scratch: PathBuf,
-    readable: Vec<PathBuf>,
-    search_path: String,
+    toolchain: Toolchain,
+    /// Its input is the terminal that it prints to, and not an empty file.
+    on_terminal: bool,
     limits: Limits,
 }
 
@@ -58,6 +54,13 @@ pub enum Ending {
     Exited(i32),
     Signalled(i32),
     Exceeded(Limit),
+}
+
+/// Why a job on a terminal has stopped printing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    Waiting,
+    Ended(Ending),
 }
 
 pub struct Finished {
@@ -110,7 +113,7 @@ impl Sandbox {
             program: Path::new(""),
             arguments: &[],
             scratch: &scratch,
-            toolchain: Path::new("/"),
+            toolchain: &Toolchain::system(),
             limits: &Limits::COMPILE,
         };
         match system::run(&Plan { layers: layers.clone(), command: Vec::new(), ..self.plan(&job) })?.ending {
@@ -133,8 +136,8 @@ impl Sandbox {
             layers: self.layers.clone(),
             command: [&[job.program.to_string_lossy().into_owned()], job.arguments].concat(),
             scratch: job.scratch.holder().to_owned(),
-            readable: toolchain::readable(job.toolchain),
-            search_path: toolchain::search_path(job.toolchain),
+            toolchain: job.toolchain.clone(),
+            on_terminal: false,
             limits: *job.limits,
         }
     }
@@ -142,5 +145,10 @@ impl Sandbox {
     /// Runs a job to its end. Nothing that it started is left when this returns.
     pub fn run(&self, job: &Job<'_>) -> Result<Finished> {
         system::run(&self.plan(job))
+    }
+
+    /// Starts a job on a terminal of its own. Nothing of it is left once the terminal is dropped.
+    pub fn start(&self, job: &Job<'_>) -> Result<Terminal> {
+        Terminal::start(&Plan { on_terminal: true, ..self.plan(job) })
     }
 }

@@ -62,7 +62,8 @@ impl Scratch {
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
         let path = self.0.join(WORK).join(name);
-        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
+        let made = path.parent().filter(|_| name.contains('/')).map_or(Ok(()), fs::create_dir_all);
+        made.and_then(|()| fs::write(&path, bytes)).with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn write_program(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -70,6 +71,22 @@ impl Scratch {
         #[cfg(unix)]
         fs::set_permissions(self.0.join(WORK).join(name), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         Ok(())
+    }
+
+    /// The regular files that a child, which has ended, left: each one's name, and whether it is a program.
+    pub fn list(&self) -> Vec<(String, bool)> {
+        let work = self.0.join(WORK);
+        let describe = |entry: walkdir::DirEntry| {
+            let about = entry.path().symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+            #[cfg(unix)]
+            let is_program = std::os::unix::fs::MetadataExt::mode(&about) & 0o100 != 0;
+            #[cfg(not(unix))]
+            let is_program = false;
+            Some((entry.path().strip_prefix(&work).ok()?.to_str()?.to_owned(), is_program))
+        };
+        let mut files: Vec<_> = walkdir::WalkDir::new(&work).into_iter().flatten().filter_map(describe).collect();
+        files.sort();
+        files
     }
 
     /// Reads what a child, which has ended, left. A link is not followed.

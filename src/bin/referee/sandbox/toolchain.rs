@@ -1,12 +1,18 @@
 //! What a child may read: the system's programs, libraries and headers, and its compiler's.
 
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 const SYSTEM_PREFIXES: [&str; 3] = ["/usr", "/usr/local", "/"];
 /// Not whole prefixes, because people keep their own work in places like /usr/src and their home folder.
 const PARTS: [&str; 7] = ["bin", "lib", "lib32", "lib64", "libx32", "libexec", "include"];
 const OTHERS: [&str; 3] = ["/etc/ld.so.cache", "/etc/alternatives", "/nix/store"];
+const FOR_RUNTIMES: [&str; 4] = ["/dev/urandom", "/dev/random", "/dev/zero", "/usr/share/terminfo"];
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// The folder that a compiler was installed into, if it looks like one.
@@ -15,7 +21,16 @@ fn prefix(compiler: &Path) -> Option<&Path> {
     ["lib/gcc", "lib64/gcc", "libexec/gcc", "lib/clang"].iter().any(|part| prefix.join(part).is_dir()).then_some(prefix)
 }
 
-pub fn readable(compiler: &Path) -> Vec<PathBuf> {
+/// The files that a child may read, and the environment in which it finds them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Toolchain {
+    pub(super) readable: Vec<PathBuf>,
+    pub(super) environment: BTreeMap<String, String>,
+    /// Whole programs in any language need more than a compiler does: /proc, random numbers and address space.
+    pub(super) is_runtime: bool,
+}
+
+fn files_of(compiler: &Path) -> Vec<PathBuf> {
     let target = compiler.canonicalize().unwrap_or_default();
     let own: Vec<&Path> = [compiler, &target].into_iter().filter_map(prefix).collect();
     let prefixes = SYSTEM_PREFIXES.iter().map(Path::new).chain(own.iter().copied());
@@ -27,15 +42,71 @@ pub fn readable(compiler: &Path) -> Vec<PathBuf> {
         entries.filter(|entry| entry.file_name().to_string_lossy().contains("-linux")).map(|entry| entry.path()),
     );
     paths.extend([compiler, &target].into_iter().filter(|file| file.is_file()).map(Path::to_owned));
-    let mut distinct: Vec<PathBuf> = Vec::new();
-    for path in paths.into_iter().filter(|path| path.exists()) {
-        if !distinct.iter().any(|known| path.starts_with(known)) {
-            distinct.push(path);
-        }
-    }
-    distinct
+    paths
 }
 
-pub fn search_path(compiler: &Path) -> String {
-    prefix(compiler).map_or(SYSTEM_PATH.to_owned(), |prefix| format!("{}:{SYSTEM_PATH}", prefix.join("bin").display()))
+impl Toolchain {
+    /// The system's programs, libraries and headers.
+    pub fn system() -> Self {
+        let environment = [("PATH", SYSTEM_PATH), ("LC_ALL", "C"), ("TMPDIR", ".")];
+        let environment = environment.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        Self { readable: Vec::new(), environment, is_runtime: false }.reading(files_of(Path::new("/")))
+    }
+
+    /// The same, for building and running whole programs.
+    pub fn runtime() -> Self {
+        let runtime = Self { is_runtime: true, ..Self::system() }.reading(FOR_RUNTIMES.map(PathBuf::from));
+        runtime.setting("LC_ALL", "C.UTF-8").setting("TERM", "dumb")
+    }
+
+    pub fn with_compiler(self, compiler: &Path) -> Self {
+        let with_files = self.reading(files_of(compiler));
+        prefix(compiler).into_iter().fold(with_files, |toolchain, prefix| toolchain.searching(&prefix.join("bin")))
+    }
+
+    /// Adds the programs and libraries that are installed under `prefix`.
+    pub fn with_prefix(self, prefix: &Path) -> Self {
+        self.reading(PARTS.map(|part| prefix.join(part))).searching(&prefix.join("bin"))
+    }
+
+    pub fn reading(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        for path in paths.into_iter().filter(|path| path.exists()) {
+            if !self.readable.iter().any(|known| path.starts_with(known)) {
+                self.readable.retain(|known| !known.starts_with(&path));
+                self.readable.push(path);
+            }
+        }
+        self
+    }
+
+    pub fn setting(mut self, name: &str, value: &str) -> Self {
+        self.environment.insert(name.to_owned(), value.to_owned());
+        self
+    }
+
+    fn searching(self, folder: &Path) -> Self {
+        let path = format!("{}:{}", folder.display(), self.environment["PATH"]);
+        self.setting("PATH", &path)
+    }
+}
+
+/// Finds a program as a shell would.
+pub fn locate(name: &str) -> Option<PathBuf> {
+    // A ccache link would need its own cache and configuration, which the sandbox hides.
+    let is_real = |path: &PathBuf| path.is_file() && !path.canonicalize().is_ok_and(|real| real.ends_with("ccache"));
+    let found = match name.contains('/') {
+        true => Some(PathBuf::from(name)).filter(|path| path.is_file()),
+        false => env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_real),
+    }?;
+    Some(std::path::absolute(&found).ok()?.parent()?.canonicalize().ok()?.join(found.file_name()?))
+}
+
+/// Asks one of the user's own programs where it is installed, which a version manager's shim can tell only
+/// outside the sandbox. It runs in `/`, so that no file of a submission can choose the version.
+pub fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
+    let output = Command::new(program).args(arguments).current_dir("/").stdin(Stdio::null()).output();
+    let output = output.with_context(|| format!("cannot start {}", program.display()))?;
+    let [said, complaint] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    ensure!(output.status.success(), "{} does not work: {}", program.display(), complaint.trim());
+    Ok(if said.is_empty() { complaint } else { said }.trim().to_owned())
 }

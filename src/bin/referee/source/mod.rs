@@ -4,9 +4,10 @@ mod comment;
 mod documentation;
 mod names;
 mod preamble;
+pub mod scala;
 mod style;
 
-use crate::assignment::Assignment;
+use crate::assignment::ClassAssignment;
 use crate::cpp::lexer::{self, Token};
 use crate::cpp::outline::{Function, Outline};
 use crate::cpp::{Sources, preprocessor};
@@ -14,7 +15,7 @@ use crate::record::{Check, Location};
 
 /// The graded files that hold more than comments.
 struct Work<'a> {
-    assignment: &'a Assignment,
+    assignment: &'a ClassAssignment,
     sources: Sources,
     outline: Outline,
 }
@@ -40,7 +41,7 @@ fn at(file: &str, line: usize, detail: impl Into<String>) -> Location {
 }
 
 /// The checks, and any remark that costs nothing. `warnings` are the compiler's.
-pub fn review(assignment: &Assignment, files: &Sources, warnings: Vec<Location>) -> (Vec<Check>, Vec<String>) {
+pub fn review(assignment: &ClassAssignment, files: &Sources, warnings: Vec<Location>) -> (Vec<Check>, Vec<String>) {
     let filled =
         files.iter().filter(|(_, text)| lexer::tokens(text).iter().any(|token| token.kind != lexer::Kind::Comment));
     let sources = filled.map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(text))).collect();

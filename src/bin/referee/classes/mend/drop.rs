@@ -2,7 +2,7 @@
 
 use super::Mend;
 use super::error::Error;
-use crate::assignment::{Assignment, FieldId};
+use crate::assignment::{ClassAssignment, FieldId};
 use crate::classes::script::{Case, Step, value_in};
 use crate::cpp::outline::Class;
 use crate::cpp::salvage::{self, Extent};
@@ -63,7 +63,7 @@ fn drop_bodies(errors: &[Error<'_>]) -> Option<Mend> {
 }
 
 /// The assignment's declaration of a field. One that had an initialiser gets a new object's value.
-fn field_declaration(assignment: &Assignment, id: FieldId, is_initialised: bool) -> String {
+fn field_declaration(assignment: &ClassAssignment, id: FieldId, is_initialised: bool) -> String {
     let class = assignment.fields[id].class;
     let member = assignment
         .constructors_of(class)

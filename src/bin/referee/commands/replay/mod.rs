@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::output::Output;
+use crate::assignment::Assignment;
 use crate::exit::{self, Exit, bad_input};
 use crate::files::Draft;
 use crate::games::{Game, GameName};
@@ -45,6 +46,19 @@ enum Shown {
     Echoed,
     Printed,
     Final,
+}
+
+/// The transcript of one of an assignment's own scripts, with each typed line shown.
+pub fn transcript(assignment: &Assignment, name: &str, text: String) -> Result<String> {
+    let (script, mut out) = (Script::named(name, Notation::of(assignment)), Vec::new());
+    let lines = (1..).zip(text.lines().map(str::to_owned)).map(Ok);
+    match script.notation {
+        Notation::Typed(name) => {
+            games::play_typed(&script, lines, Game::start(name, 0), Shown::Echoed, &mut out).map(drop)?
+        }
+        _ => calls::play(&script, lines, true, &mut out)?,
+    }
+    Ok(String::from_utf8_lossy(&out).into_owned())
 }
 
 impl Replay {

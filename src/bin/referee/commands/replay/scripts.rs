@@ -6,10 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::ValueEnum;
 use walkdir::WalkDir;
 
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, Task};
 use crate::exit::bad_input;
 use crate::games::GameName;
 use crate::text::Lines;
@@ -35,9 +34,13 @@ const EXTENSIONS: [(&str, Notation); 5] = [
 
 impl Notation {
     pub fn of_assignment(name: &str) -> Result<Self> {
-        match GameName::from_str(name, false) {
-            Ok(game) => Ok(Self::Typed(game)),
-            Err(_) => Assignment::load(name).map(|_| Self::Calls),
+        Assignment::load(name).map(|assignment| Self::of(&assignment))
+    }
+
+    pub fn of(assignment: &Assignment) -> Self {
+        match &assignment.task {
+            Task::Classes(_) => Self::Calls,
+            Task::Console(console) => Self::Typed(console.game),
         }
     }
 
@@ -65,6 +68,11 @@ pub struct Script {
 impl Script {
     fn new(path: &Path, relative: &Path, notation: Notation) -> Self {
         Self { name: path.display().to_string(), path: Some(path.to_owned()), relative: relative.to_owned(), notation }
+    }
+
+    /// One whose lines the caller already has.
+    pub fn named(name: &str, notation: Notation) -> Self {
+        Self::new(Path::new(name), Path::new(name), notation)
     }
 
     pub fn error(&self, line: usize, cause: impl Display) -> anyhow::Error {

@@ -16,6 +16,7 @@ use super::identity::Identity;
 use super::{checked, filter, mounts};
 
 const MOST_OPEN_FILES: u64 = 128;
+const MOST_OPEN_FILES_OF_A_RUNTIME: u64 = 1024;
 const STACK_BYTES: u64 = 8 << 20;
 /// The supervisor stops a job first and can name the reason; the kernel's limit is for when it cannot.
 const CPU_MARGIN_SECONDS: u64 = 5;
@@ -39,8 +40,10 @@ pub fn become_init(plan: &Plan, identity: &Identity, supervisor: PipeWriter) -> 
 
 fn run_init(plan: &Plan, identity: &Identity, supervisor: &PipeWriter) -> Result<i32> {
     die_with_parent()?;
+    let nothing = File::open("/dev/null")?;
+    let input = if plan.on_terminal { libc::STDOUT_FILENO } else { nothing.as_raw_fd() };
     // SAFETY: both descriptors are open. This closes the job's copy of the socket to the grader.
-    checked("cannot redirect input", unsafe { libc::dup2(File::open("/dev/null")?.as_raw_fd(), libc::STDIN_FILENO) })?;
+    checked("cannot redirect input", unsafe { libc::dup2(input, libc::STDIN_FILENO) })?;
     // SAFETY: takes no pointers. What this process creates must be open to the job's user.
     unsafe { libc::umask(0o022) };
     if plan.layers.has(Layer::Namespaces) {
@@ -64,10 +67,11 @@ fn set_limits(plan: &Plan, identity: &Identity) -> Result<()> {
     let limits = &plan.limits;
     let all = [
         (libc::RLIMIT_CPU, limits.cpu_seconds + CPU_MARGIN_SECONDS),
-        (libc::RLIMIT_AS, limits.memory_mb << 20),
+        // The JVM and the sanitizers reserve far more than they use; the supervisor bounds what is resident.
+        (libc::RLIMIT_AS, if plan.toolchain.is_runtime { libc::RLIM_INFINITY } else { limits.memory_mb << 20 }),
         (libc::RLIMIT_FSIZE, limits.disk_mb << 20),
         (libc::RLIMIT_NPROC, limits.processes + 2 + identity.other_tasks),
-        (libc::RLIMIT_NOFILE, MOST_OPEN_FILES),
+        (libc::RLIMIT_NOFILE, if plan.toolchain.is_runtime { MOST_OPEN_FILES_OF_A_RUNTIME } else { MOST_OPEN_FILES }),
         (libc::RLIMIT_STACK, STACK_BYTES),
         (libc::RLIMIT_CORE, 0),
     ];
@@ -111,7 +115,12 @@ fn confine(plan: &Plan, identity: &Identity) -> Result<()> {
 fn execute(plan: &Plan) -> Result<()> {
     let Some((program, arguments)) = plan.command.split_first() else { return Ok(()) };
     let mut command = Command::new(program);
-    command.args(arguments).env_clear().envs([("PATH", plan.search_path.as_str()), ("LC_ALL", "C"), ("TMPDIR", ".")]);
+    command.args(arguments).env_clear().envs(&plan.toolchain.environment);
+    if plan.toolchain.is_runtime {
+        // Build tools change folder, so these cannot be relative.
+        let work = env::current_dir()?;
+        command.env("HOME", &work).env("TMPDIR", &work);
+    }
     let mut error = command.exec();
     // Another job's supervisor may still hold the new program open, between its fork and its exec.
     for _ in 0..1000 {

@@ -20,12 +20,14 @@ const SIGNAL_SCOPE: c_long = 6;
 
 pub fn landlock(plan: &Plan) -> Result<()> {
     let abi = ABI::V6;
+    let processes = if plan.layers.has(Layer::Namespaces) { "/proc" } else { "/proc/self" };
     let status = Ruleset::default()
         .handle_access(AccessFs::from_all(abi))?
         .handle_access(AccessNet::from_all(abi))?
         .scope(Scope::from_all(abi))?
         .create()?
-        .add_rules(path_beneath_rules(&plan.readable, AccessFs::from_read(abi)))?
+        .add_rules(path_beneath_rules(&plan.toolchain.readable, AccessFs::from_read(abi)))?
+        .add_rules(path_beneath_rules(plan.toolchain.is_runtime.then_some(processes), AccessFs::from_read(abi)))?
         .add_rules(path_beneath_rules(["/dev/null"], AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
         .add_rules(path_beneath_rules(["."], AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock)))?
         .restrict_self()?;
@@ -127,6 +129,9 @@ const F_SETOWN_EX: u64 = 15;
 /// FS_IOC_SETFLAGS and FS_IOC_FSSETXATTR.
 const SET_FILE_FLAGS: [u64; 2] = [0x4008_6602, 0x401c_5820];
 
+/// TIOCSTI and TIOCSETD, which fake input and load line disciplines.
+const TAMPER_WITH_TERMINAL: [u64; 2] = [0x5412, 0x5423];
+
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
 fn always(calls: &[c_long]) -> impl Iterator<Item = (i64, Vec<SeccompRule>)> {
@@ -171,10 +176,18 @@ pub fn seccomp(plan: &Plan) -> Result<()> {
             let truncating = [libc::O_TRUNC as u64, mask].map(|value| when(flags, SeccompCmpOp::MaskedEq(mask), value));
             rules.insert(call, truncating.into_iter().collect::<Result<_>>()?);
         }
-        rules.insert(
-            libc::SYS_ioctl,
-            SET_FILE_FLAGS.into_iter().map(|request| when(1, SeccompCmpOp::Eq, request)).collect::<Result<_>>()?,
-        );
+    }
+    let requests = SET_FILE_FLAGS.into_iter().chain(TAMPER_WITH_TERMINAL);
+    rules.insert(libc::SYS_ioctl, requests.map(|request| when(1, SeccompCmpOp::Eq, request)).collect::<Result<_>>()?);
+    if plan.toolchain.is_runtime {
+        // Rust starts programs through a connected pair. A datagram pair could be aimed at other sockets.
+        let datagrams =
+            [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| when(1, SeccompCmpOp::MaskedEq(0xf), kind as u64));
+        rules.insert(libc::SYS_socketpair, datagrams.into_iter().collect::<Result<_>>()?);
+    }
+    if plan.on_terminal {
+        // A pause for effect ends at once, as if it had been made.
+        refuse(always(&[libc::SYS_nanosleep, libc::SYS_clock_nanosleep]).collect(), 0)?;
     }
     if !(has(Layer::Namespaces) || has(Layer::User) || has(Layer::Landlock) && landlock_version() >= SIGNAL_SCOPE) {
         // A filter cannot tell whose process an id is, so a job may signal only its own process group.

@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
 use std::path::Path;
-use std::ptr;
 use std::time::SystemTime;
+use std::{io, ptr};
 
 use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
 use super::super::scratch::WORK;
 use super::super::{Layer, Plan};
@@ -20,6 +21,19 @@ const SHARED_TASK_MARGIN: u64 = 512;
 pub fn is_root() -> bool {
     // SAFETY: takes nothing and cannot fail.
     unsafe { libc::geteuid() == 0 }
+}
+
+/// Calls `look` with this thread's access to files set to that of the owner of `path`. Only root can.
+pub fn as_owner_of<T>(path: &Path, look: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let owner = path.metadata()?;
+    // SAFETY: these take no pointers, and change only this thread.
+    unsafe {
+        let (group, user) = (libc::setfsgid(owner.gid()), libc::setfsuid(owner.uid()));
+        let seen = look();
+        libc::setfsuid(user as u32);
+        libc::setfsgid(group as u32);
+        seen
+    }
 }
 
 pub struct Identity {
@@ -41,7 +55,7 @@ fn assign(work: &Path) -> Result<u32> {
         .into_iter()
         .find(|&user| lchown(work, Some(user), Some(user)).is_ok())
         .context("no other user id can be used")?;
-    for entry in fs::read_dir(work)? {
+    for entry in WalkDir::new(work) {
         lchown(entry?.path(), Some(user), Some(user))?;
     }
     Ok(user)
@@ -86,7 +100,7 @@ impl Identity {
             && plan.layers.has(Layer::Landlock)
             && plan.layers.has(Layer::Seccomp)
             && !plan.layers.has(Layer::Namespaces)
-            && plan.readable.iter().any(|path| is_closed_to_others(path));
+            && plan.toolchain.readable.iter().any(|path| is_closed_to_others(path));
         let kept = u32::from(keeps_search) << CAP_DAC_READ_SEARCH;
         let (header, sets) = ([CAPABILITY_VERSION, 0], [kept, kept, kept, 0, 0, 0]);
         // SAFETY: `header` and `sets` have the layout that `capset` reads, and no other call here takes data.

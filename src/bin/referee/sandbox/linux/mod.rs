@@ -9,20 +9,23 @@ mod filter;
 mod identity;
 mod mounts;
 mod supervisor;
+mod terminal;
 mod usage;
+mod waiting;
 
 use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::{Ending, Finished, Limit, Plan};
+pub use terminal::Terminal;
 
 const SUPERVISE: &str = "--internal-supervise";
 
@@ -43,18 +46,41 @@ pub fn supervise_if_asked() {
     }
 }
 
+struct Supervisor {
+    process: Child,
+    lifeline: UnixStream,
+}
+
+impl Supervisor {
+    fn start(plan: &Plan, stdout: Stdio, stderr: Stdio) -> Result<Self> {
+        let (lifeline, far_end) = UnixStream::pair()?;
+        let process = Command::new("/proc/self/exe")
+            .arg0("referee")
+            .args([SUPERVISE, &serde_json::to_string(plan)?])
+            .env_clear()
+            .process_group(0)
+            .stdin(OwnedFd::from(far_end))
+            .stdout(stdout)
+            .stderr(stderr)
+            .spawn()
+            .context("cannot start the sandbox's supervisor")?;
+        Ok(Self { process, lifeline })
+    }
+
+    fn finish(&mut self) -> Result<(Ending, Duration)> {
+        let status = self.process.wait()?;
+        let mut reports =
+            serde_json::Deserializer::from_reader(io::BufReader::new(&self.lifeline)).into_iter::<Report>();
+        let report = reports.next().and_then(Result::ok);
+        report
+            .ok_or_else(|| anyhow!("the sandbox's supervisor was stopped ({status})"))?
+            .map_err(|cause| anyhow!(cause))
+    }
+}
+
 pub fn run(plan: &Plan) -> Result<Finished> {
-    let (lifeline, far_end) = UnixStream::pair()?;
-    let mut supervisor = Command::new("/proc/self/exe")
-        .arg0("referee")
-        .args([SUPERVISE, &serde_json::to_string(plan)?])
-        .env_clear()
-        .process_group(0)
-        .stdin(OwnedFd::from(far_end))
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .context("cannot start the sandbox's supervisor")?;
+    let mut supervisor = Supervisor::start(plan, Stdio::piped(), Stdio::piped())?;
+    let Supervisor { process, lifeline } = &mut supervisor;
     let most = plan.limits.output_kb * 1024;
     let collect = |pipe: Option<&mut (dyn Read + Send)>| -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -66,14 +92,11 @@ pub fn run(plan: &Plan) -> Result<Finished> {
         Ok(bytes)
     };
     let (stdout, stderr) = thread::scope(|scope| {
-        let stderr = scope.spawn(|| collect(supervisor.stderr.as_mut().map(|pipe| pipe as _)));
-        (collect(supervisor.stdout.as_mut().map(|pipe| pipe as _)), stderr.join())
+        let stderr = scope.spawn(|| collect(process.stderr.as_mut().map(|pipe| pipe as _)));
+        (collect(process.stdout.as_mut().map(|pipe| pipe as _)), stderr.join())
     });
     let (stdout, stderr) = (stdout?, stderr.map_err(|_| anyhow!("cannot read a child's output"))??);
-    let status = supervisor.wait()?;
-    let report: Report = serde_json::from_reader(io::BufReader::new(&lifeline))
-        .map_err(|_| anyhow!("the sandbox's supervisor was stopped ({status})"))?;
-    let (ending, cpu) = report.map_err(|cause| anyhow!(cause))?;
+    let (ending, cpu) = supervisor.finish()?;
     let ending = if stdout.len().max(stderr.len()) as u64 > most { Ending::Exceeded(Limit::Output) } else { ending };
     Ok(Finished { ending, cpu, stdout, stderr })
 }

@@ -47,6 +47,18 @@ fn bind(source: &Path, target: &Path) -> Result<()> {
     mount(source, target, libc::MS_BIND | libc::MS_REC)
 }
 
+/// Runtimes find their own files through /proc. This one lists only the job's processes.
+fn show_own_processes(target: &Path) -> Result<()> {
+    fs::create_dir(target)?;
+    let (target, flags) = (c_path(target)?, libc::MS_RDONLY | libc::MS_NOSUID | libc::MS_NODEV | libc::MS_NOEXEC);
+    // The first options need Linux 5.8. Some containers refuse both, and then a runtime that needs it says so.
+    let _ = [c"hidepid=2,subset=pid", c"hidepid=2"].iter().any(|options| {
+        // SAFETY: all the strings end in NUL and outlive the call.
+        unsafe { libc::mount(c"proc".as_ptr(), target.as_ptr(), c"proc".as_ptr(), flags, options.as_ptr().cast()) == 0 }
+    });
+    Ok(())
+}
+
 /// Builds the root, and moves this process into it.
 pub fn enter(plan: &Plan) -> Result<()> {
     let root = plan.scratch.join("root");
@@ -54,10 +66,10 @@ pub fn enter(plan: &Plan) -> Result<()> {
     mount(Path::new("none"), Path::new("/"), libc::MS_REC | libc::MS_PRIVATE)?;
     fs::create_dir(&root)?;
     mount(Path::new("none"), &root, libc::MS_NOSUID)?;
-    for path in plan.readable.iter().map(|path| path.as_path()).chain([Path::new("/dev/null")]) {
+    for path in plan.toolchain.readable.iter().map(|path| path.as_path()).chain([Path::new("/dev/null")]) {
         let target = inside(path);
         target.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let is_exposed = |real: std::path::PathBuf| plan.readable.iter().any(|other| real.starts_with(other));
+        let is_exposed = |real: std::path::PathBuf| plan.toolchain.readable.iter().any(|other| real.starts_with(other));
         // A compiler finds its own files by following its link, so links stay links where they can.
         match path.canonicalize().ok().filter(|real| path.is_symlink() && is_exposed(real.clone())) {
             Some(real) => symlink(real, &target)?,
@@ -67,6 +79,9 @@ pub fn enter(plan: &Plan) -> Result<()> {
         }
     }
     bind(&plan.scratch.join(WORK), &inside(Path::new(WORK_INSIDE)))?;
+    if plan.toolchain.is_runtime {
+        show_own_processes(&inside(Path::new("/proc")))?;
+    }
     make_read_only(&root)?;
     chroot(&root).context("cannot change root")?;
     Ok(env::set_current_dir(WORK_INSIDE)?)

@@ -63,7 +63,10 @@ fn run(plan: &Plan) -> Result<Ending> {
     let status = match (outcome, said.parse()) {
         (Outcome::Exceeded(limit), _) => return Ok(Ending::Exceeded(limit)),
         (Outcome::Abandoned, _) => {
-            scratch::remove(&plan.scratch);
+            // A grader that asked for the stop still wants the folder.
+            if !io::stdin().read(&mut [0; 8]).is_ok_and(|count| count > 0) {
+                scratch::remove(&plan.scratch);
+            }
             return Ok(Ending::Exceeded(Limit::Output));
         }
         (Outcome::Ended, Ok(status)) => ExitStatus::from_raw(status),
@@ -88,7 +91,7 @@ fn watch(plan: &Plan, news: &PipeReader) -> Outcome {
             [true, _] => return Outcome::Ended,
             _ => {}
         }
-        let used = usage::of_descendants();
+        let used = usage::of_descendants(std::process::id() as i32);
         let checks = [
             (Limit::Cpu, used.cpu > Duration::from_secs(limits.cpu_seconds)),
             (Limit::Memory, used.resident_bytes > limits.memory_mb << 20),

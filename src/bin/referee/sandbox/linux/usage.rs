@@ -13,6 +13,7 @@ struct Process {
     id: i32,
     parent: i32,
     owner: u32,
+    is_running: bool,
     cpu_ticks: u64,
     threads: u64,
     resident_pages: u64,
@@ -31,6 +32,7 @@ fn processes() -> Vec<Process> {
             id,
             parent: fields[1] as i32,
             owner: entry.metadata().ok()?.uid(),
+            is_running: after_name.trim_start().starts_with(['R', 'D']),
             cpu_ticks,
             threads,
             resident_pages,
@@ -57,20 +59,25 @@ pub struct Usage {
     pub resident_bytes: u64,
     /// Processes and their threads.
     pub tasks: u64,
+    /// Parents come before their children.
+    pub processes: Vec<i32>,
+    pub is_running: bool,
 }
 
-pub fn of_descendants() -> Usage {
+pub fn of_descendants(ancestor: i32) -> Usage {
     let mut by_parent: HashMap<i32, Vec<Process>> = HashMap::new();
     processes().into_iter().for_each(|process| by_parent.entry(process.parent).or_default().push(process));
     // SAFETY: `sysconf` takes no pointers.
     let [page, ticks_per_second] =
         [libc::_SC_PAGESIZE, libc::_SC_CLK_TCK].map(|name| unsafe { libc::sysconf(name) }.max(1) as u64);
-    let (mut usage, mut parents) = (Usage::default(), vec![std::process::id() as i32]);
+    let (mut usage, mut parents) = (Usage::default(), vec![ancestor]);
     while let Some(parent) = parents.pop() {
         for process in by_parent.remove(&parent).unwrap_or_default() {
             usage.cpu += Duration::from_millis(process.cpu_ticks * 1000 / ticks_per_second);
             usage.resident_bytes += process.resident_pages * page;
             usage.tasks += process.threads;
+            usage.is_running |= process.is_running;
+            usage.processes.push(process.id);
             parents.push(process.id);
         }
     }

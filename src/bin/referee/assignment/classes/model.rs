@@ -1,4 +1,4 @@
-//! A valid assignment. Its parts refer to each other by index.
+//! A valid assignment of C++ classes. Its parts refer to each other by index.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,9 +13,8 @@ pub type ClassId = usize;
 pub type MemberId = usize;
 pub type FieldId = usize;
 
-pub struct Assignment {
+pub struct ClassAssignment {
     pub name: String,
-    pub hash: String,
     pub seed: u64,
     pub flags: Vec<String>,
     pub build_points: Points,
@@ -188,7 +187,7 @@ pub enum Domain {
     Objects(ClassId),
 }
 
-impl Assignment {
+impl ClassAssignment {
     /// The graded files, each header before its source.
     pub fn files(&self) -> Vec<&str> {
         self.classes.iter().flat_map(|class| [class.header.as_str(), &class.source]).collect()
@@ -228,12 +227,15 @@ impl Assignment {
             .filter(move |&id| !self.members[id].is_constructor && self.is_a(class, self.members[id].class))
     }
 
-    pub fn max_score(&self) -> Points {
-        let documentation = self
-            .documentation
+    pub fn documentation_points(&self) -> Points {
+        self.documentation
             .iter()
-            .flat_map(|of| [of.preambles, of.declarations, of.definitions, of.inline_comments]);
-        let style = self.style.iter().flat_map(|of| {
+            .flat_map(|of| [of.preambles, of.declarations, of.definitions, of.inline_comments])
+            .sum()
+    }
+
+    pub fn style_points(&self) -> Points {
+        let rules = |of: &StyleRubric| {
             [
                 of.using_namespace,
                 of.included_source,
@@ -243,10 +245,13 @@ impl Assignment {
                 of.names,
                 of.function_length,
             ]
-        });
-        let correctness =
-            self.members.iter().map(|member| member.points).chain([self.build_points, self.interface_points]);
-        correctness.chain(documentation).chain(style).sum()
+        };
+        self.style.iter().flat_map(rules).sum()
+    }
+
+    pub fn max_score(&self) -> Points {
+        let others = [self.build_points, self.interface_points, self.documentation_points(), self.style_points()];
+        self.members.iter().map(|member| member.points).chain(others).sum()
     }
 }
 

@@ -6,29 +6,14 @@ use pieces::calls::Value;
 use regex::bytes::Regex;
 use toml::Spanned;
 
-use super::schema::{self, Allowance, Literal, Name};
-use super::*;
+use super::model::*;
+use super::schema::{self, Allowance, Literal};
+use crate::assignment::checked::{Checked, Name, amount, find, limits, mistake};
 use crate::sandbox::Limits;
-use crate::spelling;
 
-const FORMAT: u32 = 1;
 const BUDGET_SECONDS: u64 = 60;
 
-type Checked<T> = Result<T, Mistake>;
 type ValueSets = BTreeMap<String, Vec<Literal>>;
-
-fn mistake<T>(at: &Spanned<T>, cause: impl Into<String>) -> Mistake {
-    Mistake { offset: at.span().start, cause: cause.into() }
-}
-
-/// The index of `name` among `known`.
-fn find<'a>(what: &str, name: &Name, known: impl Iterator<Item = (usize, &'a str)>) -> Checked<usize> {
-    let known: Vec<_> = known.collect();
-    known.iter().find(|(_, other)| other == name.get_ref()).map(|(index, _)| *index).ok_or_else(|| {
-        let hint = spelling::suggestion(name.get_ref(), known.iter().map(|(_, name)| *name));
-        mistake(name, format!("there is no {what} `{name}`{hint}"))
-    })
-}
 
 fn identifier(name: &Name) -> Checked<String> {
     let mut symbols = name.get_ref().chars();
@@ -81,46 +66,17 @@ fn only(written: &Name) -> Type {
     Type { accepted: vec![written.to_string()] }
 }
 
-fn amount(written: &schema::Amount, default: u64) -> Checked<u64> {
-    match written {
-        Some(written) if !(1..=1_000_000).contains(written.get_ref()) => {
-            Err(mistake(written, "a limit must be from 1 to 1000000"))
-        }
-        _ => Ok(written.as_ref().map_or(default, |written| *written.get_ref())),
-    }
-}
-
-fn limits(written: &schema::Limits, default: Limits) -> Checked<Limits> {
-    Ok(Limits {
-        cpu_seconds: amount(&written.cpu_seconds, default.cpu_seconds)?,
-        wall_seconds: amount(&written.wall_seconds, default.wall_seconds)?,
-        memory_mb: amount(&written.memory_mb, default.memory_mb)?,
-        processes: amount(&written.processes, default.processes)?,
-        disk_mb: amount(&written.disk_mb, default.disk_mb)?,
-        output_kb: amount(&written.output_kb, default.output_kb)?,
-    })
-}
-
-pub fn assignment(text: &str) -> Checked<Assignment> {
-    let schema::Version { format } = toml::from_str(text)?;
-    if *format.get_ref() != FORMAT {
-        return Err(mistake(&format, format!("this release reads format {FORMAT}, not {format}; upgrade referee")));
-    }
+pub fn assignment(text: &str) -> Checked<ClassAssignment> {
     let mut file: schema::File = toml::from_str(text)?;
-    find("kind of assignment", &file.kind, ["classes"].into_iter().enumerate())?;
     find("built-in reference", &file.reference, ["kings-gambit"].into_iter().enumerate())?;
-    let partial_credit = *file.behaviour.partial_credit.get_ref();
-    if !(0.0..=1.0).contains(&partial_credit) {
-        return Err(mistake(&file.behaviour.partial_credit, "partial_credit must be from 0 to 1"));
-    }
+    let partial_credit = file.behaviour.partial_credit()?;
     for ruling in &file.ruling {
         if let Allowance::AnyResultForValue { values, matching } = &ruling.allow {
             drop_ungraded(&mut file.values, values, matching)?;
         }
     }
-    let mut assignment = Assignment {
+    let mut assignment = ClassAssignment {
         name: file.name,
-        hash: String::new(),
         seed: file.seed,
         flags: file.build.flags,
         build_points: file.build.points,
@@ -165,7 +121,7 @@ fn drop_ungraded(sets: &mut ValueSets, name: &Name, matching: &Name) -> Checked<
     Ok(())
 }
 
-impl Assignment {
+impl ClassAssignment {
     fn class_names(&self) -> impl Iterator<Item = (ClassId, &str)> {
         self.classes.iter().map(|class| class.name.as_str()).enumerate()
     }

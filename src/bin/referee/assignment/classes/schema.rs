@@ -5,17 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Access, DocumentationRubric, InterfaceWeights, StyleRubric};
+use super::model::{Access, DocumentationRubric, InterfaceWeights, StyleRubric};
+use crate::assignment::checked::{AllLimits, Behaviour, Name};
 use crate::points::Points;
 
-pub type Name = Spanned<String>;
 pub type Literal = Spanned<toml::Value>;
-
-/// Read first, so that a file from a later release is refused for its version and not for a key.
-#[derive(Deserialize)]
-pub struct Version {
-    pub format: Spanned<u32>,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,27 +35,6 @@ pub struct File {
     pub ruling: Vec<Ruling>,
 }
 
-pub type Amount = Option<Spanned<u64>>;
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct AllLimits {
-    pub budget_seconds: Amount,
-    pub compile: Limits,
-    pub run: Limits,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Limits {
-    pub cpu_seconds: Amount,
-    pub wall_seconds: Amount,
-    pub memory_mb: Amount,
-    pub processes: Amount,
-    pub disk_mb: Amount,
-    pub output_kb: Amount,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Build {
@@ -74,12 +47,6 @@ pub struct Build {
 pub struct Interface {
     pub points: Points,
     pub weights: InterfaceWeights,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Behaviour {
-    pub partial_credit: Spanned<f64>,
 }
 
 #[derive(Deserialize)]

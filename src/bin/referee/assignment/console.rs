@@ -1,0 +1,239 @@
+//! Assignments that ask for a console program.
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::checked::{AllLimits, Amount, Behaviour, Checked, Name, amount, find, limits, mistake};
+use super::{Folder, MANIFEST};
+use crate::games::GameName;
+use crate::points::Points;
+use crate::sandbox::Limits;
+use crate::text;
+
+pub const SCENARIOS: &str = "scenarios.toml";
+const BUDGET_SECONDS: u64 = 240;
+/// A terminal takes no longer line.
+const LONGEST_LINE: usize = 4000;
+
+pub struct ConsoleAssignment {
+    pub game: GameName,
+    pub seed: u64,
+    pub build: Build,
+    pub partial_credit: f64,
+    /// In the order in which they build on each other.
+    pub features: Vec<Feature>,
+    pub wording: Wording,
+    pub rulings: Vec<Ruling>,
+    pub scenarios: Vec<Scenario>,
+    pub random_games: u64,
+    pub random_plies: u64,
+    pub notes_scala_style: bool,
+    pub build_limits: Limits,
+    pub run_limits: Limits,
+    pub budget_seconds: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Build {
+    pub points: Points,
+    /// Whether `-Wall` warnings cost these points. Otherwise they are a note.
+    #[serde(default)]
+    pub without_warnings: bool,
+    /// Shell commands that replace the search for a language.
+    pub command: Option<String>,
+    pub run: Option<String>,
+}
+
+/// A row of the rubric. One with no points is optional: it is tried and reported.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Feature {
+    name: Name,
+    pub title: String,
+    pub points: Points,
+}
+
+impl Feature {
+    pub fn name(&self) -> &str {
+        self.name.get_ref()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wording {
+    pub points: Points,
+    pub each_difference: Points,
+}
+
+/// Other spellings of something that the reference prints.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ruling {
+    pub printed: String,
+    pub also: Vec<String>,
+    #[serde(default)]
+    pub unless_in_check: bool,
+}
+
+pub struct Scenario {
+    pub title: String,
+    pub feature: String,
+    pub weight: u32,
+    /// A program that lacks the feature would pass, so it counts only beside one that shows the feature.
+    pub is_counter: bool,
+    /// Lines that only reach the position.
+    pub lead: Vec<String>,
+    /// The lines under test, each with what the reference is claimed to do.
+    pub steps: Vec<(String, String)>,
+    /// Its file and line.
+    pub place: String,
+}
+
+impl Scenario {
+    pub fn lines(&self) -> Vec<String> {
+        self.lead.iter().chain(self.steps.iter().map(|(line, _)| line)).cloned().collect()
+    }
+}
+
+impl ConsoleAssignment {
+    pub fn max_score(&self) -> Points {
+        self.features.iter().map(|feature| feature.points).chain([self.build.points, self.wording.points]).sum()
+    }
+
+    pub fn rank_of(&self, feature: &str) -> Option<usize> {
+        self.features.iter().position(|other| other.name() == feature)
+    }
+
+    pub fn is_required(&self, feature: &str) -> bool {
+        self.rank_of(feature).is_some_and(|rank| self.features[rank].points > Points::ZERO)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    #[serde(rename = "name")]
+    _name: String,
+    #[serde(rename = "kind")]
+    _kind: String,
+    reference: Name,
+    #[serde(default)]
+    seed: u64,
+    #[serde(default)]
+    scala_style_notes: bool,
+    build: Spanned<Build>,
+    behaviour: Behaviour,
+    feature: Vec<Feature>,
+    wording: Wording,
+    random: Option<RandomGames>,
+    #[serde(default)]
+    ruling: Vec<Ruling>,
+    #[serde(default)]
+    limits: AllLimits,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RandomGames {
+    games: Amount,
+    plies: Amount,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ScenarioFile {
+    scenario: Vec<WrittenScenario>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenScenario {
+    title: Name,
+    feature: Name,
+    weight: Amount,
+    #[serde(default)]
+    counter: bool,
+    #[serde(default)]
+    lead: Vec<Name>,
+    steps: Vec<(Name, String)>,
+}
+
+fn manifest(text: &str) -> Checked<ConsoleAssignment> {
+    let file: File = toml::from_str(text)?;
+    let games = GameName::value_variants();
+    let game = games[find("built-in reference", &file.reference, games.iter().map(|game| game.name()).enumerate())?];
+    for (index, feature) in file.feature.iter().enumerate() {
+        find("feature of this game named", &feature.name, game.features().iter().copied().enumerate())?;
+        if file.feature[..index].iter().any(|earlier| earlier.name == feature.name) {
+            return Err(mistake(&feature.name, format!("`{}` is listed twice", feature.name)));
+        }
+    }
+    if file.build.get_ref().command.is_some() && file.build.get_ref().run.is_none() {
+        return Err(mistake(&file.build, "`command` needs `run`, the command that starts the program"));
+    }
+    let mut features = file.feature;
+    features.sort_by_key(|feature| game.features().iter().position(|name| *name == feature.name()));
+    Ok(ConsoleAssignment {
+        game,
+        seed: file.seed,
+        build: file.build.into_inner(),
+        partial_credit: file.behaviour.partial_credit()?,
+        features,
+        wording: file.wording,
+        rulings: file.ruling,
+        scenarios: Vec::new(),
+        random_games: file.random.as_ref().map_or(Ok(0), |random| amount(&random.games, 20))?,
+        random_plies: file.random.as_ref().map_or(Ok(0), |random| amount(&random.plies, 80))?,
+        notes_scala_style: file.scala_style_notes,
+        build_limits: limits(&file.limits.compile, Limits::BUILD)?,
+        run_limits: limits(&file.limits.run, Limits::ANSWER)?,
+        budget_seconds: amount(&file.limits.budget_seconds, BUDGET_SECONDS)?,
+    })
+}
+
+fn typed(line: &Name) -> Checked<String> {
+    let can_be_typed = line.get_ref().len() <= LONGEST_LINE && !line.get_ref().contains(char::is_control);
+    let cause = format!("a typed line holds at most {LONGEST_LINE} bytes, and no control character");
+    if can_be_typed { Ok(line.to_string()) } else { Err(mistake(line, cause)) }
+}
+
+fn scenarios(text: &str, file_name: &str, features: &[Feature]) -> Checked<Vec<Scenario>> {
+    let scenario = |written: &WrittenScenario| {
+        find("[[feature]] named", &written.feature, features.iter().map(Feature::name).enumerate())?;
+        Ok(Scenario {
+            title: written.title.to_string(),
+            feature: written.feature.to_string(),
+            weight: amount(&written.weight, 1)? as u32,
+            is_counter: written.counter,
+            lead: written.lead.iter().map(typed).collect::<Checked<_>>()?,
+            steps: written
+                .steps
+                .iter()
+                .map(|(line, claim)| Ok((typed(line)?, claim.clone())))
+                .collect::<Checked<_>>()?,
+            place: format!("{file_name}:{}", text::line_of(text, written.title.span().start)),
+        })
+    };
+    toml::from_str::<ScenarioFile>(text)?.scenario.iter().map(scenario).collect()
+}
+
+pub(super) fn load(folder: &Folder) -> Result<ConsoleAssignment> {
+    let mut assignment = folder.parse(MANIFEST, manifest)?;
+    let file_name = folder.describe(SCENARIOS);
+    assignment.scenarios = folder.parse(SCENARIOS, |text| scenarios(text, &file_name, &assignment.features))?;
+    let is_shown = |name: &str| {
+        let shows = |scenario: &Scenario| scenario.feature == name && !scenario.is_counter;
+        name == crate::games::END_OF_INPUT || !assignment.is_required(name) || assignment.scenarios.iter().any(shows)
+    };
+    folder.parse(MANIFEST, |_| match assignment.features.iter().find(|feature| !is_shown(feature.name())) {
+        Some(feature) => Err(mistake(&feature.name, format!("no scenario in {SCENARIOS} shows `{}`", feature.name))),
+        None => Ok(()),
+    })?;
+    Ok(assignment)
+}

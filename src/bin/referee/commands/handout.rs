@@ -1,0 +1,94 @@
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::output::Output;
+use super::replay;
+use crate::assignment::{Assignment, Task};
+use crate::console::SEARCH;
+use crate::exit::{Exit, bad_input};
+use crate::points::Points;
+
+const HANDOUT: &str = "handout.md";
+
+/// Print all that a student needs for full marks
+#[derive(clap::Args)]
+#[command(after_help = "Example: referee handout battleships > handout.md")]
+pub struct Handout {
+    /// A built-in assignment, or a folder that holds assignment.toml
+    #[arg(value_name = "A")]
+    assignment: String,
+}
+
+fn rubric(assignment: &Assignment) -> String {
+    let rows: Vec<(String, Points)> = match &assignment.task {
+        Task::Classes(classes) => {
+            let members = classes.members.iter().map(|member| (format!("`{}`", member.id), member.points));
+            let first = [("Builds", classes.build_points), ("Declarations", classes.interface_points)];
+            let last = [("Documentation", classes.documentation_points()), ("Style", classes.style_points())];
+            let named = |rows: [(&str, Points); 2]| rows.map(|(title, points)| (title.to_owned(), points));
+            named(first).into_iter().chain(members).chain(named(last)).collect()
+        }
+        Task::Console(console) => {
+            let build =
+                if console.build.without_warnings { "Builds without `-Wall` warnings" } else { "Builds and starts" };
+            let features = console.features.iter().map(|feature| (feature.title.clone(), feature.points));
+            let wording = format!("Exact wording (each distinct difference costs {})", console.wording.each_difference);
+            [(build.to_owned(), console.build.points)]
+                .into_iter()
+                .chain(features)
+                .chain([(wording, console.wording.points)])
+                .collect()
+        }
+    };
+    let rows = rows
+        .into_iter()
+        .filter(|(_, points)| *points > Points::ZERO)
+        .chain([("Total".to_owned(), assignment.max_score())]);
+    rows.fold("| Part | Points |\n|---|---|\n".to_owned(), |table, (title, points)| {
+        format!("{table}| {title} | {points} |\n")
+    })
+}
+
+fn languages(assignment: &Assignment) -> String {
+    let text = match &assignment.task {
+        Task::Console(console) if console.build.run.is_some() => {
+            let build =
+                console.build.command.as_ref().map_or(String::new(), |command| format!("built with `{command}` and "));
+            format!("Your program is {build}started with `{}`.", console.build.run.as_deref().unwrap_or_default())
+        }
+        _ => format!(
+            "The grader uses the first of these that your folder holds: {SEARCH}. There is no network, so use only your language's standard library."
+        ),
+    };
+    textwrap::fill(&text, 100) + "\n"
+}
+
+impl Handout {
+    pub fn run(self) -> Result<Exit> {
+        let assignment = Assignment::load(&self.assignment)?;
+        let (folder, mut page) = (&assignment.folder, String::new());
+        for (line, number) in folder.read(HANDOUT)?.lines().zip(1..) {
+            let order = line.trim().strip_prefix("{{").and_then(|order| order.strip_suffix("}}"));
+            page += &match order.map(|order| order.trim().split_once(' ').unwrap_or((order.trim(), ""))) {
+                None => format!("{line}\n"),
+                Some(("rubric", "")) => rubric(&assignment),
+                Some(("languages", "")) => languages(&assignment),
+                Some(("transcript", file)) => {
+                    format!(
+                        "```text\n{}\n```\n",
+                        replay::transcript(&assignment, &folder.describe(file), folder.read(file)?)?
+                            .trim_end_matches('\n')
+                    )
+                }
+                Some(_) => {
+                    let known = "{{rubric}}, {{languages}} or {{transcript FILE}}";
+                    return Err(bad_input(format!("{}:{number}: expected {known}", folder.describe(HANDOUT))));
+                }
+            };
+        }
+        let mut output = Output::new();
+        output.write_all(page.as_bytes())?;
+        Ok(output.flush().map(|()| Exit::Done)?)
+    }
+}

@@ -1,0 +1,336 @@
+//! The books of one game: both fleets, every shot, and what the grids must therefore show.
+
+use std::collections::BTreeMap;
+
+use super::super::verdict::{Flaw, Way};
+use super::fleet::{self, Effect, Fleet, SHIP_SQUARES, SQUARES};
+use super::view::{self, Announced, Grid, View};
+
+const YOURS: usize = 0;
+const THEIRS: usize = 1;
+const WATER: char = '.';
+const HIT: char = 'X';
+const MISS: char = 'o';
+
+pub struct Complaint {
+    pub feature: &'static str,
+    pub message: String,
+    pub stops: bool,
+    pub alibis: Vec<Flaw>,
+    /// Which grid, and which square.
+    pub marks: Vec<(usize, usize)>,
+}
+
+impl Complaint {
+    pub fn new(feature: &'static str, message: impl Into<String>) -> Self {
+        Self { feature, message: message.into(), stops: false, alibis: Vec::new(), marks: Vec::new() }
+    }
+
+    pub fn stopping(self) -> Self {
+        Self { stops: true, ..self }
+    }
+
+    pub fn unless(mut self, features: &[&str]) -> Self {
+        self.alibis.extend(features.iter().map(|feature| Flaw::new(feature, Way::Other, None)));
+        self
+    }
+}
+
+pub struct Battle {
+    /// Absent where the books cannot know it.
+    pub fleets: [Option<Fleet>; 2],
+    /// The shots at each fleet, and whether each hit.
+    pub shots: [BTreeMap<usize, bool>; 2],
+    /// Counts a repeated shot too.
+    computer_shots: usize,
+    debug: bool,
+    /// The program draws the computer's grid first.
+    is_swapped: bool,
+    /// What the program drew on each square before any shot.
+    untouched: Option<[Vec<char>; 2]>,
+    /// Its marks for a miss and for a hit, on each grid.
+    shot_marks: [[Option<char>; 2]; 2],
+    /// Lines that are on every screen.
+    constant: Vec<String>,
+    pub you_won: Option<bool>,
+}
+
+fn water_of(grid: &Grid) -> char {
+    let count = |mark: &char| grid.iter().filter(|cell| cell.0 == *mark).count();
+    grid.iter().map(|cell| cell.0).max_by_key(count).unwrap_or(WATER)
+}
+
+fn fleet_on(grid: &Grid) -> Fleet {
+    let water = water_of(grid);
+    Fleet(grid.iter().map(|cell| Some(cell.0).filter(|mark| *mark != water)).collect())
+}
+
+impl Battle {
+    /// Opens the books from the first grids. `placed` is the fleet that was placed by hand.
+    pub fn begin(view: &View, placed: Option<Fleet>, debug: bool, is_first_game: bool) -> (Self, Vec<Complaint>) {
+        let mut battle = Self {
+            fleets: [placed.clone(), None],
+            shots: Default::default(),
+            computer_shots: 0,
+            debug,
+            is_swapped: false,
+            untouched: None,
+            shot_marks: Default::default(),
+            constant: view.said.clone(),
+            you_won: None,
+        };
+        let Some(grids) = &view.grids else {
+            let complaint = Complaint::new("grids", "the two grids cannot be read once the ships are placed");
+            return (battle, vec![complaint.unless(&["manual-placement", "menu"])]);
+        };
+        let mut drawn = grids.each_ref().map(fleet_on);
+        let says = |words: &[&str]| view.said.iter().position(|line| words.iter().any(|word| line.contains(word)));
+        battle.is_swapped = match &placed {
+            Some(placed) => drawn[1].squares() == placed.squares() && drawn[0].squares() != placed.squares(),
+            None if debug => {
+                says(&["enemy", "computer", "shots"]).zip(says(&["fleet", "ships"])).is_some_and(|(a, b)| a < b)
+            }
+            None => drawn[0].squares().is_empty() && !drawn[1].squares().is_empty(),
+        };
+        let mut marks = grids.each_ref().map(|grid| grid.iter().map(|cell| cell.0).collect::<Vec<_>>());
+        if battle.is_swapped {
+            drawn.reverse();
+            marks.reverse();
+        }
+        let is_old = |fleet: &Fleet| {
+            fleet.0.iter().flatten().any(|mark| [HIT, MISS].contains(mark)) || fleet.squares().len() > SHIP_SQUARES
+        };
+        if !is_first_game && drawn.iter().any(is_old) {
+            return (
+                battle,
+                vec![
+                    Complaint::new(
+                        "menu",
+                        "a new game should start afresh, but its grids hold marks from the last one",
+                    )
+                    .stopping(),
+                ],
+            );
+        }
+        battle.untouched = Some(marks);
+        let [yours, theirs] = drawn;
+        let complaints = [battle.open_yours(&yours, placed), battle.open_theirs(theirs, &yours)];
+        (battle, complaints.into_iter().flatten().collect())
+    }
+
+    fn open_yours(&mut self, drawn: &Fleet, placed: Option<Fleet>) -> Option<Complaint> {
+        if drawn.squares().is_empty() {
+            self.untouched = None;
+            return Some(Complaint::new("grids", "the player's own grid shows no ships"));
+        }
+        let Some(placed) = placed else {
+            let fault = drawn.fault();
+            self.fleets[YOURS] = fault.is_none().then(|| drawn.clone());
+            return fault.map(|fault| {
+                Complaint::new("random-placement", format!("in the fleet placed for the player, {fault}"))
+            });
+        };
+        let differs = |&square: &usize| drawn.0[square].is_some() != placed.0[square].is_some();
+        let marks: Vec<_> = (0..SQUARES).filter(differs).map(|square| (YOURS, square)).collect();
+        let message = format!("the ships are not where they were placed: see {}", fleet::name(marks.first()?.1));
+        // The game can go on with the fleet that the program believes in.
+        self.fleets[YOURS] = drawn.fault().is_none().then(|| drawn.clone());
+        Some(Complaint { marks, ..Complaint::new("manual-placement", message) })
+    }
+
+    fn open_theirs(&mut self, drawn: Fleet, yours: &Fleet) -> Option<Complaint> {
+        let marks: Vec<_> = drawn.squares().into_iter().map(|square| (THEIRS, square)).collect();
+        let complaint = match (self.debug, drawn.fault()) {
+            (false, _) if marks.is_empty() => return None,
+            (false, _) => Complaint {
+                marks,
+                ..Complaint::new("grids", "the computer's ships are shown although debug mode is off")
+            },
+            (true, _) if marks.is_empty() => {
+                Complaint::new("debug", "debug mode is on, but the computer's ships are not shown")
+            }
+            (true, _) if drawn == *yours => {
+                Complaint::new("debug", "debug mode shows the player's fleet as the computer's")
+            }
+            (true, Some(fault)) if marks.len() < SHIP_SQUARES - 5 => {
+                Complaint::new("debug", format!("in the debug view {fault}"))
+            }
+            (true, Some(fault)) => Complaint::new("random-placement", format!("in the computer's fleet {fault}")),
+            (true, None) => {
+                self.fleets[THEIRS] = Some(drawn);
+                return None;
+            }
+        };
+        Some(complaint)
+    }
+
+    pub fn hits(&self, side: usize) -> usize {
+        self.shots[side].values().filter(|is_hit| **is_hit).count()
+    }
+
+    /// Which of the program's grids shows a side.
+    pub fn grid_of(&self, side: usize) -> usize {
+        side ^ usize::from(self.is_swapped)
+    }
+
+    /// The grids as the handout has them.
+    pub fn grids(&self) -> String {
+        let mark = |side: usize, square: usize| match (self.shots[side].get(&square), &self.fleets[side]) {
+            (Some(true), _) => HIT,
+            (Some(false), _) => MISS,
+            (None, Some(fleet)) if side == YOURS || self.debug => fleet.0[square].unwrap_or(WATER),
+            (None, _) => WATER,
+        };
+        view::draw(&[YOURS, THEIRS].map(|side| (0..SQUARES).map(|square| mark(side, square)).collect()))
+    }
+
+    /// Whether the books know all that the handout's text depends on.
+    pub fn is_known(&self) -> bool {
+        self.fleets[YOURS].is_some() && (self.fleets[THEIRS].is_some() || !self.debug)
+    }
+
+    /// Enters a shot at one side, and gives its true effect.
+    fn land(&mut self, side: usize, square: usize, announced: Effect, complaints: &mut Vec<Complaint>) -> Effect {
+        let is_shot = |other| other == square || self.shots[side].contains_key(&other);
+        let right = self.fleets[side].as_ref().map(|fleet| (fleet.effect(square, is_shot), fleet.has_letters()));
+        let right = match right {
+            Some((Effect::Hit, false)) if announced.is_hit() => announced,
+            Some((right, _)) => right,
+            None => announced,
+        };
+        if right != announced && !matches!((right, announced), (Effect::Sunk(_), Effect::Sunk(None))) {
+            let (who, at) = (["the computer's", "your"][side], fleet::name(square));
+            let message = format!(
+                "{who} shot at {at} should be announced as \"{}\", not \"{}\"",
+                right.words(),
+                announced.words()
+            );
+            let complaint = Complaint::new("shots", message);
+            complaints.push(if right.is_hit() == announced.is_hit() { complaint } else { complaint.stopping() });
+        }
+        self.shots[side].insert(square, right.is_hit());
+        right
+    }
+
+    fn computers_turn(&mut self, announced: Option<(String, Effect)>, complaints: &mut Vec<Complaint>) -> String {
+        let Some((written, effect)) = announced else {
+            complaints.push(
+                Complaint::new("computer", "it is the computer's turn, but no shot of its is announced").stopping(),
+            );
+            return "Computer fires at (a square): (hit or miss).\n".to_owned();
+        };
+        self.computer_shots += 1;
+        match fleet::parse(&written) {
+            Some(square) if !self.shots[YOURS].contains_key(&square) => {
+                format!("Computer fires at {written}: {}.\n", self.land(YOURS, square, effect, complaints).words())
+            }
+            square => {
+                let fault = if square.is_some() { "a second time" } else { "which is not on the grid" };
+                complaints.push(Complaint::new("computer", format!("the computer fires at {written}, {fault}")));
+                // What a repeated shot does to the grid is not defined.
+                self.untouched = None;
+                "Computer fires at (a new square): (hit or miss).\n".to_owned()
+            }
+        }
+    }
+
+    fn check_grids(&mut self, view: &View) -> Option<Complaint> {
+        let untouched = self.untouched.as_ref()?;
+        let Some(grids) = &view.grids else {
+            return self
+                .you_won
+                .is_none()
+                .then(|| Complaint::new("grids", "the two grids are not shown after a round"));
+        };
+        let mut marks = Vec::new();
+        for (side, square) in
+            [YOURS, THEIRS].into_iter().flat_map(|side| (0..SQUARES).map(move |square| (side, square)))
+        {
+            let (mark, before) = (grids[self.grid_of(side)][square].0, untouched[side][square]);
+            let is_right = match self.shots[side].get(&square) {
+                // At the end a program may well show where its ships were.
+                None => mark == before || self.you_won.is_some() && side == THEIRS,
+                Some(&is_hit) => {
+                    let is_clear = mark != before && self.shot_marks[side][usize::from(!is_hit)] != Some(mark);
+                    let is_letter = is_hit && mark.is_alphabetic() && mark.eq_ignore_ascii_case(&before);
+                    is_clear && (is_letter || *self.shot_marks[side][usize::from(is_hit)].get_or_insert(mark) == mark)
+                }
+            };
+            marks.extend((!is_right).then_some((side, square)));
+        }
+        let &(side, square) = marks.first()?;
+        let truth = self.shots[side]
+            .get(&square)
+            .map_or("unchanged", |&is_hit| if is_hit { "marked as a hit" } else { "marked as a miss" });
+        let message =
+            format!("on the {} grid, {} should be {truth}", ["player's", "computer's"][side], fleet::name(square));
+        Some(Complaint { marks, ..Complaint::new("grids", message) })
+    }
+
+    fn check_ending(&self, announced: &Announced, has_ended: bool) -> Option<Complaint> {
+        let counts = [self.shots[THEIRS].len(), self.hits(THEIRS), self.computer_shots, self.hits(YOURS)];
+        let winner = |you: bool| if you { "the player" } else { "the computer" };
+        let sorted = |numbers: &[usize]| {
+            let mut numbers = numbers.to_vec();
+            numbers.sort_unstable();
+            numbers
+        };
+        let message = match (self.you_won, announced.you_win) {
+            (None, None) if !has_ended => return None,
+            (None, _) => "the game ends while both sides still have ships".to_owned(),
+            (Some(right), None) => format!("the last ship has sunk, but {} is not named as the winner", winner(right)),
+            (Some(right), Some(named)) if right != named => {
+                format!("{} has won, but {} is named as the winner", winner(right), winner(named))
+            }
+            _ if announced.numbers.len() == counts.len() && sorted(&announced.numbers) != sorted(&counts) => {
+                let complaint = Complaint::new("winner", "the summary's counts of shots and hits are wrong");
+                return Some(complaint.unless(&["computer", "shots"]));
+            }
+            _ => return None,
+        };
+        Some(Complaint::new("winner", message).stopping().unless(&["random-placement", "computer"]))
+    }
+
+    /// Enters the round that begins with the player's shot at `square`. Gives the handout's text for it.
+    pub fn round(&mut self, square: usize, view: &View, has_ended: bool) -> (String, Vec<Complaint>) {
+        let announced = self.announced(view);
+        let (at, mut complaints) = (fleet::name(square), Vec::new());
+        let Some(effect) = announced.yours else {
+            let message = format!("the shot at {at} is not announced as a hit or a miss");
+            return (format!("You fire at {at}: (hit or miss).\n"), vec![Complaint::new("shots", message).stopping()]);
+        };
+        let mut text = format!("You fire at {at}: {}.\n", self.land(THEIRS, square, effect, &mut complaints).words());
+        let is_sunk = |battle: &Self, side| battle.hits(side) == SHIP_SQUARES;
+        if is_sunk(self, THEIRS) && announced.computers.is_some() && announced.you_win.is_some() {
+            complaints.push(Complaint::new("winner", "the computer fires although its last ship has sunk").stopping());
+        } else if !is_sunk(self, THEIRS) && (announced.computers.is_some() || announced.you_win.is_none()) {
+            text += &self.computers_turn(announced.computers.clone(), &mut complaints);
+        }
+        self.you_won =
+            [(THEIRS, true), (YOURS, false)].into_iter().find(|(side, _)| is_sunk(self, *side)).map(|(_, you)| you);
+        text += &self.grids();
+        if let Some(you_won) = self.you_won {
+            let (winner, yours, its) = (
+                if you_won { "You win!" } else { "The computer wins!" },
+                self.shots[THEIRS].len(),
+                self.computer_shots,
+            );
+            text += &format!(
+                "{winner}\nYou: {yours} shots, {} hits\nComputer: {its} shots, {} hits\n\n",
+                self.hits(THEIRS),
+                self.hits(YOURS)
+            );
+        }
+        if !complaints.iter().any(|complaint| complaint.stops) {
+            complaints.extend(self.check_ending(&announced, has_ended));
+            complaints.extend(self.check_grids(view));
+        }
+        (text, complaints)
+    }
+
+    pub fn announced(&self, view: &View) -> Announced {
+        Announced::read(
+            &view.said.iter().filter(|line| !self.constant.contains(line)).map(String::as_str).collect::<Vec<_>>(),
+        )
+    }
+}

@@ -1,0 +1,187 @@
+//! Judges Battleships as an opponent that keeps its own books.
+
+mod battle;
+mod fleet;
+mod player;
+mod view;
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::session::{Launcher, Reference};
+use super::verdict::{Divergence, Flaw, Trial, Way};
+use super::{Facts, Judge, session};
+use crate::assignment::console::{ConsoleAssignment, Scenario};
+use crate::record::Finding;
+use battle::{Battle, Complaint};
+use fleet::{Fleet, SIDE, SQUARES};
+use player::{Player, Screen};
+
+/// In the top rows, where a computer that fires in order finds them too.
+const PLACEMENTS: [&str; 5] = ["A1 H", "A6 H", "B1 H", "B4 H", "B7 H"];
+/// A computer that fires at random still loses one such game in six.
+const MOST_GAMES_TO_LOSE: usize = 8;
+const FLEETS_INSPECTED: usize = 40;
+/// A program that seeds from the clock gets another seed after this long.
+const CLOCK_TICK: Duration = Duration::from_millis(1050);
+
+pub struct Opponent<'a> {
+    program: &'a dyn Launcher,
+}
+
+/// What the reference does at each of a scenario's steps.
+pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Facts> {
+    let reference = Reference::new(assignment.game, assignment.seed);
+    let (trial, facts) = Opponent::new(&reference).play(scenario)?;
+    let complaint =
+        trial.divergences.first().map(|found| format!("the reference fails this scenario: {}", found.finding.message));
+    Ok(complaint.map_or(Ok(facts), Err))
+}
+
+/// The next square to fire at. With the fleet in view, `to_win` goes for it, and otherwise avoids it.
+fn aim(battle: &Battle, to_win: bool) -> Option<usize> {
+    let shots = &battle.shots[1];
+    let open = (0..SQUARES).filter(|square| !shots.contains_key(square));
+    match &battle.fleets[1] {
+        // Two misses first, so that a won game has both kinds of shot.
+        Some(fleet) => open.min_by_key(|&square| fleet.0[square].is_some() != (to_win && shots.len() >= 2)),
+        None => open.min_by_key(|&square| {
+            let is_next_to =
+                |other: &usize| (square / SIDE).abs_diff(other / SIDE) + (square % SIDE).abs_diff(other % SIDE) == 1;
+            let is_near_a_hit = shots.iter().any(|(other, is_hit)| *is_hit && is_next_to(other));
+            (is_near_a_hit != to_win, (square / SIDE + square % SIDE) % 2)
+        }),
+    }
+}
+
+impl Player<'_, '_> {
+    fn battle(&self) -> Option<&Battle> {
+        if let Screen::Firing(battle) = &self.screen {
+            Some(battle.as_ref()).filter(|_| !self.has_stopped())
+        } else {
+            None
+        }
+    }
+
+    fn enter_all(&mut self, lines: &[&str]) -> Result<()> {
+        lines.iter().try_for_each(|line| self.enter(line))
+    }
+
+    fn fire_away(&mut self, to_win: bool, most_shots: usize) -> Result<()> {
+        for _ in 0..most_shots {
+            let Some(square) = self.battle().and_then(|battle| aim(battle, to_win)) else { break };
+            self.enter(&fleet::name(square))?;
+        }
+        Ok(())
+    }
+
+    /// Types a line, or does what a line that begins with `@` says.
+    fn follow(&mut self, line: &str) -> Result<()> {
+        match line {
+            "@place" => self.enter_all(&PLACEMENTS),
+            "@again" => self.enter(&self.session.typed.last().cloned().unwrap_or_default()),
+            "@volley" => self.fire_away(true, 12),
+            "@win" => self.fire_away(true, SQUARES),
+            "@lose" => {
+                self.fire_away(false, SQUARES)?;
+                for _ in 1..MOST_GAMES_TO_LOSE {
+                    if self.you_won == Some(true) {
+                        self.enter_all(&["1", "2"]).and_then(|()| self.follow("@place"))?;
+                        self.fire_away(false, SQUARES)?;
+                    }
+                }
+                Ok(())
+            }
+            "@fleets" => (0..FLEETS_INSPECTED).try_for_each(|_| self.enter_all(&["1", "1", "quit"])),
+            _ => self.enter(line),
+        }
+    }
+
+    fn facts(&self) -> Vec<&'static str> {
+        vec![match (&self.screen, self.you_won) {
+            _ if self.was_refused => "refused",
+            (Screen::Ended, _) => "ended",
+            (Screen::Menu, Some(true)) => "won",
+            (Screen::Menu, Some(false)) => "lost",
+            (Screen::Menu, None) => "menu",
+            (Screen::Firing(_), _) => "firing",
+            _ => "accepted",
+        }]
+    }
+}
+
+impl<'a> Opponent<'a> {
+    pub fn new(program: &'a dyn Launcher) -> Self {
+        Self { program }
+    }
+
+    /// The fleets that a fresh run places at random, with debug mode on.
+    fn first_fleets(&self, rerun: bool) -> Result<[Option<Fleet>; 2]> {
+        let mut player = Player::new(self.program.launch(rerun)?, Trial::default());
+        player.enter_all(&["2", "1", "1"])?;
+        player.session.stop()?;
+        Ok(if let Screen::Firing(battle) = player.screen { battle.fleets } else { [None, None] })
+    }
+
+    /// Whose fleet is the same in every run, if anyone's. Gives nothing if no fleet can be seen.
+    fn find_fixed_fleet(&self) -> Result<Option<Option<&'static str>>> {
+        let first = self.first_fleets(false)?;
+        let (started, mut same) = (Instant::now(), first.each_ref().map(Option::is_some));
+        for (wait, rerun) in [(Duration::ZERO, false), (CLOCK_TICK, false), (CLOCK_TICK, true)] {
+            if same.contains(&true) {
+                thread::sleep(wait.saturating_sub(started.elapsed()));
+                let later = self.first_fleets(rerun)?;
+                same = [0, 1].map(|side| {
+                    same[side] && later[side].as_ref().is_none_or(|later| Some(later) == first[side].as_ref())
+                });
+            }
+        }
+        let fixed = same.iter().position(|is_same| *is_same).map(|side| ["player's", "computer's"][side]);
+        Ok(first.iter().any(Option::is_some).then_some(fixed))
+    }
+
+    fn play<'s>(&self, scenario: &'s Scenario) -> Result<(Trial<'s>, Vec<Vec<&'static str>>)> {
+        let mut player =
+            Player::new(self.program.launch(false)?, Trial { scenario: Some(scenario), ..Trial::default() });
+        let mut facts = Vec::new();
+        for (index, line) in scenario.lines().iter().enumerate() {
+            player.you_won = None;
+            if line != "@rerun" {
+                player.follow(line)?;
+            } else if let Some(fixed) = self.find_fixed_fleet()? {
+                let message =
+                    |whose| format!("the {whose} ships are placed in the same way every time the program is started");
+                fixed
+                    .into_iter()
+                    .for_each(|whose| player.complain(Complaint::new("random-placement", message(whose)), None));
+            } else {
+                player.trial.inconclusive = Some("no randomly placed fleet could be read from the grids".to_owned());
+            }
+            facts.extend((index >= scenario.lead.len()).then(|| player.facts()));
+        }
+        let report = player.session.stop()?;
+        player.compare_wording();
+        let Player { session, mut trial, .. } = player;
+        if let Some(report) = report {
+            if report.leak.is_none() && scenario.feature == "memory" {
+                trial.inconclusive =
+                    Some("leaks cannot be counted, since the program does not exit through its menu".to_owned());
+            }
+            // The sanitizer knows more about a crash than its signal tells.
+            if let Some(finding) = report.error.or(report.leak.flatten()) {
+                let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
+                let (flaw, typed) = (Flaw::new("memory", Way::Other, None), session.typed.len());
+                trial.divergences.insert(0, Divergence { flaw, alibis: Vec::new(), stops: false, typed, finding });
+            }
+        }
+        Ok((Trial { prompts_late: session.prompts_late, ..trial }, facts))
+    }
+}
+
+impl Judge for Opponent<'_> {
+    fn trial<'s>(&self, scenario: &'s Scenario) -> Result<Trial<'s>> {
+        self.play(scenario).map(|(trial, _)| trial)
+    }
+}

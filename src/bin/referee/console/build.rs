@@ -1,0 +1,285 @@
+//! Builds a submission in the sandbox, and says how to start it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::memory::{self, Checker};
+use super::recipe::{self, Recipe};
+use super::toolchains::{JVM_OPTIONS, Language, Toolchains};
+use crate::cpp::{cause, diagnostics};
+use crate::intake::Project;
+use crate::record::{Finding, Location};
+use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Scratch, Toolchain};
+use crate::text::pattern;
+use crate::visible;
+
+const PROGRAM: &str = "referee-program";
+const CLASSES: &str = "referee-classes";
+/// How many times the time limit of a native program an interpreter or a JVM gets.
+const SLOWER: u64 = 3;
+
+/// A file in the working folder, and whether it may be run.
+pub type Files = BTreeMap<String, (Vec<u8>, bool)>;
+
+/// A program that is ready to start.
+pub struct Built {
+    pub files: Files,
+    pub command: Vec<String>,
+    pub toolchain: Toolchain,
+    pub slowness: u64,
+    pub warnings: Vec<Location>,
+    pub checker: Option<Checker>,
+}
+
+/// The inner error is the student's.
+pub type Attempt<T> = Result<Result<T, Finding>>;
+
+pub struct Builder<'a> {
+    pub sandbox: &'a Sandbox,
+    pub toolchains: &'a Toolchains<'a>,
+    pub limits: &'a Limits,
+}
+
+pub fn words(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).collect()
+}
+
+/// No compiler takes this for an option or for a file of options.
+fn as_argument(name: &str) -> String {
+    format!("./{name}")
+}
+
+pub fn fill(scratch: &Scratch, files: &Files) -> Result<()> {
+    let write = |(name, (bytes, is_program)): (&String, &(Vec<u8>, bool))| {
+        if *is_program { scratch.write_program(name, bytes) } else { scratch.write(name, bytes) }
+    };
+    files.iter().try_for_each(write)
+}
+
+/// The first error in a compiler's messages, with the places of the others.
+fn failure(messages: &str, files: &Files) -> Finding {
+    static RUST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(\S+:\d+:\d+: error)\[\w+\]"));
+    let messages = RUST.replace_all(messages, "$1");
+    let errors = diagnostics::parse(&messages).into_iter().filter(|found| found.is_error);
+    let placed = |error: diagnostics::Diagnostic| {
+        let place = error.location(|file| files.contains_key(file))?.clone();
+        Some(Location { detail: visible::clipped(&diagnostics::readable(&error.message), 300), ..place })
+    };
+    let places: Vec<_> = errors.filter_map(placed).take(50).collect();
+    let link = diagnostics::parse_link(&messages);
+    let message = match places.first() {
+        Some(Location { file, line, detail }) => format!("{file}:{line}: {detail}"),
+        None if !link.undefined.is_empty() || !link.duplicated.is_empty() => format!("does not link: {}", link.first()),
+        None => format!("does not build: {}", visible::clipped(messages.trim(), 600)),
+    };
+    Finding::new(message).at(places)
+}
+
+/// The class that has a `main` method. Scala gives each object's `main` to a class of the same name.
+fn main_class(files: &Files) -> Option<String> {
+    let holds = |bytes: &[u8], part: &[u8]| bytes.windows(part.len()).any(|window| window == part);
+    let starts =
+        files.iter().filter(|(_, (bytes, _))| holds(bytes, b"\0\x04main") && holds(bytes, b"([Ljava/lang/String;)V"));
+    let names = starts.filter_map(|(name, _)| name.strip_prefix(CLASSES)?.strip_suffix(".class")?.get(1..));
+    let names = names.filter(|name| !name.contains('$') && !name.starts_with(['-', '@']));
+    names.min_by_key(|name| (name.contains("Test"), !name.ends_with("Main"))).map(|name| name.replace('/', "."))
+}
+
+impl Builder<'_> {
+    /// Runs one command on `files`, and gives what it said and the new files that `keep` wants.
+    pub fn step(
+        &self,
+        toolchain: &Toolchain,
+        files: &Files,
+        command: &[String],
+        keep: impl Fn(&str, bool) -> bool,
+    ) -> Attempt<(String, Files)> {
+        let scratch = self.sandbox.scratch()?;
+        fill(&scratch, files)?;
+        let (program, arguments) = (Path::new(&command[0]), &command[1..]);
+        let finished =
+            self.sandbox.run(&Job { program, arguments, scratch: &scratch, toolchain, limits: self.limits })?;
+        let messages = String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()).into_owned();
+        match finished.ending {
+            Ending::Exited(0) => {}
+            Ending::Exited(_) if cause::is_the_machines(&messages) => {
+                bail!("the build failed, and not because of the code: {}", visible::clipped(messages.trim(), 500))
+            }
+            Ending::Exited(_) => return self.check_tools(&messages).map(|()| Err(failure(&messages, files))),
+            Ending::Exceeded(Limit::Wall) => bail!("the build went over {}", self.limits.describe(Limit::Wall)),
+            Ending::Exceeded(limit) => {
+                return Ok(Err(Finding::new(format!("the build went over {}", self.limits.describe(limit)))));
+            }
+            Ending::Signalled(signal) => bail!("the build was killed by signal {signal}"),
+        }
+        let kept = scratch.list().into_iter().filter(|(name, is_program)| keep(name, *is_program));
+        let made = kept.map(|(name, is_program)| Ok((name.clone(), (scratch.read(&name)?, is_program))));
+        Ok(Ok((messages, made.collect::<Result<_>>()?)))
+    }
+
+    /// Fails if a shell says that it lacks a language which this machine really lacks.
+    pub fn check_tools(&self, said: &str) -> Result<()> {
+        let lacks = |command: &&str| {
+            ["not found", "command not found"].iter().any(|words| said.contains(&format!(" {command}: {words}")))
+        };
+        let mut missed = Language::ALL.into_iter().filter(|language| language.commands().iter().any(lacks));
+        missed.try_for_each(|language| self.toolchains.get(language).map(drop))
+    }
+
+    /// The languages that a recipe uses. A script gets those that the submission's text names or holds.
+    pub fn languages(&self, recipe: &Recipe, project: &Project) -> Vec<Language> {
+        match recipe {
+            Recipe::Cargo => vec![Language::Rust],
+            Recipe::Native(units) if units.iter().all(|unit| recipe::is_c(unit)) => vec![Language::C],
+            Recipe::Native(units) if units.iter().any(|unit| recipe::is_c(unit)) => vec![Language::C, Language::Cpp],
+            Recipe::Native(_) => vec![Language::Cpp],
+            Recipe::Java(_) => vec![Language::Java],
+            Recipe::Scala(_) => vec![Language::Java, Language::Scala],
+            Recipe::Python(_) => vec![Language::Python],
+            Recipe::Commands { .. } | Recipe::Script => {
+                let extensions: [&[&str]; 6] =
+                    [&["c"], &["cpp", "cc", "cxx"], &["rs"], &["py"], &["java", "scala", "jar"], &["scala"]];
+                let holds = |language: &Language| {
+                    let wanted = extensions[*language as usize];
+                    project.files.keys().any(|name| wanted.contains(&crate::intake::extension(name).as_str()))
+                };
+                Language::ALL
+                    .into_iter()
+                    .filter(holds)
+                    .filter(|&language| self.toolchains.get(language).is_ok())
+                    .collect()
+            }
+        }
+    }
+
+    pub fn build(&self, recipe: &Recipe, project: &Project, checks_memory: bool) -> Attempt<Built> {
+        let toolchain = self.toolchains.of(&self.languages(recipe, project))?;
+        let is_script = |bytes: &[u8]| bytes.starts_with(b"#!");
+        let files = project.files.iter().map(|(name, bytes)| (name.clone(), (bytes.clone(), is_script(bytes))));
+        let (files, command, warnings) = (files.collect(), Vec::new(), Vec::new());
+        let plain = Built { files, command, toolchain, slowness: SLOWER, warnings, checker: None };
+        let tool = |language| self.toolchains.get(language).map(|installed| installed.command.clone());
+        match recipe {
+            Recipe::Commands { build, run } => {
+                let built = Built { command: words(&["/bin/sh", "-c", run]), ..plain };
+                self.extend(built, &words(&["/bin/sh", "-c", build.as_deref().unwrap_or(":")]), |_, _| true)
+            }
+            Recipe::Script => Ok(Ok(Built { command: words(&["bash", "run.sh"]), ..plain })),
+            Recipe::Cargo => self.cargo(plain, tool(Language::Rust)?),
+            Recipe::Native(units) => self.native(Built { slowness: 1, ..plain }, units, checks_memory),
+            Recipe::Java(sources) => {
+                let small = JVM_OPTIONS.iter().chain(&["-Xmx1g"]).map(|option| format!("-J{option}")).collect();
+                let command = [tool(Language::Java)?, small, words(&["-encoding", "UTF-8", "-proc:none"])].concat();
+                self.jvm(plain, &command, sources, "")
+            }
+            Recipe::Scala(sources) => {
+                let libraries = format!(":{}/lib/*", self.toolchains.get(Language::Scala)?.home.display());
+                self.jvm(plain, &tool(Language::Scala)?, sources, &libraries)
+            }
+            Recipe::Python(program) => {
+                let built = Built { command: [tool(Language::Python)?, vec![as_argument(program)]].concat(), ..plain };
+                // Saves each start the compiling of modules. A syntax error shows when the program starts.
+                let compile = "\"$0\" -I -m compileall -qq --invalidation-mode unchecked-hash . || true";
+                let command = [words(&["/bin/sh", "-c", compile]), tool(Language::Python)?].concat();
+                self.extend(built, &command, |name, _| name.ends_with(".pyc"))
+            }
+        }
+    }
+
+    fn extend(&self, mut built: Built, command: &[String], keep: impl Fn(&str, bool) -> bool) -> Attempt<Built> {
+        Ok(self.step(&built.toolchain, &built.files, command, keep)?.map(|(_, made)| {
+            built.files.extend(made);
+            built
+        }))
+    }
+
+    fn cargo(&self, plain: Built, cargo: Vec<String>) -> Attempt<Built> {
+        let arguments = words(&["build", "--release", "--quiet", "--message-format=short", "-j2"]);
+        let is_binary = |name: &str, is_program: bool| {
+            is_program && name.strip_prefix("target/release/").is_some_and(|name| !name.contains(['/', '.']))
+        };
+        Ok(self.extend(plain, &[cargo, arguments].concat(), is_binary)?.and_then(|built| {
+            let binary = built.files.iter().find(|(name, (_, is_program))| is_binary(name, *is_program));
+            let binary = binary.ok_or_else(|| Finding::new("Cargo.toml describes no program; add src/main.rs"))?.0;
+            Ok(Built { command: vec![as_argument(binary)], slowness: 1, ..built })
+        }))
+    }
+
+    fn jvm(&self, mut plain: Built, compiler: &[String], sources: &[String], libraries: &str) -> Attempt<Built> {
+        plain.files.insert(format!("{CLASSES}/.keep"), (Vec::new(), false));
+        let command =
+            [compiler, &words(&["-d", CLASSES]), &sources.iter().map(|name| as_argument(name)).collect::<Vec<_>>()];
+        let java = self.toolchains.get(Language::Java)?.home.join("bin/java");
+        Ok(self.extend(plain, &command.concat(), |name, _| name.ends_with(".class"))?.and_then(|built| {
+            let main = main_class(&built.files).ok_or_else(|| Finding::new("no class or object has a main method"))?;
+            let rest = ["-Xmx256m", "-Xshare:auto", "-cp", &format!("{CLASSES}{libraries}"), &main];
+            Ok(Built {
+                command: [words(&[&java.to_string_lossy()]), words(&JVM_OPTIONS), words(&rest)].concat(),
+                ..built
+            })
+        }))
+    }
+
+    fn native(&self, mut built: Built, units: &[String], checks_memory: bool) -> Attempt<Built> {
+        let language = |unit: &str| if recipe::is_c(unit) { Language::C } else { Language::Cpp };
+        let linker = units.iter().map(|unit| language(unit)).max_by_key(|&language| language as usize);
+        let linker = linker.context("there is no file to compile")?;
+        let instrument = checks_memory.then(|| memory::instrument(self, linker)).transpose()?;
+        let flags = instrument.as_ref().map_or(Vec::new(), |(checker, _)| checker.flags());
+        let headers =
+            built.files.keys().filter(|name| recipe::HEADERS.contains(&crate::intake::extension(name).as_str()));
+        let folders: BTreeSet<_> = headers.map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder)).collect();
+        // After the system's own, so that a student's string.h hides nothing.
+        let search: Vec<_> = folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect();
+        let compile = |(index, unit): (usize, &String)| {
+            let object = format!("referee-{index}.o");
+            let rest = words(&[
+                "-Wall",
+                "-c",
+                "-x",
+                if recipe::is_c(unit) { "c" } else { "c++" },
+                &as_argument(unit),
+                "-o",
+                &object,
+            ]);
+            let command = [&self.toolchains.get(language(unit))?.command[..], &flags, &search, &rest].concat();
+            self.step(&built.toolchain, &built.files, &command, |name, _| name == object)
+        };
+        let mut objects = instrument.as_ref().map_or(Files::new(), |(_, objects)| objects.clone());
+        for compiled in units.par_iter().enumerate().map(compile).collect::<Result<Vec<_>>>()? {
+            let (messages, object) = match compiled {
+                Ok(compiled) => compiled,
+                Err(finding) => return Ok(Err(finding)),
+            };
+            objects.extend(object);
+            for warning in diagnostics::parse(&messages) {
+                let place = warning.location(|file| built.files.contains_key(file));
+                let place =
+                    place.map(|place| Location { detail: diagnostics::readable(&warning.message), ..place.clone() });
+                built.warnings.extend(place.filter(|place| !built.warnings.contains(place)));
+            }
+        }
+        let linked = self.link(linker, &objects, &flags)?;
+        Ok(linked.map(|program| {
+            built.files.extend(program);
+            let checker = instrument.map(|(checker, _)| checker);
+            let toolchain = checker.into_iter().fold(built.toolchain, |toolchain, _| memory::configured(toolchain));
+            Built { command: vec![as_argument(PROGRAM)], checker, toolchain, ..built }
+        }))
+    }
+
+    /// Links objects into the one program file that a native build has.
+    pub fn link(&self, language: Language, objects: &Files, flags: &[String]) -> Attempt<Files> {
+        let names: Vec<_> = objects.keys().cloned().collect();
+        let command =
+            [&self.toolchains.get(language)?.command[..], flags, &names, &words(&["-lm", "-o", PROGRAM])].concat();
+        let linked = self.step(&self.toolchains.of(&[language])?, objects, &command, |name, _| name == PROGRAM)?;
+        ensure!(!linked.as_ref().is_ok_and(|(_, made)| made.is_empty()), "the linker did not write its output");
+        Ok(linked.map(|(_, made)| made.into_iter().map(|(name, (bytes, _))| (name, (bytes, true))).collect()))
+    }
+}

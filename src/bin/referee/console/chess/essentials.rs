@@ -1,0 +1,293 @@
+//! Compares one step's essentials: accepted or refused, the board, the notices and the turn.
+
+use pieces::chess::State;
+
+use super::super::verdict::{Flaw, Way};
+use super::reader::{Reader, Seen};
+use super::squares::{self, Squares, describe, kind_name, side_name};
+use super::step::{Outcome, Step};
+
+/// One thing that is wrong at a step.
+pub struct Slip {
+    pub flaw: Flaw,
+    pub alibis: Vec<Flaw>,
+    pub stops: bool,
+    pub message: String,
+    /// The squares that are drawn wrongly.
+    pub squares: Vec<usize>,
+}
+
+impl Slip {
+    pub fn new(feature: &str, way: Way, piece: Option<u8>, message: String) -> Self {
+        Self {
+            flaw: Flaw::new(feature, way, piece),
+            alibis: Vec::new(),
+            stops: way != Way::Notice,
+            message,
+            squares: Vec::new(),
+        }
+    }
+
+    fn unless(mut self, alibis: impl IntoIterator<Item = Flaw>) -> Self {
+        self.alibis.extend(alibis);
+        self
+    }
+}
+
+fn about_ending(state: State) -> (&'static str, &'static str) {
+    match state {
+        State::Stalemate => ("stalemate", "stalemate"),
+        State::DeadPosition => ("dead-position", "a dead position"),
+        _ => ("checkmate", "checkmate"),
+    }
+}
+
+/// A program that cannot move a piece in some way does not see it attack in that way either.
+fn blind_to(board: &Squares, attackers: &[usize]) -> Vec<Flaw> {
+    attackers.iter().map(|&square| Flaw::new("movement", Way::Refused, board.0[square])).collect()
+}
+
+pub fn wrong_board(
+    reader: &Reader,
+    seen: &Seen,
+    expected: &Squares,
+    wrong: Vec<usize>,
+    feature: &str,
+    piece: Option<u8>,
+) -> Slip {
+    let shown =
+        reader.style.as_ref().zip(seen.board.as_ref()).and_then(|(style, board)| style.piece_on(board, wrong[0]));
+    let (square, right) = (squares::name(wrong[0]), describe(expected.0[wrong[0]]));
+    let message = format!(
+        "the board should have {right} on {square}, but shows {}",
+        shown.map_or("something else".to_owned(), describe)
+    );
+    Slip { squares: wrong, ..Slip::new(feature, Way::Other, piece, message) }
+}
+
+pub struct Hearing<'a> {
+    pub reader: &'a Reader,
+    pub step: &'a Step,
+    pub seen: &'a Seen,
+    /// Why the program is no longer there, if it is not: a mishap, or nothing when it ended by itself.
+    pub gone: Option<Option<String>>,
+}
+
+impl Hearing<'_> {
+    fn slip(&self, way: Way, message: String) -> Slip {
+        let own_piece = Flaw::new("movement", None, self.step.piece);
+        Slip::new(self.step.feature, way, self.step.piece, message).unless(self.step.piece.map(|_| own_piece))
+    }
+
+    /// How the board that is shown differs from `squares`, if one is shown.
+    fn differences(&self, squares: &Squares) -> Option<Vec<usize>> {
+        Some(self.reader.style.as_ref()?.wrong_squares(self.seen.board.as_ref()?, squares))
+    }
+
+    fn mover_is_white(&self) -> bool {
+        self.step.position.white_to_move() != matches!(self.step.outcome, Outcome::Moved { .. })
+    }
+
+    pub fn slips(&self) -> Vec<Slip> {
+        let (step, typed) = (self.step, format!("`{}`", self.step.typed));
+        if let Some(Some(mishap)) = &self.gone {
+            // It may have got as far as the ending.
+            let feature = step
+                .ending()
+                .filter(|_| self.differences(&step.after) == Some(Vec::new()))
+                .map(|state| about_ending(state).0);
+            let slip = self.slip(Way::Other, format!("after {typed}, your program {mishap}"));
+            return vec![Slip { flaw: Flaw::new(feature.unwrap_or(step.feature), Way::Other, step.piece), ..slip }];
+        }
+        let mut slips: Vec<_> =
+            if step.shows_board() { self.acceptance() } else { self.refusal() }.into_iter().collect();
+        if step.shows_board() && !slips.iter().any(|slip| slip.stops) {
+            slips.extend(self.capture().into_iter().chain(self.ending().or_else(|| self.check())));
+        }
+        let has_stopped = slips.iter().any(|slip| slip.stops);
+        if self.gone.is_some() && step.prompt.is_some() && !has_stopped {
+            slips.push(self.slip(Way::Other, format!("after {typed} the game goes on, but your program ended")));
+        } else if let Some(shown) = self.seen.white_to_move.filter(|shown| *shown != step.position.white_to_move())
+            && step.prompt.is_some()
+            && !has_stopped
+        {
+            let message =
+                format!("after {typed} it is {}'s turn, but your program asks {}", side_name(!shown), side_name(shown));
+            slips.push(self.slip(Way::Other, message));
+        }
+        slips
+    }
+
+    fn acceptance(&self) -> Option<Slip> {
+        let (step, said, typed) = (self.step, &self.seen.said, format!("`{}`", self.step.typed));
+        let wrong = self.differences(&step.after);
+        let is_move = matches!(step.outcome, Outcome::Moved { .. });
+        let keeps_turn = is_move && self.seen.white_to_move == Some(self.mover_is_white()) && step.prompt.is_some();
+        let is_refused = match &wrong {
+            Some(wrong) => !wrong.is_empty() && self.differences(&step.before) == Some(Vec::new()),
+            None => said.refusal() && said.ending(None).is_none() || keeps_turn,
+        };
+        if is_refused {
+            let what = if is_move {
+                "is a legal move, but your program refused it"
+            } else {
+                "should change the board, but it stays as it was"
+            };
+            return Some(self.slip(Way::Refused, format!("{typed} {what}")).unless([Flaw::new(
+                "check",
+                Way::Refused,
+                step.piece,
+            )]));
+        }
+        match wrong {
+            Some(wrong) if !wrong.is_empty() => {
+                let slip = wrong_board(self.reader, self.seen, &step.after, wrong, step.feature, step.piece);
+                Some(Slip { squares: slip.squares, ..self.slip(Way::Other, format!("after {typed} {}", slip.message)) })
+            }
+            // A last board that is left out is a difference in wording.
+            None if self.reader.style.is_some() && step.prompt.is_some() => {
+                Some(self.slip(Way::Refused, format!("after {typed} your program shows no board")))
+            }
+            _ => None,
+        }
+    }
+
+    fn refusal(&self) -> Option<Slip> {
+        let (step, said, typed) = (self.step, &self.seen.said, format!("`{}`", self.step.typed));
+        let passes_turn = self.seen.white_to_move == Some(!self.mover_is_white());
+        let wrong = self.differences(&step.after).filter(|wrong| !wrong.is_empty());
+        let is_accepted = wrong.is_some()
+            || self.reader.style.is_none() && !said.refusal() && (passes_turn || said.0.lines().count() >= 8);
+        let slip = match step.outcome {
+            Outcome::Saved if !said.saved() => {
+                self.slip(Way::Notice, "the game should be saved, but your program does not say so".to_owned())
+            }
+            Outcome::Ambiguous if !is_accepted && !said.ambiguity() => self.slip(
+                Way::Notice,
+                format!("more than one piece can play {typed}, but your program does not say that it is ambiguous"),
+            ),
+            Outcome::Printed if step.printed.contains('/') && !said.0.contains(&step.printed.trim().to_lowercase()) => {
+                self.slip(Way::Notice, "your program does not print the position's FEN".to_owned())
+            }
+            _ if !is_accepted => return None,
+            Outcome::Unsafe { from, to } => {
+                let after = step.before.moved(from, to);
+                let attackers = after.checkers(self.mover_is_white());
+                let attacker = attackers.first().map_or(String::new(), |&at| {
+                    format!(" by the {} on {}", kind_name(after.0[at]), squares::name(at))
+                });
+                let fault = match (step.feature, step.piece.map(kind_name)) {
+                    ("castling", _) => "castle out of, through or into check".to_owned(),
+                    (_, Some("king")) => format!("walk into check{attacker}"),
+                    _ => format!("stay open to attack{attacker}"),
+                };
+                let is_castling = step.feature == "castling";
+                let slip = Slip::new(
+                    step.feature,
+                    Way::Accepted,
+                    step.piece,
+                    format!("with {typed}, your program let the king {fault}"),
+                );
+                slip.unless(blind_to(&after, &attackers))
+                    .unless(is_castling.then(|| Flaw::new("check", Way::Accepted, None)))
+            }
+            Outcome::Ambiguous => {
+                self.slip(Way::Accepted, format!("more than one piece can play {typed}, but your program chose one"))
+            }
+            _ => self.slip(Way::Accepted, format!("{typed} should be refused, but your program changed the board")),
+        };
+        Some(Slip { squares: wrong.unwrap_or_default(), ..slip })
+    }
+
+    fn capture(&self) -> Option<Slip> {
+        let (step, said) = (self.step, &self.seen.said);
+        let taken = step.captured().filter(|_| step.printed.contains("Captured"))?;
+        let is_white = !self.mover_is_white();
+        let fault = match () {
+            () if !said.capture() => "does not say so",
+            () if said.misnames(taken, is_white) => "names another piece",
+            () => return None,
+        };
+        let message = format!(
+            "`{}` captures a {} {}, but your program {fault}",
+            step.typed,
+            side_name(is_white),
+            kind_name(taken)
+        );
+        Some(Slip::new("captures", Way::Notice, None, message))
+    }
+
+    fn checkers(&self) -> Vec<usize> {
+        self.step.after.checkers(self.step.position.white_to_move())
+    }
+
+    fn ending(&self) -> Option<Slip> {
+        let (step, said, typed) = (self.step, &self.seen.said, format!("`{}`", self.step.typed));
+        let wrongly_bound =
+            [("movement", None), ("check", Some(Way::Refused))].map(|(feature, way)| Flaw::new(feature, way, None));
+        Some(match (step.ending(), said.ending(step.ending())) {
+            (None, None) => return None,
+            (Some(State::Checkmate), Some(State::Checkmate)) if said.names_as_winner(step.position.white_to_move()) => {
+                Slip::new(
+                    "checkmate",
+                    Way::Notice,
+                    None,
+                    format!("{typed} is checkmate, but your program names the wrong winner"),
+                )
+            }
+            (Some(right), Some(given)) if right == given => return None,
+            (Some(right), given) => {
+                let (feature, name) = about_ending(right);
+                let instead =
+                    given.map_or("does not say so".to_owned(), |given| format!("calls it {}", about_ending(given).1));
+                let slip = Slip::new(
+                    feature,
+                    Way::Accepted,
+                    None,
+                    format!("after {typed} it is {name}, but your program {instead}"),
+                );
+                let misses_check = right == State::Checkmate && !said.check();
+                slip.unless(misses_check.then(|| Flaw::new("check", Way::Notice, None)))
+                    .unless(blind_to(&step.after, &self.checkers()))
+            }
+            (None, Some(given)) => {
+                // Only too little material can be mistaken for a draw while so few men are left.
+                let is_bare =
+                    step.after.0.iter().filter(|piece| piece.is_ascii_alphabetic()).count() <= 4 && !said.stalemate();
+                let (feature, name) =
+                    about_ending(if given == State::Stalemate && is_bare { State::DeadPosition } else { given });
+                let way_out = step
+                    .position
+                    .legal_moves()
+                    .first()
+                    .map_or(String::new(), |legal| format!(" (it can play {legal})"));
+                let side = side_name(step.position.white_to_move());
+                let message =
+                    format!("after {typed} your program announces {name}, but the game goes on with {side}{way_out}");
+                Slip::new(feature, Way::Refused, None, message)
+                    .unless(wrongly_bound.into_iter().filter(|_| feature != "dead-position"))
+            }
+        })
+    }
+
+    fn check(&self) -> Option<Slip> {
+        let (step, typed) = (self.step, format!("`{}`", self.step.typed));
+        let side = side_name(step.position.white_to_move());
+        match (step.gives_check(), self.seen.said.check()) {
+            (true, false) => {
+                let message = format!("after {typed} the {side} king is in check, but your program does not say so");
+                Some(Slip::new("check", Way::Notice, None, message).unless(blind_to(&step.after, &self.checkers())))
+            }
+            (false, true) if step.ending().is_none() => {
+                let message =
+                    format!("after {typed} your program announces check, but the {side} king is not attacked");
+                Some(Slip::new("check", Way::Notice, None, message).unless([Flaw::new(
+                    "movement",
+                    Way::Accepted,
+                    None,
+                )]))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Judges the two chess games, step by step beside the reference.
+
+mod essentials;
+mod notices;
+mod random;
+mod reader;
+mod shrink;
+mod squares;
+mod step;
+mod style;
+
+use anyhow::Result;
+use pieces::chess::{Position, State};
+use rayon::prelude::*;
+
+use super::session::{self, Launcher, Session};
+use super::verdict::{Charge, Divergence, Flaw, Trial, Way};
+use super::wording::Comparison;
+use super::{Facts, Judge, screen};
+use crate::assignment::console::{ConsoleAssignment, Scenario};
+use crate::record::Finding;
+use essentials::{Hearing, Slip};
+use reader::{Reader, Seen};
+use squares::Squares;
+use step::{Guide, Outcome, Step};
+
+const E2: usize = 52;
+const E4: usize = 36;
+
+pub struct Arbiter<'a> {
+    assignment: &'a ConsoleAssignment,
+    program: &'a dyn Launcher,
+    reader: Reader,
+    /// Reads the reference's own screens, to mark squares on them.
+    own_reader: Reader,
+}
+
+/// What the reference does at each of a scenario's steps.
+pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Facts {
+    let steps = Guide::steps(assignment.game, &scenario.lines());
+    let is_sound = |step: &Step| step.shows_board() && step.prompt.is_some() || step.outcome == Outcome::Asked;
+    match steps.iter().take(scenario.lead.len()).find(|step| !is_sound(step)) {
+        Some(step) => Err(format!("the reference refuses `{}` in the lead, or ends there", step.typed)),
+        None => Ok(steps.iter().skip(scenario.lead.len()).map(Step::facts).collect()),
+    }
+}
+
+fn learn(assignment: &ConsoleAssignment, program: &dyn Launcher) -> Result<Reader> {
+    let mut session = program.launch(false)?;
+    session.enter(&Guide::new(assignment.game).spell(E2, E4))?;
+    session.stop()?;
+    Ok(Reader::learn(&session.printed[0], session.last(), &Squares::of(&Position::default()).moved(E2, E4)))
+}
+
+impl<'a> Arbiter<'a> {
+    pub fn new(assignment: &'a ConsoleAssignment, program: &'a dyn Launcher) -> Result<Self> {
+        let own_reader = learn(assignment, &session::Reference::new(assignment.game, 0))?;
+        Ok(Self { assignment, program, reader: learn(assignment, program)?, own_reader })
+    }
+
+    /// The feature that pays for the opening position.
+    fn first_feature(&self) -> &'static str {
+        self.assignment.game.features()[0]
+    }
+
+    fn finding(&self, slip: &Slip, typed: &[String], expected: &Seen, actual: &Seen) -> Finding {
+        let show = |seen: &Seen| match &seen.board {
+            Some(board) if slip.squares.is_empty() && slip.flaw.way == Some(Way::Notice) => {
+                let after = seen.lines.iter().skip(board.lines().end() + 1).filter(|line| !is_frame(line)).cloned();
+                screen::marked(&["(the board)".to_owned()].into_iter().chain(after).collect::<Vec<_>>(), &[])
+            }
+            board => screen::marked(
+                &seen.lines,
+                &board.iter().flat_map(|board| slip.squares.iter().map(|&at| board.place(at))).collect::<Vec<_>>(),
+            ),
+        };
+        let counterexample = (!typed.is_empty()).then(|| session::script(typed));
+        Finding {
+            counterexample,
+            expected: Some(show(expected)),
+            actual: Some(show(actual)),
+            ..Finding::new(&slip.message)
+        }
+    }
+
+    fn judge_opening(&self, printed: &str, trial: &mut Trial<'_>) {
+        let (start, wanted) = (Squares::of(&Position::default()), Guide::new(self.assignment.game).opening());
+        let (seen, feature) = (self.reader.see(printed, &start, true), self.first_feature());
+        let slip = match self
+            .reader
+            .style
+            .as_ref()
+            .filter(|style| style.is_from_opening)
+            .map(style::Style::wrong_at_opening)
+        {
+            Some(wrong) if wrong.is_empty() => None,
+            Some(wrong) => Some(essentials::wrong_board(&self.reader, &seen, &start, wrong, feature, None)),
+            None => {
+                Some(Slip::new(feature, Way::Notice, None, "no board can be read before the first move".to_owned()))
+            }
+        };
+        match slip.filter(|slip| feature == "opening" || !slip.squares.is_empty()) {
+            // Every run has the opening, so only a run that is about nothing else reports it.
+            Some(_) if trial.scenario.is_some_and(|scenario| !scenario.steps.is_empty()) => {}
+            Some(slip) => {
+                let finding = self.finding(&slip, &[], &self.own_reader.see(&wanted, &start, true), &seen);
+                trial.divergences.push(Divergence {
+                    flaw: slip.flaw,
+                    alibis: Vec::new(),
+                    stops: false,
+                    typed: 0,
+                    finding,
+                });
+            }
+            None => {
+                Comparison { accepted: vec![wanted], actual: printed, part_of: notices::part_of, feature, typed: &[] }
+                    .add_to(&mut trial.differences)
+            }
+        }
+    }
+
+    /// The reference's text for a step, then the spellings that the rulings allow.
+    fn accepted(&self, step: &Step, with_prompt: bool) -> Vec<String> {
+        let own = format!("{}{}", step.printed, step.prompt.as_deref().filter(|_| with_prompt).unwrap_or(""));
+        let rulings = self
+            .assignment
+            .rulings
+            .iter()
+            .filter(|ruling| own.contains(&ruling.printed) && !(ruling.unless_in_check && step.was_in_check));
+        let others: Vec<_> =
+            rulings.flat_map(|ruling| ruling.also.iter().map(|also| own.replace(&ruling.printed, also))).collect();
+        [vec![own], others].concat()
+    }
+
+    /// In a scenario's own steps, a fault of a more basic feature is the scenario's, unless that feature shows it too.
+    fn place(&self, mut slip: Slip, step: &Step, tested: Option<&str>) -> Slip {
+        let rank = |feature: &str| self.assignment.game.features().iter().position(|other| *other == feature);
+        let is_elsewhere = slip.flaw.feature != step.feature && matches!(step.outcome, Outcome::Moved { .. });
+        let owner = tested.filter(|tested| {
+            rank(&slip.flaw.feature) < rank(tested) && !(is_elsewhere && rank(tested) <= rank("check"))
+        });
+        if let Some(owner) = owner {
+            let natural = std::mem::replace(&mut slip.flaw.feature, owner.to_owned());
+            let way =
+                slip.flaw.way.filter(|_| natural != "movement" && natural != "castling" && natural != "promotion");
+            slip.alibis.push(Flaw::new(&natural, way, slip.flaw.piece.filter(|_| natural == "movement")));
+        }
+        if self.reader.style.as_ref().is_some_and(|style| !style.wrong_at_opening().is_empty()) {
+            slip.alibis.push(Flaw::new(self.first_feature(), Way::Other, None));
+        }
+        slip
+    }
+
+    /// Whether a program that missed a mate or a stalemate lets the side to move play on, as a wrong rule would.
+    fn finds_a_way_out(&self, session: &mut Session<'_>, lines: &[String], last: &Step) -> Result<bool> {
+        let mut guide = Guide::new(self.assignment.game);
+        lines.iter().for_each(|line| drop(guide.enter(line)));
+        let is_white = last.position.white_to_move();
+        for (from, to) in last.after.reaches(is_white) {
+            if !session.enter(&guide.spell(from, to))? {
+                break;
+            }
+            let seen = self.reader.see(session.last(), &last.after, is_white);
+            let drawn = self.reader.style.as_ref().zip(seen.board.as_ref());
+            if drawn.is_some_and(|(style, board)| !style.wrong_squares(board, &last.after).is_empty()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Trial<'s>> {
+        let steps = Guide::steps(self.assignment.game, &lines);
+        let mut session = self.program.launch(false)?;
+        let mut trial = Trial { scenario, lines, ..Trial::default() };
+        // A question and its answer are judged together, since a program may do without the question.
+        let mut asked_at = None;
+        let mut sound = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            let is_there = session.enter(&step.typed)?;
+            let first = *asked_at.get_or_insert(index);
+            if step.outcome == Outcome::Asked && session.ending.is_none() {
+                continue;
+            }
+            asked_at = None;
+            let printed = if is_there { session.printed[first + 1..].concat() } else { session.last().to_owned() };
+            let is_white = step.position.white_to_move();
+            let mut seen = self.reader.see(&printed, &step.after, is_white);
+            seen.white_to_move = seen.white_to_move.filter(|_| !session.prompts_late);
+            let gone = session.ending.map(|_| session.mishap());
+            let slips = Hearing { reader: &self.reader, step, seen: &seen, gone }.slips();
+            let stops = slips.iter().any(|slip| slip.stops);
+            trial.is_slow = session.is_slow();
+            sound.extend((first..=index).filter(|_| slips.is_empty()));
+            for slip in slips {
+                let tested =
+                    scenario.filter(|scenario| index >= scenario.lead.len()).map(|scenario| scenario.feature.as_str());
+                let mut slip = self.place(slip, step, tested);
+                let typed = &trial.lines[..=index];
+                let is_missed_ending = matches!(step.ending(), Some(State::Checkmate | State::Stalemate))
+                    && slip.flaw.way == Some(Way::Accepted);
+                if is_missed_ending && session.ending.is_none() {
+                    slip.alibis.push(Flaw::new("movement", Way::Accepted, None));
+                    if self.finds_a_way_out(&mut session, typed, step)? {
+                        slip.alibis.extend([
+                            Flaw::new("check", Way::Accepted, None),
+                            Flaw::new("movement", Way::Refused, None),
+                        ]);
+                    }
+                }
+                let expected = self.own_reader.see(&self.accepted(step, true)[0], &step.after, is_white);
+                let finding = self.finding(&slip, typed, &expected, &seen);
+                trial.divergences.push(Divergence {
+                    flaw: slip.flaw,
+                    alibis: slip.alibis,
+                    stops: slip.stops,
+                    typed: index + 1,
+                    finding,
+                });
+            }
+            if stops {
+                break;
+            }
+        }
+        session.stop()?;
+        trial.prompts_late = session.prompts_late;
+        self.judge_opening(&session.printed[0], &mut trial);
+        if steps.is_empty() {
+            // Its prompt may be late, which only a typed line shows.
+            trial.differences.clear();
+        }
+        for index in sound {
+            let (step, actual) = (&steps[index], &session.printed[index + 1]);
+            let accepted = self.accepted(step, !(session.prompts_late && index + 2 == session.printed.len()));
+            let comparison = Comparison {
+                accepted,
+                actual,
+                part_of: notices::part_of,
+                feature: step.feature,
+                typed: &trial.lines[..=index],
+            };
+            comparison.add_to(&mut trial.differences);
+        }
+        Ok(trial)
+    }
+}
+
+/// Whether a line is a rule or a row of file letters.
+fn is_frame(line: &str) -> bool {
+    let letters: String = line.chars().filter(char::is_ascii_alphanumeric).collect();
+    letters.is_empty() || letters.eq_ignore_ascii_case("abcdefgh")
+}
+
+impl Judge for Arbiter<'_> {
+    fn trial<'s>(&self, scenario: &'s Scenario) -> Result<Trial<'s>> {
+        self.run(scenario.lines(), Some(scenario))
+    }
+
+    fn random_trials(&self) -> Result<Vec<Trial<'static>>> {
+        let numbers = (0..self.assignment.random_games).into_par_iter().filter(|_| !self.program.is_spent());
+        numbers.map(|number| self.run(random::game(self.assignment, number), None)).collect()
+    }
+
+    fn explain(&self, Charge { trial, divergence }: Charge<'_>) -> Result<Finding> {
+        let mut finding = divergence.finding.clone();
+        // The message names the last line and what went wrong with it, so an equal one is the same fault.
+        let still_fails = |lines: &[String]| {
+            let again = self.run(lines.to_vec(), None)?.divergences.into_iter();
+            let mut same =
+                again.filter(|found| found.typed == lines.len() && found.finding.message == divergence.finding.message);
+            Ok(same.next().map(|found| finding = found.finding).is_some())
+        };
+        if !trial.is_slow && !self.program.is_spent() {
+            shrink::shrink(self.assignment, &trial.lines[..divergence.typed], still_fails)?;
+        }
+        Ok(finding)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let unreadable = "No board could be read from your output, so moves were judged by refusals and notices alone.";
+        self.reader.style.is_none().then(|| unreadable.to_owned()).into_iter().collect()
+    }
+}

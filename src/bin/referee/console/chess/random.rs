@@ -1,0 +1,66 @@
+//! Seeded games, with illegal moves tried along the way.
+
+use pieces::Random;
+use pieces::chess::State;
+
+use super::squares::{EMPTY, Squares};
+use super::step::{Guide, Outcome, Step};
+use crate::assignment::console::ConsoleAssignment;
+
+/// Whether a step is as it is only because of an optional or an ungraded rule.
+pub fn is_avoided(assignment: &ConsoleAssignment, step: &Step) -> bool {
+    let allows_en_passant = step.position.to_string().split(' ').nth(3) != Some("-");
+    // A pawn beside one that has just gone two squares may be pinned, and programs differ on that too.
+    let passes_a_pawn = matches!(step.outcome, Outcome::Moved { from, to } if from.abs_diff(to) == 16
+        && step.after.0[to] | 32 == b'p' && [to - 1, to + 1].iter().any(|&beside| step.after.0[beside] == step.after.0[to] ^ 32));
+    let ending = match step.position.state() {
+        State::Stalemate => !assignment.is_required("stalemate"),
+        State::DeadPosition => true,
+        _ => false,
+    };
+    allows_en_passant || passes_a_pawn || ending || matches!(step.feature, "castling" | "promotion" | "en-passant")
+}
+
+pub fn game(assignment: &ConsoleAssignment, number: u64) -> Vec<String> {
+    let mut random = Random::new(assignment.seed.wrapping_mul(1_000_003).wrapping_add(number));
+    let (mut guide, mut lines) = (Guide::new(assignment.game), Vec::new());
+    for _ in 0..assignment.random_plies {
+        let position = guide.position();
+        let (board, is_white) = (Squares::of(&position), position.white_to_move());
+        let (mut legal, exposing): (Vec<_>, Vec<_>) =
+            board.reaches(is_white).partition(|&(from, to)| board.moved(from, to).checkers(is_white).is_empty());
+        let own: Vec<_> = board.held_by(is_white).collect();
+        let stray = random.pick(&own).map(|&from| {
+            // A move that the piece could make alone on the board, or else any.
+            let mut alone = Squares([EMPTY; 64]);
+            alone.0[from] = board.0[from];
+            let blocked: Vec<_> =
+                (0..64).filter(|&to| alone.can_reach(from, to) && !board.can_reach(from, to)).collect();
+            let anywhere = random.below(64);
+            (from, random.pick(&blocked).copied().filter(|_| anywhere % 2 == 0).unwrap_or(anywhere))
+        });
+        let probe = random
+            .pick(&exposing)
+            .copied()
+            .or(stray.filter(|_| random.below(3) == 0))
+            .map(|(from, to)| guide.spell(from, to));
+        let is_refused =
+            |step: Step| !step.shows_board() && step.outcome != Outcome::Asked && !is_avoided(assignment, &step);
+        lines.extend(probe.filter(|line| guide.clone().enter(line).is_some_and(is_refused)));
+        random.shuffle(&mut legal);
+        // Checks and captures lead to the positions in which rules are hardest.
+        if random.below(3) == 0 {
+            legal.sort_by_key(|&(from, to)| {
+                (board.moved(from, to).checkers(!is_white).is_empty(), board.0[to] == EMPTY)
+            });
+        }
+        let played = legal.into_iter().find_map(|(from, to)| {
+            let (mut next, line) = (guide.clone(), guide.spell(from, to));
+            next.enter(&line).filter(|step| step.shows_board() && !is_avoided(assignment, step)).map(|_| (next, line))
+        });
+        let Some((next, line)) = played else { break };
+        guide = next;
+        lines.push(line);
+    }
+    lines
+}

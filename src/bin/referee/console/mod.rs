@@ -1,0 +1,273 @@
+//! Grades console programs: builds them, plays scenarios on a terminal, and compares with the reference.
+
+mod battleships;
+mod build;
+mod chess;
+mod memory;
+mod recipe;
+mod screen;
+mod session;
+mod toolchains;
+mod verdict;
+mod wording;
+
+use std::sync::atomic::AtomicU64;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::assignment::console::{ConsoleAssignment, Scenario};
+use crate::exit::bad_input;
+use crate::games::{END_OF_INPUT, GameName};
+use crate::intake::Project;
+use crate::points::Points;
+use crate::record::{Check, Compare, Finding, Judgement, Kind, Location, UNPLAYABLE};
+use crate::sandbox::Sandbox;
+use crate::source;
+use build::Builder;
+use memory::Checker;
+use recipe::Recipe;
+pub use recipe::SEARCH;
+use session::{Launcher, Program};
+pub use toolchains::{Language, Toolchains};
+use verdict::{Charge, Standing, Trial};
+
+/// A warning keeps this share of what the ones before it left.
+const KEPT_BY_A_WARNING: f64 = 0.75;
+
+/// For each of a scenario's steps, the claims that are true of it; or else what is wrong with the scenario.
+type Facts = Result<Vec<Vec<&'static str>>, String>;
+
+/// Plays one game's scenarios against a program.
+trait Judge: Sync {
+    fn trial<'s>(&self, scenario: &'s Scenario) -> Result<Trial<'s>>;
+
+    fn random_trials(&self) -> Result<Vec<Trial<'static>>> {
+        Ok(Vec::new())
+    }
+
+    /// The finding for a charge, with as short a script as can be found.
+    fn explain(&self, charge: Charge<'_>) -> Result<Finding> {
+        Ok(charge.divergence.finding.clone())
+    }
+
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Everything that is the same for all submissions.
+pub struct Rig<'a> {
+    assignment: &'a ConsoleAssignment,
+    sandbox: &'a Sandbox,
+    toolchains: Toolchains<'a>,
+    compare: Compare,
+}
+
+/// How a submission will be built.
+pub struct Plan {
+    recipe: Result<Recipe, String>,
+    pub repairs: Vec<String>,
+    /// The versions of its tools.
+    pub tools: String,
+}
+
+impl Plan {
+    pub fn language(&self) -> Option<&'static str> {
+        self.recipe.as_ref().ok().map(Recipe::name)
+    }
+}
+
+/// Fails unless the reference does at each step what its scenario claims.
+pub fn check_claims(assignment: &ConsoleAssignment) -> Result<()> {
+    for scenario in &assignment.scenarios {
+        let facts = match assignment.game {
+            GameName::Battleships => battleships::facts(assignment, scenario)?,
+            _ => chess::facts(assignment, scenario),
+        };
+        let facts = facts.map_err(|cause| bad_input(format!("{}: {cause}", scenario.place)))?;
+        for (index, (line, claim)) in scenario.steps.iter().enumerate() {
+            let true_ones = facts.get(index).map_or(&["nothing, having ended"][..], Vec::as_slice);
+            if !true_ones.contains(&claim.as_str()) {
+                let cause = format!("`{line}` claims `{claim}`, but the reference gives {}", true_ones.join(", "));
+                return Err(bad_input(format!("{}: {cause}", scenario.place)));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Rig<'a> {
+    pub fn new(assignment: &'a ConsoleAssignment, sandbox: &'a Sandbox, compare: Compare) -> Result<Self> {
+        check_claims(assignment)?;
+        Ok(Self { assignment, sandbox, toolchains: Toolchains::new(sandbox), compare })
+    }
+
+    fn builder(&self) -> Builder<'_> {
+        Builder { sandbox: self.sandbox, toolchains: &self.toolchains, limits: &self.assignment.build_limits }
+    }
+
+    pub fn plan(&self, project: &Project) -> Result<Plan> {
+        let mut repairs = project.repairs.clone();
+        let recipe = Recipe::choose(&self.assignment.build, project, &mut repairs);
+        let recipe = recipe.ok_or_else(|| format!("there is no program to build; the grader looks for {SEARCH}"));
+        let recipe = project.refusal.clone().map_or(recipe, Err);
+        let languages = recipe.iter().flat_map(|recipe| self.builder().languages(recipe, project));
+        let versions = languages.map(|language| Ok(self.toolchains.get(language)?.version.as_str()));
+        Ok(Plan { tools: versions.collect::<Result<Vec<_>>>()?.join("; "), recipe, repairs })
+    }
+
+    /// The checks, and the remarks that cost nothing.
+    pub fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
+        let (assignment, mut notes) = (self.assignment, Vec::new());
+        let built = match &plan.recipe {
+            Ok(recipe) => self.builder().build(recipe, project, assignment.is_required("memory"))?,
+            Err(cause) => Err(Finding::new(cause)),
+        };
+        if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
+            let sources =
+                project.sources(&["scala"]).into_iter().filter(|(name, _)| files.iter().any(|file| file == name));
+            notes.extend(source::scala::notes(&sources.collect::<Vec<_>>()));
+        }
+        let program = match built {
+            Ok(built) => Program { assignment, sandbox: self.sandbox, built, spent_ms: AtomicU64::new(0) },
+            Err(finding) => return Ok((self.unplayable(finding), notes)),
+        };
+        let at_end_of_input = match self.start_and_end(&program)? {
+            Ok(judgement) => judgement,
+            Err(finding) => return Ok((self.unplayable(finding), notes)),
+        };
+        let mut checks = vec![self.build_check(self.judge_warnings(&program.built.warnings, &mut notes))];
+        if program.built.checker == Some(Checker::Allocator) {
+            notes.push("AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes and writes just past a block were looked for.".to_owned());
+        }
+        checks.extend(self.play(&program, at_end_of_input, &mut notes)?);
+        Ok((checks, notes))
+    }
+
+    fn build_check(&self, judgement: Judgement) -> Check {
+        let file = match &judgement {
+            Judgement::Failed(_, finding) => finding.locations.first().map(|place| place.file.clone()),
+            _ => None,
+        };
+        Check::new(
+            Kind::Build,
+            "program",
+            file.as_deref().unwrap_or("all files"),
+            self.assignment.build.points,
+            judgement,
+        )
+    }
+
+    fn judge_warnings(&self, warnings: &[Location], notes: &mut Vec<String>) -> Judgement {
+        let Some(Location { file, line, detail }) = warnings.first() else { return Judgement::Passed };
+        let count = if warnings.len() == 1 { "1 warning".to_owned() } else { format!("{} warnings", warnings.len()) };
+        if !self.assignment.build.without_warnings {
+            notes.push(format!("-Wall gives {count}. The first is at {file}:{line}: {detail}"));
+            return Judgement::Passed;
+        }
+        let kept = KEPT_BY_A_WARNING.powi(warnings.len().min(100) as i32);
+        Judgement::Failed(
+            kept,
+            Finding::new(format!("it builds, but -Wall gives {count}")).at(warnings.iter().take(100).cloned()),
+        )
+    }
+
+    fn unplayable(&self, finding: Finding) -> Vec<Check> {
+        let blocked = || Judgement::Blocked(Finding::new(UNPLAYABLE));
+        let features = self.assignment.features.iter().filter(|feature| feature.points > Points::ZERO);
+        let features = features
+            .map(|feature| Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, blocked()));
+        let build = self.build_check(Judgement::Failed(0.0, finding));
+        [build].into_iter().chain(features).chain([wording::whole(self.assignment.wording.points, blocked())]).collect()
+    }
+
+    /// Whether the program ends with its input, or else why it does not even start.
+    fn start_and_end(&self, program: &Program<'_>) -> build::Attempt<Judgement> {
+        let mut session = program.launch(false)?;
+        if session.ending.is_some() {
+            self.builder().check_tools(session.last())?;
+            let mishap = session.mishap().unwrap_or_else(|| "ended".to_owned());
+            let memory_error = session.stop()?.and_then(|report| report.error).unwrap_or_default();
+            let finding = Finding::new(format!("before it read a line, your program {mishap}"));
+            return Ok(Err(
+                Finding { actual: Some(screen::plain(session.last())), ..finding }.at(memory_error.locations)
+            ));
+        }
+        session.end_input()?;
+        let fault = session.mishap().or_else(|| session.ending.is_none().then(|| "goes on reading".to_owned()));
+        session.stop()?;
+        let finding =
+            |fault| Finding::new(format!("at the end of input (Ctrl-D) it should end, but your program {fault}"));
+        Ok(Ok(fault.map_or(Judgement::Passed, |fault| Judgement::Failed(0.0, finding(fault)))))
+    }
+
+    fn play(&self, program: &Program<'_>, at_end_of_input: Judgement, notes: &mut Vec<String>) -> Result<Vec<Check>> {
+        let assignment = self.assignment;
+        let judge: Box<dyn Judge> = match assignment.game {
+            GameName::Battleships => Box::new(battleships::Opponent::new(program)),
+            _ => Box::new(chess::Arbiter::new(assignment, program)?),
+        };
+        let trial = |scenario| {
+            let spent =
+                format!("the program used up the time budget of {} s for one submission", assignment.budget_seconds);
+            let untried = Trial { scenario: Some(scenario), inconclusive: Some(spent), ..Trial::default() };
+            if program.is_spent() { Ok(untried) } else { judge.trial(scenario) }
+        };
+        let mut trials: Vec<_> = assignment.scenarios.par_iter().with_max_len(1).map(trial).collect::<Result<_>>()?;
+        trials.extend(judge.random_trials()?);
+        let standings = verdict::standings(assignment, &trials);
+        let mut checks = Vec::new();
+        let (mut working, mut lacking) = (Vec::new(), Vec::new());
+        for (feature, standing) in assignment.features.iter().zip(&standings) {
+            let is_required = feature.points > Points::ZERO;
+            let explain = |charge: Charge<'_>| if is_required { judge.explain(charge) } else { Ok(Finding::default()) };
+            let judgement = match feature.name() {
+                END_OF_INPUT => at_end_of_input.clone(),
+                _ => standing.judgement(assignment.partial_credit, standing.shortest().map(explain).transpose()?),
+            };
+            match judgement {
+                _ if is_required => {
+                    checks.push(Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, judgement))
+                }
+                Judgement::Failed(_, finding) if feature.name() == END_OF_INPUT => {
+                    notes.push(format!("This costs nothing: {}.", finding.message))
+                }
+                _ if feature.name() == END_OF_INPUT => {}
+                Judgement::Passed => working.push(feature.title.clone()),
+                Judgement::Failed(_, Finding { rule: Some(rule), .. }) if standing.is_shown() => {
+                    lacking.push(format!("{} (fails \"{rule}\")", feature.title));
+                }
+                _ => lacking.push(feature.title.clone()),
+            }
+        }
+        for (titles, state) in [(working, "and working"), (lacking, "at no cost, and missing or not yet right")] {
+            notes.extend((!titles.is_empty()).then(|| format!("Optional, {state}: {}.", titles.join("; "))));
+        }
+        if trials.iter().any(|trial| trial.prompts_late) {
+            notes.push("Your prompts appear only after the line is typed. Flush the output before you read; this costs nothing.".to_owned());
+        }
+        notes.extend(judge.notes());
+        checks.extend(self.wording_checks(&trials, &standings));
+        Ok(checks)
+    }
+
+    fn wording_checks(&self, trials: &[Trial<'_>], standings: &[Standing<'_>]) -> Vec<Check> {
+        let (assignment, points) = (self.assignment, self.assignment.wording.points);
+        let mut passed = standings.iter().flat_map(|standing| &standing.passed);
+        if !passed.any(|scenario| !scenario.steps.is_empty() && !scenario.is_counter) {
+            return vec![wording::whole(points, Judgement::Blocked(Finding::new("no scenario was played to its end")))];
+        }
+        let is_faulty =
+            |feature: &str| assignment.rank_of(feature).is_none_or(|rank| !standings[rank].charges.is_empty());
+        let counts = |difference: &&wording::Difference| {
+            self.compare == Compare::Exact
+                && assignment.is_required(&difference.feature)
+                && !(difference.is_particular() && is_faulty(&difference.feature))
+        };
+        let required = trials
+            .iter()
+            .filter(|trial| trial.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature)));
+        wording::checks(&assignment.wording, required.flat_map(|trial| &trial.differences).filter(counts).collect())
+    }
+}

@@ -1,0 +1,246 @@
+// Linked into a student's program: at exit, reports heap blocks that nothing points to any more.
+// LeakSanitizer does the same by tracing the process, which the sandbox forbids.
+// With REFEREE_SANITIZED it follows AddressSanitizer's allocator; without, it wraps the C library's,
+// and also notices a write just past a block.
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <link.h>
+#include <setjmp.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SLOTS = 1 << 14, MOST_BLOCKS = 1 << 19 };
+
+// Addresses are stored inverted, so that this table keeps no block alive.
+struct block {
+    uintptr_t hidden;
+    size_t size;
+    uint32_t next;
+    uint32_t is_reached;
+};
+
+static struct {
+    struct block blocks[MOST_BLOCKS];
+    uint32_t slots[SLOTS];
+    uint32_t live[MOST_BLOCKS];
+    uint32_t pending[MOST_BLOCKS];
+    uint32_t used, unused, live_count, pending_count;
+    char lock, is_full;
+} books;
+
+extern void* __libc_stack_end;
+
+static int open_report(void) { return open("referee-memory.own", O_WRONLY | O_CREAT | O_APPEND, 0600); }
+
+static uint32_t* slot_of(uintptr_t address) { return &books.slots[(address >> 4) * 2654435761U % SLOTS]; }
+
+static void lock(void) {
+    while (__atomic_test_and_set(&books.lock, __ATOMIC_ACQUIRE)) {
+    }
+}
+
+static void unlock(void) { __atomic_clear(&books.lock, __ATOMIC_RELEASE); }
+
+static void remember(const volatile void* start, size_t size) {
+    lock();
+    uint32_t index = books.unused;
+    if (index != 0) {
+        books.unused = books.blocks[index].next;
+    } else if (books.used + 1 < MOST_BLOCKS) {
+        index = ++books.used;
+    } else {
+        books.is_full = 1;
+    }
+    if (index != 0) {
+        uint32_t* slot = slot_of((uintptr_t)start);
+        books.blocks[index] = (struct block){~(uintptr_t)start, size, *slot, 0};
+        *slot = index;
+    }
+    unlock();
+}
+
+// Gives the block's size, or SIZE_MAX for one that is not in the books.
+static size_t forget(const volatile void* start) {
+    lock();
+    uint32_t* link = slot_of((uintptr_t)start);
+    while (*link != 0 && books.blocks[*link].hidden != ~(uintptr_t)start) {
+        link = &books.blocks[*link].next;
+    }
+    const uint32_t index = *link;
+    const size_t size = index != 0 ? books.blocks[index].size : SIZE_MAX;
+    if (index != 0) {
+        *link = books.blocks[index].next;
+        books.blocks[index] = (struct block){0, 0, books.unused, 0};
+        books.unused = index;
+    }
+    unlock();
+    return size;
+}
+
+static uintptr_t start_of(uint32_t index) { return ~books.blocks[index].hidden; }
+
+// Shell sort, because qsort allocates.
+static void sort_live_blocks(void) {
+    for (uint32_t index = 1; index <= books.used; index++) {
+        if (books.blocks[index].hidden != 0) {
+            books.live[books.live_count++] = index;
+        }
+    }
+    for (uint32_t gap = books.live_count; gap > 1;) {
+        gap = gap / 3 + 1;
+        for (uint32_t next = gap; next < books.live_count; next++) {
+            const uint32_t moved = books.live[next];
+            uint32_t place = next;
+            for (; place >= gap && start_of(books.live[place - gap]) > start_of(moved); place -= gap) {
+                books.live[place] = books.live[place - gap];
+            }
+            books.live[place] = moved;
+        }
+    }
+}
+
+static void reach(uintptr_t address) {
+    uint32_t low = 0, high = books.live_count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (start_of(books.live[middle]) <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    const uint32_t index = low > 0 ? books.live[low - 1] : 0;
+    struct block* block = &books.blocks[index];
+    if (index != 0 && !block->is_reached && address - start_of(index) < block->size + (block->size == 0)) {
+        block->is_reached = 1;
+        books.pending[books.pending_count++] = index;
+    }
+}
+
+static void scan(uintptr_t start, uintptr_t end) {
+    const uintptr_t word = sizeof(uintptr_t);
+    for (uintptr_t place = (start + word - 1) / word * word; place + word <= end; place += word) {
+        if (place >= (uintptr_t)&books && place < (uintptr_t)(&books + 1)) {
+            place = (uintptr_t)(&books + 1) - word;
+        } else {
+            reach(*(const uintptr_t*)place); // NOLINT(performance-no-int-to-ptr)
+        }
+    }
+}
+
+static int scan_variables(struct dl_phdr_info* module, size_t size, void* unused) {
+    (void)size, (void)unused;
+    // The sanitizer's own books point at every block.
+    for (int index = 0; index < module->dlpi_phnum && strstr(module->dlpi_name, "asan") == NULL; index++) {
+        const ElfW(Phdr)* part = &module->dlpi_phdr[index];
+        if (part->p_type == PT_LOAD && (part->p_flags & PF_W) != 0) {
+            scan(module->dlpi_addr + part->p_vaddr, module->dlpi_addr + part->p_vaddr + part->p_memsz);
+        } else if (part->p_type == PT_TLS && module->dlpi_tls_data != NULL) {
+            scan((uintptr_t)module->dlpi_tls_data, (uintptr_t)module->dlpi_tls_data + part->p_memsz);
+        }
+    }
+    return 0;
+}
+
+#ifdef REFEREE_SANITIZED
+int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, size_t), void (*)(const volatile void*));
+void __asan_describe_address(void*);
+
+static void freed(const volatile void* start) { forget(start); }
+
+__attribute__((constructor(101))) static void follow_allocator(void) {
+    __sanitizer_install_malloc_and_free_hooks(remember, freed);
+}
+
+static void describe(uintptr_t start) { __asan_describe_address((void*)start); } // NOLINT(performance-no-int-to-ptr)
+#else
+void* __libc_malloc(size_t);
+void __libc_free(void*);
+
+static const char FENCE[32] = "referee: nothing may write here";
+
+static void describe(uintptr_t start) { (void)start; }
+
+void* malloc(size_t size) {
+    char* start = size < SIZE_MAX / 2 ? __libc_malloc(size + sizeof FENCE) : NULL;
+    if (start != NULL) {
+        memcpy(start + size, FENCE, sizeof FENCE);
+        remember(start, size);
+    }
+    return start;
+}
+
+void free(void* start) {
+    const size_t size = start != NULL ? forget(start) : SIZE_MAX;
+    if (size != SIZE_MAX && memcmp((char*)start + size, FENCE, sizeof FENCE) != 0) {
+        const int report = open_report();
+        dprintf(report, "ERROR: AddressSanitizer: heap-buffer-overflow\n");
+        close(report);
+    }
+    __libc_free(start);
+}
+
+void* calloc(size_t count, size_t each) {
+    size_t size = 0;
+    // Through a volatile pointer, or the compiler turns these two calls back into calloc.
+    void* (*volatile allocate)(size_t) = malloc;
+    void* start = __builtin_mul_overflow(count, each, &size) ? NULL : allocate(size);
+    return start != NULL ? memset(start, 0, size) : NULL;
+}
+
+void* __libc_realloc(void*, size_t);
+
+void* realloc(void* old, size_t size) {
+    const size_t old_size = old != NULL ? forget(old) : 0;
+    if (old_size == SIZE_MAX) {
+        return __libc_realloc(old, size);
+    }
+    void* start = malloc(size);
+    if (old != NULL) {
+        remember(old, old_size);
+        if (start != NULL) {
+            memcpy(start, old, old_size < size ? old_size : size);
+            free(old);
+        }
+    }
+    return start;
+}
+#endif
+
+// The lowest priority runs last, after the student's own destructors.
+__attribute__((destructor(101))) static void report_leaks(void) {
+    jmp_buf registers = {0};
+    setjmp(registers);
+    lock();
+    sort_live_blocks();
+    dl_iterate_phdr(scan_variables, NULL);
+    const uintptr_t top = (uintptr_t)__libc_stack_end;
+    if (top - (uintptr_t)&registers < (64U << 20)) {
+        scan((uintptr_t)&registers, top);
+    }
+    while (books.pending_count > 0) {
+        const uint32_t index = books.pending[--books.pending_count];
+        scan(start_of(index), start_of(index) + books.blocks[index].size);
+    }
+    size_t count = 0, bytes = 0;
+    uintptr_t example = 0;
+    for (uint32_t place = 0; place < books.live_count; place++) {
+        const uint32_t index = books.live[place];
+        if (!books.blocks[index].is_reached) {
+            example = count++ == 0 ? start_of(index) : example;
+            bytes += books.blocks[index].size;
+        }
+    }
+    unlock();
+    const int report = open_report();
+    if (books.is_full) {
+        dprintf(report, "too many blocks\n");
+    } else {
+        dprintf(report, "leaked %zu bytes in %zu blocks\n", bytes, count);
+    }
+    if (count > 0) {
+        describe(example);
+    }
+}

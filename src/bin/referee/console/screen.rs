@@ -1,0 +1,64 @@
+//! Output as a person sees it, and as a finding shows it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::text::pattern;
+use crate::visible;
+
+const MOST_LINES: usize = 48;
+const WIDEST: usize = 120;
+
+pub fn without_escapes(printed: &str) -> String {
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()].|[c=>78])|\x0c"));
+    ESCAPE.replace_all(printed, "").into_owned()
+}
+
+/// The lines on the screen, with one character for each column.
+pub fn lines(printed: &str) -> Vec<String> {
+    let spread = |line: &str| {
+        let mut columns = Vec::new();
+        for symbol in line.chars() {
+            match symbol {
+                '\t' => columns.resize((columns.len() / 8 + 1) * 8, ' '),
+                // Variation selectors, which choose how a chess piece is drawn.
+                '\r' | '\u{fe0e}' | '\u{fe0f}' => {}
+                _ if symbol.is_whitespace() => columns.push(' '),
+                _ => columns.push(symbol),
+            }
+        }
+        columns.into_iter().collect()
+    };
+    without_escapes(printed).split('\n').map(spread).collect()
+}
+
+/// A screen for a finding, with `^` under each marked (line, column).
+pub fn marked(lines: &[String], marks: &[(usize, usize)]) -> String {
+    let mut shown = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        shown.push(visible::clipped(&visible::harmless(line.trim_end()), WIDEST));
+        let columns: Vec<_> = marks.iter().filter(|(row, _)| *row == index).map(|(_, column)| *column).collect();
+        let carets =
+            |last: &usize| (0..=*last).map(|column| if columns.contains(&column) { '^' } else { ' ' }).collect();
+        shown.extend(columns.iter().max().map(carets));
+    }
+    if shown.len() > MOST_LINES {
+        shown.splice(MOST_LINES / 2..shown.len() - MOST_LINES / 2, ["…".to_owned()]);
+    }
+    let text = shown.join("\n");
+    Some(text.trim_matches('\n')).filter(|text| !text.is_empty()).unwrap_or("(nothing)").to_owned()
+}
+
+pub fn plain(printed: &str) -> String {
+    marked(&lines(printed), &[])
+}
+
+/// Both texts in their one-to-one rendering, with `^` under the first character that differs.
+pub fn first_difference(expected: &str, actual: &str) -> [String; 2] {
+    let [expected, actual] = [expected, actual].map(|text| visible::exact(text.as_bytes()).replace("¶\n∎", "¶∎"));
+    let same: String = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
+    let mark = (same.matches('\n').count(), same.chars().rev().take_while(|&symbol| symbol != '\n').count());
+    [expected, actual].map(|text| marked(&text.lines().map(str::to_owned).collect::<Vec<_>>(), &[mark]))
+}

@@ -1,0 +1,219 @@
+//! One run of a program: the lines that were typed, and what it printed for each.
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::Result;
+use pieces::console::MemoryStore;
+use regex::Regex;
+
+use super::build::{self, Built};
+use super::memory;
+use crate::assignment::console::ConsoleAssignment;
+use crate::games::{Game, GameName};
+use crate::sandbox::{Ending, Job, Limit, Limits, Pause, Sandbox, Scratch, Terminal};
+use crate::text::pattern;
+
+/// How many times the limit for one answer a program may take to start.
+const STARTING: u64 = 5;
+
+/// A student's program, or the reference.
+pub trait Launcher: Sync {
+    /// A `rerun` differs from the first run in its process id too.
+    fn launch(&self, rerun: bool) -> Result<Session<'_>>;
+
+    /// Whether the submission's time is used up.
+    fn is_spent(&self) -> bool {
+        false
+    }
+}
+
+enum Player<'a> {
+    Student { program: &'a Program<'a>, terminal: Terminal, scratch: Scratch },
+    Reference(Box<Game>, MemoryStore),
+}
+
+pub struct Session<'a> {
+    player: Player<'a>,
+    pub typed: Vec<String>,
+    /// The opening, then the answer to each typed line, each up to and including the next prompt.
+    pub printed: Vec<String>,
+    /// How it ended, after the last of `printed`.
+    pub ending: Option<Ending>,
+    /// It shows each prompt only once the line has been typed. They have been moved to where they belong.
+    pub prompts_late: bool,
+    limits: Limits,
+}
+
+pub struct Program<'a> {
+    pub assignment: &'a ConsoleAssignment,
+    pub sandbox: &'a Sandbox,
+    pub built: Built,
+    pub spent_ms: AtomicU64,
+}
+
+impl Launcher for Program<'_> {
+    fn launch(&self, rerun: bool) -> Result<Session<'_>> {
+        let (each, budget) = (self.assignment.run_limits, self.assignment.budget_seconds);
+        let limits = Limits { cpu_seconds: each.cpu_seconds * self.built.slowness, ..each };
+        let scratch = self.sandbox.scratch()?;
+        build::fill(&scratch, &self.built.files)?;
+        let as_child = if rerun { build::words(&["/bin/sh", "-c", "\"$@\"; exit", "sh"]) } else { Vec::new() };
+        let command = [as_child, self.built.command.clone()].concat();
+        let terminal = self.sandbox.start(&Job {
+            program: Path::new(&command[0]),
+            arguments: &command[1..],
+            scratch: &scratch,
+            toolchain: &self.built.toolchain,
+            // Time is limited for each answer. The folder also holds the program itself.
+            limits: &Limits {
+                cpu_seconds: budget,
+                wall_seconds: 30 * budget,
+                disk_mb: each.disk_mb + self.size_mb(),
+                ..each
+            },
+        })?;
+        let mut session = Session::new(Player::Student { program: self, terminal, scratch }, limits);
+        session.listen(STARTING)?;
+        Ok(session)
+    }
+
+    fn is_spent(&self) -> bool {
+        self.spent_ms.load(Ordering::Relaxed) > self.assignment.budget_seconds * 1000
+    }
+}
+
+impl Program<'_> {
+    fn size_mb(&self) -> u64 {
+        self.built.files.values().map(|(bytes, _)| bytes.len() as u64 + (32 << 10)).sum::<u64>().div_ceil(1 << 20)
+    }
+}
+
+pub struct Reference {
+    game: GameName,
+    next_seed: AtomicU64,
+}
+
+impl Reference {
+    pub fn new(game: GameName, seed: u64) -> Self {
+        Self { game, next_seed: seed.into() }
+    }
+}
+
+impl Launcher for Reference {
+    fn launch(&self, _: bool) -> Result<Session<'_>> {
+        let mut game = Game::start(self.game, self.next_seed.fetch_add(1, Ordering::Relaxed));
+        let opening = game.console().opening() + game.console().prompt().unwrap_or_default();
+        let mut session = Session::new(Player::Reference(Box::new(game), MemoryStore::default()), Limits::ANSWER);
+        session.printed.push(opening);
+        Ok(session)
+    }
+}
+
+impl<'a> Session<'a> {
+    fn new(player: Player<'a>, limits: Limits) -> Self {
+        Self { player, typed: Vec::new(), printed: Vec::new(), ending: None, prompts_late: false, limits }
+    }
+
+    fn listen(&mut self, allowance: u64) -> Result<()> {
+        let Player::Student { terminal, program, .. } = &mut self.player else { return Ok(()) };
+        let (printed, pause) =
+            terminal.listen(&Limits { cpu_seconds: self.limits.cpu_seconds * allowance, ..self.limits })?;
+        self.printed.push(String::from_utf8_lossy(&printed).into_owned());
+        if let Pause::Ended(ending) = pause {
+            self.ending = Some(ending);
+            let waited = if ending == Ending::Exceeded(Limit::Wall) { self.limits.wall_seconds } else { 0 };
+            program.spent_ms.fetch_add(waited * 1000, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Types a line and waits for the answer. Says whether the program was still there to take it.
+    pub fn enter(&mut self, line: &str) -> Result<bool> {
+        if self.ending.is_some() {
+            return Ok(false);
+        }
+        self.typed.push(line.to_owned());
+        match &mut self.player {
+            Player::Student { terminal, .. } => terminal.type_line(line)?,
+            Player::Reference(game, files) => {
+                let answer = game.console().enter(line, files);
+                self.printed.push(answer + game.console().prompt().unwrap_or_default());
+                self.ending = game.console().prompt().is_none().then_some(Ending::Exited(0));
+            }
+        }
+        self.listen(1)?;
+        self.move_late_prompt();
+        Ok(true)
+    }
+
+    fn move_late_prompt(&mut self) {
+        static FIRST: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\S[^\n>]{0,30}> "));
+        static ANY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^\n]{1,60}?[>:] "));
+        let [.., before, answer] = &mut self.printed[..] else { return };
+        let has_prompt = !(before.is_empty() || before.ends_with('\n'));
+        self.prompts_late |= self.typed.len() == 1 && !has_prompt && FIRST.is_match(answer);
+        if let Some(end) = ANY.find(answer).map(|prompt| prompt.end()).filter(|_| self.prompts_late && !has_prompt) {
+            before.extend(answer.drain(..end));
+        }
+    }
+
+    pub fn last(&self) -> &str {
+        self.printed.last().map_or("", String::as_str)
+    }
+
+    pub fn end_input(&mut self) -> Result<()> {
+        match &mut self.player {
+            Player::Student { terminal, .. } => terminal.end_input().and_then(|()| self.listen(1)),
+            Player::Reference(..) => {
+                self.ending = Some(Ending::Exited(0));
+                Ok(())
+            }
+        }
+    }
+
+    /// Ends the program, and gives what the memory checker saw, if there is one.
+    pub fn stop(&mut self) -> Result<Option<memory::Report>> {
+        let Player::Student { program, terminal, scratch } = &mut self.player else { return Ok(None) };
+        program.spent_ms.fetch_add(terminal.stop()?.as_millis() as u64, Ordering::Relaxed);
+        Ok(program.built.checker.map(|_| memory::read(scratch, &program.built.files)))
+    }
+
+    /// What went wrong, to follow "your program", if it neither waits nor ended by itself.
+    pub fn mishap(&self) -> Option<String> {
+        static UNCAUGHT: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"Traceback \(most recent call last\)|Exception in thread|panicked at|SyntaxError")
+        });
+        Some(match self.ending? {
+            Ending::Exited(0) => return None,
+            Ending::Exited(_) if UNCAUGHT.is_match(self.last()) => "crashed with an uncaught error".to_owned(),
+            // A shell reports a signal in this way.
+            Ending::Exited(code @ 129..=159) => format!("crashed: it was ended by signal {}", code - 128),
+            Ending::Exited(_) => return None,
+            Ending::Signalled(11 | 7) => "crashed with a segmentation fault".to_owned(),
+            Ending::Signalled(6) => "crashed: it aborted".to_owned(),
+            Ending::Signalled(8) => "crashed: it divided by zero".to_owned(),
+            Ending::Signalled(signal) => format!("crashed: it was ended by signal {signal}"),
+            Ending::Exceeded(limit) => {
+                let cause = match limit {
+                    Limit::Cpu => "never answered, probably because of an endless loop",
+                    Limit::Wall => "neither answered nor read another line",
+                    Limit::Output => "printed without end",
+                    Limit::Memory | Limit::Processes | Limit::Disk => "was stopped",
+                };
+                format!("{cause}: it went over {}", self.limits.describe(limit))
+            }
+        })
+    }
+
+    /// Whether provoking its ending again would take long.
+    pub fn is_slow(&self) -> bool {
+        matches!(self.ending, Some(Ending::Exceeded(limit)) if limit != Limit::Output)
+    }
+}
+
+/// Typed lines as a script for `referee replay`.
+pub fn script(lines: &[String]) -> String {
+    lines.iter().map(|line| if line.trim().is_empty() { "\\\n".to_owned() } else { format!("{line}\n") }).collect()
+}

@@ -1,0 +1,161 @@
+//! From what went wrong in each run to the points of each feature, charging each fault once.
+
+use super::wording::Difference;
+use crate::assignment::console::{ConsoleAssignment, Scenario};
+use crate::record::{Finding, Judgement};
+
+const MOST_OTHERS_NAMED: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Refused,
+    Accepted,
+    Notice,
+    Other,
+}
+
+/// A kind of fault. As an alibi, a part that is absent matches anything.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flaw {
+    pub feature: String,
+    pub way: Option<Way>,
+    pub piece: Option<u8>,
+}
+
+impl Flaw {
+    pub fn new(feature: &str, way: impl Into<Option<Way>>, piece: impl Into<Option<u8>>) -> Self {
+        Self {
+            feature: feature.to_owned(),
+            way: way.into(),
+            piece: piece.into().map(|piece| piece.to_ascii_lowercase()),
+        }
+    }
+
+    fn explains(&self, alibi: &Self) -> bool {
+        let piece_fits = self.piece.zip(alibi.piece).is_none_or(|(own, other)| own == other);
+        self.feature == alibi.feature && alibi.way.is_none_or(|way| Some(way) == self.way) && piece_fits
+    }
+}
+
+/// A step at which an essential is wrong.
+#[derive(Clone)]
+pub struct Divergence {
+    pub flaw: Flaw,
+    /// Faults elsewhere that would cause this too. It is not charged if the program has one of them.
+    pub alibis: Vec<Flaw>,
+    /// The program's game is no longer the reference's, so nothing later can be judged.
+    pub stops: bool,
+    /// How many lines had been typed.
+    pub typed: usize,
+    pub finding: Finding,
+}
+
+/// One run, judged.
+#[derive(Default)]
+pub struct Trial<'a> {
+    /// Absent for a random game.
+    pub scenario: Option<&'a Scenario>,
+    pub lines: Vec<String>,
+    pub divergences: Vec<Divergence>,
+    pub differences: Vec<Difference>,
+    /// Why it says nothing about its scenario, when no divergence does.
+    pub inconclusive: Option<String>,
+    pub is_slow: bool,
+    pub prompts_late: bool,
+}
+
+/// A divergence that costs points.
+#[derive(Clone, Copy)]
+pub struct Charge<'a> {
+    pub trial: &'a Trial<'a>,
+    pub divergence: &'a Divergence,
+}
+
+impl Charge<'_> {
+    /// The scenario, if it was made to test the feature that is charged.
+    pub fn scenario(&self) -> Option<&Scenario> {
+        self.trial.scenario.filter(|scenario| scenario.feature == self.divergence.flaw.feature)
+    }
+}
+
+#[derive(Default)]
+pub struct Standing<'a> {
+    pub charges: Vec<Charge<'a>>,
+    pub passed: Vec<&'a Scenario>,
+    /// Why a scenario could not be judged.
+    obstacle: Option<String>,
+}
+
+/// Each feature's standing, in the assignment's order.
+pub fn standings<'a>(assignment: &ConsoleAssignment, trials: &'a [Trial<'a>]) -> Vec<Standing<'a>> {
+    let mut standings: Vec<Standing<'a>> = Vec::new();
+    let excuse = |standings: &[Standing<'a>], divergence: &Divergence| {
+        let mut flaws = standings.iter().flat_map(|standing| &standing.charges).map(|charge| &charge.divergence.flaw);
+        flaws.find(|flaw| divergence.alibis.iter().any(|alibi| flaw.explains(alibi))).map(|flaw| flaw.feature.clone())
+    };
+    for feature in &assignment.features {
+        let mut standing = Standing::default();
+        for trial in trials {
+            let Some(scenario) = trial.scenario.filter(|scenario| scenario.feature == feature.name()) else { continue };
+            let is_own =
+                |found: &&Divergence| found.flaw.feature == feature.name() && excuse(&standings, found).is_none();
+            let obstacle = trial.divergences.iter().find(|found| found.stops).map(|found| {
+                let cause = excuse(&standings, found).unwrap_or_else(|| found.flaw.feature.clone());
+                format!("it cannot be reached because of the fault in `{cause}`")
+            });
+            match (trial.divergences.iter().find(is_own), obstacle.or_else(|| trial.inconclusive.clone())) {
+                (Some(divergence), _) => standing.charges.push(Charge { trial, divergence }),
+                (None, Some(obstacle)) => standing.obstacle = standing.obstacle.or(Some(obstacle)),
+                (None, None) => standing.passed.push(scenario),
+            }
+        }
+        standings.push(standing);
+    }
+    // A fault that its own feature's scenarios missed, but that a lead or a random game met.
+    for (rank, feature) in assignment.features.iter().enumerate() {
+        let all = trials
+            .iter()
+            .flat_map(|trial| trial.divergences.iter().map(move |divergence| Charge { trial, divergence }));
+        let counts = |charge: &Charge<'_>| {
+            let is_required = charge.trial.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature));
+            is_required
+                && charge.divergence.flaw.feature == feature.name()
+                && excuse(&standings, charge.divergence).is_none()
+        };
+        let shortest = all.filter(counts).min_by_key(|charge| charge.divergence.typed);
+        if standings[rank].charges.is_empty() {
+            standings[rank].charges.extend(shortest);
+        }
+    }
+    standings
+}
+
+impl<'a> Standing<'a> {
+    pub fn shortest(&self) -> Option<Charge<'a>> {
+        self.charges.iter().copied().min_by_key(|charge| charge.divergence.typed)
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.passed.iter().any(|scenario| !scenario.is_counter)
+    }
+
+    /// `finding` is that of the shortest charge, perhaps shrunk.
+    pub fn judgement(&self, partial_credit: f64, finding: Option<Finding>) -> Judgement {
+        let (Some(shown), Some(mut finding)) = (self.shortest(), finding) else {
+            let cause = self.obstacle.clone().unwrap_or_else(|| "no scenario for it could be run".to_owned());
+            return if self.is_shown() { Judgement::Passed } else { Judgement::Blocked(Finding::new(cause)) };
+        };
+        let passed: u32 = self.passed.iter().filter(|_| self.is_shown()).map(|scenario| scenario.weight).sum();
+        let failed: u32 =
+            self.charges.iter().map(|charge| charge.scenario().map_or(1, |scenario| scenario.weight)).sum();
+        finding.rule = shown.scenario().map(|scenario| scenario.title.clone());
+        let titles = self.charges.iter().filter_map(|charge| charge.scenario().map(|scenario| scenario.title.as_str()));
+        let others: Vec<_> = titles.filter(|title| Some(*title) != finding.rule.as_deref()).collect();
+        if !others.is_empty() {
+            let more = others.len().saturating_sub(MOST_OTHERS_NAMED);
+            let more = if more > 0 { format!("; and {more} more") } else { String::new() };
+            finding.also = Some(format!("{}{more}", others[..others.len().min(MOST_OTHERS_NAMED)].join("; ")));
+        }
+        Judgement::Failed(partial_credit * f64::from(passed) / f64::from(passed + failed), finding)
+    }
+}

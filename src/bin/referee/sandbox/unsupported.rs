@@ -1,0 +1,39 @@
+//! Other systems can play and replay, but not grade.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::{Finished, Limits, Pause, Plan};
+
+const ADVICE: &str = "grading needs Linux; on Windows use WSL 2, and on macOS a Linux virtual machine";
+
+pub fn supervise_if_asked() {}
+
+pub(super) fn run(_: &Plan) -> Result<Finished> {
+    bail!(ADVICE)
+}
+
+pub enum Terminal {}
+
+impl Terminal {
+    pub(super) fn start(_: &Plan) -> Result<Self> {
+        bail!(ADVICE)
+    }
+
+    pub fn type_line(&mut self, _: &str) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn end_input(&mut self) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn listen(&mut self, _: &Limits) -> Result<(Vec<u8>, Pause)> {
+        match *self {}
+    }
+
+    pub fn stop(&mut self) -> Result<Duration> {
+        match *self {}
+    }
+}
