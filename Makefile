@@ -2,6 +2,7 @@ CARGO ?= cargo
 ASSIGNMENT ?= kings-gambit
 REFEREE = $(CARGO) run --quiet --locked --release --
 DRIVER = src/bin/referee/classes/runtime
+CHECKER = src/bin/referee/console/*.c
 
 # Paths reach the shell as variables, so no character in them needs quoting; only ~ is expanded.
 export ASSIGNMENT
@@ -9,7 +10,7 @@ export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$
 GIVEN = $(or $(value SUBMISSION),$(value CLASS))
 unexport SUBMISSION CLASS
 
-.PHONY: test release review lint install clean
+.PHONY: test exhaustive release review lint install clean
 
 ifneq ($(value SUBMISSION),)
 test: release
@@ -22,6 +23,9 @@ test:
 	$(CARGO) test --locked
 endif
 
+exhaustive:
+	$(CARGO) test --locked --test referee -- --ignored exhaustive --nocapture
+
 release:
 	@$(CARGO) build --locked --release
 
@@ -33,8 +37,10 @@ lint:
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
-	clang-format --dry-run --Werror $(DRIVER)/* tests/support/*.cpp
+	clang-format --dry-run --Werror $(DRIVER)/* $(CHECKER) tests/support/*.cpp
 	clang-tidy --quiet $(DRIVER)/*.cpp -- -std=c++17 -Wall -Wextra
+	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
+	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED
 	shellcheck .ci/run
 
 install:

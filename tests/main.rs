@@ -3,11 +3,14 @@
 mod assignment;
 mod check;
 mod chess;
+mod console;
 mod containment;
 mod failures;
 mod fairness;
 mod faults;
 mod grade;
+mod handout;
+mod languages;
 mod oracle;
 mod pgn;
 mod play;

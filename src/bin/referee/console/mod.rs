@@ -264,6 +264,7 @@ impl<'a> Rig<'a> {
             self.compare == Compare::Exact
                 && assignment.is_required(&difference.feature)
                 && !(difference.is_particular() && is_faulty(&difference.feature))
+                && !(assignment.is_required(difference.part) && is_faulty(difference.part))
         };
         let required = trials
             .iter()

@@ -151,12 +151,19 @@ impl<'a> Session<'a> {
     fn move_late_prompt(&mut self) {
         static FIRST: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\S[^\n>]{0,30}> "));
         static ANY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^\n]{1,60}?[>:] "));
-        let [.., before, answer] = &mut self.printed[..] else { return };
-        let has_prompt = !(before.is_empty() || before.ends_with('\n'));
-        self.prompts_late |= self.typed.len() == 1 && !has_prompt && FIRST.is_match(answer);
-        if let Some(end) = ANY.find(answer).map(|prompt| prompt.end()).filter(|_| self.prompts_late && !has_prompt) {
-            before.extend(answer.drain(..end));
+        let Some((answer, earlier)) = self.printed.split_last_mut() else { return };
+        let is_first_answer = earlier[1..].iter().all(String::is_empty);
+        self.prompts_late |= is_first_answer && lacks_prompt(&earlier[0]) && FIRST.is_match(answer);
+        // After an answer with no newline in it, more than one prompt is still to come.
+        let owed = earlier.iter().rev().take_while(|before| self.prompts_late && lacks_prompt(before)).count();
+        for before in earlier.iter_mut().rev().take(owed).rev() {
+            before.extend(answer.drain(..ANY.find(answer).map_or(0, |prompt| prompt.end())));
         }
+    }
+
+    /// Whether the prompt that ends one of `printed` was still unflushed when the run ended.
+    pub fn owes_prompt(&self, index: usize) -> bool {
+        self.prompts_late && self.printed[index..].iter().all(|printed| lacks_prompt(printed))
     }
 
     pub fn last(&self) -> &str {
@@ -211,6 +218,10 @@ impl<'a> Session<'a> {
     pub fn is_slow(&self) -> bool {
         matches!(self.ending, Some(Ending::Exceeded(limit)) if limit != Limit::Output)
     }
+}
+
+fn lacks_prompt(printed: &str) -> bool {
+    printed.is_empty() || printed.ends_with('\n')
 }
 
 /// Typed lines as a script for `referee replay`.

@@ -117,7 +117,8 @@ impl Page {
     /// Text in which spaces matter, so it is never wrapped.
     fn labelled(&mut self, style: Style, label: &str, text: &str) {
         for (index, line) in text.replace("¶\n∎", "¶∎").lines().enumerate() {
-            self.line(style, &format!("{INDENT}{:10}{line}", if index == 0 { label } else { "" }));
+            let line = format!("{INDENT}{:10}{line}", if index == 0 { label } else { "" });
+            self.line(style, if line.trim().is_empty() { "\n" } else { &line });
         }
     }
 

@@ -205,10 +205,13 @@ impl Battle {
                 right.words(),
                 announced.words()
             );
-            let complaint = Complaint::new("shots", message);
-            complaints.push(if right.is_hit() == announced.is_hit() { complaint } else { complaint.stopping() });
+            complaints.push(Complaint::new("shots", message));
         }
-        self.shots[side].insert(square, right.is_hit());
+        if right.is_hit() != announced.is_hit() {
+            // From here on the books follow the announcements, so that the other features can still be judged.
+            self.fleets[side] = None;
+        }
+        self.shots[side].insert(square, announced.is_hit());
         right
     }
 
@@ -264,7 +267,12 @@ impl Battle {
             .map_or("unchanged", |&is_hit| if is_hit { "marked as a hit" } else { "marked as a miss" });
         let message =
             format!("on the {} grid, {} should be {truth}", ["player's", "computer's"][side], fleet::name(square));
-        Some(Complaint { marks, ..Complaint::new("grids", message) })
+        let is_disputed = self.fleets[YOURS].is_none() || self.debug && self.fleets[THEIRS].is_none();
+        Some(Complaint { marks, ..Complaint::new("grids", message) }.unless(if is_disputed {
+            &["shots", "random-placement"]
+        } else {
+            &[]
+        }))
     }
 
     fn check_ending(&self, announced: &Announced, has_ended: bool) -> Option<Complaint> {
@@ -288,7 +296,13 @@ impl Battle {
             }
             _ => return None,
         };
-        Some(Complaint::new("winner", message).stopping().unless(&["random-placement", "computer"]))
+        let complaint = Complaint { stops: self.you_won.is_none() || !has_ended, ..Complaint::new("winner", message) };
+        let is_sure = self.fleets.iter().all(Option::is_some) && self.untouched.is_some();
+        Some(complaint.unless(if is_sure {
+            &[]
+        } else {
+            &["manual-placement", "random-placement", "shots", "computer"]
+        }))
     }
 
     /// Enters the round that begins with the player's shot at `square`. Gives the handout's text for it.
@@ -301,10 +315,14 @@ impl Battle {
         };
         let mut text = format!("You fire at {at}: {}.\n", self.land(THEIRS, square, effect, &mut complaints).words());
         let is_sunk = |battle: &Self, side| battle.hits(side) == SHIP_SQUARES;
-        if is_sunk(self, THEIRS) && announced.computers.is_some() && announced.you_win.is_some() {
+        if is_sunk(self, THEIRS) && !announced.computers.is_empty() && announced.you_win.is_some() {
             complaints.push(Complaint::new("winner", "the computer fires although its last ship has sunk").stopping());
-        } else if !is_sunk(self, THEIRS) && (announced.computers.is_some() || announced.you_win.is_none()) {
-            text += &self.computers_turn(announced.computers.clone(), &mut complaints);
+        } else if !is_sunk(self, THEIRS) && (!announced.computers.is_empty() || announced.you_win.is_none()) {
+            text += &self.computers_turn(announced.computers.first().cloned(), &mut complaints);
+            for extra in announced.computers.iter().skip(1) {
+                complaints.push(Complaint::new("computer", "the computer fires more than once in a round"));
+                self.computers_turn(Some(extra.clone()), &mut complaints);
+            }
         }
         self.you_won =
             [(THEIRS, true), (YOURS, false)].into_iter().find(|(side, _)| is_sunk(self, *side)).map(|(_, you)| you);

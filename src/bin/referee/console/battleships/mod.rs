@@ -23,6 +23,8 @@ use player::{Player, Screen};
 const PLACEMENTS: [&str; 5] = ["A1 H", "A6 H", "B1 H", "B4 H", "B7 H"];
 /// A computer that fires at random still loses one such game in six.
 const MOST_GAMES_TO_LOSE: usize = 8;
+/// A game of this many lines has shown the computer and the grids, whatever fault then ends it.
+const LONG_ENOUGH: usize = 30;
 const FLEETS_INSPECTED: usize = 40;
 /// A program that seeds from the clock gets another seed after this long.
 const CLOCK_TICK: Duration = Duration::from_millis(1050);
@@ -164,6 +166,9 @@ impl<'a> Opponent<'a> {
         let report = player.session.stop()?;
         player.compare_wording();
         let Player { session, mut trial, .. } = player;
+        if matches!(scenario.feature.as_str(), "computer" | "grids") && session.typed.len() >= LONG_ENOUGH {
+            trial.divergences.iter_mut().for_each(|found| found.stops = false);
+        }
         if let Some(report) = report {
             if report.leak.is_none() && scenario.feature == "memory" {
                 trial.inconclusive =

@@ -106,8 +106,11 @@ impl<'a, 's> Player<'a, 's> {
     fn refusal(&mut self, feature: &'static str, text: &str, was_taken: bool) -> Turn {
         self.was_refused = true;
         let typed = self.session.typed.last().map_or("", String::as_str);
-        let complaint =
-            Complaint::new(feature, format!("`{typed}` should be refused, but your program took it")).stopping();
+        let complaint = Complaint::new(
+            feature,
+            format!("`{typed}` should be refused and the question asked again, but your program went on"),
+        )
+        .stopping();
         Turn::new(feature, text, was_taken.then_some(complaint))
     }
 
@@ -212,7 +215,8 @@ impl<'a, 's> Player<'a, 's> {
             }
             square => {
                 let again = square.map(|square| format!("You already fired at {}.\n", fleet::name(square)));
-                let costs_a_turn = battle.announced(view).computers.is_some()
+                let costs_a_turn = self.shows_menu(view)
+                    || !battle.announced(view).computers.is_empty()
                     || view.said.iter().any(|line| line.contains("computer fires"));
                 self.refusal("shots", again.as_deref().unwrap_or("Enter a square, like B7.\n"), costs_a_turn)
             }
@@ -330,7 +334,7 @@ impl<'a, 's> Player<'a, 's> {
 
     pub fn compare_wording(&mut self) {
         for (index, text, prompt, feature) in &self.wanted {
-            let lacks_prompt = self.session.prompts_late && index + 1 == self.session.printed.len();
+            let lacks_prompt = self.session.owes_prompt(*index);
             let accepted = vec![format!("{text}{}", if lacks_prompt { "" } else { prompt })];
             let (actual, typed) = (&self.session.printed[*index], &self.session.typed[..*index]);
             Comparison { accepted, actual, part_of: view::part_of, feature, typed }.add_to(&mut self.trial.differences);

@@ -79,8 +79,8 @@ impl View {
 #[derive(Debug, Default, PartialEq)]
 pub struct Announced {
     pub yours: Option<Effect>,
-    /// The square as it was written, and the effect.
-    pub computers: Option<(String, Effect)>,
+    /// Each shot's square as it was written, and its effect.
+    pub computers: Vec<(String, Effect)>,
     pub you_win: Option<bool>,
     /// The numbers of the summary.
     pub numbers: Vec<usize>,
@@ -113,12 +113,15 @@ impl Announced {
         let yours_end = shots.iter().position(|line| effect(line).is_some()).map_or(shots.len(), |index| index + 1);
         let computers_start =
             (yours_end..shots.len()).find(|&index| SQUARE.is_match(shots[index])).unwrap_or(shots.len());
-        let computers = shots[computers_start..].join("\n");
-        let square = SQUARE.captures(&computers).map(|found| format!("{}{}", found[1].to_uppercase(), &found[2]));
+        let square_in =
+            |text: &str| SQUARE.captures(text).map(|found| format!("{}{}", found[1].to_uppercase(), &found[2]));
+        let computers = shots[computers_start..]
+            .chunk_by(|line, next| square_in(next).is_none_or(|next| Some(next) == square_in(line)));
+        let shot = |text: &str| square_in(text).zip(effect(text));
         let counts = summary.iter().filter(|line| line.contains("shot") || line.contains("hit"));
         Self {
             yours: effect(&shots[..computers_start].join("\n")),
-            computers: square.zip(effect(&computers)),
+            computers: computers.filter_map(|lines| shot(&lines.join("\n"))).collect(),
             you_win,
             numbers: counts
                 .flat_map(|line| NUMBER.find_iter(line))

@@ -183,7 +183,7 @@ impl<'a> Arbiter<'a> {
                 continue;
             }
             asked_at = None;
-            let printed = if is_there { session.printed[first + 1..].concat() } else { session.last().to_owned() };
+            let printed = if is_there { session.printed[first + 1..].join("\n") } else { session.last().to_owned() };
             let is_white = step.position.white_to_move();
             let mut seen = self.reader.see(&printed, &step.after, is_white);
             seen.white_to_move = seen.white_to_move.filter(|_| !session.prompts_late);
@@ -225,13 +225,13 @@ impl<'a> Arbiter<'a> {
         session.stop()?;
         trial.prompts_late = session.prompts_late;
         self.judge_opening(&session.printed[0], &mut trial);
-        if steps.is_empty() {
-            // Its prompt may be late, which only a typed line shows.
+        if steps.is_empty() || session.printed[1..].iter().all(String::is_empty) {
+            // Its prompt may be late, which only an answer shows.
             trial.differences.clear();
         }
         for index in sound {
             let (step, actual) = (&steps[index], &session.printed[index + 1]);
-            let accepted = self.accepted(step, !(session.prompts_late && index + 2 == session.printed.len()));
+            let accepted = self.accepted(step, !session.owes_prompt(index + 1));
             let comparison = Comparison {
                 accepted,
                 actual,

@@ -24,8 +24,8 @@ const EPOLLS: &[c_long] = &[libc::SYS_epoll_pwait, libc::SYS_epoll_wait];
 const EPOLLS: &[c_long] = &[libc::SYS_epoll_pwait];
 
 const MOST_POLLED: u64 = 64;
-/// Listing every process is slow, so it is done this often: before a reader is known, and after.
-const SEARCH_EVERY: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(25)];
+/// Listing every process is slow, so it is done this often: when the job is new, and later.
+const SEARCH_EVERY: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(40)];
 /// Where the kernel does not show system calls, a job that has been still for this long is taken to wait.
 const STILLNESS: Duration = Duration::from_millis(100);
 
@@ -34,6 +34,7 @@ pub struct Watch {
     terminal: u64,
     /// The thread that waited last, which nearly always waits next.
     reader: Option<PathBuf>,
+    started: Instant,
     searched: Instant,
     last_active: Instant,
     /// The job's CPU time at the first and the latest search since the restart.
@@ -82,6 +83,7 @@ impl Watch {
             supervisor: supervisor as i32,
             terminal,
             reader: None,
+            started: now,
             searched: now,
             last_active: now,
             cpu: None,
@@ -114,7 +116,9 @@ impl Watch {
         if self.reader.as_ref().is_some_and(|thread| self.reads_terminal(thread).unwrap_or(false)) {
             return true;
         }
-        if self.searched.elapsed() < SEARCH_EVERY[usize::from(self.reader.is_some())] {
+        let [soonest, latest] = SEARCH_EVERY;
+        let interval = if self.reader.is_some() { latest } else { (self.started.elapsed() / 4).clamp(soonest, latest) };
+        if self.searched.elapsed() < interval {
             return false;
         }
         let used = usage::of_descendants(self.supervisor);

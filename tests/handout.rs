@@ -1,0 +1,24 @@
+use predicates::str::contains;
+
+use crate::support::{Desk, fixture};
+
+#[test]
+fn each_handout_holds_the_references_own_transcripts_and_a_rubric_of_100() {
+    let desk = Desk::new();
+    for assignment in ["kings-gambit", "san-chess", "console-chess", "battleships"] {
+        let handout = String::from_utf8(desk.referee(&["handout", assignment]).output().unwrap().stdout).unwrap();
+        assert!(handout.contains("| Total | 100 |") && !handout.contains("{{"), "{handout}");
+        for script in std::fs::read_dir(fixture(&format!("assignments/{assignment}/handout"))).unwrap() {
+            let transcript = desk.referee(&["replay"]).arg(script.unwrap().path()).output().unwrap().stdout;
+            assert!(handout.contains(String::from_utf8(transcript).unwrap().trim_end_matches('\n')), "{assignment}");
+        }
+    }
+}
+
+#[test]
+fn a_misspelt_placeholder_is_reported_with_its_line() {
+    let desk = Desk::new();
+    desk.copy("assignments/battleships", "mine");
+    desk.write("mine/handout.md", "# Ships\n{{rubrik}}\n");
+    desk.referee(&["handout", "mine"]).assert().code(2).stderr(contains("mine/handout.md:2: expected {{rubric}}"));
+}
