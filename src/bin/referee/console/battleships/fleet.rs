@@ -87,7 +87,7 @@ impl Fleet {
                 squares.first().and_then(|&first| Self::placement(&format!("{} {way}", name(first)), *length)?).as_ref()
                     == Some(&squares)
             };
-            !["H", "V"].iter().any(|way| lies(&way))
+            !["H", "V"].iter().any(lies)
         });
         let misshapen = misshapen.map(|(ship, length, _)| format!("the {ship} is not {length} squares in a line"));
         misshapen.or((count != SHIP_SQUARES).then(|| format!("the ships cover {count} squares, not {SHIP_SQUARES}")))

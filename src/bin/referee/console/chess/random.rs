@@ -37,7 +37,7 @@ pub fn game(assignment: &ConsoleAssignment, number: u64) -> Vec<String> {
             let blocked: Vec<_> =
                 (0..64).filter(|&to| alone.can_reach(from, to) && !board.can_reach(from, to)).collect();
             let anywhere = random.below(64);
-            (from, random.pick(&blocked).copied().filter(|_| anywhere % 2 == 0).unwrap_or(anywhere))
+            (from, random.pick(&blocked).copied().filter(|_| anywhere.is_multiple_of(2)).unwrap_or(anywhere))
         });
         let probe = random
             .pick(&exposing)
