@@ -2,6 +2,8 @@ CARGO ?= cargo
 ASSIGNMENT ?= kings-gambit
 REFEREE = $(CARGO) run --quiet --locked --release --
 DRIVER = src/bin/referee/classes/runtime
+PAGES = src/bin/referee/report/pages
+STATIC = x86_64-unknown-linux-gnu
 CHECKER = src/bin/referee/console/*.c
 
 # Paths reach the shell as variables, so no character in them needs quoting; only ~ is expanded.
@@ -10,7 +12,7 @@ export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$
 GIVEN = $(or $(value SUBMISSION),$(value CLASS))
 unexport SUBMISSION CLASS
 
-.PHONY: test exhaustive release review lint install clean
+.PHONY: test exhaustive release static review lint install clean
 
 ifneq ($(value SUBMISSION),)
 test: release
@@ -29,6 +31,10 @@ exhaustive:
 release:
 	@$(CARGO) build --locked --release
 
+static:
+	RUSTFLAGS='-C target-feature=+crt-static' $(CARGO) build --locked --release --target $(STATIC)
+	@echo 'Pass this to `referee gradescope pack`: --binary target/$(STATIC)/release/referee'
+
 review:
 	$(CARGO) insta --version >/dev/null 2>&1 || $(CARGO) install --locked cargo-insta
 	$(CARGO) insta test --review
@@ -41,7 +47,10 @@ lint:
 	clang-tidy --quiet $(DRIVER)/*.cpp -- -std=c++17 -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED
-	shellcheck .ci/run
+	shellcheck .ci/run src/bin/referee/gradescope/setup.sh src/bin/referee/gradescope/run_autograder
+	test -d node_modules || npm install --silent --no-package-lock
+	npx eslint $(PAGES)
+	npx tsc --allowJs --checkJs --noEmit --strict --target es2022 $(PAGES)/*.js
 
 install:
 	$(CARGO) install --locked --path .

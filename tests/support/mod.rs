@@ -1,5 +1,6 @@
 //! What every test needs: a folder and a cache of its own, and the binary.
 
+pub mod course;
 pub mod samples;
 #[expect(dead_code, reason = "the tests need only the exact rendering")]
 #[path = "../../src/bin/referee/visible.rs"]

@@ -1,13 +1,17 @@
-//! Writes files whole or not at all.
+//! Writes files whole or not at all, and reads back those that the grader stores.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
+use crate::exit::bad_input;
+
 const DRAFT: &str = ".draft-";
+const LONGEST_NAME: usize = 240;
 
 /// A file that appears under its name only when it is finished.
 pub struct Draft<'a> {
@@ -51,4 +55,54 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let made = path.parent().map_or(Ok(()), fs::create_dir_all);
     made.and_then(|()| replace(path, bytes)).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The same for a file that is made piece by piece.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let context = || format!("cannot write {}", path.display());
+    let mut draft =
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| Draft::new(path)).with_context(context)?;
+    let mut out = BufWriter::new(draft.file());
+    fill(&mut out)?;
+    out.flush().with_context(context)?;
+    drop(out);
+    draft.finish().with_context(context)
+}
+
+/// A student's id as a file name that stays in its folder.
+pub fn safe_name(id: &str) -> String {
+    let name = id.replace(['/', '\0'], "_");
+    if name == id && !id.starts_with('.') && id.len() <= LONGEST_NAME {
+        return name;
+    }
+    format!(
+        "{}-{}",
+        name.trim_start_matches('.').chars().take(40).collect::<String>(),
+        &blake3::hash(id.as_bytes()).to_hex()[..12]
+    )
+}
+
+pub fn read_at_most(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    match fs::File::open(path)?.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        true => Err(io::Error::other(format!("it is larger than the limit of {} MB", most >> 20))),
+        false => Ok(bytes),
+    }
+}
+
+/// Reads stored JSON whose `field` gives its version. One from a later release is refused for that.
+pub fn parse_versioned<T: DeserializeOwned>(path: &Path, bytes: &[u8], field: &str, newest: u32) -> Result<T> {
+    let damaged = |error: serde_json::Error| {
+        bad_input(format!("{}:{}: this is not as referee stores it: {error}", path.display(), error.line()))
+    };
+    let text = crate::text::decode_long(bytes);
+    let fields: std::collections::HashMap<String, &serde_json::value::RawValue> =
+        serde_json::from_str(&text).map_err(damaged)?;
+    match fields.get(field).and_then(|version| version.get().parse::<u32>().ok()).filter(|version| *version > newest) {
+        Some(version) => Err(bad_input(format!(
+            "{}:1: this release reads {field} {newest}, not {version}; upgrade referee",
+            path.display()
+        ))),
+        None => serde_json::from_str(&text).map_err(damaged),
+    }
 }

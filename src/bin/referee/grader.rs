@@ -10,12 +10,14 @@ use crate::cache::{Cache, Key};
 use crate::classes::{self, Correctness};
 use crate::cpp::Compiler;
 use crate::exit::{self, bad_input, is_bad_input};
-use crate::intake::{self, Project, Submission};
+use crate::intake::{self, Project, Submission, Tree};
 use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
-use crate::{console, source};
+use crate::{console, source, visible};
 
-#[derive(Clone, Copy)]
+const LONGEST_QUOTE: usize = 200;
+
+#[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub no_sandbox: bool,
     pub compare: Compare,
@@ -70,6 +72,15 @@ pub fn with_grader<T>(
     work(&Grader { assignment, sandbox, cache, settings, equipment })
 }
 
+/// Gives each finding's places the student's own lines, so that a report needs only the record.
+fn quoting<'a>((mut checks, notes): Marks, text_of: impl Fn(&str) -> Option<&'a str>) -> Marks {
+    for place in checks.iter_mut().flat_map(|check| &mut check.finding.locations) {
+        let line = text_of(&place.file).and_then(|text| text.lines().nth(place.line.checked_sub(1)?));
+        place.source = visible::clipped(&line.unwrap_or("").trim().replace('\t', " "), LONGEST_QUOTE);
+    }
+    (checks, notes)
+}
+
 /// Tells one build of the grader from another, since a new one may mark differently.
 fn own_identity() -> Result<String> {
     let about = env::current_exe()?.metadata()?;
@@ -84,24 +95,17 @@ impl Grader<'_> {
             schema: record::SCHEMA,
             assignment: assignment.name.clone(),
             submission: submission.id.clone(),
-            status: Status::GraderError,
-            score: None,
             max_score: assignment.max_score(),
-            sections: Vec::new(),
-            checks: Vec::new(),
-            repairs: Vec::new(),
-            notes: Vec::new(),
-            error: None,
+            submitted: submission.submitted.clone(),
             provenance: Provenance {
-                submission_hash: String::new(),
                 assignment_hash: assignment.hash.clone(),
                 seed: assignment.seed,
-                compiler: String::new(),
+
                 sandbox: self.sandbox.level(),
                 referee: env!("CARGO_PKG_VERSION").to_owned(),
-                language: None,
-                compare: None,
+                ..Provenance::default()
             },
+            ..Record::default()
         }
     }
 
@@ -113,31 +117,33 @@ impl Grader<'_> {
 
     /// Fills in what the record says about its inputs as that becomes known, and gives the marks.
     fn mark(&self, submission: &Submission, record: &mut Record) -> Result<Marks> {
+        let tree = Tree::of(submission)?;
         match &self.equipment {
             Equipment::Classes(assignment, compiler, rig) => {
                 record.provenance.compiler = compiler.version().to_owned();
-                let handed = intake::select(submission, &assignment.files())?;
+                let handed = intake::select(&tree, &assignment.files())?;
                 record.provenance.submission_hash = handed.hash();
-                let renames = handed.renamed.iter().map(|(name, used)| format!("used {used} as {name}"));
-                record.repairs.extend(handed.repairs.iter().cloned().chain(renames));
+                record.repairs.clone_from(&handed.repairs);
                 self.remembered(compiler.identity(), &record.provenance, || {
                     let rig = rig.get_or_init(|| classes::Rig::new(assignment, self.sandbox, compiler)).as_ref();
                     let rig =
                         rig.map_err(|error| if is_bad_input(error) { bad_input(error) } else { anyhow!("{error:#}") })?;
                     let Correctness { checks, warnings } = rig.grade(&handed)?;
                     let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
-                    Ok(([checks, reviewed].concat(), notes))
+                    Ok(quoting(([checks, reviewed].concat(), notes), |file| handed.files.get(file).map(String::as_str)))
                 })
             }
             Equipment::Console(rig) => {
-                let project = Project::read(&submission.folder)?;
+                let project = Project::read(&tree)?;
                 (record.provenance.submission_hash, record.provenance.compare) =
                     (project.hash(), Some(self.settings.compare));
                 let plan = rig.plan(&project)?;
                 (record.provenance.compiler, record.provenance.language) =
                     (plan.tools.clone(), plan.language().map(str::to_owned));
                 record.repairs.extend(plan.repairs.clone());
-                self.remembered(Key::default(), &record.provenance, || rig.grade(&project, &plan))
+                self.remembered(plan.identity.clone(), &record.provenance, || {
+                    Ok(quoting(rig.grade(&project, &plan)?, |file| str::from_utf8(project.files.get(file)?).ok()))
+                })
             }
         }
     }
@@ -146,7 +152,8 @@ impl Grader<'_> {
     pub fn grade(&self, submission: &Submission) -> Result<Record> {
         let mut record = self.blank(submission);
         match self.mark(submission, &mut record) {
-            Ok((checks, notes)) => {
+            Ok((mut checks, notes)) => {
+                checks.iter_mut().for_each(|check| check.is_hidden = self.assignment.hides(check));
                 let (score, sections) = (Some(checks.iter().map(|check| check.score).sum()), Section::totals(&checks));
                 Ok(Record { status: Status::Graded, score, sections, checks, notes, ..record })
             }

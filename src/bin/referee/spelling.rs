@@ -23,6 +23,22 @@ pub fn suggestion<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str
     nearest(wanted, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
+/// A TOML error's message. For a misspelt key or word, it ends with the one that was probably meant.
+pub fn explained(error: &toml::de::Error) -> String {
+    let message = error.message().trim();
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted
+        .next()
+        .filter(|_| message.starts_with("unknown "))
+        .map(|written| (written, suggestion(written, quoted)))
+    {
+        Some((written, hint)) if !hint.is_empty() => {
+            format!("{}`{written}`{hint}", message.split('`').next().unwrap_or(""))
+        }
+        _ => message.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::nearest;

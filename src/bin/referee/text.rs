@@ -80,6 +80,11 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
     Lines::new(bytes)?.map(|line| line.map(|line| line + "\n")).collect()
 }
 
+/// A file that a program wrote, whose lines may be of any length.
+pub fn decode_long(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
 /// A regular expression that is written in this program.
 pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a valid constant")

@@ -23,12 +23,13 @@ pub fn exact(bytes: &[u8]) -> String {
     shown + "∎"
 }
 
-/// Escapes what a terminal would obey, or what would reorder the text around it. Newlines stay.
+/// Escapes what a terminal would obey, what would reorder the text around it, or what XML cannot hold.
+/// Newlines stay.
 pub fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for symbol in text.chars() {
         let reorders = matches!(symbol, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if symbol != '\n' && (symbol.is_control() || reorders) {
+        if symbol != '\n' && (symbol.is_control() || reorders || matches!(symbol, '\u{fffe}' | '\u{ffff}')) {
             let _ = write!(shown, "{}", symbol.escape_default());
         } else {
             shown.push(symbol);

@@ -17,7 +17,7 @@ pub struct Mistake {
 
 impl From<toml::de::Error> for Mistake {
     fn from(error: toml::de::Error) -> Self {
-        Self { offset: error.span().map_or(0, |span| span.start), cause: error.message().trim().to_owned() }
+        Self { offset: error.span().map_or(0, |span| span.start), cause: spelling::explained(&error) }
     }
 }
 

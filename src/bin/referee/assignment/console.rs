@@ -122,6 +122,8 @@ struct File {
     _name: String,
     #[serde(rename = "kind")]
     _kind: String,
+    #[serde(default, rename = "hidden")]
+    _hidden: Vec<String>,
     reference: Name,
     #[serde(default)]
     seed: u64,

@@ -11,6 +11,8 @@ use crate::{spelling, text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/assignments");
 
+const PARTS: [&str; 6] = [MANIFEST, super::console::SCENARIOS, "solution", "scripts", "handout.md", "handout"];
+
 /// Where an assignment's files are.
 pub enum Folder {
     BuiltIn(String),
@@ -38,6 +40,40 @@ impl Folder {
             Self::BuiltIn(name) => format!("{name}/{file}"),
             Self::OnDisk(folder) => folder.join(file).display().to_string(),
         }
+    }
+
+    /// The files that define the assignment, by their paths. Whatever else is kept beside them is left out.
+    pub fn files(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        let is_part = |path: &Path| PARTS.iter().any(|part| path.starts_with(part));
+        let mut files = Vec::new();
+        match self {
+            Self::BuiltIn(name) => {
+                let mut unread: Vec<_> = BUILT_IN.get_dir(name).into_iter().collect();
+                while let Some(folder) = unread.pop() {
+                    unread.extend(folder.dirs());
+                    files.extend(folder.files().filter_map(|file| {
+                        Some((file.path().strip_prefix(name).ok()?.to_owned(), file.contents().to_vec()))
+                    }));
+                }
+            }
+            Self::OnDisk(folder) => {
+                let parts = PARTS.iter().map(|part| folder.join(part)).filter(|part| part.exists());
+                for entry in parts.flat_map(|part| walkdir::WalkDir::new(part).follow_links(true)) {
+                    let path = entry.map_err(bad_input)?.into_path();
+                    if path.is_file() {
+                        let bytes = fs::read(&path)
+                            .map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+                        files.push((path.strip_prefix(folder)?.to_owned(), bytes));
+                    }
+                }
+            }
+        }
+        files.sort();
+        Ok(files
+            .into_iter()
+            .filter(|(path, _)| is_part(path))
+            .map(|(path, bytes)| (path.to_string_lossy().into_owned(), bytes))
+            .collect())
     }
 
     /// Reads a file and checks it. A mistake is reported with its line.

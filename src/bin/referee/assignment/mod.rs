@@ -11,6 +11,7 @@ use toml::Spanned;
 
 use crate::cache::Key;
 use crate::points::Points;
+use crate::record::Check;
 use checked::{Checked, Name, find, mistake};
 pub use classes::model::*;
 use console::ConsoleAssignment;
@@ -26,6 +27,8 @@ pub struct Assignment {
     pub seed: u64,
     pub folder: Folder,
     pub task: Task,
+    /// Checks that students are not shown, by id, by the start of an id, or by subject.
+    hidden: Vec<Name>,
 }
 
 /// What students write.
@@ -41,6 +44,8 @@ struct Heading {
     kind: Name,
     #[serde(default)]
     seed: u64,
+    #[serde(default)]
+    hidden: Vec<Name>,
 }
 
 fn heading(text: &str) -> Checked<Heading> {
@@ -62,7 +67,7 @@ impl Assignment {
     /// Loads a built-in assignment by name, or the one in a folder.
     pub fn load(name_or_path: &str) -> Result<Self> {
         let folder = Folder::find(name_or_path)?;
-        let Heading { name, kind, seed } = folder.parse(MANIFEST, heading)?;
+        let Heading { name, kind, seed, hidden } = folder.parse(MANIFEST, heading)?;
         let key = Key::default().with(folder.read(MANIFEST)?);
         let (key, task) = if kind.get_ref() == "classes" {
             let classes = classes::load(&folder)?;
@@ -70,7 +75,36 @@ impl Assignment {
         } else {
             (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
         };
-        Ok(Self { name, hash: key.hex(), seed, folder, task })
+        let assignment = Self { name, hash: key.hex(), seed, folder, task, hidden };
+        let known = assignment.names_of_checks();
+        let is_known =
+            |name| find("check, kind or subject", name, known.iter().map(String::as_str).enumerate()).map(drop);
+        assignment.folder.parse(MANIFEST, |_| assignment.hidden.iter().try_for_each(is_known))?;
+        Ok(assignment)
+    }
+
+    /// What `hidden` may name. A misspelling there would show what was meant to be secret.
+    fn names_of_checks(&self) -> Vec<String> {
+        let mut names = vec!["build".to_owned()];
+        match &self.task {
+            Task::Classes(classes) => {
+                names.extend(["interface", "behaviour", "documentation", "style"].map(str::to_owned));
+                for Member { id, subject, .. } in &classes.members {
+                    names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
+                }
+            }
+            Task::Console(console) => {
+                let features = console.features.iter().map(console::Feature::name).chain(["wording"]);
+                names.extend(features.flat_map(|name| [name.to_owned(), format!("scenario/{name}")]));
+            }
+        }
+        names
+    }
+
+    pub fn hides(&self, check: &Check) -> bool {
+        let is_under =
+            |name: &str| check.id.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        self.hidden.iter().any(|name| *name.get_ref() == check.subject || is_under(name.get_ref()))
     }
 
     pub fn max_score(&self) -> Points {

@@ -19,7 +19,7 @@ pub struct Check {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// The folder that holds the submission
+    /// The folder or zip that holds the submission
     path: PathBuf,
 }
 
@@ -27,17 +27,26 @@ pub struct Check {
 enum Format {
     Text,
     Json,
+    Junit,
+    Html,
 }
 
 impl Check {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
         let submission = Submission::open(&self.path)?;
-        let record = with_grader(&assignment, self.grading.settings(), |grader| grader.grade(&submission))?;
+        let record =
+            with_grader(&assignment, self.grading.settings(), |grader| grader.grade(&submission))?.for_student();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
             Format::Text => anstream::stdout().write_all(report::text::render(&record).as_bytes()),
             Format::Json => io::stdout().write_all(record.to_json()?.as_bytes()),
+            Format::Html => io::stdout().write_all(report::html::Pages::new()?.student(&record)?.as_bytes()),
+            Format::Junit => {
+                let mut xml = Vec::new();
+                report::junit::write(&record.assignment, [Ok(record.clone())].into_iter(), &mut xml)?;
+                io::stdout().write_all(&xml)
+            }
         };
         match (printed, record.error) {
             (_, Some(cause)) => bail!(cause),

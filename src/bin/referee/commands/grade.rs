@@ -1,7 +1,6 @@
-use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
@@ -10,88 +9,101 @@ use rayon::prelude::*;
 
 use super::Grading;
 use crate::assignment::Assignment;
+use crate::course::book::Book;
+use crate::course::manifest::{self, Document, Manifest, Shard};
 use crate::exit::{self, Exit};
+use crate::files;
 use crate::grader::with_grader;
-use crate::intake::Class;
+use crate::intake::{Class, Submission};
 use crate::record::Record;
-use crate::report::gradebook::{self, Row};
-use crate::{files, report, visible};
 
-/// Grade a class: a folder with one folder for each student
+/// Grade a class: a folder or zip of submissions, or an export from Gradescope, Canvas or Moodle
 #[derive(clap::Args)]
-#[command(after_help = "Example: referee grade --out grades submissions/")]
+#[command(after_help = "Example: referee grade --roster roster.csv --policy policy.toml submissions.zip")]
 pub struct Grade {
     #[command(flatten)]
     grading: Grading,
-    /// Where to write gradebook.csv, results/ and feedback/
+    /// Dates, extensions and overrides [default: the one that --out was last graded with]
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// A CSV of who is enrolled, or Moodle's grading worksheet [default: likewise]
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// Where to write the gradebook, the class page, results/ and feedback/
     #[arg(long, value_name = "DIR", default_value = "grades")]
     out: PathBuf,
     /// How many submissions to grade at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The folder of submissions
+    /// Grade only part K of N; `referee report` merges the parts
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// The folder or zip of submissions
     path: PathBuf,
 }
 
+/// The file that was named, or else the copy from the last run, so that a regrade loses no override.
+pub fn given_or_kept(what: &str, given: Option<&Path>, kept: Option<Document>) -> Result<Option<Document>> {
+    if let (None, Some(kept)) = (given, &kept) {
+        exit::say(format_args!("note: using the stored copy of the {what} {}; pass --{what} to replace it", kept.file));
+    }
+    given.map(Document::read).or(kept.map(Ok)).transpose()
+}
+
 impl Grade {
+    fn manifest(&self, assignment: &Assignment, class: &Class) -> Result<Manifest> {
+        let earlier = Manifest::all_in(&self.out)?
+            .into_iter()
+            .find(|earlier| earlier.assignment == assignment.name)
+            .unwrap_or_default();
+        Ok(Manifest {
+            format: manifest::FORMAT,
+            assignment: assignment.name.clone(),
+            assignment_hash: assignment.hash.clone(),
+            max_score: assignment.max_score(),
+            origin: class.origin,
+            shard: self.shard,
+            authors: class.submissions.iter().flat_map(|submission| submission.authors.clone()).collect(),
+            roster: given_or_kept("roster", self.roster.as_deref(), earlier.roster)?,
+            policy: given_or_kept("policy", self.policy.as_deref(), earlier.policy)?,
+            ..Manifest::default()
+        })
+    }
+
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
         let class = Class::open(&self.path, &self.out)?;
-        for name in &class.passed_over {
-            exit::say(format_args!("warning: {} is not a folder, so it is not graded", self.path.join(name).display()));
+        for reason in &class.passed_over {
+            exit::say(format_args!("warning: {}: {reason}, so it is not graded", self.path.display()));
         }
-        ["", "results", "feedback"].into_iter().for_each(|folder| files::remove_drafts(&self.out.join(folder)));
+        let book = Book::open(&self.out, self.manifest(&assignment, &class)?)?;
+        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
+        let submissions: Vec<_> = class.submissions.iter().skip(index - 1).step_by(count).collect();
+        // Shards may share the folder, and then a draft may be another's.
+        for folder in ["", "results", "feedback"].into_iter().filter(|_| self.shard.is_none()) {
+            files::remove_drafts(&self.out.join(folder));
+        }
         let failed = AtomicBool::new(false);
         let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;
-        let progress = ProgressBar::new(class.submissions.len() as u64).with_style(style);
+        let progress = ProgressBar::new(submissions.len() as u64).with_style(style);
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
         let graded = with_grader(&assignment, self.grading.settings(), |grader| {
             progress.tick();
-            let grade = |submission| {
+            let grade = |submission: &&Submission| {
                 let record = grader.grade(submission)?;
                 if let Some(cause) = &record.error {
                     failed.store(true, Ordering::Relaxed);
                     progress.suspend(|| exit::say(format_args!("error: {}: {cause}", record.submission)));
                 }
                 progress.inc(1);
-                self.store(&record)
+                let own = |(id, _): &(String, _)| book.enter(Record { submission: id.clone(), ..record.clone() });
+                submission.authors.iter().map(own).collect::<Result<Vec<_>>>()
             };
-            workers.install(|| class.submissions.par_iter().with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
+            workers.install(|| submissions.par_iter().with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
         });
         progress.finish_and_clear();
-        let rows = graded?;
-        files::write(&self.out.join("gradebook.csv"), &gradebook::render(&rows)?)?;
-        let printed = io::stdout().write_all(self.summary(&assignment, &rows).as_bytes());
+        let summary = book.close(graded?.into_iter().flatten().collect())?;
+        let printed = io::stdout().write_all(summary.as_bytes());
         if failed.into_inner() { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
-    }
-
-    fn store(&self, record: &Record) -> Result<Row> {
-        let id = &record.submission;
-        let result = self.out.join(format!("results/{id}.json"));
-        let earlier = || {
-            serde_json::from_slice::<Record>(&fs::read(&result).ok()?).ok().filter(|earlier| earlier.score.is_some())
-        };
-        if let Some(earlier) = record.error.as_ref().and_then(|_| earlier()) {
-            // The earlier result stays on disk. It stays in the gradebook too, unless it is for other work.
-            let inputs = |record: &Record| {
-                (record.provenance.submission_hash.clone(), record.provenance.assignment_hash.clone())
-            };
-            return Ok(if inputs(&earlier) == inputs(record) { &earlier } else { record }.into());
-        }
-        let feedback = anstream::adapter::strip_str(&report::text::render(record)).to_string();
-        files::write(&self.out.join(format!("feedback/{id}.txt")), feedback.as_bytes())?;
-        files::write(&result, record.to_json()?.as_bytes())?;
-        Ok(record.into())
-    }
-
-    fn summary(&self, assignment: &Assignment, rows: &[Row]) -> String {
-        let mark = |row: &Row| row.score.map_or("grader-error".to_owned(), |score| score.to_string());
-        let lines: String =
-            rows.iter().map(|row| format!("{:>12}  {}\n", mark(row), row.id.replace('\n', "\\n"))).collect();
-        let graded = rows.iter().filter(|row| row.score.is_some()).count();
-        let (total, most, out) = (rows.len(), assignment.max_score(), self.out.display());
-        let ending =
-            format!("Graded {graded} of {total}, out of {most} points. See {out}/gradebook.csv and {out}/feedback/.");
-        visible::harmless(&format!("{lines}{ending}\n"))
     }
 }

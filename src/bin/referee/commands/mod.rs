@@ -3,10 +3,12 @@
 mod check;
 mod doctor;
 mod grade;
+mod gradescope;
 mod handout;
 mod output;
 mod play;
 mod replay;
+mod report;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -30,6 +32,9 @@ const EXIT_CODES: &str = "Exit codes: 0 done, 1 `check` lost points, 2 bad usage
 enum Command {
     Check(check::Check),
     Grade(grade::Grade),
+    Report(report::Report),
+    #[command(subcommand)]
+    Gradescope(gradescope::Gradescope),
     Replay(replay::Replay),
     Play(play::Play),
     Handout(handout::Handout),
@@ -41,6 +46,8 @@ impl Cli {
         match self.command {
             Command::Check(command) => command.run(),
             Command::Grade(command) => command.run(),
+            Command::Report(command) => command.run(),
+            Command::Gradescope(command) => command.run(),
             Command::Replay(command) => command.run(),
             Command::Play(command) => command.run(),
             Command::Handout(command) => command.run(),

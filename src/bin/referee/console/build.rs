@@ -73,7 +73,7 @@ fn failure(messages: &str, files: &Files) -> Finding {
     let places: Vec<_> = errors.filter_map(placed).take(50).collect();
     let link = diagnostics::parse_link(&messages);
     let message = match places.first() {
-        Some(Location { file, line, detail }) => format!("{file}:{line}: {detail}"),
+        Some(Location { file, line, detail, .. }) => format!("{file}:{line}: {detail}"),
         None if !link.undefined.is_empty() || !link.duplicated.is_empty() => format!("does not link: {}", link.first()),
         None => format!("does not build: {}", visible::clipped(messages.trim(), 600)),
     };

@@ -102,7 +102,7 @@ fn explain(kind: &str) -> &str {
         }
         "attempting" => "freed memory twice, or memory that was not allocated",
         "SEGV" => "used a bad pointer",
-        "stack-overflow" => "ran out of stack, probably through endless recursion",
+        "stack-overflow" => "ran out of stack: endless recursion, or an index that is far out of range",
         _ => "misused memory",
     }
 }

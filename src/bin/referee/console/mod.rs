@@ -17,6 +17,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::assignment::console::{ConsoleAssignment, Scenario};
+use crate::cache::Key;
 use crate::exit::bad_input;
 use crate::games::{END_OF_INPUT, GameName};
 use crate::intake::Project;
@@ -70,6 +71,8 @@ pub struct Plan {
     pub repairs: Vec<String>,
     /// The versions of its tools.
     pub tools: String,
+    /// Tells its tools from others in the cache.
+    pub identity: Key,
 }
 
 impl Plan {
@@ -113,8 +116,14 @@ impl<'a> Rig<'a> {
         let recipe = recipe.ok_or_else(|| format!("there is no program to build; the grader looks for {SEARCH}"));
         let recipe = project.refusal.clone().map_or(recipe, Err);
         let languages = recipe.iter().flat_map(|recipe| self.builder().languages(recipe, project));
-        let versions = languages.map(|language| Ok(self.toolchains.get(language)?.version.as_str()));
-        Ok(Plan { tools: versions.collect::<Result<Vec<_>>>()?.join("; "), recipe, repairs })
+        let tools: Vec<_> = languages.map(|language| self.toolchains.get(language)).collect::<Result<_>>()?;
+        let identity = Key::default().with_all(tools.iter().flat_map(|tool| &tool.command));
+        Ok(Plan {
+            tools: tools.iter().map(|tool| tool.version.as_str()).collect::<Vec<_>>().join("; "),
+            identity,
+            recipe,
+            repairs,
+        })
     }
 
     /// The checks, and the remarks that cost nothing.
@@ -160,7 +169,7 @@ impl<'a> Rig<'a> {
     }
 
     fn judge_warnings(&self, warnings: &[Location], notes: &mut Vec<String>) -> Judgement {
-        let Some(Location { file, line, detail }) = warnings.first() else { return Judgement::Passed };
+        let Some(Location { file, line, detail, .. }) = warnings.first() else { return Judgement::Passed };
         let count = if warnings.len() == 1 { "1 warning".to_owned() } else { format!("{} warnings", warnings.len()) };
         if !self.assignment.build.without_warnings {
             notes.push(format!("-Wall gives {count}. The first is at {file}:{line}: {detail}"));
@@ -224,7 +233,7 @@ impl<'a> Rig<'a> {
             let explain = |charge: Charge<'_>| if is_required { judge.explain(charge) } else { Ok(Finding::default()) };
             let judgement = match feature.name() {
                 END_OF_INPUT => at_end_of_input.clone(),
-                _ => standing.judgement(assignment.partial_credit, standing.shortest().map(explain).transpose()?),
+                _ => standing.judgement(assignment.partial_credit, standing.first().map(explain).transpose()?),
             };
             match judgement {
                 _ if is_required => {
@@ -262,6 +271,7 @@ impl<'a> Rig<'a> {
             |feature: &str| assignment.rank_of(feature).is_none_or(|rank| !standings[rank].charges.is_empty());
         let counts = |difference: &&wording::Difference| {
             self.compare == Compare::Exact
+                && points > Points::ZERO
                 && assignment.is_required(&difference.feature)
                 && !(difference.is_particular() && is_faulty(&difference.feature))
                 && !(assignment.is_required(difference.part) && is_faulty(difference.part))

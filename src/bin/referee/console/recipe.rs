@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::assignment::console::Build;
 use crate::cpp::{lexer, preprocessor};
-use crate::intake::Project;
+use crate::intake::{Project, file_name};
 use crate::text::pattern;
 
 const UNITS: [&str; 4] = ["c", "cpp", "cc", "cxx"];
@@ -26,10 +26,6 @@ pub enum Recipe {
     Java(Vec<String>),
     Scala(Vec<String>),
     Python(String),
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn is_test(path: &str) -> bool {

@@ -11,6 +11,9 @@ pub enum Way {
     Refused,
     Accepted,
     Notice,
+    /// It crashed or hung.
+    Mishap,
+
     Other,
 }
 
@@ -131,17 +134,18 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, trials: &'a [Trial<'a>]) ->
 }
 
 impl<'a> Standing<'a> {
-    pub fn shortest(&self) -> Option<Charge<'a>> {
-        self.charges.iter().copied().min_by_key(|charge| charge.divergence.typed)
+    /// Scenarios go from the basic to the rare, so the first that fails is the one to show.
+    pub fn first(&self) -> Option<Charge<'a>> {
+        self.charges.first().copied()
     }
 
     pub fn is_shown(&self) -> bool {
         self.passed.iter().any(|scenario| !scenario.is_counter)
     }
 
-    /// `finding` is that of the shortest charge, perhaps shrunk.
+    /// `finding` is that of the first charge, perhaps shrunk.
     pub fn judgement(&self, partial_credit: f64, finding: Option<Finding>) -> Judgement {
-        let (Some(shown), Some(mut finding)) = (self.shortest(), finding) else {
+        let (Some(shown), Some(mut finding)) = (self.first(), finding) else {
             let cause = self.obstacle.clone().unwrap_or_else(|| "no scenario for it could be run".to_owned());
             return if self.is_shown() { Judgement::Passed } else { Judgement::Blocked(Finding::new(cause)) };
         };

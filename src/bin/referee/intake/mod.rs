@@ -1,23 +1,50 @@
-//! Turns folders into submissions.
+//! Turns folders, zips and LMS exports into submissions.
 
+mod class;
 pub mod complexity;
+mod lms;
+mod node;
 mod project;
 mod select;
+mod tree;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::exit::bad_input;
-pub use project::{Project, extension};
+use crate::record::{Student, Submitted};
+pub use class::{Class, Origin};
+use node::Node;
+pub use project::Project;
 pub use select::{Handed, select};
+pub use tree::{Tree, file_name};
 
-/// One student's work, not yet read.
-#[derive(Clone, Debug)]
+const CODE: [&str; 14] = ["c", "h", "cpp", "cc", "cxx", "hpp", "hh", "hxx", "java", "scala", "py", "rs", "toml", "sh"];
+
+/// One piece of work, not yet read.
+#[derive(Clone)]
 pub struct Submission {
     pub id: String,
-    pub folder: PathBuf,
+    /// Each one's id, and what the LMS says of them. There are several for a group.
+    pub authors: Vec<(String, Student)>,
+    pub submitted: Submitted,
+    /// Its files and folders, each with its path in the submission.
+    parts: Vec<(String, Node)>,
+    is_renumbered: bool,
+}
+
+/// What follows the last dot, in lower case.
+pub fn extension(name: &str) -> String {
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_code(name: &str) -> bool {
+    CODE.contains(&extension(name).as_str())
+}
+
+fn is_clutter(name: &str) -> bool {
+    name.starts_with('.') || name == "__MACOSX"
 }
 
 fn unreadable(path: &Path, error: &std::io::Error) -> anyhow::Error {
@@ -25,59 +52,33 @@ fn unreadable(path: &Path, error: &std::io::Error) -> anyhow::Error {
 }
 
 impl Submission {
-    pub fn open(path: &Path) -> Result<Self> {
-        let folder = path.canonicalize().map_err(|error| unreadable(path, &error))?;
-        if !folder.is_dir() {
-            return Err(bad_input(format!("{} is a file; give the folder that holds the submission", path.display())));
+    fn new(id: &str, student: Student, parts: Vec<(String, Node)>) -> Self {
+        Self {
+            id: id.to_owned(),
+            authors: vec![(id.to_owned(), student)],
+            submitted: Submitted::default(),
+            parts,
+            is_renumbered: false,
         }
-        let name = path.file_name().or(folder.file_name()).unwrap_or("submission".as_ref());
-        Ok(Self { id: name.to_string_lossy().into_owned(), folder })
     }
-}
 
-/// What a class folder holds.
-#[derive(Default)]
-pub struct Class {
-    /// In order of id.
-    pub submissions: Vec<Submission>,
-    /// The names of entries that are not folders.
-    pub passed_over: Vec<String>,
-}
-
-fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') || name == "__MACOSX"
-}
-
-impl Class {
-    /// Lists the folders in `path`, apart from `results`, where the marks go.
-    pub fn open(path: &Path, results: &Path) -> Result<Self> {
-        let results = results.canonicalize().ok();
-        let mut class = Self::default();
-        for entry in fs::read_dir(path).map_err(|error| unreadable(path, &error))? {
-            let entry = entry.map_err(|error| unreadable(path, &error))?;
-            let id = entry.file_name().to_string_lossy().into_owned();
-            if is_clutter(&id) || (results.is_some() && entry.path().canonicalize().ok() == results) {
-                continue;
+    /// A folder or a zip, under its own name.
+    fn named(name: &str, node: Node) -> Option<Self> {
+        match node.is_folder() {
+            true => Some(Self::new(name, Student::default(), vec![(String::new(), node)])),
+            false if node.is_file() && node::is_zip(name) => {
+                Some(Self::new(&name[..name.len() - ".zip".len()], Student::default(), vec![(name.to_owned(), node)]))
             }
-            if entry.file_type()?.is_dir() {
-                class.submissions.push(Submission { id, folder: entry.path() });
-            } else {
-                class.passed_over.push(id);
-            }
+            false => None,
         }
-        class.submissions.sort_by(|a, b| a.id.cmp(&b.id));
-        class.passed_over.sort();
-        if let Some(pair) = class.submissions.windows(2).find(|pair| pair[0].id == pair[1].id) {
-            return Err(bad_input(format!(
-                "{}: two folders both read as `{}`; rename one",
-                path.display(),
-                pair[0].id
-            )));
-        }
-        if class.submissions.is_empty() {
-            let advice = "a class has one folder for each student; for one submission use `referee check`";
-            return Err(bad_input(format!("{} holds no submission folders: {advice}", path.display())));
-        }
-        Ok(class)
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let real = path.canonicalize().map_err(|error| unreadable(path, &error))?;
+        let name = path.file_name().or(real.file_name()).unwrap_or("submission".as_ref()).to_string_lossy();
+        let submission = Self::named(&name, Node::at(&real).map_err(|error| unreadable(path, &error))?);
+        submission.ok_or_else(|| {
+            bad_input(format!("{} is a file; give the folder or the zip that holds the submission", path.display()))
+        })
     }
 }

@@ -1,26 +1,18 @@
 //! Reads all of a submission that is a whole program.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 
-use anyhow::{Context, Result};
-use walkdir::WalkDir;
+use anyhow::Result;
 
-use super::is_clutter;
+use super::tree::{Tree, file_name, unnumbered};
+use super::{CODE, extension, is_code};
 use crate::cache::Key;
 use crate::text;
 
 const MOST_FILES: usize = 2000;
 const LARGEST_FILE: u64 = 1 << 20;
 const LARGEST_TOTAL: usize = 16 << 20;
-const DEEPEST: usize = 24;
-/// What build tools and editors leave behind.
-const GENERATED_FOLDERS: [&str; 8] =
-    ["target", "CMakeFiles", "cmake-build-debug", "cmake-build-release", "__pycache__", "venv", "node_modules", "x64"];
-const GENERATED_FILES: [&str; 7] = ["o", "obj", "exe", "class", "pyc", "gch", "pdb"];
-const TEXT_FILES: [&str; 14] =
-    ["c", "h", "cpp", "cc", "cxx", "hpp", "hh", "hxx", "java", "scala", "py", "rs", "toml", "sh"];
+const GENERATED_FILES: [&str; 8] = ["o", "obj", "exe", "class", "pyc", "gch", "pdb", "zip"];
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -31,54 +23,66 @@ pub struct Project {
     pub refusal: Option<String>,
 }
 
-/// What follows the last dot, in lower case.
-pub fn extension(name: &str) -> String {
-    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 impl Project {
     fn refused(reason: String) -> Self {
         Self { refusal: Some(reason), ..Self::default() }
     }
 
-    pub fn read(folder: &Path) -> Result<Self> {
+    pub fn read(tree: &Tree) -> Result<Self> {
         let (mut project, mut total) = (Self::default(), 0);
-        let is_wanted = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0
-                || !(is_clutter(&name) || entry.file_type().is_dir() && GENERATED_FOLDERS.contains(&&*name))
-        };
-        let entries = WalkDir::new(folder).max_depth(DEEPEST).sort_by_file_name().into_iter().filter_entry(is_wanted);
-        for (index, entry) in entries.enumerate() {
-            let path = entry.with_context(|| format!("cannot read {}", folder.display()))?.into_path();
-            let name = path.strip_prefix(folder)?.to_string_lossy().into_owned();
-            let context = || format!("cannot read {}", path.display());
-            let about = path.symlink_metadata().with_context(context)?;
-            if index > MOST_FILES {
-                return Ok(Self::refused(format!("the submission holds more than the limit of {MOST_FILES} files")));
-            } else if index == 0 || about.is_dir() || GENERATED_FILES.contains(&extension(&name).as_str()) {
-                continue;
-            } else if !about.is_file() || about.len() > LARGEST_FILE {
-                project.repairs.push(format!("left out {name}, which is a link, a special file or over 1 MB"));
-                continue;
+        let wanted: Vec<_> =
+            tree.files.keys().filter(|path| !GENERATED_FILES.contains(&extension(path).as_str())).collect();
+        let too_many = (wanted.len() > MOST_FILES)
+            .then(|| format!("the submission holds more than the limit of {MOST_FILES} files"));
+        if let Some(reason) = tree.refusal.clone().or(tree.overflow.clone()).or(too_many) {
+            return Ok(Self::refused(reason));
+        }
+        for path in wanted {
+            match tree.read(path, LARGEST_FILE)? {
+                Err(reason) => project.repairs.push(format!("left out a file: {reason}")),
+                Ok(bytes) if total + bytes.len() > LARGEST_TOTAL => {
+                    return Ok(Self::refused(format!(
+                        "the files hold more than the limit of {} MB",
+                        LARGEST_TOTAL >> 20
+                    )));
+                }
+                Ok(bytes) => {
+                    total += bytes.len();
+                    project
+                        .files
+                        .insert(path.clone(), if is_code(path) { text::decode(&bytes)?.into_bytes() } else { bytes });
+                }
             }
-            let bytes = fs::read(&path).with_context(context)?;
-            total += bytes.len();
-            if total > LARGEST_TOTAL {
-                return Ok(Self::refused(format!("the files hold more than the limit of {} MB", LARGEST_TOTAL >> 20)));
-            }
-            let is_text = TEXT_FILES.contains(&extension(&name).as_str());
-            project.files.insert(name, if is_text { text::decode(&bytes)?.into_bytes() } else { bytes });
+        }
+        if tree.is_renumbered {
+            project.undo_numbering();
         }
         project.unwrap_folders();
         Ok(project)
     }
 
+    /// Gives `main-1.py` its name back, unless the code itself uses the numbered name.
+    fn undo_numbering(&mut self) {
+        let is_meant = |path: &str| self.sources(&CODE).iter().any(|(_, text)| text.contains(file_name(path)));
+        let numbered = self.files.keys().filter(|path| !path.contains('/') && !is_meant(path));
+        for (path, plain) in numbered.filter_map(|path| Some((path.clone(), unnumbered(path)?))).collect::<Vec<_>>() {
+            let bytes = self.files.remove(&path).unwrap_or_default();
+            if self.files.insert(plain.clone(), bytes.clone()).is_some_and(|other| other != bytes && is_code(&plain)) {
+                let other = self
+                    .repairs
+                    .iter()
+                    .find_map(|repair| repair.strip_prefix("used ")?.strip_suffix(&format!(" as {plain}")));
+                self.refusal =
+                    Some(format!("both {} and {path} could be {plain}; hand in one", other.unwrap_or(&plain)));
+            }
+            self.repairs.push(format!("used {path} as {plain}"));
+        }
+    }
+
     /// Looks inside a folder that holds all of the source.
     fn unwrap_folders(&mut self) {
         loop {
-            let mut sources =
-                self.files.keys().filter(|name| TEXT_FILES.contains(&extension(name).as_str())).peekable();
+            let mut sources = self.files.keys().filter(|name| is_code(name)).peekable();
             let Some(folder) = sources.peek().and_then(|name| Some(name.split_once('/')?.0.to_owned())) else { return };
             let prefix = format!("{folder}/");
             if folder == "src" || !sources.all(|name| name.starts_with(&prefix)) {
@@ -98,6 +102,6 @@ impl Project {
 
     pub fn hash(&self) -> String {
         let key = Key::default().with_all(self.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]));
-        key.with_all(self.repairs.iter().chain(&self.refusal)).hex()
+        key.with_all(&self.refusal).hex()
     }
 }

@@ -1,19 +1,15 @@
 //! Finds and reads the graded files of a submission, and nothing beside them.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirEntry};
-use std::io::Read;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Submission, complexity, is_clutter};
+use super::complexity;
+use super::tree::{Tree, file_name, unnumbered};
 use crate::cache::Key;
 use crate::text;
 
 const LARGEST_FILE: u64 = 256 * 1024;
-const MOST_ENTRIES: usize = 10_000;
-const MOST_WRAPPERS: usize = 8;
 
 /// The graded files, as handed in.
 #[derive(Clone, Debug, Default)]
@@ -22,22 +18,19 @@ pub struct Handed {
     pub files: BTreeMap<String, String>,
     /// Graded files that are absent, each with the reason.
     pub absent: BTreeMap<String, String>,
-    /// For a file that was handed in under another name, that name.
-    pub renamed: BTreeMap<String, String>,
-    /// What was done to get at the files, at no cost.
+    /// Files that are graded, but were not handed in as asked, each with what is wrong.
+    pub misnamed: BTreeMap<String, String>,
+    /// What was done to get at the files.
     pub repairs: Vec<String>,
 }
 
 impl Handed {
+    /// Leaves out the repairs, so that the same work has one hash however it arrived.
     pub fn hash(&self) -> String {
-        let maps = [&self.files, &self.absent, &self.renamed];
+        let maps = [&self.files, &self.absent, &self.misnamed];
         let key = maps.into_iter().fold(Key::default(), |key, map| key.with_all(map.iter().flat_map(|(a, b)| [a, b])));
-        key.with_all(&self.repairs).hex()
+        key.with("").hex()
     }
-}
-
-fn name_of(entry: &DirEntry) -> String {
-    entry.file_name().to_string_lossy().into_owned()
 }
 
 /// Whether `name` is `wanted` in another case, or with another extension of the same meaning.
@@ -53,59 +46,66 @@ fn stands_for(name: &str, wanted: &str) -> bool {
     meaning(name) == meaning(wanted)
 }
 
-fn list(folder: &Path) -> Result<Vec<DirEntry>> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.take(MOST_ENTRIES + 1).collect());
-    let mut entries: Vec<DirEntry> = entries.with_context(|| format!("cannot read {}", folder.display()))?;
-    entries.sort_by_key(DirEntry::file_name);
-    Ok(entries)
+/// The file's text, or the reason, which is the student's, why it has none.
+fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
+    let source = match tree.read(path, LARGEST_FILE)? {
+        Ok(bytes) => text::decode(&bytes)?,
+        Err(reason) => return Ok(Err(reason)),
+    };
+    Ok(complexity::excess(&source).map_or(Ok(source), |excess| Err(format!("{} {excess}", file_name(path)))))
 }
 
-/// The file's text, or the reason, which is the student's, why it has none.
-fn read(entry: &DirEntry) -> Result<Result<String, String>> {
-    let name = name_of(entry);
-    if !entry.file_type()?.is_file() {
-        return Ok(Err(format!("{name} is a link, a folder or a special file, and only regular files are read")));
+/// The shallowest files that could be `wanted`, the best first. Those with its very name outrank the others.
+fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
+    let rank = |path: &'a String| {
+        let (name, plain) = (file_name(path), unnumbered(file_name(path)));
+        let is_very = name == wanted || plain.as_deref() == Some(wanted);
+        let is_near = stands_for(name, wanted) || plain.is_some_and(|plain| stands_for(&plain, wanted));
+        is_near.then_some(((path.matches('/').count(), !is_very), name != wanted, path.as_str()))
+    };
+    let mut found: Vec<_> = tree.files.keys().filter_map(rank).collect();
+    found.sort_unstable();
+    found.iter().take_while(|other| other.0 == found[0].0).map(|(.., path)| *path).collect()
+}
+
+impl Handed {
+    fn find(&mut self, tree: &Tree, wanted: &str) -> Result<Result<String, String>> {
+        let found = candidates(tree, wanted);
+        let Some((&path, others)) = found.split_first() else {
+            return Ok(Err(tree.overflow.clone().unwrap_or_else(|| format!("{wanted} is missing"))));
+        };
+        let (source, name) = (read(tree, path)?, file_name(path));
+        for &other in others.iter().take(8) {
+            if read(tree, other)? == source {
+                continue;
+            } else if name != wanted || file_name(other) == wanted {
+                return Ok(Err(format!("{wanted} is missing, and it could be {path} or {other}")));
+            }
+            self.misnamed.insert(
+                wanted.to_owned(),
+                format!("both {path} and {other} could be {wanted}, and the first was graded; hand in one"),
+            );
+        }
+        let inside = path.rsplit_once('/').map(|(folder, _)| format!("looked inside the folder {folder}"));
+        self.repairs.extend(inside.filter(|repair| !self.repairs.contains(repair)));
+        if name != wanted {
+            self.repairs.push(format!("used {name} as {wanted}"));
+            if unnumbered(name).as_deref() != Some(wanted) {
+                self.misnamed.insert(
+                    wanted.to_owned(),
+                    format!("{} must be named {wanted}", unnumbered(name).as_deref().unwrap_or(name)),
+                );
+            }
+        }
+        Ok(source)
     }
-    let mut bytes = Vec::new();
-    let read = fs::File::open(entry.path()).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
-    read.with_context(|| format!("cannot read {}", entry.path().display()))?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Ok(Err(format!("{name} is larger than the file size limit of {} KB", LARGEST_FILE / 1024)));
-    }
-    let source = text::decode(&bytes)?;
-    Ok(complexity::excess(&source).map_or(Ok(source), |excess| Err(format!("{name} {excess}"))))
 }
 
 /// Reads the files named `wanted` from a submission.
-pub fn select(submission: &Submission, wanted: &[&str]) -> Result<Handed> {
+pub fn select(tree: &Tree, wanted: &[&str]) -> Result<Handed> {
     let mut handed = Handed::default();
-    let mut entries = list(&submission.folder)?;
-    for _ in 0..MOST_WRAPPERS {
-        let has_work = entries.iter().any(|entry| wanted.iter().any(|name| stands_for(&name_of(entry), name)));
-        let is_folder = |entry: &&DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let folders: Vec<_> = entries.iter().filter(is_folder).filter(|entry| !is_clutter(&name_of(entry))).collect();
-        let ([wrapper], false) = (&folders[..], has_work) else { break };
-        handed.repairs.push(format!("looked inside the folder {}", name_of(wrapper)));
-        entries = list(&wrapper.path())?;
-    }
     for &name in wanted {
-        let exact = entries.iter().find(|entry| name_of(entry) == name);
-        let near: Vec<_> = entries.iter().filter(|entry| stands_for(&name_of(entry), name)).collect();
-        let found = match (exact, &near[..]) {
-            _ if entries.len() > MOST_ENTRIES => {
-                Err(format!("the folder holds more than the limit of {MOST_ENTRIES} files, so none was read"))
-            }
-            (Some(entry), _) => read(entry)?,
-            (None, [entry]) => {
-                handed.renamed.insert(name.to_owned(), name_of(entry));
-                read(entry)?
-            }
-            (None, []) => Err(format!("{name} is missing")),
-            (None, [first, second, ..]) => {
-                Err(format!("{name} is missing, and it could be {} or {}", name_of(first), name_of(second)))
-            }
-        };
-        match found {
+        match tree.refusal.clone().map_or_else(|| handed.find(tree, name), |reason| Ok(Err(reason)))? {
             Ok(text) => handed.files.insert(name.to_owned(), text),
             Err(reason) => handed.absent.insert(name.to_owned(), reason),
         };

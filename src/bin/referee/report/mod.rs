@@ -1,4 +1,9 @@
 //! Renderings of the record.
 
 pub mod gradebook;
+pub mod html;
+mod items;
+pub mod junit;
+pub mod row;
 pub mod text;
+pub mod upload;

@@ -122,6 +122,11 @@ impl Sandbox {
         }
     }
 
+    /// Whether this process is root, which alone can run jobs as other users.
+    pub fn can_change_user() -> bool {
+        system::is_root()
+    }
+
     /// What the record says about isolation.
     pub fn level(&self) -> String {
         self.layers.to_string()

@@ -10,6 +10,10 @@ const ADVICE: &str = "grading needs Linux; on Windows use WSL 2, and on macOS a 
 
 pub fn supervise_if_asked() {}
 
+pub fn is_root() -> bool {
+    false
+}
+
 pub(super) fn run(_: &Plan) -> Result<Finished> {
     bail!(ADVICE)
 }

@@ -18,6 +18,8 @@ pub struct File {
     pub _format: u32,
     pub name: String,
     pub kind: Name,
+    #[serde(default, rename = "hidden")]
+    pub _hidden: Vec<String>,
     pub reference: Name,
     #[serde(default)]
     pub seed: u64,

@@ -122,10 +122,12 @@ impl<'a> Mender<'a> {
 
     fn replace_absent_files(&mut self, handed: &Handed) {
         let assignment = self.bench.assignment;
-        self.mended.faults.extend(assignment.files().into_iter().filter_map(|file| {
-            let misnamed = handed.renamed.get(file).map(|used| format!("{used} must be named {file}"));
-            handed.absent.get(file).cloned().or(misnamed).map(Finding::new)
-        }));
+        self.mended.faults.extend(
+            assignment
+                .files()
+                .into_iter()
+                .filter_map(|file| handed.absent.get(file).or(handed.misnamed.get(file)).map(Finding::new)),
+        );
         for (id, class) in assignment.classes.iter().enumerate() {
             let is_empty = |file| handed.files.get(file).is_some_and(|text| lexer::code(text).is_empty());
             let reason =

@@ -2,18 +2,17 @@ mod calls;
 mod games;
 mod scripts;
 
-use std::fs;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::exit::{self, Exit, bad_input};
-use crate::files::Draft;
+
 use crate::games::{Game, GameName};
-use crate::visible;
+use crate::{files, visible};
 use scripts::{Notation, Script};
 
 /// Run scripts through the reference and print their transcripts
@@ -88,14 +87,8 @@ impl Replay {
     }
 
     fn play_to_file(&self, script: &Script, path: &std::path::Path) -> Result<Exit> {
-        let context = || format!("cannot write {}", path.display());
-        path.parent().map_or(Ok(()), fs::create_dir_all).with_context(context)?;
-        let mut draft = Draft::new(path).with_context(context)?;
-        let mut out = BufWriter::new(draft.file());
-        let exit = self.play(script, &mut out)?;
-        out.flush().with_context(context)?;
-        drop(out);
-        draft.finish().with_context(context)?;
+        let mut exit = Exit::Done;
+        files::write_with(path, |out| self.play(script, out).map(|played| exit = played))?;
         Ok(exit)
     }
 

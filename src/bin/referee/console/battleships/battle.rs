@@ -254,9 +254,11 @@ impl Battle {
                 // At the end a program may well show where its ships were.
                 None => mark == before || self.you_won.is_some() && side == THEIRS,
                 Some(&is_hit) => {
-                    let is_clear = mark != before && self.shot_marks[side][usize::from(!is_hit)] != Some(mark);
-                    let is_letter = is_hit && mark.is_alphabetic() && mark.eq_ignore_ascii_case(&before);
-                    is_clear && (is_letter || *self.shot_marks[side][usize::from(is_hit)].get_or_insert(mark) == mark)
+                    // A sunk ship may get a mark of its own, so only a miss must always look the same.
+                    let own = *self.shot_marks[side][usize::from(is_hit)].get_or_insert(mark);
+                    mark != before
+                        && self.shot_marks[side][usize::from(!is_hit)] != Some(mark)
+                        && (is_hit || own == mark)
                 }
             };
             marks.extend((!is_right).then_some((side, square)));

@@ -226,9 +226,7 @@ impl<'a, 's> Player<'a, 's> {
             return turn;
         }
         self.you_won = battle.you_won;
-        let mut turn = Turn { text: turn.text + &self.menu(), feature: "winner", ..turn };
-        turn.complaints.extend(self.wants_menu(view, "after a game"));
-        turn
+        Turn { text: turn.text + &self.menu(), feature: "winner", ..turn }
     }
 
     /// Types a line, unless the trial has stopped, and judges the answer.
@@ -271,17 +269,21 @@ impl<'a, 's> Player<'a, 's> {
         }
         let expected = turn.text + &self.prompt();
         turn.complaints.into_iter().for_each(|complaint| self.complain(complaint, Some((&expected, &view))));
-        // Instructions may wait for Enter.
-        if line == "3"
+        // A program may wait for Enter after its instructions or its summary.
+        let has_paused = line == "3" || turn.feature == "winner";
+        if has_paused
             && matches!(self.screen, Screen::Menu)
             && self.menu_line.is_some()
             && !self.shows_menu(&view)
             && !self.has_stopped()
         {
             self.session.enter("")?;
-            self.wants_menu(&View::of(self.session.last()), "after the instructions")
-                .into_iter()
-                .for_each(|found| self.complain(found, None));
+            self.wants_menu(
+                &View::of(self.session.last()),
+                if line == "3" { "after the instructions" } else { "after a game" },
+            )
+            .into_iter()
+            .for_each(|found| self.complain(found, None));
         }
         Ok(())
     }

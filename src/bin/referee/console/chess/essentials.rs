@@ -75,8 +75,9 @@ pub struct Hearing<'a> {
 
 impl Hearing<'_> {
     fn slip(&self, way: Way, message: String) -> Slip {
-        let own_piece = Flaw::new("movement", None, self.step.piece);
-        Slip::new(self.step.feature, way, self.step.piece, message).unless(self.step.piece.map(|_| own_piece))
+        let own_piece = |piece| [Flaw::new("movement", None, piece), Flaw::new("captures", way, piece)];
+        Slip::new(self.step.feature, way, self.step.piece, message)
+            .unless(self.step.piece.into_iter().flat_map(own_piece))
     }
 
     /// How the board that is shown differs from `squares`, if one is shown.
@@ -96,8 +97,16 @@ impl Hearing<'_> {
                 .ending()
                 .filter(|_| self.differences(&step.after) == Some(Vec::new()))
                 .map(|state| about_ending(state).0);
-            let slip = self.slip(Way::Other, format!("after {typed}, your program {mishap}"));
-            return vec![Slip { flaw: Flaw::new(feature.unwrap_or(step.feature), Way::Other, step.piece), ..slip }];
+            let slip = self.slip(Way::Mishap, format!("after {typed}, your program {mishap}"));
+            let involved =
+                [("captures", step.captured().is_some()), ("check", step.position.is_check() || step.was_in_check)];
+            let involved = involved
+                .into_iter()
+                .filter(|(_, is_involved)| *is_involved)
+                .map(|(feature, _)| feature)
+                .chain(step.ending().map(|state| about_ending(state).0));
+            let slip = slip.unless(involved.map(|feature| Flaw::new(feature, Way::Mishap, None)));
+            return vec![Slip { flaw: Flaw::new(feature.unwrap_or(step.feature), Way::Mishap, step.piece), ..slip }];
         }
         let mut slips: Vec<_> =
             if step.shows_board() { self.acceptance() } else { self.refusal() }.into_iter().collect();
@@ -182,6 +191,8 @@ impl Hearing<'_> {
                     _ => format!("stay open to attack{attacker}"),
                 };
                 let is_castling = step.feature == "castling";
+                // A move that names no source square may have been given to another piece, which moves wrongly.
+                let by_another = (step.typed.len() < 4).then(|| Flaw::new("movement", Way::Accepted, step.piece));
                 let slip = Slip::new(
                     step.feature,
                     Way::Accepted,
@@ -189,6 +200,7 @@ impl Hearing<'_> {
                     format!("with {typed}, your program let the king {fault}"),
                 );
                 slip.unless(blind_to(&after, &attackers))
+                    .unless(by_another)
                     .unless(is_castling.then(|| Flaw::new("check", Way::Accepted, None)))
             }
             Outcome::Ambiguous => {

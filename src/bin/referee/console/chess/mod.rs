@@ -197,6 +197,16 @@ impl<'a> Arbiter<'a> {
                     scenario.filter(|scenario| index >= scenario.lead.len()).map(|scenario| scenario.feature.as_str());
                 let mut slip = self.place(slip, step, tested);
                 let typed = &trial.lines[..=index];
+                let shows_board = |printed: &String| self.reader.see(printed, &step.after, is_white).board.is_some();
+                if step.feature == "promotion"
+                    && first < index
+                    && session.printed.get(first + 1).is_some_and(shows_board)
+                {
+                    slip.message = format!(
+                        "after `{}` your program should ask which piece the pawn becomes, but it does not",
+                        typed[first]
+                    );
+                }
                 let is_missed_ending = matches!(step.ending(), Some(State::Checkmate | State::Stalemate))
                     && slip.flaw.way == Some(Way::Accepted);
                 if is_missed_ending && session.ending.is_none() {

@@ -220,8 +220,12 @@ impl Style {
     pub fn wrong_squares(&self, drawn: &Drawn, expected: &Squares) -> Vec<usize> {
         let is_wrong = |&square: &usize| {
             let cell = &drawn.cells[square ^ drawn.turn];
-            let is_as_it_began = || *cell == self.opening[square ^ self.turns[0]] && self.wrong_at_opening().contains(&square) && expected.0[square] == Squares::of(&Position::default()).0[square];
-!self.shows(cell, expected.0[square]) && !is_as_it_began()
+            let is_as_it_began = || {
+                *cell == self.opening[square ^ self.turns[0]]
+                    && self.wrong_at_opening().contains(&square)
+                    && expected.0[square] == Squares::of(&Position::default()).0[square]
+            };
+            !self.shows(cell, expected.0[square]) && !is_as_it_began()
         };
         (0..64).filter(is_wrong).collect()
     }

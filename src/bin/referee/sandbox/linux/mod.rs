@@ -25,6 +25,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, anyhow};
 
 use super::{Ending, Finished, Limit, Plan};
+pub use identity::is_root;
 pub use terminal::Terminal;
 
 const SUPERVISE: &str = "--internal-supervise";

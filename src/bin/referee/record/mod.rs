@@ -1,8 +1,18 @@
 //! The result of grading one submission. Every report is a rendering of it; see docs/record.md.
 
+mod course;
+mod hidden;
+
+use std::path::Path;
+
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::exit::bad_input;
+use crate::files;
 use crate::points::Points;
+pub use course::{Adjustment, Attempt, Cause, Overridden, Student, Submitted};
+pub use hidden::Withheld;
 
 pub const SCHEMA: u32 = 1;
 /// The detail of a location that stands for a whole file that was not handed in.
@@ -10,7 +20,11 @@ pub const ABSENT_FILE: &str = "the file is missing or empty";
 /// Why the features of a console program that does not build or start are blocked.
 pub const UNPLAYABLE: &str = "the program cannot be played";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub schema: u32,
     pub assignment: String,
@@ -28,18 +42,34 @@ pub struct Record {
     /// Why the grader failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    #[serde(default)]
     pub provenance: Provenance,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub student: Student,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub submitted: Submitted,
+    #[serde(default, rename = "late", skip_serializing_if = "is_default")]
+    pub is_late: bool,
+    /// Present when there are adjustments. `score` is the mark after them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score_before_policy: Option<Points>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<Adjustment>,
+    /// Present when hidden checks were taken out, so that this is not the whole result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Graded,
+    #[default]
     GraderError,
 }
 
 /// What settles a dispute.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
     pub submission_hash: String,
     pub assignment_hash: String,
@@ -55,10 +85,11 @@ pub struct Provenance {
 }
 
 /// How closely a console program is held to the reference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Compare {
     /// The rules and the exact wording
+    #[default]
     Exact,
     /// The rules alone; the wording points are given
     Essentials,
@@ -122,6 +153,10 @@ pub struct Check {
     pub max_score: Points,
     #[serde(flatten)]
     pub finding: Finding,
+    #[serde(default, rename = "hidden", skip_serializing_if = "is_default")]
+    pub is_hidden: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overridden: Option<Overridden>,
 }
 
 /// What is wrong. Empty for a check that passed.
@@ -153,11 +188,14 @@ pub struct Location {
     /// What is wrong here, where a finding groups several places.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub detail: String,
+    /// The student's own line.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub source: String,
 }
 
 impl Location {
     pub fn new(file: &str, line: usize) -> Self {
-        Self { file: file.to_owned(), line, detail: String::new() }
+        Self { file: file.to_owned(), line, detail: String::new(), source: String::new() }
     }
 }
 
@@ -189,11 +227,27 @@ impl Check {
             Judgement::Blocked(finding) => (Verdict::Blocked, Points::ZERO, finding),
         };
         let (id, section) = (format!("{}/{name}", kind.name()), kind.section().to_owned());
-        Self { id, kind, subject: subject.to_owned(), section, status, score, max_score, finding }
+        Self {
+            id,
+            kind,
+            subject: subject.to_owned(),
+            section,
+            status,
+            score,
+            max_score,
+            finding,
+            is_hidden: false,
+            overridden: None,
+        }
     }
 
     pub fn in_section(self, section: &str) -> Self {
         Self { section: section.to_owned(), ..self }
+    }
+
+    /// Before any override.
+    pub fn graded_score(&self) -> Points {
+        self.overridden.as_ref().map_or(self.score, |earlier| earlier.score)
     }
 
     pub fn lost(&self) -> Points {
@@ -220,6 +274,12 @@ impl Section {
 }
 
 impl Record {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes =
+            std::fs::read(path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+        files::parse_versioned(path, &bytes, "schema", SCHEMA)
+    }
+
     pub fn to_json(&self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(self).map(|json| json + "\n")
     }

@@ -1,0 +1,178 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::grade::given_or_kept;
+use crate::course::book::{Book, result_path};
+use crate::course::manifest::{self, Manifest};
+use crate::exit::{Exit, bad_input};
+use crate::record::{Record, Status};
+use crate::report::row::{Row, Standing};
+
+/// Rebuild the gradebook and the pages from stored results, merging shards; nothing is compiled
+#[derive(clap::Args)]
+#[command(after_help = "Example: referee report --policy policy.toml --out grades shard-1 shard-2")]
+pub struct Report {
+    /// Dates, extensions and overrides [default: the one that the results were graded with]
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// A CSV of who is enrolled, or Moodle's grading worksheet [default: likewise]
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// Where to write
+    #[arg(long, value_name = "DIR", default_value = "grades")]
+    out: PathBuf,
+    /// Folders that `grade` wrote
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+}
+
+/// A class or a shard, with the file of each of its results.
+struct Part<'a> {
+    folder: &'a Path,
+    manifest: Manifest,
+    results: Vec<(String, PathBuf)>,
+}
+
+/// A folder that has results and no manifest is a whole class.
+fn loose_results(folder: &Path) -> Result<Part<'_>> {
+    let holder = Some(folder.join("results")).filter(|inner| inner.is_dir()).unwrap_or(folder.to_owned());
+    let entries =
+        fs::read_dir(&holder).map_err(|error| bad_input(format!("cannot read {}: {error}", holder.display())))?;
+    let mut part =
+        Part { folder, manifest: Manifest { format: manifest::FORMAT, ..Manifest::default() }, results: Vec::new() };
+    for path in entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+    {
+        let record = Record::read(&path)?;
+        if !part.results.is_empty() && record.assignment != part.manifest.assignment {
+            return Err(bad_input(format!(
+                "{} is a result of {}, and not of {}",
+                path.display(),
+                record.assignment,
+                part.manifest.assignment
+            )));
+        }
+        (part.manifest.assignment, part.manifest.max_score) = (record.assignment, record.max_score);
+        part.manifest.authors.insert(record.submission.clone(), record.student);
+        part.results.push((record.submission, path));
+    }
+    if part.results.is_empty() {
+        Err(bad_input(format!("{} holds no results of `referee grade`", folder.display())))
+    } else {
+        Ok(part)
+    }
+}
+
+fn parts_in(folder: &Path) -> Result<Vec<Part<'_>>> {
+    let part = |manifest: Manifest| Part {
+        folder,
+        results: manifest.graded.iter().map(|id| (id.clone(), result_path(folder, id))).collect(),
+        manifest,
+    };
+    let parts: Vec<_> = Manifest::all_in(folder)?.into_iter().map(part).collect();
+    if parts.is_empty() { Ok(vec![loose_results(folder)?]) } else { Ok(parts) }
+}
+
+fn check_fit(parts: &[Part<'_>]) -> Result<()> {
+    let (first, count) = (&parts[0].manifest, |manifest: &Manifest| manifest.shard.map(|shard| shard.count));
+    for Part { folder, manifest, .. } in parts {
+        let hashes = [&manifest.assignment_hash, &first.assignment_hash];
+        let cause = match () {
+            () if manifest.assignment != first.assignment
+                || hashes[0] != hashes[1] && !hashes.contains(&&String::new()) =>
+            {
+                "another assignment, or another version of it"
+            }
+            () if count(manifest) != count(first) => "another number of shards",
+            () if manifest.shard.is_some() && manifest.authors != first.authors => "another set of submissions",
+            () => continue,
+        };
+        return Err(bad_input(format!(
+            "{} was graded with {cause} than {}",
+            folder.display(),
+            parts[0].folder.display()
+        )));
+    }
+    let count = count(first).unwrap_or(0);
+    let is_absent =
+        |index: &usize| parts.iter().all(|part| part.manifest.shard.is_none_or(|shard| shard.index != *index));
+    let absent: Vec<_> = (1..=count).filter(is_absent).take(20).map(|index| format!("{index}/{count}")).collect();
+    match absent.is_empty() {
+        true => Ok(()),
+        false => Err(bad_input(format!("shard {} is missing or unfinished, so nothing was merged", absent.join(", ")))),
+    }
+}
+
+impl Report {
+    pub fn run(self) -> Result<Exit> {
+        let parts: Vec<_> = self
+            .folders
+            .iter()
+            .map(|folder| parts_in(folder))
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect();
+        check_fit(&parts)?;
+        let mut results: BTreeMap<&String, (&PathBuf, bool)> = BTreeMap::new();
+        for (part, (id, path)) in parts.iter().flat_map(|part| part.results.iter().map(move |result| (part, result))) {
+            let has_failed = part.manifest.failed.contains(id);
+            if let Some((other, _)) =
+                results.insert(id, (path, has_failed)).filter(|(other, _)| fs::read(other).ok() != fs::read(path).ok())
+            {
+                return Err(bad_input(format!(
+                    "{} and {} are different results for `{id}`",
+                    other.display(),
+                    path.display()
+                )));
+            }
+        }
+        let manifests = || parts.iter().map(|part| &part.manifest);
+        let manifest = Manifest {
+            shard: None,
+            authors: manifests().flat_map(|manifest| manifest.authors.clone()).collect(),
+            roster: given_or_kept(
+                "roster",
+                self.roster.as_deref(),
+                manifests().find_map(|manifest| manifest.roster.clone()),
+            )?,
+            policy: given_or_kept(
+                "policy",
+                self.policy.as_deref(),
+                manifests().find_map(|manifest| manifest.policy.clone()),
+            )?,
+            ..parts[0].manifest.clone()
+        };
+        let book = Book::open(&self.out, manifest)?;
+        // All are read before any is written, so that a damaged one leaves the folder as it was.
+        results.par_iter().try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| book.check(record)))?;
+        let enter = |(_, (path, has_failed)): (_, (&PathBuf, bool))| {
+            let record = Record::read(path)?;
+            if has_failed && record.score.is_some() {
+                // The stored result is for earlier work, and grading the present work failed.
+                let error = Some("the grader failed on the latest submission".to_owned());
+                let failed = Record {
+                    status: Status::GraderError,
+                    score: None,
+                    error,
+                    checks: Vec::new(),
+                    sections: Vec::new(),
+                    ..record.clone()
+                };
+                return book.enter(record).map(|_| Row::of(&failed));
+            }
+            book.enter(record)
+        };
+        let rows: Vec<_> = results.into_par_iter().map(enter).collect::<Result<_>>()?;
+        let has_failures = rows.iter().any(|row| row.standing == Standing::GraderError);
+        let printed = io::stdout().write_all(book.close(rows)?.as_bytes());
+        if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
+    }
+}

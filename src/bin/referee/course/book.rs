@@ -1,0 +1,188 @@
+//! The folder of results: stores each record under the policy, then writes what covers the whole class.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::changes;
+use super::manifest::Manifest;
+use super::policy::Policy;
+use super::roster::Roster;
+use crate::intake::Origin;
+use crate::record::Record;
+use crate::report::row::{Row, Standing};
+use crate::report::{self, gradebook, html, junit, upload};
+use crate::{exit, files, visible};
+
+pub struct Book<'a> {
+    out: &'a Path,
+    manifest: Manifest,
+    policy: Policy,
+    roster: Option<Roster>,
+    /// Each author's id on the roster.
+    enrolled_as: HashMap<String, String>,
+    pages: html::Pages,
+}
+
+pub fn result_path(folder: &Path, id: &str) -> PathBuf {
+    folder.join(format!("results/{}.json", files::safe_name(id)))
+}
+
+impl<'a> Book<'a> {
+    /// Checks the roster and the policy, and writes nothing yet.
+    pub fn open(out: &'a Path, manifest: Manifest) -> Result<Self> {
+        let policy = manifest.policy.as_ref().map(Policy::parse).transpose()?.unwrap_or_default();
+        let roster = manifest.roster.as_ref().map(Roster::parse).transpose()?;
+        let enrolled_as = roster.as_ref().map(|roster| roster.match_authors(&manifest.authors)).unwrap_or_default();
+        let everyone = manifest.authors.iter().chain(roster.iter().flat_map(|roster| &roster.people));
+        policy.check_students(
+            &everyone
+                .flat_map(|(id, student)| [id.as_str(), &student.email])
+                .filter(|name| !name.is_empty())
+                .collect::<Vec<_>>(),
+        )?;
+        if policy.lacks_time_zone() {
+            exit::say("warning: the policy has no `timezone`, so its times are read as UTC");
+        }
+        if policy.uses_times() && manifest.origin != Origin::Gradescope {
+            exit::say(
+                "warning: these submissions have no trustworthy times, so no deadline, daily limit or early bonus is applied; use overrides",
+            );
+        }
+        Ok(Self { out, manifest, policy, roster, enrolled_as, pages: html::Pages::new()? })
+    }
+
+    fn apply_policy(&self, record: &mut Record) -> Result<()> {
+        let id = record.submission.clone();
+        let enrolled = self.enrolled_as.get(&id).and_then(|id| self.roster.as_ref()?.people.get_key_value(id));
+        let known = self.manifest.authors.get_key_value(&id).into_iter().chain(enrolled);
+        self.policy.apply(record, &known.flat_map(|(id, student)| [id.as_str(), &student.email]).collect::<Vec<_>>())
+    }
+
+    /// Fails if the policy does not fit a record.
+    pub fn check(&self, mut record: Record) -> Result<()> {
+        self.apply_policy(&mut record)
+    }
+
+    /// Applies the policy to a record, writes it with its feedback, and gives its row.
+    pub fn enter(&self, mut record: Record) -> Result<Row> {
+        let (id, path) = (record.submission.clone(), result_path(self.out, &record.submission));
+        let earlier = fs::read(&path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok())
+            .filter(|earlier| earlier.score.is_some());
+        let roster_id = self.enrolled_as.get(&id).map_or("", String::as_str);
+        let enrolled = self.roster.as_ref().and_then(|roster| roster.people.get(roster_id));
+        let given = self.manifest.authors.get(&id).unwrap_or(&record.student).clone();
+        let prefer =
+            |known: Option<&String>, other: &String| known.filter(|known| !known.is_empty()).unwrap_or(other).clone();
+        record.student.name = prefer(enrolled.map(|student| &student.name), &given.name);
+        record.student.email = prefer(enrolled.map(|student| &student.email), &given.email);
+        if let Some(earlier) = earlier.as_ref().filter(|_| record.error.is_some()) {
+            // The earlier result stays on disk. It stays in the gradebook too, unless it is for other work.
+            let inputs = |record: &Record| {
+                (record.provenance.submission_hash.clone(), record.provenance.assignment_hash.clone())
+            };
+            if inputs(earlier) != inputs(&record) {
+                return Ok(Row::of(&record));
+            }
+            record = earlier.clone();
+        }
+        self.apply_policy(&mut record)?;
+        let (shown, name) = (record.for_student(), files::safe_name(&id));
+        let feedback = anstream::adapter::strip_str(&report::text::render(&shown)).to_string();
+        files::write(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
+        files::write(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
+        files::write(&path, record.to_json()?.as_bytes())?;
+        Ok(Row { change: earlier.and_then(|earlier| changes::describe(&earlier, &record)), ..Row::of(&record) })
+    }
+
+    fn missing(&self) -> Vec<Row> {
+        let present: HashSet<_> = self.enrolled_as.values().collect();
+        let enrolled = self.roster.iter().filter(|_| self.manifest.shard.is_none()).flat_map(|roster| &roster.people);
+        let row = |(id, student): (&String, &crate::record::Student)| {
+            let score = self.policy.total_for(&[id, &student.email]).map(|(total, _)| total);
+            Row {
+                id: id.clone(),
+                name: student.name.clone(),
+                standing: Standing::Missing,
+                score,
+                max_score: self.manifest.max_score,
+                ..Row::default()
+            }
+        };
+        enrolled.filter(|(id, _)| !present.contains(id)).map(row).collect()
+    }
+
+    /// Writes the class's own files, and gives the summary to print.
+    pub fn close(mut self, mut rows: Vec<Row>) -> Result<String> {
+        rows.sort_by(|a, b| a.id.cmp(&b.id));
+        self.manifest.graded = rows.iter().map(|row| row.id.clone()).collect();
+        let failures = rows.iter().filter(|row| row.standing == Standing::GraderError);
+        let failed: Vec<_> = failures.map(|row| row.id.clone()).collect();
+        let is_stranger = |id: &&String| self.roster.is_some() && !self.enrolled_as.contains_key(*id);
+        let strangers: Vec<_> = self.manifest.graded.iter().filter(is_stranger).cloned().collect();
+        let stored = self.manifest.graded.iter().map(|id| Record::read(&result_path(self.out, id)));
+        files::write_with(&self.out.join("junit.xml"), |file| junit::write(&self.manifest.assignment, stored, file))?;
+        rows.extend(self.missing());
+        rows.sort_by(|a, b| a.id.cmp(&b.id));
+        files::write(&self.out.join("gradebook.csv"), &gradebook::render(&rows)?)?;
+        files::write(&self.out.join("index.html"), self.pages.class(&self.manifest, &rows, &strangers)?.as_bytes())?;
+        let uploaded = self.write_upload(&rows)?;
+        self.manifest.failed = failed;
+        self.manifest.store(self.out)?;
+        Ok(self.summary(&rows, &strangers, uploaded))
+    }
+
+    /// The file that the LMS imports, if there is one. A shard has only part of the class.
+    fn write_upload(&self, rows: &[Row]) -> Result<Option<&'static str>> {
+        let worksheet =
+            self.roster.as_ref().and_then(|roster| roster.worksheet.as_ref().zip(self.manifest.roster.as_ref()));
+        let (name, bytes) = match (self.manifest.origin, worksheet) {
+            _ if self.manifest.shard.is_some() => return Ok(None),
+            (_, Some((worksheet, source))) => {
+                ("moodle.csv", upload::moodle(&source.file, worksheet, rows, &self.enrolled_as)?)
+            }
+            (Origin::Canvas, _) => ("canvas.csv", upload::canvas(&self.manifest, rows)?),
+            (Origin::Moodle, _) => {
+                exit::say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
+                return Ok(None);
+            }
+            _ => return Ok(None),
+        };
+        files::write(&self.out.join(name), &bytes).map(|()| Some(name))
+    }
+
+    fn summary(&self, rows: &[Row], strangers: &[String], uploaded: Option<&str>) -> String {
+        let one_line = |text: &str| text.replace('\n', "\\n");
+        let line = |row: &Row| {
+            let mark = row.score.map_or(row.standing.name().to_owned(), |score| score.to_string());
+            let name = if row.name.is_empty() { String::new() } else { format!("  {}", one_line(&row.name)) };
+            format!(
+                "{mark:>12}  {}{name}{}\n",
+                one_line(&row.id),
+                if row.standing == Standing::Late { "  (late)" } else { "" }
+            )
+        };
+        let mut text: String = rows.iter().map(line).collect();
+        if !strangers.is_empty() {
+            text += &format!("Graded, but not on the roster: {}\n", one_line(&strangers.join(", ")));
+        }
+        let changed: Vec<_> = rows
+            .iter()
+            .filter_map(|row| Some(one_line(&format!("  {}: {}", row.id, row.change.as_ref()?)) + "\n"))
+            .collect();
+        if !changed.is_empty() {
+            text += &format!("Marks that changed since the last run:\n{}", changed.concat());
+        }
+        let graded = rows.iter().filter(|row| matches!(row.standing, Standing::Graded | Standing::Late)).count();
+        let (total, most, out) = (self.manifest.graded.len(), self.manifest.max_score, self.out.display());
+        text += &format!(
+            "Graded {graded} of {total}, out of {most} points. See {out}/index.html, {out}/gradebook.csv and {out}/feedback/.\n"
+        );
+        text.extend(uploaded.map(|name| format!("Upload {out}/{name} to the LMS.\n")));
+        visible::harmless(&text)
+    }
+}

@@ -1,0 +1,117 @@
+//! What a folder of results remembers about its class, so that `report` and a regrade need nothing else.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::exit::bad_input;
+use crate::intake::Origin;
+use crate::points::Points;
+use crate::record::Student;
+use crate::{files, text};
+
+pub const FORMAT: u32 = 1;
+const LARGEST_DOCUMENT: u64 = 32 << 20;
+
+/// A file of the user's, kept whole.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    pub file: String,
+    pub text: String,
+}
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self> {
+        let file = path.display().to_string();
+        let bytes = files::read_at_most(path, LARGEST_DOCUMENT);
+        if bytes.as_ref().is_ok_and(|bytes| bytes.starts_with(b"PK\x03\x04")) {
+            return Err(bad_input(format!("{file}:1: this is a workbook or a zip; save it as text or CSV")));
+        }
+        let text = bytes
+            .and_then(|bytes| text::decode(&bytes))
+            .map_err(|error| bad_input(format!("cannot read {file}: {error}")))?;
+        Ok(Self { file, text })
+    }
+}
+
+/// Part `index` of `count`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        let shard = numbers
+            .map(|(index, count)| Self { index, count })
+            .filter(|shard| (1..=shard.count).contains(&shard.index));
+        shard.ok_or("expected K/N with K from 1 to N, such as 2/4")
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    pub assignment: String,
+    pub assignment_hash: String,
+    pub max_score: Points,
+    pub origin: Origin,
+    pub shard: Option<Shard>,
+    /// Everyone who handed something in, in any shard.
+    pub authors: BTreeMap<String, Student>,
+    /// Those whose results are in this folder.
+    pub graded: Vec<String>,
+    /// Those of them on whose latest work the grader failed.
+    pub failed: Vec<String>,
+    pub roster: Option<Document>,
+    pub policy: Option<Document>,
+}
+
+fn stored_in(folder: &Path) -> Vec<PathBuf> {
+    let is_manifest = |name: &str| {
+        name == "class.json" || name.starts_with("class.") && name.contains("-of-") && name.ends_with(".json")
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> =
+        entries.filter(|entry| is_manifest(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+impl Manifest {
+    /// The one of a whole class, or one for each shard that was graded into the folder.
+    pub fn all_in(folder: &Path) -> Result<Vec<Self>> {
+        let read = |path: &PathBuf| {
+            // Another shard may have just replaced it.
+            let Ok(bytes) = fs::read(path) else { return Ok(None) };
+            files::parse_versioned(path, &bytes, "format", FORMAT).map(Some)
+        };
+        stored_in(folder).iter().map(read).filter_map(Result::transpose).collect()
+    }
+
+    /// Replaces those that it outdates. Shards of one run may share a folder.
+    pub fn store(&self, folder: &Path) -> Result<()> {
+        let ending = self.shard.map(|shard| format!("-of-{}.json", shard.count));
+        let own = folder.join(
+            self.shard
+                .zip(ending.as_ref())
+                .map_or("class.json".to_owned(), |(shard, ending)| format!("class.{}{ending}", shard.index)),
+        );
+        files::write(&own, &serde_json::to_vec_pretty(self)?)?;
+        let is_sibling = |path: &Path| ending.as_ref().is_some_and(|ending| path.to_string_lossy().ends_with(ending));
+        stored_in(folder)
+            .into_iter()
+            .filter(|path| *path != own && !is_sibling(path))
+            .for_each(|path| _ = fs::remove_file(path));
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! CSV as spreadsheets save it.
+
+use anyhow::Result;
+
+use crate::exit::bad_input;
+use crate::visible;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// A row's line, and its cells without the spaces around them.
+pub type Row = (u64, Vec<String>);
+
+fn rows(text: &str, separator: u8) -> csv::Result<Vec<Row>> {
+    let mut reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
+    // Excel keeps leading zeros as ="007" or '007.
+    let plain = |cell: &str| {
+        let cell = cell.trim();
+        let quoted = cell.strip_prefix('=').unwrap_or(cell).strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
+        quoted
+            .or(cell.strip_prefix('\'').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit())))
+            .unwrap_or(cell)
+            .to_owned()
+    };
+    let row = |record: csv::StringRecord| {
+        // The position is where the reader began, which is before any empty lines.
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let skipped = text.bytes().skip(start).take_while(|&byte| byte == b'\n').count() as u64;
+        (record.position().map_or(0, csv::Position::line) + skipped, record.iter().map(plain).collect::<Vec<_>>())
+    };
+    let all = reader.records().map(|record| record.map(row)).collect::<csv::Result<Vec<_>>>()?;
+    Ok(all.into_iter().filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())).collect())
+}
+
+/// The rows from the header on. `find_header` gives its place, and the separator that gives the widest one wins.
+pub fn read(file: &str, text: &str, find_header: impl Fn(&[Row]) -> Option<usize>) -> Result<Option<Vec<Row>>> {
+    let mut tables = Vec::new();
+    for separator in SEPARATORS {
+        let mut rows = rows(text, separator).map_err(|cause| bad_input(format!("{file}: {cause}")))?;
+        tables.extend(find_header(&rows).map(|header| rows.split_off(header)));
+    }
+    Ok(tables.into_iter().rev().max_by_key(|rows| rows[0].1.len()))
+}
+
+/// Keeps a spreadsheet from taking a student's text for a formula.
+pub fn as_text(text: &str) -> String {
+    let text = visible::harmless(text).replace('\n', "\\n");
+    if text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
+pub fn write(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+    let mut csv = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    rows.into_iter().try_for_each(|row| csv.write_record(row))?;
+    Ok(csv.into_inner()?)
+}

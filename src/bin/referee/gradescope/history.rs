@@ -1,0 +1,163 @@
+//! `submission_metadata.json`: who submitted, when, and what came before.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::results::Results;
+use crate::points::Points;
+use crate::record::{Attempt, Submitted};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// With the score before the policy.
+    Graded(Points),
+    Refused,
+    Failed,
+}
+
+/// Only the latest earlier submission comes with its results, so each run passes on a ledger of all of them.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Entry {
+    at: Timestamp,
+    outcome: Outcome,
+}
+
+#[derive(Default, Deserialize)]
+struct Dates {
+    due_date: Option<Timestamp>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    #[serde(default)]
+    sid: Value,
+    email: Option<String>,
+    assignment: Option<Dates>,
+}
+
+#[derive(Deserialize)]
+struct Previous {
+    submission_time: Timestamp,
+    #[serde(default)]
+    score: Value,
+    #[serde(default)]
+    autograder_error: Value,
+    #[serde(default)]
+    results: Value,
+}
+
+#[derive(Deserialize)]
+pub struct History {
+    pub created_at: Timestamp,
+    assignment: Option<Dates>,
+    users: Option<Vec<User>>,
+    previous_submissions: Option<Vec<Previous>>,
+    /// Every id and address that the submitters go by.
+    #[serde(skip)]
+    names: Vec<String>,
+}
+
+impl Previous {
+    fn score(&self) -> Option<Points> {
+        self.score.as_f64().or_else(|| self.score.as_str()?.trim().parse().ok())?.try_into().ok()
+    }
+
+    fn has_failed(&self) -> bool {
+        !matches!(self.autograder_error, Value::Null | Value::Bool(false))
+    }
+}
+
+impl History {
+    pub fn read(path: &Path) -> Result<Self> {
+        let context = || format!("cannot read {}", path.display());
+        let bytes = std::fs::read(path).with_context(context)?;
+        let mut history: Self = serde_json::from_str(&crate::text::decode_long(&bytes)).with_context(context)?;
+        let sid = |user: &User| user.sid.as_str().map(str::to_owned).or(user.sid.as_u64().map(|sid| sid.to_string()));
+        history.names =
+            history.users.iter().flatten().flat_map(|user| [sid(user), user.email.clone()]).flatten().collect();
+        let previous = history.previous_submissions.get_or_insert_default();
+        // A regrade sees the submissions that came after this one too.
+        previous.retain(|earlier| earlier.submission_time < history.created_at);
+        previous.sort_by_key(|earlier| earlier.submission_time);
+        Ok(history)
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.names.iter().map(String::as_str).collect()
+    }
+
+    fn previous(&self) -> &[Previous] {
+        self.previous_submissions.as_deref().unwrap_or_default()
+    }
+
+    fn ledger(&self) -> Vec<Entry> {
+        let read = |earlier: &Previous| Vec::<Entry>::deserialize(&earlier.results["extra_data"]["ledger"]).ok();
+        self.previous()
+            .iter()
+            .rev()
+            .find_map(read)
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|entry| entry.at < self.created_at)
+            .collect()
+    }
+
+    /// The earlier submissions that were graded, each with what it earned.
+    fn counted(&self) -> Vec<(&Previous, Option<Points>)> {
+        let ledger = self.ledger();
+        let earned = |earlier: &Previous| match ledger
+            .iter()
+            .find(|entry| entry.at.as_millisecond() == earlier.submission_time.as_millisecond())
+        {
+            Some(Entry { outcome: Outcome::Graded(earned), .. }) => Some(Some(*earned)),
+            Some(_) => None,
+            None => Some(earlier.score()),
+        };
+        self.previous()
+            .iter()
+            .filter(|earlier| !earlier.has_failed())
+            .filter_map(|earlier| Some((earlier, earned(earlier)?)))
+            .collect()
+    }
+
+    pub fn submitted(&self) -> Submitted {
+        let due = self.assignment.as_ref().and_then(|dates| dates.due_date);
+        let own_due = self
+            .users
+            .iter()
+            .flatten()
+            .filter_map(|user| user.assignment.as_ref()?.due_date)
+            .max()
+            .filter(|own| Some(*own) != due);
+        let earlier =
+            self.counted().into_iter().map(|(earlier, score)| Attempt { at: earlier.submission_time, score }).collect();
+        Submitted { at: Some(self.created_at), due, own_due, is_marked_late: false, earlier }
+    }
+
+    /// The results that stand when this submission is not graded: those of `last`, or of the last one that was.
+    pub fn standing(&self, last: Option<Attempt>) -> Results {
+        let counted = self.counted();
+        let last = counted.iter().rev().find(|(earlier, _)| last.is_none_or(|last| last.at == earlier.submission_time));
+        let Some((last, _)) = last else { return Results::default() };
+        // A run that was not graded repeats the results before it.
+        let since = self
+            .previous()
+            .iter()
+            .rev()
+            .filter(|later| later.submission_time >= last.submission_time && !later.has_failed());
+        let repeated = since
+            .filter_map(|later| Results::deserialize(&later.results).ok())
+            .find(|results| !results.tests.is_empty());
+        repeated.unwrap_or_else(|| Results::bare(last.score().unwrap_or_default()))
+    }
+
+    pub fn carried(&self, outcome: Outcome) -> Value {
+        let ledger: Vec<_> = self.ledger().into_iter().chain([Entry { at: self.created_at, outcome }]).collect();
+        json!({ "format": 1, "ledger": ledger })
+    }
+}

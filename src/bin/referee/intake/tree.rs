@@ -1,0 +1,111 @@
+//! All the files of one submission, wherever they came from. Nothing is unpacked to disk.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io;
+
+use anyhow::{Context, Result};
+
+use super::node::{Node, is_zip};
+use super::{Submission, is_clutter, is_code};
+
+const MOST_ENTRIES: usize = 10_000;
+const LARGEST_UNZIPPED: u64 = 128 << 20;
+const DEEPEST: usize = 32;
+const DEEPEST_ZIP: usize = 3;
+/// What build tools and editors leave behind.
+const GENERATED_FOLDERS: [&str; 8] =
+    ["target", "CMakeFiles", "cmake-build-debug", "cmake-build-release", "__pycache__", "venv", "node_modules", "x64"];
+
+#[derive(Default)]
+pub struct Tree {
+    /// By path, with `/` between folders. A zip that was opened counts as a folder.
+    pub files: BTreeMap<String, Node>,
+    /// Why none of it can be read, which is the student's to fix.
+    pub refusal: Option<String>,
+    /// Some files were not listed, being past the limit.
+    pub overflow: Option<String>,
+    /// The LMS adds a number to a file name that it has seen before.
+    pub is_renumbered: bool,
+    entries: usize,
+    unzipped_bytes: u64,
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `Rook-1.cpp` and `Rook (2).cpp` without their number.
+pub fn unnumbered(name: &str) -> Option<String> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let (stem, opening) = stem.strip_suffix(')').map_or((stem, '-'), |stem| (stem, '('));
+    let plain =
+        Some(stem.trim_end_matches(|symbol: char| symbol.is_ascii_digit())).filter(|plain| plain.len() < stem.len())?;
+    Some(format!("{}.{extension}", plain.strip_suffix(opening)?.trim_end()))
+}
+
+impl Tree {
+    pub fn of(submission: &Submission) -> Result<Self> {
+        let mut tree = Self { is_renumbered: submission.is_renumbered, ..Self::default() };
+        tree.add(submission.parts.clone()).with_context(|| format!("cannot read the submission {}", submission.id))?;
+        // Beside source files, a zip is a backup.
+        for _ in 0..DEEPEST_ZIP {
+            let has_code = tree.files.keys().any(|path| is_code(path));
+            let opens = |(path, node): &(String, Node)| {
+                node.is_file() && is_zip(path) && (!has_code || submission.is_renumbered && !path.contains('/'))
+            };
+            let zips: BTreeMap<_, _>;
+            (zips, tree.files) = std::mem::take(&mut tree.files).into_iter().partition(opens);
+            for (path, node) in zips {
+                if let Err(cause) = node.unzipped(LARGEST_UNZIPPED).and_then(|top| tree.add(vec![(path.clone(), top)]))
+                {
+                    tree.refusal.get_or_insert(format!("{path} cannot be opened: {cause}"));
+                }
+            }
+        }
+        Ok(tree)
+    }
+
+    /// Shallow files come first, so that a deep heap of others cannot crowd them out.
+    fn add(&mut self, parts: Vec<(String, Node)>) -> io::Result<()> {
+        let mut unread = VecDeque::from(parts);
+        while let Some((path, node)) = unread.pop_front().filter(|_| self.refusal.is_none()) {
+            self.unzipped_bytes =
+                self.unzipped_bytes.saturating_add(if node.is_zipped() { node.size().unwrap_or(0) } else { 0 });
+            if self.unzipped_bytes > LARGEST_UNZIPPED {
+                self.refusal = Some(format!("the zip expands past the limit of {} MB", LARGEST_UNZIPPED >> 20));
+            } else if !node.is_folder() {
+                self.files.insert(path, node);
+                continue;
+            }
+            let children = node.children()?;
+            self.entries += children.len();
+            if self.entries > MOST_ENTRIES {
+                self.overflow = Some(format!("the submission holds more than the limit of {MOST_ENTRIES} files"));
+                continue;
+            }
+            for (name, child) in children {
+                let inside = if path.is_empty() { name.clone() } else { format!("{path}/{name}") };
+                let is_generated = child.is_folder() && GENERATED_FOLDERS.contains(&name.as_str());
+                if name == ".." || name.is_empty() {
+                    self.refusal = Some(format!("the zip has a path that escapes its folder, at {inside}/"));
+                } else if !is_clutter(&name) && !is_generated && inside.matches('/').count() < DEEPEST {
+                    unread.push_back((inside, child));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A file's bytes, or the reason, which is the student's, why it has none.
+    pub fn read(&self, path: &str, most: u64) -> Result<Result<Vec<u8>, String>> {
+        let (node, name) = (&self.files[path], file_name(path));
+        Ok(match node.is_file().then(|| node.read(most)) {
+            None => Err(format!("{name} is a link, a folder or a special file, and only regular files are read")),
+            Some(Ok(bytes)) => {
+                bytes.ok_or_else(|| format!("{name} is larger than the file size limit of {} KB", most / 1024))
+            }
+            Some(Err(cause)) if node.is_zipped() => Err(format!("{name} cannot be read from the zip: {cause}")),
+            Some(Err(cause)) => return Err(cause).with_context(|| format!("cannot read {path}")),
+        })
+    }
+}

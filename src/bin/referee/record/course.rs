@@ -1,0 +1,72 @@
+//! What a course adds to a record: whose it is, when it came, and what the policy did to its mark.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Record, Verdict, is_default};
+use crate::points::Points;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Student {
+    pub name: String,
+    pub email: String,
+}
+
+/// What the LMS vouches for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Submitted {
+    pub at: Option<Timestamp>,
+    /// The class's deadline in the LMS.
+    #[serde(skip_serializing_if = "is_default")]
+    pub due: Option<Timestamp>,
+    /// This student's deadline there, if it is another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub own_due: Option<Timestamp>,
+    #[serde(rename = "marked_late", skip_serializing_if = "is_default")]
+    pub is_marked_late: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub earlier: Vec<Attempt>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub at: Timestamp,
+    pub score: Option<Points>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    CheckOverride,
+    NoTime,
+    DailyLimit,
+    Late,
+    EarlyBonus,
+    Override,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adjustment {
+    pub cause: Cause,
+    pub before: Points,
+    pub after: Points,
+    pub reason: String,
+}
+
+/// How a check was graded, before an override set its score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overridden {
+    pub score: Points,
+    pub status: Verdict,
+    pub reason: String,
+}
+
+impl Record {
+    pub fn adjust(&mut self, cause: Cause, after: Points, reason: &str) {
+        let before = self.score.replace(after).unwrap_or_default();
+        self.score_before_policy.get_or_insert(before);
+        self.adjustments.push(Adjustment { cause, before, after, reason: reason.to_owned() });
+    }
+}

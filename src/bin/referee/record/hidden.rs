@@ -1,0 +1,43 @@
+//! The record as its student may see it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Record, Section};
+use crate::points::Points;
+
+/// What the hidden checks are worth. It says nothing of how they went.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Withheld {
+    pub max_score: Points,
+}
+
+impl fmt::Display for Withheld {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "This is a partial result: hidden checks, worth {} more points, are not in it.", self.max_score)
+    }
+}
+
+impl Record {
+    pub fn for_student(&self) -> Self {
+        let (hidden, checks): (Vec<_>, Vec<_>) = self.checks.iter().cloned().partition(|check| check.is_hidden);
+        let mut shown = Self { checks, ..self.clone() };
+        if hidden.is_empty() {
+            return shown;
+        }
+        let (score, withheld) =
+            (shown.checks.iter().map(|check| check.score).sum(), hidden.iter().map(|check| check.max_score).sum());
+        // An amount, or the name of an overridden check, would tell of the hidden ones.
+        shown.adjustments.retain(|change| change.cause != Cause::CheckOverride);
+        shown.adjustments.iter_mut().for_each(|change| (change.before, change.after) = (score, score));
+        Self {
+            score: Some(score),
+            max_score: self.max_score - withheld,
+            sections: Section::totals(&shown.checks),
+            score_before_policy: None,
+            withheld: Some(Withheld { max_score: withheld }),
+            ..shown
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Self-contained pages: one for each student, and one for the class.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use minijinja::value::{Serde, Value};
+use minijinja::{Environment, HtmlEscape, UndefinedBehavior};
+use serde_json::json;
+
+use super::row::{Fault, Row, Standing};
+use super::{gradebook, items};
+use crate::course::manifest::Manifest;
+use crate::points::Points;
+use crate::record::Record;
+use crate::{files, visible};
+
+const BARS: usize = 10;
+
+pub struct Pages(Environment<'static>);
+
+pub fn escaped(text: &str) -> String {
+    HtmlEscape(&visible::harmless(text)).to_string()
+}
+
+/// A student's own page, from the class page.
+fn link(id: &str) -> String {
+    let name = files::safe_name(id);
+    let encoded = name
+        .bytes()
+        .map(|byte| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") });
+    format!("feedback/{}.html", encoded.collect::<String>())
+}
+
+impl Pages {
+    pub fn new() -> Result<Self> {
+        let mut pages = Environment::new();
+        pages.set_undefined_behavior(UndefinedBehavior::Chainable);
+        pages.add_template("layout.html", include_str!("pages/layout.html"))?;
+        pages.add_template("student.html", include_str!("pages/student.html"))?;
+        pages.add_template("class.html", include_str!("pages/class.html"))?;
+        pages.add_global("style", Value::from_safe_string(include_str!("pages/style.css").to_owned()));
+        pages.add_global("script", Value::from_safe_string(include_str!("pages/class.js").to_owned()));
+        pages.add_filter("points", |points: f64| ((points * 100.0).round() / 100.0).to_string());
+        pages.add_filter("link", |id: &str| link(id));
+        Ok(Self(pages))
+    }
+
+    fn render(&self, template: &str, context: &serde_json::Value) -> Result<String> {
+        Ok(visible::harmless(&self.0.get_template(template)?.render(Value::from(Serde(context)))?) + "\n")
+    }
+
+    /// `record` is already as the student may see it.
+    pub fn student(&self, record: &Record) -> Result<String> {
+        let item = |item: &items::Item<'_>| {
+            let check = item.first();
+            json!({ "title": item.title(), "lost": item.lost(), "messages": item.messages(), "kind": check.kind, "finding": check.finding, "rule": item.rule() })
+        };
+        let items: Vec<_> = items::of(record).iter().map(item).collect();
+        let (verdict, withheld) =
+            (items::verdict(record, items.len()), record.withheld.map(|withheld| withheld.to_string()));
+        let shown = Record { checks: Vec::new(), ..record.clone() };
+        self.render(
+            "student.html",
+            &json!({ "record": shown, "items": items, "verdict": verdict, "withheld": withheld }),
+        )
+    }
+
+    pub fn class(&self, manifest: &Manifest, rows: &[Row], strangers: &[String]) -> Result<String> {
+        let most = f64::from(manifest.max_score).max(0.01);
+        let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
+        scores.sort_by(f64::total_cmp);
+        let mut counts = [0_usize; BARS];
+        scores.iter().for_each(|score| counts[((score * BARS as f64 / most) as usize).min(BARS - 1)] += 1);
+        let tallest = counts.into_iter().max().unwrap_or(0).max(1);
+        let bar = |(index, count): (usize, usize)| json!({ "from": most * index as f64 / BARS as f64, "count": count, "height": 100 * count / tallest });
+        let mut sharing: BTreeMap<&Fault, Vec<(&Row, Points)>> = BTreeMap::new();
+        rows.iter().for_each(|row| {
+            row.faults.iter().for_each(|(fault, lost)| sharing.entry(fault).or_default().push((row, *lost)))
+        });
+        let mut sharing: Vec<_> = sharing.into_iter().collect();
+        let lost = |students: &[(&Row, Points)]| students.iter().map(|(_, lost)| *lost).sum::<Points>();
+        sharing.sort_by_key(|(_, students)| std::cmp::Reverse((students.len(), lost(students))));
+        let group = |(fault, students): &(&Fault, Vec<(&Row, Points)>)| {
+            let names: Vec<_> = students.iter().map(|(row, _)| json!({ "id": row.id, "name": row.name })).collect();
+            json!({ "fault": fault, "students": names, "cost": f64::from(lost(students)) / students.len() as f64 })
+        };
+        let middle =
+            |scores: &[f64]| Some((scores.get(scores.len().checked_sub(1)? / 2)? + scores[scores.len() / 2]) / 2.0);
+        let count = |standing| rows.iter().filter(|row| row.standing == standing).count();
+        let context = json!({
+            "assignment": manifest.assignment, "max_score": manifest.max_score, "shard": manifest.shard,
+            "marked": scores.len(), "median": middle(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
+            "late": count(Standing::Late), "missing": count(Standing::Missing), "failed": count(Standing::GraderError),
+            "bars": counts.into_iter().enumerate().map(bar).collect::<Vec<_>>(),
+            "groups": sharing.iter().map(group).collect::<Vec<_>>(),
+            "sections": gradebook::section_ids(rows), "rows": rows, "strangers": strangers,
+        });
+        self.render("class.html", &context)
+    }
+}

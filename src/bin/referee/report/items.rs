@@ -1,0 +1,109 @@
+//! Groups a record's lost checks by their cause, in the order in which to fix them.
+
+use std::cmp::Reverse;
+
+use crate::points::Points;
+use crate::record::{ABSENT_FILE, Check, Kind, Record, UNPLAYABLE, Verdict};
+
+/// Unlike the subject, this tells overloads apart.
+fn member(check: &Check) -> &str {
+    check.id.split_once('/').map_or(&check.id, |(_, member)| member)
+}
+
+fn is_tried(check: &Check) -> bool {
+    matches!(check.kind, Kind::Behaviour | Kind::Scenario)
+}
+
+/// Checks that lost points for one cause. The first explains it.
+pub struct Item<'a>(Vec<&'a Check>);
+
+impl Item<'_> {
+    pub fn first(&self) -> &Check {
+        self.0[0]
+    }
+
+    pub fn rule(&self) -> Option<&str> {
+        self.0[0].finding.rule.as_deref().filter(|_| self.0[0].kind < Kind::Documentation || self.0.len() == 1)
+    }
+
+    pub fn lost(&self) -> Points {
+        self.0.iter().map(|check| check.lost()).sum()
+    }
+
+    fn takes(&self, check: &Check) -> bool {
+        let first = self.0[0];
+        let same_declaration =
+            check.kind == Kind::Interface && first.kind == Kind::Interface && check.subject == first.subject;
+        let same_cause = check.status == Verdict::Blocked
+            && !check.finding.message.is_empty()
+            && (first.finding.message.contains(&check.finding.message)
+                || first.id == "build/program" && check.finding.message == UNPLAYABLE);
+        let is_review = |check: &Check| check.kind >= Kind::Documentation;
+        let only_absent_files = |check: &Check| check.finding.locations.iter().all(|place| place.detail == ABSENT_FILE);
+        same_declaration
+            || same_cause
+            || [first, check].into_iter().all(|check| is_review(check) && only_absent_files(check))
+    }
+
+    pub fn title(&self) -> String {
+        let first = self.0[0];
+        match first.kind {
+            Kind::Build => "The build".to_owned(),
+            Kind::Documentation | Kind::Style if self.0.len() > 1 => "Documentation and style".to_owned(),
+            Kind::Documentation | Kind::Style => first.id.replace('/', ": ").replace('-', " "),
+            _ if self.0.iter().any(|check| check.subject != first.subject) => "Checks that could not run".to_owned(),
+            Kind::Interface => format!("The declaration of {}", first.subject),
+            Kind::Behaviour => member(first).to_owned(),
+            Kind::Scenario => member(first).replace('/', ": ").replace('-', " "),
+        }
+    }
+
+    /// What is wrong, then what else could not be marked because of it.
+    pub fn messages(&self) -> Vec<String> {
+        let first = self.0[0];
+        if first.kind >= Kind::Documentation && self.0.len() > 1 {
+            return vec!["A missing or empty file earns none of these points.".to_owned()];
+        }
+        let own = self.0.iter().filter(|check| check.status == Verdict::Failed || std::ptr::eq(**check, first));
+        let mut messages: Vec<_> = own.map(|check| check.finding.message.clone()).collect();
+        messages.dedup();
+        let blocked: Vec<_> = self.0.iter().filter(|check| is_tried(check)).map(|check| member(check)).collect();
+        if blocked.len() > usize::from(is_tried(first)) {
+            messages.push(format!("Until that is fixed, there are no points for {}.", blocked.join(", ")));
+        }
+        messages
+    }
+}
+
+pub fn of(record: &Record) -> Vec<Item<'_>> {
+    let mut items: Vec<Item<'_>> = Vec::new();
+    for check in record.checks.iter().filter(|check| check.status != Verdict::Passed) {
+        match items.iter_mut().find(|item| item.takes(check)) {
+            Some(item) => item.0.push(check),
+            None => items.push(Item(vec![check])),
+        }
+    }
+    // Nothing else can be tried until the build works; after that, what is worth most comes first.
+    items.sort_by_key(|item| {
+        (
+            item.0[0].kind != Kind::Build,
+            item.0[0].kind >= Kind::Documentation,
+            item.0[0].kind == Kind::Scenario && item.0[0].status == Verdict::Blocked,
+            Reverse(item.lost()),
+        )
+    });
+    items
+}
+
+/// The line that comes before `count` items.
+pub fn verdict(record: &Record, count: usize) -> String {
+    match count {
+        0 => format!(
+            "All {} {}checks passed.",
+            record.checks.len(),
+            if record.withheld.is_some() { "visible " } else { "" }
+        ),
+        1 => "One thing to fix:".to_owned(),
+        _ => format!("{count} things to fix. Start with the first:"),
+    }
+}

@@ -1,0 +1,145 @@
+//! The packed zip, unpacked into a scratch root and run as Gradescope runs it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::support::Desk;
+use crate::support::course::{self, NO_UNDO, RIGHT};
+
+const POLICY: &str = r#"
+timezone = "America/New_York"
+late_percent_per_day = 10
+submissions_per_day = 2
+early_bonus = { points = 5, min_score = 80, by = "2026-03-01 23:59" }
+"#;
+
+struct Autograder {
+    desk: Desk,
+    previous: Vec<Value>,
+    own_due: &'static str,
+    without: &'static str,
+}
+
+impl Autograder {
+    fn new(assignment: &str) -> Self {
+        let desk = course::desk();
+        fs::set_permissions(desk.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+        desk.write("policy.toml", POLICY);
+        desk.referee(&["gradescope", "pack", "-a", assignment, "--policy", "policy.toml", "-o", "pack.zip"])
+            .assert()
+            .success();
+        fs::create_dir(desk.path("root")).unwrap();
+        assert!(
+            Command::new("unzip")
+                .args(["-q", "pack.zip", "-d", "root/source"])
+                .current_dir(desk.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+        fs::copy(desk.path("root/source/run_autograder"), desk.path("root/run_autograder")).unwrap();
+        Self { desk, previous: Vec::new(), own_due: "2026-03-04T23:59:00-05:00", without: "" }
+    }
+
+    /// Runs within Gradescope's 768 MB, and checks that the tests add up to the score.
+    fn run(&mut self, time: &str) -> Value {
+        let metadata = json!({
+            "created_at": time, "assignment": { "due_date": "2026-03-04T23:59:00-05:00", "total_points": "100.0" },
+            "users": [{ "sid": null, "email": "pat@example.edu", "assignment": { "due_date": self.own_due } }],
+            "previous_submissions": self.previous.iter().rev().collect::<Vec<_>>(),
+        });
+        self.desk.write("root/submission_metadata.json", metadata.to_string());
+        let mut limited = self.desk.process(Path::new("sh"), &["-c", "ulimit -v 786432 && root/run_autograder"]);
+        limited.env("REFEREE_SANDBOX_WITHOUT", self.without).output().unwrap();
+        let results = self.desk.json("root/results/results.json");
+        let sum: f64 = results["tests"].as_array().unwrap().iter().map(|test| test["score"].as_f64().unwrap()).sum();
+        assert!((sum - results["score"].as_f64().unwrap()).abs() < 1e-6, "{results:#}");
+        results
+    }
+
+    fn submit(&mut self, time: &str, program: &str) -> Value {
+        self.desk.write("root/submission/main.sh", program);
+        let results = self.run(time);
+        self.previous.iter_mut().for_each(|earlier| earlier["results"] = Value::Null);
+        self.previous
+            .push(json!({ "submission_time": time, "score": results["score"].to_string(), "results": results }));
+        results
+    }
+}
+
+#[test]
+fn the_packed_zip_grades_kings_gambit() {
+    let mut autograder = Autograder::new("kings-gambit");
+    assert!(autograder.desk.process(Path::new("bash"), &["root/source/setup.sh"]).output().unwrap().status.success());
+    autograder.desk.copy("submissions/kings-gambit/casey", "root/submission");
+    let results = autograder.run("2026-03-03T10:00:00.123456-08:00");
+    assert_eq!((&results["score"], &results["test_output_format"]), (&json!(97.85), &json!("text")), "{results:#}");
+    assert!(results["tests"].to_string().contains("returned true, expected false"));
+}
+
+#[test]
+fn the_daily_limit_the_bonus_and_the_deadline_follow_the_submission_times() {
+    let mut autograder = Autograder::new("quick");
+    autograder
+        .previous
+        .push(json!({ "submission_time": "2026-03-01T01:00:00-05:00", "score": null, "autograder_error": true }));
+    assert_eq!(autograder.submit("2026-03-01T09:00:00-05:00", RIGHT)["score"], 105.0);
+    let second = autograder.submit("2026-03-01T10:00:00-05:00", NO_UNDO);
+    assert_eq!(second["score"], 75.0);
+    for time in ["2026-03-01T20:00:00-08:00", "2026-03-02T04:59:59Z"] {
+        let refused = autograder.submit(time, RIGHT);
+        assert_eq!((&refused["score"], &refused["tests"]), (&second["score"], &second["tests"]));
+        assert_eq!(refused["output"].as_str().unwrap().matches("limit of 2").count(), 1);
+    }
+    assert_eq!(autograder.submit("2026-03-02T05:00:00Z", RIGHT)["score"], 105.0);
+    let late = autograder.submit("2026-03-05T00:00:00-05:00", RIGHT);
+    let names: Vec<_> = late["tests"].as_array().unwrap().iter().map(|test| test["name"].as_str().unwrap()).collect();
+    assert_eq!((&late["score"], &names[names.len() - 2..]), (&json!(95.0), &["Late penalty", "Early bonus"][..]));
+    autograder.own_due = "2026-03-06T23:59:00-05:00";
+    assert_eq!(autograder.submit("2026-03-05T01:00:00-05:00", RIGHT)["score"], 105.0);
+
+    // A regrade a week later sees the later submissions too.
+    autograder.desk.write("root/submission/main.sh", NO_UNDO);
+    assert_eq!(autograder.run("2026-03-01T10:00:00-05:00")["tests"], second["tests"]);
+}
+
+#[test]
+fn student_code_cannot_reach_the_source_or_the_results_with_only_another_user() {
+    let mut autograder = Autograder::new("quick");
+    let root = autograder.desk.path("root");
+    let spy = format!("cat {0}/source/policy.toml && exit; echo >{0}/results/forged && exit\n{RIGHT}", root.display());
+    let is_root = std::os::unix::fs::MetadataExt::uid(&root.metadata().unwrap()) == 0;
+    for without in ["", "namespaces,landlock,seccomp"].into_iter().take(1 + usize::from(is_root)) {
+        autograder.without = without;
+        autograder.previous.clear();
+        assert_eq!(autograder.submit("2026-03-03T09:00:00Z", &spy)["score"], 100.0);
+    }
+}
+
+#[test]
+fn a_failure_still_writes_results_and_is_not_counted() {
+    let mut autograder = Autograder::new("quick");
+    autograder.submit("2026-03-03T09:00:00-05:00", NO_UNDO);
+    autograder.without = "namespaces,landlock,seccomp,user";
+    let failed = autograder.submit("2026-03-03T10:00:00-05:00", RIGHT);
+    assert!(
+        failed["score"] == 70.0 && failed["output"].as_str().unwrap().starts_with("The grader failed"),
+        "{failed:#}"
+    );
+    autograder.without = "";
+    assert_eq!(autograder.submit("2026-03-03T11:00:00-05:00", RIGHT)["score"], 100.0);
+
+    let desk = autograder.desk;
+    desk.write("root/submission_metadata.json", "{");
+    desk.referee(&["gradescope", "run", "--root", "root"]).assert().code(3);
+    assert!(desk.read("root/results/results.json").contains("submission_metadata.json"));
+    desk.referee(&["gradescope", "pack", "--binary", "policy.toml", "-o", "x.zip"])
+        .assert()
+        .code(2)
+        .stderr(contains("make static"));
+}

@@ -1,0 +1,70 @@
+use predicates::str::contains;
+
+use crate::replay::as_people_save;
+use crate::support::course::{self, NO_UNDO, RIGHT, marks};
+
+#[test]
+fn a_roster_is_read_however_it_was_saved() {
+    let desk = course::desk();
+    ["007", "pat", "stranger"].iter().for_each(|id| drop(desk.write(&format!("class/{id}/main.sh"), RIGHT)));
+    let plain = "id,name,email\n007,Zoé Example,\n12,Pat Example,pat@example.edu\n0042,Lee Example,\n";
+    let others = [
+        "Roster, spring\n\n;;\nE-mail;NAME;Student ID\n;Zoé Example;7\n;;\npat@example.edu; Pat Example ;12\n;Lee Example;\"=\"\"0042\"\"\"\n",
+        "sep=|\nSID|First name|Last name|Email\n007|Zoé|Example\n12|Pat|Example|PAT@example.edu\n0042|Lee|Example\n",
+    ];
+    for bytes in as_people_save(plain).into_iter().chain(others.map(Vec::from)).chain([plain.replace(',', "\t").into()])
+    {
+        desk.write("roster.csv", &bytes);
+        desk.grade(&["--roster", "roster.csv", "class"]).success().stdout(contains("not on the roster: stranger\n"));
+        assert_eq!(marks(&desk, "grades"), ["0042 missing", "007 graded 100", "pat graded 100", "stranger graded 100"]);
+        assert!(desk.read("grades/gradebook.csv").contains("007,Zoé Example,"), "{bytes:?}");
+    }
+}
+
+#[test]
+fn a_bad_roster_is_refused_with_its_line_before_anything_is_graded() {
+    let desk = course::desk();
+    desk.write("class/pat/main.sh", RIGHT);
+    for (text, cause) in [
+        ("name,email\nPat,\n", "roster.csv:1: a roster needs a column"),
+        ("id,name\n1,Pat\n\n1,Sam\n", "roster.csv:4: the id `1` is already used on line 2"),
+        ("id,name\n,Pat\n", "roster.csv:2: this row has no id"),
+        ("id,name\n1,Example, Pat\n", "roster.csv:2: this row does not fit"),
+        ("id,name\n1.23E+11,Pat\n", "roster.csv:2: a spreadsheet has rounded"),
+    ] {
+        desk.write("roster.csv", text);
+        desk.grade(&["--roster", "roster.csv", "class"]).code(2).stderr(contains(cause));
+    }
+    assert!(!desk.path("grades").exists());
+}
+
+#[test]
+fn moodles_worksheet_is_filled_in_whatever_its_language() {
+    let desk = course::desk();
+    desk.write("moodle/Pat Example_31_assignsubmission_file/main.sh", NO_UNDO);
+    desk.grade(&["moodle"]).success().stderr(contains("pass its grading worksheet"));
+    for (header, participant, most, filled) in [
+        (
+            "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments",
+            "Participant ",
+            "100.00",
+            "70.00",
+        ),
+        (
+            "ID Teilnehmer,Vollständiger Name,Status,Bewertung,Bestwertung,Zuletzt geändert,Feedback als Kommentar",
+            "Teilnehmer/in",
+            "\"20,00\"",
+            "\"14,00\"",
+        ),
+    ] {
+        let sheet = |grade: &str, comment: &str| {
+            format!(
+                "{header}\n{participant}31,Pat Example,x,{grade},{most},-,{comment}\n{participant}32,Sam,x,,{most},-,\n"
+            )
+        };
+        desk.write("sheet.csv", sheet("", ""));
+        desk.grade(&["--roster", "sheet.csv", "moodle"]).success();
+        assert_eq!(desk.read("grades/moodle.csv"), sheet(filled, "undo (-30)"));
+        assert_eq!(marks(&desk, "grades"), ["31 graded 70", "32 missing"]);
+    }
+}
