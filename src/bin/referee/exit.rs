@@ -11,7 +11,7 @@ use crate::visible;
 pub enum Exit {
     /// Done; for `check`, full marks.
     Done = 0,
-    /// `check` lost points.
+    /// `check` lost points, or `verify` found a weakness.
     PointsLost = 1,
     /// Bad usage or input.
     BadInput = 2,
@@ -36,6 +36,11 @@ pub fn bad_input(message: impl Display) -> anyhow::Error {
 
 pub fn is_bad_input(error: &anyhow::Error) -> bool {
     error.is::<BadInput>()
+}
+
+/// A copy of an error that is kept, for each caller that it stops.
+pub fn again(error: &anyhow::Error) -> anyhow::Error {
+    if is_bad_input(error) { bad_input(error) } else { anyhow::anyhow!("{error:#}") }
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {

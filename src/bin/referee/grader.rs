@@ -3,14 +3,14 @@
 use std::env;
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
-use crate::assignment::{Assignment, ClassAssignment, Task};
+use crate::assignment::{Assignment, ClassAssignment, MemberId, Task};
 use crate::cache::{Cache, Key};
 use crate::classes::{self, Correctness};
-use crate::cpp::Compiler;
-use crate::exit::{self, bad_input, is_bad_input};
-use crate::intake::{self, Project, Submission, Tree};
+use crate::cpp::{Compiler, Sources};
+use crate::exit::{self, is_bad_input};
+use crate::intake::{self, Handed, Project, Submission, Tree};
 use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
 use crate::{console, source, visible};
@@ -34,7 +34,7 @@ pub struct Grader<'a> {
 enum Equipment<'a> {
     /// The rig is not made when every record is in the cache.
     Classes(&'a ClassAssignment, &'a Compiler<'a>, Box<OnceLock<Result<classes::Rig<'a>>>>),
-    Console(Box<console::Rig<'a>>),
+    Console(Box<dyn console::Marker + 'a>),
 }
 
 /// The checks, and the remarks that cost nothing.
@@ -68,8 +68,21 @@ pub fn with_grader<T>(
             Equipment::Classes(classes, &compiler, Box::default())
         }
         Task::Console(console) => Equipment::Console(Box::new(console::Rig::new(console, sandbox, settings.compare)?)),
+        Task::Scripts(scripts) => {
+            Equipment::Console(Box::new(console::Transcripts::new(scripts, sandbox, settings.compare)))
+        }
     };
     work(&Grader { assignment, sandbox, cache, settings, equipment })
+}
+
+fn select(assignment: &ClassAssignment, tree: &Tree) -> Result<Handed> {
+    let mut handed = intake::select(tree, &assignment.files())?;
+    for (file, text) in assignment.optional_sources() {
+        if tree.refusal.is_none() && handed.absent.remove(file).is_some() {
+            handed.files.insert(file.to_owned(), text);
+        }
+    }
+    Ok(handed)
 }
 
 /// Gives each finding's places the student's own lines, so that a report needs only the record.
@@ -88,6 +101,35 @@ fn own_identity() -> Result<String> {
 }
 
 impl Grader<'_> {
+    /// Absent for a console program.
+    pub fn class_rig(&self) -> Result<Option<&classes::Rig<'_>>> {
+        let Equipment::Classes(assignment, compiler, rig) = &self.equipment else { return Ok(None) };
+        rig.get_or_init(|| classes::Rig::new(assignment, self.sandbox, compiler))
+            .as_ref()
+            .map(Some)
+            .map_err(exit::again)
+    }
+
+    /// What the assignment's own solution keeps from being tried, in words, and the members that no case calls.
+    pub fn gaps(&self) -> Result<(Vec<String>, Vec<MemberId>)> {
+        match (&self.equipment, self.class_rig()?) {
+            (Equipment::Console(marker), _) => marker.prepare().map(|()| Default::default()),
+            (_, rig) => Ok(rig.map(classes::Rig::gaps).unwrap_or_default()),
+        }
+    }
+
+    /// The C and C++ of a submission that decide its mark.
+    pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
+        let Equipment::Classes(assignment, ..) = &self.equipment else {
+            return Ok(project
+                .sources(&["c", "h", "cpp", "cc", "cxx", "hpp"])
+                .into_iter()
+                .map(|(name, text)| (name.to_owned(), text.to_owned()))
+                .collect());
+        };
+        Ok(select(assignment, &Tree::of(submission)?)?.files)
+    }
+
     /// A record with no marks in it.
     fn blank(&self, submission: &Submission) -> Record {
         let assignment = self.assignment;
@@ -119,15 +161,13 @@ impl Grader<'_> {
     fn mark(&self, submission: &Submission, record: &mut Record) -> Result<Marks> {
         let tree = Tree::of(submission)?;
         match &self.equipment {
-            Equipment::Classes(assignment, compiler, rig) => {
+            Equipment::Classes(assignment, compiler, _) => {
                 record.provenance.compiler = compiler.version().to_owned();
-                let handed = intake::select(&tree, &assignment.files())?;
+                let handed = select(assignment, &tree)?;
                 record.provenance.submission_hash = handed.hash();
                 record.repairs.clone_from(&handed.repairs);
                 self.remembered(compiler.identity(), &record.provenance, || {
-                    let rig = rig.get_or_init(|| classes::Rig::new(assignment, self.sandbox, compiler)).as_ref();
-                    let rig =
-                        rig.map_err(|error| if is_bad_input(error) { bad_input(error) } else { anyhow!("{error:#}") })?;
+                    let rig = self.class_rig()?.context("there are no classes to grade")?;
                     let Correctness { checks, warnings } = rig.grade(&handed)?;
                     let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
                     Ok(quoting(([checks, reviewed].concat(), notes), |file| handed.files.get(file).map(String::as_str)))
@@ -137,7 +177,7 @@ impl Grader<'_> {
                 let project = Project::read(&tree)?;
                 (record.provenance.submission_hash, record.provenance.compare) =
                     (project.hash(), Some(self.settings.compare));
-                let plan = rig.plan(&project)?;
+                let plan = rig.workshop().plan(&project)?;
                 (record.provenance.compiler, record.provenance.language) =
                     (plan.tools.clone(), plan.language().map(str::to_owned));
                 record.repairs.extend(plan.repairs.clone());

@@ -1,6 +1,7 @@
 //! The `referee` command: replays scripts through the references and grades students' work against them.
 
 mod assignment;
+mod author;
 mod cache;
 mod classes;
 mod commands;

@@ -75,15 +75,7 @@ pub fn limits(written: &WrittenLimits, default: Limits) -> Checked<Limits> {
     })
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Behaviour {
-    pub partial_credit: Spanned<f64>,
-}
-
-impl Behaviour {
-    pub fn partial_credit(&self) -> Checked<f64> {
-        let share = Some(*self.partial_credit.get_ref()).filter(|share| (0.0..=1.0).contains(share));
-        share.ok_or_else(|| mistake(&self.partial_credit, "partial_credit must be from 0 to 1"))
-    }
+pub fn fraction(key: &str, written: &Spanned<f64>) -> Checked<f64> {
+    let share = Some(*written.get_ref()).filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| mistake(written, format!("{key} must be from 0 to 1")))
 }

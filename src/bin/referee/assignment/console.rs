@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::checked::{AllLimits, Amount, Behaviour, Checked, Name, amount, find, limits, mistake};
+use super::checked::{AllLimits, Amount, Checked, Name, amount, find, fraction, limits, mistake};
 use super::{Folder, MANIFEST};
 use crate::games::GameName;
 use crate::points::Points;
@@ -20,7 +20,7 @@ const LONGEST_LINE: usize = 4000;
 pub struct ConsoleAssignment {
     pub game: GameName,
     pub seed: u64,
-    pub build: Build,
+    pub setup: Setup,
     pub partial_credit: f64,
     /// In the order in which they build on each other.
     pub features: Vec<Feature>,
@@ -30,9 +30,28 @@ pub struct ConsoleAssignment {
     pub random_games: u64,
     pub random_plies: u64,
     pub notes_scala_style: bool,
+}
+
+/// How any console program is built and run.
+pub struct Setup {
+    pub build: Build,
     pub build_limits: Limits,
     pub run_limits: Limits,
     pub budget_seconds: u64,
+}
+
+impl Setup {
+    pub(super) fn new(build: Spanned<Build>, written: &AllLimits) -> Checked<Self> {
+        if build.get_ref().command.is_some() && build.get_ref().run.is_none() {
+            return Err(mistake(&build, "`command` needs `run`, the command that starts the program"));
+        }
+        Ok(Self {
+            build: build.into_inner(),
+            build_limits: limits(&written.compile, Limits::BUILD)?,
+            run_limits: limits(&written.run, Limits::ANSWER)?,
+            budget_seconds: amount(&written.budget_seconds, BUDGET_SECONDS)?,
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -101,7 +120,7 @@ impl Scenario {
 
 impl ConsoleAssignment {
     pub fn max_score(&self) -> Points {
-        self.features.iter().map(|feature| feature.points).chain([self.build.points, self.wording.points]).sum()
+        self.features.iter().map(|feature| feature.points).chain([self.setup.build.points, self.wording.points]).sum()
     }
 
     pub fn rank_of(&self, feature: &str) -> Option<usize> {
@@ -124,6 +143,8 @@ struct File {
     _kind: String,
     #[serde(default, rename = "hidden")]
     _hidden: Vec<String>,
+    #[serde(default, rename = "equivalent")]
+    _equivalent: serde::de::IgnoredAny,
     reference: Name,
     #[serde(default)]
     seed: u64,
@@ -138,6 +159,12 @@ struct File {
     ruling: Vec<Ruling>,
     #[serde(default)]
     limits: AllLimits,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Behaviour {
+    partial_credit: Spanned<f64>,
 }
 
 #[derive(Deserialize)]
@@ -176,16 +203,13 @@ fn manifest(text: &str) -> Checked<ConsoleAssignment> {
             return Err(mistake(&feature.name, format!("`{}` is listed twice", feature.name)));
         }
     }
-    if file.build.get_ref().command.is_some() && file.build.get_ref().run.is_none() {
-        return Err(mistake(&file.build, "`command` needs `run`, the command that starts the program"));
-    }
     let mut features = file.feature;
     features.sort_by_key(|feature| game.features().iter().position(|name| *name == feature.name()));
     Ok(ConsoleAssignment {
         game,
         seed: file.seed,
-        build: file.build.into_inner(),
-        partial_credit: file.behaviour.partial_credit()?,
+        setup: Setup::new(file.build, &file.limits)?,
+        partial_credit: fraction("partial_credit", &file.behaviour.partial_credit)?,
         features,
         wording: file.wording,
         rulings: file.ruling,
@@ -193,16 +217,18 @@ fn manifest(text: &str) -> Checked<ConsoleAssignment> {
         random_games: file.random.as_ref().map_or(Ok(0), |random| amount(&random.games, 20))?,
         random_plies: file.random.as_ref().map_or(Ok(0), |random| amount(&random.plies, 80))?,
         notes_scala_style: file.scala_style_notes,
-        build_limits: limits(&file.limits.compile, Limits::BUILD)?,
-        run_limits: limits(&file.limits.run, Limits::ANSWER)?,
-        budget_seconds: amount(&file.limits.budget_seconds, BUDGET_SECONDS)?,
     })
 }
 
+/// Why a line cannot be typed to a terminal, if it cannot.
+pub(super) fn untypable(line: &str) -> Option<String> {
+    let can_be_typed =
+        line.len() <= LONGEST_LINE && !line.contains(|symbol: char| symbol.is_control() && symbol != '\t');
+    (!can_be_typed).then(|| format!("a typed line holds at most {LONGEST_LINE} bytes, and no control character"))
+}
+
 fn typed(line: &Name) -> Checked<String> {
-    let can_be_typed = line.get_ref().len() <= LONGEST_LINE && !line.get_ref().contains(char::is_control);
-    let cause = format!("a typed line holds at most {LONGEST_LINE} bytes, and no control character");
-    if can_be_typed { Ok(line.to_string()) } else { Err(mistake(line, cause)) }
+    untypable(line.get_ref()).map_or_else(|| Ok(line.to_string()), |cause| Err(mistake(line, cause)))
 }
 
 fn scenarios(text: &str, file_name: &str, features: &[Feature]) -> Checked<Vec<Scenario>> {

@@ -7,6 +7,7 @@ use include_dir::{Dir, include_dir};
 use super::MANIFEST;
 use super::checked::Checked;
 use crate::exit::bad_input;
+use crate::intake::Submission;
 use crate::{spelling, text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/assignments");
@@ -76,8 +77,14 @@ impl Folder {
             .collect())
     }
 
+    /// What `solution/` holds, as if it had been handed in.
+    pub fn solution(&self) -> Result<Submission> {
+        let inside = |(path, bytes): (String, Vec<u8>)| Some((path.strip_prefix("solution/")?.to_owned(), bytes));
+        Ok(Submission::in_memory("solution", self.files()?.into_iter().filter_map(inside).collect()))
+    }
+
     /// Reads a file and checks it. A mistake is reported with its line.
-    pub(super) fn parse<T>(&self, file: &str, check: impl FnOnce(&str) -> Checked<T>) -> Result<T> {
+    pub fn parse<T>(&self, file: &str, check: impl FnOnce(&str) -> Checked<T>) -> Result<T> {
         let text = self.read(file)?;
         check(&text).map_err(|mistake| {
             bad_input(format!("{}:{}: {}", self.describe(file), text::line_of(&text, mistake.offset), mistake.cause))

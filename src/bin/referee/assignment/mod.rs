@@ -4,6 +4,7 @@ mod checked;
 mod classes;
 pub mod console;
 mod folder;
+pub mod scripts;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -14,8 +15,11 @@ use crate::points::Points;
 use crate::record::Check;
 use checked::{Checked, Name, find, mistake};
 pub use classes::model::*;
+pub use classes::types::Types;
+pub use classes::value::{Real, Scalar, Shape, Value};
 use console::ConsoleAssignment;
 pub use folder::Folder;
+use scripts::ScriptAssignment;
 
 pub const MANIFEST: &str = "assignment.toml";
 const FORMAT: u32 = 1;
@@ -35,6 +39,7 @@ pub struct Assignment {
 pub enum Task {
     Classes(Box<ClassAssignment>),
     Console(Box<ConsoleAssignment>),
+    Scripts(Box<ScriptAssignment>),
 }
 
 /// The keys that every kind has.
@@ -59,7 +64,7 @@ fn heading(text: &str) -> Checked<Heading> {
         return Err(mistake(&format, format!("this release reads format {FORMAT}, not {format}; upgrade referee")));
     }
     let heading: Heading = toml::from_str(text)?;
-    find("kind of assignment", &heading.kind, ["classes", "console"].into_iter().enumerate())?;
+    find("kind of assignment", &heading.kind, ["classes", "console", "scripts"].into_iter().enumerate())?;
     Ok(heading)
 }
 
@@ -72,6 +77,13 @@ impl Assignment {
         let (key, task) = if kind.get_ref() == "classes" {
             let classes = classes::load(&folder)?;
             (key.with_all(classes.solution.values()), Task::Classes(Box::new(classes)))
+        } else if kind.get_ref() == "scripts" {
+            let scripts = ScriptAssignment::load(&folder)?;
+            let key = scripts
+                .scripts
+                .iter()
+                .fold(key.with(scripts.solution.hash()), |key, script| key.with_all(&script.lines));
+            (key, Task::Scripts(Box::new(scripts)))
         } else {
             (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
         };
@@ -93,6 +105,9 @@ impl Assignment {
                     names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
                 }
             }
+            Task::Scripts(scripts) => names.extend(
+                scripts.scripts.iter().flat_map(|script| [script.name.clone(), format!("scenario/{}", script.name)]),
+            ),
             Task::Console(console) => {
                 let features = console.features.iter().map(console::Feature::name).chain(["wording"]);
                 names.extend(features.flat_map(|name| [name.to_owned(), format!("scenario/{name}")]));
@@ -111,6 +126,7 @@ impl Assignment {
         match &self.task {
             Task::Classes(classes) => classes.max_score(),
             Task::Console(console) => console.max_score(),
+            Task::Scripts(scripts) => scripts.max_score(),
         }
     }
 }

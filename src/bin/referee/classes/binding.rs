@@ -6,6 +6,7 @@ use crate::cpp::lexer::{self, Kind};
 use crate::cpp::outline::{Body, Class, Function, Outline, Variable};
 use crate::spelling;
 
+#[derive(Clone)]
 pub struct Binding<'a> {
     pub assignment: &'a ClassAssignment,
     pub sources: Sources,
@@ -67,7 +68,9 @@ impl<'a> Binding<'a> {
         let member = &self.assignment.members[id];
         let rivals = || self.assignment.members.iter().filter(|other| other.subject == member.subject);
         let meant = |function: &&Function| {
+            let is_copy = matches!(&member.parameters[..], [only] if only.r#type.to_string().contains(&member.name));
             let copies = member.is_constructor
+                && !is_copy
                 && matches!(&function.parameters[..], [only] if only.r#type.contains(&function.name));
             // Having parameters at all says more about which overload this is than their number does.
             let fit = |member: &Member| {

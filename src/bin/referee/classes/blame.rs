@@ -7,7 +7,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use pieces::calls::Value;
 
 use super::binding::Binding;
 use super::driver::Probe;
@@ -19,7 +18,7 @@ use super::program::Program;
 use super::script::Case;
 use super::trial::Symptom;
 use super::{Bench, explain, shrink};
-use crate::assignment::MemberId;
+use crate::assignment::{MemberId, Value};
 use crate::cpp::Sources;
 use crate::record::{Finding, Judgement};
 
@@ -41,11 +40,15 @@ struct Inquiry<'a> {
 }
 
 impl<'a> Bench<'a> {
-    /// Builds and runs a variant of a submission, unless it does not build.
-    fn hear(&'a self, sources: Option<&Sources>) -> Result<Option<Hearing<'a>>> {
+    /// A variant of a submission, unless it does not build.
+    pub fn build_variant(&'a self, sources: Option<&Sources>) -> Result<Option<Program<'a>>> {
         let sources = sources.filter(|_| !self.budget.is_spent());
         let Some(Ok(objects)) = sources.map(|sources| self.compile(sources)).transpose()? else { return Ok(None) };
-        self.link(objects)?.1.ok().map(Hearing::of).transpose()
+        Ok(self.link(objects)?.1.ok())
+    }
+
+    fn hear(&'a self, sources: Option<&Sources>) -> Result<Option<Hearing<'a>>> {
+        self.build_variant(sources)?.map(Hearing::of).transpose()
     }
 
     /// The code to judge: with a wrong constant or field type put right, since the interface is charged for that,

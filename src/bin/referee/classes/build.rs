@@ -99,6 +99,20 @@ impl Problem {
     }
 }
 
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Compile { unit, errors } => {
+                let place =
+                    errors[0].trail.first().map_or(unit.clone(), |place| format!("{}:{}", place.file, place.line));
+                write!(f, "{place}: {}", diagnostics::readable(&errors[0].message))
+            }
+            Self::Exceeded { unit, limit } => write!(f, "compiling {unit} went over a limit ({limit:?})"),
+            Self::Link(errors) => f.write_str(&errors.first()),
+        }
+    }
+}
+
 /// Compiled, and not yet linked.
 pub struct Objects<'a> {
     objects: Vec<Vec<u8>>,
@@ -115,8 +129,7 @@ impl Objects<'_> {
 impl<'a> Bench<'a> {
     fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
         let mut warnings = Vec::new();
-        for unit in self.assignment.classes.iter().map(|class| &class.source).filter(|unit| sources.contains_key(*unit))
-        {
+        for unit in self.assignment.units().filter(|unit| sources.contains_key(*unit)) {
             if self.compile_unit(sources, unit)?.messages.contains("warning") {
                 for warning in
                     diagnostics::parse(&self.build(sources, unit, &flags(&self.assignment.flags, &["-c"]))?.messages)
@@ -168,8 +181,7 @@ impl<'a> Bench<'a> {
 
     pub fn compile(&'a self, sources: &Sources) -> Result<Result<Objects<'a>, Problem>> {
         let mut objects = Vec::new();
-        for unit in self.assignment.classes.iter().map(|class| &class.source).filter(|unit| sources.contains_key(*unit))
-        {
+        for unit in self.assignment.units().filter(|unit| sources.contains_key(*unit)) {
             let built = self.compile_unit(sources, unit)?;
             if !built.succeeded {
                 return Ok(Err(Problem::of(unit, &built)));

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use pieces::Random;
-use pieces::calls::Value;
 
 use super::combinations::cover;
 use super::script::{Case, Passed, Slot, Step, value_in};
-use crate::assignment::{ClassAssignment, ClassId, Domain, FieldId, Member, MemberId, Parameter};
+use crate::assignment::{ClassAssignment, ClassId, Domain, FieldId, Member, MemberId, Parameter, Value};
 
 /// A member is tried about as often as it is worth.
 const CASES_PER_POINT: f64 = 250.0;

@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use super::binding::Binding;
-use crate::assignment::{ClassAssignment, ClassId, Domain, FieldId, MemberId, Scalar, Type};
+use crate::assignment::{ClassAssignment, ClassId, Domain, FieldId, MemberId, Scalar, Shape, Type};
 use crate::cpp::Sources;
 use crate::cpp::outline::{Class, Function};
 
@@ -41,21 +41,35 @@ pub struct Driver {
 /// A probe's statements, and the class in whose scope they stand.
 type Code<'a> = (&'a Class, String);
 
-fn answer(scalar: Scalar) -> &'static str {
-    match scalar {
-        Scalar::Int => "::referee::AsInt",
-        Scalar::Bool => "::referee::AsBool",
-        Scalar::Text => "::referee::AsText",
-    }
+/// The C++ type that takes and gives values of a shape. Objects have none.
+fn kind(assignment: &ClassAssignment, shape: Shape) -> String {
+    let scalar = match shape.scalar {
+        Scalar::Enum(id) => {
+            let known = &assignment.enums[id];
+            format!(
+                "AsEnum<{id}, {}>",
+                (0..known.values.len()).map(|index| format!("::{}", known.value(index))).collect::<Vec<_>>().join(", ")
+            )
+        }
+        other => format!("As{other:?}"),
+    };
+    if shape.is_list { format!("::referee::AsList<::referee::{scalar}>") } else { format!("::referee::{scalar}") }
 }
 
-fn evaluate(scalar: Scalar, expression: &str) -> String {
-    let r#type = match scalar {
-        Scalar::Int => "int",
-        Scalar::Bool => "bool",
-        Scalar::Text => "::std::string",
-    };
-    format!("{type} referee_value = {expression}; ({}(), referee_value);", answer(scalar))
+fn answer(assignment: &ClassAssignment, shape: Shape, expression: &str) -> String {
+    format!("(::referee::Answer<{}>(), {expression});", kind(assignment, shape))
+}
+
+fn evaluate(assignment: &ClassAssignment, shape: Shape, wanted: &Type, expression: &str) -> String {
+    format!("::referee::Bare<{wanted}> referee_value = {expression}; {}", answer(assignment, shape, "referee_value"))
+}
+
+/// A call of a member function, or a use of an operator that is declared outside its class.
+fn invocation(function: &Function, receiver: &str, list: &str) -> String {
+    match function.name.strip_prefix("operator").filter(|_| function.is_outside) {
+        Some(symbol) => format!("({receiver} {symbol} {list})"),
+        None => format!("{receiver}.{}({list})", function.name),
+    }
 }
 
 fn wanted_probes(assignment: &ClassAssignment) -> Vec<Probe> {
@@ -109,8 +123,7 @@ impl Binding<'_> {
         let (mut declarations, mut list) = (String::new(), Vec::new());
         for (index, (wanted, declared)) in wanted.iter().zip(&function.parameters).enumerate() {
             let holder = match wanted.domain {
-                Domain::Values(Scalar::Text, _) => format!("Text<{}>", declared.r#type),
-                Domain::Values(..) => format!("Number<{}>", declared.r#type),
+                Domain::Values(shape, _) => format!("Argument<{}, {}>", kind(self.assignment, shape), declared.r#type),
                 Domain::Objects(_) => format!("Object<{}, {classes}>", declared.r#type),
             };
             declarations += &format!("::referee::{holder} referee_{index}({index}); ");
@@ -133,10 +146,29 @@ impl Binding<'_> {
         }
         let function = self.method(class, id)?;
         let (owner, (declarations, list)) = (self.scope(&function.class)?, self.arguments(id, function)?);
-        let call = format!("{}->{}({list})", self.receiver(class, owner)?, function.name);
-        let statement =
-            member.returns.map_or(format!("(void){call};"), |kind| format!("({}(), {call});", answer(kind)));
+        let call = invocation(function, &format!("(*{})", self.receiver(class, owner)?), &list);
+        let statement = match member.returns {
+            None => format!("(void)({call});"),
+            Some(Shape { scalar: Scalar::Object(returned), .. }) => self.show_object(returned, &call),
+            Some(shape) => answer(self.assignment, shape, &call),
+        };
         Some((owner, declarations + &statement))
+    }
+
+    /// Answers with what each observer says of an object. One that is missing or throws has its own cases to fail.
+    fn show_object(&self, class: ClassId, expression: &str) -> String {
+        let look = |id: MemberId| {
+            let found = self.method(class, id).filter(|found| found.parameters.is_empty() && found.returns != "void");
+            let seen = found
+                .zip(self.assignment.members[id].returns)
+                .map(|(found, shape)| answer(self.assignment, shape, &format!("referee_made.{}()", found.name)));
+            format!(
+                "try {{ {} }} catch (...) {{ ::referee::answerText(\"(throws)\", 8); }} ",
+                seen.unwrap_or("throw 0;".to_owned())
+            )
+        };
+        let looks: String = self.assignment.observers_of(class).map(look).collect();
+        format!("auto&& referee_made = {expression}; ::referee::answerNumber('o', {class}); {looks}")
     }
 
     fn code(&self, probe: Probe) -> Option<Code<'_>> {
@@ -145,7 +177,7 @@ impl Binding<'_> {
             Probe::Call(class, member) => self.call(class, member),
             Probe::Read(class, id) => {
                 let variable = self.field_in(class, id)?;
-                let (owner, kind) = (self.scope(&variable.class)?, answer(assignment.fields[id].scalar));
+                let (owner, kind) = (self.scope(&variable.class)?, kind(assignment, assignment.fields[id].shape));
                 Some((
                     owner,
                     format!("::referee::answerField<{kind}>({}->{});", self.receiver(class, owner)?, variable.name),
@@ -158,10 +190,11 @@ impl Binding<'_> {
             }
             Probe::DefaultValue(id, index) => {
                 let function = self.member(id)?;
-                let Domain::Values(scalar, _) = assignment.members[id].parameters[index].domain else { return None };
+                let wanted = &assignment.members[id].parameters[index];
+                let Domain::Values(shape, _) = wanted.domain else { return None };
                 Some((
                     self.scope(&function.class)?,
-                    evaluate(scalar, function.parameters.get(index)?.default.as_ref()?),
+                    evaluate(assignment, shape, &wanted.r#type, function.parameters.get(index)?.default.as_ref()?),
                 ))
             }
             Probe::ReturnType(id) => {
@@ -170,7 +203,10 @@ impl Binding<'_> {
                 let list: Vec<_> =
                     function.parameters.iter().map(|p| format!("::std::declval<{}>()", p.r#type)).collect();
                 let receiver = format!("{}{}&", if function.is_const { "const " } else { "" }, owner.path);
-                let actual = format!("decltype(::std::declval<{receiver}>().{}({}))", function.name, list.join(", "));
+                let actual = format!(
+                    "decltype({})",
+                    invocation(function, &format!("::std::declval<{receiver}>()"), &list.join(", "))
+                );
                 Some((owner, self.same_type("@", &actual, &assignment.members[id].return_type)))
             }
             Probe::FieldType(id) => {
@@ -189,7 +225,10 @@ impl Binding<'_> {
                     true => variable.name.clone(),
                     false => self.sources[&variable.place.file][variable.initialiser.clone()?].replace('\n', " "),
                 };
-                Some((self.scope(&variable.class)?, evaluate(assignment.constants[id].scalar, &value)))
+                Some((
+                    self.scope(&variable.class)?,
+                    evaluate(assignment, assignment.constants[id].shape, &assignment.constants[id].r#type, &value),
+                ))
             }
             Probe::PublicBase(id) => {
                 let (own, base) = (self.class(id)?, self.class(assignment.classes[id].base?)?);
@@ -222,10 +261,9 @@ impl Driver {
         }
         let headers = binding
             .assignment
-            .classes
-            .iter()
-            .map(|class| class.header.as_str())
-            .filter(|name| sources.contains_key(*name));
+            .files()
+            .into_iter()
+            .filter(|name| binding.is_header(name) && sources.contains_key(*name));
         let mut lines: Vec<_> =
             [HEADER.0].into_iter().chain(headers).map(|name| format!("#include \"{name}\"")).collect();
         let (mut probes, mut probe_on_line, mut table) = (Vec::new(), BTreeMap::new(), String::new());

@@ -6,8 +6,7 @@ use super::fault::Fault;
 use super::protocol::{Answer, Reply};
 use super::script::{Case, Step, value_in};
 use super::trial::{Observed, Symptom, Trace, Trial};
-use crate::assignment::{FieldId, MemberId};
-use pieces::calls::Value;
+use crate::assignment::{FieldId, MemberId, Value};
 
 /// A script whose last step is the first to go wrong.
 #[derive(Clone, Debug)]

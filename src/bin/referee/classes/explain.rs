@@ -1,7 +1,5 @@
 //! Puts a failure into words.
 
-use pieces::calls::Value;
-
 use super::binding::Binding;
 use super::driver::Probe;
 use super::evidence::Failure;
@@ -9,7 +7,7 @@ use super::program::Program;
 use super::protocol::Answer;
 use super::script::{self, Step};
 use super::trial::Symptom;
-use crate::assignment::{ClassAssignment, MemberId};
+use crate::assignment::{ClassAssignment, MemberId, Value};
 use crate::record::{Finding, Judgement};
 use crate::visible;
 
@@ -31,17 +29,21 @@ pub fn finding(assignment: &ClassAssignment, failure: &Failure, may_quote: bool)
         Symptom::Fault(fault) if may_quote => (fault.describe(&assignment.run_limits), None),
         Symptom::Fault(fault) => (fault.without_text().describe(&assignment.run_limits), None),
         Symptom::Returned { expected, actual } => {
-            let actual = value(actual, expected);
-            (format!("returned {actual}, expected {expected}"), Some((expected.to_string(), actual)))
+            let wanted = expected
+                .as_ref()
+                .map_or("no exception".to_owned(), |value| visible::clipped(&value.to_string(), LONGEST_SHOWN));
+            let given = actual.as_ref().map_or("no exception".to_owned(), |actual| shown(actual.to_string(), &wanted));
+            let verb = if matches!(actual, None | Some(Value::Thrown(_))) { "threw" } else { "returned" };
+            (format!("{verb} {given}, expected {wanted}"), Some((wanted, given)))
         }
         Symptom::Printed { expected, actual } => {
-            let same = expected.bytes().zip(actual).take_while(|(wanted, found)| wanted == *found).count();
+            let same = expected.iter().zip(actual).take_while(|(wanted, found)| wanted == found).count();
             let message = match (expected.is_empty(), actual.is_empty()) {
                 (true, _) => "printed something, but must print nothing".to_owned(),
                 (_, true) => "printed nothing to std::cout".to_owned(),
                 _ => format!("printed the wrong text; it first differs at character {}", same + 1),
             };
-            let expected = visible::exact(expected.as_bytes());
+            let expected = visible::exact(expected);
             let actual = shown(visible::exact(actual), &expected);
             (message, Some((expected, actual)))
         }

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use pieces::calls::Value;
-
 use super::binding::Binding;
 use super::driver::Probe;
 use super::mend::Mended;
-use crate::assignment::{Access, ClassAssignment, ClassId, FieldId, MemberId};
+use crate::assignment::{Access, ClassAssignment, ClassId, FieldId, MemberId, Value};
 use crate::cpp::outline::{Function, Place, Variable};
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 
@@ -28,14 +26,22 @@ struct Wanted<'a> {
 struct Inspector<'a> {
     assignment: &'a ClassAssignment,
     binding: &'a Binding<'a>,
+    solution: &'a Binding<'a>,
     facts: &'a BTreeMap<Probe, Value>,
 }
 
-pub fn checks(binding: &Binding<'_>, facts: &BTreeMap<Probe, Value>, mended: &Mended) -> Vec<Check> {
+pub fn checks(
+    binding: &Binding<'_>,
+    solution: &Binding<'_>,
+    facts: &BTreeMap<Probe, Value>,
+    mended: &Mended,
+) -> Vec<Check> {
     let assignment = binding.assignment;
-    let inspector = Inspector { assignment, binding, facts };
+    let inspector = Inspector { assignment, binding, solution, facts };
     let mut all: Vec<Wanted<'_>> = (0..assignment.classes.len()).map(|id| inspector.class(id)).collect();
-    all.extend((0..assignment.members.len()).map(|id| inspector.member(id)));
+    all.extend(
+        (0..assignment.members.len()).filter(|&id| !assignment.members[id].is_implicit).map(|id| inspector.member(id)),
+    );
     all.extend((0..assignment.constants.len()).map(|id| inspector.constant(id)));
     all.extend((0..assignment.fields.len()).map(|id| inspector.field(id)));
     all.sort_by_key(|wanted| wanted.class);
@@ -88,6 +94,11 @@ impl<'a> Inspector<'a> {
         self.facts.get(&probe) == Some(&Value::Bool(true))
     }
 
+    /// With the namespace that the solution gives it.
+    fn path_of(&self, id: ClassId) -> &str {
+        self.solution.class(id).map_or(&self.assignment.classes[id].name, |class| &class.path[2..])
+    }
+
     fn misplaced(&self, owner: &Option<String>, wanted: ClassId) -> Option<String> {
         let own = &self.binding.class(wanted)?.name;
         owner
@@ -99,7 +110,8 @@ impl<'a> Inspector<'a> {
     fn class(&self, id: ClassId) -> Wanted<'a> {
         let (class, weights) = (&self.assignment.classes[id], self.assignment.interface_weights);
         let found = self.binding.class(id);
-        let mut details = vec![detail("name", weights.name, found, |found| misnamed(&found.path[2..], &class.name))];
+        let mut details =
+            vec![detail("name", weights.name, found, |found| misnamed(&found.path[2..], self.path_of(id)))];
         let mut declaration = format!("class {}", class.name);
         if let Some(base) = class.base.map(|base| &self.assignment.classes[base].name) {
             declaration += &format!(" : public {base}");
@@ -161,10 +173,16 @@ impl<'a> Inspector<'a> {
                 (!self.holds(Probe::ReturnType(id))).then_some(fault)
             }));
             details.push(detail("const", weights.r#const, found, |found| match (found.is_const, member.is_const) {
-                _ if found.is_static => Some("is static, but must not be".to_owned()),
+                _ if found.is_static && !member.is_static => Some("is static, but must not be".to_owned()),
+                _ if member.is_static && !found.is_static => Some("is not static".to_owned()),
                 (false, true) => Some("is not const: write `const` after its parameter list".to_owned()),
                 (true, false) => Some("is const, but must not be".to_owned()),
                 _ => None,
+            }));
+        }
+        if member.is_virtual {
+            details.push(detail("virtual", weights.r#const, found, |found| {
+                (!found.is_virtual).then(|| "is not virtual".to_owned())
             }));
         }
         let (subject, declaration, found) =

@@ -15,20 +15,24 @@ mod interface;
 mod mend;
 mod program;
 mod protocol;
+mod reference;
 mod reliance;
 mod script;
 mod shrink;
 mod stand_in;
+mod suspects;
 mod trial;
+mod walks;
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use anyhow::Result;
 
-use crate::assignment::ClassAssignment;
-use crate::cpp::Compiler;
+use crate::assignment::{ClassAssignment, MemberId, Reference};
+use crate::cpp::{Compiler, Sources};
 use crate::intake::Handed;
+use crate::points::Points;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::sandbox::Sandbox;
 use binding::Binding;
@@ -43,6 +47,10 @@ pub struct Rig<'a> {
     kit: Kit,
     cases: Vec<script::Case>,
     solution: Binding<'a>,
+    /// Present when the solution is the reference.
+    oracle: Option<reference::Oracle>,
+    /// The calls that the solution cannot answer, in words.
+    left_out: Vec<String>,
 }
 
 pub struct Correctness {
@@ -67,19 +75,59 @@ impl<'a> Deref for Bench<'a> {
 
 impl<'a> Rig<'a> {
     pub fn new(assignment: &'a ClassAssignment, sandbox: &'a Sandbox, compiler: &'a Compiler<'a>) -> Result<Self> {
-        let (kit, cases) = (Kit::new(compiler, &assignment.flags)?, cases::generate(assignment)?);
-        Ok(Self {
+        let (kit, solution) =
+            (Kit::new(compiler, &assignment.flags)?, Binding::new(assignment, assignment.solution.clone()));
+        let rig = Self {
             assignment,
             sandbox,
             compiler,
             kit,
-            cases,
-            solution: Binding::new(assignment, assignment.solution.clone()),
-        })
+            cases: Vec::new(),
+            solution,
+            oracle: None,
+            left_out: Vec::new(),
+        };
+        if assignment.reference == Reference::Library {
+            return Ok(Self { cases: cases::generate(assignment)?, ..rig });
+        }
+        let (oracle, (cases, left_out)) = {
+            let bench = rig.bench();
+            let mut oracle = bench.build_oracle()?;
+            let derived = bench.derive_cases(&mut oracle)?;
+            (oracle, derived)
+        };
+        Ok(Self { cases, oracle: Some(oracle), left_out: reference::describe(assignment, &left_out), ..rig })
+    }
+
+    fn bench(&self) -> Bench<'_> {
+        Bench { rig: self, budget: Budget::new(self.assignment.budget_seconds) }
     }
 
     pub fn grade(&self, handed: &Handed) -> Result<Correctness> {
-        Bench { rig: self, budget: Budget::new(self.assignment.budget_seconds) }.grade(handed)
+        self.bench().grade(handed)
+    }
+
+    /// Whether the files compile as they stand.
+    pub fn compiles(&self, sources: &Sources) -> Result<bool> {
+        Ok(self.bench().compile(sources)?.is_ok())
+    }
+
+    /// What is not tried, in words, and the members that no case calls.
+    pub fn gaps(&self) -> (Vec<String>, Vec<MemberId>) {
+        let (members, is_called) = (&self.assignment.members, |id: &MemberId| {
+            self.cases.iter().flat_map(|case| &case.steps).any(|step| step.member == *id)
+        });
+        let untried: Vec<_> = (0..members.len()).filter(|id| !is_called(id)).collect();
+        let with_code = untried.iter().filter(|&&id| self.solution.definition(id).is_some());
+        let lines =
+            with_code.map(|&id| format!("No case calls {}, so only its declaration can be graded.", members[id].id));
+        (self.left_out.iter().cloned().chain(lines).collect(), untried)
+    }
+
+    /// The subjects that may fairly pay for a fault at a place in the solution: the member that holds it, or else
+    /// those that use the helper, the constant or the variable that does.
+    pub fn holders(&self, file: &str, offset: usize) -> Vec<String> {
+        self.solution.holders(file, offset)
     }
 }
 
@@ -105,15 +153,24 @@ impl<'a> Bench<'a> {
         let judgements = if let Some(program) = program {
             warnings = self.warnings(&handed.files, &mended.sources)?;
             let facts = program.facts()?;
-            checks.extend(interface::checks(&program.binding, &facts, &mended));
-            self.judge(&mended, program, &facts)?
+            checks.extend(interface::checks(&program.binding, &self.solution, &facts, &mended));
+            if self.oracle.is_some() {
+                self.judge_from_outside(&mended, program)?
+            } else {
+                self.judge(&mended, program, &facts)?
+            }
         } else {
             const CAUSE: &str = "the files do not build";
             mended.unreadable = (0..assignment.classes.len()).map(|id| (id, CAUSE.to_owned())).collect();
-            checks.extend(interface::checks(&self.solution, &BTreeMap::new(), &mended));
+            checks.extend(interface::checks(&self.solution, &self.solution, &BTreeMap::new(), &mended));
             vec![Judgement::Blocked(Finding::new(CAUSE)); assignment.members.len()]
         };
-        for (member, judgement) in assignment.members.iter().zip(judgements) {
+        for (member, judgement) in assignment
+            .members
+            .iter()
+            .zip(judgements)
+            .filter(|(member, _)| self.oracle.is_none() || member.points > Points::ZERO)
+        {
             checks.push(Check::new(Kind::Behaviour, &member.id, &member.subject, member.points, judgement));
         }
         Ok(Correctness { checks, warnings })

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use pieces::calls::Value;
 
 use super::Bench;
 use super::binding::Binding;
 use super::driver::Probe;
 use super::fault::Fault;
-use super::protocol::{self, Answer, Call, Log, Reply};
+use super::protocol::{self, Answer, Call, Log, Manner, Reply};
+use crate::assignment::Value;
 use crate::sandbox::{Ending, Finished, Job, Limit, Limits};
 use crate::visible;
 
@@ -55,10 +55,16 @@ impl Program<'_> {
     }
 
     pub fn run(&self, cases: &[Vec<Call<'_>>], isolated: bool) -> Result<Log> {
+        // What one case leaves in a static variable must not count against the next, when the solution's does not.
+        let must_isolate = self.bench.oracle.as_ref().is_some_and(|oracle| oracle.is_isolated);
+        self.run_with(cases, Manner { is_isolated: isolated || must_isolate, is_forgiving: false })
+    }
+
+    pub fn run_with(&self, cases: &[Vec<Call<'_>>], manner: Manner) -> Result<Log> {
         let (assignment, budget) = (self.bench.assignment, &self.bench.budget);
-        let request = protocol::request(cases, &assignment.run_limits, budget.left(), isolated);
+        let request = protocol::request(assignment, cases, budget.left(), manner);
         let mut finished = self.run_once(&request)?;
-        let mut log = protocol::log(&finished.stdout);
+        let mut log = protocol::log(assignment, &finished.stdout);
         // A kill from outside does not come twice; one from the student's code does.
         let was_killed = |reply: &Reply| matches!(reply, Reply::Failed(Fault::Signal(_)));
         if matches!(finished.ending, Ending::Signalled(_))
@@ -66,7 +72,7 @@ impl Program<'_> {
             || log.cases.iter().flatten().any(was_killed)
         {
             finished = self.run_once(&request)?;
-            log = protocol::log(&finished.stdout);
+            log = protocol::log(assignment, &finished.stdout);
         }
         let waits =
             log.cases.iter().flatten().filter(|reply| **reply == Reply::Failed(Fault::Exceeded(Limit::Wall))).count();

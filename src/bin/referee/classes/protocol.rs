@@ -1,19 +1,21 @@
 //! What is sent to the driver and what it sends back. The other side is `runtime/referee_runtime.cpp`.
 //!
-//! The request is 32-bit words: the limits, the time that stalls may take, the number of cases, each case's offset, then each case as
-//! a count and its calls. A string argument is the offset of its bytes. The log is tagged records:
-//! for each call an optional answer (`i`, `b`, `s`, or `u` for unset), optional printed text (`p`) and
+//! The request is 32-bit words: the limits, the time that stalls may take, the flags, the number of cases, each case's
+//! offset, the arguments' values, then each case as a count and its calls. An argument is an object's slot, or the
+//! offset of its value. The log is tagged records: for each call an optional answer, optional printed text (`p`) and
 //! `;`, or else a fault (`F`) or a refusal (`x`); a `.` ends each case. `S` marks a fault before `main`.
+//!
+//! An answer is an integer (`i`), an unsigned one (`n`), a bool, a char, a real, a string, an enumerator (`b`, `c`,
+//! `r`, `s`, `e`), a list or an object followed by its parts (`l`, `o`), an exception (`t`), or `u` for unset.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use pieces::calls::Value;
-
 use super::fault::Fault;
-use super::script::{Passed, Slot};
-use crate::assignment::{ClassId, MemberId};
-use crate::sandbox::Limits;
+use super::script::{Passed, Slot, Step};
+use crate::assignment::{ClassAssignment, ClassId, MemberId, Real, Reference, Value};
+
+use crate::cpp::diagnostics;
 
 const NO_MEMBER: u32 = 4095;
 
@@ -42,8 +44,41 @@ pub enum Reply {
     Failed(Fault),
 }
 
-/// `isolated` gives each case a process of its own.
-pub fn request(cases: &[Vec<Call<'_>>], limits: &Limits, budget: Duration, isolated: bool) -> Vec<u8> {
+impl<'a> Call<'a> {
+    pub fn of(step: &'a Step, operation: usize) -> Self {
+        Self { operation, member: Some(step.member), slot: step.slot, class: step.class, arguments: &step.arguments }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Manner {
+    /// Each case gets a process of its own.
+    pub is_isolated: bool,
+    /// A member is called again however often it has crashed.
+    pub is_forgiving: bool,
+}
+
+fn encode(value: &Value, words: &mut Vec<u32>) {
+    let mut number = |number: u64| words.extend([number as u32, (number >> 32) as u32]);
+    match value {
+        Value::Int(integer) => number(*integer as u64),
+        Value::Bool(flag) => number((*flag).into()),
+        Value::Char(byte) => number((*byte).into()),
+        Value::Real(bits) => number(bits.0),
+        Value::Enumerator(index, _) => number(*index as u64),
+        Value::Text(bytes) => {
+            words.extend([bytes, &[0; 4][..]].concat().as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)))
+        }
+        Value::List(items) => {
+            number(items.len() as u64);
+            items.iter().for_each(|item| encode(item, words));
+        }
+        Value::Object(_) | Value::Thrown(_) => {}
+    }
+}
+
+pub fn request(assignment: &ClassAssignment, cases: &[Vec<Call<'_>>], budget: Duration, manner: Manner) -> Vec<u8> {
+    let limits = &assignment.run_limits;
     let header = [
         limits.cpu_seconds * 1000,
         limits.wall_seconds * 1000,
@@ -54,15 +89,17 @@ pub fn request(cases: &[Vec<Call<'_>>], limits: &Limits, budget: Duration, isola
         budget.as_millis() as u64,
     ];
     let mut words: Vec<u32> = header.map(|limit| u32::try_from(limit).unwrap_or(u32::MAX)).into();
-    words.extend([u32::from(isolated), cases.len() as u32]);
+    let expects_exceptions = assignment.reference == Reference::Solution;
+    words.extend([manner.is_isolated, manner.is_forgiving, expects_exceptions].map(u32::from));
+    words.push(cases.len() as u32);
     let offsets = words.len();
     words.resize(offsets + cases.len(), 0);
-    let mut texts: HashMap<&[u8], u32> = HashMap::new();
+    let mut places: HashMap<&Value, u32> = HashMap::new();
     for passed in cases.iter().flatten().flat_map(|call| call.arguments) {
-        if let Passed::Value(Value::Text(bytes)) = passed {
-            texts.entry(bytes).or_insert_with(|| {
-                let (offset, padded) = (words.len() as u32, [bytes, &[0; 4][..]].concat());
-                words.extend(padded.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)));
+        if let Passed::Value(value) = passed {
+            places.entry(value).or_insert_with(|| {
+                let offset = words.len() as u32;
+                encode(value, &mut words);
                 offset
             });
         }
@@ -81,9 +118,7 @@ pub fn request(cases: &[Vec<Call<'_>>], limits: &Limits, budget: Duration, isola
             ]);
             words.extend(call.arguments.iter().map(|passed| match passed {
                 Passed::Object(slot) => *slot as u32,
-                Passed::Value(Value::Int(number)) => *number as u32,
-                Passed::Value(Value::Text(bytes)) => texts[&bytes[..]],
-                Passed::Value(other) => u32::from(*other == Value::Bool(true)),
+                Passed::Value(value) => places[value],
             }));
         }
     }
@@ -109,15 +144,43 @@ fn text(bytes: &mut &[u8]) -> Option<Vec<u8>> {
     bytes.split_off(..length).map(<[u8]>::to_vec)
 }
 
+/// A list or an object holds only scalars and lists of them, so `depth` bounds what a damaged log can nest.
+fn value(assignment: &ClassAssignment, tag: u8, bytes: &mut &[u8], depth: usize) -> Option<Value> {
+    if matches!(tag, b's' | b't') {
+        let text = text(bytes)?;
+        return Some(if tag == b's' {
+            Value::Text(text)
+        } else {
+            Value::Thrown(diagnostics::readable(&String::from_utf8_lossy(&text)))
+        });
+    }
+    let number = u64::from_ne_bytes(*bytes.split_off(..8)?.first_chunk()?);
+
+    let mut part = || value(assignment, *bytes.split_off_first()?, bytes, depth.checked_sub(1)?);
+    Some(match tag {
+        b'i' => Value::Int((number as i64).into()),
+        b'n' => Value::Int(number.into()),
+        b'b' => Value::Bool(number != 0),
+        b'c' => Value::Char(number as u8),
+        b'r' => Value::Real(Real(number)),
+        b'e' => assignment.enums.get((number >> 32) as usize)?.value(number as u32 as usize),
+        b'l' => Value::List((0..number).map(|_| part()).collect::<Option<_>>()?),
+        b'o' if (number as usize) < assignment.classes.len() => Value::Object(
+            assignment
+                .observers_of(number as usize)
+                .map(|id| Some((assignment.members[id].name.clone(), part()?)))
+                .collect::<Option<_>>()?,
+        ),
+        _ => return None,
+    })
+}
+
 /// Reads as much of the log as makes sense. A student's stray pointer can have written anything to it.
-pub fn log(mut bytes: &[u8]) -> Log {
+pub fn log(assignment: &ClassAssignment, mut bytes: &[u8]) -> Log {
     let mut log = Log::default();
     let (mut replies, mut answer, mut printed, mut at_start) = (Vec::new(), Answer::Nothing, Vec::new(), false);
     let mut record = |bytes: &mut &[u8]| {
         match bytes.split_off_first()? {
-            b'i' => answer = Answer::Value(Value::Int((word(bytes)? as i32).into())),
-            b'b' => answer = Answer::Value(Value::Bool(word(bytes)? != 0)),
-            b's' => answer = Answer::Value(Value::Text(text(bytes)?)),
             b'u' => answer = Answer::Unset,
             b'p' => printed = text(bytes)?,
             b';' => {
@@ -131,7 +194,7 @@ pub fn log(mut bytes: &[u8]) -> Log {
                 (answer, printed) = Default::default();
                 log.cases.push(std::mem::take(&mut replies));
             }
-            _ => return None,
+            &tag => answer = Answer::Value(value(assignment, tag, bytes, 2)?),
         }
         Some(())
     };

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::binding::Binding;
-use crate::assignment::MemberId;
+use crate::assignment::{MemberId, Scalar};
 use crate::cpp::lexer;
-use crate::cpp::outline::Function;
+use crate::cpp::outline::{Function, Place};
 
 impl Binding<'_> {
     /// Every name that a member's code can reach, through helpers too. It goes by spelling alone,
@@ -43,7 +43,46 @@ impl Binding<'_> {
         let is_called = |other: &MemberId| {
             names.contains(self.member(*other).map_or(&members[*other].name, |found| &found.name).as_str())
         };
-        (0..members.len()).filter(|&other| other != id).filter(is_called).collect()
+        let returned = members[id]
+            .returns
+            .and_then(|shape| if let Scalar::Object(class) = shape.scalar { Some(class) } else { None });
+        let observers = returned.into_iter().flat_map(|class| self.assignment.observers_of(class));
+        (0..members.len()).filter(is_called).chain(observers).filter(|&other| other != id).collect()
+    }
+
+    pub fn holders(&self, file: &str, offset: usize) -> Vec<String> {
+        let (assignment, holds) = (self.assignment, |place: &Place| place.file == file && place.span.contains(&offset));
+        let ids = || 0..assignment.members.len();
+        let owns = |&id: &MemberId| {
+            [self.member(id), self.definition(id)].into_iter().flatten().any(|function| holds(&function.place))
+        };
+        if let Some(id) = ids().find(owns) {
+            return vec![assignment.members[id].subject.clone()];
+        }
+        let (helper, variable) = (
+            self.outline.functions.iter().find(|found| holds(&found.place)),
+            self.outline.variables.iter().find(|found| holds(&found.place)),
+        );
+        let Some(name) =
+            helper.map(|found| found.name.as_str()).or(variable.and_then(|found| found.name.rsplit("::").next()))
+        else {
+            return Vec::new();
+        };
+        let is_field = variable.is_some_and(|found| found.class.is_some() && !found.is_static);
+        let uses = |&id: &MemberId| {
+            self.reachable_names(id).contains(name) || is_field && assignment.members[id].is_constructor
+        };
+        let constants = assignment
+            .constants
+            .iter()
+            .filter(|constant| constant.name == name)
+            .map(|constant| assignment.subject(constant.class, name));
+        ids().filter(uses).map(|id| assignment.members[id].subject.clone()).chain(constants).collect()
+    }
+
+    /// Whether there is a variable that outlives every object.
+    pub fn has_shared_state(&self) -> bool {
+        self.outline.variables.iter().any(|found| !found.is_const && (found.is_static || found.class.is_none()))
     }
 
     /// Whether objects hold state beyond the assignment's fields, which a stand-in would not keep up.

@@ -1,10 +1,6 @@
 //! Scripts of calls, and what the reference does for each call.
 
-use anyhow::Result;
-use pieces::calls::{Argument, Session, Statement, Value};
-
-use crate::assignment::{ClassAssignment, ClassId, FieldId, MemberId};
-use crate::exit::bad_input;
+use crate::assignment::{ClassAssignment, ClassId, FieldId, MemberId, Value};
 
 /// Objects are numbered in the order in which a script constructs them.
 pub type Slot = usize;
@@ -36,7 +32,7 @@ pub struct Reading {
 
 #[derive(Clone, Debug)]
 pub struct Expectation {
-    pub printed: String,
+    pub printed: Vec<u8>,
     pub returned: Option<Value>,
     /// False where a ruling accepts any result.
     pub graded: bool,
@@ -52,7 +48,7 @@ pub struct Case {
     pub subject: Option<MemberId>,
 }
 
-fn object_name(slot: Slot) -> String {
+pub fn object_name(slot: Slot) -> String {
     char::from(b'a' + slot as u8).to_string()
 }
 
@@ -66,57 +62,26 @@ impl Step {
         Self { slot, class, member: assignment.fields[field].getter, arguments: Vec::new() }
     }
 
-    pub fn statement(&self, assignment: &ClassAssignment) -> Statement {
-        let member = &assignment.members[self.member];
+    /// The step as a C++ statement.
+    pub fn code(&self, assignment: &ClassAssignment) -> String {
+        let (member, object) = (&assignment.members[self.member], object_name(self.slot));
         let argument = |passed: &Passed| match passed {
-            Passed::Value(value) => Argument::Value(value.clone()),
-            Passed::Object(slot) => Argument::Object(object_name(*slot)),
+            Passed::Value(value) => value.to_string(),
+            Passed::Object(slot) => object_name(*slot),
         };
-        let (object, arguments) = (object_name(self.slot), self.arguments.iter().map(argument).collect());
-        if member.is_constructor {
-            Statement::Construct { class: member.name.clone(), object, arguments }
-        } else {
-            Statement::Call { object, member: member.name.clone(), arguments }
+        let (name, list) = (&member.name, self.arguments.iter().map(argument).collect::<Vec<_>>().join(", "));
+        match member.infix() {
+            Some(symbol) => format!("{object} {symbol} {list};"),
+            // With parentheses it would declare a function.
+            None if member.is_constructor && list.is_empty() => format!("{name} {object};"),
+            None if member.is_constructor => format!("{name} {object}({list});"),
+            None if member.is_static => format!("{}({list});", member.subject),
+            None => format!("{object}.{name}({list});"),
         }
     }
 }
 
 /// The script as `referee replay` and C++ both read it.
 pub fn render(assignment: &ClassAssignment, steps: &[Step]) -> String {
-    steps.iter().map(|step| format!("{}\n", step.statement(assignment))).collect()
-}
-
-impl Case {
-    /// Asks the reference what `steps` should do.
-    pub fn new(assignment: &ClassAssignment, steps: Vec<Step>, subject: Option<MemberId>) -> Result<Self> {
-        let mut session = Session::default();
-        let mut run = |step: &Step| {
-            let statement = step.statement(assignment);
-            let refused =
-                |cause| bad_input(format!("{}: the reference cannot run `{statement}`: {cause}", assignment.name));
-            session.run(&statement).map_err(refused)
-        };
-        let mut classes = Vec::new();
-        let mut expected: Vec<Expectation> = Vec::new();
-        for step in &steps {
-            let member = &assignment.members[step.member];
-            let before = expected.last().map_or(&[][..], |last| &last.state);
-            let graded = !member.ungraded_states.iter().any(|conditions| {
-                conditions
-                    .iter()
-                    .all(|test| (value_in(before, step.slot, test.field) == Some(&test.value)) == test.equal)
-            });
-            let outcome = run(step)?;
-            classes.extend(member.is_constructor.then_some(step.class));
-            let mut state = Vec::new();
-            for (slot, &class) in classes.iter().enumerate() {
-                for field in assignment.fields_of(class) {
-                    let value = run(&Step::getter(assignment, slot, class, field))?.returned;
-                    state.extend(value.map(|value| Reading { slot, class, field, value }));
-                }
-            }
-            expected.push(Expectation { printed: outcome.printed, returned: outcome.returned, graded, state });
-        }
-        Ok(Self { steps, expected, subject })
-    }
+    steps.iter().map(|step| format!("{}\n", step.code(assignment))).collect()
 }

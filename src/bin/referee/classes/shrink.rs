@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use anyhow::Result;
 
 use super::evidence::Failure;
-use super::script::{Case, Passed, Slot, Step};
+use super::script::{Passed, Slot, Step};
 use super::trial::{Symptom, Trial};
 use crate::assignment::{ClassAssignment, Parameter};
 
@@ -13,6 +13,7 @@ const MOST_ROUNDS: usize = 24;
 /// How many failures, and how many plainer values for an argument, are tried at once.
 const BREADTH: usize = 16;
 const PLAINER_VALUES: usize = 3;
+const LONGEST_REFINED: usize = 40;
 
 /// Smaller is plainer.
 fn size(assignment: &ClassAssignment, steps: &[Step]) -> (usize, usize) {
@@ -53,6 +54,23 @@ fn without_object(steps: &[Step], slot: Slot, heir: Option<Slot>) -> Vec<Step> {
 fn simpler(assignment: &ClassAssignment, steps: &[Step]) -> Vec<Vec<Step>> {
     let mut scripts = Vec::new();
     let Some(last) = steps.last() else { return scripts };
+    // A long script loses whole runs of calls at once.
+    for size in [64, 16, 4].into_iter().filter(|size| steps.len() > 16.max(*size)) {
+        let without = |start: usize| {
+            steps
+                .iter()
+                .enumerate()
+                .filter(|(index, step)| {
+                    !(start..start + size).contains(index) || assignment.members[step.member].is_constructor
+                })
+                .map(|(_, step)| step.clone())
+                .collect()
+        };
+        scripts.extend((0..steps.len() - size).step_by(size / 2).map(without));
+    }
+    if steps.len() > LONGEST_REFINED {
+        return scripts;
+    }
     for (index, step) in steps.iter().enumerate() {
         let member = &assignment.members[step.member];
         let with = |replacement: &[Step]| [&steps[..index], replacement, &steps[index + 1..]].concat();
@@ -92,7 +110,7 @@ fn plainest_failing(trial: &Trial<'_>, mut scripts: Vec<Vec<Step>>, like: Option
     let assignment = trial.assignment();
     scripts.sort_by_cached_key(|script| size(assignment, script));
     // A script that the reference refuses is no counterexample.
-    let cases: Vec<_> = scripts.into_iter().filter_map(|steps| Case::new(assignment, steps, None).ok()).collect();
+    let cases: Vec<_> = trial.program.bench.cases_for(scripts)?;
     if cases.is_empty() {
         return Ok(None);
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::binding::Binding;
 use crate::assignment::{FieldId, MemberId};
 use crate::cpp::lexer::{self, Kind};
-use crate::cpp::outline::{Body, Function};
+use crate::cpp::outline::{self, Body, Function};
 use crate::cpp::{Sources, Span, edit, preprocessor};
 
 fn squeezed(text: &str) -> String {
@@ -43,7 +43,8 @@ impl Binding<'_> {
         let types = |function: &Function| {
             function.parameters.iter().map(|parameter| squeezed(&parameter.r#type)).collect::<Vec<_>>()
         };
-        let suffix = squeezed(&self.sources[&declared.place.file][declared.parameter_list.end..declared.head_end]);
+        let suffix = squeezed(&self.sources[&declared.place.file][declared.parameter_list.end..declared.head_end])
+            .replace("override", "");
         declared.body == Body::None
             && types(declared) == types(model)
             && squeezed(&declared.returns) == squeezed(&model.returns)
@@ -70,7 +71,7 @@ impl Binding<'_> {
             .into_iter()
             .collect();
         if !self.fits(declared, model) {
-            let is_virtual = self.sources[&declared.place.file][declared.place.span.clone()].starts_with("virtual");
+            let is_virtual = declared.is_virtual;
             edits.push((
                 &declared.place.file,
                 declared.place.span.clone(),
@@ -80,17 +81,34 @@ impl Binding<'_> {
         Some(edits)
     }
 
+    /// A member's definition as it would stand after everything else, in no namespace and no class.
+    fn out_of_class(&self, id: MemberId, model: &Function) -> Option<String> {
+        let member = &self.assignment.members[id];
+        let declare = |parameter: &outline::Parameter| {
+            format!("{} {}", parameter.r#type, parameter.name.as_deref().unwrap_or(""))
+        };
+        let list = model.parameters.iter().map(declare).collect::<Vec<_>>().join(", ");
+        let head = format!("{}::{}({list})", &self.class(member.class)?.path[2..], member.name);
+        let rest = &self.sources[&model.place.file][model.head_end..model.place.span.end];
+        // A trailing return type is looked up in the class.
+        Some(if member.is_constructor {
+            head + rest
+        } else {
+            format!("auto {head}{} -> {}{rest}", if model.is_const { " const" } else { "" }, model.returns)
+        })
+    }
+
     /// The sources with the solution's definitions of `members`, written with the student's names.
     pub fn with_stand_ins(&self, solution: &Binding<'_>, members: &BTreeSet<MemberId>) -> Option<Sources> {
         let (mut sources, mut edits, mut additions) = (self.sources.clone(), Vec::new(), Vec::new());
         for &id in members {
             let (model, member) = (solution.definition(id)?, &self.assignment.members[id]);
+            if model.is_outside || self.member(id).is_some_and(|declared| declared.is_outside) {
+                return None;
+            }
             edits.extend(self.make_room(id, model)?);
             let (class, text) = (&self.assignment.classes[member.class], &solution.sources[&model.place.file]);
-            let head = format!("{} {}", model.returns, member.subject);
-            let definition = edit::rename(&(head + &text[model.parameter_list.start..model.place.span.end]), |word| {
-                self.own_name(word)
-            });
+            let definition = edit::rename(&solution.out_of_class(id, model)?, |word| self.own_name(word));
             let includes = preprocessor::includes(text).into_iter().filter(|include| !self.is_header(include.target));
             let includes: String = includes.map(|include| format!("{}\n", &text[include.span])).collect();
             additions.push((class, format!("\n{includes}{definition}\n")));

@@ -1,14 +1,13 @@
 //! Runs cases on a program and finds the first call of each that differs from the reference.
 
 use anyhow::Result;
-use pieces::calls::Value;
 
 use super::driver::Probe;
 use super::fault::Fault;
 use super::program::Program;
 use super::protocol::{Answer, Call, Reply};
 use super::script::{Case, Expectation, Reading, Step};
-use crate::assignment::{ClassAssignment, Domain, Member, Parameter};
+use crate::assignment::{ClassAssignment, Domain, Member, Parameter, Value};
 use crate::cpp::outline;
 
 /// How the value of a field is found out after each call.
@@ -23,9 +22,19 @@ pub enum Observer {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Symptom {
     Fault(Fault),
-    Returned { expected: Value, actual: Value },
-    Printed { expected: String, actual: Vec<u8> },
-    State { expected: Reading, actual: Answer },
+    /// A side is absent where nothing is returned or thrown.
+    Returned {
+        expected: Option<Value>,
+        actual: Option<Value>,
+    },
+    Printed {
+        expected: Vec<u8>,
+        actual: Vec<u8>,
+    },
+    State {
+        expected: Reading,
+        actual: Answer,
+    },
 }
 
 /// One call that was made.
@@ -46,9 +55,12 @@ pub struct Trial<'a> {
     pub spellings: Vec<Option<usize>>,
 }
 
-fn respelled(member: &Member, spelling: Option<usize>, printed: &str) -> String {
+fn respelled(member: &Member, spelling: Option<usize>, printed: &[u8]) -> Vec<u8> {
     let respelling = spelling.map(|index| &member.respellings[index]);
-    respelling.map_or_else(|| printed.to_owned(), |(from, to)| printed.replace(from, to))
+    respelling.map_or_else(
+        || printed.to_owned(),
+        |(from, to)| String::from_utf8_lossy(printed).replace(from, to).into_bytes(),
+    )
 }
 
 impl<'a> Trial<'a> {
@@ -82,9 +94,9 @@ impl<'a> Trial<'a> {
     /// Each step up to the first that cannot be called, with the observations that follow it.
     fn calls<'c>(&self, case: &'c Case) -> Vec<Call<'c>> {
         let mut calls = Vec::new();
-        for (Step { slot, class, member, arguments }, expected) in case.steps.iter().zip(&case.expected) {
-            let Some(&operation) = self.program.operations.get(&Probe::Call(*class, *member)) else { break };
-            calls.push(Call { operation, member: Some(*member), slot: *slot, class: *class, arguments });
+        for (step, expected) in case.steps.iter().zip(&case.expected) {
+            let Some(&operation) = self.program.operations.get(&Probe::Call(step.class, step.member)) else { break };
+            calls.push(Call::of(step, operation));
             calls.extend(expected.state.iter().filter_map(|reading| self.observation(reading)));
         }
         calls
@@ -129,7 +141,7 @@ impl<'a> Trial<'a> {
                     Reply::Done { printed, .. } => {
                         let expected = respelled(member, *spelling, &case.expected.last()?.printed);
                         Some(strsim::levenshtein(
-                            &expected,
+                            &String::from_utf8_lossy(&expected),
                             &String::from_utf8_lossy(&printed[..printed.len().min(200)]),
                         ))
                     }
@@ -155,8 +167,15 @@ impl<'a> Trial<'a> {
                     .is_some_and(|found| matches!(found.returns.as_str(), "void" | "auto"))
             };
             match (&expected.returned, answer) {
-                (Some(expected), Answer::Value(actual)) if expected != actual => {
-                    return Some(Symptom::Returned { expected: expected.clone(), actual: actual.clone() });
+                (Some(wanted), Answer::Value(actual)) if wanted.is_close(actual, self.assignment().tolerance) => {}
+                (Some(_), Answer::Value(actual)) | (None, Answer::Value(actual @ Value::Thrown(_))) => {
+                    return Some(Symptom::Returned {
+                        expected: expected.returned.clone(),
+                        actual: Some(actual.clone()),
+                    });
+                }
+                (Some(Value::Thrown(_)), _) => {
+                    return Some(Symptom::Returned { expected: expected.returned.clone(), actual: None });
                 }
                 // A void member is charged once, and not on every call.
                 (Some(_), Answer::Nothing | Answer::Unset) if !is_void() => {
@@ -166,7 +185,7 @@ impl<'a> Trial<'a> {
             }
             let wanted =
                 respelled(&self.assignment().members[step.member], self.spellings[step.member], &expected.printed);
-            if wanted.as_bytes() != printed {
+            if wanted != *printed {
                 return Some(Symptom::Printed { expected: wanted, actual: printed.clone() });
             }
         }

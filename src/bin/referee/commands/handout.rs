@@ -29,12 +29,19 @@ fn rubric(assignment: &Assignment) -> String {
             let named = |rows: [(&str, Points); 2]| rows.map(|(title, points)| (title.to_owned(), points));
             named(first).into_iter().chain(members).chain(named(last)).collect()
         }
+        Task::Scripts(scripts) => {
+            let rows = scripts.scripts.iter().map(|script| (format!("The script `{}`", script.name), script.points));
+            [("Builds".to_owned(), scripts.setup.build.points)].into_iter().chain(rows).collect()
+        }
         Task::Console(console) => {
-            let build =
-                if console.build.without_warnings { "Builds without `-Wall` warnings" } else { "Builds and starts" };
+            let build = if console.setup.build.without_warnings {
+                "Builds without `-Wall` warnings"
+            } else {
+                "Builds and starts"
+            };
             let features = console.features.iter().map(|feature| (feature.title.clone(), feature.points));
             let wording = format!("Exact wording (each distinct difference costs {})", console.wording.each_difference);
-            [(build.to_owned(), console.build.points)]
+            [(build.to_owned(), console.setup.build.points)]
                 .into_iter()
                 .chain(features)
                 .chain([(wording, console.wording.points)])
@@ -52,10 +59,14 @@ fn rubric(assignment: &Assignment) -> String {
 
 fn languages(assignment: &Assignment) -> String {
     let text = match &assignment.task {
-        Task::Console(console) if console.build.run.is_some() => {
-            let build =
-                console.build.command.as_ref().map_or(String::new(), |command| format!("built with `{command}` and "));
-            format!("Your program is {build}started with `{}`.", console.build.run.as_deref().unwrap_or_default())
+        Task::Console(console) if console.setup.build.run.is_some() => {
+            let build = console
+                .setup
+                .build
+                .command
+                .as_ref()
+                .map_or(String::new(), |command| format!("built with `{command}` and "));
+            format!("Your program is {build}started with `{}`.", console.setup.build.run.as_deref().unwrap_or_default())
         }
         _ => format!(
             "The grader uses the first of these that your folder holds: {SEARCH}. There is no network, so use only your language's standard library."
@@ -64,11 +75,43 @@ fn languages(assignment: &Assignment) -> String {
     textwrap::fill(&text, 100) + "\n"
 }
 
+/// For an assignment that has no handout of its own.
+fn outline(assignment: &Assignment) -> String {
+    let Task::Classes(classes) = &assignment.task else {
+        return format!("# {}\n\n{{{{languages}}}}\n\n{{{{rubric}}}}\n", assignment.name);
+    };
+    let mut text = format!("# {}\n\nHand in {}.\n", assignment.name, classes.files().join(", "));
+    for (id, class) in classes.classes.iter().enumerate() {
+        let base = class.base.map_or(String::new(), |base| format!(" : public {}", classes.classes[base].name));
+        text += &format!("\n## class {}{base}\n\n", class.name);
+        text.extend(
+            classes
+                .constants
+                .iter()
+                .filter(|constant| constant.class == id)
+                .map(|constant| format!("- `{}`\n", constant.declaration())),
+        );
+        let members = classes.members.iter().filter(|member| member.class == id && !member.is_implicit);
+        text.extend(members.map(|member| {
+            format!("- `{}{}` {}", if member.is_virtual { "virtual " } else { "" }, member.signature(), member.rule)
+                .trim_end()
+                .to_owned()
+                + "\n"
+        }));
+    }
+    text.extend(
+        classes.enums.iter().map(|known| format!("\nThe enum `{}` has {}.\n", known.name, known.values.join(", "))),
+    );
+    text + "\n{{rubric}}\n"
+}
+
 impl Handout {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.assignment)?;
         let (folder, mut page) = (&assignment.folder, String::new());
-        for (line, number) in folder.read(HANDOUT)?.lines().zip(1..) {
+        let has_handout = folder.files()?.iter().any(|(name, _)| name == HANDOUT);
+        let written = if has_handout { folder.read(HANDOUT)? } else { outline(&assignment) };
+        for (line, number) in written.lines().zip(1..) {
             let order = line.trim().strip_prefix("{{").and_then(|order| order.strip_suffix("}}"));
             page += &match order.map(|order| order.trim().split_once(' ').unwrap_or((order.trim(), ""))) {
                 None => format!("{line}\n"),

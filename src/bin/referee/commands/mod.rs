@@ -5,10 +5,12 @@ mod doctor;
 mod grade;
 mod gradescope;
 mod handout;
+mod init;
 mod output;
 mod play;
 mod replay;
 mod report;
+mod verify;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -26,7 +28,7 @@ pub struct Cli {
 }
 
 const DEFAULT_ASSIGNMENT: &str = "kings-gambit";
-const EXIT_CODES: &str = "Exit codes: 0 done, 1 `check` lost points, 2 bad usage or input, 3 the grader failed.";
+const EXIT_CODES: &str = "Exit codes: 0 done, 1 `check` lost points or `verify` found a weakness, 2 bad usage or input, 3 the grader failed.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -35,6 +37,8 @@ enum Command {
     Report(report::Report),
     #[command(subcommand)]
     Gradescope(gradescope::Gradescope),
+    Init(init::Init),
+    Verify(verify::Verify),
     Replay(replay::Replay),
     Play(play::Play),
     Handout(handout::Handout),
@@ -48,6 +52,8 @@ impl Cli {
             Command::Grade(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Gradescope(command) => command.run(),
+            Command::Init(command) => command.run(),
+            Command::Verify(command) => command.run(),
             Command::Replay(command) => command.run(),
             Command::Play(command) => command.run(),
             Command::Handout(command) => command.run(),

@@ -8,36 +8,48 @@ mod recipe;
 mod screen;
 mod session;
 mod toolchains;
+mod transcripts;
 mod verdict;
 mod wording;
-
-use std::sync::atomic::AtomicU64;
+mod workshop;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::assignment::console::{ConsoleAssignment, Scenario};
-use crate::cache::Key;
+
 use crate::exit::bad_input;
 use crate::games::{END_OF_INPUT, GameName};
 use crate::intake::Project;
 use crate::points::Points;
-use crate::record::{Check, Compare, Finding, Judgement, Kind, Location, UNPLAYABLE};
+use crate::record::{Check, Compare, Finding, Judgement, Kind, UNPLAYABLE};
 use crate::sandbox::Sandbox;
 use crate::source;
-use build::Builder;
+
 use memory::Checker;
 use recipe::Recipe;
 pub use recipe::SEARCH;
 use session::{Launcher, Program};
 pub use toolchains::{Language, Toolchains};
+pub use transcripts::Transcripts;
 use verdict::{Charge, Standing, Trial};
-
-/// A warning keeps this share of what the ones before it left.
-const KEPT_BY_A_WARNING: f64 = 0.75;
+use workshop::{Plan, Workshop};
 
 /// For each of a scenario's steps, the claims that are true of it; or else what is wrong with the scenario.
 type Facts = Result<Vec<Vec<&'static str>>, String>;
+
+/// Marks one kind of console assignment.
+pub trait Marker: Sync {
+    fn workshop(&self) -> &Workshop<'_>;
+
+    /// Fails if the assignment itself cannot be used.
+    fn prepare(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The checks, and the remarks that cost nothing.
+    fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)>;
+}
 
 /// Plays one game's scenarios against a program.
 trait Judge: Sync {
@@ -60,25 +72,8 @@ trait Judge: Sync {
 /// Everything that is the same for all submissions.
 pub struct Rig<'a> {
     assignment: &'a ConsoleAssignment,
-    sandbox: &'a Sandbox,
-    toolchains: Toolchains<'a>,
+    workshop: Workshop<'a>,
     compare: Compare,
-}
-
-/// How a submission will be built.
-pub struct Plan {
-    recipe: Result<Recipe, String>,
-    pub repairs: Vec<String>,
-    /// The versions of its tools.
-    pub tools: String,
-    /// Tells its tools from others in the cache.
-    pub identity: Key,
-}
-
-impl Plan {
-    pub fn language(&self) -> Option<&'static str> {
-        self.recipe.as_ref().ok().map(Recipe::name)
-    }
 }
 
 /// Fails unless the reference does at each step what its scenario claims.
@@ -103,83 +98,7 @@ pub fn check_claims(assignment: &ConsoleAssignment) -> Result<()> {
 impl<'a> Rig<'a> {
     pub fn new(assignment: &'a ConsoleAssignment, sandbox: &'a Sandbox, compare: Compare) -> Result<Self> {
         check_claims(assignment)?;
-        Ok(Self { assignment, sandbox, toolchains: Toolchains::new(sandbox), compare })
-    }
-
-    fn builder(&self) -> Builder<'_> {
-        Builder { sandbox: self.sandbox, toolchains: &self.toolchains, limits: &self.assignment.build_limits }
-    }
-
-    pub fn plan(&self, project: &Project) -> Result<Plan> {
-        let mut repairs = project.repairs.clone();
-        let recipe = Recipe::choose(&self.assignment.build, project, &mut repairs);
-        let recipe = recipe.ok_or_else(|| format!("there is no program to build; the grader looks for {SEARCH}"));
-        let recipe = project.refusal.clone().map_or(recipe, Err);
-        let languages = recipe.iter().flat_map(|recipe| self.builder().languages(recipe, project));
-        let tools: Vec<_> = languages.map(|language| self.toolchains.get(language)).collect::<Result<_>>()?;
-        let identity = Key::default().with_all(tools.iter().flat_map(|tool| &tool.command));
-        Ok(Plan {
-            tools: tools.iter().map(|tool| tool.version.as_str()).collect::<Vec<_>>().join("; "),
-            identity,
-            recipe,
-            repairs,
-        })
-    }
-
-    /// The checks, and the remarks that cost nothing.
-    pub fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
-        let (assignment, mut notes) = (self.assignment, Vec::new());
-        let built = match &plan.recipe {
-            Ok(recipe) => self.builder().build(recipe, project, assignment.is_required("memory"))?,
-            Err(cause) => Err(Finding::new(cause)),
-        };
-        if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
-            let sources =
-                project.sources(&["scala"]).into_iter().filter(|(name, _)| files.iter().any(|file| file == name));
-            notes.extend(source::scala::notes(&sources.collect::<Vec<_>>()));
-        }
-        let program = match built {
-            Ok(built) => Program { assignment, sandbox: self.sandbox, built, spent_ms: AtomicU64::new(0) },
-            Err(finding) => return Ok((self.unplayable(finding), notes)),
-        };
-        let at_end_of_input = match self.start_and_end(&program)? {
-            Ok(judgement) => judgement,
-            Err(finding) => return Ok((self.unplayable(finding), notes)),
-        };
-        let mut checks = vec![self.build_check(self.judge_warnings(&program.built.warnings, &mut notes))];
-        if program.built.checker == Some(Checker::Allocator) {
-            notes.push("AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes and writes just past a block were looked for.".to_owned());
-        }
-        checks.extend(self.play(&program, at_end_of_input, &mut notes)?);
-        Ok((checks, notes))
-    }
-
-    fn build_check(&self, judgement: Judgement) -> Check {
-        let file = match &judgement {
-            Judgement::Failed(_, finding) => finding.locations.first().map(|place| place.file.clone()),
-            _ => None,
-        };
-        Check::new(
-            Kind::Build,
-            "program",
-            file.as_deref().unwrap_or("all files"),
-            self.assignment.build.points,
-            judgement,
-        )
-    }
-
-    fn judge_warnings(&self, warnings: &[Location], notes: &mut Vec<String>) -> Judgement {
-        let Some(Location { file, line, detail, .. }) = warnings.first() else { return Judgement::Passed };
-        let count = if warnings.len() == 1 { "1 warning".to_owned() } else { format!("{} warnings", warnings.len()) };
-        if !self.assignment.build.without_warnings {
-            notes.push(format!("-Wall gives {count}. The first is at {file}:{line}: {detail}"));
-            return Judgement::Passed;
-        }
-        let kept = KEPT_BY_A_WARNING.powi(warnings.len().min(100) as i32);
-        Judgement::Failed(
-            kept,
-            Finding::new(format!("it builds, but -Wall gives {count}")).at(warnings.iter().take(100).cloned()),
-        )
+        Ok(Self { assignment, workshop: Workshop::new(&assignment.setup, sandbox), compare })
     }
 
     fn unplayable(&self, finding: Finding) -> Vec<Check> {
@@ -187,7 +106,7 @@ impl<'a> Rig<'a> {
         let features = self.assignment.features.iter().filter(|feature| feature.points > Points::ZERO);
         let features = features
             .map(|feature| Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, blocked()));
-        let build = self.build_check(Judgement::Failed(0.0, finding));
+        let build = self.workshop.build_check(Judgement::Failed(0.0, finding));
         [build].into_iter().chain(features).chain([wording::whole(self.assignment.wording.points, blocked())]).collect()
     }
 
@@ -195,7 +114,7 @@ impl<'a> Rig<'a> {
     fn start_and_end(&self, program: &Program<'_>) -> build::Attempt<Judgement> {
         let mut session = program.launch(false)?;
         if session.ending.is_some() {
-            self.builder().check_tools(session.last())?;
+            self.workshop.builder().check_tools(session.last())?;
             let mishap = session.mishap().unwrap_or_else(|| "ended".to_owned());
             let memory_error = session.stop()?.and_then(|report| report.error).unwrap_or_default();
             let finding = Finding::new(format!("before it read a line, your program {mishap}"));
@@ -218,8 +137,7 @@ impl<'a> Rig<'a> {
             _ => Box::new(chess::Arbiter::new(assignment, program)?),
         };
         let trial = |scenario| {
-            let spent =
-                format!("the program used up the time budget of {} s for one submission", assignment.budget_seconds);
+            let spent = self.workshop.out_of_time();
             let untried = Trial { scenario: Some(scenario), inconclusive: Some(spent), ..Trial::default() };
             if program.is_spent() { Ok(untried) } else { judge.trial(scenario) }
         };
@@ -280,5 +198,34 @@ impl<'a> Rig<'a> {
             .iter()
             .filter(|trial| trial.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature)));
         wording::checks(&assignment.wording, required.flat_map(|trial| &trial.differences).filter(counts).collect())
+    }
+}
+
+impl Marker for Rig<'_> {
+    fn workshop(&self) -> &Workshop<'_> {
+        &self.workshop
+    }
+
+    fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
+        let (assignment, mut notes) = (self.assignment, Vec::new());
+        if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
+            let sources =
+                project.sources(&["scala"]).into_iter().filter(|(name, _)| files.iter().any(|file| file == name));
+            notes.extend(source::scala::notes(&sources.collect::<Vec<_>>()));
+        }
+        let program = match self.workshop.program(project, plan, assignment.is_required("memory"))? {
+            Ok(program) => program,
+            Err(finding) => return Ok((self.unplayable(finding), notes)),
+        };
+        let at_end_of_input = match self.start_and_end(&program)? {
+            Ok(judgement) => judgement,
+            Err(finding) => return Ok((self.unplayable(finding), notes)),
+        };
+        let mut checks = vec![self.workshop.build_check(self.workshop.judge_warnings(&program, &mut notes))];
+        if program.built.checker == Some(Checker::Allocator) {
+            notes.push("AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes and writes just past a block were looked for.".to_owned());
+        }
+        checks.extend(self.play(&program, at_end_of_input, &mut notes)?);
+        Ok((checks, notes))
     }
 }

@@ -38,12 +38,8 @@ fn units(project: &Project, repairs: &mut Vec<String>) -> Vec<String> {
     let included: Vec<_> = all.iter().flat_map(|(_, text)| preprocessor::includes(text)).collect();
     let mut units = project.sources(&UNITS);
     units.retain(|(name, _)| !included.iter().any(|include| file_name(include.target) == file_name(name)));
-    let has_main = |text: &str| {
-        lexer::code(text)
-            .windows(3)
-            .any(|at| matches!(at[0].text, "int" | "void") && at[1].text == "main" && at[2].text == "(")
-    };
-    let mut programs: Vec<&str> = units.iter().filter(|(_, text)| has_main(text)).map(|(name, _)| *name).collect();
+    let mut programs: Vec<&str> =
+        units.iter().filter(|(_, text)| lexer::defines_main(text)).map(|(name, _)| *name).collect();
     programs.sort_by_key(|name| (is_test(name), !file_name(name).to_lowercase().starts_with("main."), name.len()));
     for other in programs.iter().skip(1) {
         repairs.push(format!("left out {other}, since {} has a main function too", programs[0]));

@@ -10,7 +10,7 @@ use regex::Regex;
 
 use super::build::{self, Built};
 use super::memory;
-use crate::assignment::console::ConsoleAssignment;
+use crate::assignment::console::Setup;
 use crate::games::{Game, GameName};
 use crate::sandbox::{Ending, Job, Limit, Limits, Pause, Sandbox, Scratch, Terminal};
 use crate::text::pattern;
@@ -47,7 +47,7 @@ pub struct Session<'a> {
 }
 
 pub struct Program<'a> {
-    pub assignment: &'a ConsoleAssignment,
+    pub setup: &'a Setup,
     pub sandbox: &'a Sandbox,
     pub built: Built,
     pub spent_ms: AtomicU64,
@@ -55,7 +55,7 @@ pub struct Program<'a> {
 
 impl Launcher for Program<'_> {
     fn launch(&self, rerun: bool) -> Result<Session<'_>> {
-        let (each, budget) = (self.assignment.run_limits, self.assignment.budget_seconds);
+        let (each, budget) = (self.setup.run_limits, self.setup.budget_seconds);
         let limits = Limits { cpu_seconds: each.cpu_seconds * self.built.slowness, ..each };
         let scratch = self.sandbox.scratch()?;
         build::fill(&scratch, &self.built.files)?;
@@ -80,7 +80,7 @@ impl Launcher for Program<'_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.spent_ms.load(Ordering::Relaxed) > self.assignment.budget_seconds * 1000
+        self.spent_ms.load(Ordering::Relaxed) > self.setup.budget_seconds * 1000
     }
 }
 

@@ -71,7 +71,11 @@ impl Roster {
             let student = Student { name, email: cell(email_at).to_owned() };
             let cause = match people.get(id) {
                 // Canvas puts such rows under its header.
-                _ if !id.contains(char::is_alphanumeric) && (student == Student::default() || student.name == "Points Possible") => continue,
+                _ if !id.contains(char::is_alphanumeric)
+                    && (student == Student::default() || student.name == "Points Possible") =>
+                {
+                    continue;
+                }
                 _ if id.is_empty() => "this row has no id".to_owned(),
                 _ if row.len() > header.len() && row[header.len()..].iter().any(|cell| !cell.is_empty())
                     || id.contains('\n')

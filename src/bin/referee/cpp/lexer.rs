@@ -126,6 +126,10 @@ pub fn code(source: &str) -> Vec<Token<'_>> {
     tokens(source).into_iter().filter(Token::is_code).collect()
 }
 
+pub fn defines_main(source: &str) -> bool {
+    code(source).windows(3).any(|at| matches!(at[0].text, "int" | "void") && at[1].text == "main" && at[2].text == "(")
+}
+
 /// The tokens on one line, with a space wherever the source had a gap.
 pub fn join(tokens: &[Token<'_>]) -> String {
     let mut joined = String::new();

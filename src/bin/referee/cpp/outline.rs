@@ -54,6 +54,9 @@ pub struct Function {
     pub returns: String,
     pub is_const: bool,
     pub is_static: bool,
+    pub is_virtual: bool,
+    /// An operator that is declared outside its class, and described here as if it were a member.
+    pub is_outside: bool,
     /// From `(` to `)`.
     pub parameter_list: Span,
     /// Where the signature ends, and the initialisers, the body or the `;` begin.
@@ -99,7 +102,28 @@ impl Outline {
                 Reader { file, source, outline: &mut outline }.items(tree.root_node(), &mut scope);
             }
         }
+        outline.adopt_operators();
         outline
+    }
+
+    /// Makes `operator==(const A&, const A&)` a member of `A`, since either form serves its callers.
+    fn adopt_operators(&mut self) {
+        for function in self
+            .functions
+            .iter_mut()
+            .filter(|function| function.name.starts_with("operator") && function.parameters.len() == 2)
+        {
+            let first = function.parameters[0].r#type.clone();
+            let is_member = function.class.iter().any(|name| self.classes.iter().any(|class| class.name == *name));
+            let owner =
+                self.classes.iter().find(|class| lexer::code(&first).iter().any(|token| token.text == class.name));
+            if let Some(owner) = owner.filter(|_| !is_member) {
+                function.parameters.remove(0);
+                function.access = (function.place.file == owner.place.file).then_some(Access::Public);
+                (function.class, function.is_outside) = (Some(owner.name.clone()), true);
+                function.is_const = first.contains("const") || !first.contains('&');
+            }
+        }
     }
 
     pub fn class(&self, name: &str) -> Option<&Class> {
@@ -271,12 +295,14 @@ impl<'a> Reader<'a> {
         };
         self.outline.functions.push(Function {
             class: qualifier.map(str::to_owned).or(scope.class.clone()),
-            name: simple_name.to_owned(),
+            name: simple_name.replace(' ', if simple_name.ends_with(char::is_alphanumeric) { " " } else { "" }),
             access: scope.class.as_ref().map(|_| scope.access),
             parameters: parameters::parse(self.text(list.start_byte() + 1..list.end_byte().saturating_sub(1))),
             returns: type_text(arrow.map_or(prefix, |at| &suffix[at + 1..])),
             is_const: suffix[..arrow.unwrap_or(suffix.len())].iter().any(|token| token.text == "const"),
             is_static: prefix.iter().any(|token| token.text == "static"),
+            is_virtual: prefix.iter().any(|token| token.text == "virtual"),
+            is_outside: false,
             parameter_list: list.byte_range(),
             head_end: signature.end_byte(),
             body,

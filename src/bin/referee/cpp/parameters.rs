@@ -5,6 +5,7 @@ use super::lexer::{self, Kind, Token};
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub r#type: String,
+    pub name: Option<String>,
     pub default: Option<String>,
 }
 
@@ -27,7 +28,8 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
         }
         _ => declared,
     };
-    Parameter { r#type: lexer::join(r#type), default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
+    let name = declared.get(r#type.len()).map(|token| token.text.to_owned());
+    Parameter { r#type: lexer::join(r#type), name, default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
 }
 
 /// `list` is what stands between the parentheses.

@@ -62,7 +62,7 @@ pub fn pack(
     }
     let tools = match assignment.task {
         Task::Classes(_) => "g++",
-        Task::Console(_) => "g++ python3 javac:default-jdk-headless scalac:scala cargo",
+        Task::Console(_) | Task::Scripts(_) => "g++ python3 javac:default-jdk-headless scalac:scala cargo",
     };
     let programs = [
         ("setup.sh", include_str!("setup.sh").replace("@TOOLS@", tools).into_bytes()),

@@ -62,6 +62,14 @@ impl Submission {
         }
     }
 
+    pub fn in_memory(id: &str, files: std::collections::BTreeMap<String, Vec<u8>>) -> Self {
+        Self::new(
+            id,
+            Student::default(),
+            files.into_iter().map(|(path, bytes)| (path, Node::Memory(bytes.into()))).collect(),
+        )
+    }
+
     /// A folder or a zip, under its own name.
     fn named(name: &str, node: Node) -> Option<Self> {
         match node.is_folder() {

@@ -27,6 +27,7 @@ pub enum Node {
     /// With the start of its entries' paths.
     ZippedFolder(Arc<Archive>, String),
     ZippedFile(Arc<Archive>, usize),
+    Memory(Arc<[u8]>),
     /// A link, a device or a pipe. It is never opened.
     Special,
 }
@@ -55,7 +56,7 @@ impl Node {
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self, Self::File(_) | Self::ZippedFile(..))
+        matches!(self, Self::File(_) | Self::ZippedFile(..) | Self::Memory(_))
     }
 
     pub fn is_zipped(&self) -> bool {
@@ -111,6 +112,7 @@ impl Node {
     pub fn read(&self, most: u64) -> io::Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
         match self {
+            Self::Memory(held) => (&held[..]).take(most + 1).read_to_end(&mut bytes)?,
             Self::File(path) => File::open(path)?.take(most + 1).read_to_end(&mut bytes)?,
             Self::ZippedFile(archive, index) => archive
                 .zip

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use pieces::calls::Value;
 use serde::Deserialize;
 
+use super::value::{Scalar, Shape, Value};
 use crate::points::Points;
 use crate::sandbox::Limits;
 
@@ -16,6 +16,15 @@ pub type FieldId = usize;
 pub struct ClassAssignment {
     pub name: String,
     pub seed: u64,
+    pub reference: Reference,
+    /// Graded files that hold no graded class.
+    pub other_files: Vec<String>,
+    pub enums: Vec<Enumeration>,
+    /// How far a floating-point result may be from the right one.
+    pub tolerance: f64,
+    /// How often a script may call one member in a row.
+    pub longest_run: usize,
+
     pub flags: Vec<String>,
     pub build_points: Points,
     pub interface_points: Points,
@@ -33,6 +42,31 @@ pub struct ClassAssignment {
     pub members: Vec<Member>,
     pub fields: Vec<Field>,
     pub constants: Vec<Constant>,
+}
+
+/// What says which results are right.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reference {
+    Library,
+    Solution,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Enumeration {
+    /// With its namespace or class.
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+impl Enumeration {
+    pub fn value(&self, index: usize) -> Value {
+        let name = self
+            .values
+            .get(index)
+            .map_or(format!("a {} with no name", self.name), |name| format!("{}::{name}", self.name));
+        Value::Enumerator(index, name)
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -94,14 +128,6 @@ impl fmt::Display for Access {
     }
 }
 
-/// The kinds of value that can be passed and compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Int,
-    Bool,
-    Text,
-}
-
 /// A C++ type, in every spelling that earns the points. The assignment's own comes first.
 #[derive(Clone, Debug)]
 pub struct Type {
@@ -119,13 +145,15 @@ pub struct Class {
     pub base: Option<ClassId>,
     pub header: String,
     pub source: String,
+    /// The solution has everything in its header, so a student may too.
+    pub is_source_optional: bool,
 }
 
 pub struct Constant {
     pub class: ClassId,
     pub name: String,
     pub r#type: Type,
-    pub scalar: Scalar,
+    pub shape: Shape,
     pub access: Access,
     pub value: Value,
     pub may_be_constexpr: bool,
@@ -135,7 +163,7 @@ pub struct Field {
     pub class: ClassId,
     pub name: String,
     pub r#type: Type,
-    pub scalar: Scalar,
+    pub shape: Shape,
     pub access: Access,
     pub getter: MemberId,
     /// Reaches the states that no constructor does.
@@ -157,8 +185,12 @@ pub struct Member {
     pub parameters: Vec<Parameter>,
     pub return_type: Type,
     /// Absent for `void` and for constructors.
-    pub returns: Option<Scalar>,
+    pub returns: Option<Shape>,
     pub is_const: bool,
+    pub is_static: bool,
+    pub is_virtual: bool,
+    /// A constructor that the compiler supplies, so that nobody need declare it.
+    pub is_implicit: bool,
     pub points: Points,
     pub rule: String,
     /// Each replacement gives another accepted spelling of what the member prints.
@@ -182,7 +214,7 @@ pub struct Parameter {
 /// What is passed for a parameter.
 pub enum Domain {
     /// Never empty.
-    Values(Scalar, Vec<Value>),
+    Values(Shape, Vec<Value>),
     /// An object of this class or of one derived from it.
     Objects(ClassId),
 }
@@ -190,7 +222,27 @@ pub enum Domain {
 impl ClassAssignment {
     /// The graded files, each header before its source.
     pub fn files(&self) -> Vec<&str> {
-        self.classes.iter().flat_map(|class| [class.header.as_str(), &class.source]).collect()
+        let mut files: Vec<&str> = Vec::new();
+        for file in self.classes.iter().flat_map(|class| [&class.header, &class.source]).chain(&self.other_files) {
+            files.extend((!files.contains(&file.as_str())).then_some(file.as_str()));
+        }
+        files
+    }
+
+    /// The files that are compiled.
+    pub fn units(&self) -> impl Iterator<Item = &str> {
+        let is_unit = |file: &&str| {
+            let is_other_unit =
+                self.other_files.iter().any(|other| other == file) && !crate::intake::extension(file).starts_with('h');
+            is_other_unit || self.classes.iter().any(|class| class.source == *file)
+        };
+        self.files().into_iter().filter(is_unit)
+    }
+
+    /// The source files that may be left out, each with the text that then stands for it.
+    pub fn optional_sources(&self) -> impl Iterator<Item = (&str, String)> {
+        let optional = self.classes.iter().filter(|class| class.is_source_optional);
+        optional.map(|class| (class.source.as_str(), format!("#include \"{}\"\n", class.header)))
     }
 
     /// `Class::name`, as checks name a member, a field or a constant.
@@ -225,6 +277,25 @@ impl ClassAssignment {
     pub fn methods_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
         (0..self.members.len())
             .filter(move |&id| !self.members[id].is_constructor && self.is_a(class, self.members[id].class))
+    }
+
+    /// The same, without those that a class nearer to `class` overrides or hides.
+    pub fn final_methods_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
+        let hides = |other: &Member, own: &Member| {
+            other.name == own.name && other.class != own.class && self.is_a(other.class, own.class)
+        };
+        self.methods_of(class)
+            .filter(move |&id| !self.methods_of(class).any(|other| hides(&self.members[other], &self.members[id])))
+    }
+
+    /// The members that show an object which was returned.
+    pub fn observers_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
+        self.final_methods_of(class).filter(|&id| {
+            let member = &self.members[id];
+            member.is_const
+                && member.parameters.is_empty()
+                && member.returns.is_some_and(|shape| !matches!(shape.scalar, Scalar::Object(_)))
+        })
     }
 
     pub fn documentation_points(&self) -> Points {
@@ -278,6 +349,23 @@ impl Constant {
 }
 
 impl Member {
+    pub fn may_change_state(&self) -> bool {
+        let takes_a_variable = |parameter: &Parameter| {
+            parameter.r#type.accepted[0].ends_with('&') && !parameter.r#type.accepted[0].contains("const")
+        };
+        let only_answers = self.is_const || self.is_static && self.returns.is_some() && self.parameters.is_empty();
+        !only_answers || self.parameters.iter().any(takes_a_variable)
+    }
+
+    /// The symbol of an operator that stands between two operands.
+    pub fn infix(&self) -> Option<&str> {
+        let symbol = self
+            .name
+            .strip_prefix("operator")
+            .filter(|symbol| symbol.starts_with(|first: char| "=!<>+-*/%&|^".contains(first)))?;
+        Some(symbol).filter(|symbol| self.parameters.len() == 1 && !["++", "--"].contains(symbol))
+    }
+
     /// The declaration that the assignment asks for.
     pub fn signature(&self) -> String {
         self.write_signature(true)
@@ -299,6 +387,11 @@ impl Member {
         };
         let parameters = self.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
         let returns = if self.is_constructor { String::new() } else { format!("{} ", self.return_type) };
-        format!("{returns}{}({parameters}){}", self.name, if self.is_const { " const" } else { "" })
+        format!(
+            "{}{returns}{}({parameters}){}",
+            if self.is_static { "static " } else { "" },
+            self.name,
+            if self.is_const { " const" } else { "" }
+        )
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::model::{Access, DocumentationRubric, InterfaceWeights, StyleRubric};
-use crate::assignment::checked::{AllLimits, Behaviour, Name};
+use super::model::{Access, DocumentationRubric, Enumeration, InterfaceWeights, StyleRubric};
+use crate::assignment::checked::{AllLimits, Amount, Name};
 use crate::points::Points;
 
 pub type Literal = Spanned<toml::Value>;
@@ -32,6 +32,12 @@ pub struct File {
     pub limits: AllLimits,
     #[serde(default)]
     pub values: BTreeMap<String, Vec<Literal>>,
+    #[serde(default)]
+    pub r#enum: Vec<Spanned<Enumeration>>,
+    #[serde(default)]
+    pub aliases: BTreeMap<String, String>,
+    #[serde(default, rename = "equivalent")]
+    pub _equivalent: serde::de::IgnoredAny,
     pub class: Vec<Class>,
     #[serde(default)]
     pub ruling: Vec<Ruling>,
@@ -41,6 +47,8 @@ pub struct File {
 #[serde(deny_unknown_fields)]
 pub struct Build {
     pub flags: Vec<String>,
+    #[serde(default)]
+    pub other_files: Vec<Name>,
     pub points: Points,
 }
 
@@ -53,15 +61,24 @@ pub struct Interface {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct Behaviour {
+    pub partial_credit: Spanned<f64>,
+    pub tolerance: Option<Spanned<f64>>,
+    pub longest_run: Amount,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Class {
     pub name: Name,
     pub base: Option<Name>,
     pub header: Name,
-    pub source: Name,
+    pub source: Option<Name>,
     #[serde(default)]
     pub constant: Vec<Constant>,
     #[serde(default)]
     pub field: Vec<Field>,
+    #[serde(default)]
     pub member: Vec<Member>,
 }
 
@@ -95,7 +112,14 @@ pub struct Member {
     pub returns: Option<Name>,
     #[serde(default)]
     pub r#const: bool,
+    #[serde(default)]
+    pub r#static: bool,
+    #[serde(default)]
+    pub r#virtual: bool,
+    #[serde(default)]
+    pub implicit: bool,
     pub points: Points,
+    #[serde(default)]
     pub rule: String,
 }
 

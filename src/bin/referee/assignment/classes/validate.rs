@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use pieces::calls::Value;
 use regex::bytes::Regex;
 use toml::Spanned;
 
 use super::model::*;
 use super::schema::{self, Allowance, Literal};
-use crate::assignment::checked::{Checked, Name, amount, find, limits, mistake};
+use super::types::Types;
+use super::value::{Scalar, Shape, Value};
+use crate::assignment::checked::{Checked, Name, amount, find, fraction, limits, mistake};
 use crate::sandbox::Limits;
 
 const BUDGET_SECONDS: u64 = 60;
+const TOLERANCE: f64 = 1e-6;
+const LONGEST_RUN: u64 = 20;
 
 type ValueSets = BTreeMap<String, Vec<Literal>>;
 
@@ -27,35 +30,27 @@ fn file_name(name: &Name) -> Checked<String> {
     if plain { Ok(name.to_string()) } else { Err(mistake(name, format!("`{name}` is not a plain file name"))) }
 }
 
-fn core_type(written: &Name) -> String {
-    written.get_ref().replace('&', " ").split_whitespace().filter(|word| *word != "const").collect()
+fn member_name(name: &Name) -> Checked<String> {
+    let symbol = name
+        .get_ref()
+        .strip_prefix("operator")
+        .filter(|symbol| !symbol.is_empty() && symbol.chars().all(|part| "=!<>+-*/%&|^[]()~".contains(part)));
+    if symbol.is_some() { Ok(name.to_string()) } else { identifier(name) }
 }
 
-fn scalar(written: &Name) -> Checked<Scalar> {
-    match core_type(written).as_str() {
-        "int" => Ok(Scalar::Int),
-        "bool" => Ok(Scalar::Bool),
-        "std::string" => Ok(Scalar::Text),
-        _ => Err(mistake(written, format!("`{written}` cannot be graded here; use int, bool or std::string"))),
-    }
+fn shape(types: &Types, written: &Name) -> Checked<Shape> {
+    types.shape(written.get_ref()).map_err(|cause| mistake(written, cause))
 }
 
-fn value(literal: &Literal, scalar: Scalar) -> Checked<Value> {
-    match (literal.get_ref(), scalar) {
-        (toml::Value::Integer(number), Scalar::Int) if i32::try_from(*number).is_ok() => Ok(Value::Int(*number)),
-        (toml::Value::Boolean(flag), Scalar::Bool) => Ok(Value::Bool(*flag)),
-        (toml::Value::String(text), Scalar::Text) if !text.contains('\0') => Ok(text.as_str().into()),
-        (_, Scalar::Int) => Err(mistake(literal, "expected an integer that fits an int")),
-        (_, Scalar::Bool) => Err(mistake(literal, "expected true or false")),
-        (_, Scalar::Text) => Err(mistake(literal, "expected a string without a NUL")),
-    }
+fn value(types: &Types, literal: &Literal, shape: Shape) -> Checked<Value> {
+    types.value(literal.get_ref(), shape).map_err(|cause| mistake(literal, cause))
 }
 
-fn values(owner: &Name, literals: &[Literal], scalar: Scalar) -> Checked<Vec<Value>> {
+fn values(types: &Types, owner: &Name, literals: &[Literal], shape: Shape) -> Checked<Vec<Value>> {
     if literals.is_empty() {
         return Err(mistake(owner, format!("`{owner}` has no value to try")));
     }
-    literals.iter().map(|literal| value(literal, scalar)).collect()
+    literals.iter().map(|literal| value(types, literal, shape)).collect()
 }
 
 fn value_set<'a>(sets: &'a ValueSets, name: &Name) -> Checked<&'a [Literal]> {
@@ -68,8 +63,17 @@ fn only(written: &Name) -> Type {
 
 pub fn assignment(text: &str) -> Checked<ClassAssignment> {
     let mut file: schema::File = toml::from_str(text)?;
-    find("built-in reference", &file.reference, ["kings-gambit"].into_iter().enumerate())?;
-    let partial_credit = file.behaviour.partial_credit()?;
+    let reference = [Reference::Library, Reference::Solution]
+        [find("reference", &file.reference, ["kings-gambit", "solution"].into_iter().enumerate())?];
+    let partial_credit = fraction("partial_credit", &file.behaviour.partial_credit)?;
+    if let Some(empty) = file.r#enum.iter().find(|known| known.get_ref().values.is_empty()) {
+        return Err(mistake(empty, "an enum needs at least one of `values`"));
+    }
+    let types = &Types {
+        classes: file.class.iter().map(|class| class.name.to_string()).collect(),
+        enums: file.r#enum.into_iter().map(Spanned::into_inner).collect(),
+        aliases: file.aliases,
+    };
     for ruling in &file.ruling {
         if let Allowance::AnyResultForValue { values, matching } = &ruling.allow {
             drop_ungraded(&mut file.values, values, matching)?;
@@ -78,6 +82,11 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
     let mut assignment = ClassAssignment {
         name: file.name,
         seed: file.seed,
+        reference,
+        other_files: file.build.other_files.iter().map(file_name).collect::<Checked<_>>()?,
+        enums: types.enums.clone(),
+        tolerance: file.behaviour.tolerance.map_or(Ok(TOLERANCE), |written| fraction("tolerance", &written))?,
+        longest_run: amount(&file.behaviour.longest_run, LONGEST_RUN)?.min(2000) as usize,
         flags: file.build.flags,
         build_points: file.build.points,
         interface_points: file.interface.points,
@@ -96,14 +105,17 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
     };
     file.class.iter().try_for_each(|class| assignment.add_class(class))?;
     for (id, class) in file.class.iter().enumerate() {
-        class.member.iter().try_for_each(|member| assignment.add_member(id, member, &class.member, &file.values))?;
-        class.field.iter().try_for_each(|field| assignment.add_field(id, field))?;
-        class.constant.iter().try_for_each(|constant| assignment.add_constant(id, constant))?;
-        if assignment.constructors_of(id).next().is_none() {
+        class
+            .member
+            .iter()
+            .try_for_each(|member| assignment.add_member(id, member, &class.member, &file.values, types))?;
+        class.field.iter().try_for_each(|field| assignment.add_field(id, field, types))?;
+        class.constant.iter().try_for_each(|constant| assignment.add_constant(id, constant, types))?;
+        if reference == Reference::Library && assignment.constructors_of(id).next().is_none() {
             return Err(mistake(&class.name, format!("{0} needs a constructor: a member named `{0}`", class.name)));
         }
     }
-    file.ruling.iter().try_for_each(|ruling| assignment.allow(&ruling.allow))?;
+    file.ruling.iter().try_for_each(|ruling| assignment.allow(&ruling.allow, types))?;
     if assignment.classes.is_empty() {
         return Err(mistake(&file.kind, "there is no [[class]] to grade"));
     }
@@ -127,29 +139,38 @@ impl ClassAssignment {
     }
 
     fn add_class(&mut self, class: &schema::Class) -> Checked<()> {
-        let taken = |name: &&Name| {
-            self.files().contains(&name.get_ref().as_str())
-                || self.class_names().any(|(_, other)| other == name.get_ref())
-        };
-        if let Some(name) = [&class.name, &class.header, &class.source].into_iter().find(taken) {
-            return Err(mistake(name, format!("`{name}` is already used by an earlier class")));
+        let is_header = |name: &Name| self.classes.iter().any(|other| other.header == *name.get_ref());
+        let clashes = [
+            self.class_names().any(|(_, other)| other == class.name.get_ref()).then_some(&class.name),
+            self.classes.iter().any(|other| other.source == *class.header.get_ref()).then_some(&class.header),
+            class.source.as_ref().filter(|source| is_header(source) || **source == class.header),
+        ];
+        if let Some(name) = clashes.into_iter().flatten().next() {
+            return Err(mistake(name, format!("`{name}` is already used")));
         }
         let base = class.base.as_ref().map(|base| find("earlier class", base, self.class_names())).transpose()?;
-        let (header, source) = (file_name(&class.header)?, file_name(&class.source)?);
-        self.classes.push(Class { name: identifier(&class.name)?, base, header, source });
+        let header = file_name(&class.header)?;
+        let beside_header = format!("{}.cpp", header.rsplit_once('.').map_or(header.as_str(), |(stem, _)| stem));
+        let source = class.source.as_ref().map_or(Ok(beside_header), file_name)?;
+        self.classes.push(Class {
+            name: identifier(&class.name)?,
+            base,
+            header,
+            source,
+            is_source_optional: class.source.is_none(),
+        });
         Ok(())
     }
 
-    fn parameter(&self, parameter: &schema::Parameter, sets: &ValueSets) -> Checked<Parameter> {
-        let class = self.class_names().find(|(_, name)| *name == core_type(&parameter.r#type));
-        let (domain, default) = match (class, &parameter.values) {
-            (Some((class, _)), _) => (Domain::Objects(class), None),
-            (None, Some(set)) => {
-                let scalar = scalar(&parameter.r#type)?;
-                let default = parameter.default.as_ref().map(|default| value(default, scalar)).transpose()?;
-                (Domain::Values(scalar, values(set, value_set(sets, set)?, scalar)?), default)
+    fn parameter(parameter: &schema::Parameter, sets: &ValueSets, types: &Types) -> Checked<Parameter> {
+        let shape = shape(types, &parameter.r#type)?;
+        let (domain, default) = match (shape.scalar, &parameter.values) {
+            (Scalar::Object(class), _) => (Domain::Objects(class), None),
+            (_, Some(set)) => {
+                let default = parameter.default.as_ref().map(|default| value(types, default, shape)).transpose()?;
+                (Domain::Values(shape, values(types, set, value_set(sets, set)?, shape)?), default)
             }
-            (None, None) => return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]")),
+            (_, None) => return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]")),
         };
         Ok(Parameter { name: identifier(&parameter.name)?, r#type: only(&parameter.r#type), domain, default })
     }
@@ -160,21 +181,33 @@ impl ClassAssignment {
         member: &schema::Member,
         siblings: &[schema::Member],
         sets: &ValueSets,
+        types: &Types,
     ) -> Checked<()> {
-        let name = identifier(&member.name)?;
-        let parameters = member.parameters.iter().map(|parameter| self.parameter(parameter, sets));
-        let parameters: Vec<_> = parameters.collect::<Checked<_>>()?;
+        let name = member_name(&member.name)?;
+        let parameters: Vec<_> = member
+            .parameters
+            .iter()
+            .map(|parameter| Self::parameter(parameter, sets, types))
+            .collect::<Checked<_>>()?;
         let is_constructor = name == self.classes[class].name;
-        if is_constructor && parameters.iter().any(|parameter| matches!(parameter.domain, Domain::Objects(_))) {
-            return Err(mistake(&member.name, "a constructor that takes an object cannot be graded"));
+        let takes_objects = parameters.iter().any(|parameter| matches!(parameter.domain, Domain::Objects(_)));
+        if is_constructor && takes_objects && self.reference == Reference::Library {
+            return Err(mistake(&member.name, "the built-in reference has no constructor that takes an object"));
         }
         let subject = self.subject(class, &name);
-        let has_longer =
-            siblings.iter().any(|other| other.name == member.name && other.parameters.len() > parameters.len());
-        let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-        let id = if has_longer { format!("{subject}({})", names.join(",")) } else { subject.clone() };
+        let counts = || siblings.iter().filter(|other| other.name == member.name).map(|other| other.parameters.len());
+        let list = |part: fn(&Parameter) -> String| {
+            format!("{subject}({})", parameters.iter().map(part).collect::<Vec<_>>().join(","))
+        };
+        let id = match () {
+            () if counts().filter(|&count| count == parameters.len()).count() > 1 => {
+                list(|parameter| parameter.r#type.to_string())
+            }
+            () if counts().any(|count| count > parameters.len()) => list(|parameter| parameter.name.clone()),
+            () => subject.clone(),
+        };
         if self.members.iter().any(|other| other.id == id) {
-            return Err(mistake(&member.name, format!("{subject} is listed twice with as many parameters")));
+            return Err(mistake(&member.name, format!("{subject} is listed twice with the same parameters")));
         }
         let returns = member.returns.as_ref().filter(|returns| returns.get_ref() != "void");
         self.members.push(Member {
@@ -185,8 +218,11 @@ impl ClassAssignment {
             is_constructor,
             parameters,
             return_type: returns.map_or(Type { accepted: vec!["void".to_owned()] }, only),
-            returns: returns.map(scalar).transpose()?,
+            returns: returns.map(|returns| shape(types, returns)).transpose()?,
             is_const: member.r#const,
+            is_static: member.r#static,
+            is_virtual: member.r#virtual,
+            is_implicit: member.implicit,
             points: member.points,
             rule: member.rule.clone(),
             respellings: Vec::new(),
@@ -195,14 +231,17 @@ impl ClassAssignment {
         Ok(())
     }
 
-    fn add_field(&mut self, class: ClassId, field: &schema::Field) -> Checked<()> {
-        let scalar = scalar(&field.r#type)?;
+    fn add_field(&mut self, class: ClassId, field: &schema::Field, types: &Types) -> Checked<()> {
+        if self.reference == Reference::Solution {
+            return Err(mistake(&field.name, "with a solution as the reference, fields are the student's own choice"));
+        }
+        let shape = shape(types, &field.r#type)?;
         let methods = |fits: &dyn Fn(&Member) -> bool| {
             let fitting: Vec<_> = self.methods_of(class).filter(|&id| fits(&self.members[id])).collect();
             fitting.into_iter().map(|id| (id, self.members[id].name.as_str()))
         };
-        let takes = |parameter: &Parameter| matches!(parameter.domain, Domain::Values(kind, _) if kind == scalar);
-        let getters = methods(&|member| member.parameters.is_empty() && member.returns == Some(scalar));
+        let takes = |parameter: &Parameter| matches!(parameter.domain, Domain::Values(kind, _) if kind == shape);
+        let getters = methods(&|member| member.parameters.is_empty() && member.returns == Some(shape));
         let setters = methods(&|member| matches!(&member.parameters[..], [only] if takes(only)));
         let parameters = self.constructors_of(class).flat_map(|id| &self.members[id].parameters);
         let parameters = parameters.filter(|parameter| takes(parameter)).map(|parameter| (0, parameter.name.as_str()));
@@ -211,25 +250,25 @@ impl ClassAssignment {
             class,
             name: identifier(&field.name)?,
             r#type: only(&field.r#type),
-            scalar,
+            shape,
             access: field.access.unwrap_or(Access::Private),
             getter: find("getter of this type named", &field.getter, getters)?,
             setter: field.setter.as_ref().map(|name| find("setter of this type named", name, setters)).transpose()?,
             parameter: field.parameter.to_string(),
-            states: values(&field.name, &field.states, scalar)?,
+            states: values(types, &field.name, &field.states, shape)?,
         });
         Ok(())
     }
 
-    fn add_constant(&mut self, class: ClassId, constant: &schema::Constant) -> Checked<()> {
-        let scalar = scalar(&constant.r#type)?;
+    fn add_constant(&mut self, class: ClassId, constant: &schema::Constant, types: &Types) -> Checked<()> {
+        let shape = shape(types, &constant.r#type)?;
         self.constants.push(Constant {
             class,
             name: identifier(&constant.name)?,
             r#type: only(&constant.r#type),
-            scalar,
+            shape,
             access: constant.access,
-            value: value(&constant.value, scalar)?,
+            value: value(types, &constant.value, shape)?,
             may_be_constexpr: false,
         });
         Ok(())
@@ -240,13 +279,19 @@ impl ClassAssignment {
         Ok(&mut self.members[id])
     }
 
-    fn condition(&self, class: ClassId, (name, literal): (&String, &Literal), equal: bool) -> Checked<Condition> {
+    fn condition(
+        &self,
+        class: ClassId,
+        (name, literal): (&String, &Literal),
+        equal: bool,
+        types: &Types,
+    ) -> Checked<Condition> {
         let fields = self.fields_of(class).map(|id| (id, self.fields[id].name.as_str()));
         let field = find("field", &Spanned::new(literal.span(), name.clone()), fields)?;
-        Ok(Condition { field, value: value(literal, self.fields[field].scalar)?, equal })
+        Ok(Condition { field, value: value(types, literal, self.fields[field].shape)?, equal })
     }
 
-    fn allow(&mut self, allowance: &Allowance) -> Checked<()> {
+    fn allow(&mut self, allowance: &Allowance, types: &Types) -> Checked<()> {
         match allowance {
             Allowance::AnyResultForValue { .. } => {}
             Allowance::Output { member, replace, with } => {
@@ -255,7 +300,8 @@ impl ClassAssignment {
             Allowance::AnyResultInState { member, is, is_not } => {
                 let class = self.member_named(member)?.class;
                 let all = is.iter().map(|pair| (pair, true)).chain(is_not.iter().map(|pair| (pair, false)));
-                let state = all.map(|(pair, equal)| self.condition(class, pair, equal)).collect::<Checked<_>>()?;
+                let state =
+                    all.map(|(pair, equal)| self.condition(class, pair, equal, types)).collect::<Checked<_>>()?;
                 self.member_named(member)?.ungraded_states.push(state);
             }
             Allowance::ReturnType { member, r#type } => {

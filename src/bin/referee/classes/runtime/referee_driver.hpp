@@ -9,17 +9,25 @@
 
 namespace referee {
 
+// Reads the parts of one argument in turn.
+struct Cursor {
+    const unsigned* position;
+    explicit Cursor(int index);
+    long long integer();
+    double real();
+    const char* text();
+};
+
 // The call in progress.
 void* self();
 void* allocate(unsigned long size);
-long long number(int index);
-const char* text(int index);
 void* object(int index);
 int classOf(int index);
 [[noreturn]] void cannotPass();
 
-// Its answer.
-void answerInt(int value);
+// Its answer. The tags are described in protocol.rs.
+void answerNumber(char tag, long long value);
+void answerReal(double value);
 void answerBool(bool value);
 void answerText(const char* bytes, unsigned long size);
 bool answerIfUnset(const void* bytes, unsigned long size);
@@ -27,19 +35,64 @@ bool answerIfUnset(const void* bytes, unsigned long size);
 using Operation = void (*)();
 extern const Operation operations[];
 
-// `(AsInt(), expression)` answers with the value of the expression, and with nothing if that is void.
-struct AsInt {};
-struct AsBool {};
-struct AsText {};
+// Each kind of value can be taken from a cursor and given as an answer, whatever type the student chose for it.
+template <char tag, class Own> struct AsNumber {
+    template <class T> static T take(Cursor& from) { return static_cast<T>(from.integer()); }
+    template <class T> static void give(const T& value) { answerNumber(tag, static_cast<Own>(value)); }
+};
+using AsInt = AsNumber<'i', int>;
+using AsLong = AsNumber<'i', long long>;
+using AsUnsigned = AsNumber<'n', unsigned long long>;
+using AsBool = AsNumber<'b', bool>;
+using AsChar = AsNumber<'c', unsigned char>;
 
-template <class T> void operator,(AsInt /*kind*/, const T& value) { answerInt(static_cast<int>(value)); }
-template <class T> void operator,(AsBool /*kind*/, const T& value) { answerBool(static_cast<bool>(value)); }
-inline void operator,(AsText /*kind*/, const std::string& value) { answerText(value.data(), value.size()); }
-template <class T> void operator,(AsText kind, const T& value) { operator,(kind, std::string(value)); }
+struct AsReal {
+    template <class T> static T take(Cursor& from) { return static_cast<T>(from.real()); }
+    template <class T> static void give(const T& value) { answerReal(static_cast<double>(value)); }
+};
+
+struct AsText {
+    template <class T> static T take(Cursor& from) { return T(from.text()); }
+    static void give(const std::string& value) { answerText(value.data(), value.size()); }
+    template <class T> static void give(const T& value) { give(std::string(value)); }
+};
+
+// Enumerators go by name, so a student's may have other numbers.
+template <int id, auto first, auto... others> struct AsEnum {
+    static constexpr decltype(first) all[] = {first, others...};
+    template <class T> static T take(Cursor& from) { return all[from.integer()]; }
+    template <class T> static void give(const T& value) {
+        unsigned index = 0;
+        while (index <= sizeof...(others) && !(all[index] == value)) {
+            ++index;
+        }
+        answerNumber('e', static_cast<long long>(id) << 32 | index);
+    }
+};
+
+template <class Kind> struct AsList {
+    template <class T> static T take(Cursor& from) {
+        T list;
+        for (long long left = from.integer(); left > 0; --left) {
+            list.push_back(Kind::template take<typename T::value_type>(from));
+        }
+        return list;
+    }
+    template <class T> static void give(const T& list) {
+        answerNumber('l', static_cast<long long>(list.size()));
+        for (const typename T::value_type& item : list) {
+            Kind::give(item);
+        }
+    }
+};
+
+// `(Answer<AsInt>(), expression)` answers with the value of the expression, and with nothing if that is void.
+template <class Kind> struct Answer {};
+template <class Kind, class T> void operator,(Answer<Kind> /*kind*/, const T& value) { Kind::give(value); }
 
 template <class Kind, class T> void answerField(const T& field) {
     if (!std::is_scalar_v<T> || !answerIfUnset(&field, sizeof field)) {
-        (Kind(), field);
+        Kind::give(field);
     }
 }
 
@@ -47,15 +100,10 @@ template <class Kind, class T> void answerField(const T& field) {
 template <class T> using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
 template <class T> using Passed = std::conditional_t<std::is_reference_v<T>, T, const T&>;
 
-template <class T> struct Number {
+template <class Kind, class T> struct Argument {
+    Cursor from;
     Bare<T> value;
-    explicit Number(int index) : value(static_cast<Bare<T>>(number(index))) {}
-    Passed<T> get() { return static_cast<Passed<T>>(value); }
-};
-
-template <class T> struct Text {
-    Bare<T> value;
-    explicit Text(int index) : value(text(index)) {}
+    explicit Argument(int index) : from(index), value(Kind::template take<Bare<T>>(from)) {}
     Passed<T> get() { return static_cast<Passed<T>>(value); }
 };
 

@@ -49,7 +49,7 @@ constexpr long tickMs = 20;
 constexpr int setupFailed = 97;
 
 struct Request {
-    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs, isolated, cases;
+    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs, isolated, forgiving, expectsExceptions, cases;
 };
 
 struct Call {
@@ -58,8 +58,8 @@ struct Call {
 
 struct Shared {
     volatile Word currentCase, currentMember, calls, strikes;
-    volatile bool started, caseOpen;
-    volatile std::size_t used;
+    volatile bool started, caseOpen, inCall;
+    volatile std::size_t used, usedBeforeCall;
     char log[logSize];
 };
 
@@ -109,13 +109,17 @@ void closeCase() {
 }
 
 void logFault(const char* kind, const char* detail, Word cost) {
+    // An answer that was cut short could not be read.
+    if (shared->inCall) {
+        shared->used = std::min(std::size_t{shared->used}, std::size_t{shared->usedBeforeCall});
+    }
     if (!shared->started) {
         logTag('S');
     }
     char text[longestText];
     std::snprintf(text, sizeof text, "%s %s", kind, detail);
     logText('F', text, std::strlen(text));
-    shared->strikes = cost;
+    shared->strikes = request->forgiving != 0 && cost == 1 ? 0 : cost;
     closeCase();
 }
 
@@ -205,6 +209,18 @@ void countFork() {
     fail("exception", detail);
 }
 
+// Where the solution may throw, an exception is an answer like any other.
+void logException() {
+    const std::type_info* type = abi::__cxa_current_exception_type();
+    char* name = type != nullptr ? abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr) : nullptr;
+    if (request->expectsExceptions == 0 || name == nullptr) {
+        failWithException();
+    }
+    shared->used = shared->usedBeforeCall;
+    logText('t', name, std::strlen(name));
+    std::free(name);
+}
+
 void logPrinted() {
     std::cout.flush();
     std::fflush(stdout);
@@ -235,11 +251,16 @@ bool runCall() {
     shared->calls = shared->calls + 1;
     const long startedAt = milliseconds(CLOCK_MONOTONIC);
     errno = 0;
+    shared->usedBeforeCall = shared->used;
+    shared->inCall = true;
     try {
         referee::operations[call->operation]();
-    } catch (...) {
+    } catch (const std::bad_alloc&) {
         failWithException();
+    } catch (...) {
+        logException();
     }
+    shared->inCall = false;
     if (call->member != noMember) {
         const int error = errno;
         if (getpid() != worker) {
@@ -434,6 +455,7 @@ __attribute__((constructor(101))) void supervise() {
         shared->currentMember = noMember;
         shared->strikes = 0;
         shared->started = false;
+        shared->inCall = false;
         shared->caseOpen = true;
         require(ftruncate(printedFile, 0) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
         if (stalledMs > request->budgetMs) {
@@ -477,8 +499,26 @@ void* referee::allocate(unsigned long size) {
     return std::memset(objects[call->slot], poison, size);
 }
 
-long long referee::number(int index) { return static_cast<std::int32_t>(argument(index)); }
-const char* referee::text(int index) { return reinterpret_cast<const char*>(words + argument(index)); }
+referee::Cursor::Cursor(int index) : position(words + argument(index)) {}
+
+long long referee::Cursor::integer() {
+    position += 2;
+    return static_cast<long long>(std::uint64_t{position[-1]} << 32 | position[-2]);
+}
+
+double referee::Cursor::real() {
+    const long long bits = integer();
+    double value = 0;
+    std::memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+const char* referee::Cursor::text() {
+    const auto* start = reinterpret_cast<const char*>(position);
+    position += std::strlen(start) / sizeof(Word) + 1;
+    return start;
+}
+
 void* referee::object(int index) { return objects[argument(index)]; }
 int referee::classOf(int index) { return objectClasses[argument(index)]; }
 
@@ -488,8 +528,17 @@ void referee::cannotPass() {
     _exit(0);
 }
 
-void referee::answerInt(int value) { logWord('i', static_cast<Word>(value)); }
-void referee::answerBool(bool value) { logWord('b', value ? 1 : 0); }
+void referee::answerNumber(char tag, long long value) {
+    logTag(tag);
+    append(&value, sizeof value);
+}
+
+void referee::answerReal(double value) {
+    logTag('r');
+    append(&value, sizeof value);
+}
+
+void referee::answerBool(bool value) { answerNumber('b', value ? 1 : 0); }
 void referee::answerText(const char* bytes, unsigned long size) { logText('s', bytes, size); }
 
 bool referee::answerIfUnset(const void* bytes, unsigned long size) {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use crate::assignment::{Assignment, Task};
+use crate::assignment::{Assignment, Reference, Task};
 use crate::exit::bad_input;
 use crate::games::GameName;
 use crate::text::Lines;
@@ -34,13 +34,17 @@ const EXTENSIONS: [(&str, Notation); 5] = [
 
 impl Notation {
     pub fn of_assignment(name: &str) -> Result<Self> {
-        Assignment::load(name).map(|assignment| Self::of(&assignment))
+        Self::of(&Assignment::load(name)?)
     }
 
-    pub fn of(assignment: &Assignment) -> Self {
+    pub fn of(assignment: &Assignment) -> Result<Self> {
         match &assignment.task {
-            Task::Classes(_) => Self::Calls,
-            Task::Console(console) => Self::Typed(console.game),
+            Task::Classes(classes) if classes.reference == Reference::Library => Ok(Self::Calls),
+            Task::Console(console) => Ok(Self::Typed(console.game)),
+            _ => Err(bad_input(format!(
+                "{} has a solution as its reference, and only the built-in references replay scripts",
+                assignment.name
+            ))),
         }
     }
 

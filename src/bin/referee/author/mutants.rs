@@ -1,0 +1,174 @@
+//! Small changes to a solution, made on its syntax tree, each of which good tests should notice.
+
+use serde::{Deserialize, Serialize};
+use tree_sitter::Node;
+
+use crate::cpp::outline::{self, Outline};
+use crate::cpp::{Sources, Span, edit};
+use crate::text::line_of;
+
+pub struct Mutant {
+    pub file: String,
+    pub kind: &'static str,
+    pub span: Span,
+    replacement: String,
+}
+
+/// What a mutant changes. It has no line number, so that a dismissal outlives other edits.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub file: String,
+    #[serde(default)]
+    pub function: String,
+    pub from: String,
+    pub to: String,
+}
+
+const OPERATORS: [(&str, &str, &str); 19] = [
+    ("==", "!=", "comparison"),
+    ("!=", "==", "comparison"),
+    ("<", ">=", "comparison"),
+    ("<=", ">", "comparison"),
+    (">", "<=", "comparison"),
+    (">=", "<", "comparison"),
+    ("<", "<=", "boundary"),
+    ("<=", "<", "boundary"),
+    (">", ">=", "boundary"),
+    (">=", ">", "boundary"),
+    ("&&", "||", "logic"),
+    ("||", "&&", "logic"),
+    ("+", "-", "arithmetic"),
+    ("-", "+", "arithmetic"),
+    ("*", "/", "arithmetic"),
+    ("/", "*", "arithmetic"),
+    ("%", "*", "arithmetic"),
+    ("+=", "-=", "arithmetic"),
+    ("-=", "+=", "arithmetic"),
+];
+
+fn is_inside(node: Node<'_>, kinds: &[&str]) -> bool {
+    std::iter::successors(node.parent(), Node::parent).any(|outer| kinds.contains(&outer.kind()))
+}
+
+fn other_numbers(written: &str) -> Vec<String> {
+    match (written.parse::<i64>(), written.trim_end_matches('f').parse::<f64>()) {
+        (Ok(whole), _) => [whole.saturating_add(1), whole.saturating_sub(1)].map(|other| other.to_string()).into(),
+        (_, Ok(real)) => vec![format!("{:?}", real + 1.0)],
+        _ => vec![format!("({written} + 1)")],
+    }
+}
+
+/// Each change to one node: its kind, what it replaces, and with what.
+fn changes(node: Node<'_>, source: &str) -> Vec<(&'static str, Span, String)> {
+    let text = |node: Node<'_>| &source[node.byte_range()];
+    let whole = |kind, replacement: String| (kind, node.byte_range(), replacement);
+    let literal = |kind| if is_inside(node, &["optional_parameter_declaration"]) { "default argument" } else { kind };
+    match (node.kind(), node.child_by_field_name("operator")) {
+        ("binary_expression" | "assignment_expression", Some(operator)) => {
+            let fitting = OPERATORS.iter().filter(|(from, ..)| *from == text(operator));
+            fitting.map(|(_, to, kind)| (*kind, operator.byte_range(), (*to).to_owned())).collect()
+        }
+        ("update_expression", Some(operator)) => {
+            vec![("arithmetic", operator.byte_range(), if text(operator) == "++" { "--" } else { "++" }.to_owned())]
+        }
+        ("unary_expression", Some(operator)) if matches!(text(operator), "!" | "-") => {
+            vec![(literal("negation"), operator.byte_range(), String::new())]
+        }
+        ("if_statement" | "conditional_expression", _) => {
+            let condition = node
+                .child_by_field_name("condition")
+                .map(|clause| clause.child_by_field_name("value").unwrap_or(clause));
+            // A comparison and a `!` are negated already.
+            let is_plain = |condition: &Node<'_>| {
+                condition.child_by_field_name("operator").is_none_or(|operator| matches!(text(operator), "&&" | "||"))
+            };
+            condition
+                .filter(is_plain)
+                .map(|condition| ("negation", condition.byte_range(), format!("!({})", text(condition))))
+                .into_iter()
+                .collect()
+        }
+        ("number_literal", _)
+            if !is_inside(node, &["enumerator"]) && !source[..node.start_byte()].trim_end().ends_with("const =") =>
+        {
+            let spaced = |other: String| {
+                if other.starts_with('-') && source[..node.start_byte()].ends_with('-') {
+                    format!(" {other}")
+                } else {
+                    other
+                }
+            };
+            other_numbers(text(node)).into_iter().map(|other| whole(literal("constant"), spaced(other))).collect()
+        }
+        ("true" | "false", _) => vec![whole(literal("constant"), (node.kind() == "false").to_string())],
+        // The text of an exception is not compared.
+        ("string_literal", _)
+            if !is_inside(node, &["throw_statement", "static_assert_declaration", "linkage_specification"])
+                && text(node).starts_with('"') =>
+        {
+            vec![whole(literal("string"), format!("\"X{}", &text(node)[1..]))]
+        }
+        ("char_literal", _) => {
+            vec![whole(literal("constant"), if text(node) == "'X'" { "'Y'" } else { "'X'" }.to_owned())]
+        }
+        ("expression_statement" | "throw_statement" | "break_statement" | "continue_statement", _)
+            if text(node) != ";" =>
+        {
+            vec![whole("dropped statement", ";".to_owned())]
+        }
+        ("return_statement", _) if node.named_child_count() == 0 => vec![whole("dropped statement", ";".to_owned())],
+        _ => Vec::new(),
+    }
+}
+
+pub fn of(sources: &Sources) -> Vec<Mutant> {
+    let mut mutants = Vec::new();
+    for (file, source) in sources {
+        let Some(tree) = outline::parse(source) else { continue };
+        let mut unread = vec![tree.root_node()];
+        while let Some(node) = unread.pop() {
+            mutants.extend(changes(node, source).into_iter().map(|(kind, span, replacement)| Mutant {
+                file: file.clone(),
+                kind,
+                span,
+                replacement,
+            }));
+            let children: Vec<_> = node.named_children(&mut node.walk()).collect();
+            unread.extend(
+                children.into_iter().rev().filter(|child| !matches!(child.kind(), "preproc_include" | "preproc_def")),
+            );
+        }
+    }
+    mutants
+}
+
+impl Mutant {
+    pub fn apply(&self, sources: &Sources) -> Sources {
+        let mut mutated = sources.clone();
+        mutated
+            .entry(self.file.clone())
+            .and_modify(|source| edit::replace(source, self.span.clone(), &self.replacement.replace('\n', " ")));
+        mutated
+    }
+
+    pub fn line(&self, sources: &Sources) -> usize {
+        line_of(&sources[&self.file], self.span.start)
+    }
+
+    pub fn change(&self, sources: &Sources, outline: &Outline) -> Change {
+        let line = |source: &str| source[edit::line_span(source, self.line(sources))].trim().to_owned();
+        let holder = outline
+            .functions
+            .iter()
+            .find(|function| function.place.file == self.file && function.place.span.contains(&self.span.start));
+        let function = holder.map_or(String::new(), |function| {
+            function.class.iter().chain([&function.name]).cloned().collect::<Vec<_>>().join("::")
+        });
+        Change {
+            file: self.file.clone(),
+            function,
+            from: line(&sources[&self.file]),
+            to: line(&self.apply(sources)[&self.file]),
+        }
+    }
+}

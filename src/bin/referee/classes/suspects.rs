@@ -1,0 +1,263 @@
+//! Charges each fault once, when only public members can be seen.
+//!
+//! A wrong answer may be the fault of any member that changed the object before it. Suspects are ranked by how well
+//! they fit the pattern of wrong and right answers. Where the solution's definitions fit the student's class, putting
+//! them in proves who is guilty; otherwise the ranking decides.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::binding::Binding;
+use super::evidence::Failure;
+use super::fault::Fault;
+use super::mend::Mended;
+use super::program::Program;
+use super::protocol::Reply;
+use super::trial::{Symptom, Trial};
+use super::{Bench, explain, shrink};
+use crate::assignment::MemberId;
+use crate::record::{Finding, Judgement};
+
+const LIKELY_SUSPECTS: usize = 3;
+
+type Members = BTreeSet<MemberId>;
+
+/// One call, right or wrong.
+struct Outcome {
+    case: usize,
+    step: usize,
+    member: MemberId,
+    /// Its own member, those that changed an object before it, and what they call.
+    involved: Members,
+    symptom: Option<Symptom>,
+    reply: Reply,
+}
+
+struct Run<'a> {
+    trial: Trial<'a>,
+    outcomes: Vec<Outcome>,
+    stopped_by: Option<Fault>,
+}
+
+/// The wrong calls that are charged to a member, with the run that showed them.
+type Charges<'r, 'a> = BTreeMap<MemberId, (&'r Run<'a>, Vec<&'r Outcome>)>;
+
+impl<'a> Run<'a> {
+    fn of(program: Program<'a>, callees: &[Members]) -> Result<Self> {
+        let (bench, trial) = (program.bench, Trial::new(program));
+        let (traces, stopped_by) = trial.run(&bench.cases, false)?;
+        let mut outcomes = Vec::new();
+        for (index, (case, trace)) in bench.cases.iter().zip(traces).enumerate() {
+            let (mut changers, mut has_failed) = (Members::new(), false);
+            for (step, observed) in trace.into_iter().enumerate() {
+                let member = case.steps[step].member;
+                let may_change = bench.assignment.members[member].may_change_state();
+                if has_failed && may_change {
+                    break;
+                }
+                let involved: Members = changers.iter().chain(&callees[member]).copied().chain([member]).collect();
+                let symptom = trial.symptom(&case.steps[step], &case.expected[step], &observed);
+                changers = if may_change { involved.clone() } else { changers };
+                has_failed |= symptom.is_some();
+                let is_spoilt = has_failed && may_change;
+                outcomes.push(Outcome { case: index, step, member, involved, symptom, reply: observed.reply });
+                if is_spoilt {
+                    break;
+                }
+            }
+        }
+        Ok(Self { trial, outcomes, stopped_by })
+    }
+
+    fn wrong(&self) -> Vec<&Outcome> {
+        self.outcomes.iter().filter(|outcome| outcome.symptom.is_some()).collect()
+    }
+
+    fn failing_cases(&self) -> BTreeSet<usize> {
+        self.wrong().iter().map(|outcome| outcome.case).collect()
+    }
+
+    /// The likeliest first, by the Ochiai coefficient among the calls of the members that give wrong answers.
+    fn ranked(&self, wrong: &[&Outcome]) -> Vec<MemberId> {
+        let suspects: Members = wrong.iter().flat_map(|outcome| &outcome.involved).copied().collect();
+        let likelihood = |suspect: MemberId| {
+            let explained: Vec<_> = wrong.iter().filter(|outcome| outcome.involved.contains(&suspect)).collect();
+            let witnesses: Members = explained.iter().map(|outcome| outcome.member).collect();
+            let is_alibi = |outcome: &&Outcome| {
+                outcome.symptom.is_none() && witnesses.contains(&outcome.member) && outcome.involved.contains(&suspect)
+            };
+            let (failed, passed) = (explained.len() as f64, self.outcomes.iter().filter(is_alibi).count() as f64);
+            // Where nothing tells them apart, the member that gave the wrong answer holds it.
+            (failed / (failed + passed).sqrt() * if witnesses.contains(&suspect) { 1.001 } else { 1.0 }, suspect)
+        };
+        let mut ranked: Vec<_> = suspects.into_iter().map(likelihood).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, suspect)| suspect).collect()
+    }
+
+    /// Charges the likeliest suspect with all that it can explain, until nothing is left. `known` ones go first.
+    fn charges_by_rank(&self, known: &Members) -> Charges<'_, 'a> {
+        let (mut charges, mut unexplained) = (Charges::new(), self.wrong());
+        unexplained.retain(|outcome| outcome.involved.is_disjoint(known));
+        while let Some(&suspect) = self.ranked(&unexplained).first() {
+            charges.insert(
+                suspect,
+                (self, unexplained.extract_if(.., |outcome| outcome.involved.contains(&suspect)).collect()),
+            );
+        }
+        charges
+    }
+
+    /// Whether a member is seen to give more than one right answer, or the only one that there is.
+    fn clears(&self, id: MemberId) -> bool {
+        let own = || self.outcomes.iter().filter(|outcome| outcome.member == id);
+        let mut right = own().filter(|outcome| outcome.symptom.is_none()).map(|outcome| &outcome.reply);
+        right
+            .next()
+            .is_some_and(|first| right.any(|other| other != first) || own().all(|outcome| outcome.symptom.is_none()))
+    }
+}
+
+struct Inquiry<'a> {
+    bench: &'a Bench<'a>,
+    binding: Binding<'a>,
+    callees: Vec<Members>,
+}
+
+impl<'a> Inquiry<'a> {
+    /// A run with the solution's definitions of some members, if they fit: it builds, and breaks no case that worked.
+    fn with_stand_ins(&self, plain: &Run<'a>, members: &Members) -> Result<Option<Run<'a>>> {
+        let sources = self.binding.with_stand_ins(&self.bench.solution, members);
+        let Some(program) = self.bench.build_variant(sources.as_ref())? else { return Ok(None) };
+        let (run, failing) = (Run::of(program, &self.callees)?, plain.failing_cases());
+        let reached: BTreeSet<_> = plain.outcomes.iter().map(|outcome| (outcome.case, outcome.step)).collect();
+        let is_new =
+            |outcome: &&Outcome| !failing.contains(&outcome.case) && reached.contains(&(outcome.case, outcome.step));
+        let fits = run.stopped_by.is_none() && run.wrong().into_iter().filter(is_new).count() * 20 <= failing.len();
+        Ok(fits.then_some(run))
+    }
+
+    /// For each guilty member, a run in which only it is wrong; and a run in which none is. Nothing if no stand-in fits.
+    fn prove(&self, plain: &Run<'a>, lost: &Members) -> Result<Option<(Vec<(MemberId, Option<Run<'a>>)>, Run<'a>)>> {
+        let cures = |members: &Members| {
+            Ok::<_, anyhow::Error>(
+                self.with_stand_ins(plain, members)?.map(|run| Some(run).filter(|run| run.wrong().is_empty())),
+            )
+        };
+        let ranked = plain.ranked(&plain.wrong());
+        let attempts = ranked
+            .iter()
+            .take(if lost.is_empty() { LIKELY_SUSPECTS } else { 0 })
+            .map(|&suspect| Members::from([suspect]));
+        for members in attempts.chain((!lost.is_empty()).then(|| lost.clone())) {
+            match cures(&members)? {
+                Some(Some(cured)) => {
+                    return Ok(Some((members.difference(lost).map(|&id| (id, None)).collect(), cured)));
+                }
+                Some(None) => {}
+                None if members == *lost => return Ok(None),
+                None => {}
+            }
+        }
+        let has_code = |id: &MemberId| {
+            self.bench.solution.definition(*id).is_some()
+                && self.binding.with_stand_ins(&self.bench.solution, &Members::from([*id])).is_some()
+        };
+        let everyone: Members = (0..self.callees.len()).filter(has_code).collect();
+        let Some(Some(cured)) = cures(&everyone)? else { return Ok(None) };
+        let mut guilty = Vec::new();
+        for &suspect in everyone.difference(lost) {
+            let sources = self.binding.with_stand_ins(
+                &self.bench.solution,
+                &everyone.iter().copied().filter(|&other| other != suspect).collect(),
+            );
+            let Some(program) = self.bench.build_variant(sources.as_ref())? else { return Ok(None) };
+            let run = Run::of(program, &self.callees)?;
+            guilty.extend((!run.wrong().is_empty()).then_some((suspect, Some(run))));
+        }
+        Ok(Some((guilty, cured)))
+    }
+
+    fn conviction(&self, id: MemberId, run: &Run<'a>, wrong: &[&Outcome], may_quote: bool) -> Result<Judgement> {
+        let (assignment, cases) = (self.bench.assignment, &self.bench.cases);
+        let failure = |outcome: &&Outcome| {
+            Some(Failure {
+                steps: cases[outcome.case].steps[..=outcome.step].to_vec(),
+                symptom: outcome.symptom.clone()?,
+            })
+        };
+        let Some(shortest) = shrink::shrink(&run.trial, &wrong.iter().filter_map(failure).collect::<Vec<_>>())? else {
+            return Ok(Judgement::Passed);
+        };
+        let mut finding = explain::finding(assignment, &shortest, may_quote);
+        if let Some(witness) = shortest
+            .steps
+            .last()
+            .map(|step| &assignment.members[step.member])
+            .filter(|witness| witness.id != assignment.members[id].id)
+        {
+            finding.message = format!("goes wrong in a way that shows later: {} {}", witness.id, finding.message);
+        }
+        finding.rule = Some(assignment.members[id].rule.clone()).filter(|rule| !rule.is_empty());
+        let own_cases: BTreeSet<_> =
+            run.outcomes.iter().map(|outcome| outcome.case).filter(|&case| cases[case].subject == Some(id)).collect();
+        let failed: BTreeSet<_> =
+            wrong.iter().map(|outcome| outcome.case).filter(|case| own_cases.contains(case)).collect();
+        let is_stub = !assignment.members[id].may_change_state() && !run.clears(id);
+        let share = if is_stub { 0.0 } else { 1.0 - failed.len() as f64 / own_cases.len().max(1) as f64 };
+        Ok(Judgement::Failed(share * assignment.partial_credit, finding))
+    }
+}
+
+impl<'a> Bench<'a> {
+    /// The judgement on each member's behaviour.
+    pub fn judge_from_outside(&'a self, mended: &Mended, program: Program<'a>) -> Result<Vec<Judgement>> {
+        let (assignment, binding) = (self.assignment, Binding::new(self.assignment, mended.sources.clone()));
+        let ids = 0..assignment.members.len();
+        let mut blocked = mended.lost.clone();
+        blocked.extend(
+            ids.clone()
+                .filter(|id| !mended.lost.contains_key(id))
+                .filter_map(|id| Some((id, explain::uncallable(&program, id)?))),
+        );
+        let lost: Members = blocked.keys().copied().collect();
+        let inquiry = Inquiry { bench: self, callees: ids.clone().map(|id| binding.callees(id)).collect(), binding };
+        let plain = Run::of(program, &inquiry.callees)?;
+        let is_sound = plain.wrong().is_empty() && lost.is_empty();
+        let proof = if is_sound || plain.stopped_by.is_some() { None } else { inquiry.prove(&plain, &lost)? };
+        let (charges, clean): (Charges<'_, 'a>, _) = match &proof {
+            Some((guilty, cured)) => {
+                let runs = guilty.iter().map(|(id, own)| (*id, own.as_ref().unwrap_or(&plain)));
+                (runs.map(|(id, run)| (id, (run, run.wrong()))).collect(), cured)
+            }
+            None => (plain.charges_by_rank(&lost), &plain),
+        };
+        let culprits: Vec<_> =
+            lost.iter().chain(charges.keys()).map(|&id| assignment.members[id].id.as_str()).collect();
+        let judge = |id: MemberId| {
+            let is_tried = self.cases.iter().flat_map(|case| &case.steps).any(|step| step.member == id);
+            Ok(match (blocked.get(&id), charges.get(&id), &plain.stopped_by) {
+                (Some(cause), ..) => Judgement::Blocked(cause.clone()),
+                (_, _, Some(fault)) => Judgement::Blocked(Finding::new(format!(
+                    "the program {}",
+                    fault.without_text().describe(&assignment.run_limits)
+                ))),
+                (_, Some((run, wrong)), _) => explain::locate(
+                    &inquiry.binding,
+                    id,
+                    inquiry.conviction(id, run, wrong, std::ptr::eq(*run, &plain))?,
+                ),
+                _ if clean.clears(id) || !is_tried => Judgement::Passed,
+                _ if culprits.is_empty() => {
+                    Judgement::Blocked(Finding::new(Fault::Unanswered.describe(&assignment.run_limits)))
+                }
+                _ => Judgement::Blocked(Finding::new(format!(
+                    "it cannot be tried properly until {} works",
+                    culprits.join(" and ")
+                ))),
+            })
+        };
+        ids.map(judge).collect()
+    }
+}

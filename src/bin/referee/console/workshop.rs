@@ -1,0 +1,102 @@
+//! Takes a submission's files to a program that can be started.
+
+use std::sync::atomic::AtomicU64;
+
+use anyhow::Result;
+
+use super::build::{Attempt, Builder};
+use super::recipe::{Recipe, SEARCH};
+use super::session::Program;
+use super::toolchains::Toolchains;
+use crate::assignment::console::Setup;
+use crate::cache::Key;
+use crate::intake::Project;
+use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::sandbox::Sandbox;
+
+/// A warning keeps this share of what the ones before it left.
+const KEPT_BY_A_WARNING: f64 = 0.75;
+
+pub struct Workshop<'a> {
+    setup: &'a Setup,
+    sandbox: &'a Sandbox,
+    toolchains: Toolchains<'a>,
+}
+
+/// How a submission will be built.
+pub struct Plan {
+    pub(super) recipe: Result<Recipe, String>,
+    pub repairs: Vec<String>,
+    /// The versions of its tools.
+    pub tools: String,
+    /// Tells its tools from others in the cache.
+    pub identity: Key,
+}
+
+impl Plan {
+    pub fn language(&self) -> Option<&'static str> {
+        self.recipe.as_ref().ok().map(Recipe::name)
+    }
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(setup: &'a Setup, sandbox: &'a Sandbox) -> Self {
+        Self { setup, sandbox, toolchains: Toolchains::new(sandbox) }
+    }
+
+    pub(super) fn builder(&self) -> Builder<'_> {
+        Builder { sandbox: self.sandbox, toolchains: &self.toolchains, limits: &self.setup.build_limits }
+    }
+
+    pub fn plan(&self, project: &Project) -> Result<Plan> {
+        let mut repairs = project.repairs.clone();
+        let recipe = Recipe::choose(&self.setup.build, project, &mut repairs);
+        let recipe = recipe.ok_or_else(|| format!("there is no program to build; the grader looks for {SEARCH}"));
+        let recipe = project.refusal.clone().map_or(recipe, Err);
+        let languages = recipe.iter().flat_map(|recipe| self.builder().languages(recipe, project));
+        let tools: Vec<_> = languages.map(|language| self.toolchains.get(language)).collect::<Result<_>>()?;
+        let identity = Key::default().with_all(tools.iter().flat_map(|tool| &tool.command));
+        Ok(Plan {
+            tools: tools.iter().map(|tool| tool.version.as_str()).collect::<Vec<_>>().join("; "),
+            identity,
+            recipe,
+            repairs,
+        })
+    }
+
+    pub(super) fn program(&self, project: &Project, plan: &Plan, checks_memory: bool) -> Attempt<Program<'a>> {
+        let built = plan.recipe.as_ref().map_or_else(
+            |cause| Ok(Err(Finding::new(cause))),
+            |recipe| self.builder().build(recipe, project, checks_memory),
+        );
+
+        Ok(built?.map(|built| Program { setup: self.setup, sandbox: self.sandbox, built, spent_ms: AtomicU64::new(0) }))
+    }
+
+    pub(super) fn out_of_time(&self) -> String {
+        format!("the program used up the time budget of {} s for one submission", self.setup.budget_seconds)
+    }
+
+    pub(super) fn build_check(&self, judgement: Judgement) -> Check {
+        let file = match &judgement {
+            Judgement::Failed(_, finding) => finding.locations.first().map(|place| place.file.clone()),
+            _ => None,
+        };
+        Check::new(Kind::Build, "program", file.as_deref().unwrap_or("all files"), self.setup.build.points, judgement)
+    }
+
+    pub(super) fn judge_warnings(&self, program: &Program<'_>, notes: &mut Vec<String>) -> Judgement {
+        let warnings = &program.built.warnings;
+        let Some(Location { file, line, detail, .. }) = warnings.first() else { return Judgement::Passed };
+        let count = if warnings.len() == 1 { "1 warning".to_owned() } else { format!("{} warnings", warnings.len()) };
+        if !self.setup.build.without_warnings {
+            notes.push(format!("-Wall gives {count}. The first is at {file}:{line}: {detail}"));
+            return Judgement::Passed;
+        }
+        let kept = KEPT_BY_A_WARNING.powi(warnings.len().min(100) as i32);
+        Judgement::Failed(
+            kept,
+            Finding::new(format!("it builds, but -Wall gives {count}")).at(warnings.iter().take(100).cloned()),
+        )
+    }
+}
