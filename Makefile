@@ -12,7 +12,7 @@ export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$
 GIVEN = $(or $(value SUBMISSION),$(value CLASS))
 unexport SUBMISSION CLASS
 
-.PHONY: test exhaustive release static review lint install clean
+.PHONY: test exhaustive bench release static review lint install clean
 
 ifneq ($(value SUBMISSION),)
 test: release
@@ -30,6 +30,9 @@ exhaustive:
 
 release:
 	@$(CARGO) build --locked --release
+
+bench:
+	$(CARGO) bench --locked --bench speed -- $(PARTS)
 
 static:
 	RUSTFLAGS='-C target-feature=+crt-static' $(CARGO) build --locked --release --target $(STATIC)

@@ -36,12 +36,14 @@ impl<'a> Draft<'a> {
     }
 }
 
+pub fn is_draft(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT))
+}
+
 /// Removes the unfinished files that a killed run left in a folder.
 pub fn remove_drafts(folder: &Path) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT))
-        .for_each(|entry| _ = fs::remove_file(entry.path()));
+    entries.filter(|entry| is_draft(&entry.path())).for_each(|entry| _ = fs::remove_file(entry.path()));
 }
 
 /// Replaces the file at `path`, in a folder that exists.

@@ -20,6 +20,7 @@ const LONGEST_QUOTE: usize = 200;
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub no_sandbox: bool,
+    pub plain_build: bool,
     pub compare: Compare,
 }
 
@@ -72,7 +73,9 @@ pub fn with_grader<T>(
             Equipment::Console(Box::new(console::Transcripts::new(scripts, sandbox, settings.compare)))
         }
     };
-    work(&Grader { assignment, sandbox, cache, settings, equipment })
+    let done = work(&Grader { assignment, sandbox, cache, settings, equipment });
+    cache.trim();
+    done
 }
 
 fn select(assignment: &ClassAssignment, tree: &Tree) -> Result<Handed> {
@@ -104,7 +107,7 @@ impl Grader<'_> {
     /// Absent for a console program.
     pub fn class_rig(&self) -> Result<Option<&classes::Rig<'_>>> {
         let Equipment::Classes(assignment, compiler, rig) = &self.equipment else { return Ok(None) };
-        rig.get_or_init(|| classes::Rig::new(assignment, self.sandbox, compiler))
+        rig.get_or_init(|| classes::Rig::new(assignment, self.sandbox, compiler, self.settings.plain_build))
             .as_ref()
             .map(Some)
             .map_err(exit::again)
@@ -166,12 +169,18 @@ impl Grader<'_> {
                 let handed = select(assignment, &tree)?;
                 record.provenance.submission_hash = handed.hash();
                 record.repairs.clone_from(&handed.repairs);
-                self.remembered(compiler.identity(), &record.provenance, || {
-                    let rig = self.class_rig()?.context("there are no classes to grade")?;
-                    let Correctness { checks, warnings } = rig.grade(&handed)?;
-                    let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
-                    Ok(quoting(([checks, reviewed].concat(), notes), |file| handed.files.get(file).map(String::as_str)))
-                })
+                self.remembered(
+                    compiler.identity().with([u8::from(self.settings.plain_build)]),
+                    &record.provenance,
+                    || {
+                        let rig = self.class_rig()?.context("there are no classes to grade")?;
+                        let Correctness { checks, warnings } = rig.grade(&handed)?;
+                        let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
+                        Ok(quoting(([checks, reviewed].concat(), notes), |file| {
+                            handed.files.get(file).map(String::as_str)
+                        }))
+                    },
+                )
             }
             Equipment::Console(rig) => {
                 let project = Project::read(&tree)?;

@@ -35,6 +35,10 @@ pub struct Kit {
 }
 
 impl Kit {
+    pub fn flags(&self) -> &[String] {
+        &self.compile
+    }
+
     /// Builds the grader's own C++, which also shows that the compiler works.
     pub fn new(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Self> {
         let files = [
@@ -129,6 +133,9 @@ impl Objects<'_> {
 impl<'a> Bench<'a> {
     fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
         let mut warnings = Vec::new();
+        if self.silent_builds.borrow().contains(sources) {
+            return Ok(warnings);
+        }
         for unit in self.assignment.units().filter(|unit| sources.contains_key(*unit)) {
             if self.compile_unit(sources, unit)?.messages.contains("warning") {
                 for warning in
@@ -180,6 +187,21 @@ impl<'a> Bench<'a> {
     }
 
     pub fn compile(&'a self, sources: &Sources) -> Result<Result<Objects<'a>, Problem>> {
+        if !self.is_plain {
+            let (binding, left_out) = (Binding::new(self.assignment, sources.clone()), BTreeMap::new());
+            let driver = Driver::generate(&binding, &left_out);
+            if let Some(object) = self.compile_together(sources, &driver)? {
+                self.silent_builds.borrow_mut().push(sources.clone());
+                let program = Program {
+                    bench: self,
+                    binding,
+                    binary: Vec::new(),
+                    operations: driver.probes.into_iter().zip(0..).collect(),
+                    left_out,
+                };
+                return Ok(Ok(Objects { objects: vec![object], program }));
+            }
+        }
         let mut objects = Vec::new();
         for unit in self.assignment.units().filter(|unit| sources.contains_key(*unit)) {
             let built = self.compile_unit(sources, unit)?;

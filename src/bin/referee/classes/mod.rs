@@ -9,6 +9,7 @@ mod combinations;
 mod driver;
 mod evidence;
 mod explain;
+mod fast;
 mod fault;
 mod hearing;
 mod interface;
@@ -24,6 +25,7 @@ mod suspects;
 mod trial;
 mod walks;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
@@ -45,6 +47,8 @@ pub struct Rig<'a> {
     sandbox: &'a Sandbox,
     compiler: &'a Compiler<'a>,
     kit: Kit,
+    /// Every file is compiled on its own, with no precompiled header.
+    is_plain: bool,
     cases: Vec<script::Case>,
     solution: Binding<'a>,
     /// Present when the solution is the reference.
@@ -63,6 +67,8 @@ pub struct Correctness {
 struct Bench<'a> {
     rig: &'a Rig<'a>,
     budget: Budget,
+    /// Versions of the files that the fast build compiled, and that therefore have no warnings.
+    silent_builds: RefCell<Vec<Sources>>,
 }
 
 impl<'a> Deref for Bench<'a> {
@@ -74,7 +80,12 @@ impl<'a> Deref for Bench<'a> {
 }
 
 impl<'a> Rig<'a> {
-    pub fn new(assignment: &'a ClassAssignment, sandbox: &'a Sandbox, compiler: &'a Compiler<'a>) -> Result<Self> {
+    pub fn new(
+        assignment: &'a ClassAssignment,
+        sandbox: &'a Sandbox,
+        compiler: &'a Compiler<'a>,
+        is_plain: bool,
+    ) -> Result<Self> {
         let (kit, solution) =
             (Kit::new(compiler, &assignment.flags)?, Binding::new(assignment, assignment.solution.clone()));
         let rig = Self {
@@ -82,6 +93,7 @@ impl<'a> Rig<'a> {
             sandbox,
             compiler,
             kit,
+            is_plain,
             cases: Vec::new(),
             solution,
             oracle: None,
@@ -100,7 +112,7 @@ impl<'a> Rig<'a> {
     }
 
     fn bench(&self) -> Bench<'_> {
-        Bench { rig: self, budget: Budget::new(self.assignment.budget_seconds) }
+        Bench { rig: self, budget: Budget::new(self.assignment.budget_seconds), silent_builds: RefCell::default() }
     }
 
     pub fn grade(&self, handed: &Handed) -> Result<Correctness> {

@@ -57,8 +57,9 @@ impl Doctor {
         let cache = needed(&mut page, "cache", Cache::open(), |cache| cache.folder().display().to_string());
         let compiler = cache.as_ref().and_then(|cache| {
             let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
-            let proven = found
-                .and_then(|compiler| Rig::new(&assignment, &sandbox, &compiler).map(|_| compiler.version().to_owned()));
+            let proven = found.and_then(|compiler| {
+                Rig::new(&assignment, &sandbox, &compiler, true).map(|_| compiler.version().to_owned())
+            });
             needed(&mut page, "C++ compiler", proven, String::clone)
         });
         let toolchains = Toolchains::new(&sandbox);

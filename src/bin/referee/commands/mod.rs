@@ -1,6 +1,8 @@
 //! The command line: one file for each subcommand.
 
+mod cache;
 mod check;
+mod completions;
 mod doctor;
 mod grade;
 mod gradescope;
@@ -43,6 +45,9 @@ enum Command {
     Play(play::Play),
     Handout(handout::Handout),
     Doctor(doctor::Doctor),
+    #[command(subcommand)]
+    Cache(cache::Cache),
+    Completions(completions::Completions),
 }
 
 impl Cli {
@@ -58,6 +63,8 @@ impl Cli {
             Command::Play(command) => command.run(),
             Command::Handout(command) => command.run(),
             Command::Doctor(command) => command.run(),
+            Command::Cache(command) => command.run(),
+            Command::Completions(command) => command.run(),
         }
     }
 }
@@ -71,6 +78,9 @@ struct Grading {
     /// For a console program: whether its exact wording counts
     #[arg(long, value_enum, default_value_t = Compare::Exact)]
     compare: Compare,
+    /// Compile each file on its own, with no shortcut; the marks are the same
+    #[arg(long)]
+    plain_build: bool,
     /// Run student code with your own rights, under limits but with no isolation
     #[arg(long)]
     no_sandbox: bool,
@@ -78,6 +88,6 @@ struct Grading {
 
 impl Grading {
     fn settings(&self) -> Settings {
-        Settings { no_sandbox: self.no_sandbox, compare: self.compare }
+        Settings { no_sandbox: self.no_sandbox, plain_build: self.plain_build, compare: self.compare }
     }
 }

@@ -5,12 +5,14 @@ mod compiler;
 pub mod diagnostics;
 pub mod edit;
 pub mod lexer;
+mod library;
 pub mod near_miss;
 pub mod outline;
 mod parameters;
 pub mod preprocessor;
 pub mod salvage;
 mod tool;
+pub mod unity;
 
 use std::collections::BTreeMap;
 

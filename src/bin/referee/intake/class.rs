@@ -62,7 +62,9 @@ impl Class {
         let mut entries = list(&top)?;
         let zip_name = path.file_stem().filter(|_| top.is_zipped()).unwrap_or_default().to_string_lossy();
         for _ in 0..MOST_WRAPPERS {
-            match &entries[..] {
+            let holders: Vec<_> =
+                entries.iter().filter(|(name, node)| node.is_folder() || is_zip(name)).cloned().collect();
+            match &holders[..] {
                 [(name, only)]
                     if lms::recognise(&entries).is_none()
                         && is_wrapper(name, &zip_name, &only.children().map_err(failed)?) =>

@@ -32,42 +32,71 @@ struct Label<'a> {
 fn label<'a>(entry: &'a str, is_folder: bool) -> Option<Label<'a>> {
     static MOODLE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?<name>.*)_(?<id>\d+)_assignsubmission_(file|onlinetext)_?(?<file>.*)$"));
-    static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^((?<early>LATE_)?anon_(?<anonymous>[[:alnum:]]+)|(?<name>.*?)(?<late>_LATE|_late)?_(?<id>\d+))_\d+_(?<file>.+)$",
-        )
-    });
+    static ANONYMOUS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?<late>LATE_)?anon_(?<id>[[:alnum:]]+)_\d+_(?<file>.+)$"));
     let moodle = MOODLE.captures(entry).map(|found| (Origin::Moodle, found));
-    let (origin, found) = moodle.or_else(|| Some((Origin::Canvas, CANVAS.captures(entry).filter(|_| !is_folder)?)))?;
+    let Some((origin, found)) =
+        moodle.or_else(|| Some((Origin::Canvas, ANONYMOUS.captures(entry).filter(|_| !is_folder)?)))
+    else {
+        return canvas_label(entry).filter(|_| !is_folder);
+    };
     let part = |name| found.name(name).map(|part| part.as_str());
-    let is_late = part("late").or(part("early")).is_some();
     Some(Label {
         origin,
-        id: part("id").or(part("anonymous"))?,
+        id: part("id")?,
         name: part("name").unwrap_or(""),
-        is_late,
+        is_late: part("late").is_some(),
         file: part("file")?,
     })
+}
+
+/// `NAME[_LATE]_USER_ATTACHMENT_FILE`. A name or a file may hold numbers too, but shorter ones than Canvas's ids.
+fn canvas_label(entry: &str) -> Option<Label<'_>> {
+    let reading = |(at, _): (usize, &str)| {
+        let [id, attachment, file] = entry[at + 1..].splitn(3, '_').collect::<Vec<_>>()[..] else { return None };
+        let are_numbers =
+            [id, attachment].iter().all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
+        let on_time = entry[..at].strip_suffix("_LATE").or(entry[..at].strip_suffix("_late"));
+        let label = Label {
+            origin: Origin::Canvas,
+            id,
+            name: on_time.unwrap_or(&entry[..at]),
+            is_late: on_time.is_some(),
+            file,
+        };
+        (are_numbers && !file.is_empty()).then_some(((label.is_late, id.len().min(attachment.len()).min(3)), label))
+    };
+    entry.rmatch_indices('_').filter_map(reading).max_by_key(|(likelihood, _)| *likelihood).map(|(_, label)| label)
 }
 
 pub(super) fn recognise(entries: &Entries) -> Option<Origin> {
     if entries.iter().any(|(name, _)| name == METADATA) {
         return Some(Origin::Gradescope);
     }
-    let origins: Vec<_> =
-        entries.iter().filter_map(|(name, node)| Some(label(name, node.is_folder())?.origin)).collect();
+    let labels: Vec<_> = entries.iter().filter_map(|(name, node)| label(name, node.is_folder())).collect();
+    // Zips such as hw_1_00123_final.zip are several students', though they read as one Canvas user's.
+    let is_lookalike = |label: &Label<'_>| {
+        label.origin == Origin::Canvas && label.id == labels[0].id && super::node::is_zip(label.file)
+    };
+    let origins: Vec<_> = labels
+        .iter()
+        .map(|label| label.origin)
+        .filter(|_| labels.len() == 1 || !labels.iter().all(is_lookalike))
+        .collect();
     let folders = entries.iter().filter(|(name, node)| node.is_folder() && label(name, true).is_none()).count();
     origins.first().copied().filter(|_| origins.len() > folders && origins.len() * 2 >= entries.len())
 }
 
 #[derive(Deserialize)]
 struct Exported {
-    #[serde(rename = ":submitters", default)]
-    submitters: Vec<Submitter>,
+    #[serde(rename = ":submitters")]
+    submitters: Option<Vec<Submitter>>,
+    #[serde(rename = ":status")]
+    status: Option<String>,
     #[serde(rename = ":created_at")]
     created_at: Option<Time>,
     #[serde(rename = ":score")]
-    score: Option<f64>,
+    score: Option<String>,
     #[serde(rename = ":history")]
     history: Option<Vec<Exported>>,
 }
@@ -106,16 +135,26 @@ impl TryFrom<String> for Time {
 }
 
 fn read_metadata(bytes: &[u8]) -> Result<BTreeMap<String, Exported>> {
-    // A bare `...` has been seen between submissions, where it would end the document. Line numbers are kept.
-    let text = text::decode_long(bytes);
-    let text: String = text
-        .lines()
-        .flat_map(|line| [if matches!(line.trim_end(), "..." | "---") { "" } else { line }, "\n"])
-        .collect();
+    let mut results_indent = None;
+    // Line numbers are kept. Results hold whatever an autograder wrote, and are not needed.
+    let needed = |line: &str| {
+        let indent = line.len() - line.trim_start_matches([' ', '-']).len();
+        if results_indent.is_some_and(|outer| indent > outer || line.trim().is_empty()) {
+            return "\n".to_owned();
+        }
+        results_indent = line[indent..].starts_with(":results:").then_some(indent);
+        match line.trim_end() {
+            _ if results_indent.is_some() => format!("{}:results:\n", &line[..indent]),
+            // A bare `...` has been seen between submissions, where it would end the document.
+            "..." | "---" => "\n".to_owned(),
+            _ => line.replace(": !binary ", ": !!binary ") + "\n",
+        }
+    };
+    let text: String = text::decode_long(bytes).lines().map(needed).collect();
     let most = text.len() + 1000;
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
-            max_events: 4 * most, max_nodes: 2 * most, max_aliases: most, max_anchors: most, max_total_scalar_bytes: 4 * most,
+            max_events: 4 * most, max_nodes: 2 * most, max_aliases: most, max_anchors: most, max_total_scalar_bytes: 4 * most, enforce_alias_anchor_ratio: false,
         },
     };
     serde_saphyr::from_str_with_options(&text, options).map_err(|cause| anyhow!("{cause}"))
@@ -164,7 +203,7 @@ impl Class {
                 let id = [&sid, &email, &folder].into_iter().find(|id| !id.is_empty()).cloned().unwrap_or_default();
                 (id, Student { name, email })
             };
-            let mut authors: Vec<_> = exported.submitters.into_iter().map(author).collect();
+            let mut authors: Vec<_> = exported.submitters.into_iter().flatten().map(author).collect();
             authors.extend(authors.is_empty().then(|| (folder.clone(), Student::default())));
             let parts = entries.remove(&folder).map(|node| (String::new(), node));
             for (id, _) in authors.extract_if(.., |(id, _)| !ids.insert(id.clone())) {
@@ -174,13 +213,14 @@ impl Class {
             let attempt = |earlier: Exported| {
                 Some(Attempt {
                     at: earlier.created_at?.0,
-                    score: earlier.score.and_then(|score| Points::try_from(score).ok()),
+                    score: earlier.score.and_then(|score| Points::try_from(score.trim().parse::<f64>().ok()?).ok()),
                 })
             };
             let earlier = exported
                 .history
                 .into_iter()
                 .flatten()
+                .filter(|earlier| earlier.status.as_deref() != Some("failed"))
                 .filter_map(attempt)
                 .filter(|earlier| Some(earlier.at) < at)
                 .collect();

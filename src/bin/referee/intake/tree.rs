@@ -40,7 +40,8 @@ pub fn unnumbered(name: &str) -> Option<String> {
     let (stem, opening) = stem.strip_suffix(')').map_or((stem, '-'), |stem| (stem, '('));
     let plain =
         Some(stem.trim_end_matches(|symbol: char| symbol.is_ascii_digit())).filter(|plain| plain.len() < stem.len())?;
-    Some(format!("{}.{extension}", plain.strip_suffix(opening)?.trim_end()))
+    let once = format!("{}.{extension}", plain.strip_suffix(opening)?.trim_end());
+    unnumbered(&once).or(Some(once))
 }
 
 impl Tree {

@@ -136,6 +136,11 @@ impl Sandbox {
         self.area.scratch()
     }
 
+    /// Puts a file where any job's user can reach it, for as long as this sandbox lasts.
+    pub fn lend(&self, file: &Path, name: &str) -> Result<PathBuf> {
+        self.area.lend(file, name)
+    }
+
     fn plan(&self, job: &Job<'_>) -> Plan {
         Plan {
             layers: self.layers.clone(),

@@ -45,6 +45,14 @@ impl Area {
         Ok(Self { _lock: File::open(folder.path()).ok().filter(|file| file.try_lock().is_ok()), folder })
     }
 
+    pub fn lend(&self, file: &Path, name: &str) -> Result<PathBuf> {
+        let path = self.folder.path().canonicalize()?.join(name);
+        fs::hard_link(file, &path).or_else(|_| fs::copy(file, &path).map(drop))?;
+        #[cfg(unix)]
+        fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o444))?;
+        Ok(path)
+    }
+
     pub fn scratch(&self) -> Result<Scratch> {
         let holder = TempDir::new_in(self.folder.path())
             .and_then(|holder| fs::create_dir(holder.path().join(WORK)).map(|()| holder));

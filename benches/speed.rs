@@ -1,0 +1,215 @@
+//! Times referee beside its baselines. docs/performance.md gives the method and the figures.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use std::{env, fs, thread};
+
+use pieces::Random;
+use pieces::chess::Position;
+use rayon::prelude::*;
+
+const REFEREE: &str = env!("CARGO_BIN_EXE_referee");
+const CLASS_SIZE: usize = 40;
+const AUTHORS: [&str; 4] = [
+    "assignments/kings-gambit/solution",
+    "submissions/kings-gambit/avery",
+    "submissions/kings-gambit/blake",
+    "submissions/kings-gambit/casey",
+];
+/// Each is added to a fifth of the class, on top of what its author includes.
+const HEADERS: [&str; 5] = ["string", "algorithm", "vector", "sstream", "cmath"];
+/// Each is a file, text in it, and what breaks the build in its place.
+const SLIPS: [(&str, &str, &str); 4] = [
+    ("Rook.cpp", "return ", "return undeclared + "),
+    ("Pawn.cpp", ";\n}", "\n}"),
+    ("ChessPiece.cpp", "ChessPiece::getRow", "getRow"),
+    ("Pawn.hpp", "};", "}"),
+];
+const MAIN: &str = "#include \"Pawn.hpp\"\n#include \"Rook.hpp\"\nint main() {\n    Pawn pawn; Rook rook;\n}\n";
+const GAMES: usize = 10_000;
+
+fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+}
+
+fn seconds(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
+}
+
+fn median_of_five(mut work: impl FnMut(usize)) -> f64 {
+    let mut times: Vec<_> = (0..5).map(|round| seconds(|| work(round))).collect();
+    times.sort_by(f64::total_cmp);
+    times[2]
+}
+
+/// Exit 1 is a submission that lost points.
+fn run(command: &mut Command) {
+    let output = command.stdout(Stdio::null()).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+fn row(work: &str, own: f64, baseline: f64) {
+    println!("| {work} | {own:.2} s | {baseline:.2} s | {:.1} times |", baseline / own);
+}
+
+struct Bench {
+    folder: tempfile::TempDir,
+    jobs: usize,
+}
+
+impl Bench {
+    /// No two students share a file, and `broken` of every five do not build.
+    fn class(&self, name: &str, size: usize, broken: usize) -> PathBuf {
+        let class = self.folder.path().join(name);
+        for student in 0..size {
+            let folder = class.join(student.to_string());
+            fs::create_dir_all(&folder).unwrap();
+            for file in
+                ["ChessPiece", "Pawn", "Rook"].iter().flat_map(|stem| [format!("{stem}.hpp"), format!("{stem}.cpp")])
+            {
+                let mut text = fs::read_to_string(fixture(AUTHORS[student % AUTHORS.len()]).join(&file)).unwrap();
+                let (slipped, right, wrong) = SLIPS[student / 5 % SLIPS.len()];
+                if student % 5 < broken && file == slipped {
+                    assert!(text.contains(right), "{file} should hold {right:?}");
+                    text = text.replacen(right, wrong, 1);
+                }
+                if file == "ChessPiece.cpp" {
+                    text = text.replacen(
+                        "#include <",
+                        &format!("#include <{}>\n#include <", HEADERS[student % HEADERS.len()]),
+                        1,
+                    );
+                }
+                fs::write(folder.join(&file), format!("{text}// {name} {student}\n")).unwrap();
+            }
+        }
+        class
+    }
+
+    fn course_build(&self, submission: &Path) {
+        let (main, program) =
+            (self.folder.path().join("main.cpp"), self.folder.path().join(submission.file_name().unwrap()));
+        let mut command = Command::new(env::var("CXX").unwrap_or("g++".to_owned()));
+        command.current_dir(submission).args([
+            "-std=c++17",
+            "-g",
+            "-Wall",
+            "-O2",
+            "-I.",
+            "ChessPiece.cpp",
+            "Pawn.cpp",
+            "Rook.cpp",
+        ]);
+        assert!(command.arg(main).arg("-o").arg(program).status().unwrap().success());
+    }
+
+    fn referee(&self, cache: &str) -> Command {
+        let mut command = Command::new(REFEREE);
+        command.env("REFEREE_CACHE", self.folder.path().join(format!("cache-{cache}")));
+        command
+    }
+
+    /// The time, and the grader's own peak memory in MB, without its children's.
+    fn grade(&self, class: &Path, cache: &str) -> (f64, f64) {
+        let mut command = self.referee(cache);
+        command.args(["grade", "-j", &self.jobs.to_string(), "--out"]).args([&class.with_extension("grades"), class]);
+        let (started, mut child, mut peak_kb) =
+            (Instant::now(), command.stdout(Stdio::null()).spawn().unwrap(), 0.0_f64);
+        while child.try_wait().unwrap().is_none() {
+            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let peak =
+                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+            peak_kb = peak_kb.max(peak.unwrap_or(0.0));
+            thread::sleep(std::time::Duration::from_millis(5));
+        }
+        assert!(child.wait().unwrap().success());
+        (started.elapsed().as_secs_f64(), peak_kb / 1024.0)
+    }
+
+    fn classes(&self, with_large: bool) {
+        fs::write(self.folder.path().join("main.cpp"), MAIN).unwrap();
+        let class = self.class("sound", CLASS_SIZE, 0);
+        let baseline = seconds(|| {
+            (0..CLASS_SIZE).into_par_iter().for_each(|student| self.course_build(&class.join(student.to_string())))
+        });
+        let (time, memory) = self.grade(&class, "sound");
+        row("40 submissions that build, empty cache", time, baseline);
+        row("The same class again, unchanged", median_of_five(|_| _ = self.grade(&class, "sound")), baseline);
+        row(
+            "A class in which 60% do not build",
+            self.grade(&self.class("broken", CLASS_SIZE, 3), "broken").0,
+            baseline,
+        );
+        let (student, original) = (class.join("0"), fs::read_to_string(class.join("0/Rook.cpp")).unwrap());
+        let edit_and_check = |round| {
+            fs::write(student.join("Rook.cpp"), format!("{original}// edit {round}\n")).unwrap();
+            run(self.referee("sound").arg("check").arg(&student));
+        };
+        row(
+            "One `check` after editing one `.cpp`",
+            median_of_five(edit_and_check),
+            median_of_five(|_| self.course_build(&student)),
+        );
+        if with_large {
+            let (large_time, large_memory) = self.grade(&self.class("large", 10 * CLASS_SIZE, 0), "large");
+            let (slower, larger) = (large_time / time, large_memory / memory);
+            println!(
+                "| 400 submissions against 40 | {large_time:.1} s, {large_memory:.0} MB | {time:.1} s, {memory:.0} MB | {slower:.1} times as long, {larger:.1} times the memory |"
+            );
+        }
+    }
+
+    fn pgn(&self) {
+        let (mut random, mut text) = (Random::new(1), String::new());
+        for number in 0..GAMES {
+            text += &format!("[Event \"Game {number}\"]\n[White \"A\"]\n[Black \"B\"]\n[Result \"*\"]\n\n");
+            let mut position = Position::default();
+            for ply in 0..80 {
+                let Some(&chosen) = random.pick(&position.legal_moves()) else { break };
+                text.extend((ply % 2 == 0).then(|| format!("{}. ", ply / 2 + 1)));
+                text += &(position.san(chosen).unwrap() + if ply % 12 == 11 { "\n" } else { " " });
+                position = position.after(chosen).unwrap();
+            }
+            text += "*\n\n";
+        }
+        let file = self.folder.path().join("games.pgn");
+        fs::write(&file, text).unwrap();
+        let path = format!("{}:/usr/games", env::var("PATH").unwrap_or_default());
+        let baseline =
+            median_of_five(|_| run(Command::new("pgn-extract").env("PATH", &path).args(["-s", "-r"]).arg(&file)));
+        row(
+            "`replay --final` on 10,000 PGN games",
+            median_of_five(|_| run(self.referee("none").args(["replay", "--final"]).arg(&file))),
+            baseline,
+        );
+    }
+
+    fn console(&self) {
+        for (game, language) in [("console-chess", "C"), ("battleships", "C++")] {
+            let submission = fixture(&format!("submissions/{game}/avery"));
+            let time = median_of_five(|round| {
+                run(self.referee(&format!("{game}{round}")).args(["check", "-a", game]).arg(&submission))
+            });
+            println!("| `check` on {game} in {language}, empty cache | {time:.2} s | | |");
+        }
+    }
+}
+
+fn main() {
+    let parts: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wants = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
+    let bench = Bench { folder: tempfile::tempdir().unwrap(), jobs: rayon::current_num_threads() };
+    println!("| Work, with {} jobs | referee | Baseline | Speed |\n|---|---|---|---|", bench.jobs);
+    if wants("classes") {
+        bench.classes(wants("large"));
+    }
+    if wants("pgn") {
+        bench.pgn();
+    }
+    if wants("console") {
+        bench.console();
+    }
+}
