@@ -33,6 +33,12 @@ fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
 }
 
+fn own_function(number: usize) -> String {
+    format!(
+        "/** Tells this version from the others. @return its number */\nint version{number}Number() {{ return {number}; }}\n"
+    )
+}
+
 fn seconds(work: impl FnOnce()) -> f64 {
     let started = Instant::now();
     work();
@@ -83,7 +89,9 @@ impl Bench {
                         1,
                     );
                 }
-                fs::write(folder.join(&file), format!("{text}// {name} {student}\n")).unwrap();
+                // Code of its own too, so that no object file is shared either.
+                let own = if file == "Rook.cpp" { own_function(student) } else { String::new() };
+                fs::write(folder.join(&file), format!("{text}{own}// {name} {student}\n")).unwrap();
             }
         }
         class
@@ -145,7 +153,7 @@ impl Bench {
         );
         let (student, original) = (class.join("0"), fs::read_to_string(class.join("0/Rook.cpp")).unwrap());
         let edit_and_check = |round| {
-            fs::write(student.join("Rook.cpp"), format!("{original}// edit {round}\n")).unwrap();
+            fs::write(student.join("Rook.cpp"), original.clone() + &own_function(1000 + round)).unwrap();
             run(self.referee("sound").arg("check").arg(&student));
         };
         row(

@@ -116,6 +116,15 @@ impl Assignment {
         names
     }
 
+    /// Whether an id names a member or a feature that there is, where it names one at all.
+    pub fn may_have_check(&self, id: &str) -> bool {
+        let is_named =
+            id.starts_with("behaviour/") || id.starts_with("scenario/") && !id.starts_with("scenario/wording/");
+        let wanted =
+            if is_named { id } else { id.split('/').next().filter(|kind| *kind != "scenario").unwrap_or("wording") };
+        self.names_of_checks().iter().any(|name| name == wanted)
+    }
+
     pub fn hides(&self, check: &Check) -> bool {
         let is_under =
             |name: &str| check.id.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));

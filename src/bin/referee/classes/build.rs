@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
-use super::Bench;
 use super::binding::Binding;
 use super::driver::{self, Driver};
 use super::program::Program;
+use super::{Bench, fast, side_by_side};
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
 use crate::cpp::outline::Body;
 use crate::cpp::{Built, Compiler, Sources, preprocessor};
@@ -40,7 +40,7 @@ impl Kit {
     }
 
     /// Builds the grader's own C++, which also shows that the compiler works.
-    pub fn new(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Self> {
+    pub fn new(compiler: &Compiler<'_>, course_flags: &[String], is_plain: bool) -> Result<Self> {
         let files = [
             driver::HEADER,
             ("referee_runtime.cpp", include_str!("runtime/referee_runtime.cpp")),
@@ -48,8 +48,22 @@ impl Kit {
         ];
         let sources: Sources = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
         let build = |unit, flags: &[String]| compiler.compile_within(&sources, unit, flags, &Limits::COMPILE);
-        let runtime = build("referee_runtime.cpp", &flags(course_flags, &["-c", "-std=c++17", "-O1", "-g0", "-w"]))?;
-        let linked = build("empty.cpp", course_flags)?;
+        let prepare = || -> Result<_> {
+            let mut compile = flags(course_flags, &CHECKS);
+            for flag in OPTIONAL_CHECKS {
+                if compiler.accepts(&["-c", flag])? {
+                    compile.push(flag.to_owned());
+                }
+            }
+            if !is_plain {
+                compiler.precompile(&fast::COMMON_HEADERS, &compile);
+            }
+            Ok(compile)
+        };
+        let own_flags = flags(course_flags, &["-c", "-std=c++17", "-O1", "-g0", "-w"]);
+        let (compile, (runtime, linked)) =
+            side_by_side(prepare, || (build("referee_runtime.cpp", &own_flags), build("empty.cpp", course_flags)));
+        let (runtime, linked) = (runtime?, linked?);
         if let Some(failed) = [&runtime, &linked].into_iter().find(|built| !built.succeeded) {
             let said: Vec<_> = failed.messages.lines().take(5).collect();
             bail!(
@@ -58,15 +72,9 @@ impl Kit {
                 said.join("\n")
             );
         }
-        let mut compile = flags(course_flags, &CHECKS);
-        for flag in OPTIONAL_CHECKS {
-            if compiler.accepts(&["-c", flag])? {
-                compile.push(flag.to_owned());
-            }
-        }
         let faster = ["-fuse-ld=gold"];
         let link = flags(course_flags, if compiler.accepts(&faster)? { &faster } else { &[] });
-        Ok(Self { compile, link, runtime: runtime.output })
+        Ok(Self { compile: compile?, link, runtime: runtime.output })
     }
 }
 

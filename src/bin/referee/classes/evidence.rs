@@ -16,7 +16,7 @@ pub struct Failure {
 }
 
 /// Whether a series of values has been all the same.
-#[derive(Default)]
+#[derive(Clone, Default)]
 enum Variety<T> {
     #[default]
     None,
@@ -41,7 +41,7 @@ impl<T: PartialEq + Clone> Variety<T> {
 /// The kind of outcome that a call should have: its yes or no, and how many fields it changes.
 type Branch = (Option<bool>, usize);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Evidence {
     pub failures: Vec<Failure>,
     /// The members that kept some of this one's cases from reaching it.

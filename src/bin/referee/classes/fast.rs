@@ -13,19 +13,18 @@ use crate::cpp::Sources;
 use crate::cpp::unity::Unity;
 
 const UNIT: &str = "referee_all.cpp";
-/// Nearly every submission includes only some of these, so that one precompiled header serves a class.
-const COMMON_HEADERS: [&str; 8] =
+/// One precompiled header serves a class. Parsing the few that a submission adds costs less than making another.
+pub const COMMON_HEADERS: [&str; 8] =
     ["algorithm", "cctype", "cstdlib", "iostream", "new", "string", "type_traits", "utility"];
 const DRIVERS_HEADERS: [&str; 4] = ["new", "string", "type_traits", "utility"];
 
 impl Bench<'_> {
-    /// The standard headers to precompile, if the files may be compiled together after them.
-    fn shared_headers(&self, sources: &Sources, units: &[&str]) -> Result<Option<Vec<String>>> {
-        let Some(unity) = Unity::of(sources, units) else { return Ok(None) };
+    fn may_compile_together(&self, sources: &Sources, units: &[&str]) -> Result<bool> {
+        let Some(unity) = Unity::of(sources, units) else { return Ok(false) };
         let own: BTreeSet<&str> = unity.library_headers().into_iter().chain(DRIVERS_HEADERS).collect();
         let mut closures = BTreeMap::new();
         for &header in &own {
-            let Some(closure) = self.compiler.files_behind(header, &self.assignment.flags)? else { return Ok(None) };
+            let Some(closure) = self.compiler.files_behind(header, &self.assignment.flags)? else { return Ok(false) };
             closures.insert(header, closure);
         }
         let brings = |header: &str, file: &str| closures.get(header).is_some_and(|closure| closure.contains(file));
@@ -35,17 +34,15 @@ impl Bench<'_> {
             .into_iter()
             .filter(|file| sources.contains_key(*file) && self.solution.is_header(file));
         let as_the_driver: Vec<&str> = DRIVERS_HEADERS.into_iter().chain(headers).collect();
-        let is_sound = units.iter().all(|unit| unity.stands_alone(&[unit], &brings))
-            && unity.stands_alone(&as_the_driver, &brings);
-        Ok(is_sound.then(|| {
-            own.into_iter().chain(COMMON_HEADERS).map(str::to_owned).collect::<BTreeSet<_>>().into_iter().collect()
-        }))
+        Ok(units.iter().all(|unit| unity.stands_alone(&[unit], &brings)) && unity.stands_alone(&as_the_driver, &brings))
     }
 
     /// The one object file, or nothing if the plain build must decide.
     pub fn compile_together(&self, sources: &Sources, driver: &Driver) -> Result<Option<Vec<u8>>> {
         let units: Vec<_> = self.assignment.units().filter(|unit| sources.contains_key(*unit)).collect();
-        let Some(headers) = self.shared_headers(sources, &units)? else { return Ok(None) };
+        if !self.may_compile_together(sources, &units)? {
+            return Ok(None);
+        }
         let mut text: String = units.iter().map(|unit| format!("#line 1 \"{unit}\"\n{}\n", sources[*unit])).collect();
         let unoptimised = if self.compiler.is_clang() { "clang optimize off" } else { "GCC optimize(\"O0\")" };
         text += &format!("#pragma {unoptimised}\n#include \"{}\"\n", driver::UNIT);
@@ -53,7 +50,7 @@ impl Bench<'_> {
         all.entry(driver::UNIT.to_owned()).and_modify(|code| code.insert_str(0, "#pragma GCC system_header\n"));
         all.insert(UNIT.to_owned(), text);
         // Whatever goes wrong here goes wrong in the plain build too, which can say why.
-        let built = self.compiler.compile_after(&headers, &all, UNIT, self.kit.flags()).ok().flatten();
+        let built = self.compiler.compile_after(&COMMON_HEADERS, &all, UNIT, self.kit.flags()).ok().flatten();
         Ok(built
             .map(|built| self.budget.pay_for(built))
             .filter(|built| built.succeeded && built.messages.is_empty())

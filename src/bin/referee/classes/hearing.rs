@@ -1,17 +1,29 @@
 //! One program, run on all the cases, and the evidence from that.
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, PoisonError};
 
 use anyhow::Result;
 
 use super::evidence::{self, Evidence, Failure};
 use super::fault::Fault;
 use super::program::Program;
-use super::script::{Case, Step};
-use super::trial::{Observer, Symptom, Trial};
+use super::protocol::{self, Answer, Reply};
+use super::script::{Case, Expectation, Step};
+use super::trial::{Observed, Observer, Symptom, Trace, Trial};
 use crate::assignment::{FieldId, MemberId};
+use crate::sandbox::Ending;
 
 const CONFIRMATIONS: usize = 40;
+const MOST_REMEMBERED: usize = 4;
+
+/// A run in which nothing was wrong. The same log for the same request means the same, and need not be read again.
+pub struct Flawless {
+    request: Vec<u8>,
+    log: blake3::Hash,
+    evidence: Vec<Evidence>,
+    spellings: Vec<Option<usize>>,
+}
 
 pub struct Hearing<'a> {
     pub trial: Trial<'a>,
@@ -38,11 +50,43 @@ impl<'a> Hearing<'a> {
     }
 
     fn run(&mut self) -> Result<()> {
-        let cases = &self.trial.program.bench.cases;
-        let (traces, stopped_by) = self.trial.run(cases, false)?;
-        self.trial.learn_spellings(cases, &traces);
+        let (program, bench) = (&self.trial.program, self.trial.program.bench);
+        let shape = format!("{:?} {:?}", program.operations, self.trial.observers);
+        let flawless = || bench.flawless.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = flawless().get(&shape).cloned();
+        let request = known.as_ref().map_or_else(
+            || self.trial.request(&bench.cases),
+            |known| protocol::with_budget(&known.request, bench.budget.left()),
+        );
+        let finished = program.run_once(&request)?;
+        let log = (finished.ending == Ending::Exited(0)).then(|| blake3::hash(&finished.stdout));
+        if let Some(known) = known.filter(|known| Some(known.log) == log) {
+            (self.evidence, self.trial.spellings, self.stopped_by) =
+                (known.evidence.clone(), known.spellings.clone(), None);
+            return Ok(());
+        }
+        let (traces, stopped_by) =
+            self.trial.traces(&bench.cases, program.read(&request, finished, bench.cases.len())?);
+        self.trial.learn_spellings(&bench.cases, &traces);
         (self.evidence, self.stopped_by) =
-            (evidence::gather(&self.trial, cases, &traces, stopped_by.is_none()), stopped_by);
+            (evidence::gather(&self.trial, &bench.cases, &traces, stopped_by.is_none()), stopped_by);
+        // A call that is not made, or that answers nothing, is judged by the student's declarations too.
+        let is_whole = |(case, trace): (&Case, &Trace)| {
+            let is_answered = |(expected, seen): (&Expectation, &Observed)| {
+                expected.returned.is_none() || matches!(seen.reply, Reply::Done { answer: Answer::Value(_), .. })
+            };
+            trace.len() == case.steps.len() && case.expected.iter().zip(trace).all(is_answered)
+        };
+        if let Some(log) = log.filter(|_| {
+            self.failing().is_empty() && self.stopped_by.is_none() && bench.cases.iter().zip(&traces).all(is_whole)
+        }) {
+            let known =
+                Flawless { request, log, evidence: self.evidence.clone(), spellings: self.trial.spellings.clone() };
+            let mut all = flawless();
+            if all.len() < MOST_REMEMBERED {
+                all.entry(shape).or_insert(Arc::new(known));
+            }
+        }
         Ok(())
     }
 

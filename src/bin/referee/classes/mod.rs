@@ -26,8 +26,9 @@ mod trial;
 mod walks;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
@@ -55,6 +56,8 @@ pub struct Rig<'a> {
     oracle: Option<reference::Oracle>,
     /// The calls that the solution cannot answer, in words.
     left_out: Vec<String>,
+    /// Runs in which nothing was wrong, by what their drivers can do.
+    flawless: Mutex<HashMap<String, Arc<hearing::Flawless>>>,
 }
 
 pub struct Correctness {
@@ -79,6 +82,14 @@ impl<'a> Deref for Bench<'a> {
     }
 }
 
+/// On a thread of its own, since the caller holds a lock that the pool's other work may need.
+fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
 impl<'a> Rig<'a> {
     pub fn new(
         assignment: &'a ClassAssignment,
@@ -86,21 +97,24 @@ impl<'a> Rig<'a> {
         compiler: &'a Compiler<'a>,
         is_plain: bool,
     ) -> Result<Self> {
-        let (kit, solution) =
-            (Kit::new(compiler, &assignment.flags)?, Binding::new(assignment, assignment.solution.clone()));
+        let library_cases =
+            || if assignment.reference == Reference::Library { cases::generate(assignment) } else { Ok(Vec::new()) };
+        let (cases, kit) = side_by_side(library_cases, || Kit::new(compiler, &assignment.flags, is_plain));
+        let (kit, cases, solution) = (kit?, cases?, Binding::new(assignment, assignment.solution.clone()));
         let rig = Self {
             assignment,
             sandbox,
             compiler,
             kit,
             is_plain,
-            cases: Vec::new(),
+            cases,
             solution,
             oracle: None,
             left_out: Vec::new(),
+            flawless: Mutex::default(),
         };
         if assignment.reference == Reference::Library {
-            return Ok(Self { cases: cases::generate(assignment)?, ..rig });
+            return Ok(rig);
         }
         let (oracle, (cases, left_out)) = {
             let bench = rig.bench();

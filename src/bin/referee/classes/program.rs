@@ -30,7 +30,7 @@ pub struct Program<'a> {
 }
 
 impl Program<'_> {
-    fn run_once(&self, request: &[u8]) -> Result<Finished> {
+    pub fn run_once(&self, request: &[u8]) -> Result<Finished> {
         let (bench, each_call) = (self.bench, &self.bench.assignment.run_limits);
         let scratch = bench.sandbox.scratch()?;
         scratch.write_program(PROGRAM, &self.binary)?;
@@ -63,7 +63,12 @@ impl Program<'_> {
     pub fn run_with(&self, cases: &[Vec<Call<'_>>], manner: Manner) -> Result<Log> {
         let (assignment, budget) = (self.bench.assignment, &self.bench.budget);
         let request = protocol::request(assignment, cases, budget.left(), manner);
-        let mut finished = self.run_once(&request)?;
+        self.read(&request, self.run_once(&request)?, cases.len())
+    }
+
+    /// The log of a run of `request`, which holds `count` cases.
+    pub fn read(&self, request: &[u8], mut finished: Finished, count: usize) -> Result<Log> {
+        let (assignment, budget) = (self.bench.assignment, &self.bench.budget);
         let mut log = protocol::log(assignment, &finished.stdout);
         // A kill from outside does not come twice; one from the student's code does.
         let was_killed = |reply: &Reply| matches!(reply, Reply::Failed(Fault::Signal(_)));
@@ -71,7 +76,7 @@ impl Program<'_> {
             || matches!(log.at_start, Some(Fault::Signal(_)))
             || log.cases.iter().flatten().any(was_killed)
         {
-            finished = self.run_once(&request)?;
+            finished = self.run_once(request)?;
             log = protocol::log(assignment, &finished.stdout);
         }
         let waits =
@@ -93,7 +98,7 @@ impl Program<'_> {
             }
             (Ending::Exited(_), _) => Some(Fault::Exited),
         };
-        log.cases.resize(cases.len(), Vec::new());
+        log.cases.resize(count, Vec::new());
         Ok(log)
     }
 

@@ -125,6 +125,13 @@ pub fn request(assignment: &ClassAssignment, cases: &[Vec<Call<'_>>], budget: Du
     words.into_iter().flat_map(u32::to_ne_bytes).collect()
 }
 
+/// The same request, with another budget.
+pub fn with_budget(request: &[u8], budget: Duration) -> Vec<u8> {
+    let mut changed = request.to_vec();
+    changed[24..28].copy_from_slice(&u32::try_from(budget.as_millis()).unwrap_or(u32::MAX).to_ne_bytes());
+    changed
+}
+
 #[derive(Default)]
 pub struct Log {
     /// A case has fewer replies than calls if it was cut short.

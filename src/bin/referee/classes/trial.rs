@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::driver::Probe;
 use super::fault::Fault;
 use super::program::Program;
-use super::protocol::{Answer, Call, Reply};
+use super::protocol::{self, Answer, Call, Log, Manner, Reply};
 use super::script::{Case, Expectation, Reading, Step};
 use crate::assignment::{ClassAssignment, Domain, Member, Parameter, Value};
 use crate::cpp::outline;
@@ -121,8 +121,22 @@ impl<'a> Trial<'a> {
 
     /// The trace of each case, and the fault that stopped the program as a whole, if any did.
     pub fn run(&self, cases: &[Case], isolated: bool) -> Result<(Vec<Trace>, Option<Fault>)> {
-        let log = self.program.run(&cases.iter().map(|case| self.calls(case)).collect::<Vec<_>>(), isolated)?;
-        Ok((cases.iter().zip(log.cases).map(|(case, replies)| self.trace(case, replies)).collect(), log.at_start))
+        Ok(self
+            .traces(cases, self.program.run(&cases.iter().map(|case| self.calls(case)).collect::<Vec<_>>(), isolated)?))
+    }
+
+    pub fn request(&self, cases: &[Case]) -> Vec<u8> {
+        let calls: Vec<_> = cases.iter().map(|case| self.calls(case)).collect();
+        protocol::request(
+            self.assignment(),
+            &calls,
+            self.program.bench.budget.left(),
+            Manner { is_isolated: false, is_forgiving: false },
+        )
+    }
+
+    pub fn traces(&self, cases: &[Case], log: Log) -> (Vec<Trace>, Option<Fault>) {
+        (cases.iter().zip(log.cases).map(|(case, replies)| self.trace(case, replies)).collect(), log.at_start)
     }
 
     /// Picks for each member the one accepted spelling that fits its output best, since it must be used throughout.

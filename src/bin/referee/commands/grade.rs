@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -56,6 +57,13 @@ impl Grade {
             .into_iter()
             .find(|earlier| earlier.assignment == assignment.name)
             .unwrap_or_default();
+        let authors: BTreeMap<_, _> =
+            class.submissions.iter().flat_map(|submission| submission.authors.clone()).collect();
+        for id in earlier.authors.keys().filter(|id| !authors.contains_key(*id)) {
+            exit::say(format_args!(
+                "warning: {id} was graded last time, and has no submission now; the old result and feedback files are left"
+            ));
+        }
         Ok(Manifest {
             format: manifest::FORMAT,
             assignment: assignment.name.clone(),
@@ -63,7 +71,7 @@ impl Grade {
             max_score: assignment.max_score(),
             origin: class.origin,
             shard: self.shard,
-            authors: class.submissions.iter().flat_map(|submission| submission.authors.clone()).collect(),
+            authors,
             roster: given_or_kept("roster", self.roster.as_deref(), earlier.roster)?,
             policy: given_or_kept("policy", self.policy.as_deref(), earlier.policy)?,
             ..Manifest::default()

@@ -135,6 +135,16 @@ impl Report {
             }
         }
         let manifests = || parts.iter().map(|part| &part.manifest);
+        let earlier = Manifest::all_in(&self.out)?
+            .into_iter()
+            .filter(|earlier| earlier.assignment == parts[0].manifest.assignment);
+        let policies: Vec<_> = manifests().cloned().chain(earlier).filter_map(|manifest| manifest.policy).collect();
+        if self.policy.is_none() && policies.iter().any(|policy| policy.text != policies[0].text) {
+            return Err(bad_input(format!(
+                "these results, or those in {}, were made under different policies; choose one with --policy",
+                self.out.display()
+            )));
+        }
         let manifest = Manifest {
             shard: None,
             authors: manifests().flat_map(|manifest| manifest.authors.clone()).collect(),
@@ -143,11 +153,7 @@ impl Report {
                 self.roster.as_deref(),
                 manifests().find_map(|manifest| manifest.roster.clone()),
             )?,
-            policy: given_or_kept(
-                "policy",
-                self.policy.as_deref(),
-                manifests().find_map(|manifest| manifest.policy.clone()),
-            )?,
+            policy: given_or_kept("policy", self.policy.as_deref(), policies.into_iter().next())?,
             ..parts[0].manifest.clone()
         };
         let book = Book::open(&self.out, manifest)?;

@@ -145,7 +145,10 @@ impl<'a> Book<'a> {
             (_, Some((worksheet, source))) => {
                 ("moodle.csv", upload::moodle(&source.file, worksheet, rows, &self.enrolled_as)?)
             }
-            (Origin::Canvas, _) => ("canvas.csv", upload::canvas(&self.manifest, rows)?),
+            (Origin::Canvas, _) => (
+                "canvas.csv",
+                upload::canvas(&self.manifest, rows, self.enrolled_as.iter().any(|(author, person)| author == person))?,
+            ),
             (Origin::Moodle, _) => {
                 exit::say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
                 return Ok(None);

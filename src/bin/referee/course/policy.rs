@@ -162,6 +162,14 @@ impl Policy {
         }
     }
 
+    /// Fails on an override of a check for which `is_known` does not hold.
+    pub fn check_overrides(&self, is_known: impl Fn(&str) -> bool) -> Result<()> {
+        let unknown = self.overrides.iter().filter_map(|set| set.check.as_ref()).find(|id| !is_known(id.get_ref()));
+        unknown.map_or(Ok(()), |id| {
+            Err(self.source.mistake(id.span().start, format!("the assignment has no check `{id}`")))
+        })
+    }
+
     fn overrides_for(&self, names: &[&str]) -> impl Iterator<Item = &Override> {
         self.overrides.iter().filter(|set| names.contains(&set.student.get_ref().as_str()))
     }

@@ -38,11 +38,15 @@ pub fn participant(cell: &str) -> Option<&str> {
 
 /// A worksheet's headers follow the user's language, so it is known by its shape.
 fn is_worksheet(rows: &[Row]) -> bool {
-    let is_wide = rows[0].1.len() >= 7
-        || column(&rows[0].1, &["identifier"]) == Some(0) && column(&rows[0].1, &["grade"]).is_some();
-    let has_other_id = column(&rows[0].1, &IDS[..3]).is_some();
-    is_wide
-        && !has_other_id
+    let is_maximum = |at: usize| {
+        rows[1..].iter().all(|(_, row)| {
+            row.get(at).is_some_and(|cell| cell.ends_with(".00") || cell.ends_with(",00"))
+                && row.get(at) == rows[1].1.get(at)
+        })
+    };
+    let has_grades =
+        column(&rows[0].1, &["identifier"]) == Some(0) || rows[0].1.len() >= 7 && (2..rows[0].1.len()).any(is_maximum);
+    has_grades
         && participant(&rows[0].1[0]).is_none()
         && rows.len() > 1
         && rows[1..].iter().all(|(_, row)| participant(&row[0]).is_some())
@@ -109,10 +113,11 @@ impl Roster {
                 if student.email.is_empty() { id } else { student.email.split('@').next().unwrap_or("") }.to_lowercase()
             },
             |_, student| {
-                let name = student.name.to_lowercase();
-                let mut words: Vec<_> = name.split([' ', ',']).filter(|word| !word.is_empty()).collect();
-                words.sort_unstable();
-                words.join(" ")
+                // Names come in either order, and Canvas runs their parts together.
+                let mut letters: Vec<_> =
+                    student.name.to_lowercase().chars().filter(|symbol| symbol.is_alphanumeric()).collect();
+                letters.sort_unstable();
+                letters.into_iter().collect()
             },
         ];
         let (mut authors, mut people): (Vec<_>, Vec<_>) = (authors.iter().collect(), self.people.iter().collect());

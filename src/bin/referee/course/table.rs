@@ -44,7 +44,12 @@ pub fn read(file: &str, text: &str, find_header: impl Fn(&[Row]) -> Option<usize
 
 /// Keeps a spreadsheet from taking a student's text for a formula.
 pub fn as_text(text: &str) -> String {
-    let text = visible::harmless(text).replace('\n', "\\n");
+    as_lines(&text.replace('\n', "\\n"))
+}
+
+/// The same, for a cell that may have several lines.
+pub fn as_lines(text: &str) -> String {
+    let text = visible::harmless(text);
     if text != "-" && text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 

@@ -96,7 +96,7 @@ impl<'a> Compiler<'a> {
         Ok(known().entry(header.to_owned()).or_insert(built.succeeded.then(|| Arc::new(names))).clone())
     }
 
-    fn precompiled(&self, key: &Key, headers: &[String], flags: &[String]) -> Result<PathBuf> {
+    fn precompiled(&self, key: &Key, headers: &[&str], flags: &[String]) -> Result<PathBuf> {
         let text: String = headers.iter().map(|header| format!("#include <{header}>\n")).collect();
         let stored = self.cache.file(key, || {
             let arguments = [flags, &["-xc++-header", PRECOMPILED].map(str::to_owned)].concat();
@@ -107,22 +107,28 @@ impl<'a> Compiler<'a> {
         self.sandbox.lend(&stored, &format!("{}.gch", key.hex()))
     }
 
+    /// Where the precompiled form of `headers` is, unless it cannot be made.
+    pub fn precompile(&self, headers: &[&str], flags: &[String]) -> Option<PathBuf> {
+        let key = self.identity().with("precompiled").with_all(headers).with_all(flags);
+        let mut lent = self.lent.lock().unwrap_or_else(PoisonError::into_inner);
+        lent.entry(key.hex()).or_insert_with(|| self.precompiled(&key, headers, flags).ok()).clone()
+    }
+
     /// Compiles `unit` to an object, as if it began by including `headers`, unless they cannot be precompiled.
     pub fn compile_after(
         &self,
-        headers: &[String],
+        headers: &[&str],
         sources: &Sources,
         unit: &str,
         flags: &[String],
     ) -> Result<Option<Built>> {
-        let key = self.identity().with("precompiled").with_all(headers).with_all(flags);
-        let mut lent = self.lent.lock().unwrap_or_else(PoisonError::into_inner);
-        let path = lent.entry(key.hex()).or_insert_with(|| self.precompiled(&key, headers, flags).ok()).clone();
-        drop(lent);
-        path.map(|path| {
-            self.compile_with(sources, unit, &[flags, &["-c".to_owned()]].concat(), &self.limits, Some(&path))
-        })
-        .transpose()
+        // Collecting garbage is a fifth of g++'s time on a unit this small.
+        let quicker: &[&str] =
+            if self.is_clang() { &["-c"] } else { &["-c", "-pipe", "--param=ggc-min-heapsize=400000"] };
+        let all: Vec<_> = flags.iter().cloned().chain(quicker.iter().map(|&flag| flag.to_owned())).collect();
+        self.precompile(headers, flags)
+            .map(|path| self.compile_with(sources, unit, &all, &self.limits, Some(&path)))
+            .transpose()
     }
 
     fn compile_with(

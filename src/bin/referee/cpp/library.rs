@@ -10,7 +10,7 @@ const PROVIDERS: [(&str, &str, &str); 14] = [
     ("setw setfill setprecision", "iomanip", ""),
     ("vector", "vector", ""),
     ("isalpha isdigit isalnum isspace isupper islower ispunct toupper tolower", "cctype", "ctype.h"),
-    ("abs", "cstdlib cmath", ""),
+    ("abs", "cstdlib cmath", "stdlib.h"),
     ("sqrt pow fabs floor ceil round hypot", "cmath", ""),
     ("min max swap", "algorithm stl_algobase.h", ""),
     ("move", "utility move.h", ""),

@@ -168,7 +168,7 @@ impl<'a> Unity<'a> {
             .collect();
         let is_library = |target: &&str| {
             !target.contains(['/', '\\'])
-                && (!target.contains('.') || ["ctype.h", "stdlib.h", "math.h", "stdio.h", "string.h"].contains(target))
+                && (!target.contains('.') || ["ctype.h", "stdio.h", "string.h"].contains(target))
         };
         let are_known = files.values().flat_map(|file| &file.includes).all(|target| {
             files.contains_key(target) && !units.contains(target) || is_library(target) && !files.contains_key(target)
@@ -213,7 +213,8 @@ impl<'a> Unity<'a> {
         let (seen, unseen): (Vec<_>, Vec<_>) = self.files.iter().partition(|(name, _)| sight.read.contains(name));
         let sees_std = seen.iter().any(|(_, other)| other.uses_namespace_std);
         // With all of std in view, an overload from another header could win over the student's own function.
-        let has_rivals = self.files.values().any(|other| other.uses_namespace_std) && file.has_global_function;
+        let std_may_leak = self.files.values().any(|other| other.uses_namespace_std);
+        let has_rivals = std_may_leak && file.has_global_function;
         let text = |at: usize| file.tokens.get(at).map_or("", |token| token.text);
         let using_at = file.tokens.iter().position(|token| token.text == "using").filter(|_| file.uses_namespace_std);
         let is_sound = |(index, token): (usize, &Token<'a>)| {
@@ -234,6 +235,8 @@ impl<'a> Unity<'a> {
                 self.files.values().any(|other| other.constants.contains(word)) && file.may_be_bound(index);
             match is_provided {
                 _ if is_storeless || unseen.iter().any(|(_, other)| other.global.contains(word)) => false,
+                // C's `abs` drops a fraction, and the one in std does not.
+                Some(_) if word == "abs" && std_may_leak && !can_see_std => false,
                 Some(is_provided) if !is_own => is_provided,
                 Some(_) => text(index + 1) != "(" || !has_rivals && !sees_std && file.global.contains(word),
                 None => is_own || word == "npos" && before == "::",

@@ -42,6 +42,8 @@ struct User {
 
 #[derive(Deserialize)]
 struct Previous {
+    /// One with no time is read as the epoch, and dropped.
+    #[serde(default, deserialize_with = "time_or_epoch")]
     submission_time: Timestamp,
     #[serde(default)]
     score: Value,
@@ -60,6 +62,10 @@ pub struct History {
     /// Every id and address that the submitters go by.
     #[serde(skip)]
     names: Vec<String>,
+}
+
+fn time_or_epoch<'de, D: serde::Deserializer<'de>>(written: D) -> Result<Timestamp, D::Error> {
+    Option::deserialize(written).map(Option::unwrap_or_default)
 }
 
 impl Previous {
@@ -82,7 +88,9 @@ impl History {
             history.users.iter().flatten().flat_map(|user| [sid(user), user.email.clone()]).flatten().collect();
         let previous = history.previous_submissions.get_or_insert_default();
         // A regrade sees the submissions that came after this one too.
-        previous.retain(|earlier| earlier.submission_time < history.created_at);
+        previous.retain(|earlier| {
+            earlier.submission_time != Timestamp::UNIX_EPOCH && earlier.submission_time < history.created_at
+        });
         previous.sort_by_key(|earlier| earlier.submission_time);
         Ok(history)
     }

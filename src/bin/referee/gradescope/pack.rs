@@ -49,7 +49,9 @@ pub fn pack(
     binary: Option<&Path>,
     out: &Path,
 ) -> Result<()> {
-    if policy.map(Policy::parse).transpose()?.is_some_and(|policy| policy.lacks_time_zone()) {
+    let rules = policy.map(Policy::parse).transpose()?.unwrap_or_default();
+    rules.check_overrides(|id| assignment.may_have_check(id))?;
+    if rules.lacks_time_zone() {
         exit::say("warning: the policy has no `timezone`, so its times and days are read as UTC");
     }
     let path = binary.map_or_else(env::current_exe, |path| Ok(path.to_owned())).context("cannot find this program")?;

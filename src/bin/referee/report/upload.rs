@@ -5,21 +5,26 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::html::escaped;
-use super::row::Row;
+use super::row::{Row, Standing};
 use crate::course::manifest::Manifest;
 use crate::course::roster::{column, participant};
-use crate::course::table::{self, as_text};
+use crate::course::table::{self, as_lines, as_text};
 use crate::exit::bad_input;
 
-/// A blank cell erases a grade, so a student with no mark gets no row.
-pub fn canvas(manifest: &Manifest, rows: &[Row]) -> Result<Vec<u8>> {
+/// A blank cell erases a grade, so a student with no mark gets no row. Nor does a missing one, if the roster's ids
+/// are not Canvas's.
+pub fn canvas(manifest: &Manifest, rows: &[Row], has_canvas_ids: bool) -> Result<Vec<u8>> {
     let heads = [
         ["Student", "ID", "Section", &manifest.assignment],
         ["Points Possible", "", "", &manifest.max_score.to_string()],
     ]
     .map(|row| row.map(as_text).to_vec());
     let line = |row: &Row| Some(vec![as_text(&row.name), as_text(&row.id), String::new(), row.score?.to_string()]);
-    table::write(heads.into_iter().chain(rows.iter().filter_map(line)))
+    table::write(
+        heads
+            .into_iter()
+            .chain(rows.iter().filter(|row| has_canvas_ids || row.standing != Standing::Missing).filter_map(line)),
+    )
 }
 
 fn number(cell: &str) -> Option<f64> {
@@ -51,7 +56,7 @@ pub fn moodle(
     let by_id: HashMap<&str, &Row> =
         rows.iter().map(|row| (enrolled_as.get(&row.id).unwrap_or(&row.id).as_str(), row)).collect();
     let filled = |written: &Vec<String>| {
-        let mut cells: Vec<_> = written.iter().map(|cell| as_text(cell)).collect();
+        let mut cells: Vec<_> = written.iter().map(|cell| as_lines(cell)).collect();
         cells.resize(header.len(), String::new());
         if let Some((row, score)) =
             participant(&written[0]).and_then(|id| by_id.get(id)).and_then(|row| Some((row, row.score?)))
@@ -60,8 +65,10 @@ pub fn moodle(
             let most = number(maximum).unwrap_or(row.max_score.into());
             let grade = format!("{:.2}", (f64::from(score) / f64::from(row.max_score) * most).min(most));
             cells[grade_at] = if maximum.contains(',') { grade.replace('.', ",") } else { grade };
-            // Moodle shows a comment as HTML.
-            comment_at.into_iter().for_each(|at| cells[at] = as_text(&escaped(&row.comment)));
+            // Moodle shows a comment as HTML. One that a person wrote is kept.
+            if let Some(at) = comment_at.filter(|&at| cells[at].is_empty()) {
+                cells[at] = as_text(&escaped(&row.comment));
+            }
         }
         cells
     };
