@@ -50,7 +50,7 @@ lint:
 	clang-tidy --quiet $(DRIVER)/*.cpp -- -std=c++17 -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED
-	shellcheck .ci/run src/bin/referee/gradescope/setup.sh src/bin/referee/gradescope/run_autograder
+	shellcheck .ci/* src/bin/referee/gradescope/setup.sh src/bin/referee/gradescope/run_autograder
 	test -d node_modules || npm install --silent --no-package-lock
 	npx eslint $(PAGES)
 	npx tsc --allowJs --checkJs --noEmit --strict --target es2022 $(PAGES)/*.js

@@ -76,7 +76,8 @@ impl Bench {
             for file in
                 ["ChessPiece", "Pawn", "Rook"].iter().flat_map(|stem| [format!("{stem}.hpp"), format!("{stem}.cpp")])
             {
-                let mut text = fs::read_to_string(fixture(AUTHORS[student % AUTHORS.len()]).join(&file)).unwrap();
+                let bytes = fs::read(fixture(AUTHORS[student % AUTHORS.len()]).join(&file)).unwrap();
+                let mut text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
                 let (slipped, right, wrong) = SLIPS[student / 5 % SLIPS.len()];
                 if student % 5 < broken && file == slipped {
                     assert!(text.contains(right), "{file} should hold {right:?}");

@@ -187,7 +187,7 @@ fn exhaustive_correct_console_programs_earn_everything() {
 fn exhaustive_battleships_earns_100_in_30_runs() {
     let folder = fixture("submissions/battleships/avery");
     for _ in 0..30 {
-        let record = Desk::new().check(&["-a", "battleships", folder.to_str().unwrap()]);
+        let record = Desk::cold().check(&["-a", "battleships", folder.to_str().unwrap()]);
         assert_eq!(record["score"], 100.0, "{:#?}", losses(&record));
     }
 }

@@ -52,7 +52,7 @@ impl Drop for Range {
 
 impl Range {
     fn new(user: Option<u32>) -> Self {
-        let (desk, listener) = (Desk::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let (desk, listener) = (Desk::cold(), TcpListener::bind("127.0.0.1:0").unwrap());
         listener.set_nonblocking(true).unwrap();
         desk.write("outside/secret", SECRET);
         fs::set_permissions(desk.path("outside"), Permissions::from_mode(0o700)).unwrap();
@@ -202,7 +202,7 @@ fn with_no_isolation_grading_is_refused_unless_the_user_insists() {
 
 #[test]
 fn what_is_past_a_reading_limit_is_refused_by_name() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     for (text, limit) in [
         ("x".repeat(300_000), "file size limit of 256 KB"),
         ("(".repeat(1000), "limit of 200 levels"),
@@ -220,7 +220,7 @@ fn what_is_past_a_reading_limit_is_refused_by_name() {
 
 #[test]
 fn limits_and_the_budget_come_from_the_assignment() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     desk.copy("assignments/kings-gambit", "tight");
     desk.edit("tight/assignment.toml", "budget_seconds = 60", "budget_seconds = 5");
     desk.edit("tight/assignment.toml", "wall_seconds = 3,", "wall_seconds = 1,");

@@ -11,6 +11,9 @@ use predicates::str::contains;
 
 use crate::support::{CLASS, Desk, SOLUTION, binary, is_running};
 
+/// A shell pattern for the fast build and for the plain one.
+const BUILDING_THE_ROOK: &str = "referee_all.cpp*|*Rook.cpp";
+
 /// A compiler that does `mishap` when it is given `argument`.
 fn unlucky_compiler(desk: &Desk, argument: &str, mishap: &str) -> std::path::PathBuf {
     let script = format!("#!/bin/sh\ncase \"$*\" in *{argument}*) {mishap};; esac\nexec g++ \"$@\"\n");
@@ -21,13 +24,13 @@ fn unlucky_compiler(desk: &Desk, argument: &str, mishap: &str) -> std::path::Pat
 
 #[test]
 fn a_compiler_that_dies_gives_no_mark_and_replaces_no_result() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     desk.copy(SOLUTION, "class/pat");
     desk.referee(&["grade", "class"]).assert().success();
     let earlier = ["results/pat.json", "feedback/pat.txt"].map(|file| desk.read(&format!("grades/{file}")));
     desk.copy(SOLUTION, "class/sam");
     for mishap in ["kill -9 $$", "echo 'g++: fatal error: Killed signal terminated program cc1plus' >&2; exit 1"] {
-        let compiler = unlucky_compiler(&desk, "Rook.cpp", mishap);
+        let compiler = unlucky_compiler(&desk, BUILDING_THE_ROOK, mishap);
         desk.referee(&["grade", "class"])
             .env("CXX", &compiler)
             .assert()
@@ -42,7 +45,7 @@ fn a_compiler_that_dies_gives_no_mark_and_replaces_no_result() {
 
 #[test]
 fn an_older_compiler_is_used_without_the_flags_that_it_lacks() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     desk.copy(SOLUTION, "pat");
     let older = unlucky_compiler(&desk, "-ftrivial-auto*|*-fuse-ld", "exec g++ -fno-such-flag \"$@\"");
     desk.referee(&["check", "pat"]).env("CXX", older).assert().success();
@@ -50,9 +53,9 @@ fn an_older_compiler_is_used_without_the_flags_that_it_lacks() {
 
 #[test]
 fn a_failure_is_not_cached() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     desk.copy(SOLUTION, "pat");
-    let compiler = unlucky_compiler(&desk, "Rook.cpp", "[ -e nothing ] && kill -9 $$");
+    let compiler = unlucky_compiler(&desk, BUILDING_THE_ROOK, "[ -e nothing ] && kill -9 $$");
     let healthy = (desk.read("tools/cxx"), fs::metadata(&compiler).unwrap().modified().unwrap());
     // The cache knows a compiler by its path, version and time, so to the cache these two are one.
     for (script, code) in [(healthy.0.replace("-e nothing", "-e Rook.cpp"), 3), (healthy.0.clone(), 0)] {
@@ -64,7 +67,7 @@ fn a_failure_is_not_cached() {
 
 #[test]
 fn a_full_disk_gives_no_mark() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     desk.copy(SOLUTION, "pat");
     fs::create_dir(desk.path("small")).unwrap();
     if !Command::new("unshare").args(["-rm", "true"]).status().is_ok_and(|status| status.success()) {
@@ -90,7 +93,7 @@ fn wait_until_gone(marker: &str) {
 
 #[test]
 fn a_run_that_is_killed_at_random_moments_leaves_nothing_and_resumes() {
-    let (desk, mut random) = (Desk::new(), Random::new(4));
+    let (desk, mut random) = (Desk::cold(), Random::new(4));
     desk.copy(CLASS, "class");
     fs::create_dir(desk.path("scratch")).unwrap();
     // Both show in command lines: the flag in the compilers', and the folder in the supervisors'.
@@ -127,7 +130,7 @@ fn a_run_that_is_killed_at_random_moments_leaves_nothing_and_resumes() {
 
 #[test]
 fn a_damaged_cache_entry_is_made_again() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     desk.copy(SOLUTION, "pat");
     let first = desk.check(&["pat"]);
     for entry in fs::read_dir(desk.path(".cache/entries")).unwrap().map(|entry| entry.unwrap().path()) {
@@ -139,7 +142,7 @@ fn a_damaged_cache_entry_is_made_again() {
 
 #[test]
 fn doctor_reports_each_part_and_what_to_do_about_a_missing_one() {
-    let desk = Desk::new();
+    let desk = Desk::cold();
     desk.referee(&["doctor"]).assert().success().stdout(contains("C++ compiler  ok")).stdout(contains("seccomp"));
     let mut doctor = desk.referee(&["doctor"]);
     doctor.env("CXX", "absent").env("REFEREE_SANDBOX_WITHOUT", "landlock");

@@ -5,35 +5,47 @@ use serde_json::Value;
 use crate::support::samples::{self, FAULTS, Sample};
 use crate::support::{Desk, SOLUTION, charged, losses, lost_ids, section};
 
-/// Grades the samples as one class, so that they share their unchanged files.
-fn grade(desk: &Desk, files: &[&str]) -> Vec<(Sample, Value)> {
-    let samples = samples::load(files);
+/// `make test` takes one sample in this many, and `make exhaustive` all.
+const STRIDE: usize = 9;
+
+/// Grades the samples as one class. The plain build must give the same checks as the fast one.
+fn grade(desk: &Desk, files: &[&str], stride: usize) -> Vec<(Sample, Value)> {
+    let samples: Vec<_> = samples::load(files).into_iter().step_by(stride).collect();
     for sample in &samples {
         let folder = format!("class/{}", sample.name);
         desk.copy(SOLUTION, &folder);
         sample.apply(desk, &folder);
     }
     desk.referee(&["grade", "class"]).assert().success();
+    if stride == 1 {
+        desk.referee(&["grade", "--plain-build", "--out", "plain", "class"]).assert().success();
+    }
     let with_record = |sample: Sample| {
         let record = desk.json(&format!("grades/results/{}.json", sample.name));
+        if stride == 1 {
+            assert_eq!(
+                record["checks"],
+                desk.json(&format!("plain/results/{}.json", sample.name))["checks"],
+                "{}",
+                sample.name
+            );
+        }
         (sample, record)
     };
     samples.into_iter().map(with_record).collect()
 }
 
-#[test]
-fn correct_variants_lose_nothing() {
-    for (sample, record) in grade(&Desk::new(), &["correct"]) {
+fn correct_variants_lose_nothing(stride: usize) {
+    for (sample, record) in grade(&Desk::new(), &["correct"], stride) {
         assert_eq!(lost_ids(&record), [""; 0], "{}", sample.name);
         assert_eq!(record["score"], 100.0, "{}", sample.name);
     }
 }
 
-#[test]
-fn each_fault_is_charged_once_to_the_member_that_holds_it() {
+fn each_fault_is_charged_once_to_the_member_that_holds_it(stride: usize) {
     let desk = Desk::new();
     let mut costs = Vec::new();
-    for (Sample { name, kind, holder, .. }, record) in grade(&desk, &FAULTS) {
+    for (Sample { name, kind, holder, .. }, record) in grade(&desk, &FAULTS, stride) {
         let lost = losses(&record);
         assert!(lost.iter().any(|check| check["kind"].as_str() == kind.as_deref()), "{name}: {:?}", lost_ids(&record));
         match holder {
@@ -50,12 +62,11 @@ fn each_fault_is_charged_once_to_the_member_that_holds_it() {
     }
     costs.sort_by(f64::total_cmp);
     println!("{} faults: median {:.2}, worst {:.2}", costs.len(), costs[costs.len() / 2], costs[costs.len() - 1]);
-    assert!(costs.len() >= 60 && costs[costs.len() / 2] <= 8.0);
+    assert!(costs.len() * stride >= 60 && costs[costs.len() / 2] <= 8.0);
 }
 
-#[test]
-fn a_missing_or_empty_file_costs_its_own_class_alone() {
-    for (sample, record) in grade(&Desk::new(), &["files"]) {
+fn a_missing_or_empty_file_costs_its_own_class_alone(stride: usize) {
+    for (sample, record) in grade(&Desk::new(), &["files"], stride) {
         let class = match sample.name.split('-').next().unwrap() {
             "all" => {
                 assert_eq!(record["score"], 0.0);
@@ -69,4 +80,28 @@ fn a_missing_or_empty_file_costs_its_own_class_alone() {
         assert!(lost_ids(&record).contains(&"build/files"), "{}", sample.name);
         assert!(class == "ChessPiece" || section(&record, "correctness") >= 45.0, "{}", sample.name);
     }
+}
+
+#[test]
+fn some_correct_variants_and_missing_files() {
+    correct_variants_lose_nothing(STRIDE);
+    a_missing_or_empty_file_costs_its_own_class_alone(STRIDE / 2);
+}
+
+#[test]
+fn some_faults() {
+    each_fault_is_charged_once_to_the_member_that_holds_it(STRIDE);
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_correct_variants_and_missing_files() {
+    correct_variants_lose_nothing(1);
+    a_missing_or_empty_file_costs_its_own_class_alone(1);
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_faults() {
+    each_fault_is_charged_once_to_the_member_that_holds_it(1);
 }

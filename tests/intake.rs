@@ -121,6 +121,40 @@ fn each_member_of_a_group_gets_a_row_and_an_odd_id_stays_in_the_folder() {
 }
 
 #[test]
+fn what_only_looks_like_an_export_and_what_a_real_one_holds_are_both_read() {
+    let desk = course::desk();
+    let work = zip([("main.sh", RIGHT)]);
+    let entries = (0..120).map(|id| {
+        format!(
+            "submission_{id}:\n  :submitters:\n  :score: '7.5'\n  :results:\n    a: .nan\n    a: 2\n  :created_at: *t\n"
+        )
+    });
+    let metadata = format!(
+        "submission_x:\n  :submitters:\n  - :name: !binary |-\n      Wm/Dqw==\n    :sid: z\n  :created_at: &t 2026-03-03 05:05:09 Z\n{}",
+        entries.collect::<String>()
+    );
+    for (index, (entries, wanted)) in [
+        (
+            vec![("hw_1_00123_final.zip", work.clone()), ("hw_1_00124_final.zip", work.clone())],
+            "hw_1_00124_final,,graded,100",
+        ),
+        (vec![("smith_2_4413_90212_main-1-2.sh", RIGHT.into())], "4413,smith_2,graded,100"),
+        (vec![("term/a.zip", work.clone()), ("term/b.zip", work.clone()), ("roster.csv", Vec::new())], "b,,graded,100"),
+        (
+            vec![("submission_x/main.sh", RIGHT.into()), ("submission_metadata.yml", metadata.into())],
+            "z,Zoë,graded,100",
+        ),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        desk.write("class.zip", zip(entries));
+        desk.grade(&["--out", &index.to_string(), "class.zip"]).success();
+        assert!(desk.read(&format!("{index}/gradebook.csv")).contains(wanted), "{wanted}");
+    }
+}
+
+#[test]
 fn canvas_numbering_is_undone_for_a_whole_program_and_its_gradebook_is_written() {
     let desk = course::desk();
     desk.write(

@@ -3,7 +3,7 @@
 use predicates::str::contains;
 use serde_json::Value;
 
-use crate::support::{Desk, check, fixture, lost_ids};
+use crate::support::{Desk, check, lost_ids};
 
 const ASSIGNMENT: &str = r#"
 format = 1
@@ -49,10 +49,12 @@ fn message<'a>(record: &'a Value, id: &str) -> &'a str {
 #[test]
 fn java_and_rust_build_and_play_with_and_without_namespaces() {
     let desk = desk();
+    desk.copy("programs", ".");
+    // Under its real name, `cargo install --git` would take it for a second package.
+    std::fs::rename(desk.path("rust/Cargo.toml.sample"), desk.path("rust/Cargo.toml")).unwrap();
     for (folder, language) in [("java", "Java"), ("rust", "Rust")] {
-        let folder = fixture(&format!("programs/{folder}"));
         for without in ["", "namespaces"] {
-            let mut command = desk.referee(&["check", "--format", "json", "-a", "short", folder.to_str().unwrap()]);
+            let mut command = desk.referee(&["check", "--format", "json", "-a", "short", folder]);
             let output = command.env("REFEREE_SANDBOX_WITHOUT", without).assert().success();
             let record: Value = serde_json::from_slice(&output.get_output().stdout).unwrap();
             assert_plays(&record, language);

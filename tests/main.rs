@@ -1,18 +1,22 @@
 //! Drives the real binary, with the real compiler.
 
 mod assignment;
+mod author;
+mod cache;
 mod check;
 mod chess;
 mod console;
 mod containment;
 mod failures;
 mod fairness;
+mod fast;
 mod faults;
 mod grade;
 mod gradescope;
 mod handout;
 mod intake;
 mod languages;
+mod manual;
 mod oracle;
 mod pgn;
 mod play;

@@ -1,4 +1,4 @@
-//! What every test needs: a folder and a cache of its own, and the binary.
+//! What every test needs: a folder of its own, and the binary.
 
 pub mod course;
 pub mod samples;
@@ -9,6 +9,7 @@ pub mod visible;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use assert_cmd::Command;
 use assert_cmd::cargo::{cargo_bin, cargo_bin_cmd};
@@ -41,11 +42,29 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-pub struct Desk(TempDir);
+/// Shared by one run of the tests, which saves each of them the precompiled header. Earlier runs' are removed.
+static SHARED_CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let all = Path::new(env!("CARGO_TARGET_TMPDIR")).join("caches");
+    let is_stale = |entry: &fs::DirEntry| !Path::new("/proc").join(entry.file_name()).exists();
+    fs::read_dir(&all)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_stale)
+        .for_each(|entry| _ = fs::remove_dir_all(entry.path()));
+    all.join(std::process::id().to_string())
+});
+
+pub struct Desk(TempDir, PathBuf);
 
 impl Desk {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), SHARED_CACHE.clone())
+    }
+
+    /// With an empty cache of its own, in `.cache`.
+    pub fn cold() -> Self {
+        Self(TempDir::new().unwrap(), ".cache".into())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -89,7 +108,10 @@ impl Desk {
     /// The binary, started in this folder with a clean environment.
     pub fn referee(&self, arguments: &[&str]) -> Command {
         let mut command = cargo_bin_cmd!("referee");
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("REFEREE_CACHE", self.path(".cache"));
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("REFEREE_CACHE", self.0.path().join(&self.1));
         command.current_dir(self.0.path()).args(arguments);
         command
     }

@@ -80,7 +80,12 @@ impl<'a> Run<'a> {
 
     /// The likeliest first, by the Ochiai coefficient among the calls of the members that give wrong answers.
     fn ranked(&self, wrong: &[&Outcome]) -> Vec<MemberId> {
-        let suspects: Members = wrong.iter().flat_map(|outcome| &outcome.involved).copied().collect();
+        // Calls are found by name alone, so a member that only answers is a suspect once an answer of its own is wrong.
+        let may_be_guilty = |id: &MemberId| {
+            self.trial.assignment().members[*id].may_change_state() || wrong.iter().any(|outcome| outcome.member == *id)
+        };
+        let involved: Members = wrong.iter().flat_map(|outcome| &outcome.involved).copied().collect();
+        let suspects = involved.into_iter().filter(may_be_guilty);
         let likelihood = |suspect: MemberId| {
             let explained: Vec<_> = wrong.iter().filter(|outcome| outcome.involved.contains(&suspect)).collect();
             let witnesses: Members = explained.iter().map(|outcome| outcome.member).collect();
@@ -91,7 +96,7 @@ impl<'a> Run<'a> {
             // Where nothing tells them apart, the member that gave the wrong answer holds it.
             (failed / (failed + passed).sqrt() * if witnesses.contains(&suspect) { 1.001 } else { 1.0 }, suspect)
         };
-        let mut ranked: Vec<_> = suspects.into_iter().map(likelihood).collect();
+        let mut ranked: Vec<_> = suspects.map(likelihood).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.into_iter().map(|(_, suspect)| suspect).collect()
     }

@@ -1,0 +1,142 @@
+//! `init` and `verify`.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+use serde_json::Value;
+
+use crate::support::{Desk, charged, check, lost_ids};
+
+/// A desk with the solution in `mine`, the assignment from it in `task`, and what `init` said.
+fn derived(solution: &str) -> (Desk, String) {
+    let desk = Desk::new();
+    desk.copy(&format!("solutions/{solution}"), "mine");
+    let said = desk.referee(&["init", "task", "--solution", "mine"]).assert().success().get_output().stdout.clone();
+    (desk, String::from_utf8(said).unwrap())
+}
+
+fn verified(desk: &Desk) -> Value {
+    serde_json::from_slice(&desk.referee(&["verify", "task", "--format", "json"]).output().unwrap().stdout).unwrap()
+}
+
+#[test]
+fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
+    let (desk, _) = derived("queue");
+    desk.copy("submissions/queue", "class");
+    let graded = |student: &str| desk.check(&["-a", "task", &format!("class/{student}")]);
+    assert_eq!(graded("avery")["score"], 100.0);
+    assert_eq!(charged(&graded("blake")), ["RingQueue::pop"]);
+    let casey = graded("casey");
+    assert_eq!(charged(&casey), ["RingQueue::contains"]);
+    assert_eq!(
+        check(&casey, "behaviour/RingQueue::contains")["counterexample"],
+        "RingQueue a(1);\na.push(1);\na.contains(1);\n"
+    );
+
+    desk.write(
+        "class/casey/RingQueue.cpp",
+        desk.read("class/casey/RingQueue.cpp").replace("overflow_error", "logic_error"),
+    );
+    let twice = graded("casey");
+    assert_eq!(charged(&twice), ["RingQueue::contains", "RingQueue::push"]);
+    assert!(
+        check(&twice, "behaviour/RingQueue::push")["message"]
+            .as_str()
+            .unwrap()
+            .contains("expected an exception of type std::overflow_error")
+    );
+    desk.referee(&["handout", "task"]).assert().success().stdout(contains("int pop()"));
+    desk.referee(&["init", "task", "--solution", "mine"]).assert().code(2).stderr(contains("exists already"));
+}
+
+#[test]
+fn a_hierarchy_is_graded_with_a_tolerance() {
+    let (desk, _) = derived("accounts");
+    assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
+    let source = desk.read("mine/Account.cpp");
+
+    for (factor, wanted) in [("1.0000000001", &[][..]), ("1.001", &["Account::balance"])] {
+        desk.write("mine/Account.cpp", source.replacen("return balance_;", &format!("return balance_ * {factor};"), 1));
+        assert_eq!(charged(&desk.check(&["-a", "task", "mine"])), wanted);
+    }
+}
+
+#[test]
+fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
+    let (desk, _) = derived("calculator");
+    assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
+    desk.write("pat/main.c", desk.read("mine/main.c").replace("\\n\"", " \\n\""));
+    let record = desk.check(&["-a", "task", "pat"]);
+    assert!(check(&record, "scenario/add")["actual"].as_str().unwrap().contains("·¶"), "{record:#}");
+    assert_eq!(lost_ids(&desk.check(&["-a", "task", "--compare", "essentials", "pat"])), [""; 0]);
+
+    desk.write("dice/main.py", "import random\nprint(random.random())\n");
+    desk.referee(&["init", "other", "--solution", "dice", "--scripts", "mine/scripts"])
+        .assert()
+        .code(2)
+        .stderr(contains("same twice"));
+    assert!(!desk.path("other").exists());
+}
+
+#[test]
+fn a_survivor_is_shown_as_a_diff_until_it_is_dismissed() {
+    let desk = Desk::new();
+    desk.write(
+        "mine/Floor.hpp",
+        "#pragma once\nstruct Floor {\n    int of(int n) const { return n < 0 ? 0 : n; }\n};\n",
+    );
+    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    let weak = desk
+        .referee(&["verify", "task"])
+        .assert()
+        .code(1)
+        .stdout(contains("+int of(int n) const { return n <= 0 ? 0 : n; }"));
+    assert!(String::from_utf8_lossy(&weak.get_output().stdout).contains("[[equivalent]]"));
+    let dismissal = |found: &Value| {
+        format!(
+            "[[equivalent]]\nfile = {}\nfunction = {}\nfrom = {}\nto = {}\nreason = \"Zero is zero.\"\n",
+            found["file"], found["function"], found["from"], found["to"]
+        )
+    };
+    let dismissals: String = verified(&desk)["survivors"].as_array().unwrap().iter().map(dismissal).collect();
+    desk.write("task/assignment.toml", desk.read("task/assignment.toml") + &dismissals);
+    desk.referee(&["verify", "task"]).assert().success().stdout(contains("4 of 4 (100%)").and(contains("2 dismissed")));
+
+    desk.edit("mine/Floor.hpp", "? 0", "? 1");
+    desk.referee(&["verify", "task", "--solution", "mine"])
+        .assert()
+        .code(1)
+        .stdout(contains("behaviour/Floor::of: returned 1"));
+    desk.edit("mine/Floor.hpp", "? 1", "? one");
+    desk.referee(&["init", "broken", "--solution", "mine"])
+        .assert()
+        .code(2)
+        .stderr(contains("does not build: Floor.hpp:3"));
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_what_cannot_be_driven_is_listed_with_its_reason() {
+    let (desk, said) = derived("shapes");
+    for reason in [
+        "forEach: it is a template",
+        "startsAt: `const Point*` is a raw pointer",
+        "unpack: `int&` is an output",
+        "lastTag are left out, because the solution crashed",
+        "randomIndex are left out, because the solution does not do the same",
+    ] {
+        assert!(said.contains(reason) && desk.read("task/assignment.toml").contains(reason), "{reason} in {said}");
+    }
+    assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_derived_tests_catch_nine_mutants_in_ten() {
+    for solution in ["queue", "accounts"] {
+        let summary = verified(&derived(solution).0);
+        let [mutants, caught, blamed] =
+            ["mutants", "caught", "blamed_rightly"].map(|count| summary[count].as_u64().unwrap());
+        println!("{solution}: {caught} of {mutants} caught, {blamed} blamed rightly");
+        assert!(mutants >= 40 && caught * 10 >= mutants * 9 && blamed * 10 >= caught * 8, "{summary:#}");
+    }
+}

@@ -1,0 +1,70 @@
+//! The manual's commands, and the help.
+
+use std::path::Path;
+use std::{env, fs};
+
+use predicates::str::contains;
+
+use crate::support::{Desk, binary};
+
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    page.split(&format!("```{language}\n")).skip(1).filter_map(|block| block.split("```").next()).collect()
+}
+
+/// Runs a page's commands beside the fixtures, and checks that each line of its sample output is printed.
+/// The binary under test stands in for Cargo's builds, which `.ci/install` tries.
+fn follow(page: &str) {
+    let (desk, project) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    for name in ["fixtures", "Makefile"] {
+        std::os::unix::fs::symlink(project.join(name), desk.path(name)).unwrap();
+    }
+    let (page, mut printed) = (fs::read_to_string(project.join(page)).unwrap(), String::new());
+    let path = format!("{}:{}", binary().parent().unwrap().display(), env::var("PATH").unwrap());
+    for command in blocks(&page, "sh").into_iter().flat_map(str::lines) {
+        let output = desk
+            .process(Path::new("sh"), &["-c", command])
+            .env("PATH", &path)
+            .env("MAKEFLAGS", "CARGO=true REFEREE=referee")
+            .output()
+            .unwrap();
+        assert!(matches!(output.status.code(), Some(0 | 1)), "{command}: {}", String::from_utf8_lossy(&output.stderr));
+        printed += &String::from_utf8_lossy(&output.stdout);
+    }
+    let shown = blocks(&page, "text");
+    assert!(!shown.is_empty());
+    shown
+        .into_iter()
+        .flat_map(str::lines)
+        .for_each(|line| assert!(printed.contains(line), "`{line}` is not in:\n{printed}"));
+}
+
+#[test]
+fn the_readmes_commands_print_what_it_shows() {
+    follow("README.md");
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_the_tutorials_commands_print_what_it_shows() {
+    follow("docs/tutorial.md");
+}
+
+#[test]
+fn every_subcommand_has_an_example_and_is_completed() {
+    let desk = Desk::new();
+    let help = String::from_utf8(desk.referee(&["--help"]).output().unwrap().stdout).unwrap();
+    let listed = help
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .filter(|line| !line.starts_with("   "));
+    let commands: Vec<_> =
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help").collect();
+    assert!(commands.len() >= 12);
+    for command in commands {
+        desk.referee(&[command, "--help"]).assert().success().stdout(contains(format!("Example: referee {command}")));
+        desk.referee(&["completions", "bash"]).assert().success().stdout(contains(command));
+    }
+}
