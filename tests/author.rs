@@ -49,13 +49,26 @@ fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
 }
 
 #[test]
-fn a_hierarchy_is_graded_with_a_tolerance() {
+fn a_hierarchy_is_graded_and_a_base_member_pays_for_its_own_fault() {
     let (desk, _) = derived("accounts");
     assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
-    let source = desk.read("mine/Account.cpp");
+    desk.edit("mine/Account.cpp", "balance_ += amount;", "balance_ = amount;");
+    assert_eq!(charged(&desk.check(&["-a", "task", "mine"])), ["Account::deposit"]);
+}
 
-    for (factor, wanted) in [("1.0000000001", &[][..]), ("1.001", &["Account::balance"])] {
-        desk.write("mine/Account.cpp", source.replacen("return balance_;", &format!("return balance_ * {factor};"), 1));
+#[test]
+fn floating_point_results_have_a_tolerance() {
+    let desk = Desk::new();
+    let header = |body: &str| {
+        desk.write(
+            "mine/Cake.h",
+            format!("#pragma once\nstruct Cake {{ static double third(double x) {{ return {body}; }} }};\n"),
+        )
+    };
+    header("x / 3");
+    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    for (body, wanted) in [("x * 0.33333333", &[][..]), ("x * 0.333", &["Cake::third"])] {
+        header(body);
         assert_eq!(charged(&desk.check(&["-a", "task", "mine"])), wanted);
     }
 }
@@ -64,9 +77,9 @@ fn a_hierarchy_is_graded_with_a_tolerance() {
 fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
     let (desk, _) = derived("calculator");
     assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
-    desk.write("pat/main.c", desk.read("mine/main.c").replace("\\n\"", " \\n\""));
+    desk.write("pat/main.c", desk.read("mine/main.c").replace("\"= ", "\"=  "));
     let record = desk.check(&["-a", "task", "pat"]);
-    assert!(check(&record, "scenario/add")["actual"].as_str().unwrap().contains("·¶"), "{record:#}");
+    assert!(check(&record, "scenario/add")["actual"].as_str().unwrap().starts_with("=  7¶\n  ^"), "{record:#}");
     assert_eq!(lost_ids(&desk.check(&["-a", "task", "--compare", "essentials", "pat"])), [""; 0]);
 
     desk.write("dice/main.py", "import random\nprint(random.random())\n");

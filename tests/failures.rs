@@ -58,7 +58,7 @@ fn a_failure_is_not_cached() {
     let compiler = unlucky_compiler(&desk, BUILDING_THE_ROOK, "[ -e nothing ] && kill -9 $$");
     let healthy = (desk.read("tools/cxx"), fs::metadata(&compiler).unwrap().modified().unwrap());
     // The cache knows a compiler by its path, version and time, so to the cache these two are one.
-    for (script, code) in [(healthy.0.replace("-e nothing", "-e Rook.cpp"), 3), (healthy.0.clone(), 0)] {
+    for (script, code) in [(healthy.0.replace("-e nothing", "-e Rook.hpp"), 3), (healthy.0.clone(), 0)] {
         desk.write("tools/cxx", script);
         fs::File::open(&compiler).unwrap().set_modified(healthy.1).unwrap();
         desk.referee(&["check", "pat"]).env("CXX", &compiler).assert().code(code);

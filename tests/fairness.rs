@@ -81,7 +81,7 @@ fn what_a_run_with_a_stand_in_prints_is_withheld() {
     let desk = Desk::new();
     plant(&desk, "pat", &["get-row-never-defined"]);
     let secret = r#"if (getRow() == 3) { std::cout << "this could be the stand-in's code, dumped"; return; }"#;
-    desk.edit("pat/ChessPiece.cpp", "display() const {", &format!("display() const {{ {secret}"));
+    desk.edit("pat/ChessPiece.cpp", "display() const {", &format!("display() const {{\n{secret}"));
     let record = desk.check(&["pat"]);
     assert_eq!(check(&record, "behaviour/ChessPiece::display")["actual"], "some other text");
     assert!(!record.to_string().contains("dumped"));

@@ -98,23 +98,29 @@ impl Cache {
         let table = || self.in_progress.lock().unwrap_or_else(PoisonError::into_inner);
         let turn = Arc::clone(table().entry(name.clone()).or_default());
         let _turn = turn.lock();
-        let entry = self.read_or_write(&name, make);
+        let entry = self.read_or_write(key, make);
         table().remove(&name);
         entry
     }
 
-    /// An entry ends in its own hash, so one that a power cut damaged is made again.
-    fn read_or_write(&self, name: &str, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-        let path = self.folder.join(ENTRIES).join(name);
-        let stored = fs::read(&path).unwrap_or_default();
-        if let Some((content, hash)) = stored.split_last_chunk()
-            && blake3::hash(content).as_bytes() == hash
-        {
-            mark_as_used(&path);
-            return Ok(content.to_vec());
+    /// An entry ends in its own hash, so one that a power cut damaged counts as absent.
+    pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
+        let path = self.folder.join(ENTRIES).join(key.hex());
+        let mut content = fs::read(&path).ok()?;
+        let hash = content.split_off(content.len().checked_sub(blake3::OUT_LEN)?);
+        mark_as_used(&path);
+        (blake3::hash(&content).as_bytes()[..] == hash).then_some(content)
+    }
+
+    fn read_or_write(&self, key: &Key, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+        if let Some(content) = self.get(key) {
+            return Ok(content);
         }
         let content = make()?;
-        self.store(&path, &[&content, &blake3::hash(&content).as_bytes()[..]].concat())?;
+        self.store(
+            &self.folder.join(ENTRIES).join(key.hex()),
+            &[&content, &blake3::hash(&content).as_bytes()[..]].concat(),
+        )?;
         Ok(content)
     }
 

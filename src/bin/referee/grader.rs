@@ -107,17 +107,22 @@ impl Grader<'_> {
     /// Absent for a console program.
     pub fn class_rig(&self) -> Result<Option<&classes::Rig<'_>>> {
         let Equipment::Classes(assignment, compiler, rig) = &self.equipment else { return Ok(None) };
-        rig.get_or_init(|| classes::Rig::new(assignment, self.sandbox, compiler, self.settings.plain_build))
-            .as_ref()
-            .map(Some)
-            .map_err(exit::again)
+        let make = || {
+            classes::Rig::new(
+                assignment,
+                compiler,
+                Key::default().with(own_identity()?).with(&self.assignment.hash),
+                self.settings.plain_build,
+            )
+        };
+        rig.get_or_init(make).as_ref().map(Some).map_err(exit::again)
     }
 
     /// What the assignment's own solution keeps from being tried, in words, and the members that no case calls.
     pub fn gaps(&self) -> Result<(Vec<String>, Vec<MemberId>)> {
         match (&self.equipment, self.class_rig()?) {
             (Equipment::Console(marker), _) => marker.prepare().map(|()| Default::default()),
-            (_, rig) => Ok(rig.map(classes::Rig::gaps).unwrap_or_default()),
+            (_, rig) => rig.map_or(Ok(Default::default()), classes::Rig::gaps),
         }
     }
 

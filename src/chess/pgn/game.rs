@@ -5,6 +5,7 @@ use crate::console::{AT_END_OF_INPUT, Console};
 
 /// More than the longest game that the rules allow.
 const MOST_MOVES: usize = 20_000;
+const USUAL_MOVES: usize = 128;
 const STANDARD: [&str; 6] = ["", "?", "standard", "chess", "normal", "from position"];
 
 /// Why a game cannot be played. The games after it are not affected.
@@ -91,7 +92,10 @@ impl Game {
     }
 
     pub(super) fn push(&mut self, word: &str) -> Result<(), String> {
-        if self.moves.len() == MOST_MOVES {
+        if self.moves.is_empty() {
+            self.moves.reserve(USUAL_MOVES);
+            self.written.reserve(5 * USUAL_MOVES);
+        } else if self.moves.len() == MOST_MOVES {
             return Err(format!("it is longer than the limit of {MOST_MOVES} moves"));
         }
         if matches!(word, "Z0" | "--") {
@@ -108,7 +112,8 @@ impl Game {
             self.last.play(legal);
             self.moves.push(Some(legal));
         }
-        self.written.extend([word, " "]);
+        self.written.push_str(word);
+        self.written.push(' ');
         Ok(())
     }
 }

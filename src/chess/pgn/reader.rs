@@ -115,7 +115,9 @@ impl Reader {
             (b')', None) => self.fail(self.line, "this ) closes nothing"),
             (b'}', _) => self.fail(self.line, "this } closes nothing"),
             (_, open) => {
-                let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
+                // Nearly every word is ASCII, which is quicker to scan by bytes.
+                let plain = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'.').count();
+                let (word, rest) = text.split_at(text[plain..].find(ends_word).map_or(text.len(), |more| plain + more));
                 if open.is_none() {
                     self.word(word);
                 }
@@ -142,6 +144,18 @@ impl Reader {
     }
 
     fn word(&mut self, word: &str) {
+        if let (
+            [b'a'..=b'h' | b'K' | b'Q' | b'R' | b'B' | b'N', .., b'1'..=b'8'],
+            Some(Reading { game: Ok(game), has_moves, .. }),
+        ) = (word.as_bytes(), &mut self.current)
+        {
+            // A plain move, for which none of the tests below can hold.
+            *has_moves = true;
+            if let Err(cause) = game.push(word) {
+                self.fail(self.line, &cause);
+            }
+            return;
+        }
         if is_result(word) {
             self.reading();
             return self.end_game();

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::binding::Binding;
 use super::driver::{self, Driver};
 use super::program::Program;
-use super::{Bench, fast, side_by_side};
+use super::{Bench, fast};
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
 use crate::cpp::outline::Body;
 use crate::cpp::{Built, Compiler, Sources, preprocessor};
@@ -25,6 +25,14 @@ const MOST_DRIVER_ROUNDS: usize = 4;
 
 fn flags(common: &[String], more: &[&str]) -> Vec<String> {
     common.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
+}
+
+/// On a thread of its own, since the caller holds a lock that the pool's other work may need.
+fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
 }
 
 /// What every submission is built with.

@@ -16,7 +16,7 @@ pub struct Failure {
 }
 
 /// Whether a series of values has been all the same.
-#[derive(Clone, Default)]
+#[derive(Default)]
 enum Variety<T> {
     #[default]
     None,
@@ -41,7 +41,7 @@ impl<T: PartialEq + Clone> Variety<T> {
 /// The kind of outcome that a call should have: its yes or no, and how many fields it changes.
 type Branch = (Option<bool>, usize);
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Evidence {
     pub failures: Vec<Failure>,
     /// The members that kept some of this one's cases from reaching it.
@@ -54,6 +54,11 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// For a member whose calls, if it had any, were all right.
+    pub fn flawless(was_tried: bool) -> Self {
+        Self { tally: was_tried.then_some(((None, 0), (1, 1))).into_iter().collect(), ..Self::default() }
+    }
+
     pub fn was_tried(&self) -> bool {
         !self.tally.is_empty()
     }

@@ -1,9 +1,9 @@
 //! One program, run on all the cases, and the evidence from that.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, PoisonError};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::evidence::{self, Evidence, Failure};
 use super::fault::Fault;
@@ -15,14 +15,27 @@ use crate::assignment::{FieldId, MemberId};
 use crate::sandbox::Ending;
 
 const CONFIRMATIONS: usize = 40;
-const MOST_REMEMBERED: usize = 4;
 
 /// A run in which nothing was wrong. The same log for the same request means the same, and need not be read again.
-pub struct Flawless {
+#[derive(Serialize, Deserialize)]
+struct Flawless {
+    #[serde(skip)]
     request: Vec<u8>,
-    log: blake3::Hash,
-    evidence: Vec<Evidence>,
+    /// Its hash.
+    log: [u8; 32],
+    were_tried: Vec<bool>,
     spellings: Vec<Option<usize>>,
+}
+
+impl Flawless {
+    fn encode(self) -> Result<Vec<u8>> {
+        Ok([serde_json::to_vec(&self)?, vec![b'\n'], self.request].concat())
+    }
+
+    fn decode(mut entry: Vec<u8>) -> Option<Self> {
+        let request = entry.split_off(entry.iter().position(|&byte| byte == b'\n')? + 1);
+        Some(Self { request, ..serde_json::from_slice(&entry).ok()? })
+    }
 }
 
 pub struct Hearing<'a> {
@@ -51,25 +64,24 @@ impl<'a> Hearing<'a> {
 
     fn run(&mut self) -> Result<()> {
         let (program, bench) = (&self.trial.program, self.trial.program.bench);
-        let shape = format!("{:?} {:?}", program.operations, self.trial.observers);
-        let flawless = || bench.flawless.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = flawless().get(&shape).cloned();
-        let request = known.as_ref().map_or_else(
-            || self.trial.request(&bench.cases),
-            |known| protocol::with_budget(&known.request, bench.budget.left()),
-        );
+        let key = bench.identity.clone().with(format!("flawless {:?} {:?}", program.operations, self.trial.observers));
+        let known = bench.cache.get(&key).and_then(Flawless::decode);
+        let request = match &known {
+            Some(known) => protocol::with_budget(&known.request, bench.budget.left()),
+            None => self.trial.request(bench.cases()?),
+        };
         let finished = program.run_once(&request)?;
-        let log = (finished.ending == Ending::Exited(0)).then(|| blake3::hash(&finished.stdout));
+        let log = (finished.ending == Ending::Exited(0)).then(|| *blake3::hash(&finished.stdout).as_bytes());
         if let Some(known) = known.filter(|known| Some(known.log) == log) {
-            (self.evidence, self.trial.spellings, self.stopped_by) =
-                (known.evidence.clone(), known.spellings.clone(), None);
+            self.evidence = known.were_tried.into_iter().map(Evidence::flawless).collect();
+            (self.trial.spellings, self.stopped_by) = (known.spellings, None);
             return Ok(());
         }
-        let (traces, stopped_by) =
-            self.trial.traces(&bench.cases, program.read(&request, finished, bench.cases.len())?);
-        self.trial.learn_spellings(&bench.cases, &traces);
+        let cases = bench.cases()?;
+        let (traces, stopped_by) = self.trial.traces(cases, program.read(&request, finished, cases.len())?);
+        self.trial.learn_spellings(cases, &traces);
         (self.evidence, self.stopped_by) =
-            (evidence::gather(&self.trial, &bench.cases, &traces, stopped_by.is_none()), stopped_by);
+            (evidence::gather(&self.trial, cases, &traces, stopped_by.is_none()), stopped_by);
         // A call that is not made, or that answers nothing, is judged by the student's declarations too.
         let is_whole = |(case, trace): (&Case, &Trace)| {
             let is_answered = |(expected, seen): (&Expectation, &Observed)| {
@@ -77,15 +89,12 @@ impl<'a> Hearing<'a> {
             };
             trace.len() == case.steps.len() && case.expected.iter().zip(trace).all(is_answered)
         };
-        if let Some(log) = log.filter(|_| {
-            self.failing().is_empty() && self.stopped_by.is_none() && bench.cases.iter().zip(&traces).all(is_whole)
-        }) {
-            let known =
-                Flawless { request, log, evidence: self.evidence.clone(), spellings: self.trial.spellings.clone() };
-            let mut all = flawless();
-            if all.len() < MOST_REMEMBERED {
-                all.entry(shape).or_insert(Arc::new(known));
-            }
+        let is_clean = self.stopped_by.is_none()
+            && self.evidence.iter().all(|evidence| evidence.failures.is_empty() && evidence.hindered_by.is_empty());
+        if let Some(log) = log.filter(|_| is_clean && cases.iter().zip(&traces).all(is_whole)) {
+            let (were_tried, spellings) =
+                (self.evidence.iter().map(Evidence::was_tried).collect(), self.trial.spellings.clone());
+            bench.cache.get_or_make(&key, || Flawless { request, log, were_tried, spellings }.encode())?;
         }
         Ok(())
     }

@@ -26,14 +26,16 @@ mod trial;
 mod walks;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
 use crate::assignment::{ClassAssignment, MemberId, Reference};
+use crate::cache::{Cache, Key};
 use crate::cpp::{Compiler, Sources};
+use crate::exit;
 use crate::intake::Handed;
 use crate::points::Points;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
@@ -50,14 +52,14 @@ pub struct Rig<'a> {
     kit: Kit,
     /// Every file is compiled on its own, with no precompiled header.
     is_plain: bool,
-    cases: Vec<script::Case>,
+    cases: OnceLock<Result<Vec<script::Case>>>,
+    cache: &'a Cache,
+    identity: Key,
     solution: Binding<'a>,
     /// Present when the solution is the reference.
     oracle: Option<reference::Oracle>,
     /// The calls that the solution cannot answer, in words.
     left_out: Vec<String>,
-    /// Runs in which nothing was wrong, by what their drivers can do.
-    flawless: Mutex<HashMap<String, Arc<hearing::Flawless>>>,
 }
 
 pub struct Correctness {
@@ -82,28 +84,22 @@ impl<'a> Deref for Bench<'a> {
     }
 }
 
-/// On a thread of its own, since the caller holds a lock that the pool's other work may need.
-fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
-        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
-}
-
 impl<'a> Rig<'a> {
+    /// `identity` stands for the assignment and the grader in the cache.
     pub fn new(
         assignment: &'a ClassAssignment,
-        sandbox: &'a Sandbox,
         compiler: &'a Compiler<'a>,
+        identity: Key,
         is_plain: bool,
     ) -> Result<Self> {
-        let library_cases =
-            || if assignment.reference == Reference::Library { cases::generate(assignment) } else { Ok(Vec::new()) };
-        let (cases, kit) = side_by_side(library_cases, || Kit::new(compiler, &assignment.flags, is_plain));
-        let (kit, cases, solution) = (kit?, cases?, Binding::new(assignment, assignment.solution.clone()));
+        let (kit, solution) =
+            (Kit::new(compiler, &assignment.flags, is_plain)?, Binding::new(assignment, assignment.solution.clone()));
+        let (sandbox, cache, cases) = (compiler.sandbox, compiler.cache, OnceLock::new());
         let rig = Self {
             assignment,
             sandbox,
+            cache,
+            identity,
             compiler,
             kit,
             is_plain,
@@ -111,7 +107,6 @@ impl<'a> Rig<'a> {
             solution,
             oracle: None,
             left_out: Vec::new(),
-            flawless: Mutex::default(),
         };
         if assignment.reference == Reference::Library {
             return Ok(rig);
@@ -122,7 +117,17 @@ impl<'a> Rig<'a> {
             let derived = bench.derive_cases(&mut oracle)?;
             (oracle, derived)
         };
-        Ok(Self { cases, oracle: Some(oracle), left_out: reference::describe(assignment, &left_out), ..rig })
+        Ok(Self {
+            cases: Ok(cases).into(),
+            oracle: Some(oracle),
+            left_out: reference::describe(assignment, &left_out),
+            ..rig
+        })
+    }
+
+    /// The library's are made only when they are needed, which a flawless run that is known already does not do.
+    fn cases(&self) -> Result<&[script::Case]> {
+        self.cases.get_or_init(|| cases::generate(self.assignment)).as_deref().map_err(exit::again)
     }
 
     fn bench(&self) -> Bench<'_> {
@@ -139,15 +144,16 @@ impl<'a> Rig<'a> {
     }
 
     /// What is not tried, in words, and the members that no case calls.
-    pub fn gaps(&self) -> (Vec<String>, Vec<MemberId>) {
+    pub fn gaps(&self) -> Result<(Vec<String>, Vec<MemberId>)> {
+        let cases = self.cases()?;
         let (members, is_called) = (&self.assignment.members, |id: &MemberId| {
-            self.cases.iter().flat_map(|case| &case.steps).any(|step| step.member == *id)
+            cases.iter().flat_map(|case| &case.steps).any(|step| step.member == *id)
         });
         let untried: Vec<_> = (0..members.len()).filter(|id| !is_called(id)).collect();
         let with_code = untried.iter().filter(|&&id| self.solution.definition(id).is_some());
         let lines =
             with_code.map(|&id| format!("No case calls {}, so only its declaration can be graded.", members[id].id));
-        (self.left_out.iter().cloned().chain(lines).collect(), untried)
+        Ok((self.left_out.iter().cloned().chain(lines).collect(), untried))
     }
 
     /// The subjects that may fairly pay for a fault at a place in the solution: the member that holds it, or else

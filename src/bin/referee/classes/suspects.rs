@@ -17,9 +17,12 @@ use super::protocol::Reply;
 use super::trial::{Symptom, Trial};
 use super::{Bench, explain, shrink};
 use crate::assignment::MemberId;
+use crate::cpp::lexer;
 use crate::record::{Finding, Judgement};
 
 const LIKELY_SUSPECTS: usize = 3;
+/// `{ return this->name; }`
+const PLAIN_GETTER_TOKENS: usize = 7;
 
 type Members = BTreeSet<MemberId>;
 
@@ -43,12 +46,15 @@ struct Run<'a> {
 /// The wrong calls that are charged to a member, with the run that showed them.
 type Charges<'r, 'a> = BTreeMap<MemberId, (&'r Run<'a>, Vec<&'r Outcome>)>;
 
+/// Each guilty member, with a run in which only it is wrong unless the plain run is one; and a run in which none is.
+type Proof<'a> = (Vec<(MemberId, Option<Run<'a>>)>, Run<'a>);
+
 impl<'a> Run<'a> {
     fn of(program: Program<'a>, callees: &[Members]) -> Result<Self> {
         let (bench, trial) = (program.bench, Trial::new(program));
-        let (traces, stopped_by) = trial.run(&bench.cases, false)?;
+        let (traces, stopped_by) = trial.run(bench.cases()?, false)?;
         let mut outcomes = Vec::new();
-        for (index, (case, trace)) in bench.cases.iter().zip(traces).enumerate() {
+        for (index, (case, trace)) in bench.cases()?.iter().zip(traces).enumerate() {
             let (mut changers, mut has_failed) = (Members::new(), false);
             for (step, observed) in trace.into_iter().enumerate() {
                 let member = case.steps[step].member;
@@ -101,10 +107,30 @@ impl<'a> Run<'a> {
         ranked.into_iter().map(|(_, suspect)| suspect).collect()
     }
 
+    /// Whether a member that works out its answer is nearly always the only one wrong, so that the object is sound.
+    fn is_wrong_alone(&self, id: MemberId) -> bool {
+        let code =
+            self.trial.program.binding.definition(id).map(|found| {
+                &self.trial.program.binding.sources[&found.place.file][found.head_end..found.place.span.end]
+            });
+        let only_reads = code.is_none_or(|code| lexer::code(code).len() <= PLAIN_GETTER_TOKENS);
+        let (own, others): (Vec<_>, Vec<_>) = self.wrong().into_iter().partition(|outcome| outcome.member == id);
+        let spoilt: BTreeSet<_> = others.iter().map(|outcome| outcome.case).collect();
+        let in_company = own.iter().filter(|outcome| spoilt.contains(&outcome.case)).count();
+        !only_reads && !self.trial.assignment().members[id].may_change_state() && in_company * 10 <= own.len()
+    }
+
     /// Charges the likeliest suspect with all that it can explain, until nothing is left. `known` ones go first.
     fn charges_by_rank(&self, known: &Members) -> Charges<'_, 'a> {
         let (mut charges, mut unexplained) = (Charges::new(), self.wrong());
         unexplained.retain(|outcome| outcome.involved.is_disjoint(known));
+        let witnesses: Members = unexplained.iter().map(|outcome| outcome.member).collect();
+        for witness in witnesses.into_iter().filter(|&witness| self.is_wrong_alone(witness)) {
+            charges.insert(
+                witness,
+                (self, unexplained.extract_if(.., |outcome| outcome.involved.contains(&witness)).collect()),
+            );
+        }
         while let Some(&suspect) = self.ranked(&unexplained).first() {
             charges.insert(
                 suspect,
@@ -143,8 +169,8 @@ impl<'a> Inquiry<'a> {
         Ok(fits.then_some(run))
     }
 
-    /// For each guilty member, a run in which only it is wrong; and a run in which none is. Nothing if no stand-in fits.
-    fn prove(&self, plain: &Run<'a>, lost: &Members) -> Result<Option<(Vec<(MemberId, Option<Run<'a>>)>, Run<'a>)>> {
+    /// Nothing if no stand-in fits.
+    fn prove(&self, plain: &Run<'a>, lost: &Members) -> Result<Option<Proof<'a>>> {
         let cures = |members: &Members| {
             Ok::<_, anyhow::Error>(
                 self.with_stand_ins(plain, members)?.map(|run| Some(run).filter(|run| run.wrong().is_empty())),
@@ -185,7 +211,7 @@ impl<'a> Inquiry<'a> {
     }
 
     fn conviction(&self, id: MemberId, run: &Run<'a>, wrong: &[&Outcome], may_quote: bool) -> Result<Judgement> {
-        let (assignment, cases) = (self.bench.assignment, &self.bench.cases);
+        let (assignment, cases) = (self.bench.assignment, self.bench.cases()?);
         let failure = |outcome: &&Outcome| {
             Some(Failure {
                 steps: cases[outcome.case].steps[..=outcome.step].to_vec(),
@@ -241,7 +267,7 @@ impl<'a> Bench<'a> {
         let culprits: Vec<_> =
             lost.iter().chain(charges.keys()).map(|&id| assignment.members[id].id.as_str()).collect();
         let judge = |id: MemberId| {
-            let is_tried = self.cases.iter().flat_map(|case| &case.steps).any(|step| step.member == id);
+            let is_tried = self.cases()?.iter().flat_map(|case| &case.steps).any(|step| step.member == id);
             Ok(match (blocked.get(&id), charges.get(&id), &plain.stopped_by) {
                 (Some(cause), ..) => Judgement::Blocked(cause.clone()),
                 (_, _, Some(fault)) => Judgement::Blocked(Finding::new(format!(

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Task};
-use crate::cache::Cache;
+use crate::cache::{Cache, Key};
 use crate::classes::Rig;
 use crate::console::{Language, Toolchains};
 use crate::cpp::Compiler;
@@ -58,7 +58,7 @@ impl Doctor {
         let compiler = cache.as_ref().and_then(|cache| {
             let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
             let proven = found.and_then(|compiler| {
-                Rig::new(&assignment, &sandbox, &compiler, true).map(|_| compiler.version().to_owned())
+                Rig::new(&assignment, &compiler, Key::default(), true).map(|_| compiler.version().to_owned())
             });
             needed(&mut page, "C++ compiler", proven, String::clone)
         });

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
@@ -9,9 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Grading;
+use super::course_files::CourseFiles;
 use crate::assignment::Assignment;
 use crate::course::book::Book;
-use crate::course::manifest::{self, Document, Manifest, Shard};
+use crate::course::manifest::{self, Manifest, Shard};
 use crate::exit::{self, Exit};
 use crate::files;
 use crate::grader::with_grader;
@@ -24,15 +25,8 @@ use crate::record::Record;
 pub struct Grade {
     #[command(flatten)]
     grading: Grading,
-    /// Dates, extensions and overrides [default: the one that --out was last graded with]
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// A CSV of who is enrolled, or Moodle's grading worksheet [default: likewise]
-    #[arg(long, value_name = "FILE")]
-    roster: Option<PathBuf>,
-    /// Where to write the gradebook, the class page, results/ and feedback/
-    #[arg(long, value_name = "DIR", default_value = "grades")]
-    out: PathBuf,
+    #[command(flatten)]
+    course: CourseFiles,
     /// How many submissions to grade at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -43,17 +37,9 @@ pub struct Grade {
     path: PathBuf,
 }
 
-/// The file that was named, or else the copy from the last run, so that a regrade loses no override.
-pub fn given_or_kept(what: &str, given: Option<&Path>, kept: Option<Document>) -> Result<Option<Document>> {
-    if let (None, Some(kept)) = (given, &kept) {
-        exit::say(format_args!("note: using the stored copy of the {what} {}; pass --{what} to replace it", kept.file));
-    }
-    given.map(Document::read).or(kept.map(Ok)).transpose()
-}
-
 impl Grade {
     fn manifest(&self, assignment: &Assignment, class: &Class) -> Result<Manifest> {
-        let earlier = Manifest::all_in(&self.out)?
+        let earlier = Manifest::all_in(&self.course.out)?
             .into_iter()
             .find(|earlier| earlier.assignment == assignment.name)
             .unwrap_or_default();
@@ -72,24 +58,24 @@ impl Grade {
             origin: class.origin,
             shard: self.shard,
             authors,
-            roster: given_or_kept("roster", self.roster.as_deref(), earlier.roster)?,
-            policy: given_or_kept("policy", self.policy.as_deref(), earlier.policy)?,
+            roster: self.course.roster(earlier.roster)?,
+            policy: self.course.policy(earlier.policy)?,
             ..Manifest::default()
         })
     }
 
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
-        let class = Class::open(&self.path, &self.out)?;
+        let class = Class::open(&self.path, &self.course.out)?;
         for reason in &class.passed_over {
             exit::say(format_args!("warning: {}: {reason}, so it is not graded", self.path.display()));
         }
-        let book = Book::open(&self.out, self.manifest(&assignment, &class)?)?;
+        let book = Book::open(&self.course.out, self.manifest(&assignment, &class)?)?;
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
         let submissions: Vec<_> = class.submissions.iter().skip(index - 1).step_by(count).collect();
         // Shards may share the folder, and then a draft may be another's.
         for folder in ["", "results", "feedback"].into_iter().filter(|_| self.shard.is_none()) {
-            files::remove_drafts(&self.out.join(folder));
+            files::remove_drafts(&self.course.out.join(folder));
         }
         let failed = AtomicBool::new(false);
         let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;

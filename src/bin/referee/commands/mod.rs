@@ -3,6 +3,7 @@
 mod cache;
 mod check;
 mod completions;
+mod course_files;
 mod doctor;
 mod grade;
 mod gradescope;

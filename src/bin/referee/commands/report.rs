@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::grade::given_or_kept;
+use super::course_files::CourseFiles;
 use crate::course::book::{Book, result_path};
 use crate::course::manifest::{self, Manifest};
 use crate::exit::{Exit, bad_input};
@@ -17,15 +17,8 @@ use crate::report::row::{Row, Standing};
 #[derive(clap::Args)]
 #[command(after_help = "Example: referee report --policy policy.toml --out grades shard-1 shard-2")]
 pub struct Report {
-    /// Dates, extensions and overrides [default: the one that the results were graded with]
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// A CSV of who is enrolled, or Moodle's grading worksheet [default: likewise]
-    #[arg(long, value_name = "FILE")]
-    roster: Option<PathBuf>,
-    /// Where to write
-    #[arg(long, value_name = "DIR", default_value = "grades")]
-    out: PathBuf,
+    #[command(flatten)]
+    course: CourseFiles,
     /// Folders that `grade` wrote
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
@@ -135,28 +128,24 @@ impl Report {
             }
         }
         let manifests = || parts.iter().map(|part| &part.manifest);
-        let earlier = Manifest::all_in(&self.out)?
+        let earlier = Manifest::all_in(&self.course.out)?
             .into_iter()
             .filter(|earlier| earlier.assignment == parts[0].manifest.assignment);
         let policies: Vec<_> = manifests().cloned().chain(earlier).filter_map(|manifest| manifest.policy).collect();
-        if self.policy.is_none() && policies.iter().any(|policy| policy.text != policies[0].text) {
+        if self.course.policy.is_none() && policies.iter().any(|policy| policy.text != policies[0].text) {
             return Err(bad_input(format!(
                 "these results, or those in {}, were made under different policies; choose one with --policy",
-                self.out.display()
+                self.course.out.display()
             )));
         }
         let manifest = Manifest {
             shard: None,
             authors: manifests().flat_map(|manifest| manifest.authors.clone()).collect(),
-            roster: given_or_kept(
-                "roster",
-                self.roster.as_deref(),
-                manifests().find_map(|manifest| manifest.roster.clone()),
-            )?,
-            policy: given_or_kept("policy", self.policy.as_deref(), policies.into_iter().next())?,
+            roster: self.course.roster(manifests().find_map(|manifest| manifest.roster.clone()))?,
+            policy: self.course.policy(policies.into_iter().next())?,
             ..parts[0].manifest.clone()
         };
-        let book = Book::open(&self.out, manifest)?;
+        let book = Book::open(&self.course.out, manifest)?;
         // All are read before any is written, so that a damaged one leaves the folder as it was.
         results.par_iter().try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| book.check(record)))?;
         let enter = |(_, (path, has_failed)): (_, (&PathBuf, bool))| {

@@ -30,8 +30,8 @@ pub struct Built {
 
 pub struct Compiler<'a> {
     tool: Tool,
-    sandbox: &'a Sandbox,
-    cache: &'a Cache,
+    pub sandbox: &'a Sandbox,
+    pub cache: &'a Cache,
     limits: Limits,
     /// Where each precompiled header is lent to the sandbox, unless it could not be made.
     lent: Mutex<HashMap<String, Option<PathBuf>>>,

@@ -1,6 +1,7 @@
 //! Assignments of C++ classes.
 
 pub mod model;
+mod rubric;
 mod schema;
 pub mod types;
 mod validate;

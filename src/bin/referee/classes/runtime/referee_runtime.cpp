@@ -249,7 +249,7 @@ bool runCall() {
     }
     shared->currentMember = call->member;
     shared->calls = shared->calls + 1;
-    const long startedAt = milliseconds(CLOCK_MONOTONIC);
+    const long startedAt = call->member != noMember ? milliseconds(CLOCK_MONOTONIC) : 0;
     errno = 0;
     shared->usedBeforeCall = shared->used;
     shared->inCall = true;
