@@ -162,7 +162,12 @@ impl Grader<'_> {
     /// The checks and notes that `mark` gives, unless the cache has them for these inputs.
     fn remembered(&self, key: Key, inputs: &Provenance, mark: impl FnOnce() -> Result<Marks>) -> Result<Marks> {
         let key = key.with(own_identity()?).with(serde_json::to_vec(inputs)?);
-        Ok(serde_json::from_slice(&self.cache.get_or_make(&key, || Ok(serde_json::to_vec(&mark()?)?))?)?)
+        if let Some(stored) = self.cache.get(&key) {
+            return Ok(serde_json::from_slice(&stored)?);
+        }
+        // Not under the cache's lock: a thread that waits for its scenarios may take up an identical submission.
+        let marks = mark()?;
+        self.cache.get_or_make(&key, || Ok(serde_json::to_vec(&marks)?)).map(|_| marks)
     }
 
     /// Fills in what the record says about its inputs as that becomes known, and gives the marks.

@@ -47,7 +47,8 @@ pub fn parse(output: &str) -> Vec<Diagnostic> {
     found
 }
 
-/// The symbols that a failed link complained of, in order, without repeats.
+/// The symbols that a failed link complained of, without repeats. Undefined ones are sorted, because the
+/// linker's order depends on how the code was split into objects.
 #[derive(Clone, Debug, Default)]
 pub struct LinkErrors {
     pub undefined: Vec<String>,
@@ -72,6 +73,7 @@ pub fn parse_link(output: &str) -> LinkErrors {
             list.push(captures[2].to_owned());
         }
     }
+    errors.undefined.sort();
     errors
 }
 

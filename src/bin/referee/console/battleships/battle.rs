@@ -153,7 +153,7 @@ impl Battle {
                 Complaint::new("debug", "debug mode shows the player's fleet as the computer's")
             }
             (true, Some(fault)) if marks.len() < SHIP_SQUARES - 5 => {
-                Complaint::new("debug", format!("in the debug view {fault}"))
+                Complaint::new("debug", format!("in the debug view {fault}")).unless(&["random-placement"])
             }
             (true, Some(fault)) => Complaint::new("random-placement", format!("in the computer's fleet {fault}")),
             (true, None) => {

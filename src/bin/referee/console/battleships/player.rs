@@ -303,7 +303,10 @@ impl<'a, 's> Player<'a, 's> {
         let grid_of = |side| if let Screen::Firing(battle) = &self.screen { battle.grid_of(side) } else { side };
         let finding = Finding {
             counterexample: Some(session::script(&self.session.typed)),
-            expected: screens.map(|(expected, _)| show(&View::of(expected), &|side| side)),
+            // No one fleet is the right one.
+            expected: screens
+                .filter(|_| complaint.feature != "random-placement")
+                .map(|(expected, _)| show(&View::of(expected), &|side| side)),
             actual: screens.map(|(_, actual)| show(actual, &grid_of)),
             transcript: Some(self.transcript()),
             ..Finding::new(&complaint.message)
