@@ -11,7 +11,16 @@ const COUNT: &str = "return castle_moves_left_;";
 /// Each is a name, the check that the course's own build fails, if any, and edits: a file, text in it, and its replacement.
 type Trap = (&'static str, Option<&'static str>, &'static [(&'static str, &'static str, &'static str)]);
 const BUILD: Option<&str> = Some("build/files");
-const TRAPS: [Trap; 12] = [
+const TRAPS: [Trap; 13] = [
+    (
+        "warning-that-inlining-hides",
+        Some("style/warnings"),
+        &[(
+            "Rook.cpp",
+            COUNT,
+            "const Rook* none = nullptr; return getRow() > 9 ? none->getRow() : castle_moves_left_;",
+        )],
+    ),
     ("include-from-another-file", BUILD, &[("Rook.cpp", COUNT, "std::cout.flush(); return castle_moves_left_;")]),
     (
         "include-from-the-precompiled-header",

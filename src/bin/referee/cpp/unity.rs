@@ -90,6 +90,8 @@ impl<'a> File<'a> {
                 self.uses_namespace_std = true
             }
             "using_declaration" | "namespace_alias_definition" => return None,
+            // A call through a null pointer is warned of only where it is not inlined.
+            "pointer_declarator" | "abstract_pointer_declarator" | "null" => return None,
             "namespace_definition" if is_header || node.child_by_field_name("name").is_some() => return None,
             "class_specifier" | "struct_specifier" | "enum_specifier" => {
                 names.push(node.child_by_field_name("name").filter(|_| node.child_by_field_name("body").is_some())?)
