@@ -96,14 +96,40 @@ impl FromStr for Position {
     }
 }
 
+impl Position {
+    /// The first three fields of the FEN.
+    fn arrangement(&self) -> String {
+        let (board, mut squares, mut text) = (&self.board, [None; Square::NUM], String::with_capacity(80));
+        let letter = |color, lower: char| if color == Color::White { lower.to_ascii_uppercase() } else { lower };
+        for (color, piece) in Color::ALL.into_iter().flat_map(|color| Piece::ALL.map(|piece| (color, piece))) {
+            let symbol = Some(letter(color, piece.into()));
+            board.colored_pieces(color, piece).into_iter().for_each(|square| squares[square as usize] = symbol);
+        }
+        for (index, rank) in squares.chunks(File::NUM).enumerate().rev() {
+            for run in rank.chunk_by(|left, right| left.is_none() && right.is_none()) {
+                text.push(run[0].unwrap_or(char::from(b'0' + run.len() as u8)));
+            }
+            text.push(if index > 0 { '/' } else { ' ' });
+        }
+        text.extend([board.side_to_move().into(), ' ']);
+        for color in Color::ALL {
+            let rights = board.castle_rights(color);
+            text.extend(
+                [rights.short.map(|_| letter(color, 'k')), rights.long.map(|_| letter(color, 'q'))].iter().flatten(),
+            );
+        }
+        text.extend(text.ends_with(' ').then_some('-'));
+        text
+    }
+}
+
 /// An en passant square is written only when the capture is legal.
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.board.to_string().split(' ').take(3).try_for_each(|field| write!(f, "{field} "))?;
         let mut capture = None;
         let target = self.en_passant_square().map_or(BitBoard::EMPTY, Square::bitboard);
         self.each_move(self.board.pieces(Piece::Pawn), target, |found| capture = Some(found.to));
         let en_passant = capture.map_or("-".to_owned(), |square| square.to_string());
-        write!(f, "{en_passant} {} {}", self.halfmove_clock, self.move_number)
+        write!(f, "{} {en_passant} {} {}", self.arrangement(), self.halfmove_clock, self.move_number)
     }
 }

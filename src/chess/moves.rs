@@ -31,6 +31,15 @@ pub(super) fn square(letter: u8, digit: u8) -> Option<Square> {
     Some(Square::new(file(letter)?, rank(digit)?))
 }
 
+/// A table that tells in one step whether a byte is among `members`.
+pub(super) const fn byte_set(mut members: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [first, rest @ ..] = members {
+        (set[*first as usize], members) = (true, rest);
+    }
+    set
+}
+
 /// The piece that a letter of either case stands for.
 pub(super) fn piece(letter: u8) -> Option<Piece> {
     char::from(letter.to_ascii_lowercase()).try_into().ok()

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::LazyLock;
 
 use cozy_chess::{BitBoard, Board, Color, File, Piece, Rank, Square};
 
@@ -41,7 +42,9 @@ impl fmt::Display for State {
 
 impl Default for Position {
     fn default() -> Self {
-        Self { board: Board::default(), halfmove_clock: 0, move_number: 1 }
+        // Setting up a board takes as long as playing twenty moves.
+        static START: LazyLock<Board> = LazyLock::new(Board::default);
+        Self { board: START.clone(), halfmove_clock: 0, move_number: 1 }
     }
 }
 
@@ -109,22 +112,26 @@ impl Position {
 
     /// The rook's square, if the move has the shape of castling.
     pub(super) fn castling_rook(&self, Move { from, to, .. }: Move) -> Option<Square> {
-        let side = self.board.side_to_move();
-        let home = Rank::First.relative_to(side);
-        let file = match to.file() {
-            File::G => File::H,
-            File::C => File::A,
+        let rook = match (from, to) {
+            (Square::E1, Square::G1) => Square::H1,
+            (Square::E1, Square::C1) => Square::A1,
+            (Square::E8, Square::G8) => Square::H8,
+            (Square::E8, Square::C8) => Square::A8,
             _ => return None,
         };
-        (from == self.board.king(side) && from == Square::new(File::E, home) && to.rank() == home)
-            .then(|| Square::new(file, home))
+        let side = self.board.side_to_move();
+        (from == self.board.king(side) && from.rank() == Rank::First.relative_to(side)).then_some(rook)
+    }
+
+    pub(super) fn allows(&self, wanted: Move) -> bool {
+        let to = self.castling_rook(wanted).unwrap_or(wanted.to);
+        !self.board.colors(self.board.side_to_move()).has(wanted.to)
+            && self.board.is_legal(cozy_chess::Move { from: wanted.from, to, promotion: wanted.promotion })
     }
 
     /// The position after a move, unless the move is illegal here.
     pub fn after(&self, chosen: Move) -> Option<Self> {
-        let mut legal = false;
-        self.each_move(chosen.from.bitboard(), chosen.to.bitboard(), |found| legal |= found == chosen);
-        legal.then(|| {
+        self.allows(chosen).then(|| {
             let mut next = self.clone();
             next.play(chosen);
             next

@@ -1,4 +1,4 @@
-use cozy_chess::{BitBoard, File, Piece, Rank, Square};
+use cozy_chess::{BitBoard, Board, File, Piece, Rank, Square};
 
 use super::{Move, Position, State, moves};
 
@@ -15,6 +15,9 @@ pub enum SanError {
     #[error("an ambiguous move ({})", .0.join(", "))]
     Ambiguous(Vec<String>),
 }
+
+/// The bytes that may stand in a move and say nothing about it.
+const IS_MARK: [bool; 256] = moves::byte_set(b"x+#!?");
 
 /// What a text says about a move.
 struct Pattern {
@@ -44,15 +47,29 @@ impl Pattern {
         Some(Self { piece, sources, target: moves::square(file, rank)?, promotion })
     }
 
+    /// The pieces of the right kind that could reach the target on an empty board, and a few more.
+    fn candidates(&self, board: &Board) -> BitBoard {
+        let (target, own) = (self.target, self.sources & board.colors(board.side_to_move()));
+        let Some(piece) = self.piece else { return own };
+        let (straight, diagonal) = (cozy_chess::get_rook_rays(target), cozy_chess::get_bishop_rays(target));
+        let pawns = target.file().bitboard() | cozy_chess::get_pawn_attacks(target, !board.side_to_move());
+        // In the order of `Piece`. A table has no branch for a processor to guess wrongly.
+        let reach =
+            [pawns, cozy_chess::get_knight_moves(target), diagonal, straight, straight | diagonal, BitBoard::FULL];
+        own & board.pieces(piece) & reach[piece as usize]
+    }
+
     fn resolve(&self, position: &Position) -> Result<Move, SanError> {
-        let sources = self.piece.map_or(self.sources, |piece| self.sources & position.board.pieces(piece));
         let (mut found, mut movers) = (None, BitBoard::EMPTY);
-        position.each_move(sources, self.target.bitboard(), |legal| {
-            if legal.promotion == self.promotion.or(legal.promotion.map(|_| Piece::Queen)) {
-                found = Some(legal);
-                movers |= legal.from.bitboard();
+        let is_last_rank = self.target.rank() == Rank::Eighth.relative_to(position.board.side_to_move());
+        for from in self.candidates(&position.board) {
+            let promotes = is_last_rank & position.board.pieces(Piece::Pawn).has(from);
+            let wanted = Move { from, to: self.target, promotion: self.promotion.or(promotes.then_some(Piece::Queen)) };
+            if position.allows(wanted) {
+                found = Some(wanted);
+                movers |= from.bitboard();
             }
-        });
+        }
         if movers.len() > 1 {
             let mut squares: Vec<String> = movers.iter().map(|square| square.to_string()).collect();
             squares.sort();
@@ -74,10 +91,10 @@ impl Position {
     /// assert_eq!(start.parse_san("Nf9"), Err(SanError::Invalid));
     /// ```
     pub fn parse_san(&self, text: &str) -> Result<Move, SanError> {
-        let (mut buffer, mut length) = ([0; 8], 0);
-        for byte in text.bytes().filter(|byte| !matches!(byte, b'x' | b'+' | b'#' | b'!' | b'?')) {
+        let (mut buffer, mut length) = ([0; 9], 0);
+        for byte in text.bytes() {
             *buffer.get_mut(length).ok_or(SanError::Invalid)? = byte;
-            length += 1;
+            length += usize::from(!IS_MARK[usize::from(byte)]);
         }
         let resolve = |pattern: Option<Pattern>| pattern.ok_or(SanError::Invalid)?.resolve(self);
         match &buffer[..length] {

@@ -9,6 +9,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::exit::bad_input;
 use crate::files;
@@ -38,12 +40,23 @@ impl Key {
     }
 }
 
+/// An entry that holds a description, and then bytes that would be slow as JSON.
+pub fn pack(description: &impl Serialize, bytes: &[u8]) -> Result<Vec<u8>> {
+    Ok([&serde_json::to_vec(description)?, &b"\n"[..], bytes].concat())
+}
+
+pub fn unpack<T: DeserializeOwned>(mut entry: Vec<u8>) -> Result<(T, Vec<u8>)> {
+    let end = entry.iter().position(|&byte| byte == b'\n').context("an entry in the cache is of another kind")?;
+    let description = serde_json::from_slice(&entry[..end])?;
+    entry.drain(..=end);
+    Ok((description, entry))
+}
+
 pub struct Cache {
     folder: PathBuf,
     most_bytes: u64,
     /// Since the cache was last trimmed.
     written_bytes: AtomicU64,
-
     /// Keeps two threads from doing the same work at once.
     in_progress: Mutex<HashMap<String, Arc<Mutex<()>>>>,
 }

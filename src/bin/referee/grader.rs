@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::assignment::{Assignment, ClassAssignment, MemberId, Task};
 use crate::cache::{Cache, Key};
-use crate::classes::{self, Correctness};
+use crate::classes::{self, Build, Correctness};
 use crate::cpp::{Compiler, Sources};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{self, Handed, Project, Submission, Tree};
@@ -20,7 +20,7 @@ const LONGEST_QUOTE: usize = 200;
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub no_sandbox: bool,
-    pub plain_build: bool,
+    pub build: Build,
     pub compare: Compare,
 }
 
@@ -112,7 +112,7 @@ impl Grader<'_> {
                 assignment,
                 compiler,
                 Key::default().with(own_identity()?).with(&self.assignment.hash),
-                self.settings.plain_build,
+                self.settings.build,
             )
         };
         rig.get_or_init(make).as_ref().map(Some).map_err(exit::again)
@@ -150,7 +150,6 @@ impl Grader<'_> {
             provenance: Provenance {
                 assignment_hash: assignment.hash.clone(),
                 seed: assignment.seed,
-
                 sandbox: self.sandbox.level(),
                 referee: env!("CARGO_PKG_VERSION").to_owned(),
                 ..Provenance::default()
@@ -180,7 +179,7 @@ impl Grader<'_> {
                 record.provenance.submission_hash = handed.hash();
                 record.repairs.clone_from(&handed.repairs);
                 self.remembered(
-                    compiler.identity().with([u8::from(self.settings.plain_build)]),
+                    compiler.identity().with([u8::from(self.settings.build == Build::Plain)]),
                     &record.provenance,
                     || {
                         let rig = self.class_rig()?.context("there are no classes to grade")?;

@@ -91,29 +91,42 @@ impl Game {
         Ok(())
     }
 
-    pub(super) fn push(&mut self, word: &str) -> Result<(), String> {
+    fn record(&mut self, made: Option<Move>, word: &str) {
         if self.moves.is_empty() {
             self.moves.reserve(USUAL_MOVES);
             self.written.reserve(5 * USUAL_MOVES);
-        } else if self.moves.len() == MOST_MOVES {
+        }
+        self.moves.push(made);
+        self.written.push_str(word);
+        self.written.push(' ');
+    }
+
+    /// Says whether the word was a move as san-chess reads it. If not, nothing has changed.
+    pub(super) fn push_if_legal(&mut self, word: &str) -> bool {
+        let (Ok(legal), ..MOST_MOVES) = (self.last.parse_san(word), self.moves.len()) else { return false };
+        self.last.play(legal);
+        self.record(Some(legal), word);
+        true
+    }
+
+    pub(super) fn push(&mut self, word: &str) -> Result<(), String> {
+        if self.moves.len() == MOST_MOVES {
             return Err(format!("it is longer than the limit of {MOST_MOVES} moves"));
         }
         if matches!(word, "Z0" | "--") {
             let passed = self.last.after_pass().filter(|_| !self.last.legal_moves().is_empty());
             self.last =
                 passed.ok_or_else(|| format!("`{word}` cannot pass the turn in check or after the game's end"))?;
-            self.moves.push(None);
-        } else {
-            let parsed = match self.last.parse_san(word) {
-                Err(SanError::Invalid) => self.last.parse_san(&plain(word)),
-                parsed => parsed,
-            };
-            let legal = parsed.map_err(|cause| format!("`{}` is {cause}", excerpt(word)))?;
-            self.last.play(legal);
-            self.moves.push(Some(legal));
+            self.record(None, word);
+            return Ok(());
         }
-        self.written.push_str(word);
-        self.written.push(' ');
+        let parsed = match self.last.parse_san(word) {
+            Err(SanError::Invalid) => self.last.parse_san(&plain(word)),
+            parsed => parsed,
+        };
+        let legal = parsed.map_err(|cause| format!("`{}` is {cause}", excerpt(word)))?;
+        self.last.play(legal);
+        self.record(Some(legal), word);
         Ok(())
     }
 }

@@ -1,6 +1,10 @@
 use std::mem;
 
 use super::{Error, Game};
+use crate::chess::moves::byte_set;
+
+/// The bytes of moves and move numbers as programs write them.
+const IS_PLAIN: [bool; 256] = byte_set(b"abcdefgh0123456789KQRBNOx+#=-.");
 
 /// Takes the lines of a PGN file and gives its games as they end.
 #[derive(Debug, Default)]
@@ -33,6 +37,16 @@ fn is_remark(word: &str) -> bool {
     matches!(word, "e.p." | "ep" | "N") || (word != "--" && !word.chars().any(char::is_alphanumeric))
 }
 
+/// What follows `12`, `12.` or `12...` at the start of a word.
+fn without_number(word: &str) -> &str {
+    if word.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
+        return word;
+    }
+    let after_digits = word.trim_start_matches(|symbol: char| symbol.is_ascii_digit());
+    let after_dots = after_digits.trim_start_matches(['.', '…']);
+    if after_digits.is_empty() || after_dots.len() < after_digits.len() { after_dots } else { word }
+}
+
 fn ends_word(symbol: char) -> bool {
     symbol.is_whitespace() || matches!(symbol, '{' | '}' | '(' | ')' | ';' | '$' | '[')
 }
@@ -60,7 +74,7 @@ impl Reader {
             rest = "";
         }
         while !rest.is_empty() {
-            rest = self.token(rest).trim_start();
+            rest = self.plain_moves(rest).unwrap_or_else(|| self.token(rest)).trim_start();
             self.after_blank_line = false;
         }
         self.after_blank_line = is_blank;
@@ -98,6 +112,27 @@ impl Reader {
         self.ended.extend(self.current.take().map(|reading| reading.game));
     }
 
+    /// Reads the moves and move numbers that `text` begins with, as `token` would but sooner, while they are written
+    /// in the usual way and a game is under way. Returns what follows them, if there were any.
+    fn plain_moves<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        let is_main_line = self.comment.is_none() && self.variation.is_none() && !self.after_blank_line;
+        let Some(Reading { game: Ok(game), has_moves, .. }) = self.current.as_mut().filter(|_| is_main_line) else {
+            return None;
+        };
+        let mut rest = text;
+        loop {
+            let (word, after) = rest.split_at(rest.bytes().take_while(|&byte| IS_PLAIN[usize::from(byte)]).count());
+            let Some(after) = after.strip_prefix(' ').or(after.is_empty().then_some("")) else { break };
+            let made = without_number(word);
+            if word.is_empty() || !made.is_empty() && !game.push_if_legal(made) {
+                break;
+            }
+            *has_moves |= !made.is_empty();
+            rest = after;
+        }
+        (rest.len() < text.len()).then_some(rest)
+    }
+
     /// Reads one token from `text`, which is not empty, and returns what follows it.
     fn token<'a>(&mut self, text: &'a str) -> &'a str {
         if self.comment.is_some() {
@@ -115,9 +150,7 @@ impl Reader {
             (b')', None) => self.fail(self.line, "this ) closes nothing"),
             (b'}', _) => self.fail(self.line, "this } closes nothing"),
             (_, open) => {
-                // Nearly every word is ASCII, which is quicker to scan by bytes.
-                let plain = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'.').count();
-                let (word, rest) = text.split_at(text[plain..].find(ends_word).map_or(text.len(), |more| plain + more));
+                let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
                 if open.is_none() {
                     self.word(word);
                 }
@@ -144,25 +177,11 @@ impl Reader {
     }
 
     fn word(&mut self, word: &str) {
-        if let (
-            [b'a'..=b'h' | b'K' | b'Q' | b'R' | b'B' | b'N', .., b'1'..=b'8'],
-            Some(Reading { game: Ok(game), has_moves, .. }),
-        ) = (word.as_bytes(), &mut self.current)
-        {
-            // A plain move, for which none of the tests below can hold.
-            *has_moves = true;
-            if let Err(cause) = game.push(word) {
-                self.fail(self.line, &cause);
-            }
-            return;
-        }
         if is_result(word) {
             self.reading();
             return self.end_game();
         }
-        let after_digits = word.trim_start_matches(|symbol: char| symbol.is_ascii_digit());
-        let is_numbered = after_digits.is_empty() || after_digits.starts_with(['.', '…']);
-        let made = if is_numbered { after_digits.trim_start_matches(['.', '…']) } else { word };
+        let made = without_number(word);
         // Games with neither tags nor results are told apart by a blank line and a new first move.
         let restarts = self.after_blank_line && word.starts_with("1.") && !word.starts_with("1..");
         if restarts && self.current.as_ref().is_some_and(|reading| reading.has_moves) {

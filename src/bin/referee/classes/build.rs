@@ -1,90 +1,24 @@
 //! Compiles a student's files as the course does, and links them with the driver.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::binding::Binding;
-use super::driver::{self, Driver};
+use super::driver::{self, Driver, Probe};
+use super::fast::Part;
 use super::program::Program;
-use super::{Bench, fast};
+use super::{Bench, Build, Rig};
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
-use crate::cpp::outline::Body;
-use crate::cpp::{Built, Compiler, Sources, preprocessor};
+use crate::cpp::outline::{Body, Function};
+use crate::cpp::{Built, Sources, preprocessor, with};
 use crate::intake::complexity;
-use crate::record::Location;
-use crate::sandbox::{Limit, Limits};
+use crate::sandbox::Limit;
 
-/// These make undefined behaviour fail the same way every time. None changes what builds or warns.
-const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
-/// The same, where the compiler has them.
-const OPTIONAL_CHECKS: [&str; 4] =
-    ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
 const LARGEST_EXPANSION: usize = 1 << 20;
 const MOST_DRIVER_ROUNDS: usize = 4;
-
-fn flags(common: &[String], more: &[&str]) -> Vec<String> {
-    common.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
-}
-
-/// On a thread of its own, since the caller holds a lock that the pool's other work may need.
-fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
-        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
-}
-
-/// What every submission is built with.
-pub struct Kit {
-    compile: Vec<String>,
-    link: Vec<String>,
-    runtime: Vec<u8>,
-}
-
-impl Kit {
-    pub fn flags(&self) -> &[String] {
-        &self.compile
-    }
-
-    /// Builds the grader's own C++, which also shows that the compiler works.
-    pub fn new(compiler: &Compiler<'_>, course_flags: &[String], is_plain: bool) -> Result<Self> {
-        let files = [
-            driver::HEADER,
-            ("referee_runtime.cpp", include_str!("runtime/referee_runtime.cpp")),
-            ("empty.cpp", "int main() {}"),
-        ];
-        let sources: Sources = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
-        let build = |unit, flags: &[String]| compiler.compile_within(&sources, unit, flags, &Limits::COMPILE);
-        let prepare = || -> Result<_> {
-            let mut compile = flags(course_flags, &CHECKS);
-            for flag in OPTIONAL_CHECKS {
-                if compiler.accepts(&["-c", flag])? {
-                    compile.push(flag.to_owned());
-                }
-            }
-            if !is_plain {
-                compiler.precompile(&fast::COMMON_HEADERS, &compile);
-            }
-            Ok(compile)
-        };
-        let own_flags = flags(course_flags, &["-c", "-std=c++17", "-O1", "-g0", "-w"]);
-        let (compile, (runtime, linked)) =
-            side_by_side(prepare, || (build("referee_runtime.cpp", &own_flags), build("empty.cpp", course_flags)));
-        let (runtime, linked) = (runtime?, linked?);
-        if let Some(failed) = [&runtime, &linked].into_iter().find(|built| !built.succeeded) {
-            let said: Vec<_> = failed.messages.lines().take(5).collect();
-            bail!(
-                "{} cannot build a test program; is a complete g++ installed?\n{}",
-                compiler.version(),
-                said.join("\n")
-            );
-        }
-        let faster = ["-fuse-ld=gold"];
-        let link = flags(course_flags, if compiler.accepts(&faster)? { &faster } else { &[] });
-        Ok(Self { compile: compile?, link, runtime: runtime.output })
-    }
-}
 
 /// Why a build stopped.
 #[derive(Clone, Debug)]
@@ -146,53 +80,48 @@ impl Objects<'_> {
     }
 }
 
-impl<'a> Bench<'a> {
-    fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
-        let mut warnings = Vec::new();
-        if self.silent_builds.borrow().contains(sources) {
-            return Ok(warnings);
-        }
-        for unit in self.assignment.units().filter(|unit| sources.contains_key(*unit)) {
-            if self.compile_unit(sources, unit)?.messages.contains("warning") {
-                for warning in
-                    diagnostics::parse(&self.build(sources, unit, &flags(&self.assignment.flags, &["-c"]))?.messages)
-                {
-                    let detail = crate::visible::clipped(&diagnostics::readable(&warning.message), 300);
-                    let place = warning
-                        .location(|file| sources.contains_key(file))
-                        .map(|place| Location { detail, ..place.clone() });
-                    warnings.extend(place.filter(|place| !warning.is_error && !warnings.contains(place)));
+impl Rig<'_> {
+    pub(super) fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
+        let plain = || self.compiler.compile(sources, unit, &with(&self.kit.compile, &["-c"]));
+        self.fast_or(sources, Part::Unit(unit), plain)
+    }
+
+    fn compile_driver(&self, binding: &Binding<'_>, driver: &Driver) -> Result<Built> {
+        // Code in a header must be optimised as the course does it, or it may not link.
+        let has_code = |function: &Function| binding.is_header(&function.place.file) && function.body != Body::None;
+        let more: &[_] =
+            if binding.outline.functions.iter().any(has_code) { &["-c", "-w"] } else { &["-c", "-w", "-O0"] };
+        let plain = || self.compiler.compile(&driver.sources, driver::UNIT, &with(&self.kit.compile, more));
+        self.fast_or(&binding.sources, Part::Driver(driver), plain)
+    }
+
+    /// Puts each unit and the driver in the cache, on every core. Whoever asks for one next meets any error again.
+    fn compile_ahead(&self, binding: &Binding<'_>, driver: &Driver) {
+        let (units, next) = (self.units_of(&binding.sources), AtomicUsize::new(0));
+        let work = || {
+            loop {
+                match next.fetch_add(1, Ordering::Relaxed) {
+                    index if index < units.len() => drop(self.compile_unit(&binding.sources, units[index])),
+                    index if index == units.len() => drop(self.try_fast(&binding.sources, Part::Driver(driver))),
+                    _ => break,
                 }
             }
-        }
-        Ok(warnings)
+        };
+        // Not the pool's threads, since the caller may hold a lock that the pool's other work needs.
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        thread::scope(|scope| (0..cores.min(units.len() + 1)).for_each(|_| drop(scope.spawn(work))));
     }
+}
 
-    /// What the course's own flags warn of. A warning that only the error or only its mend causes is left out.
-    pub fn warnings(&self, handed: &Sources, mended: &Sources) -> Result<Vec<Location>> {
-        let mut warnings = self.warnings_in(mended)?;
-        if !warnings.is_empty() && handed != mended {
-            let original = self.warnings_in(handed)?;
-            warnings.retain(|warning| original.contains(warning));
-        }
-        Ok(warnings)
-    }
-
-    fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
-        self.build(sources, unit, &flags(&self.kit.compile, &["-c"]))
-    }
-
-    fn build(&self, sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
-        self.compiler.compile(sources, unit, flags).map(|built| self.budget.pay_for(built))
-    }
-
+impl<'a> Bench<'a> {
     /// The sources with each header as the compiler sees it, where macros could hide a declaration.
     fn expand_headers(&self, sources: &Sources) -> Result<Sources> {
         let mut expanded = sources.clone();
         let headers = || self.assignment.classes.iter().filter_map(|class| sources.get_key_value(&class.header));
         if headers().any(|(_, text)| preprocessor::has_macros(text)) {
             for (header, text) in headers() {
-                let built = self.build(sources, header, &flags(&self.kit.compile, &["-E"]))?;
+                let built =
+                    self.budget.pay_for(self.compiler.compile(sources, header, &with(&self.kit.compile, &["-E"]))?);
                 let text = preprocessor::expanded(header, text, &String::from_utf8_lossy(&built.output));
                 if built.succeeded && text.len() < LARGEST_EXPANSION && complexity::excess(&text).is_none() {
                     expanded.insert(header.clone(), text);
@@ -202,46 +131,53 @@ impl<'a> Bench<'a> {
         Ok(expanded)
     }
 
+    fn unlinked(
+        &'a self,
+        objects: Vec<Vec<u8>>,
+        binding: Binding<'a>,
+        driver: Driver,
+        left_out: BTreeMap<Probe, String>,
+    ) -> Objects<'a> {
+        let operations = driver.probes.into_iter().zip(0..).collect();
+        Objects { objects, program: Program { bench: self, binding, binary: Vec::new(), operations, left_out } }
+    }
+
     pub fn compile(&'a self, sources: &Sources) -> Result<Result<Objects<'a>, Problem>> {
-        if !self.is_plain {
-            let (binding, left_out) = (Binding::new(self.assignment, sources.clone()), BTreeMap::new());
-            let driver = Driver::generate(&binding, &left_out);
-            if let Some(object) = self.compile_together(sources, &driver)? {
+        if self.build == Build::Apart || self.is_together.get() {
+            let binding = Binding::new(self.assignment, sources.clone());
+            let driver = Driver::generate(&binding, &BTreeMap::new());
+            if self.build == Build::Apart {
+                self.compile_ahead(&binding, &driver);
+            } else if let Some(built) = self.try_fast(sources, Part::Whole(&driver))
+                && let built = self.budget.pay_for(built)
+                && built.is_silent()
+            {
                 self.silent_builds.borrow_mut().push(sources.clone());
-                let program = Program {
-                    bench: self,
-                    binding,
-                    binary: Vec::new(),
-                    operations: driver.probes.into_iter().zip(0..).collect(),
-                    left_out,
-                };
-                return Ok(Ok(Objects { objects: vec![object], program }));
+                return Ok(Ok(self.unlinked(vec![built.output], binding, driver, BTreeMap::new())));
             }
+            // From here on, a version of the files reuses the objects of the last.
+            self.is_together.set(false);
         }
         let mut objects = Vec::new();
-        for unit in self.assignment.units().filter(|unit| sources.contains_key(*unit)) {
-            let built = self.compile_unit(sources, unit)?;
+        for unit in self.units_of(sources) {
+            let built = self.budget.pay_for(self.compile_unit(sources, unit)?);
             if !built.succeeded {
                 return Ok(Err(Problem::of(unit, &built)));
             }
             objects.push(built.output);
         }
-        let binding = Binding::new(self.assignment, self.expand_headers(sources)?);
-        // Code in a header must be optimised as the course does it, or it may not link.
-        let has_code = |function: &crate::cpp::outline::Function| {
-            binding.is_header(&function.place.file) && function.body != Body::None
-        };
-        let optimised = binding.outline.functions.iter().any(has_code);
-        let flags = flags(&self.kit.compile, if optimised { &["-c", "-w"] } else { &["-c", "-w", "-O0"] });
+        self.add_driver(objects, Binding::new(self.assignment, self.expand_headers(sources)?))
+    }
+
+    /// Leaves out the probes that do not compile, a bounded number of times.
+    fn add_driver(&'a self, mut objects: Vec<Vec<u8>>, binding: Binding<'a>) -> Result<Result<Objects<'a>, Problem>> {
         let mut left_out = BTreeMap::new();
         for round in 1.. {
             let driver = Driver::generate(&binding, &left_out);
-            let built = self.build(&driver.sources, driver::UNIT, &flags)?;
+            let built = self.budget.pay_for(self.compile_driver(&binding, &driver)?);
             if built.succeeded {
                 objects.insert(0, built.output);
-                let operations = driver.probes.into_iter().zip(0..).collect();
-                let program = Program { bench: self, binding, binary: Vec::new(), operations, left_out };
-                return Ok(Ok(Objects { objects, program }));
+                return Ok(Ok(self.unlinked(objects, binding, driver, left_out)));
             }
             let problem = Problem::of(driver::UNIT, &built);
             let Problem::Compile { errors, .. } = &problem else { return Ok(Err(problem)) };
@@ -261,7 +197,7 @@ impl<'a> Bench<'a> {
 
     fn link_with(&self, objects: &Objects<'_>, more: &[&str]) -> Result<Built> {
         let all: Vec<&[u8]> = [&self.kit.runtime].into_iter().chain(&objects.objects).map(Vec::as_slice).collect();
-        self.compiler.link(&all, &flags(&self.kit.link, more))
+        self.compiler.link(&all, &with(&self.kit.link, more))
     }
 
     /// Links, and if that fails, links again with every undefined function made to say so when it is

@@ -3,7 +3,7 @@
 //! The driver's own copy of each header gets one more line, which declares a nested `RefereeProbe`.
 //! Code in a nested class sees names as the student's class does, so the compiler can evaluate the
 //! student's own spelling of a type or a default argument. Each probe is one line, so one that does
-//! not compile is simply left out.
+//! not compile is simply left out. A class has one function for all of them, which compiles quickest.
 
 use std::collections::BTreeMap;
 
@@ -33,7 +33,7 @@ pub enum Probe {
 
 pub struct Driver {
     pub sources: Sources,
-    /// In the order of the driver's table.
+    /// In the order of their numbers in the driver.
     pub probes: Vec<Probe>,
     pub probe_on_line: BTreeMap<usize, Probe>,
 }
@@ -136,7 +136,7 @@ impl Binding<'_> {
         let member = &self.assignment.members[id];
         if member.is_constructor {
             let own = self.class(class)?;
-            let construct = format!("::new (::referee::allocate(sizeof({0}))) {0}", own.path);
+            let construct = format!("::new (::referee::Fresh()) {}", own.path);
             // Without parentheses, which would zero the fields that the student left unset.
             if member.parameters.is_empty() {
                 return Some((own, format!("{construct};")));
@@ -235,7 +235,8 @@ impl Binding<'_> {
                 Some((own, format!("::referee::answerBool(::std::is_convertible_v<{}*, {}*>);", own.path, base.path)))
             }
             Probe::Destroy(id) => {
-                let own = self.class(id)?;
+                let has_any = self.outline.functions.iter().any(|function| function.name.starts_with('~'));
+                let own = self.class(id).filter(|_| has_any)?;
                 Some((own, format!("{}->~{}();", self.receiver(id, own)?, own.name)))
             }
         }
@@ -266,18 +267,19 @@ impl Driver {
             .filter(|name| binding.is_header(name) && sources.contains_key(*name));
         let mut lines: Vec<_> =
             [HEADER.0].into_iter().chain(headers).map(|name| format!("#include \"{name}\"")).collect();
-        let (mut probes, mut probe_on_line, mut table) = (Vec::new(), BTreeMap::new(), String::new());
+        let (mut probes, mut probe_on_line, mut calls) = (Vec::new(), BTreeMap::new(), String::new());
         for (path, (_, codes)) in scopes {
             lines.push(format!("struct {}::RefereeProbe {{", path.trim_start_matches("::")));
+            lines.push("static void referee_operate(unsigned referee_probe) { switch (referee_probe) {".to_owned());
             for (probe, code) in codes {
-                lines.push(format!("static void referee_probe{}() {{ {code} }}", probes.len()));
-                table += &format!("{path}::RefereeProbe::referee_probe{}, ", probes.len());
+                lines.push(format!("case {}: {{ {code} }} break;", probes.len()));
                 probe_on_line.insert(lines.len(), probe);
                 probes.push(probe);
             }
-            lines.push("};".to_owned());
+            lines.push("} } };".to_owned());
+            calls += &format!("{path}::RefereeProbe::referee_operate(referee_probe); ");
         }
-        lines.push(format!("const referee::Operation referee::operations[] = {{ {table}nullptr }};\n"));
+        lines.push(format!("void referee::operate(unsigned referee_probe) {{ {calls}}}\n"));
         sources.extend([(UNIT.to_owned(), lines.join("\n")), (HEADER.0.to_owned(), HEADER.1.to_owned())]);
         Self { sources, probes, probe_on_line }
     }

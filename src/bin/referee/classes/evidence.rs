@@ -100,11 +100,15 @@ impl Evidence {
 }
 
 /// The evidence on each member, from a run that went to its end if `is_complete`.
-pub fn gather(trial: &Trial<'_>, cases: &[Case], traces: &[Trace], is_complete: bool) -> Vec<Evidence> {
+pub fn gather<'c>(
+    trial: &Trial<'_>,
+    traced: impl Iterator<Item = (&'c Case, Trace)>,
+    is_complete: bool,
+) -> Vec<Evidence> {
     let mut all: Vec<Evidence> = trial.assignment().members.iter().map(|_| Evidence::default()).collect();
     let mut unanswered = BTreeMap::new();
-    for (case, trace) in cases.iter().zip(traces) {
-        let divergence = trial.divergence(case, trace);
+    for (case, trace) in traced {
+        let divergence = trial.divergence(case, &trace);
         if let Some(step) = case.steps.get(trace.len()).filter(|_| is_complete && divergence.is_none()) {
             unanswered.entry((step.member, step.class)).or_insert(&case.steps[..=trace.len()]);
         }

@@ -12,30 +12,27 @@ use super::protocol::{self, Answer, Reply};
 use super::script::{Case, Expectation, Step};
 use super::trial::{Observed, Observer, Symptom, Trace, Trial};
 use crate::assignment::{FieldId, MemberId};
+use crate::cache;
 use crate::sandbox::Ending;
 
 const CONFIRMATIONS: usize = 40;
 
 /// A run in which nothing was wrong. The same log for the same request means the same, and need not be read again.
+/// The request follows it in the cache.
 #[derive(Serialize, Deserialize)]
 struct Flawless {
-    #[serde(skip)]
-    request: Vec<u8>,
     /// Its hash.
     log: [u8; 32],
     were_tried: Vec<bool>,
     spellings: Vec<Option<usize>>,
 }
 
-impl Flawless {
-    fn encode(self) -> Result<Vec<u8>> {
-        Ok([serde_json::to_vec(&self)?, vec![b'\n'], self.request].concat())
-    }
-
-    fn decode(mut entry: Vec<u8>) -> Option<Self> {
-        let request = entry.split_off(entry.iter().position(|&byte| byte == b'\n')? + 1);
-        Some(Self { request, ..serde_json::from_slice(&entry).ok()? })
-    }
+/// A call that is not made, or that answers nothing, is judged by the student's declarations too.
+fn is_whole(case: &Case, trace: &Trace) -> bool {
+    let is_answered = |(expected, seen): (&Expectation, &Observed)| {
+        expected.returned.is_none() || matches!(seen.reply, Reply::Done { answer: Answer::Value(_), .. })
+    };
+    trace.len() == case.steps.len() && case.expected.iter().zip(trace).all(is_answered)
 }
 
 pub struct Hearing<'a> {
@@ -65,36 +62,31 @@ impl<'a> Hearing<'a> {
     fn run(&mut self) -> Result<()> {
         let (program, bench) = (&self.trial.program, self.trial.program.bench);
         let key = bench.identity.clone().with(format!("flawless {:?} {:?}", program.operations, self.trial.observers));
-        let known = bench.cache.get(&key).and_then(Flawless::decode);
+        let known = bench.cache.get(&key).map(cache::unpack::<Flawless>).transpose()?;
         let request = match &known {
-            Some(known) => protocol::with_budget(&known.request, bench.budget.left()),
+            Some((_, request)) => protocol::with_budget(request, bench.budget.left()),
             None => self.trial.request(bench.cases()?),
         };
         let finished = program.run_once(&request)?;
-        let log = (finished.ending == Ending::Exited(0)).then(|| *blake3::hash(&finished.stdout).as_bytes());
-        if let Some(known) = known.filter(|known| Some(known.log) == log) {
+        let hash = (finished.ending == Ending::Exited(0)).then(|| *blake3::hash(&finished.stdout).as_bytes());
+        if let Some((known, _)) = known.filter(|(known, _)| Some(known.log) == hash) {
             self.evidence = known.were_tried.into_iter().map(Evidence::flawless).collect();
             (self.trial.spellings, self.stopped_by) = (known.spellings, None);
             return Ok(());
         }
-        let cases = bench.cases()?;
-        let (traces, stopped_by) = self.trial.traces(cases, program.read(&request, finished, cases.len())?);
-        self.trial.learn_spellings(cases, &traces);
-        (self.evidence, self.stopped_by) =
-            (evidence::gather(&self.trial, cases, &traces, stopped_by.is_none()), stopped_by);
-        // A call that is not made, or that answers nothing, is judged by the student's declarations too.
-        let is_whole = |(case, trace): (&Case, &Trace)| {
-            let is_answered = |(expected, seen): (&Expectation, &Observed)| {
-                expected.returned.is_none() || matches!(seen.reply, Reply::Done { answer: Answer::Value(_), .. })
-            };
-            trace.len() == case.steps.len() && case.expected.iter().zip(trace).all(is_answered)
-        };
+        let (cases, log) = (bench.cases()?, program.read(&request, finished)?);
+        self.trial.learn_spellings(cases, &log);
+        let mut are_whole = true;
+        let traced = cases.iter().enumerate().map(|(index, case)| (case, self.trial.trace(cases, index, &log)));
+        let traced = traced.inspect(|(case, trace)| are_whole &= is_whole(case, trace));
+        self.evidence = evidence::gather(&self.trial, traced, log.at_start.is_none());
+        self.stopped_by = log.at_start;
         let is_clean = self.stopped_by.is_none()
             && self.evidence.iter().all(|evidence| evidence.failures.is_empty() && evidence.hindered_by.is_empty());
-        if let Some(log) = log.filter(|_| is_clean && cases.iter().zip(&traces).all(is_whole)) {
+        if let Some(log) = hash.filter(|_| is_clean && are_whole) {
             let (were_tried, spellings) =
                 (self.evidence.iter().map(Evidence::was_tried).collect(), self.trial.spellings.clone());
-            bench.cache.get_or_make(&key, || Flawless { request, log, were_tried, spellings }.encode())?;
+            bench.cache.get_or_make(&key, || cache::pack(&Flawless { log, were_tried, spellings }, &request))?;
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ mod fast;
 mod fault;
 mod hearing;
 mod interface;
+mod kit;
 mod mend;
 mod program;
 mod protocol;
@@ -24,8 +25,9 @@ mod stand_in;
 mod suspects;
 mod trial;
 mod walks;
+mod warnings;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::OnceLock;
@@ -42,7 +44,19 @@ use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::sandbox::Sandbox;
 use binding::Binding;
 use budget::Budget;
-use build::Kit;
+use kit::Kit;
+
+/// How files are compiled. The marks are the same.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Build {
+    /// Each on its own, with no shortcut.
+    Plain,
+    /// As one unit where that is sound, which is the least work for code that is seen once.
+    #[default]
+    Together,
+    /// Side by side, so that the next version needs only its changed files compiled.
+    Apart,
+}
 
 /// Everything that is the same for all submissions.
 pub struct Rig<'a> {
@@ -50,8 +64,7 @@ pub struct Rig<'a> {
     sandbox: &'a Sandbox,
     compiler: &'a Compiler<'a>,
     kit: Kit,
-    /// Every file is compiled on its own, with no precompiled header.
-    is_plain: bool,
+    build: Build,
     cases: OnceLock<Result<Vec<script::Case>>>,
     cache: &'a Cache,
     identity: Key,
@@ -74,6 +87,8 @@ struct Bench<'a> {
     budget: Budget,
     /// Versions of the files that the fast build compiled, and that therefore have no warnings.
     silent_builds: RefCell<Vec<Sources>>,
+    /// Until one version of the files cannot be compiled as one unit.
+    is_together: Cell<bool>,
 }
 
 impl<'a> Deref for Bench<'a> {
@@ -90,10 +105,10 @@ impl<'a> Rig<'a> {
         assignment: &'a ClassAssignment,
         compiler: &'a Compiler<'a>,
         identity: Key,
-        is_plain: bool,
+        build: Build,
     ) -> Result<Self> {
         let (kit, solution) =
-            (Kit::new(compiler, &assignment.flags, is_plain)?, Binding::new(assignment, assignment.solution.clone()));
+            (Kit::new(compiler, assignment, build)?, Binding::new(assignment, assignment.solution.clone()));
         let (sandbox, cache, cases) = (compiler.sandbox, compiler.cache, OnceLock::new());
         let rig = Self {
             assignment,
@@ -102,7 +117,7 @@ impl<'a> Rig<'a> {
             identity,
             compiler,
             kit,
-            is_plain,
+            build,
             cases,
             solution,
             oracle: None,
@@ -131,7 +146,12 @@ impl<'a> Rig<'a> {
     }
 
     fn bench(&self) -> Bench<'_> {
-        Bench { rig: self, budget: Budget::new(self.assignment.budget_seconds), silent_builds: RefCell::default() }
+        Bench {
+            rig: self,
+            budget: Budget::new(self.assignment.budget_seconds),
+            silent_builds: RefCell::default(),
+            is_together: Cell::new(self.build == Build::Together),
+        }
     }
 
     pub fn grade(&self, handed: &Handed) -> Result<Correctness> {

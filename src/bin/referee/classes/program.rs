@@ -1,6 +1,7 @@
 //! A student's classes, linked with the driver and ready to run.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::Path;
 use std::time::Duration;
 
@@ -23,13 +24,13 @@ pub struct Program<'a> {
     pub bench: &'a Bench<'a>,
     pub binding: Binding<'a>,
     pub binary: Vec<u8>,
-    /// Each probe's place in the driver's table.
+    /// Each probe's number in the driver.
     pub operations: BTreeMap<Probe, usize>,
     /// Probes that did not compile, each with the compiler's reason.
     pub left_out: BTreeMap<Probe, String>,
 }
 
-impl Program<'_> {
+impl<'a> Program<'a> {
     pub fn run_once(&self, request: &[u8]) -> Result<Finished> {
         let (bench, each_call) = (self.bench, &self.bench.assignment.run_limits);
         let scratch = bench.sandbox.scratch()?;
@@ -54,36 +55,33 @@ impl Program<'_> {
         bench.sandbox.run(&job).inspect(|finished| bench.budget.spend(finished.cpu))
     }
 
-    pub fn run(&self, cases: &[Vec<Call<'_>>], isolated: bool) -> Result<Log> {
+    pub fn run(&self, cases: &[Vec<Call<'_>>], isolated: bool) -> Result<Log<'a>> {
         // What one case leaves in a static variable must not count against the next, when the solution's does not.
         let must_isolate = self.bench.oracle.as_ref().is_some_and(|oracle| oracle.is_isolated);
         self.run_with(cases, Manner { is_isolated: isolated || must_isolate, is_forgiving: false })
     }
 
-    pub fn run_with(&self, cases: &[Vec<Call<'_>>], manner: Manner) -> Result<Log> {
+    pub fn run_with(&self, cases: &[Vec<Call<'_>>], manner: Manner) -> Result<Log<'a>> {
         let (assignment, budget) = (self.bench.assignment, &self.bench.budget);
         let request = protocol::request(assignment, cases, budget.left(), manner);
-        self.read(&request, self.run_once(&request)?, cases.len())
+        self.read(&request, self.run_once(&request)?)
     }
 
-    /// The log of a run of `request`, which holds `count` cases.
-    pub fn read(&self, request: &[u8], mut finished: Finished, count: usize) -> Result<Log> {
+    /// The log of a run of `request`.
+    pub fn read(&self, request: &[u8], mut finished: Finished) -> Result<Log<'a>> {
         let (assignment, budget) = (self.bench.assignment, &self.bench.budget);
-        let mut log = protocol::log(assignment, &finished.stdout);
+        let mut log = Log::new(assignment, mem::take(&mut finished.stdout));
         // A kill from outside does not come twice; one from the student's code does.
-        let was_killed = |reply: &Reply| matches!(reply, Reply::Failed(Fault::Signal(_)));
         if matches!(finished.ending, Ending::Signalled(_))
-            || matches!(log.at_start, Some(Fault::Signal(_)))
-            || log.cases.iter().flatten().any(was_killed)
+            || log.faults.iter().chain(&log.at_start).any(|fault| matches!(fault, Fault::Signal(_)))
         {
             finished = self.run_once(request)?;
-            log = protocol::log(assignment, &finished.stdout);
+            log = Log::new(assignment, mem::take(&mut finished.stdout));
         }
-        let waits =
-            log.cases.iter().flatten().filter(|reply| **reply == Reply::Failed(Fault::Exceeded(Limit::Wall))).count();
+        let waits = log.faults.iter().filter(|fault| **fault == Fault::Exceeded(Limit::Wall)).count();
         budget.spend(Duration::from_secs(waits as u64 * assignment.run_limits.wall_seconds));
         let out_of_time = Some(Fault::OutOfTime(assignment.budget_seconds));
-        log.at_start = match (finished.ending, log.at_start) {
+        log.at_start = match (finished.ending, log.at_start.take()) {
             (Ending::Exceeded(Limit::Cpu | Limit::Wall), _) | (Ending::Exited(0), Some(Fault::OutOfTime(_))) => {
                 out_of_time
             }
@@ -98,7 +96,6 @@ impl Program<'_> {
             }
             (Ending::Exited(_), _) => Some(Fault::Exited),
         };
-        log.cases.resize(count, Vec::new());
         Ok(log)
     }
 
@@ -113,6 +110,6 @@ impl Program<'_> {
             Reply::Done { answer: Answer::Value(value), .. } => Some((probe, value)),
             _ => None,
         };
-        Ok(probes.into_iter().zip(log.cases).filter_map(fact).collect())
+        Ok(probes.into_iter().zip((0..).map(|index| log.replies(index))).filter_map(fact).collect())
     }
 }

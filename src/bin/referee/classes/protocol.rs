@@ -9,18 +9,19 @@
 //! `r`, `s`, `e`), a list or an object followed by its parts (`l`, `o`), an exception (`t`), or `u` for unset.
 
 use std::collections::HashMap;
+use std::mem;
 use std::time::Duration;
 
 use super::fault::Fault;
 use super::script::{Passed, Slot, Step};
 use crate::assignment::{ClassAssignment, ClassId, MemberId, Real, Reference, Value};
-
 use crate::cpp::diagnostics;
 
 const NO_MEMBER: u32 = 4095;
+const USUAL_REPLIES: usize = 32;
 
 pub struct Call<'a> {
-    /// The probe's place in the driver's table.
+    /// The probe's number in the driver.
     pub operation: usize,
     /// Absent when none of the student's functions is called.
     pub member: Option<MemberId>,
@@ -109,13 +110,8 @@ pub fn request(assignment: &ClassAssignment, cases: &[Vec<Call<'_>>], budget: Du
         words.push(case.len() as u32);
         for call in case {
             let member = call.member.map_or(NO_MEMBER, |member| (member as u32).min(NO_MEMBER - 1));
-            words.extend([
-                call.operation as u32,
-                member,
-                call.slot as u32,
-                call.class as u32,
-                call.arguments.len() as u32,
-            ]);
+            words.push(call.operation as u32 | member << 20);
+            words.push(call.slot as u32 | (call.class as u32) << 8 | (call.arguments.len() as u32) << 20);
             words.extend(call.arguments.iter().map(|passed| match passed {
                 Passed::Object(slot) => *slot as u32,
                 Passed::Value(value) => places[value],
@@ -132,10 +128,14 @@ pub fn with_budget(request: &[u8], budget: Duration) -> Vec<u8> {
     changed
 }
 
-#[derive(Default)]
-pub struct Log {
-    /// A case has fewer replies than calls if it was cut short.
-    pub cases: Vec<Vec<Reply>>,
+/// A log is large, so a case's replies are read from it only while they are needed.
+pub struct Log<'a> {
+    assignment: &'a ClassAssignment,
+    bytes: Vec<u8>,
+    /// Where each whole case begins.
+    starts: Vec<usize>,
+    /// Those of every call.
+    pub faults: Vec<Fault>,
     /// What stopped the program before any call could be made.
     pub at_start: Option<Fault>,
 }
@@ -182,29 +182,49 @@ fn value(assignment: &ClassAssignment, tag: u8, bytes: &mut &[u8], depth: usize)
     })
 }
 
-/// Reads as much of the log as makes sense. A student's stray pointer can have written anything to it.
-pub fn log(assignment: &ClassAssignment, mut bytes: &[u8]) -> Log {
-    let mut log = Log::default();
-    let (mut replies, mut answer, mut printed, mut at_start) = (Vec::new(), Answer::Nothing, Vec::new(), false);
-    let mut record = |bytes: &mut &[u8]| {
+/// Reads the records of one case into `replies`, and any fault before `main` into `at_start`.
+fn case(
+    assignment: &ClassAssignment,
+    bytes: &mut &[u8],
+    replies: &mut Vec<Reply>,
+    at_start: &mut Option<Fault>,
+) -> Option<()> {
+    let (mut answer, mut printed, mut is_at_start) = (Answer::Nothing, Vec::new(), false);
+    loop {
         match bytes.split_off_first()? {
             b'u' => answer = Answer::Unset,
             b'p' => printed = text(bytes)?,
-            b';' => {
-                replies.push(Reply::Done { answer: std::mem::take(&mut answer), printed: std::mem::take(&mut printed) })
-            }
-            b'S' => at_start = true,
-            b'F' if at_start => log.at_start = Some(Fault::parse(&text(bytes)?)),
+            b';' => replies.push(Reply::Done { answer: mem::take(&mut answer), printed: mem::take(&mut printed) }),
+            b'S' => is_at_start = true,
+            b'F' if is_at_start => *at_start = Some(Fault::parse(&text(bytes)?)),
             b'F' => replies.push(Reply::Failed(Fault::parse(&text(bytes)?))),
             b'x' => {}
-            b'.' => {
-                (answer, printed) = Default::default();
-                log.cases.push(std::mem::take(&mut replies));
-            }
+            b'.' => return Some(()),
             &tag => answer = Answer::Value(value(assignment, tag, bytes, 2)?),
         }
-        Some(())
-    };
-    while record(&mut bytes).is_some() {}
-    log
+    }
+}
+
+impl<'a> Log<'a> {
+    /// Takes as much of the log as makes sense. A student's stray pointer can have written anything to it.
+    pub fn new(assignment: &'a ClassAssignment, bytes: Vec<u8>) -> Self {
+        let (mut starts, mut faults, mut at_start) = (Vec::new(), Vec::new(), None);
+        let (mut rest, mut start, mut replies) = (&bytes[..], 0, Vec::new());
+        while case(assignment, &mut rest, &mut replies, &mut at_start).is_some() {
+            starts.push(mem::replace(&mut start, bytes.len() - rest.len()));
+            faults.extend(
+                replies.drain(..).filter_map(|reply| if let Reply::Failed(it) = reply { Some(it) } else { None }),
+            );
+        }
+        Self { assignment, bytes, starts, faults, at_start }
+    }
+
+    /// A case has fewer replies than calls if it was cut short, and none if the run never got to it.
+    pub fn replies(&self, index: usize) -> Vec<Reply> {
+        let mut replies = Vec::with_capacity(USUAL_REPLIES);
+        if let Some(&start) = self.starts.get(index) {
+            case(self.assignment, &mut &self.bytes[start..], &mut replies, &mut None);
+        }
+        replies
+    }
 }

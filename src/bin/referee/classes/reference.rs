@@ -139,7 +139,7 @@ impl<'a> Bench<'a> {
                 self.assignment.name,
                 fault.describe(&self.assignment.run_limits)
             ))),
-            None => Ok(log.cases),
+            None => Ok((0..scripts.len()).map(|index| log.replies(index)).collect()),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Runs cases on a program and finds the first call of each that differs from the reference.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 
 use super::driver::Probe;
@@ -7,8 +9,12 @@ use super::fault::Fault;
 use super::program::Program;
 use super::protocol::{self, Answer, Call, Log, Manner, Reply};
 use super::script::{Case, Expectation, Reading, Step};
-use crate::assignment::{ClassAssignment, Domain, Member, Parameter, Value};
+use crate::assignment::{ClassAssignment, Domain, Field, Member, MemberId, Parameter, Value};
 use crate::cpp::outline;
+
+/// How many outputs of a member decide its spelling, and how many bytes of each.
+const SAMPLES: usize = 200;
+const LONGEST_SAMPLE: usize = 200;
 
 /// How the value of a field is found out after each call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,13 +59,15 @@ pub struct Trial<'a> {
     pub observers: Vec<Observer>,
     /// For each member, the accepted respelling of its output that the student chose.
     pub spellings: Vec<Option<usize>>,
+    /// For each class and field, the probe that reads it and the one that calls its getter.
+    lookers: Vec<Vec<[Option<usize>; 2]>>,
 }
 
-fn respelled(member: &Member, spelling: Option<usize>, printed: &[u8]) -> Vec<u8> {
+fn respelled<'p>(member: &Member, spelling: Option<usize>, printed: &'p [u8]) -> Cow<'p, [u8]> {
     let respelling = spelling.map(|index| &member.respellings[index]);
     respelling.map_or_else(
-        || printed.to_owned(),
-        |(from, to)| String::from_utf8_lossy(printed).replace(from, to).into_bytes(),
+        || printed.into(),
+        |(from, to)| String::from_utf8_lossy(printed).replace(from, to).into_bytes().into(),
     )
 }
 
@@ -67,13 +75,19 @@ impl<'a> Trial<'a> {
     pub fn new(program: Program<'a>) -> Self {
         let assignment = program.bench.assignment;
         let has = |probe| program.operations.contains_key(&probe);
-        let observer = |(id, field): (usize, &crate::assignment::Field)| match has(Probe::Read(field.class, id)) {
+        let observer = |(id, field): (usize, &Field)| match has(Probe::Read(field.class, id)) {
             true => Observer::Field,
             false if has(Probe::Call(field.class, field.getter)) => Observer::Getter,
             false => Observer::Nobody,
         };
         let observers = assignment.fields.iter().enumerate().map(observer).collect();
-        Self { program, observers, spellings: vec![None; assignment.members.len()] }
+        let of_class = |class| {
+            let probes = |(id, field): (usize, &Field)| [Probe::Read(class, id), Probe::Call(class, field.getter)];
+            let fields = assignment.fields.iter().enumerate();
+            fields.map(|field| probes(field).map(|probe| program.operations.get(&probe).copied())).collect()
+        };
+        let lookers = (0..assignment.classes.len()).map(of_class).collect();
+        Self { program, observers, spellings: vec![None; assignment.members.len()], lookers }
     }
 
     pub fn assignment(&self) -> &'a ClassAssignment {
@@ -81,13 +95,12 @@ impl<'a> Trial<'a> {
     }
 
     fn observation(&self, reading: &Reading) -> Option<Call<'static>> {
-        let getter = self.assignment().fields[reading.field].getter;
-        let (probe, member) = match self.observers[reading.field] {
-            Observer::Field => (Probe::Read(reading.class, reading.field), None),
-            Observer::Getter => (Probe::Call(reading.class, getter), Some(getter)),
+        let [read, get] = self.lookers[reading.class][reading.field];
+        let (operation, member) = match self.observers[reading.field] {
+            Observer::Field => (read?, None),
+            Observer::Getter => (get?, Some(self.assignment().fields[reading.field].getter)),
             Observer::Nobody => return None,
         };
-        let operation = *self.program.operations.get(&probe)?;
         Some(Call { operation, member, slot: reading.slot, class: reading.class, arguments: &[] })
     }
 
@@ -102,8 +115,9 @@ impl<'a> Trial<'a> {
         calls
     }
 
-    fn trace(&self, case: &Case, replies: Vec<Reply>) -> Trace {
-        let mut replies = replies.into_iter();
+    /// What the log says of the case at `index`.
+    pub fn trace(&self, cases: &[Case], index: usize, log: &Log<'_>) -> Trace {
+        let (case, mut replies) = (&cases[index], log.replies(index).into_iter());
         let mut trace = Vec::new();
         for expected in &case.expected {
             let Some(reply) = replies.next() else { break };
@@ -121,8 +135,8 @@ impl<'a> Trial<'a> {
 
     /// The trace of each case, and the fault that stopped the program as a whole, if any did.
     pub fn run(&self, cases: &[Case], isolated: bool) -> Result<(Vec<Trace>, Option<Fault>)> {
-        Ok(self
-            .traces(cases, self.program.run(&cases.iter().map(|case| self.calls(case)).collect::<Vec<_>>(), isolated)?))
+        let log = self.program.run(&cases.iter().map(|case| self.calls(case)).collect::<Vec<_>>(), isolated)?;
+        Ok(((0..cases.len()).map(|index| self.trace(cases, index, &log)).collect(), log.at_start))
     }
 
     pub fn request(&self, cases: &[Case]) -> Vec<u8> {
@@ -135,36 +149,35 @@ impl<'a> Trial<'a> {
         )
     }
 
-    pub fn traces(&self, cases: &[Case], log: Log) -> (Vec<Trace>, Option<Fault>) {
-        (cases.iter().zip(log.cases).map(|(case, replies)| self.trace(case, replies)).collect(), log.at_start)
+    /// The first things that a member printed, each after what it should have.
+    fn samples<'c>(&self, id: MemberId, cases: &'c [Case], log: &Log<'_>) -> Vec<(&'c [u8], Vec<u8>)> {
+        let own = cases.iter().enumerate().filter(|(_, case)| case.subject == Some(id));
+        let traced = own.map(|(index, case)| (case, self.trace(cases, index, log)));
+        let sample = |(case, mut trace): (&'c Case, Trace)| match trace.pop()?.reply {
+            Reply::Done { printed, .. } => Some((&case.expected.last()?.printed[..], printed)),
+            Reply::Failed(_) => None,
+        };
+        traced.filter(|(case, trace)| trace.len() == case.steps.len()).take(SAMPLES).filter_map(sample).collect()
     }
 
     /// Picks for each member the one accepted spelling that fits its output best, since it must be used throughout.
-    pub fn learn_spellings(&mut self, cases: &[Case], traces: &[Trace]) {
-        for (id, member) in
-            self.assignment().members.iter().enumerate().filter(|(_, member)| !member.respellings.is_empty())
-        {
-            let own = || {
-                cases
-                    .iter()
-                    .zip(traces)
-                    .filter(|(case, trace)| case.subject == Some(id) && trace.len() == case.steps.len())
-            };
+    pub fn learn_spellings(&mut self, cases: &[Case], log: &Log<'_>) {
+        let members = self.assignment().members.iter().enumerate();
+        for (id, member) in members.filter(|(_, member)| !member.respellings.is_empty()) {
+            let samples = self.samples(id, cases, log);
             let distance = |spelling: &Option<usize>| -> usize {
-                let one = |(case, trace): (&Case, &Trace)| match &trace.last()?.reply {
-                    Reply::Done { printed, .. } => {
-                        let expected = respelled(member, *spelling, &case.expected.last()?.printed);
-                        Some(strsim::levenshtein(
-                            &String::from_utf8_lossy(&expected),
-                            &String::from_utf8_lossy(&printed[..printed.len().min(200)]),
-                        ))
-                    }
-                    Reply::Failed(_) => None,
+                let one = |(expected, printed): &(&[u8], Vec<u8>)| {
+                    let (expected, start) = (respelled(member, *spelling, expected), printed.len().min(LONGEST_SAMPLE));
+                    strsim::levenshtein(
+                        &String::from_utf8_lossy(&expected),
+                        &String::from_utf8_lossy(&printed[..start]),
+                    )
                 };
-                own().take(200).filter_map(one).sum()
+                samples.iter().map(one).sum()
             };
-            self.spellings[id] =
-                [None].into_iter().chain((0..member.respellings.len()).map(Some)).min_by_key(distance).flatten();
+            let is_as_given = samples.iter().all(|(expected, printed)| expected == printed);
+            let others = (0..member.respellings.len()).filter(|_| !is_as_given).map(Some);
+            self.spellings[id] = [None].into_iter().chain(others).min_by_key(distance).flatten();
         }
     }
 
@@ -199,8 +212,8 @@ impl<'a> Trial<'a> {
             }
             let wanted =
                 respelled(&self.assignment().members[step.member], self.spellings[step.member], &expected.printed);
-            if wanted != *printed {
-                return Some(Symptom::Printed { expected: wanted, actual: printed.clone() });
+            if *wanted != *printed {
+                return Some(Symptom::Printed { expected: wanted.into_owned(), actual: printed.clone() });
             }
         }
         let differs = |(expected, actual): &(&Reading, &Answer)| match actual {

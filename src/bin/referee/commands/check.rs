@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 
 use super::Grading;
 use crate::assignment::Assignment;
+use crate::classes::Build;
 use crate::exit::Exit;
 use crate::grader::with_grader;
 use crate::intake::Submission;
@@ -35,8 +36,8 @@ impl Check {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
         let submission = Submission::open(&self.path)?;
-        let record =
-            with_grader(&assignment, self.grading.settings(), |grader| grader.grade(&submission))?.for_student();
+        let record = with_grader(&assignment, self.grading.settings(Build::Apart), |grader| grader.grade(&submission))?
+            .for_student();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
             Format::Text => anstream::stdout().write_all(report::text::render(&record).as_bytes()),

@@ -18,6 +18,7 @@ mod verify;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::classes::Build;
 use crate::exit::Exit;
 use crate::grader::Settings;
 use crate::record::Compare;
@@ -88,7 +89,8 @@ struct Grading {
 }
 
 impl Grading {
-    fn settings(&self) -> Settings {
-        Settings { no_sandbox: self.no_sandbox, plain_build: self.plain_build, compare: self.compare }
+    fn settings(&self, fast: Build) -> Settings {
+        let build = if self.plain_build { Build::Plain } else { fast };
+        Settings { no_sandbox: self.no_sandbox, build, compare: self.compare }
     }
 }

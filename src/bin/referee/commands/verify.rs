@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::assignment::{Assignment, MANIFEST};
 use crate::author::mutants::{self, Change, Mutant};
+use crate::classes::Build;
 use crate::cpp::Sources;
 use crate::cpp::outline::Outline;
 use crate::exit::{Exit, bad_input};
@@ -240,13 +241,16 @@ impl Verify {
                 assignment.name
             )));
         }
-        let (summary, has_members) =
-            with_grader(&assignment, Settings { no_sandbox: self.no_sandbox, ..Settings::default() }, |grader| {
+        let (summary, has_members) = with_grader(
+            &assignment,
+            Settings { no_sandbox: self.no_sandbox, build: Build::Apart, ..Settings::default() },
+            |grader| {
                 let sources = grader.graded_sources(&submission, &project)?;
                 let summary =
                     Trial { grader, project: &project, outline: Outline::of(&sources), sources }.hold(&dismissals)?;
                 Ok((summary, grader.class_rig()?.is_some()))
-            })?;
+            },
+        )?;
         let printed = match self.format {
             Format::Text => visible::harmless(&summary.text(has_members)?.replace('\t', " ")),
             Format::Json => serde_json::to_string_pretty(&summary)? + "\n",

@@ -1,7 +1,7 @@
 //! Runs the C++ compiler in the sandbox, and remembers what it said.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::cause::{self, Cause};
 use super::{Sources, Tool, preprocessor};
-use crate::cache::{Cache, Key};
-use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Toolchain};
+use crate::cache::{self, Cache, Key};
+use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
 use crate::visible;
 
 const OUTPUT: &str = "referee.out";
-const PRECOMPILED: &str = "referee_headers.hpp";
+const HEADERS: &str = "referee_headers.hpp";
+
+type Words = BTreeSet<String>;
 
 /// What one run of the compiler or the linker gave.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,27 +30,54 @@ pub struct Built {
     pub output: Vec<u8>,
 }
 
+impl Built {
+    /// Whether it succeeded, and the compiler said nothing.
+    pub fn is_silent(&self) -> bool {
+        self.succeeded && self.messages.is_empty()
+    }
+}
+
+/// Headers that were compiled ahead, with the flags that any unit after them must have.
+pub struct Precompiled {
+    /// Its file name is its key in the cache.
+    path: PathBuf,
+    flags: Vec<String>,
+}
+
+/// One run of the compiler or the linker.
+struct Invocation<'a> {
+    files: Vec<(&'a str, &'a [u8])>,
+    arguments: Vec<String>,
+    limits: &'a Limits,
+    after: Option<&'a Precompiled>,
+}
+
 pub struct Compiler<'a> {
     tool: Tool,
+    identity: Key,
     pub sandbox: &'a Sandbox,
     pub cache: &'a Cache,
     limits: Limits,
-    /// Where each precompiled header is lent to the sandbox, unless it could not be made.
-    lent: Mutex<HashMap<String, Option<PathBuf>>>,
-    closures: Mutex<HashMap<String, Option<Arc<BTreeSet<String>>>>>,
+    surveys: Mutex<HashMap<String, Arc<Words>>>,
+}
+
+pub fn including(headers: &[&str]) -> String {
+    headers.iter().map(|header| format!("#include <{header}>\n")).collect()
+}
+
+/// `flags`, and then `more`.
+pub fn with(flags: &[String], more: &[&str]) -> Vec<String> {
+    flags.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
 }
 
 impl<'a> Compiler<'a> {
     /// The compiler that `$CXX` names, or else g++.
     pub fn find(sandbox: &'a Sandbox, cache: &'a Cache, limits: Limits) -> Result<Self> {
-        Ok(Self {
-            tool: Tool::find(sandbox, "CXX", "g++")?,
-            sandbox,
-            cache,
-            limits,
-            lent: Mutex::default(),
-            closures: Mutex::default(),
-        })
+        let tool = Tool::find(sandbox, "CXX", "g++")?;
+        let modified = tool.program.metadata().and_then(|about| about.modified()).ok();
+        let identity =
+            Key::default().with(format!("{:?} {:?} {} {modified:?}", tool.program, tool.leading, tool.version));
+        Ok(Self { tool, identity, sandbox, cache, limits, surveys: Mutex::default() })
     }
 
     pub fn version(&self) -> &str {
@@ -61,90 +90,88 @@ impl<'a> Compiler<'a> {
 
     /// Tells one compiler from another in the cache.
     pub fn identity(&self) -> Key {
-        let modified = self.tool.program.metadata().and_then(|about| about.modified()).ok();
-        Key::default().with(format!("{:?} {:?} {} {modified:?}", self.tool.program, self.tool.leading, self.version()))
-    }
-
-    /// Compiles `unit` with only the files that it includes beside it. `flags` choose `-c` or `-E`.
-    pub fn compile(&self, sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
-        self.compile_within(sources, unit, flags, &self.limits)
-    }
-
-    /// The same under other limits, for the grader's own code.
-    pub fn compile_within(&self, sources: &Sources, unit: &str, flags: &[String], limits: &Limits) -> Result<Built> {
-        self.compile_with(sources, unit, flags, limits, None)
+        self.identity.clone()
     }
 
     pub fn is_clang(&self) -> bool {
         self.version().contains("clang")
     }
 
-    /// The names of the files that a standard header includes, itself among them. Nothing if there is no such header.
-    pub fn files_behind(&self, header: &str, flags: &[String]) -> Result<Option<Arc<BTreeSet<String>>>> {
-        let known = || self.closures.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(closure) = known().get(header) {
-            return Ok(closure.clone());
-        }
-        let sources = Sources::from([(PRECOMPILED.to_owned(), format!("#include <{header}>\n"))]);
-        let built =
-            self.compile_within(&sources, PRECOMPILED, &[flags, &["-M".to_owned()]].concat(), &Limits::COMPILE)?;
-        let names = String::from_utf8_lossy(&built.output)
-            .split_whitespace()
-            .filter_map(|path| path.rsplit('/').next())
-            .map(str::to_owned)
-            .collect();
-        Ok(known().entry(header.to_owned()).or_insert(built.succeeded.then(|| Arc::new(names))).clone())
+    /// Compiles `unit` with only the files that it includes beside it. `flags` choose `-c` or `-E`.
+    pub fn compile(&self, sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
+        self.run(&self.invocation(sources, unit, flags))
     }
 
-    fn precompiled(&self, key: &Key, headers: &[&str], flags: &[String]) -> Result<PathBuf> {
-        let text: String = headers.iter().map(|header| format!("#include <{header}>\n")).collect();
-        let stored = self.cache.file(key, || {
-            let arguments = [flags, &["-xc++-header", PRECOMPILED].map(str::to_owned)].concat();
-            let built = self.run_uncached(&[(PRECOMPILED, text.as_bytes())], &arguments, &Limits::COMPILE, None)?;
+    /// The same for the grader's own code, which the assignment's limits do not bind.
+    pub fn compile_own(&self, sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
+        self.run(&Invocation { limits: &Limits::COMPILE, ..self.invocation(sources, unit, flags) })
+    }
+
+    /// Compiles `unit` to an object, as if it began by including the precompiled headers.
+    pub fn compile_after(&self, headers: &Precompiled, sources: &Sources, unit: &str, more: &[&str]) -> Result<Built> {
+        // Collecting garbage is a fifth of g++'s time on a unit this small.
+        let quicker: &[&str] = if self.is_clang() { &[] } else { &["-pipe", "--param=ggc-min-heapsize=400000"] };
+        let flags = with(&headers.flags, &[&["-c"], quicker, more].concat());
+        self.run(&Invocation { after: Some(headers), ..self.invocation(sources, unit, &flags) })
+    }
+
+    fn invocation<'s>(&'s self, sources: &'s Sources, unit: &str, flags: &[String]) -> Invocation<'s> {
+        let reachable = preprocessor::reachable(sources, unit);
+        let files = sources.iter().filter(|(name, _)| reachable.contains(name.as_str()));
+        // Quoted source lines could be mistaken for messages.
+        let plain = if self.is_clang() { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
+        Invocation {
+            files: files.map(|(name, text)| (name.as_str(), text.as_bytes())).collect(),
+            arguments: with(flags, &[plain, "-I.", "-xc++", unit]),
+            limits: &self.limits,
+            after: None,
+        }
+    }
+
+    /// The words that `split` finds in what the preprocessor, told `how`, makes of some standard headers.
+    fn survey(&self, headers: &[&str], flags: &[String], how: &[&str], split: fn(&str) -> Words) -> Result<Arc<Words>> {
+        let (text, flags) = (including(headers), with(flags, how));
+        let (key, known) = (format!("{text}{flags:?}"), || self.surveys.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(words) = known().get(&key) {
+            return Ok(words.clone());
+        }
+        let built = self.compile_own(&Sources::from([(HEADERS.to_owned(), text)]), HEADERS, &flags)?;
+        ensure!(built.succeeded, "{headers:?} are not all standard headers");
+        let words = Arc::new(split(&String::from_utf8_lossy(&built.output)));
+        Ok(known().entry(key).or_insert(words).clone())
+    }
+
+    /// The names of the files that a standard header includes, itself among them.
+    pub fn files_behind(&self, header: &str, flags: &[String]) -> Result<Arc<Words>> {
+        self.survey(&[header], flags, &["-M"], |listing| {
+            listing.split_whitespace().filter_map(|path| path.rsplit('/').next()).map(str::to_owned).collect()
+        })
+    }
+
+    /// Every word of some standard headers and their macros, except the reserved ones.
+    pub fn words_in(&self, headers: &[&str], flags: &[String]) -> Result<Arc<Words>> {
+        self.survey(headers, flags, &["-E", "-P", "-dD"], |code| {
+            let words = code.split(|symbol: char| !symbol.is_ascii_alphanumeric() && symbol != '_');
+            let distinct: BTreeSet<_> = words.filter(|word| !word.is_empty() && !word.starts_with("__")).collect();
+            distinct.into_iter().map(str::to_owned).collect()
+        })
+    }
+
+    /// Compiles `text` ahead, and lends the result to the sandbox.
+    pub fn precompile(&self, text: &str, flags: &[String]) -> Result<Precompiled> {
+        let key = self.identity().with("precompiled").with(text).with_all(flags);
+        let quicker = if self.is_clang() { "-fpch-instantiate-templates" } else { "--param=ggc-min-heapsize=400000" };
+        let stored = self.cache.file(&key, || {
+            let built = self.run_uncached(&Invocation {
+                files: vec![(HEADERS, text.as_bytes())],
+                arguments: with(flags, &[quicker, "-w", "-xc++-header", HEADERS]),
+                limits: &Limits::COMPILE,
+                after: None,
+            })?;
             ensure!(built.succeeded, "the headers cannot be precompiled");
             Ok(built.output)
         })?;
-        self.sandbox.lend(&stored, &format!("{}.gch", key.hex()))
-    }
-
-    /// Where the precompiled form of `headers` is, unless it cannot be made.
-    pub fn precompile(&self, headers: &[&str], flags: &[String]) -> Option<PathBuf> {
-        let key = self.identity().with("precompiled").with_all(headers).with_all(flags);
-        let mut lent = self.lent.lock().unwrap_or_else(PoisonError::into_inner);
-        lent.entry(key.hex()).or_insert_with(|| self.precompiled(&key, headers, flags).ok()).clone()
-    }
-
-    /// Compiles `unit` to an object, as if it began by including `headers`, unless they cannot be precompiled.
-    pub fn compile_after(
-        &self,
-        headers: &[&str],
-        sources: &Sources,
-        unit: &str,
-        flags: &[String],
-    ) -> Result<Option<Built>> {
-        // Collecting garbage is a fifth of g++'s time on a unit this small.
-        let quicker: &[&str] =
-            if self.is_clang() { &["-c"] } else { &["-c", "-pipe", "--param=ggc-min-heapsize=400000"] };
-        let all: Vec<_> = flags.iter().cloned().chain(quicker.iter().map(|&flag| flag.to_owned())).collect();
-        self.precompile(headers, flags)
-            .map(|path| self.compile_with(sources, unit, &all, &self.limits, Some(&path)))
-            .transpose()
-    }
-
-    fn compile_with(
-        &self,
-        sources: &Sources,
-        unit: &str,
-        flags: &[String],
-        limits: &Limits,
-        precompiled: Option<&Path>,
-    ) -> Result<Built> {
-        let reachable = preprocessor::reachable(sources, unit);
-        let files = sources.iter().filter(|(name, _)| reachable.contains(name.as_str()));
-        let files: Vec<_> = files.map(|(name, text)| (name.as_str(), text.as_bytes())).collect();
-        // Quoted source lines could be mistaken for messages.
-        let plain = if self.is_clang() { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
-        self.run(&files, &[flags, &[plain, "-I.", "-xc++", unit].map(str::to_owned)].concat(), limits, precompiled)
+        Ok(Precompiled { path: self.sandbox.lend(&stored, &format!("{}.gch", key.hex()))?, flags: flags.to_vec() })
     }
 
     /// Whether an empty program builds with these flags.
@@ -152,9 +179,8 @@ impl<'a> Compiler<'a> {
         let answer = self.cache.get_or_make(&self.identity().with("accepts").with_all(flags), || {
             let scratch = self.sandbox.scratch()?;
             scratch.write("empty.cpp", "int main() {}")?;
-            let arguments: Vec<_> =
-                flags.iter().chain(&["-Werror", "empty.cpp"]).map(|&word| word.to_owned()).collect();
-            let finished = self.tool.run(self.sandbox, &scratch, &arguments, &Limits::COMPILE)?;
+            let arguments = with(&[], &[flags, &["-Werror", "empty.cpp"]].concat());
+            let finished = self.tool.run(self.sandbox, &scratch, &arguments, &Limits::COMPILE, None)?;
             let (accepted, messages) =
                 (finished.ending == Ending::Exited(0), String::from_utf8_lossy(&finished.stderr));
             // Any other failure must not be remembered as an answer.
@@ -170,55 +196,33 @@ impl<'a> Compiler<'a> {
 
     pub fn link(&self, objects: &[&[u8]], flags: &[String]) -> Result<Built> {
         let names: Vec<String> = (0..objects.len()).map(|index| format!("{index}.o")).collect();
-        let files: Vec<_> = names.iter().map(String::as_str).zip(objects.iter().copied()).collect();
-        self.run(&files, &[&names, flags].concat(), &self.limits, None)
+        let files = names.iter().map(String::as_str).zip(objects.iter().copied()).collect();
+        self.run(&Invocation { files, arguments: [&names, flags].concat(), limits: &self.limits, after: None })
     }
 
-    fn run(
-        &self,
-        files: &[(&str, &[u8])],
-        arguments: &[String],
-        limits: &Limits,
-        precompiled: Option<&Path>,
-    ) -> Result<Built> {
+    fn run(&self, invocation: &Invocation<'_>) -> Result<Built> {
+        let Invocation { files, arguments, limits, after } = invocation;
         let key = self.identity().with_all(arguments).with(format!("{limits:?} {}", self.sandbox.level()));
-        // Its name is a key already, and its folder differs from run to run.
-        let key = key.with(precompiled.and_then(Path::file_name).unwrap_or_default().as_encoded_bytes());
+        let key = key.with(after.and_then(|headers| headers.path.file_name()).unwrap_or_default().as_encoded_bytes());
         let key = key.with_all(files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]));
-        let entry = self.cache.get_or_make(&key, || {
-            let built = self.run_uncached(files, arguments, limits, precompiled)?;
-            Ok([serde_json::to_vec(&built)?, vec![b'\n'], built.output].concat())
-        })?;
-        let mut parts = entry.splitn(2, |&byte| byte == b'\n');
-        let built: Built = serde_json::from_slice(parts.next().unwrap_or_default())?;
-        Ok(Built { output: parts.next().unwrap_or_default().to_vec(), ..built })
+        let make = || self.run_uncached(invocation).and_then(|built| cache::pack(&built, &built.output));
+        let (built, output) = cache::unpack(self.cache.get_or_make(&key, make)?)?;
+        Ok(Built { output, ..built })
     }
 
-    fn run_uncached(
-        &self,
-        files: &[(&str, &[u8])],
-        arguments: &[String],
-        limits: &Limits,
-        precompiled: Option<&Path>,
-    ) -> Result<Built> {
+    fn run_uncached(&self, Invocation { files, arguments, limits, after }: &Invocation<'_>) -> Result<Built> {
         let scratch = self.sandbox.scratch()?;
         files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
-        let first = match precompiled {
+        let headers = after.map(|headers| headers.path.as_path());
+        let first = match headers {
             Some(path) if self.is_clang() => {
-                ["-Xclang", "-fno-validate-pch", "-include-pch", &path.to_string_lossy()].map(str::to_owned).into()
+                with(&[], &["-Xclang", "-fno-validate-pch", "-include-pch", &path.to_string_lossy()])
             }
-            Some(path) => vec!["-include".to_owned(), path.with_extension("").display().to_string()],
+            Some(path) => with(&[], &["-include", &path.with_extension("").to_string_lossy()]),
             None => Vec::new(),
         };
-        let arguments = [&self.tool.leading, &first[..], arguments, &["-o", OUTPUT].map(str::to_owned)].concat();
-        let toolchain = &self.tool.toolchain.clone().reading(precompiled.map(Path::to_owned));
-        let finished = self.sandbox.run(&Job {
-            program: &self.tool.program,
-            arguments: &arguments,
-            scratch: &scratch,
-            toolchain,
-            limits,
-        })?;
+        let arguments = [first, with(arguments, &["-o", OUTPUT])].concat();
+        let finished = self.tool.run(self.sandbox, &scratch, &arguments, limits, headers)?;
         let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
         let is_link = files.iter().all(|(name, _)| name.ends_with(".o"));
         let (output, exceeded) = match finished.ending {

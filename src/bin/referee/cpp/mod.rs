@@ -5,7 +5,6 @@ mod compiler;
 pub mod diagnostics;
 pub mod edit;
 pub mod lexer;
-mod library;
 pub mod near_miss;
 pub mod outline;
 mod parameters;
@@ -16,7 +15,7 @@ pub mod unity;
 
 use std::collections::BTreeMap;
 
-pub use compiler::{Built, Compiler};
+pub use compiler::{Built, Compiler, Precompiled, including, with};
 pub use tool::Tool;
 
 /// Source text by file name.

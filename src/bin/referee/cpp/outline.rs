@@ -1,6 +1,9 @@
 //! The classes, functions and variables that files declare, from their syntax trees.
 
-use tree_sitter::{Node, Parser};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use tree_sitter::{Node, Parser, Tree};
 
 use super::lexer::{self, Token};
 pub use super::parameters::Parameter;
@@ -86,10 +89,25 @@ pub struct Outline {
     pub variables: Vec<Variable>,
 }
 
-pub fn parse(source: &str) -> Option<tree_sitter::Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_cpp::LANGUAGE.into()).ok()?;
-    parser.parse(source, None)
+/// How many syntax trees a thread keeps, since each stage of grading reads the same few files.
+const KEPT_TREES: usize = 16;
+
+thread_local! {
+    static RECENT: RefCell<VecDeque<(String, Tree)>> = RefCell::default();
+}
+
+pub fn parse(source: &str) -> Option<Tree> {
+    RECENT.with_borrow_mut(|recent| {
+        let known = recent.iter().position(|(text, _)| text == source).and_then(|index| recent.remove(index));
+        let (text, tree) = known.or_else(|| {
+            let mut parser = Parser::new();
+            parser.set_language(&tree_sitter_cpp::LANGUAGE.into()).ok()?;
+            Some((source.to_owned(), parser.parse(source, None)?))
+        })?;
+        recent.truncate(KEPT_TREES - 1);
+        recent.push_front((text, tree.clone()));
+        Some(tree)
+    })
 }
 
 impl Outline {

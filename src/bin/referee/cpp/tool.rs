@@ -30,7 +30,7 @@ impl Tool {
         let leading = words[1..].iter().map(|&word| word.to_owned()).collect();
         let toolchain = Toolchain::system().with_compiler(&program);
         let tool = Self { program, leading, version: String::new(), toolchain };
-        let finished = tool.run(sandbox, &sandbox.scratch()?, &["--version".to_owned()], &Limits::COMPILE);
+        let finished = tool.run(sandbox, &sandbox.scratch()?, &["--version".to_owned()], &Limits::COMPILE, None);
         let finished = finished.with_context(|| format!("the compiler `{command}` does not start; {hint}"))?;
         let version = String::from_utf8_lossy(&finished.stdout).lines().next().unwrap_or("").to_owned();
         if finished.ending != Ending::Exited(0) || version.is_empty() {
@@ -42,8 +42,17 @@ impl Tool {
         Ok(Self { version, ..tool })
     }
 
-    pub fn run(&self, sandbox: &Sandbox, scratch: &Scratch, arguments: &[String], limits: &Limits) -> Result<Finished> {
-        let arguments = [&self.leading, arguments].concat();
-        sandbox.run(&Job { program: &self.program, arguments: &arguments, scratch, toolchain: &self.toolchain, limits })
+    /// It may read its own files, and `lent`.
+    pub fn run(
+        &self,
+        sandbox: &Sandbox,
+        scratch: &Scratch,
+        arguments: &[String],
+        limits: &Limits,
+        lent: Option<&Path>,
+    ) -> Result<Finished> {
+        let arguments = &[&self.leading, arguments].concat();
+        let toolchain = &self.toolchain.clone().reading(lent.map(Path::to_owned));
+        sandbox.run(&Job { program: &self.program, arguments, scratch, toolchain, limits })
     }
 }

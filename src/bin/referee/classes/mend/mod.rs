@@ -23,6 +23,7 @@ use crate::assignment::{ClassId, MemberId};
 use crate::cpp::{Sources, lexer, preprocessor};
 use crate::intake::Handed;
 use crate::record::{Finding, Location};
+pub use drop::UNAVAILABLE;
 use error::Error;
 
 /// After this many builds, a file that still has an error is given up.

@@ -20,7 +20,6 @@ struct Cursor {
 
 // The call in progress.
 void* self();
-void* allocate(unsigned long size);
 void* object(int index);
 int classOf(int index);
 [[noreturn]] void cannotPass();
@@ -32,8 +31,11 @@ void answerBool(bool value);
 void answerText(const char* bytes, unsigned long size);
 bool answerIfUnset(const void* bytes, unsigned long size);
 
-using Operation = void (*)();
-extern const Operation operations[];
+// `new (Fresh()) T` makes the object of the call in progress.
+struct Fresh {};
+
+// Generated: runs one probe.
+void operate(unsigned probe);
 
 // Each kind of value can be taken from a cursor and given as an answer, whatever type the student chose for it.
 template <char tag, class Own> struct AsNumber {
@@ -103,9 +105,25 @@ template <class T> using Passed = std::conditional_t<std::is_reference_v<T>, T, 
 template <class Kind, class T> struct Argument {
     Cursor from;
     Bare<T> value;
-    explicit Argument(int index) : from(index), value(Kind::template take<Bare<T>>(from)) {}
-    Passed<T> get() { return static_cast<Passed<T>>(value); }
+    explicit Argument(int index);
+    Passed<T> get();
 };
+template <class Kind, class T>
+Argument<Kind, T>::Argument(int index) : from(index), value(Kind::template take<Bare<T>>(from)) {}
+template <class Kind, class T> Passed<T> Argument<Kind, T>::get() { return static_cast<Passed<T>>(value); }
+
+// The usual types are compiled once, in the runtime, and not for each student.
+#define REFEREE_INSTANCES(where, Kind, T)                                                                              \
+    where struct Argument<Kind, T>;                                                                                    \
+    where struct Argument<Kind, const T&>;                                                                             \
+    where void answerField<Kind, T>(const T&);                                                                         \
+    where void operator, <Kind, T>(Answer<Kind>, const T&);
+#define REFEREE_USUAL_INSTANCES(where)                                                                                 \
+    REFEREE_INSTANCES(where, AsInt, int)                                                                               \
+    REFEREE_INSTANCES(where, AsBool, bool)                                                                             \
+    REFEREE_INSTANCES(where, AsReal, double)                                                                           \
+    REFEREE_INSTANCES(where, AsText, std::string)
+REFEREE_USUAL_INSTANCES(extern template)
 
 template <class Base, class Derived> Base* upcast(void* object) {
     if constexpr (std::is_base_of_v<Base, Derived>) {
@@ -137,5 +155,7 @@ template <class T, class... Classes> struct Object {
 };
 
 } // namespace referee
+
+void* operator new(std::size_t size, referee::Fresh);
 
 #endif

@@ -46,6 +46,8 @@ constexpr Word strikesForAStall = 20;
 // All the calls of one member together may take this many times what one may.
 constexpr long callsPerAllowance = 3;
 constexpr long tickMs = 20;
+// A call that is quicker than this has made no file and no process, and looking would take longer than it did.
+constexpr long quickestFileOrForkNs = 1000;
 constexpr int setupFailed = 97;
 
 struct Request {
@@ -53,7 +55,8 @@ struct Request {
 };
 
 struct Call {
-    Word operation, member, slot, objectClass, arguments;
+    Word operation : 20, member : 12;
+    Word slot : 8, objectClass : 12, arguments : 12;
 };
 
 struct Shared {
@@ -132,11 +135,13 @@ void logFault(const char* kind, const char* detail, Word cost) {
     _exit(0);
 }
 
-long milliseconds(clockid_t clock) {
+long nanoseconds(clockid_t clock) {
     timespec time{};
     clock_gettime(clock, &time);
-    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    return time.tv_sec * 1000000000 + time.tv_nsec;
 }
+
+long milliseconds(clockid_t clock) { return nanoseconds(clock) / 1000000; }
 
 enum class Files { keep, remove };
 
@@ -158,13 +163,16 @@ bool filledFolder(Files files) {
 }
 
 // Holds a member to the limits that one call alone does not reach.
-void checkAfterCall(long startedAt) {
+void checkAfterCall(long elapsedNs) {
+    if (getpid() != worker) {
+        _exit(0);
+    }
     struct stat folder {};
     // The sandbox hands the folder over with a time of 0.
     if (stat(".", &folder) == 0 && folder.st_mtime != 0 && filledFolder(Files::remove)) {
         fail("disk", "", strikesForAStall);
     }
-    const long elapsed = milliseconds(CLOCK_MONOTONIC) - startedAt;
+    const long elapsed = elapsedNs / 1000000;
     if (elapsed < 2) {
         return;
     }
@@ -249,12 +257,12 @@ bool runCall() {
     }
     shared->currentMember = call->member;
     shared->calls = shared->calls + 1;
-    const long startedAt = call->member != noMember ? milliseconds(CLOCK_MONOTONIC) : 0;
+    const long startedAt = call->member != noMember ? nanoseconds(CLOCK_MONOTONIC) : 0;
     errno = 0;
     shared->usedBeforeCall = shared->used;
     shared->inCall = true;
     try {
-        referee::operations[call->operation]();
+        referee::operate(call->operation);
     } catch (const std::bad_alloc&) {
         failWithException();
     } catch (...) {
@@ -262,15 +270,14 @@ bool runCall() {
     }
     shared->inCall = false;
     if (call->member != noMember) {
-        const int error = errno;
-        if (getpid() != worker) {
-            _exit(0);
-        }
-        if (error == EAGAIN) {
+        if (errno == EAGAIN) {
             fail("processes", "", strikesForAStall);
         }
+        const long elapsedNs = nanoseconds(CLOCK_MONOTONIC) - startedAt;
+        if (elapsedNs >= quickestFileOrForkNs) {
+            checkAfterCall(elapsedNs);
+        }
         logPrinted();
-        checkAfterCall(startedAt);
     }
     logTag(';');
     return true;
@@ -485,10 +492,25 @@ Word argument(int index) { return reinterpret_cast<const Word*>(call + 1)[index]
 
 } // namespace
 
+// The members that hold an assertion, for the calls of them that the fast build does not inline.
+#ifdef __GLIBCXX__
+template char& std::string::operator[](std::size_t);
+template const char& std::string::operator[](std::size_t) const;
+template char& std::string::front();
+template const char& std::string::front() const;
+template char& std::string::back();
+template const char& std::string::back() const;
+template void std::string::pop_back();
+#endif
+
+namespace referee {
+REFEREE_USUAL_INSTANCES(template)
+}
+
 void* referee::self() { return objects[call->slot]; }
 
 // Objects are built in poisoned memory, so that a field that is never set shows.
-void* referee::allocate(unsigned long size) {
+void* operator new(std::size_t size, referee::Fresh /*unused*/) {
     constexpr std::size_t alignment = 64;
     size = (size / alignment + 1) * alignment;
     objectClasses[call->slot] = static_cast<int>(call->objectClass);

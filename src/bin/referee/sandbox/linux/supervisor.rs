@@ -80,7 +80,7 @@ fn run(plan: &Plan) -> Result<Ending> {
 }
 
 fn watch(plan: &Plan, news: &PipeReader) -> Outcome {
-    let (limits, started) = (&plan.limits, Instant::now());
+    let (limits, started, mut census) = (&plan.limits, Instant::now(), usage::Census::new(std::process::id()));
     loop {
         let mut waited =
             [news.as_raw_fd(), libc::STDIN_FILENO].map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
@@ -91,7 +91,7 @@ fn watch(plan: &Plan, news: &PipeReader) -> Outcome {
             [true, _] => return Outcome::Ended,
             _ => {}
         }
-        let used = usage::of_descendants(std::process::id() as i32);
+        let used = census.take();
         let checks = [
             (Limit::Cpu, used.cpu > Duration::from_secs(limits.cpu_seconds)),
             (Limit::Memory, used.resident_bytes > limits.memory_mb << 20),

@@ -1,56 +1,59 @@
 //! What a job is using.
 
-use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::mem;
+use std::os::unix::fs::{DirEntryExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
-use std::{fs, io, mem};
 
 /// Each file counts as at least this much, so that empty ones are bounded too.
 const SMALLEST_FILE: u64 = 16 << 10;
+/// What a listing of /proc gives when the kernel could not make the inode.
+const UNKNOWN_INODE: u64 = 1;
 
 struct Process {
     id: i32,
     parent: i32,
-    owner: u32,
+    /// In ticks since the machine started.
+    started: u64,
     is_running: bool,
     cpu_ticks: u64,
     threads: u64,
     resident_pages: u64,
 }
 
-fn processes() -> Vec<Process> {
-    let read = |entry: fs::DirEntry| {
-        let id = entry.file_name().to_str()?.parse().ok()?;
-        let line = fs::read(entry.path().join("stat")).ok()?;
-        // The name before it is the process's own choice, and may hold anything.
-        let after_name = str::from_utf8(line.rsplit(|&byte| byte == b')').next()?).ok()?;
-        let fields: Vec<u64> = after_name.split_whitespace().map(|field| field.parse().unwrap_or(0)).collect();
-        let (cpu_ticks, threads, resident_pages) =
-            (fields.get(11..15)?.iter().sum(), *fields.get(17)?, *fields.get(21)?);
-        Some(Process {
-            id,
-            parent: fields[1] as i32,
-            owner: entry.metadata().ok()?.uid(),
-            is_running: after_name.trim_start().starts_with(['R', 'D']),
-            cpu_ticks,
-            threads,
-            resident_pages,
-        })
-    };
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(read).collect()
+fn read(entry: &fs::DirEntry) -> Option<Process> {
+    let id = entry.file_name().to_str()?.parse().ok()?;
+    let mut buffer = [0; 2048];
+    let length = File::open(entry.path().join("stat")).ok()?.read(&mut buffer).ok()?;
+    // The name before it is the process's own choice, and may hold anything.
+    let after_name = str::from_utf8(buffer[..length].rsplit(|&byte| byte == b')').next()?).ok()?;
+    let fields: Vec<u64> = after_name.split_ascii_whitespace().take(22).map(|it| it.parse().unwrap_or(0)).collect();
+    Some(Process {
+        resident_pages: *fields.get(21)?,
+        id,
+        parent: fields[1] as i32,
+        is_running: after_name.trim_start().starts_with(['R', 'D']),
+        cpu_ticks: fields[11..15].iter().sum(),
+        threads: fields[17],
+        started: fields[19],
+    })
+}
+
+fn entries() -> impl Iterator<Item = fs::DirEntry> {
+    fs::read_dir("/proc").into_iter().flatten().flatten()
 }
 
 pub fn children() -> Vec<i32> {
-    processes()
-        .into_iter()
-        .filter(|process| process.parent == std::process::id() as i32)
-        .map(|process| process.id)
-        .collect()
+    let is_child = |process: &Process| process.parent == std::process::id() as i32;
+    entries().filter_map(|entry| read(&entry)).filter(is_child).map(|process| process.id).collect()
 }
 
 pub fn tasks_of_user(user: u32) -> u64 {
-    processes().into_iter().filter(|process| process.owner == user).map(|process| process.threads).sum()
+    let own = entries().filter(|entry| entry.metadata().is_ok_and(|about| about.uid() == user));
+    own.filter_map(|entry| read(&entry)).map(|process| process.threads).sum()
 }
 
 #[derive(Default)]
@@ -64,24 +67,43 @@ pub struct Usage {
     pub is_running: bool,
 }
 
-pub fn of_descendants(ancestor: i32) -> Usage {
-    let mut by_parent: HashMap<i32, Vec<Process>> = HashMap::new();
-    processes().into_iter().for_each(|process| by_parent.entry(process.parent).or_default().push(process));
-    // SAFETY: `sysconf` takes no pointers.
-    let [page, ticks_per_second] =
-        [libc::_SC_PAGESIZE, libc::_SC_CLK_TCK].map(|name| unsafe { libc::sysconf(name) }.max(1) as u64);
-    let (mut usage, mut parents) = (Usage::default(), vec![ancestor]);
-    while let Some(parent) = parents.pop() {
-        for process in by_parent.remove(&parent).unwrap_or_default() {
-            usage.cpu += Duration::from_millis(process.cpu_ticks * 1000 / ticks_per_second);
-            usage.resident_bytes += process.resident_pages * page;
-            usage.tasks += process.threads;
-            usage.is_running |= process.is_running;
-            usage.processes.push(process.id);
-            parents.push(process.id);
-        }
+/// Measures the descendants of one process, again and again.
+pub struct Census {
+    ancestor: i32,
+    /// The inodes of the processes that began before it, which need no second look. A reused id has another inode.
+    elders: HashSet<u64>,
+}
+
+impl Census {
+    pub fn new(ancestor: u32) -> Self {
+        Self { ancestor: ancestor as i32, elders: HashSet::new() }
     }
-    usage
+
+    pub fn take(&mut self) -> Usage {
+        let unknown = entries().filter(|entry| !self.elders.contains(&entry.ino()));
+        let found: Vec<_> = unknown.filter_map(|entry| Some((entry.ino(), read(&entry)?))).collect();
+        let birth = found.iter().find(|(_, process)| process.id == self.ancestor).map_or(0, |(_, it)| it.started);
+        let mut by_parent: HashMap<i32, Vec<Process>> = HashMap::new();
+        for (inode, process) in found {
+            self.elders.extend((process.started < birth && inode > UNKNOWN_INODE).then_some(inode));
+            by_parent.entry(process.parent).or_default().push(process);
+        }
+        // SAFETY: `sysconf` takes no pointers.
+        let [page, ticks_per_second] =
+            [libc::_SC_PAGESIZE, libc::_SC_CLK_TCK].map(|name| unsafe { libc::sysconf(name) }.max(1) as u64);
+        let (mut usage, mut parents) = (Usage::default(), vec![self.ancestor]);
+        while let Some(parent) = parents.pop() {
+            for process in by_parent.remove(&parent).unwrap_or_default() {
+                usage.cpu += Duration::from_millis(process.cpu_ticks * 1000 / ticks_per_second);
+                usage.resident_bytes += process.resident_pages * page;
+                usage.tasks += process.threads;
+                usage.is_running |= process.is_running;
+                usage.processes.push(process.id);
+                parents.push(process.id);
+            }
+        }
+        usage
+    }
 }
 
 pub fn cpu_of_ended_children() -> Duration {

@@ -30,7 +30,7 @@ const SEARCH_EVERY: [Duration; 2] = [Duration::from_millis(4), Duration::from_mi
 const STILLNESS: Duration = Duration::from_millis(100);
 
 pub struct Watch {
-    supervisor: i32,
+    census: usage::Census,
     terminal: u64,
     /// The thread that waited last, which nearly always waits next.
     reader: Option<PathBuf>,
@@ -80,7 +80,7 @@ impl Watch {
     pub fn new(supervisor: u32, terminal: u64) -> Self {
         let (now, is_blind) = (Instant::now(), !Path::new("/proc/self/syscall").exists());
         Self {
-            supervisor: supervisor as i32,
+            census: usage::Census::new(supervisor),
             terminal,
             reader: None,
             started: now,
@@ -121,7 +121,7 @@ impl Watch {
         if self.searched.elapsed() < interval {
             return false;
         }
-        let used = usage::of_descendants(self.supervisor);
+        let used = self.census.take();
         self.searched = Instant::now();
         if used.is_running || self.cpu.is_some_and(|(_, before)| before != used.cpu) {
             self.last_active = self.searched;
@@ -151,7 +151,7 @@ impl Watch {
         self.cpu.map_or(Duration::ZERO, |(first, latest)| latest.saturating_sub(first))
     }
 
-    pub fn cpu(&self) -> Duration {
-        usage::of_descendants(self.supervisor).cpu
+    pub fn cpu(&mut self) -> Duration {
+        self.census.take().cpu
     }
 }
