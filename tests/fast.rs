@@ -1,17 +1,22 @@
 //! The fast build may change no verdict.
 
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 
-use crate::support::{CLASS, Desk, SOLUTION, lost_ids};
+use crate::support::{CLASS, Desk, SOLUTION, charged, lost_ids};
 
 const ROOK: &str = "#include \"Rook.hpp\"\n";
 const PIECE: &str = "#include \"ChessPiece.hpp\"\n";
+const IOSTREAM: &str = "#include <iostream>\n";
+const CSTDLIB: &str = "#include <cstdlib>\n";
+const PAST_THE_END: &str = "return castle_moves_left_ + 0 * getColor()[getColor().size() + 1];";
 const COUNT: &str = "return castle_moves_left_;";
 
 /// Each is a name, the check that the course's own build fails, if any, and edits: a file, text in it, and its replacement.
 type Trap = (&'static str, Option<&'static str>, &'static [(&'static str, &'static str, &'static str)]);
 const BUILD: Option<&str> = Some("build/files");
-const TRAPS: [Trap; 13] = [
+const TRAPS: &[Trap] = &[
     (
         "warning-that-inlining-hides",
         Some("style/warnings"),
@@ -76,45 +81,176 @@ const TRAPS: [Trap; 13] = [
             "int moves; if (getRow() > -9) moves = castle_moves_left_ + getColumn() * 0; if (getColumn() > -9) return moves; return 0;",
         )],
     ),
+    (
+        "using-of-one-name",
+        BUILD,
+        &[
+            ("ChessPiece.cpp", IOSTREAM, "#include <iostream>\nusing std::string;\n"),
+            ("Rook.cpp", COUNT, "string unused; return castle_moves_left_;"),
+        ],
+    ),
+    (
+        "using-before-a-trailing-type",
+        BUILD,
+        &[
+            ("ChessPiece.cpp", IOSTREAM, "#include <iostream>\nusing std::string;\n"),
+            ("Rook.cpp", CSTDLIB, "#include <cstdlib>\nauto noName() -> string { return {}; }\n"),
+        ],
+    ),
+    (
+        "include-that-comes-too-late",
+        BUILD,
+        &[(
+            "Rook.cpp",
+            COUNT,
+            "std::cout.flush(); return castle_moves_left_;\n}\n#include <iostream>\nvoid doNothing() {",
+        )],
+    ),
+    (
+        "call-that-its-arguments-find",
+        BUILD,
+        &[
+            ("Rook.cpp", CSTDLIB, "#include <cstdlib>\nint theSame(int sort) { return sort; }\n"),
+            ("Rook.cpp", COUNT, "std::string text; sort(text.begin(), text.end()); return castle_moves_left_;"),
+        ],
+    ),
+    (
+        "unknown-call-that-its-arguments-find",
+        BUILD,
+        &[
+            ("Rook.cpp", CSTDLIB, "#include <cstdlib>\nint theSame(int unique) { return unique; }\n"),
+            ("Rook.cpp", COUNT, "std::string text; unique(text.begin(), text.end()); return castle_moves_left_;"),
+        ],
+    ),
+    (
+        "overload-from-another-files-header",
+        None,
+        &[
+            ("ChessPiece.cpp", IOSTREAM, "#include <iostream>\n#include <cmath>\n"),
+            ("Rook.cpp", CSTDLIB, "#include <cstdlib>\nstatic int trunc(long whole) { return whole + 1; }\n"),
+            ("Rook.cpp", "<= 1;", "<= trunc(0.5);"),
+        ],
+    ),
+    (
+        "name-that-the-precompiled-header-leaves-out",
+        BUILD,
+        &[
+            (
+                "Rook.cpp",
+                CSTDLIB,
+                "#include <cstdlib>\n#include <iostream>\nusing namespace std;\nconst int wcout = 0;\n",
+            ),
+            ("Rook.cpp", "<= 0", "<= wcout"),
+        ],
+    ),
+    ("destructor-without-a-definition", BUILD, &[("Rook.hpp", "    Rook();", "    Rook();\n    ~Rook();")]),
+    ("index-past-a-strings-end", Some("behaviour/Rook::getCastleMovesLeft"), &[("Rook.cpp", COUNT, PAST_THE_END)]),
 ];
 
-#[test]
-fn each_trap_and_each_sample_gets_the_same_checks_from_both_builds() {
-    let desk = Desk::new();
+/// Ways of writing that must not cost the speed of the fast build.
+const HABITS: &[Trap] = &[
+    (
+        "using-declarations",
+        None,
+        &[(
+            "ChessPiece.cpp",
+            IOSTREAM,
+            "#include <iostream>\nusing std::cout;\nusing std::string;\nstring noName() { return {}; }\n",
+        )],
+    ),
+    ("a-pointer", None, &[("Rook.cpp", COUNT, "const int* left = &castle_moves_left_; return *left;")]),
+    (
+        "a-lower-case-helper",
+        None,
+        &[("Rook.cpp", CSTDLIB, "#include <cstdlib>\nbool beside(int gap) { return gap < 2; }\n")],
+    ),
+    (
+        "an-inline-helper",
+        None,
+        &[("ChessPiece.hpp", "};", "};\ninline bool isOnBoard(int index) { return index >= 0; }")],
+    ),
+    (
+        "more-headers",
+        None,
+        &[
+            (
+                "Rook.cpp",
+                CSTDLIB,
+                "#include <cmath>\n#include <iomanip>\n#include <map>\n#include <sstream>\n#include <vector>\n",
+            ),
+            ("Rook.cpp", COUNT, "std::ostringstream text; text << castle_moves_left_; return std::stoi(text.str());"),
+        ],
+    ),
+    ("a-fault-that-needs-a-stand-in", None, &[("ChessPiece.cpp", "return row_;", "return column_;")]),
+];
+
+fn plant(desk: &Desk, traps: &[Trap]) {
     desk.copy(CLASS, "class");
-    for (name, _, edits) in TRAPS {
+    for (name, _, edits) in traps {
         desk.copy(SOLUTION, &format!("class/{name}"));
         edits.iter().for_each(|(file, find, replace)| desk.edit(&format!("class/{name}/{file}"), find, replace));
     }
-    desk.referee(&["grade", "--out", "fast", "class"]).assert().success();
-    desk.referee(&["grade", "--plain-build", "--out", "plain", "class"]).assert().success();
-    let record = |build: &str, name: &str| desk.json(&format!("{build}/results/{name}.json"));
-    for name in TRAPS.map(|(name, ..)| name).into_iter().chain(["avery", "blake", "casey", "devon", "emery"]) {
-        assert_eq!(record("fast", name)["checks"], record("plain", name)["checks"], "{name}");
-    }
-    for (name, failing, _) in TRAPS {
-        let fast = record("fast", name);
-        let lost = lost_ids(&fast);
-        assert!(
-            failing.map_or(lost.iter().all(|id| id.starts_with("doc") || id.starts_with("style")), |id| lost
-                .contains(&id)),
-            "{name}: {lost:?}"
-        );
+}
+
+/// A compiler that does `first`, and then what g++ does.
+fn compiler(desk: &Desk, first: &str) -> PathBuf {
+    let path = desk.write("bin/own++", format!("#!/bin/sh\n{first}\nexec g++ \"$@\"\n"));
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
+    path
+}
+
+#[test]
+fn each_trap_and_each_sample_gets_the_same_checks_from_every_build() {
+    let desk = Desk::new();
+    plant(&desk, TRAPS);
+    let records = desk.records_from_every_build("class");
+    for &(name, failing, _) in TRAPS {
+        let lost = lost_ids(&records[name]);
+        let is_harmless = lost.iter().all(|id| id.starts_with("doc") || id.starts_with("style"));
+        assert!(failing.map_or(is_harmless, |id| lost.contains(&id)), "{name}: {lost:?}");
     }
 }
 
 #[test]
-fn the_samples_that_build_never_need_the_plain_build_and_a_warm_cache_follows_the_tools() {
+fn an_index_past_the_end_is_caught_without_optimisation_too() {
+    let desk = Desk::new();
+    desk.referee(&["init", "mine", "--from", "kings-gambit"]).assert().success();
+    desk.edit("mine/assignment.toml", "\"-O2\"", "\"-O0\"");
+    desk.copy(SOLUTION, "work");
+    desk.edit("work/Rook.cpp", COUNT, PAST_THE_END);
+    assert_eq!(charged(&desk.check(&["-a", "mine", "work"])), ["Rook::getCastleMovesLeft"]);
+}
+
+#[test]
+fn usual_code_never_needs_the_plain_build() {
+    let desk = Desk::new();
+    plant(&desk, HABITS);
+    fs::remove_dir_all(desk.path("class/devon")).unwrap();
+    let only_fast =
+        compiler(&desk, "case \"$*\" in -include*) ;; *Piece.cpp*|*Rook.cpp*|*driver.cpp*) kill -9 $$;; esac");
+    desk.referee(&["grade", "class"]).env("CXX", &only_fast).assert().success();
+    desk.referee(&["check", "--plain-build", "class/avery"]).env("CXX", &only_fast).assert().code(3);
+}
+
+#[test]
+fn a_check_after_an_edit_compiles_that_file_alone() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "work");
+    let logging = compiler(&desk, &format!("echo \"$*\" >> '{}'", desk.path("log").display()));
+    let check = || desk.referee(&["check", "--no-sandbox", "work"]).env("CXX", &logging).assert();
+    check().code(0);
+    desk.write("log", "");
+    desk.edit("work/Rook.cpp", "<= 1;", "<= 2;");
+    check().code(1);
+    let log = desk.read("log");
+    assert_eq!(log.split_whitespace().filter(|word| word.ends_with(".cpp")).collect::<Vec<_>>(), ["Rook.cpp"]);
+}
+
+#[test]
+fn a_warm_cache_follows_the_compiler_and_the_flags() {
     let desk = Desk::new();
     desk.copy(CLASS, "class");
-    let compiler =
-        desk.write("bin/fast++", "#!/bin/sh\ncase \"$*\" in *Pawn.cpp*) kill -9 $$;; esac\nexec g++ \"$@\"\n");
-    std::fs::set_permissions(&compiler, PermissionsExt::from_mode(0o755)).unwrap();
-    for (student, code) in [("avery", 0), ("blake", 0), ("casey", 1), ("emery", 1)] {
-        desk.referee(&["check", &format!("class/{student}")]).env("CXX", &compiler).assert().code(code);
-    }
-    desk.referee(&["check", "--plain-build", "class/avery"]).env("CXX", &compiler).assert().code(3);
-
+    desk.referee(&["check", "class/avery"]).assert().success();
     desk.referee(&["init", "mine", "--from", "kings-gambit"]).assert().success();
     desk.referee(&["check", "-a", "mine", "class/avery"]).assert().success();
     desk.edit("mine/assignment.toml", "\"-Wall\"", "\"-Wall\", \"-Wpadded\"");

@@ -8,7 +8,7 @@ use crate::support::{Desk, SOLUTION, charged, losses, lost_ids, section};
 /// `make test` takes one sample in this many, and `make exhaustive` all.
 const STRIDE: usize = 9;
 
-/// Grades the samples as one class. The plain build must give the same checks as the fast one.
+/// Grades the samples as one class. When all are taken, every build must give the same checks.
 fn grade(desk: &Desk, files: &[&str], stride: usize) -> Vec<(Sample, Value)> {
     let samples: Vec<_> = samples::load(files).into_iter().step_by(stride).collect();
     for sample in &samples {
@@ -16,23 +16,9 @@ fn grade(desk: &Desk, files: &[&str], stride: usize) -> Vec<(Sample, Value)> {
         desk.copy(SOLUTION, &folder);
         sample.apply(desk, &folder);
     }
-    desk.referee(&["grade", "class"]).assert().success();
-    if stride == 1 {
-        desk.referee(&["grade", "--plain-build", "--out", "plain", "class"]).assert().success();
-    }
-    let with_record = |sample: Sample| {
-        let record = desk.json(&format!("grades/results/{}.json", sample.name));
-        if stride == 1 {
-            assert_eq!(
-                record["checks"],
-                desk.json(&format!("plain/results/{}.json", sample.name))["checks"],
-                "{}",
-                sample.name
-            );
-        }
-        (sample, record)
-    };
-    samples.into_iter().map(with_record).collect()
+    let mut records = if stride == 1 { desk.records_from_every_build("class") } else { desk.records("class") };
+    let found: Vec<_> = samples.iter().map(|sample| records.remove(&sample.name).unwrap()).collect();
+    samples.into_iter().zip(found).collect()
 }
 
 fn correct_variants_lose_nothing(stride: usize) {

@@ -6,7 +6,7 @@ pub mod samples;
 #[path = "../../src/bin/referee/visible.rs"]
 pub mod visible;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -130,6 +130,28 @@ impl Desk {
         let output = self.referee(&["check", "--format", "json"]).args(arguments).output().unwrap();
         assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    fn records_with(&self, class: &str, options: &[&str]) -> BTreeMap<String, Value> {
+        self.referee(&["grade", class]).args(options).assert().success();
+        let names =
+            fs::read_dir(self.path(class)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        names.map(|name| (name.clone(), self.json(&format!("grades/results/{name}.json")))).collect()
+    }
+
+    /// The record of each student in a folder.
+    pub fn records(&self, class: &str) -> BTreeMap<String, Value> {
+        self.records_with(class, &[])
+    }
+
+    /// The same, after seeing that the plain build and the fast ones of `grade` and of `check` agree.
+    pub fn records_from_every_build(&self, class: &str) -> BTreeMap<String, Value> {
+        let (together, plain) = (self.records(class), self.records_with(class, &["--plain-build"]));
+        for (name, record) in &plain {
+            assert_eq!(together[name]["checks"], record["checks"], "{name}");
+            assert_eq!(self.check(&[&format!("{class}/{name}")])["checks"], record["checks"], "{name}");
+        }
+        plain
     }
 }
 

@@ -1,7 +1,7 @@
 //! Takes a submission to its record.
 
 use std::env;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
@@ -34,7 +34,7 @@ pub struct Grader<'a> {
 
 enum Equipment<'a> {
     /// The rig is not made when every record is in the cache.
-    Classes(&'a ClassAssignment, &'a Compiler<'a>, Box<OnceLock<Result<classes::Rig<'a>>>>),
+    Classes(&'a Arc<ClassAssignment>, &'a Compiler<'a>, Box<OnceLock<Result<classes::Rig<'a>>>>),
     Console(Box<dyn console::Marker + 'a>),
 }
 
@@ -178,18 +178,12 @@ impl Grader<'_> {
                 let handed = select(assignment, &tree)?;
                 record.provenance.submission_hash = handed.hash();
                 record.repairs.clone_from(&handed.repairs);
-                self.remembered(
-                    compiler.identity().with([u8::from(self.settings.build == Build::Plain)]),
-                    &record.provenance,
-                    || {
-                        let rig = self.class_rig()?.context("there are no classes to grade")?;
-                        let Correctness { checks, warnings } = rig.grade(&handed)?;
-                        let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
-                        Ok(quoting(([checks, reviewed].concat(), notes), |file| {
-                            handed.files.get(file).map(String::as_str)
-                        }))
-                    },
-                )
+                self.remembered(compiler.identity().with([self.settings.build as u8]), &record.provenance, || {
+                    let rig = self.class_rig()?.context("there are no classes to grade")?;
+                    let Correctness { checks, warnings } = rig.grade(&handed)?;
+                    let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
+                    Ok(quoting(([checks, reviewed].concat(), notes), |file| handed.files.get(file).map(String::as_str)))
+                })
             }
             Equipment::Console(rig) => {
                 let project = Project::read(&tree)?;

@@ -5,6 +5,7 @@ mod classes;
 pub mod console;
 mod folder;
 pub mod scripts;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -37,7 +38,7 @@ pub struct Assignment {
 
 /// What students write.
 pub enum Task {
-    Classes(Box<ClassAssignment>),
+    Classes(Arc<ClassAssignment>),
     Console(Box<ConsoleAssignment>),
     Scripts(Box<ScriptAssignment>),
 }
@@ -76,7 +77,7 @@ impl Assignment {
         let key = Key::default().with(folder.read(MANIFEST)?);
         let (key, task) = if kind.get_ref() == "classes" {
             let classes = classes::load(&folder)?;
-            (key.with_all(classes.solution.values()), Task::Classes(Box::new(classes)))
+            (key.with_all(classes.solution.values()), Task::Classes(Arc::new(classes)))
         } else if kind.get_ref() == "scripts" {
             let scripts = ScriptAssignment::load(&folder)?;
             let key = scripts

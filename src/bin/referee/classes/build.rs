@@ -181,15 +181,17 @@ impl<'a> Bench<'a> {
             }
             let problem = Problem::of(driver::UNIT, &built);
             let Problem::Compile { errors, .. } = &problem else { return Ok(Err(problem)) };
-            let probe_of = |error: &Diagnostic| {
+            let probes_of = |error: &Diagnostic| {
                 let places = error.trail.iter().filter(|place| place.file == driver::UNIT);
-                places.filter_map(|place| driver.probe_on_line.get(&place.line)).next().copied()
+                places.filter_map(|place| driver.probes_on_line.get(&place.line)).next()
             };
-            if round == MOST_DRIVER_ROUNDS || probe_of(&errors[0]).is_none() {
+            if round == MOST_DRIVER_ROUNDS || probes_of(&errors[0]).is_none() {
                 return Ok(Err(problem));
             }
-            for (probe, error) in errors.iter().filter_map(|error| Some((probe_of(error)?, error))) {
-                left_out.entry(probe).or_insert_with(|| diagnostics::readable(&error.message));
+            for error in errors {
+                for &probe in probes_of(error).into_iter().flatten() {
+                    left_out.entry(probe).or_insert_with(|| diagnostics::readable(&error.message));
+                }
             }
         }
         unreachable!("the last round returns")

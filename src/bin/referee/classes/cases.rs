@@ -25,17 +25,14 @@ struct Generator<'a> {
 /// Each member's own cases, shuffled so that any run of them is a fair sample, then the sequences.
 pub fn generate(assignment: &ClassAssignment) -> Result<Vec<Case>> {
     let mut generator = Generator { assignment, random: Random::new(assignment.seed) };
-    let mut cases = Vec::new();
+    let mut scripts = Vec::new();
     for member in 0..assignment.members.len() {
-        for steps in generator.scripts_for(member)? {
-            cases.push(Case::new(assignment, steps, Some(member))?);
-        }
+        scripts.extend(generator.scripts_for(member)?.into_iter().map(|steps| (steps, Some(member))));
     }
-    generator.random.shuffle(&mut cases);
-    for _ in 0..SEQUENCES {
-        cases.push(Case::new(assignment, generator.sequence(), None)?);
-    }
-    Ok(cases)
+    generator.random.shuffle(&mut scripts);
+    scripts.extend((0..SEQUENCES).map(|_| (generator.sequence(), None)));
+    // The copy puts each case together in memory, in the order in which they are read.
+    scripts.iter().map(|(steps, subject)| Case::new(assignment, steps.clone(), *subject)).collect()
 }
 
 fn object_parameters(member: &Member) -> impl Iterator<Item = ClassId> {

@@ -2,8 +2,8 @@
 //!
 //! The driver's own copy of each header gets one more line, which declares a nested `RefereeProbe`.
 //! Code in a nested class sees names as the student's class does, so the compiler can evaluate the
-//! student's own spelling of a type or a default argument. Each probe is one line, so one that does
-//! not compile is simply left out. A class has one function for all of them, which compiles quickest.
+//! student's own spelling of a type or a default argument. A class has one function for all of its probes, and
+//! those with the same code share a line, which compiles quickest. The probes on a line that does not compile are left out.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +14,8 @@ use crate::cpp::outline::{Class, Function};
 
 pub const UNIT: &str = "referee_driver.cpp";
 pub const HEADER: (&str, &str) = ("referee_driver.hpp", include_str!("runtime/referee_driver.hpp"));
+
+const SELF: &str = "referee_self";
 
 /// Something that the driver can do or tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,11 +37,14 @@ pub struct Driver {
     pub sources: Sources,
     /// In the order of their numbers in the driver.
     pub probes: Vec<Probe>,
-    pub probe_on_line: BTreeMap<usize, Probe>,
+    pub probes_on_line: BTreeMap<usize, Vec<Probe>>,
 }
 
 /// A probe's statements, and the class in whose scope they stand.
 type Code<'a> = (&'a Class, String);
+
+/// The numbers of the probes that run each piece of code.
+type Branches = BTreeMap<String, Vec<usize>>;
 
 /// The C++ type that takes and gives values of a shape. Objects have none.
 fn kind(assignment: &ClassAssignment, shape: Shape) -> String {
@@ -109,9 +114,14 @@ impl Binding<'_> {
         format!("::referee::answerBool({});", wanted.accepted.iter().map(test).collect::<Vec<_>>().join(" || "))
     }
 
-    /// The object of the call in progress, as the class that declares what is wanted of it.
-    fn receiver(&self, class: ClassId, owner: &Class) -> Option<String> {
-        Some(format!("(({}*)({}*)::referee::self())", owner.path, self.class(class)?.path))
+    /// The statement that takes the object of the call in progress as the class that declares what is wanted of it.
+    fn receiver(&self, probe: Probe, owner: &Class) -> Option<String> {
+        let class = match probe {
+            Probe::Call(_, member) if self.assignment.members[member].is_constructor => return None,
+            Probe::Call(class, _) | Probe::Read(class, _) | Probe::Destroy(class) => class,
+            _ => return None,
+        };
+        Some(format!("{SELF} = ({}*)({}*)::referee::self();", owner.path, self.class(class)?.path))
     }
 
     /// Declarations of the arguments, and the list that passes them.
@@ -146,7 +156,7 @@ impl Binding<'_> {
         }
         let function = self.method(class, id)?;
         let (owner, (declarations, list)) = (self.scope(&function.class)?, self.arguments(id, function)?);
-        let call = invocation(function, &format!("(*{})", self.receiver(class, owner)?), &list);
+        let call = invocation(function, &format!("(*{SELF})"), &list);
         let statement = match member.returns {
             None => format!("(void)({call});"),
             Some(Shape { scalar: Scalar::Object(returned), .. }) => self.show_object(returned, &call),
@@ -178,10 +188,7 @@ impl Binding<'_> {
             Probe::Read(class, id) => {
                 let variable = self.field_in(class, id)?;
                 let (owner, kind) = (self.scope(&variable.class)?, kind(assignment, assignment.fields[id].shape));
-                Some((
-                    owner,
-                    format!("::referee::answerField<{kind}>({}->{});", self.receiver(class, owner)?, variable.name),
-                ))
+                Some((owner, format!("::referee::answerField<{kind}>({SELF}->{});", variable.name)))
             }
             Probe::ParameterType(id, index) => {
                 let (function, wanted) = (self.member(id)?, &assignment.members[id].parameters[index].r#type);
@@ -237,7 +244,7 @@ impl Binding<'_> {
             Probe::Destroy(id) => {
                 let has_any = self.outline.functions.iter().any(|function| function.name.starts_with('~'));
                 let own = self.class(id).filter(|_| has_any)?;
-                Some((own, format!("{}->~{}();", self.receiver(id, own)?, own.name)))
+                Some((own, format!("{SELF}->~{}();", own.name)))
             }
         }
     }
@@ -267,20 +274,33 @@ impl Driver {
             .filter(|name| binding.is_header(name) && sources.contains_key(*name));
         let mut lines: Vec<_> =
             [HEADER.0].into_iter().chain(headers).map(|name| format!("#include \"{name}\"")).collect();
-        let (mut probes, mut probe_on_line, mut calls) = (Vec::new(), BTreeMap::new(), String::new());
-        for (path, (_, codes)) in scopes {
-            lines.push(format!("struct {}::RefereeProbe {{", path.trim_start_matches("::")));
-            lines.push("static void referee_operate(unsigned referee_probe) { switch (referee_probe) {".to_owned());
+        let (mut probes, mut probes_on_line, mut calls) = (Vec::new(), BTreeMap::new(), String::new());
+        for (path, (class, codes)) in scopes {
+            let (mut receivers, mut bodies) = (Branches::new(), Branches::new());
             for (probe, code) in codes {
-                lines.push(format!("case {}: {{ {code} }} break;", probes.len()));
-                probe_on_line.insert(lines.len(), probe);
+                if let Some(receiver) = binding.receiver(probe, class) {
+                    receivers.entry(receiver).or_default().push(probes.len());
+                }
+                bodies.entry(code).or_default().push(probes.len());
                 probes.push(probe);
             }
-            lines.push("} } };".to_owned());
-            calls += &format!("{path}::RefereeProbe::referee_operate(referee_probe); ");
+            lines.push(format!("struct {}::RefereeProbe {{", path.trim_start_matches("::")));
+            lines.push(format!("static void referee_operate(unsigned referee_probe) {{ {path}* {SELF} = nullptr;"));
+            for branches in [receivers, bodies] {
+                lines.push("switch (referee_probe) {".to_owned());
+                for (code, numbers) in branches {
+                    let labels: String = numbers.iter().map(|number| format!("case {number}: ")).collect();
+                    lines.push(format!("{labels}{{ {code} }} break;"));
+                    probes_on_line.insert(lines.len(), numbers.iter().map(|&number| probes[number]).collect());
+                }
+                lines.push("}".to_owned());
+            }
+            lines.push("} };".to_owned());
+            let call = format!("{path}::RefereeProbe::referee_operate(referee_probe);");
+            calls += &format!("if (referee_probe < {}) return {call} ", probes.len());
         }
         lines.push(format!("void referee::operate(unsigned referee_probe) {{ {calls}}}\n"));
         sources.extend([(UNIT.to_owned(), lines.join("\n")), (HEADER.0.to_owned(), HEADER.1.to_owned())]);
-        Self { sources, probes, probe_on_line }
+        Self { sources, probes, probes_on_line }
     }
 }

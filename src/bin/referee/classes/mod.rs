@@ -30,7 +30,8 @@ mod warnings;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use anyhow::Result;
 
@@ -45,6 +46,7 @@ use crate::sandbox::Sandbox;
 use binding::Binding;
 use budget::Budget;
 use kit::Kit;
+use script::Case;
 
 /// How files are compiled. The marks are the same.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -65,7 +67,7 @@ pub struct Rig<'a> {
     compiler: &'a Compiler<'a>,
     kit: Kit,
     build: Build,
-    cases: OnceLock<Result<Vec<script::Case>>>,
+    cases: Arc<OnceLock<Result<Vec<Case>>>>,
     cache: &'a Cache,
     identity: Key,
     solution: Binding<'a>,
@@ -102,14 +104,20 @@ impl<'a> Deref for Bench<'a> {
 impl<'a> Rig<'a> {
     /// `identity` stands for the assignment and the grader in the cache.
     pub fn new(
-        assignment: &'a ClassAssignment,
+        assignment: &'a Arc<ClassAssignment>,
         compiler: &'a Compiler<'a>,
         identity: Key,
         build: Build,
     ) -> Result<Self> {
+        let cases = Arc::new(OnceLock::new());
+        if assignment.reference == Reference::Library {
+            // Made while the compiler works. Nothing waits for them if a run is already known to be flawless.
+            let (assignment, cases) = (Arc::clone(assignment), Arc::clone(&cases));
+            let _ = thread::Builder::new().spawn(move || _ = cases.get_or_init(|| cases::generate(&assignment)));
+        }
         let (kit, solution) =
             (Kit::new(compiler, assignment, build)?, Binding::new(assignment, assignment.solution.clone()));
-        let (sandbox, cache, cases) = (compiler.sandbox, compiler.cache, OnceLock::new());
+        let (sandbox, cache) = (compiler.sandbox, compiler.cache);
         let rig = Self {
             assignment,
             sandbox,
@@ -133,15 +141,14 @@ impl<'a> Rig<'a> {
             (oracle, derived)
         };
         Ok(Self {
-            cases: Ok(cases).into(),
+            cases: Arc::new(Ok(cases).into()),
             oracle: Some(oracle),
             left_out: reference::describe(assignment, &left_out),
             ..rig
         })
     }
 
-    /// The library's are made only when they are needed, which a flawless run that is known already does not do.
-    fn cases(&self) -> Result<&[script::Case]> {
+    fn cases(&self) -> Result<&[Case]> {
         self.cases.get_or_init(|| cases::generate(self.assignment)).as_deref().map_err(exit::again)
     }
 

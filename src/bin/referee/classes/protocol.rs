@@ -7,6 +7,7 @@
 //!
 //! An answer is an integer (`i`), an unsigned one (`n`), a bool, a char, a real, a string, an enumerator (`b`, `c`,
 //! `r`, `s`, `e`), a list or an object followed by its parts (`l`, `o`), an exception (`t`), or `u` for unset.
+//! A number takes eight bytes, or one if the top bit of its tag is set.
 
 use std::collections::HashMap;
 use std::mem;
@@ -18,6 +19,7 @@ use crate::assignment::{ClassAssignment, ClassId, MemberId, Real, Reference, Val
 use crate::cpp::diagnostics;
 
 const NO_MEMBER: u32 = 4095;
+const SMALL_NUMBER: u8 = 0x80;
 const USUAL_REPLIES: usize = 32;
 
 pub struct Call<'a> {
@@ -161,10 +163,12 @@ fn value(assignment: &ClassAssignment, tag: u8, bytes: &mut &[u8], depth: usize)
             Value::Thrown(diagnostics::readable(&String::from_utf8_lossy(&text)))
         });
     }
-    let number = u64::from_ne_bytes(*bytes.split_off(..8)?.first_chunk()?);
-
+    let number = match tag & SMALL_NUMBER {
+        0 => u64::from_ne_bytes(*bytes.split_off(..8)?.first_chunk()?),
+        _ => i64::from(*bytes.split_off_first()? as i8) as u64,
+    };
     let mut part = || value(assignment, *bytes.split_off_first()?, bytes, depth.checked_sub(1)?);
-    Some(match tag {
+    Some(match tag & !SMALL_NUMBER {
         b'i' => Value::Int((number as i64).into()),
         b'n' => Value::Int(number.into()),
         b'b' => Value::Bool(number != 0),

@@ -17,6 +17,29 @@ use crate::visible;
 const OUTPUT: &str = "referee.out";
 const HEADERS: &str = "referee_headers.hpp";
 
+const QUICKER_CLANG: [&str; 1] = ["-fpch-instantiate-templates"];
+/// Collecting garbage is a fifth of g++'s time on a small unit, and polishing the machine code a tenth. These passes
+/// come after those that warn, and after those that decide what a program needs from the linker.
+const QUICKER_GCC: [&str; 17] = [
+    "-pipe",
+    "--param=ggc-min-heapsize=400000",
+    "-fira-region=one",
+    "-fno-caller-saves",
+    "-fno-cprop-registers",
+    "-fno-crossjumping",
+    "-fno-dse",
+    "-fno-forward-propagate",
+    "-fno-gcse",
+    "-fno-if-conversion",
+    "-fno-if-conversion2",
+    "-fno-ipa-ra",
+    "-fno-peephole2",
+    "-fno-reorder-blocks-and-partition",
+    "-fno-rerun-cse-after-loop",
+    "-fno-schedule-insns2",
+    "-fno-shrink-wrap",
+];
+
 type Words = BTreeSet<String>;
 
 /// What one run of the compiler or the linker gave.
@@ -109,9 +132,7 @@ impl<'a> Compiler<'a> {
 
     /// Compiles `unit` to an object, as if it began by including the precompiled headers.
     pub fn compile_after(&self, headers: &Precompiled, sources: &Sources, unit: &str, more: &[&str]) -> Result<Built> {
-        // Collecting garbage is a fifth of g++'s time on a unit this small.
-        let quicker: &[&str] = if self.is_clang() { &[] } else { &["-pipe", "--param=ggc-min-heapsize=400000"] };
-        let flags = with(&headers.flags, &[&["-c"], quicker, more].concat());
+        let flags = with(&headers.flags, &[&["-c"], more].concat());
         self.run(&Invocation { after: Some(headers), ..self.invocation(sources, unit, &flags) })
     }
 
@@ -159,19 +180,19 @@ impl<'a> Compiler<'a> {
 
     /// Compiles `text` ahead, and lends the result to the sandbox.
     pub fn precompile(&self, text: &str, flags: &[String]) -> Result<Precompiled> {
-        let key = self.identity().with("precompiled").with(text).with_all(flags);
-        let quicker = if self.is_clang() { "-fpch-instantiate-templates" } else { "--param=ggc-min-heapsize=400000" };
+        let flags = with(flags, if self.is_clang() { &QUICKER_CLANG } else { &QUICKER_GCC });
+        let key = self.identity().with("precompiled").with(text).with_all(&flags);
         let stored = self.cache.file(&key, || {
             let built = self.run_uncached(&Invocation {
                 files: vec![(HEADERS, text.as_bytes())],
-                arguments: with(flags, &[quicker, "-w", "-xc++-header", HEADERS]),
+                arguments: with(&flags, &["-xc++-header", HEADERS]),
                 limits: &Limits::COMPILE,
                 after: None,
             })?;
             ensure!(built.succeeded, "the headers cannot be precompiled");
             Ok(built.output)
         })?;
-        Ok(Precompiled { path: self.sandbox.lend(&stored, &format!("{}.gch", key.hex()))?, flags: flags.to_vec() })
+        Ok(Precompiled { path: self.sandbox.lend(&stored, &format!("{}.gch", key.hex()))?, flags })
     }
 
     /// Whether an empty program builds with these flags.

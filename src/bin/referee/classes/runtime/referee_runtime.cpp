@@ -37,6 +37,7 @@ using Word = std::uint32_t;
 constexpr unsigned char poison = 0xA5;
 constexpr std::size_t longestText = 4096;
 constexpr std::size_t logSize = std::size_t{16} << 20;
+constexpr int smallNumber = 0x80;
 constexpr Word mostMembers = 4096;
 constexpr Word mostObjects = 16;
 constexpr Word noMember = mostMembers - 1;
@@ -48,6 +49,8 @@ constexpr long callsPerAllowance = 3;
 constexpr long tickMs = 20;
 // A call that is quicker than this has made no file and no process, and looking would take longer than it did.
 constexpr long quickestFileOrForkNs = 1000;
+// Stands where printed text will. No UTF-8 and no poison begins like it.
+constexpr char unprinted[] = "\xF5\xC0\xF6\xC1\xF7\xC0\xF8";
 constexpr int setupFailed = 97;
 
 struct Request {
@@ -73,6 +76,8 @@ Shared* shared;
 Word strikes[mostMembers];
 Word stalledMs;
 int printedFile, errorFile;
+// The start of printedFile.
+char* printed;
 pid_t worker;
 const Call* call;
 void* objects[mostObjects];
@@ -85,7 +90,7 @@ void require(bool succeeded, const char* what) {
     }
 }
 
-void append(const void* bytes, std::size_t size) {
+[[gnu::always_inline]] inline void append(const void* bytes, std::size_t size) {
     const std::size_t used = shared->used;
     if (used <= logSize - size) {
         std::memcpy(shared->log + used, bytes, size);
@@ -93,7 +98,7 @@ void append(const void* bytes, std::size_t size) {
     }
 }
 
-void logTag(char tag) { append(&tag, 1); }
+inline void logTag(char tag) { append(&tag, 1); }
 
 void logWord(char tag, Word word) {
     logTag(tag);
@@ -229,10 +234,21 @@ void logException() {
     std::free(name);
 }
 
-void logPrinted() {
+void forgetPrinted() {
+    if (lseek(printedFile, 0, SEEK_SET) != 0) {
+        fail("descriptors", "");
+    }
+    std::memcpy(printed, unprinted, sizeof unprinted);
+}
+
+// Most calls print nothing, which shows without a system call.
+void logPrinted(bool isSlow) {
     std::cout.flush();
     std::fflush(stdout);
-    const off_t size = lseek(printedFile, 0, SEEK_END);
+    if (!isSlow && std::memcmp(printed, unprinted, sizeof unprinted) == 0) {
+        return;
+    }
+    const off_t size = lseek(printedFile, 0, SEEK_CUR);
     if (size < 0) {
         fail("descriptors", "");
     }
@@ -240,12 +256,8 @@ void logPrinted() {
         fail("output", "", strikesForAStall);
     }
     if (size > 0) {
-        char text[longestText];
-        const ssize_t length = pread(printedFile, text, sizeof text, 0);
-        if (length < 0 || ftruncate(printedFile, 0) != 0) {
-            fail("descriptors", "");
-        }
-        logText('p', text, static_cast<std::size_t>(length));
+        logText('p', printed, static_cast<std::size_t>(size));
+        forgetPrinted();
     }
 }
 
@@ -274,10 +286,11 @@ bool runCall() {
             fail("processes", "", strikesForAStall);
         }
         const long elapsedNs = nanoseconds(CLOCK_MONOTONIC) - startedAt;
-        if (elapsedNs >= quickestFileOrForkNs) {
+        const bool isSlow = elapsedNs >= quickestFileOrForkNs;
+        if (isSlow) {
             checkAfterCall(elapsedNs);
         }
-        logPrinted();
+        logPrinted(isSlow);
     }
     logTag(';');
     return true;
@@ -342,7 +355,7 @@ void killWorker(pid_t child) {
 
 bool printedTooMuch() {
     const off_t most = off_t{request->outputKb} * 1024;
-    return lseek(printedFile, 0, SEEK_END) > most || lseek(errorFile, 0, SEEK_END) > most + (off_t{4} << 20);
+    return lseek(printedFile, 0, SEEK_CUR) > most || lseek(errorFile, 0, SEEK_END) > most + (off_t{4} << 20);
 }
 
 // Waits for the worker to end. Returns the limit that one of its calls went over, if any did.
@@ -427,10 +440,13 @@ pid_t forkPatiently() {
     return child;
 }
 
-int captureFile() {
-    const int file = memfd_create("captured", 0);
-    require(file >= 0 && fcntl(file, F_SETFL, O_APPEND) == 0, "memfd_create");
-    return file;
+void openCaptures() {
+    printedFile = memfd_create("printed", 0);
+    errorFile = memfd_create("errors", 0);
+    require(printedFile >= 0 && errorFile >= 0 && fcntl(errorFile, F_SETFL, O_APPEND) == 0, "memfd_create");
+    void* mapped = mmap(nullptr, longestText, PROT_READ | PROT_WRITE, MAP_SHARED, printedFile, 0);
+    require(mapped != MAP_FAILED, "mmap");
+    printed = static_cast<char*>(mapped);
 }
 
 void openRequest() {
@@ -450,8 +466,7 @@ void openRequest() {
 __attribute__((constructor(101))) void supervise() {
     openRequest();
     const int replies = dup(STDOUT_FILENO);
-    printedFile = captureFile();
-    errorFile = captureFile();
+    openCaptures();
     // No core dumps, and no way for a worker to reach this process's descriptors.
     prctl(PR_SET_DUMPABLE, 0);
     sigset_t all;
@@ -464,7 +479,8 @@ __attribute__((constructor(101))) void supervise() {
         shared->started = false;
         shared->inCall = false;
         shared->caseOpen = true;
-        require(ftruncate(printedFile, 0) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
+        require(ftruncate(printedFile, longestText) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
+        require(lseek(printedFile, 0, SEEK_SET) == 0, "lseek");
         if (stalledMs > request->budgetMs) {
             logFault("budget", "", 0);
             sendLog(replies);
@@ -551,6 +567,12 @@ void referee::cannotPass() {
 }
 
 void referee::answerNumber(char tag, long long value) {
+    const auto small = static_cast<signed char>(value);
+    if (small == value) {
+        const char record[] = {static_cast<char>(tag | smallNumber), static_cast<char>(small)};
+        append(record, sizeof record);
+        return;
+    }
     logTag(tag);
     append(&value, sizeof value);
 }
@@ -583,9 +605,7 @@ int main() {
     // What the static initialisers printed belongs to no call.
     std::cout.flush();
     std::fflush(stdout);
-    if (ftruncate(printedFile, 0) != 0) {
-        fail("descriptors", "");
-    }
+    forgetPrinted();
     shared->started = true;
     Word index = shared->currentCase;
     do {
