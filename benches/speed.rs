@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 const REFEREE: &str = env!("CARGO_BIN_EXE_referee");
 const CLASS_SIZE: usize = 40;
+const CLASSES: [&str; 3] = ["ChessPiece", "Pawn", "Rook"];
 const AUTHORS: [&str; 4] = [
     "assignments/kings-gambit/solution",
     "submissions/kings-gambit/avery",
@@ -28,6 +29,7 @@ const SLIPS: [(&str, &str, &str); 4] = [
 ];
 const MAIN: &str = "#include \"Pawn.hpp\"\n#include \"Rook.hpp\"\nint main() {\n    Pawn pawn; Rook rook;\n}\n";
 const GAMES: usize = 10_000;
+const ROUNDS: usize = 9;
 
 fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
@@ -45,10 +47,10 @@ fn seconds(work: impl FnOnce()) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-fn median_of_five(mut work: impl FnMut(usize)) -> f64 {
-    let mut times: Vec<_> = (0..5).map(|round| seconds(|| work(round))).collect();
+fn median(mut work: impl FnMut(usize)) -> f64 {
+    let mut times: Vec<_> = (0..ROUNDS).map(|round| seconds(|| work(round))).collect();
     times.sort_by(f64::total_cmp);
-    times[2]
+    times[ROUNDS / 2]
 }
 
 /// Exit 1 is a submission that lost points.
@@ -73,9 +75,7 @@ impl Bench {
         for student in 0..size {
             let folder = class.join(student.to_string());
             fs::create_dir_all(&folder).unwrap();
-            for file in
-                ["ChessPiece", "Pawn", "Rook"].iter().flat_map(|stem| [format!("{stem}.hpp"), format!("{stem}.cpp")])
-            {
+            for file in CLASSES.iter().flat_map(|stem| [format!("{stem}.hpp"), format!("{stem}.cpp")]) {
                 let bytes = fs::read(fixture(AUTHORS[student % AUTHORS.len()]).join(&file)).unwrap();
                 let mut text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
                 let (slipped, right, wrong) = SLIPS[student / 5 % SLIPS.len()];
@@ -138,6 +138,18 @@ impl Bench {
         (started.elapsed().as_secs_f64(), peak_kb / 1024.0)
     }
 
+    /// A student who has checked before edits each source in turn.
+    fn edits(&self, work: &str, student: &Path) {
+        let check = || run(self.referee("student").arg("check").arg(student));
+        check();
+        let edit_and_check = |round: usize| {
+            let file = student.join(format!("{}.cpp", CLASSES[round % CLASSES.len()]));
+            fs::write(&file, fs::read_to_string(&file).unwrap() + &own_function(1000 + round)).unwrap();
+            check();
+        };
+        row(work, median(edit_and_check), median(|_| self.course_build(student)));
+    }
+
     fn classes(&self, with_large: bool) {
         fs::write(self.folder.path().join("main.cpp"), MAIN).unwrap();
         let class = self.class("sound", CLASS_SIZE, 0);
@@ -146,22 +158,14 @@ impl Bench {
         });
         let (time, memory) = self.grade(&class, "sound");
         row("40 submissions that build, empty cache", time, baseline);
-        row("The same class again, unchanged", median_of_five(|_| _ = self.grade(&class, "sound")), baseline);
+        row("The same class again, unchanged", median(|_| _ = self.grade(&class, "sound")), baseline);
         row(
             "A class in which 60% do not build",
             self.grade(&self.class("broken", CLASS_SIZE, 3), "broken").0,
             baseline,
         );
-        let (student, original) = (class.join("0"), fs::read_to_string(class.join("0/Rook.cpp")).unwrap());
-        let edit_and_check = |round| {
-            fs::write(student.join("Rook.cpp"), original.clone() + &own_function(1000 + round)).unwrap();
-            run(self.referee("sound").arg("check").arg(&student));
-        };
-        row(
-            "One `check` after editing one `.cpp`",
-            median_of_five(edit_and_check),
-            median_of_five(|_| self.course_build(&student)),
-        );
+        self.edits("One `check` after editing one `.cpp`", &class.join("0"));
+        self.edits("The same, with two faults to explain", &class.join("3"));
         if with_large {
             let (large_time, large_memory) = self.grade(&self.class("large", 10 * CLASS_SIZE, 0), "large");
             let (slower, larger) = (large_time / time, large_memory / memory);
@@ -187,11 +191,10 @@ impl Bench {
         let file = self.folder.path().join("games.pgn");
         fs::write(&file, text).unwrap();
         let path = format!("{}:/usr/games", env::var("PATH").unwrap_or_default());
-        let baseline =
-            median_of_five(|_| run(Command::new("pgn-extract").env("PATH", &path).args(["-s", "-r"]).arg(&file)));
+        let baseline = median(|_| run(Command::new("pgn-extract").env("PATH", &path).args(["-s", "-r"]).arg(&file)));
         row(
             "`replay --final` on 10,000 PGN games",
-            median_of_five(|_| run(self.referee("none").args(["replay", "--final"]).arg(&file))),
+            median(|_| run(self.referee("none").args(["replay", "--final"]).arg(&file))),
             baseline,
         );
     }
@@ -199,7 +202,7 @@ impl Bench {
     fn console(&self) {
         for (game, language) in [("console-chess", "C"), ("battleships", "C++")] {
             let submission = fixture(&format!("submissions/{game}/avery"));
-            let time = median_of_five(|round| {
+            let time = median(|round| {
                 run(self.referee(&format!("{game}{round}")).args(["check", "-a", game]).arg(&submission))
             });
             println!("| `check` on {game} in {language}, empty cache | {time:.2} s | | |");

@@ -1,5 +1,7 @@
 //! The rules of chess and its two dialects, through the library.
 
+use std::collections::HashSet;
+
 use pieces::battleships::Battleships;
 use pieces::chess::{ConsoleChess, Game, Move, Position, SanChess, State, pgn};
 use pieces::console::{Console, MemoryStore, Store};
@@ -171,6 +173,18 @@ proptest! {
             for legal in position.legal_moves() {
                 prop_assert_eq!(position.parse_san(&position.san(legal).unwrap()), Ok(legal));
             }
+        }
+    }
+
+    #[test]
+    fn a_move_from_anywhere_in_a_game_is_played_only_where_it_is_legal(choices in choices()) {
+        let busy: Position = "r3k2r/1P4P1/8/2pP4/8/8/1p4p1/R3K2R w KQkq c6 0 1".parse().unwrap();
+        let mut positions: Vec<_> = busy.legal_moves().into_iter().filter_map(|first| busy.after(first)).collect();
+        positions.extend(game_of(&choices).1.into_iter().map(|(position, _)| position).chain([busy]));
+        let known: HashSet<_> = positions.iter().flat_map(Position::legal_moves).collect();
+        for position in positions {
+            let played: HashSet<_> = known.iter().copied().filter(|&tried| position.after(tried).is_some()).collect();
+            prop_assert_eq!(played, position.legal_moves().into_iter().collect(), "{}", position);
         }
     }
 
