@@ -215,7 +215,7 @@ fn main() {
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
     let bench = Bench { folder: tempfile::tempdir().unwrap(), jobs: rayon::current_num_threads() };
     println!("| Work, with {} jobs | referee | Baseline | Speed |\n|---|---|---|---|", bench.jobs);
-    if wants("classes") {
+    if wants("classes") || wants("large") {
         bench.classes(wants("large"));
     }
     if wants("pgn") {

@@ -4,7 +4,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::Value;
 
-use crate::support::{Desk, charged, check, lost_ids};
+use crate::support::{Desk, charged, check, fixture, lost_ids};
 
 /// A desk with the solution in `mine`, the assignment from it in `task`, and what `init` said.
 fn derived(solution: &str) -> (Desk, String) {
@@ -56,6 +56,79 @@ fn a_hierarchy_is_graded_and_a_base_member_pays_for_its_own_fault() {
     assert_eq!(charged(&desk.check(&["-a", "task", "mine"])), ["Account::deposit"]);
 }
 
+const TALLY_HEADER: &str = "#pragma once
+#include <string>
+#include <vector>
+class Tally {
+public:
+    virtual ~Tally() = default;
+    int add(int amount);
+    int add(const std::string& text);
+    int add(const std::vector<int>& amounts);
+    virtual int total() const;
+    bool operator<(const Tally& other) const;
+protected:
+    int sum_ = 0;
+};
+class Doubled : public Tally {
+public:
+    virtual int total() const;
+};
+";
+const TALLY_SOURCE: &str = "#include \"Tally.hpp\"
+int Tally::add(int amount) { return sum_ += amount % 10; }
+int Tally::add(const std::string& text) { return sum_ += text.size(); }
+int Tally::add(const std::vector<int>& amounts) { return sum_ += amounts.size(); }
+int Tally::total() const { return sum_; }
+bool Tally::operator<(const Tally& other) const { return sum_ < other.sum_; }
+int Doubled::total() const { return 2 * sum_; }
+";
+
+#[test]
+fn a_build_error_is_charged_to_the_very_overload_override_or_operator() {
+    let desk = Desk::new();
+    let write = |folder: &str| {
+        desk.write(&format!("{folder}/Tally.hpp"), TALLY_HEADER);
+        desk.write(&format!("{folder}/Tally.cpp"), TALLY_SOURCE);
+    };
+    write("mine");
+    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    let line = |number: usize| TALLY_SOURCE.lines().nth(number - 1).unwrap();
+    let declared = "Tally {\npublic:\n    virtual int total() const;";
+    let students: [(_, _, _, &[&str]); 7] = [
+        ("cpp", "text.size()", "oops", &["build/files", "behaviour/Tally::add(const std::string&)"]),
+        ("cpp", line(3), "", &["build/files", "behaviour/Tally::add(const std::string&)"]),
+        ("cpp", line(4), "", &["build/files", "behaviour/Tally::add(const std::vector<int>&)"]),
+        ("cpp", "other.sum_", "other.oops", &["build/files", "behaviour/Tally::operator<"]),
+        ("cpp", line(6), "", &["build/files", "behaviour/Tally::operator<"]),
+        ("cpp", "2 * sum_", "2 * oops", &["build/files", "behaviour/Doubled::total"]),
+        ("hpp", declared, "Tally {\npublic:\n    int total() const override;", &[]),
+    ];
+    for (index, (file, find, replace, _)) in students.iter().enumerate() {
+        write(&format!("class/{index}"));
+        desk.edit(&format!("class/{index}/Tally.{file}"), find, replace);
+    }
+    desk.referee(&["grade", "-a", "task", "class"]).assert().success();
+    for (index, (.., wanted)) in students.iter().enumerate() {
+        assert_eq!(lost_ids(&desk.json(&format!("grades/results/{index}.json"))), *wanted, "student {index}");
+    }
+}
+
+#[test]
+fn a_class_that_is_all_in_its_header_needs_no_source_file() {
+    let desk = Desk::new();
+    let preamble =
+        "// Author: Pat Example\n// Date: 2026-02-03\n// Cuts a cake into equal slices for a party.\n#pragma once\n";
+    let half = "/** Halves a size.\n@param size The whole.\n@return One half. */\nstatic int half(int size) { return size / 2; }";
+    desk.write("mine/Cake.h", format!("{preamble}struct Cake {{\n{half}\n}};\n"));
+    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    let gambit = std::fs::read_to_string(fixture("assignments/kings-gambit/assignment.toml")).unwrap();
+    let rubric = gambit.split("\n\n").find(|table| table.contains("[documentation]")).unwrap();
+    desk.write("task/assignment.toml", desk.read("task/assignment.toml") + "\n" + rubric);
+    assert_eq!(lost_ids(&desk.check(&["-a", "task", "mine"])), [""; 0]);
+    desk.referee(&["handout", "task"]).assert().success().stdout(contains("Hand in Cake.h.\nYou may add Cake.cpp."));
+}
+
 #[test]
 fn floating_point_results_have_a_tolerance() {
     let desk = Desk::new();
@@ -81,6 +154,9 @@ fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
     let record = desk.check(&["-a", "task", "pat"]);
     assert!(check(&record, "scenario/add")["actual"].as_str().unwrap().starts_with("=  7¶\n  ^"), "{record:#}");
     assert_eq!(lost_ids(&desk.check(&["-a", "task", "--compare", "essentials", "pat"])), [""; 0]);
+
+    desk.edit("task/assignment.toml", "[build]\n", "[build]\nrun = \"./calculate\"\n");
+    desk.referee(&["handout", "task"]).assert().success().stdout(contains("is started with `./calculate`"));
 
     desk.write("dice/main.py", "import random\nprint(random.random())\n");
     desk.referee(&["init", "other", "--solution", "dice", "--scripts", "mine/scripts"])

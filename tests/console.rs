@@ -79,8 +79,7 @@ fn a_leak_is_found_with_the_sanitizer_and_without_it() {
     assert_charged_once(&sample, &record);
     assert!(check(&record, "scenario/memory")["locations"][0]["file"].as_str().unwrap().ends_with(".cpp"));
 
-    let compiler = desk.write("bin/plain++", "#!/bin/sh\ncase \"$*\" in *sanitize*) exit 1;; esac\nexec g++ \"$@\"\n");
-    std::fs::set_permissions(&compiler, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let compiler = desk.compiler("case \"$*\" in *sanitize*) exit 1;; esac");
     let arguments = ["check", "--format", "json", "-a", "battleships", &sample.name];
     let output = desk.referee(&arguments).env("CXX", compiler).assert().code(1);
     let record: Value = serde_json::from_slice(&output.get_output().stdout).unwrap();

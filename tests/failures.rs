@@ -1,6 +1,5 @@
 //! The grader's own failures never become a mark.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
@@ -16,10 +15,7 @@ const BUILDING_THE_ROOK: &str = "referee_all.cpp*|*Rook.cpp";
 
 /// A compiler that does `mishap` when it is given `argument`.
 fn unlucky_compiler(desk: &Desk, argument: &str, mishap: &str) -> std::path::PathBuf {
-    let script = format!("#!/bin/sh\ncase \"$*\" in *{argument}*) {mishap};; esac\nexec g++ \"$@\"\n");
-    let path = desk.write("tools/cxx", script);
-    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-    path
+    desk.compiler(&format!("case \"$*\" in *{argument}*) {mishap};; esac"))
 }
 
 #[test]
@@ -41,6 +37,10 @@ fn a_compiler_that_dies_gives_no_mark_and_replaces_no_result() {
         assert!(failed["status"] == "grader-error" && failed["score"].is_null());
         assert!(desk.read("grades/gradebook.csv").contains("pat,,graded,100,100,80,15,5\nsam,,grader-error,,100,,,\n"));
     }
+    desk.edit("class/pat/Rook.cpp", "<= 1;", "< 2;");
+    desk.referee(&["grade", "class"]).env("CXX", desk.path("tools/cxx")).assert().code(3);
+    assert!(desk.read("grades/gradebook.csv").contains("pat,,grader-error"));
+    assert_eq!(desk.read("grades/junit.xml").matches("<testcase ").count(), 2, "one error each, and no earlier pass");
 }
 
 #[test]
@@ -49,6 +49,18 @@ fn an_older_compiler_is_used_without_the_flags_that_it_lacks() {
     desk.copy(SOLUTION, "pat");
     let older = unlucky_compiler(&desk, "-ftrivial-auto*|*-fuse-ld", "exec g++ -fno-such-flag \"$@\"");
     desk.referee(&["check", "pat"]).env("CXX", older).assert().success();
+}
+
+#[test]
+fn a_compiler_that_refuses_the_graders_own_calls_gives_no_mark() {
+    let desk = Desk::new();
+    desk.copy(SOLUTION, "pat");
+    let fussy = desk.compiler("sed -i 's/Fresh{}/Fresh{1}/' referee_driver.cpp 2>/dev/null");
+    desk.referee(&["check", "--no-sandbox", "pat"])
+        .env("CXX", fussy)
+        .assert()
+        .code(3)
+        .stderr(contains("even for the solution"));
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! The fast build may change no verdict.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
 
 use crate::support::{CLASS, Desk, SOLUTION, charged, lost_ids};
 
@@ -192,13 +190,6 @@ fn plant(desk: &Desk, traps: &[Trap]) {
     }
 }
 
-/// A compiler that does `first`, and then what g++ does.
-fn compiler(desk: &Desk, first: &str) -> PathBuf {
-    let path = desk.write("bin/own++", format!("#!/bin/sh\n{first}\nexec g++ \"$@\"\n"));
-    fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
-    path
-}
-
 #[test]
 fn each_trap_and_each_sample_gets_the_same_checks_from_every_build() {
     let desk = Desk::new();
@@ -227,7 +218,7 @@ fn usual_code_never_needs_the_plain_build() {
     plant(&desk, HABITS);
     fs::remove_dir_all(desk.path("class/devon")).unwrap();
     let only_fast =
-        compiler(&desk, "case \"$*\" in -include*) ;; *Piece.cpp*|*Rook.cpp*|*driver.cpp*) kill -9 $$;; esac");
+        desk.compiler("case \"$*\" in -include*) ;; *Piece.cpp*|*Rook.cpp*|*driver.cpp*) kill -9 $$;; esac");
     desk.referee(&["grade", "class"]).env("CXX", &only_fast).assert().success();
     desk.referee(&["check", "--plain-build", "class/avery"]).env("CXX", &only_fast).assert().code(3);
 }
@@ -236,7 +227,7 @@ fn usual_code_never_needs_the_plain_build() {
 fn a_check_after_an_edit_compiles_that_file_alone() {
     let desk = Desk::new();
     desk.copy(SOLUTION, "work");
-    let logging = compiler(&desk, &format!("echo \"$*\" >> '{}'", desk.path("log").display()));
+    let logging = desk.compiler(&format!("echo \"$*\" >> '{}'", desk.path("log").display()));
     let check = || desk.referee(&["check", "--no-sandbox", "work"]).env("CXX", &logging).assert();
     check().code(0);
     desk.write("log", "");

@@ -9,7 +9,8 @@ fn each_handout_holds_the_references_own_transcripts_and_a_rubric_of_100() {
         let handout = String::from_utf8(desk.referee(&["handout", assignment]).output().unwrap().stdout).unwrap();
         assert!(handout.contains("| Total | 100 |") && !handout.contains("{{"), "{handout}");
         for script in std::fs::read_dir(fixture(&format!("assignments/{assignment}/handout"))).unwrap() {
-            let transcript = desk.referee(&["replay"]).arg(script.unwrap().path()).output().unwrap().stdout;
+            let transcript = desk.referee(&["replay"]).arg(script.unwrap().path()).unwrap().stdout;
+            assert!(!transcript.is_empty());
             assert!(handout.contains(String::from_utf8(transcript).unwrap().trim_end_matches('\n')), "{assignment}");
         }
     }

@@ -41,6 +41,7 @@ fn the_same_work_gets_the_same_marks_through_every_kind_of_intake() {
         vec![("anon_00123_7_work.zip".to_owned(), zip(casey()))],
         renamed(|name| format!("Pat Example_00123_assignsubmission_file_/{name}")),
         renamed(|name| format!("Pat Example_00123_assignsubmission_file_{name}")),
+        with(vec![("00123/work.zip".to_owned(), zip(casey()))], "00123/main.cpp", "int main() {}"),
     ];
     let wanted = desk.check(&[fixture("submissions/kings-gambit/casey").to_str().unwrap()]);
     for (index, files) in classes.into_iter().enumerate() {

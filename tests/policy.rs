@@ -93,6 +93,15 @@ fn a_regrade_says_whose_mark_changed_and_keeps_overrides() {
 }
 
 #[test]
+fn an_override_of_a_difference_in_wording_lapses_once_that_is_mended() {
+    let desk = course::desk();
+    desk.write("class/pat/main.sh", RIGHT);
+    desk.write("policy.toml", "[[override]]\nstudent = \"pat\"\ncheck = \"scenario/wording/board\"\nscore = 1");
+    desk.grade(&["--policy", "policy.toml", "class"]).success().stderr(contains("so it is not overridden"));
+    assert_eq!(marks(&desk, "grades"), ["pat graded 100"]);
+}
+
+#[test]
 fn a_mistake_in_a_policy_is_reported_with_its_line() {
     let desk = course::desk();
     desk.write("class/00123/main.sh", RIGHT);

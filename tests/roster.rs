@@ -22,6 +22,15 @@ fn a_roster_is_read_however_it_was_saved() {
 }
 
 #[test]
+fn an_address_is_an_id_and_an_accent_may_be_written_in_either_way() {
+    let desk = course::desk();
+    desk.write("moodle/Zoe\u{301} Example_31_assignsubmission_file/main.sh", RIGHT);
+    desk.write("roster.csv", "id,name\nzoe+cs@example.edu,Zo\u{e9} Example\n");
+    desk.grade(&["--roster", "roster.csv", "moodle"]).success();
+    assert_eq!(marks(&desk, "grades"), ["31 graded 100"]);
+}
+
+#[test]
 fn a_bad_roster_is_refused_with_its_line_before_anything_is_graded() {
     let desk = course::desk();
     desk.write("class/pat/main.sh", RIGHT);

@@ -52,6 +52,12 @@ fn shards_run_by_gnu_parallel_merge_into_what_a_single_run_writes() {
         }
     }
 
+    desk.grade(&["--out", "bare", "class"]).success();
+    for options in [&["--roster", "roster.csv"][..], &[]] {
+        desk.referee(&["report", "--out", "named", "bare"]).args(options).assert().success();
+        assert_eq!(desk.read("named/gradebook.csv"), desk.read("single/gradebook.csv"));
+    }
+
     desk.edit("quick/assignment.toml", "points = 60", "points = 50");
     desk.grade(&["--shard", "2/3", "--out", "shard-2", "class"]).success();
     desk.referee(&["report", "shard-1", "shard-2", "shard-3"]).assert().code(2).stderr(contains("another version"));

@@ -37,6 +37,14 @@ fn each_rule_names_its_file_and_line_and_costs_its_share() {
         ("style/warnings", "Pawn.cpp", PROMOTE, with("int unused = 0;"), 43, 0.0),
         ("style/names", "Pawn.cpp", PROMOTE, with("int q = 0; (void)q;"), 43, 0.75),
         ("style/names", "Pawn.cpp", PROMOTE, with("int farRow = 0, last_row = farRow; (void)last_row;"), 43, 0.75),
+        (
+            "style/names",
+            "Pawn.cpp",
+            PROMOTE,
+            with("do { int foo = 0, k = foo; (void)k; } while (0); // Once."),
+            43,
+            0.75,
+        ),
         ("style/function-length", "Pawn.cpp", PROMOTE, long_body, 42, 0.0),
     ];
     for (index, (_, file, find, replace, ..)) in edits.iter().enumerate() {

@@ -8,6 +8,7 @@ pub mod visible;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -103,6 +104,13 @@ impl Desk {
         let text = self.read(name);
         assert_eq!(text.matches(find).count(), 1, "{name} should hold {find:?} once");
         self.write(name, text.replace(find, replace));
+    }
+
+    /// A compiler that runs the shell's `first`, and then does what g++ does.
+    pub fn compiler(&self, first: &str) -> PathBuf {
+        let path = self.write("tools/cxx", format!("#!/bin/sh\n{first}\nexec g++ \"$@\"\n"));
+        fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
+        path
     }
 
     /// The binary, started in this folder with a clean environment.

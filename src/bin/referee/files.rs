@@ -71,6 +71,11 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
     draft.finish().with_context(context)
 }
 
+/// What follows the last dot, in lower case.
+pub fn extension(name: &str) -> String {
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 /// A student's id as a file name that stays in its folder.
 pub fn safe_name(id: &str) -> String {
     let name = id.replace(['/', '\0'], "_");

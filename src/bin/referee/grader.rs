@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use crate::assignment::{Assignment, ClassAssignment, MemberId, Task};
 use crate::cache::{Cache, Key};
 use crate::classes::{self, Build, Correctness};
-use crate::cpp::{Compiler, Sources};
+use crate::cpp::{Compiler, Sources, kinds};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{self, Handed, Project, Submission, Tree};
 use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
@@ -78,14 +78,8 @@ pub fn with_grader<T>(
     done
 }
 
-fn select(assignment: &ClassAssignment, tree: &Tree) -> Result<Handed> {
-    let mut handed = intake::select(tree, &assignment.files())?;
-    for (file, text) in assignment.optional_sources() {
-        if tree.refusal.is_none() && handed.absent.remove(file).is_some() {
-            handed.files.insert(file.to_owned(), text);
-        }
-    }
-    Ok(handed)
+fn select(assignment: &ClassAssignment, submission: &Submission) -> Result<Handed> {
+    intake::select(submission, &assignment.files(), &assignment.optional_sources().collect())
 }
 
 /// Gives each finding's places the student's own lines, so that a report needs only the record.
@@ -130,12 +124,12 @@ impl Grader<'_> {
     pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
         let Equipment::Classes(assignment, ..) = &self.equipment else {
             return Ok(project
-                .sources(&["c", "h", "cpp", "cc", "cxx", "hpp"])
+                .sources(kinds::is_source)
                 .into_iter()
                 .map(|(name, text)| (name.to_owned(), text.to_owned()))
                 .collect());
         };
-        Ok(select(assignment, &Tree::of(submission)?)?.files)
+        Ok(select(assignment, submission)?.files)
     }
 
     /// A record with no marks in it.
@@ -171,11 +165,10 @@ impl Grader<'_> {
 
     /// Fills in what the record says about its inputs as that becomes known, and gives the marks.
     fn mark(&self, submission: &Submission, record: &mut Record) -> Result<Marks> {
-        let tree = Tree::of(submission)?;
         match &self.equipment {
             Equipment::Classes(assignment, compiler, _) => {
                 record.provenance.compiler = compiler.version().to_owned();
-                let handed = select(assignment, &tree)?;
+                let handed = select(assignment, submission)?;
                 record.provenance.submission_hash = handed.hash();
                 record.repairs.clone_from(&handed.repairs);
                 self.remembered(compiler.identity().with([self.settings.build as u8]), &record.provenance, || {
@@ -186,7 +179,7 @@ impl Grader<'_> {
                 })
             }
             Equipment::Console(rig) => {
-                let project = Project::read(&tree)?;
+                let project = Project::read(&Tree::of(submission)?)?;
                 (record.provenance.submission_hash, record.provenance.compare) =
                     (project.hash(), Some(self.settings.compare));
                 let plan = rig.workshop().plan(&project)?;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use toml::Value as Literal;
 
 use super::literals::{self, Literals};
-use super::survey::{Survey, is_header, qualified};
+use super::survey::{Survey, qualified};
 use crate::assignment::{Access, Scalar, Shape};
+use crate::cpp::kinds::is_header;
 use crate::cpp::lexer;
 use crate::cpp::outline::{Class, Function, Parameter};
 use crate::points::Points;
@@ -94,7 +95,7 @@ impl Drafter<'_> {
                 .then(|| format!("returns = {}\n", quoted(&qualified(&function.returns)))),
         );
         // In a derived class `virtual` is a matter of taste.
-        let is_first_virtual = function.is_virtual && !self.survey.text(&function.place).contains("override");
+        let is_first_virtual = function.is_virtual && !self.survey.is_override(function);
         let flags = [("const", function.is_const), ("static", function.is_static), ("virtual", is_first_virtual)];
         text.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| format!("{flag} = true\n")));
         text + &format!("points = {points}\n")
@@ -137,8 +138,7 @@ impl Drafter<'_> {
         text += &format!("header = {}\n", quoted(&class.place.file));
         text.extend(source_of(self.survey, class).map(|source| format!("source = {}\n", quoted(source))));
         text += &self.constants(class);
-        if !self.survey.is_abstract(class) && self.survey.declared_in(class).all(|function| function.name != class.name)
-        {
+        if self.survey.has_implicit_constructor(class) {
             text += &format!(
                 "\n# The compiler supplies this one.\n[[class.member]]\nname = {}\nimplicit = true\npoints = 0\n",
                 quoted(&class.name)
@@ -169,7 +169,7 @@ fn source_of<'a>(survey: &'a Survey, class: &Class) -> Option<&'a str> {
 /// A member with more decisions and more code is worth more.
 fn weight(survey: &Survey, function: &Function) -> u32 {
     let Some(defined) = survey.definition(function) else { return 0 };
-    let code = lexer::code(&survey.sources[&defined.place.file][defined.head_end..defined.place.span.end]);
+    let code = lexer::code(defined.code(&survey.sources));
     let decisions = code.iter().filter(|token| matches!(token.text, "if" | "for" | "while" | "case" | "?")).count();
     (1 + decisions + code.len() / 30).min(6) as u32
 }
@@ -178,9 +178,7 @@ fn weight(survey: &Survey, function: &Function) -> u32 {
 pub fn classes(name: &str, survey: &Survey, remarks: &[String], untried: &[usize]) -> String {
     let (mut weights, mut place) = (Vec::new(), 0);
     for class in &survey.classes {
-        place += usize::from(
-            !survey.is_abstract(class) && survey.declared_in(class).all(|function| function.name != class.name),
-        );
+        place += usize::from(survey.has_implicit_constructor(class));
         for function in survey.members(class) {
             weights.push(if untried.contains(&place) { 0 } else { weight(survey, function) });
             place += 1;

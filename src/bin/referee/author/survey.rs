@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::assignment::{Access, Enumeration, Scalar, Types};
+use crate::cpp::kinds::is_header;
 use crate::cpp::lexer::{self, Kind};
 use crate::cpp::outline::{Body, Class, Function, Outline, Place};
 use crate::cpp::{Sources, edit};
-use crate::intake::extension;
 use crate::text::pattern;
 
 pub struct Survey {
@@ -19,10 +19,6 @@ pub struct Survey {
     pub classes: Vec<Class>,
     /// What is public and cannot be driven, each with the reason.
     pub ungraded: Vec<String>,
-}
-
-pub fn is_header(file: &str) -> bool {
-    extension(file).starts_with('h')
 }
 
 /// A type with the `std::` that the solution may have left to a `using`.
@@ -117,7 +113,7 @@ impl Survey {
         &self.sources[&place.file][place.span.clone()]
     }
 
-    pub fn is_pure(&self, function: &Function) -> bool {
+    fn is_pure(&self, function: &Function) -> bool {
         function.is_virtual && self.text(&function.place).replace(' ', "").ends_with("=0;")
     }
 
@@ -125,14 +121,24 @@ impl Survey {
         std::iter::successors(Some(class), |class| self.classes.iter().find(|base| class.bases.contains(&base.name)))
     }
 
-    pub fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> {
+    fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> {
         self.outline
             .functions
             .iter()
             .filter(|function| function.access.is_some() && function.class.as_ref() == Some(&class.name))
     }
 
-    pub fn is_abstract(&self, class: &Class) -> bool {
+    pub fn is_override(&self, function: &Function) -> bool {
+        let own = self.classes.iter().filter(|class| function.class.as_ref() == Some(&class.name));
+        let mut inherited = own.flat_map(|class| self.lineage(class).skip(1)).flat_map(|base| self.declared_in(base));
+        inherited.any(|other| other.is_virtual && function.overrides(other))
+    }
+
+    pub fn has_implicit_constructor(&self, class: &Class) -> bool {
+        !self.is_abstract(class) && self.declared_in(class).all(|function| function.name != class.name)
+    }
+
+    fn is_abstract(&self, class: &Class) -> bool {
         let all: Vec<_> = self.lineage(class).flat_map(|class| self.declared_in(class)).collect();
         all.iter().any(|function| {
             all.iter().find(|nearest| nearest.name == function.name).is_some_and(|nearest| self.is_pure(nearest))
@@ -142,11 +148,9 @@ impl Survey {
     /// Why a public function cannot be driven, if it cannot.
     fn obstacle(&self, class: &Class, function: &Function) -> Option<String> {
         let has_const_twin = || {
-            let types = |function: &Function| {
-                function.parameters.iter().map(|parameter| parameter.r#type.clone()).collect::<Vec<_>>()
-            };
-            self.declared_in(class)
-                .any(|other| other.is_const && other.name == function.name && types(other) == types(function))
+            let is_twin =
+                |other: &Function| other.name == function.name && other.parameter_types() == function.parameter_types();
+            self.declared_in(class).any(|other| other.is_const && is_twin(other))
         };
         let list = self.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or("");
         let reason = match () {
@@ -242,14 +246,10 @@ impl Survey {
 
     /// The function that holds a member's code.
     pub fn definition<'s>(&'s self, declared: &'s Function) -> Option<&'s Function> {
-        let is_same = |other: &&Function| {
-            (&other.class, &other.name, other.parameters.len())
-                == (&declared.class, &declared.name, declared.parameters.len())
-        };
-        [declared]
-            .into_iter()
-            .chain(self.outline.functions.iter().filter(is_same))
-            .find(|found| found.body != Body::None)
+        let is_named = |other: &&Function| (&other.class, &other.name) == (&declared.class, &declared.name);
+        let defined = self.outline.functions.iter().filter(is_named).filter(|found| found.body != Body::None);
+        let gap = |found: &&Function| declared.signature().distance(&found.parameter_types(), found.is_const);
+        defined.filter(|found| found.parameters.len() == declared.parameters.len()).min_by_key(gap)
     }
 
     /// The description in the comment just above a declaration.

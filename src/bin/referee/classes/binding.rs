@@ -1,9 +1,9 @@
 //! Matches what the assignment asks for with what the student declared, slips included.
 
 use crate::assignment::{ClassAssignment, ClassId, FieldId, Member, MemberId};
-use crate::cpp::Sources;
 use crate::cpp::lexer::{self, Kind};
-use crate::cpp::outline::{Body, Class, Function, Outline, Variable};
+use crate::cpp::outline::{Access, Body, Class, Function, Outline, Variable};
+use crate::cpp::{Signature, Sources};
 use crate::spelling;
 
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl<'a> Binding<'a> {
     }
 
     pub fn is_header(&self, file: &str) -> bool {
-        self.assignment.classes.iter().any(|class| class.header == file)
+        self.assignment.is_header(file)
     }
 
     pub fn class(&self, id: ClassId) -> Option<&Class> {
@@ -58,7 +58,7 @@ impl<'a> Binding<'a> {
         lineage
     }
 
-    fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> + Clone {
+    pub fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> + Clone {
         let inside = |function: &&Function| function.access.is_some() && function.class.as_ref() == Some(&class.name);
         self.outline.functions.iter().filter(inside).filter(|function| function.body != Body::Deleted)
     }
@@ -112,7 +112,7 @@ impl<'a> Binding<'a> {
         spelling::nearest(&member.name, mutual).or_else(|| {
             // Under quite another name: the only spare public function of the right shape.
             let returns_value = |function: &&Function| (function.returns != "void") == member.returns.is_some();
-            let is_public = |function: &&Function| function.access == Some(crate::assignment::Access::Public);
+            let is_public = |function: &&Function| function.access == Some(Access::Public);
             let unclaimed = |function: &&Function| spelling::nearest(&function.name, missing.iter().copied()).is_none();
             let mut shaped = spare.filter(returns_value).filter(is_public).filter(unclaimed);
             shaped
@@ -124,6 +124,30 @@ impl<'a> Binding<'a> {
 
     pub fn member(&self, id: MemberId) -> Option<&Function> {
         self.method(self.assignment.members[id].class, id)
+    }
+
+    /// How far a signature is from the student's declaration of a member, or else from the assignment's.
+    pub fn distance_from(&self, signature: &Signature, id: MemberId) -> (bool, usize, usize) {
+        let member = &self.assignment.members[id];
+        let wanted = || member.parameters.iter().map(|parameter| &parameter.r#type.accepted[0]).collect::<Vec<_>>();
+        match self.member(id) {
+            Some(declared) => signature.distance(&declared.parameter_types(), declared.is_const),
+            None => signature.distance(&wanted(), member.is_const),
+        }
+    }
+
+    /// Whether a function belongs to a class that is not graded, or is an overload that the student added.
+    pub fn is_students_own(&self, owner: &Class, signature: &Signature) -> bool {
+        let is_graded =
+            (0..self.assignment.classes.len()).flat_map(|id| self.lineage(id)).any(|it| it.name == owner.name);
+        let is_named =
+            |function: &&Function| function.name == signature.name && function.class.as_ref() == Some(&owner.name);
+        let is_same =
+            |function: &Function| signature.distance(&function.parameter_types(), function.is_const) == (false, 0, 0);
+        let graded: Vec<_> =
+            (0..self.assignment.members.len()).filter_map(|id| self.member(id)).filter(is_named).collect();
+        let is_extra = !graded.is_empty() && !graded.into_iter().any(is_same);
+        !is_graded || is_extra && self.declared_in(owner).filter(is_named).any(is_same)
     }
 
     /// The function that holds the member's code, in its class or outside.

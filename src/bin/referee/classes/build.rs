@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::binding::Binding;
 use super::driver::{self, Driver, Probe};
 use super::fast::Part;
 use super::program::Program;
 use super::{Bench, Build, Rig};
+use crate::assignment::Reference;
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
 use crate::cpp::outline::{Body, Function};
 use crate::cpp::{Built, Sources, preprocessor, with};
@@ -93,6 +94,19 @@ impl Rig<'_> {
             if binding.outline.functions.iter().any(has_code) { &["-c", "-w"] } else { &["-c", "-w", "-O0"] };
         let plain = || self.compiler.compile(&driver.sources, driver::UNIT, &with(&self.kit.compile, more));
         self.fast_or(&binding.sources, Part::Driver(driver), plain)
+    }
+
+    /// A probe that this compiler refuses for the solution too must not be charged to a student.
+    fn check_own_driver(&self) -> Result<()> {
+        let built = self.compile_driver(&self.solution, &Driver::generate(&self.solution, &BTreeMap::new()))?;
+        let problem = || Problem::of(driver::UNIT, &built);
+        ensure!(
+            built.succeeded,
+            "{} cannot build the tests, even for the solution: {}",
+            self.compiler.version(),
+            problem()
+        );
+        Ok(())
     }
 
     /// Puts each unit and the driver in the cache, on every core. Whoever asks for one next meets any error again.
@@ -192,6 +206,9 @@ impl<'a> Bench<'a> {
                 for &probe in probes_of(error).into_iter().flatten() {
                     left_out.entry(probe).or_insert_with(|| diagnostics::readable(&error.message));
                 }
+            }
+            if self.assignment.reference == Reference::Library {
+                self.check_own_driver()?;
             }
         }
         unreachable!("the last round returns")

@@ -146,7 +146,7 @@ impl Binding<'_> {
         let member = &self.assignment.members[id];
         if member.is_constructor {
             let own = self.class(class)?;
-            let construct = format!("::new (::referee::Fresh()) {}", own.path);
+            let construct = format!("::new (::referee::Fresh{{}}) {}", own.path);
             // Without parentheses, which would zero the fields that the student left unset.
             if member.parameters.is_empty() {
                 return Some((own, format!("{construct};")));

@@ -61,8 +61,8 @@ impl Fault {
     fn from_signal(signal: i32, said: &str) -> Self {
         let assertion = said.rsplit_once("Assertion ").and_then(|(_, rest)| rest.split_once(" failed"));
         match (signal, assertion) {
-            // The library's own assertions name its private variables.
-            (_, Some((condition, _))) if condition.contains("__") || condition.contains("empty()") => Self::OutOfBounds,
+            // The C++ library quotes its own assertions in one way, and `assert` in another.
+            (_, Some((condition, _))) if condition.starts_with('\'') => Self::OutOfBounds,
             (_, Some((condition, _))) => Self::Aborted(Some(visible::clipped(condition, 100))),
             (SIGABRT, _) => Self::Aborted(None),
             (SIGSEGV | SIGBUS | SIGILL | SIGTRAP, _) => Self::BadMemory,
@@ -115,5 +115,20 @@ impl Fault {
             Self::OutOfTime(seconds) => format!("went over the time budget of {seconds} s for one submission"),
             Self::Signal(signal) => format!("crashed: it was ended by signal {signal}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Fault;
+
+    #[test]
+    fn a_students_assertion_is_not_taken_for_the_librarys() {
+        let own = Fault::parse(b"signal 6 a.out: A.cpp:3: void A::f(): Assertion `!name.empty()' failed.");
+        assert_eq!(own, Fault::Aborted(Some("`!name.empty()'".to_owned())));
+        assert_eq!(
+            Fault::parse(b"signal 6 basic_string.h:1: back(): Assertion '!empty()' failed."),
+            Fault::OutOfBounds
+        );
     }
 }

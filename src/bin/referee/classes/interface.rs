@@ -182,7 +182,11 @@ impl<'a> Inspector<'a> {
         }
         if member.is_virtual {
             details.push(detail("virtual", weights.r#const, found, |found| {
-                (!found.is_virtual).then(|| "is not virtual".to_owned())
+                // An override is virtual whether it says so or not.
+                let lineage = self.binding.lineage(member.class);
+                let mut inherited = lineage.iter().flat_map(|class| self.binding.declared_in(class));
+                let is_virtual = inherited.any(|other| other.is_virtual && found.overrides(other));
+                (!is_virtual).then(|| "is not virtual".to_owned())
             }));
         }
         let (subject, declaration, found) =

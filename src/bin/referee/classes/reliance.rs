@@ -24,8 +24,7 @@ impl Binding<'_> {
             }
         }
         while let Some(function) = unread.pop() {
-            let code = self.sources[&function.place.file].get(function.head_end..function.place.span.end).unwrap_or("");
-            for token in lexer::code(code) {
+            for token in lexer::code(function.code(&self.sources)) {
                 if names.insert(token.text) {
                     unread.extend(self.functions_named(token.text));
                 }

@@ -40,9 +40,7 @@ impl Binding<'_> {
 
     /// Whether the solution's definition fits the student's declaration as it stands.
     fn fits(&self, declared: &Function, model: &Function) -> bool {
-        let types = |function: &Function| {
-            function.parameters.iter().map(|parameter| squeezed(&parameter.r#type)).collect::<Vec<_>>()
-        };
+        let types = |function: &Function| function.parameter_types().into_iter().map(squeezed).collect::<Vec<_>>();
         let suffix = squeezed(&self.sources[&declared.place.file][declared.parameter_list.end..declared.head_end])
             .replace("override", "");
         declared.body == Body::None
@@ -89,7 +87,7 @@ impl Binding<'_> {
         };
         let list = model.parameters.iter().map(declare).collect::<Vec<_>>().join(", ");
         let head = format!("{}::{}({list})", &self.class(member.class)?.path[2..], member.name);
-        let rest = &self.sources[&model.place.file][model.head_end..model.place.span.end];
+        let rest = model.code(&self.sources);
         // A trailing return type is looked up in the class.
         Some(if member.is_constructor {
             head + rest

@@ -109,10 +109,8 @@ impl<'a> Run<'a> {
 
     /// Whether a member that works out its answer is nearly always the only one wrong, so that the object is sound.
     fn is_wrong_alone(&self, id: MemberId) -> bool {
-        let code =
-            self.trial.program.binding.definition(id).map(|found| {
-                &self.trial.program.binding.sources[&found.place.file][found.head_end..found.place.span.end]
-            });
+        let binding = &self.trial.program.binding;
+        let code = binding.definition(id).map(|found| found.code(&binding.sources));
         let only_reads = code.is_none_or(|code| lexer::code(code).len() <= PLAIN_GETTER_TOKENS);
         let (own, others): (Vec<_>, Vec<_>) = self.wrong().into_iter().partition(|outcome| outcome.member == id);
         let spoilt: BTreeSet<_> = others.iter().map(|outcome| outcome.case).collect();

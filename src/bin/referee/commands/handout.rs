@@ -58,17 +58,15 @@ fn rubric(assignment: &Assignment) -> String {
 }
 
 fn languages(assignment: &Assignment) -> String {
-    let text = match &assignment.task {
-        Task::Console(console) if console.setup.build.run.is_some() => {
-            let build = console
-                .setup
-                .build
-                .command
-                .as_ref()
-                .map_or(String::new(), |command| format!("built with `{command}` and "));
-            format!("Your program is {build}started with `{}`.", console.setup.build.run.as_deref().unwrap_or_default())
-        }
-        _ => format!(
+    let build = match &assignment.task {
+        Task::Console(console) => Some(&console.setup.build),
+        Task::Scripts(scripts) => Some(&scripts.setup.build),
+        Task::Classes(_) => None,
+    };
+    let text = match build.and_then(|build| Some((&build.command, build.run.as_ref()?))) {
+        Some((Some(command), run)) => format!("Your program is built with `{command}` and started with `{run}`."),
+        Some((None, run)) => format!("Your program is started with `{run}`."),
+        None => format!(
             "The grader uses the first of these that your folder holds: {SEARCH}. There is no network, so use only your language's standard library."
         ),
     };
@@ -80,7 +78,9 @@ fn outline(assignment: &Assignment) -> String {
     let Task::Classes(classes) = &assignment.task else {
         return format!("# {}\n\n{{{{languages}}}}\n\n{{{{rubric}}}}\n", assignment.name);
     };
-    let mut text = format!("# {}\n\nHand in {}.\n", assignment.name, classes.files().join(", "));
+    let (optional, needed): (Vec<_>, Vec<_>) = classes.files().into_iter().partition(|file| classes.is_optional(file));
+    let mut text = format!("# {}\n\nHand in {}.\n", assignment.name, needed.join(", "));
+    text.extend((!optional.is_empty()).then(|| format!("You may add {}.\n", optional.join(", "))));
     for (id, class) in classes.classes.iter().enumerate() {
         let base = class.base.map_or(String::new(), |base| format!(" : public {}", classes.classes[base].name));
         text += &format!("\n## class {}{base}\n\n", class.name);

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use crate::assignment::{Assignment, Folder, MANIFEST};
 use crate::author::draft;
-use crate::author::survey::{Survey, is_header};
-use crate::cpp::{Sources, lexer};
+use crate::author::survey::Survey;
+use crate::cpp::{Sources, kinds, lexer};
 use crate::exit::{Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::intake::{Project, Submission, Tree, file_name};
@@ -80,10 +80,7 @@ impl Init {
 
     fn for_classes(&self, solution: &Path, given: Files) -> Result<(Files, Vec<String>)> {
         let (mut sources, mut remarks) = (Sources::new(), Vec::new());
-        let is_cpp = |path: &String| {
-            is_header(path) && !path.ends_with(".html")
-                || [".cpp", ".cc", ".cxx"].iter().any(|ending| path.ends_with(ending))
-        };
+        let is_cpp = |path: &String| kinds::is_header(path) || kinds::is_cpp_unit(path);
         for (path, bytes) in given.into_iter().filter(|(path, _)| is_cpp(path)) {
             let text = String::from_utf8_lossy(&bytes).into_owned();
             if lexer::defines_main(&text) {

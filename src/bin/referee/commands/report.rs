@@ -10,7 +10,7 @@ use super::course_files::CourseFiles;
 use crate::course::book::{Book, result_path};
 use crate::course::manifest::{self, Manifest};
 use crate::exit::{Exit, bad_input};
-use crate::record::{Record, Status};
+use crate::record::Record;
 use crate::report::row::{Row, Standing};
 
 /// Rebuild the gradebook and the pages from stored results, merging shards; nothing is compiled
@@ -128,10 +128,9 @@ impl Report {
             }
         }
         let manifests = || parts.iter().map(|part| &part.manifest);
-        let earlier = Manifest::all_in(&self.course.out)?
-            .into_iter()
-            .filter(|earlier| earlier.assignment == parts[0].manifest.assignment);
-        let policies: Vec<_> = manifests().cloned().chain(earlier).filter_map(|manifest| manifest.policy).collect();
+        let mut earlier = Manifest::all_in(&self.course.out)?;
+        earlier.retain(|earlier| earlier.assignment == parts[0].manifest.assignment);
+        let policies: Vec<_> = manifests().chain(&earlier).filter_map(|manifest| manifest.policy.clone()).collect();
         if self.course.policy.is_none() && policies.iter().any(|policy| policy.text != policies[0].text) {
             return Err(bad_input(format!(
                 "these results, or those in {}, were made under different policies; choose one with --policy",
@@ -141,7 +140,7 @@ impl Report {
         let manifest = Manifest {
             shard: None,
             authors: manifests().flat_map(|manifest| manifest.authors.clone()).collect(),
-            roster: self.course.roster(manifests().find_map(|manifest| manifest.roster.clone()))?,
+            roster: self.course.roster(manifests().chain(&earlier).find_map(|manifest| manifest.roster.clone()))?,
             policy: self.course.policy(policies.into_iter().next())?,
             ..parts[0].manifest.clone()
         };
@@ -151,16 +150,7 @@ impl Report {
         let enter = |(_, (path, has_failed)): (_, (&PathBuf, bool))| {
             let record = Record::read(path)?;
             if has_failed && record.score.is_some() {
-                // The stored result is for earlier work, and grading the present work failed.
-                let error = Some("the grader failed on the latest submission".to_owned());
-                let failed = Record {
-                    status: Status::GraderError,
-                    score: None,
-                    error,
-                    checks: Vec::new(),
-                    sections: Vec::new(),
-                    ..record.clone()
-                };
+                let failed = record.clone().outdated();
                 return book.enter(record).map(|_| Row::of(&failed));
             }
             book.enter(record)

@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use super::memory::{self, Checker};
-use super::recipe::{self, Recipe};
+use super::recipe::Recipe;
 use super::toolchains::{JVM_OPTIONS, Language, Toolchains};
-use crate::cpp::{cause, diagnostics};
+use crate::cpp::{cause, diagnostics, kinds};
+use crate::files::extension;
 use crate::intake::Project;
 use crate::record::{Finding, Location};
 use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Scratch, Toolchain};
@@ -135,18 +136,23 @@ impl Builder<'_> {
     pub fn languages(&self, recipe: &Recipe, project: &Project) -> Vec<Language> {
         match recipe {
             Recipe::Cargo => vec![Language::Rust],
-            Recipe::Native(units) if units.iter().all(|unit| recipe::is_c(unit)) => vec![Language::C],
-            Recipe::Native(units) if units.iter().any(|unit| recipe::is_c(unit)) => vec![Language::C, Language::Cpp],
+            Recipe::Native(units) if units.iter().all(|unit| kinds::is_c_unit(unit)) => vec![Language::C],
+            Recipe::Native(units) if units.iter().any(|unit| kinds::is_c_unit(unit)) => {
+                vec![Language::C, Language::Cpp]
+            }
             Recipe::Native(_) => vec![Language::Cpp],
             Recipe::Java(_) => vec![Language::Java],
             Recipe::Scala(_) => vec![Language::Java, Language::Scala],
             Recipe::Python(_) => vec![Language::Python],
             Recipe::Commands { .. } | Recipe::Script => {
-                let extensions: [&[&str]; 6] =
-                    [&["c"], &["cpp", "cc", "cxx"], &["rs"], &["py"], &["java", "scala", "jar"], &["scala"]];
                 let holds = |language: &Language| {
-                    let wanted = extensions[*language as usize];
-                    project.files.keys().any(|name| wanted.contains(&crate::intake::extension(name).as_str()))
+                    project.files.keys().any(|name| match (language, extension(name).as_str()) {
+                        (Language::C, _) => kinds::is_c_unit(name),
+                        (Language::Cpp, _) => kinds::is_cpp_unit(name),
+                        (Language::Rust, "rs") | (Language::Python, "py") | (Language::Scala, "scala") => true,
+                        (Language::Java, "java" | "scala" | "jar") => true,
+                        _ => false,
+                    })
                 };
                 Language::ALL
                     .into_iter()
@@ -226,13 +232,12 @@ impl Builder<'_> {
     }
 
     fn native(&self, mut built: Built, units: &[String], checks_memory: bool) -> Attempt<Built> {
-        let language = |unit: &str| if recipe::is_c(unit) { Language::C } else { Language::Cpp };
+        let language = |unit: &str| if kinds::is_c_unit(unit) { Language::C } else { Language::Cpp };
         let linker = units.iter().map(|unit| language(unit)).max_by_key(|&language| language as usize);
         let linker = linker.context("there is no file to compile")?;
         let instrument = checks_memory.then(|| memory::instrument(self, linker)).transpose()?;
         let flags = instrument.as_ref().map_or(Vec::new(), |(checker, _)| checker.flags());
-        let headers =
-            built.files.keys().filter(|name| recipe::HEADERS.contains(&crate::intake::extension(name).as_str()));
+        let headers = built.files.keys().filter(|name| kinds::is_header(name));
         let folders: BTreeSet<_> = headers.map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder)).collect();
         // After the system's own, so that a student's string.h hides nothing.
         let search: Vec<_> = folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect();
@@ -242,7 +247,7 @@ impl Builder<'_> {
                 "-Wall",
                 "-c",
                 "-x",
-                if recipe::is_c(unit) { "c" } else { "c++" },
+                if kinds::is_c_unit(unit) { "c" } else { "c++" },
                 &as_argument(unit),
                 "-o",
                 &object,

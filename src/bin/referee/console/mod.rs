@@ -209,9 +209,7 @@ impl Marker for Rig<'_> {
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
         let (assignment, mut notes) = (self.assignment, Vec::new());
         if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
-            let sources =
-                project.sources(&["scala"]).into_iter().filter(|(name, _)| files.iter().any(|file| file == name));
-            notes.extend(source::scala::notes(&sources.collect::<Vec<_>>()));
+            notes.extend(source::scala::notes(&project.sources(|name| files.iter().any(|file| file == name))));
         }
         let program = match self.workshop.program(project, plan, assignment.is_required("memory"))? {
             Ok(program) => program,

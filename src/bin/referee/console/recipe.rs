@@ -1,17 +1,14 @@
 //! Decides from a submission's files how to build and start it.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use crate::assignment::console::Build;
-use crate::cpp::{lexer, preprocessor};
+use crate::cpp::{kinds, lexer, preprocessor};
+use crate::files;
 use crate::intake::{Project, file_name};
 use crate::text::pattern;
-
-const UNITS: [&str; 4] = ["c", "cpp", "cc", "cxx"];
-pub const HEADERS: [&str; 4] = ["h", "hpp", "hh", "hxx"];
 
 /// The order of the search, as students are told it.
 pub const SEARCH: &str = "`run.sh`; `Cargo.toml`; `.c` or `.cpp` files (all together, with `-Wall`); `.java` files; \
@@ -34,9 +31,9 @@ fn is_test(path: &str) -> bool {
 
 /// The files to compile: not those that another includes, nor a second program.
 fn units(project: &Project, repairs: &mut Vec<String>) -> Vec<String> {
-    let all = project.sources(&[UNITS, HEADERS].concat());
+    let all = project.sources(kinds::is_source);
     let included: Vec<_> = all.iter().flat_map(|(_, text)| preprocessor::includes(text)).collect();
-    let mut units = project.sources(&UNITS);
+    let mut units = project.sources(kinds::is_unit);
     units.retain(|(name, _)| !included.iter().any(|include| file_name(include.target) == file_name(name)));
     let mut programs: Vec<&str> =
         units.iter().filter(|(_, text)| lexer::defines_main(text)).map(|(name, _)| *name).collect();
@@ -51,7 +48,8 @@ fn units(project: &Project, repairs: &mut Vec<String>) -> Vec<String> {
 /// The sources of a JVM language, without tests and build definitions, which need libraries.
 fn jvm_sources(project: &Project, extension: &str) -> Vec<String> {
     static TEST_LIBRARY: LazyLock<Regex> = LazyLock::new(|| pattern(r"import .*(org\.junit|org\.scalatest|munit)"));
-    let (sources, main) = (project.sources(&[extension]), format!("src/main/{extension}/"));
+    let (sources, main) =
+        (project.sources(|name| files::extension(name) == extension), format!("src/main/{extension}/"));
     let has_layout = sources.iter().any(|(name, _)| name.starts_with(&main));
     let is_wanted = |(name, text): &(&str, &str)| {
         if has_layout { name.starts_with(&main) } else { !TEST_LIBRARY.is_match(text) && !name.starts_with("project/") }
@@ -60,7 +58,7 @@ fn jvm_sources(project: &Project, extension: &str) -> Vec<String> {
 }
 
 fn python_program(project: &Project) -> Option<String> {
-    let sources = project.sources(&["py"]);
+    let sources = project.sources(|name| files::extension(name) == "py");
     let named = sources.iter().filter(|(name, _)| file_name(name).eq_ignore_ascii_case("main.py"));
     let guarded: Vec<_> = sources.iter().filter(|(name, text)| text.contains("__main__") && !is_test(name)).collect();
     match (named.min_by_key(|(name, _)| name.len()), &sources[..], &guarded[..]) {
@@ -88,15 +86,11 @@ impl Recipe {
             Self::Commands { .. } => "the assignment's commands",
             Self::Script => "run.sh",
             Self::Cargo => "Rust",
-            Self::Native(units) if units.iter().all(|unit| is_c(unit)) => "C",
+            Self::Native(units) if units.iter().all(|unit| kinds::is_c_unit(unit)) => "C",
             Self::Native(_) => "C++",
             Self::Java(_) => "Java",
             Self::Scala(_) => "Scala",
             Self::Python(_) => "Python",
         }
     }
-}
-
-pub fn is_c(unit: &str) -> bool {
-    Path::new(unit).extension().is_some_and(|extension| extension == "c")
 }

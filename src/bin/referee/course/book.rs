@@ -43,9 +43,7 @@ impl<'a> Book<'a> {
                 .filter(|name| !name.is_empty())
                 .collect::<Vec<_>>(),
         )?;
-        if policy.lacks_time_zone() {
-            exit::say("warning: the policy has no `timezone`, so its times are read as UTC");
-        }
+        policy.warn_of_time_zone();
         if policy.uses_times() && manifest.origin != Origin::Gradescope {
             exit::say(
                 "warning: these submissions have no trustworthy times, so no deadline, daily limit or early bonus is applied; use overrides",
@@ -124,7 +122,10 @@ impl<'a> Book<'a> {
         let failed: Vec<_> = failures.map(|row| row.id.clone()).collect();
         let is_stranger = |id: &&String| self.roster.is_some() && !self.enrolled_as.contains_key(*id);
         let strangers: Vec<_> = self.manifest.graded.iter().filter(is_stranger).cloned().collect();
-        let stored = self.manifest.graded.iter().map(|id| Record::read(&result_path(self.out, id)));
+        let stored = self.manifest.graded.iter().map(|id| {
+            Record::read(&result_path(self.out, id))
+                .map(|record| if failed.contains(id) { record.outdated() } else { record })
+        });
         files::write_with(&self.out.join("junit.xml"), |file| junit::write(&self.manifest.assignment, stored, file))?;
         rows.extend(self.missing());
         rows.sort_by(|a, b| a.id.cmp(&b.id));

@@ -8,10 +8,12 @@ use toml::Spanned;
 
 use super::manifest::Document;
 use super::time::{self, Deadline};
-use crate::exit::bad_input;
+use crate::exit::{self, bad_input};
 use crate::points::Points;
 use crate::record::{Attempt, Cause, Overridden, Record, Section, Submitted, Verdict};
 use crate::{spelling, text};
+
+const WORDING: &str = "scenario/wording";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -56,6 +58,7 @@ struct Override {
 pub struct Policy {
     source: Document,
     zone: TimeZone,
+    has_time_zone: bool,
     due: Option<Deadline>,
     late_percent_per_day: f64,
     submissions_per_day: Option<usize>,
@@ -71,6 +74,7 @@ impl Default for Policy {
         Self {
             source,
             zone,
+            has_time_zone: false,
             due: None,
             late_percent_per_day: 0.0,
             submissions_per_day: None,
@@ -133,6 +137,7 @@ impl Policy {
             extensions: file.extension.into_iter().map(extension).collect::<Result<_>>()?,
             overrides: file.r#override,
             zone,
+            has_time_zone: file.timezone.is_some(),
         })
     }
 
@@ -140,8 +145,10 @@ impl Policy {
         self.due.is_some() || self.bonus.is_some() || self.submissions_per_day.is_some() || !self.extensions.is_empty()
     }
 
-    pub fn lacks_time_zone(&self) -> bool {
-        self.uses_times() && !self.source.text.lines().any(|line| line.trim_start().starts_with("timezone"))
+    pub fn warn_of_time_zone(&self) {
+        if self.uses_times() && !self.has_time_zone {
+            exit::say("warning: the policy has no `timezone`, so its times and days are read as UTC");
+        }
     }
 
     /// Fails on a student who goes by none of `known`.
@@ -208,13 +215,22 @@ impl Policy {
 
     fn override_checks(&self, record: &mut Record, names: &[&str]) -> Result<()> {
         for (set, id) in self.overrides_for(names).filter_map(|set| Some((set, set.check.as_ref()?))) {
+            // Which of these a record has, and what each is worth, follows the student's latest work.
+            let varies = id.get_ref().starts_with(WORDING);
             let Some(check) = record.checks.iter_mut().find(|check| check.id == *id.get_ref()) else {
+                if varies {
+                    exit::say(format_args!(
+                        "warning: `{}` has no check `{id}` now, so it is not overridden",
+                        set.student
+                    ));
+                    continue;
+                }
                 let hint = spelling::suggestion(id.get_ref(), record.checks.iter().map(|check| check.id.as_str()));
                 return Err(self
                     .source
                     .mistake(id.span().start, format!("`{}` has no check `{id}`{hint}", set.student)));
             };
-            let score = *set.score.get_ref();
+            let score = if varies { check.max_score.min(*set.score.get_ref()) } else { *set.score.get_ref() };
             if score > check.max_score {
                 return Err(self
                     .source

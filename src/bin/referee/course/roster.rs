@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::manifest::Document;
 use super::table::{self, Row};
@@ -54,6 +55,7 @@ fn is_worksheet(rows: &[Row]) -> bool {
 
 impl Roster {
     pub fn parse(Document { file, text }: &Document) -> Result<Self> {
+        static ROUNDED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d+([.,]\d+)?[Ee]\+\d+$"));
         let find_header = |rows: &[Row]| {
             (0..rows.len().min(20)).find(|&at| column(&rows[at].1, &IDS).is_some() || is_worksheet(&rows[at..]))
         };
@@ -87,7 +89,7 @@ impl Roster {
                 {
                     "this row does not fit the header; look for a stray separator or quote".to_owned()
                 }
-                _ if id.to_uppercase().contains("E+") => {
+                _ if ROUNDED.is_match(id) => {
                     format!("a spreadsheet has rounded the id `{id}`; save the column as text")
                 }
                 Some(earlier) if *earlier != student => format!("the id `{id}` is already used on line {}", lines[id]),
@@ -113,9 +115,9 @@ impl Roster {
                 if student.email.is_empty() { id } else { student.email.split('@').next().unwrap_or("") }.to_lowercase()
             },
             |_, student| {
-                // Names come in either order, and Canvas runs their parts together.
+                // Names come in either order, with accents written in two ways or none, and Canvas runs them together.
                 let mut letters: Vec<_> =
-                    student.name.to_lowercase().chars().filter(|symbol| symbol.is_alphanumeric()).collect();
+                    student.name.to_lowercase().nfd().filter(|symbol| symbol.is_alphanumeric()).collect();
                 letters.sort_unstable();
                 letters.into_iter().collect()
             },

@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::fmt;
 
+use serde::Deserialize;
 use tree_sitter::{Node, Parser, Tree};
 
 use super::lexer::{self, Token};
 pub use super::parameters::Parameter;
-use super::{Sources, Span, parameters, salvage};
-use crate::assignment::Access;
+use super::{Signature, Sources, Span, parameters, salvage};
 use crate::record::Location;
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,24 @@ pub struct Place {
 impl Place {
     pub fn location(&self) -> Location {
         Location::new(&self.file, self.line)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    Public,
+    Protected,
+    Private,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Public => "public",
+            Self::Protected => "protected",
+            Self::Private => "private",
+        })
     }
 }
 
@@ -66,6 +85,27 @@ pub struct Function {
     pub head_end: usize,
     pub body: Body,
     pub place: Place,
+}
+
+impl Function {
+    /// What follows the signature: initialisers and the body.
+    pub fn code<'a>(&self, sources: &'a Sources) -> &'a str {
+        sources[&self.place.file].get(self.head_end..self.place.span.end).unwrap_or("")
+    }
+
+    pub fn parameter_types(&self) -> Vec<&str> {
+        self.parameters.iter().map(|parameter| parameter.r#type.as_str()).collect()
+    }
+
+    /// Whether it has the name and the parameters that it would need to override `other`.
+    pub fn overrides(&self, other: &Self) -> bool {
+        self.name == other.name && self.signature().distance(&other.parameter_types(), other.is_const) == (false, 0, 0)
+    }
+
+    pub fn signature(&self) -> Signature {
+        let (qualifier, name, parameters) = (self.class.clone(), self.name.clone(), self.parameters.clone());
+        Signature { qualifier, name, parameters, is_const: self.is_const }
+    }
 }
 
 /// A data member, or a variable outside every class and function.

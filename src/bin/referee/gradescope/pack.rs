@@ -14,7 +14,7 @@ use super::{ASSIGNMENT, OPTIONS, Options, POLICY};
 use crate::assignment::{Assignment, Task};
 use crate::course::manifest::Document;
 use crate::course::policy::Policy;
-use crate::exit::{self, bad_input};
+use crate::exit::bad_input;
 use crate::files;
 use crate::record::Compare;
 
@@ -51,9 +51,7 @@ pub fn pack(
 ) -> Result<()> {
     let rules = policy.map(Policy::parse).transpose()?.unwrap_or_default();
     rules.check_overrides(|id| assignment.may_have_check(id))?;
-    if rules.lacks_time_zone() {
-        exit::say("warning: the policy has no `timezone`, so its times and days are read as UTC");
-    }
+    rules.warn_of_time_zone();
     let path = binary.map_or_else(env::current_exe, |path| Ok(path.to_owned())).context("cannot find this program")?;
     let binary = fs::read(&path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
     if let Some(obstacle) = obstacle(&binary) {
@@ -93,7 +91,10 @@ mod tests {
     #[test]
     fn a_binary_that_needs_a_newer_glibc_is_refused() {
         let mut binary = std::fs::read("/bin/sh").unwrap();
-        let version = binary.windows(10).position(|window| window == b"GLIBC_2.34").unwrap();
+        let version = binary
+            .windows(10)
+            .position(|window| window.starts_with(b"GLIBC_2.") && window[8..].iter().all(u8::is_ascii_digit))
+            .unwrap();
         binary[version..version + 10].copy_from_slice(b"GLIBC_2.99");
         assert_eq!(obstacle(&binary).unwrap(), "needs glibc 2.99, and Gradescope has 2.35");
         assert_eq!(obstacle(b"#!/bin/sh").unwrap(), "is not a Linux program");

@@ -12,15 +12,15 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::cpp::kinds;
 use crate::exit::bad_input;
+use crate::files::extension;
 use crate::record::{Student, Submitted};
 pub use class::{Class, Origin};
 use node::Node;
 pub use project::Project;
 pub use select::{Handed, select};
 pub use tree::{Tree, file_name};
-
-const CODE: [&str; 14] = ["c", "h", "cpp", "cc", "cxx", "hpp", "hh", "hxx", "java", "scala", "py", "rs", "toml", "sh"];
 
 /// One piece of work, not yet read.
 #[derive(Clone)]
@@ -34,13 +34,8 @@ pub struct Submission {
     is_renumbered: bool,
 }
 
-/// What follows the last dot, in lower case.
-pub fn extension(name: &str) -> String {
-    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 fn is_code(name: &str) -> bool {
-    CODE.contains(&extension(name).as_str())
+    kinds::is_source(name) || matches!(extension(name).as_str(), "java" | "scala" | "py" | "rs" | "toml" | "sh")
 }
 
 fn is_clutter(name: &str) -> bool {

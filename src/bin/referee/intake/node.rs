@@ -33,7 +33,7 @@ pub enum Node {
 }
 
 pub fn is_zip(name: &str) -> bool {
-    super::extension(name) == "zip"
+    crate::files::extension(name) == "zip"
 }
 
 impl Node {

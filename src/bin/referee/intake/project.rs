@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::is_code;
 use super::tree::{Tree, file_name, unnumbered};
-use super::{CODE, extension, is_code};
 use crate::cache::Key;
+use crate::files::extension;
 use crate::text;
 
 const MOST_FILES: usize = 2000;
@@ -63,19 +64,17 @@ impl Project {
 
     /// Gives `main-1.py` its name back, unless the code itself uses the numbered name.
     fn undo_numbering(&mut self) {
-        let is_meant = |path: &str| self.sources(&CODE).iter().any(|(_, text)| text.contains(file_name(path)));
+        let is_meant = |path: &str| self.sources(is_code).iter().any(|(_, text)| text.contains(file_name(path)));
         let numbered = self.files.keys().filter(|path| !path.contains('/') && !is_meant(path));
+        let mut former_names = BTreeMap::new();
         for (path, plain) in numbered.filter_map(|path| Some((path.clone(), unnumbered(path)?))).collect::<Vec<_>>() {
             let bytes = self.files.remove(&path).unwrap_or_default();
             if self.files.insert(plain.clone(), bytes.clone()).is_some_and(|other| other != bytes && is_code(&plain)) {
-                let other = self
-                    .repairs
-                    .iter()
-                    .find_map(|repair| repair.strip_prefix("used ")?.strip_suffix(&format!(" as {plain}")));
-                self.refusal =
-                    Some(format!("both {} and {path} could be {plain}; hand in one", other.unwrap_or(&plain)));
+                let other = former_names.get(&plain).unwrap_or(&plain);
+                self.refusal = Some(format!("both {other} and {path} could be {plain}; hand in one"));
             }
             self.repairs.push(format!("used {path} as {plain}"));
+            former_names.entry(plain).or_insert(path);
         }
     }
 
@@ -94,9 +93,9 @@ impl Project {
         }
     }
 
-    /// The files with one of these extensions, each with its text.
-    pub fn sources(&self, extensions: &[&str]) -> Vec<(&str, &str)> {
-        let files = self.files.iter().filter(|(name, _)| extensions.contains(&extension(name).as_str()));
+    /// The files whose names are wanted, each with its text.
+    pub fn sources(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<(&str, &str)> {
+        let files = self.files.iter().filter(|(name, _)| is_wanted(name));
         files.filter_map(|(name, bytes)| Some((name.as_str(), str::from_utf8(bytes).ok()?))).collect()
     }
 

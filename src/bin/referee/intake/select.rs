@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::complexity;
 use super::tree::{Tree, file_name, unnumbered};
+use super::{Submission, complexity};
 use crate::cache::Key;
+use crate::cpp::kinds;
 use crate::text;
 
 const LARGEST_FILE: u64 = 256 * 1024;
@@ -38,12 +39,16 @@ fn stands_for(name: &str, wanted: &str) -> bool {
     let meaning = |name: &str| {
         let name = name.to_lowercase();
         match name.rsplit_once('.') {
-            Some((stem, "h" | "hh" | "hxx")) => format!("{stem}.hpp"),
-            Some((stem, "cc" | "cxx")) => format!("{stem}.cpp"),
+            Some((stem, _)) if kinds::is_header(&name) => format!("{stem}.hpp"),
+            Some((stem, _)) if kinds::is_cpp_unit(&name) => format!("{stem}.cpp"),
             _ => name,
         }
     };
     meaning(name) == meaning(wanted)
+}
+
+fn could_be(path: &str, wanted: &str) -> bool {
+    stands_for(file_name(path), wanted) || unnumbered(file_name(path)).is_some_and(|plain| stands_for(&plain, wanted))
 }
 
 /// The file's text, or the reason, which is the student's, why it has none.
@@ -60,8 +65,7 @@ fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
     let rank = |path: &'a String| {
         let (name, plain) = (file_name(path), unnumbered(file_name(path)));
         let is_very = name == wanted || plain.as_deref() == Some(wanted);
-        let is_near = stands_for(name, wanted) || plain.is_some_and(|plain| stands_for(&plain, wanted));
-        is_near.then_some(((path.matches('/').count(), !is_very), name != wanted, path.as_str()))
+        could_be(path, wanted).then_some(((path.matches('/').count(), !is_very), name != wanted, path.as_str()))
     };
     let mut found: Vec<_> = tree.files.keys().filter_map(rank).collect();
     found.sort_unstable();
@@ -101,11 +105,17 @@ impl Handed {
     }
 }
 
-/// Reads the files named `wanted` from a submission.
-pub fn select(tree: &Tree, wanted: &[&str]) -> Result<Handed> {
+/// Reads the files named `wanted` from a submission. An `optional` one that is not there gets the text given for it.
+pub fn select(submission: &Submission, wanted: &[&str], optional: &BTreeMap<&str, String>) -> Result<Handed> {
+    let tree = &Tree::holding(submission, |path| wanted.iter().any(|name| could_be(path, name)))?;
     let mut handed = Handed::default();
     for &name in wanted {
-        match tree.refusal.clone().map_or_else(|| handed.find(tree, name), |reason| Ok(Err(reason)))? {
+        let found = match (&tree.refusal, optional.get(name)) {
+            (Some(reason), _) => Err(reason.clone()),
+            (None, Some(text)) if candidates(tree, name).is_empty() => Ok(text.clone()),
+            (None, _) => handed.find(tree, name)?,
+        };
+        match found {
             Ok(text) => handed.files.insert(name.to_owned(), text),
             Err(reason) => handed.absent.insert(name.to_owned(), reason),
         };

@@ -46,13 +46,17 @@ pub fn unnumbered(name: &str) -> Option<String> {
 
 impl Tree {
     pub fn of(submission: &Submission) -> Result<Self> {
+        Self::holding(submission, is_code)
+    }
+
+    /// Beside a file for which `is_work` holds, a zip is a backup and is not opened.
+    pub(super) fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
         let mut tree = Self { is_renumbered: submission.is_renumbered, ..Self::default() };
         tree.add(submission.parts.clone()).with_context(|| format!("cannot read the submission {}", submission.id))?;
-        // Beside source files, a zip is a backup.
         for _ in 0..DEEPEST_ZIP {
-            let has_code = tree.files.keys().any(|path| is_code(path));
+            let has_work = tree.files.keys().any(|path| is_work(path));
             let opens = |(path, node): &(String, Node)| {
-                node.is_file() && is_zip(path) && (!has_code || submission.is_renumbered && !path.contains('/'))
+                node.is_file() && is_zip(path) && (!has_work || submission.is_renumbered && !path.contains('/'))
             };
             let zips: BTreeMap<_, _>;
             (zips, tree.files) = std::mem::take(&mut tree.files).into_iter().partition(opens);

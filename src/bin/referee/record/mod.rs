@@ -280,6 +280,12 @@ impl Record {
         files::parse_versioned(path, &bytes, "schema", SCHEMA)
     }
 
+    /// What stands for a stored result of earlier work, once grading the present work has failed.
+    pub fn outdated(self) -> Self {
+        let error = self.error.or(Some("the grader failed on the latest submission".to_owned()));
+        Self { status: Status::GraderError, score: None, error, checks: Vec::new(), sections: Vec::new(), ..self }
+    }
+
     pub fn to_json(&self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(self).map(|json| json + "\n")
     }

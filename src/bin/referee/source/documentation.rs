@@ -73,7 +73,7 @@ impl Work<'_> {
     fn preambles(&self, tokens: &BTreeMap<&str, Vec<Token<'_>>>) -> Tally {
         let classes: Vec<_> = self.assignment.classes.iter().map(|class| class.name.to_lowercase()).collect();
         let mut tally = Tally::default();
-        for file in self.assignment.files() {
+        for file in self.files() {
             let fault = tokens.get(file).map_or(absent(file), |tokens| {
                 let top: Vec<_> = tokens.iter().take_while(|token| !token.is_code()).copied().collect();
                 // A later comment belongs to the first class or function, and cannot lend its description.
@@ -122,7 +122,7 @@ impl Work<'_> {
                 .map(|lack| at(file, line, format!("{} {lack}", function.name)));
             untagged +=
                 usize::from(comment.is_some_and(|comment| comment.count("pre") == 0 || comment.count("post") == 0));
-            if function.access.is_some() || (function.body == Body::None && self.is_header(file)) {
+            if function.access.is_some() || (function.body == Body::None && self.assignment.is_header(file)) {
                 declarations.add(1, fault.clone());
             }
             if function.body != Body::None {
@@ -150,7 +150,7 @@ impl Work<'_> {
                 self.outline.functions.iter().all(|found| found.name != member.name || found.body == Body::None)
             };
             let members = self.assignment.members.iter().filter(in_file);
-            if self.is_header(file) {
+            if self.assignment.is_header(file) {
                 declarations.add(members.count(), absent(file));
             } else {
                 let undefined = members.filter(is_undefined).count();

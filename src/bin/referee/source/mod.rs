@@ -21,18 +21,20 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    fn is_header(&self, file: &str) -> bool {
-        self.assignment.classes.iter().any(|class| class.header == file)
+    /// The graded files, without the optional ones that were left out.
+    fn files(&self) -> impl Iterator<Item = &str> {
+        let counts = |file: &&str| self.sources.contains_key(*file) || !self.assignment.is_optional(file);
+        self.assignment.files().into_iter().filter(counts)
     }
 
     /// Each file that is missing or empty.
     fn absent(&self) -> impl Iterator<Item = &str> {
-        self.assignment.files().into_iter().filter(|file| !self.sources.contains_key(*file))
+        self.files().filter(|file| !self.sources.contains_key(*file))
     }
 
     /// Comments and code, from the end of the signature on.
     fn tokens_in(&self, function: &Function) -> Vec<Token<'_>> {
-        lexer::tokens(self.sources[&function.place.file].get(function.head_end..function.place.span.end).unwrap_or(""))
+        lexer::tokens(function.code(&self.sources))
     }
 }
 
@@ -42,8 +44,10 @@ fn at(file: &str, line: usize, detail: impl Into<String>) -> Location {
 
 /// The checks, and any remark that costs nothing. `warnings` are the compiler's.
 pub fn review(assignment: &ClassAssignment, files: &Sources, warnings: Vec<Location>) -> (Vec<Check>, Vec<String>) {
-    let filled =
-        files.iter().filter(|(_, text)| lexer::tokens(text).iter().any(|token| token.kind != lexer::Kind::Comment));
+    let is_supplied = |file: &str, text: &str| assignment.optional_sources().any(|it| it.0 == file && it.1 == text);
+    let filled = files.iter().filter(|(file, text)| {
+        !is_supplied(file, text) && lexer::tokens(text).iter().any(|token| token.kind != lexer::Kind::Comment)
+    });
     let sources = filled.map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(text))).collect();
     let work = Work { assignment, outline: Outline::of(&sources), sources };
     let (mut checks, notes) =

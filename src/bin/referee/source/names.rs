@@ -48,10 +48,8 @@ impl Name<'_> {
     fn is_vague(&self, rubric: &StyleRubric) -> bool {
         let letters = self.core().trim_end_matches(|symbol: char| symbol.is_ascii_digit()).to_lowercase();
         let is_one_letter = letters.chars().all(|letter| letters.starts_with(letter));
-        self.role != Role::InLoop
-            && (letters.chars().count() < rubric.shortest_name
-                || is_one_letter
-                || rubric.vague_names.contains(&letters))
+        let is_short = letters.chars().count() < rubric.shortest_name || is_one_letter;
+        is_short && self.role != Role::InLoop || rubric.vague_names.contains(&letters)
     }
 }
 

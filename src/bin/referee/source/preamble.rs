@@ -19,7 +19,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)\b(?:{numeric}|{MONTH}[ ,-]*(?:{day}[ ,-]+)?\d{{1,4}}(?:st|nd|rd|th)?|{day}[ -]+(?:of )?{MONTH}[ ,-]*\d{{2,4}})\b"
     ))
 });
-static FILE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\S+\.(?:hpp|cpp|h|cc)\b:?"));
+static FILE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\S+\.(?:[ch]pp|[ch]xx|cc|hh?)\b:?"));
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)(?:^|\s)(?:[@\\](\w+)\s*:?|((?:(?:file|student|your|full|project|course|class) )?[a-z()]+)\s*:(?:\s|$|\b))|^(author|name|date|description)\s*(?:[-=]|\s|$)|\b(by)\s",

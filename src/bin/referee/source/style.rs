@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Work, at};
 use crate::assignment::StyleRubric;
-use crate::cpp::lexer;
 use crate::cpp::outline::Body;
 use crate::cpp::preprocessor::{self, Guard};
+use crate::cpp::{kinds, lexer};
 use crate::points::Points;
 use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
 
@@ -31,16 +31,14 @@ impl Work<'_> {
 
     fn included_sources(&self) -> Vec<Location> {
         self.in_each_file(|file, source| {
-            let is_source =
-                |target: &str| [".cpp", ".cc", ".cxx"].iter().any(|ending| target.to_lowercase().ends_with(ending));
-            let found = preprocessor::includes(source).into_iter().filter(|include| is_source(include.target));
+            let found = preprocessor::includes(source).into_iter().filter(|include| kinds::is_cpp_unit(include.target));
             found.map(|include| at(file, include.line, format!("includes {}", include.target))).collect()
         })
     }
 
     fn unguarded_headers(&self) -> Vec<Location> {
         let (mut faults, mut macros) = (Vec::new(), BTreeSet::new());
-        for (file, source) in self.sources.iter().filter(|(file, _)| self.is_header(file)) {
+        for (file, source) in self.sources.iter().filter(|(file, _)| self.assignment.is_header(file)) {
             match preprocessor::guard(source) {
                 None => faults.push(at(file, 1, "has no guard around all of its code")),
                 Some(Guard::Macro(name)) if !macros.insert(name) => {
@@ -77,7 +75,7 @@ impl Work<'_> {
 
     fn rule(&self, name: &str, points: Points, faults: Vec<Location>, cost: f64, message: &str) -> Check {
         let absent: Vec<_> = self.absent().map(|file| at(file, 1, ABSENT_FILE)).collect();
-        let present = 1.0 - absent.len() as f64 / self.assignment.files().len() as f64;
+        let present = 1.0 - absent.len() as f64 / self.files().count() as f64;
         let share = present * (1.0 - cost * faults.len() as f64).max(0.0);
         let subject = faults.iter().chain(&absent).next().map_or("all files".to_owned(), |place| place.file.clone());
         let judgement = match (faults.is_empty(), absent.is_empty()) {

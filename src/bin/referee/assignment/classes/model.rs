@@ -7,6 +7,8 @@ use serde::Deserialize;
 
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
 use super::value::{Scalar, Shape, Value};
+use crate::cpp::kinds;
+pub use crate::cpp::outline::Access;
 use crate::points::Points;
 use crate::sandbox::Limits;
 
@@ -67,24 +69,6 @@ impl Enumeration {
             .get(index)
             .map_or(format!("a {} with no name", self.name), |name| format!("{}::{name}", self.name));
         Value::Enumerator(index, name)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Access {
-    Public,
-    Protected,
-    Private,
-}
-
-impl fmt::Display for Access {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Public => "public",
-            Self::Protected => "protected",
-            Self::Private => "private",
-        })
     }
 }
 
@@ -189,11 +173,20 @@ impl ClassAssignment {
         files
     }
 
+    /// Whether a file is the header of a graded class.
+    pub fn is_header(&self, file: &str) -> bool {
+        self.classes.iter().any(|class| class.header == file)
+    }
+
+    /// Whether a graded file may be left out.
+    pub fn is_optional(&self, file: &str) -> bool {
+        self.optional_sources().any(|(optional, _)| optional == file)
+    }
+
     /// The files that are compiled.
     pub fn units(&self) -> impl Iterator<Item = &str> {
         let is_unit = |file: &&str| {
-            let is_other_unit =
-                self.other_files.iter().any(|other| other == file) && !crate::intake::extension(file).starts_with('h');
+            let is_other_unit = self.other_files.iter().any(|other| other == file) && !kinds::is_header(file);
             is_other_unit || self.classes.iter().any(|class| class.source == *file)
         };
         self.files().into_iter().filter(is_unit)

@@ -6,7 +6,7 @@ use crate::assignment::{ClassAssignment, FieldId};
 use crate::classes::script::{Case, Step, value_in};
 use crate::cpp::outline::Class;
 use crate::cpp::salvage::{self, Extent};
-use crate::cpp::{Span, edit, lexer};
+use crate::cpp::{Signature, Span, edit, lexer};
 
 const MOST_DROPPED_AT_ONCE: usize = 20;
 
@@ -17,7 +17,7 @@ pub const UNAVAILABLE: &str =
 
 /// The edit that keeps a function's signature and takes its code away.
 pub fn without_code(error: &Error<'_>, extent: &Extent) -> (Span, String) {
-    let is_constructor = error.binding.outline.class(&extent.name).is_some();
+    let is_constructor = error.binding.outline.class(&extent.signature.name).is_some();
     let is_inside_class = error.binding.is_header(error.file)
         && error.binding.outline.functions.iter().any(|function| {
             function.access.is_some()
@@ -78,7 +78,7 @@ fn field_declaration(assignment: &ClassAssignment, id: FieldId, is_initialised: 
 /// Replaces a declaration that does not compile with the assignment's own.
 fn redeclare(error: &Error<'_>, span: Span) -> Mend {
     let (assignment, written) = (error.binding.assignment, &error.source()[span.clone()]);
-    let holder = error.member_declared_by(written);
+    let holder = error.member_declared_by(error.source(), span.clone());
     let words = lexer::code(written);
     let names = |name: &str| holder.is_none() && words.iter().any(|token| token.text == name);
     let member = holder.map(|id| &assignment.members[id]).map(|member| (member.id.clone(), member.signature()));
@@ -113,8 +113,8 @@ fn drop_gap(error: &Error<'_>, offset: usize) -> Option<Mend> {
         .unwrap_or(error.line_span().start);
     let end = extents.iter().map(|extent| extent.span.start).find(|&start| start >= offset).unwrap_or(source.len());
     let tokens = lexer::code(source.get(start..end).filter(|gap| salvage::open_braces(gap) == 0)?);
-    let name = tokens.windows(3).find(|three| three[1].text == "(" && start + three[1].end() >= offset);
-    let holder = name.and_then(|three| error.member_named(three[0].text, salvage::starts_parameter(three[2].text)));
+    let open = (1..tokens.len()).find(|&index| tokens[index].text == "(" && start + tokens[index].end() >= offset);
+    let holder = open.and_then(|open| error.member_meant(&Signature::at(&tokens, open)?, offset));
     let sources = error.with(error.file, |source| edit::erase(source, start..end, |token| token.is_code()));
     Some(Mend { is_removal: true, ..Mend::new(sources) }.held_by(holder, error))
 }
@@ -134,7 +134,7 @@ impl Error<'_> {
         Some(
             Mend::new(sources)
                 .held_by(self.member_of(&extent), self)
-                .hint(format!("{} on line {line} is unfinished", extent.name)),
+                .hint(format!("{} on line {line} is unfinished", extent.signature.name)),
         )
     }
 }

@@ -5,8 +5,9 @@ use crate::assignment::MemberId;
 use crate::classes::binding::Binding;
 use crate::cpp::diagnostics::{self, Diagnostic};
 use crate::cpp::lexer::{self, Kind, Token};
+use crate::cpp::outline::Class;
 use crate::cpp::salvage::{self, Extent};
-use crate::cpp::{Sources, Span, edit};
+use crate::cpp::{Signature, Sources, Span, edit};
 use crate::record::{Finding, Location};
 use crate::{spelling, visible};
 
@@ -86,9 +87,17 @@ impl<'a> Error<'a> {
             .find(|extent| extent.span.start <= line.end && line.start < extent.span.end)
     }
 
-    /// The graded member that a function of this name, with parameters or without, is meant to be.
-    pub fn member_named(&self, name: &str, has_parameters: bool) -> Option<MemberId> {
-        let (binding, members) = (self.binding, &self.binding.assignment.members);
+    /// The graded member that a function is meant to be, which stands at `offset` of the error's file.
+    pub fn member_meant(&self, signature: &Signature, offset: usize) -> Option<MemberId> {
+        let (binding, members, name) = (self.binding, &self.binding.assignment.members, signature.name.as_str());
+        let encloses = |class: &&Class| class.place.file == self.file && class.body.contains(&offset);
+        let owner = match &signature.qualifier {
+            Some(qualifier) => binding.outline.class(qualifier),
+            None => binding.outline.classes.iter().rfind(encloses),
+        };
+        if name.starts_with('~') || owner.is_some_and(|owner| binding.is_students_own(owner, signature)) {
+            return None;
+        }
         let declared = |id: &MemberId| binding.member(*id).map_or(&members[*id].name, |function| &function.name);
         let is_helper =
             binding.outline.functions.iter().any(|function| function.name == name && function.access.is_some());
@@ -100,11 +109,16 @@ impl<'a> Error<'a> {
         } else {
             exact
         };
-        candidates.into_iter().min_by_key(|&id| members[id].parameters.is_empty() == has_parameters)
+        candidates.into_iter().min_by_key(|&id| {
+            let class = &binding.assignment.classes[members[id].class];
+            let is_owned = owner.zip(binding.class(members[id].class)).is_some_and(|(a, b)| a.name == b.name);
+            let is_in_own_file = class.header == self.file || class.source == self.file;
+            (!is_owned, !is_in_own_file, binding.distance_from(signature, id))
+        })
     }
 
     pub fn member_of(&self, extent: &Extent) -> Option<MemberId> {
-        self.member_named(&extent.name, extent.has_parameters)
+        self.member_meant(&extent.signature, extent.span.start)
     }
 
     /// The declaration or statement around `offset`, up to its `;`.
@@ -127,14 +141,10 @@ impl<'a> Error<'a> {
         if let Some(extent) = salvage::extents(source).iter().find(|extent| extent.span.contains(&offset)) {
             return self.member_of(extent);
         }
-        self.member_declared_by(&source[self.statement_at(source, offset)?])
+        self.member_declared_by(source, self.statement_at(source, offset)?)
     }
 
-    pub fn member_declared_by(&self, declaration: &str) -> Option<MemberId> {
-        let tokens = lexer::code(declaration);
-        let open = tokens.iter().position(|token| token.text == "(").filter(|&open| open > 0)?;
-        let is_destructor = open > 1 && tokens[open - 2].text == "~";
-        let has_parameters = tokens.get(open + 1).is_some_and(|token| salvage::starts_parameter(token.text));
-        self.member_named(tokens[open - 1].text, has_parameters).filter(|_| !is_destructor)
+    pub fn member_declared_by(&self, source: &str, declaration: Span) -> Option<MemberId> {
+        self.member_meant(&Signature::first_in(&source[declaration.clone()])?, declaration.start)
     }
 }

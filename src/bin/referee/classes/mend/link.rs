@@ -10,23 +10,21 @@ use crate::classes::binding::Binding;
 use crate::classes::build::{Objects, Problem};
 use crate::classes::program::Program;
 use crate::cpp::diagnostics::{self, LinkErrors};
-use crate::cpp::outline::Body;
-use crate::cpp::{Sources, edit};
+use crate::cpp::outline::{Body, Function};
+use crate::cpp::{Signature, Sources, edit};
 use crate::record::Finding;
 
 /// The graded member that a demangled symbol stands for.
 fn member_of(binding: &Binding<'_>, symbol: &str) -> Option<MemberId> {
-    let symbol = diagnostics::readable(symbol);
-    let (name, parameters) = symbol.split_once('(')?;
-    let count = if parameters.starts_with(')') { 0 } else { parameters.matches(',').count() + 1 };
-    (0..binding.assignment.members.len()).find(|&id| {
-        let fits = |class: &String, own: &str| {
-            name == format!("{class}::{own}") || name.ends_with(&format!("::{class}::{own}"))
-        };
+    let signature = Signature::first_in(&diagnostics::readable(symbol))?;
+    let fits = |&id: &MemberId| {
         binding.member(id).is_some_and(|found| {
-            found.parameters.len() == count && found.class.iter().any(|class| fits(class, &found.name))
+            let written = usize::from(found.is_outside) + found.parameters.len();
+            let is_in_scope = found.is_outside || found.class == signature.qualifier;
+            found.name == signature.name && written == signature.parameters.len() && is_in_scope
         })
-    })
+    };
+    (0..binding.assignment.members.len()).filter(fits).min_by_key(|&id| binding.distance_from(&signature, id))
 }
 
 /// What the linker cannot be talked out of: a constant without storage, and a class without its table of virtual functions.
@@ -69,8 +67,7 @@ fn define_in_place(binding: &Binding<'_>, errors: &LinkErrors) -> Sources {
 impl<'a> Mender<'a> {
     fn undefined(&self, binding: &Binding<'_>, id: MemberId) -> Finding {
         let member = &binding.assignment.members[id];
-        let is_free =
-            |function: &&crate::cpp::outline::Function| function.class.is_none() && function.name == member.name;
+        let is_free = |function: &&Function| function.class.is_none() && function.name == member.name;
         let (advice, function) = match (binding.definition(id), binding.outline.functions.iter().find(is_free)) {
             (Some(defined), _) => {
                 ("its definition is not visible to other files; is it `inline`?".to_owned(), Some(defined))

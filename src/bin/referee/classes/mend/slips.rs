@@ -70,7 +70,7 @@ impl Error<'_> {
         let (binding, functions) = (self.binding, &self.binding.outline.functions);
         let is_undeclared = |helper: &&Function| {
             let is_declared = functions.iter().any(|other| other.access.is_some() && other.name == helper.name);
-            !is_declared && self.message.contains(&helper.name) && self.member_named(&helper.name, true).is_none()
+            !is_declared && self.message.contains(&helper.name) && self.member_meant(&helper.signature(), 0).is_none()
         };
         let (helper, class) = functions
             .iter()

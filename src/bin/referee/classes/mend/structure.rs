@@ -87,7 +87,7 @@ impl Error<'_> {
         if let Some(extent) = salvage::unbalanced(source).first() {
             let sources = self.with(file, |source| edit::replace_all(source, vec![without_code(self, extent)]));
             let mend = Mend::new(sources).held_by(self.member_of(extent), self);
-            return Some(Mend { is_removal: true, ..mend }.hint(format!("{what} in {}", extent.name)));
+            return Some(Mend { is_removal: true, ..mend }.hint(format!("{what} in {}", extent.signature.name)));
         }
         let gap = salvage::class_gaps(source).into_iter().find(|(_, missing)| missing.contains(['{', '}']));
         let (span, new) = match gap {

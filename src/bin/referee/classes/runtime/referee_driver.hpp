@@ -31,7 +31,7 @@ void answerBool(bool value);
 void answerText(const char* bytes, unsigned long size);
 bool answerIfUnset(const void* bytes, unsigned long size);
 
-// `new (Fresh()) T` makes the object of the call in progress.
+// `new (Fresh{}) T` makes the object of the call in progress.
 struct Fresh {};
 
 // Generated: runs one probe.

@@ -190,3 +190,21 @@ impl Judge for Opponent<'_> {
         self.play(scenario).map(|(trial, _)| trial)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Judge, Opponent, Reference};
+    use crate::assignment::{Assignment, Task};
+
+    /// The opponent keeps its own books and its own copy of the wording, which must not drift from the library's.
+    #[test]
+    fn the_reference_differs_in_no_word() {
+        let Task::Console(assignment) = Assignment::load("battleships").unwrap().task else { panic!("not a game") };
+        let reference = Reference::new(assignment.game, assignment.seed);
+        for scenario in &assignment.scenarios {
+            let played = Opponent::new(&reference).trial(scenario).unwrap();
+            let parts: Vec<_> = played.differences.iter().map(|difference| difference.part).collect();
+            assert_eq!(parts, [""; 0], "{}", scenario.place);
+        }
+    }
+}

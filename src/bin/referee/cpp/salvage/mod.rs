@@ -7,14 +7,13 @@
 mod class;
 
 use super::lexer::{self, Kind, Token};
-use super::{Span, edit};
+use super::{Signature, Span, edit, signature};
 pub use class::{class_gaps, declaration_on};
 
 /// A function's definition, as far as tokens can tell.
 #[derive(Clone, Debug)]
 pub struct Extent {
-    pub name: String,
-    pub has_parameters: bool,
+    pub signature: Signature,
     pub span: Span,
     /// What follows the signature: initialisers and the body.
     pub code: Span,
@@ -36,14 +35,10 @@ struct File<'a> {
 /// Indices of a head's tokens.
 struct Head {
     first: usize,
-    name: usize,
+    /// The `(` of the parameter list.
+    open: usize,
     /// The first token after the signature.
     code: usize,
-}
-
-/// Whether the token after a `(` begins a parameter, even where the `)` is missing.
-pub fn starts_parameter(token: &str) -> bool {
-    token != "void" && token.starts_with(char::is_alphabetic)
 }
 
 fn excess(tokens: &[Token<'_>]) -> isize {
@@ -91,10 +86,11 @@ impl<'a> File<'a> {
             Kind::Word => !STATEMENT_WORDS.contains(&token.text),
             _ => matches!(token.text, "::" | "&" | "*" | "<" | ">" | "~" | "[" | "]"),
         };
-        let open = first + self.tokens[first..].iter().take(40).take_while(in_type).count();
-        let name = open
-            .checked_sub(1)
-            .filter(|&name| name >= first && self.tokens[name].kind == Kind::Word && self.text(open) == "(")?;
+        let mut open = first + self.tokens[first..].iter().take(40).take_while(in_type).count();
+        if let Some(word) = (first..open).find(|&index| self.text(index) == "operator") {
+            open = (word + 2..word + 5).find(|&index| self.text(index) == "(")?;
+        }
+        let name = signature::name_start(&self.tokens, open).filter(|&name| name >= first && self.text(open) == "(")?;
         let close =
             self.closing(open, ")", open + 200).filter(|&close| (open..close).all(|index| self.text(index) != ";"));
         let mut code = close.unwrap_or(open) + 1;
@@ -107,7 +103,7 @@ impl<'a> File<'a> {
         let opens_body = close.is_some() && matches!(self.text(code), "{" | ":");
         let is_qualified = name >= first + 2 && self.text(name - 1) == "::" && self.text(name - 2) != "std";
         let is_typed = is_qualified && (name > first + 2 || self.text(name) == self.text(name - 2));
-        (opens_body || (is_typed && self.indent(first) == 0)).then_some(Head { first, name, code })
+        (opens_body || (is_typed && self.indent(first) == 0)).then_some(Head { first, open, code })
     }
 
     fn heads(&self) -> Vec<Head> {
@@ -160,15 +156,14 @@ pub fn extents(source: &str) -> Vec<Extent> {
         let limit = heads.get(index + 1).map_or(file.tokens.len(), |next| next.first);
         let body = file.sound_body(head, limit);
         let last = &file.tokens[body.map_or_else(|| file.likely_end(head, limit), |(_, close)| close)];
-        Extent {
-            name: file.text(head.name).to_owned(),
-            has_parameters: starts_parameter(file.text(head.name + 2)),
+        Some(Extent {
+            signature: Signature::at(&file.tokens, head.open)?,
             span: file.tokens[head.first].start..last.end(),
             code: file.tokens[head.code - 1].end().min(last.end())..last.end(),
             body: body.map(|(open, _)| file.tokens[open].start..last.end()),
-        }
+        })
     };
-    heads.iter().enumerate().map(extent).collect()
+    heads.iter().enumerate().filter_map(extent).collect()
 }
 
 /// How many more `{` than `}` the code has.
@@ -234,7 +229,7 @@ mod tests {
     #[test]
     fn the_function_that_lacks_a_brace_is_found_and_not_the_next() {
         let source = "int A::f() {\n  if (x) {\n    y();\n  return 1;\n}\n\nA::A()\n  : x(1) {}\nvoid g() {\n}\n";
-        let names = |extents: Vec<Extent>| extents.into_iter().map(|extent| extent.name).collect::<Vec<_>>();
+        let names = |extents: Vec<Extent>| extents.into_iter().map(|extent| extent.signature.name).collect::<Vec<_>>();
         assert_eq!(names(extents(source)), ["f", "A", "g"]);
         assert_eq!(names(unbalanced(source)), ["f"]);
         assert_eq!(open_braces(&hollow(source)), 0);
@@ -244,7 +239,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn any_text_keeps_its_offsets(source in r#"(class A|public|int A::f\(|A::A|[(){};:"é\n ]|\n  |->|const|//|x){0,30}"#) {
+        fn any_text_keeps_its_offsets(source in r#"(class A|public|int A::f\(|A::A|[(){};:"é\n ]|\n  |->|const|//|x|operator|=){0,30}"#) {
             let parseable = parseable(&source);
             prop_assert_eq!((parseable.len(), parseable.lines().count()), (source.len(), source.lines().count()));
         }
