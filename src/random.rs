@@ -8,7 +8,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 /// ```
 /// use pieces::Random;
 ///
-/// assert_eq!(Random::new(7).below(1000), Random::new(7).below(1000));
+/// assert_eq!(Random::new(7).below(1000), 764);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Random(ChaCha8Rng);

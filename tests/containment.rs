@@ -162,6 +162,7 @@ fn a_hostile_class_is_contained() {
 #[test]
 fn each_layer_alone_stops_what_it_claims_to() {
     let ordinary = is_root().then_some(ORDINARY_USER);
+    let mut tried = 0;
     for (layers, user, stops) in [
         ("namespaces", ordinary, "files modes network signals"),
         ("landlock+seccomp", ordinary, "files modes network signals"),
@@ -182,7 +183,9 @@ fn each_layer_alone_stops_what_it_claims_to() {
         });
         range.grade(&samples, &without);
         assert_eq!(range.desk.json("grades/results/prints-without-end.json")["provenance"]["sandbox"], layers);
+        tried += 1;
     }
+    assert!(tried > 0, "this machine offers no layer of the sandbox");
 }
 
 #[test]

@@ -47,6 +47,14 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
+/// The exit code still tells the result to a reader that stopped early.
+pub fn after(printed: io::Result<()>, result: Exit) -> anyhow::Result<Exit> {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(result),
+    }
+}
+
 /// Writes a line to standard error, with nothing in it that a terminal would obey.
 pub fn say(message: impl Display) {
     use io::Write;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::assignment::{Assignment, ClassAssignment, MemberId, Task};
 use crate::cache::{Cache, Key};
-use crate::classes::{self, Build, Correctness};
+use crate::classes::{self, BuildMode, Correctness};
 use crate::cpp::{Compiler, Sources, kinds};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{self, Handed, Project, Submission, Tree};
@@ -20,7 +20,7 @@ const LONGEST_QUOTE: usize = 200;
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub no_sandbox: bool,
-    pub build: Build,
+    pub build: BuildMode,
     pub compare: Compare,
 }
 

@@ -2,5 +2,6 @@
 
 pub mod draft;
 mod literals;
-pub mod mutants;
+mod mutants;
 pub mod survey;
+pub mod verify;

@@ -4,7 +4,7 @@
 //! sets up its cases. Where that is not so, the unsound members are replaced by the solution's in a
 //! separate build. Callees are judged before their callers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
@@ -17,14 +17,12 @@ use super::mend::Mended;
 use super::program::Program;
 use super::script::Case;
 use super::trial::Symptom;
-use super::{Bench, explain, shrink};
+use super::{Bench, Members, explain, shrink};
 use crate::assignment::{MemberId, Value};
 use crate::cpp::Sources;
 use crate::record::{Finding, Judgement};
 
 const MOST_HEARINGS: usize = 12;
-
-type Members = BTreeSet<MemberId>;
 
 struct Inquiry<'a> {
     bench: &'a Bench<'a>,
@@ -47,47 +45,8 @@ impl<'a> Bench<'a> {
         Ok(self.link(objects)?.1.ok())
     }
 
-    fn hear(&'a self, sources: Option<&Sources>) -> Result<Option<Hearing<'a>>> {
+    pub fn hear(&'a self, sources: Option<&Sources>) -> Result<Option<Hearing<'a>>> {
         self.build_variant(sources)?.map(Hearing::of).transpose()
-    }
-
-    /// The code to judge: with a wrong constant or field type put right, since the interface is charged for that,
-    /// and with the unluckiest value in any local variable that has none.
-    fn baseline(
-        &'a self,
-        sources: Sources,
-        program: Program<'a>,
-        facts: &BTreeMap<Probe, Value>,
-    ) -> Result<(Binding<'a>, Hearing<'a>)> {
-        let mut best = (Binding::new(self.assignment, sources), Hearing::of(program)?);
-        let constants = self
-            .assignment
-            .constants
-            .iter()
-            .enumerate()
-            .map(|(id, constant)| (Probe::ConstantValue(id), constant.value.clone()));
-        let fields = (0..self.assignment.fields.len()).map(|id| (Probe::FieldType(id), Value::Bool(true)));
-        for (probe, wanted) in constants.chain(fields) {
-            let corrected = match probe {
-                _ if facts.get(&probe).is_none_or(|value| *value == wanted) || best.1.failing().is_empty() => None,
-                Probe::ConstantValue(id) => best.0.with_constant(id),
-                Probe::FieldType(id) => best.0.with_field_type(id),
-                _ => None,
-            };
-            if let Some((hearing, sources)) = self.hear(corrected.as_ref())?.zip(corrected)
-                && hearing.failing().len() < best.1.failing().len()
-            {
-                best = (Binding::new(self.assignment, sources), hearing);
-            }
-        }
-        for variant in [0, -91].map(|value| best.0.with_locals_set(value)) {
-            if let Some((hearing, sources)) = self.hear(variant.as_ref())?.zip(variant)
-                && hearing.failing().len() > best.1.failing().len()
-            {
-                best = (Binding::new(self.assignment, sources), hearing);
-            }
-        }
-        Ok(best)
     }
 
     /// The judgement on each member's behaviour.
@@ -99,13 +58,8 @@ impl<'a> Bench<'a> {
     ) -> Result<Vec<Judgement>> {
         let (binding, plain) = self.baseline(mended.sources.clone(), program, facts)?;
         let count = self.assignment.members.len();
-        let mut judgements: BTreeMap<_, _> =
-            mended.lost.iter().map(|(&id, cause)| (id, Judgement::Blocked(cause.clone()))).collect();
-        for id in 0..count {
-            if let Some(cause) = explain::uncallable(&plain.trial.program, id) {
-                judgements.entry(id).or_insert(Judgement::Blocked(cause));
-            }
-        }
+        let blocked = explain::blocked(mended, &plain.trial.program).into_iter();
+        let judgements: BTreeMap<_, _> = blocked.map(|(id, cause)| (id, Judgement::Blocked(cause))).collect();
         let mut inquiry = Inquiry {
             bench: self,
             callees: (0..count).map(|id| binding.callees(id)).collect(),
@@ -241,7 +195,7 @@ impl<'a> Inquiry<'a> {
         let hinderers: Vec<_> =
             evidence.hindered_by.iter().map(|&other| assignment.members[other].id.as_str()).collect();
         Finding::new(match &hearing.stopped_by {
-            Some(fault) => format!("the program {}", fault.without_text().describe(&assignment.run_limits)),
+            Some(fault) => explain::stopped(assignment, fault),
             None if self.bench.budget.is_spent() => format!(
                 "the submission {}",
                 Fault::OutOfTime(assignment.budget_seconds).describe(&assignment.run_limits)

@@ -10,7 +10,7 @@ use super::binding::Binding;
 use super::driver::{self, Driver, Probe};
 use super::fast::Part;
 use super::program::Program;
-use super::{Bench, Build, Rig};
+use super::{Bench, BuildMode, Rig};
 use crate::assignment::Reference;
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
 use crate::cpp::outline::{Body, Function};
@@ -157,10 +157,10 @@ impl<'a> Bench<'a> {
     }
 
     pub fn compile(&'a self, sources: &Sources) -> Result<Result<Objects<'a>, Problem>> {
-        if self.build == Build::Apart || self.is_together.get() {
+        if self.build == BuildMode::Apart || self.is_together.get() {
             let binding = Binding::new(self.assignment, sources.clone());
             let driver = Driver::generate(&binding, &BTreeMap::new());
-            if self.build == Build::Apart {
+            if self.build == BuildMode::Apart {
                 self.compile_ahead(&binding, &driver);
             } else if let Some(built) = self.try_fast(sources, Part::Whole(&driver))
                 && let built = self.budget.pay_for(built)

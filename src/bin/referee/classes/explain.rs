@@ -1,8 +1,12 @@
 //! Puts a failure into words.
 
+use std::collections::BTreeMap;
+
 use super::binding::Binding;
 use super::driver::Probe;
 use super::evidence::Failure;
+use super::fault::Fault;
+use super::mend::Mended;
 use super::program::Program;
 use super::protocol::Answer;
 use super::script::{self, Step};
@@ -85,6 +89,18 @@ pub fn uncallable(program: &Program<'_>, id: MemberId) -> Option<Finding> {
         (Some(_), None) => format!("it cannot be called as `{}`", member.signature()),
     };
     Some(Finding::new(message))
+}
+
+/// The members that hold a build error or cannot be called, each with the reason.
+pub fn blocked(mended: &Mended, program: &Program<'_>) -> BTreeMap<MemberId, Finding> {
+    let uncallable =
+        (0..program.binding.assignment.members.len()).filter_map(|id| Some((id, uncallable(program, id)?)));
+    uncallable.chain(mended.lost.clone()).collect()
+}
+
+/// Why no member could be tried, when a fault stopped the whole program.
+pub fn stopped(assignment: &ClassAssignment, fault: &Fault) -> String {
+    format!("the program {}", fault.without_text().describe(&assignment.run_limits))
 }
 
 /// Adds where a member that failed is defined, and any local variable of it that lacks a value.

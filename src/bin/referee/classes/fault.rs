@@ -1,15 +1,7 @@
 //! The ways in which a call can fail to return, in plain words.
 
-use crate::sandbox::{Limit, Limits};
+use crate::sandbox::{Crash, Limit, Limits};
 use crate::visible;
-
-// Linux's numbers, since that is where the driver runs.
-const SIGILL: i32 = 4;
-const SIGTRAP: i32 = 5;
-const SIGABRT: i32 = 6;
-const SIGBUS: i32 = 7;
-const SIGFPE: i32 = 8;
-const SIGSEGV: i32 = 11;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -60,13 +52,13 @@ impl Fault {
 
     fn from_signal(signal: i32, said: &str) -> Self {
         let assertion = said.rsplit_once("Assertion ").and_then(|(_, rest)| rest.split_once(" failed"));
-        match (signal, assertion) {
+        match (Crash::of(signal), assertion) {
             // The C++ library quotes its own assertions in one way, and `assert` in another.
             (_, Some((condition, _))) if condition.starts_with('\'') => Self::OutOfBounds,
             (_, Some((condition, _))) => Self::Aborted(Some(visible::clipped(condition, 100))),
-            (SIGABRT, _) => Self::Aborted(None),
-            (SIGSEGV | SIGBUS | SIGILL | SIGTRAP, _) => Self::BadMemory,
-            (SIGFPE, _) => Self::DividedByZero,
+            (Some(Crash::Aborted), _) => Self::Aborted(None),
+            (Some(Crash::BadMemory), _) => Self::BadMemory,
+            (Some(Crash::DividedByZero), _) => Self::DividedByZero,
             _ => Self::Signal(signal),
         }
     }

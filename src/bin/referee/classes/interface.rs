@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use super::binding::Binding;
 use super::driver::Probe;
 use super::mend::Mended;
-use crate::assignment::{Access, ClassAssignment, ClassId, FieldId, MemberId, Value};
+use crate::assignment::{Access, Class, ClassAssignment, ClassId, FieldId, MemberId, Value};
 use crate::cpp::outline::{Function, Place, Variable};
 use crate::record::{Check, Finding, Judgement, Kind, Location};
+
+pub const NOT_CONST: &str = "is not const: write `const` after its parameter list";
 
 /// One detail of a declaration: its name, its weight, and what is wrong with it, if anything.
 type Detail = (String, u32, Option<String>);
@@ -57,7 +59,7 @@ pub fn checks(
             let rule = Some(format!("The assignment asks for `{}`.", wanted.declaration));
             Finding { rule, ..Finding::new(message).at([location.clone()]) }
         };
-        let no_class = || format!("{header} does not declare the class {}", assignment.classes[wanted.class].name);
+        let no_class = || undeclared(&assignment.classes[wanted.class]);
         let cause = mended.unreadable.get(&wanted.class).cloned().or_else(|| class.is_none().then(no_class));
         let missing = format!("{} is not declared", wanted.id);
         for (index, ((name, _, fault), max_score)) in wanted.details.iter().zip(&mut points).enumerate() {
@@ -81,11 +83,15 @@ fn detail<T>(name: &str, weight: u32, found: Option<T>, fault: impl FnOnce(T) ->
     (name.to_owned(), weight, found.and_then(fault))
 }
 
+pub fn undeclared(class: &Class) -> String {
+    format!("{} does not declare the class {}", class.header, class.name)
+}
+
 fn misnamed(written: &str, wanted: &str) -> Option<String> {
     (written != wanted).then(|| format!("is declared as `{written}`; did you mean `{wanted}`?"))
 }
 
-fn access_fault(written: Access, wanted: Access) -> Option<String> {
+pub fn access_fault(written: Access, wanted: Access) -> Option<String> {
     (written != wanted).then(|| format!("is {written}, but must be {wanted}"))
 }
 
@@ -175,7 +181,7 @@ impl<'a> Inspector<'a> {
             details.push(detail("const", weights.r#const, found, |found| match (found.is_const, member.is_const) {
                 _ if found.is_static && !member.is_static => Some("is static, but must not be".to_owned()),
                 _ if member.is_static && !found.is_static => Some("is not static".to_owned()),
-                (false, true) => Some("is not const: write `const` after its parameter list".to_owned()),
+                (false, true) => Some(NOT_CONST.to_owned()),
                 (true, false) => Some("is const, but must not be".to_owned()),
                 _ => None,
             }));

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{Build, driver};
+use super::{BuildMode, driver};
 use crate::assignment::ClassAssignment;
 use crate::cpp::unity::Unity;
 use crate::cpp::{Built, Compiler, Precompiled, Sources, including, with};
@@ -75,12 +75,12 @@ fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Resul
 }
 
 impl Kit {
-    pub fn new(compiler: &Compiler<'_>, assignment: &ClassAssignment, build: Build) -> Result<Self> {
+    pub fn new(compiler: &Compiler<'_>, assignment: &ClassAssignment, build: BuildMode) -> Result<Self> {
         let prepare = || -> Result<_> {
             let flags = compile_flags(compiler, &assignment.flags)?;
             let text = [PRELUDE, &including(&precompiled_headers(assignment)), driver::HEADER.1].concat();
             let precompile = || compiler.precompile(&text, &flags).ok();
-            Ok(((build != Build::Plain).then(precompile).flatten(), flags))
+            Ok(((build != BuildMode::Plain).then(precompile).flatten(), flags))
         };
         let (prepared, own) = side_by_side(prepare, || runtime_and_linker(compiler, &assignment.flags));
         let ((runtime, link), (precompiled, compile)) = (own?, prepared?);

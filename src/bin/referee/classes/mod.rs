@@ -1,5 +1,6 @@
 //! Grades C++ classes: whether they build, what they declare, and how they behave.
 
+mod baseline;
 mod binding;
 mod blame;
 mod budget;
@@ -14,10 +15,11 @@ mod fault;
 mod hearing;
 mod interface;
 mod kit;
+mod library;
 mod mend;
+mod oracle;
 mod program;
 mod protocol;
-mod reference;
 mod reliance;
 mod script;
 mod shrink;
@@ -28,7 +30,7 @@ mod walks;
 mod warnings;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -48,9 +50,11 @@ use budget::Budget;
 use kit::Kit;
 use script::Case;
 
+type Members = BTreeSet<MemberId>;
+
 /// How files are compiled. The marks are the same.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Build {
+pub enum BuildMode {
     /// Each on its own, with no shortcut.
     Plain,
     /// As one unit where that is sound, which is the least work for code that is seen once.
@@ -66,13 +70,13 @@ pub struct Rig<'a> {
     sandbox: &'a Sandbox,
     compiler: &'a Compiler<'a>,
     kit: Kit,
-    build: Build,
+    build: BuildMode,
     cases: Arc<OnceLock<Result<Vec<Case>>>>,
     cache: &'a Cache,
     identity: Key,
     solution: Binding<'a>,
     /// Present when the solution is the reference.
-    oracle: Option<reference::Oracle>,
+    oracle: Option<oracle::Oracle>,
     /// The calls that the solution cannot answer, in words.
     left_out: Vec<String>,
 }
@@ -107,7 +111,7 @@ impl<'a> Rig<'a> {
         assignment: &'a Arc<ClassAssignment>,
         compiler: &'a Compiler<'a>,
         identity: Key,
-        build: Build,
+        build: BuildMode,
     ) -> Result<Self> {
         let cases = Arc::new(OnceLock::new());
         if assignment.reference == Reference::Library {
@@ -143,7 +147,7 @@ impl<'a> Rig<'a> {
         Ok(Self {
             cases: Arc::new(Ok(cases).into()),
             oracle: Some(oracle),
-            left_out: reference::describe(assignment, &left_out),
+            left_out: oracle::describe(assignment, &left_out),
             ..rig
         })
     }
@@ -157,7 +161,7 @@ impl<'a> Rig<'a> {
             rig: self,
             budget: Budget::new(self.assignment.budget_seconds),
             silent_builds: RefCell::default(),
-            is_together: Cell::new(self.build == Build::Together),
+            is_together: Cell::new(self.build == BuildMode::Together),
         }
     }
 

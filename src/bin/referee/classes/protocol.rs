@@ -80,9 +80,12 @@ fn encode(value: &Value, words: &mut Vec<u32>) {
     }
 }
 
+/// The place of the budget in a request, after the limits.
+const BUDGET_WORD: usize = 6;
+
 pub fn request(assignment: &ClassAssignment, cases: &[Vec<Call<'_>>], budget: Duration, manner: Manner) -> Vec<u8> {
     let limits = &assignment.run_limits;
-    let header = [
+    let header: [u64; BUDGET_WORD + 1] = [
         limits.cpu_seconds * 1000,
         limits.wall_seconds * 1000,
         limits.memory_mb,
@@ -126,7 +129,8 @@ pub fn request(assignment: &ClassAssignment, cases: &[Vec<Call<'_>>], budget: Du
 /// The same request, with another budget.
 pub fn with_budget(request: &[u8], budget: Duration) -> Vec<u8> {
     let mut changed = request.to_vec();
-    changed[24..28].copy_from_slice(&u32::try_from(budget.as_millis()).unwrap_or(u32::MAX).to_ne_bytes());
+    changed[4 * BUDGET_WORD..][..4]
+        .copy_from_slice(&u32::try_from(budget.as_millis()).unwrap_or(u32::MAX).to_ne_bytes());
     changed
 }
 

@@ -1,10 +1,9 @@
-//! Scratch copies of a submission in which something known to be wrong is put right.
+//! Scratch copies of a submission in which the solution's definitions stand in for some members.
 
 use std::collections::BTreeSet;
 
 use super::binding::Binding;
-use crate::assignment::{FieldId, MemberId};
-use crate::cpp::lexer::{self, Kind};
+use crate::assignment::MemberId;
 use crate::cpp::outline::{self, Body, Function};
 use crate::cpp::{Sources, Span, edit, preprocessor};
 
@@ -123,71 +122,5 @@ impl Binding<'_> {
             source.push_str(&addition);
         }
         Some(sources)
-    }
-
-    /// The sources with the assignment's value for a constant.
-    pub fn with_constant(&self, id: usize) -> Option<Sources> {
-        let name = &self.constant(id)?.name;
-        let is_named = |variable: &&crate::cpp::outline::Variable| variable.name.rsplit("::").next() == Some(name);
-        let (file, span) = self
-            .outline
-            .variables
-            .iter()
-            .filter(is_named)
-            .find_map(|found| Some((&found.place.file, found.initialiser.clone()?)))?;
-        let mut sources = self.sources.clone();
-        edit::replace(sources.get_mut(file)?, span, &format!("{{{}}}", self.assignment.constants[id].value));
-        Some(sources)
-    }
-
-    /// The sources with the assignment's type for a field that is declared on its own.
-    pub fn with_field_type(&self, id: FieldId) -> Option<Sources> {
-        let (found, mut sources) = (self.field(id)?, self.sources.clone());
-        let (start, source) = (found.place.span.start, sources.get_mut(&found.place.file)?);
-        let name =
-            lexer::code(&source[found.place.span.clone()]).into_iter().find(|token| token.text == found.name)?.start;
-        edit::replace(source, start..start + name, &format!("{} ", self.assignment.fields[id].r#type));
-        Some(sources)
-    }
-
-    /// The local numbers and flags of a function that are declared without a value, each with where its name ends.
-    pub fn unset_locals(&self, function: &Function) -> Vec<(&str, usize)> {
-        let Body::Block(body) = &function.body else { return Vec::new() };
-        let tokens = lexer::code(&self.sources[&function.place.file][body.clone()]);
-        let (mut found, mut declaring, mut depth) = (Vec::new(), None, 0);
-        for (index, token) in tokens.iter().enumerate() {
-            let text = |offset: isize| tokens.get(index.wrapping_add_signed(offset)).map_or("", |token| token.text);
-            match token.text {
-                "(" | "[" | "{" => depth += 1,
-                ")" | "]" | "}" => depth -= 1,
-                ";" => declaring = None,
-                "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t" if text(-1) != "static" => {
-                    let is_statement = matches!(text(-1), ";" | "{" | "}" | "::" | "unsigned") || text(-2) == "for";
-                    declaring = declaring.or(is_statement.then_some(depth));
-                }
-                _ if token.kind == Kind::Word && declaring == Some(depth) && matches!(text(1), ";" | ",") => {
-                    let is_declarator =
-                        matches!(text(-1), "," | "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t");
-                    found.extend(is_declarator.then_some((token.text, body.start + token.end())));
-                }
-                _ => {}
-            }
-        }
-        found
-    }
-
-    /// The sources with `value` in every such local, unless there is none.
-    pub fn with_locals_set(&self, value: i8) -> Option<Sources> {
-        let mut sources = self.sources.clone();
-        for (file, source) in &mut sources {
-            let locals = self
-                .outline
-                .functions
-                .iter()
-                .filter(|function| function.place.file == *file)
-                .flat_map(|function| self.unset_locals(function));
-            edit::replace_all(source, locals.map(|(_, end)| (end..end, format!(" = {value}"))).collect());
-        }
-        (sources != self.sources).then_some(sources)
     }
 }

@@ -15,7 +15,7 @@ use super::mend::Mended;
 use super::program::Program;
 use super::protocol::Reply;
 use super::trial::{Symptom, Trial};
-use super::{Bench, explain, shrink};
+use super::{Bench, Members, explain, shrink};
 use crate::assignment::MemberId;
 use crate::cpp::lexer;
 use crate::record::{Finding, Judgement};
@@ -23,8 +23,6 @@ use crate::record::{Finding, Judgement};
 const LIKELY_SUSPECTS: usize = 3;
 /// `{ return this->name; }`
 const PLAIN_GETTER_TOKENS: usize = 7;
-
-type Members = BTreeSet<MemberId>;
 
 /// One call, right or wrong.
 struct Outcome {
@@ -244,12 +242,7 @@ impl<'a> Bench<'a> {
     pub fn judge_from_outside(&'a self, mended: &Mended, program: Program<'a>) -> Result<Vec<Judgement>> {
         let (assignment, binding) = (self.assignment, Binding::new(self.assignment, mended.sources.clone()));
         let ids = 0..assignment.members.len();
-        let mut blocked = mended.lost.clone();
-        blocked.extend(
-            ids.clone()
-                .filter(|id| !mended.lost.contains_key(id))
-                .filter_map(|id| Some((id, explain::uncallable(&program, id)?))),
-        );
+        let blocked = explain::blocked(mended, &program);
         let lost: Members = blocked.keys().copied().collect();
         let inquiry = Inquiry { bench: self, callees: ids.clone().map(|id| binding.callees(id)).collect(), binding };
         let plain = Run::of(program, &inquiry.callees)?;
@@ -268,10 +261,7 @@ impl<'a> Bench<'a> {
             let is_tried = self.cases()?.iter().flat_map(|case| &case.steps).any(|step| step.member == id);
             Ok(match (blocked.get(&id), charges.get(&id), &plain.stopped_by) {
                 (Some(cause), ..) => Judgement::Blocked(cause.clone()),
-                (_, _, Some(fault)) => Judgement::Blocked(Finding::new(format!(
-                    "the program {}",
-                    fault.without_text().describe(&assignment.run_limits)
-                ))),
+                (_, _, Some(fault)) => Judgement::Blocked(Finding::new(explain::stopped(assignment, fault))),
                 (_, Some((run, wrong)), _) => explain::locate(
                     &inquiry.binding,
                     id,

@@ -120,14 +120,16 @@ impl Walker<'_> {
             (1..=3, Some(receiver)) => {
                 let twin = self.twin(receiver);
                 let more = self.random.below(3) / 2;
-                self.stroll(twin, more, DEEPEST_ARGUMENT).map(|()| twin)
+                self.stroll(twin, more, DEEPEST_ARGUMENT);
+                Some(twin)
             }
             _ => {
                 let makers: Vec<_> =
                     self.assignment.family(ancestor).into_iter().flat_map(|class| self.constructors(class)).collect();
                 let maker = *self.random.pick(&makers)?;
                 let (slot, length) = (self.call(maker, None, depth + 1)?, self.random.below(3));
-                self.stroll(slot, length, DEEPEST_ARGUMENT).map(|()| slot)
+                self.stroll(slot, length, DEEPEST_ARGUMENT);
+                Some(slot)
             }
         }
     }
@@ -146,13 +148,12 @@ impl Walker<'_> {
         Some(slot)
     }
 
-    fn stroll(&mut self, slot: Slot, length: usize, depth: usize) -> Option<()> {
+    fn stroll(&mut self, slot: Slot, length: usize, depth: usize) {
         let mutators = self.mutators(slot);
         for _ in 0..length {
             // One that cannot be given its objects is passed over.
             self.random.pick(&mutators).copied().and_then(|member| self.call(member, Some(slot), depth));
         }
-        Some(())
     }
 
     fn run_of(&mut self, member: MemberId, slot: Slot, count: usize) {
@@ -198,7 +199,7 @@ impl Walker<'_> {
         let length = self.random.below(5);
         match self.random.below(5) {
             0 => {}
-            1 | 2 => self.stroll(slot, length, 1)?,
+            1 | 2 => self.stroll(slot, length, 1),
             _ => _ = self.fill_and_empty(slot),
         }
         if !member.is_constructor {
@@ -214,7 +215,7 @@ impl Walker<'_> {
             passed.chain([slot]).collect::<Vec<_>>().into_iter().for_each(|slot| self.look_at(slot));
             // Some state shows only in what later changes do.
             if self.random.below(2) == 0 {
-                self.stroll(slot, 1 + length, 1)?;
+                self.stroll(slot, 1 + length, 1);
                 self.look_at(slot);
             }
         }

@@ -5,8 +5,8 @@ use anyhow::{Result, bail};
 
 use super::Grading;
 use crate::assignment::Assignment;
-use crate::classes::Build;
-use crate::exit::Exit;
+use crate::classes::BuildMode;
+use crate::exit::{self, Exit};
 use crate::grader::with_grader;
 use crate::intake::Submission;
 use crate::report;
@@ -36,8 +36,9 @@ impl Check {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
         let submission = Submission::open(&self.path)?;
-        let record = with_grader(&assignment, self.grading.settings(Build::Apart), |grader| grader.grade(&submission))?
-            .for_student();
+        let record =
+            with_grader(&assignment, self.grading.settings(BuildMode::Apart), |grader| grader.grade(&submission))?
+                .for_student();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
             Format::Text => anstream::stdout().write_all(report::text::render(&record).as_bytes()),
@@ -49,12 +50,9 @@ impl Check {
                 io::stdout().write_all(&xml)
             }
         };
-        match (printed, record.error) {
-            (_, Some(cause)) => bail!(cause),
-            // The exit code still tells the result to a reader that stopped early.
-            (Err(error), _) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ if record.score == Some(record.max_score) => Ok(Exit::Done),
-            _ => Ok(Exit::PointsLost),
+        if let Some(cause) = record.error {
+            bail!(cause);
         }
+        exit::after(printed, if record.score == Some(record.max_score) { Exit::Done } else { Exit::PointsLost })
     }
 }

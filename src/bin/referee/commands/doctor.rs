@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Task};
 use crate::cache::{Cache, Key};
-use crate::classes::{Build, Rig};
+use crate::classes::{BuildMode, Rig};
 use crate::console::{Language, Toolchains};
 use crate::cpp::Compiler;
 use crate::exit::Exit;
@@ -58,7 +58,8 @@ impl Doctor {
         let compiler = cache.as_ref().and_then(|cache| {
             let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
             let proven = found.and_then(|compiler| {
-                Rig::new(&assignment, &compiler, Key::default(), Build::Plain).map(|_| compiler.version().to_owned())
+                Rig::new(&assignment, &compiler, Key::default(), BuildMode::Plain)
+                    .map(|_| compiler.version().to_owned())
             });
             needed(&mut page, "C++ compiler", proven, String::clone)
         });

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::Grading;
 use super::course_files::CourseFiles;
 use crate::assignment::Assignment;
-use crate::classes::Build;
+use crate::classes::BuildMode;
 use crate::course::book::Book;
 use crate::course::manifest::{self, Manifest, Shard};
 use crate::exit::{self, Exit};
@@ -82,7 +82,7 @@ impl Grade {
         let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(submissions.len() as u64).with_style(style);
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
-        let graded = with_grader(&assignment, self.grading.settings(Build::Together), |grader| {
+        let graded = with_grader(&assignment, self.grading.settings(BuildMode::Together), |grader| {
             progress.tick();
             let grade = |submission: &&Submission| {
                 let record = grader.grade(submission)?;

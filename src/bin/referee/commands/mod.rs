@@ -18,7 +18,7 @@ mod verify;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::classes::Build;
+use crate::classes::BuildMode;
 use crate::exit::Exit;
 use crate::grader::Settings;
 use crate::record::Compare;
@@ -89,8 +89,8 @@ struct Grading {
 }
 
 impl Grading {
-    fn settings(&self, fast: Build) -> Settings {
-        let build = if self.plain_build { Build::Plain } else { fast };
+    fn settings(&self, fast: BuildMode) -> Settings {
+        let build = if self.plain_build { BuildMode::Plain } else { fast };
         Settings { no_sandbox: self.no_sandbox, build, compare: self.compare }
     }
 }

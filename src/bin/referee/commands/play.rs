@@ -1,6 +1,6 @@
-use std::fs::{self, File};
+use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -112,11 +112,7 @@ impl Store for Disk {
     fn load(&mut self, name: &str) -> Result<String, String> {
         let read = || {
             require_regular(name.as_ref())?;
-            let mut bytes = Vec::new();
-            if File::open(name)?.take(LARGEST_SAVE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_SAVE {
-                return Err(io::Error::other("it is larger than the limit of 1 MiB"));
-            }
-            text::decode(&bytes)
+            text::decode(&files::read_at_most(name.as_ref(), LARGEST_SAVE)?)
         };
         read().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => format!("there is no file {name}"),

@@ -11,7 +11,7 @@ use crate::course::book::{Book, result_path};
 use crate::course::manifest::{self, Manifest};
 use crate::exit::{Exit, bad_input};
 use crate::record::Record;
-use crate::report::row::{Row, Standing};
+use crate::report::row::{Row, RowStatus};
 
 /// Rebuild the gradebook and the pages from stored results, merging shards; nothing is compiled
 #[derive(clap::Args)]
@@ -156,7 +156,7 @@ impl Report {
             book.enter(record)
         };
         let rows: Vec<_> = results.into_par_iter().map(enter).collect::<Result<_>>()?;
-        let has_failures = rows.iter().any(|row| row.standing == Standing::GraderError);
+        let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);
         let printed = io::stdout().write_all(book.close(rows)?.as_bytes());
         if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }

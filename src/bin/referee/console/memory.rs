@@ -50,8 +50,8 @@ impl Checker {
             let made = builder.step(&toolchain, &files, &command, |name, _| name == object)?;
             made.map(|(_, made)| made).map_err(|finding| anyhow!(finding.message))
         };
-        let mode = if self == Self::Sanitizer { "-DREFEREE_SANITIZED" } else { "-DREFEREE_PLAIN" };
-        let own = compile("referee_leaks", include_str!("referee_leaks.c"), &words(&["-O1", mode]))?;
+        let flags = if self == Self::Sanitizer { words(&["-O1", "-DREFEREE_SANITIZED"]) } else { words(&["-O1"]) };
+        let own = compile("referee_leaks", include_str!("referee_leaks.c"), &flags)?;
         let mut objects = compile("referee_canary", include_str!("referee_canary.c"), &self.flags())?;
         objects.extend(own.clone());
         let canary = builder.link(language, &objects, &self.flags())?.map_err(|finding| anyhow!(finding.message))?;

@@ -32,7 +32,7 @@ pub use recipe::SEARCH;
 use session::{Launcher, Program};
 pub use toolchains::{Language, Toolchains};
 pub use transcripts::Transcripts;
-use verdict::{Charge, Standing, Trial};
+use verdict::{Charge, Playthrough, Standing};
 use workshop::{Plan, Workshop};
 
 /// For each of a scenario's steps, the claims that are true of it; or else what is wrong with the scenario.
@@ -53,9 +53,9 @@ pub trait Marker: Sync {
 
 /// Plays one game's scenarios against a program.
 trait Judge: Sync {
-    fn trial<'s>(&self, scenario: &'s Scenario) -> Result<Trial<'s>>;
+    fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>>;
 
-    fn random_trials(&self) -> Result<Vec<Trial<'static>>> {
+    fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {
         Ok(Vec::new())
     }
 
@@ -136,14 +136,15 @@ impl<'a> Rig<'a> {
             GameName::Battleships => Box::new(battleships::Opponent::new(program)),
             _ => Box::new(chess::Arbiter::new(assignment, program)?),
         };
-        let trial = |scenario| {
+        let playthrough = |scenario| {
             let spent = self.workshop.out_of_time();
-            let untried = Trial { scenario: Some(scenario), inconclusive: Some(spent), ..Trial::default() };
-            if program.is_spent() { Ok(untried) } else { judge.trial(scenario) }
+            let untried = Playthrough { scenario: Some(scenario), inconclusive: Some(spent), ..Playthrough::default() };
+            if program.is_spent() { Ok(untried) } else { judge.playthrough(scenario) }
         };
-        let mut trials: Vec<_> = assignment.scenarios.par_iter().with_max_len(1).map(trial).collect::<Result<_>>()?;
-        trials.extend(judge.random_trials()?);
-        let standings = verdict::standings(assignment, &trials);
+        let mut playthroughs: Vec<_> =
+            assignment.scenarios.par_iter().with_max_len(1).map(playthrough).collect::<Result<_>>()?;
+        playthroughs.extend(judge.random_playthroughs()?);
+        let standings = verdict::standings(assignment, &playthroughs);
         let mut checks = Vec::new();
         let (mut working, mut lacking) = (Vec::new(), Vec::new());
         for (feature, standing) in assignment.features.iter().zip(&standings) {
@@ -171,15 +172,15 @@ impl<'a> Rig<'a> {
         for (titles, state) in [(working, "and working"), (lacking, "at no cost, and missing or not yet right")] {
             notes.extend((!titles.is_empty()).then(|| format!("Optional, {state}: {}.", titles.join("; "))));
         }
-        if trials.iter().any(|trial| trial.prompts_late) {
+        if playthroughs.iter().any(|playthrough| playthrough.prompts_late) {
             notes.push("Your prompts appear only after the line is typed. Flush the output before you read; this costs nothing.".to_owned());
         }
         notes.extend(judge.notes());
-        checks.extend(self.wording_checks(&trials, &standings));
+        checks.extend(self.wording_checks(&playthroughs, &standings));
         Ok(checks)
     }
 
-    fn wording_checks(&self, trials: &[Trial<'_>], standings: &[Standing<'_>]) -> Vec<Check> {
+    fn wording_checks(&self, playthroughs: &[Playthrough<'_>], standings: &[Standing<'_>]) -> Vec<Check> {
         let (assignment, points) = (self.assignment, self.assignment.wording.points);
         let mut passed = standings.iter().flat_map(|standing| &standing.passed);
         if !passed.any(|scenario| !scenario.steps.is_empty() && !scenario.is_counter) {
@@ -194,10 +195,13 @@ impl<'a> Rig<'a> {
                 && !(difference.is_particular() && is_faulty(&difference.feature))
                 && !(assignment.is_required(difference.part) && is_faulty(difference.part))
         };
-        let required = trials
-            .iter()
-            .filter(|trial| trial.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature)));
-        wording::checks(&assignment.wording, required.flat_map(|trial| &trial.differences).filter(counts).collect())
+        let required = playthroughs.iter().filter(|playthrough| {
+            playthrough.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature))
+        });
+        wording::checks(
+            &assignment.wording,
+            required.flat_map(|playthrough| &playthrough.differences).filter(counts).collect(),
+        )
     }
 }
 

@@ -12,7 +12,7 @@ use super::build::{self, Built};
 use super::memory;
 use crate::assignment::console::Setup;
 use crate::games::{Game, GameName};
-use crate::sandbox::{Ending, Job, Limit, Limits, Pause, Sandbox, Scratch, Terminal};
+use crate::sandbox::{Crash, Ending, Job, Limit, Limits, Pause, Sandbox, Scratch, Terminal};
 use crate::text::pattern;
 
 /// How many times the limit for one answer a program may take to start.
@@ -29,13 +29,13 @@ pub trait Launcher: Sync {
     }
 }
 
-enum Player<'a> {
-    Student { program: &'a Program<'a>, terminal: Terminal, scratch: Scratch },
+enum Backend<'a> {
+    Student { program: &'a Program<'a>, terminal: Box<Terminal>, scratch: Scratch },
     Reference(Box<Game>, MemoryStore),
 }
 
 pub struct Session<'a> {
-    player: Player<'a>,
+    backend: Backend<'a>,
     pub typed: Vec<String>,
     /// The opening, then the answer to each typed line, each up to and including the next prompt.
     pub printed: Vec<String>,
@@ -74,7 +74,8 @@ impl Launcher for Program<'_> {
                 ..each
             },
         })?;
-        let mut session = Session::new(Player::Student { program: self, terminal, scratch }, limits);
+        let mut session =
+            Session::new(Backend::Student { program: self, terminal: Box::new(terminal), scratch }, limits);
         session.listen(STARTING)?;
         Ok(session)
     }
@@ -105,19 +106,19 @@ impl Launcher for Reference {
     fn launch(&self, _: bool) -> Result<Session<'_>> {
         let mut game = Game::start(self.game, self.next_seed.fetch_add(1, Ordering::Relaxed));
         let opening = game.console().opening() + game.console().prompt().unwrap_or_default();
-        let mut session = Session::new(Player::Reference(Box::new(game), MemoryStore::default()), Limits::ANSWER);
+        let mut session = Session::new(Backend::Reference(Box::new(game), MemoryStore::default()), Limits::ANSWER);
         session.printed.push(opening);
         Ok(session)
     }
 }
 
 impl<'a> Session<'a> {
-    fn new(player: Player<'a>, limits: Limits) -> Self {
-        Self { player, typed: Vec::new(), printed: Vec::new(), ending: None, prompts_late: false, limits }
+    fn new(backend: Backend<'a>, limits: Limits) -> Self {
+        Self { backend, typed: Vec::new(), printed: Vec::new(), ending: None, prompts_late: false, limits }
     }
 
     fn listen(&mut self, allowance: u64) -> Result<()> {
-        let Player::Student { terminal, program, .. } = &mut self.player else { return Ok(()) };
+        let Backend::Student { terminal, program, .. } = &mut self.backend else { return Ok(()) };
         let (printed, pause) =
             terminal.listen(&Limits { cpu_seconds: self.limits.cpu_seconds * allowance, ..self.limits })?;
         self.printed.push(String::from_utf8_lossy(&printed).into_owned());
@@ -135,9 +136,9 @@ impl<'a> Session<'a> {
             return Ok(false);
         }
         self.typed.push(line.to_owned());
-        match &mut self.player {
-            Player::Student { terminal, .. } => terminal.type_line(line)?,
-            Player::Reference(game, files) => {
+        match &mut self.backend {
+            Backend::Student { terminal, .. } => terminal.type_line(line)?,
+            Backend::Reference(game, files) => {
                 let answer = game.console().enter(line, files);
                 self.printed.push(answer + game.console().prompt().unwrap_or_default());
                 self.ending = game.console().prompt().is_none().then_some(Ending::Exited(0));
@@ -171,9 +172,9 @@ impl<'a> Session<'a> {
     }
 
     pub fn end_input(&mut self) -> Result<()> {
-        match &mut self.player {
-            Player::Student { terminal, .. } => terminal.end_input().and_then(|()| self.listen(1)),
-            Player::Reference(..) => {
+        match &mut self.backend {
+            Backend::Student { terminal, .. } => terminal.end_input().and_then(|()| self.listen(1)),
+            Backend::Reference(..) => {
                 self.ending = Some(Ending::Exited(0));
                 Ok(())
             }
@@ -182,7 +183,7 @@ impl<'a> Session<'a> {
 
     /// Ends the program, and gives what the memory checker saw, if there is one.
     pub fn stop(&mut self) -> Result<Option<memory::Report>> {
-        let Player::Student { program, terminal, scratch } = &mut self.player else { return Ok(None) };
+        let Backend::Student { program, terminal, scratch } = &mut self.backend else { return Ok(None) };
         program.spent_ms.fetch_add(terminal.stop()?.as_millis() as u64, Ordering::Relaxed);
         Ok(program.built.checker.map(|_| memory::read(scratch, &program.built.files)))
     }
@@ -196,12 +197,9 @@ impl<'a> Session<'a> {
             Ending::Exited(0) => return None,
             Ending::Exited(_) if UNCAUGHT.is_match(self.last()) => "crashed with an uncaught error".to_owned(),
             // A shell reports a signal in this way.
-            Ending::Exited(code @ 129..=159) => format!("crashed: it was ended by signal {}", code - 128),
+            Ending::Exited(code @ 129..=159) => crash(code - 128),
             Ending::Exited(_) => return None,
-            Ending::Signalled(11 | 7) => "crashed with a segmentation fault".to_owned(),
-            Ending::Signalled(6) => "crashed: it aborted".to_owned(),
-            Ending::Signalled(8) => "crashed: it divided by zero".to_owned(),
-            Ending::Signalled(signal) => format!("crashed: it was ended by signal {signal}"),
+            Ending::Signalled(signal) => crash(signal),
             Ending::Exceeded(limit) => {
                 let cause = match limit {
                     Limit::Cpu => "never answered, probably because of an endless loop",
@@ -214,9 +212,22 @@ impl<'a> Session<'a> {
         })
     }
 
+    pub fn has_crashed(&self) -> bool {
+        self.mishap().is_some() && !matches!(self.ending, Some(Ending::Exceeded(_)))
+    }
+
     /// Whether provoking its ending again would take long.
     pub fn is_slow(&self) -> bool {
         matches!(self.ending, Some(Ending::Exceeded(limit)) if limit != Limit::Output)
+    }
+}
+
+fn crash(signal: i32) -> String {
+    match Crash::of(signal) {
+        Some(Crash::BadMemory) => "crashed with a segmentation fault".to_owned(),
+        Some(Crash::Aborted) => "crashed: it aborted".to_owned(),
+        Some(Crash::DividedByZero) => "crashed: it divided by zero".to_owned(),
+        None => format!("crashed: it was ended by signal {signal}"),
     }
 }
 

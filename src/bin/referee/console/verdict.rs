@@ -55,7 +55,7 @@ pub struct Divergence {
 
 /// One run, judged.
 #[derive(Default)]
-pub struct Trial<'a> {
+pub struct Playthrough<'a> {
     /// Absent for a random game.
     pub scenario: Option<&'a Scenario>,
     pub lines: Vec<String>,
@@ -70,14 +70,14 @@ pub struct Trial<'a> {
 /// A divergence that costs points.
 #[derive(Clone, Copy)]
 pub struct Charge<'a> {
-    pub trial: &'a Trial<'a>,
+    pub playthrough: &'a Playthrough<'a>,
     pub divergence: &'a Divergence,
 }
 
 impl Charge<'_> {
     /// The scenario, if it was made to test the feature that is charged.
     pub fn scenario(&self) -> Option<&Scenario> {
-        self.trial.scenario.filter(|scenario| scenario.feature == self.divergence.flaw.feature)
+        self.playthrough.scenario.filter(|scenario| scenario.feature == self.divergence.flaw.feature)
     }
 }
 
@@ -90,7 +90,7 @@ pub struct Standing<'a> {
 }
 
 /// Each feature's standing, in the assignment's order.
-pub fn standings<'a>(assignment: &ConsoleAssignment, trials: &'a [Trial<'a>]) -> Vec<Standing<'a>> {
+pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthrough<'a>]) -> Vec<Standing<'a>> {
     let mut standings: Vec<Standing<'a>> = Vec::new();
     let excuse = |standings: &[Standing<'a>], divergence: &Divergence| {
         let mut flaws = standings.iter().flat_map(|standing| &standing.charges).map(|charge| &charge.divergence.flaw);
@@ -98,16 +98,18 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, trials: &'a [Trial<'a>]) ->
     };
     for feature in &assignment.features {
         let mut standing = Standing::default();
-        for trial in trials {
-            let Some(scenario) = trial.scenario.filter(|scenario| scenario.feature == feature.name()) else { continue };
+        for playthrough in playthroughs {
+            let Some(scenario) = playthrough.scenario.filter(|scenario| scenario.feature == feature.name()) else {
+                continue;
+            };
             let is_own =
                 |found: &&Divergence| found.flaw.feature == feature.name() && excuse(&standings, found).is_none();
-            let obstacle = trial.divergences.iter().find(|found| found.stops).map(|found| {
+            let obstacle = playthrough.divergences.iter().find(|found| found.stops).map(|found| {
                 let cause = excuse(&standings, found).unwrap_or_else(|| found.flaw.feature.clone());
                 format!("it cannot be reached because of the fault in `{cause}`")
             });
-            match (trial.divergences.iter().find(is_own), obstacle.or_else(|| trial.inconclusive.clone())) {
-                (Some(divergence), _) => standing.charges.push(Charge { trial, divergence }),
+            match (playthrough.divergences.iter().find(is_own), obstacle.or_else(|| playthrough.inconclusive.clone())) {
+                (Some(divergence), _) => standing.charges.push(Charge { playthrough, divergence }),
                 (None, Some(obstacle)) => standing.obstacle = standing.obstacle.or(Some(obstacle)),
                 (None, None) => standing.passed.push(scenario),
             }
@@ -116,11 +118,12 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, trials: &'a [Trial<'a>]) ->
     }
     // A fault that its own feature's scenarios missed, but that a lead or a random game met.
     for (rank, feature) in assignment.features.iter().enumerate() {
-        let all = trials
-            .iter()
-            .flat_map(|trial| trial.divergences.iter().map(move |divergence| Charge { trial, divergence }));
+        let all = playthroughs.iter().flat_map(|playthrough| {
+            playthrough.divergences.iter().map(move |divergence| Charge { playthrough, divergence })
+        });
         let counts = |charge: &Charge<'_>| {
-            let is_required = charge.trial.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature));
+            let is_required =
+                charge.playthrough.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature));
             is_required
                 && charge.divergence.flaw.feature == feature.name()
                 && excuse(&standings, charge.divergence).is_none()

@@ -12,7 +12,7 @@ use super::policy::Policy;
 use super::roster::Roster;
 use crate::intake::Origin;
 use crate::record::Record;
-use crate::report::row::{Row, Standing};
+use crate::report::row::{Row, RowStatus};
 use crate::report::{self, gradebook, html, junit, upload};
 use crate::{exit, files, visible};
 
@@ -105,7 +105,7 @@ impl<'a> Book<'a> {
             Row {
                 id: id.clone(),
                 name: student.name.clone(),
-                standing: Standing::Missing,
+                status: RowStatus::Missing,
                 score,
                 max_score: self.manifest.max_score,
                 ..Row::default()
@@ -118,7 +118,7 @@ impl<'a> Book<'a> {
     pub fn close(mut self, mut rows: Vec<Row>) -> Result<String> {
         rows.sort_by(|a, b| a.id.cmp(&b.id));
         self.manifest.graded = rows.iter().map(|row| row.id.clone()).collect();
-        let failures = rows.iter().filter(|row| row.standing == Standing::GraderError);
+        let failures = rows.iter().filter(|row| row.status == RowStatus::GraderError);
         let failed: Vec<_> = failures.map(|row| row.id.clone()).collect();
         let is_stranger = |id: &&String| self.roster.is_some() && !self.enrolled_as.contains_key(*id);
         let strangers: Vec<_> = self.manifest.graded.iter().filter(is_stranger).cloned().collect();
@@ -162,12 +162,12 @@ impl<'a> Book<'a> {
     fn summary(&self, rows: &[Row], strangers: &[String], uploaded: Option<&str>) -> String {
         let one_line = |text: &str| text.replace('\n', "\\n");
         let line = |row: &Row| {
-            let mark = row.score.map_or(row.standing.name().to_owned(), |score| score.to_string());
+            let mark = row.score.map_or(row.status.name().to_owned(), |score| score.to_string());
             let name = if row.name.is_empty() { String::new() } else { format!("  {}", one_line(&row.name)) };
             format!(
                 "{mark:>12}  {}{name}{}\n",
                 one_line(&row.id),
-                if row.standing == Standing::Late { "  (late)" } else { "" }
+                if row.status == RowStatus::Late { "  (late)" } else { "" }
             )
         };
         let mut text: String = rows.iter().map(line).collect();
@@ -181,7 +181,7 @@ impl<'a> Book<'a> {
         if !changed.is_empty() {
             text += &format!("Marks that changed since the last run:\n{}", changed.concat());
         }
-        let graded = rows.iter().filter(|row| matches!(row.standing, Standing::Graded | Standing::Late)).count();
+        let graded = rows.iter().filter(|row| matches!(row.status, RowStatus::Graded | RowStatus::Late)).count();
         let (total, most, out) = (self.manifest.graded.len(), self.manifest.max_score, self.out.display());
         text += &format!(
             "Graded {graded} of {total}, out of {most} points. See {out}/index.html, {out}/gradebook.csv and {out}/feedback/.\n"

@@ -12,6 +12,7 @@ mod parameters;
 pub mod preprocessor;
 pub mod salvage;
 mod signature;
+pub mod syntax;
 mod tool;
 pub mod unity;
 

@@ -3,7 +3,7 @@
 use tree_sitter::{Node, Tree};
 
 use super::lexer::{self, Kind};
-use super::{Span, outline, salvage};
+use super::{Span, salvage, syntax};
 
 const PUNCTUATION: [&str; 5] = [";", ")", "(", ",", ":"];
 /// Each try parses the file again.
@@ -24,7 +24,7 @@ fn first_error(tree: &Tree) -> Option<usize> {
 pub fn edits(source: &str, line: usize) -> impl Iterator<Item = (Span, &'static str)> {
     let hollow = salvage::hollow(source);
     let parses = move |text: &str| {
-        outline::parse(text).is_some_and(|tree| first_error(&tree).is_none_or(|error| error > line + 2))
+        syntax::parse(text).is_some_and(|tree| first_error(&tree).is_none_or(|error| error > line + 2))
     };
     let tokens = lexer::code(&hollow);
     let previous = tokens.iter().map(|token| token.line).filter(|&other| other < line).max();

@@ -22,7 +22,7 @@ pub fn render(rows: &[Row]) -> Result<Vec<u8>> {
         let leading = [
             as_text(&row.id),
             as_text(&row.name),
-            row.standing.name().to_owned(),
+            row.status.name().to_owned(),
             cell(row.score),
             cell(Some(row.max_score)),
         ];

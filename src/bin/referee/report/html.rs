@@ -7,7 +7,7 @@ use minijinja::value::{Serde, Value};
 use minijinja::{Environment, HtmlEscape, UndefinedBehavior};
 use serde_json::json;
 
-use super::row::{Fault, Row, Standing};
+use super::row::{Row, RowStatus, SharedFault};
 use super::{gradebook, items};
 use crate::course::manifest::Manifest;
 use crate::points::Points;
@@ -73,24 +73,24 @@ impl Pages {
         scores.iter().for_each(|score| counts[((score * BARS as f64 / most) as usize).min(BARS - 1)] += 1);
         let tallest = counts.into_iter().max().unwrap_or(0).max(1);
         let bar = |(index, count): (usize, usize)| json!({ "from": most * index as f64 / BARS as f64, "count": count, "height": 100 * count / tallest });
-        let mut sharing: BTreeMap<&Fault, Vec<(&Row, Points)>> = BTreeMap::new();
+        let mut sharing: BTreeMap<&SharedFault, Vec<(&Row, Points)>> = BTreeMap::new();
         rows.iter().for_each(|row| {
             row.faults.iter().for_each(|(fault, lost)| sharing.entry(fault).or_default().push((row, *lost)))
         });
         let mut sharing: Vec<_> = sharing.into_iter().collect();
         let lost = |students: &[(&Row, Points)]| students.iter().map(|(_, lost)| *lost).sum::<Points>();
         sharing.sort_by_key(|(_, students)| std::cmp::Reverse((students.len(), lost(students))));
-        let group = |(fault, students): &(&Fault, Vec<(&Row, Points)>)| {
+        let group = |(fault, students): &(&SharedFault, Vec<(&Row, Points)>)| {
             let names: Vec<_> = students.iter().map(|(row, _)| json!({ "id": row.id, "name": row.name })).collect();
             json!({ "fault": fault, "students": names, "cost": f64::from(lost(students)) / students.len() as f64 })
         };
         let middle =
             |scores: &[f64]| Some((scores.get(scores.len().checked_sub(1)? / 2)? + scores[scores.len() / 2]) / 2.0);
-        let count = |standing| rows.iter().filter(|row| row.standing == standing).count();
+        let count = |status| rows.iter().filter(|row| row.status == status).count();
         let context = json!({
             "assignment": manifest.assignment, "max_score": manifest.max_score, "shard": manifest.shard,
             "marked": scores.len(), "median": middle(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
-            "late": count(Standing::Late), "missing": count(Standing::Missing), "failed": count(Standing::GraderError),
+            "late": count(RowStatus::Late), "missing": count(RowStatus::Missing), "failed": count(RowStatus::GraderError),
             "bars": counts.into_iter().enumerate().map(bar).collect::<Vec<_>>(),
             "groups": sharing.iter().map(group).collect::<Vec<_>>(),
             "sections": gradebook::section_ids(rows), "rows": rows, "strangers": strangers,

@@ -8,7 +8,7 @@ use crate::record::{Kind, Record, Section};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum RowStatus {
     #[default]
     Graded,
     Late,
@@ -16,7 +16,7 @@ pub enum Standing {
     GraderError,
 }
 
-impl Standing {
+impl RowStatus {
     pub fn name(self) -> &'static str {
         match self {
             Self::Graded => "graded",
@@ -29,7 +29,7 @@ impl Standing {
 
 /// What students share when they have the same thing wrong.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Fault {
+pub struct SharedFault {
     pub title: String,
     pub message: String,
     pub example: Option<String>,
@@ -39,12 +39,12 @@ pub struct Fault {
 pub struct Row {
     pub id: String,
     pub name: String,
-    pub standing: Standing,
+    pub status: RowStatus,
     pub score: Option<Points>,
     pub max_score: Points,
     pub sections: Vec<Section>,
     /// Each with what it costs.
-    pub faults: Vec<(Fault, Points)>,
+    pub faults: Vec<(SharedFault, Points)>,
     /// What a student may be told in one line.
     pub comment: String,
     /// How the mark differs from the last run's.
@@ -64,19 +64,19 @@ impl Row {
                 _ => finding.message.strip_prefix(&place).unwrap_or(&finding.message),
             };
             let example = finding.counterexample.clone().filter(|_| check.kind == Kind::Behaviour);
-            (Fault { title: item.title(), message: message.to_owned(), example }, item.lost())
+            (SharedFault { title: item.title(), message: message.to_owned(), example }, item.lost())
         };
-        let standing = match record.score {
-            None => Standing::GraderError,
-            Some(_) if record.is_late => Standing::Late,
-            Some(_) => Standing::Graded,
+        let status = match record.score {
+            None => RowStatus::GraderError,
+            Some(_) if record.is_late => RowStatus::Late,
+            Some(_) => RowStatus::Graded,
         };
         let shown = record.for_student();
         let lost = items::of(&shown).into_iter().map(|item| format!("{} (-{})", item.title(), item.lost()));
         Self {
             id: record.submission.clone(),
             name: record.student.name.clone(),
-            standing,
+            status,
             score: record.score,
             max_score: record.max_score,
             sections: record.sections.clone(),

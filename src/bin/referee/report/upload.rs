@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::html::escaped;
-use super::row::{Row, Standing};
+use super::row::{Row, RowStatus};
 use crate::course::manifest::Manifest;
 use crate::course::roster::{column, participant};
 use crate::course::table::{self, as_lines, as_text};
@@ -23,7 +23,7 @@ pub fn canvas(manifest: &Manifest, rows: &[Row], has_canvas_ids: bool) -> Result
     table::write(
         heads
             .into_iter()
-            .chain(rows.iter().filter(|row| has_canvas_ids || row.standing != Standing::Missing).filter_map(line)),
+            .chain(rows.iter().filter(|row| has_canvas_ids || row.status != RowStatus::Missing).filter_map(line)),
     )
 }
 

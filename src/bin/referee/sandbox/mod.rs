@@ -56,6 +56,31 @@ pub enum Ending {
     Exceeded(Limit),
 }
 
+/// What a signal says of the program that it ended.
+pub enum Crash {
+    BadMemory,
+    Aborted,
+    DividedByZero,
+}
+
+impl Crash {
+    /// By Linux's numbers, since that is where jobs run.
+    pub fn of(signal: i32) -> Option<Self> {
+        const SIGILL: i32 = 4;
+        const SIGTRAP: i32 = 5;
+        const SIGABRT: i32 = 6;
+        const SIGBUS: i32 = 7;
+        const SIGFPE: i32 = 8;
+        const SIGSEGV: i32 = 11;
+        match signal {
+            SIGSEGV | SIGBUS | SIGILL | SIGTRAP => Some(Self::BadMemory),
+            SIGABRT => Some(Self::Aborted),
+            SIGFPE => Some(Self::DividedByZero),
+            _ => None,
+        }
+    }
+}
+
 /// Why a job on a terminal has stopped printing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pause {

@@ -100,7 +100,7 @@ impl Scratch {
     /// Reads what a child, which has ended, left. A link is not followed.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let path = self.0.join(WORK).join(name);
-        ensure!(path.symlink_metadata().is_ok_and(|about| about.is_file()), "the compiler did not write its output");
+        ensure!(path.symlink_metadata().is_ok_and(|about| about.is_file()), "{name} was not written");
         fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
     }
 }

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::{Work, at};
 use crate::assignment::StyleRubric;
-use crate::cpp::outline;
+use crate::cpp::syntax;
 use crate::record::Location;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,7 @@ impl Name<'_> {
 }
 
 fn locals<'a>(file: &'a str, source: &'a str) -> Vec<Name<'a>> {
-    let Some(tree) = outline::parse(source) else { return Vec::new() };
+    let Some(tree) = syntax::parse(source) else { return Vec::new() };
     let text = |node: Node<'_>| source.get(node.byte_range()).unwrap_or("");
     let (mut names, mut counters) = (Vec::new(), Vec::new());
     let mut unread = vec![(tree.root_node(), None)];
@@ -72,7 +72,7 @@ fn locals<'a>(file: &'a str, source: &'a str) -> Vec<Name<'a>> {
             }
             "declaration" => {
                 for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
-                    let name = outline::layers(declarator).pop().filter(|name| name.kind() == "identifier");
+                    let name = syntax::layers(declarator).pop().filter(|name| name.kind() == "identifier");
                     names.extend(name.zip(role).map(|(name, role)| Name {
                         text: text(name),
                         role,

@@ -3,6 +3,7 @@
 use super::Mend;
 use super::error::Error;
 use crate::assignment::{Access, ClassId};
+use crate::classes::interface;
 use crate::cpp::outline::{Function, Place};
 use crate::cpp::{Sources, edit};
 use crate::record::Finding;
@@ -94,10 +95,8 @@ impl Error<'_> {
             edit::replace_all(source, labels.collect());
         }
         for (id, _, place, written, wanted) in hidden {
-            mend.hides.push((
-                format!("{id}/access"),
-                Finding::new(format!("is {written}, but must be {wanted}")).at([place.location()]),
-            ));
+            let finding = Finding::new(interface::access_fault(written, wanted)?).at([place.location()]);
+            mend.hides.push((format!("{id}/access"), finding));
         }
         Some(mend)
     }
@@ -161,7 +160,7 @@ impl Error<'_> {
                     .collect(),
             );
         }
-        let message = "is not const: write `const` after its parameter list".to_owned();
+        let message = interface::NOT_CONST.to_owned();
         let mend = match graded(declared) {
             Some(id) => hiding(sources, format!("{}/const", members[id].id), message, &declared.place),
             None => Mend::new(sources),

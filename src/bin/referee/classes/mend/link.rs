@@ -8,6 +8,7 @@ use super::{MOST_BUILDS, Mender};
 use crate::assignment::MemberId;
 use crate::classes::binding::Binding;
 use crate::classes::build::{Objects, Problem};
+use crate::classes::interface;
 use crate::classes::program::Program;
 use crate::cpp::diagnostics::{self, LinkErrors};
 use crate::cpp::outline::{Body, Function};
@@ -127,8 +128,7 @@ impl<'a> Mender<'a> {
         if let Some(id) =
             classes.into_iter().find(|id| binding.class(*id).is_none() && !self.mended.unreadable.contains_key(id))
         {
-            let class = &binding.assignment.classes[id];
-            let reason = format!("{} does not declare the class {}", class.header, class.name);
+            let reason = interface::undeclared(&binding.assignment.classes[id]);
             self.mended.faults.push(Finding::new(&reason));
             self.borrow_header(id, reason);
             return Ok(Err(None));

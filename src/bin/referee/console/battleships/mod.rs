@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::session::{Launcher, Reference};
-use super::verdict::{Divergence, Flaw, Trial, Way};
+use super::verdict::{Divergence, Flaw, Playthrough, Way};
 use super::{Facts, Judge, session};
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::record::Finding;
@@ -36,9 +36,11 @@ pub struct Opponent<'a> {
 /// What the reference does at each of a scenario's steps.
 pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Facts> {
     let reference = Reference::new(assignment.game, assignment.seed);
-    let (trial, facts) = Opponent::new(&reference).play(scenario)?;
-    let complaint =
-        trial.divergences.first().map(|found| format!("the reference fails this scenario: {}", found.finding.message));
+    let (playthrough, facts) = Opponent::new(&reference).play(scenario)?;
+    let complaint = playthrough
+        .divergences
+        .first()
+        .map(|found| format!("the reference fails this scenario: {}", found.finding.message));
     Ok(complaint.map_or(Ok(facts), Err))
 }
 
@@ -121,7 +123,7 @@ impl<'a> Opponent<'a> {
 
     /// The fleets that a fresh run places at random, with debug mode on.
     fn first_fleets(&self, rerun: bool) -> Result<[Option<Fleet>; 2]> {
-        let mut player = Player::new(self.program.launch(rerun)?, Trial::default());
+        let mut player = Player::new(self.program.launch(rerun)?, Playthrough::default());
         player.enter_all(&["2", "1", "1"])?;
         player.session.stop()?;
         Ok(if let Screen::Firing(battle) = player.screen { battle.fleets } else { [None, None] })
@@ -144,9 +146,11 @@ impl<'a> Opponent<'a> {
         Ok(first.iter().any(Option::is_some).then_some(fixed))
     }
 
-    fn play<'s>(&self, scenario: &'s Scenario) -> Result<(Trial<'s>, Vec<Vec<&'static str>>)> {
-        let mut player =
-            Player::new(self.program.launch(false)?, Trial { scenario: Some(scenario), ..Trial::default() });
+    fn play<'s>(&self, scenario: &'s Scenario) -> Result<(Playthrough<'s>, Vec<Vec<&'static str>>)> {
+        let mut player = Player::new(
+            self.program.launch(false)?,
+            Playthrough { scenario: Some(scenario), ..Playthrough::default() },
+        );
         let mut facts = Vec::new();
         for (index, line) in scenario.lines().iter().enumerate() {
             player.you_won = None;
@@ -159,35 +163,38 @@ impl<'a> Opponent<'a> {
                     .into_iter()
                     .for_each(|whose| player.complain(Complaint::new("random-placement", message(whose)), None));
             } else {
-                player.trial.inconclusive = Some("no randomly placed fleet could be read from the grids".to_owned());
+                player.playthrough.inconclusive =
+                    Some("no randomly placed fleet could be read from the grids".to_owned());
             }
             facts.extend((index >= scenario.lead.len()).then(|| player.facts()));
         }
         let report = player.session.stop()?;
         player.compare_wording();
-        let Player { session, mut trial, .. } = player;
+        let Player { session, mut playthrough, .. } = player;
         if matches!(scenario.feature.as_str(), "computer" | "grids") && session.typed.len() >= LONG_ENOUGH {
-            trial.divergences.iter_mut().for_each(|found| found.stops = false);
+            playthrough.divergences.iter_mut().for_each(|found| found.stops = false);
         }
         if let Some(report) = report {
             if report.leak.is_none() && scenario.feature == "memory" {
-                trial.inconclusive =
+                playthrough.inconclusive =
                     Some("leaks cannot be counted, since the program does not exit through its menu".to_owned());
             }
             // The sanitizer knows more about a crash than its signal tells.
             if let Some(finding) = report.error.or(report.leak.flatten()) {
                 let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
                 let (flaw, typed) = (Flaw::new("memory", Way::Other, None), session.typed.len());
-                trial.divergences.insert(0, Divergence { flaw, alibis: Vec::new(), stops: false, typed, finding });
+                playthrough
+                    .divergences
+                    .insert(0, Divergence { flaw, alibis: Vec::new(), stops: false, typed, finding });
             }
         }
-        Ok((Trial { prompts_late: session.prompts_late, ..trial }, facts))
+        Ok((Playthrough { prompts_late: session.prompts_late, ..playthrough }, facts))
     }
 }
 
 impl Judge for Opponent<'_> {
-    fn trial<'s>(&self, scenario: &'s Scenario) -> Result<Trial<'s>> {
-        self.play(scenario).map(|(trial, _)| trial)
+    fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
+        self.play(scenario).map(|(playthrough, _)| playthrough)
     }
 }
 
@@ -202,7 +209,7 @@ mod tests {
         let Task::Console(assignment) = Assignment::load("battleships").unwrap().task else { panic!("not a game") };
         let reference = Reference::new(assignment.game, assignment.seed);
         for scenario in &assignment.scenarios {
-            let played = Opponent::new(&reference).trial(scenario).unwrap();
+            let played = Opponent::new(&reference).playthrough(scenario).unwrap();
             let parts: Vec<_> = played.differences.iter().map(|difference| difference.part).collect();
             assert_eq!(parts, [""; 0], "{}", scenario.place);
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::super::screen;
 use super::super::session::{self, Session};
-use super::super::verdict::{Divergence, Flaw, Trial, Way};
+use super::super::verdict::{Divergence, Flaw, Playthrough, Way};
 use super::super::wording::Comparison;
 use super::battle::{Battle, Complaint};
 use super::fleet::{self, Fleet, SHIPS};
@@ -25,7 +25,7 @@ pub enum Screen {
 
 pub struct Player<'a, 's> {
     pub session: Session<'a>,
-    pub trial: Trial<'s>,
+    pub playthrough: Playthrough<'s>,
     pub screen: Screen,
     /// The last game that was played to its end.
     pub you_won: Option<bool>,
@@ -54,12 +54,12 @@ impl Turn {
 }
 
 impl<'a, 's> Player<'a, 's> {
-    pub fn new(session: Session<'a>, trial: Trial<'s>) -> Self {
+    pub fn new(session: Session<'a>, playthrough: Playthrough<'s>) -> Self {
         let lines = View::of(session.last()).said;
         let menu_line = lines.into_iter().rfind(|line| line.contains('4') && !line.contains('1'));
         let mut player = Self {
             session,
-            trial,
+            playthrough,
             screen: Screen::Menu,
             you_won: None,
             was_refused: false,
@@ -73,7 +73,7 @@ impl<'a, 's> Player<'a, 's> {
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.session.ending.is_some() || self.trial.divergences.iter().any(|found| found.stops)
+        self.session.ending.is_some() || self.playthrough.divergences.iter().any(|found| found.stops)
     }
 
     fn menu(&self) -> String {
@@ -229,7 +229,7 @@ impl<'a, 's> Player<'a, 's> {
         Turn { text: turn.text + &self.menu(), feature: "winner", ..turn }
     }
 
-    /// Types a line, unless the trial has stopped, and judges the answer.
+    /// Types a line, unless the playthrough has stopped, and judges the answer.
     pub fn enter(&mut self, typed: &str) -> Result<()> {
         if self.has_stopped() || !self.session.enter(typed)? {
             return Ok(());
@@ -252,7 +252,7 @@ impl<'a, 's> Player<'a, 's> {
             Screen::Firing(battle) => self.fire(line, battle, &view),
         };
         if let Some(mishap) = self.session.mishap() {
-            let feature = if mishap.starts_with("crashed") { "memory" } else { turn.feature };
+            let feature = if self.session.has_crashed() { "memory" } else { turn.feature };
             turn.complaints =
                 vec![Complaint::new(feature, format!("after `{typed}`, your program {mishap}")).stopping()];
         } else if self.session.ending.is_some()
@@ -288,9 +288,10 @@ impl<'a, 's> Player<'a, 's> {
         Ok(())
     }
 
-    /// Records the first complaint about each feature, and any that stops the trial.
+    /// Records the first complaint about each feature, and any that stops the playthrough.
     pub fn complain(&mut self, complaint: Complaint, screens: Option<(&str, &View)>) {
-        if !complaint.stops && self.trial.divergences.iter().any(|found| found.flaw.feature == complaint.feature) {
+        if !complaint.stops && self.playthrough.divergences.iter().any(|found| found.flaw.feature == complaint.feature)
+        {
             return;
         }
         let show = |view: &View, grid_of: &dyn Fn(usize) -> usize| {
@@ -312,7 +313,7 @@ impl<'a, 's> Player<'a, 's> {
             ..Finding::new(&complaint.message)
         };
         let (flaw, typed) = (Flaw::new(complaint.feature, Way::Other, None), self.session.typed.len());
-        self.trial.divergences.push(Divergence {
+        self.playthrough.divergences.push(Divergence {
             flaw,
             alibis: complaint.alibis,
             stops: complaint.stops,
@@ -342,7 +343,8 @@ impl<'a, 's> Player<'a, 's> {
             let lacks_prompt = self.session.owes_prompt(*index);
             let accepted = vec![format!("{text}{}", if lacks_prompt { "" } else { prompt })];
             let (actual, typed) = (&self.session.printed[*index], &self.session.typed[..*index]);
-            Comparison { accepted, actual, part_of: view::part_of, feature, typed }.add_to(&mut self.trial.differences);
+            Comparison { accepted, actual, part_of: view::part_of, feature, typed }
+                .add_to(&mut self.playthrough.differences);
         }
     }
 }

@@ -65,7 +65,7 @@ pub fn wrong_board(
     Slip { squares: wrong, ..Slip::new(feature, Way::Other, piece, message) }
 }
 
-pub struct Hearing<'a> {
+pub struct StepCheck<'a> {
     pub reader: &'a Reader,
     pub step: &'a Step,
     pub seen: &'a Seen,
@@ -73,7 +73,7 @@ pub struct Hearing<'a> {
     pub gone: Option<Option<String>>,
 }
 
-impl Hearing<'_> {
+impl StepCheck<'_> {
     fn slip(&self, way: Way, message: String) -> Slip {
         let own_piece = |piece| [Flaw::new("movement", None, piece), Flaw::new("captures", way, piece)];
         Slip::new(self.step.feature, way, self.step.piece, message)

@@ -14,12 +14,12 @@ use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
 use super::session::{self, Launcher, Session};
-use super::verdict::{Charge, Divergence, Flaw, Trial, Way};
+use super::verdict::{Charge, Divergence, Flaw, Playthrough, Way};
 use super::wording::Comparison;
 use super::{Facts, Judge, screen};
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::record::Finding;
-use essentials::{Hearing, Slip};
+use essentials::{Slip, StepCheck};
 use reader::{Reader, Seen};
 use squares::Squares;
 use step::{Guide, Outcome, Step};
@@ -83,7 +83,7 @@ impl<'a> Arbiter<'a> {
         }
     }
 
-    fn judge_opening(&self, printed: &str, trial: &mut Trial<'_>) {
+    fn judge_opening(&self, printed: &str, playthrough: &mut Playthrough<'_>) {
         let (start, wanted) = (Squares::of(&Position::default()), Guide::new(self.assignment.game).opening());
         let (seen, feature) = (self.reader.see(printed, &start, true), self.first_feature());
         let slip = match self
@@ -101,10 +101,10 @@ impl<'a> Arbiter<'a> {
         };
         match slip.filter(|slip| feature == "opening" || !slip.squares.is_empty()) {
             // Every run has the opening, so only a run that is about nothing else reports it.
-            Some(_) if trial.scenario.is_some_and(|scenario| !scenario.steps.is_empty()) => {}
+            Some(_) if playthrough.scenario.is_some_and(|scenario| !scenario.steps.is_empty()) => {}
             Some(slip) => {
                 let finding = self.finding(&slip, &[], &self.own_reader.see(&wanted, &start, true), &seen);
-                trial.divergences.push(Divergence {
+                playthrough.divergences.push(Divergence {
                     flaw: slip.flaw,
                     alibis: Vec::new(),
                     stops: false,
@@ -114,7 +114,7 @@ impl<'a> Arbiter<'a> {
             }
             None => {
                 Comparison { accepted: vec![wanted], actual: printed, part_of: notices::part_of, feature, typed: &[] }
-                    .add_to(&mut trial.differences)
+                    .add_to(&mut playthrough.differences)
             }
         }
     }
@@ -169,10 +169,10 @@ impl<'a> Arbiter<'a> {
         Ok(false)
     }
 
-    fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Trial<'s>> {
+    fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Playthrough<'s>> {
         let steps = Guide::steps(self.assignment.game, &lines);
         let mut session = self.program.launch(false)?;
-        let mut trial = Trial { scenario, lines, ..Trial::default() };
+        let mut playthrough = Playthrough { scenario, lines, ..Playthrough::default() };
         // A question and its answer are judged together, since a program may do without the question.
         let mut asked_at = None;
         let mut sound = Vec::new();
@@ -188,15 +188,15 @@ impl<'a> Arbiter<'a> {
             let mut seen = self.reader.see(&printed, &step.after, is_white);
             seen.white_to_move = seen.white_to_move.filter(|_| !session.prompts_late);
             let gone = session.ending.map(|_| session.mishap());
-            let slips = Hearing { reader: &self.reader, step, seen: &seen, gone }.slips();
+            let slips = StepCheck { reader: &self.reader, step, seen: &seen, gone }.slips();
             let stops = slips.iter().any(|slip| slip.stops);
-            trial.is_slow = session.is_slow();
+            playthrough.is_slow = session.is_slow();
             sound.extend((first..=index).filter(|_| slips.is_empty()));
             for slip in slips {
                 let tested =
                     scenario.filter(|scenario| index >= scenario.lead.len()).map(|scenario| scenario.feature.as_str());
                 let mut slip = self.place(slip, step, tested);
-                let typed = &trial.lines[..=index];
+                let typed = &playthrough.lines[..=index];
                 let shows_board = |printed: &String| self.reader.see(printed, &step.after, is_white).board.is_some();
                 if step.feature == "promotion"
                     && first < index
@@ -220,7 +220,7 @@ impl<'a> Arbiter<'a> {
                 }
                 let expected = self.own_reader.see(&self.accepted(step, true)[0], &step.after, is_white);
                 let finding = self.finding(&slip, typed, &expected, &seen);
-                trial.divergences.push(Divergence {
+                playthrough.divergences.push(Divergence {
                     flaw: slip.flaw,
                     alibis: slip.alibis,
                     stops: slip.stops,
@@ -233,11 +233,11 @@ impl<'a> Arbiter<'a> {
             }
         }
         session.stop()?;
-        trial.prompts_late = session.prompts_late;
-        self.judge_opening(&session.printed[0], &mut trial);
+        playthrough.prompts_late = session.prompts_late;
+        self.judge_opening(&session.printed[0], &mut playthrough);
         if steps.is_empty() || session.printed[1..].iter().all(String::is_empty) {
             // Its prompt may be late, which only an answer shows.
-            trial.differences.clear();
+            playthrough.differences.clear();
         }
         for index in sound {
             let (step, actual) = (&steps[index], &session.printed[index + 1]);
@@ -247,11 +247,11 @@ impl<'a> Arbiter<'a> {
                 actual,
                 part_of: notices::part_of,
                 feature: step.feature,
-                typed: &trial.lines[..=index],
+                typed: &playthrough.lines[..=index],
             };
-            comparison.add_to(&mut trial.differences);
+            comparison.add_to(&mut playthrough.differences);
         }
-        Ok(trial)
+        Ok(playthrough)
     }
 }
 
@@ -262,16 +262,16 @@ fn is_frame(line: &str) -> bool {
 }
 
 impl Judge for Arbiter<'_> {
-    fn trial<'s>(&self, scenario: &'s Scenario) -> Result<Trial<'s>> {
+    fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
         self.run(scenario.lines(), Some(scenario))
     }
 
-    fn random_trials(&self) -> Result<Vec<Trial<'static>>> {
+    fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {
         let numbers = (0..self.assignment.random_games).into_par_iter().filter(|_| !self.program.is_spent());
         numbers.map(|number| self.run(random::game(self.assignment, number), None)).collect()
     }
 
-    fn explain(&self, Charge { trial, divergence }: Charge<'_>) -> Result<Finding> {
+    fn explain(&self, Charge { playthrough, divergence }: Charge<'_>) -> Result<Finding> {
         let mut finding = divergence.finding.clone();
         // The message names the last line and what went wrong with it, so an equal one is the same fault.
         let still_fails = |lines: &[String]| {
@@ -280,8 +280,8 @@ impl Judge for Arbiter<'_> {
                 again.filter(|found| found.typed == lines.len() && found.finding.message == divergence.finding.message);
             Ok(same.next().map(|found| finding = found.finding).is_some())
         };
-        if !trial.is_slow && !self.program.is_spent() {
-            shrink::shrink(self.assignment, &trial.lines[..divergence.typed], still_fails)?;
+        if !playthrough.is_slow && !self.program.is_spent() {
+            shrink::shrink(self.assignment, &playthrough.lines[..divergence.typed], still_fails)?;
         }
         Ok(finding)
     }

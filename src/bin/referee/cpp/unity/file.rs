@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use crate::cpp::lexer::{self, Token};
-use crate::cpp::outline;
 use crate::cpp::preprocessor::{self, Guard, Include};
+use crate::cpp::syntax;
 
 /// What follows these is not read well enough to vouch for it.
 const UNREAD: [&str; 7] = ["template", "extern", "asm", "_Pragma", "union", "main", "typename"];
@@ -74,7 +74,7 @@ impl<'a> File<'a> {
         if !is_plain || tokens.iter().any(is_unread) {
             return None;
         }
-        let tree = outline::parse(source).filter(|tree| !tree.root_node().has_error())?;
+        let tree = syntax::parse(source).filter(|tree| !tree.root_node().has_error())?;
         let is_first = |include: &Include<'_>| tokens.first().is_none_or(|code| include.span.start < code.start);
         let (first, late_includes): (Vec<_>, _) = includes.into_iter().partition(is_first);
         let mut file = Self {
@@ -144,7 +144,7 @@ impl<'a> File<'a> {
         let specifiers = lexer::code(&source[node.start_byte()..first.start_byte()]);
         let has = |word: &str| specifiers.iter().any(|token| token.text == word);
         for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
-            let layers = outline::layers(declarator);
+            let layers = syntax::layers(declarator);
             let (last, is_function) = (*layers.last()?, layers.iter().any(|it| it.kind() == "function_declarator"));
             let (name, is_member) = (&source[last.byte_range()], last.kind() == "qualified_identifier");
             let is_constant =

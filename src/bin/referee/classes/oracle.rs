@@ -1,20 +1,21 @@
-//! What scripts should do: according to the library, or to the instructor's solution behind the same driver.
+//! What scripts should do according to the instructor's solution behind the same driver.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use pieces::calls::{Argument, Session, Statement};
 
 use super::Bench;
 use super::driver::Probe;
 use super::program::Program;
 use super::protocol::{Answer, Call, Manner, Reply};
-use super::script::{self, Case, Expectation, Passed, Reading, Step, object_name, value_in};
+use super::script::{self, Case, Expectation, Passed, Step};
 use crate::assignment::{ClassAssignment, MemberId, Value};
 use crate::exit::bad_input;
 
 /// What fills memory that was never set: on the heap, and on the stack.
 const POISONS: [u8; 2] = [0xa5, 0xfe];
+
+const VARIES: &str = "does not do the same twice";
 
 /// The solution, built.
 pub struct Oracle {
@@ -26,61 +27,6 @@ pub struct Oracle {
 
 /// For each member and cause, how many scripts were cut short there, and the shortest.
 pub type LeftOut = BTreeMap<(MemberId, String), (usize, Vec<Step>)>;
-
-fn statement(assignment: &ClassAssignment, step: &Step) -> Option<Statement> {
-    let member = &assignment.members[step.member];
-    let argument = |passed: &Passed| match passed {
-        Passed::Value(value) => value.to_library().map(Argument::Value),
-        Passed::Object(slot) => Some(Argument::Object(object_name(*slot))),
-    };
-    let (object, arguments) = (object_name(step.slot), step.arguments.iter().map(argument).collect::<Option<_>>()?);
-    Some(match member.is_constructor {
-        true => Statement::Construct { class: member.name.clone(), object, arguments },
-        false => Statement::Call { object, member: member.name.clone(), arguments },
-    })
-}
-
-impl Case {
-    /// Asks the library what `steps` should do.
-    pub fn new(assignment: &ClassAssignment, steps: Vec<Step>, subject: Option<MemberId>) -> Result<Self> {
-        let mut session = Session::default();
-        let mut run = |step: &Step| {
-            let outcome = statement(assignment, step).ok_or("it has no such values".to_owned());
-            let outcome = outcome.and_then(|statement| session.run(&statement).map_err(|cause| cause.to_string()));
-            outcome.map_err(|cause| {
-                bad_input(format!("{}: the reference cannot run `{}`: {cause}", assignment.name, step.code(assignment)))
-            })
-        };
-        let mut classes = Vec::new();
-        let mut expected: Vec<Expectation> = Vec::new();
-        for step in &steps {
-            let member = &assignment.members[step.member];
-            let before = expected.last().map_or(&[][..], |last| &last.state);
-            let graded = !member.ungraded_states.iter().any(|conditions| {
-                conditions
-                    .iter()
-                    .all(|test| (value_in(before, step.slot, test.field) == Some(&test.value)) == test.equal)
-            });
-            let outcome = run(step)?;
-            classes.extend(member.is_constructor.then_some(step.class));
-            let mut state = Vec::new();
-            for (slot, &class) in classes.iter().enumerate() {
-                for field in assignment.fields_of(class) {
-                    let value =
-                        run(&Step::getter(assignment, slot, class, field))?.returned.and_then(Value::from_library);
-                    state.extend(value.map(|value| Reading { slot, class, field, value }));
-                }
-            }
-            expected.push(Expectation {
-                printed: outcome.printed.into_bytes(),
-                returned: outcome.returned.and_then(Value::from_library),
-                graded,
-                state,
-            });
-        }
-        Ok(Self { steps, expected, subject })
-    }
-}
 
 fn is_poison(value: &Value) -> bool {
     match value {
@@ -149,7 +95,7 @@ impl<'a> Bench<'a> {
         for (step, (reply, again)) in steps.iter().zip(runs[0].iter().zip(&runs[1])) {
             let cause = match reply {
                 Reply::Failed(fault) => fault.without_text().describe(&self.assignment.run_limits),
-                _ if reply != again => "does not do the same twice".to_owned(),
+                _ if reply != again => VARIES.to_owned(),
                 Reply::Done { answer: Answer::Value(value), .. } if is_poison(value) => {
                     "uses memory that was never set".to_owned()
                 }
@@ -190,14 +136,14 @@ impl<'a> Bench<'a> {
                 settled.zip(subjects).map(|(case, subject)| Case { subject: Some(subject), ..case }).collect();
             // A member that varies may agree with itself by luck, so none of its calls can be kept.
             let varying: Vec<_> =
-                found.keys().filter(|(_, cause)| cause.ends_with("twice")).map(|(member, _)| *member).collect();
+                found.keys().filter(|(_, cause)| cause == VARIES).map(|(member, _)| *member).collect();
             if varying.is_empty() {
                 left_out.extend(found);
                 return Ok((cases.into_iter().filter(|case| !case.steps.is_empty()).collect(), left_out));
             } else if !std::mem::replace(&mut oracle.is_isolated, true) {
                 continue;
             }
-            left_out.extend(found.into_iter().filter(|((_, cause), _)| cause.ends_with("twice")));
+            left_out.extend(found.into_iter().filter(|((_, cause), _)| cause == VARIES));
             unrepeatable.extend(varying);
         }
     }
