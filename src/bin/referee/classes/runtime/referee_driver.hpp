@@ -113,6 +113,7 @@ Argument<Kind, T>::Argument(int index) : from(index), value(Kind::template take<
 template <class Kind, class T> Passed<T> Argument<Kind, T>::get() { return static_cast<Passed<T>>(value); }
 
 // The usual types are compiled once, in the runtime, and not for each student.
+// NOLINTBEGIN(bugprone-macro-parentheses): `where` is keywords.
 #define REFEREE_INSTANCES(where, Kind, T)                                                                              \
     where struct Argument<Kind, T>;                                                                                    \
     where struct Argument<Kind, const T&>;                                                                             \
@@ -123,6 +124,7 @@ template <class Kind, class T> Passed<T> Argument<Kind, T>::get() { return stati
     REFEREE_INSTANCES(where, AsBool, bool)                                                                             \
     REFEREE_INSTANCES(where, AsReal, double)                                                                           \
     REFEREE_INSTANCES(where, AsText, std::string)
+// NOLINTEND(bugprone-macro-parentheses)
 REFEREE_USUAL_INSTANCES(extern template)
 
 template <class Base, class Derived> Base* upcast(void* object) {
