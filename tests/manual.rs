@@ -68,3 +68,24 @@ fn every_subcommand_has_an_example_and_is_completed() {
         desk.referee(&["completions", "bash"]).assert().success().stdout(contains(command));
     }
 }
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_page_and_a_heading() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = fs::read_dir(project.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let anchor = |heading: &str| {
+        let kept = heading.trim_start_matches('#').trim().replace(' ', "-").to_lowercase();
+        kept.chars().filter(|&symbol| symbol.is_alphanumeric() || "-_".contains(symbol)).collect::<String>()
+    };
+    for page in pages.filter(|path| path.extension().unwrap() == "md").chain([project.join("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = |text: String| text.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            let is_found = target.exists() && (heading.is_empty() || fs::read_to_string(target).is_ok_and(has_heading));
+            assert!(is_found, "{}: {link}", page.display());
+        }
+    }
+}
