@@ -30,6 +30,7 @@ const SLIPS: [(&str, &str, &str); 4] = [
 const MAIN: &str = "#include \"Pawn.hpp\"\n#include \"Rook.hpp\"\nint main() {\n    Pawn pawn; Rook rook;\n}\n";
 const GAMES: usize = 10_000;
 const ROUNDS: usize = 9;
+const CLASS_ROUNDS: usize = 3;
 
 fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
@@ -47,10 +48,20 @@ fn seconds(work: impl FnOnce()) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
+fn middle(figures: impl Iterator<Item = f64>) -> f64 {
+    let mut sorted: Vec<_> = figures.collect();
+    sorted.sort_by(f64::total_cmp);
+    sorted[sorted.len() / 2]
+}
+
+/// The median of each figure. A round takes all of them, so that a machine whose speed drifts treats them alike.
+fn medians<const N: usize>(rounds: usize, round: impl FnMut(usize) -> [f64; N]) -> [f64; N] {
+    let all: Vec<_> = (0..rounds).map(round).collect();
+    std::array::from_fn(|index| middle(all.iter().map(|figures| figures[index])))
+}
+
 fn median(mut work: impl FnMut(usize)) -> f64 {
-    let mut times: Vec<_> = (0..ROUNDS).map(|round| seconds(|| work(round))).collect();
-    times.sort_by(f64::total_cmp);
-    times[ROUNDS / 2]
+    middle((0..ROUNDS).map(|round| seconds(|| work(round))))
 }
 
 /// Exit 1 is a submission that lost points.
@@ -147,23 +158,23 @@ impl Bench {
             fs::write(&file, fs::read_to_string(&file).unwrap() + &own_function(1000 + round)).unwrap();
             check();
         };
-        row(work, median(edit_and_check), median(|_| self.course_build(student)));
+        let [own, baseline] =
+            medians(ROUNDS, |round| [seconds(|| edit_and_check(round)), seconds(|| self.course_build(student))]);
+        row(work, own, baseline);
     }
 
     fn classes(&self, with_large: bool) {
         fs::write(self.folder.path().join("main.cpp"), MAIN).unwrap();
-        let class = self.class("sound", CLASS_SIZE, 0);
-        let baseline = seconds(|| {
-            (0..CLASS_SIZE).into_par_iter().for_each(|student| self.course_build(&class.join(student.to_string())))
+        let (class, broken) = (self.class("sound", CLASS_SIZE, 0), self.class("broken", CLASS_SIZE, 3));
+        let build_all =
+            || (0..CLASS_SIZE).into_par_iter().for_each(|student| self.course_build(&class.join(student.to_string())));
+        let [baseline, time, memory, broken_time] = medians(CLASS_ROUNDS, |round| {
+            let (baseline, (time, memory)) = (seconds(build_all), self.grade(&class, &format!("sound{round}")));
+            [baseline, time, memory, self.grade(&broken, &format!("broken{round}")).0]
         });
-        let (time, memory) = self.grade(&class, "sound");
         row("40 submissions that build, empty cache", time, baseline);
-        row("The same class again, unchanged", median(|_| _ = self.grade(&class, "sound")), baseline);
-        row(
-            "A class in which 60% do not build",
-            self.grade(&self.class("broken", CLASS_SIZE, 3), "broken").0,
-            baseline,
-        );
+        row("The same class again, unchanged", median(|_| _ = self.grade(&class, "sound0")), baseline);
+        row("A class in which 60% do not build", broken_time, baseline);
         self.edits("One `check` after editing one `.cpp`", &class.join("0"));
         self.edits("The same, with two faults to explain", &class.join("3"));
         if with_large {
@@ -191,12 +202,10 @@ impl Bench {
         let file = self.folder.path().join("games.pgn");
         fs::write(&file, text).unwrap();
         let path = format!("{}:/usr/games", env::var("PATH").unwrap_or_default());
-        let baseline = median(|_| run(Command::new("pgn-extract").env("PATH", &path).args(["-s", "-r"]).arg(&file)));
-        row(
-            "`replay --final` on 10,000 PGN games",
-            median(|_| run(self.referee("none").args(["replay", "--final"]).arg(&file))),
-            baseline,
-        );
+        let extract = || run(Command::new("pgn-extract").env("PATH", &path).args(["-s", "-r"]).arg(&file));
+        let replay = || run(self.referee("none").args(["replay", "--final"]).arg(&file));
+        let [own, baseline] = medians(ROUNDS, |_| [seconds(replay), seconds(extract)]);
+        row("`replay --final` on 10,000 PGN games", own, baseline);
     }
 
     fn console(&self) {

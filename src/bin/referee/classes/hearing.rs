@@ -63,13 +63,13 @@ impl<'a> Hearing<'a> {
         let (program, bench) = (&self.trial.program, self.trial.program.bench);
         let key = bench.identity.clone().with(format!("flawless {:?} {:?}", program.operations, self.trial.observers));
         let known = bench.cache.get(&key).map(cache::unpack::<Flawless>).transpose()?;
-        let request = match &known {
-            Some((_, request)) => protocol::with_budget(request, bench.budget.left()),
-            None => self.trial.request(bench.cases()?),
+        let (known, request) = match known {
+            Some((known, request)) => (Some(known), protocol::with_budget(request, bench.budget.left())),
+            None => (None, self.trial.request(bench.cases()?)),
         };
         let finished = program.run_once(&request)?;
         let hash = (finished.ending == Ending::Exited(0)).then(|| *blake3::hash(&finished.stdout).as_bytes());
-        if let Some((known, _)) = known.filter(|(known, _)| Some(known.log) == hash) {
+        if let Some(known) = known.filter(|known| Some(known.log) == hash) {
             self.evidence = known.were_tried.into_iter().map(Evidence::flawless).collect();
             (self.trial.spellings, self.stopped_by) = (known.spellings, None);
             return Ok(());

@@ -14,6 +14,8 @@ const OPTIONAL_CHECKS: [&str; 4] =
     ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
 /// These and the solution's are precompiled. Parsing the few that a submission adds costs less than another header.
 const COMMON_HEADERS: [&str; 4] = ["algorithm", "cctype", "cstdlib", "iostream"];
+/// A link reads little of each library, so mapping them whole is a sixth of its time.
+const QUICKER_LINKER: [&str; 2] = ["-fuse-ld=gold", "-Wl,--no-map-whole-files"];
 const PRELUDE: &str = include_str!("runtime/referee_prelude.hpp");
 const RUNTIME: &str = "referee_runtime.cpp";
 const EMPTY: &str = "empty.cpp";
@@ -67,7 +69,7 @@ fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Resul
     };
     let own = ["-c", "-std=c++17", "-O1", "-g0", "-w", "-D_GLIBCXX_ASSERTIONS"];
     let runtime = build(RUNTIME, &with(course_flags, &own))?.output;
-    let faster = with(course_flags, &["-fuse-ld=gold"]);
+    let faster = with(course_flags, &QUICKER_LINKER);
     match build(EMPTY, &faster) {
         Ok(_) => Ok((runtime, faster)),
         Err(_) => build(EMPTY, course_flags).map(|_| (runtime, course_flags.to_vec())),

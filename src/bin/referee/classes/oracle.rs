@@ -85,7 +85,7 @@ impl<'a> Bench<'a> {
                 self.assignment.name,
                 fault.describe(&self.assignment.run_limits)
             ))),
-            None => Ok((0..scripts.len()).map(|index| log.replies(index)).collect()),
+            None => Ok((0..scripts.len()).map(|index| log.replies(index).collect()).collect()),
         }
     }
 

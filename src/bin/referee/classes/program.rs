@@ -106,10 +106,10 @@ impl<'a> Program<'a> {
         let (probes, operations): (Vec<Probe>, Vec<usize>) = self.operations.iter().filter(is_fact).unzip();
         let ask = |operation| vec![Call { operation, member: None, slot: 0, class: 0, arguments: &[] }];
         let log = self.run(&operations.into_iter().map(ask).collect::<Vec<_>>(), false)?;
-        let fact = |(probe, replies): (Probe, Vec<Reply>)| match replies.into_iter().next()? {
+        let fact = |(index, probe)| match log.replies(index).next()? {
             Reply::Done { answer: Answer::Value(value), .. } => Some((probe, value)),
             _ => None,
         };
-        Ok(probes.into_iter().zip((0..).map(|index| log.replies(index))).filter_map(fact).collect())
+        Ok(probes.into_iter().enumerate().filter_map(fact).collect())
     }
 }

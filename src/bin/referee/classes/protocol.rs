@@ -10,8 +10,8 @@
 //! A number takes eight bytes, or one if the top bit of its tag is set.
 
 use std::collections::HashMap;
-use std::mem;
 use std::time::Duration;
+use std::{iter, mem};
 
 use super::fault::Fault;
 use super::script::{Passed, Slot, Step};
@@ -20,7 +20,6 @@ use crate::cpp::diagnostics;
 
 const NO_MEMBER: u32 = 4095;
 const SMALL_NUMBER: u8 = 0x80;
-const USUAL_REPLIES: usize = 32;
 
 pub struct Call<'a> {
     /// The probe's number in the driver.
@@ -41,10 +40,27 @@ pub enum Answer {
     Unset,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Reply {
     Done { answer: Answer, printed: Vec<u8> },
     Failed(Fault),
+}
+
+/// Most calls print nothing, and `==` on empty vectors is slow: `memcmp` stalls on their dangling pointers.
+pub fn is_same_text(one: &[u8], other: &[u8]) -> bool {
+    one.iter().eq(other)
+}
+
+impl PartialEq for Reply {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Done { answer, printed }, Self::Done { answer: second, printed: text }) => {
+                answer == second && is_same_text(printed, text)
+            }
+            (Self::Failed(fault), Self::Failed(second)) => fault == second,
+            _ => false,
+        }
+    }
 }
 
 impl<'a> Call<'a> {
@@ -127,11 +143,10 @@ pub fn request(assignment: &ClassAssignment, cases: &[Vec<Call<'_>>], budget: Du
 }
 
 /// The same request, with another budget.
-pub fn with_budget(request: &[u8], budget: Duration) -> Vec<u8> {
-    let mut changed = request.to_vec();
-    changed[4 * BUDGET_WORD..][..4]
+pub fn with_budget(mut request: Vec<u8>, budget: Duration) -> Vec<u8> {
+    request[4 * BUDGET_WORD..][..4]
         .copy_from_slice(&u32::try_from(budget.as_millis()).unwrap_or(u32::MAX).to_ne_bytes());
-    changed
+    request
 }
 
 /// A log is large, so a case's replies are read from it only while they are needed.
@@ -190,24 +205,26 @@ fn value(assignment: &ClassAssignment, tag: u8, bytes: &mut &[u8], depth: usize)
     })
 }
 
-/// Reads the records of one case into `replies`, and any fault before `main` into `at_start`.
-fn case(
-    assignment: &ClassAssignment,
-    bytes: &mut &[u8],
-    replies: &mut Vec<Reply>,
-    at_start: &mut Option<Fault>,
-) -> Option<()> {
+enum Entry {
+    Reply(Reply),
+    /// A fault before `main`.
+    AtStart(Fault),
+    EndOfCase,
+}
+
+#[inline]
+fn entry(assignment: &ClassAssignment, bytes: &mut &[u8]) -> Option<Entry> {
     let (mut answer, mut printed, mut is_at_start) = (Answer::Nothing, Vec::new(), false);
     loop {
         match bytes.split_off_first()? {
             b'u' => answer = Answer::Unset,
             b'p' => printed = text(bytes)?,
-            b';' => replies.push(Reply::Done { answer: mem::take(&mut answer), printed: mem::take(&mut printed) }),
+            b';' => return Some(Entry::Reply(Reply::Done { answer, printed })),
             b'S' => is_at_start = true,
-            b'F' if is_at_start => *at_start = Some(Fault::parse(&text(bytes)?)),
-            b'F' => replies.push(Reply::Failed(Fault::parse(&text(bytes)?))),
+            b'F' if is_at_start => return Some(Entry::AtStart(Fault::parse(&text(bytes)?))),
+            b'F' => return Some(Entry::Reply(Reply::Failed(Fault::parse(&text(bytes)?)))),
             b'x' => {}
-            b'.' => return Some(()),
+            b'.' => return Some(Entry::EndOfCase),
             &tag => answer = Answer::Value(value(assignment, tag, bytes, 2)?),
         }
     }
@@ -217,22 +234,31 @@ impl<'a> Log<'a> {
     /// Takes as much of the log as makes sense. A student's stray pointer can have written anything to it.
     pub fn new(assignment: &'a ClassAssignment, bytes: Vec<u8>) -> Self {
         let (mut starts, mut faults, mut at_start) = (Vec::new(), Vec::new(), None);
-        let (mut rest, mut start, mut replies) = (&bytes[..], 0, Vec::new());
-        while case(assignment, &mut rest, &mut replies, &mut at_start).is_some() {
-            starts.push(mem::replace(&mut start, bytes.len() - rest.len()));
-            faults.extend(
-                replies.drain(..).filter_map(|reply| if let Reply::Failed(it) = reply { Some(it) } else { None }),
-            );
+        let (mut rest, mut start, mut in_case) = (&bytes[..], 0, Vec::new());
+        while let Some(entry) = entry(assignment, &mut rest) {
+            match entry {
+                Entry::Reply(Reply::Done { .. }) => {}
+                Entry::Reply(Reply::Failed(fault)) => in_case.push(fault),
+                Entry::AtStart(fault) => at_start = Some(fault),
+                Entry::EndOfCase => {
+                    starts.push(mem::replace(&mut start, bytes.len() - rest.len()));
+                    faults.append(&mut in_case);
+                }
+            }
         }
         Self { assignment, bytes, starts, faults, at_start }
     }
 
     /// A case has fewer replies than calls if it was cut short, and none if the run never got to it.
-    pub fn replies(&self, index: usize) -> Vec<Reply> {
-        let mut replies = Vec::with_capacity(USUAL_REPLIES);
-        if let Some(&start) = self.starts.get(index) {
-            case(self.assignment, &mut &self.bytes[start..], &mut replies, &mut None);
-        }
-        replies
+    pub fn replies(&self, index: usize) -> impl Iterator<Item = Reply> {
+        let mut rest = self.starts.get(index).map_or(&[][..], |&start| &self.bytes[start..]);
+        let next = move || loop {
+            match entry(self.assignment, &mut rest)? {
+                Entry::Reply(reply) => return Some(reply),
+                Entry::AtStart(_) => {}
+                Entry::EndOfCase => return None,
+            }
+        };
+        iter::from_fn(next).fuse()
     }
 }

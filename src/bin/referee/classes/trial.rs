@@ -117,8 +117,8 @@ impl<'a> Trial<'a> {
 
     /// What the log says of the case at `index`.
     pub fn trace(&self, cases: &[Case], index: usize, log: &Log<'_>) -> Trace {
-        let (case, mut replies) = (&cases[index], log.replies(index).into_iter());
-        let mut trace = Vec::new();
+        let (case, mut replies) = (&cases[index], log.replies(index));
+        let mut trace = Vec::with_capacity(case.expected.len());
         for expected in &case.expected {
             let Some(reply) = replies.next() else { break };
             let observe = |reading| match self.observation(reading).map(|call| (call.member, replies.next())) {
@@ -212,7 +212,7 @@ impl<'a> Trial<'a> {
             }
             let wanted =
                 respelled(&self.assignment().members[step.member], self.spellings[step.member], &expected.printed);
-            if *wanted != *printed {
+            if !protocol::is_same_text(&wanted, printed) {
                 return Some(Symptom::Printed { expected: wanted.into_owned(), actual: printed.clone() });
             }
         }

@@ -20,24 +20,31 @@ const HEADERS: &str = "referee_headers.hpp";
 const QUICKER_CLANG: [&str; 1] = ["-fpch-instantiate-templates"];
 /// Collecting garbage is a fifth of g++'s time on a small unit, and polishing the machine code a tenth. These passes
 /// come after those that warn, and after those that decide what a program needs from the linker.
-const QUICKER_GCC: [&str; 17] = [
+const QUICKER_GCC: [&str; 24] = [
     "-pipe",
     "--param=ggc-min-heapsize=400000",
+    "-fira-algorithm=priority",
     "-fira-region=one",
     "-fno-caller-saves",
+    "-fno-combine-stack-adjustments",
+    "-fno-compare-elim",
     "-fno-cprop-registers",
     "-fno-crossjumping",
+    "-fno-cse-follow-jumps",
     "-fno-dse",
     "-fno-forward-propagate",
     "-fno-gcse",
     "-fno-if-conversion",
     "-fno-if-conversion2",
     "-fno-ipa-ra",
+    "-fno-lra-remat",
     "-fno-peephole2",
+    "-fno-ree",
     "-fno-reorder-blocks-and-partition",
     "-fno-rerun-cse-after-loop",
     "-fno-schedule-insns2",
     "-fno-shrink-wrap",
+    "-fno-split-wide-types",
 ];
 
 type Words = BTreeSet<String>;
