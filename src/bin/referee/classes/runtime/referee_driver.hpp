@@ -127,7 +127,8 @@ template <class Kind, class T> Passed<T> Argument<Kind, T>::get() { return stati
 // NOLINTEND(bugprone-macro-parentheses)
 REFEREE_USUAL_INSTANCES(extern template)
 
-template <class Base, class Derived> Base* upcast(void* object) {
+// Inlined into the driver, these are spared the optimiser.
+template <class Base, class Derived> [[gnu::always_inline]] inline Base* upcast(void* object) {
     if constexpr (std::is_base_of_v<Base, Derived>) {
         // Only a C-style cast reaches a private base.
         return (Base*)static_cast<Derived*>(object);
@@ -140,14 +141,14 @@ template <class Base, class Derived> Base* upcast(void* object) {
 template <class T, class... Classes> struct Object {
     using Class = std::remove_cv_t<std::remove_pointer_t<Bare<T>>>;
     Class* pointer = nullptr;
-    explicit Object(int index) {
+    [[gnu::always_inline]] explicit Object(int index) {
         int position = 0;
         ((pointer = position++ == classOf(index) ? upcast<Class, Classes>(object(index)) : pointer), ...);
         if (pointer == nullptr) {
             cannotPass();
         }
     }
-    decltype(auto) get() {
+    [[gnu::always_inline]] decltype(auto) get() {
         if constexpr (std::is_pointer_v<Bare<T>>) {
             return (pointer);
         } else {
