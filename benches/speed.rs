@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
-use std::{env, fs, thread};
+use std::time::{Duration, Instant};
+use std::{env, fs, iter, thread};
 
 use pieces::Random;
 use pieces::chess::Position;
@@ -136,17 +136,19 @@ impl Bench {
     fn grade(&self, class: &Path, cache: &str) -> (f64, f64) {
         let mut command = self.referee(cache);
         command.args(["grade", "-j", &self.jobs.to_string(), "--out"]).args([&class.with_extension("grades"), class]);
-        let (started, mut child, mut peak_kb) =
-            (Instant::now(), command.stdout(Stdio::null()).spawn().unwrap(), 0.0_f64);
-        while child.try_wait().unwrap().is_none() {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let peak =
-                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-            peak_kb = peak_kb.max(peak.unwrap_or(0.0));
-            thread::sleep(std::time::Duration::from_millis(5));
-        }
+        let (started, mut child) = (Instant::now(), command.stdout(Stdio::null()).spawn().unwrap());
+        let status = format!("/proc/{}/status", child.id());
+        // Seldom, so that looking takes no time from the grader. The figure is a high-water mark.
+        let watcher = thread::spawn(move || {
+            let peak_kb = || -> Option<f64> {
+                thread::sleep(Duration::from_millis(50));
+                let text = fs::read_to_string(&status).ok()?;
+                text.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok())
+            };
+            iter::from_fn(peak_kb).last().unwrap_or(0.0)
+        });
         assert!(child.wait().unwrap().success());
-        (started.elapsed().as_secs_f64(), peak_kb / 1024.0)
+        (started.elapsed().as_secs_f64(), watcher.join().unwrap() / 1024.0)
     }
 
     /// A student who has checked before edits each source in turn.
@@ -173,7 +175,7 @@ impl Bench {
             [baseline, time, memory, self.grade(&broken, &format!("broken{round}")).0]
         });
         row("40 submissions that build, empty cache", time, baseline);
-        row("The same class again, unchanged", median(|_| _ = self.grade(&class, "sound0")), baseline);
+        row("The same class again, unchanged", middle((0..ROUNDS).map(|_| self.grade(&class, "sound0").0)), baseline);
         row("A class in which 60% do not build", broken_time, baseline);
         self.edits("One `check` after editing one `.cpp`", &class.join("0"));
         self.edits("The same, with two faults to explain", &class.join("3"));

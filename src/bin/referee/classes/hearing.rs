@@ -12,17 +12,13 @@ use super::protocol::{self, Answer, Reply};
 use super::script::{Case, Expectation, Step};
 use super::trial::{Observed, Observer, Symptom, Trace, Trial};
 use crate::assignment::{FieldId, MemberId};
-use crate::cache;
 use crate::sandbox::Ending;
 
 const CONFIRMATIONS: usize = 40;
 
 /// A run in which nothing was wrong. The same log for the same request means the same, and need not be read again.
-/// The request follows it in the cache.
 #[derive(Serialize, Deserialize)]
 struct Flawless {
-    /// Its hash.
-    log: [u8; 32],
     were_tried: Vec<bool>,
     spellings: Vec<Option<usize>>,
 }
@@ -61,15 +57,13 @@ impl<'a> Hearing<'a> {
 
     fn run(&mut self) -> Result<()> {
         let (program, bench) = (&self.trial.program, self.trial.program.bench);
-        let key = bench.identity.clone().with(format!("flawless {:?} {:?}", program.operations, self.trial.observers));
-        let known = bench.cache.get(&key).map(cache::unpack::<Flawless>).transpose()?;
-        let (known, request) = match known {
-            Some((known, request)) => (Some(known), protocol::with_budget(request, bench.budget.left())),
-            None => (None, self.trial.request(bench.cases()?)),
-        };
+        let key = bench.identity.clone().with(format!("request {:?} {:?}", program.operations, self.trial.observers));
+        let request = bench.cache.get_or_make(&key, || Ok(self.trial.request(bench.cases()?)))?;
+        let request = protocol::with_budget(request, bench.budget.left());
         let finished = program.run_once(&request)?;
-        let hash = (finished.ending == Ending::Exited(0)).then(|| *blake3::hash(&finished.stdout).as_bytes());
-        if let Some(known) = known.filter(|known| Some(known.log) == hash) {
+        let key = (finished.ending == Ending::Exited(0)).then(|| key.with(&finished.stdout));
+        if let Some(known) = key.as_ref().and_then(|key| bench.cache.get(key)) {
+            let known: Flawless = serde_json::from_slice(&known)?;
             self.evidence = known.were_tried.into_iter().map(Evidence::flawless).collect();
             (self.trial.spellings, self.stopped_by) = (known.spellings, None);
             return Ok(());
@@ -83,10 +77,10 @@ impl<'a> Hearing<'a> {
         self.stopped_by = log.at_start;
         let is_clean = self.stopped_by.is_none()
             && self.evidence.iter().all(|evidence| evidence.failures.is_empty() && evidence.hindered_by.is_empty());
-        if let Some(log) = hash.filter(|_| is_clean && are_whole) {
+        if let Some(key) = key.filter(|_| is_clean && are_whole) {
             let (were_tried, spellings) =
                 (self.evidence.iter().map(Evidence::was_tried).collect(), self.trial.spellings.clone());
-            bench.cache.get_or_make(&key, || cache::pack(&Flawless { log, were_tried, spellings }, &request))?;
+            bench.cache.get_or_make(&key, || Ok(serde_json::to_vec(&Flawless { were_tried, spellings })?))?;
         }
         Ok(())
     }

@@ -20,9 +20,11 @@ const HEADERS: &str = "referee_headers.hpp";
 const QUICKER_CLANG: [&str; 1] = ["-fpch-instantiate-templates"];
 /// Collecting garbage is a fifth of g++'s time on a small unit, and polishing the machine code a tenth. These passes
 /// come after those that warn, and after those that decide what a program needs from the linker.
-const QUICKER_GCC: [&str; 24] = [
+const QUICKER_GCC: [&str; 28] = [
     "-pipe",
     "--param=ggc-min-heapsize=400000",
+    "--param=ira-max-conflict-table-size=0",
+    "--param=max-combine-insns=2",
     "-fira-algorithm=priority",
     "-fira-region=one",
     "-fno-caller-saves",
@@ -38,8 +40,10 @@ const QUICKER_GCC: [&str; 24] = [
     "-fno-if-conversion2",
     "-fno-ipa-ra",
     "-fno-lra-remat",
+    "-fno-move-loop-invariants",
     "-fno-peephole2",
     "-fno-ree",
+    "-fno-reorder-blocks",
     "-fno-reorder-blocks-and-partition",
     "-fno-rerun-cse-after-loop",
     "-fno-schedule-insns2",
