@@ -14,6 +14,7 @@ mod games;
 mod grader;
 mod gradescope;
 mod intake;
+mod model;
 mod points;
 mod record;
 mod report;

@@ -1,0 +1,3 @@
+//! The vocabulary that the engine and the languages share.
+
+pub mod ids;
