@@ -18,6 +18,8 @@ fn pgn_gives_the_same_position_however_it_was_written() {
         "1.e4 1... e5 2.Nf3 2...Nc6 3.Bc4 Bc5 4.0-0",
         "e4 e5 Nf3 Nc6 Bc4 Bc5 O-O",
         "[White \"A \"B\" [C]\"][Variant \"Standard\"] 1 e2-e4 e7-e5 2 ♘f3 ♞c6 +- 3 Bc4!? 3…Bc5$1 4 O–O ½-½ {after}",
+        "[Event \"a \\\"b\\\"] c\"][Site \"C:\\\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O *",
+        "[Event\n\"x\"] [\nSite\n\"two\nlines\"\n]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O *",
         "% escape\n1. e4{a\n[%clk 1] ; (\n}e5(1...c5 {)} (1...e6) 1-0)2. Nf3 ; {\nNc6 3. Bc4 Bc5 4. O-O",
     ];
     for bytes in as_people_save(clean).into_iter().chain(written.map(Vec::from)) {
@@ -51,6 +53,8 @@ fn a_bad_game_is_named_and_the_others_still_play() {
         ("[FEN \"8/8 w - -\"]\n*", "games.pgn:4: game 2: the FEN tag is wrong"),
         ("1. e4 {never closed", "games.pgn:4: game 2: this { is never closed"),
         ("1. e4 (1. d4 *", "games.pgn:4: game 2: this ( is never closed"),
+        ("[Event \"never closed\n1. e4\ne5 *", "games.pgn:4: game 2: a tag is written"),
+        ("[Event\n\"bad\"]\n1. e4 Ke7 *", "games.pgn:6: game 2: `Ke7` is an illegal move"),
         ("1. e4 quit", "games.pgn:4: game 2: `quit` is not a move"),
         ("1. e4 f6 2. Qh5 Z0 *", "games.pgn:4: game 2: `Z0` cannot pass"),
     ] {

@@ -5,6 +5,8 @@ use crate::chess::moves::byte_set;
 
 /// The bytes of moves and move numbers as programs write them.
 const IS_PLAIN: [bool; 256] = byte_set(b"abcdefgh0123456789KQRBNOx+#=-.");
+/// A tag that is still open after this many more lines is a mistake.
+const MOST_CONTINUATIONS: usize = 8;
 
 /// Takes the lines of a PGN file and gives its games as they end.
 #[derive(Debug, Default)]
@@ -18,6 +20,16 @@ pub struct Reader {
     comment: Option<usize>,
     /// The line of the outermost open `(`, and how many are open.
     variation: Option<(usize, usize)>,
+    open_tag: Option<OpenTag>,
+}
+
+/// A tag that its first line does not close.
+#[derive(Debug)]
+struct OpenTag {
+    /// What follows the `[` on that line.
+    start: String,
+    /// The later lines, which are held back until it is known whether they belong to the tag.
+    continuations: Vec<String>,
 }
 
 /// A game that has not ended yet. After its first fault, the rest of it is only skipped.
@@ -54,15 +66,59 @@ fn ends_word(symbol: char) -> bool {
 /// The name and the value of the tag that `text` begins, and what follows it.
 fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
     let (name, quoted) = text.split_once(['"', '“'])?;
-    // Real files leave quotes in names unescaped, so only a quote before the bracket closes the value.
     let closes = |(at, quote): (usize, &str)| Some((at, quoted[at + quote.len()..].trim_start().strip_prefix(']')?));
-    let (end, rest) = quoted.match_indices(['"', '”']).find_map(closes)?;
+    let mut quotes = quoted.match_indices(['"', '”']);
+    let by_the_standard = quotes.clone().find(|(at, _)| !ends_in_escape(&quoted[..*at])).and_then(closes);
+    // Real files leave quotes and backslashes unescaped, and then any quote before a bracket closes the value.
+    let (end, rest) = by_the_standard.or_else(|| quotes.find_map(closes))?;
     Some((name.trim(), quoted[..end].trim(), rest))
+}
+
+fn ends_in_escape(text: &str) -> bool {
+    text.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
 }
 
 impl Reader {
     /// Reads the next line, and returns the games that end on it.
     pub fn read_line(&mut self, line: &str) -> Vec<Result<Game, Error>> {
+        self.take_line(line);
+        mem::take(&mut self.ended)
+    }
+
+    fn take_line(&mut self, line: &str) {
+        match self.open_tag.take() {
+            Some(tag) => self.continue_tag(tag, line),
+            None => self.read_tokens(line),
+        }
+    }
+
+    fn continue_tag(&mut self, mut tag: OpenTag, line: &str) {
+        tag.continuations.push(line.to_owned());
+        let joined = format!("[{} {}", tag.start, tag.continuations.join(" "));
+        let is_closed = split_tag(&joined[1..]).is_some_and(|(name, ..)| !name.contains(' '));
+        // Nothing that could end a game is held back, since `finish` gives only one.
+        let may_end_game = line.trim().is_empty() || line.split(ends_word).any(is_result);
+        if line.trim_start().starts_with('[') {
+            self.abandon_tag(tag);
+        } else if is_closed {
+            self.line += tag.continuations.len() - 1;
+            self.read_tokens(&joined);
+        } else if may_end_game || tag.continuations.len() == MOST_CONTINUATIONS {
+            self.abandon_tag(tag);
+        } else {
+            self.open_tag = Some(tag);
+        }
+    }
+
+    /// Fails the tag's game, and reads the lines that turned out not to belong to the tag.
+    fn abandon_tag(&mut self, tag: OpenTag) {
+        self.fail(self.line, "a tag is written [Name \"value\"]");
+        for line in &tag.continuations {
+            self.take_line(line);
+        }
+    }
+
+    fn read_tokens(&mut self, line: &str) {
         self.line += 1;
         let mut rest = line.trim_start_matches('\u{feff}').trim();
         let is_blank = rest.is_empty();
@@ -78,11 +134,13 @@ impl Reader {
             self.after_blank_line = false;
         }
         self.after_blank_line = is_blank;
-        mem::take(&mut self.ended)
     }
 
     /// The last game, if the file ended before its result.
     pub fn finish(mut self) -> Option<Result<Game, Error>> {
+        while let Some(tag) = self.open_tag.take() {
+            self.abandon_tag(tag);
+        }
         self.end_game();
         self.ended.pop()
     }
@@ -162,10 +220,11 @@ impl Reader {
 
     fn tag<'a>(&mut self, text: &'a str) -> &'a str {
         let Some((name, value, rest)) = split_tag(text) else {
+            self.open_tag = Some(OpenTag { start: text.to_owned(), continuations: Vec::new() });
+            // Tags come before moves, so this one belongs to the next game, whether or not it is ever closed.
             if self.after_blank_line && self.current.as_ref().is_some_and(|reading| reading.has_moves) {
                 self.end_game();
             }
-            self.fail(self.line, "a tag is written [Name \"value\"]");
             return "";
         };
         if self.current.as_ref().is_some_and(|reading| reading.has_moves || (reading.has_event && name == "Event")) {
