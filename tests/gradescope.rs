@@ -143,3 +143,29 @@ fn a_failure_still_writes_results_and_is_not_counted() {
         .code(2)
         .stderr(contains("make static"));
 }
+
+#[test]
+fn a_regrade_finds_the_ledger_on_a_later_submission() {
+    let mut autograder = Autograder::new("quick");
+    autograder.without = "namespaces,landlock,seccomp,user";
+    for time in ["2026-03-03T09:00:00-05:00", "2026-03-03T10:00:00-05:00"] {
+        assert_eq!(autograder.submit(time, RIGHT)["score"], 0.0);
+    }
+    autograder.without = "";
+    for time in ["2026-03-03T11:00:00-05:00", "2026-03-04T09:00:00-05:00"] {
+        assert_eq!(autograder.submit(time, RIGHT)["score"], 100.0);
+    }
+    let regraded = autograder.run("2026-03-03T11:00:00-05:00");
+    assert_eq!(regraded["score"], 100.0);
+    assert_eq!(regraded["extra_data"]["ledger"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn hidden_rows_appear_once_marks_are_published() {
+    let mut autograder = Autograder::new("quick");
+    autograder.desk.edit("root/source/assignment/assignment.toml", "format = 1", "format = 1\nhidden = [\"undo\"]");
+    let results = autograder.submit("2026-03-03T09:00:00-05:00", NO_UNDO);
+    let rows = results["tests"].as_array().unwrap();
+    assert_eq!((&rows[0]["name"], &rows[0]["visibility"]), (&json!("scenario/undo"), &json!("after_published")));
+    assert!(rows[1..].iter().all(|row| row["visibility"] == "visible"));
+}

@@ -1,5 +1,6 @@
 //! `submission_metadata.json`: who submitted, when, and what came before.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -62,6 +63,9 @@ pub struct History {
     /// Every id and address that the submitters go by.
     #[serde(skip)]
     names: Vec<String>,
+    /// How every known run went, including those after this one.
+    #[serde(skip)]
+    ledger: Vec<Entry>,
 }
 
 fn time_or_epoch<'de, D: serde::Deserializer<'de>>(written: D) -> Result<Timestamp, D::Error> {
@@ -78,6 +82,18 @@ impl Previous {
     }
 }
 
+/// One entry for each run that any of the supplied ledgers knows, in order of time.
+fn merged_ledger(runs: &[Previous]) -> Vec<Entry> {
+    let mut entries = BTreeMap::new();
+    // The earliest ledger that knows a run wins: it may be the run's own, rewritten by a regrade.
+    for run in runs {
+        for entry in Vec::<Entry>::deserialize(&run.results["extra_data"]["ledger"]).unwrap_or_default() {
+            entries.entry(entry.at.as_millisecond()).or_insert(entry);
+        }
+    }
+    entries.into_values().collect()
+}
+
 impl History {
     pub fn read(path: &Path) -> Result<Self> {
         let context = || format!("cannot read {}", path.display());
@@ -87,11 +103,12 @@ impl History {
         history.names =
             history.users.iter().flatten().flat_map(|user| [sid(user), user.email.clone()]).flatten().collect();
         let previous = history.previous_submissions.get_or_insert_default();
-        // A regrade sees the submissions that came after this one too.
+        previous.sort_by_key(|earlier| earlier.submission_time);
+        // A regrade sees the submissions that came after this one too, and then only the last of them has the ledger.
+        history.ledger = merged_ledger(previous);
         previous.retain(|earlier| {
             earlier.submission_time != Timestamp::UNIX_EPOCH && earlier.submission_time < history.created_at
         });
-        previous.sort_by_key(|earlier| earlier.submission_time);
         Ok(history)
     }
 
@@ -103,22 +120,10 @@ impl History {
         self.previous_submissions.as_deref().unwrap_or_default()
     }
 
-    fn ledger(&self) -> Vec<Entry> {
-        let read = |earlier: &Previous| Vec::<Entry>::deserialize(&earlier.results["extra_data"]["ledger"]).ok();
-        self.previous()
-            .iter()
-            .rev()
-            .find_map(read)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|entry| entry.at < self.created_at)
-            .collect()
-    }
-
     /// The earlier submissions that were graded, each with what it earned.
     fn counted(&self) -> Vec<(&Previous, Option<Points>)> {
-        let ledger = self.ledger();
-        let earned = |earlier: &Previous| match ledger
+        let earned = |earlier: &Previous| match self
+            .ledger
             .iter()
             .find(|entry| entry.at.as_millisecond() == earlier.submission_time.as_millisecond())
         {
@@ -165,7 +170,10 @@ impl History {
     }
 
     pub fn carried(&self, outcome: Outcome) -> Value {
-        let ledger: Vec<_> = self.ledger().into_iter().chain([Entry { at: self.created_at, outcome }]).collect();
+        let mut ledger = self.ledger.clone();
+        ledger.retain(|entry| entry.at.as_millisecond() != self.created_at.as_millisecond());
+        ledger.push(Entry { at: self.created_at, outcome });
+        ledger.sort_by_key(|entry| entry.at);
         json!({ "format": 1, "ledger": ledger })
     }
 }

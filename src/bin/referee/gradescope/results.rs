@@ -8,6 +8,9 @@ use crate::record::{Cause, Check, Record, Verdict};
 use crate::report::text;
 use crate::visible::harmless;
 
+/// A row whose visibility is `hidden` would never be shown, and nor would the total.
+const UNTIL_PUBLISHED: &str = "after_published";
+
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
 pub struct Results {
@@ -51,7 +54,7 @@ fn test(name: &str, score: f64, max_score: Points, has_passed: bool, output: &st
         "max_score": max_score,
         "status": if has_passed { "passed" } else { "failed" },
         "output": harmless(output),
-        "visibility": if is_hidden { "hidden" } else { "visible" },
+        "visibility": if is_hidden { UNTIL_PUBLISHED } else { "visible" },
     })
 }
 
@@ -66,7 +69,11 @@ impl Results {
     }
 
     /// Replaces any earlier notice, so that they do not pile up.
-    pub fn with_notice(self, notice: &str) -> Self {
+    pub fn with_notice(mut self, notice: &str) -> Self {
+        // Rows that are repeated from an earlier release's run say `hidden`.
+        for test in self.tests.iter_mut().filter(|test| test["visibility"] == "hidden") {
+            test["visibility"] = UNTIL_PUBLISHED.into();
+        }
         let sum = self.tests.iter().filter_map(|test| test["score"].as_f64()).sum::<f64>();
         Self { output: harmless(notice), score: self.score.or(Some(sum)), ..self }
     }
