@@ -77,3 +77,17 @@ fn moodles_worksheet_is_filled_in_whatever_its_language() {
         assert_eq!(marks(&desk, "grades"), ["31 graded 70", "32 missing"]);
     }
 }
+
+#[test]
+fn a_roster_with_unknown_headers_is_read_once_its_id_column_is_named() {
+    let desk = course::desk();
+    desk.write("class/Al Lee/main.sh", RIGHT);
+    desk.write("roster.csv", "Matrikelnummer;Vorname;Nachname\n007;Al;Lee\n008;Bo;Birch\nTotal;2;\n");
+    desk.grade(&["--roster", "roster.csv", "class"]).code(2).stderr(contains("--id-column"));
+    desk.grade(&["--roster", "roster.csv", "--id-column", "Nr", "class"]).code(2).stderr(contains("headed `Nr`"));
+    desk.grade(&["--roster", "roster.csv", "--id-column", "Matrikelnummer", "class"]).success();
+    // The stored roster keeps its column.
+    desk.grade(&["class"]).success();
+    desk.referee(&["report", "grades"]).assert().success();
+    assert_eq!(marks(&desk, "grades"), ["008 missing", "Al Lee graded 100"]);
+}

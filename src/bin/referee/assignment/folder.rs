@@ -21,8 +21,12 @@ pub enum Folder {
 }
 
 impl Folder {
+    pub fn built_in_names() -> Vec<&'static str> {
+        BUILT_IN.dirs().filter_map(|folder| folder.path().to_str()).collect()
+    }
+
     pub fn find(name_or_path: &str) -> Result<Self> {
-        let names: Vec<&str> = BUILT_IN.dirs().filter_map(|folder| folder.path().to_str()).collect();
+        let names = Self::built_in_names();
         let path = Path::new(name_or_path);
         if names.contains(&name_or_path) {
             Ok(Self::BuiltIn(name_or_path.to_owned()))

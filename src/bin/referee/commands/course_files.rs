@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::course::manifest::Document;
+use crate::course::manifest::{Document, Manifest};
 use crate::exit;
 
 #[derive(clap::Args)]
@@ -12,9 +12,12 @@ pub struct CourseFiles {
     /// Dates, extensions and overrides [default: the copy that is stored with the results]
     #[arg(long, value_name = "FILE")]
     pub policy: Option<PathBuf>,
-    /// A CSV of who is enrolled, or Moodle's grading worksheet [default: likewise]
+    /// A CSV of who is enrolled, or the LMS's sheet of grades [default: likewise]
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// The header of the roster's column of ids, if it is not a usual one
+    #[arg(long, value_name = "HEADER")]
+    id_column: Option<String>,
     /// Where to write the gradebook, the class page, results/ and feedback/
     #[arg(long, value_name = "DIR", default_value = "grades")]
     pub out: PathBuf,
@@ -33,7 +36,14 @@ impl CourseFiles {
         given_or_kept("policy", self.policy.as_deref(), kept)
     }
 
-    pub fn roster(&self, kept: Option<Document>) -> Result<Option<Document>> {
-        given_or_kept("roster", self.roster.as_deref(), kept)
+    /// Gives `manifest` its roster. A stored one keeps the id column that it was read with.
+    pub fn set_roster(&self, manifest: &mut Manifest, kept: Option<&Manifest>) -> Result<()> {
+        manifest.roster = given_or_kept("roster", self.roster.as_deref(), kept.and_then(|kept| kept.roster.clone()))?;
+        let kept_column = kept.filter(|_| self.roster.is_none()).and_then(|kept| kept.id_column.clone());
+        manifest.id_column = self.id_column.clone().or(kept_column);
+        if manifest.roster.is_none() && self.id_column.is_some() {
+            return Err(exit::bad_input("--id-column names a column of the roster, so it needs --roster"));
+        }
+        Ok(())
     }
 }

@@ -8,19 +8,21 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
-use super::Grading;
 use super::course_files::CourseFiles;
+use super::{Grading, fit};
 use crate::assignment::Assignment;
 use crate::classes::BuildMode;
 use crate::course::book::Book;
 use crate::course::manifest::{self, Manifest, Shard};
+use crate::course::unfinished;
 use crate::exit::{self, Exit};
 use crate::files;
 use crate::grader::with_grader;
-use crate::intake::{Class, Submission};
-use crate::record::Record;
+use crate::intake::{Class, Origin, Submission};
+use crate::points::Points;
+use crate::record::{Record, Student};
 
-/// Grade a class: a folder or zip of submissions, or an export from Gradescope, Canvas or Moodle
+/// Grade a class: a folder or zip of submissions, or an export from Gradescope, Canvas, Moodle, Blackboard or Brightspace
 #[derive(clap::Args)]
 #[command(after_help = "Example: referee grade --roster roster.csv --policy policy.toml submissions.zip")]
 pub struct Grade {
@@ -38,42 +40,60 @@ pub struct Grade {
     path: PathBuf,
 }
 
-impl Grade {
-    fn manifest(&self, assignment: &Assignment, class: &Class) -> Result<Manifest> {
-        let earlier = Manifest::all_in(&self.course.out)?
-            .into_iter()
-            .find(|earlier| earlier.assignment == assignment.name)
-            .unwrap_or_default();
-        let authors: BTreeMap<_, _> =
-            class.submissions.iter().flat_map(|submission| submission.authors.clone()).collect();
-        for id in earlier.authors.keys().filter(|id| !authors.contains_key(*id)) {
-            exit::say(format_args!(
-                "warning: {id} was graded last time, and has no submission now; the old result and feedback files are left"
-            ));
+fn authors(class: &Class) -> BTreeMap<String, Student> {
+    class.submissions.iter().flat_map(|submission| submission.authors.clone()).collect()
+}
+
+/// Makes the members of each Moodle team the authors of its work. Only the worksheet says who they are.
+fn add_team_members(class: &mut Class, manifest: &mut Manifest) -> Result<()> {
+    let worksheet = manifest.parse_roster()?.and_then(|roster| roster.worksheet);
+    let (Origin::Moodle, Some(worksheet)) = (class.origin, worksheet) else { return Ok(()) };
+    let mut teams = worksheet.teams(&manifest.authors);
+    for submission in &mut class.submissions {
+        if let Some(members) = teams.remove(&submission.id) {
+            submission.authors = members;
         }
-        Ok(Manifest {
+    }
+    manifest.authors = authors(class);
+    Ok(())
+}
+
+impl Grade {
+    fn manifest(&self, assignment: &Assignment, class: &mut Class) -> Result<Manifest> {
+        let earlier = Manifest::replaced_in(&self.course.out, &assignment.name)?.into_iter().next().unwrap_or_default();
+        let mut manifest = Manifest {
             format: manifest::FORMAT,
             assignment: assignment.name.clone(),
             assignment_hash: assignment.hash.clone(),
             max_score: assignment.max_score(),
             origin: class.origin,
             shard: self.shard,
-            authors,
-            roster: self.course.roster(earlier.roster)?,
-            policy: self.course.policy(earlier.policy)?,
+            authors: authors(class),
             ..Manifest::default()
-        })
+        };
+        self.course.set_roster(&mut manifest, Some(&earlier))?;
+        manifest.policy = self.course.policy(earlier.policy)?;
+        add_team_members(class, &mut manifest)?;
+        for id in earlier.authors.keys().filter(|id| !manifest.authors.contains_key(*id)) {
+            exit::say(format_args!(
+                "warning: {id} was graded last time, and has no submission now; the old result and feedback files are left"
+            ));
+        }
+        Ok(manifest)
     }
 
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
-        let class = Class::open(&self.path, &self.course.out)?;
+        let mut class = Class::open(&self.path, &self.course.out)?;
         for reason in &class.passed_over {
             exit::say(format_args!("warning: {}: {reason}, so it is not graded", self.path.display()));
         }
-        let book = Book::open(&self.course.out, self.manifest(&assignment, &class)?)?;
+        let book = Book::open(&self.course.out, self.manifest(&assignment, &mut class)?)?;
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
         let submissions: Vec<_> = class.submissions.iter().skip(index - 1).step_by(count).collect();
+        let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
+        workers.install(|| fit::warn_of_unread_files(&assignment, &submissions));
+        fit::check(&assignment, &class.submissions)?;
         // Shards may share the folder, and then a draft may be another's.
         for folder in ["", "results", "feedback"].into_iter().filter(|_| self.shard.is_none()) {
             files::remove_drafts(&self.course.out.join(folder));
@@ -81,8 +101,8 @@ impl Grade {
         let failed = AtomicBool::new(false);
         let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(submissions.len() as u64).with_style(style);
-        let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
         let graded = with_grader(&assignment, self.grading.settings(BuildMode::Together), |grader| {
+            unfinished::mark(&self.course.out, self.shard)?;
             progress.tick();
             let grade = |submission: &&Submission| {
                 let record = grader.grade(submission)?;
@@ -97,7 +117,12 @@ impl Grade {
             workers.install(|| submissions.par_iter().with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
         });
         progress.finish_and_clear();
-        let summary = book.close(graded?.into_iter().flatten().collect())?;
+        let rows: Vec<_> = graded?.into_iter().flatten().collect();
+        if submissions.len() > 1 && rows.iter().all(|row| row.score == Some(Points::ZERO)) {
+            let hint = fit::suggestion(&assignment, &class.submissions);
+            exit::say(format_args!("warning: everyone has 0 for {}{hint}", assignment.name));
+        }
+        let summary = book.close(rows)?;
         let printed = io::stdout().write_all(summary.as_bytes());
         if failed.into_inner() { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }

@@ -42,6 +42,9 @@ pub struct Init {
 
 fn read_files(path: &Path) -> Result<Files> {
     let project = Project::read(&Tree::of(&Submission::open(path)?)?)?;
+    for repair in &project.repairs {
+        crate::exit::say(format_args!("note: {}: {repair}", path.display()));
+    }
     project.refusal.map_or(Ok(project.files), |reason| Err(bad_input(format!("{}: {reason}", path.display()))))
 }
 

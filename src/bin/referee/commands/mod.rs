@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod course_files;
 mod doctor;
+mod fit;
 mod grade;
 mod gradescope;
 mod handout;

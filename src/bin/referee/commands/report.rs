@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use super::course_files::CourseFiles;
 use crate::course::book::{Book, result_path};
 use crate::course::manifest::{self, Manifest};
-use crate::exit::{Exit, bad_input};
+use crate::course::unfinished;
+use crate::exit::{self, Exit, bad_input};
 use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
 
@@ -69,8 +70,21 @@ fn parts_in(folder: &Path) -> Result<Vec<Part<'_>>> {
         results: manifest.graded.iter().map(|id| (id.clone(), result_path(folder, id))).collect(),
         manifest,
     };
+    unfinished::check(folder)?;
     let parts: Vec<_> = Manifest::all_in(folder)?.into_iter().map(part).collect();
-    if parts.is_empty() { Ok(vec![loose_results(folder)?]) } else { Ok(parts) }
+    if !parts.is_empty() {
+        return Ok(parts);
+    }
+    // Only `grade` writes feedback, and it writes the manifest last.
+    if folder.join("feedback").is_dir() {
+        return Err(unfinished::refusal(folder));
+    }
+    let part = loose_results(folder)?;
+    exit::say(format_args!(
+        "warning: {} has no class.json, so anyone without a result in it is taken to have handed in nothing",
+        folder.display()
+    ));
+    Ok(vec![part])
 }
 
 fn check_fit(parts: &[Part<'_>]) -> Result<()> {
@@ -128,8 +142,7 @@ impl Report {
             }
         }
         let manifests = || parts.iter().map(|part| &part.manifest);
-        let mut earlier = Manifest::all_in(&self.course.out)?;
-        earlier.retain(|earlier| earlier.assignment == parts[0].manifest.assignment);
+        let earlier = Manifest::replaced_in(&self.course.out, &parts[0].manifest.assignment)?;
         let policies: Vec<_> = manifests().chain(&earlier).filter_map(|manifest| manifest.policy.clone()).collect();
         if self.course.policy.is_none() && policies.iter().any(|policy| policy.text != policies[0].text) {
             return Err(bad_input(format!(
@@ -137,13 +150,13 @@ impl Report {
                 self.course.out.display()
             )));
         }
-        let manifest = Manifest {
+        let mut manifest = Manifest {
             shard: None,
             authors: manifests().flat_map(|manifest| manifest.authors.clone()).collect(),
-            roster: self.course.roster(manifests().chain(&earlier).find_map(|manifest| manifest.roster.clone()))?,
             policy: self.course.policy(policies.into_iter().next())?,
             ..parts[0].manifest.clone()
         };
+        self.course.set_roster(&mut manifest, manifests().chain(&earlier).find(|kept| kept.roster.is_some()))?;
         let book = Book::open(&self.course.out, manifest)?;
         // All are read before any is written, so that a damaged one leaves the folder as it was.
         results.par_iter().try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| book.check(record)))?;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::changes;
 use super::manifest::Manifest;
+use super::matching::Ids;
 use super::policy::Policy;
 use super::roster::Roster;
+use super::{changes, unfinished};
 use crate::intake::Origin;
 use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
@@ -30,12 +31,28 @@ pub fn result_path(folder: &Path, id: &str) -> PathBuf {
     folder.join(format!("results/{}.json", files::safe_name(id)))
 }
 
+/// The roster, unless it cannot tell who the authors are.
+fn usable_roster(manifest: &Manifest) -> Result<Option<Roster>> {
+    let Some(roster) = manifest.parse_roster()? else { return Ok(None) };
+    if let (Origin::Moodle, Some(worksheet)) = (manifest.origin, &roster.worksheet) {
+        worksheet.check_authors(&manifest.authors)?;
+    } else if manifest.ids() == Ids::Anonymous && !manifest.authors.keys().all(|id| roster.people.contains_key(id)) {
+        exit::say("warning: these submissions are anonymous and the roster lacks their ids, so it is not used");
+        return Ok(None);
+    }
+    Ok(Some(roster))
+}
+
 impl<'a> Book<'a> {
     /// Checks the roster and the policy, and writes nothing yet.
     pub fn open(out: &'a Path, manifest: Manifest) -> Result<Self> {
         let policy = manifest.policy.as_ref().map(Policy::parse).transpose()?.unwrap_or_default();
-        let roster = manifest.roster.as_ref().map(Roster::parse).transpose()?;
-        let enrolled_as = roster.as_ref().map(|roster| roster.match_authors(&manifest.authors)).unwrap_or_default();
+        let roster = usable_roster(&manifest)?;
+        let has_worksheet = roster.as_ref().is_some_and(|roster| roster.worksheet.is_some());
+        // `usable_roster` has seen that a worksheet's numbers are the same people's as the export's.
+        let ids = if has_worksheet && manifest.origin == Origin::Moodle { Ids::Public } else { manifest.ids() };
+        let enrolled_as =
+            roster.as_ref().map(|roster| roster.match_authors(&manifest.authors, ids)).unwrap_or_default();
         let everyone = manifest.authors.iter().chain(roster.iter().flat_map(|roster| &roster.people));
         policy.check_students(
             &everyone
@@ -134,22 +151,31 @@ impl<'a> Book<'a> {
         let uploaded = self.write_upload(&rows)?;
         self.manifest.failed = failed;
         self.manifest.store(self.out)?;
+        unfinished::clear(self.out, self.manifest.shard);
         Ok(self.summary(&rows, &strangers, uploaded))
     }
 
     /// The file that the LMS imports, if there is one. A shard has only part of the class.
     fn write_upload(&self, rows: &[Row]) -> Result<Option<&'static str>> {
-        let worksheet =
-            self.roster.as_ref().and_then(|roster| roster.worksheet.as_ref().zip(self.manifest.roster.as_ref()));
+        let worksheet = self.roster.as_ref().and_then(|roster| roster.worksheet.as_ref());
         let (name, bytes) = match (self.manifest.origin, worksheet) {
             _ if self.manifest.shard.is_some() => return Ok(None),
-            (_, Some((worksheet, source))) => {
-                ("moodle.csv", upload::moodle(&source.file, worksheet, rows, &self.enrolled_as)?)
+            (_, Some(worksheet)) => ("moodle.csv", upload::moodle(worksheet, rows, &self.enrolled_as)?),
+            (Origin::Canvas, _) if self.manifest.ids() == Ids::Anonymous => {
+                exit::say(
+                    "warning: there is no canvas.csv, because this export is anonymous and Canvas would take its ids \
+                     for other users'; enter the marks from gradebook.csv in SpeedGrader",
+                );
+                files::remove(&self.out.join("canvas.csv"))?;
+                return Ok(None);
             }
-            (Origin::Canvas, _) => (
-                "canvas.csv",
-                upload::canvas(&self.manifest, rows, self.enrolled_as.iter().any(|(author, person)| author == person))?,
-            ),
+            (Origin::Canvas, _) => {
+                let has_canvas_ids = self.enrolled_as.iter().any(|(author, person)| author == person);
+                (
+                    "canvas.csv",
+                    upload::canvas(&self.manifest.assignment, self.manifest.max_score, rows, has_canvas_ids)?,
+                )
+            }
             (Origin::Moodle, _) => {
                 exit::say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
                 return Ok(None);

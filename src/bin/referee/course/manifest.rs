@@ -8,10 +8,12 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::matching::Ids;
+use super::roster::Roster;
 use crate::exit::bad_input;
 use crate::intake::Origin;
 use crate::points::Points;
-use crate::record::Student;
+use crate::record::{Record, Student};
 use crate::{files, text};
 
 pub const FORMAT: u32 = 1;
@@ -73,6 +75,9 @@ pub struct Manifest {
     /// Those of them on whose latest work the grader failed.
     pub failed: Vec<String>,
     pub roster: Option<Document>,
+    /// The header of the roster's ids, if the user named it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id_column: Option<String>,
     pub policy: Option<Document>,
 }
 
@@ -87,7 +92,47 @@ fn stored_in(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// The assignment of some record in a folder. An interrupted first run leaves records and no manifest.
+fn assignment_of_records(folder: &Path) -> Option<String> {
+    let entries = fs::read_dir(folder.join("results")).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Record::read(&entry.path()).ok()).map(|record| record.assignment).next()
+}
+
 impl Manifest {
+    pub fn ids(&self) -> Ids {
+        let is_nameless = self.authors.values().all(|author| author.name.is_empty());
+        let are_numbers = self.authors.keys().all(|id| id.bytes().all(|byte| byte.is_ascii_digit()));
+        match self.origin {
+            Origin::Folders | Origin::Gradescope => Ids::Public,
+            Origin::Blackboard => Ids::Usernames,
+            Origin::Brightspace => Ids::Unlisted,
+            Origin::Canvas | Origin::Moodle if is_nameless => Ids::Anonymous,
+            Origin::Canvas if !are_numbers => Ids::Anonymous,
+            Origin::Canvas | Origin::Moodle => Ids::Internal,
+        }
+    }
+
+    pub fn parse_roster(&self) -> Result<Option<Roster>> {
+        self.roster.as_ref().map(|source| Roster::parse(source, self.id_column.as_deref(), self.ids())).transpose()
+    }
+
+    /// Those in a folder that is about to get results of `assignment`. Fails if it has another's.
+    pub fn replaced_in(folder: &Path, assignment: &str) -> Result<Vec<Self>> {
+        let manifests = Self::all_in(folder)?;
+        let mut stored: Vec<_> = manifests.iter().map(|manifest| manifest.assignment.clone()).collect();
+        if stored.is_empty() {
+            stored.extend(assignment_of_records(folder));
+        }
+        match stored.into_iter().find(|other| other != assignment) {
+            Some(other) => Err(bad_input(format!(
+                "{} holds the marks of {other}, which those of {assignment} would replace; check which assignment \
+                 you meant, or give another --out",
+                folder.display()
+            ))),
+            None => Ok(manifests),
+        }
+    }
+
     /// The one of a whole class, or one for each shard that was graded into the folder.
     pub fn all_in(folder: &Path) -> Result<Vec<Self>> {
         let read = |path: &PathBuf| {

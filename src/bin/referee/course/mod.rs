@@ -3,7 +3,11 @@
 pub mod book;
 mod changes;
 pub mod manifest;
+pub mod matching;
+mod names;
 pub mod policy;
 pub mod roster;
 pub mod table;
 mod time;
+pub mod unfinished;
+pub mod worksheet;

@@ -1,141 +1,229 @@
-//! Who is enrolled, and which of them each submission belongs to.
+//! Who is enrolled: a plain CSV, or the sheet of grades that an LMS exports.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
 use super::manifest::Document;
+use super::matching::Ids;
 use super::table::{self, Row};
+use super::worksheet::{Worksheet, participant};
 use crate::exit::bad_input;
 use crate::record::Student;
 use crate::text::pattern;
+use crate::visible;
 
-const IDS: [&str; 5] = ["id", "sid", "studentid", "studentnumber", "idnumber"];
-const NAMES: [&str; 4] = ["name", "fullname", "studentname", "student"];
-const EMAILS: [&str; 2] = ["email", "emailaddress"];
+/// The header is looked for in this many rows, since titles may stand above it.
+const MOST_TITLE_ROWS: usize = 20;
+const BRIGHTSPACE_ID: &str = "org defined id";
+const IDS: [&str; 6] = ["id", "sid", "student id", "student number", "id number", BRIGHTSPACE_ID];
+const USERNAMES: [&str; 1] = ["username"];
+const NAMES: [&str; 4] = ["name", "full name", "student name", "student"];
+const FIRST_NAMES: [&str; 6] = ["first name", "given name", "vorname", "prénom", "voornaam", "nombre"];
+const LAST_NAMES: [&str; 7] = ["last name", "surname", "family name", "nachname", "nom", "achternaam", "apellidos"];
+const EMAILS: [&str; 2] = ["email", "email address"];
 
 pub struct Roster {
     /// By id.
     pub people: BTreeMap<String, Student>,
-    /// All of the file, if it is a Moodle grading worksheet.
-    pub worksheet: Option<Vec<Vec<String>>>,
+    /// By id, for those who have one.
+    pub usernames: HashMap<String, String>,
+    pub worksheet: Option<Worksheet>,
 }
 
-/// The first column with one of these headers, whatever its case and spacing.
-pub fn column(header: &[String], names: &[&str]) -> Option<usize> {
-    let plain =
-        |cell: &String| cell.chars().filter(|symbol| symbol.is_alphanumeric()).collect::<String>().to_lowercase();
-    names.iter().find_map(|name| header.iter().position(|cell| plain(cell) == *name))
+struct Columns {
+    id: Option<usize>,
+    username: Option<usize>,
+    name: Option<usize>,
+    first_name: Option<usize>,
+    last_name: Option<usize>,
+    email: Option<usize>,
+    /// Brightspace writes `#` before each id and username.
+    has_hashes: bool,
+    is_worksheet: bool,
 }
 
-/// The number in `Participant 123`, in any language.
-pub fn participant(cell: &str) -> Option<&str> {
-    static PARTICIPANT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^\d,;\t|]{2,}?(\d+)$"));
-    Some(PARTICIPANT.captures(cell)?.get(1)?.as_str())
+impl Columns {
+    fn new(header: &Row, id_column: Option<&str>, ids: Ids) -> Self {
+        let username = header.column(&USERNAMES);
+        let id = match id_column {
+            Some(name) => header.column(&[name]),
+            None if ids == Ids::Usernames => username.or(header.column(&IDS)),
+            None => header.column(&IDS).or(username),
+        };
+        Self {
+            id,
+            username,
+            name: header.column(&NAMES),
+            first_name: header.column(&FIRST_NAMES),
+            last_name: header.column(&LAST_NAMES),
+            email: header.column(&EMAILS),
+            has_hashes: header.column(&[BRIGHTSPACE_ID, "end-of-line indicator"]).is_some(),
+            is_worksheet: false,
+        }
+    }
+
+    fn unhashed<'a>(&self, cell: &'a str) -> &'a str {
+        if self.has_hashes { cell.strip_prefix('#').unwrap_or(cell) } else { cell }
+    }
+
+    fn username<'a>(&self, row: &'a Row) -> &'a str {
+        self.unhashed(row.cell(self.username))
+    }
+
+    fn id<'a>(&self, row: &'a Row) -> &'a str {
+        if self.is_worksheet {
+            return participant(row).unwrap_or_default();
+        }
+        let id = self.unhashed(row.cell(self.id));
+        if id.is_empty() { self.username(row) } else { id }
+    }
+
+    fn student(&self, row: &Row) -> Student {
+        let first_name = row.cell(self.first_name);
+        let name = match row.cell(self.name) {
+            whole if self.name.is_some() && whole.contains(first_name) => whole.to_owned(),
+            // Beside a column of first names, one headed `Name` may hold surnames.
+            surname if self.last_name.is_none() => format!("{first_name} {surname}"),
+            _ => format!("{first_name} {}", row.cell(self.last_name)),
+        };
+        Student { name: name.trim().to_owned(), email: row.cell(self.email).to_owned() }
+    }
 }
 
-/// A worksheet's headers follow the user's language, so it is known by its shape.
-fn is_worksheet(rows: &[Row]) -> bool {
-    let is_maximum = |at: usize| {
-        rows[1..].iter().all(|(_, row)| {
-            row.get(at).is_some_and(|cell| cell.ends_with(".00") || cell.ends_with(",00"))
-                && row.get(at) == rows[1].1.get(at)
+/// Whether a row is one that Canvas puts under its header, or one that sums up the others.
+fn is_no_student(row: &Row, id: &str, student: &Student) -> bool {
+    static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)^((grand )?totals?|sum|summe|gesamt|count|average|mean|median)( students)?[\s:\d]*(students)?$")
+    });
+    static COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\d\s.,%]*(students)?$"));
+    if student.email.contains('@') {
+        return false;
+    }
+    if !id.contains(char::is_alphanumeric) {
+        let is_total = row.cells.iter().any(|cell| TOTAL.is_match(cell)) && !student.name.contains(char::is_alphabetic);
+        return *student == Student::default()
+            || student.name == "Points Possible"
+            || TOTAL.is_match(&student.name)
+            || is_total;
+    }
+    let is_named_total = student.name.trim_end_matches(':').eq_ignore_ascii_case("total");
+    TOTAL.is_match(id) && COUNT.is_match(&student.name) || is_named_total && COUNT.is_match(id)
+}
+
+/// What is wrong with a row, apart from a repeated id.
+fn mistake(header: &Row, row: &Row, id: &str, student: &Student) -> Option<String> {
+    static ROUNDED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d+([.,]\d+)?[Ee]\+\d+$"));
+    let has_extra_cells = row.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty());
+    if id.is_empty() {
+        Some("this row has no id".to_owned())
+    } else if has_extra_cells || id.contains('\n') || student.name.matches('\n').count() > 1 {
+        Some("this row does not fit the header; look for a stray separator or quote".to_owned())
+    } else if ROUNDED.is_match(id) {
+        Some(format!("a spreadsheet has rounded the id `{id}`; save the column as text"))
+    } else {
+        None
+    }
+}
+
+/// The rows from the header on.
+fn read_rows(Document { file, text }: &Document, id_column: Option<&str>, ids: Ids) -> Result<Vec<Row>> {
+    let find_header = |rows: &[Row]| {
+        (0..rows.len().min(MOST_TITLE_ROWS)).find(|&at| {
+            Columns::new(&rows[at], id_column, ids).id.is_some() || Worksheet::recognise(file, &rows[at..]).is_some()
         })
     };
-    let has_grades =
-        column(&rows[0].1, &["identifier"]) == Some(0) || rows[0].1.len() >= 7 && (2..rows[0].1.len()).any(is_maximum);
-    has_grades
-        && participant(&rows[0].1[0]).is_none()
-        && rows.len() > 1
-        && rows[1..].iter().all(|(_, row)| participant(&row[0]).is_some())
+    table::read(file, text, find_header)?.ok_or_else(|| {
+        let first_line = visible::clipped(text.lines().next().unwrap_or_default(), 200);
+        let cause = match id_column {
+            Some(name) => format!("no column is headed `{name}`"),
+            None => "a roster needs a column headed id, sid or student id; name another with --id-column".to_owned(),
+        };
+        bad_input(format!("{file}:1: {cause}. This line is `{first_line}`"))
+    })
 }
 
 impl Roster {
-    pub fn parse(Document { file, text }: &Document) -> Result<Self> {
-        static ROUNDED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d+([.,]\d+)?[Ee]\+\d+$"));
-        let find_header = |rows: &[Row]| {
-            (0..rows.len().min(20)).find(|&at| column(&rows[at].1, &IDS).is_some() || is_worksheet(&rows[at..]))
-        };
-        let no_ids = || bad_input(format!("{file}:1: a roster needs a column headed id, sid or student id"));
-        let rows = table::read(file, text, find_header)?.ok_or_else(no_ids)?;
-        let (header, is_worksheet) = (&rows[0].1, is_worksheet(&rows));
-        let name_parts = [["firstname", "givenname"], ["lastname", "surname"]].map(|names| column(header, &names));
-        let (id_at, name_at, email_at) =
-            (column(header, &IDS), column(header, &NAMES).or(is_worksheet.then_some(1)), column(header, &EMAILS));
-        let (mut people, mut lines) = (BTreeMap::new(), HashMap::new());
-        for (line, row) in rows[1..].iter().filter(|(_, row)| row != header) {
-            let cell = |at: Option<usize>| at.and_then(|at| row.get(at)).map_or("", String::as_str);
-            let id = if is_worksheet { participant(&row[0]).unwrap_or("") } else { cell(id_at) };
-            let name = if name_at.is_some() {
-                cell(name_at).to_owned()
-            } else {
-                name_parts.map(cell).join(" ").trim().to_owned()
-            };
-            let student = Student { name, email: cell(email_at).to_owned() };
-            let cause = match people.get(id) {
-                // Canvas puts such rows under its header.
-                _ if !id.contains(char::is_alphanumeric)
-                    && (student == Student::default() || student.name == "Points Possible") =>
-                {
-                    continue;
-                }
-                _ if id.is_empty() => "this row has no id".to_owned(),
-                _ if row.len() > header.len() && row[header.len()..].iter().any(|cell| !cell.is_empty())
-                    || id.contains('\n')
-                    || student.name.matches('\n').count() > 1 =>
-                {
-                    "this row does not fit the header; look for a stray separator or quote".to_owned()
-                }
-                _ if ROUNDED.is_match(id) => {
-                    format!("a spreadsheet has rounded the id `{id}`; save the column as text")
-                }
-                Some(earlier) if *earlier != student => format!("the id `{id}` is already used on line {}", lines[id]),
-                _ => {
-                    people.insert(id.to_owned(), student);
-                    lines.insert(id.to_owned(), *line);
-                    continue;
-                }
-            };
-            return Err(bad_input(format!("{file}:{line}: {cause}")));
+    /// `id_column` is the header that the user named. `ids` are those of the submissions.
+    pub fn parse(source: &Document, id_column: Option<&str>, ids: Ids) -> Result<Self> {
+        let file = &source.file;
+        let rows = read_rows(source, id_column, ids)?;
+        let header = &rows[0];
+        let mut columns = Columns::new(header, id_column, ids);
+        let worksheet = Worksheet::recognise(file, &rows);
+        if let Some(worksheet) = &worksheet {
+            columns.is_worksheet = true;
+            columns.name = columns.name.or(worksheet.name_column());
         }
-        Ok(Self { people, worksheet: is_worksheet.then(|| rows.into_iter().map(|(_, row)| row).collect()) })
+        if ids == Ids::Unlisted && columns.name.or(columns.last_name).is_none() {
+            return Err(bad_input(format!(
+                "{file}:{}: these submissions are matched by name, so the roster needs first and last names",
+                header.line
+            )));
+        }
+        let mut roster = Self { people: BTreeMap::new(), usernames: HashMap::new(), worksheet };
+        let mut lines = HashMap::new();
+        for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
+            let id = columns.id(row);
+            let student = columns.student(row);
+            if is_no_student(row, id, &student) {
+                continue;
+            }
+            if let Some(cause) = mistake(header, row, id, &student) {
+                return Err(bad_input(format!("{file}:{}: {cause}", row.line)));
+            }
+            if roster.people.get(id).is_some_and(|earlier| *earlier != student) {
+                return Err(bad_input(format!(
+                    "{file}:{}: the id `{id}` is already used on line {}",
+                    row.line, lines[id]
+                )));
+            }
+            lines.insert(id, row.line);
+            roster.people.insert(id.to_owned(), student);
+            if !columns.username(row).is_empty() {
+                roster.usernames.insert(id.to_owned(), columns.username(row).to_owned());
+            }
+        }
+        Ok(roster)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each person as `id name`.
+    fn people(text: &str, id_column: Option<&str>, ids: Ids) -> Vec<String> {
+        let roster = Roster::parse(&Document { file: "r.csv".to_owned(), text: text.to_owned() }, id_column, ids);
+        roster.unwrap().people.into_iter().map(|(id, student)| format!("{id} {}", student.name)).collect()
     }
 
-    /// For each author who is on the roster, their id there. A looser likeness counts only if it is one to one.
-    pub fn match_authors(&self, authors: &BTreeMap<String, Student>) -> HashMap<String, String> {
-        let keys: [fn(&str, &Student) -> String; 5] = [
-            |id, _| id.to_owned(),
-            // A spreadsheet drops leading zeros.
-            |id, _| id.trim_start_matches('0').to_lowercase(),
-            |id, student| if student.email.is_empty() { id } else { &student.email }.to_lowercase(),
-            |id, student| {
-                if student.email.is_empty() { id } else { student.email.split('@').next().unwrap_or("") }.to_lowercase()
-            },
-            |_, student| {
-                // Names come in either order, with accents written in two ways or none, and Canvas runs them together.
-                let mut letters: Vec<_> =
-                    student.name.to_lowercase().nfd().filter(|symbol| symbol.is_alphanumeric()).collect();
-                letters.sort_unstable();
-                letters.into_iter().collect()
-            },
-        ];
-        let (mut authors, mut people): (Vec<_>, Vec<_>) = (authors.iter().collect(), self.people.iter().collect());
-        let mut matches = HashMap::new();
-        for key in keys {
-            let mut sharing: HashMap<String, [Vec<&String>; 2]> = HashMap::new();
-            for (side, everyone) in [&authors, &people].into_iter().enumerate() {
-                everyone.iter().for_each(|(id, student)| sharing.entry(key(id, student)).or_default()[side].push(id));
-            }
-            let pairs =
-                sharing.into_iter().filter(|(key, sides)| !key.is_empty() && sides.iter().all(|ids| ids.len() == 1));
-            matches.extend(pairs.map(|(_, [author, person])| (author[0].clone(), person[0].clone())));
-            let taken: std::collections::HashSet<_> = matches.values().collect();
-            authors.retain(|(id, _)| !matches.contains_key(*id));
-            people.retain(|(id, _)| !taken.contains(id));
+    #[test]
+    fn a_row_that_sums_up_is_not_a_student() {
+        for total in
+            ["Total,", "TOTAL:,2", ",Total", "2,Total", "Total: 2 students,", "Average,71.5", "Total,2 students"]
+        {
+            let text = format!("id,name\n1,Al Lee\nsum,Li Sum\n{total}\n");
+            assert_eq!(people(&text, None, Ids::Public), ["1 Al Lee", "sum Li Sum"], "{total}");
         }
-        matches
+    }
+
+    #[test]
+    fn the_id_column_may_be_named() {
+        for header in ["Matrikelnummer;Vorname;Nachname", "Matrikel-Nummer;Vorname;Name"] {
+            let text = format!("{header}\n007;Al;Lee\n");
+            assert_eq!(people(&text, Some("matrikelnummer"), Ids::Public), ["007 Al Lee"]);
+        }
+    }
+
+    #[test]
+    fn the_sheets_of_blackboard_and_brightspace_are_rosters() {
+        let blackboard = "Last Name\tFirst Name\tUsername\tStudent ID\nLee\tAl\talee\t007\nOak\tBo\tboak\t\n";
+        assert_eq!(people(blackboard, None, Ids::Usernames), ["alee Al Lee", "boak Bo Oak"]);
+        let brightspace =
+            "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n#007,#al,Lee,Al,#\n#,#bo,Oak,Bo,#\n";
+        assert_eq!(people(brightspace, None, Ids::Unlisted), ["007 Al Lee", "bo Bo Oak"]);
     }
 }

@@ -7,8 +7,31 @@ use crate::visible;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
-/// A row's line, and its cells without the spaces around them.
-pub type Row = (u64, Vec<String>);
+#[derive(Clone)]
+pub struct Row {
+    pub line: u64,
+    /// Without the spaces around them, or what a spreadsheet added to keep them as text.
+    pub cells: Vec<String>,
+    /// Exactly as the file has them.
+    pub written: Vec<String>,
+}
+
+impl Row {
+    /// Empty if there is no such column, or the row ends before it.
+    pub fn cell(&self, column: Option<usize>) -> &str {
+        column.and_then(|at| self.cells.get(at)).map_or("", String::as_str)
+    }
+
+    /// The first column with one of these headers, whatever its case and spacing.
+    pub fn column(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.cells.iter().position(|cell| plain_header(cell) == plain_header(name)))
+    }
+}
+
+fn plain_header(header: &str) -> String {
+    let letters: String = header.chars().filter(|symbol| symbol.is_alphanumeric()).collect();
+    if letters.is_empty() { header.to_owned() } else { letters.to_lowercase() }
+}
 
 fn rows(text: &str, separator: u8) -> csv::Result<Vec<Row>> {
     let mut reader =
@@ -26,10 +49,14 @@ fn rows(text: &str, separator: u8) -> csv::Result<Vec<Row>> {
         // The position is where the reader began, which is before any empty lines.
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let skipped = text.bytes().skip(start).take_while(|&byte| byte == b'\n').count() as u64;
-        (record.position().map_or(0, csv::Position::line) + skipped, record.iter().map(plain).collect::<Vec<_>>())
+        Row {
+            line: record.position().map_or(0, csv::Position::line) + skipped,
+            cells: record.iter().map(plain).collect(),
+            written: record.iter().map(str::to_owned).collect(),
+        }
     };
     let all = reader.records().map(|record| record.map(row)).collect::<csv::Result<Vec<_>>>()?;
-    Ok(all.into_iter().filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())).collect())
+    Ok(all.into_iter().filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).collect())
 }
 
 /// The rows from the header on. `find_header` gives its place, and the separator that gives the widest one wins.
@@ -39,7 +66,7 @@ pub fn read(file: &str, text: &str, find_header: impl Fn(&[Row]) -> Option<usize
         let mut rows = rows(text, separator).map_err(|cause| bad_input(format!("{file}: {cause}")))?;
         tables.extend(find_header(&rows).map(|header| rows.split_off(header)));
     }
-    Ok(tables.into_iter().rev().max_by_key(|rows| rows[0].1.len()))
+    Ok(tables.into_iter().rev().max_by_key(|rows| rows[0].cells.len()))
 }
 
 /// Keeps a spreadsheet from taking a student's text for a formula.

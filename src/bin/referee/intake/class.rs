@@ -5,11 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::node::{Node, is_zip};
+use super::archive::{self, is_archive};
+use super::node::Node;
 use super::{Submission, is_clutter, is_code, lms, unreadable};
 use crate::exit::bad_input;
 
 const MOST_WRAPPERS: usize = 4;
+/// Unlike a zip, a tar file is held in memory.
+const LARGEST_TAR: u64 = 1 << 30;
 /// A folder with one of these in it is a student's, and no wrapper around a class.
 const PROJECT_PARTS: [&str; 4] = ["src", "include", ".git", "project"];
 
@@ -21,6 +24,8 @@ pub enum Origin {
     Gradescope,
     Canvas,
     Moodle,
+    Blackboard,
+    Brightspace,
 }
 
 #[derive(Default)]
@@ -35,7 +40,7 @@ pub struct Class {
 pub(super) type Entries = Vec<(String, Node)>;
 
 fn is_wrapper(name: &str, outer: &str, entries: &Entries) -> bool {
-    let is_work = |(name, node): &&(String, Node)| !is_clutter(name) && (node.is_folder() || is_zip(name));
+    let is_work = |(name, node): &&(String, Node)| !is_clutter(name) && (node.is_folder() || is_archive(name));
     let is_project = entries.iter().any(|(name, _)| is_code(name) || PROJECT_PARTS.contains(&name.as_str()));
     lms::recognise(entries).is_some()
         || !is_project && entries.iter().filter(is_work).count() > usize::from(name != outer)
@@ -46,11 +51,12 @@ impl Class {
     pub fn open(path: &Path, results: &Path) -> Result<Self> {
         let failed = |error| unreadable(path, &error);
         let top = Node::at(path).map_err(failed)?;
+        let top_name = path.file_name().unwrap_or_default().to_string_lossy();
         let top = if top.is_folder() {
             top
         } else {
-            top.unzipped(0).map_err(|cause| {
-                bad_input(format!("{} is neither a folder nor a sound zip: {cause}", path.display()))
+            top.opened(&top_name, LARGEST_TAR).map_err(|cause| {
+                bad_input(format!("{} is neither a folder nor a sound zip or tar file: {cause}", path.display()))
             })?
         };
         let results = results.canonicalize().ok();
@@ -60,14 +66,14 @@ impl Class {
             Ok(folder.children().map_err(failed)?.into_iter().filter(is_wanted).collect())
         };
         let mut entries = list(&top)?;
-        let zip_name = path.file_stem().filter(|_| top.is_zipped()).unwrap_or_default().to_string_lossy();
+        let zip_name = archive::stem(&top_name).filter(|_| top.is_zipped()).unwrap_or_default();
         for _ in 0..MOST_WRAPPERS {
             let holders: Vec<_> =
-                entries.iter().filter(|(name, node)| node.is_folder() || is_zip(name)).cloned().collect();
+                entries.iter().filter(|(name, node)| node.is_folder() || is_archive(name)).cloned().collect();
             match &holders[..] {
                 [(name, only)]
                     if lms::recognise(&entries).is_none()
-                        && is_wrapper(name, &zip_name, &only.children().map_err(failed)?) =>
+                        && is_wrapper(name, zip_name, &only.children().map_err(failed)?) =>
                 {
                     entries = list(only)?;
                 }
@@ -78,21 +84,29 @@ impl Class {
         let (escaping, entries): (Entries, Entries) =
             entries.into_iter().partition(|(name, _)| name == ".." || name.is_empty());
         class.passed_over.extend(escaping.iter().map(|(name, _)| format!("{name}/ escapes the zip's folder")));
+        let not_understood = |cause| bad_input(format!("{}: {cause}", path.display()));
+        lms::refuse_unknown(&entries).map_err(not_understood)?;
+        let example =
+            entries.first().map(|(name, _)| format!(", and {name} is not named as in any export that is known"));
         match class.origin {
             Origin::Folders => class.add_folders(entries),
             Origin::Gradescope => class.add_gradescope(path, entries)?,
-            Origin::Canvas | Origin::Moodle => class.add_named_files(entries),
+            _ => class.add_named_files(entries).map_err(not_understood)?,
         }
         class.submissions.sort_by(|a, b| a.id.cmp(&b.id));
         if class.submissions.is_empty() {
-            let advice = "a class has one folder or zip for each student; for one submission use `referee check`";
-            return Err(bad_input(format!("{} holds no submission folders: {advice}", path.display())));
+            return Err(bad_input(format!(
+                "{} holds no submission folders{}: a class has one folder or zip for each student, or comes from \
+                 Gradescope, Canvas, Moodle, Blackboard or Brightspace; for one submission use `referee check`",
+                path.display(),
+                example.unwrap_or_default()
+            )));
         }
         Ok(class)
     }
 
     fn add_folders(&mut self, mut entries: Entries) {
-        entries.sort_by_key(|(_, node)| !node.is_folder());
+        entries.sort_by_key(|(name, node)| (!node.is_folder(), !archive::is_readable(name)));
         let mut ids = std::collections::HashSet::new();
         for (name, node) in entries {
             match Submission::named(&name, node) {

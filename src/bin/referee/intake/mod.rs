@@ -1,11 +1,14 @@
 //! Turns folders, zips and LMS exports into submissions.
 
+mod archive;
 mod class;
 pub mod complexity;
+mod inventory;
 mod lms;
 mod node;
 mod project;
 mod select;
+mod strays;
 mod tree;
 
 use std::path::Path;
@@ -17,6 +20,7 @@ use crate::exit::bad_input;
 use crate::files::extension;
 use crate::record::{Student, Submitted};
 pub use class::{Class, Origin};
+pub use inventory::{Inventory, Wanted};
 use node::Node;
 pub use project::Project;
 pub use select::{Handed, select};
@@ -65,15 +69,13 @@ impl Submission {
         )
     }
 
-    /// A folder or a zip, under its own name.
+    /// A folder or an archive, under its own name.
     fn named(name: &str, node: Node) -> Option<Self> {
-        match node.is_folder() {
-            true => Some(Self::new(name, Student::default(), vec![(String::new(), node)])),
-            false if node.is_file() && node::is_zip(name) => {
-                Some(Self::new(&name[..name.len() - ".zip".len()], Student::default(), vec![(name.to_owned(), node)]))
-            }
-            false => None,
+        if node.is_folder() {
+            return Some(Self::new(name, Student::default(), vec![(String::new(), node)]));
         }
+        let id = archive::stem(name).filter(|_| node.is_file())?;
+        Some(Self::new(id, Student::default(), vec![(name.to_owned(), node)]))
     }
 
     pub fn open(path: &Path) -> Result<Self> {

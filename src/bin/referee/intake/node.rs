@@ -1,24 +1,15 @@
-//! Folders and files, on disk or inside a zip, listed without being read.
+//! Folders and files, on disk or inside an archive, listed without being read.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use zip::ZipArchive;
+use super::archive::{self, Archive, Entry, Source};
 
 /// No folder is listed beyond this.
 const MOST_CHILDREN: usize = 100_000;
-
-trait Source: Read + Seek + Send {}
-impl<T: Read + Seek + Send> Source for T {}
-
-pub struct Archive {
-    zip: Mutex<ZipArchive<Box<dyn Source>>>,
-    /// Each entry's place in the zip, and whether it is a link, by its path with `/` between folders.
-    entries: BTreeMap<String, (usize, bool)>,
-}
 
 #[derive(Clone)]
 pub enum Node {
@@ -30,10 +21,6 @@ pub enum Node {
     Memory(Arc<[u8]>),
     /// A link, a device or a pipe. It is never opened.
     Special,
-}
-
-pub fn is_zip(name: &str) -> bool {
-    crate::files::extension(name) == "zip"
 }
 
 impl Node {
@@ -81,13 +68,13 @@ impl Node {
                     .entries
                     .range(prefix.clone()..)
                     .map_while(|(path, entry)| Some((path.strip_prefix(prefix)?, entry)));
-                for (path, &(index, is_link)) in below.filter(|(path, _)| !path.is_empty()) {
-                    let (name, node) = match path.split_once('/') {
-                        Some((folder, _)) => {
+                for (path, entry) in below.filter(|(path, _)| !path.is_empty()) {
+                    let (name, node) = match (path.split_once('/'), entry) {
+                        (Some((folder, _)), _) => {
                             (folder, Self::ZippedFolder(archive.clone(), format!("{prefix}{folder}/")))
                         }
-                        None if is_link => (path, Self::Special),
-                        None => (path, Self::ZippedFile(archive.clone(), index)),
+                        (None, Entry::Other) => (path, Self::Special),
+                        (None, Entry::File(index)) => (path, Self::ZippedFile(archive.clone(), *index)),
                     };
                     children.insert(name.to_owned(), node);
                 }
@@ -101,9 +88,8 @@ impl Node {
     pub fn size(&self) -> io::Result<u64> {
         match self {
             Self::File(path) => Ok(path.metadata()?.len()),
-            Self::ZippedFile(archive, index) => {
-                Ok(archive.zip.lock().unwrap_or_else(PoisonError::into_inner).by_index_raw(*index)?.size())
-            }
+            Self::ZippedFile(archive, index) => archive.size(*index),
+            Self::Memory(held) => Ok(held.len() as u64),
             _ => Ok(0),
         }
     }
@@ -114,39 +100,18 @@ impl Node {
         match self {
             Self::Memory(held) => (&held[..]).take(most + 1).read_to_end(&mut bytes)?,
             Self::File(path) => File::open(path)?.take(most + 1).read_to_end(&mut bytes)?,
-            Self::ZippedFile(archive, index) => archive
-                .zip
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .by_index(*index)?
-                .take(most + 1)
-                .read_to_end(&mut bytes)?,
+            Self::ZippedFile(archive, index) => archive.read(*index, most + 1, &mut bytes)?,
             _ => return Err(io::Error::other("it is not a regular file")),
         };
         Ok(Some(bytes).filter(|bytes| bytes.len() as u64 <= most))
     }
 
-    /// The top folder of this file, which is a zip. One inside another is held in memory, up to `most` bytes.
-    pub fn unzipped(&self, most: u64) -> io::Result<Self> {
-        let too_large = || io::Error::other(format!("it is larger than the limit of {} MB", most >> 20));
+    /// The top folder of this file, which is the archive `name`. Up to `most` bytes may be held in memory.
+    pub fn opened(&self, name: &str, most: u64) -> io::Result<Self> {
         let source: Box<dyn Source> = match self {
             Self::File(path) => Box::new(io::BufReader::new(File::open(path)?)),
-            _ => Box::new(Cursor::new(self.read(most)?.ok_or_else(too_large)?)),
+            _ => Box::new(Cursor::new(self.read(most)?.ok_or_else(|| archive::too_large(most))?)),
         };
-        let (mut zip, mut entries) = (ZipArchive::new(source)?, BTreeMap::new());
-        for index in 0..zip.len() {
-            let entry = zip.by_index_raw(index)?;
-            // Many tools write UTF-8 without saying so, and some on Windows write backslashes.
-            let name = str::from_utf8(entry.name_raw())
-                .map_or_else(|_| entry.name().map(String::from), |name| Ok(name.to_owned()))?;
-            let name = name.replace('\\', "/");
-            let parts =
-                name.split('/').enumerate().filter(|(place, part)| *part != "." && (*place == 0 || !part.is_empty()));
-            let path = parts.map(|(_, part)| part).collect::<Vec<_>>().join("/");
-            entries.insert(if name.ends_with('/') { path + "/" } else { path }, (index, entry.is_symlink()));
-        }
-        // The entry `./` is the top itself.
-        entries.remove("/");
-        Ok(Self::ZippedFolder(Arc::new(Archive { zip: Mutex::new(zip), entries }), String::new()))
+        Ok(Self::ZippedFolder(Arc::new(Archive::open(name, source, most)?), String::new()))
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::is_code;
 use super::tree::{Tree, file_name, unnumbered};
+use super::{archive, is_code, strays};
 use crate::cache::Key;
 use crate::files::extension;
 use crate::text;
@@ -13,7 +13,10 @@ use crate::text;
 const MOST_FILES: usize = 2000;
 const LARGEST_FILE: u64 = 1 << 20;
 const LARGEST_TOTAL: usize = 16 << 20;
-const GENERATED_FILES: [&str; 8] = ["o", "obj", "exe", "class", "pyc", "gch", "pdb", "zip"];
+const GENERATED_FILES: [&str; 7] = ["o", "obj", "exe", "class", "pyc", "gch", "pdb"];
+/// Screenshots, recordings and reports, which are the first to be left out of a project that is too large.
+const MEDIA_FILES: [&str; 14] =
+    ["png", "jpg", "jpeg", "gif", "bmp", "heic", "webp", "tiff", "mp4", "mov", "mkv", "pdf", "docx", "pptx"];
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -24,42 +27,118 @@ pub struct Project {
     pub refusal: Option<String>,
 }
 
+/// The files other than source, the smallest first, so that a heap of large ones cannot crowd out a data file.
+fn extras<'a>(tree: &Tree, wanted: &[&'a String]) -> Vec<&'a String> {
+    let mut extras: Vec<_> = wanted.iter().copied().filter(|path| !is_code(path)).collect();
+    extras.sort_by_cached_key(|path| {
+        (MEDIA_FILES.contains(&extension(path).as_str()), tree.files[*path].size().unwrap_or(0))
+    });
+    extras
+}
+
 impl Project {
     fn refused(reason: String) -> Self {
         Self { refusal: Some(reason), ..Self::default() }
     }
 
     pub fn read(tree: &Tree) -> Result<Self> {
-        let (mut project, mut total) = (Self::default(), 0);
-        let wanted: Vec<_> =
-            tree.files.keys().filter(|path| !GENERATED_FILES.contains(&extension(path).as_str())).collect();
-        let too_many = (wanted.len() > MOST_FILES)
-            .then(|| format!("the submission holds more than the limit of {MOST_FILES} files"));
-        if let Some(reason) = tree.refusal.clone().or(tree.overflow.clone()).or(too_many) {
+        let is_wanted =
+            |path: &&String| !GENERATED_FILES.contains(&extension(path).as_str()) && !archive::is_archive(path);
+        let wanted: Vec<_> = tree.files.keys().filter(is_wanted).collect();
+        if let Some(reason) = tree.refusal.clone().or(tree.overflow.clone()) {
             return Ok(Self::refused(reason));
         }
-        for path in wanted {
-            match tree.read(path, LARGEST_FILE)? {
-                Err(reason) => project.repairs.push(format!("left out a file: {reason}")),
-                Ok(bytes) if total + bytes.len() > LARGEST_TOTAL => {
-                    return Ok(Self::refused(format!(
-                        "the files hold more than the limit of {} MB",
-                        LARGEST_TOTAL >> 20
-                    )));
-                }
-                Ok(bytes) => {
-                    total += bytes.len();
-                    project
-                        .files
-                        .insert(path.clone(), if is_code(path) { text::decode(&bytes)?.into_bytes() } else { bytes });
-                }
+        let mut project = Self { repairs: tree.unopened.clone(), ..Self::default() };
+        let limits = format!("the limit of {MOST_FILES} files or {} MB", LARGEST_TOTAL >> 20);
+        let sources: Vec<_> = wanted.iter().copied().filter(|path| is_code(path)).collect();
+        if !project.add(tree, &sources)?.is_empty() {
+            return Ok(Self::refused(format!("the source files are more than {limits}")));
+        }
+        let extras = extras(tree, &wanted);
+        match project.add(tree, &extras)? {
+            [] => {}
+            [only] => project.repairs.push(format!("left out {only}, which is past {limits}")),
+            [first, others @ ..] => {
+                project.repairs.push(format!("left out {first} and {} more, which are past {limits}", others.len()));
             }
         }
         if tree.is_renumbered {
             project.undo_numbering();
         }
+        project.undo_txt()?;
+        project.leave_out_copies();
         project.unwrap_folders();
         Ok(project)
+    }
+
+    /// Reads files until the project is full, and gives those that did not fit.
+    fn add<'a>(&mut self, tree: &Tree, paths: &'a [&'a String]) -> Result<&'a [&'a String]> {
+        let mut total: usize = self.files.values().map(Vec::len).sum();
+        for (index, &path) in paths.iter().enumerate() {
+            let bytes = match tree.read(path, LARGEST_FILE)? {
+                Ok(bytes) => bytes,
+                Err(reason) => {
+                    self.repairs.push(format!("left out a file: {reason}"));
+                    continue;
+                }
+            };
+            total += bytes.len();
+            if total > LARGEST_TOTAL || self.files.len() == MOST_FILES {
+                return Ok(&paths[index..]);
+            }
+            self.files.insert(path.clone(), if is_code(path) { text::decode(&bytes)?.into_bytes() } else { bytes });
+        }
+        Ok(&[])
+    }
+
+    /// Whether a source file other than `path` holds `name`.
+    fn mentions(&self, name: &str, path: &str) -> bool {
+        self.sources(is_code).iter().any(|(other, text)| *other != path && text.contains(name))
+    }
+
+    /// Gives `board.cpp.txt` its name back if the program needs it. Otherwise it may have been set aside on purpose.
+    fn undo_txt(&mut self) -> Result<()> {
+        let has_no_code = self.sources(is_code).is_empty();
+        let mut renames = Vec::new();
+        for path in self.files.keys() {
+            let Some(plain) = strays::without_txt(path).filter(|plain| is_code(plain)) else { continue };
+            let stem = file_name(plain).split('.').next().unwrap_or_default();
+            let is_needed = has_no_code || stem.eq_ignore_ascii_case("main") || self.mentions(stem, path);
+            if is_needed && self.files.keys().all(|other| file_name(other) != file_name(plain)) {
+                renames.push((path.clone(), plain.to_owned()));
+            }
+        }
+        for (path, plain) in renames {
+            let bytes = self.files.remove(&path).unwrap_or_default();
+            self.repairs.push(format!("used {path} as {plain}"));
+            self.files.insert(plain, text::decode(&bytes)?.into_bytes());
+        }
+        Ok(())
+    }
+
+    /// The file of which `path` is a stray copy.
+    fn original_of(&self, path: &str, text: &str) -> Option<String> {
+        if let Some(original) = strays::copied_from(path).filter(|original| self.files.contains_key(original)) {
+            let is_renamed = file_name(path) != file_name(&original);
+            return (!is_renamed || !self.mentions(file_name(path), path)).then_some(original);
+        }
+        let original = strays::backed_up_from(path)?;
+        let is_alike = strays::is_mostly_from(text, str::from_utf8(self.files.get(&original)?).ok()?);
+        // An import names a file without its extension, and a backup folder's files have their originals' names.
+        let marked = path.split('/').zip(original.split('/')).find(|(own, other)| own != other)?.0;
+        let stem = marked.rsplit_once('.').map_or(marked, |(stem, _)| stem);
+        (is_alike && !self.mentions(stem, path)).then_some(original)
+    }
+
+    /// A copy that is compiled with its original defines everything twice.
+    fn leave_out_copies(&mut self) {
+        let sources = self.sources(is_code).into_iter();
+        let copies: Vec<_> =
+            sources.filter_map(|(path, text)| Some((path.to_owned(), self.original_of(path, text)?))).collect();
+        for (path, original) in copies {
+            self.files.remove(&path);
+            self.repairs.push(format!("left out {path}, which was taken for a copy of {original}"));
+        }
     }
 
     /// Gives `main-1.py` its name back, unless the code itself uses the numbered name.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::strays::without_txt;
 use super::tree::{Tree, file_name, unnumbered};
 use super::{Submission, complexity};
 use crate::cache::Key;
@@ -47,8 +48,14 @@ fn stands_for(name: &str, wanted: &str) -> bool {
     meaning(name) == meaning(wanted)
 }
 
-fn could_be(path: &str, wanted: &str) -> bool {
+pub(super) fn could_be(path: &str, wanted: &str) -> bool {
     stands_for(file_name(path), wanted) || unnumbered(file_name(path)).is_some_and(|plain| stands_for(&plain, wanted))
+}
+
+/// Whether `path` could be `wanted` with the `.txt` that Notepad and some browsers add.
+pub(super) fn could_be_as_text(path: &str, wanted: &str) -> bool {
+    let name = unnumbered(file_name(path)).unwrap_or(file_name(path).to_owned());
+    without_txt(&name).is_some_and(|name| could_be(name, wanted))
 }
 
 /// The file's text, or the reason, which is the student's, why it has none.
@@ -60,12 +67,15 @@ fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
     Ok(complexity::excess(&source).map_or(Ok(source), |excess| Err(format!("{} {excess}", file_name(path)))))
 }
 
-/// The shallowest files that could be `wanted`, the best first. Those with its very name outrank the others.
+/// The shallowest files that could be `wanted`, the best first. Those with its very name outrank the others,
+/// and one that ends in `.txt` is the last resort.
 fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
     let rank = |path: &'a String| {
         let (name, plain) = (file_name(path), unnumbered(file_name(path)));
         let is_very = name == wanted || plain.as_deref() == Some(wanted);
-        could_be(path, wanted).then_some(((path.matches('/').count(), !is_very), name != wanted, path.as_str()))
+        let is_text = could_be_as_text(path, wanted);
+        let claim = (is_text, path.matches('/').count(), !is_very);
+        (is_text || could_be(path, wanted)).then_some((claim, name != wanted, path.as_str()))
     };
     let mut found: Vec<_> = tree.files.keys().filter_map(rank).collect();
     found.sort_unstable();
@@ -108,7 +118,7 @@ impl Handed {
 /// Reads the files named `wanted` from a submission. An `optional` one that is not there gets the text given for it.
 pub fn select(submission: &Submission, wanted: &[&str], optional: &BTreeMap<&str, String>) -> Result<Handed> {
     let tree = &Tree::holding(submission, |path| wanted.iter().any(|name| could_be(path, name)))?;
-    let mut handed = Handed::default();
+    let mut handed = Handed { repairs: tree.unopened.clone(), ..Handed::default() };
     for &name in wanted {
         let found = match (&tree.refusal, optional.get(name)) {
             (Some(reason), _) => Err(reason.clone()),

@@ -5,7 +5,8 @@ use std::io;
 
 use anyhow::{Context, Result};
 
-use super::node::{Node, is_zip};
+use super::archive;
+use super::node::Node;
 use super::{Submission, is_clutter, is_code};
 
 const MOST_ENTRIES: usize = 10_000;
@@ -15,6 +16,10 @@ const DEEPEST_ZIP: usize = 3;
 /// What build tools and editors leave behind.
 const GENERATED_FOLDERS: [&str; 8] =
     ["target", "CMakeFiles", "cmake-build-debug", "cmake-build-release", "__pycache__", "venv", "node_modules", "x64"];
+/// Marks a Python environment, whatever its folder is called.
+const ENVIRONMENT_MARK: &str = "pyvenv.cfg";
+/// Only these are skipped, because `python -m venv .` puts them beside the student's own files.
+const ENVIRONMENT_PARTS: [&str; 8] = [ENVIRONMENT_MARK, "bin", "etc", "include", "lib", "lib64", "scripts", "share"];
 
 #[derive(Default)]
 pub struct Tree {
@@ -24,6 +29,8 @@ pub struct Tree {
     pub refusal: Option<String>,
     /// Some files were not listed, being past the limit.
     pub overflow: Option<String>,
+    /// Says which archives beside the work are of a kind that cannot be opened.
+    pub unopened: Vec<String>,
     /// The LMS adds a number to a file name that it has seen before.
     pub is_renumbered: bool,
     entries: usize,
@@ -49,22 +56,36 @@ impl Tree {
         Self::holding(submission, is_code)
     }
 
-    /// Beside a file for which `is_work` holds, a zip is a backup and is not opened.
+    /// Beside a file for which `is_work` holds, an archive is a backup and is not opened.
     pub(super) fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
         let mut tree = Self { is_renumbered: submission.is_renumbered, ..Self::default() };
         tree.add(submission.parts.clone()).with_context(|| format!("cannot read the submission {}", submission.id))?;
         for _ in 0..DEEPEST_ZIP {
             let has_work = tree.files.keys().any(|path| is_work(path));
             let opens = |(path, node): &(String, Node)| {
-                node.is_file() && is_zip(path) && (!has_work || submission.is_renumbered && !path.contains('/'))
+                node.is_file()
+                    && archive::is_readable(path)
+                    && (!has_work || submission.is_renumbered && !path.contains('/'))
             };
             let zips: BTreeMap<_, _>;
             (zips, tree.files) = std::mem::take(&mut tree.files).into_iter().partition(opens);
             for (path, node) in zips {
-                if let Err(cause) = node.unzipped(LARGEST_UNZIPPED).and_then(|top| tree.add(vec![(path.clone(), top)]))
-                {
+                if tree.refusal.is_some() {
+                    break;
+                }
+                let added = node.opened(&path, LARGEST_UNZIPPED).and_then(|top| tree.add(vec![(path.clone(), top)]));
+                if let Err(cause) = added {
                     tree.refusal.get_or_insert(format!("{path} cannot be opened: {cause}"));
                 }
+            }
+        }
+        let has_work = tree.files.keys().any(|path| is_work(path));
+        for path in tree.files.keys().filter(|path| archive::is_archive(path) && !archive::is_readable(path)) {
+            let reason = format!("{path} cannot be opened: only .zip, .tar.gz and .tar archives are read");
+            if has_work {
+                tree.unopened.push(reason);
+            } else {
+                tree.refusal.get_or_insert(reason);
             }
         }
         Ok(tree)
@@ -82,7 +103,10 @@ impl Tree {
                 self.files.insert(path, node);
                 continue;
             }
-            let children = node.children()?;
+            let mut children = node.children()?;
+            if children.iter().any(|(name, _)| name == ENVIRONMENT_MARK) {
+                children.retain(|(name, _)| !ENVIRONMENT_PARTS.contains(&name.to_lowercase().as_str()));
+            }
             self.entries += children.len();
             if self.entries > MOST_ENTRIES {
                 self.overflow = Some(format!("the submission holds more than the limit of {MOST_ENTRIES} files"));
