@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::course::manifest::{Document, Manifest};
+use crate::document::Document;
 use crate::exit;
+use crate::results::manifest::Manifest;
 
 #[derive(clap::Args)]
 pub struct CourseFiles {

@@ -12,15 +12,15 @@ use super::course_files::CourseFiles;
 use super::{Grading, fit};
 use crate::assignment::Assignment;
 use crate::classes::BuildMode;
-use crate::course::book::Book;
-use crate::course::manifest::{self, Manifest, Shard};
-use crate::course::unfinished;
 use crate::exit::{self, Exit};
 use crate::files;
 use crate::grader::with_grader;
-use crate::intake::{Class, Origin, Submission};
+use crate::intake::{Cohort, Origin, Submission};
 use crate::points::Points;
 use crate::record::{Record, Student};
+use crate::results::ResultsDir;
+use crate::results::manifest::{self, Manifest, Shard};
+use crate::results::unfinished;
 
 /// Grade a class: a folder or zip of submissions, or an export from Gradescope, Canvas, Moodle, Blackboard or Brightspace
 #[derive(clap::Args)]
@@ -40,40 +40,40 @@ pub struct Grade {
     path: PathBuf,
 }
 
-fn authors(class: &Class) -> BTreeMap<String, Student> {
-    class.submissions.iter().flat_map(|submission| submission.authors.clone()).collect()
+fn authors(cohort: &Cohort) -> BTreeMap<String, Student> {
+    cohort.submissions.iter().flat_map(|submission| submission.authors.clone()).collect()
 }
 
 /// Makes the members of each Moodle team the authors of its work. Only the worksheet says who they are.
-fn add_team_members(class: &mut Class, manifest: &mut Manifest) -> Result<()> {
+fn add_team_members(cohort: &mut Cohort, manifest: &mut Manifest) -> Result<()> {
     let worksheet = manifest.parse_roster()?.and_then(|roster| roster.worksheet);
-    let (Origin::Moodle, Some(worksheet)) = (class.origin, worksheet) else { return Ok(()) };
+    let (Origin::Moodle, Some(worksheet)) = (cohort.origin, worksheet) else { return Ok(()) };
     let mut teams = worksheet.teams(&manifest.authors);
-    for submission in &mut class.submissions {
+    for submission in &mut cohort.submissions {
         if let Some(members) = teams.remove(&submission.id) {
             submission.authors = members;
         }
     }
-    manifest.authors = authors(class);
+    manifest.authors = authors(cohort);
     Ok(())
 }
 
 impl Grade {
-    fn manifest(&self, assignment: &Assignment, class: &mut Class) -> Result<Manifest> {
+    fn manifest(&self, assignment: &Assignment, cohort: &mut Cohort) -> Result<Manifest> {
         let earlier = Manifest::replaced_in(&self.course.out, &assignment.name)?.into_iter().next().unwrap_or_default();
         let mut manifest = Manifest {
             format: manifest::FORMAT,
             assignment: assignment.name.clone(),
             assignment_hash: assignment.hash.clone(),
             max_score: assignment.max_score(),
-            origin: class.origin,
+            origin: cohort.origin,
             shard: self.shard,
-            authors: authors(class),
+            authors: authors(cohort),
             ..Manifest::default()
         };
         self.course.set_roster(&mut manifest, Some(&earlier))?;
         manifest.policy = self.course.policy(earlier.policy)?;
-        add_team_members(class, &mut manifest)?;
+        add_team_members(cohort, &mut manifest)?;
         for id in earlier.authors.keys().filter(|id| !manifest.authors.contains_key(*id)) {
             exit::say(format_args!(
                 "warning: {id} was graded last time, and has no submission now; the old result and feedback files are left"
@@ -84,16 +84,16 @@ impl Grade {
 
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
-        let mut class = Class::open(&self.path, &self.course.out)?;
-        for reason in &class.passed_over {
+        let mut cohort = Cohort::open(&self.path, &self.course.out)?;
+        for reason in &cohort.passed_over {
             exit::say(format_args!("warning: {}: {reason}, so it is not graded", self.path.display()));
         }
-        let book = Book::open(&self.course.out, self.manifest(&assignment, &mut class)?)?;
+        let results_dir = ResultsDir::open(&self.course.out, self.manifest(&assignment, &mut cohort)?)?;
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
-        let submissions: Vec<_> = class.submissions.iter().skip(index - 1).step_by(count).collect();
+        let submissions: Vec<_> = cohort.submissions.iter().skip(index - 1).step_by(count).collect();
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
         workers.install(|| fit::warn_of_unread_files(&assignment, &submissions));
-        fit::check(&assignment, &class.submissions)?;
+        fit::check(&assignment, &cohort.submissions)?;
         // Shards may share the folder, and then a draft may be another's.
         for folder in ["", "results", "feedback"].into_iter().filter(|_| self.shard.is_none()) {
             files::remove_drafts(&self.course.out.join(folder));
@@ -111,7 +111,8 @@ impl Grade {
                     progress.suspend(|| exit::say(format_args!("error: {}: {cause}", record.submission)));
                 }
                 progress.inc(1);
-                let own = |(id, _): &(String, _)| book.enter(Record { submission: id.clone(), ..record.clone() });
+                let own =
+                    |(id, _): &(String, _)| results_dir.enter(Record { submission: id.clone(), ..record.clone() });
                 submission.authors.iter().map(own).collect::<Result<Vec<_>>>()
             };
             workers.install(|| submissions.par_iter().with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
@@ -119,10 +120,10 @@ impl Grade {
         progress.finish_and_clear();
         let rows: Vec<_> = graded?.into_iter().flatten().collect();
         if submissions.len() > 1 && rows.iter().all(|row| row.score == Some(Points::ZERO)) {
-            let hint = fit::suggestion(&assignment, &class.submissions);
+            let hint = fit::suggestion(&assignment, &cohort.submissions);
             exit::say(format_args!("warning: everyone has 0 for {}{hint}", assignment.name));
         }
-        let summary = book.close(rows)?;
+        let summary = results_dir.close(rows)?;
         let printed = io::stdout().write_all(summary.as_bytes());
         if failed.into_inner() { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::DEFAULT_ASSIGNMENT;
 use crate::assignment::Assignment;
-use crate::course::manifest::Document;
+use crate::document::Document;
 use crate::exit::{self, Exit};
 use crate::gradescope;
 use crate::record::Compare;

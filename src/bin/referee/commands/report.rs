@@ -7,12 +7,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::course_files::CourseFiles;
-use crate::course::book::{Book, result_path};
-use crate::course::manifest::{self, Manifest};
-use crate::course::unfinished;
 use crate::exit::{self, Exit, bad_input};
 use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
+use crate::results::manifest::{self, Manifest};
+use crate::results::unfinished;
+use crate::results::{ResultsDir, result_path};
 
 /// Rebuild the gradebook and the pages from stored results, merging shards; nothing is compiled
 #[derive(clap::Args)]
@@ -157,20 +157,22 @@ impl Report {
             ..parts[0].manifest.clone()
         };
         self.course.set_roster(&mut manifest, manifests().chain(&earlier).find(|kept| kept.roster.is_some()))?;
-        let book = Book::open(&self.course.out, manifest)?;
+        let results_dir = ResultsDir::open(&self.course.out, manifest)?;
         // All are read before any is written, so that a damaged one leaves the folder as it was.
-        results.par_iter().try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| book.check(record)))?;
+        results
+            .par_iter()
+            .try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| results_dir.check(record)))?;
         let enter = |(_, (path, has_failed)): (_, (&PathBuf, bool))| {
             let record = Record::read(path)?;
             if has_failed && record.score.is_some() {
                 let failed = record.clone().outdated();
-                return book.enter(record).map(|_| Row::of(&failed));
+                return results_dir.enter(record).map(|_| Row::of(&failed));
             }
-            book.enter(record)
+            results_dir.enter(record)
         };
         let rows: Vec<_> = results.into_par_iter().map(enter).collect::<Result<_>>()?;
         let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);
-        let printed = io::stdout().write_all(book.close(rows)?.as_bytes());
+        let printed = io::stdout().write_all(results_dir.close(rows)?.as_bytes());
         if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }
 }

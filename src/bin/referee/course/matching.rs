@@ -108,7 +108,7 @@ impl Roster {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::course::manifest::Document;
+    use crate::document::Document;
 
     /// Each match as `author=person`.
     fn matched(roster: &str, authors: &[(&str, &str)], ids: Ids) -> Vec<String> {

@@ -1,13 +1,9 @@
-//! What a course adds to the marks: who is enrolled, its policy, and the folder of results.
+//! What a course adds to the marks: who is enrolled, and its policy. Nothing here reads, writes or prints.
 
-pub mod book;
-mod changes;
-pub mod manifest;
 pub mod matching;
 mod names;
 pub mod policy;
 pub mod roster;
 pub mod table;
 mod time;
-pub mod unfinished;
 pub mod worksheet;

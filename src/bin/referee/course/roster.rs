@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use super::manifest::Document;
 use super::matching::Ids;
 use super::table::{self, Row};
 use super::worksheet::{Worksheet, participant};
+use crate::document::Document;
 use crate::exit::bad_input;
 use crate::record::Student;
 use crate::text::pattern;

@@ -11,13 +11,13 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::assignment::Assignment;
-use crate::course::manifest::Document;
 use crate::course::policy::Policy;
-use crate::files;
+use crate::document::Document;
 use crate::grader::{Settings, with_grader};
 use crate::intake::Submission;
 use crate::record::{Compare, Record};
 use crate::sandbox::{Layer, Sandbox};
+use crate::{exit, files};
 use history::{History, Outcome};
 pub use pack::pack;
 use results::Results;
@@ -71,7 +71,7 @@ fn grade(root: &Path, history: &History) -> Result<(Results, Outcome)> {
     })?;
     let mut record = Record { submitted, ..graded };
     let Some(earned) = record.score else { bail!(record.error.unwrap_or_default()) };
-    policy.apply(&mut record, &history.names())?;
+    policy.apply(&mut record, &history.names())?.into_iter().for_each(exit::say);
     Ok((Results::of(&record), Outcome::Graded(earned)))
 }
 

@@ -12,9 +12,9 @@ use zip::write::SimpleFileOptions;
 
 use super::{ASSIGNMENT, OPTIONS, Options, POLICY};
 use crate::assignment::{Assignment, Task};
-use crate::course::manifest::Document;
 use crate::course::policy::Policy;
-use crate::exit::bad_input;
+use crate::document::Document;
+use crate::exit::{self, bad_input};
 use crate::files;
 use crate::record::Compare;
 
@@ -51,7 +51,9 @@ pub fn pack(
 ) -> Result<()> {
     let rules = policy.map(Policy::parse).transpose()?.unwrap_or_default();
     rules.check_overrides(|id| assignment.may_have_check(id))?;
-    rules.warn_of_time_zone();
+    if let Some(warning) = rules.time_zone_warning() {
+        exit::say(warning);
+    }
     let path = binary.map_or_else(env::current_exe, |path| Ok(path.to_owned())).context("cannot find this program")?;
     let binary = fs::read(&path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
     if let Some(obstacle) = obstacle(&binary) {

@@ -1,7 +1,7 @@
 //! Turns folders, zips and LMS exports into submissions.
 
 mod archive;
-mod class;
+mod cohort;
 pub mod complexity;
 mod inventory;
 mod lms;
@@ -19,7 +19,7 @@ use crate::cpp::kinds;
 use crate::exit::bad_input;
 use crate::files::extension;
 use crate::record::{Student, Submitted};
-pub use class::{Class, Origin};
+pub use cohort::{Cohort, Origin};
 pub use inventory::{Inventory, Wanted};
 use node::Node;
 pub use project::Project;

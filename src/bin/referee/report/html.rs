@@ -9,7 +9,6 @@ use serde_json::json;
 
 use super::row::{Row, RowStatus, SharedFault};
 use super::{gradebook, items};
-use crate::course::manifest::Manifest;
 use crate::points::Points;
 use crate::record::Record;
 use crate::{files, visible};
@@ -17,6 +16,14 @@ use crate::{files, visible};
 const BARS: usize = 10;
 
 pub struct Pages(Environment<'static>);
+
+/// What the class page says above its rows.
+pub struct Heading<'a> {
+    pub assignment: &'a str,
+    pub max_score: Points,
+    /// Such as `2 of 4`, if the page covers only part of the class.
+    pub shard: Option<String>,
+}
 
 pub fn escaped(text: &str) -> String {
     HtmlEscape(&visible::harmless(text)).to_string()
@@ -65,8 +72,8 @@ impl Pages {
         )
     }
 
-    pub fn class(&self, manifest: &Manifest, rows: &[Row], strangers: &[String]) -> Result<String> {
-        let most = f64::from(manifest.max_score).max(0.01);
+    pub fn class(&self, heading: &Heading<'_>, rows: &[Row], strangers: &[String]) -> Result<String> {
+        let most = f64::from(heading.max_score).max(0.01);
         let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
         scores.sort_by(f64::total_cmp);
         let mut counts = [0_usize; BARS];
@@ -88,7 +95,7 @@ impl Pages {
             |scores: &[f64]| Some((scores.get(scores.len().checked_sub(1)? / 2)? + scores[scores.len() / 2]) / 2.0);
         let count = |status| rows.iter().filter(|row| row.status == status).count();
         let context = json!({
-            "assignment": manifest.assignment, "max_score": manifest.max_score, "shard": manifest.shard,
+            "assignment": heading.assignment, "max_score": heading.max_score, "shard": heading.shard,
             "marked": scores.len(), "median": middle(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
             "late": count(RowStatus::Late), "missing": count(RowStatus::Missing), "failed": count(RowStatus::GraderError),
             "bars": counts.into_iter().enumerate().map(bar).collect::<Vec<_>>(),

@@ -7,7 +7,7 @@ use super::{Bonus, Override, Policy};
 use crate::course::time::{self, Deadline};
 use crate::points::Points;
 use crate::record::{Attempt, Cause, Overridden, Record, Section, Submitted, Verdict};
-use crate::{exit, spelling};
+use crate::spelling;
 
 const WORDING: &str = "scenario/wording";
 
@@ -48,16 +48,15 @@ impl Policy {
         (record.is_late, record.adjustments) = (false, Vec::new());
     }
 
-    fn override_checks(&self, record: &mut Record, names: &[&str]) -> Result<()> {
+    fn override_checks(&self, record: &mut Record, names: &[&str]) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
         for (set, id) in self.overrides_for(names).filter_map(|set| Some((set, set.check.as_ref()?))) {
             // Which of these a record has, and what each is worth, follows the student's latest work.
             let varies = id.get_ref().starts_with(WORDING);
             let Some(check) = record.checks.iter_mut().find(|check| check.id == *id.get_ref()) else {
                 if varies {
-                    exit::say(format_args!(
-                        "warning: `{}` has no check `{id}` now, so it is not overridden",
-                        set.student
-                    ));
+                    warnings
+                        .push(format!("warning: `{}` has no check `{id}` now, so it is not overridden", set.student));
                     continue;
                 }
                 let hint = spelling::suggestion(id.get_ref(), record.checks.iter().map(|check| check.id.as_str()));
@@ -79,7 +78,7 @@ impl Policy {
                 (record.checks.iter().map(|check| check.score).sum(), format!("{id} was set to {score}"));
             record.adjust(Cause::CheckOverride, total, [reason, set.reason.clone()].join(": ").trim_end_matches(": "));
         }
-        Ok(())
+        Ok(warnings)
     }
 
     fn apply_times(&self, record: &mut Record, names: &[&str], earned: Points) {
@@ -133,13 +132,13 @@ impl Policy {
         }
     }
 
-    /// Applies this policy in place of any earlier one. The student goes by `names`.
-    pub fn apply(&self, record: &mut Record, names: &[&str]) -> Result<()> {
+    /// Applies this policy in place of any earlier one, and gives its warnings. The student goes by `names`.
+    pub fn apply(&self, record: &mut Record, names: &[&str]) -> Result<Vec<String>> {
         Self::undo(record);
         if record.score.is_none() {
-            return Ok(());
+            return Ok(Vec::new());
         }
-        self.override_checks(record, names)?;
+        let warnings = self.override_checks(record, names)?;
         record.sections = Section::totals(&record.checks);
         self.apply_times(record, names, record.score.unwrap_or_default());
         if let Some((total, reason)) = self.total_for(names) {
@@ -149,6 +148,6 @@ impl Policy {
                 format!("the total was set to {total}: {reason}").trim_end_matches(": "),
             );
         }
-        Ok(())
+        Ok(warnings)
     }
 }

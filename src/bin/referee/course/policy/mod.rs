@@ -7,9 +7,9 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::manifest::Document;
 use super::time::Deadline;
-use crate::exit::{self, bad_input};
+use crate::document::Document;
+use crate::exit::bad_input;
 use crate::points::Points;
 use crate::{spelling, text};
 
@@ -143,10 +143,9 @@ impl Policy {
         self.due.is_some() || self.bonus.is_some() || self.submissions_per_day.is_some() || !self.extensions.is_empty()
     }
 
-    pub fn warn_of_time_zone(&self) {
-        if self.uses_times() && !self.has_time_zone {
-            exit::say("warning: the policy has no `timezone`, so its times and days are read as UTC");
-        }
+    pub fn time_zone_warning(&self) -> Option<&'static str> {
+        let warning = "warning: the policy has no `timezone`, so its times and days are read as UTC";
+        (self.uses_times() && !self.has_time_zone).then_some(warning)
     }
 
     /// Fails on a student who goes by none of `known`.

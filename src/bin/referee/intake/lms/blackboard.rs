@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use regex::Regex;
 
 use super::{Label, Upload};
-use crate::intake::class::Entries;
+use crate::intake::cohort::Entries;
 use crate::text::{self, pattern};
 
 const LARGEST_RECEIPT: u64 = 1 << 20;

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::exit::bad_input;
 use crate::intake::Submission;
-use crate::intake::class::{Class, Entries};
+use crate::intake::cohort::{Cohort, Entries};
 use crate::points::Points;
 use crate::record::{Attempt, Student, Submitted};
 use crate::text::{self, pattern};
@@ -112,7 +112,7 @@ fn read_metadata(bytes: &[u8]) -> Result<BTreeMap<String, Exported>> {
     Ok(metadata)
 }
 
-impl Class {
+impl Cohort {
     pub(in crate::intake) fn add_gradescope(&mut self, path: &Path, entries: Entries) -> Result<()> {
         let mut entries: BTreeMap<_, _> = entries.into_iter().collect();
         let bytes =

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use jiff::civil::DateTime;
 
 use super::Submission;
-use super::class::{Class, Entries, Origin};
+use super::cohort::{Cohort, Entries, Origin};
 use super::node::Node;
 use crate::record::Student;
 pub(super) use blackboard::refuse_unknown;
@@ -71,7 +71,7 @@ pub(super) fn recognise(entries: &Entries) -> Option<Origin> {
     fitting.min_by_key(|(_, count)| std::cmp::Reverse(*count)).map(|(origin, _)| origin)
 }
 
-impl Class {
+impl Cohort {
     /// The error says what is not understood.
     pub(super) fn add_named_files(&mut self, entries: Entries) -> Result<(), String> {
         let mut uploads = Vec::new();

@@ -1,23 +1,26 @@
 //! The folder of results: stores each record under the policy, then writes what covers the whole class.
 
+mod changes;
+pub mod manifest;
+pub mod unfinished;
+
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::manifest::Manifest;
-use super::matching::Ids;
-use super::policy::Policy;
-use super::roster::Roster;
-use super::{changes, unfinished};
+use crate::course::matching::Ids;
+use crate::course::policy::Policy;
+use crate::course::roster::Roster;
 use crate::intake::Origin;
 use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
 use crate::report::{self, gradebook, html, junit, upload};
 use crate::{exit, files, visible};
+use manifest::Manifest;
 
-pub struct Book<'a> {
+pub struct ResultsDir<'a> {
     out: &'a Path,
     manifest: Manifest,
     policy: Policy,
@@ -43,7 +46,7 @@ fn usable_roster(manifest: &Manifest) -> Result<Option<Roster>> {
     Ok(Some(roster))
 }
 
-impl<'a> Book<'a> {
+impl<'a> ResultsDir<'a> {
     /// Checks the roster and the policy, and writes nothing yet.
     pub fn open(out: &'a Path, manifest: Manifest) -> Result<Self> {
         let policy = manifest.policy.as_ref().map(Policy::parse).transpose()?.unwrap_or_default();
@@ -60,7 +63,9 @@ impl<'a> Book<'a> {
                 .filter(|name| !name.is_empty())
                 .collect::<Vec<_>>(),
         )?;
-        policy.warn_of_time_zone();
+        if let Some(warning) = policy.time_zone_warning() {
+            exit::say(warning);
+        }
         if policy.uses_times() && manifest.origin != Origin::Gradescope {
             exit::say(
                 "warning: these submissions have no trustworthy times, so no deadline, daily limit or early bonus is applied; use overrides",
@@ -69,7 +74,7 @@ impl<'a> Book<'a> {
         Ok(Self { out, manifest, policy, roster, enrolled_as, pages: html::Pages::new()? })
     }
 
-    fn apply_policy(&self, record: &mut Record) -> Result<()> {
+    fn apply_policy(&self, record: &mut Record) -> Result<Vec<String>> {
         let id = record.submission.clone();
         let enrolled = self.enrolled_as.get(&id).and_then(|id| self.roster.as_ref()?.people.get_key_value(id));
         let known = self.manifest.authors.get_key_value(&id).into_iter().chain(enrolled);
@@ -78,7 +83,7 @@ impl<'a> Book<'a> {
 
     /// Fails if the policy does not fit a record.
     pub fn check(&self, mut record: Record) -> Result<()> {
-        self.apply_policy(&mut record)
+        self.apply_policy(&mut record).map(drop)
     }
 
     /// Applies the policy to a record, writes it with its feedback, and gives its row.
@@ -105,7 +110,7 @@ impl<'a> Book<'a> {
             }
             record = earlier.clone();
         }
-        self.apply_policy(&mut record)?;
+        self.apply_policy(&mut record)?.into_iter().for_each(exit::say);
         let (shown, name) = (record.for_student(), files::safe_name(&id));
         let feedback = anstream::adapter::strip_str(&report::text::render(&shown)).to_string();
         files::write(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
@@ -147,7 +152,12 @@ impl<'a> Book<'a> {
         rows.extend(self.missing());
         rows.sort_by(|a, b| a.id.cmp(&b.id));
         files::write(&self.out.join("gradebook.csv"), &gradebook::render(&rows)?)?;
-        files::write(&self.out.join("index.html"), self.pages.class(&self.manifest, &rows, &strangers)?.as_bytes())?;
+        let heading = html::Heading {
+            assignment: &self.manifest.assignment,
+            max_score: self.manifest.max_score,
+            shard: self.manifest.shard.map(|shard| format!("{} of {}", shard.index, shard.count)),
+        };
+        files::write(&self.out.join("index.html"), self.pages.class(&heading, &rows, &strangers)?.as_bytes())?;
         let uploaded = self.write_upload(&rows)?;
         self.manifest.failed = failed;
         self.manifest.store(self.out)?;

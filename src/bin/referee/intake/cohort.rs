@@ -29,7 +29,7 @@ pub enum Origin {
 }
 
 #[derive(Default)]
-pub struct Class {
+pub struct Cohort {
     pub origin: Origin,
     /// In order of id.
     pub submissions: Vec<Submission>,
@@ -46,7 +46,7 @@ fn is_wrapper(name: &str, outer: &str, entries: &Entries) -> bool {
         || !is_project && entries.iter().filter(is_work).count() > usize::from(name != outer)
 }
 
-impl Class {
+impl Cohort {
     /// Lists what `path` holds, apart from `results`, where the marks go.
     pub fn open(path: &Path, results: &Path) -> Result<Self> {
         let failed = |error| unreadable(path, &error);
@@ -80,21 +80,21 @@ impl Class {
                 _ => break,
             }
         }
-        let mut class = Self { origin: lms::recognise(&entries).unwrap_or_default(), ..Self::default() };
+        let mut cohort = Self { origin: lms::recognise(&entries).unwrap_or_default(), ..Self::default() };
         let (escaping, entries): (Entries, Entries) =
             entries.into_iter().partition(|(name, _)| name == ".." || name.is_empty());
-        class.passed_over.extend(escaping.iter().map(|(name, _)| format!("{name}/ escapes the zip's folder")));
+        cohort.passed_over.extend(escaping.iter().map(|(name, _)| format!("{name}/ escapes the zip's folder")));
         let not_understood = |cause| bad_input(format!("{}: {cause}", path.display()));
         lms::refuse_unknown(&entries).map_err(not_understood)?;
         let example =
             entries.first().map(|(name, _)| format!(", and {name} is not named as in any export that is known"));
-        match class.origin {
-            Origin::Folders => class.add_folders(entries),
-            Origin::Gradescope => class.add_gradescope(path, entries)?,
-            _ => class.add_named_files(entries).map_err(not_understood)?,
+        match cohort.origin {
+            Origin::Folders => cohort.add_folders(entries),
+            Origin::Gradescope => cohort.add_gradescope(path, entries)?,
+            _ => cohort.add_named_files(entries).map_err(not_understood)?,
         }
-        class.submissions.sort_by(|a, b| a.id.cmp(&b.id));
-        if class.submissions.is_empty() {
+        cohort.submissions.sort_by(|a, b| a.id.cmp(&b.id));
+        if cohort.submissions.is_empty() {
             return Err(bad_input(format!(
                 "{} holds no submission folders{}: a class has one folder or zip for each student, or comes from \
                  Gradescope, Canvas, Moodle, Blackboard or Brightspace; for one submission use `referee check`",
@@ -102,7 +102,7 @@ impl Class {
                 example.unwrap_or_default()
             )));
         }
-        Ok(class)
+        Ok(cohort)
     }
 
     fn add_folders(&mut self, mut entries: Entries) {

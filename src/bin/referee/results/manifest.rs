@@ -8,37 +8,16 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::matching::Ids;
-use super::roster::Roster;
+use crate::course::matching::Ids;
+use crate::course::roster::Roster;
+use crate::document::Document;
 use crate::exit::bad_input;
+use crate::files;
 use crate::intake::Origin;
 use crate::points::Points;
 use crate::record::{Record, Student};
-use crate::{files, text};
 
 pub const FORMAT: u32 = 1;
-const LARGEST_DOCUMENT: u64 = 32 << 20;
-
-/// A file of the user's, kept whole.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Document {
-    pub file: String,
-    pub text: String,
-}
-
-impl Document {
-    pub fn read(path: &Path) -> Result<Self> {
-        let file = path.display().to_string();
-        let bytes = files::read_at_most(path, LARGEST_DOCUMENT);
-        if bytes.as_ref().is_ok_and(|bytes| bytes.starts_with(b"PK\x03\x04")) {
-            return Err(bad_input(format!("{file}:1: this is a workbook or a zip; save it as text or CSV")));
-        }
-        let text = bytes
-            .and_then(|bytes| text::decode(&bytes))
-            .map_err(|error| bad_input(format!("cannot read {file}: {error}")))?;
-        Ok(Self { file, text })
-    }
-}
 
 /// Part `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
