@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::DEFAULT_ASSIGNMENT;
+use super::compare::CompareOption;
 use crate::assignment::Assignment;
 use crate::document::Document;
 use crate::exit::{self, Exit};
 use crate::gradescope;
-use crate::record::Compare;
 
 /// Grade on Gradescope
 #[derive(clap::Subcommand)]
@@ -23,8 +23,8 @@ pub enum Gradescope {
         #[arg(long, value_name = "FILE")]
         policy: Option<PathBuf>,
         /// For a console program: whether its exact wording counts
-        #[arg(long, value_enum, default_value_t = Compare::Exact)]
-        compare: Compare,
+        #[arg(long, value_enum, default_value_t = CompareOption::Exact)]
+        compare: CompareOption,
         /// The referee binary to pack [default: this one]
         #[arg(long, value_name = "FILE")]
         binary: Option<PathBuf>,
@@ -46,7 +46,13 @@ impl Gradescope {
         match self {
             Self::Pack { assignment, policy, compare, binary, out } => {
                 let policy = policy.as_deref().map(Document::read).transpose()?;
-                gradescope::pack(&Assignment::load(&assignment)?, policy.as_ref(), compare, binary.as_deref(), &out)?;
+                gradescope::pack(
+                    &Assignment::load(&assignment)?,
+                    policy.as_ref(),
+                    compare.into(),
+                    binary.as_deref(),
+                    &out,
+                )?;
                 exit::say(format_args!("Wrote {}. Upload it under Configure Autograder.", out.display()));
             }
             Self::Run { root } => gradescope::run(&root)?,

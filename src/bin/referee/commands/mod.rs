@@ -2,6 +2,7 @@
 
 mod cache;
 mod check;
+mod compare;
 mod completions;
 mod course_files;
 mod doctor;
@@ -22,7 +23,7 @@ use clap::{Parser, Subcommand};
 use crate::classes::BuildMode;
 use crate::exit::Exit;
 use crate::grader::Settings;
-use crate::record::Compare;
+use compare::CompareOption;
 
 /// An autograder for programming courses that charges each fault once.
 #[derive(Parser)]
@@ -79,8 +80,8 @@ struct Grading {
     #[arg(short, long, value_name = "A", default_value = DEFAULT_ASSIGNMENT)]
     assignment: String,
     /// For a console program: whether its exact wording counts
-    #[arg(long, value_enum, default_value_t = Compare::Exact)]
-    compare: Compare,
+    #[arg(long, value_enum, default_value_t = CompareOption::Exact)]
+    compare: CompareOption,
     /// Compile each file on its own, with no shortcut; the marks are the same
     #[arg(long)]
     plain_build: bool,
@@ -92,6 +93,6 @@ struct Grading {
 impl Grading {
     fn settings(&self, fast: BuildMode) -> Settings {
         let build = if self.plain_build { BuildMode::Plain } else { fast };
-        Settings { no_sandbox: self.no_sandbox, build, compare: self.compare }
+        Settings { no_sandbox: self.no_sandbox, build, compare: self.compare.into() }
     }
 }
