@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,6 @@ use include_dir::{Dir, include_dir};
 use super::MANIFEST;
 use super::checked::Checked;
 use crate::exit::bad_input;
-use crate::intake::Submission;
 use crate::{spelling, text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/assignments");
@@ -81,10 +81,10 @@ impl Folder {
             .collect())
     }
 
-    /// What `solution/` holds, as if it had been handed in.
-    pub fn solution(&self) -> Result<Submission> {
+    /// What `solution/` holds, by path.
+    pub fn solution(&self) -> Result<BTreeMap<String, Vec<u8>>> {
         let inside = |(path, bytes): (String, Vec<u8>)| Some((path.strip_prefix("solution/")?.to_owned(), bytes));
-        Ok(Submission::in_memory("solution", self.files()?.into_iter().filter_map(inside).collect()))
+        Ok(self.files()?.into_iter().filter_map(inside).collect())
     }
 
     /// Reads a file and checks it. A mistake is reported with its line.

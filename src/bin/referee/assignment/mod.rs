@@ -83,7 +83,7 @@ impl Assignment {
             let key = scripts
                 .scripts
                 .iter()
-                .fold(key.with(scripts.solution.hash()), |key, script| key.with_all(&script.lines));
+                .fold(key.with(scripts.solution_hash()), |key, script| key.with_all(&script.lines));
             (key, Task::Scripts(Box::new(scripts)))
         } else {
             (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))

@@ -1,5 +1,6 @@
 //! Assignments in which a console program must print what the instructor's does.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,13 +11,14 @@ use toml::Spanned;
 use super::checked::{AllLimits, Checked, Name, mistake};
 use super::console::{self, Build, Setup};
 use super::{Folder, MANIFEST};
+use crate::cache::Key;
 use crate::exit::bad_input;
-use crate::intake::{Project, Tree};
 use crate::points::Points;
 
 pub struct ScriptAssignment {
     pub setup: Setup,
-    pub solution: Project,
+    /// Its files, by path.
+    pub solution: BTreeMap<String, Vec<u8>>,
     pub scripts: Vec<Script>,
 }
 
@@ -80,11 +82,15 @@ impl ScriptAssignment {
                 None => Ok(Script { name: name_of(written), lines, points: written.points }),
             }
         };
-        Ok(Self {
-            setup,
-            solution: Project::read(&Tree::of(&folder.solution()?)?)?,
-            scripts: written.iter().map(script).collect::<Result<_>>()?,
-        })
+        Ok(Self { setup, solution: folder.solution()?, scripts: written.iter().map(script).collect::<Result<_>>()? })
+    }
+
+    /// Leaves out what editors and Python add, so that two machines agree.
+    pub(super) fn solution_hash(&self) -> String {
+        let is_clutter = |path: &str| path.split('/').any(|name| name.starts_with('.') || name == "__pycache__");
+        let files = self.solution.iter().filter(|(path, _)| !is_clutter(path));
+        // Stored results have a hash that ends with an empty list.
+        Key::default().with_all(files.flat_map(|(path, bytes)| [path.as_bytes(), bytes])).with_all([""; 0]).hex()
     }
 
     pub fn max_score(&self) -> Points {

@@ -74,7 +74,10 @@ impl Verify {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.assignment)?;
         let dismissals = verify::dismissals(&assignment)?;
-        let submission = self.solution.as_deref().map_or_else(|| assignment.folder.solution(), Submission::open)?;
+        let submission = match &self.solution {
+            Some(path) => Submission::open(path)?,
+            None => Submission::in_memory("solution", assignment.folder.solution()?),
+        };
         let project = Project::read(&Tree::of(&submission)?)?;
         if project.files.is_empty() {
             return Err(bad_input(format!(

@@ -44,7 +44,7 @@ impl<'a> Transcripts<'a> {
     }
 
     fn run_solution(&self) -> Result<Vec<Transcript>> {
-        let solution = &self.assignment.solution;
+        let solution = &Project::in_memory(self.assignment.solution.clone())?;
         let program = self.workshop.program(solution, &self.workshop.plan(solution)?, false)?;
         let program =
             program.map_err(|finding| bad_input(format!("the solution cannot be used: {}", finding.message)))?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::tree::{Tree, file_name, unnumbered};
-use super::{archive, is_code, strays};
+use super::{Submission, archive, is_code, strays};
 use crate::cache::Key;
 use crate::files::extension;
 use crate::text;
@@ -39,6 +39,11 @@ fn extras<'a>(tree: &Tree, wanted: &[&'a String]) -> Vec<&'a String> {
 impl Project {
     fn refused(reason: String) -> Self {
         Self { refusal: Some(reason), ..Self::default() }
+    }
+
+    /// Reads files as if they had been handed in.
+    pub fn in_memory(files: BTreeMap<String, Vec<u8>>) -> Result<Self> {
+        Self::read(&Tree::of(&Submission::in_memory("solution", files))?)
     }
 
     pub fn read(tree: &Tree) -> Result<Self> {
