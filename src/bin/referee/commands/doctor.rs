@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Task};
-use crate::cache::{Cache, Key};
+use crate::cache::{Cache, Key, WITHOUT_CACHE};
 use crate::classes::{BuildMode, Rig};
 use crate::console::{Language, Toolchains};
 use crate::cpp::Compiler;
@@ -49,12 +49,21 @@ fn needed<T>(page: &mut String, name: &str, part: Result<T>, detail: impl Fn(&T)
     part.ok()
 }
 
+fn report_cache(page: &mut String) -> Option<Cache> {
+    let cache = Cache::open();
+    if let Ok(Err(cause)) = cache.as_ref().map(Cache::check_writable) {
+        row(page, "cache", "missing", &format!("{cause:#}; {WITHOUT_CACHE}"));
+        return cache.ok();
+    }
+    needed(page, "cache", cache, |cache| cache.folder().display().to_string())
+}
+
 impl Doctor {
     pub fn run(self) -> Result<Exit> {
         let (sandbox, assignment) = (Sandbox::probe()?, Assignment::load(super::DEFAULT_ASSIGNMENT)?);
         let Task::Classes(assignment) = assignment.task else { bail!("the default assignment has no classes") };
         let mut page = String::new();
-        let cache = needed(&mut page, "cache", Cache::open(), |cache| cache.folder().display().to_string());
+        let cache = report_cache(&mut page);
         let compiler = cache.as_ref().and_then(|cache| {
             let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
             let proven = found.and_then(|compiler| {

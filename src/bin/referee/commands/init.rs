@@ -67,7 +67,7 @@ impl Init {
 
     /// Tries a draft away from its folder, so that a solution that cannot be used leaves nothing behind.
     fn try_out(&self, files: &Files, solution: &Path) -> Result<(Vec<String>, Vec<usize>)> {
-        let trial = tempfile::tempdir()?;
+        let trial = crate::sandbox::Area::new()?;
         store(trial.path(), files)?;
         let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
         let tried = Assignment::load(&trial.path().to_string_lossy())

@@ -20,7 +20,7 @@ pub use layers::{Layer, Layers};
 pub use limits::{Limit, Limits};
 #[cfg(target_os = "linux")]
 use linux as system;
-pub use scratch::Scratch;
+pub use scratch::{Area, Scratch};
 pub use system::{Terminal, supervise_if_asked};
 pub use toolchain::{Toolchain, ask, locate};
 #[cfg(not(target_os = "linux"))]
@@ -150,6 +150,18 @@ impl Sandbox {
     /// Whether this process is root, which alone can run jobs as other users.
     pub fn can_change_user() -> bool {
         system::is_root()
+    }
+
+    /// Whether a build can make a program. Where the kernel cannot keep `chmod` to a job's own files, it is refused.
+    pub fn allows_chmod(&self) -> Result<bool> {
+        let finished = self.run(&Job {
+            program: Path::new("/bin/sh"),
+            arguments: &["-c".to_owned(), ": > file && chmod +x file".to_owned()],
+            scratch: &self.scratch()?,
+            toolchain: &Toolchain::runtime(),
+            limits: &Limits::COMPILE,
+        })?;
+        Ok(finished.ending == Ending::Exited(0))
     }
 
     /// What the record says about isolation.

@@ -12,6 +12,11 @@ const PREFIX: &str = "referee-scratch-";
 /// The child's working folder, inside its holder.
 pub const WORK: &str = "work";
 
+/// Made in an area once that is locked.
+const LOCKED: &str = "locked";
+/// An area that is not marked as locked may still be about to be, for this long.
+const TIME_TO_LOCK: Duration = Duration::from_secs(60);
+
 /// Holds the scratch folders of one run. It is locked while the run lives, so a later run can tell
 /// what a killed one left behind.
 pub struct Area {
@@ -19,30 +24,54 @@ pub struct Area {
     _lock: Option<File>,
 }
 
-fn sweep() -> io::Result<()> {
-    for entry in
-        fs::read_dir(env::temp_dir())?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
-    {
-        // A new one may not be locked yet.
-        let about = entry.metadata()?;
-        let is_old = about.modified()?.elapsed().is_ok_and(|age| age > Duration::from_secs(60));
-        if about.is_dir() && is_old && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
-            let _ = fs::remove_dir_all(entry.path());
+/// Whether a folder is an area whose run has gone. Only those of the user who made `own` are looked at.
+fn is_abandoned(folder: &Path, own: &Path) -> io::Result<bool> {
+    let about = folder.symlink_metadata()?;
+    if !about.is_dir() || owner(&about) != owner(&own.metadata()?) {
+        return Ok(false);
+    }
+    let was_locked = folder.join(LOCKED).exists() || about.modified()?.elapsed().is_ok_and(|age| age > TIME_TO_LOCK);
+    Ok(was_locked && File::open(folder)?.try_lock().is_ok())
+}
+
+#[cfg(unix)]
+fn owner(about: &fs::Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::uid(about)
+}
+
+#[cfg(not(unix))]
+fn owner(_: &fs::Metadata) -> u32 {
+    0
+}
+
+/// Removes the areas that killed runs left beside `own`.
+fn sweep(own: &Path) {
+    for entry in fs::read_dir(env::temp_dir()).into_iter().flatten().flatten() {
+        let is_area = entry.file_name().to_string_lossy().starts_with(PREFIX);
+        if is_area && is_abandoned(&entry.path(), own).unwrap_or(false) {
+            remove(&entry.path());
         }
     }
-    Ok(())
 }
 
 impl Area {
     pub fn new() -> Result<Self> {
-        let _ = sweep();
         let advice =
             || format!("cannot make a scratch folder in {}; set TMPDIR to another place", env::temp_dir().display());
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o711));
         let folder = builder.prefix(PREFIX).tempdir().with_context(advice)?;
-        Ok(Self { _lock: File::open(folder.path()).ok().filter(|file| file.try_lock().is_ok()), folder })
+        let lock = File::open(folder.path()).ok().filter(|file| file.try_lock().is_ok());
+        sweep(folder.path());
+        if lock.is_some() {
+            File::create(folder.path().join(LOCKED)).with_context(advice)?;
+        }
+        Ok(Self { folder, _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
     }
 
     pub fn lend(&self, file: &Path, name: &str) -> Result<PathBuf> {

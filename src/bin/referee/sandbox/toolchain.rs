@@ -26,7 +26,8 @@ fn prefix(compiler: &Path) -> Option<&Path> {
 pub struct Toolchain {
     pub(super) readable: Vec<PathBuf>,
     pub(super) environment: BTreeMap<String, String>,
-    /// Whole programs in any language need more than a compiler does: /proc, random numbers and address space.
+    /// Whole programs in any language need more than a compiler does: the files in /proc, random numbers and
+    /// address space.
     pub(super) is_runtime: bool,
 }
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{PipeWriter, Write};
 use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Duration;
@@ -34,11 +35,11 @@ fn die_with_parent() -> Result<()> {
         .map(drop)
 }
 
-pub fn become_init(plan: &Plan, identity: &Identity, supervisor: PipeWriter) -> ! {
-    tell_and_exit(&supervisor, run_init(plan, identity, &supervisor).map(|status| status.to_string()))
+pub fn become_init(plan: &Plan, identity: &Identity, supervisor: PipeWriter, broker: UnixStream) -> ! {
+    tell_and_exit(&supervisor, run_init(plan, identity, &supervisor, broker).map(|status| status.to_string()))
 }
 
-fn run_init(plan: &Plan, identity: &Identity, supervisor: &PipeWriter) -> Result<i32> {
+fn run_init(plan: &Plan, identity: &Identity, supervisor: &PipeWriter, broker: UnixStream) -> Result<i32> {
     die_with_parent()?;
     let nothing = File::open("/dev/null")?;
     let input = if plan.on_terminal { libc::STDOUT_FILENO } else { nothing.as_raw_fd() };
@@ -55,8 +56,9 @@ fn run_init(plan: &Plan, identity: &Identity, supervisor: &PipeWriter) -> Result
     // SAFETY: this process has one thread.
     let job = checked("cannot start a process", unsafe { libc::fork() })?;
     if job == 0 {
-        tell_and_exit(supervisor, confine(plan, identity).and_then(|()| execute(plan)).map(|()| String::new()));
+        tell_and_exit(supervisor, confine(plan, identity, broker).and_then(|()| execute(plan)).map(|()| String::new()));
     }
+    drop(broker);
     let mut status = 0;
     // SAFETY: the pointer is to a live integer.
     while checked("cannot wait for the job", unsafe { libc::wait(&mut status) })? != job {}
@@ -87,7 +89,7 @@ fn set_limits(plan: &Plan, identity: &Identity) -> Result<()> {
     Ok(())
 }
 
-fn confine(plan: &Plan, identity: &Identity) -> Result<()> {
+fn confine(plan: &Plan, identity: &Identity, broker: UnixStream) -> Result<()> {
     // SAFETY: none of these takes a pointer.
     unsafe {
         checked("cannot leave the terminal", libc::setsid())?;
@@ -106,7 +108,7 @@ fn confine(plan: &Plan, identity: &Identity) -> Result<()> {
     // Changing user clears it, so it comes after.
     die_with_parent()?;
     if plan.layers.has(Layer::Seccomp) {
-        filter::seccomp(plan)?;
+        filter::seccomp(plan, &broker)?;
     }
     set_limits(plan, identity)
 }

@@ -1,6 +1,7 @@
 //! The Landlock rules and the seccomp filters.
 
 use std::collections::BTreeMap;
+use std::os::unix::net::UnixStream;
 use std::ptr;
 
 use anyhow::{Context, Result, ensure};
@@ -14,6 +15,7 @@ use seccompiler::{
 };
 
 use super::super::{Layer, Plan};
+use super::broker;
 
 /// The first version of Landlock that can keep signals inside.
 const SIGNAL_SCOPE: c_long = 6;
@@ -91,18 +93,19 @@ const METADATA: &[c_long] = &[
     libc::SYS_fchown,
     libc::SYS_fchownat,
     libc::SYS_utimensat,
+];
+/// More of them, which are refused as a file system without extended attributes would. `cp -p` then does without.
+const ATTRIBUTES: &[c_long] = &[
     libc::SYS_setxattr,
     libc::SYS_lsetxattr,
     libc::SYS_fsetxattr,
     libc::SYS_removexattr,
     libc::SYS_lremovexattr,
     libc::SYS_fremovexattr,
-    // fchmodat2, setxattrat, removexattrat and file_setattr, which have these numbers on every architecture.
-    452,
-    463,
-    466,
-    469,
 ];
+/// fchmodat2, setxattrat, removexattrat and file_setattr, which have these numbers on every architecture. They are
+/// refused as an older kernel would, so that the C library uses the older calls.
+const NEW_METADATA: &[c_long] = &[452, 463, 466, 469];
 #[cfg(target_arch = "x86_64")]
 const OLD_METADATA: &[c_long] =
     &[libc::SYS_chmod, libc::SYS_chown, libc::SYS_lchown, libc::SYS_utime, libc::SYS_utimes, libc::SYS_futimesat];
@@ -160,7 +163,7 @@ fn refuse_x32() -> Result<()> {
     seccompiler::apply_filter(&program).context("the kernel refused the filter")
 }
 
-pub fn seccomp(plan: &Plan) -> Result<()> {
+pub fn seccomp(plan: &Plan, supervisor: &UnixStream) -> Result<()> {
     let has = |layer| plan.layers.has(layer);
     let mut rules: Rules = always(NEVER).collect();
     for &call in ON_ITSELF {
@@ -170,6 +173,15 @@ pub fn seccomp(plan: &Plan) -> Result<()> {
     rules.insert(libc::SYS_clone, vec![when(0, SeccompCmpOp::MaskedEq(new_user), new_user)?]);
     if !has(Layer::Namespaces) {
         rules.extend(always(METADATA).chain(always(OLD_METADATA)));
+        // Builds set modes and times. A user of the job's own owns no other file, so the kernel's check is enough.
+        if plan.toolchain.is_runtime && (has(Layer::User) || broker::delegate(supervisor).is_ok()) {
+            rules.retain(|call, _| !broker::CALLS.contains(call));
+        }
+        // With a listener of its own, a job could let its delegated calls through.
+        let listens = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+        rules.insert(libc::SYS_seccomp, vec![when(1, SeccompCmpOp::MaskedEq(listens), listens)?]);
+        refuse(always(ATTRIBUTES).collect(), libc::EOPNOTSUPP)?;
+        refuse(always(NEW_METADATA).collect(), libc::ENOSYS)?;
         // Before Linux 6.2, Landlock lets a file be truncated by an open that does not ask to write.
         let mask = (libc::O_ACCMODE | libc::O_TRUNC) as u64;
         for &(call, flags) in OPENS {

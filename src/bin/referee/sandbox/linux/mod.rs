@@ -4,6 +4,7 @@
 //! freely. The supervisor's standard input is a socket to the grader. It carries the report back, and
 //! it closes when the grader dies, however that happens; the supervisor then kills the job.
 
+mod broker;
 mod child;
 mod filter;
 mod identity;

@@ -47,7 +47,8 @@ fn bind(source: &Path, target: &Path) -> Result<()> {
     mount(source, target, libc::MS_BIND | libc::MS_REC)
 }
 
-/// Runtimes find their own files through /proc. This one lists only the job's processes.
+/// Runtimes find their own files through /proc, and so does the loader for a library path with `$ORIGIN` in it.
+/// This one lists only the job's processes.
 fn show_own_processes(target: &Path) -> Result<()> {
     fs::create_dir(target)?;
     let (target, flags) = (c_path(target)?, libc::MS_RDONLY | libc::MS_NOSUID | libc::MS_NODEV | libc::MS_NOEXEC);
@@ -79,9 +80,7 @@ pub fn enter(plan: &Plan) -> Result<()> {
         }
     }
     bind(&plan.scratch.join(WORK), &inside(Path::new(WORK_INSIDE)))?;
-    if plan.toolchain.is_runtime {
-        show_own_processes(&inside(Path::new("/proc")))?;
-    }
+    show_own_processes(&inside(Path::new("/proc")))?;
     make_read_only(&root)?;
     chroot(&root).context("cannot change root")?;
     Ok(env::set_current_dir(WORK_INSIDE)?)

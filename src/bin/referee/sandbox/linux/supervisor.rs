@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use anyhow::{Result, bail};
 
 use super::super::scratch::{self, WORK};
 use super::super::{Ending, Layer, Limit, Plan};
+use super::broker::Broker;
 use super::{Report, checked, child, identity, usage};
 
 const TICK_MS: i32 = 50;
@@ -50,13 +52,16 @@ fn run(plan: &Plan) -> Result<Ending> {
     checked("cannot adopt orphans", unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) })?;
     let identity = identity::Identity::choose(plan)?;
     let (mut news, sender) = io::pipe()?;
+    let (from_job, to_broker) = UnixStream::pair()?;
+    let work = plan.scratch.join(WORK).canonicalize()?;
     let init = fork(plan)?;
     if init == 0 {
-        drop(news);
-        child::become_init(plan, &identity, sender);
+        drop((news, from_job));
+        child::become_init(plan, &identity, sender, to_broker);
     }
-    drop(sender);
-    let outcome = watch(plan, &news);
+    drop((sender, to_broker));
+    let broker = Broker::accept(&from_job, work);
+    let outcome = watch(plan, &news, broker.as_ref());
     kill_everything(init, plan.layers.has(Layer::Namespaces));
     let mut said = String::new();
     news.read_to_string(&mut said)?;
@@ -79,16 +84,22 @@ fn run(plan: &Plan) -> Result<Ending> {
     })
 }
 
-fn watch(plan: &Plan, news: &PipeReader) -> Outcome {
+fn watch(plan: &Plan, news: &PipeReader, mut broker: Option<&Broker>) -> Outcome {
     let (limits, started, mut census) = (&plan.limits, Instant::now(), usage::Census::new(std::process::id()));
     loop {
-        let mut waited =
-            [news.as_raw_fd(), libc::STDIN_FILENO].map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
+        // `poll` passes over a negative descriptor.
+        let mut waited = [news.as_raw_fd(), libc::STDIN_FILENO, broker.map_or(-1, Broker::descriptor)]
+            .map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
         // SAFETY: the pointer and the count describe `waited`.
-        unsafe { libc::poll(waited.as_mut_ptr(), 2, TICK_MS) };
+        unsafe { libc::poll(waited.as_mut_ptr(), waited.len() as libc::nfds_t, TICK_MS) };
         match waited.map(|waited| waited.revents != 0) {
-            [_, true] => return Outcome::Abandoned,
-            [true, _] => return Outcome::Ended,
+            [_, true, _] => return Outcome::Abandoned,
+            [true, _, _] => return Outcome::Ended,
+            [_, _, true] => match broker {
+                Some(broker) if waited[2].revents & libc::POLLIN != 0 => broker.answer(),
+                // The job has ended, and the news of that is on its way.
+                _ => broker = None,
+            },
             _ => {}
         }
         let used = census.take();
