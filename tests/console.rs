@@ -64,6 +64,45 @@ fn a_wrong_rule_is_shown_with_a_short_script_and_marked_screens() {
 }
 
 #[test]
+fn an_earlier_fault_does_not_excuse_a_later_one_that_it_did_not_cause() {
+    for (earlier, later) in [
+        ("king-may-step-into-check", "castles-through-an-attacked-square"),
+        ("pinned-piece-may-move", "castles-through-an-attacked-square"),
+        ("pawn-jumps-on-its-double-step", "short-mates-missed"),
+        ("pawn-jumps-on-its-double-step", "promotion-always-makes-a-queen"),
+    ] {
+        let (desk, [earlier, later]) =
+            (Desk::new(), [earlier, later].map(|name| named("console-chess", "faults", name)));
+        plant(&desk, "console-chess", &earlier);
+        later.apply(&desk, &earlier.name);
+        let record = desk.check(&["-a", "console-chess", &earlier.name]);
+        let holders = [&earlier, &later].map(|sample| format!("scenario/{}", sample.holder.as_ref().unwrap()));
+        assert_eq!(lost_ids(&record), holders, "{} and {}", earlier.name, later.name);
+    }
+}
+
+#[test]
+fn a_fault_that_is_shown_to_spoil_another_feature_is_charged_once() {
+    let sample = named("console-chess", "faults", "king-steps-and-castles-into-check");
+    assert_charged_once(&sample, &graded("console-chess", &sample, &[]));
+    // Movement alone would cost 8.33, and checkmate alone 10.
+    let record = graded("san-chess", &named("san-chess", "spoiling", "king-moves-too-far"), &[]);
+    assert_eq!(lost_ids(&record), ["scenario/movement", "scenario/checkmate"]);
+    assert_eq!(record["score"], 90.0);
+    assert!(record["notes"].to_string().contains("`checkmate` could not be judged"), "{record:#}");
+}
+
+#[test]
+fn features_that_no_scenario_reaches_earn_nothing() {
+    let desk = Desk::new();
+    desk.copy("submissions/console-chess/avery", "pat");
+    desk.edit("pat/rules.c", "return pawn_can_move(pos, move);", "return false && pawn_can_move(pos, move);");
+    let record = desk.check(&["-a", "console-chess", "pat"]);
+    assert_eq!(check(&record, "scenario/promotion")["status"], "blocked");
+    assert_eq!(check(&record, "scenario/checkmate")["score"], 0.0);
+}
+
+#[test]
 fn a_crash_costs_only_the_scenario_that_met_it() {
     let sample = named("console-chess", "faults", "undo-with-no-history-crashes");
     let record = graded("console-chess", &sample, &[]);

@@ -3,14 +3,17 @@
 mod battleships;
 mod build;
 mod chess;
+mod lossless;
 mod memory;
 mod recipe;
 mod screen;
 mod session;
+mod spoiled;
 mod toolchains;
 mod transcripts;
 mod verdict;
 mod wording;
+mod words;
 mod workshop;
 
 use anyhow::Result;
@@ -57,6 +60,11 @@ trait Judge: Sync {
 
     fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {
         Ok(Vec::new())
+    }
+
+    /// Adds the alibis that take further runs to show.
+    fn find_causes(&self, _: &mut [Playthrough<'_>]) -> Result<()> {
+        Ok(())
     }
 
     /// The finding for a charge, with as short a script as can be found.
@@ -143,6 +151,7 @@ impl<'a> Rig<'a> {
         };
         let mut playthroughs: Vec<_> =
             assignment.scenarios.par_iter().with_max_len(1).map(playthrough).collect::<Result<_>>()?;
+        judge.find_causes(&mut playthroughs)?;
         playthroughs.extend(judge.random_playthroughs()?);
         let standings = verdict::standings(assignment, &playthroughs);
         let mut checks = Vec::new();
@@ -169,6 +178,7 @@ impl<'a> Rig<'a> {
                 _ => lacking.push(feature.title.clone()),
             }
         }
+        spoiled::refund(assignment, &standings, &mut checks, notes);
         for (titles, state) in [(working, "and working"), (lacking, "at no cost, and missing or not yet right")] {
             notes.extend((!titles.is_empty()).then(|| format!("Optional, {state}: {}.", titles.join("; "))));
         }

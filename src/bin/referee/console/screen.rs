@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::lossless;
 use crate::text::pattern;
 use crate::visible;
 
@@ -38,7 +39,7 @@ pub fn lines(printed: &str) -> Vec<String> {
 pub fn marked(lines: &[String], marks: &[(usize, usize)]) -> String {
     let mut shown = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        shown.push(visible::clipped(&visible::harmless(line.trim_end()), WIDEST));
+        shown.push(visible::clipped(&visible::harmless(&lossless::printable(line.trim_end())), WIDEST));
         let columns: Vec<_> = marks.iter().filter(|(row, _)| *row == index).map(|(_, column)| *column).collect();
         let carets =
             |last: &usize| (0..=*last).map(|column| if columns.contains(&column) { '^' } else { ' ' }).collect();
@@ -57,7 +58,8 @@ pub fn plain(printed: &str) -> String {
 
 /// Both texts in their one-to-one rendering, with `^` under the first character that differs.
 pub fn first_difference(expected: &str, actual: &str) -> [String; 2] {
-    let [expected, actual] = [expected, actual].map(|text| visible::exact(text.as_bytes()).replace("¶\n∎", "¶∎"));
+    let [expected, actual] =
+        [expected, actual].map(|text| visible::exact(&lossless::encode(text)).replace("¶\n∎", "¶∎"));
     let same: String = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
     let mark = (same.matches('\n').count(), same.chars().rev().take_while(|&symbol| symbol != '\n').count());
     [expected, actual].map(|text| marked(&text.lines().map(str::to_owned).collect::<Vec<_>>(), &[mark]))

@@ -9,7 +9,7 @@ use pieces::console::MemoryStore;
 use regex::Regex;
 
 use super::build::{self, Built};
-use super::memory;
+use super::{lossless, memory};
 use crate::assignment::console::Setup;
 use crate::games::{Game, GameName};
 use crate::sandbox::{Crash, Ending, Job, Limit, Limits, Pause, Sandbox, Scratch, Terminal};
@@ -38,6 +38,7 @@ pub struct Session<'a> {
     backend: Backend<'a>,
     pub typed: Vec<String>,
     /// The opening, then the answer to each typed line, each up to and including the next prompt.
+    /// `lossless::encode` gives the bytes back.
     pub printed: Vec<String>,
     /// How it ended, after the last of `printed`.
     pub ending: Option<Ending>,
@@ -121,7 +122,7 @@ impl<'a> Session<'a> {
         let Backend::Student { terminal, program, .. } = &mut self.backend else { return Ok(()) };
         let (printed, pause) =
             terminal.listen(&Limits { cpu_seconds: self.limits.cpu_seconds * allowance, ..self.limits })?;
-        self.printed.push(String::from_utf8_lossy(&printed).into_owned());
+        self.printed.push(lossless::decode(&printed));
         if let Pause::Ended(ending) = pause {
             self.ending = Some(ending);
             let waited = if ending == Ending::Exceeded(Limit::Wall) { self.limits.wall_seconds } else { 0 };
@@ -191,7 +192,9 @@ impl<'a> Session<'a> {
     /// What went wrong, to follow "your program", if it neither waits nor ended by itself.
     pub fn mishap(&self) -> Option<String> {
         static UNCAUGHT: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"Traceback \(most recent call last\)|Exception in thread|panicked at|SyntaxError")
+            pattern(
+                r"Traceback \(most recent call last\)|Exception in thread|panicked at|SyntaxError|IndentationError|TabError",
+            )
         });
         Some(match self.ending? {
             Ending::Exited(0) => return None,

@@ -82,6 +82,13 @@ fn java_home() -> Result<PathBuf> {
     home.map(PathBuf::from).context("`java` does not say where it is installed")
 }
 
+fn scala_home() -> Result<PathBuf> {
+    let home = home_of(&required("scalac", "Scala (on Debian or Ubuntu, `apt install scala`)")?)?;
+    // conda's `scalac` is a wrapper that needs an activated environment to find this folder.
+    let wrapped = home.join("libexec/scala3");
+    Ok(if wrapped.is_dir() { wrapped } else { home })
+}
+
 impl<'a> Toolchains<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
         Self { sandbox, found: Default::default() }
@@ -111,7 +118,7 @@ impl<'a> Toolchains<'a> {
             Language::Java => (java_home()?, "javac".into()),
             Language::Scala => {
                 self.get(Language::Java)?;
-                (home_of(&required("scalac", "Scala (on Debian or Ubuntu, `apt install scala`)")?)?, "scalac".into())
+                (scala_home()?, "scalac".into())
             }
         };
         let program = home.join("bin").join(program);
@@ -153,6 +160,8 @@ impl Installed {
                 toolchain.reading(paths).with_prefix(&self.home).setting("JAVA_HOME", &self.home.to_string_lossy())
             }
             Language::Scala => {
+                // From Scala 3.5, the jars in lib/ only point to those in maven2/.
+                let toolchain = toolchain.reading([self.home.join("maven2")]);
                 toolchain.with_prefix(&self.home).setting("JAVA_OPTS", &format!("-Xmx1g {}", JVM_OPTIONS.join(" ")))
             }
         }

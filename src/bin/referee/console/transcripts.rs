@@ -7,12 +7,19 @@ use rayon::prelude::*;
 
 use super::session::{Launcher, Program};
 use super::workshop::{Plan, Workshop};
-use super::{Marker, screen, session};
+use super::{Marker, lossless, screen, session, words};
 use crate::assignment::scripts::{Script, ScriptAssignment};
 use crate::exit::{self, bad_input};
 use crate::intake::Project;
 use crate::record::{Check, Compare, Finding, Judgement, Kind, UNPLAYABLE};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Ending, Sandbox};
+use crate::visible;
+
+/// A pipe reports the end of input to every read, but a terminal only once for each time that it is typed.
+const MOST_ENDS_OF_INPUT: usize = 20;
+/// The statuses by which a shell says that it could not run a command, or could not find it.
+const NOT_STARTED: [i32; 2] = [126, 127];
+const LONGEST_QUOTE: usize = 500;
 
 pub struct Transcripts<'a> {
     assignment: &'a ScriptAssignment,
@@ -21,21 +28,83 @@ pub struct Transcripts<'a> {
     expected: OnceLock<Result<Vec<Transcript>>>,
 }
 
-#[derive(PartialEq)]
 struct Transcript {
     /// The opening, the answer to each line, and what follows the end of input.
     printed: Vec<String>,
     mishap: Option<String>,
+    /// Absent if the program did not exit by itself.
+    status: Option<i32>,
 }
 
 fn transcript(program: &Program<'_>, script: &Script) -> Result<Transcript> {
     let mut session = program.launch(false)?;
     script.lines.iter().try_for_each(|line| session.enter(line).map(drop))?;
-    if session.ending.is_none() {
-        session.end_input()?;
+    let before_the_end = session.printed.len();
+    for _ in 0..MOST_ENDS_OF_INPUT {
+        if session.ending.is_none() {
+            session.end_input()?;
+        }
     }
     session.stop()?;
-    Ok(Transcript { mishap: session.mishap(), printed: session.printed })
+    let mishap = match session.ending {
+        Some(_) => session.mishap(),
+        None => Some("goes on reading after the end of input".to_owned()),
+    };
+    let status = if let Some(Ending::Exited(status)) = session.ending { Some(status) } else { None };
+    let mut printed = session.printed;
+    if printed.len() > before_the_end {
+        let after_the_end = printed.split_off(before_the_end).concat();
+        printed.push(after_the_end);
+    }
+    Ok(Transcript { printed, mishap, status })
+}
+
+impl Transcript {
+    fn last(&self) -> &str {
+        self.printed.last().map_or("", String::as_str)
+    }
+
+    /// Why this run of the solution cannot be what students must print. A status that is not 0 may be the answer
+    /// to a bad line, but not before any line has been read.
+    fn failure(&self) -> Option<String> {
+        match self.status {
+            _ if self.mishap.is_some() => self.mishap.clone(),
+            Some(status) if NOT_STARTED.contains(&status) => Some(format!("could not be started (status {status})")),
+            Some(status) if status != 0 && self.printed.len() == 1 => {
+                Some(format!("ended with status {status} before it read a line"))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn bytes(printed: &[String]) -> Vec<u8> {
+    lossless::encode(&printed.concat())
+}
+
+fn essential_words(printed: &[String]) -> Vec<String> {
+    // Decoded again, since a character may have been printed in two parts.
+    words::of(&lossless::decode(&bytes(printed)))
+}
+
+/// The first part of the expected output that a run gets wrong, if any. `compared` gives what counts in some output.
+fn first_difference<T: PartialEq>(
+    expected: &Transcript,
+    actual: &Transcript,
+    compared: fn(&[String]) -> Vec<T>,
+) -> Option<usize> {
+    let (wanted, given) = (compared(&expected.printed), compared(&actual.printed));
+    if wanted == given && actual.mishap.is_none() {
+        return None;
+    }
+    // The whole stream is compared, so a prompt that is flushed late is no difference.
+    let agrees_through = |&index: &usize| {
+        given.starts_with(&compared(&expected.printed[..=index]))
+            && wanted.starts_with(&compared(&actual.printed[..actual.printed.len().min(index + 1)]))
+    };
+    let parts: Vec<usize> = (0..expected.printed.len()).collect();
+    let last_shared = expected.printed.len().min(actual.printed.len()) - 1;
+    Some(parts.get(parts.partition_point(agrees_through)).copied().unwrap_or(last_shared))
 }
 
 impl<'a> Transcripts<'a> {
@@ -48,16 +117,32 @@ impl<'a> Transcripts<'a> {
         let program = self.workshop.program(solution, &self.workshop.plan(solution)?, false)?;
         let program =
             program.map_err(|finding| bad_input(format!("the solution cannot be used: {}", finding.message)))?;
-        let run = |script: &Script| match [transcript(&program, script)?, transcript(&program, script)?] {
-            [Transcript { mishap: Some(mishap), .. }, _] => {
-                Err(bad_input(format!("on the script `{}` the solution {mishap}", script.name)))
+        self.assignment.scripts.iter().map(|script| self.expected_on(&program, script)).collect()
+    }
+
+    fn expected_on(&self, solution: &Program<'_>, script: &Script) -> Result<Transcript> {
+        let unusable = |cause: &str| bad_input(format!("on the script `{}` the solution {cause}", script.name));
+        let runs = [self.run(solution, script)?, self.run(solution, script)?];
+        for run in &runs {
+            if let Some(failure) = run.failure() {
+                let said = visible::clipped(&screen::plain(run.last()), LONGEST_QUOTE);
+                return Err(unusable(&format!("{failure}. It printed:\n{said}")));
             }
-            [first, second] if first != second => {
-                Err(bad_input(format!("on the script `{}` the solution does not print the same twice", script.name)))
-            }
-            [first, _] => Ok(first),
-        };
-        self.assignment.scripts.iter().map(run).collect()
+        }
+        let [first, second] = runs;
+        if bytes(&first.printed) != bytes(&second.printed) {
+            return Err(unusable("does not print the same twice"));
+        }
+        Ok(first)
+    }
+
+    /// Fails if the program could not start for want of something on this machine.
+    fn run(&self, program: &Program<'_>, script: &Script) -> Result<Transcript> {
+        let run = transcript(program, script)?;
+        if run.status.is_some_and(|status| NOT_STARTED.contains(&status)) {
+            self.workshop.builder().check_tools(run.last())?;
+        }
+        Ok(run)
     }
 
     fn expected(&self) -> Result<&[Transcript]> {
@@ -74,23 +159,11 @@ impl<'a> Transcripts<'a> {
     }
 
     fn judge(&self, script: &Script, expected: &Transcript, actual: &Transcript) -> Judgement {
-        let compared = |printed: &[String]| match self.compare {
-            Compare::Exact => printed.concat(),
-            Compare::Essentials => {
-                screen::without_escapes(&printed.concat()).to_lowercase().split_whitespace().collect()
-            }
+        let difference = match self.compare {
+            Compare::Exact => first_difference(expected, actual, bytes),
+            Compare::Essentials => first_difference(expected, actual, essential_words),
         };
-        let (wanted, given) = (compared(&expected.printed), compared(&actual.printed));
-        if wanted == given && actual.mishap.is_none() {
-            return Judgement::Passed;
-        }
-        // The whole stream is compared, so a prompt that is flushed late is no difference.
-        let differs = |&count: &usize| {
-            !given.starts_with(&compared(&expected.printed[..count]))
-                || !wanted.starts_with(&compared(&actual.printed[..count.min(actual.printed.len())]))
-        };
-        let at =
-            (1..=expected.printed.len()).find(differs).unwrap_or(expected.printed.len().min(actual.printed.len())) - 1;
+        let Some(at) = difference else { return Judgement::Passed };
         let occasion = match at.checked_sub(1).map(|line| script.lines.get(line)) {
             None => "before the first line".to_owned(),
             Some(Some(line)) => format!("after `{line}`"),
@@ -128,7 +201,7 @@ impl Marker for Transcripts<'_> {
         let check = |(script, expected): (&Script, &Transcript)| {
             let judgement = match &program {
                 Ok(program) if program.is_spent() => Judgement::Blocked(Finding::new(self.workshop.out_of_time())),
-                Ok(program) => self.judge(script, expected, &transcript(program, script)?),
+                Ok(program) => self.judge(script, expected, &self.run(program, script)?),
                 Err(_) => Judgement::Blocked(Finding::new(UNPLAYABLE)),
             };
             Ok(Check::new(Kind::Scenario, &script.name, &script.name, script.points, judgement))

@@ -87,6 +87,23 @@ pub struct Standing<'a> {
     pub passed: Vec<&'a Scenario>,
     /// Why a scenario could not be judged.
     obstacle: Option<String>,
+    /// An earlier feature whose fault made a scenario go wrong in its own steps, rather than in its lead.
+    spoiler: Option<String>,
+}
+
+/// The earlier feature whose fault stopped a scenario in its own steps. There is none if a feature that does not
+/// work at all explains the stop too, since mending the one fault would then change nothing.
+fn spoiler(earlier: &[Standing<'_>], playthrough: &Playthrough<'_>, scenario: &Scenario) -> Option<String> {
+    let stop = playthrough.divergences.iter().find(|found| found.stops)?;
+    if scenario.is_counter || stop.typed <= scenario.lead.len() || stop.flaw.feature != scenario.feature {
+        return None;
+    }
+    let explains = |charge: &Charge<'_>| stop.alibis.iter().any(|alibi| charge.divergence.flaw.explains(alibi));
+    let causes: Vec<_> = earlier.iter().filter(|standing| standing.charges.iter().any(explains)).collect();
+    if !causes.iter().all(|standing| standing.is_shown()) {
+        return None;
+    }
+    Some(causes.first()?.first()?.divergence.flaw.feature.clone())
 }
 
 /// Each feature's standing, in the assignment's order.
@@ -108,6 +125,7 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthro
                 let cause = excuse(&standings, found).unwrap_or_else(|| found.flaw.feature.clone());
                 format!("it cannot be reached because of the fault in `{cause}`")
             });
+            standing.spoiler = standing.spoiler.or_else(|| spoiler(&standings, playthrough, scenario));
             match (playthrough.divergences.iter().find(is_own), obstacle.or_else(|| playthrough.inconclusive.clone())) {
                 (Some(divergence), _) => standing.charges.push(Charge { playthrough, divergence }),
                 (None, Some(obstacle)) => standing.obstacle = standing.obstacle.or(Some(obstacle)),
@@ -146,15 +164,30 @@ impl<'a> Standing<'a> {
         self.passed.iter().any(|scenario| !scenario.is_counter)
     }
 
+    /// The earlier feature whose fault is all that keeps this one from being seen to work.
+    pub fn spoiled_by(&self) -> Option<&str> {
+        self.spoiler.as_deref().filter(|_| self.charges.is_empty() && !self.is_shown())
+    }
+
+    fn passed_weight(&self) -> u32 {
+        if self.is_shown() { self.passed.iter().map(|scenario| scenario.weight).sum() } else { 0 }
+    }
+
+    fn failed_weight(&self) -> u32 {
+        self.charges.iter().map(|charge| charge.scenario().map_or(1, |scenario| scenario.weight)).sum()
+    }
+
+    pub fn mostly_works(&self) -> bool {
+        self.passed_weight() > self.failed_weight()
+    }
+
     /// `finding` is that of the first charge, perhaps shrunk.
     pub fn judgement(&self, partial_credit: f64, finding: Option<Finding>) -> Judgement {
         let (Some(shown), Some(mut finding)) = (self.first(), finding) else {
             let cause = self.obstacle.clone().unwrap_or_else(|| "no scenario for it could be run".to_owned());
             return if self.is_shown() { Judgement::Passed } else { Judgement::Blocked(Finding::new(cause)) };
         };
-        let passed: u32 = self.passed.iter().filter(|_| self.is_shown()).map(|scenario| scenario.weight).sum();
-        let failed: u32 =
-            self.charges.iter().map(|charge| charge.scenario().map_or(1, |scenario| scenario.weight)).sum();
+        let (passed, failed) = (self.passed_weight(), self.failed_weight());
         finding.rule = shown.scenario().map(|scenario| scenario.title.clone());
         let titles = self.charges.iter().filter_map(|charge| charge.scenario().map(|scenario| scenario.title.as_str()));
         let others: Vec<_> = titles.filter(|title| Some(*title) != finding.rule.as_deref()).collect();

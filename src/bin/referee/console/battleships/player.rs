@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::super::screen;
 use super::super::session::{self, Session};
 use super::super::verdict::{Divergence, Flaw, Playthrough, Way};
 use super::super::wording::Comparison;
+use super::super::{lossless, screen};
 use super::battle::{Battle, Complaint};
 use super::fleet::{self, Fleet, SHIPS};
 use super::view::{self, View};
@@ -332,7 +332,8 @@ impl<'a, 's> Player<'a, 's> {
             let kept = view.lines.iter().enumerate().filter(|(index, line)| {
                 !rows.contains(index) && !(is_round && (line.trim().is_empty() || line.starts_with("  ")))
             });
-            let kept: Vec<_> = kept.take(60).map(|(_, line)| crate::visible::clipped(line, 120)).collect();
+            let kept: Vec<_> =
+                kept.take(60).map(|(_, line)| crate::visible::clipped(&lossless::printable(line), 120)).collect();
             format!("{}{typed}\n", kept.join("\n"))
         };
         self.session.printed.iter().zip(self.session.typed.iter().map(String::as_str).chain([""])).map(answer).collect()

@@ -23,7 +23,7 @@ pub struct View {
 
 /// The single characters of a line, with their columns. An empty cell between two bars is a space.
 fn cells(line: &str) -> Vec<(char, usize)> {
-    let symbols: Vec<char> = line.chars().take(300).collect();
+    let symbols: Vec<char> = line.chars().collect();
     let is_bar = |symbol: char| matches!(symbol, '|' | '│' | '║' | '[' | ']');
     let is_empty_cell = |column: usize| {
         let rest = &symbols[column + 1..];

@@ -1,26 +1,25 @@
 //! Builds a submission in the sandbox, and says how to start it.
 
+mod errors;
+mod jvm;
 mod native;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
-use regex::Regex;
 
 use super::memory::Checker;
 use super::recipe::Recipe;
+use super::screen;
 use super::toolchains::{JVM_OPTIONS, Language, Toolchains};
-use crate::cpp::{cause, diagnostics, kinds};
+use crate::cpp::{cause, kinds};
 use crate::files::extension;
 use crate::intake::Project;
 use crate::record::{Finding, Location};
 use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Scratch, Toolchain};
-use crate::text::pattern;
 use crate::visible;
 
-const CLASSES: &str = "referee-classes";
 /// How many times the time limit of a native program an interpreter or a JVM gets.
 const SLOWER: u64 = 3;
 
@@ -62,35 +61,6 @@ pub fn fill(scratch: &Scratch, files: &Files) -> Result<()> {
     files.iter().try_for_each(write)
 }
 
-/// The first error in a compiler's messages, with the places of the others.
-fn failure(messages: &str, files: &Files) -> Finding {
-    static RUST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(\S+:\d+:\d+: error)\[\w+\]"));
-    let messages = RUST.replace_all(messages, "$1");
-    let errors = diagnostics::parse(&messages).into_iter().filter(|found| found.is_error);
-    let placed = |error: diagnostics::Diagnostic| {
-        let place = error.location(|file| files.contains_key(file))?.clone();
-        Some(Location { detail: visible::clipped(&diagnostics::readable(&error.message), 300), ..place })
-    };
-    let places: Vec<_> = errors.filter_map(placed).take(50).collect();
-    let link = diagnostics::parse_link(&messages);
-    let message = match places.first() {
-        Some(Location { file, line, detail, .. }) => format!("{file}:{line}: {detail}"),
-        None if !link.undefined.is_empty() || !link.duplicated.is_empty() => format!("does not link: {}", link.first()),
-        None => format!("does not build: {}", visible::clipped(messages.trim(), 600)),
-    };
-    Finding::new(message).at(places)
-}
-
-/// The class that has a `main` method. Scala gives each object's `main` to a class of the same name.
-fn main_class(files: &Files) -> Option<String> {
-    let holds = |bytes: &[u8], part: &[u8]| bytes.windows(part.len()).any(|window| window == part);
-    let starts =
-        files.iter().filter(|(_, (bytes, _))| holds(bytes, b"\0\x04main") && holds(bytes, b"([Ljava/lang/String;)V"));
-    let names = starts.filter_map(|(name, _)| name.strip_prefix(CLASSES)?.strip_suffix(".class")?.get(1..));
-    let names = names.filter(|name| !name.contains('$') && !name.starts_with(['-', '@']));
-    names.min_by_key(|name| (name.contains("Test"), !name.ends_with("Main"))).map(|name| name.replace('/', "."))
-}
-
 impl Builder<'_> {
     /// Runs one command on `files`, and gives what it said and the new files that `keep` wants.
     pub fn step(
@@ -105,13 +75,14 @@ impl Builder<'_> {
         let (program, arguments) = (Path::new(&command[0]), &command[1..]);
         let finished =
             self.sandbox.run(&Job { program, arguments, scratch: &scratch, toolchain, limits: self.limits })?;
-        let messages = String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()).into_owned();
+        // Scala 3 colours its messages even when they do not go to a terminal.
+        let messages = screen::without_escapes(&String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()));
         match finished.ending {
             Ending::Exited(0) => {}
             Ending::Exited(_) if cause::is_the_machines(&messages) => {
                 bail!("the build failed, and not because of the code: {}", visible::clipped(messages.trim(), 500))
             }
-            Ending::Exited(_) => return self.check_tools(&messages).map(|()| Err(failure(&messages, files))),
+            Ending::Exited(_) => return self.check_tools(&messages).map(|()| Err(errors::finding(&messages, files))),
             Ending::Exceeded(Limit::Wall) => bail!("the build went over {}", self.limits.describe(Limit::Wall)),
             Ending::Exceeded(limit) => {
                 return Ok(Err(Finding::new(format!("the build went over {}", self.limits.describe(limit)))));
@@ -123,8 +94,13 @@ impl Builder<'_> {
         Ok(Ok((messages, made.collect::<Result<_>>()?)))
     }
 
-    /// Fails if a shell says that it lacks a language which this machine really lacks.
+    /// Fails if a shell says that it lacks a language which this machine really lacks, or if the sandbox is why
+    /// a program may not be run.
     pub fn check_tools(&self, said: &str) -> Result<()> {
+        let is_refused = ["Permission denied", "Operation not permitted"].iter().any(|words| said.contains(words));
+        if is_refused && !self.sandbox.allows_chmod()? {
+            bail!("the sandbox cannot let a build make a program on this machine; allow namespaces, or grade as root");
+        }
         let lacks = |command: &&str| {
             ["not found", "command not found"].iter().any(|words| said.contains(&format!(" {command}: {words}")))
         };
@@ -213,21 +189,6 @@ impl Builder<'_> {
             let binary = built.files.iter().find(|(name, (_, is_program))| is_binary(name, *is_program));
             let binary = binary.ok_or_else(|| Finding::new("Cargo.toml describes no program; add src/main.rs"))?.0;
             Ok(Built { command: vec![as_argument(binary)], slowness: 1, ..built })
-        }))
-    }
-
-    fn jvm(&self, mut plain: Built, compiler: &[String], sources: &[String], libraries: &str) -> Attempt<Built> {
-        plain.files.insert(format!("{CLASSES}/.keep"), (Vec::new(), false));
-        let command =
-            [compiler, &words(&["-d", CLASSES]), &sources.iter().map(|name| as_argument(name)).collect::<Vec<_>>()];
-        let java = self.toolchains.get(Language::Java)?.home.join("bin/java");
-        Ok(self.extend(plain, &command.concat(), |name, _| name.ends_with(".class"))?.and_then(|built| {
-            let main = main_class(&built.files).ok_or_else(|| Finding::new("no class or object has a main method"))?;
-            let rest = ["-Xmx256m", "-Xshare:auto", "-cp", &format!("{CLASSES}{libraries}"), &main];
-            Ok(Built {
-                command: [words(&[&java.to_string_lossy()]), words(&JVM_OPTIONS), words(&rest)].concat(),
-                ..built
-            })
         }))
     }
 }

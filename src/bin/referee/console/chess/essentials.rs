@@ -6,6 +6,7 @@ use super::super::verdict::{Flaw, Way};
 use super::reader::{Reader, Seen};
 use super::squares::{self, Squares, describe, kind_name, side_name};
 use super::step::{Outcome, Step};
+use crate::games::GameName;
 
 /// One thing that is wrong at a step.
 pub struct Slip {
@@ -43,8 +44,15 @@ fn about_ending(state: State) -> (&'static str, &'static str) {
 }
 
 /// A program that cannot move a piece in some way does not see it attack in that way either.
-fn blind_to(board: &Squares, attackers: &[usize]) -> Vec<Flaw> {
+pub fn blind_to(board: &Squares, attackers: &[usize]) -> Vec<Flaw> {
     attackers.iter().map(|&square| Flaw::new("movement", Way::Refused, board.0[square])).collect()
+}
+
+/// Whether a line has the fields of `fen` in it. Case tells the sides apart, and `1` is not the start of `12`.
+fn holds_fen(lines: &[String], fen: &str) -> bool {
+    let fields = |text| str::split(text, |symbol: char| !symbol.is_alphanumeric() && !"/-".contains(symbol));
+    let wanted: Vec<&str> = fields(fen.trim()).collect();
+    lines.iter().any(|line| fields(line).collect::<Vec<_>>().windows(wanted.len()).any(|found| found == wanted))
 }
 
 pub fn wrong_board(
@@ -66,6 +74,7 @@ pub fn wrong_board(
 }
 
 pub struct StepCheck<'a> {
+    pub game: GameName,
     pub reader: &'a Reader,
     pub step: &'a Step,
     pub seen: &'a Seen,
@@ -75,7 +84,11 @@ pub struct StepCheck<'a> {
 
 impl StepCheck<'_> {
     fn slip(&self, way: Way, message: String) -> Slip {
-        let own_piece = |piece| [Flaw::new("movement", None, piece), Flaw::new("captures", way, piece)];
+        // A piece's wrong rule explains only a fault of the same way: one that moves too freely, a move that should be
+        // refused. But where the program must find the piece that is meant, any wrong rule can make it find another.
+        let finds_the_piece = self.game == GameName::SanChess && !matches!(self.step.feature, "promotion" | "castling");
+        let movement_way = if finds_the_piece { None } else { Some(way) };
+        let own_piece = |piece| [Flaw::new("movement", movement_way, piece), Flaw::new("captures", way, piece)];
         Slip::new(self.step.feature, way, self.step.piece, message)
             .unless(self.step.piece.into_iter().flat_map(own_piece))
     }
@@ -163,10 +176,9 @@ impl StepCheck<'_> {
 
     fn refusal(&self) -> Option<Slip> {
         let (step, said, typed) = (self.step, &self.seen.said, format!("`{}`", self.step.typed));
-        let passes_turn = self.seen.white_to_move == Some(!self.mover_is_white());
         let wrong = self.differences(&step.after).filter(|wrong| !wrong.is_empty());
-        let is_accepted = wrong.is_some()
-            || self.reader.style.is_none() && !said.refusal() && (passes_turn || said.0.lines().count() >= 8);
+        let is_accepted =
+            wrong.is_some() || self.reader.style.is_none() && self.seen.accepts_without_board(self.mover_is_white());
         let slip = match step.outcome {
             Outcome::Saved if !said.saved() => {
                 self.slip(Way::Notice, "the game should be saved, but your program does not say so".to_owned())
@@ -175,7 +187,7 @@ impl StepCheck<'_> {
                 Way::Notice,
                 format!("more than one piece can play {typed}, but your program does not say that it is ambiguous"),
             ),
-            Outcome::Printed if step.printed.contains('/') && !said.0.contains(&step.printed.trim().to_lowercase()) => {
+            Outcome::Printed if step.printed.contains('/') && !holds_fen(&self.seen.lines, &step.printed) => {
                 self.slip(Way::Notice, "your program does not print the position's FEN".to_owned())
             }
             _ if !is_accepted => return None,
@@ -190,7 +202,6 @@ impl StepCheck<'_> {
                     (_, Some("king")) => format!("walk into check{attacker}"),
                     _ => format!("stay open to attack{attacker}"),
                 };
-                let is_castling = step.feature == "castling";
                 // A move that names no source square may have been given to another piece, which moves wrongly.
                 let by_another = (step.typed.len() < 4).then(|| Flaw::new("movement", Way::Accepted, step.piece));
                 let slip = Slip::new(
@@ -199,9 +210,7 @@ impl StepCheck<'_> {
                     step.piece,
                     format!("with {typed}, your program let the king {fault}"),
                 );
-                slip.unless(blind_to(&after, &attackers))
-                    .unless(by_another)
-                    .unless(is_castling.then(|| Flaw::new("check", Way::Accepted, None)))
+                slip.unless(blind_to(&after, &attackers)).unless(by_another)
             }
             Outcome::Ambiguous => {
                 self.slip(Way::Accepted, format!("more than one piece can play {typed}, but your program chose one"))
@@ -300,6 +309,23 @@ impl StepCheck<'_> {
                 )]))
             }
             _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::holds_fen;
+
+    #[test]
+    fn a_fen_is_compared_whole_and_with_its_case() {
+        for (line, is_right) in [
+            ("4k3/8/8/8/8/8/8/4K2R w K - 0 1", true),
+            ("FEN: \"4k3/8/8/8/8/8/8/4K2R w K - 0 1\".", true),
+            ("4K3/8/8/8/8/8/8/4k2r w k - 0 1", false),
+            ("4k3/8/8/8/8/8/8/4K2R w K - 0 12", false),
+        ] {
+            assert_eq!(holds_fen(&[line.to_owned()], "4k3/8/8/8/8/8/8/4K2R w K - 0 1\n"), is_right, "{line}");
         }
     }
 }

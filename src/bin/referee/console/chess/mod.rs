@@ -1,5 +1,6 @@
 //! Judges the two chess games, step by step beside the reference.
 
+mod causes;
 mod essentials;
 mod notices;
 mod random;
@@ -13,7 +14,7 @@ use anyhow::Result;
 use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
-use super::session::{self, Launcher, Session};
+use super::session::{self, Launcher};
 use super::verdict::{Charge, Divergence, Flaw, Playthrough, Way};
 use super::wording::Comparison;
 use super::{Facts, Judge, screen};
@@ -151,24 +152,6 @@ impl<'a> Arbiter<'a> {
         slip
     }
 
-    /// Whether a program that missed a mate or a stalemate lets the side to move play on, as a wrong rule would.
-    fn finds_a_way_out(&self, session: &mut Session<'_>, lines: &[String], last: &Step) -> Result<bool> {
-        let mut guide = Guide::new(self.assignment.game);
-        lines.iter().for_each(|line| drop(guide.enter(line)));
-        let is_white = last.position.white_to_move();
-        for (from, to) in last.after.reaches(is_white) {
-            if !session.enter(&guide.spell(from, to))? {
-                break;
-            }
-            let seen = self.reader.see(session.last(), &last.after, is_white);
-            let drawn = self.reader.style.as_ref().zip(seen.board.as_ref());
-            if drawn.is_some_and(|(style, board)| !style.wrong_squares(board, &last.after).is_empty()) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Playthrough<'s>> {
         let steps = Guide::steps(self.assignment.game, &lines);
         let mut session = self.program.launch(false)?;
@@ -188,7 +171,7 @@ impl<'a> Arbiter<'a> {
             let mut seen = self.reader.see(&printed, &step.after, is_white);
             seen.white_to_move = seen.white_to_move.filter(|_| !session.prompts_late);
             let gone = session.ending.map(|_| session.mishap());
-            let slips = StepCheck { reader: &self.reader, step, seen: &seen, gone }.slips();
+            let slips = StepCheck { game: self.assignment.game, reader: &self.reader, step, seen: &seen, gone }.slips();
             let stops = slips.iter().any(|slip| slip.stops);
             playthrough.is_slow = session.is_slow();
             sound.extend((first..=index).filter(|_| slips.is_empty()));
@@ -210,13 +193,7 @@ impl<'a> Arbiter<'a> {
                 let is_missed_ending = matches!(step.ending(), Some(State::Checkmate | State::Stalemate))
                     && slip.flaw.way == Some(Way::Accepted);
                 if is_missed_ending && session.ending.is_none() {
-                    slip.alibis.push(Flaw::new("movement", Way::Accepted, None));
-                    if self.finds_a_way_out(&mut session, typed, step)? {
-                        slip.alibis.extend([
-                            Flaw::new("check", Way::Accepted, None),
-                            Flaw::new("movement", Way::Refused, None),
-                        ]);
-                    }
+                    slip.alibis.extend(self.way_out(&mut session, typed, step)?);
                 }
                 let expected = self.own_reader.see(&self.accepted(step, true)[0], &step.after, is_white);
                 let finding = self.finding(&slip, typed, &expected, &seen);
@@ -269,6 +246,10 @@ impl Judge for Arbiter<'_> {
     fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {
         let numbers = (0..self.assignment.random_games).into_par_iter().filter(|_| !self.program.is_spent());
         numbers.map(|number| self.run(random::game(self.assignment, number), None)).collect()
+    }
+
+    fn find_causes(&self, playthroughs: &mut [Playthrough<'_>]) -> Result<()> {
+        self.excuse_castlings(playthroughs)
     }
 
     fn explain(&self, Charge { playthrough, divergence }: Charge<'_>) -> Result<Finding> {

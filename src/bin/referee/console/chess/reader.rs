@@ -7,6 +7,8 @@ use super::notices::Said;
 use super::squares::Squares;
 use super::style::{Drawn, Style};
 
+const LINES_OF_A_BOARD: usize = 8;
+
 /// What was learnt from the opening and from a first move.
 pub struct Reader {
     pub style: Option<Style>,
@@ -21,6 +23,14 @@ pub struct Seen {
     pub board: Option<Drawn>,
     pub said: Said,
     pub white_to_move: Option<bool>,
+}
+
+impl Seen {
+    /// Whether a program whose board cannot be read has accepted a move.
+    pub fn accepts_without_board(&self, mover_is_white: bool) -> bool {
+        let passes_turn = self.white_to_move == Some(!mover_is_white);
+        !self.said.refusal() && (passes_turn || self.said.0.lines().count() >= LINES_OF_A_BOARD)
+    }
 }
 
 impl Reader {
