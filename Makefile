@@ -4,7 +4,7 @@ REFEREE = $(CARGO) run --quiet --locked --release --
 DRIVER = src/bin/referee/classes/runtime
 PAGES = src/bin/referee/report/pages
 STATIC = x86_64-unknown-linux-gnu
-CHECKER = src/bin/referee/console/*.c
+CHECKER = src/bin/referee/programs/*.c
 
 # Paths reach the shell as variables, so no character in them needs quoting; only ~ is expanded.
 export ASSIGNMENT

@@ -13,7 +13,7 @@ use crate::exit::{self, is_bad_input};
 use crate::intake::{self, Handed, Project, Submission, Tree};
 use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
-use crate::{console, source, visible};
+use crate::{programs, source, visible};
 
 const LONGEST_QUOTE: usize = 200;
 
@@ -29,13 +29,13 @@ pub struct Grader<'a> {
     sandbox: &'a Sandbox,
     cache: &'a Cache,
     settings: Settings,
-    equipment: Equipment<'a>,
+    backend: Backend<'a>,
 }
 
-enum Equipment<'a> {
+enum Backend<'a> {
     /// The rig is not made when every record is in the cache.
     Classes(&'a Arc<ClassAssignment>, &'a Compiler<'a>, Box<OnceLock<Result<classes::Rig<'a>>>>),
-    Console(Box<dyn console::Marker + 'a>),
+    Console(Box<dyn programs::Marker + 'a>),
 }
 
 /// The checks, and the remarks that cost nothing.
@@ -63,17 +63,17 @@ pub fn with_grader<T>(
     let (cache, sandbox) =
         (&Cache::open()?, &if settings.no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? });
     let compiler;
-    let equipment = match &assignment.task {
+    let backend = match &assignment.task {
         Task::Classes(classes) => {
             compiler = Compiler::find(sandbox, cache, classes.compile_limits)?;
-            Equipment::Classes(classes, &compiler, Box::default())
+            Backend::Classes(classes, &compiler, Box::default())
         }
-        Task::Console(console) => Equipment::Console(Box::new(console::Rig::new(console, sandbox, settings.compare)?)),
+        Task::Console(console) => Backend::Console(Box::new(programs::Rig::new(console, sandbox, settings.compare)?)),
         Task::Scripts(scripts) => {
-            Equipment::Console(Box::new(console::Transcripts::new(scripts, sandbox, settings.compare)))
+            Backend::Console(Box::new(programs::Transcripts::new(scripts, sandbox, settings.compare)))
         }
     };
-    let done = work(&Grader { assignment, sandbox, cache, settings, equipment });
+    let done = work(&Grader { assignment, sandbox, cache, settings, backend });
     cache.trim();
     done
 }
@@ -100,7 +100,7 @@ fn own_identity() -> Result<String> {
 impl Grader<'_> {
     /// Absent for a console program.
     pub fn class_rig(&self) -> Result<Option<&classes::Rig<'_>>> {
-        let Equipment::Classes(assignment, compiler, rig) = &self.equipment else { return Ok(None) };
+        let Backend::Classes(assignment, compiler, rig) = &self.backend else { return Ok(None) };
         let make = || {
             classes::Rig::new(
                 assignment,
@@ -114,15 +114,15 @@ impl Grader<'_> {
 
     /// What the assignment's own solution keeps from being tried, in words, and the members that no case calls.
     pub fn gaps(&self) -> Result<(Vec<String>, Vec<MemberId>)> {
-        match (&self.equipment, self.class_rig()?) {
-            (Equipment::Console(marker), _) => marker.prepare().map(|()| Default::default()),
+        match (&self.backend, self.class_rig()?) {
+            (Backend::Console(marker), _) => marker.prepare().map(|()| Default::default()),
             (_, rig) => rig.map_or(Ok(Default::default()), classes::Rig::gaps),
         }
     }
 
     /// The C and C++ of a submission that decide its mark.
     pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
-        let Equipment::Classes(assignment, ..) = &self.equipment else {
+        let Backend::Classes(assignment, ..) = &self.backend else {
             return Ok(project
                 .sources(kinds::is_source)
                 .into_iter()
@@ -165,8 +165,8 @@ impl Grader<'_> {
 
     /// Fills in what the record says about its inputs as that becomes known, and gives the marks.
     fn mark(&self, submission: &Submission, record: &mut Record) -> Result<Marks> {
-        match &self.equipment {
-            Equipment::Classes(assignment, compiler, _) => {
+        match &self.backend {
+            Backend::Classes(assignment, compiler, _) => {
                 record.provenance.compiler = compiler.version().to_owned();
                 let handed = select(assignment, submission)?;
                 record.provenance.submission_hash = handed.hash();
@@ -178,11 +178,11 @@ impl Grader<'_> {
                     Ok(quoting(([checks, reviewed].concat(), notes), |file| handed.files.get(file).map(String::as_str)))
                 })
             }
-            Equipment::Console(rig) => {
+            Backend::Console(rig) => {
                 let project = Project::read(&Tree::of(submission)?)?;
                 (record.provenance.submission_hash, record.provenance.compare) =
                     (project.hash(), Some(self.settings.compare));
-                let plan = rig.workshop().plan(&project)?;
+                let plan = rig.program_builder().plan(&project)?;
                 (record.provenance.compiler, record.provenance.language) =
                     (plan.tools.clone(), plan.language().map(str::to_owned));
                 record.repairs.extend(plan.repairs.clone());

@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 use crate::assignment::{Assignment, Task};
 use crate::cache::{Cache, Key, WITHOUT_CACHE};
 use crate::classes::{BuildMode, Rig};
-use crate::console::{Language, Toolchains};
 use crate::cpp::Compiler;
 use crate::exit::Exit;
+use crate::programs::{Language, Toolchains};
 use crate::sandbox::{Layer, Limits, Sandbox};
 use crate::visible;
 

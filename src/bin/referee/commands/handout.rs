@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::output::Output;
 use super::replay;
 use crate::assignment::{Assignment, Task};
-use crate::console::SEARCH;
 use crate::exit::{Exit, bad_input};
 use crate::points::Points;
+use crate::programs::SEARCH;
 
 const HANDOUT: &str = "handout.md";
 

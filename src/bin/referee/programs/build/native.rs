@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::{Attempt, Builder, Built, Files, as_argument, words};
-use crate::console::memory;
-use crate::console::toolchains::Language;
 use crate::cpp::{diagnostics, kinds};
+use crate::programs::memory;
+use crate::programs::toolchains::Language;
 use crate::record::Location;
 
 const PROGRAM: &str = "referee-program";

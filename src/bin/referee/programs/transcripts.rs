@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::program_builder::{Plan, ProgramBuilder};
 use super::session::{Launcher, Program};
-use super::workshop::{Plan, Workshop};
 use super::{Marker, lossless, screen, session, words};
 use crate::assignment::scripts::{Script, ScriptAssignment};
 use crate::exit::{self, bad_input};
@@ -23,7 +23,7 @@ const LONGEST_QUOTE: usize = 500;
 
 pub struct Transcripts<'a> {
     assignment: &'a ScriptAssignment,
-    workshop: Workshop<'a>,
+    program_builder: ProgramBuilder<'a>,
     compare: Compare,
     expected: OnceLock<Result<Vec<Transcript>>>,
 }
@@ -109,12 +109,17 @@ fn first_difference<T: PartialEq>(
 
 impl<'a> Transcripts<'a> {
     pub fn new(assignment: &'a ScriptAssignment, sandbox: &'a Sandbox, compare: Compare) -> Self {
-        Self { assignment, workshop: Workshop::new(&assignment.setup, sandbox), compare, expected: OnceLock::new() }
+        Self {
+            assignment,
+            program_builder: ProgramBuilder::new(&assignment.setup, sandbox),
+            compare,
+            expected: OnceLock::new(),
+        }
     }
 
     fn run_solution(&self) -> Result<Vec<Transcript>> {
         let solution = &Project::in_memory(self.assignment.solution.clone())?;
-        let program = self.workshop.program(solution, &self.workshop.plan(solution)?, false)?;
+        let program = self.program_builder.program(solution, &self.program_builder.plan(solution)?, false)?;
         let program =
             program.map_err(|finding| bad_input(format!("the solution cannot be used: {}", finding.message)))?;
         self.assignment.scripts.iter().map(|script| self.expected_on(&program, script)).collect()
@@ -140,7 +145,7 @@ impl<'a> Transcripts<'a> {
     fn run(&self, program: &Program<'_>, script: &Script) -> Result<Transcript> {
         let run = transcript(program, script)?;
         if run.status.is_some_and(|status| NOT_STARTED.contains(&status)) {
-            self.workshop.builder().check_tools(run.last())?;
+            self.program_builder.builder().check_tools(run.last())?;
         }
         Ok(run)
     }
@@ -183,8 +188,8 @@ impl<'a> Transcripts<'a> {
 }
 
 impl Marker for Transcripts<'_> {
-    fn workshop(&self) -> &Workshop<'_> {
-        &self.workshop
+    fn program_builder(&self) -> &ProgramBuilder<'_> {
+        &self.program_builder
     }
 
     fn prepare(&self) -> Result<()> {
@@ -193,20 +198,22 @@ impl Marker for Transcripts<'_> {
 
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
         let (scripts, expected, mut notes) = (&self.assignment.scripts, self.expected()?, Vec::new());
-        let program = self.workshop.program(project, plan, false)?;
+        let program = self.program_builder.program(project, plan, false)?;
         let build = program.as_ref().map_or_else(
             |finding| Judgement::Failed(0.0, finding.clone()),
-            |program| self.workshop.judge_warnings(program, &mut notes),
+            |program| self.program_builder.judge_warnings(program, &mut notes),
         );
         let check = |(script, expected): (&Script, &Transcript)| {
             let judgement = match &program {
-                Ok(program) if program.is_spent() => Judgement::Blocked(Finding::new(self.workshop.out_of_time())),
+                Ok(program) if program.is_spent() => {
+                    Judgement::Blocked(Finding::new(self.program_builder.out_of_time()))
+                }
                 Ok(program) => self.judge(script, expected, &self.run(program, script)?),
                 Err(_) => Judgement::Blocked(Finding::new(UNPLAYABLE)),
             };
             Ok(Check::new(Kind::Scenario, &script.name, &script.name, script.points, judgement))
         };
         let checks: Vec<_> = scripts.par_iter().zip(expected).map(check).collect::<Result<_>>()?;
-        Ok(([vec![self.workshop.build_check(build)], checks].concat(), notes))
+        Ok(([vec![self.program_builder.build_check(build)], checks].concat(), notes))
     }
 }

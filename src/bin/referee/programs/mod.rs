@@ -5,6 +5,7 @@ mod build;
 mod chess;
 mod lossless;
 mod memory;
+mod program_builder;
 mod recipe;
 mod screen;
 mod session;
@@ -14,7 +15,6 @@ mod transcripts;
 mod verdict;
 mod wording;
 mod words;
-mod workshop;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -30,20 +30,20 @@ use crate::sandbox::Sandbox;
 use crate::source;
 
 use memory::Checker;
+use program_builder::{Plan, ProgramBuilder};
 use recipe::Recipe;
 pub use recipe::SEARCH;
 use session::{Launcher, Program};
 pub use toolchains::{Language, Toolchains};
 pub use transcripts::Transcripts;
 use verdict::{Charge, Playthrough, Standing};
-use workshop::{Plan, Workshop};
 
 /// For each of a scenario's steps, the claims that are true of it; or else what is wrong with the scenario.
 type Facts = Result<Vec<Vec<&'static str>>, String>;
 
 /// Marks one kind of console assignment.
 pub trait Marker: Sync {
-    fn workshop(&self) -> &Workshop<'_>;
+    fn program_builder(&self) -> &ProgramBuilder<'_>;
 
     /// Fails if the assignment itself cannot be used.
     fn prepare(&self) -> Result<()> {
@@ -80,7 +80,7 @@ trait Judge: Sync {
 /// Everything that is the same for all submissions.
 pub struct Rig<'a> {
     assignment: &'a ConsoleAssignment,
-    workshop: Workshop<'a>,
+    program_builder: ProgramBuilder<'a>,
     compare: Compare,
 }
 
@@ -106,7 +106,7 @@ pub fn check_claims(assignment: &ConsoleAssignment) -> Result<()> {
 impl<'a> Rig<'a> {
     pub fn new(assignment: &'a ConsoleAssignment, sandbox: &'a Sandbox, compare: Compare) -> Result<Self> {
         check_claims(assignment)?;
-        Ok(Self { assignment, workshop: Workshop::new(&assignment.setup, sandbox), compare })
+        Ok(Self { assignment, program_builder: ProgramBuilder::new(&assignment.setup, sandbox), compare })
     }
 
     fn unplayable(&self, finding: Finding) -> Vec<Check> {
@@ -114,7 +114,7 @@ impl<'a> Rig<'a> {
         let features = self.assignment.features.iter().filter(|feature| feature.points > Points::ZERO);
         let features = features
             .map(|feature| Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, blocked()));
-        let build = self.workshop.build_check(Judgement::Failed(0.0, finding));
+        let build = self.program_builder.build_check(Judgement::Failed(0.0, finding));
         [build].into_iter().chain(features).chain([wording::whole(self.assignment.wording.points, blocked())]).collect()
     }
 
@@ -122,7 +122,7 @@ impl<'a> Rig<'a> {
     fn start_and_end(&self, program: &Program<'_>) -> build::Attempt<Judgement> {
         let mut session = program.launch(false)?;
         if session.ending.is_some() {
-            self.workshop.builder().check_tools(session.last())?;
+            self.program_builder.builder().check_tools(session.last())?;
             let mishap = session.mishap().unwrap_or_else(|| "ended".to_owned());
             let memory_error = session.stop()?.and_then(|report| report.error).unwrap_or_default();
             let finding = Finding::new(format!("before it read a line, your program {mishap}"));
@@ -145,7 +145,7 @@ impl<'a> Rig<'a> {
             _ => Box::new(chess::Arbiter::new(assignment, program)?),
         };
         let playthrough = |scenario| {
-            let spent = self.workshop.out_of_time();
+            let spent = self.program_builder.out_of_time();
             let untried = Playthrough { scenario: Some(scenario), inconclusive: Some(spent), ..Playthrough::default() };
             if program.is_spent() { Ok(untried) } else { judge.playthrough(scenario) }
         };
@@ -216,8 +216,8 @@ impl<'a> Rig<'a> {
 }
 
 impl Marker for Rig<'_> {
-    fn workshop(&self) -> &Workshop<'_> {
-        &self.workshop
+    fn program_builder(&self) -> &ProgramBuilder<'_> {
+        &self.program_builder
     }
 
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
@@ -225,7 +225,7 @@ impl Marker for Rig<'_> {
         if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
             notes.extend(source::scala::notes(&project.sources(|name| files.iter().any(|file| file == name))));
         }
-        let program = match self.workshop.program(project, plan, assignment.is_required("memory"))? {
+        let program = match self.program_builder.program(project, plan, assignment.is_required("memory"))? {
             Ok(program) => program,
             Err(finding) => return Ok((self.unplayable(finding), notes)),
         };
@@ -233,7 +233,8 @@ impl Marker for Rig<'_> {
             Ok(judgement) => judgement,
             Err(finding) => return Ok((self.unplayable(finding), notes)),
         };
-        let mut checks = vec![self.workshop.build_check(self.workshop.judge_warnings(&program, &mut notes))];
+        let mut checks =
+            vec![self.program_builder.build_check(self.program_builder.judge_warnings(&program, &mut notes))];
         if program.built.checker == Some(Checker::Allocator) {
             notes.push("AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes and writes just past a block were looked for.".to_owned());
         }

@@ -17,7 +17,7 @@ use crate::sandbox::Sandbox;
 /// A warning keeps this share of what the ones before it left.
 const KEPT_BY_A_WARNING: f64 = 0.75;
 
-pub struct Workshop<'a> {
+pub struct ProgramBuilder<'a> {
     setup: &'a Setup,
     sandbox: &'a Sandbox,
     toolchains: Toolchains<'a>,
@@ -39,7 +39,7 @@ impl Plan {
     }
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> ProgramBuilder<'a> {
     pub fn new(setup: &'a Setup, sandbox: &'a Sandbox) -> Self {
         Self { setup, sandbox, toolchains: Toolchains::new(sandbox) }
     }
