@@ -10,8 +10,7 @@ use predicates::str::contains;
 
 use crate::support::{CLASS, Desk, SOLUTION, binary, is_running};
 
-/// A shell pattern for the fast build and for the plain one.
-const BUILDING_THE_ROOK: &str = "referee_all.cpp*|*Rook.cpp";
+const BUILDING_THE_ROOK: &str = "Rook.cpp";
 
 /// A compiler that does `mishap` when it is given `argument`.
 fn unlucky_compiler(desk: &Desk, argument: &str, mishap: &str) -> std::path::PathBuf {

@@ -31,6 +31,24 @@ const TRAPS: &[Trap] = &[
         &[("Rook.cpp", COUNT, "return std::clamp(castle_moves_left_, 0, 9999);")],
     ),
     ("class-from-another-file", BUILD, &[("Rook.cpp", COUNT, "(void)sizeof(Pawn); return castle_moves_left_;")]),
+    ("overload-from-a-forgotten-header", BUILD, &[("Rook.cpp", COUNT, "return std::max({castle_moves_left_, 0});")]),
+    (
+        "operator-from-another-file",
+        BUILD,
+        &[
+            (
+                "ChessPiece.cpp",
+                IOSTREAM,
+                "#include <iostream>\nbool operator==(const ChessPiece&, int) { return false; }\n",
+            ),
+            ("Rook.cpp", "<= 0", "<= 0 || other == 0"),
+        ],
+    ),
+    (
+        "guard-that-hides-a-standard-header",
+        BUILD,
+        &[("ChessPiece.hpp", "CHESS_PIECE_HPP\n#define CHESS_PIECE_HPP", "_GLIBCXX_STRING\n#define _GLIBCXX_STRING")],
+    ),
     (
         "macro",
         BUILD,
@@ -130,7 +148,7 @@ const TRAPS: &[Trap] = &[
         ],
     ),
     (
-        "name-that-the-precompiled-header-leaves-out",
+        "name-that-the-library-has-too",
         BUILD,
         &[
             (
@@ -213,14 +231,24 @@ fn an_index_past_the_end_is_caught_without_optimisation_too() {
 }
 
 #[test]
-fn usual_code_never_needs_the_plain_build() {
-    let desk = Desk::new();
+fn only_the_first_unit_with_a_set_of_headers_needs_the_plain_build() {
+    let desk = Desk::cold();
     plant(&desk, HABITS);
     fs::remove_dir_all(desk.path("class/devon")).unwrap();
-    let only_fast =
-        desk.compiler("case \"$*\" in -include*) ;; *Piece.cpp*|*Rook.cpp*|*driver.cpp*) kill -9 $$;; esac");
-    desk.referee(&["grade", "class"]).env("CXX", &only_fast).assert().success();
-    desk.referee(&["check", "--plain-build", "class/avery"]).env("CXX", &only_fast).assert().code(3);
+    let logging = desk.compiler(&format!("echo \"$*\" >> '{}'", desk.path("log").display()));
+    // How many compiles of a student's unit had a precompiled header, and how many had none.
+    let count = |arguments: &[&str]| {
+        desk.write("log", "");
+        desk.referee(arguments).arg("--no-sandbox").env("CXX", &logging).assert().success();
+        let log = desk.read("log");
+        let units = log.lines().filter(|line| line.contains(" -c ") && !line.contains("referee_"));
+        let (fast, plain): (Vec<_>, Vec<_>) = units.partition(|line| line.starts_with("-include"));
+        (fast.len(), plain.len())
+    };
+    // The sets begin with <string> or with <iostream>.
+    let (fast, plain) = count(&["grade", "class"]);
+    assert!(fast >= 15 && plain <= 2, "{fast} fast, {plain} plain");
+    assert_eq!(count(&["check", "--plain-build", "class/avery"]), (0, 3));
 }
 
 #[test]

@@ -23,6 +23,7 @@ mod oracle;
 mod pgn;
 mod play;
 mod policy;
+mod repairs;
 mod replay;
 mod reports;
 mod results;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::assignment::{Assignment, ClassAssignment, MemberId, Task};
 use crate::cache::{Cache, Key};
-use crate::classes::{self, BuildMode, Correctness};
+use crate::classes::{self, BuildOptions, Correctness};
 use crate::cpp::{Compiler, Sources, kinds};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{self, Handed, Project, Submission, Tree};
@@ -20,7 +20,7 @@ const LONGEST_QUOTE: usize = 200;
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub no_sandbox: bool,
-    pub build: BuildMode,
+    pub build: BuildOptions,
     pub compare: Compare,
 }
 
@@ -171,7 +171,7 @@ impl Grader<'_> {
                 let handed = select(assignment, submission)?;
                 record.provenance.submission_hash = handed.hash();
                 record.repairs.clone_from(&handed.repairs);
-                self.remembered(compiler.identity().with([self.settings.build as u8]), &record.provenance, || {
+                self.remembered(compiler.identity().with([self.settings.build.mode as u8]), &record.provenance, || {
                     let rig = self.class_rig()?.context("there are no classes to grade")?;
                     let Correctness { checks, warnings } = rig.grade(&handed)?;
                     let (reviewed, notes) = source::review(assignment, &handed.files, warnings);

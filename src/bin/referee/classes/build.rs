@@ -8,11 +8,11 @@ use anyhow::{Result, ensure};
 
 use super::binding::Binding;
 use super::driver::{self, Driver, Probe};
-use super::fast::Part;
 use super::program::Program;
 use super::{Bench, BuildMode, Rig};
 use crate::assignment::Reference;
 use crate::cpp::diagnostics::{self, Diagnostic, LinkErrors};
+use crate::cpp::leading::HeaderSet;
 use crate::cpp::outline::{Body, Function};
 use crate::cpp::{Built, Sources, preprocessor, with};
 use crate::intake::complexity;
@@ -37,7 +37,7 @@ pub enum Problem {
 }
 
 impl Problem {
-    fn of(unit: &str, built: &Built) -> Self {
+    pub fn of(unit: &str, built: &Built) -> Self {
         let unit = unit.to_owned();
         let mut errors: Vec<_> =
             diagnostics::parse(&built.messages).into_iter().filter(|found| found.is_error).collect();
@@ -46,7 +46,7 @@ impl Problem {
             Some(limit) if limit != Limit::Output || errors.is_empty() => return Self::Exceeded { unit, limit },
             _ if errors.is_empty() => {
                 let message = built.messages.lines().last().unwrap_or("the compiler gave no reason").to_owned();
-                errors.push(Diagnostic { is_error: true, message, trail: Vec::new() });
+                errors.push(Diagnostic { is_error: true, message, trail: Vec::new(), noted_header: None });
             }
             _ => {}
         }
@@ -82,23 +82,43 @@ impl Objects<'_> {
 }
 
 impl Rig<'_> {
+    pub fn units_of(&self, sources: &Sources) -> Vec<&str> {
+        self.assignment.units().filter(|unit| sources.contains_key(*unit)).collect()
+    }
+
+    fn compile_object(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
+        match self.build.mode {
+            BuildMode::Plain => self.compiler.compile(sources, unit, &with(flags, more)),
+            BuildMode::Fast => self.compiler.compile_fast(sources, unit, flags, more),
+        }
+    }
+
     pub(super) fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
-        let plain = || self.compiler.compile(sources, unit, &with(&self.kit.compile, &["-c"]));
-        self.fast_or(sources, Part::Unit(unit), plain)
+        self.compile_object(sources, unit, &self.kit.compile, &["-c"])
+    }
+
+    /// The driver begins with the standard headers that the student's headers do, so that they can be precompiled.
+    fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeMap<Probe, String>) -> Result<Driver> {
+        let mut standard = HeaderSet::new();
+        for class in &self.assignment.classes {
+            standard.extend(self.compiler.leading_headers(&binding.sources, &class.header, &self.kit.compile)?);
+        }
+        Ok(Driver::generate(binding, left_out, &standard))
     }
 
     fn compile_driver(&self, binding: &Binding<'_>, driver: &Driver) -> Result<Built> {
         // Code in a header must be optimised as the course does it, or it may not link.
         let has_code = |function: &Function| binding.is_header(&function.place.file) && function.body != Body::None;
-        let more: &[_] =
-            if binding.outline.functions.iter().any(has_code) { &["-c", "-w"] } else { &["-c", "-w", "-O0"] };
-        let plain = || self.compiler.compile(&driver.sources, driver::UNIT, &with(&self.kit.compile, more));
-        self.fast_or(&binding.sources, Part::Driver(driver), plain)
+        let mut flags = self.kit.compile.clone();
+        if !binding.outline.functions.iter().any(has_code) {
+            flags.push("-O0".to_owned());
+        }
+        self.compile_object(&driver.sources, driver::UNIT, &flags, &["-c", "-w"])
     }
 
     /// A probe that this compiler refuses for the solution too must not be charged to a student.
     fn check_own_driver(&self) -> Result<()> {
-        let built = self.compile_driver(&self.solution, &Driver::generate(&self.solution, &BTreeMap::new()))?;
+        let built = self.compile_driver(&self.solution, &self.generate_driver(&self.solution, &BTreeMap::new())?)?;
         let problem = || Problem::of(driver::UNIT, &built);
         ensure!(
             built.succeeded,
@@ -116,7 +136,7 @@ impl Rig<'_> {
             loop {
                 match next.fetch_add(1, Ordering::Relaxed) {
                     index if index < units.len() => drop(self.compile_unit(&binding.sources, units[index])),
-                    index if index == units.len() => drop(self.try_fast(&binding.sources, Part::Driver(driver))),
+                    index if index == units.len() => drop(self.compile_driver(binding, driver)),
                     _ => break,
                 }
             }
@@ -156,22 +176,8 @@ impl<'a> Bench<'a> {
         Objects { objects, program: Program { bench: self, binding, binary: Vec::new(), operations, left_out } }
     }
 
-    pub fn compile(&'a self, sources: &Sources) -> Result<Result<Objects<'a>, Problem>> {
-        if self.build == BuildMode::Apart || self.is_together.get() {
-            let binding = Binding::new(self.assignment, sources.clone());
-            let driver = Driver::generate(&binding, &BTreeMap::new());
-            if self.build == BuildMode::Apart {
-                self.compile_ahead(&binding, &driver);
-            } else if let Some(built) = self.try_fast(sources, Part::Whole(&driver))
-                && let built = self.budget.pay_for(built)
-                && built.is_silent()
-            {
-                self.silent_builds.borrow_mut().push(sources.clone());
-                return Ok(Ok(self.unlinked(vec![built.output], binding, driver, BTreeMap::new())));
-            }
-            // From here on, a version of the files reuses the objects of the last.
-            self.is_together.set(false);
-        }
+    /// The object of each of the student's units.
+    pub fn compile_units(&self, sources: &Sources) -> Result<Result<Vec<Vec<u8>>, Problem>> {
         let mut objects = Vec::new();
         for unit in self.units_of(sources) {
             let built = self.budget.pay_for(self.compile_unit(sources, unit)?);
@@ -180,14 +186,25 @@ impl<'a> Bench<'a> {
             }
             objects.push(built.output);
         }
-        self.add_driver(objects, Binding::new(self.assignment, self.expand_headers(sources)?))
+        Ok(Ok(objects))
+    }
+
+    pub fn compile(&'a self, sources: &Sources) -> Result<Result<Objects<'a>, Problem>> {
+        if self.build.is_side_by_side {
+            let binding = Binding::new(self.assignment, sources.clone());
+            self.compile_ahead(&binding, &self.generate_driver(&binding, &BTreeMap::new())?);
+        }
+        match self.compile_units(sources)? {
+            Ok(objects) => self.add_driver(objects, Binding::new(self.assignment, self.expand_headers(sources)?)),
+            Err(problem) => Ok(Err(problem)),
+        }
     }
 
     /// Leaves out the probes that do not compile, a bounded number of times.
     fn add_driver(&'a self, mut objects: Vec<Vec<u8>>, binding: Binding<'a>) -> Result<Result<Objects<'a>, Problem>> {
         let mut left_out = BTreeMap::new();
         for round in 1.. {
-            let driver = Driver::generate(&binding, &left_out);
+            let driver = self.generate_driver(&binding, &left_out)?;
             let built = self.budget.pay_for(self.compile_driver(&binding, &driver)?);
             if built.succeeded {
                 objects.insert(0, built.output);

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use super::binding::Binding;
 use crate::assignment::{ClassAssignment, ClassId, Domain, FieldId, MemberId, Scalar, Shape, Type};
 use crate::cpp::Sources;
+use crate::cpp::leading::HeaderSet;
 use crate::cpp::outline::{Class, Function};
 
 pub const UNIT: &str = "referee_driver.cpp";
@@ -251,8 +252,9 @@ impl Binding<'_> {
 }
 
 impl Driver {
-    /// A driver with every probe that the declarations allow, except those `left_out`.
-    pub fn generate(binding: &Binding<'_>, left_out: &BTreeMap<Probe, String>) -> Self {
+    /// A driver with every probe that the declarations allow, except those `left_out`. It begins by including the
+    /// `standard` headers.
+    pub fn generate(binding: &Binding<'_>, left_out: &BTreeMap<Probe, String>, standard: &HeaderSet) -> Self {
         let wanted = wanted_probes(binding.assignment).into_iter().filter(|probe| !left_out.contains_key(probe));
         let mut scopes: BTreeMap<&str, (&Class, Vec<_>)> = BTreeMap::new();
         for (probe, (class, code)) in wanted.filter_map(|probe| Some((probe, binding.code(probe)?))) {
@@ -272,8 +274,8 @@ impl Driver {
             .files()
             .into_iter()
             .filter(|name| binding.is_header(name) && sources.contains_key(*name));
-        let mut lines: Vec<_> =
-            [HEADER.0].into_iter().chain(headers).map(|name| format!("#include \"{name}\"")).collect();
+        let mut lines: Vec<_> = standard.iter().map(|name| format!("#include <{name}>")).collect();
+        lines.extend([HEADER.0].into_iter().chain(headers).map(|name| format!("#include \"{name}\"")));
         let (mut probes, mut probes_on_line, mut calls) = (Vec::new(), BTreeMap::new(), String::new());
         for (path, (class, codes)) in scopes {
             let (mut receivers, mut bodies) = (Branches::new(), Branches::new());

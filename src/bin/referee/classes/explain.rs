@@ -38,7 +38,11 @@ pub fn finding(assignment: &ClassAssignment, failure: &Failure, may_quote: bool)
                 .map_or("no exception".to_owned(), |value| visible::clipped(&value.to_string(), LONGEST_SHOWN));
             let given = actual.as_ref().map_or("no exception".to_owned(), |actual| shown(actual.to_string(), &wanted));
             let verb = if matches!(actual, None | Some(Value::Thrown(_))) { "threw" } else { "returned" };
-            (format!("{verb} {given}, expected {wanted}"), Some((wanted, given)))
+            let mut message = format!("{verb} {given}, expected {wanted}");
+            if given == wanted {
+                message += "; they differ after the part that is shown";
+            }
+            (message, Some((wanted, given)))
         }
         Symptom::Printed { expected, actual } => {
             let same = expected.iter().zip(actual).take_while(|(wanted, found)| wanted == found).count();

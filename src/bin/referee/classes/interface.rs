@@ -11,8 +11,21 @@ use crate::record::{Check, Finding, Judgement, Kind, Location};
 
 pub const NOT_CONST: &str = "is not const: write `const` after its parameter list";
 
-/// One detail of a declaration: its name, its weight, and what is wrong with it, if anything.
-type Detail = (String, u32, Option<String>);
+/// What the compiler found out about the declarations, as the driver reported it.
+#[derive(Default)]
+pub struct Facts {
+    pub values: BTreeMap<Probe, Value>,
+    /// Why the driver could not report.
+    pub unknown_because: Option<String>,
+}
+
+/// One detail of a declaration.
+struct Detail {
+    name: String,
+    weight: u32,
+    fault: Option<String>,
+    needs_driver: bool,
+}
 
 /// One declaration that the assignment asks for.
 struct Wanted<'a> {
@@ -29,15 +42,10 @@ struct Inspector<'a> {
     assignment: &'a ClassAssignment,
     binding: &'a Binding<'a>,
     solution: &'a Binding<'a>,
-    facts: &'a BTreeMap<Probe, Value>,
+    facts: &'a Facts,
 }
 
-pub fn checks(
-    binding: &Binding<'_>,
-    solution: &Binding<'_>,
-    facts: &BTreeMap<Probe, Value>,
-    mended: &Mended,
-) -> Vec<Check> {
+pub fn checks(binding: &Binding<'_>, solution: &Binding<'_>, facts: &Facts, mended: &Mended) -> Vec<Check> {
     let assignment = binding.assignment;
     let inspector = Inspector { assignment, binding, solution, facts };
     let mut all: Vec<Wanted<'_>> = (0..assignment.classes.len()).map(|id| inspector.class(id)).collect();
@@ -47,7 +55,7 @@ pub fn checks(
     all.extend((0..assignment.constants.len()).map(|id| inspector.constant(id)));
     all.extend((0..assignment.fields.len()).map(|id| inspector.field(id)));
     all.sort_by_key(|wanted| wanted.class);
-    let weights: Vec<u32> = all.iter().flat_map(|wanted| &wanted.details).map(|(_, weight, _)| *weight).collect();
+    let weights: Vec<u32> = all.iter().flat_map(|wanted| &wanted.details).map(|detail| detail.weight).collect();
     let mut points = assignment.interface_points.split(&weights).into_iter();
     let mut checks = Vec::new();
     for wanted in &all {
@@ -62,11 +70,15 @@ pub fn checks(
         let no_class = || undeclared(&assignment.classes[wanted.class]);
         let cause = mended.unreadable.get(&wanted.class).cloned().or_else(|| class.is_none().then(no_class));
         let missing = format!("{} is not declared", wanted.id);
-        for (index, ((name, _, fault), max_score)) in wanted.details.iter().zip(&mut points).enumerate() {
+        for (index, (Detail { name, fault, needs_driver, .. }, max_score)) in
+            wanted.details.iter().zip(&mut points).enumerate()
+        {
             let id = format!("{}/{name}", wanted.id);
             let hidden = mended.misdeclared.iter().find(|(start, _)| id.starts_with(start));
             let fault = hidden.map(|(_, finding)| &finding.message).or(fault.as_ref());
-            let judgement = match (&cause, wanted.found, fault) {
+            let unknown =
+                facts.unknown_because.as_ref().filter(|_| *needs_driver && hidden.is_none() && wanted.found.is_some());
+            let judgement = match (cause.as_ref().or(unknown), wanted.found, fault) {
                 (Some(cause), ..) => Judgement::Blocked(Finding::new(cause)),
                 (None, None, _) if index == 0 => Judgement::Failed(0.0, finding(&missing)),
                 (None, None, _) => Judgement::Blocked(Finding::new(&missing)),
@@ -80,7 +92,12 @@ pub fn checks(
 }
 
 fn detail<T>(name: &str, weight: u32, found: Option<T>, fault: impl FnOnce(T) -> Option<String>) -> Detail {
-    (name.to_owned(), weight, found.and_then(fault))
+    Detail { name: name.to_owned(), weight, fault: found.and_then(fault), needs_driver: false }
+}
+
+/// A detail that only the driver can tell.
+fn probed<T>(name: &str, weight: u32, found: Option<T>, fault: impl FnOnce(T) -> Option<String>) -> Detail {
+    Detail { needs_driver: true, ..detail(name, weight, found, fault) }
 }
 
 pub fn undeclared(class: &Class) -> String {
@@ -97,7 +114,7 @@ pub fn access_fault(written: Access, wanted: Access) -> Option<String> {
 
 impl<'a> Inspector<'a> {
     fn holds(&self, probe: Probe) -> bool {
-        self.facts.get(&probe) == Some(&Value::Bool(true))
+        self.facts.values.get(&probe) == Some(&Value::Bool(true))
     }
 
     /// With the namespace that the solution gives it.
@@ -121,7 +138,7 @@ impl<'a> Inspector<'a> {
         let mut declaration = format!("class {}", class.name);
         if let Some(base) = class.base.map(|base| &self.assignment.classes[base].name) {
             declaration += &format!(" : public {base}");
-            details.push(detail("base", weights.base, found, |found| match found.bases.contains(base) {
+            details.push(probed("base", weights.base, found, |found| match found.bases.contains(base) {
                 _ if self.holds(Probe::PublicBase(id)) => None,
                 true => Some(format!("inherits from {base}, but not publicly")),
                 false => Some(format!("does not inherit from {base}")),
@@ -140,15 +157,15 @@ impl<'a> Inspector<'a> {
         })];
         for (index, parameter) in wanted.iter().enumerate() {
             let which = format!("parameter {} ({})", index + 1, parameter.name);
-            details.push(detail(&format!("parameter-{}", index + 1), weights.parameter, found, |found| {
+            details.push(probed(&format!("parameter-{}", index + 1), weights.parameter, found, |found| {
                 let Some(written) = found.parameters.get(index) else { return Some(format!("{which} is missing")) };
                 let fault = format!("{which} has type `{}`, but must have `{}`", written.r#type, parameter.r#type);
                 (!self.holds(Probe::ParameterType(id, index))).then_some(fault)
             }));
             let Some(default) = &parameter.default else { continue };
-            details.push(detail(&format!("default-{}", index + 1), weights.default, found, |found| {
+            details.push(probed(&format!("default-{}", index + 1), weights.default, found, |found| {
                 let written = found.parameters.get(index).and_then(|written| written.default.as_ref());
-                match (self.facts.get(&Probe::DefaultValue(id, index)), written) {
+                match (self.facts.values.get(&Probe::DefaultValue(id, index)), written) {
                     (Some(value), _) if value == default => None,
                     (Some(value), _) => {
                         Some(format!("the default argument of {which} is {value}, but must be {default}"))
@@ -174,7 +191,7 @@ impl<'a> Inspector<'a> {
         ];
         details.extend(self.parameter_details(id, found));
         if !member.is_constructor {
-            details.push(detail("return", weights.r#return, found, |found| {
+            details.push(probed("return", weights.r#return, found, |found| {
                 let fault = format!("has return type `{}`, but must have `{}`", found.returns, member.return_type);
                 (!self.holds(Probe::ReturnType(id))).then_some(fault)
             }));
@@ -223,7 +240,7 @@ impl<'a> Inspector<'a> {
     fn field(&self, id: FieldId) -> Wanted<'a> {
         let (field, found) = (&self.assignment.fields[id], self.binding.field(id));
         let mut wanted = self.variable(field.class, &field.name, field.access, found, field.declaration());
-        wanted.details.push(detail("type", self.assignment.interface_weights.r#type, found, |found| {
+        wanted.details.push(probed("type", self.assignment.interface_weights.r#type, found, |found| {
             match found.is_static {
                 true => Some("is static, so all objects share it".to_owned()),
                 false if self.holds(Probe::FieldType(id)) => None,
@@ -238,7 +255,7 @@ impl<'a> Inspector<'a> {
         let found = self.binding.constant(id);
         let mut wanted = self.variable(constant.class, &constant.name, constant.access, found, constant.declaration());
         wanted.details.extend([
-            detail("type", weights.r#type, found, |found| {
+            probed("type", weights.r#type, found, |found| {
                 let fault = format!("has type `{}`, but must have `const {}`", found.r#type, constant.r#type);
                 (!self.holds(Probe::ConstantType(id))).then_some(fault)
             }),
@@ -251,7 +268,7 @@ impl<'a> Inspector<'a> {
                 true => (found.is_constexpr && !constant.may_be_constexpr)
                     .then(|| "is constexpr, but must be const".to_owned()),
             }),
-            detail("value", weights.value, found, |_| match self.facts.get(&Probe::ConstantValue(id)) {
+            probed("value", weights.value, found, |_| match self.facts.values.get(&Probe::ConstantValue(id)) {
                 Some(value) if *value == constant.value => None,
                 Some(value) => Some(format!("is {value}, but must be {}", constant.value)),
                 None => Some(format!("is not given the value {} where it is declared", constant.value)),

@@ -1,22 +1,18 @@
-//! What every submission is built with: the flags, the grader's own C++ and the precompiled header.
+//! What every submission is built with: the flags and the grader's own C++.
 
 use anyhow::{Result, bail};
 
-use super::{BuildMode, driver};
+use super::driver;
 use crate::assignment::ClassAssignment;
-use crate::cpp::unity::Unity;
-use crate::cpp::{Built, Compiler, Precompiled, Sources, including, with};
+use crate::cpp::{Built, Compiler, Sources, with};
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
 const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
 /// The same, where the compiler has them.
 const OPTIONAL_CHECKS: [&str; 4] =
     ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
-/// These and the solution's are precompiled. Parsing the few that a submission adds costs less than another header.
-const COMMON_HEADERS: [&str; 4] = ["algorithm", "cctype", "cstdlib", "iostream"];
 /// A link reads little of each library, so mapping them whole is a sixth of its time.
 const QUICKER_LINKER: [&str; 2] = ["-fuse-ld=gold", "-Wl,--no-map-whole-files"];
-const PRELUDE: &str = include_str!("runtime/referee_prelude.hpp");
 const RUNTIME: &str = "referee_runtime.cpp";
 const EMPTY: &str = "empty.cpp";
 
@@ -24,8 +20,6 @@ pub struct Kit {
     pub compile: Vec<String>,
     pub link: Vec<String>,
     pub runtime: Vec<u8>,
-    /// Absent for the plain build, and where the compiler cannot make one.
-    pub precompiled: Option<Precompiled>,
 }
 
 /// On a thread of its own, since the caller holds a lock that the pool's other work may need.
@@ -45,14 +39,6 @@ fn compile_flags(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Vec
         }
     }
     Ok(flags)
-}
-
-pub fn precompiled_headers(assignment: &ClassAssignment) -> Vec<&str> {
-    let (files, units) = (assignment.files(), assignment.units().collect::<Vec<_>>());
-    let mut headers =
-        Unity::of(&assignment.solution, &files, &units).map(|it| it.library_headers()).unwrap_or_default();
-    headers.extend(COMMON_HEADERS);
-    headers.into_iter().collect()
 }
 
 /// The runtime's object and the flags that link. Making them also shows that the compiler works.
@@ -77,15 +63,10 @@ fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Resul
 }
 
 impl Kit {
-    pub fn new(compiler: &Compiler<'_>, assignment: &ClassAssignment, build: BuildMode) -> Result<Self> {
-        let prepare = || -> Result<_> {
-            let flags = compile_flags(compiler, &assignment.flags)?;
-            let text = [PRELUDE, &including(&precompiled_headers(assignment)), driver::HEADER.1].concat();
-            let precompile = || compiler.precompile(&text, &flags).ok();
-            Ok(((build != BuildMode::Plain).then(precompile).flatten(), flags))
-        };
-        let (prepared, own) = side_by_side(prepare, || runtime_and_linker(compiler, &assignment.flags));
-        let ((runtime, link), (precompiled, compile)) = (own?, prepared?);
-        Ok(Self { compile, link, runtime, precompiled })
+    pub fn new(compiler: &Compiler<'_>, assignment: &ClassAssignment) -> Result<Self> {
+        let flags = &assignment.flags;
+        let (compile, own) = side_by_side(|| compile_flags(compiler, flags), || runtime_and_linker(compiler, flags));
+        let (runtime, link) = own?;
+        Ok(Self { compile: compile?, link, runtime })
     }
 }

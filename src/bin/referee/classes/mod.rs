@@ -10,7 +10,6 @@ mod combinations;
 mod driver;
 mod evidence;
 mod explain;
-mod fast;
 mod fault;
 mod hearing;
 mod interface;
@@ -29,8 +28,7 @@ mod trial;
 mod walks;
 mod warnings;
 
-use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -47,6 +45,7 @@ use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::sandbox::Sandbox;
 use binding::Binding;
 use budget::Budget;
+use interface::Facts;
 use kit::Kit;
 use script::Case;
 
@@ -57,11 +56,16 @@ type Members = BTreeSet<MemberId>;
 pub enum BuildMode {
     /// Each on its own, with no shortcut.
     Plain,
-    /// As one unit where that is sound, which is the least work for code that is seen once.
+    /// Each on its own, after a precompiled header where there is one for it.
     #[default]
-    Together,
-    /// Side by side, so that the next version needs only its changed files compiled.
-    Apart,
+    Fast,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct BuildOptions {
+    pub mode: BuildMode,
+    /// The units of one submission are compiled on every core, because no other submission needs them.
+    pub is_side_by_side: bool,
 }
 
 /// Everything that is the same for all submissions.
@@ -70,7 +74,7 @@ pub struct Rig<'a> {
     sandbox: &'a Sandbox,
     compiler: &'a Compiler<'a>,
     kit: Kit,
-    build: BuildMode,
+    build: BuildOptions,
     cases: Arc<OnceLock<Result<Vec<Case>>>>,
     cache: &'a Cache,
     identity: Key,
@@ -91,10 +95,6 @@ pub struct Correctness {
 struct Bench<'a> {
     rig: &'a Rig<'a>,
     budget: Budget,
-    /// Versions of the files that the fast build compiled, and that therefore have no warnings.
-    silent_builds: RefCell<Vec<Sources>>,
-    /// Until one version of the files cannot be compiled as one unit.
-    is_together: Cell<bool>,
 }
 
 impl<'a> Deref for Bench<'a> {
@@ -111,7 +111,7 @@ impl<'a> Rig<'a> {
         assignment: &'a Arc<ClassAssignment>,
         compiler: &'a Compiler<'a>,
         identity: Key,
-        build: BuildMode,
+        build: BuildOptions,
     ) -> Result<Self> {
         let cases = Arc::new(OnceLock::new());
         if assignment.reference == Reference::Library {
@@ -119,8 +119,7 @@ impl<'a> Rig<'a> {
             let (assignment, cases) = (Arc::clone(assignment), Arc::clone(&cases));
             let _ = thread::Builder::new().spawn(move || _ = cases.get_or_init(|| cases::generate(&assignment)));
         }
-        let (kit, solution) =
-            (Kit::new(compiler, assignment, build)?, Binding::new(assignment, assignment.solution.clone()));
+        let (kit, solution) = (Kit::new(compiler, assignment)?, Binding::new(assignment, assignment.solution.clone()));
         let (sandbox, cache) = (compiler.sandbox, compiler.cache);
         let rig = Self {
             assignment,
@@ -157,12 +156,7 @@ impl<'a> Rig<'a> {
     }
 
     fn bench(&self) -> Bench<'_> {
-        Bench {
-            rig: self,
-            budget: Budget::new(self.assignment.budget_seconds),
-            silent_builds: RefCell::default(),
-            is_together: Cell::new(self.build == BuildMode::Together),
-        }
+        Bench { rig: self, budget: Budget::new(self.assignment.budget_seconds) }
     }
 
     pub fn grade(&self, handed: &Handed) -> Result<Correctness> {
@@ -214,18 +208,19 @@ impl<'a> Bench<'a> {
         }];
         let mut warnings = Vec::new();
         let judgements = if let Some(program) = program {
-            warnings = self.warnings(&handed.files, &mended.sources)?;
+            let built = if mended.faults.is_empty() { &handed.files } else { &mended.sources };
+            warnings = self.warnings(&handed.files, built)?;
             let facts = program.facts()?;
             checks.extend(interface::checks(&program.binding, &self.solution, &facts, &mended));
             if self.oracle.is_some() {
                 self.judge_from_outside(&mended, program)?
             } else {
-                self.judge(&mended, program, &facts)?
+                self.judge(&mended, program, &facts.values)?
             }
         } else {
             const CAUSE: &str = "the files do not build";
             mended.unreadable = (0..assignment.classes.len()).map(|id| (id, CAUSE.to_owned())).collect();
-            checks.extend(interface::checks(&self.solution, &self.solution, &BTreeMap::new(), &mended));
+            checks.extend(interface::checks(&self.solution, &self.solution, &Facts::default(), &mended));
             vec![Judgement::Blocked(Finding::new(CAUSE)); assignment.members.len()]
         };
         for (member, judgement) in assignment

@@ -10,9 +10,10 @@ use anyhow::{Result, bail};
 use super::Bench;
 use super::binding::Binding;
 use super::driver::Probe;
+use super::explain;
 use super::fault::Fault;
+use super::interface::Facts;
 use super::protocol::{self, Answer, Call, Log, Manner, Reply};
-use crate::assignment::Value;
 use crate::sandbox::{Ending, Finished, Job, Limit, Limits};
 use crate::visible;
 
@@ -99,8 +100,14 @@ impl<'a> Program<'a> {
         Ok(log)
     }
 
+    /// What stops the program before `main`, in words.
+    pub fn failure_to_start(&self) -> Result<Option<String>> {
+        let fault = self.run(&[Vec::new()], false)?.at_start.filter(|fault| !matches!(fault, Fault::OutOfTime(_)));
+        Ok(fault.map(|fault| fault.describe(&self.bench.assignment.run_limits)))
+    }
+
     /// What the compiler found out about the declarations.
-    pub fn facts(&self) -> Result<BTreeMap<Probe, Value>> {
+    pub fn facts(&self) -> Result<Facts> {
         let is_fact =
             |(probe, _): &(&Probe, &usize)| !matches!(probe, Probe::Call(..) | Probe::Read(..) | Probe::Destroy(_));
         let (probes, operations): (Vec<Probe>, Vec<usize>) = self.operations.iter().filter(is_fact).unzip();
@@ -110,6 +117,7 @@ impl<'a> Program<'a> {
             Reply::Done { answer: Answer::Value(value), .. } => Some((probe, value)),
             _ => None,
         };
-        Ok(probes.into_iter().enumerate().filter_map(fact).collect())
+        let values = probes.into_iter().enumerate().filter_map(fact).collect();
+        Ok(Facts { values, unknown_because: log.at_start.map(|fault| explain::stopped(self.bench.assignment, &fault)) })
     }
 }

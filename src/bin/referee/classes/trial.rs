@@ -64,11 +64,13 @@ pub struct Trial<'a> {
 }
 
 fn respelled<'p>(member: &Member, spelling: Option<usize>, printed: &'p [u8]) -> Cow<'p, [u8]> {
-    let respelling = spelling.map(|index| &member.respellings[index]);
-    respelling.map_or_else(
-        || printed.into(),
-        |(from, to)| String::from_utf8_lossy(printed).replace(from, to).into_bytes().into(),
-    )
+    let Some((from, to)) = spelling.map(|index| &member.respellings[index]) else { return printed.into() };
+    let mut respelled = Vec::new();
+    for chunk in printed.utf8_chunks() {
+        respelled.extend(chunk.valid().replace(from, to).bytes());
+        respelled.extend(chunk.invalid());
+    }
+    respelled.into()
 }
 
 impl<'a> Trial<'a> {

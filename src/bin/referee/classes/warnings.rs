@@ -10,9 +10,6 @@ use crate::visible;
 impl Bench<'_> {
     fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
         let mut warnings = Vec::new();
-        if self.silent_builds.borrow().contains(sources) {
-            return Ok(warnings);
-        }
         for unit in self.units_of(sources) {
             if !self.budget.pay_for(self.compile_unit(sources, unit)?).messages.contains("warning") {
                 continue;

@@ -5,7 +5,6 @@ use anyhow::{Result, bail};
 
 use super::Grading;
 use crate::assignment::Assignment;
-use crate::classes::BuildMode;
 use crate::exit::{self, Exit};
 use crate::grader::with_grader;
 use crate::intake::Submission;
@@ -36,9 +35,9 @@ impl Check {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.grading.assignment)?;
         let submission = Submission::open(&self.path)?;
-        let record =
-            with_grader(&assignment, self.grading.settings(BuildMode::Apart), |grader| grader.grade(&submission))?
-                .for_student();
+        let mut settings = self.grading.settings();
+        settings.build.is_side_by_side = true;
+        let record = with_grader(&assignment, settings, |grader| grader.grade(&submission))?.for_student();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
             Format::Text => anstream::stdout().write_all(report::text::render(&record).as_bytes()),

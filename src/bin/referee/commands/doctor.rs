@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Task};
 use crate::cache::{Cache, Key, WITHOUT_CACHE};
-use crate::classes::{BuildMode, Rig};
+use crate::classes::{BuildOptions, Rig};
 use crate::cpp::Compiler;
 use crate::exit::Exit;
 use crate::programs::{Language, Toolchains};
@@ -67,7 +67,7 @@ impl Doctor {
         let compiler = cache.as_ref().and_then(|cache| {
             let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
             let proven = found.and_then(|compiler| {
-                Rig::new(&assignment, &compiler, Key::default(), BuildMode::Plain)
+                Rig::new(&assignment, &compiler, Key::default(), BuildOptions::default())
                     .map(|_| compiler.version().to_owned())
             });
             needed(&mut page, "C++ compiler", proven, String::clone)

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use super::course_files::CourseFiles;
 use super::{Grading, fit};
 use crate::assignment::Assignment;
-use crate::classes::BuildMode;
 use crate::exit::{self, Exit};
 use crate::files;
 use crate::grader::with_grader;
@@ -101,7 +100,7 @@ impl Grade {
         let failed = AtomicBool::new(false);
         let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(submissions.len() as u64).with_style(style);
-        let graded = with_grader(&assignment, self.grading.settings(BuildMode::Together), |grader| {
+        let graded = with_grader(&assignment, self.grading.settings(), |grader| {
             unfinished::mark(&self.course.out, self.shard)?;
             progress.tick();
             let grade = |submission: &&Submission| {

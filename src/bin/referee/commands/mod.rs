@@ -20,7 +20,7 @@ mod verify;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::classes::BuildMode;
+use crate::classes::{BuildMode, BuildOptions};
 use crate::exit::Exit;
 use crate::grader::Settings;
 use compare::CompareOption;
@@ -82,7 +82,7 @@ struct Grading {
     /// For a console program: whether its exact wording counts
     #[arg(long, value_enum, default_value_t = CompareOption::Exact)]
     compare: CompareOption,
-    /// Compile each file on its own, with no shortcut; the marks are the same
+    /// Compile with no precompiled header; the marks are the same
     #[arg(long)]
     plain_build: bool,
     /// Run student code with your own rights, under limits but with no isolation
@@ -91,8 +91,9 @@ struct Grading {
 }
 
 impl Grading {
-    fn settings(&self, fast: BuildMode) -> Settings {
-        let build = if self.plain_build { BuildMode::Plain } else { fast };
+    fn settings(&self) -> Settings {
+        let mode = if self.plain_build { BuildMode::Plain } else { BuildMode::Fast };
+        let build = BuildOptions { mode, is_side_by_side: false };
         Settings { no_sandbox: self.no_sandbox, build, compare: self.compare.into() }
     }
 }

@@ -5,7 +5,6 @@ use anyhow::Result;
 
 use crate::assignment::{Assignment, MANIFEST};
 use crate::author::verify::{self, Summary};
-use crate::classes::BuildMode;
 use crate::exit::{self, Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::intake::{Project, Submission, Tree};
@@ -85,14 +84,11 @@ impl Verify {
                 assignment.name
             )));
         }
-        let (summary, has_members) = with_grader(
-            &assignment,
-            Settings { no_sandbox: self.no_sandbox, build: BuildMode::Apart, ..Settings::default() },
-            |grader| {
+        let (summary, has_members) =
+            with_grader(&assignment, Settings { no_sandbox: self.no_sandbox, ..Settings::default() }, |grader| {
                 let summary = verify::summary(grader, &submission, &project, &dismissals)?;
                 Ok((summary, grader.class_rig()?.is_some()))
-            },
-        )?;
+            })?;
         let printed = match self.format {
             Format::Text => visible::harmless(&summary.text(has_members)?.replace('\t', " ")),
             Format::Json => serde_json::to_string_pretty(&summary)? + "\n",

@@ -1,7 +1,7 @@
 //! Runs the C++ compiler in the sandbox, and remembers what it said.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -9,7 +9,9 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::cause::{self, Cause};
-use super::{Sources, Tool, preprocessor};
+use super::leading::{HeaderSet, leading_headers};
+use super::precompiled::PrecompiledHeaders;
+use super::{Sources, Tool, preprocessor, standard};
 use crate::cache::{self, Cache, Key};
 use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
 use crate::visible;
@@ -17,41 +19,9 @@ use crate::visible;
 const OUTPUT: &str = "referee.out";
 const HEADERS: &str = "referee_headers.hpp";
 
-const QUICKER_CLANG: [&str; 1] = ["-fpch-instantiate-templates"];
-/// Collecting garbage is a fifth of g++'s time on a small unit, and polishing the machine code a tenth. These passes
-/// come after those that warn, and after those that decide what a program needs from the linker.
-const QUICKER_GCC: [&str; 28] = [
-    "-pipe",
-    "--param=ggc-min-heapsize=400000",
-    "--param=ira-max-conflict-table-size=0",
-    "--param=max-combine-insns=2",
-    "-fira-algorithm=priority",
-    "-fira-region=one",
-    "-fno-caller-saves",
-    "-fno-combine-stack-adjustments",
-    "-fno-compare-elim",
-    "-fno-cprop-registers",
-    "-fno-crossjumping",
-    "-fno-cse-follow-jumps",
-    "-fno-dse",
-    "-fno-forward-propagate",
-    "-fno-gcse",
-    "-fno-if-conversion",
-    "-fno-if-conversion2",
-    "-fno-ipa-ra",
-    "-fno-lra-remat",
-    "-fno-move-loop-invariants",
-    "-fno-peephole2",
-    "-fno-ree",
-    "-fno-reorder-blocks",
-    "-fno-reorder-blocks-and-partition",
-    "-fno-rerun-cse-after-loop",
-    "-fno-schedule-insns2",
-    "-fno-shrink-wrap",
-    "-fno-split-wide-types",
-];
-
-type Words = BTreeSet<String>;
+const SYNTAX_ONLY: &str = "-fsyntax-only";
+/// Collecting garbage is a fifth of g++'s time on a small unit. Neither flag changes what is compiled.
+const QUICKER_GCC: [&str; 2] = ["-pipe", "--param=ggc-min-heapsize=400000"];
 
 /// What one run of the compiler or the linker gave.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,19 +41,11 @@ impl Built {
     }
 }
 
-/// Headers that were compiled ahead, with the flags that any unit after them must have.
-pub struct Precompiled {
-    /// Its file name is its key in the cache.
-    path: PathBuf,
-    flags: Vec<String>,
-}
-
 /// One run of the compiler or the linker.
 struct Invocation<'a> {
     files: Vec<(&'a str, &'a [u8])>,
     arguments: Vec<String>,
     limits: &'a Limits,
-    after: Option<&'a Precompiled>,
 }
 
 pub struct Compiler<'a> {
@@ -92,11 +54,9 @@ pub struct Compiler<'a> {
     pub sandbox: &'a Sandbox,
     pub cache: &'a Cache,
     limits: Limits,
-    surveys: Mutex<HashMap<String, Arc<Words>>>,
-}
-
-pub fn including(headers: &[&str]) -> String {
-    headers.iter().map(|header| format!("#include <{header}>\n")).collect()
+    precompiled: PrecompiledHeaders,
+    /// For each list of flags.
+    standard_words: Mutex<HashMap<Vec<String>, Arc<BTreeSet<String>>>>,
 }
 
 /// `flags`, and then `more`.
@@ -111,7 +71,15 @@ impl<'a> Compiler<'a> {
         let modified = tool.program.metadata().and_then(|about| about.modified()).ok();
         let identity =
             Key::default().with(format!("{:?} {:?} {} {modified:?}", tool.program, tool.leading, tool.version));
-        Ok(Self { tool, identity, sandbox, cache, limits, surveys: Mutex::default() })
+        Ok(Self {
+            tool,
+            identity,
+            sandbox,
+            cache,
+            limits,
+            precompiled: PrecompiledHeaders::default(),
+            standard_words: Mutex::default(),
+        })
     }
 
     pub fn version(&self) -> &str {
@@ -141,10 +109,28 @@ impl<'a> Compiler<'a> {
         self.run(&Invocation { limits: &Limits::COMPILE, ..self.invocation(sources, unit, flags) })
     }
 
-    /// Compiles `unit` to an object, as if it began by including the precompiled headers.
-    pub fn compile_after(&self, headers: &Precompiled, sources: &Sources, unit: &str, more: &[&str]) -> Result<Built> {
-        let flags = with(&headers.flags, &[&["-c"], more].concat());
-        self.run(&Invocation { after: Some(headers), ..self.invocation(sources, unit, &flags) })
+    /// The same after a precompiled header, made with `flags`, of standard headers that the unit begins with.
+    /// That is kept only if the compiler says nothing, so every error and warning comes from a plain compile.
+    pub fn compile_fast(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
+        let plain = self.invocation(sources, unit, &with(flags, more));
+        // Which header is at hand changes only the time, so it is no part of the key.
+        self.remember(&self.key(&plain).with("fast"), || {
+            let leading = self.leading_headers(sources, unit, flags)?;
+            let header = self.precompiled.choose(self, &leading, flags);
+            // Whatever goes wrong here goes wrong in the plain compile too, which can say why.
+            match header.map(|header| self.run_uncached(&plain, Some(&header))) {
+                Some(Ok(built)) if built.is_silent() => Ok(built),
+                _ => self.run_uncached(&plain, None),
+            }
+        })
+    }
+
+    /// Looks for errors in `unit` as if it began by including some standard headers.
+    pub fn check_after(&self, headers: &[&str], sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
+        let text = standard::including(headers.iter().copied());
+        let mut invocation = self.invocation(sources, unit, &with(flags, &[SYNTAX_ONLY, "-w", "-include", HEADERS]));
+        invocation.files.push((HEADERS, text.as_bytes()));
+        self.run(&invocation)
     }
 
     fn invocation<'s>(&'s self, sources: &'s Sources, unit: &str, flags: &[String]) -> Invocation<'s> {
@@ -154,56 +140,52 @@ impl<'a> Compiler<'a> {
         let plain = if self.is_clang() { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
         Invocation {
             files: files.map(|(name, text)| (name.as_str(), text.as_bytes())).collect(),
-            arguments: with(flags, &[plain, "-I.", "-xc++", unit]),
+            arguments: with(flags, &[plain, "-xc++", unit]),
             limits: &self.limits,
-            after: None,
         }
     }
 
-    /// The words that `split` finds in what the preprocessor, told `how`, makes of some standard headers.
-    fn survey(&self, headers: &[&str], flags: &[String], how: &[&str], split: fn(&str) -> Words) -> Result<Arc<Words>> {
-        let (text, flags) = (including(headers), with(flags, how));
-        let (key, known) = (format!("{text}{flags:?}"), || self.surveys.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(words) = known().get(&key) {
-            return Ok(words.clone());
+    /// Every word in the standard headers and their macros.
+    pub fn standard_words(&self, flags: &[String]) -> Result<Arc<BTreeSet<String>>> {
+        let mut known = self.standard_words.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(words) = known.get(flags) {
+            return Ok(Arc::clone(words));
         }
-        let built = self.compile_own(&Sources::from([(HEADERS.to_owned(), text)]), HEADERS, &flags)?;
-        ensure!(built.succeeded, "{headers:?} are not all standard headers");
-        let words = Arc::new(split(&String::from_utf8_lossy(&built.output)));
-        Ok(known().entry(key).or_insert(words).clone())
-    }
-
-    /// The names of the files that a standard header includes, itself among them.
-    pub fn files_behind(&self, header: &str, flags: &[String]) -> Result<Arc<Words>> {
-        self.survey(&[header], flags, &["-M"], |listing| {
-            listing.split_whitespace().filter_map(|path| path.rsplit('/').next()).map(str::to_owned).collect()
-        })
-    }
-
-    /// Every word of some standard headers and their macros, except the reserved ones.
-    pub fn words_in(&self, headers: &[&str], flags: &[String]) -> Result<Arc<Words>> {
-        self.survey(headers, flags, &["-E", "-P", "-dD"], |code| {
-            let words = code.split(|symbol: char| !symbol.is_ascii_alphanumeric() && symbol != '_');
-            let distinct: BTreeSet<_> = words.filter(|word| !word.is_empty() && !word.starts_with("__")).collect();
-            distinct.into_iter().map(str::to_owned).collect()
-        })
-    }
-
-    /// Compiles `text` ahead, and lends the result to the sandbox.
-    pub fn precompile(&self, text: &str, flags: &[String]) -> Result<Precompiled> {
-        let flags = with(flags, if self.is_clang() { &QUICKER_CLANG } else { &QUICKER_GCC });
-        let key = self.identity().with("precompiled").with(text).with_all(&flags);
-        let stored = self.cache.file(&key, || {
-            let built = self.run_uncached(&Invocation {
-                files: vec![(HEADERS, text.as_bytes())],
-                arguments: with(&flags, &["-xc++-header", HEADERS]),
-                limits: &Limits::COMPILE,
-                after: None,
-            })?;
-            ensure!(built.succeeded, "the headers cannot be precompiled");
-            Ok(built.output)
+        let stored = self.cache.get_or_make(&self.identity().with("standard words").with_all(flags), || {
+            let sources = Sources::from([(HEADERS.to_owned(), standard::including(standard::HEADERS))]);
+            let invocation = self.invocation(&sources, HEADERS, &with(flags, &["-E", "-P", "-dD"]));
+            let built = self.run_uncached(&Invocation { limits: &Limits::COMPILE, ..invocation }, None)?;
+            ensure!(
+                built.succeeded,
+                "the compiler cannot read its own headers: {}",
+                visible::clipped(&built.messages, 500)
+            );
+            let code = String::from_utf8_lossy(&built.output);
+            let words: BTreeSet<_> =
+                code.split(|symbol: char| !symbol.is_ascii_alphanumeric() && symbol != '_').collect();
+            Ok(serde_json::to_vec(&words)?)
         })?;
-        Ok(Precompiled { path: self.sandbox.lend(&stored, &format!("{}.gch", key.hex()))?, flags })
+        let words = Arc::new(serde_json::from_slice(&stored)?);
+        known.insert(flags.to_vec(), Arc::clone(&words));
+        Ok(words)
+    }
+
+    /// The standard headers that `file` includes before anything else can change their meaning.
+    pub fn leading_headers(&self, sources: &Sources, file: &str, flags: &[String]) -> Result<HeaderSet> {
+        let words = self.standard_words(flags)?;
+        Ok(leading_headers(sources, file, &|word| words.contains(word)))
+    }
+
+    /// Compiles `text` as a precompiled header.
+    pub(super) fn precompile(&self, text: &str, flags: &[String]) -> Result<Vec<u8>> {
+        let mut arguments = with(flags, &["-xc++-header", HEADERS]);
+        if self.is_clang() {
+            arguments.push("-fpch-instantiate-templates".to_owned());
+        }
+        let invocation = Invocation { files: vec![(HEADERS, text.as_bytes())], arguments, limits: &Limits::COMPILE };
+        let built = self.run_uncached(&invocation, None)?;
+        ensure!(built.is_silent(), "the headers cannot be precompiled");
+        Ok(built.output)
     }
 
     /// Whether an empty program builds with these flags.
@@ -229,35 +211,41 @@ impl<'a> Compiler<'a> {
     pub fn link(&self, objects: &[&[u8]], flags: &[String]) -> Result<Built> {
         let names: Vec<String> = (0..objects.len()).map(|index| format!("{index}.o")).collect();
         let files = names.iter().map(String::as_str).zip(objects.iter().copied()).collect();
-        self.run(&Invocation { files, arguments: [&names, flags].concat(), limits: &self.limits, after: None })
+        self.run(&Invocation { files, arguments: [&names, flags].concat(), limits: &self.limits })
     }
 
-    fn run(&self, invocation: &Invocation<'_>) -> Result<Built> {
-        let Invocation { files, arguments, limits, after } = invocation;
+    fn key(&self, Invocation { files, arguments, limits }: &Invocation<'_>) -> Key {
         let key = self.identity().with_all(arguments).with(format!("{limits:?} {}", self.sandbox.level()));
-        let key = key.with(after.and_then(|headers| headers.path.file_name()).unwrap_or_default().as_encoded_bytes());
-        let key = key.with_all(files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]));
-        let make = || self.run_uncached(invocation).and_then(|built| cache::pack(&built, &built.output));
-        let (built, output) = cache::unpack(self.cache.get_or_make(&key, make)?)?;
+        key.with_all(files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]))
+    }
+
+    fn remember(&self, key: &Key, build: impl FnOnce() -> Result<Built>) -> Result<Built> {
+        let make = || build().and_then(|built| cache::pack(&built, &built.output));
+        let (built, output) = cache::unpack(self.cache.get_or_make(key, make)?)?;
         Ok(Built { output, ..built })
     }
 
-    fn run_uncached(&self, Invocation { files, arguments, limits, after }: &Invocation<'_>) -> Result<Built> {
+    fn run(&self, invocation: &Invocation<'_>) -> Result<Built> {
+        self.remember(&self.key(invocation), || self.run_uncached(invocation, None))
+    }
+
+    fn run_uncached(&self, invocation: &Invocation<'_>, precompiled: Option<&Path>) -> Result<Built> {
+        let Invocation { files, arguments, limits } = invocation;
         let scratch = self.sandbox.scratch()?;
         files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
-        let headers = after.map(|headers| headers.path.as_path());
-        let first = match headers {
+        let first = match precompiled {
             Some(path) if self.is_clang() => {
                 with(&[], &["-Xclang", "-fno-validate-pch", "-include-pch", &path.to_string_lossy()])
             }
-            Some(path) => with(&[], &["-include", &path.with_extension("").to_string_lossy()]),
+            Some(path) => with(&with(&[], &["-include", &path.with_extension("").to_string_lossy()]), &QUICKER_GCC),
             None => Vec::new(),
         };
         let arguments = [first, with(arguments, &["-o", OUTPUT])].concat();
-        let finished = self.tool.run(self.sandbox, &scratch, &arguments, limits, headers)?;
+        let finished = self.tool.run(self.sandbox, &scratch, &arguments, limits, precompiled)?;
         let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
         let is_link = files.iter().all(|(name, _)| name.ends_with(".o"));
         let (output, exceeded) = match finished.ending {
+            Ending::Exited(0) if arguments.iter().any(|flag| flag == SYNTAX_ONLY) => (Some(Vec::new()), None),
             Ending::Exited(0) => (Some(scratch.read(OUTPUT)?), None),
             Ending::Exited(code) => match cause::of_failure(&messages, is_link) {
                 Cause::Code => (None, None),

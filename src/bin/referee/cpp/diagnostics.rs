@@ -13,6 +13,8 @@ pub struct Diagnostic {
     pub message: String,
     /// Where it is, then the lines that included or instantiated that place.
     pub trail: Vec<Location>,
+    /// The standard header that the compiler's note suggests.
+    pub noted_header: Option<String>,
 }
 
 impl Diagnostic {
@@ -26,6 +28,7 @@ pub fn parse(output: &str) -> Vec<Diagnostic> {
     static PLACED: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^(In file included from | +from | +inlined from '.*' at )?(?:\./)?([^:]+):(\d+)(?::\d+)?[:,](.*)$")
     });
+    static NOTED_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:in header '|include the header )<([\w.]+)>"));
     let mut found: Vec<Diagnostic> = Vec::new();
     let mut context = Vec::new();
     for captures in output.lines().filter_map(|line| PLACED.captures(line)) {
@@ -33,12 +36,20 @@ pub fn parse(output: &str) -> Vec<Diagnostic> {
         match captures[4].trim().split_once(": ") {
             Some((severity @ ("error" | "fatal error" | "Error" | "warning"), message)) => {
                 let trail = std::iter::once(location).chain(context.drain(..)).collect();
-                found.push(Diagnostic { is_error: severity != "warning", message: message.to_owned(), trail });
+                found.push(Diagnostic {
+                    is_error: severity != "warning",
+                    message: message.to_owned(),
+                    trail,
+                    noted_header: None,
+                });
             }
             Some(("note", message)) => {
                 context.clear();
+                let Some(last) = found.last_mut() else { continue };
                 if message.ends_with("requested here") || message.starts_with("in expansion of macro") {
-                    found.last_mut().into_iter().for_each(|last| last.trail.push(location.clone()));
+                    last.trail.push(location);
+                } else if let Some(noted) = NOTED_HEADER.captures(message) {
+                    last.noted_header.get_or_insert(noted[1].to_owned());
                 }
             }
             _ => context.push(location),

@@ -61,6 +61,24 @@ fn quoted_length(rest: &str) -> usize {
     rest.len()
 }
 
+/// The straight quote that `quote` is or stands for, and then the smart ones that stand for it.
+pub fn quotes_like(quote: char) -> Option<[char; 3]> {
+    [['"', '“', '”'], ['\'', '‘', '’']].into_iter().find(|quotes| quotes.contains(&quote))
+}
+
+/// A literal that a smart quote opens ends at any quote of its kind, or else is that quote alone.
+fn smart_quoted_length(rest: &str, opening: char) -> usize {
+    let quotes = quotes_like(opening).unwrap_or_default();
+    let mut escaped = false;
+    for (at, symbol) in rest.char_indices().skip(1).take_while(|(_, symbol)| *symbol != '\n') {
+        if quotes.contains(&symbol) && !escaped {
+            return at + symbol.len_utf8();
+        }
+        escaped = symbol == '\\' && !escaped;
+    }
+    opening.len_utf8()
+}
+
 fn raw_string_length(rest: &str) -> Option<usize> {
     let open = rest.bytes().take(18).position(|byte| byte == b'(')?;
     let closing = format!("){}\"", &rest[1..open]);
@@ -87,6 +105,7 @@ fn measure(rest: &str, first: char, starts_line: bool) -> (Kind, usize) {
         '/' if rest.starts_with("/*") => (Kind::Comment, rest[2..].find("*/").map_or(rest.len(), |at| at + 4)),
         '#' if starts_line => (Kind::Directive, directive_length(rest)),
         '"' | '\'' => (Kind::Quoted, quoted_length(rest)),
+        '“' | '”' | '‘' | '’' => (Kind::Quoted, smart_quoted_length(rest, first)),
         '0'..='9' => (Kind::Number, run(|symbol| is_word_part(symbol) || symbol == '.' || symbol == '\'')),
         _ if is_word_part(first) => {
             let (word, after) = rest.split_at(run(is_word_part));

@@ -6,7 +6,7 @@ use super::lexer::{self, Kind, Token};
 use super::{Sources, Span, edit};
 
 /// A directive's name, and what follows it.
-fn parts<'a>(token: &Token<'a>) -> Option<(&'a str, &'a str)> {
+pub fn parts<'a>(token: &Token<'a>) -> Option<(&'a str, &'a str)> {
     let text = token.text.strip_prefix('#').filter(|_| token.kind == Kind::Directive)?.trim_start();
     let (name, rest) = text.split_at(text.find(|symbol: char| !symbol.is_ascii_alphabetic()).unwrap_or(text.len()));
     Some((name, rest.trim()))
@@ -15,6 +15,7 @@ fn parts<'a>(token: &Token<'a>) -> Option<(&'a str, &'a str)> {
 pub struct Include<'a> {
     /// Without its quotes or angle brackets. Empty when a macro names it.
     pub target: &'a str,
+    pub is_angled: bool,
     pub span: Span,
     pub line: usize,
 }
@@ -24,7 +25,7 @@ pub fn includes(source: &str) -> Vec<Include<'_>> {
     for token in lexer::tokens(source) {
         if let Some(("include", rest)) = parts(&token) {
             let target = rest.strip_prefix(['"', '<']).and_then(|rest| rest.split(['"', '>']).next()).unwrap_or("");
-            found.push(Include { target, span: token.span(), line: token.line });
+            found.push(Include { target, is_angled: rest.starts_with('<'), span: token.span(), line: token.line });
         }
     }
     found

@@ -10,7 +10,7 @@ mod style;
 use crate::assignment::ClassAssignment;
 use crate::cpp::lexer::{self, Token};
 use crate::cpp::outline::{Function, Outline};
-use crate::cpp::{Sources, preprocessor};
+use crate::cpp::{Sources, accidents, preprocessor};
 use crate::record::{Check, Location};
 
 /// The graded files that hold more than comments.
@@ -48,7 +48,9 @@ pub fn review(assignment: &ClassAssignment, files: &Sources, warnings: Vec<Locat
     let filled = files.iter().filter(|(file, text)| {
         !is_supplied(file, text) && lexer::tokens(text).iter().any(|token| token.kind != lexer::Kind::Comment)
     });
-    let sources = filled.map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(text))).collect();
+    let sources = filled
+        .map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(&accidents::undo(text).source)))
+        .collect();
     let work = Work { assignment, outline: Outline::of(&sources), sources };
     let (mut checks, notes) =
         assignment.documentation.as_ref().map(|rubric| work.documentation(rubric)).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! The last resort for an error: take away the function, the declaration or the line that holds it.
 
+use std::collections::BTreeSet;
+
 use super::Mend;
 use super::error::Error;
 use crate::assignment::{ClassAssignment, FieldId};
@@ -37,7 +39,7 @@ fn removal(error: &Error<'_>, edits: Vec<(Span, String)>) -> Mend {
 }
 
 /// Drops the code of the function with the first error, and of each later one whose error has no better mend.
-fn drop_bodies(errors: &[Error<'_>]) -> Option<Mend> {
+fn drop_bodies(errors: &[Error<'_>], words: &BTreeSet<String>) -> Option<Mend> {
     let first = &errors[0];
     let (mut edits, mut holders) = (Vec::<(Span, String)>::new(), Vec::new());
     for error in errors.iter().take(MOST_DROPPED_AT_ONCE).take_while(|error| error.file == first.file) {
@@ -52,7 +54,10 @@ fn drop_bodies(errors: &[Error<'_>]) -> Option<Mend> {
         }
         let is_in_head = error.line_span().start < extent.code.start && error.line_span().end + 1 < extent.span.end;
         // After a syntax error, later errors may be its echo.
-        let is_doubtful = first.message.starts_with("expected") || !error.repairs().is_empty();
+        let is_doubtful = first.message.starts_with("expected")
+            || error.may_lack_a_header(words)
+            || !error.structural_repairs().is_empty()
+            || !error.guessed_repairs().is_empty();
         if is_in_head || (!edits.is_empty() && is_doubtful) {
             break;
         }
@@ -139,8 +144,8 @@ impl Error<'_> {
     }
 }
 
-/// `errors` is never empty.
-pub fn removals(errors: &[Error<'_>]) -> Option<Mend> {
+/// `errors` is never empty. `words` are those of the standard headers.
+pub fn removals(errors: &[Error<'_>], words: &BTreeSet<String>) -> Option<Mend> {
     let error = errors.first().filter(|error| error.line > 0)?;
     let line = error.line_span();
     if error.is_directive() {
@@ -162,7 +167,7 @@ pub fn removals(errors: &[Error<'_>]) -> Option<Mend> {
         })
     };
     let statement = error.statement_at(error.source(), start).filter(is_inside).or(laid_out.clone());
-    drop_bodies(errors).or_else(|| match (error.extent(), statement) {
+    drop_bodies(errors, words).or_else(|| match (error.extent(), statement) {
         (Some(Extent { span, .. }), _) | (None, Some(span)) if is_in_class => Some(redeclare(error, span)),
         (Some(extent), _) => {
             Some(removal(error, vec![(extent.span.clone(), String::new())]).held_by(error.member_of(&extent), error))

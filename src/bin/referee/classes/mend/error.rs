@@ -18,6 +18,7 @@ pub struct Error<'a> {
     pub file: &'a str,
     pub line: usize,
     pub message: &'a str,
+    pub noted_header: Option<&'a str>,
 }
 
 impl<'a> Error<'a> {
@@ -25,7 +26,14 @@ impl<'a> Error<'a> {
         let files = binding.assignment.files();
         let place = diagnostic.location(|file| files.contains(&file));
         let (file, line) = place.map_or((unit, 0), |place| (&place.file, place.line));
-        Self { binding, unit, file, line, message: &diagnostic.message }
+        Self {
+            binding,
+            unit,
+            file,
+            line,
+            message: &diagnostic.message,
+            noted_header: diagnostic.noted_header.as_deref(),
+        }
     }
 
     pub fn finding(&self) -> Finding {
@@ -36,24 +44,26 @@ impl<'a> Error<'a> {
         }
     }
 
-    /// The mends that keep the student's code, likeliest first.
-    pub fn repairs(&self) -> Vec<Mend> {
-        let structural = [
+    /// The mends to the shape of the student's files and to their declarations, likeliest first.
+    pub fn structural_repairs(&self) -> Vec<Mend> {
+        let repairs = [
+            self.quote_own_header(),
             self.fix_directive(),
             self.fix_guards(),
             self.fix_braces(),
             self.fix_class_punctuation(),
             self.fix_class_frame(),
-        ];
-        let by_name = [
             self.conform(),
             self.declare_helper(),
-            self.add_include(),
-            self.add_using(),
-            self.respell(),
-            self.blame_callee(),
+            self.include_own_header(),
         ];
-        structural.into_iter().chain(by_name).flatten().chain(self.slips()).chain(self.drop_unfinished()).collect()
+        repairs.into_iter().flatten().collect()
+    }
+
+    /// The mends that guess at what was meant, likeliest first.
+    pub fn guessed_repairs(&self) -> Vec<Mend> {
+        let by_name = [self.respell(), self.blame_callee()];
+        by_name.into_iter().flatten().chain(self.slips()).chain(self.drop_unfinished()).collect()
     }
 
     pub fn source(&self) -> &'a str {

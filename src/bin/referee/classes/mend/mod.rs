@@ -3,9 +3,12 @@
 //! Each round takes the compiler's first error, tries the mends that fit it, and keeps the first that
 //! gets further. The member that held the error is lost, however well it was mended.
 
+mod borrowed;
 mod conform;
 mod drop;
 mod error;
+mod globals;
+mod headers;
 mod link;
 mod names;
 mod slips;
@@ -20,11 +23,11 @@ use super::binding::Binding;
 use super::build::{Objects, Problem};
 use super::program::Program;
 use crate::assignment::{ClassId, MemberId};
-use crate::cpp::{Sources, lexer, preprocessor};
+use crate::cpp::{Sources, accidents, lexer, preprocessor};
 use crate::intake::Handed;
 use crate::record::{Finding, Location};
-pub use drop::UNAVAILABLE;
 use error::Error;
+use headers::Remedy;
 
 /// After this many builds, a file that still has an error is given up.
 const MOST_BUILDS: usize = 40;
@@ -43,6 +46,8 @@ pub struct Mended {
     pub misdeclared: Vec<(String, Finding)>,
     /// Why the members of a class have no definitions, where its source is not used.
     no_source: BTreeMap<ClassId, Finding>,
+    /// How many of the faults were found before each class's header was replaced.
+    faults_before_borrowing: BTreeMap<ClassId, usize>,
 }
 
 /// One way to get past an error.
@@ -95,27 +100,53 @@ impl<'a> Bench<'a> {
         let mut mender =
             Mender { bench: self, mended: Mended { sources: handed.files.clone(), ..Mended::default() }, builds: 0 };
         mender.replace_absent_files(handed);
-        let mut attempt = mender.compile(&mender.mended.sources.clone())?;
+        mender.undo_accidents()?;
+        let program = mender.build()?;
+        mender.mended.hide_borrowed_headers(self.assignment, &handed.files);
+        Ok((mender.mended, program))
+    }
+}
+
+impl<'a> Mender<'a> {
+    fn build(&mut self) -> Result<Option<Program<'a>>> {
+        let mut attempt = self.compile(&self.mended.sources.clone())?;
         loop {
             let problem = match attempt {
-                Ok(objects) => match mender.link(objects)? {
-                    Ok(program) => return Ok((mender.mended, Some(program))),
+                Ok(objects) => match self.link(objects)? {
+                    Ok(program) if self.repair_start(&program)? => None,
+                    Ok(program) => return Ok(Some(program)),
                     Err(next) => next,
                 },
                 Err(problem) => Some(problem),
             };
             attempt = match problem {
-                Some(problem) => match mender.get_past(&problem)? {
+                Some(problem) => match self.get_past(&problem)? {
                     Some(attempt) => attempt,
-                    None => return Ok((mender.mended, None)),
+                    None => return Ok(None),
                 },
-                None => mender.compile(&mender.mended.sources.clone())?,
+                None => self.compile(&self.mended.sources.clone())?,
             };
         }
     }
-}
 
-impl<'a> Mender<'a> {
+    /// An accident that the compiler accepts costs nothing, but would still mislead whatever reads the code here.
+    fn undo_accidents(&mut self) -> Result<()> {
+        let before = self.mended.sources.clone();
+        let mut findings = Vec::new();
+        for (file, source) in &mut self.mended.sources {
+            let undone = accidents::undo(source);
+            for (accident, line) in undone.accidents {
+                let message = format!("{file}:{line}: {}", accident.describe());
+                findings.push(Finding::new(message).at([Location::new(file, line)]));
+            }
+            *source = undone.source;
+        }
+        if !findings.is_empty() && self.bench.compile_units(&before)?.is_err() {
+            self.mended.faults.extend(findings);
+        }
+        Ok(())
+    }
+
     fn compile(&mut self, sources: &Sources) -> Result<Attempt<'a>> {
         self.builds += 1;
         self.bench.compile(sources)
@@ -146,6 +177,7 @@ impl<'a> Mender<'a> {
         let header = &assignment.classes[class].header;
         self.mended.sources.insert(header.clone(), assignment.solution[header].clone());
         self.mended.unreadable.insert(class, reason);
+        self.mended.faults_before_borrowing.insert(class, self.mended.faults.len());
     }
 
     /// Whether `after` fails later than `before` did, and not with an error that the mend itself made.
@@ -162,28 +194,55 @@ impl<'a> Mender<'a> {
         }
     }
 
+    /// Keeps the first mend that gets past the first of `errors`.
+    fn try_repairs(&mut self, errors: &[Error<'_>]) -> Result<Option<Attempt<'a>>> {
+        let first = &errors[0];
+        if let Some(attempt) = self.try_each(first, || first.structural_repairs())? {
+            return Ok(Some(attempt));
+        }
+        for remedy in Remedy::ALL {
+            let mend = self.apply(remedy, first)?;
+            if let Some(attempt) = self.try_each(first, || mend)? {
+                return Ok(Some(attempt));
+            }
+        }
+        if let Some(attempt) = self.try_each(first, || first.guessed_repairs())? {
+            return Ok(Some(attempt));
+        }
+        if let Some(attempt) = self.try_each(first, || first.near_misses())? {
+            return Ok(Some(attempt));
+        }
+        let words = self.bench.compiler.standard_words(&self.bench.kit.compile)?;
+        self.try_each(first, || drop::removals(errors, &words))
+    }
+
+    /// Working out a mend can be slow, so each is paid for, and only when its turn has come.
+    fn try_each<M>(&mut self, error: &Error<'_>, mends: impl FnOnce() -> M) -> Result<Option<Attempt<'a>>>
+    where
+        M: IntoIterator<Item = Mend>,
+    {
+        let budget = &self.bench.budget;
+        let mut mends = std::iter::once_with(mends).flatten().filter(|mend| mend.sources != error.binding.sources);
+        while self.builds < MOST_BUILDS {
+            let Some(mend) = budget.pay_for_work(|| mends.next()).flatten() else { break };
+            let attempt = self.compile(&mend.sources)?;
+            if mend.is_removal || self.is_further(error, &attempt) {
+                self.accept(mend, error);
+                return Ok(Some(attempt));
+            }
+        }
+        Ok(None)
+    }
+
     fn get_past(&mut self, problem: &Problem) -> Result<Option<Attempt<'a>>> {
         let binding = Binding::new(self.bench.assignment, self.mended.sources.clone());
         let (file, finding) = match problem {
             Problem::Compile { unit, errors } => {
                 let all: Vec<_> = errors.iter().map(|error| Error::new(&binding, unit, error)).collect();
-                let first = &all[0];
-                let (budget, builds) = (&self.bench.budget, self.builds);
-                let lazily = std::iter::once_with(|| first.repairs())
-                    .flatten()
-                    .chain(std::iter::once_with(|| first.near_misses()).flatten());
-                let mut mends = lazily
-                    .chain(std::iter::once_with(|| drop::removals(&all)).flatten())
-                    .filter(|mend| mend.sources != binding.sources);
-                for _ in builds..MOST_BUILDS {
-                    let Some(mend) = budget.pay_for_work(|| mends.next()).flatten() else { break };
-                    let attempt = self.compile(&mend.sources)?;
-                    if mend.is_removal || self.is_further(first, &attempt) {
-                        self.accept(mend, first);
-                        return Ok(Some(attempt));
-                    }
+                if let Some(attempt) = self.try_repairs(&all)? {
+                    return Ok(Some(attempt));
                 }
-                (first.file.to_owned(), first.finding())
+                (all[0].file.to_owned(), all[0].finding())
             }
             Problem::Exceeded { unit, limit } => {
                 let name =

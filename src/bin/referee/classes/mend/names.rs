@@ -13,30 +13,12 @@ use crate::cpp::{edit, preprocessor};
 use crate::spelling;
 use crate::text::pattern;
 
-/// The standard names that first-year code uses, after the header that declares them.
-const STANDARD: [(&str, &str); 9] = [
-    ("string", "string to_string stoi getline"),
-    ("iostream", "cout cerr cin endl ostream flush"),
-    ("cctype", "isalpha isalnum isdigit islower isupper isspace toupper tolower"),
-    ("cstdlib", "abs exit size_t"),
-    ("algorithm", "min max transform all_of any_of none_of find find_if for_each clamp sort"),
-    ("vector", "vector"),
-    ("sstream", "stringstream ostringstream istringstream"),
-    ("stdexcept", "invalid_argument out_of_range runtime_error"),
-    ("cstdio", "printf puts"),
-];
-
-fn standard_header(name: &str) -> Option<&'static str> {
-    STANDARD.iter().find(|(_, names)| names.split(' ').any(|known| known == name)).map(|(header, _)| *header)
-}
-
 impl Error<'_> {
     /// The name that the error says is unknown.
     pub fn unknown_name(&self) -> Option<&str> {
         static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
             let before = r"'(?:\w+::)*(\w+)' (?:was not declared|has not been declared|is not a member|does not name|in namespace)";
-            let after =
-                r"(?:no member named|no type named|field named|undeclared identifier|unknown type name) '(\w+)'";
+            let after = r"(?:no member named|no type named|field named|undeclared identifier|unknown type name|no template named) '(\w+)'";
             pattern(&format!("{before}|{after}"))
         });
         if self.message.starts_with("expected class") {
@@ -48,7 +30,7 @@ impl Error<'_> {
     }
 
     /// The member that holds every bare use of `name`. A slip that several share is charged to none.
-    fn only_user_of(&self, name: &str) -> Option<MemberId> {
+    pub fn only_user_of(&self, name: &str) -> Option<MemberId> {
         let mut users = BTreeSet::new();
         for source in self.binding.sources.values() {
             let tokens = lexer::code(source);
@@ -60,27 +42,16 @@ impl Error<'_> {
         users.first().copied().flatten().filter(|_| users.len() == 1)
     }
 
-    pub fn add_include(&self) -> Option<Mend> {
+    pub fn include_own_header(&self) -> Option<Mend> {
         let name = self.unknown_name()?;
-        let own = self.binding.assignment.classes.iter().find(|class| class.name == name && class.header != self.file);
-        let (target, written) = match own {
-            Some(class) => (class.header.as_str(), format!("\"{}\"", class.header)),
-            None => standard_header(name).map(|header| (header, format!("<{header}>")))?,
-        };
-        let is_included = preprocessor::includes(self.source()).iter().any(|include| include.target == target);
-        let sources = self.with(self.file, |source| edit::add_directive(source, &format!("#include {written}")));
-        (!is_included).then(|| Mend::new(sources).hint(format!("{} needs #include {written}", self.file)))
-    }
-
-    pub fn add_using(&self) -> Option<Mend> {
-        let name = self.unknown_name()?;
-        let header = standard_header(name)?;
-        let sources = self.with(self.file, |source| {
-            let code = lexer::code(source).first().map_or(0, |token| token.start);
-            source.insert_str(code, "using namespace std; ");
-            edit::add_directive(source, &format!("#include <{header}>"));
-        });
-        Some(Mend::new(sources).held_by(self.only_user_of(name), self).hint(format!("write std::{name}")))
+        let classes = &self.binding.assignment.classes;
+        let header = &classes.iter().find(|class| class.name == name && class.header != self.file)?.header;
+        if preprocessor::includes(self.source()).iter().any(|include| include.target == header) {
+            return None;
+        }
+        let directive = format!("#include \"{header}\"");
+        let sources = self.with(self.file, |source| edit::add_directive(source, &directive));
+        Some(Mend::new(sources).hint(format!("{} needs {directive}", self.file)))
     }
 
     /// Gives every use of an unknown name the spelling of the declaration that it was meant for.

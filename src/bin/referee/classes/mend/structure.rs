@@ -12,6 +12,22 @@ fn stem(path: &str) -> &str {
 }
 
 impl Error<'_> {
+    /// Writes `"Own.hpp"` for `<Own.hpp>`, which the compiler looks for only among the system's headers.
+    pub fn quote_own_header(&self) -> Option<Mend> {
+        let here = preprocessor::includes(self.source()).into_iter().find(|include| include.line == self.line)?;
+        if !here.is_angled || !self.binding.sources.contains_key(here.target) {
+            return None;
+        }
+        let directive = format!("#include \"{}\"", here.target);
+        let mut sources = self.binding.sources.clone();
+        for source in sources.values_mut() {
+            let same = preprocessor::includes(source).into_iter().filter(|include| include.target == here.target);
+            let edits = same.map(|include| (include.span, directive.clone())).collect();
+            edit::replace_all(source, edits);
+        }
+        Some(Mend::new(sources).hint(format!("write {directive}: angle brackets are for the system's headers")))
+    }
+
     /// Points a wrong `#include` at the header that was meant, and closes an open `#if`.
     pub fn fix_directive(&self) -> Option<Mend> {
         if self.message.starts_with("unterminated #") || self.message.starts_with("unterminated conditional") {

@@ -35,7 +35,9 @@ namespace {
 using Word = std::uint32_t;
 
 constexpr unsigned char poison = 0xA5;
-constexpr std::size_t longestText = 4096;
+constexpr std::size_t shortText = 4096;
+// All the longer texts of one member together, so that it cannot crowd the others out of the log.
+constexpr std::size_t mostLongText = std::size_t{32} << 20;
 constexpr std::size_t logSize = std::size_t{16} << 20;
 constexpr int smallNumber = 0x80;
 constexpr Word mostMembers = 4096;
@@ -66,6 +68,7 @@ struct Shared {
     volatile Word currentCase, currentMember, calls, strikes;
     volatile bool started, caseOpen, inCall;
     volatile std::size_t used, usedBeforeCall;
+    std::size_t longTextOf[mostMembers];
     char log[logSize];
 };
 
@@ -106,7 +109,6 @@ void logWord(char tag, Word word) {
 }
 
 void logText(char tag, const char* bytes, std::size_t size) {
-    size = std::min(size, longestText);
     logWord(tag, static_cast<Word>(size));
     append(bytes, size);
 }
@@ -124,7 +126,7 @@ void logFault(const char* kind, const char* detail, Word cost) {
     if (!shared->started) {
         logTag('S');
     }
-    char text[longestText];
+    char text[shortText];
     std::snprintf(text, sizeof text, "%s %s", kind, detail);
     logText('F', text, std::strlen(text));
     shared->strikes = request->forgiving != 0 && cost == 1 ? 0 : cost;
@@ -138,6 +140,17 @@ void logFault(const char* kind, const char* detail, Word cost) {
         logFault(kind, detail, cost);
     }
     _exit(0);
+}
+
+// What a call returns or prints is logged whole, or else is a fault.
+void logWholeText(char tag, const char* bytes, std::size_t size) {
+    if (size > logSize || shared->used + size > logSize - 2 * shortText) {
+        fail("output", "", strikesForAStall);
+    }
+    if (size > shortText && (shared->longTextOf[call->member] += size) > mostLongText) {
+        fail("output", "", mostStrikes);
+    }
+    logText(tag, bytes, size);
 }
 
 long nanoseconds(clockid_t clock) {
@@ -256,7 +269,7 @@ void logPrinted(bool isSlow) {
         fail("output", "", strikesForAStall);
     }
     if (size > 0) {
-        logText('p', printed, static_cast<std::size_t>(size));
+        logWholeText('p', printed, static_cast<std::size_t>(size));
         forgetPrinted();
     }
 }
@@ -444,7 +457,8 @@ void openCaptures() {
     printedFile = memfd_create("printed", 0);
     errorFile = memfd_create("errors", 0);
     require(printedFile >= 0 && errorFile >= 0 && fcntl(errorFile, F_SETFL, O_APPEND) == 0, "memfd_create");
-    void* mapped = mmap(nullptr, longestText, PROT_READ | PROT_WRITE, MAP_SHARED, printedFile, 0);
+    const std::size_t size = std::min(std::size_t{request->outputKb} * 1024 + shortText, logSize);
+    void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, printedFile, 0);
     require(mapped != MAP_FAILED, "mmap");
     printed = static_cast<char*>(mapped);
 }
@@ -479,7 +493,7 @@ __attribute__((constructor(101))) void supervise() {
         shared->started = false;
         shared->inCall = false;
         shared->caseOpen = true;
-        require(ftruncate(printedFile, longestText) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
+        require(ftruncate(printedFile, shortText) == 0 && ftruncate(errorFile, 0) == 0, "ftruncate");
         require(lseek(printedFile, 0, SEEK_SET) == 0, "lseek");
         if (stalledMs > request->budgetMs) {
             logFault("budget", "", 0);
@@ -507,17 +521,6 @@ __attribute__((constructor(101))) void supervise() {
 Word argument(int index) { return reinterpret_cast<const Word*>(call + 1)[index]; }
 
 } // namespace
-
-// The members that hold an assertion, for the calls of them that the fast build does not inline.
-#ifdef __GLIBCXX__
-template char& std::string::operator[](std::size_t);
-template const char& std::string::operator[](std::size_t) const;
-template char& std::string::front();
-template const char& std::string::front() const;
-template char& std::string::back();
-template const char& std::string::back() const;
-template void std::string::pop_back();
-#endif
 
 namespace referee {
 REFEREE_USUAL_INSTANCES(template)
@@ -583,7 +586,7 @@ void referee::answerReal(double value) {
 }
 
 void referee::answerBool(bool value) { answerNumber('b', value ? 1 : 0); }
-void referee::answerText(const char* bytes, unsigned long size) { logText('s', bytes, size); }
+void referee::answerText(const char* bytes, unsigned long size) { logWholeText('s', bytes, size); }
 
 bool referee::answerIfUnset(const void* bytes, unsigned long size) {
     const auto* first = static_cast<const unsigned char*>(bytes);
