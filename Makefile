@@ -1,7 +1,7 @@
 CARGO ?= cargo
 ASSIGNMENT ?= kings-gambit
 REFEREE = $(CARGO) run --quiet --locked --release --
-DRIVER = src/bin/referee/classes/runtime
+DRIVER = src/bin/referee/languages/cpp/runtime
 PAGES = src/bin/referee/report/pages
 STATIC = x86_64-unknown-linux-gnu
 CHECKER = src/bin/referee/programs/*.c

@@ -5,15 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
-use crate::assignment::{Assignment, ClassAssignment, MemberId, Task};
+use crate::assignment::{Assignment, CallableId, ClassAssignment, Task};
 use crate::cache::{Cache, Key};
-use crate::classes::{self, BuildOptions, Correctness};
-use crate::cpp::{Compiler, Sources, kinds};
 use crate::exit::{self, is_bad_input};
-use crate::intake::{self, Handed, Project, Submission, Tree};
+use crate::intake::{self, Project, Submission, SubmittedFiles, Tree};
+use crate::languages::cpp::syntax::{Sources, kinds};
+use crate::languages::cpp::toolchain::Compiler;
+use crate::languages::cpp::{self, BuildOptions, Correctness, style};
 use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
-use crate::{programs, source, visible};
+use crate::{programs, visible};
 
 const LONGEST_QUOTE: usize = 200;
 
@@ -34,7 +35,7 @@ pub struct Grader<'a> {
 
 enum Backend<'a> {
     /// The rig is not made when every record is in the cache.
-    Classes(&'a Arc<ClassAssignment>, &'a Compiler<'a>, Box<OnceLock<Result<classes::Rig<'a>>>>),
+    Classes(&'a Arc<ClassAssignment>, &'a Compiler<'a>, Box<OnceLock<Result<cpp::Grader<'a>>>>),
     Console(Box<dyn programs::Marker + 'a>),
 }
 
@@ -78,7 +79,7 @@ pub fn with_grader<T>(
     done
 }
 
-fn select(assignment: &ClassAssignment, submission: &Submission) -> Result<Handed> {
+fn select(assignment: &ClassAssignment, submission: &Submission) -> Result<SubmittedFiles> {
     intake::select(submission, &assignment.files(), &assignment.optional_sources().collect())
 }
 
@@ -99,10 +100,10 @@ fn own_identity() -> Result<String> {
 
 impl Grader<'_> {
     /// Absent for a console program.
-    pub fn class_rig(&self) -> Result<Option<&classes::Rig<'_>>> {
+    pub fn class_grader(&self) -> Result<Option<&cpp::Grader<'_>>> {
         let Backend::Classes(assignment, compiler, rig) = &self.backend else { return Ok(None) };
         let make = || {
-            classes::Rig::new(
+            cpp::Grader::new(
                 assignment,
                 compiler,
                 Key::default().with(own_identity()?).with(&self.assignment.hash),
@@ -113,10 +114,10 @@ impl Grader<'_> {
     }
 
     /// What the assignment's own solution keeps from being tried, in words, and the members that no case calls.
-    pub fn gaps(&self) -> Result<(Vec<String>, Vec<MemberId>)> {
-        match (&self.backend, self.class_rig()?) {
+    pub fn gaps(&self) -> Result<(Vec<String>, Vec<CallableId>)> {
+        match (&self.backend, self.class_grader()?) {
             (Backend::Console(marker), _) => marker.prepare().map(|()| Default::default()),
-            (_, rig) => rig.map_or(Ok(Default::default()), classes::Rig::gaps),
+            (_, rig) => rig.map_or(Ok(Default::default()), cpp::Grader::gaps),
         }
     }
 
@@ -168,14 +169,16 @@ impl Grader<'_> {
         match &self.backend {
             Backend::Classes(assignment, compiler, _) => {
                 record.provenance.compiler = compiler.version().to_owned();
-                let handed = select(assignment, submission)?;
-                record.provenance.submission_hash = handed.hash();
-                record.repairs.clone_from(&handed.repairs);
+                let submitted = select(assignment, submission)?;
+                record.provenance.submission_hash = submitted.hash();
+                record.repairs.clone_from(&submitted.repairs);
                 self.remembered(compiler.identity().with([self.settings.build.mode as u8]), &record.provenance, || {
-                    let rig = self.class_rig()?.context("there are no classes to grade")?;
-                    let Correctness { checks, warnings } = rig.grade(&handed)?;
-                    let (reviewed, notes) = source::review(assignment, &handed.files, warnings);
-                    Ok(quoting(([checks, reviewed].concat(), notes), |file| handed.files.get(file).map(String::as_str)))
+                    let rig = self.class_grader()?.context("there are no classes to grade")?;
+                    let Correctness { checks, warnings } = rig.grade(&submitted)?;
+                    let (reviewed, notes) = style::review(assignment, &submitted.files, warnings);
+                    Ok(quoting(([checks, reviewed].concat(), notes), |file| {
+                        submitted.files.get(file).map(String::as_str)
+                    }))
                 })
             }
             Backend::Console(rig) => {

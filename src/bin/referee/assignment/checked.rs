@@ -26,7 +26,7 @@ pub fn mistake<T>(at: &Spanned<T>, cause: impl Into<String>) -> Mistake {
 }
 
 /// The index of `name` among `known`.
-pub fn find<'a>(what: &str, name: &Name, known: impl Iterator<Item = (usize, &'a str)>) -> Checked<usize> {
+pub fn find<'a, Id: Copy>(what: &str, name: &Name, known: impl Iterator<Item = (Id, &'a str)>) -> Checked<Id> {
     let known: Vec<_> = known.collect();
     known.iter().find(|(_, other)| other == name.get_ref()).map(|(index, _)| *index).ok_or_else(|| {
         let hint = spelling::suggestion(name.get_ref(), known.iter().map(|(_, name)| *name));

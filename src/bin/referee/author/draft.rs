@@ -6,10 +6,10 @@ use toml::Value as Literal;
 
 use super::literals::{self, Literals};
 use super::survey::{Survey, qualified};
-use crate::assignment::{Access, Scalar, Shape};
-use crate::cpp::kinds::is_header;
-use crate::cpp::lexer;
-use crate::cpp::outline::{Class, Function, Parameter};
+use crate::assignment::{Access, CallableId, Scalar, Shape};
+use crate::languages::cpp::syntax::kinds::is_header;
+use crate::languages::cpp::syntax::lexer;
+use crate::languages::cpp::syntax::outline::{Class, Function, Parameter};
 use crate::points::Points;
 
 const BEHAVIOUR_POINTS: f64 = 80.0;
@@ -174,9 +174,9 @@ fn weight(survey: &Survey, function: &Function) -> u32 {
     (1 + decisions + code.len() / 30).min(6) as u32
 }
 
-/// `untried` are the places, among all the members, of those that no case can call. They get no points.
-pub fn classes(name: &str, survey: &Survey, remarks: &[String], untried: &[usize]) -> String {
-    let (mut weights, mut place) = (Vec::new(), 0);
+/// `untried` are the members that no case can call. They get no points.
+pub fn classes(name: &str, survey: &Survey, remarks: &[String], untried: &[CallableId]) -> String {
+    let (mut weights, mut place) = (Vec::new(), CallableId::new(0));
     for class in &survey.classes {
         place += usize::from(survey.has_implicit_constructor(class));
         for function in survey.members(class) {

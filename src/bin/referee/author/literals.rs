@@ -3,9 +3,9 @@
 use toml::Value as Literal;
 
 use crate::assignment::{Scalar, Shape, Types};
-use crate::cpp::Sources;
-use crate::cpp::lexer::{self, Kind};
-use crate::cpp::outline::Outline;
+use crate::languages::cpp::syntax::Sources;
+use crate::languages::cpp::syntax::lexer::{self, Kind};
+use crate::languages::cpp::syntax::outline::Outline;
 
 const MOST_VALUES: usize = 40;
 /// Larger numbers would overflow a solution's arithmetic, or make it allocate a great deal.

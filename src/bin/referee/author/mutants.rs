@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use crate::cpp::outline::Outline;
-use crate::cpp::syntax;
-use crate::cpp::{Sources, Span, edit};
+use crate::languages::cpp::syntax::outline::Outline;
+use crate::languages::cpp::syntax::{Sources, Span, edit, tree};
 use crate::text::line_of;
 
 pub struct Mutant {
@@ -125,7 +124,7 @@ fn changes(node: Node<'_>, source: &str) -> Vec<(&'static str, Span, String)> {
 pub fn of(sources: &Sources) -> Vec<Mutant> {
     let mut mutants = Vec::new();
     for (file, source) in sources {
-        let Some(tree) = syntax::parse(source) else { continue };
+        let Some(tree) = tree::parse(source) else { continue };
         let mut unread = vec![tree.root_node()];
         while let Some(node) = unread.pop() {
             mutants.extend(changes(node, source).into_iter().map(|(kind, span, replacement)| Mutant {

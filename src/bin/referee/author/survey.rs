@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::assignment::{Access, Enumeration, Scalar, Types};
-use crate::cpp::kinds::is_header;
-use crate::cpp::lexer::{self, Kind};
-use crate::cpp::outline::{Body, Class, Function, Outline, Place};
-use crate::cpp::{Sources, edit};
+use crate::languages::cpp::syntax::kinds::is_header;
+use crate::languages::cpp::syntax::lexer::{self, Kind};
+use crate::languages::cpp::syntax::outline::{Body, Class, Function, Outline, Place};
+use crate::languages::cpp::syntax::{Sources, edit};
 use crate::text::pattern;
 
 pub struct Survey {

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::mutants::{self, Change, Mutant};
 use crate::assignment::{Assignment, MANIFEST};
-use crate::cpp::Sources;
-use crate::cpp::outline::Outline;
 use crate::exit::bad_input;
 use crate::grader::Grader;
 use crate::intake::{Project, Submission};
+use crate::languages::cpp::syntax::Sources;
+use crate::languages::cpp::syntax::outline::Outline;
 use crate::record::{Check, Kind, Record, Verdict};
 
 #[derive(Deserialize)]
@@ -95,7 +95,7 @@ impl MutationRun<'_, '_> {
             change.file, change.function, change.from, change.to
         );
         let mut found = Found { change, line, kind: mutant.kind, diff, charged: BTreeSet::new() };
-        let rig = self.grader.class_rig()?;
+        let rig = self.grader.class_grader()?;
         // Asked first, because grading would spend long on mending it.
         if rig.map(|rig| rig.compiles(&mutated)).transpose()? == Some(false) {
             return Ok((Fate::DoesNotCompile, found));

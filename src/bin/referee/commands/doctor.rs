@@ -5,9 +5,9 @@ use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Task};
 use crate::cache::{Cache, Key, WITHOUT_CACHE};
-use crate::classes::{BuildOptions, Rig};
-use crate::cpp::Compiler;
 use crate::exit::Exit;
+use crate::languages::cpp::toolchain::Compiler;
+use crate::languages::cpp::{BuildOptions, Grader};
 use crate::programs::{Language, Toolchains};
 use crate::sandbox::{Layer, Limits, Sandbox};
 use crate::visible;
@@ -67,7 +67,7 @@ impl Doctor {
         let compiler = cache.as_ref().and_then(|cache| {
             let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
             let proven = found.and_then(|compiler| {
-                Rig::new(&assignment, &compiler, Key::default(), BuildOptions::default())
+                Grader::new(&assignment, &compiler, Key::default(), BuildOptions::default())
                     .map(|_| compiler.version().to_owned())
             });
             needed(&mut page, "C++ compiler", proven, String::clone)

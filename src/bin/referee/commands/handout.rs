@@ -81,7 +81,7 @@ fn outline(assignment: &Assignment) -> String {
     let (optional, needed): (Vec<_>, Vec<_>) = classes.files().into_iter().partition(|file| classes.is_optional(file));
     let mut text = format!("# {}\n\nHand in {}.\n", assignment.name, needed.join(", "));
     text.extend((!optional.is_empty()).then(|| format!("You may add {}.\n", optional.join(", "))));
-    for (id, class) in classes.classes.iter().enumerate() {
+    for (id, class) in classes.classes.iter_enumerated() {
         let base = class.base.map_or(String::new(), |base| format!(" : public {}", classes.classes[base].name));
         text += &format!("\n## class {}{base}\n\n", class.name);
         text.extend(

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::assignment::{Assignment, Folder, MANIFEST};
+use crate::assignment::{Assignment, CallableId, Folder, MANIFEST};
 use crate::author::draft;
 use crate::author::survey::Survey;
-use crate::cpp::{Sources, kinds, lexer};
 use crate::exit::{Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::intake::{Project, Submission, Tree, file_name};
+use crate::languages::cpp::syntax::{Sources, kinds, lexer};
 use crate::{files, visible};
 
 const SCRIPTS: &str = "scripts";
@@ -66,7 +66,7 @@ impl Init {
     }
 
     /// Tries a draft away from its folder, so that a solution that cannot be used leaves nothing behind.
-    fn try_out(&self, files: &Files, solution: &Path) -> Result<(Vec<String>, Vec<usize>)> {
+    fn try_out(&self, files: &Files, solution: &Path) -> Result<(Vec<String>, Vec<CallableId>)> {
         let trial = crate::sandbox::Area::new()?;
         store(trial.path(), files)?;
         let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };

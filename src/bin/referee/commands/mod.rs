@@ -20,9 +20,9 @@ mod verify;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::classes::{BuildMode, BuildOptions};
 use crate::exit::Exit;
 use crate::grader::Settings;
+use crate::languages::cpp::{BuildMode, BuildOptions};
 use compare::CompareOption;
 
 /// An autograder for programming courses that charges each fault once.

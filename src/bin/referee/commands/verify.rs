@@ -87,7 +87,7 @@ impl Verify {
         let (summary, has_members) =
             with_grader(&assignment, Settings { no_sandbox: self.no_sandbox, ..Settings::default() }, |grader| {
                 let summary = verify::summary(grader, &submission, &project, &dismissals)?;
-                Ok((summary, grader.class_rig()?.is_some()))
+                Ok((summary, grader.class_grader()?.is_some()))
             })?;
         let printed = match self.format {
             Format::Text => visible::harmless(&summary.text(has_members)?.replace('\t', " ")),

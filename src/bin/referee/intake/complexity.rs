@@ -1,6 +1,6 @@
 //! Limits on the shape of a source file, far above what students send, so that analysing one stays quick.
 
-use crate::cpp::lexer::{self, Kind};
+use crate::languages::cpp::syntax::lexer::{self, Kind};
 
 const DEEPEST_NESTING: usize = 200;
 const MOST_TOKENS: usize = 10_000;

@@ -15,15 +15,15 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::cpp::kinds;
 use crate::exit::bad_input;
 use crate::files::extension;
+use crate::languages::cpp::syntax::kinds;
 use crate::record::{Student, Submitted};
 pub use cohort::{Cohort, Origin};
 pub use inventory::{Inventory, Wanted};
 use node::Node;
 pub use project::Project;
-pub use select::{Handed, select};
+pub use select::{SubmittedFiles, select};
 pub use tree::{Tree, file_name};
 
 /// One piece of work, not yet read.

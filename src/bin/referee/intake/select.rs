@@ -8,14 +8,14 @@ use super::strays::without_txt;
 use super::tree::{Tree, file_name, unnumbered};
 use super::{Submission, complexity};
 use crate::cache::Key;
-use crate::cpp::kinds;
+use crate::languages::cpp::syntax::kinds;
 use crate::text;
 
 const LARGEST_FILE: u64 = 256 * 1024;
 
 /// The graded files, as handed in.
 #[derive(Clone, Debug, Default)]
-pub struct Handed {
+pub struct SubmittedFiles {
     /// By the name that the assignment gives them.
     pub files: BTreeMap<String, String>,
     /// Graded files that are absent, each with the reason.
@@ -26,7 +26,7 @@ pub struct Handed {
     pub repairs: Vec<String>,
 }
 
-impl Handed {
+impl SubmittedFiles {
     /// Leaves out the repairs, so that the same work has one hash however it arrived.
     pub fn hash(&self) -> String {
         let maps = [&self.files, &self.absent, &self.misnamed];
@@ -82,7 +82,7 @@ fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
     found.iter().take_while(|other| other.0 == found[0].0).map(|(.., path)| *path).collect()
 }
 
-impl Handed {
+impl SubmittedFiles {
     fn find(&mut self, tree: &Tree, wanted: &str) -> Result<Result<String, String>> {
         let found = candidates(tree, wanted);
         let Some((&path, others)) = found.split_first() else {
@@ -116,9 +116,9 @@ impl Handed {
 }
 
 /// Reads the files named `wanted` from a submission. An `optional` one that is not there gets the text given for it.
-pub fn select(submission: &Submission, wanted: &[&str], optional: &BTreeMap<&str, String>) -> Result<Handed> {
+pub fn select(submission: &Submission, wanted: &[&str], optional: &BTreeMap<&str, String>) -> Result<SubmittedFiles> {
     let tree = &Tree::holding(submission, |path| wanted.iter().any(|name| could_be(path, name)))?;
-    let mut handed = Handed { repairs: tree.unopened.clone(), ..Handed::default() };
+    let mut handed = SubmittedFiles { repairs: tree.unopened.clone(), ..SubmittedFiles::default() };
     for &name in wanted {
         let found = match (&tree.refusal, optional.get(name)) {
             (Some(reason), _) => Err(reason.clone()),

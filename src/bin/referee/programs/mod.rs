@@ -24,10 +24,10 @@ use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::exit::bad_input;
 use crate::games::{END_OF_INPUT, GameName};
 use crate::intake::Project;
+use crate::languages::scala;
 use crate::points::Points;
 use crate::record::{Check, Compare, Finding, Judgement, Kind, UNPLAYABLE};
 use crate::sandbox::Sandbox;
-use crate::source;
 
 use memory::Checker;
 use program_builder::{Plan, ProgramBuilder};
@@ -223,7 +223,7 @@ impl Marker for Rig<'_> {
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
         let (assignment, mut notes) = (self.assignment, Vec::new());
         if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
-            notes.extend(source::scala::notes(&project.sources(|name| files.iter().any(|file| file == name))));
+            notes.extend(scala::notes(&project.sources(|name| files.iter().any(|file| file == name))));
         }
         let program = match self.program_builder.program(project, plan, assignment.is_required("memory"))? {
             Ok(program) => program,

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::assignment::console::Build;
-use crate::cpp::{kinds, lexer, preprocessor};
 use crate::files;
 use crate::intake::{Project, file_name};
+use crate::languages::cpp::syntax::{kinds, lexer, preprocessor};
 use crate::text::pattern;
 
 /// The order of the search, as students are told it.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::cpp::Tool;
+use crate::languages::cpp::toolchain::Tool;
 use crate::sandbox::{self, Ending, Job, Limits, Sandbox, Toolchain};
 
 /// A small, quick JVM that writes nothing outside its folder.

@@ -3,18 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use index_vec::IndexVec;
 use serde::Deserialize;
 
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
 use super::value::{Scalar, Shape, Value};
-use crate::cpp::kinds;
-pub use crate::cpp::outline::Access;
+use crate::languages::cpp::syntax::kinds;
+pub use crate::languages::cpp::syntax::outline::Access;
+pub use crate::model::ids::{CallableId, ClassId, FieldId};
 use crate::points::Points;
 use crate::sandbox::Limits;
-
-pub type ClassId = usize;
-pub type MemberId = usize;
-pub type FieldId = usize;
 
 pub struct ClassAssignment {
     pub name: String,
@@ -41,9 +39,9 @@ pub struct ClassAssignment {
     pub run_limits: Limits,
     pub budget_seconds: u64,
     /// A base comes before the classes that derive from it.
-    pub classes: Vec<Class>,
-    pub members: Vec<Member>,
-    pub fields: Vec<Field>,
+    pub classes: IndexVec<ClassId, Class>,
+    pub members: IndexVec<CallableId, Member>,
+    pub fields: IndexVec<FieldId, Field>,
     pub constants: Vec<Constant>,
 }
 
@@ -109,9 +107,9 @@ pub struct Field {
     pub r#type: Type,
     pub shape: Shape,
     pub access: Access,
-    pub getter: MemberId,
+    pub getter: CallableId,
     /// Reaches the states that no constructor does.
-    pub setter: Option<MemberId>,
+    pub setter: Option<CallableId>,
     /// The constructor parameter that sets it.
     pub parameter: String,
     /// The values that it has in the objects on which members are tried.
@@ -214,26 +212,27 @@ impl ClassAssignment {
 
     /// `ancestor` and the classes that derive from it.
     pub fn family(&self, ancestor: ClassId) -> Vec<ClassId> {
-        (0..self.classes.len()).filter(|&class| self.is_a(class, ancestor)).collect()
+        self.classes.indices().filter(|&class| self.is_a(class, ancestor)).collect()
     }
 
     /// The fields of an object of `class`, inherited ones first.
     pub fn fields_of(&self, class: ClassId) -> impl Iterator<Item = FieldId> {
-        (0..self.fields.len()).filter(move |&field| self.is_a(class, self.fields[field].class))
+        self.fields.indices().filter(move |&field| self.is_a(class, self.fields[field].class))
     }
 
-    pub fn constructors_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
-        (0..self.members.len()).filter(move |&id| self.members[id].class == class && self.members[id].is_constructor)
+    pub fn constructors_of(&self, class: ClassId) -> impl Iterator<Item = CallableId> {
+        self.members.indices().filter(move |&id| self.members[id].class == class && self.members[id].is_constructor)
     }
 
     /// The members that can be called on an object of `class`.
-    pub fn methods_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
-        (0..self.members.len())
+    pub fn methods_of(&self, class: ClassId) -> impl Iterator<Item = CallableId> {
+        self.members
+            .indices()
             .filter(move |&id| !self.members[id].is_constructor && self.is_a(class, self.members[id].class))
     }
 
     /// The same, without those that a class nearer to `class` overrides or hides.
-    pub fn final_methods_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
+    pub fn final_methods_of(&self, class: ClassId) -> impl Iterator<Item = CallableId> {
         let hides = |other: &Member, own: &Member| {
             other.name == own.name && other.class != own.class && self.is_a(other.class, own.class)
         };
@@ -242,7 +241,7 @@ impl ClassAssignment {
     }
 
     /// The members that show an object which was returned.
-    pub fn observers_of(&self, class: ClassId) -> impl Iterator<Item = MemberId> {
+    pub fn observers_of(&self, class: ClassId) -> impl Iterator<Item = CallableId> {
         self.final_methods_of(class).filter(|&id| {
             let member = &self.members[id];
             member.is_const

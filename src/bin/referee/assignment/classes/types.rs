@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::model::Enumeration;
+use super::model::{ClassId, Enumeration};
 use super::value::{Scalar, Shape, Value};
 
 const DEEPEST_ALIAS: usize = 8;
@@ -64,7 +64,7 @@ impl Types {
         if let Some(meaning) = self.aliases.get(name) {
             return self.shape_within(meaning, depth.checked_sub(1)?);
         }
-        let class = self.classes.iter().position(|class| class == name).map(Scalar::Object);
+        let class = self.classes.iter().position(|class| class == name).map(ClassId::new).map(Scalar::Object);
         let enumeration = self.enums.iter().position(|known| last_part(&known.name) == name).map(Scalar::Enum);
         Some(Shape { scalar: class.or(enumeration).or_else(|| built_in(&core))?, is_list: false })
     }

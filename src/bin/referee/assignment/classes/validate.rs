@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use index_vec::IndexVec;
 use regex::bytes::Regex;
 use toml::Spanned;
 
@@ -98,13 +99,14 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         compile_limits: limits(&file.limits.compile, Limits::COMPILE)?,
         run_limits: limits(&file.limits.run, Limits::RUN)?,
         budget_seconds: amount(&file.limits.budget_seconds, BUDGET_SECONDS)?,
-        classes: Vec::new(),
-        members: Vec::new(),
-        fields: Vec::new(),
+        classes: IndexVec::new(),
+        members: IndexVec::new(),
+        fields: IndexVec::new(),
         constants: Vec::new(),
     };
     file.class.iter().try_for_each(|class| assignment.add_class(class))?;
     for (id, class) in file.class.iter().enumerate() {
+        let id = ClassId::new(id);
         class
             .member
             .iter()
@@ -135,7 +137,7 @@ fn drop_ungraded(sets: &mut ValueSets, name: &Name, matching: &Name) -> Checked<
 
 impl ClassAssignment {
     fn class_names(&self) -> impl Iterator<Item = (ClassId, &str)> {
-        self.classes.iter().map(|class| class.name.as_str()).enumerate()
+        self.classes.iter_enumerated().map(|(id, class)| (id, class.name.as_str()))
     }
 
     fn add_class(&mut self, class: &schema::Class) -> Checked<()> {
@@ -275,7 +277,7 @@ impl ClassAssignment {
     }
 
     fn member_named(&mut self, name: &Name) -> Checked<&mut Member> {
-        let id = find("member", name, self.members.iter().map(|member| member.id.as_str()).enumerate())?;
+        let id = find("member", name, self.members.iter_enumerated().map(|(id, member)| (id, member.id.as_str())))?;
         Ok(&mut self.members[id])
     }
 

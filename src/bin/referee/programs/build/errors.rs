@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Files;
-use crate::cpp::diagnostics;
+use crate::languages::cpp::toolchain::diagnostics;
 use crate::record::{Finding, Location};
 use crate::text::pattern;
 use crate::visible;

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::{Attempt, Builder, Built, Files, as_argument, words};
-use crate::cpp::{diagnostics, kinds};
+use crate::languages::cpp::syntax::kinds;
+use crate::languages::cpp::toolchain::diagnostics;
 use crate::programs::memory;
 use crate::programs::toolchains::Language;
 use crate::record::Location;

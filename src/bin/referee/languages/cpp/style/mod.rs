@@ -1,0 +1,58 @@
+//! Documentation and style, from the source text alone, so that files that do not compile are marked too.
+
+mod comment;
+mod documentation;
+mod names;
+mod preamble;
+mod rules;
+
+use super::syntax::lexer::{self, Token};
+use super::syntax::outline::{Function, Outline};
+use super::syntax::{Sources, accidents, preprocessor};
+use crate::assignment::ClassAssignment;
+use crate::record::{Check, Location};
+
+/// The graded files that hold more than comments.
+struct Work<'a> {
+    assignment: &'a ClassAssignment,
+    sources: Sources,
+    outline: Outline,
+}
+
+impl Work<'_> {
+    /// The graded files, without the optional ones that were left out.
+    fn files(&self) -> impl Iterator<Item = &str> {
+        let counts = |file: &&str| self.sources.contains_key(*file) || !self.assignment.is_optional(file);
+        self.assignment.files().into_iter().filter(counts)
+    }
+
+    /// Each file that is missing or empty.
+    fn absent(&self) -> impl Iterator<Item = &str> {
+        self.files().filter(|file| !self.sources.contains_key(*file))
+    }
+
+    /// Comments and code, from the end of the signature on.
+    fn tokens_in(&self, function: &Function) -> Vec<Token<'_>> {
+        lexer::tokens(function.code(&self.sources))
+    }
+}
+
+fn at(file: &str, line: usize, detail: impl Into<String>) -> Location {
+    Location { detail: detail.into(), ..Location::new(file, line) }
+}
+
+/// The checks, and any remark that costs nothing. `warnings` are the compiler's.
+pub fn review(assignment: &ClassAssignment, files: &Sources, warnings: Vec<Location>) -> (Vec<Check>, Vec<String>) {
+    let is_supplied = |file: &str, text: &str| assignment.optional_sources().any(|it| it.0 == file && it.1 == text);
+    let filled = files.iter().filter(|(file, text)| {
+        !is_supplied(file, text) && lexer::tokens(text).iter().any(|token| token.kind != lexer::Kind::Comment)
+    });
+    let sources = filled
+        .map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(&accidents::undo(text).source)))
+        .collect();
+    let work = Work { assignment, outline: Outline::of(&sources), sources };
+    let (mut checks, notes) =
+        assignment.documentation.as_ref().map(|rubric| work.documentation(rubric)).unwrap_or_default();
+    checks.extend(assignment.style.iter().flat_map(|rubric| work.style(rubric, warnings.clone())));
+    (checks, notes)
+}

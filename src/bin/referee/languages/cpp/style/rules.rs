@@ -1,0 +1,145 @@
+//! The style rules.
+
+use std::collections::BTreeSet;
+
+use super::{Work, at};
+use crate::assignment::StyleRubric;
+use crate::languages::cpp::syntax::outline::Body;
+use crate::languages::cpp::syntax::preprocessor::{self, Guard};
+use crate::languages::cpp::syntax::{kinds, lexer};
+use crate::points::Points;
+use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
+
+/// Each poor name costs this share of the naming points; any other rule is kept or broken as a whole.
+const COST_OF_A_NAME: f64 = 0.25;
+
+impl Work<'_> {
+    fn in_each_file(&self, find: impl Fn(&str, &str) -> Vec<Location>) -> Vec<Location> {
+        self.sources.iter().flat_map(|(file, source)| find(file, source)).collect()
+    }
+
+    fn using_directives(&self) -> Vec<Location> {
+        self.in_each_file(|file, source| {
+            let mut tokens = lexer::code(source);
+            tokens.retain(|token| token.text != "::");
+            let found = tokens
+                .windows(4)
+                .filter(|four| four.iter().map(|token| token.text).eq(["using", "namespace", "std", ";"]));
+            found.map(|four| at(file, four[0].line, "")).collect()
+        })
+    }
+
+    fn included_sources(&self) -> Vec<Location> {
+        self.in_each_file(|file, source| {
+            let found = preprocessor::includes(source).into_iter().filter(|include| kinds::is_cpp_unit(include.target));
+            found.map(|include| at(file, include.line, format!("includes {}", include.target))).collect()
+        })
+    }
+
+    fn unguarded_headers(&self) -> Vec<Location> {
+        let (mut faults, mut macros) = (Vec::new(), BTreeSet::new());
+        for (file, source) in self.sources.iter().filter(|(file, _)| self.assignment.is_header(file)) {
+            match preprocessor::guard(source) {
+                None => faults.push(at(file, 1, "has no guard around all of its code")),
+                Some(Guard::Macro(name)) if !macros.insert(name) => {
+                    faults.push(at(file, 1, format!("shares the guard {name} with another header")))
+                }
+                Some(_) => {}
+            }
+        }
+        faults
+    }
+
+    fn mains(&self) -> Vec<Location> {
+        let mains = self
+            .outline
+            .functions
+            .iter()
+            .filter(|found| found.name == "main" && found.class.is_none() && found.body != Body::None);
+        mains.map(|found| found.place.location()).collect()
+    }
+
+    fn overlong_functions(&self, most: usize) -> Vec<Location> {
+        let measured = self.outline.functions.iter().map(|function| {
+            let lines: BTreeSet<_> =
+                self.tokens_in(function).iter().filter(|token| token.is_code()).map(|token| token.line).collect();
+            (function, lines.len())
+        });
+        let overlong = measured.filter(|(_, lines)| *lines > most);
+        overlong
+            .map(|(found, lines)| {
+                at(&found.place.file, found.place.line, format!("{} has {lines} lines of code", found.name))
+            })
+            .collect()
+    }
+
+    fn rule(&self, name: &str, points: Points, faults: Vec<Location>, cost: f64, message: &str) -> Check {
+        let absent: Vec<_> = self.absent().map(|file| at(file, 1, ABSENT_FILE)).collect();
+        let present = 1.0 - absent.len() as f64 / self.files().count() as f64;
+        let share = present * (1.0 - cost * faults.len() as f64).max(0.0);
+        let subject = faults.iter().chain(&absent).next().map_or("all files".to_owned(), |place| place.file.clone());
+        let judgement = match (faults.is_empty(), absent.is_empty()) {
+            (true, true) => Judgement::Passed,
+            (true, false) => {
+                Judgement::Failed(share, Finding::new("a missing or empty file earns no style points").at(absent))
+            }
+            (false, _) => Judgement::Failed(share, Finding::new(message).at(faults)),
+        };
+        Check::new(Kind::Style, name, &subject, points, judgement)
+    }
+
+    pub(super) fn style(&self, rubric: &StyleRubric, warnings: Vec<Location>) -> Vec<Check> {
+        let too_long = format!("split any function of more than {} lines of code", rubric.longest_function);
+        vec![
+            self.rule(
+                "using-namespace",
+                rubric.using_namespace,
+                self.using_directives(),
+                1.0,
+                "remove `using namespace std`, and write std:: before each standard name",
+            ),
+            self.rule(
+                "included-source",
+                rubric.included_source,
+                self.included_sources(),
+                1.0,
+                "#include the header, never the .cpp file",
+            ),
+            self.rule(
+                "include-guards",
+                rubric.include_guards,
+                self.unguarded_headers(),
+                1.0,
+                "each header needs an include guard of its own, or #pragma once",
+            ),
+            self.rule(
+                "main",
+                rubric.main,
+                self.mains(),
+                1.0,
+                "move main to a file of its own, out of the graded files",
+            ),
+            self.rule(
+                "warnings",
+                rubric.warnings,
+                warnings,
+                1.0,
+                "the compiler gives warnings with the course's flags",
+            ),
+            self.rule(
+                "names",
+                rubric.names,
+                self.naming_faults(rubric),
+                COST_OF_A_NAME,
+                "choose descriptive names, and write them all in one way",
+            ),
+            self.rule(
+                "function-length",
+                rubric.function_length,
+                self.overlong_functions(rubric.longest_function),
+                1.0,
+                &too_long,
+            ),
+        ]
+    }
+}

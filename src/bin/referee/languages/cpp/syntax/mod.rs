@@ -1,0 +1,22 @@
+//! Reads and edits C++, whether or not it compiles. Nothing here knows about an assignment.
+
+pub mod accidents;
+pub mod edit;
+pub mod kinds;
+pub mod lexer;
+pub mod near_miss;
+pub mod outline;
+mod parameters;
+pub mod preprocessor;
+pub mod salvage;
+mod signature;
+pub mod tree;
+
+use std::collections::BTreeMap;
+
+pub use signature::Signature;
+
+/// Source text by file name.
+pub type Sources = BTreeMap<String, String>;
+/// A range of bytes in a source file.
+pub type Span = std::ops::Range<usize>;

@@ -1,0 +1,274 @@
+//! Runs the C++ compiler in the sandbox, and remembers what it said.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::cause::{self, Cause};
+use super::leading::{HeaderSet, leading_headers};
+use super::precompiled::PrecompiledHeaders;
+use super::{Tool, standard};
+use crate::cache::{Cache, Key};
+use crate::languages::cpp::syntax::{Sources, preprocessor};
+use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
+use crate::{cache, visible};
+
+const OUTPUT: &str = "referee.out";
+const HEADERS: &str = "referee_headers.hpp";
+
+const SYNTAX_ONLY: &str = "-fsyntax-only";
+/// Collecting garbage is a fifth of g++'s time on a small unit. Neither flag changes what is compiled.
+const QUICKER_GCC: [&str; 2] = ["-pipe", "--param=ggc-min-heapsize=400000"];
+
+/// What one run of the compiler or the linker gave.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Built {
+    pub succeeded: bool,
+    pub exceeded: Option<Limit>,
+    pub messages: String,
+    pub cpu: Duration,
+    #[serde(skip)]
+    pub output: Vec<u8>,
+}
+
+impl Built {
+    /// Whether it succeeded, and the compiler said nothing.
+    pub fn is_silent(&self) -> bool {
+        self.succeeded && self.messages.is_empty()
+    }
+}
+
+/// One run of the compiler or the linker.
+struct Invocation<'a> {
+    files: Vec<(&'a str, &'a [u8])>,
+    arguments: Vec<String>,
+    limits: &'a Limits,
+}
+
+pub struct Compiler<'a> {
+    tool: Tool,
+    identity: Key,
+    pub sandbox: &'a Sandbox,
+    pub cache: &'a Cache,
+    limits: Limits,
+    precompiled: PrecompiledHeaders,
+    /// For each list of flags.
+    standard_words: Mutex<HashMap<Vec<String>, Arc<BTreeSet<String>>>>,
+}
+
+/// `flags`, and then `more`.
+pub fn with(flags: &[String], more: &[&str]) -> Vec<String> {
+    flags.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
+}
+
+impl<'a> Compiler<'a> {
+    /// The compiler that `$CXX` names, or else g++.
+    pub fn find(sandbox: &'a Sandbox, cache: &'a Cache, limits: Limits) -> Result<Self> {
+        let tool = Tool::find(sandbox, "CXX", "g++")?;
+        let modified = tool.program.metadata().and_then(|about| about.modified()).ok();
+        let identity =
+            Key::default().with(format!("{:?} {:?} {} {modified:?}", tool.program, tool.leading, tool.version));
+        Ok(Self {
+            tool,
+            identity,
+            sandbox,
+            cache,
+            limits,
+            precompiled: PrecompiledHeaders::default(),
+            standard_words: Mutex::default(),
+        })
+    }
+
+    pub fn version(&self) -> &str {
+        &self.tool.version
+    }
+
+    pub fn toolchain(&self) -> &Toolchain {
+        &self.tool.toolchain
+    }
+
+    /// Tells one compiler from another in the cache.
+    pub fn identity(&self) -> Key {
+        self.identity.clone()
+    }
+
+    pub fn is_clang(&self) -> bool {
+        self.version().contains("clang")
+    }
+
+    /// Compiles `unit` with only the files that it includes beside it. `flags` choose `-c` or `-E`.
+    pub fn compile(&self, sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
+        self.run(&self.invocation(sources, unit, flags))
+    }
+
+    /// The same for the grader's own code, which the assignment's limits do not bind.
+    pub fn compile_own(&self, sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
+        self.run(&Invocation { limits: &Limits::COMPILE, ..self.invocation(sources, unit, flags) })
+    }
+
+    /// The same after a precompiled header, made with `flags`, of standard headers that the unit begins with.
+    /// That is kept only if the compiler says nothing, so every error and warning comes from a plain compile.
+    pub fn compile_fast(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
+        let plain = self.invocation(sources, unit, &with(flags, more));
+        // Which header is at hand changes only the time, so it is no part of the key.
+        self.remember(&self.key(&plain).with("fast"), || {
+            let leading = self.leading_headers(sources, unit, flags)?;
+            let header = self.precompiled.choose(self, &leading, flags);
+            // Whatever goes wrong here goes wrong in the plain compile too, which can say why.
+            match header.map(|header| self.run_uncached(&plain, Some(&header))) {
+                Some(Ok(built)) if built.is_silent() => Ok(built),
+                _ => self.run_uncached(&plain, None),
+            }
+        })
+    }
+
+    /// Looks for errors in `unit` as if it began by including some standard headers.
+    pub fn check_after(&self, headers: &[&str], sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
+        let text = standard::including(headers.iter().copied());
+        let mut invocation = self.invocation(sources, unit, &with(flags, &[SYNTAX_ONLY, "-w", "-include", HEADERS]));
+        invocation.files.push((HEADERS, text.as_bytes()));
+        self.run(&invocation)
+    }
+
+    fn invocation<'s>(&'s self, sources: &'s Sources, unit: &str, flags: &[String]) -> Invocation<'s> {
+        let reachable = preprocessor::reachable(sources, unit);
+        let files = sources.iter().filter(|(name, _)| reachable.contains(name.as_str()));
+        // Quoted source lines could be mistaken for messages.
+        let plain = if self.is_clang() { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
+        Invocation {
+            files: files.map(|(name, text)| (name.as_str(), text.as_bytes())).collect(),
+            arguments: with(flags, &[plain, "-xc++", unit]),
+            limits: &self.limits,
+        }
+    }
+
+    /// Every word in the standard headers and their macros.
+    pub fn standard_words(&self, flags: &[String]) -> Result<Arc<BTreeSet<String>>> {
+        let mut known = self.standard_words.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(words) = known.get(flags) {
+            return Ok(Arc::clone(words));
+        }
+        let stored = self.cache.get_or_make(&self.identity().with("standard words").with_all(flags), || {
+            let sources = Sources::from([(HEADERS.to_owned(), standard::including(standard::HEADERS))]);
+            let invocation = self.invocation(&sources, HEADERS, &with(flags, &["-E", "-P", "-dD"]));
+            let built = self.run_uncached(&Invocation { limits: &Limits::COMPILE, ..invocation }, None)?;
+            ensure!(
+                built.succeeded,
+                "the compiler cannot read its own headers: {}",
+                visible::clipped(&built.messages, 500)
+            );
+            let code = String::from_utf8_lossy(&built.output);
+            let words: BTreeSet<_> =
+                code.split(|symbol: char| !symbol.is_ascii_alphanumeric() && symbol != '_').collect();
+            Ok(serde_json::to_vec(&words)?)
+        })?;
+        let words = Arc::new(serde_json::from_slice(&stored)?);
+        known.insert(flags.to_vec(), Arc::clone(&words));
+        Ok(words)
+    }
+
+    /// The standard headers that `file` includes before anything else can change their meaning.
+    pub fn leading_headers(&self, sources: &Sources, file: &str, flags: &[String]) -> Result<HeaderSet> {
+        let words = self.standard_words(flags)?;
+        Ok(leading_headers(sources, file, &|word| words.contains(word)))
+    }
+
+    /// Compiles `text` as a precompiled header.
+    pub(super) fn precompile(&self, text: &str, flags: &[String]) -> Result<Vec<u8>> {
+        let mut arguments = with(flags, &["-xc++-header", HEADERS]);
+        if self.is_clang() {
+            arguments.push("-fpch-instantiate-templates".to_owned());
+        }
+        let invocation = Invocation { files: vec![(HEADERS, text.as_bytes())], arguments, limits: &Limits::COMPILE };
+        let built = self.run_uncached(&invocation, None)?;
+        ensure!(built.is_silent(), "the headers cannot be precompiled");
+        Ok(built.output)
+    }
+
+    /// Whether an empty program builds with these flags.
+    pub fn accepts(&self, flags: &[&str]) -> Result<bool> {
+        let answer = self.cache.get_or_make(&self.identity().with("accepts").with_all(flags), || {
+            let scratch = self.sandbox.scratch()?;
+            scratch.write("empty.cpp", "int main() {}")?;
+            let arguments = with(&[], &[flags, &["-Werror", "empty.cpp"]].concat());
+            let finished = self.tool.run(self.sandbox, &scratch, &arguments, &Limits::COMPILE, None)?;
+            let (accepted, messages) =
+                (finished.ending == Ending::Exited(0), String::from_utf8_lossy(&finished.stderr));
+            // Any other failure must not be remembered as an answer.
+            ensure!(
+                accepted || cause::is_unknown_flag(&messages),
+                "the compiler cannot build an empty program: {}",
+                messages.trim()
+            );
+            Ok(vec![accepted.into()])
+        })?;
+        Ok(answer == [1])
+    }
+
+    pub fn link(&self, objects: &[&[u8]], flags: &[String]) -> Result<Built> {
+        let names: Vec<String> = (0..objects.len()).map(|index| format!("{index}.o")).collect();
+        let files = names.iter().map(String::as_str).zip(objects.iter().copied()).collect();
+        self.run(&Invocation { files, arguments: [&names, flags].concat(), limits: &self.limits })
+    }
+
+    fn key(&self, Invocation { files, arguments, limits }: &Invocation<'_>) -> Key {
+        let key = self.identity().with_all(arguments).with(format!("{limits:?} {}", self.sandbox.level()));
+        key.with_all(files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]))
+    }
+
+    fn remember(&self, key: &Key, build: impl FnOnce() -> Result<Built>) -> Result<Built> {
+        let make = || build().and_then(|built| cache::pack(&built, &built.output));
+        let (built, output) = cache::unpack(self.cache.get_or_make(key, make)?)?;
+        Ok(Built { output, ..built })
+    }
+
+    fn run(&self, invocation: &Invocation<'_>) -> Result<Built> {
+        self.remember(&self.key(invocation), || self.run_uncached(invocation, None))
+    }
+
+    fn run_uncached(&self, invocation: &Invocation<'_>, precompiled: Option<&Path>) -> Result<Built> {
+        let Invocation { files, arguments, limits } = invocation;
+        let scratch = self.sandbox.scratch()?;
+        files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
+        let first = match precompiled {
+            Some(path) if self.is_clang() => {
+                with(&[], &["-Xclang", "-fno-validate-pch", "-include-pch", &path.to_string_lossy()])
+            }
+            Some(path) => with(&with(&[], &["-include", &path.with_extension("").to_string_lossy()]), &QUICKER_GCC),
+            None => Vec::new(),
+        };
+        let arguments = [first, with(arguments, &["-o", OUTPUT])].concat();
+        let finished = self.tool.run(self.sandbox, &scratch, &arguments, limits, precompiled)?;
+        let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
+        let is_link = files.iter().all(|(name, _)| name.ends_with(".o"));
+        let (output, exceeded) = match finished.ending {
+            Ending::Exited(0) if arguments.iter().any(|flag| flag == SYNTAX_ONLY) => (Some(Vec::new()), None),
+            Ending::Exited(0) => (Some(scratch.read(OUTPUT)?), None),
+            Ending::Exited(code) => match cause::of_failure(&messages, is_link) {
+                Cause::Code => (None, None),
+                Cause::Exceeded(limit) => (None, Some(limit)),
+                Cause::Machine => bail!(
+                    "the compiler failed, and not because of the code (exit {code}): {}",
+                    visible::clipped(messages.trim(), 500)
+                ),
+            },
+            // Code cannot make a compiler wait.
+            Ending::Exceeded(Limit::Wall) => {
+                bail!("the compiler went over {}; the machine is too busy", limits.describe(Limit::Wall))
+            }
+            Ending::Exceeded(limit) => (None, Some(limit)),
+            Ending::Signalled(signal) => bail!("the compiler was killed by signal {signal}"),
+        };
+        Ok(Built {
+            succeeded: output.is_some(),
+            exceeded,
+            messages,
+            cpu: finished.cpu,
+            output: output.unwrap_or_default(),
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! Runs the compiler and the linker, and reads what they say. Nothing here knows about an assignment.
+
+pub mod cause;
+mod compiler;
+pub mod diagnostics;
+pub mod leading;
+mod precompiled;
+pub mod standard;
+mod tool;
+
+pub use compiler::{Built, Compiler, with};
+pub use tool::Tool;

@@ -1,0 +1,128 @@
+//! What every submission is built with: the flags and the grader's own C++.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::binding::Binding;
+use super::driver::{self, Driver};
+use super::syntax::Sources;
+use super::toolchain::{Built, Compiler, with};
+
+/// These make undefined behaviour fail the same way every time. None changes what builds or warns.
+const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
+/// The same, where the compiler has them.
+const OPTIONAL_CHECKS: [&str; 4] =
+    ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
+/// A link reads little of each library, so mapping them whole is a sixth of its time.
+const QUICKER_LINKER: [&str; 2] = ["-fuse-ld=gold", "-Wl,--no-map-whole-files"];
+const RUNTIME: &str = "referee_runtime.cpp";
+const EMPTY: &str = "empty.cpp";
+
+/// How files are compiled. The marks are the same.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum BuildMode {
+    /// With no shortcut.
+    Plain,
+    /// After a precompiled header, where there is one for the file.
+    #[default]
+    Fast,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct BuildOptions {
+    pub mode: BuildMode,
+    /// The units of one submission are compiled on every core, because no other submission needs them.
+    pub is_side_by_side: bool,
+}
+
+pub struct BuildTools<'a> {
+    pub compiler: &'a Compiler<'a>,
+    pub options: BuildOptions,
+    /// The course's flags, and the checks.
+    pub compile_flags: Vec<String>,
+    link_flags: Vec<String>,
+    runtime: Vec<u8>,
+}
+
+/// On a thread of its own, since the caller holds a lock that the pool's other work may need.
+fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
+fn compile_flags(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Vec<String>> {
+    let accepts = |flags: &[&str]| compiler.accepts(&[&["-fsyntax-only"], flags].concat());
+    let (mut flags, has_all) = (with(course_flags, &CHECKS), accepts(&OPTIONAL_CHECKS)?);
+    for flag in OPTIONAL_CHECKS {
+        if has_all || accepts(&[flag])? {
+            flags.push(flag.to_owned());
+        }
+    }
+    Ok(flags)
+}
+
+/// The runtime's object and the flags that link. Making them also shows that the compiler works.
+fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<(Vec<u8>, Vec<String>)> {
+    let files = [driver::HEADER, (RUNTIME, include_str!("runtime/referee_runtime.cpp")), (EMPTY, "int main() {}")];
+    let sources: Sources = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
+    let build = |unit, flags: &[String]| -> Result<Built> {
+        let built = compiler.compile_own(&sources, unit, flags)?;
+        if !built.succeeded {
+            let said = built.messages.lines().take(5).collect::<Vec<_>>().join("\n");
+            bail!("{} cannot build a test program; is a complete g++ installed?\n{said}", compiler.version());
+        }
+        Ok(built)
+    };
+    let own = ["-c", "-std=c++17", "-O1", "-g0", "-w", "-D_GLIBCXX_ASSERTIONS"];
+    let runtime = build(RUNTIME, &with(course_flags, &own))?.output;
+    let faster = with(course_flags, &QUICKER_LINKER);
+    match build(EMPTY, &faster) {
+        Ok(_) => Ok((runtime, faster)),
+        Err(_) => build(EMPTY, course_flags).map(|_| (runtime, course_flags.to_vec())),
+    }
+}
+
+impl<'a> BuildTools<'a> {
+    pub fn new(compiler: &'a Compiler<'a>, course_flags: &[String], options: BuildOptions) -> Result<Self> {
+        let (compile_flags, own) =
+            side_by_side(|| compile_flags(compiler, course_flags), || runtime_and_linker(compiler, course_flags));
+        let (runtime, link_flags) = own?;
+        Ok(Self { compiler, options, compile_flags: compile_flags?, link_flags, runtime })
+    }
+
+    fn compile_object(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
+        match self.options.mode {
+            BuildMode::Plain => self.compiler.compile(sources, unit, &with(flags, more)),
+            BuildMode::Fast => self.compiler.compile_fast(sources, unit, flags, more),
+        }
+    }
+
+    pub fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
+        self.compile_object(sources, unit, &self.compile_flags, &["-c"])
+    }
+
+    pub fn compile_driver(&self, binding: &Binding<'_>, driver: &Driver) -> Result<Built> {
+        let mut flags = self.compile_flags.clone();
+        // Code in a header must be optimised as the course does it, or it may not link.
+        if !binding.has_code_in_headers() {
+            flags.push("-O0".to_owned());
+        }
+        self.compile_object(&driver.sources, driver::UNIT, &flags, &["-c", "-w"])
+    }
+
+    /// Links objects with the runtime.
+    pub fn link(&self, objects: &[Vec<u8>], more: &[&str]) -> Result<Built> {
+        let mut all = vec![self.runtime.as_slice()];
+        all.extend(objects.iter().map(Vec::as_slice));
+        self.compiler.link(&all, &with(&self.link_flags, more))
+    }
+
+    /// Every word in the standard headers.
+    pub fn standard_words(&self) -> Result<Arc<BTreeSet<String>>> {
+        self.compiler.standard_words(&self.compile_flags)
+    }
+}

@@ -1,0 +1,39 @@
+//! What the course's own flags warn of.
+
+use anyhow::Result;
+
+use super::build::Builder;
+use super::syntax::Sources;
+use super::toolchain::{diagnostics, with};
+use crate::record::Location;
+use crate::visible;
+
+impl Builder<'_> {
+    fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
+        let mut warnings = Vec::new();
+        for unit in self.units_of(sources) {
+            if !self.budget.pay_for(self.tools.compile_unit(sources, unit)?).messages.contains("warning") {
+                continue;
+            }
+            let built = self.tools.compiler.compile(sources, unit, &with(&self.assignment.flags, &["-c"]))?;
+            for warning in diagnostics::parse(&self.budget.pay_for(built).messages) {
+                let detail = visible::clipped(&diagnostics::readable(&warning.message), 300);
+                let place = warning
+                    .location(|file| sources.contains_key(file))
+                    .map(|place| Location { detail, ..place.clone() });
+                warnings.extend(place.filter(|place| !warning.is_error && !warnings.contains(place)));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// A warning that only an error or only its repair causes is left out.
+    pub fn warnings(&self, submitted: &Sources, repaired: &Sources) -> Result<Vec<Location>> {
+        let mut warnings = self.warnings_in(repaired)?;
+        if !warnings.is_empty() && submitted != repaired {
+            let original = self.warnings_in(submitted)?;
+            warnings.retain(|warning| original.contains(warning));
+        }
+        Ok(warnings)
+    }
+}
