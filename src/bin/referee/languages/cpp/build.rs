@@ -39,18 +39,27 @@ pub enum Problem {
 impl Problem {
     pub fn of(unit: &str, built: &Built) -> Self {
         let unit = unit.to_owned();
-        let mut errors: Vec<_> =
-            diagnostics::parse(&built.messages).into_iter().filter(|found| found.is_error).collect();
-        match built.exceeded {
-            // A flood of errors is still best explained by the first of them.
-            Some(limit) if limit != Limit::Output || errors.is_empty() => return Self::Exceeded { unit, limit },
-            _ if errors.is_empty() => {
-                let message = built.messages.lines().last().unwrap_or("the compiler gave no reason").to_owned();
-                errors.push(Diagnostic { is_error: true, message, trail: Vec::new(), noted_header: None });
-            }
-            _ => {}
+        let mut errors = diagnostics::parse(&built.messages);
+        errors.retain(|found| found.is_error);
+        // A flood of errors is still best explained by the first of them.
+        let is_flood = built.exceeded == Some(Limit::Output) && !errors.is_empty();
+        if let Some(limit) = built.exceeded
+            && !is_flood
+        {
+            return Self::Exceeded { unit, limit };
+        }
+        if errors.is_empty() {
+            let message = built.messages.lines().last().unwrap_or("the compiler gave no reason");
+            errors.push(Diagnostic::new(true, message, Vec::new()));
         }
         Self::Compile { unit, errors }
+    }
+
+    pub fn unit(&self) -> Option<&str> {
+        match self {
+            Self::Compile { unit, .. } | Self::Exceeded { unit, .. } => Some(unit),
+            Self::Link(_) => None,
+        }
     }
 }
 

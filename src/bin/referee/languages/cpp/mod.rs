@@ -31,7 +31,7 @@ use interface::Facts;
 use judge::program::Program;
 use judge::script::{Case, Step, value_in};
 use judge::{cases, oracle};
-use repair::RunChecks;
+use repair::{Repaired, RunChecks};
 use syntax::Sources;
 use toolchain::Compiler;
 use tools::BuildTools;
@@ -138,24 +138,19 @@ impl<'a> Grader<'a> {
     }
 }
 
+fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
+    let (file, judgement) = match repaired.build_fault() {
+        Some(fault) => (fault.file, Judgement::Failed(0.0, fault.finding)),
+        None => (None, Judgement::Passed),
+    };
+    Check::new(Kind::Build, "files", file.as_deref().unwrap_or("all files"), assignment.build_points, judgement)
+}
+
 impl<'a> SubmissionRun<'a> {
     fn grade(&'a self, submitted: &SubmittedFiles) -> Result<Correctness> {
         let assignment = self.assignment;
         let (mut repaired, executable) = self.builder.repair(submitted, self)?;
-        let mut checks = vec![match repaired.build_finding() {
-            None => Check::new(Kind::Build, "files", "all files", assignment.build_points, Judgement::Passed),
-            Some(finding) => {
-                let named = assignment.files().into_iter().find(|file| finding.message.contains(file));
-                let file = finding
-                    .locations
-                    .first()
-                    .map(|place| place.file.as_str())
-                    .or(named)
-                    .unwrap_or("all files")
-                    .to_owned();
-                Check::new(Kind::Build, "files", &file, assignment.build_points, Judgement::Failed(0.0, finding))
-            }
-        }];
+        let mut checks = vec![build_check(assignment, &repaired)];
         let mut warnings = Vec::new();
         let judgements = if let Some(executable) = executable {
             let program = Program::new(self, executable);

@@ -41,8 +41,9 @@ impl Repaired {
                 (chooses_fields && is_in_source) || words.any(|word| private.contains(word))
             };
             let since_borrowed = self.faults_before_borrowing[&id];
-            let findings = self.faults[since_borrowed..].iter_mut().chain(self.lost.values_mut());
-            for finding in findings.chain(self.misdeclared.iter_mut().map(|(_, finding)| finding)) {
+            let faults = self.faults[since_borrowed..].iter_mut().map(|fault| &mut fault.finding);
+            let hidden = self.misdeclared.iter_mut().map(|hidden| &mut hidden.finding);
+            for finding in faults.chain(hidden).chain(self.lost.values_mut()) {
                 if is_due_to_header(finding) {
                     *finding = Finding::new(reason);
                 }

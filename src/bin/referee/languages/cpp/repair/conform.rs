@@ -2,169 +2,214 @@
 
 use super::Repair;
 use super::error::Error;
-use crate::assignment::{Access, CallableId, ClassId};
-use crate::languages::cpp::interface;
-use crate::languages::cpp::syntax::outline::{Function, Place};
-use crate::languages::cpp::syntax::{Sources, edit};
+use crate::assignment::{Access, CallableId};
+use crate::languages::cpp::binding::Binding;
+use crate::languages::cpp::interface::{self, Aspect, Aspects, Declaration, Misdeclared};
+use crate::languages::cpp::syntax::edit;
+use crate::languages::cpp::syntax::outline::{Function, Parameter, Place};
+use crate::languages::cpp::toolchain::ErrorKind;
 use crate::record::Finding;
 
-fn hiding(sources: Sources, id: String, message: String, place: &Place) -> Repair {
-    Repair { hides: vec![(id, Finding::new(message).at([place.location()]))], ..Repair::new(sources) }
+impl Repair {
+    fn hiding(mut self, declaration: Declaration, aspects: Aspects, message: &str, place: &Place) -> Self {
+        self.hides.push(Misdeclared { declaration, aspects, finding: Finding::new(message).at([place.location()]) });
+        self
+    }
+}
+
+/// A member or a constant that is more hidden than the assignment allows.
+struct TooHidden<'a> {
+    declaration: Declaration,
+    name: &'a str,
+    place: &'a Place,
+    written: Access,
+    wanted: Access,
+}
+
+fn too_hidden<'a>(binding: &'a Binding<'_>) -> Vec<TooHidden<'a>> {
+    let mut all = Vec::new();
+    for id in binding.assignment.members.indices() {
+        if let Some(Function { name, place, access: Some(written), .. }) = binding.member(id) {
+            let declaration = Declaration::Member(id);
+            all.push(TooHidden { declaration, name, place, written: *written, wanted: Access::Public });
+        }
+    }
+    for (id, constant) in binding.assignment.constants.iter().enumerate() {
+        if let Some(found) = binding.constant(id) {
+            all.push(TooHidden {
+                declaration: Declaration::Constant(id),
+                name: &found.name,
+                place: &found.place,
+                written: found.access,
+                wanted: constant.access,
+            });
+        }
+    }
+    all.retain(|hidden| hidden.written > hidden.wanted);
+    all
+}
+
+fn needs_a_variable(parameter: &Parameter) -> bool {
+    parameter.r#type.ends_with('&') && !parameter.r#type.contains("const")
+}
+
+/// The aspects in which a member's declaration keeps a right call of it from compiling.
+fn unusable_aspects(binding: &Binding<'_>, id: CallableId) -> Option<Aspects> {
+    let member = &binding.assignment.members[id];
+    let declared = binding.member(id)?;
+    if declared.parameters.len() != member.parameters.len() {
+        None
+    } else if declared.returns == "void" && member.returns.is_some() {
+        Some(Aspects::Only(Aspect::Return))
+    } else if declared.parameters.iter().any(needs_a_variable) {
+        Some(Aspects::ParameterTypes)
+    } else {
+        None
+    }
+}
+
+/// The graded member that a declaration is.
+fn graded_as(binding: &Binding<'_>, function: &Function) -> Option<CallableId> {
+    binding.assignment.members.indices().find(|&id| binding.member(id).is_some_and(|own| std::ptr::eq(own, function)))
+}
+
+fn lacks_const(binding: &Binding<'_>, function: &Function) -> bool {
+    let is_method = function.access.is_some() && !function.returns.is_empty();
+    let may_be_const = graded_as(binding, function).is_none_or(|id| binding.assignment.members[id].is_const);
+    is_method && may_be_const && !function.is_const
 }
 
 impl Error<'_> {
     pub fn conform(&self) -> Option<Repair> {
-        self.add_base().or_else(|| self.declare()).or_else(|| self.open_access()).or_else(|| self.add_const())
-    }
-
-    fn mentions(&self, name: &str) -> bool {
-        self.tokens_on_line().iter().any(|token| token.text == name)
+        self.add_base()
+            .or_else(|| self.declare_member())
+            .or_else(|| self.declare_variable())
+            .or_else(|| self.open_access())
+            .or_else(|| self.add_const())
     }
 
     fn add_base(&self) -> Option<Repair> {
         let classes = &self.binding.assignment.classes;
         let id = classes.position(|class| class.header == self.file || class.source == self.file)?;
-        let (class, base) =
-            (self.binding.class(id).filter(|class| class.bases.is_empty())?, self.binding.class(classes[id].base?)?);
+        let class = self.binding.class(id).filter(|class| class.bases.is_empty())?;
+        let base = self.binding.class(classes[id].base?)?;
         let sources = self.with(&class.place.file, |source| {
             source.insert_str(class.body.start, &format!(": public {} ", base.name));
             edit::add_directive(source, &format!("#include \"{}\"", base.place.file));
         });
-        Some(hiding(
-            sources,
-            format!("{}/base", classes[id].name),
-            format!("does not inherit from {}", base.name),
-            &class.place,
-        ))
+        let message = format!("does not inherit from {}", base.name);
+        Some(Repair::new(sources).hiding(Declaration::Class(id), Aspects::Only(Aspect::Base), &message, &class.place))
     }
 
-    fn declare_in(&self, class: ClassId, id: &str, declaration: &str) -> Option<Repair> {
-        let class = self.binding.class(class)?;
-        let sources = self.with(&class.place.file, |source| {
-            edit::replace(source, class.body.end - 1..class.body.end - 1, &format!("public: {declaration};"));
-        });
-        Some(hiding(sources, format!("{id}/"), format!("{id} is not declared"), &class.place))
+    /// Adds `text` to the class that a declaration belongs in.
+    fn declare(&self, declaration: Declaration, text: &str) -> Option<Repair> {
+        let assignment = self.binding.assignment;
+        let class = self.binding.class(declaration.class(assignment))?;
+        let text = format!("public: {text};");
+        let sources = self.with(&class.place.file, |source| edit::replace(source, class.end_of_body(), &text));
+        let message = format!("{} is not declared", declaration.id(assignment));
+        Some(Repair::new(sources).hiding(declaration, Aspects::All, &message, &class.place))
     }
 
-    /// Declares what the assignment asks for and the code uses, but the header lacks.
-    fn declare(&self) -> Option<Repair> {
-        let (binding, assignment) = (self.binding, self.binding.assignment);
-        let is_wanted = |name: &str| self.unknown_name() == Some(name);
-        for (id, member) in assignment.members.iter_enumerated().filter(|(id, _)| binding.member(*id).is_none()) {
-            let no_match =
-                self.message.contains("no matching") && self.message.contains(&format!("{}(", member.subject));
-            if (is_wanted(&member.name) && !member.is_constructor) || no_match {
-                let mut repair = self.declare_in(member.class, &member.id, &member.signature())?;
-                repair.holders.extend(repair.hides.iter().map(|(_, finding)| (id, finding.clone())));
-                return Some(repair);
+    /// Declares a member that the assignment asks for and the code uses, but the header lacks.
+    fn declare_member(&self) -> Option<Repair> {
+        let (id, member) = self.binding.assignment.members.iter_enumerated().find(|(id, member)| {
+            let is_unknown = self.unknown_name() == Some(&member.name) && !member.is_constructor;
+            let is_unmatched =
+                *self.kind == ErrorKind::NoMatchingCall && self.is_about(&format!("{}(", member.subject));
+            (is_unknown || is_unmatched) && self.binding.member(*id).is_none()
+        })?;
+        let mut repair = self.declare(Declaration::Member(id), &member.signature())?;
+        repair.holders.extend(repair.hides.iter().map(|hidden| (id, hidden.finding.clone())));
+        Some(repair)
+    }
+
+    /// The same for a field or a constant.
+    fn declare_variable(&self) -> Option<Repair> {
+        let binding = self.binding;
+        let name = self.unknown_name()?;
+        for (id, field) in binding.assignment.fields.iter_enumerated() {
+            if field.name == name && binding.field(id).is_none() {
+                return self.declare(Declaration::Field(id), &field.declaration());
             }
         }
-        let mut fields = assignment.fields.iter_enumerated().filter(|(id, _)| binding.field(*id).is_none());
-        if let Some((_, field)) = fields.find(|(_, field)| is_wanted(&field.name)) {
-            return self.declare_in(field.class, &assignment.subject(field.class, &field.name), &field.declaration());
+        for (id, constant) in binding.assignment.constants.iter().enumerate() {
+            if constant.name == name && binding.constant(id).is_none() {
+                return self.declare(Declaration::Constant(id), &constant.declaration());
+            }
         }
-        let mut constants = assignment.constants.iter().enumerate().filter(|(id, _)| binding.constant(*id).is_none());
-        let (_, constant) = constants.find(|(_, constant)| is_wanted(&constant.name))?;
-        self.declare_in(constant.class, &assignment.subject(constant.class, &constant.name), &constant.declaration())
+        None
     }
 
-    /// Opens up a member or a constant that is more hidden than the assignment allows.
+    /// Opens up all that is too hidden, if the error is about any of it.
     fn open_access(&self) -> Option<Repair> {
-        let (binding, assignment) = (self.binding, self.binding.assignment);
-        let members = assignment.members.iter_enumerated().filter_map(|(id, member)| {
-            let found = binding.member(id)?;
-            Some((member.id.clone(), &found.name, &found.place, found.access?, Access::Public))
-        });
-        let constants = assignment.constants.iter().enumerate().filter_map(|(id, constant)| {
-            let found = binding.constant(id)?;
-            let id = assignment.subject(constant.class, &constant.name);
-            Some((id, &found.name, &found.place, found.access, constant.access))
-        });
-        let is_about_access = self.message.contains("private") || self.message.contains("protected");
-        let hidden: Vec<_> =
-            members.chain(constants).filter(|(.., written, wanted)| is_about_access && written > wanted).collect();
-        let mut repair = hidden
-            .iter()
-            .any(|(_, name, ..)| self.message.contains(*name))
-            .then(|| Repair::new(binding.sources.clone()))?;
-        for (file, source) in &mut repair.sources {
-            let in_file = hidden.iter().filter(|(_, _, place, ..)| place.file == *file);
-            let labels = in_file.flat_map(|(_, _, Place { span, .. }, written, wanted)| {
-                [(span.start..span.start, format!("{wanted}: ")), (span.end..span.end, format!(" {written}: "))]
-            });
-            edit::replace_all(source, labels.collect());
+        if *self.kind != ErrorKind::Inaccessible {
+            return None;
         }
-        for (id, _, place, written, wanted) in hidden {
-            let finding = Finding::new(interface::access_fault(written, wanted)?).at([place.location()]);
-            repair.hides.push((format!("{id}/access"), finding));
+        let all = too_hidden(self.binding);
+        if !all.iter().any(|hidden| self.is_about(hidden.name)) {
+            return None;
+        }
+        let mut repair = Repair::new(self.binding.sources.clone());
+        for (file, source) in &mut repair.sources {
+            let mut labels = Vec::new();
+            for hidden in all.iter().filter(|hidden| hidden.place.file == *file) {
+                let span = &hidden.place.span;
+                labels.push((span.start..span.start, format!("{}: ", hidden.wanted)));
+                labels.push((span.end..span.end, format!(" {}: ", hidden.written)));
+            }
+            edit::replace_all(source, labels);
+        }
+        for hidden in all {
+            let message = interface::access_fault(hidden.written, hidden.wanted)?;
+            repair = repair.hiding(hidden.declaration, Aspects::Only(Aspect::Access), &message, hidden.place);
         }
         Some(repair)
     }
 
     /// Gives a member that this line calls the assignment's declaration, if the student's has other types.
     pub fn blame_callee(&self) -> Option<Repair> {
-        let (binding, members) = (self.binding, &self.binding.assignment.members);
-        let caller = self.extent().and_then(|extent| self.member_of(&extent))?;
-        let is_unusable = |&id: &CallableId| {
-            binding.member(id).is_some_and(|found| {
-                let needs_variable = found
-                    .parameters
-                    .iter()
-                    .any(|parameter| parameter.r#type.ends_with('&') && !parameter.r#type.contains("const"));
-                let differs = needs_variable || (found.returns == "void" && members[id].returns.is_some());
-                id != caller
-                    && differs
-                    && self.mentions(&found.name)
-                    && found.parameters.len() == members[id].parameters.len()
-            })
-        };
-        let id = members.indices().find(is_unusable)?;
-        let (declared, signature) = (binding.member(id)?, members[id].signature());
+        let binding = self.binding;
+        let members = &binding.assignment.members;
+        let caller = self.member_of(&self.extent()?)?;
+        let mut callees = members
+            .indices()
+            .filter(|&id| id != caller && binding.member(id).is_some_and(|declared| self.line_uses(&declared.name)));
+        let (id, aspects) = callees.find_map(|id| Some((id, unusable_aspects(binding, id)?)))?;
+        let declared = binding.member(id)?;
+        let signature = members[id].signature();
         let mut sources = binding.sources.clone();
         if let Some(defined) = binding.definition(id).filter(|found| found.access.is_none()) {
             edit::replace(sources.get_mut(&defined.place.file)?, defined.place.span.clone(), "");
         }
         edit::replace(sources.get_mut(&declared.place.file)?, declared.place.span.clone(), &format!("{signature};"));
-        let aspect = if declared.returns == "void" && members[id].returns.is_some() { "return" } else { "parameter-" };
         let message = format!("must be declared as `{signature}`");
-        let repair = hiding(sources, format!("{}/{aspect}", members[id].id), message.clone(), &declared.place);
+        let repair = Repair::new(sources).hiding(Declaration::Member(id), aspects, &message, &declared.place);
         Some(repair.held_by(Some(id), self).hint(format!("{} {message}", members[id].name)))
     }
 
     /// Adds the `const` that a member called from a const one lacks.
     fn add_const(&self) -> Option<Repair> {
-        let (binding, members) = (self.binding, &self.binding.assignment.members);
-        let is_about_const = self.message.contains("discards qualifiers") || self.message.contains("not marked const");
-        let graded = |found: &Function| {
-            members.indices().find(|&id| binding.member(id).is_some_and(|own| std::ptr::eq(own, found)))
-        };
-        let lacks_const = |found: &&Function| {
-            let should_be = graded(found).is_none_or(|id| members[id].is_const);
-            is_about_const
-                && found.access.is_some()
-                && !found.is_const
-                && !found.returns.is_empty()
-                && should_be
-                && self.mentions(&found.name)
-        };
-        let declared = binding.outline.functions.iter().find(lacks_const)?;
+        if *self.kind != ErrorKind::NotConst {
+            return None;
+        }
+        let binding = self.binding;
+        let mut functions = binding.outline.functions.iter();
+        let declared = functions.find(|function| self.line_uses(&function.name) && lacks_const(binding, function))?;
         let mut sources = binding.sources.clone();
         for (file, source) in &mut sources {
-            let same = binding.outline.functions.iter().filter(|found| {
-                (&found.class, &found.name, &found.place.file) == (&declared.class, &declared.name, file)
-            });
-            edit::replace_all(
-                source,
-                same.filter(|found| !found.is_const)
-                    .map(|found| (found.parameter_list.end..found.parameter_list.end, " const".to_owned()))
-                    .collect(),
-            );
+            let mut edits = Vec::new();
+            for function in binding.outline.namesakes(declared) {
+                if function.place.file == *file && !function.is_const {
+                    let end = function.parameter_list.end;
+                    edits.push((end..end, " const".to_owned()));
+                }
+            }
+            edit::replace_all(source, edits);
         }
-        let message = interface::NOT_CONST.to_owned();
-        let repair = match graded(declared) {
-            Some(id) => hiding(sources, format!("{}/const", members[id].id), message, &declared.place),
-            None => Repair::new(sources),
-        };
-        Some(repair.hint(format!("{} must be const", declared.name)))
+        let repair = Repair::new(sources).hint(format!("{} must be const", declared.name));
+        let Some(id) = graded_as(binding, declared) else { return Some(repair) };
+        let aspects = Aspects::Only(Aspect::Const);
+        Some(repair.hiding(Declaration::Member(id), aspects, interface::NOT_CONST, &declared.place))
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::error::Error;
+use super::error::{Error, statement_at};
 use super::{Repair, RunChecks};
-use crate::assignment::{ClassAssignment, FieldId};
-use crate::languages::cpp::syntax::outline::Class;
+use crate::assignment::{CallableId, ClassAssignment};
+use crate::languages::cpp::interface::{Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::salvage::{self, Extent};
 use crate::languages::cpp::syntax::{Signature, Span, edit, lexer};
+use crate::languages::cpp::toolchain::ErrorKind;
+use crate::text::line_of;
 
 const MOST_DROPPED_AT_ONCE: usize = 20;
 
@@ -18,166 +20,194 @@ pub const UNAVAILABLE: &str =
 
 /// The edit that keeps a function's signature and takes its code away.
 pub fn without_code(error: &Error<'_>, extent: &Extent) -> (Span, String) {
-    let is_constructor = error.binding.outline.class(&extent.signature.name).is_some();
-    let is_inside_class = error.binding.is_header(error.file)
-        && error.binding.outline.functions.iter().any(|function| {
-            function.access.is_some()
-                && function.place.file == error.file
-                && function.place.span.start == extent.span.start
-        });
-    match (is_constructor, is_inside_class) {
-        // An empty constructor may not compile; the linker is told what to do without one.
-        (true, true) => (extent.code.clone(), ";".to_owned()),
-        (true, false) => (extent.span.clone(), String::new()),
-        (false, _) => (extent.code.clone(), UNAVAILABLE.to_owned()),
+    let outline = &error.binding.outline;
+    let is_constructor = outline.class(&extent.signature.name).is_some();
+    if !is_constructor {
+        return (extent.code.clone(), UNAVAILABLE.to_owned());
     }
+    // An empty constructor may not compile, so the linker is told what to do without one.
+    let is_inside_class = error.binding.is_header(error.file)
+        && outline.functions.iter().any(|function| {
+            let place = &function.place;
+            function.access.is_some() && place.file == error.file && place.span.start == extent.span.start
+        });
+    if is_inside_class { (extent.code.clone(), ";".to_owned()) } else { (extent.span.clone(), String::new()) }
 }
 
-fn removal(error: &Error<'_>, edits: Vec<(Span, String)>) -> Repair {
-    Repair { is_removal: true, ..Repair::new(error.with(error.file, |source| edit::replace_all(source, edits))) }
+/// `errors` is never empty. `words` are those of the standard headers.
+pub fn removal_for(errors: &[Error<'_>], words: &BTreeSet<String>, checks: &dyn RunChecks) -> Option<Repair> {
+    let error = errors.first().filter(|error| error.line > 0)?;
+    let line = error.line_span();
+    if error.is_directive() {
+        return Some(error.remove(line));
+    }
+    if let Some(repair) = drop_bodies(errors, words) {
+        return Some(repair);
+    }
+    let start = error.tokens_on_line().iter().find(|token| token.is_code()).map_or(line.start, |token| token.end());
+    let extent = error.extent();
+    if error.is_in_class(start) {
+        let function = extent.as_ref().map(|extent| extent.span.clone());
+        if let Some(span) = function.or_else(|| error.declaration_at(start)) {
+            return Some(error.redeclare(span, checks));
+        }
+    }
+    if let Some(extent) = extent {
+        Some(error.remove(extent.span.clone()).held_by(error.member_of(&extent), error))
+    } else if !error.source()[line.clone()].contains(['{', '}', '(']) {
+        Some(error.remove(line))
+    } else if error.binding.is_header(error.file) {
+        None
+    } else {
+        error.drop_gap(start)
+    }
 }
 
 /// Drops the code of the function with the first error, and of each later one whose error has no better repair.
 fn drop_bodies(errors: &[Error<'_>], words: &BTreeSet<String>) -> Option<Repair> {
     let first = &errors[0];
-    let (mut edits, mut holders) = (Vec::<(Span, String)>::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut holders = Vec::new();
     for error in errors.iter().take(MOST_DROPPED_AT_ONCE).take_while(|error| error.file == first.file) {
-        let extent = error.extent().filter(|extent| extent.body.is_some());
-        let Some(extent) = extent.filter(|extent| !error.source()[extent.code.clone()].contains(UNAVAILABLE.trim()))
-        else {
-            break;
-        };
+        let Some(extent) = error.extent().filter(|extent| error.has_code_to_drop(extent)) else { break };
         let edit = without_code(error, &extent);
         if edits.contains(&edit) {
             continue;
         }
-        let is_in_head = error.line_span().start < extent.code.start && error.line_span().end + 1 < extent.span.end;
+        let line = error.line_span();
+        let is_in_head = line.start < extent.code.start && line.end + 1 < extent.span.end;
         // After a syntax error, later errors may be its echo.
-        let is_doubtful = first.message.starts_with("expected")
-            || error.may_lack_a_header(words)
-            || !error.structural_repairs().is_empty()
-            || !error.guessed_repairs().is_empty();
-        if is_in_head || (!edits.is_empty() && is_doubtful) {
+        let is_doubtful = !edits.is_empty() && (first.kind.is_syntax() || error.may_have_a_better_repair(words));
+        if is_in_head || is_doubtful {
             break;
         }
         edits.push(edit);
-        holders.extend(error.member_of(&extent).map(|member| (member, error.finding())));
+        if let Some(member) = error.member_of(&extent) {
+            holders.push((member, error.finding()));
+        }
     }
-    (!edits.is_empty()).then(|| Repair { holders, ..removal(first, edits) })
+    if edits.is_empty() {
+        return None;
+    }
+    Some(Repair { holders, ..Repair::removal(first.with_edits(edits)) })
 }
 
-/// The assignment's declaration of a field. One that had an initialiser gets a new object's value.
-fn field_declaration(
+/// The assignment's own text for each thing that `written` declares.
+fn prescribed_forms(
     assignment: &ClassAssignment,
-    id: FieldId,
-    is_initialised: bool,
+    written: &str,
+    member: Option<CallableId>,
     checks: &dyn RunChecks,
-) -> String {
-    let declaration = assignment.fields[id].declaration();
-    match checks.initial_value(id) {
-        Some(value) if is_initialised => format!("{declaration} = {value}"),
-        _ => declaration,
+) -> Vec<(Declaration, String)> {
+    if let Some(id) = member {
+        return vec![(Declaration::Member(id), assignment.members[id].signature() + ";")];
     }
+    let is_a_function = written.contains(") {");
+    if is_a_function {
+        return Vec::new();
+    }
+    let words: Vec<_> = lexer::code(written).iter().map(|token| token.text).collect();
+    let mut forms = Vec::new();
+    for (id, field) in assignment.fields.iter_enumerated().filter(|(_, field)| words.contains(&field.name.as_str())) {
+        // A field that had an initialiser gets a new object's value.
+        let text = match checks.initial_value(id) {
+            Some(value) if written.contains(['=', '{']) => format!("{} = {value};", field.declaration()),
+            _ => field.declaration() + ";",
+        };
+        forms.push((Declaration::Field(id), text));
+    }
+    for (id, constant) in assignment.constants.iter().enumerate() {
+        if words.contains(&constant.name.as_str()) {
+            forms.push((Declaration::Constant(id), constant.declaration() + ";"));
+        }
+    }
+    forms
 }
 
-/// Replaces a declaration that does not compile with the assignment's own.
-fn redeclare(error: &Error<'_>, span: Span, checks: &dyn RunChecks) -> Repair {
-    let (assignment, written) = (error.binding.assignment, &error.source()[span.clone()]);
-    let holder = error.member_declared_by(error.source(), span.clone());
-    let words = lexer::code(written);
-    let names = |name: &str| holder.is_none() && words.iter().any(|token| token.text == name);
-    let member = holder.map(|id| &assignment.members[id]).map(|member| (member.id.clone(), member.signature()));
-    let fields =
-        assignment.fields.iter_enumerated().filter(|(_, field)| names(&field.name) && !written.contains(") {"));
-    let fields = fields.map(|(id, field)| {
-        (
-            assignment.subject(field.class, &field.name),
-            field_declaration(assignment, id, written.contains(['=', '{']), checks),
-        )
-    });
-    let constants = assignment.constants.iter().filter(|constant| names(&constant.name) && !written.contains(") {"));
-    let constants =
-        constants.map(|constant| (assignment.subject(constant.class, &constant.name), constant.declaration()));
-    let (ids, texts): (Vec<_>, Vec<_>) =
-        member.into_iter().chain(fields).chain(constants).map(|(id, text)| (id, text + ";")).unzip();
-    let is_repeat = error.message.contains("overloaded")
-        || error.message.contains("redeclar")
-        || texts.iter().any(|text| text == written);
-    if is_repeat {
-        return removal(error, vec![(span, String::new())]).held_by(holder, error);
-    }
-    let hides = ids.into_iter().map(|id| (format!("{id}/"), error.finding())).collect();
-    Repair { hides, ..removal(error, vec![(span, texts.join(" "))]).held_by(holder, error) }
-}
-
-/// Blanks what stands between two sound functions, which is a function whose head is beyond recognition.
-fn drop_gap(error: &Error<'_>, offset: usize) -> Option<Repair> {
-    let (source, extents) = (error.source(), salvage::extents(error.source()));
-    let start = extents
-        .iter()
-        .map(|extent| extent.span.end)
-        .filter(|&end| end < offset)
-        .max()
-        .unwrap_or(error.line_span().start);
-    let end = extents.iter().map(|extent| extent.span.start).find(|&start| start >= offset).unwrap_or(source.len());
-    let tokens = lexer::code(source.get(start..end).filter(|gap| salvage::open_braces(gap) == 0)?);
-    let open = (1..tokens.len()).find(|&index| tokens[index].text == "(" && start + tokens[index].end() >= offset);
-    let holder = open.and_then(|open| error.member_meant(&Signature::at(&tokens, open)?, offset));
-    let sources = error.with(error.file, |source| edit::erase(source, start..end, |token| token.is_code()));
-    Some(Repair { is_removal: true, ..Repair::new(sources) }.held_by(holder, error))
+/// Whether a function has no body, or a parenthesis that is never closed.
+fn is_unfinished(source: &str, extent: &Extent) -> bool {
+    let tokens = lexer::code(&source[extent.span.clone()]);
+    let count = |text: &str| tokens.iter().filter(|token| token.text == text).count();
+    count("(") != count(")") || (extent.body.is_none() && count("=") == 0)
 }
 
 impl Error<'_> {
-    /// Drops an earlier function that has no body or an open parenthesis, which the compiler notices only later.
-    pub fn drop_unfinished(&self) -> Option<Repair> {
-        let is_unfinished = |extent: &Extent| {
-            let tokens = lexer::code(&self.source()[extent.span.clone()]);
-            let count = |text: &str| tokens.iter().filter(|token| token.text == text).count();
-            extent.span.end < self.line_span().start
-                && (count("(") != count(")") || (extent.body.is_none() && count("=") == 0))
-        };
-        let extent = salvage::extents(self.source()).into_iter().find(is_unfinished)?;
-        let sources = self.with(self.file, |source| edit::replace_all(source, vec![without_code(self, &extent)]));
-        let line = crate::text::line_of(self.source(), extent.span.start);
-        Some(
-            Repair::new(sources)
-                .held_by(self.member_of(&extent), self)
-                .hint(format!("{} on line {line} is unfinished", extent.signature.name)),
-        )
+    fn remove(&self, span: Span) -> Repair {
+        Repair::removal(self.with_edit(span, ""))
     }
-}
 
-/// `errors` is never empty. `words` are those of the standard headers.
-pub fn removals(errors: &[Error<'_>], words: &BTreeSet<String>, checks: &dyn RunChecks) -> Option<Repair> {
-    let error = errors.first().filter(|error| error.line > 0)?;
-    let line = error.line_span();
-    if error.is_directive() {
-        return Some(removal(error, vec![(line, String::new())]));
+    fn has_code_to_drop(&self, extent: &Extent) -> bool {
+        extent.body.is_some() && !self.source()[extent.code.clone()].contains(UNAVAILABLE.trim())
     }
-    let start = error.tokens_on_line().iter().find(|token| token.is_code()).map_or(line.start, |token| token.end());
-    let before = error.source().get(..start).unwrap_or("");
-    let is_in_class =
-        error.binding.is_header(error.file) && salvage::open_braces(before) > 0 && !before.ends_with('{') && {
-            let follows_classes = |class: &Class| class.place.file != error.file || class.place.span.end <= start;
-            error.binding.outline.classes.iter().all(|class| class.place.file != error.file)
-                || !error.binding.outline.classes.iter().all(follows_classes)
-        };
-    // A statement that runs on past its own lines has lost its `;`, and one beside a brace is only a part.
-    let laid_out = salvage::declaration_on(error.source(), error.line).filter(|_| is_in_class);
-    let is_inside = |statement: &Span| {
-        laid_out.as_ref().is_none_or(|lines| {
-            lines.start <= statement.start && statement.end <= lines.end && !error.source()[lines.clone()].contains('{')
-        })
-    };
-    let statement = error.statement_at(error.source(), start).filter(is_inside).or(laid_out.clone());
-    drop_bodies(errors, words).or_else(|| match (error.extent(), statement) {
-        (Some(Extent { span, .. }), _) | (None, Some(span)) if is_in_class => Some(redeclare(error, span, checks)),
-        (Some(extent), _) => {
-            Some(removal(error, vec![(extent.span.clone(), String::new())]).held_by(error.member_of(&extent), error))
+
+    fn may_have_a_better_repair(&self, words: &BTreeSet<String>) -> bool {
+        self.may_lack_a_header(words) || !self.structural_repairs().is_empty() || !self.guessed_repairs().is_empty()
+    }
+
+    fn is_in_class(&self, offset: usize) -> bool {
+        let before = self.source().get(..offset).unwrap_or("");
+        if !self.binding.is_header(self.file) || salvage::open_braces(before) <= 0 || before.ends_with('{') {
+            return false;
         }
-        _ if !error.source()[line.clone()].contains(['{', '}', '(']) => {
-            Some(removal(error, vec![(line, String::new())]))
+        // A class that is too broken to be read may be anywhere.
+        let classes = self.binding.outline.classes.iter().filter(|class| class.place.file == self.file);
+        classes.map(|class| class.place.span.end).max().is_none_or(|last_end| offset < last_end)
+    }
+
+    /// The declaration in a class that holds `offset`.
+    fn declaration_at(&self, offset: usize) -> Option<Span> {
+        let statement = statement_at(self.source(), offset);
+        let Some(lines) = salvage::declaration_on(self.source(), self.line) else { return statement };
+        // A statement that runs on past its own lines has lost its `;`, and one beside a brace is only a part.
+        let has_brace = self.source()[lines.clone()].contains('{');
+        match statement {
+            Some(statement) if lines.start <= statement.start && statement.end <= lines.end && !has_brace => {
+                Some(statement)
+            }
+            _ => Some(lines),
         }
-        _ => drop_gap(error, start).filter(|_| !error.binding.is_header(error.file)),
-    })
+    }
+
+    /// Replaces a declaration that does not compile with the assignment's own.
+    fn redeclare(&self, span: Span, checks: &dyn RunChecks) -> Repair {
+        let written = &self.source()[span.clone()];
+        let holder = self.member_declared_by(self.source(), span.clone());
+        let forms = prescribed_forms(self.binding.assignment, written, holder, checks);
+        let is_repeat = *self.kind == ErrorKind::Redeclaration || forms.iter().any(|(_, text)| text == written);
+        if is_repeat {
+            return self.remove(span).held_by(holder, self);
+        }
+        let texts: Vec<_> = forms.iter().map(|(_, text)| text.as_str()).collect();
+        let mut repair = Repair::removal(self.with_edit(span, &texts.join(" "))).held_by(holder, self);
+        for (declaration, _) in forms {
+            repair.hides.push(Misdeclared { declaration, aspects: Aspects::All, finding: self.finding() });
+        }
+        repair
+    }
+
+    /// Blanks what stands between two sound functions, which is a function whose head is beyond recognition.
+    fn drop_gap(&self, offset: usize) -> Option<Repair> {
+        let source = self.source();
+        let extents = salvage::extents(source);
+        let earlier_ends = extents.iter().map(|extent| extent.span.end).filter(|&end| end < offset);
+        let start = earlier_ends.max().unwrap_or(self.line_span().start);
+        let end = extents.iter().map(|extent| extent.span.start).find(|&start| start >= offset).unwrap_or(source.len());
+        let gap = source.get(start..end).filter(|gap| salvage::open_braces(gap) == 0)?;
+        let tokens = lexer::code(gap);
+        let open = (1..tokens.len()).find(|&index| tokens[index].text == "(" && start + tokens[index].end() >= offset);
+        let holder = open.and_then(|open| self.member_meant(&Signature::at(&tokens, open)?, offset));
+        let sources = self.with(self.file, |source| edit::erase(source, start..end, |token| token.is_code()));
+        Some(Repair::removal(sources).held_by(holder, self))
+    }
+
+    /// Drops an earlier function that is unfinished, which the compiler notices only later.
+    pub fn drop_unfinished(&self) -> Option<Repair> {
+        let source = self.source();
+        let line = self.line_span();
+        let mut earlier = salvage::extents(source).into_iter().filter(|extent| extent.span.end < line.start);
+        let extent = earlier.find(|extent| is_unfinished(source, extent))?;
+        let hint = format!("{} on line {} is unfinished", extent.signature.name, line_of(source, extent.span.start));
+        let repair = Repair::new(self.with_edits(vec![without_code(self, &extent)]));
+        Some(repair.held_by(self.member_of(&extent), self).hint(hint))
+    }
 }

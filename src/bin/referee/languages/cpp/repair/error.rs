@@ -7,9 +7,12 @@ use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::syntax::outline::Class;
 use crate::languages::cpp::syntax::salvage::{self, Extent};
 use crate::languages::cpp::syntax::{Signature, Sources, Span, edit};
+use crate::languages::cpp::toolchain::ErrorKind;
 use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic};
 use crate::record::{Finding, Location};
 use crate::{spelling, visible};
+
+const LONGEST_MESSAGE: usize = 300;
 
 pub struct Error<'a> {
     pub binding: &'a Binding<'a>,
@@ -18,6 +21,7 @@ pub struct Error<'a> {
     pub file: &'a str,
     pub line: usize,
     pub message: &'a str,
+    pub kind: &'a ErrorKind,
     pub noted_header: Option<&'a str>,
 }
 
@@ -26,18 +30,12 @@ impl<'a> Error<'a> {
         let files = binding.assignment.files();
         let place = diagnostic.location(|file| files.contains(&file));
         let (file, line) = place.map_or((unit, 0), |place| (&place.file, place.line));
-        Self {
-            binding,
-            unit,
-            file,
-            line,
-            message: &diagnostic.message,
-            noted_header: diagnostic.noted_header.as_deref(),
-        }
+        let Diagnostic { message, kind, noted_header, .. } = diagnostic;
+        Self { binding, unit, file, line, message, kind, noted_header: noted_header.as_deref() }
     }
 
     pub fn finding(&self) -> Finding {
-        let said = visible::clipped(&diagnostics::readable(self.message), 300);
+        let said = visible::clipped(&diagnostics::readable(self.message), LONGEST_MESSAGE);
         match self.line {
             0 => Finding::new(format!("a program that includes all the headers does not compile: {said}")),
             line => Finding::new(format!("{}:{line}: error: {said}", self.file)).at([Location::new(self.file, line)]),
@@ -62,8 +60,12 @@ impl<'a> Error<'a> {
 
     /// The repairs that guess at what was meant, likeliest first.
     pub fn guessed_repairs(&self) -> Vec<Repair> {
-        let by_name = [self.respell(), self.blame_callee()];
-        by_name.into_iter().flatten().chain(self.slips()).chain(self.drop_unfinished()).collect()
+        let mut repairs = Vec::new();
+        repairs.extend(self.respell());
+        repairs.extend(self.blame_callee());
+        repairs.extend(self.slips());
+        repairs.extend(self.drop_unfinished());
+        repairs
     }
 
     pub fn source(&self) -> &'a str {
@@ -82,68 +84,77 @@ impl<'a> Error<'a> {
         self.line == 0 || self.tokens_on_line().iter().any(|token| token.kind == Kind::Directive)
     }
 
+    /// Whether the compiler's message has this name in it.
+    pub fn is_about(&self, name: &str) -> bool {
+        self.message.contains(name)
+    }
+
+    pub fn line_uses(&self, name: &str) -> bool {
+        self.tokens_on_line().iter().any(|token| token.text == name)
+    }
+
+    /// The name that the error says is unknown.
+    pub fn unknown_name(&self) -> Option<&'a str> {
+        match self.kind {
+            ErrorKind::UnknownName { name, .. } => Some(name),
+            ErrorKind::UnknownBase => {
+                self.tokens_on_line().into_iter().rfind(|token| token.kind == Kind::Word).map(|token| token.text)
+            }
+            _ => None,
+        }
+    }
+
     /// The sources with one file changed.
     pub fn with(&self, file: &str, change: impl FnOnce(&mut String)) -> Sources {
         let mut sources = self.binding.sources.clone();
-        sources.get_mut(file).map(change);
+        if let Some(source) = sources.get_mut(file) {
+            change(source);
+        }
         sources
+    }
+
+    /// The sources with `new` in place of a span of the error's file.
+    pub fn with_edit(&self, span: Span, new: &str) -> Sources {
+        self.with(self.file, |source| edit::replace(source, span, new))
+    }
+
+    pub fn with_edits(&self, edits: Vec<(Span, String)>) -> Sources {
+        self.with(self.file, |source| edit::replace_all(source, edits))
     }
 
     /// The function that the error is in.
     pub fn extent(&self) -> Option<Extent> {
         let line = self.line_span();
-        salvage::extents(self.source())
-            .into_iter()
-            .find(|extent| extent.span.start <= line.end && line.start < extent.span.end)
+        let mut extents = salvage::extents(self.source()).into_iter();
+        extents.find(|extent| extent.span.start <= line.end && line.start < extent.span.end)
     }
 
     /// The graded member that a function is meant to be, which stands at `offset` of the error's file.
     pub fn member_meant(&self, signature: &Signature, offset: usize) -> Option<CallableId> {
-        let (binding, members, name) = (self.binding, &self.binding.assignment.members, signature.name.as_str());
-        let encloses = |class: &&Class| class.place.file == self.file && class.body.contains(&offset);
-        let owner = match &signature.qualifier {
-            Some(qualifier) => binding.outline.class(qualifier),
-            None => binding.outline.classes.iter().rfind(encloses),
-        };
-        if name.starts_with('~') || owner.is_some_and(|owner| binding.is_students_own(owner, signature)) {
+        let binding = self.binding;
+        let owner = self.owner_of(signature, offset);
+        if signature.name.starts_with('~') || owner.is_some_and(|owner| binding.is_students_own(owner, signature)) {
             return None;
         }
-        let declared = |id: &CallableId| binding.member(*id).map_or(&members[*id].name, |function| &function.name);
-        let is_helper =
-            binding.outline.functions.iter().any(|function| function.name == name && function.access.is_some());
-        let undefined = members.indices().filter(|&id| !is_helper && binding.definition(id).is_none());
-        let meant = spelling::nearest(name, undefined.map(|id| members[id].name.as_str()));
-        let exact: Vec<_> = members.indices().filter(|id| declared(id) == name || members[*id].name == name).collect();
-        let candidates = if exact.is_empty() {
-            members.indices().filter(|&id| Some(&*members[id].name) == meant).collect()
-        } else {
-            exact
-        };
-        candidates.into_iter().min_by_key(|&id| {
-            let class = &binding.assignment.classes[members[id].class];
-            let is_owned = owner.zip(binding.class(members[id].class)).is_some_and(|(a, b)| a.name == b.name);
+        members_called(binding, &signature.name).into_iter().min_by_key(|&id| {
+            let class_id = binding.assignment.members[id].class;
+            let class = &binding.assignment.classes[class_id];
+            let is_owned = owner.zip(binding.class(class_id)).is_some_and(|(owner, own)| owner.name == own.name);
             let is_in_own_file = class.header == self.file || class.source == self.file;
             (!is_owned, !is_in_own_file, binding.distance_from(signature, id))
         })
     }
 
-    pub fn member_of(&self, extent: &Extent) -> Option<CallableId> {
-        self.member_meant(&extent.signature, extent.span.start)
+    fn owner_of(&self, signature: &Signature, offset: usize) -> Option<&'a Class> {
+        let outline = &self.binding.outline;
+        match &signature.qualifier {
+            Some(qualifier) => outline.class(qualifier),
+            None => outline.classes.iter().rfind(|class| class.place.file == self.file && class.body.contains(&offset)),
+        }
     }
 
-    /// The declaration or statement around `offset`, up to its `;`.
-    pub fn statement_at(&self, source: &str, offset: usize) -> Option<Span> {
-        let tokens = lexer::code(source);
-        let at = tokens.iter().position(|token| token.end() >= offset)?;
-        let is_label = |index: usize| {
-            tokens[index].text == ":"
-                && index > 0
-                && matches!(tokens[index - 1].text, "public" | "protected" | "private")
-        };
-        let is_boundary = |index: &usize| matches!(tokens[*index].text, ";" | "{" | "}") || is_label(*index);
-        let first = (0..at).rfind(is_boundary).map_or(0, |index| index + 1);
-        let last = (at..tokens.len()).find(is_boundary).filter(|&index| tokens[index].text == ";")?;
-        Some(tokens[first].start..tokens[last].end())
+    pub fn member_of(&self, extent: &Extent) -> Option<CallableId> {
+        self.member_meant(&extent.signature, extent.span.start)
     }
 
     /// The member whose declaration or definition holds `offset` of `source`.
@@ -151,10 +162,43 @@ impl<'a> Error<'a> {
         if let Some(extent) = salvage::extents(source).iter().find(|extent| extent.span.contains(&offset)) {
             return self.member_of(extent);
         }
-        self.member_declared_by(source, self.statement_at(source, offset)?)
+        self.member_declared_by(source, statement_at(source, offset)?)
     }
 
     pub fn member_declared_by(&self, source: &str, declaration: Span) -> Option<CallableId> {
         self.member_meant(&Signature::first_in(&source[declaration.clone()])?, declaration.start)
+    }
+}
+
+/// The members that have this name, or else the undefined ones whose name it misspells.
+fn members_called(binding: &Binding<'_>, name: &str) -> Vec<CallableId> {
+    let members = &binding.assignment.members;
+    let exact: Vec<_> = members
+        .indices()
+        .filter(|&id| members[id].name == name || binding.member(id).is_some_and(|declared| declared.name == name))
+        .collect();
+    // A name that a class declares is a helper's, and no slip.
+    if !exact.is_empty() || binding.outline.declares_member(name) {
+        return exact;
+    }
+    let undefined = members.indices().filter(|&id| binding.definition(id).is_none());
+    let meant = spelling::nearest(name, undefined.map(|id| members[id].name.as_str()));
+    members.indices().filter(|&id| Some(members[id].name.as_str()) == meant).collect()
+}
+
+/// The declaration or statement around `offset`, up to its `;`.
+pub fn statement_at(source: &str, offset: usize) -> Option<Span> {
+    let tokens = lexer::code(source);
+    let at = tokens.iter().position(|token| token.end() >= offset)?;
+    let first = (0..at).rfind(|&index| ends_statement(&tokens, index)).map_or(0, |index| index + 1);
+    let last = (at..tokens.len()).find(|&index| ends_statement(&tokens, index))?;
+    (tokens[last].text == ";").then(|| tokens[first].start..tokens[last].end())
+}
+
+fn ends_statement(tokens: &[Token<'_>], index: usize) -> bool {
+    match tokens[index].text {
+        ";" | "{" | "}" => true,
+        ":" => index > 0 && matches!(tokens[index - 1].text, "public" | "protected" | "private"),
+        _ => false,
     }
 }

@@ -84,12 +84,12 @@ impl<'a> Repairer<'a> {
             found = self.take_out(self.repaired.sources.clone(), &global)?.map(|taken_out| (global, taken_out));
         }
         let Some((Global { name, location }, taken_out)) = found else {
-            self.repaired.faults.push(Finding::new(format!("before `main` begins, the program {failure}")));
+            self.repaired.add_fault(Finding::new(format!("before `main` begins, the program {failure}")));
             return Ok(false);
         };
         let place = format!("{}:{}", location.file, location.line);
         let message = format!("{place}: before `main` begins, the initialisation of the global `{name}` {failure}");
-        self.repaired.faults.push(Finding::new(message).at([location]));
+        self.repaired.add_fault(Finding::new(message).at([location]));
         for (member, location) in taken_out.users {
             let message = format!("it uses the global `{name}`, whose initialisation at {place} stops the program");
             self.repaired.lost.entry(member).or_insert(Finding::new(message).at([location]));
@@ -130,8 +130,7 @@ impl<'a> Repairer<'a> {
             if let Some((name, _)) = declarations(&binding).into_iter().find(|(_, place)| is_here(place)) {
                 erase(&binding, &mut sources, name, error.file);
             } else if let Some(extent) = error.extent() {
-                sources =
-                    error.with(error.file, |source| edit::replace_all(source, vec![without_code(&error, &extent)]));
+                sources = error.with_edits(vec![without_code(&error, &extent)]);
                 if let Some(member) = error.member_of(&extent) {
                     users.push((member, Location::new(error.file, error.line)));
                 }

@@ -39,7 +39,7 @@ impl Error<'_> {
         if let Some(name) = self.unknown_name() {
             return vec![name];
         }
-        if self.message.starts_with("expected") {
+        if self.kind.is_syntax() {
             return Vec::new();
         }
         let quoted = QUOTED.find_iter(self.message).map(|found| found.as_str().trim_matches('\''));

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::ErrorKind;
 use crate::record::Location;
 use crate::text::pattern;
 
@@ -11,6 +12,7 @@ use crate::text::pattern;
 pub struct Diagnostic {
     pub is_error: bool,
     pub message: String,
+    pub kind: ErrorKind,
     /// Where it is, then the lines that included or instantiated that place.
     pub trail: Vec<Location>,
     /// The standard header that the compiler's note suggests.
@@ -18,6 +20,10 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    pub fn new(is_error: bool, message: &str, trail: Vec<Location>) -> Self {
+        Self { is_error, message: message.to_owned(), kind: ErrorKind::of(message), trail, noted_header: None }
+    }
+
     /// The nearest place on the trail that is in a file for which `wanted` holds.
     pub fn location(&self, wanted: impl Fn(&str) -> bool) -> Option<&Location> {
         self.trail.iter().find(|location| wanted(&location.file))
@@ -36,12 +42,7 @@ pub fn parse(output: &str) -> Vec<Diagnostic> {
         match captures[4].trim().split_once(": ") {
             Some((severity @ ("error" | "fatal error" | "Error" | "warning"), message)) => {
                 let trail = std::iter::once(location).chain(context.drain(..)).collect();
-                found.push(Diagnostic {
-                    is_error: severity != "warning",
-                    message: message.to_owned(),
-                    trail,
-                    noted_header: None,
-                });
+                found.push(Diagnostic::new(severity != "warning", message, trail));
             }
             Some(("note", message)) => {
                 context.clear();
@@ -67,6 +68,11 @@ pub struct LinkErrors {
 }
 
 impl LinkErrors {
+    /// Whether an undefined symbol ends with `name`.
+    pub fn lacks(&self, name: &str) -> bool {
+        self.undefined.iter().any(|symbol| symbol.ends_with(name))
+    }
+
     pub fn first(&self) -> String {
         let undefined = self.undefined.iter().map(|symbol| format!("undefined reference to {symbol}"));
         let duplicated = self.duplicated.iter().map(|symbol| format!("multiple definition of {symbol}"));

@@ -3,10 +3,12 @@
 pub mod cause;
 mod compiler;
 pub mod diagnostics;
+mod error_kind;
 pub mod leading;
 mod precompiled;
 pub mod standard;
 mod tool;
 
 pub use compiler::{Built, Compiler, with};
+pub use error_kind::ErrorKind;
 pub use tool::Tool;

@@ -54,6 +54,18 @@ pub struct Class {
     pub place: Place,
 }
 
+impl Class {
+    /// With its namespaces.
+    pub fn qualified_name(&self) -> &str {
+        self.path.trim_start_matches("::")
+    }
+
+    /// The empty span before the closing brace.
+    pub fn end_of_body(&self) -> Span {
+        self.body.end - 1..self.body.end - 1
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Body {
     /// A declaration.
@@ -98,7 +110,11 @@ impl Function {
 
     /// Whether it has the name and the parameters that it would need to override `other`.
     pub fn overrides(&self, other: &Self) -> bool {
-        self.name == other.name && self.signature().distance(&other.parameter_types(), other.is_const) == (false, 0, 0)
+        other.has_signature(&self.signature())
+    }
+
+    pub fn has_signature(&self, signature: &Signature) -> bool {
+        self.name == signature.name && signature.distance(&self.parameter_types(), self.is_const) == (false, 0, 0)
     }
 
     pub fn signature(&self) -> Signature {
@@ -159,6 +175,16 @@ impl Outline {
                 function.is_const = first.contains("const") || !first.contains('&');
             }
         }
+    }
+
+    /// Whether any class declares a function of this name.
+    pub fn declares_member(&self, name: &str) -> bool {
+        self.functions.iter().any(|function| function.access.is_some() && function.name == name)
+    }
+
+    /// The declarations and definitions of a function and of its overloads.
+    pub fn namesakes<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Function> {
+        self.functions.iter().filter(|other| other.class == function.class && other.name == function.name)
     }
 
     pub fn class(&self, name: &str) -> Option<&Class> {
