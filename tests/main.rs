@@ -33,4 +33,5 @@ mod shards;
 mod snapshot;
 mod source;
 mod support;
+mod term;
 mod uploads;

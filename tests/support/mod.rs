@@ -2,6 +2,7 @@
 
 pub mod course;
 pub mod samples;
+pub mod twins;
 #[expect(dead_code, reason = "the tests need only the exact rendering")]
 #[path = "../../src/bin/referee/visible.rs"]
 pub mod visible;

@@ -19,7 +19,7 @@ pub struct Sample {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Edit {
+pub struct Edit {
     file: String,
     find: Option<String>,
     replace: Option<String>,
@@ -59,18 +59,24 @@ pub fn plant(desk: &Desk, folder: &str, names: &[&str]) {
 impl Sample {
     pub fn apply(&self, desk: &Desk, folder: &str) {
         for edit in &self.edits {
-            let file = format!("{folder}/{}", edit.file);
-            match edit {
-                Edit { delete: true, .. } => fs::remove_file(desk.path(&file)).unwrap(),
-                Edit { rename: Some(name), .. } => fs::rename(desk.path(&file), desk.path(folder).join(name)).unwrap(),
-                Edit { content: Some(text), .. } => drop(desk.write(&file, text)),
-                Edit { find: Some(find), replace: Some(replace), all: true, .. } => {
-                    assert!(desk.read(&file).contains(find), "{file} should hold {find:?}");
-                    desk.write(&file, desk.read(&file).replace(find, replace));
-                }
-                Edit { find: Some(find), replace: Some(replace), .. } => desk.edit(&file, find, replace),
-                _ => panic!("{} has an edit that does nothing", self.name),
+            edit.apply(desk, folder);
+        }
+    }
+}
+
+impl Edit {
+    pub fn apply(&self, desk: &Desk, folder: &str) {
+        let file = format!("{folder}/{}", self.file);
+        match self {
+            Self { delete: true, .. } => fs::remove_file(desk.path(&file)).unwrap(),
+            Self { rename: Some(name), .. } => fs::rename(desk.path(&file), desk.path(folder).join(name)).unwrap(),
+            Self { content: Some(text), .. } => drop(desk.write(&file, text)),
+            Self { find: Some(find), replace: Some(replace), all: true, .. } => {
+                assert!(desk.read(&file).contains(find), "{file} should hold {find:?}");
+                desk.write(&file, desk.read(&file).replace(find, replace));
             }
+            Self { find: Some(find), replace: Some(replace), .. } => desk.edit(&file, find, replace),
+            _ => panic!("an edit of {file} does nothing"),
         }
     }
 }

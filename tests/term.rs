@@ -1,0 +1,245 @@
+//! Blame on the assignments in `fixtures/term`, whose students share no private name with the solution.
+//!
+//! Two variables help when working on the blame with the exhaustive test:
+//! - `REFEREE_TERM_ONLY` narrows it to assignments, or to names that hold a word: `list,cached-rate-unset`.
+//! - `REFEREE_TERM_KEEP` names a folder in which each assignment's `task`, `class` and `grades` are written anew and kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::{env, fmt, fs, path};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::support::samples::Edit;
+use crate::support::twins::{self, twin_of};
+use crate::support::{Desk, charged, fixture, losses, lost_ids};
+
+const ASSIGNMENTS: [&str; 4] = ["list", "sorted", "map", "staff"];
+/// One faulty sample in this many is also graded with other private names. Every correct version is.
+const TWIN_STRIDE: usize = 3;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Faults {
+    /// By version, and for `solution`.
+    private_names: BTreeMap<String, Vec<String>>,
+    sample: Vec<Sample>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Sample {
+    name: String,
+    version: String,
+    /// Empty for a correct version.
+    holders: BTreeSet<String>,
+    edits: Vec<Edit>,
+    #[serde(skip)]
+    has_twin: bool,
+}
+
+impl Faults {
+    fn load(assignment: &str) -> Self {
+        toml::from_str(&fs::read_to_string(fixture(&format!("term/{assignment}/faults.toml"))).unwrap()).unwrap()
+    }
+
+    fn versions(&self) -> impl Iterator<Item = &String> {
+        self.private_names.keys().filter(|version| *version != "solution")
+    }
+}
+
+/// The correct versions, and then the faulty ones.
+fn samples(assignment: &str) -> Vec<Sample> {
+    let faults = Faults::load(assignment);
+    let mut samples = Vec::new();
+    for version in faults.versions() {
+        let (name, version) = (version.clone(), version.clone());
+        samples.push(Sample { name, version, holders: BTreeSet::new(), edits: Vec::new(), has_twin: true });
+    }
+    for (index, sample) in faults.sample.into_iter().enumerate() {
+        samples.push(Sample { has_twin: index % TWIN_STRIDE == 0, ..sample });
+    }
+    samples
+}
+
+fn write_class(desk: &Desk, class: &str, assignment: &str, samples: &[Sample]) {
+    let private_names = Faults::load(assignment).private_names;
+    for sample in samples {
+        let folder = format!("{class}/{}", sample.name);
+        desk.copy(&format!("term/{assignment}/students/{}", sample.version), &folder);
+        for edit in &sample.edits {
+            edit.apply(desk, &folder);
+        }
+        if sample.has_twin {
+            twins::write(desk, &folder, &private_names[&sample.version]);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Figure {
+    tried: usize,
+    misses: Vec<String>,
+}
+
+impl Figure {
+    fn count(&mut self, is_right: bool, miss: String) {
+        self.tried += 1;
+        if !is_right {
+            self.misses.push(miss);
+        }
+    }
+
+    fn right(&self) -> usize {
+        self.tried - self.misses.len()
+    }
+}
+
+#[derive(Default)]
+struct Table {
+    correct: Figure,
+    single: Figure,
+    multiple: Figure,
+    noticed: Figure,
+    renamed: Figure,
+    charges: usize,
+    charges_with_suspects: usize,
+}
+
+impl Table {
+    /// Derives the assignment in `root`, grades the samples as one class, and counts the results.
+    fn grade(&mut self, desk: &Desk, root: &str, assignment: &str, samples: &[Sample]) {
+        let [task, class, grades] = ["task", "class", "grades"].map(|part| format!("{root}/{assignment}/{part}"));
+        for earlier in [&task, &class, &grades].map(|folder| desk.path(folder)) {
+            if earlier.exists() {
+                fs::remove_dir_all(earlier).unwrap();
+            }
+        }
+        write_class(desk, &class, assignment, samples);
+        let solution = fixture(&format!("term/{assignment}/solution"));
+        desk.referee(&["init", &task, "--solution"]).arg(solution).assert().success();
+        desk.referee(&["grade", "-a", &task, "--out", &grades, &class]).assert().success();
+
+        let record_of = |name: &str| desk.json(&format!("{grades}/results/{name}.json"));
+        for sample in samples {
+            let name = format!("{assignment}/{}", sample.name);
+            let record = record_of(&sample.name);
+            self.count(&name, &sample.holders, &record);
+            if sample.has_twin {
+                let differences = twins::differences(&record, &record_of(&twin_of(&sample.name)));
+                self.renamed.count(differences.is_empty(), format!("{name}: {differences:?}"));
+            }
+        }
+    }
+
+    fn count(&mut self, name: &str, holders: &BTreeSet<String>, record: &Value) {
+        let has_full_marks = record["score"] == record["max_score"];
+        if holders.is_empty() {
+            let lost = lost_ids(record);
+            self.correct.count(has_full_marks && lost.is_empty(), format!("{name}: lost {lost:?}"));
+            return;
+        }
+        self.noticed.count(!has_full_marks, name.to_owned());
+        let paid = charged(record);
+        let figure = if holders.len() == 1 { &mut self.single } else { &mut self.multiple };
+        figure.count(paid.iter().eq(holders), format!("{name}: held by {holders:?}, paid by {paid:?}"));
+        for check in losses(record).into_iter().filter(|check| check["kind"] == "behaviour") {
+            self.charges += 1;
+            if check["suspects"].as_array().is_some_and(|suspects| !suspects.is_empty()) {
+                self.charges_with_suspects += 1;
+            }
+        }
+    }
+
+    /// Each figure, with the percentage that it must reach.
+    fn rows(&self) -> [(&'static str, &Figure, usize); 5] {
+        [
+            ("Correct versions that lose nothing", &self.correct, 100),
+            ("Single faults for which exactly the holder pays", &self.single, 95),
+            ("Two or three faults for which exactly the holders pay", &self.multiple, 85),
+            ("Faulty versions that lose points", &self.noticed, 100),
+            ("Copies with other private names that get the same checks", &self.renamed, 100),
+        ]
+    }
+
+    fn assert_is_met(&self) {
+        println!("{self}");
+        for (title, figure, percent) in self.rows() {
+            assert!(figure.right() * 100 >= figure.tried * percent, "{title}: fewer than {percent}%");
+        }
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (title, figure, percent) in self.rows() {
+            writeln!(f, "{title}: {} of {} ({percent}% required)", figure.right(), figure.tried)?;
+            for miss in &figure.misses {
+                writeln!(f, "    {miss}")?;
+            }
+        }
+        write!(f, "Charges that name suspects: {} of {}", self.charges_with_suspects, self.charges)
+    }
+}
+
+#[test]
+fn every_sample_applies_and_no_version_shares_a_private_name_with_its_solution() {
+    let desk = Desk::new();
+    for assignment in ASSIGNMENTS {
+        write_class(&desk, assignment, assignment, &samples(assignment));
+        let faults = Faults::load(assignment);
+        for version in faults.versions() {
+            for name in &faults.private_names[version] {
+                assert!(!faults.private_names["solution"].contains(name), "{assignment}/{version} has {name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn some_faults_in_lists_of_the_students_own_design() {
+    let chosen = [
+        "array",
+        "double",
+        "array-assign-no-self-check",
+        "array-insert-rejects-end",
+        "array-removeall-skips-neighbour",
+        "double-insert-forgets-count",
+        "double-reverse-forgets-tail",
+        "array-prepend-shifts-forward-and-get-allows-size",
+    ];
+    let mut samples = samples("list");
+    samples.retain(|sample| chosen.contains(&sample.name.as_str()));
+    assert_eq!(samples.len(), chosen.len());
+    let mut table = Table::default();
+    table.grade(&Desk::new(), ".", "list", &samples);
+    table.assert_is_met();
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_faults_in_a_term_of_assignments() {
+    let only = env::var("REFEREE_TERM_ONLY").ok();
+    let root = match env::var("REFEREE_TERM_KEEP") {
+        Ok(folder) => path::absolute(folder).unwrap().display().to_string(),
+        Err(_) => ".".to_owned(),
+    };
+    let desk = Desk::new();
+    let mut table = Table::default();
+    for assignment in ASSIGNMENTS {
+        let mut samples = samples(assignment);
+        if let Some(only) = &only {
+            samples.retain(|sample| only.split(',').any(|word| selects(word, assignment, sample)));
+        }
+        if !samples.is_empty() {
+            table.grade(&desk, &root, assignment, &samples);
+        }
+    }
+    assert!(table.correct.tried + table.noticed.tried > 0, "REFEREE_TERM_ONLY selects nothing");
+    table.assert_is_met();
+}
+
+/// An assignment's name selects that assignment alone, though a sample of another may hold the word.
+fn selects(word: &str, assignment: &str, sample: &Sample) -> bool {
+    if ASSIGNMENTS.contains(&word) { word == assignment } else { sample.name.contains(word) }
+}
