@@ -35,3 +35,4 @@ mod source;
 mod support;
 mod term;
 mod uploads;
+mod verify;

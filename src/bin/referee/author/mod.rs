@@ -2,6 +2,5 @@
 
 pub mod draft;
 mod literals;
-mod mutants;
 pub mod survey;
 pub mod verify;

@@ -6,6 +6,7 @@ mod build;
 mod driver;
 mod interface;
 mod judge;
+pub mod mutants;
 mod repair;
 pub mod style;
 pub mod syntax;

@@ -8,6 +8,7 @@ pub mod near_miss;
 pub mod outline;
 mod parameters;
 pub mod preprocessor;
+pub mod private_names;
 pub mod salvage;
 mod signature;
 pub mod tree;

@@ -142,15 +142,18 @@ pub fn of(sources: &Sources) -> Vec<Mutant> {
     mutants
 }
 
-impl Mutant {
-    pub fn apply(&self, sources: &Sources) -> Sources {
-        let mut mutated = sources.clone();
-        mutated
-            .entry(self.file.clone())
-            .and_modify(|source| edit::replace(source, self.span.clone(), &self.replacement.replace('\n', " ")));
-        mutated
+/// The sources with all of `mutants` in them.
+pub fn apply(mutants: &[&Mutant], sources: &Sources) -> Sources {
+    let mut mutated = sources.clone();
+    for (file, source) in &mut mutated {
+        let here = mutants.iter().filter(|mutant| mutant.file == *file);
+        let edits = here.map(|mutant| (mutant.span.clone(), mutant.replacement.replace('\n', " ")));
+        edit::replace_all(source, edits.collect());
     }
+    mutated
+}
 
+impl Mutant {
     pub fn line(&self, sources: &Sources) -> usize {
         line_of(&sources[&self.file], self.span.start)
     }
@@ -168,7 +171,22 @@ impl Mutant {
             file: self.file.clone(),
             function,
             from: line(&sources[&self.file]),
-            to: line(&self.apply(sources)[&self.file]),
+            to: line(&apply(&[self], sources)[&self.file]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_mutants_in_one_file_both_land_in_their_places() {
+        let sources: Sources =
+            [("a.cpp".into(), "bool f() { return true; }\nbool g() { return false; }\n".into())].into();
+        let [first, second] = &of(&sources)[..] else { panic!("each literal has one mutant") };
+        for both in [[first, second], [second, first]] {
+            assert_eq!(apply(&both, &sources)["a.cpp"], "bool f() { return false; }\nbool g() { return true; }\n");
         }
     }
 }

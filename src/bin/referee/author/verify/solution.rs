@@ -1,0 +1,141 @@
+//! The solution under verification, and all that `verify` asks of the grader about it.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use super::summary::{Marks, Subjects};
+use crate::assignment::{Assignment, Task};
+use crate::grader::Grader;
+use crate::intake::{Project, Submission};
+use crate::languages::cpp::mutants::Mutant;
+use crate::languages::cpp::syntax::{Sources, private_names};
+use crate::points::Points;
+use crate::record::{Check, Kind, Verdict};
+
+pub struct Solution<'a, 'g> {
+    assignment: &'a Assignment,
+    grader: &'a Grader<'g>,
+    project: &'a Project,
+    /// The files that are mutated.
+    pub(super) sources: Sources,
+}
+
+/// How one version of the solution was marked for correctness.
+pub(super) struct Graded {
+    pub marks: Marks,
+    pub charged: Subjects,
+}
+
+impl Graded {
+    fn new(checks: &[Check]) -> Self {
+        Self {
+            marks: checks.iter().map(|check| (check.id.clone(), (check.status, check.score))).collect(),
+            charged: losses(checks).map(|check| check.subject.clone()).collect(),
+        }
+    }
+}
+
+fn losses(checks: &[Check]) -> impl Iterator<Item = &Check> {
+    checks.iter().filter(|check| check.status != Verdict::Passed)
+}
+
+impl<'a, 'g> Solution<'a, 'g> {
+    /// `project` holds the files of `submission`.
+    pub fn new(
+        assignment: &'a Assignment,
+        grader: &'a Grader<'g>,
+        submission: &Submission,
+        project: &'a Project,
+    ) -> Result<Self> {
+        Ok(Self { assignment, grader, project, sources: grader.graded_sources(submission, project)? })
+    }
+
+    pub(super) fn seed(&self) -> u64 {
+        self.assignment.seed
+    }
+
+    /// Whether points go to members, so that there is blame to judge.
+    pub fn has_members(&self) -> bool {
+        matches!(self.assignment.task, Task::Classes(_))
+    }
+
+    fn correctness_checks(&self, sources: &Sources) -> Result<Vec<Check>> {
+        let changed = sources.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes()));
+        let files = self.project.files.clone().into_iter().chain(changed).collect();
+        let mut record = self.grader.grade(&Submission::in_memory("solution", files))?;
+        if let Some(cause) = record.error {
+            bail!(cause);
+        }
+        record.checks.retain(|check| check.kind < Kind::Documentation);
+        Ok(record.checks)
+    }
+
+    /// The correctness checks that the solution itself does not pass.
+    pub(super) fn faults(&self) -> Result<Vec<String>> {
+        let checks = self.correctness_checks(&self.sources)?;
+        Ok(losses(&checks).map(|check| format!("{}: {}", check.id, check.finding.message)).collect())
+    }
+
+    /// What is not tried, in words.
+    pub(super) fn gaps(&self) -> Result<Vec<String>> {
+        Ok(self.grader.gaps()?.0)
+    }
+
+    /// Only grading tells whether a whole program compiles, so this is true of any.
+    pub(super) fn compiles(&self, sources: &Sources) -> Result<bool> {
+        self.grader.class_grader()?.map_or(Ok(true), |classes| classes.compiles(sources))
+    }
+
+    pub(super) fn grade(&self, sources: &Sources) -> Result<Graded> {
+        Ok(Graded::new(&self.correctness_checks(sources)?))
+    }
+
+    pub(super) fn grade_if_it_compiles(&self, sources: &Sources) -> Result<Option<Graded>> {
+        // This is asked first, because grading would spend long on repairs.
+        if !self.compiles(sources)? {
+            return Ok(None);
+        }
+        let checks = self.correctness_checks(sources)?;
+        if losses(&checks).any(|check| self.is_failed_build(check)) {
+            return Ok(None);
+        }
+        Ok(Some(Graded::new(&checks)))
+    }
+
+    /// A whole program can lose build points though it was built. It then keeps some, or its output is shown.
+    fn is_failed_build(&self, loss: &Check) -> bool {
+        loss.kind == Kind::Build && (self.has_members() || loss.finding.actual.is_none() && loss.score == Points::ZERO)
+    }
+
+    /// The subjects that may fairly pay for a mutant. A whole program has no such subjects.
+    pub(super) fn holders(&self, mutant: &Mutant) -> Result<Option<Subjects>> {
+        let Some(classes) = self.grader.class_grader()? else { return Ok(None) };
+        Ok(Some(classes.holders(&mutant.file, mutant.span.start).into_iter().collect()))
+    }
+
+    /// Whether anything that carries points reaches the code that a mutant changes.
+    pub(super) fn is_graded(&self, mutant: &Mutant) -> Result<bool> {
+        Ok(self.holders(mutant)?.is_none_or(|holders| holders.iter().any(|subject| self.has_points(subject))))
+    }
+
+    fn has_points(&self, subject: &str) -> bool {
+        let Task::Classes(classes) = &self.assignment.task else { return true };
+        let overloads: Vec<_> = classes.members.iter().filter(|member| member.subject == subject).collect();
+        // A subject that is no member is a constant, whose value has interface points.
+        overloads.is_empty() || overloads.iter().any(|member| member.points > Points::ZERO)
+    }
+
+    /// The names that a student may choose. There are none to try where the assignment prescribes the fields.
+    pub(super) fn private_names(&self) -> BTreeSet<String> {
+        match &self.assignment.task {
+            Task::Classes(classes) if classes.fields.is_empty() => {
+                let mut names = private_names::find(&self.sources);
+                names.retain(|name| classes.constants.iter().all(|constant| constant.name != *name));
+                names.retain(|name| classes.members.iter().all(|member| member.name != *name));
+                names
+            }
+            _ => BTreeSet::new(),
+        }
+    }
+}

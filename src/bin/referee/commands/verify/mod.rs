@@ -1,0 +1,106 @@
+mod text;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::assignment::Assignment;
+use crate::author::verify::{self, Found, Progress, Solution};
+use crate::exit::{self, Exit, bad_input};
+use crate::grader::{Settings, with_grader};
+use crate::intake::{Project, Submission, Tree};
+use crate::visible;
+
+/// Test an assignment's tests, with mutants of its solution
+#[derive(clap::Args)]
+#[command(after_help = "Example: referee verify kings-gambit")]
+pub struct Verify {
+    /// A built-in assignment, or a folder that holds assignment.toml
+    #[arg(value_name = "A")]
+    assignment: String,
+    /// A correct solution [default: the assignment's own]
+    #[arg(long, value_name = "DIR")]
+    solution: Option<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// How many mutants to grade at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Run the mutants with your own rights, under limits but with no isolation
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// Shows a bar on a terminal, and prints survivors as they are found.
+struct Watcher {
+    bar: ProgressBar,
+    format: Format,
+}
+
+fn print(text: &str) -> io::Result<()> {
+    io::stdout().write_all(visible::harmless(&text.replace('\t', " ")).as_bytes())
+}
+
+impl Progress for Watcher {
+    fn begin(&self, stage: &'static str, count: usize) {
+        self.bar.set_message(stage);
+        self.bar.set_length(count as u64);
+        self.bar.reset();
+    }
+
+    fn advance(&self) {
+        self.bar.inc(1);
+    }
+
+    fn survived(&self, mutant: &Found) {
+        if let Format::Text = self.format {
+            // If standard output is broken, printing the summary reports it.
+            let _ = self.bar.suspend(|| print(&text::survivor(mutant)));
+        }
+    }
+}
+
+impl Verify {
+    pub fn run(self) -> Result<Exit> {
+        let assignment = Assignment::load(&self.assignment)?;
+        let dismissals = verify::dismissals(&assignment)?;
+        let submission = match &self.solution {
+            Some(path) => Submission::open(path)?,
+            None => Submission::in_memory("solution", assignment.folder.solution()?),
+        };
+        let project = Project::read(&Tree::of(&submission)?)?;
+        if project.files.is_empty() {
+            return Err(bad_input(format!(
+                "there is no solution to verify {} with; give one with --solution DIR",
+                assignment.name
+            )));
+        }
+        let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")?;
+        let watcher = Watcher { bar: ProgressBar::no_length().with_style(style), format: self.format };
+        let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
+        let verified = with_grader(&assignment, settings, |grader| {
+            let solution = Solution::new(&assignment, grader, &submission, &project)?;
+            let summary = workers.install(|| verify::summary(&solution, &dismissals, &watcher))?;
+            Ok((summary, solution.has_members()))
+        });
+        watcher.bar.finish_and_clear();
+        let (summary, has_members) = verified?;
+        let printed = match self.format {
+            Format::Text => print(&text::summary(&summary, has_members)?),
+            Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&summary)?),
+        };
+        let is_strong = summary.solution_faults.is_empty() && summary.survivors.is_empty();
+        exit::after(printed, if is_strong { Exit::Done } else { Exit::PointsLost })
+    }
+}
