@@ -23,6 +23,7 @@ mod oracle;
 mod pgn;
 mod play;
 mod policy;
+mod released;
 mod repairs;
 mod replay;
 mod reports;
