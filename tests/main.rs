@@ -15,6 +15,7 @@ mod faults;
 mod grade;
 mod gradescope;
 mod handout;
+mod imports;
 mod intake;
 mod languages;
 mod levels;
