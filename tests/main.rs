@@ -2,6 +2,7 @@
 
 mod assignment;
 mod author;
+mod blame;
 mod cache;
 mod check;
 mod chess;
