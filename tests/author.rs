@@ -4,25 +4,25 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::Value;
 
-use crate::support::{Desk, charged, check, fixture, lost_ids};
+use crate::support::{TestDir, charged, check, fixture, lost_ids};
 
-/// A desk with the solution in `mine`, the assignment from it in `task`, and what `init` said.
-fn derived(solution: &str) -> (Desk, String) {
-    let desk = Desk::new();
-    desk.copy(&format!("solutions/{solution}"), "mine");
-    let said = desk.referee(&["init", "task", "--solution", "mine"]).assert().success().get_output().stdout.clone();
-    (desk, String::from_utf8(said).unwrap())
+/// A dir with the solution in `mine`, the assignment from it in `task`, and what `init` said.
+fn derived(solution: &str) -> (TestDir, String) {
+    let dir = TestDir::new();
+    dir.copy(&format!("solutions/{solution}"), "mine");
+    let said = dir.referee(&["init", "task", "--solution", "mine"]).assert().success().get_output().stdout.clone();
+    (dir, String::from_utf8(said).unwrap())
 }
 
-fn verified(desk: &Desk) -> Value {
-    serde_json::from_slice(&desk.referee(&["verify", "task", "--format", "json"]).output().unwrap().stdout).unwrap()
+fn verified(dir: &TestDir) -> Value {
+    serde_json::from_slice(&dir.referee(&["verify", "task", "--format", "json"]).output().unwrap().stdout).unwrap()
 }
 
 #[test]
 fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
-    let (desk, _) = derived("queue");
-    desk.copy("submissions/queue", "class");
-    let graded = |student: &str| desk.check(&["-a", "task", &format!("class/{student}")]);
+    let (dir, _) = derived("queue");
+    dir.copy("submissions/queue", "class");
+    let graded = |student: &str| dir.check(&["-a", "task", &format!("class/{student}")]);
     assert_eq!(graded("avery")["score"], 100.0);
     assert_eq!(charged(&graded("blake")), ["RingQueue::pop"]);
     let casey = graded("casey");
@@ -32,9 +32,9 @@ fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
         "RingQueue a(1);\na.push(1);\na.contains(1);\n"
     );
 
-    desk.write(
+    dir.write(
         "class/casey/RingQueue.cpp",
-        desk.read("class/casey/RingQueue.cpp").replace("overflow_error", "logic_error"),
+        dir.read("class/casey/RingQueue.cpp").replace("overflow_error", "logic_error"),
     );
     let twice = graded("casey");
     assert_eq!(charged(&twice), ["RingQueue::contains", "RingQueue::push"]);
@@ -44,16 +44,16 @@ fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
             .unwrap()
             .contains("expected an exception of type std::overflow_error")
     );
-    desk.referee(&["handout", "task"]).assert().success().stdout(contains("int pop()"));
-    desk.referee(&["init", "task", "--solution", "mine"]).assert().code(2).stderr(contains("exists already"));
+    dir.referee(&["handout", "task"]).assert().success().stdout(contains("int pop()"));
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().code(2).stderr(contains("exists already"));
 }
 
 #[test]
 fn a_hierarchy_is_graded_and_a_base_member_pays_for_its_own_fault() {
-    let (desk, _) = derived("accounts");
-    assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
-    desk.edit("mine/Account.cpp", "balance_ += amount;", "balance_ = amount;");
-    assert_eq!(charged(&desk.check(&["-a", "task", "mine"])), ["Account::deposit"]);
+    let (dir, _) = derived("accounts");
+    assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
+    dir.edit("mine/Account.cpp", "balance_ += amount;", "balance_ = amount;");
+    assert_eq!(charged(&dir.check(&["-a", "task", "mine"])), ["Account::deposit"]);
 }
 
 const TALLY_HEADER: &str = "#pragma once
@@ -86,13 +86,13 @@ int Doubled::total() const { return 2 * sum_; }
 
 #[test]
 fn a_build_error_is_charged_to_the_very_overload_override_or_operator() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let write = |folder: &str| {
-        desk.write(&format!("{folder}/Tally.hpp"), TALLY_HEADER);
-        desk.write(&format!("{folder}/Tally.cpp"), TALLY_SOURCE);
+        dir.write(&format!("{folder}/Tally.hpp"), TALLY_HEADER);
+        dir.write(&format!("{folder}/Tally.cpp"), TALLY_SOURCE);
     };
     write("mine");
-    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
     let line = |number: usize| TALLY_SOURCE.lines().nth(number - 1).unwrap();
     let declared = "Tally {\npublic:\n    virtual int total() const;";
     let students: [(_, _, _, &[&str]); 7] = [
@@ -106,75 +106,75 @@ fn a_build_error_is_charged_to_the_very_overload_override_or_operator() {
     ];
     for (index, (file, find, replace, _)) in students.iter().enumerate() {
         write(&format!("class/{index}"));
-        desk.edit(&format!("class/{index}/Tally.{file}"), find, replace);
+        dir.edit(&format!("class/{index}/Tally.{file}"), find, replace);
     }
-    desk.referee(&["grade", "-a", "task", "class"]).assert().success();
+    dir.referee(&["grade", "-a", "task", "class"]).assert().success();
     for (index, (.., wanted)) in students.iter().enumerate() {
-        assert_eq!(lost_ids(&desk.json(&format!("grades/results/{index}.json"))), *wanted, "student {index}");
+        assert_eq!(lost_ids(&dir.json(&format!("grades/results/{index}.json"))), *wanted, "student {index}");
     }
 }
 
 #[test]
 fn a_class_that_is_all_in_its_header_needs_no_source_file() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let preamble =
         "// Author: Pat Example\n// Date: 2026-02-03\n// Cuts a cake into equal slices for a party.\n#pragma once\n";
     let half = "/** Halves a size.\n@param size The whole.\n@return One half. */\nstatic int half(int size) { return size / 2; }";
-    desk.write("mine/Cake.h", format!("{preamble}struct Cake {{\n{half}\n}};\n"));
-    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.write("mine/Cake.h", format!("{preamble}struct Cake {{\n{half}\n}};\n"));
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
     let gambit = std::fs::read_to_string(fixture("assignments/kings-gambit/assignment.toml")).unwrap();
     let rubric = gambit.split("\n\n").find(|table| table.contains("[documentation]")).unwrap();
-    desk.write("task/assignment.toml", desk.read("task/assignment.toml") + "\n" + rubric);
-    assert_eq!(lost_ids(&desk.check(&["-a", "task", "mine"])), [""; 0]);
-    desk.referee(&["handout", "task"]).assert().success().stdout(contains("Hand in Cake.h.\nYou may add Cake.cpp."));
+    dir.write("task/assignment.toml", dir.read("task/assignment.toml") + "\n" + rubric);
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "mine"])), [""; 0]);
+    dir.referee(&["handout", "task"]).assert().success().stdout(contains("Hand in Cake.h.\nYou may add Cake.cpp."));
 }
 
 #[test]
 fn floating_point_results_have_a_tolerance() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let header = |body: &str| {
-        desk.write(
+        dir.write(
             "mine/Cake.h",
             format!("#pragma once\nstruct Cake {{ static double third(double x) {{ return {body}; }} }};\n"),
         )
     };
     header("x / 3");
-    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
     for (body, wanted) in [("x * 0.33333333", &[][..]), ("x * 0.333", &["Cake::third"])] {
         header(body);
-        assert_eq!(charged(&desk.check(&["-a", "task", "mine"])), wanted);
+        assert_eq!(charged(&dir.check(&["-a", "task", "mine"])), wanted);
     }
 }
 
 #[test]
 fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
-    let (desk, _) = derived("calculator");
-    assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
-    desk.write("pat/main.c", desk.read("mine/main.c").replace("\"= ", "\"=  "));
-    let record = desk.check(&["-a", "task", "pat"]);
+    let (dir, _) = derived("calculator");
+    assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
+    dir.write("pat/main.c", dir.read("mine/main.c").replace("\"= ", "\"=  "));
+    let record = dir.check(&["-a", "task", "pat"]);
     assert!(check(&record, "scenario/add")["actual"].as_str().unwrap().starts_with("=  7¶\n  ^"), "{record:#}");
-    assert_eq!(lost_ids(&desk.check(&["-a", "task", "--compare", "essentials", "pat"])), [""; 0]);
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "--compare", "essentials", "pat"])), [""; 0]);
 
-    desk.edit("task/assignment.toml", "[build]\n", "[build]\nrun = \"./calculate\"\n");
-    desk.referee(&["handout", "task"]).assert().success().stdout(contains("is started with `./calculate`"));
+    dir.edit("task/assignment.toml", "[build]\n", "[build]\nrun = \"./calculate\"\n");
+    dir.referee(&["handout", "task"]).assert().success().stdout(contains("is started with `./calculate`"));
 
-    desk.write("dice/main.py", "import random\nprint(random.random())\n");
-    desk.referee(&["init", "other", "--solution", "dice", "--scripts", "mine/scripts"])
+    dir.write("dice/main.py", "import random\nprint(random.random())\n");
+    dir.referee(&["init", "other", "--solution", "dice", "--scripts", "mine/scripts"])
         .assert()
         .code(2)
         .stderr(contains("same twice"));
-    assert!(!desk.path("other").exists());
+    assert!(!dir.path("other").exists());
 }
 
 #[test]
 fn a_survivor_is_shown_as_a_diff_until_it_is_dismissed() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "mine/Floor.hpp",
         "#pragma once\nstruct Floor {\n    int of(int n) const { return n < 0 ? 0 : n; }\n};\n",
     );
-    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
-    let weak = desk
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    let weak = dir
         .referee(&["verify", "task"])
         .assert()
         .code(1)
@@ -186,17 +186,17 @@ fn a_survivor_is_shown_as_a_diff_until_it_is_dismissed() {
             found["file"], found["function"], found["from"], found["to"]
         )
     };
-    let dismissals: String = verified(&desk)["survivors"].as_array().unwrap().iter().map(dismissal).collect();
-    desk.write("task/assignment.toml", desk.read("task/assignment.toml") + &dismissals);
-    desk.referee(&["verify", "task"]).assert().success().stdout(contains("4 of 4 (100%)").and(contains("2 dismissed")));
+    let dismissals: String = verified(&dir)["survivors"].as_array().unwrap().iter().map(dismissal).collect();
+    dir.write("task/assignment.toml", dir.read("task/assignment.toml") + &dismissals);
+    dir.referee(&["verify", "task"]).assert().success().stdout(contains("4 of 4 (100%)").and(contains("2 dismissed")));
 
-    desk.edit("mine/Floor.hpp", "? 0", "? 1");
-    desk.referee(&["verify", "task", "--solution", "mine"])
+    dir.edit("mine/Floor.hpp", "? 0", "? 1");
+    dir.referee(&["verify", "task", "--solution", "mine"])
         .assert()
         .code(1)
         .stdout(contains("behaviour/Floor::of: returned 1"));
-    desk.edit("mine/Floor.hpp", "? 1", "? one");
-    desk.referee(&["init", "broken", "--solution", "mine"])
+    dir.edit("mine/Floor.hpp", "? 1", "? one");
+    dir.referee(&["init", "broken", "--solution", "mine"])
         .assert()
         .code(2)
         .stderr(contains("does not build: Floor.hpp:3"));
@@ -205,7 +205,7 @@ fn a_survivor_is_shown_as_a_diff_until_it_is_dismissed() {
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_what_cannot_be_driven_is_listed_with_its_reason() {
-    let (desk, said) = derived("shapes");
+    let (dir, said) = derived("shapes");
     for reason in [
         "forEach: it is a template",
         "startsAt: `const Point*` is a raw pointer",
@@ -213,9 +213,9 @@ fn exhaustive_what_cannot_be_driven_is_listed_with_its_reason() {
         "lastTag are left out, because the solution crashed",
         "randomIndex are left out, because the solution does not do the same",
     ] {
-        assert!(said.contains(reason) && desk.read("task/assignment.toml").contains(reason), "{reason} in {said}");
+        assert!(said.contains(reason) && dir.read("task/assignment.toml").contains(reason), "{reason} in {said}");
     }
-    assert_eq!(desk.check(&["-a", "task", "mine"])["score"], 100.0);
+    assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
 }
 
 #[test]

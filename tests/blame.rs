@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::support::twins::{self, twin_of};
-use crate::support::{Desk, charged, fixture, lost_ids};
+use crate::support::{TestDir, charged, fixture, lost_ids};
 
 struct Solution {
     folder: &'static str,
@@ -105,34 +105,34 @@ const VAN_UNSET: Fault = Fault { name: "van-unset", holder: "Van::Van", edits: &
 const BUS_WRONG: Fault = Fault { name: "bus-wrong", holder: "Bus::Bus", edits: &[("seats_(40)", "seats_(4)")] };
 const TAXI_WRONG: Fault = Fault { name: "taxi-wrong", holder: "Taxi::Taxi", edits: &[("fares_(0)", "fares_(1)")] };
 
-/// A desk with the assignment in `task`, and what `init` said.
-fn derive(solution: &Solution) -> (Desk, String) {
-    let desk = Desk::new();
-    let init = desk.referee(&["init", "task", "--solution"]).arg(fixture(solution.folder)).assert().success();
+/// A dir with the assignment in `task`, and what `init` said.
+fn derive(solution: &Solution) -> (TestDir, String) {
+    let dir = TestDir::new();
+    let init = dir.referee(&["init", "task", "--solution"]).arg(fixture(solution.folder)).assert().success();
     let said = String::from_utf8_lossy(&init.get_output().stdout).into_owned();
-    (desk, said)
+    (dir, said)
 }
 
 /// Writes a student with these faults, and the twin, to `class`. Returns the student's name.
-fn plant(desk: &Desk, solution: &Solution, faults: &[Fault]) -> String {
+fn plant(dir: &TestDir, solution: &Solution, faults: &[Fault]) -> String {
     let name = faults.iter().map(|fault| fault.name).collect::<Vec<_>>().join("-and-");
     let folder = format!("class/{name}");
-    desk.copy(solution.folder, &folder);
-    let entries = fs::read_dir(desk.path(&folder)).unwrap();
+    dir.copy(solution.folder, &folder);
+    let entries = fs::read_dir(dir.path(&folder)).unwrap();
     let files: Vec<_> = entries.map(|entry| format!("{folder}/{}", entry.unwrap().file_name().display())).collect();
     for (find, replace) in faults.iter().flat_map(|fault| fault.edits) {
-        let file = files.iter().find(|file| desk.read(file).contains(find)).expect(find);
-        desk.edit(file, find, replace);
+        let file = files.iter().find(|file| dir.read(file).contains(find)).expect(find);
+        dir.edit(file, find, replace);
     }
-    twins::write(desk, &folder, solution.private_names);
+    twins::write(dir, &folder, solution.private_names);
     name
 }
 
 /// Grades the students and their twins as one class, asserts who pays, and returns the students' records.
-fn assert_holders_pay_in(desk: &Desk, solution: &Solution, students: &[&[Fault]]) -> Vec<Value> {
-    let names: Vec<_> = students.iter().map(|faults| plant(desk, solution, faults)).collect();
-    desk.referee(&["grade", "-a", "task", "class"]).assert().success();
-    let record_of = |name: &str| desk.json(&format!("grades/results/{name}.json"));
+fn assert_holders_pay_in(dir: &TestDir, solution: &Solution, students: &[&[Fault]]) -> Vec<Value> {
+    let names: Vec<_> = students.iter().map(|faults| plant(dir, solution, faults)).collect();
+    dir.referee(&["grade", "-a", "task", "class"]).assert().success();
+    let record_of = |name: &str| dir.json(&format!("grades/results/{name}.json"));
     let mut misses = Vec::new();
     for (name, faults) in names.iter().zip(students) {
         let mut holders: Vec<_> = faults.iter().map(|fault| fault.holder).collect();
@@ -220,9 +220,9 @@ fn a_constructor_that_nothing_reveals_earns_nothing_and_a_member_that_is_never_c
             ("const int* Powers::table() const { return entries_; }\n", ""),
         ],
     };
-    let (desk, said) = derive(&HOLLOW);
+    let (dir, said) = derive(&HOLLOW);
     assert!(said.contains("Powers::Powers"), "{said}");
-    let record = &assert_holders_pay_in(&desk, &HOLLOW, &[&[hollow]])[0];
+    let record = &assert_holders_pay_in(&dir, &HOLLOW, &[&[hollow]])[0];
     assert!(record["score"].as_f64().unwrap() < 100.0);
     let mut checks = record["checks"].as_array().unwrap().iter();
     assert!(!checks.any(|check| check["id"] == "behaviour/Powers::Powers" && check["score"] != 0.0), "{record:#}");

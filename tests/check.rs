@@ -4,23 +4,23 @@ use predicates::str::contains;
 use crate::assert_exact;
 use crate::replay::as_people_save;
 use crate::support::samples::plant;
-use crate::support::{Desk, SOLUTION, lost_ids, section};
+use crate::support::{SOLUTION, TestDir, lost_ids, section};
 
 #[test]
 fn the_solution_earns_full_marks_in_a_few_lines() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "pat");
-    desk.write("pat/main.cpp", "this is not read");
-    let checked = desk.referee(&["check", "pat"]).assert().success().stderr("");
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "pat");
+    dir.write("pat/main.cpp", "this is not read");
+    let checked = dir.referee(&["check", "pat"]).assert().success().stderr("");
     assert_exact!("check-passing", &checked.get_output().stdout);
 }
 
 #[test]
 fn the_record_has_its_fixed_fields() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "pat");
-    desk.edit("pat/Rook.cpp", "<= 1;", "== 1;");
-    let mut record = desk.check(&["pat"]);
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "pat");
+    dir.edit("pat/Rook.cpp", "<= 1;", "== 1;");
+    let mut record = dir.check(&["pat"]);
     for varying in ["submission_hash", "assignment_hash", "compiler", "sandbox", "referee"] {
         assert_ne!(record["provenance"][varying].take().as_str().unwrap(), "");
     }
@@ -31,19 +31,19 @@ fn the_record_has_its_fixed_fields() {
 
 #[test]
 fn sources_are_graded_alike_however_they_were_saved() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "pat");
-    for bytes in as_people_save(&format!("{}// café\n", desk.read("pat/Pawn.cpp"))) {
-        desk.write("pat/Pawn.cpp", bytes);
-        desk.referee(&["check", "pat"]).assert().success();
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "pat");
+    for bytes in as_people_save(&format!("{}// café\n", dir.read("pat/Pawn.cpp"))) {
+        dir.write("pat/Pawn.cpp", bytes);
+        dir.referee(&["check", "pat"]).assert().success();
     }
 }
 
 #[test]
 fn a_file_name_in_the_wrong_case_costs_the_build_points_only() {
-    let desk = Desk::new();
-    plant(&desk, "pat", &["rook-header-in-lower-case"]);
-    let record = desk.check(&["pat"]);
+    let dir = TestDir::new();
+    plant(&dir, "pat", &["rook-header-in-lower-case"]);
+    let record = dir.check(&["pat"]);
     assert_eq!(lost_ids(&record), ["build/files"]);
     assert_eq!(section(&record, "correctness"), 75.0);
     assert_eq!(record["repairs"][0], "used rook.hpp as Rook.hpp");
@@ -51,18 +51,18 @@ fn a_file_name_in_the_wrong_case_costs_the_build_points_only() {
 
 #[test]
 fn a_missing_or_broken_compiler_is_the_graders_failure_and_no_score() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "pat");
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "pat");
     for compiler in ["no-such-compiler", "false"] {
         let hint = contains("install g++").and(contains(compiler));
-        desk.referee(&["check", "pat"]).env("CXX", compiler).assert().code(3).stdout("").stderr(hint);
+        dir.referee(&["check", "pat"]).env("CXX", compiler).assert().code(3).stdout("").stderr(hint);
     }
 }
 
 #[test]
 fn a_path_that_is_no_folder_is_bad_input() {
-    let desk = Desk::new();
-    desk.write("Rook.cpp", "");
-    desk.referee(&["check", "nowhere"]).assert().code(2).stderr(contains("cannot read nowhere"));
-    desk.referee(&["check", "Rook.cpp"]).assert().code(2).stderr(contains("give the folder"));
+    let dir = TestDir::new();
+    dir.write("Rook.cpp", "");
+    dir.referee(&["check", "nowhere"]).assert().code(2).stderr(contains("cannot read nowhere"));
+    dir.referee(&["check", "Rook.cpp"]).assert().code(2).stderr(contains("give the folder"));
 }

@@ -6,14 +6,14 @@ use predicates::str::contains;
 use serde_json::Value;
 
 use crate::support::samples::{Sample, load_for};
-use crate::support::{Desk, check, fixture, losses, lost_ids};
+use crate::support::{TestDir, check, fixture, losses, lost_ids};
 
 const GAMES: [&str; 3] = ["console-chess", "san-chess", "battleships"];
 const NOTHING: [&str; 0] = [];
 
-fn plant(desk: &Desk, game: &str, sample: &Sample) {
-    desk.copy(&format!("submissions/{game}/avery"), &sample.name);
-    sample.apply(desk, &sample.name);
+fn plant(dir: &TestDir, game: &str, sample: &Sample) {
+    dir.copy(&format!("submissions/{game}/avery"), &sample.name);
+    sample.apply(dir, &sample.name);
 }
 
 fn named(game: &str, file: &str, name: &str) -> Sample {
@@ -21,9 +21,9 @@ fn named(game: &str, file: &str, name: &str) -> Sample {
 }
 
 fn graded(game: &str, sample: &Sample, options: &[&str]) -> Value {
-    let desk = Desk::new();
-    plant(&desk, game, sample);
-    desk.check(&[&["-a", game, &sample.name], options].concat())
+    let dir = TestDir::new();
+    plant(&dir, game, sample);
+    dir.check(&[&["-a", game, &sample.name], options].concat())
 }
 
 /// Asserts that the fault's holder pays, and nothing else does. Gives the cost.
@@ -41,7 +41,8 @@ fn assert_charged_once(sample: &Sample, record: &Value) -> f64 {
 #[test]
 fn each_sample_earns_full_marks_and_the_record_says_how_it_was_built() {
     for (game, language) in GAMES.into_iter().zip(["C", "Python", "C++"]) {
-        let record = Desk::new().check(&["-a", game, fixture(&format!("submissions/{game}/avery")).to_str().unwrap()]);
+        let record =
+            TestDir::new().check(&["-a", game, fixture(&format!("submissions/{game}/avery")).to_str().unwrap()]);
         assert_eq!(lost_ids(&record), NOTHING, "{record:#}");
         assert_eq!((&record["score"], &record["provenance"]["language"]), (&100.0.into(), &language.into()));
     }
@@ -49,17 +50,17 @@ fn each_sample_earns_full_marks_and_the_record_says_how_it_was_built() {
 
 #[test]
 fn a_wrong_rule_is_shown_with_a_short_script_and_marked_screens() {
-    let (desk, sample) = (Desk::new(), named("console-chess", "faults", "king-retreats-along-the-line-of-check"));
-    plant(&desk, "console-chess", &sample);
-    let record = desk.check(&["-a", "console-chess", &sample.name]);
+    let (dir, sample) = (TestDir::new(), named("console-chess", "faults", "king-retreats-along-the-line-of-check"));
+    plant(&dir, "console-chess", &sample);
+    let record = dir.check(&["-a", "console-chess", &sample.name]);
     assert_charged_once(&sample, &record);
     let script = check(&record, "scenario/check")["counterexample"].as_str().unwrap();
-    desk.referee(&["replay", "-a", "console-chess", "-"])
+    dir.referee(&["replay", "-a", "console-chess", "-"])
         .write_stdin(script)
         .assert()
         .success()
         .stdout(contains("Illegal Movement"));
-    let feedback = desk.referee(&["check", "-a", "console-chess", &sample.name]).assert().code(1);
+    let feedback = dir.referee(&["check", "-a", "console-chess", &sample.name]).assert().code(1);
     crate::assert_exact!("console-feedback", &feedback.get_output().stdout);
 }
 
@@ -71,11 +72,11 @@ fn an_earlier_fault_does_not_excuse_a_later_one_that_it_did_not_cause() {
         ("pawn-jumps-on-its-double-step", "short-mates-missed"),
         ("pawn-jumps-on-its-double-step", "promotion-always-makes-a-queen"),
     ] {
-        let (desk, [earlier, later]) =
-            (Desk::new(), [earlier, later].map(|name| named("console-chess", "faults", name)));
-        plant(&desk, "console-chess", &earlier);
-        later.apply(&desk, &earlier.name);
-        let record = desk.check(&["-a", "console-chess", &earlier.name]);
+        let (dir, [earlier, later]) =
+            (TestDir::new(), [earlier, later].map(|name| named("console-chess", "faults", name)));
+        plant(&dir, "console-chess", &earlier);
+        later.apply(&dir, &earlier.name);
+        let record = dir.check(&["-a", "console-chess", &earlier.name]);
         let holders = [&earlier, &later].map(|sample| format!("scenario/{}", sample.holder.as_ref().unwrap()));
         assert_eq!(lost_ids(&record), holders, "{} and {}", earlier.name, later.name);
     }
@@ -94,10 +95,10 @@ fn a_fault_that_is_shown_to_spoil_another_feature_is_charged_once() {
 
 #[test]
 fn features_that_no_scenario_reaches_earn_nothing() {
-    let desk = Desk::new();
-    desk.copy("submissions/console-chess/avery", "pat");
-    desk.edit("pat/rules.c", "return pawn_can_move(pos, move);", "return false && pawn_can_move(pos, move);");
-    let record = desk.check(&["-a", "console-chess", "pat"]);
+    let dir = TestDir::new();
+    dir.copy("submissions/console-chess/avery", "pat");
+    dir.edit("pat/rules.c", "return pawn_can_move(pos, move);", "return false && pawn_can_move(pos, move);");
+    let record = dir.check(&["-a", "console-chess", "pat"]);
     assert_eq!(check(&record, "scenario/promotion")["status"], "blocked");
     assert_eq!(check(&record, "scenario/checkmate")["score"], 0.0);
 }
@@ -112,15 +113,15 @@ fn a_crash_costs_only_the_scenario_that_met_it() {
 
 #[test]
 fn a_leak_is_found_with_the_sanitizer_and_without_it() {
-    let (desk, sample) = (Desk::new(), named("battleships", "faults", "destructor-leaks-an-array"));
-    plant(&desk, "battleships", &sample);
-    let record = desk.check(&["-a", "battleships", &sample.name]);
+    let (dir, sample) = (TestDir::new(), named("battleships", "faults", "destructor-leaks-an-array"));
+    plant(&dir, "battleships", &sample);
+    let record = dir.check(&["-a", "battleships", &sample.name]);
     assert_charged_once(&sample, &record);
     assert!(check(&record, "scenario/memory")["locations"][0]["file"].as_str().unwrap().ends_with(".cpp"));
 
-    let compiler = desk.compiler("case \"$*\" in *sanitize*) exit 1;; esac");
+    let compiler = dir.compiler("case \"$*\" in *sanitize*) exit 1;; esac");
     let arguments = ["check", "--format", "json", "-a", "battleships", &sample.name];
-    let output = desk.referee(&arguments).env("CXX", compiler).assert().code(1);
+    let output = dir.referee(&arguments).env("CXX", compiler).assert().code(1);
     let record: Value = serde_json::from_slice(&output.get_output().stdout).unwrap();
     assert_charged_once(&sample, &record);
     assert!(record["notes"].to_string().contains("AddressSanitizer does not work"));
@@ -146,7 +147,7 @@ fn the_dead_position_scenarios_reach_each_kind() {
     {
         let steps = scenario["steps"].as_array().unwrap().iter().map(|step| &step[0]);
         let lines = scenario["lead"].as_array().unwrap().iter().chain(steps).map(|line| line.as_str().unwrap());
-        let played = Desk::new()
+        let played = TestDir::new()
             .referee(&["replay", "--final", "-a", "console-chess", "-"])
             .write_stdin(lines.collect::<Vec<_>>().join("\n"))
             .output();
@@ -173,15 +174,15 @@ fn a_mistake_in_a_scenario_is_reported_with_its_line() {
         ("battleships", r#"feature = "menu", steps = [["9", "accepted"]]"#, "the reference gives refused"),
         ("battleships", r#"feature = "menu", steps = [["\u0004", "refused"]]"#, "no control character"),
     ] {
-        let desk = Desk::new();
-        desk.copy(&format!("assignments/{game}"), "mine");
-        let before = desk.read("mine/scenarios.toml");
+        let dir = TestDir::new();
+        dir.copy(&format!("assignments/{game}"), "mine");
+        let before = dir.read("mine/scenarios.toml");
         let (first, rest) = text.split_once(", ").unwrap();
-        desk.write(
+        dir.write(
             "mine/scenarios.toml",
             format!("[[scenario]]\ntitle = \"new\"\n{first}\n{}\n{before}", rest.replace("], steps", "]\nsteps")),
         );
-        desk.referee(&["check", "-a", "mine", "."])
+        dir.referee(&["check", "-a", "mine", "."])
             .assert()
             .code(2)
             .stderr(contains("mine/scenarios.toml:"))
@@ -225,7 +226,7 @@ fn exhaustive_correct_console_programs_earn_everything() {
 fn exhaustive_battleships_earns_100_in_30_runs() {
     let folder = fixture("submissions/battleships/avery");
     for _ in 0..30 {
-        let record = Desk::cold().check(&["-a", "battleships", folder.to_str().unwrap()]);
+        let record = TestDir::cold().check(&["-a", "battleships", folder.to_str().unwrap()]);
         assert_eq!(record["score"], 100.0, "{:#?}", losses(&record));
     }
 }

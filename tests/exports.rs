@@ -21,83 +21,83 @@ fn grades_in(sheet: &str, column: usize) -> Vec<&str> {
 
 #[test]
 fn a_moodle_teams_mark_goes_to_its_members_and_not_to_the_participant_with_its_number() {
-    let desk = course::desk();
-    desk.write("export/Team Red_7_assignsubmission_file/main.sh", RIGHT);
-    desk.write("export/Blue AB_5_assignsubmission_file/main.sh", NO_UNDO);
-    desk.write("export/Disbanded_10_assignsubmission_file/main.sh", RIGHT);
+    let dir = course::dir();
+    dir.write("export/Team Red_7_assignsubmission_file/main.sh", RIGHT);
+    dir.write("export/Blue AB_5_assignsubmission_file/main.sh", NO_UNDO);
+    dir.write("export/Disbanded_10_assignsubmission_file/main.sh", RIGHT);
     let wanted = ["10 missing", "5 graded 100", "6 graded 100", "7 missing", "9 graded 70", "team-10 graded 100"];
     let german = TEAMS.replace("Identifier,Full name", "ID,Vollständiger Name").replace(",Group,", ",Gruppe,");
     for sheet in [TEAMS, &german] {
-        desk.write("sheet.csv", sheet);
-        desk.grade(&["--roster", "sheet.csv", "export"]).success().stdout(contains("not on the roster: team-10\n"));
-        desk.referee(&["report", "grades"]).assert().success();
-        assert_eq!(marks(&desk, "grades"), wanted);
-        assert_eq!(grades_in(&desk.read("grades/moodle.csv"), 5), ["100.00", "100.00", "", "70.00", ""]);
+        dir.write("sheet.csv", sheet);
+        dir.grade(&["--roster", "sheet.csv", "export"]).success().stdout(contains("not on the roster: team-10\n"));
+        dir.referee(&["report", "grades"]).assert().success();
+        assert_eq!(marks(&dir, "grades"), wanted);
+        assert_eq!(grades_in(&dir.read("grades/moodle.csv"), 5), ["100.00", "100.00", "", "70.00", ""]);
     }
 
-    desk.grade(&["--out", "bare", "export"]).success();
-    desk.referee(&["report", "--roster", "sheet.csv", "--out", "bare", "bare"]).assert().code(2);
-    assert!(!desk.path("bare/moodle.csv").exists());
+    dir.grade(&["--out", "bare", "export"]).success();
+    dir.referee(&["report", "--roster", "sheet.csv", "--out", "bare", "bare"]).assert().code(2);
+    assert!(!dir.path("bare/moodle.csv").exists());
 
-    desk.write("other.csv", "Identifier,Full name,Grade,Maximum grade\nParticipant 7,Cy Cedar,,100.00\n");
-    desk.grade(&["--roster", "other.csv", "export"]).code(2).stderr(contains("other.csv:2: participant 7 is Cy Cedar"));
+    dir.write("other.csv", "Identifier,Full name,Grade,Maximum grade\nParticipant 7,Cy Cedar,,100.00\n");
+    dir.grade(&["--roster", "other.csv", "export"]).code(2).stderr(contains("other.csv:2: participant 7 is Cy Cedar"));
 }
 
 #[test]
 fn a_blind_worksheet_gives_no_name_and_keeps_the_teachers_comments() {
-    let desk = course::desk();
-    desk.write("export/Participant_5_assignsubmission_file/main.sh", RIGHT);
+    let dir = course::dir();
+    dir.write("export/Participant_5_assignsubmission_file/main.sh", RIGHT);
     let sheet = |grade: &str| {
         format!(
             "Identifier,Status,Grade,Maximum grade,Feedback comments\nParticipant 5,Submitted,{grade},100.00,'1 up \n\
              Participant 6,No submission,,100.00,- see me\n"
         )
     };
-    desk.write("sheet.csv", sheet(""));
-    desk.grade(&["--roster", "sheet.csv", "export"]).success();
-    assert_eq!(desk.read("grades/moodle.csv"), sheet("100.00"));
-    let gradebook = desk.read("grades/gradebook.csv");
+    dir.write("sheet.csv", sheet(""));
+    dir.grade(&["--roster", "sheet.csv", "export"]).success();
+    assert_eq!(dir.read("grades/moodle.csv"), sheet("100.00"));
+    let gradebook = dir.read("grades/gradebook.csv");
     assert!(gradebook.contains("\n5,,graded,100,") && gradebook.contains("\n6,,missing,"), "{gradebook}");
 }
 
 #[test]
 fn an_anonymous_canvas_export_gets_no_file_to_import_and_no_names() {
-    let desk = course::desk();
-    desk.write("export/anon_12aBc_70000_main.sh", RIGHT);
-    desk.write("export/LATE_anon_12345_70001_main.sh", NO_UNDO);
-    desk.write("roster.csv", "Student,ID\nAda Amber,12345\nBo Birch,12\n");
-    desk.write("grades/canvas.csv", "from an earlier run");
-    desk.grade(&["--roster", "roster.csv", "export"])
+    let dir = course::dir();
+    dir.write("export/anon_12aBc_70000_main.sh", RIGHT);
+    dir.write("export/LATE_anon_12345_70001_main.sh", NO_UNDO);
+    dir.write("roster.csv", "Student,ID\nAda Amber,12345\nBo Birch,12\n");
+    dir.write("grades/canvas.csv", "from an earlier run");
+    dir.grade(&["--roster", "roster.csv", "export"])
         .success()
         .stderr(contains("no canvas.csv, because this export is anonymous"))
         .stdout(contains("Amber").not());
-    assert_eq!(marks(&desk, "grades"), ["12345 late 70", "12aBc graded 100"]);
-    assert!(!desk.path("grades/canvas.csv").exists());
+    assert_eq!(marks(&dir, "grades"), ["12345 late 70", "12aBc graded 100"]);
+    assert!(!dir.path("grades/canvas.csv").exists());
 }
 
 #[test]
 fn blackboards_latest_attempts_are_graded_and_its_sheet_is_the_roster() {
-    let desk = course::desk();
+    let dir = course::dir();
     for (username, time, program) in
         [("20000001", "01-21-26-05", NO_UNDO), ("20000001", "02-08-00-00", RIGHT), ("bo_2", "01-09-00-00", NO_UNDO)]
     {
-        desk.write(&format!("export/Project_1_{username}_attempt_2026-03-{time}_main.sh"), program);
+        dir.write(&format!("export/Project_1_{username}_attempt_2026-03-{time}_main.sh"), program);
     }
-    desk.grade(&["export"]).success().stderr(contains("by 20000001 of 2026-03-01 21:26 is not their latest"));
-    assert_eq!(marks(&desk, "grades"), ["20000001 graded 100", "bo_2 graded 70"]);
+    dir.grade(&["export"]).success().stderr(contains("by 20000001 of 2026-03-01 21:26 is not their latest"));
+    assert_eq!(marks(&dir, "grades"), ["20000001 graded 100", "bo_2 graded 70"]);
 
     let sheet = "Last Name\tFirst Name\tUsername\tStudent ID\tProject 1 [Total Pts: 100 Score] |2715291\n\
         Amber\tAda\t20000001\t1\t\nBirch\tBo\tbo_2\t\t\nCedar\tCy\tcy\t20000001\t\n";
     for bytes in as_people_save(sheet) {
-        desk.write("sheet.xls", bytes);
-        desk.grade(&["--roster", "sheet.xls", "export"]).success().stdout(contains("20000001  Ada Amber"));
-        assert_eq!(marks(&desk, "grades"), ["20000001 graded 100", "bo_2 graded 70", "cy missing"]);
+        dir.write("sheet.xls", bytes);
+        dir.grade(&["--roster", "sheet.xls", "export"]).success().stdout(contains("20000001  Ada Amber"));
+        assert_eq!(marks(&dir, "grades"), ["20000001 graded 100", "bo_2 graded 70", "cy missing"]);
     }
 
     // Only the receipt says where the title ends. The last attempt was a comment alone.
-    desk.write("one/Lab_2_bo_2_attempt_2026-03-01-09-00-00_main.sh", RIGHT);
-    desk.write("one/Lab_2_bo_2_attempt_2026-03-02-09-00-00.txt", "Nom : Bo Birch (bo_2)\r\n");
-    desk.grade(&["--out", "single", "one"])
+    dir.write("one/Lab_2_bo_2_attempt_2026-03-01-09-00-00_main.sh", RIGHT);
+    dir.write("one/Lab_2_bo_2_attempt_2026-03-02-09-00-00.txt", "Nom : Bo Birch (bo_2)\r\n");
+    dir.grade(&["--out", "single", "one"])
         .success()
         .stdout(contains("100  bo_2  Bo Birch"))
         .stderr(contains("no file"));
@@ -105,26 +105,26 @@ fn blackboards_latest_attempts_are_graded_and_its_sheet_is_the_roster() {
 
 #[test]
 fn brightspaces_latest_attempts_are_graded_and_its_sheet_is_the_roster() {
-    let desk = course::desk();
-    desk.write(
+    let dir = course::dir();
+    dir.write(
         "sheet.csv",
         "OrgDefinedId,Username,Last Name,First Name,P1 Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n\
          #40002,#ada,Amber,Ada,,#\n#2,#bo,Birch-Oak,Bo,,#\n#3,#cy,Cedar,Cy,,#\n",
     );
     for (export, separator) in [("folders", "/"), ("flat", " - ")] {
-        desk.write(&format!("{export}/index.html"), "");
+        dir.write(&format!("{export}/index.html"), "");
         for (attempt, program) in [
             ("40001-9001 - Ada Amber - Mar 2, 2026 926 AM", NO_UNDO),
             ("40001-9001 - Ada Amber - Mar 2, 2026 1105 AM", RIGHT),
             ("40002-9001 - Bo Birch-Oak - Mar 1, 2026 800 PM", NO_UNDO),
         ] {
-            desk.write(&format!("{export}/{attempt}{separator}main.sh"), program);
+            dir.write(&format!("{export}/{attempt}{separator}main.sh"), program);
         }
-        desk.grade(&["--roster", "sheet.csv", export])
+        dir.grade(&["--roster", "sheet.csv", export])
             .success()
             .stdout(contains("40002  Bo Birch-Oak").and(contains("not on the roster").not()))
             .stderr(contains("index.html").not());
-        assert_eq!(marks(&desk, "grades"), ["3 missing", "40001 graded 100", "40002 graded 70"]);
+        assert_eq!(marks(&dir, "grades"), ["3 missing", "40001 graded 100", "40002 graded 70"]);
     }
 }
 
@@ -137,24 +137,24 @@ fn a_format_that_is_not_understood_is_refused_by_name() {
         (["Lab_ada", "Quiz_ada"].map(|start| format!("{start}_{attempt}")), "more than one assignment"),
         (["123", "124"].map(|id| format!("hw_1_{id}_main.sh")), "hw_1_123_main.sh is not named as in any export"),
     ] {
-        let desk = course::desk();
+        let dir = course::dir();
         for name in names {
-            desk.write(&format!("export/{name}"), RIGHT);
+            dir.write(&format!("export/{name}"), RIGHT);
         }
-        desk.grade(&["export"]).code(2).stderr(contains(cause));
-        assert!(!desk.path("grades").exists());
+        dir.grade(&["export"]).code(2).stderr(contains(cause));
+        assert!(!dir.path("grades").exists());
     }
 }
 
 #[test]
 fn a_run_on_which_the_grader_failed_does_not_count_in_gradescopes_export() {
-    let desk = course::desk();
+    let dir = course::dir();
     let history = "  :history:\n  - :created_at: 2026-03-03 04:00:00.5 Z\n    :score: 0.0\n";
     let ledger =
         "  :results:\n    extra_data:\n      ledger:\n      - at: '2026-03-03T04:00:00.5Z'\n        outcome: failed\n";
     let time = "2026-03-03 05:00:00 Z";
-    course::export(&desk, &[("a", RIGHT, time, &format!("{ledger}{history}")), ("b", RIGHT, time, history)]);
-    desk.write("policy.toml", "submissions_per_day = 1");
-    desk.grade(&["--policy", "policy.toml", "export"]).success();
-    assert_eq!(marks(&desk, "grades"), ["a graded 100", "b graded 0"]);
+    course::export(&dir, &[("a", RIGHT, time, &format!("{ledger}{history}")), ("b", RIGHT, time, history)]);
+    dir.write("policy.toml", "submissions_per_day = 1");
+    dir.grade(&["--policy", "policy.toml", "export"]).success();
+    assert_eq!(marks(&dir, "grades"), ["a graded 100", "b graded 0"]);
 }

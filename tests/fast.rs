@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{CLASS, Desk, SOLUTION, charged, lost_ids};
+use crate::support::{CLASS, SOLUTION, TestDir, charged, lost_ids};
 
 const ROOK: &str = "#include \"Rook.hpp\"\n";
 const PIECE: &str = "#include \"ChessPiece.hpp\"\n";
@@ -200,19 +200,19 @@ const HABITS: &[Trap] = &[
     ("a-fault-that-needs-a-stand-in", None, &[("ChessPiece.cpp", "return row_;", "return column_;")]),
 ];
 
-fn plant(desk: &Desk, traps: &[Trap]) {
-    desk.copy(CLASS, "class");
+fn plant(dir: &TestDir, traps: &[Trap]) {
+    dir.copy(CLASS, "class");
     for (name, _, edits) in traps {
-        desk.copy(SOLUTION, &format!("class/{name}"));
-        edits.iter().for_each(|(file, find, replace)| desk.edit(&format!("class/{name}/{file}"), find, replace));
+        dir.copy(SOLUTION, &format!("class/{name}"));
+        edits.iter().for_each(|(file, find, replace)| dir.edit(&format!("class/{name}/{file}"), find, replace));
     }
 }
 
 #[test]
 fn each_trap_and_each_sample_gets_the_same_checks_from_every_build() {
-    let desk = Desk::new();
-    plant(&desk, TRAPS);
-    let records = desk.records_from_every_build("class");
+    let dir = TestDir::new();
+    plant(&dir, TRAPS);
+    let records = dir.records_from_every_build("class");
     for &(name, failing, _) in TRAPS {
         let lost = lost_ids(&records[name]);
         let is_harmless = lost.iter().all(|id| id.starts_with("doc") || id.starts_with("style"));
@@ -222,25 +222,25 @@ fn each_trap_and_each_sample_gets_the_same_checks_from_every_build() {
 
 #[test]
 fn an_index_past_the_end_is_caught_without_optimisation_too() {
-    let desk = Desk::new();
-    desk.referee(&["init", "mine", "--from", "kings-gambit"]).assert().success();
-    desk.edit("mine/assignment.toml", "\"-O2\"", "\"-O0\"");
-    desk.copy(SOLUTION, "work");
-    desk.edit("work/Rook.cpp", COUNT, PAST_THE_END);
-    assert_eq!(charged(&desk.check(&["-a", "mine", "work"])), ["Rook::getCastleMovesLeft"]);
+    let dir = TestDir::new();
+    dir.referee(&["init", "mine", "--from", "kings-gambit"]).assert().success();
+    dir.edit("mine/assignment.toml", "\"-O2\"", "\"-O0\"");
+    dir.copy(SOLUTION, "work");
+    dir.edit("work/Rook.cpp", COUNT, PAST_THE_END);
+    assert_eq!(charged(&dir.check(&["-a", "mine", "work"])), ["Rook::getCastleMovesLeft"]);
 }
 
 #[test]
 fn only_the_first_unit_with_a_set_of_headers_needs_the_plain_build() {
-    let desk = Desk::cold();
-    plant(&desk, HABITS);
-    fs::remove_dir_all(desk.path("class/devon")).unwrap();
-    let logging = desk.compiler(&format!("echo \"$*\" >> '{}'", desk.path("log").display()));
+    let dir = TestDir::cold();
+    plant(&dir, HABITS);
+    fs::remove_dir_all(dir.path("class/devon")).unwrap();
+    let logging = dir.compiler(&format!("echo \"$*\" >> '{}'", dir.path("log").display()));
     // How many compiles of a student's unit had a precompiled header, and how many had none.
     let count = |arguments: &[&str]| {
-        desk.write("log", "");
-        desk.referee(arguments).arg("--no-sandbox").env("CXX", &logging).assert().success();
-        let log = desk.read("log");
+        dir.write("log", "");
+        dir.referee(arguments).arg("--no-sandbox").env("CXX", &logging).assert().success();
+        let log = dir.read("log");
         let units = log.lines().filter(|line| line.contains(" -c ") && !line.contains("referee_"));
         let (fast, plain): (Vec<_>, Vec<_>) = units.partition(|line| line.starts_with("-include"));
         (fast.len(), plain.len())
@@ -253,39 +253,39 @@ fn only_the_first_unit_with_a_set_of_headers_needs_the_plain_build() {
 
 #[test]
 fn a_check_after_an_edit_compiles_that_file_alone() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "work");
-    let logging = desk.compiler(&format!("echo \"$*\" >> '{}'", desk.path("log").display()));
-    let check = || desk.referee(&["check", "--no-sandbox", "work"]).env("CXX", &logging).assert();
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "work");
+    let logging = dir.compiler(&format!("echo \"$*\" >> '{}'", dir.path("log").display()));
+    let check = || dir.referee(&["check", "--no-sandbox", "work"]).env("CXX", &logging).assert();
     check().code(0);
-    desk.write("log", "");
-    desk.edit("work/Rook.cpp", "<= 1;", "<= 2;");
+    dir.write("log", "");
+    dir.edit("work/Rook.cpp", "<= 1;", "<= 2;");
     check().code(1);
-    let log = desk.read("log");
+    let log = dir.read("log");
     assert_eq!(log.split_whitespace().filter(|word| word.ends_with(".cpp")).collect::<Vec<_>>(), ["Rook.cpp"]);
 }
 
 #[test]
 fn a_warm_cache_follows_the_compiler_and_the_flags() {
-    let desk = Desk::new();
-    desk.copy(CLASS, "class");
-    desk.referee(&["check", "class/avery"]).assert().success();
-    desk.referee(&["init", "mine", "--from", "kings-gambit"]).assert().success();
-    desk.referee(&["check", "-a", "mine", "class/avery"]).assert().success();
-    desk.edit("mine/assignment.toml", "\"-Wall\"", "\"-Wall\", \"-Wpadded\"");
-    assert_eq!(lost_ids(&desk.check(&["-a", "mine", "class/avery"])), ["style/warnings"]);
-    desk.referee(&["check", "class/avery"]).env("CXX", "g++ -Wpadded").assert().code(1);
+    let dir = TestDir::new();
+    dir.copy(CLASS, "class");
+    dir.referee(&["check", "class/avery"]).assert().success();
+    dir.referee(&["init", "mine", "--from", "kings-gambit"]).assert().success();
+    dir.referee(&["check", "-a", "mine", "class/avery"]).assert().success();
+    dir.edit("mine/assignment.toml", "\"-Wall\"", "\"-Wall\", \"-Wpadded\"");
+    assert_eq!(lost_ids(&dir.check(&["-a", "mine", "class/avery"])), ["style/warnings"]);
+    dir.referee(&["check", "class/avery"]).env("CXX", "g++ -Wpadded").assert().code(1);
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_clang_gives_the_same_marks() {
-    let desk = Desk::new();
-    desk.copy(CLASS, "class");
+    let dir = TestDir::new();
+    dir.copy(CLASS, "class");
     for (out, compiler, options) in
         [("gnu", "g++", &[][..]), ("clang", "clang++", &[]), ("plain", "clang++", &["--plain-build"])]
     {
-        desk.referee(&["grade", "--out", out, "class"]).args(options).env("CXX", compiler).assert().success();
-        assert_eq!(desk.read(&format!("{out}/gradebook.csv")), desk.read("gnu/gradebook.csv"));
+        dir.referee(&["grade", "--out", out, "class"]).args(options).env("CXX", compiler).assert().success();
+        assert_eq!(dir.read(&format!("{out}/gradebook.csv")), dir.read("gnu/gradebook.csv"));
     }
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::support::Desk;
+use crate::support::TestDir;
 use crate::support::course::{self, NO_UNDO, RIGHT};
 
 const POLICY: &str = r#"
@@ -19,7 +19,7 @@ early_bonus = { points = 5, min_score = 80, by = "2026-03-01 23:59" }
 "#;
 
 struct Autograder {
-    desk: Desk,
+    dir: TestDir,
     previous: Vec<Value>,
     own_due: &'static str,
     without: &'static str,
@@ -27,23 +27,23 @@ struct Autograder {
 
 impl Autograder {
     fn new(assignment: &str) -> Self {
-        let desk = course::desk();
-        fs::set_permissions(desk.path(""), fs::Permissions::from_mode(0o755)).unwrap();
-        desk.write("policy.toml", POLICY);
-        desk.referee(&["gradescope", "pack", "-a", assignment, "--policy", "policy.toml", "-o", "pack.zip"])
+        let dir = course::dir();
+        fs::set_permissions(dir.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+        dir.write("policy.toml", POLICY);
+        dir.referee(&["gradescope", "pack", "-a", assignment, "--policy", "policy.toml", "-o", "pack.zip"])
             .assert()
             .success();
-        fs::create_dir(desk.path("root")).unwrap();
+        fs::create_dir(dir.path("root")).unwrap();
         assert!(
             Command::new("unzip")
                 .args(["-q", "pack.zip", "-d", "root/source"])
-                .current_dir(desk.path(""))
+                .current_dir(dir.path(""))
                 .status()
                 .unwrap()
                 .success()
         );
-        fs::copy(desk.path("root/source/run_autograder"), desk.path("root/run_autograder")).unwrap();
-        Self { desk, previous: Vec::new(), own_due: "2026-03-04T23:59:00-05:00", without: "" }
+        fs::copy(dir.path("root/source/run_autograder"), dir.path("root/run_autograder")).unwrap();
+        Self { dir, previous: Vec::new(), own_due: "2026-03-04T23:59:00-05:00", without: "" }
     }
 
     /// Runs within Gradescope's 768 MB, and checks that the tests add up to the score.
@@ -53,17 +53,17 @@ impl Autograder {
             "users": [{ "sid": null, "email": "pat@example.edu", "assignment": { "due_date": self.own_due } }],
             "previous_submissions": self.previous.iter().rev().collect::<Vec<_>>(),
         });
-        self.desk.write("root/submission_metadata.json", metadata.to_string());
-        let mut limited = self.desk.process(Path::new("sh"), &["-c", "ulimit -v 786432 && root/run_autograder"]);
+        self.dir.write("root/submission_metadata.json", metadata.to_string());
+        let mut limited = self.dir.process(Path::new("sh"), &["-c", "ulimit -v 786432 && root/run_autograder"]);
         limited.env("REFEREE_SANDBOX_WITHOUT", self.without).output().unwrap();
-        let results = self.desk.json("root/results/results.json");
+        let results = self.dir.json("root/results/results.json");
         let sum: f64 = results["tests"].as_array().unwrap().iter().map(|test| test["score"].as_f64().unwrap()).sum();
         assert!((sum - results["score"].as_f64().unwrap()).abs() < 1e-6, "{results:#}");
         results
     }
 
     fn submit(&mut self, time: &str, program: &str) -> Value {
-        self.desk.write("root/submission/main.sh", program);
+        self.dir.write("root/submission/main.sh", program);
         let results = self.run(time);
         self.previous.iter_mut().for_each(|earlier| earlier["results"] = Value::Null);
         self.previous
@@ -75,8 +75,8 @@ impl Autograder {
 #[test]
 fn the_packed_zip_grades_kings_gambit() {
     let mut autograder = Autograder::new("kings-gambit");
-    assert!(autograder.desk.process(Path::new("bash"), &["root/source/setup.sh"]).output().unwrap().status.success());
-    autograder.desk.copy("submissions/kings-gambit/casey", "root/submission");
+    assert!(autograder.dir.process(Path::new("bash"), &["root/source/setup.sh"]).output().unwrap().status.success());
+    autograder.dir.copy("submissions/kings-gambit/casey", "root/submission");
     let results = autograder.run("2026-03-03T10:00:00.123456-08:00");
     assert_eq!((&results["score"], &results["test_output_format"]), (&json!(97.85), &json!("text")), "{results:#}");
     assert!(results["tests"].to_string().contains("returned true, expected false"));
@@ -104,14 +104,14 @@ fn the_daily_limit_the_bonus_and_the_deadline_follow_the_submission_times() {
     assert_eq!(autograder.submit("2026-03-05T01:00:00-05:00", RIGHT)["score"], 105.0);
 
     // A regrade a week later sees the later submissions too.
-    autograder.desk.write("root/submission/main.sh", NO_UNDO);
+    autograder.dir.write("root/submission/main.sh", NO_UNDO);
     assert_eq!(autograder.run("2026-03-01T10:00:00-05:00")["tests"], second["tests"]);
 }
 
 #[test]
 fn student_code_cannot_reach_the_source_or_the_results_with_only_another_user() {
     let mut autograder = Autograder::new("quick");
-    let root = autograder.desk.path("root");
+    let root = autograder.dir.path("root");
     let spy = format!("cat {0}/source/policy.toml && exit; echo >{0}/results/forged && exit\n{RIGHT}", root.display());
     let is_root = std::os::unix::fs::MetadataExt::uid(&root.metadata().unwrap()) == 0;
     for without in ["", "namespaces,landlock,seccomp"].into_iter().take(1 + usize::from(is_root)) {
@@ -134,11 +134,11 @@ fn a_failure_still_writes_results_and_is_not_counted() {
     autograder.without = "";
     assert_eq!(autograder.submit("2026-03-03T11:00:00-05:00", RIGHT)["score"], 100.0);
 
-    let desk = autograder.desk;
-    desk.write("root/submission_metadata.json", "{");
-    desk.referee(&["gradescope", "run", "--root", "root"]).assert().code(3);
-    assert!(desk.read("root/results/results.json").contains("submission_metadata.json"));
-    desk.referee(&["gradescope", "pack", "--binary", "policy.toml", "-o", "x.zip"])
+    let dir = autograder.dir;
+    dir.write("root/submission_metadata.json", "{");
+    dir.referee(&["gradescope", "run", "--root", "root"]).assert().code(3);
+    assert!(dir.read("root/results/results.json").contains("submission_metadata.json"));
+    dir.referee(&["gradescope", "pack", "--binary", "policy.toml", "-o", "x.zip"])
         .assert()
         .code(2)
         .stderr(contains("make static"));
@@ -163,7 +163,7 @@ fn a_regrade_finds_the_ledger_on_a_later_submission() {
 #[test]
 fn hidden_rows_appear_once_marks_are_published() {
     let mut autograder = Autograder::new("quick");
-    autograder.desk.edit("root/source/assignment/assignment.toml", "format = 1", "format = 1\nhidden = [\"undo\"]");
+    autograder.dir.edit("root/source/assignment/assignment.toml", "format = 1", "format = 1\nhidden = [\"undo\"]");
     let results = autograder.submit("2026-03-03T09:00:00-05:00", NO_UNDO);
     let rows = results["tests"].as_array().unwrap();
     assert_eq!((&rows[0]["name"], &rows[0]["visibility"]), (&json!("scenario/undo"), &json!("after_published")));

@@ -1,15 +1,15 @@
 use predicates::str::contains;
 
-use crate::support::{Desk, fixture};
+use crate::support::{TestDir, fixture};
 
 #[test]
 fn each_handout_holds_the_references_own_transcripts_and_a_rubric_of_100() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for assignment in ["kings-gambit", "san-chess", "console-chess", "battleships"] {
-        let handout = String::from_utf8(desk.referee(&["handout", assignment]).output().unwrap().stdout).unwrap();
+        let handout = String::from_utf8(dir.referee(&["handout", assignment]).output().unwrap().stdout).unwrap();
         assert!(handout.contains("| Total | 100 |") && !handout.contains("{{"), "{handout}");
         for script in std::fs::read_dir(fixture(&format!("assignments/{assignment}/handout"))).unwrap() {
-            let transcript = desk.referee(&["replay"]).arg(script.unwrap().path()).unwrap().stdout;
+            let transcript = dir.referee(&["replay"]).arg(script.unwrap().path()).unwrap().stdout;
             assert!(!transcript.is_empty());
             assert!(handout.contains(String::from_utf8(transcript).unwrap().trim_end_matches('\n')), "{assignment}");
         }
@@ -18,8 +18,8 @@ fn each_handout_holds_the_references_own_transcripts_and_a_rubric_of_100() {
 
 #[test]
 fn a_misspelt_placeholder_is_reported_with_its_line() {
-    let desk = Desk::new();
-    desk.copy("assignments/battleships", "mine");
-    desk.write("mine/handout.md", "# Ships\n{{rubrik}}\n");
-    desk.referee(&["handout", "mine"]).assert().code(2).stderr(contains("mine/handout.md:2: expected {{rubric}}"));
+    let dir = TestDir::new();
+    dir.copy("assignments/battleships", "mine");
+    dir.write("mine/handout.md", "# Ships\n{{rubrik}}\n");
+    dir.referee(&["handout", "mine"]).assert().code(2).stderr(contains("mine/handout.md:2: expected {{rubric}}"));
 }

@@ -5,7 +5,7 @@ use std::fs;
 use predicates::str::contains;
 
 use crate::support::course::{self, NO_UNDO, RIGHT, marks, zip};
-use crate::support::{Desk, fixture, losses, lost_ids};
+use crate::support::{TestDir, fixture, losses, lost_ids};
 
 fn casey() -> Vec<(String, Vec<u8>)> {
     let entries = fs::read_dir(fixture("submissions/kings-gambit/casey")).unwrap().map(Result::unwrap);
@@ -18,7 +18,7 @@ fn renamed(rename: impl Fn(&str) -> String) -> Vec<(String, Vec<u8>)> {
 
 #[test]
 fn the_same_work_gets_the_same_marks_through_every_kind_of_intake() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let with = |mut files: Vec<(String, Vec<u8>)>, name: &str, text: &str| {
         files.push((name.to_owned(), text.into()));
         files
@@ -43,28 +43,28 @@ fn the_same_work_gets_the_same_marks_through_every_kind_of_intake() {
         renamed(|name| format!("Pat Example_00123_assignsubmission_file_{name}")),
         with(vec![("00123/work.zip".to_owned(), zip(casey()))], "00123/main.cpp", "int main() {}"),
     ];
-    let wanted = desk.check(&[fixture("submissions/kings-gambit/casey").to_str().unwrap()]);
+    let wanted = dir.check(&[fixture("submissions/kings-gambit/casey").to_str().unwrap()]);
     for (index, files) in classes.into_iter().enumerate() {
-        files.iter().for_each(|(name, bytes)| drop(desk.write(&format!("class{index}/{name}"), bytes)));
-        desk.write(&format!("class{index}.zip"), zip(files));
+        files.iter().for_each(|(name, bytes)| drop(dir.write(&format!("class{index}/{name}"), bytes)));
+        dir.write(&format!("class{index}.zip"), zip(files));
         for class in [format!("class{index}"), format!("class{index}.zip")] {
-            desk.referee(&["grade", "--out", &format!("out-{class}"), &class]).assert().success();
-            let record = desk.json(&format!("out-{class}/results/00123.json"));
+            dir.referee(&["grade", "--out", &format!("out-{class}"), &class]).assert().success();
+            let record = dir.json(&format!("out-{class}/results/00123.json"));
             assert_eq!((&record["score"], &record["checks"]), (&wanted["score"], &wanted["checks"]), "{class}");
             assert_eq!(record["repairs"].to_string().contains("used Rook-1.cpp as Rook.cpp"), index == 5, "{class}");
         }
     }
-    assert_eq!(desk.check(&["class3/00123.zip"])["checks"], wanted["checks"]);
+    assert_eq!(dir.check(&["class3/00123.zip"])["checks"], wanted["checks"]);
 
-    desk.write("class0/00123/Rook-1.cpp", "// another version");
-    let record = desk.check(&["class0/00123"]);
+    dir.write("class0/00123/Rook-1.cpp", "// another version");
+    let record = dir.check(&["class0/00123"]);
     assert_eq!(lost_ids(&record)[0], "build/files");
     assert!(losses(&record)[0]["message"].as_str().unwrap().contains("both Rook.cpp and Rook-1.cpp"));
 }
 
 #[test]
 fn a_bad_zip_fails_that_student_alone() {
-    let desk = course::desk();
+    let dir = course::dir();
     let sound = zip([("main.sh", RIGHT)]);
     let inner = [
         ("cut.zip", sound[..sound.len() / 2].to_vec()),
@@ -76,8 +76,8 @@ fn a_bad_zip_fails_that_student_alone() {
         ("sneaks/../loose/main.sh", NO_UNDO.into()),
         ("sound.zip", sound),
     ];
-    desk.write("class.zip", zip(inner));
-    desk.grade(&["class.zip"]).success();
+    dir.write("class.zip", zip(inner));
+    dir.grade(&["class.zip"]).success();
     let wanted = [
         "cut graded 0",
         "escapes graded 0",
@@ -87,43 +87,43 @@ fn a_bad_zip_fails_that_student_alone() {
         "sneaks graded 0",
         "sound graded 100",
     ];
-    assert_eq!(marks(&desk, "grades"), wanted);
+    assert_eq!(marks(&dir, "grades"), wanted);
     for (id, cause) in
         [("cut", "cut.zip cannot be opened"), ("escapes", "escapes its folder"), ("huge", "limit of 128 MB")]
     {
         assert!(
-            losses(&desk.json(&format!("grades/results/{id}.json")))[0]["message"].as_str().unwrap().contains(cause),
+            losses(&dir.json(&format!("grades/results/{id}.json")))[0]["message"].as_str().unwrap().contains(cause),
             "{id}"
         );
     }
-    desk.write("class.zip", "not a zip");
-    desk.grade(&["class.zip"]).code(2).stderr(contains("class.zip is neither a folder nor a sound zip"));
+    dir.write("class.zip", "not a zip");
+    dir.grade(&["class.zip"]).code(2).stderr(contains("class.zip is neither a folder nor a sound zip"));
 }
 
 #[test]
 fn each_member_of_a_group_gets_a_row_and_an_odd_id_stays_in_the_folder() {
-    let desk = course::desk();
+    let dir = course::dir();
     course::export(
-        &desk,
+        &dir,
         &[("007", RIGHT, "2026-03-03 05:05:09 Z", "...\n"), ("../x", NO_UNDO, "2026-03-03 05:05:09.5 -08:00", "")],
     );
-    desk.edit(
+    dir.edit(
         "export/submission_metadata.yml",
         "'007'\n",
         "'007'\n  - :name: Sam\n    :sid:\n    :email: sam@example.edu\n",
     );
-    desk.grade(&["export"]).success();
-    assert_eq!(marks(&desk, "grades"), ["../x graded 70", "007 graded 100", "sam@example.edu graded 100"]);
-    assert_eq!(fs::read_dir(desk.path("grades/results")).unwrap().count(), 3);
-    assert!(!desk.read("grades/feedback/007.html").contains("Sam"));
+    dir.grade(&["export"]).success();
+    assert_eq!(marks(&dir, "grades"), ["../x graded 70", "007 graded 100", "sam@example.edu graded 100"]);
+    assert_eq!(fs::read_dir(dir.path("grades/results")).unwrap().count(), 3);
+    assert!(!dir.read("grades/feedback/007.html").contains("Sam"));
 
-    desk.edit("export/submission_metadata.yml", "05:05:09 Z", "noon");
-    desk.grade(&["export"]).code(2).stderr(contains("submission_metadata.yml")).stderr(contains("not a time"));
+    dir.edit("export/submission_metadata.yml", "05:05:09 Z", "noon");
+    dir.grade(&["export"]).code(2).stderr(contains("submission_metadata.yml")).stderr(contains("not a time"));
 }
 
 #[test]
 fn what_only_looks_like_an_export_and_what_a_real_one_holds_are_both_read() {
-    let desk = course::desk();
+    let dir = course::dir();
     let work = zip([("main.sh", RIGHT)]);
     let entries = (0..120).map(|id| {
         format!(
@@ -149,29 +149,29 @@ fn what_only_looks_like_an_export_and_what_a_real_one_holds_are_both_read() {
     .into_iter()
     .enumerate()
     {
-        desk.write("class.zip", zip(entries));
-        desk.grade(&["--out", &index.to_string(), "class.zip"]).success();
-        assert!(desk.read(&format!("{index}/gradebook.csv")).contains(wanted), "{wanted}");
+        dir.write("class.zip", zip(entries));
+        dir.grade(&["--out", &index.to_string(), "class.zip"]).success();
+        assert!(dir.read(&format!("{index}/gradebook.csv")).contains(wanted), "{wanted}");
     }
 }
 
 #[test]
 fn canvas_numbering_is_undone_for_a_whole_program_and_its_gradebook_is_written() {
-    let desk = course::desk();
-    desk.write(
+    let dir = course::dir();
+    dir.write(
         "canvas.zip",
         zip([("pat_LATE_11_1_main-2.sh", RIGHT), ("sam_12_2_main.sh", RIGHT), ("sam_12_3_main-1.sh", NO_UNDO)]),
     );
-    desk.write(
+    dir.write(
         "roster.csv",
         "Student,ID,SIS User ID\n    Points Possible,,\n\"Example, Pat\",11,x\n=Sam,12,y\nLee,13,z\n",
     );
-    desk.grade(&["--roster", "roster.csv", "canvas.zip"]).success();
-    assert_eq!(marks(&desk, "grades"), ["11 late 100", "12 graded 0", "13 missing"]);
-    assert!(desk.read("grades/feedback/12.txt").contains("both main.sh and main-1.sh"));
-    assert!(desk.read("grades/feedback/11.txt").contains("gives no time"));
+    dir.grade(&["--roster", "roster.csv", "canvas.zip"]).success();
+    assert_eq!(marks(&dir, "grades"), ["11 late 100", "12 graded 0", "13 missing"]);
+    assert!(dir.read("grades/feedback/12.txt").contains("both main.sh and main-1.sh"));
+    assert!(dir.read("grades/feedback/11.txt").contains("gives no time"));
     assert_eq!(
-        desk.read("grades/canvas.csv"),
+        dir.read("grades/canvas.csv"),
         "Student,ID,Section,first-moves\nPoints Possible,,,100\n\"Example, Pat\",11,,100\n'=Sam,12,,0\n"
     );
 }

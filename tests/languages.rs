@@ -3,7 +3,7 @@
 use predicates::str::contains;
 use serde_json::Value;
 
-use crate::support::{Desk, check, lost_ids};
+use crate::support::{TestDir, check, lost_ids};
 
 const ASSIGNMENT: &str = r#"
 format = 1
@@ -24,17 +24,17 @@ feature = "movement"
 steps = [["", "printed"], ["e4", "moved"], ["e4", "refused"], ["Nf6", "moved"]]
 "#;
 
-/// A desk with a small assignment in `short`, and the Python sample in `pat`.
-fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.write("short/assignment.toml", ASSIGNMENT);
-    desk.write("short/scenarios.toml", SCENARIOS);
-    desk.copy("submissions/san-chess/avery", "pat");
-    desk
+/// A dir with a small assignment in `short`, and the Python sample in `pat`.
+fn dir() -> TestDir {
+    let dir = TestDir::new();
+    dir.write("short/assignment.toml", ASSIGNMENT);
+    dir.write("short/scenarios.toml", SCENARIOS);
+    dir.copy("submissions/san-chess/avery", "pat");
+    dir
 }
 
-fn graded(desk: &Desk, folder: &str) -> Value {
-    desk.check(&["-a", "short", folder])
+fn graded(dir: &TestDir, folder: &str) -> Value {
+    dir.check(&["-a", "short", folder])
 }
 
 fn assert_plays(record: &Value, language: &str) {
@@ -48,13 +48,13 @@ fn message<'a>(record: &'a Value, id: &str) -> &'a str {
 
 #[test]
 fn java_and_rust_build_and_play_with_and_without_namespaces() {
-    let desk = desk();
-    desk.copy("programs", ".");
+    let dir = dir();
+    dir.copy("programs", ".");
     // Under its real name, `cargo install --git` would take it for a second package.
-    std::fs::rename(desk.path("rust/Cargo.toml.sample"), desk.path("rust/Cargo.toml")).unwrap();
+    std::fs::rename(dir.path("rust/Cargo.toml.sample"), dir.path("rust/Cargo.toml")).unwrap();
     for (folder, language) in [("java", "Java"), ("rust", "Rust")] {
         for without in ["", "namespaces"] {
-            let mut command = desk.referee(&["check", "--format", "json", "-a", "short", folder]);
+            let mut command = dir.referee(&["check", "--format", "json", "-a", "short", folder]);
             let output = command.env("REFEREE_SANDBOX_WITHOUT", without).assert().success();
             let record: Value = serde_json::from_slice(&output.get_output().stdout).unwrap();
             assert_plays(&record, language);
@@ -65,31 +65,31 @@ fn java_and_rust_build_and_play_with_and_without_namespaces() {
 
 #[test]
 fn python_plays_when_it_waits_in_readline_and_after_a_pause() {
-    let desk = desk();
-    desk.write("pat/main.py", format!("import readline, time\ntime.sleep(30)\n{}", desk.read("pat/main.py")));
-    assert_plays(&graded(&desk, "pat"), "Python");
+    let dir = dir();
+    dir.write("pat/main.py", format!("import readline, time\ntime.sleep(30)\n{}", dir.read("pat/main.py")));
+    assert_plays(&graded(&dir, "pat"), "Python");
 }
 
 #[test]
 fn a_script_comes_first_and_a_read_from_a_pipe_is_not_taken_for_waiting() {
-    let desk = desk();
-    desk.write("pat/run.sh", "(for n in {1..20000}; do :; done; echo) | cat >/dev/null\r\npython3 main.py\r\n");
-    assert_plays(&graded(&desk, "pat"), "run.sh");
-    desk.edit(
+    let dir = dir();
+    dir.write("pat/run.sh", "(for n in {1..20000}; do :; done; echo) | cat >/dev/null\r\npython3 main.py\r\n");
+    assert_plays(&graded(&dir, "pat"), "run.sh");
+    dir.edit(
         "short/assignment.toml",
         "points = 1 }",
         "points = 1, command = \"mv main.py game.py\", run = \"python3 game.py\" }",
     );
-    assert_plays(&graded(&desk, "pat"), "the assignment's commands");
+    assert_plays(&graded(&dir, "pat"), "the assignment's commands");
 }
 
 #[test]
 fn a_wrapper_folder_clutter_and_a_second_main_cost_nothing() {
-    let desk = desk();
-    desk.copy("submissions/console-chess/avery", "sam/my chess");
-    desk.write("sam/my chess/tests.c", "int main(void) { return broken; }");
-    desk.write("sam/__MACOSX/._main.c", "\0\x05");
-    let record = desk.check(&["-a", "console-chess", "sam"]);
+    let dir = dir();
+    dir.copy("submissions/console-chess/avery", "sam/my chess");
+    dir.write("sam/my chess/tests.c", "int main(void) { return broken; }");
+    dir.write("sam/__MACOSX/._main.c", "\0\x05");
+    let record = dir.check(&["-a", "console-chess", "sam"]);
     assert_plays(&record, "C");
     assert_eq!(record["repairs"].as_array().unwrap().len(), 2, "{record:#}");
 }
@@ -105,9 +105,9 @@ fn a_program_that_cannot_be_played_is_told_why() {
         ("main.c", "#include <unistd.h>\nint main(void) { pause(); }", "neither answered nor read"),
         ("notes.txt", "soon", "there is no program to build"),
     ] {
-        let desk = desk();
-        desk.write(&format!("sam/{file}"), text);
-        let record = graded(&desk, "sam");
+        let dir = dir();
+        dir.write(&format!("sam/{file}"), text);
+        let record = graded(&dir, "sam");
         assert!(message(&record, "build/program").contains(cause), "{record:#}");
         assert_eq!(
             (&record["score"], &check(&record, "scenario/movement")["status"]),
@@ -118,8 +118,8 @@ fn a_program_that_cannot_be_played_is_told_why() {
 
 #[test]
 fn a_missing_toolchain_is_the_graders_failure() {
-    let desk = desk();
-    desk.referee(&["check", "-a", "short", "pat"])
+    let dir = dir();
+    dir.referee(&["check", "-a", "short", "pat"])
         .env("PATH", "/nowhere")
         .assert()
         .code(3)
@@ -128,36 +128,36 @@ fn a_missing_toolchain_is_the_graders_failure() {
 
 #[test]
 fn a_program_on_a_terminal_is_contained_too() {
-    let desk = desk();
-    let secret = desk.write("secret.txt", "the marks");
+    let dir = dir();
+    let secret = dir.write("secret.txt", "the marks");
     let probes = format!(
         "import glob, socket\nfor attempt in (lambda: open({secret:?}).read(), lambda: socket.socket(),\n        \
          lambda: socket.socketpair(type=socket.SOCK_DGRAM), lambda: open('/proc/{}/cmdline').read()):\n    \
          try:\n        print('reached', attempt())\n    except OSError:\n        pass\n",
         std::process::id()
     );
-    desk.write("pat/main.py", probes + &desk.read("pat/main.py"));
-    desk.write(
+    dir.write("pat/main.py", probes + &dir.read("pat/main.py"));
+    dir.write(
         "short/assignment.toml",
         ASSIGNMENT.replace("feature = [", "feature = [{ name = \"opening\", title = \"Opening\", points = 1 }, "),
     );
-    desk.write(
+    dir.write(
         "short/scenarios.toml",
         format!("{SCENARIOS}[[scenario]]\ntitle = \"opens\"\nfeature = \"opening\"\nsteps = []"),
     );
-    assert_plays(&graded(&desk, "pat"), "Python");
-    let open = desk.check(&["-a", "short", "--no-sandbox", "pat"]);
+    assert_plays(&graded(&dir, "pat"), "Python");
+    let open = dir.check(&["-a", "short", "--no-sandbox", "pat"]);
     assert!(check(&open, "scenario/wording/extra-text")["actual"].as_str().unwrap().contains("reached the marks"));
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_scala_earns_full_marks_and_gets_style_notes() {
-    let desk = desk();
-    desk.copy("submissions/san-chess/blake", "blake");
-    let record = desk.check(&["-a", "san-chess", "blake"]);
+    let dir = dir();
+    dir.copy("submissions/san-chess/blake", "blake");
+    let record = dir.check(&["-a", "san-chess", "blake"]);
     assert_plays(&record, "Scala");
     assert!(!record["notes"].to_string().contains("Style"));
-    desk.write("blake/src/main/scala/Extra.scala", "object Extra {\n  var moves = 0\n}\n");
-    assert!(graded(&desk, "blake")["notes"].to_string().contains("`var` at src/main/scala/Extra.scala:2"));
+    dir.write("blake/src/main/scala/Extra.scala", "object Extra {\n  var moves = 0\n}\n");
+    assert!(graded(&dir, "blake")["notes"].to_string().contains("`var` at src/main/scala/Extra.scala:2"));
 }

@@ -9,7 +9,7 @@ use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
 use crate::scripts::assignment;
-use crate::support::{Desk, SOLUTION, binary};
+use crate::support::{SOLUTION, TestDir, binary};
 
 const LAYERS: [&str; 4] = ["namespaces", "landlock", "seccomp", "user"];
 const ORDINARY_USER: u32 = 65534;
@@ -69,8 +69,8 @@ fn at_level(command: &mut Command, level: &str) {
     }
 }
 
-fn record(desk: &Desk, arguments: &[&str], level: &str) -> Result<Value, String> {
-    let mut command = desk.process(binary(), &[&["check", "--format", "json"], arguments].concat());
+fn record(dir: &TestDir, arguments: &[&str], level: &str) -> Result<Value, String> {
+    let mut command = dir.process(binary(), &[&["check", "--format", "json"], arguments].concat());
     at_level(&mut command, level);
     let output = command.output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr).into_owned();
@@ -88,13 +88,13 @@ fn is_documented_refusal(level: &str, said: &str) -> bool {
 }
 
 fn assert_all_run(programs: &Programs, levels: &[impl AsRef<str>]) {
-    let desk = Desk::new();
-    assignment(&desk, "", "run.sh", "read n; echo $((2 * n))", "21\n");
+    let dir = TestDir::new();
+    assignment(&dir, "", "run.sh", "read n; echo $((2 * n))", "21\n");
     let mut failures = Vec::new();
     for (name, files) in programs {
-        files.iter().for_each(|(file, text)| drop(desk.write(&format!("{name}/{file}"), text)));
+        files.iter().for_each(|(file, text)| drop(dir.write(&format!("{name}/{file}"), text)));
         for level in levels.iter().map(AsRef::as_ref) {
-            match record(&desk, &["-a", "task", name], level) {
+            match record(&dir, &["-a", "task", name], level) {
                 Ok(record) if record["score"] == 10.0 => {}
                 Err(said) if is_documented_refusal(level, &said) => println!("{name} at {level}: {said}"),
                 other => failures.push(format!("{name} at {level}: {other:?}")),
@@ -105,12 +105,12 @@ fn assert_all_run(programs: &Programs, levels: &[impl AsRef<str>]) {
 }
 
 fn assert_commands_build(levels: &[impl AsRef<str>]) {
-    let desk = Desk::new();
-    assignment(&desk, "command = \"gcc main.c -o double\"\nrun = \"./double\"", "main.c", C, "21\n");
-    desk.write("wrong/main.c", C.replace("2 *", "3 *"));
+    let dir = TestDir::new();
+    assignment(&dir, "command = \"gcc main.c -o double\"\nrun = \"./double\"", "main.c", C, "21\n");
+    dir.write("wrong/main.c", C.replace("2 *", "3 *"));
     for level in levels.iter().map(AsRef::as_ref) {
         for (folder, score) in [("task/solution", 10.0), ("wrong", 1.0)] {
-            assert_eq!(record(&desk, &["-a", "task", folder], level).unwrap()["score"], score, "{folder} at {level}");
+            assert_eq!(record(&dir, &["-a", "task", folder], level).unwrap()["score"], score, "{folder} at {level}");
         }
     }
 }
@@ -137,40 +137,40 @@ fn exhaustive_slow_builds_run_at_every_level() {
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_classes_are_graded_at_every_level() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "pat");
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "pat");
     for level in all_levels() {
-        assert_eq!(record(&desk, &["pat"], &level).unwrap()["score"], 100.0, "{level}");
+        assert_eq!(record(&dir, &["pat"], &level).unwrap()["score"], 100.0, "{level}");
     }
 }
 
 #[test]
 fn without_namespaces_a_program_changes_the_mode_and_times_of_its_own_files_alone() {
-    let desk = Desk::cold();
-    let outside = desk.write("outside/file", "");
+    let dir = TestDir::cold();
+    let outside = dir.write("outside/file", "");
     fs::set_permissions(&outside, Permissions::from_mode(0o600)).unwrap();
     let before = fs::metadata(&outside).unwrap();
-    assignment(&desk, "", "run.sh", "read line; echo 751 1000000000", "a\n");
+    assignment(&dir, "", "run.sh", "read line; echo 751 1000000000", "a\n");
     let others = format!("{0} link ../../../../outside/file", outside.display());
     let script = format!(
         "read line; ln -s {} link; mkdir sub; cd sub; : > own; chmod 751 own; touch -d @1000000000 \"$PWD/own\"; cd ..
          {{ chmod 777 {others}; touch -c -d @5 {others}; }} 2>/dev/null; stat -c '%a %Y' sub/own",
         outside.display()
     );
-    desk.write("pat/run.sh", script);
-    fs::create_dir(desk.path("tmp")).unwrap();
+    dir.write("pat/run.sh", script);
+    fs::create_dir(dir.path("tmp")).unwrap();
     // Another process writes the copy, so that no child of this one can hold it open.
-    Command::new("cp").arg(binary()).arg(desk.path("referee")).assert().success();
+    Command::new("cp").arg(binary()).arg(dir.path("referee")).assert().success();
     if is_root() {
-        Command::new("chown").args(["-R", &ORDINARY_USER.to_string()]).arg(desk.path(".")).assert().success();
+        Command::new("chown").args(["-R", &ORDINARY_USER.to_string()]).arg(dir.path(".")).assert().success();
     }
     for level in ["landlock+seccomp", "seccomp"] {
-        let mut command = desk.process(&desk.path("referee"), &["check", "-a", "task", "pat"]);
+        let mut command = dir.process(&dir.path("referee"), &["check", "-a", "task", "pat"]);
         if is_root() {
             command.uid(ORDINARY_USER).gid(ORDINARY_USER);
         }
         at_level(&mut command, level);
-        command.env("TMPDIR", desk.path("tmp")).assert().success();
+        command.env("TMPDIR", dir.path("tmp")).assert().success();
         let after = fs::metadata(&outside).unwrap();
         assert_eq!((after.mode(), after.mtime()), (before.mode(), before.mtime()), "{level}");
     }
@@ -178,15 +178,15 @@ fn without_namespaces_a_program_changes_the_mode_and_times_of_its_own_files_alon
 
 #[test]
 fn a_compiler_finds_its_libraries_through_origin() {
-    let desk = Desk::new();
-    desk.write("tools/lib/gcc/.keep", "");
-    desk.write(
+    let dir = TestDir::new();
+    dir.write("tools/lib/gcc/.keep", "");
+    dir.write(
         "tools/start.c",
         "#include <unistd.h>\nint start(char **words) { *words = \"gcc\"; return execvp(*words, words); }",
     );
-    desk.write("tools/bin/cc.c", "int start(char **);\nint main(int count, char **words) { return start(words); }");
+    dir.write("tools/bin/cc.c", "int start(char **);\nint main(int count, char **words) { return start(words); }");
     let build = "gcc -shared -fPIC start.c -o lib/libstart.so && gcc bin/cc.c -Llib -lstart '-Wl,-rpath,$ORIGIN/../lib' -o bin/own";
-    Command::new("sh").args(["-c", build]).current_dir(desk.path("tools")).assert().success();
-    assignment(&desk, "", "main.c", C, "21\n");
-    desk.referee(&["check", "-a", "task", "task/solution"]).env("CC", desk.path("tools/bin/own")).assert().success();
+    Command::new("sh").args(["-c", build]).current_dir(dir.path("tools")).assert().success();
+    assignment(&dir, "", "main.c", C, "21\n");
+    dir.referee(&["check", "-a", "task", "task/solution"]).env("CC", dir.path("tools/bin/own")).assert().success();
 }

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use predicates::str::contains;
 
-use crate::support::{Desk, binary};
+use crate::support::{TestDir, binary};
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split(&format!("```{language}\n")).skip(1).filter_map(|block| block.split("```").next()).collect()
@@ -14,14 +14,14 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 /// Runs a page's commands beside the fixtures, and checks that each line of its sample output is printed.
 /// The binary under test stands in for Cargo's builds, which `.ci/install` tries.
 fn follow(page: &str) {
-    let (desk, project) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let (dir, project) = (TestDir::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     for name in ["fixtures", "Makefile"] {
-        std::os::unix::fs::symlink(project.join(name), desk.path(name)).unwrap();
+        std::os::unix::fs::symlink(project.join(name), dir.path(name)).unwrap();
     }
     let (page, mut printed) = (fs::read_to_string(project.join(page)).unwrap(), String::new());
     let path = format!("{}:{}", binary().parent().unwrap().display(), env::var("PATH").unwrap());
     for command in blocks(&page, "sh").into_iter().flat_map(str::lines) {
-        let output = desk
+        let output = dir
             .process(Path::new("sh"), &["-c", command])
             .env("PATH", &path)
             .env("MAKEFLAGS", "CARGO=true REFEREE=referee")
@@ -51,8 +51,8 @@ fn exhaustive_the_tutorials_commands_print_what_it_shows() {
 
 #[test]
 fn every_subcommand_has_an_example_and_is_completed() {
-    let desk = Desk::new();
-    let help = String::from_utf8(desk.referee(&["--help"]).output().unwrap().stdout).unwrap();
+    let dir = TestDir::new();
+    let help = String::from_utf8(dir.referee(&["--help"]).output().unwrap().stdout).unwrap();
     let listed = help
         .split("Commands:\n")
         .nth(1)
@@ -64,8 +64,8 @@ fn every_subcommand_has_an_example_and_is_completed() {
         listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help").collect();
     assert!(commands.len() >= 12);
     for command in commands {
-        desk.referee(&[command, "--help"]).assert().success().stdout(contains(format!("Example: referee {command}")));
-        desk.referee(&["completions", "bash"]).assert().success().stdout(contains(command));
+        dir.referee(&[command, "--help"]).assert().success().stdout(contains(format!("Example: referee {command}")));
+        dir.referee(&["completions", "bash"]).assert().success().stdout(contains(command));
     }
 }
 

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-use crate::support::{Desk, SOLUTION, seeded};
+use crate::support::{SOLUTION, TestDir, seeded};
 
 const COLOR: &str = r#""([a-zA-Z]{0,3}|white|[@-\[`-{0-9 ]{1,3}|a\\0b|\\351)""#;
 const NUMBER: &str = "(-[12]|[0-9])";
@@ -35,13 +35,13 @@ fn script() -> impl Strategy<Value = Vec<String>> {
 
 #[test]
 fn the_library_and_the_solution_agree_on_random_scripts() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, ".");
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, ".");
     let mut runner = TestRunner::new(seeded(1));
     let mut main = String::new();
     for index in 0..60 {
         let lines = script().new_tree(&mut runner).unwrap().current();
-        desk.write(&format!("scripts/{index:02}.calls"), lines.join("\n"));
+        dir.write(&format!("scripts/{index:02}.calls"), lines.join("\n"));
         write!(main, "{{ std::cout << \"==> scripts/{index:02}.calls <==\\n\";").unwrap();
         for line in lines {
             let canonical = line.parse::<Statement>().unwrap();
@@ -50,15 +50,13 @@ fn the_library_and_the_solution_agree_on_random_scripts() {
         }
         main.push('}');
     }
-    desk.write("main.cpp", include_str!("support/oracle_main.cpp"));
-    desk.write("scripts.inc", main);
+    dir.write("main.cpp", include_str!("support/oracle_main.cpp"));
+    dir.write("scripts.inc", main);
     let sources = ["main.cpp", "ChessPiece.cpp", "Pawn.cpp", "Rook.cpp"];
-    assert!(
-        Command::new("g++").arg("-std=c++17").args(sources).current_dir(desk.path(".")).status().unwrap().success()
-    );
-    let expected = Command::new(desk.path("a.out")).output().unwrap().stdout;
+    assert!(Command::new("g++").arg("-std=c++17").args(sources).current_dir(dir.path(".")).status().unwrap().success());
+    let expected = Command::new(dir.path("a.out")).output().unwrap().stdout;
     assert!(String::from_utf8_lossy(&expected).contains("> c.canCastle(c);\n= true"));
-    desk.referee(&["replay", "scripts"]).assert().success().stdout(expected);
+    dir.referee(&["replay", "scripts"]).assert().success().stdout(expected);
 }
 
 proptest! {

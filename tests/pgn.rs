@@ -5,14 +5,14 @@ use std::fs;
 use predicates::str::contains;
 
 use crate::replay::as_people_save;
-use crate::support::{Desk, chess_data};
+use crate::support::{TestDir, chess_data};
 
 const CASTLED: &str = "r1bqk1nr/pppp1ppp/2n5/2b1p3/2B1P3/5N2/PPPP1PPP/RNBQ1RK1 b kq - 5 4\tunfinished\n";
 const MATED: &str = "rnb1kbnr/pppp1ppp/8/4p3/6Pq/5P2/PPPPP2P/RNBQKBNR w KQkq - 1 3\tcheckmate\n";
 
 #[test]
 fn pgn_gives_the_same_position_however_it_was_written() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let clean = "[White \"José\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O *\n";
     let written = [
         "1.e4 1... e5 2.Nf3 2...Nc6 3.Bc4 Bc5 4.0-0",
@@ -23,10 +23,10 @@ fn pgn_gives_the_same_position_however_it_was_written() {
         "% escape\n1. e4{a\n[%clk 1] ; (\n}e5(1...c5 {)} (1...e6) 1-0)2. Nf3 ; {\nNc6 3. Bc4 Bc5 4. O-O",
     ];
     for bytes in as_people_save(clean).into_iter().chain(written.map(Vec::from)) {
-        desk.write("game.PGN", bytes);
-        desk.referee(&["replay", "--final", "game.PGN"]).assert().success().stdout(CASTLED).stderr("");
+        dir.write("game.PGN", bytes);
+        dir.referee(&["replay", "--final", "game.PGN"]).assert().success().stdout(CASTLED).stderr("");
     }
-    desk.referee(&["replay", "--final", "-a", "san-chess", "-"])
+    dir.referee(&["replay", "--final", "-a", "san-chess", "-"])
         .write_stdin(format!("\n{clean}"))
         .assert()
         .stdout(CASTLED);
@@ -34,18 +34,18 @@ fn pgn_gives_the_same_position_however_it_was_written() {
 
 #[test]
 fn a_game_plays_as_if_typed() {
-    let desk = Desk::new();
-    desk.write("game.pgn", "1. e4 d5 2. exd5 *");
-    desk.write("game.san", "e4\nd5\nexd5\n");
+    let dir = TestDir::new();
+    dir.write("game.pgn", "1. e4 d5 2. exd5 *");
+    dir.write("game.san", "e4\nd5\nexd5\n");
     for options in [&["replay"][..], &["replay", "--no-echo"]] {
-        let typed = desk.referee(options).arg("game.san").output().unwrap().stdout;
-        desk.referee(options).arg("game.pgn").assert().success().stdout(typed);
+        let typed = dir.referee(options).arg("game.san").output().unwrap().stdout;
+        dir.referee(options).arg("game.pgn").assert().success().stdout(typed);
     }
 }
 
 #[test]
 fn a_bad_game_is_named_and_the_others_still_play() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let good = "[Event \"good\"]\n1. f3 e5 2. g4 Qh4# 0-1\n\n";
     for (bad, error) in [
         ("[Event \"bad\"]\n1. e4 Ke7 2. d4 *", "games.pgn:5: game 2: `Ke7` is an illegal move"),
@@ -58,8 +58,8 @@ fn a_bad_game_is_named_and_the_others_still_play() {
         ("1. e4 quit", "games.pgn:4: game 2: `quit` is not a move"),
         ("1. e4 f6 2. Qh5 Z0 *", "games.pgn:4: game 2: `Z0` cannot pass"),
     ] {
-        desk.write("games.pgn", format!("{good}{bad}\n\n{good}"));
-        desk.referee(&["replay", "--final", "games.pgn"])
+        dir.write("games.pgn", format!("{good}{bad}\n\n{good}"));
+        dir.referee(&["replay", "--final", "games.pgn"])
             .assert()
             .code(2)
             .stdout(MATED.repeat(2))
@@ -70,15 +70,15 @@ fn a_bad_game_is_named_and_the_others_still_play() {
 #[test]
 #[ignore = "needs public test data in $REFEREE_CHESS_DATA"]
 fn public_data_gives_its_last_positions() {
-    let (desk, folder) = (Desk::new(), chess_data().join("pgn"));
+    let (dir, folder) = (TestDir::new(), chess_data().join("pgn"));
     let table = fs::read_to_string(folder.join("final.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.splitn(3, '\t').collect()).collect();
     assert!(!rows.is_empty());
     for games in rows.chunk_by(|a, b| a[0] == b[0]) {
         let expected: String = games.iter().map(|row| format!("{}\n", row[2])).collect();
-        desk.referee(&["replay", "--final"]).arg(folder.join(games[0][0])).assert().success().stdout(expected);
+        dir.referee(&["replay", "--final"]).arg(folder.join(games[0][0])).assert().success().stdout(expected);
     }
-    desk.referee(&["replay"])
+    dir.referee(&["replay"])
         .arg(folder.join("antichess-programfox.pgn"))
         .assert()
         .code(2)

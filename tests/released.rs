@@ -6,22 +6,22 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::support::course::marks;
-use crate::support::{Desk, charged, check, lost_ids};
+use crate::support::{TestDir, charged, check, lost_ids};
 
 const OVERRIDDEN: &str = "behaviour/RingQueue::contains";
 
-fn released() -> Desk {
-    let desk = Desk::new();
-    desk.copy("released/9b0fc3f", ".");
-    desk
+fn released() -> TestDir {
+    let dir = TestDir::new();
+    dir.copy("released/9b0fc3f", ".");
+    dir
 }
 
 fn grades_with_the_same_checks(assignment: &str) {
-    let desk = released();
-    let record = desk.check(&["-a", assignment, &format!("{assignment}/solution")]);
+    let dir = released();
+    let record = dir.check(&["-a", assignment, &format!("{assignment}/solution")]);
     let checks = record["checks"].as_array().unwrap();
     let ids: BTreeSet<_> = checks.iter().map(|check| check["id"].as_str().unwrap()).collect();
-    let stored = desk.read(&format!("checks/{assignment}.txt"));
+    let stored = dir.read(&format!("checks/{assignment}.txt"));
     let released_ids: BTreeSet<_> = stored.lines().collect();
     let changed: Vec<_> = ids.symmetric_difference(&released_ids).collect();
     assert!(changed.is_empty(), "{assignment}: only one release has {changed:?}");
@@ -51,28 +51,27 @@ fn assert_has_the_override(casey: &Value) {
 
 #[test]
 fn a_released_folder_of_marks_is_reported_whole() {
-    let desk = released();
-    desk.referee(&["report", "--out", "again", "grades"]).assert().success();
-    assert_eq!(marks(&desk, "again"), marks(&desk, "grades"));
+    let dir = released();
+    dir.referee(&["report", "--out", "again", "grades"]).assert().success();
+    assert_eq!(marks(&dir, "again"), marks(&dir, "grades"));
     for student in ["avery", "blake", "casey"] {
-        let [stored, written] =
-            ["grades", "again"].map(|folder| desk.json(&format!("{folder}/results/{student}.json")));
+        let [stored, written] = ["grades", "again"].map(|folder| dir.json(&format!("{folder}/results/{student}.json")));
         for (field, value) in stored.as_object().unwrap() {
             assert_eq!(&written[field], value, "{field} of {student}");
         }
     }
-    assert_has_the_override(&desk.json("again/results/casey.json"));
-    assert!(desk.read("again/feedback/casey.txt").contains("The handout was unclear"));
+    assert_has_the_override(&dir.json("again/results/casey.json"));
+    assert!(dir.read("again/feedback/casey.txt").contains("The handout was unclear"));
 }
 
 #[test]
 fn a_released_folder_of_marks_is_regraded_with_its_roster_and_its_override() {
-    let desk = released();
-    desk.copy("submissions/queue", "class");
-    desk.copy("released/9b0fc3f/queue/solution", "class/blake");
-    desk.referee(&["grade", "-a", "queue", "class"]).assert().success();
-    assert_eq!(marks(&desk, "grades"), ["avery graded 100", "blake graded 100", "casey graded 92.09", "devon missing"]);
-    let casey = desk.json("grades/results/casey.json");
+    let dir = released();
+    dir.copy("submissions/queue", "class");
+    dir.copy("released/9b0fc3f/queue/solution", "class/blake");
+    dir.referee(&["grade", "-a", "queue", "class"]).assert().success();
+    assert_eq!(marks(&dir, "grades"), ["avery graded 100", "blake graded 100", "casey graded 92.09", "devon missing"]);
+    let casey = dir.json("grades/results/casey.json");
     assert_eq!(charged(&casey), ["RingQueue::contains"]);
     assert_has_the_override(&casey);
 }

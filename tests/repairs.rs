@@ -4,16 +4,16 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Desk, SOLUTION, charged, check, losses, lost_ids};
+use crate::support::{SOLUTION, TestDir, charged, check, losses, lost_ids};
 
 const COUNT: &str = "return castle_moves_left_;";
 const CSTDLIB: &str = "#include <cstdlib>\n";
 
 /// The solution with `code` at the start of one of the rook's members, and `top` above them all.
-fn rook_with(desk: &Desk, folder: &str, top: &str, code: &str) {
-    desk.copy(SOLUTION, folder);
-    desk.edit(&format!("{folder}/Rook.cpp"), CSTDLIB, &format!("{CSTDLIB}{top}\n"));
-    desk.edit(&format!("{folder}/Rook.cpp"), COUNT, &format!("{code}\n{COUNT}"));
+fn rook_with(dir: &TestDir, folder: &str, top: &str, code: &str) {
+    dir.copy(SOLUTION, folder);
+    dir.edit(&format!("{folder}/Rook.cpp"), CSTDLIB, &format!("{CSTDLIB}{top}\n"));
+    dir.edit(&format!("{folder}/Rook.cpp"), COUNT, &format!("{code}\n{COUNT}"));
 }
 
 fn build_message(record: &Value) -> &str {
@@ -27,7 +27,7 @@ fn assert_costs_the_build_alone(record: &Value, says: &str) {
 }
 
 fn each_forgotten_header_is_named(compiler: &str, stride: usize) {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let forgotten = [
         ("(void)std::setprecision(int(pow(2, 1)));", "#include <cmath> and #include <iomanip>"),
         ("(void)std::fabs(1.5);", "#include <cmath>"),
@@ -40,8 +40,8 @@ fn each_forgotten_header_is_named(compiler: &str, stride: usize) {
         ("(void)std::make_unique<int>(1);", "#include <memory>"),
     ];
     for (code, needed) in forgotten.into_iter().step_by(stride) {
-        rook_with(&desk, "pat", "", code);
-        let output = desk.referee(&["check", "--format", "json", "pat"]).env("CXX", compiler).output().unwrap();
+        rook_with(&dir, "pat", "", code);
+        let output = dir.referee(&["check", "--format", "json", "pat"]).env("CXX", compiler).output().unwrap();
         let record = serde_json::from_slice(&output.stdout).unwrap();
         assert_costs_the_build_alone(&record, &format!("(Rook.cpp needs {needed})"));
     }
@@ -61,27 +61,27 @@ fn exhaustive_forgotten_headers_are_named_by_either_compiler() {
 
 #[test]
 fn an_own_header_in_angle_brackets_does_not_build() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "pat");
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "pat");
     for file in ["pat/Rook.hpp", "pat/Pawn.hpp"] {
-        desk.edit(file, "\"ChessPiece.hpp\"", "<ChessPiece.hpp>");
+        dir.edit(file, "\"ChessPiece.hpp\"", "<ChessPiece.hpp>");
     }
-    assert_costs_the_build_alone(&desk.check(&["pat"]), "write #include \"ChessPiece.hpp\"");
+    assert_costs_the_build_alone(&dir.check(&["pat"]), "write #include \"ChessPiece.hpp\"");
 }
 
 #[test]
 fn an_accident_to_a_whole_file_is_one_charge() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let conflict = "<<<<<<< HEAD\n    return row_;\n}\n=======\n    return this->row_;\n}\n>>>>>>> main";
     for (file, find, replace, says) in [
         ("ChessPiece.hpp", "  ", "\u{a0}\u{a0}", "ChessPiece.hpp:14: the file has no-break spaces"),
         ("ChessPiece.cpp", "\"", "”", "ChessPiece.cpp:8: the file has curly \"smart\" quotes"),
         ("ChessPiece.cpp", "    return row_;\n}", conflict, "ChessPiece.cpp:70: the markers of a merge conflict"),
     ] {
-        desk.copy(SOLUTION, "pat");
+        dir.copy(SOLUTION, "pat");
         let file = format!("pat/{file}");
-        desk.write(&file, desk.read(&file).replace(find, replace));
-        let record = desk.check(&["pat"]);
+        dir.write(&file, dir.read(&file).replace(find, replace));
+        let record = dir.check(&["pat"]);
         assert_costs_the_build_alone(&record, says);
         assert_eq!(check(&record, "build/files")["locations"].as_array().unwrap().len(), 1);
     }
@@ -89,27 +89,27 @@ fn an_accident_to_a_whole_file_is_one_charge() {
 
 #[test]
 fn a_global_that_stops_the_program_is_named_and_costs_only_its_users() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let harmless = "const std::string NO_NAME = \"none\";\nconst int NO_MOVES = 0;\n";
     let throws = "const int FIRST_COUNT = std::stoi(NO_NAME);\n";
     let crashes = "const std::string NO_TEXT(NO_NAME, *(volatile int*)nullptr);\n";
-    rook_with(&desk, "pat", &format!("{harmless}{throws}{crashes}"), "(void)NO_NAME; (void)NO_MOVES;");
-    let record = desk.check(&["pat"]);
+    rook_with(&dir, "pat", &format!("{harmless}{throws}{crashes}"), "(void)NO_NAME; (void)NO_MOVES;");
+    let record = dir.check(&["pat"]);
     assert_costs_the_build_alone(&record, "Rook.cpp:13: before `main` begins");
     assert!(build_message(&record).contains("`FIRST_COUNT` threw an exception (std::invalid_argument: stoi)"));
     assert!(check(&record, "build/files")["locations"][1]["detail"].as_str().unwrap().contains("`NO_TEXT` crashed"));
 
-    rook_with(&desk, "pat", &format!("{harmless}{throws}const int NEXT_COUNT = FIRST_COUNT + 1;"), "(void)NEXT_COUNT;");
-    let record = desk.check(&["pat"]);
+    rook_with(&dir, "pat", &format!("{harmless}{throws}const int NEXT_COUNT = FIRST_COUNT + 1;"), "(void)NEXT_COUNT;");
+    let record = dir.check(&["pat"]);
     assert_eq!(lost_ids(&record), ["build/files", "behaviour/Rook::getCastleMovesLeft"]);
     assert!(losses(&record)[1]["message"].as_str().unwrap().contains("`FIRST_COUNT`"));
 }
 
 #[test]
 fn a_program_that_cannot_start_gets_no_false_finding() {
-    let desk = Desk::new();
-    rook_with(&desk, "pat", "[[gnu::constructor]] static void startUp() { std::exit(1); }", "");
-    let record = desk.check(&["pat"]);
+    let dir = TestDir::new();
+    rook_with(&dir, "pat", "[[gnu::constructor]] static void startUp() { std::exit(1); }", "");
+    let record = dir.check(&["pat"]);
     assert!(build_message(&record).starts_with("before `main` begins, the program ended"));
     for lost in losses(&record).into_iter().filter(|lost| lost["kind"] == "interface" || lost["kind"] == "behaviour") {
         assert_eq!(lost["status"], "blocked", "{lost}");
@@ -118,22 +118,22 @@ fn a_program_that_cannot_start_gets_no_false_finding() {
     assert_eq!(check(&record, "interface/ChessPiece::getRow/const")["status"], "passed");
 }
 
-fn derive(desk: &Desk) {
-    desk.referee(&["init", "mine", "--solution", "solution"]).assert().success();
+fn derive(dir: &TestDir) {
+    dir.referee(&["init", "mine", "--solution", "solution"]).assert().success();
 }
 
 #[test]
 fn a_missing_header_shows_no_private_name_of_the_solution() {
-    let desk = Desk::new();
-    desk.copy("solutions/queue", "solution");
-    derive(&desk);
-    desk.copy("solutions/queue", "pat");
-    fs::remove_file(desk.path("pat/RingQueue.hpp")).unwrap();
-    desk.write(
+    let dir = TestDir::new();
+    dir.copy("solutions/queue", "solution");
+    derive(&dir);
+    dir.copy("solutions/queue", "pat");
+    fs::remove_file(dir.path("pat/RingQueue.hpp")).unwrap();
+    dir.write(
         "pat/RingQueue.cpp",
-        desk.read("pat/RingQueue.cpp").replace("buffer_", "buffers").replace("head_", "oldest"),
+        dir.read("pat/RingQueue.cpp").replace("buffer_", "buffers").replace("head_", "oldest"),
     );
-    let record = desk.check(&["-a", "mine", "pat"]);
+    let record = dir.check(&["-a", "mine", "pat"]);
     assert_eq!(build_message(&record), "RingQueue.hpp is missing");
     let text = record.to_string();
     assert!(!text.contains("buffer_") && !text.contains("head_") && !text.contains("was not declared"), "{text}");
@@ -141,7 +141,7 @@ fn a_missing_header_shows_no_private_name_of_the_solution() {
 
 #[test]
 fn long_text_is_compared_to_its_end() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let header = "#pragma once\n#include <string>\nclass Page {\npublic:\n  std::string text() const;\n  void show() const;\n};\n";
     let source = |returned: &str, printed: &str| {
         format!(
@@ -152,11 +152,11 @@ fn long_text_is_compared_to_its_end() {
     };
     for (folder, returned, printed) in [("solution", "x", "\\xfe"), ("returns", "y", "\\xfe"), ("prints", "x", "\\xff")]
     {
-        desk.write(&format!("{folder}/Page.hpp"), header);
-        desk.write(&format!("{folder}/Page.cpp"), source(returned, printed));
+        dir.write(&format!("{folder}/Page.hpp"), header);
+        dir.write(&format!("{folder}/Page.cpp"), source(returned, printed));
     }
-    derive(&desk);
-    assert_eq!(charged(&desk.check(&["-a", "mine", "solution"])), [""; 0]);
-    assert_eq!(charged(&desk.check(&["-a", "mine", "returns"])), ["Page::text"]);
-    assert_eq!(charged(&desk.check(&["-a", "mine", "prints"])), ["Page::show"]);
+    derive(&dir);
+    assert_eq!(charged(&dir.check(&["-a", "mine", "solution"])), [""; 0]);
+    assert_eq!(charged(&dir.check(&["-a", "mine", "returns"])), ["Page::text"]);
+    assert_eq!(charged(&dir.check(&["-a", "mine", "prints"])), ["Page::show"]);
 }

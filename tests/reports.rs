@@ -6,24 +6,24 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::support::course::{self, NO_UNDO, RIGHT, marks};
-use crate::support::{Desk, SOLUTION};
+use crate::support::{SOLUTION, TestDir};
 
 const MARKUP: &str = "<img src=x onerror=document.title='owned'>";
 
-fn graded_class() -> Desk {
-    let desk = course::desk();
+fn graded_class() -> TestDir {
+    let dir = course::dir();
     for (id, program) in [("ann", RIGHT), ("bo", NO_UNDO), ("cy", "exit"), (&format!("\u{1b}[31m{MARKUP}"), NO_UNDO)] {
-        desk.write(&format!("class/{id}/main.sh"), program);
+        dir.write(&format!("class/{id}/main.sh"), program);
     }
-    desk.grade(&["class"]).success().stdout(contains("\u{1b}").not());
-    desk
+    dir.grade(&["class"]).success().stdout(contains("\u{1b}").not());
+    dir
 }
 
 #[test]
 fn students_text_stays_text_and_a_page_tells_of_no_classmate() {
-    let desk = graded_class();
+    let dir = graded_class();
     for file in ["index.html", "junit.xml", "feedback/bo.html"] {
-        let text = desk.read(&format!("grades/{file}"));
+        let text = dir.read(&format!("grades/{file}"));
         assert!(
             ["<img", "<b>invalid", "\u{1b}", "http"]
                 .iter()
@@ -31,48 +31,48 @@ fn students_text_stays_text_and_a_page_tells_of_no_classmate() {
             "{file}"
         );
     }
-    let (page, junit) = (desk.read("grades/feedback/bo.html"), desk.read("grades/junit.xml"));
+    let (page, junit) = (dir.read("grades/feedback/bo.html"), dir.read("grades/junit.xml"));
     assert!(page.contains("&lt;b&gt;invalid") && !page.contains("ann") && !page.contains("onerror"));
     assert_eq!((junit.matches("<testsuite ").count(), junit.matches("<failure").count()), (4, 6));
     let parse = "import sys, xml.dom.minidom as dom; dom.parse(sys.argv[1])";
-    assert!(Command::new("python3").args(["-c", parse]).arg(desk.path("grades/junit.xml")).status().unwrap().success());
+    assert!(Command::new("python3").args(["-c", parse]).arg(dir.path("grades/junit.xml")).status().unwrap().success());
 }
 
 #[test]
 fn a_finding_stands_beside_its_source_line() {
-    let desk = Desk::new();
-    desk.copy(SOLUTION, "pat");
-    desk.edit("pat/Rook.cpp", "<= 1;", "<= one;");
-    desk.referee(&["check", "--format", "html", "pat"]).assert().code(1).stdout(contains("&lt;= one;"));
+    let dir = TestDir::new();
+    dir.copy(SOLUTION, "pat");
+    dir.edit("pat/Rook.cpp", "<= 1;", "<= one;");
+    dir.referee(&["check", "--format", "html", "pat"]).assert().code(1).stdout(contains("&lt;= one;"));
 }
 
 #[test]
 fn hidden_checks_count_but_appear_in_nothing_that_a_student_sees() {
-    let desk = course::desk();
-    desk.edit("quick/assignment.toml", "kind =", "hidden = [\"scenario/undo\"]\nkind =");
-    desk.write("class/a/main.sh", RIGHT);
-    desk.write("class/b/main.sh", NO_UNDO);
-    desk.grade(&["class"]).success();
-    assert_eq!(marks(&desk, "grades"), ["a graded 100", "b graded 70"]);
-    assert!(desk.read("grades/index.html").contains("a move is undone"));
+    let dir = course::dir();
+    dir.edit("quick/assignment.toml", "kind =", "hidden = [\"scenario/undo\"]\nkind =");
+    dir.write("class/a/main.sh", RIGHT);
+    dir.write("class/b/main.sh", NO_UNDO);
+    dir.grade(&["class"]).success();
+    assert_eq!(marks(&dir, "grades"), ["a graded 100", "b graded 70"]);
+    assert!(dir.read("grades/index.html").contains("a move is undone"));
     for format in ["text", "json", "junit", "html"] {
         let shown =
-            |id| desk.referee(&["check", "-a", "quick", "--format", format, &format!("class/{id}")]).output().unwrap();
+            |id| dir.referee(&["check", "-a", "quick", "--format", format, &format!("class/{id}")]).output().unwrap();
         let text = String::from_utf8(shown("b").stdout).unwrap();
         assert!(!text.contains("undo") && (text.contains("partial result") || text.contains("\"withheld\"")), "{text}");
         assert_eq!(shown("a").status, shown("b").status);
     }
-    assert_eq!(desk.read("grades/feedback/a.txt")[1..], desk.read("grades/feedback/b.txt")[1..]);
-    assert!(!desk.read("grades/feedback/b.html").contains("undo"));
+    assert_eq!(dir.read("grades/feedback/a.txt")[1..], dir.read("grades/feedback/b.txt")[1..]);
+    assert!(!dir.read("grades/feedback/b.html").contains("undo"));
 
-    desk.edit("quick/assignment.toml", "scenario/undo", "scenario/udno");
-    desk.grade(&["class"]).code(2).stderr(contains("did you mean `scenario/undo`?"));
+    dir.edit("quick/assignment.toml", "scenario/undo", "scenario/udno");
+    dir.grade(&["class"]).code(2).stderr(contains("did you mean `scenario/undo`?"));
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_the_class_page_sorts_and_filters_in_a_browser() {
-    let desk = graded_class();
+    let dir = graded_class();
     let user = r##"<script>
         const ids = () => [...document.querySelectorAll("tbody tr")].filter((row) => row.offsetHeight).map((row) => row.cells[0].textContent.slice(-2));
         const seen = [document.title, document.querySelector(".card .count").textContent];
@@ -82,7 +82,7 @@ fn exhaustive_the_class_page_sorts_and_filters_in_a_browser() {
         box.dispatchEvent(new Event("input"));
         document.body.textContent = "SEEN " + [...seen, ids()].join(" | ").replaceAll("'>", "x");
     </script></body>"##;
-    let page = desk.write("grades/tried.html", desk.read("grades/index.html").replace("</body>", user));
+    let page = dir.write("grades/tried.html", dir.read("grades/index.html").replace("</body>", user));
     let mut browser = Command::new("chromium");
     browser.args([
         "--headless",
@@ -94,7 +94,7 @@ fn exhaustive_the_class_page_sorts_and_filters_in_a_browser() {
         "--dump-dom",
     ]);
     let output = browser
-        .arg(format!("--user-data-dir={}", desk.path("profile").display()))
+        .arg(format!("--user-data-dir={}", dir.path("profile").display()))
         .arg(format!("file://{}", page.display()))
         .output();
     let dom = String::from_utf8(output.expect("chromium is installed").stdout).unwrap();

@@ -2,26 +2,26 @@
 
 use predicates::str::contains;
 
-use crate::support::{Desk, check, lost_ids};
+use crate::support::{TestDir, check, lost_ids};
 
 /// Writes an assignment `task`, whose solution is one file and whose one script is `input`.
-pub fn assignment(desk: &Desk, build: &str, file: &str, solution: &str, input: &str) {
+pub fn assignment(dir: &TestDir, build: &str, file: &str, solution: &str, input: &str) {
     let script = "[[script]]\nfile = \"a.txt\"\npoints = 9";
     let manifest = format!("format = 1\nname = \"task\"\nkind = \"scripts\"\n[build]\npoints = 1\n{build}\n{script}\n");
-    desk.write("task/assignment.toml", manifest);
-    desk.write(&format!("task/solution/{file}"), solution);
-    desk.write("task/scripts/a.txt", input);
+    dir.write("task/assignment.toml", manifest);
+    dir.write(&format!("task/solution/{file}"), solution);
+    dir.write("task/scripts/a.txt", input);
 }
 
 #[test]
 fn bytes_that_are_not_utf8_are_compared_and_shown() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let program = |byte| format!("read line; printf 'char \\{byte}\\n'");
-    assignment(&desk, "", "run.sh", &program("340"), "go\n");
-    desk.write("pat/run.sh", program("377"));
+    assignment(&dir, "", "run.sh", &program("340"), "go\n");
+    dir.write("pat/run.sh", program("377"));
     for compare in ["exact", "essentials"] {
-        assert_eq!(desk.check(&["-a", "task", "--compare", compare, "task/solution"])["score"], 10.0);
-        let record = desk.check(&["-a", "task", "--compare", compare, "pat"]);
+        assert_eq!(dir.check(&["-a", "task", "--compare", compare, "task/solution"])["score"], 10.0);
+        let record = dir.check(&["-a", "task", "--compare", compare, "pat"]);
         let shown = |side: &str| check(&record, "scenario/a")[side].as_str().unwrap().to_owned();
         assert!(shown("expected").starts_with(r"char \xe0") && shown("actual").starts_with(r"char \xff"), "{record:#}");
     }
@@ -29,26 +29,24 @@ fn bytes_that_are_not_utf8_are_compared_and_shown() {
 
 #[test]
 fn essentials_forgive_spacing_but_not_other_numbers() {
-    let desk = Desk::new();
-    assignment(&desk, "", "run.sh", "read line; echo 'Result: 12 3'", "135 11\n");
+    let dir = TestDir::new();
+    assignment(&dir, "", "run.sh", "read line; echo 'Result: 12 3'", "135 11\n");
     for (printed, score) in [("RESULT:12   3", 10.0), ("Result: 1 23", 1.0), ("Result: 123", 1.0)] {
-        desk.write("pat/run.sh", format!("read line; echo '{printed}'"));
-        assert_eq!(desk.check(&["-a", "task", "--compare", "essentials", "pat"])["score"], score, "{printed}");
+        dir.write("pat/run.sh", format!("read line; echo '{printed}'"));
+        assert_eq!(dir.check(&["-a", "task", "--compare", "essentials", "pat"])["score"], score, "{printed}");
     }
 }
 
 #[test]
 fn what_is_printed_after_a_second_end_of_input_is_compared() {
-    let desk = Desk::new();
-    assignment(&desk, "", "run.sh", "cat; cat; echo right", "a\n");
-    desk.write("pat/run.sh", "cat; cat; echo wrong");
-    desk.write("sam/run.sh", "cat; echo right");
-    desk.write("kim/run.sh", "cat; echo right; while :; do read line; done");
-    assert_eq!(lost_ids(&desk.check(&["-a", "task", "pat"])), ["scenario/a"]);
-    assert_eq!(desk.check(&["-a", "task", "sam"])["score"], 10.0);
-    assert!(
-        check(&desk.check(&["-a", "task", "kim"]), "scenario/a")["message"].to_string().contains("goes on reading")
-    );
+    let dir = TestDir::new();
+    assignment(&dir, "", "run.sh", "cat; cat; echo right", "a\n");
+    dir.write("pat/run.sh", "cat; cat; echo wrong");
+    dir.write("sam/run.sh", "cat; echo right");
+    dir.write("kim/run.sh", "cat; echo right; while :; do read line; done");
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "pat"])), ["scenario/a"]);
+    assert_eq!(dir.check(&["-a", "task", "sam"])["score"], 10.0);
+    assert!(check(&dir.check(&["-a", "task", "kim"]), "scenario/a")["message"].to_string().contains("goes on reading"));
 }
 
 #[test]
@@ -65,15 +63,15 @@ fn a_solution_that_does_not_build_start_or_finish_is_an_error() {
         ("", "run.sh", "read line; kill -SEGV 0", "crashed"),
         ("", "run.sh", "while :; do read line; done", "goes on reading"),
     ] {
-        let desk = Desk::new();
-        assignment(&desk, build, file, solution, "a\n");
-        desk.referee(&["check", "-a", "task", "task/solution"]).assert().code(2).stdout("").stderr(contains(cause));
+        let dir = TestDir::new();
+        assignment(&dir, build, file, solution, "a\n");
+        dir.referee(&["check", "-a", "task", "task/solution"]).assert().code(2).stdout("").stderr(contains(cause));
     }
 }
 
 #[test]
 fn a_solution_may_answer_a_line_with_a_failing_status() {
-    let desk = Desk::new();
-    assignment(&desk, "", "run.sh", "read line; echo refused; exit 1", "a\n");
-    assert_eq!(desk.check(&["-a", "task", "task/solution"])["score"], 10.0);
+    let dir = TestDir::new();
+    assignment(&dir, "", "run.sh", "read line; echo refused; exit 1", "a\n");
+    assert_eq!(dir.check(&["-a", "task", "task/solution"])["score"], 10.0);
 }

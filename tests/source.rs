@@ -1,14 +1,14 @@
 //! Documentation and style.
 
 use crate::support::samples::plant;
-use crate::support::{Desk, SOLUTION, check, losses, section};
+use crate::support::{SOLUTION, TestDir, check, losses, section};
 
 const PROMOTE: &str = "    return getRow() == (isMovingUp() ? BOARD_LENGTH - 1 : 0);";
 const PROMOTE_RETURN: &str = "@return True on row 7 moving up, and on row 0 moving down.";
 
 #[test]
 fn each_rule_names_its_file_and_line_and_costs_its_share() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let long_body = format!("    int total = 0;\n{}    (void)total;\n{PROMOTE}", "    total += 1;\n".repeat(50));
     let with = |code: &str| format!("{code}\n{PROMOTE}");
     let edits = [
@@ -48,12 +48,12 @@ fn each_rule_names_its_file_and_line_and_costs_its_share() {
         ("style/function-length", "Pawn.cpp", PROMOTE, long_body, 42, 0.0),
     ];
     for (index, (_, file, find, replace, ..)) in edits.iter().enumerate() {
-        desk.copy(SOLUTION, &format!("class/{index}"));
-        desk.edit(&format!("class/{index}/{file}"), find, replace);
+        dir.copy(SOLUTION, &format!("class/{index}"));
+        dir.edit(&format!("class/{index}/{file}"), find, replace);
     }
-    desk.referee(&["grade", "class"]).assert().success();
+    dir.referee(&["grade", "class"]).assert().success();
     for (index, (id, file, _, _, line, score)) in edits.into_iter().enumerate() {
-        let record = desk.json(&format!("grades/results/{index}.json"));
+        let record = dir.json(&format!("grades/results/{index}.json"));
         let reviewed: Vec<_> = losses(&record).into_iter().filter(|check| check["section"] != "correctness").collect();
         let [only] = reviewed[..] else { panic!("{id}: {reviewed:#?}") };
         assert_eq!((&only["id"], &only["score"]), (&id.into(), &score.into()));
@@ -67,10 +67,10 @@ fn each_rule_names_its_file_and_line_and_costs_its_share() {
 
 #[test]
 fn files_that_do_not_compile_are_still_reviewed() {
-    let desk = Desk::new();
-    plant(&desk, "pat", &["missing-brace-after-if", "missing-semicolon-after-declaration"]);
-    desk.edit("pat/ChessPiece.cpp", " * @return The column, or -1.\n", "");
-    let record = desk.check(&["pat"]);
+    let dir = TestDir::new();
+    plant(&dir, "pat", &["missing-brace-after-if", "missing-semicolon-after-declaration"]);
+    dir.edit("pat/ChessPiece.cpp", " * @return The column, or -1.\n", "");
+    let record = dir.check(&["pat"]);
     assert_eq!((section(&record, "documentation"), section(&record, "style")), (14.8, 5.0));
     assert_eq!(
         check(&record, "documentation/definitions")["locations"][0]["detail"],
@@ -80,9 +80,9 @@ fn files_that_do_not_compile_are_still_reviewed() {
 
 #[test]
 fn pre_and_post_are_a_note_unless_the_assignment_asks_for_them() {
-    let desk = Desk::new();
-    desk.copy("assignments/kings-gambit", "strict");
-    desk.edit("strict/assignment.toml", "require_all_tags = false", "require_all_tags = true");
-    assert!(desk.check(&["strict/solution"])["notes"][0].as_str().unwrap().contains("@pre"));
-    assert_eq!(section(&desk.check(&["-a", "strict", "strict/solution"]), "documentation"), 7.0);
+    let dir = TestDir::new();
+    dir.copy("assignments/kings-gambit", "strict");
+    dir.edit("strict/assignment.toml", "require_all_tags = false", "require_all_tags = true");
+    assert!(dir.check(&["strict/solution"])["notes"][0].as_str().unwrap().contains("@pre"));
+    assert_eq!(section(&dir.check(&["-a", "strict", "strict/solution"]), "documentation"), 7.0);
 }

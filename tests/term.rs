@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::support::samples::Edit;
 use crate::support::twins::{self, twin_of};
-use crate::support::{Desk, charged, fixture, losses, lost_ids};
+use crate::support::{TestDir, charged, fixture, losses, lost_ids};
 
 const ASSIGNMENTS: [&str; 4] = ["list", "sorted", "map", "staff"];
 /// One faulty sample in this many is also graded with other private names. Every correct version is.
@@ -62,16 +62,16 @@ fn samples(assignment: &str) -> Vec<Sample> {
     samples
 }
 
-fn write_class(desk: &Desk, class: &str, assignment: &str, samples: &[Sample]) {
+fn write_class(dir: &TestDir, class: &str, assignment: &str, samples: &[Sample]) {
     let private_names = Faults::load(assignment).private_names;
     for sample in samples {
         let folder = format!("{class}/{}", sample.name);
-        desk.copy(&format!("term/{assignment}/students/{}", sample.version), &folder);
+        dir.copy(&format!("term/{assignment}/students/{}", sample.version), &folder);
         for edit in &sample.edits {
-            edit.apply(desk, &folder);
+            edit.apply(dir, &folder);
         }
         if sample.has_twin {
-            twins::write(desk, &folder, &private_names[&sample.version]);
+            twins::write(dir, &folder, &private_names[&sample.version]);
         }
     }
 }
@@ -108,19 +108,19 @@ struct Table {
 
 impl Table {
     /// Derives the assignment in `root`, grades the samples as one class, and counts the results.
-    fn grade(&mut self, desk: &Desk, root: &str, assignment: &str, samples: &[Sample]) {
+    fn grade(&mut self, dir: &TestDir, root: &str, assignment: &str, samples: &[Sample]) {
         let [task, class, grades] = ["task", "class", "grades"].map(|part| format!("{root}/{assignment}/{part}"));
-        for earlier in [&task, &class, &grades].map(|folder| desk.path(folder)) {
+        for earlier in [&task, &class, &grades].map(|folder| dir.path(folder)) {
             if earlier.exists() {
                 fs::remove_dir_all(earlier).unwrap();
             }
         }
-        write_class(desk, &class, assignment, samples);
+        write_class(dir, &class, assignment, samples);
         let solution = fixture(&format!("term/{assignment}/solution"));
-        desk.referee(&["init", &task, "--solution"]).arg(solution).assert().success();
-        desk.referee(&["grade", "-a", &task, "--out", &grades, &class]).assert().success();
+        dir.referee(&["init", &task, "--solution"]).arg(solution).assert().success();
+        dir.referee(&["grade", "-a", &task, "--out", &grades, &class]).assert().success();
 
-        let record_of = |name: &str| desk.json(&format!("{grades}/results/{name}.json"));
+        let record_of = |name: &str| dir.json(&format!("{grades}/results/{name}.json"));
         for sample in samples {
             let name = format!("{assignment}/{}", sample.name);
             let record = record_of(&sample.name);
@@ -184,9 +184,9 @@ impl fmt::Display for Table {
 
 #[test]
 fn every_sample_applies_and_no_version_shares_a_private_name_with_its_solution() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for assignment in ASSIGNMENTS {
-        write_class(&desk, assignment, assignment, &samples(assignment));
+        write_class(&dir, assignment, assignment, &samples(assignment));
         let faults = Faults::load(assignment);
         for version in faults.versions() {
             for name in &faults.private_names[version] {
@@ -212,7 +212,7 @@ fn some_faults_in_lists_of_the_students_own_design() {
     samples.retain(|sample| chosen.contains(&sample.name.as_str()));
     assert_eq!(samples.len(), chosen.len());
     let mut table = Table::default();
-    table.grade(&Desk::new(), ".", "list", &samples);
+    table.grade(&TestDir::new(), ".", "list", &samples);
     table.assert_is_met();
 }
 
@@ -224,7 +224,7 @@ fn exhaustive_faults_in_a_term_of_assignments() {
         Ok(folder) => path::absolute(folder).unwrap().display().to_string(),
         Err(_) => ".".to_owned(),
     };
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let mut table = Table::default();
     for assignment in ASSIGNMENTS {
         let mut samples = samples(assignment);
@@ -232,7 +232,7 @@ fn exhaustive_faults_in_a_term_of_assignments() {
             samples.retain(|sample| only.split(',').any(|word| selects(word, assignment, sample)));
         }
         if !samples.is_empty() {
-            table.grade(&desk, &root, assignment, &samples);
+            table.grade(&dir, &root, assignment, &samples);
         }
     }
     assert!(table.correct.tried + table.noticed.tried > 0, "REFEREE_TERM_ONLY selects nothing");

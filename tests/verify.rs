@@ -3,7 +3,7 @@
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::support::Desk;
+use crate::support::TestDir;
 
 /// The field `size` cannot be renamed, since a string has one too. Nothing calls `spare`.
 const METER: &str = "#pragma once
@@ -22,10 +22,10 @@ private:
 
 #[test]
 fn mutants_are_also_graded_renamed_and_in_pairs_and_ungraded_code_is_left_out() {
-    let desk = Desk::new();
-    desk.write("mine/Meter.hpp", METER);
-    desk.referee(&["init", "task", "--solution", "mine"]).assert().success();
-    let verify = desk.referee(&["verify", "task", "-j", "1", "--format", "json"]).assert().success();
+    let dir = TestDir::new();
+    dir.write("mine/Meter.hpp", METER);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    let verify = dir.referee(&["verify", "task", "-j", "1", "--format", "json"]).assert().success();
     let summary: Value = serde_json::from_slice(&verify.get_output().stdout).unwrap();
     assert_eq!(["mutants", "caught", "blamed_rightly", "not_graded"].map(|count| &summary[count]), [3, 3, 3, 1]);
     assert_eq!(
@@ -34,11 +34,11 @@ fn mutants_are_also_graded_renamed_and_in_pairs_and_ungraded_code_is_left_out() 
     );
     assert_eq!(summary["pairs"], json!({ "tried": 1, "blamed_rightly": 1, "misblamed": [] }));
 
-    desk.referee(&["verify", "task"])
+    dir.referee(&["verify", "task"])
         .assert()
         .success()
         .stdout(contains("1 in code that nothing grades"))
         .stdout(contains("`size` was not renamed"))
         .stdout(contains("an upper bound for students' work"));
-    desk.referee(&["verify", "task", "-j", "0"]).assert().code(2);
+    dir.referee(&["verify", "task", "-j", "0"]).assert().code(2);
 }

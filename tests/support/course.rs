@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
 
-use super::Desk;
+use super::TestDir;
 
 const ASSIGNMENT: &str = r#"
 format = 1
@@ -27,12 +27,12 @@ pub const RIGHT: &str = "while read -r line; do echo done; done\n";
 /// Earns 70.
 pub const NO_UNDO: &str = "while read -r line; do [ $line = u ] && echo '<b>invalid</b> ]]>' || echo done; done\n";
 
-/// A desk with the assignment in `quick`.
-pub fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.write("quick/assignment.toml", ASSIGNMENT);
-    desk.write("quick/scenarios.toml", SCENARIOS);
-    desk
+/// A dir with the assignment in `quick`.
+pub fn dir() -> TestDir {
+    let dir = TestDir::new();
+    dir.write("quick/assignment.toml", ASSIGNMENT);
+    dir.write("quick/scenarios.toml", SCENARIOS);
+    dir
 }
 
 pub fn zip<Name: AsRef<str>, Bytes: AsRef<[u8]>>(entries: impl IntoIterator<Item = (Name, Bytes)>) -> Vec<u8> {
@@ -45,25 +45,25 @@ pub fn zip<Name: AsRef<str>, Bytes: AsRef<[u8]>>(entries: impl IntoIterator<Item
 }
 
 /// Writes a Gradescope export to `export`. Each submission is an id, a program, a time, and more of its metadata.
-pub fn export(desk: &Desk, submissions: &[(&str, &str, &str, &str)]) {
+pub fn export(dir: &TestDir, submissions: &[(&str, &str, &str, &str)]) {
     let mut metadata = "---\n".to_owned();
     for (number, (id, program, time, more)) in submissions.iter().enumerate() {
-        desk.write(&format!("export/submission_{number}/main.sh"), program);
+        dir.write(&format!("export/submission_{number}/main.sh"), program);
         metadata += &format!(
             "submission_{number}:\n  :submitters:\n  - :name: Student {id}\n    :sid: '{id}'\n  :created_at: {time}\n{more}"
         );
     }
-    desk.write("export/submission_metadata.yml", metadata);
+    dir.write("export/submission_metadata.yml", metadata);
 }
 
 /// Each row of a gradebook as `id status score`.
-pub fn marks(desk: &Desk, folder: &str) -> Vec<String> {
+pub fn marks(dir: &TestDir, folder: &str) -> Vec<String> {
     let rows =
-        csv::Reader::from_path(desk.path(folder).join("gradebook.csv")).unwrap().into_records().map(Result::unwrap);
+        csv::Reader::from_path(dir.path(folder).join("gradebook.csv")).unwrap().into_records().map(Result::unwrap);
     rows.map(|row| format!("{} {} {}", &row[0], &row[2], &row[3]).trim().to_owned()).collect()
 }
 
-impl Desk {
+impl TestDir {
     /// `grade` for the quick assignment.
     pub fn grade(&self, arguments: &[&str]) -> assert_cmd::assert::Assert {
         self.referee(&["grade", "-a", "quick"]).args(arguments).assert()

@@ -57,9 +57,9 @@ static SHARED_CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
     all.join(std::process::id().to_string())
 });
 
-pub struct Desk(TempDir, PathBuf);
+pub struct TestDir(TempDir, PathBuf);
 
-impl Desk {
+impl TestDir {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap(), SHARED_CACHE.clone())
     }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde::Deserialize;
 
-use super::{Desk, SOLUTION, fixture};
+use super::{SOLUTION, TestDir, fixture};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,34 +48,34 @@ pub fn load_for(assignment: &str, files: &[&str]) -> Vec<Sample> {
 pub const FAULTS: [&str; 4] = ["build", "interface", "behaviour", "runtime"];
 
 /// Writes the solution to `folder`, with the edits of each named sample.
-pub fn plant(desk: &Desk, folder: &str, names: &[&str]) {
-    desk.copy(SOLUTION, folder);
+pub fn plant(dir: &TestDir, folder: &str, names: &[&str]) {
+    dir.copy(SOLUTION, folder);
     let all = load(&[&FAULTS[..], &["files", "correct"]].concat());
     for name in names {
-        all.iter().find(|sample| sample.name == *name).expect(name).apply(desk, folder);
+        all.iter().find(|sample| sample.name == *name).expect(name).apply(dir, folder);
     }
 }
 
 impl Sample {
-    pub fn apply(&self, desk: &Desk, folder: &str) {
+    pub fn apply(&self, dir: &TestDir, folder: &str) {
         for edit in &self.edits {
-            edit.apply(desk, folder);
+            edit.apply(dir, folder);
         }
     }
 }
 
 impl Edit {
-    pub fn apply(&self, desk: &Desk, folder: &str) {
+    pub fn apply(&self, dir: &TestDir, folder: &str) {
         let file = format!("{folder}/{}", self.file);
         match self {
-            Self { delete: true, .. } => fs::remove_file(desk.path(&file)).unwrap(),
-            Self { rename: Some(name), .. } => fs::rename(desk.path(&file), desk.path(folder).join(name)).unwrap(),
-            Self { content: Some(text), .. } => drop(desk.write(&file, text)),
+            Self { delete: true, .. } => fs::remove_file(dir.path(&file)).unwrap(),
+            Self { rename: Some(name), .. } => fs::rename(dir.path(&file), dir.path(folder).join(name)).unwrap(),
+            Self { content: Some(text), .. } => drop(dir.write(&file, text)),
             Self { find: Some(find), replace: Some(replace), all: true, .. } => {
-                assert!(desk.read(&file).contains(find), "{file} should hold {find:?}");
-                desk.write(&file, desk.read(&file).replace(find, replace));
+                assert!(dir.read(&file).contains(find), "{file} should hold {find:?}");
+                dir.write(&file, dir.read(&file).replace(find, replace));
             }
-            Self { find: Some(find), replace: Some(replace), .. } => desk.edit(&file, find, replace),
+            Self { find: Some(find), replace: Some(replace), .. } => dir.edit(&file, find, replace),
             _ => panic!("an edit of {file} does nothing"),
         }
     }

@@ -6,20 +6,20 @@ use std::fs;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use super::Desk;
+use super::TestDir;
 
 pub fn twin_of(name: &str) -> String {
     format!("{name}.renamed")
 }
 
 /// Copies `folder` to its twin, in which each of `names` has a new name that says nothing of the old one.
-pub fn write(desk: &Desk, folder: &str, names: &[impl AsRef<str>]) {
+pub fn write(dir: &TestDir, folder: &str, names: &[impl AsRef<str>]) {
     // Strings and comments are matched whole, so that the words inside them stay.
     let token = Regex::new(r#""(\\.|[^"\\\n])*"|//.*|\w+"#).unwrap();
     let mut unseen: BTreeSet<&str> = names.iter().map(AsRef::as_ref).collect();
-    for entry in fs::read_dir(desk.path(folder)).unwrap() {
+    for entry in fs::read_dir(dir.path(folder)).unwrap() {
         let file = entry.unwrap().file_name().into_string().unwrap();
-        let source = desk.read(&format!("{folder}/{file}"));
+        let source = dir.read(&format!("{folder}/{file}"));
         let renamed = token.replace_all(&source, |found: &Captures<'_>| {
             unseen.remove(&found[0]);
             match names.iter().position(|name| name.as_ref() == &found[0]) {
@@ -27,7 +27,7 @@ pub fn write(desk: &Desk, folder: &str, names: &[impl AsRef<str>]) {
                 None => found[0].to_owned(),
             }
         });
-        desk.write(&format!("{}/{file}", twin_of(folder)), renamed.as_bytes());
+        dir.write(&format!("{}/{file}", twin_of(folder)), renamed.as_bytes());
     }
     assert!(unseen.is_empty(), "{folder} does not use {unseen:?}");
 }
