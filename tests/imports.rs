@@ -19,7 +19,7 @@ const SYNTAX: [&str; 3] = ["languages", "cpp", "syntax"];
 const ALLOWED: &[(&str, &[&str])] = &[
     ("model", &[]),
     ("engine", &["model"]),
-    ("sandbox", &[]),
+    ("sandbox", &["model"]),
     ("record", &[]),
     ("games", &[]),
     ("cache", &["sandbox"]),

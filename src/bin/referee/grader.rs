@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
-use crate::assignment::{Assignment, CallableId, ClassAssignment, Task};
+use crate::assignment::{Assignment, ClassAssignment, Task};
 use crate::cache::{Cache, Key};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{self, Project, Submission, SubmittedFiles, Tree};
@@ -34,7 +34,7 @@ pub struct Grader<'a> {
 }
 
 enum Backend<'a> {
-    /// The rig is not made when every record is in the cache.
+    /// The grader is not made when every record is in the cache.
     Classes(&'a Arc<ClassAssignment>, &'a Compiler<'a>, Box<OnceLock<Result<cpp::Grader<'a>>>>),
     Console(Box<dyn programs::Marker + 'a>),
 }
@@ -101,23 +101,16 @@ fn own_identity() -> Result<String> {
 impl Grader<'_> {
     /// Absent for a console program.
     pub fn class_grader(&self) -> Result<Option<&cpp::Grader<'_>>> {
-        let Backend::Classes(assignment, compiler, rig) = &self.backend else { return Ok(None) };
-        let make = || {
-            cpp::Grader::new(
-                assignment,
-                compiler,
-                Key::default().with(own_identity()?).with(&self.assignment.hash),
-                self.settings.build,
-            )
-        };
-        rig.get_or_init(make).as_ref().map(Some).map_err(exit::again)
+        let Backend::Classes(assignment, compiler, grader) = &self.backend else { return Ok(None) };
+        let make = || cpp::Grader::new(assignment, compiler, self.settings.build);
+        grader.get_or_init(make).as_ref().map(Some).map_err(exit::again)
     }
 
-    /// What the assignment's own solution keeps from being tried, in words, and the members that no case calls.
-    pub fn gaps(&self) -> Result<(Vec<String>, Vec<CallableId>)> {
+    /// What the assignment's tests cannot do.
+    pub fn gaps(&self) -> Result<cpp::Gaps> {
         match (&self.backend, self.class_grader()?) {
             (Backend::Console(marker), _) => marker.prepare().map(|()| Default::default()),
-            (_, rig) => rig.map_or(Ok(Default::default()), cpp::Grader::gaps),
+            (_, grader) => grader.map_or(Ok(Default::default()), cpp::Grader::gaps),
         }
     }
 
@@ -173,24 +166,25 @@ impl Grader<'_> {
                 record.provenance.submission_hash = submitted.hash();
                 record.repairs.clone_from(&submitted.repairs);
                 self.remembered(compiler.identity().with([self.settings.build.mode as u8]), &record.provenance, || {
-                    let rig = self.class_grader()?.context("there are no classes to grade")?;
-                    let Correctness { checks, warnings } = rig.grade(&submitted)?;
-                    let (reviewed, notes) = style::review(assignment, &submitted.files, warnings);
+                    let grader = self.class_grader()?.context("there are no classes to grade")?;
+                    let Correctness { checks, warnings, mut notes } = grader.grade(&submitted)?;
+                    let (reviewed, style_notes) = style::review(assignment, &submitted.files, warnings);
+                    notes.extend(style_notes);
                     Ok(quoting(([checks, reviewed].concat(), notes), |file| {
                         submitted.files.get(file).map(String::as_str)
                     }))
                 })
             }
-            Backend::Console(rig) => {
+            Backend::Console(grader) => {
                 let project = Project::read(&Tree::of(submission)?)?;
                 (record.provenance.submission_hash, record.provenance.compare) =
                     (project.hash(), Some(self.settings.compare));
-                let plan = rig.program_builder().plan(&project)?;
+                let plan = grader.program_builder().plan(&project)?;
                 (record.provenance.compiler, record.provenance.language) =
                     (plan.tools.clone(), plan.language().map(str::to_owned));
                 record.repairs.extend(plan.repairs.clone());
                 self.remembered(plan.identity.clone(), &record.provenance, || {
-                    Ok(quoting(rig.grade(&project, &plan)?, |file| str::from_utf8(project.files.get(file)?).ok()))
+                    Ok(quoting(grader.grade(&project, &plan)?, |file| str::from_utf8(project.files.get(file)?).ok()))
                 })
             }
         }

@@ -6,6 +6,7 @@ mod cache;
 mod commands;
 mod course;
 mod document;
+mod engine;
 mod exit;
 mod files;
 mod games;

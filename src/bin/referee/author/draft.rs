@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use toml::Value as Literal;
 
 use super::literals::{self, Literals};
-use super::survey::{Survey, qualified};
-use crate::assignment::{Access, CallableId, Scalar, Shape};
+use super::survey::{Member, Survey, length_parameter, qualified, returned_type};
+use crate::assignment::{Access, Passing};
 use crate::languages::cpp::syntax::kinds::is_header;
 use crate::languages::cpp::syntax::lexer;
-use crate::languages::cpp::syntax::outline::{Class, Function, Parameter};
+use crate::languages::cpp::syntax::outline::{Class, Function};
+use crate::model::{CallableId, Callables, Type, Width};
 use crate::points::Points;
 
 const BEHAVIOUR_POINTS: f64 = 80.0;
@@ -45,61 +46,98 @@ struct Drafter<'a> {
 }
 
 impl Drafter<'_> {
-    fn list_for(&mut self, shape: Shape) -> String {
-        let scalar = match shape.scalar {
-            Scalar::Enum(id) => self.survey.types.enums[id].name.replace("::", "_"),
-            other => format!("{other:?}").to_lowercase(),
-        };
-        let name = if shape.is_list { format!("{scalar}_list") } else { scalar };
-        self.lists.entry(name.clone()).or_insert_with(|| self.literals.values(shape, &self.survey.types));
+    /// A name for the list of a type's values, such as `int` or `text_list`.
+    fn list_name(&self, r#type: &Type) -> String {
+        let types = &self.survey.types;
+        match r#type {
+            Type::Int(Width::Int) => "int".to_owned(),
+            Type::Int(Width::Long) => "long".to_owned(),
+            Type::Int(Width::Unsigned) => "unsigned".to_owned(),
+            Type::Bool => "bool".to_owned(),
+            Type::Char => "char".to_owned(),
+            Type::Real => "real".to_owned(),
+            Type::Text => "text".to_owned(),
+            Type::Enum(id) => types.enums[*id].name.replace("::", "_"),
+            Type::Record(id) => types.records[*id].name.replace("::", "_"),
+            Type::Object(id) => types.classes[*id].clone(),
+            Type::List(item) => format!("{}_list", self.list_name(item)),
+            Type::Array(item, length) => format!("{}_{length}", self.list_name(item)),
+            Type::Set(item) => format!("{}_set", self.list_name(item)),
+            Type::Map(key, value) => format!("{}_to_{}", self.list_name(key), self.list_name(value)),
+            Type::Tuple(parts) => parts.iter().map(|part| self.list_name(part)).collect::<Vec<_>>().join("_and_"),
+            Type::Optional(inner) => format!("optional_{}", self.list_name(inner)),
+            Type::Pointer(inner) => format!("{}_pointer", self.list_name(inner)),
+        }
+    }
+
+    fn list_for(&mut self, r#type: &Type) -> String {
+        let name = self.list_name(r#type);
+        self.lists.entry(name.clone()).or_insert_with(|| self.literals.values(r#type, &self.survey.types));
         name
     }
 
-    fn parameter(&mut self, index: usize, parameter: &Parameter) -> String {
-        let (survey, r#type) = (self.survey, qualified(&parameter.r#type));
-        let name = parameter.name.clone().unwrap_or_else(|| format!("argument{}", index + 1));
-        let (mut keys, mut remark) = (format!("name = {}, type = {}", quoted(&name), quoted(&r#type)), String::new());
-        if let Some(shape) = survey.types.shape(&r#type).ok().filter(|shape| !matches!(shape.scalar, Scalar::Object(_)))
-        {
-            keys += &format!(", values = {}", quoted(&self.list_for(shape)));
-            match parameter.default.as_ref().map(|written| {
-                (written, literals::evaluate(written, shape, &survey.types, &survey.outline, &survey.sources))
-            }) {
-                Some((_, Some(default))) => keys += &format!(", default = {}", inline(&default)),
-                Some((written, None)) => {
+    fn parameter(&mut self, member: &Member<'_>, place: usize) -> String {
+        let (survey, function) = (self.survey, member.function);
+        let parameter = &function.parameters[place];
+        let name =
+            |place: usize| function.parameters[place].name.clone().unwrap_or_else(|| format!("argument{}", place + 1));
+        let written = qualified(&parameter.r#type);
+        let mut keys = format!("name = {}, type = {}", quoted(&name(place)), quoted(&written));
+        let array = (0..place).find(|&earlier| length_parameter(function, earlier) == Some(place));
+        match (array, survey.types.passing(&written, length_parameter(function, place).is_some())) {
+            _ if member.obstacle.is_some() => {}
+            (Some(array), _) => keys += &format!(", length_of = {}", quoted(&name(array))),
+            (_, Ok(Passing::Value(data) | Passing::Variable(data))) => {
+                keys += &format!(", values = {}", quoted(&self.list_for(&data)))
+            }
+            (_, Ok(Passing::InStream)) => keys += &format!(", values = {}", quoted(&self.list_for(&Type::Text))),
+            _ => {}
+        }
+        let mut remark = String::new();
+        if let Some(default) = &parameter.default {
+            let data = survey.types.of(&written).ok();
+            match data
+                .and_then(|data| literals::evaluate(default, &data, &survey.types, &survey.outline, &survey.sources))
+            {
+                Some(literal) => keys += &format!(", default = {}", inline(&literal)),
+                None => {
                     remark = format!(
-                        " # Its default, {written}, is no literal and is not checked; add `default` to check it."
+                        " # Its default, {default}, is no literal and is not checked; add `default` to check it."
                     )
                 }
-                None => {}
             }
         }
         format!("    {{ {keys} }},{remark}\n")
     }
 
-    fn member(&mut self, function: &Function, points: Points) -> String {
+    fn member(&mut self, member: &Member<'_>, points: Points) -> String {
+        let function = member.function;
         let mut text = format!("\n[[class.member]]\nname = {}\n", quoted(&function.name));
         if !function.parameters.is_empty() {
-            text += &format!(
-                "parameters = [\n{}]\n",
-                function
-                    .parameters
-                    .iter()
-                    .enumerate()
-                    .map(|(index, parameter)| self.parameter(index, parameter))
-                    .collect::<String>()
-            );
+            let parameters: String =
+                (0..function.parameters.len()).map(|place| self.parameter(member, place)).collect();
+            text += &format!("parameters = [\n{parameters}]\n");
         }
-        text.extend(
-            (!matches!(function.returns.as_str(), "" | "void"))
-                .then(|| format!("returns = {}\n", quoted(&qualified(&function.returns)))),
-        );
+        if let Some(returned) = returned_type(function) {
+            text += &format!("returns = {}\n", quoted(&returned));
+        }
         // In a derived class `virtual` is a matter of taste.
         let is_first_virtual = function.is_virtual && !self.survey.is_override(function);
-        let flags = [("const", function.is_const), ("static", function.is_static), ("virtual", is_first_virtual)];
-        text.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| format!("{flag} = true\n")));
-        text + &format!("points = {points}\n")
-            + &self.survey.comment(function).map_or(String::new(), |rule| format!("rule = {}\n", quoted(&rule)))
+        for (flag, is_set) in
+            [("const", function.is_const), ("static", function.is_static), ("virtual", is_first_virtual)]
+        {
+            if is_set {
+                text += &format!("{flag} = true\n");
+            }
+        }
+        if member.obstacle.is_some() {
+            text += "driven = false\n";
+        }
+        text += &format!("points = {points}\n");
+        if let Some(rule) = self.survey.comment(function) {
+            text += &format!("rule = {}\n", quoted(&rule));
+        }
+        text
     }
 
     fn constants(&mut self, class: &Class) -> String {
@@ -111,8 +149,8 @@ impl Drafter<'_> {
                 && found.is_const
         }) {
             let r#type = qualified(found.r#type.replace("const", "").trim());
-            let value = survey.types.shape(&r#type).ok().and_then(|shape| {
-                literals::evaluate(&found.name, shape, &survey.types, &survey.outline, &survey.sources)
+            let value = survey.types.of(&r#type).ok().and_then(|data| {
+                literals::evaluate(&found.name, &data, &survey.types, &survey.outline, &survey.sources)
             });
             let Some(value) = value else {
                 text += &format!("# Not graded: the constant {}, whose value is no literal.\n", found.name);
@@ -140,12 +178,13 @@ impl Drafter<'_> {
         text += &self.constants(class);
         if self.survey.has_implicit_constructor(class) {
             text += &format!(
-                "\n# The compiler supplies this one.\n[[class.member]]\nname = {}\nimplicit = true\npoints = 0\n",
-                quoted(&class.name)
+                "\n# The compiler supplies this one.\n[[class.member]]\nname = {}\nimplicit = true\npoints = {}\n",
+                quoted(&class.name),
+                points.next().unwrap_or_default()
             );
         }
         text.extend(
-            self.survey.members(class).into_iter().zip(points).map(|(function, points)| self.member(function, points)),
+            self.survey.members(class).into_iter().zip(points).map(|(member, points)| self.member(&member, points)),
         );
         text
     }
@@ -174,14 +213,20 @@ fn weight(survey: &Survey, function: &Function) -> u32 {
     (1 + decisions + code.len() / 30).min(6) as u32
 }
 
-/// `untried` are the members that no case can call. They get no points.
-pub fn classes(name: &str, survey: &Survey, remarks: &[String], untried: &[CallableId]) -> String {
-    let (mut weights, mut place) = (Vec::new(), CallableId::new(0));
+/// The `unobserved` members get no points.
+pub fn classes(name: &str, survey: &Survey, remarks: &[String], unobserved: &Callables) -> String {
+    let mut weights = Vec::new();
     for class in &survey.classes {
-        place += usize::from(survey.has_implicit_constructor(class));
-        for function in survey.members(class) {
-            weights.push(if untried.contains(&place) { 0 } else { weight(survey, function) });
-            place += 1;
+        if survey.has_implicit_constructor(class) {
+            weights.push(u32::from(survey.has_fields(class)));
+        }
+        for member in survey.members(class) {
+            weights.push(if member.obstacle.is_some() { 0 } else { weight(survey, member.function) });
+        }
+    }
+    for (place, weight) in weights.iter_mut().enumerate() {
+        if unobserved.contains(&CallableId::new(place)) {
+            *weight = 0;
         }
     }
     let mut drafter =
@@ -201,6 +246,14 @@ pub fn classes(name: &str, survey: &Survey, remarks: &[String], untried: &[Calla
         .enums
         .iter()
         .map(|known| format!("\n[[enum]]\nname = {}\nvalues = {}\n", quoted(&known.name), texts(&known.values)));
+    let mut records = String::new();
+    for record in &survey.types.records {
+        records += &format!("\n[[struct]]\nname = {}\nfields = [\n", quoted(&record.name));
+        for (name, r#type) in &record.fields {
+            records += &format!("    {{ name = {}, type = {} }},\n", quoted(name), quoted(r#type));
+        }
+        records += "]\n";
+    }
     let aliases: String =
         survey.types.aliases.iter().map(|(name, meaning)| format!("{name} = {}\n", quoted(meaning))).collect();
     let aliases = if aliases.is_empty() { aliases } else { format!("\n[aliases]\n{aliases}") };
@@ -210,7 +263,7 @@ pub fn classes(name: &str, survey: &Survey, remarks: &[String], untried: &[Calla
         .replace("\"@NAME@\"", &quoted(name))
         .replace("\"@OTHER_FILES@\"", &texts(survey.sources.keys().filter(|file| !is_taken(file))))
         .replace("\"@LONGEST_RUN@\"", &drafter.literals.longest_run().to_string());
-    format!("{remarks}{head}{lists}{aliases}{}{classes}{}", enums.collect::<String>(), drafter.rulings)
+    format!("{remarks}{head}{lists}{aliases}{}{records}{classes}{}", enums.collect::<String>(), drafter.rulings)
 }
 
 pub fn scripts(name: &str, files: &[&String]) -> String {

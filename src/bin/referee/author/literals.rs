@@ -2,11 +2,14 @@
 
 use toml::Value as Literal;
 
-use crate::assignment::{Scalar, Shape, Types};
+use crate::assignment::Types;
 use crate::languages::cpp::syntax::Sources;
 use crate::languages::cpp::syntax::lexer::{self, Kind};
 use crate::languages::cpp::syntax::outline::Outline;
+use crate::model::{Type, Width};
 
+/// A struct that points to its own kind is followed this far.
+const DEEPEST: usize = 4;
 const MOST_VALUES: usize = 40;
 /// Larger numbers would overflow a solution's arithmetic, or make it allocate a great deal.
 const LARGEST: f64 = 1e6;
@@ -41,28 +44,81 @@ fn number(written: &str) -> Option<Literal> {
 }
 
 /// The value of a default argument or an initialiser, if it is a literal or the name of a constant that is one.
-pub fn evaluate(written: &str, shape: Shape, types: &Types, outline: &Outline, sources: &Sources) -> Option<Literal> {
+pub fn evaluate(written: &str, r#type: &Type, types: &Types, outline: &Outline, sources: &Sources) -> Option<Literal> {
     let written = written.trim().strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(written).trim();
     let name = written.rsplit("::").next()?;
-    let constant =
-        outline.variables.iter().filter(|found| found.is_const && found.name.rsplit("::").next() == Some(name));
-    let literal = match (
-        constant
-            .filter_map(|found| sources[&found.place.file].get(found.initialiser.clone()?))
-            .find(|text| *text != written),
-        shape.scalar,
-    ) {
-        (Some(text), _) => return evaluate(text, shape, types, &Outline::default(), sources),
-        _ if shape.is_list => Some(Literal::Array(Vec::new())).filter(|_| written.is_empty())?,
-        (_, Scalar::Enum(_)) => Literal::String(name.to_owned()),
-        (_, Scalar::Text) if written.is_empty() => Literal::String(String::new()),
-        (_, Scalar::Text | Scalar::Char) => {
-            Literal::String(unescaped(Some(written).filter(|text| text.starts_with(['"', '\'']))?)?)
-        }
-        (_, Scalar::Bool) => Literal::Boolean(written.parse().ok()?),
-        _ => number(if written.is_empty() { "0" } else { written })?,
+    let constants = outline.variables.iter().filter(|it| it.is_const && it.name.rsplit("::").next() == Some(name));
+    let mut initialisers = constants.filter_map(|found| sources[&found.place.file].get(found.initialiser.clone()?));
+    if let Some(text) = initialisers.find(|text| *text != written) {
+        return evaluate(text, r#type, types, &Outline::default(), sources);
+    }
+    let literal = match r#type {
+        Type::Optional(_) | Type::Pointer(_) if matches!(name, "" | "nullptr" | "nullopt" | "NULL") => null(),
+        Type::Enum(_) => Literal::String(name.to_owned()),
+        Type::Text if written.is_empty() => Literal::String(String::new()),
+        Type::Text | Type::Char if written.starts_with(['"', '\'']) => Literal::String(unescaped(written)?),
+        Type::Bool => Literal::Boolean(written.parse().ok()?),
+        Type::Int(_) | Type::Real => number(if written.is_empty() { "0" } else { written })?,
+        _ if written.is_empty() => Literal::Array(Vec::new()),
+        _ => return None,
     };
-    types.value(&literal, shape).is_ok().then_some(literal)
+    types.value(&literal, r#type).is_ok().then_some(literal)
+}
+
+fn null() -> Literal {
+    Literal::Table(toml::Table::new())
+}
+
+fn distinct(literals: impl IntoIterator<Item = Literal>) -> Vec<Literal> {
+    let mut kept = Vec::new();
+    for literal in literals {
+        if kept.len() < MOST_VALUES && !kept.contains(&literal) {
+            kept.push(literal);
+        }
+    }
+    kept
+}
+
+/// Short lists of `items`: empty, sorted, unsorted and with repeats. The last holds them all.
+fn lists(items: &[Literal]) -> Vec<Vec<Literal>> {
+    let places: [&[usize]; 14] = [
+        &[0],
+        &[0, 1],
+        &[],
+        &[1, 0],
+        &[0, 1, 2],
+        &[2, 0, 1],
+        &[0, 0],
+        &[3],
+        &[5, 3, 1, 3, 6],
+        &[5, 5, 2],
+        &[2, 1, 0],
+        &[3, 0, 1, 2, 4],
+        &[0, 1, 1, 2, 4, 6],
+        &[0, 1, 0],
+    ];
+    let list =
+        |places: &[usize]| places.iter().filter_map(|place| items.get(place % items.len().max(1))).cloned().collect();
+    places.into_iter().map(list).chain([items.iter().take(12).cloned().collect()]).collect()
+}
+
+/// Rows with one value from each column: the plainest, each column varied alone, and then all varied together.
+fn rows(columns: &[Vec<Literal>]) -> Vec<Literal> {
+    let row = |place_in: &dyn Fn(usize) -> usize| {
+        let cells = columns.iter().enumerate().map(|(column, values)| values[place_in(column) % values.len()].clone());
+        Literal::Array(cells.collect())
+    };
+    if columns.iter().any(Vec::is_empty) {
+        return Vec::new();
+    }
+    let mut rows = vec![row(&|_| 0)];
+    for round in 1..MOST_VALUES {
+        if round < 4 {
+            rows.extend((0..columns.len()).map(|varied| row(&|column| if column == varied { round } else { 0 })));
+        }
+        rows.push(row(&|column| round + column * (1 + round / 8)));
+    }
+    rows
 }
 
 #[derive(Default)]
@@ -110,7 +166,7 @@ impl Literals {
             .fold(20, i64::max)
     }
 
-    fn scalars(&self, scalar: Scalar, types: &Types) -> Vec<Literal> {
+    fn scalars(&self, scalar: &Type, types: &Types) -> Vec<Literal> {
         let whole = self
             .numbers
             .iter()
@@ -118,15 +174,15 @@ impl Literals {
             .flat_map(|&number| [0, -1, 1].map(|step| number as i64 + step));
         let text = |text: &str| Literal::String(text.to_owned());
         match scalar {
-            Scalar::Int | Scalar::Long | Scalar::Unsigned => {
+            Type::Int(width) => {
                 let all = [1, 2, 3, 0, 4, -1, 5, 7]
                     .into_iter()
                     .chain(whole)
                     .chain([-2, 10, 12, 100])
-                    .chain((scalar == Scalar::Long).then_some(-1000));
-                all.filter(|number| scalar != Scalar::Unsigned || *number >= 0).map(Literal::Integer).collect()
+                    .chain((*width == Width::Long).then_some(-1000));
+                all.filter(|number| *width != Width::Unsigned || *number >= 0).map(Literal::Integer).collect()
             }
-            Scalar::Real => {
+            Type::Real => {
                 let near = self
                     .numbers
                     .iter()
@@ -138,8 +194,8 @@ impl Literals {
                     .map(Literal::Float)
                     .collect()
             }
-            Scalar::Bool => vec![false.into(), true.into()],
-            Scalar::Char => {
+            Type::Bool => vec![false.into(), true.into()],
+            Type::Char => {
                 let near = self.characters.iter().flat_map(|&byte| [byte, byte.wrapping_sub(1), byte.wrapping_add(1)]);
                 b"abA0 zZ9-"
                     .iter()
@@ -149,7 +205,7 @@ impl Literals {
                     .map(|byte| text(&char::from(byte).to_string()))
                     .collect()
             }
-            Scalar::Text => {
+            Type::Text => {
                 let near = self.texts.iter().flat_map(|own| [own.clone(), own.to_uppercase(), format!("{own}x")]);
                 let with_characters = self
                     .characters
@@ -161,25 +217,39 @@ impl Literals {
                         .map(str::to_owned);
                 plain.into_iter().chain(near).chain(with_characters).map(Literal::String).collect()
             }
-            Scalar::Enum(id) => types.enums[id].values.iter().map(|name| text(name)).collect(),
-            Scalar::Object(_) => Vec::new(),
+            Type::Enum(id) => types.enums[*id].values.iter().map(|name| text(name)).collect(),
+            _ => Vec::new(),
         }
     }
 
     /// The plainest first.
-    pub fn values(&self, shape: Shape, types: &Types) -> Vec<Literal> {
-        let mut scalars: Vec<Literal> = Vec::new();
-        for literal in self.scalars(shape.scalar, types) {
-            scalars.extend((scalars.len() < MOST_VALUES && !scalars.contains(&literal)).then_some(literal));
-        }
-        if !shape.is_list {
-            return scalars;
-        }
-        let places: [&[usize]; 10] =
-            [&[0], &[0, 1], &[], &[1, 0], &[0, 1, 2], &[2, 0, 1], &[0, 0], &[3], &[5, 3, 1, 3, 6], &[5, 5, 2]];
-        let list = |places: &[usize]| {
-            Literal::Array(places.iter().map(|place| scalars[place % scalars.len()].clone()).collect())
-        };
-        places.into_iter().map(list).chain([Literal::Array(scalars.clone())]).collect()
+    pub fn values(&self, r#type: &Type, types: &Types) -> Vec<Literal> {
+        self.values_within(r#type, types, DEEPEST)
+    }
+
+    fn values_within(&self, r#type: &Type, types: &Types, depth: usize) -> Vec<Literal> {
+        let of = |inner: &Type| self.values_within(inner, types, depth);
+        distinct(match r#type {
+            Type::List(item) => lists(&of(item)).into_iter().map(Literal::Array).collect(),
+            Type::Set(item) => lists(&of(item)).into_iter().map(|list| Literal::Array(distinct(list))).collect(),
+            Type::Map(key, value) => {
+                let values = of(value);
+                let pair = |(key, value): (Literal, &Literal)| Literal::Array(vec![key, value.clone()]);
+                let map = |(skipped, keys)| {
+                    distinct(keys).into_iter().zip(values.iter().cycle().skip(skipped)).map(pair).collect()
+                };
+                lists(&of(key)).into_iter().enumerate().map(|keys| Literal::Array(map(keys))).collect()
+            }
+            Type::Array(item, length) => rows(&vec![of(item); *length]),
+            Type::Tuple(parts) => rows(&parts.iter().map(of).collect::<Vec<_>>()),
+            Type::Record(_) => rows(&types.parts(r#type).iter().map(of).collect::<Vec<_>>()),
+            Type::Pointer(inner) if matches!(**inner, Type::Record(_)) => {
+                let deeper = depth.checked_sub(1).map(|depth| self.values_within(inner, types, depth));
+                [null()].into_iter().chain(deeper.into_iter().flatten()).collect()
+            }
+            Type::Pointer(inner) => of(inner),
+            Type::Optional(inner) => [null()].into_iter().chain(of(inner)).collect(),
+            scalar => self.scalars(scalar, types),
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::assignment::{Access, Enumeration, Scalar, Types};
+use crate::assignment::{Access, Enumeration, Record, Types};
 use crate::languages::cpp::syntax::kinds::is_header;
 use crate::languages::cpp::syntax::lexer::{self, Kind};
 use crate::languages::cpp::syntax::outline::{Body, Class, Function, Outline, Place};
@@ -21,10 +21,45 @@ pub struct Survey {
     pub ungraded: Vec<String>,
 }
 
+/// A public function that students must write.
+pub struct Member<'s> {
+    pub function: &'s Function,
+    /// Why it cannot be driven, if it cannot.
+    pub obstacle: Option<String>,
+}
+
+#[rustfmt::skip]
+const IN_STD: [&str; 27] = [
+    "string", "string_view", "vector", "size_t", "list", "deque", "forward_list", "initializer_list", "stack", "queue",
+    "set", "multiset", "unordered_set", "priority_queue", "map", "multimap", "unordered_map", "optional", "unique_ptr",
+    "shared_ptr", "array", "pair", "tuple", "ostream", "istream", "ostringstream", "istringstream",
+];
+/// An integer after a pointer is its length if its name is one of these, or ends in one.
+const LENGTH_NAMES: [&str; 8] = ["n", "size", "len", "length", "count", "capacity", "num", "items"];
+
+/// The place of the parameter that gives the length of the array at `place`.
+pub fn length_parameter(function: &Function, place: usize) -> Option<usize> {
+    let (array, next) = (function.parameters.get(place)?, function.parameters.get(place + 1)?);
+    let is_integer = ["int", "size_t", "unsigned", "long"].iter().any(|word| next.r#type.contains(word));
+    let name = next.name.as_deref().unwrap_or("n").to_lowercase();
+    let is_length = LENGTH_NAMES
+        .iter()
+        .any(|known| name == *known || known.len() > 1 && (name.ends_with(known) || name.starts_with(known)));
+    let is_text = array.r#type.contains("const") && array.r#type.contains("char");
+    (array.r#type.contains(['*', '[']) && !is_text && is_integer && !next.r#type.contains(['*', '&']) && is_length)
+        .then_some(place + 1)
+}
+
 /// A type with the `std::` that the solution may have left to a `using`.
 pub fn qualified(written: &str) -> String {
-    let in_std = |word: &str| matches!(word, "string" | "vector" | "size_t").then(|| format!("std::{word}"));
+    let in_std = |word: &str| IN_STD.contains(&word).then(|| format!("std::{word}"));
     edit::rename(written, in_std).replace("std::std::", "std::")
+}
+
+/// What a function returns, as the assignment writes it. A conversion has that in its name.
+pub fn returned_type(function: &Function) -> Option<String> {
+    let written = function.name.strip_prefix("operator ").unwrap_or(&function.returns);
+    Some(qualified(written)).filter(|written| !matches!(written.as_str(), "" | "void"))
 }
 
 /// Each enum, by its whole name.
@@ -69,14 +104,15 @@ impl Survey {
     pub fn of(sources: Sources) -> Self {
         let headers = || sources.iter().filter(|(file, _)| is_header(file)).map(|(_, text)| text);
         let types = Types {
-            classes: Vec::new(),
             enums: headers().flat_map(|text| enums(text)).collect(),
             aliases: headers().flat_map(|text| aliases(text)).collect(),
+            ..Types::default()
         };
         let mut survey =
             Self { outline: Outline::of(&sources), sources, types, classes: Vec::new(), ungraded: Vec::new() };
         let mut waiting: Vec<_> =
             survey.outline.classes.iter().filter(|class| is_header(&class.place.file)).cloned().collect();
+        survey.find_records(&mut waiting);
         let is_nested = |class: &Class, all: &[Class]| {
             all.iter().any(|outer| outer.place.file == class.place.file && outer.body.contains(&class.place.span.start))
         };
@@ -107,6 +143,43 @@ impl Survey {
         }
         survey.ungraded.extend(survey.list_ungraded());
         survey
+    }
+
+    /// Takes from `classes` those that are plain data: all their fields are public, and they have no methods.
+    fn find_records(&mut self, classes: &mut Vec<Class>) {
+        for class in std::mem::take(classes) {
+            let fields: Vec<_> =
+                self.outline.variables.iter().filter(|it| it.class.as_ref() == Some(&class.name)).collect();
+            let is_open = !fields.is_empty() && fields.iter().all(|it| it.access == Access::Public && !it.is_static);
+            let is_derived_from = self.outline.classes.iter().any(|other| other.bases.contains(&class.name));
+            if !is_open || is_derived_from || !class.bases.is_empty() || self.declared_in(&class).next().is_some() {
+                classes.push(class);
+                continue;
+            }
+            let fields = fields.iter().map(|field| (field.name.clone(), qualified(&field.r#type))).collect();
+            self.types.records.push(Record { name: class.qualified_name().to_owned(), fields });
+        }
+        // Only those that a public declaration leads to are the students' concern.
+        let public = self.outline.functions.iter().filter(|it| it.access.is_none_or(|access| access == Access::Public));
+        let mut mentioned = String::new();
+        for function in public.filter(|it| is_header(&it.place.file) && (it.access.is_some() || it.class.is_none())) {
+            mentioned += &format!(" {} {}", function.returns, function.parameter_types().join(" "));
+        }
+        mentioned.extend(self.types.aliases.values().map(|meaning| format!(" {meaning}")));
+        let mut unused: Vec<Record> = std::mem::take(&mut self.types.records).into_iter().collect();
+        let is_mentioned = |record: &Record, text: &str| {
+            lexer::code(text).iter().any(|it| Some(it.text) == record.name.rsplit("::").next())
+        };
+        while let Some(place) = unused.iter().position(|record| is_mentioned(record, &mentioned)) {
+            let record = unused.remove(place);
+            mentioned.extend(record.fields.iter().map(|(_, r#type)| format!(" {type}")));
+            self.types.records.push(record);
+        }
+        while let Some(id) =
+            self.types.records.position(|it| it.fields.iter().any(|(_, r#type)| self.types.of(r#type).is_err()))
+        {
+            self.types.records.remove(id);
+        }
     }
 
     pub fn text(&self, place: &Place) -> &str {
@@ -145,46 +218,36 @@ impl Survey {
         })
     }
 
+    /// Why a public function is left out of the assignment altogether, if it is.
+    fn why_left_out(&self, class: &Class, function: &Function) -> Option<&'static str> {
+        let is_twin =
+            |other: &Function| other.name == function.name && other.parameter_types() == function.parameter_types();
+        let has_const_twin = self.declared_in(class).any(|other| other.is_const && is_twin(other));
+        let list = self.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or("");
+        if self.text(&function.place).starts_with("template") {
+            Some("it is a template")
+        } else if !function.is_const && !function.is_static && has_const_twin {
+            Some("its const overload is graded instead")
+        } else if list.contains("...") || list.contains("(*") {
+            Some("it takes a function or a variable number of arguments")
+        } else {
+            None
+        }
+    }
+
     /// Why a public function cannot be driven, if it cannot.
     fn obstacle(&self, class: &Class, function: &Function) -> Option<String> {
-        let has_const_twin = || {
-            let is_twin =
-                |other: &Function| other.name == function.name && other.parameter_types() == function.parameter_types();
-            self.declared_in(class).any(|other| other.is_const && is_twin(other))
-        };
-        let list = self.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or("");
-        let reason = match () {
-            () if self.text(&function.place).starts_with("template") => "it is a template",
-            () if function.name.starts_with('~') => "objects are never destroyed",
-            () if function.returns.is_empty() && function.name != class.name => "it is a conversion",
-            () if function.name == class.name && self.is_abstract(class) => {
-                "its class is abstract, so it is tried through the derived classes"
-            }
-            () if !function.is_const && !function.is_static && has_const_twin() => {
-                "its const overload is graded instead"
-            }
-            () if list.contains("...") || list.contains('[') => "it takes an array or a variable number of arguments",
-            () => "",
-        };
-        let of_parameter = |written: &String| match self.types.shape(&qualified(written)) {
-            Ok(shape)
-                if written.ends_with('&')
-                    && !written.contains("const")
-                    && !matches!(shape.scalar, Scalar::Object(_)) =>
+        if function.name == class.name && self.is_abstract(class) {
+            return Some("its class is abstract, so it is tried through the derived classes".to_owned());
+        }
+        for (place, parameter) in function.parameters.iter().enumerate() {
+            if let Err(cause) =
+                self.types.passing(&qualified(&parameter.r#type), length_parameter(function, place).is_some())
             {
-                Some(format!("`{written}` is an output parameter"))
+                return Some(cause);
             }
-            shape => shape.err(),
-        };
-        let of_result = || {
-            (!matches!(function.returns.as_str(), "" | "void"))
-                .then(|| self.types.shape(&qualified(&function.returns)).err())
-                .flatten()
-        };
-        (!reason.is_empty())
-            .then(|| reason.to_owned())
-            .or_else(|| function.parameters.iter().find_map(|parameter| of_parameter(&parameter.r#type)))
-            .or_else(of_result)
+        }
+        returned_type(function).and_then(|written| self.types.returns(&written).err())
     }
 
     /// Each function once, though an operator outside its class may be both declared and defined in the header.
@@ -204,20 +267,30 @@ impl Survey {
         found
     }
 
-    pub fn members<'s>(&'s self, class: &'s Class) -> Vec<&'s Function> {
-        self.public_functions(class).into_iter().filter(|function| self.obstacle(class, function).is_none()).collect()
+    pub fn members<'s>(&'s self, class: &'s Class) -> Vec<Member<'s>> {
+        let mut functions = self.public_functions(class);
+        functions.retain(|function| self.why_left_out(class, function).is_none());
+        // The compiler would supply the same.
+        functions.retain(|function| !(function.name.starts_with('~') && function.body == Body::Defaulted));
+        functions.into_iter().map(|function| Member { function, obstacle: self.obstacle(class, function) }).collect()
+    }
+
+    /// Whether objects of the class hold anything that a constructor could get wrong.
+    pub fn has_fields(&self, class: &Class) -> bool {
+        self.outline.variables.iter().any(|it| it.class.as_ref() == Some(&class.name) && !it.is_static)
     }
 
     fn list_ungraded(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for class in &self.classes {
-            let functions = self
-                .public_functions(class)
-                .into_iter()
-                .filter(|function| !(function.name.starts_with('~') && function.body == Body::Defaulted));
-            lines.extend(functions.filter_map(|function| {
-                Some(format!("{}::{}: {}", class.name, function.name, self.obstacle(class, function)?))
-            }));
+            for function in self.public_functions(class) {
+                let left_out = self.why_left_out(class, function).map(str::to_owned);
+                let undriven = self
+                    .obstacle(class, function)
+                    .map(|cause| format!("{cause}; it must only be declared and defined"));
+                lines
+                    .extend(left_out.or(undriven).map(|reason| format!("{}::{}: {reason}", class.name, function.name)));
+            }
             let fields = self
                 .outline
                 .variables

@@ -19,6 +19,9 @@ pub struct Check {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Say why each member was charged
+    #[arg(short, long)]
+    verbose: bool,
     /// The folder or zip that holds the submission
     path: PathBuf,
 }
@@ -40,7 +43,7 @@ impl Check {
         let record = with_grader(&assignment, settings, |grader| grader.grade(&submission))?.for_student();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
-            Format::Text => anstream::stdout().write_all(report::text::render(&record).as_bytes()),
+            Format::Text => anstream::stdout().write_all(report::text::render(&record, self.verbose).as_bytes()),
             Format::Json => io::stdout().write_all(record.to_json()?.as_bytes()),
             Format::Html => io::stdout().write_all(report::html::Pages::new()?.student(&record)?.as_bytes()),
             Format::Junit => {

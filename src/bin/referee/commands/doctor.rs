@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Task};
-use crate::cache::{Cache, Key, WITHOUT_CACHE};
+use crate::cache::{Cache, WITHOUT_CACHE};
 use crate::exit::Exit;
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::{BuildOptions, Grader};
@@ -67,8 +67,7 @@ impl Doctor {
         let compiler = cache.as_ref().and_then(|cache| {
             let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
             let proven = found.and_then(|compiler| {
-                Grader::new(&assignment, &compiler, Key::default(), BuildOptions::default())
-                    .map(|_| compiler.version().to_owned())
+                Grader::new(&assignment, &compiler, BuildOptions::default()).map(|_| compiler.version().to_owned())
             });
             needed(&mut page, "C++ compiler", proven, String::clone)
         });

@@ -100,7 +100,11 @@ fn outline(assignment: &Assignment) -> String {
         }));
     }
     text.extend(
-        classes.enums.iter().map(|known| format!("\nThe enum `{}` has {}.\n", known.name, known.values.join(", "))),
+        classes
+            .types
+            .enums
+            .iter()
+            .map(|known| format!("\nThe enum `{}` has {}.\n", known.name, known.values.join(", "))),
     );
     text + "\n{{rubric}}\n"
 }

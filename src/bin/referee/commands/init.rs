@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::assignment::{Assignment, CallableId, Folder, MANIFEST};
+use crate::assignment::{Assignment, Folder, MANIFEST};
 use crate::author::draft;
 use crate::author::survey::Survey;
 use crate::exit::{Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::intake::{Project, Submission, Tree, file_name};
+use crate::languages::cpp::Gaps;
 use crate::languages::cpp::syntax::{Sources, kinds, lexer};
+use crate::model::Callables;
 use crate::{files, visible};
 
 const SCRIPTS: &str = "scripts";
@@ -66,7 +68,7 @@ impl Init {
     }
 
     /// Tries a draft away from its folder, so that a solution that cannot be used leaves nothing behind.
-    fn try_out(&self, files: &Files, solution: &Path) -> Result<(Vec<String>, Vec<CallableId>)> {
+    fn try_out(&self, files: &Files, solution: &Path) -> Result<Gaps> {
         let trial = crate::sandbox::Area::new()?;
         store(trial.path(), files)?;
         let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
@@ -98,7 +100,7 @@ impl Init {
         }
         let survey = Survey::of(sources);
         remarks.extend(survey.ungraded.iter().map(|line| format!("Not graded: {line}")));
-        if survey.classes.iter().all(|class| survey.members(class).is_empty()) {
+        if survey.classes.iter().all(|class| survey.members(class).iter().all(|member| member.obstacle.is_some())) {
             let advice = "no header declares a class that can be graded; for a console program, give its inputs with --scripts DIR";
             return Err(bad_input(
                 [format!("{}: {advice}", solution.display())].into_iter().chain(remarks).collect::<Vec<_>>().join("\n"),
@@ -107,10 +109,16 @@ impl Init {
         let mut files: Files =
             under("solution", survey.sources.clone().into_iter().map(|(name, text)| (name, text.into_bytes())))
                 .collect();
-        files.insert(MANIFEST.to_owned(), draft::classes(&self.name(), &survey, &remarks, &[]).into_bytes());
-        let (gaps, untried) = self.try_out(&files, solution)?;
-        remarks.extend(gaps);
-        files.insert(MANIFEST.to_owned(), draft::classes(&self.name(), &survey, &remarks, &untried).into_bytes());
+        files.insert(
+            MANIFEST.to_owned(),
+            draft::classes(&self.name(), &survey, &remarks, &Callables::new()).into_bytes(),
+        );
+        let gaps = self.try_out(&files, solution)?;
+        remarks.extend(gaps.remarks);
+        files.insert(
+            MANIFEST.to_owned(),
+            draft::classes(&self.name(), &survey, &remarks, &gaps.unobserved).into_bytes(),
+        );
         Ok((files, remarks))
     }
 
@@ -129,7 +137,7 @@ impl Init {
             .chain(under(SCRIPTS, scripts))
             .chain([(MANIFEST.to_owned(), manifest.into_bytes())])
             .collect();
-        self.try_out(&files, solution).map(|(remarks, _)| (files, remarks))
+        self.try_out(&files, solution).map(|gaps| (files, gaps.remarks))
     }
 
     pub fn run(self) -> Result<Exit> {

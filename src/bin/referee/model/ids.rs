@@ -13,3 +13,26 @@ index_vec::define_index_type! {
     /// A field that the assignment prescribes.
     pub struct FieldId = u16;
 }
+
+index_vec::define_index_type! {
+    /// One way to call a callable: on one type of object, with one list of parameter types.
+    pub struct OperationId = u16;
+}
+
+index_vec::define_index_type! {
+    /// The type of an object in a script. A class template has one for each of its instances.
+    pub struct ObjectType = u16;
+}
+
+index_vec::define_index_type! {
+    /// An object of a script.
+    pub struct Slot = u16;
+}
+
+index_vec::define_index_type! {
+    pub struct EnumId = u16;
+}
+
+index_vec::define_index_type! {
+    pub struct RecordId = u16;
+}

@@ -112,7 +112,8 @@ pub fn details(check: &Check) -> String {
     textwrap::dedent(&anstream::adapter::strip_str(&page.0).to_string())
 }
 
-pub fn render(record: &Record) -> String {
+/// `with_reasons` adds why each fault was charged to its subject.
+pub fn render(record: &Record, with_reasons: bool) -> String {
     let mut page = Page::default();
     let Some(score) = record.score else {
         page.wrapped(BAD, "", &format!("{}: not graded, because the grader failed", record.submission));
@@ -136,7 +137,13 @@ pub fn render(record: &Record) -> String {
     }
     page.0.push('\n');
     page.line(if items.is_empty() { GOOD } else { BOLD }, &items::verdict(record, items.len()));
-    items.iter().zip(1..).for_each(|(item, number)| page.item(number, item));
+    for (item, number) in items.iter().zip(1..) {
+        page.item(number, item);
+        let reasons = &item.first().finding.reasons;
+        if with_reasons && !reasons.is_empty() {
+            page.wrapped(PLAIN, "    why:      ", &reasons.join(" "));
+        }
+    }
     if !record.repairs.is_empty() || !record.notes.is_empty() {
         page.0.push('\n');
     }

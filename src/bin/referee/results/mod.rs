@@ -112,7 +112,7 @@ impl<'a> ResultsDir<'a> {
         }
         self.apply_policy(&mut record)?.into_iter().for_each(exit::say);
         let (shown, name) = (record.for_student(), files::safe_name(&id));
-        let feedback = anstream::adapter::strip_str(&report::text::render(&shown)).to_string();
+        let feedback = anstream::adapter::strip_str(&report::text::render(&shown, false)).to_string();
         files::write(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
         files::write(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
         files::write(&path, record.to_json()?.as_bytes())?;

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+pub use crate::model::Limit;
+
 /// What one child, with everything that it starts, may use.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
@@ -10,16 +12,6 @@ pub struct Limits {
     /// For each file, and for the scratch folder as a whole.
     pub disk_mb: u64,
     pub output_kb: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Limit {
-    Cpu,
-    Wall,
-    Memory,
-    Processes,
-    Disk,
-    Output,
 }
 
 impl Limits {

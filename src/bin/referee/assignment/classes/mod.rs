@@ -1,11 +1,13 @@
 //! Assignments of C++ classes.
 
+mod api;
 pub mod model;
 mod rubric;
 mod schema;
+mod type_names;
 pub mod types;
 mod validate;
-pub mod value;
+mod values;
 
 use anyhow::Result;
 

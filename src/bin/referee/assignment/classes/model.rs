@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use index_vec::IndexVec;
-use serde::Deserialize;
 
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
-use super::value::{Scalar, Shape, Value};
+use super::types::{Passing, Returns, Types};
 use crate::languages::cpp::syntax::kinds;
 pub use crate::languages::cpp::syntax::outline::Access;
 pub use crate::model::ids::{CallableId, ClassId, FieldId};
+use crate::model::{OperationId, Type, Value};
 use crate::points::Points;
 use crate::sandbox::Limits;
 
@@ -20,7 +21,7 @@ pub struct ClassAssignment {
     pub reference: Reference,
     /// Graded files that hold no graded class.
     pub other_files: Vec<String>,
-    pub enums: Vec<Enumeration>,
+    pub types: Types,
     /// How far a floating-point result may be from the right one.
     pub tolerance: f64,
     /// How often a script may call one member in a row.
@@ -33,7 +34,7 @@ pub struct ClassAssignment {
     pub partial_credit: f64,
     pub documentation: Option<DocumentationRubric>,
     pub style: Option<StyleRubric>,
-    /// The text of each graded file of a correct solution, from which stand-ins are taken.
+    /// The text of each graded file of a correct solution, from which substitutes are taken.
     pub solution: BTreeMap<String, String>,
     pub compile_limits: Limits,
     pub run_limits: Limits,
@@ -43,6 +44,7 @@ pub struct ClassAssignment {
     pub members: IndexVec<CallableId, Member>,
     pub fields: IndexVec<FieldId, Field>,
     pub constants: Vec<Constant>,
+    pub operations: IndexVec<OperationId, Operation>,
 }
 
 /// What says which results are right.
@@ -52,31 +54,34 @@ pub enum Reference {
     Solution,
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Enumeration {
-    /// With its namespace or class.
-    pub name: String,
-    pub values: Vec<String>,
+/// A member, as it is called on an object of one class.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub class: ClassId,
+    pub member: CallableId,
 }
 
-impl Enumeration {
-    pub fn value(&self, index: usize) -> Value {
-        let name = self
-            .values
-            .get(index)
-            .map_or(format!("a {} with no name", self.name), |name| format!("{}::{name}", self.name));
-        Value::Enumerator(index, name)
+/// A value that the assignment fixes. It displays as C++.
+#[derive(Clone)]
+pub struct Literal {
+    pub value: Value,
+    pub r#type: Type,
+    pub spelt: String,
+}
+
+impl fmt::Display for Literal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelt)
     }
 }
 
 /// A C++ type, in every spelling that earns the points. The assignment's own comes first.
 #[derive(Clone, Debug)]
-pub struct Type {
+pub struct Spelling {
     pub accepted: Vec<String>,
 }
 
-impl fmt::Display for Type {
+impl fmt::Display for Spelling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.accepted[0])
     }
@@ -94,18 +99,17 @@ pub struct Class {
 pub struct Constant {
     pub class: ClassId,
     pub name: String,
-    pub r#type: Type,
-    pub shape: Shape,
+    pub r#type: Spelling,
     pub access: Access,
-    pub value: Value,
+    pub value: Literal,
     pub may_be_constexpr: bool,
 }
 
 pub struct Field {
     pub class: ClassId,
     pub name: String,
-    pub r#type: Type,
-    pub shape: Shape,
+    pub r#type: Spelling,
+    pub data: Type,
     pub access: Access,
     pub getter: CallableId,
     /// Reaches the states that no constructor does.
@@ -125,9 +129,9 @@ pub struct Member {
     pub id: String,
     pub is_constructor: bool,
     pub parameters: Vec<Parameter>,
-    pub return_type: Type,
-    /// Absent for `void` and for constructors.
-    pub returns: Option<Shape>,
+    pub return_type: Spelling,
+    /// There is none for a member that cannot be driven, and must only be declared and defined.
+    pub calling: Option<Calling>,
     pub is_const: bool,
     pub is_static: bool,
     pub is_virtual: bool,
@@ -148,17 +152,40 @@ pub struct Condition {
 
 pub struct Parameter {
     pub name: String,
-    pub r#type: Type,
-    pub domain: Domain,
-    pub default: Option<Value>,
+    pub r#type: Spelling,
+    pub default: Option<Literal>,
 }
 
-/// What is passed for a parameter.
-pub enum Domain {
-    /// Never empty.
-    Values(Shape, Vec<Value>),
-    /// An object of this class or of one derived from it.
-    Objects(ClassId),
+/// How a member is called.
+pub struct Calling {
+    /// There is one for each parameter.
+    pub arguments: Vec<Argument>,
+    pub returns: Returns,
+}
+
+pub struct Argument {
+    pub passing: Passing,
+    /// The values to try, the plainest first. What needs none, such as an object or a length, has null alone.
+    pub values: Arc<[Value]>,
+    /// It is the length of the array at this place.
+    pub length_of: Option<usize>,
+}
+
+impl Calling {
+    pub fn is_array(&self, place: usize) -> bool {
+        self.arguments.iter().any(|argument| argument.length_of == Some(place))
+    }
+}
+
+impl Argument {
+    /// The type of what is passed, or of what is compared afterwards.
+    pub fn data(&self) -> Type {
+        match &self.passing {
+            Passing::Value(r#type) | Passing::Variable(r#type) => r#type.clone(),
+            Passing::Object(class, _) => Type::Object(*class),
+            Passing::OutStream | Passing::InStream => Type::Text,
+        }
+    }
 }
 
 impl ClassAssignment {
@@ -234,7 +261,8 @@ impl ClassAssignment {
     /// The same, without those that a class nearer to `class` overrides or hides.
     pub fn final_methods_of(&self, class: ClassId) -> impl Iterator<Item = CallableId> {
         let hides = |other: &Member, own: &Member| {
-            other.name == own.name && other.class != own.class && self.is_a(other.class, own.class)
+            let is_namesake = other.name == own.name || other.is_destructor() && own.is_destructor();
+            is_namesake && other.class != own.class && self.is_a(other.class, own.class)
         };
         self.methods_of(class)
             .filter(move |&id| !self.methods_of(class).any(|other| hides(&self.members[other], &self.members[id])))
@@ -244,10 +272,23 @@ impl ClassAssignment {
     pub fn observers_of(&self, class: ClassId) -> impl Iterator<Item = CallableId> {
         self.final_methods_of(class).filter(|&id| {
             let member = &self.members[id];
-            member.is_const
-                && member.parameters.is_empty()
-                && member.returns.is_some_and(|shape| !matches!(shape.scalar, Scalar::Object(_)))
+            let shows_data = matches!(member.returns(), Returns::Value(r#type) if r#type.classes().is_empty());
+            member.is_const && member.parameters.is_empty() && shows_data
         })
+    }
+
+    /// The types of a record's fields, or of what the observers of a class show.
+    pub fn parts(&self, r#type: &Type) -> Vec<Type> {
+        let Type::Object(class) = r#type else { return self.types.parts(r#type) };
+        let shown = |id: CallableId| {
+            if let Returns::Value(shown) = self.members[id].returns() { Some(shown.clone()) } else { None }
+        };
+        self.observers_of(*class).filter_map(shown).collect()
+    }
+
+    /// What the driver reported, as a value of the type that the assignment asks for.
+    pub fn conformed(&self, value: Value, r#type: &Type) -> Option<Value> {
+        r#type.conformed(value, &|whole| self.parts(whole))
     }
 
     pub fn documentation_points(&self) -> Points {
@@ -278,16 +319,6 @@ impl ClassAssignment {
     }
 }
 
-impl Parameter {
-    /// The values to try, plainest first. There are none for an object.
-    pub fn values(&self) -> &[Value] {
-        match &self.domain {
-            Domain::Values(_, values) => values,
-            Domain::Objects(_) => &[],
-        }
-    }
-}
-
 impl Field {
     pub fn declaration(&self) -> String {
         format!("{} {}", self.r#type, self.name)
@@ -301,12 +332,34 @@ impl Constant {
 }
 
 impl Member {
-    pub fn may_change_state(&self) -> bool {
-        let takes_a_variable = |parameter: &Parameter| {
-            parameter.r#type.accepted[0].ends_with('&') && !parameter.r#type.accepted[0].contains("const")
-        };
-        let only_answers = self.is_const || self.is_static && self.returns.is_some() && self.parameters.is_empty();
-        !only_answers || self.parameters.iter().any(takes_a_variable)
+    pub fn is_destructor(&self) -> bool {
+        self.name.starts_with('~')
+    }
+
+    /// Whether its declaration begins with a type.
+    pub fn has_return_type(&self) -> bool {
+        !self.is_constructor && !self.is_destructor() && !self.name.starts_with("operator ")
+    }
+
+    pub fn is_void(&self) -> bool {
+        self.return_type.accepted[0] == "void"
+    }
+
+    pub fn returns(&self) -> &Returns {
+        self.calling.as_ref().map_or(&Returns::Nothing, |calling| &calling.returns)
+    }
+
+    pub fn arguments(&self) -> &[Argument] {
+        self.calling.as_ref().map_or(&[], |calling| &calling.arguments)
+    }
+
+    /// The classes whose observers show what it returns. A reference to its own class is taken to be `*this`.
+    pub fn shown_classes(&self) -> Vec<ClassId> {
+        match self.returns() {
+            Returns::Value(Type::Object(class)) if *class == self.class => Vec::new(),
+            Returns::Value(r#type) => r#type.classes(),
+            _ => Vec::new(),
+        }
     }
 
     /// The symbol of an operator that stands between two operands.
@@ -338,7 +391,7 @@ impl Member {
             format!("{} {}{default}", parameter.r#type, parameter.name)
         };
         let parameters = self.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
-        let returns = if self.is_constructor { String::new() } else { format!("{} ", self.return_type) };
+        let returns = if self.has_return_type() { format!("{} ", self.return_type) } else { String::new() };
         format!(
             "{}{returns}{}({parameters}){}",
             if self.is_static { "static " } else { "" },

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::model::{Access, DocumentationRubric, Enumeration, InterfaceWeights, StyleRubric};
+use super::model::{Access, DocumentationRubric, InterfaceWeights, StyleRubric};
 use crate::assignment::checked::{AllLimits, Amount, Name};
 use crate::points::Points;
 
@@ -35,12 +35,35 @@ pub struct File {
     #[serde(default)]
     pub r#enum: Vec<Spanned<Enumeration>>,
     #[serde(default)]
+    pub r#struct: Vec<Struct>,
+    #[serde(default)]
     pub aliases: BTreeMap<String, String>,
     #[serde(default, rename = "equivalent")]
     pub _equivalent: serde::de::IgnoredAny,
     pub class: Vec<Class>,
     #[serde(default)]
     pub ruling: Vec<Ruling>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Enumeration {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Struct {
+    pub name: Name,
+    pub fields: Vec<StructField>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StructField {
+    pub name: Name,
+    pub r#type: Name,
 }
 
 #[derive(Deserialize)]
@@ -118,6 +141,7 @@ pub struct Member {
     pub r#virtual: bool,
     #[serde(default)]
     pub implicit: bool,
+    pub driven: Option<Spanned<bool>>,
     pub points: Points,
     #[serde(default)]
     pub rule: String,
@@ -129,6 +153,7 @@ pub struct Parameter {
     pub name: Name,
     pub r#type: Name,
     pub values: Option<Name>,
+    pub length_of: Option<Name>,
     pub default: Option<Literal>,
 }
 

@@ -1,110 +1,245 @@
-//! Reads C++ types as an assignment writes them, and the values that go with them.
+//! What the C++ types of an assignment mean.
 
 use std::collections::BTreeMap;
 
-use super::model::{ClassId, Enumeration};
-use super::value::{Scalar, Shape, Value};
+use index_vec::IndexVec;
 
-const DEEPEST_ALIAS: usize = 8;
+use super::type_names::{Reference, TypeName};
+use crate::model::{ClassId, EnumId, RecordId, Type, Width};
+
+/// Aliases and records may refer to each other, but not without end.
+const DEEPEST: usize = 24;
+
+#[derive(Clone)]
+pub struct Enumeration {
+    /// With its namespace or class.
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+/// A struct that is passed and compared by its public data.
+#[derive(Clone)]
+pub struct Record {
+    /// With its namespace or class.
+    pub name: String,
+    /// Each is a name and a type as written.
+    pub fields: Vec<(String, String)>,
+}
 
 /// The names that an assignment adds to C++'s own.
 #[derive(Clone, Default)]
 pub struct Types {
-    pub classes: Vec<String>,
-    pub enums: Vec<Enumeration>,
+    pub classes: IndexVec<ClassId, String>,
+    pub enums: IndexVec<EnumId, Enumeration>,
+    pub records: IndexVec<RecordId, Record>,
+    /// A template's parameters are among these while one of its instances is read.
     pub aliases: BTreeMap<String, String>,
 }
 
-fn built_in(name: &str) -> Option<Scalar> {
-    let words: Vec<_> = name.split(' ').collect();
-    let is_integer = words.iter().all(|word| ["signed", "unsigned", "short", "long", "int"].contains(word));
-    Some(match name.trim_start_matches("std::") {
-        "int" | "short" | "short int" | "int8_t" | "int16_t" | "int32_t" => Scalar::Int,
-        "size_t" | "uint8_t" | "uint16_t" | "uint32_t" | "uint64_t" => Scalar::Unsigned,
-        "ptrdiff_t" | "int64_t" => Scalar::Long,
-        "bool" => Scalar::Bool,
-        "char" | "signed char" | "unsigned char" => Scalar::Char,
-        "float" | "double" | "long double" => Scalar::Real,
-        "string" => Scalar::Text,
-        _ if is_integer && words.contains(&"unsigned") => Scalar::Unsigned,
-        _ if is_integer => Scalar::Long,
-        _ => return None,
-    })
+/// How an argument gets to a function.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Passing {
+    Value(Type),
+    /// The function may change it, and what it holds afterwards is compared.
+    Variable(Type),
+    Object(ClassId, Handle),
+    /// What the function writes to it is compared.
+    OutStream,
+    InStream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handle {
+    /// A reference, or a copy.
+    Plain,
+    Rvalue,
+    Pointer,
+    /// A smart pointer, which takes the object over.
+    Owner,
+}
+
+/// What a call gives back.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Returns {
+    Nothing,
+    Value(Type),
+    /// The script goes on to use it.
+    NewObject(ClassId),
 }
 
 fn last_part(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 
+fn built_in(name: &str) -> Option<Type> {
+    let words: Vec<&str> = name.split(' ').collect();
+    let is_integer = words.iter().all(|word| ["signed", "unsigned", "short", "long", "int"].contains(word));
+    Some(match name {
+        "int" | "short" | "short int" | "int8_t" | "int16_t" | "int32_t" => Type::Int(Width::Int),
+        "size_t" | "uint8_t" | "uint16_t" | "uint32_t" | "uint64_t" | "string::size_type" => Type::Int(Width::Unsigned),
+        "ptrdiff_t" | "int64_t" | "ssize_t" => Type::Int(Width::Long),
+        "bool" | "_Bool" => Type::Bool,
+        "char" | "signed char" | "unsigned char" => Type::Char,
+        "float" | "double" | "long double" => Type::Real,
+        "string" | "string_view" => Type::Text,
+        _ if is_integer && words.contains(&"unsigned") => Type::Int(Width::Unsigned),
+        _ if is_integer => Type::Int(Width::Long),
+        _ => return None,
+    })
+}
+
 impl Types {
-    /// The error is why the type cannot be driven.
-    pub fn shape(&self, written: &str) -> Result<Shape, String> {
-        self.shape_within(written, DEEPEST_ALIAS).ok_or_else(|| match () {
-            () if written.contains(['*', '[']) => format!("`{written}` is a raw pointer or an array"),
-            () if written.contains("&&") => format!("`{written}` is an rvalue reference"),
-            () => format!("`{written}` cannot be graded; use a number, bool, char, std::string, an enum, a std::vector of those, or a graded class"),
+    /// The type with each alias at its top replaced by what it stands for.
+    fn resolved(&self, mut name: TypeName) -> Option<TypeName> {
+        for _ in 0..DEEPEST {
+            let Some(meaning) = self.aliases.get(name.last_part()) else { return Some(name) };
+            let inner = TypeName::parse(meaning)?;
+            if inner.last_part() == name.last_part() {
+                return Some(name);
+            }
+            name = TypeName {
+                is_const: inner.is_const || name.is_const && inner.pointers == 0,
+                pointers: inner.pointers + name.pointers,
+                reference: if name.reference == Reference::None { inner.reference } else { name.reference },
+                ..inner
+            };
+        }
+        None
+    }
+
+    fn read(&self, written: &str) -> Result<TypeName, String> {
+        let name = TypeName::parse(written).and_then(|name| self.resolved(name));
+        name.ok_or_else(|| format!("`{written}` is not a type of data"))
+    }
+
+    /// The error is why values of the type cannot be passed or compared.
+    pub fn of(&self, written: &str) -> Result<Type, String> {
+        self.meaning(self.read(written)?, DEEPEST)
+    }
+
+    fn meaning(&self, name: TypeName, depth: usize) -> Result<Type, String> {
+        let unknown = format!("`{}` is not a type whose values can be made and compared", name.name);
+        let (Some(name), Some(depth)) = (self.resolved(name), depth.checked_sub(1)) else { return Err(unknown) };
+        if name.pointers == 1 && name.name == "char" {
+            return Ok(Type::Text);
+        }
+        if name.pointers > 0 {
+            let pointee = TypeName { pointers: name.pointers - 1, ..name };
+            return Ok(Type::Pointer(Box::new(self.meaning(pointee, depth)?)));
+        }
+        let argument = |index: usize| match name.arguments.get(index) {
+            Some(argument) => self.meaning(argument.clone(), depth).map(Box::new),
+            None => Err(unknown.clone()),
+        };
+        if let Some(own) = self.own(name.last_part()) {
+            return Ok(own);
+        }
+        Ok(match name.name.as_str() {
+            "vector" | "list" | "deque" | "forward_list" | "initializer_list" | "stack" | "queue" => {
+                Type::List(argument(0)?)
+            }
+            "set" | "multiset" | "unordered_set" | "unordered_multiset" | "priority_queue" => Type::Set(argument(0)?),
+            "map" | "multimap" | "unordered_map" | "unordered_multimap" => Type::Map(argument(0)?, argument(1)?),
+            "optional" => Type::Optional(argument(0)?),
+            "unique_ptr" | "shared_ptr" => Type::Pointer(argument(0)?),
+            "array" => {
+                let length = name.arguments.get(1).and_then(|length| length.name.parse().ok());
+                Type::Array(argument(0)?, length.ok_or("the length of a std::array is not a plain number")?)
+            }
+            "pair" | "tuple" => {
+                let parts = (0..name.arguments.len()).map(|index| argument(index).map(|part| *part));
+                Type::Tuple(parts.collect::<Result<_, _>>()?)
+            }
+            other => built_in(other).ok_or(unknown)?,
         })
     }
 
-    fn shape_within(&self, written: &str, depth: usize) -> Option<Shape> {
-        let spaced =
-            Some(written).filter(|written| !written.contains(['*', '[']) && !written.contains("&&"))?.replace('&', " ");
-        let core = spaced.split_whitespace().filter(|word| *word != "const").collect::<Vec<_>>().join(" ");
-        if let Some(element) = core
-            .trim_start_matches("std::")
-            .strip_prefix("vector")
-            .and_then(|rest| rest.trim().strip_prefix('<')?.strip_suffix('>'))
-        {
-            let element = self
-                .shape_within(element, depth)
-                .filter(|shape| !shape.is_list && !matches!(shape.scalar, Scalar::Object(_)))?;
-            return Some(Shape { is_list: true, ..element });
-        }
-        let name = last_part(&core);
-        if let Some(meaning) = self.aliases.get(name) {
-            return self.shape_within(meaning, depth.checked_sub(1)?);
-        }
-        let class = self.classes.iter().position(|class| class == name).map(ClassId::new).map(Scalar::Object);
-        let enumeration = self.enums.iter().position(|known| last_part(&known.name) == name).map(Scalar::Enum);
-        Some(Shape { scalar: class.or(enumeration).or_else(|| built_in(&core))?, is_list: false })
+    fn own(&self, name: &str) -> Option<Type> {
+        let class = self.classes.position(|class| class == name).map(Type::Object);
+        let record = self.records.position(|record| last_part(&record.name) == name).map(Type::Record);
+        let enumeration = self.enums.position(|known| last_part(&known.name) == name).map(Type::Enum);
+        class.or(record).or(enumeration)
     }
 
-    /// The error is what was expected instead.
-    pub fn value(&self, literal: &toml::Value, shape: Shape) -> Result<Value, String> {
-        use toml::Value::{Array, Boolean, Float, Integer, String as Text};
-        let expected = |what: &str| Err(format!("expected {what}"));
-        match (literal, shape.scalar) {
-            (Array(items), _) if shape.is_list => items
-                .iter()
-                .map(|item| self.value(item, Shape { is_list: false, ..shape }))
-                .collect::<Result<_, _>>()
-                .map(Value::List),
-            _ if shape.is_list => expected("a list"),
-            (Integer(number), Scalar::Int) if i32::try_from(*number).is_ok() => Ok(Value::Int((*number).into())),
-            (Integer(number), Scalar::Long) | (Integer(number @ 0..), Scalar::Unsigned) => {
-                Ok(Value::Int((*number).into()))
+    pub fn fields_of(&self, record: RecordId) -> Vec<Type> {
+        self.records[record].fields.iter().filter_map(|(_, written)| self.of(written).ok()).collect()
+    }
+
+    /// How a parameter of this type is passed. A pointer that `has_length` is an array.
+    pub fn passing(&self, written: &str, has_length: bool) -> Result<Passing, String> {
+        let name = self.read(written)?;
+        match name.name.as_str() {
+            "ostream" | "ostringstream" => return Ok(Passing::OutStream),
+            "istream" | "istringstream" => return Ok(Passing::InStream),
+            _ => {}
+        }
+        let is_reference = name.reference == Reference::Lvalue && (!name.is_const || name.pointers > 0);
+        let may_change = is_reference || name.pointers > 0 && !name.is_const;
+        let r#type = match self.meaning(name.clone(), DEEPEST)? {
+            Type::Object(class) if name.reference == Reference::Rvalue => {
+                return Ok(Passing::Object(class, Handle::Rvalue));
             }
-            (Boolean(flag), Scalar::Bool) => Ok(Value::Bool(*flag)),
-            (Text(text), Scalar::Char) if text.len() == 1 => Ok(Value::Char(text.as_bytes()[0])),
-            (Float(number), Scalar::Real) => Ok(Value::Real((*number).into())),
-            (Integer(number), Scalar::Real) => Ok(Value::Real((*number as f64).into())),
-            (Text(text), Scalar::Text) if !text.contains('\0') => Ok(Value::Text(text.as_bytes().to_vec())),
-            (_, Scalar::Enum(id)) => {
-                let known = &self.enums[id];
-                let index = known.values.iter().position(|name| Some(name.as_str()) == literal.as_str());
-                index.map_or_else(
-                    || expected(&format!("one of {}", known.values.join(", "))),
-                    |index| Ok(known.value(index)),
-                )
-            }
-            (_, Scalar::Int) => expected("an integer that fits an int"),
-            (_, Scalar::Long) => expected("an integer"),
-            (_, Scalar::Unsigned) => expected("an integer that is not negative"),
-            (_, Scalar::Bool) => expected("true or false"),
-            (_, Scalar::Char) => expected("a string of one ASCII character"),
-            (_, Scalar::Real) => expected("a number"),
-            (_, Scalar::Text) => expected("a string without a NUL"),
-            (_, Scalar::Object(_)) => expected("no value, since objects are made by their constructors"),
+            Type::Object(class) => return Ok(Passing::Object(class, Handle::Plain)),
+            Type::Pointer(pointee) => match *pointee {
+                Type::Object(_) if has_length || is_reference => Type::List(pointee),
+                Type::Object(class) if name.pointers == 0 => return Ok(Passing::Object(class, Handle::Owner)),
+                Type::Object(class) => return Ok(Passing::Object(class, Handle::Pointer)),
+                _ if has_length => Type::List(pointee),
+                _ => Type::Pointer(pointee),
+            },
+            other => other,
+        };
+        if !r#type.classes().is_empty() {
+            return Err(format!("`{written}` holds objects of a graded class, which can be passed only one at a time"));
+        }
+        Ok(if may_change { Passing::Variable(r#type) } else { Passing::Value(r#type) })
+    }
+
+    pub fn returns(&self, written: &str) -> Result<Returns, String> {
+        let name = self.read(written)?;
+        if name.pointers == 0 && matches!(name.name.as_str(), "void" | "ostream" | "istream") {
+            return Ok(Returns::Nothing);
+        }
+        Ok(match self.meaning(name.clone(), DEEPEST)? {
+            Type::Object(class) if name.reference == Reference::None => Returns::NewObject(class),
+            other => Returns::Value(other),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn types() -> Types {
+        let aliases = [("Item", "std::string"), ("Row", "std::vector<Item>"), ("Loop", "Loop2"), ("Loop2", "Loop")];
+        let aliases = aliases.map(|(name, meaning)| (name.to_owned(), meaning.to_owned())).into();
+        Types { classes: ["Box".to_owned()].into_iter().collect(), aliases, ..Types::default() }
+    }
+
+    #[test]
+    fn a_parameter_is_passed_as_its_type_says() {
+        let (int, class) = (Box::new(Type::Int(Width::Int)), ClassId::new(0));
+        for (written, has_length, wanted) in [
+            ("const Row&", false, Passing::Value(Type::List(Box::new(Type::Text)))),
+            ("Item&", false, Passing::Variable(Type::Text)),
+            ("const char*", false, Passing::Value(Type::Text)),
+            ("int*", false, Passing::Variable(Type::Pointer(int.clone()))),
+            ("const int[]", true, Passing::Value(Type::List(int))),
+            ("Box<int>&&", false, Passing::Object(class, Handle::Rvalue)),
+            ("std::unique_ptr<Box>", false, Passing::Object(class, Handle::Owner)),
+            ("std::ostream&", false, Passing::OutStream),
+        ] {
+            assert_eq!(types().passing(written, has_length), Ok(wanted), "{written}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_passed_is_refused_with_its_reason() {
+        for (written, reason) in
+            [("Loop", "not a type of data"), ("FILE*", "`FILE`"), ("std::vector<Box>", "one at a time")]
+        {
+            assert!(types().passing(written, false).unwrap_err().contains(reason), "{written}");
         }
     }
 }

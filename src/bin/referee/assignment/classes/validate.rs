@@ -1,23 +1,25 @@
 //! Checks an assignment file and resolves its names.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use index_vec::IndexVec;
 use regex::bytes::Regex;
 use toml::Spanned;
 
 use super::model::*;
-use super::schema::{self, Allowance, Literal};
-use super::types::Types;
-use super::value::{Scalar, Shape, Value};
+use super::schema::{self, Allowance};
+use super::types::{Enumeration, Passing, Record, Returns, Types};
 use crate::assignment::checked::{Checked, Name, amount, find, fraction, limits, mistake};
+use crate::model::{Type, Value};
+use crate::points::Points;
 use crate::sandbox::Limits;
 
 const BUDGET_SECONDS: u64 = 60;
 const TOLERANCE: f64 = 1e-6;
 const LONGEST_RUN: u64 = 20;
 
-type ValueSets = BTreeMap<String, Vec<Literal>>;
+type ValueSets = BTreeMap<String, Vec<schema::Literal>>;
 
 fn identifier(name: &Name) -> Checked<String> {
     let mut symbols = name.get_ref().chars();
@@ -32,34 +34,109 @@ fn file_name(name: &Name) -> Checked<String> {
 }
 
 fn member_name(name: &Name) -> Checked<String> {
-    let symbol = name
-        .get_ref()
-        .strip_prefix("operator")
-        .filter(|symbol| !symbol.is_empty() && symbol.chars().all(|part| "=!<>+-*/%&|^[]()~".contains(part)));
-    if symbol.is_some() { Ok(name.to_string()) } else { identifier(name) }
+    let written = name.get_ref();
+    let is_symbol = |symbol: &str| !symbol.is_empty() && symbol.chars().all(|part| "=!<>+-*/%&|^[]()~,".contains(part));
+    let is_type = |r#type: &str| r#type.chars().all(|part| part.is_ascii_alphanumeric() || " _:<>,*&".contains(part));
+    if written.strip_prefix("operator").is_some_and(is_symbol) || written.strip_prefix("operator ").is_some_and(is_type)
+    {
+        return Ok(written.clone());
+    }
+    identifier(&Spanned::new(name.span(), written.trim_start_matches('~').to_owned()))?;
+    Ok(written.clone())
 }
 
-fn shape(types: &Types, written: &Name) -> Checked<Shape> {
-    types.shape(written.get_ref()).map_err(|cause| mistake(written, cause))
+fn data_type(types: &Types, written: &Name) -> Checked<Type> {
+    types.of(written.get_ref()).map_err(|cause| mistake(written, cause))
 }
 
-fn value(types: &Types, literal: &Literal, shape: Shape) -> Checked<Value> {
-    types.value(literal.get_ref(), shape).map_err(|cause| mistake(literal, cause))
+fn value(types: &Types, literal: &schema::Literal, r#type: &Type) -> Checked<Value> {
+    types.value(literal.get_ref(), r#type).map_err(|cause| mistake(literal, cause))
 }
 
-fn values(types: &Types, owner: &Name, literals: &[Literal], shape: Shape) -> Checked<Vec<Value>> {
+fn literal(types: &Types, written: &schema::Literal, r#type: Type) -> Checked<Literal> {
+    let value = value(types, written, &r#type)?;
+    Ok(Literal { spelt: types.spell_data(&value, &r#type), value, r#type })
+}
+
+fn values(types: &Types, owner: &Name, literals: &[schema::Literal], r#type: &Type) -> Checked<Vec<Value>> {
     if literals.is_empty() {
         return Err(mistake(owner, format!("`{owner}` has no value to try")));
     }
-    literals.iter().map(|literal| value(types, literal, shape)).collect()
+    literals.iter().map(|literal| value(types, literal, r#type)).collect()
 }
 
-fn value_set<'a>(sets: &'a ValueSets, name: &Name) -> Checked<&'a [Literal]> {
+fn types(file: &schema::File) -> Checked<Types> {
+    let mut types = Types { aliases: file.aliases.clone(), ..Types::default() };
+    types.classes = file.class.iter().map(|class| class.name.to_string()).collect();
+    for written in &file.r#enum {
+        let schema::Enumeration { name, values } = written.get_ref();
+        if values.is_empty() {
+            return Err(mistake(written, "an enum needs at least one of `values`"));
+        }
+        types.enums.push(Enumeration { name: name.clone(), values: values.clone() });
+    }
+    for written in &file.r#struct {
+        let fields = written.fields.iter().map(|field| Ok((identifier(&field.name)?, field.r#type.to_string())));
+        types.records.push(Record { name: written.name.to_string(), fields: fields.collect::<Checked<_>>()? });
+    }
+    for field in file.r#struct.iter().flat_map(|written| &written.fields) {
+        if !data_type(&types, &field.r#type)?.classes().is_empty() {
+            return Err(mistake(&field.r#type, "a struct cannot hold an object of a graded class"));
+        }
+    }
+    Ok(types)
+}
+
+fn argument(
+    parameter: &schema::Parameter,
+    all: &[schema::Parameter],
+    sets: &ValueSets,
+    types: &Types,
+) -> Checked<Argument> {
+    let is_array = all.iter().any(|other| other.length_of.as_ref() == Some(&parameter.name));
+    let passing =
+        types.passing(parameter.r#type.get_ref(), is_array).map_err(|cause| mistake(&parameter.r#type, cause))?;
+    let names = all.iter().map(|other| other.name.get_ref().as_str()).enumerate();
+    let length_of = parameter.length_of.as_ref().map(|array| find("parameter", array, names)).transpose()?;
+    let mut argument = Argument { passing, values: Arc::new([Value::Null]), length_of };
+    if length_of.is_none() && !matches!(argument.passing, Passing::Object(..) | Passing::OutStream) {
+        let Some(set) = &parameter.values else {
+            return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]"));
+        };
+        argument.values = values(types, set, value_set(sets, set)?, &argument.data())?.into();
+    }
+    Ok(argument)
+}
+
+fn calling(member: &schema::Member, sets: &ValueSets, types: &Types) -> Checked<Option<Calling>> {
+    if let Some(driven) = member.driven.as_ref().filter(|driven| !driven.get_ref()) {
+        if member.points > Points::ZERO {
+            return Err(mistake(driven, "a member that is not driven can have no points"));
+        }
+        return Ok(None);
+    }
+    let arguments = member.parameters.iter().map(|parameter| argument(parameter, &member.parameters, sets, types));
+    let returns = match &member.returns {
+        Some(written) => types.returns(written.get_ref()).map_err(|cause| mistake(written, cause))?,
+        None => Returns::Nothing,
+    };
+    Ok(Some(Calling { arguments: arguments.collect::<Checked<_>>()?, returns }))
+}
+
+fn parameter(parameter: &schema::Parameter, types: &Types) -> Checked<Parameter> {
+    let mut default = None;
+    if let Some(written) = &parameter.default {
+        default = Some(literal(types, written, data_type(types, &parameter.r#type)?)?);
+    }
+    Ok(Parameter { name: identifier(&parameter.name)?, r#type: only(&parameter.r#type), default })
+}
+
+fn value_set<'a>(sets: &'a ValueSets, name: &Name) -> Checked<&'a [schema::Literal]> {
     find("list in [values] named", name, sets.keys().map(String::as_str).enumerate()).map(|_| &sets[name.get_ref()][..])
 }
 
-fn only(written: &Name) -> Type {
-    Type { accepted: vec![written.to_string()] }
+fn only(written: &Name) -> Spelling {
+    Spelling { accepted: vec![written.to_string()] }
 }
 
 pub fn assignment(text: &str) -> Checked<ClassAssignment> {
@@ -67,14 +144,7 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
     let reference = [Reference::Library, Reference::Solution]
         [find("reference", &file.reference, ["kings-gambit", "solution"].into_iter().enumerate())?];
     let partial_credit = fraction("partial_credit", &file.behaviour.partial_credit)?;
-    if let Some(empty) = file.r#enum.iter().find(|known| known.get_ref().values.is_empty()) {
-        return Err(mistake(empty, "an enum needs at least one of `values`"));
-    }
-    let types = &Types {
-        classes: file.class.iter().map(|class| class.name.to_string()).collect(),
-        enums: file.r#enum.into_iter().map(Spanned::into_inner).collect(),
-        aliases: file.aliases,
-    };
+    let types = &types(&file)?;
     for ruling in &file.ruling {
         if let Allowance::AnyResultForValue { values, matching } = &ruling.allow {
             drop_ungraded(&mut file.values, values, matching)?;
@@ -85,7 +155,7 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         seed: file.seed,
         reference,
         other_files: file.build.other_files.iter().map(file_name).collect::<Checked<_>>()?,
-        enums: types.enums.clone(),
+        types: types.clone(),
         tolerance: file.behaviour.tolerance.map_or(Ok(TOLERANCE), |written| fraction("tolerance", &written))?,
         longest_run: amount(&file.behaviour.longest_run, LONGEST_RUN)?.min(2000) as usize,
         flags: file.build.flags,
@@ -103,6 +173,7 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         members: IndexVec::new(),
         fields: IndexVec::new(),
         constants: Vec::new(),
+        operations: IndexVec::new(),
     };
     file.class.iter().try_for_each(|class| assignment.add_class(class))?;
     for (id, class) in file.class.iter().enumerate() {
@@ -121,12 +192,13 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
     if assignment.classes.is_empty() {
         return Err(mistake(&file.kind, "there is no [[class]] to grade"));
     }
+    assignment.operations = assignment.list_operations();
     Ok(assignment)
 }
 
 fn drop_ungraded(sets: &mut ValueSets, name: &Name, matching: &Name) -> Checked<()> {
     let pattern = Regex::new(matching.get_ref()).map_err(|error| mistake(matching, error.to_string()))?;
-    let is_graded = |literal: &&Literal| {
+    let is_graded = |literal: &&schema::Literal| {
         let written = literal.get_ref().as_str().map_or_else(|| literal.get_ref().to_string(), str::to_owned);
         !pattern.is_match(written.as_bytes())
     };
@@ -164,19 +236,6 @@ impl ClassAssignment {
         Ok(())
     }
 
-    fn parameter(parameter: &schema::Parameter, sets: &ValueSets, types: &Types) -> Checked<Parameter> {
-        let shape = shape(types, &parameter.r#type)?;
-        let (domain, default) = match (shape.scalar, &parameter.values) {
-            (Scalar::Object(class), _) => (Domain::Objects(class), None),
-            (_, Some(set)) => {
-                let default = parameter.default.as_ref().map(|default| value(types, default, shape)).transpose()?;
-                (Domain::Values(shape, values(types, set, value_set(sets, set)?, shape)?), default)
-            }
-            (_, None) => return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]")),
-        };
-        Ok(Parameter { name: identifier(&parameter.name)?, r#type: only(&parameter.r#type), domain, default })
-    }
-
     fn add_member(
         &mut self,
         class: ClassId,
@@ -186,13 +245,11 @@ impl ClassAssignment {
         types: &Types,
     ) -> Checked<()> {
         let name = member_name(&member.name)?;
-        let parameters: Vec<_> = member
-            .parameters
-            .iter()
-            .map(|parameter| Self::parameter(parameter, sets, types))
-            .collect::<Checked<_>>()?;
+        let parameters: Vec<_> = member.parameters.iter().map(|it| parameter(it, types)).collect::<Checked<_>>()?;
+        let calling = calling(member, sets, types)?;
         let is_constructor = name == self.classes[class].name;
-        let takes_objects = parameters.iter().any(|parameter| matches!(parameter.domain, Domain::Objects(_)));
+        let mut arguments = calling.iter().flat_map(|calling| &calling.arguments);
+        let takes_objects = arguments.any(|argument| matches!(argument.passing, Passing::Object(..)));
         if is_constructor && takes_objects && self.reference == Reference::Library {
             return Err(mistake(&member.name, "the built-in reference has no constructor that takes an object"));
         }
@@ -219,8 +276,8 @@ impl ClassAssignment {
             id,
             is_constructor,
             parameters,
-            return_type: returns.map_or(Type { accepted: vec!["void".to_owned()] }, only),
-            returns: returns.map(|returns| shape(types, returns)).transpose()?,
+            return_type: returns.map_or(Spelling { accepted: vec!["void".to_owned()] }, only),
+            calling,
             is_const: member.r#const,
             is_static: member.r#static,
             is_virtual: member.r#virtual,
@@ -237,40 +294,40 @@ impl ClassAssignment {
         if self.reference == Reference::Solution {
             return Err(mistake(&field.name, "with a solution as the reference, fields are the student's own choice"));
         }
-        let shape = shape(types, &field.r#type)?;
+        let data = data_type(types, &field.r#type)?;
         let methods = |fits: &dyn Fn(&Member) -> bool| {
             let fitting: Vec<_> = self.methods_of(class).filter(|&id| fits(&self.members[id])).collect();
             fitting.into_iter().map(|id| (id, self.members[id].name.as_str()))
         };
-        let takes = |parameter: &Parameter| matches!(parameter.domain, Domain::Values(kind, _) if kind == shape);
-        let getters = methods(&|member| member.parameters.is_empty() && member.returns == Some(shape));
-        let setters = methods(&|member| matches!(&member.parameters[..], [only] if takes(only)));
-        let parameters = self.constructors_of(class).flat_map(|id| &self.members[id].parameters);
-        let parameters = parameters.filter(|parameter| takes(parameter)).map(|parameter| (0, parameter.name.as_str()));
+        let stored = Passing::Value(data.clone());
+        let getters =
+            methods(&|member| member.parameters.is_empty() && *member.returns() == Returns::Value(data.clone()));
+        let setters = methods(&|member| matches!(member.arguments(), [only] if only.passing == stored));
+        let constructors = self.constructors_of(class).map(|id| &self.members[id]);
+        let parameters = constructors.flat_map(|member| member.parameters.iter().zip(member.arguments()));
+        let parameters = parameters.filter(|(_, it)| it.passing == stored).map(|(it, _)| (0, it.name.as_str()));
         find("constructor parameter of this type named", &field.parameter, parameters)?;
         self.fields.push(Field {
             class,
             name: identifier(&field.name)?,
             r#type: only(&field.r#type),
-            shape,
             access: field.access.unwrap_or(Access::Private),
             getter: find("getter of this type named", &field.getter, getters)?,
             setter: field.setter.as_ref().map(|name| find("setter of this type named", name, setters)).transpose()?,
             parameter: field.parameter.to_string(),
-            states: values(types, &field.name, &field.states, shape)?,
+            states: values(types, &field.name, &field.states, &data)?,
+            data: data.clone(),
         });
         Ok(())
     }
 
     fn add_constant(&mut self, class: ClassId, constant: &schema::Constant, types: &Types) -> Checked<()> {
-        let shape = shape(types, &constant.r#type)?;
         self.constants.push(Constant {
             class,
             name: identifier(&constant.name)?,
             r#type: only(&constant.r#type),
-            shape,
             access: constant.access,
-            value: value(types, &constant.value, shape)?,
+            value: literal(types, &constant.value, data_type(types, &constant.r#type)?)?,
             may_be_constexpr: false,
         });
         Ok(())
@@ -284,13 +341,13 @@ impl ClassAssignment {
     fn condition(
         &self,
         class: ClassId,
-        (name, literal): (&String, &Literal),
+        (name, literal): (&String, &schema::Literal),
         equal: bool,
         types: &Types,
     ) -> Checked<Condition> {
         let fields = self.fields_of(class).map(|id| (id, self.fields[id].name.as_str()));
         let field = find("field", &Spanned::new(literal.span(), name.clone()), fields)?;
-        Ok(Condition { field, value: value(types, literal, self.fields[field].shape)?, equal })
+        Ok(Condition { field, value: value(types, literal, &self.fields[field].data)?, equal })
     }
 
     fn allow(&mut self, allowance: &Allowance, types: &Types) -> Checked<()> {

@@ -79,7 +79,7 @@ impl<'a, 'g> Solution<'a, 'g> {
 
     /// What is not tried, in words.
     pub(super) fn gaps(&self) -> Result<Vec<String>> {
-        Ok(self.grader.gaps()?.0)
+        Ok(self.grader.gaps()?.remarks)
     }
 
     /// Only grading tells whether a whole program compiles, so this is true of any.

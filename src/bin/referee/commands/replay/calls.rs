@@ -5,9 +5,26 @@ use std::io::Write;
 use anyhow::Result;
 use pieces::calls::{Session, parse_line};
 
+use super::Solution;
 use super::scripts::{Line, Script};
 
-pub fn play(script: &Script, lines: impl Iterator<Item = Line>, echo: bool, out: &mut dyn Write) -> Result<()> {
+pub fn play(
+    script: &Script,
+    lines: impl Iterator<Item = Line>,
+    solution: Solution<'_>,
+    echo: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let Some(solution) = solution else { return play_on_library(script, lines, echo, out) };
+    let replayed = solution.replay(&lines.collect::<Result<Vec<_>>>()?, echo)?;
+    out.write_all(&replayed.transcript)?;
+    match replayed.error {
+        Some((number, cause)) => Err(script.error(number, cause)),
+        None => Ok(()),
+    }
+}
+
+fn play_on_library(script: &Script, lines: impl Iterator<Item = Line>, echo: bool, out: &mut dyn Write) -> Result<()> {
     let mut session = Session::default();
     for line in lines {
         let (number, line) = line?;

@@ -8,8 +8,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::output::Output;
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, Reference, Task};
 use crate::exit::{self, Exit, bad_input};
+use crate::grader::{Settings, with_grader};
+use crate::languages::cpp;
 
 use crate::games::{Game, GameName};
 use crate::{files, visible};
@@ -34,6 +36,9 @@ pub struct Replay {
     /// Write each transcript to DIR/NAME.txt
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Run a solution with your own rights, under limits but with no isolation
+    #[arg(long)]
+    no_sandbox: bool,
     /// Scripts, folders of scripts, or - for standard input
     #[arg(required = true, value_name = "FILE|DIR|-")]
     paths: Vec<PathBuf>,
@@ -55,25 +60,47 @@ pub fn transcript(assignment: &Assignment, name: &str, text: String) -> Result<S
         Notation::Typed(name) => {
             games::play_typed(&script, lines, Game::start(name, 0), Shown::Echoed, &mut out).map(drop)?
         }
-        _ => calls::play(&script, lines, true, &mut out)?,
+        _ => with_solution(Some(assignment), false, |solution| calls::play(&script, lines, solution, true, &mut out))?,
     }
     Ok(String::from_utf8_lossy(&out).into_owned())
 }
 
+/// The built solution that answers calls. The library needs none.
+type Solution<'a> = Option<&'a cpp::Grader<'a>>;
+
+fn with_solution<T>(
+    assignment: Option<&Assignment>,
+    no_sandbox: bool,
+    work: impl FnOnce(Solution<'_>) -> Result<T>,
+) -> Result<T> {
+    let is_derived =
+        |it: &&Assignment| matches!(&it.task, Task::Classes(classes) if classes.reference == Reference::Solution);
+    match assignment.filter(is_derived) {
+        Some(assignment) => with_grader(assignment, Settings { no_sandbox, ..Settings::default() }, |grader| {
+            work(grader.class_grader()?)
+        }),
+        None => work(None),
+    }
+}
+
 impl Replay {
     pub fn run(self) -> Result<Exit> {
-        let chosen = self.assignment.as_deref().map(Notation::of_assignment).transpose()?;
-        let scripts = scripts::find(&self.paths, chosen)?;
+        let assignment = self.assignment.as_deref().map(Assignment::load).transpose()?;
+        let scripts = scripts::find(&self.paths, assignment.as_ref().map(Notation::of).transpose()?)?;
+        with_solution(assignment.as_ref(), self.no_sandbox, |solution| self.play_all(&scripts, solution))
+    }
+
+    fn play_all(&self, scripts: &[Script], solution: Solution<'_>) -> Result<Exit> {
         let mut stdout = Output::new();
         let mut worst = Exit::Done;
-        for script in &scripts {
+        for script in scripts {
             let played = if let Some(folder) = &self.out {
-                self.play_to_file(script, &folder.join(scripts::transcript_name(script, &scripts)))
+                self.play_to_file(script, solution, &folder.join(scripts::transcript_name(script, scripts)))
             } else {
                 if scripts.len() > 1 {
                     writeln!(stdout, "==> {} <==", visible::harmless(&script.name))?;
                 }
-                let played = self.play(script, &mut stdout);
+                let played = self.play(script, solution, &mut stdout);
                 stdout.flush()?;
                 played
             };
@@ -86,13 +113,13 @@ impl Replay {
         Ok(worst)
     }
 
-    fn play_to_file(&self, script: &Script, path: &std::path::Path) -> Result<Exit> {
+    fn play_to_file(&self, script: &Script, solution: Solution<'_>, path: &std::path::Path) -> Result<Exit> {
         let mut exit = Exit::Done;
-        files::write_with(path, |out| self.play(script, out).map(|played| exit = played))?;
+        files::write_with(path, |out| self.play(script, solution, out).map(|played| exit = played))?;
         Ok(exit)
     }
 
-    fn play(&self, script: &Script, out: &mut dyn Write) -> Result<Exit> {
+    fn play(&self, script: &Script, solution: Solution<'_>, out: &mut dyn Write) -> Result<Exit> {
         let shown = match (self.final_only, self.no_echo) {
             (true, _) => Shown::Final,
             (_, true) => Shown::Printed,
@@ -112,7 +139,7 @@ impl Replay {
             }
         }
         match notation {
-            Notation::Calls => calls::play(script, lines, shown == Shown::Echoed, out).map(|()| Exit::Done),
+            Notation::Calls => calls::play(script, lines, solution, shown == Shown::Echoed, out).map(|()| Exit::Done),
             Notation::Typed(name) => games::play_typed(script, lines, Game::start(name, self.seed), shown, out),
             Notation::Pgn => games::play_pgn(script, lines, shown, out),
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use crate::assignment::{Assignment, Reference, Task};
+use crate::assignment::{Assignment, Task};
 use crate::exit::bad_input;
 use crate::games::GameName;
 use crate::text::Lines;
@@ -33,16 +33,12 @@ const EXTENSIONS: [(&str, Notation); 5] = [
 ];
 
 impl Notation {
-    pub fn of_assignment(name: &str) -> Result<Self> {
-        Self::of(&Assignment::load(name)?)
-    }
-
     pub fn of(assignment: &Assignment) -> Result<Self> {
         match &assignment.task {
-            Task::Classes(classes) if classes.reference == Reference::Library => Ok(Self::Calls),
+            Task::Classes(_) => Ok(Self::Calls),
             Task::Console(console) => Ok(Self::Typed(console.game)),
-            _ => Err(bad_input(format!(
-                "{} has a solution as its reference, and only the built-in references replay scripts",
+            Task::Scripts(_) => Err(bad_input(format!(
+                "{} is a program with scripts of its own; run its solution to see what one prints",
                 assignment.name
             ))),
         }

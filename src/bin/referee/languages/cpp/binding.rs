@@ -153,7 +153,7 @@ impl<'a> Binding<'a> {
             return None;
         }
         let shaped = spare.filter(|function| {
-            (function.returns != "void") == member.returns.is_some()
+            (function.returns == "void") == member.is_void()
                 && function.access == Some(Access::Public)
                 && spelling::nearest(&function.name, missing.iter().copied()).is_none()
         });

@@ -1,6 +1,6 @@
 //! Compiles a student's files as the course does, and links them with the driver.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -84,8 +84,6 @@ pub struct Executable<'a> {
     pub binary: Vec<u8>,
     /// Each probe's number in the driver.
     pub operations: BTreeMap<Probe, usize>,
-    /// Probes that did not compile, each with the compiler's reason.
-    pub left_out: BTreeMap<Probe, String>,
 }
 
 /// Compiled, and not yet linked.
@@ -93,7 +91,6 @@ pub struct Objects<'a> {
     pub binding: Binding<'a>,
     objects: Vec<Vec<u8>>,
     probes: Vec<Probe>,
-    left_out: BTreeMap<Probe, String>,
 }
 
 pub type Compiled<'a> = Result<Objects<'a>, Problem>;
@@ -150,7 +147,7 @@ impl<'a> Builder<'a> {
         let tools = self.tools;
         let units = self.units_of(sources);
         let binding = Binding::new(self.assignment, sources.clone());
-        let driver = self.generate_driver(&binding, &BTreeMap::new())?;
+        let driver = self.generate_driver(&binding, &BTreeSet::new())?;
         let next = AtomicUsize::new(0);
         let cores = thread::available_parallelism().map_or(1, usize::from);
         // Not the pool's threads, since the caller may hold a lock that the pool's other work needs.
@@ -190,7 +187,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The driver begins with the standard headers that the student's headers do, so that they can be precompiled.
-    fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeMap<Probe, String>) -> Result<Driver> {
+    fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeSet<Probe>) -> Result<Driver> {
         let BuildTools { compiler, compile_flags, .. } = self.tools;
         let mut standard = HeaderSet::new();
         for class in &self.assignment.classes {
@@ -201,14 +198,14 @@ impl<'a> Builder<'a> {
 
     /// Leaves out the probes that do not compile, a bounded number of times.
     fn add_driver(&self, mut objects: Vec<Vec<u8>>, binding: Binding<'a>) -> Result<Compiled<'a>> {
-        let mut left_out = BTreeMap::new();
+        let mut left_out = BTreeSet::new();
         let mut rounds = 0;
         loop {
             let driver = self.generate_driver(&binding, &left_out)?;
             let built = self.budget.pay_for(self.tools.compile_driver(&binding, &driver)?);
             if built.succeeded {
                 objects.insert(0, built.output);
-                return Ok(Ok(Objects { binding, objects, probes: driver.probes, left_out }));
+                return Ok(Ok(Objects { binding, objects, probes: driver.probes }));
             }
             rounds += 1;
             let problem = Problem::of(driver::UNIT, &built);
@@ -217,9 +214,7 @@ impl<'a> Builder<'a> {
                 return Ok(Err(problem));
             }
             for error in errors {
-                for &probe in probes_behind(error, &driver) {
-                    left_out.entry(probe).or_insert_with(|| diagnostics::readable(&error.message));
-                }
+                left_out.extend(probes_behind(error, &driver));
             }
             if self.assignment.reference == Reference::Library {
                 self.check_own_driver()?;
@@ -230,7 +225,7 @@ impl<'a> Builder<'a> {
     /// A probe that this compiler refuses for the solution too must not be charged to a student.
     fn check_own_driver(&self) -> Result<()> {
         let solution = Binding::new(self.assignment, self.assignment.solution.clone());
-        let built = self.tools.compile_driver(&solution, &self.generate_driver(&solution, &BTreeMap::new())?)?;
+        let built = self.tools.compile_driver(&solution, &self.generate_driver(&solution, &BTreeSet::new())?)?;
         if !built.succeeded {
             let problem = Problem::of(driver::UNIT, &built);
             bail!("{} cannot build the tests, even for the solution: {problem}", self.tools.compiler.version());
@@ -239,7 +234,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn link(&self, objects: Objects<'a>) -> Result<Linked<'a>> {
-        let Objects { binding, objects, probes, left_out } = objects;
+        let Objects { binding, objects, probes } = objects;
         let mut built = self.tools.link(&objects, &[])?;
         let errors = diagnostics::parse_link(&built.messages);
         if !built.succeeded && built.exceeded.is_none() {
@@ -247,7 +242,7 @@ impl<'a> Builder<'a> {
         }
         let executable = if built.succeeded {
             let operations = probes.into_iter().zip(0..).collect();
-            Ok(Executable { binding, binary: built.output, operations, left_out })
+            Ok(Executable { binding, binary: built.output, operations })
         } else if let Some(limit) = built.exceeded {
             Err(Problem::Exceeded { unit: String::new(), limit })
         } else {

@@ -37,6 +37,7 @@ pub struct BuildOptions {
     pub is_side_by_side: bool,
 }
 
+#[derive(Clone)]
 pub struct BuildTools<'a> {
     pub compiler: &'a Compiler<'a>,
     pub options: BuildOptions,
@@ -92,6 +93,11 @@ impl<'a> BuildTools<'a> {
             side_by_side(|| compile_flags(compiler, course_flags), || runtime_and_linker(compiler, course_flags));
         let (runtime, link_flags) = own?;
         Ok(Self { compiler, options, compile_flags: compile_flags?, link_flags, runtime })
+    }
+
+    /// The tools for the solution, which must stop where it overflows, since no student can be asked for that result.
+    pub fn for_reference(&self) -> Self {
+        Self { compile_flags: with(&self.compile_flags, &["-fsanitize=signed-integer-overflow"]), ..self.clone() }
     }
 
     fn compile_object(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {

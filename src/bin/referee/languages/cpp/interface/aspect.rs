@@ -56,6 +56,7 @@ pub enum Aspect {
     Return,
     Const,
     Virtual,
+    Defined,
     Type,
     Static,
     Value,
@@ -64,7 +65,7 @@ pub enum Aspect {
 impl Aspect {
     pub fn weight(self, weights: InterfaceWeights) -> u32 {
         match self {
-            Self::Name => weights.name,
+            Self::Name | Self::Defined => weights.name,
             Self::Base => weights.base,
             Self::Access => weights.access,
             Self::ParameterCount | Self::ParameterType(_) => weights.parameter,
@@ -95,6 +96,7 @@ impl fmt::Display for Aspect {
             Self::Return => f.write_str("return"),
             Self::Const => f.write_str("const"),
             Self::Virtual => f.write_str("virtual"),
+            Self::Defined => f.write_str("defined"),
             Self::Type => f.write_str("type"),
             Self::Static => f.write_str("static"),
             Self::Value => f.write_str("value"),

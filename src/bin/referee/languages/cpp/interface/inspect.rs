@@ -1,10 +1,11 @@
 //! Finds what is wrong with each aspect of the student's declarations.
 
 use super::{Aspect, Declaration, Facts};
-use crate::assignment::{Access, CallableId, ClassAssignment, ClassId, FieldId, Member, Value};
+use crate::assignment::{Access, CallableId, ClassAssignment, ClassId, FieldId, Literal, Member};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::syntax::outline::{Class, Function, Place, Variable};
+use crate::model::Value;
 
 pub const NOT_CONST: &str = "is not const: write `const` after its parameter list";
 
@@ -85,6 +86,12 @@ impl<'a> Inspector<'a> {
         self.facts.values.get(&probe) == Some(&Value::Bool(true))
     }
 
+    /// The value that the driver found where the assignment has `wanted`, as C++.
+    fn reported(&self, probe: Probe, wanted: &Literal) -> Option<String> {
+        let value = self.assignment.conformed(self.facts.values.get(&probe)?.clone(), &wanted.r#type)?;
+        Some(self.assignment.types.spell_data(&value, &wanted.r#type))
+    }
+
     fn misplaced(&self, owner: Option<&str>, wanted: ClassId) -> Fault {
         let owner = owner?;
         let own = &self.binding.class(wanted)?.name;
@@ -132,12 +139,19 @@ impl<'a> Inspector<'a> {
                 aspects.push((Aspect::Default(index), fault));
             }
         }
-        if !member.is_constructor {
+        if member.has_return_type() {
             aspects.push((Aspect::Return, found.and_then(|found| self.return_fault(id, found))));
+        }
+        if !member.is_constructor && !member.is_destructor() {
             aspects.push((Aspect::Const, found.and_then(|found| qualifier_fault(found, member))));
         }
         if member.is_virtual {
             aspects.push((Aspect::Virtual, found.and_then(|found| self.virtual_fault(found, member))));
+        }
+        // No call would make the linker look for it.
+        if member.calling.is_none() {
+            let is_missing = self.solution.definition(id).is_some() && self.binding.definition(id).is_none();
+            aspects.push((Aspect::Defined, fault_if(is_missing, "is declared but never defined")));
         }
         let found = found.map(|found| &found.place);
         Inspected { declaration: Declaration::Member(id), wanted: member.signature(), found, aspects }
@@ -160,11 +174,11 @@ impl<'a> Inspector<'a> {
         fault_if(!self.holds(Probe::ParameterType(id, index)), fault)
     }
 
-    fn default_fault(&self, id: CallableId, index: usize, found: &Function, default: &Value) -> Fault {
+    fn default_fault(&self, id: CallableId, index: usize, found: &Function, default: &Literal) -> Fault {
         let which = parameter_name(&self.assignment.members[id], index);
-        if let Some(value) = self.facts.values.get(&Probe::DefaultValue(id, index)) {
+        if let Some(value) = self.reported(Probe::DefaultValue(id, index), default) {
             return fault_if(
-                value != default,
+                value != default.spelt,
                 format!("the default argument of {which} is {value}, but must be {default}"),
             );
         }
@@ -245,8 +259,8 @@ impl<'a> Inspector<'a> {
 
     fn value_fault(&self, id: usize) -> Fault {
         let wanted = &self.assignment.constants[id].value;
-        match self.facts.values.get(&Probe::ConstantValue(id)) {
-            Some(value) => fault_if(value != wanted, format!("is {value}, but must be {wanted}")),
+        match self.reported(Probe::ConstantValue(id), wanted) {
+            Some(value) => fault_if(value != wanted.spelt, format!("is {value}, but must be {wanted}")),
             None => Some(format!("is not given the value {wanted} where it is declared")),
         }
     }

@@ -59,7 +59,7 @@ fn unusable_aspects(binding: &Binding<'_>, id: CallableId) -> Option<Aspects> {
     let declared = binding.member(id)?;
     if declared.parameters.len() != member.parameters.len() {
         None
-    } else if declared.returns == "void" && member.returns.is_some() {
+    } else if declared.returns == "void" && !member.is_void() {
         Some(Aspects::Only(Aspect::Return))
     } else if declared.parameters.iter().any(needs_a_variable) {
         Some(Aspects::ParameterTypes)

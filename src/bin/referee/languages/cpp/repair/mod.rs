@@ -24,7 +24,7 @@ use super::binding::Binding;
 use super::build::{Builder, Compiled, Executable, Problem};
 use super::interface::Misdeclared;
 use super::syntax::Sources;
-use crate::assignment::{CallableId, FieldId, Value};
+use crate::assignment::{CallableId, FieldId};
 use crate::intake::SubmittedFiles;
 use crate::record::Finding;
 use error::Error;
@@ -41,8 +41,8 @@ pub trait RunChecks {
     /// What stops a program before `main`, in words.
     fn failure_to_start(&self, executable: &Executable<'_>) -> Result<Option<String>>;
 
-    /// The value that the reference gives a field of a new object.
-    fn initial_value(&self, field: FieldId) -> Option<Value>;
+    /// The value that the reference gives a field of a new object, as C++.
+    fn initial_value(&self, field: FieldId) -> Option<String>;
 }
 
 /// One way to get past an error.

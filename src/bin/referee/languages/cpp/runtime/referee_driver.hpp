@@ -1,4 +1,7 @@
 // What a generated driver needs to pass arguments to a student's code and to report what came back.
+//
+// Values say what kind they are, on the way in and on the way out. So each is converted by the type that the student
+// declared, and the library's types are known by what they can do and not by their names, which spares their headers.
 #ifndef REFEREE_DRIVER_HPP
 #define REFEREE_DRIVER_HPP
 
@@ -9,123 +12,324 @@
 
 namespace referee {
 
-// Reads the parts of one argument in turn.
+// Reads the parts of one argument in turn. The tags are described in protocol.rs.
 struct Cursor {
     const unsigned* position;
     explicit Cursor(int index);
+    char tag() const;
+    bool takeNull();
     long long integer();
     double real();
-    const char* text();
+    // The text is followed by a NUL, and lasts as long as the program.
+    const char* text(unsigned long& size);
+    unsigned long count();
 };
 
 // The call in progress.
 void* self();
 void* object(int index);
-int classOf(int index);
+int typeOf(int index);
+void forgetObject(int index);
+void forgetSelf();
 [[noreturn]] void cannotPass();
 
-// Its answer. The tags are described in protocol.rs.
+// Its answer.
+void answerTag(char tag);
 void answerNumber(char tag, long long value);
 void answerReal(double value);
 void answerBool(bool value);
 void answerText(const char* bytes, unsigned long size);
 bool answerIfUnset(const void* bytes, unsigned long size);
+bool answerIfObject(const volatile void* address);
+// Whether the pointer leads to something that is not being answered already. Each true is followed by `leave`.
+bool enter(const volatile void* address);
+void leave();
 
-// `new (Fresh{}) T` makes the object of the call in progress.
+// `new (Fresh{}) T` makes the object that the call in progress creates.
 struct Fresh {};
 
 // Generated: runs one probe.
 void operate(unsigned probe);
 
-// Each kind of value can be taken from a cursor and given as an answer, whatever type the student chose for it.
-template <char tag, class Own> struct AsNumber {
-    template <class T> static T take(Cursor& from) { return static_cast<T>(from.integer()); }
-    template <class T> static void give(const T& value) { answerNumber(tag, static_cast<Own>(value)); }
-};
-using AsInt = AsNumber<'i', int>;
-using AsLong = AsNumber<'i', long long>;
-using AsUnsigned = AsNumber<'n', unsigned long long>;
-using AsBool = AsNumber<'b', bool>;
-using AsChar = AsNumber<'c', unsigned char>;
-
-struct AsReal {
-    template <class T> static T take(Cursor& from) { return static_cast<T>(from.real()); }
-    template <class T> static void give(const T& value) { answerReal(static_cast<double>(value)); }
+// Generated for each of the assignment's enums, structs and classes.
+template <class T> struct Codec {
+    using Missing = void;
 };
 
-struct AsText {
-    template <class T> static T take(Cursor& from) { return T(from.text()); }
-    static void give(const std::string& value) { answerText(value.data(), value.size()); }
-    template <class T> static void give(const T& value) { give(std::string(value)); }
-};
+template <class T> using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
+
+template <template <class> class Test, class T, class = void> inline constexpr bool can = false;
+template <template <class> class Test, class T> inline constexpr bool can<Test, T, std::void_t<Test<T>>> = true;
+template <class T> using NoCodec = typename Codec<T>::Missing;
+template <class T> using Substring = decltype(std::declval<T&>().substr(0), std::declval<T&>().data());
+template <class T> using Maybe = decltype(std::declval<T&>().has_value());
+template <class T> using Owning = decltype(std::declval<T&>().reset(), std::declval<typename T::element_type*>());
+template <class T> using Fixed = decltype(std::tuple_size<T>::value);
+template <class T> using Range = decltype(std::declval<T&>().begin(), std::declval<typename T::value_type*>());
+template <class T> using Mapping = typename T::mapped_type;
+template <class T> using Adaptor = typename T::container_type;
+template <class T> using Prepending = decltype(std::declval<T&>().before_begin());
+
+template <class T> T take(Cursor& from);
+template <class T> void give(const T& value);
+
+template <class T, std::size_t... places> T takeFixed(Cursor& from, std::index_sequence<places...> /*places*/) {
+    from.count();
+    return T{take<Bare<std::tuple_element_t<places, T>>>(from)...};
+}
+
+template <class T, std::size_t... places> void giveFixed(const T& value, std::index_sequence<places...> /*places*/) {
+    using std::get;
+    answerNumber('l', sizeof...(places));
+    (give(get<places>(value)), ...);
+}
+
+// A block of exactly the right size, so that the sanitizer sees a step past its end.
+template <class Item> Item* takeArray(Cursor& from, unsigned long& size, unsigned long room = 0) {
+    if constexpr (std::is_same_v<Item, char>) {
+        if (from.tag() == 's') {
+            const char* text = from.text(size);
+            char* copy = new char[++size + room]();
+            return std::char_traits<char>::copy(copy, text, size);
+        }
+    }
+    size = from.count();
+    auto* items = static_cast<Item*>(::operator new(size * sizeof(Item)));
+    for (unsigned long place = 0; place < size; ++place) {
+        ::new (items + place) Item(take<Item>(from));
+    }
+    return items;
+}
+
+template <class T> T takeRange(Cursor& from) {
+    using Item = typename T::value_type;
+    if constexpr (std::is_same_v<T, std::initializer_list<Item>>) {
+        // It has no public constructor, and is a pointer and a length in every library.
+        struct {
+            const Item* items;
+            unsigned long size;
+        } parts{};
+        parts.items = takeArray<Item>(from, parts.size);
+        T list;
+        __builtin_memcpy(static_cast<void*>(&list), &parts, sizeof list);
+        return list;
+    } else {
+        T range;
+        for (unsigned long left = from.count(); left > 0; --left) {
+            if constexpr (can<Mapping, T>) {
+                range.insert(take<std::pair<typename T::key_type, typename T::mapped_type>>(from));
+            } else if constexpr (can<Adaptor, T>) {
+                range.push(take<Item>(from));
+            } else if constexpr (can<Prepending, T>) {
+                range.push_front(take<Item>(from));
+            } else {
+                range.insert(range.end(), take<Item>(from));
+            }
+        }
+        if constexpr (can<Prepending, T>) {
+            range.reverse();
+        }
+        return range;
+    }
+}
+
+template <class T> T take(Cursor& from) {
+    if constexpr (!can<NoCodec, T>) {
+        return Codec<T>::take(from);
+    } else if constexpr (std::is_floating_point_v<T>) {
+        return static_cast<T>(from.real());
+    } else if constexpr (std::is_integral_v<T>) {
+        return static_cast<T>(from.integer());
+    } else if constexpr (std::is_pointer_v<T>) {
+        using Item = std::remove_cv_t<std::remove_pointer_t<T>>;
+        unsigned long size = 0;
+        if (from.takeNull()) {
+            return nullptr;
+        }
+        if constexpr (std::is_same_v<Item, char>) {
+            return takeArray<char>(from, size);
+        } else {
+            return new Item(take<Item>(from));
+        }
+    } else if constexpr (can<Substring, T>) {
+        unsigned long size = 0;
+        const char* text = from.text(size);
+        return T(text, size);
+    } else if constexpr (can<Maybe, T>) {
+        return from.takeNull() ? T() : T(take<typename T::value_type>(from));
+    } else if constexpr (can<Owning, T>) {
+        return T(take<std::remove_cv_t<typename T::element_type>*>(from));
+    } else if constexpr (can<Fixed, T>) {
+        return takeFixed<T>(from, std::make_index_sequence<std::tuple_size<T>::value>());
+    } else {
+        return takeRange<T>(from);
+    }
+}
+
+// A pointer back to what is being answered already, as in a doubly linked list, is answered as null.
+template <class T> void givePointee(const T* pointer) {
+    if (pointer == nullptr || !enter(pointer)) {
+        answerTag('z');
+        return;
+    }
+    give(*pointer);
+    leave();
+}
+
+// A stack from its bottom, and a queue from its front.
+template <class T> void giveAdaptor(const T& adaptor) {
+    struct Opened : T {
+        static const typename T::container_type& items(const T& whole) { return whole.*&Opened::c; }
+    };
+    give(Opened::items(adaptor));
+}
+
+template <class T> void give(const T& value) {
+    if constexpr (!can<NoCodec, T>) {
+        Codec<T>::give(value);
+    } else if constexpr (std::is_same_v<T, bool>) {
+        answerBool(value);
+    } else if constexpr (std::is_same_v<T, char>) {
+        answerNumber('c', static_cast<unsigned char>(value));
+    } else if constexpr (std::is_integral_v<T>) {
+        answerNumber(std::is_signed_v<T> ? 'i' : 'n', static_cast<long long>(value));
+    } else if constexpr (std::is_floating_point_v<T>) {
+        answerReal(static_cast<double>(value));
+    } else if constexpr (std::is_convertible_v<T, const char*> && !std::is_class_v<T>) {
+        const char* text = value;
+        text == nullptr ? answerTag('z') : answerText(text, std::char_traits<char>::length(text));
+    } else if constexpr (std::is_pointer_v<T> && std::is_object_v<std::remove_pointer_t<T>>) {
+        givePointee(value);
+    } else if constexpr (can<Substring, T>) {
+        answerText(value.data(), value.size());
+    } else if constexpr (can<Maybe, T>) {
+        value.has_value() ? give(*value) : answerTag('z');
+    } else if constexpr (can<Owning, T>) {
+        givePointee(value.get());
+    } else if constexpr (can<Adaptor, T>) {
+        giveAdaptor(value);
+    } else if constexpr (can<Range, T>) {
+        long long count = 0;
+        for (auto item = value.begin(); item != value.end(); ++item) {
+            ++count;
+        }
+        answerNumber('l', count);
+        for (const typename T::value_type& item : value) {
+            give(item);
+        }
+    } else if constexpr (can<Fixed, T>) {
+        giveFixed(value, std::make_index_sequence<std::tuple_size<T>::value>());
+    } else {
+        answerTag('?');
+    }
+}
+
+// The usual types are compiled once, in the runtime, and not for each student.
+// NOLINTBEGIN(bugprone-macro-parentheses): `where` is keywords.
+#define REFEREE_INSTANCES(where, T)                                                                                    \
+    where T take<T>(Cursor&);                                                                                          \
+    where void give<T>(const T&);
+#define REFEREE_USUAL_INSTANCES(where)                                                                                 \
+    REFEREE_INSTANCES(where, int)                                                                                      \
+    REFEREE_INSTANCES(where, bool)                                                                                     \
+    REFEREE_INSTANCES(where, double)                                                                                   \
+    REFEREE_INSTANCES(where, std::string)
+// NOLINTEND(bugprone-macro-parentheses)
+REFEREE_USUAL_INSTANCES(extern template)
 
 // Enumerators go by name, so a student's may have other numbers.
-template <int id, auto first, auto... others> struct AsEnum {
+template <auto first, auto... others> struct EnumCodec {
     static constexpr decltype(first) all[] = {first, others...};
-    template <class T> static T take(Cursor& from) { return all[from.integer()]; }
-    template <class T> static void give(const T& value) {
+    static decltype(first) take(Cursor& from) { return all[from.integer()]; }
+    static void give(decltype(first) value) {
         unsigned index = 0;
         while (index <= sizeof...(others) && !(all[index] == value)) {
             ++index;
         }
-        answerNumber('e', static_cast<long long>(id) << 32 | index);
+        answerNumber('e', index);
     }
 };
 
-template <class Kind> struct AsList {
-    template <class T> static T take(Cursor& from) {
-        T list;
-        for (long long left = from.integer(); left > 0; --left) {
-            list.push_back(Kind::template take<typename T::value_type>(from));
-        }
-        return list;
-    }
-    template <class T> static void give(const T& list) {
-        answerNumber('l', static_cast<long long>(list.size()));
-        for (const typename T::value_type& item : list) {
-            Kind::give(item);
-        }
-    }
-};
+// `(Answer(), expression)` answers with the value of the expression, and with nothing if that is void.
+struct Answer {};
+template <class T> void operator,(Answer /*answer*/, const T& value) {
+    give(value);
+}
 
-// `(Answer<AsInt>(), expression)` answers with the value of the expression, and with nothing if that is void.
-template <class Kind> struct Answer {};
-template <class Kind, class T> void operator,(Answer<Kind> /*kind*/, const T& value) { Kind::give(value); }
+// The same for an object, which may be one of the script's own. A copy is not what the assignment asks for.
+struct ObjectAnswer {};
+template <class T> void operator,(ObjectAnswer /*answer*/, T&& value) {
+    if constexpr (std::is_pointer_v<Bare<T>>) {
+        answerIfObject(value) ? void() : give(value);
+    } else if constexpr (can<Owning, Bare<T>>) {
+        give(value);
+    } else if constexpr (std::is_lvalue_reference_v<T>) {
+        answerIfObject(&value) ? void() : give(value);
+    }
+}
 
-template <class Kind, class T> void answerField(const T& field) {
+template <class T> void answerField(const T& field) {
     if (!std::is_scalar_v<T> || !answerIfUnset(&field, sizeof field)) {
-        Kind::give(field);
+        give(field);
     }
 }
 
 // Arguments take the type that the student declared, so that a call picks the overload that was meant.
-template <class T> using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
-template <class T> using Passed = std::conditional_t<std::is_reference_v<T>, T, const T&>;
+template <class T> using Passed = std::conditional_t<std::is_lvalue_reference_v<T>, T, std::decay_t<T>&&>;
 
-template <class Kind, class T> struct Argument {
-    Cursor from;
-    Bare<T> value;
-    explicit Argument(int index);
-    Passed<T> get();
+template <class T> T takeArgument(int index) {
+    Cursor from(index);
+    return take<T>(from);
+}
+
+template <class T> struct Argument {
+    std::decay_t<T> value;
+    explicit Argument(int index) : value(takeArgument<std::decay_t<T>>(index)) {}
+    Passed<T> get() { return static_cast<Passed<T>>(value); }
+    void report(int index) {
+        answerNumber('a', index);
+        give(value);
+    }
 };
-template <class Kind, class T>
-Argument<Kind, T>::Argument(int index) : from(index), value(Kind::template take<Bare<T>>(from)) {}
-template <class Kind, class T> Passed<T> Argument<Kind, T>::get() { return static_cast<Passed<T>>(value); }
 
-// The usual types are compiled once, in the runtime, and not for each student.
-// NOLINTBEGIN(bugprone-macro-parentheses): `where` is keywords.
-#define REFEREE_INSTANCES(where, Kind, T)                                                                              \
-    where struct Argument<Kind, T>;                                                                                    \
-    where struct Argument<Kind, const T&>;                                                                             \
-    where void answerField<Kind, T>(const T&);                                                                         \
-    where void operator, <Kind, T>(Answer<Kind>, const T&);
-#define REFEREE_USUAL_INSTANCES(where)                                                                                 \
-    REFEREE_INSTANCES(where, AsInt, int)                                                                               \
-    REFEREE_INSTANCES(where, AsBool, bool)                                                                             \
-    REFEREE_INSTANCES(where, AsReal, double)                                                                           \
-    REFEREE_INSTANCES(where, AsText, std::string)
-// NOLINTEND(bugprone-macro-parentheses)
-REFEREE_USUAL_INSTANCES(extern template)
+// A pointer with a length. A text may be given `room` beyond its end.
+template <class T, unsigned long room = 0> struct Array {
+    using Item = std::remove_cv_t<std::remove_pointer_t<std::decay_t<T>>>;
+    unsigned long size = 0;
+    Item* items;
+    explicit Array(int index) {
+        Cursor from(index);
+        items = takeArray<Item>(from, size, room);
+    }
+    Item*& get() { return items; }
+    void report(int index) {
+        answerNumber('a', index);
+        if constexpr (std::is_same_v<Item, char>) {
+            const char* end = std::char_traits<char>::find(items, size + room, '\0');
+            answerText(items, end != nullptr ? static_cast<unsigned long>(end - items) : size + room);
+        } else {
+            answerNumber('l', static_cast<long long>(size));
+            for (unsigned long place = 0; place < size; ++place) {
+                give(items[place]);
+            }
+        }
+    }
+};
+
+// `Stream` is a string stream, which the driver includes only where it is needed.
+template <class Stream> struct StreamArgument {
+    Stream stream;
+    explicit StreamArgument(int index) {
+        if (Cursor(index).tag() == 's') {
+            stream.str(takeArgument<std::string>(index));
+        }
+    }
+    Stream& get() { return stream; }
+    void report(int index) {
+        answerNumber('a', index);
+        give(stream.str());
+    }
+};
 
 // Inlined into the driver, these are spared the optimiser.
 template <class Base, class Derived> [[gnu::always_inline]] inline Base* upcast(void* object) {
@@ -137,13 +341,24 @@ template <class Base, class Derived> [[gnu::always_inline]] inline Base* upcast(
     }
 }
 
-// `Classes` are the graded classes in order, with void for one that does not exist.
-template <class T, class... Classes> struct Object {
-    using Class = std::remove_cv_t<std::remove_pointer_t<Bare<T>>>;
+template <class T, class = void> struct Pointee {
+    using Type = std::remove_pointer_t<T>;
+};
+template <class T> struct Pointee<T, std::void_t<Owning<T>>> {
+    using Type = typename T::element_type;
+};
+
+// `Types` are the script's types of object in order, with void for one that does not exist.
+template <class T, class... Types> struct Object {
+    using Class = std::remove_cv_t<typename Pointee<Bare<T>>::Type>;
     Class* pointer = nullptr;
-    [[gnu::always_inline]] explicit Object(int index) {
-        int position = 0;
-        ((pointer = position++ == classOf(index) ? upcast<Class, Classes>(object(index)) : pointer), ...);
+    int index;
+    [[gnu::always_inline]] explicit Object(int index) : index(index) {
+        if (Cursor(index).takeNull()) {
+            return;
+        }
+        int place = 0;
+        ((pointer = place++ == typeOf(index) ? upcast<Class, Types>(object(index)) : pointer), ...);
         if (pointer == nullptr) {
             cannotPass();
         }
@@ -151,8 +366,14 @@ template <class T, class... Classes> struct Object {
     [[gnu::always_inline]] decltype(auto) get() {
         if constexpr (std::is_pointer_v<Bare<T>>) {
             return (pointer);
+        } else if constexpr (can<Owning, Bare<T>>) {
+            forgetObject(index);
+            return Bare<T>(pointer);
         } else {
-            return static_cast<Passed<T>>(*pointer);
+            if (pointer == nullptr) {
+                cannotPass();
+            }
+            return static_cast<std::conditional_t<std::is_reference_v<T>, T, const T&>>(*pointer);
         }
     }
 };
@@ -160,5 +381,6 @@ template <class T, class... Classes> struct Object {
 } // namespace referee
 
 void* operator new(std::size_t size, referee::Fresh);
+void operator delete(void* block, referee::Fresh);
 
 #endif

@@ -41,7 +41,10 @@ constexpr std::size_t mostLongText = std::size_t{32} << 20;
 constexpr std::size_t logSize = std::size_t{16} << 20;
 constexpr int smallNumber = 0x80;
 constexpr Word mostMembers = 4096;
-constexpr Word mostObjects = 16;
+constexpr Word mostObjects = 256;
+constexpr std::size_t deepestValue = 2000;
+// A write just past an object stays in its own block, and spoils no later case.
+constexpr std::size_t objectSlack = 64;
 constexpr Word noMember = mostMembers - 1;
 // A member that has used up its strikes is not called again.
 constexpr Word mostStrikes = 60;
@@ -61,7 +64,7 @@ struct Request {
 
 struct Call {
     Word operation : 20, member : 12;
-    Word slot : 8, objectClass : 12, arguments : 12;
+    Word receiver : 8, result : 8, resultType : 8, arguments : 6, creates : 1, zeroed : 1;
 };
 
 struct Shared {
@@ -84,7 +87,10 @@ char* printed;
 pid_t worker;
 const Call* call;
 void* objects[mostObjects];
-int objectClasses[mostObjects];
+int objectTypes[mostObjects];
+// The pointers that are being followed while a value is answered.
+const volatile void* followed[deepestValue];
+std::size_t followedCount;
 
 void require(bool succeeded, const char* what) {
     if (!succeeded) {
@@ -284,6 +290,7 @@ bool runCall() {
     shared->calls = shared->calls + 1;
     const long startedAt = call->member != noMember ? nanoseconds(CLOCK_MONOTONIC) : 0;
     errno = 0;
+    followedCount = 0;
     shared->usedBeforeCall = shared->used;
     shared->inCall = true;
     try {
@@ -306,12 +313,14 @@ bool runCall() {
         logPrinted(isSlow);
     }
     logTag(';');
-    return true;
+    // A constructor that has thrown leaves no object to go on with.
+    return call->creates == 0 || objects[call->result] != nullptr;
 }
 
 void runCase(Word index) {
     shared->currentCase = index;
     shared->caseOpen = true;
+    std::fill_n(objects, mostObjects, nullptr);
     const Word* position = words + words[sizeof(Request) / sizeof(Word) + index];
     for (Word remaining = *position++; remaining > 0; --remaining) {
         call = reinterpret_cast<const Call*>(position);
@@ -518,7 +527,19 @@ __attribute__((constructor(101))) void supervise() {
     _exit(0);
 }
 
-Word argument(int index) { return reinterpret_cast<const Word*>(call + 1)[index]; }
+// Each value begins with its tag and a number of two words.
+constexpr int valueHead = 3;
+
+const Word* argument(int index) { return words + reinterpret_cast<const Word*>(call + 1)[index]; }
+
+// The number of the value at the cursor, which must be of the kind that the student's type can take.
+std::uint64_t takeHead(referee::Cursor& from, char tag) {
+    if (from.tag() != tag) {
+        referee::cannotPass();
+    }
+    from.position += valueHead;
+    return std::uint64_t{from.position[-1]} << 32 | from.position[-2];
+}
 
 } // namespace
 
@@ -526,42 +547,83 @@ namespace referee {
 REFEREE_USUAL_INSTANCES(template)
 }
 
-void* referee::self() { return objects[call->slot]; }
+void* referee::self() { return objects[call->receiver]; }
 
 // Objects are built in poisoned memory, so that a field that is never set shows.
 void* operator new(std::size_t size, referee::Fresh /*unused*/) {
-    constexpr std::size_t alignment = 64;
-    size = (size / alignment + 1) * alignment;
-    objectClasses[call->slot] = static_cast<int>(call->objectClass);
-    objects[call->slot] = std::aligned_alloc(alignment, size);
-    if (objects[call->slot] == nullptr) {
-        fail("memory", "", strikesForAStall);
-    }
-    return std::memset(objects[call->slot], poison, size);
+    objectTypes[call->result] = static_cast<int>(call->resultType);
+    objects[call->result] = ::operator new(size + objectSlack);
+    return std::memset(objects[call->result], call->zeroed != 0 ? 0 : poison, size + objectSlack);
 }
 
-referee::Cursor::Cursor(int index) : position(words + argument(index)) {}
+void operator delete(void* block, referee::Fresh /*unused*/) {
+    objects[call->result] = nullptr;
+    ::operator delete(block);
+}
+
+referee::Cursor::Cursor(int index) : position(argument(index)) {}
+
+char referee::Cursor::tag() const { return static_cast<char>(*position); }
+
+bool referee::Cursor::takeNull() { return tag() == 'z' && takeHead(*this, 'z') == 0; }
 
 long long referee::Cursor::integer() {
-    position += 2;
-    return static_cast<long long>(std::uint64_t{position[-1]} << 32 | position[-2]);
+    return tag() == 'r' ? static_cast<long long>(real()) : static_cast<long long>(takeHead(*this, 'i'));
 }
 
 double referee::Cursor::real() {
-    const long long bits = integer();
+    if (tag() == 'i') {
+        return static_cast<double>(static_cast<long long>(takeHead(*this, 'i')));
+    }
+    const std::uint64_t bits = takeHead(*this, 'r');
     double value = 0;
     std::memcpy(&value, &bits, sizeof value);
     return value;
 }
 
-const char* referee::Cursor::text() {
+const char* referee::Cursor::text(unsigned long& size) {
+    size = takeHead(*this, 's');
     const auto* start = reinterpret_cast<const char*>(position);
-    position += std::strlen(start) / sizeof(Word) + 1;
+    position += size / sizeof(Word) + 1;
     return start;
 }
 
-void* referee::object(int index) { return objects[argument(index)]; }
-int referee::classOf(int index) { return objectClasses[argument(index)]; }
+unsigned long referee::Cursor::count() { return takeHead(*this, 'l'); }
+
+void* referee::object(int index) { return objects[argument(index)[1] % mostObjects]; }
+int referee::typeOf(int index) { return objectTypes[argument(index)[1] % mostObjects]; }
+
+void referee::forgetObject(int index) {
+    if (Cursor(index).tag() == 'o') {
+        objects[argument(index)[1] % mostObjects] = nullptr;
+    }
+}
+
+void referee::forgetSelf() { objects[call->receiver] = nullptr; }
+
+bool referee::answerIfObject(const volatile void* address) {
+    auto* const found = std::find(objects, objects + mostObjects, address);
+    if (address == nullptr || found == objects + mostObjects) {
+        return false;
+    }
+    answerNumber('o', found - objects);
+    return true;
+}
+
+bool referee::enter(const volatile void* address) {
+    if (followedCount == deepestValue) {
+        fail("output", "");
+    }
+    if (std::find(followed, followed + followedCount, address) != followed + followedCount) {
+        return false;
+    }
+    followed[followedCount++] = address;
+    return true;
+}
+
+void referee::leave() { --followedCount; }
+
+void referee::answerTag(char tag) { logTag(tag); }
 
 void referee::cannotPass() {
     logTag('x');
@@ -600,6 +662,11 @@ bool referee::answerIfUnset(const void* bytes, unsigned long size) {
 // The compiler's checks call these, under names that it fixes.
 extern "C" [[noreturn]] void __ubsan_handle_missing_return(void* /*where*/) { fail("no-return", ""); }
 extern "C" [[noreturn]] void __ubsan_handle_out_of_bounds(void* /*where*/, void* /*index*/) { fail("bounds", ""); }
+extern "C" [[noreturn]] void __ubsan_handle_add_overflow() { fail("overflow", ""); }
+extern "C" [[noreturn]] void __ubsan_handle_sub_overflow() { fail("overflow", ""); }
+extern "C" [[noreturn]] void __ubsan_handle_mul_overflow() { fail("overflow", ""); }
+extern "C" [[noreturn]] void __ubsan_handle_negate_overflow() { fail("overflow", ""); }
+extern "C" [[noreturn]] void __ubsan_handle_divrem_overflow() { fail("overflow", ""); }
 
 // Takes the place of a function that does not compile or was never defined.
 extern "C" [[noreturn]] void referee_unavailable() { fail("unavailable", ""); }

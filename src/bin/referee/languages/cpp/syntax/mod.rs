@@ -4,6 +4,7 @@ pub mod accidents;
 pub mod edit;
 pub mod kinds;
 pub mod lexer;
+pub mod names;
 pub mod near_miss;
 pub mod outline;
 mod parameters;

@@ -16,6 +16,11 @@ const QUALIFIERS: [&str; 5] = ["const", "volatile", "struct", "class", "typename
 fn parameter(tokens: &[Token<'_>]) -> Parameter {
     let equals = tokens.iter().position(|token| token.text == "=");
     let declared = &tokens[..equals.unwrap_or(tokens.len())];
+    // An array is passed as a pointer, whatever length is written.
+    let bracket =
+        declared.iter().position(|token| token.text == "[").filter(|_| declared[declared.len() - 1].text == "]");
+    let is_array = bracket.is_some_and(|at| declared[at..].iter().filter(|token| token.text == "[").count() == 1);
+    let declared = &declared[..bracket.filter(|_| is_array).unwrap_or(declared.len())];
     let is_type_word = |token: &Token<'_>| token.kind == Kind::Word && !QUALIFIERS.contains(&token.text);
     let r#type = match declared.split_last() {
         Some((last, before))
@@ -29,7 +34,8 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
         _ => declared,
     };
     let name = declared.get(r#type.len()).map(|token| token.text.to_owned());
-    Parameter { r#type: lexer::join(r#type), name, default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
+    let r#type = lexer::join(r#type) + if is_array { "*" } else { "" };
+    Parameter { r#type, name, default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
 }
 
 /// `list` is what stands between the parentheses.

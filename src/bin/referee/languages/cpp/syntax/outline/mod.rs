@@ -137,6 +137,13 @@ pub struct Variable {
     pub place: Place,
 }
 
+impl Variable {
+    /// Whether it is the same for every object and every call.
+    pub fn is_constant(&self) -> bool {
+        self.is_const && (self.is_static || self.class.is_none())
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub classes: Vec<Class>,

@@ -1,0 +1,104 @@
+//! Reads a C++ type as it is written.
+
+/// A type without its meaning: a name with arguments, under any pointers and references.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TypeName {
+    /// Its words, without `std::`. Other scopes are kept.
+    pub name: String,
+    pub arguments: Vec<TypeName>,
+    /// Whether what the name stands for is const, under the pointers.
+    pub is_const: bool,
+    /// An array parameter is one of these too.
+    pub pointers: usize,
+    pub reference: Reference,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reference {
+    #[default]
+    None,
+    Lvalue,
+    Rvalue,
+}
+
+const DEEPEST: usize = 16;
+const IGNORED: [&str; 8] = ["struct", "class", "enum", "typename", "volatile", "restrict", "__restrict", "constexpr"];
+
+fn words(written: &str) -> Vec<&str> {
+    let is_part = |symbol: char| symbol.is_alphanumeric() || symbol == '_';
+    let mut words = Vec::new();
+    let mut rest = written.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            _ if is_part(first) => rest.find(|symbol| !is_part(symbol)).unwrap_or(rest.len()),
+            _ if rest.starts_with("::") || rest.starts_with("&&") => 2,
+            _ => first.len_utf8(),
+        };
+        words.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+    }
+    words
+}
+
+impl TypeName {
+    /// There is none for what is more than names, arguments, pointers and references, such as a function's type.
+    pub fn parse(written: &str) -> Option<Self> {
+        let words = words(written);
+        let mut rest = &words[..];
+        Self::read(&mut rest, DEEPEST).filter(|_| rest.is_empty())
+    }
+
+    fn read(rest: &mut &[&str], depth: usize) -> Option<Self> {
+        let mut read = Self::default();
+        while let Some(&word) = rest.first().filter(|word| !matches!(**word, "," | ">")) {
+            *rest = &rest[1..];
+            match word {
+                "const" => read.is_const |= read.pointers == 0,
+                "*" => read.pointers += 1,
+                "&" => read.reference = Reference::Lvalue,
+                "&&" => read.reference = Reference::Rvalue,
+                "[" => {
+                    *rest = &rest[rest.iter().position(|word| *word == "]")? + 1..];
+                    read.pointers += 1;
+                }
+                "<" => loop {
+                    read.arguments.push(Self::read(rest, depth.checked_sub(1)?)?);
+                    if *rest.split_off_first()? == ">" {
+                        break;
+                    }
+                },
+                "::" if matches!(read.name.as_str(), "" | "std") => read.name.clear(),
+                "::" => read.name += "::",
+                _ if IGNORED.contains(&word) => {}
+                _ if word.starts_with(|first: char| first.is_alphanumeric() || first == '_') => {
+                    if !read.name.is_empty() && !read.name.ends_with("::") {
+                        read.name.push(' ');
+                    }
+                    read.name += word;
+                }
+                _ => return None,
+            }
+        }
+        Some(read).filter(|read| !read.name.is_empty())
+    }
+
+    pub fn last_part(&self) -> &str {
+        self.name.rsplit("::").next().unwrap_or(&self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn const_belongs_to_what_is_pointed_to_and_arguments_nest() {
+        let map = TypeName::parse("std::map<unsigned long, ::std::vector<geo::Point>> const&").unwrap();
+        assert_eq!((map.name.as_str(), map.is_const, map.reference), ("map", true, Reference::Lvalue));
+        assert_eq!(map.arguments[0].name, "unsigned long");
+        assert_eq!(map.arguments[1].arguments[0].last_part(), "Point");
+        let [fixed, reading] = ["int* const", "const int[]"].map(|written| TypeName::parse(written).unwrap());
+        assert_eq!([(fixed.is_const, fixed.pointers), (reading.is_const, reading.pointers)], [(false, 1), (true, 1)]);
+        assert_eq!(TypeName::parse("int (*)(int)"), None);
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds out which of the assignment's allowances a submission makes use of, before anyone is blamed.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use crate::engine::compare::{Symptom, respelled};
+use crate::engine::runner::{Attempt, Progress, RunResults, Runner};
+use crate::engine::suite::{Case, Plan};
+use crate::model::script::Objects;
+use crate::model::{Api, CallableId, FieldId, Script, Slot, Step};
+
+/// How many outputs of a callable decide its spelling, and how many bytes of each.
+const SAMPLES: usize = 200;
+const LONGEST_SAMPLE: usize = 200;
+/// How many wrong values of a field are held against its getter, for each callable that leaves one.
+const CONFIRMATIONS: usize = 40;
+
+/// Sets the runner's allowances, and gives the results as they are under those.
+pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>) -> Result<RunResults<'a>> {
+    let api = runner.api();
+    for callable in api.callables.indices().filter(|&id| !api.callables[id].respellings.is_empty()) {
+        if let Some(spelling) = chosen_spelling(api, callable, &results.attempts) {
+            runner.comparison.spellings.insert(callable, spelling);
+        }
+    }
+    if !runner.comparison.spellings.is_empty() {
+        for attempt in &mut results.attempts {
+            attempt.progress = runner.progress(&attempt.case, &attempt.trace);
+        }
+    }
+    for field in api.fields.indices() {
+        if is_unreadable(field, &results.attempts) || is_stored_in_another_form(runner, field, &results.attempts)? {
+            runner.comparison.unwatched.insert(field);
+        }
+    }
+    if runner.comparison.unwatched.is_empty() || results.stopped_by.is_some() {
+        return Ok(results);
+    }
+    let plans = runner.suite.cases.iter().map(|case| with_getters(runner, case, &runner.comparison.unwatched));
+    let cases = runner.answer(plans.collect())?;
+    runner.run(cases.into_iter().map(Cow::Owned).collect())
+}
+
+/// The respelling that fits a callable's output best, since one spelling must be used throughout.
+fn chosen_spelling(api: &Api, callable: CallableId, attempts: &[Attempt<'_>]) -> Option<usize> {
+    let mut samples = Vec::new();
+    for attempt in attempts.iter().filter(|attempt| attempt.case.callable(api) == Some(callable)).take(SAMPLES) {
+        let target = attempt.case.target?;
+        if let Some(actual) = attempt.trace.get(target) {
+            samples.push((&attempt.case.expected[target].printed, &actual.printed));
+        }
+    }
+    if samples.iter().all(|(expected, actual)| expected == actual) {
+        return None;
+    }
+    let respellings = &api.callables[callable].respellings;
+    let distance = |spelling: &Option<usize>| -> usize {
+        let mut total = 0;
+        for (expected, actual) in &samples {
+            let wanted = respelled(expected, spelling.map(|index| &respellings[index])).into_owned();
+            total += strsim::generic_levenshtein(&wanted, &actual[..actual.len().min(LONGEST_SAMPLE)].to_vec());
+        }
+        total
+    };
+    [None].into_iter().chain((0..respellings.len()).map(Some)).min_by_key(distance).flatten()
+}
+
+/// Whether the reference shows the field on objects on which the student's work does not.
+fn is_unreadable(field: FieldId, attempts: &[Attempt<'_>]) -> bool {
+    let has_field = |seen: &crate::model::Observation| seen.fields.iter().any(|reading| reading.field == field);
+    let mut steps = attempts.iter().flat_map(|attempt| attempt.case.expected.iter().zip(&attempt.trace));
+    let first = steps.find(|(expected, actual)| has_field(expected) && !actual.fields.is_empty());
+    first.is_none_or(|(_, actual)| !has_field(actual))
+}
+
+/// Whether the field holds other values than the reference's, and no public call can tell.
+fn is_stored_in_another_form(runner: &Runner<'_>, field: FieldId, attempts: &[Attempt<'_>]) -> Result<bool> {
+    let api = runner.api();
+    let mut counts = vec![0; api.callables.len()];
+    let mut scripts = Vec::new();
+    for attempt in attempts {
+        let Progress::Failed { step, symptom } = &attempt.progress else { continue };
+        let callable = attempt.case.script[*step].callable(api);
+        match symptom {
+            Symptom::Field { expected, .. } if expected.field == field && counts[callable.index()] < CONFIRMATIONS => {
+                counts[callable.index()] += 1;
+                let mut script = attempt.case.script[..=*step].to_vec();
+                script.extend(getter_call(api, &script, expected.slot, field));
+                scripts.push(script);
+            }
+            Symptom::Outcome { .. } if callable == api.fields[field].getter => return Ok(false),
+            _ => {}
+        }
+    }
+    if scripts.is_empty() {
+        return Ok(false);
+    }
+    let mut from_outside = runner.clone();
+    from_outside.comparison.unwatched = api.fields.indices().collect();
+    let cases = from_outside.answer(scripts.into_iter().map(Plan::of).collect())?;
+    let results = from_outside.run(cases.into_iter().map(Cow::Owned).collect())?;
+    Ok(results.attempts.iter().all(Attempt::has_passed))
+}
+
+pub fn getter_call(api: &Api, script: &[Step], slot: Slot, field: FieldId) -> Option<Step> {
+    let r#type = Objects::after(api, script).usable(slot).filter(|&r#type| api.fields_of[r#type].contains(&field))?;
+    Some(Step::call(api.method(r#type, api.fields[field].getter)?, slot, Vec::new()))
+}
+
+/// The case with the getters of `fields` called on its object after each change.
+fn with_getters(runner: &Runner<'_>, case: &Case, fields: &BTreeSet<FieldId>) -> Plan {
+    let mut plan = Plan::of(Script::new());
+    for (index, step) in case.script.iter().enumerate() {
+        if case.target == Some(index) {
+            plan.target = Some(plan.script.len());
+        }
+        plan.script.push(step.clone());
+        let is_judged = case.target.is_none_or(|target| target == index);
+        let Some(slot) = step.result.or(step.receiver) else { continue };
+        if is_judged && runner.suite.effects.changes(step.operation) {
+            for &field in fields {
+                plan.script.extend(getter_call(runner.api(), &plan.script, slot, field));
+            }
+        }
+    }
+    plan
+}

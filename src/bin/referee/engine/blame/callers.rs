@@ -1,0 +1,102 @@
+//! A callable that calls a guilty one pays only for what is its own.
+//!
+//! With the solution's definition in the callee's place that needs no care. Without it, a caller's failure is its own
+//! only if the callee is right on every state that the failing script passes through or should end in.
+
+use anyhow::Result;
+
+use super::Blame;
+use super::detour::Detour;
+use super::holder::Accusation;
+use super::routes::StateGraph;
+use super::state::probe;
+use crate::engine::looks::Object;
+use crate::engine::runner::{Failure, Runner};
+use crate::engine::shrink;
+use crate::engine::verdict::Reason;
+use crate::model::script::Objects;
+use crate::model::{Action, CallableId, Callables, Step};
+
+impl<'a> Blame<'a> {
+    /// Says whether one was charged.
+    pub(super) fn convict_a_caller(&mut self, detour: &Detour<'a>) -> Result<bool> {
+        let guilty = self.guilty();
+        for &caller in detour.avoided.difference(&guilty) {
+            if let Some(accusation) = self.own_fault_of(caller, detour)? {
+                self.convict(accusation, detour);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn own_fault_of(&self, caller: CallableId, detour: &Detour<'a>) -> Result<Option<Accusation>> {
+        let api = self.runner.api();
+        let callees: Callables = self.callees(caller).intersection(&self.guilty()).copied().collect();
+        // Only a method that takes values can be tried on a state, to see whether it is right there.
+        let can_be_tried = |callee: &CallableId| {
+            let mut operations = api.operations.iter().filter(|operation| operation.callable == *callee);
+            operations.all(|it| it.receiver.is_some() && it.action == Action::Call && !it.takes_objects())
+        };
+        if !callees.is_disjoint(&self.lost) || !callees.iter().all(can_be_tried) || self.runner.subject.is_out_of_time()
+        {
+            return Ok(None);
+        }
+        let mut avoided = detour.avoided.clone();
+        avoided.remove(&caller);
+        let mut failures = self.failures_without(&avoided);
+        failures.retain(|failure| !failure.symptom.is_costly() && !failure.symptom.is_endless_loop());
+        failures.retain(|failure| failure.script.iter().any(|step| step.callable(api) == caller));
+        let runner = detour.runner(&self.runner);
+        let failures = detour.not_explained(&runner, failures)?;
+        let failures: Vec<&Failure> = failures.iter().collect();
+        let shrunk = shrink::shrink(&runner, &failures, &|failures| detour.not_explained(&runner, failures))?;
+        let Some(failure) = shrunk else { return Ok(None) };
+        if !are_right_throughout(&runner, &callees, &detour.avoided, &failure.script)? {
+            return Ok(None);
+        }
+        let mut accusation = self.holder_of(&runner, detour, &detour.avoided, failure, &failures)?;
+        accusation.reasons.push(Reason::CalleesAreRightHere);
+        Ok(Some(accusation).filter(|accusation| accusation.holder == caller))
+    }
+}
+
+/// Whether `callees` are right on the state of each object after each step, reached by routes without the `avoided`.
+fn are_right_throughout(
+    runner: &Runner<'_>,
+    callees: &Callables,
+    avoided: &Callables,
+    script: &[Step],
+) -> Result<bool> {
+    let (api, suite) = (runner.api(), runner.suite);
+    let others: Callables = api.callables.indices().filter(|id| !callees.contains(id)).collect();
+    let mut was_tried = false;
+    for (index, step) in script.iter().enumerate().filter(|(_, step)| suite.effects.changes(step.operation)) {
+        let prefix = &script[..=index];
+        let Some(slot) = step.result.or(step.receiver) else { continue };
+        let Some(r#type) = Objects::after(api, prefix).usable(slot) else { continue };
+        let object = Object { slot, r#type };
+        let mut setup = prefix.to_vec();
+        if prefix.iter().any(|step| avoided.contains(&step.callable(api))) {
+            let graph = StateGraph::explore(runner, object, prefix, script, avoided)?;
+            let is_clean = |route: &Vec<Step>| route.iter().all(|step| !avoided.contains(&step.callable(api)));
+            let Some(route) = graph.routes(api, avoided).into_iter().find(is_clean) else { return Ok(false) };
+            setup = route;
+        }
+        let calls = [suite.looks(object, script, &others), suite.changes(object, script, &others)].concat();
+        let probes = probe(runner, &setup, &calls, &suite.looks(object, script, avoided))?;
+        if !probes.failed.is_empty() {
+            return Ok(false);
+        }
+        // What a callee spoils may show only in the way that the failing script goes on after the caller.
+        if script.get(index + 1).is_some_and(|next| avoided.contains(&next.callable(api))) {
+            let mut rest = script[index + 2..].to_vec();
+            rest.retain(|step| step.inputs() == [slot] && step.result.is_none());
+            if !probe(runner, &setup, &calls, &rest)?.failed.is_empty() {
+                return Ok(false);
+            }
+        }
+        was_tried |= probes.passed == *callees;
+    }
+    Ok(was_tried)
+}

@@ -1,0 +1,213 @@
+//! Goes round the callables that are charged already, so that the others can be judged.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::Blame;
+use crate::engine::looks::Object;
+use crate::engine::runner::{Attempt, Failure, Runner};
+use crate::engine::suite::{Case, Plan};
+use crate::engine::verdict::Reason;
+use crate::model::script::Objects;
+use crate::model::{Callables, Subject};
+
+/// How many cases show whether a substitution suits, or whether the tests can do without a callable.
+const SAMPLE: usize = 300;
+/// Without a callable the tests must still get this share of their different answers, or it is needed.
+const NEEDED_VARIETY: f64 = 0.4;
+/// How many of the shortest failures are held against the guarded callables at once.
+const MOST_GUARDED: usize = 400;
+
+/// How one round deals with the guilty, and with their callers.
+#[derive(Default)]
+pub struct Detour<'a> {
+    subject: Option<Rc<dyn Subject + 'a>>,
+    /// The solution's definitions run in their place.
+    pub substituted: Callables,
+    /// Their calls are left out of the scripts.
+    pub avoided: Callables,
+    /// The tests get nowhere without them, so they are called, and a failure counts only where they did their job.
+    pub guarded: Callables,
+    zeroed: Callables,
+}
+
+impl<'a> Detour<'a> {
+    pub fn none() -> Self {
+        Self::default()
+    }
+
+    pub fn is_none(&self) -> bool {
+        [&self.substituted, &self.avoided, &self.guarded, &self.zeroed].iter().all(|set| set.is_empty())
+    }
+
+    pub fn runner<'r>(&'r self, plain: &Runner<'r>) -> Runner<'r> {
+        let mut runner = plain.clone();
+        if let Some(subject) = &self.subject {
+            runner.subject = subject.as_ref();
+        }
+        runner.comparison.excused.clone_from(&self.guarded);
+        runner.zeroed.clone_from(&self.zeroed);
+        runner
+    }
+
+    /// The failures that remain when each is held against the last guarded call in it. The observers must find the
+    /// objects right after that call, apart from one that is itself the next to go wrong.
+    pub fn not_explained(&self, runner: &Runner<'_>, mut failures: Vec<Failure>) -> Result<Vec<Failure>> {
+        if self.guarded.is_empty() {
+            return Ok(failures);
+        }
+        let api = runner.api();
+        failures.retain(|failure| !self.guarded.contains(&failure.last_step().callable(api)));
+        failures.sort_by_key(|failure| failure.script.len());
+        failures.truncate(MOST_GUARDED);
+        let mut guards = Vec::new();
+        for failure in &failures {
+            let last_guarded = failure.script.iter().rposition(|step| self.guarded.contains(&step.callable(api)));
+            let mut guard = failure.script[..last_guarded.map_or(0, |index| index + 1)].to_vec();
+            let mut silent: Callables = self.avoided.union(&self.guarded).copied().collect();
+            let between = &failure.script[guard.len()..failure.script.len() - 1];
+            if !between.iter().any(|step| runner.suite.effects.changes(step.operation)) {
+                silent.insert(failure.last_step().callable(api));
+            }
+            let objects = Objects::after(api, &guard);
+            for (slot, r#type) in objects.all().filter(|(slot, _)| objects.usable(*slot).is_some()) {
+                guard.extend(runner.suite.looks(Object { slot, r#type }, &failure.script, &silent));
+            }
+            guards.push(Plan::of(guard));
+        }
+        let guards = runner.run(runner.answer(guards)?.into_iter().map(Cow::Owned).collect())?.attempts;
+        Ok(failures
+            .into_iter()
+            .zip(guards)
+            .filter(|(_, guard)| guard.has_passed())
+            .map(|(failure, _)| failure)
+            .collect())
+    }
+}
+
+impl<'a> Blame<'a> {
+    /// Chooses a detour, and tries the open cases again with it.
+    pub(super) fn go_round_the_guilty(&mut self) -> Result<Detour<'a>> {
+        let guilty = self.guilty();
+        let mut detour = Detour::none();
+        if let Some(subject) = self.substitute_for(&guilty)? {
+            detour.subject = Some(subject);
+            detour.substituted.clone_from(&guilty);
+        } else {
+            self.plan_avoidance(&mut detour)?;
+        }
+        let api = self.runner.api();
+        let (mut places, mut plans) = (Vec::new(), Vec::new());
+        for (place, first) in self.first.iter().enumerate() {
+            let was_right = first.has_passed() && detour.subject.is_none();
+            let is_open = self.is_open(first, &guilty) || !was_right && self.depends_on(first, &detour.substituted);
+            let is_kept = |index, step: &crate::model::Step| {
+                first.case.target == Some(index) || !detour.avoided.contains(&step.callable(api))
+            };
+            if is_open && let Some(plan) = first.case.plan().filtered(api, is_kept) {
+                places.push(place);
+                plans.push(plan);
+            }
+        }
+        let runner = detour.runner(&self.runner);
+        let cases: Vec<Cow<'a, Case>> = if detour.avoided.is_empty() {
+            places.iter().map(|&place| self.first[place].case.clone()).collect()
+        } else {
+            runner.answer(plans)?.into_iter().map(Cow::Owned).collect()
+        };
+        let results = runner.run(cases)?;
+        self.retried = places.into_iter().zip(results.attempts).collect();
+        // The other cases that went wrong are explained, and must not be taken for new evidence.
+        for (place, first) in self.first.iter().enumerate().filter(|(_, first)| first.has_failed()) {
+            self.retried.entry(place).or_insert_with(|| first.explained());
+        }
+        self.stopped_by = results.stopped_by.filter(|_| detour.subject.is_none());
+        Ok(detour)
+    }
+
+    /// Whether the case tries a caller of one of `callables`, which may have passed only because two faults cancel.
+    fn depends_on(&self, attempt: &Attempt<'_>, callables: &Callables) -> bool {
+        let tried = attempt.case.callable(self.runner.api());
+        let is_exact = self.runner.subject.has_only_prescribed_fields();
+        is_exact && tried.is_some_and(|id| !callables.contains(&id) && !self.callees(id).is_disjoint(callables))
+    }
+
+    fn substitute_for(&mut self, callables: &Callables) -> Result<Option<Rc<dyn Subject + 'a>>> {
+        if self.is_substitution_unsound {
+            return Ok(None);
+        }
+        if self.substitute.as_ref().is_none_or(|(replaced, _)| replaced != callables) {
+            self.substitute = self.suitable_substitute(callables)?.map(|subject| (callables.clone(), subject));
+        }
+        Ok(self.substitute.as_ref().map(|(_, subject)| Rc::clone(subject)))
+    }
+
+    /// The student's work with the solution's definitions of `callables`, unless those break what worked. Fields of
+    /// the same types may still follow other conventions.
+    pub(super) fn suitable_substitute(&self, callables: &Callables) -> Result<Option<Rc<dyn Subject + 'a>>> {
+        let plain: &'a dyn Subject = self.runner.subject;
+        let Some(subject) = plain.substituted(callables)? else { return Ok(None) };
+        if plain.has_only_prescribed_fields() && self.runner.comparison.unwatched.is_empty() {
+            return Ok(Some(subject.into()));
+        }
+        let api = self.runner.api();
+        let reaching = self.with_callers(callables);
+        let uses_one =
+            |first: &&Attempt<'_>| first.case.script.iter().any(|step| reaching.contains(&step.callable(api)));
+        let passed = self.first.iter().filter(|first| first.has_passed()).filter(uses_one).take(SAMPLE);
+        let runner = Runner { subject: subject.as_ref(), ..self.runner.clone() };
+        let results = runner.run(passed.map(|first| Cow::Borrowed(first.case.as_ref())).collect())?;
+        let broken = results.attempts.iter().filter(|attempt| attempt.has_failed()).count();
+        // Another fault may have been hidden in a few cases.
+        let suits = results.stopped_by.is_none() && broken * 20 <= results.attempts.len();
+        Ok(if suits { Some(subject.into()) } else { None })
+    }
+
+    fn plan_avoidance(&self, detour: &mut Detour<'a>) -> Result<()> {
+        let mut harmful = self.guilty();
+        for (&callable, conviction) in &self.convictions {
+            if conviction.accusation.reasons.contains(&Reason::LeavesMemoryUnset) {
+                harmful.remove(&callable);
+                detour.zeroed.extend(self.with_callers(&Callables::from([callable])));
+            }
+        }
+        let (api, effects) = (self.runner.api(), &self.runner.suite.effects);
+        let mut tainted: Vec<_> = self.with_callers(&harmful).into_iter().collect();
+        tainted.sort_by_key(|callable| (!self.lost.contains(callable), !harmful.contains(callable)));
+        let usual = self.variety(&Callables::new())?;
+        for callable in tainted {
+            let changes = api.operations_where(|it| it.callable == callable).iter().any(|&id| effects.changes(id));
+            detour.avoided.insert(callable);
+            if changes && (self.variety(&detour.avoided)? as f64) < NEEDED_VARIETY * usual as f64 {
+                detour.avoided.remove(&callable);
+                detour.guarded.insert(callable);
+            }
+        }
+        Ok(())
+    }
+
+    /// How many different answers the observers give in a sample of the cases, when the changes made by `avoided` are
+    /// left out.
+    fn variety(&self, avoided: &Callables) -> Result<usize> {
+        let suite = self.runner.suite;
+        let is_kept = |_, step: &crate::model::Step| {
+            !suite.effects.changes(step.operation) || !avoided.contains(&step.callable(&suite.api))
+        };
+        let plans = suite
+            .cases
+            .iter()
+            .take(SAMPLE)
+            .filter_map(|case| Plan::of(case.script.clone()).filtered(&suite.api, is_kept));
+        let cases = self.runner.answer(plans.collect())?;
+        let mut answers = BTreeSet::new();
+        for (step, seen) in cases.iter().flat_map(|case| case.script.iter().zip(&case.expected)) {
+            if step.receiver.is_some() && seen.shows_something() {
+                answers.insert((step.operation, &seen.outcome, &seen.printed, &seen.outputs));
+            }
+        }
+        Ok(answers.len())
+    }
+}

@@ -1,0 +1,259 @@
+//! Finds the step of a shrunk failure that holds the fault.
+//!
+//! The last step shows the fault. Was one of its objects wrong already (`state.rs`)? If so, the question moves to the
+//! last step that touched that object. The first step whose objects were all right holds the fault.
+
+use anyhow::Result;
+
+use super::Blame;
+use super::allowances::getter_call;
+use super::detour::Detour;
+use super::state::{Question, State};
+use crate::engine::compare::Symptom;
+use crate::engine::runner::{Failure, Runner};
+use crate::engine::verdict::Reason;
+use crate::model::{Action, Api, CallableId, Callables, Fault, Limit, Script, Slot, Step, script};
+
+/// Each costs a build.
+const MOST_SUBSTITUTIONS: usize = 3;
+/// How many failures show whether zeroed memory is a cure, and not luck.
+const ZEROED_SAMPLE: usize = 20;
+
+pub struct Accusation {
+    pub holder: CallableId,
+    pub failure: Failure,
+    /// The others that may hold the fault, the likeliest first.
+    pub suspects: Vec<CallableId>,
+    pub reasons: Vec<Reason>,
+}
+
+impl Accusation {
+    fn of_last_step(api: &Api, failure: Failure, reason: Reason) -> Self {
+        Self { holder: failure.last_step().callable(api), failure, suspects: Vec::new(), reasons: vec![reason] }
+    }
+
+    pub fn direct(api: &Api, failure: Failure) -> Self {
+        Self::of_last_step(api, failure, Reason::DirectEvidence)
+    }
+
+    pub fn unexamined(api: &Api, failure: Failure) -> Self {
+        let mut accusation = Self::of_last_step(api, failure, Reason::NotExamined);
+        if api.fields.is_empty() {
+            accusation.suspects = accusation.other_parties(api);
+        }
+        accusation
+    }
+
+    /// The other callables of the failing script, the latest first.
+    fn other_parties(&self, api: &Api) -> Vec<CallableId> {
+        let mut others = Vec::new();
+        for callable in self.failure.script.iter().rev().map(|step| step.callable(api)) {
+            if callable != self.holder && !others.contains(&callable) {
+                others.push(callable);
+            }
+        }
+        others
+    }
+
+    fn suspect(&mut self, callable: CallableId) {
+        if !self.suspects.contains(&callable) {
+            self.suspects.push(callable);
+        }
+    }
+}
+
+impl Failure {
+    /// The script, and after it the getter that shows a wrong field to somebody who cannot read fields.
+    pub fn shown(&self, api: &Api) -> Script {
+        let mut script = self.script.clone();
+        if let Symptom::Field { expected, .. } = &self.symptom {
+            script.extend(getter_call(api, &script, expected.slot, expected.field));
+        }
+        script
+    }
+}
+
+/// Whether nothing that came before the last step can have caused the symptom.
+fn is_direct_evidence(api: &Api, failure: &Failure) -> bool {
+    match &failure.symptom {
+        Symptom::Field { .. } => true,
+        // A destructor can free only what the earlier calls have kept track of.
+        Symptom::Leak => api.operations[failure.last_step().operation].action != Action::Destroy,
+        Symptom::Fault(fault) => {
+            matches!(
+                fault,
+                Fault::NoReturn | Fault::Exited | Fault::ClosedOutput | Fault::Unavailable | Fault::Unanswered
+            ) || *fault == Fault::Exceeded(Limit::Processes)
+        }
+        _ => false,
+    }
+}
+
+impl<'a> Blame<'a> {
+    /// `alike` are the failures that `failure` was shrunk from.
+    pub(super) fn holder_of(
+        &self,
+        runner: &Runner<'_>,
+        detour: &Detour<'a>,
+        avoided: &Callables,
+        failure: Failure,
+        alike: &[&Failure],
+    ) -> Result<Accusation> {
+        let api = runner.api();
+        if failure.script.len() == 1 {
+            return Ok(Accusation::of_last_step(api, failure, Reason::NoState));
+        }
+        if is_direct_evidence(api, &failure) {
+            return Ok(Accusation::direct(api, failure));
+        }
+        if runner.subject.has_only_prescribed_fields() && runner.comparison.unwatched.is_empty() {
+            return Ok(Accusation::of_last_step(api, failure, Reason::FieldsWereRight));
+        }
+        if let Some(holder) = constructor_that_leaves_memory_unset(runner, &failure, alike)? {
+            return Ok(Accusation { holder, failure, suspects: Vec::new(), reasons: vec![Reason::LeavesMemoryUnset] });
+        }
+        let mut accusation = work_backwards(runner, avoided, &detour.guarded, failure)?;
+        self.consult_the_solution(runner, detour, &mut accusation)?;
+        pass_over_the_pointless(api, &mut accusation);
+        Ok(accusation)
+    }
+
+    /// Where the student's fields match the solution's, its code can clear a callable, or prove it guilty.
+    fn consult_the_solution(
+        &self,
+        runner: &Runner<'_>,
+        detour: &Detour<'a>,
+        accusation: &mut Accusation,
+    ) -> Result<()> {
+        let Some(sources) = self.runner.subject.sources() else { return Ok(()) };
+        let mut candidates = vec![accusation.holder];
+        for other in accusation.suspects.iter().copied().chain(accusation.other_parties(runner.api())) {
+            if !candidates.contains(&other) {
+                candidates.push(other);
+            }
+        }
+        // One that is innocent itself may still call one that is not.
+        let is_innocent = |id: &CallableId| {
+            sources[*id].equals_solution && sources[*id].calls.iter().all(|&callee| sources[callee].equals_solution)
+        };
+        let (innocent, remaining): (Vec<CallableId>, Vec<CallableId>) = candidates.into_iter().partition(is_innocent);
+        let Some(&likeliest) = remaining.first() else { return Ok(()) };
+        if likeliest != accusation.holder {
+            accusation.holder = likeliest;
+            accusation.reasons.clear();
+            accusation.suspects = remaining[1..].to_vec();
+        }
+        accusation.reasons.extend(innocent.iter().map(|&id| Reason::EqualsSolution(id)));
+        accusation.suspects.retain(|id| !innocent.contains(id));
+        if remaining.len() == 1 || self.is_substitution_unsound {
+            return Ok(());
+        }
+        for candidate in remaining.into_iter().filter(|id| !self.guilty().contains(id)).take(MOST_SUBSTITUTIONS) {
+            let mut replaced = detour.substituted.clone();
+            replaced.insert(candidate);
+            let Some(subject) = self.suitable_substitute(&replaced)? else { continue };
+            if (Runner { subject: subject.as_ref(), ..runner.clone() }).passes(&accusation.failure.script)? {
+                if candidate != accusation.holder {
+                    accusation.holder = candidate;
+                    accusation.reasons.clear();
+                }
+                accusation.suspects.clear();
+                accusation.reasons.push(Reason::SubstitutionCures);
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The constructor whose memory decides the failure, if most failures like it go away when that memory holds zeros.
+fn constructor_that_leaves_memory_unset(
+    runner: &Runner<'_>,
+    failure: &Failure,
+    alike: &[&Failure],
+) -> Result<Option<CallableId>> {
+    let api = runner.api();
+    let creators = script::filtered(api, &failure.script, |_, step| step.result.is_some());
+    for constructor in script::callables(api, &creators) {
+        let mut zeroed = runner.clone();
+        if !zeroed.zeroed.insert(constructor) || !zeroed.passes(&failure.script)? {
+            continue;
+        }
+        let sample: Vec<Script> = alike.iter().take(ZEROED_SAMPLE).map(|other| other.script.clone()).collect();
+        let attempts = zeroed.examine(sample)?;
+        if 2 * attempts.iter().filter(|attempt| attempt.has_passed()).count() > attempts.len() {
+            return Ok(Some(constructor));
+        }
+    }
+    Ok(None)
+}
+
+fn work_backwards(
+    runner: &Runner<'_>,
+    avoided: &Callables,
+    guarded: &Callables,
+    failure: Failure,
+) -> Result<Accusation> {
+    let api = runner.api();
+    let mut accusation = Accusation::of_last_step(api, failure, Reason::LatestCall);
+    accusation.reasons.clear();
+    let script = accusation.failure.script.clone();
+    let mut index = script.len() - 1;
+    'steps: loop {
+        accusation.holder = script[index].callable(api);
+        let mut findings = Vec::new();
+        for slot in script[index].inputs() {
+            let Some(earlier) = last_change(runner, &script, index, slot)? else { continue };
+            let finding = Question { runner, avoided, guarded, script: &script, index, slot }.answer()?;
+            if finding.state == State::Wrong {
+                if !finding.is_certain {
+                    accusation.suspect(accusation.holder);
+                }
+                accusation.reasons.extend(finding.reasons);
+                index = earlier;
+                continue 'steps;
+            }
+            findings.push(finding);
+        }
+        for finding in findings {
+            for reason in finding.reasons {
+                if !accusation.reasons.contains(&reason) {
+                    accusation.reasons.push(reason);
+                }
+            }
+            finding.suspects.into_iter().for_each(|suspect| accusation.suspect(suspect));
+        }
+        break;
+    }
+    // The script is minimal, so a call on no common object acts through a static variable.
+    if script[index].inputs().is_empty() && script[index].result.is_none() {
+        accusation.other_parties(api).into_iter().for_each(|suspect| accusation.suspect(suspect));
+        accusation.reasons.push(Reason::LatestCall);
+    }
+    let holder = accusation.holder;
+    accusation.suspects.retain(|&suspect| suspect != holder);
+    Ok(accusation)
+}
+
+/// The last step before `index` that may have changed an object. An observer is one only if the failure needs it.
+fn last_change(runner: &Runner<'_>, script: &[Step], index: usize, slot: Slot) -> Result<Option<usize>> {
+    for (earlier, step) in script[..index].iter().enumerate().rev().filter(|(_, step)| step.touches(slot)) {
+        let without = script::filtered(runner.api(), script, |other, _| other != earlier);
+        if runner.suite.effects.changes(step.operation) || runner.passes(&without)? {
+            return Ok(Some(earlier));
+        }
+    }
+    Ok(None)
+}
+
+/// A fault must cost something, so a holder that carries no points gives way to the latest party that does.
+fn pass_over_the_pointless(api: &Api, accusation: &mut Accusation) {
+    let has_points = |id: &CallableId| api.callables[*id].points > 0.0;
+    if !has_points(&accusation.holder)
+        && let Some(other) = accusation.other_parties(api).into_iter().find(has_points)
+    {
+        accusation.suspects.retain(|&suspect| suspect != other);
+        accusation.suspects.insert(0, accusation.holder);
+        accusation.holder = other;
+    }
+}

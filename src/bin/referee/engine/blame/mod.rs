@@ -1,0 +1,306 @@
+//! Charges each fault once, to the callable that holds it.
+//!
+//! 1. Run the suite. If nothing fails, that is all.
+//! 2. Take the shortest failure, shrink it, and find its holder (`holder.rs`, which leans on `state.rs`).
+//! 3. Go round the guilty (`detour.rs`): put the solution's definitions in their place if those fit, and otherwise
+//!    leave their calls out. Run again what has not passed, and repeat from 2 until nothing fails.
+//! 4. A caller of a guilty callable pays only for what is its own (`callers.rs`).
+//! 5. Give each callable its verdict (`verdicts.rs`).
+
+mod allowances;
+mod callers;
+mod detour;
+mod holder;
+mod routes;
+mod state;
+mod verdicts;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+use index_vec::IndexVec;
+
+use super::runner::{Attempt, Failure, Runner};
+use super::shrink;
+use super::suite::Suite;
+use super::verdict::{Reason, Verdict};
+use crate::model::{CallableId, Callables, Fault, Subject, script};
+use detour::Detour;
+use holder::Accusation;
+
+/// Each round charges at least one callable, and may need a build.
+const MOST_ROUNDS: usize = 16;
+/// How many failures may turn out to be the doing of those who are charged already, before a round gives up.
+const MOST_DISMISSALS: usize = 6;
+
+const MOST_TRIED_ALONE: usize = 200;
+
+/// A callable that holds a fault, with its own cases as they went when it was found.
+struct Conviction<'a> {
+    accusation: Accusation,
+    attempts: Vec<Attempt<'a>>,
+}
+
+struct Blame<'a> {
+    /// It runs the student's own code, with nothing substituted.
+    runner: Runner<'a>,
+    /// These cannot be run at all.
+    lost: Callables,
+    convictions: BTreeMap<CallableId, Conviction<'a>>,
+    /// These were charged in doubt, and then given another trial.
+    released: Callables,
+    /// The shortest failure that did not recur on its own.
+    stray: Option<Failure>,
+    /// Each case as it went in the first run.
+    first: Vec<Attempt<'a>>,
+    /// The later attempt at a case, by its place, made round the guilty.
+    retried: BTreeMap<usize, Attempt<'a>>,
+    stopped_by: Option<Fault>,
+    /// The solution's definitions have been seen not to suit the student's fields.
+    is_substitution_unsound: bool,
+    /// The last substitution that was built, and what it replaces.
+    substitute: Option<(Callables, Rc<dyn Subject + 'a>)>,
+}
+
+/// The verdict on each callable. Those that are `lost` have no code that can run, and are charged elsewhere.
+pub fn judge(
+    suite: &Suite,
+    reference: &dyn Subject,
+    subject: &dyn Subject,
+    lost: &Callables,
+) -> Result<IndexVec<CallableId, Verdict>> {
+    let mut runner = Runner::new(suite, reference, subject);
+    let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
+    let results = allowances::apply(&mut runner, results)?;
+    let mut blame = Blame {
+        runner,
+        lost: lost.clone(),
+        convictions: BTreeMap::new(),
+        released: Callables::new(),
+        stray: None,
+        first: results.attempts,
+        retried: BTreeMap::new(),
+        stopped_by: results.stopped_by,
+        is_substitution_unsound: false,
+        substitute: None,
+    };
+    blame.find_the_guilty()?;
+    Ok(blame.verdicts())
+}
+
+/// How many callables go wrong somewhere. It is a quick way to tell which of two versions of some work is the better.
+pub fn count_failing(suite: &Suite, reference: &dyn Subject, subject: &dyn Subject) -> Result<usize> {
+    let mut runner = Runner::new(suite, reference, subject);
+    let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
+    let attempts = allowances::apply(&mut runner, results)?.attempts;
+    let failed = attempts.iter().filter(|attempt| attempt.has_failed());
+    Ok(failed.map(|it| it.case.script[it.right_steps()].callable(&suite.api)).collect::<Callables>().len())
+}
+
+impl<'a> Blame<'a> {
+    fn find_the_guilty(&mut self) -> Result<()> {
+        let mut detour = Detour::none();
+        self.convict_from(&detour)?;
+        if let Some(stray) = self.stray.clone().filter(|_| self.guilty().is_empty()) {
+            self.convict(Accusation::unexamined(self.runner.api(), stray), &detour);
+        }
+        for _ in 0..MOST_ROUNDS {
+            if self.stopped_by.is_some() || self.guilty().is_empty() || !self.has_open_cases() {
+                return Ok(());
+            }
+            detour = self.go_round_the_guilty()?;
+            if !self.convict_from(&detour)? && !self.convict_a_caller(&detour)? {
+                return Ok(());
+            }
+        }
+        Ok(())
+    }
+
+    fn guilty(&self) -> Callables {
+        self.convictions.keys().chain(&self.lost).copied().collect()
+    }
+
+    /// The latest attempt at each case, with the case's place.
+    fn attempts(&self) -> impl Iterator<Item = (usize, &Attempt<'a>)> {
+        self.first.iter().enumerate().map(|(index, first)| (index, self.retried.get(&index).unwrap_or(first)))
+    }
+
+    /// Whether a case did not pass at first, and is not merely the trial of a guilty callable going wrong.
+    fn is_open(&self, first: &Attempt<'_>, guilty: &Callables) -> bool {
+        let api = self.runner.api();
+        let stuck_at = first.case.script.get(first.right_steps()).map(|step| step.callable(api));
+        let Some(stuck_at) = stuck_at else { return false };
+        !guilty.contains(&first.case.callable(api).unwrap_or(stuck_at))
+    }
+
+    fn has_open_cases(&self) -> bool {
+        let guilty = self.guilty();
+        self.first.iter().any(|first| self.is_open(first, &guilty))
+    }
+
+    /// The failures of the latest attempts in which none of `avoided` has a part.
+    fn failures_without(&self, avoided: &Callables) -> Vec<Failure> {
+        let api = self.runner.api();
+        let mut failures = Vec::new();
+        for (_, attempt) in self.attempts().filter(|(_, attempt)| attempt.has_failed()) {
+            let steps = &attempt.case.script[..=attempt.right_steps()];
+            if !steps.iter().any(|step| avoided.contains(&step.callable(api))) {
+                failures.extend(attempt.failure());
+            }
+        }
+        failures
+    }
+
+    /// Charges the holders of the failures that no guilty callable explains. Says whether to go round again.
+    fn convict_from(&mut self, detour: &Detour<'a>) -> Result<bool> {
+        let before = self.guilty();
+        let mut dismissed: Vec<Callables> = Vec::new();
+        while dismissed.len() < MOST_DISMISSALS {
+            let newly_guilty: Callables = self.guilty().difference(&before).copied().collect();
+            let mut avoided = self.with_callers(&newly_guilty);
+            if detour.is_none() {
+                avoided.extend(self.with_callers(&self.lost));
+            }
+            avoided.extend(&detour.avoided);
+            let runner = detour.runner(&self.runner);
+            let mut failures = detour.not_explained(&runner, self.failures_without(&avoided))?;
+            failures.retain(|failure| !dismissed.contains(&self.parties(failure)));
+            let Some(shortest) = failures.iter().min_by_key(|failure| failure.script.len()) else { break };
+            let parties = self.parties(shortest);
+            let Some(accusation) = self.accuse(detour, &avoided, shortest, &failures)? else {
+                if self.stray.is_none() {
+                    self.stray = Some(shortest.clone());
+                    self.forget_stray_failures(detour)?;
+                }
+                dismissed.push(parties);
+                continue;
+            };
+            if detour.substituted.contains(&accusation.holder) && accusation.suspects.is_empty() {
+                self.is_substitution_unsound = true;
+                return Ok(true);
+            }
+            if self.guilty().contains(&accusation.holder) || detour.guarded.contains(&accusation.holder) {
+                dismissed.push(parties);
+            } else {
+                self.convict(accusation, detour);
+            }
+        }
+        Ok(self.guilty() != before)
+    }
+
+    /// A script that spoils the heap or a static variable makes innocent ones fail after it. So the shortest failures are
+    /// tried again, each on its own.
+    fn forget_stray_failures(&mut self, detour: &Detour<'a>) -> Result<()> {
+        let mut failed: Vec<(usize, &Attempt<'_>)> =
+            self.attempts().filter(|(_, attempt)| attempt.has_failed()).collect();
+        failed.sort_by_key(|(_, attempt)| attempt.right_steps());
+        failed.truncate(MOST_TRIED_ALONE);
+        let places: Vec<usize> = failed.iter().map(|(place, _)| *place).collect();
+        let cases = failed.into_iter().map(|(_, attempt)| attempt.case.clone().into_owned()).collect();
+        let attempts = detour.runner(&self.runner).examine_cases(cases)?;
+        self.retried.extend(places.into_iter().zip(attempts));
+        Ok(())
+    }
+
+    /// The callables that changed something in a failing script, and the one that showed it.
+    fn parties(&self, failure: &Failure) -> Callables {
+        let api = self.runner.api();
+        let changing = failure.script.iter().filter(|step| self.runner.suite.effects.changes(step.operation));
+        changing.chain([failure.last_step()]).map(|step| step.callable(api)).collect()
+    }
+
+    /// Who holds the fault behind `shortest`, or the fault of a callee that would cause it.
+    fn accuse(
+        &self,
+        detour: &Detour<'a>,
+        avoided: &Callables,
+        shortest: &Failure,
+        failures: &[Failure],
+    ) -> Result<Option<Accusation>> {
+        let api = self.runner.api();
+        let witness = shortest.last_step().callable(api);
+        let parties = self.parties(shortest);
+        let is_alike =
+            |other: &&Failure| other.last_step().callable(api) == witness && self.parties(other).is_subset(&parties);
+        let alike: Vec<&Failure> = failures.iter().filter(is_alike).collect();
+        let Some(mut accusation) = self.examine(detour, avoided, &alike)? else { return Ok(None) };
+        let mut examined = Callables::from([accusation.holder]);
+        while let Some(&callee) = self.callees(accusation.holder).difference(&examined).next() {
+            examined.insert(callee);
+            let caller = accusation.holder;
+            let mut own: Vec<&Failure> =
+                failures.iter().filter(|other| self.parties(other).contains(&callee)).collect();
+            if own.iter().any(|other| !self.parties(other).contains(&caller)) {
+                own.retain(|other| !self.parties(other).contains(&caller));
+            }
+            if own.iter().any(|other| other.last_step().callable(api) == callee) {
+                own.retain(|other| other.last_step().callable(api) == callee);
+            }
+            if let Some(deeper) = self.examine(detour, avoided, &own)?
+                && self.callees(caller).contains(&deeper.holder)
+                && !self.callees(deeper.holder).contains(&caller)
+            {
+                examined.insert(deeper.holder);
+                accusation = deeper;
+            }
+        }
+        Ok(Some(accusation))
+    }
+
+    /// Shrinks some failures to one, and finds its holder. There is none if they do not recur on their own.
+    fn examine(&self, detour: &Detour<'a>, avoided: &Callables, failures: &[&Failure]) -> Result<Option<Accusation>> {
+        let api = self.runner.api();
+        let Some(&first) = failures.iter().min_by_key(|failure| shrink::size(api, &failure.script)) else {
+            return Ok(None);
+        };
+        let is_stateless = first.script.len() == 1 || !api.fields.is_empty();
+        if first.symptom.is_costly() || first.symptom.is_endless_loop() && is_stateless {
+            return Ok(Some(Accusation::direct(api, first.clone())));
+        }
+        if self.runner.subject.is_out_of_time() {
+            return Ok(Some(Accusation::unexamined(api, first.clone())));
+        }
+        let mut runner = detour.runner(&self.runner);
+        runner.is_hurried = first.symptom.is_endless_loop();
+        let shrunk = shrink::shrink(&runner, failures, &|failures| detour.not_explained(&runner, failures))?;
+        match shrunk {
+            Some(failure) => self.holder_of(&runner, detour, avoided, failure, failures).map(Some),
+            // It is slow, and not endless, or it uses up its time only over many calls.
+            None if runner.is_hurried => Ok(Some(Accusation::direct(api, first.clone()))),
+            None => Ok(None),
+        }
+    }
+
+    fn convict(&mut self, mut accusation: Accusation, detour: &Detour<'a>) {
+        let api = self.runner.api();
+        let mut reached = script::callables(api, &accusation.failure.script);
+        reached.extend(self.callees(accusation.holder));
+        let replaced: Callables = reached.intersection(&detour.substituted).copied().collect();
+        if !replaced.is_empty() {
+            accusation.reasons.push(Reason::TriedWith(replaced));
+        }
+        let own = self.attempts().filter(|(_, attempt)| attempt.case.callable(api) == Some(accusation.holder));
+        let attempts = own.map(|(_, attempt)| attempt.clone()).collect();
+        // Those who were charged with this one among their suspects are tried again without it, once.
+        let doubtful =
+            self.convictions.iter().filter(|(_, earlier)| earlier.accusation.suspects.contains(&accusation.holder));
+        for callable in doubtful.map(|(callable, _)| *callable).collect::<Vec<_>>() {
+            if self.released.insert(callable) {
+                self.convictions.remove(&callable);
+            }
+        }
+        self.convictions.insert(accusation.holder, Conviction { accusation, attempts });
+    }
+
+    fn callees(&self, callable: CallableId) -> Callables {
+        self.runner.subject.sources().map(|sources| sources[callable].calls.clone()).unwrap_or_default()
+    }
+
+    /// `callables`, and those that call one of them.
+    fn with_callers(&self, callables: &Callables) -> Callables {
+        let all = self.runner.api().callables.indices();
+        all.filter(|&id| callables.contains(&id) || !self.callees(id).is_disjoint(callables)).collect()
+    }
+}

@@ -1,0 +1,217 @@
+//! Finds, on the reference, other short scripts that bring an object to a given state.
+//!
+//! A state is what the observers say. The search starts from every constructor and from the script's own way there,
+//! and goes on from the states that look most like the wanted one.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use anyhow::Result;
+
+use crate::engine::looks::Object;
+use crate::engine::runner::Runner;
+use crate::engine::suite::Plan;
+use crate::model::{Api, CallableId, Callables, Observation, Outcome, Script, Step};
+
+const LEVELS: usize = 4;
+const STATES_PER_LEVEL: usize = 8;
+/// How many routes that differ in their last callable are offered, beside those that avoid one.
+const MOST_ENDINGS: usize = 4;
+
+/// A hash of the answer to each look.
+type Fingerprint = Vec<u64>;
+
+struct Node {
+    fingerprint: Fingerprint,
+    script: Script,
+    is_expanded: bool,
+}
+
+struct Edge {
+    /// There is none for a constructor.
+    from: Option<usize>,
+    step: Step,
+    to: usize,
+}
+
+pub struct StateGraph {
+    /// The callable of each look.
+    lookers: Vec<CallableId>,
+    nodes: Vec<Node>,
+    places: HashMap<Fingerprint, usize>,
+    edges: Vec<(CallableId, Edge)>,
+    wanted: Fingerprint,
+    /// The script's own steps on the object, which are no other route.
+    own: Script,
+}
+
+fn fingerprint(answers: &[Observation]) -> Fingerprint {
+    let hash = |seen: &Observation| {
+        let mut hasher = DefaultHasher::new();
+        (&seen.outcome, &seen.printed, &seen.outputs).hash(&mut hasher);
+        hasher.finish()
+    };
+    answers.iter().map(hash).collect()
+}
+
+impl StateGraph {
+    /// The states near the one in which `prefix` leaves `object`. Arguments are taken from the whole `script`.
+    pub fn explore(
+        runner: &Runner<'_>,
+        object: Object,
+        prefix: &[Step],
+        script: &[Step],
+        avoided: &Callables,
+    ) -> Result<Self> {
+        let (api, suite) = (runner.api(), runner.suite);
+        let looks = total_looks(runner, object, prefix, script)?;
+        let wanted = runner.answer(vec![Plan::of([prefix, &looks].concat())])?.remove(0);
+        let is_own = |step: &&Step| step.result.or(step.receiver) == Some(object.slot);
+        let mut graph = Self {
+            lookers: looks.iter().map(|look| look.callable(api)).collect(),
+            nodes: Vec::new(),
+            places: HashMap::new(),
+            edges: Vec::new(),
+            wanted: fingerprint(wanted.expected.get(prefix.len()..).unwrap_or_default()),
+            own: prefix.iter().filter(is_own).cloned().collect(),
+        };
+        let mut starts = Vec::new();
+        for maker in
+            api.operations_where(|operation| operation.creates() == Some(object.r#type) && operation.stands_alone())
+        {
+            let lists = suite.arguments_near(maker, script).into_iter();
+            starts.extend(lists.map(|arguments| (None, Step::create(maker, object.slot, arguments))));
+        }
+        graph.follow(runner, starts, &looks)?;
+        let changes = suite.changes(object, script, &Callables::new());
+        for _ in 0..LEVELS {
+            let mut moves = Vec::new();
+            for node in graph.next_to_expand() {
+                moves.extend(changes.iter().map(|change| (Some(node), change.clone())));
+            }
+            graph.follow(runner, moves, &looks)?;
+        }
+        // The guilty stay in the search, so that it reaches the states near the wanted one, and leave the routes here.
+        graph.edges.retain(|(callable, edge)| !avoided.contains(callable) || graph.own.contains(&edge.step));
+        Ok(graph)
+    }
+
+    /// Asks the reference where each step leads from its state.
+    fn follow(&mut self, runner: &Runner<'_>, moves: Vec<(Option<usize>, Step)>, looks: &[Step]) -> Result<()> {
+        let mut scripts = Vec::new();
+        for (from, step) in &moves {
+            let before = from.map_or(&[][..], |node| &self.nodes[node].script);
+            scripts.push([before, std::slice::from_ref(step)].concat());
+        }
+        let cases = runner.answer(scripts.iter().map(|script| Plan::of([script, looks].concat())).collect())?;
+        for (((from, step), script), case) in moves.into_iter().zip(scripts).zip(cases) {
+            if case.expected.len() < script.len() + looks.len()
+                || matches!(case.expected[script.len() - 1].outcome, Outcome::Threw(_))
+            {
+                continue;
+            }
+            let fingerprint = fingerprint(&case.expected[script.len()..]);
+            let to = *self.places.entry(fingerprint.clone()).or_insert(self.nodes.len());
+            if to == self.nodes.len() {
+                self.nodes.push(Node { fingerprint, script, is_expanded: false });
+            }
+            if from != Some(to) {
+                self.edges.push((step.callable(runner.api()), Edge { from, step, to }));
+            }
+        }
+        Ok(())
+    }
+
+    fn next_to_expand(&mut self) -> Vec<usize> {
+        let mut waiting: Vec<usize> = (0..self.nodes.len()).filter(|&node| !self.nodes[node].is_expanded).collect();
+        waiting.sort_by_cached_key(|&node| {
+            let Node { fingerprint, script, .. } = &self.nodes[node];
+            let differences = fingerprint.iter().zip(&self.wanted).filter(|(a, b)| a != b).count();
+            let foreign = script.iter().flat_map(|step| &step.arguments);
+            let foreign = foreign.filter(|&value| !self.own.iter().any(|step| step.arguments.contains(value))).count();
+            (!self.own.starts_with(script), differences + foreign)
+        });
+        waiting.truncate(STATES_PER_LEVEL);
+        for &node in &waiting {
+            self.nodes[node].is_expanded = true;
+        }
+        waiting
+    }
+
+    /// Routes to the wanted state: one without each of `used` if there is one, and some that end in other callables.
+    pub fn routes(&self, api: &Api, used: &Callables) -> Vec<Script> {
+        let Some(&goal) = self.places.get(&self.wanted) else { return Vec::new() };
+        let mut routes = Vec::new();
+        let makers: Callables = self.edges.iter().filter(|(_, edge)| edge.from.is_none()).map(|(id, _)| *id).collect();
+        routes.extend(self.shortest(goal, &used.difference(&makers).copied().collect()));
+        for &callable in used {
+            routes.extend(self.shortest(goal, &Callables::from([callable])));
+        }
+        let mut endings = Callables::new();
+        for (callable, edge) in self.edges.iter().filter(|(_, edge)| edge.to == goal) {
+            let before = edge.from.map_or(Some(Script::new()), |node| self.shortest(node, &Callables::new()));
+            let Some(mut route) = before else { continue };
+            route.push(edge.step.clone());
+            if route != self.own && endings.len() < MOST_ENDINGS && endings.insert(*callable) {
+                routes.push(route);
+            }
+        }
+        let mut distinct: Vec<Script> = Vec::new();
+        for route in routes {
+            let only_adds_to_own = route.starts_with(&self.own) && !self.own.is_empty();
+            if !only_adds_to_own && !distinct.contains(&route) && api.operations[route[0].operation].stands_alone() {
+                distinct.push(route);
+            }
+        }
+        distinct
+    }
+
+    fn shortest(&self, goal: usize, avoided: &Callables) -> Option<Script> {
+        let mut routes: HashMap<Option<usize>, Script> = HashMap::from([(None, Script::new())]);
+        let mut waiting = VecDeque::from([None]);
+        while let Some(from) = waiting.pop_front() {
+            for (_, edge) in self.edges.iter().filter(|(id, edge)| edge.from == from && !avoided.contains(id)) {
+                if !routes.contains_key(&Some(edge.to)) {
+                    let route = [&routes[&from][..], std::slice::from_ref(&edge.step)].concat();
+                    routes.insert(Some(edge.to), route);
+                    waiting.push_back(Some(edge.to));
+                }
+            }
+        }
+        routes.remove(&Some(goal))
+    }
+
+    /// Whether the answers of `witnesses` on the wanted state leave `reader` only one answer. For a reader that is no
+    /// observer, they must leave only one state.
+    pub fn is_implied(&self, reader: CallableId, witnesses: &Callables) -> bool {
+        let is_observer = self.lookers.contains(&reader);
+        let agrees = |node: &Node, counts: &dyn Fn(CallableId) -> bool| {
+            let answers = self.lookers.iter().zip(node.fingerprint.iter().zip(&self.wanted));
+            answers.filter(|(looker, _)| counts(**looker)).all(|(_, (own, wanted))| own == wanted)
+        };
+        let mut alike = self.nodes.iter().filter(|node| agrees(node, &|id| id != reader && witnesses.contains(&id)));
+        alike.all(|node| agrees(node, &|id| !is_observer || id == reader))
+    }
+
+    /// The callables that change what `observer` says.
+    pub fn changers_of(&self, observer: CallableId) -> Callables {
+        let mut changers = Callables::new();
+        for (callable, edge) in &self.edges {
+            let Some(from) = edge.from else { continue };
+            let pairs = self.nodes[from].fingerprint.iter().zip(&self.nodes[edge.to].fingerprint);
+            if self.lookers.iter().zip(pairs).any(|(looker, (old, new))| *looker == observer && old != new) {
+                changers.insert(*callable);
+            }
+        }
+        changers
+    }
+}
+
+/// The looks of observers that have an answer in every state. One with a precondition would cut a script short.
+fn total_looks(runner: &Runner<'_>, object: Object, prefix: &[Step], script: &[Step]) -> Result<Script> {
+    let partial: Callables = runner.suite.left_out.keys().map(|(callable, _)| *callable).collect();
+    let mut looks = runner.suite.looks(object, script, &partial);
+    let answered = runner.answer(vec![Plan::of([prefix, &looks].concat())])?.remove(0).expected.len();
+    looks.truncate(answered.saturating_sub(prefix.len()));
+    Ok(looks)
+}

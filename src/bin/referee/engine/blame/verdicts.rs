@@ -1,0 +1,115 @@
+//! Turns what the blame has found into a verdict on each callable.
+
+use index_vec::IndexVec;
+
+use super::{Blame, Conviction};
+use crate::engine::runner::Attempt;
+use crate::engine::score;
+use crate::engine::verdict::{Charge, Obstacle, Verdict};
+use crate::model::{Body, CallableId, Callables, Fault};
+
+/// A callable is confirmed when at least this share of its own cases passed.
+const CONFIRMING_SHARE: f64 = 0.5;
+
+/// How a callable that was not charged has fared.
+#[derive(Clone, Default)]
+struct Record {
+    own_cases: usize,
+    passed: usize,
+    /// Its own cases that went wrong from its call on, for which somebody else is charged.
+    excused: usize,
+    was_called: bool,
+    /// The callables at which its own cases came to an end.
+    stuck_at: Callables,
+}
+
+impl Blame<'_> {
+    pub(super) fn verdicts(&self) -> IndexVec<CallableId, Verdict> {
+        let unobserved = self.runner.suite.unobserved();
+        let mut verdicts = IndexVec::new();
+        for (callable, record) in self.records().iter_enumerated() {
+            verdicts.push(match self.convictions.get(&callable) {
+                _ if self.lost.contains(&callable) => Verdict::Untried(Obstacle::Lost),
+                Some(conviction) => Verdict::Failed(Box::new(self.charge(callable, conviction))),
+                None if unobserved.contains(&callable) => Verdict::Untried(Obstacle::Unobserved),
+                None => self.verdict_without_charge(callable, record),
+            });
+        }
+        verdicts
+    }
+
+    fn records(&self) -> IndexVec<CallableId, Record> {
+        let api = self.runner.api();
+        let mut records: IndexVec<CallableId, Record> = api.callables.iter().map(|_| Record::default()).collect();
+        for (place, attempt) in self.attempts() {
+            for step in &attempt.case.script[..attempt.trace.len().min(attempt.right_steps() + 1)] {
+                records[step.callable(api)].was_called = true;
+            }
+            let first = &self.first[place];
+            let Some(tried) = first.case.callable(api) else { continue };
+            let record = &mut records[tried];
+            record.own_cases += 1;
+            record.passed += usize::from(attempt.has_passed() && attempt.case.target.is_some());
+            record.excused += usize::from(attempt.has_failed() && attempt.case.target <= Some(attempt.right_steps()));
+            record.stuck_at.extend(first.case.script.get(first.right_steps()).map(|step| step.callable(api)));
+        }
+        records
+    }
+
+    fn verdict_without_charge(&self, callable: CallableId, record: &Record) -> Verdict {
+        if let Some(fault) = &self.stopped_by {
+            return Verdict::Untried(Obstacle::Stopped(fault.clone()));
+        }
+        let guilty = self.guilty();
+        let wrong_callees: Callables = self.callees(callable).intersection(&guilty).copied().collect();
+        let is_confirmed = record.was_called && record.passed as f64 >= CONFIRMING_SHARE * record.own_cases as f64;
+        if is_confirmed && (record.excused == 0 || wrong_callees.is_empty()) {
+            return Verdict::Passed;
+        }
+        let mut obstacles = wrong_callees;
+        obstacles.extend(record.stuck_at.intersection(&guilty));
+        if obstacles.is_empty() && record.was_called {
+            obstacles = guilty;
+        }
+        let is_stub = self.runner.subject.sources().is_some_and(|sources| sources[callable].body == Body::Stub);
+        if record.was_called && !is_stub && !obstacles.is_empty() {
+            Verdict::Unconfirmed(obstacles)
+        } else if self.runner.subject.is_out_of_time() {
+            Verdict::Untried(Obstacle::Stopped(Fault::OutOfTime))
+        } else {
+            Verdict::Untried(Obstacle::Behind(obstacles))
+        }
+    }
+
+    fn charge(&self, callable: CallableId, conviction: &Conviction<'_>) -> Charge {
+        let accusation = &conviction.accusation;
+        let mut suspects = accusation.suspects.clone();
+        suspects.retain(|suspect| !self.guilty().contains(suspect));
+        if !suspects.is_empty() {
+            suspects.insert(0, callable);
+        }
+        let accuracy = self.accuracy(callable, conviction);
+        Charge { failure: accusation.failure.clone(), accuracy, suspects, reasons: accusation.reasons.clone() }
+    }
+
+    fn accuracy(&self, callable: CallableId, conviction: &Conviction<'_>) -> f64 {
+        let (api, suite) = (self.runner.api(), self.runner.suite);
+        let mut others = self.guilty();
+        others.remove(&callable);
+        // A case that goes wrong after the call may show another's fault, and says nothing of this one then.
+        let is_about_it = |attempt: &&Attempt<'_>| {
+            let later =
+                attempt.case.script.iter().take(attempt.right_steps() + 1).skip(attempt.case.target.unwrap_or(0));
+            !attempt.has_failed() || later.map(|step| step.callable(api)).all(|id| !others.contains(&id))
+        };
+        let attempts: Vec<&Attempt<'_>> = conviction.attempts.iter().filter(is_about_it).collect();
+        let changes = api.operations_where(|it| it.callable == callable).iter().any(|&id| suite.effects.changes(id));
+        let is_stub = self.runner.subject.sources().is_some_and(|sources| sources[callable].body == Body::Stub);
+        // What a change does is seen at once only where the fields are read.
+        let is_seen_at_once = !changes || !api.fields.is_empty() && self.runner.comparison.unwatched.is_empty();
+        if is_stub && changes && !is_seen_at_once || is_seen_at_once && score::is_constant(&attempts) {
+            return 0.0;
+        }
+        score::accuracy(&attempts)
+    }
+}

@@ -1,0 +1,145 @@
+//! Holds one observation against the reference's.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::discriminant;
+
+use crate::model::{Api, CallableId, Callables, Fault, FieldId, Limit, Observation, Outcome, Reading, Value};
+
+/// How one step differs from the reference.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symptom {
+    Fault(Fault),
+    Outcome { expected: Outcome, actual: Outcome },
+    Printed { expected: Vec<u8>, actual: Vec<u8> },
+    Output { parameter: usize, expected: Value, actual: Value },
+    Field { expected: Reading, actual: Option<Value> },
+    Leak,
+}
+
+impl Symptom {
+    pub fn is_like(&self, other: &Self) -> bool {
+        discriminant(self) == discriminant(other) && self.is_endless_loop() == other.is_endless_loop()
+    }
+
+    pub fn is_endless_loop(&self) -> bool {
+        *self == Self::Fault(Fault::Exceeded(Limit::Cpu))
+    }
+
+    /// Whether provoking it again would take long, however the run is hurried.
+    pub fn is_costly(&self) -> bool {
+        matches!(self, Self::Fault(Fault::Exceeded(Limit::Wall | Limit::Processes | Limit::Disk)))
+    }
+}
+
+/// The allowances that one submission gets.
+#[derive(Clone, Default)]
+pub struct Comparison {
+    /// The accepted respelling that the student chose for a callable's output, by its place.
+    pub spellings: BTreeMap<CallableId, usize>,
+    /// The student stores these in another form, so only their getters count.
+    pub unwatched: BTreeSet<FieldId>,
+    /// These are charged already. A script goes on past whatever they return, print or leak.
+    pub excused: Callables,
+}
+
+pub fn respelled<'a>(printed: &'a [u8], respelling: Option<&(String, String)>) -> Cow<'a, [u8]> {
+    let Some((from, to)) = respelling.filter(|(from, _)| !from.is_empty()) else { return Cow::Borrowed(printed) };
+    let mut result = Vec::new();
+    let mut rest = printed;
+    while let Some((&first, after_first)) = rest.split_first() {
+        if let Some(after_match) = rest.strip_prefix(from.as_bytes()) {
+            result.extend(to.as_bytes());
+            rest = after_match;
+        } else {
+            result.push(first);
+            rest = after_first;
+        }
+    }
+    Cow::Owned(result)
+}
+
+impl Comparison {
+    pub fn symptom(
+        &self,
+        api: &Api,
+        callable: CallableId,
+        expected: &Observation,
+        actual: &Observation,
+    ) -> Option<Symptom> {
+        if let Outcome::Failed(fault) = &actual.outcome {
+            return Some(Symptom::Fault(fault.clone()));
+        }
+        if expected.outcome == Outcome::Unspecified || self.excused.contains(&callable) {
+            return self.wrong_field(expected, actual);
+        }
+        wrong_outcome(&expected.outcome, &actual.outcome, api.tolerance)
+            .or_else(|| self.wrong_text(api, callable, expected, actual))
+            .or_else(|| wrong_output(expected, actual, api.tolerance))
+            .or_else(|| self.wrong_field(expected, actual))
+            .or_else(|| (actual.has_leaked && !expected.has_leaked).then_some(Symptom::Leak))
+    }
+
+    fn wrong_text(
+        &self,
+        api: &Api,
+        callable: CallableId,
+        expected: &Observation,
+        actual: &Observation,
+    ) -> Option<Symptom> {
+        if expected.printed.is_empty() && actual.printed.is_empty() {
+            return None;
+        }
+        let respelling = self.spellings.get(&callable).map(|&index| &api.callables[callable].respellings[index]);
+        let wanted = respelled(&expected.printed, respelling);
+        if *wanted == actual.printed {
+            return None;
+        }
+        Some(Symptom::Printed { expected: wanted.into_owned(), actual: actual.printed.clone() })
+    }
+
+    fn wrong_field(&self, expected: &Observation, actual: &Observation) -> Option<Symptom> {
+        for found in actual.fields.iter().filter(|found| !self.unwatched.contains(&found.field)) {
+            let Some(wanted) = expected.reading(found.slot, found.field) else { continue };
+            if wanted.value != found.value {
+                return Some(Symptom::Field { expected: wanted.clone(), actual: found.value.clone() });
+            }
+        }
+        None
+    }
+}
+
+fn wrong_outcome(expected: &Outcome, actual: &Outcome, tolerance: f64) -> Option<Symptom> {
+    let is_right = match (expected, actual) {
+        (Outcome::Returned(wanted), Outcome::Returned(found)) => wanted.is_close(found, tolerance),
+        (Outcome::Returned(_), Outcome::Unreadable) => true,
+        // A result that nobody asked for is a slip in the declaration.
+        (Outcome::Done, Outcome::Returned(_) | Outcome::Unreadable) => true,
+        _ => expected == actual,
+    };
+    if is_right {
+        return None;
+    }
+    Some(Symptom::Outcome { expected: expected.clone(), actual: actual.clone() })
+}
+
+fn wrong_output(expected: &Observation, actual: &Observation, tolerance: f64) -> Option<Symptom> {
+    for (parameter, wanted) in &expected.outputs {
+        let Some((_, found)) = actual.outputs.iter().find(|(other, _)| other == parameter) else { continue };
+        if !wanted.is_close(found, tolerance) {
+            return Some(Symptom::Output { parameter: *parameter, expected: wanted.clone(), actual: found.clone() });
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::respelled;
+
+    #[test]
+    fn a_respelling_keeps_bytes_that_are_not_text() {
+        let rule = (",".to_owned(), ", ".to_owned());
+        assert_eq!(*respelled(b"\xff(2,4),", Some(&rule)), *b"\xff(2, 4), ");
+    }
+}

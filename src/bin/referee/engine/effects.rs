@@ -1,0 +1,107 @@
+//! Learns from the reference which operations change anything, and which arguments give an object.
+//!
+//! A declaration cannot tell: a getter need not be `const`, and some languages have no such word.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::generate::{self, Walker};
+use super::suite::{Case, Plan, Suite};
+use crate::model::{Action, Api, Callables, Observation, Operation, OperationId, Outcome, Script, Subject, Value};
+
+const TRIALS_PER_OPERATION: usize = 48;
+const TRIALS_OF_GROWTH: usize = 6;
+/// Beyond this, a right answer may depend on how wide a type the student computes in.
+const HUGE: u128 = 1 << 24;
+
+#[derive(Clone)]
+pub struct Effects {
+    changing: BTreeSet<OperationId>,
+    /// A long run of one of these makes some number huge.
+    multiplying: BTreeSet<OperationId>,
+    /// For each operation that creates an object from values alone, lists of arguments that it takes without complaint.
+    accepted: BTreeMap<OperationId, Vec<Vec<Value>>>,
+}
+
+impl Effects {
+    /// Until more is known, every operation is taken to change something.
+    pub fn unknown(api: &Api) -> Self {
+        Self { changing: api.operations.indices().collect(), multiplying: BTreeSet::new(), accepted: BTreeMap::new() }
+    }
+
+    pub fn learn(suite: &Suite, reference: &dyn Subject, examples: &[Script], avoided: &Callables) -> Result<Self> {
+        let mut effects = Self::unknown(&suite.api);
+        effects.accepted = accepted_arguments(suite, reference, examples)?;
+        effects.multiplying = multiplying(suite, reference, Walker::new(&suite.api, &effects, examples, avoided))?;
+        let mut walker = Walker::new(&suite.api, &effects, examples, avoided);
+        let mut with = Vec::new();
+        for operation in suite.api.operations_where(|operation| operation.action == Action::Call) {
+            with.extend((0..TRIALS_PER_OPERATION).filter_map(|_| walker.trial_of_effect(operation)));
+        }
+        let with: Vec<Case> = suite.answer(reference, with)?.into_iter().filter(|case| case.target.is_some()).collect();
+        let without = with.iter().map(|case| {
+            let mut script = case.script.clone();
+            script.remove(case.target.unwrap_or_default());
+            Plan::of(script)
+        });
+        let without = suite.answer(reference, without.collect())?;
+        effects.changing = suite.api.operations_where(|it| it.action != Action::Call).into_iter().collect();
+        for (with, without) in with.iter().zip(&without) {
+            let Some(target) = with.target else { continue };
+            if with.expected.get(target + 1..) != without.expected.get(target..) {
+                effects.changing.insert(with.script[target].operation);
+            }
+        }
+        Ok(effects)
+    }
+
+    pub fn changes(&self, operation: OperationId) -> bool {
+        self.changing.contains(&operation)
+    }
+
+    pub fn multiplies(&self, operation: OperationId) -> bool {
+        self.multiplying.contains(&operation)
+    }
+
+    pub fn accepted(&self, operation: OperationId) -> &[Vec<Value>] {
+        self.accepted.get(&operation).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn multiplying(suite: &Suite, reference: &dyn Subject, mut walker: Walker<'_>) -> Result<BTreeSet<OperationId>> {
+    let (mut operations, mut plans) = (Vec::new(), Vec::new());
+    for operation in
+        suite.api.operations_where(|it| it.action == Action::Call && it.receiver.is_some() && !it.takes_objects())
+    {
+        for script in (0..TRIALS_OF_GROWTH).filter_map(|_| walker.trial_of_growth(operation)) {
+            operations.push(operation);
+            plans.push(Plan::of(script));
+        }
+    }
+    let is_huge = |seen: &Observation| matches!(seen.outcome, Outcome::Returned(Value::Int(number)) if number.unsigned_abs() >= HUGE);
+    let cases = operations.into_iter().zip(suite.answer(reference, plans)?);
+    Ok(cases.filter(|(_, case)| case.expected.iter().any(is_huge)).map(|(operation, _)| operation).collect())
+}
+
+/// A constructor that validates may refuse nearly everything, and then no member would ever get an object.
+fn accepted_arguments(
+    suite: &Suite,
+    reference: &dyn Subject,
+    examples: &[Script],
+) -> Result<BTreeMap<OperationId, Vec<Vec<Value>>>> {
+    let is_maker = |operation: &Operation| operation.stands_alone() && operation.creates().is_some();
+    let mut plans = Vec::new();
+    for operation in suite.api.operations_where(is_maker) {
+        plans.extend(generate::single_calls(&suite.api, operation, examples));
+    }
+    let mut accepted: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for case in suite.answer(reference, plans)? {
+        if let ([step], [observation]) = (&case.script[..], &case.expected[..])
+            && observation.outcome == Outcome::Done
+        {
+            accepted.entry(step.operation).or_default().push(step.arguments.clone());
+        }
+    }
+    Ok(accepted)
+}

@@ -1,0 +1,74 @@
+//! Generates the scripts of a suite. The same seed gives the same scripts.
+
+mod combinations;
+mod states;
+mod walks;
+
+use pieces::Random;
+
+use super::effects::Effects;
+use super::suite::Plan;
+use crate::model::{Api, Callables, OperationId, Script, Slot, Step, Value, script};
+pub use combinations::cover;
+pub use walks::Walker;
+
+const WALKS_PER_CALLABLE: usize = 160;
+/// An inherited member, or one of a template, has an operation for each type of object. Each gets at least this many.
+const FEWEST_WALKS_PER_OPERATION: usize = 40;
+const CALLS_PER_FUNCTION: usize = 400;
+const SEQUENCES: usize = 120;
+
+/// Each operation's own plans, shuffled so that any run of them is a fair sample, then the sequences.
+/// None calls an `avoided` callable.
+pub fn plans(api: &Api, effects: &Effects, examples: &[Script], avoided: &Callables) -> Vec<Plan> {
+    let mut random = Random::new(api.seed);
+    let mut walker = Walker::new(api, effects, examples, avoided);
+    let has_shared_state = walker.has_shared_state();
+    let mut plans = Vec::new();
+    for (id, operation) in api.operations.iter_enumerated() {
+        if avoided.contains(&operation.callable) {
+            continue;
+        }
+        let siblings = api.operations_where(|other| other.callable == operation.callable).len();
+        if !api.fields.is_empty() {
+            plans.extend(states::plans(api, id, siblings, &mut random));
+            continue;
+        }
+        if operation.stands_alone() {
+            plans.extend(single_calls(api, id, examples).into_iter().map(|plan| walker.with_looks(plan)));
+        }
+        if !operation.stands_alone() || operation.creates().is_some() || has_shared_state {
+            let objects = if operation.takes_objects() { 2 } else { 1 };
+            let count = objects * (WALKS_PER_CALLABLE / siblings).max(FEWEST_WALKS_PER_OPERATION);
+            plans.extend((0..count).filter_map(|_| walker.trial_of(id)));
+        }
+    }
+    for example in examples {
+        let steps = script::filtered(api, example, |_, step| !avoided.contains(&step.callable(api)));
+        if steps.len() > 1 {
+            plans.push(walker.with_looks(Plan { target: Some(steps.len() - 1), script: steps }));
+        }
+    }
+    random.shuffle(&mut plans);
+    plans.extend((0..SEQUENCES).map(|_| Plan::of(walker.sequence())));
+    plans
+}
+
+/// Scripts of one call to an operation that needs no object: those of the examples, and combinations of its values.
+pub fn single_calls(api: &Api, id: OperationId, examples: &[Script]) -> Vec<Plan> {
+    let operation = &api.operations[id];
+    let mut lists: Vec<Vec<Value>> = Vec::new();
+    for step in examples.iter().flatten().filter(|step| step.operation == id) {
+        if !lists.contains(&step.arguments) {
+            lists.push(step.arguments.clone());
+        }
+    }
+    let sizes: Vec<usize> = operation.parameters.iter().map(|parameter| parameter.values().len()).collect();
+    for row in cover(&sizes, CALLS_PER_FUNCTION, &mut Random::new(api.seed)) {
+        let chosen = operation.parameters.iter().zip(row);
+        lists.push(chosen.map(|(parameter, index)| parameter.values()[index].clone()).collect());
+    }
+    let result = operation.creates().map(|_| Slot::new(0));
+    let plans = lists.into_iter().map(|arguments| Step { operation: id, receiver: None, arguments, result });
+    plans.map(|step| Plan { script: vec![step], target: Some(0) }).collect()
+}

@@ -1,0 +1,413 @@
+//! Scripts for objects that are known only by their public operations.
+//!
+//! A script creates an object, walks it to some state, makes the call that it is there to try, and then looks at every
+//! object that the call could have changed.
+
+use pieces::Random;
+
+use crate::engine::effects::Effects;
+use crate::engine::suite::Plan;
+use crate::model::script::{self, Objects};
+use crate::model::{Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Script, Slot, Step, Value};
+
+const MOST_OBJECTS: usize = 8;
+const MOST_OBSERVERS: usize = 12;
+const LOOKS_PER_OBSERVER: usize = 3;
+/// A number up to this may be a capacity, so a run of calls may be that long.
+const LARGEST_CAPACITY: i128 = 130;
+const SHORT_RUN: usize = 8;
+const LONGEST_MULTIPLYING_RUN: usize = 3;
+/// Arguments of arguments are created only to this depth.
+const DEEPEST_ARGUMENT: usize = 2;
+const OBJECTS_PER_SEQUENCE: usize = 3;
+const CALLS_PER_SEQUENCE: usize = 12;
+
+pub struct Walker<'a> {
+    api: &'a Api,
+    effects: &'a Effects,
+    examples: &'a [Script],
+    /// Those that are not avoided.
+    operations: Vec<OperationId>,
+    long_runs: Vec<usize>,
+    random: Random,
+    script: Script,
+    objects: Objects,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(api: &'a Api, effects: &'a Effects, examples: &'a [Script], avoided: &Callables) -> Self {
+        let mut long_runs = vec![api.longest_run.saturating_sub(1), api.longest_run];
+        for parameter in api.operations.iter().flat_map(|operation| &operation.parameters) {
+            for value in parameter.values() {
+                if let Value::Int(number @ 9..=LARGEST_CAPACITY) = value {
+                    long_runs.push(*number as usize);
+                }
+            }
+        }
+        long_runs.sort_unstable();
+        long_runs.dedup();
+        Self {
+            api,
+            effects,
+            examples,
+            operations: api.operations_where(|operation| !avoided.contains(&operation.callable)),
+            long_runs,
+            random: Random::new(api.seed),
+            script: Script::new(),
+            objects: Objects::default(),
+        }
+    }
+
+    /// Whether a function with no object changes what later calls do.
+    pub fn has_shared_state(&self) -> bool {
+        !self.mutators(None).is_empty()
+    }
+
+    /// A script that tries one operation, unless it cannot be given its objects.
+    pub fn trial_of(&mut self, operation: OperationId) -> Option<Plan> {
+        let target = self.lead_up_to(operation)?;
+        let step = self.script[target].clone();
+        let mut touched = step.inputs();
+        touched.extend(step.result);
+        if self.effects.changes(operation) {
+            self.look_at(&touched);
+            self.go_on_with(&touched);
+        } else if self.one_in(4) {
+            // In the student's code it may change something after all.
+            self.look_at(&touched);
+        }
+        self.destroy_all();
+        Some(Plan { script: self.take_script(), target: Some(target) })
+    }
+
+    /// A script in which every other call follows the operation, to show whether it changed anything.
+    pub fn trial_of_effect(&mut self, operation: OperationId) -> Option<Plan> {
+        let target = self.lead_up_to(operation).filter(|_| self.operations.contains(&operation))?;
+        let mut receivers: Vec<Option<Slot>> = self.script[target].inputs().into_iter().map(Some).collect();
+        if receivers.is_empty() {
+            receivers.push(None);
+        }
+        for receiver in receivers {
+            self.call_everything(receiver);
+        }
+        Some(Plan { script: self.take_script(), target: Some(target) })
+    }
+
+    /// A script in which every other call follows the longest run of one method.
+    pub fn trial_of_growth(&mut self, operation: OperationId) -> Option<Script> {
+        self.take_script();
+        let receiver = self.create(&[self.api.operations[operation].receiver?], 0)?;
+        for _ in 0..*self.long_runs.last().filter(|_| self.operations.contains(&operation))? {
+            self.call(operation, Some(receiver), DEEPEST_ARGUMENT);
+        }
+        self.call_everything(Some(receiver));
+        Some(self.take_script())
+    }
+
+    fn call_everything(&mut self, receiver: Option<Slot>) {
+        let mut calls = self.calls_on(receiver);
+        calls.retain(|&id| !self.api.operations[id].takes_objects());
+        calls.extend(calls.clone());
+        self.random.shuffle(&mut calls);
+        for call in calls {
+            self.call(call, receiver, DEEPEST_ARGUMENT);
+        }
+    }
+
+    /// The plan, and then a look at each of its objects.
+    pub fn with_looks(&mut self, plan: Plan) -> Plan {
+        self.objects = Objects::after(self.api, &plan.script);
+        self.script = plan.script;
+        let slots: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
+        if !slots.is_empty() {
+            self.look_at(&slots);
+        }
+        self.destroy_all();
+        Plan { script: self.take_script(), target: plan.target }
+    }
+
+    /// Random calls on a few objects, which show what one call or one object leaves behind for the next.
+    pub fn sequence(&mut self) -> Script {
+        self.take_script();
+        let mut receivers = vec![None];
+        if !self.api.fields_of.is_empty() {
+            for _ in 0..OBJECTS_PER_SEQUENCE {
+                let r#type = ObjectType::new(self.random.below(self.api.fields_of.len()));
+                receivers.push(self.create(&[r#type], 0));
+            }
+        }
+        receivers.retain(|&receiver| !self.calls_on(receiver).is_empty());
+        for _ in 0..CALLS_PER_SEQUENCE {
+            let Some(&receiver) = self.random.pick(&receivers) else { break };
+            if let Some(&operation) = self.random.pick(&self.calls_on(receiver)) {
+                self.call(operation, receiver, DEEPEST_ARGUMENT);
+            }
+        }
+        self.take_script()
+    }
+
+    fn take_script(&mut self) -> Script {
+        self.objects = Objects::default();
+        std::mem::take(&mut self.script)
+    }
+
+    fn one_in(&mut self, count: usize) -> bool {
+        self.random.below(count) == 0
+    }
+
+    fn operations_where(&self, wanted: impl Fn(&Operation) -> bool) -> Vec<OperationId> {
+        self.operations.iter().copied().filter(|&id| wanted(&self.api.operations[id])).collect()
+    }
+
+    /// The methods of an object, or without one the functions that need none.
+    fn calls_on(&self, receiver: Option<Slot>) -> Vec<OperationId> {
+        let Some(slot) = receiver else {
+            return self.operations_where(|operation| operation.stands_alone() && operation.action == Action::Call);
+        };
+        let Some(r#type) = self.objects.usable(slot) else { return Vec::new() };
+        self.operations_where(|it| it.receiver == Some(r#type) && matches!(it.action, Action::Call | Action::Assign))
+    }
+
+    fn mutators(&self, receiver: Option<Slot>) -> Vec<OperationId> {
+        self.calls_on(receiver).into_iter().filter(|&id| self.effects.changes(id)).collect()
+    }
+
+    /// Starts a script that ends in the operation, and gives that step's place.
+    fn lead_up_to(&mut self, operation: OperationId) -> Option<usize> {
+        self.take_script();
+        let receiver = match self.api.operations[operation].receiver {
+            Some(r#type) => Some(self.create(&[r#type], 0)?),
+            None => None,
+        };
+        // Two objects differ in just the way that matters only while they are small.
+        if self.api.operations[operation].takes_objects() && self.one_in(2) {
+            let length = 1 + self.random.below(3);
+            self.random_calls(receiver, length, DEEPEST_ARGUMENT);
+        } else {
+            self.prepare(receiver);
+        }
+        self.call(operation, receiver, 0)
+    }
+
+    /// Appends a call with random arguments, and gives its place. `depth` counts the calls that it is an argument of.
+    fn call(&mut self, id: OperationId, receiver: Option<Slot>, depth: usize) -> Option<usize> {
+        let operation = &self.api.operations[id];
+        let mut arguments = Vec::new();
+        for parameter in &operation.parameters {
+            arguments.push(match &parameter.domain {
+                Domain::Values(values) => self.value(values),
+                Domain::Objects { may_be_null: true, .. } if self.one_in(8) => Value::Null,
+                Domain::Objects { types, .. } => Value::Object(self.object(types, receiver, depth)?),
+            });
+        }
+        let accepted = self.effects.accepted(id);
+        if !accepted.contains(&arguments) && !accepted.is_empty() {
+            arguments.clone_from(&accepted[self.plain_index(accepted.len())]);
+        } else if !operation.takes_objects() && !self.examples.is_empty() && self.one_in(3) {
+            let given: Vec<&Step> = self.examples.iter().flatten().filter(|step| step.operation == id).collect();
+            if let Some(example) = self.random.pick(&given) {
+                arguments.clone_from(&example.arguments);
+            }
+        }
+        let result = operation.creates().map(|_| script::free_slot(&self.script));
+        self.push(Step { operation: id, receiver, arguments, result })
+    }
+
+    fn push(&mut self, step: Step) -> Option<usize> {
+        if !self.objects.allow(self.api, &step) {
+            return None;
+        }
+        self.objects.apply(self.api, &step);
+        self.script.push(step);
+        Some(self.script.len() - 1)
+    }
+
+    /// Early places, which hold the plain values, are the likeliest.
+    fn plain_index(&mut self, length: usize) -> usize {
+        let mut index = self.random.below(length);
+        for _ in 0..self.random.below(4) {
+            index = index.min(self.random.below(length));
+        }
+        index
+    }
+
+    /// Often it is one that the script has already used, so that searches find things.
+    fn value(&mut self, values: &[Value]) -> Value {
+        if self.one_in(3) {
+            let passed = self.script.iter().flat_map(|step| &step.arguments);
+            let used: Vec<&Value> = passed.filter(|value| values.contains(value)).collect();
+            if let Some(&value) = self.random.pick(&used) {
+                return value.clone();
+            }
+        }
+        values[self.plain_index(values.len())].clone()
+    }
+
+    /// An object to pass: one that there is, a near copy of the receiver, or a new one.
+    fn object(&mut self, types: &[ObjectType], receiver: Option<Slot>, depth: usize) -> Option<Slot> {
+        let mut existing: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
+        let is_crowded = existing.len() >= MOST_OBJECTS || depth >= DEEPEST_ARGUMENT;
+        existing.retain(|&slot| self.objects.usable(slot).is_some_and(|r#type| types.contains(&r#type)));
+        if is_crowded || !existing.is_empty() && self.one_in(6) {
+            return self.random.pick(&existing).copied();
+        }
+        if let Some(receiver) = receiver.filter(|receiver| existing.contains(receiver))
+            && self.one_in(2)
+            && let Some(twin) = self.twin(receiver)
+        {
+            let length = self.random.below(3) / 2;
+            self.random_calls(Some(twin), length, DEEPEST_ARGUMENT);
+            return Some(twin);
+        }
+        let slot = self.create(types, depth + 1)?;
+        if depth == 0 {
+            self.prepare(Some(slot));
+        } else {
+            let length = self.random.below(3);
+            self.random_calls(Some(slot), length, DEEPEST_ARGUMENT);
+        }
+        Some(slot)
+    }
+
+    fn create(&mut self, types: &[ObjectType], depth: usize) -> Option<Slot> {
+        let makers = self.operations_where(|operation| operation.creates().is_some_and(|made| types.contains(&made)));
+        let direct: Vec<OperationId> =
+            makers.iter().copied().filter(|&id| self.api.operations[id].stands_alone()).collect();
+        let must_be_direct = depth >= DEEPEST_ARGUMENT || !direct.is_empty() && !self.one_in(6);
+        let maker = *self.random.pick(if must_be_direct { &direct } else { &makers })?;
+        let receiver = match self.api.operations[maker].receiver {
+            Some(r#type) => Some(self.object(&[r#type], None, depth)?),
+            None => None,
+        };
+        let place = self.call(maker, receiver, depth)?;
+        self.script[place].result
+    }
+
+    /// Repeats on a new object what was done to `original`, perhaps with one argument changed.
+    fn twin(&mut self, original: Slot) -> Option<Slot> {
+        let twin = script::free_slot(&self.script);
+        let is_own = |step: &&Step| step.result.or(step.receiver) == Some(original);
+        let mut steps: Script = self.script.iter().filter(is_own).map(|step| step.replacing(original, twin)).collect();
+        let mut with_arguments: Vec<&mut Step> = steps.iter_mut().filter(|step| !step.arguments.is_empty()).collect();
+        let changed = self.random.below(3 * with_arguments.len() / 2 + 1);
+        if let Some(step) = with_arguments.get_mut(changed) {
+            let place = self.random.below(step.arguments.len());
+            let values = self.api.operations[step.operation].parameters[place].values();
+            if !values.is_empty() {
+                step.arguments[place] = self.value(values);
+            }
+        }
+        for step in steps {
+            self.push(step);
+        }
+        self.objects.usable(twin).map(|_| twin)
+    }
+
+    /// Brings an object to some state.
+    fn prepare(&mut self, receiver: Option<Slot>) {
+        match self.random.below(8) {
+            0 => {}
+            1..=3 => {
+                let length = 1 + self.random.below(6);
+                self.random_calls(receiver, length, 1);
+            }
+            _ => self.fill_and_empty(receiver),
+        }
+    }
+
+    fn random_calls(&mut self, receiver: Option<Slot>, length: usize, depth: usize) {
+        let mutators = self.mutators(receiver);
+        for _ in 0..length {
+            if let Some(&operation) = self.random.pick(&mutators) {
+                self.call(operation, receiver, depth);
+            }
+        }
+    }
+
+    /// Runs of one operation, long enough to fill a container, to empty it, and to fill it again.
+    fn fill_and_empty(&mut self, receiver: Option<Slot>) {
+        let mutators = self.mutators(receiver);
+        let mut fillers = mutators.clone();
+        fillers.retain(|&id| {
+            !self.api.operations[id].parameters.is_empty() && self.api.operations[id].action == Action::Call
+        });
+        if fillers.is_empty() {
+            fillers.clone_from(&mutators);
+        }
+        let (Some(&filler), Some(&emptier)) = (self.random.pick(&fillers), self.random.pick(&mutators)) else { return };
+        let is_long = self.one_in(8);
+        let count = match self.random.pick(&self.long_runs) {
+            Some(&count) if is_long => count,
+            _ => 1 + self.random.below(SHORT_RUN),
+        };
+        let removed = [count, count + 1, self.random.below(count + 1), 1][self.random.below(4)];
+        let runs = [(filler, count), (emptier, removed), (filler, 1 + self.random.below(count))];
+        let depth = if is_long { DEEPEST_ARGUMENT } else { 1 };
+        for (operation, count) in runs.into_iter().take(1 + self.random.below(4) * 2 / 3) {
+            // A container that takes in itself doubles with every call, too.
+            let multiplies = self.effects.multiplies(operation) || self.api.operations[operation].takes_objects();
+            let most = if multiplies { LONGEST_MULTIPLYING_RUN } else { count };
+            for _ in 0..count.min(most) {
+                self.call(operation, receiver, depth);
+            }
+        }
+    }
+
+    /// Calls the observers of each object, or without any those that need none.
+    fn look_at(&mut self, slots: &[Slot]) {
+        let mut receivers: Vec<Option<Slot>> = slots.iter().copied().map(Some).collect();
+        if receivers.is_empty() {
+            receivers.push(None);
+        }
+        for receiver in receivers {
+            let mut observers = self.calls_on(receiver);
+            observers.retain(|&id| !self.effects.changes(id) && !self.api.operations[id].takes_objects());
+            self.random.shuffle(&mut observers);
+            for observer in observers.into_iter().take(MOST_OBSERVERS) {
+                let has_arguments = !self.api.operations[observer].parameters.is_empty();
+                for _ in 0..if has_arguments { LOOKS_PER_OBSERVER } else { 1 } {
+                    self.call(observer, receiver, DEEPEST_ARGUMENT);
+                }
+            }
+        }
+    }
+
+    /// Some state shows only in what later changes do, and two objects may wrongly share their contents.
+    fn go_on_with(&mut self, touched: &[Slot]) {
+        let chosen = self.random.pick(touched).copied();
+        match self.random.below(4) {
+            0 => return,
+            1 if touched.len() > 1 => chosen.into_iter().for_each(|slot| self.destroy(slot)),
+            _ => {
+                if let Some(slot) = chosen.filter(|&slot| self.objects.usable(slot).is_none()) {
+                    self.assign_to(slot);
+                }
+                let length = 1 + self.random.below(4);
+                self.random_calls(chosen, length, 1);
+            }
+        }
+        self.look_at(touched);
+    }
+
+    fn assign_to(&mut self, slot: Slot) {
+        let r#type = self.objects.all().find(|(other, _)| *other == slot).map(|(_, r#type)| r#type);
+        let assignments = self.operations_where(|it| it.action == Action::Assign && it.receiver == r#type);
+        if let Some(&assignment) = self.random.pick(&assignments) {
+            self.call(assignment, Some(slot), 1);
+        }
+    }
+
+    fn destroy(&mut self, slot: Slot) {
+        let r#type = self.objects.all().find(|(other, _)| *other == slot).map(|(_, r#type)| r#type);
+        let destructors = self.operations_where(|it| it.action == Action::Destroy && it.receiver == r#type);
+        if let Some(&destructor) = self.random.pick(&destructors) {
+            self.push(Step::call(destructor, slot, Vec::new()));
+        }
+    }
+
+    /// The newest goes first, as at the end of a block.
+    fn destroy_all(&mut self) {
+        let slots: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
+        slots.into_iter().rev().for_each(|slot| self.destroy(slot));
+    }
+}

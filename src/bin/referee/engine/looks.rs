@@ -1,0 +1,83 @@
+//! The calls with which an object's state is examined. Their arguments come from the script that made the object.
+
+use super::generate::cover;
+use super::suite::Suite;
+use crate::model::{Action, Callables, ObjectType, OperationId, Parameter, Script, Slot, Step, Value};
+
+const PLAIN_VALUES: usize = 2;
+/// Small numbers are likely to be positions, and a shrunk script holds few items.
+const POSITIONS: std::ops::RangeInclusive<i128> = 0..=3;
+const MOST_VALUES: usize = 8;
+const MOST_CALLS_PER_OPERATION: usize = 16;
+
+fn values_near(parameter: &Parameter, script: &[Step]) -> Vec<Value> {
+    let mut wanted: Vec<Value> = POSITIONS.map(Value::Int).collect();
+    for argument in script.iter().rev().flat_map(|step| &step.arguments) {
+        wanted.push(argument.clone());
+        if let Value::List(items) = argument {
+            wanted.extend(items.iter().cloned());
+        }
+    }
+    wanted.extend(parameter.values().iter().take(PLAIN_VALUES).cloned());
+    let mut values = Vec::new();
+    for value in wanted {
+        if values.len() < MOST_VALUES && parameter.values().contains(&value) && !values.contains(&value) {
+            values.push(value);
+        }
+    }
+    values
+}
+
+impl Suite {
+    /// Lists of arguments for an operation that takes no object: the script's own, then combinations of its values.
+    pub(super) fn arguments_near(&self, operation: OperationId, script: &[Step]) -> Vec<Vec<Value>> {
+        let parameters = &self.api.operations[operation].parameters;
+        let values: Vec<Vec<Value>> = parameters.iter().map(|parameter| values_near(parameter, script)).collect();
+        let sizes: Vec<usize> = values.iter().map(Vec::len).collect();
+        let mut rows = cover(&sizes, MOST_CALLS_PER_OPERATION, &mut pieces::Random::new(self.api.seed));
+        rows.sort_by_key(|row| row.iter().sum::<usize>());
+        let own = script.iter().rev().filter(|step| step.operation == operation).map(|step| step.arguments.clone());
+        let combined = rows.iter().map(|row| row.iter().zip(&values).map(|(&at, list)| list[at].clone()).collect());
+        let mut lists = Vec::new();
+        for list in own.chain(combined) {
+            if lists.len() < MOST_CALLS_PER_OPERATION && !lists.contains(&list) {
+                lists.push(list);
+            }
+        }
+        lists
+    }
+
+    fn calls_near(&self, object: Object, script: &[Step], wanted: impl Fn(OperationId) -> bool) -> Script {
+        let mut calls = Script::new();
+        for (id, operation) in self.api.operations.iter_enumerated() {
+            let is_method = operation.receiver == Some(object.r#type) && operation.action == Action::Call;
+            if is_method && !operation.takes_objects() && wanted(id) {
+                let lists = self.arguments_near(id, script);
+                calls.extend(lists.into_iter().map(|arguments| Step::call(id, object.slot, arguments)));
+            }
+        }
+        calls
+    }
+
+    fn is_allowed(&self, operation: OperationId, avoided: &Callables) -> bool {
+        let callable = self.api.operations[operation].callable;
+        !avoided.contains(&callable) && !self.left_out.contains_key(&(callable, crate::model::Fault::Unrepeatable))
+    }
+
+    /// Calls that change nothing.
+    pub(super) fn looks(&self, object: Object, script: &[Step], avoided: &Callables) -> Script {
+        self.calls_near(object, script, |id| !self.effects.changes(id) && self.is_allowed(id, avoided))
+    }
+
+    /// Calls that may change the object, each to be made on its own.
+    pub(super) fn changes(&self, object: Object, script: &[Step], avoided: &Callables) -> Script {
+        self.calls_near(object, script, |id| self.effects.changes(id) && self.is_allowed(id, avoided))
+    }
+}
+
+/// One object of a script.
+#[derive(Clone, Copy)]
+pub struct Object {
+    pub slot: Slot,
+    pub r#type: ObjectType,
+}

@@ -1,0 +1,23 @@
+//! Finds which callables of a student's work are wrong. It knows no language, process or assignment.
+//!
+//! Once for an assignment, a [`Suite`] is generated and answered by the reference. For each submission, [`judge`] runs
+//! the suite, compares the traces, shrinks what fails, blames the callable that holds each fault, and scores it.
+
+mod blame;
+mod compare;
+mod effects;
+mod generate;
+mod looks;
+mod runner;
+mod score;
+mod shrink;
+mod suite;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use blame::{count_failing, judge};
+pub use compare::Symptom;
+pub use runner::Failure;
+pub use suite::{ReferenceStopped, Suite};
+pub use verdict::{Charge, Obstacle, Reason, Verdict};

@@ -1,0 +1,162 @@
+//! Runs cases on a student's work, and finds the first step of each that differs from the reference.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+
+use super::compare::{Comparison, Symptom};
+use super::suite::{Case, Plan, Suite};
+use crate::model::{Api, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace};
+
+/// A script whose last step is the first to go wrong.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub script: Script,
+    pub symptom: Symptom,
+}
+
+#[derive(Clone, Debug)]
+pub enum Progress {
+    Passed,
+    Failed {
+        step: usize,
+        symptom: Symptom,
+    },
+    /// The steps before this one were right, and nothing is known of the rest.
+    Cut {
+        step: usize,
+    },
+}
+
+/// A case, and how the student's work did on it.
+#[derive(Clone)]
+pub struct Attempt<'s> {
+    pub case: Cow<'s, Case>,
+    pub trace: Trace,
+    pub progress: Progress,
+}
+
+pub struct RunResults<'s> {
+    pub attempts: Vec<Attempt<'s>>,
+    pub stopped_by: Option<Fault>,
+}
+
+#[derive(Clone)]
+pub struct Runner<'a> {
+    pub suite: &'a Suite,
+    pub reference: &'a dyn Subject,
+    pub subject: &'a dyn Subject,
+    pub comparison: Comparison,
+    /// The constructors whose unset fields are charged already, and are filled with zeros from then on.
+    pub zeroed: Callables,
+    /// An endless loop is being examined.
+    pub is_hurried: bool,
+}
+
+impl Failure {
+    pub fn last_step(&self) -> &Step {
+        &self.script[self.script.len() - 1]
+    }
+}
+
+impl Attempt<'_> {
+    pub fn has_passed(&self) -> bool {
+        matches!(self.progress, Progress::Passed)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.progress, Progress::Failed { .. })
+    }
+
+    /// How many of its steps were right.
+    pub fn right_steps(&self) -> usize {
+        match self.progress {
+            Progress::Passed => self.case.script.len(),
+            Progress::Failed { step, .. } | Progress::Cut { step } => step,
+        }
+    }
+
+    /// The same attempt, with its failure put down to a callable that is charged already.
+    pub fn explained(&self) -> Self {
+        Self { progress: Progress::Cut { step: self.right_steps() }, ..self.clone() }
+    }
+
+    pub fn failure(&self) -> Option<Failure> {
+        let Progress::Failed { step, symptom } = &self.progress else { return None };
+        Some(Failure { script: self.case.script[..=*step].to_vec(), symptom: symptom.clone() })
+    }
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(suite: &'a Suite, reference: &'a dyn Subject, subject: &'a dyn Subject) -> Self {
+        Self {
+            suite,
+            reference,
+            subject,
+            comparison: Comparison::default(),
+            zeroed: Callables::new(),
+            is_hurried: false,
+        }
+    }
+
+    pub fn api(&self) -> &'a Api {
+        &self.suite.api
+    }
+
+    pub fn progress(&self, case: &Case, trace: &Trace) -> Progress {
+        for (step, (expected, actual)) in case.expected.iter().zip(trace).enumerate() {
+            let callable = case.script[step].callable(self.api());
+            match self.comparison.symptom(self.api(), callable, expected, actual) {
+                Some(_) if expected.outcome == Outcome::Unspecified => return Progress::Cut { step },
+                Some(symptom) => return Progress::Failed { step, symptom },
+                None => {}
+            }
+        }
+        if trace.len() < case.script.len() { Progress::Cut { step: trace.len() } } else { Progress::Passed }
+    }
+
+    fn run_with<'s>(&self, cases: Vec<Cow<'s, Case>>, options: RunOptions) -> Result<RunResults<'s>> {
+        if cases.is_empty() {
+            return Ok(RunResults { attempts: Vec::new(), stopped_by: None });
+        }
+        let scripts: Vec<&[Step]> = cases.iter().map(|case| case.script.as_slice()).collect();
+        let options = RunOptions { zeroed: self.zeroed.clone(), is_hurried: self.is_hurried, ..options };
+        let run = self.subject.run(&scripts, &options)?;
+        let mut attempts = Vec::with_capacity(cases.len());
+        for (case, trace) in cases.into_iter().zip(run.traces) {
+            attempts.push(Attempt { progress: self.progress(&case, &trace), case, trace });
+        }
+        Ok(RunResults { attempts, stopped_by: run.stopped_by })
+    }
+
+    /// Runs many cases as quickly as can be. A callable that keeps crashing is not called again.
+    pub fn run<'s>(&self, cases: Vec<Cow<'s, Case>>) -> Result<RunResults<'s>> {
+        self.run_with(cases, self.suite.options())
+    }
+
+    pub fn answer(&self, plans: Vec<Plan>) -> Result<Vec<Case>> {
+        self.suite.answer(self.reference, plans)
+    }
+
+    /// Runs each case on its own, so that its result can be relied on.
+    pub fn examine_cases(&self, cases: Vec<Case>) -> Result<Vec<Attempt<'static>>> {
+        let options = RunOptions { is_isolated: true, is_persistent: true, ..RunOptions::default() };
+        Ok(self.run_with(cases.into_iter().map(Cow::Owned).collect(), options)?.attempts)
+    }
+
+    /// The same for scripts, with an attempt for each. One that the reference cannot finish counts as cut.
+    pub fn examine(&self, scripts: Vec<Script>) -> Result<Vec<Attempt<'static>>> {
+        let lengths: Vec<usize> = scripts.iter().map(Vec::len).collect();
+        let mut attempts = self.examine_cases(self.answer(scripts.into_iter().map(Plan::of).collect())?)?;
+        for (attempt, length) in attempts.iter_mut().zip(lengths) {
+            if attempt.has_passed() && attempt.case.script.len() < length {
+                attempt.progress = Progress::Cut { step: attempt.case.script.len() };
+            }
+        }
+        Ok(attempts)
+    }
+
+    pub fn passes(&self, script: &[Step]) -> Result<bool> {
+        Ok(self.examine(vec![script.to_vec()])?.iter().all(Attempt::has_passed))
+    }
+}

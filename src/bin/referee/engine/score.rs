@@ -1,0 +1,90 @@
+//! How much of a faulty callable is right.
+
+use std::collections::BTreeMap;
+
+use super::runner::Attempt;
+use crate::model::{Observation, Outcome, Value};
+
+/// The kind of outcome that a call should have.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Branch {
+    Answers(bool),
+    Throws,
+    ChangesFields(usize),
+}
+
+#[derive(Default)]
+struct Tally {
+    right: u32,
+    made: u32,
+}
+
+/// One case that got as far as the call that it is there to try.
+struct Call<'a> {
+    before: Option<&'a Observation>,
+    expected: &'a Observation,
+    actual: &'a Observation,
+    is_right: bool,
+}
+
+impl<'a> Call<'a> {
+    fn of(attempt: &'a Attempt<'_>) -> Option<Self> {
+        let target = attempt.case.target?;
+        if attempt.right_steps() < target || attempt.right_steps() == target && !attempt.has_failed() {
+            return None;
+        }
+        Some(Self {
+            before: target.checked_sub(1).map(|previous| &attempt.case.expected[previous]),
+            expected: &attempt.case.expected[target],
+            actual: attempt.trace.get(target)?,
+            is_right: !attempt.has_failed(),
+        })
+    }
+
+    /// The values of the fields that `after` has changed.
+    fn changes(&self, after: &'a Observation) -> Vec<&'a crate::model::Reading> {
+        let is_changed = |new: &&crate::model::Reading| {
+            self.before.and_then(|before| before.reading(new.slot, new.field)).is_none_or(|old| old != *new)
+        };
+        after.fields.iter().filter(is_changed).collect()
+    }
+
+    fn branch(&self) -> Branch {
+        match self.expected.outcome {
+            Outcome::Returned(Value::Bool(answer)) => Branch::Answers(answer),
+            Outcome::Threw(_) => Branch::Throws,
+            _ => Branch::ChangesFields(self.changes(self.expected).len()),
+        }
+    }
+}
+
+/// The share of the attempts that were right. Each kind of outcome weighs the same, however rare it is.
+pub fn accuracy(attempts: &[&Attempt<'_>]) -> f64 {
+    let mut tallies: BTreeMap<Branch, Tally> = BTreeMap::new();
+    for call in attempts.iter().filter_map(|attempt| Call::of(attempt)) {
+        let tally = tallies.entry(call.branch()).or_default();
+        tally.right += u32::from(call.is_right);
+        tally.made += 1;
+    }
+    let shares = tallies.values().map(|tally| f64::from(tally.right) / f64::from(tally.made));
+    shares.sum::<f64>() / tallies.len().max(1) as f64
+}
+
+/// Whether the calls did the same whatever they were given, as far as each can be seen when it comes back.
+pub fn is_constant(attempts: &[&Attempt<'_>]) -> bool {
+    let calls: Vec<Call<'_>> = attempts.iter().filter_map(|attempt| Call::of(attempt)).collect();
+    let Some(first) = calls.first() else { return true };
+    let mut stored = BTreeMap::new();
+    for call in &calls {
+        let is_same_answer = call.actual.outcome == first.actual.outcome && call.actual.printed == first.actual.printed;
+        if !is_same_answer || call.actual.outputs != first.actual.outputs {
+            return false;
+        }
+        for change in call.changes(call.actual) {
+            if *stored.entry(change.field).or_insert(&change.value) != &change.value {
+                return false;
+            }
+        }
+    }
+    true
+}

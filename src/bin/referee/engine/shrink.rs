@@ -1,0 +1,177 @@
+//! Reduces a failure to the shortest and plainest script that provokes it.
+
+use anyhow::Result;
+
+use super::runner::{Failure, Runner};
+use crate::model::{Api, Script, Step, Value, script};
+
+const MOST_ROUNDS: usize = 24;
+/// How many of the shortest failures, and of the longest, are tried on their own at the start.
+const BREADTH: usize = 16;
+/// The simpler scripts are tried in batches, the simplest first, since the first that fails ends the round.
+const BATCH: usize = 48;
+const PLAINER_VALUES: usize = 4;
+/// A script that is longer than this only loses runs of steps.
+const LONGEST_REFINED: usize = 40;
+
+/// Says which of some failures are still about the fault that is being examined.
+pub type Filter<'f> = &'f dyn Fn(Vec<Failure>) -> Result<Vec<Failure>>;
+
+/// Smaller is plainer.
+pub fn size(api: &Api, script: &[Step]) -> (usize, usize) {
+    let mut oddness = 0;
+    for step in script {
+        let operation = &api.operations[step.operation];
+        oddness += operation.creates().map_or(0, |r#type| r#type.index());
+        for (parameter, argument) in operation.parameters.iter().zip(&step.arguments) {
+            let values = parameter.values();
+            oddness += 1 + values.iter().position(|value| value == argument).unwrap_or(values.len() + argument.size());
+        }
+    }
+    (script.len(), oddness)
+}
+
+/// The plainest failure that one of `failures` leads to. There is none if they do not recur on their own.
+pub fn shrink(runner: &Runner<'_>, failures: &[&Failure], filter: Filter<'_>) -> Result<Option<Failure>> {
+    let api = runner.api();
+    let mut ranked = failures.to_vec();
+    ranked.sort_by_cached_key(|failure| size(api, &failure.script));
+    let shortest = ranked.iter().take(BREADTH);
+    let longest = ranked.iter().skip(BREADTH).rev().take(BREADTH);
+    let mut scripts: Vec<Script> = Vec::new();
+    for failure in shortest.chain(longest) {
+        let last = failure.script.len() - 1;
+        let matters = |index: usize, step: &Step| index == last || runner.suite.effects.changes(step.operation);
+        scripts.push(script::filtered(api, &failure.script, matters));
+        scripts.push(failure.script.clone());
+    }
+    let Some(mut best) = plainest_failing(runner, scripts, None, filter)? else { return Ok(None) };
+    for _ in 0..MOST_ROUNDS {
+        if runner.subject.is_out_of_time() {
+            break;
+        }
+        match plainest_failing(runner, simpler(api, &best.script), Some(&best), filter)? {
+            Some(better) => best = better,
+            None => break,
+        }
+    }
+    Ok(Some(best))
+}
+
+/// The plainest of `scripts` that fails at its last step, in the way that `like` does.
+fn plainest_failing(
+    runner: &Runner<'_>,
+    scripts: Vec<Script>,
+    like: Option<&Failure>,
+    filter: Filter<'_>,
+) -> Result<Option<Failure>> {
+    let mut scripts: Vec<Script> = scripts.iter().map(|script| script::renumbered(script)).collect();
+    scripts.sort_by_cached_key(|script| (size(runner.api(), script), script.clone()));
+    scripts.dedup();
+    for batch in scripts.chunks(BATCH) {
+        let mut failures = Vec::new();
+        for (attempt, script) in runner.examine(batch.to_vec())?.iter().zip(batch) {
+            let Some(failure) = attempt.failure() else { continue };
+            if failure.script.len() == script.len() && like.is_none_or(|like| like.symptom.is_like(&failure.symptom)) {
+                failures.push(failure);
+            }
+        }
+        if let Some(first) = filter(failures)?.into_iter().next() {
+            return Ok(Some(first));
+        }
+    }
+    Ok(None)
+}
+
+/// Scripts that are one edit plainer, and end in the same callable.
+fn simpler(api: &Api, script: &[Step]) -> Vec<Script> {
+    let mut scripts = without_runs(api, script);
+    if script.len() <= LONGEST_REFINED {
+        for index in 0..script.len() {
+            scripts.extend(without_step(api, script, index));
+            scripts.extend(with_plainer_object(api, script, index));
+            scripts.extend(with_plainer_values(api, script, index));
+        }
+    }
+    let witness = script.last().map(|step| step.callable(api));
+    let old_size = size(api, script);
+    scripts.retain(|other| other.last().map(|step| step.callable(api)) == witness && size(api, other) < old_size);
+    scripts
+}
+
+fn without_runs(api: &Api, script: &[Step]) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    for length in [64, 16, 4, 2].into_iter().filter(|&length| length < script.len()) {
+        for start in (0..script.len() - length).step_by(length / 2) {
+            let run = start..start + length;
+            scripts.push(script::filtered(api, script, |index, step| !run.contains(&index) || step.result.is_some()));
+        }
+    }
+    scripts
+}
+
+fn without_step(api: &Api, script: &[Step], removed: usize) -> Vec<Script> {
+    let shorter = script::filtered(api, script, |index, _| index != removed);
+    // With one item fewer in a container, the positions after it are one lower.
+    let mut scripts = vec![shorter.clone()];
+    for from in [removed.min(shorter.len()), shorter.len().saturating_sub(1)] {
+        let mut shifted = shorter.clone();
+        for step in &mut shifted[from..] {
+            let values = api.operations[step.operation].parameters.first().map_or(&[][..], |first| first.values());
+            if let Some(Value::Int(position @ 1..)) = step.arguments.first_mut()
+                && values.contains(&Value::Int(*position - 1))
+            {
+                *position -= 1;
+            }
+        }
+        scripts.push(shifted);
+    }
+    scripts
+}
+
+/// Scripts in which the object that step `index` creates is made more plainly, or is another of the script's.
+fn with_plainer_object(api: &Api, script: &[Step], index: usize) -> Vec<Script> {
+    let Some(slot) = script[index].result else { return Vec::new() };
+    let made = api.operations[script[index].operation].creates();
+    let mut scripts = Vec::new();
+    for maker in api.operations_where(|other| other.creates() == made && other.stands_alone()) {
+        let parameters = api.operations[maker].parameters.iter();
+        let mut changed = script.to_vec();
+        changed[index] = Step::create(maker, slot, parameters.map(|it| it.values()[0].clone()).collect());
+        scripts.push(changed);
+    }
+    for other in script.iter().filter_map(|step| step.result).filter(|&other| other != slot) {
+        let mut merged: Script = script.iter().map(|step| step.replacing(slot, other)).collect();
+        merged.remove(index);
+        scripts.push(script::filtered(api, &merged, |_, _| true));
+    }
+    scripts
+}
+
+fn with_plainer_values(api: &Api, script: &[Step], index: usize) -> Vec<Script> {
+    let step = &script[index];
+    let mut scripts = Vec::new();
+    for (place, parameter) in api.operations[step.operation].parameters.iter().enumerate() {
+        let old = &step.arguments[place];
+        for new in parameter.values().iter().take_while(|&value| value != old).take(PLAINER_VALUES) {
+            let mut changed = script.to_vec();
+            changed[index].arguments[place] = new.clone();
+            scripts.push(changed);
+            // Equal arguments often have to stay equal.
+            scripts.push(with_every(api, script, old, new));
+        }
+    }
+    scripts
+}
+
+fn with_every(api: &Api, script: &[Step], old: &Value, new: &Value) -> Script {
+    let mut changed = script.to_vec();
+    for step in &mut changed {
+        for (parameter, argument) in api.operations[step.operation].parameters.iter().zip(&mut step.arguments) {
+            if argument == old && parameter.values().contains(new) {
+                *argument = new.clone();
+            }
+        }
+    }
+    changed
+}

@@ -1,0 +1,222 @@
+//! The cases on which every submission is tried, with the reference's answers.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::effects::Effects;
+use super::generate;
+use crate::model::{Api, CallableId, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, script};
+
+/// How often a script is asked again without the step that the reference refused.
+const RETRIES: usize = 2;
+
+/// A script that has not been answered yet.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub script: Script,
+    /// The step that the script is there to try. A random sequence has none.
+    pub target: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub script: Script,
+    pub target: Option<usize>,
+    /// There is one observation for each step.
+    pub expected: Trace,
+}
+
+/// Calls that are put to no student, because the reference has no answer to them.
+pub struct LeftOut {
+    pub count: usize,
+    pub shortest: Script,
+}
+
+pub struct Suite {
+    pub api: Api,
+    pub left_out: BTreeMap<(CallableId, Fault), LeftOut>,
+    pub(super) cases: Vec<Case>,
+    pub(super) effects: Effects,
+    /// The reference keeps state outside its objects, so each script needs a fresh start.
+    pub(super) is_isolated: bool,
+}
+
+/// The reference could not run at all.
+#[derive(Debug, thiserror::Error)]
+#[error("the reference did not run: {0:?}")]
+pub struct ReferenceStopped(pub Fault);
+
+impl Plan {
+    pub fn of(script: Script) -> Self {
+        Self { script, target: None }
+    }
+
+    /// The same without the steps that are not `wanted`, unless its target goes with them.
+    pub fn filtered(&self, api: &Api, wanted: impl Fn(usize, &Step) -> bool) -> Option<Self> {
+        let kept = script::remaining(api, &self.script, wanted);
+        let target = match self.target {
+            Some(target) => Some(kept.iter().position(|&index| index == target)?),
+            None => None,
+        };
+        Some(Self { script: kept.into_iter().map(|index| self.script[index].clone()).collect(), target })
+    }
+}
+
+impl Case {
+    /// The plan as far as the reference got with it.
+    fn new(api: &Api, plan: Plan, mut expected: Trace) -> Self {
+        let Plan { mut script, target } = plan;
+        for (index, observation) in expected.iter().enumerate() {
+            let creates = api.operations[script[index].operation].creates().is_some();
+            let length = match observation.outcome {
+                Outcome::Failed(_) => index,
+                // There is no object to go on with.
+                Outcome::Threw(_) | Outcome::Returned(_) if creates => index + 1,
+                _ => continue,
+            };
+            expected.truncate(length);
+            break;
+        }
+        script.truncate(expected.len());
+        Self { target: target.filter(|&target| target < script.len()), script, expected }
+    }
+
+    pub fn plan(&self) -> Plan {
+        Plan { script: self.script.clone(), target: self.target }
+    }
+
+    /// The callable that it is there to try.
+    pub fn callable(&self, api: &Api) -> Option<CallableId> {
+        Some(self.script[self.target?].callable(api))
+    }
+}
+
+pub fn ask(reference: &dyn Subject, scripts: &[&[Step]], options: RunOptions) -> Result<Vec<Trace>> {
+    if scripts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let run = reference.run(scripts, &RunOptions { is_persistent: true, ..options })?;
+    match run.stopped_by {
+        Some(fault) => Err(ReferenceStopped(fault).into()),
+        None => Ok(run.traces),
+    }
+}
+
+fn scripts_of(plans: &[Plan]) -> Vec<&[Step]> {
+    plans.iter().map(|plan| plan.script.as_slice()).collect()
+}
+
+impl Suite {
+    /// `examples` are scripts to try beside the generated ones.
+    pub fn new(api: Api, reference: &dyn Subject, examples: &[Script]) -> Result<Self> {
+        let effects = Effects::unknown(&api);
+        let is_isolated = reference.has_shared_state();
+        let mut suite = Self { api, left_out: BTreeMap::new(), cases: Vec::new(), effects, is_isolated };
+        let mut unrepeatable = Callables::new();
+        loop {
+            suite.left_out.retain(|(_, fault), _| *fault == Fault::Unrepeatable);
+            suite.effects = Effects::learn(&suite, reference, examples, &unrepeatable)?;
+            suite.fill(reference, generate::plans(&suite.api, &suite.effects, examples, &unrepeatable))?;
+            let varying = suite.varying(reference)?;
+            if varying.is_empty() {
+                return Ok(suite);
+            }
+            if !suite.is_isolated {
+                suite.is_isolated = true;
+                continue;
+            }
+            // A callable that varies may agree with itself by luck, so none of its calls can be kept.
+            for script in varying {
+                unrepeatable.extend(script.last().map(|step| step.callable(&suite.api)));
+                suite.leave_out(script, Fault::Unrepeatable);
+            }
+        }
+    }
+
+    pub(super) fn options(&self) -> RunOptions {
+        RunOptions { is_isolated: self.is_isolated, ..RunOptions::default() }
+    }
+
+    /// A case for each plan, cut where the reference has no answer.
+    pub(super) fn answer(&self, reference: &dyn Subject, plans: Vec<Plan>) -> Result<Vec<Case>> {
+        let traces = ask(reference, &scripts_of(&plans), self.options())?;
+        Ok(plans.into_iter().zip(traces).map(|(plan, trace)| Case::new(&self.api, plan, trace)).collect())
+    }
+
+    fn fill(&mut self, reference: &dyn Subject, mut plans: Vec<Plan>) -> Result<()> {
+        self.cases.clear();
+        for retry in 0..=RETRIES {
+            let traces = ask(reference, &scripts_of(&plans), self.options())?;
+            let mut again = Vec::new();
+            for (plan, trace) in plans.into_iter().zip(traces) {
+                if let Some(Outcome::Failed(fault)) = trace.last().map(|last| &last.outcome) {
+                    let refused = trace.len() - 1;
+                    self.leave_out(plan.script[..=refused].to_vec(), fault.clone());
+                    let shorter = plan.filtered(&self.api, |index, _| index != refused);
+                    if let Some(shorter) = shorter.filter(|_| retry < RETRIES) {
+                        again.push(shorter);
+                        continue;
+                    }
+                }
+                self.cases.push(Case::new(&self.api, plan, trace));
+            }
+            plans = again;
+        }
+        self.cases.retain(|case| !case.script.is_empty());
+        Ok(())
+    }
+
+    /// Notes that the last step of `script` has no answer.
+    fn leave_out(&mut self, script: Script, fault: Fault) {
+        let Some(last) = script.last() else { return };
+        let key = (last.callable(&self.api), fault);
+        let entry = self.left_out.entry(key).or_insert_with(|| LeftOut { count: 0, shortest: script.clone() });
+        entry.count += 1;
+        if script.len() < entry.shortest.len() {
+            entry.shortest = script;
+        }
+    }
+
+    /// Each script up to the step that goes otherwise in a second run. That run has the other order and other memory,
+    /// so that it shows what one script leaves behind for the next, and what the reference never sets.
+    fn varying(&self, reference: &dyn Subject) -> Result<Vec<Script>> {
+        if reference.is_repeatable() {
+            return Ok(Vec::new());
+        }
+        let scripts: Vec<&[Step]> = self.cases.iter().rev().map(|case| case.script.as_slice()).collect();
+        let options = RunOptions { zeroed: self.api.callables.indices().collect(), ..self.options() };
+        let mut varying = Vec::new();
+        for (case, again) in self.cases.iter().rev().zip(ask(reference, &scripts, options)?) {
+            // A call that is near a limit may go over it in one run, and is no sign of chance.
+            let is_slow = |index: usize| matches!(again[index].outcome, Outcome::Failed(Fault::Exceeded(_)));
+            let differs = case.expected.iter().zip(&again).position(|(first, second)| first != second);
+            if let Some(index) = differs.filter(|&index| !is_slow(index)) {
+                varying.push(case.script[..=index].to_vec());
+            }
+        }
+        Ok(varying)
+    }
+
+    /// The callables of which no case can tell whether they are right.
+    pub fn unobserved(&self) -> Callables {
+        let mut unobserved: Callables = self.api.callables.indices().collect();
+        for case in &self.cases {
+            let last_shown = case.expected.iter().rposition(|seen| seen.shows_something() || !seen.fields.is_empty());
+            for (index, step) in case.script.iter().enumerate() {
+                let is_shown_later = self.effects.changes(step.operation) && last_shown >= Some(index);
+                let frees_memory = self.api.operations[step.operation].action == crate::model::Action::Destroy;
+                if case.expected[index].shows_something() || is_shown_later || frees_memory {
+                    unobserved.remove(&step.callable(&self.api));
+                }
+            }
+        }
+        unobserved
+    }
+
+    /// The script of every case.
+    #[cfg(test)]
+    pub fn scripts(&self) -> Vec<&[Step]> {
+        self.cases.iter().map(|case| case.script.as_slice()).collect()
+    }
+}

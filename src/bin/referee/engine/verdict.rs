@@ -1,0 +1,71 @@
+//! What the engine concludes about each callable.
+
+use super::Failure;
+use crate::model::{CallableId, Callables, Fault, Script};
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Passed,
+    /// Nothing wrong is its own, but faults in these others kept it from a full trial.
+    Unconfirmed(Callables),
+    Failed(Box<Charge>),
+    Untried(Obstacle),
+}
+
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    /// The caller of the engine said that it cannot be run.
+    Lost,
+    /// No script can tell whether it is right.
+    Unobserved,
+    Stopped(Fault),
+    /// It cannot be reached until these work. There are none if its calls could not be made.
+    Behind(Callables),
+}
+
+#[derive(Clone, Debug)]
+pub struct Charge {
+    pub failure: Failure,
+    /// The share of its cases that were right, from 0 to 1.
+    pub accuracy: f64,
+    /// Every callable that may hold the fault, the likeliest first. It is empty when the holder is certain.
+    pub suspects: Vec<CallableId>,
+    pub reasons: Vec<Reason>,
+}
+
+/// One step of the argument from a failure to its holder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The call depends on its arguments alone.
+    NoState,
+    /// Every field was read, and was right, just before the call.
+    FieldsWereRight,
+    /// The call itself went wrong in a way that no earlier one can cause.
+    DirectEvidence,
+    /// The failure goes away when the object is created in memory that holds zeros.
+    LeavesMemoryUnset,
+    /// `reader` uses a field that the constructor gives no value.
+    NeverSet { reader: CallableId },
+    /// The object was wrong before `reader` was called, since `others` go wrong on it too.
+    OthersFail { reader: CallableId, others: Callables },
+    /// `reader` only hands back a field, so it shows what an earlier call stored.
+    PlainGetter { reader: CallableId },
+    /// `reader` is right when `route` brings an object to the same state.
+    RightAfter { reader: CallableId, route: Script },
+    /// It goes wrong after each of this many other routes to the same state.
+    WrongAfterEveryRoute(usize),
+    /// These show that the object was right just before the call.
+    OthersPass(Callables),
+    /// It is the latest call that could hold the fault, and nothing shows the object wrong before it.
+    LatestCall,
+    /// It was in the failing script, and is the solution's code but for its names.
+    EqualsSolution(CallableId),
+    /// The failure goes away with the solution's definition of it.
+    SubstitutionCures,
+    /// The callables that it calls and that are wrong are right on every state that this script reaches.
+    CalleesAreRightHere,
+    /// It was tried with the solution's definitions of these, which are charged separately.
+    TriedWith(Callables),
+    /// The failure could not be examined, because it does not recur on its own or there was no time.
+    NotExamined,
+}

@@ -1,0 +1,123 @@
+//! The version of a submission whose behaviour is judged.
+
+use anyhow::Result;
+
+use super::binding::Binding;
+use super::driver::Probe;
+use super::interface::Facts;
+use super::program::{Context, Program};
+use super::syntax::lexer::{self, Kind};
+use super::syntax::outline::{Body, Function, Variable};
+use super::syntax::{Sources, edit};
+use crate::engine::{self, Suite};
+use crate::model::{FieldId, Subject, Value};
+
+/// An unset local may pass by luck with either of these, and rarely does with both.
+const UNLUCKY_VALUES: [i8; 2] = [0, -91];
+
+/// The program with a wrong constant or field type put right, since the interface is charged for that, and with the
+/// unluckiest value in any local variable that has none.
+pub fn baseline<'a>(
+    context: Context<'a>,
+    suite: &Suite,
+    reference: &dyn Subject,
+    mut best: Program<'a>,
+    facts: &Facts,
+) -> Result<Program<'a>> {
+    let assignment = context.builder.assignment;
+    let failing = |program: &Program<'_>| engine::count_failing(suite, reference, program);
+    for (id, constant) in assignment.constants.iter().enumerate() {
+        let reported = facts.values.get(&Probe::ConstantValue(id));
+        let value = reported.and_then(|value| assignment.conformed(value.clone(), &constant.value.r#type));
+        if value.is_some_and(|value| value != constant.value.value)
+            && let Some(corrected) = context.variant(best.binding.with_constant(id))?
+            && failing(&corrected)? < failing(&best)?
+        {
+            best = corrected;
+        }
+    }
+    for id in assignment.fields.indices() {
+        if facts.values.get(&Probe::FieldType(id)) == Some(&Value::Bool(false))
+            && let Some(corrected) = context.variant(best.binding.with_field_type(id))?
+            && failing(&corrected)? < failing(&best)?
+        {
+            best = corrected;
+        }
+    }
+    for sources in UNLUCKY_VALUES.map(|value| best.binding.with_locals_set(value)) {
+        if let Some(unlucky) = context.variant(sources)?
+            && failing(&unlucky)? > failing(&best)?
+        {
+            best = unlucky;
+        }
+    }
+    Ok(best)
+}
+
+impl Binding<'_> {
+    /// The sources with the assignment's value for a constant.
+    fn with_constant(&self, id: usize) -> Option<Sources> {
+        let name = &self.constant(id)?.name;
+        let is_named = |variable: &&Variable| variable.name.rsplit("::").next() == Some(name);
+        let (file, span) = self
+            .outline
+            .variables
+            .iter()
+            .filter(is_named)
+            .find_map(|found| Some((&found.place.file, found.initialiser.clone()?)))?;
+        let mut sources = self.sources.clone();
+        edit::replace(sources.get_mut(file)?, span, &format!("{{{}}}", self.assignment.constants[id].value));
+        Some(sources)
+    }
+
+    /// The sources with the assignment's type for a field that is declared on its own.
+    fn with_field_type(&self, id: FieldId) -> Option<Sources> {
+        let (found, mut sources) = (self.field(id)?, self.sources.clone());
+        let (start, source) = (found.place.span.start, sources.get_mut(&found.place.file)?);
+        let name =
+            lexer::code(&source[found.place.span.clone()]).into_iter().find(|token| token.text == found.name)?.start;
+        edit::replace(source, start..start + name, &format!("{} ", self.assignment.fields[id].r#type));
+        Some(sources)
+    }
+
+    /// The local numbers and flags of a function that are declared without a value, each with where its name ends.
+    pub fn unset_locals(&self, function: &Function) -> Vec<(&str, usize)> {
+        let Body::Block(body) = &function.body else { return Vec::new() };
+        let tokens = lexer::code(&self.sources[&function.place.file][body.clone()]);
+        let (mut found, mut declaring, mut depth) = (Vec::new(), None, 0);
+        for (index, token) in tokens.iter().enumerate() {
+            let text = |offset: isize| tokens.get(index.wrapping_add_signed(offset)).map_or("", |token| token.text);
+            match token.text {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                ";" => declaring = None,
+                "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t" if text(-1) != "static" => {
+                    let is_statement = matches!(text(-1), ";" | "{" | "}" | "::" | "unsigned") || text(-2) == "for";
+                    declaring = declaring.or(is_statement.then_some(depth));
+                }
+                _ if token.kind == Kind::Word && declaring == Some(depth) && matches!(text(1), ";" | ",") => {
+                    let is_declarator =
+                        matches!(text(-1), "," | "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t");
+                    found.extend(is_declarator.then_some((token.text, body.start + token.end())));
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// The sources with `value` in every such local, unless there is none.
+    fn with_locals_set(&self, value: i8) -> Option<Sources> {
+        let mut sources = self.sources.clone();
+        for (file, source) in &mut sources {
+            let locals = self
+                .outline
+                .functions
+                .iter()
+                .filter(|function| function.place.file == *file)
+                .flat_map(|function| self.unset_locals(function));
+            edit::replace_all(source, locals.map(|(_, end)| (end..end, format!(" = {value}"))).collect());
+        }
+        (sources != self.sources).then_some(sources)
+    }
+}

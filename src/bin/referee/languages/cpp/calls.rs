@@ -1,0 +1,300 @@
+//! Reads the statements of a `.calls` script, which are those that `notation.rs` writes.
+
+use std::collections::BTreeMap;
+
+use super::syntax::lexer::{self, Kind, Token};
+use crate::assignment::{ClassAssignment, Member, Passing};
+use crate::model::script::{self, Objects};
+use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value};
+
+/// The error is the cause, for the caller to place.
+type Read<T> = Result<T, String>;
+type Tokens<'t, 'a> = &'t [Token<'a>];
+
+/// A script as far as it has been read.
+pub struct ScriptReader<'a> {
+    assignment: &'a ClassAssignment,
+    api: &'a Api,
+    pub script: Script,
+    objects: BTreeMap<String, Slot>,
+    /// The text with which each other variable was initialised.
+    variables: BTreeMap<String, String>,
+}
+
+/// A call whose overload is still to be chosen.
+struct Call<'t, 'a> {
+    name: String,
+    receiver: Option<Slot>,
+    /// The class that is constructed, or whose static member is called.
+    class: Option<ClassId>,
+    arguments: Vec<Tokens<'t, 'a>>,
+}
+
+fn texts<'a>(tokens: Tokens<'_, 'a>) -> Vec<&'a str> {
+    tokens.iter().map(|token| token.text).collect()
+}
+
+/// The places of the tokens that stand outside every bracket.
+fn outermost(tokens: Tokens<'_, '_>) -> Vec<usize> {
+    let mut depth = 0;
+    let mut places = Vec::new();
+    for (place, token) in tokens.iter().enumerate() {
+        depth -= i32::from(matches!(token.text, ")" | "}" | "]"));
+        if depth == 0 {
+            places.push(place);
+        }
+        depth += i32::from(matches!(token.text, "(" | "{" | "["));
+    }
+    places
+}
+
+fn split_at_commas<'t, 'a>(tokens: Tokens<'t, 'a>) -> Vec<Tokens<'t, 'a>> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for comma in outermost(tokens).into_iter().filter(|&place| tokens[place].text == ",") {
+        parts.push(&tokens[start..comma]);
+        start = comma + 1;
+    }
+    if start < tokens.len() {
+        parts.push(&tokens[start..]);
+    }
+    parts
+}
+
+/// What stands before the last pair of brackets, and what stands in it, if the tokens end with one.
+fn bracketed<'t, 'a>(tokens: Tokens<'t, 'a>) -> Option<(Tokens<'t, 'a>, Tokens<'t, 'a>)> {
+    let [.., open, close] = outermost(tokens)[..] else { return None };
+    let is_pair = matches!((tokens[open].text, tokens[close].text), ("(", ")") | ("{", "}") | ("[", "]"));
+    (is_pair && close + 1 == tokens.len()).then(|| (&tokens[..open], &tokens[open + 1..close]))
+}
+
+/// The bytes of a string or character literal.
+fn unescaped(quoted: &str) -> Option<Vec<u8>> {
+    let inner = quoted.get(1..quoted.len().checked_sub(1)?)?;
+    let line = format!("a.f(\"{}\")", if inner == "\"" { "\\\"" } else { inner });
+    let Ok(pieces::calls::Statement::Call { arguments, .. }) = line.parse() else { return None };
+    let [pieces::calls::Argument::Value(pieces::calls::Value::Text(bytes))] = &arguments[..] else { return None };
+    Some(bytes.clone())
+}
+
+impl<'a> ScriptReader<'a> {
+    pub fn new(assignment: &'a ClassAssignment, api: &'a Api) -> Self {
+        Self { assignment, api, script: Script::new(), objects: BTreeMap::new(), variables: BTreeMap::new() }
+    }
+
+    /// Reads the statements of one line.
+    pub fn read_line(&mut self, line: &str) -> Read<()> {
+        let tokens = lexer::code(line);
+        tokens
+            .split(|token| token.text == ";")
+            .filter(|statement| !statement.is_empty())
+            .try_for_each(|it| self.statement(it))
+    }
+
+    fn statement(&mut self, tokens: Tokens<'_, '_>) -> Read<()> {
+        if let ["delete", name] = texts(tokens)[..] {
+            let receiver = Some(self.object(name)?);
+            return self.add(&Call { name: "~".to_owned(), receiver, class: None, arguments: Vec::new() }, None);
+        }
+        let head_length = tokens.iter().position(|token| matches!(token.text, "=" | "(" | "{" | "[" | "." | "->"));
+        let (head, rest) = tokens.split_at(head_length.unwrap_or(tokens.len()));
+        let is_declaration = match head {
+            [first, .., before, name] => {
+                name.kind == Kind::Word
+                    && before.text != "::"
+                    && !self.objects.contains_key(first.text)
+                    && first.text != "*"
+            }
+            [first, name] => first.kind == Kind::Word && name.kind == Kind::Word,
+            _ => false,
+        };
+        let Some((name, r#type)) = head.split_last().filter(|_| is_declaration) else {
+            let call = self.call(tokens)?;
+            return self.add(&call, None);
+        };
+        let initialiser = rest.iter().position(|token| token.text == "=").map_or(rest, |equals| &rest[equals + 1..]);
+        let is_assigned = initialiser.len() < rest.len();
+        let class = self.class_in(r#type);
+        if is_assigned && let Ok(call) = self.call(initialiser) {
+            return self.add(&call, Some(name.text));
+        }
+        let Some(class) = class else {
+            let inner = bracketed(initialiser).filter(|(before, _)| before.is_empty() && initialiser[0].text == "(");
+            self.variables.insert(name.text.to_owned(), lexer::join(inner.map_or(initialiser, |(_, inner)| inner)));
+            return Ok(());
+        };
+        let arguments =
+            bracketed(initialiser).filter(|(before, _)| before.is_empty()).map_or(initialiser, |(_, inner)| inner);
+        let call = self.construction(class, arguments);
+        self.add(&call, Some(name.text))
+    }
+
+    /// The graded class that a type names, without regard to its namespace and its template arguments.
+    fn class_in(&self, tokens: Tokens<'_, '_>) -> Option<ClassId> {
+        let outer = tokens.split(|token| token.text == "<").next()?;
+        let name = outer.iter().rfind(|token| token.kind == Kind::Word)?.text;
+        self.assignment.classes.position(|class| class.name == name)
+    }
+
+    fn construction<'t, 'k>(&self, class: ClassId, arguments: Tokens<'t, 'k>) -> Call<'t, 'k> {
+        let name = self.assignment.classes[class].name.clone();
+        Call { name, receiver: None, class: Some(class), arguments: split_at_commas(arguments) }
+    }
+
+    fn object(&self, name: &str) -> Read<Slot> {
+        self.objects.get(name).copied().ok_or_else(|| format!("there is no object `{name}`"))
+    }
+
+    fn call<'t, 'k>(&self, tokens: Tokens<'t, 'k>) -> Read<Call<'t, 'k>> {
+        let words = texts(tokens);
+        let (before, inner) = bracketed(tokens).unwrap_or((tokens, &[]));
+        match words[..] {
+            ["*", _, ..] => self.call(&tokens[1..]),
+            ["new", ..] => {
+                let class = self.class_in(&before[1..]).ok_or("only a graded class can follow `new`")?;
+                self.call(inner).or_else(|_| Ok(self.construction(class, inner)))
+            }
+            [object, "." | "->", _, ..] if before.len() < tokens.len() => {
+                let is_conversion = before.get(3).is_some_and(|token| token.kind == Kind::Word);
+                let name = if is_conversion { lexer::join(&before[2..]) } else { texts(&before[2..]).concat() };
+                Ok(Call { name, receiver: Some(self.object(object)?), class: None, arguments: split_at_commas(inner) })
+            }
+            [object, "[" | "(", ..] if self.objects.contains_key(object) => {
+                let name = if words[1] == "[" { "operator[]" } else { "operator()" }.to_owned();
+                Ok(Call { name, receiver: Some(self.object(object)?), class: None, arguments: split_at_commas(inner) })
+            }
+            [object, _, _, ..] if self.objects.contains_key(object) => {
+                let is_joined = |&place: &usize| {
+                    tokens[place].kind == Kind::Symbol && tokens[place - 1].end() == tokens[place].start
+                };
+                let end = 2 + (2..tokens.len() - 1).take_while(is_joined).count();
+                let name = format!("operator{}", words[1..end].concat());
+                Ok(Call { name, receiver: Some(self.object(object)?), class: None, arguments: vec![&tokens[end..]] })
+            }
+            _ if before.len() == tokens.len() => {
+                Err(format!("`{}` is not a declaration or a call", lexer::join(tokens)))
+            }
+            _ => match (self.class_in(before), before) {
+                (Some(class), _) => Ok(self.construction(class, inner)),
+                (None, [scope @ .., _, name]) if self.class_in(scope).is_some() => Ok(Call {
+                    name: name.text.to_owned(),
+                    receiver: None,
+                    class: self.class_in(scope),
+                    arguments: split_at_commas(inner),
+                }),
+                _ => Err(format!("there is no function `{}`", lexer::join(before))),
+            },
+        }
+    }
+
+    /// Appends the first overload that takes the arguments. The object that it creates is given `name`.
+    fn add(&mut self, call: &Call<'_, '_>, name: Option<&str>) -> Read<()> {
+        let objects = Objects::after(self.api, &self.script);
+        let receiver = objects.all().find(|(slot, _)| Some(*slot) == call.receiver).map(|(_, r#type)| r#type);
+        let mut cause = format!("there is no member `{}` that can be called here", call.name);
+        for (id, operation) in self.assignment.operations.iter_enumerated() {
+            let member = &self.assignment.members[operation.member];
+            let is_named = member.name == call.name || call.name == "~" && member.is_destructor();
+            let is_in_class = call.class.is_none_or(|class| self.assignment.is_a(class, operation.class));
+            let has_receiver = self.api.operations[id].receiver.is_none_or(|r#type| Some(r#type) == receiver);
+            if !is_named || !is_in_class || !has_receiver {
+                continue;
+            }
+            match self.step(id, member, call) {
+                Ok(step) if objects.allow(self.api, &step) => {
+                    if let (Some(name), Some(slot)) = (name, step.result) {
+                        self.objects.insert(name.to_owned(), slot);
+                    }
+                    self.script.push(step);
+                    return Ok(());
+                }
+                Ok(_) => cause = format!("{} is given an object of another class, or one that is gone", member.id),
+                Err(reason) => cause = reason,
+            }
+        }
+        Err(cause)
+    }
+
+    fn step(&self, operation: OperationId, member: &Member, call: &Call<'_, '_>) -> Read<Step> {
+        let wrong_count = || format!("{} is not declared with {} arguments", member.subject, call.arguments.len());
+        if call.arguments.len() > member.parameters.len() {
+            return Err(wrong_count());
+        }
+        let mut arguments = Vec::new();
+        for (place, (parameter, argument)) in member.parameters.iter().zip(member.arguments()).enumerate() {
+            let Some(&tokens) = call.arguments.get(place) else {
+                arguments.push(parameter.default.as_ref().ok_or_else(wrong_count)?.value.clone());
+                continue;
+            };
+            let value = match argument.passing {
+                _ if argument.length_of.is_some() => Some(Value::Null),
+                Passing::OutStream => Some(Value::Null),
+                Passing::Object(_, handle) => self.passed_object(tokens, handle),
+                _ => self.value(tokens, &argument.data()),
+            };
+            arguments.push(
+                value.ok_or_else(|| format!("`{}` is no value of type `{}`", lexer::join(tokens), parameter.r#type))?,
+            );
+        }
+        let engine = &self.api.operations[operation];
+        let result = engine.creates().map(|_| script::free_slot(&self.script));
+        Ok(Step { operation, receiver: call.receiver.filter(|_| engine.receiver.is_some()), arguments, result })
+    }
+
+    fn passed_object(&self, tokens: Tokens<'_, '_>, handle: crate::assignment::Handle) -> Option<Value> {
+        use crate::assignment::Handle;
+        let words = texts(tokens);
+        if words == ["nullptr"] {
+            return matches!(handle, Handle::Pointer | Handle::Owner).then_some(Value::Null);
+        }
+        let is_moved = words.contains(&"move");
+        if is_moved != (handle == Handle::Rvalue) && handle != Handle::Owner {
+            return None;
+        }
+        let name = tokens.iter().rfind(|token| token.kind == Kind::Word)?;
+        self.objects.get(name.text).copied().map(Value::Object)
+    }
+
+    fn value(&self, tokens: Tokens<'_, '_>, r#type: &Type) -> Option<Value> {
+        let words = texts(tokens);
+        if let [name] | ["&", name] = words[..]
+            && let Some(initialiser) = self.variables.get(name)
+        {
+            let mut others = Self::new(self.assignment, self.api);
+            others.variables = self.variables.clone();
+            others.variables.remove(name);
+            return others.value(&lexer::code(initialiser), r#type);
+        }
+        let number = words.concat().replace('\'', "");
+        match (r#type, &words[..]) {
+            (Type::Optional(_) | Type::Pointer(_), [.., "nullptr" | "nullopt" | "NULL"]) => Some(Value::Null),
+            (Type::Optional(inner) | Type::Pointer(inner), _) => self.value(tokens, inner),
+            (Type::Int(_), []) => Some(Value::Int(0)),
+            (Type::Int(width), _) => {
+                let number = number.trim_end_matches(['u', 'U', 'l', 'L']).parse().ok();
+                number.filter(|&number| width.holds(number)).map(Value::Int)
+            }
+            (Type::Real, _) => number.trim_end_matches('f').parse::<f64>().ok().map(|real| Value::Real(real.into())),
+            (Type::Bool, [word]) => word.parse().ok().map(Value::Bool),
+            (Type::Char, [quoted]) if quoted.starts_with('\'') => Some(Value::Char(*unescaped(quoted)?.first()?)),
+            (Type::Text, [] | ["\"\"", ..]) if words.len() < 2 => Some(Value::Text(Vec::new())),
+            (Type::Text, [_, ..]) if words.iter().all(|word| word.starts_with('"')) => {
+                Some(Value::Text(words.iter().map(|word| unescaped(word)).collect::<Option<Vec<_>>>()?.concat()))
+            }
+            (Type::Text, _) => self.value(bracketed(tokens)?.1, r#type),
+            (Type::Enum(id), [.., name]) => {
+                self.assignment.types.enums[*id].values.iter().position(|value| value == name).map(Value::Enumerator)
+            }
+            _ => {
+                let items = if tokens.is_empty() { Vec::new() } else { split_at_commas(bracketed(tokens)?.1) };
+                let types = r#type.item_types(items.len(), &|whole| self.assignment.types.parts(whole))?;
+                items
+                    .into_iter()
+                    .zip(&types)
+                    .map(|(item, it)| self.value(item, it))
+                    .collect::<Option<_>>()
+                    .map(Value::List)
+            }
+        }
+    }
+}

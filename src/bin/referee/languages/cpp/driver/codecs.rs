@@ -1,0 +1,79 @@
+//! The driver's code that passes and shows the values of the assignment's own enums, structs and classes.
+
+use std::collections::BTreeSet;
+
+use super::Coded;
+use crate::assignment::{Access, Returns};
+use crate::languages::cpp::binding::Binding;
+use crate::model::ClassId;
+
+impl Binding<'_> {
+    /// Each is one line. All are declared before any is defined, since one type may hold another.
+    pub(super) fn codecs(&self) -> Vec<(Coded, String)> {
+        let types = &self.assignment.types;
+        let (mut declarations, mut definitions) = (Vec::new(), Vec::new());
+        for (id, known) in types.enums.iter_enumerated() {
+            let values: Vec<String> = known.values.iter().map(|value| format!("::{}::{value}", known.name)).collect();
+            let base = format!("referee::EnumCodec<{}>", values.join(", "));
+            declarations
+                .push((Coded::Enum(id), format!("template <> struct referee::Codec<::{}> : {base} {{}};", known.name)));
+        }
+        for (id, record) in types.records.iter_enumerated() {
+            let name = format!("::{}", record.name);
+            let functions = format!("static {name} take(Cursor& from); static void give(const {name}& value);");
+            declarations
+                .push((Coded::Record(id), format!("template <> struct referee::Codec<{name}> {{ {functions} }};")));
+            let (mut takes, mut gives) = (String::new(), String::new());
+            for (field, _) in &record.fields {
+                takes += &format!("value.{field} = referee::take<decltype(value.{field})>(from); ");
+                gives += &format!("referee::give(value.{field}); ");
+            }
+            let count = record.fields.len();
+            let take = format!(
+                "auto referee::Codec<{name}>::take(Cursor& from) -> {name} {{ {name} value{{}}; from.count(); {takes}return value; }}"
+            );
+            let give = format!(
+                "void referee::Codec<{name}>::give(const {name}& value) {{ answerNumber('l', {count}); {gives}}}"
+            );
+            definitions.push((Coded::Record(id), format!("{take} {give}")));
+        }
+        for id in self.returned_classes() {
+            let Some(path) = self.class(id).map(|class| &class.path) else { continue };
+            let give = format!("static void give(const {path}& shown);");
+            declarations.push((Coded::Class(id), format!("template <> struct referee::Codec<{path}> {{ {give} }};")));
+            let body = format!("auto& value = const_cast<{path}&>(shown); {}", self.looks(id));
+            definitions.push((
+                Coded::Class(id),
+                format!("void referee::Codec<{path}>::give(const {path}& shown) {{ {body}}}"),
+            ));
+        }
+        declarations.extend(definitions);
+        declarations
+    }
+
+    fn returned_classes(&self) -> BTreeSet<ClassId> {
+        let mut classes = BTreeSet::new();
+        for member in &self.assignment.members {
+            if let Returns::Value(r#type) = member.returns() {
+                classes.extend(r#type.classes());
+            }
+        }
+        classes
+    }
+
+    /// Answers with what each observer says of `value`. One that is missing or throws has its own cases to fail.
+    fn looks(&self, class: ClassId) -> String {
+        let observers: Vec<_> = self.assignment.observers_of(class).collect();
+        let mut looks = format!("answerNumber('l', {}); ", observers.len());
+        for id in observers {
+            let found = self.method(class, id).filter(|found| found.access == Some(Access::Public));
+            looks += &match found.filter(|found| found.parameters.is_empty() && found.returns != "void") {
+                Some(found) => {
+                    format!("try {{ referee::give(value.{}()); }} catch (...) {{ answerTag('z'); }} ", found.name)
+                }
+                None => "answerTag('z'); ".to_owned(),
+            };
+        }
+        looks
+    }
+}

@@ -1,0 +1,180 @@
+//! Runs a built driver in the sandbox, and turns its log into traces.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::budget::Budget;
+use super::driver::Probe;
+use super::protocol::{self, Answer, Call, Log, Reply};
+use super::toolchain::Compiler;
+use crate::assignment::{ClassAssignment, Returns};
+use crate::model::script::Objects;
+use crate::model::{Api, Fault, Limit, Observation, Outcome, Reading, Run, RunOptions, Step, Trace};
+use crate::sandbox::{Ending, Finished, Job, Limits};
+use crate::visible;
+
+const PROGRAM: &str = "./driver";
+const SETUP_FAILED: i32 = 97;
+const LOADER_FAILED: i32 = 127;
+
+/// A driver that is ready to run.
+#[derive(Clone, Copy)]
+pub struct Execution<'a> {
+    pub assignment: &'a ClassAssignment,
+    pub compiler: &'a Compiler<'a>,
+    pub binary: &'a [u8],
+    /// Each probe's number in the driver.
+    pub probes: &'a BTreeMap<Probe, usize>,
+    pub budget: &'a Budget,
+}
+
+/// The calls for one script: each step that can be made, followed by the reading of each field.
+#[derive(Default)]
+struct Planned<'s> {
+    calls: Vec<Call<'s>>,
+    /// For each step, the readings that follow it, still without their values.
+    readings: Vec<Vec<Reading>>,
+}
+
+impl Execution<'_> {
+    fn run_once(&self, request: &[u8]) -> Result<Finished> {
+        let each_call = &self.assignment.run_limits;
+        let scratch = self.compiler.sandbox.scratch()?;
+        scratch.write_program(PROGRAM, self.binary)?;
+        scratch.write("request", request)?;
+        // The driver holds each call to the assignment's limits. These are for what gets past it.
+        let limits = Limits {
+            cpu_seconds: self.budget.left().as_secs() + 10 * each_call.cpu_seconds,
+            wall_seconds: 3 * self.assignment.budget_seconds + 10 * each_call.wall_seconds,
+            memory_mb: 2 * each_call.memory_mb + 64,
+            processes: 4 * each_call.processes + 8,
+            disk_mb: each_call.disk_mb + 512,
+            output_kb: 128 * 1024,
+        };
+        let toolchain = self.compiler.toolchain();
+        let job = Job { program: Path::new(PROGRAM), arguments: &[], scratch: &scratch, toolchain, limits: &limits };
+        let finished = self.compiler.sandbox.run(&job)?;
+        self.budget.spend(finished.cpu);
+        Ok(finished)
+    }
+
+    pub fn run_calls(&self, cases: &[Vec<Call<'_>>], options: &RunOptions) -> Result<Log> {
+        let request = protocol::request(self.assignment, cases, self.budget.left(), options);
+        let mut finished = self.run_once(&request)?;
+        let mut log = Log::read(&finished.stdout);
+        // A kill from outside does not come twice; one from the student's code does.
+        if matches!(finished.ending, Ending::Signalled(_)) || log.faults().any(|it| matches!(it, Fault::Signal(_))) {
+            finished = self.run_once(&request)?;
+            log = Log::read(&finished.stdout);
+        }
+        let waits = log.faults().filter(|fault| **fault == Fault::Exceeded(Limit::Wall)).count() as u64;
+        self.budget.spend(Duration::from_secs(waits * self.assignment.run_limits.wall_seconds));
+        log.at_start = match finished.ending {
+            Ending::Exited(0) => log.at_start,
+            Ending::Exceeded(Limit::Cpu | Limit::Wall) => Some(Fault::OutOfTime),
+            Ending::Exceeded(limit) => Some(Fault::Exceeded(limit)),
+            Ending::Signalled(signal) => Some(Fault::Signal(signal)),
+            Ending::Exited(code @ (SETUP_FAILED | LOADER_FAILED)) => {
+                let said = visible::clipped(String::from_utf8_lossy(&finished.stderr).trim(), 300);
+                bail!("the test driver did not start (exit {code}): {said}")
+            }
+            Ending::Exited(_) => Some(Fault::Exited),
+        };
+        Ok(log)
+    }
+
+    pub fn run_scripts(&self, api: &Api, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+        let (mut cases, mut readings) = (Vec::new(), Vec::new());
+        for script in scripts {
+            let planned = self.plan(api, script, options);
+            cases.push(planned.calls);
+            readings.push(planned.readings);
+        }
+        let log = self.run_calls(&cases, options)?;
+        let mut replies = log.cases.into_iter();
+        let mut traces = Vec::new();
+        for (script, readings) in scripts.iter().zip(readings) {
+            traces.push(self.trace(script, readings, replies.next().unwrap_or_default()));
+        }
+        Ok(Run { traces, stopped_by: log.at_start })
+    }
+
+    fn plan<'s>(&self, api: &Api, script: &'s [Step], options: &RunOptions) -> Planned<'s> {
+        let mut planned = Planned::default();
+        let mut objects = Objects::default();
+        for step in script {
+            let Some(&probe) = self.probes.get(&Probe::Call(step.operation)) else { break };
+            let operation = &api.operations[step.operation];
+            planned.calls.push(Call {
+                probe,
+                member: Some(operation.callable),
+                receiver: step.receiver,
+                result: step.result.zip(operation.creates()),
+                is_zeroed: options.zeroed.contains(&operation.callable),
+                arguments: &step.arguments,
+            });
+            let mut readings = Vec::new();
+            if !api.fields.is_empty() {
+                objects.apply(api, step);
+            }
+            for (slot, r#type) in objects.all() {
+                for &field in &api.fields_of[r#type] {
+                    if let Some(&probe) = self.probes.get(&Probe::Read(self.assignment.class_of(r#type), field)) {
+                        planned.calls.push(Call { probe, receiver: Some(slot), ..Call::default() });
+                        readings.push(Reading { slot, field, value: None });
+                    }
+                }
+            }
+            planned.readings.push(readings);
+        }
+        planned
+    }
+
+    fn trace(&self, script: &[Step], readings: Vec<Vec<Reading>>, replies: Vec<Reply>) -> Trace {
+        let mut replies = replies.into_iter();
+        let mut trace = Trace::with_capacity(script.len());
+        for (step, readings) in script.iter().zip(readings) {
+            let Some(reply) = replies.next() else { break };
+            let mut observation = self.observation(step, reply);
+            for (mut reading, reply) in readings.into_iter().zip(&mut replies) {
+                match reply.answer {
+                    Answer::Value(value) => {
+                        reading.value = self.assignment.conformed(value, &self.assignment.fields[reading.field].data);
+                        // A field of quite another type is seen through its getter.
+                        if reading.value.is_none() {
+                            continue;
+                        }
+                    }
+                    Answer::Unknown => continue,
+                    _ => {}
+                }
+                observation.fields.push(reading);
+            }
+            trace.push(observation);
+        }
+        trace
+    }
+
+    fn observation(&self, step: &Step, reply: Reply) -> Observation {
+        let assignment = self.assignment;
+        let member = &assignment.members[assignment.operations[step.operation].member];
+        let outcome = match (reply.answer, member.returns()) {
+            (Answer::Failed(fault), _) => Outcome::Failed(fault),
+            (Answer::Threw(name), _) => Outcome::Threw(name),
+            (Answer::Value(value), Returns::Value(r#type)) => {
+                assignment.conformed(value, r#type).map_or(Outcome::Unreadable, Outcome::Returned)
+            }
+            (_, Returns::Value(_)) => Outcome::Unreadable,
+            _ => Outcome::Done,
+        };
+        let mut outputs = Vec::new();
+        for (place, value) in reply.outputs {
+            let conformed = member.arguments().get(place).and_then(|it| assignment.conformed(value, &it.data()));
+            outputs.extend(conformed.map(|value| (place, value)));
+        }
+        Observation { outcome, printed: reply.printed, outputs, fields: Vec::new(), has_leaked: reply.has_leaked }
+    }
+}

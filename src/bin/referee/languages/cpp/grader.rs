@@ -1,0 +1,123 @@
+//! Everything that is the same for all the submissions to one assignment.
+
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+use anyhow::Result;
+
+use super::binding::Binding;
+use super::build::Builder;
+use super::faults;
+use super::notation::Cpp;
+use super::reference::{Library, Solution};
+use super::submission::{Correctness, SubmissionRun};
+use super::syntax::Sources;
+use super::toolchain::Compiler;
+use super::tools::{BuildOptions, BuildTools};
+use crate::assignment::{ClassAssignment, Reference};
+use crate::engine::{ReferenceStopped, Suite};
+use crate::exit::{self, bad_input};
+use crate::intake::SubmittedFiles;
+use crate::languages::Notation;
+use crate::model::{Api, Callables, Fault, Subject};
+use crate::visible;
+
+const LONGEST_EXAMPLE: usize = 160;
+
+pub struct Grader<'a> {
+    pub(super) assignment: &'a ClassAssignment,
+    pub(super) api: Api,
+    pub(super) tools: BuildTools<'a>,
+    pub(super) solution: Binding<'a>,
+    pub(super) reference: Box<dyn Subject + Send + Sync + 'a>,
+    suite: Arc<OnceLock<Result<Suite>>>,
+}
+
+/// What an assignment's tests cannot do.
+#[derive(Default)]
+pub struct Gaps {
+    pub remarks: Vec<String>,
+    /// No call can tell whether these are right.
+    pub unobserved: Callables,
+}
+
+fn make_suite(assignment: &ClassAssignment, reference: &dyn Subject) -> Result<Suite> {
+    Suite::new(assignment.api(), reference, &[]).map_err(|error| match error.downcast_ref() {
+        Some(ReferenceStopped(fault)) => {
+            bad_input(format!("{}: the solution {}", assignment.name, faults::describe(fault, assignment)))
+        }
+        None => error,
+    })
+}
+
+impl<'a> Grader<'a> {
+    pub fn new(assignment: &'a Arc<ClassAssignment>, compiler: &'a Compiler<'a>, build: BuildOptions) -> Result<Self> {
+        let suite = Arc::new(OnceLock::new());
+        if assignment.reference == Reference::Library {
+            // It is made while the compiler works.
+            let (assignment, suite) = (Arc::clone(assignment), Arc::clone(&suite));
+            let make = move || _ = suite.get_or_init(|| make_suite(&assignment, &Library::new(&assignment)));
+            let _ = thread::Builder::new().spawn(make);
+        }
+        let tools = BuildTools::new(compiler, &assignment.flags, build)?;
+        let reference: Box<dyn Subject + Send + Sync> = match assignment.reference {
+            Reference::Library => Box::new(Library::new(assignment)),
+            Reference::Solution => {
+                Box::new(Solution::build(assignment, compiler, &Builder::new(assignment, &tools.for_reference()))?)
+            }
+        };
+        let solution = Binding::new(assignment, assignment.solution.clone());
+        Ok(Self { assignment, api: assignment.api(), tools, solution, reference, suite })
+    }
+
+    pub(super) fn suite(&self) -> Result<&Suite> {
+        self.suite.get_or_init(|| make_suite(self.assignment, self.reference.as_ref())).as_ref().map_err(exit::again)
+    }
+
+    pub fn grade(&self, submitted: &SubmittedFiles) -> Result<Correctness> {
+        SubmissionRun { grader: self, builder: Builder::new(self.assignment, &self.tools) }.grade(submitted)
+    }
+
+    /// Whether the files compile as they stand.
+    pub fn compiles(&self, sources: &Sources) -> Result<bool> {
+        Ok(Builder::new(self.assignment, &self.tools).compile(sources)?.is_ok())
+    }
+
+    /// The members that no call can show to be wrong.
+    pub(super) fn unobserved(&self) -> Result<Callables> {
+        let mut unobserved = self.suite()?.unobserved();
+        let observed: Callables = self.assignment.members.indices().filter(|id| !unobserved.contains(id)).collect();
+        if self.assignment.fields.is_empty() {
+            unobserved.extend(observed.iter().filter(|&&id| self.solution.is_hidden_constructor(id, &observed)));
+        }
+        Ok(unobserved)
+    }
+
+    pub fn gaps(&self) -> Result<Gaps> {
+        let notation = Cpp(self.assignment);
+        let mut gaps = Gaps { remarks: Vec::new(), unobserved: self.unobserved()? };
+        for ((member, fault), left_out) in &self.suite()?.left_out {
+            let cause = match fault {
+                Fault::Assertion(condition) => format!("they break the solution's precondition {condition}"),
+                _ => format!("the solution {}", notation.fault(fault)),
+            };
+            let example =
+                visible::clipped(notation.script(&left_out.shortest).replace('\n', " ").trim_end(), LONGEST_EXAMPLE);
+            let (count, name) = (left_out.count, notation.name(*member));
+            gaps.remarks.push(format!("{count} calls of {name} are left out, because {cause}. For example: {example}"));
+        }
+        for &id in &gaps.unobserved {
+            if self.assignment.members[id].calling.is_some() && self.solution.definition(id).is_some() {
+                let name = notation.name(id);
+                gaps.remarks.push(format!("No call shows what {name} does, so it can carry no behaviour points."));
+            }
+        }
+        Ok(gaps)
+    }
+
+    /// The subjects that may fairly pay for a fault at a place in the solution: the member that holds it, or else
+    /// those that use the helper, the constant or the variable that does.
+    pub fn holders(&self, file: &str, offset: usize) -> Vec<String> {
+        self.solution.holders(file, offset)
+    }
+}

@@ -1,0 +1,237 @@
+//! Spells scripts and values as C++ that can be pasted into `main`.
+
+use std::collections::BTreeSet;
+
+use super::faults;
+use crate::assignment::{Argument, ClassAssignment, Handle, Member, Passing, Returns};
+use crate::languages::Notation;
+use crate::model::{CallableId, Fault, FieldId, OperationId, Slot, Step, Type, Value};
+
+const LETTERS: usize = 26;
+
+pub struct Cpp<'a>(pub &'a ClassAssignment);
+
+pub fn object_name(slot: Slot) -> String {
+    let letter = char::from(b'a' + (slot.index() % LETTERS) as u8);
+    if slot.index() < LETTERS { letter.to_string() } else { format!("{letter}{}", slot.index() / LETTERS) }
+}
+
+/// Writes the statements of one script.
+struct Writer<'a> {
+    assignment: &'a ClassAssignment,
+    /// The objects that are deleted or given away, and are therefore made with `new`.
+    pointers: BTreeSet<Slot>,
+    variables: BTreeSet<String>,
+    text: String,
+}
+
+impl Writer<'_> {
+    fn object(&self, slot: Slot) -> String {
+        if self.pointers.contains(&slot) { format!("*{}", object_name(slot)) } else { object_name(slot) }
+    }
+
+    fn passed_object(&self, slot: Slot, handle: Handle, written: &str) -> String {
+        match handle {
+            Handle::Plain => self.object(slot),
+            Handle::Rvalue => format!("std::move({})", self.object(slot)),
+            Handle::Pointer if self.pointers.contains(&slot) => object_name(slot),
+            Handle::Pointer => format!("&{}", object_name(slot)),
+            Handle::Owner => format!("{}({})", bare(written), object_name(slot)),
+        }
+    }
+
+    /// Declares a variable on a line of its own, and gives its name.
+    fn declare(&mut self, r#type: &str, wanted_name: &str, rest: &str) -> String {
+        let is_taken = |name: &String| name.len() == 1 || self.variables.contains(name);
+        let numbered = (1..).map(|number| format!("{wanted_name}{number}"));
+        let name =
+            [wanted_name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default();
+        self.text += &format!("{type} {name}{rest};\n");
+        self.variables.insert(name.clone());
+        name
+    }
+
+    fn argument(&mut self, member: &Member, place: usize, values: &[Value]) -> String {
+        let (argument, parameter, value) = (&member.arguments()[place], &member.parameters[place], &values[place]);
+        let written = parameter.r#type.to_string();
+        if let Some(array) = argument.length_of {
+            return length(&member.arguments()[array], &values[array]).to_string();
+        }
+        let spelt = self.assignment.types.spell_data(value, &argument.data());
+        let is_array = member.calling.as_ref().is_some_and(|calling| calling.is_array(place));
+        match (&argument.passing, value) {
+            (Passing::Object(_, handle), Value::Object(slot)) => self.passed_object(*slot, *handle, &written),
+            (Passing::OutStream, _) => self.declare("std::ostringstream", &parameter.name, ""),
+            (Passing::InStream, _) => self.declare("std::istringstream", &parameter.name, &format!("({spelt})")),
+            (Passing::Value(Type::Text), _) => spelt,
+            (Passing::Variable(Type::Text), _) if written.contains(['*', '[']) => {
+                self.declare("char", &parameter.name, &format!("[] = {spelt}"))
+            }
+            _ if is_array => self.declare(&pointee(&written), &parameter.name, &format!("[] = {spelt}")),
+            (Passing::Variable(_), _) if written.ends_with('&') => {
+                self.declare(&bare(&written), &parameter.name, &format!(" = {spelt}"))
+            }
+            (Passing::Value(Type::Pointer(inner)) | Passing::Variable(Type::Pointer(inner)), _)
+                if *value != Value::Null && written.contains(['*', '[']) && !matches!(**inner, Type::Record(_)) =>
+            {
+                format!("&{}", self.declare(&pointee(&written), &parameter.name, &format!(" = {spelt}")))
+            }
+            _ => spelt,
+        }
+    }
+
+    fn step(&mut self, step: &Step) {
+        let assignment = self.assignment;
+        let member = &assignment.members[assignment.operations[step.operation].member];
+        let arguments: Vec<String> =
+            (0..step.arguments.len()).map(|place| self.argument(member, place, &step.arguments)).collect();
+        let list = arguments.join(", ");
+        let expression = match (step.receiver, member.infix()) {
+            (Some(slot), _) if member.is_destructor() => format!("delete {}", object_name(slot)),
+            (Some(slot), Some(symbol)) => format!("{} {symbol} {list}", self.object(slot)),
+            (Some(slot), None) if self.pointers.contains(&slot) => {
+                format!("{}->{}({list})", object_name(slot), member.name)
+            }
+            (Some(slot), None) => format!("{}.{}({list})", object_name(slot), member.name),
+            (None, _) if member.is_constructor => list,
+            (None, _) => format!("{}({list})", member.subject),
+        };
+        let Some(slot) = step.result else {
+            self.text += &format!("{expression};\n");
+            return;
+        };
+        let made = if let Returns::NewObject(class) = member.returns() { *class } else { member.class };
+        let (class, name) = (&assignment.classes[made].name, object_name(slot));
+        self.text += &match (self.pointers.contains(&slot), member.is_constructor) {
+            // With parentheses it would declare a function, or zero the fields.
+            (false, true) if expression.is_empty() => format!("{class} {name};\n"),
+            (true, true) if expression.is_empty() => format!("auto* {name} = new {class};\n"),
+            (false, true) => format!("{class} {name}({expression});\n"),
+            (false, false) => format!("{class} {name} = {expression};\n"),
+            (true, _) => format!("auto* {name} = new {class}({expression});\n"),
+        };
+    }
+}
+
+/// A type without its reference and its leading `const`.
+fn bare(written: &str) -> String {
+    written.trim_end_matches(['&', ' ']).trim_start_matches("const ").to_owned()
+}
+
+fn pointee(written: &str) -> String {
+    written.trim_end_matches(['*', '[', ']', ' ']).to_owned()
+}
+
+/// What is passed as the length of an array.
+fn length(array: &Argument, value: &Value) -> usize {
+    match value {
+        Value::List(items) => items.len(),
+        Value::Text(bytes) => bytes.len() + usize::from(matches!(array.passing, Passing::Variable(_))),
+        _ => 0,
+    }
+}
+
+impl Cpp<'_> {
+    fn member(&self, operation: OperationId) -> &Member {
+        &self.0.members[self.0.operations[operation].member]
+    }
+
+    fn value(&self, value: &Value, r#type: &Type) -> String {
+        self.0.types.spell(value, r#type, &|object, r#type| match (object, r#type) {
+            (Value::Object(slot), _) => format!("the object {}", object_name(*slot)),
+            (Value::List(answers), Type::Object(class)) => {
+                let mut shown = Vec::new();
+                for ((id, answer), r#type) in self.0.observers_of(*class).zip(answers).zip(self.0.parts(r#type)) {
+                    shown.push(format!("{}(): {}", self.0.members[id].name, self.value(answer, &r#type)));
+                }
+                format!("{{{}}}", shown.join(", "))
+            }
+            _ => String::new(),
+        })
+    }
+
+    fn is_overloaded(&self, member: &Member) -> bool {
+        self.0.members.iter().filter(|other| other.subject == member.subject).count() > 1
+    }
+
+    /// The statements of each step.
+    pub fn statements(&self, script: &[Step]) -> Vec<String> {
+        let mut pointers = BTreeSet::new();
+        for step in script {
+            let member = self.member(step.operation);
+            if member.is_destructor() {
+                pointers.extend(step.receiver);
+            }
+            for (argument, value) in member.arguments().iter().zip(&step.arguments) {
+                if matches!(argument.passing, Passing::Object(_, Handle::Owner)) {
+                    pointers.extend(value.slots());
+                }
+            }
+        }
+        let mut writer = Writer { assignment: self.0, pointers, variables: BTreeSet::new(), text: String::new() };
+        let mut statements = Vec::new();
+        for step in script {
+            writer.step(step);
+            statements.push(std::mem::take(&mut writer.text));
+        }
+        statements
+    }
+}
+
+impl Notation for Cpp<'_> {
+    fn script(&self, script: &[Step]) -> String {
+        self.statements(script).concat()
+    }
+
+    fn name(&self, callable: CallableId) -> String {
+        let member = &self.0.members[callable];
+        if member.id != member.subject || !self.is_overloaded(member) {
+            return member.id.clone();
+        }
+        let names: Vec<&str> = member.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        format!("{}({})", member.subject, names.join(", "))
+    }
+
+    fn subject(&self, callable: CallableId) -> String {
+        self.0.members[callable].subject.clone()
+    }
+
+    fn overload(&self, callable: CallableId) -> Option<String> {
+        Some(self.name(callable)).filter(|name| *name != self.0.members[callable].id)
+    }
+
+    fn rule(&self, callable: CallableId) -> Option<String> {
+        Some(self.0.members[callable].rule.clone()).filter(|rule| !rule.is_empty())
+    }
+
+    fn result(&self, operation: OperationId, value: &Value) -> String {
+        match self.member(operation).returns() {
+            Returns::Value(r#type) => self.value(value, r#type),
+            _ => String::new(),
+        }
+    }
+
+    fn parameter(&self, operation: OperationId, place: usize) -> String {
+        self.member(operation).parameters[place].name.clone()
+    }
+
+    fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String {
+        self.value(value, &self.member(operation).arguments()[place].data())
+    }
+
+    fn field_name(&self, field: FieldId) -> String {
+        self.0.fields[field].name.clone()
+    }
+
+    fn field_value(&self, field: FieldId, value: &Value) -> String {
+        self.value(value, &self.0.fields[field].data)
+    }
+
+    fn fault(&self, fault: &Fault) -> String {
+        faults::describe(fault, self.0)
+    }
+
+    fn standard_output(&self) -> &str {
+        "std::cout"
+    }
+}

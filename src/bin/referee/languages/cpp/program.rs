@@ -1,0 +1,176 @@
+//! A student's classes, linked with the driver, as a subject of the engine.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::binding::Binding;
+use super::build::{Builder, Executable};
+use super::driver::Probe;
+use super::execute::Execution;
+use super::faults;
+use super::interface::Facts;
+use super::protocol::{Answer, Call};
+use super::syntax::Sources;
+use crate::assignment::Passing;
+use crate::model::{
+    self, Api, CallableId, Callables, Fault, Observation, OperationId, Outcome, Run, RunOptions, Step, Subject,
+};
+use crate::record::Finding;
+
+/// What every version of one submission is built and run with.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub builder: &'a Builder<'a>,
+    pub solution: &'a Binding<'a>,
+    pub api: &'a Api,
+}
+
+pub struct Program<'a> {
+    context: Context<'a>,
+    pub executable: Executable<'a>,
+    /// The student's text as it was compiled, before any macro was expanded for the driver.
+    pub binding: Binding<'a>,
+    sources: OnceCell<model::Sources>,
+    /// The members that came back without the result that the assignment asks for.
+    unreadable: RefCell<Callables>,
+}
+
+impl<'a> Context<'a> {
+    pub fn program(self, sources: Sources, executable: Executable<'a>) -> Program<'a> {
+        let binding = Binding::new(self.builder.assignment, sources);
+        Program { context: self, executable, binding, sources: OnceCell::new(), unreadable: RefCell::default() }
+    }
+
+    /// Another version of the submission, unless there is none or it does not build.
+    pub fn variant(self, sources: Option<Sources>) -> Result<Option<Program<'a>>> {
+        let Some(sources) = sources else { return Ok(None) };
+        Ok(self.builder.try_build(&sources)?.map(|executable| self.program(sources, executable)))
+    }
+
+    pub fn execution<'e>(&'e self, executable: &'e Executable<'_>) -> Execution<'e> {
+        let Builder { assignment, tools, budget } = self.builder;
+        Execution {
+            assignment,
+            compiler: tools.compiler,
+            binary: &executable.binary,
+            probes: &executable.operations,
+            budget,
+        }
+    }
+}
+
+impl Executable<'_> {
+    /// Why a member cannot be called as the assignment declares it, if it cannot.
+    pub fn obstacle(&self, id: CallableId) -> Option<Finding> {
+        let (assignment, member) = (self.binding.assignment, &self.binding.assignment.members[id]);
+        let mut operations = assignment.operations.iter_enumerated().filter(|(_, operation)| operation.member == id);
+        let (operation, _) = operations.next()?;
+        let found = self.binding.member(id);
+        let takes_all = found.map_or(0, |found| found.parameters.len()) >= member.parameters.len();
+        if self.operations.contains_key(&Probe::Call(operation)) && takes_all {
+            return None;
+        }
+        Some(Finding::new(match found {
+            None => format!("{} is not declared", member.id),
+            Some(_) => format!("it cannot be called as `{}`", member.signature()),
+        }))
+    }
+}
+
+impl Program<'_> {
+    fn execution(&self) -> Execution<'_> {
+        self.context.execution(&self.executable)
+    }
+
+    /// What the compiler found out about the declarations.
+    pub fn facts(&self) -> Result<Facts> {
+        let probes: Vec<(&Probe, &usize)> =
+            self.executable.operations.iter().filter(|(probe, _)| probe.is_fact()).collect();
+        let cases: Vec<_> = probes.iter().map(|&(_, &probe)| vec![Call { probe, ..Call::default() }]).collect();
+        let log = self.execution().run_calls(&cases, &RunOptions::default())?;
+        let mut facts = Facts::default();
+        for ((&probe, _), replies) in probes.into_iter().zip(log.cases) {
+            if let Some(Answer::Value(value)) = replies.into_iter().next().map(|reply| reply.answer) {
+                facts.values.insert(probe, value);
+            }
+        }
+        let describe = |fault| format!("the program {}", faults::describe(&fault, self.binding.assignment));
+        facts.unknown_because = log.at_start.map(describe);
+        Ok(facts)
+    }
+
+    pub fn is_unreadable(&self, id: CallableId) -> bool {
+        self.unreadable.borrow().contains(&id)
+    }
+
+    /// Whether the student's parameters take every object that the assignment passes.
+    fn takes_all_objects(&self, id: OperationId) -> bool {
+        let (binding, assignment) = (&self.executable.binding, self.binding.assignment);
+        let operation = assignment.operations[id];
+        let Some(found) = binding.method(operation.class, operation.member) else { return true };
+        let arguments = assignment.members[operation.member].arguments();
+        found.parameters.iter().zip(arguments).all(|(declared, argument)| {
+            let Passing::Object(base, _) = argument.passing else { return true };
+            let is_named = binding.class(base).is_some_and(|class| declared.r#type.contains(&class.name));
+            let derives = |class| class == base || binding.lineage(class).len() > 1;
+            is_named && assignment.family(base).into_iter().all(derives)
+        })
+    }
+
+    /// Only a member that has crashed is spared calls, so code that dodges the hard cases does not pass.
+    fn mark_dodged_calls(&self, scripts: &[&[Step]], run: &mut Run) {
+        let api = self.context.api;
+        let (mut answered, mut crashed) = (BTreeSet::new(), Callables::new());
+        for (script, trace) in scripts.iter().zip(&run.traces) {
+            for (step, observation) in script.iter().zip(trace) {
+                answered.insert(step.operation);
+                match observation.outcome {
+                    Outcome::Failed(_) => _ = crashed.insert(step.callable(api)),
+                    Outcome::Unreadable => _ = self.unreadable.borrow_mut().insert(step.callable(api)),
+                    _ => {}
+                }
+            }
+        }
+        answered.retain(|&id| !crashed.contains(&api.operations[id].callable) && self.takes_all_objects(id));
+        for (script, trace) in scripts.iter().zip(&mut run.traces) {
+            let has_ended = trace.last().is_some_and(|last| {
+                let is_unmade = matches!(last.outcome, Outcome::Threw(_)) && script[trace.len() - 1].result.is_some();
+                is_unmade
+                    || matches!(last.outcome, Outcome::Failed(_))
+                    || last.fields.iter().any(|reading| reading.value.is_none())
+            });
+            if !has_ended && script.get(trace.len()).is_some_and(|step| answered.contains(&step.operation)) {
+                trace.push(Observation::of(Outcome::Failed(Fault::Unanswered)));
+            }
+        }
+    }
+}
+
+impl Subject for Program<'_> {
+    fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+        let mut run = self.execution().run_scripts(self.context.api, scripts, options)?;
+        if run.stopped_by.is_none() {
+            self.mark_dodged_calls(scripts, &mut run);
+        }
+        Ok(run)
+    }
+
+    fn sources(&self) -> Option<&model::Sources> {
+        Some(self.sources.get_or_init(|| self.binding.sources(self.context.solution)))
+    }
+
+    fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {
+        let program = self.context.variant(self.binding.with_substitutes(self.context.solution, callables))?;
+        Ok(program.map(|program| Box::new(program) as Box<dyn Subject>))
+    }
+
+    fn has_only_prescribed_fields(&self) -> bool {
+        self.binding.has_only_prescribed_fields()
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.context.builder.budget.is_spent()
+    }
+}

@@ -1,0 +1,153 @@
+//! Takes one submission from its files to its checks: repair, build, declarations, and then the engine.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use index_vec::IndexVec;
+
+use super::baseline::baseline;
+use super::binding::Binding;
+use super::build::{Builder, Executable};
+use super::grader::Grader;
+use super::interface::{self, Facts};
+use super::notation::Cpp;
+use super::program::{Context, Program};
+use super::reference::Library;
+use super::repair::{Repaired, RunChecks};
+use crate::assignment::{ClassAssignment, Reference};
+use crate::engine::{self, Obstacle, Verdict};
+use crate::intake::SubmittedFiles;
+use crate::languages::Notation;
+use crate::languages::findings::Findings;
+use crate::model::{CallableId, Fault, FieldId, RunOptions, Slot, Step};
+use crate::points::Points;
+use crate::record::{Check, Finding, Judgement, Kind, Location};
+
+pub struct Correctness {
+    pub checks: Vec<Check>,
+    /// What the course's flags warn of.
+    pub warnings: Vec<Location>,
+    pub notes: Vec<String>,
+}
+
+/// The grader at work on one submission.
+pub struct SubmissionRun<'a> {
+    pub grader: &'a Grader<'a>,
+    pub builder: Builder<'a>,
+}
+
+/// How each member behaves, and the remarks on that.
+struct Behaviour {
+    judgements: IndexVec<CallableId, Judgement>,
+    notes: Vec<String>,
+}
+
+fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
+    let (file, judgement) = match repaired.build_fault() {
+        Some(fault) => (fault.file, Judgement::Failed(0.0, fault.finding)),
+        None => (None, Judgement::Passed),
+    };
+    Check::new(Kind::Build, "files", file.as_deref().unwrap_or("all files"), assignment.build_points, judgement)
+}
+
+/// Adds where a member that failed is defined, and any local variable of it that lacks a value.
+fn located(binding: &Binding<'_>, id: CallableId, judgement: Judgement) -> Judgement {
+    let (Judgement::Failed(share, finding), Some(function)) = (&judgement, binding.definition(id)) else {
+        return judgement;
+    };
+    let mut finding = finding.clone().at([function.place.location()]);
+    if let Some((name, _)) = binding.unset_locals(function).first() {
+        finding.message += &format!("; its variable `{name}` starts uninitialised");
+    }
+    Judgement::Failed(*share, finding)
+}
+
+impl<'a> SubmissionRun<'a> {
+    fn context(&'a self) -> Context<'a> {
+        Context { builder: &self.builder, solution: &self.grader.solution, api: &self.grader.api }
+    }
+
+    pub fn grade(&'a self, submitted: &SubmittedFiles) -> Result<Correctness> {
+        let (assignment, solution) = (self.grader.assignment, &self.grader.solution);
+        let (mut repaired, executable) = self.builder.repair(submitted, self)?;
+        let mut checks = vec![build_check(assignment, &repaired)];
+        let mut warnings = Vec::new();
+        let behaviour = if let Some(executable) = executable {
+            let built = if repaired.faults.is_empty() { &submitted.files } else { &repaired.sources };
+            warnings = self.builder.warnings(&submitted.files, built)?;
+            let program = self.context().program(repaired.sources.clone(), executable);
+            let facts = program.facts()?;
+            checks.extend(interface::checks(&program.executable.binding, solution, &facts, &repaired));
+            self.behaviour(&repaired, program, &facts)?
+        } else {
+            const CAUSE: &str = "the files do not build";
+            repaired.unreadable = assignment.classes.indices().map(|id| (id, CAUSE.to_owned())).collect();
+            checks.extend(interface::checks(solution, solution, &Facts::default(), &repaired));
+            let judgements = assignment.members.iter().map(|_| Judgement::Blocked(Finding::new(CAUSE))).collect();
+            Behaviour { judgements, notes: Vec::new() }
+        };
+        for (member, judgement) in assignment.members.iter().zip(behaviour.judgements) {
+            if assignment.reference == Reference::Library || member.points > Points::ZERO {
+                checks.push(Check::new(Kind::Behaviour, &member.id, &member.subject, member.points, judgement));
+            }
+        }
+        Ok(Correctness { checks, warnings, notes: behaviour.notes })
+    }
+
+    fn behaviour(&'a self, repaired: &Repaired, program: Program<'a>, facts: &Facts) -> Result<Behaviour> {
+        let Grader { assignment, api, reference, .. } = self.grader;
+        let suite = self.grader.suite()?;
+        let as_written = program.binding.clone();
+        let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
+        for id in assignment.members.indices() {
+            lost.extend(program.executable.obstacle(id).map(|cause| (id, cause)));
+        }
+        lost.extend(repaired.lost.clone());
+        let program = baseline(self.context(), suite, reference.as_ref(), program, facts)?;
+        let mut verdicts = engine::judge(suite, reference.as_ref(), &program, &lost.keys().copied().collect())?;
+        for id in self.grader.unobserved()? {
+            if matches!(verdicts[id], Verdict::Passed) {
+                verdicts[id] = Verdict::Untried(Obstacle::Unobserved);
+            }
+        }
+        let findings = Findings { api, notation: &Cpp(assignment), partial_credit: assignment.partial_credit };
+        let mut judgements = IndexVec::new();
+        for (id, verdict) in verdicts.iter_enumerated() {
+            let judgement = match (lost.remove(&id), findings.judgement(id, verdict)) {
+                (Some(cause), _) => Judgement::Blocked(cause),
+                (None, Judgement::Passed) if program.is_unreadable(id) => self.without_result(&as_written, id),
+                (None, judgement) => judgement,
+            };
+            judgements.push(located(&as_written, id, judgement));
+        }
+        Ok(Behaviour { judgements, notes: findings.notes(verdicts.iter_enumerated()) })
+    }
+
+    /// For a member that does all else right, and whose declaration has no result that could be compared.
+    fn without_result(&self, binding: &Binding<'_>, id: CallableId) -> Judgement {
+        let assignment = self.grader.assignment;
+        let message = match binding.member(id).map(|declared| declared.returns.as_str()) {
+            Some("void") => "returns nothing, because it is void".to_owned(),
+            _ => format!("returns nothing that can be compared with a `{}`", assignment.members[id].return_type),
+        };
+        let finding = Finding { rule: Cpp(assignment).rule(id), ..Finding::new(message) };
+        Judgement::Failed(assignment.partial_credit / 2.0, finding)
+    }
+}
+
+impl RunChecks for SubmissionRun<'_> {
+    fn failure_to_start(&self, executable: &Executable<'_>) -> Result<Option<String>> {
+        let log = self.context().execution(executable).run_calls(&[Vec::new()], &RunOptions::default())?;
+        let fault = log.at_start.filter(|fault| *fault != Fault::OutOfTime);
+        Ok(fault.map(|fault| Cpp(self.grader.assignment).fault(&fault)))
+    }
+
+    fn initial_value(&self, field: FieldId) -> Option<String> {
+        let Grader { assignment, api, .. } = self.grader;
+        let r#type = assignment.object_type(assignment.fields[field].class);
+        let constructor = api.operations.position(|it| it.creates() == Some(r#type) && it.parameters.is_empty())?;
+        let slot = Slot::new(0);
+        let trace = Library::new(assignment).trace(&[Step::create(constructor, slot, Vec::new())]).ok()?;
+        Some(Cpp(assignment).field_value(field, trace.first()?.reading(slot, field)?.value.as_ref()?))
+    }
+}

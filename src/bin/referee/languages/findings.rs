@@ -1,0 +1,248 @@
+//! Puts the engine's verdicts into words and points. Only the spelling comes from a language.
+
+use super::Notation;
+use crate::engine::{Charge, Failure, Obstacle, Reason, Symptom, Verdict};
+use crate::model::{Api, CallableId, Callables, Fault, Outcome, Step};
+use crate::record::{Finding, Judgement};
+use crate::visible;
+
+const LONGEST_SHOWN: usize = 300;
+/// How much of two long texts is shown before the place where they differ.
+const LEAD: usize = 60;
+
+pub struct Findings<'a> {
+    pub api: &'a Api,
+    pub notation: &'a dyn Notation,
+    /// The most that a faulty callable can keep of its points.
+    pub partial_credit: f64,
+}
+
+/// What a step did and should have done.
+struct Difference {
+    message: String,
+    sides: Option<(String, String)>,
+}
+
+impl Difference {
+    fn said(message: impl Into<String>) -> Self {
+        Self { message: message.into(), sides: None }
+    }
+}
+
+/// Both texts, cut to the part in which they first differ if they are long.
+fn excerpts(expected: &str, actual: &str) -> (String, String) {
+    let same = expected.chars().zip(actual.chars()).take_while(|(wanted, found)| wanted == found).count();
+    let skipped = if same + LEAD > LONGEST_SHOWN { same - LEAD } else { 0 };
+    let cut = |text: &str| {
+        let rest = visible::clipped(&text.chars().skip(skipped).collect::<String>(), LONGEST_SHOWN);
+        if skipped > 0 { format!("…{rest}") } else { rest }
+    };
+    (cut(expected), cut(actual))
+}
+
+impl Findings<'_> {
+    /// The judgement on a callable that was not lost before the engine ran.
+    pub fn judgement(&self, callable: CallableId, verdict: &Verdict) -> Judgement {
+        let cause = match verdict {
+            Verdict::Passed | Verdict::Unconfirmed(_) | Verdict::Untried(Obstacle::Unobserved) => {
+                return Judgement::Passed;
+            }
+            Verdict::Failed(charge) => return self.failed(callable, charge),
+            Verdict::Untried(Obstacle::Stopped(Fault::OutOfTime)) => {
+                format!("the submission {}", self.notation.fault(&Fault::OutOfTime))
+            }
+            Verdict::Untried(Obstacle::Stopped(fault)) => format!("the program {}", self.notation.fault(fault)),
+            Verdict::Untried(Obstacle::Behind(others)) if !others.is_empty() => {
+                format!("it cannot be tried properly until {} works", self.names(others, " and "))
+            }
+            Verdict::Untried(_) => "it cannot be called with the arguments that the assignment gives it".to_owned(),
+        };
+        Judgement::Blocked(Finding::new(cause))
+    }
+
+    /// What was given its points without a full trial, so that no mark is given in silence.
+    pub fn notes<'v>(&self, verdicts: impl Iterator<Item = (CallableId, &'v Verdict)>) -> Vec<String> {
+        let (mut unobserved, mut unconfirmed, mut obstacles) = (Callables::new(), Callables::new(), Callables::new());
+        for (callable, verdict) in verdicts.filter(|(callable, _)| self.api.callables[*callable].points > 0.0) {
+            match verdict {
+                Verdict::Untried(Obstacle::Unobserved) => _ = unobserved.insert(callable),
+                Verdict::Unconfirmed(by) => {
+                    unconfirmed.insert(callable);
+                    obstacles.extend(by);
+                }
+                _ => {}
+            }
+        }
+        let mut notes = Vec::new();
+        if !unconfirmed.is_empty() {
+            let (names, obstacles) = (self.names(&unconfirmed, ", "), self.names(&obstacles, " and "));
+            notes.push(format!("Only partly tried, and not charged: {names}. More may show once {obstacles} works."));
+        }
+        if !unobserved.is_empty() {
+            notes.push(format!("Not checked, because no call shows what it does: {}.", self.names(&unobserved, ", ")));
+        }
+        notes
+    }
+
+    fn names<'c>(&self, callables: impl IntoIterator<Item = &'c CallableId>, separator: &str) -> String {
+        callables.into_iter().map(|&callable| self.notation.name(callable)).collect::<Vec<_>>().join(separator)
+    }
+
+    fn failed(&self, callable: CallableId, charge: &Charge) -> Judgement {
+        let failure = &charge.failure;
+        if failure.symptom == Symptom::Fault(Fault::Unavailable) && charge.accuracy == 0.0 {
+            return Judgement::Blocked(Finding::new(self.notation.fault(&Fault::Unavailable)));
+        }
+        let Difference { mut message, sides } = self.difference(failure);
+        let witness = failure.last_step().callable(self.api);
+        if witness != callable {
+            message = format!("goes wrong in a way that shows later: {} {message}", self.notation.name(witness));
+        }
+        if let Some(overload) = self.notation.overload(callable) {
+            message = format!("{overload} {message}");
+        }
+        if let [_, others @ ..] = &charge.suspects[..] {
+            message += &format!(". This is not certain: the fault may be in {} instead", self.names(others, " or "));
+        }
+        let (expected, actual) = sides.unzip();
+        let finding = Finding {
+            counterexample: Some(self.notation.script(&failure.shown(self.api))),
+            expected,
+            actual,
+            rule: self.notation.rule(callable),
+            suspects: charge.suspects.iter().map(|&suspect| self.notation.subject(suspect)).collect(),
+            reasons: charge.reasons.iter().map(|reason| self.reason(reason)).collect(),
+            ..Finding::new(message)
+        };
+        Judgement::Failed(self.share(callable, charge), finding)
+    }
+
+    /// An uncertain fault costs no more than it would in the cheapest of its suspects.
+    fn share(&self, callable: CallableId, charge: &Charge) -> f64 {
+        let points = |id: CallableId| self.api.callables[id].points;
+        let worths = charge.suspects.iter().map(|&suspect| points(suspect)).filter(|&worth| worth > 0.0);
+        let cheapest = worths.fold(points(callable), f64::min);
+        let lost = 1.0 - charge.accuracy * self.partial_credit;
+        if cheapest < points(callable) { 1.0 - lost * cheapest / points(callable) } else { 1.0 - lost }
+    }
+
+    fn difference(&self, failure: &Failure) -> Difference {
+        let step = failure.last_step();
+        match &failure.symptom {
+            Symptom::Fault(fault) => Difference::said(self.notation.fault(fault)),
+            Symptom::Leak => Difference::said("leaks memory: something that was allocated is never freed"),
+            Symptom::Outcome { expected, actual } => self.wrong_outcome(step, expected, actual),
+            Symptom::Printed { expected, actual } => self.wrong_text(expected, actual),
+            Symptom::Output { parameter, expected, actual } => {
+                let spell = |value| self.notation.argument(step.operation, *parameter, value);
+                let (wanted, found) = excerpts(&spell(expected), &spell(actual));
+                let name = self.notation.parameter(step.operation, *parameter);
+                Difference {
+                    message: format!("left {name} as {found}, expected {wanted}"),
+                    sides: Some((wanted, found)),
+                }
+            }
+            Symptom::Field { expected, actual } => {
+                let mut name = self.notation.field_name(expected.field);
+                if step.result.or(step.receiver) != Some(expected.slot) {
+                    name += " of another object";
+                }
+                let spell = |value| self.notation.field_value(expected.field, value);
+                let wanted = expected.value.as_ref().map(spell).unwrap_or_default();
+                let Some(found) = actual.as_ref().map(spell) else {
+                    let sides = Some((wanted.clone(), "whatever happened to be in memory".to_owned()));
+                    return Difference { message: format!("left {name} uninitialised, expected {wanted}"), sides };
+                };
+                let (wanted, found) = excerpts(&wanted, &found);
+                Difference {
+                    message: format!("left {name} as {found}, expected {wanted}"),
+                    sides: Some((wanted, found)),
+                }
+            }
+        }
+    }
+
+    fn wrong_outcome(&self, step: &Step, expected: &Outcome, actual: &Outcome) -> Difference {
+        let spell = |outcome: &Outcome| match outcome {
+            Outcome::Returned(value) => self.notation.result(step.operation, value),
+            Outcome::Threw(name) => format!("an exception of type {name}"),
+            _ => "no exception".to_owned(),
+        };
+        let (wanted, found) = excerpts(&spell(expected), &spell(actual));
+        let verb = if matches!(actual, Outcome::Returned(_)) { "returned" } else { "threw" };
+        Difference { message: format!("{verb} {found}, expected {wanted}"), sides: Some((wanted, found)) }
+    }
+
+    fn wrong_text(&self, expected: &[u8], actual: &[u8]) -> Difference {
+        let same = expected.iter().zip(actual).take_while(|(wanted, found)| wanted == found).count();
+        let message = match (expected.is_empty(), actual.is_empty()) {
+            (true, _) => "printed something, but must print nothing".to_owned(),
+            (_, true) => format!("printed nothing to {}", self.notation.standard_output()),
+            _ => format!("printed the wrong text; it first differs at character {}", same + 1),
+        };
+        Difference { message, sides: Some(excerpts(&visible::exact(expected), &visible::exact(actual))) }
+    }
+
+    fn reason(&self, reason: &Reason) -> String {
+        let name = |callable: &CallableId| self.notation.name(*callable);
+        match reason {
+            Reason::NoState => "It goes wrong in a script of one call.".to_owned(),
+            Reason::FieldsWereRight => "Every field was read just before the call, and was right.".to_owned(),
+            Reason::DirectEvidence => "What went wrong happened within the call itself.".to_owned(),
+            Reason::LeavesMemoryUnset => {
+                "The failure goes away when the object starts in memory that holds zeros, so a field is left unset."
+                    .to_owned()
+            }
+            Reason::NeverSet { reader } => {
+                format!("{} uses a field that the constructor gives no value.", name(reader))
+            }
+            Reason::OthersFail { reader, others } => {
+                format!(
+                    "The object was wrong before {} was called: {} went wrong on it too.",
+                    name(reader),
+                    self.names(others, ", ")
+                )
+            }
+            Reason::PlainGetter { reader } => {
+                format!("{} only returns a field, so it shows what was stored earlier.", name(reader))
+            }
+            Reason::RightAfter { reader, route } => {
+                let route = self.notation.script(route).replace('\n', " ");
+                format!("{} is right when the same state is reached by: {}", name(reader), route.trim_end())
+            }
+            Reason::WrongAfterEveryRoute(count) => {
+                format!("The call also goes wrong after each other way that was found to the same state ({count}).")
+            }
+            Reason::OthersPass(others) => {
+                format!("Just before the call, these were right about the object: {}.", self.names(others, ", "))
+            }
+            Reason::LatestCall => {
+                "It is the latest call that could hold the fault, and nothing points to an earlier one.".to_owned()
+            }
+            Reason::EqualsSolution(callable) => format!("{} does just what a correct version does.", name(callable)),
+            Reason::SubstitutionCures => "The failure goes away when a correct version takes its place.".to_owned(),
+            Reason::CalleesAreRightHere => {
+                "It calls a member that is charged, but that one is right in these states.".to_owned()
+            }
+            Reason::TriedWith(others) => {
+                format!("It was tried with a correct version of {}.", self.names(others, ", "))
+            }
+            Reason::NotExamined => {
+                "The failure does not recur on its own, or there was no time to examine it.".to_owned()
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::excerpts;
+
+    #[test]
+    fn long_texts_are_shown_where_they_differ() {
+        let start = "é".repeat(5000);
+        let (expected, actual) = excerpts(&format!("{start}1{start}"), &format!("{start}2{start}"));
+        assert!(expected.starts_with('…') && expected.contains('1') && actual.contains('2'));
+        assert_eq!(excerpts("1", "2"), ("1".to_owned(), "2".to_owned()));
+    }
+}

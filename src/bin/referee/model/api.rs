@@ -1,0 +1,126 @@
+//! What an assignment lets a script do.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+
+use super::{CallableId, FieldId, ObjectType, OperationId, Value};
+
+pub type Callables = BTreeSet<CallableId>;
+
+#[derive(Default)]
+pub struct Api {
+    pub callables: IndexVec<CallableId, Callable>,
+    pub operations: IndexVec<OperationId, Operation>,
+    /// There are none unless the assignment prescribes them.
+    pub fields: IndexVec<FieldId, Field>,
+    /// The prescribed fields of each type of object.
+    pub fields_of: IndexVec<ObjectType, Vec<FieldId>>,
+    pub seed: u64,
+    /// How far a floating-point result may be from the right one.
+    pub tolerance: f64,
+    /// How often a script may call one operation in a row.
+    pub longest_run: usize,
+}
+
+/// What earns points, and what a fault is charged to.
+#[derive(Default)]
+pub struct Callable {
+    pub points: f64,
+    /// Each replacement gives another accepted spelling of what it prints.
+    pub respellings: Vec<(String, String)>,
+}
+
+pub struct Operation {
+    pub callable: CallableId,
+    pub receiver: Option<ObjectType>,
+    pub parameters: Vec<Parameter>,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Call,
+    /// It gives the script a new object, as a constructor, a copy or a factory does.
+    Create(ObjectType),
+    /// It replaces all that its receiver holds, so it may follow a move.
+    Assign,
+    Destroy,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub domain: Domain,
+    /// The prescribed field that a constructor stores it in.
+    pub sets: Option<FieldId>,
+}
+
+/// What may be passed for a parameter.
+#[derive(Clone)]
+pub enum Domain {
+    /// The plainest comes first. There is at least one.
+    Values(Arc<[Value]>),
+    Objects {
+        types: Vec<ObjectType>,
+        passing: Passing,
+        may_be_null: bool,
+    },
+}
+
+/// What becomes of an object that is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Borrowed,
+    /// What it holds afterwards is unspecified, so it can only be assigned to or destroyed.
+    Moved,
+    /// It is the callee's from then on.
+    Given,
+}
+
+pub struct Field {
+    pub getter: CallableId,
+    /// It reaches the states that no constructor does.
+    pub setter: Option<CallableId>,
+    /// The values that the field has in the objects on which members are tried.
+    pub states: Vec<Value>,
+}
+
+impl Parameter {
+    /// There are none for an object.
+    pub fn values(&self) -> &[Value] {
+        match &self.domain {
+            Domain::Values(values) => values,
+            Domain::Objects { .. } => &[],
+        }
+    }
+}
+
+impl Operation {
+    pub fn creates(&self) -> Option<ObjectType> {
+        match self.action {
+            Action::Create(made) => Some(made),
+            _ => None,
+        }
+    }
+
+    pub fn takes_objects(&self) -> bool {
+        self.parameters.iter().any(|parameter| matches!(parameter.domain, Domain::Objects { .. }))
+    }
+
+    /// Whether it can be called when the script has no object yet.
+    pub fn stands_alone(&self) -> bool {
+        self.receiver.is_none() && !self.takes_objects()
+    }
+}
+
+impl Api {
+    pub fn operations_where(&self, wanted: impl Fn(&Operation) -> bool) -> Vec<OperationId> {
+        self.operations.iter_enumerated().filter(|(_, operation)| wanted(operation)).map(|(id, _)| id).collect()
+    }
+
+    /// The operation that calls `callable` on an object of this type.
+    pub fn method(&self, receiver: ObjectType, callable: CallableId) -> Option<OperationId> {
+        self.operations.position(|operation| operation.receiver == Some(receiver) && operation.callable == callable)
+    }
+}

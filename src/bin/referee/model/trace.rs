@@ -1,0 +1,56 @@
+//! What the steps of a script did.
+
+use super::{Fault, FieldId, Slot, Value};
+
+/// It is shorter than its script when a step failed, or could not be made.
+pub type Trace = Vec<Observation>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Observation {
+    pub outcome: Outcome,
+    pub printed: Vec<u8>,
+    /// What the arguments that the callee may change hold afterwards, each with its place.
+    pub outputs: Vec<(usize, Value)>,
+    /// The prescribed fields of every object, as far as they can be read.
+    pub fields: Vec<Reading>,
+    /// It left memory behind that nothing points to.
+    pub has_leaked: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Outcome {
+    /// It came back with no value.
+    #[default]
+    Done,
+    Returned(Value),
+    /// With the exception's type.
+    Threw(String),
+    Failed(Fault),
+    /// The reference accepts anything here.
+    Unspecified,
+    /// The student's declaration has no such result. That is charged once, and not on every call.
+    Unreadable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    pub slot: Slot,
+    pub field: FieldId,
+    /// There is none if the field was never set.
+    pub value: Option<Value>,
+}
+
+impl Observation {
+    pub fn of(outcome: Outcome) -> Self {
+        Self { outcome, ..Self::default() }
+    }
+
+    pub fn reading(&self, slot: Slot, field: FieldId) -> Option<&Reading> {
+        self.fields.iter().find(|reading| reading.slot == slot && reading.field == field)
+    }
+
+    /// Whether a caller would see anything of it.
+    pub fn shows_something(&self) -> bool {
+        self.outcome != Outcome::Done || !self.printed.is_empty() || !self.outputs.is_empty()
+    }
+}
