@@ -208,8 +208,6 @@ fn exhaustive_what_cannot_be_driven_is_listed_with_its_reason() {
     let (dir, said) = derived("shapes");
     for reason in [
         "forEach: it is a template",
-        "startsAt: `const Point*` is a raw pointer",
-        "unpack: `int&` is an output",
         "lastTag are left out, because the solution crashed",
         "randomIndex are left out, because the solution does not do the same",
     ] {

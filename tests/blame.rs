@@ -180,7 +180,7 @@ fn assert_only_the_faulty_overload_pays(students: &[&[Fault]]) {
     for record in assert_holders_pay(&SORTED, students) {
         let mut lost = lost_ids(&record);
         lost.retain(|id| id.contains("Names::insert"));
-        assert_eq!(lost, ["behaviour/Names::insert(const std::string&)"], "{}", record["submission"]);
+        assert_eq!(lost, ["behaviour/Names::insert(name)"], "{}", record["submission"]);
     }
 }
 
@@ -217,7 +217,7 @@ fn a_constructor_that_nothing_reveals_earns_nothing_and_a_member_that_is_never_c
         holder: "Powers::table",
         edits: &[
             ("    for (int n = 0; n < 10; ++n) entries_[n] = 1 << n;\n", ""),
-            ("const int* Powers::table() const { return entries_; }\n", ""),
+            ("const void* Powers::table() const { return entries_; }\n", ""),
         ],
     };
     let (dir, said) = derive(&HOLLOW);

@@ -77,14 +77,13 @@ fn a_field_stored_in_another_form_is_judged_by_its_getter() {
 }
 
 #[test]
-fn what_a_run_with_a_stand_in_prints_is_withheld() {
+fn what_was_printed_is_shown_though_a_callee_was_substituted() {
     let dir = TestDir::new();
     plant(&dir, "pat", &["get-row-never-defined"]);
-    let secret = r#"if (getRow() == 3) { std::cout << "this could be the stand-in's code, dumped"; return; }"#;
-    dir.edit("pat/ChessPiece.cpp", "display() const {", &format!("display() const {{\n{secret}"));
+    let fault = r#"if (getRow() == 3) { std::cout << "third row"; return; }"#;
+    dir.edit("pat/ChessPiece.cpp", "display() const {", &format!("display() const {{\n{fault}"));
     let record = dir.check(&["pat"]);
-    assert_eq!(check(&record, "behaviour/ChessPiece::display")["actual"], "some other text");
-    assert!(!record.to_string().contains("dumped"));
+    assert_eq!(check(&record, "behaviour/ChessPiece::display")["actual"], "third row∎");
 }
 
 #[test]

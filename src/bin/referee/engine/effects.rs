@@ -10,6 +10,7 @@ use super::generate::{self, Walker};
 use super::suite::{Case, Plan, Suite};
 use crate::model::{Action, Api, Callables, Observation, Operation, OperationId, Outcome, Script, Subject, Value};
 
+const ROUNDS: usize = 2;
 const TRIALS_PER_OPERATION: usize = 48;
 const TRIALS_OF_GROWTH: usize = 6;
 /// Beyond this, a right answer may depend on how wide a type the student computes in.
@@ -34,24 +35,14 @@ impl Effects {
         let mut effects = Self::unknown(&suite.api);
         effects.accepted = accepted_arguments(suite, reference, examples)?;
         effects.multiplying = multiplying(suite, reference, Walker::new(&suite.api, &effects, examples, avoided))?;
-        let mut walker = Walker::new(&suite.api, &effects, examples, avoided);
-        let mut with = Vec::new();
-        for operation in suite.api.operations_where(|operation| operation.action == Action::Call) {
-            with.extend((0..TRIALS_PER_OPERATION).filter_map(|_| walker.trial_of_effect(operation)));
-        }
-        let with: Vec<Case> = suite.answer(reference, with)?.into_iter().filter(|case| case.target.is_some()).collect();
-        let without = with.iter().map(|case| {
-            let mut script = case.script.clone();
-            script.remove(case.target.unwrap_or_default());
-            Plan::of(script)
-        });
-        let without = suite.answer(reference, without.collect())?;
-        effects.changing = suite.api.operations_where(|it| it.action != Action::Call).into_iter().collect();
-        for (with, without) in with.iter().zip(&without) {
-            let Some(target) = with.target else { continue };
-            if with.expected.get(target + 1..) != without.expected.get(target..) {
-                effects.changing.insert(with.script[target].operation);
-            }
+        let mut changing: BTreeSet<_> =
+            suite.api.operations_where(|it| it.action != Action::Call).into_iter().collect();
+        // The second round fills its objects with what the first has found, so it sees what changes only a full one.
+        for _ in 0..ROUNDS {
+            let doubtful = suite.api.operations.indices().filter(|id| !changing.contains(id)).collect();
+            let walker = Walker::new(&suite.api, &effects, examples, avoided);
+            changing.extend(seen_to_change(suite, reference, walker, doubtful)?);
+            effects.changing.clone_from(&changing);
         }
         Ok(effects)
     }
@@ -67,6 +58,34 @@ impl Effects {
     pub fn accepted(&self, operation: OperationId) -> &[Vec<Value>] {
         self.accepted.get(&operation).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Those of `operations` without which the later calls of some script go otherwise.
+fn seen_to_change(
+    suite: &Suite,
+    reference: &dyn Subject,
+    mut walker: Walker<'_>,
+    operations: Vec<OperationId>,
+) -> Result<Vec<OperationId>> {
+    let mut with = Vec::new();
+    for operation in operations {
+        with.extend((0..TRIALS_PER_OPERATION).filter_map(|_| walker.trial_of_effect(operation)));
+    }
+    let with: Vec<Case> = suite.answer(reference, with)?.into_iter().filter(|case| case.target.is_some()).collect();
+    let without = with.iter().map(|case| {
+        let mut script = case.script.clone();
+        script.remove(case.target.unwrap_or_default());
+        Plan::of(script)
+    });
+    let without = suite.answer(reference, without.collect())?;
+    let mut changing = Vec::new();
+    for (with, without) in with.iter().zip(&without) {
+        let Some(target) = with.target else { continue };
+        if with.expected.get(target + 1..) != without.expected.get(target..) {
+            changing.push(with.script[target].operation);
+        }
+    }
+    Ok(changing)
 }
 
 fn multiplying(suite: &Suite, reference: &dyn Subject, mut walker: Walker<'_>) -> Result<BTreeSet<OperationId>> {

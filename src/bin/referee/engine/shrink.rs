@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::runner::{Failure, Runner};
-use crate::model::{Api, Script, Step, Value, script};
+use crate::model::{Api, Operation, OperationId, Script, Step, Value, script};
 
 const MOST_ROUNDS: usize = 24;
 /// How many of the shortest failures, and of the longest, are tried on their own at the start.
@@ -90,6 +90,7 @@ fn simpler(api: &Api, script: &[Step]) -> Vec<Script> {
         for index in 0..script.len() {
             scripts.extend(without_step(api, script, index));
             scripts.extend(with_plainer_object(api, script, index));
+            scripts.extend(with_plainer_type(api, script, index));
             scripts.extend(with_plainer_values(api, script, index));
         }
     }
@@ -146,6 +147,32 @@ fn with_plainer_object(api: &Api, script: &[Step], index: usize) -> Vec<Script> 
         scripts.push(script::filtered(api, &merged, |_, _| true));
     }
     scripts
+}
+
+/// Scripts in which the object that step `index` creates is of an earlier type, such as its base.
+fn with_plainer_type(api: &Api, script: &[Step], index: usize) -> Vec<Script> {
+    let made = api.operations[script[index].operation].creates();
+    let is_plainer = |other: &Operation| other.stands_alone() && other.creates().is_some() && other.creates() < made;
+    let scripts = api.operations_where(is_plainer).into_iter().filter_map(|maker| made_by(api, script, index, maker));
+    scripts.filter(|changed| script::remaining(api, changed, |_, _| true).len() == script.len()).collect()
+}
+
+/// The script with `maker` at step `index`, unless the new object does not take the calls that the old one did.
+fn made_by(api: &Api, script: &[Step], index: usize, maker: OperationId) -> Option<Script> {
+    let (slot, r#type) = (script[index].result?, api.operations[maker].creates()?);
+    let mut changed = script.to_vec();
+    let plainest = api.operations[maker].parameters.iter().map(|parameter| parameter.values()[0].clone());
+    changed[index] = Step::create(maker, slot, plainest.collect());
+    for step in changed.iter_mut().filter(|step| step.receiver == Some(slot)) {
+        let method = api.method(r#type, step.callable(api))?;
+        let (old, new) = (&api.operations[step.operation], &api.operations[method]);
+        let takes_the_same = old.parameters.iter().zip(&new.parameters).all(|(old, new)| old.values() == new.values());
+        if !takes_the_same || old.action != new.action {
+            return None;
+        }
+        step.operation = method;
+    }
+    Some(changed)
 }
 
 fn with_plainer_values(api: &Api, script: &[Step], index: usize) -> Vec<Script> {

@@ -117,7 +117,7 @@ impl Suite {
         loop {
             suite.left_out.retain(|(_, fault), _| *fault == Fault::Unrepeatable);
             suite.effects = Effects::learn(&suite, reference, examples, &unrepeatable)?;
-            suite.fill(reference, generate::plans(&suite.api, &suite.effects, examples, &unrepeatable))?;
+            suite.fill(reference, generate::plans(&suite.api, reference, &suite.effects, examples, &unrepeatable))?;
             let varying = suite.varying(reference)?;
             if varying.is_empty() {
                 return Ok(suite);

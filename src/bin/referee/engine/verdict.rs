@@ -52,10 +52,10 @@ pub enum Reason {
     PlainGetter { reader: CallableId },
     /// `reader` is right when `route` brings an object to the same state.
     RightAfter { reader: CallableId, route: Script },
-    /// It goes wrong after each of this many other routes to the same state.
-    WrongAfterEveryRoute(usize),
-    /// These show that the object was right just before the call.
-    OthersPass(Callables),
+    /// The script still goes wrong when each of `count` other routes leads up to `reader`.
+    WrongAfterEveryRoute { reader: CallableId, count: usize },
+    /// `others` show that the object was right just before `reader` was called.
+    OthersPass { reader: CallableId, others: Callables },
     /// It is the latest call that could hold the fault, and nothing shows the object wrong before it.
     LatestCall,
     /// It was in the failing script, and is the solution's code but for its names.

@@ -210,11 +210,15 @@ impl Findings<'_> {
                 let route = self.notation.script(route).replace('\n', " ");
                 format!("{} is right when the same state is reached by: {}", name(reader), route.trim_end())
             }
-            Reason::WrongAfterEveryRoute(count) => {
-                format!("The call also goes wrong after each other way that was found to the same state ({count}).")
+            Reason::WrongAfterEveryRoute { reader, count } => {
+                format!("It still goes wrong when other calls lead up to {} (ways tried: {count}).", name(reader))
             }
-            Reason::OthersPass(others) => {
-                format!("Just before the call, these were right about the object: {}.", self.names(others, ", "))
+            Reason::OthersPass { reader, others } => {
+                format!(
+                    "Just before {}, these were right about the object: {}.",
+                    name(reader),
+                    self.names(others, ", ")
+                )
             }
             Reason::LatestCall => {
                 "It is the latest call that could hold the fault, and nothing points to an earlier one.".to_owned()

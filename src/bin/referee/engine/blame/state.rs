@@ -132,11 +132,11 @@ impl Question<'_> {
     fn taken_to_be_right(&self, routes: &Routes, is_vouched_for: bool, mut witnesses: Callables) -> Finding {
         let mut reasons = Vec::new();
         if routes.failed > 0 && routes.cure.is_none() {
-            reasons.push(Reason::WrongAfterEveryRoute(routes.failed));
+            reasons.push(Reason::WrongAfterEveryRoute { reader: self.reader(), count: routes.failed });
         }
         witnesses.remove(&self.reader());
         if !witnesses.is_empty() {
-            reasons.push(Reason::OthersPass(witnesses));
+            reasons.push(Reason::OthersPass { reader: self.reader(), others: witnesses });
         }
         if reasons.is_empty() {
             reasons.push(Reason::LatestCall);

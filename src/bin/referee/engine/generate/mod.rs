@@ -8,7 +8,7 @@ use pieces::Random;
 
 use super::effects::Effects;
 use super::suite::Plan;
-use crate::model::{Api, Callables, OperationId, Script, Slot, Step, Value, script};
+use crate::model::{Api, Callables, OperationId, Script, Slot, Step, Subject, Value, script};
 pub use combinations::cover;
 pub use walks::Walker;
 
@@ -20,7 +20,13 @@ const SEQUENCES: usize = 120;
 
 /// Each operation's own plans, shuffled so that any run of them is a fair sample, then the sequences.
 /// None calls an `avoided` callable.
-pub fn plans(api: &Api, effects: &Effects, examples: &[Script], avoided: &Callables) -> Vec<Plan> {
+pub fn plans(
+    api: &Api,
+    reference: &dyn Subject,
+    effects: &Effects,
+    examples: &[Script],
+    avoided: &Callables,
+) -> Vec<Plan> {
     let mut random = Random::new(api.seed);
     let mut walker = Walker::new(api, effects, examples, avoided);
     let has_shared_state = walker.has_shared_state();
@@ -31,7 +37,7 @@ pub fn plans(api: &Api, effects: &Effects, examples: &[Script], avoided: &Callab
         }
         let siblings = api.operations_where(|other| other.callable == operation.callable).len();
         if !api.fields.is_empty() {
-            plans.extend(states::plans(api, id, siblings, &mut random));
+            plans.extend(states::plans(api, reference, id, siblings, &mut random));
             continue;
         }
         if operation.stands_alone() {

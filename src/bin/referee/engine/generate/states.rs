@@ -6,7 +6,7 @@ use pieces::Random;
 
 use super::cover;
 use crate::engine::suite::Plan;
-use crate::model::{Api, Domain, FieldId, ObjectType, OperationId, Script, Slot, Step, Value};
+use crate::model::{Api, Domain, FieldId, ObjectType, OperationId, RunOptions, Script, Slot, Step, Subject, Value};
 
 /// A callable is tried about as often as it is worth.
 const CASES_PER_POINT: f64 = 250.0;
@@ -18,7 +18,7 @@ const DISTANT_NEIGHBOURS: usize = 2;
 type State = BTreeMap<FieldId, Value>;
 
 /// Combinations of the receiver's state and the arguments. The callable's cases are shared among its `siblings`.
-pub fn plans(api: &Api, id: OperationId, siblings: usize, random: &mut Random) -> Vec<Plan> {
+pub fn plans(api: &Api, reference: &dyn Subject, id: OperationId, siblings: usize, random: &mut Random) -> Vec<Plan> {
     let operation = &api.operations[id];
     let fields: &[FieldId] = operation.receiver.map_or(&[], |receiver| &api.fields_of[receiver]);
     let mut sizes: Vec<usize> = fields.iter().map(|&field| api.fields[field].states.len()).collect();
@@ -44,10 +44,10 @@ pub fn plans(api: &Api, id: OperationId, siblings: usize, random: &mut Random) -
             scripts.push(vec![Step { operation: id, receiver: None, arguments, result }]);
             continue;
         };
-        let setup = reach(api, own, receiver, &state, random);
+        let setup = reach(api, reference, own, receiver, &state, random);
         let call = Step::call(id, own, arguments);
         if operation.takes_objects() {
-            scripts.extend(with_neighbours(api, &setup, &state, &call, random));
+            scripts.extend(with_neighbours(api, reference, &setup, &state, &call, random));
         } else {
             scripts.push([setup, vec![call]].concat());
         }
@@ -57,7 +57,14 @@ pub fn plans(api: &Api, id: OperationId, siblings: usize, random: &mut Random) -
 
 /// A member that compares two objects has its boundaries where they are nearly alike. So it gets
 /// the receiver itself, every object that differs from it in one field, and a few that differ in two.
-fn with_neighbours(api: &Api, setup: &[Step], state: &State, call: &Step, random: &mut Random) -> Vec<Script> {
+fn with_neighbours(
+    api: &Api,
+    reference: &dyn Subject,
+    setup: &[Step],
+    state: &State,
+    call: &Step,
+    random: &mut Random,
+) -> Vec<Script> {
     let operation = &api.operations[call.operation];
     let mut passed: Vec<(Slot, &[ObjectType])> = Vec::new();
     for (parameter, argument) in operation.parameters.iter().zip(&call.arguments) {
@@ -81,7 +88,7 @@ fn with_neighbours(api: &Api, setup: &[Step], state: &State, call: &Step, random
         let mut script = setup.to_vec();
         for &(slot, types) in &passed {
             let r#type = types[random.below(types.len())];
-            script.extend(reach(api, slot, r#type, &other, random));
+            script.extend(reach(api, reference, slot, r#type, &other, random));
         }
         script.push(call.clone());
         scripts.push(script);
@@ -93,7 +100,14 @@ fn with_neighbours(api: &Api, setup: &[Step], state: &State, call: &Step, random
 }
 
 /// Public calls that leave an object in `state`, or as near to it as they can.
-fn reach(api: &Api, slot: Slot, r#type: ObjectType, state: &State, random: &mut Random) -> Script {
+fn reach(
+    api: &Api,
+    reference: &dyn Subject,
+    slot: Slot,
+    r#type: ObjectType,
+    state: &State,
+    random: &mut Random,
+) -> Script {
     let constructors = api.operations_where(|operation| operation.creates() == Some(r#type));
     let Some(fullest) = constructors.into_iter().max_by_key(|&id| api.operations[id].parameters.len()) else {
         return Script::new();
@@ -105,14 +119,14 @@ fn reach(api: &Api, slot: Slot, r#type: ObjectType, state: &State, random: &mut 
         arguments.extend(wanted.or_else(|| random.pick(choices)).cloned());
     }
     let mut script = vec![Step::create(fullest, slot, arguments)];
-    // A constructor may refuse a combination that setters reach, so some scripts set the fields again.
-    if random.below(2) == 0 {
-        let mut fields: Vec<_> = state.iter().collect();
-        random.shuffle(&mut fields);
-        for (&field, value) in fields {
-            if let Some(setter) = api.fields[field].setter.and_then(|setter| api.method(r#type, setter)) {
-                script.push(Step::call(setter, slot, vec![value.clone()]));
-            }
+    // A constructor may refuse a combination that setters reach. An error of the reference comes again when it answers.
+    let run = reference.run(&[&script], &RunOptions::default()).ok();
+    let Some(made) = run.as_ref().and_then(|run| run.traces.first()?.first()) else { return script };
+    for (&field, value) in state {
+        let differs = made.reading(slot, field).is_some_and(|reading| reading.value.as_ref() != Some(value));
+        let setter = api.fields[field].setter.and_then(|setter| api.method(r#type, setter));
+        if let Some(setter) = setter.filter(|_| differs) {
+            script.push(Step::call(setter, slot, vec![value.clone()]));
         }
     }
     script

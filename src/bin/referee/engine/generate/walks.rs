@@ -343,6 +343,7 @@ impl<'a> Walker<'a> {
         let removed = [count, count + 1, self.random.below(count + 1), 1][self.random.below(4)];
         let runs = [(filler, count), (emptier, removed), (filler, 1 + self.random.below(count))];
         let depth = if is_long { DEEPEST_ARGUMENT } else { 1 };
+        self.call_at_the_front(filler, receiver, depth);
         for (operation, count) in runs.into_iter().take(1 + self.random.below(4) * 2 / 3) {
             // A container that takes in itself doubles with every call, too.
             let multiplies = self.effects.multiplies(operation) || self.api.operations[operation].takes_objects();
@@ -350,6 +351,21 @@ impl<'a> Walker<'a> {
             for _ in 0..count.min(most) {
                 self.call(operation, receiver, depth);
             }
+        }
+    }
+
+    /// An empty container takes an item only at position 0, which chance would seldom pick. So an operation with several
+    /// parameters is often called with 0 for one of them.
+    fn call_at_the_front(&mut self, operation: OperationId, receiver: Option<Slot>, depth: usize) {
+        const FRONT: Value = Value::Int(0);
+        let parameters = &self.api.operations[operation].parameters;
+        let places: Vec<usize> = (0..parameters.len()).filter(|&at| parameters[at].values().contains(&FRONT)).collect();
+        if parameters.len() > 1
+            && !self.one_in(4)
+            && let Some(&place) = self.random.pick(&places)
+            && let Some(index) = self.call(operation, receiver, depth)
+        {
+            self.script[index].arguments[place] = FRONT;
         }
     }
 
