@@ -4,7 +4,7 @@ REFEREE = $(CARGO) run --quiet --locked --release --
 DRIVER = src/bin/referee/languages/cpp/runtime
 PAGES = src/bin/referee/report/pages
 STATIC = x86_64-unknown-linux-gnu
-CHECKER = src/bin/referee/programs/*.c
+CHECKER = $(DRIVER)/*.c
 
 # Paths reach the shell as variables, so no character in them needs quoting; only ~ is expanded.
 export ASSIGNMENT
@@ -46,7 +46,7 @@ lint:
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
-	clang-format --dry-run --Werror $(DRIVER)/* $(CHECKER) tests/support/*.cpp
+	clang-format --dry-run --Werror $(DRIVER)/* tests/support/*.cpp
 	clang-tidy --quiet $(DRIVER)/*.cpp -- -std=c++17 -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED

@@ -14,7 +14,8 @@ use crate::support::samples::Edit;
 use crate::support::twins::{self, twin_of};
 use crate::support::{TestDir, charged, fixture, losses, lost_ids};
 
-const ASSIGNMENTS: [&str; 4] = ["list", "sorted", "map", "staff"];
+const ASSIGNMENTS: [&str; 10] =
+    ["list", "sorted", "map", "staff", "bag", "chain", "tree", "figures", "recursion", "cstrings"];
 /// One faulty sample in this many is also graded with other private names. Every correct version is.
 const TWIN_STRIDE: usize = 3;
 

@@ -1,10 +1,10 @@
 //! A twin is a submission with other private names. It must get the same marks.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
+use walkdir::WalkDir;
 
 use super::TestDir;
 
@@ -17,8 +17,8 @@ pub fn write(dir: &TestDir, folder: &str, names: &[impl AsRef<str>]) {
     // Strings and comments are matched whole, so that the words inside them stay.
     let token = Regex::new(r#""(\\.|[^"\\\n])*"|//.*|\w+"#).unwrap();
     let mut unseen: BTreeSet<&str> = names.iter().map(AsRef::as_ref).collect();
-    for entry in fs::read_dir(dir.path(folder)).unwrap() {
-        let file = entry.unwrap().file_name().into_string().unwrap();
+    for entry in WalkDir::new(dir.path(folder)).into_iter().map(Result::unwrap).filter(|it| it.path().is_file()) {
+        let file = entry.path().strip_prefix(dir.path(folder)).unwrap().display();
         let source = dir.read(&format!("{folder}/{file}"));
         let renamed = token.replace_all(&source, |found: &Captures<'_>| {
             unseen.remove(&found[0]);

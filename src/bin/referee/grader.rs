@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
-use crate::assignment::{Assignment, ClassAssignment, Task};
+use crate::assignment::{Assignment, ClassAssignment, Reference, Task};
 use crate::cache::{Cache, Key};
 use crate::exit::{self, is_bad_input};
-use crate::intake::{self, Project, Submission, SubmittedFiles, Tree};
+use crate::intake::{self, OwnFiles, Project, Selection, Submission, SubmittedFiles, Tree};
 use crate::languages::cpp::syntax::{Sources, kinds};
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::{self, BuildOptions, Correctness, style};
@@ -80,7 +80,11 @@ pub fn with_grader<T>(
 }
 
 fn select(assignment: &ClassAssignment, submission: &Submission) -> Result<SubmittedFiles> {
-    intake::select(submission, &assignment.files(), &assignment.optional_sources().collect())
+    // The course of the built-in assignment compiles its own list of files, and no other.
+    let own_files = (assignment.reference == Reference::Solution)
+        .then(|| OwnFiles { known: assignment.files(), include_folders: assignment.include_folders() });
+    let optional = assignment.optional_sources().collect();
+    intake::select(submission, &Selection { wanted: assignment.wanted_files(), optional, own_files })
 }
 
 /// Gives each finding's places the student's own lines, so that a report needs only the record.
@@ -104,6 +108,12 @@ impl Grader<'_> {
         let Backend::Classes(assignment, compiler, grader) = &self.backend else { return Ok(None) };
         let make = || cpp::Grader::new(assignment, compiler, self.settings.build);
         grader.get_or_init(make).as_ref().map(Some).map_err(exit::again)
+    }
+
+    /// The calls that cannot be made on the solution of an assignment of classes.
+    pub fn misfits(&self) -> Result<Vec<cpp::Misfit>> {
+        let Backend::Classes(assignment, compiler, _) = &self.backend else { return Ok(Vec::new()) };
+        cpp::misfits(assignment, compiler)
     }
 
     /// What the assignment's tests cannot do.

@@ -1,23 +1,30 @@
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
 use super::MANIFEST;
 use super::checked::Checked;
+use super::classes::{EXAMPLES, FOUND, written_tests};
 use crate::exit::bad_input;
 use crate::{spelling, text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/assignments");
 
-const PARTS: [&str; 6] = [MANIFEST, super::console::SCENARIOS, "solution", "scripts", "handout.md", "handout"];
+#[rustfmt::skip]
+const PARTS: [&str; 9] = [
+    MANIFEST, super::console::SCENARIOS, "solution", "scripts", "handout.md", "handout", EXAMPLES, FOUND,
+    written_tests::FOLDER,
+];
 
 /// Where an assignment's files are.
 pub enum Folder {
     BuiltIn(String),
     OnDisk(PathBuf),
+    /// A draft that is tried before it is written.
+    InMemory(BTreeMap<String, Vec<u8>>),
 }
 
 impl Folder {
@@ -44,6 +51,7 @@ impl Folder {
         match self {
             Self::BuiltIn(name) => format!("{name}/{file}"),
             Self::OnDisk(folder) => folder.join(file).display().to_string(),
+            Self::InMemory(_) => file.to_owned(),
         }
     }
 
@@ -61,6 +69,7 @@ impl Folder {
                     }));
                 }
             }
+            Self::InMemory(held) => files.extend(held.iter().map(|(path, bytes)| (path.into(), bytes.clone()))),
             Self::OnDisk(folder) => {
                 let parts = PARTS.iter().map(|part| folder.join(part)).filter(|part| part.exists());
                 for entry in parts.flat_map(|part| walkdir::WalkDir::new(part).follow_links(true)) {
@@ -96,14 +105,27 @@ impl Folder {
     }
 
     pub fn read(&self, file: &str) -> Result<String> {
-        let bytes = match self {
-            Self::BuiltIn(name) => {
-                let embedded = BUILT_IN.get_file(format!("{name}/{file}"));
-                embedded.map(|file| file.contents().to_vec()).ok_or(std::io::ErrorKind::NotFound.into())
-            }
-            Self::OnDisk(folder) => fs::read(folder.join(file)),
+        text::decode(&self.bytes(file)?).map_err(|error| self.unreadable(file, &error))
+    }
+
+    pub fn bytes(&self, file: &str) -> Result<Vec<u8>> {
+        self.contents(file).map_err(|error| self.unreadable(file, &error))
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        !self.contents(file).is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    }
+
+    fn contents(&self, file: &str) -> io::Result<Vec<u8>> {
+        let held = match self {
+            Self::OnDisk(folder) => return fs::read(folder.join(file)),
+            Self::BuiltIn(name) => BUILT_IN.get_file(format!("{name}/{file}")).map(|file| file.contents().to_vec()),
+            Self::InMemory(held) => held.get(file).cloned(),
         };
-        let text = bytes.and_then(|bytes| text::decode(&bytes));
-        text.map_err(|error| bad_input(format!("cannot read {}: {error}", self.describe(file))))
+        held.ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn unreadable(&self, file: &str, error: &io::Error) -> anyhow::Error {
+        bad_input(format!("cannot read {}: {error}", self.describe(file)))
     }
 }

@@ -17,6 +17,7 @@ use crate::record::Check;
 use checked::{Checked, Name, find, mistake};
 pub use classes::model::*;
 pub use classes::types::{Enumeration, Handle, Passing, Record, Returns, Types};
+pub use classes::{EXAMPLES, FOUND, written_tests};
 use console::ConsoleAssignment;
 pub use folder::Folder;
 use scripts::ScriptAssignment;
@@ -71,12 +72,18 @@ fn heading(text: &str) -> Checked<Heading> {
 impl Assignment {
     /// Loads a built-in assignment by name, or the one in a folder.
     pub fn load(name_or_path: &str) -> Result<Self> {
-        let folder = Folder::find(name_or_path)?;
+        Self::in_folder(Folder::find(name_or_path)?)
+    }
+
+    pub fn in_folder(folder: Folder) -> Result<Self> {
         let Heading { name, kind, seed, hidden } = folder.parse(MANIFEST, heading)?;
         let key = Key::default().with(folder.read(MANIFEST)?);
         let (key, task) = if kind.get_ref() == "classes" {
             let classes = classes::load(&folder)?;
-            (key.with_all(classes.solution.values()), Task::Classes(Arc::new(classes)))
+            let examples = classes.examples.values().map(String::as_bytes);
+            let code = classes.solution.values().map(String::as_bytes);
+            let key = key.with_all(code.chain(classes.data.values().map(Vec::as_slice)).chain(examples));
+            (key, Task::Classes(Arc::new(classes)))
         } else if kind.get_ref() == "scripts" {
             let scripts = ScriptAssignment::load(&folder)?;
             let key = scripts
@@ -100,7 +107,8 @@ impl Assignment {
         let mut names = vec!["build".to_owned()];
         match &self.task {
             Task::Classes(classes) => {
-                names.extend(["interface", "behaviour", "documentation", "style"].map(str::to_owned));
+                names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
+                names.extend(classes.constraints.iter().map(|constraint| format!("constraint/{}", constraint.id)));
                 for Member { id, subject, .. } in &classes.members {
                     names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
                 }

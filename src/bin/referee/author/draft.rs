@@ -1,19 +1,18 @@
 //! Writes a commented `assignment.toml` that works as it stands.
 
-use std::collections::BTreeMap;
-
 use toml::Value as Literal;
 
+use super::comments;
 use super::literals::{self, Literals};
-use super::survey::{Member, Survey, length_parameter, qualified, returned_type};
-use crate::assignment::{Access, Passing};
-use crate::languages::cpp::syntax::kinds::is_header;
-use crate::languages::cpp::syntax::lexer;
-use crate::languages::cpp::syntax::outline::{Class, Function};
-use crate::model::{CallableId, Callables, Type, Width};
+use super::plan::{Member, Owner, Plan, types_by_instance};
+use super::survey::{Survey, length_parameter};
+use super::value_lists::ValueLists;
+use crate::assignment::{Access, Handle, Passing, Template, Types};
+use crate::languages::cpp::syntax::outline::{Alias, Class, Function};
 use crate::points::Points;
 
 const BEHAVIOUR_POINTS: f64 = 80.0;
+const INTERFACE_POINTS: f64 = 15.0;
 const SCRIPT_POINTS: f64 = 90.0;
 
 fn quoted(text: &str) -> String {
@@ -37,122 +36,128 @@ fn shares(total: f64, weights: &[u32]) -> Vec<Points> {
     Points::try_from(total).unwrap_or_default().split(weights)
 }
 
+fn template_keys(template: Option<&Template>) -> String {
+    let Some(template) = template else { return String::new() };
+    let instances: Vec<_> = template.instances.iter().map(texts).collect();
+    format!("template = {}\ninstances = [{}]\n", quoted(&template.parameters), instances.join(", "))
+}
+
+/// Whether students declare an alias with this class or module.
+fn is_home_of(owner: &Owner<'_>, alias: &Alias) -> bool {
+    match &alias.class {
+        Some(name) => alias.access == Access::Public && owner.class.is_some_and(|class| class.name == *name),
+        None => (owner.header, owner.namespace) == (&alias.place.file, &alias.namespace),
+    }
+}
+
 struct Drafter<'a> {
-    survey: &'a Survey,
-    literals: Literals,
-    /// The lists of arguments that have been asked for, by name.
-    lists: BTreeMap<String, Vec<Literal>>,
+    survey: &'a Survey<'a>,
+    lists: ValueLists<'a>,
+    /// Those that no class or module has taken yet.
+    aliases: Vec<&'a Alias>,
     rulings: String,
 }
 
 impl Drafter<'_> {
-    /// A name for the list of a type's values, such as `int` or `text_list`.
-    fn list_name(&self, r#type: &Type) -> String {
-        let types = &self.survey.types;
-        match r#type {
-            Type::Int(Width::Int) => "int".to_owned(),
-            Type::Int(Width::Long) => "long".to_owned(),
-            Type::Int(Width::Unsigned) => "unsigned".to_owned(),
-            Type::Bool => "bool".to_owned(),
-            Type::Char => "char".to_owned(),
-            Type::Real => "real".to_owned(),
-            Type::Text => "text".to_owned(),
-            Type::Enum(id) => types.enums[*id].name.replace("::", "_"),
-            Type::Record(id) => types.records[*id].name.replace("::", "_"),
-            Type::Object(id) => types.classes[*id].clone(),
-            Type::List(item) => format!("{}_list", self.list_name(item)),
-            Type::Array(item, length) => format!("{}_{length}", self.list_name(item)),
-            Type::Set(item) => format!("{}_set", self.list_name(item)),
-            Type::Map(key, value) => format!("{}_to_{}", self.list_name(key), self.list_name(value)),
-            Type::Tuple(parts) => parts.iter().map(|part| self.list_name(part)).collect::<Vec<_>>().join("_and_"),
-            Type::Optional(inner) => format!("optional_{}", self.list_name(inner)),
-            Type::Pointer(inner) => format!("{}_pointer", self.list_name(inner)),
+    fn evaluate(&self, written: &str, r#type: &str) -> Option<Literal> {
+        let Survey { types, outline, project, .. } = self.survey;
+        literals::evaluate(written, &types.of(r#type).ok()?, types, outline, &project.sources)
+    }
+
+    /// Whether a member is taken to own the objects that it is handed, because its class deletes something.
+    fn takes_over(&self, function: &Function) -> bool {
+        let mut of_class = self.survey.outline.functions.iter().filter(|it| it.class == function.class);
+        function.class.is_some()
+            && !function.is_const
+            && of_class.any(|it| self.survey.words_of(it).contains(&"delete"))
+    }
+
+    /// The keys that say which arguments are tried.
+    fn arguments(&mut self, function: &Function, place: usize, instances: &[Types]) -> String {
+        let written = self.survey.with_std(&function.parameters[place].r#type);
+        let mut lists = Vec::new();
+        for types in instances {
+            match types.passing(&written, length_parameter(function, place).is_some()) {
+                Ok(Passing::Value(data) | Passing::Variable(data)) => lists.push(self.lists.of(&data)),
+                Ok(Passing::InStream) => lists.push(self.lists.of_input()),
+                Ok(Passing::Object(_, Handle::Pointer)) if self.takes_over(function) => {
+                    return ", taken_over = true".to_owned();
+                }
+                _ => return String::new(),
+            }
+        }
+        match lists.first() {
+            Some(first) if lists.iter().all(|list| list == first) => format!(", values = {}", quoted(first)),
+            _ => format!(", values_by_instance = {}", texts(lists)),
         }
     }
 
-    fn list_for(&mut self, r#type: &Type) -> String {
-        let name = self.list_name(r#type);
-        self.lists.entry(name.clone()).or_insert_with(|| self.literals.values(r#type, &self.survey.types));
-        name
-    }
-
-    fn parameter(&mut self, member: &Member<'_>, place: usize) -> String {
-        let (survey, function) = (self.survey, member.function);
+    fn parameter(&mut self, member: &Member, place: usize, instances: &[Types]) -> String {
+        let function = &member.function;
         let parameter = &function.parameters[place];
         let name =
             |place: usize| function.parameters[place].name.clone().unwrap_or_else(|| format!("argument{}", place + 1));
-        let written = qualified(&parameter.r#type);
+        let written = self.survey.with_std(&parameter.r#type);
         let mut keys = format!("name = {}, type = {}", quoted(&name(place)), quoted(&written));
-        let array = (0..place).find(|&earlier| length_parameter(function, earlier) == Some(place));
-        match (array, survey.types.passing(&written, length_parameter(function, place).is_some())) {
+        match (0..function.parameters.len()).find(|&other| length_parameter(function, other) == Some(place)) {
             _ if member.obstacle.is_some() => {}
-            (Some(array), _) => keys += &format!(", length_of = {}", quoted(&name(array))),
-            (_, Ok(Passing::Value(data) | Passing::Variable(data))) => {
-                keys += &format!(", values = {}", quoted(&self.list_for(&data)))
-            }
-            (_, Ok(Passing::InStream)) => keys += &format!(", values = {}", quoted(&self.list_for(&Type::Text))),
-            _ => {}
+            Some(array) => keys += &format!(", length_of = {}", quoted(&name(array))),
+            None => keys += &self.arguments(function, place, instances),
         }
         let mut remark = String::new();
         if let Some(default) = &parameter.default {
-            let data = survey.types.of(&written).ok();
-            match data
-                .and_then(|data| literals::evaluate(default, &data, &survey.types, &survey.outline, &survey.sources))
-            {
+            match self.evaluate(default, &written) {
                 Some(literal) => keys += &format!(", default = {}", inline(&literal)),
                 None => {
                     remark = format!(
                         " # Its default, {default}, is no literal and is not checked; add `default` to check it."
-                    )
+                    );
                 }
             }
         }
         format!("    {{ {keys} }},{remark}\n")
     }
 
-    fn member(&mut self, member: &Member<'_>, points: Points) -> String {
-        let function = member.function;
-        let mut text = format!("\n[[class.member]]\nname = {}\n", quoted(&function.name));
+    fn member(&mut self, owner: &Owner<'_>, member: &Member, points: Points) -> String {
+        let (survey, function) = (self.survey, &member.function);
+        let heading = match owner.class {
+            Some(_) if member.is_implicit => "# The compiler may supply this one.\n[[class.member]]",
+            Some(_) => "[[class.member]]",
+            None => "[[module.function]]",
+        };
+        let mut text = format!("\n{heading}\nname = {}\n", quoted(&function.name));
+        text += &template_keys(member.template.as_ref());
         if !function.parameters.is_empty() {
-            let parameters: String =
-                (0..function.parameters.len()).map(|place| self.parameter(member, place)).collect();
+            let instances = types_by_instance(&survey.types, member.template.as_ref().or(owner.template.as_ref()));
+            let places = 0..function.parameters.len();
+            let parameters: String = places.map(|place| self.parameter(member, place, &instances)).collect();
             text += &format!("parameters = [\n{parameters}]\n");
         }
-        if let Some(returned) = returned_type(function) {
-            text += &format!("returns = {}\n", quoted(&returned));
+        text.extend(survey.returned_type(function).map(|returned| format!("returns = {}\n", quoted(&returned))));
+        if member.obstacle.is_none() && !member.is_implicit && survey.reads_input(function) {
+            text += &format!("input = {}\n", quoted(&self.lists.of_input()));
         }
-        // In a derived class `virtual` is a matter of taste.
-        let is_first_virtual = function.is_virtual && !self.survey.is_override(function);
-        for (flag, is_set) in
-            [("const", function.is_const), ("static", function.is_static), ("virtual", is_first_virtual)]
-        {
-            if is_set {
-                text += &format!("{flag} = true\n");
-            }
-        }
-        if member.obstacle.is_some() {
-            text += "driven = false\n";
-        }
+        let flags = [
+            ("const = true\n", function.is_const),
+            ("static = true\n", function.is_static),
+            // In a derived class `virtual` is a matter of taste.
+            ("virtual = true\n", function.is_virtual && !survey.is_override(function)),
+            ("implicit = true\n", member.is_implicit),
+            ("driven = false\n", member.obstacle.is_some()),
+        ];
+        text.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(line, _)| line));
         text += &format!("points = {points}\n");
-        if let Some(rule) = self.survey.comment(function) {
-            text += &format!("rule = {}\n", quoted(&rule));
-        }
+        let rule = comments::description(&survey.project.sources[&function.place.file], &function.place.span);
+        text.extend(rule.filter(|_| !member.is_implicit).map(|rule| format!("rule = {}\n", Literal::String(rule))));
         text
     }
 
     fn constants(&mut self, class: &Class) -> String {
         let (survey, mut text) = (self.survey, String::new());
-        for found in survey.outline.variables.iter().filter(|found| {
-            found.class.as_ref() == Some(&class.name)
-                && found.access == Access::Public
-                && found.is_static
-                && found.is_const
-        }) {
-            let r#type = qualified(found.r#type.replace("const", "").trim());
-            let value = survey.types.of(&r#type).ok().and_then(|data| {
-                literals::evaluate(&found.name, &data, &survey.types, &survey.outline, &survey.sources)
-            });
-            let Some(value) = value else {
+        let own = survey.outline.variables.iter().filter(|found| found.class.as_ref() == Some(&class.name));
+        for found in own.filter(|found| found.access == Access::Public && found.is_constant()) {
+            let r#type = survey.with_std(found.r#type.replace("const", "").trim());
+            let Some(value) = self.evaluate(&found.name, &r#type) else {
                 text += &format!("# Not graded: the constant {}, whose value is no literal.\n", found.name);
                 continue;
             };
@@ -170,100 +175,82 @@ impl Drafter<'_> {
         text
     }
 
-    fn class(&mut self, class: &Class, points: &mut impl Iterator<Item = Points>) -> String {
-        let mut text = format!("\n[[class]]\nname = {}\n", quoted(&class.name));
-        text.extend(class.bases.iter().map(|base| format!("base = {}\n", quoted(base))));
-        text += &format!("header = {}\n", quoted(&class.place.file));
-        text.extend(source_of(self.survey, class).map(|source| format!("source = {}\n", quoted(source))));
-        text += &self.constants(class);
-        if self.survey.has_implicit_constructor(class) {
-            text += &format!(
-                "\n# The compiler supplies this one.\n[[class.member]]\nname = {}\nimplicit = true\npoints = {}\n",
-                quoted(&class.name),
-                points.next().unwrap_or_default()
-            );
+    fn owner(&mut self, owner: &Owner<'_>, points: &mut impl Iterator<Item = Points>) -> String {
+        let table = if owner.class.is_some() { "class" } else { "module" };
+        let base = owner.class.and_then(|class| self.survey.base(class));
+        let keys = [
+            ("name", owner.class.map(|class| class.name.as_str())),
+            ("namespace", Some(owner.namespace).filter(|namespace| !namespace.is_empty())),
+            ("base", base.map(|base| base.name.as_str())),
+            ("header", Some(owner.header)),
+            ("source", owner.source),
+        ];
+        let mut text = format!("\n[[{table}]]\n");
+        text.extend(keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", quoted(value?)))));
+        text += &template_keys(owner.template.as_ref());
+        for alias in self.aliases.extract_if(.., |alias| is_home_of(owner, alias)) {
+            text +=
+                &format!("\n[[{table}.alias]]\nname = {}\ntype = {}\n", quoted(&alias.name), quoted(&alias.meaning));
+            text.extend(alias.class.as_ref().map(|_| "nested = true\n"));
         }
-        text.extend(
-            self.survey.members(class).into_iter().zip(points).map(|(member, points)| self.member(&member, points)),
-        );
+        text.extend(owner.class.map(|class| self.constants(class)));
+        text.extend(owner.members.iter().zip(points).map(|(member, points)| self.member(owner, member, points)));
+        text
+    }
+
+    /// All that the classes and modules refer to.
+    fn definitions(&self) -> String {
+        let mut text = String::new();
+        for (name, values) in &self.lists.lists {
+            text += &format!("{name} = {}\n", inline(&Literal::Array(values.clone())));
+        }
+        text.extend(self.aliases.first().map(|_| "\n[aliases]\n"));
+        text.extend(self.aliases.iter().map(|alias| format!("{} = {}\n", alias.name, quoted(&alias.meaning))));
+        for known in &self.survey.types.enums {
+            text += &format!("\n[[enum]]\nname = {}\nvalues = {}\n", quoted(&known.name), texts(&known.values));
+        }
+        for record in &self.survey.types.records {
+            text += &format!("\n[[struct]]\nname = {}\nfields = [\n", quoted(&record.name));
+            for (name, r#type) in &record.fields {
+                text += &format!("    {{ name = {}, type = {} }},\n", quoted(name), quoted(r#type));
+            }
+            text += "]\n";
+        }
         text
     }
 }
 
-/// The file that defines a class's members, or else the one that is named after its header.
-fn source_of<'a>(survey: &'a Survey, class: &Class) -> Option<&'a str> {
-    let defined = survey
-        .outline
-        .functions
-        .iter()
-        .filter(|function| function.class.as_ref() == Some(&class.name))
-        .map(|function| &function.place.file);
-    let stem = |file: &str| file.rsplit_once('.').map(|(stem, _)| stem.to_owned());
-    defined
-        .chain(survey.sources.keys().filter(|file| stem(file) == stem(&class.place.file)))
-        .find(|file| !is_header(file))
-        .map(String::as_str)
+/// What a draft takes from elsewhere than the plan.
+pub(super) struct Head<'a> {
+    pub name: &'a str,
+    pub flags: &'a [String],
+    pub remarks: &'a [String],
 }
 
-/// A member with more decisions and more code is worth more.
-fn weight(survey: &Survey, function: &Function) -> u32 {
-    let Some(defined) = survey.definition(function) else { return 0 };
-    let code = lexer::code(defined.code(&survey.sources));
-    let decisions = code.iter().filter(|token| matches!(token.text, "if" | "for" | "while" | "case" | "?")).count();
-    (1 + decisions + code.len() / 30).min(6) as u32
-}
-
-/// The `unobserved` members get no points.
-pub fn classes(name: &str, survey: &Survey, remarks: &[String], unobserved: &Callables) -> String {
-    let mut weights = Vec::new();
-    for class in &survey.classes {
-        if survey.has_implicit_constructor(class) {
-            weights.push(u32::from(survey.has_fields(class)));
-        }
-        for member in survey.members(class) {
-            weights.push(if member.obstacle.is_some() { 0 } else { weight(survey, member.function) });
-        }
-    }
-    for (place, weight) in weights.iter_mut().enumerate() {
-        if unobserved.contains(&CallableId::new(place)) {
-            *weight = 0;
-        }
-    }
-    let mut drafter =
-        Drafter { survey, literals: Literals::of(&survey.sources), lists: BTreeMap::new(), rulings: String::new() };
-    let mut points = shares(BEHAVIOUR_POINTS, &weights).into_iter();
-    let classes: String = survey.classes.iter().map(|class| drafter.class(class, &mut points)).collect();
-    let is_taken = |file: &&String| {
-        survey.classes.iter().any(|class| class.place.file == **file || source_of(survey, class) == Some(file))
+pub(super) fn classes(head: &Head<'_>, survey: &Survey<'_>, plan: &Plan<'_>) -> String {
+    let project = survey.project;
+    // Declarations that students are given earn them nothing.
+    let is_all_given = plan.owners.iter().all(|owner| project.provided.contains(owner.header));
+    let interface_points = if is_all_given { 0.0 } else { INTERFACE_POINTS };
+    let weights: Vec<_> = plan.members().map(|it| if it.obstacle.is_some() { 0 } else { it.weight }).collect();
+    let mut points = shares(BEHAVIOUR_POINTS + INTERFACE_POINTS - interface_points, &weights).into_iter();
+    let literals = Literals::of(&project.sources).with_file_names(project.data.keys());
+    let lists = ValueLists::new(&survey.types, &literals);
+    let mut drafter = Drafter { survey, lists, aliases: survey.aliases.iter().collect(), rulings: String::new() };
+    let owners: String = plan.owners.iter().map(|owner| drafter.owner(owner, &mut points)).collect();
+    let is_taken = |file: &str| {
+        project.provided.contains(file) || plan.owners.iter().any(|it| it.header == file || it.source == Some(file))
     };
-    let lists: String = drafter
-        .lists
-        .iter()
-        .map(|(name, values)| format!("{name} = {}\n", inline(&Literal::Array(values.clone()))))
-        .collect();
-    let enums = survey
-        .types
-        .enums
-        .iter()
-        .map(|known| format!("\n[[enum]]\nname = {}\nvalues = {}\n", quoted(&known.name), texts(&known.values)));
-    let mut records = String::new();
-    for record in &survey.types.records {
-        records += &format!("\n[[struct]]\nname = {}\nfields = [\n", quoted(&record.name));
-        for (name, r#type) in &record.fields {
-            records += &format!("    {{ name = {}, type = {} }},\n", quoted(name), quoted(r#type));
-        }
-        records += "]\n";
-    }
-    let aliases: String =
-        survey.types.aliases.iter().map(|(name, meaning)| format!("{name} = {}\n", quoted(meaning))).collect();
-    let aliases = if aliases.is_empty() { aliases } else { format!("\n[aliases]\n{aliases}") };
-    let remarks: String =
-        remarks.iter().map(|remark| format!("# {}\n", crate::visible::harmless(remark).replace('\n', " "))).collect();
-    let head = include_str!("classes.toml")
-        .replace("\"@NAME@\"", &quoted(name))
-        .replace("\"@OTHER_FILES@\"", &texts(survey.sources.keys().filter(|file| !is_taken(file))))
-        .replace("\"@LONGEST_RUN@\"", &drafter.literals.longest_run().to_string());
-    format!("{remarks}{head}{lists}{aliases}{}{records}{classes}{}", enums.collect::<String>(), drafter.rulings)
+    let remark = |remark: &String| format!("# {}\n", crate::visible::harmless(remark).replace('\n', " "));
+    let remarks: String = head.remarks.iter().map(remark).collect();
+    let start = include_str!("classes.toml")
+        .replace("\"@FLAGS@\"", &texts(head.flags))
+        .replace("\"@OTHER_FILES@\"", &texts(project.sources.keys().filter(|file| !is_taken(file))))
+        .replace("\"@PROVIDED@\"", &texts(&project.provided))
+        .replace("\"@INTERFACE_POINTS@\"", &interface_points.to_string())
+        .replace("\"@LONGEST_RUN@\"", &literals.longest_run().to_string())
+        .replace("\"@NAME@\"", &quoted(head.name));
+    format!("{remarks}{start}{}{owners}{}", drafter.definitions(), drafter.rulings)
 }
 
 pub fn scripts(name: &str, files: &[&String]) -> String {

@@ -157,6 +157,24 @@ impl Literals {
         found
     }
 
+    /// The names of provided files are tried before the solution's other texts.
+    pub fn with_file_names<'a>(mut self, names: impl Iterator<Item = &'a String>) -> Self {
+        self.texts.splice(0..0, names.cloned());
+        self
+    }
+
+    /// Texts to read from a stream: numbers, counted lists and words, then the solution's own values.
+    pub fn inputs(&self) -> Vec<Literal> {
+        let plain =
+            ["1", "2 3", "3\n1 2 3", "a", "two words", "4\n7\n-1\n0", "2.5", "a 1\nb 2", "5 9 2 7 4 6 0 -1", ""];
+        let numbers =
+            self.numbers.iter().flat_map(|number| [0.0, -1.0, 1.0].map(|step| format!("{} 1", number + step)));
+        let characters =
+            self.characters.iter().filter(|it| it.is_ascii_graphic()).map(|&it| char::from(it).to_string());
+        let all = plain.map(str::to_owned).into_iter().chain(numbers).chain(characters).chain(self.texts.clone());
+        distinct(all.map(|text| Literal::String(text + "\n")))
+    }
+
     /// Long enough to go past any small number in the solution, which may be a capacity.
     pub fn longest_run(&self) -> i64 {
         self.numbers

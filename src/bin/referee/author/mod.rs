@@ -1,6 +1,13 @@
 //! Helps an instructor write an assignment: derives one from a solution, and tests its tests with mutants.
 
+mod comments;
+pub mod declarations;
+mod declared_types;
+pub mod derive;
 pub mod draft;
 mod literals;
-pub mod survey;
+mod plan;
+pub mod project;
+mod survey;
+mod value_lists;
 pub mod verify;

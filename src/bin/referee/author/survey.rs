@@ -1,217 +1,148 @@
-//! Reads a solution's headers: what can be graded, and why the rest cannot.
+//! Reads a solution: which classes and functions students must write, and why the rest is not graded.
 
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
 
-use regex::Regex;
+use super::declared_types::{self, DeclaredTypes, is_plain_data, is_private_namespace};
+use super::project::Project;
+use crate::assignment::{Access, Types};
+use crate::languages::cpp::syntax::lexer;
+use crate::languages::cpp::syntax::outline::{Alias, Body, Class, Function, Outline, Place};
 
-use crate::assignment::{Access, Enumeration, Record, Types};
-use crate::languages::cpp::syntax::kinds::is_header;
-use crate::languages::cpp::syntax::lexer::{self, Kind};
-use crate::languages::cpp::syntax::outline::{Body, Class, Function, Outline, Place};
-use crate::languages::cpp::syntax::{Sources, edit};
-use crate::text::pattern;
+/// An integer beside a pointer is its length if its name is one of these, or begins or ends with one.
+const LENGTH_NAMES: [&str; 8] = ["n", "size", "len", "length", "count", "capacity", "num", "items"];
+const EXCEPTION_NAMES: [&str; 4] = ["exception", "_error", "_argument", "_range"];
+const INPUT_NAMES: [&str; 4] = ["cin", "stdin", "scanf", "getchar"];
 
-pub struct Survey {
-    pub sources: Sources,
+pub struct Survey<'p> {
+    pub project: &'p Project,
     pub outline: Outline,
     pub types: Types,
+    pub aliases: Vec<Alias>,
     /// Bases first.
     pub classes: Vec<Class>,
-    /// What is public and cannot be driven, each with the reason.
-    pub ungraded: Vec<String>,
+    /// What is public and is left out of the assignment, each with the reason.
+    pub left_out: Vec<String>,
 }
-
-/// A public function that students must write.
-pub struct Member<'s> {
-    pub function: &'s Function,
-    /// Why it cannot be driven, if it cannot.
-    pub obstacle: Option<String>,
-}
-
-#[rustfmt::skip]
-const IN_STD: [&str; 27] = [
-    "string", "string_view", "vector", "size_t", "list", "deque", "forward_list", "initializer_list", "stack", "queue",
-    "set", "multiset", "unordered_set", "priority_queue", "map", "multimap", "unordered_map", "optional", "unique_ptr",
-    "shared_ptr", "array", "pair", "tuple", "ostream", "istream", "ostringstream", "istringstream",
-];
-/// An integer after a pointer is its length if its name is one of these, or ends in one.
-const LENGTH_NAMES: [&str; 8] = ["n", "size", "len", "length", "count", "capacity", "num", "items"];
 
 /// The place of the parameter that gives the length of the array at `place`.
 pub fn length_parameter(function: &Function, place: usize) -> Option<usize> {
-    let (array, next) = (function.parameters.get(place)?, function.parameters.get(place + 1)?);
-    let is_integer = ["int", "size_t", "unsigned", "long"].iter().any(|word| next.r#type.contains(word));
-    let name = next.name.as_deref().unwrap_or("n").to_lowercase();
-    let is_length = LENGTH_NAMES
-        .iter()
-        .any(|known| name == *known || known.len() > 1 && (name.ends_with(known) || name.starts_with(known)));
-    let is_text = array.r#type.contains("const") && array.r#type.contains("char");
-    (array.r#type.contains(['*', '[']) && !is_text && is_integer && !next.r#type.contains(['*', '&']) && is_length)
-        .then_some(place + 1)
-}
-
-/// A type with the `std::` that the solution may have left to a `using`.
-pub fn qualified(written: &str) -> String {
-    let in_std = |word: &str| IN_STD.contains(&word).then(|| format!("std::{word}"));
-    edit::rename(written, in_std).replace("std::std::", "std::")
-}
-
-/// What a function returns, as the assignment writes it. A conversion has that in its name.
-pub fn returned_type(function: &Function) -> Option<String> {
-    let written = function.name.strip_prefix("operator ").unwrap_or(&function.returns);
-    Some(qualified(written)).filter(|written| !matches!(written.as_str(), "" | "void"))
-}
-
-/// Each enum, by its whole name.
-fn enums(source: &str) -> Vec<Enumeration> {
-    let (tokens, mut scopes, mut found) = (lexer::code(source), Vec::new(), Vec::new());
-    let mut head = 0;
-    for (index, token) in tokens.iter().enumerate() {
-        if token.text == "{" {
-            let words: Vec<_> = tokens[head..index].iter().map(|token| token.text).collect();
-            let keyword = words.iter().rposition(|word| matches!(*word, "namespace" | "class" | "struct" | "enum"));
-            let name = keyword.map(|at| {
-                words[at + 1..].iter().take_while(|word| !matches!(**word, ":" | "final")).copied().collect::<String>()
-            });
-            scopes.push(name.unwrap_or_default());
-            if words.contains(&"enum") && !scopes.contains(&String::new()) {
-                let body: Vec<_> = tokens[index..].iter().take_while(|token| token.text != "}").collect();
-                let names =
-                    body.windows(2).filter(|pair| matches!(pair[0].text, "{" | ",") && pair[1].kind == Kind::Word);
-                found.push(Enumeration {
-                    name: scopes.join("::"),
-                    values: names.map(|pair| pair[1].text.to_owned()).collect(),
-                });
-            }
-        }
-        scopes.truncate(scopes.len().saturating_sub(usize::from(token.text == "}")));
-        head = if matches!(token.text, "{" | "}" | ";") { index + 1 } else { head };
-    }
-    found.retain(|known| !known.values.is_empty());
-    found
-}
-
-fn aliases(source: &str) -> Vec<(String, String)> {
-    static ALIAS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"\busing (\w+) ?= ?([^;]+);|\btypedef ([^;{]+?) ?\b(\w+) ?;"));
-    let alias = |found: regex::Captures<'_>| {
-        Some((found.get(1).or(found.get(4))?.as_str().to_owned(), qualified(found.get(2).or(found.get(3))?.as_str())))
+    let is_array = |at: usize| {
+        let written = function.parameters.get(at).map_or("", |parameter| &parameter.r#type);
+        let is_text = written.contains("const") && written.contains("char") && written.matches(['*', '[']).count() == 1;
+        written.contains(['*', '[']) && !is_text
     };
-    ALIAS.captures_iter(&lexer::join(&lexer::code(source))).filter_map(alias).collect()
+    let is_length = |at: &usize| {
+        let Some(parameter) = function.parameters.get(*at) else { return false };
+        let is_integer = ["int", "size_t", "unsigned", "long"].iter().any(|word| parameter.r#type.contains(word));
+        let name = parameter.name.as_deref().unwrap_or("n").to_lowercase();
+        let fits =
+            |known: &&str| name == *known || known.len() > 1 && (name.ends_with(known) || name.starts_with(known));
+        is_integer && !parameter.r#type.contains(['*', '&', '[', '<']) && LENGTH_NAMES.iter().any(fits)
+    };
+    let before = place.checked_sub(1).filter(|&at| at == 0 || !is_array(at - 1));
+    [Some(place + 1), before].into_iter().flatten().find(is_length).filter(|_| is_array(place))
 }
 
-impl Survey {
-    pub fn of(sources: Sources) -> Self {
-        let headers = || sources.iter().filter(|(file, _)| is_header(file)).map(|(_, text)| text);
-        let types = Types {
-            enums: headers().flat_map(|text| enums(text)).collect(),
-            aliases: headers().flat_map(|text| aliases(text)).collect(),
-            ..Types::default()
-        };
-        let mut survey =
-            Self { outline: Outline::of(&sources), sources, types, classes: Vec::new(), ungraded: Vec::new() };
-        let mut waiting: Vec<_> =
-            survey.outline.classes.iter().filter(|class| is_header(&class.place.file)).cloned().collect();
-        survey.find_records(&mut waiting);
-        let is_nested = |class: &Class, all: &[Class]| {
-            all.iter().any(|outer| outer.place.file == class.place.file && outer.body.contains(&class.place.span.start))
-        };
-        waiting.retain(|class| !is_nested(class, &survey.outline.classes));
+/// Whether a template has parameters for which no argument can be guessed.
+fn is_unusual_template(list: Option<&String>) -> bool {
+    list.is_some_and(|list| list.contains("...") || list.contains("template") || list.trim().is_empty())
+}
+
+impl<'p> Survey<'p> {
+    pub fn of(project: &'p Project) -> Self {
+        let DeclaredTypes { types, aliases } = DeclaredTypes::of(project);
+        let records: Vec<_> = types.records.iter().filter_map(|record| record.name.rsplit("::").next()).collect();
+        let outline = Outline::with_records(&project.sources, &records);
+        let mut survey = Self { project, outline, types, aliases, classes: Vec::new(), left_out: Vec::new() };
+        let mut waiting: Vec<Class> =
+            survey.outline.classes.iter().filter(|it| survey.is_public(it)).cloned().collect();
         while !waiting.is_empty() {
             let is_ready = |class: &Class| waiting.iter().all(|other| !class.bases.contains(&other.name));
             let class = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
-            let reason = match &class.bases[..] {
-                _ if survey.text(&class.place).starts_with("template") => "it is a template",
-                [base] if survey.types.classes.contains(base) => "",
-                [] => "",
-                [base]
-                    if base.contains("exception")
-                        || base.contains("_error")
-                        || base.contains("_argument")
-                        || base.contains("_range") =>
-                {
-                    "it is an exception, which is compared by its name when thrown"
-                }
-                _ => "it has a base that is not graded, or more than one",
-            };
-            if reason.is_empty() {
+            if let Some(reason) = survey.why_class_is_left_out(&class) {
+                survey.left_out.push(format!("class {}: {reason}", class.name));
+            } else {
                 survey.types.classes.push(class.name.clone());
                 survey.classes.push(class);
-            } else {
-                survey.ungraded.push(format!("class {}: {reason}", class.name));
             }
         }
-        survey.ungraded.extend(survey.list_ungraded());
+        survey.left_out.extend(survey.list_left_out());
         survey
     }
 
-    /// Takes from `classes` those that are plain data: all their fields are public, and they have no methods.
-    fn find_records(&mut self, classes: &mut Vec<Class>) {
-        for class in std::mem::take(classes) {
-            let fields: Vec<_> =
-                self.outline.variables.iter().filter(|it| it.class.as_ref() == Some(&class.name)).collect();
-            let is_open = !fields.is_empty() && fields.iter().all(|it| it.access == Access::Public && !it.is_static);
-            let is_derived_from = self.outline.classes.iter().any(|other| other.bases.contains(&class.name));
-            if !is_open || is_derived_from || !class.bases.is_empty() || self.declared_in(&class).next().is_some() {
-                classes.push(class);
-                continue;
-            }
-            let fields = fields.iter().map(|field| (field.name.clone(), qualified(&field.r#type))).collect();
-            self.types.records.push(Record { name: class.qualified_name().to_owned(), fields });
-        }
-        // Only those that a public declaration leads to are the students' concern.
-        let public = self.outline.functions.iter().filter(|it| it.access.is_none_or(|access| access == Access::Public));
-        let mut mentioned = String::new();
-        for function in public.filter(|it| is_header(&it.place.file) && (it.access.is_some() || it.class.is_none())) {
-            mentioned += &format!(" {} {}", function.returns, function.parameter_types().join(" "));
-        }
-        mentioned.extend(self.types.aliases.values().map(|meaning| format!(" {meaning}")));
-        let mut unused: Vec<Record> = std::mem::take(&mut self.types.records).into_iter().collect();
-        let is_mentioned = |record: &Record, text: &str| {
-            lexer::code(text).iter().any(|it| Some(it.text) == record.name.rsplit("::").next())
-        };
-        while let Some(place) = unused.iter().position(|record| is_mentioned(record, &mentioned)) {
-            let record = unused.remove(place);
-            mentioned.extend(record.fields.iter().map(|(_, r#type)| format!(" {type}")));
-            self.types.records.push(record);
-        }
-        while let Some(id) =
-            self.types.records.position(|it| it.fields.iter().any(|(_, r#type)| self.types.of(r#type).is_err()))
-        {
-            self.types.records.remove(id);
+    /// Whether a class is part of the interface, and has functions of its own.
+    fn is_public(&self, class: &Class) -> bool {
+        let holds_it =
+            |outer: &Class| outer.place.file == class.place.file && outer.body.contains(&class.place.span.start);
+        let is_data_alone =
+            is_plain_data(&self.outline, class) && self.declared_in(class).all(|function| function.name == class.name);
+        self.project.is_interface(&class.place.file)
+            && !is_private_namespace(class.namespace())
+            && !self.outline.classes.iter().any(holds_it)
+            && !is_data_alone
+    }
+
+    fn is_exception(&self, class: &Class) -> bool {
+        class.bases.iter().any(|base| match self.outline.class(base).filter(|own| own.place.span != class.place.span) {
+            Some(own) => own.bases.iter().any(|it| EXCEPTION_NAMES.iter().any(|name| it.contains(name))),
+            None => EXCEPTION_NAMES.iter().any(|name| base.contains(name)),
+        })
+    }
+
+    fn why_class_is_left_out(&self, class: &Class) -> Option<&'static str> {
+        if self.types.records.iter().any(|record| record.name == class.qualified_name()) {
+            Some("it is compared by its public data, so its own functions are not called")
+        } else if self.is_exception(class) {
+            Some("it is an exception, which is compared by its name when thrown")
+        } else if class.name.contains('<') || is_unusual_template(class.template.as_ref()) {
+            Some("it is a specialisation, or a template of more than types and numbers")
+        } else if self.types.classes.contains(&class.name) {
+            Some("another class has the same name")
+        } else {
+            None
         }
     }
 
     pub fn text(&self, place: &Place) -> &str {
-        &self.sources[&place.file][place.span.clone()]
+        &self.project.sources[&place.file][place.span.clone()]
+    }
+
+    pub fn with_std(&self, written: &str) -> String {
+        declared_types::with_std(written, self.project, &self.outline)
+    }
+
+    /// What a function returns, as the assignment writes it. A conversion has that in its name.
+    pub fn returned_type(&self, function: &Function) -> Option<String> {
+        let written = function.name.strip_prefix("operator ").unwrap_or(&function.returns);
+        Some(self.with_std(written)).filter(|written| !matches!(written.as_str(), "" | "void"))
+    }
+
+    /// The first of its bases that is graded. Any other is the student's own affair.
+    pub fn base(&self, class: &Class) -> Option<&Class> {
+        let earlier = self.classes.iter().take_while(|other| other.name != class.name);
+        class.bases.iter().find_map(|name| earlier.clone().find(|base| base.name == *name))
+    }
+
+    pub fn lineage<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Class> {
+        std::iter::successors(Some(class), |class| self.base(class))
+    }
+
+    pub fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> {
+        declared_types::declared_in(&self.outline, class)
+    }
+
+    pub fn is_override(&self, function: &Function) -> bool {
+        let own = self.classes.iter().filter(|class| function.class.as_ref() == Some(&class.name));
+        let mut inherited = own.flat_map(|class| self.lineage(class).skip(1)).flat_map(|base| self.declared_in(base));
+        let are_destructors = |other: &Function| other.name.starts_with('~') && function.name.starts_with('~');
+        inherited.any(|other| other.is_virtual && (function.overrides(other) || are_destructors(other)))
     }
 
     fn is_pure(&self, function: &Function) -> bool {
         function.is_virtual && self.text(&function.place).replace(' ', "").ends_with("=0;")
     }
 
-    fn lineage<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Class> {
-        std::iter::successors(Some(class), |class| self.classes.iter().find(|base| class.bases.contains(&base.name)))
-    }
-
-    fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> {
-        self.outline
-            .functions
-            .iter()
-            .filter(|function| function.access.is_some() && function.class.as_ref() == Some(&class.name))
-    }
-
-    pub fn is_override(&self, function: &Function) -> bool {
-        let own = self.classes.iter().filter(|class| function.class.as_ref() == Some(&class.name));
-        let mut inherited = own.flat_map(|class| self.lineage(class).skip(1)).flat_map(|base| self.declared_in(base));
-        inherited.any(|other| other.is_virtual && function.overrides(other))
-    }
-
-    pub fn has_implicit_constructor(&self, class: &Class) -> bool {
-        !self.is_abstract(class) && self.declared_in(class).all(|function| function.name != class.name)
-    }
-
-    fn is_abstract(&self, class: &Class) -> bool {
+    pub fn is_abstract(&self, class: &Class) -> bool {
         let all: Vec<_> = self.lineage(class).flat_map(|class| self.declared_in(class)).collect();
         all.iter().any(|function| {
             all.iter().find(|nearest| nearest.name == function.name).is_some_and(|nearest| self.is_pure(nearest))
@@ -219,123 +150,138 @@ impl Survey {
     }
 
     /// Why a public function is left out of the assignment altogether, if it is.
-    fn why_left_out(&self, class: &Class, function: &Function) -> Option<&'static str> {
-        let is_twin =
-            |other: &Function| other.name == function.name && other.parameter_types() == function.parameter_types();
-        let has_const_twin = self.declared_in(class).any(|other| other.is_const && is_twin(other));
-        let list = self.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or("");
-        if self.text(&function.place).starts_with("template") {
-            Some("it is a template")
-        } else if !function.is_const && !function.is_static && has_const_twin {
+    fn why_left_out(&self, function: &Function) -> Option<&'static str> {
+        let is_twin = |other: &Function| other.is_const && other.parameter_types() == function.parameter_types();
+        let list = self.project.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or("");
+        let has_auto = |written: &str| lexer::code(written).iter().any(|it| matches!(it.text, "auto" | "decltype"));
+        let is_compilers = function.class.is_some() && function.body == Body::Defaulted;
+        if function.class.is_some() && function.template.is_some() && !function.is_outside {
+            Some("it is a template within a class")
+        } else if is_unusual_template(function.template.as_ref()) {
+            Some("it is a specialisation, or a template of more than types and numbers")
+        } else if !function.is_const && !function.is_static && self.outline.namesakes(function).any(is_twin) {
             Some("its const overload is graded instead")
         } else if list.contains("...") || list.contains("(*") {
             Some("it takes a function or a variable number of arguments")
+        } else if has_auto(&function.returns) || function.parameter_types().into_iter().any(has_auto) {
+            Some("its declaration leaves a type to the compiler")
+        } else if self.definition(function).is_none() && !self.is_pure(function) && !is_compilers {
+            Some("the solution does not define it")
         } else {
             None
         }
     }
 
-    /// Why a public function cannot be driven, if it cannot.
-    fn obstacle(&self, class: &Class, function: &Function) -> Option<String> {
-        if function.name == class.name && self.is_abstract(class) {
-            return Some("its class is abstract, so it is tried through the derived classes".to_owned());
-        }
-        for (place, parameter) in function.parameters.iter().enumerate() {
-            if let Err(cause) =
-                self.types.passing(&qualified(&parameter.r#type), length_parameter(function, place).is_some())
-            {
-                return Some(cause);
-            }
-        }
-        returned_type(function).and_then(|written| self.types.returns(&written).err())
-    }
-
-    /// Each function once, though an operator outside its class may be both declared and defined in the header.
-    fn public_functions<'s>(&'s self, class: &'s Class) -> Vec<&'s Function> {
+    /// Each function once, though it may be both declared and defined in the interface.
+    fn distinct<'s>(&self, functions: impl Iterator<Item = &'s Function>) -> Vec<&'s Function> {
         let mut found: Vec<&Function> = Vec::new();
-        for function in self
-            .declared_in(class)
-            .filter(|function| function.access == Some(Access::Public) && function.body != Body::Deleted)
-        {
+        for function in functions.filter(|function| function.body != Body::Deleted) {
+            let defined_at = |function: &Function| self.definition(function).map(|it| it.place.location());
             let is_again = |other: &&Function| {
-                other.is_outside
-                    && other.name == function.name
-                    && other.parameters[0].r#type == function.parameters[0].r#type
+                let may_repeat = function.is_outside || function.class.is_none();
+                let is_same = other.overrides(function)
+                    || other.parameters.len() == function.parameters.len()
+                        && (other.body == Body::None || function.body == Body::None)
+                        && defined_at(other) == defined_at(function);
+                may_repeat && other.qualified_name() == function.qualified_name() && is_same
             };
-            found.extend((!function.is_outside || !found.iter().any(is_again)).then_some(function));
+            if !found.iter().any(is_again) {
+                found.push(function);
+            }
         }
         found
     }
 
-    pub fn members<'s>(&'s self, class: &'s Class) -> Vec<Member<'s>> {
-        let mut functions = self.public_functions(class);
-        functions.retain(|function| self.why_left_out(class, function).is_none());
-        // The compiler would supply the same.
-        functions.retain(|function| !(function.name.starts_with('~') && function.body == Body::Defaulted));
-        functions.into_iter().map(|function| Member { function, obstacle: self.obstacle(class, function) }).collect()
+    fn public_members<'s>(&'s self, class: &'s Class) -> Vec<&'s Function> {
+        self.distinct(self.declared_in(class).filter(|function| function.access == Some(Access::Public)))
     }
 
-    /// Whether objects of the class hold anything that a constructor could get wrong.
-    pub fn has_fields(&self, class: &Class) -> bool {
-        self.outline.variables.iter().any(|it| it.class.as_ref() == Some(&class.name) && !it.is_static)
-    }
-
-    fn list_ungraded(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        for class in &self.classes {
-            for function in self.public_functions(class) {
-                let left_out = self.why_left_out(class, function).map(str::to_owned);
-                let undriven = self
-                    .obstacle(class, function)
-                    .map(|cause| format!("{cause}; it must only be declared and defined"));
-                lines
-                    .extend(left_out.or(undriven).map(|reason| format!("{}::{}: {reason}", class.name, function.name)));
-            }
-            let fields = self
-                .outline
-                .variables
-                .iter()
-                .filter(|found| found.class.as_ref() == Some(&class.name) && found.access == Access::Public);
-            lines.extend(
-                fields
-                    .filter(|found| !(found.is_const && found.is_static))
-                    .map(|found| format!("{}::{}: it is a public data member", class.name, found.name)),
-            );
-        }
-        let is_free = |function: &&Function| {
-            is_header(&function.place.file)
-                && function.class.as_ref().is_none_or(|name| self.outline.class(name).is_none())
+    fn public_functions(&self) -> Vec<&Function> {
+        let is_public = |function: &&Function| {
+            let is_private = function.is_static || function.is_main() || is_private_namespace(&function.namespace);
+            function.class.is_none() && !is_private && self.project.is_interface(&function.place.file)
         };
-        lines.extend(
-            self.outline
-                .functions
-                .iter()
-                .filter(is_free)
-                .map(|function| format!("{}: it is not a member of a class", function.name)),
-        );
+        let mut functions: Vec<_> = self.outline.functions.iter().filter(is_public).collect();
+        // A declaration has the defaults and the comment, though its definition may be in an earlier file.
+        functions.sort_by_key(|it| it.body != Body::None && self.outline.namesakes(it).any(|it| it.body == Body::None));
+        self.distinct(functions.into_iter())
+    }
+
+    /// The members of a class that students must write.
+    pub fn members<'s>(&'s self, class: &'s Class) -> Vec<&'s Function> {
+        self.public_members(class).into_iter().filter(|function| self.why_left_out(function).is_none()).collect()
+    }
+
+    /// The free functions that students must write.
+    pub fn functions(&self) -> Vec<&Function> {
+        self.public_functions().into_iter().filter(|function| self.why_left_out(function).is_none()).collect()
+    }
+
+    fn list_left_out(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for function in self.classes.iter().flat_map(|it| self.public_members(it)).chain(self.public_functions()) {
+            lines.extend(self.why_left_out(function).map(|reason| format!("{}: {reason}", function.qualified_name())));
+        }
+        for class in &self.classes {
+            let own = self.outline.variables.iter().filter(|found| found.class.as_ref() == Some(&class.name));
+            let public = own.filter(|found| found.access == Access::Public && !found.is_constant());
+            lines.extend(public.map(|found| format!("{}::{}: it is a public data member", class.name, found.name)));
+        }
         lines.dedup();
         lines
     }
 
-    /// The function that holds a member's code.
-    pub fn definition<'s>(&'s self, declared: &'s Function) -> Option<&'s Function> {
-        let is_named = |other: &&Function| (&other.class, &other.name) == (&declared.class, &declared.name);
+    /// The function that holds the code of a declaration.
+    pub fn definition<'s>(&'s self, declared: &Function) -> Option<&'s Function> {
+        let is_named = |other: &&Function| {
+            let is_in_scope = declared.class.is_some() || other.namespace == declared.namespace;
+            (&other.class, &other.name) == (&declared.class, &declared.name) && is_in_scope
+        };
         let defined = self.outline.functions.iter().filter(is_named).filter(|found| found.body != Body::None);
         let gap = |found: &&Function| declared.signature().distance(&found.parameter_types(), found.is_const);
         defined.filter(|found| found.parameters.len() == declared.parameters.len()).min_by_key(gap)
     }
 
-    /// The description in the comment just above a declaration.
-    pub fn comment(&self, function: &Function) -> Option<String> {
-        let before = lexer::tokens(&self.sources[&function.place.file][..function.place.span.start]);
-        let start = before.iter().rposition(|token| token.kind != Kind::Comment);
-        let own = before[start.map_or(0, |at| at + 1)..]
-            .iter()
-            .filter(|comment| start.is_none_or(|at| before[at].line < comment.line));
-        let lines = own
-            .flat_map(|comment| comment.text.lines())
-            .map(|line| line.trim().trim_matches(['/', '*', '!']).trim().trim_start_matches("@brief").trim());
-        let text = lines.filter(|line| !line.is_empty() && !line.starts_with("@param")).collect::<Vec<_>>().join(" ");
-        (!text.is_empty()).then_some(text)
+    pub fn words_of<'s>(&'s self, function: &Function) -> Vec<&'s str> {
+        lexer::code(function.code(&self.project.sources)).iter().map(|token| token.text).collect()
+    }
+
+    /// Whether a function reads standard input, itself or through the solution's other functions.
+    pub fn reads_input(&self, declared: &Function) -> bool {
+        let (mut unread, mut seen) = (Vec::from_iter(self.definition(declared)), BTreeSet::new());
+        while let Some(function) = unread.pop() {
+            for word in self.words_of(function).into_iter().filter(|word| seen.insert(*word)) {
+                unread.extend(self.outline.functions.iter().filter(|other| other.name == word));
+            }
+        }
+        INPUT_NAMES.iter().any(|name| seen.contains(name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::author::project::tests::project;
+
+    #[test]
+    fn each_public_function_is_graded_once_or_listed_with_its_reason() {
+        let header = "int twice(int n); inline int twice(int number) { return 2 * number; } int missing();
+            static int helper() { return 0; } namespace detail { inline int hidden() { return 0; } }
+            inline auto deduced() { return 1; }";
+        let project = project(&[("a.h", header)], &[]);
+        let survey = Survey::of(&project);
+        assert_eq!(survey.functions().iter().map(|it| &it.name).collect::<Vec<_>>(), ["twice"]);
+        assert_eq!(
+            survey.left_out,
+            ["missing: the solution does not define it", "deduced: its declaration leaves a type to the compiler"]
+        );
+    }
+
+    #[test]
+    fn a_length_may_stand_before_its_array_or_after_it() {
+        let project =
+            project(&[("a.h", "void f(int n, int a[], int* b, size_t count, int* out, const char* s, int len);")], &[]);
+        let function = &Survey::of(&project).outline.functions[0];
+        assert_eq!([1, 2, 4, 5].map(|place| length_parameter(function, place)), [Some(0), Some(3), None, None]);
     }
 }

@@ -14,7 +14,7 @@ const SAMPLE: usize = 20;
 
 fn wanted(assignment: &Assignment) -> Wanted<'_> {
     let build = match &assignment.task {
-        Task::Classes(classes) => return Wanted::Named(classes.files()),
+        Task::Classes(classes) => return Wanted::Named(classes.wanted_files()),
         Task::Console(console) => &console.setup.build,
         Task::Scripts(scripts) => &scripts.setup.build,
     };

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::output::Output;
 use super::replay;
 use crate::assignment::{Assignment, Task};
+use crate::author::declarations;
 use crate::exit::{Exit, bad_input};
 use crate::points::Points;
 use crate::programs::SEARCH;
@@ -27,7 +28,8 @@ fn rubric(assignment: &Assignment) -> String {
             let first = [("Builds", classes.build_points), ("Declarations", classes.interface_points)];
             let last = [("Documentation", classes.documentation_points()), ("Style", classes.style_points())];
             let named = |rows: [(&str, Points); 2]| rows.map(|(title, points)| (title.to_owned(), points));
-            named(first).into_iter().chain(members).chain(named(last)).collect()
+            let constraints = classes.constraints.iter().map(|constraint| (constraint.rule(), constraint.points));
+            named(first).into_iter().chain(members).chain(constraints).chain(named(last)).collect()
         }
         Task::Scripts(scripts) => {
             let rows = scripts.scripts.iter().map(|script| (format!("The script `{}`", script.name), script.points));
@@ -75,38 +77,11 @@ fn languages(assignment: &Assignment) -> String {
 
 /// For an assignment that has no handout of its own.
 fn outline(assignment: &Assignment) -> String {
-    let Task::Classes(classes) = &assignment.task else {
-        return format!("# {}\n\n{{{{languages}}}}\n\n{{{{rubric}}}}\n", assignment.name);
+    let middle = match &assignment.task {
+        Task::Classes(classes) => declarations::page(classes),
+        _ => "{{languages}}\n".to_owned(),
     };
-    let (optional, needed): (Vec<_>, Vec<_>) = classes.files().into_iter().partition(|file| classes.is_optional(file));
-    let mut text = format!("# {}\n\nHand in {}.\n", assignment.name, needed.join(", "));
-    text.extend((!optional.is_empty()).then(|| format!("You may add {}.\n", optional.join(", "))));
-    for (id, class) in classes.classes.iter_enumerated() {
-        let base = class.base.map_or(String::new(), |base| format!(" : public {}", classes.classes[base].name));
-        text += &format!("\n## class {}{base}\n\n", class.name);
-        text.extend(
-            classes
-                .constants
-                .iter()
-                .filter(|constant| constant.class == id)
-                .map(|constant| format!("- `{}`\n", constant.declaration())),
-        );
-        let members = classes.members.iter().filter(|member| member.class == id && !member.is_implicit);
-        text.extend(members.map(|member| {
-            format!("- `{}{}` {}", if member.is_virtual { "virtual " } else { "" }, member.signature(), member.rule)
-                .trim_end()
-                .to_owned()
-                + "\n"
-        }));
-    }
-    text.extend(
-        classes
-            .types
-            .enums
-            .iter()
-            .map(|known| format!("\nThe enum `{}` has {}.\n", known.name, known.values.join(", "))),
-    );
-    text + "\n{{rubric}}\n"
+    format!("# {}\n\n{middle}\n{{{{rubric}}}}\n", assignment.name)
 }
 
 impl Handout {

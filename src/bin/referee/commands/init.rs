@@ -1,24 +1,21 @@
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::assignment::{Assignment, Folder, MANIFEST};
+use crate::assignment::{EXAMPLES, Folder, MANIFEST};
+use crate::author::derive::{self, Derived, Request};
 use crate::author::draft;
-use crate::author::survey::Survey;
-use crate::exit::{Exit, bad_input};
-use crate::grader::{Settings, with_grader};
-use crate::intake::{Project, Submission, Tree, file_name};
-use crate::languages::cpp::Gaps;
-use crate::languages::cpp::syntax::{Sources, kinds, lexer};
-use crate::model::Callables;
+use crate::author::project::{self, Files};
+use crate::exit::{Exit, bad_input, is_bad_input};
+use crate::grader::Settings;
+use crate::intake::{Project, Submission, Tree};
+use crate::languages::cpp::syntax::paths;
 use crate::{files, visible};
 
 const SCRIPTS: &str = "scripts";
-
-type Files = BTreeMap<String, Vec<u8>>;
+const LARGEST_EXAMPLES: u64 = 1 << 20;
 
 /// Start an assignment from your own solution, or from a built-in one
 #[derive(clap::Args)]
@@ -28,9 +25,15 @@ pub struct Init {
     /// The folder to write the assignment into
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// C++ classes, or a console program in any language
+    /// C or C++ functions and classes, or a console program in any language
     #[arg(long, value_name = "DIR", group = "source")]
     solution: Option<PathBuf>,
+    /// A file or a folder within the solution that students are given, and cannot alter
+    #[arg(long, value_name = "PATH", requires = "solution", conflicts_with = "scripts")]
+    provided: Vec<PathBuf>,
+    /// Calls to try beside the generated ones, written as in a .calls file
+    #[arg(long, value_name = "FILE", requires = "solution", conflicts_with = "scripts")]
+    examples: Option<PathBuf>,
     /// For a console program: a folder of files of typed lines [default: scripts/ in the solution or in DIR]
     #[arg(long, value_name = "DIR", requires = "solution")]
     scripts: Option<PathBuf>,
@@ -50,6 +53,11 @@ fn read_files(path: &Path) -> Result<Files> {
     project.refusal.map_or(Ok(project.files), |reason| Err(bad_input(format!("{}: {reason}", path.display()))))
 }
 
+fn read_examples(path: &Path) -> Result<String> {
+    let text = files::read_at_most(path, LARGEST_EXAMPLES).and_then(|bytes| crate::text::decode(&bytes));
+    text.map_err(|error| bad_input(format!("{}: {error}", path.display())))
+}
+
 fn under<'a>(
     folder: &'a str,
     files: impl IntoIterator<Item = (String, Vec<u8>)> + 'a,
@@ -67,64 +75,47 @@ impl Init {
         path.file_name().map_or("assignment".to_owned(), |name| name.to_string_lossy().into_owned())
     }
 
-    /// Tries a draft away from its folder, so that a solution that cannot be used leaves nothing behind.
-    fn try_out(&self, files: &Files, solution: &Path) -> Result<Gaps> {
-        let trial = crate::sandbox::Area::new()?;
-        store(trial.path(), files)?;
-        let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
-        let tried = Assignment::load(&trial.path().to_string_lossy())
-            .and_then(|assignment| with_grader(&assignment, settings, |grader| grader.gaps()));
-        tried.map_err(|error| {
-            if crate::exit::is_bad_input(&error) {
-                bad_input(format!("{}: {error}", solution.display()))
-            } else {
-                error
-            }
-        })
+    fn settings(&self) -> Settings {
+        Settings { no_sandbox: self.no_sandbox, ..Settings::default() }
     }
 
-    fn for_classes(&self, solution: &Path, given: Files) -> Result<(Files, Vec<String>)> {
-        let (mut sources, mut remarks) = (Sources::new(), Vec::new());
-        let is_cpp = |path: &String| kinds::is_header(path) || kinds::is_cpp_unit(path);
-        for (path, bytes) in given.into_iter().filter(|(path, _)| is_cpp(path)) {
-            let text = String::from_utf8_lossy(&bytes).into_owned();
-            if lexer::defines_main(&text) {
-                remarks.push(format!("Not graded: {path}: it has a main function"));
-            } else if sources.insert(file_name(&path).to_owned(), text).is_some() {
-                return Err(bad_input(format!(
-                    "{}: two files are named {}; keep one",
-                    solution.display(),
-                    file_name(&path)
-                )));
-            }
+    /// An error of a draft, with the name of the instructor's own file or folder.
+    fn located(&self, error: anyhow::Error, solution: &Path) -> anyhow::Error {
+        if !is_bad_input(&error) {
+            return error;
         }
-        let survey = Survey::of(sources);
-        remarks.extend(survey.ungraded.iter().map(|line| format!("Not graded: {line}")));
-        if survey.classes.iter().all(|class| survey.members(class).iter().all(|member| member.obstacle.is_some())) {
-            let advice = "no header declares a class that can be graded; for a console program, give its inputs with --scripts DIR";
-            return Err(bad_input(
-                [format!("{}: {advice}", solution.display())].into_iter().chain(remarks).collect::<Vec<_>>().join("\n"),
-            ));
+        let message = error.to_string();
+        match message.strip_prefix(EXAMPLES).zip(self.examples.as_ref()) {
+            Some((rest, examples)) => bad_input(format!("{}{rest}", examples.display())),
+            None => bad_input(format!("{}: {message}", solution.display())),
         }
-        let mut files: Files =
-            under("solution", survey.sources.clone().into_iter().map(|(name, text)| (name, text.into_bytes())))
-                .collect();
-        files.insert(
-            MANIFEST.to_owned(),
-            draft::classes(&self.name(), &survey, &remarks, &Callables::new()).into_bytes(),
-        );
-        let gaps = self.try_out(&files, solution)?;
-        remarks.extend(gaps.remarks);
-        files.insert(
-            MANIFEST.to_owned(),
-            draft::classes(&self.name(), &survey, &remarks, &gaps.unobserved).into_bytes(),
-        );
-        Ok((files, remarks))
     }
 
-    fn derive(&self, solution: &Path) -> Result<(Files, Vec<String>)> {
-        let beside =
-            [solution, &self.folder].map(|folder| folder.join(SCRIPTS)).into_iter().find(|folder| folder.is_dir());
+    /// Each may be given from the solution's folder, or from the current one.
+    fn provided_paths(&self, solution: &Path, given: &Files) -> Result<Vec<String>> {
+        let mut found = Vec::new();
+        for path in &self.provided {
+            let (whole, root) = (std::path::absolute(path)?, std::path::absolute(solution)?);
+            let readings = [Some(path.as_path()), whole.strip_prefix(&root).ok()].into_iter().flatten();
+            let mut readings = readings.filter_map(|path| paths::joined("", &path.to_string_lossy()));
+            let named = readings.find(|named| given.keys().any(|file| project::is_within(file, named)));
+            let missing = || format!("--provided {}: {} has no such file", path.display(), solution.display());
+            found.push(named.ok_or_else(|| bad_input(missing()))?);
+        }
+        Ok(found)
+    }
+
+    fn for_classes(&self, solution: &Path, given: Files) -> Result<Derived> {
+        let provided = self.provided_paths(solution, &given)?;
+        let examples = self.examples.as_deref().map(read_examples).transpose()?;
+        let request = Request { name: &self.name(), examples, settings: self.settings() };
+        derive::derive(&project::Project::of(given, &provided), &request).map_err(|it| self.located(it, solution))
+    }
+
+    fn derive(&self, solution: &Path) -> Result<Derived> {
+        let mut beside = [solution, &self.folder].map(|folder| folder.join(SCRIPTS)).into_iter();
+        let is_for_classes = self.examples.is_some() || !self.provided.is_empty();
+        let beside = beside.find(|folder| folder.is_dir() && !is_for_classes);
         let mut given = read_files(solution)?;
         let Some(folder) = self.scripts.clone().or(beside) else { return self.for_classes(solution, given) };
         given.retain(|path, _| !path.starts_with("scripts/"));
@@ -137,7 +128,8 @@ impl Init {
             .chain(under(SCRIPTS, scripts))
             .chain([(MANIFEST.to_owned(), manifest.into_bytes())])
             .collect();
-        self.try_out(&files, solution).map(|gaps| (files, gaps.remarks))
+        let gaps = derive::try_out(&files, self.settings(), |grader| grader.gaps());
+        Ok(Derived { remarks: gaps.map_err(|error| self.located(error, solution))?.remarks, files })
     }
 
     pub fn run(self) -> Result<Exit> {
@@ -147,10 +139,11 @@ impl Init {
                 self.folder.join(MANIFEST).display()
             )));
         }
-        let (mut files, remarks) = match &self.solution {
+        let Derived { mut files, remarks } = match &self.solution {
             Some(solution) => self.derive(solution)?,
             None => {
-                (Folder::find(self.from.as_deref().unwrap_or_default())?.files()?.into_iter().collect(), Vec::new())
+                let files = Folder::find(self.from.as_deref().unwrap_or_default())?.files()?;
+                Derived { files: files.into_iter().collect(), remarks: Vec::new() }
             }
         };
         // The solution or the scripts may be in the folder already. Nothing there is replaced.

@@ -77,7 +77,7 @@ impl Comparison {
             .or_else(|| self.wrong_text(api, callable, expected, actual))
             .or_else(|| wrong_output(expected, actual, api.tolerance))
             .or_else(|| self.wrong_field(expected, actual))
-            .or_else(|| (actual.has_leaked && !expected.has_leaked).then_some(Symptom::Leak))
+            .or_else(|| (actual.leaked > expected.leaked).then_some(Symptom::Leak))
     }
 
     fn wrong_text(

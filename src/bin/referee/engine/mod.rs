@@ -10,6 +10,7 @@ mod generate;
 mod looks;
 mod runner;
 mod score;
+mod search;
 mod shrink;
 mod suite;
 #[cfg(test)]
@@ -19,5 +20,6 @@ mod verdict;
 pub use blame::{count_failing, judge};
 pub use compare::Symptom;
 pub use runner::Failure;
+pub use search::search;
 pub use suite::{ReferenceStopped, Suite};
 pub use verdict::{Charge, Obstacle, Reason, Verdict};

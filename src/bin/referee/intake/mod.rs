@@ -6,6 +6,7 @@ pub mod complexity;
 mod inventory;
 mod lms;
 mod node;
+mod own_files;
 mod project;
 mod select;
 mod strays;
@@ -22,8 +23,9 @@ use crate::record::{Student, Submitted};
 pub use cohort::{Cohort, Origin};
 pub use inventory::{Inventory, Wanted};
 use node::Node;
+pub use own_files::OwnFiles;
 pub use project::Project;
-pub use select::{SubmittedFiles, select};
+pub use select::{Selection, SubmittedFiles, select};
 pub use tree::{Tree, file_name};
 
 /// One piece of work, not yet read.

@@ -1,14 +1,16 @@
-//! Finds and reads the graded files of a submission, and nothing beside them.
+//! Finds and reads the graded files of a submission.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 
+use super::own_files::OwnFiles;
 use super::strays::without_txt;
 use super::tree::{Tree, file_name, unnumbered};
 use super::{Submission, complexity};
 use crate::cache::Key;
-use crate::languages::cpp::syntax::kinds;
+use crate::languages::cpp::syntax::{kinds, paths};
 use crate::text;
 
 const LARGEST_FILE: u64 = 256 * 1024;
@@ -49,6 +51,7 @@ fn stands_for(name: &str, wanted: &str) -> bool {
 }
 
 pub(super) fn could_be(path: &str, wanted: &str) -> bool {
+    let wanted = file_name(wanted);
     stands_for(file_name(path), wanted) || unnumbered(file_name(path)).is_some_and(|plain| stands_for(&plain, wanted))
 }
 
@@ -59,7 +62,7 @@ pub(super) fn could_be_as_text(path: &str, wanted: &str) -> bool {
 }
 
 /// The file's text, or the reason, which is the student's, why it has none.
-fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
+pub(super) fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
     let source = match tree.read(path, LARGEST_FILE)? {
         Ok(bytes) => text::decode(&bytes)?,
         Err(reason) => return Ok(Err(reason)),
@@ -67,14 +70,15 @@ fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
     Ok(complexity::excess(&source).map_or(Ok(source), |excess| Err(format!("{} {excess}", file_name(path)))))
 }
 
-/// The shallowest files that could be `wanted`, the best first. Those with its very name outrank the others,
-/// and one that ends in `.txt` is the last resort.
+/// The shallowest files that could be `wanted`, the best first. Those in its folder and with its very name outrank the
+/// others, and one that ends in `.txt` is the last resort.
 fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
+    let (folder, wanted) = (paths::folder(wanted), file_name(wanted));
     let rank = |path: &'a String| {
         let (name, plain) = (file_name(path), unnumbered(file_name(path)));
         let is_very = name == wanted || plain.as_deref() == Some(wanted);
         let is_text = could_be_as_text(path, wanted);
-        let claim = (is_text, path.matches('/').count(), !is_very);
+        let claim = (is_text, !Path::new(paths::folder(path)).ends_with(folder), path.matches('/').count(), !is_very);
         (is_text || could_be(path, wanted)).then_some((claim, name != wanted, path.as_str()))
     };
     let mut found: Vec<_> = tree.files.keys().filter_map(rank).collect();
@@ -83,10 +87,11 @@ fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
 }
 
 impl SubmittedFiles {
-    fn find(&mut self, tree: &Tree, wanted: &str) -> Result<Result<String, String>> {
-        let found = candidates(tree, wanted);
+    /// The path and the text of the file that stands for `graded`, or the reason why there is none.
+    fn find<'t>(&mut self, tree: &'t Tree, graded: &str) -> Result<Result<(&'t str, String), String>> {
+        let (found, wanted) = (candidates(tree, graded), file_name(graded));
         let Some((&path, others)) = found.split_first() else {
-            return Ok(Err(tree.overflow.clone().unwrap_or_else(|| format!("{wanted} is missing"))));
+            return Ok(Err(tree.overflow.clone().unwrap_or_else(|| format!("{graded} is missing"))));
         };
         let (source, name) = (read(tree, path)?, file_name(path));
         for &other in others.iter().take(8) {
@@ -96,39 +101,61 @@ impl SubmittedFiles {
                 return Ok(Err(format!("{wanted} is missing, and it could be {path} or {other}")));
             }
             self.misnamed.insert(
-                wanted.to_owned(),
+                graded.to_owned(),
                 format!("both {path} and {other} could be {wanted}, and the first was graded; hand in one"),
             );
         }
-        let inside = path.rsplit_once('/').map(|(folder, _)| format!("looked inside the folder {folder}"));
+        let top = top_folder(path, graded);
+        let inside = (!top.is_empty()).then(|| format!("looked inside the folder {top}"));
         self.repairs.extend(inside.filter(|repair| !self.repairs.contains(repair)));
         if name != wanted {
             self.repairs.push(format!("used {name} as {wanted}"));
             if unnumbered(name).as_deref() != Some(wanted) {
                 self.misnamed.insert(
-                    wanted.to_owned(),
+                    graded.to_owned(),
                     format!("{} must be named {wanted}", unnumbered(name).as_deref().unwrap_or(name)),
                 );
             }
         }
-        Ok(source)
+        Ok(source.map(|source| (path, source)))
     }
 }
 
-/// Reads the files named `wanted` from a submission. An `optional` one that is not there gets the text given for it.
-pub fn select(submission: &Submission, wanted: &[&str], optional: &BTreeMap<&str, String>) -> Result<SubmittedFiles> {
-    let tree = &Tree::holding(submission, |path| wanted.iter().any(|name| could_be(path, name)))?;
-    let mut handed = SubmittedFiles { repairs: tree.unopened.clone(), ..SubmittedFiles::default() };
-    for &name in wanted {
-        let found = match (&tree.refusal, optional.get(name)) {
+/// The folder of a submission that stands for the top of the project, where `path` stands for the file `graded`.
+pub(super) fn top_folder<'p>(path: &'p str, graded: &str) -> &'p str {
+    let folder = paths::folder(path);
+    folder.strip_suffix(paths::folder(graded)).unwrap_or(folder).trim_end_matches('/')
+}
+
+/// What is read from each submission.
+pub struct Selection<'a> {
+    pub wanted: Vec<&'a str>,
+    /// The text that stands for each of the wanted files that may be left out.
+    pub optional: BTreeMap<&'a str, String>,
+    /// It is present where students may add files of their own.
+    pub own_files: Option<OwnFiles<'a>>,
+}
+
+pub fn select(submission: &Submission, selection: &Selection<'_>) -> Result<SubmittedFiles> {
+    let tree = &Tree::holding(submission, |path| selection.wanted.iter().any(|name| could_be(path, name)))?;
+    let mut submitted = SubmittedFiles { repairs: tree.unopened.clone(), ..SubmittedFiles::default() };
+    let mut origins = Vec::new();
+    for &name in &selection.wanted {
+        let found = match (&tree.refusal, selection.optional.get(name)) {
             (Some(reason), _) => Err(reason.clone()),
             (None, Some(text)) if candidates(tree, name).is_empty() => Ok(text.clone()),
-            (None, _) => handed.find(tree, name)?,
+            (None, _) => submitted.find(tree, name)?.map(|(path, text)| {
+                origins.push((name.to_owned(), path.to_owned()));
+                text
+            }),
         };
         match found {
-            Ok(text) => handed.files.insert(name.to_owned(), text),
-            Err(reason) => handed.absent.insert(name.to_owned(), reason),
+            Ok(text) => submitted.files.insert(name.to_owned(), text),
+            Err(reason) => submitted.absent.insert(name.to_owned(), reason),
         };
     }
-    Ok(handed)
+    if let Some(own_files) = &selection.own_files {
+        own_files.add(tree, origins, &mut submitted.files)?;
+    }
+    Ok(submitted)
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use super::archive;
 use super::node::Node;
 use super::{Submission, is_clutter, is_code};
+pub use crate::languages::cpp::syntax::paths::file_name;
 
 const MOST_ENTRIES: usize = 10_000;
 const LARGEST_UNZIPPED: u64 = 128 << 20;
@@ -35,10 +36,6 @@ pub struct Tree {
     pub is_renumbered: bool,
     entries: usize,
     unzipped_bytes: u64,
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// `Rook-1.cpp` and `Rook (2).cpp` without their number.

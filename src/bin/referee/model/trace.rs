@@ -13,8 +13,10 @@ pub struct Observation {
     pub outputs: Vec<(usize, Value)>,
     /// The prescribed fields of every object, as far as they can be read.
     pub fields: Vec<Reading>,
-    /// It left memory behind that nothing points to.
-    pub has_leaked: bool,
+    /// How many blocks of memory it left behind that nothing points to. Those of its arguments may be among them.
+    pub leaked: u32,
+    /// Numbers for the code that it ran, and for how it went there. Only a subject that is built to tell has any.
+    pub reached: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,21 +8,11 @@ use regex::Regex;
 
 use super::build::{self, Builder, Files, words};
 use super::toolchains::Language;
+use crate::languages::cpp::toolchain::checker::{self, CANARY, LEAKS};
+pub use crate::languages::cpp::toolchain::checker::{Checker, reporting};
 use crate::record::{Finding, Location};
-use crate::sandbox::{Job, Limits, Scratch, Toolchain};
+use crate::sandbox::{Job, Limits, Scratch};
 use crate::text::pattern;
-
-const REPORTS: &str = "referee-memory.";
-/// An error is logged and the game goes on, so that it costs no other feature.
-const OPTIONS: &str = "log_path=referee-memory:halt_on_error=0:detect_leaks=0:detect_stack_use_after_return=0:\
-    abort_on_error=1:allocator_may_return_null=1:quarantine_size_mb=16:detect_odr_violation=0";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Checker {
-    Sanitizer,
-    /// Finds leaks, and writes just past a block.
-    Allocator,
-}
 
 /// What one run showed.
 #[derive(Default)]
@@ -50,15 +40,14 @@ impl Checker {
             let made = builder.step(&toolchain, &files, &command, |name, _| name == object)?;
             made.map(|(_, made)| made).map_err(|finding| anyhow!(finding.message))
         };
-        let flags = if self == Self::Sanitizer { words(&["-O1", "-DREFEREE_SANITIZED"]) } else { words(&["-O1"]) };
-        let own = compile("referee_leaks", include_str!("referee_leaks.c"), &flags)?;
-        let mut objects = compile("referee_canary", include_str!("referee_canary.c"), &self.flags())?;
+        let own = compile("referee_leaks", LEAKS.1, &words(self.own_flags()))?;
+        let mut objects = compile("referee_canary", CANARY.1, &self.flags())?;
         objects.extend(own.clone());
         let canary = builder.link(language, &objects, &self.flags())?.map_err(|finding| anyhow!(finding.message))?;
         let scratch = builder.sandbox.scratch()?;
         build::fill(&scratch, &canary)?;
         let program = Path::new(".").join(canary.keys().next().map_or("", String::as_str));
-        let toolchain = &configured(toolchain);
+        let toolchain = &reporting(toolchain);
         builder.sandbox.run(&Job {
             program: &program,
             arguments: &[],
@@ -66,8 +55,7 @@ impl Checker {
             toolchain,
             limits: &Limits::BUILD,
         })?;
-        let report = read(&scratch, &canary);
-        ensure!(report.error.is_some() && report.leak.flatten().is_some(), "it missed the faults of a test program");
+        ensure!(checker::caught_the_canary(&scratch), "it missed the faults of a test program");
         Ok(own)
     }
 }
@@ -82,10 +70,6 @@ pub fn instrument(builder: &Builder<'_>, language: Language) -> Result<(Checker,
         }
     }
     bail!("no way of finding leaks works on this machine: {}", causes.join("; "))
-}
-
-pub fn configured(toolchain: Toolchain) -> Toolchain {
-    toolchain.setting("ASAN_OPTIONS", OPTIONS)
 }
 
 fn explain(kind: &str) -> &str {
@@ -112,8 +96,7 @@ pub fn read(scratch: &Scratch, files: &Files) -> Report {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"ERROR: AddressSanitizer: ([\w-]+)"));
     static LEAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"leaked (\d+) bytes in (\d+) blocks"));
     static FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ +#\d+ .* (\S+?):(\d+)(?::\d+)?$"));
-    let reports = scratch.list().into_iter().filter(|(name, _)| name.starts_with(REPORTS));
-    let text: String = reports.flat_map(|(name, _)| scratch.read(&name).unwrap_or_default()).map(char::from).collect();
+    let text = checker::reports(scratch);
     let place = |trace: &str| {
         FRAME.captures_iter(trace).find_map(|frame| {
             let file = files.keys().find(|name| Path::new(&frame[1]).ends_with(name))?;

@@ -109,6 +109,7 @@ pub enum Kind {
     Interface,
     Behaviour,
     Scenario,
+    Constraint,
     Documentation,
     Style,
 }
@@ -120,6 +121,7 @@ impl Kind {
             Self::Interface => "interface",
             Self::Behaviour => "behaviour",
             Self::Scenario => "scenario",
+            Self::Constraint => "constraint",
             Self::Documentation => "documentation",
             Self::Style => "style",
         }
@@ -127,7 +129,7 @@ impl Kind {
 
     fn section(self) -> &'static str {
         match self {
-            Self::Build | Self::Interface | Self::Behaviour | Self::Scenario => "correctness",
+            Self::Build | Self::Interface | Self::Behaviour | Self::Scenario | Self::Constraint => "correctness",
             Self::Documentation | Self::Style => self.name(),
         }
     }

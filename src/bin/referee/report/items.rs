@@ -53,6 +53,7 @@ impl Item<'_> {
             Kind::Documentation | Kind::Style => first.id.replace('/', ": ").replace('-', " "),
             _ if self.0.iter().any(|check| check.subject != first.subject) => "Checks that could not run".to_owned(),
             Kind::Interface => format!("The declaration of {}", first.subject),
+            Kind::Constraint => format!("A constraint on {}", first.subject),
             Kind::Behaviour => member(first).to_owned(),
             Kind::Scenario => member(first).replace('/', ": ").replace('-', " "),
         }

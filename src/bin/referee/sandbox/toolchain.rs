@@ -60,6 +60,11 @@ impl Toolchain {
         runtime.setting("LC_ALL", "C.UTF-8").setting("TERM", "dumb")
     }
 
+    /// The same with the address space and the files in /proc that a sanitizer needs.
+    pub fn for_sanitizer(self) -> Self {
+        Self { is_runtime: true, ..self }
+    }
+
     pub fn with_compiler(self, compiler: &Path) -> Self {
         let with_files = self.reading(files_of(compiler));
         prefix(compiler).into_iter().fold(with_files, |toolchain, prefix| toolchain.searching(&prefix.join("bin")))

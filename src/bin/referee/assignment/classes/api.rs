@@ -2,17 +2,23 @@
 
 use index_vec::IndexVec;
 
-use super::model::{ClassAssignment, ClassId, Member, Operation};
+use super::model::{ClassAssignment, ClassId, Instance, Member, Operation};
 use super::types::{Handle, Passing, Returns};
 use crate::model::{self, Action, Api, Callable, Domain, ObjectType, OperationId};
 
 impl ClassAssignment {
-    pub fn object_type(&self, class: ClassId) -> ObjectType {
-        ObjectType::new(class.index())
+    /// A class with fewer instances has its last in place of the others.
+    pub fn object_type(&self, class: ClassId, instance: usize) -> ObjectType {
+        let wanted = Instance { class, index: instance.min(self.classes[class].instance_count() - 1) };
+        self.object_types.position(|known| *known == wanted).unwrap_or(ObjectType::new(0))
     }
 
-    pub fn class_of(&self, r#type: ObjectType) -> ClassId {
-        ClassId::new(r#type.index())
+    pub(super) fn list_object_types(&self) -> IndexVec<ObjectType, Instance> {
+        let mut types = IndexVec::new();
+        for (class, known) in self.classes.iter_enumerated().filter(|(_, class)| class.has_objects()) {
+            types.extend((0..known.instance_count()).map(|index| Instance { class, index }));
+        }
+        types
     }
 
     /// Whether a script can get an object of exactly this class.
@@ -20,21 +26,21 @@ impl ClassAssignment {
         let creates_it = |member: &Member| {
             member.is_constructor && member.class == class || *member.returns() == Returns::NewObject(class)
         };
-        self.members.iter().filter(|member| member.calling.is_some()).any(creates_it)
+        self.members.iter().filter(|member| member.is_driven()).any(creates_it)
     }
 
-    /// An inherited member is tried on every class that has it.
+    /// An inherited member is tried on every class that has it, and a template in every instance.
     pub(super) fn list_operations(&self) -> IndexVec<OperationId, Operation> {
         let mut operations = IndexVec::new();
-        for (id, member) in self.members.iter_enumerated().filter(|(_, member)| member.calling.is_some()) {
-            if member.is_constructor || member.is_static {
-                operations.push(Operation { class: member.class, member: id });
-                continue;
+        for (id, member) in self.members.iter_enumerated().filter(|(_, member)| member.is_driven()) {
+            let mut classes = vec![member.class];
+            if member.has_receiver() {
+                classes = self.family(member.class);
+                classes.retain(|&class| self.can_be_created(class) && self.final_methods_of(class).any(|it| it == id));
             }
-            for class in self.family(member.class).into_iter().filter(|&class| self.can_be_created(class)) {
-                if self.final_methods_of(class).any(|other| other == id) {
-                    operations.push(Operation { class, member: id });
-                }
+            for class in classes {
+                let count = self.template_of(class, id).map_or(1, |template| template.instances.len());
+                operations.extend((0..count).map(|instance| Operation { class, member: id, instance }));
             }
         }
         operations
@@ -47,48 +53,60 @@ impl ClassAssignment {
             |it: &super::model::Field| model::Field { getter: it.getter, setter: it.setter, states: it.states.clone() };
         Api {
             callables: self.members.iter().map(callable).collect(),
-            operations: self.operations.iter().map(|&operation| self.engine_operation(operation)).collect(),
+            operations: self.operations.indices().map(|id| self.engine_operation(id)).collect(),
             fields: self.fields.iter().map(field).collect(),
-            fields_of: self.classes.indices().map(|class| self.fields_of(class).collect()).collect(),
+            fields_of: self.object_types.iter().map(|r#type| self.fields_of(r#type.class).collect()).collect(),
             seed: self.seed,
             tolerance: self.tolerance,
             longest_run: self.longest_run,
         }
     }
 
-    fn engine_operation(&self, Operation { class, member: callable }: Operation) -> model::Operation {
-        let member = &self.members[callable];
+    fn engine_operation(&self, id: OperationId) -> model::Operation {
+        let operation = self.operations[id];
+        let Operation { class, member: callable, instance } = operation;
+        let (member, calling) = (&self.members[callable], self.calling(id));
         let mut parameters = Vec::new();
-        for (parameter, argument) in member.parameters.iter().zip(member.arguments()) {
+        for (parameter, argument) in member.parameters.iter().zip(&calling.arguments) {
             let domain = match argument.passing {
-                Passing::Object(ancestor, handle) => self.objects(ancestor, handle),
+                Passing::Object(ancestor, handle) => self.objects(ancestor, handle, operation),
                 _ => Domain::Values(argument.values.clone()),
             };
             let is_stored_in =
                 |&field: &model::FieldId| member.is_constructor && self.fields[field].parameter == parameter.name;
             parameters.push(model::Parameter { domain, sets: self.fields_of(class).find(is_stored_in) });
         }
+        if let Some(texts) = &calling.input {
+            parameters.push(model::Parameter { domain: Domain::Values(texts.clone()), sets: None });
+        }
         let takes_its_like =
             matches!(member.arguments(), [only] if matches!(only.passing, Passing::Object(other, _) if other == class));
         let action = match member.returns() {
-            _ if member.is_constructor => Action::Create(self.object_type(class)),
+            _ if member.is_constructor => Action::Create(self.object_type(class, instance)),
             _ if member.is_destructor() => Action::Destroy,
             _ if member.name == "operator=" && takes_its_like => Action::Assign,
-            Returns::NewObject(made) => Action::Create(self.object_type(*made)),
+            Returns::NewObject(made) => Action::Create(self.object_type(*made, instance)),
             _ => Action::Call,
         };
-        let has_receiver = !member.is_constructor && !member.is_static;
-        model::Operation { callable, receiver: has_receiver.then(|| self.object_type(class)), parameters, action }
+        let receiver = member.has_receiver().then(|| self.object_type(class, instance));
+        model::Operation { callable, receiver, parameters, action }
     }
 
-    fn objects(&self, ancestor: ClassId, handle: Handle) -> Domain {
-        let classes = self.family(ancestor).into_iter().filter(|&class| self.can_be_created(class));
+    /// A template takes objects of its own instance. Anything else is offered every instance, and takes what it can.
+    fn objects(&self, ancestor: ClassId, handle: Handle, taker: Operation) -> Domain {
+        let is_template = self.template_of(taker.class, taker.member).is_some();
+        let mut types = Vec::new();
+        for (id, &Instance { class, .. }) in self.object_types.iter_enumerated() {
+            let fits = !is_template || id == self.object_type(class, taker.instance);
+            if fits && self.is_a(class, ancestor) && self.can_be_created(class) {
+                types.push(id);
+            }
+        }
         let passing = match handle {
             Handle::Plain | Handle::Pointer => model::Passing::Borrowed,
             Handle::Rvalue => model::Passing::Moved,
             Handle::Owner => model::Passing::Given,
         };
-        let may_be_null = matches!(handle, Handle::Pointer | Handle::Owner);
-        Domain::Objects { types: classes.map(|class| self.object_type(class)).collect(), passing, may_be_null }
+        Domain::Objects { types, passing, may_be_null: matches!(handle, Handle::Pointer | Handle::Owner) }
     }
 }

@@ -1,4 +1,4 @@
-//! A valid assignment of C++ classes. Its parts refer to each other by index.
+//! A valid assignment of C or C++ functions and classes. Its parts refer to each other by index.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
+pub use super::constraints::{Constraint, Construct, Demand, Part};
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
 use super::types::{Passing, Returns, Types};
-use crate::languages::cpp::syntax::kinds;
 pub use crate::languages::cpp::syntax::outline::Access;
+use crate::languages::cpp::syntax::outline::qualified;
+use crate::languages::cpp::syntax::templates;
 pub use crate::model::ids::{CallableId, ClassId, FieldId};
-use crate::model::{OperationId, Type, Value};
+use crate::model::{ObjectType, OperationId, Type, Value};
 use crate::points::Points;
 use crate::sandbox::Limits;
 
@@ -21,6 +23,14 @@ pub struct ClassAssignment {
     pub reference: Reference,
     /// Graded files that hold no graded class.
     pub other_files: Vec<String>,
+    /// The solution's files that students are given. They are laid over each submission.
+    pub provided: Vec<String>,
+    /// Those of the provided files that are no code, which lie beside the program when it runs.
+    pub data: BTreeMap<String, Vec<u8>>,
+    /// Scripts to try beside the generated ones: the text of each file, by its name.
+    pub examples: BTreeMap<String, String>,
+    /// Whether leaks and memory errors are looked for.
+    pub checks_memory: bool,
     pub types: Types,
     /// How far a floating-point result may be from the right one.
     pub tolerance: f64,
@@ -44,6 +54,9 @@ pub struct ClassAssignment {
     pub members: IndexVec<CallableId, Member>,
     pub fields: IndexVec<FieldId, Field>,
     pub constants: Vec<Constant>,
+    pub aliases: Vec<Alias>,
+    pub constraints: Vec<Constraint>,
+    pub object_types: IndexVec<ObjectType, Instance>,
     pub operations: IndexVec<OperationId, Operation>,
 }
 
@@ -59,6 +72,35 @@ pub enum Reference {
 pub struct Operation {
     pub class: ClassId,
     pub member: CallableId,
+    /// The place of the arguments in the list of the member's template, or else of the class's.
+    pub instance: usize,
+}
+
+/// A class with one list of template arguments. One that is no template has a single instance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Instance {
+    pub class: ClassId,
+    pub index: usize,
+}
+
+#[derive(Clone)]
+pub struct Template {
+    /// What stands between the brackets after `template`.
+    pub parameters: String,
+    /// Each is a list of arguments with which it is tried. There is at least one.
+    pub instances: Vec<Vec<String>>,
+}
+
+impl Template {
+    pub fn arguments(&self, instance: usize) -> &[String] {
+        &self.instances[instance.min(self.instances.len() - 1)]
+    }
+
+    /// Each parameter's name, with what it stands for in an instance.
+    pub fn meanings(&self, instance: usize) -> BTreeMap<String, String> {
+        let names = templates::parameters(&self.parameters).into_iter().map(|parameter| parameter.name);
+        names.zip(self.arguments(instance).iter().cloned()).collect()
+    }
 }
 
 /// A value that the assignment fixes. It displays as C++.
@@ -87,13 +129,54 @@ impl fmt::Display for Spelling {
     }
 }
 
+/// Whatever has members: mostly a class, but see `Form`.
 pub struct Class {
+    /// It is empty unless this is a class.
     pub name: String,
+    pub namespace: String,
+    pub form: Form,
     pub base: Option<ClassId>,
+    /// It is the source itself where the assignment has no header.
     pub header: String,
     pub source: String,
-    /// The solution has everything in its header, so a student may too.
+    /// Everything may be in the header.
     pub is_source_optional: bool,
+}
+
+pub enum Form {
+    Class,
+    Template(Template),
+    /// The free functions of one header and namespace.
+    Module,
+    /// A program that the instructor wrote, whose `main` is its one member.
+    Test,
+}
+
+impl Class {
+    pub fn has_objects(&self) -> bool {
+        matches!(self.form, Form::Class | Form::Template(_))
+    }
+
+    pub fn is_test(&self) -> bool {
+        matches!(self.form, Form::Test)
+    }
+
+    pub fn template(&self) -> Option<&Template> {
+        if let Form::Template(template) = &self.form { Some(template) } else { None }
+    }
+
+    pub fn instance_count(&self) -> usize {
+        self.template().map_or(1, |template| template.instances.len())
+    }
+}
+
+/// A type alias that students must declare.
+pub struct Alias {
+    pub class: ClassId,
+    pub name: String,
+    pub meaning: Spelling,
+    /// It stands in the class, and not beside it.
+    pub is_nested: bool,
 }
 
 pub struct Constant {
@@ -130,12 +213,16 @@ pub struct Member {
     pub is_constructor: bool,
     pub parameters: Vec<Parameter>,
     pub return_type: Spelling,
-    /// There is none for a member that cannot be driven, and must only be declared and defined.
-    pub calling: Option<Calling>,
+    /// There is one for each instance. There is none if it cannot be driven, and must only be declared and defined.
+    pub callings: Vec<Calling>,
+    /// It is a free function's own.
+    pub template: Option<Template>,
+    /// It belongs to no class.
+    pub is_free: bool,
     pub is_const: bool,
     pub is_static: bool,
     pub is_virtual: bool,
-    /// A constructor that the compiler supplies, so that nobody need declare it.
+    /// The compiler supplies it, so that nobody need declare it.
     pub is_implicit: bool,
     pub points: Points,
     pub rule: String,
@@ -161,6 +248,8 @@ pub struct Calling {
     /// There is one for each parameter.
     pub arguments: Vec<Argument>,
     pub returns: Returns,
+    /// The texts to try as its standard input, if it reads that. A step has one as its last argument.
+    pub input: Option<Arc<[Value]>>,
 }
 
 pub struct Argument {
@@ -189,43 +278,21 @@ impl Argument {
 }
 
 impl ClassAssignment {
-    /// The graded files, each header before its source.
-    pub fn files(&self) -> Vec<&str> {
-        let mut files: Vec<&str> = Vec::new();
-        for file in self.classes.iter().flat_map(|class| [&class.header, &class.source]).chain(&self.other_files) {
-            files.extend((!files.contains(&file.as_str())).then_some(file.as_str()));
-        }
-        files
-    }
-
-    /// Whether a file is the header of a graded class.
-    pub fn is_header(&self, file: &str) -> bool {
-        self.classes.iter().any(|class| class.header == file)
-    }
-
-    /// Whether a graded file may be left out.
-    pub fn is_optional(&self, file: &str) -> bool {
-        self.optional_sources().any(|(optional, _)| optional == file)
-    }
-
-    /// The files that are compiled.
-    pub fn units(&self) -> impl Iterator<Item = &str> {
-        let is_unit = |file: &&str| {
-            let is_other_unit = self.other_files.iter().any(|other| other == file) && !kinds::is_header(file);
-            is_other_unit || self.classes.iter().any(|class| class.source == *file)
-        };
-        self.files().into_iter().filter(is_unit)
-    }
-
-    /// The source files that may be left out, each with the text that then stands for it.
-    pub fn optional_sources(&self) -> impl Iterator<Item = (&str, String)> {
-        let optional = self.classes.iter().filter(|class| class.is_source_optional);
-        optional.map(|class| (class.source.as_str(), format!("#include \"{}\"\n", class.header)))
-    }
-
-    /// `Class::name`, as checks name a member, a field or a constant.
+    /// `Class::name` or `namespace::name`, as checks name a member, a field or a constant.
     pub fn subject(&self, class: ClassId, name: &str) -> String {
-        format!("{}::{name}", self.classes[class].name)
+        let class = &self.classes[class];
+        qualified(if class.has_objects() { &class.name } else { &class.namespace }, name)
+    }
+
+    /// The template whose instances a member is tried with, on an object of `class`.
+    pub fn template_of(&self, class: ClassId, member: CallableId) -> Option<&Template> {
+        self.members[member].template.as_ref().or(self.classes[class].template())
+    }
+
+    pub fn calling(&self, operation: OperationId) -> &Calling {
+        let Operation { member, instance, .. } = self.operations[operation];
+        let callings = &self.members[member].callings;
+        &callings[instance.min(callings.len() - 1)]
     }
 
     /// `class`, then its base, and so on.
@@ -277,18 +344,26 @@ impl ClassAssignment {
         })
     }
 
-    /// The types of a record's fields, or of what the observers of a class show.
-    pub fn parts(&self, r#type: &Type) -> Vec<Type> {
+    /// The types of a record's fields, or of what the observers of an instance of a class show.
+    pub fn parts(&self, r#type: &Type, instance: usize) -> Vec<Type> {
         let Type::Object(class) = r#type else { return self.types.parts(r#type) };
-        let shown = |id: CallableId| {
-            if let Returns::Value(shown) = self.members[id].returns() { Some(shown.clone()) } else { None }
-        };
-        self.observers_of(*class).filter_map(shown).collect()
+        let mut parts = Vec::new();
+        for callings in self.observers_of(*class).map(|id| &self.members[id].callings) {
+            if let Returns::Value(shown) = &callings[instance.min(callings.len() - 1)].returns {
+                parts.push(shown.clone());
+            }
+        }
+        parts
     }
 
     /// What the driver reported, as a value of the type that the assignment asks for.
     pub fn conformed(&self, value: Value, r#type: &Type) -> Option<Value> {
-        r#type.conformed(value, &|whole| self.parts(whole))
+        self.conformed_in(0, value, r#type)
+    }
+
+    /// The same for a call in one instance of a template.
+    pub fn conformed_in(&self, instance: usize, value: Value, r#type: &Type) -> Option<Value> {
+        r#type.conformed(value, &|whole| self.parts(whole, instance))
     }
 
     pub fn documentation_points(&self) -> Points {
@@ -315,7 +390,8 @@ impl ClassAssignment {
 
     pub fn max_score(&self) -> Points {
         let others = [self.build_points, self.interface_points, self.documentation_points(), self.style_points()];
-        self.members.iter().map(|member| member.points).chain(others).sum()
+        let constraints = self.constraints.iter().map(|constraint| constraint.points);
+        self.members.iter().map(|member| member.points).chain(others).chain(constraints).sum()
     }
 }
 
@@ -345,12 +421,22 @@ impl Member {
         self.return_type.accepted[0] == "void"
     }
 
-    pub fn returns(&self) -> &Returns {
-        self.calling.as_ref().map_or(&Returns::Nothing, |calling| &calling.returns)
+    pub fn is_driven(&self) -> bool {
+        !self.callings.is_empty()
     }
 
+    pub fn has_receiver(&self) -> bool {
+        !self.is_constructor && !self.is_static && !self.is_free
+    }
+
+    /// In its first instance. The others differ only in the types of data.
+    pub fn returns(&self) -> &Returns {
+        self.callings.first().map_or(&Returns::Nothing, |calling| &calling.returns)
+    }
+
+    /// Likewise.
     pub fn arguments(&self) -> &[Argument] {
-        self.calling.as_ref().map_or(&[], |calling| &calling.arguments)
+        self.callings.first().map_or(&[], |calling| &calling.arguments)
     }
 
     /// The classes whose observers show what it returns. A reference to its own class is taken to be `*this`.
@@ -368,7 +454,7 @@ impl Member {
             .name
             .strip_prefix("operator")
             .filter(|symbol| symbol.starts_with(|first: char| "=!<>+-*/%&|^".contains(first)))?;
-        Some(symbol).filter(|symbol| self.parameters.len() == 1 && !["++", "--"].contains(symbol))
+        Some(symbol).filter(|symbol| !self.is_free && self.parameters.len() == 1 && !["++", "--"].contains(symbol))
     }
 
     /// The declaration that the assignment asks for.

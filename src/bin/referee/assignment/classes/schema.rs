@@ -23,6 +23,7 @@ pub struct File {
     pub reference: Name,
     #[serde(default)]
     pub seed: u64,
+    pub total: Option<Spanned<Points>>,
     pub build: Build,
     pub interface: Interface,
     pub behaviour: Behaviour,
@@ -40,7 +41,14 @@ pub struct File {
     pub aliases: BTreeMap<String, String>,
     #[serde(default, rename = "equivalent")]
     pub _equivalent: serde::de::IgnoredAny,
+    #[serde(default)]
     pub class: Vec<Class>,
+    #[serde(default)]
+    pub module: Vec<Module>,
+    #[serde(default)]
+    pub test: Vec<Test>,
+    #[serde(default)]
+    pub constraint: Vec<Spanned<Constraint>>,
     #[serde(default)]
     pub ruling: Vec<Ruling>,
 }
@@ -72,6 +80,8 @@ pub struct Build {
     pub flags: Vec<String>,
     #[serde(default)]
     pub other_files: Vec<Name>,
+    #[serde(default)]
+    pub provided: Vec<Name>,
     pub points: Points,
 }
 
@@ -88,12 +98,18 @@ pub struct Behaviour {
     pub partial_credit: Spanned<f64>,
     pub tolerance: Option<Spanned<f64>>,
     pub longest_run: Amount,
+    #[serde(default)]
+    pub memory: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Class {
     pub name: Name,
+    pub namespace: Option<Name>,
+    pub template: Option<Name>,
+    #[serde(default)]
+    pub instances: Vec<Vec<String>>,
     pub base: Option<Name>,
     pub header: Name,
     pub source: Option<Name>,
@@ -102,7 +118,48 @@ pub struct Class {
     #[serde(default)]
     pub field: Vec<Field>,
     #[serde(default)]
+    pub alias: Vec<Alias>,
+    #[serde(default)]
     pub member: Vec<Member>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Module {
+    pub namespace: Option<Name>,
+    pub header: Name,
+    pub source: Option<Name>,
+    #[serde(default)]
+    pub alias: Vec<Alias>,
+    #[serde(default)]
+    pub function: Vec<Member>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alias {
+    pub name: Name,
+    pub r#type: Name,
+    #[serde(default)]
+    pub nested: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Test {
+    pub file: Name,
+    pub points: Points,
+    #[serde(default)]
+    pub rule: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Constraint {
+    pub forbid: Option<Name>,
+    pub require: Option<Name>,
+    pub r#in: Option<Name>,
+    pub points: Points,
 }
 
 #[derive(Deserialize)]
@@ -133,6 +190,10 @@ pub struct Member {
     #[serde(default)]
     pub parameters: Vec<Parameter>,
     pub returns: Option<Name>,
+    pub input: Option<Name>,
+    pub template: Option<Name>,
+    #[serde(default)]
+    pub instances: Vec<Vec<String>>,
     #[serde(default)]
     pub r#const: bool,
     #[serde(default)]
@@ -153,7 +214,11 @@ pub struct Parameter {
     pub name: Name,
     pub r#type: Name,
     pub values: Option<Name>,
+    #[serde(default)]
+    pub values_by_instance: Vec<Name>,
     pub length_of: Option<Name>,
+    #[serde(default)]
+    pub taken_over: bool,
     pub default: Option<Literal>,
 }
 
@@ -197,4 +262,5 @@ pub enum Allowance {
     Constexpr {
         constant: Name,
     },
+    ByValue,
 }

@@ -5,6 +5,8 @@
 pub struct TypeName {
     /// Its words, without `std::`. Other scopes are kept.
     pub name: String,
+    /// It was written with `std::`, so it is none of the assignment's own.
+    pub is_standard: bool,
     pub arguments: Vec<TypeName>,
     /// Whether what the name stands for is const, under the pointers.
     pub is_const: bool,
@@ -67,7 +69,9 @@ impl TypeName {
                         break;
                     }
                 },
-                "::" if matches!(read.name.as_str(), "" | "std") => read.name.clear(),
+                "::" if matches!(read.name.as_str(), "" | "std") => {
+                    read.is_standard = std::mem::take(&mut read.name) == "std";
+                }
                 "::" => read.name += "::",
                 _ if IGNORED.contains(&word) => {}
                 _ if word.starts_with(|first: char| first.is_alphanumeric() || first == '_') => {

@@ -54,7 +54,7 @@ pub enum Handle {
     Plain,
     Rvalue,
     Pointer,
-    /// A smart pointer, which takes the object over.
+    /// A pointer, mostly a smart one, with which the callee takes the object over.
     Owner,
 }
 
@@ -92,7 +92,8 @@ impl Types {
     /// The type with each alias at its top replaced by what it stands for.
     fn resolved(&self, mut name: TypeName) -> Option<TypeName> {
         for _ in 0..DEEPEST {
-            let Some(meaning) = self.aliases.get(name.last_part()) else { return Some(name) };
+            let meaning = self.aliases.get(name.last_part()).filter(|_| !name.is_standard);
+            let Some(meaning) = meaning else { return Some(name) };
             let inner = TypeName::parse(meaning)?;
             if inner.last_part() == name.last_part() {
                 return Some(name);
@@ -131,7 +132,7 @@ impl Types {
             Some(argument) => self.meaning(argument.clone(), depth).map(Box::new),
             None => Err(unknown.clone()),
         };
-        if let Some(own) = self.own(name.last_part()) {
+        if let Some(own) = self.own(name.last_part()).filter(|_| !name.is_standard) {
             return Ok(own);
         }
         Ok(match name.name.as_str() {
@@ -143,7 +144,7 @@ impl Types {
             "optional" => Type::Optional(argument(0)?),
             "unique_ptr" | "shared_ptr" => Type::Pointer(argument(0)?),
             "array" => {
-                let length = name.arguments.get(1).and_then(|length| length.name.parse().ok());
+                let length = name.arguments.get(1).and_then(|it| self.resolved(it.clone())?.name.parse().ok());
                 Type::Array(argument(0)?, length.ok_or("the length of a std::array is not a plain number")?)
             }
             "pair" | "tuple" => {

@@ -1,16 +1,16 @@
 //! Checks an assignment file and resolves its names.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use index_vec::IndexVec;
-use regex::bytes::Regex;
 use toml::Spanned;
 
 use super::model::*;
+use super::rulings::drop_ungraded;
 use super::schema::{self, Allowance};
 use super::types::{Enumeration, Passing, Record, Returns, Types};
 use crate::assignment::checked::{Checked, Name, amount, find, fraction, limits, mistake};
+use crate::languages::cpp::syntax::{paths, templates};
 use crate::model::{Type, Value};
 use crate::points::Points;
 use crate::sandbox::Limits;
@@ -19,9 +19,9 @@ const BUDGET_SECONDS: u64 = 60;
 const TOLERANCE: f64 = 1e-6;
 const LONGEST_RUN: u64 = 20;
 
-type ValueSets = BTreeMap<String, Vec<schema::Literal>>;
+pub(super) type ValueSets = BTreeMap<String, Vec<schema::Literal>>;
 
-fn identifier(name: &Name) -> Checked<String> {
+pub(super) fn identifier(name: &Name) -> Checked<String> {
     let mut symbols = name.get_ref().chars();
     let valid = symbols.next().is_some_and(|first| first.is_ascii_alphabetic() || first == '_')
         && symbols.all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_');
@@ -29,36 +29,46 @@ fn identifier(name: &Name) -> Checked<String> {
 }
 
 fn file_name(name: &Name) -> Checked<String> {
-    let plain = name.get_ref().starts_with(char::is_alphanumeric) && !name.get_ref().contains(['/', '\\', '"', ':']);
-    if plain { Ok(name.to_string()) } else { Err(mistake(name, format!("`{name}` is not a plain file name"))) }
-}
-
-fn member_name(name: &Name) -> Checked<String> {
-    let written = name.get_ref();
-    let is_symbol = |symbol: &str| !symbol.is_empty() && symbol.chars().all(|part| "=!<>+-*/%&|^[]()~,".contains(part));
-    let is_type = |r#type: &str| r#type.chars().all(|part| part.is_ascii_alphanumeric() || " _:<>,*&".contains(part));
-    if written.strip_prefix("operator").is_some_and(is_symbol) || written.strip_prefix("operator ").is_some_and(is_type)
-    {
-        return Ok(written.clone());
+    if !paths::is_plain(name.get_ref()) {
+        return Err(mistake(name, format!("`{name}` is not a plain file name")));
     }
-    identifier(&Spanned::new(name.span(), written.trim_start_matches('~').to_owned()))?;
-    Ok(written.clone())
+    Ok(name.to_string())
 }
 
-fn data_type(types: &Types, written: &Name) -> Checked<Type> {
+fn namespace(written: Option<&Name>) -> Checked<String> {
+    let Some(written) = written else { return Ok(String::new()) };
+    for part in written.get_ref().split("::") {
+        identifier(&Spanned::new(written.span(), part.to_owned()))?;
+    }
+    Ok(written.to_string())
+}
+
+pub(super) fn template(parameters: Option<&Name>, instances: &[Vec<String>]) -> Checked<Option<Template>> {
+    let Some(parameters) = parameters else { return Ok(None) };
+    let count = templates::parameters(parameters.get_ref()).len();
+    if instances.is_empty() || instances.iter().any(|arguments| arguments.len() != count) {
+        return Err(mistake(
+            parameters,
+            "a template needs `instances`, each a list with an argument for each parameter",
+        ));
+    }
+    Ok(Some(Template { parameters: parameters.to_string(), instances: instances.to_vec() }))
+}
+
+pub(super) fn data_type(types: &Types, written: &Name) -> Checked<Type> {
     types.of(written.get_ref()).map_err(|cause| mistake(written, cause))
 }
 
-fn value(types: &Types, literal: &schema::Literal, r#type: &Type) -> Checked<Value> {
+pub(super) fn value(types: &Types, literal: &schema::Literal, r#type: &Type) -> Checked<Value> {
     types.value(literal.get_ref(), r#type).map_err(|cause| mistake(literal, cause))
 }
 
-fn literal(types: &Types, written: &schema::Literal, r#type: Type) -> Checked<Literal> {
+pub(super) fn literal(types: &Types, written: &schema::Literal, r#type: Type) -> Checked<Literal> {
     let value = value(types, written, &r#type)?;
     Ok(Literal { spelt: types.spell_data(&value, &r#type), value, r#type })
 }
 
-fn values(types: &Types, owner: &Name, literals: &[schema::Literal], r#type: &Type) -> Checked<Vec<Value>> {
+pub(super) fn values(types: &Types, owner: &Name, literals: &[schema::Literal], r#type: &Type) -> Checked<Vec<Value>> {
     if literals.is_empty() {
         return Err(mistake(owner, format!("`{owner}` has no value to try")));
     }
@@ -68,6 +78,10 @@ fn values(types: &Types, owner: &Name, literals: &[schema::Literal], r#type: &Ty
 fn types(file: &schema::File) -> Checked<Types> {
     let mut types = Types { aliases: file.aliases.clone(), ..Types::default() };
     types.classes = file.class.iter().map(|class| class.name.to_string()).collect();
+    let of_modules = file.module.iter().flat_map(|module| &module.alias);
+    for alias in file.class.iter().flat_map(|class| &class.alias).chain(of_modules) {
+        types.aliases.insert(identifier(&alias.name)?, alias.r#type.to_string());
+    }
     for written in &file.r#enum {
         let schema::Enumeration { name, values } = written.get_ref();
         if values.is_empty() {
@@ -87,55 +101,11 @@ fn types(file: &schema::File) -> Checked<Types> {
     Ok(types)
 }
 
-fn argument(
-    parameter: &schema::Parameter,
-    all: &[schema::Parameter],
-    sets: &ValueSets,
-    types: &Types,
-) -> Checked<Argument> {
-    let is_array = all.iter().any(|other| other.length_of.as_ref() == Some(&parameter.name));
-    let passing =
-        types.passing(parameter.r#type.get_ref(), is_array).map_err(|cause| mistake(&parameter.r#type, cause))?;
-    let names = all.iter().map(|other| other.name.get_ref().as_str()).enumerate();
-    let length_of = parameter.length_of.as_ref().map(|array| find("parameter", array, names)).transpose()?;
-    let mut argument = Argument { passing, values: Arc::new([Value::Null]), length_of };
-    if length_of.is_none() && !matches!(argument.passing, Passing::Object(..) | Passing::OutStream) {
-        let Some(set) = &parameter.values else {
-            return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]"));
-        };
-        argument.values = values(types, set, value_set(sets, set)?, &argument.data())?.into();
-    }
-    Ok(argument)
-}
-
-fn calling(member: &schema::Member, sets: &ValueSets, types: &Types) -> Checked<Option<Calling>> {
-    if let Some(driven) = member.driven.as_ref().filter(|driven| !driven.get_ref()) {
-        if member.points > Points::ZERO {
-            return Err(mistake(driven, "a member that is not driven can have no points"));
-        }
-        return Ok(None);
-    }
-    let arguments = member.parameters.iter().map(|parameter| argument(parameter, &member.parameters, sets, types));
-    let returns = match &member.returns {
-        Some(written) => types.returns(written.get_ref()).map_err(|cause| mistake(written, cause))?,
-        None => Returns::Nothing,
-    };
-    Ok(Some(Calling { arguments: arguments.collect::<Checked<_>>()?, returns }))
-}
-
-fn parameter(parameter: &schema::Parameter, types: &Types) -> Checked<Parameter> {
-    let mut default = None;
-    if let Some(written) = &parameter.default {
-        default = Some(literal(types, written, data_type(types, &parameter.r#type)?)?);
-    }
-    Ok(Parameter { name: identifier(&parameter.name)?, r#type: only(&parameter.r#type), default })
-}
-
-fn value_set<'a>(sets: &'a ValueSets, name: &Name) -> Checked<&'a [schema::Literal]> {
+pub(super) fn value_set<'a>(sets: &'a ValueSets, name: &Name) -> Checked<&'a [schema::Literal]> {
     find("list in [values] named", name, sets.keys().map(String::as_str).enumerate()).map(|_| &sets[name.get_ref()][..])
 }
 
-fn only(written: &Name) -> Spelling {
+pub(super) fn only(written: &Name) -> Spelling {
     Spelling { accepted: vec![written.to_string()] }
 }
 
@@ -155,6 +125,10 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         seed: file.seed,
         reference,
         other_files: file.build.other_files.iter().map(file_name).collect::<Checked<_>>()?,
+        provided: file.build.provided.iter().map(file_name).collect::<Checked<_>>()?,
+        data: BTreeMap::new(),
+        examples: BTreeMap::new(),
+        checks_memory: file.behaviour.memory,
         types: types.clone(),
         tolerance: file.behaviour.tolerance.map_or(Ok(TOLERANCE), |written| fraction("tolerance", &written))?,
         longest_run: amount(&file.behaviour.longest_run, LONGEST_RUN)?.min(2000) as usize,
@@ -173,38 +147,39 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         members: IndexVec::new(),
         fields: IndexVec::new(),
         constants: Vec::new(),
+        aliases: Vec::new(),
+        constraints: Vec::new(),
+        object_types: IndexVec::new(),
         operations: IndexVec::new(),
     };
     file.class.iter().try_for_each(|class| assignment.add_class(class))?;
     for (id, class) in file.class.iter().enumerate() {
         let id = ClassId::new(id);
-        class
-            .member
-            .iter()
-            .try_for_each(|member| assignment.add_member(id, member, &class.member, &file.values, types))?;
+        assignment.add_members(id, &class.member, &file.values)?;
+        assignment.add_aliases(id, &class.alias);
         class.field.iter().try_for_each(|field| assignment.add_field(id, field, types))?;
         class.constant.iter().try_for_each(|constant| assignment.add_constant(id, constant, types))?;
         if reference == Reference::Library && assignment.constructors_of(id).next().is_none() {
             return Err(mistake(&class.name, format!("{0} needs a constructor: a member named `{0}`", class.name)));
         }
     }
-    file.ruling.iter().try_for_each(|ruling| assignment.allow(&ruling.allow, types))?;
-    if assignment.classes.is_empty() {
-        return Err(mistake(&file.kind, "there is no [[class]] to grade"));
+    for module in &file.module {
+        let id = assignment.add_module(module)?;
+        assignment.add_members(id, &module.function, &file.values)?;
+        assignment.add_aliases(id, &module.alias);
     }
+    if assignment.classes.is_empty() {
+        return Err(mistake(&file.kind, "there is no [[class]] or [[module]] to grade"));
+    }
+    file.test.iter().try_for_each(|test| assignment.add_test(test))?;
+    file.ruling.iter().try_for_each(|ruling| assignment.allow(&ruling.allow, types))?;
+    file.constraint.iter().try_for_each(|constraint| assignment.add_constraint(constraint))?;
+    if let Some(total) = &file.total {
+        assignment.rescale(total)?;
+    }
+    assignment.object_types = assignment.list_object_types();
     assignment.operations = assignment.list_operations();
     Ok(assignment)
-}
-
-fn drop_ungraded(sets: &mut ValueSets, name: &Name, matching: &Name) -> Checked<()> {
-    let pattern = Regex::new(matching.get_ref()).map_err(|error| mistake(matching, error.to_string()))?;
-    let is_graded = |literal: &&schema::Literal| {
-        let written = literal.get_ref().as_str().map_or_else(|| literal.get_ref().to_string(), str::to_owned);
-        !pattern.is_match(written.as_bytes())
-    };
-    let graded = value_set(sets, name)?.iter().filter(is_graded).cloned().collect();
-    sets.insert(name.to_string(), graded);
-    Ok(())
 }
 
 impl ClassAssignment {
@@ -212,81 +187,76 @@ impl ClassAssignment {
         self.classes.iter_enumerated().map(|(id, class)| (id, class.name.as_str()))
     }
 
-    fn add_class(&mut self, class: &schema::Class) -> Checked<()> {
-        let is_header = |name: &Name| self.classes.iter().any(|other| other.header == *name.get_ref());
-        let clashes = [
-            self.class_names().any(|(_, other)| other == class.name.get_ref()).then_some(&class.name),
-            self.classes.iter().any(|other| other.source == *class.header.get_ref()).then_some(&class.header),
-            class.source.as_ref().filter(|source| is_header(source) || **source == class.header),
-        ];
-        if let Some(name) = clashes.into_iter().flatten().next() {
+    /// The header and the source of a class or a module. They are one file only where the file says so.
+    fn own_files(&self, header: &Name, source: Option<&Name>) -> Checked<(String, String)> {
+        let is_header =
+            |name: &Name| self.classes.iter().any(|it| it.header == *name.get_ref() && it.header != it.source);
+        let is_source =
+            |name: &Name| self.classes.iter().any(|it| it.source == *name.get_ref() && it.header != it.source);
+        if let Some(name) = Some(header).filter(|name| is_source(name)).or(source.filter(|name| is_header(name))) {
             return Err(mistake(name, format!("`{name}` is already used")));
         }
-        let base = class.base.as_ref().map(|base| find("earlier class", base, self.class_names())).transpose()?;
-        let header = file_name(&class.header)?;
-        let beside_header = format!("{}.cpp", header.rsplit_once('.').map_or(header.as_str(), |(stem, _)| stem));
-        let source = class.source.as_ref().map_or(Ok(beside_header), file_name)?;
+        let header = file_name(header)?;
+        let beside_header = format!("{}.cpp", paths::without_extension(&header));
+        Ok((header, source.map_or(Ok(beside_header), file_name)?))
+    }
+
+    fn add_class(&mut self, class: &schema::Class) -> Checked<()> {
+        if self.class_names().any(|(_, other)| other == class.name.get_ref()) {
+            return Err(mistake(&class.name, format!("`{}` is already used", class.name)));
+        }
+        let (header, source) = self.own_files(&class.header, class.source.as_ref())?;
+        let template = template(class.template.as_ref(), &class.instances)?;
         self.classes.push(Class {
             name: identifier(&class.name)?,
-            base,
+            namespace: namespace(class.namespace.as_ref())?,
+            base: class.base.as_ref().map(|base| find("earlier class", base, self.class_names())).transpose()?,
+            is_source_optional: (class.source.is_none() || template.is_some()) && header != source,
+            form: template.map_or(Form::Class, Form::Template),
             header,
             source,
-            is_source_optional: class.source.is_none(),
         });
         Ok(())
     }
 
-    fn add_member(
-        &mut self,
-        class: ClassId,
-        member: &schema::Member,
-        siblings: &[schema::Member],
-        sets: &ValueSets,
-        types: &Types,
-    ) -> Checked<()> {
-        let name = member_name(&member.name)?;
-        let parameters: Vec<_> = member.parameters.iter().map(|it| parameter(it, types)).collect::<Checked<_>>()?;
-        let calling = calling(member, sets, types)?;
-        let is_constructor = name == self.classes[class].name;
-        let mut arguments = calling.iter().flat_map(|calling| &calling.arguments);
-        let takes_objects = arguments.any(|argument| matches!(argument.passing, Passing::Object(..)));
-        if is_constructor && takes_objects && self.reference == Reference::Library {
-            return Err(mistake(&member.name, "the built-in reference has no constructor that takes an object"));
+    fn add_module(&mut self, module: &schema::Module) -> Checked<ClassId> {
+        if self.reference == Reference::Library {
+            return Err(mistake(&module.header, "the built-in reference has no free functions"));
         }
-        let subject = self.subject(class, &name);
-        let counts = || siblings.iter().filter(|other| other.name == member.name).map(|other| other.parameters.len());
-        let list = |part: fn(&Parameter) -> String| {
-            format!("{subject}({})", parameters.iter().map(part).collect::<Vec<_>>().join(","))
-        };
-        let id = match () {
-            () if counts().filter(|&count| count == parameters.len()).count() > 1 => {
-                list(|parameter| parameter.r#type.to_string())
-            }
-            () if counts().any(|count| count > parameters.len()) => list(|parameter| parameter.name.clone()),
-            () => subject.clone(),
-        };
-        if self.members.iter().any(|other| other.id == id) {
-            return Err(mistake(&member.name, format!("{subject} is listed twice with the same parameters")));
+        let (header, source) = self.own_files(&module.header, module.source.as_ref())?;
+        Ok(self.classes.push(Class {
+            name: String::new(),
+            namespace: namespace(module.namespace.as_ref())?,
+            form: Form::Module,
+            base: None,
+            is_source_optional: module.source.is_none() && header != source,
+            header,
+            source,
+        }))
+    }
+
+    fn add_aliases(&mut self, class: ClassId, aliases: &[schema::Alias]) {
+        for alias in aliases {
+            let is_nested = alias.nested && self.classes[class].has_objects();
+            self.aliases.push(Alias { class, name: alias.name.to_string(), meaning: only(&alias.r#type), is_nested });
         }
-        let returns = member.returns.as_ref().filter(|returns| returns.get_ref() != "void");
-        self.members.push(Member {
-            class,
-            name,
-            subject,
-            id,
-            is_constructor,
-            parameters,
-            return_type: returns.map_or(Spelling { accepted: vec!["void".to_owned()] }, only),
-            calling,
-            is_const: member.r#const,
-            is_static: member.r#static,
-            is_virtual: member.r#virtual,
-            is_implicit: member.implicit,
-            points: member.points,
-            rule: member.rule.clone(),
-            respellings: Vec::new(),
-            ungraded_states: Vec::new(),
-        });
+    }
+
+    /// Shares among the members what the other parts leave of `total`, in the proportions of their points.
+    fn rescale(&mut self, total: &Spanned<Points>) -> Checked<()> {
+        let of_members: Points = self.members.iter().map(|member| member.points).sum();
+        let of_others = self.max_score() - of_members;
+        if of_members == Points::ZERO || *total.get_ref() <= of_others {
+            return Err(mistake(
+                total,
+                format!("the total must leave points for members, beyond the {of_others} of the rest"),
+            ));
+        }
+        let hundredths = |member: &Member| (f64::from(member.points) * 100.0).round() as u32;
+        let shares = (*total.get_ref() - of_others).split(&self.members.iter().map(hundredths).collect::<Vec<_>>());
+        for (member, share) in self.members.iter_mut().zip(shares) {
+            member.points = share;
+        }
         Ok(())
     }
 
@@ -330,54 +300,6 @@ impl ClassAssignment {
             value: literal(types, &constant.value, data_type(types, &constant.r#type)?)?,
             may_be_constexpr: false,
         });
-        Ok(())
-    }
-
-    fn member_named(&mut self, name: &Name) -> Checked<&mut Member> {
-        let id = find("member", name, self.members.iter_enumerated().map(|(id, member)| (id, member.id.as_str())))?;
-        Ok(&mut self.members[id])
-    }
-
-    fn condition(
-        &self,
-        class: ClassId,
-        (name, literal): (&String, &schema::Literal),
-        equal: bool,
-        types: &Types,
-    ) -> Checked<Condition> {
-        let fields = self.fields_of(class).map(|id| (id, self.fields[id].name.as_str()));
-        let field = find("field", &Spanned::new(literal.span(), name.clone()), fields)?;
-        Ok(Condition { field, value: value(types, literal, &self.fields[field].data)?, equal })
-    }
-
-    fn allow(&mut self, allowance: &Allowance, types: &Types) -> Checked<()> {
-        match allowance {
-            Allowance::AnyResultForValue { .. } => {}
-            Allowance::Output { member, replace, with } => {
-                self.member_named(member)?.respellings.push((replace.clone(), with.clone()));
-            }
-            Allowance::AnyResultInState { member, is, is_not } => {
-                let class = self.member_named(member)?.class;
-                let all = is.iter().map(|pair| (pair, true)).chain(is_not.iter().map(|pair| (pair, false)));
-                let state =
-                    all.map(|(pair, equal)| self.condition(class, pair, equal, types)).collect::<Checked<_>>()?;
-                self.member_named(member)?.ungraded_states.push(state);
-            }
-            Allowance::ReturnType { member, r#type } => {
-                self.member_named(member)?.return_type.accepted.push(r#type.clone());
-            }
-            Allowance::ParameterType { member, parameter, r#type } => {
-                let parameters = &mut self.member_named(member)?.parameters;
-                let index = find("parameter", parameter, parameters.iter().map(|p| p.name.as_str()).enumerate())?;
-                parameters[index].r#type.accepted.push(r#type.clone());
-            }
-            Allowance::Constexpr { constant } => {
-                let subject = |constant: &Constant| self.subject(constant.class, &constant.name);
-                let subjects: Vec<_> = self.constants.iter().map(subject).collect();
-                let id = find("constant", constant, subjects.iter().map(String::as_str).enumerate())?;
-                self.constants[id].may_be_constexpr = true;
-            }
-        }
         Ok(())
     }
 }

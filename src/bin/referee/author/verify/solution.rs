@@ -130,7 +130,7 @@ impl<'a, 'g> Solution<'a, 'g> {
     pub(super) fn private_names(&self) -> BTreeSet<String> {
         match &self.assignment.task {
             Task::Classes(classes) if classes.fields.is_empty() => {
-                let mut names = private_names::find(&self.sources);
+                let mut names = private_names::find(&self.sources, |file| classes.is_header(file));
                 names.retain(|name| classes.constants.iter().all(|constant| constant.name != *name));
                 names.retain(|name| classes.members.iter().all(|member| member.name != *name));
                 names

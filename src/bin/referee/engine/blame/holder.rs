@@ -12,7 +12,7 @@ use super::state::{Question, State};
 use crate::engine::compare::Symptom;
 use crate::engine::runner::{Failure, Runner};
 use crate::engine::verdict::Reason;
-use crate::model::{Action, Api, CallableId, Callables, Fault, Limit, Script, Slot, Step, script};
+use crate::model::{Api, CallableId, Callables, Fault, Limit, Script, Slot, Step, script};
 
 /// Each costs a build.
 const MOST_SUBSTITUTIONS: usize = 3;
@@ -74,11 +74,9 @@ impl Failure {
 }
 
 /// Whether nothing that came before the last step can have caused the symptom.
-fn is_direct_evidence(api: &Api, failure: &Failure) -> bool {
+fn is_direct_evidence(failure: &Failure) -> bool {
     match &failure.symptom {
         Symptom::Field { .. } => true,
-        // A destructor can free only what the earlier calls have kept track of.
-        Symptom::Leak => api.operations[failure.last_step().operation].action != Action::Destroy,
         Symptom::Fault(fault) => {
             matches!(
                 fault,
@@ -103,7 +101,7 @@ impl<'a> Blame<'a> {
         if failure.script.len() == 1 {
             return Ok(Accusation::of_last_step(api, failure, Reason::NoState));
         }
-        if is_direct_evidence(api, &failure) {
+        if is_direct_evidence(&failure) {
             return Ok(Accusation::direct(api, failure));
         }
         if runner.subject.has_only_prescribed_fields() && runner.comparison.unwatched.is_empty() {

@@ -2,6 +2,7 @@
 
 mod combinations;
 mod states;
+mod variations;
 mod walks;
 
 use pieces::Random;
@@ -10,6 +11,7 @@ use super::effects::Effects;
 use super::suite::Plan;
 use crate::model::{Api, Callables, OperationId, Script, Slot, Step, Subject, Value, script};
 pub use combinations::cover;
+pub use variations::varied;
 pub use walks::Walker;
 
 const WALKS_PER_CALLABLE: usize = 160;

@@ -8,7 +8,9 @@ use pieces::Random;
 use crate::engine::effects::Effects;
 use crate::engine::suite::Plan;
 use crate::model::script::{self, Objects};
-use crate::model::{Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Script, Slot, Step, Value};
+use crate::model::{
+    Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Passing, Script, Slot, Step, Value,
+};
 
 const MOST_OBJECTS: usize = 8;
 const MOST_OBSERVERS: usize = 12;
@@ -111,6 +113,28 @@ impl<'a> Walker<'a> {
         self.random.shuffle(&mut calls);
         for call in calls {
             self.call(call, receiver, DEEPEST_ARGUMENT);
+        }
+        self.show_to_functions(receiver, |_| true);
+    }
+
+    /// Calls the `wanted` functions that take one object, such as one that prints it, on this one.
+    fn show_to_functions(&mut self, object: Option<Slot>, wanted: impl Fn(OperationId) -> bool) {
+        let Some((slot, r#type)) = object.and_then(|slot| Some((slot, self.objects.usable(slot)?))) else { return };
+        for id in self.operations_where(|it| it.receiver.is_none() && it.action == Action::Call) {
+            let mut arguments = Vec::new();
+            for parameter in &self.api.operations[id].parameters {
+                match &parameter.domain {
+                    Domain::Values(values) => arguments.push(values[0].clone()),
+                    Domain::Objects { types, passing: Passing::Borrowed, .. } if types.contains(&r#type) => {
+                        arguments.push(Value::Object(slot));
+                    }
+                    Domain::Objects { .. } => break,
+                }
+            }
+            let takes_it_once = arguments.iter().flat_map(Value::slots).count() == 1;
+            if takes_it_once && arguments.len() == self.api.operations[id].parameters.len() && wanted(id) {
+                self.push(Step { operation: id, receiver: None, arguments, result: None });
+            }
         }
     }
 
@@ -385,6 +409,8 @@ impl<'a> Walker<'a> {
                     self.call(observer, receiver, DEEPEST_ARGUMENT);
                 }
             }
+            let effects = self.effects;
+            self.show_to_functions(receiver, |id| !effects.changes(id));
         }
     }
 

@@ -8,14 +8,14 @@ use super::interface::Facts;
 use super::program::{Context, Program};
 use super::syntax::lexer::{self, Kind};
 use super::syntax::outline::{Body, Function, Variable};
-use super::syntax::{Sources, edit};
+use super::syntax::{Sources, edit, preprocessor};
 use crate::engine::{self, Suite};
 use crate::model::{FieldId, Subject, Value};
 
 /// An unset local may pass by luck with either of these, and rarely does with both.
 const UNLUCKY_VALUES: [i8; 2] = [0, -91];
 
-/// The program with a wrong constant or field type put right, since the interface is charged for that, and with the
+/// The program with a wrong alias, constant or field type put right, since the interface is charged for that, and with the
 /// unluckiest value in any local variable that has none.
 pub fn baseline<'a>(
     context: Context<'a>,
@@ -26,6 +26,13 @@ pub fn baseline<'a>(
 ) -> Result<Program<'a>> {
     let assignment = context.builder.assignment;
     let failing = |program: &Program<'_>| engine::count_failing(suite, reference, program);
+    for id in 0..assignment.aliases.len() {
+        if facts.values.get(&Probe::AliasType(id)) == Some(&Value::Bool(false))
+            && let Some(corrected) = context.variant(best.binding.with_alias(id))?
+        {
+            best = corrected;
+        }
+    }
     for (id, constant) in assignment.constants.iter().enumerate() {
         let reported = facts.values.get(&Probe::ConstantValue(id));
         let value = reported.and_then(|value| assignment.conformed(value.clone(), &constant.value.r#type));
@@ -55,6 +62,20 @@ pub fn baseline<'a>(
 }
 
 impl Binding<'_> {
+    /// The sources with the assignment's meaning of an alias, and the headers that the solution has for that.
+    fn with_alias(&self, id: usize) -> Option<Sources> {
+        let (found, wanted) = (self.alias(id)?, &self.assignment.aliases[id]);
+        let mut sources = self.sources.clone();
+        let source = sources.get_mut(&found.place.file)?;
+        let (name, meaning) = (&wanted.name, &wanted.meaning);
+        edit::replace(source, found.place.span.clone(), &format!("typedef {meaning} {name};"));
+        let model = &self.assignment.solution[&self.assignment.classes[wanted.class].header];
+        for include in preprocessor::includes(model).into_iter().filter(|include| include.is_angled) {
+            edit::add_directive(source, &model[include.span]);
+        }
+        Some(sources)
+    }
+
     /// The sources with the assignment's value for a constant.
     fn with_constant(&self, id: usize) -> Option<Sources> {
         let name = &self.constant(id)?.name;

@@ -1,8 +1,8 @@
 //! Matches what the assignment asks for with what the student declared, slips included.
 
 use super::syntax::lexer::{self, Kind};
-use super::syntax::outline::{Access, Body, Class, Function, Outline, Variable};
-use super::syntax::{Signature, Sources};
+use super::syntax::outline::{Access, Alias, Body, Class, Function, Outline, Variable};
+use super::syntax::{Signature, Sources, kinds, templates};
 use crate::assignment::{CallableId, ClassAssignment, ClassId, FieldId, Member};
 use crate::spelling;
 
@@ -45,6 +45,14 @@ fn is_unwanted_copy(function: &Function, member: &Member) -> bool {
     member.is_constructor && is_copy && !wants_copy
 }
 
+/// Whether the member is a copy that the compiler supplies, and `function` takes something else or moves it.
+fn is_other_special(function: &Function, member: &Member) -> bool {
+    let class = function.class.as_deref().unwrap_or_default();
+    let copies =
+        matches!(&function.parameters[..], [only] if only.r#type.contains(class) && !only.r#type.ends_with("&&"));
+    member.is_implicit && !member.parameters.is_empty() && !copies
+}
+
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     let first = items.next()?;
     items.next().is_none().then_some(first)
@@ -52,20 +60,24 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 
 impl<'a> Binding<'a> {
     pub fn new(assignment: &'a ClassAssignment, sources: Sources) -> Self {
-        Self { assignment, outline: Outline::of(&sources), sources }
+        let records: Vec<&str> = assignment.types.records.iter().filter_map(|it| it.name.rsplit("::").next()).collect();
+        Self { assignment, outline: Outline::with_records(&sources, &records), sources }
     }
 
+    /// Whether a file declares what is graded, or is a header that the student added.
     pub fn is_header(&self, file: &str) -> bool {
-        self.assignment.is_header(file)
+        self.assignment.is_header(file) || kinds::is_header(file) && !self.assignment.files().contains(&file)
     }
 
+    /// Whether the driver compiles any of the student's functions.
     pub fn has_code_in_headers(&self) -> bool {
-        let mut functions = self.outline.functions.iter();
-        functions.any(|function| self.is_header(&function.place.file) && function.body != Body::None)
+        let mut functions = self.outline.functions.iter().filter(|function| function.body != Body::None);
+        functions.any(|it| self.is_header(&it.place.file) && !kinds::is_c_unit(&it.place.file))
+            || self.sources.values().any(|source| templates::has_templates(source))
     }
 
     pub fn class(&self, id: ClassId) -> Option<&Class> {
-        let wanted = &self.assignment.classes[id];
+        let wanted = Some(&self.assignment.classes[id]).filter(|wanted| wanted.has_objects())?;
         let classes = self.outline.classes.iter();
         let exact = classes.clone().find(|class| class.name == wanted.name && self.is_header(&class.place.file));
         if exact.is_some() {
@@ -108,19 +120,32 @@ impl<'a> Binding<'a> {
 
     fn may_be_meant_as(&self, function: &Function, member: &Member) -> bool {
         let mut rivals = self.assignment.members.iter().filter(|other| other.subject == member.subject);
-        !is_unwanted_copy(function, member) && rivals.all(|rival| misfit(function, member) <= misfit(function, rival))
+        !is_unwanted_copy(function, member)
+            && !is_other_special(function, member)
+            && rivals.all(|rival| misfit(function, member) <= misfit(function, rival))
     }
 
     fn overload_named<'s>(&'s self, class: &'s Class, name: &str, id: CallableId) -> Option<&'s Function> {
-        self.best_overload(id, self.declared_in(class).filter(|function| function.name == name))
+        self.best_overload(id, self.declared_in(class).filter(|function| squeezed(&function.name) == squeezed(name)))
     }
 
     /// The declaration that a call of `id` on an object of `class` is meant to reach.
     pub fn method(&self, class: ClassId, id: CallableId) -> Option<&Function> {
         let member = &self.assignment.members[id];
+        if member.is_free {
+            return self.free_function(id);
+        }
         if member.is_constructor {
             let own = self.class(class)?;
             return self.overload_named(own, &own.name, id);
+        }
+        if member.is_destructor() {
+            let own = self.class(member.class)?;
+            return self.overload_named(own, &format!("~{}", own.name), id);
+        }
+        // The compiler's own version serves, unless the class declares this very one.
+        if member.is_implicit {
+            return self.overload_named(self.class(member.class)?, &member.name, id);
         }
         let lineage = self.lineage(class);
         if let Some(found) = lineage.iter().find_map(|class| self.overload_named(class, &member.name, id)) {
@@ -131,6 +156,36 @@ impl<'a> Binding<'a> {
             return None;
         }
         self.overload_named(owner, self.other_name(owner, member)?, id)
+    }
+
+    /// The declaration of a free function: in its namespace if it is there, and under its name if any has that.
+    fn free_function(&self, id: CallableId) -> Option<&Function> {
+        let (member, members) = (&self.assignment.members[id], &self.assignment.members);
+        let module = &self.assignment.classes[member.class];
+        let declared = self.outline.functions.iter().filter(|function| {
+            let is_seen = self.is_header(&function.place.file) || function.place.file == module.header;
+            function.class.is_none() && function.body != Body::Deleted && is_seen
+        });
+        let named = |name: &str| {
+            let all = declared.clone().filter(|function| function.name == name);
+            let own = all.clone().filter(|function| function.namespace == module.namespace);
+            self.best_overload(id, own).or_else(|| self.best_overload(id, all))
+        };
+        if declared.clone().any(|function| function.name == member.name) {
+            return named(&member.name);
+        }
+        let spare = declared.clone().filter(|function| {
+            function.parameters.len() == member.parameters.len() && members.iter().all(|it| it.name != function.name)
+        });
+        named(spelling::nearest(&member.name, spare.map(|function| function.name.as_str()))?)
+    }
+
+    /// The student's declaration of an alias, at its place in the assignment's list.
+    pub fn alias(&self, id: usize) -> Option<&Alias> {
+        let wanted = &self.assignment.aliases[id];
+        let owner = self.class(wanted.class).filter(|_| wanted.is_nested).map(|class| &class.name);
+        let named = self.outline.aliases.iter().filter(|it| it.name == wanted.name && self.is_header(&it.place.file));
+        named.min_by_key(|alias| alias.class.as_ref() != owner)
     }
 
     /// The name that the student gave a member in place of the assignment's.

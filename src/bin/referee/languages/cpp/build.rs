@@ -9,12 +9,13 @@ use anyhow::{Result, bail};
 use super::binding::Binding;
 use super::budget::Budget;
 use super::driver::{self, Driver, Probe};
-use super::syntax::{Sources, preprocessor};
+use super::syntax::outline::Body;
+use super::syntax::{Sources, edit, kinds, lexer, preprocessor, templates};
 use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::{Built, with};
 use super::tools::BuildTools;
-use crate::assignment::{ClassAssignment, Reference};
+use crate::assignment::{CallableId, ClassAssignment, Reference};
 use crate::intake::complexity;
 use crate::sandbox::Limit;
 
@@ -84,6 +85,8 @@ pub struct Executable<'a> {
     pub binary: Vec<u8>,
     /// Each probe's number in the driver.
     pub operations: BTreeMap<Probe, usize>,
+    /// The instructor's tests that do not compile with this code, each with its error.
+    pub broken_tests: BTreeMap<CallableId, Problem>,
 }
 
 /// Compiled, and not yet linked.
@@ -91,6 +94,7 @@ pub struct Objects<'a> {
     pub binding: Binding<'a>,
     objects: Vec<Vec<u8>>,
     probes: Vec<Probe>,
+    broken_tests: BTreeMap<CallableId, Problem>,
 }
 
 pub type Compiled<'a> = Result<Objects<'a>, Problem>;
@@ -114,8 +118,22 @@ impl<'a> Builder<'a> {
         Self { assignment, tools, budget: Budget::new(assignment.budget_seconds) }
     }
 
-    pub fn units_of(&self, sources: &Sources) -> Vec<&'a str> {
-        self.assignment.units().filter(|unit| sources.contains_key(*unit)).collect()
+    /// The files that are compiled on their own: the assignment's in their order, and then the student's own.
+    pub fn units_of<'s>(&self, sources: &'s Sources) -> Vec<&'s str> {
+        let assignment = self.assignment;
+        // The driver instantiates a template, so it shows every error that a unit with nothing in it would.
+        let is_empty_template = |file: &str| {
+            let is_templates = assignment.classes.iter().any(|it| it.source == file && it.template().is_some());
+            is_templates && assignment.is_stand_in(file, sources)
+        };
+        let mut units: Vec<&str> = sources.keys().map(String::as_str).collect();
+        units.retain(|file| kinds::is_unit(file) || assignment.classes.iter().any(|class| class.source == *file));
+        units.retain(|file| {
+            !assignment.is_test(file) && !is_empty_template(file) && !templates::is_included_source(sources, file)
+        });
+        let files = assignment.files();
+        units.sort_by_key(|unit| files.iter().position(|file| file == unit).unwrap_or(files.len()));
+        units
     }
 
     /// Compiles the student's units and the driver.
@@ -123,23 +141,49 @@ impl<'a> Builder<'a> {
         if self.tools.options.is_side_by_side {
             self.compile_ahead(sources)?;
         }
-        match self.compile_units(sources)? {
-            Ok(objects) => self.add_driver(objects, Binding::new(self.assignment, self.expand_headers(sources)?)),
-            Err(problem) => Ok(Err(problem)),
-        }
+        let objects = match self.compile_units(sources)? {
+            Ok(objects) => objects,
+            Err(problem) => return Ok(Err(problem)),
+        };
+        let binding = Binding::new(self.assignment, self.expand_headers(sources)?);
+        let mut compiled = Objects { binding, objects, probes: Vec::new(), broken_tests: BTreeMap::new() };
+        self.add_tests(sources, &mut compiled)?;
+        self.add_driver(compiled)
     }
 
-    /// The object of each of the student's units.
+    /// The object of each of the student's units that the driver does not include.
     pub fn compile_units(&self, sources: &Sources) -> Result<Result<Vec<Vec<u8>>, Problem>> {
         let mut objects = Vec::new();
         for unit in self.units_of(sources) {
-            let built = self.budget.pay_for(self.tools.compile_unit(sources, unit)?);
+            let mut built = self.budget.pay_for(self.tools.compile_unit(sources, unit)?);
+            let is_linked = !driver::included_sources(self.assignment, sources).contains(&unit);
+            if built.succeeded && is_linked && lexer::defines_main(&sources[unit]) && self.assignment.allows_main() {
+                built = self.budget.pay_for(self.tools.compile_without_main(sources, unit)?);
+            }
             if !built.succeeded {
                 return Ok(Err(Problem::of(unit, &built)));
             }
-            objects.push(built.output);
+            if is_linked {
+                objects.push(built.output);
+            }
         }
         Ok(Ok(objects))
+    }
+
+    fn add_tests(&self, sources: &Sources, compiled: &mut Objects<'a>) -> Result<()> {
+        for (id, member) in self.assignment.members.iter_enumerated() {
+            let class = &self.assignment.classes[member.class];
+            if !class.is_test() {
+                continue;
+            }
+            let built = self.budget.pay_for(self.tools.compile_unit(sources, &class.source)?);
+            if built.succeeded {
+                compiled.objects.push(built.output);
+            } else {
+                compiled.broken_tests.insert(id, Problem::of(&class.source, &built));
+            }
+        }
+        Ok(())
     }
 
     /// Puts each unit and the driver in the cache, on every core. Whoever asks for one next meets any error again.
@@ -171,11 +215,13 @@ impl<'a> Builder<'a> {
     /// The sources with each header as the compiler sees it, where macros could hide a declaration.
     fn expand_headers(&self, sources: &Sources) -> Result<Sources> {
         let mut expanded = sources.clone();
-        let headers: Vec<_> = sources.iter().filter(|(file, _)| self.assignment.is_header(file)).collect();
+        // The driver gets only the declarations of a file in C.
+        let is_expanded = |file: &str| self.assignment.is_header(file) && !kinds::is_c_unit(file);
+        let headers: Vec<_> = sources.iter().filter(|(file, _)| is_expanded(file)).collect();
         if !headers.iter().any(|(_, text)| preprocessor::has_macros(text)) {
             return Ok(expanded);
         }
-        let flags = with(&self.tools.compile_flags, &["-E"]);
+        let flags = with(&self.tools.driver_flags, &["-E"]);
         for (header, text) in headers {
             let built = self.budget.pay_for(self.tools.compiler.compile(sources, header, &flags)?);
             let text = preprocessor::expanded(header, text, &String::from_utf8_lossy(&built.output));
@@ -187,34 +233,41 @@ impl<'a> Builder<'a> {
     }
 
     /// The driver begins with the standard headers that the student's headers do, so that they can be precompiled.
-    fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeSet<Probe>) -> Result<Driver> {
-        let BuildTools { compiler, compile_flags, .. } = self.tools;
+    pub(super) fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeSet<Probe>) -> Result<Driver> {
+        let BuildTools { compiler, driver_flags, .. } = self.tools;
         let mut standard = HeaderSet::new();
-        for class in &self.assignment.classes {
-            standard.extend(compiler.leading_headers(&binding.sources, &class.header, compile_flags)?);
+        for class in self.assignment.classes.iter().filter(|class| !class.is_test()) {
+            standard.extend(compiler.leading_headers(&binding.sources, &class.header, driver_flags)?);
         }
         Ok(Driver::generate(binding, left_out, &standard))
     }
 
     /// Leaves out the probes that do not compile, a bounded number of times.
-    fn add_driver(&self, mut objects: Vec<Vec<u8>>, binding: Binding<'a>) -> Result<Compiled<'a>> {
-        let mut left_out = BTreeSet::new();
+    fn add_driver(&self, mut compiled: Objects<'a>) -> Result<Compiled<'a>> {
+        let operations = self.assignment.operations.iter_enumerated();
+        let of_broken_tests = operations.filter(|(_, operation)| compiled.broken_tests.contains_key(&operation.member));
+        let mut left_out: BTreeSet<Probe> = of_broken_tests.map(|(id, _)| Probe::Call(id)).collect();
         let mut rounds = 0;
         loop {
-            let driver = self.generate_driver(&binding, &left_out)?;
-            let built = self.budget.pay_for(self.tools.compile_driver(&binding, &driver)?);
+            let driver = self.generate_driver(&compiled.binding, &left_out)?;
+            let built = self.budget.pay_for(self.tools.compile_driver(&compiled.binding, &driver)?);
             if built.succeeded {
-                objects.insert(0, built.output);
-                return Ok(Ok(Objects { binding, objects, probes: driver.probes }));
+                compiled.objects.insert(0, built.output);
+                return Ok(Ok(Objects { probes: driver.probes, ..compiled }));
             }
             rounds += 1;
             let problem = Problem::of(driver::UNIT, &built);
-            let Problem::Compile { errors, .. } = &problem else { return Ok(Err(problem)) };
-            if rounds == MOST_DRIVER_ROUNDS || probes_behind(&errors[0], &driver).is_empty() {
+            let Problem::Compile { unit, errors } = &problem else { return Ok(Err(problem)) };
+            // The compiler sees these only now, but they are the student's own, and are repaired as any other.
+            let own: Vec<_> = errors.iter().filter(|error| compiled.binding.is_in_template(error)).cloned().collect();
+            if !own.is_empty() && !driver.probes_behind(&errors[0]).is_empty() {
+                return Ok(Err(Problem::Compile { unit: unit.clone(), errors: own }));
+            }
+            if rounds == MOST_DRIVER_ROUNDS || driver.probes_behind(&errors[0]).is_empty() {
                 return Ok(Err(problem));
             }
             for error in errors {
-                left_out.extend(probes_behind(error, &driver));
+                left_out.extend(driver.probes_behind(error));
             }
             if self.assignment.reference == Reference::Library {
                 self.check_own_driver()?;
@@ -234,7 +287,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn link(&self, objects: Objects<'a>) -> Result<Linked<'a>> {
-        let Objects { binding, objects, probes } = objects;
+        let Objects { binding, objects, probes, broken_tests } = objects;
         let mut built = self.tools.link(&objects, &[])?;
         let errors = diagnostics::parse_link(&built.messages);
         if !built.succeeded && built.exceeded.is_none() {
@@ -242,7 +295,7 @@ impl<'a> Builder<'a> {
         }
         let executable = if built.succeeded {
             let operations = probes.into_iter().zip(0..).collect();
-            Ok(Executable { binding, binary: built.output, operations })
+            Ok(Executable { binding, binary: built.output, operations, broken_tests })
         } else if let Some(limit) = built.exceeded {
             Err(Problem::Exceeded { unit: String::new(), limit })
         } else {
@@ -273,8 +326,15 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// The probes on the line of the driver that led to an error.
-fn probes_behind<'a>(error: &Diagnostic, driver: &'a Driver) -> &'a [Probe] {
-    let mut places = error.trail.iter().filter(|place| place.file == driver::UNIT);
-    places.find_map(|place| driver.probes_on_line.get(&place.line)).map_or(&[], Vec::as_slice)
+impl Binding<'_> {
+    /// Whether an error is in the code of one of the student's templates.
+    fn is_in_template(&self, error: &Diagnostic) -> bool {
+        let Some(place) = error.location(|file| self.sources.contains_key(file)) else { return false };
+        let line = edit::line_span(&self.sources[&place.file], place.line);
+        self.outline.functions.iter().any(|function| {
+            let (own, has_code) = (&function.place, matches!(function.body, Body::Block(_)));
+            let holds_it = own.file == place.file && own.span.start <= line.end && line.start < own.span.end;
+            has_code && holds_it && self.outline.is_templated(function)
+        })
+    }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::notation::INPUT;
 use super::syntax::lexer::{self, Kind, Token};
-use crate::assignment::{ClassAssignment, Member, Passing};
+use crate::assignment::{ClassAssignment, FOUND, Member, Passing};
+use crate::exit::bad_input;
 use crate::model::script::{self, Objects};
 use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value};
 
@@ -19,6 +21,8 @@ pub struct ScriptReader<'a> {
     objects: BTreeMap<String, Slot>,
     /// The text with which each other variable was initialised.
     variables: BTreeMap<String, String>,
+    /// The standard input of the next call that reads any.
+    input: Vec<u8>,
 }
 
 /// A call whose overload is still to be chosen.
@@ -27,7 +31,48 @@ struct Call<'t, 'a> {
     receiver: Option<Slot>,
     /// The class that is constructed, or whose static member is called.
     class: Option<ClassId>,
+    /// The template arguments, without spaces or `std::`, where they are written.
+    instance: Option<String>,
     arguments: Vec<Tokens<'t, 'a>>,
+}
+
+impl<'t, 'a> Call<'t, 'a> {
+    fn new(name: String, receiver: Option<Slot>, arguments: Vec<Tokens<'t, 'a>>) -> Self {
+        Self { name, receiver, class: None, instance: None, arguments }
+    }
+}
+
+/// The scripts of one file, which blank lines part. The error is a line's number and what is wrong there.
+pub fn read_scripts(assignment: &ClassAssignment, api: &Api, text: &str) -> Result<Vec<Script>, (usize, String)> {
+    let (mut scripts, mut reader) = (Vec::new(), ScriptReader::new(assignment, api));
+    for (line, number) in text.lines().chain([""]).zip(1..) {
+        if line.trim().is_empty() {
+            scripts.push(std::mem::replace(&mut reader, ScriptReader::new(assignment, api)).script);
+        }
+        reader.read_line(line).map_err(|cause| (number, cause))?;
+    }
+    scripts.retain(|script| !script.is_empty());
+    Ok(scripts)
+}
+
+/// The assignment's own scripts. One that `init` found is passed over once the assignment no longer has its members.
+pub fn examples(assignment: &ClassAssignment, api: &Api) -> anyhow::Result<Vec<Script>> {
+    let mut scripts = Vec::new();
+    for (file, text) in &assignment.examples {
+        if file.ends_with(FOUND) {
+            scripts.extend(text.split("\n\n").flat_map(|one| read_scripts(assignment, api, one).unwrap_or_default()));
+        } else {
+            let read = read_scripts(assignment, api, text);
+            scripts.extend(read.map_err(|(line, cause)| bad_input(format!("{file}:{line}: {cause}")))?);
+        }
+    }
+    Ok(scripts)
+}
+
+/// The template arguments in a name, as `Call` holds them.
+fn instance_in(name: Tokens<'_, '_>) -> Option<String> {
+    let (open, close) = (name.iter().position(|it| it.text == "<")?, name.iter().rposition(|it| it.text == ">")?);
+    Some(texts(name.get(open + 1..close)?).concat().replace("std::", ""))
 }
 
 fn texts<'a>(tokens: Tokens<'_, 'a>) -> Vec<&'a str> {
@@ -79,11 +124,24 @@ fn unescaped(quoted: &str) -> Option<Vec<u8>> {
 
 impl<'a> ScriptReader<'a> {
     pub fn new(assignment: &'a ClassAssignment, api: &'a Api) -> Self {
-        Self { assignment, api, script: Script::new(), objects: BTreeMap::new(), variables: BTreeMap::new() }
+        Self {
+            assignment,
+            api,
+            script: Script::new(),
+            objects: BTreeMap::new(),
+            variables: BTreeMap::new(),
+            input: Vec::new(),
+        }
     }
 
     /// Reads the statements of one line.
     pub fn read_line(&mut self, line: &str) -> Read<()> {
+        if let Some(written) = line.trim_start().strip_prefix(INPUT) {
+            let Some(Value::Text(input)) = self.value(&lexer::code(written), &Type::Text) else {
+                return Err(format!("expected a quoted text after `{INPUT}`"));
+            };
+            self.input = input;
+        }
         let tokens = lexer::code(line);
         tokens
             .split(|token| token.text == ";")
@@ -94,7 +152,7 @@ impl<'a> ScriptReader<'a> {
     fn statement(&mut self, tokens: Tokens<'_, '_>) -> Read<()> {
         if let ["delete", name] = texts(tokens)[..] {
             let receiver = Some(self.object(name)?);
-            return self.add(&Call { name: "~".to_owned(), receiver, class: None, arguments: Vec::new() }, None);
+            return self.add(&Call::new("~".to_owned(), receiver, Vec::new()), None);
         }
         let head_length = tokens.iter().position(|token| matches!(token.text, "=" | "(" | "{" | "[" | "." | "->"));
         let (head, rest) = tokens.split_at(head_length.unwrap_or(tokens.len()));
@@ -125,7 +183,7 @@ impl<'a> ScriptReader<'a> {
         };
         let arguments =
             bracketed(initialiser).filter(|(before, _)| before.is_empty()).map_or(initialiser, |(_, inner)| inner);
-        let call = self.construction(class, arguments);
+        let call = self.construction(class, r#type, arguments);
         self.add(&call, Some(name.text))
     }
 
@@ -136,9 +194,9 @@ impl<'a> ScriptReader<'a> {
         self.assignment.classes.position(|class| class.name == name)
     }
 
-    fn construction<'t, 'k>(&self, class: ClassId, arguments: Tokens<'t, 'k>) -> Call<'t, 'k> {
+    fn construction<'t, 'k>(&self, class: ClassId, r#type: Tokens<'_, '_>, arguments: Tokens<'t, 'k>) -> Call<'t, 'k> {
         let name = self.assignment.classes[class].name.clone();
-        Call { name, receiver: None, class: Some(class), arguments: split_at_commas(arguments) }
+        Call { class: Some(class), instance: instance_in(r#type), ..Call::new(name, None, split_at_commas(arguments)) }
     }
 
     fn object(&self, name: &str) -> Read<Slot> {
@@ -152,16 +210,16 @@ impl<'a> ScriptReader<'a> {
             ["*", _, ..] => self.call(&tokens[1..]),
             ["new", ..] => {
                 let class = self.class_in(&before[1..]).ok_or("only a graded class can follow `new`")?;
-                self.call(inner).or_else(|_| Ok(self.construction(class, inner)))
+                self.call(inner).or_else(|_| Ok(self.construction(class, before, inner)))
             }
             [object, "." | "->", _, ..] if before.len() < tokens.len() => {
                 let is_conversion = before.get(3).is_some_and(|token| token.kind == Kind::Word);
                 let name = if is_conversion { lexer::join(&before[2..]) } else { texts(&before[2..]).concat() };
-                Ok(Call { name, receiver: Some(self.object(object)?), class: None, arguments: split_at_commas(inner) })
+                Ok(Call::new(name, Some(self.object(object)?), split_at_commas(inner)))
             }
             [object, "[" | "(", ..] if self.objects.contains_key(object) => {
                 let name = if words[1] == "[" { "operator[]" } else { "operator()" }.to_owned();
-                Ok(Call { name, receiver: Some(self.object(object)?), class: None, arguments: split_at_commas(inner) })
+                Ok(Call::new(name, Some(self.object(object)?), split_at_commas(inner)))
             }
             [object, _, _, ..] if self.objects.contains_key(object) => {
                 let is_joined = |&place: &usize| {
@@ -169,21 +227,40 @@ impl<'a> ScriptReader<'a> {
                 };
                 let end = 2 + (2..tokens.len() - 1).take_while(is_joined).count();
                 let name = format!("operator{}", words[1..end].concat());
-                Ok(Call { name, receiver: Some(self.object(object)?), class: None, arguments: vec![&tokens[end..]] })
+                Ok(Call::new(name, Some(self.object(object)?), vec![&tokens[end..]]))
             }
             _ if before.len() == tokens.len() => {
                 Err(format!("`{}` is not a declaration or a call", lexer::join(tokens)))
             }
-            _ => match (self.class_in(before), before) {
-                (Some(class), _) => Ok(self.construction(class, inner)),
-                (None, [scope @ .., _, name]) if self.class_in(scope).is_some() => Ok(Call {
-                    name: name.text.to_owned(),
-                    receiver: None,
-                    class: self.class_in(scope),
-                    arguments: split_at_commas(inner),
-                }),
-                _ => Err(format!("there is no function `{}`", lexer::join(before))),
-            },
+            _ => self.named_call(before, inner),
+        }
+    }
+
+    /// A call of a constructor, a static member or a free function.
+    fn named_call<'t, 'k>(&self, path: Tokens<'t, 'k>, inner: Tokens<'t, 'k>) -> Read<Call<'t, 'k>> {
+        let words = texts(path);
+        let operator = words.iter().position(|word| *word == "operator");
+        let (scope, name) = match (operator, words.last()) {
+            (Some(start), _) => (&path[..start], words[start..].concat()),
+            (None, last) => {
+                let end = if last == Some(&">") { words.iter().position(|word| *word == "<") } else { None };
+                let start = end.unwrap_or(words.len()).saturating_sub(1);
+                (&path[..start], words.get(start).copied().unwrap_or_default().to_owned())
+            }
+        };
+        let is_named = |member: &Member| member.name == name && !member.is_constructor;
+        let call = Call::new(name.clone(), None, split_at_commas(inner));
+        let call = Call { instance: instance_in(path).filter(|_| operator.is_none()), ..call };
+        let members = &self.assignment.members;
+        if let Some(class) = self.class_in(scope).filter(|_| members.iter().any(|it| is_named(it) && it.is_static)) {
+            return Ok(Call { class: Some(class), ..call });
+        }
+        if members.iter().any(|member| is_named(member) && member.is_free) {
+            return Ok(call);
+        }
+        match self.assignment.classes.position(|class| class.has_objects() && class.name == name) {
+            Some(class) => Ok(self.construction(class, path, inner)),
+            None => Err(format!("there is no function `{}`", lexer::join(path))),
         }
     }
 
@@ -197,7 +274,17 @@ impl<'a> ScriptReader<'a> {
             let is_named = member.name == call.name || call.name == "~" && member.is_destructor();
             let is_in_class = call.class.is_none_or(|class| self.assignment.is_a(class, operation.class));
             let has_receiver = self.api.operations[id].receiver.is_none_or(|r#type| Some(r#type) == receiver);
-            if !is_named || !is_in_class || !has_receiver {
+            let arguments = self
+                .assignment
+                .template_of(operation.class, operation.member)
+                .map(|it| it.arguments(operation.instance));
+            let instance = arguments.map(|arguments| arguments.join(",").replace(' ', "").replace("std::", ""));
+            let is_instance = call.instance.is_none() || call.instance == instance;
+            let is_of_its_kind = member.is_free == (call.class.is_none() && call.receiver.is_none());
+            if is_named && !is_instance {
+                cause = format!("{} is not tried with these template arguments; see its `instances`", member.subject);
+            }
+            if !is_named || !is_in_class || !has_receiver || !is_instance || !is_of_its_kind {
                 continue;
             }
             match self.step(id, member, call) {
@@ -221,7 +308,8 @@ impl<'a> ScriptReader<'a> {
             return Err(wrong_count());
         }
         let mut arguments = Vec::new();
-        for (place, (parameter, argument)) in member.parameters.iter().zip(member.arguments()).enumerate() {
+        let calling = self.assignment.calling(operation);
+        for (place, (parameter, argument)) in member.parameters.iter().zip(&calling.arguments).enumerate() {
             let Some(&tokens) = call.arguments.get(place) else {
                 arguments.push(parameter.default.as_ref().ok_or_else(wrong_count)?.value.clone());
                 continue;
@@ -235,6 +323,9 @@ impl<'a> ScriptReader<'a> {
             arguments.push(
                 value.ok_or_else(|| format!("`{}` is no value of type `{}`", lexer::join(tokens), parameter.r#type))?,
             );
+        }
+        if calling.input.is_some() {
+            arguments.push(Value::Text(self.input.clone()));
         }
         let engine = &self.api.operations[operation];
         let result = engine.creates().map(|_| script::free_slot(&self.script));

@@ -8,6 +8,8 @@ use anyhow::{Result, bail};
 
 use super::budget::Budget;
 use super::driver::Probe;
+use super::marks;
+use super::memory::MemoryCheck;
 use super::protocol::{self, Answer, Call, Log, Reply};
 use super::toolchain::Compiler;
 use crate::assignment::{ClassAssignment, Returns};
@@ -19,6 +21,8 @@ use crate::visible;
 const PROGRAM: &str = "./driver";
 const SETUP_FAILED: i32 = 97;
 const LOADER_FAILED: i32 = 127;
+/// A hurried call gets this fraction of its time.
+const HURRY: u32 = 10;
 
 /// A driver that is ready to run.
 #[derive(Clone, Copy)]
@@ -29,6 +33,9 @@ pub struct Execution<'a> {
     /// Each probe's number in the driver.
     pub probes: &'a BTreeMap<Probe, usize>,
     pub budget: &'a Budget,
+    pub memory: Option<&'a MemoryCheck>,
+    /// The CPU time that one call may take.
+    pub call_time: Duration,
 }
 
 /// The calls for one script: each step that can be made, followed by the reading of each field.
@@ -43,6 +50,7 @@ impl Execution<'_> {
     fn run_once(&self, request: &[u8]) -> Result<Finished> {
         let each_call = &self.assignment.run_limits;
         let scratch = self.compiler.sandbox.scratch()?;
+        self.assignment.data.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
         scratch.write_program(PROGRAM, self.binary)?;
         scratch.write("request", request)?;
         // The driver holds each call to the assignment's limits. These are for what gets past it.
@@ -54,7 +62,8 @@ impl Execution<'_> {
             disk_mb: each_call.disk_mb + 512,
             output_kb: 128 * 1024,
         };
-        let toolchain = self.compiler.toolchain();
+        let toolchain = self.compiler.toolchain().clone();
+        let toolchain = &self.memory.into_iter().fold(toolchain, |plain, memory| memory.configured(plain));
         let job = Job { program: Path::new(PROGRAM), arguments: &[], scratch: &scratch, toolchain, limits: &limits };
         let finished = self.compiler.sandbox.run(&job)?;
         self.budget.spend(finished.cpu);
@@ -62,7 +71,8 @@ impl Execution<'_> {
     }
 
     pub fn run_calls(&self, cases: &[Vec<Call<'_>>], options: &RunOptions) -> Result<Log> {
-        let request = protocol::request(self.assignment, cases, self.budget.left(), options);
+        let call_time = if options.is_hurried { self.call_time / HURRY } else { self.call_time };
+        let request = protocol::request(self.assignment, cases, call_time, self.budget.left(), options);
         let mut finished = self.run_once(&request)?;
         let mut log = Log::read(&finished.stdout);
         // A kill from outside does not come twice; one from the student's code does.
@@ -122,7 +132,9 @@ impl Execution<'_> {
             }
             for (slot, r#type) in objects.all() {
                 for &field in &api.fields_of[r#type] {
-                    if let Some(&probe) = self.probes.get(&Probe::Read(self.assignment.class_of(r#type), field)) {
+                    if let Some(&probe) =
+                        self.probes.get(&Probe::Read(self.assignment.object_types[r#type].class, field))
+                    {
                         planned.calls.push(Call { probe, receiver: Some(slot), ..Call::default() });
                         readings.push(Reading { slot, field, value: None });
                     }
@@ -160,21 +172,25 @@ impl Execution<'_> {
 
     fn observation(&self, step: &Step, reply: Reply) -> Observation {
         let assignment = self.assignment;
-        let member = &assignment.members[assignment.operations[step.operation].member];
-        let outcome = match (reply.answer, member.returns()) {
+        let (calling, instance) = (assignment.calling(step.operation), assignment.operations[step.operation].instance);
+        let outcome = match (reply.answer, &calling.returns) {
             (Answer::Failed(fault), _) => Outcome::Failed(fault),
             (Answer::Threw(name), _) => Outcome::Threw(name),
             (Answer::Value(value), Returns::Value(r#type)) => {
-                assignment.conformed(value, r#type).map_or(Outcome::Unreadable, Outcome::Returned)
+                assignment.conformed_in(instance, value, r#type).map_or(Outcome::Unreadable, Outcome::Returned)
             }
             (_, Returns::Value(_)) => Outcome::Unreadable,
             _ => Outcome::Done,
         };
         let mut outputs = Vec::new();
         for (place, value) in reply.outputs {
-            let conformed = member.arguments().get(place).and_then(|it| assignment.conformed(value, &it.data()));
+            let conformed = calling.arguments.get(place).and_then(|it| assignment.conformed(value, &it.data()));
             outputs.extend(conformed.map(|value| (place, value)));
         }
-        Observation { outcome, printed: reply.printed, outputs, fields: Vec::new(), has_leaked: reply.has_leaked }
+        // How many blocks an object has is the student's own choice.
+        let has_objects = step.result.is_some() || !step.inputs().is_empty();
+        let leaked = if has_objects { reply.leaked.min(1) } else { reply.leaked };
+        let reached = reply.marks.into_iter().map(marks::rounded).collect();
+        Observation { outcome, printed: reply.printed, outputs, fields: Vec::new(), leaked, reached }
     }
 }

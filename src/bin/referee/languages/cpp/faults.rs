@@ -40,6 +40,7 @@ fn memory_error(name: &str) -> MemoryError {
         "bad-free" | "alloc-dealloc-mismatch" | "new-delete-type-mismatch" => MemoryError::WrongFree,
         "stack-overflow" => MemoryError::StackOverflow,
         _ if name.contains("use-after") => MemoryError::UseAfterFree,
+        "negative-size-param" | "unknown-crash" => MemoryError::OutOfBounds,
         _ if name.ends_with("flow") || name.ends_with("overlap") => MemoryError::OutOfBounds,
         _ => MemoryError::BadAddress,
     }

@@ -71,7 +71,7 @@ impl Renaming {
         let assignment = solution.assignment;
         let mut renaming = Self::default();
         let mut unmatched = Vec::new();
-        for id in assignment.classes.indices() {
+        for id in assignment.classes.indices().filter(|&id| assignment.classes[id].has_objects()) {
             unmatched.push((solution.class(id)?.name.clone(), student.class(id)?.name.clone()));
         }
         renaming.classes.extend(unmatched.iter().cloned());
@@ -112,6 +112,9 @@ impl Renaming {
     /// Whether the student's code of a member, helpers and constants included, is the solution's but for its names.
     pub fn is_same_code(&self, solution: &Binding<'_>, student: &Binding<'_>, id: CallableId) -> bool {
         let Some((model, own)) = solution.definition(id).zip(student.definition(id)) else { return false };
+        if student.assignment.is_provided(&own.place.file) {
+            return true;
+        }
         let has_macros = student.sources.values().any(|source| preprocessor::has_macros(source));
         !has_macros && nameless(solution, model, self) == nameless(student, own, &Self::default())
     }

@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use super::binding::Binding;
 use super::build::Builder;
-use super::faults;
 use super::notation::Cpp;
 use super::reference::{Library, Solution};
 use super::submission::{Correctness, SubmissionRun};
 use super::syntax::Sources;
 use super::toolchain::Compiler;
 use super::tools::{BuildOptions, BuildTools};
+use super::{calls, faults};
 use crate::assignment::{ClassAssignment, Reference};
 use crate::engine::{ReferenceStopped, Suite};
 use crate::exit::{self, bad_input};
@@ -27,6 +27,7 @@ const LONGEST_EXAMPLE: usize = 160;
 pub struct Grader<'a> {
     pub(super) assignment: &'a ClassAssignment,
     pub(super) api: Api,
+    pub(super) compiler: &'a Compiler<'a>,
     pub(super) tools: BuildTools<'a>,
     pub(super) solution: Binding<'a>,
     pub(super) reference: Box<dyn Subject + Send + Sync + 'a>,
@@ -42,7 +43,9 @@ pub struct Gaps {
 }
 
 fn make_suite(assignment: &ClassAssignment, reference: &dyn Subject) -> Result<Suite> {
-    Suite::new(assignment.api(), reference, &[]).map_err(|error| match error.downcast_ref() {
+    let api = assignment.api();
+    let examples = calls::examples(assignment, &api)?;
+    Suite::new(api, reference, &examples).map_err(|error| match error.downcast_ref() {
         Some(ReferenceStopped(fault)) => {
             bad_input(format!("{}: the solution {}", assignment.name, faults::describe(fault, assignment)))
         }
@@ -59,15 +62,21 @@ impl<'a> Grader<'a> {
             let make = move || _ = suite.get_or_init(|| make_suite(&assignment, &Library::new(&assignment)));
             let _ = thread::Builder::new().spawn(make);
         }
-        let tools = BuildTools::new(compiler, &assignment.flags, build)?;
+        let tools = BuildTools::new(compiler, assignment, build)?;
         let reference: Box<dyn Subject + Send + Sync> = match assignment.reference {
             Reference::Library => Box::new(Library::new(assignment)),
             Reference::Solution => {
-                Box::new(Solution::build(assignment, compiler, &Builder::new(assignment, &tools.for_reference()))?)
+                let tools = tools.for_reference();
+                Box::new(Solution::build(
+                    assignment,
+                    compiler,
+                    &Builder::new(assignment, &tools),
+                    &assignment.solution,
+                )?)
             }
         };
         let solution = Binding::new(assignment, assignment.solution.clone());
-        Ok(Self { assignment, api: assignment.api(), tools, solution, reference, suite })
+        Ok(Self { assignment, api: assignment.api(), compiler, tools, solution, reference, suite })
     }
 
     pub(super) fn suite(&self) -> Result<&Suite> {
@@ -75,12 +84,13 @@ impl<'a> Grader<'a> {
     }
 
     pub fn grade(&self, submitted: &SubmittedFiles) -> Result<Correctness> {
-        SubmissionRun { grader: self, builder: Builder::new(self.assignment, &self.tools) }.grade(submitted)
+        let whole = SubmittedFiles { files: self.assignment.with_provided(&submitted.files), ..submitted.clone() };
+        SubmissionRun { grader: self, builder: Builder::new(self.assignment, &self.tools) }.grade(&whole)
     }
 
     /// Whether the files compile as they stand.
     pub fn compiles(&self, sources: &Sources) -> Result<bool> {
-        Ok(Builder::new(self.assignment, &self.tools).compile(sources)?.is_ok())
+        Ok(Builder::new(self.assignment, &self.tools).compile(&self.assignment.with_provided(sources))?.is_ok())
     }
 
     /// The members that no call can show to be wrong.
@@ -106,8 +116,11 @@ impl<'a> Grader<'a> {
             let (count, name) = (left_out.count, notation.name(*member));
             gaps.remarks.push(format!("{count} calls of {name} are left out, because {cause}. For example: {example}"));
         }
+        gaps.remarks.extend(self.tools.memory.iter().filter_map(|memory| memory.note()));
         for &id in &gaps.unobserved {
-            if self.assignment.members[id].calling.is_some() && self.solution.definition(id).is_some() {
+            let is_students =
+                self.solution.definition(id).is_some_and(|it| !self.assignment.is_provided(&it.place.file));
+            if self.assignment.members[id].is_driven() && is_students {
                 let name = notation.name(id);
                 gaps.remarks.push(format!("No call shows what {name} does, so it can carry no behaviour points."));
             }

@@ -1,4 +1,4 @@
-//! Grades C++ classes: whether they build, what they declare, and how they behave.
+//! Grades C and C++ functions and classes: whether they build, what they declare, and how they behave.
 
 mod baseline;
 mod binding;
@@ -6,12 +6,15 @@ mod budget;
 mod build;
 mod call_graph;
 mod calls;
+mod constraints;
 mod driver;
 mod execute;
 mod faults;
 mod field_match;
 mod grader;
 mod interface;
+mod marks;
+mod memory;
 pub mod mutants;
 mod notation;
 mod program;
@@ -25,8 +28,10 @@ mod substitute;
 pub mod syntax;
 pub mod toolchain;
 mod tools;
+mod trial;
 mod warnings;
 
 pub use grader::{Gaps, Grader};
 pub use submission::Correctness;
 pub use tools::{BuildMode, BuildOptions};
+pub use trial::{Line, Misfit, misfits};

@@ -2,12 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use super::driver::bracketed;
 use super::faults;
-use crate::assignment::{Argument, ClassAssignment, Handle, Member, Passing, Returns};
+use super::syntax::edit;
+use super::syntax::outline::qualified;
+use crate::assignment::{
+    Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, written_tests,
+};
 use crate::languages::Notation;
 use crate::model::{CallableId, Fault, FieldId, OperationId, Slot, Step, Type, Value};
 
 const LETTERS: usize = 26;
+/// It begins a line that gives the standard input of the next call.
+pub const INPUT: &str = "// input:";
 
 pub struct Cpp<'a>(pub &'a ClassAssignment);
 
@@ -36,6 +43,7 @@ impl Writer<'_> {
             Handle::Rvalue => format!("std::move({})", self.object(slot)),
             Handle::Pointer if self.pointers.contains(&slot) => object_name(slot),
             Handle::Pointer => format!("&{}", object_name(slot)),
+            Handle::Owner if written.contains('*') => object_name(slot),
             Handle::Owner => format!("{}({})", bare(written), object_name(slot)),
         }
     }
@@ -51,14 +59,18 @@ impl Writer<'_> {
         name
     }
 
-    fn argument(&mut self, member: &Member, place: usize, values: &[Value]) -> String {
-        let (argument, parameter, value) = (&member.arguments()[place], &member.parameters[place], &values[place]);
-        let written = parameter.r#type.to_string();
+    fn argument(&mut self, step: &Step, place: usize) -> String {
+        let Operation { class, member: id, instance } = self.assignment.operations[step.operation];
+        let (member, calling, values) =
+            (&self.assignment.members[id], self.assignment.calling(step.operation), &step.arguments);
+        let (argument, parameter, value) = (&calling.arguments[place], &member.parameters[place], &values[place]);
+        let meanings = self.assignment.template_of(class, id).map(|it| it.meanings(instance)).unwrap_or_default();
+        let written = edit::rename(&parameter.r#type.to_string(), |word| meanings.get(word).cloned());
         if let Some(array) = argument.length_of {
-            return length(&member.arguments()[array], &values[array]).to_string();
+            return length(&calling.arguments[array], &values[array]).to_string();
         }
         let spelt = self.assignment.types.spell_data(value, &argument.data());
-        let is_array = member.calling.as_ref().is_some_and(|calling| calling.is_array(place));
+        let is_array = calling.is_array(place);
         match (&argument.passing, value) {
             (Passing::Object(_, handle), Value::Object(slot)) => self.passed_object(*slot, *handle, &written),
             (Passing::OutStream, _) => self.declare("std::ostringstream", &parameter.name, ""),
@@ -80,11 +92,37 @@ impl Writer<'_> {
         }
     }
 
+    fn class(&self, id: ClassId, instance: usize) -> String {
+        let class = &self.assignment.classes[id];
+        qualified(&class.namespace, &class.name) + &bracketed(class.template().map_or(&[], |it| it.arguments(instance)))
+    }
+
+    /// The name by which a static member or a free function is called.
+    fn function(&self, member: &Member, instance: usize) -> String {
+        if !member.is_free {
+            return format!("{}::{}", self.class(member.class, instance), member.name);
+        }
+        // An operator is found, and its template is instantiated, by its arguments.
+        if member.name.starts_with("operator") {
+            return member.name.clone();
+        }
+        member.subject.clone() + &bracketed(member.template.as_ref().map_or(&[], |it| it.arguments(instance)))
+    }
+
     fn step(&mut self, step: &Step) {
         let assignment = self.assignment;
-        let member = &assignment.members[assignment.operations[step.operation].member];
-        let arguments: Vec<String> =
-            (0..step.arguments.len()).map(|place| self.argument(member, place, &step.arguments)).collect();
+        let Operation { member, instance, .. } = assignment.operations[step.operation];
+        let member = &assignment.members[member];
+        let owner = &assignment.classes[member.class];
+        if owner.is_test() {
+            self.text +=
+                &format!("// The instructor's test {}.\n", owner.source.trim_start_matches(written_tests::PREFIX));
+            return;
+        }
+        let arguments: Vec<String> = (0..member.parameters.len()).map(|place| self.argument(step, place)).collect();
+        if let Some(input) = step.arguments.get(member.parameters.len()) {
+            self.text += &format!("{INPUT} {}\n", assignment.types.spell_data(input, &Type::Text));
+        }
         let list = arguments.join(", ");
         let expression = match (step.receiver, member.infix()) {
             (Some(slot), _) if member.is_destructor() => format!("delete {}", object_name(slot)),
@@ -94,14 +132,14 @@ impl Writer<'_> {
             }
             (Some(slot), None) => format!("{}.{}({list})", object_name(slot), member.name),
             (None, _) if member.is_constructor => list,
-            (None, _) => format!("{}({list})", member.subject),
+            (None, _) => format!("{}({list})", self.function(member, instance)),
         };
         let Some(slot) = step.result else {
             self.text += &format!("{expression};\n");
             return;
         };
         let made = if let Returns::NewObject(class) = member.returns() { *class } else { member.class };
-        let (class, name) = (&assignment.classes[made].name, object_name(slot));
+        let (class, name) = (self.class(made, instance), object_name(slot));
         self.text += &match (self.pointers.contains(&slot), member.is_constructor) {
             // With parentheses it would declare a function, or zero the fields.
             (false, true) if expression.is_empty() => format!("{class} {name};\n"),
@@ -136,13 +174,15 @@ impl Cpp<'_> {
         &self.0.members[self.0.operations[operation].member]
     }
 
-    fn value(&self, value: &Value, r#type: &Type) -> String {
+    fn value(&self, value: &Value, r#type: &Type, instance: usize) -> String {
         self.0.types.spell(value, r#type, &|object, r#type| match (object, r#type) {
             (Value::Object(slot), _) => format!("the object {}", object_name(*slot)),
             (Value::List(answers), Type::Object(class)) => {
                 let mut shown = Vec::new();
-                for ((id, answer), r#type) in self.0.observers_of(*class).zip(answers).zip(self.0.parts(r#type)) {
-                    shown.push(format!("{}(): {}", self.0.members[id].name, self.value(answer, &r#type)));
+                for ((id, answer), r#type) in
+                    self.0.observers_of(*class).zip(answers).zip(self.0.parts(r#type, instance))
+                {
+                    shown.push(format!("{}(): {}", self.0.members[id].name, self.value(answer, &r#type, instance)));
                 }
                 format!("{{{}}}", shown.join(", "))
             }
@@ -205,8 +245,8 @@ impl Notation for Cpp<'_> {
     }
 
     fn result(&self, operation: OperationId, value: &Value) -> String {
-        match self.member(operation).returns() {
-            Returns::Value(r#type) => self.value(value, r#type),
+        match &self.0.calling(operation).returns {
+            Returns::Value(r#type) => self.value(value, r#type, self.0.operations[operation].instance),
             _ => String::new(),
         }
     }
@@ -216,7 +256,7 @@ impl Notation for Cpp<'_> {
     }
 
     fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String {
-        self.value(value, &self.member(operation).arguments()[place].data())
+        self.value(value, &self.0.calling(operation).arguments[place].data(), 0)
     }
 
     fn field_name(&self, field: FieldId) -> String {
@@ -224,7 +264,7 @@ impl Notation for Cpp<'_> {
     }
 
     fn field_value(&self, field: FieldId, value: &Value) -> String {
-        self.value(value, &self.0.fields[field].data)
+        self.value(value, &self.0.fields[field].data, 0)
     }
 
     fn fault(&self, fault: &Fault) -> String {
@@ -232,6 +272,6 @@ impl Notation for Cpp<'_> {
     }
 
     fn standard_output(&self) -> &str {
-        "std::cout"
+        if self.0.is_in_c() { "stdout" } else { "std::cout" }
     }
 }

@@ -1,7 +1,8 @@
-//! A student's classes, linked with the driver, as a subject of the engine.
+//! A student's code, linked with the driver, as a subject of the engine.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -13,7 +14,7 @@ use super::faults;
 use super::interface::Facts;
 use super::protocol::{Answer, Call};
 use super::syntax::Sources;
-use crate::assignment::Passing;
+use crate::assignment::{Operation, Passing, written_tests};
 use crate::model::{
     self, Api, CallableId, Callables, Fault, Observation, OperationId, Outcome, Run, RunOptions, Step, Subject,
 };
@@ -57,6 +58,8 @@ impl<'a> Context<'a> {
             binary: &executable.binary,
             probes: &executable.operations,
             budget,
+            memory: tools.memory.as_ref(),
+            call_time: Duration::from_secs(assignment.run_limits.cpu_seconds),
         }
     }
 }
@@ -66,13 +69,20 @@ impl Executable<'_> {
     pub fn obstacle(&self, id: CallableId) -> Option<Finding> {
         let (assignment, member) = (self.binding.assignment, &self.binding.assignment.members[id]);
         let mut operations = assignment.operations.iter_enumerated().filter(|(_, operation)| operation.member == id);
-        let (operation, _) = operations.next()?;
+        let (first, &Operation { class, .. }) = operations.next()?;
+        if let Some(problem) = self.broken_tests.get(&id) {
+            let error = problem.to_string().replace(written_tests::PREFIX, &format!("{}/", written_tests::FOLDER));
+            return Some(Finding::new(format!("it does not compile with your code: {error}")));
+        }
+        let mut instances = operations.filter(|(_, other)| other.class == class).map(|(other, _)| other).chain([first]);
         let found = self.binding.member(id);
-        let takes_all = found.map_or(0, |found| found.parameters.len()) >= member.parameters.len();
-        if self.operations.contains_key(&Probe::Call(operation)) && takes_all {
+        let takes_all =
+            member.is_implicit || found.map_or(0, |found| found.parameters.len()) >= member.parameters.len();
+        if takes_all && instances.all(|operation| self.operations.contains_key(&Probe::Call(operation))) {
             return None;
         }
         Some(Finding::new(match found {
+            None if member.is_implicit && !member.parameters.is_empty() => "its objects cannot be copied".to_owned(),
             None => format!("{} is not declared", member.id),
             Some(_) => format!("it cannot be called as `{}`", member.signature()),
         }))

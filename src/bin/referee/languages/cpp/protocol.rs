@@ -6,7 +6,8 @@
 //! of the script's objects (`o`).
 //!
 //! The log is tagged records. A call has an optional answer, the new value of each argument that may change (`a`),
-//! optional printed text (`p`), a mark if it leaked (`L`) and `;`. Or else it has a fault (`F`) or a refusal (`x`). A
+//! optional printed text (`p`), how many blocks it leaked (`L`), the marks that it passed (`m`) and `;`. Or
+//! else it has a fault (`F`) or a refusal (`x`). A
 //! `.` ends each case, and `S` marks a fault before `main`.
 //!
 //! An answer has the tags of a value, and also an unsigned integer (`n`), a bool (`b`), a char (`c`), an enumerator
@@ -23,8 +24,6 @@ use crate::model::{CallableId, Fault, ObjectType, Real, RunOptions, Slot, Value}
 
 const NO_MEMBER: u32 = 4095;
 const SMALL_NUMBER: u8 = 0x80;
-/// A hurried call gets this fraction of its time.
-const HURRY: u64 = 10;
 /// A damaged log could nest values without end.
 const DEEPEST_VALUE: usize = 2100;
 
@@ -58,7 +57,9 @@ pub struct Reply {
     pub answer: Answer,
     pub outputs: Vec<(usize, Value)>,
     pub printed: Vec<u8>,
-    pub has_leaked: bool,
+    pub leaked: u32,
+    /// Each is a mark's number, and in its lowest byte how often that was passed.
+    pub marks: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -94,12 +95,13 @@ fn encode(value: &Value, words: &mut Vec<u32>) {
 pub fn request(
     assignment: &ClassAssignment,
     cases: &[Vec<Call<'_>>],
+    call_time: Duration,
     budget: Duration,
     options: &RunOptions,
 ) -> Vec<u8> {
     let limits = &assignment.run_limits;
     let header = [
-        limits.cpu_seconds * 1000 / if options.is_hurried { HURRY } else { 1 },
+        call_time.as_millis() as u64,
         limits.wall_seconds * 1000,
         limits.memory_mb,
         limits.output_kb,
@@ -209,7 +211,8 @@ impl Reader<'_> {
                 b'u' => reply.answer = Answer::Unset,
                 b't' => reply.answer = Answer::Threw(diagnostics::readable(&String::from_utf8_lossy(&self.text()?))),
                 b'p' => reply.printed = self.text()?,
-                b'L' => reply.has_leaked = true,
+                tag if tag & !SMALL_NUMBER == b'L' => reply.leaked = self.number(tag)? as u32,
+                tag if tag & !SMALL_NUMBER == b'm' => reply.marks.push(self.number(tag)? as u32),
                 tag if tag & !SMALL_NUMBER == b'a' => {
                     let place = self.number(tag)? as usize;
                     let tag = self.tag()?;

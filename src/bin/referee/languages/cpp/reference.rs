@@ -1,6 +1,7 @@
 //! What says which results are right: the library `pieces`, or the instructor's solution behind the same driver.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::Result;
 use pieces::calls::{self, Session, Statement};
@@ -9,7 +10,9 @@ use super::budget::Budget;
 use super::build::Builder;
 use super::driver::Probe;
 use super::execute::Execution;
+use super::memory::MemoryCheck;
 use super::notation::object_name;
+use super::syntax::Sources;
 use super::toolchain::Compiler;
 use crate::assignment::{ClassAssignment, Member};
 use crate::exit::bad_input;
@@ -20,6 +23,8 @@ use crate::model::{
 
 /// What fills memory that was never set: on the heap, and on the stack.
 const POISONS: [u8; 2] = [0xa5, 0xfe];
+/// The solution gets this fraction of a call's time, so that what it answers leaves a student's slower code room.
+const HASTE: u32 = 5;
 
 pub struct Library<'a> {
     assignment: &'a ClassAssignment,
@@ -29,6 +34,7 @@ pub struct Library<'a> {
 pub struct Solution<'a> {
     assignment: &'a ClassAssignment,
     compiler: &'a Compiler<'a>,
+    memory: Option<MemoryCheck>,
     api: Api,
     binary: Vec<u8>,
     probes: BTreeMap<Probe, usize>,
@@ -139,10 +145,14 @@ fn is_poison(value: &Value) -> bool {
 
 impl<'a> Solution<'a> {
     /// Whatever keeps the solution from being driven is a fault in the assignment.
-    pub fn build(assignment: &'a ClassAssignment, compiler: &'a Compiler<'a>, builder: &Builder<'_>) -> Result<Self> {
+    pub fn build(
+        assignment: &'a ClassAssignment,
+        compiler: &'a Compiler<'a>,
+        builder: &Builder<'_>,
+        sources: &Sources,
+    ) -> Result<Self> {
         let failed = |cause: String| bad_input(format!("{}: the solution {cause}", assignment.name));
-        let objects =
-            builder.compile(&assignment.solution)?.map_err(|problem| failed(format!("does not build: {problem}")))?;
+        let objects = builder.compile(sources)?.map_err(|problem| failed(format!("does not build: {problem}")))?;
         let linked = builder.link(objects)?;
         let is_sound = linked.errors.undefined.is_empty() && linked.errors.duplicated.is_empty();
         let Some(executable) = linked.executable.ok().filter(|_| is_sound) else {
@@ -153,8 +163,16 @@ impl<'a> Solution<'a> {
             return Err(failed(format!("does not fit assignment.toml: {member}: {reason}")));
         }
         let is_isolated = executable.binding.has_shared_state();
-        let api = assignment.api();
-        Ok(Self { assignment, compiler, api, binary: executable.binary, probes: executable.operations, is_isolated })
+        let (api, memory) = (assignment.api(), builder.tools.memory.clone());
+        Ok(Self {
+            assignment,
+            compiler,
+            memory,
+            api,
+            binary: executable.binary,
+            probes: executable.operations,
+            is_isolated,
+        })
     }
 }
 
@@ -162,8 +180,10 @@ impl Subject for Solution<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let budget = &Budget::new(self.assignment.budget_seconds);
         let Self { assignment, compiler, binary, probes, .. } = self;
-        let mut run =
-            Execution { assignment, compiler, binary, probes, budget }.run_scripts(&self.api, scripts, options)?;
+        let (memory, call_time) =
+            (self.memory.as_ref(), Duration::from_secs(assignment.run_limits.cpu_seconds) / HASTE);
+        let mut run = Execution { assignment, compiler, binary, probes, budget, memory, call_time }
+            .run_scripts(&self.api, scripts, options)?;
         for trace in &mut run.traces {
             let is_unset = |seen: &Observation| matches!(&seen.outcome, Outcome::Returned(value) if is_poison(value));
             if let Some(index) = trace.iter().position(is_unset) {

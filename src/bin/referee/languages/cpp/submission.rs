@@ -8,6 +8,7 @@ use index_vec::IndexVec;
 use super::baseline::baseline;
 use super::binding::Binding;
 use super::build::{Builder, Executable};
+use super::constraints;
 use super::grader::Grader;
 use super::interface::{self, Facts};
 use super::notation::Cpp;
@@ -55,6 +56,9 @@ fn located(binding: &Binding<'_>, id: CallableId, judgement: Judgement) -> Judge
     let (Judgement::Failed(share, finding), Some(function)) = (&judgement, binding.definition(id)) else {
         return judgement;
     };
+    if binding.assignment.is_provided(&function.place.file) {
+        return judgement;
+    }
     let mut finding = finding.clone().at([function.place.location()]);
     if let Some((name, _)) = binding.unset_locals(function).first() {
         finding.message += &format!("; its variable `{name}` starts uninitialised");
@@ -91,7 +95,10 @@ impl<'a> SubmissionRun<'a> {
                 checks.push(Check::new(Kind::Behaviour, &member.id, &member.subject, member.points, judgement));
             }
         }
-        Ok(Correctness { checks, warnings, notes: behaviour.notes })
+        checks.extend(constraints::checks(&Binding::new(assignment, submitted.files.clone())));
+        let mut notes = behaviour.notes;
+        notes.extend(self.builder.tools.memory.iter().filter_map(|memory| memory.note()));
+        Ok(Correctness { checks, warnings, notes })
     }
 
     fn behaviour(&'a self, repaired: &Repaired, program: Program<'a>, facts: &Facts) -> Result<Behaviour> {
@@ -144,7 +151,7 @@ impl RunChecks for SubmissionRun<'_> {
 
     fn initial_value(&self, field: FieldId) -> Option<String> {
         let Grader { assignment, api, .. } = self.grader;
-        let r#type = assignment.object_type(assignment.fields[field].class);
+        let r#type = assignment.object_type(assignment.fields[field].class, 0);
         let constructor = api.operations.position(|it| it.creates() == Some(r#type) && it.parameters.is_empty())?;
         let slot = Slot::new(0);
         let trace = Library::new(assignment).trace(&[Step::create(constructor, slot, Vec::new())]).ok()?;

@@ -6,7 +6,7 @@ use super::binding::Binding;
 use super::field_match::Renaming;
 use super::syntax::names::Meaning;
 use super::syntax::outline::{Body, Function, Variable};
-use super::syntax::{Sources, Span, edit, lexer, preprocessor};
+use super::syntax::{Sources, Span, edit, lexer, paths, preprocessor, templates};
 use crate::model::{CallableId, Callables};
 
 /// The solution's locals and helpers get this before their names, so that they hide nothing of the student's.
@@ -29,6 +29,12 @@ fn squeezed(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
+/// `code` with the parameters of one template called as those of another.
+fn renamed_parameters(code: &str, from: Option<&String>, to: Option<&String>) -> String {
+    let [from, to] = [from, to].map(|list| templates::parameters(list.map_or("", String::as_str)));
+    edit::rename(code, |word| from.iter().zip(&to).find(|(old, _)| old.name == word).map(|(_, new)| new.name.clone()))
+}
+
 impl<'a> Binding<'a> {
     /// The sources with the solution's definitions of `members`, unless those cannot be written for the student's class.
     pub fn with_substitutes(&self, solution: &Binding<'a>, members: &Callables) -> Option<Sources> {
@@ -39,6 +45,10 @@ impl<'a> Binding<'a> {
         for &id in members {
             let model = solution.definition(id)?;
             let class = &self.assignment.classes[self.assignment.members[id].class];
+            if !class.has_objects() || class.template().is_some() || class.header == class.source {
+                edits.extend(translator.in_place(id, model, &mut helpers)?);
+                continue;
+            }
             edits.extend(translator.make_room(id, model)?);
             let mut addition = translator.includes(model);
             for helper in translator.helpers(id) {
@@ -59,7 +69,7 @@ impl<'a> Binding<'a> {
         for (class, addition) in additions {
             let source = sources.entry(class.source.clone()).or_default();
             if preprocessor::includes(source).is_empty() {
-                source.push_str(&format!("#include \"{}\"\n", class.header));
+                source.push_str(&format!("#include \"{}\"\n", paths::relative(&class.source, &class.header)));
             }
             source.push_str(&addition);
         }
@@ -87,7 +97,7 @@ impl<'a> Translator<'a> {
         // The student's constant may be wrong or missing, so its value is written out.
         let value = lexer::join(&lexer::code(self.solution.initialiser_of(variable)?));
         let r#type = variable.r#type.replace("const", "");
-        Some(format!("(static_cast<{type}>({}))", value.trim_start_matches('{').trim_end_matches('}')))
+        Some(format!("(({type})({}))", value.trim_start_matches('{').trim_end_matches('}')))
     }
 
     /// The initialisers and the body of a function.
@@ -133,8 +143,7 @@ impl<'a> Translator<'a> {
             None => name.to_owned(),
         };
         let is_constructor = function.returns.is_empty();
-        let has_initialisers = |it: &Variable| it.class == function.class && !it.is_static && it.initialiser.is_some();
-        if is_constructor && self.solution.outline.variables.iter().any(has_initialisers) {
+        if self.has_unwritten_initialisers(function) {
             return None;
         }
         let (parameters, code) = (self.parameters(function), self.code(function)?);
@@ -143,6 +152,66 @@ impl<'a> Translator<'a> {
         }
         // A trailing return type is looked up in the class.
         Some(format!("auto {head}{parameters} -> {}{code}\n", self.r#type(&function.returns)))
+    }
+
+    /// Puts the solution's code under the student's own head, which suits a free function, a template and a file with no
+    /// header. `known` are the helpers that have been added already.
+    fn in_place(&self, id: CallableId, model: &Function, known: &mut Vec<&'a Function>) -> Option<Vec<Edit<'a>>> {
+        let own = self.student.definition(id).filter(|own| own.parameters.len() == model.parameters.len())?;
+        if own.is_outside || self.has_unwritten_initialisers(model) {
+            return None;
+        }
+        let (file, start) = (own.place.file.as_str(), own.place.span.start);
+        let rest = format!("{}{}", self.parameters(model), self.code(model)?);
+        let mut edits = vec![
+            Edit { file, span: 0..0, new: self.includes(model) },
+            Edit {
+                file,
+                span: own.parameter_list.start..own.place.span.end,
+                new: self.with_template_names(&rest, model, own),
+            },
+        ];
+        let mut before = String::new();
+        for helper in self.helpers(id) {
+            if known.iter().any(|other| ptr::eq(*other, helper)) {
+                continue;
+            }
+            known.push(helper);
+            let (returns, parameters) = (self.r#type(&helper.returns), self.parameters(helper));
+            let definition = format!("{returns} {PREFIX}{}{parameters}{}\n", helper.name, self.code(helper)?);
+            match &helper.class {
+                None if helper.template.is_some() || own.access.is_some() => return None,
+                None => before += &format!("static {definition}"),
+                Some(class) => edits.push(self.member_helper(class, helper, &definition)?),
+            }
+        }
+        edits.push(Edit { file, span: start..start, new: before });
+        Some(edits)
+    }
+
+    /// Adds a helper's definition to the student's version of its class.
+    fn member_helper(&self, class: &str, helper: &Function, definition: &str) -> Option<Edit<'a>> {
+        let own = self.student.outline.class(self.renaming.class(class)?)?;
+        let models = helper.template.as_ref().or(self.solution.outline.class(class)?.template.as_ref());
+        let is_static = self.solution.outline.namesakes(helper).any(|declared| declared.is_static);
+        let definition = renamed_parameters(definition, models, own.template.as_ref());
+        let new = format!("public: {}{definition}", if is_static { "static " } else { "" });
+        Some(Edit { file: &own.place.file, span: own.end_of_body(), new })
+    }
+
+    /// `code` of `model`, with the names that the template parameters have in the student's `own` definition.
+    fn with_template_names(&self, code: &str, model: &Function, own: &Function) -> String {
+        let list = |binding: &'a Binding<'a>, function: &Function| {
+            let class = function.class.as_ref().and_then(|name| binding.outline.class(name));
+            function.template.clone().or(class.and_then(|class| class.template.clone()))
+        };
+        renamed_parameters(code, list(self.solution, model).as_ref(), list(self.student, own).as_ref())
+    }
+
+    /// Whether a constructor relies on values that stand in the solution's class, and not in its own code.
+    fn has_unwritten_initialisers(&self, function: &Function) -> bool {
+        let has_one = |it: &Variable| it.class == function.class && !it.is_static && it.initialiser.is_some();
+        function.class.as_ref() == Some(&function.name) && self.solution.outline.variables.iter().any(has_one)
     }
 
     /// The solution's own functions that a member calls, in the order of their definitions.
@@ -169,7 +238,7 @@ impl<'a> Translator<'a> {
         let source = &self.solution.sources[&model.place.file];
         let mut text = "\n".to_owned();
         for include in preprocessor::includes(source) {
-            if !self.solution.sources.contains_key(include.target) {
+            if include.is_angled {
                 text += &format!("{}\n", &source[include.span]);
             }
         }

@@ -7,8 +7,10 @@ use anyhow::{Result, bail};
 
 use super::binding::Binding;
 use super::driver::{self, Driver};
-use super::syntax::Sources;
+use super::memory::MemoryCheck;
+use super::syntax::{Sources, kinds};
 use super::toolchain::{Built, Compiler, with};
+use crate::assignment::ClassAssignment;
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
 const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
@@ -17,6 +19,8 @@ const OPTIONAL_CHECKS: [&str; 4] =
     ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
 /// A link reads little of each library, so mapping them whole is a sixth of its time.
 const QUICKER_LINKER: [&str; 2] = ["-fuse-ld=gold", "-Wl,--no-map-whole-files"];
+/// A student's `main` gets this name where the assignment sets it aside.
+pub const MAIN_SET_ASIDE: &str = "referee_students_main";
 const RUNTIME: &str = "referee_runtime.cpp";
 const EMPTY: &str = "empty.cpp";
 
@@ -41,8 +45,11 @@ pub struct BuildOptions {
 pub struct BuildTools<'a> {
     pub compiler: &'a Compiler<'a>,
     pub options: BuildOptions,
+    pub memory: Option<MemoryCheck>,
     /// The course's flags, and the checks.
     pub compile_flags: Vec<String>,
+    /// The same for the driver, which is C++ even where the assignment is C.
+    pub driver_flags: Vec<String>,
     link_flags: Vec<String>,
     runtime: Vec<u8>,
 }
@@ -87,24 +94,51 @@ fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Resul
     }
 }
 
+/// The flags of a course in C, for the grader's own C++.
+fn for_cpp(flags: &[String]) -> Vec<String> {
+    let is_for_c_alone = |flag: &String| flag.starts_with("-std=") || flag.starts_with("-W") || flag == "-ansi";
+    let kept: Vec<String> = flags.iter().filter(|flag| !is_for_c_alone(flag)).cloned().collect();
+    with(&kept, &["-std=c++17", "-DREFEREE_C"])
+}
+
 impl<'a> BuildTools<'a> {
-    pub fn new(compiler: &'a Compiler<'a>, course_flags: &[String], options: BuildOptions) -> Result<Self> {
-        let (compile_flags, own) =
-            side_by_side(|| compile_flags(compiler, course_flags), || runtime_and_linker(compiler, course_flags));
-        let (runtime, link_flags) = own?;
-        Ok(Self { compiler, options, compile_flags: compile_flags?, link_flags, runtime })
+    pub fn new(compiler: &'a Compiler<'a>, assignment: &ClassAssignment, options: BuildOptions) -> Result<Self> {
+        let in_cpp = |flags: &[String]| if assignment.is_in_c() { for_cpp(flags) } else { flags.to_vec() };
+        let choose_checks = || -> Result<_> {
+            let memory = assignment.checks_memory.then(|| MemoryCheck::choose(compiler)).transpose()?;
+            Ok((compile_flags(compiler, &assignment.flags)?, memory))
+        };
+        let (checks, own) = side_by_side(choose_checks, || runtime_and_linker(compiler, &in_cpp(&assignment.flags)));
+        let (runtime, mut link_flags) = own?;
+        let (mut compile_flags, memory) = checks?;
+        if let Some(memory) = &memory {
+            compile_flags = with(&compile_flags, memory.compile_flags());
+            link_flags = with(&link_flags, memory.link_flags());
+        }
+        let driver_flags = in_cpp(&compile_flags);
+        Ok(Self { compiler, options, memory, compile_flags, driver_flags, link_flags, runtime })
     }
 
     /// The tools for the solution, which must stop where it overflows, since no student can be asked for that result.
     pub fn for_reference(&self) -> Self {
-        Self { compile_flags: with(&self.compile_flags, &["-fsanitize=signed-integer-overflow"]), ..self.clone() }
+        let stricter = |flags: &[String]| with(flags, &["-fsanitize=signed-integer-overflow"]);
+        Self {
+            compile_flags: stricter(&self.compile_flags),
+            driver_flags: stricter(&self.driver_flags),
+            ..self.clone()
+        }
     }
 
     fn compile_object(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
-        match self.options.mode {
-            BuildMode::Plain => self.compiler.compile(sources, unit, &with(flags, more)),
-            BuildMode::Fast => self.compiler.compile_fast(sources, unit, flags, more),
+        if self.options.mode == BuildMode::Plain || kinds::is_c_unit(unit) {
+            return self.compiler.compile(sources, unit, &with(flags, more));
         }
+        self.compiler.compile_fast(sources, unit, flags, more)
+    }
+
+    /// The object of a unit, with its `main` under another name.
+    pub fn compile_without_main(&self, sources: &Sources, unit: &str) -> Result<Built> {
+        self.compile_object(sources, unit, &self.compile_flags, &["-c", "-w", &format!("-Dmain={MAIN_SET_ASIDE}")])
     }
 
     pub fn compile_unit(&self, sources: &Sources, unit: &str) -> Result<Built> {
@@ -112,7 +146,7 @@ impl<'a> BuildTools<'a> {
     }
 
     pub fn compile_driver(&self, binding: &Binding<'_>, driver: &Driver) -> Result<Built> {
-        let mut flags = self.compile_flags.clone();
+        let mut flags = self.driver_flags.clone();
         // Code in a header must be optimised as the course does it, or it may not link.
         if !binding.has_code_in_headers() {
             flags.push("-O0".to_owned());
@@ -123,12 +157,13 @@ impl<'a> BuildTools<'a> {
     /// Links objects with the runtime.
     pub fn link(&self, objects: &[Vec<u8>], more: &[&str]) -> Result<Built> {
         let mut all = vec![self.runtime.as_slice()];
+        all.extend(self.memory.iter().map(|memory| memory.object.as_slice()));
         all.extend(objects.iter().map(Vec::as_slice));
         self.compiler.link(&all, &with(&self.link_flags, more))
     }
 
     /// Every word in the standard headers.
     pub fn standard_words(&self) -> Result<Arc<BTreeSet<String>>> {
-        self.compiler.standard_words(&self.compile_flags)
+        self.compiler.standard_words(&self.driver_flags)
     }
 }

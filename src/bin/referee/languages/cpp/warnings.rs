@@ -1,8 +1,12 @@
 //! What the course's own flags warn of.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
+use super::binding::Binding;
 use super::build::Builder;
+use super::driver;
 use super::syntax::Sources;
 use super::toolchain::{diagnostics, with};
 use crate::record::Location;
@@ -11,15 +15,27 @@ use crate::visible;
 impl Builder<'_> {
     fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
         let mut warnings = Vec::new();
+        let mut all = Vec::new();
         for unit in self.units_of(sources) {
-            if !self.budget.pay_for(self.tools.compile_unit(sources, unit)?).messages.contains("warning") {
-                continue;
+            if self.budget.pay_for(self.tools.compile_unit(sources, unit)?).messages.contains("warning") {
+                all.push(self.tools.compiler.compile(sources, unit, &with(&self.assignment.flags, &["-c"]))?);
             }
-            let built = self.tools.compiler.compile(sources, unit, &with(&self.assignment.flags, &["-c"]))?;
+        }
+        // A template draws its warnings where it is used.
+        if self.assignment.style.is_some() && self.assignment.classes.iter().any(|class| class.template().is_some()) {
+            let driver = self.generate_driver(&Binding::new(self.assignment, sources.clone()), &BTreeSet::new())?;
+            all.push(self.tools.compiler.compile(
+                &driver.sources,
+                driver::UNIT,
+                &with(&self.assignment.flags, &["-c"]),
+            )?);
+        }
+        for built in all {
             for warning in diagnostics::parse(&self.budget.pay_for(built).messages) {
                 let detail = visible::clipped(&diagnostics::readable(&warning.message), 300);
                 let place = warning
                     .location(|file| sources.contains_key(file))
+                    .filter(|place| !self.assignment.is_provided(&place.file))
                     .map(|place| Location { detail, ..place.clone() });
                 warnings.extend(place.filter(|place| !warning.is_error && !warnings.contains(place)));
             }

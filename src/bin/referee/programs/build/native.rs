@@ -57,7 +57,7 @@ impl Builder<'_> {
         Ok(linked.map(|program| {
             built.files.extend(program);
             let checker = instrument.map(|(checker, _)| checker);
-            let toolchain = checker.into_iter().fold(built.toolchain, |toolchain, _| memory::configured(toolchain));
+            let toolchain = checker.into_iter().fold(built.toolchain, |toolchain, _| memory::reporting(toolchain));
             Built { command: vec![as_argument(PROGRAM)], checker, toolchain, ..built }
         }))
     }

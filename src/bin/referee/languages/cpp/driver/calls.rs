@@ -1,10 +1,12 @@
 //! The driver's code for one call.
 
-use super::{Code, SELF};
-use crate::assignment::{Calling, Operation, Passing, Returns};
+use super::scope::{Scope, bracketed};
+use super::{Code, SELF, c_view};
+use crate::assignment::{Calling, Handle, Operation, Passing, Returns};
 use crate::languages::cpp::binding::Binding;
-use crate::languages::cpp::syntax::outline::Function;
-use crate::model::Type;
+use crate::languages::cpp::syntax::outline::{Function, Parameter};
+use crate::languages::cpp::syntax::templates;
+use crate::model::{OperationId, Type};
 
 const FRESH: &str = "::new (::referee::Fresh{})";
 /// A `char*` with no length is given this much room, where another argument may be copied into it.
@@ -19,22 +21,56 @@ struct Arguments {
     reports: String,
 }
 
-/// A call of a member function, or a use of an operator that is declared outside its class.
-pub fn invocation(function: &Function, receiver: &str, list: &str) -> String {
-    match function.name.strip_prefix("operator").filter(|_| function.is_outside) {
-        Some(symbol) => format!("({receiver} {symbol} {list})"),
-        None => format!("{receiver}.{}({list})", function.name),
-    }
-}
-
 impl Binding<'_> {
+    /// The arguments of the operation's template, which are none unless it has one.
+    fn template_arguments(&self, Operation { class, member, instance }: Operation) -> &[String] {
+        self.assignment.template_of(class, member).map_or(&[], |template| template.arguments(instance))
+    }
+
+    /// The scope in which a declaration's types mean what they do for the student, and statements that complete that.
+    pub(super) fn scope_of<'s>(&'s self, function: &'s Function, operation: Operation) -> Option<(Scope<'s>, String)> {
+        let owner = function.class.as_ref().and_then(|name| self.outline.class(name));
+        // A friend that is defined in a template has the template's parameters.
+        let around =
+            self.outline.classes.iter().find(|class| {
+                class.place.file == function.place.file && class.body.contains(&function.place.span.start)
+            });
+        let template = function.template.as_ref().or(owner.or(around).and_then(|class| class.template.as_ref()));
+        let bindings = templates::bindings(template.map_or("", String::as_str), self.template_arguments(operation));
+        if self.assignment.members[operation.member].is_free {
+            return Some((Scope::Namespace(&function.namespace), bindings));
+        }
+        Some((self.declaring(&function.class, operation.class, operation.instance)?, bindings))
+    }
+
+    /// A call of a member or a free function, or a use of an operator that is declared outside its class.
+    pub(super) fn invocation(&self, function: &Function, operation: Operation, receiver: &str, list: &str) -> String {
+        let (member, name) = (&self.assignment.members[operation.member], &function.name);
+        let is_friend =
+            self.sources[&function.place.file][function.place.span.start..function.head_end].contains("friend ");
+        let is_test = self.assignment.classes[member.class].is_test();
+        match name.strip_prefix("operator") {
+            Some(symbol) if function.is_outside => format!("({receiver} {symbol} {list})"),
+            _ if !member.is_free => format!("{receiver}.{name}({list})"),
+            _ if self.assignment.is_in_c() && !is_test && !c_view::is_inline(function) => {
+                format!("::{}({list})", c_view::name(function))
+            }
+            // Only its arguments lead to a friend.
+            symbol if symbol.is_some() || is_friend => format!("{name}({list})"),
+            _ => {
+                let arguments = if function.template.is_some() { self.template_arguments(operation) } else { &[] };
+                format!("{}::{name}{}({list})", Scope::Namespace(&function.namespace).path(), bracketed(arguments))
+            }
+        }
+    }
+
     /// The type that holds the argument at `place`, for a parameter that the student declared as `declared`.
     fn holder(&self, calling: &Calling, place: usize, declared: &str) -> String {
         let is_text = |other: usize| other != place && calling.arguments[other].data() == Type::Text;
         match &calling.arguments[place].passing {
             Passing::Object(..) => {
-                let path = |class| self.class(class).map_or("void", |class| &class.path);
-                let classes: Vec<&str> = self.assignment.classes.indices().map(path).collect();
+                let instances = self.assignment.object_types.iter().map(|it| self.instance(it.class, it.index));
+                let classes: Vec<String> = instances.map(|it| it.map_or("void".to_owned(), |it| it.path())).collect();
                 format!("Object<{declared}, {}>", classes.join(", "))
             }
             Passing::OutStream => "StreamArgument<::std::ostringstream>".to_owned(),
@@ -49,14 +85,14 @@ impl Binding<'_> {
     }
 
     /// A function that lacks parameters gets the arguments that it has room for, so that it can still set up others.
-    fn arguments(&self, calling: &Calling, function: &Function) -> Option<Arguments> {
-        let spare = function.parameters.get(calling.arguments.len()..).unwrap_or_default();
+    fn arguments(&self, calling: &Calling, parameters: &[Parameter]) -> Option<Arguments> {
+        let spare = parameters.get(calling.arguments.len()..).unwrap_or_default();
         if spare.iter().any(|parameter| parameter.default.is_none()) {
             return None;
         }
         let mut arguments = Arguments::default();
         let mut list = Vec::new();
-        for (place, (argument, declared)) in calling.arguments.iter().zip(&function.parameters).enumerate() {
+        for (place, (argument, declared)) in calling.arguments.iter().zip(parameters).enumerate() {
             if let Some(array) = argument.length_of {
                 // The NUL belongs to a buffer, and not to a text that is only read.
                 let is_read_text = calling.arguments[array].passing == Passing::Value(Type::Text);
@@ -69,43 +105,66 @@ impl Binding<'_> {
             list.push(format!("referee_{place}.get()"));
             if matches!(argument.passing, Passing::Variable(_) | Passing::OutStream) {
                 arguments.reports += &format!(" referee_{place}.report({place});");
+            } else if matches!(argument.passing, Passing::Object(_, Handle::Owner)) {
+                arguments.declarations += &format!("::referee::forgetObject({place}); ");
             }
+        }
+        if calling.input.is_some() {
+            arguments.declarations += &format!("::referee::feed({}); ", calling.arguments.len());
         }
         arguments.list = list.join(", ");
         Some(arguments)
     }
 
-    pub(super) fn call(&self, Operation { class, member: id }: Operation) -> Option<Code<'_>> {
-        let member = &self.assignment.members[id];
-        let (calling, own) = (member.calling.as_ref()?, self.class(class)?);
+    pub(super) fn call(&self, id: OperationId) -> Option<Code<'_>> {
+        let (operation, calling) = (self.assignment.operations[id], self.assignment.calling(id));
+        let member = &self.assignment.members[operation.member];
+        let found = self.method(operation.class, operation.member);
+        let own = self.instance(operation.class, operation.instance);
         if member.is_destructor() {
             // Through the base, where the assignment makes that safe.
-            let scope = if member.is_virtual { self.class(member.class)? } else { own };
+            let is_safe = member.is_virtual && found.is_some_and(|found| found.is_virtual);
+            let scope = if is_safe { self.instance(member.class, operation.instance)? } else { own? };
             return Some(Code { scope, statements: format!("::referee::forgetSelf(); delete {SELF};") });
         }
+        let is_copy = matches!(calling.arguments.first(), Some(first) if matches!(first.passing, Passing::Object(..)));
+        if member.is_implicit && is_copy {
+            return self.implicit_copy(calling, own?, member.is_constructor);
+        }
         // Without parentheses, which would zero the fields that the student left unset.
-        if member.is_constructor && self.method(class, id).is_none_or(|found| found.parameters.is_empty()) {
-            let is_copy =
-                matches!(calling.arguments.first(), Some(first) if matches!(first.passing, Passing::Object(..)));
-            return Some(Code { scope: own, statements: format!("{FRESH} {};", own.path) }).filter(|_| !is_copy);
+        if member.is_constructor && found.is_none_or(|found| found.parameters.is_empty()) {
+            let scope = own.filter(|_| !is_copy)?;
+            let input = self.arguments(calling, &[])?.declarations;
+            return Some(Code { statements: format!("{input}{FRESH} {};", scope.path()), scope });
         }
-        let function = self.method(class, id)?;
-        let Arguments { declarations, list, reports } = self.arguments(calling, function)?;
-        if member.is_constructor {
-            return Some(Code {
-                scope: own,
-                statements: format!("{declarations}{FRESH} {}({list});{reports}", own.path),
-            });
-        }
-        let call = invocation(function, &format!("(*{SELF})"), &list);
-        let statement = self.answer(&calling.returns, &call)?;
-        Some(Code { scope: self.scope(&function.class)?, statements: format!("{declarations}{statement}{reports}") })
+        let function = found?;
+        let Arguments { declarations, list, reports } = self.arguments(calling, &function.parameters)?;
+        let (scope, bindings) = self.scope_of(function, operation)?;
+        let statement = if member.is_constructor {
+            format!("{FRESH} {}({list});", own?.path())
+        } else {
+            self.answer(
+                &calling.returns,
+                operation.instance,
+                &self.invocation(function, operation, &format!("(*{SELF})"), &list),
+            )?
+        };
+        Some(Code { scope, statements: format!("{bindings}{declarations}{statement}{reports}") })
     }
 
-    fn answer(&self, returns: &Returns, call: &str) -> Option<String> {
+    /// A copy or an assignment, by whatever the student's class has for that.
+    fn implicit_copy<'s>(&self, calling: &Calling, scope: Scope<'s>, is_constructor: bool) -> Option<Code<'s>> {
+        let other = Parameter { r#type: format!("const {}&", scope.path()), name: None, default: None };
+        let Arguments { declarations, list, .. } = self.arguments(calling, &[other])?;
+        let statement =
+            if is_constructor { format!("{FRESH} {}({list});", scope.path()) } else { format!("*{SELF} = {list};") };
+        Some(Code { scope, statements: declarations + &statement })
+    }
+
+    fn answer(&self, returns: &Returns, instance: usize, call: &str) -> Option<String> {
         Some(match returns {
             Returns::Nothing => format!("(void)({call});"),
-            Returns::NewObject(class) => format!("{FRESH} {}({call});", self.class(*class)?.path),
+            Returns::NewObject(class) => format!("{FRESH} {}({call});", self.instance(*class, instance)?.path()),
             Returns::Value(Type::Object(_)) => format!("(::referee::ObjectAnswer(), {call});"),
             Returns::Value(Type::Pointer(pointee)) if matches!(**pointee, Type::Object(_)) => {
                 format!("(::referee::ObjectAnswer(), {call});")

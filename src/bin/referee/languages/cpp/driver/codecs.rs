@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Coded;
-use crate::assignment::{Access, Returns};
+use crate::assignment::{Access, Instance, Returns};
 use crate::languages::cpp::binding::Binding;
 use crate::model::ClassId;
 
@@ -30,20 +30,24 @@ impl Binding<'_> {
             }
             let count = record.fields.len();
             let take = format!(
-                "auto referee::Codec<{name}>::take(Cursor& from) -> {name} {{ {name} value{{}}; from.count(); {takes}return value; }}"
+                "auto referee::Codec<{name}>::take(Cursor& from) -> {name} {{ auto value = referee::blank<{name}>(); from.count(); {takes}return value; }}"
             );
             let give = format!(
                 "void referee::Codec<{name}>::give(const {name}& value) {{ answerNumber('l', {count}); {gives}}}"
             );
             definitions.push((Coded::Record(id), format!("{take} {give}")));
         }
-        for id in self.returned_classes() {
-            let Some(path) = self.class(id).map(|class| &class.path) else { continue };
+        let returned = self.returned_classes();
+        for &Instance { class: id, index } in
+            self.assignment.object_types.iter().filter(|it| returned.contains(&it.class))
+        {
+            let Some(path) = self.instance(id, index).map(|scope| scope.path()) else { continue };
             let give = format!("static void give(const {path}& shown);");
-            declarations.push((Coded::Class(id), format!("template <> struct referee::Codec<{path}> {{ {give} }};")));
+            declarations
+                .push((Coded::Class(id, index), format!("template <> struct referee::Codec<{path}> {{ {give} }};")));
             let body = format!("auto& value = const_cast<{path}&>(shown); {}", self.looks(id));
             definitions.push((
-                Coded::Class(id),
+                Coded::Class(id, index),
                 format!("void referee::Codec<{path}>::give(const {path}& shown) {{ {body}}}"),
             ));
         }

@@ -1,74 +1,107 @@
 //! The driver's code that has the compiler answer a question about a declaration.
 
-use super::calls::invocation;
+use super::scope::Scope;
 use super::{Code, Probe};
-use crate::assignment::Spelling;
+use crate::assignment::{CallableId, ClassId, Operation, Spelling, Template};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::edit;
 
-fn evaluate(wanted: &Spelling, expression: &str) -> String {
+fn evaluate(wanted: &str, expression: &str) -> String {
     format!("::referee::Bare<{wanted}> referee_value = {expression}; ::referee::give(referee_value);")
 }
 
 impl Binding<'_> {
-    /// A type of the assignment, with the names that the student gave its classes.
-    fn in_students_names(&self, written: &str) -> String {
-        edit::rename(written, |word| {
-            let found = self.class(self.assignment.classes.position(|class| class.name == word)?)?;
-            (found.name != word).then(|| found.path.clone())
+    /// A type of the assignment, with the names that the student gave its classes. A template's parameters are replaced
+    /// by the arguments of its last instance, and an alias that the student lacks by its meaning.
+    fn in_students_names(&self, written: &str, template: Option<&Template>) -> String {
+        let aliases = &self.assignment.aliases;
+        let mut written = written.to_owned();
+        // One alias may be declared by another.
+        for _ in aliases {
+            written = edit::rename(&written, |word| {
+                let id = aliases.iter().position(|alias| alias.name == word).filter(|&id| self.alias(id).is_none())?;
+                Some(format!("::referee::Same<{}>", aliases[id].meaning))
+            });
+        }
+        let meanings = template.map(|template| template.meanings(usize::MAX)).unwrap_or_default();
+        edit::rename(&written, |word| {
+            let class = self.assignment.classes.position(|class| class.name == word).and_then(|id| self.class(id));
+            meanings.get(word).cloned().or(class.filter(|found| found.name != word).map(|found| found.path.clone()))
         })
     }
 
     /// Whether `actual` is one of the accepted types, when both stand for `@` in `pattern`.
-    fn same_type(&self, pattern: &str, actual: &str, wanted: &Spelling) -> String {
+    fn same_type(&self, pattern: &str, actual: &str, wanted: &Spelling, template: Option<&Template>) -> String {
         let mut tests = Vec::new();
         for accepted in &wanted.accepted {
-            tests.push(format!(
-                "::std::is_same_v<{actual}, {}>",
-                pattern.replace('@', &self.in_students_names(accepted))
-            ));
+            let accepted = pattern.replace('@', &self.in_students_names(accepted, template));
+            tests.push(format!("::std::is_same_v<{actual}, {accepted}>"));
         }
         format!("::referee::answerBool({});", tests.join(" || "))
     }
 
     pub(super) fn fact(&self, probe: Probe) -> Option<Code<'_>> {
-        let assignment = self.assignment;
-        let (owner, statements) = match probe {
-            Probe::ParameterType(id, index) => {
-                let function = self.member(id)?;
+        match probe {
+            Probe::ParameterType(id, _) | Probe::DefaultValue(id, _) | Probe::ReturnType(id) => {
+                self.of_member(probe, id)
+            }
+            Probe::FieldType(id) => self.of_variable(probe, self.assignment.fields[id].class),
+            Probe::ConstantType(id) | Probe::ConstantValue(id) => {
+                self.of_variable(probe, self.assignment.constants[id].class)
+            }
+            Probe::AliasType(id) => self.of_alias(id),
+            Probe::PublicBase(id) => {
+                let (own, base) = (self.instance(id, 0)?, self.instance(self.assignment.classes[id].base?, 0)?);
+                let test = format!("::std::is_convertible_v<{}*, {}*>", own.path(), base.path());
+                Some(Code { scope: own, statements: format!("::referee::answerBool({test});") })
+            }
+            _ => None,
+        }
+    }
+
+    /// A template is asked in its last instance, where an `int` in place of its parameter shows.
+    fn of_member(&self, probe: Probe, id: CallableId) -> Option<Code<'_>> {
+        let (member, function) = (&self.assignment.members[id], self.member(id)?);
+        let template = self.assignment.template_of(member.class, id);
+        let instance = template.map_or(0, |template| template.instances.len() - 1);
+        let operation = Operation { class: member.class, member: id, instance };
+        let (scope, bindings) = self.scope_of(function, operation)?;
+        let statements = match probe {
+            Probe::ParameterType(_, index) => {
                 let actual = format!("void({})", function.parameters.get(index)?.r#type);
-                (&function.class, self.same_type("void(@)", &actual, &assignment.members[id].parameters[index].r#type))
+                self.same_type("void(@)", &actual, &member.parameters[index].r#type, template)
             }
-            Probe::DefaultValue(id, index) => {
-                let function = self.member(id)?;
-                let wanted =
-                    Some(&assignment.members[id].parameters[index]).filter(|wanted| wanted.default.is_some())?;
-                (&function.class, evaluate(&wanted.r#type, function.parameters.get(index)?.default.as_ref()?))
+            Probe::DefaultValue(_, index) => {
+                let wanted = Some(&member.parameters[index]).filter(|wanted| wanted.default.is_some())?;
+                let wanted = self.in_students_names(&wanted.r#type.to_string(), template);
+                evaluate(&wanted, function.parameters.get(index)?.default.as_ref()?)
             }
-            Probe::ReturnType(id) => {
-                let function = self.member(id)?;
-                let values: Vec<_> = function
-                    .parameters
-                    .iter()
-                    .map(|it| format!("::std::declval<::referee::Passed<{}>>()", it.r#type))
-                    .collect();
+            _ => {
+                let value = |r#type: &&str| format!("::std::declval<::referee::Passed<{type}>>()");
+                let values: Vec<String> = function.parameter_types().iter().map(value).collect();
                 let receiver =
-                    format!("{}{}&", if function.is_const { "const " } else { "" }, self.scope(&function.class)?.path);
-                let call = invocation(function, &format!("::std::declval<{receiver}>()"), &values.join(", "));
-                (
-                    &function.class,
-                    self.same_type("@", &format!("decltype({call})"), &assignment.members[id].return_type),
-                )
+                    format!("::std::declval<{}{}&>()", if function.is_const { "const " } else { "" }, scope.path());
+                let call = self.invocation(function, operation, &receiver, &values.join(", "));
+                self.same_type("@", &format!("decltype({call})"), &member.return_type, template)
             }
+        };
+        Some(Code { scope, statements: bindings + &statements })
+    }
+
+    fn of_variable(&self, probe: Probe, class: ClassId) -> Option<Code<'_>> {
+        let assignment = self.assignment;
+        let (variable, statements) = match probe {
             Probe::FieldType(id) => {
                 let variable = self.field(id)?;
-                let actual = format!("decltype({})", variable.name);
-                (&variable.class, self.same_type("@", &actual, &assignment.fields[id].r#type))
+                (
+                    variable,
+                    self.same_type("@", &format!("decltype({})", variable.name), &assignment.fields[id].r#type, None),
+                )
             }
             Probe::ConstantType(id) => {
                 let variable = self.constant(id)?;
                 let actual = format!("::std::remove_cv_t<decltype({})>", variable.name);
-                (&variable.class, self.same_type("@", &actual, &assignment.constants[id].r#type))
+                (variable, self.same_type("@", &actual, &assignment.constants[id].r#type, None))
             }
             Probe::ConstantValue(id) => {
                 let variable = self.constant(id)?;
@@ -76,16 +109,20 @@ impl Binding<'_> {
                 if !variable.is_static {
                     value = self.sources[&variable.place.file][variable.initialiser.clone()?].replace('\n', " ");
                 }
-                (&variable.class, evaluate(&assignment.constants[id].r#type, &value))
-            }
-            Probe::PublicBase(id) => {
-                let (own, base) = (self.class(id)?, self.class(assignment.classes[id].base?)?);
-                let statements =
-                    format!("::referee::answerBool(::std::is_convertible_v<{}*, {}*>);", own.path, base.path);
-                return Some(Code { scope: own, statements });
+                (variable, evaluate(&assignment.constants[id].r#type.to_string(), &value))
             }
             _ => return None,
         };
-        Some(Code { scope: self.scope(owner)?, statements })
+        Some(Code { scope: self.declaring(&variable.class, class, 0)?, statements })
+    }
+
+    fn of_alias(&self, id: usize) -> Option<Code<'_>> {
+        let (wanted, found) = (&self.assignment.aliases[id], self.alias(id)?);
+        let class = &self.assignment.classes[wanted.class];
+        let scope = match &found.class {
+            Some(_) => self.declaring(&found.class, wanted.class, class.instance_count() - 1)?,
+            None => Scope::Namespace(&found.namespace),
+        };
+        Some(Code { scope, statements: self.same_type("@", &found.name, &wanted.meaning, class.template()) })
     }
 }

@@ -1,22 +1,29 @@
-//! Generates the C++ that calls a student's classes.
+//! Generates the C++ that calls a student's classes and functions.
 //!
 //! The driver's own copy of each header gets one more line, which declares a nested `RefereeProbe`.
 //! Code in a nested class sees names as the student's class does, so the compiler can evaluate the
-//! student's own spelling of a type or a default argument. A class has one function for all of its probes, and
+//! student's own spelling of a type or a default argument. A free function's probes stand in its namespace.
+//! Each scope has one function for all of its probes, and
 //! those with the same code share a line, which compiles quickest. The probes on a line that does not compile are left out.
 
+mod c_view;
 mod calls;
 mod codecs;
 mod facts;
+mod scope;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::binding::Binding;
-use super::syntax::Sources;
 use super::syntax::outline::Class;
+use super::syntax::{Sources, kinds, templates};
+use super::toolchain::diagnostics::Diagnostic;
 use super::toolchain::leading::HeaderSet;
+use super::tools::MAIN_SET_ASIDE;
 use crate::assignment::{ClassAssignment, Passing};
 use crate::model::{CallableId, ClassId, EnumId, FieldId, OperationId, RecordId};
+use scope::Scope;
+pub use scope::bracketed;
 
 pub const UNIT: &str = "referee_driver.cpp";
 pub const HEADER: (&str, &str) = ("referee_driver.hpp", include_str!("../runtime/referee_driver.hpp"));
@@ -34,6 +41,7 @@ pub enum Probe {
     FieldType(FieldId),
     ConstantType(usize),
     ConstantValue(usize),
+    AliasType(usize),
     PublicBase(ClassId),
     /// It is never run. It makes the linker look for the destructor, as any `main` would.
     Destroy(ClassId),
@@ -45,7 +53,8 @@ pub enum Probe {
 pub enum Coded {
     Enum(EnumId),
     Record(RecordId),
-    Class(ClassId),
+    /// With its instance.
+    Class(ClassId, usize),
 }
 
 impl Probe {
@@ -60,13 +69,13 @@ pub struct Driver {
     pub sources: Sources,
     /// In the order of their numbers in the driver.
     pub probes: Vec<Probe>,
-    pub probes_on_line: BTreeMap<usize, Vec<Probe>>,
+    probes_on_line: BTreeMap<usize, Vec<Probe>>,
     lines: Vec<String>,
 }
 
-/// A probe's statements, and the class in whose scope they stand.
+/// A probe's statements, and the scope in which they stand.
 struct Code<'a> {
-    scope: &'a Class,
+    scope: Scope<'a>,
     statements: String,
 }
 
@@ -80,6 +89,9 @@ fn wanted_probes(assignment: &ClassAssignment) -> Vec<Probe> {
         probes.extend([Probe::PublicBase(class), Probe::Destroy(class)]);
     }
     for (id, member) in assignment.members.iter_enumerated() {
+        if member.is_implicit || assignment.classes[member.class].is_test() {
+            continue;
+        }
         for index in 0..member.parameters.len() {
             probes.extend([Probe::ParameterType(id, index), Probe::DefaultValue(id, index)]);
         }
@@ -88,41 +100,53 @@ fn wanted_probes(assignment: &ClassAssignment) -> Vec<Probe> {
         }
     }
     probes.extend(assignment.fields.indices().map(Probe::FieldType));
+    probes.extend((0..assignment.aliases.len()).map(Probe::AliasType));
     probes.extend((0..assignment.constants.len()).flat_map(|id| [Probe::ConstantType(id), Probe::ConstantValue(id)]));
     probes
 }
 
-impl Binding<'_> {
-    fn scope(&self, class: &Option<String>) -> Option<&Class> {
-        self.outline.class(class.as_ref()?).filter(|class| self.is_header(&class.place.file))
+/// The source files that the driver includes, so that their own objects are not linked: one that has no header, and a
+/// template's that its header does not include.
+pub fn included_sources<'a>(assignment: &'a ClassAssignment, sources: &Sources) -> Vec<&'a str> {
+    let mut files = Vec::new();
+    for class in assignment.classes.iter().filter(|class| !class.is_test() && !kinds::is_c_unit(&class.source)) {
+        let has_templates = sources.get(&class.source).is_some_and(|source| templates::has_templates(source));
+        let is_left_apart =
+            class.template().is_some() && has_templates && !templates::is_included_source(sources, &class.source);
+        if (class.header == class.source || is_left_apart) && !files.contains(&class.source.as_str()) {
+            files.push(class.source.as_str());
+        }
     }
+    files
+}
 
+impl Binding<'_> {
     /// The statement that takes the object of the call in progress as the class that declares what is wanted of it.
-    fn receiver(&self, probe: Probe, owner: &Class) -> Option<String> {
-        let class = match probe {
+    fn receiver(&self, probe: Probe, owner: &Scope<'_>) -> Option<String> {
+        let (class, instance) = match probe {
             Probe::Call(id) => {
                 let operation = self.assignment.operations[id];
-                let member = &self.assignment.members[operation.member];
-                Some(operation.class).filter(|_| !member.is_constructor && !member.is_static)?
+                let has_receiver = self.assignment.members[operation.member].has_receiver();
+                has_receiver.then_some((operation.class, operation.instance))?
             }
-            Probe::Read(class, _) | Probe::Destroy(class) => class,
+            Probe::Read(class, _) | Probe::Destroy(class) => (class, 0),
             _ => return None,
         };
-        Some(format!("{SELF} = ({}*)({}*)::referee::self();", owner.path, self.class(class)?.path))
+        Some(format!("{SELF} = ({}*)({}*)::referee::self();", owner.path(), self.instance(class, instance)?.path()))
     }
 
     fn code(&self, probe: Probe) -> Option<Code<'_>> {
         match probe {
-            Probe::Call(id) => self.call(self.assignment.operations[id]),
+            Probe::Call(id) => self.call(id),
             Probe::Read(class, id) => {
                 let variable = self.field_in(class, id)?;
                 let statements = format!("::referee::answerField({SELF}->{});", variable.name);
-                Some(Code { scope: self.scope(&variable.class)?, statements })
+                Some(Code { scope: self.declaring(&variable.class, class, 0)?, statements })
             }
             Probe::Destroy(id) => {
                 let has_any = self.outline.functions.iter().any(|function| function.name.starts_with('~'));
-                let scope = self.class(id).filter(|_| has_any)?;
-                Some(Code { scope, statements: format!("{SELF}->~{}();", scope.name) })
+                let class = self.class(id).filter(|_| has_any)?;
+                Some(Code { scope: self.instance(id, 0)?, statements: format!("{SELF}->~{}();", class.name) })
             }
             _ => self.fact(probe),
         }
@@ -133,14 +157,19 @@ impl Driver {
     /// A driver with every probe that the declarations allow, except those `left_out`. It begins by including the
     /// `standard` headers.
     pub fn generate(binding: &Binding<'_>, left_out: &BTreeSet<Probe>, standard: &HeaderSet) -> Self {
-        let mut scopes: BTreeMap<&str, Vec<(Probe, Code<'_>)>> = BTreeMap::new();
+        let mut scopes: BTreeMap<String, Vec<(Probe, Code<'_>)>> = BTreeMap::new();
         for probe in wanted_probes(binding.assignment).into_iter().filter(|probe| !left_out.contains(probe)) {
             if let Some(code) = binding.code(probe) {
-                scopes.entry(&code.scope.path).or_default().push((probe, code));
+                scopes.entry(code.scope.path()).or_default().push((probe, code));
             }
         }
-        let mut driver = Self { sources: binding.sources.clone(), ..Self::default() };
-        driver.declare_probes(scopes.values().map(|codes| codes[0].1.scope).collect());
+        let sources = if binding.assignment.is_in_c() { binding.c_view() } else { binding.sources.clone() };
+        let mut driver = Self { sources, ..Self::default() };
+        let classes = scopes.values().filter_map(|codes| match codes[0].1.scope {
+            Scope::Class(class, _) => Some(class),
+            Scope::Namespace(_) => None,
+        });
+        driver.declare_probes(classes.collect());
         driver.include(binding, standard);
         for (coded, line) in binding.codecs() {
             if !left_out.contains(&Probe::Codec(coded)) {
@@ -159,13 +188,21 @@ impl Driver {
         driver
     }
 
+    /// The probes on the line of the driver that led to an error.
+    pub fn probes_behind(&self, error: &Diagnostic) -> &[Probe] {
+        let mut places = error.trail.iter().filter(|place| place.file == UNIT);
+        places.find_map(|place| self.probes_on_line.get(&place.line)).map_or(&[], Vec::as_slice)
+    }
+
     fn add_line(&mut self, line: String, probes: Vec<Probe>) {
         self.lines.push(line);
         self.probes_on_line.insert(self.lines.len(), probes);
     }
 
     fn declare_probes(&mut self, mut classes: Vec<&Class>) {
-        classes.sort_by_key(|class| std::cmp::Reverse(class.body.end));
+        classes.sort_by_key(|class| (std::cmp::Reverse(class.body.end), &class.path));
+        // The instances of a template share its text.
+        classes.dedup_by_key(|class| &class.path);
         for class in classes {
             let text = self.sources.get_mut(&class.place.file);
             if let Some(text) = text.filter(|text| text[..class.body.end].ends_with('}')) {
@@ -182,16 +219,32 @@ impl Driver {
             self.lines.push("#include <sstream>".to_owned());
         }
         self.lines.push(format!("#include \"{}\"", HEADER.0));
-        for file in assignment.files().into_iter().filter(|file| binding.is_header(file)) {
-            if self.sources.contains_key(file) {
-                self.lines.push(format!("#include \"{file}\""));
+        let mut files = assignment.files();
+        files.retain(|file| assignment.is_header(file) && self.sources.contains_key(*file));
+        for source in included_sources(assignment, &self.sources) {
+            if !files.contains(&source) && self.sources.contains_key(source) {
+                files.push(source);
             }
+        }
+        let is_in_c = assignment.is_in_c();
+        if is_in_c {
+            self.lines.extend(c_view::PRELUDE.map(str::to_owned));
+        }
+        if assignment.allows_main() {
+            self.lines.push(format!("#define main {MAIN_SET_ASIDE}"));
+        }
+        self.lines.extend(files.into_iter().map(|file| format!("#include \"{file}\"")));
+        if is_in_c {
+            self.lines.push("}".to_owned());
+        }
+        for test in assignment.members.iter().filter(|member| assignment.classes[member.class].is_test()) {
+            self.lines.push(format!("extern \"C\" int {}();", test.name));
         }
     }
 
-    /// Defines the `RefereeProbe` of one class.
+    /// Defines the `RefereeProbe` of one scope.
     fn add_scope(&mut self, binding: &Binding<'_>, codes: Vec<(Probe, Code<'_>)>) {
-        let scope = codes[0].1.scope;
+        let scope = &codes[0].1.scope.clone();
         let (mut receivers, mut bodies) = (Branches::new(), Branches::new());
         for (probe, code) in codes {
             if let Some(receiver) = binding.receiver(probe, scope) {
@@ -200,9 +253,12 @@ impl Driver {
             bodies.entry(code.statements).or_default().push(self.probes.len());
             self.probes.push(probe);
         }
-        let path = &scope.path;
-        self.lines.push(format!("struct {}::RefereeProbe {{", path.trim_start_matches("::")));
-        self.lines.push(format!("static void referee_operate(unsigned referee_probe) {{ {path}* {SELF} = nullptr;"));
+        let (opening, closing) = scope.frame();
+        self.lines.push(opening);
+        self.lines.push("static void referee_operate(unsigned referee_probe) {".to_owned());
+        if matches!(scope, Scope::Class(..)) {
+            self.lines.push(format!("{}* {SELF} = nullptr;", scope.path()));
+        }
         for branches in [receivers, bodies] {
             self.lines.push("switch (referee_probe) {".to_owned());
             for (code, numbers) in branches {
@@ -212,6 +268,6 @@ impl Driver {
             }
             self.lines.push("}".to_owned());
         }
-        self.lines.push("} };".to_owned());
+        self.lines.push(format!("}} {closing}"));
     }
 }

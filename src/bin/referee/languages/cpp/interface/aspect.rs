@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::assignment::{CallableId, ClassAssignment, ClassId, FieldId, InterfaceWeights};
+use crate::languages::cpp::syntax::outline::qualified;
 use crate::record::Finding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,8 @@ pub enum Declaration {
     Field(FieldId),
     /// With its place in the assignment's list.
     Constant(usize),
+    /// Likewise.
+    Alias(usize),
 }
 
 impl Declaration {
@@ -22,6 +25,7 @@ impl Declaration {
             Self::Member(id) => assignment.members[id].class,
             Self::Field(id) => assignment.fields[id].class,
             Self::Constant(id) => assignment.constants[id].class,
+            Self::Alias(id) => assignment.aliases[id].class,
         }
     }
 
@@ -32,6 +36,11 @@ impl Declaration {
             Self::Member(id) => assignment.members[id].subject.clone(),
             Self::Field(id) => assignment.subject(self.class(assignment), &assignment.fields[id].name),
             Self::Constant(id) => assignment.subject(self.class(assignment), &assignment.constants[id].name),
+            Self::Alias(id) => {
+                let alias = &assignment.aliases[id];
+                let class = &assignment.classes[alias.class];
+                qualified(if alias.is_nested { &class.name } else { &class.namespace }, &alias.name)
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::syntax::outline::{Class, Function, Place, Variable};
 use crate::model::Value;
+use crate::points::Points;
 
 pub const NOT_CONST: &str = "is not const: write `const` after its parameter list";
 
@@ -70,14 +71,26 @@ impl<'a> Inspector<'a> {
     /// Class by class.
     pub fn inspect_all(&self) -> Vec<Inspected<'a>> {
         let assignment = self.assignment;
-        let mut all: Vec<_> = assignment.classes.indices().map(|id| self.class(id)).collect();
+        let mut all: Vec<_> = assignment
+            .classes
+            .indices()
+            .filter(|&id| assignment.classes[id].has_objects())
+            .map(|id| self.class(id))
+            .collect();
         for (id, member) in assignment.members.iter_enumerated() {
-            if !member.is_implicit {
+            if !member.is_implicit && !assignment.classes[member.class].is_test() {
                 all.push(self.member(id));
             }
         }
         all.extend((0..assignment.constants.len()).map(|id| self.constant(id)));
         all.extend(assignment.fields.indices().map(|id| self.field(id)));
+        all.extend((0..assignment.aliases.len()).map(|id| self.alias(id)));
+        // A provided header earns nothing, unless there is no other for the points to go to.
+        let is_students =
+            |it: &Inspected<'_>| !assignment.is_provided(&assignment.classes[it.declaration.class(assignment)].header);
+        if all.iter().any(is_students) || assignment.interface_points == Points::ZERO {
+            all.retain(is_students);
+        }
         all.sort_by_key(|inspected| inspected.declaration.class(assignment));
         all
     }
@@ -103,7 +116,11 @@ impl<'a> Inspector<'a> {
         let found = self.binding.class(id);
         // The namespace that the solution gives it is part of its name.
         let name = self.solution.class(id).map_or(class.name.as_str(), Class::qualified_name);
-        let mut aspects = vec![(Aspect::Name, found.and_then(|found| misnamed(found.qualified_name(), name)))];
+        let fault = found.and_then(|found| {
+            let lacks_template = class.template().is_some() && found.template.is_none();
+            misnamed(found.qualified_name(), name).or(fault_if(lacks_template, "is not a template"))
+        });
+        let mut aspects = vec![(Aspect::Name, fault)];
         let mut wanted = format!("class {}", class.name);
         if let Some(base) = class.base {
             let base = &self.assignment.classes[base].name;
@@ -126,11 +143,11 @@ impl<'a> Inspector<'a> {
     fn member(&self, id: CallableId) -> Inspected<'a> {
         let member = &self.assignment.members[id];
         let found = self.binding.member(id);
-        let mut aspects = vec![
-            (Aspect::Name, found.and_then(|found| self.member_name_fault(found, member))),
-            (Aspect::Access, found.and_then(|found| access_fault(found.access?, Access::Public))),
-            (Aspect::ParameterCount, found.and_then(|found| parameter_count_fault(found, member))),
-        ];
+        let mut aspects = vec![(Aspect::Name, found.and_then(|found| self.member_name_fault(found, member)))];
+        if !member.is_free {
+            aspects.push((Aspect::Access, found.and_then(|found| access_fault(found.access?, Access::Public))));
+        }
+        aspects.push((Aspect::ParameterCount, found.and_then(|found| parameter_count_fault(found, member))));
         for (index, parameter) in member.parameters.iter().enumerate() {
             aspects
                 .push((Aspect::ParameterType(index), found.and_then(|found| self.parameter_fault(id, index, found))));
@@ -142,14 +159,14 @@ impl<'a> Inspector<'a> {
         if member.has_return_type() {
             aspects.push((Aspect::Return, found.and_then(|found| self.return_fault(id, found))));
         }
-        if !member.is_constructor && !member.is_destructor() {
+        if !member.is_constructor && !member.is_destructor() && !member.is_free {
             aspects.push((Aspect::Const, found.and_then(|found| qualifier_fault(found, member))));
         }
         if member.is_virtual {
             aspects.push((Aspect::Virtual, found.and_then(|found| self.virtual_fault(found, member))));
         }
         // No call would make the linker look for it.
-        if member.calling.is_none() {
+        if !member.is_driven() {
             let is_missing = self.solution.definition(id).is_some() && self.binding.definition(id).is_none();
             aspects.push((Aspect::Defined, fault_if(is_missing, "is declared but never defined")));
         }
@@ -159,10 +176,17 @@ impl<'a> Inspector<'a> {
 
     fn member_name_fault(&self, found: &Function, member: &Member) -> Fault {
         // A constructor's name is its class's, which has a check of its own.
-        if member.is_constructor {
+        if member.is_constructor || member.is_destructor() {
             return None;
         }
-        misnamed(&found.name, &member.name).or_else(|| self.misplaced(found.class.as_deref(), member.class))
+        if member.is_free {
+            let lacks_template = member.template.is_some() && found.template.is_none() && found.name == member.name;
+            let is_operator = found.name.starts_with("operator");
+            return misnamed(&found.qualified_name(), &member.subject)
+                .or(fault_if(lacks_template && !is_operator, "is not a template"));
+        }
+        misnamed(&found.name.replace("std::", ""), &member.name.replace("std::", ""))
+            .or_else(|| self.misplaced(found.class.as_deref(), member.class))
     }
 
     fn parameter_fault(&self, id: CallableId, index: usize, found: &Function) -> Fault {
@@ -200,6 +224,19 @@ impl<'a> Inspector<'a> {
         let mut inherited = lineage.iter().flat_map(|class| self.binding.declared_in(class));
         let is_virtual = inherited.any(|other| other.is_virtual && found.overrides(other));
         fault_if(!is_virtual, "is not virtual")
+    }
+
+    fn alias(&self, id: usize) -> Inspected<'a> {
+        let (alias, found) = (&self.assignment.aliases[id], self.binding.alias(id));
+        let fault = found.filter(|_| !self.holds(Probe::AliasType(id)));
+        let fault =
+            fault.map(|found| format!("is an alias of `{}`, but must be one of `{}`", found.meaning, alias.meaning));
+        Inspected {
+            declaration: Declaration::Alias(id),
+            wanted: format!("using {} = {}", alias.name, alias.meaning),
+            found: found.map(|found| &found.place),
+            aspects: vec![(Aspect::Type, fault)],
+        }
     }
 
     fn variable_name_fault(&self, found: &Variable, name: &str, class: ClassId) -> Fault {

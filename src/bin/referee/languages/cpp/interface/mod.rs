@@ -54,13 +54,16 @@ impl Inspector<'_> {
         if let Some(reason) = repaired.unreadable.get(&class_id) {
             return Judgement::Blocked(Finding::new(reason));
         }
-        let Some(class) = self.binding.class(class_id) else {
-            return Judgement::Blocked(Finding::new(undeclared(&self.assignment.classes[class_id])));
+        let wanted = &self.assignment.classes[class_id];
+        let home = match self.binding.class(class_id) {
+            Some(class) => class.place.location(),
+            None if wanted.has_objects() => return Judgement::Blocked(Finding::new(undeclared(wanted))),
+            None => Location::new(&wanted.header, 1),
         };
         let Some(place) = inspected.found else {
             let missing = format!("{} is not declared", inspected.declaration.id(self.assignment));
             return match aspect {
-                Aspect::Name => failure(inspected, &missing, class.place.location()),
+                Aspect::Name => failure(inspected, &missing, home),
                 _ => Judgement::Blocked(Finding::new(missing)),
             };
         };

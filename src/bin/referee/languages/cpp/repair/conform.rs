@@ -2,11 +2,12 @@
 
 use super::Repair;
 use super::error::Error;
+use super::structure::include_of;
 use crate::assignment::{Access, CallableId};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::interface::{self, Aspect, Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::edit;
-use crate::languages::cpp::syntax::outline::{Function, Parameter, Place};
+use crate::languages::cpp::syntax::outline::{Function, Place};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::record::Finding;
 
@@ -49,8 +50,8 @@ fn too_hidden<'a>(binding: &'a Binding<'_>) -> Vec<TooHidden<'a>> {
     all
 }
 
-fn needs_a_variable(parameter: &Parameter) -> bool {
-    parameter.r#type.ends_with('&') && !parameter.r#type.contains("const")
+fn needs_a_variable(r#type: &str) -> bool {
+    r#type.ends_with('&') && !r#type.contains("const")
 }
 
 /// The aspects in which a member's declaration keeps a right call of it from compiling.
@@ -61,7 +62,12 @@ fn unusable_aspects(binding: &Binding<'_>, id: CallableId) -> Option<Aspects> {
         None
     } else if declared.returns == "void" && !member.is_void() {
         Some(Aspects::Only(Aspect::Return))
-    } else if declared.parameters.iter().any(needs_a_variable) {
+    } else if declared
+        .parameters
+        .iter()
+        .zip(&member.parameters)
+        .any(|(own, wanted)| needs_a_variable(&own.r#type) && !needs_a_variable(&wanted.r#type.to_string()))
+    {
         Some(Aspects::ParameterTypes)
     } else {
         None
@@ -95,7 +101,7 @@ impl Error<'_> {
         let base = self.binding.class(classes[id].base?)?;
         let sources = self.with(&class.place.file, |source| {
             source.insert_str(class.body.start, &format!(": public {} ", base.name));
-            edit::add_directive(source, &format!("#include \"{}\"", base.place.file));
+            edit::add_directive(source, &include_of(&class.place.file, &base.place.file));
         });
         let message = format!("does not inherit from {}", base.name);
         Some(Repair::new(sources).hiding(Declaration::Class(id), Aspects::Only(Aspect::Base), &message, &class.place))

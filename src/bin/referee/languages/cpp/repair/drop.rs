@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::error::{Error, statement_at};
 use super::{Repair, RunChecks};
-use crate::assignment::{CallableId, ClassAssignment};
+use crate::assignment::{CallableId, Class, ClassAssignment};
 use crate::languages::cpp::interface::{Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::salvage::{self, Extent};
-use crate::languages::cpp::syntax::{Signature, Span, edit, lexer};
+use crate::languages::cpp::syntax::{Signature, Span, edit, kinds, lexer};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::text::line_of;
 
@@ -56,7 +56,7 @@ pub fn removal_for(errors: &[Error<'_>], words: &BTreeSet<String>, checks: &dyn 
         Some(error.remove(extent.span.clone()).held_by(error.member_of(&extent), error))
     } else if !error.source()[line.clone()].contains(['{', '}', '(']) {
         Some(error.remove(line))
-    } else if error.binding.is_header(error.file) {
+    } else if kinds::is_header(error.file) {
         None
     } else {
         error.drop_gap(start)
@@ -100,7 +100,11 @@ fn prescribed_forms(
     checks: &dyn RunChecks,
 ) -> Vec<(Declaration, String)> {
     if let Some(id) = member {
-        return vec![(Declaration::Member(id), assignment.members[id].signature() + ";")];
+        let template = assignment.members[id].template.iter().map(|it| format!("template <{}> ", it.parameters));
+        return vec![(
+            Declaration::Member(id),
+            template.collect::<String>() + &assignment.members[id].signature() + ";",
+        )];
     }
     let is_a_function = written.contains(") {");
     if is_a_function {
@@ -146,7 +150,13 @@ impl Error<'_> {
 
     fn is_in_class(&self, offset: usize) -> bool {
         let before = self.source().get(..offset).unwrap_or("");
-        if !self.binding.is_header(self.file) || salvage::open_braces(before) <= 0 || before.ends_with('{') {
+        // A header's free functions are declared anew just as a class's members are.
+        let is_module = |class: &Class| !class.has_objects() && class.header == self.file && class.source != self.file;
+        if self.binding.assignment.classes.iter().any(is_module) && self.extent().is_none() && self.line_uses("(") {
+            return true;
+        }
+        let has_class = self.binding.assignment.classes.iter().any(|it| it.has_objects() && it.header == self.file);
+        if !has_class || salvage::open_braces(before) <= 0 || before.ends_with('{') {
             return false;
         }
         // A class that is too broken to be read may be anywhere.

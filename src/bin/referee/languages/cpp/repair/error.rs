@@ -3,10 +3,11 @@
 use super::Repair;
 use crate::assignment::CallableId;
 use crate::languages::cpp::binding::Binding;
+use crate::languages::cpp::driver;
 use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::syntax::outline::Class;
 use crate::languages::cpp::syntax::salvage::{self, Extent};
-use crate::languages::cpp::syntax::{Signature, Sources, Span, edit};
+use crate::languages::cpp::syntax::{Signature, Sources, Span, edit, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic};
 use crate::record::{Finding, Location};
@@ -27,8 +28,9 @@ pub struct Error<'a> {
 
 impl<'a> Error<'a> {
     pub fn new(binding: &'a Binding<'a>, unit: &'a str, diagnostic: &'a Diagnostic) -> Self {
-        let files = binding.assignment.files();
-        let place = diagnostic.location(|file| files.contains(&file));
+        let assignment = binding.assignment;
+        let is_students = |file: &str| binding.sources.contains_key(file) && !assignment.is_provided(file);
+        let place = diagnostic.location(is_students).or(diagnostic.location(|file| assignment.files().contains(&file)));
         let (file, line) = place.map_or((unit, 0), |place| (&place.file, place.line));
         let Diagnostic { message, kind, noted_header, .. } = diagnostic;
         Self { binding, unit, file, line, message, kind, noted_header: noted_header.as_deref() }
@@ -133,7 +135,10 @@ impl<'a> Error<'a> {
     pub fn member_meant(&self, signature: &Signature, offset: usize) -> Option<CallableId> {
         let binding = self.binding;
         let owner = self.owner_of(signature, offset);
-        if signature.name.starts_with('~') || owner.is_some_and(|owner| binding.is_students_own(owner, signature)) {
+        let is_graded = binding.assignment.members.iter().any(|member| member.name == signature.name);
+        if signature.name.starts_with('~') && !is_graded
+            || owner.is_some_and(|owner| binding.is_students_own(owner, signature))
+        {
             return None;
         }
         members_called(binding, &signature.name).into_iter().min_by_key(|&id| {
@@ -141,7 +146,12 @@ impl<'a> Error<'a> {
             let class = &binding.assignment.classes[class_id];
             let is_owned = owner.zip(binding.class(class_id)).is_some_and(|(owner, own)| owner.name == own.name);
             let is_in_own_file = class.header == self.file || class.source == self.file;
-            (!is_owned, !is_in_own_file, binding.distance_from(signature, id))
+            (
+                !is_owned,
+                owner.is_some() == binding.assignment.members[id].is_free,
+                !is_in_own_file,
+                binding.distance_from(signature, id),
+            )
         })
     }
 
@@ -151,6 +161,10 @@ impl<'a> Error<'a> {
             Some(qualifier) => outline.class(qualifier),
             None => outline.classes.iter().rfind(|class| class.place.file == self.file && class.body.contains(&offset)),
         }
+    }
+
+    pub fn is_in_template(&self) -> bool {
+        self.unit == driver::UNIT && !self.kind.is_syntax() && templates::has_templates(self.source())
     }
 
     pub fn member_of(&self, extent: &Extent) -> Option<CallableId> {
@@ -181,7 +195,9 @@ fn members_called(binding: &Binding<'_>, name: &str) -> Vec<CallableId> {
     if !exact.is_empty() || binding.outline.declares_member(name) {
         return exact;
     }
-    let undefined = members.indices().filter(|&id| binding.definition(id).is_none());
+    let is_written =
+        |id: CallableId| members[id].parameters.is_empty() && members[id].is_constructor || !members[id].is_implicit;
+    let undefined = members.indices().filter(|&id| is_written(id) && binding.definition(id).is_none());
     let meant = spelling::nearest(name, undefined.map(|id| members[id].name.as_str()));
     members.indices().filter(|&id| Some(members[id].name.as_str()) == meant).collect()
 }

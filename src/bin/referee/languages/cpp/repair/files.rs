@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 
+use super::structure::include_of;
 use super::{BuildFault, Repairer};
 use crate::assignment::ClassId;
 use crate::intake::SubmittedFiles;
-use crate::languages::cpp::syntax::{accidents, lexer, preprocessor};
+use crate::languages::cpp::driver;
+use crate::languages::cpp::syntax::{accidents, lexer, preprocessor, templates};
 use crate::record::{Finding, Location};
 
 /// Why a file holds no code, if it holds none.
@@ -28,6 +30,15 @@ impl Repairer<'_> {
             }
         }
         for (id, class) in assignment.classes.iter_enumerated() {
+            let is_left_apart = driver::included_sources(assignment, &submitted.files).contains(&class.source.as_str());
+            if is_left_apart && templates::is_included_source(&assignment.solution, &class.source) {
+                let directive = include_of(&class.header, &class.source);
+                let message = format!(
+                    "{} must end with {directive}, since a template is compiled where it is used",
+                    class.header
+                );
+                self.repaired.faults.push(BuildFault::in_file(&class.header, message));
+            }
             if let Some(reason) = why_unusable(submitted, &class.source) {
                 self.repaired.no_source.insert(id, Finding::new(reason));
             }
@@ -69,6 +80,10 @@ impl Repairer<'_> {
 
     /// Stops using `file`, or else the file likeliest to be at fault. Says whether any was left to give up.
     pub(super) fn give_up(&mut self, file: &str, finding: Finding) -> bool {
+        let is_students_own = !self.builder.assignment.files().contains(&file);
+        if is_students_own && self.repaired.sources.remove(file).is_some() {
+            return true;
+        }
         let Some((id, name)) = self.likeliest_at_fault(file) else { return false };
         if name == self.builder.assignment.classes[id].header {
             self.borrow_header(id, format!("{name} could not be used: {}", finding.message));
@@ -99,6 +114,11 @@ impl Repairer<'_> {
                 suspects.push((id, &class.header));
             }
         }
+        in_use.retain(|(id, file)| {
+            let is_borrowed = repaired.unreadable.contains_key(id) && classes[*id].header == **file;
+            !is_borrowed && !self.builder.assignment.is_provided(file)
+        });
+        suspects.retain(|suspect| in_use.contains(suspect));
         let candidates = if suspects.is_empty() { in_use } else { suspects };
         let (id, name) = candidates.into_iter().min_by_key(|(_, name)| *name != failing)?;
         Some((id, name.clone()))

@@ -25,15 +25,20 @@ pub enum LinkOutcome<'a> {
 
 /// The graded member that a demangled symbol stands for.
 fn member_of(binding: &Binding<'_>, symbol: &str) -> Option<CallableId> {
-    let signature = Signature::first_in(&diagnostics::readable(symbol))?;
-    let members = binding.assignment.members.indices();
+    let mut members = binding.assignment.members.indices();
+    // The symbol of a function in C is its name alone.
+    let Some(signature) = Signature::first_in(&diagnostics::readable(symbol)) else {
+        return members.find(|&id| binding.member(id).is_some_and(|it| it.class.is_none() && it.name == symbol));
+    };
     let fitting = members.filter(|&id| binding.member(id).is_some_and(|declared| may_link_as(declared, &signature)));
     fitting.min_by_key(|&id| binding.distance_from(&signature, id))
 }
 
 fn may_link_as(declared: &Function, symbol: &Signature) -> bool {
     let parameters = usize::from(declared.is_outside) + declared.parameters.len();
-    let is_in_scope = declared.is_outside || declared.class == symbol.qualifier;
+    let is_in_namespace =
+        declared.class.is_none() && declared.namespace.rsplit("::").next() == symbol.qualifier.as_deref();
+    let is_in_scope = declared.is_outside || declared.class == symbol.qualifier || is_in_namespace;
     declared.name == symbol.name && parameters == symbol.parameters.len() && is_in_scope
 }
 
@@ -77,11 +82,17 @@ fn give_storage(variable: &Variable, errors: &LinkErrors) -> Vec<(Span, String)>
 
 fn why_undefined(binding: &Binding<'_>, id: CallableId) -> Finding {
     let member = &binding.assignment.members[id];
-    let free = binding.outline.functions.iter().find(|other| other.class.is_none() && other.name == member.name);
+    let free = binding
+        .outline
+        .functions
+        .iter()
+        .find(|other| other.class.is_none() && other.name == member.name && other.body != Body::None);
     let (advice, function) = if let Some(defined) = binding.definition(id) {
-        ("its definition is not visible to other files; is it `inline`?".to_owned(), Some(defined))
+        let causes = if member.is_free { "`inline` or `static`, or has it other parameters" } else { "`inline`" };
+        (format!("its definition is not visible to other files; is it {causes}?"), Some(defined))
     } else if free.is_some() {
-        (format!("its definition lacks the class name: write {}", member.subject), free)
+        let scope = if member.is_free { "namespace" } else { "class name" };
+        (format!("its definition lacks the {scope}: write {}", member.subject), free)
     } else {
         ("it is declared but never defined".to_owned(), binding.member(id))
     };
@@ -128,7 +139,7 @@ impl<'a> Repairer<'a> {
     /// Says whether there was such a class.
     fn borrow_header_of_undeclared_class(&mut self, binding: &Binding<'_>) -> bool {
         for (id, class) in binding.assignment.classes.iter_enumerated() {
-            if binding.class(id).is_none() && !self.repaired.unreadable.contains_key(&id) {
+            if class.has_objects() && binding.class(id).is_none() && !self.repaired.unreadable.contains_key(&id) {
                 let reason = interface::undeclared(class);
                 self.repaired.faults.push(BuildFault::in_file(&class.header, &reason));
                 self.borrow_header(id, reason);

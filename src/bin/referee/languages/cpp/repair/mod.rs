@@ -254,7 +254,9 @@ fn is_further(before: &Error<'_>, after: &Compiled<'_>) -> bool {
             let is_gone = errors.iter().all(|error| error.message != before.message);
             let next_rank = if next.line == 0 { files.len() } else { rank(&files, next.file) };
             let is_later = (next_rank, next.line) > (rank(&files, before.file), before.line);
-            is_gone && (is_later || before.is_directive())
+            let is_elsewhere = (next.file, next.line) != (before.file, before.line) && !next.kind.is_syntax();
+            // The errors of templates come in the order in which the driver uses them.
+            is_gone && (is_later || before.is_directive() || is_elsewhere && before.is_in_template())
         }
     }
 }

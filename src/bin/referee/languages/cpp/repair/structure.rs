@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::Repair;
 use super::drop::without_code;
 use super::error::Error;
-use crate::assignment::{Class, ClassId};
+use crate::assignment::{Class, ClassId, Form};
 use crate::languages::cpp::syntax::lexer::{self, Token};
 use crate::languages::cpp::syntax::preprocessor::{self, Guard, Include};
-use crate::languages::cpp::syntax::{Span, edit, salvage};
+use crate::languages::cpp::syntax::{Span, edit, paths, salvage, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::spelling;
 use crate::text::line_of;
@@ -16,6 +16,10 @@ use crate::text::line_of;
 fn stem(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.split('.').next().unwrap_or(name)
+}
+
+pub fn include_of(file: &str, header: &str) -> String {
+    format!("#include \"{}\"", paths::relative(file, header))
 }
 
 impl<'a> Error<'a> {
@@ -51,7 +55,7 @@ impl<'a> Error<'a> {
             let mut edits = Vec::new();
             for include in preprocessor::includes(source) {
                 let Some(Class { header, .. }) = self.class_meant_by(file, &include) else { continue };
-                let directive = if header == file { String::new() } else { format!("#include \"{header}\"") };
+                let directive = if header == file { String::new() } else { include_of(file, header) };
                 edits.push((include.span, directive));
             }
             edit::replace_all(source, edits);
@@ -64,10 +68,18 @@ impl<'a> Error<'a> {
         let classes = &self.binding.assignment.classes;
         let is_failing = file == self.file && include.line == self.line;
         let mut misspelt = None;
-        if is_failing && !self.binding.sources.contains_key(include.target) {
+        let target = paths::joined(paths::folder(file), include.target).unwrap_or_default();
+        if templates::is_included_source(&self.binding.sources, &target) || self.binding.assignment.is_test(file) {
+            return None;
+        }
+        if is_failing && !self.binding.sources.contains_key(&target) {
             misspelt = spelling::nearest(stem(include.target), classes.iter().map(|class| stem(&class.header)));
         }
-        classes.iter().find(|class| class.source == include.target || Some(stem(&class.header)) == misspelt)
+        let mut with_headers = classes.iter().filter(|class| class.header != class.source);
+        with_headers.find(|class| {
+            let is_its_source = class.source == target && class.template().is_none();
+            is_its_source || Some(stem(&class.header)) == misspelt
+        })
     }
 
     /// Gives each header a guard of its own.
@@ -130,7 +142,8 @@ impl<'a> Error<'a> {
     /// Rewrites the line that opens a header's class, or what follows its closing brace.
     pub fn fix_class_frame(&self) -> Option<Repair> {
         let classes = &self.binding.assignment.classes;
-        let id = classes.position(|class| class.header == self.file)?;
+        let is_plain = |class: &Class| matches!(class.form, Form::Class) && class.header != class.source;
+        let id = classes.position(|class| class.header == self.file && is_plain(class))?;
         let tokens = lexer::code(self.source());
         let frame = Frame::find(&tokens)?;
         let name = &classes[id].name;

@@ -32,6 +32,10 @@ int typeOf(int index);
 void forgetObject(int index);
 void forgetSelf();
 [[noreturn]] void cannotPass();
+// Makes an argument the standard input.
+void feed(int index);
+// A block that the caller holds is no leak. It is false only for one that is known not to be allocated.
+bool hold(const volatile void* block);
 
 // Its answer.
 void answerTag(char tag);
@@ -56,6 +60,7 @@ template <class T> struct Codec {
     using Missing = void;
 };
 
+template <class T> using Same = T;
 template <class T> using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
 
 template <template <class> class Test, class T, class = void> inline constexpr bool can = false;
@@ -90,11 +95,13 @@ template <class Item> Item* takeArray(Cursor& from, unsigned long& size, unsigne
         if (from.tag() == 's') {
             const char* text = from.text(size);
             char* copy = new char[++size + room]();
+            hold(copy);
             return std::char_traits<char>::copy(copy, text, size);
         }
     }
     size = from.count();
     auto* items = static_cast<Item*>(::operator new(size * sizeof(Item)));
+    hold(items);
     for (unsigned long place = 0; place < size; ++place) {
         ::new (items + place) Item(take<Item>(from));
     }
@@ -133,6 +140,32 @@ template <class T> T takeRange(Cursor& from) {
     }
 }
 
+// The callee may free a node, so it is allocated as the language does it.
+template <class Item> Item* takePointee(Cursor& from) {
+#ifdef REFEREE_C
+    auto* item = ::new (__builtin_malloc(sizeof(Item))) Item(take<Item>(from));
+#else
+    auto* item = new Item(take<Item>(from));
+#endif
+    if (!std::is_class_v<Item>) {
+        hold(item);
+    }
+    return item;
+}
+
+// Stands for any argument of a struct's constructor, whose fields are then set one by one.
+template <class Made> struct Anything {
+    template <class T, class = std::enable_if_t<!std::is_same_v<T, Made>>> operator T() const { return T{}; }
+};
+
+template <class T, class... Arguments> T blank(Arguments... arguments) {
+    if constexpr (std::is_constructible_v<T, Arguments...> || sizeof...(Arguments) == 8) {
+        return T(arguments...);
+    } else {
+        return blank<T>(arguments..., Anything<T>{});
+    }
+}
+
 template <class T> T take(Cursor& from) {
     if constexpr (!can<NoCodec, T>) {
         return Codec<T>::take(from);
@@ -149,7 +182,7 @@ template <class T> T take(Cursor& from) {
         if constexpr (std::is_same_v<Item, char>) {
             return takeArray<char>(from, size);
         } else {
-            return new Item(take<Item>(from));
+            return takePointee<Item>(from);
         }
     } else if constexpr (can<Substring, T>) {
         unsigned long size = 0;
@@ -197,6 +230,7 @@ template <class T> void give(const T& value) {
         answerReal(static_cast<double>(value));
     } else if constexpr (std::is_convertible_v<T, const char*> && !std::is_class_v<T>) {
         const char* text = value;
+        hold(text);
         text == nullptr ? answerTag('z') : answerText(text, std::char_traits<char>::length(text));
     } else if constexpr (std::is_pointer_v<T> && std::is_object_v<std::remove_pointer_t<T>>) {
         givePointee(value);
@@ -253,7 +287,8 @@ template <auto first, auto... others> struct EnumCodec {
 // `(Answer(), expression)` answers with the value of the expression, and with nothing if that is void.
 struct Answer {};
 template <class T> void operator,(Answer /*answer*/, const T& value) {
-    give(value);
+    // A number is read here, where the sanitizer sees a reference that dangles.
+    give(static_cast<std::conditional_t<std::is_arithmetic_v<T>, T, const T&>>(value));
 }
 
 // The same for an object, which may be one of the script's own. A copy is not what the assignment asks for.
@@ -288,6 +323,12 @@ template <class T> struct Argument {
     Passed<T> get() { return static_cast<Passed<T>>(value); }
     void report(int index) {
         answerNumber('a', index);
+        // The callee may have freed what it was given. Through a reference it must also say so.
+        if constexpr (std::is_pointer_v<T>) {
+            if (!hold(value)) {
+                value = nullptr;
+            }
+        }
         give(value);
     }
 };
@@ -352,8 +393,7 @@ template <class T> struct Pointee<T, std::void_t<Owning<T>>> {
 template <class T, class... Types> struct Object {
     using Class = std::remove_cv_t<typename Pointee<Bare<T>>::Type>;
     Class* pointer = nullptr;
-    int index;
-    [[gnu::always_inline]] explicit Object(int index) : index(index) {
+    [[gnu::always_inline]] explicit Object(int index) {
         if (Cursor(index).takeNull()) {
             return;
         }
@@ -367,7 +407,6 @@ template <class T, class... Types> struct Object {
         if constexpr (std::is_pointer_v<Bare<T>>) {
             return (pointer);
         } else if constexpr (can<Owning, Bare<T>>) {
-            forgetObject(index);
             return Bare<T>(pointer);
         } else {
             if (pointer == nullptr) {

@@ -22,6 +22,7 @@
 #include <iostream>
 #include <malloc.h>
 #include <pthread.h>
+#include <stdio_ext.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -29,6 +30,14 @@
 #include <sys/wait.h>
 #include <typeinfo>
 #include <unistd.h>
+
+// These exist only where memory is checked. All but the last are in referee_leaks.c.
+extern "C" {
+[[gnu::weak]] std::size_t referee_count_leaks(void* const* roots, std::size_t count);
+[[gnu::weak]] void referee_begin_script(std::size_t mostBytes, void (*fail)(const char* error));
+[[gnu::weak]] int referee_hold(const volatile void* start);
+[[gnu::weak]] const char* __asan_get_report_description();
+}
 
 namespace {
 
@@ -43,8 +52,10 @@ constexpr int smallNumber = 0x80;
 constexpr Word mostMembers = 4096;
 constexpr Word mostObjects = 256;
 constexpr std::size_t deepestValue = 2000;
-// A write just past an object stays in its own block, and spoils no later case.
+// Without the sanitizer, a write just past an object stays in its own block, and spoils no later case.
 constexpr std::size_t objectSlack = 64;
+constexpr Word mostMarks = 1 << 16;
+constexpr std::size_t mostGivenFiles = 256;
 constexpr Word noMember = mostMembers - 1;
 // A member that has used up its strikes is not called again.
 constexpr Word mostStrikes = 60;
@@ -91,6 +102,15 @@ int objectTypes[mostObjects];
 // The pointers that are being followed while a value is answered.
 const volatile void* followed[deepestValue];
 std::size_t followedCount;
+// The working folder held these when the program began.
+ino_t givenFiles[mostGivenFiles];
+std::size_t givenCount;
+// How often the call in progress has passed each mark in a traced solution, and which marks those are.
+unsigned char passes[mostMarks];
+Word passed[mostMarks];
+Word passedCount;
+
+bool isSanitized() { return __asan_get_report_description != nullptr; }
 
 void require(bool succeeded, const char* what) {
     if (!succeeded) {
@@ -148,6 +168,13 @@ void logFault(const char* kind, const char* detail, Word cost) {
     _exit(0);
 }
 
+[[noreturn]] void failWithMemoryError(const char* error) {
+    if (std::strcmp(error, "out-of-memory") == 0 || std::strcmp(error, "allocation-size-too-big") == 0) {
+        fail("memory", "", strikesForAStall);
+    }
+    fail("sanitizer", error);
+}
+
 // What a call returns or prints is logged whole, or else is a fault.
 void logWholeText(char tag, const char* bytes, std::size_t size) {
     if (size > logSize || shared->used + size > logSize - 2 * shortText) {
@@ -169,14 +196,15 @@ long milliseconds(clockid_t clock) { return nanoseconds(clock) / 1000000; }
 
 enum class Files { keep, remove };
 
+bool isGiven(const struct stat& file) { return std::count(givenFiles, givenFiles + givenCount, file.st_ino) != 0; }
+
 // Whether the student's files in the working folder are past the limit.
 bool filledFolder(Files files) {
     DIR* folder = opendir(".");
     off_t total = 0;
     for (const dirent* entry = nullptr; folder != nullptr && (entry = readdir(folder)) != nullptr;) {
         struct stat about {};
-        if (std::strcmp(entry->d_name, "request") != 0 && std::strcmp(entry->d_name, "driver") != 0 &&
-            lstat(entry->d_name, &about) == 0 && (files == Files::keep || unlink(entry->d_name) == 0)) {
+        if (lstat(entry->d_name, &about) == 0 && !isGiven(about) && (files == Files::keep || unlink(entry->d_name) == 0)) {
             total += std::max<off_t>(about.st_blocks * 512, 16384);
         }
     }
@@ -280,6 +308,23 @@ void logPrinted(bool isSlow) {
     }
 }
 
+void logLeaks() {
+    if (referee_count_leaks == nullptr) {
+        return;
+    }
+    const std::size_t leaks = referee_count_leaks(objects, mostObjects);
+    if (leaks > 0) {
+        referee::answerNumber('L', static_cast<long long>(leaks));
+    }
+}
+
+void logPassedMarks() {
+    for (; passedCount > 0; --passedCount) {
+        const Word mark = passed[passedCount - 1];
+        referee::answerNumber('m', static_cast<long long>(mark) << 8 | std::exchange(passes[mark], 0));
+    }
+}
+
 // Makes one call. Returns false if the case cannot go on.
 bool runCall() {
     if (strikes[call->member] >= mostStrikes) {
@@ -311,6 +356,8 @@ bool runCall() {
             checkAfterCall(elapsedNs);
         }
         logPrinted(isSlow);
+        logLeaks();
+        logPassedMarks();
     }
     logTag(';');
     // A constructor that has thrown leaves no object to go on with.
@@ -321,6 +368,9 @@ void runCase(Word index) {
     shared->currentCase = index;
     shared->caseOpen = true;
     std::fill_n(objects, mostObjects, nullptr);
+    if (referee_begin_script != nullptr) {
+        referee_begin_script(std::size_t{request->memoryMb} << 20, failWithMemoryError);
+    }
     const Word* position = words + words[sizeof(Request) / sizeof(Word) + index];
     for (Word remaining = *position++; remaining > 0; --remaining) {
         call = reinterpret_cast<const Call*>(position);
@@ -349,7 +399,10 @@ void becomeWorker(int replies) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
-    limit(RLIMIT_AS, (rlim_t{request->memoryMb} << 20) + logSize);
+    // The sanitizer reserves far more than it uses, so there the blocks are counted instead.
+    if (!isSanitized()) {
+        limit(RLIMIT_AS, (rlim_t{request->memoryMb} << 20) + logSize);
+    }
     limit(RLIMIT_FSIZE, rlim_t{request->diskMb} << 20);
     mallopt(M_PERTURB, static_cast<unsigned char>(~poison));
     // What the student forks cannot write to the log.
@@ -485,9 +538,22 @@ void openRequest() {
     shared = static_cast<Shared*>(memory);
 }
 
+void noteGivenFiles() {
+    DIR* folder = opendir(".");
+    require(folder != nullptr, "opendir");
+    for (const dirent* entry = nullptr; givenCount < mostGivenFiles && (entry = readdir(folder)) != nullptr;) {
+        struct stat about {};
+        if (lstat(entry->d_name, &about) == 0) {
+            givenFiles[givenCount++] = about.st_ino;
+        }
+    }
+    closedir(folder);
+}
+
 // Returns only in a worker, which goes on to the static initialisers and to main.
 __attribute__((constructor(101))) void supervise() {
     openRequest();
+    noteGivenFiles();
     const int replies = dup(STDOUT_FILENO);
     openCaptures();
     // No core dumps, and no way for a worker to reach this process's descriptors.
@@ -552,8 +618,9 @@ void* referee::self() { return objects[call->receiver]; }
 // Objects are built in poisoned memory, so that a field that is never set shows.
 void* operator new(std::size_t size, referee::Fresh /*unused*/) {
     objectTypes[call->result] = static_cast<int>(call->resultType);
-    objects[call->result] = ::operator new(size + objectSlack);
-    return std::memset(objects[call->result], call->zeroed != 0 ? 0 : poison, size + objectSlack);
+    size += isSanitized() ? 0 : objectSlack;
+    objects[call->result] = ::operator new(size);
+    return std::memset(objects[call->result], call->zeroed != 0 ? 0 : poison, size);
 }
 
 void operator delete(void* block, referee::Fresh /*unused*/) {
@@ -618,10 +685,25 @@ bool referee::enter(const volatile void* address) {
         return false;
     }
     followed[followedCount++] = address;
+    hold(address);
     return true;
 }
 
-void referee::leave() { --followedCount; }
+void referee::leave() { followed[--followedCount] = nullptr; }
+
+bool referee::hold(const volatile void* block) { return referee_hold == nullptr || referee_hold(block) != 0; }
+
+void referee::feed(int index) {
+    unsigned long size = 0;
+    const char* text = Cursor(index).text(size);
+    const int file = memfd_create("input", 0);
+    if (file < 0 || pwrite(file, text, size, 0) < 0 || dup2(file, STDIN_FILENO) < 0 || close(file) != 0) {
+        fail("descriptors", "");
+    }
+    __fpurge(stdin);
+    std::clearerr(stdin);
+    std::cin.clear();
+}
 
 void referee::answerTag(char tag) { logTag(tag); }
 
@@ -667,6 +749,19 @@ extern "C" [[noreturn]] void __ubsan_handle_sub_overflow() { fail("overflow", ""
 extern "C" [[noreturn]] void __ubsan_handle_mul_overflow() { fail("overflow", ""); }
 extern "C" [[noreturn]] void __ubsan_handle_negate_overflow() { fail("overflow", ""); }
 extern "C" [[noreturn]] void __ubsan_handle_divrem_overflow() { fail("overflow", ""); }
+
+// The sanitizer calls this before it writes its report.
+extern "C" void __asan_on_error() { failWithMemoryError(__asan_get_report_description()); }
+
+// A traced solution calls this at each of its marks. The numbers are described in marks.rs.
+extern "C" int referee_mark(int first, int outcome) {
+    const auto mark = static_cast<Word>(first + outcome) % mostMarks;
+    if (passes[mark] == 0) {
+        passed[passedCount++] = mark;
+    }
+    passes[mark] += passes[mark] < UINT8_MAX ? 1 : 0;
+    return outcome;
+}
 
 // Takes the place of a function that does not compile or was never defined.
 extern "C" [[noreturn]] void referee_unavailable() { fail("unavailable", ""); }

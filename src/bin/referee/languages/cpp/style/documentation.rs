@@ -142,9 +142,10 @@ impl Work<'_> {
         let has_non_trivial = inline.total > 0;
         for file in self.absent() {
             let in_file = |member: &&Member| {
-                [&self.assignment.classes[member.class].header, &self.assignment.classes[member.class].source]
-                    .iter()
-                    .any(|own| *own == file)
+                !member.is_implicit
+                    && [&self.assignment.classes[member.class].header, &self.assignment.classes[member.class].source]
+                        .iter()
+                        .any(|own| *own == file)
             };
             let is_undefined = |member: &&Member| {
                 self.outline.functions.iter().all(|found| found.name != member.name || found.body == Body::None)
@@ -173,7 +174,18 @@ impl Work<'_> {
                 "files lack a complete preamble",
                 "Begin each file with a comment that gives your name, the date and what the file is for.",
             ),
-            declarations.check("declarations", rubric.declarations, "declarations lack a complete comment", &rule),
+            // One file may have nothing but definitions, and a provided header is not the student's.
+            match declarations.total {
+                0 => {
+                    definitions.check("declarations", rubric.declarations, "definitions lack a complete comment", &rule)
+                }
+                _ => declarations.check(
+                    "declarations",
+                    rubric.declarations,
+                    "declarations lack a complete comment",
+                    &rule,
+                ),
+            },
             definitions.check("definitions", rubric.definitions, "definitions lack a complete comment", &rule),
             match has_non_trivial {
                 true => inline.check(

@@ -23,7 +23,7 @@ impl Work<'_> {
     /// The graded files, without the optional ones that were left out.
     fn files(&self) -> impl Iterator<Item = &str> {
         let counts = |file: &&str| self.sources.contains_key(*file) || !self.assignment.is_optional(file);
-        self.assignment.files().into_iter().filter(counts)
+        self.assignment.wanted_files().into_iter().filter(counts)
     }
 
     /// Each file that is missing or empty.

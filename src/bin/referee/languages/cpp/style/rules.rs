@@ -6,7 +6,7 @@ use super::{Work, at};
 use crate::assignment::StyleRubric;
 use crate::languages::cpp::syntax::outline::Body;
 use crate::languages::cpp::syntax::preprocessor::{self, Guard};
-use crate::languages::cpp::syntax::{kinds, lexer};
+use crate::languages::cpp::syntax::{kinds, lexer, templates};
 use crate::points::Points;
 use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
 
@@ -31,14 +31,19 @@ impl Work<'_> {
 
     fn included_sources(&self) -> Vec<Location> {
         self.in_each_file(|file, source| {
-            let found = preprocessor::includes(source).into_iter().filter(|include| kinds::is_cpp_unit(include.target));
+            // A template's header includes its source, which may have been left out as empty.
+            let is_templates = kinds::is_header(file) && templates::has_templates(source);
+            let found =
+                preprocessor::includes(source).into_iter().filter(|it| kinds::is_unit(it.target) && !is_templates);
             found.map(|include| at(file, include.line, format!("includes {}", include.target))).collect()
         })
     }
 
     fn unguarded_headers(&self) -> Vec<Location> {
         let (mut faults, mut macros) = (Vec::new(), BTreeSet::new());
-        for (file, source) in self.sources.iter().filter(|(file, _)| self.assignment.is_header(file)) {
+        for (file, source) in
+            self.sources.iter().filter(|(file, _)| self.assignment.is_header(file) && !kinds::is_unit(file))
+        {
             match preprocessor::guard(source) {
                 None => faults.push(at(file, 1, "has no guard around all of its code")),
                 Some(Guard::Macro(name)) if !macros.insert(name) => {
@@ -55,7 +60,7 @@ impl Work<'_> {
             .outline
             .functions
             .iter()
-            .filter(|found| found.name == "main" && found.class.is_none() && found.body != Body::None);
+            .filter(|found| found.is_main() && found.body != Body::None && !self.assignment.allows_main());
         mains.map(|found| found.place.location()).collect()
     }
 

@@ -3,7 +3,7 @@
 use crate::files::extension;
 
 pub fn is_header(file: &str) -> bool {
-    matches!(extension(file).as_str(), "h" | "hpp" | "hh" | "hxx" | "h++")
+    matches!(extension(file).as_str(), "h" | "hpp" | "hh" | "hxx" | "h++" | "tpp" | "ipp" | "inl")
 }
 
 pub fn is_c_unit(file: &str) -> bool {

@@ -8,10 +8,12 @@ pub mod names;
 pub mod near_miss;
 pub mod outline;
 mod parameters;
+pub mod paths;
 pub mod preprocessor;
 pub mod private_names;
 pub mod salvage;
 mod signature;
+pub mod templates;
 pub mod tree;
 
 use std::collections::BTreeMap;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::lexer::{self, Kind, Token};
+use super::paths::file_name;
 use super::{Sources, Span, edit};
 
 /// A directive's name, and what follows it.
@@ -37,7 +38,8 @@ pub fn reachable<'a>(sources: &'a Sources, unit: &'a str) -> BTreeSet<&'a str> {
     let mut unread = vec![unit];
     while let Some(file) = unread.pop() {
         for include in sources.get(file).map(|text| includes(text)).unwrap_or_default() {
-            let named = |name: &&str| include.target.is_empty() || include.target.trim_start_matches("./") == *name;
+            // Which folder is meant is for the compiler to say.
+            let named = |name: &&str| include.target.is_empty() || file_name(include.target) == file_name(name);
             unread.extend(sources.keys().map(String::as_str).filter(named).filter(|name| found.insert(name)));
         }
     }

@@ -57,12 +57,13 @@ impl Declared {
 }
 
 /// The names that no header declares as public: fields, helpers, nested types, and what only a source file declares.
-pub fn find(sources: &Sources) -> BTreeSet<String> {
+/// A source file for which `is_interface` holds counts as a header.
+pub fn find(sources: &Sources, is_interface: impl Fn(&str) -> bool) -> BTreeSet<String> {
     let mut declared = Declared::default();
     declared.public.insert("main".to_owned());
     for (file, source) in sources {
         if let Some(tree) = tree::parse(source) {
-            declared.read(tree.root_node(), source, !kinds::is_header(file));
+            declared.read(tree.root_node(), source, !kinds::is_header(file) && !is_interface(file));
         }
     }
     &declared.private - &declared.public
@@ -124,7 +125,7 @@ mod tests {
             void A::helper() {}
             void show(const A&) {}
             int main() {}";
-        let found: Vec<_> = find(&sources(header, source)).into_iter().collect();
+        let found: Vec<_> = find(&sources(header, source), |_| false).into_iter().collect();
         assert_eq!(found.join(" "), "Column FULL LIMIT Node Row State cached first_ helper next root second_ twice");
     }
 

@@ -25,6 +25,17 @@ fn list_start(tokens: &[Token<'_>]) -> Option<usize> {
     (1..tokens.len()).find(|&index| tokens[index].text == "(" && tokens[index - 1].text != "operator")
 }
 
+/// The scope with which `tokens` end, without its template arguments.
+fn qualifier(tokens: &[Token<'_>]) -> Option<String> {
+    let (_, before) = tokens.split_last().filter(|(last, _)| last.text == "::")?;
+    let mut depth = 0;
+    let name = before.iter().rfind(|token| {
+        depth += i32::from(token.text == ">") - i32::from(token.text == "<");
+        depth == 0 && token.text != "<"
+    });
+    name.map(|token| token.text.to_owned())
+}
+
 impl Signature {
     /// Of the first function in `text`.
     pub fn first_in(text: &str) -> Option<Self> {
@@ -45,7 +56,7 @@ impl Signature {
         let list = tokens.get(open + 1..close).filter(|_| text(open + 1).starts_with(char::is_alphabetic));
         let name: String = tokens[start..open].iter().map(|token| token.text).collect();
         Some(Self {
-            qualifier: (before(1) == "::").then(|| before(2).to_owned()),
+            qualifier: qualifier(&tokens[..start - usize::from(before(1) == "~")]),
             name: if before(1) == "~" { format!("~{name}") } else { name },
             parameters: parameters::parse(&lexer::join(list.unwrap_or_default())),
             is_const: text(close + 1) == "const",
@@ -80,6 +91,7 @@ mod tests {
             ("bool operator<=(const A& other = {}) const;", None, "operator<=", &["A"], true),
             ("void A::set(int row, bool up { x(); }", Some("A"), "set", &["int", "bool"], false),
             ("A::A( : x(1) {}", Some("A"), "A", &[], false),
+            ("V A<K, B<V>>::at(K key) {", Some("A"), "at", &["K"], false),
             ("virtual ~A(void);", None, "~A", &[], false),
             ("n::A::operator()(std::string const&)", Some("A"), "operator()", &["const string &"], false),
             ("A::add(std::vector<int, std::allocator<int> >)", Some("A"), "add", &["vector<int>"], false),

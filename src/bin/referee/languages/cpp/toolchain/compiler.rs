@@ -13,7 +13,7 @@ use super::leading::{HeaderSet, leading_headers};
 use super::precompiled::PrecompiledHeaders;
 use super::{Tool, standard};
 use crate::cache::{Cache, Key};
-use crate::languages::cpp::syntax::{Sources, preprocessor};
+use crate::languages::cpp::syntax::{Sources, kinds, preprocessor};
 use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
 use crate::{cache, visible};
 
@@ -141,7 +141,7 @@ impl<'a> Compiler<'a> {
         let plain = if self.is_clang() { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
         Invocation {
             files: files.map(|(name, text)| (name.as_str(), text.as_bytes())).collect(),
-            arguments: with(flags, &[plain, "-xc++", unit]),
+            arguments: with(flags, &[plain, if kinds::is_c_unit(unit) { "-xc" } else { "-xc++" }, unit]),
             limits: &self.limits,
         }
     }

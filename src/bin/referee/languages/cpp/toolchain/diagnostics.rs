@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::ErrorKind;
+use crate::languages::cpp::syntax::paths;
 use crate::record::Location;
 use crate::text::pattern;
 
@@ -38,7 +39,9 @@ pub fn parse(output: &str) -> Vec<Diagnostic> {
     let mut found: Vec<Diagnostic> = Vec::new();
     let mut context = Vec::new();
     for captures in output.lines().filter_map(|line| PLACED.captures(line)) {
-        let location = Location::new(&captures[2], captures[3].parse().unwrap_or(0));
+        // The compiler writes a path as the includes led to it, such as `shapes/../Figure.hpp`.
+        let file = paths::joined("", &captures[2]).unwrap_or(captures[2].to_owned());
+        let location = Location::new(&file, captures[3].parse().unwrap_or(0));
         match captures[4].trim().split_once(": ") {
             Some((severity @ ("error" | "fatal error" | "Error" | "warning"), message)) => {
                 let trail = std::iter::once(location).chain(context.drain(..)).collect();

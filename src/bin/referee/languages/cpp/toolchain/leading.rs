@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::standard;
-use crate::languages::cpp::syntax::Sources;
 use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::syntax::preprocessor::parts;
+use crate::languages::cpp::syntax::{Sources, paths};
 
 pub type HeaderSet = BTreeSet<&'static str>;
 
@@ -33,8 +33,7 @@ impl<'a> Walk<'a> {
     /// Says whether the whole file was understood, so that the walk may go on in the file that included it.
     fn read_to_end(&mut self, file: &str) -> bool {
         let Some((file, source)) = self.sources.get_key_value(file) else { return false };
-        // In a folder, a quoted name means the file beside it, which is not worked out here.
-        if file.contains('/') || !self.entered.insert(file) {
+        if !self.entered.insert(file) {
             return false;
         }
         let mut tokens = lexer::tokens(source).into_iter().filter(|token| token.kind != Kind::Comment);
@@ -42,7 +41,7 @@ impl<'a> Walk<'a> {
             let is_understood = match parts(&token) {
                 Some(("pragma", "once")) => true,
                 Some(("ifndef", name)) => self.enter_guard(name, tokens.next()),
-                Some(("include", written)) => self.include(written),
+                Some(("include", written)) => self.include(file, written),
                 _ => false,
             };
             if !is_understood {
@@ -59,13 +58,13 @@ impl<'a> Walk<'a> {
         definition.split_whitespace().next() == Some(name) && !is_reserved && self.guards.insert(name)
     }
 
-    fn include(&mut self, written: &str) -> bool {
+    fn include(&mut self, file: &str, written: &str) -> bool {
         if let Some(own) = between(written, '"', '"') {
-            return self.read_to_end(own);
+            return paths::joined(paths::folder(file), own).is_some_and(|own| self.read_to_end(&own));
         }
         let name = between(written, '<', '>');
         match standard::HEADERS.into_iter().find(|header| Some(*header) == name) {
-            Some(header) if !self.sources.contains_key(header) => {
+            Some(header) if self.sources.keys().all(|own| paths::file_name(own) != header) => {
                 self.found.insert(header);
                 true
             }

@@ -1,6 +1,7 @@
 //! Runs the compiler and the linker, and reads what they say. Nothing here knows about an assignment.
 
 pub mod cause;
+pub mod checker;
 mod compiler;
 pub mod diagnostics;
 mod error_kind;

@@ -11,6 +11,14 @@ use super::tree::parse;
 use super::{Signature, Sources, Span, lexer, salvage};
 use crate::record::Location;
 
+/// Stands for the name of a namespace that has none.
+pub const UNNAMED: &str = "(unnamed)";
+
+/// `scope::name`, or the name alone where there is no scope.
+pub fn qualified(scope: &str, name: &str) -> String {
+    if scope.is_empty() { name.to_owned() } else { format!("{scope}::{name}") }
+}
+
 #[derive(Clone, Debug)]
 pub struct Place {
     pub file: String,
@@ -49,6 +57,8 @@ pub struct Class {
     /// With its namespaces, from `::`.
     pub path: String,
     pub bases: Vec<String>,
+    /// What stands between the brackets after `template`.
+    pub template: Option<String>,
     /// From `{` to `}`.
     pub body: Span,
     pub place: Place,
@@ -58,6 +68,11 @@ impl Class {
     /// With its namespaces.
     pub fn qualified_name(&self) -> &str {
         self.path.trim_start_matches("::")
+    }
+
+    /// The scopes around it, which are none in the global namespace.
+    pub fn namespace(&self) -> &str {
+        self.qualified_name().rsplit_once("::").map_or("", |(outer, _)| outer)
     }
 
     /// The empty span before the closing brace.
@@ -79,7 +94,11 @@ pub enum Body {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub class: Option<String>,
+    /// It is empty for the global namespace. One without a name is spelt `UNNAMED`.
+    pub namespace: String,
     pub name: String,
+    /// What stands between the brackets after `template`. A member that is defined outside its class has the class's.
+    pub template: Option<String>,
     /// Present when this stands inside its class.
     pub access: Option<Access>,
     pub parameters: Vec<Parameter>,
@@ -102,6 +121,15 @@ impl Function {
     /// What follows the signature: initialisers and the body.
     pub fn code<'a>(&self, sources: &'a Sources) -> &'a str {
         sources[&self.place.file].get(self.head_end..self.place.span.end).unwrap_or("")
+    }
+
+    /// With its class, or else with its namespace.
+    pub fn qualified_name(&self) -> String {
+        qualified(self.class.as_ref().unwrap_or(&self.namespace), &self.name)
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.name == "main" && self.class.is_none()
     }
 
     pub fn parameter_types(&self) -> Vec<&str> {
@@ -144,15 +172,51 @@ impl Variable {
     }
 }
 
+/// A `using` or a `typedef` that names a type.
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub class: Option<String>,
+    pub namespace: String,
+    pub name: String,
+    pub access: Access,
+    pub meaning: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enumeration {
+    /// With its namespaces and classes.
+    pub name: String,
+    pub values: Vec<String>,
+    pub access: Access,
+    pub place: Place,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub classes: Vec<Class>,
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
+    pub aliases: Vec<Alias>,
+    pub enums: Vec<Enumeration>,
+    /// The last part of the name of each.
+    namespaces: Vec<String>,
 }
 
 impl Outline {
     pub fn of(sources: &Sources) -> Self {
+        Self::with_records(sources, &[])
+    }
+
+    /// The same where the structs named in `records` are plain data, so that an operator on one is a free function.
+    pub fn with_records(sources: &Sources, records: &[&str]) -> Self {
+        let mut outline = Self::as_written(sources);
+        outline.adopt_operators(records);
+        outline
+    }
+
+    /// Here no operator is taken for a member unless it is declared as one.
+    pub fn as_written(sources: &Sources) -> Self {
         let mut outline = Self::default();
         for (file, source) in sources {
             let sound = parse(source).filter(|tree| !tree.root_node().has_error());
@@ -160,12 +224,26 @@ impl Outline {
                 reader::read(file, source, tree.root_node(), &mut outline);
             }
         }
-        outline.adopt_operators();
+        outline.tell_namespaces_from_classes();
         outline
     }
 
+    /// In `int a::f()`, only the other declarations tell what `a` is. A namespace may have a class of its own name.
+    fn tell_namespaces_from_classes(&mut self) {
+        for function in self.functions.iter_mut().filter(|function| function.access.is_none()) {
+            let Some(qualifier) = function.class.as_ref().filter(|name| self.namespaces.contains(name)) else {
+                continue;
+            };
+            let path = qualified(&function.namespace, qualifier);
+            let is_class = |class: &Class| class.name == *qualifier && class.namespace() != path;
+            if !self.classes.iter().any(is_class) {
+                (function.class, function.namespace) = (None, path);
+            }
+        }
+    }
+
     /// Makes `operator==(const A&, const A&)` a member of `A`, since either form serves its callers.
-    fn adopt_operators(&mut self) {
+    fn adopt_operators(&mut self, records: &[&str]) {
         for function in self
             .functions
             .iter_mut()
@@ -173,9 +251,9 @@ impl Outline {
         {
             let first = function.parameters[0].r#type.clone();
             let is_member = function.class.iter().any(|name| self.classes.iter().any(|class| class.name == *name));
-            let owner =
-                self.classes.iter().find(|class| lexer::code(&first).iter().any(|token| token.text == class.name));
-            if let Some(owner) = owner.filter(|_| !is_member) {
+            let outermost = lexer::code(first.split('<').next().unwrap_or(&first));
+            let owner = self.classes.iter().find(|class| outermost.iter().any(|token| token.text == class.name));
+            if let Some(owner) = owner.filter(|owner| !is_member && !records.contains(&owner.name.as_str())) {
                 function.parameters.remove(0);
                 function.access = (function.place.file == owner.place.file).then_some(Access::Public);
                 (function.class, function.is_outside) = (Some(owner.name.clone()), true);
@@ -191,10 +269,60 @@ impl Outline {
 
     /// The declarations and definitions of a function and of its overloads.
     pub fn namesakes<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Function> {
-        self.functions.iter().filter(|other| other.class == function.class && other.name == function.name)
+        self.functions.iter().filter(|other| {
+            let is_in_scope = function.class.is_some() || other.namespace == function.namespace;
+            other.class == function.class && other.name == function.name && is_in_scope
+        })
+    }
+
+    /// Whether the compiler checks the function's code only when it is used.
+    pub fn is_templated(&self, function: &Function) -> bool {
+        let class = function.class.as_ref().and_then(|name| self.class(name));
+        function.template.is_some() || class.is_some_and(|class| class.template.is_some())
     }
 
     pub fn class(&self, name: &str) -> Option<&Class> {
         self.classes.iter().find(|class| class.name == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outline(source: &str) -> Outline {
+        Outline::of(&Sources::from([("a.hpp".to_owned(), source.to_owned())]))
+    }
+
+    #[test]
+    fn a_function_is_known_by_its_class_or_its_namespace() {
+        let source = "namespace a { int f(int); class a { int g(); operator std::string() const; };
+                int a::g() { return 1; } namespace { void h() {} } }
+            int a::f(int) { return 0; }
+            a::a::operator std::string() const { return {}; }
+            template <class K, class V> V Map<K, V>::at(K) { return {}; }";
+        let found: Vec<_> =
+            outline(source).functions.iter().map(|it| (it.class.is_some(), it.qualified_name())).collect();
+        let wanted = [
+            (false, "a::f"),
+            (true, "a::g"),
+            (true, "a::operator std::string"),
+            (true, "a::g"),
+            (false, "a::(unnamed)::h"),
+            (false, "a::f"),
+            (true, "a::operator std::string"),
+            (true, "Map::at"),
+        ];
+        assert_eq!(found, wanted.map(|(is_member, name)| (is_member, name.to_owned())));
+    }
+
+    #[test]
+    fn a_typedef_names_a_struct_or_an_enum_that_has_no_name() {
+        let found =
+            outline("typedef struct { int x; } Point; typedef enum { ON, OFF = 3 } Mode; typedef struct node* Link;");
+        assert_eq!((found.classes[0].name.as_str(), found.variables[0].class.as_deref()), ("Point", Some("Point")));
+        assert_eq!((found.enums[0].name.as_str(), found.enums[0].values.join(" ").as_str()), ("Mode", "ON OFF"));
+        let aliases: Vec<_> = found.aliases.iter().map(|it| (it.name.as_str(), it.meaning.as_str())).collect();
+        assert_eq!(aliases, [("Link", "struct node*")]);
     }
 }

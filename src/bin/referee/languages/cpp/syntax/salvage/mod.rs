@@ -86,7 +86,12 @@ impl<'a> File<'a> {
             Kind::Word => !STATEMENT_WORDS.contains(&token.text),
             _ => matches!(token.text, "::" | "&" | "*" | "<" | ">" | "~" | "[" | "]"),
         };
-        let mut open = first + self.tokens[first..].iter().take(40).take_while(in_type).count();
+        let mut depth = 0;
+        let in_head = |token: &&Token<'_>| {
+            depth += i32::from(token.text == "<") - i32::from(token.text == ">");
+            in_type(token) || depth > 0 && (matches!(token.text, "," | "class") || token.kind == Kind::Number)
+        };
+        let mut open = first + self.tokens[first..].iter().take(60).take_while(in_head).count();
         if let Some(word) = (first..open).find(|&index| self.text(index) == "operator") {
             open = (word + 2..word + 5).find(|&index| self.text(index) == "(")?;
         }

@@ -1,4 +1,5 @@
-// Linked into a student's program: at exit, reports heap blocks that nothing points to any more.
+// Linked into a student's program, to find heap blocks that nothing points to any more. A whole program has them
+// reported at exit, and the driver of calls asks after each call.
 // LeakSanitizer does the same by tracing the process, which the sandbox forbids.
 // With REFEREE_SANITIZED it follows AddressSanitizer's allocator; without, it wraps the C library's,
 // and also notices a write just past a block.
@@ -18,7 +19,13 @@ struct block {
     uintptr_t hidden;
     size_t size;
     uint32_t next;
-    uint32_t is_reached;
+    // Where `live` lists it.
+    uint32_t place;
+    char is_reached;
+    // The driver's caller holds it until the script ends.
+    char is_held;
+    // A variable outside the script's objects led to it when the script began.
+    char is_lasting;
 };
 
 static struct {
@@ -27,6 +34,8 @@ static struct {
     uint32_t live[MOST_BLOCKS];
     uint32_t pending[MOST_BLOCKS];
     uint32_t used, unused, live_count, pending_count;
+    size_t bytes, most_bytes;
+    void (*fail)(const char* error);
     char lock, is_full;
 } books;
 
@@ -55,26 +64,47 @@ static void remember(const volatile void* start, size_t size) {
     }
     if (index != 0) {
         uint32_t* slot = slot_of((uintptr_t)start);
-        books.blocks[index] = (struct block){~(uintptr_t)start, size, *slot, 0};
+        books.blocks[index] =
+            (struct block){.hidden = ~(uintptr_t)start, .size = size, .next = *slot, .place = books.live_count};
+        books.live[books.live_count++] = index;
+        books.bytes += size;
         *slot = index;
     }
     unlock();
+    if (books.fail != NULL && (books.is_full || books.bytes > books.most_bytes)) {
+        books.fail("out-of-memory");
+    }
+}
+
+// What leads to the block that begins at `start`. It holds 0 if that is not in the books.
+static uint32_t* link_to(uintptr_t start) {
+    uint32_t* link = slot_of(start);
+    while (*link != 0 && books.blocks[*link].hidden != ~start) {
+        link = &books.blocks[*link].next;
+    }
+    return link;
 }
 
 // Gives the block's size, or SIZE_MAX for one that is not in the books.
-static size_t forget(const volatile void* start) {
-    lock();
-    uint32_t* link = slot_of((uintptr_t)start);
-    while (*link != 0 && books.blocks[*link].hidden != ~(uintptr_t)start) {
-        link = &books.blocks[*link].next;
-    }
+static size_t strike_out(uintptr_t start) {
+    uint32_t* link = link_to(start);
     const uint32_t index = *link;
     const size_t size = index != 0 ? books.blocks[index].size : SIZE_MAX;
     if (index != 0) {
+        const uint32_t last = books.live[--books.live_count];
+        books.blocks[last].place = books.blocks[index].place;
+        books.live[books.blocks[last].place] = last;
         *link = books.blocks[index].next;
-        books.blocks[index] = (struct block){0, 0, books.unused, 0};
+        books.blocks[index] = (struct block){.next = books.unused};
         books.unused = index;
+        books.bytes -= size;
     }
+    return size;
+}
+
+static size_t forget(const volatile void* start) {
+    lock();
+    const size_t size = strike_out((uintptr_t)start);
     unlock();
     return size;
 }
@@ -83,11 +113,6 @@ static uintptr_t start_of(uint32_t index) { return ~books.blocks[index].hidden; 
 
 // Shell sort, because qsort allocates.
 static void sort_live_blocks(void) {
-    for (uint32_t index = 1; index <= books.used; index++) {
-        if (books.blocks[index].hidden != 0) {
-            books.live[books.live_count++] = index;
-        }
-    }
     for (uint32_t gap = books.live_count; gap > 1;) {
         gap = gap / 3 + 1;
         for (uint32_t next = gap; next < books.live_count; next++) {
@@ -99,9 +124,16 @@ static void sort_live_blocks(void) {
             books.live[place] = moved;
         }
     }
+    for (uint32_t place = 0; place < books.live_count; place++) {
+        books.blocks[books.live[place]].place = place;
+        books.blocks[books.live[place]].is_reached = 0;
+    }
 }
 
 static void reach(uintptr_t address) {
+    if (books.live_count == 0 || address < start_of(books.live[0])) {
+        return;
+    }
     uint32_t low = 0, high = books.live_count;
     while (low < high) {
         const uint32_t middle = (low + high) / 2;
@@ -144,6 +176,72 @@ static int scan_variables(struct dl_phdr_info* module, size_t size, void* unused
     return 0;
 }
 
+static void follow_pointers(void) {
+    while (books.pending_count > 0) {
+        const uint32_t index = books.pending[--books.pending_count];
+        scan(start_of(index), start_of(index) + books.blocks[index].size);
+    }
+}
+
+static int is_any_new_block_unreached(void) {
+    for (uint32_t place = 0; place < books.live_count; place++) {
+        const struct block* block = &books.blocks[books.live[place]];
+        if (!block->is_reached && !block->is_lasting) {
+            return 1;
+        }
+    }
+    return 0;
+}
+
+// For the driver: how many blocks are lost since the last count, given the script's objects.
+size_t referee_count_leaks(void* const* roots, size_t count) {
+    lock();
+    sort_live_blocks();
+    scan((uintptr_t)roots, (uintptr_t)(roots + count));
+    for (uint32_t place = 0; place < books.live_count; place++) {
+        if (books.blocks[books.live[place]].is_held) {
+            reach(start_of(books.live[place]));
+        }
+    }
+    follow_pointers();
+    size_t leaks = 0;
+    // Reading every variable is slow, and mostly the objects lead to everything.
+    if (is_any_new_block_unreached()) {
+        dl_iterate_phdr(scan_variables, NULL);
+        follow_pointers();
+        for (uint32_t place = books.live_count; place-- > 0;) {
+            if (!books.blocks[books.live[place]].is_reached) {
+                strike_out(start_of(books.live[place]));
+                leaks++;
+            }
+        }
+    }
+    unlock();
+    return leaks;
+}
+
+// For the driver: forgets what earlier scripts left. `fail` is called on an error, or past `most_bytes`.
+void referee_begin_script(size_t most_bytes, void (*fail)(const char* error)) {
+    for (uint32_t place = 0; place < books.live_count; place++) {
+        books.blocks[books.live[place]].is_held = 0;
+    }
+    referee_count_leaks(NULL, 0);
+    for (uint32_t place = 0; place < books.live_count; place++) {
+        books.blocks[books.live[place]].is_lasting = 1;
+    }
+    books.most_bytes = most_bytes;
+    books.fail = fail;
+}
+
+// For the driver: a block that is an argument or a result is no leak. Says whether there is such a block.
+int referee_hold(const volatile void* start) {
+    lock();
+    const uint32_t index = *link_to((uintptr_t)start);
+    books.blocks[index].is_held = 1;
+    unlock();
+    return index != 0;
+}
+
 #ifdef REFEREE_SANITIZED
 int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, size_t), void (*)(const volatile void*));
 void __asan_describe_address(void*);
@@ -175,6 +273,9 @@ void* malloc(size_t size) {
 void free(void* start) {
     const size_t size = start != NULL ? forget(start) : SIZE_MAX;
     if (size != SIZE_MAX && memcmp((char*)start + size, FENCE, sizeof FENCE) != 0) {
+        if (books.fail != NULL) {
+            books.fail("heap-buffer-overflow");
+        }
         const int report = open_report();
         dprintf(report, "ERROR: AddressSanitizer: heap-buffer-overflow\n");
         close(report);
@@ -220,10 +321,7 @@ __attribute__((destructor(101))) static void report_leaks(void) {
     if (top - (uintptr_t)&registers < (64U << 20)) {
         scan((uintptr_t)&registers, top);
     }
-    while (books.pending_count > 0) {
-        const uint32_t index = books.pending[--books.pending_count];
-        scan(start_of(index), start_of(index) + books.blocks[index].size);
-    }
+    follow_pointers();
     size_t count = 0, bytes = 0;
     uintptr_t example = 0;
     for (uint32_t place = 0; place < books.live_count; place++) {

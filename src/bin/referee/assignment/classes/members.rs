@@ -1,0 +1,162 @@
+//! Checks the members and functions of an assignment file, and works out how each is called.
+
+use std::sync::Arc;
+
+use toml::Spanned;
+
+use super::model::{Argument, Calling, ClassAssignment, ClassId, Member, Parameter, Reference, Spelling};
+use super::schema;
+use super::types::{Handle, Passing, Returns, Types};
+use super::validate::{ValueSets, data_type, identifier, literal, only, template, value_set, values};
+use crate::assignment::checked::{Checked, Name, find, mistake};
+use crate::model::{Type, Value};
+use crate::points::Points;
+
+fn member_name(name: &Name) -> Checked<String> {
+    let written = name.get_ref();
+    let is_symbol = |symbol: &str| !symbol.is_empty() && symbol.chars().all(|part| "=!<>+-*/%&|^[]()~,".contains(part));
+    let is_type = |r#type: &str| r#type.chars().all(|part| part.is_ascii_alphanumeric() || " _:<>,*&".contains(part));
+    if written.strip_prefix("operator").is_some_and(is_symbol) || written.strip_prefix("operator ").is_some_and(is_type)
+    {
+        return Ok(written.clone());
+    }
+    identifier(&Spanned::new(name.span(), written.trim_start_matches('~').to_owned()))?;
+    Ok(written.clone())
+}
+
+/// One member in one instance, whose template parameters are among the aliases of `types`.
+struct Context<'a> {
+    member: &'a schema::Member,
+    instance: usize,
+    sets: &'a ValueSets,
+    types: Types,
+}
+
+impl Context<'_> {
+    fn values(&self, set: &Name, r#type: &Type) -> Checked<Arc<[Value]>> {
+        Ok(values(&self.types, set, value_set(self.sets, set)?, r#type)?.into())
+    }
+
+    fn argument(&self, parameter: &schema::Parameter) -> Checked<Argument> {
+        let all = &self.member.parameters;
+        let is_array = all.iter().any(|other| other.length_of.as_ref() == Some(&parameter.name));
+        let written = &parameter.r#type;
+        let passing = match self.types.passing(written.get_ref(), is_array).map_err(|cause| mistake(written, cause))? {
+            Passing::Object(class, Handle::Pointer) if parameter.taken_over => Passing::Object(class, Handle::Owner),
+            passing => passing,
+        };
+        let names = all.iter().map(|other| other.name.get_ref().as_str()).enumerate();
+        let length_of = parameter.length_of.as_ref().map(|array| find("parameter", array, names)).transpose()?;
+        let mut argument = Argument { passing, values: Arc::new([Value::Null]), length_of };
+        if length_of.is_none() && !matches!(argument.passing, Passing::Object(..) | Passing::OutStream) {
+            let Some(set) = parameter.values_by_instance.get(self.instance).or(parameter.values.as_ref()) else {
+                return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]"));
+            };
+            argument.values = self.values(set, &argument.data())?;
+        }
+        Ok(argument)
+    }
+
+    fn calling(&self) -> Checked<Calling> {
+        let returns = match &self.member.returns {
+            Some(written) => self.types.returns(written.get_ref()).map_err(|cause| mistake(written, cause))?,
+            None => Returns::Nothing,
+        };
+        Ok(Calling {
+            arguments: self.member.parameters.iter().map(|it| self.argument(it)).collect::<Checked<_>>()?,
+            returns,
+            input: self.member.input.as_ref().map(|set| self.values(set, &Type::Text)).transpose()?,
+        })
+    }
+}
+
+fn parameter(parameter: &schema::Parameter, types: &Types) -> Checked<Parameter> {
+    let mut default = None;
+    if let Some(written) = &parameter.default {
+        default = Some(literal(types, written, data_type(types, &parameter.r#type)?)?);
+    }
+    Ok(Parameter { name: identifier(&parameter.name)?, r#type: only(&parameter.r#type), default })
+}
+
+/// The subject, made unique among its overloads. The one with the most parameters keeps it as it is.
+fn unique_id(subject: &str, member: &schema::Member, siblings: &[schema::Member]) -> String {
+    let overloads = siblings.iter().filter(|other| other.name == member.name);
+    let counts: Vec<usize> = overloads.map(|other| other.parameters.len()).collect();
+    let own = member.parameters.len();
+    let parts: Vec<String> = if counts.iter().filter(|&&count| count == own).count() > 1 {
+        member.parameters.iter().map(|parameter| parameter.r#type.to_string()).collect()
+    } else if counts.iter().any(|&count| count > own) {
+        member.parameters.iter().map(|parameter| parameter.name.to_string()).collect()
+    } else {
+        return subject.to_owned();
+    };
+    format!("{subject}({})", parts.join(","))
+}
+
+impl ClassAssignment {
+    pub(super) fn add_members(&mut self, class: ClassId, all: &[schema::Member], sets: &ValueSets) -> Checked<()> {
+        for written in all {
+            let mut member = self.member(class, written, all)?;
+            member.callings = self.callings(&member, written, sets)?;
+            let takes_objects = member.arguments().iter().any(|it| matches!(it.passing, Passing::Object(..)));
+            if member.is_constructor && takes_objects && self.reference == Reference::Library {
+                return Err(mistake(&written.name, "the built-in reference has no constructor that takes an object"));
+            }
+            if self.members.iter().any(|other| other.id == member.id) {
+                return Err(mistake(
+                    &written.name,
+                    format!("{} is listed twice with the same parameters", member.subject),
+                ));
+            }
+            self.members.push(member);
+        }
+        Ok(())
+    }
+
+    fn callings(&self, member: &Member, written: &schema::Member, sets: &ValueSets) -> Checked<Vec<Calling>> {
+        if let Some(driven) = written.driven.as_ref().filter(|driven| !driven.get_ref()) {
+            if written.points > Points::ZERO {
+                return Err(mistake(driven, "a member that is not driven can have no points"));
+            }
+            return Ok(Vec::new());
+        }
+        let template = member.template.as_ref().or(self.classes[member.class].template());
+        let mut callings = Vec::new();
+        for instance in 0..template.map_or(1, |template| template.instances.len()) {
+            let mut types = self.types.clone();
+            types.aliases.extend(template.iter().flat_map(|template| template.meanings(instance)));
+            callings.push(Context { member: written, instance, sets, types }.calling()?);
+        }
+        Ok(callings)
+    }
+
+    fn member(&self, class: ClassId, written: &schema::Member, siblings: &[schema::Member]) -> Checked<Member> {
+        let name = member_name(&written.name)?;
+        let subject = self.subject(class, &name);
+        let is_free = !self.classes[class].has_objects();
+        if let Some(parameters) = written.template.as_ref().filter(|_| !is_free) {
+            return Err(mistake(parameters, "only a class or a free function can be a template"));
+        }
+        let returns = written.returns.as_ref().filter(|returns| returns.get_ref() != "void");
+        Ok(Member {
+            class,
+            is_constructor: name == self.classes[class].name,
+            name,
+            id: unique_id(&subject, written, siblings),
+            subject,
+            parameters: written.parameters.iter().map(|it| parameter(it, &self.types)).collect::<Checked<_>>()?,
+            return_type: returns.map_or(Spelling { accepted: vec!["void".to_owned()] }, only),
+            callings: Vec::new(),
+            template: template(written.template.as_ref(), &written.instances)?,
+            is_free,
+            is_const: written.r#const,
+            is_static: written.r#static,
+            is_virtual: written.r#virtual,
+            is_implicit: written.implicit,
+            points: written.points,
+            rule: written.rule.clone(),
+            respellings: Vec::new(),
+            ungraded_states: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! The `[values]` of a draft: one named list of arguments for each type that is asked for.
+
+use std::collections::BTreeMap;
+
+use toml::Value as Literal;
+
+use super::literals::Literals;
+use crate::assignment::Types;
+use crate::model::{Type, Width};
+
+const INPUT: &str = "input";
+
+pub struct ValueLists<'a> {
+    types: &'a Types,
+    literals: &'a Literals,
+    pub lists: BTreeMap<String, Vec<Literal>>,
+}
+
+impl<'a> ValueLists<'a> {
+    pub fn new(types: &'a Types, literals: &'a Literals) -> Self {
+        Self { types, literals, lists: BTreeMap::new() }
+    }
+
+    /// A name for the list of a type's values, such as `int` or `text_list`.
+    fn list_name(&self, r#type: &Type) -> String {
+        let types = self.types;
+        match r#type {
+            Type::Int(Width::Int) => "int".to_owned(),
+            Type::Int(Width::Long) => "long".to_owned(),
+            Type::Int(Width::Unsigned) => "unsigned".to_owned(),
+            Type::Bool => "bool".to_owned(),
+            Type::Char => "char".to_owned(),
+            Type::Real => "real".to_owned(),
+            Type::Text => "text".to_owned(),
+            Type::Enum(id) => types.enums[*id].name.replace("::", "_"),
+            Type::Record(id) => types.records[*id].name.replace("::", "_"),
+            Type::Object(id) => types.classes[*id].clone(),
+            Type::List(item) => format!("{}_list", self.list_name(item)),
+            Type::Array(item, length) => format!("{}_{length}", self.list_name(item)),
+            Type::Set(item) => format!("{}_set", self.list_name(item)),
+            Type::Map(key, value) => format!("{}_to_{}", self.list_name(key), self.list_name(value)),
+            Type::Tuple(parts) => parts.iter().map(|part| self.list_name(part)).collect::<Vec<_>>().join("_and_"),
+            Type::Optional(inner) => format!("optional_{}", self.list_name(inner)),
+            Type::Pointer(inner) => format!("{}_pointer", self.list_name(inner)),
+        }
+    }
+
+    /// The name of the list for a type.
+    pub fn of(&mut self, r#type: &Type) -> String {
+        let name = self.list_name(r#type);
+        self.lists.entry(name.clone()).or_insert_with(|| self.literals.values(r#type, self.types));
+        name
+    }
+
+    /// The name of the list of what is read from a stream.
+    pub fn of_input(&mut self) -> String {
+        self.lists.entry(INPUT.to_owned()).or_insert_with(|| self.literals.inputs());
+        INPUT.to_owned()
+    }
+}

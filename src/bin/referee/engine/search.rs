@@ -1,0 +1,170 @@
+//! Looks for scripts that reach code of the reference which the suite does not.
+//!
+//! Guessed values rarely get past a parser. So the scripts that reached something new are varied, again and again, and
+//! a variation is kept if it does so too. This is done once for an assignment.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use pieces::Random;
+
+use super::generate::varied;
+use super::suite::{Case, Plan, Suite};
+use crate::model::{Observation, OperationId, Outcome, Script, Step, Subject, Value};
+
+const MOST_ROUNDS: usize = 40;
+const SCRIPTS_PER_ROUND: usize = 300;
+/// The search ends after this many rounds in a row that found nothing.
+const PATIENCE: usize = 5;
+/// One script that reaches some code may hide a fault there by chance, so several are kept.
+const SCRIPTS_PER_SIGHT: usize = 3;
+const MOST_KEPT: usize = 300;
+const LONGEST_SCRIPT: usize = 24;
+const MOST_EDITS: usize = 3;
+
+/// Some code, as it was reached by one operation with one kind of outcome.
+type Sight = (OperationId, u32, Ending);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Ending {
+    Answered(bool),
+    Threw,
+    Other,
+}
+
+pub struct Found {
+    pub scripts: Vec<Script>,
+    /// All that the suite and these scripts reach.
+    pub reached: BTreeSet<u32>,
+}
+
+struct Search<'a> {
+    suite: &'a Suite,
+    examples: &'a [Script],
+    random: Random,
+    counts: HashMap<Sight, usize>,
+    /// The scripts that are varied.
+    parents: Vec<Script>,
+}
+
+fn sights(step: &Step, seen: &Observation) -> impl Iterator<Item = Sight> {
+    let ending = match seen.outcome {
+        Outcome::Returned(Value::Bool(answer)) => Ending::Answered(answer),
+        Outcome::Threw(_) => Ending::Threw,
+        _ => Ending::Other,
+    };
+    seen.reached.iter().map(move |&code| (step.operation, code, ending))
+}
+
+/// `traced` is the reference, built to tell what it reaches.
+pub fn search(suite: &Suite, traced: &dyn Subject, examples: &[Script]) -> Result<Found> {
+    let random = Random::new(suite.api.seed);
+    let mut search = Search { suite, examples, random, counts: HashMap::new(), parents: examples.to_vec() };
+    let mut plans: Vec<Plan> = suite.cases.iter().map(Case::plan).collect();
+    plans.sort_by_key(|plan| plan.script.len());
+    let mut tried: BTreeSet<Script> = plans.iter().map(|plan| plan.script.clone()).collect();
+    for case in suite.answer(traced, plans)? {
+        search.note(&case);
+    }
+    let (mut scripts, mut idle_rounds) = (Vec::new(), 0);
+    for _ in 0..MOST_ROUNDS {
+        let mut children: Vec<Script> = (0..SCRIPTS_PER_ROUND).filter_map(|_| search.child()).collect();
+        children.retain(|child| tried.insert(child.clone()));
+        children.sort_by_key(|child| child.iter().flat_map(|step| &step.arguments).map(Value::size).sum::<usize>());
+        let before = scripts.len();
+        for case in suite.answer(traced, children.into_iter().map(Plan::of).collect())? {
+            if scripts.len() < MOST_KEPT {
+                scripts.extend(search.note(&case));
+            }
+        }
+        idle_rounds = if scripts.len() == before { idle_rounds + 1 } else { 0 };
+        if idle_rounds == PATIENCE {
+            break;
+        }
+    }
+    Ok(Found { scripts, reached: search.counts.into_keys().map(|(_, code, _)| code).collect() })
+}
+
+impl Search<'_> {
+    /// Counts what a case reached. If any of that was rare, gives its script up to the last step that did.
+    fn note(&mut self, case: &Case) -> Option<Script> {
+        let (mut own, mut length) = (BTreeSet::new(), None);
+        for (index, (step, seen)) in case.script.iter().zip(&case.expected).enumerate() {
+            for sight in sights(step, seen).filter(|sight| own.insert(*sight)) {
+                let count = self.counts.entry(sight).or_default();
+                *count += 1;
+                if *count <= SCRIPTS_PER_SIGHT {
+                    length = Some(index + 1);
+                }
+            }
+        }
+        let script = case.script[..length?].to_vec();
+        if script.len() <= LONGEST_SCRIPT {
+            self.parents.push(script.clone());
+        }
+        Some(script)
+    }
+
+    /// A known script with some of its arguments varied. The examples and the latest finds are the likeliest parents.
+    fn child(&mut self) -> Option<Script> {
+        let parents = match self.random.below(3) {
+            0 if !self.examples.is_empty() => self.examples,
+            1 => &self.parents[self.parents.len() * 3 / 4..],
+            _ => &self.parents,
+        };
+        let mut script = self.random.pick(parents)?.clone();
+        let mut places = Vec::new();
+        for (index, step) in script.iter().enumerate() {
+            let parameters = self.suite.api.operations[step.operation].parameters.iter().enumerate();
+            places.extend(parameters.filter(|(_, it)| it.values().len() > 1).map(|(place, _)| (index, place)));
+        }
+        for _ in 0..=self.random.below(MOST_EDITS) {
+            let &(index, place) = self.random.pick(&places)?;
+            let step = &script[index];
+            let mut known: Vec<&Value> =
+                self.suite.api.operations[step.operation].parameters[place].values().iter().collect();
+            let given = self.examples.iter().flatten().filter(|other| other.operation == step.operation);
+            known.extend(given.chain([step]).map(|other| &other.arguments[place]));
+            script[index].arguments[place] = varied(&step.arguments[place], &known, &mut self.random);
+        }
+        Some(script)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Action, Api, Callable, CallableId, Domain, Operation, Parameter, Run, RunOptions};
+
+    /// Tells how much of a password its one argument begins with.
+    struct Lock;
+
+    impl Subject for Lock {
+        fn run(&self, scripts: &[&[Step]], _: &RunOptions) -> Result<Run> {
+            let observe = |step: &Step| {
+                let Value::Text(text) = &step.arguments[0] else { unreachable!() };
+                let right = text.iter().zip(b"baab").take_while(|(given, wanted)| given == wanted).count();
+                Observation {
+                    reached: vec![right as u32],
+                    ..Observation::of(Outcome::Returned(Value::Bool(right == 4)))
+                }
+            };
+            Ok(Run {
+                traces: scripts.iter().map(|script| script.iter().map(observe).collect()).collect(),
+                stopped_by: None,
+            })
+        }
+    }
+
+    #[test]
+    fn a_value_that_no_list_holds_is_found_step_by_step() {
+        let domain = Domain::Values(["a", "b", ""].map(|text| Value::Text(text.into())).into());
+        let parameters = vec![Parameter { domain, sets: None }];
+        let operation = Operation { callable: CallableId::new(0), receiver: None, parameters, action: Action::Call };
+        let (callables, operations) = ([Callable::default()].into_iter().collect(), [operation].into_iter().collect());
+        let suite = Suite::new(Api { callables, operations, ..Api::default() }, &Lock, &[]).unwrap();
+        let found = search(&suite, &Lock, &[]).unwrap();
+        assert_eq!(found.reached, (0..=4).collect());
+        assert!(found.scripts.len() <= 5 * SCRIPTS_PER_SIGHT);
+    }
+}

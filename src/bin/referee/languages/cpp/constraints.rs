@@ -1,0 +1,358 @@
+//! Looks for what an assignment forbids or requires, in the student's code and in whatever of their own that leads to.
+
+use std::collections::BTreeSet;
+use std::ptr;
+
+use super::binding::Binding;
+use super::syntax::lexer::{self, Kind as TokenKind, Token};
+use super::syntax::outline::{Body, Function, Place};
+use super::syntax::{Span, preprocessor};
+use crate::assignment::{Constraint, Construct, Demand, Part};
+use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::text::line_of;
+
+const MOST_LOCATIONS: usize = 5;
+
+/// A stretch of one of the student's files.
+#[derive(Clone, PartialEq)]
+struct Stretch<'a> {
+    file: &'a str,
+    span: Span,
+}
+
+/// All the code that a constraint is about.
+#[derive(Default)]
+struct Scope<'a> {
+    functions: Vec<&'a Function>,
+    stretches: Vec<Stretch<'a>>,
+}
+
+impl<'a> Stretch<'a> {
+    fn of(place: &'a Place) -> Self {
+        Self { file: &place.file, span: place.span.clone() }
+    }
+}
+
+pub fn checks(binding: &Binding<'_>) -> Vec<Check> {
+    let check = |it: &Constraint| Check::new(Kind::Constraint, &it.id, &it.subject, it.points, binding.judge(it));
+    binding.assignment.constraints.iter().map(check).collect()
+}
+
+impl Binding<'_> {
+    fn judge(&self, constraint: &Constraint) -> Judgement {
+        let scope = self.scope(&constraint.part);
+        if scope.functions.is_empty() {
+            return Judgement::Blocked(Finding::new("there is no code of yours to check here"));
+        }
+        let what = constraint.construct.describe();
+        let mut uses = self.uses_of(&constraint.construct, &scope);
+        uses.dedup();
+        uses.truncate(MOST_LOCATIONS);
+        let finding = match (constraint.demand, uses.is_empty()) {
+            (Demand::Forbid, false) => Finding::new(format!("uses {what}, which is not allowed here")).at(uses),
+            (Demand::Require, true) => {
+                Finding::new(format!("does not use {what}")).at([scope.functions[0].place.location()])
+            }
+            _ => return Judgement::Passed,
+        };
+        Judgement::Failed(0.0, Finding { rule: Some(constraint.rule()), ..finding })
+    }
+
+    /// Whether a function has code that the student wrote, and that is not set aside.
+    fn is_students_code(&self, function: &Function) -> bool {
+        matches!(function.body, Body::Block(_))
+            && !function.is_main()
+            && !self.assignment.is_provided(&function.place.file)
+    }
+
+    fn scope(&self, part: &Part) -> Scope<'_> {
+        let members = &self.assignment.members;
+        let definitions = |wanted: &dyn Fn(crate::model::CallableId) -> bool| -> Vec<&Function> {
+            members.indices().filter(|&id| wanted(id)).filter_map(|id| self.definition(id)).collect()
+        };
+        let mut scope = Scope::default();
+        match part {
+            Part::Members(ids) => scope.functions = definitions(&|id| ids.contains(&id)),
+            Part::Class(class) => {
+                let name = self.class(*class).map(|class| &class.name);
+                scope.functions =
+                    self.outline.functions.iter().filter(|it| name.is_some() && it.class.as_ref() == name).collect();
+                scope.stretches.extend(self.class(*class).map(|class| Stretch::of(&class.place)));
+            }
+            // What only a `main` that is set aside uses is not graded.
+            Part::Everything if self.assignment.allows_main() => scope.functions = definitions(&|_| true),
+            Part::Everything => scope.functions = self.outline.functions.iter().collect(),
+            Part::File(file) => {
+                scope.functions = self.outline.functions.iter().filter(|it| it.place.file == *file).collect()
+            }
+        }
+        if let Part::Everything | Part::File(_) = part {
+            let is_inside = |place: &&Place| !matches!(part, Part::File(file) if *file != place.file);
+            let classes = self.outline.classes.iter().map(|class| &class.place);
+            let places = classes.chain(self.outline.variables.iter().map(|variable| &variable.place));
+            scope.stretches.extend(places.filter(is_inside).map(Stretch::of));
+        }
+        scope.functions.retain(|function| self.is_students_code(function));
+        self.add_helpers(&mut scope);
+        self.add_definitions(&mut scope);
+        scope.stretches.retain(|stretch| !self.assignment.is_provided(stretch.file));
+        scope
+    }
+
+    /// The functions with code that one may call. Another graded one has constraints of its own.
+    fn helpers_of<'s>(&'s self, function: &'s Function) -> Vec<&'s Function> {
+        let mut callees = self.uses(function).functions;
+        callees.retain(|callee| self.is_students_code(callee) && self.graded(callee).is_none());
+        callees
+    }
+
+    fn add_helpers<'s>(&'s self, scope: &mut Scope<'s>) {
+        let mut next = 0;
+        while let Some(&function) = scope.functions.get(next) {
+            next += 1;
+            scope.stretches.push(Stretch::of(&function.place));
+            scope.stretches.extend(self.uses(function).variables.iter().map(|variable| Stretch::of(&variable.place)));
+            for helper in self.helpers_of(function) {
+                if !scope.functions.iter().any(|known| ptr::eq(*known, helper)) {
+                    scope.functions.push(helper);
+                }
+            }
+        }
+    }
+
+    /// Adds the aliases, the macros and the fields of the student's own structs that the code names.
+    fn add_definitions<'s>(&'s self, scope: &mut Scope<'s>) {
+        let mut definitions: Vec<(&str, Stretch<'s>)> = Vec::new();
+        definitions.extend(self.outline.aliases.iter().map(|alias| (alias.name.as_str(), Stretch::of(&alias.place))));
+        for field in &self.outline.variables {
+            let owner =
+                field.class.as_deref().filter(|owner| self.assignment.classes.iter().all(|it| it.name != *owner));
+            definitions.extend(owner.map(|owner| (owner, Stretch::of(&field.place))));
+        }
+        for (file, source) in &self.sources {
+            for directive in lexer::tokens(source) {
+                let Some(("define", rest)) = preprocessor::parts(&directive) else { continue };
+                let Some(name) = lexer::code(rest).first().map(|token| token.text) else { continue };
+                let end = directive.start + directive.text.trim_end().len();
+                definitions.push((name, Stretch { file, span: end - rest.len() + name.len()..end }));
+            }
+        }
+        let mut next = 0;
+        while let Some(stretch) = scope.stretches.get(next).cloned() {
+            next += 1;
+            let words: BTreeSet<&str> = self.tokens(&stretch).iter().map(|token| token.text).collect();
+            for (_, definition) in definitions.iter().filter(|(name, _)| words.contains(name)) {
+                if !scope.stretches.contains(definition) {
+                    scope.stretches.push(definition.clone());
+                }
+            }
+        }
+    }
+
+    fn tokens<'s>(&'s self, stretch: &Stretch<'_>) -> Vec<Token<'s>> {
+        lexer::code(self.sources[stretch.file].get(stretch.span.clone()).unwrap_or_default())
+    }
+
+    fn uses_of(&self, construct: &Construct, scope: &Scope<'_>) -> Vec<Location> {
+        match construct {
+            Construct::Loop => self.where_tokens(scope, &|tokens, at| is_loop(tokens, at)),
+            Construct::Goto => self.where_tokens(scope, &|tokens, at| tokens[at].text == "goto"),
+            Construct::Name(name) => self.where_tokens(scope, &|tokens, at| self.is_name(name, tokens, at)),
+            Construct::Recursion => {
+                let recursive = scope.functions.iter().filter(|function| self.is_recursive(function));
+                recursive.map(|function| function.place.location()).collect()
+            }
+            Construct::Global => {
+                let globals = self
+                    .outline
+                    .variables
+                    .iter()
+                    .filter(|it| it.class.is_none() && !it.is_const && !it.name.contains("::"));
+                let inside = globals.filter(|global| scope.stretches.contains(&Stretch::of(&global.place)));
+                inside.map(|global| global.place.location()).collect()
+            }
+            Construct::Header(name) => self.inclusions(name, scope),
+        }
+    }
+
+    fn where_tokens(&self, scope: &Scope<'_>, is_use: &dyn Fn(&[Token<'_>], usize) -> bool) -> Vec<Location> {
+        let mut lines = BTreeSet::new();
+        for stretch in &scope.stretches {
+            let tokens = self.tokens(stretch);
+            for at in (0..tokens.len()).filter(|&at| tokens[at].kind == TokenKind::Word && is_use(&tokens, at)) {
+                lines.insert((
+                    stretch.file,
+                    line_of(&self.sources[stretch.file], stretch.span.start + tokens[at].start),
+                ));
+            }
+        }
+        lines.into_iter().map(|(file, line)| Location::new(file, line)).collect()
+    }
+
+    /// Whether a word stands for `wanted`, and not for something of the student's own that is called the same.
+    fn is_name(&self, wanted: &str, tokens: &[Token<'_>], at: usize) -> bool {
+        let (namespace, name) = wanted.rsplit_once("::").unwrap_or(("", wanted));
+        let beside = |offset: isize| tokens.get(at.wrapping_add_signed(offset)).map_or("", |token| token.text);
+        if tokens[at].text != name {
+            return false;
+        }
+        let outline = &self.outline;
+        if beside(-1) == "::" && outline.class(beside(-2)).is_none() {
+            return true;
+        }
+        // A graded function may be asked for by its name, as may a class.
+        if self.assignment.members.iter().any(|member| member.subject == wanted) {
+            return beside(1) == "(" && !self.is_declared_at(tokens, at);
+        }
+        let is_member = matches!(beside(-1), "." | "->" | "::");
+        let is_graded_class = self.assignment.classes.iter().any(|class| class.name == wanted);
+        let is_own = outline.functions.iter().any(|function| function.name == name && function.body != Body::None)
+            || outline.variables.iter().any(|variable| variable.name == name)
+            || outline.class(name).is_some() && !is_graded_class
+            || (0..tokens.len()).any(|other| tokens[other].text == name && self.is_declared_at(tokens, other));
+        // With `using namespace std`, `vector<int> vector` has both meanings.
+        let is_template = beside(1) == "<" && outline.class(name).is_none() && is_type_argument(beside(2));
+        (!is_member || namespace.is_empty()) && (!is_own || is_template)
+    }
+
+    /// Whether a word follows a type, as the name in a declaration does.
+    fn is_declared_at(&self, tokens: &[Token<'_>], at: usize) -> bool {
+        const NO_TYPES: [&str; 10] =
+            ["return", "const", "new", "else", "do", "throw", "static", "typename", "typedef", "struct"];
+        let text = |index: usize| tokens.get(index).map_or("", |token| token.text);
+        let Some(before) = (0..at).rfind(|&index| !matches!(text(index), "&" | "*")) else { return false };
+        let is_type =
+            tokens[before].kind == TokenKind::Word && !NO_TYPES.contains(&text(before)) || text(before) == ">";
+        // In `a * f(x)` and `a > f(x)` a call follows an operand.
+        let is_operand = text(at + 1) == "(" && (before + 1 < at || text(before) == ">");
+        is_type && !is_operand && !matches!(text(at), "new" | "delete" | "goto" | "break" | "continue")
+    }
+
+    /// Whether a function may come back to itself. A call from one overload to another is no recursion.
+    fn is_recursive(&self, function: &Function) -> bool {
+        let mut reached = vec![function];
+        let mut next = 0;
+        while let Some(&caller) = reached.get(next) {
+            next += 1;
+            for callee in self.uses(caller).functions {
+                if ptr::eq(callee, function) && self.names(caller, &function.name) {
+                    return true;
+                }
+                if !reached.iter().any(|known| ptr::eq(*known, callee)) {
+                    reached.push(callee);
+                }
+            }
+        }
+        false
+    }
+
+    /// Whether a function's code calls something of this name, and does not merely mention a class of that name.
+    fn names(&self, caller: &Function, name: &str) -> bool {
+        let tokens = lexer::code(caller.code(&self.sources));
+        self.outline.class(name).is_none()
+            && tokens.windows(2).any(|pair| pair[0].text == name && matches!(pair[1].text, "(" | "<"))
+    }
+
+    /// Where the files of the scope include a header, in either spelling of one that comes from C.
+    fn inclusions(&self, header: &str, scope: &Scope<'_>) -> Vec<Location> {
+        let in_c =
+            |name: &str| if name.contains('.') { name.to_owned() } else { format!("{}.h", name.replacen('c', "", 1)) };
+        let is_it = |target: &str| {
+            let is_twin = [target, header].iter().all(|name| name.starts_with('c') || name.ends_with(".h"));
+            target == header || is_twin && in_c(target) == in_c(header) || target == "bits/stdc++.h"
+        };
+        let files: BTreeSet<&str> =
+            scope.stretches.iter().flat_map(|it| preprocessor::reachable(&self.sources, it.file)).collect();
+        let mut found = Vec::new();
+        for file in files.into_iter().filter(|file| !self.assignment.is_provided(file)) {
+            let includes = preprocessor::includes(&self.sources[file]).into_iter().filter(|it| is_it(it.target));
+            found.extend(includes.map(|include| Location::new(file, include.line)));
+        }
+        found
+    }
+}
+
+/// The `while (0)` with which a macro ends is no loop.
+fn is_loop(tokens: &[Token<'_>], at: usize) -> bool {
+    let is_never = matches!(tokens.get(at + 2..at + 4), Some([value, close]) if matches!(value.text, "0" | "false") && close.text == ")");
+    tokens[at].text == "for" || tokens[at].text == "while" && !is_never
+}
+
+fn is_type_argument(word: &str) -> bool {
+    word.starts_with(char::is_uppercase)
+        || ["int", "char", "bool", "long", "double", "float", "unsigned", "std", "string", "const"].contains(&word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::assignment::{Assignment, Folder, MANIFEST, Task};
+    use crate::record::Verdict;
+
+    const HEAD: &str = r#"format = 1
+        name = "t"
+        kind = "classes"
+        reference = "solution"
+        build = { flags = [], points = 0 }
+        behaviour = { partial_credit = 0.5 }
+        [interface]
+        points = 0
+        weights = { name = 1, parameter = 1, return = 1, const = 1, default = 1, access = 1, type = 1, static = 1, value = 1, base = 1 }
+        [[module]]
+        header = "a.cpp"
+        source = "a.cpp"
+        function = [{ name = "f", points = 1 }, { name = "g", points = 1 }]
+        [[constraint]]
+        points = 1
+        in = "f"
+    "#;
+
+    /// Whether `f` uses the construct in this code.
+    fn uses(construct: &str, code: &str) -> bool {
+        let files = [(MANIFEST, format!("{HEAD}forbid = \"{construct}\"")), ("solution/a.cpp", String::new())];
+        let folder = Folder::InMemory(files.map(|(name, text)| (name.to_owned(), text.into_bytes())).into());
+        let Task::Classes(assignment) = Assignment::in_folder(folder).unwrap().task else { unreachable!() };
+        let status = checks(&Binding::new(&assignment, [("a.cpp".to_owned(), code.to_owned())].into()))[0].status;
+        assert_ne!(status, Verdict::Blocked, "{code}");
+        status == Verdict::Failed
+    }
+
+    #[test]
+    fn a_construct_is_seen_through_aliases_macros_and_helpers() {
+        for (construct, code) in [
+            ("std::vector", "void f() { std::vector<int> v; }"),
+            ("std::vector", "using namespace std; void f() { vector<int> vector; }"),
+            ("std::vector", "namespace s = std; void f() { s::vector<int> v; }"),
+            ("std::vector", "using A = std::vector<int>; typedef A B; void f() { B v; }"),
+            ("std::vector", "struct Box { std::vector<int> v; }; void f() { Box b; }"),
+            ("std::vector", "#define V std::vector<int>\nvoid f() { V v; }"),
+            ("std::sort", "using std::sort; void h(int* a) { sort(a, a); } void f() { h(0); }"),
+            ("strlen", "int f() { return 2 * strlen(\"\"); }"),
+            ("new", "void f() { int* p = new int; }"),
+            ("loop", "static void h() { do {} while (1); } void f() { h(); }"),
+            ("recursion", "int h(int); int k(int n) { return h(n); } int h(int n) { return k(n); } void f() { h(1); }"),
+            ("global", "int n; void f() { n++; }"),
+            ("goto", "void f() { end: goto end; }"),
+            ("<cstring>", "#include <string.h>\nvoid f() {}"),
+        ] {
+            assert!(uses(construct, code), "{construct} in {code}");
+        }
+    }
+
+    #[test]
+    fn comments_strings_and_the_students_own_names_are_no_use() {
+        for (construct, code) in [
+            ("std::vector", "void f() { /* std::vector<int> v; */ puts(\"std::vector\"); }"),
+            ("std::vector", "void f() { int vector = 0; vector++; }"),
+            ("std::vector", "void g() { std::vector<int> v; } void f() { g(); }"),
+            ("std::sort", "void sort(int*) {} void f() { sort(0); }"),
+            ("std::find", "void f() { std::string s; s.find('a'); }"),
+            ("loop", "#define DO(x) do { x; } while (0)\nvoid f() { DO(1); }\nint main() { for (;;) f(); }"),
+            ("recursion", "int h(int, int) { return 0; } int h(int n) { return h(n, n); } void f() { h(1); }"),
+            ("global", "const int n = 1; int other; int f() { return n; }"),
+            ("<cstring>", "#include <string>\nvoid f() {}"),
+        ] {
+            assert!(!uses(construct, code), "{construct} in {code}");
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Makes a copy of a solution that tells which of its statements and decisions each call reaches.
+//!
+//! A mark is a call of the runtime's `referee_mark(first, outcome)`, which counts the number `first + outcome`. It is
+//! put into the source, so that it needs no other tool, and the code of the standard library has none.
+
+use tree_sitter::Node;
+
+use super::syntax::{Sources, lexer, tree};
+use crate::record::Location;
+
+const DECLARATION: &str = "int referee_mark(int, int) __asm__(\"referee_mark\");\n";
+/// Each mark has this many numbers, one for each of its outcomes.
+const OUTCOMES: usize = 4;
+const TESTS: [&str; 8] = ["==", "!=", "<", "<=", ">", ">=", "&&", "||"];
+/// No call may stand in these, or none would be made.
+const CONSTANT_PARTS: [&str; 6] = [
+    "template_argument_list",
+    "template_parameter_list",
+    "static_assert_declaration",
+    "array_declarator",
+    "decltype",
+    "enum_specifier",
+];
+const WITH_BODIES: [&str; 6] =
+    ["if_statement", "else_clause", "for_statement", "for_range_loop", "while_statement", "do_statement"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Which way each test went, and whether its operands were equal or nearly so. Odd types may not allow that.
+    Decisions,
+    Statements,
+}
+
+#[derive(Default)]
+pub struct Marked {
+    pub sources: Sources,
+    /// For each mark, the line of its statement, unless it marks a decision.
+    lines: Vec<Option<Location>>,
+}
+
+/// A mark as the runtime reports it, with its count rounded to one of a few sizes.
+pub fn rounded(reported: u32) -> u32 {
+    let count = match reported & 0xff {
+        few @ 0..=3 => few,
+        more => more.ilog2().min(4) + 2,
+    };
+    reported & !0xff | count
+}
+
+impl Marked {
+    /// Only the files for which `is_wanted` holds get marks.
+    pub fn of(sources: &Sources, detail: Detail, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let mut marked = Self { sources: sources.clone(), lines: Vec::new() };
+        for (file, source) in sources.iter().filter(|(file, _)| is_wanted(file)) {
+            if let Some(tree) = tree::parse(source) {
+                let text = Marker { file, source, detail, lines: &mut marked.lines }.write(tree.root_node(), false);
+                marked.sources.insert(file.clone(), format!("{DECLARATION}{text}\n"));
+            }
+        }
+        marked
+    }
+
+    /// Each line that has a statement, with whether one of the `reached` marks is on it.
+    pub fn lines(&self, reached: impl IntoIterator<Item = u32>) -> Vec<(Location, bool)> {
+        let marks: Vec<usize> = reached.into_iter().map(|code| (code >> 8) as usize / OUTCOMES).collect();
+        let mut lines: Vec<(Location, bool)> = Vec::new();
+        for (mark, line) in self.lines.iter().enumerate() {
+            let Some(line) = line else { continue };
+            match lines.iter_mut().find(|(known, _)| known == line) {
+                Some((_, is_reached)) => *is_reached |= marks.contains(&mark),
+                None => lines.push((line.clone(), marks.contains(&mark))),
+            }
+        }
+        lines
+    }
+}
+
+struct Marker<'a> {
+    file: &'a str,
+    source: &'a str,
+    detail: Detail,
+    lines: &'a mut Vec<Option<Location>>,
+}
+
+impl<'a> Marker<'a> {
+    fn text(&self, node: Node<'_>) -> &'a str {
+        &self.source[node.byte_range()]
+    }
+
+    fn mark(&mut self, line: Option<Location>, outcome: &str) -> String {
+        self.lines.push(line);
+        format!("referee_mark({}, {outcome})", (self.lines.len() - 1) * OUTCOMES)
+    }
+
+    fn is_constant(&self, node: Node<'_>) -> bool {
+        let head = node.child_by_field_name("body").or(node.child_by_field_name("condition"));
+        let head = &self.source[node.start_byte()..head.map_or(node.end_byte(), |part| part.start_byte())];
+        let has = |word: &str| lexer::code(head).iter().any(|token| token.text == word);
+        match node.kind() {
+            "function_definition" => has("constexpr") || lexer::defines_main(head),
+            "if_statement" => has("constexpr"),
+            "declaration" | "field_declaration" => has("constexpr") || has("static"),
+            kind => CONSTANT_PARTS.contains(&kind),
+        }
+    }
+
+    /// The text of a node, with marks in whatever it holds of the bodies of functions.
+    fn write(&mut self, node: Node<'_>, is_in_body: bool) -> String {
+        if self.is_constant(node) {
+            return self.text(node).to_owned();
+        }
+        let is_in_body = is_in_body || matches!(node.kind(), "compound_statement" | "field_initializer_list");
+        let (mut text, mut written) = (String::new(), node.start_byte());
+        for child in node.named_children(&mut node.walk()).collect::<Vec<_>>() {
+            text += &self.source[written..child.start_byte()];
+            text += &self.write_child(node, child, is_in_body);
+            written = child.end_byte();
+        }
+        text += &self.source[written..node.end_byte()];
+        if is_in_body && self.detail == Detail::Decisions { self.as_decision(node, text) } else { text }
+    }
+
+    fn write_child(&mut self, parent: Node<'_>, child: Node<'_>, is_in_body: bool) -> String {
+        let kind = child.kind();
+        let is_statement = kind.ends_with("_statement") || matches!(kind, "declaration" | "for_range_loop");
+        if !is_statement || matches!(kind, "compound_statement" | "case_statement" | "labeled_statement") {
+            return self.write(child, is_in_body);
+        }
+        let is_listed = matches!(parent.kind(), "compound_statement" | "case_statement");
+        let is_body = WITH_BODIES.contains(&parent.kind()) && parent.child_by_field_name("initializer") != Some(child);
+        if !is_listed && !is_body {
+            return self.write(child, is_in_body);
+        }
+        let mark = self.mark(Some(Location::new(self.file, child.start_position().row + 1)), "0");
+        let statement = self.write(child, is_in_body);
+        if is_body { format!("{{ {mark}; {statement} }}") } else { format!("{mark}; {statement}") }
+    }
+
+    /// `text` is the node's own, with its marks.
+    fn as_decision(&mut self, node: Node<'_>, text: String) -> String {
+        let operator = node.child_by_field_name("operator").map_or("", |operator| self.text(operator));
+        let is_choice = node.parent().is_some_and(|outer| {
+            outer.kind() == "conditional_expression" && outer.child_by_field_name("condition") == Some(node)
+        });
+        if !is_choice && (node.kind() != "binary_expression" || !TESTS.contains(&operator)) {
+            return text;
+        }
+        let decision = self.mark(None, &format!("({text}) ? 1 : 0"));
+        match self.nearness(node, operator) {
+            Some(outcome) => format!("({}, {decision} != 0)", self.mark(None, &outcome)),
+            None => format!("({decision} != 0)"),
+        }
+    }
+
+    /// An expression that tells whether the operands of a comparison are at its boundary, if they can be read twice.
+    fn nearness(&self, node: Node<'_>, operator: &str) -> Option<String> {
+        let (left, right) = (node.child_by_field_name("left")?, node.child_by_field_name("right")?);
+        if !operator.starts_with(['<', '>']) || !is_pure(self.text(left)) || !is_pure(self.text(right)) {
+            return None;
+        }
+        let is_literal = matches!(right.kind(), "number_literal" | "char_literal");
+        let (left, right) = (self.text(left), self.text(right));
+        let beside = format!("({left}) == {right} - 1 ? 2 : ({left}) == {right} + 1 ? 3 : 0");
+        Some(format!("({left}) == ({right}) ? 1 : {}", if is_literal { &beside } else { "0" }))
+    }
+}
+
+/// Whether an expression changes nothing, as far as its tokens tell.
+fn is_pure(expression: &str) -> bool {
+    let tokens = lexer::code(expression);
+    let is_call = |pair: &[lexer::Token<'_>]| {
+        pair[1].text == "(" && pair[0].kind == lexer::Kind::Word && !matches!(pair[0].text, "size" | "length" | "abs")
+    };
+    !["++", "--", "=", ">>"].iter().any(|part| expression.contains(part)) && !tokens.windows(2).any(is_call)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn marked(source: &str, detail: Detail) -> Marked {
+        Marked::of(&Sources::from([("a.c".to_owned(), source.to_owned())]), detail, |_| true)
+    }
+
+    #[test]
+    fn each_statement_gets_a_mark_and_main_gets_none() {
+        let marked = marked("int f(int n) {\nif (n) return 1;\nreturn 2; }\nint main() { f(0); }", Detail::Statements);
+        let wanted = "int f(int n) {\nreferee_mark(0, 0); if (n) { referee_mark(4, 0); return 1; }\n\
+            referee_mark(8, 0); return 2; }\nint main() { f(0); }\n";
+        assert_eq!(marked.sources["a.c"], format!("{DECLARATION}{wanted}"));
+        let lines: Vec<_> =
+            marked.lines([rounded(9)]).into_iter().map(|(at, is_reached)| (at.line, is_reached)).collect();
+        assert_eq!(lines, [(2, true), (3, false)]);
+    }
+
+    #[test]
+    fn an_operand_that_changes_something_is_not_read_twice() {
+        let text = &marked("int f(int n) { return n++ < 3 || n > 9; }", Detail::Decisions).sources["a.c"];
+        assert_eq!((text.matches("n++").count(), text.matches("(n) == 9 + 1").count()), (1, 1));
+    }
+}

@@ -1,0 +1,82 @@
+//! Chooses how the calls of an assignment are watched for leaks and memory errors.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::syntax::Sources;
+use super::toolchain::checker::{self, CANARY, Checker, LEAKS};
+use super::toolchain::{Compiler, with};
+use crate::sandbox::{Job, Limits, Toolchain};
+
+/// The runtime turns an error into a fault of the call in progress, so no report is written and no stack is needed.
+/// Fresh memory holds the runtime's own pattern.
+const OPTIONS: &str = "detect_leaks=0:detect_odr_violation=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=4:\
+    handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_abort=0:max_malloc_fill_size=1048576:malloc_fill_byte=165";
+
+#[derive(Clone)]
+pub struct MemoryCheck {
+    checker: Checker,
+    /// It is linked into each program.
+    pub object: Vec<u8>,
+}
+
+impl MemoryCheck {
+    /// The best checker that works here.
+    pub fn choose(compiler: &Compiler<'_>) -> Result<Self> {
+        // Clang's sanitizer defines functions that the runtime does too.
+        let checkers = [Checker::Sanitizer, Checker::Allocator];
+        for checker in checkers.into_iter().skip(usize::from(compiler.is_clang())) {
+            if let Some(check) = Self::proven(checker, compiler)? {
+                return Ok(check);
+            }
+        }
+        bail!("no way of finding leaks works on this machine; set `memory = false` under [behaviour] to do without")
+    }
+
+    fn proven(checker: Checker, compiler: &Compiler<'_>) -> Result<Option<Self>> {
+        let sources: Sources = [LEAKS, CANARY].map(|(name, text)| (name.to_owned(), text.to_owned())).into();
+        let own = compiler.compile_own(&sources, LEAKS.0, &with(&["-c".to_owned()], checker.own_flags()))?;
+        let check = Self { checker, object: own.output };
+        let canary = compiler.compile_own(&sources, CANARY.0, &with(&["-c".to_owned()], check.compile_flags()))?;
+        // A sanitizer that is not installed counts as the machine's failure, and the next checker may still do.
+        let linked = compiler.link(&[&check.object, &canary.output], &with(&[], check.link_flags()));
+        let Some(program) = linked.ok().filter(|linked| linked.succeeded) else { return Ok(None) };
+        let scratch = compiler.sandbox.scratch()?;
+        scratch.write_program("canary", &program.output)?;
+        let toolchain = &check.configured(compiler.toolchain().clone());
+        let toolchain = &checker::reporting(toolchain.clone());
+        let (program, limits) = (Path::new("./canary"), &Limits::BUILD);
+        compiler.sandbox.run(&Job { program, arguments: &[], scratch: &scratch, toolchain, limits })?;
+        Ok(checker::caught_the_canary(&scratch).then_some(check))
+    }
+
+    pub fn compile_flags(&self) -> &'static [&'static str] {
+        match self.checker {
+            Checker::Sanitizer => &["-fsanitize=address"],
+            Checker::Allocator => &[],
+        }
+    }
+
+    pub fn link_flags(&self) -> &'static [&'static str] {
+        match self.checker {
+            // Some kernels now and then put a position-independent program where older sanitizers keep their heap.
+            Checker::Sanitizer => &["-fsanitize=address", "-no-pie"],
+            Checker::Allocator => &[],
+        }
+    }
+
+    pub fn configured(&self, toolchain: Toolchain) -> Toolchain {
+        match self.checker {
+            Checker::Sanitizer => toolchain.for_sanitizer().setting("ASAN_OPTIONS", OPTIONS),
+            Checker::Allocator => toolchain,
+        }
+    }
+
+    /// What this checker leaves unchecked, if anything.
+    pub fn note(&self) -> Option<String> {
+        let note =
+            "AddressSanitizer was not used, so of the memory errors only leaks and some overflows were looked for.";
+        (self.checker == Checker::Allocator).then(|| note.to_owned())
+    }
+}

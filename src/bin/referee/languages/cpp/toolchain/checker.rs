@@ -1,0 +1,47 @@
+//! What finds leaks and memory errors, in whole programs and in calls alike.
+
+use crate::sandbox::{Scratch, Toolchain};
+
+/// It is linked into the program, to find the blocks that nothing points to.
+pub const LEAKS: (&str, &str) = ("referee_leaks.c", include_str!("../runtime/referee_leaks.c"));
+/// A checker is trusted only once it has reported the faults of this program.
+pub const CANARY: (&str, &str) = ("referee_canary.c", include_str!("../runtime/referee_canary.c"));
+
+const REPORTS: &str = "referee-memory.";
+/// An error is logged and the program goes on, so that it costs no other feature.
+const OPTIONS: &str = "log_path=referee-memory:halt_on_error=0:detect_leaks=0:detect_stack_use_after_return=0:\
+    abort_on_error=1:allocator_may_return_null=1:quarantine_size_mb=16:detect_odr_violation=0";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checker {
+    Sanitizer,
+    /// Finds leaks, and writes just past a block.
+    Allocator,
+}
+
+impl Checker {
+    /// The flags with which `LEAKS` is compiled.
+    pub fn own_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Sanitizer => &["-O1", "-DREFEREE_SANITIZED"],
+            Self::Allocator => &["-O1"],
+        }
+    }
+}
+
+/// The toolchain in which a whole program writes its reports to files.
+pub fn reporting(toolchain: Toolchain) -> Toolchain {
+    toolchain.setting("ASAN_OPTIONS", OPTIONS)
+}
+
+/// The text of the reports that such a program, which has ended, left in its folder.
+pub fn reports(scratch: &Scratch) -> String {
+    let reports = scratch.list().into_iter().filter(|(name, _)| name.starts_with(REPORTS));
+    reports.flat_map(|(name, _)| scratch.read(&name).unwrap_or_default()).map(char::from).collect()
+}
+
+/// Whether the canary, which has run in this folder, was caught at both of its faults.
+pub fn caught_the_canary(scratch: &Scratch) -> bool {
+    let text = reports(scratch);
+    text.contains("heap-buffer-overflow") && text.contains("leaked ") && !text.contains(" in 0 blocks")
+}

@@ -1,0 +1,107 @@
+//! What `init` learns by trying a draft on its solution: which calls do not compile, and which inputs get somewhere.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::binding::Binding;
+use super::build::{Builder, Problem};
+use super::calls;
+use super::driver::{self, Probe};
+use super::grader::Grader;
+use super::marks::{Detail, Marked};
+use super::notation::Cpp;
+use super::reference::Solution;
+use super::syntax::edit;
+use super::toolchain::{Compiler, diagnostics};
+use super::tools::{BuildOptions, BuildTools};
+use crate::assignment::{ClassAssignment, Operation};
+use crate::exit::is_bad_input;
+use crate::languages::Notation;
+use crate::record::Location;
+use crate::{engine, visible};
+
+const LONGEST_MESSAGE: usize = 160;
+
+/// A call that the compiler refuses for the solution itself.
+pub struct Misfit {
+    pub operation: Operation,
+    pub error: String,
+}
+
+/// What the search for inputs has found.
+pub struct Exploration {
+    /// Scripts that reach what the generated ones do not, as a `.calls` file.
+    pub scripts: String,
+    pub lines: Vec<Line>,
+}
+
+/// A line of the solution that has a statement.
+pub struct Line {
+    pub location: Location,
+    pub function: String,
+    pub is_reached: bool,
+}
+
+/// An error that no call is behind is left for the build of the solution to report.
+pub fn misfits(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<Misfit>> {
+    let tools = BuildTools::new(compiler, assignment, BuildOptions::default())?.for_reference();
+    let binding = Binding::new(assignment, assignment.solution.clone());
+    let driver = Builder::new(assignment, &tools).generate_driver(&binding, &BTreeSet::new())?;
+    let built = tools.compile_driver(&binding, &driver)?;
+    let Some(Problem::Compile { errors, .. }) = (!built.succeeded).then(|| Problem::of(driver::UNIT, &built)) else {
+        return Ok(Vec::new());
+    };
+    let mut misfits = Vec::new();
+    for error in errors.iter().filter(|_| !driver.probes_behind(&errors[0]).is_empty()) {
+        for probe in driver.probes_behind(error) {
+            if let Probe::Call(id) = probe {
+                let error = visible::clipped(&diagnostics::readable(&error.message), LONGEST_MESSAGE);
+                misfits.push(Misfit { operation: assignment.operations[*id], error });
+            }
+        }
+    }
+    Ok(misfits)
+}
+
+impl Grader<'_> {
+    /// There is none if the solution does not build with marks in it.
+    pub fn explore(&self) -> Result<Option<Exploration>> {
+        let assignment = self.assignment;
+        let tools = self.tools.for_reference();
+        for detail in [Detail::Decisions, Detail::Statements] {
+            let is_graded =
+                |file: &str| !assignment.is_provided(file) && !assignment.is_stand_in(file, &assignment.solution);
+            let marked = Marked::of(&assignment.solution, detail, is_graded);
+            let traced =
+                match Solution::build(assignment, self.compiler, &Builder::new(assignment, &tools), &marked.sources) {
+                    Err(error) if is_bad_input(&error) => continue,
+                    built => built?,
+                };
+            let found = engine::search(self.suite()?, &traced, &calls::examples(assignment, &self.api)?)?;
+            let mut scripts = Vec::new();
+            for script in found.scripts {
+                let text = Cpp(assignment).script(&script);
+                if calls::read_scripts(assignment, &self.api, &text).is_ok() {
+                    scripts.push(text);
+                }
+            }
+            let lines =
+                marked.lines(found.reached).into_iter().filter_map(|(at, is_reached)| self.line(at, is_reached));
+            return Ok(Some(Exploration { scripts: scripts.join("\n"), lines: lines.collect() }));
+        }
+        Ok(None)
+    }
+
+    /// There is none for a line that only a `main` can reach.
+    fn line(&self, location: Location, is_reached: bool) -> Option<Line> {
+        let span = edit::line_span(&self.assignment.solution[&location.file], location.line);
+        let function = self.solution.outline.functions.iter().find(|function| {
+            let place = &function.place;
+            place.file == location.file && place.span.start <= span.end && span.start < place.span.end
+        })?;
+        let is_for_main =
+            self.assignment.allows_main() && self.holders(&location.file, function.place.span.start).is_empty();
+        (is_reached || !is_for_main).then(|| Line { location, function: function.qualified_name(), is_reached })
+    }
+}
