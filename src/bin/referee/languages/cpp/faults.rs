@@ -51,7 +51,10 @@ fn from_signal(signal: i32, said: &str) -> Fault {
     match (Crash::of(signal), assertion) {
         // The C++ library quotes its own assertions in one way, and `assert` in another.
         (_, Some((condition, _))) if condition.starts_with('\'') => Fault::Memory(MemoryError::OutOfBounds),
-        (_, Some((condition, _))) => Fault::Assertion(visible::clipped(condition, LONGEST_TEXT)),
+        (_, Some((quoted, _))) => {
+            let condition = quoted.strip_prefix('`').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(quoted);
+            Fault::Assertion(format!("`{}`", visible::clipped(condition, LONGEST_TEXT)))
+        }
         (Some(Crash::Aborted), _) if said.contains("double free") => Fault::Memory(MemoryError::DoubleFree),
         (Some(Crash::Aborted), _) => Fault::Aborted,
         (Some(Crash::BadMemory), _) => Fault::Memory(MemoryError::BadAddress),
@@ -114,7 +117,7 @@ mod tests {
     #[test]
     fn a_students_assertion_is_not_taken_for_the_librarys() {
         let own = parse(b"signal 6 a.out: A.cpp:3: void A::f(): Assertion `!name.empty()' failed.");
-        assert_eq!(own, Fault::Assertion("`!name.empty()'".to_owned()));
+        assert_eq!(own, Fault::Assertion("`!name.empty()`".to_owned()));
         let librarys = parse(b"signal 6 basic_string.h:1: back(): Assertion '!empty()' failed.");
         assert_eq!(librarys, Fault::Memory(MemoryError::OutOfBounds));
     }

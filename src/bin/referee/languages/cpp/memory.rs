@@ -38,7 +38,9 @@ impl MemoryCheck {
         let sources: Sources = [LEAKS, CANARY].map(|(name, text)| (name.to_owned(), text.to_owned())).into();
         let own = compiler.compile_own(&sources, LEAKS.0, &with(&["-c".to_owned()], checker.own_flags()))?;
         let check = Self { checker, object: own.output };
-        let canary = compiler.compile_own(&sources, CANARY.0, &with(&["-c".to_owned()], check.compile_flags()))?;
+        // The canary must outlive its overflow to have its leaks counted.
+        let flags = ["-c", "-fsanitize-recover=address"].map(str::to_owned);
+        let canary = compiler.compile_own(&sources, CANARY.0, &with(&flags, check.compile_flags()))?;
         // A sanitizer that is not installed counts as the machine's failure, and the next checker may still do.
         let linked = compiler.link(&[&check.object, &canary.output], &with(&[], check.link_flags()));
         let Some(program) = linked.ok().filter(|linked| linked.succeeded) else { return Ok(None) };

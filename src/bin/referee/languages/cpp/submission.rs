@@ -135,7 +135,7 @@ impl<'a> SubmissionRun<'a> {
         let assignment = self.grader.assignment;
         let message = match binding.member(id).map(|declared| declared.returns.as_str()) {
             Some("void") => "returns nothing, because it is void".to_owned(),
-            _ => format!("returns nothing that can be compared with a `{}`", assignment.members[id].return_type),
+            _ => format!("returns nothing that can be compared with `{}`", assignment.members[id].return_type),
         };
         let finding = Finding { rule: Cpp(assignment).rule(id), ..Finding::new(message) };
         Judgement::Failed(assignment.partial_credit / 2.0, finding)

@@ -13,7 +13,8 @@ use super::marks::{Detail, Marked};
 use super::notation::Cpp;
 use super::reference::Solution;
 use super::syntax::edit;
-use super::toolchain::{Compiler, diagnostics};
+use super::toolchain::Compiler;
+use super::toolchain::diagnostics::{self, Diagnostic};
 use super::tools::{BuildOptions, BuildTools};
 use crate::assignment::{ClassAssignment, Operation};
 use crate::exit::is_bad_input;
@@ -52,16 +53,29 @@ pub fn misfits(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<
     let Some(Problem::Compile { errors, .. }) = (!built.succeeded).then(|| Problem::of(driver::UNIT, &built)) else {
         return Ok(Vec::new());
     };
+    let misfit = |operation: Operation, error: &Diagnostic| Misfit {
+        operation,
+        error: visible::clipped(&diagnostics::readable(&error.message), LONGEST_MESSAGE),
+    };
+    if driver.probes_behind(&errors[0]).is_empty() {
+        let copies = assignment.operations.iter().filter(|it| may_be_behind(assignment, **it, &errors[0]));
+        return Ok(copies.map(|operation| misfit(*operation, &errors[0])).collect());
+    }
     let mut misfits = Vec::new();
-    for error in errors.iter().filter(|_| !driver.probes_behind(&errors[0]).is_empty()) {
+    for error in &errors {
         for probe in driver.probes_behind(error) {
             if let Probe::Call(id) = probe {
-                let error = visible::clipped(&diagnostics::readable(&error.message), LONGEST_MESSAGE);
-                misfits.push(Misfit { operation: assignment.operations[*id], error });
+                misfits.push(misfit(assignment.operations[*id], error));
             }
         }
     }
     Ok(misfits)
+}
+
+/// The compiler places an error in a copy of its own making at the class, and does not say which call asked for it.
+fn may_be_behind(assignment: &ClassAssignment, operation: Operation, error: &Diagnostic) -> bool {
+    let (member, class) = (&assignment.members[operation.member], &assignment.classes[operation.class]);
+    member.is_implicit && !member.parameters.is_empty() && error.location(|file| file == class.header).is_some()
 }
 
 impl Grader<'_> {

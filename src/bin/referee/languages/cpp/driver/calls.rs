@@ -156,8 +156,12 @@ impl Binding<'_> {
     fn implicit_copy<'s>(&self, calling: &Calling, scope: Scope<'s>, is_constructor: bool) -> Option<Code<'s>> {
         let other = Parameter { r#type: format!("const {}&", scope.path()), name: None, default: None };
         let Arguments { declarations, list, .. } = self.arguments(calling, &[other])?;
-        let statement =
-            if is_constructor { format!("{FRESH} {}({list});", scope.path()) } else { format!("*{SELF} = {list};") };
+        let statement = if is_constructor {
+            format!("{FRESH} {}({list});", scope.path())
+        } else {
+            // Nobody asked for its declaration, so what it returns is the student's own affair.
+            format!("*{SELF} = {list}; ::referee::answerIfObject({SELF});")
+        };
         Some(Code { scope, statements: declarations + &statement })
     }
 

@@ -56,9 +56,7 @@ struct Fresh {};
 void operate(unsigned probe);
 
 // Generated for each of the assignment's enums, structs and classes.
-template <class T> struct Codec {
-    using Missing = void;
-};
+template <class T> struct Codec { using Missing = void; };
 
 template <class T> using Same = T;
 template <class T> using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
@@ -382,12 +380,8 @@ template <class Base, class Derived> [[gnu::always_inline]] inline Base* upcast(
     }
 }
 
-template <class T, class = void> struct Pointee {
-    using Type = std::remove_pointer_t<T>;
-};
-template <class T> struct Pointee<T, std::void_t<Owning<T>>> {
-    using Type = typename T::element_type;
-};
+template <class T, class = void> struct Pointee { using Type = std::remove_pointer_t<T>; };
+template <class T> struct Pointee<T, std::void_t<Owning<T>>> { using Type = typename T::element_type; };
 
 // `Types` are the script's types of object in order, with void for one that does not exist.
 template <class T, class... Types> struct Object {

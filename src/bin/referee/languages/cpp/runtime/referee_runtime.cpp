@@ -204,7 +204,8 @@ bool filledFolder(Files files) {
     off_t total = 0;
     for (const dirent* entry = nullptr; folder != nullptr && (entry = readdir(folder)) != nullptr;) {
         struct stat about {};
-        if (lstat(entry->d_name, &about) == 0 && !isGiven(about) && (files == Files::keep || unlink(entry->d_name) == 0)) {
+        if (lstat(entry->d_name, &about) == 0 && !isGiven(about) &&
+            (files == Files::keep || unlink(entry->d_name) == 0)) {
             total += std::max<off_t>(about.st_blocks * 512, 16384);
         }
     }
