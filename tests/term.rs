@@ -118,7 +118,12 @@ impl Table {
         }
         write_class(dir, &class, assignment, samples);
         let solution = fixture(&format!("term/{assignment}/solution"));
-        dir.referee(&["init", &task, "--solution"]).arg(solution).assert().success();
+        let mut init = dir.referee(&["init", &task, "--solution"]);
+        init.arg(&solution);
+        if solution.with_file_name("examples.calls").exists() {
+            init.arg("--examples").arg(solution.with_file_name("examples.calls"));
+        }
+        init.assert().success();
         dir.referee(&["grade", "-a", &task, "--out", &grades, &class]).assert().success();
 
         let record_of = |name: &str| dir.json(&format!("{grades}/results/{name}.json"));

@@ -72,6 +72,15 @@ impl Drafter<'_> {
             && of_class.any(|it| self.survey.words_of(it).contains(&"delete"))
     }
 
+    fn rule(&self, function: &Function) -> Option<String> {
+        comments::description(&self.survey.project.sources[&function.place.file], &function.place.span)
+    }
+
+    /// C++ leaves open what an object holds after a move, so students are held only to what their handout says.
+    fn promises_to_empty(&self, function: &Function) -> bool {
+        self.rule(function).is_some_and(|rule| rule.contains("empty"))
+    }
+
     /// The keys that say which arguments are tried.
     fn arguments(&mut self, function: &Function, place: usize, instances: &[Types]) -> String {
         let written = self.survey.with_std(&function.parameters[place].r#type);
@@ -82,6 +91,9 @@ impl Drafter<'_> {
                 Ok(Passing::InStream) => lists.push(self.lists.of_input()),
                 Ok(Passing::Object(_, Handle::Pointer)) if self.takes_over(function) => {
                     return ", taken_over = true".to_owned();
+                }
+                Ok(Passing::Object(_, Handle::Rvalue)) if self.promises_to_empty(function) => {
+                    return ", left_empty = true".to_owned();
                 }
                 _ => return String::new(),
             }
@@ -147,7 +159,7 @@ impl Drafter<'_> {
         ];
         text.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(line, _)| line));
         text += &format!("points = {points}\n");
-        let rule = comments::description(&survey.project.sources[&function.place.file], &function.place.span);
+        let rule = self.rule(function);
         text.extend(rule.filter(|_| !member.is_implicit).map(|rule| format!("rule = {}\n", Literal::String(rule))));
         text
     }

@@ -74,6 +74,8 @@ pub enum Passing {
     Borrowed,
     /// What it holds afterwards is unspecified, so it can only be assigned to or destroyed.
     Moved,
+    /// It is moved from, and what it then holds is part of the assignment.
+    Emptied,
     /// It is the callee's from then on.
     Given,
 }

@@ -105,6 +105,7 @@ impl ClassAssignment {
         let passing = match handle {
             Handle::Plain | Handle::Pointer => model::Passing::Borrowed,
             Handle::Rvalue => model::Passing::Moved,
+            Handle::Emptied => model::Passing::Emptied,
             Handle::Owner => model::Passing::Given,
         };
         Domain::Objects { types, passing, may_be_null: matches!(handle, Handle::Pointer | Handle::Owner) }

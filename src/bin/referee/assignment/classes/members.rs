@@ -43,6 +43,7 @@ impl Context<'_> {
         let written = &parameter.r#type;
         let passing = match self.types.passing(written.get_ref(), is_array).map_err(|cause| mistake(written, cause))? {
             Passing::Object(class, Handle::Pointer) if parameter.taken_over => Passing::Object(class, Handle::Owner),
+            Passing::Object(class, Handle::Rvalue) if parameter.left_empty => Passing::Object(class, Handle::Emptied),
             passing => passing,
         };
         let names = all.iter().map(|other| other.name.get_ref().as_str()).enumerate();

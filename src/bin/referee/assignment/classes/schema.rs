@@ -219,6 +219,8 @@ pub struct Parameter {
     pub length_of: Option<Name>,
     #[serde(default)]
     pub taken_over: bool,
+    #[serde(default)]
+    pub left_empty: bool,
     pub default: Option<Literal>,
 }
 

@@ -53,6 +53,8 @@ pub enum Handle {
     /// A reference, or a copy.
     Plain,
     Rvalue,
+    /// An rvalue that the assignment promises to leave usable.
+    Emptied,
     Pointer,
     /// A pointer, mostly a smart one, with which the callee takes the object over.
     Owner,

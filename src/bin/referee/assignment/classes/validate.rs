@@ -120,6 +120,9 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
             drop_ungraded(&mut file.values, values, matching)?;
         }
     }
+    // The sanitizer makes a build take up to this many times as long, which is none of the student's doing.
+    let slowness = if file.behaviour.memory { 3 } else { 1 };
+    let compile_limits = Limits { cpu_seconds: Limits::COMPILE.cpu_seconds * slowness, ..Limits::COMPILE };
     let mut assignment = ClassAssignment {
         name: file.name,
         seed: file.seed,
@@ -140,9 +143,9 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         documentation: file.documentation,
         style: file.style,
         solution: BTreeMap::new(),
-        compile_limits: limits(&file.limits.compile, Limits::COMPILE)?,
+        compile_limits: limits(&file.limits.compile, compile_limits)?,
         run_limits: limits(&file.limits.run, Limits::RUN)?,
-        budget_seconds: amount(&file.limits.budget_seconds, BUDGET_SECONDS)?,
+        budget_seconds: amount(&file.limits.budget_seconds, BUDGET_SECONDS * slowness)?,
         classes: IndexVec::new(),
         members: IndexVec::new(),
         fields: IndexVec::new(),

@@ -31,6 +31,8 @@ pub struct Detour<'a> {
     pub avoided: Callables,
     /// The tests get nowhere without them, so they are called, and a failure counts only where they did their job.
     pub guarded: Callables,
+    /// Those of the guarded whose fault shows in the call itself. Where nothing shows, such a call did no harm.
+    plain_to_see: Callables,
     zeroed: Callables,
 }
 
@@ -51,6 +53,16 @@ impl<'a> Detour<'a> {
         runner.comparison.excused.clone_from(&self.guarded);
         runner.zeroed.clone_from(&self.zeroed);
         runner
+    }
+
+    /// The guarded callables that may be behind a failure.
+    pub fn possible_causes(&self, runner: &Runner<'_>, failure: &Failure) -> Result<Callables> {
+        let mut strict = runner.clone();
+        strict.comparison.excused.clear();
+        if self.plain_to_see.is_empty() || !strict.passes(&failure.script[..failure.script.len() - 1])? {
+            return Ok(self.guarded.clone());
+        }
+        Ok(self.guarded.difference(&self.plain_to_see).copied().collect())
     }
 
     /// The failures that remain when each is held against the last guarded call in it. The observers must find the
@@ -184,6 +196,9 @@ impl<'a> Blame<'a> {
             if changes && (self.variety(&detour.avoided)? as f64) < NEEDED_VARIETY * usual as f64 {
                 detour.avoided.remove(&callable);
                 detour.guarded.insert(callable);
+                if self.convictions.get(&callable).is_some_and(|it| it.accusation.shows_at_once(api)) {
+                    detour.plain_to_see.insert(callable);
+                }
             }
         }
         Ok(())

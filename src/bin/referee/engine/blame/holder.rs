@@ -44,6 +44,17 @@ impl Accusation {
         accusation
     }
 
+    /// Whether the holder's own call went wrong, on objects that were right before it.
+    pub fn shows_at_once(&self, api: &Api) -> bool {
+        let finds_it_wrong = |reason: &Reason| {
+            matches!(
+                reason,
+                Reason::OthersFail { .. } | Reason::RightAfter { .. } | Reason::LatestCall | Reason::SubstitutionCures
+            )
+        };
+        self.failure.last_step().callable(api) == self.holder && !self.reasons.iter().any(finds_it_wrong)
+    }
+
     /// The other callables of the failing script, the latest first.
     fn other_parties(&self, api: &Api) -> Vec<CallableId> {
         let mut others = Vec::new();
@@ -110,7 +121,7 @@ impl<'a> Blame<'a> {
         if let Some(holder) = constructor_that_leaves_memory_unset(runner, &failure, alike)? {
             return Ok(Accusation { holder, failure, suspects: Vec::new(), reasons: vec![Reason::LeavesMemoryUnset] });
         }
-        let mut accusation = work_backwards(runner, avoided, &detour.guarded, failure)?;
+        let mut accusation = work_backwards(runner, avoided, &detour.possible_causes(runner, &failure)?, failure)?;
         self.consult_the_solution(runner, detour, &mut accusation)?;
         pass_over_the_pointless(api, &mut accusation);
         Ok(accusation)

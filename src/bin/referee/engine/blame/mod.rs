@@ -26,7 +26,7 @@ use super::runner::{Attempt, Failure, Runner};
 use super::shrink;
 use super::suite::Suite;
 use super::verdict::{Reason, Verdict};
-use crate::model::{CallableId, Callables, Fault, Subject, script};
+use crate::model::{CallableId, Callables, Fault, Step, Subject, script};
 use detour::Detour;
 use holder::Accusation;
 
@@ -283,9 +283,12 @@ impl<'a> Blame<'a> {
         }
         let own = self.attempts().filter(|(_, attempt)| attempt.case.callable(api) == Some(accusation.holder));
         let attempts = own.map(|(_, attempt)| attempt.clone()).collect();
-        // Those who were charged with this one among their suspects are tried again without it, once.
-        let doubtful =
-            self.convictions.iter().filter(|(_, earlier)| earlier.accusation.suspects.contains(&accusation.holder));
+        // Those who were charged with this one among their suspects are tried again without it, once. A call that
+        // joins two objects is always in doubt, since no observer can see that they share their contents.
+        let may_have_shared = |step: &Step| step.callable(api) == accusation.holder && step.joins_objects();
+        let doubtful = self.convictions.iter().filter(|(_, Conviction { accusation: earlier, .. })| {
+            earlier.suspects.contains(&accusation.holder) || earlier.failure.script.iter().any(may_have_shared)
+        });
         for callable in doubtful.map(|(callable, _)| *callable).collect::<Vec<_>>() {
             if self.released.insert(callable) {
                 self.convictions.remove(&callable);

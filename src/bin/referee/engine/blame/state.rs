@@ -19,7 +19,7 @@ pub struct Question<'q> {
     pub runner: &'q Runner<'q>,
     /// These are known to be wrong, or to call one that is, so they are no witnesses.
     pub avoided: &'q Callables,
-    /// These are known to be wrong, and are in the script all the same.
+    /// These are known to be wrong, and may have gone wrong in the script.
     pub guarded: &'q Callables,
     pub script: &'q [Step],
     /// The step that takes the object up. Its callable is called the reader here.
@@ -88,7 +88,7 @@ impl Question<'_> {
             return Ok(Finding::wrong(false, Reason::LatestCall));
         };
         let object = Object { slot: self.slot, r#type };
-        let silent: Callables = self.avoided.union(self.guarded).copied().collect();
+        let silent: Callables = self.avoided.union(&self.runner.comparison.excused).copied().collect();
         let looks = suite.looks(object, self.script, &silent);
         let observers = probe(self.runner, self.prefix(), &looks, &[])?;
         let mut right_looks = looks;
@@ -100,7 +100,7 @@ impl Question<'_> {
         }
         let graph = StateGraph::explore(self.runner, object, self.prefix(), self.script, &silent)?;
         let routes = self.try_routes(&graph)?;
-        let mut others = self.independent_of_reader(observers.failed.union(&mutators.failed).copied());
+        let mut others = self.independent_of_reader(&observers.failed.union(&mutators.failed).copied().collect());
         let has_control = self.keep_those_right_elsewhere(&mut others, object, &routes, &right_looks)?;
 
         // Two faults are unlikely to show first on the same object, unless it is the plainest that is not empty.
@@ -202,15 +202,24 @@ impl Question<'_> {
         Ok(true)
     }
 
-    /// Those of `failed` that share no code with the reader, so that one fault in it would not explain them.
-    fn independent_of_reader(&self, failed: impl Iterator<Item = CallableId>) -> Callables {
+    /// Those of `failed` that share no doubtful code with the reader, so that one fault in it would not explain them.
+    fn independent_of_reader(&self, failed: &Callables) -> Callables {
         let (reader, own) = (self.reader(), self.source(self.reader()));
+        // A callee on another object would have shown its fault in a shorter script, without this one.
+        let doubtful: Callables = own.calls.iter().copied().filter(|&callee| self.acts_on_own_type(callee)).collect();
         let is_independent = |&other: &CallableId| {
             let source = self.source(other);
             let is_linked = other == reader || own.calls.contains(&other) || source.calls.contains(&reader);
-            !is_linked && source.helpers.is_disjoint(&own.helpers) && source.calls.is_disjoint(&own.calls)
+            !is_linked && source.helpers.is_disjoint(&own.helpers) && source.calls.is_disjoint(&doubtful)
         };
-        failed.filter(is_independent).collect()
+        failed.iter().copied().filter(is_independent).collect()
+    }
+
+    /// Whether a callable may be called on the object in question, or needs none.
+    fn acts_on_own_type(&self, callable: CallableId) -> bool {
+        let api = self.runner.api();
+        let own = Objects::after(api, self.prefix()).usable(self.slot);
+        api.operations.iter().any(|it| it.callable == callable && (it.receiver.is_none() || it.receiver == own))
     }
 
     /// The reader's fields that no observer which is right makes use of.

@@ -127,6 +127,8 @@ impl Binding<'_> {
             let meaning = code.meaning(index);
             uses_anything |= !matches!(meaning, Meaning::Other) || matches!(token.text, "cout" | "printf" | "throw");
             match meaning {
+                // A field of a field is one field.
+                Meaning::Variable(_) if code.beside(index, -1) == "." => {}
                 Meaning::Variable(_) => fields += 1,
                 Meaning::Other if token.kind == Kind::Word => has_more |= !GETTER_WORDS.contains(&token.text),
                 Meaning::Other => has_more |= !GETTER_SYMBOLS.contains(&token.text),

@@ -339,7 +339,7 @@ impl<'a> ScriptReader<'a> {
             return matches!(handle, Handle::Pointer | Handle::Owner).then_some(Value::Null);
         }
         let is_moved = words.contains(&"move");
-        if is_moved != (handle == Handle::Rvalue) && handle != Handle::Owner {
+        if is_moved != matches!(handle, Handle::Rvalue | Handle::Emptied) && handle != Handle::Owner {
             return None;
         }
         let name = tokens.iter().rfind(|token| token.kind == Kind::Word)?;

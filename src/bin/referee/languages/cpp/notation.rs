@@ -40,7 +40,7 @@ impl Writer<'_> {
     fn passed_object(&self, slot: Slot, handle: Handle, written: &str) -> String {
         match handle {
             Handle::Plain => self.object(slot),
-            Handle::Rvalue => format!("std::move({})", self.object(slot)),
+            Handle::Rvalue | Handle::Emptied => format!("std::move({})", self.object(slot)),
             Handle::Pointer if self.pointers.contains(&slot) => object_name(slot),
             Handle::Pointer => format!("&{}", object_name(slot)),
             Handle::Owner if written.contains('*') => object_name(slot),

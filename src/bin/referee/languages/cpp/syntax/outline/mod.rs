@@ -295,6 +295,17 @@ mod tests {
     }
 
     #[test]
+    fn an_empty_body_before_a_semicolon_is_a_body() {
+        let found = outline("struct A { void f() {}; virtual ~A() {}; const int& g() const { }; };").functions;
+        assert_eq!(found.iter().filter(|it| matches!(it.body, Body::Block(_))).count(), 3);
+    }
+
+    #[test]
+    fn a_conversion_to_a_string_has_one_name() {
+        assert_eq!(outline("A::operator string() const { return {}; }").functions[0].name, "operator std::string");
+    }
+
+    #[test]
     fn a_function_is_known_by_its_class_or_its_namespace() {
         let source = "namespace a { int f(int); class a { int g(); operator std::string() const; };
                 int a::g() { return 1; } namespace { void h() {} } }

@@ -249,13 +249,17 @@ impl<'a> Reader<'a> {
         // A conversion has its type in its name, and none before it.
         let is_conversion = name.kind() == "operator_cast";
         let written = lexer::code(self.text(name.start_byte()..name.end_byte().min(list.start_byte())));
-        let simple_name = lexer::join(&written);
+        // A header and its source may differ in a `using`.
+        let simple_name = lexer::join(&written).replace("operator string", "operator std::string");
         let mut scopes: Vec<&str> = parts.scopes.iter().map(|scope| self.text(scope.byte_range())).collect();
         let qualifier = scopes.pop();
         let suffix = lexer::code(self.text(list.end_byte()..signature.end_byte()));
         let arrow = suffix.iter().position(|token| token.text == "->");
         let part = |kind: &str| children(node).into_iter().find(|child| child.kind() == kind);
-        let body = match node.child_by_field_name("body").or_else(|| part("try_statement")) {
+        // The grammar takes the braces of `void f() {};` in a class for an initialiser.
+        let block =
+            node.child_by_field_name("body").or_else(|| part("try_statement")).or_else(|| part("initializer_list"));
+        let body = match block {
             Some(block) => Body::Block(block.byte_range()),
             None if part("default_method_clause").is_some() => Body::Defaulted,
             None if part("delete_method_clause").is_some() => Body::Deleted,

@@ -1,0 +1,109 @@
+//! Free functions and templates in C and C++, with the types that they take.
+
+use predicates::str::contains;
+
+use crate::support::{TestDir, check, lost_ids};
+
+const ONE_FILE: &str = r#"#include <iostream>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+namespace shop {
+using Count = long;
+struct Item { std::string name; int price; };
+std::ostream& operator<<(std::ostream& out, const Item& item) { return out << item.name << ':' << item.price; }
+Count count(const std::vector<Item>& items) { return items.size(); }
+std::optional<Item> first(const std::vector<Item>& items) {
+    if (items.empty()) return std::nullopt;
+    return items.front();
+}
+std::unordered_set<int> distinct(const std::vector<int>& all) { return {all.begin(), all.end()}; }
+void split(int number, int& tens, int* ones) { tens = number / 10; *ones = number % 10; }
+int ask() { int number = 0; std::cin >> number; return number + 1; }
+}
+int main() { return shop::ask(); }
+"#;
+
+#[test]
+fn each_function_of_a_single_file_pays_for_its_own_fault() {
+    let dir = TestDir::new();
+    dir.write("mine/shop.cpp", ONE_FILE);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    let students: [(_, _, &[&str]); 7] = [
+        ("all.begin(), all.end()", "all.rbegin(), all.rend()", &[]),
+        ("return shop::ask();", "for (;;) {}", &[]),
+        ("<< ':'", "<< ' '", &["behaviour/shop::operator<<"]),
+        ("items.front()", "items.back()", &["behaviour/shop::first"]),
+        ("*ones = number % 10;", "", &["behaviour/shop::split"]),
+        ("number + 1", "1", &["behaviour/shop::ask"]),
+        ("Count = long", "Count = int", &["interface/shop::Count/type"]),
+    ];
+    for (index, (find, replace, _)) in students.iter().enumerate() {
+        dir.write(&format!("class/{index}/shop.cpp"), ONE_FILE);
+        dir.edit(&format!("class/{index}/shop.cpp"), find, replace);
+    }
+    dir.referee(&["grade", "-a", "task", "class"]).assert().success();
+    for (index, (find, _, wanted)) in students.iter().enumerate() {
+        assert_eq!(lost_ids(&dir.json(&format!("grades/results/{index}.json"))), *wanted, "{find}");
+    }
+    dir.referee(&["handout", "task"]).assert().success().stdout(contains("struct Item"));
+}
+
+const IN_C: &str = "#include <stdlib.h>
+#include <string.h>
+char *copy(const char *text) { char *new = malloc(strlen(text) + 1); return strcpy(new, text); }
+int sum(const int numbers[], int n) { int all = 0; for (int i = 0; i < n; i++) all += numbers[i]; return all; }
+";
+
+#[test]
+fn an_overflow_or_a_leak_in_c_never_passes_by_luck() {
+    let dir = TestDir::new();
+    dir.write("mine/text.c", IN_C);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
+    dir.edit("mine/text.c", " + 1", "");
+    dir.edit("mine/text.c", "int all = 0;", "int all = 0; char *volatile lost = malloc(9); (void)lost;");
+    let record = dir.check(&["-a", "task", "mine"]);
+    assert_eq!(lost_ids(&record), ["behaviour/copy", "behaviour/sum"]);
+    let message = |id| check(&record, id)["message"].as_str().unwrap();
+    assert!(message("behaviour/copy").contains("out of range"), "{record:#}");
+    assert!(message("behaviour/sum").contains("leak"), "{record:#}");
+}
+
+const BOX_HEADER: &str = "#pragma once
+template <class T> class Box {
+public:
+    explicit Box(const T& item);
+    T get() const;
+    T twice() const;
+    bool holds(const T& item) const;
+private:
+    T item_;
+};
+#include \"Box.cpp\"
+";
+const BOX_SOURCE: &str = "template <class T> Box<T>::Box(const T& item) : item_(item) {}
+template <class T> T Box<T>::get() const { return item_; }
+template <class T> T Box<T>::twice() const { return item_ + item_; }
+template <class T> bool Box<T>::holds(const T& item) const { return item == item_; }
+";
+
+#[test]
+fn an_error_in_one_member_of_a_template_costs_that_member() {
+    let dir = TestDir::new();
+    dir.write("mine/Box.hpp", BOX_HEADER);
+    dir.write("mine/Box.cpp", BOX_SOURCE);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    // The draft's own sections work once their lines are no comments.
+    let draft = dir.read("task/assignment.toml");
+    let is_wanted = |part: &&str| ["# [style]", "# [documentation]"].iter().any(|heading| part.starts_with(heading));
+    let sections: Vec<_> = draft.split("\n\n").filter(is_wanted).map(|part| part.replace("# ", "")).collect();
+    dir.write("task/assignment.toml", format!("{draft}\n{}\n", sections.join("\n")));
+    assert_eq!(check(&dir.check(&["-a", "task", "mine"]), "style/included-source")["status"], "passed");
+
+    dir.write("task/assignment.toml", draft);
+    dir.edit("mine/Box.cpp", "item_ + item_", "item_ * 2");
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "mine"])), ["build/files", "behaviour/Box::twice"]);
+}
