@@ -48,7 +48,7 @@ fn each_function_of_a_single_file_pays_for_its_own_fault() {
     for (index, (find, _, wanted)) in students.iter().enumerate() {
         assert_eq!(lost_ids(&dir.json(&format!("grades/results/{index}.json"))), *wanted, "{find}");
     }
-    dir.referee(&["handout", "task"]).assert().success().stdout(contains("struct Item"));
+    dir.referee(&["handout", "task"]).assert().success().stdout(contains("`shop::Item` has `std::string name`"));
 }
 
 const IN_C: &str = "#include <stdlib.h>

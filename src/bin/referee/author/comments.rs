@@ -36,7 +36,12 @@ pub fn description(source: &str, span: &Span) -> Option<String> {
         comments = &tokens[last + 1..=last + 1];
     }
     let lines: Vec<_> = comments.iter().flat_map(|comment| comment.text.lines()).map(unmarked).collect();
-    let text = textwrap::dedent(&lines.join("\n")).replacen("@brief ", "", 1);
+    let text = match &lines[..] {
+        // The lines of a block are indented to stand under the text that follows its opening.
+        [first, rest @ ..] if comments.len() == 1 => format!("{first}\n{}", textwrap::dedent(&rest.join("\n"))),
+        _ => textwrap::dedent(&lines.join("\n")),
+    };
+    let text = text.replacen("@brief ", "", 1);
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
@@ -53,6 +58,7 @@ mod tests {
     fn a_comment_keeps_its_lines_and_their_indentation() {
         let source = "// A heading.\n\n/**\n * @brief Takes the top.\n *\n *   - or throws\n */\nint pop();";
         assert_eq!(of_pop(source).unwrap(), "Takes the top.\n\n  - or throws");
+        assert_eq!(of_pop("/** Takes\n    the top. */\nint pop();").unwrap(), "Takes\nthe top.");
     }
 
     #[test]

@@ -75,8 +75,9 @@ impl Findings<'_> {
         }
         let mut notes = Vec::new();
         if !unconfirmed.is_empty() {
+            let work = if obstacles.len() == 1 { "works" } else { "work" };
             let (names, obstacles) = (self.names(&unconfirmed, ", "), self.names(&obstacles, " and "));
-            notes.push(format!("Only partly tried, and not charged: {names}. More may show once {obstacles} works."));
+            notes.push(format!("Only partly tried, and not charged: {names}. More may show once {obstacles} {work}."));
         }
         if !unobserved.is_empty() {
             notes.push(format!("Not checked, because no call shows what it does: {}.", self.names(&unobserved, ", ")));

@@ -7,12 +7,13 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::Blame;
+use crate::engine::compare::Symptom;
 use crate::engine::looks::Object;
-use crate::engine::runner::{Attempt, Failure, Runner};
+use crate::engine::runner::{Attempt, Failure, Progress, Runner};
 use crate::engine::suite::{Case, Plan};
 use crate::engine::verdict::Reason;
 use crate::model::script::Objects;
-use crate::model::{Callables, Subject};
+use crate::model::{CallableId, Callables, ObjectType, OperationId, Step, Subject, Value};
 
 /// How many cases show whether a substitution suits, or whether the tests can do without a callable.
 const SAMPLE: usize = 300;
@@ -20,6 +21,14 @@ const SAMPLE: usize = 300;
 const NEEDED_VARIETY: f64 = 0.4;
 /// How many of the shortest failures are held against the guarded callables at once.
 const MOST_GUARDED: usize = 400;
+
+/// A value, with the operation and the place in which it is passed.
+type Argument = (OperationId, usize, Value);
+
+fn arguments_of(step: &Step) -> impl Iterator<Item = Argument> {
+    let data = step.arguments.iter().enumerate().filter(|(_, value)| !matches!(value, Value::Object(_)));
+    data.map(|(place, value)| (step.operation, place, value.clone()))
+}
 
 /// How one round deals with the guilty, and with their callers.
 #[derive(Default)]
@@ -112,12 +121,14 @@ impl<'a> Blame<'a> {
             self.plan_avoidance(&mut detour)?;
         }
         let api = self.runner.api();
+        let fatal = self.fatal_arguments(&detour.guarded);
         let (mut places, mut plans) = (Vec::new(), Vec::new());
         for (place, first) in self.first.iter().enumerate() {
             let was_right = first.has_passed() && detour.subject.is_none();
             let is_open = self.is_open(first, &guilty) || !was_right && self.depends_on(first, &detour.substituted);
-            let is_kept = |index, step: &crate::model::Step| {
-                first.case.target == Some(index) || !detour.avoided.contains(&step.callable(api))
+            let is_kept = |index, step: &Step| {
+                let would_crash = arguments_of(step).any(|argument| fatal.contains(&argument));
+                first.case.target == Some(index) || !detour.avoided.contains(&step.callable(api)) && !would_crash
             };
             if is_open && let Some(plan) = first.case.plan().filtered(api, is_kept) {
                 places.push(place);
@@ -125,7 +136,7 @@ impl<'a> Blame<'a> {
             }
         }
         let runner = detour.runner(&self.runner);
-        let cases: Vec<Cow<'a, Case>> = if detour.avoided.is_empty() {
+        let cases: Vec<Cow<'a, Case>> = if detour.avoided.is_empty() && fatal.is_empty() {
             places.iter().map(|&place| self.first[place].case.clone()).collect()
         } else {
             runner.answer(plans)?.into_iter().map(Cow::Owned).collect()
@@ -138,6 +149,20 @@ impl<'a> Blame<'a> {
         }
         self.stopped_by = results.stopped_by.filter(|_| detour.subject.is_none());
         Ok(detour)
+    }
+
+    /// The arguments with which one of the `guarded` has only ever crashed. No script would get past them.
+    fn fatal_arguments(&self, guarded: &Callables) -> BTreeSet<Argument> {
+        let is_guarded = |step: &&Step| guarded.contains(&step.callable(self.runner.api()));
+        let (mut crashed, mut survived) = (BTreeSet::new(), BTreeSet::new());
+        for attempt in &self.first {
+            let (right, rest) = attempt.case.script.split_at(attempt.right_steps());
+            survived.extend(right.iter().filter(is_guarded).flat_map(arguments_of));
+            if matches!(attempt.progress, Progress::Failed { symptom: Symptom::Fault(_), .. }) {
+                crashed.extend(rest.first().filter(is_guarded).into_iter().flat_map(arguments_of));
+            }
+        }
+        crashed.difference(&survived).cloned().collect()
     }
 
     /// Whether the case tries a caller of one of `callables`, which may have passed only because two faults cancel.
@@ -189,11 +214,10 @@ impl<'a> Blame<'a> {
         let (api, effects) = (self.runner.api(), &self.runner.suite.effects);
         let mut tainted: Vec<_> = self.with_callers(&harmful).into_iter().collect();
         tainted.sort_by_key(|callable| (!self.lost.contains(callable), !harmful.contains(callable)));
-        let usual = self.variety(&Callables::new())?;
         for callable in tainted {
             let changes = api.operations_where(|it| it.callable == callable).iter().any(|&id| effects.changes(id));
             detour.avoided.insert(callable);
-            if changes && (self.variety(&detour.avoided)? as f64) < NEEDED_VARIETY * usual as f64 {
+            if changes && self.is_needed(callable, &detour.avoided)? {
                 detour.avoided.remove(&callable);
                 detour.guarded.insert(callable);
                 if self.convictions.get(&callable).is_some_and(|it| it.accusation.shows_at_once(api)) {
@@ -204,13 +228,20 @@ impl<'a> Blame<'a> {
         Ok(())
     }
 
-    /// How many different answers the observers give in a sample of the cases, when the changes made by `avoided` are
-    /// left out.
-    fn variety(&self, avoided: &Callables) -> Result<usize> {
+    /// Whether the objects on which a callable works hardly change without it and the other `avoided`.
+    fn is_needed(&self, callable: CallableId, avoided: &Callables) -> Result<bool> {
+        let own = self.runner.api().operations.iter().filter(|it| it.callable == callable);
+        let types: Vec<_> = own.flat_map(|it| [it.receiver, it.creates()]).flatten().collect();
+        let usual = self.variety(&Callables::new(), &types)?;
+        Ok((self.variety(avoided, &types)? as f64) < NEEDED_VARIETY * usual as f64)
+    }
+
+    /// How many different answers the observers of `types`, or else of all types, give in a sample of the cases, when
+    /// the changes made by `avoided` are left out.
+    fn variety(&self, avoided: &Callables, types: &[ObjectType]) -> Result<usize> {
         let suite = self.runner.suite;
-        let is_kept = |_, step: &crate::model::Step| {
-            !suite.effects.changes(step.operation) || !avoided.contains(&step.callable(&suite.api))
-        };
+        let is_kept =
+            |_, step: &Step| !suite.effects.changes(step.operation) || !avoided.contains(&step.callable(&suite.api));
         let plans = suite
             .cases
             .iter()
@@ -219,7 +250,8 @@ impl<'a> Blame<'a> {
         let cases = self.runner.answer(plans.collect())?;
         let mut answers = BTreeSet::new();
         for (step, seen) in cases.iter().flat_map(|case| case.script.iter().zip(&case.expected)) {
-            if step.receiver.is_some() && seen.shows_something() {
+            let receiver = suite.api.operations[step.operation].receiver;
+            if receiver.is_some_and(|it| types.is_empty() || types.contains(&it)) && seen.shows_something() {
                 answers.insert((step.operation, &seen.outcome, &seen.printed, &seen.outputs));
             }
         }

@@ -329,7 +329,7 @@ mod tests {
             ("std::sort", "using std::sort; void h(int* a) { sort(a, a); } void f() { h(0); }"),
             ("strlen", "int f() { return 2 * strlen(\"\"); }"),
             ("new", "void f() { int* p = new int; }"),
-            ("loop", "static void h() { do {} while (1); } void f() { h(); }"),
+            ("loop", "static void spin() { do {} while (1); } void f() { spin(); }"),
             ("recursion", "int h(int); int k(int n) { return h(n); } int h(int n) { return k(n); } void f() { h(1); }"),
             ("global", "int n; void f() { n++; }"),
             ("goto", "void f() { end: goto end; }"),

@@ -121,6 +121,13 @@ fn changes(node: Node<'_>, source: &str) -> Vec<(&'static str, Span, String)> {
     }
 }
 
+/// An `assert` is a precondition, which is asked of no student.
+fn is_graded(node: Node<'_>, source: &str) -> bool {
+    let is_assert = source[node.byte_range()].split('(').next().is_some_and(|name| name.trim() == "assert");
+    let is_precondition = is_assert && node.kind() == "expression_statement";
+    !is_precondition && !matches!(node.kind(), "preproc_include" | "preproc_def")
+}
+
 pub fn of(sources: &Sources) -> Vec<Mutant> {
     let mut mutants = Vec::new();
     for (file, source) in sources {
@@ -134,9 +141,7 @@ pub fn of(sources: &Sources) -> Vec<Mutant> {
                 replacement,
             }));
             let children: Vec<_> = node.named_children(&mut node.walk()).collect();
-            unread.extend(
-                children.into_iter().rev().filter(|child| !matches!(child.kind(), "preproc_include" | "preproc_def")),
-            );
+            unread.extend(children.into_iter().rev().filter(|child| is_graded(*child, source)));
         }
     }
     mutants
@@ -179,6 +184,11 @@ impl Mutant {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_precondition_has_no_mutants() {
+        assert!(of(&[("a.c".into(), "void f(int n) { assert (n > 0); }".into())].into()).is_empty());
+    }
 
     #[test]
     fn two_mutants_in_one_file_both_land_in_their_places() {
