@@ -12,7 +12,7 @@ export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$
 GIVEN = $(or $(value SUBMISSION),$(value CLASS))
 unexport SUBMISSION CLASS
 
-.PHONY: test exhaustive bench release static review lint install clean
+.PHONY: test exhaustive accuracy bench release static review lint install clean
 
 ifneq ($(value SUBMISSION),)
 test: release
@@ -27,6 +27,10 @@ endif
 
 exhaustive:
 	$(CARGO) test --locked --test referee -- --ignored exhaustive --nocapture
+
+accuracy:
+	$(CARGO) test --locked --test referee -- --ignored accuracy_ --nocapture
+	$(REFEREE) verify kings-gambit
 
 release:
 	@$(CARGO) build --locked --release

@@ -217,8 +217,8 @@ fn exhaustive_what_cannot_be_driven_is_listed_with_its_reason() {
 }
 
 #[test]
-#[ignore = "exhaustive"]
-fn exhaustive_derived_tests_catch_nine_mutants_in_ten() {
+#[ignore = "accuracy"]
+fn accuracy_of_derived_tests_is_nine_mutants_in_ten() {
     for solution in ["queue", "accounts"] {
         let summary = verified(&derived(solution).0);
         let [mutants, caught, blamed] =

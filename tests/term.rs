@@ -1,6 +1,6 @@
 //! Blame on the assignments in `fixtures/term`, whose students share no private name with the solution.
 //!
-//! Two variables help when working on the blame with the exhaustive test:
+//! Two variables help when working on the blame with the long tests:
 //! - `REFEREE_TERM_ONLY` narrows it to assignments, or to names that hold a word: `list,cached-rate-unset`.
 //! - `REFEREE_TERM_KEEP` names a folder in which each assignment's `task`, `class` and `grades` are written anew and kept.
 
@@ -16,6 +16,8 @@ use crate::support::{TestDir, charged, fixture, losses, lost_ids};
 
 const ASSIGNMENTS: [&str; 10] =
     ["list", "sorted", "map", "staff", "bag", "chain", "tree", "figures", "recursion", "cstrings"];
+/// The first of them have so many samples that only `make accuracy` grades them all.
+const LARGE: usize = 4;
 /// One faulty sample in this many is also graded with other private names. Every correct version is.
 const TWIN_STRIDE: usize = 3;
 
@@ -224,7 +226,17 @@ fn some_faults_in_lists_of_the_students_own_design() {
 
 #[test]
 #[ignore = "exhaustive"]
-fn exhaustive_faults_in_a_term_of_assignments() {
+fn exhaustive_faults_in_templates_pointers_and_functions() {
+    hold_to_the_table(&ASSIGNMENTS[LARGE..]);
+}
+
+#[test]
+#[ignore = "accuracy"]
+fn accuracy_in_a_term_of_assignments() {
+    hold_to_the_table(&ASSIGNMENTS);
+}
+
+fn hold_to_the_table(assignments: &[&str]) {
     let only = env::var("REFEREE_TERM_ONLY").ok();
     let root = match env::var("REFEREE_TERM_KEEP") {
         Ok(folder) => path::absolute(folder).unwrap().display().to_string(),
@@ -232,7 +244,7 @@ fn exhaustive_faults_in_a_term_of_assignments() {
     };
     let dir = TestDir::new();
     let mut table = Table::default();
-    for assignment in ASSIGNMENTS {
+    for &assignment in assignments {
         let mut samples = samples(assignment);
         if let Some(only) = &only {
             samples.retain(|sample| only.split(',').any(|word| selects(word, assignment, sample)));

@@ -150,7 +150,10 @@ fn implicit_members(survey: &Survey<'_>, class: &Class, is_given: bool) -> Vec<M
     let is_special =
         |it: &Function| it.name.starts_with('~') || it.name == "operator=" || it.name == name && takes_its_like(it);
     let manages_memory = holds_many && !is_given && !survey.declared_in(class).any(is_special);
-    if manages_memory {
+    // A copy of a pointer shares what it points to, which no student should be made to imitate.
+    let has_pointers =
+        fields(&survey.outline, class).any(|it| it.r#type.contains(['*', '&']) || it.r#type.contains("_ptr"));
+    if manages_memory && !has_pointers {
         let other = format!("const {name}&");
         members.push(Member::implicit(class, name, Some(&other), "", 1));
         members.push(Member::implicit(class, "operator=", Some(&other), &format!("{name}&"), 1));
@@ -319,6 +322,13 @@ mod tests {
             plan.undriven(),
             ["Box::bad: a call of it does not compile: no; it must only be declared and defined"]
         );
+    }
+
+    #[test]
+    fn a_copy_that_would_share_its_contents_is_not_asked_for() {
+        let project = project(&[("A.h", "class A { std::shared_ptr<int> p; public: void add(int) {} };")], &[]);
+        let survey = Survey::of(&project);
+        assert_eq!(Plan::of(&survey).members().map(|it| &it.function.name).collect::<Vec<_>>(), ["A", "add", "~A"]);
     }
 
     #[test]

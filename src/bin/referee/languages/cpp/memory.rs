@@ -46,8 +46,7 @@ impl MemoryCheck {
         let Some(program) = linked.ok().filter(|linked| linked.succeeded) else { return Ok(None) };
         let scratch = compiler.sandbox.scratch()?;
         scratch.write_program("canary", &program.output)?;
-        let toolchain = &check.configured(compiler.toolchain().clone());
-        let toolchain = &checker::reporting(toolchain.clone());
+        let toolchain = &checker::reporting_briefly(check.configured(compiler.toolchain().clone()));
         let (program, limits) = (Path::new("./canary"), &Limits::BUILD);
         compiler.sandbox.run(&Job { program, arguments: &[], scratch: &scratch, toolchain, limits })?;
         Ok(checker::caught_the_canary(&scratch).then_some(check))

@@ -131,9 +131,6 @@ static void sort_live_blocks(void) {
 }
 
 static void reach(uintptr_t address) {
-    if (books.live_count == 0 || address < start_of(books.live[0])) {
-        return;
-    }
     uint32_t low = 0, high = books.live_count;
     while (low < high) {
         const uint32_t middle = (low + high) / 2;
@@ -151,15 +148,28 @@ static void reach(uintptr_t address) {
     }
 }
 
-static void scan(uintptr_t start, uintptr_t end) {
+static void scan_words(uintptr_t start, uintptr_t end) {
+    if (books.live_count == 0) {
+        return;
+    }
+    // Most words point nowhere near a block, and one comparison tells.
+    const uint32_t last = books.live[books.live_count - 1];
+    const uintptr_t lowest = start_of(books.live[0]), width = start_of(last) + books.blocks[last].size - lowest;
     const uintptr_t word = sizeof(uintptr_t);
     for (uintptr_t place = (start + word - 1) / word * word; place + word <= end; place += word) {
-        if (place >= (uintptr_t)&books && place < (uintptr_t)(&books + 1)) {
-            place = (uintptr_t)(&books + 1) - word;
-        } else {
-            reach(*(const uintptr_t*)place); // NOLINT(performance-no-int-to-ptr)
+        const uintptr_t address = *(const uintptr_t*)place; // NOLINT(performance-no-int-to-ptr)
+        if (address - lowest <= width) {
+            reach(address);
         }
     }
+}
+
+static void scan(uintptr_t start, uintptr_t end) {
+    if (start <= (uintptr_t)&books && (uintptr_t)&books < end) {
+        scan_words(start, (uintptr_t)&books);
+        start = (uintptr_t)(&books + 1);
+    }
+    scan_words(start, end);
 }
 
 static int scan_variables(struct dl_phdr_info* module, size_t size, void* unused) {

@@ -34,6 +34,11 @@ pub fn reporting(toolchain: Toolchain) -> Toolchain {
     toolchain.setting("ASAN_OPTIONS", OPTIONS)
 }
 
+/// The same for reports that nobody reads. Finding their names and lines takes most of a run.
+pub fn reporting_briefly(toolchain: Toolchain) -> Toolchain {
+    toolchain.setting("ASAN_OPTIONS", &format!("{OPTIONS}:symbolize=0"))
+}
+
 /// The text of the reports that such a program, which has ended, left in its folder.
 pub fn reports(scratch: &Scratch) -> String {
     let reports = scratch.list().into_iter().filter(|(name, _)| name.starts_with(REPORTS));
