@@ -8,10 +8,13 @@ use anyhow::{Context, Result, bail};
 use crate::assignment::{Assignment, ClassAssignment, Reference, Task};
 use crate::cache::{Cache, Key};
 use crate::exit::{self, is_bad_input};
+use crate::files::extension;
 use crate::intake::{self, OwnFiles, Project, Selection, Submission, SubmittedFiles, Tree};
 use crate::languages::cpp::syntax::{Sources, kinds};
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::{self, BuildOptions, Correctness, style};
+use crate::programs::Marker;
+use crate::programs::scripts::Scripts;
 use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
 use crate::{programs, visible};
@@ -36,7 +39,8 @@ pub struct Grader<'a> {
 enum Backend<'a> {
     /// The grader is not made when every record is in the cache.
     Classes(&'a Arc<ClassAssignment>, &'a Compiler<'a>, Box<OnceLock<Result<cpp::Grader<'a>>>>),
-    Console(Box<dyn programs::Marker + 'a>),
+    Console(Box<dyn Marker + 'a>),
+    Scripts(Box<Scripts<'a>>),
 }
 
 /// The checks, and the remarks that cost nothing.
@@ -70,9 +74,12 @@ pub fn with_grader<T>(
             Backend::Classes(classes, &compiler, Box::default())
         }
         Task::Console(console) => Backend::Console(Box::new(programs::Rig::new(console, sandbox, settings.compare)?)),
-        Task::Scripts(scripts) => {
-            Backend::Console(Box::new(programs::Transcripts::new(scripts, sandbox, settings.compare)))
-        }
+        Task::Scripts(scripts) => match &scripts.comparison {
+            Some(comparison) => {
+                Backend::Scripts(Box::new(Scripts::new(scripts, comparison, sandbox, settings.compare)))
+            }
+            None => Backend::Console(Box::new(programs::Transcripts::new(scripts, sandbox, settings.compare))),
+        },
     };
     let done = work(&Grader { assignment, sandbox, cache, settings, backend });
     cache.trim();
@@ -102,7 +109,12 @@ fn own_identity() -> Result<String> {
     Ok(format!("{} {:?}", about.len(), about.modified()?))
 }
 
-impl Grader<'_> {
+impl<'a> Grader<'a> {
+    /// Absent unless the assignment is one of scripts, with a `[compare]` table.
+    pub fn scripts(&self) -> Option<&Scripts<'a>> {
+        if let Backend::Scripts(scripts) = &self.backend { Some(scripts) } else { None }
+    }
+
     /// Absent for a console program.
     pub fn class_grader(&self) -> Result<Option<&cpp::Grader<'_>>> {
         let Backend::Classes(assignment, compiler, grader) = &self.backend else { return Ok(None) };
@@ -118,17 +130,22 @@ impl Grader<'_> {
 
     /// What the assignment's tests cannot do.
     pub fn gaps(&self) -> Result<cpp::Gaps> {
-        match (&self.backend, self.class_grader()?) {
-            (Backend::Console(marker), _) => marker.prepare().map(|()| Default::default()),
-            (_, grader) => grader.map_or(Ok(Default::default()), cpp::Grader::gaps),
-        }
+        let remarks = match &self.backend {
+            Backend::Classes(..) => return self.class_grader()?.map_or(Ok(Default::default()), cpp::Grader::gaps),
+            Backend::Console(marker) => marker.prepare()?,
+            Backend::Scripts(marker) => marker.prepare()?,
+        };
+        Ok(cpp::Gaps { remarks, ..Default::default() })
     }
 
-    /// The C and C++ of a submission that decide its mark.
+    /// The C, C++ and Python of a submission that decide its mark.
     pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
         let Backend::Classes(assignment, ..) = &self.backend else {
+            let is_graded = |name: &str| {
+                (kinds::is_source(name) || extension(name) == "py") && self.provided().all(|(file, _)| file != name)
+            };
             return Ok(project
-                .sources(kinds::is_source)
+                .sources(is_graded)
                 .into_iter()
                 .map(|(name, text)| (name.to_owned(), text.to_owned()))
                 .collect());
@@ -185,19 +202,28 @@ impl Grader<'_> {
                     }))
                 })
             }
-            Backend::Console(grader) => {
-                let project = Project::read(&Tree::of(submission)?)?;
-                (record.provenance.submission_hash, record.provenance.compare) =
-                    (project.hash(), Some(self.settings.compare));
-                let plan = grader.program_builder().plan(&project)?;
-                (record.provenance.compiler, record.provenance.language) =
-                    (plan.tools.clone(), plan.language().map(str::to_owned));
-                record.repairs.extend(plan.repairs.clone());
-                self.remembered(plan.identity.clone(), &record.provenance, || {
-                    Ok(quoting(grader.grade(&project, &plan)?, |file| str::from_utf8(project.files.get(file)?).ok()))
-                })
-            }
+            Backend::Console(marker) => self.mark_program(marker.as_ref(), submission, record),
+            Backend::Scripts(marker) => self.mark_program(marker.as_ref(), submission, record),
         }
+    }
+
+    /// The files that are laid over a whole program.
+    fn provided(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let scripts = if let Task::Scripts(scripts) = &self.assignment.task { Some(scripts) } else { None };
+        scripts.into_iter().flat_map(|it| it.provided.iter().map(|file| (file.clone(), it.solution[file].clone())))
+    }
+
+    fn mark_program(&self, marker: &dyn Marker, submission: &Submission, record: &mut Record) -> Result<Marks> {
+        let mut project = Project::read(&Tree::of(submission)?)?;
+        (record.provenance.submission_hash, record.provenance.compare) = (project.hash(), Some(self.settings.compare));
+        project.files.extend(self.provided());
+        let plan = marker.program_builder().plan(&project)?;
+        (record.provenance.compiler, record.provenance.language) =
+            (plan.tools.clone(), plan.language().map(str::to_owned));
+        record.repairs.extend(plan.repairs.clone());
+        self.remembered(plan.identity.clone(), &record.provenance, || {
+            Ok(quoting(marker.grade(&project, &plan)?, |file| str::from_utf8(project.files.get(file)?).ok()))
+        })
     }
 
     /// The grader's own failure gives a record that says so. Only a fault in the assignment is an error.

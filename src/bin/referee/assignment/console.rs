@@ -41,14 +41,14 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(super) fn new(build: Spanned<Build>, written: &AllLimits) -> Checked<Self> {
+    pub(super) fn new(build: Spanned<Build>, written: &AllLimits, run_limits: Limits) -> Checked<Self> {
         if build.get_ref().command.is_some() && build.get_ref().run.is_none() {
             return Err(mistake(&build, "`command` needs `run`, the command that starts the program"));
         }
         Ok(Self {
             build: build.into_inner(),
             build_limits: limits(&written.compile, Limits::BUILD)?,
-            run_limits: limits(&written.run, Limits::ANSWER)?,
+            run_limits: limits(&written.run, run_limits)?,
             budget_seconds: amount(&written.budget_seconds, BUDGET_SECONDS)?,
         })
     }
@@ -208,7 +208,7 @@ fn manifest(text: &str) -> Checked<ConsoleAssignment> {
     Ok(ConsoleAssignment {
         game,
         seed: file.seed,
-        setup: Setup::new(file.build, &file.limits)?,
+        setup: Setup::new(file.build, &file.limits, Limits::ANSWER)?,
         partial_credit: fraction("partial_credit", &file.behaviour.partial_credit)?,
         features,
         wording: file.wording,

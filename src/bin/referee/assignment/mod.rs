@@ -2,6 +2,7 @@
 
 mod checked;
 mod classes;
+pub mod comparison;
 pub mod console;
 mod folder;
 pub mod scripts;
@@ -13,7 +14,7 @@ use toml::Spanned;
 
 use crate::cache::Key;
 use crate::points::Points;
-use crate::record::Check;
+use crate::record::{Check, Kind};
 use checked::{Checked, Name, find, mistake};
 pub use classes::model::*;
 pub use classes::types::{Enumeration, Handle, Passing, Record, Returns, Types};
@@ -69,6 +70,11 @@ fn heading(text: &str) -> Checked<Heading> {
     Ok(heading)
 }
 
+fn is_hidden(hidden: &[Name], id: &str, subject: &str) -> bool {
+    let is_under = |name: &str| id.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    hidden.iter().any(|name| name.get_ref() == subject || is_under(name.get_ref()))
+}
+
 impl Assignment {
     /// Loads a built-in assignment by name, or the one in a folder.
     pub fn load(name_or_path: &str) -> Result<Self> {
@@ -85,12 +91,11 @@ impl Assignment {
             let key = key.with_all(code.chain(classes.data.values().map(Vec::as_slice)).chain(examples));
             (key, Task::Classes(Arc::new(classes)))
         } else if kind.get_ref() == "scripts" {
-            let scripts = ScriptAssignment::load(&folder)?;
-            let key = scripts
-                .scripts
-                .iter()
-                .fold(key.with(scripts.solution_hash()), |key, script| key.with_all(&script.lines));
-            (key, Task::Scripts(Box::new(scripts)))
+            let mut scripts = ScriptAssignment::load(&folder)?;
+            for script in &mut scripts.scripts {
+                script.is_hidden = is_hidden(&hidden, &format!("scenario/{}", script.name), &script.name);
+            }
+            (scripts.hashed(key), Task::Scripts(Box::new(scripts)))
         } else {
             (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
         };
@@ -126,6 +131,10 @@ impl Assignment {
 
     /// Whether an id names a member or a feature that there is, where it names one at all.
     pub fn may_have_check(&self, id: &str) -> bool {
+        let is_deduction = id.starts_with("scenario/slip/") || id.starts_with("scenario/memory/");
+        if is_deduction && matches!(&self.task, Task::Scripts(scripts) if scripts.comparison.is_some()) {
+            return true;
+        }
         let is_named =
             id.starts_with("behaviour/") || id.starts_with("scenario/") && !id.starts_with("scenario/wording/");
         let wanted =
@@ -134,9 +143,10 @@ impl Assignment {
     }
 
     pub fn hides(&self, check: &Check) -> bool {
-        let is_under =
-            |name: &str| check.id.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        self.hidden.iter().any(|name| *name.get_ref() == check.subject || is_under(name.get_ref()))
+        // The subject of a slip is the script that shows it.
+        let shows_a_hidden_script = matches!(&self.task, Task::Scripts(assignment)
+            if assignment.scripts.iter().any(|script| script.is_hidden && script.name == check.subject));
+        is_hidden(&self.hidden, &check.id, &check.subject) || shows_a_hidden_script && check.kind == Kind::Scenario
     }
 
     pub fn max_score(&self) -> Points {

@@ -1,7 +1,7 @@
 //! Assignments in which a console program must print what the instructor's does.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -9,24 +9,54 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::checked::{AllLimits, Checked, Name, mistake};
+use super::comparison::{self, Comparison};
 use super::console::{self, Build, Setup};
 use super::{Folder, MANIFEST};
 use crate::cache::Key;
 use crate::exit::bad_input;
+use crate::files;
 use crate::points::Points;
+use crate::sandbox::Limits;
+
+/// The extension of the file, beside a script, that holds its arguments.
+pub const ARGUMENTS: &str = "args";
+pub const LARGEST_SCRIPT: u64 = 16 << 20;
+/// The arguments reach the sandbox inside one argument of its own, which Linux limits to 128 KiB.
+const LONGEST_ARGUMENTS: usize = 16 << 10;
 
 pub struct ScriptAssignment {
     pub setup: Setup,
     /// Its files, by path.
     pub solution: BTreeMap<String, Vec<u8>>,
+    /// Those of the solution's files that are laid over each submission.
+    pub provided: Vec<String>,
+    /// Without it, each script is typed on a terminal and earns all of its points or none.
+    pub comparison: Option<Comparison>,
     pub scripts: Vec<Script>,
 }
 
+#[derive(Clone, Default)]
 pub struct Script {
     /// Its file's name, without the extension.
     pub name: String,
-    pub lines: Vec<String>,
+    /// The file's own bytes for a pipe. For a terminal, UTF-8 lines that can be typed.
+    pub input: Vec<u8>,
+    pub arguments: Vec<String>,
+    /// The files that the program must write.
+    pub writes: Vec<String>,
     pub points: Points,
+    pub is_hidden: bool,
+}
+
+impl Script {
+    pub fn lines(&self) -> Vec<String> {
+        String::from_utf8_lossy(&self.input).lines().map(str::to_owned).collect()
+    }
+
+    /// The smaller of two scripts is the better one to show.
+    pub fn size(&self) -> usize {
+        self.input.len() + self.arguments.iter().map(String::len).sum::<usize>()
+    }
 }
 
 #[derive(Deserialize)]
@@ -42,7 +72,10 @@ struct File {
     _hidden: IgnoredAny,
     #[serde(default, rename = "equivalent")]
     _equivalent: IgnoredAny,
+    #[serde(default)]
+    provided: Vec<Name>,
     build: Spanned<Build>,
+    compare: Option<comparison::Written>,
     #[serde(default)]
     limits: AllLimits,
     script: Vec<WrittenScript>,
@@ -53,44 +86,129 @@ struct File {
 struct WrittenScript {
     file: Name,
     points: Points,
+    #[serde(default)]
+    writes: Vec<Name>,
 }
 
-fn name_of(script: &WrittenScript) -> String {
-    Path::new(script.file.get_ref()).with_extension("").to_string_lossy().into_owned()
+pub fn name_of(file: &str) -> String {
+    Path::new(file).with_extension("").to_string_lossy().into_owned()
 }
 
-fn manifest(text: &str) -> Checked<(Setup, Vec<WrittenScript>)> {
-    let File { build, limits, script, .. } = toml::from_str(text)?;
-    match script
-        .iter()
-        .enumerate()
-        .find(|(index, later)| script[..*index].iter().any(|earlier| name_of(earlier) == name_of(later)))
-    {
-        Some((_, later)) => Err(mistake(&later.file, format!("another script is named `{}`", name_of(later)))),
-        None => Ok((Setup::new(build, &limits)?, script)),
+fn check_scripts(file: &File) -> Checked<()> {
+    let mut names = Vec::new();
+    for script in &file.script {
+        let name = name_of(script.file.get_ref());
+        if names.contains(&name) {
+            return Err(mistake(&script.file, format!("another script is named `{name}`")));
+        }
+        names.push(name);
+        for written in &script.writes {
+            if file.compare.is_none() {
+                return Err(mistake(written, "`writes` needs a [compare] table"));
+            }
+            if !Path::new(written.get_ref()).components().all(|part| matches!(part, Component::Normal(_))) {
+                return Err(mistake(written, "a written file is named from the program's folder, without `.` or `..`"));
+            }
+        }
     }
+    Ok(())
+}
+
+fn provided_files(named: &[Name], solution: &BTreeMap<String, Vec<u8>>) -> Checked<Vec<String>> {
+    let mut provided = Vec::new();
+    for name in named {
+        let inside: Vec<_> = solution.keys().filter(|path| Path::new(path).starts_with(name.get_ref())).collect();
+        if inside.is_empty() {
+            return Err(mistake(name, format!("solution/ has no `{name}`")));
+        }
+        provided.extend(inside.into_iter().cloned());
+    }
+    Ok(provided)
+}
+
+fn read_arguments(folder: &Folder, name: &str) -> Result<Vec<String>> {
+    let file = format!("scripts/{name}.{ARGUMENTS}");
+    if !folder.has(&file) {
+        return Ok(Vec::new());
+    }
+    let text = folder.read(&file)?;
+    let unusable = |cause: &str| bad_input(format!("{}:1: {cause}", folder.describe(&file)));
+    if text.len() > LONGEST_ARGUMENTS || text.contains('\0') {
+        return Err(unusable(&format!("arguments are text of at most {} KB", LONGEST_ARGUMENTS >> 10)));
+    }
+    shell_words::split(&text).map_err(|error| unusable(&error.to_string()))
+}
+
+fn read_typed(folder: &Folder, file: &str) -> Result<Vec<u8>> {
+    let text = folder.read(file)?;
+    for (line, number) in text.lines().zip(1..) {
+        if let Some(cause) = console::untypable(line) {
+            return Err(bad_input(format!("{}:{number}: {cause}", folder.describe(file))));
+        }
+    }
+    Ok(text.into_bytes())
+}
+
+fn read_script(folder: &Folder, written: &WrittenScript, comparison: Option<&Comparison>) -> Result<Script> {
+    let file = format!("scripts/{}", written.file);
+    let name = name_of(written.file.get_ref());
+    let input = match comparison {
+        Some(_) if files::extension(&file) == ARGUMENTS => folder.bytes(&file).map(|_| Vec::new())?,
+        Some(comparison) if !comparison.terminal => folder.bytes(&file)?,
+        _ => read_typed(folder, &file)?,
+    };
+    if input.len() as u64 > LARGEST_SCRIPT {
+        return Err(bad_input(format!(
+            "{}: a script holds at most {} MB",
+            folder.describe(&file),
+            LARGEST_SCRIPT >> 20
+        )));
+    }
+    let arguments = if comparison.is_some() { read_arguments(folder, &name)? } else { Vec::new() };
+    let writes = written.writes.iter().map(Name::to_string).collect();
+    Ok(Script { name, input, arguments, writes, points: written.points, is_hidden: false })
 }
 
 impl ScriptAssignment {
     pub(super) fn load(folder: &Folder) -> Result<Self> {
-        let (setup, written) = folder.parse(MANIFEST, manifest)?;
-        let script = |written: &WrittenScript| {
-            let file = format!("scripts/{}", written.file);
-            let lines: Vec<_> = folder.read(&file)?.lines().map(str::to_owned).collect();
-            match lines.iter().zip(1..).find_map(|(line, number)| Some((number, console::untypable(line)?))) {
-                Some((number, cause)) => Err(bad_input(format!("{}:{number}: {cause}", folder.describe(&file)))),
-                None => Ok(Script { name: name_of(written), lines, points: written.points }),
-            }
-        };
-        Ok(Self { setup, solution: folder.solution()?, scripts: written.iter().map(script).collect::<Result<_>>()? })
+        let solution = folder.solution()?;
+        let (mut assignment, written) = folder.parse(MANIFEST, |text| Self::from_manifest(text, solution))?;
+        for script in &written {
+            assignment.scripts.push(read_script(folder, script, assignment.comparison.as_ref())?);
+        }
+        Ok(assignment)
+    }
+
+    /// The scripts are still to be read.
+    fn from_manifest(text: &str, solution: BTreeMap<String, Vec<u8>>) -> Checked<(Self, Vec<WrittenScript>)> {
+        let file: File = toml::from_str(text)?;
+        check_scripts(&file)?;
+        let is_piped = file.compare.as_ref().is_some_and(|compare| !compare.terminal);
+        let setup = Setup::new(file.build, &file.limits, if is_piped { Limits::SCRIPT } else { Limits::ANSWER })?;
+        let total = setup.build.points + file.script.iter().map(|script| script.points).sum();
+        let comparison = file.compare.map(|written| Comparison::new(written, total)).transpose()?;
+        let provided = provided_files(&file.provided, &solution)?;
+        Ok((Self { setup, solution, provided, comparison, scripts: Vec::new() }, file.script))
     }
 
     /// Leaves out what editors and Python add, so that two machines agree.
-    pub(super) fn solution_hash(&self) -> String {
+    fn solution_hash(&self) -> String {
         let is_clutter = |path: &str| path.split('/').any(|name| name.starts_with('.') || name == "__pycache__");
         let files = self.solution.iter().filter(|(path, _)| !is_clutter(path));
         // Stored results have a hash that ends with an empty list.
         Key::default().with_all(files.flat_map(|(path, bytes)| [path.as_bytes(), bytes])).with_all([""; 0]).hex()
+    }
+
+    /// Adds the solution and the scripts to the assignment's hash.
+    pub(super) fn hashed(&self, key: Key) -> Key {
+        let mut key = key.with(self.solution_hash());
+        for script in &self.scripts {
+            key = match self.comparison {
+                Some(_) => key.with(&script.input).with_all(&script.arguments),
+                None => key.with_all(script.lines()),
+            };
+        }
+        key
     }
 
     pub fn max_score(&self) -> Points {

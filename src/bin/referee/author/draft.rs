@@ -13,9 +13,8 @@ use crate::points::Points;
 
 const BEHAVIOUR_POINTS: f64 = 80.0;
 const INTERFACE_POINTS: f64 = 15.0;
-const SCRIPT_POINTS: f64 = 90.0;
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     // On one line, so that it can stand in an inline table.
     serde_json::Value::from(text).to_string()
 }
@@ -32,7 +31,7 @@ fn texts(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     inline(&Literal::Array(items.into_iter().map(|item| item.as_ref().into()).collect()))
 }
 
-fn shares(total: f64, weights: &[u32]) -> Vec<Points> {
+pub(super) fn shares(total: f64, weights: &[u32]) -> Vec<Points> {
     Points::try_from(total).unwrap_or_default().split(weights)
 }
 
@@ -263,11 +262,4 @@ pub(super) fn classes(head: &Head<'_>, survey: &Survey<'_>, plan: &Plan<'_>) -> 
         .replace("\"@LONGEST_RUN@\"", &literals.longest_run().to_string())
         .replace("\"@NAME@\"", &quoted(head.name));
     format!("{remarks}{start}{}{owners}{}", drafter.definitions(), drafter.rulings)
-}
-
-pub fn scripts(name: &str, files: &[&String]) -> String {
-    let scripts = files.iter().zip(shares(SCRIPT_POINTS, &vec![1; files.len()]));
-    let scripts: String =
-        scripts.map(|(file, points)| format!("\n[[script]]\nfile = {}\npoints = {points}\n", quoted(file))).collect();
-    include_str!("scripts.toml").replace("\"@NAME@\"", &quoted(name)) + &scripts
 }

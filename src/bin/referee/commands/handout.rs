@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::output::Output;
 use super::replay;
+use crate::assignment::comparison::Comparison;
 use crate::assignment::{Assignment, Task};
 use crate::author::declarations;
 use crate::exit::{Exit, bad_input};
@@ -75,11 +76,26 @@ fn languages(assignment: &Assignment) -> String {
     textwrap::fill(&text, 100) + "\n"
 }
 
+fn slips(comparison: &Comparison) -> String {
+    let mut text = "Full marks are for output that is exactly as specified.".to_owned();
+    if !comparison.slips.is_empty() {
+        let names: Vec<_> = comparison.slips.iter().map(|slip| slip.name().replace('-', " ")).collect();
+        let (each, all, names) = (comparison.each_slip, comparison.all_slips, names.join(", "));
+        text += &format!(
+            " If your answers are right, each kind of slip ({names}) costs {each} points, and at most {all} in all."
+        );
+    }
+    format!("\n{}\n", textwrap::fill(&text, 100))
+}
+
 /// For an assignment that has no handout of its own.
 fn outline(assignment: &Assignment) -> String {
     let middle = match &assignment.task {
         Task::Classes(classes) => declarations::page(classes),
-        _ => "{{languages}}\n".to_owned(),
+        Task::Scripts(scripts) => {
+            format!("{{{{languages}}}}\n{}", scripts.comparison.as_ref().map_or(String::new(), slips))
+        }
+        Task::Console(_) => "{{languages}}\n".to_owned(),
     };
     format!("# {}\n\n{middle}\n{{{{rubric}}}}\n", assignment.name)
 }

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::assignment::scripts::LARGEST_SCRIPT;
 use crate::assignment::{EXAMPLES, Folder, MANIFEST};
 use crate::author::derive::{self, Derived, Request};
-use crate::author::draft;
 use crate::author::project::{self, Files};
+use crate::author::scripts;
 use crate::exit::{Exit, bad_input, is_bad_input};
 use crate::grader::Settings;
-use crate::intake::{Project, Submission, Tree};
-use crate::languages::cpp::syntax::paths;
+use crate::intake::{Project, Submission, Tree, file_name};
+use crate::languages::cpp::syntax::{kinds, paths};
 use crate::{files, visible};
 
 const SCRIPTS: &str = "scripts";
@@ -29,12 +30,12 @@ pub struct Init {
     #[arg(long, value_name = "DIR", group = "source")]
     solution: Option<PathBuf>,
     /// A file or a folder within the solution that students are given, and cannot alter
-    #[arg(long, value_name = "PATH", requires = "solution", conflicts_with = "scripts")]
+    #[arg(long, value_name = "PATH", requires = "solution")]
     provided: Vec<PathBuf>,
     /// Calls to try beside the generated ones, written as in a .calls file
     #[arg(long, value_name = "FILE", requires = "solution", conflicts_with = "scripts")]
     examples: Option<PathBuf>,
-    /// For a console program: a folder of files of typed lines [default: scripts/ in the solution or in DIR]
+    /// For a console program: a folder of its inputs [default: scripts/ in the solution or in DIR]
     #[arg(long, value_name = "DIR", requires = "solution")]
     scripts: Option<PathBuf>,
     /// A built-in assignment to copy
@@ -58,11 +59,15 @@ fn read_examples(path: &Path) -> Result<String> {
     text.map_err(|error| bad_input(format!("{}: {error}", path.display())))
 }
 
-fn under<'a>(
-    folder: &'a str,
-    files: impl IntoIterator<Item = (String, Vec<u8>)> + 'a,
-) -> impl Iterator<Item = (String, Vec<u8>)> + 'a {
-    files.into_iter().map(move |(name, bytes)| (format!("{folder}/{name}"), bytes))
+/// Each file's own bytes, with none of the repairs that a submission gets.
+fn read_scripts(path: &Path) -> Result<Files> {
+    let tree = Tree::of(&Submission::open(path)?)?;
+    let unusable = |reason: String| bad_input(format!("{}: {reason}", path.display()));
+    if let Some(reason) = tree.refusal.clone().or(tree.overflow.clone()) {
+        return Err(unusable(reason));
+    }
+    let read = |name: &String| Ok((name.clone(), tree.read(name, LARGEST_SCRIPT)?.map_err(unusable)?));
+    tree.files.keys().filter(|name| !file_name(name).starts_with('.')).map(read).collect()
 }
 
 fn store(folder: &Path, files: &Files) -> Result<()> {
@@ -114,22 +119,21 @@ impl Init {
 
     fn derive(&self, solution: &Path) -> Result<Derived> {
         let mut beside = [solution, &self.folder].map(|folder| folder.join(SCRIPTS)).into_iter();
-        let is_for_classes = self.examples.is_some() || !self.provided.is_empty();
-        let beside = beside.find(|folder| folder.is_dir() && !is_for_classes);
         let mut given = read_files(solution)?;
+        // A library that is given with --provided may keep its build scripts in such a folder.
+        let is_program = !given.keys().any(|name| kinds::is_header(name));
+        let is_for_classes = self.examples.is_some() || !self.provided.is_empty() && !is_program;
+        let beside = beside.find(|folder| folder.is_dir() && !is_for_classes);
         let Some(folder) = self.scripts.clone().or(beside) else { return self.for_classes(solution, given) };
         given.retain(|path, _| !path.starts_with("scripts/"));
-        let scripts = read_files(&folder)?;
-        if scripts.is_empty() {
+        let inputs = read_scripts(&folder)?;
+        if inputs.is_empty() {
             return Err(bad_input(format!("{} holds no script", folder.display())));
         }
-        let manifest = draft::scripts(&self.name(), &scripts.keys().collect::<Vec<_>>());
-        let files = under("solution", given)
-            .chain(under(SCRIPTS, scripts))
-            .chain([(MANIFEST.to_owned(), manifest.into_bytes())])
-            .collect();
-        let gaps = derive::try_out(&files, self.settings(), |grader| grader.gaps());
-        Ok(Derived { remarks: gaps.map_err(|error| self.located(error, solution))?.remarks, files })
+        let provided = self.provided_paths(solution, &given)?;
+        let request =
+            scripts::Request { name: &self.name(), solution: given, provided, inputs, settings: self.settings() };
+        request.derive().map_err(|error| self.located(error, solution))
     }
 
     pub fn run(self) -> Result<Exit> {

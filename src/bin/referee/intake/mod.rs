@@ -40,7 +40,7 @@ pub struct Submission {
     is_renumbered: bool,
 }
 
-fn is_code(name: &str) -> bool {
+pub fn is_code(name: &str) -> bool {
     kinds::is_source(name) || matches!(extension(name).as_str(), "java" | "scala" | "py" | "rs" | "toml" | "sh")
 }
 

@@ -18,7 +18,7 @@ const GENERATED_FILES: [&str; 7] = ["o", "obj", "exe", "class", "pyc", "gch", "p
 const MEDIA_FILES: [&str; 14] =
     ["png", "jpg", "jpeg", "gif", "bmp", "heic", "webp", "tiff", "mp4", "mov", "mkv", "pdf", "docx", "pptx"];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Project {
     /// By path, with `/` between folders. Source files are UTF-8 with LF endings.
     pub files: BTreeMap<String, Vec<u8>>,

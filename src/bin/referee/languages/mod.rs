@@ -26,3 +26,4 @@ trait Notation {
     fn fault(&self, fault: &Fault) -> String;
     fn standard_output(&self) -> &str;
 }
+pub mod python;

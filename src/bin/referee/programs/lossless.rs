@@ -9,7 +9,8 @@ fn stand_in(byte: u8) -> char {
     char::from_u32(FIRST + u32::from(byte)).expect("the 256 characters from FIRST are valid")
 }
 
-fn byte_of(symbol: char) -> Option<u8> {
+/// The stray byte that a character stands for.
+pub fn byte_of(symbol: char) -> Option<u8> {
     u8::try_from(u32::from(symbol).checked_sub(FIRST)?).ok()
 }
 

@@ -14,6 +14,9 @@ use crate::record::{Finding, Location};
 use crate::sandbox::{Job, Limits, Scratch};
 use crate::text::pattern;
 
+pub const NO_SANITIZER: &str = "AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes \
+    and writes just past a block were looked for.";
+
 /// What one run showed.
 #[derive(Default)]
 pub struct Report {

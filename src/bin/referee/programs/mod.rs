@@ -3,14 +3,22 @@
 mod battleships;
 mod build;
 mod chess;
+mod excerpt;
 mod lossless;
 mod memory;
+mod mishap;
+mod probes;
+mod program;
 mod program_builder;
 mod recipe;
+mod repair;
 mod screen;
+pub mod scripts;
+mod seeded;
 mod session;
 mod spoiled;
 mod toolchains;
+mod traceback;
 mod transcripts;
 mod verdict;
 mod wording;
@@ -29,11 +37,13 @@ use crate::points::Points;
 use crate::record::{Check, Compare, Finding, Judgement, Kind, UNPLAYABLE};
 use crate::sandbox::Sandbox;
 
+use build::Mode;
 use memory::Checker;
+use program::Program;
 use program_builder::{Plan, ProgramBuilder};
 use recipe::Recipe;
 pub use recipe::SEARCH;
-use session::{Launcher, Program};
+use session::{Launcher, Start};
 pub use toolchains::{Language, Toolchains};
 pub use transcripts::Transcripts;
 use verdict::{Charge, Playthrough, Standing};
@@ -45,13 +55,21 @@ type Facts = Result<Vec<Vec<&'static str>>, String>;
 pub trait Marker: Sync {
     fn program_builder(&self) -> &ProgramBuilder<'_>;
 
-    /// Fails if the assignment itself cannot be used.
-    fn prepare(&self) -> Result<()> {
-        Ok(())
+    /// Fails if the assignment itself cannot be used. Gives what its instructor should know.
+    fn prepare(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
     }
 
     /// The checks, and the remarks that cost nothing.
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)>;
+}
+
+/// Does work that others wait for under a lock. A waiting thread of the caller's pool would take up a task that needs
+/// the same lock.
+fn in_own_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let done =
+        std::thread::scope(|scope| scope.spawn(|| rayon::ThreadPoolBuilder::new().build()?.install(work)).join());
+    done.unwrap_or_else(|_| Err(anyhow::anyhow!("the solution could not be run")))
 }
 
 /// Plays one game's scenarios against a program.
@@ -120,7 +138,7 @@ impl<'a> Rig<'a> {
 
     /// Whether the program ends with its input, or else why it does not even start.
     fn start_and_end(&self, program: &Program<'_>) -> build::Attempt<Judgement> {
-        let mut session = program.launch(false)?;
+        let mut session = program.launch(Start::default())?;
         if session.ending.is_some() {
             self.program_builder.builder().check_tools(session.last())?;
             let mishap = session.mishap().unwrap_or_else(|| "ended".to_owned());
@@ -225,8 +243,9 @@ impl Marker for Rig<'_> {
         if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
             notes.extend(scala::notes(&project.sources(|name| files.iter().any(|file| file == name))));
         }
-        let program = match self.program_builder.program(project, plan, assignment.is_required("memory"))? {
-            Ok(program) => program,
+        let mode = if assignment.is_required("memory") { Mode::LeakChecked } else { Mode::Plain };
+        let (repaired, program) = match self.program_builder.repaired(project, plan, mode)? {
+            Ok(built) => built,
             Err(finding) => return Ok((self.unplayable(finding), notes)),
         };
         let at_end_of_input = match self.start_and_end(&program)? {
@@ -234,9 +253,9 @@ impl Marker for Rig<'_> {
             Err(finding) => return Ok((self.unplayable(finding), notes)),
         };
         let mut checks =
-            vec![self.program_builder.build_check(self.program_builder.judge_warnings(&program, &mut notes))];
+            vec![self.program_builder.build_check(self.program_builder.judge_build(&repaired, &program, &mut notes))];
         if program.built.checker == Some(Checker::Allocator) {
-            notes.push("AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes and writes just past a block were looked for.".to_owned());
+            notes.push(memory::NO_SANITIZER.to_owned());
         }
         checks.extend(self.play(&program, at_end_of_input, &mut notes)?);
         Ok((checks, notes))

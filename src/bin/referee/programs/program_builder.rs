@@ -1,12 +1,13 @@
 //! Takes a submission's files to a program that can be started.
 
-use std::sync::atomic::AtomicU64;
-
 use anyhow::Result;
 
-use super::build::{Attempt, Builder};
+use super::build::{Attempt, Builder, Mode};
+use super::probes::Probes;
+use super::program::Program;
 use super::recipe::{Recipe, SEARCH};
-use super::session::Program;
+use super::repair::{self, Repaired};
+use super::seeded;
 use super::toolchains::Toolchains;
 use crate::assignment::console::Setup;
 use crate::cache::Key;
@@ -21,6 +22,7 @@ pub struct ProgramBuilder<'a> {
     setup: &'a Setup,
     sandbox: &'a Sandbox,
     toolchains: Toolchains<'a>,
+    probes: Probes,
 }
 
 /// How a submission will be built.
@@ -41,11 +43,16 @@ impl Plan {
 
 impl<'a> ProgramBuilder<'a> {
     pub fn new(setup: &'a Setup, sandbox: &'a Sandbox) -> Self {
-        Self { setup, sandbox, toolchains: Toolchains::new(sandbox) }
+        Self { setup, sandbox, toolchains: Toolchains::new(sandbox), probes: Probes::default() }
     }
 
     pub(super) fn builder(&self) -> Builder<'_> {
-        Builder { sandbox: self.sandbox, toolchains: &self.toolchains, limits: &self.setup.build_limits }
+        Builder {
+            sandbox: self.sandbox,
+            toolchains: &self.toolchains,
+            limits: &self.setup.build_limits,
+            probes: &self.probes,
+        }
     }
 
     pub fn plan(&self, project: &Project) -> Result<Plan> {
@@ -64,13 +71,30 @@ impl<'a> ProgramBuilder<'a> {
         })
     }
 
-    pub(super) fn program(&self, project: &Project, plan: &Plan, checks_memory: bool) -> Attempt<Program<'a>> {
-        let built = plan.recipe.as_ref().map_or_else(
-            |cause| Ok(Err(Finding::new(cause))),
-            |recipe| self.builder().build(recipe, project, checks_memory),
-        );
+    pub(super) fn program(&self, project: &Project, plan: &Plan, mode: Mode) -> Attempt<Program<'a>> {
+        let built = plan
+            .recipe
+            .as_ref()
+            .map_or_else(|cause| Ok(Err(Finding::new(cause))), |recipe| self.builder().build(recipe, project, mode));
+        Ok(built?.map(|built| Program::new(self.setup, self.sandbox, built, self.builder().seeding())))
+    }
 
-        Ok(built?.map(|built| Program { setup: self.setup, sandbox: self.sandbox, built, spent_ms: AtomicU64::new(0) }))
+    /// The same, after the repair of any typo that stops the build.
+    pub(super) fn repaired(&self, project: &Project, plan: &Plan, mode: Mode) -> Attempt<(Repaired, Program<'a>)> {
+        let build = |project: &Project| {
+            if let Ok(Recipe::Python(main)) = &plan.recipe
+                && let Some(error) = self.builder().python_syntax(project, main)?
+            {
+                return Ok(Err(error));
+            }
+            self.program(project, plan, mode)
+        };
+        repair::until_it_builds(project, build)
+    }
+
+    pub(super) fn judge_build(&self, repaired: &Repaired, program: &Program<'_>, notes: &mut Vec<String>) -> Judgement {
+        let warned = self.judge_warnings(program, notes);
+        repaired.finding().map_or(warned, |finding| Judgement::Failed(0.0, finding))
     }
 
     pub(super) fn out_of_time(&self) -> String {
@@ -86,6 +110,7 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     pub(super) fn judge_warnings(&self, program: &Program<'_>, notes: &mut Vec<String>) -> Judgement {
+        notes.extend((!program.is_seeded()).then(|| seeded::UNSEEDED.to_owned()));
         let warnings = &program.built.warnings;
         let Some(Location { file, line, detail, .. }) = warnings.first() else { return Judgement::Passed };
         let count = if warnings.len() == 1 { "1 warning".to_owned() } else { format!("{} warnings", warnings.len()) };

@@ -1,19 +1,26 @@
 //! Output as a person sees it, and as a finding shows it.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::lossless;
+use super::{excerpt, lossless};
 use crate::text::pattern;
 use crate::visible;
 
 const MOST_LINES: usize = 48;
 const WIDEST: usize = 120;
 
+static ESCAPE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()].|[c=>78])|\x0c"));
+
+/// The sequences that set a colour or move the cursor.
+pub fn escapes(printed: &str) -> impl Iterator<Item = Range<usize>> {
+    ESCAPE.find_iter(printed).map(|found| found.range())
+}
+
 pub fn without_escapes(printed: &str) -> String {
-    static ESCAPE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()].|[c=>78])|\x0c"));
     ESCAPE.replace_all(printed, "").into_owned()
 }
 
@@ -56,11 +63,8 @@ pub fn plain(printed: &str) -> String {
     marked(&lines(printed), &[])
 }
 
-/// Both texts in their one-to-one rendering, with `^` under the first character that differs.
+/// Both texts around the first character that differs.
 pub fn first_difference(expected: &str, actual: &str) -> [String; 2] {
-    let [expected, actual] =
-        [expected, actual].map(|text| visible::exact(&lossless::encode(text)).replace("¶\n∎", "¶∎"));
-    let same: String = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
-    let mark = (same.matches('\n').count(), same.chars().rev().take_while(|&symbol| symbol != '\n').count());
-    [expected, actual].map(|text| marked(&text.lines().map(str::to_owned).collect::<Vec<_>>(), &[mark]))
+    let offset = excerpt::first_difference(expected, actual);
+    [expected, actual].map(|text| excerpt::around(text, offset, MOST_LINES / 2))
 }

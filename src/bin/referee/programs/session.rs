@@ -3,25 +3,36 @@
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
 use pieces::console::MemoryStore;
 use regex::Regex;
 
-use super::build::{self, Built};
-use super::{lossless, memory};
-use crate::assignment::console::Setup;
+use super::program::Program;
+use super::{build, lossless, memory, mishap};
 use crate::games::{Game, GameName};
-use crate::sandbox::{Crash, Ending, Job, Limit, Limits, Pause, Sandbox, Scratch, Terminal};
+use crate::sandbox::{Ending, Job, Limit, Limits, Pause, Scratch, Terminal};
 use crate::text::pattern;
 
 /// How many times the limit for one answer a program may take to start.
 const STARTING: u64 = 5;
+/// A pipe reports the end of input to every read, but a terminal only once for each time that it is typed.
+const MOST_ENDS_OF_INPUT: usize = 20;
+
+/// How one run differs from another.
+#[derive(Clone, Copy, Default)]
+pub struct Start<'a> {
+    /// For its clock and its random numbers.
+    pub seed: u64,
+    /// It is started by a shell, which gives it another process id.
+    pub is_child: bool,
+    pub arguments: &'a [String],
+}
 
 /// A student's program, or the reference.
 pub trait Launcher: Sync {
-    /// A `rerun` differs from the first run in its process id too.
-    fn launch(&self, rerun: bool) -> Result<Session<'_>>;
+    fn launch(&self, start: Start<'_>) -> Result<Session<'_>>;
 
     /// Whether the submission's time is used up.
     fn is_spent(&self) -> bool {
@@ -47,34 +58,20 @@ pub struct Session<'a> {
     limits: Limits,
 }
 
-pub struct Program<'a> {
-    pub setup: &'a Setup,
-    pub sandbox: &'a Sandbox,
-    pub built: Built,
-    pub spent_ms: AtomicU64,
-}
-
 impl Launcher for Program<'_> {
-    fn launch(&self, rerun: bool) -> Result<Session<'_>> {
-        let (each, budget) = (self.setup.run_limits, self.setup.budget_seconds);
-        let limits = Limits { cpu_seconds: each.cpu_seconds * self.built.slowness, ..each };
-        let scratch = self.sandbox.scratch()?;
-        build::fill(&scratch, &self.built.files)?;
-        let as_child = if rerun { build::words(&["/bin/sh", "-c", "\"$@\"; exit", "sh"]) } else { Vec::new() };
-        let command = [as_child, self.built.command.clone()].concat();
+    fn launch(&self, start: Start<'_>) -> Result<Session<'_>> {
+        let (limits, budget, scratch) = (self.limits(), self.setup.budget_seconds, self.folder()?);
+        let shell = if start.is_child { build::words(&["/bin/sh", "-c", "\"$@\"; exit", "sh"]) } else { Vec::new() };
+        let command = [shell, self.built.command_with(start.arguments)].concat();
         let terminal = self.sandbox.start(&Job {
             program: Path::new(&command[0]),
             arguments: &command[1..],
             scratch: &scratch,
-            toolchain: &self.built.toolchain,
-            // Time is limited for each answer. The folder also holds the program itself.
-            limits: &Limits {
-                cpu_seconds: budget,
-                wall_seconds: 30 * budget,
-                disk_mb: each.disk_mb + self.size_mb(),
-                ..each
-            },
+            toolchain: &self.toolchain(start.seed),
+            // Time is limited for each answer.
+            limits: &Limits { cpu_seconds: budget, wall_seconds: 30 * budget, ..limits },
         })?;
+        let limits = Limits { disk_mb: self.setup.run_limits.disk_mb, ..limits };
         let mut session =
             Session::new(Backend::Student { program: self, terminal: Box::new(terminal), scratch }, limits);
         session.listen(STARTING)?;
@@ -82,13 +79,7 @@ impl Launcher for Program<'_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.spent_ms.load(Ordering::Relaxed) > self.setup.budget_seconds * 1000
-    }
-}
-
-impl Program<'_> {
-    fn size_mb(&self) -> u64 {
-        self.built.files.values().map(|(bytes, _)| bytes.len() as u64 + (32 << 10)).sum::<u64>().div_ceil(1 << 20)
+        Program::is_spent(self)
     }
 }
 
@@ -104,7 +95,7 @@ impl Reference {
 }
 
 impl Launcher for Reference {
-    fn launch(&self, _: bool) -> Result<Session<'_>> {
+    fn launch(&self, _: Start<'_>) -> Result<Session<'_>> {
         let mut game = Game::start(self.game, self.next_seed.fetch_add(1, Ordering::Relaxed));
         let opening = game.console().opening() + game.console().prompt().unwrap_or_default();
         let mut session = Session::new(Backend::Reference(Box::new(game), MemoryStore::default()), Limits::ANSWER);
@@ -126,7 +117,7 @@ impl<'a> Session<'a> {
         if let Pause::Ended(ending) = pause {
             self.ending = Some(ending);
             let waited = if ending == Ending::Exceeded(Limit::Wall) { self.limits.wall_seconds } else { 0 };
-            program.spent_ms.fetch_add(waited * 1000, Ordering::Relaxed);
+            program.spend(Duration::from_secs(waited));
         }
         Ok(())
     }
@@ -185,34 +176,39 @@ impl<'a> Session<'a> {
     /// Ends the program, and gives what the memory checker saw, if there is one.
     pub fn stop(&mut self) -> Result<Option<memory::Report>> {
         let Backend::Student { program, terminal, scratch } = &mut self.backend else { return Ok(None) };
-        program.spent_ms.fetch_add(terminal.stop()?.as_millis() as u64, Ordering::Relaxed);
+        program.spend(terminal.stop()?);
         Ok(program.built.checker.map(|_| memory::read(scratch, &program.built.files)))
     }
 
     /// What went wrong, to follow "your program", if it neither waits nor ended by itself.
     pub fn mishap(&self) -> Option<String> {
-        static UNCAUGHT: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"Traceback \(most recent call last\)|Exception in thread|panicked at|SyntaxError|IndentationError|TabError",
-            )
-        });
-        Some(match self.ending? {
-            Ending::Exited(0) => return None,
-            Ending::Exited(_) if UNCAUGHT.is_match(self.last()) => "crashed with an uncaught error".to_owned(),
-            // A shell reports a signal in this way.
-            Ending::Exited(code @ 129..=159) => crash(code - 128),
-            Ending::Exited(_) => return None,
-            Ending::Signalled(signal) => crash(signal),
-            Ending::Exceeded(limit) => {
-                let cause = match limit {
-                    Limit::Cpu => "never answered, probably because of an endless loop",
-                    Limit::Wall => "neither answered nor read another line",
-                    Limit::Output => "printed without end",
-                    Limit::Memory | Limit::Processes | Limit::Disk => "was stopped",
-                };
-                format!("{cause}: it went over {}", self.limits.describe(limit))
+        mishap::of(self.ending?, self.last(), &self.limits)
+    }
+
+    /// Types the lines and then the end of input. All that follows the end of input becomes the last of `printed`.
+    /// Gives what went wrong, if anything did.
+    pub fn type_to_the_end(&mut self, lines: &[String]) -> Result<Option<String>> {
+        lines.iter().try_for_each(|line| self.enter(line).map(drop))?;
+        let before_the_end = self.printed.len();
+        for _ in 0..MOST_ENDS_OF_INPUT {
+            if self.ending.is_none() {
+                self.end_input()?;
             }
+        }
+        if self.printed.len() > before_the_end {
+            let after_the_end = self.printed.split_off(before_the_end).concat();
+            self.printed.push(after_the_end);
+        }
+        Ok(if self.ending.is_some() {
+            self.mishap()
+        } else {
+            Some("goes on reading after the end of input".to_owned())
         })
+    }
+
+    /// The working folder of a student's program.
+    pub fn folder(&self) -> Option<&Scratch> {
+        if let Backend::Student { scratch, .. } = &self.backend { Some(scratch) } else { None }
     }
 
     pub fn has_crashed(&self) -> bool {
@@ -222,15 +218,6 @@ impl<'a> Session<'a> {
     /// Whether provoking its ending again would take long.
     pub fn is_slow(&self) -> bool {
         matches!(self.ending, Some(Ending::Exceeded(limit)) if limit != Limit::Output)
-    }
-}
-
-fn crash(signal: i32) -> String {
-    match Crash::of(signal) {
-        Some(Crash::BadMemory) => "crashed with a segmentation fault".to_owned(),
-        Some(Crash::Aborted) => "crashed: it aborted".to_owned(),
-        Some(Crash::DividedByZero) => "crashed: it divided by zero".to_owned(),
-        None => format!("crashed: it was ended by signal {signal}"),
     }
 }
 

@@ -1,13 +1,15 @@
-//! Holds a program's output against the instructor's own program's, script by script.
+//! Marks an assignment of scripts that has no `[compare]` table: each is typed, and earns all of its points or none.
 
 use std::sync::OnceLock;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::build::Mode;
+use super::program::Program;
 use super::program_builder::{Plan, ProgramBuilder};
-use super::session::{Launcher, Program};
-use super::{Marker, lossless, screen, session, words};
+use super::session::{Launcher, Start};
+use super::{Marker, in_own_pool, lossless, screen, session, words};
 use crate::assignment::scripts::{Script, ScriptAssignment};
 use crate::exit::{self, bad_input};
 use crate::intake::Project;
@@ -15,10 +17,8 @@ use crate::record::{Check, Compare, Finding, Judgement, Kind, UNPLAYABLE};
 use crate::sandbox::{Ending, Sandbox};
 use crate::visible;
 
-/// A pipe reports the end of input to every read, but a terminal only once for each time that it is typed.
-const MOST_ENDS_OF_INPUT: usize = 20;
 /// The statuses by which a shell says that it could not run a command, or could not find it.
-const NOT_STARTED: [i32; 2] = [126, 127];
+pub const NOT_STARTED: [i32; 2] = [126, 127];
 const LONGEST_QUOTE: usize = 500;
 
 pub struct Transcripts<'a> {
@@ -36,27 +36,12 @@ struct Transcript {
     status: Option<i32>,
 }
 
-fn transcript(program: &Program<'_>, script: &Script) -> Result<Transcript> {
-    let mut session = program.launch(false)?;
-    script.lines.iter().try_for_each(|line| session.enter(line).map(drop))?;
-    let before_the_end = session.printed.len();
-    for _ in 0..MOST_ENDS_OF_INPUT {
-        if session.ending.is_none() {
-            session.end_input()?;
-        }
-    }
+fn transcript(program: &Program<'_>, script: &Script, seed: u64) -> Result<Transcript> {
+    let mut session = program.launch(Start { seed, ..Start::default() })?;
+    let mishap = session.type_to_the_end(&script.lines())?;
     session.stop()?;
-    let mishap = match session.ending {
-        Some(_) => session.mishap(),
-        None => Some("goes on reading after the end of input".to_owned()),
-    };
     let status = if let Some(Ending::Exited(status)) = session.ending { Some(status) } else { None };
-    let mut printed = session.printed;
-    if printed.len() > before_the_end {
-        let after_the_end = printed.split_off(before_the_end).concat();
-        printed.push(after_the_end);
-    }
-    Ok(Transcript { printed, mishap, status })
+    Ok(Transcript { printed: session.printed, mishap, status })
 }
 
 impl Transcript {
@@ -119,7 +104,7 @@ impl<'a> Transcripts<'a> {
 
     fn run_solution(&self) -> Result<Vec<Transcript>> {
         let solution = &Project::in_memory(self.assignment.solution.clone())?;
-        let program = self.program_builder.program(solution, &self.program_builder.plan(solution)?, false)?;
+        let program = self.program_builder.program(solution, &self.program_builder.plan(solution)?, Mode::Plain)?;
         let program =
             program.map_err(|finding| bad_input(format!("the solution cannot be used: {}", finding.message)))?;
         self.assignment.scripts.iter().map(|script| self.expected_on(&program, script)).collect()
@@ -127,7 +112,7 @@ impl<'a> Transcripts<'a> {
 
     fn expected_on(&self, solution: &Program<'_>, script: &Script) -> Result<Transcript> {
         let unusable = |cause: &str| bad_input(format!("on the script `{}` the solution {cause}", script.name));
-        let runs = [self.run(solution, script)?, self.run(solution, script)?];
+        let runs = [self.run(solution, script, 0)?, self.run(solution, script, 1)?];
         for run in &runs {
             if let Some(failure) = run.failure() {
                 let said = visible::clipped(&screen::plain(run.last()), LONGEST_QUOTE);
@@ -142,8 +127,8 @@ impl<'a> Transcripts<'a> {
     }
 
     /// Fails if the program could not start for want of something on this machine.
-    fn run(&self, program: &Program<'_>, script: &Script) -> Result<Transcript> {
-        let run = transcript(program, script)?;
+    fn run(&self, program: &Program<'_>, script: &Script, seed: u64) -> Result<Transcript> {
+        let run = transcript(program, script, seed)?;
         if run.status.is_some_and(|status| NOT_STARTED.contains(&status)) {
             self.program_builder.builder().check_tools(run.last())?;
         }
@@ -151,16 +136,7 @@ impl<'a> Transcripts<'a> {
     }
 
     fn expected(&self) -> Result<&[Transcript]> {
-        // In a pool of its own, since a waiting thread of the caller's would take up work that needs this lock.
-        let run = || {
-            std::thread::scope(|scope| {
-                scope.spawn(|| rayon::ThreadPoolBuilder::new().build()?.install(|| self.run_solution())).join()
-            })
-        };
-        self.expected
-            .get_or_init(|| run().unwrap_or_else(|_| Err(anyhow::anyhow!("the solution could not be run"))))
-            .as_deref()
-            .map_err(exit::again)
+        self.expected.get_or_init(|| in_own_pool(|| self.run_solution())).as_deref().map_err(exit::again)
     }
 
     fn judge(&self, script: &Script, expected: &Transcript, actual: &Transcript) -> Judgement {
@@ -169,7 +145,8 @@ impl<'a> Transcripts<'a> {
             Compare::Essentials => first_difference(expected, actual, essential_words),
         };
         let Some(at) = difference else { return Judgement::Passed };
-        let occasion = match at.checked_sub(1).map(|line| script.lines.get(line)) {
+        let lines = script.lines();
+        let occasion = match at.checked_sub(1).map(|line| lines.get(line)) {
             None => "before the first line".to_owned(),
             Some(Some(line)) => format!("after `{line}`"),
             Some(None) => "at the end of input".to_owned(),
@@ -179,7 +156,9 @@ impl<'a> Transcripts<'a> {
         let [expected, actual] =
             screen::first_difference(&expected.printed[at], actual.printed.get(at).map_or("", String::as_str))
                 .map(Some);
-        let counterexample = (at > 0).then(|| session::script(&script.lines[..at.min(script.lines.len())]));
+        // Before the first line is typed, the whole script is shown.
+        let typed = if at == 0 { &lines[..] } else { &lines[..at.min(lines.len())] };
+        let counterexample = (!typed.is_empty()).then(|| session::script(typed));
         Judgement::Failed(
             0.0,
             Finding { counterexample, expected, actual, ..Finding::new(format!("{occasion}, your program {fault}")) },
@@ -192,13 +171,13 @@ impl Marker for Transcripts<'_> {
         &self.program_builder
     }
 
-    fn prepare(&self) -> Result<()> {
-        self.expected().map(drop)
+    fn prepare(&self) -> Result<Vec<String>> {
+        self.expected().map(|_| Vec::new())
     }
 
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
         let (scripts, expected, mut notes) = (&self.assignment.scripts, self.expected()?, Vec::new());
-        let program = self.program_builder.program(project, plan, false)?;
+        let program = self.program_builder.program(project, plan, Mode::Plain)?;
         let build = program.as_ref().map_or_else(
             |finding| Judgement::Failed(0.0, finding.clone()),
             |program| self.program_builder.judge_warnings(program, &mut notes),
@@ -208,7 +187,7 @@ impl Marker for Transcripts<'_> {
                 Ok(program) if program.is_spent() => {
                     Judgement::Blocked(Finding::new(self.program_builder.out_of_time()))
                 }
-                Ok(program) => self.judge(script, expected, &self.run(program, script)?),
+                Ok(program) => self.judge(script, expected, &self.run(program, script, 0)?),
                 Err(_) => Judgement::Blocked(Finding::new(UNPLAYABLE)),
             };
             Ok(Check::new(Kind::Scenario, &script.name, &script.name, script.points, judgement))

@@ -41,6 +41,7 @@ impl Item<'_> {
         let is_review = |check: &Check| check.kind >= Kind::Documentation;
         let only_absent_files = |check: &Check| check.finding.locations.iter().all(|place| place.detail == ABSENT_FILE);
         same_declaration
+            || check.finding.same_as.as_ref() == Some(&first.id)
             || same_cause
             || [first, check].into_iter().all(|check| is_review(check) && only_absent_files(check))
     }
@@ -51,7 +52,9 @@ impl Item<'_> {
             Kind::Build => "The build".to_owned(),
             Kind::Documentation | Kind::Style if self.0.len() > 1 => "Documentation and style".to_owned(),
             Kind::Documentation | Kind::Style => first.id.replace('/', ": ").replace('-', " "),
-            _ if self.0.iter().any(|check| check.subject != first.subject) => "Checks that could not run".to_owned(),
+            _ if self.0.iter().any(|check| check.subject != first.subject && check.finding.same_as.is_none()) => {
+                "Checks that could not run".to_owned()
+            }
             Kind::Interface => format!("The declaration of {}", first.subject),
             Kind::Constraint => format!("A constraint on {}", first.subject),
             Kind::Behaviour => member(first).to_owned(),
@@ -64,6 +67,11 @@ impl Item<'_> {
         let first = self.0[0];
         if first.kind >= Kind::Documentation && self.0.len() > 1 {
             return vec!["A missing or empty file earns none of these points.".to_owned()];
+        }
+        let alike: Vec<_> = self.0[1..].iter().filter(|check| check.finding.same_as.is_some()).collect();
+        if !alike.is_empty() {
+            let names: Vec<_> = alike.iter().map(|check| member(check)).collect();
+            return vec![first.finding.message.clone(), format!("These fail in the same way: {}.", names.join(", "))];
         }
         let own = self.0.iter().filter(|check| check.status == Verdict::Failed || std::ptr::eq(**check, first));
         let mut messages: Vec<_> = own.map(|check| check.finding.message.clone()).collect();
@@ -78,7 +86,9 @@ impl Item<'_> {
 
 pub fn of(record: &Record) -> Vec<Item<'_>> {
     let mut items: Vec<Item<'_>> = Vec::new();
-    for check in record.checks.iter().filter(|check| check.status != Verdict::Passed) {
+    let mut losses: Vec<_> = record.checks.iter().filter(|check| check.status != Verdict::Passed).collect();
+    losses.sort_by_key(|check| check.finding.same_as.is_some());
+    for check in losses {
         match items.iter_mut().find(|item| item.takes(check)) {
             Some(item) => item.0.push(check),
             None => items.push(Item(vec![check])),

@@ -75,14 +75,15 @@ impl Page {
     }
 
     fn evidence(&mut self, check: &Check, is_placed: bool, rule: Option<&str>) {
-        let Finding { counterexample, expected, actual, also, locations, .. } = &check.finding;
+        let Finding { counterexample, script, arguments, expected, actual, also, locations, .. } = &check.finding;
         if !is_placed {
             // The build's message begins with its first place.
             let is_quoted =
                 |place: &Location| check.finding.message.starts_with(&format!("{}:{}:", place.file, place.line));
             self.locations(&locations[usize::from(locations.first().is_some_and(is_quoted))..]);
         }
-        let is_typed = check.kind == Kind::Scenario;
+        arguments.iter().for_each(|arguments| self.labelled(CODE, "run with:", arguments));
+        let is_typed = check.kind == Kind::Scenario && script.is_none();
         for script in counterexample.iter().filter(|_| is_typed) {
             // Each line is kept whole, and a long game stays on one screen.
             let lines: Vec<_> =
@@ -91,8 +92,10 @@ impl Page {
             typed.wrapped(CODE, "    type:     ", &lines.join(", "));
             self.0 += &typed.0.replace('\u{a0}', " ");
         }
-        let script = &counterexample.clone().filter(|_| !is_typed);
-        for (style, label, text) in [(CODE, "try:", script), (PLAIN, "expected:", expected), (PLAIN, "actual:", actual)]
+        let label = if script.is_some() { "input:" } else { "try:" };
+        let shown = |text: &String| if text.is_empty() { "(nothing)".to_owned() } else { text.clone() };
+        let script = &counterexample.as_ref().filter(|_| !is_typed).map(shown);
+        for (style, label, text) in [(CODE, label, script), (PLAIN, "expected:", expected), (PLAIN, "actual:", actual)]
         {
             text.iter().for_each(|text| self.labelled(style, label, text));
         }

@@ -28,6 +28,8 @@ impl Limits {
     /// For a console program. Time and output are for its answer to one line.
     pub const ANSWER: Self =
         Self { cpu_seconds: 1, wall_seconds: 5, memory_mb: 512, processes: 64, disk_mb: 16, output_kb: 64 };
+    /// For the whole of one script that is piped to a program.
+    pub const SCRIPT: Self = Self { cpu_seconds: 2, wall_seconds: 30, output_kb: 1024, ..Self::ANSWER };
 
     /// Names a limit and its value, to follow "went over".
     pub fn describe(&self, limit: Limit) -> String {

@@ -44,9 +44,18 @@ struct Plan {
     /// Holds the working folder.
     scratch: PathBuf,
     toolchain: Toolchain,
-    /// Its input is the terminal that it prints to, and not an empty file.
-    on_terminal: bool,
+    input: Input,
     limits: Limits,
+}
+
+/// Where a job's standard input comes from.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Input {
+    Nothing,
+    /// The one that it prints to.
+    Terminal,
+    /// The supervisor fills it from a file beside the working folder.
+    Pipe,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -178,13 +187,20 @@ impl Sandbox {
         self.area.lend(file, name)
     }
 
+    /// The same for a file that is only in memory.
+    pub fn lend_bytes(&self, bytes: &[u8], name: &str) -> Result<PathBuf> {
+        let scratch = self.scratch()?;
+        scratch.write(name, bytes)?;
+        self.lend(&scratch.holder().join(scratch::WORK).join(name), name)
+    }
+
     fn plan(&self, job: &Job<'_>) -> Plan {
         Plan {
             layers: self.layers.clone(),
             command: [&[job.program.to_string_lossy().into_owned()], job.arguments].concat(),
             scratch: job.scratch.holder().to_owned(),
             toolchain: job.toolchain.clone(),
-            on_terminal: false,
+            input: Input::Nothing,
             limits: *job.limits,
         }
     }
@@ -194,8 +210,14 @@ impl Sandbox {
         system::run(&self.plan(job))
     }
 
+    /// The same, with `input` sent down a pipe to its standard input.
+    pub fn run_piped(&self, job: &Job<'_>, input: &[u8]) -> Result<Finished> {
+        std::fs::write(job.scratch.holder().join(scratch::INPUT), input)?;
+        system::run(&Plan { input: Input::Pipe, ..self.plan(job) })
+    }
+
     /// Starts a job on a terminal of its own. Nothing of it is left once the terminal is dropped.
     pub fn start(&self, job: &Job<'_>) -> Result<Terminal> {
-        Terminal::start(&Plan { on_terminal: true, ..self.plan(job) })
+        Terminal::start(&Plan { input: Input::Terminal, ..self.plan(job) })
     }
 }

@@ -11,6 +11,8 @@ use tempfile::TempDir;
 const PREFIX: &str = "referee-scratch-";
 /// The child's working folder, inside its holder.
 pub const WORK: &str = "work";
+/// What is piped to the child, inside its holder.
+pub const INPUT: &str = "input";
 
 /// Made in an area once that is locked.
 const LOCKED: &str = "locked";

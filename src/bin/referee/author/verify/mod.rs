@@ -11,13 +11,14 @@ mod summary;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::intake::Project;
 use crate::languages::cpp::mutants::{self, Mutant};
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::languages::cpp::syntax::private_names;
 pub use dismissals::{Dismissal, dismissals};
 use solution::Graded;
 pub use solution::Solution;
-pub use summary::{Difference, Found, Pair, Pairs, Renamed, Subjects, Summary};
+pub use summary::{Difference, Found, Pair, Pairs, Renamed, Subjects, Suggested, Summary};
 use summary::{Marks, differing_checks, is_blamed_rightly};
 
 /// Is told of the work as it goes, from any thread.
@@ -58,7 +59,7 @@ pub fn summary(solution: &Solution<'_, '_>, dismissals: &[Dismissal], progress: 
     }
     let all = mutants::of(&solution.sources);
     if all.is_empty() {
-        summary.notes.push("Mutants are made only of C and C++.".to_owned());
+        summary.notes.push("Mutants are made only of C, C++ and Python.".to_owned());
     }
     let mut graded = Vec::new();
     for mutant in &all {
@@ -72,6 +73,7 @@ pub fn summary(solution: &Solution<'_, '_>, dismissals: &[Dismissal], progress: 
     let tried = verification.grade_alone(&graded, &mut summary)?;
     verification.grade_renamed(&tried, &mut summary)?;
     summary.pairs = verification.grade_pairs(&tried)?;
+    summary.suggested = verification.suggest(&tried)?;
     Ok(summary)
 }
 
@@ -173,6 +175,29 @@ impl Verification<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Scripts that would catch survivors, each once.
+    fn suggest(&self, tried: &[Tried<'_>]) -> Result<Vec<Suggested>> {
+        let survivors: Vec<_> = tried.iter().filter(|tried| tried.found.charged.is_empty()).collect();
+        let Some(scripts) = self.solution.grader.scripts().filter(|_| !survivors.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let search = scripts.search(self.solution.seed())?;
+        let mut suggested: Vec<Suggested> = Vec::new();
+        self.progress.begin("inputs for survivors", survivors.len());
+        for survivor in survivors {
+            let mutated = mutants::apply(&[survivor.mutant], &self.solution.sources);
+            let catching = search.catching(&Project::in_memory(self.solution.files_with(&mutated))?)?;
+            self.progress.advance();
+            let Some(script) = catching else { continue };
+            let new = Suggested::new(&script, survivor.found.clone());
+            match suggested.iter_mut().find(|known| known.file == new.file) {
+                Some(known) => known.catches.extend(new.catches),
+                None => suggested.push(new),
+            }
+        }
+        Ok(suggested)
     }
 
     fn grade_pairs(&self, tried: &[Tried<'_>]) -> Result<Pairs> {

@@ -1,6 +1,6 @@
 //! The solution under verification, and all that `verify` asks of the grader about it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 
@@ -15,7 +15,7 @@ use crate::record::{Check, Kind, Verdict};
 
 pub struct Solution<'a, 'g> {
     assignment: &'a Assignment,
-    grader: &'a Grader<'g>,
+    pub(super) grader: &'a Grader<'g>,
     project: &'a Project,
     /// The files that are mutated.
     pub(super) sources: Sources,
@@ -60,10 +60,13 @@ impl<'a, 'g> Solution<'a, 'g> {
         matches!(self.assignment.task, Task::Classes(_))
     }
 
-    fn correctness_checks(&self, sources: &Sources) -> Result<Vec<Check>> {
+    pub(super) fn files_with(&self, sources: &Sources) -> BTreeMap<String, Vec<u8>> {
         let changed = sources.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes()));
-        let files = self.project.files.clone().into_iter().chain(changed).collect();
-        let mut record = self.grader.grade(&Submission::in_memory("solution", files))?;
+        self.project.files.clone().into_iter().chain(changed).collect()
+    }
+
+    fn correctness_checks(&self, sources: &Sources) -> Result<Vec<Check>> {
+        let mut record = self.grader.grade(&Submission::in_memory("solution", self.files_with(sources)))?;
         if let Some(cause) = record.error {
             bail!(cause);
         }

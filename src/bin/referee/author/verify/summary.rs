@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::assignment::scripts::Script;
+use crate::cache::Key;
 use crate::languages::cpp::mutants::Change;
 use crate::points::Points;
 use crate::record::Verdict;
@@ -28,7 +30,32 @@ pub struct Summary {
     pub misblamed: Vec<Found>,
     pub renamed: Renamed,
     pub pairs: Pairs,
+    pub suggested: Vec<Suggested>,
     pub notes: Vec<String>,
+}
+
+/// A script that would catch survivors. No student meets it unless the instructor keeps it.
+#[derive(Serialize)]
+pub struct Suggested {
+    /// From the assignment's folder. It is named after what it holds, so that no run replaces another's.
+    pub file: String,
+    pub input: String,
+    pub arguments: Vec<String>,
+    pub writes: Vec<String>,
+    pub catches: Vec<Found>,
+}
+
+impl Suggested {
+    pub fn new(script: &Script, caught: Found) -> Self {
+        let hash = Key::default().with(&script.input).with_all(&script.arguments).hex();
+        Self {
+            file: format!("suggested/input-{}.txt", &hash[..6]),
+            input: String::from_utf8_lossy(&script.input).into_owned(),
+            arguments: script.arguments.clone(),
+            writes: script.writes.clone(),
+            catches: vec![caught],
+        }
+    }
 }
 
 #[derive(Clone, Serialize)]

@@ -2,17 +2,18 @@ mod text;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::assignment::Assignment;
-use crate::author::verify::{self, Found, Progress, Solution};
+use crate::assignment::scripts::ARGUMENTS;
+use crate::assignment::{Assignment, Folder};
+use crate::author::verify::{self, Found, Progress, Solution, Suggested};
 use crate::exit::{self, Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::intake::{Project, Submission, Tree};
-use crate::visible;
+use crate::{files, visible};
 
 /// Test an assignment's tests, with mutants of its solution
 #[derive(clap::Args)]
@@ -49,6 +50,14 @@ struct Watcher {
 
 fn print(text: &str) -> io::Result<()> {
     io::stdout().write_all(visible::harmless(&text.replace('\t', " ")).as_bytes())
+}
+
+fn store(assignment: &Path, script: &Suggested) -> Result<()> {
+    let path = assignment.join(&script.file);
+    if !script.arguments.is_empty() {
+        files::write(&path.with_extension(ARGUMENTS), (shell_words::join(&script.arguments) + "\n").as_bytes())?;
+    }
+    files::write(&path, script.input.as_bytes())
 }
 
 impl Progress for Watcher {
@@ -96,6 +105,9 @@ impl Verify {
         });
         watcher.bar.finish_and_clear();
         let (summary, has_members) = verified?;
+        if let Folder::OnDisk(folder) = &assignment.folder {
+            summary.suggested.iter().try_for_each(|script| store(folder, script))?;
+        }
         let printed = match self.format {
             Format::Text => print(&text::summary(&summary, has_members)?),
             Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&summary)?),

@@ -6,6 +6,8 @@ use anyhow::Result;
 
 use crate::assignment::MANIFEST;
 use crate::author::verify::{Found, Subjects, Summary};
+use crate::intake::file_name;
+use crate::visible;
 
 const UPPER_BOUND: &str = "Mutants keep the solution's data structure, so these figures are an upper bound for \
                            students' work.";
@@ -53,6 +55,25 @@ fn write_blame(text: &mut String, summary: &Summary) -> Result<()> {
     Ok(())
 }
 
+fn write_suggested(text: &mut String, summary: &Summary) -> Result<()> {
+    let Some(first) = summary.suggested.first() else { return Ok(()) };
+    writeln!(
+        text,
+        "\nThese inputs catch survivors. They are in the assignment's folder, and no student meets them yet:"
+    )?;
+    for script in &summary.suggested {
+        let input = visible::clipped(&script.input.trim_end().replace('\n', "¶"), 60);
+        writeln!(text, "  {}: {}", script.file, [shell_words::join(&script.arguments), input].join(" ").trim())?;
+        script.catches.iter().try_for_each(|found| writeln!(text, "    catches {}", place(found)))?;
+    }
+    writeln!(text, "If one is a fair input for your task, move it to scripts/ and add it to {MANIFEST}:\n")?;
+    writeln!(text, "[[script]]\nfile = \"{}\"\npoints = 5", file_name(&first.file))?;
+    if !first.writes.is_empty() {
+        writeln!(text, "writes = {}", toml::Value::from(first.writes.clone()))?;
+    }
+    Ok(())
+}
+
 /// The survivors are not in it, because each was printed when it was found.
 pub fn summary(summary: &Summary, has_members: bool) -> Result<String> {
     if !summary.solution_faults.is_empty() {
@@ -73,7 +94,10 @@ pub fn summary(summary: &Summary, has_members: bool) -> Result<String> {
     for note in &summary.notes {
         writeln!(text, "Note: {note}")?;
     }
-    if let Some(first) = summary.survivors.first() {
+    write_suggested(&mut text, summary)?;
+    let is_uncaught =
+        |found: &&Found| !summary.suggested.iter().flat_map(|it| &it.catches).any(|it| it.diff == found.diff);
+    if let Some(first) = summary.survivors.iter().find(is_uncaught) {
         writeln!(text, "\nTry more values to catch the survivors. If one changes nothing, say so in {MANIFEST}:\n")?;
         writeln!(text, "[[equivalent]]\n{}reason = \"…\"", toml::to_string(&first.change)?)?;
     }

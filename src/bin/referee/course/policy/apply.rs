@@ -9,7 +9,8 @@ use crate::points::Points;
 use crate::record::{Attempt, Cause, Overridden, Record, Section, Submitted, Verdict};
 use crate::spelling;
 
-const WORDING: &str = "scenario/wording";
+/// Which of these checks a record has, and what each is worth, follows the student's latest work.
+const VARYING: [&str; 3] = ["scenario/wording", "scenario/slip/", "scenario/memory/"];
 
 impl Policy {
     fn overrides_for(&self, names: &[&str]) -> impl Iterator<Item = &Override> {
@@ -51,8 +52,9 @@ impl Policy {
     fn override_checks(&self, record: &mut Record, names: &[&str]) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for (set, id) in self.overrides_for(names).filter_map(|set| Some((set, set.check.as_ref()?))) {
-            // Which of these a record has, and what each is worth, follows the student's latest work.
-            let varies = id.get_ref().starts_with(WORDING);
+            let varies = VARYING.iter().any(|start| id.get_ref().starts_with(start));
+            // A script is worth less by its share of the slips that it shows.
+            let has_slips = record.checks.iter().any(|check| check.finding.script.is_some());
             let Some(check) = record.checks.iter_mut().find(|check| check.id == *id.get_ref()) else {
                 if varies {
                     warnings
@@ -64,7 +66,8 @@ impl Policy {
                     .source
                     .mistake(id.span().start, format!("`{}` has no check `{id}`{hint}", set.student)));
             };
-            let score = if varies { check.max_score.min(*set.score.get_ref()) } else { *set.score.get_ref() };
+            let score =
+                if varies || has_slips { check.max_score.min(*set.score.get_ref()) } else { *set.score.get_ref() };
             if score > check.max_score {
                 return Err(self
                     .source

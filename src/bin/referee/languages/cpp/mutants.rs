@@ -3,15 +3,17 @@
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
+use crate::files::extension;
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::languages::cpp::syntax::{Sources, Span, edit, tree};
+use crate::languages::python;
 use crate::text::line_of;
 
 pub struct Mutant {
     pub file: String,
     pub kind: &'static str,
     pub span: Span,
-    replacement: String,
+    pub replacement: String,
 }
 
 /// What a mutant changes. It has no line number, so that a dismissal outlives other edits.
@@ -24,7 +26,7 @@ pub struct Change {
     pub to: String,
 }
 
-const OPERATORS: [(&str, &str, &str); 19] = [
+pub const OPERATORS: [(&str, &str, &str); 19] = [
     ("==", "!=", "comparison"),
     ("!=", "==", "comparison"),
     ("<", ">=", "comparison"),
@@ -50,7 +52,7 @@ fn is_inside(node: Node<'_>, kinds: &[&str]) -> bool {
     std::iter::successors(node.parent(), Node::parent).any(|outer| kinds.contains(&outer.kind()))
 }
 
-fn other_numbers(written: &str) -> Vec<String> {
+pub fn other_numbers(written: &str) -> Vec<String> {
     match (written.parse::<i64>(), written.trim_end_matches('f').parse::<f64>()) {
         (Ok(whole), _) => [whole.saturating_add(1), whole.saturating_sub(1)].map(|other| other.to_string()).into(),
         (_, Ok(real)) => vec![format!("{:?}", real + 1.0)],
@@ -131,6 +133,10 @@ fn is_graded(node: Node<'_>, source: &str) -> bool {
 pub fn of(sources: &Sources) -> Vec<Mutant> {
     let mut mutants = Vec::new();
     for (file, source) in sources {
+        if extension(file) == "py" {
+            mutants.extend(python::mutants::of(file, source));
+            continue;
+        }
         let Some(tree) = tree::parse(source) else { continue };
         let mut unread = vec![tree.root_node()];
         while let Some(node) = unread.pop() {
@@ -172,9 +178,10 @@ impl Mutant {
         let function = holder.map_or(String::new(), |function| {
             function.class.iter().chain([&function.name]).cloned().collect::<Vec<_>>().join("::")
         });
+        let in_python = || python::syntax::function_at(&sources[&self.file], self.span.start);
         Change {
             file: self.file.clone(),
-            function,
+            function: if extension(&self.file) == "py" { in_python() } else { function },
             from: line(&sources[&self.file]),
             to: line(&apply(&[self], sources)[&self.file]),
         }

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::session::{Launcher, Reference};
+use super::seeded;
+use super::session::{Launcher, Reference, Start};
 use super::verdict::{Divergence, Flaw, Playthrough, Way};
 use super::{Facts, Judge, session};
 use crate::assignment::console::{ConsoleAssignment, Scenario};
@@ -122,8 +123,8 @@ impl<'a> Opponent<'a> {
     }
 
     /// The fleets that a fresh run places at random, with debug mode on.
-    fn first_fleets(&self, rerun: bool) -> Result<[Option<Fleet>; 2]> {
-        let mut player = Player::new(self.program.launch(rerun)?, Playthrough::default());
+    fn first_fleets(&self, start: Start<'_>) -> Result<[Option<Fleet>; 2]> {
+        let mut player = Player::new(self.program.launch(start)?, Playthrough::default());
         player.enter_all(&["2", "1", "1"])?;
         player.session.stop()?;
         Ok(if let Screen::Firing(battle) = player.screen { battle.fleets } else { [None, None] })
@@ -131,12 +132,12 @@ impl<'a> Opponent<'a> {
 
     /// Whose fleet is the same in every run, if anyone's. Gives nothing if no fleet can be seen.
     fn find_fixed_fleet(&self) -> Result<Option<Option<&'static str>>> {
-        let first = self.first_fleets(false)?;
+        let first = self.first_fleets(Start::default())?;
         let (started, mut same) = (Instant::now(), first.each_ref().map(Option::is_some));
-        for (wait, rerun) in [(Duration::ZERO, false), (CLOCK_TICK, false), (CLOCK_TICK, true)] {
+        for (seed, wait, is_child) in [(1, Duration::ZERO, false), (2, CLOCK_TICK, false), (3, CLOCK_TICK, true)] {
             if same.contains(&true) {
                 thread::sleep(wait.saturating_sub(started.elapsed()));
-                let later = self.first_fleets(rerun)?;
+                let later = self.first_fleets(Start { seed, is_child, ..Start::default() })?;
                 same = [0, 1].map(|side| {
                     same[side] && later[side].as_ref().is_none_or(|later| Some(later) == first[side].as_ref())
                 });
@@ -148,7 +149,7 @@ impl<'a> Opponent<'a> {
 
     fn play<'s>(&self, scenario: &'s Scenario) -> Result<(Playthrough<'s>, Vec<Vec<&'static str>>)> {
         let mut player = Player::new(
-            self.program.launch(false)?,
+            self.program.launch(Start { seed: seeded::of(&scenario.lines().join("\n")), ..Start::default() })?,
             Playthrough { scenario: Some(scenario), ..Playthrough::default() },
         );
         let mut facts = Vec::new();

@@ -17,7 +17,11 @@ fn in_common_form(messages: &str) -> String {
     static SCALA: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?m)^-- .*Error: (?<place>.+:\d+:\d+)[ -]*\n(?: *\d* *\|.*\n)*? *\| *\^+ *\n *\| *(?<message>.*)")
     });
-    let messages = RUST.replace_all(messages, "$1");
+    // javac names the symbol under the quoted line and its caret.
+    static JAVA: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(error: cannot find symbol)\n.*\n.*\n *symbol: +\w+ (\w+).*"));
+    let messages = JAVA.replace_all(messages, "$1 '$2'");
+    let messages = RUST.replace_all(&messages, "$1");
     SCALA.replace_all(&messages, "$place: error: $message").into_owned()
 }
 
@@ -27,7 +31,8 @@ pub fn finding(messages: &str, files: &Files) -> Finding {
     let errors = diagnostics::parse(&messages).into_iter().filter(|found| found.is_error);
     let placed = |error: diagnostics::Diagnostic| {
         let place = error.location(|file| files.contains_key(file))?.clone();
-        Some(Location { detail: visible::clipped(&diagnostics::readable(&error.message), 300), ..place })
+        let advice = error.noted_header.map(|header| format!("; it needs #include <{header}>")).unwrap_or_default();
+        Some(Location { detail: visible::clipped(&diagnostics::readable(&error.message), 300) + &advice, ..place })
     };
     let places: Vec<_> = errors.filter_map(placed).take(50).collect();
     let link = diagnostics::parse_link(&messages);

@@ -4,6 +4,7 @@ use cafebabe::{MethodAccessFlags, MethodInfo, ParseOptions};
 
 use super::super::toolchains::{JVM_OPTIONS, Language};
 use super::{Attempt, Builder, Built, Files, as_argument, words};
+use crate::programs::seeded;
 use crate::record::Finding;
 
 const CLASSES: &str = "referee-classes";
@@ -66,7 +67,13 @@ impl Builder<'_> {
             let main = main_class(&built.files).ok_or_else(|| Finding::new("no class or object has a main method"))?;
             let rest = ["-Xmx256m", "-Xshare:auto", "-cp", &format!("{CLASSES}{libraries}"), &main];
             Ok(Built {
-                command: [words(&[&java.to_string_lossy()]), words(&JVM_OPTIONS), words(&rest)].concat(),
+                command: [
+                    words(&[&java.to_string_lossy()]),
+                    words(&JVM_OPTIONS),
+                    words(&seeded::JVM_OPTIONS),
+                    words(&rest),
+                ]
+                .concat(),
                 ..built
             })
         }))

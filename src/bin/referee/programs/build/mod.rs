@@ -3,6 +3,7 @@
 mod errors;
 mod jvm;
 mod native;
+mod python;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -10,6 +11,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::memory::Checker;
+use super::probes::Probes;
 use super::recipe::Recipe;
 use super::screen;
 use super::toolchains::{JVM_OPTIONS, Language, Toolchains};
@@ -20,6 +22,7 @@ use crate::languages::cpp::toolchain::cause;
 use crate::record::{Finding, Location};
 use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Scratch, Toolchain};
 use crate::visible;
+pub use native::{PROGRAM, language_of};
 
 /// How many times the time limit of a native program an interpreter or a JVM gets.
 const SLOWER: u64 = 3;
@@ -27,7 +30,33 @@ const SLOWER: u64 = 3;
 /// A file in the working folder, and whether it may be run.
 pub type Files = BTreeMap<String, (Vec<u8>, bool)>;
 
+/// What a C or C++ program is built to show. Other languages have one build.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Plain,
+    LeakChecked,
+    Filled(Fill),
+}
+
+/// What a variable holds until the program sets it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fill {
+    Zero,
+    /// Memory errors are looked for too.
+    Pattern,
+}
+
+impl Fill {
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Zero => "-ftrivial-auto-var-init=zero",
+            Self::Pattern => "-ftrivial-auto-var-init=pattern",
+        }
+    }
+}
+
 /// A program that is ready to start.
+#[derive(Clone)]
 pub struct Built {
     pub files: Files,
     pub command: Vec<String>,
@@ -37,6 +66,23 @@ pub struct Built {
     pub checker: Option<Checker>,
 }
 
+impl Built {
+    pub fn is_started_by_a_shell(&self) -> bool {
+        ["/bin/sh", "bash"].contains(&self.command[0].as_str())
+    }
+
+    pub fn command_with(&self, arguments: &[String]) -> Vec<String> {
+        match &self.command[..] {
+            [shell, flag, line] if shell == "/bin/sh" && !arguments.is_empty() => {
+                // The assignment's own command may say where the arguments go.
+                let line = if line.contains("$@") { line.clone() } else { format!("{} \"$@\"", line.trim_end()) };
+                [&words(&[shell, flag, &line, "sh"]), arguments].concat()
+            }
+            command => [command, arguments].concat(),
+        }
+    }
+}
+
 /// The inner error is the student's.
 pub type Attempt<T> = Result<Result<T, Finding>>;
 
@@ -44,6 +90,7 @@ pub struct Builder<'a> {
     pub sandbox: &'a Sandbox,
     pub toolchains: &'a Toolchains<'a>,
     pub limits: &'a Limits,
+    pub probes: &'a Probes,
 }
 
 pub fn words(words: &[&str]) -> Vec<String> {
@@ -51,7 +98,7 @@ pub fn words(words: &[&str]) -> Vec<String> {
 }
 
 /// No compiler takes this for an option or for a file of options.
-fn as_argument(name: &str) -> String {
+pub fn as_argument(name: &str) -> String {
     format!("./{name}")
 }
 
@@ -140,7 +187,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn build(&self, recipe: &Recipe, project: &Project, checks_memory: bool) -> Attempt<Built> {
+    pub fn build(&self, recipe: &Recipe, project: &Project, mode: Mode) -> Attempt<Built> {
         let toolchain = self.toolchains.of(&self.languages(recipe, project))?;
         let is_script = |bytes: &[u8]| bytes.starts_with(b"#!");
         let files = project.files.iter().map(|(name, bytes)| (name.clone(), (bytes.clone(), is_script(bytes))));
@@ -154,7 +201,7 @@ impl Builder<'_> {
             }
             Recipe::Script => Ok(Ok(Built { command: words(&["bash", "run.sh"]), ..plain })),
             Recipe::Cargo => self.cargo(plain, tool(Language::Rust)?),
-            Recipe::Native(units) => self.native(Built { slowness: 1, ..plain }, units, checks_memory),
+            Recipe::Native(units) => self.native(Built { slowness: 1, ..plain }, units, mode),
             Recipe::Java(sources) => {
                 let small = JVM_OPTIONS.iter().chain(&["-Xmx1g"]).map(|option| format!("-J{option}")).collect();
                 let command = [tool(Language::Java)?, small, words(&["-encoding", "UTF-8", "-proc:none"])].concat();
@@ -164,13 +211,7 @@ impl Builder<'_> {
                 let libraries = format!(":{}/lib/*", self.toolchains.get(Language::Scala)?.home.display());
                 self.jvm(plain, &tool(Language::Scala)?, sources, &libraries)
             }
-            Recipe::Python(program) => {
-                let built = Built { command: [tool(Language::Python)?, vec![as_argument(program)]].concat(), ..plain };
-                // Saves each start the compiling of modules. A syntax error shows when the program starts.
-                let compile = "\"$0\" -I -m compileall -qq --invalidation-mode unchecked-hash . || true";
-                let command = [words(&["/bin/sh", "-c", compile]), tool(Language::Python)?].concat();
-                self.extend(built, &command, |name, _| name.ends_with(".pyc"))
-            }
+            Recipe::Python(program) => self.python(plain, program),
         }
     }
 

@@ -5,41 +5,54 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::{Attempt, Builder, Built, Files, as_argument, words};
+use super::{Attempt, Builder, Built, Files, Fill, Mode, as_argument, words};
 use crate::languages::cpp::syntax::kinds;
 use crate::languages::cpp::toolchain::diagnostics;
-use crate::programs::memory;
+use crate::programs::memory::Checker;
 use crate::programs::toolchains::Language;
 use crate::record::Location;
 
-const PROGRAM: &str = "referee-program";
+pub const PROGRAM: &str = "referee-program";
+
+pub fn language_of(unit: &str) -> Language {
+    if kinds::is_c_unit(unit) { Language::C } else { Language::Cpp }
+}
 
 impl Builder<'_> {
-    pub(super) fn native(&self, mut built: Built, units: &[String], checks_memory: bool) -> Attempt<Built> {
-        let language = |unit: &str| if kinds::is_c_unit(unit) { Language::C } else { Language::Cpp };
-        let linker = units.iter().map(|unit| language(unit)).max_by_key(|&language| language as usize);
-        let linker = linker.context("there is no file to compile")?;
-        let instrument = checks_memory.then(|| memory::instrument(self, linker)).transpose()?;
-        let flags = instrument.as_ref().map_or(Vec::new(), |(checker, _)| checker.flags());
-        let headers = built.files.keys().filter(|name| kinds::is_header(name));
+    /// The command that compiles one of `files`, still without its output.
+    pub fn compiling(&self, unit: &str, files: &Files, flags: &[String]) -> Result<Vec<String>> {
+        let headers = files.keys().filter(|name| kinds::is_header(name));
         let folders: BTreeSet<_> = headers.map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder)).collect();
         // After the system's own, so that a student's string.h hides nothing.
         let search: Vec<_> = folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect();
+        let language = if kinds::is_c_unit(unit) { "c" } else { "c++" };
+        let rest = words(&["-Wall", "-c", "-x", language, &as_argument(unit)]);
+        Ok([&self.toolchains.get(language_of(unit))?.command[..], flags, &search, &rest].concat())
+    }
+
+    pub(super) fn native(&self, mut built: Built, units: &[String], mode: Mode) -> Attempt<Built> {
+        let linker = units.iter().map(|unit| language_of(unit)).max_by_key(|&language| language as usize);
+        let linker = linker.context("there is no file to compile")?;
+        let (checker, mut objects) = match mode {
+            Mode::Plain | Mode::Filled(Fill::Zero) => (None, Files::new()),
+            Mode::LeakChecked | Mode::Filled(Fill::Pattern) => {
+                let (checker, objects) = self.checker(linker)?;
+                // The sanitizer needs these objects only to count leaks.
+                let is_needed = mode == Mode::LeakChecked || *checker == Checker::Allocator;
+                (Some(*checker), if is_needed { objects.clone() } else { Files::new() })
+            }
+        };
+        let mut flags = checker.map_or(Vec::new(), Checker::flags);
+        if let Mode::Filled(fill) = mode
+            && units.iter().all(|unit| self.can_fill(language_of(unit)))
+        {
+            flags.push(fill.flag().to_owned());
+        }
         let compile = |(index, unit): (usize, &String)| {
             let object = format!("referee-{index}.o");
-            let rest = words(&[
-                "-Wall",
-                "-c",
-                "-x",
-                if kinds::is_c_unit(unit) { "c" } else { "c++" },
-                &as_argument(unit),
-                "-o",
-                &object,
-            ]);
-            let command = [&self.toolchains.get(language(unit))?.command[..], &flags, &search, &rest].concat();
+            let command = [self.compiling(unit, &built.files, &flags)?, words(&["-o", &object])].concat();
             self.step(&built.toolchain, &built.files, &command, |name, _| name == object)
         };
-        let mut objects = instrument.as_ref().map_or(Files::new(), |(_, objects)| objects.clone());
         for compiled in units.par_iter().enumerate().map(compile).collect::<Result<Vec<_>>>()? {
             let (messages, object) = match compiled {
                 Ok(compiled) => compiled,
@@ -56,9 +69,7 @@ impl Builder<'_> {
         let linked = self.link(linker, &objects, &flags)?;
         Ok(linked.map(|program| {
             built.files.extend(program);
-            let checker = instrument.map(|(checker, _)| checker);
-            let toolchain = checker.into_iter().fold(built.toolchain, |toolchain, _| memory::reporting(toolchain));
-            Built { command: vec![as_argument(PROGRAM)], checker, toolchain, ..built }
+            Built { command: vec![as_argument(PROGRAM)], checker, ..built }
         }))
     }
 

@@ -14,7 +14,7 @@ use anyhow::Result;
 use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
-use super::session::{self, Launcher};
+use super::session::{self, Launcher, Start};
 use super::verdict::{Charge, Divergence, Flaw, Playthrough, Way};
 use super::wording::Comparison;
 use super::{Facts, Judge, screen};
@@ -47,7 +47,7 @@ pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Facts {
 }
 
 fn learn(assignment: &ConsoleAssignment, program: &dyn Launcher) -> Result<Reader> {
-    let mut session = program.launch(false)?;
+    let mut session = program.launch(Start::default())?;
     session.enter(&Guide::new(assignment.game).spell(E2, E4))?;
     session.stop()?;
     Ok(Reader::learn(&session.printed[0], session.last(), &Squares::of(&Position::default()).moved(E2, E4)))
@@ -154,7 +154,7 @@ impl<'a> Arbiter<'a> {
 
     fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Playthrough<'s>> {
         let steps = Guide::steps(self.assignment.game, &lines);
-        let mut session = self.program.launch(false)?;
+        let mut session = self.program.launch(Start::default())?;
         let mut playthrough = Playthrough { scenario, lines, ..Playthrough::default() };
         // A question and its answer are judged together, since a program may do without the question.
         let mut asked_at = None;

@@ -1,7 +1,7 @@
 //! The two processes below the supervisor: an init that only waits, and the job itself.
 
 use std::fs::File;
-use std::io::{PipeWriter, Write};
+use std::io::{PipeReader, PipeWriter, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -12,7 +12,7 @@ use std::{env, thread};
 use anyhow::{Context, Result};
 
 use super::super::scratch::WORK;
-use super::super::{Layer, Plan};
+use super::super::{Input, Layer, Plan};
 use super::identity::Identity;
 use super::{checked, filter, mounts};
 
@@ -35,16 +35,30 @@ fn die_with_parent() -> Result<()> {
         .map(drop)
 }
 
-pub fn become_init(plan: &Plan, identity: &Identity, supervisor: PipeWriter, broker: UnixStream) -> ! {
-    tell_and_exit(&supervisor, run_init(plan, identity, &supervisor, broker).map(|status| status.to_string()))
+pub fn become_init(
+    plan: &Plan,
+    identity: &Identity,
+    pipe: PipeReader,
+    supervisor: PipeWriter,
+    broker: UnixStream,
+) -> ! {
+    let status = redirect_input(plan, pipe).and_then(|()| run_init(plan, identity, &supervisor, broker));
+    tell_and_exit(&supervisor, status.map(|status| status.to_string()))
+}
+
+fn redirect_input(plan: &Plan, pipe: PipeReader) -> Result<()> {
+    let nothing = File::open("/dev/null")?;
+    let input = match plan.input {
+        Input::Nothing => nothing.as_raw_fd(),
+        Input::Terminal => libc::STDOUT_FILENO,
+        Input::Pipe => pipe.as_raw_fd(),
+    };
+    // SAFETY: both descriptors are open. This closes the job's copy of the socket to the grader.
+    checked("cannot redirect input", unsafe { libc::dup2(input, libc::STDIN_FILENO) }).map(drop)
 }
 
 fn run_init(plan: &Plan, identity: &Identity, supervisor: &PipeWriter, broker: UnixStream) -> Result<i32> {
     die_with_parent()?;
-    let nothing = File::open("/dev/null")?;
-    let input = if plan.on_terminal { libc::STDOUT_FILENO } else { nothing.as_raw_fd() };
-    // SAFETY: both descriptors are open. This closes the job's copy of the socket to the grader.
-    checked("cannot redirect input", unsafe { libc::dup2(input, libc::STDIN_FILENO) })?;
     // SAFETY: takes no pointers. What this process creates must be open to the job's user.
     unsafe { libc::umask(0o022) };
     if plan.layers.has(Layer::Namespaces) {

@@ -12,7 +12,7 @@ use std::{ptr, thread};
 use anyhow::{Result, bail};
 
 use super::super::scratch::{self, WORK};
-use super::super::{Ending, Layer, Limit, Plan};
+use super::super::{Ending, Input, Layer, Limit, Plan};
 use super::broker::Broker;
 use super::{Report, checked, child, identity, usage};
 
@@ -54,12 +54,18 @@ fn run(plan: &Plan) -> Result<Ending> {
     let (mut news, sender) = io::pipe()?;
     let (from_job, to_broker) = UnixStream::pair()?;
     let work = plan.scratch.join(WORK).canonicalize()?;
+    let (input, mut feed) = io::pipe()?;
     let init = fork(plan)?;
     if init == 0 {
-        drop((news, from_job));
-        child::become_init(plan, &identity, sender, to_broker);
+        drop((news, from_job, feed));
+        child::become_init(plan, &identity, input, sender, to_broker);
     }
-    drop((sender, to_broker));
+    drop((input, sender, to_broker));
+    if plan.input == Input::Pipe {
+        let mut file = File::open(plan.scratch.join(scratch::INPUT))?;
+        // The copy fails if the job ends without reading it all, which is no fault.
+        thread::Builder::new().spawn(move || io::copy(&mut file, &mut feed))?;
+    }
     let broker = Broker::accept(&from_job, work);
     let outcome = watch(plan, &news, broker.as_ref());
     kill_everything(init, plan.layers.has(Layer::Namespaces));

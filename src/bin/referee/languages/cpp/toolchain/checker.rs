@@ -10,7 +10,8 @@ pub const CANARY: (&str, &str) = ("referee_canary.c", include_str!("../runtime/r
 const REPORTS: &str = "referee-memory.";
 /// An error is logged and the program goes on, so that it costs no other feature.
 const OPTIONS: &str = "log_path=referee-memory:halt_on_error=0:detect_leaks=0:detect_stack_use_after_return=0:\
-    abort_on_error=1:allocator_may_return_null=1:quarantine_size_mb=16:detect_odr_violation=0";
+    abort_on_error=1:allocator_may_return_null=1:quarantine_size_mb=16:detect_odr_violation=0:\
+    verify_asan_link_order=0";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Checker {

@@ -1,0 +1,123 @@
+//! The `[compare]` table: how a program's output is held against the solution's, and what each difference costs.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::checked::{Checked, fraction, mistake};
+use crate::points::Points;
+
+/// The default prices, as shares of the assignment's points.
+const EACH_SLIP: f64 = 0.02;
+const ALL_SLIPS: f64 = 0.1;
+const MEMORY_ERROR: f64 = 0.05;
+const PARTIAL_CREDIT: f64 = 0.5;
+const TOLERANCE: f64 = 1e-6;
+
+/// A difference in presentation, which leaves the answers right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Slip {
+    Prompts,
+    Case,
+    Punctuation,
+    NumberFormat,
+    Spacing,
+    LastNewline,
+    Colour,
+    ExitStatus,
+}
+
+impl Slip {
+    pub const ALL: [Self; 8] = [
+        Self::Prompts,
+        Self::Case,
+        Self::Punctuation,
+        Self::NumberFormat,
+        Self::Spacing,
+        Self::LastNewline,
+        Self::Colour,
+        Self::ExitStatus,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompts => "prompts",
+            Self::Case => "case",
+            Self::Punctuation => "punctuation",
+            Self::NumberFormat => "number-format",
+            Self::Spacing => "spacing",
+            Self::LastNewline => "last-newline",
+            Self::Colour => "colour",
+            Self::ExitStatus => "exit-status",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Comparison {
+    /// Any other difference is a wrong answer.
+    pub slips: Vec<Slip>,
+    pub each_slip: Points,
+    pub all_slips: Points,
+    pub memory_error: Points,
+    pub partial_credit: f64,
+    pub tolerance: f64,
+    /// Whether the places of the values in a drawing or a table are part of the answer.
+    pub layout: bool,
+    /// Whether what the solution writes to standard error is demanded too.
+    pub standard_error: bool,
+    /// Whether scripts are typed on a terminal, and not piped.
+    pub terminal: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct Written {
+    slips: Option<Vec<Slip>>,
+    each_slip: Option<Points>,
+    all_slips: Option<Points>,
+    memory_error: Option<Points>,
+    partial_credit: Option<Spanned<f64>>,
+    tolerance: Option<Spanned<f64>>,
+    layout: bool,
+    standard_error: bool,
+    pub terminal: bool,
+}
+
+impl Comparison {
+    /// What an empty table means in an assignment of `total` points.
+    pub fn usual(total: Points) -> Self {
+        Self {
+            slips: Slip::ALL.into(),
+            each_slip: total.share(EACH_SLIP),
+            all_slips: total.share(ALL_SLIPS),
+            memory_error: total.share(MEMORY_ERROR),
+            partial_credit: PARTIAL_CREDIT,
+            tolerance: TOLERANCE,
+            layout: false,
+            standard_error: false,
+            terminal: false,
+        }
+    }
+
+    pub(super) fn new(written: Written, total: Points) -> Checked<Self> {
+        let usual = Self::usual(total);
+        if let Some(tolerance) = &written.tolerance
+            && !(0.0..f64::INFINITY).contains(tolerance.get_ref())
+        {
+            return Err(mistake(tolerance, "tolerance must be a number from 0 up"));
+        }
+        let partial_credit = written.partial_credit.map(|share| fraction("partial_credit", &share)).transpose()?;
+        Ok(Self {
+            slips: written.slips.unwrap_or(usual.slips),
+            each_slip: written.each_slip.unwrap_or(usual.each_slip),
+            all_slips: written.all_slips.unwrap_or(usual.all_slips),
+            memory_error: written.memory_error.unwrap_or(usual.memory_error),
+            partial_credit: partial_credit.unwrap_or(usual.partial_credit),
+            tolerance: written.tolerance.map_or(usual.tolerance, Spanned::into_inner),
+            layout: written.layout,
+            standard_error: written.standard_error,
+            terminal: written.terminal,
+        })
+    }
+}

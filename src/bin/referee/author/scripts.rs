@@ -1,0 +1,151 @@
+//! Derives an assignment from a whole program and its inputs.
+
+use anyhow::{Context, Result};
+
+use super::derive::{Derived, try_out};
+use super::draft::{quoted, shares};
+use super::project::{Files, is_within};
+use crate::assignment::MANIFEST;
+use crate::assignment::scripts::{ARGUMENTS, name_of};
+use crate::exit::bad_input;
+use crate::files::extension;
+use crate::grader::Settings;
+use crate::intake::{file_name, is_code};
+use crate::programs::scripts::Survey;
+
+const SCRIPT_POINTS: f64 = 90.0;
+const EXPECTED: [&str; 2] = ["out", "ans"];
+/// Files that start with these are not UTF-8, or have a mark that a program reads as input.
+const BYTE_ORDER_MARKS: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
+
+pub struct Request<'a> {
+    pub name: &'a str,
+    pub solution: Files,
+    pub provided: Vec<String>,
+    /// The folder of scripts, with their arguments and expected outputs.
+    pub inputs: Files,
+    pub settings: Settings,
+}
+
+fn list(names: &[String]) -> String {
+    format!("[{}]", names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "))
+}
+
+/// The lines of a text without the spaces that editors take from their ends.
+fn trimmed(bytes: &[u8]) -> Result<Vec<String>> {
+    Ok(crate::text::decode(bytes)?.trim_end().lines().map(|line| line.trim_end().to_owned()).collect())
+}
+
+impl Request<'_> {
+    /// Arguments with no input beside them are a script too.
+    fn scripts(&self) -> Vec<&String> {
+        let is_input = |file: &&String| extension(file) != ARGUMENTS && !EXPECTED.contains(&extension(file).as_str());
+        let has_input =
+            |file: &String| self.inputs.keys().filter(is_input).any(|input| name_of(input) == name_of(file));
+        self.inputs.keys().filter(|file| is_input(file) || extension(file) == ARGUMENTS && !has_input(file)).collect()
+    }
+
+    fn files(&self, survey: &Survey) -> Files {
+        let scripts = self.scripts();
+        let mut manifest = include_str!("scripts.toml")
+            .replace("@LAYOUT@", &survey.is_laid_out.to_string())
+            .replace("@ERROR@", &survey.answers_on_error.to_string())
+            .replacen("@PROVIDED@", &list(&self.provided), 1)
+            .replacen("@NAME@", &quoted(self.name), 1);
+        for (index, points) in shares(SCRIPT_POINTS, &vec![1; scripts.len()]).into_iter().enumerate() {
+            manifest += &format!("\n[[script]]\nfile = {}\npoints = {points}\n", quoted(scripts[index]));
+            if let Some(writes) = survey.writes.get(index).filter(|writes| !writes.is_empty()) {
+                manifest += &format!("writes = {}\n", list(writes));
+            }
+        }
+        let solution = self.solution.iter().map(|(name, bytes)| (format!("solution/{name}"), bytes.clone()));
+        let inputs = self.inputs.iter().map(|(name, bytes)| (format!("scripts/{name}"), bytes.clone()));
+        solution.chain(inputs).chain([(MANIFEST.to_owned(), manifest.into_bytes())]).collect()
+    }
+
+    fn on_scripts(&self, survey: &Survey) -> Result<Vec<String>> {
+        let mut remarks = Vec::new();
+        for (script, output) in self.scripts().into_iter().zip(&survey.outputs) {
+            for file in EXPECTED.map(|ending| format!("{}.{ending}", name_of(script))) {
+                let Some(expected) = self.inputs.get(&file) else { continue };
+                let (expected, printed) = (trimmed(expected)?, trimmed(output)?);
+                let line = 1 + expected.iter().zip(&printed).take_while(|(one, other)| one == other).count();
+                let remark = format!(
+                    "Warning: the solution disagrees with {file} at line {line}. Students are held to the solution."
+                );
+                remarks.extend((expected != printed).then_some(remark));
+            }
+        }
+        let is_odd = |file: &&String| {
+            let bytes = &self.inputs[*file];
+            extension(file) != ARGUMENTS
+                && (bytes.contains(&b'\r') || BYTE_ORDER_MARKS.iter().any(|mark| bytes.starts_with(mark)))
+        };
+        let odd: Vec<_> = self.scripts().into_iter().filter(is_odd).map(String::as_str).collect();
+        if !odd.is_empty() {
+            remarks.push(format!(
+                "Warning: programs will read the Windows line ends or the byte order mark in {}. Unless that is meant, save as plain UTF-8 with LF line ends.",
+                odd.join(", ")
+            ));
+        }
+        if survey.outputs.len() > 1
+            && survey.outputs.iter().all(|it| *it == survey.outputs[0])
+            && survey.writes.concat().is_empty()
+        {
+            remarks.push(
+                "Warning: the solution prints the same on every script, so a constant output earns full marks.".into(),
+            );
+        }
+        Ok(remarks)
+    }
+
+    fn on_solution(&self, survey: &Survey) -> Vec<String> {
+        let code: Vec<_> =
+            self.solution.iter().filter(|(name, _)| is_code(name)).map(|(_, it)| String::from_utf8_lossy(it)).collect();
+        let mut written = survey.writes.concat();
+        written.sort();
+        written.dedup();
+        let is_needed = |file: &&String| {
+            let is_given = self.provided.iter().any(|provided| is_within(file, provided));
+            !is_code(file)
+                && !is_given
+                && !written.contains(file)
+                && code.iter().any(|text| text.contains(file_name(file)))
+        };
+        let advice = |file| {
+            format!(
+                "The solution names {file}, which students must then hand in. To give it to them, add it to `provided`."
+            )
+        };
+        let mut remarks: Vec<_> = self.solution.keys().filter(is_needed).map(advice).collect();
+        remarks.extend(
+            (!written.is_empty()).then(|| format!("Programs must write {}, as the solution does.", written.join(", "))),
+        );
+        remarks.extend(
+            survey
+                .is_laid_out
+                .then(|| "The output has a picture or a table, so its layout is part of the answer.".into()),
+        );
+        remarks.extend(survey.uses_error.then(|| match survey.answers_on_error {
+            true => "The solution answers on standard error too, so programs must write the same there.".to_owned(),
+            false => "What the solution writes to standard error is not demanded.".to_owned(),
+        }));
+        remarks
+    }
+
+    pub fn derive(&self) -> Result<Derived> {
+        if self.scripts().is_empty() {
+            return Err(bad_input("the folder of scripts holds only expected outputs"));
+        }
+        let draft = self.files(&Survey::default());
+        let (survey, mut remarks) = try_out(&draft, self.settings, |grader| {
+            Ok((grader.scripts().context("the draft has no [compare] table")?.survey()?, grader.gaps()?.remarks))
+        })?;
+        let files = self.files(&survey);
+        // The files and the errors that are now demanded must be the same on every run.
+        if survey.answers_on_error || !survey.writes.concat().is_empty() {
+            remarks = try_out(&files, self.settings, |grader| grader.gaps())?.remarks;
+        }
+        Ok(Derived { files, remarks: [remarks, self.on_solution(&survey), self.on_scripts(&survey)?].concat() })
+    }
+}

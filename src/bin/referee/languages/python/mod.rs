@@ -1,0 +1,4 @@
+//! Reads and changes Python.
+
+pub mod mutants;
+pub mod syntax;

@@ -1,0 +1,92 @@
+//! Small changes to a Python solution, each of which good tests should notice.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::syntax;
+use crate::languages::cpp::mutants::{Mutant, OPERATORS, other_numbers};
+
+/// Those that C does not have, or spells in another way.
+const OWN_OPERATORS: [(&str, &str, &str); 9] = [
+    ("and", "or", "logic"),
+    ("or", "and", "logic"),
+    ("in", "not in", "comparison"),
+    ("not in", "in", "comparison"),
+    ("is", "is not", "comparison"),
+    ("is not", "is", "comparison"),
+    ("//", "*", "arithmetic"),
+    ("**", "*", "arithmetic"),
+    ("*=", "+=", "arithmetic"),
+];
+
+/// Whether a node is in something that no test compares: an assertion, a type, a docstring, the text of an exception,
+/// or the guard of the main program.
+fn is_ungraded(node: Node<'_>, source: &str) -> bool {
+    std::iter::once(node).chain(syntax::ancestors(node)).any(|outer| match outer.kind() {
+        "assert_statement" | "type" | "decorator" | "format_specifier" => true,
+        "raise_statement" => outer != node,
+        "expression_statement" => outer.named_child(0).is_some_and(|only| only.kind() == "string"),
+        "comparison_operator" => source[outer.byte_range()].starts_with("__name__"),
+        _ => false,
+    })
+}
+
+/// Each change to one node: its kind, what it replaces, and with what.
+fn changes(node: Node<'_>, source: &str) -> Vec<(&'static str, Range<usize>, String)> {
+    let text = &source[node.byte_range()];
+    let whole = |kind, replacement: String| (kind, node.byte_range(), replacement);
+    let is_operator = node.parent().is_some_and(|parent| {
+        matches!(parent.kind(), "binary_operator" | "boolean_operator" | "comparison_operator" | "augmented_assignment")
+    });
+    let is_condition =
+        syntax::is_field(node, "condition") && node.parent().is_some_and(|it| it.kind() != "while_statement");
+    let first_kind = node.named_child(0).map_or("", |child| child.kind());
+    match node.kind() {
+        _ if is_operator && !node.is_named() => {
+            let fitting = OPERATORS.iter().chain(&OWN_OPERATORS).filter(|(from, ..)| *from == text);
+            fitting.map(|(_, to, kind)| whole(*kind, (*to).to_owned())).collect()
+        }
+        "not_operator" => vec![whole("negation", text["not".len()..].trim_start().to_owned())],
+        "unary_operator" if text.starts_with('-') => vec![whole("negation", text[1..].to_owned())],
+        "integer" | "float" => other_numbers(text).into_iter().map(|other| whole("constant", other)).collect(),
+        "true" | "false" => vec![whole("constant", if node.kind() == "true" { "False" } else { "True" }.to_owned())],
+        "string_start" => vec![whole("string", format!("{text}X"))],
+        "break_statement" | "continue_statement" | "raise_statement" => vec![whole("dropped statement", "pass".into())],
+        // Without its first assignment, a variable is only a NameError.
+        "expression_statement" if (first_kind != "assignment" || text.contains(['.', '['])) && !text.contains('\n') => {
+            vec![whole("dropped statement", "pass".to_owned())]
+        }
+        kind if is_condition && kind != "comparison_operator" => vec![whole("negation", format!("not ({text})"))],
+        _ => Vec::new(),
+    }
+}
+
+pub fn of(file: &str, source: &str) -> Vec<Mutant> {
+    let Some(tree) = syntax::parse(source) else { return Vec::new() };
+    let nodes = syntax::descendants(tree.root_node()).into_iter().filter(|&node| !is_ungraded(node, source));
+    let mutant = |(kind, span, replacement)| Mutant { file: file.to_owned(), kind, span, replacement };
+    nodes.flat_map(|node| changes(node, source)).map(mutant).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_is_changed_but_not_its_documentation_or_its_messages() {
+        let source = "def f(a: list[int]):\n    \"\"\"Doc.\"\"\"\n    if a and 1 not in a:\n        raise ValueError('no')\n\
+            if __name__ == '__main__':\n    x = y\n";
+        let changes: Vec<_> =
+            of("a.py", source).into_iter().map(|it| format!("{} -> {}", &source[it.span], it.replacement)).collect();
+        let wanted = [
+            "a and 1 not in a -> not (a and 1 not in a)",
+            "and -> or",
+            "1 -> 2",
+            "1 -> 0",
+            "not in -> in",
+            "raise ValueError('no') -> pass",
+        ];
+        assert_eq!(changes, wanted);
+    }
+}

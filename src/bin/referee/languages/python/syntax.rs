@@ -1,0 +1,98 @@
+//! Parses Python. It accepts any text, so it also serves files that do not compile.
+
+use std::ops::Range;
+
+use tree_sitter::{Node, Parser, Tree};
+
+pub fn parse(source: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_python::LANGUAGE.into()).ok()?;
+    parser.parse(source, None)
+}
+
+/// A node and all below it, in the order of the text.
+pub fn descendants(root: Node<'_>) -> Vec<Node<'_>> {
+    let (mut found, mut waiting) = (Vec::new(), vec![root]);
+    while let Some(node) = waiting.pop() {
+        found.push(node);
+        let children: Vec<_> = node.children(&mut node.walk()).collect();
+        waiting.extend(children.into_iter().rev());
+    }
+    found
+}
+
+pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(node.parent(), Node::parent)
+}
+
+/// Whether a node is the named part of its parent, such as its `left`.
+pub fn is_field(node: Node<'_>, field: &str) -> bool {
+    node.parent().and_then(|parent| parent.child_by_field_name(field)) == Some(node)
+}
+
+/// One mention of a variable, a function or a module.
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub span: Range<usize>,
+    /// It is given a value here.
+    pub is_bound: bool,
+    /// The quote of the f-string that it stands in.
+    pub quote: Option<char>,
+}
+
+fn is_bound(name: Node<'_>) -> bool {
+    let Some(parent) = name.parent() else { return false };
+    match parent.kind() {
+        "assignment" | "for_statement" | "for_in_clause" => is_field(name, "left"),
+        "function_definition"
+        | "class_definition"
+        | "default_parameter"
+        | "typed_default_parameter"
+        | "named_expression" => is_field(name, "name"),
+        "pattern_list"
+        | "tuple_pattern"
+        | "list_pattern"
+        | "list_splat_pattern"
+        | "dictionary_splat_pattern"
+        | "parameters"
+        | "lambda_parameters"
+        | "typed_parameter"
+        | "as_pattern_target"
+        | "dotted_name"
+        | "aliased_import" => true,
+        _ => false,
+    }
+}
+
+/// The names in a file, without those of attributes and of keyword arguments.
+pub fn names(source: &str) -> Vec<Name<'_>> {
+    let Some(tree) = parse(source) else { return Vec::new() };
+    let is_name = |node: &Node<'_>| {
+        let is_keyword = node.parent().is_some_and(|it| it.kind() == "keyword_argument") && is_field(*node, "name");
+        node.kind() == "identifier" && !is_field(*node, "attribute") && !is_keyword
+    };
+    let name = |node: Node<'_>| Name {
+        text: &source[node.byte_range()],
+        span: node.byte_range(),
+        is_bound: is_bound(node),
+        quote: ancestors(node).find(|it| it.kind() == "string").and_then(|it| source[it.byte_range()].chars().last()),
+    };
+    descendants(tree.root_node()).into_iter().filter(is_name).map(name).collect()
+}
+
+/// The function or method around an offset, as `gcd` or `Stack.push`. An inner function counts as its outer one.
+pub fn function_at(source: &str, offset: usize) -> String {
+    let Some(tree) = parse(source) else { return String::new() };
+    let inner = tree.root_node().descendant_for_byte_range(offset, offset);
+    let around: Vec<_> = inner.into_iter().flat_map(ancestors).collect();
+    let mut names = Vec::new();
+    for node in
+        around.into_iter().rev().filter(|node| matches!(node.kind(), "class_definition" | "function_definition"))
+    {
+        names.extend(node.child_by_field_name("name").map(|name| &source[name.byte_range()]));
+        if node.kind() == "function_definition" {
+            break;
+        }
+    }
+    names.join(".")
+}

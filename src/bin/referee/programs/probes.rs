@@ -1,0 +1,44 @@
+//! What is tried or built once on this machine, and then serves every submission.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use anyhow::Result;
+
+use super::build::{Builder, Files, Fill, words};
+use super::memory::{self, Checker};
+use super::seeded;
+use super::toolchains::Language;
+use crate::exit;
+
+/// The arrays are for C and for C++.
+#[derive(Default)]
+pub struct Probes {
+    checkers: [OnceLock<Result<(Checker, Files)>>; 2],
+    fills: [OnceLock<bool>; 2],
+    seeding: OnceLock<Option<PathBuf>>,
+}
+
+impl Builder<'_> {
+    /// The best memory checker that works here, and the objects to link for it.
+    pub fn checker(&self, language: Language) -> Result<&(Checker, Files)> {
+        let found = self.probes.checkers[language as usize].get_or_init(|| memory::instrument(self, language));
+        found.as_ref().map_err(exit::again)
+    }
+
+    /// Whether the compiler can give unset variables a value, as GCC does from version 12.
+    pub fn can_fill(&self, language: Language) -> bool {
+        let compiles = || {
+            let rest = words(&[Fill::Zero.flag(), "-fsyntax-only", "-xc", "empty.c"]);
+            let command = [self.toolchains.get(language)?.command.clone(), rest].concat();
+            let files = Files::from([("empty.c".to_owned(), (b"int a;".into(), false))]);
+            self.step(&self.toolchains.of(&[language])?, &files, &command, |_, _| false)
+        };
+        *self.probes.fills[language as usize].get_or_init(|| matches!(compiles(), Ok(Ok(_))))
+    }
+
+    /// The library that seeds a program. It is absent if it cannot be built here.
+    pub fn seeding(&self) -> Option<PathBuf> {
+        self.probes.seeding.get_or_init(|| seeded::library(self).ok()).clone()
+    }
+}

@@ -1,0 +1,100 @@
+//! Repairs a brace that is missing or left over. The indentation says where.
+
+use super::{Error, Repair};
+use crate::languages::cpp::syntax::lexer::{self, Token};
+
+/// Each place that is tried reads the whole file again.
+const MOST_TOKENS: usize = 20_000;
+
+#[derive(Clone, Copy)]
+struct Item<'a> {
+    text: &'a str,
+    /// That of its line.
+    indent: usize,
+    starts_line: bool,
+}
+
+fn items<'a>(source: &str, tokens: &[Token<'a>]) -> Vec<Item<'a>> {
+    let width = |line: &str| {
+        line.chars().map_while(|symbol| [(' ', 1), ('\t', 4)].iter().find(|it| it.0 == symbol).map(|it| it.1)).sum()
+    };
+    let indents: Vec<usize> = source.split('\n').map(width).collect();
+    let item = |(index, token): (usize, &Token<'a>)| Item {
+        text: token.text,
+        indent: indents[token.line - 1],
+        starts_line: index == 0 || tokens[index - 1].line < token.line,
+    };
+    tokens.iter().enumerate().map(item).collect()
+}
+
+/// How many lines are not indented as the braces would have them. Absent unless the braces match.
+fn misfits(items: &[Item<'_>]) -> Option<usize> {
+    let (mut open, mut count) = (Vec::new(), 0);
+    let is_flat = items.iter().all(|item| item.indent == 0);
+    for item in items {
+        let is_label = matches!(item.text, "case" | "default" | "public" | "private" | "protected");
+        let fits = match (item.text, open.last()) {
+            _ if !item.starts_line => true,
+            ("}", around) => around == Some(&item.indent),
+            (_, Some(&around)) => item.indent > around || (is_label || is_flat) && item.indent == around,
+            (_, None) => item.indent == 0,
+        };
+        count += usize::from(!fits);
+        match item.text {
+            "{" => open.push(item.indent),
+            "}" => drop(open.pop()?),
+            _ => {}
+        }
+    }
+    open.is_empty().then_some(count)
+}
+
+/// A brace to put after a token, or else the removal of that token.
+#[derive(Clone, Copy)]
+struct Change {
+    at: usize,
+    inserted: Option<&'static str>,
+}
+
+impl Change {
+    fn applied<'a>(self, items: &[Item<'a>]) -> Vec<Item<'a>> {
+        let mut items = items.to_vec();
+        match self.inserted {
+            Some(text) => items.insert(self.at + 1, Item { text, starts_line: false, ..items[self.at] }),
+            None => drop(items.remove(self.at)),
+        }
+        items
+    }
+}
+
+pub(super) fn unbalanced(error: &Error<'_>) -> Vec<Repair> {
+    let tokens = lexer::code(error.source);
+    let items = items(error.source, &tokens);
+    let count = |text| items.iter().filter(|item| item.text == text).count();
+    let (lacks_closing, lacks_opening) = (count("{") == count("}") + 1, count("}") == count("{") + 1);
+    let mut changes = Vec::new();
+    for (at, item) in items.iter().enumerate().filter(|_| tokens.len() <= MOST_TOKENS) {
+        let ends_line = items.get(at + 1).is_none_or(|next| next.starts_line);
+        match item.text {
+            ";" | "}" if lacks_closing && ends_line => changes.push(Change { at, inserted: Some("}") }),
+            ")" | "else" | "do" if lacks_opening && ends_line => changes.push(Change { at, inserted: Some("{") }),
+            "}" if lacks_opening => changes.push(Change { at, inserted: None }),
+            _ => {}
+        }
+    }
+    let scored: Vec<_> = changes.into_iter().filter_map(|it| Some((misfits(&it.applied(&items))?, it))).collect();
+    let fewest = scored.iter().map(|(misfits, _)| *misfits).min();
+    let mut best: Vec<_> =
+        scored.into_iter().filter(|(misfits, _)| Some(*misfits) == fewest).map(|(_, it)| it).collect();
+    // Of braces that stand side by side, it does not matter which one is meant.
+    best.dedup_by_key(|change| change.applied(&items).iter().map(|item| item.text).collect::<Vec<_>>());
+    let repair = |Change { at, inserted }| match inserted {
+        Some(brace) => error.replacing(
+            tokens[at].end()..tokens[at].end(),
+            brace,
+            format!("a `{brace}` is missing after this line"),
+        ),
+        None => error.replacing(tokens[at].span(), "", "there is a `}` too many"),
+    };
+    best.into_iter().map(repair).collect()
+}

@@ -1,0 +1,92 @@
+//! Repairs a semicolon or a parenthesis.
+
+use super::{Error, Repair};
+use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
+
+const HEADS: [&str; 4] = ["if", "while", "for", "switch"];
+
+/// The indices of the tokens on the error's line and on the line of code before it.
+fn nearby(tokens: &[Token<'_>], line: usize) -> Vec<usize> {
+    let previous = tokens.iter().map(|token| token.line).filter(|&other| other < line).max();
+    (0..tokens.len()).filter(|&at| tokens[at].line == line || Some(tokens[at].line) == previous).collect()
+}
+
+/// The parentheses that are open after a token, the outermost first.
+fn open_after(tokens: &[Token<'_>], at: usize) -> Vec<usize> {
+    let mut open = Vec::new();
+    for (index, token) in tokens[..=at].iter().enumerate() {
+        match token.text {
+            "(" => open.push(index),
+            ")" => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open
+}
+
+fn follows(tokens: &[Token<'_>], at: usize, words: &[&str]) -> bool {
+    at.checked_sub(1).is_some_and(|before| words.contains(&tokens[before].text))
+}
+
+/// Whether a token closes the condition of an `if` or a loop, where a semicolon would cut off the body.
+fn ends_a_head(tokens: &[Token<'_>], at: usize) -> bool {
+    let opening = at.checked_sub(1).and_then(|before| open_after(tokens, before).pop());
+    let is_head = |opening: usize| {
+        follows(tokens, opening, &HEADS)
+            && !(follows(tokens, opening, &["while"]) && follows(tokens, opening - 1, &["}"]))
+    };
+    tokens[at].text == "else" || tokens[at].text == ")" && opening.is_some_and(is_head)
+}
+
+pub(super) fn semicolon(error: &Error<'_>) -> Vec<Repair> {
+    if !error.says("expected") && !error.says("not a statement") {
+        return Vec::new();
+    }
+    let tokens = lexer::code(error.source);
+    let mut repairs = Vec::new();
+    for at in nearby(&tokens, error.line) {
+        let (token, next) = (tokens[at], tokens.get(at + 1));
+        let ends_its_line = next.is_none_or(|next| next.line > token.line);
+        let is_before_named =
+            next.is_some_and(|next| next.text == "}" || error.says(&format!("before '{}'", next.text)));
+        let open = open_after(&tokens, at);
+        let is_in_for = open.last().is_some_and(|&opening| follows(&tokens, opening, &["for"]));
+        if matches!(token.text, ":" | ",") && (ends_its_line && open.is_empty() || is_in_for) {
+            repairs.push(error.replacing(token.span(), ";", format!("`{}` should be `;`", token.text)));
+        }
+        let may_end = token.kind != Kind::Symbol || matches!(token.text, ")" | "]" | "}" | "+" | "-");
+        if may_end && (ends_its_line || is_before_named) && (open.is_empty() || is_in_for) && !ends_a_head(&tokens, at)
+        {
+            repairs.push(error.replacing(token.end()..token.end(), ";", "a `;` is missing"));
+        }
+    }
+    repairs
+}
+
+/// For a `)` that is missing from the end of a call or a condition, or one too many there.
+pub(super) fn parenthesis(error: &Error<'_>) -> Vec<Repair> {
+    let tokens = lexer::code(error.source);
+    let mut repairs = Vec::new();
+    for at in nearby(&tokens, error.line) {
+        let (token, next) = (tokens[at], tokens.get(at + 1));
+        let line: Vec<_> = (0..tokens.len()).filter(|&other| tokens[other].line == token.line).collect();
+        let count = |text| line.iter().filter(|&&other| tokens[other].text == text).count();
+        let is_last = next.is_none_or(|next| next.line > token.line || matches!(next.text, ";" | "{"));
+        if !is_last || matches!(token.text, ";" | "{" | "}") {
+            continue;
+        }
+        // In a sum with brackets, the missing one could belong anywhere.
+        let is_grouping =
+            |&other: &usize| tokens[other].text == "(" && other > 0 && tokens[other - 1].kind != Kind::Word;
+        let is_condition = line.iter().any(|&other| HEADS.contains(&tokens[other].text));
+        if line.iter().any(is_grouping) && !is_condition {
+            continue;
+        }
+        if count("(") == count(")") + 1 && error.says("')'") {
+            repairs.push(error.replacing(token.end()..token.end(), ")", "a `)` is missing"));
+        } else if count(")") == count("(") + 1 && token.text == ")" && follows(&tokens, at, &[")"]) {
+            repairs.push(error.replacing(token.span(), "", "there is a `)` too many"));
+        }
+    }
+    repairs
+}

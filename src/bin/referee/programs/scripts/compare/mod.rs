@@ -1,0 +1,205 @@
+//! Judges the answers in an output apart from their presentation.
+//!
+//! The values of both outputs must be the same, in the same order. They are first compared as they stand, then without
+//! the prompts and banners, and then without the words that only label a value. When in doubt, text is a value.
+
+mod gaps;
+mod labels;
+mod layout;
+mod literals;
+mod numbers;
+mod prompts;
+mod share;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod walk;
+mod wording;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::assignment::comparison::{Comparison, Slip};
+use crate::programs::{excerpt, screen};
+use labels::Side;
+pub use layout::is_laid_out;
+use tokens::{Kind, Token};
+use walk::{Reading, Walk};
+pub use wording::Wording;
+
+/// The offsets of a difference in the two outputs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub expected: usize,
+    pub actual: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Right {
+    /// Each with the first place that shows it.
+    pub slips: BTreeMap<Slip, Place>,
+    pub needs_tolerance: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mistake {
+    Value,
+    Missing,
+    Extra,
+    Layout,
+    /// One that this assignment does not excuse.
+    Slip(Slip),
+}
+
+#[derive(Debug)]
+pub struct Wrong {
+    pub mistake: Mistake,
+    pub place: Place,
+    /// The share of the answers that are right.
+    pub share: f64,
+}
+
+impl Wrong {
+    fn new(mistake: Mistake, place: Place) -> Self {
+        Self { mistake, place, share: 0.0 }
+    }
+}
+
+/// Compares one kind of output, such as standard output, of one student with the solution's.
+pub struct Comparer<'a> {
+    pub comparison: &'a Comparison,
+    pub solution: &'a Wording,
+    pub student: &'a Wording,
+}
+
+fn without_colour(output: &str) -> String {
+    let mut text = output.to_owned();
+    for span in screen::escapes(output) {
+        tokens::set_aside(&mut text, span);
+    }
+    text
+}
+
+/// The punctuation of an input that is text, or that has brackets. Where the output has it too, it may be copied.
+fn marks_of(input: &str) -> String {
+    let is_text = input.contains(char::is_alphabetic);
+    let mut between = input.to_owned();
+    for token in tokens::of(input, "").iter().filter(|token| token.kind == Kind::Number) {
+        tokens::set_aside(&mut between, token.start..token.end());
+    }
+    let marks = between.chars().filter(|&mark| tokens::is_punctuation(mark) && (is_text || "()".contains(mark)));
+    marks.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// The tokens of a line with each value that the solution did not spell out left blank. Faults that show in lines of
+/// the same form are likely to be one.
+pub fn form(line: &str, solution: &Wording) -> String {
+    let is_spelt_out = |token: &Token<'_>| token.kind == Kind::Word && solution.is_written(&token.key());
+    let tokens = tokens::of(line, "");
+    let mut parts: Vec<_> =
+        tokens.iter().map(|token| if is_spelt_out(token) { token.key() } else { "_".to_owned() }).collect();
+    parts.dedup();
+    parts.join(" ")
+}
+
+/// The values of an output, for telling whether two outputs give the same answers.
+pub fn values(output: &str) -> String {
+    tokens::phrase(output)
+}
+
+/// Two outputs on one input.
+struct Pair<'a> {
+    comparer: &'a Comparer<'a>,
+    printed: [&'a str; 2],
+    input_words: BTreeSet<&'a str>,
+    marks: String,
+    constant: BTreeSet<&'a str>,
+}
+
+impl Pair<'_> {
+    fn shapes(&self, expected: &str) -> Vec<layout::Shape> {
+        if self.comparer.comparison.layout { layout::shapes(expected, &self.constant) } else { Vec::new() }
+    }
+
+    fn walk(&self, compared: [&str; 2], labels: &BTreeSet<String>) -> Result<Right, Wrong> {
+        let [expected, actual] = [0, 1].map(|side| {
+            let mut tokens = tokens::of(compared[side], &self.marks);
+            tokens.retain(|token| labels.is_empty() || !labels.contains(&token.key()));
+            Reading { printed: self.printed[side], compared: compared[side], tokens }
+        });
+        // Where all of an output is wording, the wording is the answer.
+        if expected.tokens.is_empty() && actual.tokens.is_empty() && !self.is_wordless(self.printed[0]) {
+            return Err(Wrong::new(Mistake::Value, Place::default()));
+        }
+        let Comparer { comparison, solution, .. } = self.comparer;
+        let shapes = &self.shapes(compared[0]);
+        Walk { expected, actual, comparison, solution, input_words: &self.input_words, shapes }.run()
+    }
+
+    /// Whether the solution gave no answer at all: nothing, or only what it prints on other scripts too.
+    fn is_wordless(&self, expected: &str) -> bool {
+        let solution = self.comparer.solution;
+        let is_prompt = solution.varies() && solution.always_prints(expected) && !expected.ends_with('\n');
+        expected.trim().is_empty() || is_prompt && expected.trim_end().ends_with([':', '?', '>'])
+    }
+}
+
+impl Comparer<'_> {
+    /// `input` is all that the program was given to read.
+    pub fn compare(&self, input: &str, expected: &str, actual: &str) -> Result<Right, Wrong> {
+        if expected == actual {
+            return Ok(Right::default());
+        }
+        let pair = Pair {
+            comparer: self,
+            printed: [expected, actual],
+            input_words: tokens::of(input, "").iter().map(|token| token.text).collect(),
+            marks: marks_of(input),
+            constant: self.solution.constant_lines(),
+        };
+        let mut right = self.read(&pair, input)?;
+        // Full marks are for the same bytes, so a difference that has no name is still a slip.
+        if right.slips.is_empty() && !right.needs_tolerance {
+            let shared = excerpt::first_difference(expected, actual);
+            right.slips.insert(Slip::Spacing, Place { expected: shared, actual: shared });
+        }
+        Ok(right)
+    }
+
+    fn read(&self, pair: &Pair<'_>, input: &str) -> Result<Right, Wrong> {
+        let [expected, actual] = pair.printed.map(without_colour);
+        let as_printed = match pair.walk([&expected, &actual], &BTreeSet::new()) {
+            Ok(right) => return Ok(right),
+            Err(wrong) => wrong,
+        };
+        let bare_expected = prompts::of_solution(&expected, &actual, self.solution);
+        let bare_actual = prompts::of_student(&actual, &bare_expected, self.student, self.solution);
+        let mut furthest = as_printed;
+        let mut share = 0.0_f64;
+        for texts in [[bare_expected.as_str(), &bare_actual], [&expected, &actual]] {
+            let [wanted, given] = texts.map(|text| tokens::of(text, &pair.marks));
+            let labels = labels::differing(
+                &Side { text: texts[0], tokens: &wanted, wording: self.solution },
+                &Side { text: texts[1], tokens: &given, wording: self.student },
+                input,
+            );
+            for left_out in [&BTreeSet::new(), &labels] {
+                match pair.walk(texts, left_out) {
+                    Ok(right) => return Ok(right),
+                    Err(wrong) if wrong.is_after(&furthest) => furthest = wrong,
+                    Err(_) => {}
+                }
+            }
+            share = share.max(share::right(texts, &labels, &pair.constant, &pair.shapes(texts[0])));
+        }
+        Err(Wrong { share, ..furthest })
+    }
+}
+
+impl Wrong {
+    /// Of two readings, the one that gets further has passed more wording, and stops nearer to the real mistake.
+    fn is_after(&self, other: &Self) -> bool {
+        let is_real = |wrong: &Self| matches!(wrong.mistake, Mistake::Slip(_) | Mistake::Layout);
+        (is_real(self), self.place.expected + self.place.actual)
+            > (is_real(other), other.place.expected + other.place.actual)
+    }
+}

@@ -1,0 +1,233 @@
+use pieces::Random;
+
+use super::*;
+use crate::points::Points;
+
+/// A program, by its literals and by what it prints on each script.
+struct Sample<'a>(&'a [&'a str], &'a [&'a str]);
+
+impl Sample<'_> {
+    fn wording(&self) -> Wording {
+        let source: String = self.0.iter().map(|literal| format!("{literal:?}\n")).collect();
+        Wording::new(&[("main.c", &source)], self.1.iter().copied())
+    }
+}
+
+/// How the student does on the first script, as `init` would set the comparison up.
+fn compared(input: &str, solution: &Sample<'_>, student: &Sample<'_>) -> Result<Right, Wrong> {
+    let (own, other) = (solution.wording(), student.wording());
+    let layout = solution.1.iter().any(|output| is_laid_out(output, &own.constant_lines()));
+    let comparison = Comparison { layout, ..Comparison::usual(Points::ZERO) };
+    Comparer { comparison: &comparison, solution: &own, student: &other }.compare(input, solution.1[0], student.1[0])
+}
+
+fn verdict(input: &str, solution: &Sample<'_>, student: &Sample<'_>) -> String {
+    match compared(input, solution, student) {
+        Ok(right) => right.slips.keys().map(|slip| slip.name()).collect::<Vec<_>>().join(" "),
+        Err(_) => "wrong".to_owned(),
+    }
+}
+
+/// For one script, and programs whose literals are all the words that they print.
+fn alone(expected: &str, actual: &str) -> String {
+    verdict("", &Sample(&[expected], &[expected]), &Sample(&[actual], &[actual]))
+}
+
+#[test]
+fn each_kind_of_slip_is_named() {
+    for (expected, actual, slips) in [
+        ("Sum = 7\n", "Sum = 7", "last-newline"),
+        ("1 2 3\n", "1 2 3 \n", "spacing"),
+        ("1 2 3\n", "1\r\n2\r\n3\r\n\r\n", "spacing"),
+        ("Leap Year\n", "LeapYear\n", "spacing"),
+        ("Leap Year\n", "leap year", "case last-newline"),
+        ("Sum = 7\n", "Sum: 7.\n", "punctuation"),
+        ("1 2 3\n", "[1, 2, 3]\n", "punctuation"),
+        ("7.50\n", "7.5\n", "number-format"),
+        ("won\n", "\x1b[1mwon\x1b[0m\n", "colour"),
+        ("mean 0.20000000000000004\n", "mean 0.2\n", ""),
+    ] {
+        assert_eq!(alone(expected, actual), slips, "{expected:?} {actual:?}");
+    }
+}
+
+#[test]
+fn a_value_is_never_excused() {
+    for (expected, actual) in [
+        ("12 3\n", "1 23\n"),
+        ("12 3\n", "123\n"),
+        ("12 -3\n", "12-3\n"),
+        ("1 2\n", "2 1\n"),
+        ("1 2\n", "1 2 2\n"),
+        ("1 2\n", "1\n"),
+        ("-5\n", "5\n"),
+        ("Result - 5\n", "Result - -5\n"),
+        ("1.5\n", "1,5\n"),
+        ("yes\n", "no\n"),
+        ("yes\n", "yes\nno\n"),
+        ("yes\n", ""),
+        ("Hello, world!\n", "Goodbye, world!\n"),
+        ("7 is prime\n", "7 is not prime\n"),
+        ("7 is prime\n", "7 isn't prime\n"),
+        ("YES\nNO\n", "YESNO\n"),
+        ("a != b\n", "a = b\n"),
+        ("a > b\n", "a b\n"),
+        ("<\n", ">\n"),
+        ("(())\n", "()()\n"),
+        ("(a+b)*c\n", "a+(b*c)\n"),
+        ("min: 1\nmax: 5\n", "max: 1\nmin: 5\n"),
+        ("abc\n", "abc\0\n"),
+        ("", "0\n"),
+    ] {
+        assert_eq!(alone(expected, actual), "wrong", "{expected:?} {actual:?}");
+    }
+}
+
+#[test]
+fn prompts_banners_and_labels_are_one_slip() {
+    let solution = Sample(&["%d %d\n"], &["7 2\n"]);
+    for (literals, printed) in [
+        (&["Two numbers, e.g. 7 2: "][..], "Two numbers, e.g. 7 2: 7 2\n"),
+        (&["Divider v1.0\n", "=", "Bye!\n"], "Divider v1.0\n==========\n7 2\nBye!\n"),
+        (&["Enter number %d: "], "Enter number 1: Enter number 2: 7 2\n"),
+        (&["> "], "> > 7 2\n"),
+        (&["quotient %d remainder %d\n"], "quotient 7 remainder 2\n"),
+    ] {
+        assert_eq!(verdict("", &solution, &Sample(literals, &[printed])), "prompts", "{printed:?}");
+    }
+    let asking = Sample(&["Height: ", "The area is %d\n"], &["Height: The area is 4\n", "Height: The area is 9\n"]);
+    assert_eq!(verdict("", &asking, &Sample(&[], &["4\n", "9\n"])), "prompts");
+    assert_eq!(verdict("", &asking, &Sample(&[], &["5\n", "9\n"])), "wrong");
+}
+
+#[test]
+fn words_that_depend_on_the_input_are_answers() {
+    let literals = ["Point is inside the circle", "Point is outside the circle"];
+    let solution = Sample(&literals, &literals);
+    for (printed, wanted) in [
+        (["Point is inside the cicle", "Point is outside the circle"], "prompts"),
+        (["It lies inside", "It lies outside"], "prompts"),
+        (["Point is within the circle", "Point is outside the circle"], "wrong"),
+        (["Point is inside outside the circle", "Point is outside the circle"], "wrong"),
+    ] {
+        assert_eq!(verdict("", &solution, &Sample(&printed, &printed)), wanted, "{printed:?}");
+    }
+    let leap = ["Leap year", "Not leap year"];
+    assert_eq!(verdict("", &Sample(&leap, &leap), &Sample(&["Not"], &["", "Not"])), "wrong");
+    let primes = Sample(&["%d is prime"], &["7 is prime", "11 is prime"]);
+    assert_eq!(verdict("", &primes, &Sample(&["%d is even"], &["7 is even", "11 is even"])), "wrong");
+    let parity = Sample(&["Even: ", "Odd: "], &["Even: 4"]);
+    assert_eq!(verdict("", &parity, &Sample(&["Even: ", "Odd: "], &["Odd: 4"])), "wrong");
+}
+
+#[test]
+fn case_and_punctuation_that_come_from_the_input_are_answers() {
+    let judge = |input, expected, actual| verdict(input, &Sample(&[], &[expected]), &Sample(&[], &[actual]));
+    assert_eq!(judge("shout", "SHOUT", "shout"), "wrong");
+    assert_eq!(judge("Ada", "Ada", "ADA"), "case");
+    assert_eq!(judge("well, no", "well no", "well, no"), "wrong");
+}
+
+#[test]
+fn the_layout_of_a_picture_or_a_table_is_its_answer() {
+    for (expected, actual, wanted) in [
+        ("  *\n ***\n*****\n", "*\n***\n*****\n", "wrong"),
+        ("  *\n ***\n*****\n", "  *  \n *** \n*****\n", "spacing"),
+        ("*\n**\n", "***\n", "wrong"),
+        ("111\n1 1\n1  1\n1  1\n", "111\n1 1\n1 1\n1 1\n", "wrong"),
+        ("Q..\n..Q\n", "Q..\n.Q.\n", "wrong"),
+        ("tea   3\njam  12\n", "tea 3\njam 12\n", "wrong"),
+        ("1 2\n3 4\n", "1 2 3 4\n", "wrong"),
+        ("1 2\n3 4\n", "1  2 \n3  4 \n", "spacing"),
+    ] {
+        assert_eq!(alone(expected, actual), wanted, "{expected:?} {actual:?}");
+    }
+    let student = Sample(&["Height? ", "*"], &["Height?   *\n ***\n"]);
+    assert_eq!(verdict("", &Sample(&["*"], &["  *\n ***\n"]), &student), "prompts");
+}
+
+#[test]
+fn the_share_counts_answers_and_not_wording() {
+    let share =
+        |solution: &[&str], actual| compared("", &Sample(&[], solution), &Sample(&[], &[actual])).unwrap_err().share;
+    assert_eq!(share(&["1\n2\n3\n4\n"], "1\n2\n0\n4\n"), 0.75);
+    assert_eq!(share(&["1 2 3 4 5\n"], "2 3 4 5\n"), 0.8);
+    assert_eq!(share(&["2\n3\n"], "1\n2\n3\n4\n5\n6\n7\n8\n"), 0.25);
+    assert_eq!(
+        share(
+            &["Menu\nAdd\nQuit\nSum of 1 and 2 is 3\n", "Menu\nAdd\nQuit\n"],
+            "Menu\nAdd\nQuit\nSum of 1 and 2 is 4\n"
+        ),
+        0.0
+    );
+}
+
+const LABELS: [&str; 4] = ["Total:", "count =", "is", "result"];
+const WORDS: [&str; 5] = ["yes", "no", "red", "green", "Fizz"];
+
+fn random_value(random: &mut Random) -> String {
+    match random.below(4) {
+        0 => WORDS[random.below(WORDS.len())].to_owned(),
+        1 => format!("{}.{:02}", random.below(2000), random.below(100)),
+        2 => format!("-{}", 1 + random.below(99)),
+        _ => random.below(1000).to_string(),
+    }
+}
+
+/// Values with a label before each, and a space or a newline after it.
+fn random_output(labels: &[&str], values: &[String], gaps: &[&str]) -> String {
+    let parts = labels.iter().zip(values).flat_map(|(label, value)| [*label, value.as_str()]);
+    parts.zip(gaps.iter().cycle()).flat_map(|(part, gap)| [part, gap]).collect()
+}
+
+/// Runs `check` on outputs of one form for two scripts: the labels, and the values of each.
+fn for_random_outputs(check: impl Fn(&mut Random, &[&str], [Vec<String>; 2])) {
+    let mut random = Random::new(1);
+    for _ in 0..300 {
+        let labels: Vec<_> = (0..1 + random.below(5)).map(|_| LABELS[random.below(LABELS.len())]).collect();
+        let values = [(); 2].map(|()| labels.iter().map(|_| random_value(&mut random)).collect());
+        check(&mut random, &labels, values);
+    }
+}
+
+#[test]
+fn changing_any_one_value_is_a_wrong_answer() {
+    let literals = [&LABELS[..], &WORDS].concat();
+    for_random_outputs(|random, labels, values| {
+        let [first, second] = values.each_ref().map(|values| random_output(labels, values, &[" ", "\n"]));
+        for index in 0..labels.len() {
+            let mut changed = values[0].clone();
+            while changed == values[0] {
+                changed[index] = random_value(random);
+            }
+            let actual = random_output(labels, &changed, &[" ", "\n"]);
+            for scripts in [1, 2] {
+                let solution = Sample(&literals, &[&first, &second].map(String::as_str)[..scripts]);
+                let student = Sample(&literals, &[&actual, &second].map(String::as_str)[..scripts]);
+                assert_eq!(verdict("", &solution, &student), "wrong", "{first:?} {actual:?} {second:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn changing_only_the_spacing_is_a_slip() {
+    const GAPS: [&str; 6] = ["  ", "\t", "\n", " \n", "\n\n", "\r\n"];
+    for_random_outputs(|random, labels, [values, _]| {
+        let gaps = [(); 5].map(|()| GAPS[random.below(GAPS.len())]);
+        let (expected, actual) = (random_output(labels, &values, &[" ", "\n"]), random_output(labels, &values, &gaps));
+        let found = alone(&expected, &actual);
+        assert!(matches!(found.as_str(), "spacing" | "spacing last-newline"), "{expected:?} {actual:?}: {found}");
+    });
+}
+
+#[test]
+fn no_output_makes_the_comparison_panic_or_pass_in_silence() {
+    const PARTS: [&str; 14] = ["a", "É", "İ", "1", "-", ".", " ", "\n", ":", "*", "> ", "Enter ", "\x1b[1m", "\u{1}"];
+    let mut random = Random::new(1);
+    for _ in 0..3000 {
+        let [expected, actual] =
+            [(); 2].map(|()| (0..random.below(7)).map(|_| PARTS[random.below(PARTS.len())]).collect::<String>());
+        assert_eq!(alone(&expected, &actual).is_empty(), expected == actual, "{expected:?} {actual:?}");
+    }
+}

@@ -1,0 +1,212 @@
+//! Goes through two outputs side by side, token by token.
+
+use std::collections::BTreeSet;
+
+use super::gaps::{self, Gap};
+use super::layout::{self, Shape};
+use super::numbers::{self, Likeness};
+use super::tokens::{Kind, Token};
+use super::wording::Wording;
+use super::{Mistake, Place, Right, Wrong};
+use crate::assignment::comparison::{Comparison, Slip};
+
+/// How many words may have lost the spaces between them.
+const MOST_JOINED: usize = 4;
+
+/// One output, as it is read for one attempt.
+pub struct Reading<'a> {
+    pub printed: &'a str,
+    /// As long as `printed`, with some of it set aside.
+    pub compared: &'a str,
+    pub tokens: Vec<Token<'a>>,
+}
+
+impl Reading<'_> {
+    /// Where the token at `index` starts, or the end.
+    fn start(&self, index: usize) -> usize {
+        self.tokens.get(index).map_or(self.printed.len(), |token| token.start)
+    }
+
+    fn gap_start(&self, index: usize) -> usize {
+        index.checked_sub(1).map_or(0, |before| self.tokens[before].end())
+    }
+
+    fn gap_before(&self, index: usize) -> Gap<'_> {
+        let span = self.gap_start(index)..self.start(index);
+        Gap { printed: &self.printed[span.clone()], compared: &self.compared[span] }
+    }
+
+    /// The words from `index` on that together spell `word`: how many they are, and their text.
+    fn spelling(&self, index: usize, word: &Token<'_>) -> Option<(usize, &str)> {
+        let mut joined = String::new();
+        let words = self.tokens[index..].iter().take(MOST_JOINED).take_while(|token| token.kind == Kind::Word);
+        for (token, count) in words.zip(1..) {
+            joined += &token.key();
+            if joined == word.key() {
+                return Some((count, &self.compared[self.start(index)..token.end()]));
+            }
+        }
+        None
+    }
+}
+
+pub struct Walk<'a> {
+    pub expected: Reading<'a>,
+    pub actual: Reading<'a>,
+    pub comparison: &'a Comparison,
+    pub solution: &'a Wording,
+    /// The words of the input, as they are spelt there.
+    pub input_words: &'a BTreeSet<&'a str>,
+    /// For each line of the expected output. Empty where the layout is no part of the answer.
+    pub shapes: &'a [Shape],
+}
+
+/// How far the walk has come on each side, in tokens.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    expected: usize,
+    actual: usize,
+}
+
+fn shared_length(one: &str, other: &str) -> usize {
+    one.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(symbol, _)| symbol.len_utf8()).sum()
+}
+
+fn sorted(marks: &str) -> Vec<char> {
+    let mut marks: Vec<_> = marks.chars().collect();
+    marks.sort_unstable();
+    marks
+}
+
+impl Walk<'_> {
+    /// The first byte that differs, from these two offsets on.
+    fn place(&self, expected: usize, actual: usize) -> Place {
+        let shared = shared_length(&self.expected.printed[expected..], &self.actual.printed[actual..]);
+        Place { expected: expected + shared, actual: actual + shared }
+    }
+
+    fn at_tokens(&self, at: Position) -> Place {
+        self.place(self.expected.start(at.expected), self.actual.start(at.actual))
+    }
+
+    fn at_gaps(&self, at: Position) -> Place {
+        self.place(self.expected.gap_start(at.expected), self.actual.gap_start(at.actual))
+    }
+
+    fn note(&self, right: &mut Right, slip: Slip, place: impl Fn() -> Place) -> Result<(), Wrong> {
+        if !self.comparison.slips.contains(&slip) {
+            return Err(Wrong::new(Mistake::Slip(slip), place()));
+        }
+        right.slips.entry(slip).or_insert_with(place);
+        Ok(())
+    }
+
+    /// The case of a word is part of the answer if the solution worked it out.
+    fn is_case_free(&self, word: &Token<'_>) -> bool {
+        self.solution.is_written(&word.key()) || self.input_words.contains(word.text)
+    }
+
+    /// Compares the tokens at a position, and gives the next one.
+    fn step(&self, at: Position, right: &mut Right) -> Result<Position, Wrong> {
+        let place = || self.at_tokens(at);
+        let (wanted, given) = (&self.expected.tokens[at.expected], &self.actual.tokens[at.actual]);
+        let mut next = Position { expected: at.expected + 1, actual: at.actual + 1 };
+        if wanted.kind == Kind::Number && given.kind == Kind::Number {
+            match numbers::compare(wanted.text, given.text, self.comparison.tolerance) {
+                Likeness::Same => {}
+                Likeness::WithinTolerance => right.needs_tolerance = true,
+                Likeness::OtherFormat => self.note(right, Slip::NumberFormat, place)?,
+                Likeness::Different => return Err(Wrong::new(Mistake::Value, place())),
+            }
+        } else if wanted.text == given.text {
+            return Ok(next);
+        } else if wanted.key() == given.key() && self.is_case_free(wanted) {
+            self.note(right, Slip::Case, place)?;
+        } else if let Some((count, words)) = self.expected.spelling(at.expected, given)
+            && self.solution.has_phrase(words)
+        {
+            self.note(right, Slip::Spacing, place)?;
+            next.expected = at.expected + count;
+        } else if let Some((count, _)) = self.actual.spelling(at.actual, wanted)
+            && self.solution.is_written(&wanted.key())
+        {
+            self.note(right, Slip::Spacing, place)?;
+            next.actual = at.actual + count;
+        } else {
+            return Err(Wrong::new(Mistake::Value, place()));
+        }
+        Ok(next)
+    }
+
+    /// The shape of the line of each expected token.
+    fn token_shapes(&self) -> Vec<Shape> {
+        let (mut line, mut counted) = (0, 0);
+        let mut shapes = Vec::new();
+        for token in &self.expected.tokens {
+            line += self.expected.printed[counted..token.start].matches('\n').count();
+            counted = token.start;
+            shapes.push(self.shapes.get(line).copied().unwrap_or(Shape::Text));
+        }
+        shapes
+    }
+
+    /// Punctuation that is all there but in other places, as in `(a+b)*c` for `a+(b*c)`, says something else.
+    fn moves_marks(&self, gaps: &[Position]) -> bool {
+        let (mut wanted, mut given) = (String::new(), String::new());
+        for at in gaps {
+            wanted += &gaps::marks(self.expected.gap_before(at.expected).compared);
+            given += &gaps::marks(self.actual.gap_before(at.actual).compared);
+        }
+        wanted.contains(['(', '[']) && sorted(&wanted) == sorted(&given)
+    }
+
+    pub fn run(&self) -> Result<Right, Wrong> {
+        let mut right = Right::default();
+        let mut at = Position::default();
+        let mut gaps = vec![at];
+        loop {
+            match (at.expected < self.expected.tokens.len(), at.actual < self.actual.tokens.len()) {
+                (true, true) => at = self.step(at, &mut right)?,
+                (true, false) => {
+                    let (expected, actual) = (self.expected.start(at.expected), self.actual.printed.len());
+                    return Err(Wrong::new(Mistake::Missing, Place { expected, actual }));
+                }
+                (false, true) => {
+                    let (expected, actual) = (self.expected.printed.len(), self.actual.start(at.actual));
+                    return Err(Wrong::new(Mistake::Extra, Place { expected, actual }));
+                }
+                (false, false) => break,
+            }
+            gaps.push(at);
+        }
+        self.compare_gaps(&gaps, &mut right)?;
+        match right.slips.get(&Slip::Punctuation) {
+            Some(&place) if self.moves_marks(&gaps) => Err(Wrong::new(Mistake::Layout, place)),
+            _ => Ok(right),
+        }
+    }
+
+    fn compare_gaps(&self, gaps: &[Position], right: &mut Right) -> Result<(), Wrong> {
+        let shapes = self.token_shapes();
+        for &at in gaps {
+            let (wanted, given) = (self.expected.gap_before(at.expected), self.actual.gap_before(at.actual));
+            if wanted.printed == given.printed {
+                continue;
+            }
+            let before = at.expected.checked_sub(1).map(|index| shapes[index]);
+            let after = shapes.get(at.expected).copied();
+            if layout::moves(wanted.compared, given.compared, before, after) {
+                return Err(Wrong::new(Mistake::Layout, self.at_gaps(at)));
+            }
+            for slip in gaps::slips(&wanted, &given, after.is_none()) {
+                let ends = Place { expected: self.expected.printed.len(), actual: self.actual.printed.len() };
+                let last_newline = Place {
+                    expected: ends.expected - usize::from(wanted.printed.ends_with('\n')),
+                    actual: ends.actual - usize::from(given.printed.ends_with('\n')),
+                };
+                self.note(right, slip, || if slip == Slip::LastNewline { last_newline } else { self.at_gaps(at) })?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! Which of the text that a program prints is its own wording, and which may be an answer.
+//!
+//! What stands in its source and is printed whatever the input says nothing about the input. All else may.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::literals;
+use super::tokens::{self, Kind};
+
+/// Languages print these without a literal.
+const BUILT_IN: [&str; 7] = ["true", "false", "none", "null", "nan", "inf", "infinity"];
+/// These turn an answer round, so they are never mere wording. The `t` is that of `isn't`.
+const VERDICTS: [&str; 15] = [
+    "yes",
+    "no",
+    "not",
+    "non",
+    "t",
+    "never",
+    "cannot",
+    "true",
+    "false",
+    "none",
+    "error",
+    "invalid",
+    "impossible",
+    "minus",
+    "negative",
+];
+
+pub type Counts = BTreeMap<String, usize>;
+
+pub fn counts(tokens: &[tokens::Token<'_>]) -> Counts {
+    let mut counts = Counts::new();
+    for token in tokens.iter().filter(|token| token.kind != Kind::Number) {
+        *counts.entry(token.key()).or_default() += 1;
+    }
+    counts
+}
+
+pub fn is_verdict(key: &str) -> bool {
+    VERDICTS.contains(&key)
+}
+
+pub struct Wording {
+    /// The stretches of its literals, the longest first.
+    pub pieces: Vec<String>,
+    /// The words and symbols in them, in lower case.
+    written: BTreeSet<String>,
+    printed: BTreeSet<String>,
+    /// Those that are printed as often on every script.
+    fixed: BTreeSet<String>,
+    /// What it prints on the scripts, without repeats.
+    outputs: BTreeSet<String>,
+}
+
+impl Wording {
+    /// `sources` are its files' names and texts, and `outputs` what it prints on each script.
+    pub fn new<'a>(sources: &[(&str, &str)], outputs: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut pieces: Vec<_> = sources.iter().flat_map(|(file, text)| literals::pieces(file, text)).collect();
+        pieces.sort_by(|one, other| other.len().cmp(&one.len()).then(one.cmp(other)));
+        pieces.dedup();
+        let mut written: BTreeSet<_> = BUILT_IN.map(str::to_owned).into();
+        written.extend(pieces.iter().flat_map(|piece| counts(&tokens::of(piece, "")).into_keys()));
+        let outputs: BTreeSet<_> = outputs.into_iter().map(str::to_owned).collect();
+        let all: Vec<_> = outputs.iter().map(|output| counts(&tokens::of(output, ""))).collect();
+        let printed: BTreeSet<_> = all.iter().flat_map(Counts::keys).cloned().collect();
+        let is_fixed = |key: &&String| written.contains(*key) && all.iter().all(|it| it.get(*key) == all[0].get(*key));
+        let fixed = printed.iter().filter(is_fixed).cloned().collect();
+        Self { pieces, written, printed, fixed, outputs }
+    }
+
+    /// Whether its outputs differ at all. Otherwise nothing tells its answers from its wording.
+    pub fn varies(&self) -> bool {
+        self.outputs.len() > 1
+    }
+
+    pub fn is_written(&self, key: &str) -> bool {
+        self.written.contains(key)
+    }
+
+    pub fn is_fixed(&self, key: &str) -> bool {
+        self.fixed.contains(key) && !is_verdict(key)
+    }
+
+    /// Whether the program may give this word or symbol as an answer, on these scripts or on others.
+    pub fn may_answer(&self, key: &str) -> bool {
+        let is_known = self.printed.contains(key) || self.is_written(key) && !key.starts_with(tokens::is_punctuation);
+        is_verdict(key) || is_known && !(self.varies() && self.is_fixed(key))
+    }
+
+    pub fn always_prints(&self, text: &str) -> bool {
+        self.outputs.iter().all(|output| output.contains(text))
+    }
+
+    pub fn prints_as_often(&self, text: &str) -> bool {
+        let counts: BTreeSet<_> = self.outputs.iter().map(|output| output.matches(text).count()).collect();
+        counts.len() == 1 && !counts.contains(&0)
+    }
+
+    /// The lines that every output has, such as a menu. There are none unless the outputs vary.
+    pub fn constant_lines(&self) -> BTreeSet<&str> {
+        let each = self.outputs.iter().map(|output| output.lines().collect::<BTreeSet<_>>());
+        each.reduce(|one, other| &one & &other).filter(|_| self.varies()).unwrap_or_default()
+    }
+
+    /// Whether one literal has these words side by side.
+    pub fn has_phrase(&self, text: &str) -> bool {
+        let phrase = tokens::phrase(text);
+        self.pieces.iter().any(|piece| tokens::phrase(piece).contains(&phrase))
+    }
+}

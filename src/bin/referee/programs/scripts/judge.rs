@@ -1,0 +1,246 @@
+//! Says what one run of a student's program comes to, beside the solution's run of the same script.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::compare::{self, Comparer, Mistake, Place, Wording};
+use super::luck::Misuse;
+use super::run::{Channel, Run};
+use crate::assignment::comparison::{Comparison, Slip};
+use crate::assignment::scripts::Script;
+use crate::programs::{excerpt, lossless};
+use crate::record::Finding;
+
+/// The lines that an excerpt shows on each side of a difference.
+const CONTEXT: usize = 4;
+/// How Python and Java end when they read after the end of input.
+const READ_ON: [&str; 2] = ["EOFError", "NoSuchElementException"];
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Right {
+        slips: BTreeMap<Slip, Finding>,
+        misuse: Option<Box<Misuse>>,
+        needs_tolerance: bool,
+    },
+    Wrong(Box<Fault>),
+    /// It was not run, for this reason.
+    Untried(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub finding: Finding,
+    /// The share of the answers that are right.
+    pub share: f64,
+    /// Scripts that fail in the same way have the same.
+    pub signature: String,
+}
+
+impl Outcome {
+    pub fn wrong(finding: Finding, share: f64, signature: String) -> Self {
+        Self::Wrong(Box::new(Fault { finding, share, signature }))
+    }
+}
+
+/// One program's wording in each place that its output goes.
+pub struct Wordings(BTreeMap<Channel, Wording>);
+
+impl Wordings {
+    pub fn new<'a>(sources: &[(&str, &str)], runs: impl Iterator<Item = &'a Run> + Clone) -> Self {
+        let channels: BTreeSet<_> = runs.clone().flat_map(|run| run.printed.keys()).chain([&Channel::Output]).collect();
+        // The output of a crash may stop anywhere, so it does not show what is always printed.
+        let is_whole = |run: &&Run| run.mishap.is_none() || runs.clone().all(|run| run.mishap.is_some());
+        let wording = |channel: &Channel| {
+            let outputs = runs.clone().filter(is_whole).filter_map(|run| run.printed.get(channel));
+            (channel.clone(), Wording::new(sources, outputs.map(String::as_str)))
+        };
+        Self(channels.into_iter().map(wording).collect())
+    }
+
+    pub fn of(&self, channel: &Channel) -> &Wording {
+        self.0.get(channel).unwrap_or(&self.0[&Channel::Output])
+    }
+}
+
+pub struct Judge<'a> {
+    pub comparison: &'a Comparison,
+    pub solution: &'a Wordings,
+    pub student: &'a Wordings,
+    /// Whether the solution's exit status means anything.
+    pub has_status: bool,
+}
+
+fn describe(slip: Slip) -> &'static str {
+    match slip {
+        Slip::Prompts => "the prompts, headings or labels are not the ones that were asked for",
+        Slip::Case => "capital and small letters differ",
+        Slip::Punctuation => "the punctuation differs",
+        Slip::NumberFormat => "a number has the right value, but is written in another way",
+        Slip::Spacing => "spaces or line breaks differ",
+        Slip::LastNewline => "the newline at the very end differs",
+        Slip::Colour => "colour or cursor codes differ",
+        Slip::ExitStatus => "the exit status differs",
+    }
+}
+
+fn name(channel: &Channel) -> String {
+    match channel {
+        Channel::Output => "your output".to_owned(),
+        Channel::Error => "your standard error".to_owned(),
+        Channel::File(name) => format!("your file {name}"),
+    }
+}
+
+/// The number of the line that holds `offset`, and its text.
+fn line_at(text: &str, offset: usize) -> (usize, &str) {
+    let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    (text[..start].matches('\n').count() + 1, text[start..].lines().next().unwrap_or(""))
+}
+
+fn showing(message: String, [expected, actual]: [&str; 2], place: Place) -> Finding {
+    Finding {
+        expected: Some(excerpt::around(expected, place.expected, CONTEXT)),
+        actual: Some(excerpt::around(actual, place.actual, CONTEXT)),
+        ..Finding::new(message)
+    }
+}
+
+impl Judge<'_> {
+    fn explain(&self, channel: &Channel, texts: [&str; 2], wrong: &compare::Wrong) -> Fault {
+        let (name, (number, line)) = (name(channel), line_at(texts[1], wrong.place.actual));
+        let message = match wrong.mistake {
+            _ if texts[1].trim().is_empty() => format!("{name} is empty"),
+            Mistake::Value => format!("line {number} of {name} is wrong"),
+            Mistake::Missing => format!("something is missing from {name}, at line {number}"),
+            Mistake::Extra => format!("{name} has more than it should, at line {number}"),
+            Mistake::Layout => {
+                format!("line {number} of {name} is laid out wrongly, and here the layout is the answer")
+            }
+            Mistake::Slip(slip) => {
+                format!("at line {number} of {name}, {}; here that is a wrong answer", describe(slip))
+            }
+        };
+        let forms = [line_at(texts[0], wrong.place.expected).1, line];
+        let forms = forms.map(|line| compare::form(line, self.solution.of(channel)));
+        let signature = format!("{channel:?} {:?} {forms:?}", wrong.mistake);
+        Fault { finding: showing(message, texts, wrong.place), share: wrong.share, signature }
+    }
+
+    fn channels<'r>(&self, expected: &'r Run) -> Vec<&'r Channel> {
+        let is_demanded = |(channel, text): &(&Channel, &String)| {
+            **channel != Channel::Error || self.comparison.standard_error && !text.is_empty()
+        };
+        expected.printed.iter().filter(is_demanded).map(|(channel, _)| channel).collect()
+    }
+
+    /// Judges what was printed and written, whatever the ending.
+    fn answers(&self, script: &Script, expected: &Run, actual: &Run) -> Outcome {
+        let input = format!("{}\n{}", lossless::decode(&script.input), script.arguments.join(" "));
+        let (mut slips, mut needs_tolerance, mut shares, mut faults) = (BTreeMap::new(), false, Vec::new(), Vec::new());
+        for channel in self.channels(expected) {
+            if let (Channel::File(file), false) = (channel, actual.printed.contains_key(channel)) {
+                let message = format!("your program does not write the file {file}");
+                faults.push(Fault { finding: Finding::new(&message), share: 0.0, signature: message });
+                shares.push(0.0);
+                continue;
+            }
+            let (solution, student) = (self.solution.of(channel), self.student.of(channel));
+            let comparer = Comparer { comparison: self.comparison, solution, student };
+            let texts = [expected.text(channel), actual.text(channel)];
+            match comparer.compare(&input, texts[0], texts[1]) {
+                Ok(right) => {
+                    needs_tolerance |= right.needs_tolerance;
+                    shares.extend((!texts[0].is_empty()).then_some(1.0));
+                    for (slip, place) in right.slips {
+                        let message = format!("the answers are right, but in {} {}", name(channel), describe(slip));
+                        slips.entry(slip).or_insert_with(|| showing(message, texts, place));
+                    }
+                }
+                Err(wrong) => {
+                    let mut fault = self.explain(channel, texts, &wrong);
+                    let is_misdirected = || comparer.compare(&input, texts[0], actual.text(&Channel::Error)).is_ok();
+                    if *channel == Channel::Output && !texts[0].is_empty() && is_misdirected() {
+                        fault.finding.message = "your answers go to standard error, and not to standard output".into();
+                        fault.signature.clone_from(&fault.finding.message);
+                    }
+                    shares.push(fault.share);
+                    faults.push(fault);
+                }
+            }
+        }
+        match faults.into_iter().next() {
+            Some(fault) => {
+                Outcome::wrong(fault.finding, shares.iter().sum::<f64>() / shares.len() as f64, fault.signature)
+            }
+            None => Outcome::Right { slips, misuse: None, needs_tolerance },
+        }
+    }
+
+    /// How a run that gave the right answers ended differently, if it did.
+    fn other_ending(&self, expected: &Run, actual: &Run) -> Option<Finding> {
+        if let Some(mishap) = &actual.mishap {
+            let message = format!("the answers are right, but then your program reads on, and {}", mishap.message);
+            return Some(Finding { message, ..mishap.clone() });
+        }
+        let (wanted, given) = expected.status().zip(actual.status()).filter(|(wanted, given)| wanted != given)?;
+        let message = format!("the answers are right, but your program ends with status {given}, and not {wanted}");
+        self.has_status.then(|| Finding::new(message))
+    }
+
+    pub fn outcome(&self, script: &Script, expected: &Run, actual: &Run, misuse: Option<Misuse>) -> Outcome {
+        let mut outcome = self.answers(script, expected, actual);
+        if let Some(mishap) = &actual.mishap {
+            let reads_on = READ_ON.iter().any(|error| mishap.message.contains(error));
+            if !(reads_on && matches!(outcome, Outcome::Right { .. })) {
+                outcome = stopped(mishap, outcome, expected, actual);
+            }
+        }
+        match outcome {
+            Outcome::Right { mut slips, needs_tolerance, .. } => match self.other_ending(expected, actual) {
+                Some(finding) if !self.comparison.slips.contains(&Slip::ExitStatus) => {
+                    Outcome::wrong(finding, 1.0, Slip::ExitStatus.name().to_owned())
+                }
+                ending => {
+                    slips.extend(ending.map(|finding| (Slip::ExitStatus, finding)));
+                    Outcome::Right { slips, misuse: misuse.map(Box::new), needs_tolerance }
+                }
+            },
+            Outcome::Wrong(mut fault) => {
+                if let Some(cause) = misuse.as_ref().map(Misuse::finding) {
+                    fault.finding.message += &format!("; also, {}", cause.message);
+                    fault.finding.locations.extend(cause.locations.iter().cloned());
+                    fault.signature = format!("{} {:?}", cause.message, cause.locations);
+                }
+                Outcome::Wrong(fault)
+            }
+            untried => untried,
+        }
+    }
+}
+
+/// The outcome of a run that crashed or was stopped, of which `answers` judges what it had printed.
+fn stopped(mishap: &Finding, answers: Outcome, expected: &Run, actual: &Run) -> Outcome {
+    let texts = [expected, actual].map(|run| run.text(&Channel::Output));
+    let offset = excerpt::first_difference(texts[0], texts[1]);
+    let message = format!("your program {}", mishap.message);
+    let finding = showing(message, texts, Place { expected: offset, actual: offset }).at(mishap.locations.clone());
+    let share = match answers {
+        _ if actual.limit().is_some() => 0.0,
+        Outcome::Wrong(fault) => fault.share,
+        _ => 1.0,
+    };
+    // The rest of an error's message quotes the values at hand.
+    let kind = mishap.message.split(':').next().unwrap_or_default();
+    Outcome::wrong(finding, share, format!("{kind} {:?}", mishap.locations))
+}
+
+/// Whether a program gives the same answers to scripts to which the solution gives different ones.
+pub fn is_constant<'a>(runs: impl Iterator<Item = (&'a Run, &'a Run)>) -> bool {
+    let answers = |run: &Run| {
+        let printed = run.printed.iter().filter(|(channel, _)| **channel != Channel::Error);
+        (printed.map(|(_, text)| compare::values(text)).collect::<Vec<_>>(), run.mishap.is_some())
+    };
+    let (expected, actual): (BTreeSet<_>, BTreeSet<_>) =
+        runs.map(|(one, other)| (answers(one), answers(other))).unzip();
+    expected.len() > 1 && actual.len() == 1
+}

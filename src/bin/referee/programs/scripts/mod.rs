@@ -1,0 +1,190 @@
+//! Marks a program by what it prints on each script, with answers and presentation judged apart.
+
+mod compare;
+mod judge;
+mod luck;
+mod marks;
+mod run;
+mod search;
+mod solution;
+mod survey;
+mod variations;
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::build::{Fill, Mode};
+use super::program::Program;
+use super::program_builder::{Plan, ProgramBuilder};
+use super::repair::{self, Repaired};
+use super::transcripts::NOT_STARTED;
+use super::{Marker, in_own_pool};
+use crate::assignment::comparison::Comparison;
+use crate::assignment::scripts::{Script, ScriptAssignment};
+use crate::exit;
+use crate::intake::{Project, is_code};
+use crate::points::Points;
+use crate::record::{Check, Compare, Finding, Judgement, UNPLAYABLE};
+use crate::sandbox::Sandbox;
+use judge::{Judge, Outcome, Wordings};
+use luck::{Checked, Misuse};
+use marks::Marks;
+use run::{Channel, Run, Runner};
+use solution::Solution;
+pub use survey::Survey;
+
+const MODE: Mode = Mode::Filled(Fill::Zero);
+const CONSTANT: &str = "your program gives the same answer to every input, so it is right here only by chance";
+
+pub struct Scripts<'a> {
+    assignment: &'a ScriptAssignment,
+    comparison: &'a Comparison,
+    program_builder: ProgramBuilder<'a>,
+    compare: Compare,
+    solution: OnceLock<Result<Solution<'a>>>,
+}
+
+/// What a program comes to on all of the scripts.
+struct Marked {
+    checks: Vec<Check>,
+    notes: Vec<String>,
+    crashes: Vec<Finding>,
+}
+
+impl Marked {
+    fn score(&self) -> Points {
+        self.checks.iter().map(|check| check.score).sum()
+    }
+}
+
+fn sources(project: &Project) -> Vec<(&str, &str)> {
+    project.sources(is_code)
+}
+
+impl<'a> Scripts<'a> {
+    pub fn new(
+        assignment: &'a ScriptAssignment,
+        comparison: &'a Comparison,
+        sandbox: &'a Sandbox,
+        compare: Compare,
+    ) -> Self {
+        let program_builder = ProgramBuilder::new(&assignment.setup, sandbox);
+        Self { assignment, comparison, program_builder, compare, solution: OnceLock::new() }
+    }
+
+    fn solution(&self) -> Result<&Solution<'a>> {
+        self.solution.get_or_init(|| in_own_pool(|| self.run_solution())).as_ref().map_err(exit::again)
+    }
+
+    /// Leaves out a file that the program must write, so that a copy which was handed in does not pass for it.
+    fn without_outputs(&self, project: &Project) -> Project {
+        let mut project = project.clone();
+        for file in self.assignment.scripts.iter().flat_map(|script| &script.writes) {
+            if !self.assignment.provided.contains(file) {
+                project.files.remove(file);
+            }
+        }
+        project
+    }
+
+    /// Fails if the program could not start for want of something on this machine.
+    fn run(&self, runner: &Runner<'_>, program: &Program<'_>, script: &Script) -> Result<Run> {
+        let run = runner.run(program, script)?;
+        if run.status().is_some_and(|status| NOT_STARTED.contains(&status)) {
+            let said = [Channel::Output, Channel::Error].map(|channel| run.text(&channel)).concat();
+            self.program_builder.builder().check_tools(&said)?;
+        }
+        Ok(run)
+    }
+
+    /// `runs` lacks those for which there was no time.
+    fn outcomes(&self, project: &Project, runs: &[Option<(Run, Option<Misuse>)>]) -> Result<Vec<Outcome>> {
+        let solution = self.solution()?;
+        let student = &Wordings::new(&sources(project), runs.iter().flatten().map(|(run, _)| run));
+        let judge = Judge {
+            comparison: self.comparison,
+            solution: &solution.wordings,
+            student,
+            has_status: solution.has_status,
+        };
+        let mut outcomes = Vec::new();
+        for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
+            outcomes.push(match run {
+                Some((actual, misuse)) => judge.outcome(script, expected, actual, misuse.clone()),
+                None => Outcome::Untried(self.program_builder.out_of_time()),
+            });
+        }
+        let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, &run.as_ref()?.0)));
+        if judge::is_constant(pairs) && outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_))) {
+            for outcome in &mut outcomes {
+                match outcome {
+                    Outcome::Right { .. } => {
+                        *outcome = Outcome::wrong(Finding::new(CONSTANT), 0.0, CONSTANT.to_owned())
+                    }
+                    Outcome::Wrong(fault) => fault.share = 0.0,
+                    Outcome::Untried(_) => {}
+                }
+            }
+        }
+        Ok(outcomes)
+    }
+
+    fn mark(&self, repaired: &Repaired, program: &Program<'_>, plan: &Plan) -> Result<Marked> {
+        let (scripts, solution, runner) = (&self.assignment.scripts, self.solution()?, Runner::new(self.comparison));
+        let checked = Checked::new(self.program_builder.builder(), plan, &repaired.project, program)?;
+        let try_script = |(script, &is_lucky): (&Script, &bool)| {
+            if program.is_spent() {
+                return Ok(None);
+            }
+            let run = self.run(&runner, program, script)?;
+            let misuse = if is_lucky { None } else { checked.misuse(&runner, script, &run)? };
+            Ok(Some((run, misuse)))
+        };
+        let runs: Vec<_> = scripts.par_iter().zip(&solution.is_lucky).map(try_script).collect::<Result<_>>()?;
+        let outcomes = self.outcomes(&repaired.project, &runs)?;
+        let (checks, mut notes) = Marks::of(scripts, &outcomes, self.comparison, self.compare);
+        notes.extend(checked.gaps.clone());
+        let build = self.program_builder.build_check(self.program_builder.judge_build(repaired, program, &mut notes));
+        let crashes = runs.into_iter().flatten().filter_map(|(run, _)| run.mishap).collect();
+        Ok(Marked { checks: [vec![build], checks].concat(), notes, crashes })
+    }
+
+    fn unbuilt(&self, finding: Finding) -> Vec<Check> {
+        let scripts = &self.assignment.scripts;
+        let outcomes = vec![Outcome::Untried(UNPLAYABLE.to_owned()); scripts.len()];
+        let (checks, _) = Marks::of(scripts, &outcomes, self.comparison, self.compare);
+        [vec![self.program_builder.build_check(Judgement::Failed(0.0, finding))], checks].concat()
+    }
+}
+
+impl Marker for Scripts<'_> {
+    fn program_builder(&self) -> &ProgramBuilder<'_> {
+        &self.program_builder
+    }
+
+    fn prepare(&self) -> Result<Vec<String>> {
+        Ok(self.solution()?.remarks.clone())
+    }
+
+    fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
+        self.solution()?;
+        let (mut repaired, program) = match self.program_builder.repaired(&self.without_outputs(project), plan, MODE)? {
+            Ok(built) => built,
+            Err(finding) => return Ok((self.unbuilt(finding), Vec::new())),
+        };
+        let mut best = self.mark(&repaired, &program, plan)?;
+        // Python finds a misspelt name only when it gets there. Its repair stands if it gains more than it costs.
+        let mut crashes = best.crashes.clone();
+        while let Some(next) = crashes.iter().find_map(|crash| repair::after_crash(&repaired, crash)) {
+            let Ok(program) = self.program_builder.program(&next.project, plan, MODE)? else { break };
+            let marked = self.mark(&next, &program, plan)?;
+            (repaired, crashes) = (next, marked.crashes.clone());
+            if marked.score() > best.score() {
+                best = marked;
+            }
+        }
+        Ok((best.checks, best.notes))
+    }
+}

@@ -1,0 +1,149 @@
+//! Runs a program on one script.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::assignment::comparison::Comparison;
+use crate::assignment::scripts::Script;
+use crate::programs::program::Program;
+use crate::programs::session::{Launcher, Start};
+use crate::programs::{lossless, memory, mishap, traceback};
+use crate::record::Finding;
+use crate::sandbox::{Ending, Job, Limit, Limits, Scratch};
+
+/// Somewhere that a program's output goes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Channel {
+    Output,
+    Error,
+    File(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// It lacks a file that was not written. `lossless::encode` gives the bytes back.
+    pub printed: BTreeMap<Channel, String>,
+    /// Absent if it was still reading after the end of input.
+    pub ending: Option<Ending>,
+    /// Why it did not end by itself. The message follows "your program".
+    pub mishap: Option<Finding>,
+    pub memory_error: Option<Finding>,
+    pub cpu: Duration,
+}
+
+impl Run {
+    pub fn text(&self, channel: &Channel) -> &str {
+        self.printed.get(channel).map_or("", String::as_str)
+    }
+
+    pub fn status(&self) -> Option<i32> {
+        if let Some(Ending::Exited(status)) = self.ending { Some(status) } else { None }
+    }
+
+    pub fn limit(&self) -> Option<Limit> {
+        if let Some(Ending::Exceeded(limit)) = self.ending { Some(limit) } else { None }
+    }
+
+    /// Whether two runs give the same output and files, and both end well or both badly.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let [one, two] = [self, other].map(|run| run.printed.iter().filter(|(channel, _)| **channel != Channel::Error));
+        one.eq(two) && self.mishap.is_some() == other.mishap.is_some()
+    }
+
+    fn collect(&mut self, program: &Program<'_>, folder: &Scratch, wanted: &[String]) {
+        // Only what the listing has is read, since a folder on the way may be a link.
+        for (name, _) in folder.list().into_iter().filter(|(name, _)| wanted.contains(name)) {
+            self.printed.extend(folder.read(&name).map(|bytes| (Channel::File(name), lossless::decode(&bytes))));
+        }
+        if program.built.checker.is_some() {
+            self.memory_error = memory::read(folder, &program.built.files).error;
+        }
+    }
+}
+
+fn placed(mishap: String, said: &str, program: &Program<'_>) -> Finding {
+    match traceback::read(said, &program.built.files).filter(|_| mishap == mishap::UNCAUGHT) {
+        Some(error) => Finding::new(format!("crashed with {}", error.message)).at(error.place),
+        None => Finding::new(mishap),
+    }
+}
+
+/// How one run is made.
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub comparison: &'a Comparison,
+    pub seed: u64,
+    /// In place of the assignment's limit for a piped script.
+    pub cpu_seconds: Option<u64>,
+    /// The files to read afterwards, if not those that the script names.
+    pub keeps_every_file: bool,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(comparison: &'a Comparison) -> Self {
+        Self { comparison, seed: 0, cpu_seconds: None, keeps_every_file: false }
+    }
+
+    pub fn run(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
+        if self.comparison.terminal { self.typed(program, script) } else { self.piped(program, script) }
+    }
+
+    fn wanted(&self, program: &Program<'_>, folder: &Scratch, script: &Script) -> Vec<String> {
+        if !self.keeps_every_file {
+            return script.writes.clone();
+        }
+        let is_new = |name: &String| {
+            let given = program.built.files.get(name).map(|(bytes, _)| bytes);
+            !name.ends_with(".pyc") && folder.read(name).ok().as_ref() != given
+        };
+        folder.list().into_iter().map(|(name, _)| name).filter(is_new).collect()
+    }
+
+    fn piped(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
+        let (folder, command) = (program.folder()?, program.built.command_with(&script.arguments));
+        let usual = program.limits();
+        let limits = &Limits { cpu_seconds: self.cpu_seconds.unwrap_or(usual.cpu_seconds), ..usual };
+        let toolchain = &program.toolchain(self.seed);
+        let job =
+            Job { program: Path::new(&command[0]), arguments: &command[1..], scratch: &folder, toolchain, limits };
+        let finished = program.sandbox.run_piped(&job, &script.input)?;
+        let waited = finished.ending == Ending::Exceeded(Limit::Wall);
+        program.spend(if waited { Duration::from_secs(limits.wall_seconds) } else { finished.cpu });
+        let [output, error] = [finished.stdout, finished.stderr].map(|bytes| lossless::decode(&bytes));
+        let mishap = match finished.ending {
+            // Only a shell reports a signal as a status. A `void main` may end with any.
+            Ending::Exited(129..=159) if !program.built.is_started_by_a_shell() => None,
+            ending => mishap::of(ending, &error, limits),
+        };
+        let mut run = Run {
+            mishap: mishap.map(|mishap| placed(mishap, &error, program)),
+            printed: BTreeMap::from([(Channel::Output, output), (Channel::Error, error)]),
+            ending: Some(finished.ending),
+            memory_error: None,
+            cpu: finished.cpu,
+        };
+        run.collect(program, &folder, &self.wanted(program, &folder, script));
+        Ok(run)
+    }
+
+    fn typed(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
+        let mut session = program.launch(Start { seed: self.seed, is_child: false, arguments: &script.arguments })?;
+        let mishap = session.type_to_the_end(&script.lines())?;
+        session.stop()?;
+        let bytes: Vec<u8> = session.printed.iter().flat_map(|part| lossless::encode(part)).collect();
+        let mut run = Run {
+            mishap: mishap.map(|mishap| placed(mishap, session.last(), program)),
+            printed: BTreeMap::from([(Channel::Output, lossless::decode(&bytes))]),
+            ending: session.ending,
+            memory_error: None,
+            cpu: Duration::ZERO,
+        };
+        if let Some(folder) = session.folder() {
+            run.collect(program, folder, &self.wanted(program, folder, script));
+        }
+        Ok(run)
+    }
+}
