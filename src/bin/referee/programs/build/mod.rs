@@ -125,6 +125,8 @@ impl Builder<'_> {
             self.sandbox.run(&Job { program, arguments, scratch: &scratch, toolchain, limits: self.limits })?;
         // Scala 3 colours its messages even when they do not go to a terminal.
         let messages = screen::without_escapes(&String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()));
+        // In a UTF-8 locale, GCC puts names in curly quotes.
+        let messages = messages.replace(['‘', '’'], "'");
         match finished.ending {
             Ending::Exited(0) => {}
             Ending::Exited(_) if cause::is_the_machines(&messages) => {

@@ -151,8 +151,13 @@ pub(super) fn undefined(error: &Error<'_>) -> Vec<Repair> {
     near(name, known).into_iter().map(|meant| renaming(error, line, name, meant)).collect()
 }
 
-/// For a `main` or a class that is declared as another compiler would have it.
+/// For a function, a `main` or a class that is declared as another compiler would have it.
 pub(super) fn declaration(error: &Error<'_>) -> Vec<Repair> {
+    let clashes = error.says("conflicting types for") || error.says("redeclared as different kind");
+    if let Some(name) = error.message.split('\'').nth(1).filter(|_| clashes) {
+        let cause = format!("the library has a function `{name}` too; give yours another name");
+        return vec![Repair { cause, ..renaming(error, error.line, name, &format!("{name}_")) }];
+    }
     let (written, meant, cause) = if error.says("main' must return 'int'") {
         ("void", "int", "`main` must return `int`")
     } else if error.says("is public, should be declared in a file named") {

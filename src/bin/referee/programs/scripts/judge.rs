@@ -78,7 +78,7 @@ fn describe(slip: Slip) -> &'static str {
         Slip::NumberFormat => "a number has the right value, but is written in another way",
         Slip::Spacing => "spaces or line breaks differ",
         Slip::LastNewline => "the newline at the very end differs",
-        Slip::Colour => "colour or cursor codes differ",
+        Slip::Colour => "characters that cannot be seen, such as colour codes, differ",
         Slip::ExitStatus => "the exit status differs",
     }
 }

@@ -1,7 +1,7 @@
 //! Finds what a C or C++ program gets away with by luck: unset variables and memory errors.
 //!
-//! Answers are judged on a build in which unset variables are 0. In two other builds they hold a negative and a
-//! positive number, and AddressSanitizer watches. A right program prints the same in all three.
+//! The program is built so that unset variables are 0. In two other builds they hold a negative and a positive number,
+//! and AddressSanitizer watches. A right program prints the same in all of them.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -11,6 +11,7 @@ use regex::Regex;
 use super::run::{Run, Runner};
 use crate::assignment::scripts::Script;
 use crate::intake::Project;
+use crate::languages::cpp::syntax::{kinds, lexer};
 use crate::languages::cpp::toolchain::diagnostics;
 use crate::programs::build::{self, Builder, Fill, Mode, PROGRAM, language_of};
 use crate::programs::memory::Checker;
@@ -23,7 +24,9 @@ use crate::text::pattern;
 
 /// What GCC puts in an unset `int` when it is asked for a pattern. It cannot be asked for a positive one.
 const NEGATIVE: [u8; 4] = [0xfe; 4];
-const POSITIVE: [u8; 4] = [0x3e; 4];
+/// Small enough to be the length of an array, as what a variable holds by chance often is.
+const POSITIVE: [u8; 4] = 32_767_i32.to_le_bytes();
+const MOST_PLACES: usize = 3;
 /// How many times slower a checked run may be before it counts as an endless loop.
 const SLOWER: u32 = 30;
 
@@ -74,6 +77,22 @@ fn with_positive_pattern<'a>(program: &Program<'a>) -> Program<'a> {
     program.with(built)
 }
 
+fn is_about_a_missing_return(warning: &str) -> bool {
+    warning.contains("-Wreturn-type") && warning.contains("non-void")
+}
+
+/// The project with a return of 0 where the compiler warns that a function ends without one.
+fn returning_zero(project: &Project, warnings: &[Location]) -> Option<Project> {
+    let mut changed = project.clone();
+    for warning in warnings.iter().filter(|warning| is_about_a_missing_return(&warning.detail)) {
+        let mut source = String::from_utf8(changed.files.get(&warning.file)?.clone()).ok()?;
+        let closing = lexer::code(&source).iter().rfind(|it| it.line == warning.line && it.text == "}")?.start;
+        source.insert_str(closing, if kinds::is_c_unit(&warning.file) { "return 0;" } else { "return {};" });
+        changed.files.insert(warning.file.clone(), source.into_bytes());
+    }
+    (changed.files != project.files).then_some(changed)
+}
+
 impl<'a> Checked<'a> {
     /// `zeroed` is the project's build in which unset variables are 0.
     pub fn new(builder: Builder<'a>, plan: &Plan, project: &Project, zeroed: &Program<'a>) -> Result<Self> {
@@ -96,32 +115,45 @@ impl<'a> Checked<'a> {
         let positive = (has_pattern(&negative) && !has_pattern(zeroed)).then(|| with_positive_pattern(&negative));
         checked.programs.push(negative);
         checked.programs.extend(positive);
+        if let Some(returning) = returning_zero(project, &zeroed.built.warnings)
+            && let Ok(built) = checked.builder.build(recipe, &returning, Mode::Filled(Fill::Zero))?
+        {
+            checked.programs.push(zeroed.with(built));
+        }
         Ok(checked)
     }
 
-    /// What the checked builds show on a script, of which `zeroed` is the run that is judged.
-    pub fn misuse(&self, runner: &Runner<'_>, script: &Script, zeroed: &Run) -> Result<Option<Misuse>> {
-        if zeroed.limit().is_some() {
-            return Ok(None);
-        }
+    /// The run of a script by each checked build. Where one cannot be had, `zeroed` stands for it.
+    pub fn runs(&self, runner: &Runner<'_>, script: &Script, zeroed: &Run) -> Result<Vec<Run>> {
         let runner = Runner { cpu_seconds: Some((zeroed.cpu * SLOWER).as_secs() + 2), ..*runner };
-        for program in self.programs.iter().filter(|program| !program.is_spent()) {
+        let mut runs = Vec::new();
+        for program in &self.programs {
+            if zeroed.limit().is_some() || program.is_spent() {
+                runs.push(zeroed.clone());
+                continue;
+            }
             let run = runner.run(program, script)?;
             let is_out_of_stack = run.memory_error.as_ref().is_some_and(|it| it.message.ends_with("(stack-overflow)"));
             // The checker itself takes memory and stack.
-            if zeroed.mishap.is_none() && is_out_of_stack || run.limit() == Some(Limit::Memory) {
-                return Ok(None);
-            }
-            let differs = !run.agrees_with(zeroed);
-            match run.memory_error {
-                Some(_) if differs && !self.unset().locations.is_empty() => {}
-                Some(error) => return Ok(Some(Misuse::OutOfBounds(error))),
-                None if differs => {}
-                None => continue,
-            }
-            return Ok(Some(Misuse::Unset(self.unset().clone())));
+            let is_the_checkers = zeroed.mishap.is_none() && is_out_of_stack || run.limit() == Some(Limit::Memory);
+            runs.push(if is_the_checkers { zeroed.clone() } else { run });
         }
-        Ok(None)
+        Ok(runs)
+    }
+
+    /// What the `checked` runs of a script show.
+    pub fn misuse_in(&self, zeroed: &Run, checked: &[Run]) -> Option<Misuse> {
+        let differs = checked.iter().any(|run| !run.agrees_with(zeroed));
+        match checked.iter().find_map(|run| run.memory_error.clone()) {
+            // An unset index or length causes memory errors too.
+            Some(error) if !differs || self.unset().locations.is_empty() => Some(Misuse::OutOfBounds(error)),
+            _ if differs => Some(Misuse::Unset(self.unset().clone())),
+            _ => None,
+        }
+    }
+
+    pub fn misuse(&self, runner: &Runner<'_>, script: &Script, zeroed: &Run) -> Result<Option<Misuse>> {
+        Ok(self.misuse_in(zeroed, &self.runs(runner, script, zeroed)?))
     }
 
     /// The finding for output that depends on unset memory, at the places that the compiler suspects.
@@ -158,9 +190,9 @@ fn unset_uses(said: &str, is_own: impl Fn(&str) -> bool) -> Vec<Location> {
     let mut places: Vec<Location> = Vec::new();
     for warning in diagnostics::parse(said) {
         let detail = match UNSET.captures(&warning.message).and_then(|found| found.get(1).or(found.get(2))) {
-            Some(name) if name.as_str().contains('<') => "a value may be used here before it is set".to_owned(),
+            Some(name) if name.as_str().contains(['<', '(', ' ']) => "a value may be used here before it is set".to_owned(),
             Some(name) => format!("`{}` may be used here before it has a value", name.as_str()),
-            None if warning.message.contains("-Wreturn-type") && warning.message.contains("non-void") => {
+            None if is_about_a_missing_return(&warning.message) => {
                 "this function may end without returning a value".to_owned()
             }
             None => continue,
@@ -169,6 +201,7 @@ fn unset_uses(said: &str, is_own: impl Fn(&str) -> bool) -> Vec<Location> {
             places.push(Location { detail, ..place.clone() });
         }
     }
+    places.truncate(MOST_PLACES);
     places
 }
 

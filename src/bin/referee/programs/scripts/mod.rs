@@ -46,6 +46,13 @@ pub struct Scripts<'a> {
     solution: OnceLock<Result<Solution<'a>>>,
 }
 
+/// How a program did on one script.
+struct Tried {
+    /// One for each of its builds.
+    runs: Vec<Run>,
+    misuse: Option<Misuse>,
+}
+
 /// What a program comes to on all of the scripts.
 struct Marked {
     checks: Vec<Check>,
@@ -100,9 +107,9 @@ impl<'a> Scripts<'a> {
     }
 
     /// `runs` lacks those for which there was no time.
-    fn outcomes(&self, project: &Project, runs: &[Option<(Run, Option<Misuse>)>]) -> Result<Vec<Outcome>> {
+    fn outcomes(&self, project: &Project, runs: &[Option<(&Run, &Option<Misuse>)>]) -> Result<Vec<Outcome>> {
         let solution = self.solution()?;
-        let student = &Wordings::new(&sources(project), runs.iter().flatten().map(|(run, _)| run));
+        let student = &Wordings::new(&sources(project), runs.iter().flatten().map(|(run, _)| *run));
         let judge = Judge {
             comparison: self.comparison,
             solution: &solution.wordings,
@@ -112,11 +119,11 @@ impl<'a> Scripts<'a> {
         let mut outcomes = Vec::new();
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
-                Some((actual, misuse)) => judge.outcome(script, expected, actual, misuse.clone()),
+                Some((actual, misuse)) => judge.outcome(script, expected, actual, (*misuse).clone()),
                 None => Outcome::Untried(self.program_builder.out_of_time()),
             });
         }
-        let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, &run.as_ref()?.0)));
+        let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, run.as_ref()?.0)));
         if judge::is_constant(pairs) && outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_))) {
             for outcome in &mut outcomes {
                 match outcome {
@@ -138,17 +145,35 @@ impl<'a> Scripts<'a> {
             if program.is_spent() {
                 return Ok(None);
             }
-            let run = self.run(&runner, program, script)?;
-            let misuse = if is_lucky { None } else { checked.misuse(&runner, script, &run)? };
-            Ok(Some((run, misuse)))
+            let zeroed = self.run(&runner, program, script)?;
+            let others = checked.runs(&runner, script, &zeroed)?;
+            let misuse = if is_lucky { None } else { checked.misuse_in(&zeroed, &others) };
+            Ok(Some(Tried { runs: [vec![zeroed], others].concat(), misuse }))
         };
-        let runs: Vec<_> = scripts.par_iter().zip(&solution.is_lucky).map(try_script).collect::<Result<_>>()?;
-        let outcomes = self.outcomes(&repaired.project, &runs)?;
-        let (checks, mut notes) = Marks::of(scripts, &outcomes, self.comparison, self.compare);
-        notes.extend(checked.gaps.clone());
-        let build = self.program_builder.build_check(self.program_builder.judge_build(repaired, program, &mut notes));
-        let crashes = runs.into_iter().flatten().filter_map(|(run, _)| run.mishap).collect();
-        Ok(Marked { checks: [vec![build], checks].concat(), notes, crashes })
+        let tried: Vec<_> = scripts.par_iter().zip(&solution.is_lucky).map(try_script).collect::<Result<_>>()?;
+        let mut best = self.mark_build(&repaired.project, &tried, 0)?;
+        // What unset memory holds is chance, and the misuse has its own price. So the kindest build counts, for all of
+        // the scripts together.
+        let unsteady = tried.iter().flatten().find(|it| it.runs.iter().any(|run| !run.agrees_with(&it.runs[0])));
+        for build in 1..unsteady.map_or(0, |tried| tried.runs.len()) {
+            let marked = self.mark_build(&repaired.project, &tried, build)?;
+            if marked.score() > best.score() {
+                best = marked;
+            }
+        }
+        best.notes.extend(checked.gaps.clone());
+        let judgement = self.program_builder.judge_build(repaired, program, &mut best.notes);
+        best.checks.insert(0, self.program_builder.build_check(judgement));
+        Ok(best)
+    }
+
+    /// The scripts' checks, by the runs of one of the builds.
+    fn mark_build(&self, project: &Project, tried: &[Option<Tried>], build: usize) -> Result<Marked> {
+        let runs: Vec<_> = tried.iter().map(|tried| tried.as_ref().map(|it| (&it.runs[build], &it.misuse))).collect();
+        let outcomes = self.outcomes(project, &runs)?;
+        let (checks, notes) = Marks::of(&self.assignment.scripts, &outcomes, self.comparison, self.compare);
+        let crashes = runs.into_iter().flatten().filter_map(|(run, _)| run.mishap.clone()).collect();
+        Ok(Marked { checks, notes, crashes })
     }
 
     fn unbuilt(&self, finding: Finding) -> Vec<Check> {

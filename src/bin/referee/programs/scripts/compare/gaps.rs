@@ -26,7 +26,7 @@ fn without_last_newline(text: &str) -> &str {
 /// A prompt or a mark brings spacing of its own, which is no second slip.
 pub fn slips(expected: &Gap<'_>, actual: &Gap<'_>, is_last: bool) -> Vec<Slip> {
     let mut slips = Vec::new();
-    let [wanted, given] = [expected, actual].map(|gap| screen::without_escapes(gap.printed));
+    let [wanted, given] = [expected, actual].map(|gap| screen::without_escapes(gap.printed).replace('\0', ""));
     if expected.printed.len() - wanted.len() != actual.printed.len() - given.len() {
         slips.push(Slip::Colour);
     }

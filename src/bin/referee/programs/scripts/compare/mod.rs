@@ -73,7 +73,9 @@ pub struct Comparer<'a> {
 
 fn without_colour(output: &str) -> String {
     let mut text = output.to_owned();
-    for span in screen::escapes(output) {
+    // A terminal shows nothing for a NUL either, which is often a string's terminator that was printed too.
+    let nuls = output.match_indices('\0').map(|(start, _)| start..start + 1);
+    for span in screen::escapes(output).chain(nuls) {
         tokens::set_aside(&mut text, span);
     }
     text
@@ -185,7 +187,7 @@ impl Comparer<'_> {
             for left_out in [&BTreeSet::new(), &labels] {
                 match pair.walk(texts, left_out) {
                     Ok(right) => return Ok(right),
-                    Err(wrong) if wrong.is_after(&furthest) => furthest = wrong,
+                    Err(wrong) if wrong.is_after(&furthest, &expected) => furthest = wrong,
                     Err(_) => {}
                 }
             }
@@ -197,7 +199,13 @@ impl Comparer<'_> {
 
 impl Wrong {
     /// Of two readings, the one that gets further has passed more wording, and stops nearer to the real mistake.
-    fn is_after(&self, other: &Self) -> bool {
+    fn is_after(&self, other: &Self, expected: &str) -> bool {
+        let (before, after) = expected.split_at(other.place.expected);
+        // A wrong word in the middle of a sentence is the mistake itself, and no prompt.
+        let is_in_sentence = before.ends_with(' ') && after.starts_with(char::is_alphabetic);
+        if self.place.expected == other.place.expected && is_in_sentence {
+            return false;
+        }
         let is_real = |wrong: &Self| matches!(wrong.mistake, Mistake::Slip(_) | Mistake::Layout);
         (is_real(self), self.place.expected + self.place.actual)
             > (is_real(other), other.place.expected + other.place.actual)
