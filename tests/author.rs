@@ -152,7 +152,7 @@ fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
     assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
     dir.write("pat/main.c", dir.read("mine/main.c").replace("\"= ", "\"=  "));
     let record = dir.check(&["-a", "task", "pat"]);
-    assert!(check(&record, "scenario/add")["actual"].as_str().unwrap().starts_with("=  7¶\n  ^"), "{record:#}");
+    assert_eq!((lost_ids(&record), &record["score"]), (vec!["scenario/slip/spacing"], &98.0.into()));
     assert_eq!(lost_ids(&dir.check(&["-a", "task", "--compare", "essentials", "pat"])), [""; 0]);
 
     dir.edit("task/assignment.toml", "[build]\n", "[build]\nrun = \"./calculate\"\n");

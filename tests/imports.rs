@@ -35,7 +35,10 @@ const ALLOWED: &[(&str, &[&str])] = &[
         "grader",
         &["assignment", "cache", "engine", "intake", "languages", "model", "programs", "record", "sandbox", "syntax"],
     ),
-    ("author", &["assignment", "engine", "grader", "intake", "languages", "model", "record", "syntax"]),
+    (
+        "author",
+        &["assignment", "engine", "grader", "intake", "languages", "model", "programs", "record", "syntax", "cache"],
+    ),
     ("gradescope", &["assignment", "course", "grader", "intake", "record", "report", "sandbox"]),
 ];
 

@@ -100,7 +100,7 @@ fn a_program_that_cannot_be_played_is_told_why() {
         ("main.c", "int main(void) {\n return missing;\n}", "main.c:2: "),
         ("main.cpp", "void f();\nint main() { f(); }", "undefined reference to f()"),
         ("Main.java", "class Main {\n int x = y;\n}", "Main.java:2: cannot find symbol"),
-        ("main.py", "print(", "crashed with an uncaught error"),
+        ("main.py", "print(1 / 0)", "crashed with an uncaught error"),
         ("main.c", "int main(void) { for (;;) puts(\"again\"); }", "printed without end"),
         ("main.c", "#include <unistd.h>\nint main(void) { pause(); }", "neither answered nor read"),
         ("notes.txt", "soon", "there is no program to build"),

@@ -14,6 +14,7 @@ use crate::support::samples::Edit;
 use crate::support::twins::{self, twin_of};
 use crate::support::{TestDir, charged, fixture, losses, lost_ids};
 
+const IN_PYTHON: [&str; 2] = ["marks", "shop"];
 const ASSIGNMENTS: [&str; 10] =
     ["list", "sorted", "map", "staff", "bag", "chain", "tree", "figures", "recursion", "cstrings"];
 /// The first of them have so many samples that only `make accuracy` grades them all.
@@ -193,7 +194,7 @@ impl fmt::Display for Table {
 #[test]
 fn every_sample_applies_and_no_version_shares_a_private_name_with_its_solution() {
     let dir = TestDir::new();
-    for assignment in ASSIGNMENTS {
+    for assignment in ASSIGNMENTS.into_iter().chain(IN_PYTHON) {
         write_class(&dir, assignment, assignment, &samples(assignment));
         let faults = Faults::load(assignment);
         for version in faults.versions() {
@@ -231,6 +232,11 @@ fn exhaustive_faults_in_templates_pointers_and_functions() {
 }
 
 #[test]
+fn faults_in_python_functions_and_classes() {
+    hold_to_the_table(&IN_PYTHON);
+}
+
+#[test]
 #[ignore = "accuracy"]
 fn accuracy_in_a_term_of_assignments() {
     hold_to_the_table(&ASSIGNMENTS);
@@ -259,5 +265,9 @@ fn hold_to_the_table(assignments: &[&str]) {
 
 /// An assignment's name selects that assignment alone, though a sample of another may hold the word.
 fn selects(word: &str, assignment: &str, sample: &Sample) -> bool {
-    if ASSIGNMENTS.contains(&word) { word == assignment } else { sample.name.contains(word) }
+    if ASSIGNMENTS.contains(&word) || IN_PYTHON.contains(&word) {
+        word == assignment
+    } else {
+        sample.name.contains(word)
+    }
 }

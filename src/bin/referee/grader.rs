@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
+use crate::assignment::python::PythonAssignment;
 use crate::assignment::{Assignment, ClassAssignment, Reference, Task};
 use crate::cache::{Cache, Key};
 use crate::exit::{self, is_bad_input};
@@ -13,6 +14,7 @@ use crate::intake::{self, OwnFiles, Project, Selection, Submission, SubmittedFil
 use crate::languages::cpp::syntax::{Sources, kinds};
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::{self, BuildOptions, Correctness, style};
+use crate::languages::python::{self, Host, Interpreter};
 use crate::programs::Marker;
 use crate::programs::scripts::Scripts;
 use crate::record::{self, Check, Compare, Provenance, Record, Section, Status};
@@ -39,6 +41,7 @@ pub struct Grader<'a> {
 enum Backend<'a> {
     /// The grader is not made when every record is in the cache.
     Classes(&'a Arc<ClassAssignment>, &'a Compiler<'a>, Box<OnceLock<Result<cpp::Grader<'a>>>>),
+    Python(&'a PythonAssignment, Host<'a>, Box<OnceLock<Result<python::Grader<'a>>>>),
     Console(Box<dyn Marker + 'a>),
     Scripts(Box<Scripts<'a>>),
 }
@@ -67,11 +70,15 @@ pub fn with_grader<T>(
 ) -> Result<T> {
     let (cache, sandbox) =
         (&Cache::open()?, &if settings.no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? });
-    let compiler;
+    let (compiler, interpreter);
     let backend = match &assignment.task {
         Task::Classes(classes) => {
             compiler = Compiler::find(sandbox, cache, classes.compile_limits)?;
             Backend::Classes(classes, &compiler, Box::default())
+        }
+        Task::Python(python) => {
+            interpreter = Interpreter::find()?;
+            Backend::Python(python, Host { sandbox, interpreter: &interpreter, limits: &python.limits }, Box::default())
         }
         Task::Console(console) => Backend::Console(Box::new(programs::Rig::new(console, sandbox, settings.compare)?)),
         Task::Scripts(scripts) => match &scripts.comparison {
@@ -122,6 +129,12 @@ impl<'a> Grader<'a> {
         grader.get_or_init(make).as_ref().map(Some).map_err(exit::again)
     }
 
+    /// Absent unless the assignment is one of Python functions and classes.
+    pub fn python_grader(&self) -> Result<Option<&python::Grader<'a>>> {
+        let Backend::Python(assignment, host, grader) = &self.backend else { return Ok(None) };
+        grader.get_or_init(|| python::Grader::new(assignment, *host)).as_ref().map(Some).map_err(exit::again)
+    }
+
     /// The calls that cannot be made on the solution of an assignment of classes.
     pub fn misfits(&self) -> Result<Vec<cpp::Misfit>> {
         let Backend::Classes(assignment, compiler, _) = &self.backend else { return Ok(Vec::new()) };
@@ -132,6 +145,7 @@ impl<'a> Grader<'a> {
     pub fn gaps(&self) -> Result<cpp::Gaps> {
         let remarks = match &self.backend {
             Backend::Classes(..) => return self.class_grader()?.map_or(Ok(Default::default()), cpp::Grader::gaps),
+            Backend::Python(..) => self.python_grader()?.map_or(Ok(Vec::new()), python::Grader::gaps)?,
             Backend::Console(marker) => marker.prepare()?,
             Backend::Scripts(marker) => marker.prepare()?,
         };
@@ -140,6 +154,9 @@ impl<'a> Grader<'a> {
 
     /// The C, C++ and Python of a submission that decide its mark.
     pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
+        if let Backend::Python(assignment, ..) = &self.backend {
+            return Ok(python::files::choose(assignment, project).sources);
+        }
         let Backend::Classes(assignment, ..) = &self.backend else {
             let is_graded = |name: &str| {
                 (kinds::is_source(name) || extension(name) == "py") && self.provided().all(|(file, _)| file != name)
@@ -200,6 +217,20 @@ impl<'a> Grader<'a> {
                     Ok(quoting(([checks, reviewed].concat(), notes), |file| {
                         submitted.files.get(file).map(String::as_str)
                     }))
+                })
+            }
+            Backend::Python(assignment, host, _) => {
+                let project = Project::read(&Tree::of(submission)?)?;
+                let chosen = python::files::choose(assignment, &project);
+                let texts = chosen.sources.iter().flat_map(|(file, text)| [file, text]);
+                record.provenance.submission_hash =
+                    Key::default().with_all(texts).with_all(&chosen.missing).with_all(&project.refusal).hex();
+                record.provenance.compiler.clone_from(&host.interpreter.version);
+                record.repairs.clone_from(&chosen.repairs);
+                self.remembered(Key::default(), &record.provenance, || {
+                    let grader = self.python_grader()?.context("there is no Python to grade")?;
+                    let marks = grader.grade(&chosen, project.refusal.as_ref(), programs::repair_python)?;
+                    Ok(quoting(marks, |file| chosen.sources.get(file).map(String::as_str)))
                 })
             }
             Backend::Console(marker) => self.mark_program(marker.as_ref(), submission, record),

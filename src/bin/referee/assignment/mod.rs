@@ -5,7 +5,9 @@ mod classes;
 pub mod comparison;
 pub mod console;
 mod folder;
+pub mod python;
 pub mod scripts;
+
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -21,6 +23,7 @@ pub use classes::types::{Enumeration, Handle, Passing, Record, Returns, Types};
 pub use classes::{EXAMPLES, FOUND, written_tests};
 use console::ConsoleAssignment;
 pub use folder::Folder;
+use python::PythonAssignment;
 use scripts::ScriptAssignment;
 
 pub const MANIFEST: &str = "assignment.toml";
@@ -41,6 +44,7 @@ pub struct Assignment {
 pub enum Task {
     Classes(Arc<ClassAssignment>),
     Console(Box<ConsoleAssignment>),
+    Python(Box<PythonAssignment>),
     Scripts(Box<ScriptAssignment>),
 }
 
@@ -66,7 +70,7 @@ fn heading(text: &str) -> Checked<Heading> {
         return Err(mistake(&format, format!("this release reads format {FORMAT}, not {format}; upgrade referee")));
     }
     let heading: Heading = toml::from_str(text)?;
-    find("kind of assignment", &heading.kind, ["classes", "console", "scripts"].into_iter().enumerate())?;
+    find("kind of assignment", &heading.kind, ["classes", "console", "python", "scripts"].into_iter().enumerate())?;
     Ok(heading)
 }
 
@@ -90,6 +94,9 @@ impl Assignment {
             let code = classes.solution.values().map(String::as_bytes);
             let key = key.with_all(code.chain(classes.data.values().map(Vec::as_slice)).chain(examples));
             (key, Task::Classes(Arc::new(classes)))
+        } else if kind.get_ref() == "python" {
+            let python = PythonAssignment::load(&folder)?;
+            (python.hashed(key), Task::Python(Box::new(python)))
         } else if kind.get_ref() == "scripts" {
             let mut scripts = ScriptAssignment::load(&folder)?;
             for script in &mut scripts.scripts {
@@ -116,6 +123,13 @@ impl Assignment {
                 names.extend(classes.constraints.iter().map(|constraint| format!("constraint/{}", constraint.id)));
                 for Member { id, subject, .. } in &classes.members {
                     names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
+                }
+            }
+            Task::Python(python) => {
+                names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
+                names.extend(python.constraints.iter().map(|constraint| format!("constraint/{}", constraint.id)));
+                for function in &python.functions {
+                    names.extend([function.subject().to_owned(), format!("behaviour/{}", function.id())]);
                 }
             }
             Task::Scripts(scripts) => names.extend(
@@ -153,6 +167,7 @@ impl Assignment {
         match &self.task {
             Task::Classes(classes) => classes.max_score(),
             Task::Console(console) => console.max_score(),
+            Task::Python(python) => python.max_score(),
             Task::Scripts(scripts) => scripts.max_score(),
         }
     }

@@ -114,7 +114,7 @@ fn check_scripts(file: &File) -> Checked<()> {
     Ok(())
 }
 
-fn provided_files(named: &[Name], solution: &BTreeMap<String, Vec<u8>>) -> Checked<Vec<String>> {
+pub(super) fn provided_files(named: &[Name], solution: &BTreeMap<String, Vec<u8>>) -> Checked<Vec<String>> {
     let mut provided = Vec::new();
     for name in named {
         let inside: Vec<_> = solution.keys().filter(|path| Path::new(path).starts_with(name.get_ref())).collect();

@@ -11,7 +11,7 @@ use super::survey::Survey;
 use crate::assignment::{Assignment, EXAMPLES, FOUND, Folder, MANIFEST};
 use crate::exit::{bad_input, is_bad_input};
 use crate::grader::{Grader, Settings, with_grader};
-use crate::languages::cpp::Line;
+use crate::languages::Line;
 
 /// The compiler reports an error in a template once, so it may take several drafts to meet every call that has it.
 const MOST_DRAFTS: usize = 8;
@@ -117,7 +117,7 @@ impl Derivation<'_> {
 }
 
 /// The share of the lines that the tests run, and where an example is needed.
-fn coverage(lines: &[Line]) -> Vec<String> {
+pub(super) fn coverage(lines: &[Line]) -> Vec<String> {
     let (reached, all) = (lines.iter().filter(|line| line.is_reached).count(), lines.len());
     let Some(share) = (100 * reached).checked_div(all) else { return Vec::new() };
     let mut remarks = vec![format!("The tests run {share}% of the solution's lines ({reached} of {all}).")];

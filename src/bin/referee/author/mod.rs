@@ -8,6 +8,7 @@ pub mod draft;
 mod literals;
 mod plan;
 pub mod project;
+pub mod python;
 pub mod scripts;
 mod survey;
 mod value_lists;

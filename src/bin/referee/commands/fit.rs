@@ -15,6 +15,7 @@ const SAMPLE: usize = 20;
 fn wanted(assignment: &Assignment) -> Wanted<'_> {
     let build = match &assignment.task {
         Task::Classes(classes) => return Wanted::Named(classes.wanted_files()),
+        Task::Python(_) => return Wanted::Anything,
         Task::Console(console) => &console.setup.build,
         Task::Scripts(scripts) => &scripts.setup.build,
     };
@@ -48,6 +49,7 @@ pub fn suggestion(chosen: &Assignment, submissions: &[Submission]) -> String {
         }
         match assignment.task {
             Task::Classes(_) => by_name.push(format!("-a {name}")),
+            Task::Python(_) => {}
             Task::Console(_) | Task::Scripts(_) => programs.push(format!("-a {name}")),
         }
     }

@@ -6,7 +6,7 @@ use super::output::Output;
 use super::replay;
 use crate::assignment::comparison::Comparison;
 use crate::assignment::{Assignment, Task};
-use crate::author::declarations;
+use crate::author::{self, declarations};
 use crate::exit::{Exit, bad_input};
 use crate::points::Points;
 use crate::programs::SEARCH;
@@ -31,6 +31,14 @@ fn rubric(assignment: &Assignment) -> String {
             let named = |rows: [(&str, Points); 2]| rows.map(|(title, points)| (title.to_owned(), points));
             let constraints = classes.constraints.iter().map(|constraint| (constraint.rule(), constraint.points));
             named(first).into_iter().chain(members).chain(constraints).chain(named(last)).collect()
+        }
+        Task::Python(python) => {
+            let row = |title: &str, points| (title.to_owned(), points);
+            let mut rows = vec![row("No syntax errors", python.build_points), row("Names", python.interface_points)];
+            rows.extend(python.functions.iter().map(|function| (format!("`{}`", function.id()), function.points)));
+            rows.extend(python.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
+            rows.extend([row("Docstrings", python.docstring_points), row("PEP 8 names", python.naming_points)]);
+            rows
         }
         Task::Scripts(scripts) => {
             let rows = scripts.scripts.iter().map(|script| (format!("The script `{}`", script.name), script.points));
@@ -64,7 +72,7 @@ fn languages(assignment: &Assignment) -> String {
     let build = match &assignment.task {
         Task::Console(console) => Some(&console.setup.build),
         Task::Scripts(scripts) => Some(&scripts.setup.build),
-        Task::Classes(_) => None,
+        Task::Classes(_) | Task::Python(_) => None,
     };
     let text = match build.and_then(|build| Some((&build.command, build.run.as_ref()?))) {
         Some((Some(command), run)) => format!("Your program is built with `{command}` and started with `{run}`."),
@@ -92,6 +100,7 @@ fn slips(comparison: &Comparison) -> String {
 fn outline(assignment: &Assignment) -> String {
     let middle = match &assignment.task {
         Task::Classes(classes) => declarations::page(classes),
+        Task::Python(python) => author::python::starter::page(python),
         Task::Scripts(scripts) => {
             format!("{{{{languages}}}}\n{}", scripts.comparison.as_ref().map_or(String::new(), slips))
         }

@@ -8,7 +8,7 @@ use crate::assignment::scripts::LARGEST_SCRIPT;
 use crate::assignment::{EXAMPLES, Folder, MANIFEST};
 use crate::author::derive::{self, Derived, Request};
 use crate::author::project::{self, Files};
-use crate::author::scripts;
+use crate::author::{python, scripts};
 use crate::exit::{Exit, bad_input, is_bad_input};
 use crate::grader::Settings;
 use crate::intake::{Project, Submission, Tree, file_name};
@@ -26,7 +26,7 @@ pub struct Init {
     /// The folder to write the assignment into
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// C or C++ functions and classes, or a console program in any language
+    /// C, C++ or Python functions and classes, or a console program in any language
     #[arg(long, value_name = "DIR", group = "source")]
     solution: Option<PathBuf>,
     /// A file or a folder within the solution that students are given, and cannot alter
@@ -114,6 +114,9 @@ impl Init {
         let provided = self.provided_paths(solution, &given)?;
         let examples = self.examples.as_deref().map(read_examples).transpose()?;
         let request = Request { name: &self.name(), examples, settings: self.settings() };
+        if python::is_python(&given) {
+            return python::derive(given, &provided, &request).map_err(|it| self.located(it, solution));
+        }
         derive::derive(&project::Project::of(given, &provided), &request).map_err(|it| self.located(it, solution))
     }
 

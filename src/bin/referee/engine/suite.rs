@@ -6,7 +6,9 @@ use anyhow::Result;
 
 use super::effects::Effects;
 use super::generate;
-use crate::model::{Api, CallableId, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, script};
+use crate::model::{
+    Api, CallableId, Callables, Fault, Observation, Outcome, RunOptions, Script, Step, Subject, Trace, script,
+};
 
 /// How often a script is asked again without the step that the reference refused.
 const RETRIES: usize = 2;
@@ -212,6 +214,12 @@ impl Suite {
             }
         }
         unobserved
+    }
+
+    /// Each call of a callable in the cases, with the reference's answer.
+    pub fn calls_of(&self, callable: CallableId) -> Vec<(&Step, &Observation)> {
+        let calls = self.cases.iter().flat_map(|case| case.script.iter().zip(&case.expected));
+        calls.filter(|(step, _)| step.callable(&self.api) == callable).collect()
     }
 
     /// The script of every case.

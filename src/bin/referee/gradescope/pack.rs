@@ -64,6 +64,7 @@ pub fn pack(
     }
     let tools = match assignment.task {
         Task::Classes(_) => "g++",
+        Task::Python(_) => "python3",
         Task::Console(_) | Task::Scripts(_) => "g++ python3 javac:default-jdk-headless scalac:scala cargo",
     };
     let programs = [

@@ -12,6 +12,8 @@ use crate::text;
 
 const MOST_FILES: usize = 2000;
 const LARGEST_FILE: u64 = 1 << 20;
+/// A notebook holds its plots.
+const LARGEST_NOTEBOOK: u64 = 12 << 20;
 const LARGEST_TOTAL: usize = 16 << 20;
 const GENERATED_FILES: [&str; 7] = ["o", "obj", "exe", "class", "pyc", "gch", "pdb"];
 /// Screenshots, recordings and reports, which are the first to be left out of a project that is too large.
@@ -80,13 +82,14 @@ impl Project {
     fn add<'a>(&mut self, tree: &Tree, paths: &'a [&'a String]) -> Result<&'a [&'a String]> {
         let mut total: usize = self.files.values().map(Vec::len).sum();
         for (index, &path) in paths.iter().enumerate() {
-            let bytes = match tree.read(path, LARGEST_FILE)? {
-                Ok(bytes) => bytes,
-                Err(reason) => {
-                    self.repairs.push(format!("left out a file: {reason}"));
-                    continue;
-                }
-            };
+            let bytes =
+                match tree.read(path, if extension(path) == "ipynb" { LARGEST_NOTEBOOK } else { LARGEST_FILE })? {
+                    Ok(bytes) => bytes,
+                    Err(reason) => {
+                        self.repairs.push(format!("left out a file: {reason}"));
+                        continue;
+                    }
+                };
             total += bytes.len();
             if total > LARGEST_TOTAL || self.files.len() == MOST_FILES {
                 return Ok(&paths[index..]);

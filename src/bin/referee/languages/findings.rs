@@ -170,7 +170,7 @@ impl Findings<'_> {
             _ => "no exception".to_owned(),
         };
         let (wanted, found) = excerpts(&spell(expected), &spell(actual));
-        let verb = if matches!(actual, Outcome::Returned(_)) { "returned" } else { "threw" };
+        let verb = if matches!(actual, Outcome::Returned(_)) { "returned" } else { self.notation.threw() };
         Difference { message: format!("{verb} {found}, expected {wanted}"), sides: Some((wanted, found)) }
     }
 

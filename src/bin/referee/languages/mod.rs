@@ -2,9 +2,26 @@
 
 pub mod cpp;
 mod findings;
+pub mod python;
 pub mod scala;
 
 use crate::model::{CallableId, Fault, FieldId, OperationId, Step, Value};
+use crate::record::Location;
+
+/// A line of the solution that has a statement.
+pub struct Line {
+    pub location: Location,
+    pub function: String,
+    pub is_reached: bool,
+}
+
+/// A transcript, as far as the script could be read and run.
+#[derive(Default)]
+pub struct Replayed {
+    pub transcript: Vec<u8>,
+    /// The line at which it stopped, and why.
+    pub error: Option<(usize, String)>,
+}
 
 /// How a language spells what the engine has found.
 trait Notation {
@@ -25,5 +42,8 @@ trait Notation {
     /// What a call did, to follow its name.
     fn fault(&self, fault: &Fault) -> String;
     fn standard_output(&self) -> &str;
+    /// The verb for an exception.
+    fn threw(&self) -> &str {
+        "threw"
+    }
 }
-pub mod python;

@@ -32,6 +32,8 @@ pub enum Value {
     Enumerator(usize),
     /// A sequence, a tuple or the fields of a record. A set or a map is sorted first, so that its order does not count.
     List(Vec<Value>),
+    /// Items that the language tells from a list of the same, as Python does a tuple, with the name of their kind.
+    Tagged(&'static str, Vec<Value>),
     /// One of the script's objects.
     Object(Slot),
 }
@@ -44,7 +46,28 @@ impl Value {
             (Self::List(expected), Self::List(actual)) => {
                 expected.len() == actual.len() && expected.iter().zip(actual).all(|(a, b)| a.is_close(b, tolerance))
             }
+            (Self::Tagged(tag, expected), Self::Tagged(other_tag, actual)) => {
+                tag == other_tag
+                    && expected.len() == actual.len()
+                    && expected.iter().zip(actual).all(|(a, b)| a.is_close(b, tolerance))
+            }
+            // Only a language without declared types gives two kinds of number for one result.
+            (Self::Real(expected), Self::Int(actual)) => are_close((*expected).into(), *actual as f64, tolerance),
+            (Self::Int(expected), Self::Real(actual)) => {
+                f64::from(*actual).fract() == 0.0 && f64::from(*actual) as i128 == *expected
+            }
+            (Self::Int(number), Self::Bool(flag)) | (Self::Bool(flag), Self::Int(number)) => {
+                *number == i128::from(*flag)
+            }
             _ => self == other,
+        }
+    }
+
+    /// There are none unless it is a container.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) | Self::Tagged(_, items) => items,
+            _ => &[],
         }
     }
 
@@ -53,7 +76,7 @@ impl Value {
         match self {
             Self::Int(number) => number.unsigned_abs().checked_ilog2().map_or(1, |bits| bits as usize + 2),
             Self::Text(bytes) => 1 + bytes.len(),
-            Self::List(items) => 1 + items.iter().map(Self::size).sum::<usize>(),
+            Self::List(items) | Self::Tagged(_, items) => 1 + items.iter().map(Self::size).sum::<usize>(),
             _ => 1,
         }
     }

@@ -43,6 +43,7 @@ use program::Program;
 use program_builder::{Plan, ProgramBuilder};
 use recipe::Recipe;
 pub use recipe::SEARCH;
+pub use repair::python_modules as repair_python;
 use session::{Launcher, Start};
 pub use toolchains::{Language, Toolchains};
 pub use transcripts::Transcripts;

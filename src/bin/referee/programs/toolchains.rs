@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::languages::cpp::toolchain::Tool;
+use crate::languages::python::Interpreter;
 use crate::sandbox::{self, Ending, Job, Limits, Sandbox, Toolchain};
 
 /// A small, quick JVM that writes nothing outside its folder.
@@ -111,9 +112,8 @@ impl<'a> Toolchains<'a> {
                 (sandbox::ask(&required("rustc", "Rust")?, &["--print", "sysroot"])?.into(), "cargo".into())
             }
             Language::Python => {
-                let query = "import os, sys; print(os.path.realpath(sys.executable))";
-                let python = PathBuf::from(sandbox::ask(&required("python3", "Python 3")?, &["-I", "-c", query])?);
-                (home_of(&python)?, python.file_name().unwrap_or_default().to_owned())
+                let Interpreter { program, home, .. } = Interpreter::find()?;
+                (home, program.file_name().unwrap_or_default().to_owned())
             }
             Language::Java => (java_home()?, "javac".into()),
             Language::Scala => {

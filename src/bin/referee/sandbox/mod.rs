@@ -21,7 +21,7 @@ pub use limits::{Limit, Limits};
 #[cfg(target_os = "linux")]
 use linux as system;
 pub use scratch::{Area, Scratch};
-pub use system::{Terminal, supervise_if_asked};
+pub use system::{Channel, Terminal, supervise_if_asked};
 pub use toolchain::{Toolchain, ask, locate};
 #[cfg(not(target_os = "linux"))]
 use unsupported as system;
@@ -54,6 +54,8 @@ enum Input {
     Nothing,
     /// The one that it prints to.
     Terminal,
+    /// The one that it prints to, whose other end the grader holds.
+    Socket,
     /// The supervisor fills it from a file beside the working folder.
     Pipe,
 }
@@ -214,6 +216,11 @@ impl Sandbox {
     pub fn run_piped(&self, job: &Job<'_>, input: &[u8]) -> Result<Finished> {
         std::fs::write(job.scratch.holder().join(scratch::INPUT), input)?;
         system::run(&Plan { input: Input::Pipe, ..self.plan(job) })
+    }
+
+    /// Starts a job that answers requests. Nothing of it is left once the channel is dropped.
+    pub fn connect(&self, job: &Job<'_>) -> Result<Channel> {
+        Channel::start(&Plan { input: Input::Socket, ..self.plan(job) })
     }
 
     /// Starts a job on a terminal of its own. Nothing of it is left once the terminal is dropped.

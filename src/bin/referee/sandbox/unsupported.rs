@@ -1,5 +1,6 @@
 //! Other systems can play and replay, but not grade.
 
+use std::io;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -16,6 +17,30 @@ pub fn is_root() -> bool {
 
 pub(super) fn run(_: &Plan) -> Result<Finished> {
     bail!(ADVICE)
+}
+
+pub enum Channel {}
+
+impl Channel {
+    pub(super) fn start(_: &Plan) -> Result<Self> {
+        bail!(ADVICE)
+    }
+}
+
+impl io::Read for Channel {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        match *self {}
+    }
+}
+
+impl io::Write for Channel {
+    fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+        match *self {}
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match *self {}
+    }
 }
 
 pub enum Terminal {}

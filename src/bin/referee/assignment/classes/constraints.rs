@@ -74,13 +74,31 @@ impl Construct {
     }
 }
 
-impl Constraint {
-    /// The constraint as a sentence.
-    pub fn rule(&self) -> String {
-        let who = if matches!(self.part, Part::Everything) { "Your code" } else { &self.subject };
-        let verb = if self.demand == Demand::Forbid { "must not use" } else { "must use" };
-        format!("{who} {verb} {}.", self.construct.describe())
+impl Demand {
+    /// A constraint as a sentence.
+    pub fn sentence(self, part: Option<&str>, construct: &Construct) -> String {
+        let verb = if self == Self::Forbid { "must not use" } else { "must use" };
+        format!("{} {verb} {}.", part.unwrap_or("Your code"), construct.describe())
     }
+}
+
+impl Constraint {
+    pub fn rule(&self) -> String {
+        let part = Some(self.subject.as_str()).filter(|_| !matches!(self.part, Part::Everything));
+        self.demand.sentence(part, &self.construct)
+    }
+}
+
+/// What a table demands, of what, and the id of its check.
+pub fn demand_of(table: &toml::Spanned<schema::Constraint>) -> Checked<(Demand, &Name, String)> {
+    let written = table.get_ref();
+    let (demand, verb, what) = match (&written.forbid, &written.require) {
+        (Some(what), None) => (Demand::Forbid, "forbid", what),
+        (None, Some(what)) => (Demand::Require, "require", what),
+        _ => return Err(mistake(table, "a constraint has one of `forbid` and `require`")),
+    };
+    let part = written.r#in.as_ref().map_or(String::new(), |name| format!("/{name}"));
+    Ok((demand, what, format!("{verb}/{what}{part}")))
 }
 
 impl ClassAssignment {
@@ -101,18 +119,14 @@ impl ClassAssignment {
 
     pub(super) fn add_constraint(&mut self, table: &toml::Spanned<schema::Constraint>) -> Checked<()> {
         let written = table.get_ref();
-        let (demand, verb, what) = match (&written.forbid, &written.require) {
-            (Some(what), None) => (Demand::Forbid, "forbid", what),
-            (None, Some(what)) => (Demand::Require, "require", what),
-            _ => return Err(mistake(table, "a constraint has one of `forbid` and `require`")),
-        };
+        let (demand, what, id) = demand_of(table)?;
         let Some(construct) = Construct::parse(what.get_ref()) else {
             let kinds = "a name such as std::vector, a header such as <vector>, loop, recursion, goto or global";
             return Err(mistake(what, format!("expected {kinds}")));
         };
-        let (id, subject, part) = match &written.r#in {
-            Some(name) => (format!("{verb}/{what}/{name}"), name.to_string(), self.part_named(name)?),
-            None => (format!("{verb}/{what}"), "all files".to_owned(), Part::Everything),
+        let (subject, part) = match &written.r#in {
+            Some(name) => (name.to_string(), self.part_named(name)?),
+            None => ("all files".to_owned(), Part::Everything),
         };
         if self.constraints.iter().any(|other| other.id == id) {
             return Err(mistake(what, "this constraint is listed twice"));

@@ -19,7 +19,9 @@ use anyhow::Result;
 use super::{Folder, MANIFEST};
 use crate::exit::bad_input;
 use crate::languages::cpp::syntax::kinds;
+pub(super) use constraints::demand_of;
 use model::ClassAssignment;
+pub(super) use schema::Constraint as WrittenConstraint;
 
 /// The scripts that the instructor gave.
 pub const EXAMPLES: &str = "examples.calls";

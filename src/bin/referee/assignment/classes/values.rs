@@ -80,7 +80,7 @@ impl Types {
                 name.unwrap_or_else(|| format!("a {} with no name", known.name))
             }
             (Value::Enumerator(index), _) => index.to_string(),
-            (Value::List(items), _) => {
+            (Value::List(items) | Value::Tagged(_, items), _) => {
                 let types = r#type.item_types(items.len(), &|it| self.parts(it)).unwrap_or_default();
                 let items: Vec<String> =
                     items.iter().zip(&types).map(|(item, it)| self.spell(item, it, object)).collect();

@@ -57,7 +57,7 @@ impl<'a, 'g> Solution<'a, 'g> {
 
     /// Whether points go to members, so that there is blame to judge.
     pub fn has_members(&self) -> bool {
-        matches!(self.assignment.task, Task::Classes(_))
+        matches!(self.assignment.task, Task::Classes(_) | Task::Python(_))
     }
 
     pub(super) fn files_with(&self, sources: &Sources) -> BTreeMap<String, Vec<u8>> {
@@ -87,6 +87,9 @@ impl<'a, 'g> Solution<'a, 'g> {
 
     /// Only grading tells whether a whole program compiles, so this is true of any.
     pub(super) fn compiles(&self, sources: &Sources) -> Result<bool> {
+        if let Some(python) = self.grader.python_grader()? {
+            return python.compiles(sources);
+        }
         self.grader.class_grader()?.map_or(Ok(true), |classes| classes.compiles(sources))
     }
 
@@ -113,6 +116,9 @@ impl<'a, 'g> Solution<'a, 'g> {
 
     /// The subjects that may fairly pay for a mutant. A whole program has no such subjects.
     pub(super) fn holders(&self, mutant: &Mutant) -> Result<Option<Subjects>> {
+        if let Some(python) = self.grader.python_grader()? {
+            return Ok(Some(python.holders(&mutant.file, mutant.span.start).into_iter().collect()));
+        }
         let Some(classes) = self.grader.class_grader()? else { return Ok(None) };
         Ok(Some(classes.holders(&mutant.file, mutant.span.start).into_iter().collect()))
     }

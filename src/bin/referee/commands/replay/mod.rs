@@ -10,10 +10,9 @@ use anyhow::Result;
 use super::output::Output;
 use crate::assignment::{Assignment, Reference, Task};
 use crate::exit::{self, Exit, bad_input};
-use crate::grader::{Settings, with_grader};
-use crate::languages::cpp;
-
 use crate::games::{Game, GameName};
+use crate::grader::{Settings, with_grader};
+use crate::languages::Replayed;
 use crate::{files, visible};
 use scripts::{Notation, Script};
 
@@ -66,18 +65,24 @@ pub fn transcript(assignment: &Assignment, name: &str, text: String) -> Result<S
 }
 
 /// The built solution that answers calls. The library needs none.
-type Solution<'a> = Option<&'a cpp::Grader<'a>>;
+type Solution<'a> = Option<&'a dyn Fn(&[(usize, String)], bool) -> Result<Replayed>>;
 
 fn with_solution<T>(
     assignment: Option<&Assignment>,
     no_sandbox: bool,
     work: impl FnOnce(Solution<'_>) -> Result<T>,
 ) -> Result<T> {
-    let is_derived =
-        |it: &&Assignment| matches!(&it.task, Task::Classes(classes) if classes.reference == Reference::Solution);
+    let is_derived = |it: &&Assignment| match &it.task {
+        Task::Classes(classes) => classes.reference == Reference::Solution,
+        task => matches!(task, Task::Python(_)),
+    };
     match assignment.filter(is_derived) {
         Some(assignment) => with_grader(assignment, Settings { no_sandbox, ..Settings::default() }, |grader| {
-            work(grader.class_grader()?)
+            match (grader.class_grader()?, grader.python_grader()?) {
+                (Some(cpp), _) => work(Some(&|lines, echo| cpp.replay(lines, echo))),
+                (_, Some(python)) => work(Some(&|lines, echo| python.replay(lines, echo))),
+                _ => work(None),
+            }
         }),
         None => work(None),
     }

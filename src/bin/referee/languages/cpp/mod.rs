@@ -34,4 +34,4 @@ mod warnings;
 pub use grader::{Gaps, Grader};
 pub use submission::Correctness;
 pub use tools::{BuildMode, BuildOptions};
-pub use trial::{Line, Misfit, misfits};
+pub use trial::{Misfit, misfits};

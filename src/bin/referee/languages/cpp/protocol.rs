@@ -85,7 +85,7 @@ fn encode(value: &Value, words: &mut Vec<u32>) {
             let padded = [bytes, &[0; 4][..]].concat();
             words.extend(padded.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)));
         }
-        Value::List(items) => {
+        Value::List(items) | Value::Tagged(_, items) => {
             number(b'l', items.len() as u64);
             items.iter().for_each(|item| encode(item, words));
         }

@@ -5,16 +5,8 @@ use anyhow::Result;
 use super::calls::ScriptReader;
 use super::grader::Grader;
 use super::notation::Cpp;
-use crate::languages::Notation;
+use crate::languages::{Notation, Replayed};
 use crate::model::{Observation, Outcome, RunOptions, Step};
-
-/// A transcript, as far as the script could be read and run.
-#[derive(Default)]
-pub struct Replayed {
-    pub transcript: Vec<u8>,
-    /// The line at which it stopped, and why.
-    pub error: Option<(usize, String)>,
-}
 
 /// A line of the script, and the steps that it holds.
 struct Line<'a> {

@@ -18,6 +18,7 @@ use super::toolchain::diagnostics::{self, Diagnostic};
 use super::tools::{BuildOptions, BuildTools};
 use crate::assignment::{ClassAssignment, Operation};
 use crate::exit::is_bad_input;
+use crate::languages::Line;
 use crate::languages::Notation;
 use crate::record::Location;
 use crate::{engine, visible};
@@ -35,13 +36,6 @@ pub struct Exploration {
     /// Scripts that reach what the generated ones do not, as a `.calls` file.
     pub scripts: String,
     pub lines: Vec<Line>,
-}
-
-/// A line of the solution that has a statement.
-pub struct Line {
-    pub location: Location,
-    pub function: String,
-    pub is_reached: bool,
 }
 
 /// An error that no call is behind is left for the build of the solution to report.

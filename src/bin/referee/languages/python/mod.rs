@@ -1,4 +1,29 @@
-//! Reads and changes Python.
+//! Grades Python functions and classes.
 
+mod build;
+mod constraints;
+pub mod examples;
+mod execute;
+pub mod files;
+mod grader;
+mod hints;
+pub mod interface;
+pub mod literal;
 pub mod mutants;
+mod notation;
+pub mod operators;
+pub mod outline;
+mod reference;
+mod salvage;
+mod session;
+mod student;
+mod style;
+mod submission;
 pub mod syntax;
+mod trial;
+mod wire;
+
+pub use build::Compile;
+pub use execute::Sources;
+pub use grader::Grader;
+pub use session::{Host, Interpreter};

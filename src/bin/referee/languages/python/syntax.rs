@@ -21,6 +21,11 @@ pub fn descendants(root: Node<'_>) -> Vec<Node<'_>> {
     found
 }
 
+/// The named children of a node, without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+}
+
 pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(node.parent(), Node::parent)
 }
@@ -40,7 +45,7 @@ pub struct Name<'a> {
     pub quote: Option<char>,
 }
 
-fn is_bound(name: Node<'_>) -> bool {
+pub fn is_bound(name: Node<'_>) -> bool {
     let Some(parent) = name.parent() else { return false };
     match parent.kind() {
         "assignment" | "for_statement" | "for_in_clause" => is_field(name, "left"),
@@ -95,4 +100,38 @@ pub fn function_at(source: &str, offset: usize) -> String {
         }
     }
     names.join(".")
+}
+
+/// Whether a node is a statement that the calls of some function may run.
+pub fn is_run_in_a_function(node: Node<'_>) -> bool {
+    let is_text = node.kind() == "expression_statement"
+        && node.named_child(0).is_some_and(|it| ["string", "ellipsis"].contains(&it.kind()));
+    let is_silent = is_text || ["global_statement", "nonlocal_statement", "pass_statement"].contains(&node.kind());
+    node.kind().ends_with("_statement")
+        && !is_silent
+        && ancestors(node).any(|outer| outer.kind() == "function_definition")
+}
+
+pub fn first_error(source: &str) -> Option<usize> {
+    let tree = parse(source)?;
+    let error = descendants(tree.root_node()).into_iter().find(|node| node.is_error() || node.is_missing());
+    error.map(|node| node.start_position().row + 1)
+}
+
+pub fn module_docstring(source: &str) -> Option<String> {
+    let tree = parse(source)?;
+    let string = children(tree.root_node()).first()?.named_child(0).filter(|it| it.kind() == "string")?;
+    Some(source[string.byte_range()].trim_matches(['"', '\'']).to_owned())
+}
+
+/// The source with another name for every variable, function and attribute that has this one.
+pub fn renamed(source: &str, old: &str, new: &str) -> String {
+    let mut renamed = source.to_owned();
+    let Some(tree) = parse(source) else { return renamed };
+    for node in descendants(tree.root_node()).into_iter().rev() {
+        if node.kind() == "identifier" && source[node.byte_range()] == *old {
+            renamed.replace_range(node.byte_range(), new);
+        }
+    }
+    renamed
 }

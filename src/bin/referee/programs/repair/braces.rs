@@ -86,6 +86,10 @@ pub(super) fn unbalanced(error: &Error<'_>) -> Vec<Repair> {
     let fewest = scored.iter().map(|(misfits, _)| *misfits).min();
     let mut best: Vec<_> =
         scored.into_iter().filter(|(misfits, _)| Some(*misfits) == fewest).map(|(_, it)| it).collect();
+    // A closing brace that is indented as it should be was meant, so its partner is what is missing.
+    if best.iter().any(|change| change.inserted.is_some()) {
+        best.retain(|change| change.inserted.is_some());
+    }
     // Of braces that stand side by side, it does not matter which one is meant.
     best.dedup_by_key(|change| change.applied(&items).iter().map(|item| item.text).collect::<Vec<_>>());
     let repair = |Change { at, inserted }| match inserted {

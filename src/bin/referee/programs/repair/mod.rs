@@ -19,6 +19,7 @@ use super::build::Attempt;
 use crate::files::extension;
 use crate::intake::Project;
 use crate::languages::cpp::syntax::{Span, accidents, edit, kinds};
+use crate::languages::python::{Compile, Sources};
 use crate::record::{Finding, Location};
 
 const MOST_REPAIRS: usize = 8;
@@ -199,4 +200,19 @@ pub fn after_crash(project: &Repaired, crash: &Finding) -> Option<Repaired> {
     let Location { file, line, .. } = crash.locations.first().filter(|_| project.repairs.len() < MOST_REPAIRS)?;
     let error = Error { file, source: project.text(file)?, line: *line, message: &crash.message };
     Some(project.with(file, python::name(&error)?))
+}
+
+/// Python modules with their typos repaired, and the repairs, if they then compile.
+pub fn python_modules(sources: &Sources, compile: Compile<'_>) -> Result<Option<(Sources, Vec<Location>)>> {
+    let files = sources.iter().map(|(file, text)| (file.clone(), text.clone().into_bytes())).collect();
+    let build = |project: &Project| {
+        let texts = project.sources(|_| true).into_iter();
+        let sources: Sources = texts.map(|(file, text)| (file.to_owned(), text.to_owned())).collect();
+        Ok(match compile(&sources)? {
+            Some(error) => Err(Finding::new(format!("{}:{}: {}", error.file, error.line, error.detail)).at([error])),
+            None => Ok(sources),
+        })
+    };
+    let built = until_it_builds(&Project { files, ..Project::default() }, build)?;
+    Ok(built.ok().map(|(repaired, sources)| (sources, repaired.repairs)))
 }

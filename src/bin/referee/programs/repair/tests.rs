@@ -60,19 +60,19 @@ fn a_python_name_is_changed_in_code_and_not_in_text() {
     assert_eq!(repaired("NameError: name 'math' is not defined"), source.replace("math", "__import__(\"math\")"));
 }
 
-/// Repairs `source` with a compiler that knows nothing but that `cont` is not declared.
+/// Repairs `source` with a compiler that knows nothing but that `totl` is not declared.
 fn repaired(source: &str) -> Option<String> {
     let project = Project { files: [("a.c".to_owned(), source.into())].into(), ..Project::default() };
     let build = |project: &Project| {
         let text = String::from_utf8(project.files["a.c"].clone())?;
-        let place = Location { detail: "'cont' undeclared".to_owned(), ..Location::new("a.c", 1) };
-        Ok(if text.contains("cont") { Err(Finding::new("error").at([place])) } else { Ok(text) })
+        let place = Location { detail: "'totl' undeclared".to_owned(), ..Location::new("a.c", 1) };
+        Ok(if text.contains("totl") { Err(Finding::new("error").at([place])) } else { Ok(text) })
     };
     until_it_builds(&project, build).unwrap().ok().map(|(_, text)| text)
 }
 
 #[test]
 fn two_repairs_that_both_build_are_none() {
-    assert_eq!(repaired("int count; f(cont);").as_deref(), Some("int count; f(count);"));
-    assert_eq!(repaired("int count, cost; f(cont);"), None);
+    assert_eq!(repaired("int total; f(totl);").as_deref(), Some("int total; f(total);"));
+    assert_eq!(repaired("int total, toll; f(totl);"), None);
 }

@@ -190,7 +190,9 @@ fn unset_uses(said: &str, is_own: impl Fn(&str) -> bool) -> Vec<Location> {
     let mut places: Vec<Location> = Vec::new();
     for warning in diagnostics::parse(said) {
         let detail = match UNSET.captures(&warning.message).and_then(|found| found.get(1).or(found.get(2))) {
-            Some(name) if name.as_str().contains(['<', '(', ' ']) => "a value may be used here before it is set".to_owned(),
+            Some(name) if name.as_str().contains(['<', '(', ' ']) => {
+                "a value may be used here before it is set".to_owned()
+            }
             Some(name) => format!("`{}` may be used here before it has a value", name.as_str()),
             None if is_about_a_missing_return(&warning.message) => {
                 "this function may end without returning a value".to_owned()

@@ -50,7 +50,7 @@ fn redirect_input(plan: &Plan, pipe: PipeReader) -> Result<()> {
     let nothing = File::open("/dev/null")?;
     let input = match plan.input {
         Input::Nothing => nothing.as_raw_fd(),
-        Input::Terminal => libc::STDOUT_FILENO,
+        Input::Terminal | Input::Socket => libc::STDOUT_FILENO,
         Input::Pipe => pipe.as_raw_fd(),
     };
     // SAFETY: both descriptors are open. This closes the job's copy of the socket to the grader.

@@ -5,6 +5,7 @@
 //! it closes when the grader dies, however that happens; the supervisor then kills the job.
 
 mod broker;
+mod channel;
 mod child;
 mod filter;
 mod identity;
@@ -26,6 +27,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, anyhow};
 
 use super::{Ending, Finished, Limit, Plan};
+pub use channel::Channel;
 pub use identity::is_root;
 pub use terminal::Terminal;
 

@@ -36,9 +36,15 @@ static uint64_t since_start(void) {
 
 static uint64_t since_1970(void) { return (EPOCH + mixed(0) % DAY) * SECOND + since_start(); }
 
+/* The JVM's own threads do, and a Java program reads the clock through the JVM_ functions. So does make, which
+ * compares it with the times of files. */
+static int needs_real_time(void) {
+    const char *name = program_invocation_short_name;
+    return strcmp(name, "java") == 0 || strcmp(name, "make") == 0 || strcmp(name, "gmake") == 0;
+}
+
 int clock_gettime(clockid_t clock, struct timespec *now) {
-    /* The JVM's own threads need the real time. A Java program reads the clock through the JVM_ functions. */
-    if (strcmp(program_invocation_short_name, "java") == 0) {
+    if (needs_real_time()) {
         return (int)syscall(SYS_clock_gettime, clock, now);
     }
     uint64_t nanoseconds = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ? since_1970() : since_start();
@@ -69,7 +75,7 @@ clock_t clock(void) { return (clock_t)(since_start() / (SECOND / CLOCKS_PER_SEC)
 
 /* A program that sleeps in order to get another seed from the clock gets one. */
 int nanosleep(const struct timespec *length, struct timespec *left) {
-    if (strcmp(program_invocation_short_name, "java") == 0) {
+    if (needs_real_time()) {
         return (int)syscall(SYS_nanosleep, length, left);
     }
     __atomic_add_fetch(&readings, ((uint64_t)length->tv_sec * SECOND + length->tv_nsec) / TICK + 1, __ATOMIC_RELAXED);

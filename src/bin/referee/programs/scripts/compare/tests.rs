@@ -76,7 +76,6 @@ fn a_value_is_never_excused() {
         ("(())\n", "()()\n"),
         ("(a+b)*c\n", "a+(b*c)\n"),
         ("min: 1\nmax: 5\n", "max: 1\nmin: 5\n"),
-        ("abc\n", "abc\0\n"),
         ("", "0\n"),
     ] {
         assert_eq!(alone(expected, actual), "wrong", "{expected:?} {actual:?}");

@@ -1,0 +1,335 @@
+//! Assignments of Python functions and classes.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use index_vec::IndexVec;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use super::checked::{self, AllLimits, Checked, Name, find, mistake};
+use super::{Construct, Demand, EXAMPLES, FOUND, Folder, MANIFEST};
+use crate::cache::Key;
+use crate::files::extension;
+use crate::model::CallableId;
+use crate::points::Points;
+use crate::sandbox::Limits;
+use crate::text;
+
+const DEFAULT_BUDGET_SECONDS: u64 = 30;
+
+pub struct PythonAssignment {
+    /// The text of each module that students write, by its file.
+    pub solution: BTreeMap<String, String>,
+    /// The files that are laid over each submission.
+    pub provided: BTreeMap<String, Vec<u8>>,
+    /// The text of each file of calls, by its name in messages.
+    pub examples: Option<(String, String)>,
+    pub found: Option<(String, String)>,
+    pub seed: u64,
+    pub build_points: Points,
+    pub interface_points: Points,
+    pub docstring_points: Points,
+    pub naming_points: Points,
+    pub partial_credit: f64,
+    pub tolerance: f64,
+    pub limits: Limits,
+    pub budget_seconds: u64,
+    pub functions: IndexVec<CallableId, Function>,
+    pub constraints: Vec<Constraint>,
+    /// Its name in messages, and its text.
+    manifest: (String, String),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Function {
+    /// As `gcd` or `Stack.push`.
+    pub name: Name,
+    pub file: Name,
+    pub points: Points,
+    #[serde(default)]
+    pub form: Form,
+    /// The classes on whose objects it is called, or whose objects it makes. Left out, its own.
+    #[serde(default)]
+    pub classes: Vec<String>,
+    #[serde(default)]
+    pub result: Gives,
+    /// The class of the object that it returns, which the rest of a script may use.
+    pub creates: Option<String>,
+    #[serde(default)]
+    pub prints: bool,
+    pub rule: Option<String>,
+    #[serde(default)]
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    /// A function, a method or a constructor.
+    #[default]
+    Call,
+    /// It is called on its class.
+    Static,
+    Property,
+    Setter,
+    /// Data of an object, which has no code of its own.
+    Attribute,
+}
+
+/// What is compared of a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gives {
+    #[default]
+    Value,
+    Nothing,
+    /// What it yields.
+    Items,
+    /// The start of what it yields without end.
+    FirstItems,
+    ItemsInAnyOrder,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    /// With its stars, if it has any.
+    pub name: Name,
+    /// Python expressions, the plainest first.
+    #[serde(default)]
+    pub values: Vec<Name>,
+    /// The class whose objects are passed.
+    pub object: Option<String>,
+    #[serde(default)]
+    pub optional: bool,
+    /// It is passed by its name.
+    #[serde(default)]
+    pub keyword: bool,
+    /// What a list, a set or a dict holds after the call is compared.
+    #[serde(default)]
+    pub compare_after: bool,
+}
+
+pub struct Constraint {
+    pub id: String,
+    pub demand: Demand,
+    pub construct: Construct,
+    /// A function, a class or a file. Without one, it is about all graded code.
+    pub part: Option<String>,
+    pub points: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "format")]
+    _format: IgnoredAny,
+    #[serde(rename = "name")]
+    _name: IgnoredAny,
+    #[serde(rename = "kind")]
+    _kind: IgnoredAny,
+    #[serde(default, rename = "hidden")]
+    _hidden: IgnoredAny,
+    #[serde(default, rename = "equivalent")]
+    _equivalent: IgnoredAny,
+    #[serde(default)]
+    seed: u64,
+    #[serde(default)]
+    provided: Vec<Name>,
+    build: Part,
+    interface: Part,
+    behaviour: Behaviour,
+    documentation: Option<Documentation>,
+    style: Option<Style>,
+    #[serde(default)]
+    limits: AllLimits,
+    function: Vec<Function>,
+    #[serde(default)]
+    constraint: Vec<Spanned<super::classes::WrittenConstraint>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Part {
+    points: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Behaviour {
+    partial_credit: Spanned<f64>,
+    tolerance: Spanned<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Documentation {
+    docstrings: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Style {
+    names: Points,
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|it: char| !it.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+}
+
+impl Function {
+    pub fn subject(&self) -> &str {
+        self.name.get_ref()
+    }
+
+    pub fn class(&self) -> Option<&str> {
+        self.subject().split_once('.').map(|(class, _)| class)
+    }
+
+    /// Its name without its class.
+    pub fn own_name(&self) -> &str {
+        self.subject().rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.own_name() == "__init__"
+    }
+
+    /// What follows `behaviour/` in the id of its check.
+    pub fn id(&self) -> String {
+        format!("{}{}", self.name, if self.form == Form::Setter { "=" } else { "" })
+    }
+
+    fn check(&self, solution: &BTreeMap<String, String>) -> Checked<()> {
+        find("module of the solution", &self.file, solution.keys().map(String::as_str).enumerate())?;
+        let classes = self.classes.iter().chain(&self.creates).map(String::as_str);
+        if !self.subject().splitn(2, '.').chain(classes).all(is_identifier) {
+            return Err(mistake(&self.name, "expected names such as gcd or Stack.push"));
+        }
+        if self.form != Form::Call && self.class().is_none() {
+            return Err(mistake(&self.name, "only a member of a class has a `form`"));
+        }
+        for parameter in &self.parameters {
+            if !is_identifier(parameter.name.get_ref().trim_start_matches('*')) {
+                return Err(mistake(&parameter.name, "expected the name of a parameter"));
+            }
+            if parameter.values.is_empty() && parameter.object.is_none() && !parameter.optional {
+                return Err(mistake(&parameter.name, "a parameter needs `values`, or the class of an `object`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Constraint {
+    pub fn subject(&self) -> &str {
+        self.part.as_deref().unwrap_or("all files")
+    }
+
+    pub fn rule(&self) -> String {
+        self.demand.sentence(self.part.as_deref(), &self.construct)
+    }
+
+    fn new(table: &Spanned<super::classes::WrittenConstraint>, functions: &[Function]) -> Checked<Self> {
+        let (demand, what, id) = super::classes::demand_of(table)?;
+        let construct = match Construct::parse(what.get_ref()) {
+            Some(construct @ (Construct::Loop | Construct::Recursion | Construct::Global)) => construct,
+            _ if what.get_ref().split('.').all(is_identifier) => Construct::Name(what.to_string()),
+            _ => return Err(mistake(what, "expected a name such as sorted, a module, loop, recursion or global")),
+        };
+        let written = table.get_ref();
+        if let Some(part) = &written.r#in {
+            let names = functions.iter().flat_map(|it| [it.subject(), it.file.get_ref()].into_iter().chain(it.class()));
+            find("function, class or file", part, names.enumerate())?;
+        }
+        Ok(Self { id, demand, construct, part: written.r#in.as_ref().map(Name::to_string), points: written.points })
+    }
+}
+
+/// Whether a file is a module that can be imported by its name alone.
+pub fn is_module(path: &str) -> bool {
+    extension(path) == "py" && !path.contains('/')
+}
+
+impl PythonAssignment {
+    pub(super) fn load(folder: &Folder) -> Result<Self> {
+        let files = folder.solution()?;
+        let mut modules = BTreeMap::new();
+        for path in files.keys().filter(|path| is_module(path)) {
+            modules.insert(path.clone(), folder.read(&format!("solution/{path}"))?);
+        }
+        let mut assignment = folder.parse(MANIFEST, |text| Self::from_manifest(text, modules, &files))?;
+        let calls = |file| folder.has(file).then(|| folder.read(file).map(|text| (folder.describe(file), text)));
+        assignment.examples = calls(EXAMPLES).transpose()?;
+        assignment.found = calls(FOUND).transpose()?;
+        assignment.manifest.0 = folder.describe(MANIFEST);
+        Ok(assignment)
+    }
+
+    fn from_manifest(
+        text: &str,
+        mut solution: BTreeMap<String, String>,
+        files: &BTreeMap<String, Vec<u8>>,
+    ) -> Checked<Self> {
+        let file: File = toml::from_str(text)?;
+        let provided = super::scripts::provided_files(&file.provided, files)?;
+        solution.retain(|path, _| !provided.contains(path));
+        for (place, function) in file.function.iter().enumerate() {
+            function.check(&solution)?;
+            if file.function[..place].iter().any(|earlier| earlier.id() == function.id()) {
+                return Err(mistake(&function.name, "this function is listed twice"));
+            }
+        }
+        let mut constraints: Vec<Constraint> = Vec::new();
+        for table in &file.constraint {
+            let constraint = Constraint::new(table, &file.function)?;
+            if constraints.iter().any(|earlier| earlier.id == constraint.id) {
+                return Err(mistake(table, "this constraint is listed twice"));
+            }
+            constraints.push(constraint);
+        }
+        Ok(Self {
+            solution,
+            provided: provided.into_iter().map(|path| (path.clone(), files[&path].clone())).collect(),
+            examples: None,
+            found: None,
+            seed: file.seed,
+            build_points: file.build.points,
+            interface_points: file.interface.points,
+            docstring_points: file.documentation.map(|it| it.docstrings).unwrap_or_default(),
+            naming_points: file.style.map(|it| it.names).unwrap_or_default(),
+            partial_credit: checked::fraction("partial_credit", &file.behaviour.partial_credit)?,
+            tolerance: checked::fraction("tolerance", &file.behaviour.tolerance)?,
+            limits: checked::limits(&file.limits.run, Limits::RUN)?,
+            budget_seconds: checked::amount(&file.limits.budget_seconds, DEFAULT_BUDGET_SECONDS)?,
+            functions: file.function.into(),
+            constraints,
+            manifest: (String::new(), text.to_owned()),
+        })
+    }
+
+    /// The file and the line at which something was written.
+    pub fn place_of(&self, written: &Name) -> String {
+        format!("{}:{}", self.manifest.0, text::line_of(&self.manifest.1, written.span().start))
+    }
+
+    /// The files that hold graded functions, each once.
+    pub fn graded_files(&self) -> Vec<&str> {
+        let is_graded = |file: &&String| self.functions.iter().any(|function| function.file.get_ref() == *file);
+        self.solution.keys().filter(is_graded).map(String::as_str).collect()
+    }
+
+    pub(super) fn hashed(&self, key: Key) -> Key {
+        let calls = self.examples.iter().chain(&self.found).map(|(_, text)| text);
+        key.with_all(self.solution.values()).with_all(self.provided.values()).with_all(calls)
+    }
+
+    pub fn max_score(&self) -> Points {
+        let parts = [self.build_points, self.interface_points, self.docstring_points, self.naming_points];
+        let functions = self.functions.iter().map(|function| function.points);
+        parts.into_iter().chain(functions).chain(self.constraints.iter().map(|it| it.points)).sum()
+    }
+}

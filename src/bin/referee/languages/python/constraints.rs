@@ -1,0 +1,129 @@
+//! Judges forbidden and required constructs, through aliases and the student's own helpers.
+
+use super::outline::{Code, Definition, Outline};
+use crate::assignment::python::{Constraint, PythonAssignment};
+use crate::assignment::{Construct, Demand};
+use crate::record::{Check, Finding, Judgement, Kind, Location};
+
+const LOOPS: [&str; 3] = ["for_statement", "while_statement", "for_in_clause"];
+const MOST_LOCATIONS: usize = 5;
+
+pub fn checks(assignment: &PythonAssignment, outline: &Outline) -> Vec<Check> {
+    let check = |constraint: &Constraint| {
+        let is_within = |it: &&crate::assignment::python::Function| {
+            constraint
+                .part
+                .as_deref()
+                .is_none_or(|part| [it.subject(), it.file.get_ref()].contains(&part) || it.class() == Some(part))
+        };
+        let graded = assignment.functions.iter().filter_map(|function| outline.definition_of(function));
+        let roots =
+            assignment.functions.iter().filter(is_within).filter_map(|function| outline.definition_of(function));
+        let judgement = judge(constraint, outline, roots.collect(), &graded.collect::<Vec<_>>());
+        Check::new(Kind::Constraint, &constraint.id, constraint.subject(), constraint.points, judgement)
+    };
+    assignment.constraints.iter().map(check).collect()
+}
+
+/// Where some code uses a name, as `sorted`, `math`, `math.sqrt` or `list.sort`.
+fn line_with(code: &Code, name: &str) -> Option<usize> {
+    let line = |name: &str| code.names.get(name).copied();
+    match name.rsplit_once('.') {
+        Some((owner, member)) => line(&format!(".{member}")).or(line(member).filter(|_| line(owner).is_some())),
+        None => line(name).or(line(&format!(".{name}")).filter(|_| code.called.contains(&format!(".{name}")))),
+    }
+}
+
+fn uses_of(construct: &Construct, outline: &Outline, scope: &[&Definition]) -> Vec<Location> {
+    let mut uses = Vec::new();
+    for definition in scope {
+        let first_of = |kinds: &[&str]| kinds.iter().filter_map(|kind| definition.code.kinds.get(kind)).min().copied();
+        let line = match construct {
+            Construct::Loop => first_of(&LOOPS),
+            Construct::Global => first_of(&["global_statement"]),
+            Construct::Recursion => {
+                let is_recursive = outline.reach(definition, |_| true).iter().any(|it| std::ptr::eq(*it, *definition));
+                (is_recursive || definition.has_recursive_inner).then_some(definition.line)
+            }
+            Construct::Name(name) => {
+                let is_own = outline.find(name, false).is_some() && !definition.code.names.contains_key(name);
+                let globals = outline.globals_of(&[&definition.code]);
+                let through = globals.iter().filter(|it| !it.is_import || imports_it(it, name, &definition.code));
+                uses.extend(through.filter_map(|it| Some(Location::new(&it.file, line_with(&it.code, name)?))));
+                line_with(&definition.code, name).filter(|_| !is_own)
+            }
+            Construct::Goto | Construct::Header(_) => None,
+        };
+        uses.extend(line.map(|line| Location::new(&definition.file, line)));
+    }
+    uses
+}
+
+/// `from math import floor, sqrt` is a use of `math` for code that uses either, and of `sqrt` only if it uses that.
+fn imports_it(import: &super::outline::Statement, name: &str, code: &Code) -> bool {
+    let member = name.rsplit('.').next().unwrap_or(name);
+    import.module.as_deref() == Some(name)
+        || import.code.kinds.contains_key("aliased_import")
+        || code.names.contains_key(member)
+}
+
+fn judge(constraint: &Constraint, outline: &Outline, roots: Vec<&Definition>, graded: &[&Definition]) -> Judgement {
+    let Some(&first) = roots.first() else {
+        return Judgement::Blocked(Finding::new("there is no code of yours to check here"));
+    };
+    let is_helper = |definition: &Definition| !graded.iter().any(|other| std::ptr::eq(*other, definition));
+    let mut scope = roots.clone();
+    for root in roots {
+        scope.extend(outline.reach(root, is_helper).into_iter().filter(|it| is_helper(it)));
+    }
+    let mut uses = uses_of(&constraint.construct, outline, &scope);
+    uses.sort_by_key(|place| (place.file.clone(), place.line));
+    uses.dedup();
+    uses.truncate(MOST_LOCATIONS);
+    let what = constraint.construct.describe();
+    let finding = match (constraint.demand, uses.is_empty()) {
+        (Demand::Forbid, false) => Finding::new(format!("uses {what}, which is not allowed here")).at(uses),
+        (Demand::Require, true) => {
+            Finding::new(format!("does not use {what}")).at([Location::new(&first.file, first.line)])
+        }
+        _ => return Judgement::Passed,
+    };
+    Judgement::Failed(0.0, Finding { rule: Some(constraint.rule()), ..finding })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::outline::tests::outline;
+    use super::*;
+
+    fn uses(construct: Construct, source: &str) -> bool {
+        let outline = outline(source);
+        let (demand, points) = (Demand::Forbid, Default::default());
+        let constraint = Constraint { id: String::new(), demand, construct, part: None, points };
+        let root = outline.find("f", false).unwrap();
+        matches!(judge(&constraint, &outline, vec![root], &[root]), Judgement::Failed(..))
+    }
+
+    #[test]
+    fn a_name_is_seen_through_aliases_and_helpers_and_not_in_text_or_as_a_variable() {
+        for (name, source, is_used) in [
+            ("sorted", "order = sorted\ndef g(a): return order(a)\ndef f(a): return g(a)", true),
+            ("sorted", "def f(a):\n    sorted = 'sorted(a)' # sorted\n    return sorted\nprint(sorted([]))", false),
+            ("sort", "def f(a): a.sort()", true),
+            ("math", "from math import sqrt as root\ndef f(a): return root(a)", true),
+            ("math.sqrt", "from math import floor, sqrt\ndef f(a): return floor(a)", false),
+            ("math.sqrt", "from math import floor, sqrt\ndef f(a): return sqrt(a)", true),
+            ("math", "def f(a):\n    import math\n    return math.e", true),
+        ] {
+            assert_eq!(uses(Construct::Name(name.to_owned()), source), is_used, "{source}");
+        }
+    }
+
+    #[test]
+    fn recursion_may_be_in_a_helper_or_an_inner_function() {
+        assert!(uses(Construct::Recursion, "def g(n): return g(n - 1)\ndef f(n): return g(n)"));
+        assert!(uses(Construct::Recursion, "def f(n):\n    def go(k): return go(k)\n    return go(n)"));
+        assert!(!uses(Construct::Recursion, "def f(n):\n    def go(k): return k\n    return go(n)"));
+        assert!(uses(Construct::Loop, "def f(a): return [x for x in a]"));
+    }
+}

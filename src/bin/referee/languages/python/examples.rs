@@ -1,0 +1,362 @@
+//! Reads scripts of Python calls: examples, doctests and counterexamples.
+
+use std::collections::BTreeMap;
+
+use tree_sitter::Node;
+
+use super::literal::{self, DICT, TUPLE};
+use super::operators;
+use super::syntax::{self, children};
+use crate::assignment::python::Form;
+use crate::model::{Slot, Value};
+
+/// What a script needs to know of something that it may call.
+#[derive(Clone)]
+pub struct Signature {
+    pub name: String,
+    pub form: Form,
+    /// The classes that it is called on, or that it constructs. A function has none.
+    pub classes: Vec<String>,
+    pub parameters: Vec<String>,
+    pub creates: Option<String>,
+}
+
+/// One call of a script.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// The place of its signature.
+    pub function: usize,
+    /// The class that it was called on.
+    pub class: Option<String>,
+    pub receiver: Option<Slot>,
+    /// By the places of their parameters.
+    pub arguments: BTreeMap<usize, Argument>,
+    pub result: Option<Slot>,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub value: Value,
+    /// Only an object has one.
+    pub class: Option<String>,
+    pub is_by_name: bool,
+}
+
+#[derive(Default)]
+pub struct Examples {
+    pub scripts: Vec<Vec<Call>>,
+    pub imports: Vec<String>,
+    /// Each line that could not be read, with the cause. The rest of its script is left out.
+    pub errors: Vec<(usize, String)>,
+}
+
+/// What an expression stands for.
+#[derive(Clone)]
+enum Term {
+    Plain(Value),
+    Object(Slot, String),
+    /// What a call returned, which a script cannot pass on.
+    Result,
+}
+
+struct Reader<'a> {
+    signatures: &'a [Signature],
+    source: &'a str,
+    variables: BTreeMap<&'a str, Term>,
+    calls: Vec<Call>,
+    line: usize,
+}
+
+type Read<T> = Result<T, String>;
+/// Each argument, with its keyword if it has one.
+type Given<'a> = Vec<(Option<&'a str>, Term)>;
+
+impl<'a> Reader<'a> {
+    fn text(&self, node: Node<'_>) -> &'a str {
+        &self.source[node.byte_range()]
+    }
+
+    fn find(&self, class: Option<&str>, name: &str, forms: &[Form]) -> Option<usize> {
+        self.signatures.iter().position(|it| {
+            let is_on = class.map_or(it.classes.is_empty(), |class| it.classes.iter().any(|other| other == class));
+            it.name == name && is_on && forms.contains(&it.form)
+        })
+    }
+
+    fn bind(&self, function: usize, given: Given<'a>) -> Read<BTreeMap<usize, Argument>> {
+        let Signature { name, parameters, .. } = &self.signatures[function];
+        let starred = |stars: usize| parameters.iter().position(|it| it.matches('*').count() == stars);
+        let mut arguments: BTreeMap<usize, Argument> = BTreeMap::new();
+        for (place, (keyword, term)) in given.into_iter().enumerate() {
+            let (mut value, class) = match term {
+                Term::Plain(value) => (value, None),
+                Term::Object(slot, class) => (Value::Object(slot), Some(class)),
+                Term::Result => return Err(format!("what a call returns cannot be passed to {name}; write the value")),
+            };
+            let found = match keyword {
+                Some(keyword) => parameters.iter().position(|it| it == keyword).or(starred(2)),
+                None => starred(1).filter(|rest| *rest <= place).or(Some(place)),
+            };
+            let found = found.filter(|&at| at < parameters.len() && (keyword.is_some() || Some(at) != starred(2)));
+            let at = found.ok_or_else(|| format!("{name} takes ({})", parameters.join(", ")))?;
+            if parameters[at].starts_with('*') {
+                if class.is_some() {
+                    return Err(format!("an object cannot be passed for {}", parameters[at]));
+                }
+                let mut items = arguments.get(&at).map(|it| it.value.items().to_vec()).unwrap_or_default();
+                items.push(keyword.map_or(value.clone(), |key| Value::List(vec![literal::text(key), value])));
+                value = literal::tagged(if keyword.is_some() { DICT } else { TUPLE }, items);
+            }
+            arguments.insert(at, Argument { value, class, is_by_name: keyword.is_some() });
+        }
+        Ok(arguments)
+    }
+
+    fn push(&mut self, function: usize, class: Option<&str>, receiver: Option<Slot>, given: Given<'a>) -> Read<Term> {
+        let signature = &self.signatures[function];
+        let made = if signature.name == "__init__" { class } else { signature.creates.as_deref() };
+        let result = made.map(|_| Slot::new(self.calls.iter().filter(|call| call.result.is_some()).count()));
+        let (arguments, class) = (self.bind(function, given)?, class.map(str::to_owned));
+        self.calls.push(Call { function, class, receiver, arguments, result, line: self.line });
+        Ok(result.zip(made).map_or(Term::Result, |(slot, class)| Term::Object(slot, class.to_owned())))
+    }
+
+    fn on_object(&mut self, object: &Term, name: &str, forms: &[Form], given: Given<'a>) -> Read<Term> {
+        let Term::Object(slot, class) = object else { return Ok(Term::Result) };
+        let function = self.find(Some(class), name, forms).ok_or_else(|| format!("{class}.{name} is not graded"))?;
+        let receiver = Some(*slot).filter(|_| self.signatures[function].form != Form::Static);
+        self.push(function, Some(class), receiver, given)
+    }
+
+    fn arguments(&mut self, call: Node<'_>) -> Read<Given<'a>> {
+        let mut given = Vec::new();
+        for node in call.child_by_field_name("arguments").map(children).unwrap_or_default() {
+            match (node.kind(), node.child_by_field_name("name"), node.child_by_field_name("value")) {
+                ("keyword_argument", Some(name), Some(value)) => given.push((Some(self.text(name)), self.term(value)?)),
+                ("list_splat", ..) => {
+                    let Term::Plain(items) = self.part(node.named_child(0))? else {
+                        return Err("write the values".into());
+                    };
+                    given.extend(items.items().iter().map(|item| (None, Term::Plain(item.clone()))));
+                }
+                _ => given.push((None, self.term(node)?)),
+            }
+        }
+        Ok(given)
+    }
+
+    fn part(&mut self, node: Option<Node<'_>>) -> Read<Term> {
+        self.term(node.ok_or("this is not a call")?)
+    }
+
+    fn call(&mut self, node: Node<'_>, callee: Node<'_>) -> Read<Option<Term>> {
+        let (owner, name) = match (callee.child_by_field_name("object"), callee.child_by_field_name("attribute")) {
+            (Some(owner), Some(name)) => (Some(owner), self.text(name)),
+            _ => (None, self.text(callee)),
+        };
+        let class = owner.map(|owner| self.text(owner));
+        // A function or a class may be named through its module.
+        let is_plain = owner.is_none_or(|it| it.kind() == "identifier" && !self.variables.contains_key(self.text(it)));
+        let on_class = self.find(class, name, &[Form::Static]).map(|function| (function, class));
+        let function = self.find(None, name, &[Form::Call]).map(|function| (function, None));
+        let constructor = self.find(Some(name), "__init__", &[Form::Call]).map(|function| (function, Some(name)));
+        if let Some((function, class)) = on_class.or(function).or(constructor).filter(|_| is_plain) {
+            let given = self.arguments(node)?;
+            return self.push(function, class, None, given).map(Some);
+        }
+        let object = self.term(owner.unwrap_or(callee))?;
+        let mut given = self.arguments(node)?;
+        if let Term::Object(..) = object {
+            let name = if owner.is_some() { name } else { "__call__" };
+            return self.on_object(&object, name, &[Form::Call, Form::Static], given).map(Some);
+        }
+        if let Some((_, Term::Object(_, class))) = given.first().filter(|_| owner.is_none())
+            && let Some(method) =
+                operators::behind_function(name).find(|it| self.find(Some(class), it, &[Form::Call]).is_some())
+        {
+            let (_, object) = given.remove(0);
+            return self.on_object(&object, method, &[Form::Call], Vec::new()).map(Some);
+        }
+        let is_plain = |term: &Term| matches!(term, Term::Plain(_));
+        Ok((!is_plain(&object) || !given.iter().all(|(_, term)| is_plain(term))).then_some(Term::Result))
+    }
+
+    fn operator(&mut self, symbol: &str, left: Term, right: Term) -> Read<Option<Term>> {
+        for (method, is_reflected) in operators::behind_symbol(symbol) {
+            let (object, other) = if is_reflected { (&right, &left) } else { (&left, &right) };
+            if let Term::Object(_, class) = object
+                && self.find(Some(class), &method, &[Form::Call]).is_some()
+                && !matches!(other, Term::Result)
+            {
+                return self.on_object(object, &method, &[Form::Call], vec![(None, other.clone())]).map(Some);
+            }
+        }
+        Ok((!matches!((left, right), (Term::Plain(_), Term::Plain(_)))).then_some(Term::Result))
+    }
+
+    /// What an expression does to graded code. It is `None` for one that has nothing to do with it.
+    fn graded(&mut self, node: Node<'_>) -> Read<Option<Term>> {
+        let field = |name| node.child_by_field_name(name);
+        let parts = children(node);
+        match (node.kind(), &parts[..]) {
+            ("identifier", _) => Ok(self.variables.get(self.text(node)).cloned()),
+            ("parenthesized_expression", [inner]) => self.graded(*inner),
+            ("call", [callee, _]) => self.call(node, *callee),
+            ("attribute", [owner, name]) => match self.term(*owner)? {
+                Term::Plain(_) => Ok(None),
+                object => {
+                    self.on_object(&object, self.text(*name), &[Form::Property, Form::Attribute], Vec::new()).map(Some)
+                }
+            },
+            ("binary_operator" | "comparison_operator" | "subscript", [left, right]) => {
+                let between = self.source[left.end_byte()..right.start_byte()].trim();
+                let (left, right) = (self.term(*left)?, self.term(*right)?);
+                self.operator(between, left, right)
+            }
+            ("unary_operator", [inner]) if field("operator").is_some_and(|it| self.text(it) == "-") => {
+                match self.term(*inner)? {
+                    Term::Plain(_) => Ok(None),
+                    object => self.on_object(&object, "__neg__", &[Form::Call], Vec::new()).map(Some),
+                }
+            }
+            ("lambda", _) => Ok(None),
+            _ => {
+                let before = self.calls.len();
+                let terms = parts.iter().map(|part| self.term(*part)).collect::<Read<Vec<_>>>()?;
+                if terms.iter().all(|term| matches!(term, Term::Plain(_))) {
+                    return Ok(None);
+                }
+                let names_a_variable =
+                    syntax::descendants(node).into_iter().any(|it| self.variables.contains_key(self.text(it)));
+                // A list of new objects is made by its own text.
+                if !names_a_variable && terms.iter().all(|term| !matches!(term, Term::Result)) {
+                    self.calls.truncate(before);
+                    return Ok(None);
+                }
+                Ok(Some(Term::Result))
+            }
+        }
+    }
+
+    fn term(&mut self, node: Node<'_>) -> Read<Term> {
+        Ok(self.graded(node)?.unwrap_or_else(|| Term::Plain(literal::read(node, self.source))))
+    }
+
+    fn assignment(&mut self, left: Node<'_>, right: Option<Node<'_>>) -> Read<()> {
+        let value = self.part(right)?;
+        match (left.kind(), &children(left)[..]) {
+            ("identifier", _) => _ = self.variables.insert(self.text(left), value),
+            ("attribute", [owner, name]) => {
+                let object = self.term(*owner)?;
+                self.on_object(&object, self.text(*name), &[Form::Setter], vec![(None, value)])?;
+            }
+            ("subscript", [owner, key]) => {
+                let (object, key) = (self.term(*owner)?, self.term(*key)?);
+                self.on_object(&object, "__setitem__", &[Form::Call], vec![(None, key), (None, value)])?;
+            }
+            _ => return Err("only one variable can be assigned at a time".to_owned()),
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, node: Node<'_>) -> Read<()> {
+        let first = node.named_child(0).filter(|_| !node.has_error()).ok_or("this is not Python")?;
+        match (node.kind(), first.child_by_field_name("left")) {
+            ("expression_statement", Some(left)) if first.kind() == "assignment" => {
+                self.assignment(left, first.child_by_field_name("right"))
+            }
+            ("delete_statement", _) if first.kind() == "subscript" => {
+                let (object, key) = (self.part(first.named_child(0))?, self.part(first.named_child(1))?);
+                self.on_object(&object, "__delitem__", &[Form::Call], vec![(None, key)]).map(drop)
+            }
+            ("expression_statement" | "assert_statement", _) => match self.term(first)? {
+                Term::Plain(_) => {
+                    let name = self.text(first).split('(').next().unwrap_or_default();
+                    let hint = crate::spelling::suggestion(name, self.signatures.iter().map(|it| it.name.as_str()));
+                    Err(format!("this calls nothing that is graded{hint}"))
+                }
+                _ => Ok(()),
+            },
+            _ => Err("expected a call, or an assignment to a variable".to_owned()),
+        }
+    }
+}
+
+/// A blank line starts a new script.
+pub fn read(signatures: &[Signature], source: &str) -> Examples {
+    let mut examples = Examples::default();
+    let Some(tree) = syntax::parse(source) else { return examples };
+    let new_reader = || Reader { signatures, source, variables: BTreeMap::new(), calls: Vec::new(), line: 0 };
+    let (mut reader, mut end, mut has_failed) = (new_reader(), 0, false);
+    for node in children(tree.root_node()) {
+        let between: Vec<&str> = source[end..node.start_byte()].split('\n').collect();
+        if between.len() > 2 && between[1..between.len() - 1].iter().any(|line| line.trim().is_empty()) {
+            examples.scripts.push(std::mem::replace(&mut reader, new_reader()).calls);
+            has_failed = false;
+        }
+        (end, reader.line) = (node.end_byte(), node.start_position().row + 1);
+        if node.kind().contains("import") && !node.has_error() {
+            examples.imports.push(reader.text(node).to_owned());
+        } else if !has_failed && let Err(cause) = reader.statement(node) {
+            examples.errors.push((reader.line, cause));
+            has_failed = true;
+        }
+    }
+    examples.scripts.push(reader.calls);
+    examples.scripts.retain(|script| !script.is_empty());
+    examples
+}
+
+/// The code of a docstring's examples, as one script.
+pub fn of_docstring(docstring: &str) -> String {
+    let lines = docstring.lines().map(str::trim);
+    lines
+        .filter_map(|line| line.strip_prefix(">>> ").or(line.strip_prefix("... ")))
+        .map(|it| format!("{it}\n"))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn calls(source: &str) -> (Vec<Vec<String>>, Vec<(usize, String)>) {
+        let signature = |name: &str, class: &[&str], parameters: &[&str]| Signature {
+            name: name.to_owned(),
+            form: Form::Call,
+            classes: class.iter().map(|it| (*it).to_owned()).collect(),
+            parameters: parameters.iter().map(|it| (*it).to_owned()).collect(),
+            creates: None,
+        };
+        let signatures = [
+            signature("total", &[], &["first", "*rest", "tax"]),
+            signature("__init__", &["Bag"], &[]),
+            signature("__len__", &["Bag"], &[]),
+            signature("__eq__", &["Bag"], &["other"]),
+        ];
+        let spell = |call: &Call| {
+            let arguments = call.arguments.values().map(|it| it.class.clone().unwrap_or(literal::spell(&it.value)));
+            format!("{}({})", signatures[call.function].name, arguments.collect::<Vec<_>>().join(", "))
+        };
+        let examples = read(&signatures, source);
+        (examples.scripts.iter().map(|script| script.iter().map(spell).collect()).collect(), examples.errors)
+    }
+
+    #[test]
+    fn calls_are_found_in_what_people_write_around_them() {
+        let (scripts, errors) = calls(
+            "a = [1,\n\n 2]\nprint(total(a, 3, 4, tax=1))\n \nb = Bag()\n# Same.\nassert len(b) == 0\nb == Bag()",
+        );
+        assert_eq!(scripts[0], ["total([1, 2], (3, 4), 1)"]);
+        assert_eq!(scripts[1], ["__init__()", "__len__()", "__init__()", "__eq__(Bag)"]);
+        assert_eq!(errors, []);
+    }
+
+    #[test]
+    fn a_mistake_has_its_line_and_its_cause() {
+        let errors = calls("totl(1)\n\nBag(1)\n\ntotal(total(1))\n\ntotal(1").1;
+        assert_eq!(errors.iter().map(|(line, _)| *line).collect::<Vec<_>>(), [1, 3, 5, 7]);
+        assert!(errors[0].1.contains("did you mean `total`"), "{errors:?}");
+    }
+}

@@ -1,0 +1,225 @@
+//! Turns an assignment's functions into the engine's operations, and its examples into scripts.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use index_vec::IndexVec;
+
+use super::examples::{self, Call, Signature};
+use super::literal;
+use crate::assignment::python::{Form, Function, PythonAssignment};
+use crate::exit::bad_input;
+use crate::model::{
+    Action, Api, Callable, CallableId, Domain, ObjectType, Operation, OperationId, Parameter, Passing, Script, Step,
+    Value,
+};
+
+const LONGEST_RUN: usize = 12;
+
+/// One way to call a function.
+#[derive(Clone, PartialEq)]
+pub struct Usage {
+    pub function: CallableId,
+    /// The class that it is called on, or that it constructs.
+    pub class: Option<String>,
+    /// The places of the parameters that are passed, each with its class if it is given an object.
+    pub passed: Vec<(usize, Option<String>)>,
+}
+
+pub struct Interface<'a> {
+    pub assignment: &'a PythonAssignment,
+    pub classes: IndexVec<ObjectType, String>,
+    pub usages: IndexVec<OperationId, Usage>,
+    domains: IndexVec<OperationId, Vec<Domain>>,
+    /// The instructor's own.
+    pub examples: Vec<Script>,
+    /// Those that `init` kept.
+    pub found: Vec<Script>,
+    /// The examples' import statements.
+    pub imports: Vec<String>,
+}
+
+pub fn classes_of(function: &Function) -> Vec<String> {
+    if function.classes.is_empty() {
+        function.class().map(str::to_owned).into_iter().collect()
+    } else {
+        function.classes.clone()
+    }
+}
+
+/// The required parameters alone, then with each optional one, then with all.
+fn usual_arguments(function: &Function) -> Vec<Vec<(usize, Option<String>)>> {
+    let parameters = &function.parameters;
+    let can_be_passed = |at: &usize| !parameters[*at].values.is_empty() || parameters[*at].object.is_some();
+    let (optional, required): (Vec<usize>, Vec<usize>) =
+        (0..parameters.len()).filter(can_be_passed).partition(|&at| parameters[at].optional);
+    let mut choices = vec![Vec::new()];
+    choices.extend(optional.iter().map(|&at| vec![at]));
+    choices.push(optional);
+    let mut lists = Vec::new();
+    for choice in choices {
+        let mut places = [required.clone(), choice].concat();
+        places.sort_unstable();
+        let object = |at: usize, prefers_objects: bool| {
+            parameters[at].object.clone().filter(|_| prefers_objects || parameters[at].values.is_empty())
+        };
+        lists.extend([false, true].map(|prefers| places.iter().map(|&at| (at, object(at, prefers))).collect()));
+    }
+    lists
+}
+
+impl<'a> Interface<'a> {
+    /// Scripts that are added later must be among `more`, so that there is an operation for each of their calls.
+    pub fn new(assignment: &'a PythonAssignment, more: &[Vec<Call>]) -> Result<Self> {
+        let constructors = assignment.functions.iter().filter(|function| function.is_constructor());
+        let mut interface = Self {
+            assignment,
+            classes: constructors.flat_map(classes_of).collect(),
+            usages: IndexVec::new(),
+            domains: IndexVec::new(),
+            examples: Vec::new(),
+            found: Vec::new(),
+            imports: Vec::new(),
+        };
+        for (id, function) in assignment.functions.iter_enumerated() {
+            let mut classes: Vec<Option<String>> = classes_of(function).into_iter().map(Some).collect();
+            if classes.is_empty() {
+                classes.push(None);
+            }
+            for class in classes {
+                for passed in usual_arguments(function) {
+                    interface.add(Usage { function: id, class: class.clone(), passed }, &[])?;
+                }
+            }
+        }
+        if let Some((file, text)) = &assignment.examples {
+            let read = examples::read(&signatures(assignment), text);
+            if let Some((line, cause)) = read.errors.iter().find(|(_, cause)| !cause.ends_with("is not graded")) {
+                return Err(bad_input(format!("{file}:{line}: {cause}")));
+            }
+            interface.examples = interface.add_scripts(&read.scripts)?;
+            interface.imports = read.imports;
+        }
+        // These may name a function that the instructor has since deleted.
+        if let Some((_, text)) = &assignment.found {
+            interface.found = interface.add_scripts(&examples::read(&signatures(assignment), text).scripts)?;
+        }
+        interface.add_scripts(more)?;
+        Ok(interface)
+    }
+
+    fn usage_of(call: &Call) -> Usage {
+        let passed = call.arguments.iter().map(|(at, argument)| (*at, argument.class.clone())).collect();
+        Usage { function: CallableId::new(call.function), class: call.class.clone(), passed }
+    }
+
+    pub fn step(&self, call: &Call) -> Option<Step> {
+        let operation = self.usages.position(|usage| *usage == Self::usage_of(call))?;
+        let arguments = call.arguments.values().map(|argument| argument.value.clone()).collect();
+        Some(Step { operation, receiver: call.receiver, arguments, result: call.result })
+    }
+
+    fn add_scripts(&mut self, scripts: &[Vec<Call>]) -> Result<Vec<Script>> {
+        for call in scripts.iter().flatten() {
+            let given: Vec<&Value> = call.arguments.values().map(|argument| &argument.value).collect();
+            self.add(Self::usage_of(call), &given)?;
+        }
+        Ok(scripts.iter().map(|script| script.iter().map_while(|call| self.step(call)).collect()).collect())
+    }
+
+    pub fn object_type(&self, class: &str) -> Option<ObjectType> {
+        self.classes.position(|known| known == class)
+    }
+
+    /// A parameter that has no values of its own takes the one that is `given`.
+    fn add(&mut self, usage: Usage, given: &[&Value]) -> Result<()> {
+        let function = &self.assignment.functions[usage.function];
+        let receiver = usage.class.iter().filter(|_| function.form != Form::Static);
+        let mut classes = usage.passed.iter().filter_map(|(_, class)| class.as_ref()).chain(receiver);
+        if self.usages.contains(&usage) || classes.any(|class| self.object_type(class).is_none()) {
+            return Ok(());
+        }
+        let mut domains = Vec::new();
+        for (place, (at, class)) in usage.passed.iter().enumerate() {
+            if let Some(class) = class {
+                let types = self.object_type(class).into_iter().collect();
+                domains.push(Domain::Objects { types, passing: Passing::Borrowed, may_be_null: false });
+                continue;
+            }
+            let mut values = Vec::new();
+            for written in &function.parameters[*at].values {
+                let unreadable = || format!("{}: `{written}` is no Python value", self.assignment.place_of(written));
+                values.push(literal::parse(written.get_ref()).ok_or_else(|| bad_input(unreadable()))?);
+            }
+            if values.is_empty() {
+                values.extend(given.get(place).copied().cloned());
+            }
+            domains.push(Domain::Values(values.into()));
+        }
+        self.usages.push(usage);
+        self.domains.push(domains);
+        Ok(())
+    }
+
+    pub fn function(&self, operation: OperationId) -> &'a Function {
+        &self.assignment.functions[self.usages[operation].function]
+    }
+
+    /// The class of the object that an operation gives the script.
+    pub fn made_by(&self, operation: OperationId) -> Option<ObjectType> {
+        let function = self.function(operation);
+        let made = if function.is_constructor() { &self.usages[operation].class } else { &function.creates };
+        self.object_type(made.as_ref()?)
+    }
+
+    pub fn receiver_of(&self, operation: OperationId) -> Option<ObjectType> {
+        let function = self.function(operation);
+        let class = self.usages[operation].class.as_ref();
+        self.object_type(class.filter(|_| !function.is_constructor() && function.form != Form::Static)?)
+    }
+
+    pub fn api(&self) -> Api {
+        let callable = |function: &Function| Callable { points: function.points.into(), respellings: Vec::new() };
+        let operation = |id: OperationId| Operation {
+            callable: self.usages[id].function,
+            receiver: self.receiver_of(id),
+            parameters: self.domains[id].iter().map(|it| Parameter { domain: it.clone(), sets: None }).collect(),
+            action: self.made_by(id).map_or(Action::Call, Action::Create),
+        };
+        Api {
+            callables: self.assignment.functions.iter().map(callable).collect(),
+            operations: self.usages.indices().map(operation).collect(),
+            fields_of: self.classes.iter().map(|_| Vec::new()).collect(),
+            seed: self.assignment.seed,
+            tolerance: self.assignment.tolerance,
+            longest_run: LONGEST_RUN,
+            ..Api::default()
+        }
+    }
+
+    /// For each class, the operations that show what one of its objects holds when it is part of a result.
+    pub fn shown(&self) -> BTreeMap<&str, Vec<OperationId>> {
+        let mut shown: BTreeMap<&str, Vec<OperationId>> = BTreeMap::new();
+        for (id, usage) in self.usages.iter_enumerated() {
+            let function = self.function(id);
+            let is_data = matches!(function.form, Form::Attribute | Form::Property) && function.creates.is_none();
+            if let Some(class) = &usage.class
+                && (is_data || ["__str__", "__repr__"].contains(&function.own_name()))
+            {
+                shown.entry(class).or_default().push(id);
+            }
+        }
+        shown
+    }
+}
+
+pub fn signatures(assignment: &PythonAssignment) -> Vec<Signature> {
+    let signature = |function: &Function| Signature {
+        name: function.own_name().to_owned(),
+        form: function.form,
+        classes: classes_of(function),
+        parameters: function.parameters.iter().map(|parameter| parameter.name.to_string()).collect(),
+        creates: function.creates.clone(),
+    };
+    assignment.functions.iter().map(signature).collect()
+}

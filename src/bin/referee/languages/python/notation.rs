@@ -1,0 +1,177 @@
+//! Writes calls in Python, both for a student to paste and for the driver to make.
+
+use std::collections::BTreeMap;
+
+use super::interface::Interface;
+use super::{literal, operators};
+use crate::assignment::python::{Form, Gives};
+use crate::languages::Notation;
+use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
+
+/// How many items of an endless iterator are compared.
+pub const FIRST_ITEMS: usize = 20;
+
+impl Interface<'_> {
+    fn argument_list(&self, operation: OperationId, texts: &[String]) -> Vec<String> {
+        let parameters = &self.function(operation).parameters;
+        let mut is_by_name = false;
+        let mut list = Vec::new();
+        for (place, ((at, _), text)) in self.usages[operation].passed.iter().zip(texts).enumerate() {
+            let name = parameters[*at].name.get_ref();
+            is_by_name |= parameters[*at].keyword || place != *at;
+            list.push(match name.matches('*').count() {
+                0 if is_by_name => format!("{name}={text}"),
+                stars => format!("{}{text}", "*".repeat(stars)),
+            });
+        }
+        list
+    }
+
+    /// The code of a call. `module` goes before the name of a function or a class.
+    fn call(&self, operation: OperationId, module: &str, object: &str, texts: &[String]) -> String {
+        let function = self.function(operation);
+        let (name, arguments) = (function.own_name(), self.argument_list(operation, texts));
+        let list = arguments.join(", ");
+        let call = match (function.form, &self.usages[operation].class) {
+            (_, None) => format!("{module}{name}({list})"),
+            (_, Some(class)) if function.is_constructor() => format!("{module}{class}({list})"),
+            (Form::Static, Some(class)) => format!("{module}{class}.{name}({list})"),
+            (Form::Property | Form::Attribute, _) => format!("{object}.{name}"),
+            (Form::Setter, _) => format!("{object}.{name} = {list}"),
+            (Form::Call, _) => operators::spelt(name, object, &arguments).unwrap_or(format!("{object}.{name}({list})")),
+        };
+        match function.result {
+            Gives::Value | Gives::Nothing => call,
+            Gives::Items => format!("list({call})"),
+            Gives::FirstItems => format!("[item for _, item in zip(range({FIRST_ITEMS}), {call})]"),
+            Gives::ItemsInAnyOrder => format!("sorted({call}, key=repr)"),
+        }
+    }
+
+    /// A function that makes the call, and takes the receiver first.
+    pub fn lambda(&self, operation: OperationId) -> String {
+        let function = self.function(operation);
+        let files = self.assignment.graded_files();
+        let class = self.usages[operation].class.as_deref();
+        let namesake = self.assignment.functions.iter().find(|other| class.is_some() && other.class() == class);
+        let file = namesake.unwrap_or(function).file.get_ref();
+        let module = format!("modules[{}].", files.iter().position(|other| other == file).unwrap_or(0));
+        let texts: Vec<String> = (0..self.usages[operation].passed.len()).map(|place| format!("a{place}")).collect();
+        let (name, list) = (function.own_name(), texts.join(", "));
+        let body = match name {
+            _ if function.form == Form::Setter => format!("setattr(it, '{name}', {list})"),
+            "__setitem__" | "__delitem__" => format!("it.{name}({list})"),
+            _ => self.call(operation, &module, "it", &texts),
+        };
+        let receiver = if self.receiver_of(operation).is_some() { "it, " } else { "" };
+        format!("lambda {receiver}{list}: {body}")
+    }
+
+    fn variable_names(&self, script: &[Step]) -> BTreeMap<Slot, String> {
+        let mut names: BTreeMap<Slot, String> = BTreeMap::new();
+        for step in script {
+            let Some((slot, made)) = step.result.zip(self.made_by(step.operation)) else { continue };
+            let letter: String = self.classes[made].chars().take(1).flat_map(char::to_lowercase).collect();
+            let count = names.values().filter(|name| name.starts_with(&letter)).count();
+            names.insert(slot, if count == 0 { letter } else { format!("{letter}{}", count + 1) });
+        }
+        names
+    }
+
+    /// The script, with a variable for one argument of its last call, so that the student can look at it afterwards.
+    pub fn script_with_variable(&self, script: &[Step], kept: Option<usize>) -> String {
+        let names = self.variable_names(script);
+        let spell = |value: &Value| match value {
+            Value::Object(slot) => names.get(slot).cloned().unwrap_or_default(),
+            _ => literal::spell(value),
+        };
+        let mut text = String::new();
+        for (index, step) in script.iter().enumerate() {
+            let mut texts: Vec<String> = step.arguments.iter().map(spell).collect();
+            if let Some(place) = kept.filter(|_| index + 1 == script.len()) {
+                let name = self.parameter(step.operation, place).replace(['`', '*'], "");
+                text += &format!("{name} = {}\n", std::mem::replace(&mut texts[place], name.clone()));
+            }
+            if let Some(slot) = step.result {
+                text += &format!("{} = ", spell(&Value::Object(slot)));
+            }
+            let object = step.receiver.map(|slot| spell(&Value::Object(slot))).unwrap_or_default();
+            text += &(self.call(step.operation, "", &object, &texts) + "\n");
+        }
+        text
+    }
+}
+
+impl Notation for Interface<'_> {
+    fn script(&self, script: &[Step]) -> String {
+        self.script_with_variable(script, None)
+    }
+
+    fn name(&self, callable: CallableId) -> String {
+        self.subject(callable)
+    }
+
+    fn subject(&self, callable: CallableId) -> String {
+        self.assignment.functions[callable].subject().to_owned()
+    }
+
+    fn overload(&self, callable: CallableId) -> Option<String> {
+        (self.assignment.functions[callable].form == Form::Setter).then(|| "its setter".to_owned())
+    }
+
+    fn rule(&self, callable: CallableId) -> Option<String> {
+        self.assignment.functions[callable].rule.clone()
+    }
+
+    fn result(&self, _: OperationId, value: &Value) -> String {
+        literal::spell(value)
+    }
+
+    fn parameter(&self, operation: OperationId, place: usize) -> String {
+        format!("`{}`", self.function(operation).parameters[self.usages[operation].passed[place].0].name)
+    }
+
+    fn argument(&self, _: OperationId, _: usize, value: &Value) -> String {
+        literal::spell(value)
+    }
+
+    fn field_name(&self, field: FieldId) -> String {
+        format!("field {}", field.index())
+    }
+
+    fn field_value(&self, _: FieldId, value: &Value) -> String {
+        literal::spell(value)
+    }
+
+    fn fault(&self, fault: &Fault) -> String {
+        match fault {
+            Fault::Exceeded(limit) => {
+                let cause = match limit {
+                    Limit::Cpu => "did not return, because of an endless loop or a very slow method",
+                    Limit::Wall => "did not return",
+                    Limit::Memory => "used too much memory, perhaps in an endless loop",
+                    Limit::Output => "printed or returned too much",
+                    Limit::Processes | Limit::Disk => "used too much",
+                };
+                format!("{cause}: it went over {}", self.assignment.limits.describe(*limit))
+            }
+            Fault::Uncaught(what) => format!("raised {what}"),
+            Fault::Assertion(what) => format!("failed an assertion{what}"),
+            Fault::Exited => "ended the whole program by calling exit()".to_owned(),
+            Fault::NoReturn => "reaches its end without a `return`".to_owned(),
+            Fault::Memory(MemoryError::StackOverflow) => "calls itself without end (RecursionError)".to_owned(),
+            Fault::Unavailable => "calls a function that has a syntax error; see the build's errors".to_owned(),
+            Fault::OutOfTime => format!("used up its {} s", self.assignment.budget_seconds),
+            Fault::Unrepeatable => "does not do the same twice".to_owned(),
+            _ => "crashed the interpreter, or gave no result".to_owned(),
+        }
+    }
+
+    fn standard_output(&self) -> &str {
+        "the screen"
+    }
+
+    fn threw(&self) -> &str {
+        "raised"
+    }
+}

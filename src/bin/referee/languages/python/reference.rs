@@ -1,0 +1,180 @@
+//! The instructor's solution, as the subject that says what is right.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::execute::{Sources, fault_of, is_deliberate};
+use super::interface::Interface;
+use super::outline::Outline;
+use super::salvage;
+use super::session::{Host, Loaded, Options, Session};
+use super::wire::{Raised, Reply};
+use crate::assignment::python::PythonAssignment;
+use crate::exit::bad_input;
+use crate::model::{Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value};
+
+/// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
+/// every machine has the same tests.
+const MOST_LINES: usize = 20_000;
+/// The same for one of the instructor's examples. A student then has about ten times the solution's time.
+const MOST_LINES_OF_EXAMPLE: usize = 2_000_000;
+/// Counting lines makes a call this many times as slow, at most.
+const TRACING_COST: u32 = 10;
+const MOST_REMEMBERED: usize = 20_000;
+
+pub struct Reference<'a> {
+    host: Host<'a>,
+    /// Without the solution's own tests.
+    pub sources: Sources,
+    pub outline: Outline,
+    /// The imports that arguments may need.
+    pub prelude: String,
+    loaded: Loaded,
+    session: Mutex<Session<'a>>,
+    answers: Mutex<HashMap<Script, Trace>>,
+    given: HashSet<Step>,
+    /// When one of these returns `None`, it has met an input that its author did not think of.
+    never_none: Callables,
+}
+
+/// The reference, with what it needs to spell a call.
+pub struct Answers<'r, 'a> {
+    pub reference: &'r Reference<'a>,
+    pub interface: &'r Interface<'a>,
+    pub reports_lines: bool,
+}
+
+fn never_none(assignment: &PythonAssignment, outline: &Outline, sources: &Sources) -> Callables {
+    let mut found = Callables::new();
+    for (id, function) in assignment.functions.iter_enumerated() {
+        let Some(definition) = outline.find(function.subject(), false) else { continue };
+        let text = &sources[&definition.file][definition.code.span.clone()];
+        let means_none =
+            text.contains("None") || text.contains("Optional") || text.lines().any(|it| it.trim() == "return");
+        let last_line = text.lines().next_back().unwrap_or_default();
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let body_indent = text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent).min();
+        let may_fall_through = Some(indent(last_line)) > body_indent && text.contains("elif");
+        if may_fall_through && !means_none && !definition.ends_in_a_loop {
+            found.insert(id);
+        }
+    }
+    found
+}
+
+impl<'a> Reference<'a> {
+    pub fn new(interface: &Interface<'a>, host: Host<'a>) -> Result<Self> {
+        let assignment = interface.assignment;
+        let mut sources = assignment.solution.clone();
+        salvage::remove_own_tests(&mut sources, &Outline::of(&assignment.solution), assignment);
+        let outline = Outline::of(&sources);
+        let imports =
+            outline.statements.iter().filter(|it| it.is_import && !it.code.kinds.contains_key("wildcard_import"));
+        let imports =
+            imports.map(|it| &sources[&it.file][it.code.span.clone()]).filter(|it| !it.contains("__future__"));
+        // A student need not have each of the solution's modules.
+        let guarded = |import: &str| format!("try:\n {import}\nexcept ImportError:\n pass\n");
+        let prelude: String = imports.chain(interface.imports.iter().map(String::as_str)).map(guarded).collect();
+        let loaded = interface.loaded(&sources, &prelude);
+        let mut session = Session::new(host, assignment.provided.clone(), 0);
+        if let Some(error) = session.load(&loaded)? {
+            return Err(bad_input(format!("{}:{}: {}", error.file, error.line, error.detail)));
+        }
+        Ok(Self {
+            host,
+            never_none: never_none(assignment, &outline, &sources),
+            given: interface.examples.iter().flatten().cloned().collect(),
+            session: Mutex::new(session),
+            answers: Mutex::default(),
+            sources,
+            outline,
+            prelude,
+            loaded,
+        })
+    }
+}
+
+impl Answers<'_, '_> {
+    fn on_exception(&self, raised: &Raised) -> Outcome {
+        match fault_of(raised) {
+            Fault::Uncaught(_) | Fault::Assertion(_) if is_deliberate(raised, &self.reference.outline) => {
+                Outcome::Threw(raised.class().to_owned())
+            }
+            Fault::Uncaught(_) => Outcome::Failed(Fault::Uncaught(raised.class().to_owned())),
+            Fault::Assertion(_) => Outcome::Failed(Fault::Assertion(String::new())),
+            fault => Outcome::Failed(fault),
+        }
+    }
+
+    fn trace(&self, script: &[Step], replies: Vec<Reply>) -> Trace {
+        let mut trace = self.interface.trace(script, replies, |raised| self.on_exception(raised));
+        let is_accident = |(step, seen): (&Step, &crate::model::Observation)| {
+            seen.outcome == Outcome::Returned(Value::Null)
+                && self.reference.never_none.contains(&self.interface.usages[step.operation].function)
+                && !self.reference.given.contains(step)
+        };
+        if let Some(index) = script.iter().zip(&trace).position(is_accident) {
+            trace.truncate(index + 1);
+            trace[index].outcome = Outcome::Failed(Fault::NoReturn);
+        }
+        trace
+    }
+
+    fn ask(&self, session: &mut Session<'_>, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {
+        let Reference { host, loaded, given, .. } = self.reference;
+        let call_time = Duration::from_secs(host.limits.cpu_seconds) * TRACING_COST;
+        let options = Options { call_time, is_seeded: false, reports_lines: self.reports_lines };
+        let most_lines = |step: &Step| match is_generous || given.contains(step) {
+            true => Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize),
+            false => Some(MOST_LINES),
+        };
+        let requests: Vec<String> = scripts.iter().map(|script| self.interface.request(script, most_lines)).collect();
+        let mut traces = Vec::new();
+        while traces.len() < scripts.len() {
+            let rest: Vec<&str> =
+                requests[traces.len()..].iter().take(super::session::BATCH).map(String::as_str).collect();
+            let log = session.run(loaded, &rest, &options)?.context("Python was ended while it ran the solution")?;
+            if let Some(raised) = log.at_import {
+                let place = raised.frames.last().map_or(String::new(), |it| format!("{}:{}: ", it.file, it.line));
+                let cause = crate::languages::Notation::fault(self.interface, &fault_of(&raised));
+                return Err(bad_input(format!("{place}the solution cannot be imported: it {cause}")));
+            }
+            for replies in log.scripts {
+                traces.push(self.trace(scripts[traces.len()], replies));
+            }
+        }
+        Ok(traces)
+    }
+
+    /// With as much time for each call as an example has.
+    pub fn replay(&self, script: &[Step]) -> Result<Trace> {
+        let mut session = self.reference.session.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(self.ask(&mut session, &[script], true)?.concat())
+    }
+}
+
+impl Subject for Answers<'_, '_> {
+    fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+        let Reference { host, session, answers, .. } = self.reference;
+        // What other memory is to C++, another order of sets is to Python.
+        if !options.zeroed.is_empty() {
+            let mut other = Session::new(*host, self.interface.assignment.provided.clone(), 1);
+            return Ok(Run { traces: self.ask(&mut other, scripts, false)?, stopped_by: None });
+        }
+        let mut session = session.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.reports_lines {
+            return Ok(Run { traces: self.ask(&mut session, scripts, false)?, stopped_by: None });
+        }
+        let mut answers = answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if answers.len() > MOST_REMEMBERED {
+            answers.clear();
+        }
+        let new: Vec<&[Step]> = scripts.iter().copied().filter(|script| !answers.contains_key(*script)).collect();
+        let traces = self.ask(&mut session, &new, false)?;
+        answers.extend(new.iter().map(|script| script.to_vec()).zip(traces));
+        Ok(Run { traces: scripts.iter().map(|script| answers[*script].clone()).collect(), stopped_by: None })
+    }
+}

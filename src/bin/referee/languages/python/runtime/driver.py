@@ -1,0 +1,351 @@
+"""Calls Python functions for the grader. It is told what to call, and never what to expect.
+
+The first process only compiles. For each request it forks a worker, which runs the code and writes a line for each
+call into shared memory, so that the lines outlive a crash. session.rs is the other end.
+
+Every import here is paid for by every submission, so there are few.
+"""
+
+from __future__ import annotations
+
+import io
+import mmap
+import os
+import resource
+import select
+import sys
+
+import _signal as signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which is slow.
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType, FrameType, ModuleType
+    from typing import Any, NoReturn
+
+LOG_BYTES = 32 << 20
+TICK_SECONDS = 0.01
+DEEPEST_VALUE = 40
+# A module that takes longer than this to run is copied for each script by a fork, and not run again.
+SLOW_LOAD_SECONDS = 0.004
+PLAIN = {int, bool, float, str, type(None)}
+MUTABLE = {list, dict, set, bytearray}
+FUNCTION_FLAG = 1
+Module = type(sys)
+
+
+class Lost(BaseException):
+    """Raised by what stands in the place of a function that does not compile."""
+
+
+class Program:
+    """The compiled modules, and the calls that may be made on them."""
+
+    def __init__(self, request: dict[str, Any]) -> None:
+        self.request = request
+        self.files: list[str] = list(request["sources"])
+        self.codes: dict[str, CodeType] = {}
+        for file, source in request["sources"].items():
+            self.codes[file[: -len(".py")]] = compile(source, file, "exec", dont_inherit=True)
+        self.modules: list[ModuleType] = []
+        names = {"modules": self.modules}
+        self.operations: list[Callable[..., Any]] = [eval(text, names) for text in request["operations"]]
+        self.shown = {name: [self.operations[at] for at in places] for name, places in request["shown"].items()}
+        for name in request["imports"]:
+            if name in getattr(sys, "stdlib_module_names", ()) and name not in self.codes:
+                try:
+                    __import__(name)
+                except Exception:  # The worker meets it again, with its line.
+                    continue
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
+        return sys.modules["_frozen_importlib"].ModuleSpec(name, self) if name in self.codes else None
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__file__ = module.__name__ + ".py"
+        module.__dict__["__lost__"] = Lost
+        exec(self.codes[module.__name__], module.__dict__)
+
+    def start_afresh(self) -> None:
+        for name in self.codes:
+            sys.modules.pop(name, None)
+        self.modules.clear()
+        for name in self.request["graded"]:
+            if name not in sys.modules:
+                sys.modules[name] = Module(name)
+                self.exec_module(sys.modules[name])
+            self.modules.append(sys.modules[name])
+
+    def names(self) -> dict[str, Any]:
+        """What an argument that is no literal may use."""
+        names: dict[str, Any] = {}
+        for module in self.modules:
+            names.update(vars(module))
+        exec(self.request["prelude"], names)
+        return names
+
+    def encode(self, value: Any, depth: int = 0) -> str:
+        """The value in the form that wire.rs reads."""
+        if type(value) in PLAIN:
+            return ascii(value)
+        if depth == DEEPEST_VALUE:
+            return "code['...']"
+        if hasattr(value, "_name_") and hasattr(type(value), "__members__"):
+            return f"code[{type(value).__name__ + '.' + str(value._name_)!a}]"
+        for kind, tag in ((list, ""), (tuple, "tuple"), (set, "set"), (frozenset, "set")):
+            if isinstance(value, kind):
+                items = [ascii(it) if type(it) in PLAIN else self.encode(it, depth + 1) for it in value]
+                return f"{tag}[{','.join(items)}]"
+        if isinstance(value, dict):
+            return f"dict[{','.join([self.encode(list(pair), depth + 1) for pair in value.items()])}]"
+        for plain in (int, float, str):
+            if isinstance(value, plain):
+                return ascii(plain(value))
+        name = type(value).__name__
+        if type(value).__module__ in self.codes:
+            seen = [self.encode(look(value), depth + 1) for look in self.shown.get(name, ())]
+            return f"object[{','.join([ascii(name), *seen])}]"
+        text = repr(value)
+        return f"code[{'<' + name + '>' if ' at 0x' in text else text!a}]"
+
+    def describe(self, error: BaseException) -> str:
+        """The exception's classes, its text, and the frames of the program's own files."""
+        frames = []
+        trace = error.__traceback__
+        while trace:
+            code = trace.tb_frame.f_code
+            if code.co_filename in self.files:
+                frames.append([code.co_filename, trace.tb_lineno or 0, bool(code.co_flags & FUNCTION_FLAG)])
+            trace = trace.tb_next
+        try:
+            text = str(error)[:300]
+        except Exception:
+            text = ""
+        return ascii([[kind.__name__ for kind in type(error).__mro__], text, frames[:3] + frames[3:][-3:]])
+
+
+class Printed(io.TextIOBase):
+    """Stands for standard output."""
+
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+        self.parts: list[str] = []
+        self.size = 0
+
+    def write(self, text: str) -> int:
+        self.size += str.__len__(text)
+        if self.size > self.worker.most_output:
+            self.worker.stop("output")
+        self.parts.append(text)
+        return len(text)
+
+    def take(self) -> str:
+        text = "".join(self.parts)
+        self.parts.clear()
+        self.size = 0
+        return text
+
+
+class Worker:
+    """Runs scripts in a process of its own."""
+
+    def __init__(self, program: Program, log: mmap.mmap, options: dict[str, Any]) -> None:
+        self.program = program
+        self.log = log
+        self.options = options
+        self.most_output: int = options["output_bytes"]
+        self.printed = Printed(self)
+        self.arguments: dict[str, CodeType] = {}
+        self.ticks = 0
+        self.lines_left = 0
+        self.previous = 0
+        self.reached: set[int] = set()
+
+    def stop(self, cause: str, frame: FrameType | None = None) -> NoReturn:
+        """Ends the process, because the program could catch an exception and go on."""
+        frames = []
+        while frame:
+            code = frame.f_code
+            if code.co_filename in self.program.files:
+                frames.append([code.co_filename, frame.f_lineno or 0, bool(code.co_flags & FUNCTION_FLAG)])
+            frame = frame.f_back
+        self.log.write(f"S{[[cause], '', frames[::-1][:6]]!a}\n".encode())
+        os._exit(0)
+
+    def tick(self, number: int, frame: FrameType | None) -> None:
+        self.ticks += 1
+        if self.ticks * TICK_SECONDS > self.options["cpu_seconds"]:
+            sys.setrecursionlimit(sys.getrecursionlimit() + 50)
+            self.stop("cpu", frame)
+
+    def enter(self, frame: FrameType, event: str, argument: object) -> Any:
+        return self.trace if frame.f_code.co_filename in self.program.files else None
+
+    def trace(self, frame: FrameType, event: str, argument: object) -> Any:
+        self.lines_left -= 1
+        if not self.lines_left:
+            self.stop("cpu")
+        if event == "line" and self.options["reports_lines"]:
+            line = frame.f_lineno & 0x3FFF
+            self.reached.add(self.program.files.index(frame.f_code.co_filename) << 28 | self.previous << 14 | line)
+            self.previous = line
+        return self.trace
+
+    def argument(self, text: str, objects: dict[str, Any]) -> Any:
+        if text[0] == "@":
+            return objects[text[1:]]
+        code = self.arguments.get(text)
+        if code is None:
+            code = self.arguments[text] = compile(text.lstrip("!"), "<argument>", "eval")
+        return eval(code, self.program.names()) if text[0] == "!" else eval(code)
+
+    def step(self, line: str, objects: dict[str, Any]) -> bool:
+        """Makes one call and logs it. Says whether the script can go on."""
+        number, result, most_lines, *texts = line.split("\t")
+        self.ticks = 0
+        arguments = []
+        can_go_on = True
+        try:
+            arguments = [self.argument(text, objects) for text in texts]
+            if most_lines:
+                self.lines_left, self.previous = int(most_lines), 0
+                sys.settrace(self.enter)
+            try:
+                value = self.program.operations[int(number)](*arguments)
+            finally:
+                if most_lines:
+                    sys.settrace(None)
+            if result and type(value).__module__ in self.program.codes:
+                objects[result] = value
+                said = "D"
+            else:
+                said = "R" + self.program.encode(value)
+                can_go_on = not result
+        except BaseException as error:
+            said = "E" + self.program.describe(error)
+            can_go_on = not result
+        if self.printed.parts:
+            said += "\tP" + ascii(self.printed.take())
+        for place, argument in enumerate(arguments):
+            if type(argument) in MUTABLE and texts[place][0] != "!" and argument != eval(self.arguments[texts[place]]):
+                said += f"\tA[{place},{self.program.encode(argument)}]"
+        if self.reached:
+            said += f"\tL{sorted(self.reached)}"
+            self.reached.clear()
+        if len(said) > 2 * self.most_output:
+            self.stop("output")
+        self.log.write(said.encode() + b"\n")
+        return can_go_on
+
+    def load(self) -> bool:
+        self.ticks = 0
+        try:
+            self.program.start_afresh()
+        except BaseException as error:
+            self.log.write(f"E{self.program.describe(error)}\n".encode())
+            return False
+        self.printed.take()
+        return True
+
+    def script(self, script: str) -> None:
+        sys.stdout = self.printed
+        if "random" in sys.modules and self.options["is_seeded"]:
+            sys.modules["random"].seed(0)
+        objects: dict[str, Any] = {}
+        for line in filter(None, script.split("\n")):
+            if not self.step(line, objects):
+                break
+        self.log.write(b".\n")
+
+    def run(self, scripts: list[str]) -> None:
+        most = self.options["memory_bytes"] + LOG_BYTES
+        resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        signal.signal(signal.SIGPROF, self.tick)
+        signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
+        sys.meta_path.insert(0, self.program)
+        sys.stdout = self.printed
+        if not self.load():
+            return
+        self.log.write(b".\n")
+        clock = sys.modules["time"].process_time
+        started = clock()
+        is_slow = len(scripts) > 1 and self.load() and clock() - started > SLOW_LOAD_SECONDS
+        for script in scripts:
+            # The grader asks again for the scripts that get no answer.
+            if self.log.tell() > LOG_BYTES // 2:
+                self.log.write(b"full\n")
+                return
+            if is_slow:
+                if not self.in_a_copy(script):
+                    return
+            else:
+                self.script(script)
+                self.load()
+
+    def in_a_copy(self, script: str) -> bool:
+        """Says whether the script came to its end."""
+        child = os.fork()
+        if child == 0:
+            signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
+            self.script(script)
+            os._exit(0)
+        os.waitpid(child, 0)
+        start = self.log.tell()
+        end = self.log.find(b"\0", start)
+        self.log.seek(end)
+        return (b"\n" + self.log[start:end]).endswith(b"\n.\n")
+
+
+def supervise(program: Program, options: dict[str, Any], scripts: list[str], channel: int) -> bytes:
+    """Gives a worker's log, after a line that says how it ended and how much time it took."""
+    log = mmap.mmap(-1, LOG_BYTES)
+    ended, alive = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            os.close(channel)
+            Worker(program, log, options).run(scripts)
+        finally:
+            os._exit(0)
+    os.close(alive)
+    length, has_stalled = -1, False
+    while not has_stalled and not select.select([ended], [], [], options["wall_seconds"])[0]:
+        has_stalled = length == log.find(b"\0", 0)
+        length = log.find(b"\0", 0)
+    os.close(ended)
+    os.kill(child, signal.SIGKILL)
+    _, status, used = os.wait4(child, 0)
+    seconds = used.ru_utime + used.ru_stime
+    return f"{[has_stalled, status & 0x7F, seconds]}\n".encode() + log[: log.find(b"\0", 0)]
+
+
+def main() -> None:
+    channel = os.dup(0)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1, 2):
+        os.dup2(nothing, standard)
+    __import__("time")
+    requests = open(channel, "rb", closefd=False)
+    replies = open(channel, "wb", closefd=False)
+    program = None
+    while size := requests.readline():
+        heading, *scripts = requests.read(int(size)).decode().split("\n\n")
+        request = eval(heading)
+        if "sources" not in request:
+            assert program
+            reply = supervise(program, request, scripts, channel)
+        else:
+            try:
+                program, reply = Program(request), b"None"
+            except SyntaxError as error:
+                reply = ascii([error.filename or "", error.lineno or 1, f"{type(error).__name__}: {error.msg}"]).encode()
+            except (ValueError, RecursionError, MemoryError) as error:
+                reply = ascii(["", 1, f"{type(error).__name__}: {error}"]).encode()
+        replies.write(b"%d\n%b" % (len(reply), reply))
+        replies.flush()
+
+
+main()

@@ -1,0 +1,257 @@
+//! A student's modules, as a subject of the engine.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::execute::{Sources, fault_of, is_deliberate};
+use super::grader::Grader;
+use super::outline::{Definition, Outline};
+use super::salvage;
+use super::session::{BATCH, Loaded, Options, Session};
+use super::wire::{Answer, Raised, Reply};
+use crate::assignment::python::{Form, Function};
+use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Source, Step, Subject};
+
+/// A call that is known to loop gets this fraction of its time.
+const HURRY: u32 = 20;
+/// After a function has ended this many workers in one run, it is not called again there.
+const MOST_STOPS: usize = 6;
+const SUBSTITUTE: &str = "referee_solution";
+
+/// What every version of one submission shares.
+pub struct Machine<'a> {
+    pub session: RefCell<Session<'a>>,
+    time_left: Cell<Duration>,
+    /// These have had their whole time once, and did not return.
+    looping: RefCell<Callables>,
+    /// A script for each function that printed where the solution does not, with what it printed.
+    pub noise: RefCell<BTreeMap<CallableId, (Script, Vec<u8>)>>,
+}
+
+pub struct Student<'s, 'a> {
+    grader: &'s Grader<'a>,
+    machine: &'s Machine<'a>,
+    modules: &'s Sources,
+    outline: &'s Outline,
+    loaded: Loaded,
+    sources: model::Sources,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(session: Session<'a>, budget_seconds: u64) -> Self {
+        let time_left = Cell::new(Duration::from_secs(budget_seconds));
+        Self { session: RefCell::new(session), time_left, looping: RefCell::default(), noise: RefCell::default() }
+    }
+
+    pub fn spend(&self, time: Duration) {
+        self.time_left.set(self.time_left.get().saturating_sub(time));
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.time_left.get().is_zero()
+    }
+}
+
+impl Outline {
+    pub fn definition_of(&self, function: &Function) -> Option<&Definition> {
+        self.find(function.subject(), function.form == Form::Setter)
+    }
+}
+
+/// What the source says of one function, for the blame.
+fn source_of(grader: &Grader<'_>, outline: &Outline, function: &Function) -> Source {
+    let Some(definition) = outline.definition_of(function) else {
+        // Data holds no fault of its own.
+        let is_data = function.form == Form::Attribute;
+        let body = if is_data { Body::PlainGetter } else { Body::Logic };
+        return Source { body, equals_solution: is_data, ..Source::default() };
+    };
+    let mut source = Source { fields: definition.fields.clone(), ..Source::default() };
+    for callee in outline.reach(definition, |_| true).into_iter().filter(|it| !std::ptr::eq(*it, definition)) {
+        let functions = grader.interface.assignment.functions.iter_enumerated();
+        let is_it = |other: &Function| outline.definition_of(other).is_some_and(|it| std::ptr::eq(it, callee));
+        let graded: Vec<CallableId> = functions.filter(|(_, other)| is_it(other)).map(|(id, _)| id).collect();
+        if graded.is_empty() {
+            source.helpers.insert(callee.subject());
+        }
+        source.calls.extend(graded);
+        source.fields.extend(callee.fields.iter().cloned());
+    }
+    let kinds = &definition.code.kinds;
+    let has_logic = kinds.keys().any(|kind| {
+        kind.ends_with("_operator") || ["call", "assignment", "augmented_assignment", "subscript"].contains(kind)
+    });
+    if definition.is_stub {
+        source.body = Body::Stub;
+    } else if definition.fields.len() == 1 && !has_logic && !kinds.contains_key("if_statement") {
+        source.body = Body::PlainGetter;
+    }
+    source
+}
+
+impl<'s, 'a> Student<'s, 'a> {
+    pub fn new(grader: &'s Grader<'a>, machine: &'s Machine<'a>, modules: &'s Sources, outline: &'s Outline) -> Self {
+        let functions = grader.interface.assignment.functions.iter();
+        let sources = functions.map(|function| source_of(grader, outline, function)).collect();
+        Self { grader, machine, modules, outline, loaded: grader.loaded(modules), sources }
+    }
+
+    /// A subclass of what the solution raises will do, and so will the same exception from a list or a dict.
+    fn on_exception(&self, raised: &Raised) -> Outcome {
+        let fault = fault_of(raised);
+        let is_substitute = raised.frames.last().is_some_and(|frame| frame.file.starts_with(SUBSTITUTE));
+        let is_meant = is_substitute || is_deliberate(raised, self.outline);
+        let is_known = |class: &&String| {
+            self.grader.reference.outline.raised.contains(*class)
+                && (is_meant || !class.ends_with("Exception") || *class == raised.class())
+        };
+        match (&fault, raised.classes.iter().find(is_known)) {
+            (Fault::Uncaught(_) | Fault::Assertion(_), Some(class)) => Outcome::Threw(class.clone()),
+            (Fault::Uncaught(_), None) if is_meant => Outcome::Threw(raised.class().to_owned()),
+            _ => Outcome::Failed(fault),
+        }
+    }
+
+    /// The replies to the first of `scripts`, at least.
+    pub fn replies(&self, scripts: &[&[Step]], is_hurried: bool) -> Result<Vec<Vec<Reply>>> {
+        let interface = &self.grader.interface;
+        let requests: Vec<String> = scripts.iter().map(|script| interface.request(script, |_| None)).collect();
+        let requests: Vec<&str> = requests.iter().map(String::as_str).collect();
+        let whole_time = Duration::from_secs(interface.assignment.limits.cpu_seconds);
+        let call_time = if is_hurried { whole_time / HURRY } else { whole_time };
+        let options = Options { call_time, is_seeded: true, reports_lines: false };
+        let stopped = |raised| vec![vec![Reply { answer: Answer::Stopped(raised), ..Reply::default() }]];
+        let log = self.machine.session.borrow_mut().run(&self.loaded, &requests, &options)?;
+        let Some(log) = log else {
+            self.machine.spend(whole_time);
+            // Nothing says which script ended the interpreter, so the first is tried alone.
+            return if scripts.len() > 1 {
+                self.replies(&scripts[..1], is_hurried)
+            } else {
+                Ok(stopped(Raised::limit("crash")))
+            };
+        };
+        self.machine.spend(log.cpu);
+        Ok(match log.at_import {
+            Some(raised) => stopped(raised),
+            None if log.scripts.is_empty() => stopped(Raised::limit("crash")),
+            None => log.scripts,
+        })
+    }
+
+    fn note_noise(&self, script: &[Step], replies: &[Reply]) {
+        let interface = &self.grader.interface;
+        for (index, (step, reply)) in script.iter().zip(replies).enumerate() {
+            if !reply.printed.is_empty() && !interface.function(step.operation).prints {
+                let mut noise = self.machine.noise.borrow_mut();
+                let id = interface.usages[step.operation].function;
+                let size = |steps: &[Step]| {
+                    steps.iter().flat_map(|it| &it.arguments).map(|it| it.size()).sum::<usize>() + steps.len()
+                };
+                if noise.get(&id).is_none_or(|(known, _)| size(known) > size(&script[..=index])) {
+                    noise.insert(id, (script[..=index].to_vec(), reply.printed.clone()));
+                }
+            }
+        }
+    }
+
+    /// The solution's definitions that must come with one of them, if they can work in the student's module.
+    fn needed_for<'o>(&self, solution: &'o Outline, function: &Function) -> Option<Vec<&'o Definition>> {
+        let definition = solution.definition_of(function)?;
+        let mut needed = solution.reach(definition, |it| it.class.is_none());
+        if let Some(class) = function.class() {
+            let fields = |outline: &Outline| {
+                let constructor = outline.find(&format!("{class}.__init__"), false);
+                constructor.map(|it| {
+                    it.fields
+                        .iter()
+                        .filter(|name| outline.find(&format!("{class}.{name}"), false).is_none())
+                        .cloned()
+                        .collect::<Vec<_>>()
+                })
+            };
+            let is_shared = |it: &&Definition| {
+                it.class.is_none() || !it.name.starts_with('_') && self.outline.find(&it.subject(), false).is_some()
+            };
+            let fits = function.form == Form::Call && !definition.code.names.contains_key("super");
+            if !fits || fields(solution)? != fields(self.outline)? || !needed.iter().all(is_shared) {
+                return None;
+            }
+            needed.retain(|it| it.class.is_none());
+        } else if needed.iter().any(|it| it.name == "__init__") {
+            return None;
+        }
+        needed.push(definition);
+        Some(needed)
+    }
+}
+
+impl Subject for Student<'_, '_> {
+    fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+        let interface = &self.grader.interface;
+        let function = |step: &Step| interface.usages[step.operation].function;
+        let mut traces = vec![Vec::new(); scripts.len()];
+        let mut stops: BTreeMap<CallableId, usize> = BTreeMap::new();
+        let mut waiting: Vec<usize> = (0..scripts.len()).collect();
+        while !waiting.is_empty() && !self.machine.is_out_of_time() {
+            let looping = self.machine.looping.borrow().clone();
+            let may_loop = |place: &usize| scripts[*place].iter().any(|step| looping.contains(&function(step)));
+            // The others go first, so that a loop cannot use up their time.
+            waiting.sort_by_key(may_loop);
+            let is_looping = may_loop(&waiting[0]);
+            let count = waiting.iter().take(BATCH).take_while(|place| may_loop(place) == is_looping).count();
+            let batch: Vec<&[Step]> = waiting[..count].iter().map(|&place| scripts[place]).collect();
+            let answered = self.replies(&batch, is_looping || options.is_hurried)?;
+            for (place, replies) in waiting.drain(..answered.len()).zip(answered) {
+                self.note_noise(scripts[place], &replies);
+                if let Some((step, Reply { answer: Answer::Stopped(stop), .. })) =
+                    scripts[place].iter().zip(&replies).next_back()
+                {
+                    *stops.entry(function(step)).or_default() += 1;
+                    if stop.class() == "cpu" && !options.is_hurried {
+                        self.machine.looping.borrow_mut().insert(function(step));
+                    }
+                }
+                traces[place] = interface.trace(scripts[place], replies, |raised| self.on_exception(raised));
+            }
+            let is_given_up = |step: &Step| stops.get(&function(step)) >= Some(&MOST_STOPS) && !options.is_persistent;
+            waiting.retain(|&place| !scripts[place].iter().any(is_given_up));
+        }
+        Ok(Run { traces, stopped_by: None })
+    }
+
+    fn sources(&self) -> Option<&model::Sources> {
+        Some(&self.sources)
+    }
+
+    /// Only the definitions that are needed are sent, so that no other function can call the solution's version of itself.
+    fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {
+        let solution = &self.grader.reference;
+        let Some((_, text)) = solution.sources.first_key_value().filter(|_| solution.sources.len() == 1) else {
+            return Ok(None);
+        };
+        let (mut modules, mut needed) = (self.modules.clone(), Vec::new());
+        for function in callables.iter().map(|&id| &self.grader.interface.assignment.functions[id]) {
+            let Some(definitions) = self.needed_for(&solution.outline, function) else { return Ok(None) };
+            needed.extend(definitions.iter().map(|it| it.line));
+            let name = function.subject();
+            *modules.entry(function.file.to_string()).or_default() +=
+                &format!("\n{name} = __import__('{SUBSTITUTE}').{name}\n");
+        }
+        let unneeded = solution.outline.definitions.iter().filter(|it| !needed.contains(&it.line));
+        modules.insert(
+            format!("{SUBSTITUTE}.py"),
+            unneeded.fold(text.clone(), |text, it| salvage::without(&text, it.line).source),
+        );
+        let other = Student { loaded: self.grader.loaded(&modules), sources: self.sources.clone(), ..*self };
+        let is_sound = self.grader.import_error(self.machine, &other.loaded)?.is_none();
+        Ok(is_sound.then(|| Box::new(other) as Box<dyn Subject>))
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.machine.is_out_of_time()
+    }
+}

@@ -1,0 +1,194 @@
+//! Takes one submission from its modules to its checks.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::build::{Built, Repair};
+use super::files::Chosen;
+use super::grader::Grader;
+use super::hints::Evidence;
+use super::session::Session;
+use super::student::{Machine, Student};
+use super::wire::Answer;
+use super::{constraints, style};
+use crate::engine::{self, Charge, Symptom, Verdict};
+use crate::languages::Notation;
+use crate::languages::findings::Findings;
+use crate::model::{CallableId, Fault, Outcome};
+use crate::points::Points;
+use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
+use crate::visible;
+
+const LONGEST_NOISE: usize = 200;
+
+fn build_judgement(chosen: &Chosen, built: &Built, refusal: Option<&String>) -> Judgement {
+    let finding = match (refusal, chosen.missing.first(), built.syntax_errors.first()) {
+        (Some(reason), ..) => Finding::new(format!("nothing could be read: {reason}")),
+        (_, Some(file), _) => {
+            let place = Location { detail: ABSENT_FILE.to_owned(), ..Location::new(file, 1) };
+            Finding::new(format!("{file} was not handed in")).at([place])
+        }
+        (_, _, Some(Location { file, line, detail, .. })) => {
+            Finding::new(format!("{file}:{line}: {detail}. The rest was marked without this error"))
+                .at(built.syntax_errors.clone())
+        }
+        _ => return Judgement::Passed,
+    };
+    Judgement::Failed(0.0, finding)
+}
+
+impl Grader<'_> {
+    /// The checks, and the remarks that cost nothing.
+    pub fn grade(
+        &self,
+        chosen: &Chosen,
+        refusal: Option<&String>,
+        repair: Repair,
+    ) -> Result<(Vec<Check>, Vec<String>)> {
+        let assignment = self.interface.assignment;
+        let machine = Machine::new(Session::new(self.host, assignment.provided.clone(), 0), assignment.budget_seconds);
+        let built = self.build(&machine, &chosen.sources, repair)?;
+        let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
+        let mut absent = 0;
+        for (id, function) in assignment.functions.iter_enumerated() {
+            if let Some(finding) = built.lost.get(function.subject()) {
+                lost.insert(id, finding.clone());
+            } else if !built.has(function) {
+                absent += 1;
+                lost.insert(id, Finding::new(format!("is not defined in {}", function.file)));
+            }
+        }
+        let build = match build_judgement(chosen, &built, refusal) {
+            Judgement::Passed if absent == assignment.functions.len() => {
+                Judgement::Failed(0.0, Finding::new("none of the assignment's functions is defined"))
+            }
+            judgement => judgement,
+        };
+        let mut checks = vec![
+            Check::new(Kind::Build, "files", "all files", assignment.build_points, build),
+            Check::new(Kind::Interface, "names", "all files", assignment.interface_points, self.names(&built, absent)),
+        ];
+        let student = Student::new(self, &machine, &built.sources, &built.outline);
+        let suite = self.suite()?;
+        let verdicts = engine::judge(suite, &self.answers(), &student, &lost.keys().copied().collect())?;
+        let findings =
+            Findings { api: &suite.api, notation: &self.interface, partial_credit: assignment.partial_credit };
+        let mut notes = [built.notes.clone(), findings.notes(verdicts.iter_enumerated())].concat();
+        for (id, function) in assignment.functions.iter_enumerated() {
+            let judgement = match (lost.remove(&id), findings.judgement(id, &verdicts[id]), &verdicts[id]) {
+                (Some(cause), ..) => Judgement::Blocked(cause),
+                (_, Judgement::Failed(share, finding), Verdict::Failed(charge)) => {
+                    Judgement::Failed(share, self.explained(&student, &built, id, charge, finding)?)
+                }
+                (_, Judgement::Passed, _) => self.on_noise(&machine, &built, id),
+                (_, judgement, _) => judgement,
+            };
+            if function.points > Points::ZERO {
+                checks.push(Check::new(
+                    Kind::Behaviour,
+                    &function.id(),
+                    function.subject(),
+                    function.points,
+                    judgement,
+                ));
+            }
+        }
+        if machine.is_out_of_time() {
+            notes.push(format!(
+                "The submission {}, so some calls were not made.",
+                self.interface.fault(&Fault::OutOfTime)
+            ));
+        }
+        checks.extend(constraints::checks(assignment, &built.outline));
+        checks.extend(style::checks(assignment, &built.sources, &built.outline));
+        Ok((checks, notes))
+    }
+
+    /// A function that is missing has lost its own points, and so costs nothing here unless all are.
+    fn names(&self, built: &Built, absent: usize) -> Judgement {
+        let count = self.interface.assignment.functions.len();
+        match built.misnamed.first() {
+            _ if absent == count => Judgement::Blocked(Finding::new("there is no code of yours to check here")),
+            Some(first) => {
+                let finding = Finding::new(first.detail.clone()).at(built.misnamed.clone());
+                Judgement::Failed(1.0 - built.misnamed.len() as f64 / count as f64, finding)
+            }
+            None => Judgement::Passed,
+        }
+    }
+
+    /// A function that is right, but prints as well, keeps the most that a faulty one can.
+    fn on_noise(&self, machine: &Machine<'_>, built: &Built, id: CallableId) -> Judgement {
+        let assignment = self.interface.assignment;
+        let noise = machine.noise.borrow();
+        let Some(((script, printed), definition)) =
+            noise.get(&id).zip(built.outline.definition_of(&assignment.functions[id]))
+        else {
+            return Judgement::Passed;
+        };
+        let is_helper =
+            |it: &super::outline::Definition| assignment.functions.iter().all(|other| other.subject() != it.subject());
+        let helpers = built.outline.reach(definition, is_helper).into_iter().filter(|it| is_helper(it));
+        let line =
+            |it: &super::outline::Definition| it.code.names.get("print").or(it.code.names.get(".stdout")).copied();
+        let mut places =
+            [definition].into_iter().chain(helpers).filter_map(|it| Some(Location::new(&it.file, line(it)?)));
+        let Some(place) = places.next() else { return Judgement::Passed };
+        let finding = Finding {
+            counterexample: Some(self.interface.script(script)),
+            expected: Some(visible::exact(b"")),
+            actual: Some(visible::clipped(&visible::exact(printed), LONGEST_NOISE)),
+            ..Finding::new("printed something, but must print nothing")
+        };
+        Judgement::Failed(assignment.partial_credit, finding.at([place]))
+    }
+
+    /// Adds the student's own line, and plain words for a well-known mistake.
+    fn explained(
+        &self,
+        student: &Student<'_, '_>,
+        built: &Built,
+        id: CallableId,
+        charge: &Charge,
+        mut finding: Finding,
+    ) -> Result<Finding> {
+        let failure = &charge.failure;
+        if let Symptom::Output { parameter, .. } = failure.symptom {
+            finding.counterexample = Some(self.interface.script_with_variable(&failure.script, Some(parameter)));
+        }
+        let Some(definition) = built.outline.definition_of(&self.interface.assignment.functions[id]) else {
+            return Ok(finding);
+        };
+        let mut replies = Vec::new();
+        if !failure.symptom.is_costly() {
+            replies = student.replies(&[&failure.script], failure.symptom.is_endless_loop())?.concat();
+        }
+        let reply = replies.into_iter().nth(failure.script.len() - 1).unwrap_or_default();
+        let mut place = Location::new(&definition.file, definition.line);
+        // Where a loop is interrupted is chance, so only an exception gives its line.
+        if let Answer::Raised(raised) = &reply.answer
+            && let Some(frame) = raised.frames.iter().rfind(|frame| built.sources.contains_key(&frame.file))
+            && raised.class() != "RecursionError"
+        {
+            place = Location::new(&frame.file, frame.line);
+        }
+        let is_own_call = self.interface.usages[failure.last_step().operation].function == id;
+        let evidence = Evidence {
+            outline: &built.outline,
+            definition,
+            text: &built.sources[&definition.file][definition.code.span.clone()],
+            reply: &reply,
+            owes_a_value: is_own_call
+                && matches!(
+                    failure.symptom,
+                    Symptom::Outcome { expected: Outcome::Returned(_), .. } | Symptom::Fault(Fault::NoReturn)
+                ),
+            takes_several_calls: failure.script.iter().filter(|step| step.receiver.is_none()).count() > 1,
+        };
+        if let Some(hint) = evidence.hint() {
+            finding.message += &format!(". {hint}");
+        }
+        Ok(finding.at([place]))
+    }
+}
