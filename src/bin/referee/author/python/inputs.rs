@@ -27,6 +27,24 @@ pub struct Inputs<'a> {
     pub scripts: &'a [Vec<Call>],
 }
 
+/// Whether it is an empty text, or a list with nothing in it but such lists. That says nothing of what may be inside.
+fn is_hollow(value: &Value) -> bool {
+    match value {
+        Value::Text(bytes) => bytes.is_empty(),
+        Value::List(items) => items.iter().all(|item| matches!(item, Value::List(_)) && is_hollow(item)),
+        _ => false,
+    }
+}
+
+/// The plainest contents. If the solution cannot use them, they are taken out again.
+fn filled(hollow: &Value) -> Value {
+    match hollow {
+        Value::List(items) if items.is_empty() => Value::List([3, 1, 2].map(Value::Int).into()),
+        Value::List(items) => Value::List(items.iter().take(2).map(filled).collect()),
+        _ => Value::Text("abca".into()),
+    }
+}
+
 impl Inputs<'_> {
     fn clues(&self, member: &Member) -> Clues {
         let Some(definition) = &member.definition else { return Clues::default() };
@@ -43,7 +61,7 @@ impl Inputs<'_> {
         )
     }
 
-    fn fill(&self, input: &mut Input, given: &[&Argument], member: &Member, clues: &Clues) {
+    fn fill(&self, input: &mut Input, given: &[&Argument], others: &[&Value], member: &Member, clues: &Clues) {
         let hint = input.declared.hint.as_deref().unwrap_or_default().trim_matches(['"', '\'']);
         let mut samples: Vec<Value> = given.iter().filter(|it| it.class.is_none()).map(|it| it.value.clone()).collect();
         input.is_by_name =
@@ -71,6 +89,11 @@ impl Inputs<'_> {
                 .cloned()
                 .collect::<Vec<_>>(),
         );
+        if let Some(first) = samples.first().filter(|_| samples.iter().all(is_hollow)) {
+            let is_alike = |it: &&Value| std::mem::discriminant(*it) == std::mem::discriminant(first) && !is_hollow(it);
+            let filled = others.iter().copied().find(is_alike).cloned().unwrap_or_else(|| filled(first));
+            samples.push(filled);
+        }
         if !samples.is_empty() {
             let count = VALUES[member.parameters.len().min(VALUES.len() - 1)];
             let count = if member.classes.is_empty() { count } else { count.min(VALUES_IN_A_CLASS) };
@@ -85,13 +108,10 @@ impl Inputs<'_> {
         for (place, member) in members.iter().enumerate() {
             let calls: Vec<&Call> = self.scripts.iter().flatten().filter(|call| call.function == place).collect();
             let (clues, mut filled) = (self.clues(member), member.clone());
+            let all: Vec<&Value> = calls.iter().flat_map(|call| call.arguments.values()).map(|it| &it.value).collect();
             for (at, input) in filled.parameters.iter_mut().enumerate() {
-                self.fill(
-                    input,
-                    &calls.iter().filter_map(|call| call.arguments.get(&at)).collect::<Vec<_>>(),
-                    member,
-                    &clues,
-                );
+                let given: Vec<_> = calls.iter().filter_map(|call| call.arguments.get(&at)).collect();
+                self.fill(input, &given, &all, member, &clues);
             }
             let is_unknown = |input: &&Input| input.values.is_empty() && input.object.is_none() && !input.is_optional();
             let can_be_seen = |other: &Member| {

@@ -1,5 +1,7 @@
 //! Learns from the solution's answers what is to be compared of each call.
 
+use std::collections::BTreeSet;
+
 use super::survey::Member;
 use crate::assignment::python::{Form, Gives};
 use crate::engine::Suite;
@@ -99,6 +101,22 @@ pub fn effects(members: &mut [Member], suite: &Suite, interface: &Interface<'_>)
                 if *after != literal::sorted(step.arguments[*place].clone()) && !is_the_point {
                     member.parameters[interface.usages[step.operation].passed[*place].0].is_compared_after = false;
                 }
+            }
+        }
+    }
+}
+
+/// Takes out the values with which the solution has no answer, which would only cost time.
+pub fn drop_refused_values(members: &mut [Member], suite: &Suite, interface: &Interface<'_>) {
+    for (id, member) in suite.api.callables.indices().zip(members) {
+        let mut answered: BTreeSet<(usize, &Value)> = BTreeSet::new();
+        for (step, _) in suite.calls_of(id) {
+            answered.extend(interface.usages[step.operation].passed.iter().map(|(at, _)| *at).zip(&step.arguments));
+        }
+        let was_refused = suite.left_out.keys().any(|(other, _)| *other == id);
+        for (at, input) in member.parameters.iter_mut().enumerate() {
+            if was_refused && input.values.iter().any(|value| answered.contains(&(at, value))) {
+                input.values.retain(|value| answered.contains(&(at, value)));
             }
         }
     }

@@ -129,6 +129,7 @@ impl Derivation<'_> {
                     draft < MOST_DRAFTS && learn::results(&mut graded, grader.suite()?, &grader.interface);
                 if !has_changed {
                     learn::effects(&mut graded, grader.suite()?, &grader.interface);
+                    learn::drop_refused_values(&mut graded, grader.suite()?, &grader.interface);
                 }
                 Ok(has_changed)
             })?;

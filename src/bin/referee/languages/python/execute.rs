@@ -23,7 +23,7 @@ pub fn is_deliberate(raised: &Raised, outline: &Outline) -> bool {
 pub fn fault_of(raised: &Raised) -> Fault {
     let text = if raised.text.is_empty() { String::new() } else { format!(": {}", raised.text) };
     match raised.class() {
-        "cpu" => Fault::Exceeded(Limit::Cpu),
+        "cpu" | "TooLong" => Fault::Exceeded(Limit::Cpu),
         "wall" => Fault::Exceeded(Limit::Wall),
         "output" => Fault::Exceeded(Limit::Output),
         "crash" => Fault::Aborted,

@@ -18,7 +18,7 @@ use crate::model::{Callables, Fault, Outcome, Run, RunOptions, Script, Step, Sub
 
 /// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
 /// every machine has the same tests.
-const MOST_LINES: usize = 20_000;
+const MOST_LINES: usize = 10_000;
 /// The same for one of the instructor's examples. A student then has about ten times the solution's time.
 const MOST_LINES_OF_EXAMPLE: usize = 2_000_000;
 /// Counting lines makes a call this many times as slow, at most.
@@ -127,11 +127,16 @@ impl Answers<'_, '_> {
         let Reference { host, loaded, given, .. } = self.reference;
         let call_time = Duration::from_secs(host.limits.cpu_seconds) * TRACING_COST;
         let options = Options { call_time, is_seeded: false, reports_lines: self.reports_lines };
-        let most_lines = |step: &Step| match is_generous || given.contains(step) {
-            true => Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize),
-            false => Some(MOST_LINES),
+        let request = |script: &&[Step]| {
+            // The examples' calls recur in many generated scripts, where a slow one would cost too much.
+            let is_example = matches!(script, [only] if given.contains(only)) || self.interface.examples.iter().any(|it| script.starts_with(it));
+            let most_lines = |step: &Step| match is_generous || is_example && given.contains(step) {
+                true => Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize),
+                false => Some(MOST_LINES),
+            };
+            self.interface.request(script, most_lines)
         };
-        let requests: Vec<String> = scripts.iter().map(|script| self.interface.request(script, most_lines)).collect();
+        let requests: Vec<String> = scripts.iter().map(request).collect();
         let mut traces = Vec::new();
         while traces.len() < scripts.len() {
             let rest: Vec<&str> =

@@ -9,6 +9,7 @@ Every import here is paid for by every submission, so there are few.
 from __future__ import annotations
 
 import io
+import marshal
 import mmap
 import os
 import resource
@@ -32,10 +33,62 @@ PLAIN = {int, bool, float, str, type(None)}
 MUTABLE = {list, dict, set, bytearray}
 FUNCTION_FLAG = 1
 Module = type(sys)
+Function = type(lambda: None)
+# Their objects hold nothing that a script could change.
+CONSTANT_LIBRARIES = {"typing", "types", "re", "__future__", "fractions", "decimal", "datetime", "_collections"}
 
 
 class Lost(BaseException):
     """Raised by what stands in the place of a function that does not compile."""
+
+
+class TooLong(BaseException):
+    """Ends a call of the solution that has run too many lines."""
+
+
+class State:
+    """What the modules hold once they are imported. As long as that is unchanged, they need not be imported again."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.copies: list[tuple[Any, Any]] = []
+        self.seen: set[int] = set()
+        self.is_known = all(self.watch_names(vars(sys.modules[name])) for name in program.codes if name in sys.modules)
+        self.module_count = len(sys.modules)
+
+    def watch_names(self, names: Any) -> bool:
+        self.copies.append((names, dict(names)))
+        return all(self.watch(value) for name, value in names.items() if not name[0] == name[-1] == "_" or callable(value))
+
+    def watch(self, value: Any) -> bool:
+        """Says whether a change to the value would be noticed."""
+        kind = type(value)
+        if kind in PLAIN or kind in (Module, type(len), range, bytes) or id(value) in self.seen:
+            return True
+        self.seen.add(id(value))
+        if isinstance(value, type):
+            return value.__module__ not in self.program.codes or self.watch_names(vars(value))
+        if kind is Function:
+            if value.__code__.co_filename not in self.program.files:
+                return True
+            parts = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+            has_closure = set(value.__code__.co_freevars) - {"__class__"}
+            return not has_closure and self.watch_names(vars(value)) and all(map(self.watch, parts))
+        if kind in (staticmethod, classmethod, property):
+            return all(self.watch(getattr(value, part, None)) for part in ("__func__", "fget", "fset"))
+        if kind.__module__ in CONSTANT_LIBRARIES or hasattr(kind, "__members__") or kind.__name__.endswith("_descriptor"):
+            return True
+        try:
+            self.copies.append((value, marshal.loads(marshal.dumps(value))))
+        except ValueError:
+            return kind.__name__ == "_abc_data"
+        return True
+
+    def is_unchanged(self) -> bool:
+        try:
+            return self.is_known and len(sys.modules) == self.module_count and all([a == b for a, b in self.copies])
+        except Exception:
+            return False
 
 
 class Program:
@@ -159,6 +212,7 @@ class Worker:
         self.most_output: int = options["output_bytes"]
         self.printed = Printed(self)
         self.arguments: dict[str, CodeType] = {}
+        self.constants: dict[str, Any] = {}
         self.ticks = 0
         self.lines_left = 0
         self.previous = 0
@@ -187,7 +241,7 @@ class Worker:
     def trace(self, frame: FrameType, event: str, argument: object) -> Any:
         self.lines_left -= 1
         if not self.lines_left:
-            self.stop("cpu")
+            raise TooLong
         if event == "line" and self.options["reports_lines"]:
             line = frame.f_lineno & 0x3FFF
             self.reached.add(self.program.files.index(frame.f_code.co_filename) << 28 | self.previous << 14 | line)
@@ -200,16 +254,22 @@ class Worker:
         code = self.arguments.get(text)
         if code is None:
             code = self.arguments[text] = compile(text.lstrip("!"), "<argument>", "eval")
-        return eval(code, self.program.names()) if text[0] == "!" else eval(code)
+        if text[0] == "!":
+            return eval(code, self.program.names())
+        value = eval(code)
+        if type(value) in PLAIN:
+            self.constants[text] = value
+        return value
 
     def step(self, line: str, objects: dict[str, Any]) -> bool:
         """Makes one call and logs it. Says whether the script can go on."""
         number, result, most_lines, *texts = line.split("\t")
         self.ticks = 0
         arguments = []
+        known = self.constants
         can_go_on = True
         try:
-            arguments = [self.argument(text, objects) for text in texts]
+            arguments = [known[text] if text in known else self.argument(text, objects) for text in texts]
             if most_lines:
                 self.lines_left, self.previous = int(most_lines), 0
                 sys.settrace(self.enter)
@@ -218,6 +278,9 @@ class Worker:
             finally:
                 if most_lines:
                     sys.settrace(None)
+                    # The solution may have caught it.
+                    if not self.lines_left:
+                        raise TooLong
             if result and type(value).__module__ in self.program.codes:
                 objects[result] = value
                 said = "D"
@@ -226,7 +289,7 @@ class Worker:
                 can_go_on = not result
         except BaseException as error:
             said = "E" + self.program.describe(error)
-            can_go_on = not result
+            can_go_on = not result and not isinstance(error, TooLong)
         if self.printed.parts:
             said += "\tP" + ascii(self.printed.take())
         for place, argument in enumerate(arguments):
@@ -270,9 +333,9 @@ class Worker:
         if not self.load():
             return
         self.log.write(b".\n")
+        state = State(self.program)
         clock = sys.modules["time"].process_time
-        started = clock()
-        is_slow = len(scripts) > 1 and self.load() and clock() - started > SLOW_LOAD_SECONDS
+        is_slow = False
         for script in scripts:
             # The grader asks again for the scripts that get no answer.
             if self.log.tell() > LOG_BYTES // 2:
@@ -281,9 +344,14 @@ class Worker:
             if is_slow:
                 if not self.in_a_copy(script):
                     return
-            else:
-                self.script(script)
-                self.load()
+                continue
+            self.script(script)
+            if not state.is_unchanged():
+                started = clock()
+                if not self.load():
+                    return
+                is_slow = clock() - started > SLOW_LOAD_SECONDS
+                state = State(self.program) if state.is_known else state
 
     def in_a_copy(self, script: str) -> bool:
         """Says whether the script came to its end."""
