@@ -10,7 +10,7 @@ use crate::assignment::{Assignment, ClassAssignment, Reference, Task};
 use crate::cache::{Cache, Key};
 use crate::exit::{self, is_bad_input};
 use crate::files::extension;
-use crate::intake::{self, OwnFiles, Project, Selection, Submission, SubmittedFiles, Tree};
+use crate::intake::{self, OwnFiles, Project, Selection, Submission, SubmittedFiles, Tree, is_code};
 use crate::languages::cpp::syntax::{Sources, kinds};
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::{self, BuildOptions, Correctness, style};
@@ -179,6 +179,7 @@ impl<'a> Grader<'a> {
             submission: submission.id.clone(),
             max_score: assignment.max_score(),
             submitted: submission.submitted.clone(),
+            manual: assignment.manual.clone(),
             provenance: Provenance {
                 assignment_hash: assignment.hash.clone(),
                 seed: assignment.seed,
@@ -209,6 +210,7 @@ impl<'a> Grader<'a> {
                 let submitted = select(assignment, submission)?;
                 record.provenance.submission_hash = submitted.hash();
                 record.repairs.clone_from(&submitted.repairs);
+                record.sources.clone_from(&submitted.files);
                 self.remembered(compiler.identity().with([self.settings.build.mode as u8]), &record.provenance, || {
                     let grader = self.class_grader()?.context("there are no classes to grade")?;
                     let Correctness { checks, warnings, mut notes } = grader.grade(&submitted)?;
@@ -227,6 +229,7 @@ impl<'a> Grader<'a> {
                     Key::default().with_all(texts).with_all(&chosen.missing).with_all(&project.refusal).hex();
                 record.provenance.compiler.clone_from(&host.interpreter.version);
                 record.repairs.clone_from(&chosen.repairs);
+                record.sources.clone_from(&chosen.sources);
                 self.remembered(Key::default(), &record.provenance, || {
                     let grader = self.python_grader()?.context("there is no Python to grade")?;
                     let marks = grader.grade(&chosen, project.refusal.as_ref(), programs::repair_python)?;
@@ -247,6 +250,7 @@ impl<'a> Grader<'a> {
     fn mark_program(&self, marker: &dyn Marker, submission: &Submission, record: &mut Record) -> Result<Marks> {
         let mut project = Project::read(&Tree::of(submission)?)?;
         (record.provenance.submission_hash, record.provenance.compare) = (project.hash(), Some(self.settings.compare));
+        record.sources = project.sources(is_code).into_iter().map(|(file, text)| (file.into(), text.into())).collect();
         project.files.extend(self.provided());
         let plan = marker.program_builder().plan(&project)?;
         (record.provenance.compiler, record.provenance.language) =
@@ -261,8 +265,10 @@ impl<'a> Grader<'a> {
     pub fn grade(&self, submission: &Submission) -> Result<Record> {
         let mut record = self.blank(submission);
         match self.mark(submission, &mut record) {
-            Ok((mut checks, notes)) => {
+            Ok((mut checks, mut notes)) => {
                 checks.iter_mut().for_each(|check| check.is_hidden = self.assignment.hides(check));
+                notes.extend(self.assignment.accept_answers(&mut checks));
+                notes.extend(self.assignment.kit.iter().flat_map(|kit| kit.notes(&checks)));
                 let (score, sections) = (Some(checks.iter().map(|check| check.score).sum()), Section::totals(&checks));
                 Ok(Record { status: Status::Graded, score, sections, checks, notes, ..record })
             }

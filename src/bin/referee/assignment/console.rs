@@ -145,6 +145,10 @@ struct File {
     _hidden: Vec<String>,
     #[serde(default, rename = "equivalent")]
     _equivalent: serde::de::IgnoredAny,
+    #[serde(default, rename = "manual")]
+    _manual: serde::de::IgnoredAny,
+    #[serde(default, rename = "accept")]
+    _accept: serde::de::IgnoredAny,
     reference: Name,
     #[serde(default)]
     seed: u64,

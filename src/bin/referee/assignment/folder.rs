@@ -5,18 +5,18 @@ use std::{fs, io};
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
-use super::MANIFEST;
 use super::checked::Checked;
 use super::classes::{EXAMPLES, FOUND, written_tests};
+use super::{MANIFEST, kit};
 use crate::exit::bad_input;
 use crate::{spelling, text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/assignments");
 
 #[rustfmt::skip]
-const PARTS: [&str; 9] = [
+const PARTS: [&str; 11] = [
     MANIFEST, super::console::SCENARIOS, "solution", "scripts", "handout.md", "handout", EXAMPLES, FOUND,
-    written_tests::FOLDER,
+    written_tests::FOLDER, kit::RECORDED, kit::PROVIDED,
 ];
 
 /// Where an assignment's files are.

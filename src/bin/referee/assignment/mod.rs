@@ -5,8 +5,10 @@ mod classes;
 pub mod comparison;
 pub mod console;
 mod folder;
+pub mod kit;
 pub mod python;
 pub mod scripts;
+mod staff;
 
 use std::sync::Arc;
 
@@ -16,13 +18,14 @@ use toml::Spanned;
 
 use crate::cache::Key;
 use crate::points::Points;
-use crate::record::{Check, Kind};
+use crate::record::{Check, Kind, ManualRow};
 use checked::{Checked, Name, find, mistake};
 pub use classes::model::*;
 pub use classes::types::{Enumeration, Handle, Passing, Record, Returns, Types};
 pub use classes::{EXAMPLES, FOUND, written_tests};
 use console::ConsoleAssignment;
 pub use folder::Folder;
+use kit::Kit;
 use python::PythonAssignment;
 use scripts::ScriptAssignment;
 
@@ -36,6 +39,10 @@ pub struct Assignment {
     pub seed: u64,
     pub folder: Folder,
     pub task: Task,
+    pub manual: Vec<ManualRow>,
+    accepted: Vec<staff::Accepted>,
+    /// Only a kit for students has this. Its solution is then the starter files.
+    pub kit: Option<Arc<Kit>>,
     /// Checks that students are not shown, by id, by the start of an id, or by subject.
     hidden: Vec<Name>,
 }
@@ -57,6 +64,10 @@ struct Heading {
     seed: u64,
     #[serde(default)]
     hidden: Vec<Name>,
+    #[serde(default)]
+    manual: Vec<staff::Manual>,
+    #[serde(default)]
+    accept: Vec<staff::Accepted>,
 }
 
 fn heading(text: &str) -> Checked<Heading> {
@@ -86,19 +97,26 @@ impl Assignment {
     }
 
     pub fn in_folder(folder: Folder) -> Result<Self> {
-        let Heading { name, kind, seed, hidden } = folder.parse(MANIFEST, heading)?;
-        let key = Key::default().with(folder.read(MANIFEST)?);
+        let Heading { name, kind, seed, hidden, manual, accept } = folder.parse(MANIFEST, heading)?;
+        let manual = folder.parse(MANIFEST, |_| staff::manual_rows(&manual))?;
+        let mut key = Key::default().with(folder.read(MANIFEST)?);
+        if folder.has(kit::RECORDED) {
+            key = key.with(folder.bytes(kit::RECORDED)?);
+        }
+        let (folder, kit) = Kit::open(folder)?;
         let (key, task) = if kind.get_ref() == "classes" {
-            let classes = classes::load(&folder)?;
+            let classes = ClassAssignment { kit: kit.clone(), ..classes::load(&folder)? };
             let examples = classes.examples.values().map(String::as_bytes);
             let code = classes.solution.values().map(String::as_bytes);
             let key = key.with_all(code.chain(classes.data.values().map(Vec::as_slice)).chain(examples));
             (key, Task::Classes(Arc::new(classes)))
         } else if kind.get_ref() == "python" {
-            let python = PythonAssignment::load(&folder)?;
+            let mut python = PythonAssignment::load(&folder)?;
+            python.kit.clone_from(&kit);
             (python.hashed(key), Task::Python(Box::new(python)))
         } else if kind.get_ref() == "scripts" {
             let mut scripts = ScriptAssignment::load(&folder)?;
+            scripts.kit.clone_from(&kit);
             for script in &mut scripts.scripts {
                 script.is_hidden = is_hidden(&hidden, &format!("scenario/{}", script.name), &script.name);
             }
@@ -106,7 +124,7 @@ impl Assignment {
         } else {
             (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
         };
-        let assignment = Self { name, hash: key.hex(), seed, folder, task, hidden };
+        let assignment = Self { name, hash: key.hex(), seed, folder, task, hidden, manual, accepted: accept, kit };
         let known = assignment.names_of_checks();
         let is_known =
             |name| find("check, kind or subject", name, known.iter().map(String::as_str).enumerate()).map(drop);
@@ -163,7 +181,24 @@ impl Assignment {
         is_hidden(&self.hidden, &check.id, &check.subject) || shows_a_hidden_script && check.kind == Kind::Scenario
     }
 
+    /// Passes the checks that failed only for an answer that the course accepts, and gives a note on each.
+    pub fn accept_answers(&self, checks: &mut [Check]) -> Vec<String> {
+        staff::accept(&self.accepted, checks)
+    }
+
+    pub fn hides_behaviour_of(&self, id: &str, subject: &str) -> bool {
+        is_hidden(&self.hidden, &format!("behaviour/{id}"), subject)
+    }
+
+    pub fn has_hidden_checks(&self) -> bool {
+        !self.hidden.is_empty()
+    }
+
     pub fn max_score(&self) -> Points {
+        self.graded_points() + self.manual.iter().map(|row| row.max_score).sum()
+    }
+
+    fn graded_points(&self) -> Points {
         match &self.task {
             Task::Classes(classes) => classes.max_score(),
             Task::Console(console) => console.max_score(),

@@ -1,6 +1,7 @@
 //! Assignments of Python functions and classes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use index_vec::IndexVec;
@@ -9,6 +10,7 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::checked::{self, AllLimits, Checked, Name, find, mistake};
+use super::kit::Kit;
 use super::{Construct, Demand, EXAMPLES, FOUND, Folder, MANIFEST};
 use crate::cache::Key;
 use crate::files::extension;
@@ -28,6 +30,8 @@ pub struct PythonAssignment {
     pub examples: Option<(String, String)>,
     pub found: Option<(String, String)>,
     pub seed: u64,
+    /// With a kit, `solution` holds only the starter files.
+    pub kit: Option<Arc<Kit>>,
     pub build_points: Points,
     pub interface_points: Points,
     pub docstring_points: Points,
@@ -135,6 +139,10 @@ struct File {
     _hidden: IgnoredAny,
     #[serde(default, rename = "equivalent")]
     _equivalent: IgnoredAny,
+    #[serde(default, rename = "manual")]
+    _manual: IgnoredAny,
+    #[serde(default, rename = "accept")]
+    _accept: IgnoredAny,
     #[serde(default)]
     seed: u64,
     #[serde(default)]
@@ -297,6 +305,7 @@ impl PythonAssignment {
             examples: None,
             found: None,
             seed: file.seed,
+            kit: None,
             build_points: file.build.points,
             interface_points: file.interface.points,
             docstring_points: file.documentation.map(|it| it.docstrings).unwrap_or_default(),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -11,6 +12,7 @@ use toml::Spanned;
 use super::checked::{AllLimits, Checked, Name, mistake};
 use super::comparison::{self, Comparison};
 use super::console::{self, Build, Setup};
+use super::kit::Kit;
 use super::{Folder, MANIFEST};
 use crate::cache::Key;
 use crate::exit::bad_input;
@@ -33,6 +35,8 @@ pub struct ScriptAssignment {
     /// Without it, each script is typed on a terminal and earns all of its points or none.
     pub comparison: Option<Comparison>,
     pub scripts: Vec<Script>,
+    /// With a kit, `solution` holds only the provided files.
+    pub kit: Option<Arc<Kit>>,
 }
 
 #[derive(Clone, Default)]
@@ -72,6 +76,10 @@ struct File {
     _hidden: IgnoredAny,
     #[serde(default, rename = "equivalent")]
     _equivalent: IgnoredAny,
+    #[serde(default, rename = "manual")]
+    _manual: IgnoredAny,
+    #[serde(default, rename = "accept")]
+    _accept: IgnoredAny,
     #[serde(default)]
     provided: Vec<Name>,
     build: Spanned<Build>,
@@ -188,7 +196,7 @@ impl ScriptAssignment {
         let total = setup.build.points + file.script.iter().map(|script| script.points).sum();
         let comparison = file.compare.map(|written| Comparison::new(written, total)).transpose()?;
         let provided = provided_files(&file.provided, &solution)?;
-        Ok((Self { setup, solution, provided, comparison, scripts: Vec::new() }, file.script))
+        Ok((Self { setup, solution, provided, comparison, scripts: Vec::new(), kit: None }, file.script))
     }
 
     /// Leaves out what editors and Python add, so that two machines agree.

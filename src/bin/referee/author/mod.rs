@@ -5,6 +5,7 @@ pub mod declarations;
 mod declared_types;
 pub mod derive;
 pub mod draft;
+pub mod kit;
 mod literals;
 mod plan;
 pub mod project;

@@ -55,6 +55,6 @@ impl Check {
         if let Some(cause) = record.error {
             bail!(cause);
         }
-        exit::after(printed, if record.score == Some(record.max_score) { Exit::Done } else { Exit::PointsLost })
+        exit::after(printed, if record.score == Some(record.marked_out_of()) { Exit::Done } else { Exit::PointsLost })
     }
 }

@@ -19,6 +19,12 @@ pub struct CourseFiles {
     /// The header of the roster's column of ids, if it is not a usual one
     #[arg(long, value_name = "HEADER")]
     id_column: Option<String>,
+    /// The column of a Brightspace or Blackboard sheet that gets the marks, if it has several
+    #[arg(long, value_name = "TITLE")]
+    grade_column: Option<String>,
+    /// A CSV of marks by hand, adjustments and comments; may be given for each assistant
+    #[arg(long, value_name = "FILE")]
+    pub marks: Vec<PathBuf>,
     /// Where to write the gradebook, the class page, results/ and feedback/
     #[arg(long, value_name = "DIR", default_value = "grades")]
     pub out: PathBuf,
@@ -42,6 +48,7 @@ impl CourseFiles {
         manifest.roster = given_or_kept("roster", self.roster.as_deref(), kept.and_then(|kept| kept.roster.clone()))?;
         let kept_column = kept.filter(|_| self.roster.is_none()).and_then(|kept| kept.id_column.clone());
         manifest.id_column = self.id_column.clone().or(kept_column);
+        manifest.grade_column = self.grade_column.clone().or(kept.and_then(|kept| kept.grade_column.clone()));
         if manifest.roster.is_none() && self.id_column.is_some() {
             return Err(exit::bad_input("--id-column names a column of the roster, so it needs --roster"));
         }

@@ -62,17 +62,21 @@ pub fn suggestion(chosen: &Assignment, submissions: &[Submission]) -> String {
     }
 }
 
-pub fn warn_of_unread_files(assignment: &Assignment, submissions: &[&Submission]) {
+/// Warns of what cannot be read, and gives the reasons for each submission.
+pub fn unread_files(assignment: &Assignment, submissions: &[&Submission]) -> Vec<Vec<String>> {
     let inventories: Vec<_> = submissions.par_iter().map(|submission| inventory(submission, assignment)).collect();
+    let mut all = Vec::new();
     for (submission, inventory) in submissions.iter().zip(inventories) {
-        let Some(Inventory { refusal, unread, .. }) = inventory else { continue };
-        if let Some(reason) = refusal {
+        let (refusal, unread) = inventory.map(|it| (it.refusal, it.unread)).unwrap_or_default();
+        if let Some(reason) = &refusal {
             exit::say(format_args!("warning: {} earns nothing, because {reason}", submission.id));
         }
-        for reason in unread {
+        for reason in &unread {
             exit::say(format_args!("warning: {}: {reason}", submission.id));
         }
+        all.push(refusal.into_iter().chain(unread).collect());
     }
+    all
 }
 
 /// Fails if work was read and none of it has a graded file, since everyone would get 0.

@@ -68,11 +68,14 @@ impl Grade {
             origin: cohort.origin,
             shard: self.shard,
             authors: authors(cohort),
+            manual: assignment.manual.clone(),
             ..Manifest::default()
         };
         self.course.set_roster(&mut manifest, Some(&earlier))?;
         manifest.policy = self.course.policy(earlier.policy)?;
         add_team_members(cohort, &mut manifest)?;
+        let teams = cohort.submissions.iter().filter(|submission| submission.authors.len() > 1);
+        manifest.teams = teams.map(|team| team.authors.iter().map(|(id, _)| id.clone()).collect()).collect();
         for id in earlier.authors.keys().filter(|id| !manifest.authors.contains_key(*id)) {
             exit::say(format_args!(
                 "warning: {id} was graded last time, and has no submission now; the old result and feedback files are left"
@@ -87,14 +90,16 @@ impl Grade {
         for reason in &cohort.passed_over {
             exit::say(format_args!("warning: {}: {reason}, so it is not graded", self.path.display()));
         }
-        let results_dir = ResultsDir::open(&self.course.out, self.manifest(&assignment, &mut cohort)?)?;
+        let mut results_dir = ResultsDir::open(&self.course.out, self.manifest(&assignment, &mut cohort)?)?;
+        results_dir.read_marks(&[], &self.course.marks)?;
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
         let submissions: Vec<_> = cohort.submissions.iter().skip(index - 1).step_by(count).collect();
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
-        workers.install(|| fit::warn_of_unread_files(&assignment, &submissions));
+        let unread = workers.install(|| fit::unread_files(&assignment, &submissions));
         fit::check(&assignment, &cohort.submissions)?;
+        results_dir.store_marks()?;
         // Shards may share the folder, and then a draft may be another's.
-        for folder in ["", "results", "feedback"].into_iter().filter(|_| self.shard.is_none()) {
+        for folder in ["", "results", "feedback", "sources"].into_iter().filter(|_| self.shard.is_none()) {
             files::remove_drafts(&self.course.out.join(folder));
         }
         let failed = AtomicBool::new(false);
@@ -103,8 +108,8 @@ impl Grade {
         let graded = with_grader(&assignment, self.grading.settings(), |grader| {
             unfinished::mark(&self.course.out, self.shard)?;
             progress.tick();
-            let grade = |submission: &&Submission| {
-                let record = grader.grade(submission)?;
+            let grade = |(submission, unread): (&&Submission, Vec<String>)| {
+                let record = Record { unread, ..grader.grade(submission)? };
                 if let Some(cause) = &record.error {
                     failed.store(true, Ordering::Relaxed);
                     progress.suspend(|| exit::say(format_args!("error: {}: {cause}", record.submission)));
@@ -114,7 +119,8 @@ impl Grade {
                     |(id, _): &(String, _)| results_dir.enter(Record { submission: id.clone(), ..record.clone() });
                 submission.authors.iter().map(own).collect::<Result<Vec<_>>>()
             };
-            workers.install(|| submissions.par_iter().with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
+            workers
+                .install(|| submissions.par_iter().zip(unread).with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
         });
         progress.finish_and_clear();
         let rows: Vec<_> = graded?.into_iter().flatten().collect();

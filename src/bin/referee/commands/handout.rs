@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::output::Output;
 use super::replay;
 use crate::assignment::comparison::Comparison;
+use crate::assignment::scripts::Script;
 use crate::assignment::{Assignment, Task};
 use crate::author::{self, declarations};
 use crate::exit::{Exit, bad_input};
@@ -41,7 +42,10 @@ fn rubric(assignment: &Assignment) -> String {
             rows
         }
         Task::Scripts(scripts) => {
-            let rows = scripts.scripts.iter().map(|script| (format!("The script `{}`", script.name), script.points));
+            let title = |script: &Script| {
+                if script.is_hidden { "A hidden script".to_owned() } else { format!("The script `{}`", script.name) }
+            };
+            let rows = scripts.scripts.iter().map(|script| (title(script), script.points));
             [("Builds".to_owned(), scripts.setup.build.points)].into_iter().chain(rows).collect()
         }
         Task::Console(console) => {
@@ -61,6 +65,7 @@ fn rubric(assignment: &Assignment) -> String {
     };
     let rows = rows
         .into_iter()
+        .chain(assignment.manual.iter().map(|row| (format!("{} (marked by hand)", row.name), row.max_score)))
         .filter(|(_, points)| *points > Points::ZERO)
         .chain([("Total".to_owned(), assignment.max_score())]);
     rows.fold("| Part | Points |\n|---|---|\n".to_owned(), |table, (title, points)| {
@@ -109,31 +114,34 @@ fn outline(assignment: &Assignment) -> String {
     format!("# {}\n\n{middle}\n{{{{rubric}}}}\n", assignment.name)
 }
 
+pub fn page(assignment: &Assignment) -> Result<String> {
+    let (folder, mut page) = (&assignment.folder, String::new());
+    let has_handout = folder.files()?.iter().any(|(name, _)| name == HANDOUT);
+    let written = if has_handout { folder.read(HANDOUT)? } else { outline(assignment) };
+    for (line, number) in written.lines().zip(1..) {
+        let order = line.trim().strip_prefix("{{").and_then(|order| order.strip_suffix("}}"));
+        page += &match order.map(|order| order.trim().split_once(' ').unwrap_or((order.trim(), ""))) {
+            None => format!("{line}\n"),
+            Some(("rubric", "")) => rubric(assignment),
+            Some(("languages", "")) => languages(assignment),
+            Some(("transcript", file)) => {
+                format!(
+                    "```text\n{}\n```\n",
+                    replay::transcript(assignment, &folder.describe(file), folder.read(file)?)?.trim_end_matches('\n')
+                )
+            }
+            Some(_) => {
+                let known = "{{rubric}}, {{languages}} or {{transcript FILE}}";
+                return Err(bad_input(format!("{}:{number}: expected {known}", folder.describe(HANDOUT))));
+            }
+        };
+    }
+    Ok(page)
+}
+
 impl Handout {
     pub fn run(self) -> Result<Exit> {
-        let assignment = Assignment::load(&self.assignment)?;
-        let (folder, mut page) = (&assignment.folder, String::new());
-        let has_handout = folder.files()?.iter().any(|(name, _)| name == HANDOUT);
-        let written = if has_handout { folder.read(HANDOUT)? } else { outline(&assignment) };
-        for (line, number) in written.lines().zip(1..) {
-            let order = line.trim().strip_prefix("{{").and_then(|order| order.strip_suffix("}}"));
-            page += &match order.map(|order| order.trim().split_once(' ').unwrap_or((order.trim(), ""))) {
-                None => format!("{line}\n"),
-                Some(("rubric", "")) => rubric(&assignment),
-                Some(("languages", "")) => languages(&assignment),
-                Some(("transcript", file)) => {
-                    format!(
-                        "```text\n{}\n```\n",
-                        replay::transcript(&assignment, &folder.describe(file), folder.read(file)?)?
-                            .trim_end_matches('\n')
-                    )
-                }
-                Some(_) => {
-                    let known = "{{rubric}}, {{languages}} or {{transcript FILE}}";
-                    return Err(bad_input(format!("{}:{number}: expected {known}", folder.describe(HANDOUT))));
-                }
-            };
-        }
+        let page = page(&Assignment::load(&self.assignment)?)?;
         let mut output = Output::new();
         output.write_all(page.as_bytes())?;
         Ok(output.flush().map(|()| Exit::Done)?)

@@ -11,6 +11,7 @@ mod grade;
 mod gradescope;
 mod handout;
 mod init;
+mod kit;
 mod output;
 mod play;
 mod replay;
@@ -48,6 +49,7 @@ enum Command {
     Replay(replay::Replay),
     Play(play::Play),
     Handout(handout::Handout),
+    Kit(kit::Kit),
     Doctor(doctor::Doctor),
     #[command(subcommand)]
     Cache(cache::Cache),
@@ -66,6 +68,7 @@ impl Cli {
             Command::Replay(command) => command.run(),
             Command::Play(command) => command.run(),
             Command::Handout(command) => command.run(),
+            Command::Kit(command) => command.run(),
             Command::Doctor(command) => command.run(),
             Command::Cache(command) => command.run(),
             Command::Completions(command) => command.run(),

@@ -12,7 +12,7 @@ use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
 use crate::results::manifest::{self, Manifest};
 use crate::results::unfinished;
-use crate::results::{ResultsDir, result_path};
+use crate::results::{ResultsDir, result_path, sources};
 
 /// Rebuild the gradebook and the pages from stored results, merging shards; nothing is compiled
 #[derive(clap::Args)]
@@ -54,6 +54,7 @@ fn loose_results(folder: &Path) -> Result<Part<'_>> {
             )));
         }
         (part.manifest.assignment, part.manifest.max_score) = (record.assignment, record.max_score);
+        part.manifest.manual = record.manual;
         part.manifest.authors.insert(record.submission.clone(), record.student);
         part.results.push((record.submission, path));
     }
@@ -157,13 +158,16 @@ impl Report {
             ..parts[0].manifest.clone()
         };
         self.course.set_roster(&mut manifest, manifests().chain(&earlier).find(|kept| kept.roster.is_some()))?;
-        let results_dir = ResultsDir::open(&self.course.out, manifest)?;
+        let mut results_dir = ResultsDir::open(&self.course.out, manifest)?;
+        results_dir.read_marks(&self.folders, &self.course.marks)?;
         // All are read before any is written, so that a damaged one leaves the folder as it was.
         results
             .par_iter()
             .try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| results_dir.check(record)))?;
+        results_dir.store_marks()?;
         let enter = |(_, (path, has_failed)): (_, (&PathBuf, bool))| {
-            let record = Record::read(path)?;
+            let mut record = Record::read(path)?;
+            sources::restore(path.ancestors().nth(2).unwrap_or(path), &mut record);
             if has_failed && record.score.is_some() {
                 let failed = record.clone().outdated();
                 return results_dir.enter(record).map(|_| Row::of(&failed));

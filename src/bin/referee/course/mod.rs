@@ -1,5 +1,7 @@
 //! What a course adds to the marks: who is enrolled, and its policy. Nothing here reads, writes or prints.
 
+pub mod grade_sheet;
+pub mod marks;
 pub mod matching;
 mod names;
 pub mod policy;

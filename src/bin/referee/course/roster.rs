@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
+use super::grade_sheet::{GradeSheet, System};
 use super::matching::Ids;
 use super::table::{self, Row};
 use super::worksheet::{Worksheet, participant};
@@ -31,6 +32,7 @@ pub struct Roster {
     /// By id, for those who have one.
     pub usernames: HashMap<String, String>,
     pub worksheet: Option<Worksheet>,
+    pub grade_sheet: Option<GradeSheet>,
 }
 
 struct Columns {
@@ -163,7 +165,9 @@ impl Roster {
                 header.line
             )));
         }
-        let mut roster = Self { people: BTreeMap::new(), usernames: HashMap::new(), worksheet };
+        let grade_sheet =
+            System::of(header).map(|system| GradeSheet { system, header: header.clone(), students: Vec::new() });
+        let mut roster = Self { people: BTreeMap::new(), usernames: HashMap::new(), worksheet, grade_sheet };
         let mut lines = HashMap::new();
         for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
             let id = columns.id(row);
@@ -181,6 +185,9 @@ impl Roster {
                 )));
             }
             lines.insert(id, row.line);
+            if let Some(sheet) = &mut roster.grade_sheet {
+                sheet.students.push((id.to_owned(), row.clone()));
+            }
             roster.people.insert(id.to_owned(), student);
             if !columns.username(row).is_empty() {
                 roster.usernames.insert(id.to_owned(), columns.username(row).to_owned());

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::generate::{self, Walker};
 use super::suite::{Case, Plan, Suite};
@@ -16,7 +17,7 @@ const TRIALS_OF_GROWTH: usize = 6;
 /// Beyond this, a right answer may depend on how wide a type the student computes in.
 const HUGE: u128 = 1 << 24;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Effects {
     changing: BTreeSet<OperationId>,
     /// A long run of one of these makes some number huge.
@@ -39,7 +40,9 @@ impl Effects {
             suite.api.operations_where(|it| it.action != Action::Call).into_iter().collect();
         // The second round fills its objects with what the first has found, so it sees what changes only a full one.
         for _ in 0..ROUNDS {
-            let doubtful = suite.api.operations.indices().filter(|id| !changing.contains(id)).collect();
+            let is_pure = |it: &Operation| it.stands_alone() && reference.is_pure(it.callable);
+            let mut doubtful = suite.api.operations_where(|it| !is_pure(it));
+            doubtful.retain(|id| !changing.contains(id));
             let walker = Walker::new(&suite.api, &effects, examples, avoided);
             changing.extend(seen_to_change(suite, reference, walker, doubtful)?);
             effects.changing.clone_from(&changing);

@@ -8,6 +8,7 @@ mod compare;
 mod effects;
 mod generate;
 mod looks;
+mod recording;
 mod runner;
 mod score;
 mod search;
@@ -19,7 +20,9 @@ mod verdict;
 
 pub use blame::{count_failing, judge};
 pub use compare::Symptom;
+pub use recording::{Recorded, Recording};
 pub use runner::Failure;
 pub use search::search;
+pub use shrink::trim_arguments;
 pub use suite::{ReferenceStopped, Suite};
 pub use verdict::{Charge, Obstacle, Reason, Verdict};

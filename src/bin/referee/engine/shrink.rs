@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::runner::{Failure, Runner};
-use crate::model::{Api, Operation, OperationId, Script, Step, Value, script};
+use super::suite::Suite;
+use crate::model::{Api, Operation, OperationId, Script, Step, Subject, Value, script};
 
 const MOST_ROUNDS: usize = 24;
 /// How many of the shortest failures, and of the longest, are tried on their own at the start.
@@ -56,6 +57,37 @@ pub fn shrink(runner: &Runner<'_>, failures: &[&Failure], filter: Filter<'_>) ->
         }
     }
     Ok(Some(best))
+}
+
+/// Takes items out of the lists and texts of a failing script, one at a time, for as long as it fails in the same way.
+/// It is for a language in which any length may be passed.
+pub fn trim_arguments(
+    suite: &Suite,
+    reference: &dyn Subject,
+    subject: &dyn Subject,
+    failure: &mut Failure,
+) -> Result<()> {
+    let runner = Runner::new(suite, reference, subject);
+    let is_slow = failure.symptom.is_costly() || failure.symptom.is_endless_loop();
+    for _ in (0..MOST_ROUNDS).take_while(|_| !is_slow && !subject.is_out_of_time()) {
+        let mut scripts = Vec::new();
+        for (index, step) in failure.script.iter().enumerate() {
+            for (place, parameter) in suite.api.operations[step.operation].parameters.iter().enumerate() {
+                let argument = &step.arguments[place];
+                // One whose length never varies is a record.
+                let is_sequence = parameter.values().iter().any(|other| other.length() != argument.length());
+                for shorter in argument.without_each_item().into_iter().filter(|_| is_sequence).take(BATCH) {
+                    let mut script = failure.script.clone();
+                    script[index].arguments[place] = shorter;
+                    scripts.push(script);
+                }
+            }
+        }
+        let keep_all: Filter<'_> = &|failures| Ok(failures);
+        let Some(better) = plainest_failing(&runner, scripts, Some(failure), keep_all)? else { break };
+        *failure = better;
+    }
+    Ok(())
 }
 
 /// The plainest of `scripts` that fails at its last step, in the way that `like` does.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::effects::Effects;
 use super::generate;
@@ -21,7 +22,7 @@ pub struct Plan {
     pub target: Option<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Case {
     pub script: Script,
     pub target: Option<usize>,

@@ -149,7 +149,7 @@ impl History {
             .filter(|own| Some(*own) != due);
         let earlier =
             self.counted().into_iter().map(|(earlier, score)| Attempt { at: earlier.submission_time, score }).collect();
-        Submitted { at: Some(self.created_at), due, own_due, is_marked_late: false, earlier }
+        Submitted { at: Some(self.created_at), local_time: None, due, own_due, is_marked_late: false, earlier }
     }
 
     /// The results that stand when this submission is not graded: those of `last`, or of the last one that was.

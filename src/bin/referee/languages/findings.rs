@@ -3,7 +3,7 @@
 use super::Notation;
 use crate::engine::{Charge, Failure, Obstacle, Reason, Symptom, Verdict};
 use crate::model::{Api, CallableId, Callables, Fault, Outcome, Step};
-use crate::record::{Finding, Judgement};
+use crate::record::{Finding, Judgement, PARTLY_TRIED};
 use crate::visible;
 
 const LONGEST_SHOWN: usize = 300;
@@ -77,7 +77,7 @@ impl Findings<'_> {
         if !unconfirmed.is_empty() {
             let work = if obstacles.len() == 1 { "works" } else { "work" };
             let (names, obstacles) = (self.names(&unconfirmed, ", "), self.names(&obstacles, " and "));
-            notes.push(format!("Only partly tried, and not charged: {names}. More may show once {obstacles} {work}."));
+            notes.push(format!("{PARTLY_TRIED}, and not charged: {names}. More may show once {obstacles} {work}."));
         }
         if !unobserved.is_empty() {
             notes.push(format!("Not checked, because no call shows what it does: {}.", self.names(&unobserved, ", ")));

@@ -12,7 +12,7 @@ pub enum Limit {
     Output,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum MemoryError {
     /// A crash that tells no more than that.
     BadAddress,
@@ -25,7 +25,7 @@ pub enum MemoryError {
     Unset,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Fault {
     Exceeded(Limit),
     /// An exception where none can be an outcome, with its type and text.

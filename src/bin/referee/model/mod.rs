@@ -19,4 +19,4 @@ pub use script::{Script, Step};
 pub use subject::{Body, Run, RunOptions, Source, Sources, Subject};
 pub use trace::{Observation, Outcome, Reading, Trace};
 pub use types::{Type, Width};
-pub use value::{Real, Value};
+pub use value::{Real, Tag, Value};

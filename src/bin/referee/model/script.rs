@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Action, Api, CallableId, Callables, Domain, ObjectType, OperationId, Passing, Slot, Value};
 
 pub type Script = Vec<Step>;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Step {
     pub operation: OperationId,
     pub receiver: Option<Slot>,

@@ -42,6 +42,11 @@ pub trait Subject {
         false
     }
 
+    /// Whether a function on no object is known to change nothing that a later call could see.
+    fn is_pure(&self, _callable: CallableId) -> bool {
+        false
+    }
+
     fn is_out_of_time(&self) -> bool {
         false
     }

@@ -1,11 +1,13 @@
 //! What the steps of a script did.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Fault, FieldId, Slot, Value};
 
 /// It is shorter than its script when a step failed, or could not be made.
 pub type Trace = Vec<Observation>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Observation {
     pub outcome: Outcome,
     pub printed: Vec<u8>,
@@ -19,7 +21,7 @@ pub struct Observation {
     pub reached: Vec<u32>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Outcome {
     /// It came back with no value.
     #[default]
@@ -34,7 +36,7 @@ pub enum Outcome {
     Unreadable,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reading {
     pub slot: Slot,
     pub field: FieldId,

@@ -1,9 +1,11 @@
 //! The values that are passed to a callable and compared.
 
+use serde::{Deserialize, Serialize};
+
 use super::Slot;
 
 /// A floating-point number, by its bits, so that it can be a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Real(pub u64);
 
 impl From<f64> for Real {
@@ -18,7 +20,19 @@ impl From<Real> for f64 {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Tag {
+    Tuple,
+    Set,
+    /// Its items are lists of a key and a value.
+    Dict,
+    /// Any other expression, as its text.
+    Code,
+    /// The name of its class, and then what can be seen of it.
+    Instance,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Value {
     /// A pointer to nothing, or an optional value that is absent. One that is present is the value itself.
     Null,
@@ -32,8 +46,8 @@ pub enum Value {
     Enumerator(usize),
     /// A sequence, a tuple or the fields of a record. A set or a map is sorted first, so that its order does not count.
     List(Vec<Value>),
-    /// Items that the language tells from a list of the same, as Python does a tuple, with the name of their kind.
-    Tagged(&'static str, Vec<Value>),
+    /// Items that the language tells from a list of the same, as Python does a tuple.
+    Tagged(Tag, Vec<Value>),
     /// One of the script's objects.
     Object(Slot),
 }
@@ -69,6 +83,25 @@ impl Value {
             Self::List(items) | Self::Tagged(_, items) => items,
             _ => &[],
         }
+    }
+
+    /// Of a text, in bytes, or of a container.
+    pub fn length(&self) -> usize {
+        if let Self::Text(bytes) = self { bytes.len() } else { self.items().len() }
+    }
+
+    /// Each value that has one item or one character fewer.
+    pub fn without_each_item(&self) -> Vec<Self> {
+        fn without<T: Clone>(items: &[T], at: usize) -> Vec<T> {
+            [&items[..at], &items[at + 1..]].concat()
+        }
+        let shorter = |at| match self {
+            Self::Text(bytes) => Some(without(bytes, at)).filter(|rest| str::from_utf8(rest).is_ok()).map(Self::Text),
+            Self::List(items) => Some(Self::List(without(items, at))),
+            Self::Tagged(tag, items) if *tag != Tag::Code => Some(Self::Tagged(*tag, without(items, at))),
+            _ => None,
+        };
+        (0..self.length()).filter_map(shorter).collect()
     }
 
     /// Roughly how much there is to read in it.

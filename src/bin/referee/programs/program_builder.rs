@@ -12,6 +12,7 @@ use super::toolchains::Toolchains;
 use crate::assignment::console::Setup;
 use crate::cache::Key;
 use crate::intake::Project;
+use crate::record::OUT_OF_TIME;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::sandbox::Sandbox;
 
@@ -98,7 +99,7 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     pub(super) fn out_of_time(&self) -> String {
-        format!("the program used up the time budget of {} s for one submission", self.setup.budget_seconds)
+        format!("the program used up {OUT_OF_TIME} {} s for one submission", self.setup.budget_seconds)
     }
 
     pub(super) fn build_check(&self, judgement: Judgement) -> Check {

@@ -1,6 +1,7 @@
 //! What a course adds to a record: whose it is, when it came, and what the policy did to its mark.
 
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Record, Verdict, is_default};
@@ -18,6 +19,9 @@ pub struct Student {
 #[serde(default)]
 pub struct Submitted {
     pub at: Option<Timestamp>,
+    /// The time on some clock, from an LMS that names no zone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub local_time: Option<DateTime>,
     /// The class's deadline in the LMS.
     #[serde(skip_serializing_if = "is_default")]
     pub due: Option<Timestamp>,
@@ -45,6 +49,8 @@ pub enum Cause {
     Late,
     EarlyBonus,
     Override,
+    HandMarks,
+    HandAdjustment,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +59,13 @@ pub struct Adjustment {
     pub before: Points,
     pub after: Points,
     pub reason: String,
+}
+
+impl Adjustment {
+    /// Who made it, as a student is told.
+    pub fn author(&self) -> &'static str {
+        if matches!(self.cause, Cause::HandMarks | Cause::HandAdjustment) { "Staff" } else { "Policy" }
+    }
 }
 
 /// How a check was graded, before an override set its score.

@@ -26,8 +26,9 @@ impl Record {
         if hidden.is_empty() {
             return shown;
         }
-        let (score, withheld) =
-            (shown.checks.iter().map(|check| check.score).sum(), hidden.iter().map(|check| check.max_score).sum());
+        let by_hand = self.manual.iter().filter_map(|row| row.score);
+        let score = shown.checks.iter().map(|check| check.score).chain(by_hand).sum();
+        let withheld = hidden.iter().map(|check| check.max_score).sum();
         // An amount, or the name of an overridden check, would tell of the hidden ones.
         shown.adjustments.retain(|change| change.cause != Cause::CheckOverride);
         shown.adjustments.iter_mut().for_each(|change| (change.before, change.after) = (score, score));

@@ -2,7 +2,9 @@
 
 mod course;
 mod hidden;
+mod manual;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,12 +15,17 @@ use crate::files;
 use crate::points::Points;
 pub use course::{Adjustment, Attempt, Cause, Overridden, Student, Submitted};
 pub use hidden::Withheld;
+pub use manual::ManualRow;
 
 pub const SCHEMA: u32 = 1;
 /// The detail of a location that stands for a whole file that was not handed in.
 pub const ABSENT_FILE: &str = "the file is missing or empty";
 /// Why the features of a console program that does not build or start are blocked.
 pub const UNPLAYABLE: &str = "the program cannot be played";
+
+/// Words by which the findings and notes that a person should look at are known.
+pub const OUT_OF_TIME: &str = "the time budget of";
+pub const PARTLY_TRIED: &str = "Only partly tried";
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -58,6 +65,18 @@ pub struct Record {
     /// Present when hidden checks were taken out, so that this is not the whole result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub withheld: Option<Withheld>,
+    /// What a person marks. `max_score` counts all of these rows, and `score` those that are marked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub manual: Vec<ManualRow>,
+    /// What the staff wrote to the student.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub comments: Vec<String>,
+    /// Why some of what was handed in could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
+    /// The graded files, for the student's page. They are stored apart.
+    #[serde(skip)]
+    pub sources: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,12 +1,14 @@
 //! Self-contained pages: one for each student, and one for the class.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use anyhow::Result;
 use minijinja::value::{Serde, Value};
 use minijinja::{Environment, HtmlEscape, UndefinedBehavior};
 use serde_json::json;
 
+use super::attention::{Attention, Topic};
 use super::row::{Row, RowStatus, SharedFault};
 use super::{gradebook, items};
 use crate::points::Points;
@@ -14,6 +16,10 @@ use crate::record::Record;
 use crate::{files, visible};
 
 const BARS: usize = 10;
+/// The class page names this many students for one fault, and lists this many faults and concerns of a kind.
+const MOST_LISTED: usize = 100;
+/// A student's page leaves out a file that is larger.
+const LARGEST_SOURCE: usize = 200 << 10;
 
 pub struct Pages(Environment<'static>);
 
@@ -36,6 +42,30 @@ fn link(id: &str) -> String {
         .bytes()
         .map(|byte| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") });
     format!("feedback/{}.html", encoded.collect::<String>())
+}
+
+/// A file as HTML, with a link to each finding under its line. A template's loop would take far longer.
+fn listing(number: usize, file: &str, text: &str, items: &[items::Item<'_>]) -> String {
+    let mut remarks: BTreeMap<usize, String> = BTreeMap::new();
+    for (item, place) in items.iter().zip(1..) {
+        for location in item.locations().filter(|location| location.file == file) {
+            let said = if location.detail.is_empty() { &item.first().finding.message } else { &location.detail };
+            *remarks.entry(location.line).or_default() +=
+                &format!("<a href=\"#finding-{place}\">{place}. {}</a>", HtmlEscape(said));
+        }
+    }
+    let mut html = String::with_capacity(2 * text.len());
+    for (line, at) in text.lines().zip(1..) {
+        let _ = match remarks.get(&at) {
+            Some(remark) => write!(
+                html,
+                "<li id=\"line-{number}-{at}\" class=\"found\"><code>{}</code>{remark}</li>",
+                HtmlEscape(line)
+            ),
+            None => write!(html, "<li><code>{}</code></li>", HtmlEscape(line)),
+        };
+    }
+    html
 }
 
 impl Pages {
@@ -62,17 +92,29 @@ impl Pages {
             let check = item.first();
             json!({ "title": item.title(), "lost": item.lost(), "messages": item.messages(), "kind": check.kind, "finding": check.finding, "rule": item.rule() })
         };
-        let items: Vec<_> = items::of(record).iter().map(item).collect();
-        let (verdict, withheld) =
-            (items::verdict(record, items.len()), record.withheld.map(|withheld| withheld.to_string()));
-        let shown = Record { checks: Vec::new(), ..record.clone() };
-        self.render(
-            "student.html",
-            &json!({ "record": shown, "items": items, "verdict": verdict, "withheld": withheld }),
-        )
+        let found = items::of(record);
+        let items: Vec<_> = found.iter().map(item).collect();
+        let sources: Vec<_> =
+            record.sources.iter().filter(|(_, text)| text.len() <= LARGEST_SOURCE && !text.is_empty()).collect();
+        let numbers: BTreeMap<_, _> = sources.iter().map(|(file, _)| file).zip(1..).collect();
+        let file = |((file, text), number): (&(&String, &String), usize)| json!({ "name": file, "html": listing(number, file, text, &found) });
+        let context = json!({
+            "record": Record { checks: Vec::new(), sources: BTreeMap::new(), ..record.clone() },
+            "out_of": record.marked_out_of(), "is_pending": record.pending().next().is_some(),
+            "verdict": items::verdict(record, items.len()), "items": items,
+            "withheld": record.withheld.map(|withheld| withheld.to_string()),
+            "files": sources.iter().zip(1..).map(file).collect::<Vec<_>>(), "numbers": numbers,
+        });
+        self.render("student.html", &context)
     }
 
-    pub fn class(&self, heading: &Heading<'_>, rows: &[Row], strangers: &[String]) -> Result<String> {
+    pub fn class(
+        &self,
+        heading: &Heading<'_>,
+        rows: &[Row],
+        strangers: &[String],
+        attention: &Attention,
+    ) -> Result<String> {
         let most = f64::from(heading.max_score).max(0.01);
         let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
         scores.sort_by(f64::total_cmp);
@@ -86,20 +128,31 @@ impl Pages {
         });
         let mut sharing: Vec<_> = sharing.into_iter().collect();
         let lost = |students: &[(&Row, Points)]| students.iter().map(|(_, lost)| *lost).sum::<Points>();
-        sharing.sort_by_key(|(_, students)| std::cmp::Reverse((students.len(), lost(students))));
+        sharing.sort_by_key(|(_, students)| std::cmp::Reverse((lost(students), students.len())));
         let group = |(fault, students): &(&SharedFault, Vec<(&Row, Points)>)| {
-            let names: Vec<_> = students.iter().map(|(row, _)| json!({ "id": row.id, "name": row.name })).collect();
-            json!({ "fault": fault, "students": names, "cost": f64::from(lost(students)) / students.len() as f64 })
+            let names: Vec<_> =
+                students.iter().take(MOST_LISTED).map(|(row, _)| json!({ "id": row.id, "name": row.name })).collect();
+            json!({ "fault": fault, "students": names, "count": students.len(), "lost": lost(students) })
         };
         let middle =
             |scores: &[f64]| Some((scores.get(scores.len().checked_sub(1)? / 2)? + scores[scores.len() / 2]) / 2.0);
         let count = |status| rows.iter().filter(|row| row.status == status).count();
+        let topics = attention
+            .concerns
+            .chunk_by(|one, other| one.topic == other.topic)
+            .filter(|it| it[0].topic != Topic::Outvoted);
+        let topics = topics.map(
+            |all| json!({ "title": all[0].topic, "count": all.len(), "concerns": all[..all.len().min(MOST_LISTED)] }),
+        );
         let context = json!({
+            "disputes": attention.disputes, "topics": topics.collect::<Vec<_>>(),
+            "pending": count(RowStatus::Pending), "manual": gradebook::manual_names(rows),
+            "unlisted": sharing.len().saturating_sub(MOST_LISTED),
             "assignment": heading.assignment, "max_score": heading.max_score, "shard": heading.shard,
             "marked": scores.len(), "median": middle(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
             "late": count(RowStatus::Late), "missing": count(RowStatus::Missing), "failed": count(RowStatus::GraderError),
             "bars": counts.into_iter().enumerate().map(bar).collect::<Vec<_>>(),
-            "groups": sharing.iter().map(group).collect::<Vec<_>>(),
+            "groups": sharing.iter().take(MOST_LISTED).map(group).collect::<Vec<_>>(),
             "sections": gradebook::section_ids(rows), "rows": rows, "strangers": strangers,
         });
         self.render("class.html", &context)

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::points::Points;
-use crate::record::{ABSENT_FILE, Check, Kind, Record, UNPLAYABLE, Verdict};
+use crate::record::{ABSENT_FILE, Check, Kind, Location, Record, UNPLAYABLE, Verdict};
 
 /// Unlike the subject, this tells overloads apart.
 fn member(check: &Check) -> &str {
@@ -12,6 +12,23 @@ fn member(check: &Check) -> &str {
 
 fn is_tried(check: &Check) -> bool {
     matches!(check.kind, Kind::Behaviour | Kind::Scenario)
+}
+
+/// A finding's words after its subject.
+fn predicate(check: &Check) -> &str {
+    let (message, start) =
+        (&check.finding.message, check.finding.message.find(" is ").or(check.finding.message.find(" has ")));
+    start.filter(|_| message.starts_with(&check.subject)).map_or(message, |start| &message[start + 1..])
+}
+
+fn is_same_slip(one: &Check, other: &Check) -> bool {
+    let aspect = |check: &Check| check.id.rsplit('/').next().map(str::to_owned);
+    let is_slip = |check: &Check| check.kind == Kind::Interface && check.status == Verdict::Failed;
+    is_slip(one)
+        && is_slip(other)
+        && aspect(one) == aspect(other)
+        && predicate(one) == predicate(other)
+        && !one.id.ends_with("/name")
 }
 
 /// Checks that lost points for one cause. The first explains it.
@@ -23,17 +40,34 @@ impl Item<'_> {
     }
 
     pub fn rule(&self) -> Option<&str> {
-        self.0[0].finding.rule.as_deref().filter(|_| self.0[0].kind < Kind::Documentation || self.0.len() == 1)
+        let is_about_all = self.0[0].kind < Kind::Documentation && !self.is_one_slip() || self.0.len() == 1;
+        self.0[0].finding.rule.as_deref().filter(|_| is_about_all)
+    }
+
+    /// The places of all of its checks.
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        self.0.iter().filter(|check| check.finding.same_as.is_none()).flat_map(|check| &check.finding.locations)
     }
 
     pub fn lost(&self) -> Points {
         self.0.iter().map(|check| check.lost()).sum()
     }
 
+    pub fn is_of_several_subjects(&self) -> bool {
+        self.0.iter().any(|check| check.subject != self.0[0].subject)
+    }
+
+    /// Whether these are declarations that are all wrong in one way, such as fields that are protected.
+    fn is_one_slip(&self) -> bool {
+        self.is_of_several_subjects() && self.0.iter().all(|check| is_same_slip(self.0[0], check))
+    }
+
     fn takes(&self, check: &Check) -> bool {
         let first = self.0[0];
-        let same_declaration =
-            check.kind == Kind::Interface && first.kind == Kind::Interface && check.subject == first.subject;
+        let same_declaration = check.kind == Kind::Interface
+            && first.kind == Kind::Interface
+            && check.subject == first.subject
+            && !self.is_one_slip();
         let same_cause = check.status == Verdict::Blocked
             && !check.finding.message.is_empty()
             && (first.finding.message.contains(&check.finding.message)
@@ -41,6 +75,7 @@ impl Item<'_> {
         let is_review = |check: &Check| check.kind >= Kind::Documentation;
         let only_absent_files = |check: &Check| check.finding.locations.iter().all(|place| place.detail == ABSENT_FILE);
         same_declaration
+            || self.0.iter().all(|known| is_same_slip(known, check))
             || check.finding.same_as.as_ref() == Some(&first.id)
             || same_cause
             || [first, check].into_iter().all(|check| is_review(check) && only_absent_files(check))
@@ -52,6 +87,12 @@ impl Item<'_> {
             Kind::Build => "The build".to_owned(),
             Kind::Documentation | Kind::Style if self.0.len() > 1 => "Documentation and style".to_owned(),
             Kind::Documentation | Kind::Style => first.id.replace('/', ": ").replace('-', " "),
+            _ if self.is_one_slip() => {
+                format!(
+                    "The declarations of {}",
+                    self.0.iter().map(|it| it.subject.as_str()).collect::<Vec<_>>().join(", ")
+                )
+            }
             _ if self.0.iter().any(|check| check.subject != first.subject && check.finding.same_as.is_none()) => {
                 "Checks that could not run".to_owned()
             }
@@ -67,6 +108,9 @@ impl Item<'_> {
         let first = self.0[0];
         if first.kind >= Kind::Documentation && self.0.len() > 1 {
             return vec!["A missing or empty file earns none of these points.".to_owned()];
+        }
+        if self.is_one_slip() {
+            return vec![format!("Each {}", predicate(first))];
         }
         let alike: Vec<_> = self.0[1..].iter().filter(|check| check.finding.same_as.is_some()).collect();
         if !alike.is_empty() {

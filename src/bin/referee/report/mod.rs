@@ -1,5 +1,6 @@
 //! Renderings of the record.
 
+pub mod attention;
 pub mod gradebook;
 pub mod html;
 mod items;

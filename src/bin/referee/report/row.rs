@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use super::attention::{self, Concern, Dissent};
 use super::items;
+use crate::course::marks;
 use crate::points::Points;
-use crate::record::{Kind, Record, Section};
+use crate::record::{Kind, ManualRow, Record, Section};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -12,6 +14,8 @@ pub enum RowStatus {
     #[default]
     Graded,
     Late,
+    /// Some row is still to be marked by hand.
+    Pending,
     Missing,
     GraderError,
 }
@@ -21,6 +25,7 @@ impl RowStatus {
         match self {
             Self::Graded => "graded",
             Self::Late => "late",
+            Self::Pending => "pending",
             Self::Missing => "missing",
             Self::GraderError => "grader-error",
         }
@@ -40,15 +45,40 @@ pub struct Row {
     pub id: String,
     pub name: String,
     pub status: RowStatus,
+    /// Absent until the whole mark is known.
     pub score: Option<Points>,
     pub max_score: Points,
     pub sections: Vec<Section>,
+    pub manual: Vec<ManualRow>,
     /// Each with what it costs.
+    #[serde(skip)]
     pub faults: Vec<(SharedFault, Points)>,
     /// What a student may be told in one line.
+    #[serde(skip)]
     pub comment: String,
     /// How the mark differs from the last run's.
+    #[serde(skip)]
     pub change: Option<String>,
+    /// The titles of its faults.
+    pub titles: String,
+    #[serde(skip)]
+    pub submission_hash: String,
+    #[serde(skip)]
+    pub code: Option<String>,
+    /// The share of the points for correctness that it earned.
+    #[serde(skip)]
+    pub correctness: f64,
+    #[serde(skip)]
+    pub concerns: Vec<Concern>,
+    #[serde(skip)]
+    pub dissents: Vec<Dissent>,
+}
+
+/// The line of an excerpt that a `^` points to, or else its first.
+fn telling_line(excerpt: &str) -> &str {
+    let lines: Vec<&str> = excerpt.lines().collect();
+    let marked = lines.windows(2).find(|pair| pair[1].trim() == "^").map(|pair| pair[0]);
+    marked.or(lines.first().copied()).unwrap_or_default()
 }
 
 impl Row {
@@ -58,31 +88,47 @@ impl Row {
             // A place in a file differs from student to student, and so do the counts in a review.
             let place =
                 finding.locations.first().map_or(String::new(), |place| format!("{}:{}: ", place.file, place.line));
-            let message = match check.kind {
-                Kind::Documentation | Kind::Style => "",
-                Kind::Scenario => finding.rule.as_deref().unwrap_or(&finding.message),
-                _ => finding.message.strip_prefix(&place).unwrap_or(&finding.message),
+            let is_answer = check.kind == Kind::Behaviour || finding.script.is_some();
+            let example = finding.counterexample.clone().filter(|_| is_answer);
+            let message = match (check.kind, finding.actual.as_ref().zip(finding.expected.as_ref())) {
+                (Kind::Documentation | Kind::Style, _) => String::new(),
+                (_, Some((actual, expected))) if is_answer && !check.id.starts_with("scenario/slip/") => {
+                    format!("gives {}, and not {}", telling_line(actual), telling_line(expected))
+                }
+                (Kind::Scenario, _) => finding.rule.clone().unwrap_or(finding.message.clone()),
+                (Kind::Interface, _) if item.is_of_several_subjects() => item.messages().concat(),
+                _ => finding.message.strip_prefix(&place).unwrap_or(&finding.message).to_owned(),
             };
-            let example = finding.counterexample.clone().filter(|_| check.kind == Kind::Behaviour);
-            (SharedFault { title: item.title(), message: message.to_owned(), example }, item.lost())
+            (SharedFault { title: item.title(), message, example }, item.lost())
         };
         let status = match record.score {
             None => RowStatus::GraderError,
+            Some(_) if record.pending().next().is_some() => RowStatus::Pending,
             Some(_) if record.is_late => RowStatus::Late,
             Some(_) => RowStatus::Graded,
         };
         let shown = record.for_student();
+        let faults: Vec<(SharedFault, Points)> = items::of(record).iter().map(fault).collect();
+        let (correctness, dissents) = attention::dissents_of(record);
         let lost = items::of(&shown).into_iter().map(|item| format!("{} (-{})", item.title(), item.lost()));
         Self {
             id: record.submission.clone(),
             name: record.student.name.clone(),
             status,
-            score: record.score,
+            score: record.score.filter(|_| status != RowStatus::Pending),
             max_score: record.max_score,
             sections: record.sections.clone(),
-            faults: items::of(record).iter().map(fault).collect(),
+            manual: record.manual.clone(),
+            titles: faults.iter().map(|(fault, _)| format!("{} ", fault.title)).collect(),
+            faults,
+            submission_hash: record.provenance.submission_hash.clone(),
+            code: marks::code_of(record),
+            correctness,
+            concerns: attention::concerns_of(record),
+            dissents,
             comment: lost
                 .chain(shown.adjustments.iter().map(|change| change.reason.clone()))
+                .chain(record.comments.iter().cloned())
                 .collect::<Vec<_>>()
                 .join("; "),
             change: None,

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use super::items::{self, Item};
-use crate::record::{Check, Finding, Kind, Location, Record};
+use crate::record::{Cause, Check, Finding, Kind, Location, Record};
 use crate::visible::harmless;
 
 const WIDTH: usize = 80;
@@ -124,20 +124,27 @@ pub fn render(record: &Record, with_reasons: bool) -> String {
         return page.0;
     };
     let items = items::of(record);
-    let heading = format!("{}: {score} / {} ({})", record.submission, record.max_score, record.assignment);
+    let so_far = if record.pending().next().is_some() { " so far" } else { "" };
+    let heading =
+        format!("{}: {score} / {}{so_far} ({})", record.submission, record.marked_out_of(), record.assignment);
     page.wrapped(if items.is_empty() { GOOD } else { BOLD }, "", &heading);
     for section in &record.sections {
         page.line(PLAIN, &format!("  {:14}{:>6} / {}", section.id, section.score.to_string(), section.max_score));
     }
+    for row in &record.manual {
+        let score = row.score.map_or("pending".to_owned(), |score| score.to_string());
+        page.line(PLAIN, &format!("  {:13}{score:>7} / {}", row.name, row.max_score));
+    }
     record.withheld.iter().for_each(|withheld| page.wrapped(BOLD, "", &withheld.to_string()));
-    for change in &record.adjustments {
+    for change in record.adjustments.iter().filter(|change| change.cause != Cause::HandMarks) {
         let amount = if change.before == change.after {
             String::new()
         } else {
             format!(" ({} -> {})", change.before, change.after)
         };
-        page.wrapped(PLAIN, "Policy: ", &format!("{}{amount}", change.reason));
+        page.wrapped(PLAIN, &format!("{}: ", change.author()), &format!("{}{amount}", change.reason));
     }
+    record.comments.iter().for_each(|comment| page.wrapped(PLAIN, "Comment: ", comment));
     page.0.push('\n');
     page.line(if items.is_empty() { GOOD } else { BOLD }, &items::verdict(record, items.len()));
     for (item, number) in items.iter().zip(1..) {

@@ -1,4 +1,4 @@
-//! The files that Canvas and Moodle import.
+//! The files that learning management systems import.
 
 use std::collections::HashMap;
 
@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::html::escaped;
 use super::row::{Row, RowStatus};
+use crate::course::grade_sheet::{GradeColumn, GradeSheet};
 use crate::course::table::{self, as_lines, as_text};
 use crate::course::worksheet::{Worksheet, participant};
 use crate::exit::bad_input;
@@ -22,6 +23,34 @@ pub fn canvas(assignment: &str, max_score: Points, rows: &[Row], has_canvas_ids:
             .into_iter()
             .chain(rows.iter().filter(|row| has_canvas_ids || row.status != RowStatus::Missing).filter_map(line)),
     )
+}
+
+fn by_roster_id<'a>(rows: &'a [Row], enrolled_as: &'a HashMap<String, String>) -> HashMap<&'a str, &'a Row> {
+    let id = |row: &'a Row| if row.status == RowStatus::Missing { Some(&row.id) } else { enrolled_as.get(&row.id) };
+    rows.iter().filter_map(|row| Some((id(row)?.as_str(), row))).collect()
+}
+
+/// Brightspace's or Blackboard's sheet with one column filled in, scaled to its maximum. A student with no mark has no row.
+pub fn grade_sheet(
+    sheet: &GradeSheet,
+    column: &GradeColumn,
+    rows: &[Row],
+    enrolled_as: &HashMap<String, String>,
+) -> Result<Vec<u8>> {
+    let by_id = by_roster_id(rows, enrolled_as);
+    let filled = |(id, student): &(String, table::Row)| {
+        let row = by_id.get(id.as_str())?;
+        let (score, max_score) = (f64::from(row.score?), f64::from(row.max_score));
+        let scaled = column
+            .max_points
+            .filter(|most| *most > 0.0 && max_score > 0.0)
+            .map_or(score, |most| score * most / max_score);
+        let mut cells: Vec<_> = student.cells.iter().map(|cell| as_lines(cell)).collect();
+        cells.resize(sheet.header.cells.len(), String::new());
+        cells[column.place] = ((scaled * 100.0).round() / 100.0).to_string();
+        Some(cells)
+    };
+    table::write([sheet.header.cells.clone()].into_iter().chain(sheet.students.iter().filter_map(filled)))
 }
 
 fn number(cell: &str) -> Option<f64> {
@@ -45,14 +74,7 @@ pub fn moodle(worksheet: &Worksheet, rows: &[Row], enrolled_as: &HashMap<String,
         ["feedback", "comment", "kommentar", "retroalimenta"].iter().any(|word| cell.to_lowercase().contains(word))
     };
     let comment_at = header.cells.iter().rposition(is_about_feedback);
-    let mut by_id: HashMap<&str, &Row> = HashMap::new();
-    for row in rows {
-        if row.status == RowStatus::Missing {
-            by_id.insert(&row.id, row);
-        } else if let Some(id) = enrolled_as.get(&row.id) {
-            by_id.insert(id, row);
-        }
-    }
+    let by_id = by_roster_id(rows, enrolled_as);
     let filled = |student: &table::Row| {
         let mut cells: Vec<_> = student.cells.iter().map(|cell| as_lines(cell)).collect();
         cells.resize(width, String::new());

@@ -15,7 +15,7 @@ use crate::exit::bad_input;
 use crate::files;
 use crate::intake::Origin;
 use crate::points::Points;
-use crate::record::{Record, Student};
+use crate::record::{ManualRow, Record, Student};
 
 pub const FORMAT: u32 = 1;
 
@@ -58,6 +58,14 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id_column: Option<String>,
     pub policy: Option<Document>,
+    /// The title of the column of an LMS's sheet that gets the marks, if the user named it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade_column: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub manual: Vec<ManualRow>,
+    /// The authors of each submission that has several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub teams: Vec<Vec<String>>,
 }
 
 fn stored_in(folder: &Path) -> Vec<PathBuf> {

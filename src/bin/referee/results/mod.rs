@@ -1,8 +1,11 @@
 //! The folder of results: stores each record under the policy, then writes what covers the whole class.
 
+mod by_hand;
 mod changes;
 pub mod manifest;
+pub mod sources;
 pub mod unfinished;
+mod upload;
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -10,13 +13,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::course::marks::HandMarks;
 use crate::course::matching::Ids;
 use crate::course::policy::Policy;
 use crate::course::roster::Roster;
 use crate::intake::Origin;
 use crate::record::Record;
+use crate::report::attention::{Attention, Concern, Topic};
 use crate::report::row::{Row, RowStatus};
-use crate::report::{self, gradebook, html, junit, upload};
+use crate::report::{self, gradebook, html, junit};
 use crate::{exit, files, visible};
 use manifest::Manifest;
 
@@ -27,6 +32,7 @@ pub struct ResultsDir<'a> {
     roster: Option<Roster>,
     /// Each author's id on the roster.
     enrolled_as: HashMap<String, String>,
+    marks: HandMarks,
     pages: html::Pages,
 }
 
@@ -66,19 +72,29 @@ impl<'a> ResultsDir<'a> {
         if let Some(warning) = policy.time_zone_warning() {
             exit::say(warning);
         }
-        if policy.uses_times() && manifest.origin != Origin::Gradescope {
+        let has_clock_times = matches!(manifest.origin, Origin::Brightspace | Origin::Blackboard);
+        if policy.uses_times() && has_clock_times && !policy.has_time_zone() {
+            exit::say(
+                "warning: these submissions' times have no zone, so no deadline or early bonus is applied until the policy names a `timezone`",
+            );
+        } else if policy.uses_times() && manifest.origin != Origin::Gradescope && !has_clock_times {
             exit::say(
                 "warning: these submissions have no trustworthy times, so no deadline, daily limit or early bonus is applied; use overrides",
             );
         }
-        Ok(Self { out, manifest, policy, roster, enrolled_as, pages: html::Pages::new()? })
+        Ok(Self { out, manifest, policy, roster, enrolled_as, marks: HandMarks::default(), pages: html::Pages::new()? })
+    }
+
+    /// All that an author may be called in a policy or a sheet.
+    fn names_of(&self, id: &str) -> Vec<&str> {
+        let enrolled = self.enrolled_as.get(id).and_then(|id| self.roster.as_ref()?.people.get_key_value(id));
+        let known = self.manifest.authors.get_key_value(id).into_iter().chain(enrolled);
+        known.flat_map(|(id, student)| [id.as_str(), &student.email]).collect()
     }
 
     fn apply_policy(&self, record: &mut Record) -> Result<Vec<String>> {
         let id = record.submission.clone();
-        let enrolled = self.enrolled_as.get(&id).and_then(|id| self.roster.as_ref()?.people.get_key_value(id));
-        let known = self.manifest.authors.get_key_value(&id).into_iter().chain(enrolled);
-        self.policy.apply(record, &known.flat_map(|(id, student)| [id.as_str(), &student.email]).collect::<Vec<_>>())
+        self.policy.apply(record, &self.names_of(&id), self.marks.of(&id))
     }
 
     /// Fails if the policy does not fit a record.
@@ -109,14 +125,21 @@ impl<'a> ResultsDir<'a> {
                 return Ok(Row::of(&record));
             }
             record = earlier.clone();
+            sources::restore(self.out, &mut record);
         }
         self.apply_policy(&mut record)?.into_iter().for_each(exit::say);
         let (shown, name) = (record.for_student(), files::safe_name(&id));
         let feedback = anstream::adapter::strip_str(&report::text::render(&shown, false)).to_string();
         files::write(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
         files::write(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
+        sources::store(self.out, &record)?;
         files::write(&path, record.to_json()?.as_bytes())?;
-        Ok(Row { change: earlier.and_then(|earlier| changes::describe(&earlier, &record)), ..Row::of(&record) })
+        let mut row =
+            Row { change: earlier.and_then(|earlier| changes::describe(&earlier, &record)), ..Row::of(&record) };
+        for (check, reason) in self.outdated_marks(&record) {
+            row.concerns.push(Concern { topic: Topic::Outdated, id: id.clone(), check, reason });
+        }
+        Ok(row)
     }
 
     fn missing(&self) -> Vec<Row> {
@@ -157,42 +180,34 @@ impl<'a> ResultsDir<'a> {
             max_score: self.manifest.max_score,
             shard: self.manifest.shard.map(|shard| format!("{} of {}", shard.index, shard.count)),
         };
-        files::write(&self.out.join("index.html"), self.pages.class(&heading, &rows, &strangers)?.as_bytes())?;
+        let attention = Attention::of(&rows, &self.manifest.teams);
+        files::write(&self.out.join("attention.csv"), &attention.to_csv()?)?;
+        files::write(
+            &self.out.join("index.html"),
+            self.pages.class(&heading, &rows, &strangers, &attention)?.as_bytes(),
+        )?;
         let uploaded = self.write_upload(&rows)?;
+        let advice = self.advice(&attention) + &self.write_sheet(&rows)?;
+        for row in &rows {
+            self.tie_to_submission(&row.id, row.code.clone());
+        }
+        self.store_marks()?;
         self.manifest.failed = failed;
         self.manifest.store(self.out)?;
         unfinished::clear(self.out, self.manifest.shard);
-        Ok(self.summary(&rows, &strangers, uploaded))
+        Ok(self.summary(&rows, &strangers, uploaded) + &visible::harmless(&advice))
     }
 
-    /// The file that the LMS imports, if there is one. A shard has only part of the class.
-    fn write_upload(&self, rows: &[Row]) -> Result<Option<&'static str>> {
-        let worksheet = self.roster.as_ref().and_then(|roster| roster.worksheet.as_ref());
-        let (name, bytes) = match (self.manifest.origin, worksheet) {
-            _ if self.manifest.shard.is_some() => return Ok(None),
-            (_, Some(worksheet)) => ("moodle.csv", upload::moodle(worksheet, rows, &self.enrolled_as)?),
-            (Origin::Canvas, _) if self.manifest.ids() == Ids::Anonymous => {
-                exit::say(
-                    "warning: there is no canvas.csv, because this export is anonymous and Canvas would take its ids \
-                     for other users'; enter the marks from gradebook.csv in SpeedGrader",
-                );
-                files::remove(&self.out.join("canvas.csv"))?;
-                return Ok(None);
-            }
-            (Origin::Canvas, _) => {
-                let has_canvas_ids = self.enrolled_as.iter().any(|(author, person)| author == person);
-                (
-                    "canvas.csv",
-                    upload::canvas(&self.manifest.assignment, self.manifest.max_score, rows, has_canvas_ids)?,
-                )
-            }
-            (Origin::Moodle, _) => {
-                exit::say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
-                return Ok(None);
-            }
-            _ => return Ok(None),
-        };
-        files::write(&self.out.join(name), &bytes).map(|()| Some(name))
+    fn advice(&self, attention: &Attention) -> String {
+        let (count, out) = (attention.concerns.len(), self.out.display());
+        let mut text = String::new();
+        if !attention.disputes.is_empty() {
+            text += "Most of the class agrees on an answer that the solution does not give; see the class page.\n";
+        }
+        if count > 0 {
+            text += &format!("For a second look: {count} in {out}/attention.csv.\n");
+        }
+        text
     }
 
     fn summary(&self, rows: &[Row], strangers: &[String], uploaded: Option<&str>) -> String {
@@ -217,7 +232,10 @@ impl<'a> ResultsDir<'a> {
         if !changed.is_empty() {
             text += &format!("Marks that changed since the last run:\n{}", changed.concat());
         }
-        let graded = rows.iter().filter(|row| matches!(row.status, RowStatus::Graded | RowStatus::Late)).count();
+        let graded = rows
+            .iter()
+            .filter(|row| matches!(row.status, RowStatus::Graded | RowStatus::Late | RowStatus::Pending))
+            .count();
         let (total, most, out) = (self.manifest.graded.len(), self.manifest.max_score, self.out.display());
         text += &format!(
             "Graded {graded} of {total}, out of {most} points. See {out}/index.html, {out}/gradebook.csv and {out}/feedback/.\n"

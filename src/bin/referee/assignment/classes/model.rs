@@ -20,6 +20,8 @@ use crate::sandbox::Limits;
 pub struct ClassAssignment {
     pub name: String,
     pub seed: u64,
+    /// With a kit, `solution` holds only the starter files.
+    pub kit: Option<Arc<crate::assignment::kit::Kit>>,
     pub reference: Reference,
     /// Graded files that hold no graded class.
     pub other_files: Vec<String>,

@@ -41,6 +41,10 @@ pub struct File {
     pub aliases: BTreeMap<String, String>,
     #[serde(default, rename = "equivalent")]
     pub _equivalent: serde::de::IgnoredAny,
+    #[serde(default, rename = "manual")]
+    pub _manual: serde::de::IgnoredAny,
+    #[serde(default, rename = "accept")]
+    pub _accept: serde::de::IgnoredAny,
     #[serde(default)]
     pub class: Vec<Class>,
     #[serde(default)]

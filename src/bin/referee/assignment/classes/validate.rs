@@ -131,6 +131,7 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         provided: file.build.provided.iter().map(file_name).collect::<Checked<_>>()?,
         data: BTreeMap::new(),
         examples: BTreeMap::new(),
+        kit: None,
         checks_memory: file.behaviour.memory,
         types: types.clone(),
         tolerance: file.behaviour.tolerance.map_or(Ok(TOLERANCE), |written| fraction("tolerance", &written))?,

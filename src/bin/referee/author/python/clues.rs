@@ -3,9 +3,9 @@
 use tree_sitter::Node;
 
 use super::values::Clues;
-use crate::languages::python::literal::{self, DICT, SET, TUPLE};
+use crate::languages::python::literal;
 use crate::languages::python::syntax;
-use crate::model::Value;
+use crate::model::{Tag, Value};
 
 const LARGEST_CONSTANT: u128 = 1_000_000;
 const MOST_CONSTANTS: usize = 40;
@@ -51,14 +51,14 @@ pub fn samples_of(hint: &str) -> Vec<Value> {
         "optional" => [columns.concat(), vec![Value::Null]].concat(),
         "union" => columns.concat(),
         "list" | "sequence" | "iterable" => lists(&|at| row(at).swap_remove(0)).map(Value::List).into(),
-        "set" => lists(&|at| row(at).swap_remove(0)).map(|items| literal::tagged(SET, items)).into(),
+        "set" => lists(&|at| row(at).swap_remove(0)).map(|items| Value::Tagged(Tag::Set, items)).into(),
         "dict" | "mapping" if columns.len() == 2 => {
-            lists(&|at| Value::List(row(at))).map(|it| literal::tagged(DICT, it)).into()
+            lists(&|at| Value::List(row(at))).map(|it| Value::Tagged(Tag::Dict, it)).into()
         }
         "tuple" if parts.contains(&"...") => {
-            lists(&|at| row(at).swap_remove(0)).map(|it| literal::tagged(TUPLE, it)).into()
+            lists(&|at| row(at).swap_remove(0)).map(|it| Value::Tagged(Tag::Tuple, it)).into()
         }
-        "tuple" => (0..3).map(|at| literal::tagged(TUPLE, row(at))).collect(),
+        "tuple" => (0..3).map(|at| Value::Tagged(Tag::Tuple, row(at))).collect(),
         _ => Vec::new(),
     }
 }

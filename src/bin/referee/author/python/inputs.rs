@@ -8,9 +8,8 @@ use super::values::{Clues, Maker};
 use crate::assignment::python::{Form, Gives};
 use crate::languages::python::examples::{Argument, Call};
 use crate::languages::python::interface::Interface;
-use crate::languages::python::literal::CODE;
 use crate::languages::python::outline::Outline;
-use crate::model::{Script, Value};
+use crate::model::{Script, Tag, Value};
 
 /// How many values a parameter gets, by the number of parameters. Two are tried in every combination.
 const VALUES: [usize; 4] = [0, 80, 16, 10];
@@ -78,7 +77,8 @@ impl Inputs<'_> {
                 .filter(|_| is_operand && hint.is_empty() || hint == "Self" || is_operand && hint == "object"));
             samples = clues::samples_of(hint);
         }
-        let default = input.declared.default.iter().filter(|it| !matches!(it, Value::Null | Value::Tagged(CODE, _)));
+        let default =
+            input.declared.default.iter().filter(|it| !matches!(it, Value::Null | Value::Tagged(Tag::Code, _)));
         samples.extend(
             default
                 .filter(|it| {

@@ -6,8 +6,8 @@ use super::survey::Member;
 use crate::assignment::python::{Form, Gives};
 use crate::engine::Suite;
 use crate::languages::python::interface::Interface;
-use crate::languages::python::literal::{self, CODE, OBJECT};
-use crate::model::{CallableId, Fault, Limit, Observation, Outcome, Step, Value};
+use crate::languages::python::literal;
+use crate::model::{CallableId, Fault, Limit, Observation, Outcome, Step, Tag, Value};
 
 /// How the values that can be looped over but not compared are written.
 const ITERABLES: [&str; 9] =
@@ -15,7 +15,7 @@ const ITERABLES: [&str; 9] =
 
 fn is_iterable(value: &Value) -> bool {
     let text = literal::spell(value);
-    matches!(value, Value::Tagged(CODE, _))
+    matches!(value, Value::Tagged(Tag::Code, _))
         && (text.ends_with("iterator>") || ITERABLES.iter().any(|it| text.starts_with(it)))
 }
 
@@ -66,7 +66,7 @@ impl Lesson<'_> {
         }
         let returned = self.returned();
         let class = |value: &Value| match value {
-            Value::Tagged(OBJECT, parts) => parts.first().map(|name| literal::spell(name).replace('"', "")),
+            Value::Tagged(Tag::Instance, parts) => parts.first().map(|name| literal::spell(name).replace('"', "")),
             _ => None,
         };
         let first = class(returned.first()?).filter(|class| interface.object_type(class).is_some())?;

@@ -2,13 +2,16 @@
 
 use pieces::Random;
 
-use crate::languages::python::literal::{self, CODE, DICT, SET, TUPLE};
-use crate::model::Value;
+use crate::languages::python::literal;
+use crate::model::{Tag, Value};
 
 const LONGEST_LIST: usize = 7;
 const LONGEST_TEXT: usize = 8;
 /// Numbers up to this are tried even where the examples are smaller.
 const SMALL: i128 = 12;
+
+/// A constant up to this is tried doubled too, where a rule about it may wrongly apply twice.
+const LARGEST_DOUBLED: i128 = 12;
 
 /// What the solution's own code suggests.
 #[derive(Default)]
@@ -43,16 +46,16 @@ fn is_same_kind(one: &Value, other: &Value) -> bool {
 
 fn with_items(like: &Value, mut items: Vec<Value>) -> Value {
     let Value::Tagged(tag, _) = like else { return Value::List(items) };
-    if *tag == SET || *tag == DICT {
+    if *tag == Tag::Set || *tag == Tag::Dict {
         let mut keys = Vec::new();
         items.retain(|item| {
-            let key = if *tag == DICT { item.items().first().cloned() } else { Some(item.clone()) };
+            let key = if *tag == Tag::Dict { item.items().first().cloned() } else { Some(item.clone()) };
             let is_new = !keys.contains(&key);
             keys.push(key);
             is_new
         });
     }
-    Value::Tagged(tag, items)
+    Value::Tagged(*tag, items)
 }
 
 fn text_of(value: &Value) -> String {
@@ -72,13 +75,13 @@ fn are_records(samples: &[&Value], place: Place) -> bool {
         return false;
     }
     match samples[0] {
-        Value::Tagged(DICT, _) => {
+        Value::Tagged(Tag::Dict, _) => {
             let keys = |it: &Value| it.items().iter().map(|pair| pair.items().first().cloned()).collect::<Vec<_>>();
             let values: Vec<Value> = first.iter().filter_map(|pair| pair.items().last().cloned()).collect();
             samples.iter().all(|it| keys(it) == keys(samples[0])) && (samples.len() > 1 || is_mixed(&values))
         }
-        Value::Tagged(SET, _) => false,
-        Value::Tagged(TUPLE, _) => first.len() <= 4 || place != Place::Argument || is_mixed(first),
+        Value::Tagged(Tag::Set, _) => false,
+        Value::Tagged(Tag::Tuple, _) => first.len() <= 4 || place != Place::Argument || is_mixed(first),
         _ => place != Place::Argument && samples.len() > 1,
     }
 }
@@ -203,7 +206,7 @@ impl<'a> Maker<'a> {
         let mut items = base.items().to_vec();
         for (at, item) in items.iter_mut().enumerate() {
             let column: Vec<&Value> = samples.iter().map(|it| &it.items()[at]).collect();
-            *item = if matches!(base, Value::Tagged(DICT, _)) {
+            *item = if matches!(base, Value::Tagged(Tag::Dict, _)) {
                 let values: Vec<&Value> = column.iter().filter_map(|pair| pair.items().last()).collect();
                 Value::List(vec![item.items()[0].clone(), self.like(&values, Place::Deeper)])
             } else {
@@ -223,7 +226,7 @@ impl<'a> Maker<'a> {
                 matches!(row, Value::List(_) | Value::Text(_))
                     && row.items().len() + text_of(row).len() == rows[0].items().len() + text_of(&rows[0]).len()
             });
-        let is_dict = matches!(base, Value::Tagged(DICT, _));
+        let is_dict = matches!(base, Value::Tagged(Tag::Dict, _));
         // The rows of a table come from that table alone, so that they keep one width.
         let known: Vec<&Value> = if is_table && !is_dict {
             rows.iter().collect()
@@ -253,7 +256,7 @@ impl<'a> Maker<'a> {
             Value::Int(number) => Value::Int(self.integer(*number, &alike, place)),
             Value::Real(real) => Value::Real(self.real((*real).into(), &alike, place).into()),
             Value::Text(_) => literal::text(&self.text(&text_of(base), &alike, place)),
-            Value::Tagged(CODE, _) => base.clone(),
+            Value::Tagged(Tag::Code, _) => base.clone(),
             Value::List(_) | Value::Tagged(..) => self.container(base, &alike, place),
             _ => base.clone(),
         }
@@ -279,7 +282,7 @@ impl<'a> Maker<'a> {
                 Value::Text(_) => {
                     wanted.extend(["", &text_of(sample).chars().take(1).collect::<String>()].map(literal::text))
                 }
-                Value::Tagged(CODE, _) => {}
+                Value::Tagged(Tag::Code, _) => {}
                 Value::List(items) | Value::Tagged(_, items) if !are_records(&alike, Place::Argument) => {
                     wanted
                         .extend([0, 1].map(|length| with_items(sample, items.iter().take(length).cloned().collect())));
@@ -308,7 +311,15 @@ impl<'a> Maker<'a> {
             match *constant {
                 Value::Int(number) if has(|it| matches!(it, Value::Int(_))) => {
                     values.extend(
-                        [number, number - 1, number + 1].into_iter().filter(|it| is_signed || *it >= 0).map(Value::Int),
+                        [
+                            number,
+                            number - 1,
+                            number + 1,
+                            if number.abs() <= LARGEST_DOUBLED { 2 * number } else { number },
+                        ]
+                        .into_iter()
+                        .filter(|it| is_signed || *it >= 0)
+                        .map(Value::Int),
                     );
                 }
                 Value::Int(number) if has(|it| matches!(it, Value::Real(_))) => {
@@ -340,7 +351,7 @@ mod tests {
             let lists = values(&["[('ann', 20), ('bo', 31)]"], &Clues::default(), seed);
             for pair in lists.iter().flat_map(Value::items) {
                 assert!(
-                    matches!(pair, Value::Tagged(TUPLE, parts) if matches!(parts[..], [Value::Text(_), Value::Int(0..)])),
+                    matches!(pair, Value::Tagged(Tag::Tuple, parts) if matches!(parts[..], [Value::Text(_), Value::Int(0..)])),
                     "{pair:?}"
                 );
             }

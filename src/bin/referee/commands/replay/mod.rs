@@ -77,6 +77,7 @@ fn with_solution<T>(
         task => matches!(task, Task::Python(_)),
     };
     match assignment.filter(is_derived) {
+        Some(assignment) if assignment.kit.is_some() => Err(bad_input("a kit for students has no solution to run")),
         Some(assignment) => with_grader(assignment, Settings { no_sandbox, ..Settings::default() }, |grader| {
             match (grader.class_grader()?, grader.python_grader()?) {
                 (Some(cpp), _) => work(Some(&|lines, echo| cpp.replay(lines, echo))),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{Bonus, Override, Policy};
+use crate::course::marks::{self, Entry};
 use crate::course::time::{self, Deadline};
 use crate::points::Points;
 use crate::record::{Attempt, Cause, Overridden, Record, Section, Submitted, Verdict};
@@ -15,6 +16,19 @@ const VARYING: [&str; 3] = ["scenario/wording", "scenario/slip/", "scenario/memo
 impl Policy {
     fn overrides_for(&self, names: &[&str]) -> impl Iterator<Item = &Override> {
         self.overrides.iter().filter(|set| names.contains(&set.student.get_ref().as_str()))
+    }
+
+    /// A name for each of a student's overrides, which changes when the override does.
+    pub fn override_names(&self, names: &[&str]) -> Vec<String> {
+        let name = |set: &Override| {
+            format!(
+                "{} = {} {}",
+                set.check.as_ref().map_or("total", |id| id.get_ref()),
+                set.score.get_ref(),
+                set.reason
+            )
+        };
+        self.overrides_for(names).map(name).collect()
     }
 
     /// The total that an override sets for a student who goes by `names`, and why.
@@ -43,6 +57,9 @@ impl Policy {
         for check in &mut record.checks {
             if let Some(Overridden { score, status, .. }) = check.overridden.take() {
                 (check.score, check.status) = (score, status);
+                if status == Verdict::Passed {
+                    check.finding.message.clear();
+                }
             }
         }
         record.score = record.score_before_policy.take().or(record.score);
@@ -73,6 +90,10 @@ impl Policy {
                     .source
                     .mistake(set.score.span().start, format!("`{id}` is worth only {}", check.max_score)));
             }
+            if check.status == Verdict::Passed && score < check.max_score {
+                let why = if set.reason.is_empty() { "no reason was given" } else { &set.reason };
+                check.finding.message = format!("the staff set this to {score}: {why}");
+            }
             check.overridden =
                 Some(Overridden { score: check.score, status: check.status, reason: set.reason.clone() });
             (check.score, check.status) =
@@ -85,11 +106,13 @@ impl Policy {
     }
 
     fn apply_times(&self, record: &mut Record, names: &[&str], earned: Points) {
-        let Submitted { at, due, own_due, is_marked_late, earlier } = record.submitted.clone();
+        let Submitted { at, local_time, due, own_due, is_marked_late, earlier } = record.submitted.clone();
         let extensions =
             self.extensions.iter().filter(|extension| names.contains(&extension.student.get_ref().as_str()));
         let extended = extensions.map(|extension| extension.due).chain(own_due.map(Deadline::from_lms)).max();
-        let Some(at) = at else {
+        // When clocks change, the reading that is kinder to students.
+        let in_zone = |time| self.zone.to_ambiguous_timestamp(time).earlier().ok();
+        let Some(at) = at.or(local_time.filter(|_| self.has_time_zone).and_then(in_zone)) else {
             record.is_late = is_marked_late && extended.is_none();
             if is_marked_late {
                 record.adjust(
@@ -136,14 +159,16 @@ impl Policy {
     }
 
     /// Applies this policy in place of any earlier one, and gives its warnings. The student goes by `names`.
-    pub fn apply(&self, record: &mut Record, names: &[&str]) -> Result<Vec<String>> {
+    pub fn apply(&self, record: &mut Record, names: &[&str], by_hand: &[Entry]) -> Result<Vec<String>> {
         Self::undo(record);
         if record.score.is_none() {
             return Ok(Vec::new());
         }
         let warnings = self.override_checks(record, names)?;
         record.sections = Section::totals(&record.checks);
+        marks::add_rows(record, by_hand);
         self.apply_times(record, names, record.score.unwrap_or_default());
+        marks::add_adjustment(record, by_hand);
         if let Some((total, reason)) = self.total_for(names) {
             record.adjust(
                 Cause::Override,

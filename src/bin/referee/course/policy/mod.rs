@@ -139,6 +139,10 @@ impl Policy {
         })
     }
 
+    pub fn has_time_zone(&self) -> bool {
+        self.has_time_zone
+    }
+
     pub fn uses_times(&self) -> bool {
         self.due.is_some() || self.bonus.is_some() || self.submissions_per_day.is_some() || !self.extensions.is_empty()
     }

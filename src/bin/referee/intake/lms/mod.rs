@@ -25,7 +25,7 @@ struct Label {
     id: String,
     name: String,
     is_late: bool,
-    /// Orders a student's attempts. It has no time zone, so it is not held against a deadline.
+    /// Orders a student's attempts. It has no time zone, so it is held against a deadline only if the policy names one.
     attempt: Option<DateTime>,
     /// Empty for a folder that holds the student's files.
     file: String,
@@ -114,6 +114,7 @@ impl Cohort {
             let cause = if Some(attempt) < latest { "is not their latest" } else { "has no file" };
             self.passed_over.push(format!("the attempt by {id} of {} {cause}", attempt.strftime("%Y-%m-%d %H:%M")));
         }
+        submission.submitted.local_time = latest;
         for Upload { label, node, .. } in uploads.into_iter().filter(|upload| upload.label.attempt == latest) {
             submission.submitted.is_marked_late |= label.is_late;
             let mut file = label.file;

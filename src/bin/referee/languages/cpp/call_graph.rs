@@ -183,7 +183,7 @@ impl Binding<'_> {
                 source.leaves_unset =
                     self.bare_fields(&class.name, DEEPEST_FIELD).difference(&source.fields).cloned().collect();
             }
-            if source.body == Body::Stub && solution.body(id) == Body::Stub {
+            if source.body == Body::Stub && solution.body(id) == Body::Stub && self.assignment.kit.is_none() {
                 source.body = Body::Logic;
             }
             source.equals_solution =

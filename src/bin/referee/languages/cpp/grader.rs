@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::binding::Binding;
 use super::build::Builder;
@@ -15,7 +15,7 @@ use super::toolchain::Compiler;
 use super::tools::{BuildOptions, BuildTools};
 use super::{calls, faults};
 use crate::assignment::{ClassAssignment, Reference};
-use crate::engine::{ReferenceStopped, Suite};
+use crate::engine::{Recorded, ReferenceStopped, Suite};
 use crate::exit::{self, bad_input};
 use crate::intake::SubmittedFiles;
 use crate::languages::Notation;
@@ -65,6 +65,13 @@ impl<'a> Grader<'a> {
         let tools = BuildTools::new(compiler, assignment, build)?;
         let reference: Box<dyn Subject + Send + Sync> = match assignment.reference {
             Reference::Library => Box::new(Library::new(assignment)),
+            Reference::Solution if assignment.kit.is_some() => {
+                let recorded: Option<Recorded> = assignment.kit.as_ref().map(|kit| kit.answers()).transpose()?;
+                let (cases, recording) =
+                    recorded.context("there is no kit")?.into_parts(assignment.api()).map_err(bad_input)?;
+                let _ = suite.set(Ok(cases));
+                Box::new(recording)
+            }
             Reference::Solution => {
                 let tools = tools.for_reference();
                 Box::new(Solution::build(
@@ -83,6 +90,14 @@ impl<'a> Grader<'a> {
         self.suite.get_or_init(|| make_suite(self.assignment, self.reference.as_ref())).as_ref().map_err(exit::again)
     }
 
+    /// What a kit needs in place of the solution. The library needs nothing.
+    pub fn record(&self, hidden: &Callables) -> Result<Option<Recorded>> {
+        if self.assignment.reference == Reference::Library {
+            return Ok(None);
+        }
+        self.suite()?.record(self.reference.as_ref(), hidden).map(Some)
+    }
+
     pub fn grade(&self, submitted: &SubmittedFiles) -> Result<Correctness> {
         let whole = SubmittedFiles { files: self.assignment.with_provided(&submitted.files), ..submitted.clone() };
         SubmissionRun { grader: self, builder: Builder::new(self.assignment, &self.tools) }.grade(&whole)
@@ -97,7 +112,7 @@ impl<'a> Grader<'a> {
     pub(super) fn unobserved(&self) -> Result<Callables> {
         let mut unobserved = self.suite()?.unobserved();
         let observed: Callables = self.assignment.members.indices().filter(|id| !unobserved.contains(id)).collect();
-        if self.assignment.fields.is_empty() {
+        if self.assignment.fields.is_empty() && self.assignment.kit.is_none() {
             unobserved.extend(observed.iter().filter(|&&id| self.solution.is_hidden_constructor(id, &observed)));
         }
         Ok(unobserved)

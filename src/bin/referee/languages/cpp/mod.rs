@@ -22,6 +22,7 @@ mod protocol;
 mod reference;
 mod repair;
 mod replay;
+pub mod starter;
 pub mod style;
 mod submission;
 mod substitute;

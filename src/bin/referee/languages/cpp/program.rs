@@ -172,6 +172,9 @@ impl Subject for Program<'_> {
     }
 
     fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {
+        if self.binding.assignment.kit.is_some() {
+            return Ok(None);
+        }
         let program = self.context.variant(self.binding.with_substitutes(self.context.solution, callables))?;
         Ok(program.map(|program| Box::new(program) as Box<dyn Subject>))
     }

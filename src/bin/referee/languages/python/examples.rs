@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use tree_sitter::Node;
 
-use super::literal::{self, DICT, TUPLE};
+use super::literal;
 use super::operators;
 use super::syntax::{self, children};
 use crate::assignment::python::Form;
-use crate::model::{Slot, Value};
+use crate::model::{Slot, Tag, Value};
 
 /// What a script needs to know of something that it may call.
 #[derive(Clone)]
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
                 }
                 let mut items = arguments.get(&at).map(|it| it.value.items().to_vec()).unwrap_or_default();
                 items.push(keyword.map_or(value.clone(), |key| Value::List(vec![literal::text(key), value])));
-                value = literal::tagged(if keyword.is_some() { DICT } else { TUPLE }, items);
+                value = Value::Tagged(if keyword.is_some() { Tag::Dict } else { Tag::Tuple }, items);
             }
             arguments.insert(at, Argument { value, class, is_by_name: keyword.is_some() });
         }

@@ -1,21 +1,22 @@
 //! Everything that is the same for all the submissions to one assignment.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::execute::Sources;
-use super::interface::Interface;
+use super::interface::{Interface, Usage};
 use super::reference::{Answers, Reference};
 use super::session::{Host, Loaded, Options, Session};
 use super::student::Machine;
 use super::wire::Raised;
 use crate::assignment::python::PythonAssignment;
-use crate::engine::Suite;
+use crate::engine::{Recorded, Recording, Suite};
 use crate::languages::Notation;
-use crate::model::{CallableId, Fault, Limit};
+use crate::model::{CallableId, Callables, Fault, Limit, Subject};
 use crate::{exit, visible};
 
 const LONGEST_EXAMPLE: usize = 160;
@@ -25,6 +26,19 @@ pub struct Grader<'a> {
     pub(super) host: Host<'a>,
     pub(super) reference: Reference<'a>,
     suite: OnceLock<Result<Suite>>,
+    /// In a kit, this says what is right.
+    recording: Option<Recording>,
+    /// The names of the exceptions that the solution raises.
+    pub(super) raised: BTreeSet<String>,
+}
+
+/// What a kit holds in place of the solution and the examples.
+#[derive(Serialize, Deserialize)]
+pub struct Stored {
+    recorded: Recorded,
+    raised: BTreeSet<String>,
+    usages: Vec<Usage>,
+    imports: Vec<String>,
 }
 
 impl<'a> Grader<'a> {
@@ -32,8 +46,32 @@ impl<'a> Grader<'a> {
         Self::with_interface(Interface::new(assignment, &[])?, host)
     }
 
-    pub(super) fn with_interface(interface: Interface<'a>, host: Host<'a>) -> Result<Self> {
-        Ok(Self { reference: Reference::new(&interface, host)?, interface, host, suite: OnceLock::new() })
+    pub(super) fn with_interface(mut interface: Interface<'a>, host: Host<'a>) -> Result<Self> {
+        let (mut raised, mut recording, suite) = (BTreeSet::new(), None, OnceLock::new());
+        if let Some(kit) = &interface.assignment.kit {
+            let stored: Stored = kit.answers()?;
+            interface.add_usages(stored.usages)?;
+            let (cases, answers) = stored.recorded.into_parts(interface.api()).map_err(exit::bad_input)?;
+            let _ = suite.set(Ok(cases));
+            (raised, recording, interface.imports) = (stored.raised, Some(answers), stored.imports);
+        }
+        let reference = Reference::new(&interface, host)?;
+        raised.extend(reference.outline.raised.iter().cloned());
+        Ok(Self { reference, interface, host, suite, recording, raised })
+    }
+
+    pub fn record(&self, hidden: &Callables) -> Result<Stored> {
+        let Interface { usages, imports, .. } = &self.interface;
+        let recorded = self.suite()?.record(&self.answers(), hidden)?;
+        Ok(Stored { recorded, raised: self.raised.clone(), usages: usages.raw.clone(), imports: imports.clone() })
+    }
+
+    /// Lends whatever says what is right.
+    pub(super) fn with_reference<T>(&self, work: impl FnOnce(&dyn Subject) -> T) -> T {
+        match &self.recording {
+            Some(recording) => work(recording),
+            None => work(&self.answers()),
+        }
     }
 
     pub(super) fn answers(&self) -> Answers<'_, 'a> {

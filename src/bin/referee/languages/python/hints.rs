@@ -24,6 +24,16 @@ pub struct Evidence<'a> {
     pub takes_several_calls: bool,
 }
 
+/// A list, set or dict in the body of a class that its methods use as if each object had its own.
+pub fn shared_variable<'o>(outline: &'o Outline, class: &str) -> Option<&'o str> {
+    let lineage = outline.lineage(class);
+    let variables = lineage.iter().flat_map(|it| &it.variables);
+    let is_field = |name: &String| outline.definitions.iter().any(|it| it.fields.contains(name));
+    let is_empty = |value: &Value| literal::is_mutable(value) && value.items().is_empty();
+    let mut shared = variables.filter(|it| it.default.as_ref().is_some_and(is_empty) && is_field(&it.name));
+    shared.next().map(|variable| variable.name.as_str())
+}
+
 impl Evidence<'_> {
     fn members(&self) -> impl Iterator<Item = &Definition> {
         self.outline.definitions.iter().filter(|other| other.class.is_some() && other.class == self.definition.class)
@@ -42,6 +52,9 @@ impl Evidence<'_> {
             }
             ("NameError", [name, ..]) if MODULES.split_whitespace().any(|module| module == *name) => {
                 format!("`import {name}` is missing")
+            }
+            ("NameError", [name @ ("Counter" | "defaultdict" | "deque"), ..]) => {
+                format!("`from collections import {name}` is missing")
             }
             ("AttributeError", [class, name]) if Some(*class) == self.definition.class.as_deref() => {
                 format!("Nothing has set `self.{name}`; without `self.`, a variable is gone when its method ends")
@@ -71,12 +84,7 @@ impl Evidence<'_> {
                 "The default of `{name}` is made only once, so every call shares it; use `{name}=None`"
             ));
         }
-        let variables = &self.outline.class(self.definition.class.as_ref()?)?.variables;
-        let name = &variables
-            .iter()
-            .filter(is_mutable)
-            .find(|it| self.members().any(|member| member.fields.contains(&it.name)))?
-            .name;
+        let name = shared_variable(self.outline, self.definition.class.as_ref()?)?;
         Some(format!("`{name}` is made in the class's body, so all objects share it; set `self.{name}` in `__init__`"))
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use index_vec::IndexVec;
+use serde::{Deserialize, Serialize};
 
 use super::examples::{self, Call, Signature};
 use super::literal;
@@ -17,7 +18,7 @@ use crate::model::{
 const LONGEST_RUN: usize = 12;
 
 /// One way to call a function.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
     pub function: CallableId,
     /// The class that it is called on, or that it constructs.
@@ -106,6 +107,17 @@ impl<'a> Interface<'a> {
         }
         interface.add_scripts(more)?;
         Ok(interface)
+    }
+
+    /// Adds the operations that only the examples have, for a kit, which has no examples.
+    pub fn add_usages(&mut self, usages: Vec<Usage>) -> Result<()> {
+        for usage in usages {
+            let function = self.assignment.functions.get(usage.function);
+            if function.is_some_and(|it| usage.passed.iter().all(|(at, _)| *at < it.parameters.len())) {
+                self.add(usage.clone(), &vec![&Value::Null; usage.passed.len()])?;
+            }
+        }
+        Ok(())
     }
 
     fn usage_of(call: &Call) -> Usage {

@@ -3,39 +3,26 @@
 use tree_sitter::Node;
 
 use super::syntax;
-use crate::model::Value;
-
-pub const TUPLE: &str = "tuple";
-pub const SET: &str = "set";
-/// Its items are lists of a key and a value.
-pub const DICT: &str = "dict";
-/// Any other expression, as its text.
-pub const CODE: &str = "code";
-/// The name of its class, and then what can be seen of it.
-pub const OBJECT: &str = "object";
-
-pub fn tagged(tag: &'static str, items: Vec<Value>) -> Value {
-    Value::Tagged(tag, items)
-}
+use crate::model::{Tag, Value};
 
 pub fn text(text: &str) -> Value {
     Value::Text(text.as_bytes().to_vec())
 }
 
 pub fn code(expression: &str) -> Value {
-    tagged(CODE, vec![text(expression)])
+    Value::Tagged(Tag::Code, vec![text(expression)])
 }
 
 pub fn has_code(value: &Value) -> bool {
     match value {
-        Value::Tagged(CODE, _) => true,
+        Value::Tagged(Tag::Code, _) => true,
         Value::Tagged(_, items) | Value::List(items) => items.iter().any(has_code),
         _ => false,
     }
 }
 
 pub fn is_mutable(value: &Value) -> bool {
-    matches!(value, Value::List(_) | Value::Tagged(SET | DICT, _)) && !has_code(value)
+    matches!(value, Value::List(_) | Value::Tagged(Tag::Set | Tag::Dict, _)) && !has_code(value)
 }
 
 /// The form in which values are compared: the order of a set or a dict does not count.
@@ -44,7 +31,7 @@ pub fn sorted(value: Value) -> Value {
         Value::List(items) => Value::List(items.into_iter().map(sorted).collect()),
         Value::Tagged(tag, items) => {
             let mut items: Vec<Value> = items.into_iter().map(sorted).collect();
-            if tag == SET || tag == DICT {
+            if tag == Tag::Set || tag == Tag::Dict {
                 items.sort();
             }
             Value::Tagged(tag, items)
@@ -86,15 +73,15 @@ pub fn spell(value: &Value) -> String {
         },
         Value::Text(bytes) => quoted(&String::from_utf8_lossy(bytes)),
         Value::List(items) => format!("[{}]", joined(items)),
-        Value::Tagged(TUPLE, items) if items.len() == 1 => format!("({},)", joined(items)),
-        Value::Tagged(TUPLE, items) => format!("({})", joined(items)),
-        Value::Tagged(SET, items) if items.is_empty() => "set()".to_owned(),
-        Value::Tagged(SET, items) => format!("{{{}}}", joined(items)),
-        Value::Tagged(DICT, pairs) => {
+        Value::Tagged(Tag::Tuple, items) if items.len() == 1 => format!("({},)", joined(items)),
+        Value::Tagged(Tag::Tuple, items) => format!("({})", joined(items)),
+        Value::Tagged(Tag::Set, items) if items.is_empty() => "set()".to_owned(),
+        Value::Tagged(Tag::Set, items) => format!("{{{}}}", joined(items)),
+        Value::Tagged(Tag::Dict, pairs) => {
             let entry = |pair: &Value| pair.items().iter().map(spell).collect::<Vec<_>>().join(": ");
             format!("{{{}}}", pairs.iter().map(entry).collect::<Vec<_>>().join(", "))
         }
-        Value::Tagged(OBJECT, items) => match items.split_first() {
+        Value::Tagged(Tag::Instance, items) => match items.split_first() {
             Some((class, [])) => format!("<a {}>", bare(class)),
             Some((class, seen)) => format!("<a {} with {}>", bare(class), joined(seen)),
             None => "<an object>".to_owned(),
@@ -163,10 +150,10 @@ pub fn plain(node: Node<'_>, source: &str) -> Option<Value> {
         }
         "parenthesized_expression" => return plain(*syntax::children(node).first()?, source),
         "list" | "pair" => Value::List(items()),
-        "tuple" | "expression_list" => tagged(TUPLE, items()),
-        "set" => tagged(SET, items()),
-        "dictionary" => tagged(DICT, items()),
-        "call" if written == "set()" => tagged(SET, Vec::new()),
+        "tuple" | "expression_list" => Value::Tagged(Tag::Tuple, items()),
+        "set" => Value::Tagged(Tag::Set, items()),
+        "dictionary" => Value::Tagged(Tag::Dict, items()),
+        "call" if written == "set()" => Value::Tagged(Tag::Set, Vec::new()),
         _ => return None,
     })
 }

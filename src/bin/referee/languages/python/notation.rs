@@ -7,6 +7,7 @@ use super::{literal, operators};
 use crate::assignment::python::{Form, Gives};
 use crate::languages::Notation;
 use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
+use crate::record::OUT_OF_TIME;
 
 /// How many items of an endless iterator are compared.
 pub const FIRST_ITEMS: usize = 20;
@@ -161,7 +162,9 @@ impl Notation for Interface<'_> {
             Fault::NoReturn => "reaches its end without a `return`".to_owned(),
             Fault::Memory(MemoryError::StackOverflow) => "calls itself without end (RecursionError)".to_owned(),
             Fault::Unavailable => "calls a function that has a syntax error; see the build's errors".to_owned(),
-            Fault::OutOfTime => format!("used up its {} s", self.assignment.budget_seconds),
+            Fault::OutOfTime => {
+                format!("went over {OUT_OF_TIME} {} s for one submission", self.assignment.budget_seconds)
+            }
             Fault::Unrepeatable => "does not do the same twice".to_owned(),
             _ => "crashed the interpreter, or gave no result".to_owned(),
         }

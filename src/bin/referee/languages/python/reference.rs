@@ -8,13 +8,13 @@ use anyhow::{Context, Result};
 
 use super::execute::{Sources, fault_of, is_deliberate};
 use super::interface::Interface;
-use super::outline::Outline;
-use super::salvage;
+use super::outline::{Definition, Outline, Statement};
 use super::session::{Host, Loaded, Options, Session};
 use super::wire::{Raised, Reply};
+use super::{literal, salvage};
 use crate::assignment::python::PythonAssignment;
 use crate::exit::bad_input;
-use crate::model::{Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value};
+use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value};
 
 /// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
 /// every machine has the same tests.
@@ -23,6 +23,7 @@ const MOST_LINES: usize = 10_000;
 const MOST_LINES_OF_EXAMPLE: usize = 2_000_000;
 /// Counting lines makes a call this many times as slow, at most.
 const TRACING_COST: u32 = 10;
+const MUTATORS: &str = "append appendleft extend insert pop popleft remove clear add discard update setdefault sort";
 const MOST_REMEMBERED: usize = 20_000;
 
 pub struct Reference<'a> {
@@ -38,6 +39,7 @@ pub struct Reference<'a> {
     given: HashSet<Step>,
     /// When one of these returns `None`, it has met an input that its author did not think of.
     never_none: Callables,
+    keeps_nothing: bool,
 }
 
 /// The reference, with what it needs to spell a call.
@@ -65,6 +67,25 @@ fn never_none(assignment: &PythonAssignment, outline: &Outline, sources: &Source
     found
 }
 
+/// Whether no function of some modules can keep anything from one call to the next.
+fn keeps_nothing(outline: &Outline, sources: &Sources) -> bool {
+    let globals: Vec<&String> = outline.statements.iter().filter(|it| !it.is_import).flat_map(|it| &it.binds).collect();
+    let is_harmless = |definition: &Definition| {
+        let text = &sources[&definition.file][definition.code.span.clone()];
+        let edits = |name: &&String| {
+            let by_method = MUTATORS.split(' ').any(|method| text.contains(&format!("{name}.{method}(")));
+            by_method || text.lines().any(|line| line.trim_start().starts_with(&format!("{name}[")))
+        };
+        let has_mutable_default =
+            definition.parameters.iter().any(|it| it.default.as_ref().is_some_and(literal::is_mutable));
+        !definition.code.kinds.contains_key("global_statement") && !has_mutable_default && !globals.iter().any(edits)
+    };
+    let makes_an_object = |it: &Statement| it.code.called.iter().any(|name| outline.class(name).is_some());
+    outline.classes.iter().all(|class| class.variables.is_empty())
+        && outline.definitions.iter().all(is_harmless)
+        && !outline.statements.iter().any(makes_an_object)
+}
+
 impl<'a> Reference<'a> {
     pub fn new(interface: &Interface<'a>, host: Host<'a>) -> Result<Self> {
         let assignment = interface.assignment;
@@ -86,6 +107,7 @@ impl<'a> Reference<'a> {
         Ok(Self {
             host,
             never_none: never_none(assignment, &outline, &sources),
+            keeps_nothing: keeps_nothing(&outline, &sources),
             given: interface.examples.iter().flatten().cloned().collect(),
             session: Mutex::new(session),
             answers: Mutex::default(),
@@ -129,7 +151,8 @@ impl Answers<'_, '_> {
         let options = Options { call_time, is_seeded: false, reports_lines: self.reports_lines };
         let request = |script: &&[Step]| {
             // The examples' calls recur in many generated scripts, where a slow one would cost too much.
-            let is_example = matches!(script, [only] if given.contains(only)) || self.interface.examples.iter().any(|it| script.starts_with(it));
+            let is_example = matches!(script, [only] if given.contains(only))
+                || self.interface.examples.iter().any(|it| script.starts_with(it));
             let most_lines = |step: &Step| match is_generous || is_example && given.contains(step) {
                 true => Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize),
                 false => Some(MOST_LINES),
@@ -162,6 +185,10 @@ impl Answers<'_, '_> {
 }
 
 impl Subject for Answers<'_, '_> {
+    fn is_pure(&self, _: CallableId) -> bool {
+        self.reference.keeps_nothing
+    }
+
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let Reference { host, session, answers, .. } = self.reference;
         // What other memory is to C++, another order of sets is to Python.

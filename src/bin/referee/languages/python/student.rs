@@ -64,10 +64,12 @@ impl Outline {
 /// What the source says of one function, for the blame.
 fn source_of(grader: &Grader<'_>, outline: &Outline, function: &Function) -> Source {
     let Some(definition) = outline.definition_of(function) else {
-        // Data holds no fault of its own.
+        // Data holds no fault of its own, and neither does what a dataclass writes.
         let is_data = function.form == Form::Attribute;
+        let is_generated =
+            function.class().and_then(|class| outline.class(class)).is_some_and(|it| !it.decorators.is_empty());
         let body = if is_data { Body::PlainGetter } else { Body::Logic };
-        return Source { body, equals_solution: is_data, ..Source::default() };
+        return Source { body, equals_solution: is_data || is_generated, ..Source::default() };
     };
     let mut source = Source { fields: definition.fields.clone(), ..Source::default() };
     for callee in outline.reach(definition, |_| true).into_iter().filter(|it| !std::ptr::eq(*it, definition)) {
@@ -105,7 +107,7 @@ impl<'s, 'a> Student<'s, 'a> {
         let is_substitute = raised.frames.last().is_some_and(|frame| frame.file.starts_with(SUBSTITUTE));
         let is_meant = is_substitute || is_deliberate(raised, self.outline);
         let is_known = |class: &&String| {
-            self.grader.reference.outline.raised.contains(*class)
+            self.grader.raised.contains(*class)
                 && (is_meant || !class.ends_with("Exception") || *class == raised.class())
         };
         match (&fault, raised.classes.iter().find(is_known)) {
@@ -230,6 +232,9 @@ impl Subject for Student<'_, '_> {
     /// Only the definitions that are needed are sent, so that no other function can call the solution's version of itself.
     fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {
         let solution = &self.grader.reference;
+        if self.grader.interface.assignment.kit.is_some() {
+            return Ok(None);
+        }
         let Some((_, text)) = solution.sources.first_key_value().filter(|_| solution.sources.len() == 1) else {
             return Ok(None);
         };

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use index_vec::IndexVec;
 
 use super::build::{Built, Repair};
 use super::files::Chosen;
 use super::grader::Grader;
-use super::hints::Evidence;
+use super::hints::{self, Evidence};
 use super::session::Session;
 use super::student::{Machine, Student};
 use super::wire::Answer;
 use super::{constraints, style};
-use crate::engine::{self, Charge, Symptom, Verdict};
+use crate::engine::{self, Charge, Reason, Symptom, Verdict};
 use crate::languages::Notation;
 use crate::languages::findings::Findings;
 use crate::model::{CallableId, Fault, Outcome};
@@ -71,7 +72,18 @@ impl Grader<'_> {
         ];
         let student = Student::new(self, &machine, &built.sources, &built.outline);
         let suite = self.suite()?;
-        let verdicts = engine::judge(suite, &self.answers(), &student, &lost.keys().copied().collect())?;
+        let absent_ids = lost.keys().copied().collect();
+        let mut verdicts = self.with_reference(|reference| engine::judge(suite, reference, &student, &absent_ids))?;
+        self.charge_shared_variables(&built, &mut verdicts);
+        for verdict in &mut verdicts {
+            if let Verdict::Failed(charge) = verdict
+                && !charge.reasons.iter().any(|reason| matches!(reason, Reason::TriedWith(_)))
+            {
+                self.with_reference(|reference| {
+                    engine::trim_arguments(suite, reference, &student, &mut charge.failure)
+                })?;
+            }
+        }
         let findings =
             Findings { api: &suite.api, notation: &self.interface, partial_credit: assignment.partial_credit };
         let mut notes = [built.notes.clone(), findings.notes(verdicts.iter_enumerated())].concat();
@@ -103,6 +115,25 @@ impl Grader<'_> {
         checks.extend(constraints::checks(assignment, &built.outline));
         checks.extend(style::checks(assignment, &built.sources, &built.outline));
         Ok((checks, notes))
+    }
+
+    /// A list that all objects share shows in whichever method reads it, but it is the constructor that should make it.
+    fn charge_shared_variables(&self, built: &Built, verdicts: &mut IndexVec<CallableId, Verdict>) {
+        for id in verdicts.indices() {
+            let Verdict::Failed(charge) = &verdicts[id] else { continue };
+            let script = &charge.failure.script;
+            let made: Vec<_> =
+                script.iter().filter(|it| it.result.is_some()).map(|it| &self.interface.usages[it.operation]).collect();
+            let [first, _, ..] = made[..] else { continue };
+            let is_shared = first.class.as_ref().is_some_and(|it| hints::shared_variable(&built.outline, it).is_some());
+            if is_shared && first.function != id && !script.iter().any(|step| step.joins_objects()) {
+                let moved = Charge { suspects: Vec::new(), reasons: Vec::new(), ..(**charge).clone() };
+                verdicts[id] = Verdict::Unconfirmed([first.function].into());
+                if !matches!(verdicts[first.function], Verdict::Failed(_)) {
+                    verdicts[first.function] = Verdict::Failed(Box::new(moved));
+                }
+            }
+        }
     }
 
     /// A function that is missing has lost its own points, and so costs nothing here unless all are.

@@ -1,7 +1,7 @@
 //! Reads what the driver says. A worker runs a student's code, so nothing here trusts it to be well formed.
 
-use super::literal::{self, CODE, DICT, OBJECT, SET, TUPLE};
-use crate::model::Value;
+use super::literal;
+use crate::model::{Tag, Value};
 
 const DEEPEST: usize = 100;
 
@@ -114,7 +114,9 @@ fn next_value(rest: &mut &str, depth: usize) -> Option<Value> {
     if word.is_empty() {
         return Some(Value::List(items));
     }
-    Some(Value::Tagged([TUPLE, SET, DICT, CODE, OBJECT].into_iter().find(|tag| *tag == word)?, items))
+    let tags =
+        [("tuple", Tag::Tuple), ("set", Tag::Set), ("dict", Tag::Dict), ("code", Tag::Code), ("object", Tag::Instance)];
+    Some(Value::Tagged(tags.into_iter().find(|(name, _)| *name == word)?.1, items))
 }
 
 pub fn value(mut text: &str) -> Option<Value> {

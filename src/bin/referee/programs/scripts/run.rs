@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::Script;
@@ -15,7 +16,7 @@ use crate::record::Finding;
 use crate::sandbox::{Ending, Job, Limit, Limits, Scratch};
 
 /// Somewhere that a program's output goes.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Channel {
     Output,
     Error,

@@ -32,7 +32,7 @@ impl<'a> Scripts<'a> {
         let source: String = sources(project).iter().map(|(_, text)| *text).collect();
         let inputs = variations::of(&self.assignment.scripts, &source, MOST_INPUTS, seed);
         let plan = self.program_builder.plan(project)?;
-        let checked = Checked::new(self.program_builder.builder(), &plan, project, &solution.program)?;
+        let checked = Checked::new(self.program_builder.builder(), &plan, project, solution.program()?)?;
         let inputs = inputs.into_iter().map(|script| (script, OnceLock::new())).collect();
         Ok(Search { scripts: self, solution, checked, inputs })
     }
@@ -51,7 +51,7 @@ impl Search<'_, '_> {
 
     fn catches(&self, program: &Program<'_>, script: &Script, expected: &OnceLock<Option<Run>>) -> Result<bool> {
         let (runner, Solution { wordings, has_status, .. }) = (self.runner(), self.solution);
-        let run_solution = || runner.run(&self.solution.program, script).ok().filter(|run| self.is_usual(run));
+        let run_solution = || runner.run(self.solution.program().ok()?, script).ok().filter(|run| self.is_usual(run));
         let Some(expected) = expected.get_or_init(run_solution) else { return Ok(false) };
         let judge =
             Judge { comparison: runner.comparison, solution: wordings, student: wordings, has_status: *has_status };
@@ -60,7 +60,7 @@ impl Search<'_, '_> {
             return Ok(false);
         }
         // An input that is cut short may leave the solution's own variables unset.
-        let is_steady = self.scripts.steady_run(&self.solution.program, script)?.is_ok();
+        let is_steady = self.scripts.steady_run(self.solution.program()?, script)?.is_ok();
         Ok(is_steady && self.checked.misuse(&runner, script, expected)?.is_none())
     }
 

@@ -1,10 +1,12 @@
 //! What the instructor's program does on each script, and whether that can be demanded of students.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use anyhow::Result;
 use rayon::prelude::*;
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::judge::Wordings;
 use super::luck::Checked;
@@ -17,13 +19,15 @@ use crate::programs::build::{Fill, Mode};
 use crate::programs::program::Program;
 use crate::programs::screen;
 use crate::programs::transcripts::NOT_STARTED;
+use crate::sandbox::Ending;
 use crate::text::pattern;
 use crate::visible;
 
 const LONGEST_QUOTE: usize = 500;
 
 pub struct Solution<'a> {
-    pub program: Program<'a>,
+    /// A kit has none.
+    program: Option<Program<'a>>,
     /// One for each script.
     pub runs: Vec<Run>,
     /// For each script, whether the solution itself misuses memory on it. Students are then not charged for that.
@@ -32,6 +36,49 @@ pub struct Solution<'a> {
     pub has_status: bool,
     /// What the instructor should know.
     pub remarks: Vec<String>,
+}
+
+impl<'a> Solution<'a> {
+    pub fn program(&self) -> Result<&Program<'a>> {
+        self.program.as_ref().ok_or_else(|| bad_input("a kit for students has no solution to run"))
+    }
+}
+
+/// What a kit holds in place of the solution.
+#[derive(Serialize, Deserialize)]
+pub struct Recorded {
+    runs: Vec<RecordedRun>,
+    has_status: bool,
+    /// The stretches of the solution's literals that these runs print.
+    wording: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RecordedRun {
+    printed: Vec<(Channel, String)>,
+    ending: Option<Ending>,
+    is_lucky: bool,
+}
+
+impl Recorded {
+    fn into_solution<'a>(self) -> Solution<'a> {
+        let is_lucky = self.runs.iter().map(|run| run.is_lucky).collect();
+        let run = |RecordedRun { printed, ending, .. }| Run {
+            printed: printed.into_iter().collect(),
+            ending,
+            mishap: None,
+            memory_error: None,
+            cpu: Duration::ZERO,
+        };
+        let runs: Vec<Run> = self.runs.into_iter().map(run).collect();
+        let literals: String = self
+            .wording
+            .iter()
+            .map(|piece| format!("\"{}\"\n", piece.replace('"', "\\\"").replace('%', "%%")))
+            .collect();
+        let wordings = Wordings::new(&[("wording.c", &literals)], runs.iter());
+        Solution { program: None, runs, is_lucky, wordings, has_status: self.has_status, remarks: Vec::new() }
+    }
 }
 
 fn unusable(script: &Script, cause: &str, run: &Run) -> anyhow::Error {
@@ -65,9 +112,36 @@ impl Scripts<'_> {
 }
 
 impl<'a> Scripts<'a> {
+    /// The solution's runs of the scripts that are not hidden.
+    pub fn record(&self) -> Result<Recorded> {
+        let solution = self.solution()?;
+        let mut runs = Vec::new();
+        for ((script, run), &is_lucky) in self.assignment.scripts.iter().zip(&solution.runs).zip(&solution.is_lucky) {
+            let is_demanded =
+                |(channel, _): &(Channel, String)| *channel != Channel::Error || self.comparison.standard_error;
+            if !script.is_hidden {
+                runs.push(RecordedRun {
+                    printed: run.printed.clone().into_iter().filter(is_demanded).collect(),
+                    ending: run.ending,
+                    is_lucky,
+                });
+            }
+        }
+        let mut wording = solution.wordings.of(&Channel::Output).pieces.clone();
+        wording.retain(|piece| runs.iter().flat_map(|run| &run.printed).any(|(_, text)| text.contains(piece)));
+        Ok(Recorded { runs, has_status: solution.has_status, wording })
+    }
+
     pub(super) fn run_solution(&self) -> Result<Solution<'a>> {
         static VOID_MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*void\s+main\s*\("));
         let scripts = &self.assignment.scripts;
+        if let Some(kit) = &self.assignment.kit {
+            let recorded: Recorded = kit.answers()?;
+            if recorded.runs.len() != scripts.len() {
+                return Err(bad_input("the recorded answers are not those of this assignment.toml"));
+            }
+            return Ok(recorded.into_solution());
+        }
         let project = &self.without_outputs(&Project::in_memory(self.assignment.solution.clone())?);
         let plan = self.program_builder.plan(project)?;
         let program = self.program_builder.program(project, &plan, Mode::Filled(Fill::Zero))?;
@@ -102,6 +176,6 @@ impl<'a> Scripts<'a> {
         let (is_lucky, wordings) =
             (misuses.iter().map(Option::is_some).collect(), Wordings::new(&sources(project), runs.iter()));
         drop(checked);
-        Ok(Solution { program, runs, is_lucky, wordings, has_status, remarks })
+        Ok(Solution { program: Some(program), runs, is_lucky, wordings, has_status, remarks })
     }
 }

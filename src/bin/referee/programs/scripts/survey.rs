@@ -26,7 +26,7 @@ impl Scripts<'_> {
         let runner = Runner { keeps_every_file: true, ..Runner::new(self.comparison) };
         for (script, run) in self.assignment.scripts.iter().zip(&solution.runs) {
             let (output, has_error) = (run.text(&Channel::Output), !run.text(&Channel::Error).is_empty());
-            let channels = runner.run(&solution.program, script)?.printed.into_keys();
+            let channels = runner.run(solution.program()?, script)?.printed.into_keys();
             let files =
                 channels.filter_map(|channel| if let Channel::File(name) = channel { Some(name) } else { None });
             survey.writes.push(files.collect());

@@ -136,6 +136,7 @@ class Program:
         """What an argument that is no literal may use."""
         names: dict[str, Any] = {}
         for module in self.modules:
+            names[module.__name__] = module
             names.update(vars(module))
         exec(self.request["prelude"], names)
         return names

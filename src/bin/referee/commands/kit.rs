@@ -1,0 +1,50 @@
+use std::fs;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::handout;
+use crate::assignment::Assignment;
+use crate::author::derive::Derived;
+use crate::author::kit;
+use crate::exit::{Exit, bad_input};
+use crate::grader::{Settings, with_grader};
+use crate::{files, visible};
+
+/// Write a folder with which students check their own work; it has no solution and no hidden check
+#[derive(clap::Args)]
+#[command(after_help = "Example: referee kit stack -o stack-kit")]
+pub struct Kit {
+    /// A built-in assignment, or a folder that holds assignment.toml
+    #[arg(value_name = "A")]
+    assignment: String,
+    /// The folder to write, which must be new or empty
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    /// Run the solution with your own rights, under limits but with no isolation
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+impl Kit {
+    pub fn run(self) -> Result<Exit> {
+        let out = self.out.display();
+        // Whatever is in the folder would go to students with it.
+        if self.out.exists() && !fs::read_dir(&self.out).is_ok_and(|mut entries| entries.next().is_none()) {
+            return Err(bad_input(format!("{out} is not empty; remove it, or choose another folder")));
+        }
+        let assignment = Assignment::load(&self.assignment)?;
+        let (page, settings) =
+            (handout::page(&assignment)?, Settings { no_sandbox: self.no_sandbox, ..Settings::default() });
+        let Derived { files, remarks } =
+            with_grader(&assignment, settings, |grader| kit::make(&assignment, grader, page))?;
+        files.iter().try_for_each(|(name, bytes)| files::write(&self.out.join(name), bytes))?;
+        let mut summary: String = remarks.iter().map(|remark| format!("{remark}\n")).collect();
+        summary += &format!(
+            "Wrote {out}. Read its handout and starter files before you hand it out.\nStudents run `referee check -a {out} FOLDER`.\n"
+        );
+        io::stdout().write_all(visible::harmless(&summary).as_bytes())?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,169 @@
+//! The sheet that the staff fill in.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{ADJUSTMENT, COMMENT, Entry, Given};
+use crate::course::table::{self, Row, as_text};
+use crate::document::Document;
+use crate::exit::bad_input;
+use crate::record::ManualRow;
+use crate::{spelling, visible};
+
+const SUBMISSION: &str = "submission";
+const IDS: [&str; 4] = ["id", "sid", "student id", "username"];
+/// These say who a row is about, and hold no mark.
+const LABELS: [&str; 4] = ["name", "email", "status", SUBMISSION];
+const MOST_TITLE_ROWS: usize = 20;
+const LARGEST_ADJUSTMENT: f64 = 1e6;
+
+/// One student's row of an empty sheet.
+pub struct Blank<'a> {
+    pub id: &'a str,
+    pub name: &'a str,
+    pub submission: &'a str,
+}
+
+pub fn write<'a>(manual: &[ManualRow], students: impl Iterator<Item = Blank<'a>>) -> Result<Vec<u8>> {
+    let names = manual.iter().map(|row| row.name.as_str());
+    let header: Vec<String> =
+        ["id", "name", SUBMISSION].into_iter().chain(names).chain([ADJUSTMENT, COMMENT]).map(as_text).collect();
+    let line = |student: Blank<'_>| {
+        let mut cells = [student.id, student.name, student.submission].map(as_text).to_vec();
+        cells.resize(header.len(), String::new());
+        cells
+    };
+    table::write([header.clone()].into_iter().chain(students.map(line)))
+}
+
+fn rows_of(Document { file, text }: &Document) -> Result<Vec<Row>> {
+    let find_header = |rows: &[Row]| rows.iter().take(MOST_TITLE_ROWS).position(|row| row.column(&IDS).is_some());
+    let rows = table::read(file, text, find_header)?;
+    rows.ok_or_else(|| bad_input(format!("{file}:1: a sheet of marks needs a column headed id")))
+}
+
+/// Whether anything is written in a sheet beside who each row is about. One that cannot be read may hold anything.
+pub fn has_entries(document: &Document) -> bool {
+    let Ok(rows) = rows_of(document) else { return !document.text.trim().is_empty() };
+    let is_label = |at: usize| IDS.iter().chain(&LABELS).any(|name| rows[0].column(&[name]) == Some(at));
+    rows[1..].iter().any(|row| row.cells.iter().enumerate().any(|(at, cell)| !cell.is_empty() && !is_label(at)))
+}
+
+/// A number as people and spreadsheets write one: `7,5`, `+2`, or `−5` with a typographic minus.
+fn number(cell: &str) -> Option<f64> {
+    let plain = cell.trim_start_matches('\'').replace(',', ".").replace(['−', '–'], "-").replace([' ', '\u{a0}'], "");
+    plain.parse().ok().filter(|number: &f64| number.abs() <= LARGEST_ADJUSTMENT)
+}
+
+fn given(cell: &str, column: &str, manual: &[ManualRow]) -> Result<Given, String> {
+    if cell.eq_ignore_ascii_case("none") {
+        return Ok(Given::Withdrawn);
+    }
+    if column == COMMENT {
+        return Ok(Given::Text(cell.to_owned()));
+    }
+    let number =
+        number(cell).ok_or_else(|| format!("`{}` under {column} is not a number", visible::clipped(cell, 40)))?;
+    match manual.iter().find(|row| row.name == column) {
+        Some(row) if !(0.0..=row.max_score.into()).contains(&number) => {
+            Err(format!("{column} is marked from 0 to {}, and not {number}", row.max_score))
+        }
+        _ => Ok(Given::Number(number)),
+    }
+}
+
+pub struct Reader<'a> {
+    pub manual: &'a [ManualRow],
+    /// The student that an id in a sheet stands for.
+    pub student: &'a dyn Fn(&str) -> Option<String>,
+    pub now: Timestamp,
+}
+
+impl Reader<'_> {
+    /// The columns that hold entries, each with its name. Any other that may have been meant for one is an error.
+    fn columns(&self, file: &str, header: &Row, warnings: &mut Vec<String>) -> Result<Vec<(usize, String)>> {
+        let names: Vec<&str> = self.manual.iter().map(|row| row.name.as_str()).chain([ADJUSTMENT, COMMENT]).collect();
+        let place = |name: &str| header.column(&[name, &format!("{name}s")]);
+        let columns: Vec<_> = names.iter().filter_map(|name| Some((place(name)?, (*name).to_owned()))).collect();
+        for (at, heading) in header.cells.iter().enumerate().filter(|(_, heading)| !heading.is_empty()) {
+            let is_label = IDS.iter().chain(&LABELS).any(|name| header.column(&[name]) == Some(at));
+            if is_label || columns.iter().any(|(known, _)| *known == at) {
+                continue;
+            }
+            if let Some(near) = spelling::nearest(heading, names.iter().copied()) {
+                let cause = format!("the column `{heading}` would not be read; only one column headed `{near}` is");
+                return Err(bad_input(format!("{file}:{}: {cause}", header.line)));
+            }
+            warnings.push(format!("warning: {file}:{}: the column `{heading}` is not read", header.line));
+        }
+        if columns.is_empty() {
+            return Err(bad_input(format!("{file}:{}: no column is headed {}", header.line, names.join(" or "))));
+        }
+        Ok(columns)
+    }
+
+    /// Each entry, with its student. `path` tells this sheet from others.
+    pub fn read(&self, document: &Document, path: &str, warnings: &mut Vec<String>) -> Result<Vec<(String, Entry)>> {
+        let (file, rows) = (&document.file, rows_of(document)?);
+        let header = &rows[0];
+        let columns = self.columns(file, header, warnings)?;
+        let mut entries: Vec<(String, Entry)> = Vec::new();
+        for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
+            let mistake = |cause: String| bad_input(format!("{file}:{}: {cause}", row.line));
+            if row.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty()) {
+                return Err(mistake("this row does not fit the header; look for a stray separator or quote".into()));
+            }
+            let id = row.cell(header.column(&IDS));
+            let submission = Some(row.cell(header.column(&[SUBMISSION])).to_owned()).filter(|code| !code.is_empty());
+            for (at, column) in columns.iter().filter(|(at, _)| !row.cell(Some(*at)).is_empty()) {
+                let student =
+                    (self.student)(id).ok_or_else(|| mistake(format!("there is no student `{id}` in this class")))?;
+                let value = given(row.cell(Some(*at)), column, self.manual).map_err(mistake)?;
+                if let Some((_, earlier)) =
+                    entries.iter().find(|(other, it)| *other == student && it.column == *column && it.value != value)
+                {
+                    return Err(mistake(format!("line {} gives `{id}` another {column}", earlier.line)));
+                }
+                let (column, sheet, submission) = (column.clone(), path.to_owned(), submission.clone());
+                entries.push((student, Entry { column, value, sheet, line: row.line, submission, read_at: self.now }));
+            }
+        }
+        Ok(entries)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Vec<Given>, String> {
+        let manual = [ManualRow { name: "design".into(), score: None, max_score: 10.0.try_into().unwrap() }];
+        let reader =
+            Reader { manual: &manual, student: &|id| (id == "al").then(|| id.to_owned()), now: Timestamp::MIN };
+        let entries = reader.read(&Document { file: "m.csv".into(), text: text.into() }, "m.csv", &mut Vec::new());
+        Ok(entries.map_err(|error| error.to_string())?.into_iter().map(|(_, entry)| entry.value).collect())
+    }
+
+    #[test]
+    fn semicolons_and_decimal_commas_are_read() {
+        let read = read("Week 3\nID;Design;Adjustment;Comments\nal;7,5;−2;\"Good; really\nSee me\"\nbo;;;\n");
+        assert_eq!(
+            read.unwrap(),
+            [Given::Number(7.5), Given::Number(-2.0), Given::Text("Good; really\nSee me".into())]
+        );
+    }
+
+    #[test]
+    fn nothing_that_was_written_is_passed_over() {
+        for (text, cause) in [
+            ("id,design\nal,11", "m.csv:2: design is marked from 0 to 10"),
+            ("id,design\nal,7,5", "m.csv:2: this row does not fit"),
+            ("id,design\nal,NaN", "not a number"),
+            ("id,design\nbo,7", "no student `bo`"),
+            ("id,desing\nal,7", "m.csv:1: the column `desing`"),
+            ("id,design\nal,7\nal,8", "m.csv:3: line 2 gives"),
+        ] {
+            assert!(read(text).unwrap_err().contains(cause), "{text}");
+        }
+    }
+}

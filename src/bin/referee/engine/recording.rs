@@ -1,0 +1,116 @@
+//! A reference that knows only the answers which were recorded, so that students can be given it.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::effects::Effects;
+use super::looks::Object;
+use super::suite::{Case, Plan, Suite};
+use crate::model::{
+    Api, Callables, Observation, Operation, Outcome, Run, RunOptions, Script, Slot, Step, Subject, Trace, script,
+};
+
+/// How many short scripts are recorded for each way to make an object. The blame asks about such scripts.
+const SHORT_SCRIPTS: usize = 400;
+const WAYS_PER_CONSTRUCTOR: usize = 3;
+const CALLS_PER_CHANGE: usize = 2;
+
+/// A suite, with the answers to some more scripts.
+#[derive(Serialize, Deserialize)]
+pub struct Recorded {
+    cases: Vec<Case>,
+    more: Vec<Case>,
+    effects: Effects,
+    is_isolated: bool,
+}
+
+/// The changes that a script has made so far, by a number.
+type State = usize;
+
+pub struct Recording {
+    effects: Effects,
+    answers: HashMap<(State, Step), (Observation, State)>,
+}
+
+impl Suite {
+    /// Scripts that change one object in a few plain ways, the shortest first, and then look at it.
+    fn short_scripts(&self) -> Vec<Plan> {
+        let (none, slot, mut plans) = (Callables::new(), Slot::new(0), Vec::new());
+        for maker in self.api.operations_where(|it: &Operation| it.stands_alone() && it.creates().is_some()) {
+            let Some(r#type) = self.api.operations[maker].creates() else { continue };
+            let object = Object { slot, r#type };
+            let starts = self.effects.accepted(maker).iter().take(WAYS_PER_CONSTRUCTOR);
+            let mut waiting: VecDeque<Script> = starts.map(|it| vec![Step::create(maker, slot, it.clone())]).collect();
+            for _ in 0..SHORT_SCRIPTS * WAYS_PER_CONSTRUCTOR {
+                let Some(script) = waiting.pop_front() else { break };
+                let changes = self.changes(object, &script, &none);
+                for calls in changes.chunk_by(|one, other| one.operation == other.operation) {
+                    let longer = calls.iter().take(CALLS_PER_CHANGE);
+                    waiting.extend(longer.map(|call| [&script[..], std::slice::from_ref(call)].concat()));
+                }
+                plans.push(Plan::of([script.clone(), self.looks(object, &script, &none)].concat()));
+            }
+        }
+        plans
+    }
+
+    /// It has no answer of a `hidden` callable, and no case that is there to try one.
+    pub fn record(&self, reference: &dyn Subject, hidden: &Callables) -> Result<Recorded> {
+        let mut cases = self.cases.clone();
+        cases.retain(|case| case.callable(&self.api).is_none_or(|callable| !hidden.contains(&callable)));
+        let mut more = self.answer(reference, self.short_scripts())?;
+        for case in cases.iter_mut().chain(&mut more) {
+            for (step, seen) in case.script.iter().zip(&mut case.expected) {
+                if hidden.contains(&step.callable(&self.api)) && step.result.is_none() {
+                    *seen = Observation::of(Outcome::Unspecified);
+                }
+            }
+        }
+        Ok(Recorded { cases, more, effects: self.effects.clone(), is_isolated: self.is_isolated })
+    }
+}
+
+impl Recorded {
+    /// Fails if the answers are for other operations than those of `api`.
+    pub fn into_parts(self, api: Api) -> Result<(Suite, Recording)> {
+        let fits = |step: &Step| {
+            api.operations.get(step.operation).is_some_and(|it| it.parameters.len() == step.arguments.len())
+        };
+        let mut recording = Recording { effects: self.effects.clone(), answers: HashMap::new() };
+        for case in self.cases.iter().chain(&self.more) {
+            ensure!(case.script.iter().all(fits), "the recorded answers are not those of this assignment.toml");
+            recording.learn(case);
+        }
+        let Self { cases, effects, is_isolated, .. } = self;
+        Ok((Suite { api, left_out: BTreeMap::new(), cases, effects, is_isolated }, recording))
+    }
+}
+
+impl Recording {
+    fn learn(&mut self, case: &Case) {
+        let mut state = 0;
+        for (step, seen) in script::renumbered(&case.script).into_iter().zip(&case.expected) {
+            let next = if self.effects.changes(step.operation) { self.answers.len() + 1 } else { state };
+            state = self.answers.entry((state, step)).or_insert_with(|| (seen.clone(), next)).1;
+        }
+    }
+
+    /// It ends before the first step that was never recorded after the same changes.
+    fn trace(&self, script: &[Step]) -> Trace {
+        let mut state = 0;
+        let answer = |step| {
+            let (seen, next) = self.answers.get(&(state, step))?;
+            state = *next;
+            Some(seen.clone())
+        };
+        script::renumbered(script).into_iter().map_while(answer).collect()
+    }
+}
+
+impl Subject for Recording {
+    fn run(&self, scripts: &[&[Step]], _: &RunOptions) -> Result<Run> {
+        Ok(Run { traces: scripts.iter().map(|script| self.trace(script)).collect(), stopped_by: None })
+    }
+}

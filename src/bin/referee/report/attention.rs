@@ -1,0 +1,265 @@
+//! What a person should look at before the marks go out.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::row::{Row, RowStatus};
+use crate::course::table::{self, as_lines, as_text};
+use crate::points::Points;
+use crate::record::{Kind, OUT_OF_TIME, PARTLY_TRIED, Record, Verdict};
+
+/// Work is otherwise sound if it earns this share of the other points for correctness.
+const SOUND: f64 = 0.75;
+/// Two students may well make one mistake.
+const FEWEST_WHO_AGREE: usize = 3;
+const MOST_NAMED: usize = 5;
+
+/// The most urgent comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Topic {
+    #[serde(rename = "The class disagrees with the solution")]
+    Outvoted,
+    #[serde(rename = "Given by hand to an earlier submission")]
+    Outdated,
+    #[serde(rename = "Could not be read or graded")]
+    Unread,
+    #[serde(rename = "Earned nothing")]
+    Zero,
+    #[serde(rename = "Ran out of time")]
+    OutOfTime,
+    #[serde(rename = "Identical submissions")]
+    Identical,
+    #[serde(rename = "Uncertain blame")]
+    Uncertain,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Concern {
+    pub topic: Topic,
+    pub id: String,
+    pub check: String,
+    pub reason: String,
+}
+
+/// A call, and an answer to it that is not the solution's.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Answer {
+    pub call: String,
+    pub expected: String,
+    pub actual: String,
+}
+
+/// One student's differing answer.
+#[derive(Clone)]
+pub struct Dissent {
+    answer: Answer,
+    check: String,
+    /// The share of the check's points that it kept.
+    kept: f64,
+    /// The same for all the other points for correctness.
+    kept_elsewhere: f64,
+}
+
+/// An answer on which most of the class agrees.
+#[derive(Serialize)]
+pub struct Dispute {
+    #[serde(flatten)]
+    answer: Answer,
+    check: String,
+    count: usize,
+    out_of: usize,
+    to_paste: String,
+}
+
+fn share(part: Points, whole: Points) -> f64 {
+    if whole == Points::ZERO { 1.0 } else { f64::from(part) / f64::from(whole) }
+}
+
+pub fn concerns_of(record: &Record) -> Vec<Concern> {
+    let mut concerns = Vec::new();
+    let mut add = |topic, check: &str, reason: String| {
+        concerns.push(Concern { topic, id: record.submission.clone(), check: check.to_owned(), reason });
+    };
+    record.error.iter().for_each(|cause| add(Topic::Unread, "", format!("the grader failed: {cause}")));
+    record.unread.iter().for_each(|cause| add(Topic::Unread, "", format!("could not be read: {cause}")));
+    if record.score.is_some() && record.checks.iter().all(|check| check.score == Points::ZERO) {
+        let cause = record.checks.first().map_or("", |check| &check.finding.message);
+        add(Topic::Zero, "", format!("a zero: {cause}"));
+    }
+    let findings = record.checks.iter().map(|check| (check.id.as_str(), &check.finding.message));
+    let mut said = findings.chain(record.notes.iter().map(|note| ("", note)));
+    if let Some((check, message)) = said.find(|(_, message)| message.contains(OUT_OF_TIME)) {
+        add(Topic::OutOfTime, check, message.clone());
+    }
+    for check in record.checks.iter().filter(|check| !check.finding.suspects.is_empty() && check.overridden.is_none()) {
+        add(
+            Topic::Uncertain,
+            &check.id,
+            format!("uncertain blame: the fault may be in {}", check.finding.suspects.join(" or ")),
+        );
+    }
+    record
+        .notes
+        .iter()
+        .filter(|note| note.starts_with(PARTLY_TRIED))
+        .for_each(|note| add(Topic::Uncertain, "", note.clone()));
+    concerns
+}
+
+/// The share of the points for correctness that a record earned, and its differing answers.
+pub fn dissents_of(record: &Record) -> (f64, Vec<Dissent>) {
+    let graded = || record.checks.iter().filter(|check| check.kind < Kind::Documentation);
+    let (earned, most): (Points, Points) =
+        (graded().map(|it| it.graded_score()).sum(), graded().map(|it| it.max_score).sum());
+    let mut dissents = Vec::new();
+    for check in graded().filter(|check| check.status == Verdict::Failed && check.finding.same_as.is_none()) {
+        let finding = check.finding.clone();
+        let (Some(call), Some(expected), Some(actual)) = (finding.counterexample, finding.expected, finding.actual)
+        else {
+            continue;
+        };
+        let alike =
+            || graded().filter(|other| other.id == check.id || other.finding.same_as.as_ref() == Some(&check.id));
+        let kept_elsewhere =
+            share(earned - alike().map(|it| it.graded_score()).sum(), most - alike().map(|it| it.max_score).sum());
+        let kept = share(check.graded_score(), check.max_score);
+        dissents.push(Dissent {
+            answer: Answer { call, expected, actual },
+            check: check.id.clone(),
+            kept,
+            kept_elsewhere,
+        });
+    }
+    (if record.score.is_some() { share(earned, most) } else { 0.0 }, dissents)
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text.trim_end()).to_string()
+}
+
+fn dispute(answer: &Answer, agreeing: &[(&Row, &Dissent)], rows: &[Row]) -> Option<Dispute> {
+    let sound: Vec<_> = agreeing.iter().filter(|(_, dissent)| dissent.kept_elsewhere >= SOUND).collect();
+    let is_other = |row: &&Row| row.correctness >= SOUND && row.dissents.iter().all(|it| it.answer != *answer);
+    if sound.len() < FEWEST_WHO_AGREE || sound.len() <= rows.iter().filter(is_other).count() {
+        return None;
+    }
+    // Those who differ in nothing else keep the most.
+    let mut kept: Vec<f64> = sound.iter().map(|(_, dissent)| dissent.kept).collect();
+    kept.sort_by(f64::total_cmp);
+    let least_share = (kept[kept.len() / 2] * 1000.0).floor() / 1000.0;
+    let (call, actual) = (quoted(&answer.call), quoted(&answer.actual));
+    Some(Dispute {
+        answer: answer.clone(),
+        check: sound[0].1.check.clone(),
+        count: sound.len(),
+        out_of: sound.len() + rows.iter().filter(is_other).count(),
+        to_paste: format!("[[accept]]\ncall = {call}\nanswer = {actual}\nleast_share = {least_share:?}\n"),
+    })
+}
+
+fn disputes(rows: &[Row], concerns: &mut Vec<Concern>) -> Vec<Dispute> {
+    let mut groups: BTreeMap<&Answer, Vec<(&Row, &Dissent)>> = BTreeMap::new();
+    for row in rows {
+        row.dissents.iter().for_each(|dissent| groups.entry(&dissent.answer).or_default().push((row, dissent)));
+    }
+    let mut disputes = Vec::new();
+    for (answer, agreeing) in groups {
+        let Some(dispute) = dispute(answer, &agreeing, rows) else { continue };
+        let reason = format!(
+            "{} of {} otherwise sound submissions agree with each other and not with the solution, so it or the handout \
+             may be wrong. For `{}` they give {}, and the solution {}. To accept their answer, add this to assignment.toml:\n{}",
+            dispute.count,
+            dispute.out_of,
+            answer.call.trim_end().replace('\n', " "),
+            answer.actual,
+            answer.expected,
+            dispute.to_paste
+        );
+        concerns.push(Concern { topic: Topic::Outvoted, id: String::new(), check: dispute.check.clone(), reason });
+        disputes.push(dispute);
+    }
+    disputes
+}
+
+/// `teams` share one submission, which is no cause for concern.
+fn identical(rows: &[Row], teams: &[Vec<String>]) -> Vec<Concern> {
+    let mut groups: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+    for row in rows.iter().filter(|row| row.correctness > 0.0 && row.status != RowStatus::Missing) {
+        groups.entry(&row.submission_hash).or_default().push(&row.id);
+    }
+    groups.remove("");
+    let mut concerns = Vec::new();
+    for ids in
+        groups.values().filter(|ids| ids.len() > 1 && !teams.iter().any(|team| ids.iter().all(|id| team.contains(id))))
+    {
+        for &id in ids {
+            let others: Vec<&str> =
+                ids.iter().filter(|other| **other != id).take(MOST_NAMED).map(|it| it.as_str()).collect();
+            let more = if ids.len() - 1 > MOST_NAMED {
+                format!(" and {} more", ids.len() - 1 - MOST_NAMED)
+            } else {
+                String::new()
+            };
+            let reason = format!("the graded files are identical to those of {}{more}", others.join(", "));
+            concerns.push(Concern { topic: Topic::Identical, id: id.clone(), check: String::new(), reason });
+        }
+    }
+    concerns
+}
+
+pub struct Attention {
+    /// The most urgent come first.
+    pub concerns: Vec<Concern>,
+    pub disputes: Vec<Dispute>,
+}
+
+impl Attention {
+    pub fn of(rows: &[Row], teams: &[Vec<String>]) -> Self {
+        let mut concerns: Vec<Concern> = rows.iter().flat_map(|row| row.concerns.clone()).collect();
+        concerns.extend(identical(rows, teams));
+        let disputes = disputes(rows, &mut concerns);
+        concerns.sort_by_key(|concern| concern.topic);
+        Self { concerns, disputes }
+    }
+
+    pub fn to_csv(&self) -> Result<Vec<u8>> {
+        let line = |it: &Concern| vec![as_text(&it.id), as_text(&it.check), as_lines(&it.reason)];
+        table::write(
+            [["id", "check", "reason"].map(str::to_owned).to_vec()].into_iter().chain(self.concerns.iter().map(line)),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::{Check, Finding, Judgement};
+
+    /// Each student's answer to one call, whose right answer is 0, and the share that they earn of all else.
+    fn disputed(class: &[(&str, f64)]) -> Vec<(usize, usize)> {
+        let points = |number: f64| Points::try_from(number).unwrap();
+        let row = |&(actual, rest): &(&str, f64)| {
+            let (counterexample, expected) = (Some("f()\n".to_owned()), Some("0".to_owned()));
+            let finding = Finding { counterexample, expected, actual: Some(actual.to_owned()), ..Finding::default() };
+            let own = if actual == "0" { Judgement::Passed } else { Judgement::Failed(0.0, finding) };
+            let checks = vec![
+                Check::new(Kind::Behaviour, "f", "f", points(50.0), own),
+                Check::new(Kind::Behaviour, "g", "g", points(50.0), Judgement::Failed(rest, Finding::default())),
+            ];
+            Row::of(&Record { checks, score: Some(points(1.0)), ..Record::default() })
+        };
+        let rows: Vec<Row> = class.iter().map(row).collect();
+        Attention::of(&rows, &[]).disputes.iter().map(|it| (it.count, it.out_of)).collect()
+    }
+
+    #[test]
+    fn it_takes_a_majority_of_the_sound_that_agrees_to_outvote_the_solution() {
+        let (one, two, right) = (("1", 1.0), ("2", 1.0), ("0", 1.0));
+        assert_eq!(disputed(&[one, one, one, right, ("0", 0.1), ("0", 0.1)]), [(3, 4)]);
+        assert_eq!(disputed(&[one, one, one, right, right, right]), []);
+        assert_eq!(disputed(&[one, one, two, two, right]), []);
+        assert_eq!(disputed(&[("1", 0.2), ("1", 0.2), ("1", 0.2), right]), []);
+    }
+}
