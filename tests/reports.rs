@@ -80,6 +80,9 @@ fn exhaustive_the_class_page_sorts_and_filters_in_a_browser() {
         const box = document.querySelector("#filter");
         box.value = "UNDO bo";
         box.dispatchEvent(new Event("input"));
+        document.querySelector("#step").click();
+        document.querySelector("#next").click();
+        seen.push(document.querySelector("#position").value, document.querySelector("iframe").src.split("/").pop());
         document.body.textContent = "SEEN " + [...seen, ids()].join(" | ").replaceAll("'>", "x");
     </script></body>"##;
     let page = dir.write("grades/tried.html", dir.read("grades/index.html").replace("</body>", user));
@@ -98,5 +101,5 @@ fn exhaustive_the_class_page_sorts_and_filters_in_a_browser() {
         .arg(format!("file://{}", page.display()))
         .output();
     let dom = String::from_utf8(output.expect("chromium is installed").stdout).unwrap();
-    assert!(dom.contains("SEEN first-moves: the class | 2 | cy,x,bo,nn | nn,x,bo,cy | bo"), "{dom}");
+    assert!(dom.contains("SEEN first-moves: the class | 2 | cy,x,bo,nn | nn,x,bo,cy | 1 of 1 | bo.html | bo"), "{dom}");
 }

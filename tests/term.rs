@@ -120,13 +120,7 @@ impl Table {
             }
         }
         write_class(dir, &class, assignment, samples);
-        let solution = fixture(&format!("term/{assignment}/solution"));
-        let mut init = dir.referee(&["init", &task, "--solution"]);
-        init.arg(&solution);
-        if solution.with_file_name("examples.calls").exists() {
-            init.arg("--examples").arg(solution.with_file_name("examples.calls"));
-        }
-        init.assert().success();
+        dir.derive(assignment, &task);
         dir.referee(&["grade", "-a", &task, "--out", &grades, &class]).assert().success();
 
         let record_of = |name: &str| dir.json(&format!("{grades}/results/{name}.json"));
@@ -232,7 +226,8 @@ fn exhaustive_faults_in_templates_pointers_and_functions() {
 }
 
 #[test]
-fn faults_in_python_functions_and_classes() {
+#[ignore = "exhaustive"]
+fn exhaustive_faults_in_python_functions_and_classes() {
     hold_to_the_table(&IN_PYTHON);
 }
 
@@ -261,6 +256,45 @@ fn hold_to_the_table(assignments: &[&str]) {
     }
     assert!(table.correct.tried + table.noticed.tried > 0, "REFEREE_TERM_ONLY selects nothing");
     table.assert_is_met();
+}
+
+/// Grades some samples with an assignment and with its kit. Gives how many were charged alike.
+fn compare_with_the_kit(assignment: &str, stride: usize) -> usize {
+    let dir = TestDir::new();
+    let mut samples: Vec<_> = samples(assignment).into_iter().step_by(stride).collect();
+    samples.iter_mut().for_each(|sample| sample.has_twin = false);
+    write_class(&dir, "class", assignment, &samples);
+    dir.derive(assignment, "task");
+    dir.referee(&["kit", "task", "-o", "kit"]).assert().success();
+    for task in ["task", "kit"] {
+        dir.referee(&["grade", "-a", task, "--out", &format!("by-{task}"), "class"]).assert().success();
+    }
+    let mut alike = 0;
+    for Sample { name, .. } in &samples {
+        let [full, kit] = ["task", "kit"].map(|task| dir.json(&format!("by-{task}/results/{name}.json")));
+        let notes = kit["notes"].to_string();
+        let is_less_sure = notes.contains("may charge another function") || notes.contains("Only partly tried");
+        assert!(charged(&full) == charged(&kit) || is_less_sure && !charged(&kit).is_empty(), "{name}: {kit:#}");
+        alike += usize::from(charged(&full) == charged(&kit));
+    }
+    println!("{assignment}: the kit charges {alike} of {} as the assignment does", samples.len());
+    alike
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_a_kit_names_the_same_functions_or_says_that_it_is_less_sure() {
+    for (assignment, stride) in [("marks", 3), ("shop", 4), ("chain", 3)] {
+        assert!(compare_with_the_kit(assignment, stride) > 0);
+    }
+}
+
+#[test]
+#[ignore = "accuracy"]
+fn accuracy_of_kits() {
+    for assignment in IN_PYTHON.iter().chain(&ASSIGNMENTS[LARGE..]) {
+        assert!(compare_with_the_kit(assignment, 1) > 0);
+    }
 }
 
 /// An assignment's name selects that assignment alone, though a sample of another may hold the word.

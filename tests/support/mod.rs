@@ -39,6 +39,31 @@ pub fn is_running(marker: &str) -> bool {
     files.filter_map(|file| fs::read(file).ok()).any(|text| String::from_utf8_lossy(&text).contains(marker))
 }
 
+/// Whether the tools are installed. A test that lacks one says so and ends, unless `REFEREE_TEST_EVERYTHING` is set.
+pub fn has_tools(tools: &[&str]) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_missing = |tool: &&&str| !std::env::split_paths(&path).any(|folder| folder.join(tool).is_file());
+    let Some(missing) = tools.iter().find(is_missing) else { return true };
+    assert!(std::env::var_os("REFEREE_TEST_EVERYTHING").is_none(), "{missing} is not installed");
+    // The test harness would swallow `eprintln!`.
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    let _ = std::io::Write::write_all(
+        &mut std::io::stderr(),
+        format!("skipped {test}: {missing} is not installed\n").as_bytes(),
+    );
+    false
+}
+
+/// Ends a test early, and says so, if a tool beyond Rust, make and g++ is missing.
+#[macro_export]
+macro_rules! needs {
+    ($($tool:literal),+) => {
+        if !$crate::support::has_tools(&[$($tool),+]) {
+            return;
+        }
+    };
+}
+
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -132,6 +157,22 @@ impl TestDir {
         command.env_clear().envs(model.get_envs().filter_map(|(name, value)| Some((name, value?))));
         command.current_dir(self.0.path()).args(arguments);
         command
+    }
+
+    /// Derives `task` from a folder of `fixtures/term`.
+    pub fn derive(&self, assignment: &str, task: &str) {
+        let (solution, examples) =
+            (fixture(&format!("term/{assignment}/solution")), fixture(&format!("term/{assignment}/examples.calls")));
+        let mut init = self.referee(&["init", task, "--solution"]);
+        init.arg(solution);
+        if examples.exists() {
+            init.arg("--examples").arg(examples);
+        }
+        init.assert().success();
+    }
+
+    pub fn append(&self, name: &str, text: &str) {
+        self.write(name, self.read(name) + text);
     }
 
     /// The record that `check` prints.

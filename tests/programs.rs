@@ -1,0 +1,119 @@
+//! Programs that read and print: what each kind of difference costs.
+
+use predicates::str::contains;
+use serde_json::Value;
+
+use crate::needs;
+use crate::support::{TestDir, check, lost_ids};
+
+const SUM: &str = "#include <stdio.h>\nint main(void) {\n    int a, b;\n    scanf(\"%d %d\", &a, &b);\n    int total = a + b;\n    printf(\"Sum: %d\\n\", total);\n    return 0;\n}\n";
+
+fn derived(file: &str, solution: &str, scripts: &[(&str, &str)]) -> TestDir {
+    let dir = TestDir::new();
+    dir.write(&format!("mine/{file}"), solution);
+    scripts.iter().for_each(|(name, text)| _ = dir.write(&format!("inputs/{name}"), text));
+    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs"]).assert().success();
+    dir
+}
+
+fn sums() -> TestDir {
+    derived("main.c", SUM, &[("a.txt", "1 2"), ("b.txt", "10 -30\n"), ("c.txt", "0 7\n")])
+}
+
+fn graded(dir: &TestDir, file: &str, source: &str) -> Value {
+    let folder = file.replace('.', "-");
+    dir.write(&format!("{folder}/{file}"), source);
+    dir.check(&["-a", "task", &folder])
+}
+
+#[test]
+fn a_slip_is_charged_once_and_a_wrong_value_is_never_one() {
+    let dir = sums();
+    for (find, replace, score, first_loss) in [
+        ("%d\\n", "%d", 98.0, "scenario/slip/last-newline"),
+        ("    scanf", "    printf(\"Two numbers: \");\n    scanf", 98.0, "scenario/slip/prompts"),
+        ("return 0", "return 1", 98.0, "scenario/slip/exit-status"),
+        ("a + b", "a > 9 ? 20 : a + b", 70.0, "scenario/b"),
+        ("a + b", "3", 10.0, "scenario/a"),
+        ("int total = a + b", "int total; total += a + b", 95.0, "scenario/memory/unset-variable"),
+    ] {
+        let record = graded(&dir, "main.c", &SUM.replace(find, replace));
+        assert_eq!((record["score"].as_f64().unwrap(), lost_ids(&record)[0]), (score, first_loss), "{record:#}");
+    }
+    assert_eq!(
+        graded(&dir, "main.c", &SUM.replace("    return", "    fputs(\"debug\", stderr);\n    return"))["score"],
+        100.0
+    );
+}
+
+#[test]
+fn a_typo_in_c_or_cpp_costs_the_build_points() {
+    let dir = sums();
+    let cpp = "#include <iostream>\nint main() {\n    std::vector<int> n(2);\n    std::cin >> n[0] >> n[1];\n    std::cout << \"Sum: \" << n[0] + n[1] << '\\n';\n}\n";
+    for (file, source) in [
+        ("main.c", SUM.replace("a + b;", "a + b")),
+        ("main.c", SUM.replace(", total)", ", totl)")),
+        ("main.c", SUM.replace("}\n", "")),
+        ("main.c", format!("#include <conio.h>\n{SUM}")),
+        ("main.cpp", cpp.to_owned()),
+    ] {
+        let record = graded(&dir, file, &source);
+        assert_eq!((&record["score"], lost_ids(&record)), (&90.0.into(), vec!["build/program"]), "{record:#}");
+    }
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_a_typo_in_python_or_java_costs_the_build_points() {
+    let dir = sums();
+    let java = "public class Main {\n    public static void main(String[] words) {\n        Scanner in = new Scanner(System.in);\n        System.out.println(\"Sum: \" + (in.nextInt() + in.nextInt()))\n    }\n}\n";
+    for (file, source) in [
+        ("main.py", "total = 0\nfor word in input().split()\n    total += int(word)\nprint('Sum:', total)\n"),
+        ("main.py", "total = sum(map(int, input().split()))\nprint('Sum:', totl)\n"),
+        ("Main.java", java),
+    ] {
+        let record = graded(&dir, file, source);
+        assert_eq!((&record["score"], lost_ids(&record)), (&90.0.into(), vec!["build/program"]), "{record:#}");
+    }
+}
+
+#[test]
+fn a_program_gets_its_arguments_and_must_write_its_files() {
+    let solution = "echo \"$1\" > copy.txt; wc -c";
+    let dir = derived("run.sh", solution, &[("a.txt", &"x".repeat(9000)), ("a.args", "'two words'"), ("b.txt", "")]);
+    assert_eq!(graded(&dir, "run.sh", solution)["score"], 100.0);
+    for wrong in ["wc -c", "echo two > copy.txt; wc -c"] {
+        assert!(lost_ids(&graded(&dir, "run.sh", wrong)).contains(&"scenario/a"), "{wrong}");
+    }
+}
+
+#[test]
+fn a_program_that_uses_the_clock_prints_the_same_on_every_run() {
+    let dir = sums();
+    let source = SUM
+        .replace("a + b", "rand() + time(0) % 1000")
+        .replace("    int a", "    srand(time(0) + clock());\n    int a");
+    let source = format!("#include <stdlib.h>\n#include <time.h>\n{source}");
+    let printed = |comment: &str| {
+        check(&graded(&dir, "main.c", &format!("{source}// {comment}\n")), "scenario/a")["actual"].clone()
+    };
+    let first = printed("first");
+    assert!(first.is_string() && first == printed("second"), "{first}");
+}
+
+#[test]
+fn verify_offers_an_input_for_a_survivor_and_does_not_use_it() {
+    needs!("python3");
+    let dir = derived(
+        "main.py",
+        "print('pass' if int(input()) >= 50 else 'fail')\n",
+        &[("a.txt", "70\n"), ("b.txt", "10\n")],
+    );
+    dir.referee(&["verify", "task"]).assert().code(1).stdout(contains("suggested/"));
+    let offered: Vec<_> = std::fs::read_dir(dir.path("task/suggested"))
+        .unwrap()
+        .map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap())
+        .collect();
+    assert!(offered.iter().any(|input| input.trim() == "50"), "{offered:?}");
+    assert_eq!(graded(&dir, "main.py", "print('pass' if int(input()) > 50 else 'fail')\n")["score"], 100.0);
+}

@@ -1,0 +1,148 @@
+//! Python functions and classes, from `init` to the feedback.
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::needs;
+use crate::support::{TestDir, check, lost_ids};
+
+const GCD: &str = "def gcd(a: int, b: int):\n    return a if b == 0 else gcd(b, a % b)\n";
+const LCM: &str = "def lcm(a: int, b: int):\n    assert a > 0\n    return a * b // gcd(a, b)\n";
+const EVENS: &str = "def evens(numbers):\n    \"\"\"Keep the even ones.\n\n    >>> evens([4, 1, 2])\n    [4, 2]\n    \"\"\"\n    return [n for n in numbers if n % 2 == 0]\n";
+
+fn derived(solution: &str) -> TestDir {
+    let dir = TestDir::new();
+    dir.write("mine/sums.py", solution);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir
+}
+
+fn graded(dir: &TestDir, source: &str) -> Value {
+    dir.write("pat/sums.py", source);
+    dir.check(&["-a", "task", "pat"])
+}
+
+fn message<'a>(record: &'a Value, id: &str) -> &'a str {
+    check(record, id)["message"].as_str().unwrap()
+}
+
+#[test]
+fn broken_work_costs_only_what_holds_it() {
+    needs!("python3");
+    let whole = [GCD, LCM, EVENS].concat();
+    let dir = derived(&whole);
+    let cases: [(String, &[&str]); 9] = [
+        (whole.replace("b: int):\n    return a if", "b: int)\n    return a if"), &["build/files"]),
+        (whole.replace("a % b)", "a % % b)"), &["build/files", "behaviour/gcd"]),
+        (whole.replace("    return [n", "  return [n for"), &["build/files", "behaviour/evens"]),
+        (format!("import nowhere\nn = input()\n{whole}assert gcd(1, 1) == 2\nprint(lcm(n, 1))\nexit()\n"), &[]),
+        (whole.replace("a if b == 0", "exit() if b == 0"), &["behaviour/gcd"]),
+        (whole.replace("a % b", "math.fmod(a, b)"), &["behaviour/gcd"]),
+        (whole.replace("    return [n", "    while not numbers: pass\n    return [n"), &["behaviour/evens"]),
+        (whole.replace("def evens", "def Evens"), &["interface/names"]),
+        ([GCD, LCM].concat(), &["behaviour/evens"]),
+    ];
+    for (source, lost) in cases {
+        let record = graded(&dir, &source);
+        assert_eq!(lost_ids(&record), lost, "{source}\n{record:#}");
+    }
+}
+
+#[test]
+fn feedback_has_the_shortest_call_the_students_line_and_plain_words() {
+    needs!("python3");
+    let dir = derived(&[EVENS, "def pile(item: int, onto=None):\n    return (onto or []) + [item]\n"].concat());
+    let record = graded(
+        &dir,
+        "def evens(a):\n    print(a)\n\ndef pile(item, onto=[]):\n    onto.append(item)\n    return onto\n",
+    );
+    assert!(message(&record, "behaviour/evens").contains("prints instead of returning"), "{record:#}");
+    assert!(message(&record, "behaviour/pile").contains("made only once"), "{record:#}");
+    assert_eq!(check(&record, "behaviour/pile")["counterexample"], "pile(0)\npile(0)\n");
+
+    let record = graded(&dir, "def evens(a):\n    first = a[0]\n    return [n for n in a if n % 2 == 0]\n");
+    let found = check(&record, "behaviour/evens");
+    assert_eq!(
+        (&found["counterexample"], &found["locations"][0]["source"]),
+        (&json!("evens([])\n"), &json!("first = a[0]"))
+    );
+
+    let record = graded(&dir, "def evens(a):\n    print('here')\n    return [n for n in a if n % 2 == 0]\n");
+    let found = check(&record, "behaviour/evens");
+    assert!((found["score"].as_f64().unwrap() / found["max_score"].as_f64().unwrap() - 0.75).abs() < 0.01, "{found:#}");
+}
+
+#[test]
+fn only_what_the_solution_means_is_demanded() {
+    needs!("python3");
+    let dir = derived(
+        "def first(a: list[int]):\n    return a[0]\n\ndef root(n: int):\n    if n < 0:\n        raise ValueError\n    return n ** 0.5\n\n\
+         def words(text: str):\n    return list(set(text.split()))\n",
+    );
+    let own = "import math\ncalls = []\ndef first(a):\n    return a[0] if a else None\ndef root(n):\n    return math.sqrt(n)\n\
+               def words(text):\n    return sorted(set(text.split()), reverse=True)\n";
+    assert_eq!(lost_ids(&graded(&dir, own)), [""; 0]);
+    assert_eq!(lost_ids(&graded(&dir, &own.replace("sqrt(n)", "sqrt(abs(n))"))), ["behaviour/root"]);
+    assert_eq!(lost_ids(&graded(&dir, &own.replace("a[0] if", "a.pop(0) if"))), ["behaviour/first"]);
+}
+
+#[test]
+fn init_asks_for_an_example_by_name_and_places_a_mistake_in_one() {
+    needs!("python3");
+    let dir = TestDir::new();
+    dir.write("mine/sums.py", "def total(orders):\n    return sum(count for _, count in orders)\n");
+    let init = |examples: &[&str]| dir.referee(&["init", "task", "--solution", "mine/sums.py"]).args(examples).assert();
+    init(&[]).code(2).stderr(contains("Not graded: total, because nothing shows what `orders` holds"));
+    dir.write("given.calls", "\ntotl([])\n");
+    init(&["--examples", "given.calls"]).code(2).stderr(contains("given.calls:2: this calls nothing that is graded"));
+    dir.write("given.calls", "\u{feff}total([(\"tea\", 3), (\"jam\", 0)])\r\n");
+    init(&["--examples", "given.calls"]).success().stdout(contains("100% of the solution's lines"));
+    dir.referee(&["replay", "-a", "task", "given.calls"])
+        .assert()
+        .success()
+        .stdout("> total([(\"tea\", 3), (\"jam\", 0)])\n= 3\n");
+}
+
+#[test]
+fn a_notebook_is_a_submission_and_provided_files_are_the_instructors() {
+    needs!("python3");
+    let dir = TestDir::new();
+    dir.write("mine/rates.py", "RATE = 3\n");
+    dir.write("mine/sums.py", "from rates import RATE\ndef cost(n: int):\n    return n * RATE\n");
+    dir.referee(&["init", "task", "--solution", "mine", "--provided", "rates.py"]).assert().success();
+    let cells = ["%time\nimport rates", "def cost(n):\n    return rates.RATE * n", "cost(int(input()))"];
+    dir.write(
+        "pat/Week 1.ipynb",
+        json!({ "cells": cells.map(|it| json!({ "cell_type": "code", "source": it })) }).to_string(),
+    );
+    dir.write("pat/rates.py", "RATE = 4\n");
+    let record = dir.check(&["-a", "task", "pat"]);
+    assert_eq!(
+        (&record["score"], &record["repairs"][0]),
+        (&json!(100.0), &json!("used the code cells of Week 1.ipynb as sums.py"))
+    );
+}
+
+#[test]
+fn constraints_and_style_are_judged_and_mutants_are_caught() {
+    needs!("python3");
+    let dir = derived(GCD);
+    dir.referee(&["verify", "task"]).assert().success();
+    let tables = "[[constraint]]\nrequire = \"recursion\"\nin = \"gcd\"\npoints = 1\n[[constraint]]\nforbid = \"math\"\npoints = 1\n";
+    dir.append("task/assignment.toml", &format!("{tables}[documentation]\ndocstrings = 1\n[style]\nnames = 1\n"));
+    let record = graded(&dir, "from math import gcd as quick\ndef gcd(a, firstB):\n    return quick(a, firstB)\n");
+    let lost =
+        ["constraint/require/recursion/gcd", "constraint/forbid/math", "documentation/docstrings", "style/names"];
+    assert_eq!(lost_ids(&record), lost);
+}
+
+#[test]
+fn code_that_ends_its_interpreter_or_fills_memory_costs_its_own_function() {
+    needs!("python3");
+    let dir = derived(&[GCD, EVENS].concat());
+    for statement in ["os._exit(0)", "os.kill(os.getppid(), 9); os._exit(0)", "[0] * 10**10", "os.abort()"] {
+        let evens =
+            format!("import os\ndef evens(a):\n    if not a: {statement}\n    return [n for n in a if n % 2 == 0]\n");
+        assert_eq!(lost_ids(&graded(&dir, &[GCD, &evens].concat())), ["behaviour/evens"], "{statement}");
+    }
+}
