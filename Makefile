@@ -1,7 +1,9 @@
 CARGO ?= cargo
 ASSIGNMENT ?= kings-gambit
-REFEREE = $(CARGO) run --quiet --locked --release --
+# The profile that the tests use too, so that either command reuses the other's build.
+REFEREE = $(CARGO) run --quiet --locked --
 DRIVER = src/bin/referee/languages/cpp/runtime
+PYTHON = src/bin/referee/languages/python/runtime
 PAGES = src/bin/referee/report/pages
 STATIC = x86_64-unknown-linux-gnu
 CHECKER = $(DRIVER)/*.c
@@ -12,13 +14,13 @@ export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$
 GIVEN = $(or $(value SUBMISSION),$(value CLASS))
 unexport SUBMISSION CLASS
 
-.PHONY: test exhaustive accuracy bench release static review lint install clean
+.PHONY: test exhaustive accuracy bench build release static review lint install clean
 
 ifneq ($(value SUBMISSION),)
-test: release
+test: build
 	@$(REFEREE) check --assignment "$$ASSIGNMENT" -- "$$GRADED"
 else ifneq ($(value CLASS),)
-test: release
+test: build
 	@$(REFEREE) grade --assignment "$$ASSIGNMENT" -- "$$GRADED"
 else
 test:
@@ -26,17 +28,20 @@ test:
 endif
 
 exhaustive:
-	$(CARGO) test --locked --test referee -- --ignored exhaustive --nocapture
+	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored exhaustive --nocapture
 
 accuracy:
 	$(CARGO) test --locked --test referee -- --ignored accuracy_ --nocapture
 	$(REFEREE) verify kings-gambit
 
+build:
+	@$(CARGO) build --locked
+
 release:
 	@$(CARGO) build --locked --release
 
 bench:
-	$(CARGO) bench --locked --bench speed -- $(PARTS)
+	$(CARGO) bench --locked --profile dev --bench speed -- $(PARTS)
 
 static:
 	RUSTFLAGS='-C target-feature=+crt-static' $(CARGO) build --locked --release --target $(STATIC)
@@ -55,6 +60,9 @@ lint:
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED
 	shellcheck .ci/* src/bin/referee/gradescope/setup.sh src/bin/referee/gradescope/run_autograder
+	ruff format --check $(PYTHON)
+	ruff check $(PYTHON)
+	mypy --strict $(PYTHON)
 	test -d node_modules || npm install --silent --no-package-lock
 	npx eslint $(PAGES)
 	npx tsc --allowJs --checkJs --noEmit --strict --target es2022 $(PAGES)/*.js

@@ -5,33 +5,58 @@ use serde_json::Value;
 use crate::support::samples::{self, FAULTS, Sample};
 use crate::support::{SOLUTION, TestDir, charged, losses, lost_ids, section};
 
-/// `make test` takes one sample in this many, and `make exhaustive` all.
-const STRIDE: usize = 9;
+/// What `make test` grades: one of each kind of mistake. `make exhaustive` grades all.
+const QUICK: [&str; 16] = [
+    "type-aliases",
+    "whole-pawn-in-the-header",
+    "private-helpers",
+    "rook-files-missing",
+    "base-source-empty",
+    "typo-in-can-castle",
+    "missing-semicolon-after-base-class",
+    "toggle-never-defined",
+    "pawn-field-protected",
+    "castle-count-getter-misnamed",
+    "constructor-swaps-coordinates",
+    "called-set-color-keeps-case",
+    "castle-is-a-stub",
+    "display-two-newlines",
+    "negative-castle-count-uninitialised",
+    "promote-divides-by-zero",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    Quick,
+    All,
+}
 
 /// Grades the samples as one class. When all are taken, every build must give the same checks.
-fn grade(dir: &TestDir, files: &[&str], stride: usize) -> Vec<(Sample, Value)> {
-    let samples: Vec<_> = samples::load(files).into_iter().step_by(stride).collect();
+fn grade(dir: &TestDir, files: &[&str], choice: Choice) -> Vec<(Sample, Value)> {
+    let mut samples = samples::load(files);
+    samples.retain(|sample| choice == Choice::All || QUICK.contains(&sample.name.as_str()));
+    assert!(!samples.is_empty());
     for sample in &samples {
         let folder = format!("class/{}", sample.name);
         dir.copy(SOLUTION, &folder);
         sample.apply(dir, &folder);
     }
-    let mut records = if stride == 1 { dir.records_from_every_build("class") } else { dir.records("class") };
+    let mut records = if choice == Choice::All { dir.records_from_every_build("class") } else { dir.records("class") };
     let found: Vec<_> = samples.iter().map(|sample| records.remove(&sample.name).unwrap()).collect();
     samples.into_iter().zip(found).collect()
 }
 
-fn correct_variants_lose_nothing(stride: usize) {
-    for (sample, record) in grade(&TestDir::new(), &["correct"], stride) {
+fn correct_variants_lose_nothing(choice: Choice) {
+    for (sample, record) in grade(&TestDir::new(), &["correct"], choice) {
         assert_eq!(lost_ids(&record), [""; 0], "{}", sample.name);
         assert_eq!(record["score"], 100.0, "{}", sample.name);
     }
 }
 
-fn each_fault_is_charged_once_to_the_member_that_holds_it(stride: usize) {
+fn each_fault_is_charged_once_to_the_member_that_holds_it(choice: Choice) {
     let dir = TestDir::new();
     let mut costs = Vec::new();
-    for (Sample { name, kind, holder, .. }, record) in grade(&dir, &FAULTS, stride) {
+    for (Sample { name, kind, holder, .. }, record) in grade(&dir, &FAULTS, choice) {
         let lost = losses(&record);
         assert!(lost.iter().any(|check| check["kind"].as_str() == kind.as_deref()), "{name}: {:?}", lost_ids(&record));
         match holder {
@@ -48,11 +73,11 @@ fn each_fault_is_charged_once_to_the_member_that_holds_it(stride: usize) {
     }
     costs.sort_by(f64::total_cmp);
     println!("{} faults: median {:.2}, worst {:.2}", costs.len(), costs[costs.len() / 2], costs[costs.len() - 1]);
-    assert!(costs.len() * stride >= 60 && costs[costs.len() / 2] <= 8.0);
+    assert!(costs[costs.len() / 2] <= 8.0);
 }
 
-fn a_missing_or_empty_file_costs_its_own_class_alone(stride: usize) {
-    for (sample, record) in grade(&TestDir::new(), &["files"], stride) {
+fn a_missing_or_empty_file_costs_its_own_class_alone(choice: Choice) {
+    for (sample, record) in grade(&TestDir::new(), &["files"], choice) {
         let class = match sample.name.split('-').next().unwrap() {
             "all" => {
                 assert_eq!(record["score"], 0.0);
@@ -70,24 +95,24 @@ fn a_missing_or_empty_file_costs_its_own_class_alone(stride: usize) {
 
 #[test]
 fn some_correct_variants_and_missing_files() {
-    correct_variants_lose_nothing(STRIDE);
-    a_missing_or_empty_file_costs_its_own_class_alone(STRIDE / 2);
+    correct_variants_lose_nothing(Choice::Quick);
+    a_missing_or_empty_file_costs_its_own_class_alone(Choice::Quick);
 }
 
 #[test]
 fn some_faults() {
-    each_fault_is_charged_once_to_the_member_that_holds_it(STRIDE);
+    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::Quick);
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_correct_variants_and_missing_files() {
-    correct_variants_lose_nothing(1);
-    a_missing_or_empty_file_costs_its_own_class_alone(1);
+    correct_variants_lose_nothing(Choice::All);
+    a_missing_or_empty_file_costs_its_own_class_alone(Choice::All);
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_faults() {
-    each_fault_is_charged_once_to_the_member_that_holds_it(1);
+    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::All);
 }

@@ -34,14 +34,8 @@ impl Autograder {
             .assert()
             .success();
         fs::create_dir(dir.path("root")).unwrap();
-        assert!(
-            Command::new("unzip")
-                .args(["-q", "pack.zip", "-d", "root/source"])
-                .current_dir(dir.path(""))
-                .status()
-                .unwrap()
-                .success()
-        );
+        let mut zip = zip::ZipArchive::new(fs::File::open(dir.path("pack.zip")).unwrap()).unwrap();
+        zip.extract(dir.path("root/source")).unwrap();
         fs::copy(dir.path("root/source/run_autograder"), dir.path("root/run_autograder")).unwrap();
         Self { dir, previous: Vec::new(), own_due: "2026-03-04T23:59:00-05:00", without: "" }
     }

@@ -40,6 +40,7 @@ fn follow(page: &str) {
 
 #[test]
 fn the_readmes_commands_print_what_it_shows() {
+    crate::needs!("python3");
     follow("README.md");
 }
 

@@ -83,7 +83,12 @@ impl Submission {
     pub fn open(path: &Path) -> Result<Self> {
         let real = path.canonicalize().map_err(|error| unreadable(path, &error))?;
         let name = path.file_name().or(real.file_name()).unwrap_or("submission".as_ref()).to_string_lossy();
-        let submission = Self::named(&name, Node::at(&real).map_err(|error| unreadable(path, &error))?);
+        let node = Node::at(&real).map_err(|error| unreadable(path, &error))?;
+        // Work in Python is often one file.
+        if node.is_file() && ["py", "ipynb"].contains(&extension(&name).as_str()) {
+            return Ok(Self::new(&name, Student::default(), vec![(name.to_string(), node)]));
+        }
+        let submission = Self::named(&name, node);
         submission.ok_or_else(|| {
             bad_input(format!("{} is a file; give the folder or the zip that holds the submission", path.display()))
         })

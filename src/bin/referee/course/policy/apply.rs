@@ -130,7 +130,8 @@ impl Policy {
             return;
         };
         if let Some((Attempt { score: Some(score), .. }, notice)) = self.over_limit(at, &earlier) {
-            return record.adjust(Cause::DailyLimit, score, &notice);
+            let by_hand: Points = record.manual.iter().filter_map(|row| row.score).sum();
+            return record.adjust(Cause::DailyLimit, score + by_hand, &notice);
         }
         let mut score = earned;
         if let Some(due) = extended.or(self.due).or(due.map(Deadline::from_lms)).filter(|due| !due.is_met_at(at)) {

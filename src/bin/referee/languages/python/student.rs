@@ -19,6 +19,8 @@ use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOp
 const HURRY: u32 = 20;
 /// After a function has ended this many workers in one run, it is not called again there.
 const MOST_STOPS: usize = 6;
+/// What it costs a submission to have ended its interpreter.
+const RESTART: Duration = Duration::from_millis(50);
 const SUBSTITUTE: &str = "referee_solution";
 
 /// What every version of one submission shares.
@@ -128,13 +130,12 @@ impl<'s, 'a> Student<'s, 'a> {
         let stopped = |raised| vec![vec![Reply { answer: Answer::Stopped(raised), ..Reply::default() }]];
         let log = self.machine.session.borrow_mut().run(&self.loaded, &requests, &options)?;
         let Some(log) = log else {
-            self.machine.spend(whole_time);
-            // Nothing says which script ended the interpreter, so the first is tried alone.
-            return if scripts.len() > 1 {
-                self.replies(&scripts[..1], is_hurried)
-            } else {
-                Ok(stopped(Raised::limit("crash")))
-            };
+            self.machine.spend(RESTART);
+            // Nothing says which script ended the interpreter, so fewer are tried.
+            if scripts.len() > 1 {
+                return self.replies(&scripts[..scripts.len() / 2], is_hurried);
+            }
+            return self.failing_step(scripts.first().copied().unwrap_or_default(), is_hurried);
         };
         self.machine.spend(log.cpu);
         Ok(match log.at_import {
@@ -142,6 +143,20 @@ impl<'s, 'a> Student<'s, 'a> {
             None if log.scripts.is_empty() => stopped(Raised::limit("crash")),
             None => log.scripts,
         })
+    }
+
+    /// The replies to a script that ends the interpreter, up to the step that does.
+    fn failing_step(&self, script: &[Step], is_hurried: bool) -> Result<Vec<Vec<Reply>>> {
+        let mut replies = Vec::new();
+        if let [before @ .., _] = script
+            && !before.is_empty()
+        {
+            replies = self.replies(&[before], is_hurried)?.concat();
+        }
+        if !matches!(replies.last(), Some(Reply { answer: Answer::Stopped(_), .. })) {
+            replies.push(Reply { answer: Answer::Stopped(Raised::limit("crash")), ..Reply::default() });
+        }
+        Ok(vec![replies])
     }
 
     fn note_noise(&self, script: &[Step], replies: &[Reply]) {

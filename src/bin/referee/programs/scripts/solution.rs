@@ -127,8 +127,13 @@ impl<'a> Scripts<'a> {
                 });
             }
         }
-        let mut wording = solution.wordings.of(&Channel::Output).pieces.clone();
-        wording.retain(|piece| runs.iter().flat_map(|run| &run.printed).any(|(_, text)| text.contains(piece)));
+        let is_printed = |piece: &&str| runs.iter().flat_map(|run| &run.printed).any(|(_, text)| text.contains(piece));
+        let mut wording = Vec::new();
+        for piece in &solution.wordings.of(&Channel::Output).pieces {
+            let parts =
+                if is_printed(&piece.as_str()) { vec![piece.as_str()] } else { piece.split_whitespace().collect() };
+            wording.extend(parts.into_iter().filter(is_printed).map(str::to_owned));
+        }
         Ok(Recorded { runs, has_status: solution.has_status, wording })
     }
 

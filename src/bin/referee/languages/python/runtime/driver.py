@@ -8,6 +8,7 @@ Every import here is paid for by every submission, so there are few.
 
 from __future__ import annotations
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which is slow.
 import io
 import marshal
 import mmap
@@ -15,8 +16,6 @@ import os
 import resource
 import select
 import sys
-
-import _signal as signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which is slow.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +57,9 @@ class State:
 
     def watch_names(self, names: Any) -> bool:
         self.copies.append((names, dict(names)))
-        return all(self.watch(value) for name, value in names.items() if not name[0] == name[-1] == "_" or callable(value))
+        return all(
+            self.watch(value) for name, value in names.items() if not name[0] == name[-1] == "_" or callable(value)
+        )
 
     def watch(self, value: Any) -> bool:
         """Says whether a change to the value would be noticed."""
@@ -76,7 +77,11 @@ class State:
             return not has_closure and self.watch_names(vars(value)) and all(map(self.watch, parts))
         if kind in (staticmethod, classmethod, property):
             return all(self.watch(getattr(value, part, None)) for part in ("__func__", "fget", "fset"))
-        if kind.__module__ in CONSTANT_LIBRARIES or hasattr(kind, "__members__") or kind.__name__.endswith("_descriptor"):
+        if (
+            kind.__module__ in CONSTANT_LIBRARIES
+            or hasattr(kind, "__members__")
+            or kind.__name__.endswith("_descriptor")
+        ):
             return True
         try:
             self.copies.append((value, marshal.loads(marshal.dumps(value))))
@@ -410,7 +415,9 @@ def main() -> None:
             try:
                 program, reply = Program(request), b"None"
             except SyntaxError as error:
-                reply = ascii([error.filename or "", error.lineno or 1, f"{type(error).__name__}: {error.msg}"]).encode()
+                reply = ascii(
+                    [error.filename or "", error.lineno or 1, f"{type(error).__name__}: {error.msg}"]
+                ).encode()
             except (ValueError, RecursionError, MemoryError) as error:
                 reply = ascii(["", 1, f"{type(error).__name__}: {error}"]).encode()
         replies.write(b"%d\n%b" % (len(reply), reply))
