@@ -158,13 +158,26 @@ impl Comparer<'_> {
             marks: marks_of(input),
             constant: self.solution.constant_lines(),
         };
-        let mut right = self.read(&pair, input)?;
+        let mut right =
+            self.read(&pair, input).or_else(|wrong| self.without_nuls(input, expected, actual).ok_or(wrong))?;
         // Full marks are for the same bytes, so a difference that has no name is still a slip.
         if right.slips.is_empty() && !right.needs_tolerance {
             let shared = excerpt::first_difference(expected, actual);
             right.slips.insert(Slip::Spacing, Place { expected: shared, actual: shared });
         }
         Ok(right)
+    }
+
+    /// A NUL inside a word does not part it, since a terminal shows the word whole.
+    fn without_nuls(&self, input: &str, expected: &str, actual: &str) -> Option<Right> {
+        if !actual.contains('\0') || expected.contains('\0') || !self.comparison.slips.contains(&Slip::Colour) {
+            return None;
+        }
+        let right = self.compare(input, expected, &actual.replace('\0', "")).ok()?;
+        let shared = excerpt::first_difference(expected, actual);
+        let slips =
+            right.slips.keys().chain([&Slip::Colour]).map(|slip| (*slip, Place { expected: shared, actual: shared }));
+        Some(Right { slips: slips.collect(), needs_tolerance: right.needs_tolerance })
     }
 
     fn read(&self, pair: &Pair<'_>, input: &str) -> Result<Right, Wrong> {
