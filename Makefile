@@ -28,7 +28,7 @@ test:
 endif
 
 exhaustive:
-	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored exhaustive --nocapture
+	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored --skip accuracy_ --skip public_data --nocapture
 
 accuracy:
 	$(CARGO) test --locked --test referee -- --ignored accuracy_ --nocapture

@@ -8,6 +8,7 @@ use crate::support::{SOLUTION, TestDir, lost_ids};
 const MANIFEST: &str = "mine/assignment.toml";
 
 #[test]
+#[ignore = "exhaustive"]
 fn deleting_a_ruling_tightens_it() {
     let dir = TestDir::new();
     dir.copy("assignments/kings-gambit", "mine");

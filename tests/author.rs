@@ -19,6 +19,7 @@ fn verified(dir: &TestDir) -> Value {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
     let (dir, _) = derived("queue");
     dir.copy("submissions/queue", "class");
@@ -49,6 +50,7 @@ fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_hierarchy_is_graded_and_a_base_member_pays_for_its_own_fault() {
     let (dir, _) = derived("accounts");
     assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
@@ -85,6 +87,7 @@ int Doubled::total() const { return 2 * sum_; }
 ";
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_build_error_is_charged_to_the_very_overload_override_or_operator() {
     let dir = TestDir::new();
     let write = |folder: &str| {
@@ -147,6 +150,7 @@ fn floating_point_results_have_a_tolerance() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
     let (dir, _) = derived("calculator");
     assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
@@ -167,6 +171,7 @@ fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_survivor_is_shown_as_a_diff_until_it_is_dismissed() {
     let dir = TestDir::new();
     dir.write(

@@ -155,6 +155,7 @@ fn assert_holders_pay(solution: &Solution, students: &[&[Fault]]) -> Vec<Value> 
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn the_faulty_members_of_a_list_pay() {
     assert_holders_pay(&LIST, &[&[ERASE_USES_FREED], &[SWAP_KEEPS_LENGTH, ASSIGN_DROPS_LAST, ERASE_ALLOWS_END]]);
 }
@@ -185,6 +186,7 @@ fn assert_only_the_faulty_overload_pays(students: &[&[Fault]]) {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn the_faulty_overload_pays_beside_another_fault() {
     assert_only_the_faulty_overload_pays(&[&[TIE_GOES_LAST, SELF_ASSIGN_EMPTIES.held_by("Names::operator=")]]);
 }

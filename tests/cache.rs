@@ -36,6 +36,7 @@ fn a_cache_that_cannot_be_made_costs_only_a_warning() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_full_or_read_only_cache_costs_only_a_warning() {
     if !Command::new("unshare").args(["-rm", "true"]).status().is_ok_and(|status| status.success()) {
         return println!("this machine cannot make a small file system");

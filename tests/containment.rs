@@ -152,6 +152,7 @@ fn hostile_class_is_contained(user: Option<u32>) {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_hostile_class_is_contained() {
     hostile_class_is_contained(None);
     if is_root() {
@@ -160,6 +161,7 @@ fn a_hostile_class_is_contained() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn each_layer_alone_stops_what_it_claims_to() {
     let ordinary = is_root().then_some(ORDINARY_USER);
     let mut tried = 0;
@@ -189,6 +191,7 @@ fn each_layer_alone_stops_what_it_claims_to() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn with_no_isolation_grading_is_refused_unless_the_user_insists() {
     let mut range = Range::new(None);
     let everything = LAYERS.join(",");
@@ -204,6 +207,7 @@ fn with_no_isolation_grading_is_refused_unless_the_user_insists() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn what_is_past_a_reading_limit_is_refused_by_name() {
     let dir = TestDir::cold();
     for (text, limit) in [
@@ -222,6 +226,7 @@ fn what_is_past_a_reading_limit_is_refused_by_name() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn limits_and_the_budget_come_from_the_assignment() {
     let dir = TestDir::cold();
     dir.copy("assignments/kings-gambit", "tight");

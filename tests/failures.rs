@@ -18,6 +18,7 @@ fn unlucky_compiler(dir: &TestDir, argument: &str, mishap: &str) -> std::path::P
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_compiler_that_dies_gives_no_mark_and_replaces_no_result() {
     let dir = TestDir::cold();
     dir.copy(SOLUTION, "class/pat");
@@ -103,6 +104,7 @@ fn wait_until_gone(marker: &str) {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_run_that_is_killed_at_random_moments_leaves_nothing_and_resumes() {
     let (dir, mut random) = (TestDir::cold(), Random::new(4));
     dir.copy(CLASS, "class");
@@ -140,6 +142,7 @@ fn a_run_that_is_killed_at_random_moments_leaves_nothing_and_resumes() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_damaged_cache_entry_is_made_again() {
     let dir = TestDir::cold();
     dir.copy(SOLUTION, "pat");

@@ -7,6 +7,7 @@ use crate::support::samples::plant;
 use crate::support::{SOLUTION, TestDir, charged, check, lost_ids, section};
 
 #[test]
+#[ignore = "exhaustive"]
 fn unrelated_faults_cost_the_sum_of_each() {
     let dir = TestDir::new();
     let cost = |names: &[&str]| {
@@ -26,6 +27,7 @@ fn unrelated_faults_cost_the_sum_of_each() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn several_build_errors_cost_only_their_members() {
     let dir = TestDir::new();
     let faults =
@@ -103,6 +105,7 @@ fn feedback_names_each_kind_of_fault_within_80_columns() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn twenty_runs_under_load_give_identical_checks() {
     let dir = TestDir::new();
     plant(&dir, "class/0", &["pawn-passes-unconstructed-members", "castle-reads-null-pointer"]);

@@ -209,6 +209,7 @@ fn plant(dir: &TestDir, traps: &[Trap]) {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn each_trap_and_each_sample_gets_the_same_checks_from_every_build() {
     let dir = TestDir::new();
     plant(&dir, TRAPS);
@@ -231,6 +232,7 @@ fn an_index_past_the_end_is_caught_without_optimisation_too() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn only_the_first_unit_with_a_set_of_headers_needs_the_plain_build() {
     let dir = TestDir::cold();
     plant(&dir, HABITS);
@@ -266,6 +268,7 @@ fn a_check_after_an_edit_compiles_that_file_alone() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_warm_cache_follows_the_compiler_and_the_flags() {
     let dir = TestDir::new();
     dir.copy(CLASS, "class");

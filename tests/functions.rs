@@ -27,6 +27,7 @@ int main() { return shop::ask(); }
 "#;
 
 #[test]
+#[ignore = "exhaustive"]
 fn each_function_of_a_single_file_pays_for_its_own_fault() {
     let dir = TestDir::new();
     dir.write("mine/shop.cpp", ONE_FILE);

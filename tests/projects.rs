@@ -59,6 +59,7 @@ fn provided_files_cannot_be_altered_and_a_student_may_add_others() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_written_test_that_does_not_compile_for_a_student_costs_that_test_alone() {
     let dir = derived();
     let test = |expression: &str| {

@@ -60,6 +60,9 @@ fn feedback_has_the_shortest_call_the_students_line_and_plain_words() {
     assert!(message(&record, "behaviour/pile").contains("made only once"), "{record:#}");
     assert_eq!(check(&record, "behaviour/pile")["counterexample"], "pile(0)\npile(0)\n");
 
+    let record = graded(&dir, "def evens(a):\n    pass\n");
+    assert_eq!((message(&record, "behaviour/evens"), &record["score"]), ("is not written yet", &json!(10.0)));
+
     let record = graded(&dir, "def evens(a):\n    first = a[0]\n    return [n for n in a if n % 2 == 0]\n");
     let found = check(&record, "behaviour/evens");
     assert_eq!(
@@ -137,6 +140,7 @@ fn constraints_and_style_are_judged_and_mutants_are_caught() {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn code_that_ends_its_interpreter_or_fills_memory_costs_its_own_function() {
     needs!("python3");
     let dir = derived(&[GCD, EVENS].concat());

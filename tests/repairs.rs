@@ -26,7 +26,7 @@ fn assert_costs_the_build_alone(record: &Value, says: &str) {
     assert!(build_message(record).contains(says), "{}", build_message(record));
 }
 
-fn each_forgotten_header_is_named(compiler: &str, stride: usize) {
+fn each_forgotten_header_is_named(compiler: &str) {
     let dir = TestDir::new();
     let forgotten = [
         ("(void)std::setprecision(int(pow(2, 1)));", "#include <cmath> and #include <iomanip>"),
@@ -39,7 +39,7 @@ fn each_forgotten_header_is_named(compiler: &str, stride: usize) {
         ("(void)std::numeric_limits<int>::max();", "#include <limits>"),
         ("(void)std::make_unique<int>(1);", "#include <memory>"),
     ];
-    for (code, needed) in forgotten.into_iter().step_by(stride) {
+    for (code, needed) in forgotten {
         rook_with(&dir, "pat", "", code);
         let output = dir.referee(&["check", "--format", "json", "pat"]).env("CXX", compiler).output().unwrap();
         let record = serde_json::from_slice(&output.stdout).unwrap();
@@ -48,15 +48,10 @@ fn each_forgotten_header_is_named(compiler: &str, stride: usize) {
 }
 
 #[test]
-fn some_forgotten_headers_are_named() {
-    each_forgotten_header_is_named("g++", 2);
-}
-
-#[test]
 #[ignore = "exhaustive"]
 fn exhaustive_forgotten_headers_are_named_by_either_compiler() {
-    each_forgotten_header_is_named("g++", 1);
-    each_forgotten_header_is_named("clang++", 1);
+    each_forgotten_header_is_named("g++");
+    each_forgotten_header_is_named("clang++");
 }
 
 #[test]
@@ -123,6 +118,7 @@ fn derive(dir: &TestDir) {
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn a_missing_header_shows_no_private_name_of_the_solution() {
     let dir = TestDir::new();
     dir.copy("solutions/queue", "solution");

@@ -101,5 +101,5 @@ fn exhaustive_the_class_page_sorts_and_filters_in_a_browser() {
         .arg(format!("file://{}", page.display()))
         .output();
     let dom = String::from_utf8(output.expect("chromium is installed").stdout).unwrap();
-    assert!(dom.contains("SEEN first-moves: the class | 2 | cy,x,bo,nn | nn,x,bo,cy | 1 of 1 | bo.html | bo"), "{dom}");
+    assert!(dom.contains("SEEN first-moves: the class | 1 | cy,x,bo,nn | nn,x,bo,cy | 1 of 1 | bo.html | bo"), "{dom}");
 }

@@ -200,6 +200,7 @@ fn every_sample_applies_and_no_version_shares_a_private_name_with_its_solution()
 }
 
 #[test]
+#[ignore = "exhaustive"]
 fn some_faults_in_lists_of_the_students_own_design() {
     let chosen = [
         "array",

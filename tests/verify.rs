@@ -21,6 +21,7 @@ private:
 ";
 
 #[test]
+#[ignore = "exhaustive"]
 fn mutants_are_also_graded_renamed_and_in_pairs_and_ungraded_code_is_left_out() {
     let dir = TestDir::new();
     dir.write("mine/Meter.hpp", METER);

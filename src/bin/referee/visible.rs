@@ -26,6 +26,9 @@ pub fn exact(bytes: &[u8]) -> String {
 /// Escapes what a terminal would obey, what would reorder the text around it, or what XML cannot hold.
 /// Newlines stay.
 pub fn harmless(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for symbol in text.chars() {
         let reorders = matches!(symbol, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

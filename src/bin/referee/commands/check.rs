@@ -40,7 +40,7 @@ impl Check {
         let submission = Submission::open(&self.path)?;
         let mut settings = self.grading.settings();
         settings.build.is_side_by_side = true;
-        let record = with_grader(&assignment, settings, |grader| grader.grade(&submission))?.for_student();
+        let record = with_grader(&assignment, settings, |grader| grader.grade(&submission))?.for_student().into_owned();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
             Format::Text => anstream::stdout().write_all(report::text::render(&record, self.verbose).as_bytes()),
@@ -48,7 +48,7 @@ impl Check {
             Format::Html => io::stdout().write_all(report::html::Pages::new()?.student(&record)?.as_bytes()),
             Format::Junit => {
                 let mut xml = Vec::new();
-                report::junit::write(&record.assignment, [Ok(record.clone())].into_iter(), &mut xml)?;
+                report::junit::write(&record.assignment, [report::junit::part(&record)].into_iter(), &mut xml)?;
                 io::stdout().write_all(&xml)
             }
         };

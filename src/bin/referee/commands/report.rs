@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::course_files::CourseFiles;
 use crate::exit::{self, Exit, bad_input};
 use crate::record::Record;
-use crate::report::row::{Row, RowStatus};
+use crate::report::row::RowStatus;
 use crate::results::manifest::{self, Manifest};
 use crate::results::unfinished;
-use crate::results::{ResultsDir, result_path, sources};
+use crate::results::{ResultsDir, result_path};
 
 /// Rebuild the gradebook and the pages from stored results, merging shards; nothing is compiled
 #[derive(clap::Args)]
@@ -166,13 +166,12 @@ impl Report {
             .try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| results_dir.check(record)))?;
         results_dir.store_marks()?;
         let enter = |(_, (path, has_failed)): (_, (&PathBuf, bool))| {
-            let mut record = Record::read(path)?;
-            sources::restore(path.ancestors().nth(2).unwrap_or(path), &mut record);
+            let record = Record::read(path)?;
             if has_failed && record.score.is_some() {
                 let failed = record.clone().outdated();
-                return results_dir.enter(record).map(|_| Row::of(&failed));
+                return results_dir.enter_stored(record, path).and_then(|_| results_dir.row(&failed));
             }
-            results_dir.enter(record)
+            results_dir.enter_stored(record, path)
         };
         let rows: Vec<_> = results.into_par_iter().map(enter).collect::<Result<_>>()?;
         let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);

@@ -14,6 +14,9 @@ use crate::model::{
 /// How often a script is asked again without the step that the reference refused.
 const RETRIES: usize = 2;
 
+/// How many scripts show whether the reference varies by chance, or by what other scripts leave behind.
+const MOST_TRIED_ALONE: usize = 200;
+
 /// A script that has not been answered yet.
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -106,6 +109,19 @@ pub fn ask(reference: &dyn Subject, scripts: &[&[Step]], options: RunOptions) ->
     }
 }
 
+/// Those of some scripts whose last step differs between two runs even when each has a fresh start.
+fn varying_alone(reference: &dyn Subject, api: &Api, mut scripts: Vec<Script>) -> Result<Vec<Script>> {
+    scripts.truncate(MOST_TRIED_ALONE);
+    let steps: Vec<&[Step]> = scripts.iter().map(Vec::as_slice).collect();
+    let alone = RunOptions { is_isolated: true, ..RunOptions::default() };
+    let first = ask(reference, &steps, alone.clone())?;
+    let second = ask(reference, &steps, RunOptions { zeroed: api.callables.indices().collect(), ..alone })?;
+    let differs_last =
+        |one: &Trace, other: &Trace, length: usize| one.iter().zip(other).position(|(a, b)| a != b) == Some(length - 1);
+    let runs = scripts.into_iter().zip(first.iter().zip(&second));
+    Ok(runs.filter(|(script, (one, other))| differs_last(one, other, script.len())).map(|(script, _)| script).collect())
+}
+
 fn scripts_of(plans: &[Plan]) -> Vec<&[Step]> {
     plans.iter().map(|plan| plan.script.as_slice()).collect()
 }
@@ -121,13 +137,14 @@ impl Suite {
             suite.left_out.retain(|(_, fault), _| *fault == Fault::Unrepeatable);
             suite.effects = Effects::learn(&suite, reference, examples, &unrepeatable)?;
             suite.fill(reference, generate::plans(&suite.api, reference, &suite.effects, examples, &unrepeatable))?;
-            let varying = suite.varying(reference)?;
+            let mut varying = suite.varying(reference)?;
             if varying.is_empty() {
                 return Ok(suite);
             }
             if !suite.is_isolated {
-                suite.is_isolated = true;
-                continue;
+                // A fresh start for every script is dear, and is no cure for chance.
+                varying = varying_alone(reference, &suite.api, varying)?;
+                suite.is_isolated = varying.is_empty();
             }
             // A callable that varies may agree with itself by luck, so none of its calls can be kept.
             for script in varying {

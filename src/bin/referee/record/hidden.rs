@@ -1,5 +1,6 @@
 //! The record as its student may see it.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -20,25 +21,25 @@ impl fmt::Display for Withheld {
 }
 
 impl Record {
-    pub fn for_student(&self) -> Self {
+    pub fn for_student(&self) -> Cow<'_, Self> {
+        if self.checks.iter().all(|check| !check.is_hidden) {
+            return Cow::Borrowed(self);
+        }
         let (hidden, checks): (Vec<_>, Vec<_>) = self.checks.iter().cloned().partition(|check| check.is_hidden);
         let mut shown = Self { checks, ..self.clone() };
-        if hidden.is_empty() {
-            return shown;
-        }
         let by_hand = self.manual.iter().filter_map(|row| row.score);
         let score = shown.checks.iter().map(|check| check.score).chain(by_hand).sum();
         let withheld = hidden.iter().map(|check| check.max_score).sum();
         // An amount, or the name of an overridden check, would tell of the hidden ones.
         shown.adjustments.retain(|change| change.cause != Cause::CheckOverride);
         shown.adjustments.iter_mut().for_each(|change| (change.before, change.after) = (score, score));
-        Self {
+        Cow::Owned(Self {
             score: Some(score),
             max_score: self.max_score - withheld,
             sections: Section::totals(&shown.checks),
             score_before_policy: None,
             withheld: Some(Withheld { max_score: withheld }),
             ..shown
-        }
+        })
     }
 }

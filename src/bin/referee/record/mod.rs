@@ -313,7 +313,11 @@ impl Record {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes =
             std::fs::read(path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
-        files::parse_versioned(path, &bytes, "schema", SCHEMA)
+        // One pass is enough for a record as it was stored, and there may be thousands.
+        match str::from_utf8(&bytes).map(serde_json::from_str::<Self>) {
+            Ok(Ok(record)) if record.schema <= SCHEMA => Ok(record),
+            _ => files::parse_versioned(path, &bytes, "schema", SCHEMA),
+        }
     }
 
     /// What stands for a stored result of earlier work, once grading the present work has failed.

@@ -55,7 +55,7 @@ fn listing(number: usize, file: &str, text: &str, items: &[items::Item<'_>]) -> 
         }
     }
     let mut html = String::with_capacity(2 * text.len());
-    for (line, at) in text.lines().zip(1..) {
+    for (line, at) in text.replace('\t', "    ").lines().zip(1..) {
         let _ = match remarks.get(&at) {
             Some(remark) => write!(
                 html,
@@ -99,7 +99,11 @@ impl Pages {
         let numbers: BTreeMap<_, _> = sources.iter().map(|(file, _)| file).zip(1..).collect();
         let file = |((file, text), number): (&(&String, &String), usize)| json!({ "name": file, "html": listing(number, file, text, &found) });
         let context = json!({
-            "record": Record { checks: Vec::new(), sources: BTreeMap::new(), ..record.clone() },
+            "record": {
+                "submission": record.submission, "assignment": record.assignment, "student": record.student,
+                "score": record.score, "error": record.error, "sections": record.sections, "manual": record.manual,
+                "adjustments": record.adjustments, "comments": record.comments, "repairs": record.repairs, "notes": record.notes,
+            },
             "out_of": record.marked_out_of(), "is_pending": record.pending().next().is_some(),
             "verdict": items::verdict(record, items.len()), "items": items,
             "withheld": record.withheld.map(|withheld| withheld.to_string()),

@@ -96,6 +96,7 @@ impl Item<'_> {
             _ if self.0.iter().any(|check| check.subject != first.subject && check.finding.same_as.is_none()) => {
                 "Checks that could not run".to_owned()
             }
+            Kind::Interface if first.id == "interface/names" => "The names of your functions".to_owned(),
             Kind::Interface => format!("The declaration of {}", first.subject),
             Kind::Constraint => format!("A constraint on {}", first.subject),
             Kind::Behaviour => member(first).to_owned(),

@@ -41,14 +41,21 @@ fn suite(record: &Record) -> TestSuite {
     suite
 }
 
-/// Holds one record at a time, so the totals are on the suites alone.
-pub fn write(assignment: &str, records: impl Iterator<Item = Result<Record>>, out: &mut dyn Write) -> Result<()> {
+/// One student's part of the file.
+pub fn part(record: &Record) -> Result<String> {
+    let mut report = Report::new("");
+    report.add_test_suite(suite(record));
+    let whole = report.to_string()?;
+    let inner =
+        whole.find("<testsuite ").zip(whole.rfind("</testsuites>")).map_or("", |(start, end)| &whole[start..end]);
+    Ok(format!("    {inner}"))
+}
+
+/// Holds one part at a time, so the totals are on the suites alone.
+pub fn write(assignment: &str, parts: impl Iterator<Item = Result<String>>, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"{}\">", escaped(assignment))?;
-    for record in records {
-        let whole = Report::new("").add_test_suite(suite(&record?)).to_string()?;
-        let inner =
-            whole.find("<testsuite ").zip(whole.rfind("</testsuites>")).map_or("", |(start, end)| &whole[start..end]);
-        write!(out, "    {inner}")?;
+    for part in parts {
+        out.write_all(part?.as_bytes())?;
     }
     Ok(writeln!(out, "</testsuites>")?)
 }

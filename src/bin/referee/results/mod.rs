@@ -3,15 +3,15 @@
 mod by_hand;
 mod changes;
 pub mod manifest;
-pub mod sources;
+mod sources;
+mod spool;
 pub mod unfinished;
 mod upload;
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::course::marks::HandMarks;
 use crate::course::matching::Ids;
@@ -24,6 +24,7 @@ use crate::report::row::{Row, RowStatus};
 use crate::report::{self, gradebook, html, junit};
 use crate::{exit, files, visible};
 use manifest::Manifest;
+use spool::Spool;
 
 pub struct ResultsDir<'a> {
     out: &'a Path,
@@ -34,6 +35,8 @@ pub struct ResultsDir<'a> {
     enrolled_as: HashMap<String, String>,
     marks: HandMarks,
     pages: html::Pages,
+    /// Each student's part of junit.xml.
+    junit: Spool,
 }
 
 pub fn result_path(folder: &Path, id: &str) -> PathBuf {
@@ -82,7 +85,16 @@ impl<'a> ResultsDir<'a> {
                 "warning: these submissions have no trustworthy times, so no deadline, daily limit or early bonus is applied; use overrides",
             );
         }
-        Ok(Self { out, manifest, policy, roster, enrolled_as, marks: HandMarks::default(), pages: html::Pages::new()? })
+        Ok(Self {
+            out,
+            manifest,
+            policy,
+            roster,
+            enrolled_as,
+            marks: HandMarks::default(),
+            junit: Spool::default(),
+            pages: html::Pages::new()?,
+        })
     }
 
     /// All that an author may be called in a policy or a sheet.
@@ -102,13 +114,31 @@ impl<'a> ResultsDir<'a> {
         self.apply_policy(&mut record).map(drop)
     }
 
+    /// What the class's own files are to say of a student.
+    pub fn row(&self, record: &Record) -> Result<Row> {
+        self.junit.put(&record.submission, &junit::part(record)?).context("cannot write a temporary file")?;
+        Ok(Row::of(record))
+    }
+
     /// Applies the policy to a record, writes it with its feedback, and gives its row.
-    pub fn enter(&self, mut record: Record) -> Result<Row> {
+    pub fn enter(&self, record: Record) -> Result<Row> {
+        let stored = Record::read(&result_path(self.out, &record.submission)).ok();
+        self.replace(stored, record)
+    }
+
+    /// The same for a record that is stored in this folder or another.
+    pub fn enter_stored(&self, mut record: Record, path: &Path) -> Result<Row> {
+        sources::restore(path.ancestors().nth(2).unwrap_or(path), &mut record);
+        if path == result_path(self.out, &record.submission) {
+            self.replace(Some(record.clone()), record)
+        } else {
+            self.enter(record)
+        }
+    }
+
+    fn replace(&self, stored: Option<Record>, mut record: Record) -> Result<Row> {
         let (id, path) = (record.submission.clone(), result_path(self.out, &record.submission));
-        let earlier = fs::read(&path)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok())
-            .filter(|earlier| earlier.score.is_some());
+        let earlier = stored.filter(|earlier| earlier.score.is_some());
         let roster_id = self.enrolled_as.get(&id).map_or("", String::as_str);
         let enrolled = self.roster.as_ref().and_then(|roster| roster.people.get(roster_id));
         let given = self.manifest.authors.get(&id).unwrap_or(&record.student).clone();
@@ -122,7 +152,7 @@ impl<'a> ResultsDir<'a> {
                 (record.provenance.submission_hash.clone(), record.provenance.assignment_hash.clone())
             };
             if inputs(earlier) != inputs(&record) {
-                return Ok(Row::of(&record));
+                return self.row(&record);
             }
             record = earlier.clone();
             sources::restore(self.out, &mut record);
@@ -132,10 +162,14 @@ impl<'a> ResultsDir<'a> {
         let feedback = anstream::adapter::strip_str(&report::text::render(&shown, false)).to_string();
         files::write(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
         files::write(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
-        sources::store(self.out, &record)?;
-        files::write(&path, record.to_json()?.as_bytes())?;
+        if earlier.as_ref().is_none_or(|earlier| earlier.sources != record.sources) {
+            sources::store(self.out, &record)?;
+        }
+        if earlier.as_ref() != Some(&record) {
+            files::write(&path, record.to_json()?.as_bytes())?;
+        }
         let mut row =
-            Row { change: earlier.and_then(|earlier| changes::describe(&earlier, &record)), ..Row::of(&record) };
+            Row { change: earlier.and_then(|earlier| changes::describe(&earlier, &record)), ..self.row(&record)? };
         for (check, reason) in self.outdated_marks(&record) {
             row.concerns.push(Concern { topic: Topic::Outdated, id: id.clone(), check, reason });
         }
@@ -167,10 +201,7 @@ impl<'a> ResultsDir<'a> {
         let failed: Vec<_> = failures.map(|row| row.id.clone()).collect();
         let is_stranger = |id: &&String| self.roster.is_some() && !self.enrolled_as.contains_key(*id);
         let strangers: Vec<_> = self.manifest.graded.iter().filter(is_stranger).cloned().collect();
-        let stored = self.manifest.graded.iter().map(|id| {
-            Record::read(&result_path(self.out, id))
-                .map(|record| if failed.contains(id) { record.outdated() } else { record })
-        });
+        let stored = self.manifest.graded.iter().map(|id| Ok(self.junit.get(id)?));
         files::write_with(&self.out.join("junit.xml"), |file| junit::write(&self.manifest.assignment, stored, file))?;
         rows.extend(self.missing());
         rows.sort_by(|a, b| a.id.cmp(&b.id));

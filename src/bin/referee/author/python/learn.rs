@@ -93,6 +93,9 @@ pub fn effects(members: &mut [Member], suite: &Suite, interface: &Interface<'_>)
     for (id, member) in suite.api.callables.indices().zip(members) {
         let lesson = Lesson { suite, id, calls: suite.calls_of(id) };
         member.is_unobserved = unobserved.contains(&id);
+        for input in member.parameters.iter_mut().filter(|it| it.declared.name.starts_with('*')) {
+            input.is_compared_after = false;
+        }
         member.prints = lesson.calls.iter().any(|(_, seen)| !seen.printed.is_empty());
         let only_reports = lesson.returned().iter().all(|value| matches!(value, Value::Bool(_) | Value::Null));
         let is_the_point = only_reports && member.name() != "__init__" && member.creates.is_none();

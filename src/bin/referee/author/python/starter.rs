@@ -50,7 +50,15 @@ fn class(class: &Class, functions: &[&Function], outline: &Outline) -> String {
                 .map(|it| definition(it, INDENT)),
         );
     }
-    if parts.is_empty() { format!("{text}{INDENT}pass\n") } else { format!("{text}\n{}", parts.join("\n")) }
+    if parts.is_empty()
+        && text.lines().next_back().is_some_and(|last| last.contains(" = ") || is_record && last.starts_with(INDENT))
+    {
+        text
+    } else if parts.is_empty() {
+        format!("{text}{INDENT}pass\n")
+    } else {
+        format!("{text}\n{}", parts.join("\n"))
+    }
 }
 
 /// Each graded file, with its name.

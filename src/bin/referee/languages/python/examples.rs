@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
                 }
                 let mut items = arguments.get(&at).map(|it| it.value.items().to_vec()).unwrap_or_default();
                 items.push(keyword.map_or(value.clone(), |key| Value::List(vec![literal::text(key), value])));
-                value = Value::Tagged(if keyword.is_some() { Tag::Dict } else { Tag::Tuple }, items);
+                value = if keyword.is_some() { Value::Tagged(Tag::Dict, items) } else { Value::List(items) };
             }
             arguments.insert(at, Argument { value, class, is_by_name: keyword.is_some() });
         }
@@ -348,7 +348,7 @@ mod tests {
         let (scripts, errors) = calls(
             "a = [1,\n\n 2]\nprint(total(a, 3, 4, tax=1))\n \nb = Bag()\n# Same.\nassert len(b) == 0\nb == Bag()",
         );
-        assert_eq!(scripts[0], ["total([1, 2], (3, 4), 1)"]);
+        assert_eq!(scripts[0], ["total([1, 2], [3, 4], 1)"]);
         assert_eq!(scripts[1], ["__init__()", "__len__()", "__init__()", "__eq__(Bag)"]);
         assert_eq!(errors, []);
     }

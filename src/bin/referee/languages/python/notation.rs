@@ -21,6 +21,8 @@ impl Interface<'_> {
             let name = parameters[*at].name.get_ref();
             is_by_name |= parameters[*at].keyword || place != *at;
             list.push(match name.matches('*').count() {
+                1 if text == "[]" => continue,
+                1 if text.starts_with('[') && text.ends_with(']') => text[1..text.len() - 1].to_owned(),
                 0 if is_by_name => format!("{name}={text}"),
                 stars => format!("{}{text}", "*".repeat(stars)),
             });

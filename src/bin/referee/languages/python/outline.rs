@@ -44,7 +44,10 @@ pub struct Definition {
     pub code: Code,
     pub returns_a_value: bool,
     pub ends_in_a_loop: bool,
+    /// It uses no name.
     pub is_stub: bool,
+    /// It is as a starter file has it.
+    pub is_empty: bool,
     pub has_inner_function: bool,
     pub has_recursive_inner: bool,
     /// The attributes of its first parameter that it mentions.
@@ -206,6 +209,10 @@ impl Reader<'_> {
                 .pop()
                 .is_some_and(|it| ["for_statement", "while_statement"].contains(&it.kind())),
             is_stub: nodes.iter().all(|it| it.kind() != "identifier" || self.text(*it) == "NotImplementedError"),
+            is_empty: children(body).into_iter().all(|statement| {
+                let text = self.text(statement);
+                ["pass", "...", "raise NotImplementedError", "\"", "'"].iter().any(|start| text.starts_with(start))
+            }),
             has_inner_function: nodes.iter().any(|inner| inner.kind() == "function_definition"),
             has_recursive_inner: nodes.iter().any(|inner| {
                 let name = self.field(*inner, "name").filter(|_| inner.kind() == "function_definition");

@@ -193,7 +193,7 @@ impl<'s, 'a> Student<'s, 'a> {
             let is_shared = |it: &&Definition| {
                 it.class.is_none() || !it.name.starts_with('_') && self.outline.find(&it.subject(), false).is_some()
             };
-            let fits = function.form == Form::Call && !definition.code.names.contains_key("super");
+            let fits = !definition.code.names.contains_key("super");
             if !fits || fields(solution)? != fields(self.outline)? || !needed.iter().all(is_shared) {
                 return None;
             }
@@ -201,7 +201,10 @@ impl<'s, 'a> Student<'s, 'a> {
         } else if needed.iter().any(|it| it.name == "__init__") {
             return None;
         }
-        needed.push(definition);
+        // A property comes with its setter.
+        needed.extend(
+            solution.definitions.iter().filter(|it| (&it.class, &it.name) == (&definition.class, &definition.name)),
+        );
         Some(needed)
     }
 }
@@ -258,8 +261,11 @@ impl Subject for Student<'_, '_> {
             let Some(definitions) = self.needed_for(&solution.outline, function) else { return Ok(None) };
             needed.extend(definitions.iter().map(|it| it.line));
             let name = function.subject();
-            *modules.entry(function.file.to_string()).or_default() +=
-                &format!("\n{name} = __import__('{SUBSTITUTE}').{name}\n");
+            let source = match function.class() {
+                Some(class) => format!("vars(__import__('{SUBSTITUTE}').{class})['{}']", function.own_name()),
+                None => format!("__import__('{SUBSTITUTE}').{name}"),
+            };
+            *modules.entry(function.file.to_string()).or_default() += &format!("\n{name} = {source}\n");
         }
         let unneeded = solution.outline.definitions.iter().filter(|it| !needed.contains(&it.line));
         modules.insert(

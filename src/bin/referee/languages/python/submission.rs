@@ -21,6 +21,8 @@ use crate::points::Points;
 use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
 use crate::visible;
 
+const NOT_DEFINED: &str = "no function of this name is in";
+const NOTHING_DEFINED: &str = "none of the assignment's functions is defined";
 const LONGEST_NOISE: usize = 200;
 
 fn build_judgement(chosen: &Chosen, built: &Built, refusal: Option<&String>) -> Judgement {
@@ -57,12 +59,15 @@ impl Grader<'_> {
                 lost.insert(id, finding.clone());
             } else if !built.has(function) {
                 absent += 1;
-                lost.insert(id, Finding::new(format!("is not defined in {}", function.file)));
+                lost.insert(id, Finding::new(format!("{NOT_DEFINED} {}", function.file)));
             }
+        }
+        if absent == assignment.functions.len() {
+            lost.values_mut().for_each(|finding| *finding = Finding::new(NOTHING_DEFINED));
         }
         let build = match build_judgement(chosen, &built, refusal) {
             Judgement::Passed if absent == assignment.functions.len() => {
-                Judgement::Failed(0.0, Finding::new("none of the assignment's functions is defined"))
+                Judgement::Failed(0.0, Finding::new(NOTHING_DEFINED))
             }
             judgement => judgement,
         };
@@ -90,6 +95,10 @@ impl Grader<'_> {
         for (id, function) in assignment.functions.iter_enumerated() {
             let judgement = match (lost.remove(&id), findings.judgement(id, &verdicts[id]), &verdicts[id]) {
                 (Some(cause), ..) => Judgement::Blocked(cause),
+                _ if self.is_unwritten(&built, id, &verdicts) => {
+                    let place = built.outline.definition_of(function).map(|it| Location::new(&it.file, it.line));
+                    Judgement::Failed(0.0, Finding::new("is not written yet").at(place))
+                }
                 (_, Judgement::Failed(share, finding), Verdict::Failed(charge)) => {
                     Judgement::Failed(share, self.explained(&student, &built, id, charge, finding)?)
                 }
@@ -136,11 +145,26 @@ impl Grader<'_> {
         }
     }
 
+    /// An empty body earns nothing, unless the rest of its class works with it.
+    fn is_unwritten(&self, built: &Built, id: CallableId, verdicts: &IndexVec<CallableId, Verdict>) -> bool {
+        let functions = &self.interface.assignment.functions;
+        let is_beside = |other: &CallableId| {
+            *other == id || functions[id].class().is_some_and(|class| functions[*other].class() == Some(class))
+        };
+        let has_data = functions[id]
+            .class()
+            .and_then(|class| built.outline.class(class))
+            .is_some_and(|it| !it.variables.is_empty());
+        built.outline.definition_of(&functions[id]).is_some_and(|definition| definition.is_empty)
+            && !(has_data && functions[id].is_constructor())
+            && verdicts.indices().filter(is_beside).any(|other| !matches!(verdicts[other], Verdict::Passed))
+    }
+
     /// A function that is missing has lost its own points, and so costs nothing here unless all are.
     fn names(&self, built: &Built, absent: usize) -> Judgement {
         let count = self.interface.assignment.functions.len();
         match built.misnamed.first() {
-            _ if absent == count => Judgement::Blocked(Finding::new("there is no code of yours to check here")),
+            _ if absent == count => Judgement::Blocked(Finding::new(NOTHING_DEFINED)),
             Some(first) => {
                 let finding = Finding::new(first.detail.clone()).at(built.misnamed.clone());
                 Judgement::Failed(1.0 - built.misnamed.len() as f64 / count as f64, finding)

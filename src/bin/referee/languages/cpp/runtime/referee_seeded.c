@@ -36,11 +36,14 @@ static uint64_t since_start(void) {
 
 static uint64_t since_1970(void) { return (EPOCH + mixed(0) % DAY) * SECOND + since_start(); }
 
+/* Every launcher of a JVM has this: java, javac and the rest. */
+extern void JLI_Launch(void) __attribute__((weak));
+
 /* The JVM's own threads do, and a Java program reads the clock through the JVM_ functions. So does make, which
  * compares it with the times of files. */
 static int needs_real_time(void) {
     const char *name = program_invocation_short_name;
-    return strcmp(name, "java") == 0 || strcmp(name, "make") == 0 || strcmp(name, "gmake") == 0;
+    return JLI_Launch != NULL || strcmp(name, "make") == 0 || strcmp(name, "gmake") == 0;
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now) {

@@ -233,6 +233,6 @@ fn no_output_makes_the_comparison_panic_or_pass_in_silence() {
 
 #[test]
 fn a_nul_is_a_slip_even_inside_a_word() {
-    assert_eq!([alone("abc\n", "abc\0\n"), alone("abc\n", "a\0bc\n")], ["colour", "colour"]);
+    assert_eq!([alone("abc\n", "abc\0\n"), alone("12\n", "1\x002\n")], ["colour", "colour"]);
     assert_eq!(alone("abc\n", "a\0c\n"), "wrong");
 }
