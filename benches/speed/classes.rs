@@ -98,7 +98,7 @@ impl Bench {
             "Pawn.cpp",
             "Rook.cpp",
         ]);
-        assert!(command.arg(main).arg("-o").arg(program).status().unwrap().success());
+        assert!(command.arg(main).arg("-o").arg(program).output().unwrap().status.success());
     }
 
     /// A student who has checked before edits each source in turn.

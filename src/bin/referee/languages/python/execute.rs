@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::interface::Interface;
 use super::literal::{self, quoted};
+use super::marshal;
 use super::outline::Outline;
 use super::session::{Loaded, list_of};
 use super::wire::{Answer, Raised, Reply};
@@ -42,9 +43,10 @@ impl Interface<'_> {
         let provided = self.assignment.provided.iter().filter(|(file, _)| crate::assignment::python::is_module(file));
         let mut all = sources.clone();
         all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode_long(bytes))));
-        let lines = all.values().flat_map(|source| source.lines()).chain(prelude.lines());
+        let lines = all.values().flat_map(|source| source.lines()).chain(prelude.lines()).map(str::trim);
         let imports = lines.filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
-        let imports = list_of(imports.filter_map(|rest| rest.split([' ', ',', '.']).next()));
+        let modules = imports.flat_map(|rest| rest.split(" import ").take(1).flat_map(|names| names.split(',')));
+        let imports = list_of(modules.filter_map(|name| name.trim().split([' ', '.']).next()));
         let sources: Vec<_> = all.iter().map(|(file, text)| format!("{}: {}", quoted(file), quoted(text))).collect();
         let numbers = |ids: &[crate::model::OperationId]| ids.iter().map(|id| id.index()).collect::<Vec<_>>();
         let shown: Vec<_> =
@@ -65,7 +67,7 @@ impl Interface<'_> {
         let argument = |value: &Value| match value {
             Value::Object(slot) => format!("@{}", slot.index()),
             _ if literal::has_code(value) => format!("!{}", literal::spell(value)),
-            _ => literal::spell(value),
+            _ => marshal::of(value).map_or_else(|| literal::spell(value), |data| format!("#{data}")),
         };
         let line = |step: &Step| {
             let optional = |number: Option<usize>| number.map(|it| it.to_string()).unwrap_or_default();

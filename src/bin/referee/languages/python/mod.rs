@@ -9,6 +9,7 @@ mod grader;
 mod hints;
 pub mod interface;
 pub mod literal;
+mod marshal;
 pub mod mutants;
 mod notation;
 pub mod operators;

@@ -16,7 +16,7 @@ use crate::sandbox::{self, Channel, Job, Limits, Sandbox, Scratch, Toolchain};
 
 const DRIVER: &str = "referee_driver.py";
 /// How many scripts are sent at once. Those after one that ends its worker are sent again.
-pub const BATCH: usize = 1000;
+pub const BATCH: usize = 3000;
 const LONGEST_REPLY: u64 = 40 << 20;
 /// The calls have their own limits. A session lasts for as long as there is work.
 const LIFETIME_SECONDS: u64 = 1_000_000;
@@ -33,7 +33,7 @@ impl Interpreter {
     pub fn find() -> Result<Self> {
         let found = sandbox::locate("python3").context("`python3` was not found; install Python 3")?;
         let query = "import os, sys; print(sys.version.split()[0], os.path.realpath(sys.executable))";
-        let said = sandbox::ask(&found, &["-I", "-c", query])?;
+        let said = sandbox::ask(&found, &["-I", "-S", "-c", query])?;
         let (version, program) = said.split_once(' ').context("`python3` does not say where it is installed")?;
         let home = Path::new(program).ancestors().nth(2).unwrap_or(Path::new("/")).to_owned();
         Ok(Self { program: program.into(), home, version: format!("Python {version}") })
@@ -115,7 +115,7 @@ impl<'a> Session<'a> {
         let toolchain = Toolchain::runtime().with_prefix(&interpreter.home);
         let channel = sandbox.connect(&Job {
             program: &interpreter.program,
-            arguments: &["-s", "-B", DRIVER].map(str::to_owned),
+            arguments: &["-S", "-s", "-B", DRIVER].map(str::to_owned),
             scratch: &scratch,
             toolchain: &toolchain.setting("PYTHONHASHSEED", &self.hash_seed.to_string()),
             limits: &Limits {

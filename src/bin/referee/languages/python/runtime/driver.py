@@ -9,6 +9,8 @@ Every import here is paid for by every submission, so there are few.
 from __future__ import annotations
 
 import _signal as signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which is slow.
+import builtins
+import gc
 import io
 import marshal
 import mmap
@@ -35,6 +37,17 @@ Module = type(sys)
 Function = type(lambda: None)
 # Their objects hold nothing that a script could change.
 CONSTANT_LIBRARIES = {"typing", "types", "re", "__future__", "fractions", "decimal", "datetime", "_collections"}
+
+
+# The graded modules as they are now, which is where every operation looks for them.
+MODULES: list[ModuleType] = []
+OPERATIONS: dict[str, Callable[..., Any]] = {}
+
+
+def operation(text: str) -> Callable[..., Any]:
+    if text not in OPERATIONS:
+        OPERATIONS[text] = eval(text, {"modules": MODULES})
+    return OPERATIONS[text]
 
 
 class Lost(BaseException):
@@ -105,16 +118,20 @@ class Program:
         self.codes: dict[str, CodeType] = {}
         for file, source in request["sources"].items():
             self.codes[file[: -len(".py")]] = compile(source, file, "exec", dont_inherit=True)
-        self.modules: list[ModuleType] = []
-        names = {"modules": self.modules}
-        self.operations: list[Callable[..., Any]] = [eval(text, names) for text in request["operations"]]
+        self.modules = MODULES
+        self.operations = [operation(text) for text in request["operations"]]
         self.shown = {name: [self.operations[at] for at in places] for name, places in request["shown"].items()}
         for name in request["imports"]:
-            if name in getattr(sys, "stdlib_module_names", ()) and name not in self.codes:
-                try:
+            if name in self.codes or name in sys.modules:
+                continue
+            try:
+                # Python starts without its installed packages, because looking for them can take longer than the tests.
+                if name in getattr(sys, "stdlib_module_names", ()):
                     __import__(name)
-                except Exception:  # The worker meets it again, with its line.
-                    continue
+                elif "site" not in sys.modules:
+                    __import__("site").main()
+            except Exception:  # The worker meets it again, with its line.
+                continue
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
         return sys.modules["_frozen_importlib"].ModuleSpec(name, self) if name in self.codes else None
@@ -215,9 +232,9 @@ class Worker:
         self.program = program
         self.log = log
         self.options = options
+        self.is_seeded: bool = options["is_seeded"] and "random" in program.request["imports"]
         self.most_output: int = options["output_bytes"]
         self.printed = Printed(self)
-        self.arguments: dict[str, CodeType] = {}
         self.constants: dict[str, Any] = {}
         self.ticks = 0
         self.lines_left = 0
@@ -255,14 +272,12 @@ class Worker:
         return self.trace
 
     def argument(self, text: str, objects: dict[str, Any]) -> Any:
+        """One of the script's objects, an expression, marshalled data or a literal."""
         if text[0] == "@":
             return objects[text[1:]]
-        code = self.arguments.get(text)
-        if code is None:
-            code = self.arguments[text] = compile(text.lstrip("!"), "<argument>", "eval")
         if text[0] == "!":
-            return eval(code, self.program.names())
-        value = eval(code)
+            return eval(text[1:], self.program.names())
+        value = marshal.loads(bytes.fromhex(text[1:])) if text[0] == "#" else eval(text)
         if type(value) in PLAIN:
             self.constants[text] = value
         return value
@@ -299,7 +314,11 @@ class Worker:
         if self.printed.parts:
             said += "\tP" + ascii(self.printed.take())
         for place, argument in enumerate(arguments):
-            if type(argument) in MUTABLE and texts[place][0] != "!" and argument != eval(self.arguments[texts[place]]):
+            if (
+                type(argument) in MUTABLE
+                and texts[place][0] != "!"
+                and argument != self.argument(texts[place], objects)
+            ):
                 said += f"\tA[{place},{self.program.encode(argument)}]"
         if self.reached:
             said += f"\tL{sorted(self.reached)}"
@@ -321,7 +340,7 @@ class Worker:
 
     def script(self, script: str) -> None:
         sys.stdout = self.printed
-        if "random" in sys.modules and self.options["is_seeded"]:
+        if self.is_seeded and "random" in sys.modules:
             sys.modules["random"].seed(0)
         objects: dict[str, Any] = {}
         for line in filter(None, script.split("\n")):
@@ -335,6 +354,8 @@ class Worker:
         signal.signal(signal.SIGPROF, self.tick)
         signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
         sys.meta_path.insert(0, self.program)
+        if self.is_seeded and "random" in sys.modules:
+            sys.modules["random"].seed(0)
         sys.stdout = self.printed
         if not self.load():
             return
@@ -376,6 +397,8 @@ class Worker:
 def supervise(program: Program, options: dict[str, Any], scripts: list[str], channel: int) -> bytes:
     """Gives a worker's log, after a line that says how it ended and how much time it took."""
     log = mmap.mmap(-1, LOG_BYTES)
+    # A worker's collector would otherwise touch, and so copy, every page of this process.
+    gc.freeze()
     ended, alive = os.pipe()
     child = os.fork()
     if child == 0:
@@ -402,6 +425,7 @@ def main() -> None:
     for standard in (0, 1, 2):
         os.dup2(nothing, standard)
     __import__("time")
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)
     requests = open(channel, "rb", closefd=False)
     replies = open(channel, "wb", closefd=False)
     program = None
