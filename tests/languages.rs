@@ -48,6 +48,7 @@ fn message<'a>(record: &'a Value, id: &str) -> &'a str {
 
 #[test]
 fn java_and_rust_build_and_play_with_and_without_namespaces() {
+    crate::needs!("javac");
     let dir = dir();
     dir.copy("programs", ".");
     // Under its real name, `cargo install --git` would take it for a second package.
@@ -65,6 +66,7 @@ fn java_and_rust_build_and_play_with_and_without_namespaces() {
 
 #[test]
 fn python_plays_when_it_waits_in_readline_and_after_a_pause() {
+    crate::needs!("python3");
     let dir = dir();
     dir.write("pat/main.py", format!("import readline, time\ntime.sleep(30)\n{}", dir.read("pat/main.py")));
     assert_plays(&graded(&dir, "pat"), "Python");
@@ -96,6 +98,7 @@ fn a_wrapper_folder_clutter_and_a_second_main_cost_nothing() {
 
 #[test]
 fn a_program_that_cannot_be_played_is_told_why() {
+    crate::needs!("javac", "python3");
     for (file, text, cause) in [
         ("main.c", "int main(void) {\n return missing;\n}", "main.c:2: "),
         ("main.cpp", "void f();\nint main() { f(); }", "undefined reference to f()"),
@@ -128,6 +131,7 @@ fn a_missing_toolchain_is_the_graders_failure() {
 
 #[test]
 fn a_program_on_a_terminal_is_contained_too() {
+    crate::needs!("python3");
     let dir = dir();
     let secret = dir.write("secret.txt", "the marks");
     let probes = format!(

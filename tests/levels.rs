@@ -117,6 +117,7 @@ fn assert_commands_build(levels: &[impl AsRef<str>]) {
 
 #[test]
 fn quick_builds_run_at_the_common_levels() {
+    crate::needs!("python3");
     assert_all_run(QUICK, &COMMON_LEVELS);
     assert_commands_build(&COMMON_LEVELS);
 }

@@ -21,6 +21,7 @@ fn graded_class() -> TestDir {
 
 #[test]
 fn students_text_stays_text_and_a_page_tells_of_no_classmate() {
+    crate::needs!("python3");
     let dir = graded_class();
     for file in ["index.html", "junit.xml", "feedback/bo.html"] {
         let text = dir.read(&format!("grades/{file}"));

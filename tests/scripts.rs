@@ -51,6 +51,7 @@ fn what_is_printed_after_a_second_end_of_input_is_compared() {
 
 #[test]
 fn a_solution_that_does_not_build_start_or_finish_is_an_error() {
+    crate::needs!("python3");
     for (build, file, solution, cause) in [
         ("", "main.c", "int main(void) { return missing; }", "cannot be used: main.c:1"),
         ("command = \"false\"\nrun = \"cat\"", "main.c", "", "cannot be used: does not build"),

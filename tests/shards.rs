@@ -9,6 +9,7 @@ use crate::support::{TestDir, binary};
 
 #[test]
 fn shards_run_by_gnu_parallel_merge_into_what_a_single_run_writes() {
+    crate::needs!("parallel");
     let dir = course::dir();
     (0..7).for_each(|id| drop(dir.write(&format!("class/s{id}/main.sh"), [RIGHT, NO_UNDO][id % 2])));
     dir.write("roster.csv", "id,name\ns1,Pat\nabsent,Sam\n");

@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
 use super::literal::quoted;
 use super::wire::{self, Answer, Raised, Reply};
+use crate::exit;
 use crate::model::Value;
 use crate::record::Location;
 use crate::sandbox::{self, Channel, Job, Limits, Sandbox, Scratch, Toolchain};
 
-const DRIVER: &str = "referee_driver.py";
+const DRIVER: &str = "referee_driver.pyc";
 /// How many scripts are sent at once. Those after one that ends its worker are sent again.
 pub const BATCH: usize = 3000;
 const LONGEST_REPLY: u64 = 40 << 20;
@@ -27,6 +28,7 @@ pub struct Interpreter {
     /// The folder above its `bin`.
     pub home: PathBuf,
     pub version: String,
+    compiled_driver: OnceLock<Result<Vec<u8>>>,
 }
 
 impl Interpreter {
@@ -36,7 +38,23 @@ impl Interpreter {
         let said = sandbox::ask(&found, &["-I", "-S", "-c", query])?;
         let (version, program) = said.split_once(' ').context("`python3` does not say where it is installed")?;
         let home = Path::new(program).ancestors().nth(2).unwrap_or(Path::new("/")).to_owned();
-        Ok(Self { program: program.into(), home, version: format!("Python {version}") })
+        Ok(Self {
+            program: program.into(),
+            home,
+            version: format!("Python {version}"),
+            compiled_driver: OnceLock::new(),
+        })
+    }
+
+    /// Compiling the driver anew would take a tenth of each submission's time.
+    fn driver(&self) -> Result<&[u8]> {
+        let compile = || {
+            let query = "import importlib.util as util, marshal, sys; \
+                         print(list(util.MAGIC_NUMBER + bytes(12) + marshal.dumps(compile(sys.argv[1], 'driver', 'exec'))))";
+            let listed = sandbox::ask(&self.program, &["-I", "-S", "-c", query, include_str!("runtime/driver.py")])?;
+            Ok(serde_json::from_str(&listed)?)
+        };
+        self.compiled_driver.get_or_init(compile).as_deref().map_err(exit::again)
     }
 }
 
@@ -111,7 +129,7 @@ impl<'a> Session<'a> {
         let Host { sandbox, interpreter, limits } = self.host;
         let scratch = sandbox.scratch()?;
         self.files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
-        scratch.write(DRIVER, include_str!("runtime/driver.py"))?;
+        scratch.write(DRIVER, interpreter.driver()?)?;
         let toolchain = Toolchain::runtime().with_prefix(&interpreter.home);
         let channel = sandbox.connect(&Job {
             program: &interpreter.program,
