@@ -19,6 +19,8 @@ const WALKS_PER_CALLABLE: usize = 160;
 const FEWEST_WALKS_PER_OPERATION: usize = 40;
 const CALLS_PER_FUNCTION: usize = 400;
 const SEQUENCES: usize = 120;
+const SEQUENCES_OF_PURE_CALLS: usize = 12;
+const RUNS_PER_FUNCTION: usize = 4;
 
 /// Each operation's own plans, shuffled so that any run of them is a fair sample, then the sequences.
 /// None calls an `avoided` callable.
@@ -58,7 +60,15 @@ pub fn plans(
         }
     }
     random.shuffle(&mut plans);
-    plans.extend((0..SEQUENCES).map(|_| Plan::of(walker.sequence())));
+    // Functions that keep nothing are only called in a row to show that the student's do, which takes fewer sequences.
+    let are_pure =
+        api.operations.iter().all(|it| it.stands_alone() && it.creates().is_none() && reference.is_pure(it.callable));
+    if are_pure {
+        for id in api.operations_where(|operation| !avoided.contains(&operation.callable)) {
+            plans.extend((0..RUNS_PER_FUNCTION).map(|_| Plan::of(walker.run_of(id))));
+        }
+    }
+    plans.extend((0..if are_pure { SEQUENCES_OF_PURE_CALLS } else { SEQUENCES }).map(|_| Plan::of(walker.sequence())));
     plans
 }
 

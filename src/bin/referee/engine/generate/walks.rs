@@ -22,6 +22,7 @@ const LONGEST_MULTIPLYING_RUN: usize = 3;
 /// Arguments of arguments are created only to this depth.
 const DEEPEST_ARGUMENT: usize = 2;
 const OBJECTS_PER_SEQUENCE: usize = 3;
+const CALLS_PER_RUN: usize = 3;
 const CALLS_PER_SEQUENCE: usize = 12;
 
 pub struct Walker<'a> {
@@ -166,6 +167,15 @@ impl<'a> Walker<'a> {
             if let Some(&operation) = self.random.pick(&self.calls_on(receiver)) {
                 self.call(operation, receiver, DEEPEST_ARGUMENT);
             }
+        }
+        self.take_script()
+    }
+
+    /// A few calls of one operation that needs no object.
+    pub fn run_of(&mut self, operation: OperationId) -> Script {
+        self.take_script();
+        for _ in 0..CALLS_PER_RUN {
+            self.call(operation, None, DEEPEST_ARGUMENT);
         }
         self.take_script()
     }
