@@ -21,7 +21,7 @@ static uint64_t readings, draws;
 
 /* The output function of SplitMix64. */
 static uint64_t mixed(uint64_t number) {
-    const char *seed = getenv("REFEREE_SEED");
+    const char* seed = getenv("REFEREE_SEED");
     number = (number + 1) * 0x9e3779b97f4a7c15ULL + (seed ? strtoull(seed, NULL, 10) : 0) * 0xd1342543de82ef95ULL;
     number = (number ^ (number >> 30)) * 0xbf58476d1ce4e5b9ULL;
     number = (number ^ (number >> 27)) * 0x94d049bb133111ebULL;
@@ -42,11 +42,11 @@ extern void JLI_Launch(void) __attribute__((weak));
 /* The JVM's own threads do, and a Java program reads the clock through the JVM_ functions. So does make, which
  * compares it with the times of files. */
 static int needs_real_time(void) {
-    const char *name = program_invocation_short_name;
+    const char* name = program_invocation_short_name;
     return JLI_Launch != NULL || strcmp(name, "make") == 0 || strcmp(name, "gmake") == 0;
 }
 
-int clock_gettime(clockid_t clock, struct timespec *now) {
+int clock_gettime(clockid_t clock, struct timespec* now) {
     if (needs_real_time()) {
         return (int)syscall(SYS_clock_gettime, clock, now);
     }
@@ -56,7 +56,7 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
     return 0;
 }
 
-int gettimeofday(struct timeval *restrict now, void *restrict zone) {
+int gettimeofday(struct timeval* restrict now, void* restrict zone) {
     struct timespec exact;
     (void)zone;
     clock_gettime(CLOCK_REALTIME, &exact);
@@ -65,7 +65,7 @@ int gettimeofday(struct timeval *restrict now, void *restrict zone) {
     return 0;
 }
 
-time_t time(time_t *stored) {
+time_t time(time_t* stored) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     if (stored) {
@@ -77,7 +77,7 @@ time_t time(time_t *stored) {
 clock_t clock(void) { return (clock_t)(since_start() / (SECOND / CLOCKS_PER_SEC)); }
 
 /* A program that sleeps in order to get another seed from the clock gets one. */
-int nanosleep(const struct timespec *length, struct timespec *left) {
+int nanosleep(const struct timespec* length, struct timespec* left) {
     if (needs_real_time()) {
         return (int)syscall(SYS_nanosleep, length, left);
     }
@@ -95,32 +95,32 @@ unsigned sleep(unsigned length) {
     return nanosleep(&exact, &left) == 0 ? 0 : (unsigned)left.tv_sec;
 }
 
-int getentropy(void *buffer, size_t length) {
+int getentropy(void* buffer, size_t length) {
     for (size_t index = 0; index < length; index++) {
-        ((unsigned char *)buffer)[index] = (unsigned char)draw();
+        ((unsigned char*)buffer)[index] = (unsigned char)draw();
     }
     return 0;
 }
 
-ssize_t getrandom(void *buffer, size_t length, unsigned flags) {
+ssize_t getrandom(void* buffer, size_t length, unsigned flags) {
     (void)flags;
     getentropy(buffer, length);
     return (ssize_t)length;
 }
 
 /* What std::random_device calls in libstdc++. */
-unsigned random_device_value(void *device) __asm__("_ZNSt13random_device9_M_getvalEv");
-unsigned random_device_value(void *device) {
+unsigned random_device_value(void* device) __asm__("_ZNSt13random_device9_M_getvalEv");
+unsigned random_device_value(void* device) {
     (void)device;
     return (unsigned)draw();
 }
 
-int64_t JVM_NanoTime(void *environment, void *class) {
-    (void)environment, (void)class;
+int64_t JVM_NanoTime(void* environment, void* owner) {
+    (void)environment, (void)owner;
     return (int64_t)since_start();
 }
 
-int64_t JVM_CurrentTimeMillis(void *environment, void *class) {
-    (void)environment, (void)class;
+int64_t JVM_CurrentTimeMillis(void* environment, void* owner) {
+    (void)environment, (void)owner;
     return (int64_t)(since_1970() / 1000000);
 }
