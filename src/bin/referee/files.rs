@@ -42,8 +42,11 @@ pub fn is_draft(path: &Path) -> bool {
 
 /// Removes the unfinished files that a killed run left in a folder.
 pub fn remove_drafts(folder: &Path) {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(|entry| is_draft(&entry.path())).for_each(|entry| _ = fs::remove_file(entry.path()));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if is_draft(&entry.path()) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Replaces the file at `path`, in a folder that exists.
@@ -59,7 +62,16 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     made.and_then(|()| replace(path, bytes)).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The same for a file that is made piece by piece.
+/// The same, unless the file holds these bytes already. Replacing a file takes far longer than reading it.
+pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+    let may_be_same = path.symlink_metadata().is_ok_and(|about| about.is_file() && about.len() == bytes.len() as u64);
+    if may_be_same && fs::read(path).is_ok_and(|held| held == bytes) {
+        return Ok(());
+    }
+    write(path, bytes)
+}
+
+/// The same as `write` for a file that is made piece by piece.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let context = || format!("cannot write {}", path.display());
     let mut draft =
@@ -99,10 +111,11 @@ pub fn safe_name(id: &str) -> String {
 
 pub fn read_at_most(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    match fs::File::open(path)?.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
-        true => Err(io::Error::other(format!("it is larger than the limit of {} MB", most >> 20))),
-        false => Ok(bytes),
+    fs::File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > most {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MB", most >> 20)));
     }
+    Ok(bytes)
 }
 
 /// Reads stored JSON whose `field` gives its version. One from a later release is refused for that.

@@ -1,6 +1,7 @@
 //! A reference that knows only the answers which were recorded, so that students can be given it.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -84,7 +85,10 @@ impl Recorded {
             recording.learn(case);
         }
         let Self { cases, effects, is_isolated, .. } = self;
-        Ok((Suite { api, left_out: BTreeMap::new(), cases, effects, is_isolated }, recording))
+        Ok((
+            Suite { api, left_out: BTreeMap::new(), cases, effects, is_isolated, unobserved: OnceLock::new() },
+            recording,
+        ))
     }
 }
 

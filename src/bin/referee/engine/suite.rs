@@ -1,6 +1,7 @@
 //! The cases on which every submission is tried, with the reference's answers.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,8 @@ pub struct Suite {
     pub(super) effects: Effects,
     /// The reference keeps state outside its objects, so each script needs a fresh start.
     pub(super) is_isolated: bool,
+    /// It is worked out once, when the cases are final.
+    pub(super) unobserved: OnceLock<Callables>,
 }
 
 /// The reference could not run at all.
@@ -131,7 +134,14 @@ impl Suite {
     pub fn new(api: Api, reference: &dyn Subject, examples: &[Script]) -> Result<Self> {
         let effects = Effects::unknown(&api);
         let is_isolated = reference.has_shared_state();
-        let mut suite = Self { api, left_out: BTreeMap::new(), cases: Vec::new(), effects, is_isolated };
+        let mut suite = Self {
+            api,
+            left_out: BTreeMap::new(),
+            cases: Vec::new(),
+            effects,
+            is_isolated,
+            unobserved: OnceLock::new(),
+        };
         let mut unrepeatable = Callables::new();
         loop {
             suite.left_out.retain(|(_, fault), _| *fault == Fault::Unrepeatable);
@@ -220,6 +230,10 @@ impl Suite {
 
     /// The callables of which no case can tell whether they are right.
     pub fn unobserved(&self) -> Callables {
+        self.unobserved.get_or_init(|| self.find_unobserved()).clone()
+    }
+
+    fn find_unobserved(&self) -> Callables {
         let mut unobserved: Callables = self.api.callables.indices().collect();
         for case in &self.cases {
             let last_shown = case.expected.iter().rposition(|seen| seen.shows_something() || !seen.fields.is_empty());

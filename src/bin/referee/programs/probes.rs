@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 
@@ -17,6 +18,8 @@ pub struct Probes {
     checkers: [OnceLock<Result<(Checker, Files)>>; 2],
     fills: [OnceLock<bool>; 2],
     seeding: OnceLock<Option<PathBuf>>,
+    /// It has refused objects that the usual linker took.
+    pub(super) lacks_quicker_linker: AtomicBool,
 }
 
 impl Builder<'_> {

@@ -56,14 +56,15 @@ fn listing(number: usize, file: &str, text: &str, items: &[items::Item<'_>]) -> 
     }
     let mut html = String::with_capacity(2 * text.len());
     for (line, at) in text.replace('\t', "    ").lines().zip(1..) {
-        let _ = match remarks.get(&at) {
-            Some(remark) => write!(
-                html,
-                "<li id=\"line-{number}-{at}\" class=\"found\"><code>{}</code>{remark}</li>",
-                HtmlEscape(line)
-            ),
-            None => write!(html, "<li><code>{}</code></li>", HtmlEscape(line)),
-        };
+        let remark = remarks.get(&at);
+        match remark {
+            Some(_) => html += &format!("<li id=\"line-{number}-{at}\" class=\"found\"><code>"),
+            None => html += "<li><code>",
+        }
+        let _ = write!(html, "{}", HtmlEscape(line));
+        html += "</code>";
+        html += remark.map_or("", String::as_str);
+        html += "</li>";
     }
     html
 }

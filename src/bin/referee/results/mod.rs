@@ -160,8 +160,8 @@ impl<'a> ResultsDir<'a> {
         self.apply_policy(&mut record)?.into_iter().for_each(exit::say);
         let (shown, name) = (record.for_student(), files::safe_name(&id));
         let feedback = anstream::adapter::strip_str(&report::text::render(&shown, false)).to_string();
-        files::write(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
-        files::write(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
+        files::update(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
+        files::update(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
         if earlier.as_ref().is_none_or(|earlier| earlier.sources != record.sources) {
             sources::store(self.out, &record)?;
         }

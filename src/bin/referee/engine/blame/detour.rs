@@ -21,6 +21,8 @@ const SAMPLE: usize = 300;
 const NEEDED_VARIETY: f64 = 0.4;
 /// How many of the shortest failures are held against the guarded callables at once.
 const MOST_GUARDED: usize = 400;
+/// A substitution may break one in this many cases, since another fault may have been hidden there.
+const CASES_PER_HIDDEN_FAULT: usize = 20;
 
 /// A value, with the operation and the place in which it is passed.
 type Argument = (OperationId, usize, Value);
@@ -122,21 +124,24 @@ impl<'a> Blame<'a> {
         }
         let api = self.runner.api();
         let fatal = self.fatal_arguments(&detour.guarded);
+        let are_scripts_kept = detour.avoided.is_empty() && fatal.is_empty();
         let (mut places, mut plans) = (Vec::new(), Vec::new());
         for (place, first) in self.first.iter().enumerate() {
             let was_right = first.has_passed() && detour.subject.is_none();
             let is_open = self.is_open(first, &guilty) || !was_right && self.depends_on(first, &detour.substituted);
             let is_kept = |index, step: &Step| {
-                let would_crash = arguments_of(step).any(|argument| fatal.contains(&argument));
+                let would_crash = !fatal.is_empty() && arguments_of(step).any(|argument| fatal.contains(&argument));
                 first.case.target == Some(index) || !detour.avoided.contains(&step.callable(api)) && !would_crash
             };
-            if is_open && let Some(plan) = first.case.plan().filtered(api, is_kept) {
+            if is_open && are_scripts_kept {
+                places.push(place);
+            } else if is_open && let Some(plan) = first.case.plan().filtered(api, is_kept) {
                 places.push(place);
                 plans.push(plan);
             }
         }
         let runner = detour.runner(&self.runner);
-        let cases: Vec<Cow<'a, Case>> = if detour.avoided.is_empty() && fatal.is_empty() {
+        let cases: Vec<Cow<'a, Case>> = if are_scripts_kept {
             places.iter().map(|&place| self.first[place].case.clone()).collect()
         } else {
             runner.answer(plans)?.into_iter().map(Cow::Owned).collect()
@@ -198,8 +203,7 @@ impl<'a> Blame<'a> {
         let runner = Runner { subject: subject.as_ref(), ..self.runner.clone() };
         let results = runner.run(passed.map(|first| Cow::Borrowed(first.case.as_ref())).collect())?;
         let broken = results.attempts.iter().filter(|attempt| attempt.has_failed()).count();
-        // Another fault may have been hidden in a few cases.
-        let suits = results.stopped_by.is_none() && broken * 20 <= results.attempts.len();
+        let suits = results.stopped_by.is_none() && broken * CASES_PER_HIDDEN_FAULT <= results.attempts.len();
         Ok(if suits { Some(subject.into()) } else { None })
     }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use index_vec::IndexVec;
 
 use super::budget::Budget;
 use super::driver::Probe;
@@ -14,7 +15,9 @@ use super::protocol::{self, Answer, Call, Log, Reply};
 use super::toolchain::Compiler;
 use crate::assignment::{ClassAssignment, Returns};
 use crate::model::script::Objects;
-use crate::model::{Api, Fault, Limit, Observation, Outcome, Reading, Run, RunOptions, Step, Trace};
+use crate::model::{
+    Api, Fault, FieldId, Limit, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Step, Trace,
+};
 use crate::sandbox::{Ending, Finished, Job, Limits};
 use crate::visible;
 
@@ -38,8 +41,10 @@ pub struct Execution<'a> {
     pub call_time: Duration,
 }
 
+/// For each type of object, the fields that the driver can read, each with its probe's number.
+type ReadableFields = IndexVec<ObjectType, Vec<(FieldId, usize)>>;
+
 /// The calls for one script: each step that can be made, followed by the reading of each field.
-#[derive(Default)]
 struct Planned<'s> {
     calls: Vec<Call<'s>>,
     /// For each step, the readings that follow it, still without their values.
@@ -98,8 +103,9 @@ impl Execution<'_> {
 
     pub fn run_scripts(&self, api: &Api, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let (mut cases, mut readings) = (Vec::new(), Vec::new());
+        let readable = self.readable_fields(api);
         for script in scripts {
-            let planned = self.plan(api, script, options);
+            let planned = self.plan(api, script, &readable, options);
             cases.push(planned.calls);
             readings.push(planned.readings);
         }
@@ -112,8 +118,19 @@ impl Execution<'_> {
         Ok(Run { traces, stopped_by: log.at_start })
     }
 
-    fn plan<'s>(&self, api: &Api, script: &'s [Step], options: &RunOptions) -> Planned<'s> {
-        let mut planned = Planned::default();
+    fn readable_fields(&self, api: &Api) -> ReadableFields {
+        let mut readable = ReadableFields::new();
+        for (r#type, fields) in api.fields_of.iter_enumerated() {
+            let class = self.assignment.object_types[r#type].class;
+            let probed =
+                fields.iter().filter_map(|&field| Some((field, *self.probes.get(&Probe::Read(class, field))?)));
+            readable.push(probed.collect());
+        }
+        readable
+    }
+
+    fn plan<'s>(&self, api: &Api, script: &'s [Step], readable: &ReadableFields, options: &RunOptions) -> Planned<'s> {
+        let mut planned = Planned { calls: Vec::new(), readings: Vec::with_capacity(script.len()) };
         let mut objects = Objects::default();
         for step in script {
             let Some(&probe) = self.probes.get(&Probe::Call(step.operation)) else { break };
@@ -131,13 +148,10 @@ impl Execution<'_> {
                 objects.apply(api, step);
             }
             for (slot, r#type) in objects.all() {
-                for &field in &api.fields_of[r#type] {
-                    if let Some(&probe) =
-                        self.probes.get(&Probe::Read(self.assignment.object_types[r#type].class, field))
-                    {
-                        planned.calls.push(Call { probe, receiver: Some(slot), ..Call::default() });
-                        readings.push(Reading { slot, field, value: None });
-                    }
+                readings.reserve_exact(readable[r#type].len());
+                for &(field, probe) in &readable[r#type] {
+                    planned.calls.push(Call { probe, receiver: Some(slot), ..Call::default() });
+                    readings.push(Reading { slot, field, value: None });
                 }
             }
             planned.readings.push(readings);
@@ -148,26 +162,24 @@ impl Execution<'_> {
     fn trace(&self, script: &[Step], readings: Vec<Vec<Reading>>, replies: Vec<Reply>) -> Trace {
         let mut replies = replies.into_iter();
         let mut trace = Trace::with_capacity(script.len());
-        for (step, readings) in script.iter().zip(readings) {
+        for (step, mut readings) in script.iter().zip(readings) {
             let Some(reply) = replies.next() else { break };
-            let mut observation = self.observation(step, reply);
-            for (mut reading, reply) in readings.into_iter().zip(&mut replies) {
-                match reply.answer {
-                    Answer::Value(value) => {
-                        reading.value = self.assignment.conformed(value, &self.assignment.fields[reading.field].data);
-                        // A field of quite another type is seen through its getter.
-                        if reading.value.is_none() {
-                            continue;
-                        }
-                    }
-                    Answer::Unknown => continue,
-                    _ => {}
-                }
-                observation.fields.push(reading);
-            }
-            trace.push(observation);
+            readings.retain_mut(|reading| replies.next().is_some_and(|reply| self.fill_in(reading, reply.answer)));
+            trace.push(Observation { fields: readings, ..self.observation(step, reply) });
         }
         trace
+    }
+
+    /// Says whether the reading is worth comparing. A field of quite another type is seen through its getter.
+    fn fill_in(&self, reading: &mut Reading, answer: Answer) -> bool {
+        match answer {
+            Answer::Value(value) => {
+                reading.value = self.assignment.conformed(value, &self.assignment.fields[reading.field].data);
+                reading.value.is_some()
+            }
+            Answer::Unknown => false,
+            _ => true,
+        }
     }
 
     fn observation(&self, step: &Step, reply: Reply) -> Observation {
@@ -188,8 +200,10 @@ impl Execution<'_> {
             outputs.extend(conformed.map(|value| (place, value)));
         }
         // How many blocks an object has is the student's own choice.
-        let has_objects = step.result.is_some() || !step.inputs().is_empty();
-        let leaked = if has_objects { reply.leaked.min(1) } else { reply.leaked };
+        let mut leaked = reply.leaked;
+        if leaked > 1 && (step.result.is_some() || !step.inputs().is_empty()) {
+            leaked = 1;
+        }
         let reached = reply.marks.into_iter().map(marks::rounded).collect();
         Observation { outcome, printed: reply.printed, outputs, fields: Vec::new(), leaked, reached }
     }

@@ -134,7 +134,8 @@ pub fn request(
     }
     let calls_start = words.len() as u32;
     words[offsets..offsets + cases.len()].iter_mut().for_each(|offset| *offset += calls_start);
-    words.into_iter().chain(calls).flat_map(u32::to_ne_bytes).collect()
+    let words: Vec<[u8; 4]> = words.into_iter().chain(calls).map(u32::to_ne_bytes).collect();
+    words.into_flattened()
 }
 
 impl Call<'_> {

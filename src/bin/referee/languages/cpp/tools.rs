@@ -9,7 +9,7 @@ use super::binding::Binding;
 use super::driver::{self, Driver};
 use super::memory::MemoryCheck;
 use super::syntax::{Sources, kinds};
-use super::toolchain::{Built, Compiler, with};
+use super::toolchain::{Built, Compiler, QUICKER_LINKER, with};
 use crate::assignment::ClassAssignment;
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
@@ -17,8 +17,6 @@ const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
 /// The same, where the compiler has them.
 const OPTIONAL_CHECKS: [&str; 4] =
     ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
-/// A link reads little of each library, so mapping them whole is a sixth of its time.
-const QUICKER_LINKER: [&str; 2] = ["-fuse-ld=gold", "-Wl,--no-map-whole-files"];
 /// A student's `main` gets this name where the assignment sets it aside.
 pub const MAIN_SET_ASIDE: &str = "referee_students_main";
 const RUNTIME: &str = "referee_runtime.cpp";

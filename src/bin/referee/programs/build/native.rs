@@ -1,13 +1,14 @@
 //! Builds C and C++: each unit on its own, side by side.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::{Attempt, Builder, Built, Files, Fill, Mode, as_argument, words};
 use crate::languages::cpp::syntax::kinds;
-use crate::languages::cpp::toolchain::diagnostics;
+use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, with};
 use crate::programs::memory::Checker;
 use crate::programs::toolchains::Language;
 use crate::record::Location;
@@ -75,6 +76,19 @@ impl Builder<'_> {
 
     /// Links objects into the one program file that a native build has.
     pub fn link(&self, language: Language, objects: &Files, flags: &[String]) -> Attempt<Files> {
+        let lacks_quicker = &self.probes.lacks_quicker_linker;
+        if !lacks_quicker.load(Ordering::Relaxed)
+            && let Ok(Ok(program)) = self.link_with(language, objects, &with(flags, &QUICKER_LINKER))
+        {
+            return Ok(Ok(program));
+        }
+        // Only the usual linker may say that a program does not link.
+        let linked = self.link_with(language, objects, flags)?;
+        lacks_quicker.fetch_or(linked.is_ok(), Ordering::Relaxed);
+        Ok(linked)
+    }
+
+    fn link_with(&self, language: Language, objects: &Files, flags: &[String]) -> Attempt<Files> {
         let names: Vec<_> = objects.keys().cloned().collect();
         let command =
             [&self.toolchains.get(language)?.command[..], flags, &names, &words(&["-lm", "-o", PROGRAM])].concat();

@@ -99,6 +99,8 @@ pid_t worker;
 const Call* call;
 void* objects[mostObjects];
 int objectTypes[mostObjects];
+// The case has made no object from this place on. The leak check reads the others after every call.
+Word objectsEnd;
 // The pointers that are being followed while a value is answered.
 const volatile void* followed[deepestValue];
 std::size_t followedCount;
@@ -313,7 +315,7 @@ void logLeaks() {
     if (referee_count_leaks == nullptr) {
         return;
     }
-    const std::size_t leaks = referee_count_leaks(objects, mostObjects);
+    const std::size_t leaks = referee_count_leaks(objects, objectsEnd);
     if (leaks > 0) {
         referee::answerNumber('L', static_cast<long long>(leaks));
     }
@@ -368,7 +370,7 @@ bool runCall() {
 void runCase(Word index) {
     shared->currentCase = index;
     shared->caseOpen = true;
-    std::fill_n(objects, mostObjects, nullptr);
+    std::fill_n(objects, std::exchange(objectsEnd, 0), nullptr);
     if (referee_begin_script != nullptr) {
         referee_begin_script(std::size_t{request->memoryMb} << 20, failWithMemoryError);
     }
@@ -619,6 +621,7 @@ void* referee::self() { return objects[call->receiver]; }
 // Objects are built in poisoned memory, so that a field that is never set shows.
 void* operator new(std::size_t size, referee::Fresh /*unused*/) {
     objectTypes[call->result] = static_cast<int>(call->resultType);
+    objectsEnd = std::max<Word>(objectsEnd, call->result + 1);
     size += isSanitized() ? 0 : objectSlack;
     objects[call->result] = ::operator new(size);
     return std::memset(objects[call->result], call->zeroed != 0 ? 0 : poison, size);

@@ -13,3 +13,6 @@ mod tool;
 pub use compiler::{Built, Compiler, with};
 pub use error_kind::ErrorKind;
 pub use tool::Tool;
+
+/// A link reads little of each library, so mapping them whole is a sixth of its time.
+pub const QUICKER_LINKER: [&str; 2] = ["-fuse-ld=gold", "-Wl,--no-map-whole-files"];
