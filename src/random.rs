@@ -1,3 +1,5 @@
+//! The source of every random choice in the games.
+
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 

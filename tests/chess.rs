@@ -36,7 +36,8 @@ fn faults_of_published_programs_are_absent() {
         ("5rk1/8/8/8/8/8/8/4K2R w K - 0 1", "O-O", "Illegal move: O-O\n"),
         (START, "f3 e5 g4 Qh4", "\nCheckmate! Black wins.\n"),
     ] {
-        let (mut game, load) = (SanChess::default(), format!("load {fen}"));
+        let mut game = SanChess::default();
+        let load = format!("load {fen}");
         let has_rook = fen != "4k3/8/8/8/8/8/8/4K3 w K - 0 1";
         assert_eq!(last_answer(&mut game, &[&load]).starts_with("\n    a"), has_rook, "{fen}");
         let answer = last_answer(&mut game, &moves.split(' ').collect::<Vec<_>>());
@@ -94,7 +95,9 @@ fn the_starting_position_has_its_known_move_counts() {
 #[ignore = "needs public test data in $REFEREE_CHESS_DATA"]
 fn public_data_gives_its_move_counts() {
     let table = std::fs::read_to_string(crate::support::chess_data().join("tricky.perft")).unwrap();
-    let (mut id, mut position, mut checked) = ("", None, 0);
+    let mut id = "";
+    let mut position = None;
+    let mut checked = 0;
     for (key, value) in table.lines().filter_map(|line| line.split_once(' ')) {
         match (key, value.split_once(' ')) {
             ("id", _) => id = value,
@@ -113,7 +116,8 @@ fn public_data_gives_its_move_counts() {
 
 /// The moves that `choices` pick from the start, up to the end of the game.
 fn game_of(choices: &[Index]) -> (Game, Vec<(Position, Move)>) {
-    let (mut game, mut plies) = (Game::default(), Vec::new());
+    let mut game = Game::default();
+    let mut plies = Vec::new();
     for choice in choices {
         let position = game.position().clone();
         if position.state() != State::Unfinished {
@@ -133,7 +137,9 @@ fn choices() -> impl Strategy<Value = Vec<Index>> {
 /// `text` with a few of its characters replaced.
 fn damaged(text: &str, edits: &[(Index, String)]) -> String {
     let mut parts: Vec<String> = text.chars().map(String::from).collect();
-    edits.iter().for_each(|(at, new)| at.get_mut(&mut parts).clone_from(new));
+    for (at, new) in edits.iter() {
+        at.get_mut(&mut parts).clone_from(new);
+    }
     parts.concat()
 }
 
@@ -160,7 +166,7 @@ proptest! {
     #[test]
     fn save_then_load_restores_the_game(choices in choices(), undone in 0..5) {
         let (mut game, _) = game_of(&choices);
-        (0..undone).for_each(|_| _ = game.undo());
+        for _ in 0..undone { game.undo(); }
         prop_assert_eq!(game.to_string().parse(), Ok(game));
     }
 
@@ -191,7 +197,7 @@ proptest! {
     #[test]
     fn both_dialects_reach_the_same_position(choices in choices()) {
         let (game, plies) = game_of(&choices);
-        let (mut san, mut squares, mut files) = (SanChess::default(), ConsoleChess::default(), MemoryStore::default());
+        let mut san = SanChess::default(); let mut squares = ConsoleChess::default(); let mut files = MemoryStore::default();
         for (position, chosen) in plies {
             san.enter(&position.san(chosen).unwrap(), &mut files);
             let written = chosen.to_string();
@@ -228,7 +234,7 @@ proptest! {
     #[test]
     fn a_damaged_saved_game_is_refused_and_changes_nothing_or_loads(edits in edits("[a-h0-9 \nqé]{0,2}")) {
         let text = damaged(include_str!("../fixtures/saves/console-chess-v1.txt"), &edits);
-        let (mut game, mut files) = (ConsoleChess::default(), MemoryStore::default());
+        let mut game = ConsoleChess::default(); let mut files = MemoryStore::default();
         files.save("saved", &text).unwrap();
         let [.., answer] = ["A2A3", "l", "saved"].map(|line| game.enter(line, &mut files));
         let untouched = Position::default().after(Position::default().parse_san("a3").unwrap()).unwrap();

@@ -51,7 +51,8 @@ fn each_sample_earns_full_marks_and_the_record_says_how_it_was_built() {
 
 #[test]
 fn a_wrong_rule_is_shown_with_a_short_script_and_marked_screens() {
-    let (dir, sample) = (TestDir::new(), named("console-chess", "faults", "king-retreats-along-the-line-of-check"));
+    let dir = TestDir::new();
+    let sample = named("console-chess", "faults", "king-retreats-along-the-line-of-check");
     plant(&dir, "console-chess", &sample);
     let record = dir.check(&["-a", "console-chess", &sample.name]);
     assert_charged_once(&sample, &record);
@@ -74,8 +75,8 @@ fn an_earlier_fault_does_not_excuse_a_later_one_that_it_did_not_cause() {
         ("pawn-jumps-on-its-double-step", "short-mates-missed"),
         ("pawn-jumps-on-its-double-step", "promotion-always-makes-a-queen"),
     ] {
-        let (dir, [earlier, later]) =
-            (TestDir::new(), [earlier, later].map(|name| named("console-chess", "faults", name)));
+        let dir = TestDir::new();
+        let [earlier, later] = [earlier, later].map(|name| named("console-chess", "faults", name));
         plant(&dir, "console-chess", &earlier);
         later.apply(&dir, &earlier.name);
         let record = dir.check(&["-a", "console-chess", &earlier.name]);
@@ -116,7 +117,8 @@ fn a_crash_costs_only_the_scenario_that_met_it() {
 
 #[test]
 fn a_leak_is_found_with_the_sanitizer_and_without_it() {
-    let (dir, sample) = (TestDir::new(), named("battleships", "faults", "destructor-leaks-an-array"));
+    let dir = TestDir::new();
+    let sample = named("battleships", "faults", "destructor-leaks-an-array");
     plant(&dir, "battleships", &sample);
     let record = dir.check(&["-a", "battleships", &sample.name]);
     assert_charged_once(&sample, &record);

@@ -52,7 +52,8 @@ impl Drop for Range {
 
 impl Range {
     fn new(user: Option<u32>) -> Self {
-        let (dir, listener) = (TestDir::cold(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let dir = TestDir::cold();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         dir.write("outside/secret", SECRET);
         fs::set_permissions(dir.path("outside"), Permissions::from_mode(0o700)).unwrap();

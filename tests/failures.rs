@@ -106,7 +106,8 @@ fn wait_until_gone(marker: &str) {
 #[test]
 #[ignore = "exhaustive"]
 fn a_run_that_is_killed_at_random_moments_leaves_nothing_and_resumes() {
-    let (dir, mut random) = (TestDir::cold(), Random::new(4));
+    let dir = TestDir::cold();
+    let mut random = Random::new(4);
     dir.copy(CLASS, "class");
     fs::create_dir(dir.path("scratch")).unwrap();
     // Both show in command lines: the flag in the compilers', and the folder in the supervisors'.

@@ -21,7 +21,8 @@ fn unrelated_faults_cost_the_sum_of_each() {
         (["typo-in-piece-constructor", "promote-divides-by-zero"], 0.0),
         (["missing-brace-after-if", "typo-in-can-castle"], 5.0),
     ] {
-        let (together, apart) = (cost(&pair), cost(&pair[..1]) + cost(&pair[1..]) - shared);
+        let together = cost(&pair);
+        let apart = cost(&pair[..1]) + cost(&pair[1..]) - shared;
         assert!((together - apart).abs() < 0.5, "{pair:?}: {together} together, {apart} apart");
     }
 }

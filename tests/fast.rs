@@ -204,7 +204,9 @@ fn plant(dir: &TestDir, traps: &[Trap]) {
     dir.copy(CLASS, "class");
     for (name, _, edits) in traps {
         dir.copy(SOLUTION, &format!("class/{name}"));
-        edits.iter().for_each(|(file, find, replace)| dir.edit(&format!("class/{name}/{file}"), find, replace));
+        for (file, find, replace) in edits.iter() {
+            dir.edit(&format!("class/{name}/{file}"), find, replace);
+        }
     }
 }
 

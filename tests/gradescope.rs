@@ -58,7 +58,9 @@ impl Autograder {
     fn submit(&mut self, time: &str, program: &str) -> Value {
         self.dir.write("root/submission/main.sh", program);
         let results = self.run(time);
-        self.previous.iter_mut().for_each(|earlier| earlier["results"] = Value::Null);
+        for earlier in &mut self.previous {
+            earlier["results"] = Value::Null;
+        }
         self.previous
             .push(json!({ "submission_time": time, "score": results["score"].to_string(), "results": results }));
         results

@@ -45,7 +45,9 @@ fn the_same_work_gets_the_same_marks_through_every_kind_of_intake() {
     ];
     let wanted = dir.check(&[fixture("submissions/kings-gambit/casey").to_str().unwrap()]);
     for (index, files) in classes.into_iter().enumerate() {
-        files.iter().for_each(|(name, bytes)| drop(dir.write(&format!("class{index}/{name}"), bytes)));
+        for (name, bytes) in files.iter() {
+            dir.write(&format!("class{index}/{name}"), bytes);
+        }
         dir.write(&format!("class{index}.zip"), zip(files));
         for class in [format!("class{index}"), format!("class{index}.zip")] {
             dir.referee(&["grade", "--out", &format!("out-{class}"), &class]).assert().success();

@@ -14,10 +14,11 @@ fn everything(dir: &TestDir) -> String {
     for entry in WalkDir::new(dir.path("kit")).into_iter().map(Result::unwrap).filter(|it| it.path().is_file()) {
         text += &entry.path().to_string_lossy();
         let mut file = std::fs::File::open(entry.path()).unwrap();
-        match entry.path().extension().is_some_and(|ending| ending == "gz") {
-            true => flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap(),
-            false => file.read_to_string(&mut text).unwrap(),
-        };
+        if entry.path().extension().is_some_and(|ending| ending == "gz") {
+            flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
+        } else {
+            file.read_to_string(&mut text).unwrap();
+        }
     }
     text
 }

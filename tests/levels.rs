@@ -92,7 +92,9 @@ fn assert_all_run(programs: &Programs, levels: &[impl AsRef<str>]) {
     assignment(&dir, "", "run.sh", "read n; echo $((2 * n))", "21\n");
     let mut failures = Vec::new();
     for (name, files) in programs {
-        files.iter().for_each(|(file, text)| drop(dir.write(&format!("{name}/{file}"), text)));
+        for (file, text) in files.iter() {
+            dir.write(&format!("{name}/{file}"), text);
+        }
         for level in levels.iter().map(AsRef::as_ref) {
             match record(&dir, &["-a", "task", name], level) {
                 Ok(record) if record["score"] == 10.0 => {}

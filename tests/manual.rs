@@ -14,11 +14,13 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 /// Runs a page's commands beside the fixtures, and checks that each line of its sample output is printed.
 /// The binary under test stands in for Cargo's builds, which `.ci/install` tries.
 fn follow(page: &str) {
-    let (dir, project) = (TestDir::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let dir = TestDir::new();
+    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     for name in ["fixtures", "Makefile"] {
         std::os::unix::fs::symlink(project.join(name), dir.path(name)).unwrap();
     }
-    let (page, mut printed) = (fs::read_to_string(project.join(page)).unwrap(), String::new());
+    let page = fs::read_to_string(project.join(page)).unwrap();
+    let mut printed = String::new();
     let path = format!("{}:{}", binary().parent().unwrap().display(), env::var("PATH").unwrap());
     for command in blocks(&page, "sh").into_iter().flat_map(str::lines) {
         let output = dir
@@ -32,10 +34,9 @@ fn follow(page: &str) {
     }
     let shown = blocks(&page, "text");
     assert!(!shown.is_empty());
-    shown
-        .into_iter()
-        .flat_map(str::lines)
-        .for_each(|line| assert!(printed.contains(line), "`{line}` is not in:\n{printed}"));
+    for line in shown.into_iter().flat_map(str::lines) {
+        assert!(printed.contains(line), "`{line}` is not in:\n{printed}");
+    }
 }
 
 #[test]

@@ -70,7 +70,8 @@ fn a_bad_game_is_named_and_the_others_still_play() {
 #[test]
 #[ignore = "needs public test data in $REFEREE_CHESS_DATA"]
 fn public_data_gives_its_last_positions() {
-    let (dir, folder) = (TestDir::new(), chess_data().join("pgn"));
+    let dir = TestDir::new();
+    let folder = chess_data().join("pgn");
     let table = fs::read_to_string(folder.join("final.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.splitn(3, '\t').collect()).collect();
     assert!(!rows.is_empty());

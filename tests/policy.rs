@@ -49,7 +49,8 @@ fn the_daily_limit_starts_again_at_midnight_and_one_early_attempt_earns_the_bonu
     let earlier =
         history(&[("2026-03-02 15:00:00 Z", 40), ("2026-03-02 16:00:00 Z", 20), ("2026-03-09 00:00:00 Z", 99)]);
     let weak = history(&[("2026-03-02 15:00:00 Z", 29)]);
-    let (before, after) = ("2026-03-03 04:59:59 Z", "2026-03-03 05:00:00 Z");
+    let before = "2026-03-03 04:59:59 Z";
+    let after = "2026-03-03 05:00:00 Z";
     course::export(
         &dir,
         &[
@@ -71,7 +72,9 @@ fn the_daily_limit_starts_again_at_midnight_and_one_early_attempt_earns_the_bonu
 #[test]
 fn a_regrade_says_whose_mark_changed_and_keeps_overrides() {
     let dir = course::dir();
-    ["a", "b", "c"].iter().for_each(|id| drop(dir.write(&format!("class/{id}/main.sh"), NO_UNDO)));
+    for id in ["a", "b", "c"].iter() {
+        dir.write(&format!("class/{id}/main.sh"), NO_UNDO);
+    }
     let overrides = "[[override]]\nstudent = \"a\"\ncheck = \"scenario/undo\"\nscore = 15\nreason = \"Upheld\"\n[[override]]\nstudent = \"b\"\nscore = 50";
     dir.write("policy.toml", format!("{ZONE}due = \"2000-01-01\"\n{overrides}"));
     dir.grade(&["--policy", "policy.toml", "class"])

@@ -11,7 +11,9 @@ const SUM: &str = "#include <stdio.h>\nint main(void) {\n    int a, b;\n    scan
 fn derived(file: &str, solution: &str, scripts: &[(&str, &str)]) -> TestDir {
     let dir = TestDir::new();
     dir.write(&format!("mine/{file}"), solution);
-    scripts.iter().for_each(|(name, text)| _ = dir.write(&format!("inputs/{name}"), text));
+    for (name, text) in scripts.iter() {
+        dir.write(&format!("inputs/{name}"), text);
+    }
     dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs"]).assert().success();
     dir
 }

@@ -32,7 +32,8 @@ fn students_text_stays_text_and_a_page_tells_of_no_classmate() {
             "{file}"
         );
     }
-    let (page, junit) = (dir.read("grades/feedback/bo.html"), dir.read("grades/junit.xml"));
+    let page = dir.read("grades/feedback/bo.html");
+    let junit = dir.read("grades/junit.xml");
     assert!(page.contains("&lt;b&gt;invalid") && !page.contains("ann") && !page.contains("onerror"));
     assert_eq!((junit.matches("<testsuite ").count(), junit.matches("<failure").count()), (4, 6));
     let parse = "import sys, xml.dom.minidom as dom; dom.parse(sys.argv[1])";

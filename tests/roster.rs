@@ -6,7 +6,9 @@ use crate::support::course::{self, NO_UNDO, RIGHT, marks};
 #[test]
 fn a_roster_is_read_however_it_was_saved() {
     let dir = course::dir();
-    ["007", "pat", "stranger"].iter().for_each(|id| drop(dir.write(&format!("class/{id}/main.sh"), RIGHT)));
+    for id in ["007", "pat", "stranger"].iter() {
+        dir.write(&format!("class/{id}/main.sh"), RIGHT);
+    }
     let plain = "id,name,email\n007,Zoé Example,\n12,Pat Example,pat@example.edu\n0042,Lee Example,\n";
     let others = [
         "Roster, spring\n\n;;\nE-mail;NAME;Student ID\n;Zoé Example;7\n;;\npat@example.edu; Pat Example ;12\n;Lee Example;\"=\"\"0042\"\"\"\n",

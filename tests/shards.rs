@@ -11,7 +11,9 @@ use crate::support::{TestDir, binary};
 fn shards_run_by_gnu_parallel_merge_into_what_a_single_run_writes() {
     crate::needs!("parallel");
     let dir = course::dir();
-    (0..7).for_each(|id| drop(dir.write(&format!("class/s{id}/main.sh"), [RIGHT, NO_UNDO][id % 2])));
+    for id in 0..7 {
+        dir.write(&format!("class/s{id}/main.sh"), [RIGHT, NO_UNDO][id % 2]);
+    }
     dir.write("roster.csv", "id,name\ns1,Pat\nabsent,Sam\n");
     dir.grade(&["--roster", "roster.csv", "--out", "single", "class"]).success();
     for out in ["shard-{}", "shared"] {

@@ -57,7 +57,8 @@ fn samples(assignment: &str) -> Vec<Sample> {
     let faults = Faults::load(assignment);
     let mut samples = Vec::new();
     for version in faults.versions() {
-        let (name, version) = (version.clone(), version.clone());
+        let name = version.clone();
+        let version = version.clone();
         samples.push(Sample { name, version, holders: BTreeSet::new(), edits: Vec::new(), has_twin: true });
     }
     for (index, sample) in faults.sample.into_iter().enumerate() {
@@ -263,7 +264,9 @@ fn hold_to_the_table(assignments: &[&str]) {
 fn compare_with_the_kit(assignment: &str, stride: usize) -> usize {
     let dir = TestDir::new();
     let mut samples: Vec<_> = samples(assignment).into_iter().step_by(stride).collect();
-    samples.iter_mut().for_each(|sample| sample.has_twin = false);
+    for sample in samples.iter_mut() {
+        sample.has_twin = false;
+    }
     write_class(&dir, "class", assignment, &samples);
     dir.derive(assignment, "task");
     dir.referee(&["kit", "task", "-o", "kit"]).assert().success();

@@ -31,7 +31,9 @@ fn no_mark_or_comment_is_lost_between_the_export_and_the_upload() {
     dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
     dir.append("task/assignment.toml", "\n[[manual]]\nname = \"design\"\npoints = 10\n");
     let usual = SOLUTION.replace("else 0", "else None");
-    (0..3).for_each(|number| hand_in(&dir, number, "Mar 1, 2026 926 PM", &usual));
+    for number in 0..3 {
+        hand_in(&dir, number, "Mar 1, 2026 926 PM", &usual);
+    }
     hand_in(&dir, 3, "Mar 2, 2026 1205 AM", SOLUTION);
     let row = |(number, name): (usize, &&str)| {
         format!("#00{number},#u{number},{},{},,#\n", &name[3..].trim(), &name[..3].trim())
@@ -98,7 +100,8 @@ fn marks_by_hand_merge_across_shards_and_go_back_to_blackboard() {
     let sheet = "\u{feff}\"Last Name\"\t\"Username\"\t\"Lab [Total Pts: 12 Score] |27\"\r\n\"Lee\"\t\"al\"\t\"\"\r\n\"Oak\"\t\"bo\"\t\"\"\r\n";
     dir.write("sheet.xls", sheet.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     for (shard, row) in [("1", "al,20"), ("2", "bo,5")] {
-        let (marks, part) = (format!("{shard}.csv"), format!("{shard}/2"));
+        let marks = format!("{shard}.csv");
+        let part = format!("{shard}/2");
         dir.write(&marks, format!("id,design\n{row}\n"));
         dir.grade(&["export", "--shard", &part, "--out", shard, "--marks", &marks]).success();
     }

@@ -85,8 +85,8 @@ impl Bench {
     }
 
     fn course_build(&self, submission: &Path) {
-        let (main, program) =
-            (self.folder.path().join("main.cpp"), self.folder.path().join(submission.file_name().unwrap()));
+        let main = self.folder.path().join("main.cpp");
+        let program = self.folder.path().join(submission.file_name().unwrap());
         let mut command = Command::new(env::var("CXX").unwrap_or("g++".to_owned()));
         command.current_dir(submission).args([
             "-std=c++17",
@@ -118,13 +118,14 @@ impl Bench {
     pub fn classes(&self, with_large: bool) {
         fs::write(self.folder.path().join("main.cpp"), MAIN).unwrap();
         let class = self.class("usual", CLASS_SIZE, Variant::Usual);
-        let (unusual, broken) =
-            (self.class("macros", CLASS_SIZE, Variant::WithMacros), self.class("broken", CLASS_SIZE, Variant::Broken));
+        let unusual = self.class("macros", CLASS_SIZE, Variant::WithMacros);
+        let broken = self.class("broken", CLASS_SIZE, Variant::Broken);
         let build_all =
             || (0..CLASS_SIZE).into_par_iter().for_each(|student| self.course_build(&class.join(student.to_string())));
         let [baseline, time, memory, unusual_time, broken_time] = medians(CLASS_ROUNDS, |round| {
             let grade = |class: &Path, cache: &str| self.grade("kings-gambit", class, &format!("{cache}{round}"));
-            let (baseline, (time, memory)) = (seconds(build_all), grade(&class, "sound"));
+            let baseline = seconds(build_all);
+            let (time, memory) = grade(&class, "sound");
             [baseline, time, memory, grade(&unusual, "macros").0, grade(&broken, "broken").0]
         });
         row("40 that build, two thirds with a fault, empty cache", time, baseline);
@@ -140,7 +141,8 @@ impl Bench {
         if with_large {
             let (large_time, large_memory) =
                 self.grade("kings-gambit", &self.class("large", 10 * CLASS_SIZE, Variant::Usual), "large");
-            let (slower, larger) = (large_time / time, large_memory / memory);
+            let slower = large_time / time;
+            let larger = large_memory / memory;
             println!(
                 "| 400 submissions against 40 | {large_time:.1} s, {large_memory:.0} MB | {time:.1} s, {memory:.0} MB | {slower:.1} times as long, {larger:.1} times the memory |"
             );

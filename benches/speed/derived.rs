@@ -45,7 +45,9 @@ impl Bench {
         let task = self.folder.path().join(format!("{name}-task"));
         let mut init = self.referee("init");
         init.arg("init").arg(&task).arg("--solution").arg(solution);
-        option.into_iter().for_each(|(flag, path)| _ = init.arg(flag).arg(path));
+        if let Some((flag, path)) = option {
+            init.arg(flag).arg(path);
+        }
         run(&mut init);
         task.display().to_string()
     }
@@ -117,7 +119,9 @@ impl Bench {
             "import io, sys, unittest\nsys.stdin = io.StringIO('1\\n' * 9)\nfrom marks import *\nclass T(unittest.TestCase):\n{}",
             tests.collect::<String>()
         );
-        (0..LARGE_CLASS).for_each(|student| write(&class.join(format!("{student}/test_marks.py")), &tests));
+        for student in 0..LARGE_CLASS {
+            write(&class.join(format!("{student}/test_marks.py")), &tests);
+        }
         // The interpreter itself, and not a version manager's script in front of it.
         let python = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output().unwrap().stdout;
         let baseline =

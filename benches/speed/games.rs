@@ -12,13 +12,16 @@ const GAMES: usize = 10_000;
 
 impl Bench {
     pub fn pgn(&self) {
-        let (mut random, mut text) = (Random::new(1), String::new());
+        let mut random = Random::new(1);
+        let mut text = String::new();
         for number in 0..GAMES {
             text += &format!("[Event \"Game {number}\"]\n[White \"A\"]\n[Black \"B\"]\n[Result \"*\"]\n\n");
             let mut position = Position::default();
             for ply in 0..80 {
                 let Some(&chosen) = random.pick(&position.legal_moves()) else { break };
-                text.extend((ply % 2 == 0).then(|| format!("{}. ", ply / 2 + 1)));
+                if ply % 2 == 0 {
+                    text += &format!("{}. ", ply / 2 + 1);
+                }
                 text += &(position.san(chosen).unwrap() + if ply % 12 == 11 { "\n" } else { " " });
                 position = position.after(chosen).unwrap();
             }

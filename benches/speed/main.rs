@@ -68,7 +68,8 @@ impl Bench {
         command
             .args(["grade", "-a", assignment, "-j", &self.jobs.to_string(), "--out"])
             .args([&class.with_extension("grades"), class]);
-        let (started, mut child) = (Instant::now(), command.stdout(Stdio::null()).spawn().unwrap());
+        let started = Instant::now();
+        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
         let status = format!("/proc/{}/status", child.id());
         // Seldom, so that looking takes no time from the grader. The figure is a high-water mark.
         let watcher = thread::spawn(move || {
@@ -100,5 +101,7 @@ fn main() {
         ("pgn", Bench::pgn),
         ("console", Bench::console),
     ];
-    others.into_iter().filter(|(part, _)| wants(part)).for_each(|(_, time)| time(&bench));
+    for (_, time) in others.into_iter().filter(|(part, _)| wants(part)) {
+        time(&bench);
+    }
 }

@@ -62,7 +62,8 @@ impl Computer {
         self.hits |= if outcome == Outcome::Miss { 0 } else { square.bit() };
         for (ship, placements) in self.possible.iter_mut().enumerate() {
             placements.retain(|&squares| {
-                let (holds_shot, all_hit) = (square.is_in(squares), squares & !self.hits == 0);
+                let holds_shot = square.is_in(squares);
+                let all_hit = squares & !self.hits == 0;
                 match outcome {
                     Outcome::Sunk(sunk) if sunk == ship => holds_shot && all_hit,
                     Outcome::Hit => !(holds_shot && all_hit),
@@ -91,7 +92,9 @@ impl Computer {
             let untouched =
                 all.iter().filter(|squares| !is_struck(squares)).map(|&squares| (squares, census.untouched[ship].1));
             for (squares, fleets) in untouched.chain(census.struck[ship].iter().copied()) {
-                Square::each_of(squares).for_each(|square| density[square.index()] += fleets);
+                for square in Square::each_of(squares) {
+                    density[square.index()] += fleets;
+                }
             }
         }
         density
@@ -109,9 +112,9 @@ impl Computer {
         let mut density = self.density();
         if self.is_searching_for_smallest() {
             // Shots on one colour of a chequerboard find the smallest ship soonest, which saves half a shot a game.
-            Square::all()
-                .filter(|square| square.is_dark())
-                .for_each(|square| density[square.index()] += density[square.index()] * 3 / 10);
+            for square in Square::all().filter(|square| square.is_dark()) {
+                density[square.index()] += density[square.index()] * 3 / 10;
+            }
         }
         let open = || Square::all().filter(|square| !square.is_in(self.shots));
         let best = open().map(|square| density[square.index()]).max()?;
@@ -130,7 +133,8 @@ mod tests {
         let mut random = Random::new(1);
         let mut shots = 0;
         for _ in 0..GAMES {
-            let (mut fleet, mut computer) = (Fleet::random(&mut random), Computer::default());
+            let mut fleet = Fleet::random(&mut random);
+            let mut computer = Computer::default();
             while !fleet.is_sunk() {
                 let square = computer.aim(&mut random).unwrap();
                 assert!(!fleet.was_shot(square));

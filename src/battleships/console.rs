@@ -1,3 +1,5 @@
+//! Battleships at the console: the menu, placing ships and firing.
+
 use std::mem;
 
 use super::computer::Computer;

@@ -70,7 +70,9 @@ impl Fleet {
     /// Places the next ship unless it overlaps another, and says whether it did.
     pub fn place(&mut self, squares: Squares) -> bool {
         let is_free = self.occupied() & squares == 0;
-        self.ships.extend(is_free.then_some(squares));
+        if is_free {
+            self.ships.push(squares);
+        }
         is_free
     }
 

@@ -1,3 +1,5 @@
+//! The chess game whose moves are typed as two squares.
+
 use std::mem;
 
 use cozy_chess::Piece;

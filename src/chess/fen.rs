@@ -1,3 +1,5 @@
+//! Reads and writes positions as FEN.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -99,11 +101,15 @@ impl FromStr for Position {
 impl Position {
     /// The first three fields of the FEN.
     fn arrangement(&self) -> String {
-        let (board, mut squares, mut text) = (&self.board, [None; Square::NUM], String::with_capacity(80));
+        let board = &self.board;
+        let mut squares = [None; Square::NUM];
+        let mut text = String::with_capacity(80);
         let letter = |color, lower: char| if color == Color::White { lower.to_ascii_uppercase() } else { lower };
         for (color, piece) in Color::ALL.into_iter().flat_map(|color| Piece::ALL.map(|piece| (color, piece))) {
             let symbol = Some(letter(color, piece.into()));
-            board.colored_pieces(color, piece).into_iter().for_each(|square| squares[square as usize] = symbol);
+            for square in board.colored_pieces(color, piece) {
+                squares[square as usize] = symbol;
+            }
         }
         for (index, rank) in squares.chunks(File::NUM).enumerate().rev() {
             for run in rank.chunk_by(|left, right| left.is_none() && right.is_none()) {
@@ -118,7 +124,9 @@ impl Position {
                 [rights.short.map(|_| letter(color, 'k')), rights.long.map(|_| letter(color, 'q'))].iter().flatten(),
             );
         }
-        text.extend(text.ends_with(' ').then_some('-'));
+        if text.ends_with(' ') {
+            text.push('-');
+        }
         text
     }
 }

@@ -1,3 +1,5 @@
+//! A game of chess, with the moves that led to its position.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -84,7 +86,9 @@ impl FromStr for Game {
         let error = |line, cause| Err(SavedGameError { line, cause });
         let mut lines =
             (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, line)| !line.trim().is_empty());
-        let (mut game, mut played, mut last) = (Self::default(), 0, 0);
+        let mut game = Self::default();
+        let mut played = 0;
+        let mut last = 0;
         for label in [HEADING, "played", "undone", "end"] {
             let (number, line) = lines.next().unwrap_or((last + 1, ""));
             let mut words = line.split_whitespace();

@@ -1,3 +1,5 @@
+//! A position, and the rules that lead from it to the next.
+
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -173,16 +175,18 @@ impl Position {
 
     /// Whether the side to move could make this move if attacks on its king did not count.
     pub(super) fn is_possible_but_for_check(&self, wanted: Move) -> bool {
-        let (board, Move { from, to, .. }) = (&self.board, wanted);
-        let (side, occupied) = (board.side_to_move(), board.occupied());
+        let board = &self.board;
+        let Move { from, to, .. } = wanted;
+        let side = board.side_to_move();
+        let occupied = board.occupied();
         let Some(piece) = board.piece_on(from).filter(|_| board.colors(side).has(from)) else { return false };
         if let Some(rook) = self.castling_rook(wanted) {
             let rights = board.castle_rights(side);
             return [rights.short, rights.long].contains(&Some(rook.file()))
                 && cozy_chess::get_between_rays(from, rook).is_disjoint(occupied);
         }
-        let (straight, diagonal) =
-            (cozy_chess::get_rook_moves(from, occupied), cozy_chess::get_bishop_moves(from, occupied));
+        let straight = cozy_chess::get_rook_moves(from, occupied);
+        let diagonal = cozy_chess::get_bishop_moves(from, occupied);
         let reach = match piece {
             Piece::Pawn => {
                 let victims = board.colors(!side) | self.en_passant_square().map_or(BitBoard::EMPTY, Square::bitboard);

@@ -1,3 +1,5 @@
+//! Reads and writes moves in standard algebraic notation.
+
 use cozy_chess::{BitBoard, Board, File, Piece, Rank, Square};
 
 use super::{Move, Position, State, moves};
@@ -49,9 +51,11 @@ impl Pattern {
 
     /// The pieces of the right kind that could reach the target on an empty board, and a few more.
     fn candidates(&self, board: &Board) -> BitBoard {
-        let (target, own) = (self.target, self.sources & board.colors(board.side_to_move()));
+        let target = self.target;
+        let own = self.sources & board.colors(board.side_to_move());
         let Some(piece) = self.piece else { return own };
-        let (straight, diagonal) = (cozy_chess::get_rook_rays(target), cozy_chess::get_bishop_rays(target));
+        let straight = cozy_chess::get_rook_rays(target);
+        let diagonal = cozy_chess::get_bishop_rays(target);
         let pawns = target.file().bitboard() | cozy_chess::get_pawn_attacks(target, !board.side_to_move());
         // In the order of `Piece`. A table has no branch for a processor to guess wrongly.
         let reach =
@@ -60,7 +64,8 @@ impl Pattern {
     }
 
     fn resolve(&self, position: &Position) -> Result<Move, SanError> {
-        let (mut found, mut movers) = (None, BitBoard::EMPTY);
+        let mut found = None;
+        let mut movers = BitBoard::EMPTY;
         let is_last_rank = self.target.rank() == Rank::Eighth.relative_to(position.board.side_to_move());
         for from in self.candidates(&position.board) {
             let promotes = is_last_rank & position.board.pieces(Piece::Pawn).has(from);
@@ -91,7 +96,8 @@ impl Position {
     /// assert_eq!(start.parse_san("Nf9"), Err(SanError::Invalid));
     /// ```
     pub fn parse_san(&self, text: &str) -> Result<Move, SanError> {
-        let (mut buffer, mut length) = ([0; 9], 0);
+        let mut buffer = [0; 9];
+        let mut length = 0;
         for byte in text.bytes() {
             *buffer.get_mut(length).ok_or(SanError::Invalid)? = byte;
             length += usize::from(!IS_MARK[usize::from(byte)]);
@@ -127,7 +133,8 @@ impl Position {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn san(&self, chosen: Move) -> Option<String> {
-        let (next, piece) = (self.after(chosen)?, self.board.piece_on(chosen.from)?);
+        let next = self.after(chosen)?;
+        let piece = self.board.piece_on(chosen.from)?;
         let mark = match next.state() {
             State::Checkmate => "#",
             _ if next.is_check() => "+",
@@ -137,7 +144,8 @@ impl Position {
             return Some(format!("{}{mark}", if rook.file() == File::H { "O-O" } else { "O-O-O" }));
         }
         let capital = |piece: Piece| piece.to_string().to_uppercase();
-        let (from, takes) = (chosen.from, self.captured_by(chosen).is_some());
+        let from = chosen.from;
+        let takes = self.captured_by(chosen).is_some();
         let mut rivals = BitBoard::EMPTY;
         self.each_move(self.board.pieces(piece) - from.bitboard(), chosen.to.bitboard(), |rival| {
             rivals |= rival.from.bitboard()

@@ -1,3 +1,5 @@
+//! The chess game whose moves are typed in algebraic notation.
+
 use cozy_chess::Piece;
 
 use super::view::{self, SMALL_FILES};

@@ -1,3 +1,5 @@
+//! The assignment's `Pawn`.
+
 use std::fmt;
 
 use super::{BOARD_LENGTH, ChessPiece};

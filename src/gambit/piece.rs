@@ -1,3 +1,5 @@
+//! The assignment's `ChessPiece`.
+
 use std::fmt;
 
 /// The number of rows, and of columns. Coordinates run from 0 to one less than this.

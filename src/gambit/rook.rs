@@ -1,3 +1,5 @@
+//! The assignment's `Rook`.
+
 use std::fmt;
 
 use super::ChessPiece;

@@ -73,12 +73,9 @@ pub fn seeded(cases: u32) -> Config {
 static SHARED_CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
     let all = Path::new(env!("CARGO_TARGET_TMPDIR")).join("caches");
     let is_stale = |entry: &fs::DirEntry| !Path::new("/proc").join(entry.file_name()).exists();
-    fs::read_dir(&all)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(is_stale)
-        .for_each(|entry| _ = fs::remove_dir_all(entry.path()));
+    for entry in fs::read_dir(&all).into_iter().flatten().flatten().filter(is_stale) {
+        let _ = fs::remove_dir_all(entry.path());
+    }
     all.join(std::process::id().to_string())
 });
 
@@ -161,8 +158,8 @@ impl TestDir {
 
     /// Derives `task` from a folder of `fixtures/term`.
     pub fn derive(&self, assignment: &str, task: &str) {
-        let (solution, examples) =
-            (fixture(&format!("term/{assignment}/solution")), fixture(&format!("term/{assignment}/examples.calls")));
+        let solution = fixture(&format!("term/{assignment}/solution"));
+        let examples = fixture(&format!("term/{assignment}/examples.calls"));
         let mut init = self.referee(&["init", task, "--solution"]);
         init.arg(solution);
         if examples.exists() {
@@ -196,7 +193,8 @@ impl TestDir {
 
     /// The same, after seeing that the plain build and the fast ones of `grade` and of `check` agree.
     pub fn records_from_every_build(&self, class: &str) -> BTreeMap<String, Value> {
-        let (together, plain) = (self.records(class), self.records_with(class, &["--plain-build"]));
+        let together = self.records(class);
+        let plain = self.records_with(class, &["--plain-build"]);
         for (name, record) in &plain {
             assert_eq!(together[name]["checks"], record["checks"], "{name}");
             assert_eq!(self.check(&[&format!("{class}/{name}")])["checks"], record["checks"], "{name}");

@@ -43,7 +43,8 @@ fn marks(record: &Value) -> BTreeSet<String> {
 
 /// The marks that only one of the records has, with `-` before the original's and `+` before the twin's.
 pub fn differences(original: &Value, twin: &Value) -> Vec<String> {
-    let (before, after) = (marks(original), marks(twin));
+    let before = marks(original);
+    let after = marks(twin);
     let gone = before.difference(&after).map(|mark| format!("-{mark}"));
     gone.chain(after.difference(&before).map(|mark| format!("+{mark}"))).collect()
 }

@@ -237,7 +237,9 @@ impl Cache {
     /// Brings the cache back within its bound, if anything has been added.
     pub fn trim(&self) {
         if self.written_bytes.swap(0, Ordering::Relaxed) > 0 {
-            self.folders().for_each(|folder| trim_folder(folder, self.most_bytes));
+            for folder in self.folders() {
+                trim_folder(folder, self.most_bytes);
+            }
         }
     }
 

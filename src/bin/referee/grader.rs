@@ -68,8 +68,8 @@ pub fn with_grader<T>(
     settings: Settings,
     work: impl FnOnce(&Grader<'_>) -> Result<T>,
 ) -> Result<T> {
-    let (cache, sandbox) =
-        (&Cache::open()?, &if settings.no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? });
+    let cache = &Cache::open()?;
+    let sandbox = &if settings.no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? };
     let (compiler, interpreter);
     let backend = match &assignment.task {
         Task::Classes(classes) => {
@@ -80,7 +80,9 @@ pub fn with_grader<T>(
             interpreter = Interpreter::find()?;
             Backend::Python(python, Host { sandbox, interpreter: &interpreter, limits: &python.limits }, Box::default())
         }
-        Task::Console(console) => Backend::Console(Box::new(programs::Rig::new(console, sandbox, settings.compare)?)),
+        Task::Console(console) => {
+            Backend::Console(Box::new(programs::GameGrader::new(console, sandbox, settings.compare)?))
+        }
         Task::Scripts(scripts) => match &scripts.comparison {
             Some(comparison) => {
                 Backend::Scripts(Box::new(Scripts::new(scripts, comparison, sandbox, settings.compare)))
@@ -266,10 +268,13 @@ impl<'a> Grader<'a> {
         let mut record = self.blank(submission);
         match self.mark(submission, &mut record) {
             Ok((mut checks, mut notes)) => {
-                checks.iter_mut().for_each(|check| check.is_hidden = self.assignment.hides(check));
+                for check in checks.iter_mut() {
+                    check.is_hidden = self.assignment.hides(check);
+                }
                 notes.extend(self.assignment.accept_answers(&mut checks));
                 notes.extend(self.assignment.kit.iter().flat_map(|kit| kit.notes(&checks)));
-                let (score, sections) = (Some(checks.iter().map(|check| check.score).sum()), Section::totals(&checks));
+                let score = Some(checks.iter().map(|check| check.score).sum());
+                let sections = Section::totals(&checks);
                 Ok(Record { status: Status::Graded, score, sections, checks, notes, ..record })
             }
             Err(error) if is_bad_input(&error) => Err(error),

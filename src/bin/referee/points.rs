@@ -22,7 +22,8 @@ impl Points {
     /// Splits these points in proportion to `weights`, losing nothing to rounding.
     pub fn split(self, weights: &[u32]) -> Vec<Self> {
         let total = weights.iter().copied().map(u64::from).sum::<u64>().max(1);
-        let (mut weight_so_far, mut given) = (0, 0);
+        let mut weight_so_far = 0;
+        let mut given = 0;
         let next = |&weight: &u32| {
             weight_so_far += u64::from(weight);
             let part = self.0 * weight_so_far / total - given;

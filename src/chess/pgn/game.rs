@@ -1,3 +1,5 @@
+//! One game of a PGN file.
+
 use std::borrow::Cow;
 
 use crate::chess::{Move, Position, SanChess, SanError};

@@ -1,3 +1,5 @@
+//! Reads a PGN file one game at a time.
+
 use std::mem;
 
 use super::{Error, Game};

@@ -1,3 +1,5 @@
+//! Parses a line of a `.calls` script.
+
 use std::str::FromStr;
 
 use super::{Argument, Statement, Value};

@@ -1,3 +1,5 @@
+//! Runs the statements of a `.calls` script on the pieces.
+
 use std::collections::BTreeMap;
 
 use super::{Argument, Statement, Value};
@@ -99,7 +101,8 @@ impl Session {
             return Err(CallError(format!("unknown class `{class}`; the classes are ChessPiece, Pawn and Rook")));
         }
         let color = given.or("BLACK".to_owned(), Arguments::text)?;
-        let (row, column) = (given.or(-1, Arguments::int)?, given.or(-1, Arguments::int)?);
+        let row = given.or(-1, Arguments::int)?;
+        let column = given.or(-1, Arguments::int)?;
         let up = given.or(false, Arguments::flag)?;
         let object = match class {
             "Pawn" => Object::Pawn(Pawn::new(&color, row, column, up, given.or(false, Arguments::flag)?)),
@@ -205,7 +208,9 @@ impl<'a> Arguments<'a> {
         if self.all.len() <= self.taken {
             return Ok(());
         }
-        let (function, most, given) = (self.function, self.taken, self.all.len());
+        let function = self.function;
+        let most = self.taken;
+        let given = self.all.len();
         Err(CallError(format!("too many arguments: {function} takes {most}, and was given {given}")))
     }
 }

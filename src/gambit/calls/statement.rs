@@ -1,3 +1,5 @@
+//! The statements of a `.calls` script, and their values.
+
 use std::fmt::{self, Write};
 
 /// A C++ value. It displays as the literal that stands for it.

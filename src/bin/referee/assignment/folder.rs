@@ -1,3 +1,5 @@
+//! Reads an assignment's files, whether it is built in or on disk.
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -42,7 +44,8 @@ impl Folder {
         } else if let Some(folder) = path.parent().filter(|_| path.ends_with(MANIFEST)) {
             Ok(Self::OnDisk(folder.to_owned()))
         } else {
-            let (list, hint) = (names.join(", "), spelling::suggestion(name_or_path, names.iter().copied()));
+            let list = names.join(", ");
+            let hint = spelling::suggestion(name_or_path, names.iter().copied());
             Err(bad_input(format!("`{name_or_path}` is neither a folder nor a built-in assignment ({list}){hint}")))
         }
     }

@@ -56,7 +56,8 @@ impl Kit {
         if !folder.has(RECORDED) {
             return Ok((folder, None));
         }
-        let (name, mut text) = (folder.describe(RECORDED), Vec::new());
+        let name = folder.describe(RECORDED);
+        let mut text = Vec::new();
         let unpacked = GzDecoder::new(&folder.bytes(RECORDED)?[..]).take(LARGEST).read_to_end(&mut text);
         unpacked.map_err(|error| bad_input(format!("cannot read {name}: {error}; download the kit again")))?;
         let kit: Self = files::parse_versioned(Path::new(&name), &text, "format", FORMAT)?;

@@ -33,7 +33,9 @@ fn section(assignment: &ClassAssignment, id: ClassId) -> String {
     let base = class.base.map_or(String::new(), |base| format!(" : public {}", assignment.classes[base].name));
     let title = if class.has_objects() { format!("class {}{base}", class.name) } else { "Functions".to_owned() };
     let mut text = format!("\n## {title}\n\nIn {}", class.header);
-    text.extend((!class.namespace.is_empty()).then(|| format!(", in the namespace `{}`", class.namespace)));
+    if !class.namespace.is_empty() {
+        text += &format!(", in the namespace `{}`", class.namespace);
+    }
     text.extend(class.template().map(|it| format!(", as a `{}class {}`", template_head(Some(it)), class.name)));
     text += ":\n\n";
     for alias in assignment.aliases.iter().filter(|alias| alias.class == id) {

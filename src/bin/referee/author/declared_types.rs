@@ -93,7 +93,8 @@ impl DeclaredTypes {
         let is_wanted = |name: &str, file: &str| {
             project.is_interface(file) && mentioned.contains(name.rsplit("::").next().unwrap_or(name))
         };
-        let (mut types, mut aliases) = (Types::default(), Vec::new());
+        let mut types = Types::default();
+        let mut aliases = Vec::new();
         for known in outline.enums.iter().filter(|it| is_wanted(&it.name, &it.place.file)) {
             if known.access == Access::Public && !known.values.is_empty() {
                 types.enums.push(Enumeration { name: known.name.clone(), values: known.values.clone() });

@@ -118,7 +118,8 @@ impl Derivation<'_> {
 
 /// The share of the lines that the tests run, and where an example is needed.
 pub(super) fn coverage(lines: &[Line]) -> Vec<String> {
-    let (reached, all) = (lines.iter().filter(|line| line.is_reached).count(), lines.len());
+    let reached = lines.iter().filter(|line| line.is_reached).count();
+    let all = lines.len();
     let Some(share) = (100 * reached).checked_div(all) else { return Vec::new() };
     let mut remarks = vec![format!("The tests run {share}% of the solution's lines ({reached} of {all}).")];
     let mut missed: BTreeMap<_, Vec<String>> = BTreeMap::new();

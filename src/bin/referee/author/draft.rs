@@ -130,7 +130,8 @@ impl Drafter<'_> {
     }
 
     fn member(&mut self, owner: &Owner<'_>, member: &Member, points: Points) -> String {
-        let (survey, function) = (self.survey, &member.function);
+        let survey = self.survey;
+        let function = &member.function;
         let heading = match owner.class {
             Some(_) if member.is_implicit => "# The compiler may supply this one.\n[[class.member]]",
             Some(_) => "[[class.member]]",
@@ -164,7 +165,8 @@ impl Drafter<'_> {
     }
 
     fn constants(&mut self, class: &Class) -> String {
-        let (survey, mut text) = (self.survey, String::new());
+        let survey = self.survey;
+        let mut text = String::new();
         let own = survey.outline.variables.iter().filter(|found| found.class.as_ref() == Some(&class.name));
         for found in own.filter(|found| found.access == Access::Public && found.is_constant()) {
             let r#type = survey.with_std(found.r#type.replace("const", "").trim());

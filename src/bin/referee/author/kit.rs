@@ -99,7 +99,9 @@ impl Maker<'_, '_> {
             let parameters =
                 tables.iter_mut().enumerate().filter(|(place, _)| hidden.iter().any(|id| id.index() == *place));
             let parameters = parameters.filter_map(|(_, table)| table.get_mut("parameters")?.as_array_mut()).flatten();
-            parameters.filter_map(|it| it.get_mut("values")?.as_array_mut()).for_each(|values| values.truncate(1));
+            for values in parameters.filter_map(|it| it.get_mut("values")?.as_array_mut()) {
+                values.truncate(1);
+            }
         }
         Kit::new(super::python::starter::files(python).into_iter().collect(), &grader.record(&hidden)?, false)
     }

@@ -15,7 +15,8 @@ const MOST_VALUES: usize = 40;
 const LARGEST: f64 = 1e6;
 
 fn unescaped(quoted: &str) -> Option<String> {
-    let (mut text, mut symbols) = (String::new(), quoted.get(1..quoted.len().checked_sub(1)?)?.chars());
+    let mut text = String::new();
+    let mut symbols = quoted.get(1..quoted.len().checked_sub(1)?)?.chars();
     while let Some(symbol) = symbols.next() {
         text.push(match (symbol, if symbol == '\\' { symbols.next() } else { None }) {
             (_, Some('n')) => '\n',

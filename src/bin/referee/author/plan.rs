@@ -135,7 +135,8 @@ impl Member {
 
 /// What the compiler supplies for the solution, and a student may have to write.
 fn implicit_members(survey: &Survey<'_>, class: &Class, is_given: bool) -> Vec<Member> {
-    let (name, mut members) = (class.name.as_str(), Vec::new());
+    let name = class.name.as_str();
+    let mut members = Vec::new();
     let has_fields = fields(&survey.outline, class).next().is_some();
     let is_static_alone = !has_fields && survey.declared_in(class).all(|function| function.is_static);
     if survey.is_abstract(class) || is_static_alone && class.bases.is_empty() {
@@ -203,7 +204,8 @@ impl<'s> Plan<'s> {
     pub fn of(survey: &'s Survey<'_>) -> Self {
         let mut owners: Vec<_> = survey.classes.iter().map(|class| Owner::of_class(survey, class)).collect();
         for function in survey.functions() {
-            let (header, namespace) = (function.place.file.as_str(), function.namespace.as_str());
+            let header = function.place.file.as_str();
+            let namespace = function.namespace.as_str();
             let is_home = |it: &Owner<'_>| it.class.is_none() && (it.header, it.namespace) == (header, namespace);
             let place = owners.iter().position(is_home).unwrap_or_else(|| {
                 owners.push(Owner {
@@ -274,7 +276,9 @@ impl<'s> Plan<'s> {
         // Class templates use each other, so they keep the same instances.
         if let Some(&unfit) = unfit_instances.iter().max() {
             let templates = self.owners.iter_mut().filter_map(|owner| owner.template.as_mut());
-            templates.filter(|it| it.instances.len() > 1).for_each(|template| _ = template.instances.remove(unfit));
+            for template in templates.filter(|it| it.instances.len() > 1) {
+                template.instances.remove(unfit);
+            }
         }
     }
 

@@ -27,7 +27,9 @@ impl Project {
     /// Each of `provided` is a file or a folder.
     pub fn of(files: Files, provided: &[String]) -> Self {
         let is_provided = |path: &str| provided.iter().any(|named| is_within(path, named));
-        let (mut sources, mut data, mut left_out) = (Sources::new(), Files::new(), Vec::new());
+        let mut sources = Sources::new();
+        let mut data = Files::new();
+        let mut left_out = Vec::new();
         for (path, bytes) in files.into_iter().filter(|(path, _)| kinds::is_source(path) || is_provided(path)) {
             if !paths::is_plain(&path) {
                 left_out.push(format!("{path}: its name cannot be given to a compiler"));
@@ -46,7 +48,9 @@ impl Project {
         sources.retain(|path, text| {
             let defines_more = outline.functions.iter().any(|it| it.place.file == *path && is_wanted(it));
             let is_kept = defines_more || !lexer::defines_main(text);
-            left_out.extend((!is_kept).then(|| format!("{path}: it has a main function")));
+            if !is_kept {
+                left_out.push(format!("{path}: it has a main function"));
+            }
             is_kept
         });
         let provided = sources.keys().chain(data.keys()).filter(|path| is_provided(path)).cloned().collect();
@@ -98,7 +102,8 @@ pub mod tests {
 
     #[test]
     fn a_file_with_main_is_kept_only_for_what_else_it_defines() {
-        let (header, main) = (("a.h", "int f();"), "int helper() { return 1; } int main() {}");
+        let header = ("a.h", "int f();");
+        let main = "int helper() { return 1; } int main() {}";
         assert_eq!(project(&[header, ("main.cpp", main)], &[]).left_out, ["main.cpp: it has a main function"]);
         assert_eq!(project(&[header, ("a.cpp", "int f() { return 1; } int main() {}")], &[]).sources.len(), 2);
         assert!(project(&[("main.cpp", main)], &[]).is_interface("main.cpp"));

@@ -68,12 +68,15 @@ impl Request<'_> {
         for (script, output) in self.scripts().into_iter().zip(&survey.outputs) {
             for file in EXPECTED.map(|ending| format!("{}.{ending}", name_of(script))) {
                 let Some(expected) = self.inputs.get(&file) else { continue };
-                let (expected, printed) = (trimmed(expected)?, trimmed(output)?);
+                let expected = trimmed(expected)?;
+                let printed = trimmed(output)?;
                 let line = 1 + expected.iter().zip(&printed).take_while(|(one, other)| one == other).count();
                 let remark = format!(
                     "Warning: the solution disagrees with {file} at line {line}. Students are held to the solution."
                 );
-                remarks.extend((expected != printed).then_some(remark));
+                if expected != printed {
+                    remarks.push(remark);
+                }
             }
         }
         let is_odd = |file: &&String| {
@@ -118,18 +121,17 @@ impl Request<'_> {
             )
         };
         let mut remarks: Vec<_> = self.solution.keys().filter(is_needed).map(advice).collect();
-        remarks.extend(
-            (!written.is_empty()).then(|| format!("Programs must write {}, as the solution does.", written.join(", "))),
-        );
-        remarks.extend(
-            survey
-                .is_laid_out
-                .then(|| "The output has a picture or a table, so its layout is part of the answer.".into()),
-        );
-        remarks.extend(survey.uses_error.then(|| match survey.answers_on_error {
-            true => "The solution answers on standard error too, so programs must write the same there.".to_owned(),
-            false => "What the solution writes to standard error is not demanded.".to_owned(),
-        }));
+        if !written.is_empty() {
+            remarks.push(format!("Programs must write {}, as the solution does.", written.join(", ")));
+        }
+        if survey.is_laid_out {
+            remarks.push("The output has a picture or a table, so its layout is part of the answer.".into());
+        }
+        if survey.uses_error && survey.answers_on_error {
+            remarks.push("The solution answers on standard error too, so programs must write the same there.".into());
+        } else if survey.uses_error {
+            remarks.push("What the solution writes to standard error is not demanded.".into());
+        }
         remarks
     }
 

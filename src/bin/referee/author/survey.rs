@@ -248,7 +248,8 @@ impl<'p> Survey<'p> {
 
     /// Whether a function reads standard input, itself or through the solution's other functions.
     pub fn reads_input(&self, declared: &Function) -> bool {
-        let (mut unread, mut seen) = (Vec::from_iter(self.definition(declared)), BTreeSet::new());
+        let mut unread = Vec::from_iter(self.definition(declared));
+        let mut seen = BTreeSet::new();
         while let Some(function) = unread.pop() {
             for word in self.words_of(function).into_iter().filter(|word| seen.insert(*word)) {
                 unread.extend(self.outline.functions.iter().filter(|other| other.name == word));

@@ -23,7 +23,8 @@ impl Cache {
         if matches!(self, Self::Clear) {
             cache.clear()?;
         }
-        let ((used, most), folder) = (cache.size(), visible::harmless(&cache.folder().to_string_lossy()));
+        let (used, most) = cache.size();
+        let folder = visible::harmless(&cache.folder().to_string_lossy());
         writeln!(io::stdout(), "{folder}: {} of {} MB used", used.div_ceil(1 << 20), most >> 20)?;
         Ok(Exit::Done)
     }

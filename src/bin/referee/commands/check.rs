@@ -43,7 +43,10 @@ impl Check {
         let record = with_grader(&assignment, settings, |grader| grader.grade(&submission))?.for_student().into_owned();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),
-            Format::Text => anstream::stdout().write_all(report::text::render(&record, self.verbose).as_bytes()),
+            Format::Text => {
+                let options = report::text::Options { has_styles: true, has_reasons: self.verbose };
+                anstream::stdout().write_all(report::text::render(&record, options).as_bytes())
+            }
             Format::Json => io::stdout().write_all(record.to_json()?.as_bytes()),
             Format::Html => io::stdout().write_all(report::html::Pages::new()?.student(&record)?.as_bytes()),
             Format::Junit => {

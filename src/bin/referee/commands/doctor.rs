@@ -60,7 +60,8 @@ fn report_cache(page: &mut String) -> Option<Cache> {
 
 impl Doctor {
     pub fn run(self) -> Result<Exit> {
-        let (sandbox, assignment) = (Sandbox::probe()?, Assignment::load(super::DEFAULT_ASSIGNMENT)?);
+        let sandbox = Sandbox::probe()?;
+        let assignment = Assignment::load(super::DEFAULT_ASSIGNMENT)?;
         let Task::Classes(assignment) = assignment.task else { bail!("the default assignment has no classes") };
         let mut page = String::new();
         let cache = report_cache(&mut page);

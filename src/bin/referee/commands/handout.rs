@@ -93,7 +93,9 @@ fn slips(comparison: &Comparison) -> String {
     let mut text = "Full marks are for output that is exactly as specified.".to_owned();
     if !comparison.slips.is_empty() {
         let names: Vec<_> = comparison.slips.iter().map(|slip| slip.name().replace('-', " ")).collect();
-        let (each, all, names) = (comparison.each_slip, comparison.all_slips, names.join(", "));
+        let each = comparison.each_slip;
+        let all = comparison.all_slips;
+        let names = names.join(", ");
         text += &format!(
             " If your answers are right, each kind of slip ({names}) costs {each} points, and at most {all} in all."
         );
@@ -115,7 +117,8 @@ fn outline(assignment: &Assignment) -> String {
 }
 
 pub fn page(assignment: &Assignment) -> Result<String> {
-    let (folder, mut page) = (&assignment.folder, String::new());
+    let folder = &assignment.folder;
+    let mut page = String::new();
     let has_handout = folder.files()?.iter().any(|(name, _)| name == HANDOUT);
     let written = if has_handout { folder.read(HANDOUT)? } else { outline(assignment) };
     for (line, number) in written.lines().zip(1..) {

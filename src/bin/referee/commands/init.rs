@@ -100,7 +100,8 @@ impl Init {
     fn provided_paths(&self, solution: &Path, given: &Files) -> Result<Vec<String>> {
         let mut found = Vec::new();
         for path in &self.provided {
-            let (whole, root) = (std::path::absolute(path)?, std::path::absolute(solution)?);
+            let whole = std::path::absolute(path)?;
+            let root = std::path::absolute(solution)?;
             let readings = [Some(path.as_path()), whole.strip_prefix(&root).ok()].into_iter().flatten();
             let mut readings = readings.filter_map(|path| paths::joined("", &path.to_string_lossy()));
             let named = readings.find(|named| given.keys().any(|file| project::is_within(file, named)));
@@ -167,8 +168,8 @@ impl Init {
         }
         files.retain(|name, _| !self.folder.join(name).exists());
         store(&self.folder, &files)?;
-        let (folder, remarks) =
-            (self.folder.display(), remarks.iter().map(|remark| format!("{remark}\n")).collect::<String>());
+        let folder = self.folder.display();
+        let remarks = remarks.iter().map(|remark| format!("{remark}\n")).collect::<String>();
         let summary = format!(
             "{remarks}Wrote {folder}/{MANIFEST}. Next: `referee verify {folder}`, then `referee grade -a {folder} CLASS`.\n"
         );

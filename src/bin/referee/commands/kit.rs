@@ -35,8 +35,8 @@ impl Kit {
             return Err(bad_input(format!("{out} is not empty; remove it, or choose another folder")));
         }
         let assignment = Assignment::load(&self.assignment)?;
-        let (page, settings) =
-            (handout::page(&assignment)?, Settings { no_sandbox: self.no_sandbox, ..Settings::default() });
+        let page = handout::page(&assignment)?;
+        let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
         let Derived { files, remarks } =
             with_grader(&assignment, settings, |grader| kit::make(&assignment, grader, page))?;
         files.iter().try_for_each(|(name, bytes)| files::write(&self.out.join(name), bytes))?;

@@ -9,10 +9,12 @@ use rayon::prelude::*;
 use super::course_files::CourseFiles;
 use crate::exit::{self, Exit, bad_input};
 use crate::record::Record;
-use crate::report::row::RowStatus;
+use crate::report::row::{Row, RowStatus};
 use crate::results::manifest::{self, Manifest};
 use crate::results::unfinished;
 use crate::results::{ResultsDir, result_path};
+
+const MOST_SHARDS_NAMED: usize = 20;
 
 /// Rebuild the gradebook and the pages from stored results, merging shards; nothing is compiled
 #[derive(clap::Args)]
@@ -88,60 +90,81 @@ fn parts_in(folder: &Path) -> Result<Vec<Part<'_>>> {
     Ok(vec![part])
 }
 
+/// What keeps two parts from being merged, if anything does.
+fn mismatch(one: &Manifest, other: &Manifest) -> Option<&'static str> {
+    // Loose results have no hash.
+    let are_hashes_known = !one.assignment_hash.is_empty() && !other.assignment_hash.is_empty();
+    if one.assignment != other.assignment || are_hashes_known && one.assignment_hash != other.assignment_hash {
+        Some("another assignment, or another version of it")
+    } else if one.shard.map(|shard| shard.count) != other.shard.map(|shard| shard.count) {
+        Some("another number of shards")
+    } else if one.shard.is_some() && one.authors != other.authors {
+        Some("another set of submissions")
+    } else {
+        None
+    }
+}
+
 fn check_fit(parts: &[Part<'_>]) -> Result<()> {
-    let (first, count) = (&parts[0].manifest, |manifest: &Manifest| manifest.shard.map(|shard| shard.count));
-    for Part { folder, manifest, .. } in parts {
-        let hashes = [&manifest.assignment_hash, &first.assignment_hash];
-        let cause = match () {
-            () if manifest.assignment != first.assignment
-                || hashes[0] != hashes[1] && !hashes.contains(&&String::new()) =>
+    let first = &parts[0];
+    for part in parts {
+        if let Some(cause) = mismatch(&part.manifest, &first.manifest) {
+            let folder = part.folder.display();
+            return Err(bad_input(format!("{folder} was graded with {cause} than {}", first.folder.display())));
+        }
+    }
+    let count = first.manifest.shard.map_or(0, |shard| shard.count);
+    let present: Vec<_> = parts.iter().filter_map(|part| Some(part.manifest.shard?.index)).collect();
+    let absent = (1..=count).filter(|index| !present.contains(index)).take(MOST_SHARDS_NAMED);
+    let absent: Vec<_> = absent.map(|index| format!("{index}/{count}")).collect();
+    if !absent.is_empty() {
+        return Err(bad_input(format!("shard {} is missing or unfinished, so nothing was merged", absent.join(", "))));
+    }
+    Ok(())
+}
+
+/// One student's stored result.
+struct Stored<'a> {
+    path: &'a Path,
+    /// The grader failed on the latest work, so a mark in it is for earlier work.
+    has_failed: bool,
+}
+
+/// By id. Several parts may hold the same result, and may not hold different ones.
+fn stored_results<'a>(parts: &'a [Part<'_>]) -> Result<BTreeMap<&'a str, Stored<'a>>> {
+    let mut results = BTreeMap::new();
+    for part in parts {
+        for (id, path) in &part.results {
+            let stored = Stored { path, has_failed: part.manifest.failed.contains(id) };
+            if let Some(other) = results.insert(id.as_str(), stored)
+                && fs::read(other.path).ok() != fs::read(path).ok()
             {
-                "another assignment, or another version of it"
+                let both = format!("{} and {}", other.path.display(), path.display());
+                return Err(bad_input(format!("{both} are different results for `{id}`")));
             }
-            () if count(manifest) != count(first) => "another number of shards",
-            () if manifest.shard.is_some() && manifest.authors != first.authors => "another set of submissions",
-            () => continue,
-        };
-        return Err(bad_input(format!(
-            "{} was graded with {cause} than {}",
-            folder.display(),
-            parts[0].folder.display()
-        )));
+        }
     }
-    let count = count(first).unwrap_or(0);
-    let is_absent =
-        |index: &usize| parts.iter().all(|part| part.manifest.shard.is_none_or(|shard| shard.index != *index));
-    let absent: Vec<_> = (1..=count).filter(is_absent).take(20).map(|index| format!("{index}/{count}")).collect();
-    match absent.is_empty() {
-        true => Ok(()),
-        false => Err(bad_input(format!("shard {} is missing or unfinished, so nothing was merged", absent.join(", ")))),
+    Ok(results)
+}
+
+fn enter(results_dir: &ResultsDir<'_>, stored: &Stored<'_>) -> Result<Row> {
+    let record = Record::read(stored.path)?;
+    if stored.has_failed && record.score.is_some() {
+        let failed = record.clone().outdated();
+        results_dir.enter_stored(record, stored.path)?;
+        return results_dir.row(&failed);
     }
+    results_dir.enter_stored(record, stored.path)
 }
 
 impl Report {
     pub fn run(self) -> Result<Exit> {
-        let parts: Vec<_> = self
-            .folders
-            .iter()
-            .map(|folder| parts_in(folder))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect();
-        check_fit(&parts)?;
-        let mut results: BTreeMap<&String, (&PathBuf, bool)> = BTreeMap::new();
-        for (part, (id, path)) in parts.iter().flat_map(|part| part.results.iter().map(move |result| (part, result))) {
-            let has_failed = part.manifest.failed.contains(id);
-            if let Some((other, _)) =
-                results.insert(id, (path, has_failed)).filter(|(other, _)| fs::read(other).ok() != fs::read(path).ok())
-            {
-                return Err(bad_input(format!(
-                    "{} and {} are different results for `{id}`",
-                    other.display(),
-                    path.display()
-                )));
-            }
+        let mut parts = Vec::new();
+        for folder in &self.folders {
+            parts.extend(parts_in(folder)?);
         }
+        check_fit(&parts)?;
+        let results = stored_results(&parts)?;
         let manifests = || parts.iter().map(|part| &part.manifest);
         let earlier = Manifest::replaced_in(&self.course.out, &parts[0].manifest.assignment)?;
         let policies: Vec<_> = manifests().chain(&earlier).filter_map(|manifest| manifest.policy.clone()).collect();
@@ -161,19 +184,9 @@ impl Report {
         let mut results_dir = ResultsDir::open(&self.course.out, manifest)?;
         results_dir.read_marks(&self.folders, &self.course.marks)?;
         // All are read before any is written, so that a damaged one leaves the folder as it was.
-        results
-            .par_iter()
-            .try_for_each(|(_, (path, _))| Record::read(path).and_then(|record| results_dir.check(record)))?;
+        results.par_iter().try_for_each(|(_, stored)| results_dir.check(Record::read(stored.path)?))?;
         results_dir.store_marks()?;
-        let enter = |(_, (path, has_failed)): (_, (&PathBuf, bool))| {
-            let record = Record::read(path)?;
-            if has_failed && record.score.is_some() {
-                let failed = record.clone().outdated();
-                return results_dir.enter_stored(record, path).and_then(|_| results_dir.row(&failed));
-            }
-            results_dir.enter_stored(record, path)
-        };
-        let rows: Vec<_> = results.into_par_iter().map(enter).collect::<Result<_>>()?;
+        let rows: Vec<_> = results.par_iter().map(|(_, stored)| enter(&results_dir, stored)).collect::<Result<_>>()?;
         let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);
         let printed = io::stdout().write_all(results_dir.close(rows)?.as_bytes());
         if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }

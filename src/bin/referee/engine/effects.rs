@@ -92,7 +92,8 @@ fn seen_to_change(
 }
 
 fn multiplying(suite: &Suite, reference: &dyn Subject, mut walker: Walker<'_>) -> Result<BTreeSet<OperationId>> {
-    let (mut operations, mut plans) = (Vec::new(), Vec::new());
+    let mut operations = Vec::new();
+    let mut plans = Vec::new();
     for operation in
         suite.api.operations_where(|it| it.action == Action::Call && it.receiver.is_some() && !it.takes_objects())
     {

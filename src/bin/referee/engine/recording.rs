@@ -38,7 +38,9 @@ pub struct Recording {
 impl Suite {
     /// Scripts that change one object in a few plain ways, the shortest first, and then look at it.
     fn short_scripts(&self) -> Vec<Plan> {
-        let (none, slot, mut plans) = (Callables::new(), Slot::new(0), Vec::new());
+        let none = Callables::new();
+        let slot = Slot::new(0);
+        let mut plans = Vec::new();
         for maker in self.api.operations_where(|it: &Operation| it.stands_alone() && it.creates().is_some()) {
             let Some(r#type) = self.api.operations[maker].creates() else { continue };
             let object = Object { slot, r#type };

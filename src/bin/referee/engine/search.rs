@@ -66,7 +66,8 @@ pub fn search(suite: &Suite, traced: &dyn Subject, examples: &[Script]) -> Resul
     for case in suite.answer(traced, plans)? {
         search.note(&case);
     }
-    let (mut scripts, mut idle_rounds) = (Vec::new(), 0);
+    let mut scripts = Vec::new();
+    let mut idle_rounds = 0;
     for _ in 0..MOST_ROUNDS {
         let mut children: Vec<Script> = (0..SCRIPTS_PER_ROUND).filter_map(|_| search.child()).collect();
         children.retain(|child| tried.insert(child.clone()));
@@ -88,7 +89,8 @@ pub fn search(suite: &Suite, traced: &dyn Subject, examples: &[Script]) -> Resul
 impl Search<'_> {
     /// Counts what a case reached. If any of that was rare, gives its script up to the last step that did.
     fn note(&mut self, case: &Case) -> Option<Script> {
-        let (mut own, mut length) = (BTreeSet::new(), None);
+        let mut own = BTreeSet::new();
+        let mut length = None;
         for (index, (step, seen)) in case.script.iter().zip(&case.expected).enumerate() {
             for sight in sights(step, seen).filter(|sight| own.insert(*sight)) {
                 let count = self.counts.entry(sight).or_default();
@@ -161,7 +163,8 @@ mod tests {
         let domain = Domain::Values(["a", "b", ""].map(|text| Value::Text(text.into())).into());
         let parameters = vec![Parameter { domain, sets: None }];
         let operation = Operation { callable: CallableId::new(0), receiver: None, parameters, action: Action::Call };
-        let (callables, operations) = ([Callable::default()].into_iter().collect(), [operation].into_iter().collect());
+        let callables = [Callable::default()].into_iter().collect();
+        let operations = [operation].into_iter().collect();
         let suite = Suite::new(Api { callables, operations, ..Api::default() }, &Lock, &[]).unwrap();
         let found = search(&suite, &Lock, &[]).unwrap();
         assert_eq!(found.reached, (0..=4).collect());

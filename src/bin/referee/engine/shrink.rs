@@ -191,13 +191,15 @@ fn with_plainer_type(api: &Api, script: &[Step], index: usize) -> Vec<Script> {
 
 /// The script with `maker` at step `index`, unless the new object does not take the calls that the old one did.
 fn made_by(api: &Api, script: &[Step], index: usize, maker: OperationId) -> Option<Script> {
-    let (slot, r#type) = (script[index].result?, api.operations[maker].creates()?);
+    let slot = script[index].result?;
+    let r#type = api.operations[maker].creates()?;
     let mut changed = script.to_vec();
     let plainest = api.operations[maker].parameters.iter().map(|parameter| parameter.values()[0].clone());
     changed[index] = Step::create(maker, slot, plainest.collect());
     for step in changed.iter_mut().filter(|step| step.receiver == Some(slot)) {
         let method = api.method(r#type, step.callable(api))?;
-        let (old, new) = (&api.operations[step.operation], &api.operations[method]);
+        let old = &api.operations[step.operation];
+        let new = &api.operations[method];
         let takes_the_same = old.parameters.iter().zip(&new.parameters).all(|(old, new)| old.values() == new.values());
         if !takes_the_same || old.action != new.action {
             return None;

@@ -71,7 +71,9 @@ fn grade(root: &Path, history: &History) -> Result<(Results, Outcome)> {
     })?;
     let mut record = Record { submitted, ..graded };
     let Some(earned) = record.score else { bail!(record.error.unwrap_or_default()) };
-    policy.apply(&mut record, &history.names(), &[])?.into_iter().for_each(exit::say);
+    for remark in policy.apply(&mut record, &history.names(), &[])? {
+        exit::say(remark);
+    }
     Ok((Results::of(&record), Outcome::Graded(earned)))
 }
 

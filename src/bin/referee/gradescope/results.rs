@@ -32,8 +32,10 @@ pub struct Results {
 
 impl Default for Results {
     fn default() -> Self {
-        let (output_format, test_output_format, test_name_format, stdout_visibility) =
-            ("text", "text", "text", "hidden");
+        let output_format = "text";
+        let test_output_format = "text";
+        let test_name_format = "text";
+        let stdout_visibility = "hidden";
         Self {
             score: Some(0.0),
             output: String::new(),
@@ -89,11 +91,11 @@ impl Results {
                 check.status == Verdict::Passed && check.section == section.id && check.is_hidden == is_hidden
             };
             let passed: Vec<_> = record.checks.iter().filter(is_inside).collect();
-            let (points, name) = (
-                passed.iter().map(|check| check.score).sum::<Points>(),
-                format!("{}: {} checks passed", section.id, passed.len()),
-            );
-            tests.extend((!passed.is_empty()).then(|| test(&name, points.into(), points, true, "", is_hidden)));
+            let points = passed.iter().map(|check| check.score).sum::<Points>();
+            let name = format!("{}: {} checks passed", section.id, passed.len());
+            if !passed.is_empty() {
+                tests.push(test(&name, points.into(), points, true, "", is_hidden));
+            }
         }
         let shown = record.for_student();
         for change in record.adjustments.iter().filter(|change| change.cause != Cause::CheckOverride) {

@@ -1,5 +1,7 @@
 //! Recognises what a class arrived as, and lists its submissions.
 
+use std::collections::HashSet;
+use std::io;
 use std::path::Path;
 
 use anyhow::Result;
@@ -46,40 +48,45 @@ fn is_wrapper(name: &str, outer: &str, entries: &Entries) -> bool {
         || !is_project && entries.iter().filter(is_work).count() > usize::from(name != outer)
 }
 
+/// What a folder holds that may be someone's work. `results` has no link in its path.
+fn list(folder: &Node, results: Option<&Path>) -> io::Result<Entries> {
+    let mut entries = folder.children()?;
+    entries.retain(|(name, _)| name == ".." || !is_clutter(name));
+    if let Some(results) = results {
+        entries.retain(
+            |(_, node)| !matches!(node, Node::Folder(path) if path.canonicalize().is_ok_and(|it| it == results)),
+        );
+    }
+    Ok(entries)
+}
+
+/// The same from inside any folders that only wrap the class.
+fn list_unwrapped(top: &Node, top_name: &str, results: Option<&Path>) -> io::Result<Entries> {
+    let zip_name = archive::stem(top_name).filter(|_| top.is_zipped()).unwrap_or_default();
+    let mut entries = list(top, results)?;
+    for _ in 0..MOST_WRAPPERS {
+        let holders: Vec<_> = entries.iter().filter(|(name, node)| node.is_folder() || is_archive(name)).collect();
+        let [(name, only)] = holders[..] else { break };
+        if lms::recognise(&entries).is_some() || !is_wrapper(name, zip_name, &only.children()?) {
+            break;
+        }
+        entries = list(only, results)?;
+    }
+    Ok(entries)
+}
+
 impl Cohort {
     /// Lists what `path` holds, apart from `results`, where the marks go.
     pub fn open(path: &Path, results: &Path) -> Result<Self> {
-        let failed = |error| unreadable(path, &error);
-        let top = Node::at(path).map_err(failed)?;
         let top_name = path.file_name().unwrap_or_default().to_string_lossy();
-        let top = if top.is_folder() {
-            top
-        } else {
-            top.opened(&top_name, LARGEST_TAR).map_err(|cause| {
+        let mut top = Node::at(path).map_err(|error| unreadable(path, &error))?;
+        if !top.is_folder() {
+            top = top.opened(&top_name, LARGEST_TAR).map_err(|cause| {
                 bad_input(format!("{} is neither a folder nor a sound zip or tar file: {cause}", path.display()))
-            })?
-        };
-        let results = results.canonicalize().ok();
-        let list = |folder: &Node| -> Result<Entries> {
-            let is_results = |node: &Node| matches!(node, Node::Folder(path) if results.is_some() && path.canonicalize().ok() == results);
-            let is_wanted = |(name, node): &(String, Node)| (name == ".." || !is_clutter(name)) && !is_results(node);
-            Ok(folder.children().map_err(failed)?.into_iter().filter(is_wanted).collect())
-        };
-        let mut entries = list(&top)?;
-        let zip_name = archive::stem(&top_name).filter(|_| top.is_zipped()).unwrap_or_default();
-        for _ in 0..MOST_WRAPPERS {
-            let holders: Vec<_> =
-                entries.iter().filter(|(name, node)| node.is_folder() || is_archive(name)).cloned().collect();
-            match &holders[..] {
-                [(name, only)]
-                    if lms::recognise(&entries).is_none()
-                        && is_wrapper(name, zip_name, &only.children().map_err(failed)?) =>
-                {
-                    entries = list(only)?;
-                }
-                _ => break,
-            }
+            })?;
         }
+        let results = results.canonicalize().ok();
+        let entries = list_unwrapped(&top, &top_name, results.as_deref()).map_err(|error| unreadable(path, &error))?;
         let mut cohort = Self { origin: lms::recognise(&entries).unwrap_or_default(), ..Self::default() };
         let (escaping, entries): (Entries, Entries) =
             entries.into_iter().partition(|(name, _)| name == ".." || name.is_empty());
@@ -107,7 +114,7 @@ impl Cohort {
 
     fn add_folders(&mut self, mut entries: Entries) {
         entries.sort_by_key(|(name, node)| (!node.is_folder(), !archive::is_readable(name)));
-        let mut ids = std::collections::HashSet::new();
+        let mut ids = HashSet::new();
         for (name, node) in entries {
             match Submission::named(&name, node) {
                 Some(submission) if ids.insert(submission.id.clone()) => self.submissions.push(submission),

@@ -1,28 +1,28 @@
 //! Limits on the shape of a source file, far above what students send, so that analysing one stays quick.
 
-use crate::languages::cpp::syntax::lexer::{self, Kind};
+use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 
 const DEEPEST_NESTING: usize = 200;
 const MOST_TOKENS: usize = 10_000;
 const MOST_FUNCTIONS: usize = 200;
 
+/// Whether the last of `tokens` looks like the `(` of a function's declaration, inside `depth` brackets.
+fn opens_parameters(tokens: &[Token<'_>], depth: usize) -> bool {
+    let [.., before, name, last] = tokens else { return false };
+    let follows_type = before.kind == Kind::Word && !matches!(before.text, "return" | "else");
+    let follows_class = before.text == "::" && depth == 0;
+    last.text == "(" && depth <= 1 && name.kind == Kind::Word && (follows_type || follows_class)
+}
+
 /// The limit that a file is past, if any, to follow its name.
 pub fn excess(source: &str) -> Option<String> {
-    let (mut depth, mut functions) = (0_usize, 0);
     let tokens = lexer::tokens(source);
+    let mut depth = 0_usize;
+    let mut functions = 0;
     for (index, token) in tokens.iter().enumerate() {
-        let follows_name = || {
-            index > 1
-                && tokens[index - 1].kind == Kind::Word
-                && (tokens[index - 2].kind == Kind::Word || tokens[index - 2].text == "::")
-        };
-        functions += usize::from(
-            token.text == "("
-                && depth <= 1
-                && follows_name()
-                && !matches!(tokens[index - 2].text, "return" | "else")
-                && (depth == 0 || tokens[index - 2].text != "::"),
-        );
+        if opens_parameters(&tokens[..=index], depth) {
+            functions += 1;
+        }
         let directive = if token.kind == Kind::Directive { token.text[1..].trim_start() } else { "" };
         match token.text {
             "(" | "[" | "{" => depth += 1,

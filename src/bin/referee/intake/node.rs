@@ -31,10 +31,12 @@ impl Node {
     }
 
     fn of_kind(kind: fs::FileType, path: PathBuf) -> Self {
-        match () {
-            () if kind.is_dir() => Self::Folder(path),
-            () if kind.is_file() => Self::File(path),
-            () => Self::Special,
+        if kind.is_dir() {
+            Self::Folder(path)
+        } else if kind.is_file() {
+            Self::File(path)
+        } else {
+            Self::Special
         }
     }
 

@@ -82,14 +82,14 @@ impl Project {
     fn add<'a>(&mut self, tree: &Tree, paths: &'a [&'a String]) -> Result<&'a [&'a String]> {
         let mut total: usize = self.files.values().map(Vec::len).sum();
         for (index, &path) in paths.iter().enumerate() {
-            let bytes =
-                match tree.read(path, if extension(path) == "ipynb" { LARGEST_NOTEBOOK } else { LARGEST_FILE })? {
-                    Ok(bytes) => bytes,
-                    Err(reason) => {
-                        self.repairs.push(format!("left out a file: {reason}"));
-                        continue;
-                    }
-                };
+            let most = if extension(path) == "ipynb" { LARGEST_NOTEBOOK } else { LARGEST_FILE };
+            let bytes = match tree.read(path, most)? {
+                Ok(bytes) => bytes,
+                Err(reason) => {
+                    self.repairs.push(format!("left out a file: {reason}"));
+                    continue;
+                }
+            };
             total += bytes.len();
             if total > LARGEST_TOTAL || self.files.len() == MOST_FILES {
                 return Ok(&paths[index..]);

@@ -14,6 +14,8 @@ use crate::languages::cpp::syntax::{kinds, paths};
 use crate::text;
 
 const LARGEST_FILE: u64 = 256 * 1024;
+/// How many other files that could be a graded one are compared with it.
+const MOST_RIVALS: usize = 8;
 
 /// The graded files, as handed in.
 #[derive(Clone, Debug, Default)]
@@ -39,15 +41,16 @@ impl SubmittedFiles {
 
 /// Whether `name` is `wanted` in another case, or with another extension of the same meaning.
 fn stands_for(name: &str, wanted: &str) -> bool {
-    let meaning = |name: &str| {
-        let name = name.to_lowercase();
-        match name.rsplit_once('.') {
-            Some((stem, _)) if kinds::is_header(&name) => format!("{stem}.hpp"),
-            Some((stem, _)) if kinds::is_cpp_unit(&name) => format!("{stem}.cpp"),
-            _ => name,
-        }
-    };
-    meaning(name) == meaning(wanted)
+    usual_spelling(name) == usual_spelling(wanted)
+}
+
+fn usual_spelling(name: &str) -> String {
+    let name = name.to_lowercase();
+    match name.rsplit_once('.') {
+        Some((stem, _)) if kinds::is_header(&name) => format!("{stem}.hpp"),
+        Some((stem, _)) if kinds::is_cpp_unit(&name) => format!("{stem}.cpp"),
+        _ => name,
+    }
 }
 
 pub(super) fn could_be(path: &str, wanted: &str) -> bool {
@@ -70,34 +73,55 @@ pub(super) fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
     Ok(complexity::excess(&source).map_or(Ok(source), |excess| Err(format!("{} {excess}", file_name(path)))))
 }
 
-/// The shallowest files that could be `wanted`, the best first. Those in its folder and with its very name outrank the
-/// others, and one that ends in `.txt` is the last resort.
+/// What speaks against a file that could be a wanted one, the weightiest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    ends_in_txt: bool,
+    is_in_other_folder: bool,
+    depth: usize,
+    /// A number that an LMS has added does not count.
+    has_other_name: bool,
+}
+
+fn distance(path: &str, wanted: &str) -> Option<Distance> {
+    let name = file_name(path);
+    let wanted_name = file_name(wanted);
+    let ends_in_txt = could_be_as_text(path, wanted_name);
+    if !ends_in_txt && !could_be(path, wanted_name) {
+        return None;
+    }
+    Some(Distance {
+        ends_in_txt,
+        is_in_other_folder: !Path::new(paths::folder(path)).ends_with(paths::folder(wanted)),
+        depth: path.matches('/').count(),
+        has_other_name: name != wanted_name && unnumbered(name).as_deref() != Some(wanted_name),
+    })
+}
+
+/// The files that come nearest to being `wanted`. One that has its very name is the first.
 fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
-    let (folder, wanted) = (paths::folder(wanted), file_name(wanted));
-    let rank = |path: &'a String| {
-        let (name, plain) = (file_name(path), unnumbered(file_name(path)));
-        let is_very = name == wanted || plain.as_deref() == Some(wanted);
-        let is_text = could_be_as_text(path, wanted);
-        let claim = (is_text, !Path::new(paths::folder(path)).ends_with(folder), path.matches('/').count(), !is_very);
-        (is_text || could_be(path, wanted)).then_some((claim, name != wanted, path.as_str()))
-    };
-    let mut found: Vec<_> = tree.files.keys().filter_map(rank).collect();
-    found.sort_unstable();
-    found.iter().take_while(|other| other.0 == found[0].0).map(|(.., path)| *path).collect()
+    let Some(least) = tree.files.keys().filter_map(|path| distance(path, wanted)).min() else { return Vec::new() };
+    let mut found: Vec<&str> = tree.files.keys().map(String::as_str).collect();
+    found.retain(|path| distance(path, wanted) == Some(least));
+    found.sort_unstable_by_key(|&path| (file_name(path) != file_name(wanted), path));
+    found
 }
 
 impl SubmittedFiles {
     /// The path and the text of the file that stands for `graded`, or the reason why there is none.
     fn find<'t>(&mut self, tree: &'t Tree, graded: &str) -> Result<Result<(&'t str, String), String>> {
-        let (found, wanted) = (candidates(tree, graded), file_name(graded));
+        let wanted = file_name(graded);
+        let found = candidates(tree, graded);
         let Some((&path, others)) = found.split_first() else {
             return Ok(Err(tree.overflow.clone().unwrap_or_else(|| format!("{graded} is missing"))));
         };
-        let (source, name) = (read(tree, path)?, file_name(path));
-        for &other in others.iter().take(8) {
+        let source = read(tree, path)?;
+        let name = file_name(path);
+        for &other in others.iter().take(MOST_RIVALS) {
             if read(tree, other)? == source {
                 continue;
-            } else if name != wanted || file_name(other) == wanted {
+            }
+            if name != wanted || file_name(other) == wanted {
                 return Ok(Err(format!("{wanted} is missing, and it could be {path} or {other}")));
             }
             self.misnamed.insert(
@@ -106,8 +130,10 @@ impl SubmittedFiles {
             );
         }
         let top = top_folder(path, graded);
-        let inside = (!top.is_empty()).then(|| format!("looked inside the folder {top}"));
-        self.repairs.extend(inside.filter(|repair| !self.repairs.contains(repair)));
+        let inside = format!("looked inside the folder {top}");
+        if !top.is_empty() && !self.repairs.contains(&inside) {
+            self.repairs.push(inside);
+        }
         if name != wanted {
             self.repairs.push(format!("used {name} as {wanted}"));
             if unnumbered(name).as_deref() != Some(wanted) {

@@ -42,8 +42,10 @@ pub struct Tree {
 pub fn unnumbered(name: &str) -> Option<String> {
     let (stem, extension) = name.rsplit_once('.')?;
     let (stem, opening) = stem.strip_suffix(')').map_or((stem, '-'), |stem| (stem, '('));
-    let plain =
-        Some(stem.trim_end_matches(|symbol: char| symbol.is_ascii_digit())).filter(|plain| plain.len() < stem.len())?;
+    let plain = stem.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
+    if plain == stem {
+        return None;
+    }
     let once = format!("{}.{extension}", plain.strip_suffix(opening)?.trim_end());
     unnumbered(&once).or(Some(once))
 }
@@ -59,21 +61,11 @@ impl Tree {
         tree.add(submission.parts.clone()).with_context(|| format!("cannot read the submission {}", submission.id))?;
         for _ in 0..DEEPEST_ZIP {
             let has_work = tree.files.keys().any(|path| is_work(path));
-            let opens = |(path, node): &(String, Node)| {
-                node.is_file()
-                    && archive::is_readable(path)
-                    && (!has_work || submission.is_renumbered && !path.contains('/'))
-            };
-            let zips: BTreeMap<_, _>;
-            (zips, tree.files) = std::mem::take(&mut tree.files).into_iter().partition(opens);
-            for (path, node) in zips {
-                if tree.refusal.is_some() {
-                    break;
-                }
-                let added = node.opened(&path, LARGEST_UNZIPPED).and_then(|top| tree.add(vec![(path.clone(), top)]));
-                if let Err(cause) = added {
-                    tree.refusal.get_or_insert(format!("{path} cannot be opened: {cause}"));
-                }
+            let mut archives: Vec<String> = tree.files.keys().cloned().collect();
+            archives.retain(|path| tree.files[path].is_file() && archive::is_readable(path));
+            archives.retain(|path| !has_work || submission.is_renumbered && !path.contains('/'));
+            for path in archives {
+                tree.open_archive(&path);
             }
         }
         let has_work = tree.files.keys().any(|path| is_work(path));
@@ -88,12 +80,25 @@ impl Tree {
         Ok(tree)
     }
 
+    /// Puts an archive's files in its place.
+    fn open_archive(&mut self, path: &str) {
+        let Some(node) = self.files.remove(path) else { return };
+        if self.refusal.is_some() {
+            return;
+        }
+        let added = node.opened(path, LARGEST_UNZIPPED).and_then(|top| self.add(vec![(path.to_owned(), top)]));
+        if let Err(cause) = added {
+            self.refusal.get_or_insert(format!("{path} cannot be opened: {cause}"));
+        }
+    }
+
     /// Shallow files come first, so that a deep heap of others cannot crowd them out.
     fn add(&mut self, parts: Vec<(String, Node)>) -> io::Result<()> {
         let mut unread = VecDeque::from(parts);
         while let Some((path, node)) = unread.pop_front().filter(|_| self.refusal.is_none()) {
-            self.unzipped_bytes =
-                self.unzipped_bytes.saturating_add(if node.is_zipped() { node.size().unwrap_or(0) } else { 0 });
+            if node.is_zipped() {
+                self.unzipped_bytes = self.unzipped_bytes.saturating_add(node.size().unwrap_or(0));
+            }
             if self.unzipped_bytes > LARGEST_UNZIPPED {
                 self.refusal = Some(format!("the zip expands past the limit of {} MB", LARGEST_UNZIPPED >> 20));
             } else if !node.is_folder() {
@@ -124,14 +129,16 @@ impl Tree {
 
     /// A file's bytes, or the reason, which is the student's, why it has none.
     pub fn read(&self, path: &str, most: u64) -> Result<Result<Vec<u8>, String>> {
-        let (node, name) = (&self.files[path], file_name(path));
-        Ok(match node.is_file().then(|| node.read(most)) {
-            None => Err(format!("{name} is a link, a folder or a special file, and only regular files are read")),
-            Some(Ok(bytes)) => {
-                bytes.ok_or_else(|| format!("{name} is larger than the file size limit of {} KB", most / 1024))
-            }
-            Some(Err(cause)) if node.is_zipped() => Err(format!("{name} cannot be read from the zip: {cause}")),
-            Some(Err(cause)) => return Err(cause).with_context(|| format!("cannot read {path}")),
-        })
+        let node = &self.files[path];
+        let name = file_name(path);
+        if !node.is_file() {
+            return Ok(Err(format!("{name} is a link, a folder or a special file, and only regular files are read")));
+        }
+        match node.read(most) {
+            Ok(Some(bytes)) => Ok(Ok(bytes)),
+            Ok(None) => Ok(Err(format!("{name} is larger than the file size limit of {} KB", most / 1024))),
+            Err(cause) if node.is_zipped() => Ok(Err(format!("{name} cannot be read from the zip: {cause}"))),
+            Err(cause) => Err(cause).with_context(|| format!("cannot read {path}")),
+        }
     }
 }

@@ -62,7 +62,9 @@ impl Findings<'_> {
 
     /// What was given its points without a full trial, so that no mark is given in silence.
     pub fn notes<'v>(&self, verdicts: impl Iterator<Item = (CallableId, &'v Verdict)>) -> Vec<String> {
-        let (mut unobserved, mut unconfirmed, mut obstacles) = (Callables::new(), Callables::new(), Callables::new());
+        let mut unobserved = Callables::new();
+        let mut unconfirmed = Callables::new();
+        let mut obstacles = Callables::new();
         for (callable, verdict) in verdicts.filter(|(callable, _)| self.api.callables[*callable].points > 0.0) {
             match verdict {
                 Verdict::Untried(Obstacle::Unobserved) => _ = unobserved.insert(callable),
@@ -76,7 +78,8 @@ impl Findings<'_> {
         let mut notes = Vec::new();
         if !unconfirmed.is_empty() {
             let work = if obstacles.len() == 1 { "works" } else { "work" };
-            let (names, obstacles) = (self.names(&unconfirmed, ", "), self.names(&obstacles, " and "));
+            let names = self.names(&unconfirmed, ", ");
+            let obstacles = self.names(&obstacles, " and ");
             notes.push(format!("{PARTLY_TRIED}, and not charged: {names}. More may show once {obstacles} {work}."));
         }
         if !unobserved.is_empty() {

@@ -124,8 +124,8 @@ mod tests {
 
     #[test]
     fn order_counts_in_a_list_and_not_in_a_set() {
-        let (int, numbers) =
-            (Box::new(Type::Int(Width::Int)), |list: [i128; 2]| Value::List(list.map(Value::Int).into()));
+        let int = Box::new(Type::Int(Width::Int));
+        let numbers = |list: [i128; 2]| Value::List(list.map(Value::Int).into());
         assert_eq!(conformed(&Type::Set(int.clone()), numbers([2, 1])), Some(numbers([1, 2])));
         assert_eq!(conformed(&Type::List(int), numbers([2, 1])), Some(numbers([2, 1])));
     }

@@ -44,7 +44,9 @@ pub fn around(text: &str, offset: usize, context: usize) -> String {
     let lead = if first > 0 { CUT } else { "" };
     let rows = row.saturating_sub(context)..lines.len().min(row + context + 1);
     let mut shown = Vec::new();
-    shown.extend((rows.start > 0).then(|| CUT.to_owned()));
+    if rows.start > 0 {
+        shown.push(CUT.to_owned());
+    }
     for index in rows.clone() {
         let mut cells: Vec<_> = cells(lines[index], first).take(WIDEST + 1).collect();
         if cells.len() > WIDEST {
@@ -58,7 +60,9 @@ pub fn around(text: &str, offset: usize, context: usize) -> String {
             shown.push(format!("{}^", " ".repeat(width)));
         }
     }
-    shown.extend((rows.end < lines.len()).then(|| CUT.to_owned()));
+    if rows.end < lines.len() {
+        shown.push(CUT.to_owned());
+    }
     shown.join("\n")
 }
 

@@ -37,7 +37,8 @@ impl Checker {
     fn proven(self, builder: &Builder<'_>, language: Language) -> Result<Files> {
         let toolchain = builder.toolchains.of(&[language])?;
         let compile = |name: &str, text: &str, flags: &[String]| {
-            let (source, object) = (format!("{name}.c"), format!("{name}.o"));
+            let source = format!("{name}.c");
+            let object = format!("{name}.o");
             let command = [&builder.toolchains.get(language)?.command, flags, &words(&["-c", "-xc", &source])].concat();
             let files = Files::from([(source, (text.into(), false))]);
             let made = builder.step(&toolchain, &files, &command, |name, _| name == object)?;

@@ -81,7 +81,7 @@ trait Judge: Sync {
         Ok(Vec::new())
     }
 
-    /// Adds the alibis that take further runs to show.
+    /// Adds the possible_causes that take further runs to show.
     fn find_causes(&self, _: &mut [Playthrough<'_>]) -> Result<()> {
         Ok(())
     }
@@ -97,7 +97,7 @@ trait Judge: Sync {
 }
 
 /// Everything that is the same for all submissions.
-pub struct Rig<'a> {
+pub struct GameGrader<'a> {
     assignment: &'a ConsoleAssignment,
     program_builder: ProgramBuilder<'a>,
     compare: Compare,
@@ -122,7 +122,7 @@ pub fn check_claims(assignment: &ConsoleAssignment) -> Result<()> {
     Ok(())
 }
 
-impl<'a> Rig<'a> {
+impl<'a> GameGrader<'a> {
     pub fn new(assignment: &'a ConsoleAssignment, sandbox: &'a Sandbox, compare: Compare) -> Result<Self> {
         check_claims(assignment)?;
         Ok(Self { assignment, program_builder: ProgramBuilder::new(&assignment.setup, sandbox), compare })
@@ -174,7 +174,8 @@ impl<'a> Rig<'a> {
         playthroughs.extend(judge.random_playthroughs()?);
         let standings = verdict::standings(assignment, &playthroughs);
         let mut checks = Vec::new();
-        let (mut working, mut lacking) = (Vec::new(), Vec::new());
+        let mut working = Vec::new();
+        let mut lacking = Vec::new();
         for (feature, standing) in assignment.features.iter().zip(&standings) {
             let is_required = feature.points > Points::ZERO;
             let explain = |charge: Charge<'_>| if is_required { judge.explain(charge) } else { Ok(Finding::default()) };
@@ -199,7 +200,9 @@ impl<'a> Rig<'a> {
         }
         spoiled::refund(assignment, &standings, &mut checks, notes);
         for (titles, state) in [(working, "and working"), (lacking, "at no cost, and missing or not yet right")] {
-            notes.extend((!titles.is_empty()).then(|| format!("Optional, {state}: {}.", titles.join("; "))));
+            if !titles.is_empty() {
+                notes.push(format!("Optional, {state}: {}.", titles.join("; ")));
+            }
         }
         if playthroughs.iter().any(|playthrough| playthrough.prompts_late) {
             notes.push("Your prompts appear only after the line is typed. Flush the output before you read; this costs nothing.".to_owned());
@@ -210,7 +213,8 @@ impl<'a> Rig<'a> {
     }
 
     fn wording_checks(&self, playthroughs: &[Playthrough<'_>], standings: &[Standing<'_>]) -> Vec<Check> {
-        let (assignment, points) = (self.assignment, self.assignment.wording.points);
+        let assignment = self.assignment;
+        let points = self.assignment.wording.points;
         let mut passed = standings.iter().flat_map(|standing| &standing.passed);
         if !passed.any(|scenario| !scenario.steps.is_empty() && !scenario.is_counter) {
             return vec![wording::whole(points, Judgement::Blocked(Finding::new("no scenario was played to its end")))];
@@ -234,13 +238,14 @@ impl<'a> Rig<'a> {
     }
 }
 
-impl Marker for Rig<'_> {
+impl Marker for GameGrader<'_> {
     fn program_builder(&self) -> &ProgramBuilder<'_> {
         &self.program_builder
     }
 
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
-        let (assignment, mut notes) = (self.assignment, Vec::new());
+        let assignment = self.assignment;
+        let mut notes = Vec::new();
         if let (Ok(Recipe::Scala(files)), true) = (&plan.recipe, assignment.notes_scala_style) {
             notes.extend(scala::notes(&project.sources(|name| files.iter().any(|file| file == name))));
         }

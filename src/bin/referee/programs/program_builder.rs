@@ -111,7 +111,9 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     pub(super) fn judge_warnings(&self, program: &Program<'_>, notes: &mut Vec<String>) -> Judgement {
-        notes.extend((!program.is_seeded()).then(|| seeded::UNSEEDED.to_owned()));
+        if !program.is_seeded() {
+            notes.push(seeded::UNSEEDED.to_owned());
+        }
         let warnings = &program.built.warnings;
         let Some(Location { file, line, detail, .. }) = warnings.first() else { return Judgement::Passed };
         let count = if warnings.len() == 1 { "1 warning".to_owned() } else { format!("{} warnings", warnings.len()) };

@@ -48,8 +48,8 @@ fn units(project: &Project, repairs: &mut Vec<String>) -> Vec<String> {
 /// The sources of a JVM language, without tests and build definitions, which need libraries.
 fn jvm_sources(project: &Project, extension: &str) -> Vec<String> {
     static TEST_LIBRARY: LazyLock<Regex> = LazyLock::new(|| pattern(r"import .*(org\.junit|org\.scalatest|munit)"));
-    let (sources, main) =
-        (project.sources(|name| files::extension(name) == extension), format!("src/main/{extension}/"));
+    let sources = project.sources(|name| files::extension(name) == extension);
+    let main = format!("src/main/{extension}/");
     let has_layout = sources.iter().any(|(name, _)| name.starts_with(&main));
     let is_wanted = |(name, text): &(&str, &str)| {
         if has_layout { name.starts_with(&main) } else { !TEST_LIBRARY.is_match(text) && !name.starts_with("project/") }

@@ -60,7 +60,9 @@ pub struct Session<'a> {
 
 impl Launcher for Program<'_> {
     fn launch(&self, start: Start<'_>) -> Result<Session<'_>> {
-        let (limits, budget, scratch) = (self.limits(), self.setup.budget_seconds, self.folder()?);
+        let limits = self.limits();
+        let budget = self.setup.budget_seconds;
+        let scratch = self.folder()?;
         let shell = if start.is_child { build::words(&["/bin/sh", "-c", "\"$@\"; exit", "sh"]) } else { Vec::new() };
         let command = [shell, self.built.command_with(start.arguments)].concat();
         let terminal = self.sandbox.start(&Job {

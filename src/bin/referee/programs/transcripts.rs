@@ -78,7 +78,8 @@ fn first_difference<T: PartialEq>(
     actual: &Transcript,
     compared: fn(&[String]) -> Vec<T>,
 ) -> Option<usize> {
-    let (wanted, given) = (compared(&expected.printed), compared(&actual.printed));
+    let wanted = compared(&expected.printed);
+    let given = compared(&actual.printed);
     if wanted == given && actual.mishap.is_none() {
         return None;
     }
@@ -176,7 +177,9 @@ impl Marker for Transcripts<'_> {
     }
 
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
-        let (scripts, expected, mut notes) = (&self.assignment.scripts, self.expected()?, Vec::new());
+        let scripts = &self.assignment.scripts;
+        let expected = self.expected()?;
+        let mut notes = Vec::new();
         let program = self.program_builder.program(project, plan, Mode::Plain)?;
         let build = program.as_ref().map_or_else(
             |finding| Judgement::Failed(0.0, finding.clone()),

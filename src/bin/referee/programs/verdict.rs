@@ -17,7 +17,7 @@ pub enum Way {
     Other,
 }
 
-/// A kind of fault. As an alibi, a part that is absent matches anything.
+/// A kind of fault. As a possible cause, a part that is absent matches anything.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Flaw {
     pub feature: String,
@@ -34,9 +34,9 @@ impl Flaw {
         }
     }
 
-    fn explains(&self, alibi: &Self) -> bool {
-        let piece_fits = self.piece.zip(alibi.piece).is_none_or(|(own, other)| own == other);
-        self.feature == alibi.feature && alibi.way.is_none_or(|way| Some(way) == self.way) && piece_fits
+    fn explains(&self, cause: &Self) -> bool {
+        let piece_fits = self.piece.zip(cause.piece).is_none_or(|(own, other)| own == other);
+        self.feature == cause.feature && cause.way.is_none_or(|way| Some(way) == self.way) && piece_fits
     }
 }
 
@@ -45,7 +45,7 @@ impl Flaw {
 pub struct Divergence {
     pub flaw: Flaw,
     /// Faults elsewhere that would cause this too. It is not charged if the program has one of them.
-    pub alibis: Vec<Flaw>,
+    pub possible_causes: Vec<Flaw>,
     /// The program's game is no longer the reference's, so nothing later can be judged.
     pub stops: bool,
     /// How many lines had been typed.
@@ -92,13 +92,14 @@ pub struct Standing<'a> {
 }
 
 /// The earlier feature whose fault stopped a scenario in its own steps. There is none if a feature that does not
-/// work at all explains the stop too, since mending the one fault would then change nothing.
+/// work at all explains the stop too, since fixing the one fault would then change nothing.
 fn spoiler(earlier: &[Standing<'_>], playthrough: &Playthrough<'_>, scenario: &Scenario) -> Option<String> {
     let stop = playthrough.divergences.iter().find(|found| found.stops)?;
     if scenario.is_counter || stop.typed <= scenario.lead.len() || stop.flaw.feature != scenario.feature {
         return None;
     }
-    let explains = |charge: &Charge<'_>| stop.alibis.iter().any(|alibi| charge.divergence.flaw.explains(alibi));
+    let explains =
+        |charge: &Charge<'_>| stop.possible_causes.iter().any(|cause| charge.divergence.flaw.explains(cause));
     let causes: Vec<_> = earlier.iter().filter(|standing| standing.charges.iter().any(explains)).collect();
     if !causes.iter().all(|standing| standing.is_shown()) {
         return None;
@@ -111,7 +112,9 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthro
     let mut standings: Vec<Standing<'a>> = Vec::new();
     let excuse = |standings: &[Standing<'a>], divergence: &Divergence| {
         let mut flaws = standings.iter().flat_map(|standing| &standing.charges).map(|charge| &charge.divergence.flaw);
-        flaws.find(|flaw| divergence.alibis.iter().any(|alibi| flaw.explains(alibi))).map(|flaw| flaw.feature.clone())
+        flaws
+            .find(|flaw| divergence.possible_causes.iter().any(|cause| flaw.explains(cause)))
+            .map(|flaw| flaw.feature.clone())
     };
     for feature in &assignment.features {
         let mut standing = Standing::default();
@@ -187,7 +190,8 @@ impl<'a> Standing<'a> {
             let cause = self.obstacle.clone().unwrap_or_else(|| "no scenario for it could be run".to_owned());
             return if self.is_shown() { Judgement::Passed } else { Judgement::Blocked(Finding::new(cause)) };
         };
-        let (passed, failed) = (self.passed_weight(), self.failed_weight());
+        let passed = self.passed_weight();
+        let failed = self.failed_weight();
         finding.rule = shown.scenario().map(|scenario| scenario.title.clone());
         let titles = self.charges.iter().filter_map(|charge| charge.scenario().map(|scenario| scenario.title.as_str()));
         let others: Vec<_> = titles.filter(|title| Some(*title) != finding.rule.as_deref()).collect();

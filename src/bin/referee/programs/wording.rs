@@ -61,7 +61,8 @@ fn parts(expected: &str, actual: &str, part_of: PartOf) -> Vec<(&'static str, St
     let before = found.len();
     for change in capture_diff_slices(Algorithm::Myers, &wanted_text, &given_text) {
         let (tag, old, new) = change.as_tag_tuple();
-        let (old, new) = (&wanted_text[old], &given_text[new]);
+        let old = &wanted_text[old];
+        let new = &given_text[new];
         if tag == DiffTag::Insert {
             found.push(("extra-text", String::new(), new.concat()));
         } else if tag != DiffTag::Equal {
@@ -137,7 +138,9 @@ pub fn checks(wording: &Wording, mut differences: Vec<&Difference>) -> Vec<Check
         Check::new(Kind::Scenario, &name, SUBJECT, cost, Judgement::Failed(0.0, difference.finding()))
     };
     let mut checks: Vec<_> = differences.into_iter().map(charge).collect();
-    checks.extend((left > Points::ZERO || checks.is_empty()).then(|| whole(left, Judgement::Passed)));
+    if left > Points::ZERO || checks.is_empty() {
+        checks.push(whole(left, Judgement::Passed));
+    }
     checks.into_iter().map(|check| check.in_section(SUBJECT)).collect()
 }
 

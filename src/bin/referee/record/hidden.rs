@@ -32,7 +32,9 @@ impl Record {
         let withheld = hidden.iter().map(|check| check.max_score).sum();
         // An amount, or the name of an overridden check, would tell of the hidden ones.
         shown.adjustments.retain(|change| change.cause != Cause::CheckOverride);
-        shown.adjustments.iter_mut().for_each(|change| (change.before, change.after) = (score, score));
+        for change in &mut shown.adjustments {
+            (change.before, change.after) = (score, score);
+        }
         Cow::Owned(Self {
             score: Some(score),
             max_score: self.max_score - withheld,

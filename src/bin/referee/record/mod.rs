@@ -262,7 +262,8 @@ impl Check {
             Judgement::Failed(share, finding) => (Verdict::Failed, max_score.share(share), finding),
             Judgement::Blocked(finding) => (Verdict::Blocked, Points::ZERO, finding),
         };
-        let (id, section) = (format!("{}/{name}", kind.name()), kind.section().to_owned());
+        let id = format!("{}/{name}", kind.name());
+        let section = kind.section().to_owned();
         Self {
             id,
             kind,

@@ -82,8 +82,12 @@ pub fn concerns_of(record: &Record) -> Vec<Concern> {
     let mut add = |topic, check: &str, reason: String| {
         concerns.push(Concern { topic, id: record.submission.clone(), check: check.to_owned(), reason });
     };
-    record.error.iter().for_each(|cause| add(Topic::Unread, "", format!("the grader failed: {cause}")));
-    record.unread.iter().for_each(|cause| add(Topic::Unread, "", format!("could not be read: {cause}")));
+    if let Some(cause) = &record.error {
+        add(Topic::Unread, "", format!("the grader failed: {cause}"));
+    }
+    for cause in &record.unread {
+        add(Topic::Unread, "", format!("could not be read: {cause}"));
+    }
     if record.score.is_some() && record.checks.iter().all(|check| check.score == Points::ZERO) {
         let cause = record.checks.first().map_or("", |check| &check.finding.message);
         add(Topic::Zero, "", format!("a zero: {cause}"));
@@ -100,11 +104,9 @@ pub fn concerns_of(record: &Record) -> Vec<Concern> {
             format!("uncertain blame: the fault may be in {}", check.finding.suspects.join(" or ")),
         );
     }
-    record
-        .notes
-        .iter()
-        .filter(|note| note.starts_with(PARTLY_TRIED))
-        .for_each(|note| add(Topic::Uncertain, "", note.clone()));
+    for note in record.notes.iter().filter(|note| note.starts_with(PARTLY_TRIED)) {
+        add(Topic::Uncertain, "", note.clone());
+    }
     concerns
 }
 
@@ -149,7 +151,8 @@ fn dispute(answer: &Answer, agreeing: &[(&Row, &Dissent)], rows: &[Row]) -> Opti
     let mut kept: Vec<f64> = sound.iter().map(|(_, dissent)| dissent.kept).collect();
     kept.sort_by(f64::total_cmp);
     let least_share = (kept[kept.len() / 2] * 1000.0).floor() / 1000.0;
-    let (call, actual) = (quoted(&answer.call), quoted(&answer.actual));
+    let call = quoted(&answer.call);
+    let actual = quoted(&answer.actual);
     Some(Dispute {
         answer: answer.clone(),
         check: sound[0].1.check.clone(),
@@ -162,7 +165,9 @@ fn dispute(answer: &Answer, agreeing: &[(&Row, &Dissent)], rows: &[Row]) -> Opti
 fn disputes(rows: &[Row], concerns: &mut Vec<Concern>) -> Vec<Dispute> {
     let mut groups: BTreeMap<&Answer, Vec<(&Row, &Dissent)>> = BTreeMap::new();
     for row in rows {
-        row.dissents.iter().for_each(|dissent| groups.entry(&dissent.answer).or_default().push((row, dissent)));
+        for dissent in &row.dissents {
+            groups.entry(&dissent.answer).or_default().push((row, dissent));
+        }
     }
     let mut disputes = Vec::new();
     for (answer, agreeing) in groups {
@@ -241,7 +246,8 @@ mod tests {
     fn disputed(class: &[(&str, f64)]) -> Vec<(usize, usize)> {
         let points = |number: f64| Points::try_from(number).unwrap();
         let row = |&(actual, rest): &(&str, f64)| {
-            let (counterexample, expected) = (Some("f()\n".to_owned()), Some("0".to_owned()));
+            let counterexample = Some("f()\n".to_owned());
+            let expected = Some("0".to_owned());
             let finding = Finding { counterexample, expected, actual: Some(actual.to_owned()), ..Finding::default() };
             let own = if actual == "0" { Judgement::Passed } else { Judgement::Failed(0.0, finding) };
             let checks = vec![
@@ -256,7 +262,9 @@ mod tests {
 
     #[test]
     fn it_takes_a_majority_of_the_sound_that_agrees_to_outvote_the_solution() {
-        let (one, two, right) = (("1", 1.0), ("2", 1.0), ("0", 1.0));
+        let one = ("1", 1.0);
+        let two = ("2", 1.0);
+        let right = ("0", 1.0);
         assert_eq!(disputed(&[one, one, one, right, ("0", 0.1), ("0", 0.1)]), [(3, 4)]);
         assert_eq!(disputed(&[one, one, one, right, right, right]), []);
         assert_eq!(disputed(&[one, one, two, two, right]), []);

@@ -1,11 +1,12 @@
 //! Self-contained pages: one for each student, and one for the class.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use anyhow::Result;
 use minijinja::value::{Serde, Value};
 use minijinja::{Environment, HtmlEscape, UndefinedBehavior};
+use serde::Serialize;
 use serde_json::json;
 
 use super::attention::{Attention, Topic};
@@ -54,19 +55,94 @@ fn listing(number: usize, file: &str, text: &str, items: &[items::Item<'_>]) -> 
                 &format!("<a href=\"#finding-{place}\">{place}. {}</a>", HtmlEscape(said));
         }
     }
+    let escaped = HtmlEscape(&text.replace('\t', "    ")).to_string();
     let mut html = String::with_capacity(2 * text.len());
-    for (line, at) in text.replace('\t', "    ").lines().zip(1..) {
+    for (line, at) in escaped.lines().zip(1..) {
         let remark = remarks.get(&at);
         match remark {
             Some(_) => html += &format!("<li id=\"line-{number}-{at}\" class=\"found\"><code>"),
             None => html += "<li><code>",
         }
-        let _ = write!(html, "{}", HtmlEscape(line));
+        html += line;
         html += "</code>";
         html += remark.map_or("", String::as_str);
         html += "</li>";
     }
     html
+}
+
+fn item_context(item: &items::Item<'_>) -> serde_json::Value {
+    json!({
+        "title": item.title(), "lost": item.lost(), "messages": item.messages(), "rule": item.rule(),
+        "kind": item.first().kind, "finding": item.first().finding,
+    })
+}
+
+fn median(sorted: &[f64]) -> Option<f64> {
+    let last = sorted.len().checked_sub(1)?;
+    Some((sorted[last / 2] + sorted[last.div_ceil(2)]) / 2.0)
+}
+
+fn histogram(scores: &[f64], max_score: Points) -> Vec<serde_json::Value> {
+    let most = f64::from(max_score).max(0.01);
+    let mut counts = [0_usize; BARS];
+    for score in scores {
+        counts[((score * BARS as f64 / most) as usize).min(BARS - 1)] += 1;
+    }
+    let tallest = counts.into_iter().max().unwrap_or(0).max(1);
+    let mut bars = Vec::new();
+    for (index, count) in counts.into_iter().enumerate() {
+        let from = most * index as f64 / BARS as f64;
+        bars.push(json!({ "from": from, "count": count, "height": 100 * count / tallest }));
+    }
+    bars
+}
+
+/// The students who share one fault.
+#[derive(Serialize)]
+struct FaultGroup<'a> {
+    fault: &'a SharedFault,
+    /// The first of them.
+    students: Vec<Named<'a>>,
+    count: usize,
+    lost: Points,
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    id: &'a str,
+    name: &'a str,
+}
+
+/// The fault that costs the class most comes first.
+fn fault_groups(rows: &[Row]) -> Vec<FaultGroup<'_>> {
+    let mut by_fault = BTreeMap::new();
+    for row in rows {
+        for (fault, lost) in &row.faults {
+            let empty = FaultGroup { fault, students: Vec::new(), count: 0, lost: Points::ZERO };
+            let group = by_fault.entry(fault).or_insert(empty);
+            group.count += 1;
+            group.lost = group.lost + *lost;
+            if group.students.len() < MOST_LISTED {
+                group.students.push(Named { id: &row.id, name: &row.name });
+            }
+        }
+    }
+    let mut groups: Vec<_> = by_fault.into_values().collect();
+    groups.sort_by_key(|group| Reverse((group.lost, group.count)));
+    groups
+}
+
+/// The concerns by their kind. Answers that most of the class disputes have a section of their own.
+fn topics(attention: &Attention) -> Vec<serde_json::Value> {
+    let mut topics = Vec::new();
+    for all in attention.concerns.chunk_by(|one, other| one.topic == other.topic) {
+        if all[0].topic != Topic::Outvoted {
+            let listed = &all[..all.len().min(MOST_LISTED)];
+            topics.push(json!({ "title": all[0].topic, "count": all.len(), "concerns": listed }));
+        }
+    }
+    topics
 }
 
 impl Pages {
@@ -89,16 +165,15 @@ impl Pages {
 
     /// `record` is already as the student may see it.
     pub fn student(&self, record: &Record) -> Result<String> {
-        let item = |item: &items::Item<'_>| {
-            let check = item.first();
-            json!({ "title": item.title(), "lost": item.lost(), "messages": item.messages(), "kind": check.kind, "finding": check.finding, "rule": item.rule() })
-        };
         let found = items::of(record);
-        let items: Vec<_> = found.iter().map(item).collect();
-        let sources: Vec<_> =
-            record.sources.iter().filter(|(_, text)| text.len() <= LARGEST_SOURCE && !text.is_empty()).collect();
-        let numbers: BTreeMap<_, _> = sources.iter().map(|(file, _)| file).zip(1..).collect();
-        let file = |((file, text), number): (&(&String, &String), usize)| json!({ "name": file, "html": listing(number, file, text, &found) });
+        let items: Vec<_> = found.iter().map(item_context).collect();
+        let mut numbers = BTreeMap::new();
+        let mut files = Vec::new();
+        for (file, text) in record.sources.iter().filter(|(_, text)| text.len() <= LARGEST_SOURCE && !text.is_empty()) {
+            let number = files.len() + 1;
+            numbers.insert(file, number);
+            files.push(json!({ "name": file, "html": listing(number, file, text, &found) }));
+        }
         let context = json!({
             "record": {
                 "submission": record.submission, "assignment": record.assignment, "student": record.student,
@@ -108,7 +183,7 @@ impl Pages {
             "out_of": record.marked_out_of(), "is_pending": record.pending().next().is_some(),
             "verdict": items::verdict(record, items.len()), "items": items,
             "withheld": record.withheld.map(|withheld| withheld.to_string()),
-            "files": sources.iter().zip(1..).map(file).collect::<Vec<_>>(), "numbers": numbers,
+            "files": files, "numbers": numbers,
         });
         self.render("student.html", &context)
     }
@@ -120,44 +195,19 @@ impl Pages {
         strangers: &[String],
         attention: &Attention,
     ) -> Result<String> {
-        let most = f64::from(heading.max_score).max(0.01);
         let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
         scores.sort_by(f64::total_cmp);
-        let mut counts = [0_usize; BARS];
-        scores.iter().for_each(|score| counts[((score * BARS as f64 / most) as usize).min(BARS - 1)] += 1);
-        let tallest = counts.into_iter().max().unwrap_or(0).max(1);
-        let bar = |(index, count): (usize, usize)| json!({ "from": most * index as f64 / BARS as f64, "count": count, "height": 100 * count / tallest });
-        let mut sharing: BTreeMap<&SharedFault, Vec<(&Row, Points)>> = BTreeMap::new();
-        rows.iter().for_each(|row| {
-            row.faults.iter().for_each(|(fault, lost)| sharing.entry(fault).or_default().push((row, *lost)))
-        });
-        let mut sharing: Vec<_> = sharing.into_iter().collect();
-        let lost = |students: &[(&Row, Points)]| students.iter().map(|(_, lost)| *lost).sum::<Points>();
-        sharing.sort_by_key(|(_, students)| std::cmp::Reverse((lost(students), students.len())));
-        let group = |(fault, students): &(&SharedFault, Vec<(&Row, Points)>)| {
-            let names: Vec<_> =
-                students.iter().take(MOST_LISTED).map(|(row, _)| json!({ "id": row.id, "name": row.name })).collect();
-            json!({ "fault": fault, "students": names, "count": students.len(), "lost": lost(students) })
-        };
-        let middle =
-            |scores: &[f64]| Some((scores.get(scores.len().checked_sub(1)? / 2)? + scores[scores.len() / 2]) / 2.0);
+        let groups = fault_groups(rows);
         let count = |status| rows.iter().filter(|row| row.status == status).count();
-        let topics = attention
-            .concerns
-            .chunk_by(|one, other| one.topic == other.topic)
-            .filter(|it| it[0].topic != Topic::Outvoted);
-        let topics = topics.map(
-            |all| json!({ "title": all[0].topic, "count": all.len(), "concerns": all[..all.len().min(MOST_LISTED)] }),
-        );
         let context = json!({
-            "disputes": attention.disputes, "topics": topics.collect::<Vec<_>>(),
+            "disputes": attention.disputes, "topics": topics(attention),
             "pending": count(RowStatus::Pending), "manual": gradebook::manual_names(rows),
-            "unlisted": sharing.len().saturating_sub(MOST_LISTED),
+            "unlisted": groups.len().saturating_sub(MOST_LISTED),
             "assignment": heading.assignment, "max_score": heading.max_score, "shard": heading.shard,
-            "marked": scores.len(), "median": middle(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
+            "marked": scores.len(), "median": median(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
             "late": count(RowStatus::Late), "missing": count(RowStatus::Missing), "failed": count(RowStatus::GraderError),
-            "bars": counts.into_iter().enumerate().map(bar).collect::<Vec<_>>(),
-            "groups": sharing.iter().take(MOST_LISTED).map(group).collect::<Vec<_>>(),
+            "bars": histogram(&scores, heading.max_score),
+            "groups": groups[..groups.len().min(MOST_LISTED)],
             "sections": gradebook::section_ids(rows), "rows": rows, "strangers": strangers,
         });
         self.render("class.html", &context)

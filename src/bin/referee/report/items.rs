@@ -16,8 +16,8 @@ fn is_tried(check: &Check) -> bool {
 
 /// A finding's words after its subject.
 fn predicate(check: &Check) -> &str {
-    let (message, start) =
-        (&check.finding.message, check.finding.message.find(" is ").or(check.finding.message.find(" has ")));
+    let message = &check.finding.message;
+    let start = check.finding.message.find(" is ").or(check.finding.message.find(" has "));
     start.filter(|_| message.starts_with(&check.subject)).map_or(message, |start| &message[start + 1..])
 }
 

@@ -84,7 +84,8 @@ fn telling_line(excerpt: &str) -> &str {
 impl Row {
     pub fn of(record: &Record) -> Self {
         let fault = |item: &items::Item<'_>| {
-            let (check, finding) = (item.first(), &item.first().finding);
+            let check = item.first();
+            let finding = &item.first().finding;
             // A place in a file differs from student to student, and so do the counts in a review.
             let place =
                 finding.locations.first().map_or(String::new(), |place| format!("{}:{}: ", place.file, place.line));

@@ -21,14 +21,29 @@ fn sole_place(check: &Check) -> Option<&Location> {
     Some(only).filter(|only| only.detail.is_empty() && check.kind != Kind::Build)
 }
 
-/// Text with styles in it, which the caller strips where they are not wanted.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// Colours and bold, for a terminal.
+    pub has_styles: bool,
+    /// Why each fault was charged to its subject.
+    pub has_reasons: bool,
+}
+
 #[derive(Default)]
-struct Page(String);
+struct Page {
+    text: String,
+    has_styles: bool,
+}
 
 impl Page {
     fn line(&mut self, style: Style, text: &str) {
         for line in harmless(text).lines() {
-            self.0 += &format!("{style}{line}{style:#}\n");
+            if self.has_styles {
+                self.text += &format!("{style}{line}{style:#}");
+            } else {
+                self.text += line;
+            }
+            self.text.push('\n');
         }
     }
 
@@ -64,13 +79,15 @@ impl Page {
 
     fn item(&mut self, number: usize, item: &Item<'_>) {
         let place = sole_place(item.first()).map_or(String::new(), |only| format!(", {}:{}", only.file, only.line));
-        self.0.push('\n');
+        self.text.push('\n');
         self.wrapped(
             BAD,
             &format!("{:4}", format!("{number}.")),
             &format!("{}{place} (-{})", item.title(), item.lost()),
         );
-        item.messages().iter().for_each(|message| self.wrapped(PLAIN, INDENT, message));
+        for message in item.messages().iter() {
+            self.wrapped(PLAIN, INDENT, message);
+        }
         self.evidence(item.first(), !place.is_empty(), item.rule());
     }
 
@@ -82,28 +99,36 @@ impl Page {
                 |place: &Location| check.finding.message.starts_with(&format!("{}:{}:", place.file, place.line));
             self.locations(&locations[usize::from(locations.first().is_some_and(is_quoted))..]);
         }
-        arguments.iter().for_each(|arguments| self.labelled(CODE, "run with:", arguments));
+        if let Some(arguments) = arguments {
+            self.labelled(CODE, "run with:", arguments);
+        }
         let is_typed = check.kind == Kind::Scenario && script.is_none();
         for script in counterexample.iter().filter(|_| is_typed) {
             // Each line is kept whole, and a long game stays on one screen.
             let lines: Vec<_> =
                 script.lines().map(|line| if line == "\\" { "(empty)" } else { line }.replace(' ', "\u{a0}")).collect();
-            let mut typed = Page::default();
+            let mut typed = Page { text: String::new(), has_styles: self.has_styles };
             typed.wrapped(CODE, "    type:     ", &lines.join(", "));
-            self.0 += &typed.0.replace('\u{a0}', " ");
+            self.text += &typed.text.replace('\u{a0}', " ");
         }
         let label = if script.is_some() { "input:" } else { "try:" };
         let shown = |text: &String| if text.is_empty() { "(nothing)".to_owned() } else { text.clone() };
         let script = &counterexample.as_ref().filter(|_| !is_typed).map(shown);
         for (style, label, text) in [(CODE, label, script), (PLAIN, "expected:", expected), (PLAIN, "actual:", actual)]
         {
-            text.iter().for_each(|text| self.labelled(style, label, text));
+            if let Some(text) = text {
+                self.labelled(style, label, text);
+            }
         }
         if expected.as_ref().is_some_and(|text| text.contains('∎')) {
             self.labelled(PLAIN, "", "(¶ is a newline, · a space at the end of a line, ∎ the end)");
         }
-        rule.iter().for_each(|rule| self.wrapped(PLAIN, "    rule:     ", rule));
-        also.iter().for_each(|also| self.wrapped(PLAIN, "    also:     ", also));
+        if let Some(rule) = rule {
+            self.wrapped(PLAIN, "    rule:     ", rule);
+        }
+        if let Some(also) = also {
+            self.wrapped(PLAIN, "    also:     ", also);
+        }
     }
 }
 
@@ -112,16 +137,15 @@ pub fn details(check: &Check) -> String {
     let mut page = Page::default();
     page.wrapped(PLAIN, INDENT, &check.finding.message);
     page.evidence(check, false, check.finding.rule.as_deref());
-    textwrap::dedent(&anstream::adapter::strip_str(&page.0).to_string())
+    textwrap::dedent(&page.text)
 }
 
-/// `with_reasons` adds why each fault was charged to its subject.
-pub fn render(record: &Record, with_reasons: bool) -> String {
-    let mut page = Page::default();
+pub fn render(record: &Record, options: Options) -> String {
+    let mut page = Page { text: String::new(), has_styles: options.has_styles };
     let Some(score) = record.score else {
         page.wrapped(BAD, "", &format!("{}: not graded, because the grader failed", record.submission));
         page.wrapped(PLAIN, "", record.error.as_deref().unwrap_or_default());
-        return page.0;
+        return page.text;
     };
     let items = items::of(record);
     let so_far = if record.pending().next().is_some() { " so far" } else { "" };
@@ -135,7 +159,9 @@ pub fn render(record: &Record, with_reasons: bool) -> String {
         let score = row.score.map_or("pending".to_owned(), |score| score.to_string());
         page.line(PLAIN, &format!("  {:13}{score:>7} / {}", row.name, row.max_score));
     }
-    record.withheld.iter().for_each(|withheld| page.wrapped(BOLD, "", &withheld.to_string()));
+    if let Some(withheld) = &record.withheld {
+        page.wrapped(BOLD, "", &withheld.to_string());
+    }
     for change in record.adjustments.iter().filter(|change| change.cause != Cause::HandMarks) {
         let amount = if change.before == change.after {
             String::new()
@@ -144,20 +170,26 @@ pub fn render(record: &Record, with_reasons: bool) -> String {
         };
         page.wrapped(PLAIN, &format!("{}: ", change.author()), &format!("{}{amount}", change.reason));
     }
-    record.comments.iter().for_each(|comment| page.wrapped(PLAIN, "Comment: ", comment));
-    page.0.push('\n');
+    for comment in &record.comments {
+        page.wrapped(PLAIN, "Comment: ", comment);
+    }
+    page.text.push('\n');
     page.line(if items.is_empty() { GOOD } else { BOLD }, &items::verdict(record, items.len()));
     for (item, number) in items.iter().zip(1..) {
         page.item(number, item);
         let reasons = &item.first().finding.reasons;
-        if with_reasons && !reasons.is_empty() {
+        if options.has_reasons && !reasons.is_empty() {
             page.wrapped(PLAIN, "    why:      ", &reasons.join(" "));
         }
     }
     if !record.repairs.is_empty() || !record.notes.is_empty() {
-        page.0.push('\n');
+        page.text.push('\n');
     }
-    record.repairs.iter().for_each(|repair| page.wrapped(PLAIN, "Repair: ", repair));
-    record.notes.iter().for_each(|note| page.wrapped(PLAIN, "Note: ", note));
-    page.0
+    for repair in &record.repairs {
+        page.wrapped(PLAIN, "Repair: ", repair);
+    }
+    for note in &record.notes {
+        page.wrapped(PLAIN, "Note: ", note);
+    }
+    page.text
 }

@@ -40,7 +40,8 @@ pub fn grade_sheet(
     let by_id = by_roster_id(rows, enrolled_as);
     let filled = |(id, student): &(String, table::Row)| {
         let row = by_id.get(id.as_str())?;
-        let (score, max_score) = (f64::from(row.score?), f64::from(row.max_score));
+        let score = f64::from(row.score?);
+        let max_score = f64::from(row.max_score);
         let scaled = column
             .max_points
             .filter(|most| *most > 0.0 && max_score > 0.0)

@@ -77,7 +77,9 @@ impl ResultsDir<'_> {
             }
         }
         marks.check_agreement()?;
-        remarks.into_iter().for_each(exit::say);
+        for remark in remarks {
+            exit::say(remark);
+        }
         self.marks = marks;
         // What the staff saw is the work that was graded last.
         for id in self.manifest.authors.keys().cloned().collect::<Vec<_>>() {
@@ -161,7 +163,8 @@ impl ResultsDir<'_> {
             files::write(&path, &sheet::write(&self.manifest.manual, blanks)?)?;
         }
         let pending = rows.iter().filter(|row| row.status == RowStatus::Pending).count();
-        let (out, path) = (self.out.display(), path.display());
+        let out = self.out.display();
+        let path = path.display();
         let kept = if is_in_use { ", which has entries and was left as it is (add a row for anyone new)" } else { "" };
         Ok(match pending {
             0 => String::new(),

@@ -17,7 +17,8 @@ pub fn describe(earlier: &Record, later: &Record) -> Option<String> {
         .iter()
         .filter(|check| check.graded_score() < check.max_score && score_of(later, &check.id).is_none());
     let mut details: Vec<_> = changed.chain(gone.map(|check| format!("{} is no longer charged", check.id))).collect();
-    let (old, new) = (&earlier.provenance, &later.provenance);
+    let old = &earlier.provenance;
+    let new = &later.provenance;
     let inputs = [
         (old.submission_hash != new.submission_hash, "the submission changed"),
         (old.assignment_hash != new.assignment_hash, "the assignment changed"),
@@ -26,7 +27,9 @@ pub fn describe(earlier: &Record, later: &Record) -> Option<String> {
     ];
     let mut causes: Vec<_> =
         inputs.into_iter().filter(|(differs, _)| *differs && !details.is_empty()).map(|(_, cause)| cause).collect();
-    causes.extend((causes.is_empty() && !details.is_empty()).then_some("the grader or the run differed"));
+    if causes.is_empty() && !details.is_empty() {
+        causes.push("the grader or the run differed");
+    }
     if details.len() > MOST_CHECKS_NAMED {
         let more = details.len() - MOST_CHECKS_NAMED;
         details.splice(MOST_CHECKS_NAMED.., [format!("{more} more checks")]);
@@ -40,6 +43,8 @@ pub fn describe(earlier: &Record, later: &Record) -> Option<String> {
         .into_iter()
         .chain(only_in(earlier, later).into_iter().map(|reason| format!("no longer: {reason}")))
         .collect();
-    causes.extend((!by_policy.is_empty() || causes.is_empty()).then_some("the policy"));
+    if !by_policy.is_empty() || causes.is_empty() {
+        causes.push("the policy");
+    }
     Some(format!("{before} -> {after} ({}): {}", causes.join(", "), [details, by_policy].concat().join("; ")))
 }

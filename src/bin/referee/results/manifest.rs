@@ -140,10 +140,9 @@ impl Manifest {
         );
         files::write(&own, &serde_json::to_vec_pretty(self)?)?;
         let is_sibling = |path: &Path| ending.as_ref().is_some_and(|ending| path.to_string_lossy().ends_with(ending));
-        stored_in(folder)
-            .into_iter()
-            .filter(|path| *path != own && !is_sibling(path))
-            .for_each(|path| _ = fs::remove_file(path));
+        for path in stored_in(folder).into_iter().filter(|path| *path != own && !is_sibling(path)) {
+            let _ = fs::remove_file(path);
+        }
         Ok(())
     }
 }

@@ -137,7 +137,8 @@ impl<'a> ResultsDir<'a> {
     }
 
     fn replace(&self, stored: Option<Record>, mut record: Record) -> Result<Row> {
-        let (id, path) = (record.submission.clone(), result_path(self.out, &record.submission));
+        let id = record.submission.clone();
+        let path = result_path(self.out, &record.submission);
         let earlier = stored.filter(|earlier| earlier.score.is_some());
         let roster_id = self.enrolled_as.get(&id).map_or("", String::as_str);
         let enrolled = self.roster.as_ref().and_then(|roster| roster.people.get(roster_id));
@@ -157,9 +158,12 @@ impl<'a> ResultsDir<'a> {
             record = earlier.clone();
             sources::restore(self.out, &mut record);
         }
-        self.apply_policy(&mut record)?.into_iter().for_each(exit::say);
-        let (shown, name) = (record.for_student(), files::safe_name(&id));
-        let feedback = anstream::adapter::strip_str(&report::text::render(&shown, false)).to_string();
+        for remark in self.apply_policy(&mut record)? {
+            exit::say(remark);
+        }
+        let shown = record.for_student();
+        let name = files::safe_name(&id);
+        let feedback = report::text::render(&shown, report::text::Options::default());
         files::update(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
         files::update(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
         if earlier.as_ref().is_none_or(|earlier| earlier.sources != record.sources) {
@@ -230,7 +234,8 @@ impl<'a> ResultsDir<'a> {
     }
 
     fn advice(&self, attention: &Attention) -> String {
-        let (count, out) = (attention.concerns.len(), self.out.display());
+        let count = attention.concerns.len();
+        let out = self.out.display();
         let mut text = String::new();
         if !attention.disputes.is_empty() {
             text += "Most of the class agrees on an answer that the solution does not give; see the class page.\n";
@@ -267,7 +272,9 @@ impl<'a> ResultsDir<'a> {
             .iter()
             .filter(|row| matches!(row.status, RowStatus::Graded | RowStatus::Late | RowStatus::Pending))
             .count();
-        let (total, most, out) = (self.manifest.graded.len(), self.manifest.max_score, self.out.display());
+        let total = self.manifest.graded.len();
+        let most = self.manifest.max_score;
+        let out = self.out.display();
         text += &format!(
             "Graded {graded} of {total}, out of {most} points. See {out}/index.html, {out}/gradebook.csv and {out}/feedback/.\n"
         );

@@ -49,7 +49,8 @@ impl ResultsDir<'_> {
             }
             return Ok(None);
         };
-        let (name, path) = (sheet.system.file(), self.out.join(sheet.system.file()));
+        let name = sheet.system.file();
+        let path = self.out.join(sheet.system.file());
         match sheet.column(self.manifest.grade_column.as_deref(), &self.manifest.assignment) {
             Ok(column) => {
                 files::write(&path, &upload::grade_sheet(sheet, &column, rows, &self.enrolled_as)?).map(|()| Some(name))

@@ -1,3 +1,5 @@
+//! The means of isolation, and what each leaves open.
+
 use std::collections::BTreeSet;
 use std::{env, fmt};
 
@@ -36,17 +38,14 @@ impl Layers {
     /// The layers to try, and those that `REFEREE_SANDBOX_WITHOUT` switches off.
     pub(super) fn wanted() -> Result<(Self, Self)> {
         let list = env::var("REFEREE_SANDBOX_WITHOUT").unwrap_or_default();
-        let named = |name: &str| {
-            let unknown = || {
-                bad_input(format!(
-                    "REFEREE_SANDBOX_WITHOUT: `{name}` is none of {}",
-                    Layer::ALL.map(Layer::name).join(", ")
-                ))
+        let mut off = BTreeSet::new();
+        for name in list.split([',', ' ']).filter(|name| !name.is_empty()) {
+            let Some(layer) = Layer::ALL.into_iter().find(|layer| layer.name() == name) else {
+                let known = Layer::ALL.map(Layer::name).join(", ");
+                return Err(bad_input(format!("REFEREE_SANDBOX_WITHOUT: `{name}` is none of {known}")));
             };
-            Layer::ALL.into_iter().find(|layer| layer.name() == name).ok_or_else(unknown)
-        };
-        let off: BTreeSet<_> =
-            list.split([',', ' ']).filter(|name| !name.is_empty()).map(named).collect::<Result<_>>()?;
+            off.insert(layer);
+        }
         Ok((Self(Layer::ALL.into_iter().filter(|layer| !off.contains(layer)).collect()), Self(off)))
     }
 

@@ -1,3 +1,5 @@
+//! The time, memory and space that a job may use.
+
 use serde::{Deserialize, Serialize};
 
 pub use crate::model::Limit;

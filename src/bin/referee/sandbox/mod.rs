@@ -124,9 +124,9 @@ impl Sandbox {
     pub fn probe() -> Result<Self> {
         let mut sandbox = Self::disabled()?;
         let (wanted, switched_off) = Layers::wanted()?;
-        sandbox
-            .missing
-            .extend(switched_off.iter().map(|layer| (layer, "switched off by REFEREE_SANDBOX_WITHOUT".to_owned())));
+        for layer in switched_off.iter() {
+            sandbox.missing.push((layer, "switched off by REFEREE_SANDBOX_WITHOUT".to_owned()));
+        }
         if sandbox.try_layers(&wanted).is_ok() {
             sandbox.layers = wanted;
             return Ok(sandbox);

@@ -67,7 +67,10 @@ impl Toolchain {
 
     pub fn with_compiler(self, compiler: &Path) -> Self {
         let with_files = self.reading(files_of(compiler));
-        prefix(compiler).into_iter().fold(with_files, |toolchain, prefix| toolchain.searching(&prefix.join("bin")))
+        match prefix(compiler) {
+            Some(prefix) => with_files.searching(&prefix.join("bin")),
+            None => with_files,
+        }
     }
 
     /// Adds the programs and libraries that are installed under `prefix`.
@@ -100,10 +103,11 @@ impl Toolchain {
 pub fn locate(name: &str) -> Option<PathBuf> {
     // A ccache link would need its own cache and configuration, which the sandbox hides.
     let is_real = |path: &PathBuf| path.is_file() && !path.canonicalize().is_ok_and(|real| real.ends_with("ccache"));
-    let found = match name.contains('/') {
-        true => Some(PathBuf::from(name)).filter(|path| path.is_file()),
-        false => env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_real),
-    }?;
+    let found = if name.contains('/') {
+        Some(PathBuf::from(name)).filter(|path| path.is_file())?
+    } else {
+        env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_real)?
+    };
     Some(std::path::absolute(&found).ok()?.parent()?.canonicalize().ok()?.join(found.file_name()?))
 }
 

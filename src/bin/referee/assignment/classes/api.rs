@@ -65,7 +65,8 @@ impl ClassAssignment {
     fn engine_operation(&self, id: OperationId) -> model::Operation {
         let operation = self.operations[id];
         let Operation { class, member: callable, instance } = operation;
-        let (member, calling) = (&self.members[callable], self.calling(id));
+        let member = &self.members[callable];
+        let calling = self.calling(id);
         let mut parameters = Vec::new();
         for (parameter, argument) in member.parameters.iter().zip(&calling.arguments) {
             let domain = match argument.passing {

@@ -222,7 +222,8 @@ mod tests {
 
     #[test]
     fn a_parameter_is_passed_as_its_type_says() {
-        let (int, class) = (Box::new(Type::Int(Width::Int)), ClassId::new(0));
+        let int = Box::new(Type::Int(Width::Int));
+        let class = ClassId::new(0);
         for (written, has_length, wanted) in [
             ("const Row&", false, Passing::Value(Type::List(Box::new(Type::Text)))),
             ("Item&", false, Passing::Variable(Type::Text)),

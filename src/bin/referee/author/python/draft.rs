@@ -37,7 +37,8 @@ fn parameter(input: &Input) -> String {
     if input.values.is_empty() {
         return text;
     }
-    let (mut lines, mut line) = (String::new(), String::new());
+    let mut lines = String::new();
+    let mut line = String::new();
     for value in input.values.iter().map(literal::spell) {
         let value = if value.contains(['\'', '\u{7f}']) { quoted(&value) } else { format!("'{value}'") };
         if line.len() + value.len() > WIDTH && !line.is_empty() {

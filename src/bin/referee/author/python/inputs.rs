@@ -104,10 +104,12 @@ impl Inputs<'_> {
 
     /// The members that can be called, with their arguments, and a request for an example of each of the others.
     pub fn choose(&self, members: &[Member]) -> (Vec<Member>, Vec<String>) {
-        let (mut graded, mut remarks) = (Vec::new(), Vec::new());
+        let mut graded = Vec::new();
+        let mut remarks = Vec::new();
         for (place, member) in members.iter().enumerate() {
             let calls: Vec<&Call> = self.scripts.iter().flatten().filter(|call| call.function == place).collect();
-            let (clues, mut filled) = (self.clues(member), member.clone());
+            let clues = self.clues(member);
+            let mut filled = member.clone();
             let all: Vec<&Value> = calls.iter().flat_map(|call| call.arguments.values()).map(|it| &it.value).collect();
             for (at, input) in filled.parameters.iter_mut().enumerate() {
                 let given: Vec<_> = calls.iter().filter_map(|call| call.arguments.get(&at)).collect();
@@ -142,7 +144,9 @@ impl Inputs<'_> {
                 let is_static = member.form == Form::Static;
                 member.classes.retain(|class| is_static || made.contains(class));
                 member.creates.take_if(|class| !made.contains(class));
-                member.parameters.iter_mut().for_each(|input| _ = input.object.take_if(|class| !made.contains(class)));
+                for input in &mut member.parameters {
+                    input.object.take_if(|class| !made.contains(class));
+                }
                 let can_be_given =
                     member.parameters.iter().all(|it| it.is_optional() || !it.values.is_empty() || it.object.is_some());
                 let is_kept = can_be_given && is_member != member.classes.is_empty();

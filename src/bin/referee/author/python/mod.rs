@@ -46,7 +46,9 @@ struct Derivation<'a> {
 }
 
 pub fn derive(given: Files, provided: &[String], request: &Request<'_>) -> Result<Derived> {
-    let (mut sources, mut files, mut remarks) = (BTreeMap::new(), Files::new(), Vec::new());
+    let mut sources = BTreeMap::new();
+    let mut files = Files::new();
+    let mut remarks = Vec::new();
     for (path, bytes) in given {
         let is_test = path.starts_with("test_") || path.ends_with("_test.py") || path == "conftest.py";
         if provided.iter().any(|named| is_within(&path, named)) {
@@ -113,7 +115,8 @@ impl Derivation<'_> {
     }
 
     fn run(mut self) -> Result<Derived> {
-        let (mut graded, mut remarks) = (Vec::new(), Vec::new());
+        let mut graded = Vec::new();
+        let mut remarks = Vec::new();
         for draft in 1..=MOST_DRAFTS {
             let (text, read) = self.examples()?;
             (graded, remarks) =
@@ -122,7 +125,9 @@ impl Derivation<'_> {
                 let advice = "it has no function or class that can be graded yet; for a console program, give its inputs with --scripts DIR";
                 return Err(bad_input([vec![advice.to_owned()], remarks].concat().join("\n")));
             }
-            self.files.extend((!text.is_empty()).then(|| (EXAMPLES.to_owned(), text.into_bytes())));
+            if !text.is_empty() {
+                self.files.insert(EXAMPLES.to_owned(), text.into_bytes());
+            }
             self.write(&graded);
             let has_changed = self.try_out(|grader| {
                 let has_changed =

@@ -89,11 +89,14 @@ fn is_graded(class: &Class, outline: &Outline) -> bool {
 
 fn member_of(definition: &Definition, outline: &Outline, source: &str) -> Option<Member> {
     let has = |name| definition.has_decorator(name);
-    let form = match () {
-        () if has("staticmethod") || has("classmethod") => Form::Static,
-        () if has("property") || has("cached_property") => Form::Property,
-        () if has("setter") => Form::Setter,
-        () => Form::Call,
+    let form = if has("staticmethod") || has("classmethod") {
+        Form::Static
+    } else if has("property") || has("cached_property") {
+        Form::Property
+    } else if has("setter") {
+        Form::Setter
+    } else {
+        Form::Call
     };
     let has_receiver = definition.class.is_some() && !has("staticmethod");
     let parameters = definition.parameters.get(usize::from(has_receiver)..)?;

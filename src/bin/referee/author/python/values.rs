@@ -103,7 +103,8 @@ impl<'a> Maker<'a> {
         let whole = |value: &Value| if let Value::Int(number) = value { Some(*number) } else { None };
         let known: Vec<i128> = samples.iter().filter_map(|it| whole(it)).collect();
         let constants: Vec<i128> = self.clues.numbers.iter().filter_map(whole).collect();
-        let (least, most) = (known.iter().fold(0, |a, b| a.min(*b)), known.iter().fold(0, |a, b| a.max(*b)));
+        let least = known.iter().fold(0, |a, b| a.min(*b));
+        let most = known.iter().fold(0, |a, b| a.max(*b));
         let is_signed = least < 0 || self.clues.handles_negatives || place == Place::Item;
         if place != Place::Argument && most <= 1 && least == 0 && known.len() > 3 {
             return self.random.below(2) as i128;
@@ -185,7 +186,7 @@ impl<'a> Maker<'a> {
             1 => items.reverse(),
             2 if !items.is_empty() => _ = items.remove(at),
             3 if !items.is_empty() => items.insert(self.random.below(items.len() + 1), items[at].clone()),
-            4 => items.splice(at..at, new(self)).for_each(drop),
+            4 => drop(items.splice(at..at, new(self))),
             5 => items.truncate(at + 1),
             kind => {
                 let length = 1 + self.random.below(longest);

@@ -132,7 +132,8 @@ mod tests {
 
     #[test]
     fn both_faults_of_a_pair_must_be_paid_for() {
-        let (first, second) = (set("push"), set("pop clear"));
+        let first = set("push");
+        let second = set("pop clear");
         for (charged, is_right) in [("push pop", true), ("push", false), ("pop clear", false), ("push pop size", false)]
         {
             assert_eq!(is_blamed_rightly(&set(charged), &[&first, &second]), is_right, "{charged}");

@@ -31,7 +31,8 @@ pub fn play_typed(
     shown: Shown,
     out: &mut dyn Write,
 ) -> Result<Exit> {
-    let (console, mut files) = (game.console(), MemoryStore::default());
+    let console = game.console();
+    let mut files = MemoryStore::default();
     let mut print = |text: &str| if shown == Shown::Final { Ok(()) } else { out.write_all(text.as_bytes()) };
     print(&console.opening())?;
     let mut too_late = None;

@@ -53,7 +53,8 @@ enum Shown {
 
 /// The transcript of one of an assignment's own scripts, with each typed line shown.
 pub fn transcript(assignment: &Assignment, name: &str, text: String) -> Result<String> {
-    let (script, mut out) = (Script::named(name, Notation::of(assignment)?), Vec::new());
+    let script = Script::named(name, Notation::of(assignment)?);
+    let mut out = Vec::new();
     let lines = (1..).zip(text.lines().map(str::to_owned)).map(Ok);
     match script.notation {
         Notation::Typed(name) => {

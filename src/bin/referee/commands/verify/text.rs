@@ -118,7 +118,8 @@ mod tests {
 
     #[test]
     fn each_figure_stands_apart_with_its_misses() {
-        let (one, other) = (found(3, "n = 1;", &["A::get", "A::size"]), found(9, "n--;", &["A::pop"]));
+        let one = found(3, "n = 1;", &["A::get", "A::size"]);
+        let other = found(9, "n--;", &["A::pop"]);
         let different = vec![Difference { mutant: other.clone(), checks: vec!["behaviour/A::pop".into()] }];
         let misblamed = vec![Pair { mutants: [one.clone(), other], charged: Subjects::new() }];
         let found = Summary {

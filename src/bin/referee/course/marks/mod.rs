@@ -83,7 +83,9 @@ impl HandMarks {
 
     pub fn merge(&mut self, other: Self) {
         for (student, entries) in other.entries {
-            entries.into_iter().for_each(|entry| _ = self.add(&student, entry));
+            for entry in entries {
+                self.add(&student, entry);
+            }
         }
         for (student, codes) in other.overrides {
             self.overrides.entry(student).or_default().extend(codes);

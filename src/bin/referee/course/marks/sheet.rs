@@ -104,7 +104,8 @@ impl Reader<'_> {
 
     /// Each entry, with its student. `path` tells this sheet from others.
     pub fn read(&self, document: &Document, path: &str, warnings: &mut Vec<String>) -> Result<Vec<(String, Entry)>> {
-        let (file, rows) = (&document.file, rows_of(document)?);
+        let file = &document.file;
+        let rows = rows_of(document)?;
         let header = &rows[0];
         let columns = self.columns(file, header, warnings)?;
         let mut entries: Vec<(String, Entry)> = Vec::new();
@@ -124,7 +125,9 @@ impl Reader<'_> {
                 {
                     return Err(mistake(format!("line {} gives `{id}` another {column}", earlier.line)));
                 }
-                let (column, sheet, submission) = (column.clone(), path.to_owned(), submission.clone());
+                let column = column.clone();
+                let sheet = path.to_owned();
+                let submission = submission.clone();
                 entries.push((student, Entry { column, value, sheet, line: row.line, submission, read_at: self.now }));
             }
         }

@@ -38,7 +38,8 @@ impl Policy {
 
     /// If an attempt at `time` is past the day's limit: the last attempt that counts, and a notice.
     pub fn over_limit(&self, time: Timestamp, earlier: &[Attempt]) -> Option<(Attempt, String)> {
-        let (limit, day) = (self.submissions_per_day?, |time| self.zone.to_datetime(time).date());
+        let limit = self.submissions_per_day?;
+        let day = |time| self.zone.to_datetime(time).date();
         let mut today: Vec<_> =
             earlier.iter().filter(|attempt| attempt.at < time && day(attempt.at) == day(time)).collect();
         today.sort_by_key(|attempt| attempt.at);
@@ -98,8 +99,8 @@ impl Policy {
                 Some(Overridden { score: check.score, status: check.status, reason: set.reason.clone() });
             (check.score, check.status) =
                 (score, if score == check.max_score { Verdict::Passed } else { Verdict::Failed });
-            let (total, reason) =
-                (record.checks.iter().map(|check| check.score).sum(), format!("{id} was set to {score}"));
+            let total = record.checks.iter().map(|check| check.score).sum();
+            let reason = format!("{id} was set to {score}");
             record.adjust(Cause::CheckOverride, total, [reason, set.reason.clone()].join(": ").trim_end_matches(": "));
         }
         Ok(warnings)
@@ -138,8 +139,9 @@ impl Policy {
             let days = due.days_late(at, &self.zone);
             let percent = (f64::from(days) * self.late_percent_per_day).min(100.0);
             (record.is_late, score) = (true, earned.share(1.0 - percent / 100.0));
-            let (plural, at, due) =
-                (if days == 1 { "" } else { "s" }, time::shown(at, &self.zone), due.shown(&self.zone));
+            let plural = if days == 1 { "" } else { "s" };
+            let at = time::shown(at, &self.zone);
+            let due = due.shown(&self.zone);
             record.adjust(
                 Cause::Late,
                 score,

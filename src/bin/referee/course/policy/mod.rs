@@ -68,7 +68,8 @@ pub struct Policy {
 impl Default for Policy {
     /// With no policy at all, nothing is taken off.
     fn default() -> Self {
-        let (source, zone) = (Document::default(), TimeZone::UTC);
+        let source = Document::default();
+        let zone = TimeZone::UTC;
         Self {
             source,
             zone,

@@ -19,11 +19,11 @@ use crate::model::{Action, CallableId, Callables, Step};
 
 impl<'a> Blame<'a> {
     /// Says whether one was charged.
-    pub(super) fn convict_a_caller(&mut self, detour: &Detour<'a>) -> Result<bool> {
+    pub(super) fn find_fault_in_a_caller(&mut self, detour: &Detour<'a>) -> Result<bool> {
         let guilty = self.guilty();
         for &caller in detour.avoided.difference(&guilty) {
             if let Some(accusation) = self.own_fault_of(caller, detour)? {
-                self.convict(accusation, detour);
+                self.add_fault(accusation, detour);
                 return Ok(true);
             }
         }
@@ -68,7 +68,8 @@ fn are_right_throughout(
     avoided: &Callables,
     script: &[Step],
 ) -> Result<bool> {
-    let (api, suite) = (runner.api(), runner.suite);
+    let api = runner.api();
+    let suite = runner.suite;
     let others: Callables = api.callables.indices().filter(|id| !callees.contains(id)).collect();
     let mut was_tried = false;
     for (index, step) in script.iter().enumerate().filter(|(_, step)| suite.effects.changes(step.operation)) {

@@ -125,7 +125,8 @@ impl<'a> Blame<'a> {
         let api = self.runner.api();
         let fatal = self.fatal_arguments(&detour.guarded);
         let are_scripts_kept = detour.avoided.is_empty() && fatal.is_empty();
-        let (mut places, mut plans) = (Vec::new(), Vec::new());
+        let mut places = Vec::new();
+        let mut plans = Vec::new();
         for (place, first) in self.first.iter().enumerate() {
             let was_right = first.has_passed() && detour.subject.is_none();
             let is_open = self.is_open(first, &guilty) || !was_right && self.depends_on(first, &detour.substituted);
@@ -159,7 +160,8 @@ impl<'a> Blame<'a> {
     /// The arguments with which one of the `guarded` has only ever crashed. No script would get past them.
     fn fatal_arguments(&self, guarded: &Callables) -> BTreeSet<Argument> {
         let is_guarded = |step: &&Step| guarded.contains(&step.callable(self.runner.api()));
-        let (mut crashed, mut survived) = (BTreeSet::new(), BTreeSet::new());
+        let mut crashed = BTreeSet::new();
+        let mut survived = BTreeSet::new();
         for attempt in &self.first {
             let (right, rest) = attempt.case.script.split_at(attempt.right_steps());
             survived.extend(right.iter().filter(is_guarded).flat_map(arguments_of));
@@ -209,13 +211,14 @@ impl<'a> Blame<'a> {
 
     fn plan_avoidance(&self, detour: &mut Detour<'a>) -> Result<()> {
         let mut harmful = self.guilty();
-        for (&callable, conviction) in &self.convictions {
-            if conviction.accusation.reasons.contains(&Reason::LeavesMemoryUnset) {
+        for (&callable, found) in &self.faults {
+            if found.accusation.reasons.contains(&Reason::LeavesMemoryUnset) {
                 harmful.remove(&callable);
                 detour.zeroed.extend(self.with_callers(&Callables::from([callable])));
             }
         }
-        let (api, effects) = (self.runner.api(), &self.runner.suite.effects);
+        let api = self.runner.api();
+        let effects = &self.runner.suite.effects;
         let mut tainted: Vec<_> = self.with_callers(&harmful).into_iter().collect();
         tainted.sort_by_key(|callable| (!self.lost.contains(callable), !harmful.contains(callable)));
         for callable in tainted {
@@ -224,7 +227,7 @@ impl<'a> Blame<'a> {
             if changes && self.is_needed(callable, &detour.avoided)? {
                 detour.avoided.remove(&callable);
                 detour.guarded.insert(callable);
-                if self.convictions.get(&callable).is_some_and(|it| it.accusation.shows_at_once(api)) {
+                if self.faults.get(&callable).is_some_and(|it| it.accusation.shows_at_once(api)) {
                     detour.plain_to_see.insert(callable);
                 }
             }

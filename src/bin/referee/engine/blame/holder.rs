@@ -230,13 +230,17 @@ fn work_backwards(
                     accusation.reasons.push(reason);
                 }
             }
-            finding.suspects.into_iter().for_each(|suspect| accusation.suspect(suspect));
+            for suspect in finding.suspects {
+                accusation.suspect(suspect);
+            }
         }
         break;
     }
     // The script is minimal, so a call on no common object acts through a static variable.
     if script[index].inputs().is_empty() && script[index].result.is_none() {
-        accusation.other_parties(api).into_iter().for_each(|suspect| accusation.suspect(suspect));
+        for suspect in accusation.other_parties(api) {
+            accusation.suspect(suspect);
+        }
         accusation.reasons.push(Reason::LatestCall);
     }
     let holder = accusation.holder;

@@ -38,7 +38,7 @@ const MOST_DISMISSALS: usize = 6;
 const MOST_TRIED_ALONE: usize = 200;
 
 /// A callable that holds a fault, with its own cases as they went when it was found.
-struct Conviction<'a> {
+struct FoundFault<'a> {
     accusation: Accusation,
     attempts: Vec<Attempt<'a>>,
 }
@@ -48,7 +48,7 @@ struct Blame<'a> {
     runner: Runner<'a>,
     /// These cannot be run at all.
     lost: Callables,
-    convictions: BTreeMap<CallableId, Conviction<'a>>,
+    faults: BTreeMap<CallableId, FoundFault<'a>>,
     /// These were charged in doubt, and then given another trial.
     released: Callables,
     /// The shortest failure that did not recur on its own.
@@ -77,7 +77,7 @@ pub fn judge(
     let mut blame = Blame {
         runner,
         lost: lost.clone(),
-        convictions: BTreeMap::new(),
+        faults: BTreeMap::new(),
         released: Callables::new(),
         stray: None,
         first: results.attempts,
@@ -102,16 +102,16 @@ pub fn count_failing(suite: &Suite, reference: &dyn Subject, subject: &dyn Subje
 impl<'a> Blame<'a> {
     fn find_the_guilty(&mut self) -> Result<()> {
         let mut detour = Detour::none();
-        self.convict_from(&detour)?;
+        self.find_faults(&detour)?;
         if let Some(stray) = self.stray.clone().filter(|_| self.guilty().is_empty()) {
-            self.convict(Accusation::unexamined(self.runner.api(), stray), &detour);
+            self.add_fault(Accusation::unexamined(self.runner.api(), stray), &detour);
         }
         for _ in 0..MOST_ROUNDS {
             if self.stopped_by.is_some() || self.guilty().is_empty() || !self.has_open_cases() {
                 return Ok(());
             }
             detour = self.go_round_the_guilty()?;
-            if !self.convict_from(&detour)? && !self.convict_a_caller(&detour)? {
+            if !self.find_faults(&detour)? && !self.find_fault_in_a_caller(&detour)? {
                 return Ok(());
             }
         }
@@ -119,7 +119,7 @@ impl<'a> Blame<'a> {
     }
 
     fn guilty(&self) -> Callables {
-        self.convictions.keys().chain(&self.lost).copied().collect()
+        self.faults.keys().chain(&self.lost).copied().collect()
     }
 
     /// The latest attempt at each case, with the case's place.
@@ -154,7 +154,7 @@ impl<'a> Blame<'a> {
     }
 
     /// Charges the holders of the failures that no guilty callable explains. Says whether to go round again.
-    fn convict_from(&mut self, detour: &Detour<'a>) -> Result<bool> {
+    fn find_faults(&mut self, detour: &Detour<'a>) -> Result<bool> {
         let before = self.guilty();
         let mut dismissed: Vec<Callables> = Vec::new();
         while dismissed.len() < MOST_DISMISSALS {
@@ -184,7 +184,7 @@ impl<'a> Blame<'a> {
             if self.guilty().contains(&accusation.holder) || detour.guarded.contains(&accusation.holder) {
                 dismissed.push(parties);
             } else {
-                self.convict(accusation, detour);
+                self.add_fault(accusation, detour);
             }
         }
         Ok(self.guilty() != before)
@@ -273,7 +273,7 @@ impl<'a> Blame<'a> {
         }
     }
 
-    fn convict(&mut self, mut accusation: Accusation, detour: &Detour<'a>) {
+    fn add_fault(&mut self, mut accusation: Accusation, detour: &Detour<'a>) {
         let api = self.runner.api();
         let mut reached = script::callables(api, &accusation.failure.script);
         reached.extend(self.callees(accusation.holder));
@@ -286,15 +286,15 @@ impl<'a> Blame<'a> {
         // Those who were charged with this one among their suspects are tried again without it, once. A call that
         // joins two objects is always in doubt, since no observer can see that they share their contents.
         let may_have_shared = |step: &Step| step.callable(api) == accusation.holder && step.joins_objects();
-        let doubtful = self.convictions.iter().filter(|(_, Conviction { accusation: earlier, .. })| {
+        let doubtful = self.faults.iter().filter(|(_, FoundFault { accusation: earlier, .. })| {
             earlier.suspects.contains(&accusation.holder) || earlier.failure.script.iter().any(may_have_shared)
         });
         for callable in doubtful.map(|(callable, _)| *callable).collect::<Vec<_>>() {
             if self.released.insert(callable) {
-                self.convictions.remove(&callable);
+                self.faults.remove(&callable);
             }
         }
-        self.convictions.insert(accusation.holder, Conviction { accusation, attempts });
+        self.faults.insert(accusation.holder, FoundFault { accusation, attempts });
     }
 
     fn callees(&self, callable: CallableId) -> Callables {

@@ -63,7 +63,8 @@ impl StateGraph {
         script: &[Step],
         avoided: &Callables,
     ) -> Result<Self> {
-        let (api, suite) = (runner.api(), runner.suite);
+        let api = runner.api();
+        let suite = runner.suite;
         let looks = total_looks(runner, object, prefix, script)?;
         let wanted = runner.answer(vec![Plan::of([prefix, &looks].concat())])?.remove(0);
         let is_own = |step: &&Step| step.result.or(step.receiver) == Some(object.slot);

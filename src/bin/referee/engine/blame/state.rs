@@ -81,7 +81,8 @@ pub fn probe(runner: &Runner<'_>, prefix: &[Step], calls: &[Step], looks: &[Step
 
 impl Question<'_> {
     pub fn answer(&self) -> Result<Finding> {
-        let (api, suite) = (self.runner.api(), self.runner.suite);
+        let api = self.runner.api();
+        let suite = self.runner.suite;
         let reader = self.reader();
         let Some(r#type) = Objects::after(api, self.prefix()).usable(self.slot) else {
             // What is left after a move cannot be looked at, and the move is what made it.
@@ -186,7 +187,8 @@ impl Question<'_> {
         routes: &Routes,
         looks: &[Step],
     ) -> Result<bool> {
-        let (api, suite) = (self.runner.api(), self.runner.suite);
+        let api = self.runner.api();
+        let suite = self.runner.suite;
         let last_change = self.prefix().iter().rposition(|step| step.touches(self.slot)).unwrap_or_default();
         let control: Script = match &routes.cure {
             Some(route) => route.iter().map(|step| step.renamed(|_| self.slot)).collect(),
@@ -204,7 +206,8 @@ impl Question<'_> {
 
     /// Those of `failed` that share no doubtful code with the reader, so that one fault in it would not explain them.
     fn independent_of_reader(&self, failed: &Callables) -> Callables {
-        let (reader, own) = (self.reader(), self.source(self.reader()));
+        let reader = self.reader();
+        let own = self.source(self.reader());
         // A callee on another object would have shown its fault in a shorter script, without this one.
         let doubtful: Callables = own.calls.iter().copied().filter(|&callee| self.acts_on_own_type(callee)).collect();
         let is_independent = |&other: &CallableId| {

@@ -2,7 +2,7 @@
 
 use index_vec::IndexVec;
 
-use super::{Blame, Conviction};
+use super::{Blame, FoundFault};
 use crate::engine::runner::Attempt;
 use crate::engine::score;
 use crate::engine::verdict::{Charge, Obstacle, Verdict};
@@ -28,9 +28,9 @@ impl Blame<'_> {
         let unobserved = self.runner.suite.unobserved();
         let mut verdicts = IndexVec::new();
         for (callable, record) in self.records().iter_enumerated() {
-            verdicts.push(match self.convictions.get(&callable) {
+            verdicts.push(match self.faults.get(&callable) {
                 _ if self.lost.contains(&callable) => Verdict::Untried(Obstacle::Lost),
-                Some(conviction) => Verdict::Failed(Box::new(self.charge(callable, conviction))),
+                Some(found) => Verdict::Failed(Box::new(self.charge(callable, found))),
                 None if unobserved.contains(&callable) => Verdict::Untried(Obstacle::Unobserved),
                 None => self.verdict_without_charge(callable, record),
             });
@@ -81,19 +81,20 @@ impl Blame<'_> {
         }
     }
 
-    fn charge(&self, callable: CallableId, conviction: &Conviction<'_>) -> Charge {
-        let accusation = &conviction.accusation;
+    fn charge(&self, callable: CallableId, found: &FoundFault<'_>) -> Charge {
+        let accusation = &found.accusation;
         let mut suspects = accusation.suspects.clone();
         suspects.retain(|suspect| !self.guilty().contains(suspect));
         if !suspects.is_empty() {
             suspects.insert(0, callable);
         }
-        let accuracy = self.accuracy(callable, conviction);
+        let accuracy = self.accuracy(callable, found);
         Charge { failure: accusation.failure.clone(), accuracy, suspects, reasons: accusation.reasons.clone() }
     }
 
-    fn accuracy(&self, callable: CallableId, conviction: &Conviction<'_>) -> f64 {
-        let (api, suite) = (self.runner.api(), self.runner.suite);
+    fn accuracy(&self, callable: CallableId, found: &FoundFault<'_>) -> f64 {
+        let api = self.runner.api();
+        let suite = self.runner.suite;
         let mut others = self.guilty();
         others.remove(&callable);
         // A case that goes wrong after the call may show another's fault, and says nothing of this one then.
@@ -102,7 +103,7 @@ impl Blame<'_> {
                 attempt.case.script.iter().take(attempt.right_steps() + 1).skip(attempt.case.target.unwrap_or(0));
             !attempt.has_failed() || later.map(|step| step.callable(api)).all(|id| !others.contains(&id))
         };
-        let attempts: Vec<&Attempt<'_>> = conviction.attempts.iter().filter(is_about_it).collect();
+        let attempts: Vec<&Attempt<'_>> = found.attempts.iter().filter(is_about_it).collect();
         let changes = api.operations_where(|it| it.callable == callable).iter().any(|&id| suite.effects.changes(id));
         let is_stub = self.runner.subject.sources().is_some_and(|sources| sources[callable].body == Body::Stub);
         // What a change does is seen at once only where the fields are read.

@@ -32,7 +32,8 @@ fn varied_number(number: i128, known: &[&Value], random: &mut Random) -> i128 {
     let small = random.below(32) as i128;
     let choices =
         [number + 1, number - 1, number * 2, number / 2, number * 10 + small % 10, number + other, other, small];
-    let (least, most) = (numbers.iter().fold(number, |a, b| a.min(*b)), numbers.iter().fold(number, |a, b| a.max(*b)));
+    let least = numbers.iter().fold(number, |a, b| a.min(*b));
+    let most = numbers.iter().fold(number, |a, b| a.max(*b));
     choices[random.below(choices.len())].clamp(least, most)
 }
 
@@ -96,7 +97,8 @@ mod tests {
         let pair = |name: &str, age: i128| Value::List(vec![Value::Text(name.into()), Value::Int(age)]);
         let known = [Value::List(vec![pair("ab", 0), pair("é", 40)]), Value::List(Vec::new())];
         let mut random = Random::new(1);
-        let (mut value, mut lengths) = (known[0].clone(), std::collections::BTreeSet::new());
+        let mut value = known[0].clone();
+        let mut lengths = std::collections::BTreeSet::new();
         for _ in 0..500 {
             value = varied(&value, &[&known[0], &known[1], &value], &mut random);
             let Value::List(pairs) = &value else { panic!("{value:?}") };

@@ -429,7 +429,11 @@ impl<'a> Walker<'a> {
         let chosen = self.random.pick(touched).copied();
         match self.random.below(4) {
             0 => return,
-            1 if touched.len() > 1 => chosen.into_iter().for_each(|slot| self.destroy(slot)),
+            1 if touched.len() > 1 => {
+                if let Some(slot) = chosen {
+                    self.destroy(slot);
+                }
+            }
             _ => {
                 if let Some(slot) = chosen.filter(|&slot| self.objects.usable(slot).is_none()) {
                     self.assign_to(slot);
@@ -460,6 +464,8 @@ impl<'a> Walker<'a> {
     /// The newest goes first, as at the end of a block.
     fn destroy_all(&mut self) {
         let slots: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
-        slots.into_iter().rev().for_each(|slot| self.destroy(slot));
+        for slot in slots.into_iter().rev() {
+            self.destroy(slot);
+        }
     }
 }

@@ -75,7 +75,8 @@ fn routes_find_the_holder_with_no_source_to_read() {
 #[test]
 fn nine_pairs_of_faults_in_ten_are_charged_to_exactly_their_holders() {
     let course = Course::without(&[]);
-    let (mut pairs, mut missed) = (0, Vec::new());
+    let mut pairs = 0;
+    let mut missed = Vec::new();
     for (index, (first, one)) in BUGS.into_iter().enumerate() {
         for &(second, other) in BUGS[index..].iter().filter(|(_, other)| *other != one).step_by(3) {
             pairs += 1;

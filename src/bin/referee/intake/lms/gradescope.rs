@@ -1,17 +1,19 @@
 //! Gradescope's export: a folder for each submission, and a YAML file that says whose it is.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use regex::Regex;
 use serde::Deserialize;
 
 use crate::exit::bad_input;
-use crate::intake::Submission;
 use crate::intake::cohort::{Cohort, Entries};
+use crate::intake::node::Node;
+use crate::intake::{Submission, archive};
 use crate::points::Points;
 use crate::record::{Attempt, Student, Submitted};
 use crate::text::{self, pattern};
@@ -55,17 +57,44 @@ impl TryFrom<String> for Time {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let standard = written.trim().replacen(
-            ' ',
-            "T",
-            usize::from(!written.contains("T0") && !written.contains("T1") && !written.contains("T2")),
-        );
-        standard
-            .replace(' ', "")
-            .replace("UTC", "Z")
-            .parse()
-            .map(Self)
-            .map_err(|_| format!("`{written}` is not a time with an offset"))
+        let mut standard = written.trim().replace("UTC", "Z");
+        if !standard.contains('T') {
+            standard = standard.replacen(' ', "T", 1);
+        }
+        match standard.replace(' ', "").parse() {
+            Ok(time) => Ok(Self(time)),
+            Err(_) => Err(format!("`{written}` is not a time with an offset")),
+        }
+    }
+}
+
+impl Submitter {
+    /// The id is the student's number, or else the email address, or else the name of the submission's folder.
+    fn author(&self, folder: &str) -> (String, Student) {
+        let [name, sid, email] = [&self.name, &self.sid, &self.email].map(|it| it.as_deref().unwrap_or("").trim());
+        let id = [sid, email].into_iter().find(|id| !id.is_empty()).unwrap_or(folder);
+        (id.to_owned(), Student { name: name.to_owned(), email: email.to_owned() })
+    }
+}
+
+impl Exported {
+    fn time(&self) -> Option<Timestamp> {
+        self.created_at.map(|Time(time)| time)
+    }
+
+    /// The attempts before it that got a result.
+    fn earlier_attempts(&self) -> Vec<Attempt> {
+        let mut attempts = Vec::new();
+        for earlier in self.history.iter().flatten() {
+            let Some(at) = earlier.time() else { continue };
+            let has_failed =
+                earlier.status.as_deref() == Some("failed") || self.failures.contains(&at.as_millisecond());
+            if Some(at) < self.time() && !has_failed {
+                let score = earlier.score.as_ref().and_then(|score| score.trim().parse::<f64>().ok());
+                attempts.push(Attempt { at, score: score.and_then(|score| Points::try_from(score).ok()) });
+            }
+        }
+        attempts
     }
 }
 
@@ -83,24 +112,32 @@ fn add_failures(text: &str, metadata: &mut BTreeMap<String, Exported>) {
     }
 }
 
-fn read_metadata(bytes: &[u8]) -> Result<BTreeMap<String, Exported>> {
+/// The metadata as plain YAML, line for line. Results hold whatever an autograder wrote, and are left out.
+fn without_results(whole: &str) -> String {
+    let mut text = String::new();
     let mut results_indent = None;
-    // Line numbers are kept. Results hold whatever an autograder wrote, and are not needed.
-    let needed = |line: &str| {
+    for line in whole.lines() {
         let indent = line.len() - line.trim_start_matches([' ', '-']).len();
-        if results_indent.is_some_and(|outer| indent > outer || line.trim().is_empty()) {
-            return "\n".to_owned();
+        let is_in_results = results_indent.is_some_and(|outer| indent > outer || line.trim().is_empty());
+        if !is_in_results {
+            results_indent = line[indent..].starts_with(":results:").then_some(indent);
+            match line.trim_end() {
+                _ if results_indent.is_some() => text += &format!("{}:results:", &line[..indent]),
+                // A bare `...` has been seen between submissions, where it would end the document.
+                "..." | "---" => {}
+                _ => text += &line.replace(": !binary ", ": !!binary "),
+            }
         }
-        results_indent = line[indent..].starts_with(":results:").then_some(indent);
-        match line.trim_end() {
-            _ if results_indent.is_some() => format!("{}:results:\n", &line[..indent]),
-            // A bare `...` has been seen between submissions, where it would end the document.
-            "..." | "---" => "\n".to_owned(),
-            _ => line.replace(": !binary ", ": !!binary ") + "\n",
-        }
-    };
-    let whole = text::decode_long(bytes);
-    let text: String = whole.lines().map(needed).collect();
+        text.push('\n');
+    }
+    text
+}
+
+fn read_metadata(file: Option<Node>) -> Result<BTreeMap<String, Exported>> {
+    let bytes = file.context("it is missing")?.read(LARGEST_METADATA)?;
+    let whole = text::decode_long(&bytes.ok_or_else(|| archive::too_large(LARGEST_METADATA))?);
+    let text = without_results(&whole);
+    // The parser's own limits are too low for a large class, so they follow the length of the text.
     let most = text.len() + 1000;
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
@@ -115,52 +152,24 @@ fn read_metadata(bytes: &[u8]) -> Result<BTreeMap<String, Exported>> {
 impl Cohort {
     pub(in crate::intake) fn add_gradescope(&mut self, path: &Path, entries: Entries) -> Result<()> {
         let mut entries: BTreeMap<_, _> = entries.into_iter().collect();
-        let bytes =
-            entries.remove(METADATA).map(|node| node.read(LARGEST_METADATA)).transpose().map_err(anyhow::Error::from);
-        let metadata = bytes.and_then(|bytes| {
-            read_metadata(&bytes.flatten().ok_or_else(|| anyhow!("it is larger than the limit of 256 MB"))?)
-        });
-        let metadata = metadata.map_err(|cause| bad_input(format!("{}: {cause}", path.join(METADATA).display())))?;
+        let metadata = read_metadata(entries.remove(METADATA))
+            .map_err(|cause| bad_input(format!("{}: {cause}", path.join(METADATA).display())))?;
         let mut newest_first: Vec<_> = metadata.into_iter().collect();
-        newest_first.sort_by_key(|(_, exported)| std::cmp::Reverse(exported.created_at.map(|time| time.0)));
+        newest_first.sort_by_key(|(_, exported)| Reverse(exported.time()));
         let mut ids = HashSet::new();
         for (folder, exported) in newest_first {
-            let author = |submitter: Submitter| {
-                let [name, sid, email] = [submitter.name, submitter.sid, submitter.email]
-                    .map(|text| text.unwrap_or_default().trim().to_owned());
-                let id = [&sid, &email, &folder].into_iter().find(|id| !id.is_empty()).cloned().unwrap_or_default();
-                (id, Student { name, email })
-            };
-            let mut authors: Vec<_> = exported.submitters.into_iter().flatten().map(author).collect();
-            authors.extend(authors.is_empty().then(|| (folder.clone(), Student::default())));
-            let parts = entries.remove(&folder).map(|node| (String::new(), node));
+            let mut authors: Vec<_> = exported.submitters.iter().flatten().map(|it| it.author(&folder)).collect();
+            if authors.is_empty() {
+                authors.push((folder.clone(), Student::default()));
+            }
             for (id, _) in authors.extract_if(.., |(id, _)| !ids.insert(id.clone())) {
                 self.passed_over.push(format!("{folder} is an older submission by {id}"));
             }
-            let at = exported.created_at.map(|time| time.0);
-            let attempt = |earlier: Exported| {
-                Some(Attempt {
-                    at: earlier.created_at?.0,
-                    score: earlier.score.and_then(|score| Points::try_from(score.trim().parse::<f64>().ok()?).ok()),
-                })
-            };
-            let earlier = exported
-                .history
-                .into_iter()
-                .flatten()
-                .filter(|earlier| earlier.status.as_deref() != Some("failed"))
-                .filter_map(attempt)
-                .filter(|earlier| Some(earlier.at) < at && !exported.failures.contains(&earlier.at.as_millisecond()))
-                .collect();
-            let submitted = Submitted { at, earlier, ..Submitted::default() };
-            let id = authors.first().map(|(id, _)| id.clone());
-            self.submissions.extend(id.map(|id| Submission {
-                id,
-                authors,
-                submitted,
-                parts: parts.into_iter().collect(),
-                is_renumbered: false,
-            }));
+            let parts = Vec::from_iter(entries.remove(&folder).map(|node| (String::new(), node)));
+            let Some((id, _)) = authors.first().cloned() else { continue };
+            let submitted =
+                Submitted { at: exported.time(), earlier: exported.earlier_attempts(), ..Submitted::default() };
+            self.submissions.push(Submission { id, authors, submitted, parts, is_renumbered: false });
         }
         self.passed_over.extend(entries.into_keys().map(|name| format!("{name} is not listed in {METADATA}")));
         Ok(())

@@ -64,10 +64,12 @@ pub fn baseline<'a>(
 impl Binding<'_> {
     /// The sources with the assignment's meaning of an alias, and the headers that the solution has for that.
     fn with_alias(&self, id: usize) -> Option<Sources> {
-        let (found, wanted) = (self.alias(id)?, &self.assignment.aliases[id]);
+        let found = self.alias(id)?;
+        let wanted = &self.assignment.aliases[id];
         let mut sources = self.sources.clone();
         let source = sources.get_mut(&found.place.file)?;
-        let (name, meaning) = (&wanted.name, &wanted.meaning);
+        let name = &wanted.name;
+        let meaning = &wanted.meaning;
         edit::replace(source, found.place.span.clone(), &format!("typedef {meaning} {name};"));
         let model = &self.assignment.solution[&self.assignment.classes[wanted.class].header];
         for include in preprocessor::includes(model).into_iter().filter(|include| include.is_angled) {
@@ -93,8 +95,10 @@ impl Binding<'_> {
 
     /// The sources with the assignment's type for a field that is declared on its own.
     fn with_field_type(&self, id: FieldId) -> Option<Sources> {
-        let (found, mut sources) = (self.field(id)?, self.sources.clone());
-        let (start, source) = (found.place.span.start, sources.get_mut(&found.place.file)?);
+        let found = self.field(id)?;
+        let mut sources = self.sources.clone();
+        let start = found.place.span.start;
+        let source = sources.get_mut(&found.place.file)?;
         let name =
             lexer::code(&source[found.place.span.clone()]).into_iter().find(|token| token.text == found.name)?.start;
         edit::replace(source, start..start + name, &format!("{} ", self.assignment.fields[id].r#type));
@@ -105,7 +109,9 @@ impl Binding<'_> {
     pub fn unset_locals(&self, function: &Function) -> Vec<(&str, usize)> {
         let Body::Block(body) = &function.body else { return Vec::new() };
         let tokens = lexer::code(&self.sources[&function.place.file][body.clone()]);
-        let (mut found, mut declaring, mut depth) = (Vec::new(), None, 0);
+        let mut found = Vec::new();
+        let mut declaring = None;
+        let mut depth = 0;
         for (index, token) in tokens.iter().enumerate() {
             let text = |offset: isize| tokens.get(index.wrapping_add_signed(offset)).map_or("", |token| token.text);
             match token.text {
@@ -119,7 +125,9 @@ impl Binding<'_> {
                 _ if token.kind == Kind::Word && declaring == Some(depth) && matches!(text(1), ";" | ",") => {
                     let is_declarator =
                         matches!(text(-1), "," | "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t");
-                    found.extend(is_declarator.then_some((token.text, body.start + token.end())));
+                    if is_declarator {
+                        found.push((token.text, body.start + token.end()));
+                    }
                 }
                 _ => {}
             }

@@ -160,7 +160,8 @@ impl<'a> Binding<'a> {
 
     /// The declaration of a free function: in its namespace if it is there, and under its name if any has that.
     fn free_function(&self, id: CallableId) -> Option<&Function> {
-        let (member, members) = (&self.assignment.members[id], &self.assignment.members);
+        let member = &self.assignment.members[id];
+        let members = &self.assignment.members;
         let module = &self.assignment.classes[member.class];
         let declared = self.outline.functions.iter().filter(|function| {
             let is_seen = self.is_header(&function.place.file) || function.place.file == module.header;

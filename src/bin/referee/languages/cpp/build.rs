@@ -332,7 +332,8 @@ impl Binding<'_> {
         let Some(place) = error.location(|file| self.sources.contains_key(file)) else { return false };
         let line = edit::line_span(&self.sources[&place.file], place.line);
         self.outline.functions.iter().any(|function| {
-            let (own, has_code) = (&function.place, matches!(function.body, Body::Block(_)));
+            let own = &function.place;
+            let has_code = matches!(function.body, Body::Block(_));
             let holds_it = own.file == place.file && own.span.start <= line.end && line.start < own.span.end;
             has_code && holds_it && self.outline.is_templated(function)
         })

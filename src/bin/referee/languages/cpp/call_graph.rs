@@ -61,7 +61,8 @@ impl Binding<'_> {
     }
 
     pub fn uses<'s>(&'s self, function: &'s Function) -> Uses<'s> {
-        let (code, outline) = (self.code_of(function), &self.outline);
+        let code = self.code_of(function);
+        let outline = &self.outline;
         let mut uses = Uses::default();
         let mut initialised = Vec::new();
         for index in 0..code.tokens.len() {
@@ -122,7 +123,9 @@ impl Binding<'_> {
     fn body(&self, id: CallableId) -> Body {
         let Some(function) = self.definition(id).filter(|function| has_code(function)) else { return Body::Logic };
         let code = self.code_of(function);
-        let (mut fields, mut has_more, mut uses_anything) = (0, false, false);
+        let mut fields = 0;
+        let mut has_more = false;
+        let mut uses_anything = false;
         for (index, token) in code.tokens.iter().enumerate() {
             let meaning = code.meaning(index);
             uses_anything |= !matches!(meaning, Meaning::Other) || matches!(token.text, "cout" | "printf" | "throw");

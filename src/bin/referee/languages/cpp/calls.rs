@@ -44,7 +44,8 @@ impl<'t, 'a> Call<'t, 'a> {
 
 /// The scripts of one file, which blank lines part. The error is a line's number and what is wrong there.
 pub fn read_scripts(assignment: &ClassAssignment, api: &Api, text: &str) -> Result<Vec<Script>, (usize, String)> {
-    let (mut scripts, mut reader) = (Vec::new(), ScriptReader::new(assignment, api));
+    let mut scripts = Vec::new();
+    let mut reader = ScriptReader::new(assignment, api);
     for (line, number) in text.lines().chain([""]).zip(1..) {
         if line.trim().is_empty() {
             scripts.push(std::mem::replace(&mut reader, ScriptReader::new(assignment, api)).script);
@@ -71,7 +72,8 @@ pub fn examples(assignment: &ClassAssignment, api: &Api) -> anyhow::Result<Vec<S
 
 /// The template arguments in a name, as `Call` holds them.
 fn instance_in(name: Tokens<'_, '_>) -> Option<String> {
-    let (open, close) = (name.iter().position(|it| it.text == "<")?, name.iter().rposition(|it| it.text == ">")?);
+    let open = name.iter().position(|it| it.text == "<")?;
+    let close = name.iter().rposition(|it| it.text == ">")?;
     Some(texts(name.get(open + 1..close)?).concat().replace("std::", ""))
 }
 

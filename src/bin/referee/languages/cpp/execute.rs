@@ -102,7 +102,8 @@ impl Execution<'_> {
     }
 
     pub fn run_scripts(&self, api: &Api, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let (mut cases, mut readings) = (Vec::new(), Vec::new());
+        let mut cases = Vec::new();
+        let mut readings = Vec::new();
         let readable = self.readable_fields(api);
         for script in scripts {
             let planned = self.plan(api, script, &readable, options);
@@ -184,7 +185,8 @@ impl Execution<'_> {
 
     fn observation(&self, step: &Step, reply: Reply) -> Observation {
         let assignment = self.assignment;
-        let (calling, instance) = (assignment.calling(step.operation), assignment.operations[step.operation].instance);
+        let calling = assignment.calling(step.operation);
+        let instance = assignment.operations[step.operation].instance;
         let outcome = match (reply.answer, &calling.returns) {
             (Answer::Failed(fault), _) => Outcome::Failed(fault),
             (Answer::Threw(name), _) => Outcome::Threw(name),

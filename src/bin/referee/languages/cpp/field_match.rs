@@ -83,7 +83,8 @@ impl Renaming {
             }
             return Some(renaming);
         }
-        let (model_uses, own_uses) = (solution.variables_by_member(), student.variables_by_member());
+        let model_uses = solution.variables_by_member();
+        let own_uses = student.variables_by_member();
         while let Some((model_class, own_class)) = unmatched.pop() {
             let models = solution.fields_of(&model_class, &model_uses);
             let owns = student.fields_of(&own_class, &own_uses);

@@ -58,7 +58,8 @@ impl<'a> Grader<'a> {
         let suite = Arc::new(OnceLock::new());
         if assignment.reference == Reference::Library {
             // It is made while the compiler works.
-            let (assignment, suite) = (Arc::clone(assignment), Arc::clone(&suite));
+            let assignment = Arc::clone(assignment);
+            let suite = Arc::clone(&suite);
             let make = move || _ = suite.get_or_init(|| make_suite(&assignment, &Library::new(&assignment)));
             let _ = thread::Builder::new().spawn(make);
         }
@@ -128,7 +129,8 @@ impl<'a> Grader<'a> {
             };
             let example =
                 visible::clipped(notation.script(&left_out.shortest).replace('\n', " ").trim_end(), LONGEST_EXAMPLE);
-            let (count, name) = (left_out.count, notation.name(*member));
+            let count = left_out.count;
+            let name = notation.name(*member);
             gaps.remarks.push(format!("{count} calls of {name} are left out, because {cause}. For example: {example}"));
         }
         gaps.remarks.extend(self.tools.memory.iter().filter_map(|memory| memory.note()));

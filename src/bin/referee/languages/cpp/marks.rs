@@ -110,7 +110,8 @@ impl<'a> Marker<'a> {
             return self.text(node).to_owned();
         }
         let is_in_body = is_in_body || matches!(node.kind(), "compound_statement" | "field_initializer_list");
-        let (mut text, mut written) = (String::new(), node.start_byte());
+        let mut text = String::new();
+        let mut written = node.start_byte();
         for child in node.named_children(&mut node.walk()).collect::<Vec<_>>() {
             text += &self.source[written..child.start_byte()];
             text += &self.write_child(node, child, is_in_body);
@@ -154,12 +155,14 @@ impl<'a> Marker<'a> {
 
     /// An expression that tells whether the operands of a comparison are at its boundary, if they can be read twice.
     fn nearness(&self, node: Node<'_>, operator: &str) -> Option<String> {
-        let (left, right) = (node.child_by_field_name("left")?, node.child_by_field_name("right")?);
+        let left = node.child_by_field_name("left")?;
+        let right = node.child_by_field_name("right")?;
         if !operator.starts_with(['<', '>']) || !is_pure(self.text(left)) || !is_pure(self.text(right)) {
             return None;
         }
         let is_literal = matches!(right.kind(), "number_literal" | "char_literal");
-        let (left, right) = (self.text(left), self.text(right));
+        let left = self.text(left);
+        let right = self.text(right);
         let beside = format!("({left}) == {right} - 1 ? 2 : ({left}) == {right} + 1 ? 3 : 0");
         Some(format!("({left}) == ({right}) ? 1 : {}", if is_literal { &beside } else { "0" }))
     }

@@ -47,7 +47,8 @@ impl MemoryCheck {
         let scratch = compiler.sandbox.scratch()?;
         scratch.write_program("canary", &program.output)?;
         let toolchain = &checker::reporting_briefly(check.configured(compiler.toolchain().clone()));
-        let (program, limits) = (Path::new("./canary"), &Limits::BUILD);
+        let program = Path::new("./canary");
+        let limits = &Limits::BUILD;
         compiler.sandbox.run(&Job { program, arguments: &[], scratch: &scratch, toolchain, limits })?;
         Ok(checker::caught_the_canary(&scratch).then_some(check))
     }

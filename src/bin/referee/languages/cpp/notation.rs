@@ -61,9 +61,12 @@ impl Writer<'_> {
 
     fn argument(&mut self, step: &Step, place: usize) -> String {
         let Operation { class, member: id, instance } = self.assignment.operations[step.operation];
-        let (member, calling, values) =
-            (&self.assignment.members[id], self.assignment.calling(step.operation), &step.arguments);
-        let (argument, parameter, value) = (&calling.arguments[place], &member.parameters[place], &values[place]);
+        let member = &self.assignment.members[id];
+        let calling = self.assignment.calling(step.operation);
+        let values = &step.arguments;
+        let argument = &calling.arguments[place];
+        let parameter = &member.parameters[place];
+        let value = &values[place];
         let meanings = self.assignment.template_of(class, id).map(|it| it.meanings(instance)).unwrap_or_default();
         let written = edit::rename(&parameter.r#type.to_string(), |word| meanings.get(word).cloned());
         if let Some(array) = argument.length_of {
@@ -139,7 +142,8 @@ impl Writer<'_> {
             return;
         };
         let made = if let Returns::NewObject(class) = member.returns() { *class } else { member.class };
-        let (class, name) = (self.class(made, instance), object_name(slot));
+        let class = self.class(made, instance);
+        let name = object_name(slot);
         self.text += &match (self.pointers.contains(&slot), member.is_constructor) {
             // With parentheses it would declare a function, or zero the fields.
             (false, true) if expression.is_empty() => format!("{class} {name};\n"),

@@ -67,7 +67,8 @@ impl<'a> Context<'a> {
 impl Executable<'_> {
     /// Why a member cannot be called as the assignment declares it, if it cannot.
     pub fn obstacle(&self, id: CallableId) -> Option<Finding> {
-        let (assignment, member) = (self.binding.assignment, &self.binding.assignment.members[id]);
+        let assignment = self.binding.assignment;
+        let member = &self.binding.assignment.members[id];
         let mut operations = assignment.operations.iter_enumerated().filter(|(_, operation)| operation.member == id);
         let (first, &Operation { class, .. }) = operations.next()?;
         if let Some(problem) = self.broken_tests.get(&id) {
@@ -117,7 +118,8 @@ impl Program<'_> {
 
     /// Whether the student's parameters take every object that the assignment passes.
     fn takes_all_objects(&self, id: OperationId) -> bool {
-        let (binding, assignment) = (&self.executable.binding, self.binding.assignment);
+        let binding = &self.executable.binding;
+        let assignment = self.binding.assignment;
         let operation = assignment.operations[id];
         let Some(found) = binding.method(operation.class, operation.member) else { return true };
         let arguments = assignment.members[operation.member].arguments();
@@ -132,7 +134,8 @@ impl Program<'_> {
     /// Only a member that has crashed is spared calls, so code that dodges the hard cases does not pass.
     fn mark_dodged_calls(&self, scripts: &[&[Step]], run: &mut Run) {
         let api = self.context.api;
-        let (mut answered, mut crashed) = (BTreeSet::new(), Callables::new());
+        let mut answered = BTreeSet::new();
+        let mut crashed = Callables::new();
         for (script, trace) in scripts.iter().zip(&run.traces) {
             for (step, observation) in script.iter().zip(trace) {
                 answered.insert(step.operation);

@@ -87,7 +87,9 @@ fn encode(value: &Value, words: &mut Vec<u32>) {
         }
         Value::List(items) | Value::Tagged(_, items) => {
             number(b'l', items.len() as u64);
-            items.iter().for_each(|item| encode(item, words));
+            for item in items.iter() {
+                encode(item, words);
+            }
         }
     }
 }
@@ -133,7 +135,9 @@ pub fn request(
         }
     }
     let calls_start = words.len() as u32;
-    words[offsets..offsets + cases.len()].iter_mut().for_each(|offset| *offset += calls_start);
+    for offset in words[offsets..offsets + cases.len()].iter_mut() {
+        *offset += calls_start;
+    }
     let words: Vec<[u8; 4]> = words.into_iter().chain(calls).map(u32::to_ne_bytes).collect();
     words.into_flattened()
 }
@@ -231,7 +235,8 @@ impl Reader<'_> {
 impl Log {
     /// Takes as much of the log as makes sense. A student's stray pointer can have written anything to it.
     pub fn read(bytes: &[u8]) -> Self {
-        let (mut reader, mut log) = (Reader(bytes), Self::default());
+        let mut reader = Reader(bytes);
+        let mut log = Self::default();
         while let Some(case) = reader.case(&mut log.at_start) {
             log.cases.push(case);
         }

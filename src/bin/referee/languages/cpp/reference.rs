@@ -99,7 +99,9 @@ impl<'a> Library<'a> {
 
     pub fn trace(&self, script: &[Step]) -> Result<Trace> {
         let members = &self.assignment.members;
-        let (mut session, mut objects, mut trace) = (Session::default(), Objects::default(), Trace::new());
+        let mut session = Session::default();
+        let mut objects = Objects::default();
+        let mut trace = Trace::new();
         for step in script {
             let member = &members[step.callable(&self.api)];
             let object = step.result.or(step.receiver).map(object_name).unwrap_or_default();
@@ -159,11 +161,13 @@ impl<'a> Solution<'a> {
             return Err(failed(format!("does not link: {}", linked.errors.first())));
         };
         if let Some(cause) = assignment.members.indices().find_map(|id| Some((id, executable.obstacle(id)?))) {
-            let (member, reason) = (&assignment.members[cause.0].id, cause.1.message);
+            let member = &assignment.members[cause.0].id;
+            let reason = cause.1.message;
             return Err(failed(format!("does not fit assignment.toml: {member}: {reason}")));
         }
         let is_isolated = executable.binding.has_shared_state();
-        let (api, memory) = (assignment.api(), builder.tools.memory.clone());
+        let api = assignment.api();
+        let memory = builder.tools.memory.clone();
         Ok(Self {
             assignment,
             compiler,
@@ -180,8 +184,8 @@ impl Subject for Solution<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let budget = &Budget::new(self.assignment.budget_seconds);
         let Self { assignment, compiler, binary, probes, .. } = self;
-        let (memory, call_time) =
-            (self.memory.as_ref(), Duration::from_secs(assignment.run_limits.cpu_seconds) / HASTE);
+        let memory = self.memory.as_ref();
+        let call_time = Duration::from_secs(assignment.run_limits.cpu_seconds) / HASTE;
         let mut run = Execution { assignment, compiler, binary, probes, budget, memory, call_time }
             .run_scripts(&self.api, scripts, options)?;
         for trace in &mut run.traces {

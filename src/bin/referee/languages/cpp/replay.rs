@@ -37,7 +37,8 @@ impl Grader<'_> {
                 replayed.transcript.extend(format!("> {}\n", line.text).bytes());
             }
             for index in line.steps {
-                let (step, seen) = (&reader.script[index], trace.get(index));
+                let step = &reader.script[index];
+                let seen = trace.get(index);
                 if let Some(cause) = why_it_stops(&notation, seen, run.stopped_by.as_ref()) {
                     return Ok(Replayed { error: Some((line.number, cause)), ..replayed });
                 }

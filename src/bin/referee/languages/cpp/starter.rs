@@ -109,7 +109,9 @@ impl Starter<'_> {
         match (node.kind(), name) {
             ("template_declaration" | "friend_declaration", _) => {
                 let is_public = is_public || node.kind() == "friend_declaration";
-                children(node).pop().into_iter().for_each(|inner| self.part(whole, inner, is_public, is_member));
+                if let Some(inner) = children(node).pop() {
+                    self.part(whole, inner, is_public, is_member);
+                }
             }
             ("function_definition", Some(name)) if self.is_graded(&name) || is_public && is_member => {
                 self.empty_body(node, &name)
@@ -136,7 +138,11 @@ impl Starter<'_> {
             {
                 self.remove(whole)
             }
-            _ => children(node).into_iter().for_each(|inner| self.part(inner, inner, is_public, is_member)),
+            _ => {
+                for inner in children(node) {
+                    self.part(inner, inner, is_public, is_member);
+                }
+            }
         }
     }
 }

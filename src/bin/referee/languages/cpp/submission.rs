@@ -72,7 +72,8 @@ impl<'a> SubmissionRun<'a> {
     }
 
     pub fn grade(&'a self, submitted: &SubmittedFiles) -> Result<Correctness> {
-        let (assignment, solution) = (self.grader.assignment, &self.grader.solution);
+        let assignment = self.grader.assignment;
+        let solution = &self.grader.solution;
         let (mut repaired, executable) = self.builder.repair(submitted, self)?;
         let mut checks = vec![build_check(assignment, &repaired)];
         let mut warnings = Vec::new();

@@ -146,7 +146,8 @@ impl<'a> Translator<'a> {
         if self.has_unwritten_initialisers(function) {
             return None;
         }
-        let (parameters, code) = (self.parameters(function), self.code(function)?);
+        let parameters = self.parameters(function);
+        let code = self.code(function)?;
         if is_constructor {
             return Some(format!("{head}{parameters}{code}\n"));
         }
@@ -161,7 +162,8 @@ impl<'a> Translator<'a> {
         if own.is_outside || self.has_unwritten_initialisers(model) {
             return None;
         }
-        let (file, start) = (own.place.file.as_str(), own.place.span.start);
+        let file = own.place.file.as_str();
+        let start = own.place.span.start;
         let rest = format!("{}{}", self.parameters(model), self.code(model)?);
         let mut edits = vec![
             Edit { file, span: 0..0, new: self.includes(model) },
@@ -177,7 +179,8 @@ impl<'a> Translator<'a> {
                 continue;
             }
             known.push(helper);
-            let (returns, parameters) = (self.r#type(&helper.returns), self.parameters(helper));
+            let returns = self.r#type(&helper.returns);
+            let parameters = self.parameters(helper);
             let definition = format!("{returns} {PREFIX}{}{parameters}{}\n", helper.name, self.code(helper)?);
             match &helper.class {
                 None if helper.template.is_some() || own.access.is_some() => return None,
@@ -226,7 +229,8 @@ impl<'a> Translator<'a> {
         let class = self.student.outline.class(self.renaming.class(helper.class.as_ref()?)?)?;
         let functions = &self.solution.outline.functions;
         let is_static = functions.iter().any(|it| it.is_static && it.class == helper.class && it.name == helper.name);
-        let (returns, parameters) = (self.r#type(&helper.returns), self.parameters(helper));
+        let returns = self.r#type(&helper.returns);
+        let parameters = self.parameters(helper);
         let new =
             format!("public: {}{returns} {PREFIX}{}{parameters};", if is_static { "static " } else { "" }, helper.name);
         let end = class.body.end - 1;
@@ -260,7 +264,8 @@ impl<'a> Translator<'a> {
 
     /// Takes the student's definition of a member away, and declares it as the assignment does where that is needed.
     fn make_room(&self, id: CallableId, model: &Function) -> Option<Vec<Edit<'a>>> {
-        let (student, member) = (self.student, &self.student.assignment.members[id]);
+        let student = self.student;
+        let member = &self.student.assignment.members[id];
         let class = student.class(member.class)?;
         let signature = edit::rename(&member.signature(), |word| Some(self.name(word)));
         let has_same_shape = |found: &&Function| {

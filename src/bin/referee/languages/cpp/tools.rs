@@ -55,14 +55,16 @@ pub struct BuildTools<'a> {
 /// On a thread of its own, since the caller holds a lock that the pool's other work may need.
 fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
+        let first = scope.spawn(first);
+        let second = second();
         (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
     })
 }
 
 fn compile_flags(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Vec<String>> {
     let accepts = |flags: &[&str]| compiler.accepts(&[&["-fsyntax-only"], flags].concat());
-    let (mut flags, has_all) = (with(course_flags, &CHECKS), accepts(&OPTIONAL_CHECKS)?);
+    let mut flags = with(course_flags, &CHECKS);
+    let has_all = accepts(&OPTIONAL_CHECKS)?;
     for flag in OPTIONAL_CHECKS {
         if has_all || accepts(&[flag])? {
             flags.push(flag.to_owned());

@@ -68,7 +68,8 @@ pub fn misfits(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<
 
 /// The compiler places an error in a copy of its own making at the class, and does not say which call asked for it.
 fn may_be_behind(assignment: &ClassAssignment, operation: Operation, error: &Diagnostic) -> bool {
-    let (member, class) = (&assignment.members[operation.member], &assignment.classes[operation.class]);
+    let member = &assignment.members[operation.member];
+    let class = &assignment.classes[operation.class];
     member.is_implicit && !member.parameters.is_empty() && error.location(|file| file == class.header).is_some()
 }
 

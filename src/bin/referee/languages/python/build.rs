@@ -38,7 +38,9 @@ impl Built {
     /// Says whether a function went with it.
     fn remove(&mut self, place: &Location, line: usize, count: usize, cause: &str) -> bool {
         let Some(source) = self.sources.get_mut(&place.file).filter(|_| count < MOST_REMOVALS) else {
-            self.sources.values_mut().for_each(String::clear);
+            for source in self.sources.values_mut() {
+                source.clear();
+            }
             return false;
         };
         let salvaged = salvage::without(source, line);
@@ -56,7 +58,8 @@ impl Built {
         let Some(class) = function.class() else {
             return outline.definition_of(function).is_some() || is_bound(function.own_name());
         };
-        let (lineage, name) = (outline.lineage(class), function.own_name());
+        let lineage = outline.lineage(class);
+        let name = function.own_name();
         let is_open = lineage.iter().any(|it| {
             let has_other_base = it.bases.iter().any(|base| base != "object" && outline.class(base).is_none());
             has_other_base || !it.decorators.is_empty() || it.variables.iter().any(|variable| variable.name == name)

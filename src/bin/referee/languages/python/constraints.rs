@@ -98,7 +98,8 @@ mod tests {
 
     fn uses(construct: Construct, source: &str) -> bool {
         let outline = outline(source);
-        let (demand, points) = (Demand::Forbid, Default::default());
+        let demand = Demand::Forbid;
+        let points = Default::default();
         let constraint = Constraint { id: String::new(), demand, construct, part: None, points };
         let root = outline.find("f", false).unwrap();
         matches!(judge(&constraint, &outline, vec![root], &[root]), Judgement::Failed(..))

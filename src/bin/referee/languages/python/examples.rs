@@ -117,7 +117,8 @@ impl<'a> Reader<'a> {
         let signature = &self.signatures[function];
         let made = if signature.name == "__init__" { class } else { signature.creates.as_deref() };
         let result = made.map(|_| Slot::new(self.calls.iter().filter(|call| call.result.is_some()).count()));
-        let (arguments, class) = (self.bind(function, given)?, class.map(str::to_owned));
+        let arguments = self.bind(function, given)?;
+        let class = class.map(str::to_owned);
         self.calls.push(Call { function, class, receiver, arguments, result, line: self.line });
         Ok(result.zip(made).map_or(Term::Result, |(slot, class)| Term::Object(slot, class.to_owned())))
     }
@@ -211,7 +212,8 @@ impl<'a> Reader<'a> {
             },
             ("binary_operator" | "comparison_operator" | "subscript", [left, right]) => {
                 let between = self.source[left.end_byte()..right.start_byte()].trim();
-                let (left, right) = (self.term(*left)?, self.term(*right)?);
+                let left = self.term(*left)?;
+                let right = self.term(*right)?;
                 self.operator(between, left, right)
             }
             ("unary_operator", [inner]) if field("operator").is_some_and(|it| self.text(it) == "-") => {
@@ -252,7 +254,8 @@ impl<'a> Reader<'a> {
                 self.on_object(&object, self.text(*name), &[Form::Setter], vec![(None, value)])?;
             }
             ("subscript", [owner, key]) => {
-                let (object, key) = (self.term(*owner)?, self.term(*key)?);
+                let object = self.term(*owner)?;
+                let key = self.term(*key)?;
                 self.on_object(&object, "__setitem__", &[Form::Call], vec![(None, key), (None, value)])?;
             }
             _ => return Err("only one variable can be assigned at a time".to_owned()),
@@ -267,7 +270,8 @@ impl<'a> Reader<'a> {
                 self.assignment(left, first.child_by_field_name("right"))
             }
             ("delete_statement", _) if first.kind() == "subscript" => {
-                let (object, key) = (self.part(first.named_child(0))?, self.part(first.named_child(1))?);
+                let object = self.part(first.named_child(0))?;
+                let key = self.part(first.named_child(1))?;
                 self.on_object(&object, "__delitem__", &[Form::Call], vec![(None, key)]).map(drop)
             }
             ("expression_statement" | "assert_statement", _) => match self.term(first)? {
@@ -288,7 +292,9 @@ pub fn read(signatures: &[Signature], source: &str) -> Examples {
     let mut examples = Examples::default();
     let Some(tree) = syntax::parse(source) else { return examples };
     let new_reader = || Reader { signatures, source, variables: BTreeMap::new(), calls: Vec::new(), line: 0 };
-    let (mut reader, mut end, mut has_failed) = (new_reader(), 0, false);
+    let mut reader = new_reader();
+    let mut end = 0;
+    let mut has_failed = false;
     for node in children(tree.root_node()) {
         let between: Vec<&str> = source[end..node.start_byte()].split('\n').collect();
         if between.len() > 2 && between[1..between.len() - 1].iter().any(|line| line.trim().is_empty()) {

@@ -47,7 +47,9 @@ impl<'a> Grader<'a> {
     }
 
     pub(super) fn with_interface(mut interface: Interface<'a>, host: Host<'a>) -> Result<Self> {
-        let (mut raised, mut recording, suite) = (BTreeSet::new(), None, OnceLock::new());
+        let mut raised = BTreeSet::new();
+        let mut recording = None;
+        let suite = OnceLock::new();
         if let Some(kit) = &interface.assignment.kit {
             let stored: Stored = kit.answers()?;
             interface.add_usages(stored.usages)?;
@@ -145,7 +147,9 @@ impl<'a> Grader<'a> {
         for function in assignment.functions.iter().filter(|function| is_graded(function.subject())) {
             let is_its_class = in_class.is_some_and(|class| !is_in_a_function && function.class() == Some(&class.name));
             let Some(definition) = outline.definition_of(function) else {
-                holders.extend(is_its_class.then(|| function.subject().to_owned()));
+                if is_its_class {
+                    holders.push(function.subject().to_owned());
+                }
                 continue;
             };
             let mut parts = outline.reach(definition, |it| !is_graded(&it.subject()));

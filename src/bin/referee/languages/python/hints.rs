@@ -107,7 +107,8 @@ impl Evidence<'_> {
 fn changed_in_its_loop(code: &str) -> Option<&str> {
     static LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^([ \t]*)for .* in (?:enumerate\()?([\w.]+)\)?:.*$"));
     LOOP.captures_iter(code).find_map(|found| {
-        let (margin, name) = (found.get(1)?.len(), found.get(2)?.as_str());
+        let margin = found.get(1)?.len();
+        let name = found.get(2)?.as_str();
         let is_inside = |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > margin;
         let body: Vec<&str> = code[found.get(0)?.end()..].lines().take_while(is_inside).map(str::trim).collect();
         let edits = [".remove(", ".pop(", ".append(", ".insert("].map(|method| format!("{name}{method}"));

@@ -93,7 +93,8 @@ pub fn spell(value: &Value) -> String {
 
 /// What the inside of a string literal stands for. There is nothing for an escape that is not known here.
 pub fn unescaped(written: &str) -> Option<String> {
-    let (mut text, mut rest) = (String::new(), written.chars());
+    let mut text = String::new();
+    let mut rest = written.chars();
     while let Some(character) = rest.next() {
         if character != '\\' {
             text.push(character);
@@ -115,7 +116,8 @@ pub fn unescaped(written: &str) -> Option<String> {
 }
 
 fn string(node: Node<'_>, source: &str) -> Option<String> {
-    let (start, end) = (node.child(0)?, syntax::children(node).pop()?);
+    let start = node.child(0)?;
+    let end = syntax::children(node).pop()?;
     let inside = source.get(start.end_byte()..end.start_byte())?;
     match source[start.byte_range()].trim_end_matches(['"', '\'']) {
         "" | "u" => unescaped(inside),

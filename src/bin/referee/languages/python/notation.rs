@@ -33,7 +33,8 @@ impl Interface<'_> {
     /// The code of a call. `module` goes before the name of a function or a class.
     fn call(&self, operation: OperationId, module: &str, object: &str, texts: &[String]) -> String {
         let function = self.function(operation);
-        let (name, arguments) = (function.own_name(), self.argument_list(operation, texts));
+        let name = function.own_name();
+        let arguments = self.argument_list(operation, texts);
         let list = arguments.join(", ");
         let call = match (function.form, &self.usages[operation].class) {
             (_, None) => format!("{module}{name}({list})"),
@@ -60,7 +61,8 @@ impl Interface<'_> {
         let file = namesake.unwrap_or(function).file.get_ref();
         let module = format!("modules[{}].", files.iter().position(|other| other == file).unwrap_or(0));
         let texts: Vec<String> = (0..self.usages[operation].passed.len()).map(|place| format!("a{place}")).collect();
-        let (name, list) = (function.own_name(), texts.join(", "));
+        let name = function.own_name();
+        let list = texts.join(", ");
         let body = match name {
             _ if function.form == Form::Setter => format!("setattr(it, '{name}', {list})"),
             "__setitem__" | "__delitem__" => format!("it.{name}({list})"),

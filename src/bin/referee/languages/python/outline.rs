@@ -154,12 +154,14 @@ impl Reader<'_> {
         let first = *children(definition.child_by_field_name("body")?).first()?;
         let string =
             first.named_child(0).filter(|it| it.kind() == "string" && first.kind() == "expression_statement")?;
-        let (start, end) = (string.child(0)?, children(string).pop()?);
+        let start = string.child(0)?;
+        let end = children(string).pop()?;
         Some(self.source.get(start.end_byte()..end.start_byte())?.to_owned())
     }
 
     fn parameters(&self, definition: Node<'_>) -> Vec<Parameter> {
-        let (mut parameters, mut is_keyword_only) = (Vec::new(), false);
+        let mut parameters = Vec::new();
+        let mut is_keyword_only = false;
         for node in definition.child_by_field_name("parameters").map(children).unwrap_or_default() {
             let name = match node.kind() {
                 "typed_parameter" => node.named_child(0).map(|name| self.text(name)),
@@ -233,7 +235,8 @@ impl Reader<'_> {
     fn variable(&self, statement: Node<'_>) -> Option<Parameter> {
         let assignment = statement.named_child(0).filter(|it| it.kind() == "assignment")?;
         let default = assignment.child_by_field_name("right").map(|value| literal::read(value, self.source));
-        let (name, hint) = (self.field(assignment, "left")?, self.field(assignment, "type"));
+        let name = self.field(assignment, "left")?;
+        let hint = self.field(assignment, "type");
         Some(Parameter { name, hint, default, is_keyword_only: false })
     }
 
@@ -270,7 +273,8 @@ impl Reader<'_> {
                 kind => {
                     let (code, binds) = self.code(node);
                     let is_import = kind.contains("import");
-                    let (file, module) = (self.file.to_owned(), self.field(node, "module_name"));
+                    let file = self.file.to_owned();
+                    let module = self.field(node, "module_name");
                     outline.statements.push(Statement { file, is_import, module, binds, code });
                 }
             }

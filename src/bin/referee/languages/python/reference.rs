@@ -153,9 +153,12 @@ impl Answers<'_, '_> {
             // The examples' calls recur in many generated scripts, where a slow one would cost too much.
             let is_example = matches!(script, [only] if given.contains(only))
                 || self.interface.examples.iter().any(|it| script.starts_with(it));
-            let most_lines = |step: &Step| match is_generous || is_example && given.contains(step) {
-                true => Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize),
-                false => Some(MOST_LINES),
+            let most_lines = |step: &Step| {
+                if is_generous || is_example && given.contains(step) {
+                    Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize)
+                } else {
+                    Some(MOST_LINES)
+                }
             };
             self.interface.request(script, most_lines)
         };

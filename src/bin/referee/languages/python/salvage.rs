@@ -30,7 +30,8 @@ fn defined<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {
 
 /// The lines that begin the blocks around a line, the innermost first, after the line itself.
 fn enclosing(lines: &[&str], at: usize) -> Vec<usize> {
-    let (mut found, mut depth) = (vec![at], indent(lines[at]));
+    let mut found = vec![at];
+    let mut depth = indent(lines[at]);
     for above in (0..at).rev().filter(|&above| is_code(lines[above])) {
         let is_definition = defined(lines[above], "def").or(defined(lines[above], "class")).is_some();
         // A text or a bracket may go on at the margin, so only a definition is sure to begin a block there.

@@ -104,7 +104,8 @@ pub struct Session<'a> {
 impl Running {
     fn ask(&mut self, request: &str) -> io::Result<String> {
         self.channel.get_mut().write_all(format!("{}\n{request}", request.len()).as_bytes())?;
-        let (mut size, mut reply) = (String::new(), String::new());
+        let mut size = String::new();
+        let mut reply = String::new();
         self.channel.by_ref().take(200).read_line(&mut size)?;
         let size: u64 = size.trim().parse().map_err(|_| io::Error::other(format!("it said `{}`", size.trim())))?;
         self.channel.by_ref().take(size.min(LONGEST_REPLY)).read_to_string(&mut reply)?;

@@ -256,7 +256,8 @@ impl Subject for Student<'_, '_> {
         let Some((_, text)) = solution.sources.first_key_value().filter(|_| solution.sources.len() == 1) else {
             return Ok(None);
         };
-        let (mut modules, mut needed) = (self.modules.clone(), Vec::new());
+        let mut modules = self.modules.clone();
+        let mut needed = Vec::new();
         for function in callables.iter().map(|&id| &self.grader.interface.assignment.functions[id]) {
             let Some(definitions) = self.needed_for(&solution.outline, function) else { return Ok(None) };
             needed.extend(definitions.iter().map(|it| it.line));

@@ -36,7 +36,8 @@ fn docstrings(outline: &Outline) -> Judgement {
 
 /// `given` holds the names that the assignment prescribes.
 fn names(sources: &Sources, outline: &Outline, given: &[&str]) -> Judgement {
-    let (mut seen, mut places) = (Vec::new(), Vec::new());
+    let mut seen = Vec::new();
+    let mut places = Vec::new();
     for (file, source) in sources {
         for name in syntax::names(source).into_iter().filter(|name| name.is_bound && !given.contains(&name.text)) {
             let line = line_of(source, name.span.start);
@@ -82,9 +83,10 @@ pub fn checks(assignment: &PythonAssignment, sources: &Sources, outline: &Outlin
                 function.subject().split('.').chain(function.parameters.iter().map(|it| it.name.get_ref().as_str())),
             );
         }
-        let judgement = match outline.definitions.is_empty() {
-            true => Judgement::Blocked(Finding::new("there is no code of yours to check here")),
-            false => names(sources, outline, &given),
+        let judgement = if outline.definitions.is_empty() {
+            Judgement::Blocked(Finding::new("there is no code of yours to check here"))
+        } else {
+            names(sources, outline, &given)
         };
         checks.push(Check::new(Kind::Style, "names", "all files", assignment.naming_points, judgement));
     }

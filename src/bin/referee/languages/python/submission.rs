@@ -63,7 +63,9 @@ impl Grader<'_> {
             }
         }
         if absent == assignment.functions.len() {
-            lost.values_mut().for_each(|finding| *finding = Finding::new(NOTHING_DEFINED));
+            for finding in lost.values_mut() {
+                *finding = Finding::new(NOTHING_DEFINED);
+            }
         }
         let build = match build_judgement(chosen, &built, refusal) {
             Judgement::Passed if absent == assignment.functions.len() => {

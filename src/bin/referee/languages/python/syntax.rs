@@ -12,7 +12,8 @@ pub fn parse(source: &str) -> Option<Tree> {
 
 /// A node and all below it, in the order of the text.
 pub fn descendants(root: Node<'_>) -> Vec<Node<'_>> {
-    let (mut found, mut waiting) = (Vec::new(), vec![root]);
+    let mut found = Vec::new();
+    let mut waiting = vec![root];
     while let Some(node) = waiting.pop() {
         found.push(node);
         let children: Vec<_> = node.children(&mut node.walk()).collect();

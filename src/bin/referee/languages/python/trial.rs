@@ -34,7 +34,8 @@ impl Grader<'_> {
             for node in
                 syntax::descendants(tree.root_node()).into_iter().filter(|node| syntax::is_run_in_a_function(*node))
             {
-                let (first, last) = (node.start_position().row as u32 + 1, node.end_position().row as u32 + 1);
+                let first = node.start_position().row as u32 + 1;
+                let last = node.end_position().row as u32 + 1;
                 lines.push(Line {
                     location: Location::new(file, first as usize),
                     function: syntax::function_at(source, node.start_byte()),

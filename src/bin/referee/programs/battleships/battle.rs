@@ -1,43 +1,21 @@
-//! The books of one game: both fleets, every shot, and what the grids must therefore show.
+//! The true state of one game: both fleets, every shot, and what the grids must therefore show.
 
 use std::collections::BTreeMap;
 
-use super::super::verdict::{Flaw, Way};
-use super::fleet::{self, Effect, Fleet, SHIP_SQUARES, SQUARES};
+use super::complaint::Complaint;
+use super::fleet::{self, Effect, Fleet, SHIP_SQUARES, SHIPS, SQUARES};
 use super::view::{self, Announced, Grid, View};
 
-const YOURS: usize = 0;
-const THEIRS: usize = 1;
+pub const YOURS: usize = 0;
+pub const THEIRS: usize = 1;
+/// Whose each side is.
+pub const OWNERS: [&str; 2] = ["player's", "computer's"];
 const WATER: char = '.';
 const HIT: char = 'X';
 const MISS: char = 'o';
 
-pub struct Complaint {
-    pub feature: &'static str,
-    pub message: String,
-    pub stops: bool,
-    pub alibis: Vec<Flaw>,
-    /// Which grid, and which square.
-    pub marks: Vec<(usize, usize)>,
-}
-
-impl Complaint {
-    pub fn new(feature: &'static str, message: impl Into<String>) -> Self {
-        Self { feature, message: message.into(), stops: false, alibis: Vec::new(), marks: Vec::new() }
-    }
-
-    pub fn stopping(self) -> Self {
-        Self { stops: true, ..self }
-    }
-
-    pub fn unless(mut self, features: &[&str]) -> Self {
-        self.alibis.extend(features.iter().map(|feature| Flaw::new(feature, Way::Other, None)));
-        self
-    }
-}
-
 pub struct Battle {
-    /// Absent where the books cannot know it.
+    /// Absent where it cannot be known.
     pub fleets: [Option<Fleet>; 2],
     /// The shots at each fleet, and whether each hit.
     pub shots: [BTreeMap<usize, bool>; 2],
@@ -56,17 +34,28 @@ pub struct Battle {
 }
 
 fn water_of(grid: &Grid) -> char {
-    let count = |mark: &char| grid.iter().filter(|cell| cell.0 == *mark).count();
-    grid.iter().map(|cell| cell.0).max_by_key(count).unwrap_or(WATER)
+    let count = |mark: &char| grid.iter().filter(|cell| cell.mark == *mark).count();
+    grid.iter().map(|cell| cell.mark).max_by_key(count).unwrap_or(WATER)
 }
 
 fn fleet_on(grid: &Grid) -> Fleet {
     let water = water_of(grid);
-    Fleet(grid.iter().map(|cell| Some(cell.0).filter(|mark| *mark != water)).collect())
+    Fleet(grid.iter().map(|cell| Some(cell.mark).filter(|mark| *mark != water)).collect())
+}
+
+/// Whether a fleet that was read from a grid has taken the marks of shots for ships.
+fn has_shots(drawn: &Fleet) -> bool {
+    drawn.0.iter().flatten().any(|mark| [HIT, MISS].contains(mark)) || drawn.squares().len() > SHIP_SQUARES
+}
+
+fn sorted(numbers: &[usize]) -> Vec<usize> {
+    let mut numbers = numbers.to_vec();
+    numbers.sort_unstable();
+    numbers
 }
 
 impl Battle {
-    /// Opens the books from the first grids. `placed` is the fleet that was placed by hand.
+    /// Starts from the first grids. `placed` is the fleet that was placed by hand.
     pub fn begin(view: &View, placed: Option<Fleet>, debug: bool, is_first_game: bool) -> (Self, Vec<Complaint>) {
         let mut battle = Self {
             fleets: [placed.clone(), None],
@@ -92,25 +81,14 @@ impl Battle {
             }
             None => drawn[0].squares().is_empty() && !drawn[1].squares().is_empty(),
         };
-        let mut marks = grids.each_ref().map(|grid| grid.iter().map(|cell| cell.0).collect::<Vec<_>>());
+        let mut marks = grids.each_ref().map(|grid| grid.iter().map(|cell| cell.mark).collect::<Vec<_>>());
         if battle.is_swapped {
             drawn.reverse();
             marks.reverse();
         }
-        let is_old = |fleet: &Fleet| {
-            fleet.0.iter().flatten().any(|mark| [HIT, MISS].contains(mark)) || fleet.squares().len() > SHIP_SQUARES
-        };
-        if !is_first_game && drawn.iter().any(is_old) {
-            return (
-                battle,
-                vec![
-                    Complaint::new(
-                        "menu",
-                        "a new game should start afresh, but its grids hold marks from the last one",
-                    )
-                    .stopping(),
-                ],
-            );
+        if !is_first_game && drawn.iter().any(has_shots) {
+            let message = "a new game should start afresh, but its grids hold marks from the last one";
+            return (battle, vec![Complaint::new("menu", message).stopping()]);
         }
         battle.untouched = Some(marks);
         let [yours, theirs] = drawn;
@@ -152,7 +130,7 @@ impl Battle {
             (true, _) if drawn == *yours => {
                 Complaint::new("debug", "debug mode shows the player's fleet as the computer's")
             }
-            (true, Some(fault)) if marks.len() < SHIP_SQUARES - 5 => {
+            (true, Some(fault)) if marks.len() < SHIP_SQUARES - SHIPS[0].length => {
                 Complaint::new("debug", format!("in the debug view {fault}")).unless(&["random-placement"])
             }
             (true, Some(fault)) => Complaint::new("random-placement", format!("in the computer's fleet {fault}")),
@@ -184,7 +162,7 @@ impl Battle {
         view::draw(&[YOURS, THEIRS].map(|side| (0..SQUARES).map(|square| mark(side, square)).collect()))
     }
 
-    /// Whether the books know all that the handout's text depends on.
+    /// Whether all that the handout's text depends on is known.
     pub fn is_known(&self) -> bool {
         self.fleets[YOURS].is_some() && (self.fleets[THEIRS].is_some() || !self.debug)
     }
@@ -199,7 +177,8 @@ impl Battle {
             None => announced,
         };
         if right != announced && !matches!((right, announced), (Effect::Sunk(_), Effect::Sunk(None))) {
-            let (who, at) = (["the computer's", "your"][side], fleet::name(square));
+            let who = if side == YOURS { "the computer's" } else { "your" };
+            let at = fleet::name(square);
             let message = format!(
                 "{who} shot at {at} should be announced as \"{}\", not \"{}\"",
                 right.words(),
@@ -208,7 +187,7 @@ impl Battle {
             complaints.push(Complaint::new("shots", message));
         }
         if right.is_hit() != announced.is_hit() {
-            // From here on the books follow the announcements, so that the other features can still be judged.
+            // From here on the announcements are believed, so that the other features can still be judged.
             self.fleets[side] = None;
         }
         self.shots[side].insert(square, announced.is_hit());
@@ -237,54 +216,47 @@ impl Battle {
         }
     }
 
+    /// Whether a square that showed `before` at the start may now show `mark`. It learns the program's own marks.
+    fn accepts_mark(&mut self, side: usize, square: usize, before: char, mark: char) -> bool {
+        let Some(&is_hit) = self.shots[side].get(&square) else {
+            // At the end a program may well show where its ships were.
+            return mark == before || self.you_won.is_some() && side == THEIRS;
+        };
+        let usual = *self.shot_marks[side][usize::from(is_hit)].get_or_insert(mark);
+        let opposite = self.shot_marks[side][usize::from(!is_hit)];
+        // A sunk ship may get a mark of its own, so only a miss must always look the same.
+        mark != before && opposite != Some(mark) && (is_hit || usual == mark)
+    }
+
     fn check_grids(&mut self, view: &View) -> Option<Complaint> {
-        let untouched = self.untouched.as_ref()?;
+        let untouched = self.untouched.clone()?;
         let Some(grids) = &view.grids else {
-            return self
-                .you_won
-                .is_none()
-                .then(|| Complaint::new("grids", "the two grids are not shown after a round"));
+            let is_playing = self.you_won.is_none();
+            return is_playing.then(|| Complaint::new("grids", "the two grids are not shown after a round"));
         };
         let mut marks = Vec::new();
-        for (side, square) in
-            [YOURS, THEIRS].into_iter().flat_map(|side| (0..SQUARES).map(move |square| (side, square)))
-        {
-            let (mark, before) = (grids[self.grid_of(side)][square].0, untouched[side][square]);
-            let is_right = match self.shots[side].get(&square) {
-                // At the end a program may well show where its ships were.
-                None => mark == before || self.you_won.is_some() && side == THEIRS,
-                Some(&is_hit) => {
-                    // A sunk ship may get a mark of its own, so only a miss must always look the same.
-                    let own = *self.shot_marks[side][usize::from(is_hit)].get_or_insert(mark);
-                    mark != before
-                        && self.shot_marks[side][usize::from(!is_hit)] != Some(mark)
-                        && (is_hit || own == mark)
+        for side in [YOURS, THEIRS] {
+            for (square, cell) in grids[self.grid_of(side)].iter().enumerate() {
+                if !self.accepts_mark(side, square, untouched[side][square], cell.mark) {
+                    marks.push((side, square));
                 }
-            };
-            marks.extend((!is_right).then_some((side, square)));
+            }
         }
         let &(side, square) = marks.first()?;
-        let truth = self.shots[side]
-            .get(&square)
-            .map_or("unchanged", |&is_hit| if is_hit { "marked as a hit" } else { "marked as a miss" });
-        let message =
-            format!("on the {} grid, {} should be {truth}", ["player's", "computer's"][side], fleet::name(square));
+        let truth = match self.shots[side].get(&square) {
+            None => "unchanged",
+            Some(true) => "marked as a hit",
+            Some(false) => "marked as a miss",
+        };
+        let message = format!("on the {} grid, {} should be {truth}", OWNERS[side], fleet::name(square));
+        let complaint = Complaint { marks, ..Complaint::new("grids", message) };
         let is_disputed = self.fleets[YOURS].is_none() || self.debug && self.fleets[THEIRS].is_none();
-        Some(Complaint { marks, ..Complaint::new("grids", message) }.unless(if is_disputed {
-            &["shots", "random-placement"]
-        } else {
-            &[]
-        }))
+        Some(if is_disputed { complaint.unless(&["shots", "random-placement"]) } else { complaint })
     }
 
     fn check_ending(&self, announced: &Announced, has_ended: bool) -> Option<Complaint> {
         let counts = [self.shots[THEIRS].len(), self.hits(THEIRS), self.computer_shots, self.hits(YOURS)];
         let winner = |you: bool| if you { "the player" } else { "the computer" };
-        let sorted = |numbers: &[usize]| {
-            let mut numbers = numbers.to_vec();
-            numbers.sort_unstable();
-            numbers
-        };
         let message = match (self.you_won, announced.you_win) {
             (None, None) if !has_ended => return None,
             (None, _) => "the game ends while both sides still have ships".to_owned(),
@@ -300,46 +272,47 @@ impl Battle {
         };
         let complaint = Complaint { stops: self.you_won.is_none() || !has_ended, ..Complaint::new("winner", message) };
         let is_sure = self.fleets.iter().all(Option::is_some) && self.untouched.is_some();
-        Some(complaint.unless(if is_sure {
-            &[]
-        } else {
-            &["manual-placement", "random-placement", "shots", "computer"]
-        }))
+        if is_sure {
+            return Some(complaint);
+        }
+        Some(complaint.unless(&["manual-placement", "random-placement", "shots", "computer"]))
+    }
+
+    fn is_sunk(&self, side: usize) -> bool {
+        self.hits(side) == SHIP_SQUARES
+    }
+
+    /// The handout's text for the end of a game.
+    fn summary(&self, you_won: bool) -> String {
+        let winner = if you_won { "You win!" } else { "The computer wins!" };
+        let yours = format!("You: {} shots, {} hits", self.shots[THEIRS].len(), self.hits(THEIRS));
+        let its = format!("Computer: {} shots, {} hits", self.computer_shots, self.hits(YOURS));
+        format!("{winner}\n{yours}\n{its}\n\n")
     }
 
     /// Enters the round that begins with the player's shot at `square`. Gives the handout's text for it.
     pub fn round(&mut self, square: usize, view: &View, has_ended: bool) -> (String, Vec<Complaint>) {
         let announced = self.announced(view);
-        let (at, mut complaints) = (fleet::name(square), Vec::new());
+        let at = fleet::name(square);
+        let mut complaints = Vec::new();
         let Some(effect) = announced.yours else {
             let message = format!("the shot at {at} is not announced as a hit or a miss");
             return (format!("You fire at {at}: (hit or miss).\n"), vec![Complaint::new("shots", message).stopping()]);
         };
         let mut text = format!("You fire at {at}: {}.\n", self.land(THEIRS, square, effect, &mut complaints).words());
-        let is_sunk = |battle: &Self, side| battle.hits(side) == SHIP_SQUARES;
-        if is_sunk(self, THEIRS) && !announced.computers.is_empty() && announced.you_win.is_some() {
+        if self.is_sunk(THEIRS) && !announced.computers.is_empty() && announced.you_win.is_some() {
             complaints.push(Complaint::new("winner", "the computer fires although its last ship has sunk").stopping());
-        } else if !is_sunk(self, THEIRS) && (!announced.computers.is_empty() || announced.you_win.is_none()) {
+        } else if !self.is_sunk(THEIRS) && (!announced.computers.is_empty() || announced.you_win.is_none()) {
             text += &self.computers_turn(announced.computers.first().cloned(), &mut complaints);
             for extra in announced.computers.iter().skip(1) {
                 complaints.push(Complaint::new("computer", "the computer fires more than once in a round"));
                 self.computers_turn(Some(extra.clone()), &mut complaints);
             }
         }
-        self.you_won =
-            [(THEIRS, true), (YOURS, false)].into_iter().find(|(side, _)| is_sunk(self, *side)).map(|(_, you)| you);
+        self.you_won = (self.is_sunk(THEIRS) || self.is_sunk(YOURS)).then(|| self.is_sunk(THEIRS));
         text += &self.grids();
         if let Some(you_won) = self.you_won {
-            let (winner, yours, its) = (
-                if you_won { "You win!" } else { "The computer wins!" },
-                self.shots[THEIRS].len(),
-                self.computer_shots,
-            );
-            text += &format!(
-                "{winner}\nYou: {yours} shots, {} hits\nComputer: {its} shots, {} hits\n\n",
-                self.hits(THEIRS),
-                self.hits(YOURS)
-            );
+            text += &self.summary(you_won);
         }
         if !complaints.iter().any(|complaint| complaint.stops) {
             complaints.extend(self.check_ending(&announced, has_ended));

@@ -1,6 +1,7 @@
-//! Judges Battleships as an opponent that keeps its own books.
+//! Judges Battleships as an opponent that tracks the game itself.
 
 mod battle;
+mod complaint;
 mod fleet;
 mod player;
 mod view;
@@ -16,7 +17,8 @@ use super::verdict::{Divergence, Flaw, Playthrough, Way};
 use super::{Facts, Judge, session};
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::record::Finding;
-use battle::{Battle, Complaint};
+use battle::{Battle, OWNERS, THEIRS, YOURS};
+use complaint::Complaint;
 use fleet::{Fleet, SIDE, SQUARES};
 use player::{Player, Screen};
 
@@ -26,6 +28,7 @@ const PLACEMENTS: [&str; 5] = ["A1 H", "A6 H", "B1 H", "B4 H", "B7 H"];
 const MOST_GAMES_TO_LOSE: usize = 8;
 /// A game of this many lines has shown the computer and the grids, whatever fault then ends it.
 const LONG_ENOUGH: usize = 30;
+const SHOTS_IN_A_VOLLEY: usize = 12;
 const FLEETS_INSPECTED: usize = 40;
 /// A program that seeds from the clock gets another seed after this long.
 const CLOCK_TICK: Duration = Duration::from_millis(1050);
@@ -47,9 +50,9 @@ pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Fact
 
 /// The next square to fire at. With the fleet in view, `to_win` goes for it, and otherwise avoids it.
 fn aim(battle: &Battle, to_win: bool) -> Option<usize> {
-    let shots = &battle.shots[1];
+    let shots = &battle.shots[THEIRS];
     let open = (0..SQUARES).filter(|square| !shots.contains_key(square));
-    match &battle.fleets[1] {
+    match &battle.fleets[THEIRS] {
         // Two misses first, so that a won game has both kinds of shot.
         Some(fleet) => open.min_by_key(|&square| fleet.0[square].is_some() != (to_win && shots.len() >= 2)),
         None => open.min_by_key(|&square| {
@@ -87,7 +90,7 @@ impl Player<'_, '_> {
         match line {
             "@place" => self.enter_all(&PLACEMENTS),
             "@again" => self.enter(&self.session.typed.last().cloned().unwrap_or_default()),
-            "@volley" => self.fire_away(true, 12),
+            "@volley" => self.fire_away(true, SHOTS_IN_A_VOLLEY),
             "@win" => self.fire_away(true, SQUARES),
             "@lose" => {
                 self.fire_away(false, SQUARES)?;
@@ -130,21 +133,28 @@ impl<'a> Opponent<'a> {
         Ok(if let Screen::Firing(battle) = player.screen { battle.fleets } else { [None, None] })
     }
 
-    /// Whose fleet is the same in every run, if anyone's. Gives nothing if no fleet can be seen.
-    fn find_fixed_fleet(&self) -> Result<Option<Option<&'static str>>> {
+    /// Starts the program several times, to see whether it places its ships differently.
+    fn check_variety(&self, player: &mut Player<'_, '_>) -> Result<()> {
         let first = self.first_fleets(Start::default())?;
-        let (started, mut same) = (Instant::now(), first.each_ref().map(Option::is_some));
-        for (seed, wait, is_child) in [(1, Duration::ZERO, false), (2, CLOCK_TICK, false), (3, CLOCK_TICK, true)] {
-            if same.contains(&true) {
-                thread::sleep(wait.saturating_sub(started.elapsed()));
-                let later = self.first_fleets(Start { seed, is_child, ..Start::default() })?;
-                same = [0, 1].map(|side| {
-                    same[side] && later[side].as_ref().is_none_or(|later| Some(later) == first[side].as_ref())
-                });
-            }
+        let started = Instant::now();
+        let mut fixed: Vec<usize> = [YOURS, THEIRS].into_iter().filter(|&side| first[side].is_some()).collect();
+        if fixed.is_empty() {
+            player.playthrough.inconclusive = Some("no randomly placed fleet could be read from the grids".to_owned());
         }
-        let fixed = same.iter().position(|is_same| *is_same).map(|side| ["player's", "computer's"][side]);
-        Ok(first.iter().any(Option::is_some).then_some(fixed))
+        for (seed, wait, is_child) in [(1, Duration::ZERO, false), (2, CLOCK_TICK, false), (3, CLOCK_TICK, true)] {
+            if fixed.is_empty() {
+                break;
+            }
+            thread::sleep(wait.saturating_sub(started.elapsed()));
+            let later = self.first_fleets(Start { seed, is_child, ..Start::default() })?;
+            fixed.retain(|&side| later[side].is_none() || later[side] == first[side]);
+        }
+        if let Some(&side) = fixed.first() {
+            let owner = OWNERS[side];
+            let message = format!("the {owner} ships are placed in the same way every time the program is started");
+            player.complain(Complaint::new("random-placement", message), None);
+        }
+        Ok(())
     }
 
     fn play<'s>(&self, scenario: &'s Scenario) -> Result<(Playthrough<'s>, Vec<Vec<&'static str>>)> {
@@ -155,25 +165,22 @@ impl<'a> Opponent<'a> {
         let mut facts = Vec::new();
         for (index, line) in scenario.lines().iter().enumerate() {
             player.you_won = None;
-            if line != "@rerun" {
-                player.follow(line)?;
-            } else if let Some(fixed) = self.find_fixed_fleet()? {
-                let message =
-                    |whose| format!("the {whose} ships are placed in the same way every time the program is started");
-                fixed
-                    .into_iter()
-                    .for_each(|whose| player.complain(Complaint::new("random-placement", message(whose)), None));
+            if line == "@rerun" {
+                self.check_variety(&mut player)?;
             } else {
-                player.playthrough.inconclusive =
-                    Some("no randomly placed fleet could be read from the grids".to_owned());
+                player.follow(line)?;
             }
-            facts.extend((index >= scenario.lead.len()).then(|| player.facts()));
+            if index >= scenario.lead.len() {
+                facts.push(player.facts());
+            }
         }
         let report = player.session.stop()?;
         player.compare_wording();
         let Player { session, mut playthrough, .. } = player;
         if matches!(scenario.feature.as_str(), "computer" | "grids") && session.typed.len() >= LONG_ENOUGH {
-            playthrough.divergences.iter_mut().for_each(|found| found.stops = false);
+            for found in &mut playthrough.divergences {
+                found.stops = false;
+            }
         }
         if let Some(report) = report {
             if report.leak.is_none() && scenario.feature == "memory" {
@@ -183,10 +190,11 @@ impl<'a> Opponent<'a> {
             // The sanitizer knows more about a crash than its signal tells.
             if let Some(finding) = report.error.or(report.leak.flatten()) {
                 let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
-                let (flaw, typed) = (Flaw::new("memory", Way::Other, None), session.typed.len());
+                let flaw = Flaw::new("memory", Way::Other, None);
+                let typed = session.typed.len();
                 playthrough
                     .divergences
-                    .insert(0, Divergence { flaw, alibis: Vec::new(), stops: false, typed, finding });
+                    .insert(0, Divergence { flaw, possible_causes: Vec::new(), stops: false, typed, finding });
             }
         }
         Ok((Playthrough { prompts_late: session.prompts_late, ..playthrough }, facts))
@@ -204,7 +212,7 @@ mod tests {
     use super::{Judge, Opponent, Reference};
     use crate::assignment::{Assignment, Task};
 
-    /// The opponent keeps its own books and its own copy of the wording, which must not drift from the library's.
+    /// The opponent has its own rules and its own copy of the wording, which must not drift from the library's.
     #[test]
     fn the_reference_differs_in_no_word() {
         let Task::Console(assignment) = Assignment::load("battleships").unwrap().task else { panic!("not a game") };

@@ -1,16 +1,20 @@
-//! Follows a program from screen to screen, and holds each answer against the books.
+//! Follows a program from screen to screen, and holds each answer against the true state of the game.
 
 use anyhow::Result;
 
+use super::super::lossless;
 use super::super::session::{self, Session};
 use super::super::verdict::{Divergence, Flaw, Playthrough, Way};
 use super::super::wording::Comparison;
-use super::super::{lossless, screen};
-use super::battle::{Battle, Complaint};
-use super::fleet::{self, Fleet, SHIPS};
+use super::battle::{Battle, THEIRS};
+use super::complaint::Complaint;
+use super::fleet::{self, Fleet, Placement, SHIPS, Ship};
 use super::view::{self, View};
 use crate::record::Finding;
+use crate::visible;
 
+const MOST_LINES_OF_AN_ANSWER: usize = 60;
+const LONGEST_LINE: usize = 120;
 const NOT_A_CHOICE: &str = "Choose one of the numbers.\n";
 const INSTRUCTIONS: &str = "(any instructions)\n";
 
@@ -35,8 +39,16 @@ pub struct Player<'a, 's> {
     games: usize,
     /// The last line of the program's menu that has a number, by which the menu is known.
     menu_line: Option<String>,
-    /// For each answer that is right in its essentials: the handout's text, its prompt, and the feature.
-    wanted: Vec<(usize, String, String, &'static str)>,
+    wanted: Vec<Wanted>,
+}
+
+/// The handout's words for an answer that is right in its essentials.
+struct Wanted {
+    /// How many lines had been typed.
+    typed: usize,
+    text: String,
+    prompt: String,
+    feature: &'static str,
 }
 
 /// What a line should lead to.
@@ -51,6 +63,25 @@ impl Turn {
     fn new(feature: &'static str, text: impl Into<String>, complaint: Option<Complaint>) -> Self {
         Self { text: text.into(), feature, complaints: complaint.into_iter().collect(), is_compared: true }
     }
+}
+
+fn asks_for(view: &View, ship: &Ship) -> bool {
+    view.said.last().is_some_and(|prompt| ship.is_named_in(prompt))
+}
+
+/// An answer as a transcript shows it. A round has no grids there, since the shots give them.
+fn shortened(printed: &str) -> String {
+    let view = View::of(printed);
+    let is_round = view.says("hit") || view.says("miss");
+    let rows: Vec<usize> = view.grids.iter().flatten().flatten().map(|cell| cell.line).collect();
+    let mut kept = Vec::new();
+    for (index, line) in view.lines.iter().enumerate() {
+        let is_of_a_grid = rows.contains(&index) || line.trim().is_empty() || line.starts_with("  ");
+        if kept.len() < MOST_LINES_OF_AN_ANSWER && !(is_round && is_of_a_grid) {
+            kept.push(visible::clipped(&lossless::printable(line), LONGEST_LINE));
+        }
+    }
+    kept.join("\n")
 }
 
 impl<'a, 's> Player<'a, 's> {
@@ -68,7 +99,7 @@ impl<'a, 's> Player<'a, 's> {
             menu_line,
             wanted: Vec::new(),
         };
-        player.wanted.push((0, player.menu(), player.prompt(), "menu"));
+        player.wanted.push(Wanted { typed: 0, text: player.menu(), prompt: player.prompt(), feature: "menu" });
         player
     }
 
@@ -87,7 +118,7 @@ impl<'a, 's> Player<'a, 's> {
         match &self.screen {
             Screen::Menu => "menu> ".to_owned(),
             Screen::Setup => "setup> ".to_owned(),
-            Screen::Placing(_, placed) => format!("{} ({})> ", SHIPS[*placed].0, SHIPS[*placed].1),
+            Screen::Placing(_, placed) => format!("{} ({})> ", SHIPS[*placed].name, SHIPS[*placed].length),
             Screen::Firing(_) => "fire> ".to_owned(),
             Screen::Ended => String::new(),
         }
@@ -137,7 +168,7 @@ impl<'a, 's> Player<'a, 's> {
                 Turn::new("menu", "", self.session.ending.is_none().then_some(goes_on))
             }
             _ => {
-                let sets_up = view.said.iter().any(|line| line.contains("place my ships"));
+                let sets_up = view.says("place my ships");
                 self.refusal("menu", NOT_A_CHOICE, sets_up || view.grids.is_some())
             }
         }
@@ -147,7 +178,7 @@ impl<'a, 's> Player<'a, 's> {
         let feature = if placed.is_some() { "manual-placement" } else { "random-placement" };
         let is_still_placing = view.grids.is_none()
             && placed.is_some()
-            && view.said.iter().any(|line| SHIPS.iter().any(|ship| line.contains(&ship.0.to_lowercase())));
+            && view.said.iter().any(|line| SHIPS.iter().any(|ship| ship.is_named_in(line)));
         let (battle, mut complaints) = Battle::begin(view, placed, self.debug, self.games == 0);
         if !self.debug && self.session.typed.first().is_some_and(|first| first == "2") {
             // Ships that are shown only once debug mode has been on are debug mode's fault.
@@ -172,32 +203,26 @@ impl<'a, 's> Player<'a, 's> {
 
     fn place(&mut self, line: &str, mut fleet: Fleet, placed: usize, view: &View) -> Turn {
         const FEATURE: &str = "manual-placement";
-        let (ship, length, letter) = SHIPS[placed];
-        let asks_for = |ship: &str| view.said.last().is_some_and(|prompt| prompt.contains(&ship.to_lowercase()));
-        let refusal = match Fleet::placement(line, length) {
-            None => "Enter a square and a direction, like A1 H.\n",
-            Some(None) => "That ship does not fit there.\n",
-            Some(Some(squares)) if squares.iter().any(|&square| fleet.0[square].is_some()) => {
+        let ship = &SHIPS[placed];
+        let next = SHIPS.get(placed + 1);
+        let refusal = match ship.placement(line) {
+            Placement::Unreadable => "Enter a square and a direction, like A1 H.\n",
+            Placement::OffTheGrid => "That ship does not fit there.\n",
+            Placement::On(squares) if squares.iter().any(|&square| fleet.0[square].is_some()) => {
                 "Ships may not overlap.\n"
             }
-            Some(Some(squares)) => {
-                squares.into_iter().for_each(|square| fleet.0[square] = Some(letter));
-                if placed + 1 == SHIPS.len() {
-                    return self.begin(Some(fleet), view);
+            Placement::On(squares) => {
+                for square in squares {
+                    fleet.0[square] = Some(ship.letter);
                 }
+                let Some(next) = next else { return self.begin(Some(fleet), view) };
                 self.screen = Screen::Placing(fleet, placed + 1);
-                let refused = Complaint::new(
-                    FEATURE,
-                    format!("`{line}` is a legal place for the {ship}, but your program refused it"),
-                );
-                return Turn::new(
-                    FEATURE,
-                    "",
-                    (asks_for(ship) && !asks_for(SHIPS[placed + 1].0)).then(|| refused.stopping()),
-                );
+                let message = format!("`{line}` is a legal place for the {}, but your program refused it", ship.name);
+                let was_refused = asks_for(view, ship) && !asks_for(view, next);
+                return Turn::new(FEATURE, "", was_refused.then(|| Complaint::new(FEATURE, message).stopping()));
             }
         };
-        let was_taken = SHIPS.get(placed + 1).is_some_and(|next| asks_for(next.0) && !asks_for(ship))
+        let was_taken = next.is_some_and(|next| asks_for(view, next) && !asks_for(view, ship))
             || view.said.last().is_some_and(|line| line.ends_with("fire>"));
         self.screen = Screen::Placing(fleet, placed);
         self.refusal(FEATURE, refusal, was_taken)
@@ -208,7 +233,7 @@ impl<'a, 's> Player<'a, 's> {
             return Turn::new("menu", self.menu(), self.wants_menu(view, "after `quit`"));
         }
         let turn = match fleet::parse(line) {
-            Some(square) if !battle.shots[1].contains_key(&square) => {
+            Some(square) if !battle.shots[THEIRS].contains_key(&square) => {
                 let has_ended = self.shows_menu(view) || self.session.ending.is_some();
                 let (text, complaints) = battle.round(square, view, has_ended);
                 Turn { text, feature: "shots", complaints, is_compared: battle.is_known() }
@@ -217,7 +242,7 @@ impl<'a, 's> Player<'a, 's> {
                 let again = square.map(|square| format!("You already fired at {}.\n", fleet::name(square)));
                 let costs_a_turn = self.shows_menu(view)
                     || !battle.announced(view).computers.is_empty()
-                    || view.said.iter().any(|line| line.contains("computer fires"));
+                    || view.says("computer fires");
                 self.refusal("shots", again.as_deref().unwrap_or("Enter a square, like B7.\n"), costs_a_turn)
             }
         };
@@ -229,123 +254,126 @@ impl<'a, 's> Player<'a, 's> {
         Turn { text: turn.text + &self.menu(), feature: "winner", ..turn }
     }
 
-    /// Types a line, unless the playthrough has stopped, and judges the answer.
-    pub fn enter(&mut self, typed: &str) -> Result<()> {
-        if self.has_stopped() || !self.session.enter(typed)? {
-            return Ok(());
-        }
-        let (view, line) = (View::of(self.session.last()), typed.trim());
-        self.was_refused = false;
-        let mut turn = match std::mem::replace(&mut self.screen, Screen::Menu) {
-            Screen::Menu | Screen::Ended => self.choose(line, &view),
-            Screen::Setup if line == "1" => self.begin(None, &view),
+    /// Moves on to the screen that a line leads to.
+    fn turn(&mut self, line: &str, view: &View) -> Turn {
+        match std::mem::replace(&mut self.screen, Screen::Menu) {
+            Screen::Menu | Screen::Ended => self.choose(line, view),
+            Screen::Setup if line == "1" => self.begin(None, view),
             Screen::Setup if line == "2" => {
                 self.screen = Screen::Placing(Fleet::empty(), 0);
                 Turn::new("manual-placement", "", None)
             }
             Screen::Setup => {
                 self.screen = Screen::Setup;
-                let asks_for_a_ship = view.said.iter().any(|line| line.contains(&SHIPS[0].0.to_lowercase()));
+                let asks_for_a_ship = view.said.iter().any(|line| SHIPS[0].is_named_in(line));
                 self.refusal("menu", NOT_A_CHOICE, view.grids.is_some() || asks_for_a_ship)
             }
-            Screen::Placing(fleet, placed) => self.place(line, fleet, placed, &view),
-            Screen::Firing(battle) => self.fire(line, battle, &view),
-        };
+            Screen::Placing(fleet, placed) => self.place(line, fleet, placed, view),
+            Screen::Firing(battle) => self.fire(line, battle, view),
+        }
+    }
+
+    /// Complains of a program that has crashed, stalled or ended too soon.
+    fn check_survival(&self, typed: &str, turn: &mut Turn) {
+        let has_ended_early = self.session.ending.is_some() && !matches!(self.screen, Screen::Ended);
         if let Some(mishap) = self.session.mishap() {
             let feature = if self.session.has_crashed() { "memory" } else { turn.feature };
-            turn.complaints =
-                vec![Complaint::new(feature, format!("after `{typed}`, your program {mishap}")).stopping()];
-        } else if self.session.ending.is_some()
-            && !matches!(self.screen, Screen::Ended)
-            && !turn.complaints.iter().any(|found| found.stops)
-        {
-            turn.complaints.push(
-                Complaint::new(turn.feature, format!("after `{typed}` your program should go on, but it ended"))
-                    .stopping(),
-            );
+            let message = format!("after `{typed}`, your program {mishap}");
+            turn.complaints = vec![Complaint::new(feature, message).stopping()];
+        } else if has_ended_early && !turn.complaints.iter().any(|found| found.stops) {
+            let message = format!("after `{typed}` your program should go on, but it ended");
+            turn.complaints.push(Complaint::new(turn.feature, message).stopping());
         }
-        if turn.complaints.is_empty() && turn.is_compared {
-            self.wanted.push((self.session.typed.len(), turn.text.clone(), self.prompt(), turn.feature));
-        }
-        let expected = turn.text + &self.prompt();
-        turn.complaints.into_iter().for_each(|complaint| self.complain(complaint, Some((&expected, &view))));
-        // A program may wait for Enter after its instructions or its summary.
-        let has_paused = line == "3" || turn.feature == "winner";
-        if has_paused
-            && matches!(self.screen, Screen::Menu)
-            && self.menu_line.is_some()
-            && !self.shows_menu(&view)
-            && !self.has_stopped()
-        {
+    }
+
+    /// A program may wait for Enter before it shows its menu again.
+    fn end_pause(&mut self, view: &View, occasion: &str) -> Result<()> {
+        if matches!(self.screen, Screen::Menu) && self.wants_menu(view, occasion).is_some() && !self.has_stopped() {
             self.session.enter("")?;
-            self.wants_menu(
-                &View::of(self.session.last()),
-                if line == "3" { "after the instructions" } else { "after a game" },
-            )
-            .into_iter()
-            .for_each(|found| self.complain(found, None));
+            if let Some(complaint) = self.wants_menu(&View::of(self.session.last()), occasion) {
+                self.complain(complaint, None);
+            }
         }
         Ok(())
     }
 
-    /// Records the first complaint about each feature, and any that stops the playthrough.
-    pub fn complain(&mut self, complaint: Complaint, screens: Option<(&str, &View)>) {
-        if !complaint.stops && self.playthrough.divergences.iter().any(|found| found.flaw.feature == complaint.feature)
-        {
-            return;
+    /// Types a line, unless the playthrough has stopped, and judges the answer.
+    pub fn enter(&mut self, typed: &str) -> Result<()> {
+        if self.has_stopped() || !self.session.enter(typed)? {
+            return Ok(());
         }
-        let show = |view: &View, grid_of: &dyn Fn(usize) -> usize| {
-            let places = view
-                .grids
-                .iter()
-                .flat_map(|grids| complaint.marks.iter().map(|&(side, square)| grids[grid_of(side)][square].1));
-            screen::marked(&view.lines, &places.collect::<Vec<_>>())
-        };
-        let grid_of = |side| if let Screen::Firing(battle) = &self.screen { battle.grid_of(side) } else { side };
-        let finding = Finding {
-            counterexample: Some(session::script(&self.session.typed)),
-            // No one fleet is the right one.
-            expected: screens
-                .filter(|_| complaint.feature != "random-placement")
-                .map(|(expected, _)| show(&View::of(expected), &|side| side)),
-            actual: screens.map(|(_, actual)| show(actual, &grid_of)),
-            transcript: Some(self.transcript()),
-            ..Finding::new(&complaint.message)
-        };
-        let (flaw, typed) = (Flaw::new(complaint.feature, Way::Other, None), self.session.typed.len());
-        self.playthrough.divergences.push(Divergence {
-            flaw,
-            alibis: complaint.alibis,
-            stops: complaint.stops,
-            typed,
-            finding,
-        });
+        let view = View::of(self.session.last());
+        let line = typed.trim();
+        self.was_refused = false;
+        let mut turn = self.turn(line, &view);
+        self.check_survival(typed, &mut turn);
+        let Turn { text, feature, complaints, is_compared } = turn;
+        let expected = text.clone() + &self.prompt();
+        if complaints.is_empty() && is_compared {
+            self.wanted.push(Wanted { typed: self.session.typed.len(), text, prompt: self.prompt(), feature });
+        }
+        for complaint in complaints {
+            self.complain(complaint, Some((&expected, &view)));
+        }
+        if line == "3" {
+            self.end_pause(&view, "after the instructions")?;
+        } else if feature == "winner" {
+            self.end_pause(&view, "after a game")?;
+        }
+        Ok(())
     }
 
-    /// The game so far. Of the grids only each game's first are kept, since the shots give the rest.
-    fn transcript(&self) -> String {
-        let answer = |(printed, typed): (&String, &str)| {
-            let view = View::of(printed);
-            let is_round = view.said.iter().any(|line| line.contains("hit") || line.contains("miss"));
-            let rows: Vec<_> =
-                view.grids.iter().flatten().flatten().filter(|_| is_round).map(|cell| cell.1.0).collect();
-            let kept = view.lines.iter().enumerate().filter(|(index, line)| {
-                !rows.contains(index) && !(is_round && (line.trim().is_empty() || line.starts_with("  ")))
-            });
-            let kept: Vec<_> =
-                kept.take(60).map(|(_, line)| crate::visible::clipped(&lossless::printable(line), 120)).collect();
-            format!("{}{typed}\n", kept.join("\n"))
+    /// Records the first complaint about each feature, and any that stops the playthrough. `screens` are the handout's
+    /// and the program's.
+    pub fn complain(&mut self, complaint: Complaint, screens: Option<(&str, &View)>) {
+        let Complaint { feature, message, stops, possible_causes, mut marks } = complaint;
+        if !stops && self.playthrough.divergences.iter().any(|found| found.flaw.feature == feature) {
+            return;
+        }
+        let mut finding = Finding {
+            counterexample: Some(session::script(&self.session.typed)),
+            transcript: Some(self.transcript()),
+            ..Finding::new(message)
         };
-        self.session.printed.iter().zip(self.session.typed.iter().map(String::as_str).chain([""])).map(answer).collect()
+        if let Some((expected, actual)) = screens {
+            // No one fleet is the right one.
+            if feature != "random-placement" {
+                finding.expected = Some(View::of(expected).marked(&marks));
+            }
+            if let Screen::Firing(battle) = &self.screen {
+                for (side, _) in &mut marks {
+                    *side = battle.grid_of(*side);
+                }
+            }
+            finding.actual = Some(actual.marked(&marks));
+        }
+        let flaw = Flaw::new(feature, Way::Other, None);
+        let typed = self.session.typed.len();
+        self.playthrough.divergences.push(Divergence { flaw, possible_causes, stops, typed, finding });
+    }
+
+    /// The game so far.
+    fn transcript(&self) -> String {
+        let typed = self.session.typed.iter().map(String::as_str).chain([""]);
+        self.session
+            .printed
+            .iter()
+            .zip(typed)
+            .map(|(printed, typed)| format!("{}{typed}\n", shortened(printed)))
+            .collect()
     }
 
     pub fn compare_wording(&mut self) {
-        for (index, text, prompt, feature) in &self.wanted {
-            let lacks_prompt = self.session.owes_prompt(*index);
-            let accepted = vec![format!("{text}{}", if lacks_prompt { "" } else { prompt })];
-            let (actual, typed) = (&self.session.printed[*index], &self.session.typed[..*index]);
-            Comparison { accepted, actual, part_of: view::part_of, feature, typed }
-                .add_to(&mut self.playthrough.differences);
+        for wanted in &self.wanted {
+            let prompt = if self.session.owes_prompt(wanted.typed) { "" } else { &wanted.prompt };
+            let comparison = Comparison {
+                accepted: vec![format!("{}{prompt}", wanted.text)],
+                actual: &self.session.printed[wanted.typed],
+                part_of: view::part_of,
+                feature: wanted.feature,
+                typed: &self.session.typed[..wanted.typed],
+            };
+            comparison.add_to(&mut self.playthrough.differences);
         }
     }
 }

@@ -9,9 +9,18 @@ use super::fleet::{self, Effect, SHIPS, SIDE};
 use crate::text::pattern;
 
 const GRID_WIDTH: usize = 26;
+/// A row has its letter, and then its squares.
+const ROW_LENGTH: usize = SIDE + 1;
 
-/// Each cell's mark, with its line and column.
-pub type Grid = Vec<(char, (usize, usize))>;
+/// A square's mark, and where it stands on the screen.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub mark: char,
+    pub line: usize,
+    pub column: usize,
+}
+
+pub type Grid = Vec<Cell>;
 
 pub struct View {
     pub lines: Vec<String>,
@@ -21,48 +30,59 @@ pub struct View {
     pub said: Vec<String>,
 }
 
-/// The single characters of a line, with their columns. An empty cell between two bars is a space.
-fn cells(line: &str) -> Vec<(char, usize)> {
-    let symbols: Vec<char> = line.chars().collect();
-    let is_bar = |symbol: char| matches!(symbol, '|' | '│' | '║' | '[' | ']');
-    let is_empty_cell = |column: usize| {
-        let rest = &symbols[column + 1..];
-        let gap = rest.iter().take_while(|symbol| **symbol == ' ').count();
-        symbols[column] != ']' && (1..=3).contains(&gap) && rest.get(gap).is_some_and(|next| is_bar(*next))
-    };
-    let cell = |(column, &symbol): (usize, &char)| match symbol {
-        ' ' => None,
-        _ if is_bar(symbol) => is_empty_cell(column).then_some((' ', column + 1)),
-        _ => Some((symbol, column)),
-    };
-    symbols.iter().enumerate().filter_map(cell).collect()
+fn is_bar(symbol: char) -> bool {
+    matches!(symbol, '|' | '│' | '║' | '[' | ']')
+}
+
+/// Whether `symbols`, which begin with a bar, have a few spaces before the next.
+fn opens_empty_cell(symbols: &[char]) -> bool {
+    let gap = symbols[1..].iter().take_while(|symbol| **symbol == ' ').count();
+    symbols[0] != ']' && (1..=3).contains(&gap) && symbols.get(gap + 1).is_some_and(|next| is_bar(*next))
+}
+
+/// The single characters of the screen's line with the number `line`. An empty cell between two bars is a space.
+fn cells(text: &str, line: usize) -> Vec<Cell> {
+    let symbols: Vec<char> = text.chars().collect();
+    let mut cells = Vec::new();
+    for (column, &mark) in symbols.iter().enumerate() {
+        if is_bar(mark) && opens_empty_cell(&symbols[column..]) {
+            cells.push(Cell { mark: ' ', line, column: column + 1 });
+        } else if !is_bar(mark) && mark != ' ' {
+            cells.push(Cell { mark, line, column });
+        }
+    }
+    // A bar or a colon may part two grids.
+    if cells.len() == 2 * ROW_LENGTH + 1 {
+        cells.remove(ROW_LENGTH);
+    }
+    cells
+}
+
+/// Whether the `cells` of a line are the row with this number, of one grid or of two.
+fn is_row(text: &str, cells: &[Cell], number: usize) -> bool {
+    let label = char::from(b'A' + number as u8);
+    let is_spaced = cells.windows(2).all(|pair| pair[0].column + 1 < pair[1].column);
+    let has_words = text.contains(|symbol: char| symbol.is_lowercase() && symbol != 'o' && symbol != 'x');
+    [ROW_LENGTH, 2 * ROW_LENGTH].contains(&cells.len())
+        && (is_spaced || !has_words)
+        && cells.chunks(ROW_LENGTH).all(|row| row[0].mark.eq_ignore_ascii_case(&label))
 }
 
 impl View {
     pub fn of(printed: &str) -> Self {
         let lines = screen::lines(printed);
-        let (mut grids, mut unfinished, mut said): (Vec<Grid>, Vec<Grid>, _) = (Vec::new(), Vec::new(), Vec::new());
+        let mut grids: Vec<Grid> = Vec::new();
+        let mut unfinished: Vec<Grid> = Vec::new();
+        let mut said = Vec::new();
         for (index, line) in lines.iter().enumerate() {
-            let mut found = cells(line);
-            // A bar or a colon may part two grids.
-            if found.len() == 2 * SIDE + 3 {
-                found.remove(SIDE + 1);
-            }
-            let rows: Vec<_> = found.chunks(SIDE + 1).collect();
-            let is_row = |number: usize| {
-                let label = char::from(b'A' + number as u8);
-                let is_spaced = found.windows(2).all(|pair| pair[0].1 + 1 < pair[1].1)
-                    || !line.contains(|symbol: char| symbol.is_lowercase() && symbol != 'o' && symbol != 'x');
-                (1..=2).contains(&rows.len())
-                    && is_spaced
-                    && rows.iter().all(|row| row.len() == SIDE + 1 && row[0].0.eq_ignore_ascii_case(&label))
-            };
-            if is_row(0) {
+            let found = cells(line, index);
+            let rows: Vec<_> = found.chunks(ROW_LENGTH).collect();
+            if is_row(line, &found, 0) {
                 unfinished = vec![Vec::new(); rows.len()];
             }
-            if unfinished.len() == rows.len() && !rows.is_empty() && is_row(unfinished[0].len() / SIDE) {
+            if unfinished.len() == rows.len() && !rows.is_empty() && is_row(line, &found, unfinished[0].len() / SIDE) {
                 for (grid, row) in unfinished.iter_mut().zip(&rows) {
-                    grid.extend(row[1..].iter().map(|&(mark, column)| (mark, (index, column))));
+                    grid.extend(&row[1..]);
                 }
                 if unfinished[0].len() == fleet::SQUARES {
                     grids.append(&mut unfinished);
@@ -72,6 +92,22 @@ impl View {
             }
         }
         Self { grids: grids.last_chunk().cloned(), lines, said }
+    }
+
+    /// Whether a line outside the grids holds these words, which are in lower case.
+    pub fn says(&self, words: &str) -> bool {
+        self.said.iter().any(|line| line.contains(words))
+    }
+
+    /// The screen with a pointer under some squares, each given by its grid and its number.
+    pub fn marked(&self, squares: &[(usize, usize)]) -> String {
+        let mut places = Vec::new();
+        if let Some(grids) = &self.grids {
+            for &(grid, square) in squares {
+                places.push((grids[grid][square].line, grids[grid][square].column));
+            }
+        }
+        screen::marked(&self.lines, &places)
     }
 }
 
@@ -90,7 +126,7 @@ fn effect(text: &str) -> Option<Effect> {
     static SUNK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(s[uai]nks?|destroy(ed|s))\b"));
     static MISS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bmiss(ed|es)?\b"));
     static HIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bhits?\b"));
-    let ship = SHIPS.iter().position(|(name, ..)| name.to_lowercase().split(' ').any(|word| text.contains(word)));
+    let ship = SHIPS.iter().position(|ship| ship.name.to_lowercase().split(' ').any(|word| text.contains(word)));
     let found = [(&SUNK, Effect::Sunk(ship)), (&MISS, Effect::Miss), (&HIT, Effect::Hit)];
     found.into_iter().find(|(keyword, _)| keyword.is_match(text)).map(|(_, effect)| effect)
 }
@@ -134,16 +170,21 @@ impl Announced {
 /// Both grids as the handout draws them.
 pub fn draw(marks: &[Vec<char>; 2]) -> String {
     let columns: String = (1..=SIDE).map(|number| format!(" {number}")).collect();
-    let row = |grid: &[char], row: usize| {
-        grid[row * SIDE..][..SIDE]
-            .iter()
-            .fold(fleet::name(row * SIDE)[..1].to_owned(), |line, mark| format!("{line} {mark}"))
-    };
-    let heads = [["  Your fleet", "  Your shots"].map(str::to_owned), [format!(" {columns}"), format!(" {columns}")]];
-    let rows = (0..SIDE).map(|index| [row(&marks[0], index), row(&marks[1], index)]);
-    let lines: String =
-        heads.into_iter().chain(rows).map(|[left, right]| format!("{left:GRID_WIDTH$}{right}\n")).collect();
-    format!("\n{lines}\n")
+    let mut lines =
+        vec![["  Your fleet", "  Your shots"].map(str::to_owned), [format!(" {columns}"), format!(" {columns}")]];
+    for row in 0..SIDE {
+        lines.push(marks.each_ref().map(|grid| draw_row(grid, row)));
+    }
+    let text: String = lines.into_iter().map(|[left, right]| format!("{left:GRID_WIDTH$}{right}\n")).collect();
+    format!("\n{text}\n")
+}
+
+fn draw_row(grid: &[char], row: usize) -> String {
+    let mut line = fleet::name(row * SIDE)[..1].to_owned();
+    for &mark in &grid[row * SIDE..][..SIDE] {
+        line.extend([' ', mark]);
+    }
+    line
 }
 
 pub fn part_of(line: &str) -> &'static str {

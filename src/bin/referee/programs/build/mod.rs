@@ -120,7 +120,8 @@ impl Builder<'_> {
     ) -> Attempt<(String, Files)> {
         let scratch = self.sandbox.scratch()?;
         fill(&scratch, files)?;
-        let (program, arguments) = (Path::new(&command[0]), &command[1..]);
+        let program = Path::new(&command[0]);
+        let arguments = &command[1..];
         let finished =
             self.sandbox.run(&Job { program, arguments, scratch: &scratch, toolchain, limits: self.limits })?;
         // Scala 3 colours its messages even when they do not go to a terminal.
@@ -193,7 +194,9 @@ impl Builder<'_> {
         let toolchain = self.toolchains.of(&self.languages(recipe, project))?;
         let is_script = |bytes: &[u8]| bytes.starts_with(b"#!");
         let files = project.files.iter().map(|(name, bytes)| (name.clone(), (bytes.clone(), is_script(bytes))));
-        let (files, command, warnings) = (files.collect(), Vec::new(), Vec::new());
+        let files = files.collect();
+        let command = Vec::new();
+        let warnings = Vec::new();
         let plain = Built { files, command, toolchain, slowness: SLOWER, warnings, checker: None };
         let tool = |language| self.toolchains.get(language).map(|installed| installed.command.clone());
         match recipe {

@@ -52,7 +52,8 @@ fn two_steps(guide: &Guide, king: usize, crossing: usize, target: usize) -> Opti
 /// `guide` has been given the lines `before`, and `step` is what it does with the next.
 fn unsafe_castling(guide: &Guide, before: &[String], step: &Step) -> Option<UnsafeCastling> {
     let (Outcome::Unsafe { from: king, to: target }, "castling") = (step.outcome, step.feature) else { return None };
-    let (is_white, crossing) = (step.position.white_to_move(), king.midpoint(target));
+    let is_white = step.position.white_to_move();
+    let crossing = king.midpoint(target);
     let is_attacked = |square| !step.before.moved(king, square).checkers(is_white).is_empty();
     let (attacked, lines) = if step.was_in_check {
         let still_in_check = (0..64).find(|&to| step.before.can_reach(king, to) && is_attacked(to));
@@ -89,9 +90,9 @@ impl Arbiter<'_> {
 
     /// The faults that would explain a missed mate or stalemate, if the program lets the side to move play on.
     pub(super) fn way_out(&self, session: &mut Session<'_>, lines: &[String], last: &Step) -> Result<Vec<Flaw>> {
-        let mut guide = Guide::new(self.assignment.game);
-        lines.iter().for_each(|line| drop(guide.enter(line)));
-        let (board, is_white) = (last.after, last.position.white_to_move());
+        let guide = Guide::after(self.assignment.game, lines);
+        let board = last.after;
+        let is_white = last.position.white_to_move();
         for (from, to) in ways_out(board, is_white) {
             if !session.enter(&guide.spell(from, to))? {
                 break;
@@ -152,8 +153,8 @@ impl Arbiter<'_> {
                 }
             }
             if is_caused {
-                let alibis = &mut playthroughs[attempt.playthrough].divergences[divergence].alibis;
-                alibis.push(Flaw::new("check", Way::Accepted, None));
+                let possible_causes = &mut playthroughs[attempt.playthrough].divergences[divergence].possible_causes;
+                possible_causes.push(Flaw::new("check", Way::Accepted, None));
             }
         }
         Ok(())
@@ -173,8 +174,7 @@ mod tests {
             ("F2F4 E7E6 G1H3 A7A6 G2G3 A6A5 F1G2 F8C5", "E1G1", Attacked::Target, "F1G1"),
         ] {
             let lead: Vec<String> = lead.split(' ').map(str::to_owned).collect();
-            let mut guide = Guide::new(GameName::ConsoleChess);
-            lead.iter().for_each(|line| drop(guide.enter(line)));
+            let guide = Guide::after(GameName::ConsoleChess, &lead);
             let found = unsafe_castling(&guide, &lead, &guide.clone().enter(castling).unwrap()).unwrap();
             let step = Guide::steps(GameName::ConsoleChess, &found.plain_step).pop().unwrap();
             assert_eq!((found.attacked, step.typed.as_str(), step.feature), (attacked, last, "check"));

@@ -8,10 +8,12 @@ use super::squares::{self, Squares, describe, kind_name, side_name};
 use super::step::{Outcome, Step};
 use crate::games::GameName;
 
+const MOST_MEN_IN_A_DEAD_POSITION: usize = 4;
+
 /// One thing that is wrong at a step.
 pub struct Slip {
     pub flaw: Flaw,
-    pub alibis: Vec<Flaw>,
+    pub possible_causes: Vec<Flaw>,
     pub stops: bool,
     pub message: String,
     /// The squares that are drawn wrongly.
@@ -22,24 +24,30 @@ impl Slip {
     pub fn new(feature: &str, way: Way, piece: Option<u8>, message: String) -> Self {
         Self {
             flaw: Flaw::new(feature, way, piece),
-            alibis: Vec::new(),
+            possible_causes: Vec::new(),
             stops: way != Way::Notice,
             message,
             squares: Vec::new(),
         }
     }
 
-    fn unless(mut self, alibis: impl IntoIterator<Item = Flaw>) -> Self {
-        self.alibis.extend(alibis);
+    fn unless(mut self, possible_causes: impl IntoIterator<Item = Flaw>) -> Self {
+        self.possible_causes.extend(possible_causes);
         self
     }
 }
 
-fn about_ending(state: State) -> (&'static str, &'static str) {
+struct EndingWords {
+    feature: &'static str,
+    /// As a message says it.
+    name: &'static str,
+}
+
+fn about_ending(state: State) -> EndingWords {
     match state {
-        State::Stalemate => ("stalemate", "stalemate"),
-        State::DeadPosition => ("dead-position", "a dead position"),
-        _ => ("checkmate", "checkmate"),
+        State::Stalemate => EndingWords { feature: "stalemate", name: "stalemate" },
+        State::DeadPosition => EndingWords { feature: "dead-position", name: "a dead position" },
+        _ => EndingWords { feature: "checkmate", name: "checkmate" },
     }
 }
 
@@ -65,7 +73,8 @@ pub fn wrong_board(
 ) -> Slip {
     let shown =
         reader.style.as_ref().zip(seen.board.as_ref()).and_then(|(style, board)| style.piece_on(board, wrong[0]));
-    let (square, right) = (squares::name(wrong[0]), describe(expected.0[wrong[0]]));
+    let square = squares::name(wrong[0]);
+    let right = describe(expected.0[wrong[0]]);
     let message = format!(
         "the board should have {right} on {square}, but shows {}",
         shown.map_or("something else".to_owned(), describe)
@@ -78,8 +87,9 @@ pub struct StepCheck<'a> {
     pub reader: &'a Reader,
     pub step: &'a Step,
     pub seen: &'a Seen,
-    /// Why the program is no longer there, if it is not: a mishap, or nothing when it ended by itself.
-    pub gone: Option<Option<String>>,
+    pub has_ended: bool,
+    /// Why it has ended, unless it did so by itself.
+    pub mishap: Option<String>,
 }
 
 impl StepCheck<'_> {
@@ -102,24 +112,35 @@ impl StepCheck<'_> {
         self.step.position.white_to_move() != matches!(self.step.outcome, Outcome::Moved { .. })
     }
 
+    /// The line, quoted for a message.
+    fn typed(&self) -> String {
+        format!("`{}`", self.step.typed)
+    }
+
+    fn mishap(&self, mishap: &str) -> Slip {
+        let step = self.step;
+        let ending = step.ending().map(|state| about_ending(state).feature);
+        let mut involved = Vec::new();
+        if step.captured().is_some() {
+            involved.push("captures");
+        }
+        if step.position.is_check() || step.was_in_check {
+            involved.push("check");
+        }
+        involved.extend(ending);
+        let slip = self.slip(Way::Mishap, format!("after {}, your program {mishap}", self.typed()));
+        let slip = slip.unless(involved.into_iter().map(|feature| Flaw::new(feature, Way::Mishap, None)));
+        // A program that has shown the right board has got as far as the ending.
+        let has_moved = self.differences(&step.after) == Some(Vec::new());
+        let feature = ending.filter(|_| has_moved).unwrap_or(step.feature);
+        Slip { flaw: Flaw::new(feature, Way::Mishap, step.piece), ..slip }
+    }
+
     pub fn slips(&self) -> Vec<Slip> {
-        let (step, typed) = (self.step, format!("`{}`", self.step.typed));
-        if let Some(Some(mishap)) = &self.gone {
-            // It may have got as far as the ending.
-            let feature = step
-                .ending()
-                .filter(|_| self.differences(&step.after) == Some(Vec::new()))
-                .map(|state| about_ending(state).0);
-            let slip = self.slip(Way::Mishap, format!("after {typed}, your program {mishap}"));
-            let involved =
-                [("captures", step.captured().is_some()), ("check", step.position.is_check() || step.was_in_check)];
-            let involved = involved
-                .into_iter()
-                .filter(|(_, is_involved)| *is_involved)
-                .map(|(feature, _)| feature)
-                .chain(step.ending().map(|state| about_ending(state).0));
-            let slip = slip.unless(involved.map(|feature| Flaw::new(feature, Way::Mishap, None)));
-            return vec![Slip { flaw: Flaw::new(feature.unwrap_or(step.feature), Way::Mishap, step.piece), ..slip }];
+        let step = self.step;
+        let typed = self.typed();
+        if let Some(mishap) = &self.mishap {
+            return vec![self.mishap(mishap)];
         }
         let mut slips: Vec<_> =
             if step.shows_board() { self.acceptance() } else { self.refusal() }.into_iter().collect();
@@ -127,7 +148,7 @@ impl StepCheck<'_> {
             slips.extend(self.capture().into_iter().chain(self.ending().or_else(|| self.check())));
         }
         let has_stopped = slips.iter().any(|slip| slip.stops);
-        if self.gone.is_some() && step.prompt.is_some() && !has_stopped {
+        if self.has_ended && step.prompt.is_some() && !has_stopped {
             slips.push(self.slip(Way::Other, format!("after {typed} the game goes on, but your program ended")));
         } else if let Some(shown) = self.seen.white_to_move.filter(|shown| *shown != step.position.white_to_move())
             && step.prompt.is_some()
@@ -141,7 +162,9 @@ impl StepCheck<'_> {
     }
 
     fn acceptance(&self) -> Option<Slip> {
-        let (step, said, typed) = (self.step, &self.seen.said, format!("`{}`", self.step.typed));
+        let step = self.step;
+        let said = &self.seen.said;
+        let typed = self.typed();
         let wrong = self.differences(&step.after);
         let is_move = matches!(step.outcome, Outcome::Moved { .. });
         let keeps_turn = is_move && self.seen.white_to_move == Some(self.mover_is_white()) && step.prompt.is_some();
@@ -175,7 +198,9 @@ impl StepCheck<'_> {
     }
 
     fn refusal(&self) -> Option<Slip> {
-        let (step, said, typed) = (self.step, &self.seen.said, format!("`{}`", self.step.typed));
+        let step = self.step;
+        let said = &self.seen.said;
+        let typed = self.typed();
         let wrong = self.differences(&step.after).filter(|wrong| !wrong.is_empty());
         let is_accepted =
             wrong.is_some() || self.reader.style.is_none() && self.seen.accepts_without_board(self.mover_is_white());
@@ -221,13 +246,16 @@ impl StepCheck<'_> {
     }
 
     fn capture(&self) -> Option<Slip> {
-        let (step, said) = (self.step, &self.seen.said);
+        let step = self.step;
+        let said = &self.seen.said;
         let taken = step.captured().filter(|_| step.printed.contains("Captured"))?;
         let is_white = !self.mover_is_white();
-        let fault = match () {
-            () if !said.capture() => "does not say so",
-            () if said.misnames(taken, is_white) => "names another piece",
-            () => return None,
+        let fault = if !said.capture() {
+            "does not say so"
+        } else if said.misnames(taken, is_white) {
+            "names another piece"
+        } else {
+            return None;
         };
         let message = format!(
             "`{}` captures a {} {}, but your program {fault}",
@@ -243,7 +271,9 @@ impl StepCheck<'_> {
     }
 
     fn ending(&self) -> Option<Slip> {
-        let (step, said, typed) = (self.step, &self.seen.said, format!("`{}`", self.step.typed));
+        let step = self.step;
+        let said = &self.seen.said;
+        let typed = self.typed();
         let wrongly_bound =
             [("movement", None), ("check", Some(Way::Refused))].map(|(feature, way)| Flaw::new(feature, way, None));
         Some(match (step.ending(), said.ending(step.ending())) {
@@ -258,9 +288,9 @@ impl StepCheck<'_> {
             }
             (Some(right), Some(given)) if right == given => return None,
             (Some(right), given) => {
-                let (feature, name) = about_ending(right);
-                let instead =
-                    given.map_or("does not say so".to_owned(), |given| format!("calls it {}", about_ending(given).1));
+                let EndingWords { feature, name } = about_ending(right);
+                let instead = given
+                    .map_or("does not say so".to_owned(), |given| format!("calls it {}", about_ending(given).name));
                 let slip = Slip::new(
                     feature,
                     Way::Accepted,
@@ -273,9 +303,10 @@ impl StepCheck<'_> {
             }
             (None, Some(given)) => {
                 // Only too little material can be mistaken for a draw while so few men are left.
-                let is_bare =
-                    step.after.0.iter().filter(|piece| piece.is_ascii_alphabetic()).count() <= 4 && !said.stalemate();
-                let (feature, name) =
+                let is_bare = step.after.0.iter().filter(|piece| piece.is_ascii_alphabetic()).count()
+                    <= MOST_MEN_IN_A_DEAD_POSITION
+                    && !said.stalemate();
+                let EndingWords { feature, name } =
                     about_ending(if given == State::Stalemate && is_bare { State::DeadPosition } else { given });
                 let way_out = step
                     .position
@@ -292,7 +323,8 @@ impl StepCheck<'_> {
     }
 
     fn check(&self) -> Option<Slip> {
-        let (step, typed) = (self.step, format!("`{}`", self.step.typed));
+        let step = self.step;
+        let typed = self.typed();
         let side = side_name(step.position.white_to_move());
         match (step.gives_check(), self.seen.said.check()) {
             (true, false) => {

@@ -14,7 +14,7 @@ use anyhow::Result;
 use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
-use super::session::{self, Launcher, Start};
+use super::session::{self, Launcher, Session, Start};
 use super::verdict::{Charge, Divergence, Flaw, Playthrough, Way};
 use super::wording::Comparison;
 use super::{Facts, Judge, screen};
@@ -65,28 +65,20 @@ impl<'a> Arbiter<'a> {
     }
 
     fn finding(&self, slip: &Slip, typed: &[String], expected: &Seen, actual: &Seen) -> Finding {
-        let show = |seen: &Seen| match &seen.board {
-            Some(board) if slip.squares.is_empty() && slip.flaw.way == Some(Way::Notice) => {
-                let after = seen.lines.iter().skip(board.lines().end() + 1).filter(|line| !is_frame(line)).cloned();
-                screen::marked(&["(the board)".to_owned()].into_iter().chain(after).collect::<Vec<_>>(), &[])
-            }
-            board => screen::marked(
-                &seen.lines,
-                &board.iter().flat_map(|board| slip.squares.iter().map(|&at| board.place(at))).collect::<Vec<_>>(),
-            ),
-        };
         let counterexample = (!typed.is_empty()).then(|| session::script(typed));
         Finding {
             counterexample,
-            expected: Some(show(expected)),
-            actual: Some(show(actual)),
+            expected: Some(shown(expected, slip)),
+            actual: Some(shown(actual, slip)),
             ..Finding::new(&slip.message)
         }
     }
 
     fn judge_opening(&self, printed: &str, playthrough: &mut Playthrough<'_>) {
-        let (start, wanted) = (Squares::of(&Position::default()), Guide::new(self.assignment.game).opening());
-        let (seen, feature) = (self.reader.see(printed, &start, true), self.first_feature());
+        let start = Squares::of(&Position::default());
+        let wanted = Guide::new(self.assignment.game).opening();
+        let seen = self.reader.see(printed, &start, true);
+        let feature = self.first_feature();
         let slip = match self
             .reader
             .style
@@ -107,7 +99,7 @@ impl<'a> Arbiter<'a> {
                 let finding = self.finding(&slip, &[], &self.own_reader.see(&wanted, &start, true), &seen);
                 playthrough.divergences.push(Divergence {
                     flaw: slip.flaw,
-                    alibis: Vec::new(),
+                    possible_causes: Vec::new(),
                     stops: false,
                     typed: 0,
                     finding,
@@ -144,10 +136,10 @@ impl<'a> Arbiter<'a> {
             let natural = std::mem::replace(&mut slip.flaw.feature, owner.to_owned());
             let way =
                 slip.flaw.way.filter(|_| natural != "movement" && natural != "castling" && natural != "promotion");
-            slip.alibis.push(Flaw::new(&natural, way, slip.flaw.piece.filter(|_| natural == "movement")));
+            slip.possible_causes.push(Flaw::new(&natural, way, slip.flaw.piece.filter(|_| natural == "movement")));
         }
         if self.reader.style.as_ref().is_some_and(|style| !style.wrong_at_opening().is_empty()) {
-            slip.alibis.push(Flaw::new(self.first_feature(), Way::Other, None));
+            slip.possible_causes.push(Flaw::new(self.first_feature(), Way::Other, None));
         }
         slip
     }
@@ -170,11 +162,20 @@ impl<'a> Arbiter<'a> {
             let is_white = step.position.white_to_move();
             let mut seen = self.reader.see(&printed, &step.after, is_white);
             seen.white_to_move = seen.white_to_move.filter(|_| !session.prompts_late);
-            let gone = session.ending.map(|_| session.mishap());
-            let slips = StepCheck { game: self.assignment.game, reader: &self.reader, step, seen: &seen, gone }.slips();
+            let check = StepCheck {
+                game: self.assignment.game,
+                reader: &self.reader,
+                step,
+                seen: &seen,
+                has_ended: session.ending.is_some(),
+                mishap: session.ending.and_then(|_| session.mishap()),
+            };
+            let slips = check.slips();
             let stops = slips.iter().any(|slip| slip.stops);
             playthrough.is_slow = session.is_slow();
-            sound.extend((first..=index).filter(|_| slips.is_empty()));
+            if slips.is_empty() {
+                sound.extend(first..=index);
+            }
             for slip in slips {
                 let tested =
                     scenario.filter(|scenario| index >= scenario.lead.len()).map(|scenario| scenario.feature.as_str());
@@ -193,13 +194,13 @@ impl<'a> Arbiter<'a> {
                 let is_missed_ending = matches!(step.ending(), Some(State::Checkmate | State::Stalemate))
                     && slip.flaw.way == Some(Way::Accepted);
                 if is_missed_ending && session.ending.is_none() {
-                    slip.alibis.extend(self.way_out(&mut session, typed, step)?);
+                    slip.possible_causes.extend(self.way_out(&mut session, typed, step)?);
                 }
                 let expected = self.own_reader.see(&self.accepted(step, true)[0], &step.after, is_white);
                 let finding = self.finding(&slip, typed, &expected, &seen);
                 playthrough.divergences.push(Divergence {
                     flaw: slip.flaw,
-                    alibis: slip.alibis,
+                    possible_causes: slip.possible_causes,
                     stops: slip.stops,
                     typed: index + 1,
                     finding,
@@ -217,19 +218,34 @@ impl<'a> Arbiter<'a> {
             playthrough.differences.clear();
         }
         for index in sound {
-            let (step, actual) = (&steps[index], &session.printed[index + 1]);
-            let accepted = self.accepted(step, !session.owes_prompt(index + 1));
-            let comparison = Comparison {
-                accepted,
-                actual,
-                part_of: notices::part_of,
-                feature: step.feature,
-                typed: &playthrough.lines[..=index],
-            };
-            comparison.add_to(&mut playthrough.differences);
+            self.compare_wording(&session, &steps[index], index, &mut playthrough);
         }
         Ok(playthrough)
     }
+
+    /// For the step at `index`, which is right in its essentials.
+    fn compare_wording(&self, session: &Session<'_>, step: &Step, index: usize, playthrough: &mut Playthrough<'_>) {
+        let comparison = Comparison {
+            accepted: self.accepted(step, !session.owes_prompt(index + 1)),
+            actual: &session.printed[index + 1],
+            part_of: notices::part_of,
+            feature: step.feature,
+            typed: &playthrough.lines[..=index],
+        };
+        comparison.add_to(&mut playthrough.differences);
+    }
+}
+
+/// A screen with the wrong squares marked. Where only a notice is wrong, the board is left out.
+fn shown(seen: &Seen, slip: &Slip) -> String {
+    let Some(board) = &seen.board else { return screen::marked(&seen.lines, &[]) };
+    if slip.squares.is_empty() && slip.flaw.way == Some(Way::Notice) {
+        let mut lines = vec!["(the board)".to_owned()];
+        lines.extend(seen.lines.iter().skip(board.lines().end() + 1).filter(|line| !is_frame(line)).cloned());
+        return screen::marked(&lines, &[]);
+    }
+    let places: Vec<_> = slip.squares.iter().map(|&square| board.place(square)).collect();
+    screen::marked(&seen.lines, &places)
 }
 
 /// Whether a line is a rule or a row of file letters.
@@ -256,10 +272,13 @@ impl Judge for Arbiter<'_> {
         let mut finding = divergence.finding.clone();
         // The message names the last line and what went wrong with it, so an equal one is the same fault.
         let still_fails = |lines: &[String]| {
-            let again = self.run(lines.to_vec(), None)?.divergences.into_iter();
-            let mut same =
-                again.filter(|found| found.typed == lines.len() && found.finding.message == divergence.finding.message);
-            Ok(same.next().map(|found| finding = found.finding).is_some())
+            for found in self.run(lines.to_vec(), None)?.divergences {
+                if found.typed == lines.len() && found.finding.message == divergence.finding.message {
+                    finding = found.finding;
+                    return Ok(true);
+                }
+            }
+            Ok(false)
         };
         if !playthrough.is_slow && !self.program.is_spent() {
             shrink::shrink(self.assignment, &playthrough.lines[..divergence.typed], still_fails)?;
@@ -269,6 +288,6 @@ impl Judge for Arbiter<'_> {
 
     fn notes(&self) -> Vec<String> {
         let unreadable = "No board could be read from your output, so moves were judged by refusals and notices alone.";
-        self.reader.style.is_none().then(|| unreadable.to_owned()).into_iter().collect()
+        if self.reader.style.is_none() { vec![unreadable.to_owned()] } else { Vec::new() }
     }
 }

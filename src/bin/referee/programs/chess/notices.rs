@@ -33,11 +33,14 @@ impl Said {
 
     /// The ending that is announced. A bare "draw" is taken for the expected kind of draw.
     pub fn ending(&self, expected: Option<State>) -> Option<State> {
-        match () {
-            () if self.stalemate() => Some(State::Stalemate),
-            () if self.dead() => Some(State::DeadPosition),
-            () if self.draw() => expected.filter(|state| *state != State::Checkmate).or(Some(State::Stalemate)),
-            () => self.mate().then_some(State::Checkmate),
+        if self.stalemate() {
+            Some(State::Stalemate)
+        } else if self.dead() {
+            Some(State::DeadPosition)
+        } else if self.draw() {
+            expected.filter(|state| *state != State::Checkmate).or(Some(State::Stalemate))
+        } else {
+            self.mate().then_some(State::Checkmate)
         }
     }
 

@@ -33,7 +33,9 @@ pub fn shrink(
     mut still_fails: impl FnMut(&[String]) -> Result<bool>,
 ) -> Result<()> {
     let mut steps = Guide::steps(assignment.game, lines);
-    let (mut runs, mut candidates, mut skipped) = (0, 0, 0);
+    let mut runs = 0;
+    let mut candidates = 0;
+    let mut skipped = 0;
     'shorter: while !steps.is_empty() {
         let all = cuts(&steps);
         // Cuts that failed before mostly fail again, so the search goes on from where it was.

@@ -39,7 +39,8 @@ pub fn describe(piece: u8) -> String {
 
 impl Squares {
     pub fn of(position: &Position) -> Self {
-        let (mut squares, mut next) = ([EMPTY; 64], 0);
+        let mut squares = [EMPTY; 64];
+        let mut next = 0;
         for letter in position.to_string().bytes().take_while(|&letter| letter != b' ') {
             match letter {
                 b'/' => {}
@@ -56,15 +57,19 @@ impl Squares {
 
     /// Leaves out castling and en passant.
     pub fn can_reach(&self, from: usize, to: usize) -> bool {
-        let (piece, target) = (self.0[from], self.0[to]);
-        let (down, right) = ((to / 8) as isize - (from / 8) as isize, (to % 8) as isize - (from % 8) as isize);
-        let (length, is_white) = (down.abs().max(right.abs()), piece.is_ascii_uppercase());
+        let piece = self.0[from];
+        let target = self.0[to];
+        let down = (to / 8) as isize - (from / 8) as isize;
+        let right = (to % 8) as isize - (from % 8) as isize;
+        let length = down.abs().max(right.abs());
+        let is_white = piece.is_ascii_uppercase();
         if target != EMPTY && target.is_ascii_uppercase() == is_white {
             return false;
         }
         let stride = down.signum() * 8 + right.signum();
         let is_clear = || (1..length).all(|step| self.0[from.wrapping_add_signed(step * stride)] == EMPTY);
-        let (straight, diagonal) = (down == 0 || right == 0, down.abs() == right.abs());
+        let straight = down == 0 || right == 0;
+        let diagonal = down.abs() == right.abs();
         let (forward, is_at_home) = if is_white { (-down, from / 8 == 6) } else { (down, from / 8 == 1) };
         match piece.to_ascii_lowercase() {
             b'p' if target != EMPTY => forward == 1 && diagonal,

@@ -6,6 +6,10 @@ use pieces::console::MemoryStore;
 use super::squares::{self, EMPTY, Squares};
 use crate::games::{Game, GameName};
 
+/// The kings start on these squares.
+const WHITE_KING: usize = 60;
+const BLACK_KING: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Moved {
@@ -55,7 +59,7 @@ pub struct Guide {
 }
 
 fn is_castling(piece: u8, from: usize, to: usize) -> bool {
-    piece.eq_ignore_ascii_case(&b'k') && from.abs_diff(to) == 2 && from % 56 == 4
+    piece.eq_ignore_ascii_case(&b'k') && from.abs_diff(to) == 2 && [WHITE_KING, BLACK_KING].contains(&from)
 }
 
 impl Step {
@@ -115,6 +119,15 @@ impl Guide {
         lines.iter().map_while(|line| guide.enter(line)).collect()
     }
 
+    /// The reference once it has been given these lines.
+    pub fn after(name: GameName, lines: &[String]) -> Self {
+        let mut guide = Self::new(name);
+        for line in lines {
+            guide.enter(line);
+        }
+        guide
+    }
+
     pub fn opening(&mut self) -> String {
         let console = self.game.console();
         console.opening() + console.prompt().unwrap_or_default()
@@ -130,7 +143,9 @@ impl Guide {
 
     /// A move as this game's players type it, with no capture or check mark.
     pub fn spell(&self, from: usize, to: usize) -> String {
-        let (position, source, target) = (self.position(), squares::name(from), squares::name(to));
+        let position = self.position();
+        let source = squares::name(from);
+        let target = squares::name(to);
         if !self.is_san() {
             return (source + &target).to_uppercase();
         }
@@ -143,7 +158,7 @@ impl Guide {
 
     /// The moves that a line may mean, by the squares and the piece that it names.
     fn meant(&self, line: &str, board: &Squares, is_white: bool) -> Vec<(usize, usize)> {
-        let king = if is_white { 60 } else { 4 };
+        let king = if is_white { WHITE_KING } else { BLACK_KING };
         let text = line.as_bytes();
         match (line, text.split_last_chunk::<2>()) {
             ("O-O" | "0-0", _) if self.is_san() => vec![(king, king + 2)],
@@ -170,19 +185,26 @@ impl Guide {
             let held = squares.held_by(is_white).filter(|&square| before.0[square] != after.0[square]);
             held.max_by_key(|square| is_king(squares, square)).unwrap_or(0)
         };
-        let (from, to) = (changed(before), changed(after));
-        let (piece, takes) = (before.0[from], before.0[to] != EMPTY);
+        let from = changed(before);
+        let to = changed(after);
+        let piece = before.0[from];
+        let takes = before.0[to] != EMPTY;
         let has_rival = self
             .meant(line, before, is_white)
             .into_iter()
             .any(|(other, _)| other != from && before.can_reach(other, to));
-        let feature = match () {
-            () if is_castling(piece, from, to) => "castling",
-            () if after.0[to] != piece => "promotion",
-            () if !before.can_reach(from, to) => "en-passant",
-            () if self.is_san() && has_rival => "refusals",
-            () if self.is_san() && takes => "captures",
-            () => "movement",
+        let feature = if is_castling(piece, from, to) {
+            "castling"
+        } else if after.0[to] != piece {
+            "promotion"
+        } else if !before.can_reach(from, to) {
+            "en-passant"
+        } else if self.is_san() && has_rival {
+            "refusals"
+        } else if self.is_san() && takes {
+            "captures"
+        } else {
+            "movement"
         };
         (Outcome::Moved { from, to }, feature, Some(piece))
     }
@@ -219,14 +241,15 @@ impl Guide {
     /// Whether the right is kept and the way is clear, so that only an attack forbids it.
     fn is_unsafe_castling(&self, from: usize, to: usize, board: &Squares) -> bool {
         let (right, between) = if to > from { (b'k', from + 1..from + 3) } else { (b'q', from - 3..from) };
-        let right = char::from(if from > 8 { right.to_ascii_uppercase() } else { right });
+        let right = char::from(if from == WHITE_KING { right.to_ascii_uppercase() } else { right });
         let is_kept = self.position().to_string().split(' ').nth(2).is_some_and(|rights| rights.contains(right));
         is_kept && board.0[between].iter().all(|&piece| piece == EMPTY)
     }
 
     /// Whether a pawn would take one that stands beside it, just past its own half of the board.
     fn is_en_passant(&self, from: usize, to: usize, board: &Squares) -> bool {
-        let (pawn, victim) = (board.0[from], board.0[from / 8 * 8 + to % 8]);
+        let pawn = board.0[from];
+        let victim = board.0[from / 8 * 8 + to % 8];
         let has_shape = matches!((pawn, victim, from / 8, to / 8), (b'P', b'p', 3, 2) | (b'p', b'P', 4, 5));
         has_shape && (from % 8).abs_diff(to % 8) == 1
     }
@@ -235,10 +258,14 @@ impl Guide {
     pub fn enter(&mut self, line: &str) -> Option<Step> {
         self.game.console().prompt()?;
         let earlier = self.clone();
-        let (was, question) = (self.position(), self.question.take());
+        let was = self.position();
+        let question = self.question.take();
         let printed = self.game.console().enter(line, &mut self.files);
-        let (prompt, position) = (self.game.console().prompt().map(str::to_owned), self.position());
-        let (before, after, is_white) = (Squares::of(&was), Squares::of(&position), was.white_to_move());
+        let prompt = self.game.console().prompt().map(str::to_owned);
+        let position = self.position();
+        let before = Squares::of(&was);
+        let after = Squares::of(&position);
+        let is_white = was.white_to_move();
         let command = match (self.is_san(), line.split_whitespace().next().unwrap_or("")) {
             (false, "u" | "r") => Some("undo"),
             (false, "s" | "l") => Some("save"),

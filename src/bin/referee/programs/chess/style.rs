@@ -133,10 +133,8 @@ impl Layout {
             let [near, far] = [1, 6].map(|row| screen[top + row * layout.down].get(column));
             near != far && layout.across > 1
         };
-        let (before, after) = (
-            layout.left.checked_sub(1).is_some_and(|column| tells_side(column) && layout.across > 2),
-            tells_side(layout.left + 1),
-        );
+        let before = layout.left.checked_sub(1).is_some_and(|column| tells_side(column) && layout.across > 2);
+        let after = tells_side(layout.left + 1);
         let is_label = screen[top + layout.down].get(layout.left.wrapping_sub(1)).is_some_and(char::is_ascii_digit);
         layout.left -= usize::from(before && !is_label);
         layout.width += usize::from(before && !is_label) + usize::from(after);
@@ -200,7 +198,8 @@ impl Style {
 
     /// The last board on a screen. Where that could begin on more than one line, `expected` decides.
     pub fn read(&self, lines: &[String], expected: &Squares, white_to_move: bool) -> Option<Drawn> {
-        let (screen, layout) = (grid(lines), self.layout);
+        let screen = grid(lines);
+        let layout = self.layout;
         let at = |top: usize| {
             screen.get(top + 7 * layout.down)?;
             let is_framed = (0..8).all(|row| self.margins.contains(&layout.margin(&screen[top + row * layout.down])));
@@ -260,8 +259,11 @@ mod tests {
         for _ in 0..300 {
             let mut choose = |count| random.below(count);
             let empties = [[".", "."], ["-", "*"], [" ", " "], [" ", "#"]][choose(4)];
-            let (bar, label, rules) = ([" ", "|", " | ", "  "][choose(4)], choose(3), choose(2) == 1);
-            let (symbols, turns) = (choose(4), [[0, 0], [0, 63], [56, 56]][choose(3)]);
+            let bar = [" ", "|", " | ", "  "][choose(4)];
+            let label = choose(3);
+            let rules = choose(2) == 1;
+            let symbols = choose(4);
+            let turns = [[0, 0], [0, 63], [56, 56]][choose(3)];
             let draw = |squares: &Squares, white_to_move: bool| -> Vec<String> {
                 let cell = |square: usize| match (squares.0[square], symbols) {
                     (EMPTY, 3) => empties[(square + square / 8) % 2].repeat(2),
@@ -283,7 +285,8 @@ mod tests {
                 ["Chess".to_owned()].into_iter().chain((0..8).flat_map(row)).chain(["Move: ".to_owned()]).collect()
             };
             let start = Squares::of(&Position::default());
-            let (moved, opening) = (start.moved(52, 36), draw(&start, true));
+            let moved = start.moved(52, 36);
+            let opening = draw(&start, true);
             let style = Style::learn(&opening, &draw(&moved, false), &moved).unwrap_or_else(|| panic!("{opening:#?}"));
             assert_eq!(style.wrong_at_opening(), [0; 0], "{opening:#?}");
             let later = moved.moved(3, 39).moved(62, 45);

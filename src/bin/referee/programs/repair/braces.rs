@@ -29,7 +29,8 @@ fn items<'a>(source: &str, tokens: &[Token<'a>]) -> Vec<Item<'a>> {
 
 /// How many lines are not indented as the braces would have them. Absent unless the braces match.
 fn misfits(items: &[Item<'_>]) -> Option<usize> {
-    let (mut open, mut count) = (Vec::new(), 0);
+    let mut open = Vec::new();
+    let mut count = 0;
     let is_flat = items.iter().all(|item| item.indent == 0);
     for item in items {
         let is_label = matches!(item.text, "case" | "default" | "public" | "private" | "protected");
@@ -71,7 +72,8 @@ pub(super) fn unbalanced(error: &Error<'_>) -> Vec<Repair> {
     let tokens = lexer::code(error.source);
     let items = items(error.source, &tokens);
     let count = |text| items.iter().filter(|item| item.text == text).count();
-    let (lacks_closing, lacks_opening) = (count("{") == count("}") + 1, count("}") == count("{") + 1);
+    let lacks_closing = count("{") == count("}") + 1;
+    let lacks_opening = count("}") == count("{") + 1;
     let mut changes = Vec::new();
     for (at, item) in items.iter().enumerate().filter(|_| tokens.len() <= MOST_TOKENS) {
         let ends_line = items.get(at + 1).is_none_or(|next| next.starts_line);

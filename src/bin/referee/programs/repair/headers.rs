@@ -32,7 +32,8 @@ pub(super) fn absent(error: &Error<'_>) -> Vec<Repair> {
     let Some(include) = includes.iter().find(|include| is_absent && include.line == error.line) else {
         return Vec::new();
     };
-    let (span, name) = (include.span.clone(), include.target);
+    let span = include.span.clone();
+    let name = include.target;
     if ONLY_ON_WINDOWS.contains(&name.to_lowercase().as_str()) {
         let repair = error.replacing(span, "", format!("{name} exists only on Windows"));
         return vec![Repair { added: STAND_INS.to_owned(), ..repair }];

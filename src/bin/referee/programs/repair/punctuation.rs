@@ -45,7 +45,8 @@ pub(super) fn semicolon(error: &Error<'_>) -> Vec<Repair> {
     let tokens = lexer::code(error.source);
     let mut repairs = Vec::new();
     for at in nearby(&tokens, error.line) {
-        let (token, next) = (tokens[at], tokens.get(at + 1));
+        let token = tokens[at];
+        let next = tokens.get(at + 1);
         let ends_its_line = next.is_none_or(|next| next.line > token.line);
         let is_before_named =
             next.is_some_and(|next| next.text == "}" || error.says(&format!("before '{}'", next.text)));
@@ -68,7 +69,8 @@ pub(super) fn parenthesis(error: &Error<'_>) -> Vec<Repair> {
     let tokens = lexer::code(error.source);
     let mut repairs = Vec::new();
     for at in nearby(&tokens, error.line) {
-        let (token, next) = (tokens[at], tokens.get(at + 1));
+        let token = tokens[at];
+        let next = tokens.get(at + 1);
         let line: Vec<_> = (0..tokens.len()).filter(|&other| tokens[other].line == token.line).collect();
         let count = |text| line.iter().filter(|&&other| tokens[other].text == text).count();
         let is_last = next.is_none_or(|next| next.line > token.line || matches!(next.text, ";" | "{"));

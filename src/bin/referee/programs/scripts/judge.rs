@@ -107,7 +107,8 @@ fn showing(message: String, [expected, actual]: [&str; 2], place: Place) -> Find
 
 impl Judge<'_> {
     fn explain(&self, channel: &Channel, texts: [&str; 2], wrong: &compare::Wrong) -> Fault {
-        let (name, (number, line)) = (name(channel), line_at(texts[1], wrong.place.actual));
+        let name = name(channel);
+        let (number, line) = line_at(texts[1], wrong.place.actual);
         let message = match wrong.mistake {
             _ if texts[1].trim().is_empty() => format!("{name} is empty"),
             Mistake::Value => format!("line {number} of {name} is wrong"),
@@ -136,7 +137,10 @@ impl Judge<'_> {
     /// Judges what was printed and written, whatever the ending.
     fn answers(&self, script: &Script, expected: &Run, actual: &Run) -> Outcome {
         let input = format!("{}\n{}", lossless::decode(&script.input), script.arguments.join(" "));
-        let (mut slips, mut needs_tolerance, mut shares, mut faults) = (BTreeMap::new(), false, Vec::new(), Vec::new());
+        let mut slips = BTreeMap::new();
+        let mut needs_tolerance = false;
+        let mut shares = Vec::new();
+        let mut faults = Vec::new();
         for channel in self.channels(expected) {
             if let (Channel::File(file), false) = (channel, actual.printed.contains_key(channel)) {
                 let message = format!("your program does not write the file {file}");
@@ -144,13 +148,16 @@ impl Judge<'_> {
                 shares.push(0.0);
                 continue;
             }
-            let (solution, student) = (self.solution.of(channel), self.student.of(channel));
+            let solution = self.solution.of(channel);
+            let student = self.student.of(channel);
             let comparer = Comparer { comparison: self.comparison, solution, student };
             let texts = [expected.text(channel), actual.text(channel)];
             match comparer.compare(&input, texts[0], texts[1]) {
                 Ok(right) => {
                     needs_tolerance |= right.needs_tolerance;
-                    shares.extend((!texts[0].is_empty()).then_some(1.0));
+                    if !texts[0].is_empty() {
+                        shares.push(1.0);
+                    }
                     for (slip, place) in right.slips {
                         let message = format!("the answers are right, but in {} {}", name(channel), describe(slip));
                         slips.entry(slip).or_insert_with(|| showing(message, texts, place));

@@ -199,7 +199,9 @@ mod tests {
         let mut random = Random::new(1);
         for _ in 0..500 {
             let mut scripts = scripts(1 + random.below(9));
-            scripts.iter_mut().for_each(|script| script.is_hidden = random.below(2) == 0);
+            for script in scripts.iter_mut() {
+                script.is_hidden = random.below(2) == 0;
+            }
             let outcome = |_| match random.below(3) {
                 0 => wrong(0.9, "a"),
                 _ => right(&Slip::ALL[random.below(4)..4 + random.below(5)]),

@@ -139,7 +139,9 @@ impl<'a> Scripts<'a> {
     }
 
     fn mark(&self, repaired: &Repaired, program: &Program<'_>, plan: &Plan) -> Result<Marked> {
-        let (scripts, solution, runner) = (&self.assignment.scripts, self.solution()?, Runner::new(self.comparison));
+        let scripts = &self.assignment.scripts;
+        let solution = self.solution()?;
+        let runner = Runner::new(self.comparison);
         let checked = Checked::new(self.program_builder.builder(), plan, &repaired.project, program)?;
         let try_script = |(script, &is_lucky): (&Script, &bool)| {
             if program.is_spent() {

@@ -104,7 +104,8 @@ impl<'a> Runner<'a> {
     }
 
     fn piped(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
-        let (folder, command) = (program.folder()?, program.built.command_with(&script.arguments));
+        let folder = program.folder()?;
+        let command = program.built.command_with(&script.arguments);
         let usual = program.limits();
         let limits = &Limits { cpu_seconds: self.cpu_seconds.unwrap_or(usual.cpu_seconds), ..usual };
         let toolchain = &program.toolchain(self.seed);

@@ -28,7 +28,8 @@ pub struct Search<'s, 'a> {
 
 impl<'a> Scripts<'a> {
     pub fn search(&self, seed: u64) -> Result<Search<'_, 'a>> {
-        let (solution, project) = (self.solution()?, &Project::in_memory(self.assignment.solution.clone())?);
+        let solution = self.solution()?;
+        let project = &Project::in_memory(self.assignment.solution.clone())?;
         let source: String = sources(project).iter().map(|(_, text)| *text).collect();
         let inputs = variations::of(&self.assignment.scripts, &source, MOST_INPUTS, seed);
         let plan = self.program_builder.plan(project)?;
@@ -50,7 +51,8 @@ impl Search<'_, '_> {
     }
 
     fn catches(&self, program: &Program<'_>, script: &Script, expected: &OnceLock<Option<Run>>) -> Result<bool> {
-        let (runner, Solution { wordings, has_status, .. }) = (self.runner(), self.solution);
+        let runner = self.runner();
+        let Solution { wordings, has_status, .. } = self.solution;
         let run_solution = || runner.run(self.solution.program().ok()?, script).ok().filter(|run| self.is_usual(run));
         let Some(expected) = expected.get_or_init(run_solution) else { return Ok(false) };
         let judge =
@@ -66,7 +68,8 @@ impl Search<'_, '_> {
 
     /// The smallest of the inputs on which `changed` loses points.
     pub fn catching(&self, changed: &Project) -> Result<Option<Script>> {
-        let (builder, changed) = (&self.scripts.program_builder, &self.scripts.without_outputs(changed));
+        let builder = &self.scripts.program_builder;
+        let changed = &self.scripts.without_outputs(changed);
         let Ok(program) = builder.program(changed, &builder.plan(changed)?, MODE)? else { return Ok(None) };
         let attempt = |(script, expected): &(Script, _)| {
             self.catches(&program, script, expected).map(|is_caught| is_caught.then(|| script.clone())).transpose()

@@ -91,7 +91,8 @@ impl Scripts<'_> {
     /// The solution's run of a script. The inner error says why it cannot be what students must print.
     pub(super) fn steady_run(&self, program: &Program<'_>, script: &Script) -> Result<Result<Run>> {
         let runner = Runner::new(self.comparison);
-        let (run, again) = (self.run(&runner, program, script)?, Runner { seed: 1, ..runner }.run(program, script)?);
+        let run = self.run(&runner, program, script)?;
+        let again = Runner { seed: 1, ..runner }.run(program, script)?;
         let unwritten = script.writes.iter().find(|&file| !run.printed.contains_key(&Channel::File(file.clone())));
         let has_same_error =
             !self.comparison.standard_error || run.text(&Channel::Error) == again.text(&Channel::Error);
@@ -171,15 +172,17 @@ impl<'a> Scripts<'a> {
         {
             let finding = misuse.finding();
             let place = finding.locations.first().map(|it| format!(" at {}:{}", it.file, it.line)).unwrap_or_default();
-            let (name, message) = (&script.name, &finding.message);
+            let name = &script.name;
+            let message = &finding.message;
             remarks
                 .push(format!("On `{name}`, {message}{place}. Students are not charged for the like on that script."));
         }
         let has_status = !is_void && !always_fails;
-        remarks
-            .extend((!has_status).then(|| "The solution does not return 0, so exit statuses are not compared.".into()));
-        let (is_lucky, wordings) =
-            (misuses.iter().map(Option::is_some).collect(), Wordings::new(&sources(project), runs.iter()));
+        if !has_status {
+            remarks.push("The solution does not return 0, so exit statuses are not compared.".into());
+        }
+        let is_lucky = misuses.iter().map(Option::is_some).collect();
+        let wordings = Wordings::new(&sources(project), runs.iter());
         drop(checked);
         Ok(Solution { program: Some(program), runs, is_lucky, wordings, has_status, remarks })
     }

@@ -21,11 +21,13 @@ pub struct Survey {
 
 impl Scripts<'_> {
     pub fn survey(&self) -> Result<Survey> {
-        let (solution, mut survey) = (self.solution()?, Survey::default());
+        let solution = self.solution()?;
+        let mut survey = Survey::default();
         let constant = solution.wordings.of(&Channel::Output).constant_lines();
         let runner = Runner { keeps_every_file: true, ..Runner::new(self.comparison) };
         for (script, run) in self.assignment.scripts.iter().zip(&solution.runs) {
-            let (output, has_error) = (run.text(&Channel::Output), !run.text(&Channel::Error).is_empty());
+            let output = run.text(&Channel::Output);
+            let has_error = !run.text(&Channel::Error).is_empty();
             let channels = runner.run(solution.program()?, script)?.printed.into_keys();
             let files =
                 channels.filter_map(|channel| if let Channel::File(name) = channel { Some(name) } else { None });

@@ -60,7 +60,8 @@ impl Pool {
             return lines.concat();
         }
         let values: Vec<_> = VALUE.find_iter(text).map(|value| value.as_str()).collect();
-        let (chosen, mut index) = (random.below(values.len().max(1)), 0);
+        let chosen = random.below(values.len().max(1));
+        let mut index = 0;
         let changes_many = random.below(3) == 0;
         let replace = |found: &regex::Captures<'_>| {
             let is_changed = index == chosen || changes_many && random.below(2) == 0;
@@ -78,7 +79,8 @@ pub fn of(scripts: &[Script], source: &str, most: usize, seed: u64) -> Vec<Scrip
     let input = |script: &Script| String::from_utf8_lossy(&script.input).into_owned();
     let texts: Vec<_> =
         usable.iter().map(|script| format!("{} {}", input(script), script.arguments.join(" "))).collect();
-    let (pool, mut random) = (Pool::new(&texts, source), Random::new(seed));
+    let pool = Pool::new(&texts, source);
+    let mut random = Random::new(seed);
     let mut seen: BTreeSet<_> = scripts.iter().map(|script| (script.input.clone(), script.arguments.clone())).collect();
     let mut found = Vec::new();
     for &original in usable.iter().cycle().take(most * TRIES_FOR_EACH) {

@@ -18,6 +18,10 @@ use super::{checked, filter, mounts};
 
 const MOST_OPEN_FILES: u64 = 128;
 const MOST_OPEN_FILES_OF_A_RUNTIME: u64 = 1024;
+const MOST_INHERITED_FILES: i32 = 4096;
+const LAST_STANDARD_SIGNAL: i32 = 31;
+const MOST_TRIES_TO_START: usize = 1000;
+const PAUSE_BETWEEN_TRIES: Duration = Duration::from_millis(5);
 const STACK_BYTES: u64 = 8 << 20;
 /// The supervisor stops a job first and can name the reason; the kernel's limit is for when it cannot.
 const CPU_MARGIN_SECONDS: u64 = 5;
@@ -107,12 +111,16 @@ fn confine(plan: &Plan, identity: &Identity, broker: UnixStream) -> Result<()> {
     // SAFETY: none of these takes a pointer.
     unsafe {
         checked("cannot leave the terminal", libc::setsid())?;
-        (1..32).for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+        for signal in 1..=LAST_STANDARD_SIGNAL {
+            libc::signal(signal, libc::SIG_DFL);
+        }
         // Fixed addresses make a stray pointer do the same on every run. Some containers refuse this.
         libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
-        // Descriptors that the grader was started with.
+        // The job must not get the descriptors that the grader was started with.
         if libc::syscall(libc::SYS_close_range, 3_u32, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) != 0 {
-            (3..4096).for_each(|descriptor| _ = libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC));
+            for descriptor in 3..MOST_INHERITED_FILES {
+                libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
         }
     }
     if plan.layers.has(Layer::Landlock) {
@@ -139,11 +147,12 @@ fn execute(plan: &Plan) -> Result<()> {
     }
     let mut error = command.exec();
     // Another job's supervisor may still hold the new program open, between its fork and its exec.
-    for _ in 0..1000 {
-        if error.raw_os_error() == Some(libc::ETXTBSY) {
-            thread::sleep(Duration::from_millis(5));
-            error = command.exec();
+    for _ in 0..MOST_TRIES_TO_START {
+        if error.raw_os_error() != Some(libc::ETXTBSY) {
+            break;
         }
+        thread::sleep(PAUSE_BETWEEN_TRIES);
+        error = command.exec();
     }
     let advice = if program.starts_with("./") {
         " (if the temporary folder is mounted noexec, set TMPDIR to another)"

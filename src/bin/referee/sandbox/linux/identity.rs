@@ -28,7 +28,8 @@ pub fn as_owner_of<T>(path: &Path, look: impl FnOnce() -> io::Result<T>) -> io::
     let owner = path.metadata()?;
     // SAFETY: these take no pointers, and change only this thread.
     unsafe {
-        let (group, user) = (libc::setfsgid(owner.gid()), libc::setfsuid(owner.uid()));
+        let group = libc::setfsgid(owner.gid());
+        let user = libc::setfsuid(owner.uid());
         let seen = look();
         libc::setfsuid(user as u32);
         libc::setfsgid(group as u32);
@@ -102,7 +103,8 @@ impl Identity {
             && !plan.layers.has(Layer::Namespaces)
             && plan.toolchain.readable.iter().any(|path| is_closed_to_others(path));
         let kept = u32::from(keeps_search) << CAP_DAC_READ_SEARCH;
-        let (header, sets) = ([CAPABILITY_VERSION, 0], [kept, kept, kept, 0, 0, 0]);
+        let header = [CAPABILITY_VERSION, 0];
+        let sets = [kept, kept, kept, 0, 0, 0];
         // SAFETY: `header` and `sets` have the layout that `capset` reads, and no other call here takes data.
         unsafe {
             if keeps_search {

@@ -82,24 +82,28 @@ impl Supervisor {
     }
 }
 
+/// Reads a job's output to its end, and stops the job once there is more than `most` bytes of it.
+fn collect(pipe: Option<impl Read>, most: u64, lifeline: &UnixStream) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        pipe.take(most + 1).read_to_end(&mut bytes)?;
+    }
+    if bytes.len() as u64 > most {
+        lifeline.shutdown(Shutdown::Write)?;
+    }
+    Ok(bytes)
+}
+
 pub fn run(plan: &Plan) -> Result<Finished> {
     let mut supervisor = Supervisor::start(plan, Stdio::piped(), Stdio::piped())?;
     let Supervisor { process, lifeline } = &mut supervisor;
     let most = plan.limits.output_kb * 1024;
-    let collect = |pipe: Option<&mut (dyn Read + Send)>| -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        if let Some(pipe) = pipe
-            && pipe.take(most + 1).read_to_end(&mut bytes)? as u64 > most
-        {
-            lifeline.shutdown(Shutdown::Write)?;
-        }
-        Ok(bytes)
-    };
     let (stdout, stderr) = thread::scope(|scope| {
-        let stderr = scope.spawn(|| collect(process.stderr.as_mut().map(|pipe| pipe as _)));
-        (collect(process.stdout.as_mut().map(|pipe| pipe as _)), stderr.join())
+        let stderr = scope.spawn(|| collect(process.stderr.as_mut(), most, lifeline));
+        (collect(process.stdout.as_mut(), most, lifeline), stderr.join())
     });
-    let (stdout, stderr) = (stdout?, stderr.map_err(|_| anyhow!("cannot read a child's output"))??);
+    let stdout = stdout?;
+    let stderr = stderr.map_err(|_| anyhow!("cannot read a child's output"))??;
     let (ending, cpu) = supervisor.finish()?;
     let ending = if stdout.len().max(stderr.len()) as u64 > most { Ending::Exceeded(Limit::Output) } else { ending };
     Ok(Finished { ending, cpu, stdout, stderr })

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{chroot, symlink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, mem, ptr};
 
 use anyhow::{Context, Result};
@@ -19,7 +19,8 @@ fn c_path(path: &Path) -> Result<CString> {
 }
 
 fn mount(source: &Path, target: &Path, flags: libc::c_ulong) -> Result<()> {
-    let (from, to) = (c_path(source)?, c_path(target)?);
+    let from = c_path(source)?;
+    let to = c_path(target)?;
     // SAFETY: all three strings end in NUL and outlive the call. The type counts only for a new mount.
     let result = unsafe { libc::mount(from.as_ptr(), to.as_ptr(), c"tmpfs".as_ptr(), flags, ptr::null()) };
     checked("cannot mount", result).map(drop)
@@ -51,13 +52,34 @@ fn bind(source: &Path, target: &Path) -> Result<()> {
 /// This one lists only the job's processes.
 fn show_own_processes(target: &Path) -> Result<()> {
     fs::create_dir(target)?;
-    let (target, flags) = (c_path(target)?, libc::MS_RDONLY | libc::MS_NOSUID | libc::MS_NODEV | libc::MS_NOEXEC);
+    let target = c_path(target)?;
+    let flags = libc::MS_RDONLY | libc::MS_NOSUID | libc::MS_NODEV | libc::MS_NOEXEC;
     // The first options need Linux 5.8. Some containers refuse both, and then a runtime that needs it says so.
-    let _ = [c"hidepid=2,subset=pid", c"hidepid=2"].iter().any(|options| {
+    for options in [c"hidepid=2,subset=pid", c"hidepid=2"] {
         // SAFETY: all the strings end in NUL and outlive the call.
-        unsafe { libc::mount(c"proc".as_ptr(), target.as_ptr(), c"proc".as_ptr(), flags, options.as_ptr().cast()) == 0 }
-    });
+        if unsafe { libc::mount(c"proc".as_ptr(), target.as_ptr(), c"proc".as_ptr(), flags, options.as_ptr().cast()) }
+            == 0
+        {
+            break;
+        }
+    }
     Ok(())
+}
+
+/// Makes `path` appear at `target`, for reading. A compiler finds its own files by following its link, so a link stays
+/// a link if it leads to something `readable`.
+fn expose(path: &Path, target: &Path, readable: &[PathBuf]) -> Result<()> {
+    if let Some(folder) = target.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    if path.is_symlink()
+        && let Ok(real) = path.canonicalize()
+        && readable.iter().any(|other| real.starts_with(other))
+    {
+        return Ok(symlink(real, target)?);
+    }
+    bind(path, target)?;
+    make_read_only(target)
 }
 
 /// Builds the root, and moves this process into it.
@@ -68,16 +90,7 @@ pub fn enter(plan: &Plan) -> Result<()> {
     fs::create_dir(&root)?;
     mount(Path::new("none"), &root, libc::MS_NOSUID)?;
     for path in plan.toolchain.readable.iter().map(|path| path.as_path()).chain([Path::new("/dev/null")]) {
-        let target = inside(path);
-        target.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let is_exposed = |real: std::path::PathBuf| plan.toolchain.readable.iter().any(|other| real.starts_with(other));
-        // A compiler finds its own files by following its link, so links stay links where they can.
-        match path.canonicalize().ok().filter(|real| path.is_symlink() && is_exposed(real.clone())) {
-            Some(real) => symlink(real, &target)?,
-            None => bind(path, &target)
-                .and_then(|()| make_read_only(&target))
-                .with_context(|| path.display().to_string())?,
-        }
+        expose(path, &inside(path), &plan.toolchain.readable).with_context(|| path.display().to_string())?;
     }
     bind(&plan.scratch.join(WORK), &inside(Path::new(WORK_INSIDE)))?;
     show_own_processes(&inside(Path::new("/proc")))?;

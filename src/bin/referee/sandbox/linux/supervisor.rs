@@ -91,7 +91,9 @@ fn run(plan: &Plan) -> Result<Ending> {
 }
 
 fn watch(plan: &Plan, news: &PipeReader, mut broker: Option<&Broker>) -> Outcome {
-    let (limits, started, mut census) = (&plan.limits, Instant::now(), usage::Census::new(std::process::id()));
+    let limits = &plan.limits;
+    let started = Instant::now();
+    let mut census = usage::Census::new(std::process::id());
     loop {
         // `poll` passes over a negative descriptor.
         let mut waited = [news.as_raw_fd(), libc::STDIN_FILENO, broker.map_or(-1, Broker::descriptor)]

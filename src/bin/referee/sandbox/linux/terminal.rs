@@ -96,8 +96,10 @@ impl Terminal {
 
     /// What the job prints until it waits for a line, ends, or goes over the time or output in `limits`.
     pub fn listen(&mut self, limits: &Limits) -> Result<(Vec<u8>, Pause)> {
-        let (mut printed, most) = (Vec::new(), limits.output_kb as usize * 1024);
-        let (started, mut wait) = (Instant::now(), SHORTEST_WAIT);
+        let mut printed = Vec::new();
+        let most = limits.output_kb as usize * 1024;
+        let started = Instant::now();
+        let mut wait = SHORTEST_WAIT;
         let wall = Duration::from_secs(limits.wall_seconds);
         self.watch.restart();
         let pause = loop {

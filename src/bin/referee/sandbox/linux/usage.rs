@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::mem;
+use std::ops::Range;
 use std::os::unix::fs::{DirEntryExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
@@ -12,6 +13,13 @@ use std::time::Duration;
 const SMALLEST_FILE: u64 = 16 << 10;
 /// What a listing of /proc gives when the kernel could not make the inode.
 const UNKNOWN_INODE: u64 = 1;
+
+// These are places in /proc/ID/stat, counted from the field after the name.
+const PARENT: usize = 1;
+const CPU_TICKS: Range<usize> = 11..15;
+const THREADS: usize = 17;
+const STARTED: usize = 19;
+const RESIDENT_PAGES: usize = 21;
 
 struct Process {
     id: i32,
@@ -30,15 +38,16 @@ fn read(entry: &fs::DirEntry) -> Option<Process> {
     let length = File::open(entry.path().join("stat")).ok()?.read(&mut buffer).ok()?;
     // The name before it is the process's own choice, and may hold anything.
     let after_name = str::from_utf8(buffer[..length].rsplit(|&byte| byte == b')').next()?).ok()?;
-    let fields: Vec<u64> = after_name.split_ascii_whitespace().take(22).map(|it| it.parse().unwrap_or(0)).collect();
+    let fields: Vec<u64> =
+        after_name.split_ascii_whitespace().take(RESIDENT_PAGES + 1).map(|it| it.parse().unwrap_or(0)).collect();
     Some(Process {
-        resident_pages: *fields.get(21)?,
+        resident_pages: *fields.get(RESIDENT_PAGES)?,
         id,
-        parent: fields[1] as i32,
+        parent: fields[PARENT] as i32,
         is_running: after_name.trim_start().starts_with(['R', 'D']),
-        cpu_ticks: fields[11..15].iter().sum(),
-        threads: fields[17],
-        started: fields[19],
+        cpu_ticks: fields[CPU_TICKS].iter().sum(),
+        threads: fields[THREADS],
+        started: fields[STARTED],
     })
 }
 
@@ -85,13 +94,16 @@ impl Census {
         let birth = found.iter().find(|(_, process)| process.id == self.ancestor).map_or(0, |(_, it)| it.started);
         let mut by_parent: HashMap<i32, Vec<Process>> = HashMap::new();
         for (inode, process) in found {
-            self.elders.extend((process.started < birth && inode > UNKNOWN_INODE).then_some(inode));
+            if process.started < birth && inode > UNKNOWN_INODE {
+                self.elders.insert(inode);
+            }
             by_parent.entry(process.parent).or_default().push(process);
         }
         // SAFETY: `sysconf` takes no pointers.
         let [page, ticks_per_second] =
             [libc::_SC_PAGESIZE, libc::_SC_CLK_TCK].map(|name| unsafe { libc::sysconf(name) }.max(1) as u64);
-        let (mut usage, mut parents) = (Usage::default(), vec![self.ancestor]);
+        let mut usage = Usage::default();
+        let mut parents = vec![self.ancestor];
         while let Some(parent) = parents.pop() {
             for process in by_parent.remove(&parent).unwrap_or_default() {
                 usage.cpu += Duration::from_millis(process.cpu_ticks * 1000 / ticks_per_second);
@@ -121,7 +133,8 @@ pub fn cpu_of_ended_children() -> Duration {
 
 /// Whether a folder holds more than `most` bytes. One with a part that cannot be measured does.
 pub fn is_over(folder: &Path, most: u64) -> bool {
-    let (mut total, mut unread) = (0, vec![folder.to_owned()]);
+    let mut total = 0;
+    let mut unread = vec![folder.to_owned()];
     while let Some(folder) = unread.pop() {
         let entries = match fs::read_dir(folder) {
             Ok(entries) => entries,
@@ -132,7 +145,9 @@ pub fn is_over(folder: &Path, most: u64) -> bool {
         };
         for (about, path) in entries.flatten().filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))) {
             total += (about.blocks() * 512).max(SMALLEST_FILE);
-            unread.extend(about.is_dir().then_some(path));
+            if about.is_dir() {
+                unread.push(path);
+            }
             if total > most {
                 return true;
             }

@@ -24,8 +24,9 @@ const EPOLLS: &[c_long] = &[libc::SYS_epoll_pwait, libc::SYS_epoll_wait];
 const EPOLLS: &[c_long] = &[libc::SYS_epoll_pwait];
 
 const MOST_POLLED: u64 = 64;
-/// Listing every process is slow, so it is done this often: when the job is new, and later.
-const SEARCH_EVERY: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(40)];
+/// Listing every process is slow, so it is done this often while the job is new.
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(4);
+const LONGEST_INTERVAL: Duration = Duration::from_millis(40);
 /// Where the kernel does not show system calls, a job that has been still for this long is taken to wait.
 const STILLNESS: Duration = Duration::from_millis(100);
 
@@ -48,7 +49,8 @@ fn awaited(thread: &Path) -> io::Result<Vec<u64>> {
     let mut words = call.split_whitespace();
     let number: c_long = words.next().and_then(|word| word.parse().ok()).unwrap_or(-1);
     let mut argument = || words.next().and_then(|word| u64::from_str_radix(word.get(2..)?, 16).ok()).unwrap_or(0);
-    let (first, second) = (argument(), argument());
+    let first = argument();
+    let second = argument();
     let memory = |address, length: u64| {
         let mut bytes = vec![0; length as usize];
         File::open(thread.join("mem"))?.read_exact_at(&mut bytes, address).map(|()| bytes)
@@ -56,7 +58,8 @@ fn awaited(thread: &Path) -> io::Result<Vec<u64>> {
     Ok(match number {
         libc::SYS_read | libc::SYS_readv => vec![first],
         _ if SELECTS.contains(&number) && second != 0 => {
-            let (count, set) = (first.min(MOST_POLLED), memory(second, MOST_POLLED / 8)?);
+            let count = first.min(MOST_POLLED);
+            let set = memory(second, MOST_POLLED / 8)?;
             (0..count).filter(|&fd| set[fd as usize / 8] >> (fd % 8) & 1 == 1).collect()
         }
         _ if POLLS.contains(&number) => {
@@ -78,7 +81,8 @@ fn awaited(thread: &Path) -> io::Result<Vec<u64>> {
 
 impl Watch {
     pub fn new(supervisor: u32, terminal: u64) -> Self {
-        let (now, is_blind) = (Instant::now(), !Path::new("/proc/self/syscall").exists());
+        let now = Instant::now();
+        let is_blind = !Path::new("/proc/self/syscall").exists();
         Self {
             census: usage::Census::new(supervisor),
             terminal,
@@ -93,7 +97,9 @@ impl Watch {
 
     /// Begins the wait for another answer.
     pub fn restart(&mut self) {
-        (self.searched, self.last_active, self.cpu) = (Instant::now(), Instant::now(), None);
+        self.searched = Instant::now();
+        self.last_active = self.searched;
+        self.cpu = None;
     }
 
     fn reads_terminal(&self, thread: &Path) -> io::Result<bool> {
@@ -116,8 +122,10 @@ impl Watch {
         if self.reader.as_ref().is_some_and(|thread| self.reads_terminal(thread).unwrap_or(false)) {
             return true;
         }
-        let [soonest, latest] = SEARCH_EVERY;
-        let interval = if self.reader.is_some() { latest } else { (self.started.elapsed() / 4).clamp(soonest, latest) };
+        let interval = match self.reader {
+            Some(_) => LONGEST_INTERVAL,
+            None => (self.started.elapsed() / 4).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL),
+        };
         if self.searched.elapsed() < interval {
             return false;
         }

@@ -30,7 +30,8 @@ impl Binding<'_> {
                 let kept = if has_inline_code { &source[function.place.span.clone()] } else { "" };
                 let mut text = kept.replace('\n', " ");
                 if self.graded(function).is_some() {
-                    let (returns, types) = (&function.returns, function.parameter_types().join(", "));
+                    let returns = &function.returns;
+                    let types = function.parameter_types().join(", ");
                     text += &format!("{returns} {}({types}) __asm__(\"{}\");", name(function), function.name);
                 }
                 edits.push((function.place.span.clone(), text));

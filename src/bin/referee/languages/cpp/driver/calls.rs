@@ -45,7 +45,8 @@ impl Binding<'_> {
 
     /// A call of a member or a free function, or a use of an operator that is declared outside its class.
     pub(super) fn invocation(&self, function: &Function, operation: Operation, receiver: &str, list: &str) -> String {
-        let (member, name) = (&self.assignment.members[operation.member], &function.name);
+        let member = &self.assignment.members[operation.member];
+        let name = &function.name;
         let is_friend =
             self.sources[&function.place.file][function.place.span.start..function.head_end].contains("friend ");
         let is_test = self.assignment.classes[member.class].is_test();
@@ -117,7 +118,8 @@ impl Binding<'_> {
     }
 
     pub(super) fn call(&self, id: OperationId) -> Option<Code<'_>> {
-        let (operation, calling) = (self.assignment.operations[id], self.assignment.calling(id));
+        let operation = self.assignment.operations[id];
+        let calling = self.assignment.calling(id);
         let member = &self.assignment.members[operation.member];
         let found = self.method(operation.class, operation.member);
         let own = self.instance(operation.class, operation.instance);

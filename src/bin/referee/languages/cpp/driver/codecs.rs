@@ -11,7 +11,8 @@ impl Binding<'_> {
     /// Each is one line. All are declared before any is defined, since one type may hold another.
     pub(super) fn codecs(&self) -> Vec<(Coded, String)> {
         let types = &self.assignment.types;
-        let (mut declarations, mut definitions) = (Vec::new(), Vec::new());
+        let mut declarations = Vec::new();
+        let mut definitions = Vec::new();
         for (id, known) in types.enums.iter_enumerated() {
             let values: Vec<String> = known.values.iter().map(|value| format!("::{}::{value}", known.name)).collect();
             let base = format!("referee::EnumCodec<{}>", values.join(", "));
@@ -23,7 +24,8 @@ impl Binding<'_> {
             let functions = format!("static {name} take(Cursor& from); static void give(const {name}& value);");
             declarations
                 .push((Coded::Record(id), format!("template <> struct referee::Codec<{name}> {{ {functions} }};")));
-            let (mut takes, mut gives) = (String::new(), String::new());
+            let mut takes = String::new();
+            let mut gives = String::new();
             for (field, _) in &record.fields {
                 takes += &format!("value.{field} = referee::take<decltype(value.{field})>(from); ");
                 gives += &format!("referee::give(value.{field}); ");

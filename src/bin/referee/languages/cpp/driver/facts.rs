@@ -51,7 +51,8 @@ impl Binding<'_> {
             }
             Probe::AliasType(id) => self.of_alias(id),
             Probe::PublicBase(id) => {
-                let (own, base) = (self.instance(id, 0)?, self.instance(self.assignment.classes[id].base?, 0)?);
+                let own = self.instance(id, 0)?;
+                let base = self.instance(self.assignment.classes[id].base?, 0)?;
                 let test = format!("::std::is_convertible_v<{}*, {}*>", own.path(), base.path());
                 Some(Code { scope: own, statements: format!("::referee::answerBool({test});") })
             }
@@ -61,7 +62,8 @@ impl Binding<'_> {
 
     /// A template is asked in its last instance, where an `int` in place of its parameter shows.
     fn of_member(&self, probe: Probe, id: CallableId) -> Option<Code<'_>> {
-        let (member, function) = (&self.assignment.members[id], self.member(id)?);
+        let member = &self.assignment.members[id];
+        let function = self.member(id)?;
         let template = self.assignment.template_of(member.class, id);
         let instance = template.map_or(0, |template| template.instances.len() - 1);
         let operation = Operation { class: member.class, member: id, instance };
@@ -117,7 +119,8 @@ impl Binding<'_> {
     }
 
     fn of_alias(&self, id: usize) -> Option<Code<'_>> {
-        let (wanted, found) = (&self.assignment.aliases[id], self.alias(id)?);
+        let wanted = &self.assignment.aliases[id];
+        let found = self.alias(id)?;
         let class = &self.assignment.classes[wanted.class];
         let scope = match &found.class {
             Some(_) => self.declaring(&found.class, wanted.class, class.instance_count() - 1)?,

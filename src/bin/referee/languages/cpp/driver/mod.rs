@@ -245,7 +245,8 @@ impl Driver {
     /// Defines the `RefereeProbe` of one scope.
     fn add_scope(&mut self, binding: &Binding<'_>, codes: Vec<(Probe, Code<'_>)>) {
         let scope = &codes[0].1.scope.clone();
-        let (mut receivers, mut bodies) = (Branches::new(), Branches::new());
+        let mut receivers = Branches::new();
+        let mut bodies = Branches::new();
         for (probe, code) in codes {
             if let Some(receiver) = binding.receiver(probe, scope) {
                 receivers.entry(receiver).or_default().push(self.probes.len());

@@ -227,7 +227,8 @@ impl<'a> Inspector<'a> {
     }
 
     fn alias(&self, id: usize) -> Inspected<'a> {
-        let (alias, found) = (&self.assignment.aliases[id], self.binding.alias(id));
+        let alias = &self.assignment.aliases[id];
+        let found = self.binding.alias(id);
         let fault = found.filter(|_| !self.holds(Probe::AliasType(id)));
         let fault =
             fault.map(|found| format!("is an alias of `{}`, but must be one of `{}`", found.meaning, alias.meaning));

@@ -56,7 +56,8 @@ fn absent(file: &str) -> Option<Location> {
 /// What a function's comment lacks.
 fn lacks(function: &Function, comment: Option<&Comment>, all_tags: bool) -> Option<String> {
     let Some(comment) = comment else { return Some("has no comment".to_owned()) };
-    let (have, want) = (comment.count("param"), function.parameters.len());
+    let have = comment.count("param");
+    let want = function.parameters.len();
     let returns_value = !matches!(function.returns.as_str(), "" | "void");
     let parts = [
         (!comment.has_description(), "a description".to_owned()),
@@ -113,10 +114,13 @@ impl Work<'_> {
     pub(super) fn documentation(&self, rubric: &DocumentationRubric) -> (Vec<Check>, Vec<String>) {
         let tokens: BTreeMap<_, _> =
             self.sources.iter().map(|(file, text)| (file.as_str(), lexer::tokens(text))).collect();
-        let (mut declarations, mut definitions, mut inline, mut untagged) =
-            (Tally::default(), Tally::default(), Tally::default(), 0);
+        let mut declarations = Tally::default();
+        let mut definitions = Tally::default();
+        let mut inline = Tally::default();
+        let mut untagged = 0;
         for function in self.outline.functions.iter().filter(|function| self.needs_comment(function)) {
-            let (file, line) = (&function.place.file, function.place.line);
+            let file = &function.place.file;
+            let line = function.place.line;
             let comment = Comment::of(&tokens[file.as_str()], &function.place.span);
             let fault = lacks(function, comment.as_ref(), rubric.require_all_tags)
                 .map(|lack| at(file, line, format!("{} {lack}", function.name)));
@@ -187,19 +191,20 @@ impl Work<'_> {
                 ),
             },
             definitions.check("definitions", rubric.definitions, "definitions lack a complete comment", &rule),
-            match has_non_trivial {
-                true => inline.check(
+            if has_non_trivial {
+                inline.check(
                     "inline-comments",
                     rubric.inline_comments,
                     "non-trivial functions have no comment inside",
                     &inline_rule,
-                ),
-                false => definitions.check(
+                )
+            } else {
+                definitions.check(
                     "inline-comments",
                     rubric.inline_comments,
                     "definitions lack a complete comment",
                     "With no non-trivial function, these points follow the comments on definitions.",
-                ),
+                )
             },
         ];
         let note = format!("@pre or @post is missing from {untagged} of the comments, which costs nothing.");

@@ -56,7 +56,8 @@ impl Name<'_> {
 fn locals<'a>(file: &'a str, source: &'a str) -> Vec<Name<'a>> {
     let Some(tree) = tree::parse(source) else { return Vec::new() };
     let text = |node: Node<'_>| source.get(node.byte_range()).unwrap_or("");
-    let (mut names, mut counters) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut counters = Vec::new();
     let mut unread = vec![(tree.root_node(), None)];
     while let Some((node, mut role)) = unread.pop() {
         match node.kind() {
@@ -85,10 +86,9 @@ fn locals<'a>(file: &'a str, source: &'a str) -> Vec<Name<'a>> {
         }
         unread.extend(node.named_children(&mut node.walk()).map(|child| (child, role)));
     }
-    names
-        .iter_mut()
-        .filter(|name| name.text.len() == 1 && counters.contains(&name.text))
-        .for_each(|name| name.role = Role::InLoop);
+    for name in names.iter_mut().filter(|name| name.text.len() == 1 && counters.contains(&name.text)) {
+        name.role = Role::InLoop;
+    }
     names
 }
 

@@ -41,20 +41,27 @@ fn label(written: &str) -> Label {
         let word = written.rsplit(' ').next().unwrap_or("").trim_end_matches("(s)");
         words.split(' ').any(|known| strsim::damerau_levenshtein(word, known) <= (known.len() + 1) / 4)
     };
-    match () {
-        () if ["file", "project", "course", "class"].iter().any(|other| written.starts_with(other)) => Label::Other,
-        () if is("author authors name student programmer by creator") => Label::Name,
-        () if is("date created modified updated") => Label::Date,
-        () if is("description desc brief purpose summary about overview details") => Label::Description,
-        () => Label::Other,
+    if ["file", "project", "course", "class"].iter().any(|other| written.starts_with(other)) {
+        Label::Other
+    } else if is("author authors name student programmer by creator") {
+        Label::Name
+    } else if is("date created modified updated") {
+        Label::Date
+    } else if is("description desc brief purpose summary about overview details") {
+        Label::Description
+    } else {
+        Label::Other
     }
 }
 
 /// The pieces of a line, each with the label before it.
 fn pieces(line: &str) -> Vec<(Label, &str)> {
-    let (mut pieces, mut current, mut start) = (Vec::new(), Label::None, 0);
+    let mut pieces = Vec::new();
+    let mut current = Label::None;
+    let mut start = 0;
     for found in LABEL.captures_iter(line) {
-        let (whole, word) = (found.get_match(), found.iter().skip(1).flatten().next().map_or("", |word| word.as_str()));
+        let whole = found.get_match();
+        let word = found.iter().skip(1).flatten().next().map_or("", |word| word.as_str());
         let is_prose = word.eq_ignore_ascii_case("by")
             && line[..whole.start()].split_whitespace().count() > 1
             && !line[..whole.start()].contains(|symbol: char| symbol.is_ascii_digit());
@@ -87,7 +94,9 @@ fn could_be_name(text: &str, fixed: &str, must_be_capitalised: bool) -> bool {
 
 /// Which of the three parts the lines lack.
 pub fn missing_parts(lines: &[&str], class_names: &str) -> Vec<&'static str> {
-    let (mut name, mut date, mut description) = (false, false, false);
+    let mut name = false;
+    let mut date = false;
+    let mut description = false;
     let mut awaited = Label::None;
     let mut has_blank_name = false;
     for line in lines {

@@ -40,7 +40,8 @@ impl Work<'_> {
     }
 
     fn unguarded_headers(&self) -> Vec<Location> {
-        let (mut faults, mut macros) = (Vec::new(), BTreeSet::new());
+        let mut faults = Vec::new();
+        let mut macros = BTreeSet::new();
         for (file, source) in
             self.sources.iter().filter(|(file, _)| self.assignment.is_header(file) && !kinds::is_unit(file))
         {

@@ -122,7 +122,9 @@ fn measure(rest: &str, first: char, starts_line: bool) -> (Kind, usize) {
 
 pub fn tokens(source: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
-    let (mut start, mut line, mut starts_line) = (0, 1, true);
+    let mut start = 0;
+    let mut line = 1;
+    let mut starts_line = true;
     while let Some(first) = source[start..].chars().next() {
         if first.is_ascii_whitespace() {
             line += usize::from(first == '\n');

@@ -146,7 +146,8 @@ impl<'a> Code<'a> {
         let Some(token) = self.tokens.get(index).filter(|token| token.kind == Kind::Word) else {
             return Meaning::Other;
         };
-        let (word, before) = (token.text, self.beside(index, -1));
+        let word = token.text;
+        let before = self.beside(index, -1);
         let is_member = matches!(before, "." | "->");
         let qualifier = (before == "::").then(|| self.beside(index, -2));
         if qualifier == Some("std") {
@@ -186,7 +187,8 @@ impl<'a> Code<'a> {
         if !is_called {
             return None;
         }
-        let (mut depth, mut commas) = (0, 0);
+        let mut depth = 0;
+        let mut commas = 0;
         for (length, token) in self.tokens[index + 1..].iter().enumerate() {
             match token.text {
                 "(" | "[" | "{" => depth += 1,

@@ -48,7 +48,8 @@ pub fn parse(list: &str) -> Vec<Parameter> {
     if tokens.iter().all(|token| token.text == "void") {
         return Vec::new();
     }
-    let (mut depth, mut in_default) = (0, false);
+    let mut depth = 0;
+    let mut in_default = false;
     let ends_parameter = |token: &Token<'_>| {
         match token.text {
             "(" | "[" | "{" => depth += 1,

@@ -58,7 +58,9 @@ pub fn guard(source: &str) -> Option<Guard<'_>> {
     if tokens.iter().filter_map(parts).any(|directive| directive == ("pragma", "once")) {
         return Some(Guard::PragmaOnce);
     }
-    let (mut name, mut defined, mut depth) = (None, false, 0);
+    let mut name = None;
+    let mut defined = false;
+    let mut depth = 0;
     for token in &tokens {
         match parts(token) {
             Some((opener @ ("if" | "ifdef" | "ifndef"), condition)) => {
@@ -108,7 +110,8 @@ pub fn has_macros(source: &str) -> bool {
 /// `source` with its code as the preprocessor left it in `output`. Directives and line numbers stay.
 pub fn expanded(file: &str, source: &str, output: &str) -> String {
     let mut lines = vec![String::new(); source.lines().count()];
-    let (mut current, mut inside) = (0, false);
+    let mut current = 0;
+    let mut inside = false;
     for line in output.lines() {
         let marker = line.strip_prefix("# ").and_then(|rest| rest.split_once(" \""));
         if let Some((number, rest)) = marker {

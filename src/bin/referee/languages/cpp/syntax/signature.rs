@@ -45,7 +45,8 @@ impl Signature {
 
     /// Of the function whose parameter list opens at `open`, even where the `)` is missing.
     pub fn at(tokens: &[Token<'_>], open: usize) -> Option<Self> {
-        let (start, text) = (name_start(tokens, open)?, |index: usize| tokens.get(index).map_or("", |it| it.text));
+        let start = name_start(tokens, open)?;
+        let text = |index: usize| tokens.get(index).map_or("", |it| it.text);
         let before = |back: usize| start.checked_sub(back).map_or("", text);
         let mut depth = 0;
         let is_inside = |index: &usize| {

@@ -46,15 +46,19 @@ pub fn of_failure(messages: &str, is_link: bool) -> Cause {
         let is_out_of_space = OUT_OF_SPACE.iter().any(|phrase| line.trim_end_matches('\'').ends_with(phrase));
         IN_CODE.captures(line).is_some_and(|found| found.name("fatal").is_none() || !is_out_of_space)
     };
-    match () {
-        () if messages.lines().any(blames_code) => Cause::Code,
-        () if says(&["memory exhausted", "out of memory", "std::bad_alloc"]) => Cause::Exceeded(Limit::Memory),
-        () if says(&["File size limit exceeded", "File too large"]) => Cause::Exceeded(Limit::Disk),
-        // Code that is nested deeply enough overflows the compiler's stack.
-        () if says(&["Segmentation fault"]) => Cause::Code,
-        () if is_link && !messages.is_empty() && !says(&OUT_OF_SPACE) && !says(&LINKER_TROUBLE) => Cause::Code,
-        () => Cause::Machine,
+    if messages.lines().any(blames_code) {
+        return Cause::Code;
     }
+    if says(&["memory exhausted", "out of memory", "std::bad_alloc"]) {
+        return Cause::Exceeded(Limit::Memory);
+    }
+    if says(&["File size limit exceeded", "File too large"]) {
+        return Cause::Exceeded(Limit::Disk);
+    }
+    // Code that is nested deeply enough overflows the compiler's stack.
+    let is_too_deep = says(&["Segmentation fault"]);
+    let is_link_error = is_link && !messages.is_empty() && !says(&OUT_OF_SPACE) && !says(&LINKER_TROUBLE);
+    if is_too_deep || is_link_error { Cause::Code } else { Cause::Machine }
 }
 
 #[cfg(test)]

@@ -196,8 +196,8 @@ impl<'a> Compiler<'a> {
             scratch.write("empty.cpp", "int main() {}")?;
             let arguments = with(&[], &[flags, &["-Werror", "empty.cpp"]].concat());
             let finished = self.tool.run(self.sandbox, &scratch, &arguments, &Limits::COMPILE, None)?;
-            let (accepted, messages) =
-                (finished.ending == Ending::Exited(0), String::from_utf8_lossy(&finished.stderr));
+            let accepted = finished.ending == Ending::Exited(0);
+            let messages = String::from_utf8_lossy(&finished.stderr);
             // Any other failure must not be remembered as an answer.
             ensure!(
                 accepted || cause::is_unknown_flag(&messages),

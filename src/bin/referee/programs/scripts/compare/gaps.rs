@@ -40,7 +40,8 @@ pub fn slips(expected: &Gap<'_>, actual: &Gap<'_>, is_last: bool) -> Vec<Slip> {
     if wanted_letters != given_letters {
         slips.push(Slip::Case);
     }
-    let (mut wanted, mut given) = (wanted.as_str(), given.as_str());
+    let mut wanted = wanted.as_str();
+    let mut given = given.as_str();
     if is_last && wanted.ends_with('\n') != given.ends_with('\n') {
         slips.push(Slip::LastNewline);
         (wanted, given) = (without_last_newline(wanted), without_last_newline(given));

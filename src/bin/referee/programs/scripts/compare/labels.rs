@@ -44,7 +44,8 @@ pub struct Side<'a> {
 
 /// The words and symbols to leave out of both outputs. One that both print as often stays, so its order counts.
 pub fn differing(solution: &Side<'_>, student: &Side<'_>, input: &str) -> BTreeSet<String> {
-    let (wanted, given) = (wording::counts(solution.tokens), wording::counts(student.tokens));
+    let wanted = wording::counts(solution.tokens);
+    let given = wording::counts(student.tokens);
     let lacking: Vec<_> = wanted.keys().filter(|key| wanted.get(*key) > given.get(*key)).collect();
     let extra: Vec<_> = given.keys().filter(|key| given.get(*key) > wanted.get(*key)).collect();
     let from_input = wording::counts(&tokens::of(input, ""));

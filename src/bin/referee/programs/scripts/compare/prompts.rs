@@ -52,7 +52,8 @@ fn set_aside(text: &mut String, piece: &str, role: Role) {
     let starts: Vec<_> = text.match_indices(piece).map(|(start, _)| start).collect();
     for start in starts {
         let mut end = start + piece.len();
-        let (before, after) = (&text[..start], &text[end..]);
+        let before = &text[..start];
+        let after = &text[end..];
         let fits = match role {
             Role::Request | Role::Question => true,
             Role::Cursor => starts_line(before),

@@ -15,7 +15,8 @@ impl Sample<'_> {
 
 /// How the student does on the first script, as `init` would set the comparison up.
 fn compared(input: &str, solution: &Sample<'_>, student: &Sample<'_>) -> Result<Right, Wrong> {
-    let (own, other) = (solution.wording(), student.wording());
+    let own = solution.wording();
+    let other = student.wording();
     let layout = solution.1.iter().any(|output| is_laid_out(output, &own.constant_lines()));
     let comparison = Comparison { layout, ..Comparison::usual(Points::ZERO) };
     Comparer { comparison: &comparison, solution: &own, student: &other }.compare(input, solution.1[0], student.1[0])
@@ -214,7 +215,8 @@ fn changing_only_the_spacing_is_a_slip() {
     const GAPS: [&str; 6] = ["  ", "\t", "\n", " \n", "\n\n", "\r\n"];
     for_random_outputs(|random, labels, [values, _]| {
         let gaps = [(); 5].map(|()| GAPS[random.below(GAPS.len())]);
-        let (expected, actual) = (random_output(labels, &values, &[" ", "\n"]), random_output(labels, &values, &gaps));
+        let expected = random_output(labels, &values, &[" ", "\n"]);
+        let actual = random_output(labels, &values, &gaps);
         let found = alone(&expected, &actual);
         assert!(matches!(found.as_str(), "spacing" | "spacing last-newline"), "{expected:?} {actual:?}: {found}");
     });

@@ -109,7 +109,8 @@ impl Walk<'_> {
     /// Compares the tokens at a position, and gives the next one.
     fn step(&self, at: Position, right: &mut Right) -> Result<Position, Wrong> {
         let place = || self.at_tokens(at);
-        let (wanted, given) = (&self.expected.tokens[at.expected], &self.actual.tokens[at.actual]);
+        let wanted = &self.expected.tokens[at.expected];
+        let given = &self.actual.tokens[at.actual];
         let mut next = Position { expected: at.expected + 1, actual: at.actual + 1 };
         if wanted.kind == Kind::Number && given.kind == Kind::Number {
             match numbers::compare(wanted.text, given.text, self.comparison.tolerance) {
@@ -140,7 +141,8 @@ impl Walk<'_> {
 
     /// The shape of the line of each expected token.
     fn token_shapes(&self) -> Vec<Shape> {
-        let (mut line, mut counted) = (0, 0);
+        let mut line = 0;
+        let mut counted = 0;
         let mut shapes = Vec::new();
         for token in &self.expected.tokens {
             line += self.expected.printed[counted..token.start].matches('\n').count();
@@ -152,7 +154,8 @@ impl Walk<'_> {
 
     /// Punctuation that is all there but in other places, as in `(a+b)*c` for `a+(b*c)`, says something else.
     fn moves_marks(&self, gaps: &[Position]) -> bool {
-        let (mut wanted, mut given) = (String::new(), String::new());
+        let mut wanted = String::new();
+        let mut given = String::new();
         for at in gaps {
             wanted += &gaps::marks(self.expected.gap_before(at.expected).compared);
             given += &gaps::marks(self.actual.gap_before(at.actual).compared);
@@ -168,11 +171,13 @@ impl Walk<'_> {
             match (at.expected < self.expected.tokens.len(), at.actual < self.actual.tokens.len()) {
                 (true, true) => at = self.step(at, &mut right)?,
                 (true, false) => {
-                    let (expected, actual) = (self.expected.start(at.expected), self.actual.printed.len());
+                    let expected = self.expected.start(at.expected);
+                    let actual = self.actual.printed.len();
                     return Err(Wrong::new(Mistake::Missing, Place { expected, actual }));
                 }
                 (false, true) => {
-                    let (expected, actual) = (self.expected.printed.len(), self.actual.start(at.actual));
+                    let expected = self.expected.printed.len();
+                    let actual = self.actual.start(at.actual);
                     return Err(Wrong::new(Mistake::Extra, Place { expected, actual }));
                 }
                 (false, false) => break,
@@ -189,7 +194,8 @@ impl Walk<'_> {
     fn compare_gaps(&self, gaps: &[Position], right: &mut Right) -> Result<(), Wrong> {
         let shapes = self.token_shapes();
         for &at in gaps {
-            let (wanted, given) = (self.expected.gap_before(at.expected), self.actual.gap_before(at.actual));
+            let wanted = self.expected.gap_before(at.expected);
+            let given = self.actual.gap_before(at.actual);
             if wanted.printed == given.printed {
                 continue;
             }

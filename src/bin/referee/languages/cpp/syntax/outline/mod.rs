@@ -146,7 +146,9 @@ impl Function {
     }
 
     pub fn signature(&self) -> Signature {
-        let (qualifier, name, parameters) = (self.class.clone(), self.name.clone(), self.parameters.clone());
+        let qualifier = self.class.clone();
+        let name = self.name.clone();
+        let parameters = self.parameters.clone();
         Signature { qualifier, name, parameters, is_const: self.is_const }
     }
 }

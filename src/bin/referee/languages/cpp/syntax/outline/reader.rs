@@ -104,7 +104,9 @@ impl<'a> Reader<'a> {
     fn items(&mut self, parent: Node<'_>, scope: &mut Scope) {
         if scope.depth < DEEPEST_SCOPE {
             scope.depth += 1;
-            children(parent).into_iter().for_each(|node| self.item(node, scope));
+            for node in children(parent) {
+                self.item(node, scope);
+            }
             scope.depth -= 1;
         }
     }
@@ -129,7 +131,9 @@ impl<'a> Reader<'a> {
             }
             "type_definition" => self.typedef(node, scope),
             "preproc_if" if self.field_text(node, "condition") == Some("0") => {
-                node.child_by_field_name("alternative").into_iter().for_each(|other| self.items(other, scope));
+                if let Some(other) = node.child_by_field_name("alternative") {
+                    self.items(other, scope);
+                }
             }
             "preproc_if"
             | "preproc_ifdef"
@@ -191,7 +195,8 @@ impl<'a> Reader<'a> {
         let place = self.place(node, name_node);
         if node.kind() == "enum_specifier" {
             let values = children(body).into_iter().filter_map(|value| self.field_text(value, "name"));
-            let (name, values) = (path.trim_start_matches("::").to_owned(), values.map(str::to_owned).collect());
+            let name = path.trim_start_matches("::").to_owned();
+            let values = values.map(str::to_owned).collect();
             self.outline.enums.push(Enumeration { name, values, access: outer.access, place });
             return;
         }
@@ -211,7 +216,9 @@ impl<'a> Reader<'a> {
     }
 
     fn declaration(&mut self, node: Node<'_>, scope: &mut Scope) {
-        node.child_by_field_name("type").into_iter().for_each(|r#type| self.item(r#type, scope));
+        if let Some(r#type) = node.child_by_field_name("type") {
+            self.item(r#type, scope);
+        }
         let declarators: Vec<_> = node.children_by_field_name("declarator", &mut node.walk()).collect();
         let Some(first) = declarators.first() else { return };
         let leading = node.start_byte()..first.start_byte();
@@ -244,7 +251,8 @@ impl<'a> Reader<'a> {
     }
 
     fn function(&mut self, node: Node<'_>, parts: &Declarator<'_>, prefix: &[Token<'_>], scope: &Scope) {
-        let (signature, name) = (parts.signature, parts.name);
+        let signature = parts.signature;
+        let name = parts.name;
         let Some(list) = signature.child_by_field_name("parameters") else { return };
         // A conversion has its type in its name, and none before it.
         let is_conversion = name.kind() == "operator_cast";

@@ -15,7 +15,8 @@ pub fn declaration_on(source: &str, line: usize) -> Option<Span> {
     {
         at -= 1;
     }
-    let (mut first, own) = (line_starts[at], file.indent(line_starts[at]));
+    let mut first = line_starts[at];
+    let own = file.indent(line_starts[at]);
     let is_label = |index: usize| matches!(file.text(index), "public" | "protected" | "private");
     let is_next = |&&index: &&usize| {
         is_label(index)
@@ -30,7 +31,8 @@ pub fn declaration_on(source: &str, line: usize) -> Option<Span> {
 /// Offsets at which a class is missing a `{`, a `}`, a `;` or the `:` of a label, each with what is missing.
 pub fn class_gaps(source: &str) -> Vec<(usize, &'static str)> {
     let file = File::new(source);
-    let (mut gaps, open) = (Vec::new(), excess(&file.tokens));
+    let mut gaps = Vec::new();
+    let open = excess(&file.tokens);
     let bodies: Vec<Span> = extents(source).into_iter().map(|extent| extent.span).collect();
     let mut class_end = 0;
     for (index, token) in file.tokens.iter().enumerate() {
@@ -41,7 +43,9 @@ pub fn class_gaps(source: &str) -> Vec<(usize, &'static str)> {
                 (index + 1..file.tokens.len()).find(|&at| matches!(file.text(at), "{" | ";") || file.starts_line(at));
             let Some(brace) = head_end.filter(|&at| file.text(at) != ";") else { continue };
             if file.text(brace) != "{" {
-                gaps.extend((open < 0).then_some((file.tokens[brace - 1].end(), "{")));
+                if open < 0 {
+                    gaps.push((file.tokens[brace - 1].end(), "{"));
+                }
                 continue;
             }
             let close = file.closing(brace, "}", file.tokens.len());
