@@ -108,3 +108,45 @@ fn an_error_in_one_member_of_a_template_costs_that_member() {
     dir.edit("mine/Box.cpp", "item_ + item_", "item_ * 2");
     assert_eq!(lost_ids(&dir.check(&["-a", "task", "mine"])), ["build/files", "behaviour/Box::twice"]);
 }
+
+/// Ways to count the tickets issued. Each keeps the count in another place, where no script may find an earlier one's.
+const COUNTERS: [(&str, &str); 6] = [
+    ("solution", "static int made;\nint issue() { return ++made; }\nint issued() { return made; }"),
+    ("thread", "static thread_local int made;\nint issue() { return ++made; }\nint issued() { return made; }"),
+    ("heap", "static int* made = new int(0);\nint issue() { return ++*made; }\nint issued() { return *made; }"),
+    (
+        "first-use",
+        "#include <vector>\nstatic std::vector<int>& all() { static std::vector<int> kept; return kept; }\n\
+        int issued() { return all().size(); }\nint issue() { all().push_back(0); return issued(); }",
+    ),
+    (
+        "library",
+        "#include <getopt.h>\n#include <stdlib.h>\nint issued() { return optind - 1; }\n\
+        int issue() { static const int first = rand(); srand(1); return first == rand() ? optind++ : 0; }",
+    ),
+    (
+        "open-files",
+        "#include <fcntl.h>\n#include <unistd.h>\n\
+        static int inUse() { int all = 0; for (int it = 0; it < 128; it++) all += fcntl(it, F_GETFD) >= 0; return all; }\n\
+        static const int first = inUse();\nint issued() { return inUse() - first; }\n\
+        int issue() { return dup(2) < 0 ? 0 : issued(); }",
+    ),
+];
+
+#[test]
+#[ignore = "exhaustive"]
+fn every_script_has_a_fresh_start_wherever_the_state_is_kept() {
+    let dir = TestDir::new();
+    for (name, code) in COUNTERS {
+        dir.write(&format!("class/{name}/tickets.hpp"), "int issue();\nint issued();\n");
+        dir.write(&format!("class/{name}/tickets.cpp"), format!("#include \"tickets.hpp\"\n{code}\n"));
+    }
+    dir.referee(&["init", "task", "--solution", "class/solution"]).assert().success();
+    assert!(dir.read("task/assignment.toml").contains("\nmemory = true"));
+    for (name, _) in COUNTERS {
+        let record = dir.check(&["-a", "task", &format!("class/{name}")]);
+        assert_eq!(lost_ids(&record), [""; 0], "{name}: {record:#}");
+    }
+    dir.edit("class/solution/tickets.cpp", "++made", "made++");
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "class/solution"])), ["behaviour/issue"]);
+}

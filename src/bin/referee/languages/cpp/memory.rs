@@ -70,7 +70,10 @@ impl MemoryCheck {
 
     pub fn configured(&self, toolchain: Toolchain) -> Toolchain {
         match self.checker {
-            Checker::Sanitizer => toolchain.for_sanitizer().setting("ASAN_OPTIONS", OPTIONS),
+            // Otherwise each fresh start would look up the libraries' functions again.
+            Checker::Sanitizer => {
+                toolchain.for_sanitizer().setting("ASAN_OPTIONS", OPTIONS).setting("LD_BIND_NOW", "1")
+            }
             Checker::Allocator => toolchain,
         }
     }

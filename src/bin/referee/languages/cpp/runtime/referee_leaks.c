@@ -148,7 +148,7 @@ static void reach(uintptr_t address) {
     }
 }
 
-static void scan_words(uintptr_t start, uintptr_t end) {
+static void scan(uintptr_t start, uintptr_t end) {
     if (books.live_count == 0) {
         return;
     }
@@ -164,26 +164,51 @@ static void scan_words(uintptr_t start, uintptr_t end) {
     }
 }
 
-static void scan(uintptr_t start, uintptr_t end) {
+struct visitor {
+    void (*visit)(uintptr_t start, uintptr_t end, void* data);
+    void* data;
+    int met_sanitizer;
+};
+
+static void visit_around_books(const struct visitor* visitor, uintptr_t start, uintptr_t end) {
     if (start <= (uintptr_t)&books && (uintptr_t)&books < end) {
-        scan_words(start, (uintptr_t)&books);
+        visitor->visit(start, (uintptr_t)&books, visitor->data);
         start = (uintptr_t)(&books + 1);
     }
-    scan_words(start, end);
+    visitor->visit(start, end, visitor->data);
 }
 
-static int scan_variables(struct dl_phdr_info* module, size_t size, void* unused) {
-    (void)size, (void)unused;
+static int visit_module(struct dl_phdr_info* module, size_t size, void* data) {
+    (void)size;
+    struct visitor* visitor = data;
     // The sanitizer's own books point at every block.
-    for (int index = 0; index < module->dlpi_phnum && strstr(module->dlpi_name, "asan") == NULL; index++) {
+    if (strstr(module->dlpi_name, "asan") != NULL) {
+        visitor->met_sanitizer = 1;
+        return 0;
+    }
+    for (int index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr)* part = &module->dlpi_phdr[index];
         if (part->p_type == PT_LOAD && (part->p_flags & PF_W) != 0) {
-            scan(module->dlpi_addr + part->p_vaddr, module->dlpi_addr + part->p_vaddr + part->p_memsz);
+            const uintptr_t start = module->dlpi_addr + part->p_vaddr;
+            visit_around_books(visitor, start, start + part->p_memsz);
         } else if (part->p_type == PT_TLS && module->dlpi_tls_data != NULL) {
-            scan((uintptr_t)module->dlpi_tls_data, (uintptr_t)module->dlpi_tls_data + part->p_memsz);
+            const uintptr_t start = (uintptr_t)module->dlpi_tls_data;
+            visit_around_books(visitor, start, start + part->p_memsz);
         }
     }
     return 0;
+}
+
+// Visits the variables of the program and its libraries. Says whether the sanitizer is a library, and so was left out.
+int referee_visit_variables(void (*visit)(uintptr_t start, uintptr_t end, void* data), void* data) {
+    struct visitor visitor = {.visit = visit, .data = data};
+    dl_iterate_phdr(visit_module, &visitor);
+    return visitor.met_sanitizer;
+}
+
+static void scan_variables(uintptr_t start, uintptr_t end, void* unused) {
+    (void)unused;
+    scan(start, end);
 }
 
 static void follow_pointers(void) {
@@ -217,7 +242,7 @@ size_t referee_count_leaks(void* const* roots, size_t count) {
     size_t leaks = 0;
     // Reading every variable is slow, and mostly the objects lead to everything.
     if (is_any_new_block_unreached()) {
-        dl_iterate_phdr(scan_variables, NULL);
+        referee_visit_variables(scan_variables, NULL);
         follow_pointers();
         for (uint32_t place = books.live_count; place-- > 0;) {
             if (!books.blocks[books.live[place]].is_reached) {
@@ -326,7 +351,7 @@ __attribute__((destructor(101))) static void report_leaks(void) {
     setjmp(registers);
     lock();
     sort_live_blocks();
-    dl_iterate_phdr(scan_variables, NULL);
+    referee_visit_variables(scan_variables, NULL);
     const uintptr_t top = (uintptr_t)__libc_stack_end;
     if (top - (uintptr_t)&registers < (64U << 20)) {
         scan((uintptr_t)&registers, top);

@@ -6,6 +6,7 @@
 //
 // The request and the log are described in protocol.rs.
 #include "referee_driver.hpp"
+#include "referee_snapshot.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -96,6 +97,9 @@ int printedFile, errorFile;
 // The start of printedFile.
 char* printed;
 pid_t worker;
+std::size_t heapBeforeInitialisers;
+// A call has been given a standard input, which no snapshot takes back.
+bool wasFed;
 const Call* call;
 void* objects[mostObjects];
 int objectTypes[mostObjects];
@@ -412,6 +416,7 @@ void becomeWorker(int replies) {
     madvise(shared, sizeof(Shared), MADV_DONTFORK);
     pthread_atfork(countFork, nullptr, nullptr);
     std::set_terminate(failWithException);
+    heapBeforeInitialisers = referee::Snapshot::heapInUse();
 }
 
 // ---- The supervisor
@@ -704,6 +709,7 @@ void referee::feed(int index) {
     if (file < 0 || pwrite(file, text, size, 0) < 0 || dup2(file, STDIN_FILENO) < 0 || close(file) != 0) {
         fail("descriptors", "");
     }
+    wasFed = true;
     __fpurge(stdin);
     std::clearerr(stdin);
     std::cin.clear();
@@ -777,8 +783,15 @@ int main() {
     forgetPrinted();
     shared->started = true;
     Word index = shared->currentCase;
-    do {
+    referee::Snapshot snapshot;
+    if (request->isolated != 0 && index + 1 < request->cases) {
+        snapshot.take(heapBeforeInitialisers);
+    }
+    bool canGoOn = true;
+    while (canGoOn) {
         runCase(index++);
-    } while (index < request->cases && request->isolated == 0 && shared->used < logSize / 4);
+        const bool hasMore = index < request->cases && shared->used < logSize / 4;
+        canGoOn = hasMore && (request->isolated == 0 || (!wasFed && snapshot.restore()));
+    }
     _exit(0);
 }
