@@ -14,7 +14,7 @@ export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$
 GIVEN = $(or $(value SUBMISSION),$(value CLASS))
 unexport SUBMISSION CLASS
 
-.PHONY: test exhaustive accuracy bench build release static review lint install clean
+.PHONY: test exhaustive matrix accuracy bench build release static review lint install clean
 
 ifneq ($(value SUBMISSION),)
 test: build
@@ -28,7 +28,10 @@ test:
 endif
 
 exhaustive:
-	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored --skip accuracy_ --skip public_data --nocapture
+	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored --skip accuracy_ --skip matrix_ --skip public_data --nocapture
+
+matrix:
+	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored matrix_ --nocapture
 
 accuracy:
 	$(CARGO) test --locked --test referee -- --ignored accuracy_ --nocapture

@@ -197,7 +197,21 @@ fn a_mistake_in_a_scenario_is_reported_with_its_line() {
 
 #[test]
 #[ignore = "exhaustive"]
-fn exhaustive_each_console_fault_is_charged_to_its_own_feature() {
+fn exhaustive_the_first_fault_of_each_feature_is_charged_to_it() {
+    for game in GAMES {
+        let mut features = BTreeSet::new();
+        for sample in load_for(game, &["faults"]) {
+            if features.insert(sample.holder.clone()) {
+                assert_charged_once(&sample, &graded(game, &sample, &[]));
+            }
+        }
+        assert!(features.len() >= 7, "{game}");
+    }
+}
+
+#[test]
+#[ignore = "accuracy"]
+fn accuracy_of_the_blame_in_console_games() {
     for game in GAMES {
         let samples = load_for(game, &["faults"]);
         let mut costs: Vec<_> =

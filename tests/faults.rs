@@ -25,23 +25,30 @@ const QUICK: [&str; 16] = [
     "promote-divides-by-zero",
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Choice {
     Quick,
+    QuickInEveryBuild,
     All,
+    AllInEveryBuild,
 }
 
-/// Grades the samples as one class. When all are taken, every build must give the same checks.
+/// Grades the samples as one class. Where every build is asked for, they must give the same checks.
 fn grade(dir: &TestDir, files: &[&str], choice: Choice) -> Vec<(Sample, Value)> {
     let mut samples = samples::load(files);
-    samples.retain(|sample| choice == Choice::All || QUICK.contains(&sample.name.as_str()));
+    if matches!(choice, Choice::Quick | Choice::QuickInEveryBuild) {
+        samples.retain(|sample| QUICK.contains(&sample.name.as_str()));
+    }
     assert!(!samples.is_empty());
     for sample in &samples {
         let folder = format!("class/{}", sample.name);
         dir.copy(SOLUTION, &folder);
         sample.apply(dir, &folder);
     }
-    let mut records = if choice == Choice::All { dir.records_from_every_build("class") } else { dir.records("class") };
+    let mut records = match choice {
+        Choice::Quick | Choice::All => dir.records("class"),
+        Choice::QuickInEveryBuild | Choice::AllInEveryBuild => dir.records_from_every_build("class"),
+    };
     let found: Vec<_> = samples.iter().map(|sample| records.remove(&sample.name).unwrap()).collect();
     samples.into_iter().zip(found).collect()
 }
@@ -115,4 +122,22 @@ fn exhaustive_correct_variants_and_missing_files() {
 #[ignore = "exhaustive"]
 fn exhaustive_faults() {
     each_fault_is_charged_once_to_the_member_that_holds_it(Choice::All);
+}
+
+fn samples_are_marked_rightly(choice: Choice) {
+    correct_variants_lose_nothing(choice);
+    a_missing_or_empty_file_costs_its_own_class_alone(choice);
+    each_fault_is_charged_once_to_the_member_that_holds_it(choice);
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_each_kind_of_mistake_gets_the_same_checks_from_every_build() {
+    samples_are_marked_rightly(Choice::QuickInEveryBuild);
+}
+
+#[test]
+#[ignore = "matrix"]
+fn matrix_of_every_sample_and_every_build() {
+    samples_are_marked_rightly(Choice::AllInEveryBuild);
 }

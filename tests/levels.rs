@@ -133,7 +133,13 @@ fn exhaustive_quick_builds_run_at_every_level() {
 
 #[test]
 #[ignore = "exhaustive"]
-fn exhaustive_slow_builds_run_at_every_level() {
+fn exhaustive_slow_builds_run_at_the_common_levels() {
+    assert_all_run(SLOW, &COMMON_LEVELS);
+}
+
+#[test]
+#[ignore = "matrix"]
+fn matrix_of_slow_builds_and_every_level() {
     assert_all_run(SLOW, &all_levels());
 }
 
