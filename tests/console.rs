@@ -9,6 +9,18 @@ use crate::support::samples::{Sample, load_for};
 use crate::support::{TestDir, check, fixture, losses, lost_ids};
 
 const GAMES: [&str; 3] = ["console-chess", "san-chess", "battleships"];
+/// The correct samples that differ most from the reference. `make accuracy` grades all.
+const UNUSUAL: [&str; 9] = [
+    "rand-seeded-from-the-clock",
+    "reads-a-byte-at-a-time",
+    "other-spellings",
+    "no-optional-features",
+    "grids-one-under-the-other",
+    "space-for-empty-and-no-rules",
+    "clears-the-screen",
+    "lower-case-chequer-with-taken-pieces",
+    "unicode-on-coloured-squares",
+];
 const NOTHING: [&str; 0] = [];
 
 fn plant(dir: &TestDir, game: &str, sample: &Sample) {
@@ -227,17 +239,30 @@ fn accuracy_of_the_blame_in_console_games() {
     }
 }
 
-#[test]
-#[ignore = "exhaustive"]
-fn exhaustive_correct_console_programs_earn_everything() {
+fn correct_programs_earn_everything(is_chosen: impl Fn(&str) -> bool) {
+    let mut tried = 0;
     let styled = ["console-chess", "battleships"].map(|game| (game, "styles", "essentials"));
     for (game, file, compare) in GAMES.map(|game| (game, "correct", "exact")).into_iter().chain(styled) {
-        for sample in load_for(game, &[file]) {
+        for sample in load_for(game, &[file]).into_iter().filter(|sample| is_chosen(&sample.name)) {
+            tried += 1;
             let record = graded(game, &sample, &["--compare", compare]);
             assert_eq!(lost_ids(&record), NOTHING, "{}: {:#?}", sample.name, losses(&record));
             assert!(!record["notes"].to_string().contains("No board"), "{}", sample.name);
         }
     }
+    assert!(tried >= UNUSUAL.len());
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_unusual_correct_programs_earn_everything() {
+    correct_programs_earn_everything(|name| UNUSUAL.contains(&name));
+}
+
+#[test]
+#[ignore = "accuracy"]
+fn accuracy_on_correct_console_programs() {
+    correct_programs_earn_everything(|_| true);
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Grades every sample in `fixtures/faults`.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::support::samples::{self, FAULTS, Sample};
 use crate::support::{SOLUTION, TestDir, charged, losses, lost_ids, section};
 
-/// What `make test` grades: one of each kind of mistake. `make exhaustive` grades all.
+/// What `make test` grades: one of each kind of mistake. `make accuracy` grades all.
 const QUICK: [&str; 16] = [
     "type-aliases",
     "whole-pawn-in-the-header",
@@ -29,6 +31,8 @@ const QUICK: [&str; 16] = [
 enum Choice {
     Quick,
     QuickInEveryBuild,
+    /// The first sample of each kind that each member holds.
+    OnePerMember,
     All,
     AllInEveryBuild,
 }
@@ -36,9 +40,12 @@ enum Choice {
 /// Grades the samples as one class. Where every build is asked for, they must give the same checks.
 fn grade(dir: &TestDir, files: &[&str], choice: Choice) -> Vec<(Sample, Value)> {
     let mut samples = samples::load(files);
-    if matches!(choice, Choice::Quick | Choice::QuickInEveryBuild) {
-        samples.retain(|sample| QUICK.contains(&sample.name.as_str()));
-    }
+    let mut seen = BTreeSet::new();
+    samples.retain(|sample| match choice {
+        Choice::Quick | Choice::QuickInEveryBuild => QUICK.contains(&sample.name.as_str()),
+        Choice::OnePerMember => seen.insert((sample.kind.clone(), sample.holder.clone())),
+        Choice::All | Choice::AllInEveryBuild => true,
+    });
     assert!(!samples.is_empty());
     for sample in &samples {
         let folder = format!("class/{}", sample.name);
@@ -46,7 +53,7 @@ fn grade(dir: &TestDir, files: &[&str], choice: Choice) -> Vec<(Sample, Value)> 
         sample.apply(dir, &folder);
     }
     let mut records = match choice {
-        Choice::Quick | Choice::All => dir.records("class"),
+        Choice::Quick | Choice::OnePerMember | Choice::All => dir.records("class"),
         Choice::QuickInEveryBuild | Choice::AllInEveryBuild => dir.records_from_every_build("class"),
     };
     let found: Vec<_> = samples.iter().map(|sample| records.remove(&sample.name).unwrap()).collect();
@@ -120,7 +127,13 @@ fn exhaustive_correct_variants_and_missing_files() {
 
 #[test]
 #[ignore = "exhaustive"]
-fn exhaustive_faults() {
+fn exhaustive_a_fault_of_each_kind_in_each_member() {
+    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::OnePerMember);
+}
+
+#[test]
+#[ignore = "accuracy"]
+fn accuracy_of_the_blame_in_kings_gambit() {
     each_fault_is_charged_once_to_the_member_that_holds_it(Choice::All);
 }
 

@@ -143,14 +143,24 @@ fn matrix_of_slow_builds_and_every_level() {
     assert_all_run(SLOW, &all_levels());
 }
 
-#[test]
-#[ignore = "exhaustive"]
-fn exhaustive_classes_are_graded_at_every_level() {
+fn assert_classes_are_graded(levels: &[impl AsRef<str>]) {
     let dir = TestDir::new();
     dir.copy(SOLUTION, "pat");
-    for level in all_levels() {
-        assert_eq!(record(&dir, &["pat"], &level).unwrap()["score"], 100.0, "{level}");
+    for level in levels.iter().map(AsRef::as_ref) {
+        assert_eq!(record(&dir, &["pat"], level).unwrap()["score"], 100.0, "{level}");
     }
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_classes_are_graded_at_the_common_levels() {
+    assert_classes_are_graded(&COMMON_LEVELS);
+}
+
+#[test]
+#[ignore = "matrix"]
+fn matrix_of_classes_and_every_level() {
+    assert_classes_are_graded(&all_levels());
 }
 
 #[test]

@@ -49,8 +49,13 @@ fn each_forgotten_header_is_named(compiler: &str) {
 
 #[test]
 #[ignore = "exhaustive"]
-fn exhaustive_forgotten_headers_are_named_by_either_compiler() {
+fn exhaustive_forgotten_headers_are_named() {
     each_forgotten_header_is_named("g++");
+}
+
+#[test]
+#[ignore = "matrix"]
+fn matrix_of_forgotten_headers_with_clang() {
     each_forgotten_header_is_named("clang++");
 }
 
