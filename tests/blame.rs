@@ -161,8 +161,8 @@ fn the_faulty_members_of_a_list_pay() {
 }
 
 #[test]
-#[ignore = "exhaustive"]
-fn exhaustive_the_faulty_members_of_a_list_pay() {
+#[ignore = "accuracy"]
+fn accuracy_on_the_faulty_members_of_a_list() {
     let students: [&[Fault]; 7] = [
         &[NO_PARAMETER],
         &[ERASE_LAST_DROPS_ALL],
@@ -192,8 +192,8 @@ fn the_faulty_overload_pays_beside_another_fault() {
 }
 
 #[test]
-#[ignore = "exhaustive"]
-fn exhaustive_the_faulty_overload_pays_beside_other_faults() {
+#[ignore = "accuracy"]
+fn accuracy_on_a_faulty_overload_beside_other_faults() {
     assert_only_the_faulty_overload_pays(&[
         &[TIE_GOES_LAST],
         &[TIE_GOES_LAST, ERASE_LAST_DROPS_ALL.held_by("Names::erase")],

@@ -155,8 +155,8 @@ fn a_program_on_a_terminal_is_contained_too() {
 }
 
 #[test]
-#[ignore = "exhaustive"]
-fn exhaustive_scala_earns_full_marks_and_gets_style_notes() {
+#[ignore = "matrix"]
+fn matrix_of_a_game_in_scala_with_style_notes() {
     let dir = dir();
     dir.copy("submissions/san-chess/blake", "blake");
     let record = dir.check(&["-a", "san-chess", "blake"]);

@@ -17,7 +17,7 @@ use crate::support::{TestDir, charged, fixture, losses, lost_ids};
 const IN_PYTHON: [&str; 2] = ["marks", "shop"];
 const ASSIGNMENTS: [&str; 10] =
     ["list", "sorted", "map", "staff", "bag", "chain", "tree", "figures", "recursion", "cstrings"];
-/// The first of them have so many samples that their kits are not compared.
+/// The first of them have so many samples that only `make accuracy` grades them all.
 const LARGE: usize = 4;
 /// One faulty sample in this many is also graded with other private names. Every correct version is.
 const TWIN_STRIDE: usize = 3;
@@ -224,12 +224,12 @@ fn some_faults_in_lists_of_the_students_own_design() {
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_faults_in_templates_pointers_and_functions() {
-    hold_to_the_table(&["chain", "cstrings"]);
+    hold_to_the_table(&ASSIGNMENTS[LARGE..]);
 }
 
 #[test]
-#[ignore = "exhaustive"]
-fn exhaustive_faults_in_python_functions_and_classes() {
+#[ignore = "accuracy"]
+fn accuracy_in_python_functions_and_classes() {
     hold_to_the_table(&IN_PYTHON);
 }
 
