@@ -30,21 +30,26 @@ const QUICK: [&str; 16] = [
 #[derive(Clone, Copy)]
 enum Choice {
     Quick,
-    QuickInEveryBuild,
     /// The first sample of each kind that each member holds.
     OnePerMember,
     All,
-    AllInEveryBuild,
 }
 
-/// Grades the samples as one class. Where every build is asked for, they must give the same checks.
-fn grade(dir: &TestDir, files: &[&str], choice: Choice) -> Vec<(Sample, Value)> {
+#[derive(Clone, Copy)]
+enum Builds {
+    Usual,
+    /// They must all give the same checks.
+    Every,
+}
+
+/// Grades the samples as one class.
+fn grade(dir: &TestDir, files: &[&str], choice: Choice, builds: Builds) -> Vec<(Sample, Value)> {
     let mut samples = samples::load(files);
     let mut seen = BTreeSet::new();
     samples.retain(|sample| match choice {
-        Choice::Quick | Choice::QuickInEveryBuild => QUICK.contains(&sample.name.as_str()),
+        Choice::Quick => QUICK.contains(&sample.name.as_str()),
         Choice::OnePerMember => seen.insert((sample.kind.clone(), sample.holder.clone())),
-        Choice::All | Choice::AllInEveryBuild => true,
+        Choice::All => true,
     });
     assert!(!samples.is_empty());
     for sample in &samples {
@@ -52,25 +57,25 @@ fn grade(dir: &TestDir, files: &[&str], choice: Choice) -> Vec<(Sample, Value)> 
         dir.copy(SOLUTION, &folder);
         sample.apply(dir, &folder);
     }
-    let mut records = match choice {
-        Choice::Quick | Choice::OnePerMember | Choice::All => dir.records("class"),
-        Choice::QuickInEveryBuild | Choice::AllInEveryBuild => dir.records_from_every_build("class"),
+    let mut records = match builds {
+        Builds::Usual => dir.records("class"),
+        Builds::Every => dir.records_from_every_build("class"),
     };
     let found: Vec<_> = samples.iter().map(|sample| records.remove(&sample.name).unwrap()).collect();
     samples.into_iter().zip(found).collect()
 }
 
-fn correct_variants_lose_nothing(choice: Choice) {
-    for (sample, record) in grade(&TestDir::new(), &["correct"], choice) {
+fn correct_variants_lose_nothing(choice: Choice, builds: Builds) {
+    for (sample, record) in grade(&TestDir::new(), &["correct"], choice, builds) {
         assert_eq!(lost_ids(&record), [""; 0], "{}", sample.name);
         assert_eq!(record["score"], 100.0, "{}", sample.name);
     }
 }
 
-fn each_fault_is_charged_once_to_the_member_that_holds_it(choice: Choice) {
+fn each_fault_is_charged_once_to_the_member_that_holds_it(choice: Choice, builds: Builds) {
     let dir = TestDir::new();
     let mut costs = Vec::new();
-    for (Sample { name, kind, holder, .. }, record) in grade(&dir, &FAULTS, choice) {
+    for (Sample { name, kind, holder, .. }, record) in grade(&dir, &FAULTS, choice, builds) {
         let lost = losses(&record);
         assert!(lost.iter().any(|check| check["kind"].as_str() == kind.as_deref()), "{name}: {:?}", lost_ids(&record));
         match holder {
@@ -90,8 +95,8 @@ fn each_fault_is_charged_once_to_the_member_that_holds_it(choice: Choice) {
     assert!(costs[costs.len() / 2] <= 8.0);
 }
 
-fn a_missing_or_empty_file_costs_its_own_class_alone(choice: Choice) {
-    for (sample, record) in grade(&TestDir::new(), &["files"], choice) {
+fn a_missing_or_empty_file_costs_its_own_class_alone(choice: Choice, builds: Builds) {
+    for (sample, record) in grade(&TestDir::new(), &["files"], choice, builds) {
         let class = match sample.name.split('-').next().unwrap() {
             "all" => {
                 assert_eq!(record["score"], 0.0);
@@ -109,48 +114,48 @@ fn a_missing_or_empty_file_costs_its_own_class_alone(choice: Choice) {
 
 #[test]
 fn some_correct_variants_and_missing_files() {
-    correct_variants_lose_nothing(Choice::Quick);
-    a_missing_or_empty_file_costs_its_own_class_alone(Choice::Quick);
+    correct_variants_lose_nothing(Choice::Quick, Builds::Usual);
+    a_missing_or_empty_file_costs_its_own_class_alone(Choice::Quick, Builds::Usual);
 }
 
 #[test]
 fn some_faults() {
-    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::Quick);
+    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::Quick, Builds::Usual);
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_correct_variants_and_missing_files() {
-    correct_variants_lose_nothing(Choice::All);
-    a_missing_or_empty_file_costs_its_own_class_alone(Choice::All);
+    correct_variants_lose_nothing(Choice::All, Builds::Usual);
+    a_missing_or_empty_file_costs_its_own_class_alone(Choice::All, Builds::Usual);
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_a_fault_of_each_kind_in_each_member() {
-    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::OnePerMember);
+    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::OnePerMember, Builds::Usual);
 }
 
 #[test]
 #[ignore = "accuracy"]
 fn accuracy_of_the_blame_in_kings_gambit() {
-    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::All);
+    each_fault_is_charged_once_to_the_member_that_holds_it(Choice::All, Builds::Usual);
 }
 
-fn samples_are_marked_rightly(choice: Choice) {
-    correct_variants_lose_nothing(choice);
-    a_missing_or_empty_file_costs_its_own_class_alone(choice);
-    each_fault_is_charged_once_to_the_member_that_holds_it(choice);
+fn samples_are_marked_rightly(choice: Choice, builds: Builds) {
+    correct_variants_lose_nothing(choice, builds);
+    a_missing_or_empty_file_costs_its_own_class_alone(choice, builds);
+    each_fault_is_charged_once_to_the_member_that_holds_it(choice, builds);
 }
 
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_each_kind_of_mistake_gets_the_same_checks_from_every_build() {
-    samples_are_marked_rightly(Choice::QuickInEveryBuild);
+    samples_are_marked_rightly(Choice::Quick, Builds::Every);
 }
 
 #[test]
 #[ignore = "matrix"]
 fn matrix_of_every_sample_and_every_build() {
-    samples_are_marked_rightly(Choice::AllInEveryBuild);
+    samples_are_marked_rightly(Choice::All, Builds::Every);
 }
