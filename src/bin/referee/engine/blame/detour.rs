@@ -1,7 +1,7 @@
 //! Goes round the callables that are charged already, so that the others can be judged.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -26,6 +26,9 @@ const CASES_PER_HIDDEN_FAULT: usize = 20;
 
 /// A value, with the operation and the place in which it is passed.
 type Argument = (OperationId, usize, Value);
+
+/// How many different answers each operation gives.
+type Variety = BTreeMap<OperationId, usize>;
 
 fn arguments_of(step: &Step) -> impl Iterator<Item = Argument> {
     let data = step.arguments.iter().enumerate().filter(|(_, value)| !matches!(value, Value::Object(_)));
@@ -235,17 +238,29 @@ impl<'a> Blame<'a> {
         Ok(())
     }
 
-    /// Whether the objects on which a callable works hardly change without it and the other `avoided`.
+    /// Whether, without a callable and the other `avoided`, the objects on which it works hardly change, or some member
+    /// has only one answer left to give. That member would pass untried.
     fn is_needed(&self, callable: CallableId, avoided: &Callables) -> Result<bool> {
-        let own = self.runner.api().operations.iter().filter(|it| it.callable == callable);
+        let api = self.runner.api();
+        let own = api.operations.iter().filter(|it| it.callable == callable);
         let types: Vec<_> = own.flat_map(|it| [it.receiver, it.creates()]).flatten().collect();
         let usual = self.variety(&Callables::new(), &types)?;
-        Ok((self.variety(avoided, &types)? as f64) < NEEDED_VARIETY * usual as f64)
+        let without = self.variety(avoided, &types)?;
+        let total = |variety: &Variety| variety.values().sum::<usize>() as f64;
+        if total(&without) < NEEDED_VARIETY * total(&usual) {
+            return Ok(true);
+        }
+        let mut others = avoided.clone();
+        others.remove(&callable);
+        let with = if others.is_empty() { usual } else { self.variety(&others, &types)? };
+        let mut varied =
+            with.iter().filter(|(id, count)| **count > 1 && !avoided.contains(&api.operations[**id].callable));
+        Ok(varied.any(|(id, _)| without.get(id) == Some(&1)))
     }
 
-    /// How many different answers the observers of `types`, or else of all types, give in a sample of the cases, when
-    /// the changes made by `avoided` are left out.
-    fn variety(&self, avoided: &Callables, types: &[ObjectType]) -> Result<usize> {
+    /// The variety of the calls on `types`, or else on all types, in a sample of the cases, when the changes made by
+    /// `avoided` are left out.
+    fn variety(&self, avoided: &Callables, types: &[ObjectType]) -> Result<Variety> {
         let suite = self.runner.suite;
         let is_kept =
             |_, step: &Step| !suite.effects.changes(step.operation) || !avoided.contains(&step.callable(&suite.api));
@@ -262,6 +277,10 @@ impl<'a> Blame<'a> {
                 answers.insert((step.operation, &seen.outcome, &seen.printed, &seen.outputs));
             }
         }
-        Ok(answers.len())
+        let mut variety = Variety::new();
+        for (operation, ..) in answers {
+            *variety.entry(operation).or_default() += 1;
+        }
+        Ok(variety)
     }
 }
