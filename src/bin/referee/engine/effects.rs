@@ -41,7 +41,7 @@ impl Effects {
         // The second round fills its objects with what the first has found, so it sees what changes only a full one.
         for _ in 0..ROUNDS {
             let is_pure = |it: &Operation| it.stands_alone() && reference.is_pure(it.callable);
-            let mut doubtful = suite.api.operations_where(|it| !is_pure(it));
+            let mut doubtful = suite.api.operations_where(|it| !is_pure(it) && !reference.is_observer(it.callable));
             doubtful.retain(|id| !changing.contains(id));
             let walker = Walker::new(&suite.api, &effects, examples, avoided);
             changing.extend(seen_to_change(suite, reference, walker, doubtful)?);

@@ -47,6 +47,11 @@ pub trait Subject {
         false
     }
 
+    /// The same for a method.
+    fn is_observer(&self, _callable: CallableId) -> bool {
+        false
+    }
+
     fn is_out_of_time(&self) -> bool {
         false
     }

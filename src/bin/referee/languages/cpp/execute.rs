@@ -11,12 +11,12 @@ use super::budget::Budget;
 use super::driver::Probe;
 use super::marks;
 use super::memory::MemoryCheck;
-use super::protocol::{self, Answer, Call, Log, Reply};
+use super::protocol::{Answer, Call, Log, Reply, Request};
 use super::toolchain::Compiler;
 use crate::assignment::{ClassAssignment, Returns};
 use crate::model::script::Objects;
 use crate::model::{
-    Api, Fault, FieldId, Limit, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Step, Trace,
+    Api, Fault, FieldId, Limit, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace,
 };
 use crate::sandbox::{Ending, Finished, Job, Limits};
 use crate::visible;
@@ -44,13 +44,6 @@ pub struct Execution<'a> {
 /// For each type of object, the fields that the driver can read, each with its probe's number.
 type ReadableFields = IndexVec<ObjectType, Vec<(FieldId, usize)>>;
 
-/// The calls for one script: each step that can be made, followed by the reading of each field.
-struct Planned<'s> {
-    calls: Vec<Call<'s>>,
-    /// For each step, the readings that follow it, still without their values.
-    readings: Vec<Vec<Reading>>,
-}
-
 impl Execution<'_> {
     fn run_once(&self, request: &[u8]) -> Result<Finished> {
         let each_call = &self.assignment.run_limits;
@@ -75,17 +68,24 @@ impl Execution<'_> {
         Ok(finished)
     }
 
-    pub fn run_calls(&self, cases: &[Vec<Call<'_>>], options: &RunOptions) -> Result<Log> {
+    /// `convert` is as for `Log::read`.
+    pub fn run<Case>(
+        &self,
+        request: &Request<'_>,
+        options: &RunOptions,
+        convert: &dyn Fn(usize, Vec<Reply>) -> Option<Case>,
+    ) -> Result<Log<Case>> {
         let call_time = if options.is_hurried { self.call_time / HURRY } else { self.call_time };
-        let request = protocol::request(self.assignment, cases, call_time, self.budget.left(), options);
+        let request = request.bytes(self.assignment, call_time, self.budget.left(), options);
         let mut finished = self.run_once(&request)?;
-        let mut log = Log::read(&finished.stdout);
+        let mut log = Log::read(&finished.stdout, convert);
         // A kill from outside does not come twice; one from the student's code does.
-        if matches!(finished.ending, Ending::Signalled(_)) || log.faults().any(|it| matches!(it, Fault::Signal(_))) {
+        let has_signal = log.faults.iter().any(|fault| matches!(fault, Fault::Signal(_)));
+        if has_signal || matches!(finished.ending, Ending::Signalled(_)) {
             finished = self.run_once(&request)?;
-            log = Log::read(&finished.stdout);
+            log = Log::read(&finished.stdout, convert);
         }
-        let waits = log.faults().filter(|fault| **fault == Fault::Exceeded(Limit::Wall)).count() as u64;
+        let waits = log.faults.iter().filter(|fault| **fault == Fault::Exceeded(Limit::Wall)).count() as u64;
         self.budget.spend(Duration::from_secs(waits * self.assignment.run_limits.wall_seconds));
         log.at_start = match finished.ending {
             Ending::Exited(0) => log.at_start,
@@ -102,21 +102,15 @@ impl Execution<'_> {
     }
 
     pub fn run_scripts(&self, api: &Api, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let mut cases = Vec::new();
-        let mut readings = Vec::new();
-        let readable = self.readable_fields(api);
+        let readable = &self.readable_fields(api);
+        let mut request = Request::default();
         for script in scripts {
-            let planned = self.plan(api, script, &readable, options);
-            cases.push(planned.calls);
-            readings.push(planned.readings);
+            request.add_case(&self.calls(api, script, readable, options));
         }
-        let log = self.run_calls(&cases, options)?;
-        let mut replies = log.cases.into_iter();
-        let mut traces = Vec::new();
-        for (script, readings) in scripts.iter().zip(readings) {
-            traces.push(self.trace(script, readings, replies.next().unwrap_or_default()));
-        }
-        Ok(Run { traces, stopped_by: log.at_start })
+        let trace = |index: usize, replies| Some(self.trace(api, scripts.get(index)?, readable, replies));
+        let Log { cases: mut traces, at_start, .. } = self.run(&request, options, &trace)?;
+        traces.resize_with(scripts.len(), Trace::new);
+        Ok(Run { traces, stopped_by: at_start })
     }
 
     fn readable_fields(&self, api: &Api) -> ReadableFields {
@@ -130,13 +124,20 @@ impl Execution<'_> {
         readable
     }
 
-    fn plan<'s>(&self, api: &Api, script: &'s [Step], readable: &ReadableFields, options: &RunOptions) -> Planned<'s> {
-        let mut planned = Planned { calls: Vec::new(), readings: Vec::with_capacity(script.len()) };
+    /// Each step that can be made, followed by the reading of each field.
+    fn calls<'s>(
+        &self,
+        api: &Api,
+        script: &'s [Step],
+        readable: &ReadableFields,
+        options: &RunOptions,
+    ) -> Vec<Call<'s>> {
+        let mut calls = Vec::with_capacity(script.len() * (1 + api.fields.len()));
         let mut objects = Objects::default();
         for step in script {
             let Some(&probe) = self.probes.get(&Probe::Call(step.operation)) else { break };
             let operation = &api.operations[step.operation];
-            planned.calls.push(Call {
+            calls.push(Call {
                 probe,
                 member: Some(operation.callable),
                 receiver: step.receiver,
@@ -144,43 +145,49 @@ impl Execution<'_> {
                 is_zeroed: options.zeroed.contains(&operation.callable),
                 arguments: &step.arguments,
             });
-            let mut readings = Vec::new();
+            if api.fields.is_empty() {
+                continue;
+            }
+            objects.apply(api, step);
+            for (slot, r#type) in objects.all() {
+                for &(_, probe) in &readable[r#type] {
+                    calls.push(Call { probe, receiver: Some(slot), ..Call::default() });
+                }
+            }
+        }
+        calls
+    }
+
+    /// `replies` answer the `calls` of the script.
+    fn trace(&self, api: &Api, script: &[Step], readable: &ReadableFields, replies: Vec<Reply>) -> Trace {
+        let mut replies = replies.into_iter();
+        let mut trace = Trace::with_capacity(script.len());
+        let mut objects = Objects::default();
+        for step in script {
+            let Some(reply) = replies.next() else { break };
+            let mut observation = self.observation(step, reply);
             if !api.fields.is_empty() {
                 objects.apply(api, step);
             }
             for (slot, r#type) in objects.all() {
-                readings.reserve_exact(readable[r#type].len());
-                for &(field, probe) in &readable[r#type] {
-                    planned.calls.push(Call { probe, receiver: Some(slot), ..Call::default() });
-                    readings.push(Reading { slot, field, value: None });
+                observation.fields.reserve_exact(readable[r#type].len());
+                for (&(field, _), reply) in readable[r#type].iter().zip(&mut replies) {
+                    observation.fields.extend(self.reading(slot, field, reply.answer));
                 }
             }
-            planned.readings.push(readings);
-        }
-        planned
-    }
-
-    fn trace(&self, script: &[Step], readings: Vec<Vec<Reading>>, replies: Vec<Reply>) -> Trace {
-        let mut replies = replies.into_iter();
-        let mut trace = Trace::with_capacity(script.len());
-        for (step, mut readings) in script.iter().zip(readings) {
-            let Some(reply) = replies.next() else { break };
-            readings.retain_mut(|reading| replies.next().is_some_and(|reply| self.fill_in(reading, reply.answer)));
-            trace.push(Observation { fields: readings, ..self.observation(step, reply) });
+            trace.push(observation);
         }
         trace
     }
 
-    /// Says whether the reading is worth comparing. A field of quite another type is seen through its getter.
-    fn fill_in(&self, reading: &mut Reading, answer: Answer) -> bool {
-        match answer {
-            Answer::Value(value) => {
-                reading.value = self.assignment.conformed(value, &self.assignment.fields[reading.field].data);
-                reading.value.is_some()
-            }
-            Answer::Unknown => false,
-            _ => true,
-        }
+    /// There is none if it is not worth comparing. A field of quite another type is seen through its getter.
+    fn reading(&self, slot: Slot, field: FieldId, answer: Answer) -> Option<Reading> {
+        let value = match answer {
+            Answer::Value(value) => Some(self.assignment.conformed(value, &self.assignment.fields[field].data)?),
+            Answer::Unknown => return None,
+            _ => None,
+        };
+        Some(Reading { slot, field, value })
     }
 
     fn observation(&self, step: &Step, reply: Reply) -> Observation {

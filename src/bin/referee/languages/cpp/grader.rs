@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 
 use super::binding::Binding;
 use super::build::Builder;
+use super::library::Library;
 use super::notation::Cpp;
-use super::reference::{Library, Solution};
+use super::reference::Solution;
 use super::submission::{Correctness, SubmissionRun};
 use super::syntax::Sources;
 use super::toolchain::Compiler;

@@ -13,6 +13,7 @@ mod faults;
 mod field_match;
 mod grader;
 mod interface;
+mod library;
 mod marks;
 mod memory;
 pub mod mutants;

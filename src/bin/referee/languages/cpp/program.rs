@@ -12,7 +12,7 @@ use super::driver::Probe;
 use super::execute::Execution;
 use super::faults;
 use super::interface::Facts;
-use super::protocol::{Answer, Call};
+use super::protocol::{Answer, Call, Request};
 use super::syntax::Sources;
 use crate::assignment::{Operation, Passing, written_tests};
 use crate::model::{
@@ -99,8 +99,11 @@ impl Program<'_> {
     pub fn facts(&self) -> Result<Facts> {
         let probes: Vec<(&Probe, &usize)> =
             self.executable.operations.iter().filter(|(probe, _)| probe.is_fact()).collect();
-        let cases: Vec<_> = probes.iter().map(|&(_, &probe)| vec![Call { probe, ..Call::default() }]).collect();
-        let log = self.execution().run_calls(&cases, &RunOptions::default())?;
+        let mut request = Request::default();
+        for &(_, &probe) in &probes {
+            request.add_case(&[Call { probe, ..Call::default() }]);
+        }
+        let log = self.execution().run(&request, &RunOptions::default(), &|_, replies| Some(replies))?;
         let mut facts = Facts::default();
         for ((&probe, _), replies) in probes.into_iter().zip(log.cases) {
             if let Some(Answer::Value(value)) = replies.into_iter().next().map(|reply| reply.answer) {

@@ -1,9 +1,9 @@
 //! What is sent to the driver and what it sends back. The other side is `runtime/referee_runtime.cpp`.
 //!
-//! The request is 32-bit words: the limits, the time that stalls may take, the flags, the number of cases, each case's
-//! offset, the arguments' values, then each case as a count and its calls. An argument is the offset of its value, and
-//! a value is a tag and what follows it: null (`z`), an integer (`i`), a real (`r`), a text (`s`), a list (`l`) or one
-//! of the script's objects (`o`).
+//! The request is 32-bit words. Its header has the limits, the time that stalls may take, the flags, the number of cases
+//! and the offset of their table. Then come the arguments' values, each case as a count and its calls, and the table
+//! with each case's offset. An argument is the offset of its value, and a value is a tag and what follows it: null
+//! (`z`), an integer (`i`), a real (`r`), a text (`s`), a list (`l`) or one of the script's objects (`o`).
 //!
 //! The log is tagged records. A call has an optional answer, the new value of each argument that may change (`a`),
 //! optional printed text (`p`), how many blocks it leaked (`L`), the marks that it passed (`m`) and `;`. Or
@@ -22,6 +22,7 @@ use super::toolchain::diagnostics;
 use crate::assignment::{ClassAssignment, Reference};
 use crate::model::{CallableId, Fault, ObjectType, Real, RunOptions, Slot, Value};
 
+const HEADER_WORDS: usize = 12;
 const NO_MEMBER: u32 = 4095;
 const SMALL_NUMBER: u8 = 0x80;
 /// A damaged log could nest values without end.
@@ -62,10 +63,11 @@ pub struct Reply {
     pub marks: Vec<u32>,
 }
 
-#[derive(Default)]
-pub struct Log {
-    /// A case has fewer replies than calls if it was cut short. The cases that the run never got to are missing.
-    pub cases: Vec<Vec<Reply>>,
+pub struct Log<Case> {
+    /// The cases that the run never got to are missing.
+    pub cases: Vec<Case>,
+    /// Whatever ended a case, or the program.
+    pub faults: Vec<Fault>,
     /// What stopped the program before any call could be made.
     pub at_start: Option<Fault>,
 }
@@ -94,52 +96,62 @@ fn encode(value: &Value, words: &mut Vec<u32>) {
     }
 }
 
-pub fn request(
-    assignment: &ClassAssignment,
-    cases: &[Vec<Call<'_>>],
-    call_time: Duration,
-    budget: Duration,
-    options: &RunOptions,
-) -> Vec<u8> {
-    let limits = &assignment.run_limits;
-    let header = [
-        call_time.as_millis() as u64,
-        limits.wall_seconds * 1000,
-        limits.memory_mb,
-        limits.output_kb,
-        limits.disk_mb,
-        limits.processes,
-        budget.as_millis() as u64,
-        options.is_isolated.into(),
-        options.is_persistent.into(),
-        (assignment.reference == Reference::Solution).into(),
-        cases.len() as u64,
-    ];
-    let mut words: Vec<u32> = header.map(|number| u32::try_from(number).unwrap_or(u32::MAX)).into();
-    let offsets = words.len();
-    words.resize(offsets + cases.len(), 0);
-    let mut places: HashMap<&Value, u32> = HashMap::new();
-    let mut calls = Vec::new();
-    for (index, case) in cases.iter().enumerate() {
-        words[offsets + index] = calls.len() as u32;
-        calls.push(case.len() as u32);
-        for call in case {
-            calls.extend(call.words());
+/// The cases of one run. Each is encoded as it is added, since a suite has far too many calls to keep them all.
+#[derive(Default)]
+pub struct Request<'a> {
+    /// Where each case starts among the calls.
+    starts: Vec<u32>,
+    calls: Vec<u32>,
+    values: Vec<u32>,
+    /// Where each value starts among the values.
+    places: HashMap<&'a Value, u32>,
+}
+
+impl<'a> Request<'a> {
+    pub fn add_case(&mut self, calls: &[Call<'a>]) {
+        self.starts.push(self.calls.len() as u32);
+        self.calls.push(calls.len() as u32);
+        for call in calls {
+            self.calls.extend(call.words());
             for value in call.arguments {
-                calls.push(*places.entry(value).or_insert_with(|| {
-                    let offset = words.len() as u32;
-                    encode(value, &mut words);
-                    offset
-                }));
+                let place = self.places.entry(value).or_insert_with(|| {
+                    let place = (HEADER_WORDS + self.values.len()) as u32;
+                    encode(value, &mut self.values);
+                    place
+                });
+                self.calls.push(*place);
             }
         }
     }
-    let calls_start = words.len() as u32;
-    for offset in words[offsets..offsets + cases.len()].iter_mut() {
-        *offset += calls_start;
+
+    pub fn bytes(
+        &self,
+        assignment: &ClassAssignment,
+        call_time: Duration,
+        budget: Duration,
+        options: &RunOptions,
+    ) -> Vec<u8> {
+        let limits = &assignment.run_limits;
+        let calls_start = HEADER_WORDS + self.values.len();
+        let header: [u64; HEADER_WORDS] = [
+            call_time.as_millis() as u64,
+            limits.wall_seconds * 1000,
+            limits.memory_mb,
+            limits.output_kb,
+            limits.disk_mb,
+            limits.processes,
+            budget.as_millis() as u64,
+            options.is_isolated.into(),
+            options.is_persistent.into(),
+            (assignment.reference == Reference::Solution).into(),
+            self.starts.len() as u64,
+            (calls_start + self.calls.len()) as u64,
+        ];
+        let header = header.map(|number| u32::try_from(number).unwrap_or(u32::MAX));
+        let starts: Vec<u32> = self.starts.iter().map(|start| calls_start as u32 + start).collect();
+        let words = [&header[..], &self.values, &self.calls, &starts].concat();
+        words.into_iter().map(u32::to_ne_bytes).collect::<Vec<_>>().into_flattened()
     }
-    let words: Vec<[u8; 4]> = words.into_iter().chain(calls).map(u32::to_ne_bytes).collect();
-    words.into_flattened()
 }
 
 impl Call<'_> {
@@ -232,22 +244,21 @@ impl Reader<'_> {
     }
 }
 
-impl Log {
+impl<Case> Log<Case> {
     /// Takes as much of the log as makes sense. A student's stray pointer can have written anything to it.
-    pub fn read(bytes: &[u8]) -> Self {
+    /// `convert` gets each case's number and its replies, which are fewer than its calls if it was cut short.
+    pub fn read(bytes: &[u8], convert: &dyn Fn(usize, Vec<Reply>) -> Option<Case>) -> Self {
         let mut reader = Reader(bytes);
-        let mut log = Self::default();
-        while let Some(case) = reader.case(&mut log.at_start) {
+        let mut log = Self { cases: Vec::new(), faults: Vec::new(), at_start: None };
+        while let Some(replies) = reader.case(&mut log.at_start) {
+            if let Some(Reply { answer: Answer::Failed(fault), .. }) = replies.last() {
+                log.faults.push(fault.clone());
+            }
+            let Some(case) = convert(log.cases.len(), replies) else { break };
             log.cases.push(case);
         }
+        log.faults.extend(log.at_start.clone());
         log
-    }
-
-    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
-        let last_replies = self.cases.iter().filter_map(|case| case.last());
-        let of_calls =
-            last_replies.filter_map(|reply| if let Answer::Failed(fault) = &reply.answer { Some(fault) } else { None });
-        of_calls.chain(&self.at_start)
     }
 }
 
@@ -258,13 +269,17 @@ mod tests {
 
     use super::*;
 
+    fn read(bytes: &[u8]) -> Log<Vec<Reply>> {
+        Log::read(bytes, &|_, replies| Some(replies))
+    }
+
     #[test]
     fn a_call_has_its_answer_its_outputs_and_its_text() {
-        let log = Log::read(b"\xec\x02\xe9\xffz\xe1\x01\xe2\x01p\x02\0\0\0hi;.F\x05\0\0\0exit .\xe9");
+        let log = read(b"\xec\x02\xe9\xffz\xe1\x01\xe2\x01p\x02\0\0\0hi;.F\x05\0\0\0exit .\xe9");
         let reply = &log.cases[0][0];
         assert_eq!(reply.answer, Answer::Value(Value::List(vec![Value::Int(-1), Value::Null])));
         assert_eq!((&reply.outputs[..], &reply.printed[..]), (&[(1, Value::Bool(true))][..], &b"hi"[..]));
-        assert_eq!((log.cases.len(), log.faults().collect()), (2, vec![&Fault::Exited]));
+        assert_eq!((log.cases.len(), log.faults), (2, vec![Fault::Exited]));
     }
 
     proptest! {
@@ -272,7 +287,7 @@ mod tests {
 
         #[test]
         fn no_log_gives_more_cases_than_it_ends(bytes in prop::collection::vec(prop::sample::select(b".;xSFutpLalsiz\xec\xef\x00\x01\xff".to_vec()), 0..60)) {
-            prop_assert!(Log::read(&bytes).cases.len() <= bytes.iter().filter(|&&byte| byte == b'.').count());
+            prop_assert!(read(&bytes).cases.len() <= bytes.iter().filter(|&&byte| byte == b'.').count());
         }
     }
 }

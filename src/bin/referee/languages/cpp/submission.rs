@@ -11,9 +11,9 @@ use super::build::{Builder, Executable};
 use super::constraints;
 use super::grader::Grader;
 use super::interface::{self, Facts};
+use super::library::Library;
 use super::notation::Cpp;
 use super::program::{Context, Program};
-use super::reference::Library;
 use super::repair::{Repaired, RunChecks};
 use crate::assignment::{ClassAssignment, Reference};
 use crate::engine::{self, Obstacle, Verdict};
@@ -145,8 +145,8 @@ impl<'a> SubmissionRun<'a> {
 
 impl RunChecks for SubmissionRun<'_> {
     fn failure_to_start(&self, executable: &Executable<'_>) -> Result<Option<String>> {
-        let log = self.context().execution(executable).run_calls(&[Vec::new()], &RunOptions::default())?;
-        let fault = log.at_start.filter(|fault| *fault != Fault::OutOfTime);
+        let run = self.context().execution(executable).run_scripts(&self.grader.api, &[&[]], &RunOptions::default())?;
+        let fault = run.stopped_by.filter(|fault| *fault != Fault::OutOfTime);
         Ok(fault.map(|fault| Cpp(self.grader.assignment).fault(&fault)))
     }
 

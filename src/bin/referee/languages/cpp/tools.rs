@@ -54,7 +54,7 @@ pub struct BuildTools<'a> {
 }
 
 /// On a thread of its own, since the caller holds a lock that the pool's other work may need.
-fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+pub fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
         let first = scope.spawn(first);
         let second = second();

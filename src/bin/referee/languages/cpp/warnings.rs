@@ -22,7 +22,7 @@ impl Builder<'_> {
             }
         }
         // A template draws its warnings where it is used.
-        if self.assignment.style.is_some() && self.assignment.classes.iter().any(|class| class.template().is_some()) {
+        if self.assignment.classes.iter().any(|class| class.template().is_some()) {
             let driver = self.generate_driver(&Binding::new(self.assignment, sources.clone()), &BTreeSet::new())?;
             all.push(self.tools.compiler.compile(
                 &driver.sources,
@@ -43,8 +43,11 @@ impl Builder<'_> {
         Ok(warnings)
     }
 
-    /// A warning that only an error or only its repair causes is left out.
+    /// A warning that only an error or only its repair causes is left out. Only style has a use for any.
     pub fn warnings(&self, submitted: &Sources, repaired: &Sources) -> Result<Vec<Location>> {
+        if self.assignment.style.is_none() {
+            return Ok(Vec::new());
+        }
         let mut warnings = self.warnings_in(repaired)?;
         if !warnings.is_empty() && submitted != repaired {
             let original = self.warnings_in(submitted)?;

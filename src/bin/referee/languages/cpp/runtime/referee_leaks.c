@@ -193,7 +193,7 @@ static int visit_module(struct dl_phdr_info* module, size_t size, void* data) {
             visit_around_books(visitor, start, start + part->p_memsz);
         } else if (part->p_type == PT_TLS && module->dlpi_tls_data != NULL) {
             const uintptr_t start = (uintptr_t)module->dlpi_tls_data;
-            visit_around_books(visitor, start, start + part->p_memsz);
+            visitor->visit(start, start + part->p_memsz, visitor->data);
         }
     }
     return 0;

@@ -71,7 +71,8 @@ constexpr char unprinted[] = "\xF5\xC0\xF6\xC1\xF7\xC0\xF8";
 constexpr int setupFailed = 97;
 
 struct Request {
-    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs, isolated, forgiving, expectsExceptions, cases;
+    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs, isolated, forgiving, expectsExceptions;
+    Word cases, caseTable;
 };
 
 struct Call {
@@ -378,7 +379,7 @@ void runCase(Word index) {
     if (referee_begin_script != nullptr) {
         referee_begin_script(std::size_t{request->memoryMb} << 20, failWithMemoryError);
     }
-    const Word* position = words + words[sizeof(Request) / sizeof(Word) + index];
+    const Word* position = words + words[request->caseTable + index];
     for (Word remaining = *position++; remaining > 0; --remaining) {
         call = reinterpret_cast<const Call*>(position);
         position += sizeof(Call) / sizeof(Word) + call->arguments;

@@ -35,13 +35,6 @@ pub struct Built {
     pub output: Vec<u8>,
 }
 
-impl Built {
-    /// Whether it succeeded, and the compiler said nothing.
-    pub fn is_silent(&self) -> bool {
-        self.succeeded && self.messages.is_empty()
-    }
-}
-
 /// One run of the compiler or the linker.
 struct Invocation<'a> {
     files: Vec<(&'a str, &'a [u8])>,
@@ -111,7 +104,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The same after a precompiled header, made with `flags`, of standard headers that the unit begins with.
-    /// That is kept only if the compiler says nothing, so every error and warning comes from a plain compile.
+    /// That is kept only if it succeeds, so every error comes from a plain compile.
     pub fn compile_fast(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
         let plain = self.invocation(sources, unit, &with(flags, more));
         // Which header is at hand changes only the time, so it is no part of the key.
@@ -120,7 +113,7 @@ impl<'a> Compiler<'a> {
             let header = self.precompiled.choose(self, &leading, flags);
             // Whatever goes wrong here goes wrong in the plain compile too, which can say why.
             match header.map(|header| self.run_uncached(&plain, Some(&header))) {
-                Some(Ok(built)) if built.is_silent() => Ok(built),
+                Some(Ok(built)) if built.succeeded => Ok(built),
                 _ => self.run_uncached(&plain, None),
             }
         })
@@ -185,7 +178,7 @@ impl<'a> Compiler<'a> {
         }
         let invocation = Invocation { files: vec![(HEADERS, text.as_bytes())], arguments, limits: &Limits::COMPILE };
         let built = self.run_uncached(&invocation, None)?;
-        ensure!(built.is_silent(), "the headers cannot be precompiled");
+        ensure!(built.succeeded && built.messages.is_empty(), "the headers cannot be precompiled");
         Ok(built.output)
     }
 
