@@ -8,6 +8,8 @@ use crate::visible::harmless;
 
 const WIDTH: usize = 80;
 const INDENT: &str = "    ";
+/// A shorter line was ended on purpose.
+const SHORTEST_FULL_LINE: usize = 55;
 const MOST_LOCATIONS: usize = 8;
 const BOLD: Style = Style::new().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -124,7 +126,7 @@ impl Page {
             self.labelled(PLAIN, "", "(¶ is a newline, · a space at the end of a line, ∎ the end)");
         }
         if let Some(rule) = rule {
-            self.wrapped(PLAIN, "    rule:     ", rule);
+            self.wrapped(PLAIN, "    rule:     ", &unwrapped(rule));
         }
         if let Some(also) = also {
             self.wrapped(PLAIN, "    also:     ", also);
@@ -138,6 +140,21 @@ pub fn details(check: &Check) -> String {
     page.wrapped(PLAIN, INDENT, &check.finding.message);
     page.evidence(check, false, check.finding.rule.as_deref());
     textwrap::dedent(&page.text)
+}
+
+/// Joins the lines that were broken only to fit the instructor's file, so that they are not broken twice.
+fn unwrapped(text: &str) -> String {
+    let mut joined = String::new();
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
+        joined += line;
+        match lines.peek() {
+            Some(next) if line.len() >= SHORTEST_FULL_LINE && next.starts_with(char::is_alphabetic) => joined += " ",
+            Some(_) => joined += "\n",
+            None => {}
+        }
+    }
+    joined
 }
 
 pub fn render(record: &Record, options: Options) -> String {
@@ -192,4 +209,17 @@ pub fn render(record: &Record, options: Options) -> String {
         page.wrapped(PLAIN, "Note: ", note);
     }
     page.text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unwrapped;
+
+    #[test]
+    fn prose_is_joined_and_a_list_keeps_its_lines() {
+        let long = "If 0 <= position <= length(), puts item at position, moves the";
+        assert_eq!(unwrapped(&format!("{long}\nitems.\nReturns true.")), format!("{long} items.\nReturns true."));
+        let list = format!("{long}\n- first\n\n{long}\n@return true");
+        assert_eq!(unwrapped(&list), list);
+    }
 }
