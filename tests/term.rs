@@ -21,6 +21,13 @@ const ASSIGNMENTS: [&str; 10] =
 const LARGE: usize = 4;
 /// One faulty sample in this many is also graded with other private names. Every correct version is.
 const TWIN_STRIDE: usize = 3;
+/// The table allows a few misses, but not these: each is the only sample for one rule of the blame.
+const EXACT: [&str; 4] = [
+    "chain/double-clear-leaks-cells-and-move-keeps-source-count-and-insert-accepts-negative",
+    "figures/array-add-leaks-old-array-and-rectangle-keeps-negative-height",
+    "list/double-append-forgets-back-link",
+    "staff/cached-rate-unset-and-addreport-allows-empty-and-print-no-newline",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -145,6 +152,7 @@ impl Table {
         }
         self.noticed.count(!has_full_marks, name.to_owned());
         let paid = charged(record);
+        assert!(paid.iter().eq(holders) || !EXACT.contains(&name), "{name} is paid by {paid:?}");
         let figure = if holders.len() == 1 { &mut self.single } else { &mut self.multiple };
         figure.count(paid.iter().eq(holders), format!("{name}: held by {holders:?}, paid by {paid:?}"));
         for check in losses(record).into_iter().filter(|check| check["kind"] == "behaviour") {
@@ -209,7 +217,7 @@ fn some_faults_in_lists_of_the_students_own_design() {
         "array-assign-no-self-check",
         "array-insert-rejects-end",
         "array-removeall-skips-neighbour",
-        "double-insert-forgets-count",
+        "double-append-forgets-back-link",
         "double-reverse-forgets-tail",
         "array-prepend-shifts-forward-and-get-allows-size",
     ];

@@ -15,7 +15,7 @@ use crate::engine::runner::{Failure, Runner};
 use crate::engine::shrink;
 use crate::engine::verdict::Reason;
 use crate::model::script::Objects;
-use crate::model::{Action, CallableId, Callables, Step};
+use crate::model::{Action, CallableId, Callables, Step, script};
 
 impl<'a> Blame<'a> {
     /// Says whether one was charged.
@@ -52,7 +52,9 @@ impl<'a> Blame<'a> {
         let failures: Vec<&Failure> = failures.iter().collect();
         let shrunk = shrink::shrink(&runner, &failures, &|failures| detour.not_explained(&runner, failures))?;
         let Some(failure) = shrunk else { return Ok(None) };
-        if !are_right_throughout(&runner, &callees, &detour.avoided, &failure.script)? {
+        if !are_right_throughout(&runner, &callees, &detour.avoided, &failure.script)?
+            || fails_through_callees(&runner, caller, &callees, &failure.script)?
+        {
             return Ok(None);
         }
         let mut accusation = self.holder_of(&runner, detour, &detour.avoided, failure, &failures)?;
@@ -100,4 +102,28 @@ fn are_right_throughout(
         was_tried |= probes.passed == *callees;
     }
     Ok(was_tried)
+}
+
+/// Whether the rest of the script fails too on an object that `callees` alone have brought to the state in which the
+/// caller left its own. What they spoil may be hidden from every observer.
+fn fails_through_callees(
+    runner: &Runner<'_>,
+    caller: CallableId,
+    callees: &Callables,
+    script: &[Step],
+) -> Result<bool> {
+    let api = runner.api();
+    let Some(index) = script.iter().rposition(|step| step.callable(api) == caller) else { return Ok(false) };
+    let (prefix, rest) = script.split_at(index + 1);
+    let Some(slot) = script[index].result.or(script[index].receiver).filter(|_| !rest.is_empty()) else {
+        return Ok(false);
+    };
+    let Some(r#type) = Objects::after(api, prefix).usable(slot) else { return Ok(false) };
+    let graph = StateGraph::explore(runner, Object { slot, r#type }, prefix, script, &Callables::new())?;
+    let Some(route) = graph.route_through(callees) else { return Ok(false) };
+    let fresh = script::free_slot(script);
+    let mut other = prefix.to_vec();
+    other.extend(route.iter().chain(rest).map(|step| step.replacing(slot, fresh)));
+    let start = prefix.len() + route.len();
+    Ok(runner.examine(vec![other])?.iter().any(|attempt| attempt.has_failed() && attempt.right_steps() >= start))
 }

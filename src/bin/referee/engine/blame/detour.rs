@@ -13,14 +13,14 @@ use crate::engine::runner::{Attempt, Failure, Progress, Runner};
 use crate::engine::suite::{Case, Plan};
 use crate::engine::verdict::Reason;
 use crate::model::script::Objects;
-use crate::model::{CallableId, Callables, ObjectType, OperationId, Step, Subject, Value};
+use crate::model::{CallableId, Callables, ObjectType, OperationId, Script, Step, Subject, Value};
 
 /// How many cases show whether a substitution suits, or whether the tests can do without a callable.
 const SAMPLE: usize = 300;
 /// Without a callable the tests must still get this share of their different answers, or it is needed.
 const NEEDED_VARIETY: f64 = 0.4;
-/// How many of the shortest failures are held against the guarded callables at once.
-const MOST_GUARDED: usize = 400;
+/// How many of each witness's shortest failures are held against the guarded callables at once.
+const MOST_GUARDED: usize = 200;
 /// A substitution may break one in this many cases, since another fault may have been hidden there.
 const CASES_PER_HIDDEN_FAULT: usize = 20;
 
@@ -79,8 +79,7 @@ impl<'a> Detour<'a> {
         Ok(self.guarded.difference(&self.plain_to_see).copied().collect())
     }
 
-    /// The failures that remain when each is held against the last guarded call in it. The observers must find the
-    /// objects right after that call, apart from one that is itself the next to go wrong.
+    /// The failures that remain when each is held against the guarded calls in it.
     pub fn not_explained(&self, runner: &Runner<'_>, mut failures: Vec<Failure>) -> Result<Vec<Failure>> {
         if self.guarded.is_empty() {
             return Ok(failures);
@@ -88,22 +87,14 @@ impl<'a> Detour<'a> {
         let api = runner.api();
         failures.retain(|failure| !self.guarded.contains(&failure.last_step().callable(api)));
         failures.sort_by_key(|failure| failure.script.len());
-        failures.truncate(MOST_GUARDED);
-        let mut guards = Vec::new();
-        for failure in &failures {
-            let last_guarded = failure.script.iter().rposition(|step| self.guarded.contains(&step.callable(api)));
-            let mut guard = failure.script[..last_guarded.map_or(0, |index| index + 1)].to_vec();
-            let mut silent: Callables = self.avoided.union(&self.guarded).copied().collect();
-            let between = &failure.script[guard.len()..failure.script.len() - 1];
-            if !between.iter().any(|step| runner.suite.effects.changes(step.operation)) {
-                silent.insert(failure.last_step().callable(api));
-            }
-            let objects = Objects::after(api, &guard);
-            for (slot, r#type) in objects.all().filter(|(slot, _)| objects.usable(*slot).is_some()) {
-                guard.extend(runner.suite.looks(Object { slot, r#type }, &failure.script, &silent));
-            }
-            guards.push(Plan::of(guard));
-        }
+        // Each witness has its own share, since those that show the known fault would crowd out the others.
+        let mut counts: BTreeMap<CallableId, usize> = BTreeMap::new();
+        failures.retain(|failure| {
+            let count = counts.entry(failure.last_step().callable(api)).or_default();
+            *count += 1;
+            *count <= MOST_GUARDED
+        });
+        let guards = failures.iter().map(|failure| Plan::of(self.guard(runner, failure))).collect();
         let guards = runner.run(runner.answer(guards)?.into_iter().map(Cow::Owned).collect())?.attempts;
         Ok(failures
             .into_iter()
@@ -111,6 +102,39 @@ impl<'a> Detour<'a> {
             .filter(|(_, guard)| guard.has_passed())
             .map(|(failure, _)| failure)
             .collect())
+    }
+
+    /// A script that passes if the guarded calls of a failure did their job. The observers must find each object right
+    /// after its last such call, apart from one that is itself the next to go wrong.
+    fn guard(&self, runner: &Runner<'_>, failure: &Failure) -> Script {
+        let api = runner.api();
+        let is_guarded = |step: &Step| self.guarded.contains(&step.callable(api));
+        let length = failure.script.iter().rposition(is_guarded).map_or(0, |index| index + 1);
+        let (steps, rest) = failure.script.split_at(length);
+        let mut silent: Callables = self.avoided.union(&self.guarded).copied().collect();
+        if !rest[..rest.len() - 1].iter().any(|step| runner.suite.effects.changes(step.operation)) {
+            silent.insert(failure.last_step().callable(api));
+        }
+        let looks = |objects: &Objects, slot| {
+            let object = objects.usable(slot).map(|r#type| Object { slot, r#type });
+            object.map(|object| runner.suite.looks(object, &failure.script, &silent)).unwrap_or_default()
+        };
+        let at_the_end = Objects::after(api, steps);
+        let mut objects = Objects::default();
+        let mut guard = Script::new();
+        for (index, step) in steps.iter().enumerate() {
+            // An object that is given away or destroyed cannot be looked at afterwards.
+            for slot in step.inputs().into_iter().filter(|&slot| at_the_end.usable(slot).is_none()) {
+                let is_last_use = !steps[index + 1..].iter().any(|later| later.touches(slot));
+                if is_last_use && steps[..index].iter().any(|earlier| is_guarded(earlier) && earlier.touches(slot)) {
+                    guard.extend(looks(&objects, slot));
+                }
+            }
+            objects.apply(api, step);
+            guard.push(step.clone());
+        }
+        guard.extend(at_the_end.all().flat_map(|(slot, _)| looks(&at_the_end, slot)));
+        guard
     }
 }
 

@@ -283,11 +283,15 @@ impl<'a> Blame<'a> {
         }
         let own = self.attempts().filter(|(_, attempt)| attempt.case.callable(api) == Some(accusation.holder));
         let attempts = own.map(|(_, attempt)| attempt.clone()).collect();
-        // Those who were charged with this one among their suspects are tried again without it, once. A call that
-        // joins two objects is always in doubt, since no observer can see that they share their contents.
+        // Those who were charged in doubt, on a script in which this one has a part, are tried again without it, once.
+        // A call that joins two objects is always in doubt, since no observer can see that they share their contents.
+        let may_have_caused = |step: &Step| step.callable(api) == accusation.holder;
         let may_have_shared = |step: &Step| step.callable(api) == accusation.holder && step.joins_objects();
         let doubtful = self.faults.iter().filter(|(_, FoundFault { accusation: earlier, .. })| {
-            earlier.suspects.contains(&accusation.holder) || earlier.failure.script.iter().any(may_have_shared)
+            let steps = &earlier.failure.script;
+            let is_suspected = earlier.suspects.contains(&accusation.holder)
+                || !earlier.suspects.is_empty() && steps.iter().any(may_have_caused);
+            is_suspected || steps.iter().any(may_have_shared)
         });
         for callable in doubtful.map(|(callable, _)| *callable).collect::<Vec<_>>() {
             if self.released.insert(callable) {

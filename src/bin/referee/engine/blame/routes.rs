@@ -167,6 +167,12 @@ impl StateGraph {
         distinct
     }
 
+    /// A route to the wanted state on which only `callables` follow the constructor.
+    pub fn route_through(&self, callables: &Callables) -> Option<Script> {
+        let changes = self.edges.iter().filter(|(id, edge)| edge.from.is_some() && !callables.contains(id));
+        self.shortest(*self.places.get(&self.wanted)?, &changes.map(|(id, _)| *id).collect())
+    }
+
     fn shortest(&self, goal: usize, avoided: &Callables) -> Option<Script> {
         let mut routes: HashMap<Option<usize>, Script> = HashMap::from([(None, Script::new())]);
         let mut waiting = VecDeque::from([None]);

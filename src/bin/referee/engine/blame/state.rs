@@ -104,20 +104,22 @@ impl Question<'_> {
         let mut others = self.independent_of_reader(&observers.failed.union(&mutators.failed).copied().collect());
         let has_control = self.keep_those_right_elsewhere(&mut others, object, &routes, &right_looks)?;
 
-        // Two faults are unlikely to show first on the same object, unless it is the plainest that is not empty.
-        let is_telling = routes.cure.is_some() || has_control && (others.len() > 1 || self.own_steps().count() > 2);
+        let has_sources = self.runner.subject.sources().is_some();
+        // Others vouch for the object if they use the reader's fields, and their answers leave it only one answer.
+        let is_vouched_for = has_sources && unvouched.is_empty() && graph.is_implied(reader, &observers.passed);
+        // Two faults are unlikely to show first on the same object, unless it is the plainest that is not empty, or
+        // both need what it holds, such as a duplicate, by whichever route it came.
+        let is_special = self.own_steps().count() <= 2 || is_vouched_for && routes.failed > 0;
+        let is_telling = routes.cure.is_some() || has_control && (others.len() > 1 || !is_special);
         let shares_a_doubt = |other: &CallableId| !self.source(*other).fields.is_disjoint(&unvouched);
         let wrong_observers = others.intersection(&observers.failed).count();
         let most_observers_fail = wrong_observers >= 2 && wrong_observers >= observers.passed.len();
-        let has_sources = self.runner.subject.sources().is_some();
         if !others.is_empty() && is_telling || others.iter().any(shares_a_doubt) || most_observers_fail {
             return Ok(Finding::wrong(true, Reason::OthersFail { reader, others }));
         }
         if self.source(reader).body == Body::PlainGetter && !self.reads_the_wrong_field(&observers.passed, &graph) {
             return Ok(Finding::wrong(true, Reason::PlainGetter { reader }));
         }
-        // Others vouch for the object if they use the reader's fields, and their answers leave it only one answer.
-        let is_vouched_for = has_sources && unvouched.is_empty() && graph.is_implied(reader, &observers.passed);
         let follows_the_guilty = !self.own_route_callables().is_disjoint(self.guarded);
         // No observer can see that two objects share their contents.
         let may_be_shared = self.prefix().iter().any(|step| step.touches(self.slot) && step.joins_objects());

@@ -37,9 +37,11 @@ pub enum Bug {
     PrependForgetsLast,
     InsertGoesOneTooFar,
     InsertRefusesTheEnd,
+    InsertCrashesBelowZero,
     RemoveAtForgetsLast,
     RemoveAtForgetsCount,
     RemoveAllReturnsOne,
+    RemoveAllSkipsNeighbours,
     ClearForgetsCount,
     GetIsOffByOne,
     FindTakesTheLastMatch,
@@ -49,7 +51,7 @@ pub enum Bug {
 
 use Bug::*;
 
-pub const BUGS: [(Bug, Member); 15] = [
+pub const BUGS: [(Bug, Member); 17] = [
     (NewLeavesCountUnset, New),
     (AppendForgetsCount, Append),
     (AppendCrashesOnZero, Append),
@@ -57,9 +59,11 @@ pub const BUGS: [(Bug, Member); 15] = [
     (PrependForgetsLast, Prepend),
     (InsertGoesOneTooFar, Insert),
     (InsertRefusesTheEnd, Insert),
+    (InsertCrashesBelowZero, Insert),
     (RemoveAtForgetsLast, RemoveAt),
     (RemoveAtForgetsCount, RemoveAt),
     (RemoveAllReturnsOne, RemoveAll),
+    (RemoveAllSkipsNeighbours, RemoveAll),
     (ClearForgetsCount, Clear),
     (GetIsOffByOne, Get),
     (FindTakesTheLastMatch, Find),
@@ -181,10 +185,17 @@ impl Work {
                     list.last = Some(first);
                 }
             }
+            Insert if first < 0 && self.has(InsertCrashesBelowZero) => {
+                return Outcome::Failed(Fault::Memory(MemoryError::BadAddress));
+            }
             Insert => return Outcome::Returned(Value::Bool(self.insert(list, first, second))),
             RemoveAt => return Outcome::Returned(Value::Bool(self.remove_at(list, first))),
             RemoveAll => {
-                let places: Vec<usize> = (0..list.items.len()).rev().filter(|&at| list.items[at] == first).collect();
+                let mut places: Vec<usize> =
+                    (0..list.items.len()).rev().filter(|&at| list.items[at] == first).collect();
+                if self.has(RemoveAllSkipsNeighbours) {
+                    places.dedup_by(|next, kept| *next + 1 == *kept);
+                }
                 let removed = places.into_iter().filter(|&at| self.remove_at(list, at as i128)).count() as i128;
                 return number(if self.has(RemoveAllReturnsOne) { 1 } else { removed });
             }

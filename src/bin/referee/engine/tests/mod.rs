@@ -103,6 +103,18 @@ fn a_fault_behind_the_only_way_to_fill_the_list_is_found() {
 }
 
 #[test]
+fn a_list_is_not_tried_empty_because_its_only_filler_crashes() {
+    let course = Course::without(&[Append, Prepend, Get, Find, Last]);
+    assert_eq!(charged(&course.verdicts(&[InsertCrashesBelowZero, ClearForgetsCount])), [Insert, Clear]);
+}
+
+#[test]
+fn two_faults_that_both_need_a_duplicate_are_not_the_fillers() {
+    let course = Course::without(&[]);
+    assert_eq!(charged(&course.verdicts(&[RemoveAllSkipsNeighbours, FindTakesTheLastMatch])), [RemoveAll, Find]);
+}
+
+#[test]
 fn a_caller_of_the_guilty_pays_only_for_its_own_fault_and_is_not_passed_in_silence() {
     let course = Course::without(&[]);
     let verdicts = course.verdicts(&[RemoveAtForgetsCount]);
