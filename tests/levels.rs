@@ -125,8 +125,8 @@ fn quick_builds_run_at_the_common_levels() {
 }
 
 #[test]
-#[ignore = "exhaustive"]
-fn exhaustive_quick_builds_run_at_every_level() {
+#[ignore = "matrix"]
+fn matrix_of_quick_builds_and_every_level() {
     assert_all_run(QUICK, &all_levels());
     assert_commands_build(&all_levels());
 }
