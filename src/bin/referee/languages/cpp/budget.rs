@@ -5,6 +5,12 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::toolchain::Built;
+use crate::assignment::ClassAssignment;
+
+/// The solution gets a fifth of a call's time, so that what it answers leaves a student's slower code room.
+pub fn solution_call_time(assignment: &ClassAssignment) -> Duration {
+    Duration::from_secs(assignment.run_limits.cpu_seconds) / 5
+}
 
 pub struct Budget {
     left: Cell<Duration>,

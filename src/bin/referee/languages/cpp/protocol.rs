@@ -17,12 +17,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::budget::solution_call_time;
 use super::faults;
 use super::toolchain::diagnostics;
 use crate::assignment::{ClassAssignment, Reference};
 use crate::model::{CallableId, Fault, ObjectType, Real, RunOptions, Slot, Value};
 
-const HEADER_WORDS: usize = 12;
+const HEADER_WORDS: usize = 13;
 const NO_MEMBER: u32 = 4095;
 const SMALL_NUMBER: u8 = 0x80;
 /// A damaged log could nest values without end.
@@ -135,6 +136,7 @@ impl<'a> Request<'a> {
         let calls_start = HEADER_WORDS + self.values.len();
         let header: [u64; HEADER_WORDS] = [
             call_time.as_millis() as u64,
+            call_time.min(solution_call_time(assignment)).as_millis() as u64,
             limits.wall_seconds * 1000,
             limits.memory_mb,
             limits.output_kb,

@@ -1,11 +1,10 @@
 //! The instructor's solution as the reference, behind the same driver as a student's work.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::Result;
 
-use super::budget::Budget;
+use super::budget::{Budget, solution_call_time};
 use super::build::Builder;
 use super::driver::Probe;
 use super::execute::Execution;
@@ -18,8 +17,6 @@ use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOption
 
 /// What fills memory that was never set: on the heap, and on the stack.
 const POISONS: [u8; 2] = [0xa5, 0xfe];
-/// The solution gets this fraction of a call's time, so that what it answers leaves a student's slower code room.
-const HASTE: u32 = 5;
 
 pub struct Solution<'a> {
     assignment: &'a ClassAssignment,
@@ -81,7 +78,7 @@ impl Subject for Solution<'_> {
         let budget = &Budget::new(self.assignment.budget_seconds);
         let Self { assignment, compiler, binary, probes, .. } = self;
         let memory = self.memory.as_ref();
-        let call_time = Duration::from_secs(assignment.run_limits.cpu_seconds) / HASTE;
+        let call_time = solution_call_time(assignment);
         let mut run = Execution { assignment, compiler, binary, probes, budget, memory, call_time }
             .run_scripts(&self.api, scripts, options)?;
         for trace in &mut run.traces {

@@ -178,6 +178,17 @@ static void visit_around_books(const struct visitor* visitor, uintptr_t start, u
     visitor->visit(start, end, visitor->data);
 }
 
+// Where the variables of a writable part begin: after what the loader has made read-only.
+static uintptr_t first_variable(const struct dl_phdr_info* module, const ElfW(Phdr) * writable) {
+    for (int index = 0; index < module->dlpi_phnum; index++) {
+        const ElfW(Phdr)* part = &module->dlpi_phdr[index];
+        if (part->p_type == PT_GNU_RELRO && part->p_vaddr == writable->p_vaddr && part->p_memsz <= writable->p_memsz) {
+            return module->dlpi_addr + part->p_vaddr + part->p_memsz;
+        }
+    }
+    return module->dlpi_addr + writable->p_vaddr;
+}
+
 static int visit_module(struct dl_phdr_info* module, size_t size, void* data) {
     (void)size;
     struct visitor* visitor = data;
@@ -189,8 +200,8 @@ static int visit_module(struct dl_phdr_info* module, size_t size, void* data) {
     for (int index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr)* part = &module->dlpi_phdr[index];
         if (part->p_type == PT_LOAD && (part->p_flags & PF_W) != 0) {
-            const uintptr_t start = module->dlpi_addr + part->p_vaddr;
-            visit_around_books(visitor, start, start + part->p_memsz);
+            const uintptr_t end = module->dlpi_addr + part->p_vaddr + part->p_memsz;
+            visit_around_books(visitor, first_variable(module, part), end);
         } else if (part->p_type == PT_TLS && module->dlpi_tls_data != NULL) {
             const uintptr_t start = (uintptr_t)module->dlpi_tls_data;
             visitor->visit(start, start + part->p_memsz, visitor->data);

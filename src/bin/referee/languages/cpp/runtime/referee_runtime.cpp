@@ -71,7 +71,8 @@ constexpr char unprinted[] = "\xF5\xC0\xF6\xC1\xF7\xC0\xF8";
 constexpr int setupFailed = 97;
 
 struct Request {
-    Word cpuMs, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs, isolated, forgiving, expectsExceptions;
+    Word cpuMs, cpuMsAfterStall, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs;
+    Word isolated, forgiving, expectsExceptions;
     Word cases, caseTable;
 };
 
@@ -88,11 +89,25 @@ struct Shared {
     char log[logSize];
 };
 
+// The leak check and the snapshot read every variable for each script, so what is large is mapped apart from them.
+struct Tables {
+    Word strikes[mostMembers];
+    bool hasStalled[mostMembers];
+    // The milliseconds that each member's slow calls have taken.
+    long cpuOf[mostMembers], waitedOf[mostMembers];
+    // The pointers that are being followed while a value is answered.
+    const volatile void* followed[deepestValue];
+    // How often the call in progress has passed each mark in a traced solution, and which marks those are.
+    unsigned char passes[mostMarks];
+    Word passed[mostMarks];
+    Word passedCount;
+};
+
 // All of these are set before the student's static initialisers run, so none may need a constructor.
 const Word* words;
 const Request* request;
 Shared* shared;
-Word strikes[mostMembers];
+Tables* tables;
 Word stalledMs;
 int printedFile, errorFile;
 // The start of printedFile.
@@ -106,16 +121,10 @@ void* objects[mostObjects];
 int objectTypes[mostObjects];
 // The case has made no object from this place on. The leak check reads the others after every call.
 Word objectsEnd;
-// The pointers that are being followed while a value is answered.
-const volatile void* followed[deepestValue];
 std::size_t followedCount;
 // The working folder held these when the program began.
 ino_t givenFiles[mostGivenFiles];
 std::size_t givenCount;
-// How often the call in progress has passed each mark in a traced solution, and which marks those are.
-unsigned char passes[mostMarks];
-Word passed[mostMarks];
-Word passedCount;
 
 bool isSanitized() { return __asan_get_report_description != nullptr; }
 
@@ -236,17 +245,23 @@ void checkAfterCall(long elapsedNs) {
     if (elapsed < 2) {
         return;
     }
-    static long cpuBefore, waitsBefore, cpuOf[mostMembers], waitedOf[mostMembers];
+    static long cpuBefore, waitsBefore;
+    // A snapshot puts this back, and so gives each member its time anew, as a new process does.
+    static bool hasBeenSlow;
+    if (!std::exchange(hasBeenSlow, true)) {
+        std::fill_n(tables->cpuOf, mostMembers, 0);
+        std::fill_n(tables->waitedOf, mostMembers, 0);
+    }
     rusage used{};
     getrusage(RUSAGE_SELF, &used);
     const long cpu = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
-    cpuOf[call->member] += std::min(elapsed, cpu - std::exchange(cpuBefore, cpu));
+    tables->cpuOf[call->member] += std::min(elapsed, cpu - std::exchange(cpuBefore, cpu));
     // Time that the process did not give up of its own accord is the machine's doing.
-    waitedOf[call->member] += std::exchange(waitsBefore, used.ru_nvcsw) != used.ru_nvcsw ? elapsed : 0;
-    if (cpuOf[call->member] > callsPerAllowance * request->cpuMs) {
+    tables->waitedOf[call->member] += std::exchange(waitsBefore, used.ru_nvcsw) != used.ru_nvcsw ? elapsed : 0;
+    if (tables->cpuOf[call->member] > callsPerAllowance * request->cpuMs) {
         fail("cpu", "", mostStrikes);
     }
-    if (waitedOf[call->member] > callsPerAllowance * request->wallMs) {
+    if (tables->waitedOf[call->member] > callsPerAllowance * request->wallMs) {
         fail("wall", "", mostStrikes);
     }
 }
@@ -327,15 +342,15 @@ void logLeaks() {
 }
 
 void logPassedMarks() {
-    for (; passedCount > 0; --passedCount) {
-        const Word mark = passed[passedCount - 1];
-        referee::answerNumber('m', static_cast<long long>(mark) << 8 | std::exchange(passes[mark], 0));
+    for (; tables->passedCount > 0; --tables->passedCount) {
+        const Word mark = tables->passed[tables->passedCount - 1];
+        referee::answerNumber('m', static_cast<long long>(mark) << 8 | std::exchange(tables->passes[mark], 0));
     }
 }
 
 // Makes one call. Returns false if the case cannot go on.
 bool runCall() {
-    if (strikes[call->member] >= mostStrikes) {
+    if (tables->strikes[call->member] >= mostStrikes) {
         logTag('x');
         return false;
     }
@@ -442,6 +457,11 @@ bool printedTooMuch() {
     return lseek(printedFile, 0, SEEK_CUR) > most || lseek(errorFile, 0, SEEK_END) > most + (off_t{4} << 20);
 }
 
+Word currentMember() { return std::min(Word{shared->currentMember}, noMember); }
+
+// A member that has once used all its time is at fault already, so there is no need to wait as long again.
+Word allowedCpuMs() { return tables->hasStalled[currentMember()] ? request->cpuMsAfterStall : request->cpuMs; }
+
 // Waits for the worker to end. Returns the limit that one of its calls went over, if any did.
 const char* watch(pid_t child, int& status) {
     clockid_t clock = 0;
@@ -469,7 +489,7 @@ const char* watch(pid_t child, int& status) {
             exceeded = "output";
         } else if (filledFolder(Files::keep)) {
             exceeded = "disk";
-        } else if (cpu - cpuAtStart > long{request->cpuMs}) {
+        } else if (cpu - cpuAtStart > long{allowedCpuMs()}) {
             exceeded = "cpu";
         } else if (++ticks * tickMs > long{request->wallMs} * (idle ? 1 : 20)) {
             exceeded = "wall";
@@ -489,7 +509,8 @@ void logEnding(const char* exceeded, int status) {
     if (exceeded != nullptr || printedTooMuch()) {
         const bool waited = exceeded != nullptr && std::strcmp(exceeded, "wall") == 0;
         logFault(printedTooMuch() ? "output" : exceeded, "", waited ? mostStrikes : strikesForAStall);
-        stalledMs += waited ? request->wallMs : request->cpuMs;
+        stalledMs += waited ? request->wallMs : allowedCpuMs();
+        tables->hasStalled[currentMember()] = true;
     } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) {
         logFault("disk", "", strikesForAStall);
     } else if (WIFSIGNALED(status)) {
@@ -540,11 +561,13 @@ void openRequest() {
     require(file >= 0 && fstat(file, &about) == 0, "request");
     void* mapped = mmap(nullptr, static_cast<std::size_t>(about.st_size), PROT_READ, MAP_PRIVATE, file, 0);
     void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(mapped != MAP_FAILED && memory != MAP_FAILED, "mmap");
+    void* own = mmap(nullptr, sizeof(Tables), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    require(mapped != MAP_FAILED && memory != MAP_FAILED && own != MAP_FAILED, "mmap");
     close(file);
     words = static_cast<const Word*>(mapped);
     request = static_cast<const Request*>(mapped);
     shared = static_cast<Shared*>(memory);
+    tables = static_cast<Tables*>(own);
 }
 
 void noteGivenFiles() {
@@ -596,7 +619,7 @@ __attribute__((constructor(101))) void supervise() {
             logEnding(exceeded, status);
         }
         sendLog(replies);
-        strikes[std::min(Word{shared->currentMember}, noMember)] += shared->strikes;
+        tables->strikes[currentMember()] += shared->strikes;
         next = started ? std::max(next, std::min(Word{shared->currentCase}, request->cases)) + 1 : request->cases;
     }
     _exit(0);
@@ -691,15 +714,15 @@ bool referee::enter(const volatile void* address) {
     if (followedCount == deepestValue) {
         fail("output", "");
     }
-    if (std::find(followed, followed + followedCount, address) != followed + followedCount) {
+    if (std::count(tables->followed, tables->followed + followedCount, address) != 0) {
         return false;
     }
-    followed[followedCount++] = address;
+    tables->followed[followedCount++] = address;
     hold(address);
     return true;
 }
 
-void referee::leave() { followed[--followedCount] = nullptr; }
+void referee::leave() { tables->followed[--followedCount] = nullptr; }
 
 bool referee::hold(const volatile void* block) { return referee_hold == nullptr || referee_hold(block) != 0; }
 
@@ -767,10 +790,10 @@ extern "C" void __asan_on_error() { failWithMemoryError(__asan_get_report_descri
 // A traced solution calls this at each of its marks. The numbers are described in marks.rs.
 extern "C" int referee_mark(int first, int outcome) {
     const auto mark = static_cast<Word>(first + outcome) % mostMarks;
-    if (passes[mark] == 0) {
-        passed[passedCount++] = mark;
+    if (tables->passes[mark] == 0) {
+        tables->passed[tables->passedCount++] = mark;
     }
-    passes[mark] += passes[mark] < UINT8_MAX ? 1 : 0;
+    tables->passes[mark] += tables->passes[mark] < UINT8_MAX ? 1 : 0;
     return outcome;
 }
 

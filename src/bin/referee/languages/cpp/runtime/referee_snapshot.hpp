@@ -97,7 +97,7 @@ class Snapshot {
         return descriptor;
     }
 
-    // Part of each range is read-only, and the sanitizer's memcpy would refuse the gaps between the variables.
+    // Part of a range may be read-only, and the sanitizer's memcpy would refuse the gaps between the variables.
     [[gnu::no_sanitize_address]] static void copyChanges(char* to, const char* from, std::size_t size) {
         std::size_t place = 0;
         for (; place + sizeof(std::uint64_t) <= size; place += sizeof(std::uint64_t)) {
