@@ -3,6 +3,9 @@
 //! A script creates an object, walks it to some state, makes the call that it is there to try, and then looks at every
 //! object that the call could have changed.
 
+use std::collections::BTreeSet;
+
+use index_vec::IndexVec;
 use pieces::Random;
 
 use crate::engine::effects::Effects;
@@ -31,6 +34,8 @@ pub struct Walker<'a> {
     examples: &'a [Script],
     /// Those that are not avoided.
     operations: Vec<OperationId>,
+    /// The values of each parameter again, in a form that is quick to search.
+    value_sets: IndexVec<OperationId, Vec<BTreeSet<&'a Value>>>,
     long_runs: Vec<usize>,
     random: Random,
     script: Script,
@@ -49,11 +54,13 @@ impl<'a> Walker<'a> {
         }
         long_runs.sort_unstable();
         long_runs.dedup();
+        let value_sets = |it: &'a Operation| it.parameters.iter().map(|it| it.values().iter().collect()).collect();
         Self {
             api,
             effects,
             examples,
             operations: api.operations_where(|operation| !avoided.contains(&operation.callable)),
+            value_sets: api.operations.iter().map(value_sets).collect(),
             long_runs,
             random: Random::new(api.seed),
             script: Script::new(),
@@ -227,9 +234,9 @@ impl<'a> Walker<'a> {
     fn call(&mut self, id: OperationId, receiver: Option<Slot>, depth: usize) -> Option<usize> {
         let operation = &self.api.operations[id];
         let mut arguments = Vec::new();
-        for parameter in &operation.parameters {
+        for (place, parameter) in operation.parameters.iter().enumerate() {
             arguments.push(match &parameter.domain {
-                Domain::Values(values) => self.value(values),
+                Domain::Values(_) => self.value(id, place),
                 Domain::Objects { may_be_null: true, .. } if self.one_in(8) => Value::Null,
                 Domain::Objects { types, .. } => Value::Object(self.object(types, receiver, depth)?),
             });
@@ -266,10 +273,11 @@ impl<'a> Walker<'a> {
     }
 
     /// Often it is one that the script has already used, so that searches find things.
-    fn value(&mut self, values: &[Value]) -> Value {
+    fn value(&mut self, id: OperationId, place: usize) -> Value {
+        let values = self.api.operations[id].parameters[place].values();
         if self.one_in(3) {
             let passed = self.script.iter().flat_map(|step| &step.arguments);
-            let used: Vec<&Value> = passed.filter(|value| values.contains(value)).collect();
+            let used: Vec<&Value> = passed.filter(|value| self.value_sets[id][place].contains(value)).collect();
             if let Some(&value) = self.random.pick(&used) {
                 return value.clone();
             }
@@ -328,7 +336,7 @@ impl<'a> Walker<'a> {
             let place = self.random.below(step.arguments.len());
             let values = self.api.operations[step.operation].parameters[place].values();
             if !values.is_empty() {
-                step.arguments[place] = self.value(values);
+                step.arguments[place] = self.value(step.operation, place);
             }
         }
         for step in steps {
