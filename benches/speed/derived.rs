@@ -80,6 +80,19 @@ impl Bench {
         );
     }
 
+    /// Three classes with 40 members between them.
+    pub fn verify(&self) {
+        let solution = self.folder.path().join("forty");
+        for assignment in ["list", "map", "tree"] {
+            for file in fs::read_dir(fixture(&format!("term/{assignment}/solution"))).unwrap().map(Result::unwrap) {
+                write(&solution.join(file.file_name()), fs::read(file.path()).unwrap());
+            }
+        }
+        let task = self.derive("forty", &solution, None);
+        let time = seconds(|| run(self.referee("verify").args(["verify", &task])));
+        println!("| `verify` of a derived assignment with 40 members | {time:.0} s | | |");
+    }
+
     pub fn programs(&self) {
         let [solution, inputs, class] = ["program", "inputs", "programs"].map(|name| self.folder.path().join(name));
         write(&solution.join("main.c"), PROGRAM);

@@ -95,6 +95,7 @@ fn main() {
     }
     let others = [
         ("list", Bench::list as fn(&Bench)),
+        ("verify", Bench::verify),
         ("programs", Bench::programs),
         ("python", Bench::python),
         ("report", Bench::report),
