@@ -30,6 +30,12 @@ fn write(path: &Path, text: impl AsRef<[u8]>) {
     fs::write(path, text).unwrap();
 }
 
+fn copy_files(from: &Path, to: &Path) {
+    for file in fs::read_dir(from).unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
+        write(&to.join(file.file_name()), fs::read(file.path()).unwrap());
+    }
+}
+
 /// The time of a shell command in each student's folder, as many at once as the grader has jobs.
 fn in_each(class: &Path, size: usize, command: &str) -> f64 {
     let run_in = |student: usize| {
@@ -84,9 +90,7 @@ impl Bench {
     pub fn verify(&self) {
         let solution = self.folder.path().join("forty");
         for assignment in ["list", "map", "tree"] {
-            for file in fs::read_dir(fixture(&format!("term/{assignment}/solution"))).unwrap().map(Result::unwrap) {
-                write(&solution.join(file.file_name()), fs::read(file.path()).unwrap());
-            }
+            copy_files(&fixture(&format!("term/{assignment}/solution")), &solution);
         }
         let task = self.derive("forty", &solution, None);
         let time = seconds(|| run(self.referee("verify").args(["verify", &task])));
@@ -147,13 +151,7 @@ impl Bench {
         let authors: Vec<_> =
             fs::read_dir(fixture("submissions/kings-gambit")).unwrap().map(|it| it.unwrap().path()).collect();
         for student in 0..STORED_RESULTS {
-            for file in fs::read_dir(&authors[student % authors.len()])
-                .unwrap()
-                .map(Result::unwrap)
-                .filter(|it| it.path().is_file())
-            {
-                write(&class.join(student.to_string()).join(file.file_name()), fs::read(file.path()).unwrap());
-            }
+            copy_files(&authors[student % authors.len()], &class.join(student.to_string()));
         }
         self.grade("kings-gambit", &class, "stored");
         let grades = class.with_extension("grades");

@@ -286,7 +286,7 @@ impl<'a> Blame<'a> {
         // Those who were charged in doubt, on a script in which this one has a part, are tried again without it, once.
         // A call that joins two objects is always in doubt, since no observer can see that they share their contents.
         let may_have_caused = |step: &Step| step.callable(api) == accusation.holder;
-        let may_have_shared = |step: &Step| step.callable(api) == accusation.holder && step.joins_objects();
+        let may_have_shared = |step: &Step| may_have_caused(step) && step.joins_objects();
         let doubtful = self.faults.iter().filter(|(_, FoundFault { accusation: earlier, .. })| {
             let steps = &earlier.failure.script;
             let is_suspected = earlier.suspects.contains(&accusation.holder)

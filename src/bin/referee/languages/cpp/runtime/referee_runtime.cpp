@@ -459,7 +459,7 @@ bool printedTooMuch() {
 
 Word currentMember() { return std::min(Word{shared->currentMember}, noMember); }
 
-// A member that has once used all its time is at fault already, so there is no need to wait as long again.
+// A member that has once been stopped at a limit has failed already, so there is no need to wait as long again.
 Word allowedCpuMs() { return tables->hasStalled[currentMember()] ? request->cpuMsAfterStall : request->cpuMs; }
 
 // Waits for the worker to end. Returns the limit that one of its calls went over, if any did.
@@ -722,7 +722,7 @@ bool referee::enter(const volatile void* address) {
     return true;
 }
 
-void referee::leave() { tables->followed[--followedCount] = nullptr; }
+void referee::leave() { --followedCount; }
 
 bool referee::hold(const volatile void* block) { return referee_hold == nullptr || referee_hold(block) != 0; }
 
