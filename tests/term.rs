@@ -218,6 +218,7 @@ fn some_faults_in_lists_of_the_students_own_design() {
         "array-insert-rejects-end",
         "array-removeall-skips-neighbour",
         "double-append-forgets-back-link",
+        "double-insert-forgets-count",
         "double-reverse-forgets-tail",
         "array-prepend-shifts-forward-and-get-allows-size",
     ];
