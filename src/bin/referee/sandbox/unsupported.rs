@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::{Finished, Limits, Pause, Plan};
+use super::{Ending, Finished, Limits, Pause, Plan};
 
 const ADVICE: &str = "grading needs Linux; on Windows use WSL 2, and on macOS a Linux virtual machine";
 
@@ -24,6 +24,14 @@ pub enum Channel {}
 impl Channel {
     pub(super) fn start(_: &Plan) -> Result<Self> {
         bail!(ADVICE)
+    }
+
+    pub fn wait_for_ever(&mut self) -> io::Result<()> {
+        match *self {}
+    }
+
+    pub fn ending(self) -> Result<(Ending, Duration)> {
+        match self {}
     }
 }
 

@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use super::binding::Binding;
 use super::budget::Budget;
 use super::driver::{self, Driver, Probe};
+use super::server::Servers;
 use super::syntax::outline::Body;
 use super::syntax::{Sources, edit, kinds, lexer, preprocessor, templates};
 use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
@@ -79,10 +80,10 @@ impl std::fmt::Display for Problem {
 }
 
 /// A student's classes, linked with the driver.
-#[derive(Clone)]
 pub struct Executable<'a> {
     pub binding: Binding<'a>,
     pub binary: Vec<u8>,
+    pub servers: Servers,
     /// Each probe's number in the driver.
     pub operations: BTreeMap<Probe, usize>,
     /// The instructor's tests that do not compile with this code, each with its error.
@@ -295,7 +296,7 @@ impl<'a> Builder<'a> {
         }
         let executable = if built.succeeded {
             let operations = probes.into_iter().zip(0..).collect();
-            Ok(Executable { binding, binary: built.output, operations, broken_tests })
+            Ok(Executable { binding, binary: built.output, servers: Servers::default(), operations, broken_tests })
         } else if let Some(limit) = built.exceeded {
             Err(Problem::Exceeded { unit: String::new(), limit })
         } else {

@@ -12,6 +12,7 @@ use super::driver::Probe;
 use super::marks;
 use super::memory::MemoryCheck;
 use super::protocol::{Answer, Call, Log, Reply, Request};
+use super::server::{Server, Servers};
 use super::toolchain::Compiler;
 use crate::assignment::{ClassAssignment, Returns};
 use crate::model::script::Objects;
@@ -33,6 +34,7 @@ pub struct Execution<'a> {
     pub assignment: &'a ClassAssignment,
     pub compiler: &'a Compiler<'a>,
     pub binary: &'a [u8],
+    pub servers: &'a Servers,
     /// Each probe's number in the driver.
     pub probes: &'a BTreeMap<Probe, usize>,
     pub budget: &'a Budget,
@@ -45,25 +47,33 @@ pub struct Execution<'a> {
 type ReadableFields = IndexVec<ObjectType, Vec<(FieldId, usize)>>;
 
 impl Execution<'_> {
-    fn run_once(&self, request: &[u8]) -> Result<Finished> {
+    fn start(&self) -> Result<Server> {
         let each_call = &self.assignment.run_limits;
         let scratch = self.compiler.sandbox.scratch()?;
         self.assignment.data.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
         scratch.write_program(PROGRAM, self.binary)?;
-        scratch.write("request", request)?;
         // The driver holds each call to the assignment's limits. These are for what gets past it.
         let limits = Limits {
             cpu_seconds: self.budget.left().as_secs() + 10 * each_call.cpu_seconds,
             wall_seconds: 3 * self.assignment.budget_seconds + 10 * each_call.wall_seconds,
-            memory_mb: 2 * each_call.memory_mb + 64,
-            processes: 4 * each_call.processes + 8,
+            memory_mb: 2 * each_call.memory_mb + 96,
+            processes: 4 * each_call.processes + 9,
             disk_mb: each_call.disk_mb + 512,
-            output_kb: 128 * 1024,
+            ..*each_call
         };
         let toolchain = self.compiler.toolchain().clone();
         let toolchain = &self.memory.into_iter().fold(toolchain, |plain, memory| memory.configured(plain));
         let job = Job { program: Path::new(PROGRAM), arguments: &[], scratch: &scratch, toolchain, limits: &limits };
-        let finished = self.compiler.sandbox.run(&job)?;
+        Server::new(self.compiler.sandbox.connect(&job)?, scratch)
+    }
+
+    fn run_once(&self, request: &[u8]) -> Result<Finished> {
+        let finished = if self.assignment.data.is_empty() {
+            self.servers.ask(request, || self.start())?
+        } else {
+            // An earlier request may have written to these files.
+            self.start()?.ask(request)?.0
+        };
         self.budget.spend(finished.cpu);
         Ok(finished)
     }

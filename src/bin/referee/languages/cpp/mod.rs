@@ -23,6 +23,7 @@ mod protocol;
 mod reference;
 mod repair;
 mod replay;
+mod server;
 pub mod starter;
 pub mod style;
 mod submission;

@@ -56,6 +56,7 @@ impl<'a> Context<'a> {
             assignment,
             compiler: tools.compiler,
             binary: &executable.binary,
+            servers: &executable.servers,
             probes: &executable.operations,
             budget,
             memory: tools.memory.as_ref(),

@@ -9,6 +9,7 @@ use super::build::Builder;
 use super::driver::Probe;
 use super::execute::Execution;
 use super::memory::MemoryCheck;
+use super::server::Servers;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
 use crate::assignment::ClassAssignment;
@@ -24,6 +25,7 @@ pub struct Solution<'a> {
     memory: Option<MemoryCheck>,
     api: Api,
     binary: Vec<u8>,
+    servers: Servers,
     probes: BTreeMap<Probe, usize>,
     /// It keeps state outside its objects, so each script needs a process of its own.
     is_isolated: bool,
@@ -67,6 +69,7 @@ impl<'a> Solution<'a> {
             memory,
             api,
             binary: executable.binary,
+            servers: executable.servers,
             probes: executable.operations,
             is_isolated,
         })
@@ -76,10 +79,10 @@ impl<'a> Solution<'a> {
 impl Subject for Solution<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let budget = &Budget::new(self.assignment.budget_seconds);
-        let Self { assignment, compiler, binary, probes, .. } = self;
+        let Self { assignment, compiler, binary, servers, probes, .. } = self;
         let memory = self.memory.as_ref();
         let call_time = solution_call_time(assignment);
-        let mut run = Execution { assignment, compiler, binary, probes, budget, memory, call_time }
+        let mut run = Execution { assignment, compiler, binary, servers, probes, budget, memory, call_time }
             .run_scripts(&self.api, scripts, options)?;
         for trace in &mut run.traces {
             let is_unset = |seen: &Observation| matches!(&seen.outcome, Outcome::Returned(value) if is_poison(value));

@@ -21,6 +21,7 @@ const OPTIONAL_CHECKS: [&str; 4] =
 pub const MAIN_SET_ASIDE: &str = "referee_students_main";
 const RUNTIME: &str = "referee_runtime.cpp";
 const SNAPSHOT: (&str, &str) = ("referee_snapshot.hpp", include_str!("runtime/referee_snapshot.hpp"));
+const SERVER: (&str, &str) = ("referee_server.hpp", include_str!("runtime/referee_server.hpp"));
 const EMPTY: &str = "empty.cpp";
 
 /// How files are compiled. The marks are the same.
@@ -77,7 +78,7 @@ fn compile_flags(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Vec
 /// The runtime's object and the flags that link. Making them also shows that the compiler works.
 fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<(Vec<u8>, Vec<String>)> {
     let runtime = (RUNTIME, include_str!("runtime/referee_runtime.cpp"));
-    let files = [driver::HEADER, SNAPSHOT, runtime, (EMPTY, "int main() {}")];
+    let files = [driver::HEADER, SERVER, SNAPSHOT, runtime, (EMPTY, "int main() {}")];
     let sources: Sources = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
     let build = |unit, flags: &[String]| -> Result<Built> {
         let built = compiler.compile_own(&sources, unit, flags)?;

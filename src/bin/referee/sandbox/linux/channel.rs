@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::super::Plan;
+use super::super::{Ending, Plan};
 use super::Supervisor;
 
 /// A job that says nothing for this long has been suspended by its own code.
@@ -26,6 +26,16 @@ impl Channel {
         socket.set_write_timeout(Some(PATIENCE))?;
         let far_end = OwnedFd::from(far_end);
         Ok(Self { supervisor: Supervisor::start(plan, far_end.try_clone()?.into(), far_end.into())?, socket })
+    }
+
+    /// For a job that may be silent for as long as its own limits allow.
+    pub fn wait_for_ever(&mut self) -> io::Result<()> {
+        self.socket.set_read_timeout(None)
+    }
+
+    /// How a job that has closed the socket ended, and the CPU time that it used.
+    pub fn ending(mut self) -> Result<(Ending, Duration)> {
+        self.supervisor.finish()
     }
 }
 

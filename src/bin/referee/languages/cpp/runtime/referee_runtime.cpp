@@ -1,11 +1,12 @@
 // Runs cases against a student's classes. It is told what to call, never what to expect.
 //
-// A supervisor forks a worker before any of the student's code has run. The worker logs its answers to
+// For each request a supervisor forks a worker before any of the student's code has run. The worker logs its answers to
 // shared memory, and the supervisor alone holds the descriptor that they are sent on. When a worker
 // crashes or stalls, the supervisor logs how, and forks another for the next case.
 //
 // The request and the log are described in protocol.rs.
 #include "referee_driver.hpp"
+#include "referee_server.hpp"
 #include "referee_snapshot.hpp"
 
 #include <algorithm>
@@ -42,6 +43,7 @@ extern "C" {
 
 namespace {
 
+using referee::server::require;
 using Word = std::uint32_t;
 
 constexpr unsigned char poison = 0xA5;
@@ -68,7 +70,6 @@ constexpr long tickMs = 20;
 constexpr long quickestFileOrForkNs = 1000;
 // Stands where printed text will. No UTF-8 and no poison begins like it.
 constexpr char unprinted[] = "\xF5\xC0\xF6\xC1\xF7\xC0\xF8";
-constexpr int setupFailed = 97;
 
 struct Request {
     Word cpuMs, cpuMsAfterStall, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs;
@@ -127,13 +128,6 @@ ino_t givenFiles[mostGivenFiles];
 std::size_t givenCount;
 
 bool isSanitized() { return __asan_get_report_description != nullptr; }
-
-void require(bool succeeded, const char* what) {
-    if (!succeeded) {
-        std::perror(what);
-        _exit(setupFailed);
-    }
-}
 
 [[gnu::always_inline]] inline void append(const void* bytes, std::size_t size) {
     const std::size_t used = shared->used;
@@ -526,23 +520,9 @@ void logEnding(const char* exceeded, int status) {
 
 void sendLog(int replies) {
     const std::size_t size = std::min(std::size_t{shared->used}, logSize);
-    for (std::size_t sent = 0; sent < size;) {
-        const ssize_t written = write(replies, shared->log + sent, size - sent);
-        require(written > 0, "write");
-        sent += static_cast<std::size_t>(written);
-    }
+    referee::server::sendFrame(replies, referee::server::logFrame, size);
+    referee::server::send(replies, shared->log, size);
     shared->used = 0;
-}
-
-// Another submission may have used up the user's processes, for the moment until it is stopped.
-pid_t forkPatiently() {
-    pid_t child = fork();
-    for (int tries = 0; child < 0 && tries < 250; ++tries) {
-        usleep(tickMs * 1000);
-        child = fork();
-    }
-    require(child >= 0, "fork");
-    return child;
 }
 
 void openCaptures() {
@@ -555,17 +535,10 @@ void openCaptures() {
     printed = static_cast<char*>(mapped);
 }
 
-void openRequest() {
-    struct stat about {};
-    const int file = open("request", O_RDONLY);
-    require(file >= 0 && fstat(file, &about) == 0, "request");
-    void* mapped = mmap(nullptr, static_cast<std::size_t>(about.st_size), PROT_READ, MAP_PRIVATE, file, 0);
+void mapMemory() {
     void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     void* own = mmap(nullptr, sizeof(Tables), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    require(mapped != MAP_FAILED && memory != MAP_FAILED && own != MAP_FAILED, "mmap");
-    close(file);
-    words = static_cast<const Word*>(mapped);
-    request = static_cast<const Request*>(mapped);
+    require(memory != MAP_FAILED && own != MAP_FAILED, "mmap");
     shared = static_cast<Shared*>(memory);
     tables = static_cast<Tables*>(own);
 }
@@ -584,15 +557,12 @@ void noteGivenFiles() {
 
 // Returns only in a worker, which goes on to the static initialisers and to main.
 __attribute__((constructor(101))) void supervise() {
-    openRequest();
     noteGivenFiles();
+    words = static_cast<const Word*>(referee::server::serve());
+    request = reinterpret_cast<const Request*>(words);
+    mapMemory();
     const int replies = dup(STDOUT_FILENO);
     openCaptures();
-    // No core dumps, and no way for a worker to reach this process's descriptors.
-    prctl(PR_SET_DUMPABLE, 0);
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, nullptr);
     for (Word next = 0; next < request->cases;) {
         shared->currentCase = next;
         shared->currentMember = noMember;
@@ -607,7 +577,7 @@ __attribute__((constructor(101))) void supervise() {
             sendLog(replies);
             break;
         }
-        const pid_t child = forkPatiently();
+        const pid_t child = referee::server::forkPatiently();
         if (child == 0) {
             becomeWorker(replies);
             return;
