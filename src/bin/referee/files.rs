@@ -62,13 +62,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     made.and_then(|()| replace(path, bytes)).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The same, unless the file holds these bytes already. Replacing a file takes far longer than reading it.
-pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+/// Whether a file holds these bytes already. Replacing a file takes far longer than reading it.
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
     let may_be_same = path.symlink_metadata().is_ok_and(|about| about.is_file() && about.len() == bytes.len() as u64);
-    if may_be_same && fs::read(path).is_ok_and(|held| held == bytes) {
-        return Ok(());
-    }
-    write(path, bytes)
+    may_be_same && fs::read(path).is_ok_and(|held| held == bytes)
 }
 
 /// The same as `write` for a file that is made piece by piece.

@@ -183,10 +183,9 @@ impl Report {
         self.course.set_roster(&mut manifest, manifests().chain(&earlier).find(|kept| kept.roster.is_some()))?;
         let mut results_dir = ResultsDir::open(&self.course.out, manifest)?;
         results_dir.read_marks(&self.folders, &self.course.marks)?;
-        // All are read before any is written, so that a damaged one leaves the folder as it was.
-        results.par_iter().try_for_each(|(_, stored)| results_dir.check(Record::read(stored.path)?))?;
-        results_dir.store_marks()?;
-        let rows: Vec<_> = results.par_iter().map(|(_, stored)| enter(&results_dir, stored)).collect::<Result<_>>()?;
+        // A damaged result must leave the folder as it was.
+        let rows: Vec<_> = results_dir
+            .all_or_nothing(|results_dir| results.par_iter().map(|(_, stored)| enter(results_dir, stored)).collect())?;
         let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);
         let printed = io::stdout().write_all(results_dir.close(rows)?.as_bytes());
         if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }

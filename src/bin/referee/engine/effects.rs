@@ -13,6 +13,8 @@ use crate::model::{Action, Api, Callables, Observation, Operation, OperationId, 
 
 const ROUNDS: usize = 2;
 const TRIALS_PER_OPERATION: usize = 48;
+/// Most operations that change anything show it within this many trials, and need no more.
+const FIRST_TRIALS: usize = 4;
 const TRIALS_OF_GROWTH: usize = 6;
 /// Beyond this, a right answer may depend on how wide a type the student computes in.
 const HUGE: u128 = 1 << 24;
@@ -35,7 +37,10 @@ impl Effects {
     pub fn learn(suite: &Suite, reference: &dyn Subject, examples: &[Script], avoided: &Callables) -> Result<Self> {
         let mut effects = Self::unknown(&suite.api);
         effects.accepted = accepted_arguments(suite, reference, examples)?;
-        effects.multiplying = multiplying(suite, reference, Walker::new(&suite.api, &effects, examples, avoided))?;
+        // Prescribed states are set up directly, and never by a long run.
+        if suite.api.fields.is_empty() {
+            effects.multiplying = multiplying(suite, reference, Walker::new(&suite.api, &effects, examples, avoided))?;
+        }
         let mut changing: BTreeSet<_> =
             suite.api.operations_where(|it| it.action != Action::Call).into_iter().collect();
         // The second round fills its objects with what the first has found, so it sees what changes only a full one.
@@ -70,11 +75,22 @@ fn seen_to_change(
     mut walker: Walker<'_>,
     operations: Vec<OperationId>,
 ) -> Result<Vec<OperationId>> {
-    let mut with = Vec::new();
+    let mut first = Vec::new();
+    let mut others = BTreeMap::new();
     for operation in operations {
-        with.extend((0..TRIALS_PER_OPERATION).filter_map(|_| walker.trial_of_effect(operation)));
+        let mut trials = (0..TRIALS_PER_OPERATION).filter_map(|_| walker.trial_of_effect(operation));
+        first.extend(trials.by_ref().take(FIRST_TRIALS));
+        others.insert(operation, trials.collect::<Vec<_>>());
     }
-    let with: Vec<Case> = suite.answer(reference, with)?.into_iter().filter(|case| case.target.is_some()).collect();
+    let mut changing = changing_in(suite, reference, first)?;
+    others.retain(|operation, _| !changing.contains(operation));
+    changing.extend(changing_in(suite, reference, others.into_values().flatten().collect())?);
+    Ok(changing)
+}
+
+/// The operations of those trials that go otherwise without their target.
+fn changing_in(suite: &Suite, reference: &dyn Subject, trials: Vec<Plan>) -> Result<Vec<OperationId>> {
+    let with: Vec<Case> = suite.answer(reference, trials)?.into_iter().filter(|case| case.target.is_some()).collect();
     let without = with.iter().map(|case| {
         let mut script = case.script.clone();
         script.remove(case.target.unwrap_or_default());

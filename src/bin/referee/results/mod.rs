@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use crate::course::marks::HandMarks;
 use crate::course::matching::Ids;
@@ -37,10 +38,16 @@ pub struct ResultsDir<'a> {
     pages: html::Pages,
     /// Each student's part of junit.xml.
     junit: Spool,
+    /// The students' own files, while they are held back.
+    held: Option<Spool>,
+}
+
+fn result_name(id: &str) -> String {
+    format!("results/{}.json", files::safe_name(id))
 }
 
 pub fn result_path(folder: &Path, id: &str) -> PathBuf {
-    folder.join(format!("results/{}.json", files::safe_name(id)))
+    folder.join(result_name(id))
 }
 
 /// The roster, unless it cannot tell who the authors are.
@@ -93,6 +100,7 @@ impl<'a> ResultsDir<'a> {
             enrolled_as,
             marks: HandMarks::default(),
             junit: Spool::default(),
+            held: None,
             pages: html::Pages::new()?,
         })
     }
@@ -109,9 +117,25 @@ impl<'a> ResultsDir<'a> {
         self.policy.apply(record, &self.names_of(&id), self.marks.of(&id))
     }
 
-    /// Fails if the policy does not fit a record.
-    pub fn check(&self, mut record: Record) -> Result<()> {
-        self.apply_policy(&mut record).map(drop)
+    /// Lets `enter` enter records, and writes their files only if it succeeds.
+    pub fn all_or_nothing<T>(&mut self, enter: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        self.held = Some(Spool::default());
+        let entered = enter(self);
+        let held = self.held.take().unwrap_or_default();
+        let entered = entered?;
+        self.store_marks()?;
+        held.names().par_iter().try_for_each(|name| files::write(&self.out.join(name), held.get(name)?.as_bytes()))?;
+        Ok(entered)
+    }
+
+    /// Writes one of a student's files, unless it is as it should be.
+    fn update(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.out.join(name);
+        match &self.held {
+            _ if files::holds(&path, text.as_bytes()) => Ok(()),
+            Some(held) => held.put(name, text).context("cannot write a temporary file"),
+            None => files::write(&path, text.as_bytes()),
+        }
     }
 
     /// What the class's own files are to say of a student.
@@ -138,7 +162,6 @@ impl<'a> ResultsDir<'a> {
 
     fn replace(&self, stored: Option<Record>, mut record: Record) -> Result<Row> {
         let id = record.submission.clone();
-        let path = result_path(self.out, &record.submission);
         let earlier = stored.filter(|earlier| earlier.score.is_some());
         let roster_id = self.enrolled_as.get(&id).map_or("", String::as_str);
         let enrolled = self.roster.as_ref().and_then(|roster| roster.people.get(roster_id));
@@ -164,13 +187,13 @@ impl<'a> ResultsDir<'a> {
         let shown = record.for_student();
         let name = files::safe_name(&id);
         let feedback = report::text::render(&shown, report::text::Options::default());
-        files::update(&self.out.join(format!("feedback/{name}.txt")), feedback.as_bytes())?;
-        files::update(&self.out.join(format!("feedback/{name}.html")), self.pages.student(&shown)?.as_bytes())?;
-        if earlier.as_ref().is_none_or(|earlier| earlier.sources != record.sources) {
-            sources::store(self.out, &record)?;
+        self.update(&format!("feedback/{name}.txt"), &feedback)?;
+        self.update(&format!("feedback/{name}.html"), &self.pages.student(&shown)?)?;
+        if !record.sources.is_empty() && earlier.as_ref().is_none_or(|earlier| earlier.sources != record.sources) {
+            self.update(&sources::file_name(&record), &sources::to_json(&record)?)?;
         }
         if earlier.as_ref() != Some(&record) {
-            files::write(&path, record.to_json()?.as_bytes())?;
+            self.update(&result_name(&id), &record.to_json()?)?;
         }
         let mut row =
             Row { change: earlier.and_then(|earlier| changes::describe(&earlier, &record)), ..self.row(&record)? };

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -16,21 +15,20 @@ struct Stored {
     files: BTreeMap<String, String>,
 }
 
-fn path(folder: &Path, record: &Record) -> PathBuf {
-    folder.join(format!("sources/{}.json", files::safe_name(&record.submission)))
+/// Inside the folder of results.
+pub fn file_name(record: &Record) -> String {
+    format!("sources/{}.json", files::safe_name(&record.submission))
 }
 
-pub fn store(folder: &Path, record: &Record) -> Result<()> {
-    if record.sources.is_empty() {
-        return Ok(());
-    }
-    let stored = Stored { submission_hash: record.provenance.submission_hash.clone(), files: record.sources.clone() };
-    files::write(&path(folder, record), &serde_json::to_vec(&stored)?)
+pub fn to_json(record: &Record) -> serde_json::Result<String> {
+    let submission_hash = record.provenance.submission_hash.clone();
+    serde_json::to_string(&Stored { submission_hash, files: record.sources.clone() })
 }
 
 /// No mark depends on the files, so a record whose own are not there goes without.
 pub fn restore(folder: &Path, record: &mut Record) {
-    let stored = fs::read(path(folder, record)).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok());
+    let stored =
+        fs::read(folder.join(file_name(record))).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok());
     if let Some(stored) = stored.filter(|stored| stored.submission_hash == record.provenance.submission_hash) {
         record.sources = stored.files;
     }
