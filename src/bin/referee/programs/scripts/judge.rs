@@ -46,15 +46,26 @@ impl Outcome {
 pub struct Wordings(BTreeMap<Channel, Wording>);
 
 impl Wordings {
-    pub fn new<'a>(sources: &[(&str, &str)], runs: impl Iterator<Item = &'a Run> + Clone) -> Self {
-        let channels: BTreeSet<_> = runs.clone().flat_map(|run| run.printed.keys()).chain([&Channel::Output]).collect();
+    /// `runs` has one entry for each script.
+    pub fn new<'a>(sources: &[(&str, &str)], runs: impl Iterator<Item = Option<&'a Run>>) -> Self {
+        let mut runs: Vec<_> = runs.enumerate().filter_map(|(script, run)| Some((script, run?))).collect();
+        let channels: BTreeSet<_> =
+            runs.iter().flat_map(|(_, run)| run.printed.keys()).chain([&Channel::Output]).collect();
         // The output of a crash may stop anywhere, so it does not show what is always printed.
-        let is_whole = |run: &&Run| run.mishap.is_none() || runs.clone().all(|run| run.mishap.is_some());
+        if runs.iter().any(|(_, run)| run.mishap.is_none()) {
+            runs.retain(|(_, run)| run.mishap.is_none());
+        }
         let wording = |channel: &Channel| {
-            let outputs = runs.clone().filter(is_whole).filter_map(|run| run.printed.get(channel));
-            (channel.clone(), Wording::new(sources, outputs.map(String::as_str)))
+            let outputs = runs.iter().filter_map(|(script, run)| Some((*script, run.printed.get(channel)?.as_str())));
+            (channel.clone(), Wording::new(sources, outputs))
         };
         Self(channels.into_iter().map(wording).collect())
+    }
+
+    /// For a kit, which has no source to find them in.
+    pub fn with_prompts(mut self, prompts: &[String]) -> Self {
+        self.0.values_mut().for_each(|wording| wording.prompts = prompts.to_vec());
+        self
     }
 
     pub fn of(&self, channel: &Channel) -> &Wording {

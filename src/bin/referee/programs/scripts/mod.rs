@@ -109,7 +109,7 @@ impl<'a> Scripts<'a> {
     /// `runs` lacks those for which there was no time.
     fn outcomes(&self, project: &Project, runs: &[Option<(&Run, &Option<Misuse>)>]) -> Result<Vec<Outcome>> {
         let solution = self.solution()?;
-        let student = &Wordings::new(&sources(project), runs.iter().flatten().map(|(run, _)| *run));
+        let student = &Wordings::new(&sources(project), runs.iter().map(|it| it.map(|(run, _)| run)));
         let judge = Judge {
             comparison: self.comparison,
             solution: &solution.wordings,

@@ -51,6 +51,9 @@ pub struct Recorded {
     has_status: bool,
     /// The stretches of the solution's literals that these runs print.
     wording: Vec<String>,
+    /// The same for its prompts.
+    #[serde(default)]
+    prompts: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,12 +74,9 @@ impl Recorded {
             cpu: Duration::ZERO,
         };
         let runs: Vec<Run> = self.runs.into_iter().map(run).collect();
-        let literals: String = self
-            .wording
-            .iter()
-            .map(|piece| format!("\"{}\"\n", piece.replace('"', "\\\"").replace('%', "%%")))
-            .collect();
-        let wordings = Wordings::new(&[("wording.c", &literals)], runs.iter());
+        let literal = |piece: &String| format!("\"{}\"\n", piece.replace('"', "\\\"").replace('%', "%%"));
+        let literals: String = self.wording.iter().map(literal).collect();
+        let wordings = Wordings::new(&[("wording.c", &literals)], runs.iter().map(Some)).with_prompts(&self.prompts);
         Solution { program: None, runs, is_lucky, wordings, has_status: self.has_status, remarks: Vec::new() }
     }
 }
@@ -135,7 +135,9 @@ impl<'a> Scripts<'a> {
                 if is_printed(&piece.as_str()) { vec![piece.as_str()] } else { piece.split_whitespace().collect() };
             wording.extend(parts.into_iter().filter(is_printed).map(str::to_owned));
         }
-        Ok(Recorded { runs, has_status: solution.has_status, wording })
+        let mut prompts = solution.wordings.of(&Channel::Output).prompts.clone();
+        prompts.retain(|prompt| is_printed(&prompt.as_str()));
+        Ok(Recorded { runs, has_status: solution.has_status, wording, prompts })
     }
 
     pub(super) fn run_solution(&self) -> Result<Solution<'a>> {
@@ -182,7 +184,7 @@ impl<'a> Scripts<'a> {
             remarks.push("The solution does not return 0, so exit statuses are not compared.".into());
         }
         let is_lucky = misuses.iter().map(Option::is_some).collect();
-        let wordings = Wordings::new(&sources(project), runs.iter());
+        let wordings = Wordings::new(&sources(project), runs.iter().map(Some));
         drop(checked);
         Ok(Solution { program: Some(program), runs, is_lucky, wordings, has_status, remarks })
     }

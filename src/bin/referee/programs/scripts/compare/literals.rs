@@ -1,45 +1,112 @@
 //! The text that a program's source holds in quotes, in any language.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::files::extension;
 use crate::text::pattern;
 
 const QUOTED: &str = r#"(?s:"""(.*?)""")|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'"#;
 
-/// Each stretch of a literal that is printed as it stands: what lies between its newlines and its placeholders.
-pub fn pieces(file: &str, source: &str) -> Vec<String> {
+/// Each literal: where it stands with its quotes, and its text.
+fn literals<'a>(file: &str, source: &'a str) -> Vec<(Range<usize>, &'a str)> {
     static LIKE_C: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"//.*|(?s:/\*.*?\*/)|#include.*|{QUOTED}")));
     static PYTHON: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("#.*|(?s:\'\'\'(.*?)\'\'\')|{QUOTED}")));
     static SHELL: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r#"#.*|{QUOTED}|echo +(?:-\w +)?([^-"';|&\n][^"';|&\n]*)"#)));
-    static BREAK: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"\n|\\[nrt]|%[-+#0-9.*]*[hlLz]*[a-zA-Z]|\$?\{[^{}]*\}|\$\w+"));
     let syntax: &Regex = match extension(file).as_str() {
         "py" => &PYTHON,
         "sh" => &SHELL,
         _ => &LIKE_C,
     };
-    let mut pieces = Vec::new();
-    for found in syntax.captures_iter(source) {
-        let Some(literal) = found.iter().skip(1).flatten().next() else { continue };
-        for piece in BREAK.split(literal.as_str()).filter(|piece| !piece.trim().is_empty()) {
-            pieces.push(piece.replace("\\\"", "\"").replace("\\'", "'").replace("%%", "%"));
+    let literal = |found: Captures<'a>| Some((found.get(0)?.range(), found.iter().skip(1).flatten().next()?.as_str()));
+    syntax.captures_iter(source).filter_map(literal).collect()
+}
+
+/// What lies between the newlines and the placeholders of a literal.
+fn stretches(literal: &str) -> impl Iterator<Item = String> {
+    static BREAK: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\n|\\[nrt]|%[-+#0-9.*]*[hlLz]*[a-zA-Z]|\$?\{[^{}]*\}|\$\w+"));
+    let written = BREAK.split(literal).filter(|piece| !piece.trim().is_empty());
+    written.map(|piece| piece.replace("\\\"", "\"").replace("\\'", "'").replace("%%", "%"))
+}
+
+/// Each stretch of a literal that is printed as it stands.
+pub fn pieces(file: &str, source: &str) -> Vec<String> {
+    literals(file, source).into_iter().flat_map(|(_, literal)| stretches(literal)).collect()
+}
+
+/// The text of each statement that prints and is followed by a read, with a placeholder between its literals.
+fn printed_before_reads(file: &str, source: &str) -> Vec<String> {
+    static IN_INPUT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\binput\s*\([^()]*(\([^()]*\)[^()]*)*$"));
+    static BEFORE_READ: LazyLock<Regex> = LazyLock::new(|| {
+        let read = r"scanf|cin|getline|fgets|gets|getchar|next[A-Z]\w*|next|readLine|read_line";
+        pattern(&format!(
+            r#"^\s*(<<\s*(std::)?(endl|flush)\s*|,[^;"]*|\)\s*)?;([^;"]*flush[^;"]*;)?[^;{{}}"]*\b({read})\b"#
+        ))
+    });
+    static BEFORE_INPUT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^(, *end *= *(" ?"|' ?'))?\)\s*[^\n"']*\binput\(\)"#));
+    let is_python = extension(file) == "py";
+    let mut prompts = Vec::new();
+    let mut statement = String::new();
+    let mut previous_end = 0;
+    for (span, literal) in literals(file, source) {
+        if source[previous_end..span.start].contains(if is_python { '\n' } else { ';' }) {
+            statement.clear();
+        }
+        previous_end = span.end;
+        statement += &format!("{{}}{literal}");
+        let line = source[..span.start].rsplit('\n').next().unwrap_or_default();
+        let after = &source[span.end..];
+        let is_argument = after.starts_with(')') && IN_INPUT.is_match(line);
+        let is_read_next = if is_python { BEFORE_INPUT.is_match(after) } else { BEFORE_READ.is_match(after) };
+        if is_argument || is_read_next {
+            prompts.push(statement.clone());
         }
     }
-    pieces
+    prompts
+}
+
+/// The stretches of the prompts. Only the last clause of one counts, since `Too high, try again: ` holds an answer.
+pub fn prompts(file: &str, source: &str) -> Vec<String> {
+    static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\n|[.!,;] | - "));
+    static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)invalid|error|wrong"));
+    let mut prompts = Vec::new();
+    for text in printed_before_reads(file, source) {
+        let clause = CLAUSE_END.split(&text).filter(|clause| !clause.trim().is_empty()).last().unwrap_or_default();
+        if clause.trim_end().ends_with([':', '?', '>', '=']) && !COMPLAINT.is_match(clause) {
+            prompts.extend(stretches(clause).filter(|piece| piece.contains(char::is_alphanumeric)));
+        }
+    }
+    prompts
 }
 
 #[cfg(test)]
 mod tests {
-    use super::pieces;
+    use super::{pieces, prompts};
 
     #[test]
     fn comments_and_placeholders_are_not_text() {
         assert_eq!(pieces("a.c", "/* \"no\" */ printf(\"Sum: %5.2lf m\\n\"); // it's 'x'"), ["Sum: ", " m"]);
         assert_eq!(pieces("a.py", "print(a // b, f'{a} is \"odd\"') # 'no'"), [" is \"odd\""]);
         assert_eq!(pieces("run.sh", "echo Total $n; echo 'a b'"), ["Total ", "a b"]);
+    }
+
+    #[test]
+    fn a_prompt_is_what_is_printed_just_before_a_read() {
+        for (file, source, wanted) in [
+            ("a.c", r#"printf("Sum: %d\n", s); scanf("%d", &n); printf("Mean: ");"#, &[][..]),
+            ("a.c", r#"printf("Score %d: ", i); scanf("%d", &n);"#, &["Score "]),
+            ("a.c", r#"printf("Too high, again: "); fflush(stdout); if (scanf("%d", &n)) {}"#, &["again: "]),
+            ("a.cpp", r#"cout << "Item " << i << " (kg): " << flush; cin >> kg;"#, &["Item ", " (kg): "]),
+            ("A.java", r#"System.out.println("Age?"); int age = in.nextInt();"#, &["Age?"]),
+            ("a.py", "print('Total:', t)\nn = int(input('Row ' + str(i) + ': '))", &["Row "]),
+            ("a.py", "print('Name:', end=' ')\nname = input()", &["Name:"]),
+        ] {
+            assert_eq!(prompts(file, source), wanted, "{source}");
+        }
     }
 }

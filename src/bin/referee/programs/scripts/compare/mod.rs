@@ -3,6 +3,7 @@
 //! The values of both outputs must be the same, in the same order. They are first compared as they stand, then without
 //! the prompts and banners, and then without the words that only label a value. When in doubt, text is a value.
 
+mod dialogue;
 mod gaps;
 mod labels;
 mod layout;
@@ -180,17 +181,24 @@ impl Comparer<'_> {
         Some(Right { slips: slips.collect(), needs_tolerance: right.needs_tolerance })
     }
 
+    fn without_prompts(&self, [expected, actual]: [&str; 2]) -> [String; 2] {
+        let bare_expected = prompts::of_solution(expected, actual, self.solution);
+        let bare_actual = prompts::of_student(actual, &bare_expected, self.student, self.solution);
+        [bare_expected, bare_actual]
+    }
+
     fn read(&self, pair: &Pair<'_>, input: &str) -> Result<Right, Wrong> {
         let [expected, actual] = pair.printed.map(without_colour);
         let as_printed = match pair.walk([&expected, &actual], &BTreeSet::new()) {
             Ok(right) => return Ok(right),
             Err(wrong) => wrong,
         };
-        let bare_expected = prompts::of_solution(&expected, &actual, self.solution);
-        let bare_actual = prompts::of_student(&actual, &bare_expected, self.student, self.solution);
+        let [bare_expected, bare_actual] = self.without_prompts([&expected, &actual]);
+        let [said, answered] = dialogue::without_wording([&expected, &actual], [self.solution, self.student]);
+        let [said, answered] = self.without_prompts([&said, &answered]);
         let mut furthest = as_printed;
         let mut share = 0.0_f64;
-        for texts in [[bare_expected.as_str(), &bare_actual], [&expected, &actual]] {
+        for texts in [[bare_expected.as_str(), &bare_actual], [&expected, &actual], [&said, &answered]] {
             let [wanted, given] = texts.map(|text| tokens::of(text, &pair.marks));
             let labels = labels::differing(
                 &Side { text: texts[0], tokens: &wanted, wording: self.solution },

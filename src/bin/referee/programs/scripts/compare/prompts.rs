@@ -10,7 +10,7 @@ use super::wording::{self, Wording};
 use crate::text::pattern;
 
 /// Each is looked for in the whole output.
-const MOST_PIECES: usize = 500;
+pub const MOST_PIECES: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -45,10 +45,15 @@ fn starts_line(before: &str) -> bool {
     before.is_empty() || before.ends_with(['\n', SET_ASIDE])
 }
 
+/// The length of the rest of a prompt that counts, as in `Enter number 2: `.
+pub fn counter_length(piece: &str, after: &str) -> usize {
+    static COUNTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^#?[0-9]+( of [0-9]+)? ?[:?] ?"));
+    let counter = COUNTER.find(after).filter(|_| !piece.trim_end().ends_with([':', '?']));
+    counter.map_or(0, |counter| counter.len())
+}
+
 /// Sets aside each place where `piece` stands in its role.
 fn set_aside(text: &mut String, piece: &str, role: Role) {
-    // The rest of a prompt that counts, as in `Enter number 2: `.
-    static COUNTER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^#?[0-9]+( of [0-9]+)? ?[:?] ?"));
     let starts: Vec<_> = text.match_indices(piece).map(|(start, _)| start).collect();
     for start in starts {
         let mut end = start + piece.len();
@@ -60,8 +65,8 @@ fn set_aside(text: &mut String, piece: &str, role: Role) {
             Role::Label => !before.ends_with(char::is_alphabetic),
             Role::Banner => starts_line(before) && after.starts_with(['\n', '\r']),
         };
-        if role == Role::Request && !piece.trim_end().ends_with([':', '?']) {
-            end += COUNTER.find(after).map_or(0, |counter| counter.len());
+        if role == Role::Request {
+            end += counter_length(piece, after);
         }
         if fits {
             tokens::set_aside(text, start..end);
@@ -81,7 +86,7 @@ fn printed_pieces<'a>(output: &str, own: &'a Wording) -> Vec<(&'a str, Role)> {
     printed.filter_map(|piece| Some((piece.as_str(), role(piece)?))).collect()
 }
 
-fn words(piece: &str) -> Vec<String> {
+pub fn words(piece: &str) -> Vec<String> {
     tokens::of(piece, "").iter().filter(|token| token.kind == Kind::Word).map(|token| token.key()).collect()
 }
 

@@ -3,13 +3,20 @@ use pieces::Random;
 use super::*;
 use crate::points::Points;
 
+/// It ends a literal after which the program reads.
+const READ: char = '_';
+
 /// A program, by its literals and by what it prints on each script.
 struct Sample<'a>(&'a [&'a str], &'a [&'a str]);
 
 impl Sample<'_> {
     fn wording(&self) -> Wording {
-        let source: String = self.0.iter().map(|literal| format!("{literal:?}\n")).collect();
-        Wording::new(&[("main.c", &source)], self.1.iter().copied())
+        let statement = |literal: &&str| match literal.strip_suffix(READ) {
+            Some(prompt) => format!("printf({prompt:?}); scanf(format, &n);\n"),
+            None => format!("printf({literal:?});\n"),
+        };
+        let source: String = self.0.iter().map(statement).collect();
+        Wording::new(&[("main.c", &source)], self.1.iter().copied().enumerate())
     }
 }
 
@@ -98,6 +105,50 @@ fn prompts_banners_and_labels_are_one_slip() {
     let asking = Sample(&["Height: ", "The area is %d\n"], &["Height: The area is 4\n", "Height: The area is 9\n"]);
     assert_eq!(verdict("", &asking, &Sample(&[], &["4\n", "9\n"])), "prompts");
     assert_eq!(verdict("", &asking, &Sample(&[], &["5\n", "9\n"])), "wrong");
+}
+
+#[test]
+fn the_prompts_and_the_menu_of_a_loop_are_one_slip() {
+    let session = |menu: &str, choice: &str, item: &str, added: &str| {
+        let ask = format!("{menu}{choice}");
+        [format!("{ask}{item}Added {added}\n{ask}"), ask]
+    };
+    let judge = |literals: &[&str], outputs: [String; 2]| {
+        let expected = session("1) Add  2) Quit\n", "Choice: ", "Item 1: ", "tea");
+        let own = ["1) Add  2) Quit\n", "Choice: _", "Item %d: _", "Added %s\n"];
+        let [expected, actual] = [&expected, &outputs].map(|it| it.each_ref().map(String::as_str));
+        verdict("1 tea 2", &Sample(&own, &expected), &Sample(&[literals, &["Added %s\n"]].concat(), &actual))
+    };
+    let reworded = ["1. Add an item\n2. Quit\n", "Your choice? _", "What item? _"];
+    assert_eq!(judge(&reworded, session(reworded[0], "Your choice? ", "What item? ", "tea")), "prompts");
+    assert_eq!(judge(&reworded, session(reworded[0], "Your choice? ", "What item? ", "jam")), "wrong");
+    assert_eq!(judge(&[], session("", "", "", "tea")), "prompts");
+}
+
+#[test]
+fn an_answer_in_a_prompt_still_counts() {
+    for literals in [["Higher: _", "Lower: _", "Won"], ["Higher, again: _", "Lower, again: _", "Won"]] {
+        let [higher, lower] = [0, 1].map(|at| literals[at].replace(READ, ""));
+        let [right, swapped] = [format!("{higher}{lower}Won"), format!("{lower}{higher}Won")];
+        assert_eq!(verdict("", &Sample(&literals, &[&right, "Won"]), &Sample(&literals, &[&swapped, "Won"])), "wrong");
+    }
+}
+
+#[test]
+fn a_label_in_other_words_is_a_slip_where_it_follows_the_solutions() {
+    let solution = Sample(&["Even: %d", "Odd: %d", "None"], &["Even: 4", "Odd: 3", "None"]);
+    for (literals, printed, wanted) in [
+        (["An even one: %d", "An odd one: %d"], ["An even one: 4", "An odd one: 3", "None"], "prompts"),
+        (["An even one: %d", "An odd one: %d"], ["An even one: 6", "An odd one: 3", "None"], "wrong"),
+        (["An even one: %d", "An odd one: %d"], ["An odd one: 4", "An even one: 3", "None"], "wrong"),
+        (["Not even: %d", "Odd: %d"], ["Not even: 4", "Odd: 3", "None"], "wrong"),
+        (["Result: %d", "None"], ["Result: 4", "Result: 3", "None"], "wrong"),
+        (["%d", "None"], ["4", "3", "None"], "wrong"),
+    ] {
+        assert_eq!(verdict("", &solution, &Sample(&literals, &printed)), wanted, "{printed:?}");
+    }
+    let square = Sample(&["Square: %d"], &["Square: 4", "Square: 9"]);
+    assert_eq!(verdict("", &square, &Sample(&["The square: %d"], &["The square: 4", "The square: 9"])), "prompts");
 }
 
 #[test]

@@ -106,6 +106,15 @@ impl Walk<'_> {
         self.solution.is_written(&word.key()) || self.input_words.contains(word.text)
     }
 
+    /// Whether a word has a capital on one side because only the other has wording before it, as in `Sum` and `The sum`.
+    fn starts_only_one_sentence(&self, at: Position) -> bool {
+        let sides = [(&self.expected, at.expected), (&self.actual, at.actual)];
+        let follows_word =
+            sides.map(|(side, at)| side.gap_before(at).printed.trim_end_matches(' ').ends_with(char::is_alphabetic));
+        let [wanted, given] = sides.map(|(side, at)| side.tokens[at].text.chars().skip(1));
+        follows_word[0] != follows_word[1] && wanted.eq(given)
+    }
+
     /// Compares the tokens at a position, and gives the next one.
     fn step(&self, at: Position, right: &mut Right) -> Result<Position, Wrong> {
         let place = || self.at_tokens(at);
@@ -122,7 +131,9 @@ impl Walk<'_> {
         } else if wanted.text == given.text {
             return Ok(next);
         } else if wanted.key() == given.key() && self.is_case_free(wanted) {
-            self.note(right, Slip::Case, place)?;
+            if !self.starts_only_one_sentence(at) {
+                self.note(right, Slip::Case, place)?;
+            }
         } else if let Some((count, words)) = self.expected.spelling(at.expected, given)
             && self.solution.has_phrase(words)
         {

@@ -45,34 +45,44 @@ pub fn is_verdict(key: &str) -> bool {
 pub struct Wording {
     /// The stretches of its literals, the longest first.
     pub pieces: Vec<String>,
-    /// The words and symbols in them, in lower case.
+    /// The stretches of what it prints just before it reads, the longest first.
+    pub prompts: Vec<String>,
+    /// The words and symbols in its literals, in lower case.
     written: BTreeSet<String>,
     printed: BTreeSet<String>,
     /// Those that are printed as often on every script.
     fixed: BTreeSet<String>,
-    /// What it prints on the scripts, without repeats.
-    outputs: BTreeSet<String>,
+    /// What it prints on each script, by the script's place.
+    pub outputs: BTreeMap<usize, String>,
+    varies: bool,
+}
+
+pub fn longest_first(mut pieces: Vec<String>) -> Vec<String> {
+    pieces.sort_by(|one, other| other.len().cmp(&one.len()).then(one.cmp(other)));
+    pieces.dedup();
+    pieces
 }
 
 impl Wording {
-    /// `sources` are its files' names and texts, and `outputs` what it prints on each script.
-    pub fn new<'a>(sources: &[(&str, &str)], outputs: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut pieces: Vec<_> = sources.iter().flat_map(|(file, text)| literals::pieces(file, text)).collect();
-        pieces.sort_by(|one, other| other.len().cmp(&one.len()).then(one.cmp(other)));
-        pieces.dedup();
+    /// `sources` are its files' names and texts.
+    pub fn new<'a>(sources: &[(&str, &str)], outputs: impl IntoIterator<Item = (usize, &'a str)>) -> Self {
+        let pieces = longest_first(sources.iter().flat_map(|(file, text)| literals::pieces(file, text)).collect());
+        let prompts = longest_first(sources.iter().flat_map(|(file, text)| literals::prompts(file, text)).collect());
         let mut written: BTreeSet<_> = BUILT_IN.map(str::to_owned).into();
         written.extend(pieces.iter().flat_map(|piece| counts(&tokens::of(piece, "")).into_keys()));
-        let outputs: BTreeSet<_> = outputs.into_iter().map(str::to_owned).collect();
-        let all: Vec<_> = outputs.iter().map(|output| counts(&tokens::of(output, ""))).collect();
+        let outputs: BTreeMap<_, _> = outputs.into_iter().map(|(script, text)| (script, text.to_owned())).collect();
+        let distinct: BTreeSet<_> = outputs.values().collect();
+        let varies = distinct.len() > 1;
+        let all: Vec<_> = distinct.into_iter().map(|output| counts(&tokens::of(output, ""))).collect();
         let printed: BTreeSet<_> = all.iter().flat_map(Counts::keys).cloned().collect();
         let is_fixed = |key: &&String| written.contains(*key) && all.iter().all(|it| it.get(*key) == all[0].get(*key));
         let fixed = printed.iter().filter(is_fixed).cloned().collect();
-        Self { pieces, written, printed, fixed, outputs }
+        Self { pieces, prompts, written, printed, fixed, outputs, varies }
     }
 
     /// Whether its outputs differ at all. Otherwise nothing tells its answers from its wording.
     pub fn varies(&self) -> bool {
-        self.outputs.len() > 1
+        self.varies
     }
 
     pub fn is_written(&self, key: &str) -> bool {
@@ -90,17 +100,17 @@ impl Wording {
     }
 
     pub fn always_prints(&self, text: &str) -> bool {
-        self.outputs.iter().all(|output| output.contains(text))
+        self.outputs.values().all(|output| output.contains(text))
     }
 
     pub fn prints_as_often(&self, text: &str) -> bool {
-        let counts: BTreeSet<_> = self.outputs.iter().map(|output| output.matches(text).count()).collect();
+        let counts: BTreeSet<_> = self.outputs.values().map(|output| output.matches(text).count()).collect();
         counts.len() == 1 && !counts.contains(&0)
     }
 
     /// The lines that every output has, such as a menu. There are none unless the outputs vary.
     pub fn constant_lines(&self) -> BTreeSet<&str> {
-        let each = self.outputs.iter().map(|output| output.lines().collect::<BTreeSet<_>>());
+        let each = self.outputs.values().map(|output| output.lines().collect::<BTreeSet<_>>());
         each.reduce(|one, other| &one & &other).filter(|_| self.varies()).unwrap_or_default()
     }
 
