@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
 
+use super::rounding;
 use crate::model::{Api, CallableId, Callables, Fault, FieldId, Limit, Observation, Outcome, Reading, Value};
 
 /// How one step differs from the reference.
@@ -26,6 +27,17 @@ impl Symptom {
         *self == Self::Fault(Fault::Exceeded(Limit::Cpu))
     }
 
+    pub fn is_rounding(&self) -> bool {
+        match self {
+            Self::Printed { expected, actual }
+            | Self::Outcome {
+                expected: Outcome::Returned(Value::Text(expected)),
+                actual: Outcome::Returned(Value::Text(actual)),
+            } => rounding::is_all_that_differs(expected, actual),
+            _ => false,
+        }
+    }
+
     /// Whether provoking it again would take long, however the run is hurried.
     pub fn is_costly(&self) -> bool {
         matches!(self, Self::Fault(Fault::Exceeded(Limit::Wall | Limit::Processes | Limit::Disk)))
@@ -41,6 +53,8 @@ pub struct Comparison {
     pub unwatched: BTreeSet<FieldId>,
     /// These are charged already. A script goes on past whatever they return, print or leak.
     pub excused: Callables,
+    /// The last digit of a decimal in their texts may be rounded the other way.
+    pub rounding: Callables,
 }
 
 pub fn respelled<'a>(printed: &'a [u8], respelling: Option<&(String, String)>) -> Cow<'a, [u8]> {
@@ -73,8 +87,10 @@ impl Comparison {
         if expected.outcome == Outcome::Unspecified || self.excused.contains(&callable) {
             return self.wrong_field(expected, actual);
         }
+        let counts = |symptom: &Symptom| !(self.rounding.contains(&callable) && symptom.is_rounding());
         wrong_outcome(&expected.outcome, &actual.outcome, api.tolerance)
-            .or_else(|| self.wrong_text(api, callable, expected, actual))
+            .filter(counts)
+            .or_else(|| self.wrong_text(api, callable, expected, actual).filter(counts))
             .or_else(|| wrong_output(expected, actual, api.tolerance))
             .or_else(|| self.wrong_field(expected, actual))
             .or_else(|| (actual.leaked > expected.leaked).then_some(Symptom::Leak))

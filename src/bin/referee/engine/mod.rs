@@ -9,6 +9,7 @@ mod effects;
 mod generate;
 mod looks;
 mod recording;
+mod rounding;
 mod runner;
 mod score;
 mod search;

@@ -65,7 +65,12 @@ impl Inputs<'_> {
         let mut samples: Vec<Value> = given.iter().filter(|it| it.class.is_none()).map(|it| it.value.clone()).collect();
         input.is_by_name =
             input.is_optional() && given.iter().any(|it| it.is_by_name) && !input.declared.name.starts_with('*');
-        input.object = given.iter().find_map(|it| it.class.clone());
+        // A method that is shown with an object of a subclass takes those of its own class too.
+        let own_class = member.definition.as_ref().and_then(|definition| definition.class.as_ref());
+        input.object = given.iter().find_map(|it| it.class.as_ref()).map(|class| {
+            let is_base = |own: &&String| self.outline.lineage(class).iter().any(|it| it.name == **own);
+            own_class.filter(|own| is_base(own) && member.classes.contains(own)).unwrap_or(class).clone()
+        });
         if given.is_empty() && !input.declared.name.starts_with('*') {
             let is_operand =
                 member.name().starts_with("__") && member.parameters.len() == 1 && input.declared.name == "other";

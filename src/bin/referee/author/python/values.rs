@@ -205,8 +205,10 @@ impl<'a> Maker<'a> {
 
     fn record(&mut self, base: &Value, samples: &[&Value]) -> Value {
         let mut items = base.items().to_vec();
+        let cells: Vec<&Value> = samples.iter().flat_map(|it| it.items()).collect();
+        let are_bits = cells.iter().all(|cell| matches!(cell, Value::Int(0 | 1)));
         for (at, item) in items.iter_mut().enumerate() {
-            let column: Vec<&Value> = samples.iter().map(|it| &it.items()[at]).collect();
+            let column = if are_bits { cells.clone() } else { samples.iter().map(|it| &it.items()[at]).collect() };
             *item = if matches!(base, Value::Tagged(Tag::Dict, _)) {
                 let values: Vec<&Value> = column.iter().filter_map(|pair| pair.items().last()).collect();
                 Value::List(vec![item.items()[0].clone(), self.like(&values, Place::Deeper)])
@@ -373,6 +375,13 @@ mod tests {
                 record.items().iter().map(|pair| text_of(&pair.items()[0])).collect::<Vec<_>>(),
                 ["name", "age"]
             );
+        }
+    }
+
+    #[test]
+    fn a_grid_of_zeros_and_ones_stays_one() {
+        for grid in values(&["[[0, 1, 0], [1, 1, 0], [0, 0, 1]]"], &Clues::default(), 1) {
+            assert!(grid.items().iter().flat_map(Value::items).all(|it| matches!(it, Value::Int(0 | 1))), "{grid:?}");
         }
     }
 

@@ -1,21 +1,24 @@
 //! Finds out which of the assignment's allowances a submission makes use of, before anyone is blamed.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 use crate::engine::compare::{Symptom, respelled};
+use crate::engine::rounding;
 use crate::engine::runner::{Attempt, Progress, RunResults, Runner};
 use crate::engine::suite::{Case, Plan};
 use crate::model::script::Objects;
-use crate::model::{Api, CallableId, FieldId, Script, Slot, Step};
+use crate::model::{Api, CallableId, Callables, FieldId, Outcome, Script, Slot, Step, Value};
 
 /// How many outputs of a callable decide its spelling, and how many bytes of each.
 const SAMPLES: usize = 200;
 const LONGEST_SAMPLE: usize = 200;
 /// How many wrong values of a field are held against its getter, for each callable that leaves one.
 const CONFIRMATIONS: usize = 40;
+/// A last digit that differs in more than one of this many cases is a wrong way of rounding, and no chance.
+const CASES_PER_ROUNDING: usize = 25;
 
 /// Sets the runner's allowances, and gives the results as they are under those.
 pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>) -> Result<RunResults<'a>> {
@@ -25,7 +28,8 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>) -> Result
             runner.comparison.spellings.insert(callable, spelling);
         }
     }
-    if !runner.comparison.spellings.is_empty() {
+    runner.comparison.rounding = rounding_by_chance(api, &results.attempts);
+    if !runner.comparison.spellings.is_empty() || !runner.comparison.rounding.is_empty() {
         for attempt in &mut results.attempts {
             attempt.progress = runner.progress(&attempt.case, &attempt.trace);
         }
@@ -41,6 +45,28 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>) -> Result
     let plans = runner.suite.cases.iter().map(|case| with_getters(runner, case, &runner.comparison.unwatched));
     let cases = runner.answer(plans.collect())?;
     runner.run(cases.into_iter().map(Cow::Owned).collect())
+}
+
+/// The callables whose texts have a decimal rounded the other way, but seldom.
+fn rounding_by_chance(api: &Api, attempts: &[Attempt<'_>]) -> Callables {
+    let mut misses: BTreeMap<CallableId, usize> = BTreeMap::new();
+    for attempt in attempts {
+        if let Progress::Failed { step, symptom } = &attempt.progress
+            && symptom.is_rounding()
+        {
+            *misses.entry(attempt.case.script[*step].callable(api)).or_default() += 1;
+        }
+    }
+    let shows_decimal = |attempt: &Attempt<'_>, callable: CallableId| {
+        let mut calls = attempt.case.script.iter().zip(&attempt.trace).filter(|(it, _)| it.callable(api) == callable);
+        calls.any(|(_, seen)| match &seen.outcome {
+            Outcome::Returned(Value::Text(text)) => rounding::has_decimal(text),
+            _ => rounding::has_decimal(&seen.printed),
+        })
+    };
+    misses
+        .retain(|&id, count| *count * CASES_PER_ROUNDING <= attempts.iter().filter(|it| shows_decimal(it, id)).count());
+    misses.into_keys().collect()
 }
 
 /// The respelling that fits a callable's output best, since one spelling must be used throughout.

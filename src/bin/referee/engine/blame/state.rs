@@ -13,7 +13,7 @@ use crate::engine::looks::Object;
 use crate::engine::runner::Runner;
 use crate::engine::verdict::Reason;
 use crate::model::script::{self, Objects};
-use crate::model::{Body, CallableId, Callables, Script, Slot, Source, Step};
+use crate::model::{Api, Body, CallableId, Callables, Script, Slot, Source, Step};
 
 pub struct Question<'q> {
     pub runner: &'q Runner<'q>,
@@ -63,6 +63,28 @@ impl Finding {
     }
 }
 
+/// A constructor that is given a list counts once for each item.
+fn weight(api: &Api, step: &Step) -> usize {
+    let mut weight = 1;
+    for (parameter, argument) in api.operations[step.operation].parameters.iter().zip(&step.arguments) {
+        // One whose length never varies is a record.
+        if step.result.is_some() && parameter.values().iter().any(|other| other.items().len() == 1) {
+            weight = weight.max(argument.items().len());
+        }
+    }
+    weight
+}
+
+/// The same constructor with a list of one item, if it was given several.
+fn with_one_item(api: &Api, step: &Step) -> Option<Step> {
+    let length = Some(weight(api, step)).filter(|&length| length > 1)?;
+    let place = step.arguments.iter().position(|argument| argument.items().len() == length)?;
+    let mut shorter = step.clone();
+    let values = api.operations[step.operation].parameters[place].values();
+    shorter.arguments[place] = values.iter().find(|value| value.items().len() == 1)?.clone();
+    Some(shorter)
+}
+
 /// Tries each of `calls` on its own after `prefix`, and then `looks`.
 pub fn probe(runner: &Runner<'_>, prefix: &[Step], calls: &[Step], looks: &[Step]) -> Result<Probes> {
     let scripts = calls.iter().map(|call| [prefix, std::slice::from_ref(call), looks].concat());
@@ -109,7 +131,8 @@ impl Question<'_> {
         let is_vouched_for = has_sources && unvouched.is_empty() && graph.is_implied(reader, &observers.passed);
         // Two faults are unlikely to show first on the same object, unless it is the plainest that is not empty, or
         // both need what it holds, such as a duplicate, by whichever route it came.
-        let is_special = self.own_steps().count() <= 2 || is_vouched_for && routes.failed > 0;
+        let is_special =
+            self.own_steps().map(|step| weight(api, step)).sum::<usize>() <= 2 || is_vouched_for && routes.failed > 0;
         let is_telling = routes.cure.is_some() || has_control && (others.len() > 1 || !is_special);
         let shares_a_doubt = |other: &CallableId| !self.source(*other).fields.is_disjoint(&unvouched);
         let wrong_observers = others.intersection(&observers.failed).count();
@@ -194,7 +217,7 @@ impl Question<'_> {
         let last_change = self.prefix().iter().rposition(|step| step.touches(self.slot)).unwrap_or_default();
         let control: Script = match &routes.cure {
             Some(route) => route.iter().map(|step| step.renamed(|_| self.slot)).collect(),
-            None => self.script[..last_change].to_vec(),
+            None => [&self.script[..last_change], with_one_item(api, &self.script[last_change]).as_slice()].concat(),
         };
         if witnesses.is_empty() || Objects::after(api, &control).usable(self.slot).is_none() {
             return Ok(false);

@@ -27,7 +27,7 @@ impl Binding<'_> {
             let mut takes = String::new();
             let mut gives = String::new();
             for (field, _) in &record.fields {
-                takes += &format!("value.{field} = referee::take<decltype(value.{field})>(from); ");
+                takes += &format!("referee::takeField(value.{field}, from); ");
                 gives += &format!("referee::give(value.{field}); ");
             }
             let count = record.fields.len();

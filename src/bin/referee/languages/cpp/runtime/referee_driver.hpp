@@ -197,6 +197,16 @@ template <class T> T take(Cursor& from) {
     }
 }
 
+template <class T> void takeField(T& field, Cursor& from) { field = take<T>(from); }
+
+// A text that is too long for the array is cut.
+template <std::size_t room> void takeField(char (&field)[room], Cursor& from) {
+    unsigned long size = 0;
+    const char* text = from.text(size);
+    size = size < room ? size : room - 1;
+    std::char_traits<char>::copy(field, text, size)[size] = '\0';
+}
+
 // A pointer back to what is being answered already, as in a doubly linked list, is answered as null.
 template <class T> void givePointee(const T* pointer) {
     if (pointer == nullptr || !enter(pointer)) {

@@ -1,0 +1,48 @@
+//! Texts that differ only in how a decimal was rounded.
+//!
+//! Two right formulas give results a little apart, and now and then these fall on either side of a half.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+static DECIMAL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]{1,25}\.[0-9]{1,12}").expect("it is valid"));
+
+pub fn has_decimal(text: &[u8]) -> bool {
+    DECIMAL.is_match(text)
+}
+
+/// The number of its decimal places, and its size in units of the last.
+fn units(decimal: &[u8]) -> (usize, u128) {
+    let places = decimal.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits = decimal.iter().filter(|byte| byte.is_ascii_digit());
+    (places, digits.fold(0, |size, digit| 10 * size + u128::from(digit - b'0')))
+}
+
+/// Whether two texts are the same but for decimals that are one unit of their last place apart.
+pub fn is_all_that_differs(expected: &[u8], actual: &[u8]) -> bool {
+    let decimals = |text| DECIMAL.find_iter(text).map(|found| units(found.as_bytes()));
+    let are_neighbours =
+        |(one, other): ((usize, u128), (usize, u128))| one.0 == other.0 && one.1.abs_diff(other.1) <= 1;
+    DECIMAL.split(expected).eq(DECIMAL.split(actual)) && decimals(expected).zip(decimals(actual)).all(are_neighbours)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_all_that_differs;
+
+    #[test]
+    fn only_one_unit_of_the_last_place_is_rounding() {
+        for (expected, actual, is_rounding) in [
+            ("a: $236.93", "a: $236.92", true),
+            ("9.99 and 1.5", "10.00 and 1.5", true),
+            ("236.93", "236.91", false),
+            ("236.90", "236.9", false),
+            ("236", "237", false),
+            ("0.01", "-0.01", false),
+            ("a: 1.5", "b: 1.5", false),
+        ] {
+            assert_eq!(is_all_that_differs(expected.as_bytes(), actual.as_bytes()), is_rounding, "{actual}");
+        }
+    }
+}
