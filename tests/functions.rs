@@ -150,3 +150,82 @@ fn every_script_has_a_fresh_start_wherever_the_state_is_kept() {
     dir.edit("class/solution/tickets.cpp", "++made", "made++");
     assert_eq!(lost_ids(&dir.check(&["-a", "task", "class/solution"])), ["behaviour/issue"]);
 }
+
+const PAIR: &str = "class Pair {
+    int cells[2] = {0, 0};
+public:
+    int& operator[](bool second) { return cells[second]; }
+    int operator[](bool second) const { return second ? cells[1] : cells[0]; }
+    int sum() const { return cells[0] + cells[1]; }
+};
+";
+
+#[test]
+#[ignore = "exhaustive"]
+fn an_object_is_filled_through_its_subscript_and_both_overloads_are_tried() {
+    let dir = TestDir::new();
+    dir.write("mine/Pair.hpp", PAIR);
+    dir.write("examples.calls", "Pair a;\na[true] = 41;\na.sum();\n");
+    dir.referee(&["init", "task", "--solution", "mine", "--examples", "examples.calls"]).assert().success();
+    for (find, replace, wanted) in [
+        ("cells[0] + cells[1]", "cells[0] + cells[0]", "behaviour/Pair::sum"),
+        ("return cells[second]", "return cells[0]", "behaviour/Pair::operator[]"),
+        ("? cells[1]", "? cells[0]", "behaviour/Pair::operator[]"),
+    ] {
+        dir.write("student/Pair.hpp", PAIR.replace(find, replace));
+        assert_eq!(lost_ids(&dir.check(&["-a", "task", "student"])), [wanted], "{find}");
+    }
+}
+
+const PETS: &str = "#include <string>
+class Pet { public: Pet() {} virtual ~Pet() {} virtual int legs() const { return 0; } };
+class Dog : public Pet { std::string name; public: Dog() {} int legs() const { return 4; } };
+class Home {
+    Pet* pet = nullptr;
+public:
+    ~Home() { delete pet; }
+    void adopt(Pet* other) { delete pet; pet = other; }
+    int legs() const { return pet ? pet->legs() : 0; }
+};
+";
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_destructor_that_is_not_virtual_pays_and_those_that_delete_through_it_do_not() {
+    let dir = TestDir::new();
+    dir.write("mine/pets.hpp", PETS);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.edit("mine/pets.hpp", "virtual ~Pet", "~Pet");
+    let record = dir.check(&["-a", "task", "mine"]);
+    assert_eq!(lost_ids(&record), ["interface/Pet::~Pet/virtual", "behaviour/Pet::~Pet"]);
+}
+
+const HEAP: &str = "#include <utility>
+#include <vector>
+class Heap {
+    std::vector<int> all;
+public:
+    explicit Heap(const std::vector<int>& items) { for (int item : items) push(item); }
+    void push(int item) {
+        all.push_back(item);
+        for (int at = size() - 1; at > 0 && all[at] < all[(at - 1) / 2]; at = (at - 1) / 2) {
+            std::swap(all[at], all[(at - 1) / 2]);
+        }
+    }
+    int top() const { return all.empty() ? 0 : all[0]; }
+    bool isLeast(int item) const { return all.empty() || item <= all[0]; }
+    int size() const { return all.size(); }
+    bool has(int item) const { for (int own : all) if (own == item) return true; return false; }
+};
+";
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_heap_that_is_built_wrongly_does_not_cost_the_members_that_read_it() {
+    let dir = TestDir::new();
+    dir.write("mine/Heap.hpp", HEAP);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.edit("mine/Heap.hpp", "at = (at - 1) / 2)", "at = 0)");
+    dir.edit("mine/Heap.hpp", "std::vector<int> all;", "std::vector<int> all; long spare[2] = {};");
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "mine"])), ["behaviour/Heap::push"]);
+}

@@ -150,3 +150,52 @@ fn code_that_ends_its_interpreter_or_fills_memory_costs_its_own_function() {
         assert_eq!(lost_ids(&graded(&dir, &[GCD, &evens].concat())), ["behaviour/evens"], "{statement}");
     }
 }
+
+const ACCOUNTS: &str = r#"class Account:
+    def __init__(self, balance):
+        self.balance = balance
+    def withdraw(self, amount):
+        self.balance -= min(amount, self.balance)
+        return self.balance > 0
+    def __lt__(self, other):
+        return self.balance < other.balance
+    def __str__(self):
+        return f"{self.balance:.2f}"
+
+class Savings(Account):
+    def __init__(self, balance, rate):
+        super().__init__(balance)
+        self.rate = rate
+    def add_interest(self):
+        self.balance += self.balance * self.rate
+    def withdraw(self, amount):
+        return super().withdraw(amount + 2)
+    def __str__(self):
+        return super().__str__() + " saved"
+"#;
+
+#[test]
+fn faults_in_a_subclass_and_its_base_are_kept_apart() {
+    let dir = TestDir::new();
+    dir.write("mine/bank.py", ACCOUNTS);
+    let examples =
+        "a = Account(100)\ns = Savings(215.5, 0.1)\na.withdraw(30)\ns.withdraw(5)\ns.add_interest()\na < s\n";
+    dir.write("examples.calls", examples);
+    dir.referee(&["init", "task", "--solution", "mine", "--examples", "examples.calls"]).assert().success();
+    let lost = |edits: &[(&str, &str)]| {
+        dir.write("student/bank.py", edits.iter().fold(ACCOUNTS.to_owned(), |text, (old, new)| text.replace(old, new)));
+        lost_ids(&dir.check(&["-a", "task", "student"])).into_iter().map(str::to_owned).collect::<Vec<_>>()
+    };
+    assert!(lost(&[("+= self.balance * self.rate", "*= 1 + self.rate")]).is_empty());
+    assert_eq!(
+        lost(&[("{self.balance:.2f}", "{int(self.balance * 100 + 1) / 100:.2f}")]),
+        ["behaviour/Account.__str__"]
+    );
+    assert_eq!(lost(&[("__init__(self, balance, rate)", "_init_(self, balance, rate)")]), ["interface/names"]);
+    assert!(
+        !lost(&[("__init__(balance)", "__init__(self, balance)")]).contains(&"behaviour/Account.__lt__".to_owned())
+    );
+    let two =
+        [("return f\"{self.balance:.2f}\"", "print(self.balance)"), ("return super().withdraw", "super().withdraw")];
+    assert_eq!(lost(&two), ["behaviour/Account.__str__", "behaviour/Savings.withdraw"]);
+}

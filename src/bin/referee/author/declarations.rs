@@ -58,6 +58,10 @@ fn types(assignment: &ClassAssignment) -> String {
         let fields: Vec<_> = record.fields.iter().map(|(name, r#type)| format!("`{type} {name}`")).collect();
         text += &format!("\nThe struct `{}` has {}.\n", record.name, fields.join(", "));
     }
+    for class in assignment.classes.iter().filter(|class| class.is_opaque()) {
+        text +=
+            &format!("\nThe struct `{}` is used only through these functions, so you choose its fields.\n", class.name);
+    }
     for (name, meaning) in &assignment.types.aliases {
         if assignment.aliases.iter().all(|alias| alias.name != *name) {
             text += &format!("\n`{name}` stands for `{meaning}`.\n");
@@ -67,7 +71,10 @@ fn types(assignment: &ClassAssignment) -> String {
 }
 
 pub fn page(assignment: &ClassAssignment) -> String {
-    let graded = assignment.classes.indices().filter(|&id| !assignment.classes[id].is_test());
+    let graded = assignment
+        .classes
+        .indices()
+        .filter(|&id| !assignment.classes[id].is_test() && !assignment.classes[id].is_opaque());
     let mut text =
         files(assignment) + &graded.map(|id| section(assignment, id)).collect::<String>() + &types(assignment);
     text.extend(assignment.constraints.first().map(|_| "\n## Rules\n\n"));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::opaque::{self, Opaque};
 use super::project::Project;
 use crate::assignment::{Access, Enumeration, Record, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function, Outline, UNNAMED, Variable};
@@ -53,6 +54,7 @@ pub struct DeclaredTypes {
     pub types: Types,
     /// The declarations of its aliases.
     pub aliases: Vec<Alias>,
+    pub opaque: Vec<Opaque>,
 }
 
 fn words(written: &str) -> Vec<String> {
@@ -60,7 +62,7 @@ fn words(written: &str) -> Vec<String> {
 }
 
 /// The words of the public declarations, and of the structs and aliases that those name.
-fn mentioned(project: &Project, outline: &Outline) -> BTreeSet<String> {
+fn mentioned(project: &Project, outline: &Outline, is_data: impl Fn(&Class) -> bool) -> BTreeSet<String> {
     let mut unread = Vec::new();
     for function in outline.functions.iter().filter(|it| project.is_interface(&it.place.file)) {
         let is_public = match function.class.as_ref().and_then(|name| outline.class(name)) {
@@ -78,7 +80,7 @@ fn mentioned(project: &Project, outline: &Outline) -> BTreeSet<String> {
     while let Some(word) = unread.pop() {
         if found.insert(word.clone()) {
             unread.extend(outline.aliases.iter().filter(|it| it.name == word).flat_map(|alias| words(&alias.meaning)));
-            if let Some(class) = outline.class(&word).filter(|class| is_plain_data(outline, class)) {
+            if let Some(class) = outline.class(&word).filter(|class| is_data(class)) {
                 unread.extend(fields(outline, class).flat_map(|field| words(&field.r#type)));
             }
         }
@@ -89,7 +91,9 @@ fn mentioned(project: &Project, outline: &Outline) -> BTreeSet<String> {
 impl DeclaredTypes {
     pub fn of(project: &Project) -> Self {
         let outline = Outline::as_written(&project.sources);
-        let mentioned = mentioned(project, &outline);
+        let opaque = opaque::structs(project, &outline);
+        let is_data = |class: &Class| is_plain_data(&outline, class) && opaque.iter().all(|it| it.name != class.name);
+        let mentioned = mentioned(project, &outline, is_data);
         let is_wanted = |name: &str, file: &str| {
             project.is_interface(file) && mentioned.contains(name.rsplit("::").next().unwrap_or(name))
         };
@@ -118,7 +122,7 @@ impl DeclaredTypes {
                 (true, written) => format!("{written}()"),
                 (false, written) => written,
             };
-            if is_plain_data(&outline, class) {
+            if is_data(class) {
                 let fields = fields(&outline, class).map(|field| (field.name.clone(), spelt(field))).collect();
                 types.records.push(Record { name: class.qualified_name().to_owned(), fields });
             }
@@ -127,7 +131,7 @@ impl DeclaredTypes {
         while let Some(id) = types.records.position(|record| is_unusable(&types, record)) {
             types.records.remove(id);
         }
-        Self { types, aliases }
+        Self { types, aliases, opaque }
     }
 }
 

@@ -4,11 +4,13 @@ use toml::Value as Literal;
 
 use super::comments;
 use super::literals::{self, Literals};
+use super::opaque::Opaque;
 use super::plan::{Member, Owner, Plan, types_by_instance};
 use super::survey::{Survey, length_parameter};
 use super::value_lists::ValueLists;
-use crate::assignment::{Access, Handle, Passing, Template, Types};
+use crate::assignment::{Access, Handle, Passing, Role, Template, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function};
+use crate::model::Type;
 use crate::points::Points;
 
 const BEHAVIOUR_POINTS: f64 = 80.0;
@@ -54,6 +56,8 @@ struct Drafter<'a> {
     lists: ValueLists<'a>,
     /// Those that no class or module has taken yet.
     aliases: Vec<&'a Alias>,
+    /// Likewise.
+    opaque: Vec<&'a Opaque>,
     rulings: String,
 }
 
@@ -129,6 +133,14 @@ impl Drafter<'_> {
         format!("    {{ {keys} }},{remark}\n")
     }
 
+    /// For each instance, the list of values to assign to a member's result. A whole row would change an object's shape.
+    fn assigned(&mut self, function: &Function, instances: &[Types]) -> Option<Vec<String>> {
+        let written = self.survey.returned_type(function).filter(|_| self.survey.is_assignable(function))?;
+        let is_plain =
+            |it: &Type| matches!(it, Type::Int(_) | Type::Real | Type::Bool | Type::Char | Type::Text | Type::Enum(_));
+        instances.iter().map(|types| Some(self.lists.of(&types.of(&written).ok().filter(is_plain)?))).collect()
+    }
+
     fn member(&mut self, owner: &Owner<'_>, member: &Member, points: Points) -> String {
         let survey = self.survey;
         let function = &member.function;
@@ -138,9 +150,9 @@ impl Drafter<'_> {
             None => "[[module.function]]",
         };
         let mut text = format!("\n{heading}\nname = {}\n", quoted(&function.name));
+        let instances = types_by_instance(&survey.types, member.template.as_ref().or(owner.template.as_ref()));
         text += &template_keys(member.template.as_ref());
         if !function.parameters.is_empty() {
-            let instances = types_by_instance(&survey.types, member.template.as_ref().or(owner.template.as_ref()));
             let places = 0..function.parameters.len();
             let parameters: String = places.map(|place| self.parameter(member, place, &instances)).collect();
             text += &format!("parameters = [\n{parameters}]\n");
@@ -148,6 +160,16 @@ impl Drafter<'_> {
         text.extend(survey.returned_type(function).map(|returned| format!("returns = {}\n", quoted(&returned))));
         if member.obstacle.is_none() && !member.is_implicit && survey.reads_input(function) {
             text += &format!("input = {}\n", quoted(&self.lists.of_input()));
+        } else if member.obstacle.is_none() {
+            text.extend(self.assigned(function, &instances).map(|lists| format!("assigned = {}\n", texts(lists))));
+        }
+        if member.obstacle.is_none() {
+            text += match survey.opaque.iter().find_map(|opaque| opaque.role_of(function)) {
+                Some(Role::Creates) => "role = \"creates\"\n",
+                Some(Role::Initialises) => "role = \"initialises\"\n",
+                Some(Role::Destroys) => "role = \"destroys\"\n",
+                None => "",
+            };
         }
         let flags = [
             ("const = true\n", function.is_const),
@@ -201,6 +223,14 @@ impl Drafter<'_> {
         let mut text = format!("\n[[{table}]]\n");
         text.extend(keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", quoted(value?)))));
         text += &template_keys(owner.template.as_ref());
+        let uses = |opaque: &Opaque, function: &Function| {
+            opaque.is_in(&format!("{} {}", function.returns, function.parameter_types().join(" ")))
+        };
+        let opaque = self.opaque.extract_if(.., |opaque| owner.members.iter().any(|it| uses(opaque, &it.function)));
+        let opaque: Vec<_> = opaque.map(|it| &it.name).collect();
+        if !opaque.is_empty() {
+            text += &format!("# Known only through the functions below.\nopaque = {}\n", texts(opaque));
+        }
         for alias in self.aliases.extract_if(.., |alias| is_home_of(owner, alias)) {
             text +=
                 &format!("\n[[{table}.alias]]\nname = {}\ntype = {}\n", quoted(&alias.name), quoted(&alias.meaning));
@@ -249,7 +279,13 @@ pub(super) fn classes(head: &Head<'_>, survey: &Survey<'_>, plan: &Plan<'_>) -> 
     let mut points = shares(BEHAVIOUR_POINTS + INTERFACE_POINTS - interface_points, &weights).into_iter();
     let literals = Literals::of(&project.sources).with_file_names(project.data.keys());
     let lists = ValueLists::new(&survey.types, &literals);
-    let mut drafter = Drafter { survey, lists, aliases: survey.aliases.iter().collect(), rulings: String::new() };
+    let mut drafter = Drafter {
+        survey,
+        lists,
+        aliases: survey.aliases.iter().collect(),
+        opaque: survey.opaque.iter().collect(),
+        rulings: String::new(),
+    };
     let owners: String = plan.owners.iter().map(|owner| drafter.owner(owner, &mut points)).collect();
     let is_taken = |file: &str| {
         project.provided.contains(file) || plan.owners.iter().any(|it| it.header == file || it.source == Some(file))

@@ -7,6 +7,7 @@ pub mod derive;
 pub mod draft;
 pub mod kit;
 mod literals;
+mod opaque;
 mod plan;
 pub mod project;
 pub mod python;

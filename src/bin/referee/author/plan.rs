@@ -304,7 +304,8 @@ mod tests {
     use crate::model::{CallableId, ClassId};
 
     fn misfit(member: usize, instance: usize) -> Misfit {
-        let operation = Operation { class: ClassId::new(0), member: CallableId::new(member), instance };
+        let operation =
+            Operation { class: ClassId::new(0), member: CallableId::new(member), instance, is_assignment: false };
         Misfit { operation, error: "no".to_owned() }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::declared_types::{self, DeclaredTypes, is_plain_data, is_private_namespace};
+use super::opaque::Opaque;
 use super::project::Project;
 use crate::assignment::{Access, Types};
 use crate::languages::cpp::syntax::lexer;
@@ -11,6 +12,7 @@ use crate::languages::cpp::syntax::outline::{Alias, Body, Class, Function, Outli
 /// An integer beside a pointer is its length if its name is one of these, or begins or ends with one.
 const LENGTH_NAMES: [&str; 8] = ["n", "size", "len", "length", "count", "capacity", "num", "items"];
 const EXCEPTION_NAMES: [&str; 4] = ["exception", "_error", "_argument", "_range"];
+const SUBSCRIPTS: [&str; 3] = ["operator[]", "operator()", "at"];
 const INPUT_NAMES: [&str; 4] = ["cin", "stdin", "scanf", "getchar"];
 
 pub struct Survey<'p> {
@@ -18,6 +20,7 @@ pub struct Survey<'p> {
     pub outline: Outline,
     pub types: Types,
     pub aliases: Vec<Alias>,
+    pub opaque: Vec<Opaque>,
     /// Bases first.
     pub classes: Vec<Class>,
     /// What is public and is left out of the assignment, each with the reason.
@@ -50,10 +53,10 @@ fn is_unusual_template(list: Option<&String>) -> bool {
 
 impl<'p> Survey<'p> {
     pub fn of(project: &'p Project) -> Self {
-        let DeclaredTypes { types, aliases } = DeclaredTypes::of(project);
+        let DeclaredTypes { types, aliases, opaque } = DeclaredTypes::of(project);
         let records: Vec<_> = types.records.iter().filter_map(|record| record.name.rsplit("::").next()).collect();
         let outline = Outline::with_records(&project.sources, &records);
-        let mut survey = Self { project, outline, types, aliases, classes: Vec::new(), left_out: Vec::new() };
+        let mut survey = Self { project, outline, types, aliases, opaque, classes: Vec::new(), left_out: Vec::new() };
         let mut waiting: Vec<Class> =
             survey.outline.classes.iter().filter(|it| survey.is_public(it)).cloned().collect();
         while !waiting.is_empty() {
@@ -66,6 +69,7 @@ impl<'p> Survey<'p> {
                 survey.classes.push(class);
             }
         }
+        survey.types.classes.extend(survey.opaque.iter().map(|it| it.name.clone()));
         survey.left_out.extend(survey.list_left_out());
         survey
     }
@@ -149,9 +153,23 @@ impl<'p> Survey<'p> {
         })
     }
 
+    fn has_const_twin(&self, function: &Function) -> bool {
+        let is_twin = |other: &Function| other.is_const && other.parameter_types() == function.parameter_types();
+        !function.is_const && !function.is_static && self.outline.namesakes(function).any(is_twin)
+    }
+
+    /// Whether a member gives an element by its place, and it or its twin that is not const lets that be changed.
+    pub fn is_assignable(&self, function: &Function) -> bool {
+        let is_writable = |it: &Function| {
+            let gives_variable = it.returns.ends_with('&') && !it.returns.contains("const");
+            gives_variable && it.parameter_types() == function.parameter_types()
+        };
+        let is_subscript = function.class.is_some() && SUBSCRIPTS.contains(&function.name.as_str());
+        is_subscript && !function.is_static && self.outline.namesakes(function).any(is_writable)
+    }
+
     /// Why a public function is left out of the assignment altogether, if it is.
     fn why_left_out(&self, function: &Function) -> Option<&'static str> {
-        let is_twin = |other: &Function| other.is_const && other.parameter_types() == function.parameter_types();
         let list = self.project.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or("");
         let has_auto = |written: &str| lexer::code(written).iter().any(|it| matches!(it.text, "auto" | "decltype"));
         let is_compilers = function.class.is_some() && function.body == Body::Defaulted;
@@ -159,7 +177,7 @@ impl<'p> Survey<'p> {
             Some("it is a template within a class")
         } else if is_unusual_template(function.template.as_ref()) {
             Some("it is a specialisation, or a template of more than types and numbers")
-        } else if !function.is_const && !function.is_static && self.outline.namesakes(function).any(is_twin) {
+        } else if self.has_const_twin(function) {
             Some("its const overload is graded instead")
         } else if list.contains("...") || list.contains("(*") {
             Some("it takes a function or a variable number of arguments")
@@ -220,6 +238,10 @@ impl<'p> Survey<'p> {
     fn list_left_out(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for function in self.classes.iter().flat_map(|it| self.public_members(it)).chain(self.public_functions()) {
+            // An assignment to the result of its const twin tries it.
+            if self.has_const_twin(function) && self.is_assignable(function) {
+                continue;
+            }
             lines.extend(self.why_left_out(function).map(|reason| format!("{}: {reason}", function.qualified_name())));
         }
         for class in &self.classes {
@@ -227,6 +249,8 @@ impl<'p> Survey<'p> {
             let public = own.filter(|found| found.access == Access::Public && !found.is_constant());
             lines.extend(public.map(|found| format!("{}::{}: it is a public data member", class.name, found.name)));
         }
+        let unseen = "no test reads them, so only what its functions return and print is compared";
+        lines.extend(self.opaque.iter().map(|opaque| format!("the fields of {}: {unseen}", opaque.name)));
         lines.dedup();
         lines
     }

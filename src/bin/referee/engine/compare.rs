@@ -129,6 +129,8 @@ fn wrong_outcome(expected: &Outcome, actual: &Outcome, tolerance: f64) -> Option
     let is_right = match (expected, actual) {
         (Outcome::Returned(wanted), Outcome::Returned(found)) => wanted.is_close(found, tolerance),
         (Outcome::Returned(_), Outcome::Unreadable) => true,
+        // There is no object where the reference made one.
+        (Outcome::Done, Outcome::Returned(Value::Null)) => false,
         // A result that nobody asked for is a slip in the declaration.
         (Outcome::Done, Outcome::Returned(_) | Outcome::Unreadable) => true,
         _ => expected == actual,

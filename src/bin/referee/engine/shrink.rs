@@ -201,7 +201,7 @@ fn made_by(api: &Api, script: &[Step], index: usize, maker: OperationId) -> Opti
         let old = &api.operations[step.operation];
         let new = &api.operations[method];
         let takes_the_same = old.parameters.iter().zip(&new.parameters).all(|(old, new)| old.values() == new.values());
-        if !takes_the_same || old.action != new.action {
+        if !takes_the_same || old.parameters.len() != new.parameters.len() || old.action != new.action {
             return None;
         }
         step.operation = method;

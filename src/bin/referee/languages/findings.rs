@@ -2,7 +2,7 @@
 
 use super::Notation;
 use crate::engine::{Charge, Failure, Obstacle, Reason, Symptom, Verdict};
-use crate::model::{Api, CallableId, Callables, Fault, Outcome, Step};
+use crate::model::{Api, CallableId, Callables, Fault, Outcome, Step, Value};
 use crate::record::{Finding, Judgement, PARTLY_TRIED};
 use crate::visible;
 
@@ -170,10 +170,15 @@ impl Findings<'_> {
         let spell = |outcome: &Outcome| match outcome {
             Outcome::Returned(value) => self.notation.result(step.operation, value),
             Outcome::Threw(name) => format!("an exception of type {name}"),
+            _ if step.result.is_some() && [expected, actual].contains(&&Outcome::Returned(Value::Null)) => {
+                "a new object".to_owned()
+            }
             _ => "no exception".to_owned(),
         };
         let (wanted, found) = excerpts(&spell(expected), &spell(actual));
-        let verb = if matches!(actual, Outcome::Returned(_)) { "returned" } else { self.notation.threw() };
+        let is_returned =
+            matches!((expected, actual), (_, Outcome::Returned(_)) | (Outcome::Returned(_), Outcome::Done));
+        let verb = if is_returned { "returned" } else { self.notation.threw() };
         Difference { message: format!("{verb} {found}, expected {wanted}"), sides: Some((wanted, found)) }
     }
 

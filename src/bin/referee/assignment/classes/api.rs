@@ -2,8 +2,8 @@
 
 use index_vec::IndexVec;
 
-use super::model::{ClassAssignment, ClassId, Instance, Member, Operation};
-use super::types::{Handle, Passing, Returns};
+use super::model::{ClassAssignment, ClassId, Instance, Member, Operation, Role};
+use super::types::{Handle, Passing};
 use crate::model::{self, Action, Api, Callable, Domain, ObjectType, OperationId};
 
 impl ClassAssignment {
@@ -15,7 +15,9 @@ impl ClassAssignment {
 
     pub(super) fn list_object_types(&self) -> IndexVec<ObjectType, Instance> {
         let mut types = IndexVec::new();
-        for (class, known) in self.classes.iter_enumerated().filter(|(_, class)| class.has_objects()) {
+        for (class, known) in
+            self.classes.iter_enumerated().filter(|(_, class)| class.has_objects() || class.is_opaque())
+        {
             types.extend((0..known.instance_count()).map(|index| Instance { class, index }));
         }
         types
@@ -23,10 +25,7 @@ impl ClassAssignment {
 
     /// Whether a script can get an object of exactly this class.
     fn can_be_created(&self, class: ClassId) -> bool {
-        let creates_it = |member: &Member| {
-            member.is_constructor && member.class == class || *member.returns() == Returns::NewObject(class)
-        };
-        self.members.iter().filter(|member| member.is_driven()).any(creates_it)
+        self.members.iter().any(|member| member.is_driven() && member.created() == Some(class))
     }
 
     /// An inherited member is tried on every class that has it, and a template in every instance.
@@ -40,7 +39,11 @@ impl ClassAssignment {
             }
             for class in classes {
                 let count = self.template_of(class, id).map_or(1, |template| template.instances.len());
-                operations.extend((0..count).map(|instance| Operation { class, member: id, instance }));
+                for instance in 0..count {
+                    let call = Operation { class, member: id, instance, is_assignment: false };
+                    operations.push(call);
+                    operations.extend(member.is_assignable().then_some(Operation { is_assignment: true, ..call }));
+                }
             }
         }
         operations
@@ -64,7 +67,7 @@ impl ClassAssignment {
 
     fn engine_operation(&self, id: OperationId) -> model::Operation {
         let operation = self.operations[id];
-        let Operation { class, member: callable, instance } = operation;
+        let Operation { class, member: callable, instance, is_assignment } = operation;
         let member = &self.members[callable];
         let calling = self.calling(id);
         let mut parameters = Vec::new();
@@ -77,19 +80,20 @@ impl ClassAssignment {
                 |&field: &model::FieldId| member.is_constructor && self.fields[field].parameter == parameter.name;
             parameters.push(model::Parameter { domain, sets: self.fields_of(class).find(is_stored_in) });
         }
-        if let Some(texts) = &calling.input {
-            parameters.push(model::Parameter { domain: Domain::Values(texts.clone()), sets: None });
+        if let Some(values) = if is_assignment { &calling.assigned } else { &calling.input } {
+            parameters.push(model::Parameter { domain: Domain::Values(values.clone()), sets: None });
         }
         let takes_its_like =
             matches!(member.arguments(), [only] if matches!(only.passing, Passing::Object(other, _) if other == class));
-        let action = match member.returns() {
-            _ if member.is_constructor => Action::Create(self.object_type(class, instance)),
-            _ if member.is_destructor() => Action::Destroy,
+        let action = match member.created() {
+            _ if member.is_destructor() || member.role == Some(Role::Destroys) => Action::Destroy,
             _ if member.name == "operator=" && takes_its_like => Action::Assign,
-            Returns::NewObject(made) => Action::Create(self.object_type(*made, instance)),
-            _ => Action::Call,
+            Some(made) => Action::Create(self.object_type(made, instance)),
+            None => Action::Call,
         };
-        let receiver = member.has_receiver().then(|| self.object_type(class, instance));
+        let opaque = member.opaque_receiver().filter(|_| member.role != Some(Role::Initialises));
+        let receiver = if member.has_receiver() { Some(class) } else { opaque.map(|(_, class)| class) };
+        let receiver = receiver.map(|class| self.object_type(class, instance));
         model::Operation { callable, receiver, parameters, action }
     }
 
@@ -109,6 +113,7 @@ impl ClassAssignment {
             Handle::Emptied => model::Passing::Emptied,
             Handle::Owner => model::Passing::Given,
         };
-        Domain::Objects { types, passing, may_be_null: matches!(handle, Handle::Pointer | Handle::Owner) }
+        let may_be_null = matches!(handle, Handle::Pointer | Handle::Owner) && !self.classes[ancestor].is_opaque();
+        Domain::Objects { types, passing, may_be_null }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
-use super::model::{Argument, Calling, ClassAssignment, ClassId, Member, Parameter, Reference, Spelling};
+use super::model::{Argument, Calling, ClassAssignment, ClassId, Member, Parameter, Reference, Role, Spelling};
 use super::schema;
 use super::types::{Handle, Passing, Returns, Types};
 use super::validate::{ValueSets, data_type, identifier, literal, only, template, value_set, values};
@@ -30,6 +30,7 @@ struct Context<'a> {
     instance: usize,
     sets: &'a ValueSets,
     types: Types,
+    opaque: Vec<ClassId>,
 }
 
 impl Context<'_> {
@@ -58,16 +59,61 @@ impl Context<'_> {
         Ok(argument)
     }
 
-    fn calling(&self) -> Checked<Calling> {
-        let returns = match &self.member.returns {
-            Some(written) => self.types.returns(written.get_ref()).map_err(|cause| mistake(written, cause))?,
-            None => Returns::Nothing,
+    fn returns(&self) -> Checked<Returns> {
+        let Some(written) = &self.member.returns else { return Ok(Returns::Nothing) };
+        let returns = self.types.returns(written.get_ref()).map_err(|cause| mistake(written, cause))?;
+        if self.member.role.as_ref().is_some_and(|role| *role.get_ref() == Role::Creates)
+            && let Returns::Value(Type::Pointer(pointee)) = &returns
+            && let Type::Object(class) = **pointee
+        {
+            return Ok(Returns::NewObject(class));
+        }
+        Ok(returns)
+    }
+
+    fn assigned(&self, returns: &Returns) -> Checked<Option<Arc<[Value]>>> {
+        let Some(set) = self.member.assigned.get(self.instance).or(self.member.assigned.last()) else {
+            return Ok(None);
         };
-        Ok(Calling {
-            arguments: self.member.parameters.iter().map(|it| self.argument(it)).collect::<Checked<_>>()?,
-            returns,
-            input: self.member.input.as_ref().map(|set| self.values(set, &Type::Text)).transpose()?,
-        })
+        match returns {
+            Returns::Value(r#type) if self.member.input.is_none() => self.values(set, r#type).map(Some),
+            _ => Err(mistake(set, "only a member that returns data and reads no input can be `assigned` to")),
+        }
+    }
+
+    fn check_role(&self, calling: &Calling) -> Checked<()> {
+        let Some(role) = &self.member.role else { return Ok(()) };
+        let takes_pointer =
+            calling.arguments.iter().any(|it| matches!(it.passing, Passing::Receiver(_, Handle::Pointer)));
+        let (fits, wanted) = match role.get_ref() {
+            Role::Creates => (
+                matches!(calling.returns, Returns::NewObject(class) if self.opaque.contains(&class)),
+                "return a pointer to",
+            ),
+            Role::Initialises => {
+                (takes_pointer && calling.returns == Returns::Nothing, "be void and take a pointer to")
+            }
+            Role::Destroys => (takes_pointer, "take a pointer to"),
+        };
+        if fits { Ok(()) } else { Err(mistake(role, format!("such a function must {wanted} an `opaque` struct"))) }
+    }
+
+    fn calling(&self) -> Checked<Calling> {
+        let mut arguments: Vec<_> =
+            self.member.parameters.iter().map(|it| self.argument(it)).collect::<Checked<_>>()?;
+        for argument in &mut arguments {
+            if let Passing::Object(class, handle) = argument.passing
+                && self.opaque.contains(&class)
+            {
+                argument.passing = Passing::Receiver(class, handle);
+                break;
+            }
+        }
+        let returns = self.returns()?;
+        let input = self.member.input.as_ref().map(|set| self.values(set, &Type::Text)).transpose()?;
+        let calling = Calling { arguments, assigned: self.assigned(&returns)?, returns, input };
+        self.check_role(&calling)?;
+        Ok(calling)
     }
 }
 
@@ -126,7 +172,8 @@ impl ClassAssignment {
         for instance in 0..template.map_or(1, |template| template.instances.len()) {
             let mut types = self.types.clone();
             types.aliases.extend(template.iter().flat_map(|template| template.meanings(instance)));
-            callings.push(Context { member: written, instance, sets, types }.calling()?);
+            let opaque = self.classes.indices().filter(|&id| member.is_free && self.classes[id].is_opaque()).collect();
+            callings.push(Context { member: written, instance, sets, types, opaque }.calling()?);
         }
         Ok(callings)
     }
@@ -154,6 +201,7 @@ impl ClassAssignment {
             is_static: written.r#static,
             is_virtual: written.r#virtual,
             is_implicit: written.implicit,
+            role: written.role.as_ref().map(|role| *role.get_ref()),
             points: written.points,
             rule: written.rule.clone(),
             respellings: Vec::new(),

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use index_vec::IndexVec;
+use serde::Deserialize;
 
 pub use super::constraints::{Constraint, Construct, Demand, Part};
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
@@ -76,6 +77,19 @@ pub struct Operation {
     pub member: CallableId,
     /// The place of the arguments in the list of the member's template, or else of the class's.
     pub instance: usize,
+    /// A value is assigned to the reference that the member returns. A step has that as its last argument.
+    pub is_assignment: bool,
+}
+
+/// What a function does to the life of an opaque struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// It returns a pointer to a new one.
+    Creates,
+    /// It is given the memory for one.
+    Initialises,
+    Destroys,
 }
 
 /// A class with one list of template arguments. One that is no template has a single instance.
@@ -133,7 +147,7 @@ impl fmt::Display for Spelling {
 
 /// Whatever has members: mostly a class, but see `Form`.
 pub struct Class {
-    /// It is empty unless this is a class.
+    /// It is empty unless this is a class or an opaque struct.
     pub name: String,
     pub namespace: String,
     pub form: Form,
@@ -150,6 +164,8 @@ pub enum Form {
     Template(Template),
     /// The free functions of one header and namespace.
     Module,
+    /// A struct that is known only through a module's functions. It has no members.
+    Opaque,
     /// A program that the instructor wrote, whose `main` is its one member.
     Test,
 }
@@ -157,6 +173,10 @@ pub enum Form {
 impl Class {
     pub fn has_objects(&self) -> bool {
         matches!(self.form, Form::Class | Form::Template(_))
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.form, Form::Opaque)
     }
 
     pub fn is_test(&self) -> bool {
@@ -226,6 +246,7 @@ pub struct Member {
     pub is_virtual: bool,
     /// The compiler supplies it, so that nobody need declare it.
     pub is_implicit: bool,
+    pub role: Option<Role>,
     pub points: Points,
     pub rule: String,
     /// Each replacement gives another accepted spelling of what the member prints.
@@ -252,6 +273,8 @@ pub struct Calling {
     pub returns: Returns,
     /// The texts to try as its standard input, if it reads that. A step has one as its last argument.
     pub input: Option<Arc<[Value]>>,
+    /// The values to assign to its result, if that is a reference which may be written to.
+    pub assigned: Option<Arc<[Value]>>,
 }
 
 pub struct Argument {
@@ -273,7 +296,7 @@ impl Argument {
     pub fn data(&self) -> Type {
         match &self.passing {
             Passing::Value(r#type) | Passing::Variable(r#type) => r#type.clone(),
-            Passing::Object(class, _) => Type::Object(*class),
+            Passing::Object(class, _) | Passing::Receiver(class, _) => Type::Object(*class),
             Passing::OutStream | Passing::InStream => Type::Text,
         }
     }
@@ -429,6 +452,28 @@ impl Member {
 
     pub fn has_receiver(&self) -> bool {
         !self.is_constructor && !self.is_static && !self.is_free
+    }
+
+    /// The opaque struct that it works on, with the place of that parameter.
+    pub fn opaque_receiver(&self) -> Option<(usize, ClassId)> {
+        self.arguments().iter().enumerate().find_map(|(place, argument)| match argument.passing {
+            Passing::Receiver(class, _) => Some((place, class)),
+            _ => None,
+        })
+    }
+
+    /// The class of the object that a script gets from it.
+    pub fn created(&self) -> Option<ClassId> {
+        match self.returns() {
+            _ if self.is_constructor => Some(self.class),
+            _ if self.role == Some(Role::Initialises) => self.opaque_receiver().map(|(_, class)| class),
+            Returns::NewObject(class) => Some(*class),
+            _ => None,
+        }
+    }
+
+    pub fn is_assignable(&self) -> bool {
+        self.callings.iter().any(|calling| calling.assigned.is_some())
     }
 
     /// In its first instance. The others differ only in the types of data.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::model::Role;
 use super::model::{Access, DocumentationRubric, InterfaceWeights, StyleRubric};
 use crate::assignment::checked::{AllLimits, Amount, Name};
 use crate::points::Points;
@@ -134,6 +135,8 @@ pub struct Module {
     pub header: Name,
     pub source: Option<Name>,
     #[serde(default)]
+    pub opaque: Vec<Name>,
+    #[serde(default)]
     pub alias: Vec<Alias>,
     #[serde(default)]
     pub function: Vec<Member>,
@@ -195,6 +198,9 @@ pub struct Member {
     pub parameters: Vec<Parameter>,
     pub returns: Option<Name>,
     pub input: Option<Name>,
+    #[serde(default)]
+    pub assigned: Vec<Name>,
+    pub role: Option<Spanned<Role>>,
     pub template: Option<Name>,
     #[serde(default)]
     pub instances: Vec<Vec<String>>,

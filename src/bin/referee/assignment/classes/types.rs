@@ -43,6 +43,8 @@ pub enum Passing {
     /// The function may change it, and what it holds afterwards is compared.
     Variable(Type),
     Object(ClassId, Handle),
+    /// The first opaque struct that a function takes, which stands where a member has `this`.
+    Receiver(ClassId, Handle),
     /// What the function writes to it is compared.
     OutStream,
     InStream,

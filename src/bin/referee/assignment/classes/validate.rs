@@ -77,7 +77,8 @@ pub(super) fn values(types: &Types, owner: &Name, literals: &[schema::Literal], 
 
 fn types(file: &schema::File) -> Checked<Types> {
     let mut types = Types { aliases: file.aliases.clone(), ..Types::default() };
-    types.classes = file.class.iter().map(|class| class.name.to_string()).collect();
+    let opaque = file.module.iter().flat_map(|module| &module.opaque);
+    types.classes = file.class.iter().map(|class| &class.name).chain(opaque).map(Name::to_string).collect();
     let of_modules = file.module.iter().flat_map(|module| &module.alias);
     for alias in file.class.iter().flat_map(|class| &class.alias).chain(of_modules) {
         types.aliases.insert(identifier(&alias.name)?, alias.r#type.to_string());
@@ -157,6 +158,9 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         operations: IndexVec::new(),
     };
     file.class.iter().try_for_each(|class| assignment.add_class(class))?;
+    for module in &file.module {
+        module.opaque.iter().try_for_each(|name| assignment.add_opaque(module, name))?;
+    }
     for (id, class) in file.class.iter().enumerate() {
         let id = ClassId::new(id);
         assignment.add_members(id, &class.member, &file.values)?;
@@ -237,6 +241,16 @@ impl ClassAssignment {
             header,
             source,
         }))
+    }
+
+    fn add_opaque(&mut self, module: &schema::Module, name: &Name) -> Checked<()> {
+        if self.class_names().any(|(_, other)| other == name.get_ref()) {
+            return Err(mistake(name, format!("`{name}` is already used")));
+        }
+        let id = self.add_module(module)?;
+        self.classes[id].name = identifier(name)?;
+        self.classes[id].form = Form::Opaque;
+        Ok(())
     }
 
     fn add_aliases(&mut self, class: ClassId, aliases: &[schema::Alias]) {

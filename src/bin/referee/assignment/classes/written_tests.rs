@@ -34,6 +34,7 @@ impl ClassAssignment {
         });
         let returns = Returns::Value(Type::Int(Width::Int));
         self.members.push(Member {
+            role: None,
             class,
             name: format!("{PREFIX}{}", class.index()),
             subject: id.clone(),
@@ -41,7 +42,7 @@ impl ClassAssignment {
             is_constructor: false,
             parameters: Vec::new(),
             return_type: Spelling { accepted: vec!["int".to_owned()] },
-            callings: vec![Calling { arguments: Vec::new(), returns, input: None }],
+            callings: vec![Calling { arguments: Vec::new(), returns, input: None, assigned: None }],
             template: None,
             is_free: true,
             is_const: false,

@@ -4,6 +4,7 @@
 //! tried after other routes to the same state. And the student's source says which fields each callable uses, so that
 //! an observer that is right vouches for its fields, and for no others.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -11,9 +12,10 @@ use anyhow::Result;
 use super::routes::StateGraph;
 use crate::engine::looks::Object;
 use crate::engine::runner::Runner;
+use crate::engine::suite::Plan;
 use crate::engine::verdict::Reason;
 use crate::model::script::{self, Objects};
-use crate::model::{Api, Body, CallableId, Callables, Script, Slot, Source, Step};
+use crate::model::{Api, Body, CallableId, Callables, Script, Slot, Source, Step, Value};
 
 pub struct Question<'q> {
     pub runner: &'q Runner<'q>,
@@ -85,6 +87,24 @@ fn with_one_item(api: &Api, step: &Step) -> Option<Step> {
     Some(shorter)
 }
 
+/// The steps of one object, with the items that it is made from, and the calls that follow, in the order of their values.
+fn sorted(api: &Api, steps: &[Step], is_descending: bool) -> Script {
+    let order = |ordering: Ordering| if is_descending { ordering.reverse() } else { ordering };
+    let mut steps = steps.to_vec();
+    if let [first, calls @ ..] = &mut steps[..] {
+        calls.sort_by(|one, other| order(one.arguments.cmp(&other.arguments)));
+        let count = weight(api, first);
+        for argument in &mut first.arguments {
+            if let Value::List(items) = argument
+                && items.len() == count
+            {
+                items.sort_by(|one, other| order(one.cmp(other)));
+            }
+        }
+    }
+    steps
+}
+
 /// Tries each of `calls` on its own after `prefix`, and then `looks`.
 pub fn probe(runner: &Runner<'_>, prefix: &[Step], calls: &[Step], looks: &[Step]) -> Result<Probes> {
     let scripts = calls.iter().map(|call| [prefix, std::slice::from_ref(call), looks].concat());
@@ -133,7 +153,10 @@ impl Question<'_> {
         // both need what it holds, such as a duplicate, by whichever route it came.
         let is_special =
             self.own_steps().map(|step| weight(api, step)).sum::<usize>() <= 2 || is_vouched_for && routes.failed > 0;
-        let is_telling = routes.cure.is_some() || has_control && (others.len() > 1 || !is_special);
+        let is_telling = routes.cure.is_some()
+            || has_control
+                && !others.is_empty()
+                && (others.len() > 1 || !is_special || self.is_right_in_another_order(object)?);
         let shares_a_doubt = |other: &CallableId| !self.source(*other).fields.is_disjoint(&unvouched);
         let wrong_observers = others.intersection(&observers.failed).count();
         let most_observers_fail = wrong_observers >= 2 && wrong_observers >= observers.passed.len();
@@ -186,6 +209,26 @@ impl Question<'_> {
 
     fn source(&self, callable: CallableId) -> Source {
         self.runner.subject.sources().map(|sources| sources[callable].clone()).unwrap_or_default()
+    }
+
+    /// Whether the script passes when the object is given the same values in another order that leads to the same state.
+    fn is_right_in_another_order(&self, object: Object) -> Result<bool> {
+        let api = self.runner.api();
+        let (prefix, rest) = self.script.split_at(self.index);
+        if prefix.iter().any(|step| step.result.or(step.receiver) != Some(self.slot) || step.joins_objects()) {
+            return Ok(false);
+        }
+        let looks = self.runner.suite.looks(object, self.script, &Callables::new());
+        let orders = [prefix.to_vec(), sorted(api, prefix, false), sorted(api, prefix, true)];
+        let plans = orders.iter().map(|order| Plan::of([order, &looks[..], rest].concat()));
+        let cases = self.runner.answer(plans.collect())?;
+        let answers = |case: usize| cases[case].expected.get(self.index..);
+        for (case, order) in orders.iter().enumerate().filter(|(_, order)| *order != prefix) {
+            if answers(case) == answers(0) && self.runner.passes(&[order, rest].concat())? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The steps that have brought the object to its state.

@@ -465,7 +465,9 @@ impl<'a> Walker<'a> {
         let r#type = self.objects.all().find(|(other, _)| *other == slot).map(|(_, r#type)| r#type);
         let destructors = self.operations_where(|it| it.action == Action::Destroy && it.receiver == r#type);
         if let Some(&destructor) = self.random.pick(&destructors) {
-            self.push(Step::call(destructor, slot, Vec::new()));
+            let parameters = &self.api.operations[destructor].parameters;
+            let arguments = parameters.iter().map(|it| it.values().first().cloned().unwrap_or(Value::Null));
+            self.push(Step::call(destructor, slot, arguments.collect()));
         }
     }
 

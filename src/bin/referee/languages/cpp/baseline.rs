@@ -10,7 +10,7 @@ use super::syntax::lexer::{self, Kind};
 use super::syntax::outline::{Body, Function, Variable};
 use super::syntax::{Sources, edit, preprocessor};
 use crate::engine::{self, Suite};
-use crate::model::{FieldId, Subject, Value};
+use crate::model::{CallableId, Callables, FieldId, Subject, Value};
 
 /// An unset local may pass by luck with either of these, and rarely does with both.
 const UNLUCKY_VALUES: [i8; 2] = [0, -91];
@@ -61,7 +61,43 @@ pub fn baseline<'a>(
     Ok(best)
 }
 
+/// The program with each destructor virtual that must be, where that helps, and those destructors. Otherwise the
+/// members that delete through a base would pay.
+pub fn with_virtual_destructors<'a>(
+    context: Context<'a>,
+    suite: &Suite,
+    reference: &dyn Subject,
+    mut best: Program<'a>,
+) -> Result<(Program<'a>, Callables)> {
+    let failing = |program: &Program<'_>| engine::count_failing(suite, reference, program);
+    let mut corrected_ids = Callables::new();
+    for (id, member) in context.builder.assignment.members.iter_enumerated() {
+        if member.is_destructor()
+            && member.is_virtual
+            && let Some(corrected) = context.variant(best.binding.with_virtual_destructor(id))?
+            && failing(&corrected)? < failing(&best)?
+        {
+            best = corrected;
+            corrected_ids.insert(id);
+        }
+    }
+    Ok((best, corrected_ids))
+}
+
 impl Binding<'_> {
+    /// There are none if it is virtual already.
+    fn with_virtual_destructor(&self, id: CallableId) -> Option<Sources> {
+        let class = self.class(self.assignment.members[id].class)?;
+        let (at, text) = match self.member(id) {
+            Some(declared) if declared.is_virtual => return None,
+            Some(declared) => (declared.place.span.start, "virtual ".to_owned()),
+            None => (class.body.end - 1, format!(" public: virtual ~{}() = default; ", class.name)),
+        };
+        let mut sources = self.sources.clone();
+        edit::replace(sources.get_mut(&class.place.file)?, at..at, &text);
+        Some(sources)
+    }
+
     /// The sources with the assignment's meaning of an alias, and the headers that the solution has for that.
     fn with_alias(&self, id: usize) -> Option<Sources> {
         let found = self.alias(id)?;

@@ -98,6 +98,13 @@ impl Binding<'_> {
         uses
     }
 
+    /// The code of the overload that is not const, which an assignment to the result of a const member calls.
+    fn writable_twin(&self, id: CallableId) -> Option<&Function> {
+        let declared = self.member(id).filter(|it| it.is_const && self.assignment.members[id].is_assignable())?;
+        let is_twin = |it: &&Function| !it.is_const && has_code(it) && it.parameters.len() == declared.parameters.len();
+        self.outline.namesakes(declared).find(is_twin)
+    }
+
     /// What a member uses, through every function that it may call.
     pub fn reach(&self, id: CallableId) -> Uses<'_> {
         let member = &self.assignment.members[id];
@@ -107,6 +114,8 @@ impl Binding<'_> {
             all.functions.extend(class.bases.iter().flat_map(|base| self.outline.constructors(base, Some(0))));
             unread.clone_from(&all.functions);
         }
+        all.functions.extend(self.writable_twin(id));
+        unread.extend(self.writable_twin(id));
         while let Some(function) = unread.pop() {
             let uses = self.uses(function);
             all.variables.extend(uses.variables);
@@ -189,8 +198,8 @@ impl Binding<'_> {
             if source.body == Body::Stub && solution.body(id) == Body::Stub && self.assignment.kit.is_none() {
                 source.body = Body::Logic;
             }
-            source.equals_solution =
-                renaming.as_ref().is_some_and(|renaming| renaming.is_same_code(solution, self, id));
+            source.equals_solution = self.writable_twin(id).is_none()
+                && renaming.as_ref().is_some_and(|renaming| renaming.is_same_code(solution, self, id));
             sources.push(source);
         }
         sources

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::notation::INPUT;
 use super::syntax::lexer::{self, Kind, Token};
-use crate::assignment::{ClassAssignment, FOUND, Member, Passing};
+use crate::assignment::{ClassAssignment, FOUND, Member, Passing, Returns};
 use crate::exit::bad_input;
 use crate::model::script::{self, Objects};
 use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value};
@@ -34,11 +34,13 @@ struct Call<'t, 'a> {
     /// The template arguments, without spaces or `std::`, where they are written.
     instance: Option<String>,
     arguments: Vec<Tokens<'t, 'a>>,
+    /// What is assigned to its result.
+    assigned: Option<Tokens<'t, 'a>>,
 }
 
 impl<'t, 'a> Call<'t, 'a> {
     fn new(name: String, receiver: Option<Slot>, arguments: Vec<Tokens<'t, 'a>>) -> Self {
-        Self { name, receiver, class: None, instance: None, arguments }
+        Self { name, receiver, class: None, instance: None, arguments, assigned: None }
     }
 }
 
@@ -68,6 +70,12 @@ pub fn examples(assignment: &ClassAssignment, api: &Api) -> anyhow::Result<Vec<S
         }
     }
     Ok(scripts)
+}
+
+/// The name of the opaque struct that a call works on.
+fn opaque_name<'a>(member: &Member, call: &Call<'_, 'a>) -> Option<&'a str> {
+    let (place, _) = member.opaque_receiver()?;
+    Some(call.arguments.get(place)?.last()?.text)
 }
 
 /// The template arguments in a name, as `Call` holds them.
@@ -169,12 +177,17 @@ impl<'a> ScriptReader<'a> {
             _ => false,
         };
         let Some((name, r#type)) = head.split_last().filter(|_| is_declaration) else {
-            let call = self.call(tokens)?;
+            let follows_call =
+                |&at: &usize| at > 0 && tokens[at].text == "=" && matches!(tokens[at - 1].text, ")" | "]");
+            let call = match outermost(tokens).into_iter().find(follows_call) {
+                Some(at) => Call { assigned: Some(&tokens[at + 1..]), ..self.call(&tokens[..at])? },
+                None => self.call(tokens)?,
+            };
             return self.add(&call, None);
         };
         let initialiser = rest.iter().position(|token| token.text == "=").map_or(rest, |equals| &rest[equals + 1..]);
         let is_assigned = initialiser.len() < rest.len();
-        let class = self.class_in(r#type);
+        let class = self.class_in(r#type).filter(|&class| self.assignment.classes[class].has_objects());
         if is_assigned && let Ok(call) = self.call(initialiser) {
             return self.add(&call, Some(name.text));
         }
@@ -275,7 +288,7 @@ impl<'a> ScriptReader<'a> {
             let member = &self.assignment.members[operation.member];
             let is_named = member.name == call.name || call.name == "~" && member.is_destructor();
             let is_in_class = call.class.is_none_or(|class| self.assignment.is_a(class, operation.class));
-            let has_receiver = self.api.operations[id].receiver.is_none_or(|r#type| Some(r#type) == receiver);
+            let has_receiver = member.is_free || self.api.operations[id].receiver.is_none_or(|it| Some(it) == receiver);
             let arguments = self
                 .assignment
                 .template_of(operation.class, operation.member)
@@ -286,12 +299,13 @@ impl<'a> ScriptReader<'a> {
             if is_named && !is_instance {
                 cause = format!("{} is not tried with these template arguments; see its `instances`", member.subject);
             }
-            if !is_named || !is_in_class || !has_receiver || !is_instance || !is_of_its_kind {
+            let is_used_so = operation.is_assignment == call.assigned.is_some();
+            if !is_named || !is_in_class || !has_receiver || !is_instance || !is_of_its_kind || !is_used_so {
                 continue;
             }
             match self.step(id, member, call) {
                 Ok(step) if objects.allow(self.api, &step) => {
-                    if let (Some(name), Some(slot)) = (name, step.result) {
+                    if let (Some(name), Some(slot)) = (name.or(opaque_name(member, call)), step.result) {
                         self.objects.insert(name.to_owned(), slot);
                     }
                     self.script.push(step);
@@ -318,7 +332,7 @@ impl<'a> ScriptReader<'a> {
             };
             let value = match argument.passing {
                 _ if argument.length_of.is_some() => Some(Value::Null),
-                Passing::OutStream => Some(Value::Null),
+                Passing::OutStream | Passing::Receiver(..) => Some(Value::Null),
                 Passing::Object(_, handle) => self.passed_object(tokens, handle),
                 _ => self.value(tokens, &argument.data()),
             };
@@ -329,9 +343,18 @@ impl<'a> ScriptReader<'a> {
         if calling.input.is_some() {
             arguments.push(Value::Text(self.input.clone()));
         }
+        if let (Some(tokens), Returns::Value(r#type)) = (call.assigned, &calling.returns) {
+            let unfit = || format!("`{}` is no value of type `{}`", lexer::join(tokens), member.return_type);
+            arguments.push(self.value(tokens, r#type).ok_or_else(unfit)?);
+        }
         let engine = &self.api.operations[operation];
+        let receiver = match opaque_name(member, call) {
+            _ if engine.receiver.is_none() => None,
+            Some(name) => Some(self.object(name)?),
+            None => call.receiver,
+        };
         let result = engine.creates().map(|_| script::free_slot(&self.script));
-        Ok(Step { operation, receiver: call.receiver.filter(|_| engine.receiver.is_some()), arguments, result })
+        Ok(Step { operation, receiver, arguments, result })
     }
 
     fn passed_object(&self, tokens: Tokens<'_, '_>, handle: crate::assignment::Handle) -> Option<Value> {

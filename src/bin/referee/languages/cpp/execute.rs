@@ -14,10 +14,10 @@ use super::memory::MemoryCheck;
 use super::protocol::{Answer, Call, Log, Reply, Request};
 use super::server::{Server, Servers};
 use super::toolchain::Compiler;
-use crate::assignment::{ClassAssignment, Returns};
+use crate::assignment::{ClassAssignment, Operation, Returns};
 use crate::model::script::Objects;
 use crate::model::{
-    Api, Fault, FieldId, Limit, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace,
+    Api, Fault, FieldId, Limit, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace, Value,
 };
 use crate::sandbox::{Ending, Finished, Job, Limits};
 use crate::visible;
@@ -203,10 +203,12 @@ impl Execution<'_> {
     fn observation(&self, step: &Step, reply: Reply) -> Observation {
         let assignment = self.assignment;
         let calling = assignment.calling(step.operation);
-        let instance = assignment.operations[step.operation].instance;
+        let Operation { instance, is_assignment, .. } = assignment.operations[step.operation];
         let outcome = match (reply.answer, &calling.returns) {
             (Answer::Failed(fault), _) => Outcome::Failed(fault),
             (Answer::Threw(name), _) => Outcome::Threw(name),
+            _ if is_assignment => Outcome::Done,
+            (Answer::Value(Value::Null), Returns::NewObject(_)) => Outcome::Returned(Value::Null),
             (Answer::Value(value), Returns::Value(r#type)) => {
                 assignment.conformed_in(instance, value, r#type).map_or(Outcome::Unreadable, Outcome::Returned)
             }

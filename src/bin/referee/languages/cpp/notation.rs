@@ -7,7 +7,7 @@ use super::faults;
 use super::syntax::edit;
 use super::syntax::outline::qualified;
 use crate::assignment::{
-    Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, written_tests,
+    Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, written_tests,
 };
 use crate::languages::Notation;
 use crate::model::{CallableId, Fault, FieldId, OperationId, Slot, Step, Type, Value};
@@ -60,7 +60,7 @@ impl Writer<'_> {
     }
 
     fn argument(&mut self, step: &Step, place: usize) -> String {
-        let Operation { class, member: id, instance } = self.assignment.operations[step.operation];
+        let Operation { class, member: id, instance, .. } = self.assignment.operations[step.operation];
         let member = &self.assignment.members[id];
         let calling = self.assignment.calling(step.operation);
         let values = &step.arguments;
@@ -76,6 +76,9 @@ impl Writer<'_> {
         let is_array = calling.is_array(place);
         match (&argument.passing, value) {
             (Passing::Object(_, handle), Value::Object(slot)) => self.passed_object(*slot, *handle, &written),
+            (Passing::Receiver(_, handle), _) => {
+                step.receiver.or(step.result).map_or(spelt, |slot| self.passed_object(slot, *handle, &written))
+            }
             (Passing::OutStream, _) => self.declare("std::ostringstream", &parameter.name, ""),
             (Passing::InStream, _) => self.declare("std::istringstream", &parameter.name, &format!("({spelt})")),
             (Passing::Value(Type::Text), _) => spelt,
@@ -114,7 +117,7 @@ impl Writer<'_> {
 
     fn step(&mut self, step: &Step) {
         let assignment = self.assignment;
-        let Operation { member, instance, .. } = assignment.operations[step.operation];
+        let Operation { member, instance, is_assignment, .. } = assignment.operations[step.operation];
         let member = &assignment.members[member];
         let owner = &assignment.classes[member.class];
         if owner.is_test() {
@@ -123,11 +126,12 @@ impl Writer<'_> {
             return;
         }
         let arguments: Vec<String> = (0..member.parameters.len()).map(|place| self.argument(step, place)).collect();
-        if let Some(input) = step.arguments.get(member.parameters.len()) {
+        let last = step.arguments.get(member.parameters.len());
+        if let Some(input) = last.filter(|_| !is_assignment) {
             self.text += &format!("{INPUT} {}\n", assignment.types.spell_data(input, &Type::Text));
         }
         let list = arguments.join(", ");
-        let expression = match (step.receiver, member.infix()) {
+        let mut expression = match (step.receiver.filter(|_| !member.is_free), member.infix()) {
             (Some(slot), _) if member.is_destructor() => format!("delete {}", object_name(slot)),
             (Some(slot), Some(symbol)) => format!("{} {symbol} {list}", self.object(slot)),
             (Some(slot), None) if self.pointers.contains(&slot) => {
@@ -137,14 +141,24 @@ impl Writer<'_> {
             (None, _) if member.is_constructor => list,
             (None, _) => format!("{}({list})", self.function(member, instance)),
         };
+        if let (true, Some(value), Returns::Value(r#type)) =
+            (is_assignment, last, &assignment.calling(step.operation).returns)
+        {
+            expression += &format!(" = {}", assignment.types.spell_data(value, r#type));
+        }
         let Some(slot) = step.result else {
             self.text += &format!("{expression};\n");
             return;
         };
-        let made = if let Returns::NewObject(class) = member.returns() { *class } else { member.class };
-        let class = self.class(made, instance);
+        let class = self.class(member.created().unwrap_or(member.class), instance);
         let name = object_name(slot);
         self.text += &match (self.pointers.contains(&slot), member.is_constructor) {
+            _ if member.role == Some(Role::Creates) => format!("{} {name} = {expression};\n", member.return_type),
+            _ if member.role == Some(Role::Initialises) => {
+                let pointer = member.opaque_receiver().map(|(place, _)| member.parameters[place].r#type.to_string());
+                let r#type = pointer.filter(|it| it.ends_with('*')).map_or(class, |it| pointee(&it));
+                format!("{type} {name};\n{expression};\n")
+            }
             // With parentheses it would declare a function, or zero the fields.
             (false, true) if expression.is_empty() => format!("{class} {name};\n"),
             (true, true) if expression.is_empty() => format!("auto* {name} = new {class};\n"),
@@ -205,6 +219,8 @@ impl Cpp<'_> {
             let member = self.member(step.operation);
             if member.is_destructor() {
                 pointers.extend(step.receiver);
+            } else if member.role == Some(Role::Creates) {
+                pointers.extend(step.result);
             }
             for (argument, value) in member.arguments().iter().zip(&step.arguments) {
                 if matches!(argument.passing, Passing::Object(_, Handle::Owner)) {
@@ -251,7 +267,8 @@ impl Notation for Cpp<'_> {
     fn result(&self, operation: OperationId, value: &Value) -> String {
         match &self.0.calling(operation).returns {
             Returns::Value(r#type) => self.value(value, r#type, self.0.operations[operation].instance),
-            _ => String::new(),
+            Returns::NewObject(_) => "NULL".to_owned(),
+            Returns::Nothing => String::new(),
         }
     }
 

@@ -125,11 +125,14 @@ impl Starter<'_> {
             ("class_specifier" | "struct_specifier", _) => {
                 let name = node.child_by_field_name("name").map_or("", |name| self.text(name));
                 let types = &self.assignment.types;
-                let is_given = types
-                    .classes
-                    .iter()
-                    .chain(types.records.iter().map(|it| &it.name))
-                    .any(|it| it.rsplit("::").next() == Some(name));
+                let mut known = types.classes.iter().chain(types.records.iter().map(|it| &it.name));
+                let is_opaque = self.assignment.classes.iter().any(|class| class.is_opaque() && class.name == name);
+                // One with no name is that of a typedef.
+                let is_given = if is_opaque || name.is_empty() {
+                    self.is_header
+                } else {
+                    known.any(|it| it.rsplit("::").next() == Some(name))
+                };
                 let is_exception = self.text(node).split('{').next().is_some_and(|head| head.contains("std::"));
                 if is_given || is_exception || self.keeps_private_parts { self.class(node) } else { self.remove(whole) }
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::baseline::baseline;
+use super::baseline::{baseline, with_virtual_destructors};
 use super::binding::Binding;
 use super::build::{Builder, Executable};
 use super::constraints;
@@ -23,6 +23,9 @@ use crate::languages::findings::Findings;
 use crate::model::{CallableId, Fault, FieldId, RunOptions, Slot, Step};
 use crate::points::Points;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
+
+const NOT_VIRTUAL: &str =
+    "is not virtual, so `delete` through a pointer to its class destroys only part of a derived object";
 
 pub struct Correctness {
     pub checks: Vec<Check>,
@@ -112,6 +115,7 @@ impl<'a> SubmissionRun<'a> {
         }
         lost.extend(repaired.lost.clone());
         let program = baseline(self.context(), suite, reference.as_ref(), program, facts)?;
+        let (program, not_virtual) = with_virtual_destructors(self.context(), suite, reference.as_ref(), program)?;
         let mut verdicts = engine::judge(suite, reference.as_ref(), &program, &lost.keys().copied().collect())?;
         for id in self.grader.unobserved()? {
             if matches!(verdicts[id], Verdict::Passed) {
@@ -122,6 +126,9 @@ impl<'a> SubmissionRun<'a> {
         let mut judgements = IndexVec::new();
         for (id, verdict) in verdicts.iter_enumerated() {
             let judgement = match (lost.remove(&id), findings.judgement(id, verdict)) {
+                (_, Judgement::Passed) | (Some(_), _) if not_virtual.contains(&id) => {
+                    Judgement::Failed(0.0, Finding::new(NOT_VIRTUAL))
+                }
                 (Some(cause), _) => Judgement::Blocked(cause),
                 (None, Judgement::Passed) if program.is_unreadable(id) => self.without_result(&as_written, id),
                 (None, judgement) => judgement,

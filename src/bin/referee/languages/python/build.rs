@@ -118,7 +118,9 @@ impl Grader<'_> {
         for function in functions.iter().filter(|function| !built.lost.contains_key(function.subject())) {
             let outline = &built.outline;
             let lacks_class = function.class().is_some_and(|class| outline.class(class).is_none());
-            let lacks_constructor = function.is_constructor() && outline.definition_of(function).is_none();
+            // A subclass inherits a constructor where its own is misspelt.
+            let own = outline.definition_of(function).filter(|it| it.class.as_deref() == function.class());
+            let lacks_constructor = function.is_constructor() && own.is_none();
             if built.has(function) && !lacks_constructor {
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use super::scope::{Scope, bracketed};
 use super::{Code, SELF, c_view};
-use crate::assignment::{Calling, Handle, Operation, Passing, Returns};
+use crate::assignment::{Calling, Handle, Operation, Passing, Returns, Role};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Function, Parameter};
 use crate::languages::cpp::syntax::templates;
@@ -23,7 +23,7 @@ struct Arguments {
 
 impl Binding<'_> {
     /// The arguments of the operation's template, which are none unless it has one.
-    fn template_arguments(&self, Operation { class, member, instance }: Operation) -> &[String] {
+    fn template_arguments(&self, Operation { class, member, instance, .. }: Operation) -> &[String] {
         self.assignment.template_of(class, member).map_or(&[], |template| template.arguments(instance))
     }
 
@@ -69,6 +69,8 @@ impl Binding<'_> {
     fn holder(&self, calling: &Calling, place: usize, declared: &str) -> String {
         let is_text = |other: usize| other != place && calling.arguments[other].data() == Type::Text;
         match &calling.arguments[place].passing {
+            Passing::Receiver(..) => format!("Opaque<{declared}>"),
+            Passing::Object(class, _) if self.assignment.classes[*class].is_opaque() => format!("Opaque<{declared}>"),
             Passing::Object(..) => {
                 let instances = self.assignment.object_types.iter().map(|it| self.instance(it.class, it.index));
                 let classes: Vec<String> = instances.map(|it| it.map_or("void".to_owned(), |it| it.path())).collect();
@@ -86,7 +88,7 @@ impl Binding<'_> {
     }
 
     /// A function that lacks parameters gets the arguments that it has room for, so that it can still set up others.
-    fn arguments(&self, calling: &Calling, parameters: &[Parameter]) -> Option<Arguments> {
+    fn arguments(&self, calling: &Calling, role: Option<Role>, parameters: &[Parameter]) -> Option<Arguments> {
         let spare = parameters.get(calling.arguments.len()..).unwrap_or_default();
         if spare.iter().any(|parameter| parameter.default.is_none()) {
             return None;
@@ -102,7 +104,12 @@ impl Binding<'_> {
                 continue;
             }
             let holder = self.holder(calling, place, &declared.r#type);
-            arguments.declarations += &format!("::referee::{holder} referee_{place}({place}); ");
+            let source = match argument.passing {
+                Passing::Receiver(..) if role == Some(Role::Initialises) => "::referee::Fresh{}".to_owned(),
+                Passing::Receiver(..) => "::referee::self()".to_owned(),
+                _ => place.to_string(),
+            };
+            arguments.declarations += &format!("::referee::{holder} referee_{place}({source}); ");
             list.push(format!("referee_{place}.get()"));
             if matches!(argument.passing, Passing::Variable(_) | Passing::OutStream) {
                 arguments.reports += &format!(" referee_{place}.report({place});");
@@ -112,6 +119,9 @@ impl Binding<'_> {
         }
         if calling.input.is_some() {
             arguments.declarations += &format!("::referee::feed({}); ", calling.arguments.len());
+        }
+        if role == Some(Role::Destroys) {
+            arguments.reports += " ::referee::dropSelf();";
         }
         arguments.list = list.join(", ");
         Some(arguments)
@@ -136,20 +146,24 @@ impl Binding<'_> {
         // Without parentheses, which would zero the fields that the student left unset.
         if member.is_constructor && found.is_none_or(|found| found.parameters.is_empty()) {
             let scope = own.filter(|_| !is_copy)?;
-            let input = self.arguments(calling, &[])?.declarations;
+            let input = self.arguments(calling, None, &[])?.declarations;
             return Some(Code { statements: format!("{input}{FRESH} {};", scope.path()), scope });
         }
         let function = found?;
-        let Arguments { declarations, list, reports } = self.arguments(calling, &function.parameters)?;
+        let Arguments { declarations, list, reports } = self.arguments(calling, member.role, &function.parameters)?;
         let (scope, bindings) = self.scope_of(function, operation)?;
+        // Otherwise the call would reach an overload that is not const.
+        let is_read = member.is_const && function.is_const && !operation.is_assignment;
+        let receiver = if is_read { format!("::std::as_const(*{SELF})") } else { format!("(*{SELF})") };
+        let call = self.invocation(function, operation, &receiver, &list);
         let statement = if member.is_constructor {
             format!("{FRESH} {}({list});", own?.path())
+        } else if operation.is_assignment {
+            format!("::referee::assign({call}, {});", calling.arguments.len())
+        } else if member.role == Some(Role::Creates) {
+            format!("::referee::adopt({call});")
         } else {
-            self.answer(
-                &calling.returns,
-                operation.instance,
-                &self.invocation(function, operation, &format!("(*{SELF})"), &list),
-            )?
+            self.answer(&calling.returns, operation.instance, &call)?
         };
         Some(Code { scope, statements: format!("{bindings}{declarations}{statement}{reports}") })
     }
@@ -157,7 +171,7 @@ impl Binding<'_> {
     /// A copy or an assignment, by whatever the student's class has for that.
     fn implicit_copy<'s>(&self, calling: &Calling, scope: Scope<'s>, is_constructor: bool) -> Option<Code<'s>> {
         let other = Parameter { r#type: format!("const {}&", scope.path()), name: None, default: None };
-        let Arguments { declarations, list, .. } = self.arguments(calling, &[other])?;
+        let Arguments { declarations, list, .. } = self.arguments(calling, None, &[other])?;
         let statement = if is_constructor {
             format!("{FRESH} {}({list});", scope.path())
         } else {
@@ -170,6 +184,9 @@ impl Binding<'_> {
     fn answer(&self, returns: &Returns, instance: usize, call: &str) -> Option<String> {
         Some(match returns {
             Returns::Nothing => format!("(void)({call});"),
+            Returns::NewObject(class) if self.assignment.classes[*class].is_opaque() => {
+                format!("{FRESH} auto({call});")
+            }
             Returns::NewObject(class) => format!("{FRESH} {}({call});", self.instance(*class, instance)?.path()),
             Returns::Value(Type::Object(_)) => format!("(::referee::ObjectAnswer(), {call});"),
             Returns::Value(Type::Pointer(pointee)) if matches!(**pointee, Type::Object(_)) => {

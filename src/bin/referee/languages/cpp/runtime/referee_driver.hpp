@@ -31,6 +31,10 @@ void* object(int index);
 int typeOf(int index);
 void forgetObject(int index);
 void forgetSelf();
+// Takes a pointer to an opaque struct as the object that the call creates.
+void adopt(void* object);
+// Ends an opaque struct, and frees its memory if that was not the callee's own.
+void dropSelf();
 [[noreturn]] void cannotPass();
 // Makes an argument the standard input.
 void feed(int index);
@@ -51,6 +55,13 @@ void leave();
 
 // `new (Fresh{}) T` makes the object that the call in progress creates.
 struct Fresh {};
+
+} // namespace referee
+
+void* operator new(std::size_t size, referee::Fresh);
+void operator delete(void* block, referee::Fresh);
+
+namespace referee {
 
 // Generated: runs one probe.
 void operate(unsigned probe);
@@ -341,6 +352,29 @@ template <class T> struct Argument {
     }
 };
 
+// A result that is no reference to a variable takes no value, and the calls that follow show it.
+template <class T> void assign(T&& target, int index) {
+    if constexpr (!std::is_const_v<std::remove_reference_t<T>>) {
+        target = takeArgument<Bare<T>>(index);
+    }
+}
+
+// A struct of which only the student's functions know more than its address.
+template <class T> struct Opaque {
+    using Struct = std::remove_cv_t<std::remove_pointer_t<Bare<T>>>;
+    Struct* pointer;
+    explicit Opaque(void* address) : pointer(static_cast<Struct*>(address)) {}
+    explicit Opaque(int index) : Opaque(object(index)) {}
+    explicit Opaque(Fresh fresh) : pointer(::new (fresh) Struct) {}
+    decltype(auto) get() {
+        if constexpr (std::is_pointer_v<Bare<T>>) {
+            return pointer;
+        } else {
+            return *pointer;
+        }
+    }
+};
+
 // A pointer with a length. A text may be given `room` beyond its end.
 template <class T, unsigned long room = 0> struct Array {
     using Item = std::remove_cv_t<std::remove_pointer_t<std::decay_t<T>>>;
@@ -422,8 +456,5 @@ template <class T, class... Types> struct Object {
 };
 
 } // namespace referee
-
-void* operator new(std::size_t size, referee::Fresh);
-void operator delete(void* block, referee::Fresh);
 
 #endif

@@ -120,6 +120,8 @@ bool wasFed;
 const Call* call;
 void* objects[mostObjects];
 int objectTypes[mostObjects];
+// The student's code allocated these.
+bool isAdopted[mostObjects];
 // The case has made no object from this place on. The leak check reads the others after every call.
 Word objectsEnd;
 std::size_t followedCount;
@@ -595,6 +597,13 @@ __attribute__((constructor(101))) void supervise() {
     _exit(0);
 }
 
+void keepResult(void* object, bool adopted) {
+    objects[call->result] = object;
+    objectTypes[call->result] = static_cast<int>(call->resultType);
+    isAdopted[call->result] = adopted;
+    objectsEnd = std::max<Word>(objectsEnd, call->result + 1);
+}
+
 // Each value begins with its tag and a number of two words.
 constexpr int valueHead = 3;
 
@@ -619,10 +628,8 @@ void* referee::self() { return objects[call->receiver]; }
 
 // Objects are built in poisoned memory, so that a field that is never set shows.
 void* operator new(std::size_t size, referee::Fresh /*unused*/) {
-    objectTypes[call->result] = static_cast<int>(call->resultType);
-    objectsEnd = std::max<Word>(objectsEnd, call->result + 1);
     size += isSanitized() ? 0 : objectSlack;
-    objects[call->result] = ::operator new(size);
+    keepResult(::operator new(size), false);
     return std::memset(objects[call->result], call->zeroed != 0 ? 0 : poison, size);
 }
 
@@ -670,6 +677,20 @@ void referee::forgetObject(int index) {
 }
 
 void referee::forgetSelf() { objects[call->receiver] = nullptr; }
+
+void referee::adopt(void* object) {
+    keepResult(object, true);
+    if (object == nullptr) {
+        answerTag('z');
+    }
+}
+
+void referee::dropSelf() {
+    if (!isAdopted[call->receiver]) {
+        ::operator delete(self());
+    }
+    forgetSelf();
+}
 
 bool referee::answerIfObject(const volatile void* address) {
     auto* const found = std::find(objects, objects + mostObjects, address);
