@@ -287,15 +287,17 @@ impl<'a> Blame<'a> {
         // A call that joins two objects is always in doubt, since no observer can see that they share their contents.
         let may_have_caused = |step: &Step| step.callable(api) == accusation.holder;
         let may_have_shared = |step: &Step| may_have_caused(step) && step.joins_objects();
-        // So are those against whom only this one and its callers spoke.
+        // So are those that were charged because two witnesses agreed, if this fault explains one of them.
         let tainted = self.with_callers(&Callables::from([accusation.holder]));
-        let has_lost_its_witnesses =
-            |reason: &Reason| matches!(reason, Reason::OthersFail { others, .. } if others.is_subset(&tainted));
+        let has_lost_a_witness = |reason: &Reason| match reason {
+            Reason::OthersFail { reader, others } => tainted.contains(reader) || others.is_subset(&tainted),
+            _ => false,
+        };
         let doubtful = self.faults.iter().filter(|(_, FoundFault { accusation: earlier, .. })| {
             let steps = &earlier.failure.script;
             let is_suspected = earlier.suspects.contains(&accusation.holder)
                 || !earlier.suspects.is_empty() && steps.iter().any(may_have_caused);
-            is_suspected || steps.iter().any(may_have_shared) || earlier.reasons.iter().any(has_lost_its_witnesses)
+            is_suspected || steps.iter().any(may_have_shared) || earlier.reasons.iter().any(has_lost_a_witness)
         });
         for callable in doubtful.map(|(callable, _)| *callable).collect::<Vec<_>>() {
             if self.released.insert(callable) {

@@ -172,7 +172,7 @@ impl Question<'_> {
         if let Some(route) = routes.cure.clone().filter(|_| !is_vouched_for || follows_the_guilty || may_be_shared) {
             return Ok(Finding::wrong(false, Reason::RightAfter { reader, route }));
         }
-        if follows_the_guilty && !unvouched.is_empty() {
+        if follows_the_guilty && (!unvouched.is_empty() || self.is_right_in_another_order(object)?) {
             return Ok(Finding::wrong(false, Reason::LatestCall));
         }
         Ok(self.taken_to_be_right(&routes, is_vouched_for, observers.passed))
