@@ -229,3 +229,37 @@ fn a_heap_that_is_built_wrongly_does_not_cost_the_members_that_read_it() {
     dir.edit("mine/Heap.hpp", "std::vector<int> all;", "std::vector<int> all; long spare[2] = {};");
     assert_eq!(lost_ids(&dir.check(&["-a", "task", "mine"])), ["behaviour/Heap::push"]);
 }
+
+const TABLES: &str = "#include <string.h>
+#define COLS 3
+typedef struct { int id, mark; } Row;
+int largest(const int all[], int n) { int most = n > 0 ? all[0] : 0; while (n-- > 0) if (all[n] > most) most = all[n]; return most; }
+int corner(int m[][COLS], int rows) { return rows > 0 ? m[rows - 1][COLS - 1] : 0; }
+void flip(char m[COLS][COLS]) { char first = m[0][1]; m[0][1] = m[1][0]; m[1][0] = first; }
+int letters(char names[][12], int n) { return n > 0 ? strlen(names[n - 1]) : 0; }
+void sort_rows(Row all[], int n) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j + 1 < n; j++)
+            if (all[j].id > all[j + 1].id) { Row kept = all[j]; all[j] = all[j + 1]; all[j + 1] = kept; }
+}
+";
+
+#[test]
+#[ignore = "exhaustive"]
+fn tables_and_negative_lists_are_tried_and_a_sort_need_not_be_stable() {
+    let dir = TestDir::new();
+    dir.write("mine/lab.c", TABLES);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    let students: [(_, _, &[&str]); 6] = [
+        (".id > all", ".id >= all", &[]),
+        ("j + 1 < n", "j + 2 < n", &["behaviour/sort_rows"]),
+        ("n > 0 ? all[0] : 0", "0", &["behaviour/largest"]),
+        ("[COLS - 1]", "[1]", &["behaviour/corner"]),
+        ("m[1][0] = first;", "(void)first;", &["behaviour/flip"]),
+        ("names[n - 1]", "names[0]", &["behaviour/letters"]),
+    ];
+    for (find, replace, wanted) in students {
+        dir.write("student/lab.c", TABLES.replace(find, replace));
+        assert_eq!(lost_ids(&dir.check(&["-a", "task", "student"])), wanted, "{find}");
+    }
+}

@@ -62,7 +62,7 @@ fn a_student_may_choose_the_fields_and_each_function_pays_for_its_own_fault() {
 }
 
 const RING: &str = "typedef struct { int items[3]; int first, count; } Ring;
-void ring_init(Ring *ring) { ring->first = 0; ring->count = 0; }
+int ring_init(Ring *ring) { ring->first = 0; ring->count = 0; return 0; }
 int ring_put(Ring *ring, int item) {
     if (ring->count == 3) return 0;
     ring->items[(ring->first + ring->count++) % 3] = item;

@@ -199,3 +199,22 @@ fn faults_in_a_subclass_and_its_base_are_kept_apart() {
         [("return f\"{self.balance:.2f}\"", "print(self.balance)"), ("return super().withdraw", "super().withdraw")];
     assert_eq!(lost(&two), ["behaviour/Account.__str__", "behaviour/Savings.withdraw"]);
 }
+
+#[test]
+fn a_list_that_all_objects_share_costs_only_the_constructor_whatever_is_put_in_it() {
+    const SHELF: &str = "class Book:\n    def __init__(self, pages):\n        self.pages = pages\nclass Shelf:
+    def __init__(self):\n        self.books = []
+    def add(self, book):\n        self.books.append(book)
+    def count(self):\n        return len(self.books)
+    def pages(self):\n        return sum(book.pages for book in self.books)\n";
+    let dir = TestDir::new();
+    dir.write("mine/shelf.py", SHELF);
+    dir.write("examples.calls", "b = Book(9)\ns = Shelf()\ns.add(b)\ns.pages()\n");
+    dir.referee(&["init", "task", "--solution", "mine", "--examples", "examples.calls"]).assert().success();
+    dir.edit(
+        "mine/shelf.py",
+        "def __init__(self):\n        self.books = []",
+        "books = []\n    def __init__(self):\n        pass",
+    );
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "mine"])), ["behaviour/Shelf.__init__"]);
+}

@@ -7,6 +7,7 @@ use super::project::Project;
 use crate::assignment::{Access, Enumeration, Record, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function, Outline, UNNAMED, Variable};
 use crate::languages::cpp::syntax::{edit, lexer};
+use crate::text::pattern;
 
 #[rustfmt::skip]
 const IN_STD: [&str; 29] = [
@@ -22,11 +23,26 @@ pub fn is_private_namespace(namespace: &str) -> bool {
     namespace.split("::").any(|part| PRIVATE_NAMESPACES.contains(&part))
 }
 
-/// A type with the `std::` that the solution may have left to a `using`.
+/// The value of a macro, a constant or an enumerator that is a plain number.
+fn number_named(name: &str, project: &Project) -> Option<String> {
+    let name = regex::escape(name);
+    let definition =
+        pattern(&format!(r"(?m)(?:#\s*define\s+{name}\s+([0-9]+)\s*(?:$|/)|\b{name}\s*=\s*([0-9]+)\s*[;,}}])"));
+    let found = project.sources.values().find_map(|source| definition.captures(source))?;
+    Some(found.get(1).or(found.get(2))?.as_str().to_owned())
+}
+
+/// A type with the `std::` that the solution may have left to a `using`, and with numbers for the sizes of an array.
 pub fn with_std(written: &str, project: &Project, outline: &Outline) -> String {
     let is_own = |word: &str| outline.class(word).is_some() || outline.aliases.iter().any(|alias| alias.name == word);
     let in_std = |word: &str| (IN_STD.contains(&word) && !is_own(word)).then(|| format!("std::{word}"));
-    if project.is_in_c() { written.to_owned() } else { edit::rename(written, in_std).replace("std::std::", "std::") }
+    let (written, extents) = written.split_at(written.find('[').unwrap_or(written.len()));
+    let extents = edit::rename(extents, |name| number_named(name, project));
+    if project.is_in_c() {
+        written.to_owned() + &extents
+    } else {
+        edit::rename(written, in_std).replace("std::std::", "std::") + &extents
+    }
 }
 
 pub fn fields<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Variable> {

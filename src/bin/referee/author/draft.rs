@@ -84,13 +84,35 @@ impl Drafter<'_> {
         self.rule(function).is_some_and(|rule| rule.contains("empty"))
     }
 
+    fn role(&self, function: &Function) -> Option<Role> {
+        self.survey.opaque.iter().find_map(|opaque| opaque.role_of(function))
+    }
+
+    /// Whether a function sorts a list of structs or texts, with no promise of which of two equal ones comes first.
+    fn sorts_unstably(&self, function: &Function, data: &Type) -> bool {
+        let has_keys =
+            matches!(data, Type::List(item) if matches!(**item, Type::Record(_) | Type::Tuple(_) | Type::Text));
+        let name = function.name.to_lowercase();
+        let only_asks = name.contains("sorted") && !function.returns.contains('<');
+        let promises =
+            |rule: String| ["stable", "stably", "tie", "equal"].iter().any(|word| rule.to_lowercase().contains(word));
+        has_keys && name.contains("sort") && !only_asks && !self.rule(function).is_some_and(promises)
+    }
+
     /// The keys that say which arguments are tried.
     fn arguments(&mut self, function: &Function, place: usize, instances: &[Types]) -> String {
         let written = self.survey.with_std(&function.parameters[place].r#type);
+        let may_refuse = self.role(function) == Some(Role::Initialises) && function.returns != "void";
+        let mut has_free_ties = false;
         let mut lists = Vec::new();
         for types in instances {
             match types.passing(&written, length_parameter(function, place).is_some()) {
-                Ok(Passing::Value(data) | Passing::Variable(data)) => lists.push(self.lists.of(&data)),
+                // Nothing says which status is a failure, and a struct is of no use after one.
+                Ok(Passing::Value(Type::Int(_))) if may_refuse => lists.push(self.lists.of_sizes()),
+                Ok(Passing::Value(data) | Passing::Variable(data)) => {
+                    has_free_ties |= self.sorts_unstably(function, &data);
+                    lists.push(self.lists.of(&data));
+                }
                 Ok(Passing::InStream) => lists.push(self.lists.of_input()),
                 Ok(Passing::Object(_, Handle::Pointer)) if self.takes_over(function) => {
                     return ", taken_over = true".to_owned();
@@ -101,9 +123,10 @@ impl Drafter<'_> {
                 _ => return String::new(),
             }
         }
+        let ties = if has_free_ties { ", free_ties = true" } else { "" };
         match lists.first() {
-            Some(first) if lists.iter().all(|list| list == first) => format!(", values = {}", quoted(first)),
-            _ => format!(", values_by_instance = {}", texts(lists)),
+            Some(first) if lists.iter().all(|list| list == first) => format!(", values = {}{ties}", quoted(first)),
+            _ => format!(", values_by_instance = {}{ties}", texts(lists)),
         }
     }
 
@@ -164,7 +187,7 @@ impl Drafter<'_> {
             text.extend(self.assigned(function, &instances).map(|lists| format!("assigned = {}\n", texts(lists))));
         }
         if member.obstacle.is_none() {
-            text += match survey.opaque.iter().find_map(|opaque| opaque.role_of(function)) {
+            text += match self.role(function) {
                 Some(Role::Creates) => "role = \"creates\"\n",
                 Some(Role::Initialises) => "role = \"initialises\"\n",
                 Some(Role::Destroys) => "role = \"destroys\"\n",

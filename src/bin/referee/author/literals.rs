@@ -100,7 +100,32 @@ fn lists(items: &[Literal]) -> Vec<Vec<Literal>> {
     ];
     let list =
         |places: &[usize]| places.iter().filter_map(|place| items.get(place % items.len().max(1))).cloned().collect();
-    places.into_iter().map(list).chain([items.iter().take(12).cloned().collect()]).collect()
+    let is_negative =
+        |it: &&Literal| it.as_integer().is_some_and(|it| it < 0) || it.as_float().is_some_and(|it| it < 0.0);
+    // They show a search for the largest that starts from 0.
+    let negatives = items.iter().filter(is_negative).take(3).cloned().collect();
+    places.into_iter().map(list).chain([negatives, items.iter().take(12).cloned().collect()]).collect()
+}
+
+/// Those of some structs that share no field with an earlier one. Without such lists, nearly every sort would meet a tie.
+fn unlike(items: &[Literal]) -> Vec<Literal> {
+    let mut kept: Vec<&Vec<Literal>> = Vec::new();
+    for fields in items.iter().filter_map(Literal::as_array) {
+        if kept.iter().all(|other| other.iter().zip(fields).all(|(one, other)| one != other || one.is_bool())) {
+            kept.push(fields);
+        }
+    }
+    kept.into_iter().cloned().map(Literal::Array).collect()
+}
+
+/// Arrays of `items`: the plainest, and then ones whose cells all differ, in several orders.
+fn arrays(items: &[Literal], length: usize) -> Vec<Literal> {
+    let array = |round: usize| {
+        let step = if round == 0 { 0 } else { [1, 3, 2, 5][round % 4] };
+        let cells = (0..length).filter_map(|place| items.get((round + place * step) % items.len().clamp(1, 13)));
+        Literal::Array(cells.cloned().collect())
+    };
+    (0..MOST_VALUES / 2).map(array).chain(rows(&vec![items.to_vec(); length])).filter(|_| !items.is_empty()).collect()
 }
 
 /// Rows with one value from each column: the plainest, each column varied alone, and then all varied together.
@@ -249,7 +274,14 @@ impl Literals {
     fn values_within(&self, r#type: &Type, types: &Types, depth: usize) -> Vec<Literal> {
         let of = |inner: &Type| self.values_within(inner, types, depth);
         distinct(match r#type {
-            Type::List(item) => lists(&of(item)).into_iter().map(Literal::Array).collect(),
+            Type::List(item) => {
+                let items = of(item);
+                let mut all = lists(&items);
+                if matches!(**item, Type::Record(_) | Type::Tuple(_)) {
+                    all.extend(lists(&unlike(&items)));
+                }
+                all.into_iter().map(Literal::Array).collect()
+            }
             Type::Set(item) => lists(&of(item)).into_iter().map(|list| Literal::Array(distinct(list))).collect(),
             Type::Map(key, value) => {
                 let values = of(value);
@@ -259,7 +291,7 @@ impl Literals {
                 };
                 lists(&of(key)).into_iter().enumerate().map(|keys| Literal::Array(map(keys))).collect()
             }
-            Type::Array(item, length) => rows(&vec![of(item); *length]),
+            Type::Array(item, length) => arrays(&of(item), *length),
             Type::Tuple(parts) => rows(&parts.iter().map(of).collect::<Vec<_>>()),
             Type::Record(_) => rows(&types.parts(r#type).iter().map(of).collect::<Vec<_>>()),
             Type::Pointer(inner) if matches!(**inner, Type::Record(_)) => {

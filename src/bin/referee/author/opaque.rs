@@ -64,7 +64,7 @@ impl Opaque {
         } else if takes_pointer && function.parameters.len() == 1 && self.is_ended_by(&name) {
             Some(Role::Destroys)
         } else {
-            (takes_pointer && function.returns == "void" && name.contains("init")).then_some(Role::Initialises)
+            (takes_pointer && name.contains("init")).then_some(Role::Initialises)
         }
     }
 

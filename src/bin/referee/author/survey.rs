@@ -40,10 +40,18 @@ pub fn length_parameter(function: &Function, place: usize) -> Option<usize> {
         let name = parameter.name.as_deref().unwrap_or("n").to_lowercase();
         let fits =
             |known: &&str| name == *known || known.len() > 1 && (name.ends_with(known) || name.starts_with(known));
-        is_integer && !parameter.r#type.contains(['*', '&', '[', '<']) && LENGTH_NAMES.iter().any(fits)
+        let counts_rows = name.ends_with("rows") && function.parameters[place].r#type.contains('[');
+        is_integer && !parameter.r#type.contains(['*', '&', '[', '<']) && (counts_rows || LENGTH_NAMES.iter().any(fits))
     };
     let before = place.checked_sub(1).filter(|&at| at == 0 || !is_array(at - 1));
     [Some(place + 1), before].into_iter().flatten().find(is_length).filter(|_| is_array(place))
+}
+
+fn has_variable_extent(function: &Function) -> bool {
+    let extents = function.parameters.iter().filter_map(|parameter| Some(parameter.r#type.split_once('[')?.1));
+    extents
+        .flat_map(lexer::code)
+        .any(|token| function.parameters.iter().any(|it| it.name.as_deref() == Some(token.text)))
 }
 
 /// Whether a template has parameters for which no argument can be guessed.
@@ -181,6 +189,8 @@ impl<'p> Survey<'p> {
             Some("its const overload is graded instead")
         } else if list.contains("...") || list.contains("(*") {
             Some("it takes a function or a variable number of arguments")
+        } else if has_variable_extent(function) {
+            Some("it takes an array whose width is another parameter")
         } else if has_auto(&function.returns) || function.parameter_types().into_iter().any(has_auto) {
             Some("its declaration leaves a type to the compiler")
         } else if self.definition(function).is_none() && !self.is_pure(function) && !is_compilers {

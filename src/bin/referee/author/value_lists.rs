@@ -9,6 +9,7 @@ use crate::assignment::Types;
 use crate::model::{Type, Width};
 
 const INPUT: &str = "input";
+const SIZES: &str = "sizes";
 
 pub struct ValueLists<'a> {
     types: &'a Types,
@@ -50,6 +51,12 @@ impl<'a> ValueLists<'a> {
         let name = self.list_name(r#type);
         self.lists.entry(name.clone()).or_insert_with(|| self.literals.values(r#type, self.types));
         name
+    }
+
+    /// The name of a list of sizes that any container can have.
+    pub fn of_sizes(&mut self) -> String {
+        self.lists.entry(SIZES.to_owned()).or_insert_with(|| [1, 2, 3, 4, 7, 10].map(Literal::Integer).into());
+        SIZES.to_owned()
     }
 
     /// The name of the list of what is read from a stream.

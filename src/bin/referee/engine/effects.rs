@@ -137,7 +137,7 @@ fn accepted_arguments(
     let mut accepted: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for case in suite.answer(reference, plans)? {
         if let ([step], [observation]) = (&case.script[..], &case.expected[..])
-            && observation.outcome == Outcome::Done
+            && !observation.outcome.gives_no_object()
         {
             accepted.entry(step.operation).or_default().push(step.arguments.clone());
         }

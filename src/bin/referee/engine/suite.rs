@@ -81,7 +81,7 @@ impl Case {
             let length = match observation.outcome {
                 Outcome::Failed(_) => index,
                 // There is no object to go on with.
-                Outcome::Threw(_) | Outcome::Returned(_) if creates => index + 1,
+                _ if creates && observation.outcome.gives_no_object() => index + 1,
                 _ => continue,
             };
             expected.truncate(length);

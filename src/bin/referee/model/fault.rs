@@ -48,4 +48,6 @@ pub enum Fault {
     Signal(i32),
     /// Two runs of the same script differ.
     Unrepeatable,
+    /// The reference sorts equal items by their places, which the assignment does not ask for.
+    Tie,
 }

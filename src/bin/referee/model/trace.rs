@@ -44,6 +44,13 @@ pub struct Reading {
     pub value: Option<Value>,
 }
 
+impl Outcome {
+    /// Whether a call that is to create an object has given none.
+    pub fn gives_no_object(&self) -> bool {
+        matches!(self, Self::Threw(_) | Self::Failed(_) | Self::Returned(Value::Null))
+    }
+}
+
 impl Observation {
     pub fn of(outcome: Outcome) -> Self {
         Self { outcome, ..Self::default() }

@@ -49,7 +49,8 @@ impl Context<'_> {
         };
         let names = all.iter().map(|other| other.name.get_ref().as_str()).enumerate();
         let length_of = parameter.length_of.as_ref().map(|array| find("parameter", array, names)).transpose()?;
-        let mut argument = Argument { passing, values: Arc::new([Value::Null]), length_of };
+        let mut argument =
+            Argument { passing, values: Arc::new([Value::Null]), length_of, has_free_ties: parameter.free_ties };
         if length_of.is_none() && !matches!(argument.passing, Passing::Object(..) | Passing::OutStream) {
             let Some(set) = parameter.values_by_instance.get(self.instance).or(parameter.values.as_ref()) else {
                 return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]"));
@@ -90,10 +91,7 @@ impl Context<'_> {
                 matches!(calling.returns, Returns::NewObject(class) if self.opaque.contains(&class)),
                 "return a pointer to",
             ),
-            Role::Initialises => {
-                (takes_pointer && calling.returns == Returns::Nothing, "be void and take a pointer to")
-            }
-            Role::Destroys => (takes_pointer, "take a pointer to"),
+            Role::Initialises | Role::Destroys => (takes_pointer, "take a pointer to"),
         };
         if fits { Ok(()) } else { Err(mistake(role, format!("such a function must {wanted} an `opaque` struct"))) }
     }

@@ -283,6 +283,8 @@ pub struct Argument {
     pub values: Arc<[Value]>,
     /// It is the length of the array at this place.
     pub length_of: Option<usize>,
+    /// It is a list to be sorted, and the assignment does not say which of two equal items comes first.
+    pub has_free_ties: bool,
 }
 
 impl Calling {
@@ -521,7 +523,9 @@ impl Member {
                 .filter(|_| with_defaults)
                 .map(|value| format!(" = {value}"))
                 .unwrap_or_default();
-            format!("{} {}{default}", parameter.r#type, parameter.name)
+            let written = parameter.r#type.to_string();
+            let (r#type, extents) = written.split_at(written.find('[').unwrap_or(written.len()));
+            format!("{type} {}{extents}{default}", parameter.name)
         };
         let parameters = self.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
         let returns = if self.has_return_type() { format!("{} ", self.return_type) } else { String::new() };

@@ -231,6 +231,8 @@ pub struct Parameter {
     pub taken_over: bool,
     #[serde(default)]
     pub left_empty: bool,
+    #[serde(default)]
+    pub free_ties: bool,
     pub default: Option<Literal>,
 }
 

@@ -12,6 +12,8 @@ pub struct TypeName {
     pub is_const: bool,
     /// An array parameter is one of these too.
     pub pointers: usize,
+    /// What stands between each pair of square brackets.
+    pub extents: Vec<String>,
     pub reference: Reference,
 }
 
@@ -60,7 +62,9 @@ impl TypeName {
                 "&" => read.reference = Reference::Lvalue,
                 "&&" => read.reference = Reference::Rvalue,
                 "[" => {
-                    *rest = &rest[rest.iter().position(|word| *word == "]")? + 1..];
+                    let end = rest.iter().position(|word| *word == "]")?;
+                    read.extents.push(rest[..end].concat());
+                    *rest = &rest[end + 1..];
                     read.pointers += 1;
                 }
                 "<" => loop {

@@ -9,6 +9,8 @@ use crate::model::{ClassId, EnumId, RecordId, Type, Width};
 
 /// Aliases and records may refer to each other, but not without end.
 const DEEPEST: usize = 24;
+/// A counterexample must show a whole table.
+const WIDEST_TABLE: usize = 20;
 
 #[derive(Clone)]
 pub struct Enumeration {
@@ -105,6 +107,7 @@ impl Types {
             name = TypeName {
                 is_const: inner.is_const || name.is_const && inner.pointers == 0,
                 pointers: inner.pointers + name.pointers,
+                extents: [name.extents, inner.extents].concat(),
                 reference: if name.reference == Reference::None { inner.reference } else { name.reference },
                 ..inner
             };
@@ -170,6 +173,20 @@ impl Types {
         self.records[record].fields.iter().filter_map(|(_, written)| self.of(written).ok()).collect()
     }
 
+    /// An array of two dimensions. Its rows are texts if it holds characters and is not square.
+    fn table(&self, name: &TypeName, has_length: bool) -> Result<Type, String> {
+        let unfit =
+            || format!("an array must have two dimensions, each a number up to {WIDEST_TABLE}, or a length beside it");
+        let size =
+            |extent: &String| extent.parse().ok().filter(|size| (1..=WIDEST_TABLE).contains(size)).ok_or_else(unfit);
+        let ([height, width], 2) = (&name.extents[..], name.pointers) else { return Err(unfit()) };
+        let row = match self.meaning(TypeName { pointers: 0, extents: Vec::new(), ..name.clone() }, DEEPEST)? {
+            Type::Char if height != width && width.parse::<usize>().is_ok() => Type::Text,
+            cell => Type::Array(Box::new(cell), size(width)?),
+        };
+        Ok(if has_length { Type::List(Box::new(row)) } else { Type::Array(Box::new(row), size(height)?) })
+    }
+
     /// How a parameter of this type is passed. A pointer that `has_length` is an array.
     pub fn passing(&self, written: &str, has_length: bool) -> Result<Passing, String> {
         let name = self.read(written)?;
@@ -181,6 +198,7 @@ impl Types {
         let is_reference = name.reference == Reference::Lvalue && (!name.is_const || name.pointers > 0);
         let may_change = is_reference || name.pointers > 0 && !name.is_const;
         let r#type = match self.meaning(name.clone(), DEEPEST)? {
+            _ if name.extents.len() > 1 => self.table(&name, has_length)?,
             Type::Object(class) if name.reference == Reference::Rvalue => {
                 return Ok(Passing::Object(class, Handle::Rvalue));
             }

@@ -85,6 +85,10 @@ impl Writer<'_> {
             (Passing::Variable(Type::Text), _) if written.contains(['*', '[']) => {
                 self.declare("char", &parameter.name, &format!("[] = {spelt}"))
             }
+            _ if written.contains("][") => {
+                let (cell, extents) = written.split_at(written.find('[').unwrap_or_default());
+                self.declare(cell, &parameter.name, &format!("{extents} = {spelt}"))
+            }
             _ if is_array => self.declare(&pointee(&written), &parameter.name, &format!("[] = {spelt}")),
             (Passing::Variable(_), _) if written.ends_with('&') => {
                 self.declare(&bare(&written), &parameter.name, &format!(" = {spelt}"))

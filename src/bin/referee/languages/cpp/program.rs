@@ -153,7 +153,7 @@ impl Program<'_> {
         answered.retain(|&id| !crashed.contains(&api.operations[id].callable) && self.takes_all_objects(id));
         for (script, trace) in scripts.iter().zip(&mut run.traces) {
             let has_ended = trace.last().is_some_and(|last| {
-                let is_unmade = last.outcome != Outcome::Done && script[trace.len() - 1].result.is_some();
+                let is_unmade = last.outcome.gives_no_object() && script[trace.len() - 1].result.is_some();
                 is_unmade
                     || matches!(last.outcome, Outcome::Failed(_))
                     || last.fields.iter().any(|reading| reading.value.is_none())

@@ -76,14 +76,64 @@ impl<'a> Solution<'a> {
     }
 }
 
-impl Subject for Solution<'_> {
-    fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+impl Solution<'_> {
+    fn execute(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let budget = &Budget::new(self.assignment.budget_seconds);
         let Self { assignment, compiler, binary, servers, probes, .. } = self;
         let memory = self.memory.as_ref();
         let call_time = solution_call_time(assignment);
-        let mut run = Execution { assignment, compiler, binary, servers, probes, budget, memory, call_time }
-            .run_scripts(&self.api, scripts, options)?;
+        Execution { assignment, compiler, binary, servers, probes, budget, memory, call_time }
+            .run_scripts(&self.api, scripts, options)
+    }
+
+    /// The same call with the list that it sorts in other orders.
+    fn reordered(&self, step: &Step) -> Vec<Step> {
+        let place = self.assignment.calling(step.operation).arguments.iter().position(|it| it.has_free_ties);
+        let Some(place) = place.filter(|_| self.api.operations[step.operation].stands_alone()) else {
+            return Vec::new();
+        };
+        // Any two items that differ stand in one order in the first, and in the other in the second.
+        let mut ascending = step.arguments[place].items().to_vec();
+        ascending.sort();
+        let descending = ascending.iter().rev().cloned().collect();
+        let with = |items| {
+            let mut other = step.clone();
+            other.arguments[place] = Value::List(items);
+            other
+        };
+        vec![with(ascending), with(descending)]
+    }
+
+    /// Refuses each call whose sorted list depends on the order in which the items came.
+    fn refuse_ties(&self, scripts: &[&[Step]], run: &mut Run, options: &RunOptions) -> Result<()> {
+        let mut others = Vec::new();
+        for (script, steps) in scripts.iter().enumerate() {
+            for (index, step) in steps.iter().enumerate() {
+                others.extend(self.reordered(step).into_iter().map(|other| (script, index, [other])));
+            }
+        }
+        if others.is_empty() {
+            return Ok(());
+        }
+        let again = self.execute(&others.iter().map(|(.., other)| &other[..]).collect::<Vec<_>>(), options)?;
+        for (&(script, index, _), other) in others.iter().zip(&again.traces) {
+            let trace = &mut run.traces[script];
+            let (Some(seen), Some(other)) = (trace.get(index), other.first()) else { continue };
+            let differs =
+                if seen.outputs.is_empty() { seen.outcome != other.outcome } else { seen.outputs != other.outputs };
+            if differs && !matches!(seen.outcome, Outcome::Failed(_)) {
+                trace.truncate(index);
+                trace.push(Observation::of(Outcome::Failed(Fault::Tie)));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Subject for Solution<'_> {
+    fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+        let mut run = self.execute(scripts, options)?;
+        self.refuse_ties(scripts, &mut run, options)?;
         for trace in &mut run.traces {
             let is_unset = |seen: &Observation| matches!(&seen.outcome, Outcome::Returned(value) if is_poison(value));
             if let Some(index) = trace.iter().position(is_unset) {

@@ -16,7 +16,7 @@ use super::{constraints, style};
 use crate::engine::{self, Charge, Reason, Symptom, Verdict};
 use crate::languages::Notation;
 use crate::languages::findings::Findings;
-use crate::model::{CallableId, Fault, Outcome};
+use crate::model::{CallableId, Fault, Outcome, Step};
 use crate::points::Points;
 use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
 use crate::visible;
@@ -133,11 +133,16 @@ impl Grader<'_> {
         for id in verdicts.indices() {
             let Verdict::Failed(charge) = &verdicts[id] else { continue };
             let script = &charge.failure.script;
-            let made: Vec<_> =
-                script.iter().filter(|it| it.result.is_some()).map(|it| &self.interface.usages[it.operation]).collect();
+            let shares = |step: &&Step| {
+                let class = self.interface.usages[step.operation].class.as_ref().filter(|_| step.result.is_some());
+                class.is_some_and(|it| hints::shared_variable(&built.outline, it).is_some())
+            };
+            let made: Vec<_> = script.iter().filter(shares).collect();
             let [first, _, ..] = made[..] else { continue };
-            let is_shared = first.class.as_ref().is_some_and(|it| hints::shared_variable(&built.outline, it).is_some());
-            if is_shared && first.function != id && !script.iter().any(|step| step.joins_objects()) {
+            let first = &self.interface.usages[first.operation];
+            let joins_them =
+                |step: &Step| made.iter().filter_map(|it| it.result).filter(|&it| step.touches(it)).count() > 1;
+            if first.function != id && !script.iter().any(joins_them) {
                 let moved = Charge { suspects: Vec::new(), reasons: Vec::new(), ..(**charge).clone() };
                 verdicts[id] = Verdict::Unconfirmed([first.function].into());
                 if !matches!(verdicts[first.function], Verdict::Failed(_)) {

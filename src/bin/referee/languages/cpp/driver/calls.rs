@@ -78,7 +78,7 @@ impl Binding<'_> {
             }
             Passing::OutStream => "StreamArgument<::std::ostringstream>".to_owned(),
             Passing::InStream => "StreamArgument<::std::istringstream>".to_owned(),
-            _ if calling.is_array(place) => format!("Array<{declared}>"),
+            _ if calling.is_array(place) || declared.contains("][") => format!("Array<{declared}>"),
             Passing::Variable(Type::Text) if declared.contains(['*', '[']) => {
                 let room = if (0..calling.arguments.len()).any(is_text) { ROOM } else { 0 };
                 format!("Array<{declared}, {room}>")

@@ -98,6 +98,34 @@ template <class T, std::size_t... places> void giveFixed(const T& value, std::in
     (give(get<places>(value)), ...);
 }
 
+template <class T> void takeField(T& field, Cursor& from) { field = take<T>(from); }
+
+// A text that is too long for the array is cut.
+template <class Item, std::size_t room> void takeField(Item (&field)[room], Cursor& from) {
+    if constexpr (std::is_same_v<Item, char>) {
+        if (from.tag() == 's') {
+            unsigned long size = 0;
+            const char* text = from.text(size);
+            size = size < room ? size : room - 1;
+            std::char_traits<char>::copy(field, text, size)[size] = '\0';
+            return;
+        }
+    }
+    if (from.count() != room) {
+        cannotPass();
+    }
+    for (Item& item : field) {
+        takeField(item, from);
+    }
+}
+
+template <class Item> void giveItems(const Item* items, unsigned long size) {
+    answerNumber('l', static_cast<long long>(size));
+    for (unsigned long place = 0; place < size; ++place) {
+        give(items[place]);
+    }
+}
+
 // A block of exactly the right size, so that the sanitizer sees a step past its end.
 template <class Item> Item* takeArray(Cursor& from, unsigned long& size, unsigned long room = 0) {
     if constexpr (std::is_same_v<Item, char>) {
@@ -112,7 +140,12 @@ template <class Item> Item* takeArray(Cursor& from, unsigned long& size, unsigne
     auto* items = static_cast<Item*>(::operator new(size * sizeof(Item)));
     hold(items);
     for (unsigned long place = 0; place < size; ++place) {
-        ::new (items + place) Item(take<Item>(from));
+        if constexpr (std::is_array_v<Item>) {
+            ::new (items + place) Item{};
+            takeField(items[place], from);
+        } else {
+            ::new (items + place) Item(take<Item>(from));
+        }
     }
     return items;
 }
@@ -208,16 +241,6 @@ template <class T> T take(Cursor& from) {
     }
 }
 
-template <class T> void takeField(T& field, Cursor& from) { field = take<T>(from); }
-
-// A text that is too long for the array is cut.
-template <std::size_t room> void takeField(char (&field)[room], Cursor& from) {
-    unsigned long size = 0;
-    const char* text = from.text(size);
-    size = size < room ? size : room - 1;
-    std::char_traits<char>::copy(field, text, size)[size] = '\0';
-}
-
 // A pointer back to what is being answered already, as in a doubly linked list, is answered as null.
 template <class T> void givePointee(const T* pointer) {
     if (pointer == nullptr || !enter(pointer)) {
@@ -253,6 +276,8 @@ template <class T> void give(const T& value) {
         text == nullptr ? answerTag('z') : answerText(text, std::char_traits<char>::length(text));
     } else if constexpr (std::is_pointer_v<T> && std::is_object_v<std::remove_pointer_t<T>>) {
         givePointee(value);
+    } else if constexpr (std::is_array_v<T>) {
+        giveItems(value, std::extent_v<T>);
     } else if constexpr (can<Substring, T>) {
         answerText(value.data(), value.size());
     } else if constexpr (can<Maybe, T>) {
@@ -380,8 +405,11 @@ template <class T, unsigned long room = 0> struct Array {
     using Item = std::remove_cv_t<std::remove_pointer_t<std::decay_t<T>>>;
     unsigned long size = 0;
     Item* items;
+    bool hasTexts;
     explicit Array(int index) {
         Cursor from(index);
+        Cursor first = from;
+        hasTexts = first.tag() == 'l' && first.count() > 0 && first.tag() == 's';
         items = takeArray<Item>(from, size, room);
     }
     Item*& get() { return items; }
@@ -390,11 +418,13 @@ template <class T, unsigned long room = 0> struct Array {
         if constexpr (std::is_same_v<Item, char>) {
             const char* end = std::char_traits<char>::find(items, size + room, '\0');
             answerText(items, end != nullptr ? static_cast<unsigned long>(end - items) : size + room);
-        } else {
+        } else if constexpr (std::is_array_v<Item>) {
             answerNumber('l', static_cast<long long>(size));
             for (unsigned long place = 0; place < size; ++place) {
-                give(items[place]);
+                hasTexts ? give(items[place]) : giveItems(items[place], std::extent_v<Item>);
             }
+        } else {
+            giveItems(items, size);
         }
     }
 };

@@ -16,11 +16,15 @@ const QUALIFIERS: [&str; 5] = ["const", "volatile", "struct", "class", "typename
 fn parameter(tokens: &[Token<'_>]) -> Parameter {
     let equals = tokens.iter().position(|token| token.text == "=");
     let declared = &tokens[..equals.unwrap_or(tokens.len())];
-    // An array is passed as a pointer, whatever length is written.
+    // An array is passed as a pointer, whatever length is written. One of several dimensions keeps them.
     let bracket =
         declared.iter().position(|token| token.text == "[").filter(|_| declared[declared.len() - 1].text == "]");
-    let is_array = bracket.is_some_and(|at| declared[at..].iter().filter(|token| token.text == "[").count() == 1);
-    let declared = &declared[..bracket.filter(|_| is_array).unwrap_or(declared.len())];
+    let (declared, brackets) = declared.split_at(bracket.unwrap_or(declared.len()));
+    let suffix = match brackets.iter().filter(|token| token.text == "[").count() {
+        0 => String::new(),
+        1 => "*".to_owned(),
+        _ => brackets.iter().map(|token| token.text).collect(),
+    };
     let is_type_word = |token: &Token<'_>| token.kind == Kind::Word && !QUALIFIERS.contains(&token.text);
     let r#type = match declared.split_last() {
         Some((last, before))
@@ -34,7 +38,7 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
         _ => declared,
     };
     let name = declared.get(r#type.len()).map(|token| token.text.to_owned());
-    let r#type = lexer::join(r#type) + if is_array { "*" } else { "" };
+    let r#type = lexer::join(r#type) + &suffix;
     Parameter { r#type, name, default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
 }
 
@@ -68,8 +72,9 @@ pub fn parse(list: &str) -> Vec<Parameter> {
 mod tests {
     #[test]
     fn types_names_and_defaults_are_told_apart() {
-        let parsed =
-            super::parse("const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}");
+        let parsed = super::parse(
+            "const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}, int m[][N + 1]",
+        );
         let parts: Vec<_> = parsed.iter().map(|p| (p.r#type.as_str(), p.default.as_deref())).collect();
         let expected = [
             ("const std::string&", None),
@@ -77,6 +82,7 @@ mod tests {
             ("map<int, int>", None),
             ("const Piece", None),
             ("bool", Some("{}")),
+            ("int[][N+1]", None),
         ];
         assert_eq!(parts, expected);
     }

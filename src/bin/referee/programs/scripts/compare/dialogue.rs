@@ -1,5 +1,5 @@
 //! Sets aside the wording of a program that talks with its user, which is printed more often on one script than on
-//! another: its prompts, its menu, and the labels that a student has put in other words.
+//! another: its prompts, its menu, its headings, and what a student has put in other words.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -8,9 +8,24 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::prompts::{self, MOST_PIECES};
-use super::tokens::{self, SET_ASIDE};
+use super::tokens::{self, SET_ASIDE, Token};
 use super::wording::{self, Wording};
 use crate::text::pattern;
+
+/// A label with a word of one side does not stand for a label with a word of the other.
+const OPPOSITES: [[&str; 2]; 8] = [
+    [
+        "low lower lowest min minimum small smaller smallest least",
+        "high higher highest max maximum large larger largest big biggest greatest most",
+    ],
+    ["pass passed passing", "fail failed failing"],
+    ["even", "odd"],
+    ["first", "last"],
+    ["shortest", "longest"],
+    ["ascending increasing", "descending decreasing"],
+    ["win wins won winner", "lose loses lost loser losses"],
+    ["upper uppercase", "lower lowercase"],
+];
 
 /// The two outputs without that wording. The solution's comes first, in both arrays.
 pub fn without_wording(outputs: [&str; 2], wordings: [&Wording; 2]) -> [String; 2] {
@@ -21,7 +36,11 @@ pub fn without_wording(outputs: [&str; 2], wordings: [&Wording; 2]) -> [String; 
         }
     }
     set_aside_prompts(&mut texts, wordings);
-    set_aside_reworded_labels(&mut texts, wordings);
+    set_aside_rewordings(&mut texts, wordings);
+    for heading in headings(wordings) {
+        let places = places_of_line(&texts[1], heading);
+        set_aside(&mut texts[1], places);
+    }
     texts
 }
 
@@ -73,50 +92,60 @@ fn set_aside_prompts(texts: &mut [String; 2], [solution, student]: [&Wording; 2]
     }
 }
 
-/// A literal that stands before a value on its line.
-struct Label<'a> {
-    piece: &'a str,
-    place: Range<usize>,
+/// The lines that only the student prints, once on most scripts, and that hold no answer.
+fn headings([solution, student]: [&Wording; 2]) -> Vec<&str> {
+    let is_heading = |piece: &&String| {
+        let words = words(piece);
+        let counts: Vec<_> = student.outputs.values().map(|output| places_of_line(output, piece).len()).collect();
+        let is_usual = counts.iter().all(|&count| count <= 1) && 2 * counts.iter().sum::<usize>() > counts.len();
+        let is_shared =
+            || solution.outputs.values().any(|output| tokens::phrase(output).contains(&tokens::phrase(piece)));
+        is_usual && !words.is_empty() && !is_shared() && !words.iter().any(|word| solution.may_answer(word))
+    };
+    let pieces = student.pieces.iter().take(MOST_PIECES).filter(|_| solution.varies());
+    pieces.filter(is_heading).map(String::as_str).collect()
 }
 
-/// The labels in a text that the `other` program never prints, in their order.
-fn own_labels<'a>(text: &str, own: &'a Wording, other: &Wording) -> Vec<Label<'a>> {
+/// A literal at one of the places where it is printed.
+struct Phrase<'a> {
+    piece: &'a str,
+    place: Range<usize>,
+    /// Something follows it on its line.
+    is_label: bool,
+}
+
+/// The literals in a text that the `other` program does not have, in their order.
+fn own_phrases<'a>(text: &str, own: &'a Wording, other: &Wording) -> Vec<Phrase<'a>> {
     let mut rest = text.to_owned();
-    let mut labels = Vec::new();
+    let mut phrases = Vec::new();
     for piece in own.pieces.iter().take(MOST_PIECES).filter(|piece| piece.contains(char::is_alphabetic)) {
         let mut found = places(&rest, piece);
-        found.retain(|place| {
-            let after = &rest[place.end..];
-            let is_whole = !piece.ends_with(char::is_alphabetic) || after.starts_with(' ');
-            is_whole && !after.trim_start_matches(' ').starts_with(['\n', '\r', SET_ASIDE])
-        });
-        if !found.is_empty() && other.outputs.values().all(|output| places(output, piece).is_empty()) {
-            labels.extend(found.iter().map(|place| Label { piece, place: place.clone() }));
+        found.retain(|at| !(piece.ends_with(char::is_alphabetic) && rest[at.end..].starts_with(char::is_alphabetic)));
+        for place in found.iter().filter(|_| !other.pieces.contains(piece)) {
+            let next = rest[place.end..].trim_start_matches(' ').chars().next();
+            let is_label = next.is_some_and(|next| !['\n', '\r', SET_ASIDE].contains(&next));
+            phrases.push(Phrase { piece, place: place.clone(), is_label });
         }
         set_aside(&mut rest, found);
     }
-    labels.sort_by_key(|label| label.place.start);
-    labels
+    phrases.sort_by_key(|phrase| phrase.place.start);
+    phrases
 }
 
+/// With any numbers, which a literal may hold too.
 fn words(piece: &str) -> BTreeSet<String> {
-    prompts::words(piece).into_iter().collect()
+    tokens::of(piece, "").iter().filter(|token| token.text.contains(char::is_alphanumeric)).map(Token::key).collect()
 }
 
-/// Whether the student's label `given` only says in other words what the solution's `wanted` does.
-fn rewords(wanted: &str, given: &str, [solution, student]: [&Wording; 2]) -> bool {
-    static NAMES_A_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"([:=]|\bis|\bare)\W*$"));
-    let [wanted_words, given_words] = [wanted, given].map(words);
-    let shared = |piece: &str| words(piece).intersection(&given_words).count();
-    let mut rivals = solution.pieces.iter().take(MOST_PIECES).filter(|it| !solution.prompts.contains(it));
-    let changes_verdict = wanted_words.symmetric_difference(&given_words).any(|word| wording::is_verdict(word));
-    if changes_verdict
-        || !NAMES_A_VALUE.is_match(wanted) && !NAMES_A_VALUE.is_match(given)
-        || rivals.any(|rival| !solution.always_prints(rival) && shared(rival) > shared(wanted))
-    {
-        return false;
-    }
-    // A label that depends on the input is an answer, so the student's must follow the solution's on most scripts.
+fn turns_round(wanted: &BTreeSet<String>, given: &BTreeSet<String>) -> bool {
+    let has = |words: &BTreeSet<String>, side: &str| side.split(' ').any(|word| words.contains(word));
+    let are_opposed = |one, other| has(wanted, one) && !has(wanted, other) && has(given, other);
+    wanted.symmetric_difference(given).any(|word| wording::is_verdict(word) || !word.starts_with(char::is_alphabetic))
+        || OPPOSITES.iter().any(|[one, other]| are_opposed(one, other) || are_opposed(other, one))
+}
+
+/// A label that depends on the input is an answer, so the student's must follow the solution's on most scripts.
+fn follows(wanted: &str, given: &str, [solution, student]: [&Wording; 2]) -> bool {
     let (mut printed, mut alike) = (0, 0);
     for (script, expected) in &solution.outputs {
         let Some(actual) = student.outputs.get(script) else { continue };
@@ -124,21 +153,42 @@ fn rewords(wanted: &str, given: &str, [solution, student]: [&Wording; 2]) -> boo
         printed += usize::from(counts != [0, 0]);
         alike += usize::from(counts != [0, 0] && counts[0] == counts[1]);
     }
-    solution.varies() && 2 * alike > printed
+    2 * alike > printed
 }
 
-fn set_aside_reworded_labels(texts: &mut [String; 2], wordings: [&Wording; 2]) {
+/// Whether the student's `given` says what the solution's `wanted` does: in more words, or as a label in other words.
+fn rewords(wanted: &Phrase<'_>, given: &Phrase<'_>, wordings: [&Wording; 2]) -> bool {
+    static NAMES_A_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"([:=]|\bis|\bare)\W*$"));
+    let [solution, _] = wordings;
+    let [wanted_words, given_words] = [wanted.piece, given.piece].map(words);
+    if !solution.varies() || turns_round(&wanted_words, &given_words) {
+        return false;
+    }
+    let is_answer = |piece: &&String| !solution.prompts.contains(piece) && !solution.always_prints(piece);
+    let mut rivals = solution.pieces.iter().take(MOST_PIECES).filter(is_answer).map(|piece| words(piece));
+    if wanted_words.is_subset(&given_words) {
+        return !rivals.any(|rival| rival.is_subset(&given_words) && !rival.is_subset(&wanted_words));
+    }
+    let shared = |words: &BTreeSet<String>| words.intersection(&given_words).count();
+    wanted.is_label
+        && given.is_label
+        && (NAMES_A_VALUE.is_match(wanted.piece) || NAMES_A_VALUE.is_match(given.piece))
+        && !rivals.any(|rival| shared(&rival) > shared(&wanted_words))
+        && follows(wanted.piece, given.piece, wordings)
+}
+
+fn set_aside_rewordings(texts: &mut [String; 2], wordings: [&Wording; 2]) {
     let [solution, student] = wordings;
-    let given = own_labels(&texts[1], student, solution);
-    let mut unused = &given[..];
-    let mut verdicts = BTreeMap::new();
-    for wanted in own_labels(&texts[0], solution, student).into_iter().take(MOST_PIECES) {
-        let fits = |label: &Label<'_>| {
-            *verdicts
-                .entry((wanted.piece, label.piece.to_owned()))
-                .or_insert_with(|| rewords(wanted.piece, label.piece, wordings))
-        };
-        let Some(at) = unused.iter().take(MOST_PIECES).position(fits) else { continue };
+    let all_given = own_phrases(&texts[1], student, solution);
+    let mut unused = &all_given[..];
+    let mut known = BTreeMap::new();
+    for wanted in own_phrases(&texts[0], solution, student).into_iter().take(MOST_PIECES) {
+        let mut candidates = unused.iter().take(MOST_PIECES);
+        let found = candidates.position(|given| {
+            let pair = (wanted.piece, wanted.is_label, given.piece, given.is_label);
+            *known.entry(pair).or_insert_with(|| rewords(&wanted, given, wordings))
+        });
+        let Some(at) = found else { continue };
         tokens::set_aside(&mut texts[0], wanted.place);
         tokens::set_aside(&mut texts[1], unused[at].place.clone());
         unused = &unused[at + 1..];

@@ -100,7 +100,8 @@ pub fn form(line: &str, solution: &Wording) -> String {
     let tokens = tokens::of(line, "");
     let mut parts: Vec<_> =
         tokens.iter().map(|token| if is_spelt_out(token) { token.key() } else { "_".to_owned() }).collect();
-    parts.dedup();
+    let mut seen = BTreeSet::new();
+    parts.retain(|part| seen.insert(part.clone()));
     parts.join(" ")
 }
 
@@ -142,7 +143,9 @@ impl Pair<'_> {
     fn is_wordless(&self, expected: &str) -> bool {
         let solution = self.comparer.solution;
         let is_prompt = solution.varies() && solution.always_prints(expected) && !expected.ends_with('\n');
-        expected.trim().is_empty() || is_prompt && expected.trim_end().ends_with([':', '?', '>'])
+        let only_says_goodbye =
+            !solution.prompts.is_empty() && expected.lines().all(|line| self.constant.contains(line));
+        expected.trim().is_empty() || only_says_goodbye || is_prompt && expected.trim_end().ends_with([':', '?', '>'])
     }
 }
 

@@ -86,7 +86,7 @@ fn printed_pieces<'a>(output: &str, own: &'a Wording) -> Vec<(&'a str, Role)> {
     printed.filter_map(|piece| Some((piece.as_str(), role(piece)?))).collect()
 }
 
-pub fn words(piece: &str) -> Vec<String> {
+fn words(piece: &str) -> Vec<String> {
     tokens::of(piece, "").iter().filter(|token| token.kind == Kind::Word).map(|token| token.key()).collect()
 }
 

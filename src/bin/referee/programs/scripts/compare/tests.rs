@@ -123,6 +123,11 @@ fn the_prompts_and_the_menu_of_a_loop_are_one_slip() {
     assert_eq!(judge(&reworded, session(reworded[0], "Your choice? ", "What item? ", "tea")), "prompts");
     assert_eq!(judge(&reworded, session(reworded[0], "Your choice? ", "What item? ", "jam")), "wrong");
     assert_eq!(judge(&[], session("", "", "", "tea")), "prompts");
+    let leaving = Sample(&["Choice: _", "Bye\n"], &["Choice: Bye\n", "Choice: 7\nChoice: Bye\n"]);
+    for (farewell, printed) in [("Bye\n", "Option? Bye\n"), ("So long\n", "Option? So long\n")] {
+        let longer = format!("Option? 7\n{printed}");
+        assert_eq!(verdict("", &leaving, &Sample(&["Option? _", farewell], &[printed, &longer])), "prompts");
+    }
 }
 
 #[test]
@@ -149,6 +154,33 @@ fn a_label_in_other_words_is_a_slip_where_it_follows_the_solutions() {
     }
     let square = Sample(&["Square: %d"], &["Square: 4", "Square: 9"]);
     assert_eq!(verdict("", &square, &Sample(&["The square: %d"], &["The square: 4", "The square: 9"])), "prompts");
+}
+
+#[test]
+fn a_message_may_have_more_words_but_not_another_answer() {
+    let solution = Sample(&["Too low!", "Too high!", "Lowest: %d"], &["Too low!\nLowest: 3\n", "Too high!\n"]);
+    for (message, label, wanted) in [
+        ("Your guess is too low. Try again.", "Lowest: ", "prompts"),
+        ("Too low!", "Minimum: ", "prompts"),
+        ("Too low!", "Maximum: ", "wrong"),
+        ("Too low or too high", "Lowest: ", "wrong"),
+        ("Not too low", "Lowest: ", "wrong"),
+        ("Too low by 2", "Lowest: ", "wrong"),
+        ("Too", "Lowest: ", "wrong"),
+    ] {
+        let printed = format!("{message}\n{label}3\n");
+        let found = verdict("", &solution, &Sample(&[message, label], &[&printed, "Too high!\n"]));
+        assert_eq!(found, wanted, "{printed:?}");
+    }
+}
+
+#[test]
+fn a_heading_on_most_scripts_is_a_slip_unless_it_could_be_an_answer() {
+    let solution = Sample(&["Empty"], &["4\n", "5\n", "Empty\n"]);
+    for (heading, wanted) in [("--- Report ---", "prompts"), ("Empty", "wrong"), ("No", "wrong")] {
+        let printed = [format!("{heading}\n4\n"), format!("{heading}\n5\n")];
+        assert_eq!(verdict("", &solution, &Sample(&[heading], &[&printed[0], &printed[1], "Empty\n"])), wanted);
+    }
 }
 
 #[test]
