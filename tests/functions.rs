@@ -263,3 +263,42 @@ fn tables_and_negative_lists_are_tried_and_a_sort_need_not_be_stable() {
         assert_eq!(lost_ids(&dir.check(&["-a", "task", "student"])), wanted, "{find}");
     }
 }
+
+const ORDERED: &str = "typedef struct Node { int key; struct Node *left, *right; } Node;
+int has(const Node *root, int key) {
+    if (!root) return 0;
+    return key == root->key || (key < root->key ? has(root->left, key) : has(root->right, key));
+}
+int binary_search(const int all[], int n, int key) {
+    for (int low = 0, high = n - 1; low <= high;) {
+        int middle = (low + high) / 2;
+        if (all[middle] == key) return middle;
+        if (all[middle] < key) low = middle + 1; else high = middle - 1;
+    }
+    return -1;
+}
+int is_full(char board[2][2]) {
+    for (int at = 0; at < 4; at++) if (board[at / 2][at % 2] == '.') return 0;
+    return 1;
+}
+int starts(char board[2][2]) { return board[0][0] == 'X' ? 1 : board[0][0] == 'O' ? 2 : 0; }
+";
+
+#[test]
+#[ignore = "exhaustive"]
+fn trees_lists_and_boards_keep_what_the_solution_takes_for_granted() {
+    let dir = TestDir::new();
+    dir.write("mine/find.c", ORDERED);
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.write("student/find.c", ORDERED);
+    let edit = |find, replace| dir.edit("student/find.c", find, replace);
+    edit("key < root->key ? has(root->left, key) :", "has(root->left, key) ||");
+    edit("(low + high) / 2", "(low + high + 1) / 2");
+    edit("board[at / 2][at % 2] == '.'", "board[at / 2][at % 2] != 'X' && board[at / 2][at % 2] != 'O'");
+    assert_eq!(dir.check(&["-a", "task", "student"])["score"], 100.0);
+    edit("has(root->left, key) ||", "");
+    edit("low <= high", "low < high");
+    edit("at < 4", "at < 3");
+    let record = dir.check(&["-a", "task", "student"]);
+    assert_eq!(lost_ids(&record), ["behaviour/has", "behaviour/binary_search", "behaviour/is_full"]);
+}

@@ -21,6 +21,7 @@ use crate::points::Points;
 use crate::record::{Check, Kind, ManualRow};
 use checked::{Checked, Name, find, mistake};
 pub use classes::model::*;
+pub use classes::order::Links;
 pub use classes::types::{Enumeration, Handle, Passing, Record, Returns, Types};
 pub use classes::{EXAMPLES, FOUND, written_tests};
 use console::ConsoleAssignment;

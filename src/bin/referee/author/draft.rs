@@ -6,6 +6,7 @@ use super::comments;
 use super::literals::{self, Literals};
 use super::opaque::Opaque;
 use super::plan::{Member, Owner, Plan, types_by_instance};
+use super::sorted;
 use super::survey::{Survey, length_parameter};
 use super::value_lists::ValueLists;
 use crate::assignment::{Access, Handle, Passing, Role, Template, Types};
@@ -111,7 +112,9 @@ impl Drafter<'_> {
                 Ok(Passing::Value(Type::Int(_))) if may_refuse => lists.push(self.lists.of_sizes()),
                 Ok(Passing::Value(data) | Passing::Variable(data)) => {
                     has_free_ties |= self.sorts_unstably(function, &data);
-                    lists.push(self.lists.of(&data));
+                    let is_sorted =
+                        sorted::is_expected(self.survey, function, &self.rule(function).unwrap_or_default(), &data);
+                    lists.push(if is_sorted { self.lists.of_sorted(&data) } else { self.lists.of(&data) });
                 }
                 Ok(Passing::InStream) => lists.push(self.lists.of_input()),
                 Ok(Passing::Object(_, Handle::Pointer)) if self.takes_over(function) => {

@@ -1,5 +1,6 @@
 //! Chooses the arguments to try: plain values, then the solution's own literals and their neighbours.
 
+use pieces::Random;
 use toml::Value as Literal;
 
 use crate::assignment::Types;
@@ -66,11 +67,11 @@ pub fn evaluate(written: &str, r#type: &Type, types: &Types, outline: &Outline, 
     types.value(&literal, r#type).is_ok().then_some(literal)
 }
 
-fn null() -> Literal {
+pub fn null() -> Literal {
     Literal::Table(toml::Table::new())
 }
 
-fn distinct(literals: impl IntoIterator<Item = Literal>) -> Vec<Literal> {
+pub fn distinct(literals: impl IntoIterator<Item = Literal>) -> Vec<Literal> {
     let mut kept = Vec::new();
     for literal in literals {
         if kept.len() < MOST_VALUES && !kept.contains(&literal) {
@@ -152,6 +153,8 @@ pub struct Literals {
     numbers: Vec<f64>,
     texts: Vec<String>,
     characters: Vec<u8>,
+    /// Those of the characters that are stored or compared, each once.
+    pieces: Vec<u8>,
 }
 
 impl Literals {
@@ -172,7 +175,10 @@ impl Literals {
                         );
                     }
                     (Kind::Quoted, Some(text)) if token.text.starts_with('\'') => {
-                        found.characters.extend(text.bytes().take(1))
+                        found.characters.extend(text.bytes().take(1));
+                        let is_new = |byte: &u8| (b' '..=b'~').contains(byte) && !found.pieces.contains(byte);
+                        let is_printed = before(1) == "<" && before(2) == "<" || before(2) == "putchar";
+                        found.pieces.extend(text.bytes().next().filter(|byte| is_new(byte) && !is_printed));
                     }
                     (Kind::Quoted, Some(text)) if !is_message => found.texts.push(text),
                     _ => {}
@@ -266,6 +272,21 @@ impl Literals {
         }
     }
 
+    /// Boards of the solution's own characters: of one alone, of two, and of all.
+    fn boards(&self, height: usize, width: usize) -> Vec<Literal> {
+        let mut random = Random::new(1);
+        let mut boards = Vec::new();
+        for round in 0..MOST_VALUES {
+            let mut pieces = self.pieces.clone();
+            pieces.rotate_left(round % self.pieces.len());
+            pieces.truncate(if round < pieces.len() { 1 } else { 2 + round % 2 * pieces.len() });
+            let mut cell = |_| Literal::String(char::from(pieces[random.below(pieces.len())]).to_string());
+            let rows = (0..height).map(|_| Literal::Array((0..width).map(&mut cell).collect()));
+            boards.push(Literal::Array(rows.collect()));
+        }
+        boards
+    }
+
     /// The plainest first.
     pub fn values(&self, r#type: &Type, types: &Types) -> Vec<Literal> {
         self.values_within(r#type, types, DEEPEST)
@@ -290,6 +311,10 @@ impl Literals {
                     distinct(keys).into_iter().zip(values.iter().cycle().skip(skipped)).map(pair).collect()
                 };
                 lists(&of(key)).into_iter().enumerate().map(|keys| Literal::Array(map(keys))).collect()
+            }
+            Type::Array(row, height) if r#type.is_board() && self.pieces.len() > 1 => {
+                let Type::Array(_, width) = **row else { return Vec::new() };
+                self.boards(*height, width)
             }
             Type::Array(item, length) => arrays(&of(item), *length),
             Type::Tuple(parts) => rows(&parts.iter().map(of).collect::<Vec<_>>()),

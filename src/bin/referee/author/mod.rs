@@ -12,6 +12,7 @@ mod plan;
 pub mod project;
 pub mod python;
 pub mod scripts;
+mod sorted;
 mod survey;
 mod value_lists;
 pub mod verify;

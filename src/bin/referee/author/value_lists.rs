@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use toml::Value as Literal;
 
 use super::literals::Literals;
+use super::sorted;
 use crate::assignment::Types;
 use crate::model::{Type, Width};
 
@@ -50,6 +51,13 @@ impl<'a> ValueLists<'a> {
     pub fn of(&mut self, r#type: &Type) -> String {
         let name = self.list_name(r#type);
         self.lists.entry(name.clone()).or_insert_with(|| self.literals.values(r#type, self.types));
+        name
+    }
+
+    /// The same for a function that takes order for granted.
+    pub fn of_sorted(&mut self, r#type: &Type) -> String {
+        let name = format!("sorted_{}", self.list_name(r#type));
+        self.lists.entry(name.clone()).or_insert_with(|| sorted::values(r#type, self.types, self.literals));
         name
     }
 

@@ -56,8 +56,13 @@ fn sights(step: &Step, seen: &Observation) -> impl Iterator<Item = Sight> {
     seen.reached.iter().map(move |&code| (step.operation, code, ending))
 }
 
-/// `traced` is the reference, built to tell what it reaches.
-pub fn search(suite: &Suite, traced: &dyn Subject, examples: &[Script]) -> Result<Found> {
+/// `traced` is the reference, built to tell what it reaches. Only calls that are fair to a student are made up.
+pub fn search(
+    suite: &Suite,
+    traced: &dyn Subject,
+    examples: &[Script],
+    is_fair: &dyn Fn(&Step) -> bool,
+) -> Result<Found> {
     let random = Random::new(suite.api.seed);
     let mut search = Search { suite, examples, random, counts: HashMap::new(), parents: examples.to_vec() };
     let mut plans: Vec<Plan> = suite.cases.iter().map(Case::plan).collect();
@@ -70,7 +75,7 @@ pub fn search(suite: &Suite, traced: &dyn Subject, examples: &[Script]) -> Resul
     let mut idle_rounds = 0;
     for _ in 0..MOST_ROUNDS {
         let mut children: Vec<Script> = (0..SCRIPTS_PER_ROUND).filter_map(|_| search.child()).collect();
-        children.retain(|child| tried.insert(child.clone()));
+        children.retain(|child| child.iter().all(is_fair) && tried.insert(child.clone()));
         children.sort_by_key(|child| child.iter().flat_map(|step| &step.arguments).map(Value::size).sum::<usize>());
         let before = scripts.len();
         for case in suite.answer(traced, children.into_iter().map(Plan::of).collect())? {
@@ -166,7 +171,7 @@ mod tests {
         let callables = [Callable::default()].into_iter().collect();
         let operations = [operation].into_iter().collect();
         let suite = Suite::new(Api { callables, operations, ..Api::default() }, &Lock, &[]).unwrap();
-        let found = search(&suite, &Lock, &[]).unwrap();
+        let found = search(&suite, &Lock, &[], &|_| true).unwrap();
         assert_eq!(found.reached, (0..=4).collect());
         assert!(found.scripts.len() <= 5 * SCRIPTS_PER_SIGHT);
     }

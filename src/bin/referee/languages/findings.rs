@@ -137,6 +137,14 @@ impl Findings<'_> {
             Symptom::Leak => Difference::said("leaks memory: something that was allocated is never freed"),
             Symptom::Outcome { expected, actual } => self.wrong_outcome(step, expected, actual),
             Symptom::Printed { expected, actual } => self.wrong_text(expected, actual),
+            Symptom::Output { parameter, expected, actual }
+                if [expected, actual].contains(&&Value::Null)
+                    && self.notation.is_plain_pointer(step.operation, *parameter) =>
+            {
+                let name = self.notation.parameter(step.operation, *parameter);
+                let verb = if *expected == Value::Null { "did not free" } else { "should not have freed" };
+                Difference { message: format!("{verb} what {name} points to"), sides: None }
+            }
             Symptom::Output { parameter, expected, actual } => {
                 let spell = |value| self.notation.argument(step.operation, *parameter, value);
                 let (wanted, found) = excerpts(&spell(expected), &spell(actual));

@@ -37,6 +37,10 @@ trait Notation {
     fn result(&self, operation: OperationId, value: &Value) -> String;
     fn parameter(&self, operation: OperationId, place: usize) -> String;
     fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String;
+    /// Whether the argument is a pointer that the callee cannot change, so that null stands for its being freed.
+    fn is_plain_pointer(&self, _: OperationId, _place: usize) -> bool {
+        false
+    }
     fn field_name(&self, field: FieldId) -> String;
     fn field_value(&self, field: FieldId, value: &Value) -> String;
     /// What a call did, to follow its name.

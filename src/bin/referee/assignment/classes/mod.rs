@@ -5,6 +5,7 @@ mod constraints;
 mod files;
 mod members;
 pub mod model;
+pub mod order;
 mod rubric;
 mod rulings;
 mod schema;

@@ -284,6 +284,11 @@ impl Notation for Cpp<'_> {
         self.value(value, &self.0.calling(operation).arguments[place].data(), 0)
     }
 
+    fn is_plain_pointer(&self, operation: OperationId, place: usize) -> bool {
+        let written = self.member(operation).parameters[place].r#type.to_string();
+        written.matches('*').count() == 1 && !written.contains('&')
+    }
+
     fn field_name(&self, field: FieldId) -> String {
         self.0.fields[field].name.clone()
     }

@@ -20,6 +20,7 @@ use crate::assignment::{ClassAssignment, Operation};
 use crate::exit::is_bad_input;
 use crate::languages::Line;
 use crate::languages::Notation;
+use crate::model::Step;
 use crate::record::Location;
 use crate::{engine, visible};
 
@@ -87,7 +88,12 @@ impl Grader<'_> {
                     Err(error) if is_bad_input(&error) => continue,
                     built => built?,
                 };
-            let found = engine::search(self.suite()?, &traced, &calls::examples(assignment, &self.api)?)?;
+            let is_fair = |step: &Step| {
+                let mut arguments = assignment.calling(step.operation).arguments.iter().zip(&step.arguments);
+                arguments
+                    .all(|(argument, value)| assignment.types.is_like_all(value, &argument.values, &argument.data()))
+            };
+            let found = engine::search(self.suite()?, &traced, &calls::examples(assignment, &self.api)?, &is_fair)?;
             let mut scripts = Vec::new();
             for script in found.scripts {
                 let text = Cpp(assignment).script(&script);

@@ -21,7 +21,7 @@ impl Grader<'_> {
     /// Scripts that reach code which the suite does not, and whether each statement of the solution is then reached.
     pub fn explore(&self) -> Result<(Vec<Script>, Vec<Line>)> {
         let traced = Answers { reports_lines: true, ..self.answers() };
-        let found = engine::search(self.suite()?, &traced, &self.interface.examples)?;
+        let found = engine::search(self.suite()?, &traced, &self.interface.examples, &|_| true)?;
         let assignment = self.interface.assignment;
         let provided = assignment.provided.keys().filter(|file| crate::assignment::python::is_module(file));
         let files: BTreeSet<&String> = assignment.solution.keys().chain(provided).collect();
