@@ -108,7 +108,7 @@ fn lists(items: &[Literal]) -> Vec<Vec<Literal>> {
     places.into_iter().map(list).chain([negatives, items.iter().take(12).cloned().collect()]).collect()
 }
 
-/// Those of some structs that share no field with an earlier one. Without such lists, nearly every sort would meet a tie.
+/// The structs that share no field with an earlier one. Without such lists, nearly every sort would meet a tie.
 fn unlike(items: &[Literal]) -> Vec<Literal> {
     let mut kept: Vec<&Vec<Literal>> = Vec::new();
     for fields in items.iter().filter_map(Literal::as_array) {

@@ -10,6 +10,7 @@
 mod allowances;
 mod callers;
 mod detour;
+mod filling;
 mod holder;
 mod routes;
 mod state;

@@ -4,18 +4,18 @@
 //! tried after other routes to the same state. And the student's source says which fields each callable uses, so that
 //! an observer that is right vouches for its fields, and for no others.
 
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::filling::{sorted, weight, with_one_item};
 use super::routes::StateGraph;
 use crate::engine::looks::Object;
 use crate::engine::runner::Runner;
 use crate::engine::suite::Plan;
 use crate::engine::verdict::Reason;
 use crate::model::script::{self, Objects};
-use crate::model::{Api, Body, CallableId, Callables, Script, Slot, Source, Step, Value};
+use crate::model::{Body, CallableId, Callables, Script, Slot, Source, Step};
 
 pub struct Question<'q> {
     pub runner: &'q Runner<'q>,
@@ -63,46 +63,6 @@ impl Finding {
     fn wrong(is_certain: bool, reason: Reason) -> Self {
         Self { state: State::Wrong, is_certain, suspects: Vec::new(), reasons: vec![reason] }
     }
-}
-
-/// A constructor that is given a list counts once for each item.
-fn weight(api: &Api, step: &Step) -> usize {
-    let mut weight = 1;
-    for (parameter, argument) in api.operations[step.operation].parameters.iter().zip(&step.arguments) {
-        // One whose length never varies is a record.
-        if step.result.is_some() && parameter.values().iter().any(|other| other.items().len() == 1) {
-            weight = weight.max(argument.items().len());
-        }
-    }
-    weight
-}
-
-/// The same constructor with a list of one item, if it was given several.
-fn with_one_item(api: &Api, step: &Step) -> Option<Step> {
-    let length = Some(weight(api, step)).filter(|&length| length > 1)?;
-    let place = step.arguments.iter().position(|argument| argument.items().len() == length)?;
-    let mut shorter = step.clone();
-    let values = api.operations[step.operation].parameters[place].values();
-    shorter.arguments[place] = values.iter().find(|value| value.items().len() == 1)?.clone();
-    Some(shorter)
-}
-
-/// The steps of one object, with the items that it is made from, and the calls that follow, in the order of their values.
-fn sorted(api: &Api, steps: &[Step], is_descending: bool) -> Script {
-    let order = |ordering: Ordering| if is_descending { ordering.reverse() } else { ordering };
-    let mut steps = steps.to_vec();
-    if let [first, calls @ ..] = &mut steps[..] {
-        calls.sort_by(|one, other| order(one.arguments.cmp(&other.arguments)));
-        let count = weight(api, first);
-        for argument in &mut first.arguments {
-            if let Value::List(items) = argument
-                && items.len() == count
-            {
-                items.sort_by(|one, other| order(one.cmp(other)));
-            }
-        }
-    }
-    steps
 }
 
 /// Tries each of `calls` on its own after `prefix`, and then `looks`.
