@@ -45,6 +45,7 @@ struct Plan {
     scratch: PathBuf,
     toolchain: Toolchain,
     input: Input,
+    sleep: Sleep,
     limits: Limits,
 }
 
@@ -58,6 +59,14 @@ enum Input {
     Socket,
     /// The supervisor fills it from a file beside the working folder.
     Pipe,
+}
+
+/// What becomes of a job's sleeps.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sleep {
+    Real,
+    /// A pause for effect ends at once, as if it had been made.
+    Skipped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -203,6 +212,7 @@ impl Sandbox {
             scratch: job.scratch.holder().to_owned(),
             toolchain: job.toolchain.clone(),
             input: Input::Nothing,
+            sleep: Sleep::Real,
             limits: *job.limits,
         }
     }
@@ -215,16 +225,16 @@ impl Sandbox {
     /// The same, with `input` sent down a pipe to its standard input.
     pub fn run_piped(&self, job: &Job<'_>, input: &[u8]) -> Result<Finished> {
         std::fs::write(job.scratch.holder().join(scratch::INPUT), input)?;
-        system::run(&Plan { input: Input::Pipe, ..self.plan(job) })
+        system::run(&Plan { input: Input::Pipe, sleep: Sleep::Skipped, ..self.plan(job) })
     }
 
     /// Starts a job that answers requests. Nothing of it is left once the channel is dropped.
-    pub fn connect(&self, job: &Job<'_>) -> Result<Channel> {
-        Channel::start(&Plan { input: Input::Socket, ..self.plan(job) })
+    pub fn connect(&self, job: &Job<'_>, sleep: Sleep) -> Result<Channel> {
+        Channel::start(&Plan { input: Input::Socket, sleep, ..self.plan(job) })
     }
 
     /// Starts a job on a terminal of its own. Nothing of it is left once the terminal is dropped.
     pub fn start(&self, job: &Job<'_>) -> Result<Terminal> {
-        Terminal::start(&Plan { input: Input::Terminal, ..self.plan(job) })
+        Terminal::start(&Plan { input: Input::Terminal, sleep: Sleep::Skipped, ..self.plan(job) })
     }
 }

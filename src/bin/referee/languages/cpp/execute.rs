@@ -19,7 +19,7 @@ use crate::model::script::Objects;
 use crate::model::{
     Api, Fault, FieldId, Limit, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace, Value,
 };
-use crate::sandbox::{Ending, Finished, Job, Limits};
+use crate::sandbox::{Ending, Finished, Job, Limits, Sleep};
 use crate::visible;
 
 const PROGRAM: &str = "./driver";
@@ -64,7 +64,7 @@ impl Execution<'_> {
         let toolchain = self.compiler.toolchain().clone();
         let toolchain = &self.memory.into_iter().fold(toolchain, |plain, memory| memory.configured(plain));
         let job = Job { program: Path::new(PROGRAM), arguments: &[], scratch: &scratch, toolchain, limits: &limits };
-        Server::new(self.compiler.sandbox.connect(&job)?, scratch)
+        Server::new(self.compiler.sandbox.connect(&job, Sleep::Real)?, scratch)
     }
 
     fn run_once(&self, request: &[u8]) -> Result<Finished> {

@@ -13,7 +13,7 @@ use super::wire::{self, Answer, Raised, Reply};
 use crate::exit;
 use crate::model::Value;
 use crate::record::Location;
-use crate::sandbox::{self, Channel, Job, Limits, Sandbox, Scratch, Toolchain};
+use crate::sandbox::{self, Channel, Job, Limits, Sandbox, Scratch, Sleep, Toolchain};
 
 const DRIVER: &str = "referee_driver.pyc";
 /// How many scripts are sent at once. Those after one that ends its worker are sent again.
@@ -132,7 +132,7 @@ impl<'a> Session<'a> {
         self.files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
         scratch.write(DRIVER, interpreter.driver()?)?;
         let toolchain = Toolchain::runtime().with_prefix(&interpreter.home);
-        let channel = sandbox.connect(&Job {
+        let job = Job {
             program: &interpreter.program,
             arguments: &["-S", "-s", "-B", DRIVER].map(str::to_owned),
             scratch: &scratch,
@@ -144,7 +144,8 @@ impl<'a> Session<'a> {
                 processes: limits.processes + 3,
                 ..*limits
             },
-        })?;
+        };
+        let channel = sandbox.connect(&job, Sleep::Skipped)?;
         Ok(Running { channel: BufReader::new(channel), loaded: None, _scratch: scratch })
     }
 

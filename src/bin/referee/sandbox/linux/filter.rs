@@ -197,8 +197,7 @@ pub fn seccomp(plan: &Plan, supervisor: &UnixStream) -> Result<()> {
             [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| when(1, SeccompCmpOp::MaskedEq(0xf), kind as u64));
         rules.insert(libc::SYS_socketpair, datagrams.into_iter().collect::<Result<_>>()?);
     }
-    if plan.input != super::super::Input::Nothing {
-        // A pause for effect ends at once, as if it had been made.
+    if plan.sleep == super::super::Sleep::Skipped {
         refuse(always(&[libc::SYS_nanosleep, libc::SYS_clock_nanosleep]).collect(), 0)?;
     }
     if !(has(Layer::Namespaces) || has(Layer::User) || has(Layer::Landlock) && landlock_version() >= SIGNAL_SCOPE) {
