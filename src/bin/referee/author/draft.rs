@@ -95,9 +95,8 @@ impl Drafter<'_> {
             matches!(data, Type::List(item) if matches!(**item, Type::Record(_) | Type::Tuple(_) | Type::Text));
         let name = function.name.to_lowercase();
         let only_asks = name.contains("sorted") && !function.returns.contains('<');
-        let promises =
-            |rule: String| ["stable", "stably", "tie", "equal"].iter().any(|word| rule.to_lowercase().contains(word));
-        has_keys && name.contains("sort") && !only_asks && !self.rule(function).is_some_and(promises)
+        let settles_ties = self.rule(function).is_some_and(|rule| sorted::settles_ties(&rule));
+        has_keys && name.contains("sort") && !only_asks && !settles_ties
     }
 
     /// The keys that say which arguments are tried.

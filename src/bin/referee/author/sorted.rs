@@ -72,6 +72,16 @@ pub fn is_expected(survey: &Survey<'_>, function: &Function, rule: &str, r#type:
     }
 }
 
+/// Whether a comment says in which order a sort leaves equal items.
+pub fn settles_ties(rule: &str) -> bool {
+    static SPEAKS_OF_TIES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)\b(stabl[ey]|stability|tie[sd]?|tie-?break\w*|equal|equally)\b"));
+    static LEAVES_THEM_OPEN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)(\bnot|n't|\bno)( \w+){0,3} stab(le|ility)\b|\b(any|either) order\b|\b(unspecified|arbitrar)")
+    });
+    SPEAKS_OF_TIES.is_match(rule) && !LEAVES_THEM_OPEN.is_match(rule)
+}
+
 /// The tree or the chain with one more key, which in a chain must be the largest.
 fn with_key(node: &Literal, rank: usize, keys: &[Literal], links: &Links) -> Literal {
     let Some(mut fields) = node.as_array().cloned() else {
@@ -111,4 +121,26 @@ pub fn values(r#type: &Type, types: &Types, literals: &Literals) -> Vec<Literal>
         });
     }
     literals::distinct(values)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::settles_ties;
+
+    #[test]
+    fn only_a_promise_about_ties_makes_their_order_count() {
+        for rule in ["A stable sort by age.", "Ties keep their order.", "Equal scores go by name.", "Tie-breaks by id."]
+        {
+            assert!(settles_ties(rule), "{rule}");
+        }
+        for rule in [
+            "Sorts by quantities.",
+            "Sorts the properties of each patient.",
+            "The sort need not be stable.",
+            "It is unstable.",
+            "Equal items may come in any order.",
+        ] {
+            assert!(!settles_ties(rule), "{rule}");
+        }
+    }
 }
