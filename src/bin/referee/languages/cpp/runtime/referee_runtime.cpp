@@ -1,8 +1,8 @@
 // Runs cases against a student's classes. It is told what to call, never what to expect.
 //
-// For each request a supervisor forks a worker before any of the student's code has run. The worker logs its answers to
-// shared memory, and the supervisor alone holds the descriptor that they are sent on. When a worker
-// crashes or stalls, the supervisor logs how, and forks another for the next case.
+// For each request the supervisor forks a worker before any of the student's code has run. The worker logs its answers
+// to shared memory, and the supervisor alone holds the descriptor that they are sent on. When a worker crashes or
+// stalls, the supervisor logs how, and forks another for the next case.
 //
 // The request and the log are described in protocol.rs.
 #include "referee_driver.hpp"
@@ -212,7 +212,7 @@ bool isGiven(const struct stat& file) { return std::count(givenFiles, givenFiles
 
 // Whether the student's files in the working folder are past the limit.
 bool filledFolder(Files files) {
-    DIR* folder = opendir(".");
+    DIR* folder = referee::server::isFolderUntouched() ? nullptr : opendir(".");
     off_t total = 0;
     for (const dirent* entry = nullptr; folder != nullptr && (entry = readdir(folder)) != nullptr;) {
         struct stat about {};
@@ -232,9 +232,7 @@ void checkAfterCall(long elapsedNs) {
     if (getpid() != worker) {
         _exit(0);
     }
-    struct stat folder {};
-    // The sandbox hands the folder over with a time of 0.
-    if (stat(".", &folder) == 0 && folder.st_mtime != 0 && filledFolder(Files::remove)) {
+    if (filledFolder(Files::remove)) {
         fail("disk", "", strikesForAStall);
     }
     const long elapsed = elapsedNs / 1000000;
@@ -408,9 +406,10 @@ void limit(int resource, rlim_t most) {
     setrlimit(resource, &current);
 }
 
-void becomeWorker(int replies) {
+void becomeWorker() {
     worker = getpid();
-    close(replies);
+    const int nothing = open("/dev/null", O_RDONLY);
+    require(nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && close(nothing) == 0, "/dev/null");
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(printedFile, STDOUT_FILENO);
@@ -520,29 +519,41 @@ void logEnding(const char* exceeded, int status) {
     }
 }
 
-void sendLog(int replies) {
+void sendLog() {
     const std::size_t size = std::min(std::size_t{shared->used}, logSize);
-    referee::server::sendFrame(replies, referee::server::logFrame, size);
-    referee::server::send(replies, shared->log, size);
+    referee::server::sendFrame(STDOUT_FILENO, referee::server::logFrame, size);
+    referee::server::send(STDOUT_FILENO, shared->log, size);
     shared->used = 0;
 }
 
-void openCaptures() {
+std::size_t printedSize() { return std::min(std::size_t{request->outputKb} * 1024 + shortText, logSize); }
+
+void* mapped(std::size_t size, int flags, int file = -1) {
+    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, file, 0);
+    require(memory != MAP_FAILED, "mmap");
+    return memory;
+}
+
+// Each request gets new files and memory, since a worker can write to them.
+void openRequest(const referee::server::Received& received) {
+    words = static_cast<const Word*>(received.bytes);
+    request = reinterpret_cast<const Request*>(words);
+    stalledMs = 0;
+    shared = static_cast<Shared*>(mapped(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS));
+    tables = static_cast<Tables*>(mapped(sizeof(Tables), MAP_PRIVATE | MAP_ANONYMOUS));
     printedFile = memfd_create("printed", 0);
     errorFile = memfd_create("errors", 0);
     require(printedFile >= 0 && errorFile >= 0 && fcntl(errorFile, F_SETFL, O_APPEND) == 0, "memfd_create");
-    const std::size_t size = std::min(std::size_t{request->outputKb} * 1024 + shortText, logSize);
-    void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, printedFile, 0);
-    require(mapped != MAP_FAILED, "mmap");
-    printed = static_cast<char*>(mapped);
+    printed = static_cast<char*>(mapped(printedSize(), MAP_SHARED, printedFile));
 }
 
-void mapMemory() {
-    void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    void* own = mmap(nullptr, sizeof(Tables), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    require(memory != MAP_FAILED && own != MAP_FAILED, "mmap");
-    shared = static_cast<Shared*>(memory);
-    tables = static_cast<Tables*>(own);
+void closeRequest(const referee::server::Received& received) {
+    munmap(printed, printedSize());
+    close(errorFile);
+    close(printedFile);
+    munmap(tables, sizeof(Tables));
+    munmap(shared, sizeof(Shared));
+    munmap(received.bytes, received.size);
 }
 
 void noteGivenFiles() {
@@ -557,14 +568,10 @@ void noteGivenFiles() {
     closedir(folder);
 }
 
-// Returns only in a worker, which goes on to the static initialisers and to main.
-__attribute__((constructor(101))) void supervise() {
-    noteGivenFiles();
-    words = static_cast<const Word*>(referee::server::serve());
-    request = reinterpret_cast<const Request*>(words);
-    mapMemory();
-    const int replies = dup(STDOUT_FILENO);
-    openCaptures();
+enum class Role { supervisor, worker };
+
+// Forks workers until every case has been run. It returns in each of them too.
+Role runCases() {
     for (Word next = 0; next < request->cases;) {
         shared->currentCase = next;
         shared->currentMember = noMember;
@@ -576,13 +583,12 @@ __attribute__((constructor(101))) void supervise() {
         require(lseek(printedFile, 0, SEEK_SET) == 0, "lseek");
         if (stalledMs > request->budgetMs) {
             logFault("budget", "", 0);
-            sendLog(replies);
+            sendLog();
             break;
         }
         const pid_t child = referee::server::forkPatiently();
         if (child == 0) {
-            becomeWorker(replies);
-            return;
+            return Role::worker;
         }
         int status = 0;
         const char* exceeded = watch(child, status);
@@ -590,10 +596,29 @@ __attribute__((constructor(101))) void supervise() {
         if (shared->caseOpen) {
             logEnding(exceeded, status);
         }
-        sendLog(replies);
+        sendLog();
         tables->strikes[currentMember()] += shared->strikes;
         next = started ? std::max(next, std::min(Word{shared->currentCase}, request->cases)) + 1 : request->cases;
     }
+    return Role::supervisor;
+}
+
+// Returns only in a worker, which goes on to the static initialisers and to main.
+__attribute__((constructor(101))) void supervise() {
+    namespace server = referee::server;
+    server::begin();
+    noteGivenFiles();
+    do {
+        const std::uint64_t usedBefore = server::microsecondsUsed();
+        const server::Received received = server::receiveRequest();
+        openRequest(received);
+        if (runCases() == Role::worker) {
+            becomeWorker();
+            return;
+        }
+        closeRequest(received);
+        server::sendFrame(STDOUT_FILENO, server::endFrame, server::microsecondsUsed() - usedBefore);
+    } while (server::hasAnotherRequest());
     _exit(0);
 }
 

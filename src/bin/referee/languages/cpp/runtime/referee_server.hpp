@@ -1,7 +1,7 @@
 // Takes requests from the grader, so that a run need not start a sandbox and a sanitizer of its own.
 //
-// Each request gets a fork of this process, made before any of the student's code has run, so none can tell what came
-// before it. The frames are described in server.rs.
+// None of the student's code runs in this process, so no request can tell what came before it. The frames are described
+// in server.rs.
 #ifndef REFEREE_SERVER_HPP
 #define REFEREE_SERVER_HPP
 
@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <fcntl.h>
+#include <initializer_list>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -65,57 +65,53 @@ inline pid_t forkPatiently() {
     return child;
 }
 
-// Reads a request, and leaves the standard input empty.
-inline const void* receiveRequest() {
-    std::uint64_t size = 0;
-    receive(&size, sizeof size);
-    void* request = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(request != MAP_FAILED, "mmap");
-    receive(request, size);
-    require(mprotect(request, size, PROT_READ) == 0, "mprotect");
-    const int nothing = open("/dev/null", O_RDONLY);
-    require(nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && close(nothing) == 0, "/dev/null");
+// One request, in memory that a worker can only read.
+struct Received {
+    void* bytes;
+    std::uint64_t size;
+};
+
+inline Received receiveRequest() {
+    Received request{};
+    receive(&request.size, sizeof request.size);
+    request.bytes = mmap(nullptr, request.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(request.bytes != MAP_FAILED, "mmap");
+    receive(request.bytes, request.size);
+    require(mprotect(request.bytes, request.size, PROT_READ) == 0, "mprotect");
     return request;
 }
 
-// Waits for the process of one request, and says how much CPU time it took. If that failed, this process fails too.
-inline std::uint64_t microsecondsOf(pid_t child) {
-    int status = 0;
-    rusage used{};
-    require(wait4(child, &status, 0, &used) == child, "wait4");
-    if (WIFSIGNALED(status)) {
-        raise(SIGKILL);
+// The CPU time of this process, and of the workers that have ended.
+inline std::uint64_t microsecondsUsed() {
+    long total = 0;
+    for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+        rusage used{};
+        getrusage(who, &used);
+        total +=
+            (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000000 + used.ru_utime.tv_usec + used.ru_stime.tv_usec;
     }
-    if (status != 0) {
-        _exit(WEXITSTATUS(status));
-    }
-    const long seconds = used.ru_utime.tv_sec + used.ru_stime.tv_sec;
-    return static_cast<std::uint64_t>(seconds * 1000000 + used.ru_utime.tv_usec + used.ru_stime.tv_usec);
+    return static_cast<std::uint64_t>(total);
 }
 
-// Whether a request has left no process and touched no file. The sandbox hands the folder over with a time of 0.
-inline bool isAsNew() {
+// The sandbox hands the working folder over with a time of 0.
+inline bool isFolderUntouched() {
     struct stat folder {};
-    return waitpid(-1, nullptr, WNOHANG) < 0 && stat(".", &folder) == 0 && folder.st_mtime == 0;
+    return stat(".", &folder) == 0 && folder.st_mtime == 0;
 }
 
-// Returns once for each request, in a process of its own.
-inline const void* serve() {
-    // No core dumps, and no way for a worker to reach the descriptors of the processes above it.
+inline void begin() {
+    // No core dumps, and no way for a worker to reach the descriptors of this process.
     prctl(PR_SET_DUMPABLE, 0);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, nullptr);
+}
+
+// Waits a moment for another request, unless the last one has left a process or touched a file.
+inline bool hasAnotherRequest() {
     pollfd grader{STDIN_FILENO, POLLIN, 0};
-    do {
-        const pid_t child = forkPatiently();
-        if (child == 0) {
-            return receiveRequest();
-        }
-        sendFrame(STDOUT_FILENO, endFrame, microsecondsOf(child));
-    } while (isAsNew() && poll(&grader, 1, mostIdleMs) > 0);
-    _exit(0);
+    return waitpid(-1, nullptr, WNOHANG) < 0 && isFolderUntouched() && poll(&grader, 1, mostIdleMs) > 0;
 }
 
 } // namespace referee::server
