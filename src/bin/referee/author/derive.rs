@@ -19,6 +19,8 @@ const MOST_LINES_NAMED: usize = 6;
 /// The solution is built by the first of these that it fits.
 const CPP_STANDARDS: [&str; 2] = ["-std=c++17", "-std=c++20"];
 const C_STANDARDS: [&str; 1] = ["-std=gnu17"];
+/// `-O2` takes half as long again to compile. With less, `std::min(row, SIZE)` does not link for a constant in a class.
+const OPTIMISATION: &str = "-O1";
 const FOUND_HEADING: &str =
     "// Kept by `referee init` for the code that they reach. Put your own in examples.calls.\n\n";
 
@@ -45,7 +47,7 @@ pub fn derive(project: &Project, request: &Request<'_>) -> Result<Derived> {
     let standards: &[&str] = if project.is_in_c() { &C_STANDARDS } else { &CPP_STANDARDS };
     let attempt = |standard: &str| {
         let folders = project.include_folders().into_iter().map(|folder| format!("-I{folder}"));
-        let flags = [standard, "-Wall", "-O2"].map(str::to_owned).into_iter().chain(folders).collect();
+        let flags = [standard, "-Wall", OPTIMISATION].map(str::to_owned).into_iter().chain(folders).collect();
         let files = project.files().into_iter().map(|(path, bytes)| (format!("solution/{path}"), bytes)).collect();
         Derivation { request, survey: &survey, plan: Plan::of(&survey), flags, files }.run()
     };
