@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::cause::{self, Cause};
+use super::diagnostics::{self, Diagnostic};
 use super::leading::{HeaderSet, leading_headers};
 use super::precompiled::PrecompiledHeaders;
 use super::{Tool, standard};
@@ -58,6 +59,14 @@ pub fn with(flags: &[String], more: &[&str]) -> Vec<String> {
     flags.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
 }
 
+/// Whether a compile failed on the student's own lines alone, with no standard header on the way to them.
+fn has_only_own_errors(built: &Built, sources: &Sources) -> bool {
+    let mut errors = diagnostics::parse(&built.messages);
+    errors.retain(|found| found.is_error);
+    let is_own = |error: &Diagnostic| error.trail.iter().all(|place| sources.contains_key(&place.file));
+    built.exceeded.is_none() && !errors.is_empty() && errors.iter().all(is_own)
+}
+
 impl<'a> Compiler<'a> {
     /// The compiler that `$CXX` names, or else g++.
     pub fn find(sandbox: &'a Sandbox, cache: &'a Cache, limits: Limits) -> Result<Self> {
@@ -104,7 +113,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The same after a precompiled header, made with `flags`, of standard headers that the unit begins with.
-    /// That is kept only if it succeeds, so every error comes from a plain compile.
+    /// An error that may have to do with that header comes from a plain compile.
     pub fn compile_fast(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
         let plain = self.invocation(sources, unit, &with(flags, more));
         // Which header is at hand changes only the time, so it is no part of the key.
@@ -113,7 +122,7 @@ impl<'a> Compiler<'a> {
             let header = self.precompiled.choose(self, &leading, flags);
             // Whatever goes wrong here goes wrong in the plain compile too, which can say why.
             match header.map(|header| self.run_uncached(&plain, Some(&header))) {
-                Some(Ok(built)) if built.succeeded => Ok(built),
+                Some(Ok(built)) if built.succeeded || has_only_own_errors(&built, sources) => Ok(built),
                 _ => self.run_uncached(&plain, None),
             }
         })
