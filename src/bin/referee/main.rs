@@ -29,6 +29,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Traces and records are many small blocks, for which this is quicker than the C library's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     sandbox::supervise_if_asked();
     commands::Cli::parse().run().unwrap_or_else(|error| exit::report(&error)).into()
