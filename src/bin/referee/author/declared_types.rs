@@ -6,6 +6,7 @@ use super::opaque::{self, Opaque};
 use super::project::Project;
 use crate::assignment::{Access, Enumeration, Record, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function, Outline, UNNAMED, Variable};
+use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::{edit, lexer};
 use crate::text::pattern;
 
@@ -36,7 +37,7 @@ fn number_named(name: &str, project: &Project) -> Option<String> {
 pub fn with_std(written: &str, project: &Project, outline: &Outline) -> String {
     let is_own = |word: &str| outline.class(word).is_some() || outline.aliases.iter().any(|alias| alias.name == word);
     let in_std = |word: &str| (IN_STD.contains(&word) && !is_own(word)).then(|| format!("std::{word}"));
-    let (written, extents) = written.split_at(written.find('[').unwrap_or(written.len()));
+    let (written, extents) = split_extents(written);
     let extents = edit::rename(extents, |name| number_named(name, project));
     if project.is_in_c() {
         written.to_owned() + &extents

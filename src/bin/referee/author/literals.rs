@@ -164,7 +164,8 @@ impl Literals {
             for (index, token) in tokens.iter().enumerate() {
                 let before = |back: usize| index.checked_sub(back).map_or("", |at| tokens[at].text);
                 // Text that is printed or thrown is no argument.
-                let is_message = before(1) == "<" && before(2) == "<" || (2..6).any(|back| before(back) == "throw");
+                let is_printed = before(1) == "<" && before(2) == "<" || before(2) == "putchar";
+                let is_thrown = (2..6).any(|back| before(back) == "throw");
                 match (token.kind, unescaped(token.text)) {
                     (Kind::Number, _) => {
                         let size = number(token.text)
@@ -177,10 +178,9 @@ impl Literals {
                     (Kind::Quoted, Some(text)) if token.text.starts_with('\'') => {
                         found.characters.extend(text.bytes().take(1));
                         let is_new = |byte: &u8| (b' '..=b'~').contains(byte) && !found.pieces.contains(byte);
-                        let is_printed = before(1) == "<" && before(2) == "<" || before(2) == "putchar";
                         found.pieces.extend(text.bytes().next().filter(|byte| is_new(byte) && !is_printed));
                     }
-                    (Kind::Quoted, Some(text)) if !is_message => found.texts.push(text),
+                    (Kind::Quoted, Some(text)) if !is_printed && !is_thrown => found.texts.push(text),
                     _ => {}
                 }
             }

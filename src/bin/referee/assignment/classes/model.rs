@@ -12,6 +12,7 @@ pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
 use super::types::{Passing, Returns, Types};
 pub use crate::languages::cpp::syntax::outline::Access;
 use crate::languages::cpp::syntax::outline::qualified;
+use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::templates;
 pub use crate::model::ids::{CallableId, ClassId, FieldId};
 use crate::model::{ObjectType, OperationId, Type, Value};
@@ -524,7 +525,7 @@ impl Member {
                 .map(|value| format!(" = {value}"))
                 .unwrap_or_default();
             let written = parameter.r#type.to_string();
-            let (r#type, extents) = written.split_at(written.find('[').unwrap_or(written.len()));
+            let (r#type, extents) = split_extents(&written);
             format!("{type} {}{extents}{default}", parameter.name)
         };
         let parameters = self.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");

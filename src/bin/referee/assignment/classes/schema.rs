@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::model::Role;
-use super::model::{Access, DocumentationRubric, InterfaceWeights, StyleRubric};
+use super::model::{Access, DocumentationRubric, InterfaceWeights, Role, StyleRubric};
 use crate::assignment::checked::{AllLimits, Amount, Name};
 use crate::points::Points;
 

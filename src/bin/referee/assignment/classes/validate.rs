@@ -209,14 +209,19 @@ impl ClassAssignment {
         Ok((header, source.map_or(Ok(beside_header), file_name)?))
     }
 
-    fn add_class(&mut self, class: &schema::Class) -> Checked<()> {
-        if self.class_names().any(|(_, other)| other == class.name.get_ref()) {
-            return Err(mistake(&class.name, format!("`{}` is already used", class.name)));
+    fn new_class_name(&self, name: &Name) -> Checked<String> {
+        if self.class_names().any(|(_, other)| other == name.get_ref()) {
+            return Err(mistake(name, format!("`{name}` is already used")));
         }
+        identifier(name)
+    }
+
+    fn add_class(&mut self, class: &schema::Class) -> Checked<()> {
+        let name = self.new_class_name(&class.name)?;
         let (header, source) = self.own_files(&class.header, class.source.as_ref())?;
         let template = template(class.template.as_ref(), &class.instances)?;
         self.classes.push(Class {
-            name: identifier(&class.name)?,
+            name,
             namespace: namespace(class.namespace.as_ref())?,
             base: class.base.as_ref().map(|base| find("earlier class", base, self.class_names())).transpose()?,
             is_source_optional: (class.source.is_none() || template.is_some()) && header != source,
@@ -244,11 +249,9 @@ impl ClassAssignment {
     }
 
     fn add_opaque(&mut self, module: &schema::Module, name: &Name) -> Checked<()> {
-        if self.class_names().any(|(_, other)| other == name.get_ref()) {
-            return Err(mistake(name, format!("`{name}` is already used")));
-        }
+        let name = self.new_class_name(name)?;
         let id = self.add_module(module)?;
-        self.classes[id].name = identifier(name)?;
+        self.classes[id].name = name;
         self.classes[id].form = Form::Opaque;
         Ok(())
     }

@@ -8,7 +8,7 @@ use crate::model::{Api, Script, Step, Value};
 pub fn weight(api: &Api, step: &Step) -> usize {
     let mut weight = 1;
     for (parameter, argument) in api.operations[step.operation].parameters.iter().zip(&step.arguments) {
-        // One whose length never varies is a record.
+        // A value that never has one item is a struct, and no list.
         if step.result.is_some() && parameter.values().iter().any(|other| other.items().len() == 1) {
             weight = weight.max(argument.items().len());
         }

@@ -114,8 +114,10 @@ impl Binding<'_> {
             all.functions.extend(class.bases.iter().flat_map(|base| self.outline.constructors(base, Some(0))));
             unread.clone_from(&all.functions);
         }
-        all.functions.extend(self.writable_twin(id));
-        unread.extend(self.writable_twin(id));
+        if let Some(twin) = self.writable_twin(id) {
+            all.functions.push(twin);
+            unread.push(twin);
+        }
         while let Some(function) = unread.pop() {
             let uses = self.uses(function);
             all.variables.extend(uses.variables);

@@ -6,6 +6,7 @@ use super::driver::bracketed;
 use super::faults;
 use super::syntax::edit;
 use super::syntax::outline::qualified;
+use super::syntax::parameters::split_extents;
 use crate::assignment::{
     Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, written_tests,
 };
@@ -86,7 +87,7 @@ impl Writer<'_> {
                 self.declare("char", &parameter.name, &format!("[] = {spelt}"))
             }
             _ if written.contains("][") => {
-                let (cell, extents) = written.split_at(written.find('[').unwrap_or_default());
+                let (cell, extents) = split_extents(&written);
                 self.declare(cell, &parameter.name, &format!("{extents} = {spelt}"))
             }
             _ if is_array => self.declare(&pointee(&written), &parameter.name, &format!("[] = {spelt}")),

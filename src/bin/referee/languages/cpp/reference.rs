@@ -74,9 +74,7 @@ impl<'a> Solution<'a> {
             is_isolated,
         })
     }
-}
 
-impl Solution<'_> {
     fn execute(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let budget = &Budget::new(self.assignment.budget_seconds);
         let Self { assignment, compiler, binary, servers, probes, .. } = self;

@@ -7,7 +7,7 @@ pub mod lexer;
 pub mod names;
 pub mod near_miss;
 pub mod outline;
-mod parameters;
+pub mod parameters;
 pub mod paths;
 pub mod preprocessor;
 pub mod private_names;

@@ -13,6 +13,11 @@ const BUILT_IN_TYPES: [&str; 11] =
     ["int", "bool", "char", "long", "short", "signed", "unsigned", "float", "double", "void", "auto"];
 const QUALIFIERS: [&str; 5] = ["const", "volatile", "struct", "class", "typename"];
 
+/// Parts a type such as `int[3][4]` where the name of a variable would stand.
+pub fn split_extents(r#type: &str) -> (&str, &str) {
+    r#type.split_at(r#type.find('[').unwrap_or(r#type.len()))
+}
+
 fn parameter(tokens: &[Token<'_>]) -> Parameter {
     let equals = tokens.iter().position(|token| token.text == "=");
     let declared = &tokens[..equals.unwrap_or(tokens.len())];
