@@ -78,7 +78,7 @@ impl Bench {
         let task = self.derive("chain", &fixture("term/chain/solution"), None);
         let class = self.term_class("chain", "LinkedList.hpp", 40, |student| format!("// {student}\n"));
         write(&self.folder.path().join("list.cpp"), LIST_MAIN);
-        let build = "g++ -std=c++17 -g -Wall -O2 -fsanitize=address -I. ../../list.cpp -o ../../list-$$";
+        let build = "g++ -std=c++17 -g -Wall -O1 -fsanitize=address -I. ../../list.cpp -o ../../list-$$";
         row(
             "A derived template list, with memory checks",
             self.grade(&task, &class, "list").0,

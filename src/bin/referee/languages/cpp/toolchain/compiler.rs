@@ -9,10 +9,9 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::cause::{self, Cause};
-use super::diagnostics::{self, Diagnostic};
 use super::leading::{HeaderSet, leading_headers};
 use super::precompiled::PrecompiledHeaders;
-use super::{Tool, standard};
+use super::{Tool, diagnostics, standard};
 use crate::cache::{Cache, Key};
 use crate::languages::cpp::syntax::{Sources, kinds, preprocessor};
 use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
@@ -61,10 +60,7 @@ pub fn with(flags: &[String], more: &[&str]) -> Vec<String> {
 
 /// Whether a compile failed on the student's own lines alone, with no standard header on the way to them.
 fn has_only_own_errors(built: &Built, sources: &Sources) -> bool {
-    let mut errors = diagnostics::parse(&built.messages);
-    errors.retain(|found| found.is_error);
-    let is_own = |error: &Diagnostic| error.trail.iter().all(|place| sources.contains_key(&place.file));
-    built.exceeded.is_none() && !errors.is_empty() && errors.iter().all(is_own)
+    built.exceeded.is_none() && diagnostics::fails_only_in(&built.messages, |file| sources.contains_key(file))
 }
 
 impl<'a> Compiler<'a> {

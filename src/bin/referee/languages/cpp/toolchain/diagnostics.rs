@@ -62,6 +62,12 @@ pub fn parse(output: &str) -> Vec<Diagnostic> {
     found
 }
 
+/// Whether there is an error, and `wanted` holds for every file on the trail of each.
+pub fn fails_only_in(output: &str, wanted: impl Fn(&str) -> bool) -> bool {
+    let errors: Vec<_> = parse(output).into_iter().filter(|found| found.is_error).collect();
+    !errors.is_empty() && errors.iter().flat_map(|error| &error.trail).all(|place| wanted(&place.file))
+}
+
 /// The symbols that a failed link complained of, without repeats. Undefined ones are sorted, because the
 /// linker's order depends on how the code was split into objects.
 #[derive(Clone, Debug, Default)]
@@ -104,4 +110,22 @@ pub fn readable(message: &str) -> String {
     });
     static NOISE: LazyLock<Regex> = LazyLock::new(|| pattern(r" \{aka '[^']*'\}|\[abi:cxx11\]| \[-fpermissive\]"));
     STRING.replace_all(&NOISE.replace_all(message, ""), "std::string").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_the_students_own_only_if_no_error_passes_through_a_library() {
+        let own = "In file included from Rook.cpp:1:\nRook.hpp:4:9: error: expected ';' before 'int'\n";
+        let warning = "/usr/include/c++/12/bits/stl_algo.h:9:2: warning: unused variable 'x'\n";
+        let library = "Rook.cpp:7:14:   required from here\n/usr/include/c++/12/bits/stl_algo.h:9:2: error: no match\n";
+        let fails_in_own = |output: &str| fails_only_in(output, |file| file.starts_with("Rook."));
+        assert!(fails_in_own(own));
+        assert!(fails_in_own(&format!("{warning}{own}")));
+        assert!(!fails_in_own(&format!("{own}{library}")));
+        assert!(!fails_in_own(warning));
+        assert!(!fails_in_own("cc1plus: out of memory\n"));
+    }
 }
