@@ -115,6 +115,8 @@ pub struct Parameter {
     /// What a list, a set or a dict holds after the call is compared.
     #[serde(default)]
     pub compare_after: bool,
+    /// A smaller number, or a shorter list or text, is put to no student.
+    pub at_least: Option<i64>,
 }
 
 pub struct Constraint {

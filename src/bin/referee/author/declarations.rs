@@ -38,6 +38,9 @@ fn section(assignment: &ClassAssignment, id: ClassId) -> String {
     }
     text.extend(class.template().map(|it| format!(", as a `{}class {}`", template_head(Some(it)), class.name)));
     text += ":\n\n";
+    if !class.rule.trim().is_empty() {
+        text += &format!("{}\n\n", class.rule.trim());
+    }
     for alias in assignment.aliases.iter().filter(|alias| alias.class == id) {
         let place = if class.has_objects() && !alias.is_nested { " before the class" } else { "" };
         text += &format!("- `using {} = {}`{place}\n", alias.name, alias.meaning);

@@ -2,13 +2,13 @@
 
 use toml::Value as Literal;
 
-use super::comments;
 use super::literals::{self, Literals};
 use super::opaque::Opaque;
 use super::plan::{Member, Owner, Plan, types_by_instance};
 use super::sorted;
 use super::survey::{Survey, length_parameter};
 use super::value_lists::ValueLists;
+use super::{comments, formats, promises};
 use crate::assignment::{Access, Handle, Passing, Role, Template, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function};
 use crate::model::Type;
@@ -16,6 +16,7 @@ use crate::points::Points;
 
 const BEHAVIOUR_POINTS: f64 = 80.0;
 const INTERFACE_POINTS: f64 = 15.0;
+const BAD_INPUTS: [&str; 2] = ["a\n", "\n"];
 
 pub(super) fn quoted(text: &str) -> String {
     // On one line, so that it can stand in an inline table.
@@ -50,6 +51,21 @@ fn is_home_of(owner: &Owner<'_>, alias: &Alias) -> bool {
         Some(name) => alias.access == Access::Public && owner.class.is_some_and(|class| class.name == *name),
         None => (owner.header, owner.namespace) == (&alias.place.file, &alias.namespace),
     }
+}
+
+/// The ruling that lets a class's only `operator=` take its argument by value.
+fn copy_and_swap(owner: &Owner<'_>) -> Option<String> {
+    let assignments: Vec<_> = owner.members.iter().filter(|it| it.function.name == "operator=").collect();
+    let [Member { function, is_implicit: false, .. }] = assignments[..] else { return None };
+    let class = &owner.class?.name;
+    let other = function.parameters.first().filter(|it| it.r#type.contains(class))?;
+    let by_value = other.r#type.strip_prefix("const ")?.strip_suffix('&')?.trim_end();
+    Some(format!(
+        "\n[[ruling]]\ntext = \"An assignment may copy and swap.\"\n\
+         allow.parameter_type = {{ member = \"{class}::operator=\", parameter = {}, type = {} }}\n",
+        quoted(other.name.as_ref()?),
+        quoted(by_value)
+    ))
 }
 
 struct Drafter<'a> {
@@ -99,6 +115,45 @@ impl Drafter<'_> {
         has_keys && name.contains("sort") && !only_asks && !settles_ties
     }
 
+    /// The name of the list of texts that a function reads from its stream.
+    fn inputs(&mut self, function: &Function) -> String {
+        let survey = self.survey;
+        let [_, read] = &function.parameters[..] else { return self.lists.of_input() };
+        let class = read.r#type.split(['<', '&', ' ']).next().unwrap_or_default();
+        let code = |function: &Function| survey.definition(function).map_or("", |it| it.code(&survey.project.sources));
+        let prints_it = |it: &&Function| {
+            it.name == "operator<<" && it.parameters.last().is_some_and(|it| it.r#type.contains(class))
+        };
+        let printer = survey.outline.functions.iter().find(prints_it).filter(|_| function.name == "operator>>");
+        let mut texts = formats::inputs(code(function), printer.map_or("", code));
+        if texts.is_empty() {
+            return self.lists.of_input();
+        }
+        texts.extend(BAD_INPUTS.map(str::to_owned));
+        self.lists.of_texts(&class.replace("::", "_"), texts)
+    }
+
+    /// The keys for what the function's comment says of a parameter.
+    fn promised(&self, function: &Function, place: usize) -> String {
+        let rule = self.rule(function).unwrap_or_default();
+        let parameter = &function.parameters[place];
+        let has_type = |word: &str| parameter.r#type.contains(word);
+        let is_real = (has_type("double") || has_type("float")) && !parameter.r#type.contains(['<', '*', '[']);
+        let mut keys = String::new();
+        if let Some(least) = parameter.name.as_ref().and_then(|name| promises::least(&rule, name, is_real)) {
+            keys += &format!(", at_least = {least}");
+        }
+        let returns_a_count = ["int", "size_t"].iter().any(|word| function.returns.ends_with(word));
+        let is_changed_array = length_parameter(function, place).is_some() && !has_type("const");
+        if is_changed_array && returns_a_count && promises::returns_new_length(&function.name, &rule) {
+            keys += ", shortened = true";
+        }
+        if has_type("istream") && function.name == "operator>>" && promises::speaks_of_failure(&rule) {
+            keys += ", may_fail = true";
+        }
+        keys
+    }
+
     /// The keys that say which arguments are tried.
     fn arguments(&mut self, function: &Function, place: usize, instances: &[Types]) -> String {
         let written = self.survey.with_std(&function.parameters[place].r#type);
@@ -115,7 +170,7 @@ impl Drafter<'_> {
                         sorted::is_expected(self.survey, function, &self.rule(function).unwrap_or_default(), &data);
                     lists.push(if is_sorted { self.lists.of_sorted(&data) } else { self.lists.of(&data) });
                 }
-                Ok(Passing::InStream) => lists.push(self.lists.of_input()),
+                Ok(Passing::InStream) => lists.push(self.inputs(function)),
                 Ok(Passing::Object(_, Handle::Pointer)) if self.takes_over(function) => {
                     return ", taken_over = true".to_owned();
                 }
@@ -143,6 +198,9 @@ impl Drafter<'_> {
             _ if member.obstacle.is_some() => {}
             Some(array) => keys += &format!(", length_of = {}", quoted(&name(array))),
             None => keys += &self.arguments(function, place, instances),
+        }
+        if member.obstacle.is_none() {
+            keys += &self.promised(function, place);
         }
         let mut remark = String::new();
         if let Some(default) = &parameter.default {
@@ -248,6 +306,10 @@ impl Drafter<'_> {
         let mut text = format!("\n[[{table}]]\n");
         text.extend(keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", quoted(value?)))));
         text += &template_keys(owner.template.as_ref());
+        let sources = &self.survey.project.sources;
+        let rule = owner.class.and_then(|class| comments::description(&sources[&class.place.file], &class.place.span));
+        text.extend(rule.map(|rule| format!("rule = {}\n", Literal::String(rule))));
+        self.rulings.extend(copy_and_swap(owner));
         let uses = |opaque: &Opaque, function: &Function| {
             opaque.is_in(&format!("{} {}", function.returns, function.parameter_types().join(" ")))
         };

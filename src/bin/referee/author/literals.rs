@@ -104,8 +104,9 @@ fn lists(items: &[Literal]) -> Vec<Vec<Literal>> {
     let is_negative =
         |it: &&Literal| it.as_integer().is_some_and(|it| it < 0) || it.as_float().is_some_and(|it| it < 0.0);
     // They show a search for the largest that starts from 0.
-    let negatives = items.iter().filter(is_negative).take(3).cloned().collect();
-    places.into_iter().map(list).chain([negatives, items.iter().take(12).cloned().collect()]).collect()
+    let negatives: Vec<_> = items.iter().filter(is_negative).take(3).cloned().collect();
+    let reversed = negatives.iter().rev().cloned().collect();
+    places.into_iter().map(list).chain([negatives, reversed, items.iter().take(12).cloned().collect()]).collect()
 }
 
 /// The structs that share no field with an earlier one. Without such lists, nearly every sort would meet a tie.

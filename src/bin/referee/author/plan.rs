@@ -43,6 +43,14 @@ pub struct Member {
     pub weight: u32,
 }
 
+/// Whether it is a class's only constructor, and neither takes nor does anything.
+fn does_what_the_compiler_would(survey: &Survey<'_>, function: &Function) -> bool {
+    let constructors = survey.outline.constructors(&function.name, None);
+    function.class.as_ref() == Some(&function.name)
+        && constructors.iter().all(|constructor| constructor.parameters.is_empty())
+        && survey.definition(function).is_some_and(|definition| survey.words_of(definition) == ["{", "}"])
+}
+
 fn template(list: &str, choices: &[[&str; 2]]) -> Template {
     let parameters = templates::parameters(list);
     let mut instances = Vec::new();
@@ -101,7 +109,8 @@ impl Member {
         let template = own.map(|list| template(list, &FIRST_TYPES));
         Self {
             function: function.clone(),
-            is_implicit: function.body == Body::Defaulted && !function.is_virtual,
+            is_implicit: function.body == Body::Defaulted && !function.is_virtual
+                || does_what_the_compiler_would(survey, function),
             obstacle: obstacle(survey, function, template.as_ref().or(of_class)),
             has_spare_types: template.is_some(),
             template,

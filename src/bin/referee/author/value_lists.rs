@@ -67,6 +67,13 @@ impl<'a> ValueLists<'a> {
         SIZES.to_owned()
     }
 
+    /// The name of a list of texts that one class reads.
+    pub fn of_texts(&mut self, class: &str, texts: Vec<String>) -> String {
+        let name = format!("{class}_{INPUT}");
+        self.lists.insert(name.clone(), texts.into_iter().map(Literal::String).collect());
+        name
+    }
+
     /// The name of the list of what is read from a stream.
     pub fn of_input(&mut self) -> String {
         self.lists.entry(INPUT.to_owned()).or_insert_with(|| self.literals.inputs());

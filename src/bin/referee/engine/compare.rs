@@ -14,6 +14,7 @@ pub enum Symptom {
     Outcome { expected: Outcome, actual: Outcome },
     Printed { expected: Vec<u8>, actual: Vec<u8> },
     Output { parameter: usize, expected: Value, actual: Value },
+    File { name: String, expected: Vec<u8>, actual: Option<Vec<u8>> },
     Field { expected: Reading, actual: Option<Value> },
     Leak,
 }
@@ -92,6 +93,7 @@ impl Comparison {
             .filter(counts)
             .or_else(|| self.wrong_text(api, callable, expected, actual).filter(counts))
             .or_else(|| wrong_output(expected, actual, api.tolerance))
+            .or_else(|| wrong_file(expected, actual))
             .or_else(|| self.wrong_field(expected, actual))
             .or_else(|| (actual.leaked > expected.leaked).then_some(Symptom::Leak))
     }
@@ -149,6 +151,11 @@ fn wrong_output(expected: &Observation, actual: &Observation, tolerance: f64) ->
         }
     }
     None
+}
+
+fn wrong_file(expected: &Observation, actual: &Observation) -> Option<Symptom> {
+    let (name, wanted) = expected.written.iter().find(|(name, wanted)| actual.written.get(*name) != Some(wanted))?;
+    Some(Symptom::File { name: name.clone(), expected: wanted.clone(), actual: actual.written.get(name).cloned() })
 }
 
 #[cfg(test)]

@@ -77,7 +77,8 @@ pub fn is_constant(attempts: &[&Attempt<'_>]) -> bool {
     let mut stored = BTreeMap::new();
     for call in &calls {
         let is_same_answer = call.actual.outcome == first.actual.outcome && call.actual.printed == first.actual.printed;
-        if !is_same_answer || call.actual.outputs != first.actual.outputs {
+        if !is_same_answer || call.actual.outputs != first.actual.outputs || call.actual.written != first.actual.written
+        {
             return false;
         }
         for change in call.changes(call.actual) {

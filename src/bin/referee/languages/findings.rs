@@ -40,6 +40,12 @@ fn excerpts(expected: &str, actual: &str) -> (String, String) {
     (cut(expected), cut(actual))
 }
 
+fn wrong_file(name: &str, expected: &[u8], actual: Option<&[u8]>) -> Difference {
+    let Some(actual) = actual else { return Difference::said(format!("did not write the file {name}")) };
+    let sides = Some(excerpts(&visible::exact(expected), &visible::exact(actual)));
+    Difference { message: format!("wrote the wrong text to {name}"), sides }
+}
+
 impl Findings<'_> {
     /// The judgement on a callable that was not lost before the engine ran.
     pub fn judgement(&self, callable: CallableId, verdict: &Verdict) -> Judgement {
@@ -137,23 +143,8 @@ impl Findings<'_> {
             Symptom::Leak => Difference::said("leaks memory: something that was allocated is never freed"),
             Symptom::Outcome { expected, actual } => self.wrong_outcome(step, expected, actual),
             Symptom::Printed { expected, actual } => self.wrong_text(expected, actual),
-            Symptom::Output { parameter, expected, actual }
-                if [expected, actual].contains(&&Value::Null)
-                    && self.notation.is_plain_pointer(step.operation, *parameter) =>
-            {
-                let name = self.notation.parameter(step.operation, *parameter);
-                let verb = if *expected == Value::Null { "did not free" } else { "should not have freed" };
-                Difference { message: format!("{verb} what {name} points to"), sides: None }
-            }
-            Symptom::Output { parameter, expected, actual } => {
-                let spell = |value| self.notation.argument(step.operation, *parameter, value);
-                let (wanted, found) = excerpts(&spell(expected), &spell(actual));
-                let name = self.notation.parameter(step.operation, *parameter);
-                Difference {
-                    message: format!("left {name} as {found}, expected {wanted}"),
-                    sides: Some((wanted, found)),
-                }
-            }
+            Symptom::Output { parameter, expected, actual } => self.wrong_argument(step, *parameter, expected, actual),
+            Symptom::File { name, expected, actual } => wrong_file(name, expected, actual.as_deref()),
             Symptom::Field { expected, actual } => {
                 let mut name = self.notation.field_name(expected.field);
                 if step.result.or(step.receiver) != Some(expected.slot) {
@@ -172,6 +163,21 @@ impl Findings<'_> {
                 }
             }
         }
+    }
+
+    fn wrong_argument(&self, step: &Step, place: usize, expected: &Value, actual: &Value) -> Difference {
+        if let Some(message) = self.notation.mishandled(step.operation, place, expected, actual) {
+            return Difference::said(message);
+        }
+        let spell = |value| self.notation.argument(step.operation, place, value);
+        let (wanted, found) = excerpts(&spell(expected), &spell(actual));
+        let name = self.notation.parameter(step.operation, place);
+        let message = if self.notation.is_printed_to(step.operation, place) {
+            format!("printed {found}, expected {wanted}")
+        } else {
+            format!("left {name} as {found}, expected {wanted}")
+        };
+        Difference { message, sides: Some((wanted, found)) }
     }
 
     fn wrong_outcome(&self, step: &Step, expected: &Outcome, actual: &Outcome) -> Difference {

@@ -37,8 +37,12 @@ trait Notation {
     fn result(&self, operation: OperationId, value: &Value) -> String;
     fn parameter(&self, operation: OperationId, place: usize) -> String;
     fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String;
-    /// Whether the argument is a pointer that the callee cannot change, so that null stands for its being freed.
-    fn is_plain_pointer(&self, _: OperationId, _place: usize) -> bool {
+    /// What a call did wrong with an argument, where its value afterwards would not say.
+    fn mishandled(&self, _: OperationId, _place: usize, _expected: &Value, _actual: &Value) -> Option<String> {
+        None
+    }
+    /// Whether the argument is a stream for output.
+    fn is_printed_to(&self, _: OperationId, _place: usize) -> bool {
         false
     }
     fn field_name(&self, field: FieldId) -> String;

@@ -50,4 +50,6 @@ pub enum Fault {
     Unrepeatable,
     /// The reference sorts equal items by their places, which the assignment does not ask for.
     Tie,
+    /// The assignment promises students that they never get such an argument.
+    RuledOut,
 }

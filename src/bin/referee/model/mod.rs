@@ -17,6 +17,6 @@ pub use fault::{Fault, Limit, MemoryError};
 pub use ids::{CallableId, ClassId, EnumId, FieldId, ObjectType, OperationId, RecordId, Slot};
 pub use script::{Script, Step};
 pub use subject::{Body, Run, RunOptions, Source, Sources, Subject};
-pub use trace::{Observation, Outcome, Reading, Trace};
+pub use trace::{Observation, Outcome, Reading, Trace, refuse};
 pub use types::{Type, Width};
 pub use value::{Real, Tag, Value};

@@ -1,5 +1,7 @@
 //! What the steps of a script did.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Fault, FieldId, Slot, Value};
@@ -13,6 +15,9 @@ pub struct Observation {
     pub printed: Vec<u8>,
     /// What the arguments that the callee may change hold afterwards, each with its place.
     pub outputs: Vec<(usize, Value)>,
+    /// What each file that it wrote to holds afterwards, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub written: BTreeMap<String, Vec<u8>>,
     /// The prescribed fields of every object, as far as they can be read.
     pub fields: Vec<Reading>,
     /// How many blocks of memory it left behind that nothing points to. Those of its arguments may be among them.
@@ -62,6 +67,15 @@ impl Observation {
 
     /// Whether a caller would see anything of it.
     pub fn shows_something(&self) -> bool {
-        self.outcome != Outcome::Done || !self.printed.is_empty() || !self.outputs.is_empty()
+        self.outcome != Outcome::Done
+            || !self.printed.is_empty()
+            || !self.outputs.is_empty()
+            || !self.written.is_empty()
     }
+}
+
+/// Ends a reference's trace at a step for which it is to have no answer.
+pub fn refuse(trace: &mut Trace, step: usize, cause: Fault) {
+    trace.truncate(step);
+    trace.push(Observation::of(Outcome::Failed(cause)));
 }

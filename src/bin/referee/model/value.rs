@@ -90,6 +90,16 @@ impl Value {
         if let Self::Text(bytes) = self { bytes.len() } else { self.items().len() }
     }
 
+    /// Whether a number, or the length of a text or a container, is less than `least`.
+    pub fn is_below(&self, least: i64) -> bool {
+        match self {
+            Self::Int(number) => *number < least.into(),
+            Self::Real(real) => f64::from(*real) < least as f64,
+            Self::Text(_) | Self::List(_) | Self::Tagged(..) => (self.length() as i64) < least,
+            _ => false,
+        }
+    }
+
     /// Each value that has one item or one character fewer.
     pub fn without_each_item(&self) -> Vec<Self> {
         fn without<T: Clone>(items: &[T], at: usize) -> Vec<T> {
@@ -125,8 +135,9 @@ impl Value {
 }
 
 fn are_close(expected: f64, actual: f64, tolerance: f64) -> bool {
+    // Once a number overflows, one right formula gives infinity where another gives NaN.
     if expected.is_nan() || actual.is_nan() {
-        return expected.is_nan() && actual.is_nan();
+        return !expected.is_finite() && !actual.is_finite();
     }
     expected == actual || expected.is_finite() && (expected - actual).abs() <= tolerance * expected.abs().max(1.0)
 }
@@ -142,6 +153,9 @@ mod tests {
         assert!(!list(1.0).is_close(&list(1.0005), 1e-6));
         assert!(list(f64::NAN).is_close(&list(-f64::NAN), 0.0));
         assert!(!list(f64::INFINITY).is_close(&list(1.0), 1.0));
+        assert!(!list(f64::INFINITY).is_close(&list(f64::NEG_INFINITY), 1.0));
+        assert!(list(f64::INFINITY).is_close(&list(f64::NAN), 0.0));
+        assert!(!list(1.0).is_close(&list(f64::NAN), 1.0));
         assert!(!Value::Int(1_000_000).is_close(&Value::Int(1_000_001), 1e-3));
     }
 }

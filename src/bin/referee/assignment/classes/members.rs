@@ -49,8 +49,15 @@ impl Context<'_> {
         };
         let names = all.iter().map(|other| other.name.get_ref().as_str()).enumerate();
         let length_of = parameter.length_of.as_ref().map(|array| find("parameter", array, names)).transpose()?;
-        let mut argument =
-            Argument { passing, values: Arc::new([Value::Null]), length_of, has_free_ties: parameter.free_ties };
+        let mut argument = Argument {
+            passing,
+            values: Arc::new([Value::Null]),
+            length_of,
+            has_free_ties: parameter.free_ties,
+            is_shortened: parameter.shortened,
+            may_fail: parameter.may_fail,
+            at_least: parameter.at_least,
+        };
         if length_of.is_none() && !matches!(argument.passing, Passing::Object(..) | Passing::OutStream) {
             let Some(set) = parameter.values_by_instance.get(self.instance).or(parameter.values.as_ref()) else {
                 return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]"));

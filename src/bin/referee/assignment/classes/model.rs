@@ -158,6 +158,8 @@ pub struct Class {
     pub source: String,
     /// Everything may be in the header.
     pub is_source_optional: bool,
+    /// What the handout says of all its members.
+    pub rule: String,
 }
 
 pub enum Form {
@@ -286,11 +288,29 @@ pub struct Argument {
     pub length_of: Option<usize>,
     /// It is a list to be sorted, and the assignment does not say which of two equal items comes first.
     pub has_free_ties: bool,
+    /// It is an array of which only as many items count as the function returns.
+    pub is_shortened: bool,
+    /// It is a stream whose input may be bad, and whether it has failed is compared.
+    pub may_fail: bool,
+    /// A smaller number, or a shorter list or text, is put to no student.
+    pub at_least: Option<i64>,
 }
 
 impl Calling {
     pub fn is_array(&self, place: usize) -> bool {
         self.arguments.iter().any(|argument| argument.length_of == Some(place))
+    }
+
+    /// Whether a `char*` has no length, and another argument may be copied into it.
+    pub fn needs_room(&self, place: usize) -> bool {
+        let is_text = |other: usize| other != place && self.arguments[other].data() == Type::Text;
+        !self.is_array(place) && (0..self.arguments.len()).any(is_text)
+    }
+
+    pub fn rules_out(&self, values: &[Value]) -> bool {
+        self.arguments.iter().enumerate().any(|(place, argument)| {
+            argument.at_least.is_some_and(|least| values[argument.length_of.unwrap_or(place)].is_below(least))
+        })
     }
 }
 

@@ -115,6 +115,8 @@ pub struct Class {
     #[serde(default)]
     pub instances: Vec<Vec<String>>,
     pub base: Option<Name>,
+    #[serde(default)]
+    pub rule: String,
     pub header: Name,
     pub source: Option<Name>,
     #[serde(default)]
@@ -232,6 +234,11 @@ pub struct Parameter {
     pub left_empty: bool,
     #[serde(default)]
     pub free_ties: bool,
+    #[serde(default)]
+    pub shortened: bool,
+    #[serde(default)]
+    pub may_fail: bool,
+    pub at_least: Option<i64>,
     pub default: Option<Literal>,
 }
 

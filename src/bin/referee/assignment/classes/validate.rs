@@ -226,6 +226,7 @@ impl ClassAssignment {
             base: class.base.as_ref().map(|base| find("earlier class", base, self.class_names())).transpose()?,
             is_source_optional: (class.source.is_none() || template.is_some()) && header != source,
             form: template.map_or(Form::Class, Form::Template),
+            rule: class.rule.clone(),
             header,
             source,
         });
@@ -241,6 +242,7 @@ impl ClassAssignment {
             name: String::new(),
             namespace: namespace(module.namespace.as_ref())?,
             form: Form::Module,
+            rule: String::new(),
             base: None,
             is_source_optional: module.source.is_none() && header != source,
             header,

@@ -24,6 +24,7 @@ impl ClassAssignment {
         }
         let source = format!("{PREFIX}{file}");
         let class = self.classes.push(Class {
+            rule: String::new(),
             name: String::new(),
             namespace: String::new(),
             form: Form::Test,

@@ -1,14 +1,46 @@
 //! What a solution's text says of its arguments: its type hints and its constants.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use tree_sitter::Node;
 
-use super::values::Clues;
 use crate::languages::python::literal;
 use crate::languages::python::syntax;
+use crate::languages::python::uses_files;
 use crate::model::{Tag, Value};
+use crate::text::pattern;
 
 const LARGEST_CONSTANT: u128 = 1_000_000;
 const MOST_CONSTANTS: usize = 40;
+/// Numbers up to this are tried anyway.
+const SMALL_MODULUS: i128 = 12;
+/// Characters that the examples may lack, each after the signs of code that treats them in a way of their own.
+const CHARACTERS: [(&[&str], &str); 3] = [
+    (&["isdigit", "isdecimal", "isnumeric", "isalnum", "string.digits"], "70"),
+    (&["isalnum", "isalpha", "punctuation"], "!,"),
+    (&["ord(", "ascii_"], "azAZ"),
+];
+
+/// What the solution's own code suggests.
+#[derive(Default)]
+pub struct Clues {
+    /// The constants that it compares with, or at which it wraps round.
+    pub numbers: Vec<Value>,
+    pub texts: Vec<String>,
+    pub characters: Vec<char>,
+    pub handles_negatives: bool,
+    pub handles_case: bool,
+    pub handles_lengths: bool,
+    pub uses_files: bool,
+}
+
+impl Clues {
+    pub fn is_file_name(&self, value: &Value) -> bool {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w/-]+\.[a-zA-Z]{1,4}$"));
+        self.uses_files && matches!(value, Value::Text(bytes) if NAME.is_match(&String::from_utf8_lossy(bytes)))
+    }
+}
 
 fn parsed(texts: &[&str]) -> Vec<Value> {
     texts.iter().filter_map(|text| literal::parse(text)).collect()
@@ -72,14 +104,35 @@ fn is_message(node: Node<'_>) -> bool {
         })
 }
 
+fn without_comments(root: Node<'_>, code: &str) -> String {
+    let is_docstring = |node: &Node<'_>| {
+        node.kind() == "string" && node.parent().is_some_and(|it| it.kind() == "expression_statement")
+    };
+    let mut bare = code.to_owned();
+    for node in syntax::descendants(root).iter().filter(|node| node.kind() == "comment" || is_docstring(node)) {
+        bare.replace_range(node.byte_range(), &" ".repeat(node.byte_range().len()));
+    }
+    bare
+}
+
+fn is_modulus(node: Node<'_>, number: &Value) -> bool {
+    let follows_percent = node.prev_sibling().is_some_and(|operator| operator.kind().starts_with('%'));
+    follows_percent && matches!(number, Value::Int(modulus) if *modulus > SMALL_MODULUS)
+}
+
 /// `code` holds a function, its helpers and the constants that they use.
 pub fn of(code: &str) -> Clues {
+    let Some(tree) = syntax::parse(code) else { return Clues::default() };
+    let bare = without_comments(tree.root_node(), code);
+    let has = |signs: &[&str]| signs.iter().any(|sign| bare.contains(sign));
     let mut clues = Clues {
-        handles_negatives: ["< 0", ">= 0", "0 <=", "abs(", "raise "].iter().any(|sign| code.contains(sign)),
-        handles_case: ["lower(", "upper(", "casefold(", "IGNORECASE"].iter().any(|sign| code.contains(sign)),
+        characters: CHARACTERS.iter().filter(|(signs, _)| has(signs)).flat_map(|(_, all)| all.chars()).collect(),
+        handles_negatives: has(&["< 0", ">= 0", "0 <=", "abs(", "raise "]),
+        handles_case: has(&["lower(", "upper(", "casefold(", "IGNORECASE"]),
+        handles_lengths: has(&["len("]),
+        uses_files: uses_files(&bare),
         ..Clues::default()
     };
-    let Some(tree) = syntax::parse(code) else { return clues };
     for node in syntax::descendants(tree.root_node()) {
         let is_literal = ["integer", "float", "string", "unary_operator"].contains(&node.kind());
         let is_compared = || {
@@ -95,7 +148,9 @@ pub fn of(code: &str) -> Clues {
                 }
             }
             Some(Value::Int(number)) if number.unsigned_abs() > LARGEST_CONSTANT => {}
-            Some(number @ (Value::Int(_) | Value::Real(_))) if is_compared() && !clues.numbers.contains(&number) => {
+            Some(number @ (Value::Int(_) | Value::Real(_)))
+                if (is_compared() || is_modulus(node, &number)) && !clues.numbers.contains(&number) =>
+            {
                 clues.numbers.push(number)
             }
             _ => {}
@@ -127,5 +182,11 @@ mod tests {
             "PASS = 50\ndef f(n, op):\n    'Doc.'\n    if n > 90 and op == 'add':\n        raise E('no')\n    return n * 7\n",
         );
         assert_eq!((clues.numbers, clues.texts), (vec![Value::Int(50), Value::Int(90)], vec!["add".to_owned()]));
+    }
+
+    #[test]
+    fn a_modulus_is_a_clue_and_a_docstring_is_none() {
+        let clues = of("def f(c, k):\n    'Shifts c. k >= 0.'\n    return (c + k) % 26 + k % 2  # Not abs(k).\n");
+        assert_eq!((clues.numbers, clues.handles_negatives), (vec![Value::Int(26)], false));
     }
 }

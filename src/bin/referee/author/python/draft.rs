@@ -31,6 +31,7 @@ fn parameter(input: &Input) -> String {
             text += &format!("{key} = true\n");
         }
     }
+    text.extend(input.at_least.map(|least| format!("at_least = {least}\n")));
     if let Some(class) = &input.object {
         text += &format!("object = {}\n", quoted(class));
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::clues;
+use super::clues::{self, Clues};
 use super::survey::{Input, Member};
-use super::values::{Clues, Maker};
+use super::values::Maker;
 use crate::assignment::python::{Form, Gives};
+use crate::author::promises;
 use crate::languages::python::examples::{Argument, Call};
 use crate::languages::python::interface::Interface;
 use crate::languages::python::outline::Outline;
@@ -17,6 +18,7 @@ const VALUES: [usize; 4] = [0, 80, 16, 10];
 const VALUES_IN_A_CLASS: usize = 24;
 const VARIATIONS_PER_ARGUMENT: usize = 12;
 const MOST_NEAR_SCRIPTS: usize = 400;
+const MOST_KEYS: usize = 2;
 const SEED: u64 = 1;
 
 pub struct Inputs<'a> {
@@ -42,6 +44,13 @@ fn filled(hollow: &Value) -> Value {
         Value::List(items) => Value::List(items.iter().take(2).map(filled).collect()),
         _ => Value::Text("abca".into()),
     }
+}
+
+/// The keys of the dicts among `others`, if they are of the samples' kind, so that a key is sometimes there already.
+fn keys_like(samples: &[Value], others: &[&Value]) -> Vec<Value> {
+    let pairs = others.iter().filter(|it| matches!(it, Value::Tagged(Tag::Dict, _))).flat_map(|dict| dict.items());
+    let is_alike = |key: &&Value| samples.iter().any(|it| std::mem::discriminant(it) == std::mem::discriminant(*key));
+    pairs.filter_map(|pair| pair.items().first()).filter(is_alike).take(MOST_KEYS).cloned().collect()
 }
 
 impl Inputs<'_> {
@@ -98,6 +107,12 @@ impl Inputs<'_> {
             let is_alike = |it: &&Value| std::mem::discriminant(*it) == std::mem::discriminant(first) && !is_hollow(it);
             let filled = others.iter().copied().find(is_alike).cloned().unwrap_or_else(|| filled(first));
             samples.push(filled);
+        }
+        let docstring = member.definition.as_ref().and_then(|it| it.docstring.as_deref()).unwrap_or_default();
+        let is_real = samples.iter().any(|it| matches!(it, Value::Real(_)));
+        input.at_least = promises::least(docstring, &input.declared.name, is_real);
+        if !samples.iter().any(|sample| clues.is_file_name(sample)) {
+            samples.extend(keys_like(&samples, others));
         }
         if !samples.is_empty() {
             let count = VALUES[member.parameters.len().min(VALUES.len() - 1)];

@@ -2,6 +2,7 @@
 
 mod clues;
 mod draft;
+mod edges;
 mod inputs;
 mod learn;
 pub mod starter;

@@ -31,6 +31,7 @@ pub struct Input {
     pub object: Option<String>,
     pub is_by_name: bool,
     pub is_compared_after: bool,
+    pub at_least: Option<i64>,
 }
 
 impl Input {

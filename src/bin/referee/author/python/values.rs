@@ -2,6 +2,8 @@
 
 use pieces::Random;
 
+use super::clues::Clues;
+use super::edges;
 use crate::languages::python::literal;
 use crate::model::{Tag, Value};
 
@@ -10,19 +12,6 @@ const LONGEST_TEXT: usize = 8;
 /// Numbers up to this are tried even where the examples are smaller.
 const SMALL: i128 = 12;
 
-/// A constant up to this is tried doubled too, where a rule about it may wrongly apply twice.
-const LARGEST_DOUBLED: i128 = 12;
-
-/// What the solution's own code suggests.
-#[derive(Default)]
-pub struct Clues {
-    /// The constants that it compares with.
-    pub numbers: Vec<Value>,
-    pub texts: Vec<String>,
-    pub handles_negatives: bool,
-    pub handles_case: bool,
-}
-
 pub struct Maker<'a> {
     clues: &'a Clues,
     random: Random,
@@ -30,21 +19,21 @@ pub struct Maker<'a> {
 
 /// Where a value stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+pub enum Place {
     Argument,
     /// In a list that is an argument.
     Item,
     Deeper,
 }
 
-fn is_same_kind(one: &Value, other: &Value) -> bool {
+pub fn is_same_kind(one: &Value, other: &Value) -> bool {
     match (one, other) {
         (Value::Tagged(one, _), Value::Tagged(other, _)) => one == other,
         _ => std::mem::discriminant(one) == std::mem::discriminant(other),
     }
 }
 
-fn with_items(like: &Value, mut items: Vec<Value>) -> Value {
+pub fn with_items(like: &Value, mut items: Vec<Value>) -> Value {
     let Value::Tagged(tag, _) = like else { return Value::List(items) };
     if *tag == Tag::Set || *tag == Tag::Dict {
         let mut keys = Vec::new();
@@ -58,12 +47,12 @@ fn with_items(like: &Value, mut items: Vec<Value>) -> Value {
     Value::Tagged(*tag, items)
 }
 
-fn text_of(value: &Value) -> String {
+pub fn text_of(value: &Value) -> String {
     if let Value::Text(bytes) = value { String::from_utf8_lossy(bytes).into_owned() } else { String::new() }
 }
 
 /// Whether each place of these containers has a meaning of its own, as in a `(name, age)` pair.
-fn are_records(samples: &[&Value], place: Place) -> bool {
+pub fn are_records(samples: &[&Value], place: Place) -> bool {
     let first = samples[0].items();
     let is_mixed = |items: &[Value]| {
         items.iter().any(|it| {
@@ -160,6 +149,9 @@ impl<'a> Maker<'a> {
         if separator.is_empty() && !is_even && self.one_in(3) {
             known.extend(self.clues.texts.iter().filter(|it| it.len() <= 32).flat_map(|text| split(text)));
         }
+        if separator.is_empty() && !is_inner {
+            known.extend(self.clues.characters.iter().map(char::to_string));
+        }
         let mut pieces = split(base);
         if is_even && is_inner || self.one_in(4) {
             let at = self.random.below(pieces.len().max(1));
@@ -255,6 +247,7 @@ impl<'a> Maker<'a> {
     fn near(&mut self, base: &Value, samples: &[&Value], place: Place) -> Value {
         let alike: Vec<&Value> = samples.iter().copied().filter(|it| is_same_kind(it, base)).collect();
         match base {
+            _ if self.clues.is_file_name(base) => base.clone(),
             Value::Bool(_) => Value::Bool(self.one_in(2)),
             Value::Int(number) => Value::Int(self.integer(*number, &alike, place)),
             Value::Real(real) => Value::Real(self.real((*real).into(), &alike, place).into()),
@@ -277,23 +270,7 @@ impl<'a> Maker<'a> {
     /// The samples, the edge cases and then others, until there are `count`. The plainest come first.
     pub fn values(&mut self, samples: &[&Value], count: usize) -> Vec<Value> {
         let mut wanted: Vec<Value> = samples.iter().copied().cloned().collect();
-        for sample in samples {
-            let alike: Vec<&Value> = samples.iter().copied().filter(|it| is_same_kind(it, sample)).collect();
-            match sample {
-                Value::Int(_) => wanted.extend([0, 1, 2].map(Value::Int)),
-                Value::Real(_) => wanted.extend([0.0, 1.0].map(|it| Value::Real(it.into()))),
-                Value::Text(_) => {
-                    wanted.extend(["", &text_of(sample).chars().take(1).collect::<String>()].map(literal::text))
-                }
-                Value::Tagged(Tag::Code, _) => {}
-                Value::List(items) | Value::Tagged(_, items) if !are_records(&alike, Place::Argument) => {
-                    wanted
-                        .extend([0, 1].map(|length| with_items(sample, items.iter().take(length).cloned().collect())));
-                }
-                _ => {}
-            }
-        }
-        wanted.extend(self.next_to_constants(samples).into_iter().take(count));
+        wanted.extend(edges::of(samples, self.clues, count));
         let mut values: Vec<Value> = Vec::new();
         let needed = wanted.len();
         wanted.extend((0..20 * count).map(|_| self.like(samples, Place::Argument)));
@@ -303,38 +280,6 @@ impl<'a> Maker<'a> {
             }
         }
         values.sort_by_key(|value| (value.size(), literal::spell(value).len()));
-        values
-    }
-
-    fn next_to_constants(&self, samples: &[&Value]) -> Vec<Value> {
-        let has = |wanted: fn(&Value) -> bool| samples.iter().any(|it| wanted(it));
-        let is_signed = self.clues.handles_negatives || has(|it| matches!(it, Value::Int(..0)));
-        let mut values = Vec::new();
-        for constant in &self.clues.numbers {
-            match *constant {
-                Value::Int(number) if has(|it| matches!(it, Value::Int(_))) => {
-                    values.extend(
-                        [
-                            number,
-                            number - 1,
-                            number + 1,
-                            if number.abs() <= LARGEST_DOUBLED { 2 * number } else { number },
-                        ]
-                        .into_iter()
-                        .filter(|it| is_signed || *it >= 0)
-                        .map(Value::Int),
-                    );
-                }
-                Value::Int(number) if has(|it| matches!(it, Value::Real(_))) => {
-                    values.push(Value::Real((number as f64).into()))
-                }
-                Value::Real(_) if has(|it| matches!(it, Value::Real(_))) => values.push(constant.clone()),
-                _ => {}
-            }
-        }
-        if samples.iter().any(|it| matches!(it, Value::Text(_)) && self.clues.texts.contains(&text_of(it))) {
-            values.extend(self.clues.texts.iter().map(|text| literal::text(text)));
-        }
         values
     }
 }

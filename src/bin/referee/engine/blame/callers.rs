@@ -13,9 +13,10 @@ use super::state::probe;
 use crate::engine::looks::Object;
 use crate::engine::runner::{Failure, Runner};
 use crate::engine::shrink;
+use crate::engine::suite::Plan;
 use crate::engine::verdict::Reason;
 use crate::model::script::Objects;
-use crate::model::{Action, CallableId, Callables, Step, script};
+use crate::model::{Action, CallableId, Callables, Observation, Outcome, Script, Step, script};
 
 impl<'a> Blame<'a> {
     /// Says whether one was charged.
@@ -63,6 +64,19 @@ impl<'a> Blame<'a> {
     }
 }
 
+fn throws(seen: &Observation) -> bool {
+    matches!(seen.outcome, Outcome::Threw(_))
+}
+
+/// Those of `calls` that the reference accepts after `setup`. A callee that lacks a check of its arguments does no harm
+/// to a caller that passes good ones.
+fn without_exceptions(runner: &Runner<'_>, setup: &[Step], calls: Script) -> Result<Script> {
+    let plans = calls.iter().map(|call| Plan::of([setup, std::slice::from_ref(call)].concat()));
+    let answered = calls.iter().zip(runner.answer(plans.collect())?);
+    let accepted = answered.filter(|(_, case)| !case.expected.get(setup.len()).is_some_and(throws));
+    Ok(accepted.map(|(call, _)| call.clone()).collect())
+}
+
 /// Whether `callees` are right on the state of each object after each step, reached by routes without the `avoided`.
 fn are_right_throughout(
     runner: &Runner<'_>,
@@ -73,6 +87,7 @@ fn are_right_throughout(
     let api = runner.api();
     let suite = runner.suite;
     let others: Callables = api.callables.indices().filter(|id| !callees.contains(id)).collect();
+    let has_exception = runner.answer(vec![Plan::of(script.to_vec())])?.iter().flat_map(|it| &it.expected).any(throws);
     let mut was_tried = false;
     for (index, step) in script.iter().enumerate().filter(|(_, step)| suite.effects.changes(step.operation)) {
         let prefix = &script[..=index];
@@ -86,7 +101,10 @@ fn are_right_throughout(
             let Some(route) = graph.routes(api, avoided).into_iter().find(is_clean) else { return Ok(false) };
             setup = route;
         }
-        let calls = [suite.looks(object, script, &others), suite.changes(object, script, &others)].concat();
+        let mut calls = [suite.looks(object, script, &others), suite.changes(object, script, &others)].concat();
+        if !has_exception {
+            calls = without_exceptions(runner, &setup, calls)?;
+        }
         let probes = probe(runner, &setup, &calls, &suite.looks(object, script, avoided))?;
         if !probes.failed.is_empty() {
             return Ok(false);

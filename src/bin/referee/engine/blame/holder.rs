@@ -145,7 +145,8 @@ impl<'a> Blame<'a> {
         let is_innocent = |id: &CallableId| {
             sources[*id].equals_solution && sources[*id].calls.iter().all(|&callee| sources[callee].equals_solution)
         };
-        let (innocent, remaining): (Vec<CallableId>, Vec<CallableId>) = candidates.into_iter().partition(is_innocent);
+        let (innocent, mut remaining): (Vec<CallableId>, Vec<CallableId>) =
+            candidates.into_iter().partition(is_innocent);
         let Some(&likeliest) = remaining.first() else { return Ok(()) };
         if likeliest != accusation.holder {
             accusation.holder = likeliest;
@@ -157,7 +158,13 @@ impl<'a> Blame<'a> {
         if remaining.len() == 1 || self.is_substitution_unsound {
             return Ok(());
         }
-        for candidate in remaining.into_iter().filter(|id| !self.guilty().contains(id)).take(MOST_SUBSTITUTIONS) {
+        // The solution's reader may put up with an object that others have shown to be wrong, which is no cure.
+        let finds_it_wrong = |id: &CallableId| {
+            let says_so = |reason: &Reason| matches!(reason, Reason::OthersFail { reader, .. } if reader == id);
+            *id != accusation.holder && accusation.reasons.iter().any(says_so)
+        };
+        remaining.retain(|id| !self.guilty().contains(id) && !finds_it_wrong(id));
+        for candidate in remaining.into_iter().take(MOST_SUBSTITUTIONS) {
             let mut replaced = detour.substituted.clone();
             replaced.insert(candidate);
             let Some(subject) = self.suitable_substitute(&replaced)? else { continue };

@@ -65,9 +65,20 @@ impl Finding {
     }
 }
 
+/// A call such as `pop` shows only one item, so it is made once for each that may have been put in.
+fn times(runner: &Runner<'_>, prefix: &[Step], call: &Step) -> usize {
+    let changes = |step: &Step| runner.suite.effects.changes(step.operation);
+    if !changes(call) || !call.arguments.is_empty() {
+        return 1;
+    }
+    let own = prefix.iter().filter(|step| step.receiver == call.receiver && changes(step));
+    let (emptying, filling): (Vec<&Step>, Vec<&Step>) = own.partition(|step| step.arguments.is_empty());
+    filling.len().saturating_sub(emptying.len()).max(1)
+}
+
 /// Tries each of `calls` on its own after `prefix`, and then `looks`.
 pub fn probe(runner: &Runner<'_>, prefix: &[Step], calls: &[Step], looks: &[Step]) -> Result<Probes> {
-    let scripts = calls.iter().map(|call| [prefix, std::slice::from_ref(call), looks].concat());
+    let scripts = calls.iter().map(|call| [prefix, &vec![call.clone(); times(runner, prefix, call)], looks].concat());
     let mut probes = Probes::default();
     for (call, attempt) in calls.iter().zip(runner.examine(scripts.collect())?) {
         let callable = call.callable(runner.api());

@@ -6,7 +6,7 @@ use super::binding::Binding;
 use super::driver::Probe;
 use super::interface::Facts;
 use super::program::{Context, Program};
-use super::syntax::lexer::{self, Kind};
+use super::syntax::lexer::{self, Kind, Token};
 use super::syntax::outline::{Body, Function, Variable};
 use super::syntax::{Sources, edit, preprocessor};
 use crate::engine::{self, Suite};
@@ -82,6 +82,16 @@ pub fn with_virtual_destructors<'a>(
         }
     }
     Ok((best, corrected_ids))
+}
+
+/// Whether the first use of a variable, in the code after its declaration, is sure to give it a value.
+fn is_set_at_once(name: &str, after: &[Token<'_>]) -> bool {
+    let words: Vec<&str> = after.iter().map(|token| token.text).collect();
+    let (before, from_use) = words.split_at(words.iter().position(|word| *word == name).unwrap_or(words.len()));
+    let count = |brace: &str| before.iter().filter(|word| **word == brace).count();
+    let always_runs = count("{") == count("}") && matches!(before, [.., ";" | "}"] | [.., ";" | "}", "for", "("]);
+    let [_, "=", value @ ..] = from_use else { return false };
+    always_runs && value.iter().take_while(|word| **word != ";").all(|word| *word != name)
 }
 
 impl Binding<'_> {
@@ -161,7 +171,7 @@ impl Binding<'_> {
                 _ if token.kind == Kind::Word && declaring == Some(depth) && matches!(text(1), ";" | ",") => {
                     let is_declarator =
                         matches!(text(-1), "," | "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t");
-                    if is_declarator {
+                    if is_declarator && !is_set_at_once(token.text, &tokens[index + 1..]) {
                         found.push((token.text, body.start + token.end()));
                     }
                 }
@@ -184,5 +194,18 @@ impl Binding<'_> {
             edit::replace_all(source, locals.map(|(_, end)| (end..end, format!(" = {value}"))).collect());
         }
         (sources != self.sources).then_some(sources)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_assignment_that_always_runs_sets_a_variable() {
+        let is_set = |code| is_set_at_once("n", &lexer::code(code));
+        assert!(["; n = 0;", ", m; for (n = 0; n < 3; n++) {}", "; if (a) { b(); } n = a;"].into_iter().all(is_set));
+        let others = ["; n = n + 1;", "; if (a) n = 1;", "; if (a) { b(); n = 1; }", "; n += 1;", "; return n;", ";"];
+        assert!(!others.into_iter().any(is_set));
     }
 }

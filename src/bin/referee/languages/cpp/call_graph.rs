@@ -8,7 +8,8 @@ use super::field_match::Renaming;
 use super::syntax::lexer::Kind;
 use super::syntax::names::{Code, Meaning};
 use super::syntax::outline::{self, Function, Place, Variable};
-use crate::model::{self, Body, CallableId, Source};
+use crate::assignment::{Handle, Member, Passing};
+use crate::model::{self, Body, CallableId, Callables, Source};
 
 /// A plain getter may have these words beside its field.
 const GETTER_WORDS: [&str; 12] = [
@@ -80,6 +81,10 @@ impl Binding<'_> {
                 _ => {}
             }
         }
+        // `return {a, b};` constructs the result without naming its class.
+        if (0..code.tokens.len()).any(|index| code.beside(index, 0) == "return" && code.beside(index, 1) == "{") {
+            uses.functions.extend(outline.constructors(function.returns.trim_start_matches("const "), None));
+        }
         let operators = code.operators_on_objects();
         uses.functions.extend(outline.functions.iter().filter(|other| operators.contains(&other.name)));
         for parameter in function.parameters.iter().filter(|parameter| !parameter.r#type.contains(['&', '*'])) {
@@ -131,6 +136,28 @@ impl Binding<'_> {
         all
     }
 
+    /// The copy constructors that the student left to the compiler, and with which a function makes a variable.
+    fn undeclared_copies(&self, function: &Function) -> Callables {
+        let code = self.code_of(function);
+        let mut copies = Callables::new();
+        for index in 0..code.tokens.len() {
+            let Meaning::Class(class) = code.meaning(index) else { continue };
+            let is_copy = match [2, 3, 4].map(|offset| code.beside(index, offset)) {
+                ["(" | "=" | "{", "*", "this"] => true,
+                ["(" | "=" | "{", _, ")" | ";" | "}"] => code.may_be_object(index + 3),
+                _ => false,
+            };
+            let is_its_copy = |(id, member): &(CallableId, &Member)| {
+                let takes_its_like = matches!(member.arguments(), [only] if only.passing == Passing::Object(member.class, Handle::Plain));
+                member.name == class.name && takes_its_like && self.member(*id).is_none()
+            };
+            if is_copy {
+                copies.extend(self.assignment.members.iter_enumerated().filter(is_its_copy).map(|(id, _)| id));
+            }
+        }
+        copies
+    }
+
     fn body(&self, id: CallableId) -> Body {
         let Some(function) = self.definition(id).filter(|function| has_code(function)) else { return Body::Logic };
         let code = self.code_of(function);
@@ -180,6 +207,9 @@ impl Binding<'_> {
         for (id, member) in self.assignment.members.iter_enumerated() {
             let reach = self.reach(id);
             let mut source = Source { body: self.body(id), ..Source::default() };
+            for function in reach.functions.iter().copied().chain(self.definition(id)) {
+                source.calls.extend(self.undeclared_copies(function));
+            }
             for function in reach.functions {
                 match self.graded(function) {
                     Some(callee) => _ = source.calls.insert(callee),

@@ -9,15 +9,16 @@ use index_vec::IndexVec;
 
 use super::budget::Budget;
 use super::driver::Probe;
-use super::marks;
 use super::memory::MemoryCheck;
 use super::protocol::{Answer, Call, Log, Reply, Request};
 use super::server::{Server, Servers};
 use super::toolchain::Compiler;
-use crate::assignment::{ClassAssignment, Operation, Returns};
+use super::{marks, poison};
+use crate::assignment::{ClassAssignment, Operation, Passing, Returns};
 use crate::model::script::Objects;
 use crate::model::{
-    Api, Fault, FieldId, Limit, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace, Value,
+    Api, Fault, FieldId, Limit, MemoryError, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step,
+    Trace, Value,
 };
 use crate::sandbox::{Ending, Finished, Job, Limits, Sleep};
 use crate::visible;
@@ -185,7 +186,11 @@ impl Execution<'_> {
                     observation.fields.extend(self.reading(slot, field, reply.answer));
                 }
             }
+            let has_failed = matches!(observation.outcome, Outcome::Failed(_));
             trace.push(observation);
+            if has_failed {
+                break;
+            }
         }
         trace
     }
@@ -200,6 +205,24 @@ impl Execution<'_> {
         Some(Reading { slot, field, value })
     }
 
+    /// The part of an argument's value after a call that is compared.
+    fn output(&self, step: &Step, place: usize, value: Value, outcome: &Outcome) -> Option<Value> {
+        let assignment = self.assignment;
+        let argument = assignment.calling(step.operation).arguments.get(place)?;
+        if argument.passing == Passing::InStream {
+            // Any other function may read to the end, where every stream fails.
+            let reads_one_value = assignment.members[assignment.operations[step.operation].member].name == "operator>>";
+            return (reads_one_value || argument.may_fail).then_some(value);
+        }
+        let mut value = assignment.conformed(value, &argument.data())?;
+        if let (true, Value::List(items), Outcome::Returned(Value::Int(length))) =
+            (argument.is_shortened, &mut value, outcome)
+        {
+            items.truncate(usize::try_from(*length).unwrap_or(0));
+        }
+        Some(value)
+    }
+
     fn observation(&self, step: &Step, reply: Reply) -> Observation {
         let assignment = self.assignment;
         let calling = assignment.calling(step.operation);
@@ -208,6 +231,9 @@ impl Execution<'_> {
             (Answer::Failed(fault), _) => Outcome::Failed(fault),
             (Answer::Threw(name), _) => Outcome::Threw(name),
             _ if is_assignment => Outcome::Done,
+            (Answer::Value(value), _) if poison::has_unset_real(&value) => {
+                Outcome::Failed(Fault::Memory(MemoryError::Unset))
+            }
             (Answer::Value(Value::Null), Returns::NewObject(_)) => Outcome::Returned(Value::Null),
             (Answer::Value(value), Returns::Value(r#type)) => {
                 assignment.conformed_in(instance, value, r#type).map_or(Outcome::Unreadable, Outcome::Returned)
@@ -217,8 +243,7 @@ impl Execution<'_> {
         };
         let mut outputs = Vec::new();
         for (place, value) in reply.outputs {
-            let conformed = calling.arguments.get(place).and_then(|it| assignment.conformed(value, &it.data()));
-            outputs.extend(conformed.map(|value| (place, value)));
+            outputs.extend(self.output(step, place, value, &outcome).map(|value| (place, value)));
         }
         // How many blocks an object has is the student's own choice.
         let mut leaked = reply.leaked;
@@ -226,6 +251,6 @@ impl Execution<'_> {
             leaked = 1;
         }
         let reached = reply.marks.into_iter().map(marks::rounded).collect();
-        Observation { outcome, printed: reply.printed, outputs, fields: Vec::new(), leaked, reached }
+        Observation { outcome, printed: reply.printed, outputs, leaked, reached, ..Observation::default() }
     }
 }

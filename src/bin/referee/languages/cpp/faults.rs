@@ -108,6 +108,7 @@ pub fn describe(fault: &Fault, assignment: &ClassAssignment) -> String {
         Fault::OutOfTime => format!("went over {OUT_OF_TIME} {} s for one submission", assignment.budget_seconds),
         Fault::Signal(signal) => format!("crashed: it was ended by signal {signal}"),
         Fault::Unrepeatable => "does not do the same twice".to_owned(),
+        Fault::RuledOut => "is given an argument that the assignment rules out".to_owned(),
         Fault::Tie => "has equal items to sort, which may end in either order".to_owned(),
     }
 }

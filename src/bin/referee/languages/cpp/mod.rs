@@ -18,6 +18,7 @@ mod marks;
 mod memory;
 pub mod mutants;
 mod notation;
+mod poison;
 mod program;
 mod protocol;
 mod reference;

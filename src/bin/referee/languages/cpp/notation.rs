@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::driver::bracketed;
-use super::faults;
+use super::driver::{ROOM, bracketed};
 use super::syntax::edit;
 use super::syntax::outline::qualified;
 use super::syntax::parameters::split_extents;
+use super::{faults, poison};
 use crate::assignment::{
     Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, written_tests,
 };
@@ -84,7 +84,8 @@ impl Writer<'_> {
             (Passing::InStream, _) => self.declare("std::istringstream", &parameter.name, &format!("({spelt})")),
             (Passing::Value(Type::Text), _) => spelt,
             (Passing::Variable(Type::Text), _) if written.contains(['*', '[']) => {
-                self.declare("char", &parameter.name, &format!("[] = {spelt}"))
+                let size = if calling.needs_room(place) { ROOM.to_string() } else { String::new() };
+                self.declare("char", &parameter.name, &format!("[{size}] = {spelt}"))
             }
             _ if written.contains("][") => {
                 let (cell, extents) = split_extents(&written);
@@ -285,9 +286,25 @@ impl Notation for Cpp<'_> {
         self.value(value, &self.0.calling(operation).arguments[place].data(), 0)
     }
 
-    fn is_plain_pointer(&self, operation: OperationId, place: usize) -> bool {
-        let written = self.member(operation).parameters[place].r#type.to_string();
-        written.matches('*').count() == 1 && !written.contains('&')
+    fn mishandled(&self, operation: OperationId, place: usize, expected: &Value, actual: &Value) -> Option<String> {
+        let parameter = &self.member(operation).parameters[place];
+        let name = &parameter.name;
+        let written = parameter.r#type.to_string();
+        // The callee cannot change such a pointer, so null stands for its being freed.
+        let is_plain_pointer = written.matches('*').count() == 1 && !written.contains('&');
+        let is_input = self.0.calling(operation).arguments[place].passing == Passing::InStream;
+        Some(match (expected, actual) {
+            (Value::Bool(true), _) if is_input => format!("did not set the failbit of {name}, though its input is bad"),
+            (Value::Bool(false), _) if is_input => format!("set the failbit of {name}, though its input is good"),
+            (Value::Null, _) if is_plain_pointer => format!("did not free what {name} points to"),
+            (_, Value::Null) if is_plain_pointer => format!("should not have freed what {name} points to"),
+            _ if poison::lacks_terminator(actual) => format!("did not end the text in {name} with '\\0'"),
+            _ => return None,
+        })
+    }
+
+    fn is_printed_to(&self, operation: OperationId, place: usize) -> bool {
+        self.0.calling(operation).arguments[place].passing == Passing::OutStream
     }
 
     fn field_name(&self, field: FieldId) -> String {

@@ -9,15 +9,13 @@ use super::build::Builder;
 use super::driver::Probe;
 use super::execute::Execution;
 use super::memory::MemoryCheck;
+use super::poison;
 use super::server::Servers;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
-use crate::assignment::ClassAssignment;
+use crate::assignment::{ClassAssignment, Passing};
 use crate::exit::bad_input;
-use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOptions, Step, Subject, Value};
-
-/// What fills memory that was never set: on the heap, and on the stack.
-const POISONS: [u8; 2] = [0xa5, 0xfe];
+use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOptions, Step, Subject, Value, refuse};
 
 pub struct Solution<'a> {
     assignment: &'a ClassAssignment,
@@ -29,15 +27,6 @@ pub struct Solution<'a> {
     probes: BTreeMap<Probe, usize>,
     /// It keeps state outside its objects, so each script needs a process of its own.
     is_isolated: bool,
-}
-
-fn is_poison(value: &Value) -> bool {
-    match value {
-        Value::Int(number) => POISONS.iter().any(|&byte| (*number as u32).to_ne_bytes() == [byte; 4]),
-        Value::Real(real) => POISONS.iter().any(|&byte| real.0.to_ne_bytes() == [byte; 8]),
-        Value::List(items) => items.iter().any(is_poison),
-        _ => false,
-    }
 }
 
 impl<'a> Solution<'a> {
@@ -84,6 +73,21 @@ impl<'a> Solution<'a> {
             .run_scripts(&self.api, scripts, options)
     }
 
+    /// Why the solution's answer to a call cannot be demanded, if it cannot.
+    fn refusal(&self, step: &Step, seen: &Observation) -> Option<Fault> {
+        let calling = self.assignment.calling(step.operation);
+        let has_bad_input = |(place, value): &(usize, Value)| {
+            let argument = &calling.arguments[*place];
+            argument.passing == Passing::InStream && !argument.may_fail && *value == Value::Bool(true)
+        };
+        if calling.rules_out(&step.arguments) || seen.outputs.iter().any(has_bad_input) {
+            return Some(Fault::RuledOut);
+        }
+        let is_unset = matches!(&seen.outcome, Outcome::Returned(value) if poison::has_unset_integer(value))
+            || seen.outputs.iter().any(|(_, value)| poison::lacks_terminator(value));
+        is_unset.then_some(Fault::Memory(MemoryError::Unset))
+    }
+
     /// The same call with the list that it sorts in other orders.
     fn reordered(&self, step: &Step) -> Vec<Step> {
         let place = self.assignment.calling(step.operation).arguments.iter().position(|it| it.has_free_ties);
@@ -120,8 +124,7 @@ impl<'a> Solution<'a> {
             let differs =
                 if seen.outputs.is_empty() { seen.outcome != other.outcome } else { seen.outputs != other.outputs };
             if differs && !matches!(seen.outcome, Outcome::Failed(_)) {
-                trace.truncate(index);
-                trace.push(Observation::of(Outcome::Failed(Fault::Tie)));
+                refuse(trace, index, Fault::Tie);
             }
         }
         Ok(())
@@ -132,11 +135,10 @@ impl Subject for Solution<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let mut run = self.execute(scripts, options)?;
         self.refuse_ties(scripts, &mut run, options)?;
-        for trace in &mut run.traces {
-            let is_unset = |seen: &Observation| matches!(&seen.outcome, Outcome::Returned(value) if is_poison(value));
-            if let Some(index) = trace.iter().position(is_unset) {
-                trace.truncate(index);
-                trace.push(Observation::of(Outcome::Failed(Fault::Memory(MemoryError::Unset))));
+        for (script, trace) in scripts.iter().zip(&mut run.traces) {
+            let mut calls = script.iter().zip(trace.iter()).enumerate();
+            if let Some((index, cause)) = calls.find_map(|(at, (step, seen))| Some((at, self.refusal(step, seen)?))) {
+                refuse(trace, index, cause);
             }
         }
         Ok(run)

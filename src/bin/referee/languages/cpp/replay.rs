@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::calls::ScriptReader;
 use super::grader::Grader;
 use super::notation::Cpp;
+use crate::assignment::Passing;
 use crate::languages::{Notation, Replayed};
 use crate::model::{Observation, Outcome, RunOptions, Step};
 
@@ -78,7 +79,8 @@ fn results(notation: &Cpp<'_>, step: &Step, seen: &Observation) -> String {
         Outcome::Threw(name) => format!("throws {name}\n"),
         _ => String::new(),
     };
-    for (place, value) in &seen.outputs {
+    let arguments = &notation.0.calling(step.operation).arguments;
+    for (place, value) in seen.outputs.iter().filter(|(place, _)| arguments[*place].passing != Passing::InStream) {
         let name = notation.parameter(step.operation, *place);
         text += &format!("{name} = {}\n", notation.argument(step.operation, *place, value));
     }

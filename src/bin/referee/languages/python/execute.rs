@@ -14,6 +14,11 @@ use crate::model::{Fault, Limit, MemoryError, Observation, Outcome, Step, Trace,
 /// The text of each module, by its file.
 pub type Sources = BTreeMap<String, String>;
 
+/// Whether some code may open a file. Watching the folder would slow every other call for nothing.
+pub fn uses_files(code: &str) -> bool {
+    ["open(", "open (", "Path("].iter().any(|sign| code.contains(sign))
+}
+
 /// Whether an exception comes from a `raise` in the outlined code.
 pub fn is_deliberate(raised: &Raised, outline: &Outline) -> bool {
     let is_raise = |file: &str, line| outline.raises.iter().any(|(other, lines)| other == file && lines.contains(line));
@@ -32,6 +37,7 @@ pub fn fault_of(raised: &Raised) -> Fault {
         "Lost" => Fault::Unavailable,
         "MemoryError" => Fault::Exceeded(Limit::Memory),
         "RecursionError" => Fault::Memory(MemoryError::StackOverflow),
+        "TypeError" if raised.text.ends_with("returned non-string (type NoneType)") => Fault::NoReturn,
         "AssertionError" => Fault::Assertion(text),
         class => Fault::Uncaught(format!("{class}{text}")),
     }
@@ -52,12 +58,13 @@ impl Interface<'_> {
         let shown: Vec<_> =
             self.shown().iter().map(|(name, ids)| format!("{}: {:?}", quoted(name), numbers(ids))).collect();
         let request = format!(
-            "dict(sources={{{}}}, graded={}, operations={}, shown={{{}}}, imports={imports}, prelude={})",
+            "dict(sources={{{}}}, graded={}, operations={}, shown={{{}}}, imports={imports}, prelude={}, uses_files={})",
             sources.join(", "),
             list_of(self.assignment.graded_files().iter().map(|file| file.trim_end_matches(".py"))),
             list_of(self.usages.indices().map(|id| self.lambda(id))),
             shown.join(", "),
-            quoted(prelude)
+            quoted(prelude),
+            u8::from(all.values().any(|source| uses_files(source)))
         );
         Loaded(request.into())
     }
@@ -98,7 +105,8 @@ impl Interface<'_> {
             let outputs =
                 if matches!(outcome, Outcome::Threw(_)) { Vec::new() } else { self.outputs(step, &reply.changed) };
             let printed = if function.prints { reply.printed } else { Vec::new() };
-            trace.push(Observation { outcome, printed, outputs, reached: reply.reached, ..Observation::default() });
+            let Reply { written, reached, .. } = reply;
+            trace.push(Observation { outcome, printed, outputs, written, reached, ..Observation::default() });
             if has_failed {
                 break;
             }

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::execute::fault_of;
 use super::literal;
 use super::outline::{Definition, Outline};
 use super::wire::{Answer, Raised, Reply};
-use crate::model::Value;
+use crate::model::{Fault, Value};
 use crate::text::pattern;
 
 const MODULES: &str = "math sys os re random string time itertools collections functools json csv datetime \
@@ -65,7 +66,11 @@ impl Evidence<'_> {
     }
 
     fn on_missing_value(&self) -> Option<String> {
-        if !self.owes_a_value || self.reply.answer != Answer::Returned(Value::Null) {
+        let gave_none = match &self.reply.answer {
+            Answer::Raised(raised) => fault_of(raised) == Fault::NoReturn,
+            answer => *answer == Answer::Returned(Value::Null),
+        };
+        if !self.owes_a_value || !gave_none {
             return None;
         }
         let hint = match (self.reply.printed.is_empty(), self.definition.returns_a_value) {

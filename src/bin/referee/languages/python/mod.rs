@@ -25,6 +25,6 @@ mod trial;
 mod wire;
 
 pub use build::Compile;
-pub use execute::Sources;
+pub use execute::{Sources, uses_files};
 pub use grader::Grader;
 pub use session::{Host, Interpreter};

@@ -170,6 +170,7 @@ impl Notation for Interface<'_> {
                 format!("went over {OUT_OF_TIME} {} s for one submission", self.assignment.budget_seconds)
             }
             Fault::Unrepeatable => "does not do the same twice".to_owned(),
+            Fault::RuledOut => "is given an argument that the assignment rules out".to_owned(),
             Fault::Tie => "has equal items to sort, which may end in either order".to_owned(),
             _ => "crashed the interpreter, or gave no result".to_owned(),
         }

@@ -14,7 +14,9 @@ use super::wire::{Raised, Reply};
 use super::{literal, salvage};
 use crate::assignment::python::PythonAssignment;
 use crate::exit::bad_input;
-use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value};
+use crate::model::{
+    CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value, refuse,
+};
 
 /// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
 /// every machine has the same tests.
@@ -142,7 +144,16 @@ impl Answers<'_, '_> {
             trace.truncate(index + 1);
             trace[index].outcome = Outcome::Failed(Fault::NoReturn);
         }
+        if let Some(index) = script.iter().take(trace.len()).position(|step| self.rules_out(step)) {
+            refuse(&mut trace, index, Fault::RuledOut);
+        }
         trace
+    }
+
+    fn rules_out(&self, step: &Step) -> bool {
+        let parameters = &self.interface.function(step.operation).parameters;
+        let mut passed = self.interface.usages[step.operation].passed.iter().zip(&step.arguments);
+        passed.any(|((at, _), value)| parameters[*at].at_least.is_some_and(|least| value.is_below(least)))
     }
 
     fn ask(&self, session: &mut Session<'_>, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {

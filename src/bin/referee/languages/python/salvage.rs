@@ -110,7 +110,13 @@ pub fn holder(error: &Location) -> usize {
     named.and_then(|number| number.parse().ok()).unwrap_or(error.line)
 }
 
-fn is_own_test(statement: &Statement, outline: &Outline, assignment: &PythonAssignment) -> bool {
+/// `earlier` are the tests above it, whose variables are gone with them.
+fn is_own_test(
+    statement: &Statement,
+    earlier: &[&Statement],
+    outline: &Outline,
+    assignment: &PythonAssignment,
+) -> bool {
     let is_graded = |name: &str| assignment.functions.iter().any(|it| it.subject() == name || it.class() == Some(name));
     let talks = |code: &super::outline::Code| {
         code.called.iter().any(|name| {
@@ -129,12 +135,19 @@ fn is_own_test(statement: &Statement, outline: &Outline, assignment: &PythonAssi
         .any(|name| is_needed(name) && outline.statements.iter().any(|it| !it.is_import && it.binds.contains(name)));
     let defines =
         ["function_definition", "class_definition"].iter().any(|kind| statement.code.kinds.contains_key(kind));
-    !fills_a_global && !defines && (talks(&statement.code) || reached.any(|it| talks(&it.code)))
+    let mut variables = earlier.iter().filter(|test| test.file == statement.file).flat_map(|test| &test.binds);
+    let goes_on_with_a_test = variables.any(|name| statement.code.names.contains_key(name));
+    !fills_a_global && !defines && (goes_on_with_a_test || talks(&statement.code) || reached.any(|it| talks(&it.code)))
 }
 
 /// Leaves out the statements that only try the functions, print or read. Says whether there were any.
 pub fn remove_own_tests(sources: &mut Sources, outline: &Outline, assignment: &PythonAssignment) -> bool {
-    let tests: Vec<_> = outline.statements.iter().filter(|it| is_own_test(it, outline, assignment)).collect();
+    let mut tests = Vec::new();
+    for statement in &outline.statements {
+        if !statement.is_import && is_own_test(statement, &tests, outline, assignment) {
+            tests.push(statement);
+        }
+    }
     for statement in tests.iter().rev() {
         if let Some(source) = sources.get_mut(&statement.file) {
             let newlines = "\n".repeat(source[statement.code.span.clone()].matches('\n').count());

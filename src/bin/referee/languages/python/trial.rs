@@ -10,7 +10,7 @@ use super::reference::Answers;
 use super::{examples, literal, syntax};
 use crate::engine;
 use crate::languages::{Line, Notation, Replayed};
-use crate::model::{Outcome, RunOptions, Script, Subject, Trace};
+use crate::model::{Outcome, RunOptions, Script, Subject, Trace, Value};
 use crate::record::Location;
 
 /// How driver.py packs a file and a line into one number.
@@ -94,6 +94,9 @@ impl Grader<'_> {
                                 let name = grader.interface.parameter(script[index].operation, *place);
                                 said += &format!("{name} = {}\n", literal::spell(value));
                             }
+                        }
+                        for (name, content) in seen.written.iter().filter(|_| echo) {
+                            said += &format!("{name} holds {}\n", literal::spell(&Value::Text(content.clone())));
                         }
                         None
                     }

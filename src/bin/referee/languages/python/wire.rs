@@ -1,5 +1,7 @@
 //! Reads what the driver says. A worker runs a student's code, so nothing here trusts it to be well formed.
 
+use std::collections::BTreeMap;
+
 use super::literal;
 use crate::model::{Tag, Value};
 
@@ -41,6 +43,8 @@ pub struct Reply {
     pub printed: Vec<u8>,
     /// The arguments that were changed, by their places. The receiver has one too.
     pub changed: Vec<(usize, Value)>,
+    /// What each file that was written to holds, by its name.
+    pub written: BTreeMap<String, Vec<u8>>,
     pub reached: Vec<u32>,
 }
 
@@ -137,6 +141,7 @@ fn read_reply(line: &str) -> Option<Reply> {
             ("S", raised) => reply.answer = Answer::Stopped(Raised::of(&raised)?),
             ("P", Value::Text(printed)) => reply.printed = printed,
             ("A", Value::List(mut pair)) => reply.changed.push((number(pair.first()?), pair.pop()?)),
+            ("F", Value::List(pair)) => _ = reply.written.insert(string(pair.first()?), string(pair.last()?).into()),
             ("L", lines) => reply.reached = lines.items().iter().map(|code| number(code) as u32).collect(),
             _ => return None,
         }

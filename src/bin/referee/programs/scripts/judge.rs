@@ -176,7 +176,8 @@ impl Judge<'_> {
                 }
                 Err(wrong) => {
                     let mut fault = self.explain(channel, texts, &wrong);
-                    let is_misdirected = || comparer.compare(&input, texts[0], actual.text(&Channel::Error)).is_ok();
+                    let said = actual.text(&Channel::Error);
+                    let is_misdirected = || !said.is_empty() && comparer.compare(&input, texts[0], said).is_ok();
                     if *channel == Channel::Output && !texts[0].is_empty() && is_misdirected() {
                         fault.finding.message = "your answers go to standard error, and not to standard output".into();
                         fault.signature.clone_from(&fault.finding.message);

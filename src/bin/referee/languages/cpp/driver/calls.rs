@@ -1,7 +1,7 @@
 //! The driver's code for one call.
 
 use super::scope::{Scope, bracketed};
-use super::{Code, SELF, c_view};
+use super::{Code, ROOM, SELF, c_view};
 use crate::assignment::{Calling, Handle, Operation, Passing, Returns, Role};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Function, Parameter};
@@ -9,8 +9,6 @@ use crate::languages::cpp::syntax::templates;
 use crate::model::{OperationId, Type};
 
 const FRESH: &str = "::new (::referee::Fresh{})";
-/// A `char*` with no length is given this much room, where another argument may be copied into it.
-const ROOM: usize = 512;
 
 /// The arguments of a call, as the driver handles them.
 #[derive(Default)]
@@ -67,7 +65,6 @@ impl Binding<'_> {
 
     /// The type that holds the argument at `place`, for a parameter that the student declared as `declared`.
     fn holder(&self, calling: &Calling, place: usize, declared: &str) -> String {
-        let is_text = |other: usize| other != place && calling.arguments[other].data() == Type::Text;
         match &calling.arguments[place].passing {
             Passing::Receiver(..) => format!("Opaque<{declared}>"),
             Passing::Object(class, _) if self.assignment.classes[*class].is_opaque() => format!("Opaque<{declared}>"),
@@ -80,7 +77,7 @@ impl Binding<'_> {
             Passing::InStream => "StreamArgument<::std::istringstream>".to_owned(),
             _ if calling.is_array(place) || declared.contains("][") => format!("Array<{declared}>"),
             Passing::Variable(Type::Text) if declared.contains(['*', '[']) => {
-                let room = if (0..calling.arguments.len()).any(is_text) { ROOM } else { 0 };
+                let room = if calling.needs_room(place) { ROOM } else { 0 };
                 format!("Array<{declared}, {room}>")
             }
             _ => format!("Argument<{declared}>"),
@@ -113,6 +110,8 @@ impl Binding<'_> {
             list.push(format!("referee_{place}.get()"));
             if matches!(argument.passing, Passing::Variable(_) | Passing::OutStream) {
                 arguments.reports += &format!(" referee_{place}.report({place});");
+            } else if argument.passing == Passing::InStream {
+                arguments.reports += &format!(" referee_{place}.reportFailure({place});");
             } else if matches!(argument.passing, Passing::Object(_, Handle::Owner)) {
                 arguments.declarations += &format!("::referee::forgetObject({place}); ");
             }

@@ -26,6 +26,8 @@ use scope::Scope;
 pub use scope::bracketed;
 
 pub const UNIT: &str = "referee_driver.cpp";
+/// The bytes that a `char*` has beyond its text, if it needs room.
+pub const ROOM: usize = 512;
 pub const HEADER: (&str, &str) = ("referee_driver.hpp", include_str!("../runtime/referee_driver.hpp"));
 
 const SELF: &str = "referee_self";

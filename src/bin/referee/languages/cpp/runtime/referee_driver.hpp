@@ -131,7 +131,9 @@ template <class Item> Item* takeArray(Cursor& from, unsigned long& size, unsigne
     if constexpr (std::is_same_v<Item, char>) {
         if (from.tag() == 's') {
             const char* text = from.text(size);
-            char* copy = new char[++size + room]();
+            // The room is left poisoned, so that a text which is never ended shows.
+            char* copy = new char[++size + room];
+            copy[size + room - 1] = '\0';
             hold(copy);
             return std::char_traits<char>::copy(copy, text, size);
         }
@@ -441,6 +443,10 @@ template <class Stream> struct StreamArgument {
     void report(int index) {
         answerNumber('a', index);
         give(stream.str());
+    }
+    void reportFailure(int index) {
+        answerNumber('a', index);
+        answerBool(stream.fail());
     }
 };
 

@@ -109,11 +109,41 @@ class State:
             return False
 
 
+class Folder:
+    """The files that the calls may read and write. Each is given the time 0, so that any write to it shows."""
+
+    def __init__(self) -> None:
+        self.given = self.take_written(-1)
+        self.is_changed = False
+
+    def take_written(self, most_bytes: int) -> dict[str, bytes]:
+        written = {}
+        for entry in os.scandir():
+            if entry.is_file(follow_symlinks=False) and entry.stat().st_mtime_ns:
+                with open(entry.name, "rb") as file:
+                    written[entry.name] = file.read(most_bytes)
+                os.utime(entry.name, ns=(0, 0))
+                self.is_changed = True
+        return written
+
+    def restore(self) -> None:
+        """Leaves nothing of one script for the next."""
+        for entry in os.scandir():
+            if not entry.is_dir(follow_symlinks=False):
+                os.unlink(entry.name)
+        for name, content in self.given.items():
+            with open(name, "wb") as file:
+                file.write(content)
+            os.utime(name, ns=(0, 0))
+        self.is_changed = False
+
+
 class Program:
     """The compiled modules, and the calls that may be made on them."""
 
-    def __init__(self, request: dict[str, Any]) -> None:
+    def __init__(self, request: dict[str, Any], folder: Folder | None) -> None:
         self.request = request
+        self.folder = folder
         self.files: list[str] = list(request["sources"])
         self.codes: dict[str, CodeType] = {}
         for file, source in request["sources"].items():
@@ -320,6 +350,9 @@ class Worker:
                 and argument != self.argument(texts[place], objects)
             ):
                 said += f"\tA[{place},{self.program.encode(argument)}]"
+        if self.program.folder:
+            for name, content in self.program.folder.take_written(self.most_output).items():
+                said += f"\tF{[name, content.decode(errors='replace')]!a}"
         if self.reached:
             said += f"\tL{sorted(self.reached)}"
             self.reached.clear()
@@ -342,6 +375,8 @@ class Worker:
         sys.stdout = self.printed
         if self.is_seeded and "random" in sys.modules:
             sys.modules["random"].seed(0)
+        if self.program.folder and self.program.folder.is_changed:
+            self.program.folder.restore()
         objects: dict[str, Any] = {}
         for line in filter(None, script.split("\n")):
             if not self.step(line, objects):
@@ -357,6 +392,9 @@ class Worker:
         if self.is_seeded and "random" in sys.modules:
             sys.modules["random"].seed(0)
         sys.stdout = self.printed
+        # An earlier worker may have been ended in the middle of a script.
+        if self.program.folder:
+            self.program.folder.restore()
         if not self.load():
             return
         self.log.write(b".\n")
@@ -388,6 +426,8 @@ class Worker:
             self.script(script)
             os._exit(0)
         os.waitpid(child, 0)
+        if self.program.folder:
+            self.program.folder.is_changed = True
         start = self.log.tell()
         end = self.log.find(b"\0", start)
         self.log.seek(end)
@@ -429,6 +469,7 @@ def main() -> None:
     requests = open(channel, "rb", closefd=False)
     replies = open(channel, "wb", closefd=False)
     program = None
+    folder = None
     while size := requests.readline():
         heading, *scripts = requests.read(int(size)).decode().split("\n\n")
         request = eval(heading)
@@ -436,8 +477,10 @@ def main() -> None:
             assert program
             reply = supervise(program, request, scripts, channel)
         else:
+            if request["uses_files"] and not folder:
+                folder = Folder()
             try:
-                program, reply = Program(request), b"None"
+                program, reply = Program(request, folder), b"None"
             except SyntaxError as error:
                 reply = ascii(
                     [error.filename or "", error.lineno or 1, f"{type(error).__name__}: {error.msg}"]

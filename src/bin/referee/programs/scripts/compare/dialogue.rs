@@ -30,8 +30,8 @@ const OPPOSITES: [[&str; 2]; 8] = [
 /// The two outputs without that wording. The solution's comes first, in both arrays.
 pub fn without_wording(outputs: [&str; 2], wordings: [&Wording; 2]) -> [String; 2] {
     let mut texts = outputs.map(str::to_owned);
-    for (text, own) in texts.iter_mut().zip(wordings) {
-        for line in menu(own) {
+    for (text, lines) in texts.iter_mut().zip(menus(wordings)) {
+        for line in lines {
             set_aside(text, places_of_line(text, line));
         }
     }
@@ -66,15 +66,28 @@ fn places_of_prompt(text: &str, prompt: &str) -> Vec<Range<usize>> {
     places(text, prompt).into_iter().map(with_counter).collect()
 }
 
-/// The literals that a program prints as lines before its first prompt, and again only with that prompt.
-fn menu(own: &Wording) -> Vec<&str> {
+/// The literals that a program prints as lines before its first prompt, each with whether it comes back with that prompt.
+fn opening_lines(own: &Wording) -> Vec<(&str, bool)> {
     let Some(output) = own.outputs.values().next().filter(|_| own.varies()) else { return Vec::new() };
     let firsts = own.prompts.iter().take(MOST_PIECES).filter_map(|prompt| Some((output.find(prompt)?, prompt)));
     let Some((start, prompt)) = firsts.min_by_key(|(start, _)| *start) else { return Vec::new() };
     let comes_with_prompt =
-        |line: &&str| own.outputs.values().all(|it| places_of_line(it, line).len() == it.matches(prompt).count());
+        |line: &str| own.outputs.values().all(|it| places_of_line(it, line).len() == it.matches(prompt).count());
     let lines = output[..start].lines().take(MOST_PIECES);
-    lines.filter(|line| own.pieces.iter().any(|piece| piece == line)).filter(comes_with_prompt).collect()
+    let literals = lines.filter(|line| own.pieces.iter().any(|piece| piece == line));
+    literals.map(|line| (line, comes_with_prompt(line))).collect()
+}
+
+/// The lines of each program's menu. Where the solution repeats one, the student may have shown it only once.
+fn menus([solution, student]: [&Wording; 2]) -> [Vec<&str>; 2] {
+    let wanted: Vec<&str> = opening_lines(solution).into_iter().filter(|it| it.1).map(|it| it.0).collect();
+    let is_shown_once = |line: &str| {
+        let is_banner = solution.pieces.iter().any(|piece| piece == line) && !wanted.contains(&line);
+        !wanted.is_empty() && !is_banner && student.prints_as_often(line)
+    };
+    let given = opening_lines(student).into_iter().filter(|&(line, comes_back)| comes_back || is_shown_once(line));
+    let given = given.map(|(line, _)| line).collect();
+    [wanted, given]
 }
 
 /// One of the solution's prompts stays if the student prints it at least as often, so that its place still counts.
@@ -112,6 +125,15 @@ struct Phrase<'a> {
     place: Range<usize>,
     /// Something follows it on its line.
     is_label: bool,
+}
+
+impl Phrase<'_> {
+    /// Its place without a sign at its end, such as `$`, that the other program prints apart from its own phrase.
+    fn place_without_sign(&self, after_other: &str) -> Range<usize> {
+        let sign = self.piece.chars().next_back().filter(|sign| !sign.is_alphanumeric() && !sign.is_whitespace());
+        let shared = sign.filter(|&sign| after_other.trim_start_matches(' ').starts_with(sign));
+        self.place.start..self.place.end - shared.map_or(0, char::len_utf8)
+    }
 }
 
 /// The literals in a text that the `other` program does not have, in their order.
@@ -189,8 +211,11 @@ fn set_aside_rewordings(texts: &mut [String; 2], wordings: [&Wording; 2]) {
             *known.entry(pair).or_insert_with(|| rewords(&wanted, given, wordings))
         });
         let Some(at) = found else { continue };
-        tokens::set_aside(&mut texts[0], wanted.place);
-        tokens::set_aside(&mut texts[1], unused[at].place.clone());
+        let given = &unused[at];
+        let wanted_place = wanted.place_without_sign(&texts[1][given.place.end..]);
+        let given_place = given.place_without_sign(&texts[0][wanted.place.end..]);
+        tokens::set_aside(&mut texts[0], wanted_place);
+        tokens::set_aside(&mut texts[1], given_place);
         unused = &unused[at + 1..];
     }
 }

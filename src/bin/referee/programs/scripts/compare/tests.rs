@@ -123,10 +123,27 @@ fn the_prompts_and_the_menu_of_a_loop_are_one_slip() {
     assert_eq!(judge(&reworded, session(reworded[0], "Your choice? ", "What item? ", "tea")), "prompts");
     assert_eq!(judge(&reworded, session(reworded[0], "Your choice? ", "What item? ", "jam")), "wrong");
     assert_eq!(judge(&[], session("", "", "", "tea")), "prompts");
+    for menu in ["1) Add  2) Quit\n", "1: add, 2: leave\n"] {
+        let once = |added| session("", "Choice: ", "Item 1: ", added).map(|rest| format!("{menu}{rest}"));
+        assert_eq!(judge(&[menu, "Choice: _", "Item %d: _"], once("tea")), "prompts", "{menu}");
+        assert_eq!(judge(&[menu, "Choice: _", "Item %d: _"], once("jam")), "wrong", "{menu}");
+    }
     let leaving = Sample(&["Choice: _", "Bye\n"], &["Choice: Bye\n", "Choice: 7\nChoice: Bye\n"]);
     for (farewell, printed) in [("Bye\n", "Option? Bye\n"), ("So long\n", "Option? So long\n")] {
         let longer = format!("Option? 7\n{printed}");
         assert_eq!(verdict("", &leaving, &Sample(&["Option? _", farewell], &[printed, &longer])), "prompts");
+    }
+}
+
+#[test]
+fn a_sign_may_stand_in_the_label_or_apart_from_it() {
+    let expected = ["Choice: Choice: Total: $4\n", "Choice: Bye\n"];
+    let apart = Sample(&["Choice: _", "Total: ", "$", "Bye\n"], &expected);
+    let literals = ["Your choice: _", "Total: $", "Bye\n"];
+    for (total, wanted) in [("$4", "prompts"), ("$5", "wrong")] {
+        let printed = [&format!("Your choice: Your choice: Total: {total}\n"), "Your choice: Bye\n"];
+        assert_eq!(verdict("", &apart, &Sample(&literals, &printed)), wanted);
+        assert_eq!(verdict("", &Sample(&literals, &printed), &apart), wanted);
     }
 }
 
