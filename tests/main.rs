@@ -31,6 +31,7 @@ mod play;
 mod policy;
 mod programs;
 mod projects;
+mod promises;
 mod python;
 mod released;
 mod repairs;

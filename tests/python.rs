@@ -218,3 +218,95 @@ fn a_list_that_all_objects_share_costs_only_the_constructor_whatever_is_put_in_i
     );
     assert_eq!(lost_ids(&dir.check(&["-a", "task", "mine"])), ["behaviour/Shelf.__init__"]);
 }
+
+#[test]
+fn files_are_compared_and_no_script_sees_those_of_another() {
+    needs!("python3");
+    let solution = "def load(name):\n    with open(name) as file:\n        return file.read().split()\n\n\
+                    def save(name, words):\n    with open(name, 'w') as file:\n        file.write('\\n'.join(words))\n";
+    let dir = TestDir::new();
+    dir.write("mine/sums.py", solution);
+    dir.write("mine/words.txt", "Tea jam\n");
+    dir.write("examples.calls", "load('words.txt')\n\nsave('words.txt', ['a', 'b'])\n");
+    let options = ["--examples", "examples.calls", "--provided", "words.txt"];
+    dir.referee(&["init", "task", "--solution", "mine"]).args(options).assert().success();
+    let cases: [(_, _, &[&str]); 4] = [
+        ("'w')", "'w', newline='\\r\\n')", &[]),
+        ("'w'", "'a'", &["behaviour/save"]),
+        ("open(name, 'w')", "open('words.txt', 'w')", &["behaviour/save"]),
+        ("read()", "read().lower()", &["behaviour/load"]),
+    ];
+    for (find, replace, lost) in cases {
+        let record = graded(&dir, &solution.replace(find, replace));
+        assert_eq!(lost_ids(&record), lost, "{replace}\n{record:#}");
+    }
+}
+
+const PROMISES: &str = r#"def gcd(a: int, b: int):
+    """The greatest common divisor of two positive integers."""
+    return a if b == 0 else gcd(b, a % b)
+
+def hour(time):
+    """The hour on a clock's face.
+
+    >>> hour("14:05")
+    2
+    """
+    return int(time.split(":")[0]) % 12 or 12
+
+def grid(size: int):
+    return [[0] * size for _ in range(size)]
+"#;
+
+#[test]
+fn inputs_keep_to_what_the_docstrings_and_the_examples_promise() {
+    needs!("python3");
+    let dir = derived(PROMISES);
+    let cases: [(_, _, &[&str]); 4] = [
+        ("a if b == 0 else gcd(b, a % b)", "max(d for d in range(1, a + 1) if a % d == b % d == 0)", &[]),
+        ("time.split(\":\")[0]", "time[:2]", &[]),
+        (" or 12", "", &["behaviour/hour"]),
+        ("[[0] * size for _ in range(size)]", "[[0] * size] * size", &["behaviour/grid"]),
+    ];
+    for (find, replace, lost) in cases {
+        let record = graded(&dir, &PROMISES.replace(find, replace));
+        assert_eq!(lost_ids(&record), lost, "{replace}\n{record:#}");
+    }
+}
+
+const QUEUE: &str = "class Queue:
+    def __init__(self):
+        self.front = self.back = None
+    def put(self, item: int):
+        node = [item, None]
+        if self.back:
+            self.back[1] = node
+        else:
+            self.front = node
+        self.back = node
+    def take(self):
+        if not self.front:
+            raise IndexError
+        item, self.front = self.front
+        self.back = self.front and self.back
+        return item
+    def __str__(self):
+        items, node = [], self.front
+        while node:
+            items.append(node[0])
+            node = node[1]
+        return str(items)
+";
+
+#[test]
+fn a_lost_item_is_charged_to_the_method_that_put_it_in() {
+    needs!("python3");
+    let dir = derived(QUEUE);
+    let own = QUEUE.replace("        self.back = node", "            self.back = node").replace("front", "head");
+    let record = graded(&dir, &format!("{own}\nq = Queue()\nq.put(1)\nprint(q.take())\n"));
+    assert_eq!(lost_ids(&record), ["behaviour/Queue.put"], "{record:#}");
+    assert!(!record.to_string().contains("NameError"), "{record:#}");
+
+    let record = graded(&dir, &QUEUE.replace("return str(items)", "print(items)"));
+    assert!(message(&record, "behaviour/Queue.__str__").contains("prints instead of returning"), "{record:#}");
+}

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::draft::{self, Head};
-use super::plan::Plan;
+use super::plan::{Member, Plan};
 use super::project::{Files, Project};
 use super::survey::Survey;
+use super::{comments, promises};
 use crate::assignment::{Assignment, EXAMPLES, FOUND, Folder, MANIFEST};
 use crate::exit::{bad_input, is_bad_input};
 use crate::grader::{Grader, Settings, with_grader};
@@ -71,6 +72,15 @@ impl Derivation<'_> {
         lines.into_iter().flatten().map(|line| format!("Not graded: {line}")).collect()
     }
 
+    fn unchecked_promises(&self) -> Vec<String> {
+        let remark = |member: &Member| {
+            let function = &member.function;
+            let rule = comments::description(&self.survey.project.sources[&function.place.file], &function.place.span)?;
+            promises::unchecked(&function.qualified_name(), &rule, self.survey.code_of(function))
+        };
+        self.plan.members().filter(|it| !it.is_implicit && it.obstacle.is_none()).filter_map(remark).collect()
+    }
+
     fn redraft(&mut self, remarks: &[String]) -> Result<()> {
         if !self.plan.drives_anything() {
             let advice = "it has no class or function that can be graded; for a console program, give its inputs with --scripts DIR";
@@ -105,7 +115,7 @@ impl Derivation<'_> {
         }
         let gaps = try_out(&self.files, settings, |grader| grader.gaps())?;
         self.plan.take_points_from(&gaps.unobserved);
-        let mut remarks = [self.not_graded(), gaps.remarks].concat();
+        let mut remarks = [self.not_graded(), gaps.remarks, self.unchecked_promises()].concat();
         if !self.plan.drives_anything() {
             remarks.push("No behaviour is graded: only the build and the declarations carry points.".to_owned());
         }

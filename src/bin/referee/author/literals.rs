@@ -3,6 +3,7 @@
 use pieces::Random;
 use toml::Value as Literal;
 
+use super::{noughts, promises};
 use crate::assignment::Types;
 use crate::languages::cpp::syntax::Sources;
 use crate::languages::cpp::syntax::lexer::{self, Kind};
@@ -14,6 +15,8 @@ const DEEPEST: usize = 4;
 const MOST_VALUES: usize = 40;
 /// Larger numbers would overflow a solution's arithmetic, or make it allocate a great deal.
 const LARGEST: f64 = 1e6;
+/// The plain values go past this anyway.
+const SMALL_MODULUS: f64 = 12.0;
 
 fn unescaped(quoted: &str) -> Option<String> {
     let mut text = String::new();
@@ -120,6 +123,12 @@ fn unlike(items: &[Literal]) -> Vec<Literal> {
     kept.into_iter().cloned().map(Literal::Array).collect()
 }
 
+/// The structs whose first field no earlier one has.
+fn with_unique_keys(items: &[Literal]) -> Vec<Literal> {
+    let is_first = |(place, item): &(usize, &Literal)| items[..*place].iter().all(|other| other.get(0) != item.get(0));
+    items.iter().enumerate().filter(is_first).map(|(_, item)| item.clone()).collect()
+}
+
 /// Arrays of `items`: the plainest, and then ones whose cells all differ, in several orders.
 fn arrays(items: &[Literal], length: usize) -> Vec<Literal> {
     let array = |round: usize| {
@@ -156,11 +165,20 @@ pub struct Literals {
     characters: Vec<u8>,
     /// Those of the characters that are stored or compared, each once.
     pieces: Vec<u8>,
+    /// The numbers at which the solution wraps round.
+    moduli: Vec<i64>,
+    files: Vec<String>,
+    speaks_of_whitespace: bool,
+    has_unique_keys: bool,
 }
 
 impl Literals {
     pub fn of(sources: &Sources) -> Self {
-        let mut found = Self::default();
+        let mut found = Self {
+            speaks_of_whitespace: sources.values().any(|it| it.contains("whitespace") || it.contains("white space")),
+            has_unique_keys: sources.values().any(|source| promises::has_unique_keys(source)),
+            ..Self::default()
+        };
         for tokens in sources.values().map(|source| lexer::code(source)) {
             for (index, token) in tokens.iter().enumerate() {
                 let before = |back: usize| index.checked_sub(back).map_or("", |at| tokens[at].text);
@@ -171,6 +189,10 @@ impl Literals {
                     (Kind::Number, _) => {
                         let size = number(token.text)
                             .and_then(|number| number.as_float().or(number.as_integer().map(|whole| whole as f64)));
+                        found.moduli.extend(
+                            size.filter(|it| before(1) == "%" && *it > SMALL_MODULUS && *it <= LARGEST)
+                                .map(|it| it as i64),
+                        );
                         found.numbers.extend(
                             size.into_iter()
                                 .flat_map(|size| [size].into_iter().chain((before(1) == "-").then_some(-size))),
@@ -192,8 +214,33 @@ impl Literals {
 
     /// The names of provided files are tried before the solution's other texts.
     pub fn with_file_names<'a>(mut self, names: impl Iterator<Item = &'a String>) -> Self {
-        self.texts.splice(0..0, names.cloned());
+        self.files = names.cloned().collect();
+        self.texts.splice(0..0, self.files.clone());
         self
+    }
+
+    /// A reader is not given what a writer made, since random fields need not be fit for the file's format.
+    pub fn file_names(&self, is_written: bool) -> Vec<String> {
+        let others: &[&str] =
+            if is_written { &["out.txt", "other.txt", "no/such/folder.txt"] } else { &["missing.txt"] };
+        self.files.iter().filter(|_| !is_written).cloned().chain(others.iter().map(|&name| name.to_owned())).collect()
+    }
+
+    /// What the cells of a grid may hold. Characters are the solution's own, if it names several.
+    pub fn cells(&self, r#type: &Type, types: &Types) -> Vec<Literal> {
+        if *r#type == Type::Char && self.pieces.len() > 1 {
+            return self.pieces.iter().map(|&piece| Literal::String(char::from(piece).to_string())).collect();
+        }
+        self.values(r#type, types)
+    }
+
+    /// There are none unless the solution's characters are those of noughts and crosses.
+    pub fn games(&self) -> Option<Vec<Literal>> {
+        let blank = *self.pieces.iter().find(|piece| b" .-_".contains(piece)).unwrap_or(&b' ');
+        let marks = [blank, b'X', b'O'].map(|mark| Literal::String(char::from(mark).to_string()));
+        let row = |cells: &[usize]| Literal::Array(cells.iter().map(|&cell| marks[cell].clone()).collect());
+        let boards = noughts::boards().into_iter().map(|board| Literal::Array(board.chunks(3).map(row).collect()));
+        (self.pieces.contains(&b'X') && self.pieces.contains(&b'O')).then(|| boards.collect())
     }
 
     /// Texts to read from a stream: numbers, counted lists and words, then the solution's own values.
@@ -228,6 +275,7 @@ impl Literals {
             Type::Int(width) => {
                 let all = [1, 2, 3, 0, 4, -1, 5, 7]
                     .into_iter()
+                    .chain(self.moduli.iter().map(|modulus| -modulus - 1))
                     .chain(whole)
                     .chain([-2, 10, 12, 100])
                     .chain((*width == Width::Long).then_some(-1000));
@@ -266,7 +314,8 @@ impl Literals {
                 let plain =
                     ["a", "b", "abc", "", "Abc", "two words", "42", "abd", " a ", "a text that is longer than most"]
                         .map(str::to_owned);
-                plain.into_iter().chain(near).chain(with_characters).map(Literal::String).collect()
+                let spaced = ["a\tb", "a  b\nc\n"].map(str::to_owned).into_iter().filter(|_| self.speaks_of_whitespace);
+                plain.into_iter().chain(spaced).chain(near).chain(with_characters).map(Literal::String).collect()
             }
             Type::Enum(id) => types.enums[*id].values.iter().map(|name| text(name)).collect(),
             _ => Vec::new(),
@@ -275,6 +324,9 @@ impl Literals {
 
     /// Boards of the solution's own characters: of one alone, of two, and of all.
     fn boards(&self, height: usize, width: usize) -> Vec<Literal> {
+        if let Some(games) = self.games().filter(|_| (height, width) == (3, 3)) {
+            return games;
+        }
         let mut random = Random::new(1);
         let mut boards = Vec::new();
         for round in 0..MOST_VALUES {
@@ -301,6 +353,9 @@ impl Literals {
                 let mut all = lists(&items);
                 if matches!(**item, Type::Record(_) | Type::Tuple(_)) {
                     all.extend(lists(&unlike(&items)));
+                }
+                if self.has_unique_keys && matches!(**item, Type::Record(_)) {
+                    all = all.into_iter().map(|list| with_unique_keys(&list)).collect();
                 }
                 all.into_iter().map(Literal::Array).collect()
             }

@@ -8,6 +8,8 @@ pub mod draft;
 mod formats;
 pub mod kit;
 mod literals;
+mod matrices;
+mod noughts;
 mod opaque;
 mod plan;
 pub mod project;

@@ -56,8 +56,43 @@ fn bounds(comment: &str) -> Vec<Bound<'_>> {
     all
 }
 
-/// The least number, or the least length, that a comment allows for a parameter.
-pub fn least(comment: &str, parameter: &str, is_real: bool) -> Option<i64> {
+/// A bound that a description gives in passing, as in `of two positive integers` or `for n, which is between 1 and 9`.
+/// Its name is empty if it speaks of every number that the function takes.
+fn bound_in_passing(comment: &str) -> Option<Bound<'_>> {
+    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let sign = "(?<word>positive|non-?negative) (?:whole )?(?:integer|number|int)";
+        let range = r"(?:between|from) (?<limit>-?\d+) (?:and|to)\b";
+        [
+            format!(r"(?i)\b(?:(?:of|for|given|takes) (?:an?|two|three)|the) {sign}s?(?: (?<name>[a-z])\b)?"),
+            format!(
+                r"(?i)\b(?:of|for|given|takes|converts) (?:an?|the) (?:integer|number)(?: (?<name>[a-z]))? {range}"
+            ),
+            format!(r"\b(?<name>\w+)(?:, which is| must be) {range}"),
+        ]
+        .map(|form| pattern(&form))
+    });
+    let found = FORMS.iter().find_map(|form| form.captures(comment))?;
+    let name = found.name("name").map_or("", |name| name.as_str());
+    // `The positive numbers` are some of those in a list.
+    if name.is_empty() && found[0].to_lowercase().starts_with("the") {
+        return None;
+    }
+    Some(match found.name("word") {
+        Some(word) => Bound { name, limit: 0, is_strict: word.as_str().eq_ignore_ascii_case("positive") },
+        None => Bound { name, limit: found["limit"].parse().ok()?, is_strict: false },
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quantity {
+    Integer,
+    Real,
+    /// Of a list or a text.
+    Length,
+}
+
+/// The least that a comment allows for a parameter.
+pub fn least(comment: &str, parameter: &str, quantity: Quantity) -> Option<i64> {
     static SAYS_WHAT_ELSE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)\b(throw|raise|otherwise|else\b|if not\b|invalid|error)"));
     static NOT_EMPTY: LazyLock<Regex> =
@@ -69,9 +104,31 @@ pub fn least(comment: &str, parameter: &str, is_real: bool) -> Option<i64> {
     if NOT_EMPTY.captures_iter(&comment).any(|found| &found[1] == parameter) {
         return Some(1);
     }
-    let bounds = bounds(&comment);
-    let own = bounds.iter().find(|bound| bound.name == parameter)?;
-    Some(own.limit.saturating_add((own.is_strict && !is_real).into()))
+    let is_own = |bound: &Bound<'_>| bound.name == parameter || bound.name.is_empty() && quantity != Quantity::Length;
+    let own = bounds(&comment).into_iter().chain(bound_in_passing(&comment)).find(is_own)?;
+    Some(own.limit.saturating_add((own.is_strict && quantity != Quantity::Real).into()))
+}
+
+/// What to tell the instructor, if a comment takes something for granted that the function's code does not check.
+pub fn unchecked(function: &str, comment: &str, code: &str) -> Option<String> {
+    static TAKES_FOR_GRANTED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)\b(assum\w+|guaranteed|precondition|(are|be) (unique|distinct)|(of|given|takes|converts?|parses?) an? valid)\b",
+        )
+    });
+    let said =
+        TAKES_FOR_GRANTED.find(comment).filter(|_| !["assert", "throw", "raise"].iter().any(|it| code.contains(it)))?;
+    Some(format!(
+        "The comment on {function} says \"{}\", and the tests may not keep to that. An `assert` in the solution makes them.",
+        said.as_str()
+    ))
+}
+
+/// Whether some comment says that no two structs in a list have the same key.
+pub fn has_unique_keys(source: &str) -> bool {
+    static SAYS_SO: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)\b(ids?|keys?|names?) (are|is|must be) unique\b|\bunique (ids?|keys?)\b"));
+    SAYS_SO.is_match(source)
 }
 
 /// Whether a function that changes an array returns how many of its items are still in use.
@@ -103,11 +160,16 @@ mod tests {
             ("The mean, where len(n) > 0", 1),
             ("Precondition: n must be at least 3", 3),
             ("n must not be empty.", 1),
+            ("The greatest common divisor of two positive integers.", 1),
+            ("Whether the positive integer n is perfect.", 1),
+            ("Sums the digits of a non-negative number.", 0),
+            ("The numeral for n, which is between 1 and 3999.", 1),
             ("The transpose of the non-empty matrix n.", 1),
         ] {
-            assert_eq!(least(comment, "n", false), Some(wanted), "{comment}");
+            assert_eq!(least(comment, "n", Quantity::Integer), Some(wanted), "{comment}");
         }
-        assert_eq!(least("n must be positive", "n", true), Some(0));
+        assert_eq!(least("n must be positive", "n", Quantity::Real), Some(0));
+        assert_eq!(least("The digits of a positive number.", "digits", Quantity::Length), None);
     }
 
     #[test]
@@ -119,9 +181,13 @@ mod tests {
             "n must be positive; otherwise the result is -1.",
             "n >= 0. Throws if it is not.",
             "k >= 0",
+            "Whether n is a positive integer.",
+            "Returns a number between 1 and n.",
+            "Sums the positive numbers among the first n.",
+            "Raises the positive integer k to the power n.",
             "Counts the non-empty words of n.",
         ] {
-            assert_eq!(least(comment, "n", false), None, "{comment}");
+            assert_eq!(least(comment, "n", Quantity::Integer), None, "{comment}");
         }
     }
 
@@ -131,5 +197,13 @@ mod tests {
         assert!(returns_new_length("remove_all", ""));
         assert!(!returns_new_length("remove_all", "Returns how many were removed."));
         assert!(!returns_new_length("partition", "Returns the place of the pivot."));
+    }
+
+    #[test]
+    fn a_promise_that_nothing_checks_is_pointed_out() {
+        let comment = "The value of a valid numeral.";
+        assert!(unchecked("value", comment, "{ return 1; }").unwrap().contains("of a valid"));
+        assert_eq!(unchecked("value", comment, "{ assert(is_valid(text)); }"), None);
+        assert_eq!(unchecked("is_valid", "Whether it is a valid numeral.", "{}"), None);
     }
 }

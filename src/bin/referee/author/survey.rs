@@ -13,6 +13,7 @@ use crate::languages::cpp::syntax::outline::{Alias, Body, Class, Function, Outli
 const LENGTH_NAMES: [&str; 8] = ["n", "size", "len", "length", "count", "capacity", "num", "items"];
 const EXCEPTION_NAMES: [&str; 4] = ["exception", "_error", "_argument", "_range"];
 const SUBSCRIPTS: [&str; 3] = ["operator[]", "operator()", "at"];
+const WRITING_MODES: [&str; 5] = ["\"w\"", "\"a\"", "\"wb\"", "\"w+\"", "\"a+\""];
 const INPUT_NAMES: [&str; 4] = ["cin", "stdin", "scanf", "getchar"];
 
 pub struct Survey<'p> {
@@ -280,8 +281,13 @@ impl<'p> Survey<'p> {
         lexer::code(function.code(&self.project.sources)).iter().map(|token| token.text).collect()
     }
 
-    /// Whether a function reads standard input, itself or through the solution's other functions.
-    pub fn reads_input(&self, declared: &Function) -> bool {
+    /// It is empty if the function has no definition.
+    pub fn code_of<'s>(&'s self, declared: &Function) -> &'s str {
+        self.definition(declared).map_or("", |it| it.code(&self.project.sources))
+    }
+
+    /// The words of a function, and of the solution's other functions that it names.
+    fn words_reached<'s>(&'s self, declared: &Function) -> BTreeSet<&'s str> {
         let mut unread = Vec::from_iter(self.definition(declared));
         let mut seen = BTreeSet::new();
         while let Some(function) = unread.pop() {
@@ -289,7 +295,29 @@ impl<'p> Survey<'p> {
                 unread.extend(self.outline.functions.iter().filter(|other| other.name == word));
             }
         }
-        INPUT_NAMES.iter().any(|name| seen.contains(name))
+        seen
+    }
+
+    pub fn reads_input(&self, declared: &Function) -> bool {
+        let words = self.words_reached(declared);
+        INPUT_NAMES.iter().any(|name| words.contains(name))
+    }
+
+    pub fn opens_files(&self) -> bool {
+        self.project.sources.values().any(|source| source.contains("fstream") || source.contains("fopen"))
+    }
+
+    pub fn writes_a_file(&self, declared: &Function) -> bool {
+        let words = self.words_reached(declared);
+        let has = |wanted: &[&str]| wanted.iter().any(|word| words.contains(word));
+        has(&["ofstream"]) || has(&["fstream"]) && has(&["out", "app"]) || has(&["fopen"]) && has(&WRITING_MODES)
+    }
+
+    /// Whether files are written, and closed by the same call. When a stream in a field is flushed is a matter of taste.
+    pub fn writes_files(&self) -> bool {
+        let keeps_a_stream =
+            self.outline.variables.iter().any(|it| it.r#type.contains("fstream") || it.r#type.contains("FILE"));
+        !keeps_a_stream && self.outline.functions.iter().any(|it| !it.is_main() && self.writes_a_file(it))
     }
 }
 

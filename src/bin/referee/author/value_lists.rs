@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use toml::Value as Literal;
 
 use super::literals::Literals;
+use super::matrices::Matrix;
 use super::sorted;
 use crate::assignment::Types;
 use crate::model::{Type, Width};
@@ -58,6 +59,22 @@ impl<'a> ValueLists<'a> {
     pub fn of_sorted(&mut self, r#type: &Type) -> String {
         let name = format!("sorted_{}", self.list_name(r#type));
         self.lists.entry(name.clone()).or_insert_with(|| sorted::values(r#type, self.types, self.literals));
+        name
+    }
+
+    /// The same for rows of one length, with cells of this type.
+    pub fn of_matrices(&mut self, matrix: Matrix, cell: &Type) -> String {
+        let name = matrix.name(&self.list_name(cell));
+        let games = self.literals.games().filter(|_| *cell == Type::Char);
+        let values = || games.unwrap_or_else(|| matrix.values(&self.literals.cells(cell, self.types)));
+        self.lists.entry(name.clone()).or_insert_with(values);
+        name
+    }
+
+    pub fn of_file_names(&mut self, is_written: bool) -> String {
+        let name = if is_written { "file_to_write" } else { "file_to_read" }.to_owned();
+        self.lists
+            .insert(name.clone(), self.literals.file_names(is_written).into_iter().map(Literal::String).collect());
         name
     }
 

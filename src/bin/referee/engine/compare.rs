@@ -17,6 +17,7 @@ pub enum Symptom {
     File { name: String, expected: Vec<u8>, actual: Option<Vec<u8>> },
     Field { expected: Reading, actual: Option<Value> },
     Leak,
+    TwinRows,
 }
 
 impl Symptom {
@@ -30,11 +31,10 @@ impl Symptom {
 
     pub fn is_rounding(&self) -> bool {
         match self {
-            Self::Printed { expected, actual }
-            | Self::Outcome {
-                expected: Outcome::Returned(Value::Text(expected)),
-                actual: Outcome::Returned(Value::Text(actual)),
-            } => rounding::is_all_that_differs(expected, actual),
+            Self::Printed { expected, actual } => rounding::is_all_that_differs(expected, actual),
+            Self::Outcome { expected: Outcome::Returned(expected), actual: Outcome::Returned(actual) } => {
+                rounding::is_all_that_differs_within(expected, actual)
+            }
             _ => false,
         }
     }
@@ -96,6 +96,7 @@ impl Comparison {
             .or_else(|| wrong_file(expected, actual))
             .or_else(|| self.wrong_field(expected, actual))
             .or_else(|| (actual.leaked > expected.leaked).then_some(Symptom::Leak))
+            .or_else(|| (actual.has_twin_rows && !expected.has_twin_rows).then_some(Symptom::TwinRows))
     }
 
     fn wrong_text(

@@ -2,7 +2,9 @@
 
 use super::generate::cover;
 use super::suite::Suite;
-use crate::model::{Action, Callables, ObjectType, OperationId, Parameter, Script, Slot, Step, Value};
+use crate::model::{
+    Action, Api, Callables, Domain, ObjectType, OperationId, Parameter, Passing, Script, Slot, Step, Value,
+};
 
 const PLAIN_VALUES: usize = 2;
 /// Small numbers are likely to be positions, and a shrunk script holds few items.
@@ -26,6 +28,21 @@ fn values_near(parameter: &Parameter, script: &[Step]) -> Vec<Value> {
         }
     }
     values
+}
+
+/// The call of a function that takes this one object, such as one that prints it, with the plainest other arguments.
+pub fn call_of_function(api: &Api, id: OperationId, object: Object) -> Option<Step> {
+    let operation = Some(&api.operations[id]).filter(|it| it.receiver.is_none() && it.action == Action::Call)?;
+    let argument = |parameter: &Parameter| match &parameter.domain {
+        Domain::Values(values) => Some(values[0].clone()),
+        Domain::Objects { types, passing: Passing::Borrowed, .. } if types.contains(&object.r#type) => {
+            Some(Value::Object(object.slot))
+        }
+        Domain::Objects { .. } => None,
+    };
+    let arguments: Vec<Value> = operation.parameters.iter().map(argument).collect::<Option<_>>()?;
+    let takes_it_once = arguments.iter().flat_map(Value::slots).count() == 1;
+    takes_it_once.then_some(Step { operation: id, receiver: None, arguments, result: None })
 }
 
 impl Suite {
@@ -66,7 +83,11 @@ impl Suite {
 
     /// Calls that change nothing.
     pub(super) fn looks(&self, object: Object, script: &[Step], avoided: &Callables) -> Script {
-        self.calls_near(object, script, |id| !self.effects.changes(id) && self.is_allowed(id, avoided))
+        let is_wanted = |id| !self.effects.changes(id) && self.is_allowed(id, avoided);
+        let functions = self.api.operations.indices().filter(|&id| is_wanted(id));
+        let mut looks = self.calls_near(object, script, is_wanted);
+        looks.extend(functions.filter_map(|id| call_of_function(&self.api, id, object)));
+        looks
     }
 
     /// Calls that may change the object, each to be made on its own.

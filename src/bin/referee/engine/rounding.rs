@@ -6,10 +6,19 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use crate::model::Value;
+
+/// How far apart the numbers behind such texts may be.
+const NOISE: f64 = 1e-12;
+
 static DECIMAL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]{1,25}\.[0-9]{1,12}").expect("it is valid"));
 
 pub fn has_decimal(text: &[u8]) -> bool {
     DECIMAL.is_match(text)
+}
+
+pub fn has_decimal_within(value: &Value) -> bool {
+    if let Value::Text(text) = value { has_decimal(text) } else { value.items().iter().any(has_decimal_within) }
 }
 
 /// The number of its decimal places, and its size in units of the last.
@@ -27,9 +36,27 @@ pub fn is_all_that_differs(expected: &[u8], actual: &[u8]) -> bool {
     DECIMAL.split(expected).eq(DECIMAL.split(actual)) && decimals(expected).zip(decimals(actual)).all(are_neighbours)
 }
 
+/// The same for the texts in two values, such as an object that is seen through its own text.
+pub fn is_all_that_differs_within(expected: &Value, actual: &Value) -> bool {
+    match (expected, actual) {
+        (Value::Text(expected), Value::Text(actual)) => is_all_that_differs(expected, actual),
+        (Value::List(wanted), Value::List(given)) | (Value::Tagged(_, wanted), Value::Tagged(_, given)) => {
+            wanted.len() == given.len() && wanted.iter().zip(given).all(|(a, b)| is_all_that_differs_within(a, b))
+        }
+        _ => expected.is_close(actual, NOISE),
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::is_all_that_differs;
+    use super::*;
+
+    #[test]
+    fn a_text_inside_a_value_may_be_rounded_but_nothing_beside_it() {
+        let pair = |text: &str, count| Value::List(vec![Value::Text(text.into()), Value::Int(count)]);
+        assert!(is_all_that_differs_within(&pair("$1.25", 1), &pair("$1.26", 1)));
+        assert!(!is_all_that_differs_within(&pair("$1.25", 1), &pair("$1.26", 2)));
+    }
 
     #[test]
     fn only_one_unit_of_the_last_place_is_rounding() {

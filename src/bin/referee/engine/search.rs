@@ -10,7 +10,7 @@ use pieces::Random;
 
 use super::generate::varied;
 use super::suite::{Case, Plan, Suite};
-use crate::model::{Observation, OperationId, Outcome, Script, Step, Subject, Value};
+use crate::model::{Observation, OperationId, Outcome, Script, Step, Subject, Value, shape};
 
 const MOST_ROUNDS: usize = 40;
 const SCRIPTS_PER_ROUND: usize = 300;
@@ -132,7 +132,10 @@ impl Search<'_> {
                 self.suite.api.operations[step.operation].parameters[place].values().iter().collect();
             let given = self.examples.iter().flatten().filter(|other| other.operation == step.operation);
             known.extend(given.chain([step]).map(|other| &other.arguments[place]));
-            script[index].arguments[place] = varied(&step.arguments[place], &known, &mut self.random);
+            let value = varied(&step.arguments[place], &known, &mut self.random);
+            if shape::fits(&value, self.suite.api.operations[step.operation].parameters[place].values()) {
+                script[index].arguments[place] = value;
+            }
         }
         Some(script)
     }

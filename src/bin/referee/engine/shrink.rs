@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::runner::{Failure, Runner};
 use super::suite::Suite;
-use crate::model::{Api, Operation, OperationId, Script, Step, Subject, Value, script};
+use crate::model::{Api, Operation, OperationId, Script, Step, Subject, Value, script, shape};
 
 const MOST_ROUNDS: usize = 24;
 /// How many of the shortest failures, and of the longest, are tried on their own at the start.
@@ -76,7 +76,8 @@ pub fn trim_arguments(
                 let argument = &step.arguments[place];
                 // One whose length never varies is a record.
                 let is_sequence = parameter.values().iter().any(|other| other.length() != argument.length());
-                for shorter in argument.without_each_item().into_iter().filter(|_| is_sequence).take(BATCH) {
+                let may_be_passed = |shorter: &Value| is_sequence && shape::fits(shorter, parameter.values());
+                for shorter in argument.without_each_item().into_iter().filter(may_be_passed).take(BATCH) {
                     let mut script = failure.script.clone();
                     script[index].arguments[place] = shorter;
                     scripts.push(script);

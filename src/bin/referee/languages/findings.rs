@@ -43,7 +43,7 @@ fn excerpts(expected: &str, actual: &str) -> (String, String) {
 fn wrong_file(name: &str, expected: &[u8], actual: Option<&[u8]>) -> Difference {
     let Some(actual) = actual else { return Difference::said(format!("did not write the file {name}")) };
     let sides = Some(excerpts(&visible::exact(expected), &visible::exact(actual)));
-    Difference { message: format!("wrote the wrong text to {name}"), sides }
+    Difference { message: format!("wrote the wrong text to the file {name}"), sides }
 }
 
 impl Findings<'_> {
@@ -141,6 +141,9 @@ impl Findings<'_> {
         match &failure.symptom {
             Symptom::Fault(fault) => Difference::said(self.notation.fault(fault)),
             Symptom::Leak => Difference::said("leaks memory: something that was allocated is never freed"),
+            Symptom::TwinRows => Difference::said(
+                "returned rows that are all one list, so setting a cell sets its whole column; make a new list for each row",
+            ),
             Symptom::Outcome { expected, actual } => self.wrong_outcome(step, expected, actual),
             Symptom::Printed { expected, actual } => self.wrong_text(expected, actual),
             Symptom::Output { parameter, expected, actual } => self.wrong_argument(step, *parameter, expected, actual),

@@ -7,6 +7,7 @@ mod api;
 mod fault;
 pub mod ids;
 pub mod script;
+pub mod shape;
 mod subject;
 mod trace;
 mod types;

@@ -18,6 +18,9 @@ pub struct Observation {
     /// What each file that it wrote to holds afterwards, by its name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub written: BTreeMap<String, Vec<u8>>,
+    /// It returned a list whose rows are all one list.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_twin_rows: bool,
     /// The prescribed fields of every object, as far as they can be read.
     pub fields: Vec<Reading>,
     /// How many blocks of memory it left behind that nothing points to. Those of its arguments may be among them.

@@ -73,7 +73,7 @@ impl ClassAssignment {
         let mut parameters = Vec::new();
         for (parameter, argument) in member.parameters.iter().zip(&calling.arguments) {
             let domain = match argument.passing {
-                Passing::Object(ancestor, handle) => self.objects(ancestor, handle, operation),
+                Passing::Object(ancestor, handle) => self.objects(ancestor, handle, argument.is_never_null, operation),
                 _ => Domain::Values(argument.values.clone()),
             };
             let is_stored_in =
@@ -98,7 +98,7 @@ impl ClassAssignment {
     }
 
     /// A template takes objects of its own instance. Anything else is offered every instance, and takes what it can.
-    fn objects(&self, ancestor: ClassId, handle: Handle, taker: Operation) -> Domain {
+    fn objects(&self, ancestor: ClassId, handle: Handle, is_never_null: bool, taker: Operation) -> Domain {
         let is_template = self.template_of(taker.class, taker.member).is_some();
         let mut types = Vec::new();
         for (id, &Instance { class, .. }) in self.object_types.iter_enumerated() {
@@ -113,7 +113,8 @@ impl ClassAssignment {
             Handle::Emptied => model::Passing::Emptied,
             Handle::Owner => model::Passing::Given,
         };
-        let may_be_null = matches!(handle, Handle::Pointer | Handle::Owner) && !self.classes[ancestor].is_opaque();
+        let is_pointer = matches!(handle, Handle::Pointer | Handle::Owner);
+        let may_be_null = is_pointer && !is_never_null && !self.classes[ancestor].is_opaque();
         Domain::Objects { types, passing, may_be_null }
     }
 }

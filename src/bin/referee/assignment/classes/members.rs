@@ -56,6 +56,7 @@ impl Context<'_> {
             has_free_ties: parameter.free_ties,
             is_shortened: parameter.shortened,
             may_fail: parameter.may_fail,
+            is_never_null: parameter.never_null,
             at_least: parameter.at_least,
         };
         if length_of.is_none() && !matches!(argument.passing, Passing::Object(..) | Passing::OutStream) {

@@ -35,6 +35,8 @@ pub struct ClassAssignment {
     pub examples: BTreeMap<String, String>,
     /// Whether leaks and memory errors are looked for.
     pub checks_memory: bool,
+    /// Whether what a call writes to files is compared.
+    pub checks_files: bool,
     pub types: Types,
     /// How far a floating-point result may be from the right one.
     pub tolerance: f64,
@@ -292,6 +294,8 @@ pub struct Argument {
     pub is_shortened: bool,
     /// It is a stream whose input may be bad, and whether it has failed is compared.
     pub may_fail: bool,
+    /// It is a pointer to an object, and there always is one.
+    pub is_never_null: bool,
     /// A smaller number, or a shorter list or text, is put to no student.
     pub at_least: Option<i64>,
 }
@@ -525,6 +529,13 @@ impl Member {
             .strip_prefix("operator")
             .filter(|symbol| symbol.starts_with(|first: char| "=!<>+-*/%&|^".contains(first)))?;
         Some(symbol).filter(|symbol| !self.is_free && self.parameters.len() == 1 && !["++", "--"].contains(symbol))
+    }
+
+    /// Whether it is called as `out << a` or `in >> a`.
+    pub fn is_stream_operator(&self) -> bool {
+        let takes_a_stream =
+            matches!(self.arguments(), [first, _] if matches!(first.passing, Passing::OutStream | Passing::InStream));
+        self.is_free && takes_a_stream && ["operator<<", "operator>>"].contains(&self.name.as_str())
     }
 
     /// The declaration that the assignment asks for.

@@ -104,6 +104,8 @@ pub struct Behaviour {
     pub longest_run: Amount,
     #[serde(default)]
     pub memory: bool,
+    #[serde(default)]
+    pub files: bool,
 }
 
 #[derive(Deserialize)]
@@ -238,6 +240,8 @@ pub struct Parameter {
     pub shortened: bool,
     #[serde(default)]
     pub may_fail: bool,
+    #[serde(default)]
+    pub never_null: bool,
     pub at_least: Option<i64>,
     pub default: Option<Literal>,
 }

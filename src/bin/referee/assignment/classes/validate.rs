@@ -134,6 +134,7 @@ pub fn assignment(text: &str) -> Checked<ClassAssignment> {
         examples: BTreeMap::new(),
         kit: None,
         checks_memory: file.behaviour.memory,
+        checks_files: file.behaviour.files,
         types: types.clone(),
         tolerance: file.behaviour.tolerance.map_or(Ok(TOLERANCE), |written| fraction("tolerance", &written))?,
         longest_run: amount(&file.behaviour.longest_run, LONGEST_RUN)?.min(2000) as usize,

@@ -33,6 +33,10 @@ pub struct Clues {
     pub handles_case: bool,
     pub handles_lengths: bool,
     pub uses_files: bool,
+    /// It may say that a value is wrong.
+    pub judges: bool,
+    /// It looks at how a text is made up, so a malformed one is fair.
+    pub checks_form: bool,
 }
 
 impl Clues {
@@ -131,6 +135,8 @@ pub fn of(code: &str) -> Clues {
         handles_case: has(&["lower(", "upper(", "casefold(", "IGNORECASE"]),
         handles_lengths: has(&["len("]),
         uses_files: uses_files(&bare),
+        judges: has(&["return False", "raise ", "def is_valid", "def valid"]),
+        checks_form: has(&["isdigit", "isdecimal", "isnumeric", "match(", "except"]),
         ..Clues::default()
     };
     for node in syntax::descendants(tree.root_node()) {

@@ -1,7 +1,8 @@
 //! The values that are always tried beside the examples, because faults gather there.
 
 use super::clues::Clues;
-use super::values::{Place, are_records, is_same_kind, text_of, with_items};
+use super::forms;
+use super::values::{Place, are_records, are_square, is_same_kind, text_of, with_items};
 use crate::languages::python::literal;
 use crate::model::{Tag, Value};
 
@@ -17,7 +18,11 @@ pub fn of(samples: &[&Value], clues: &Clues, count: usize) -> Vec<Value> {
     if samples.iter().all(|sample| clues.is_file_name(sample)) {
         return vec![literal::text(OTHER_FILE)];
     }
-    let mut values: Vec<Value> = samples.iter().flat_map(|sample| of_its_kind(sample, samples)).collect();
+    let mut values = forms::values(samples, clues).unwrap_or_default();
+    if !values.is_empty() && !clues.checks_form {
+        return values;
+    }
+    values.extend(samples.iter().flat_map(|sample| of_its_kind(sample, samples)));
     values.extend(next_to_constants(samples, clues).into_iter().take(count));
     if samples.iter().any(|it| matches!(it, Value::Text(_))) {
         values.extend(texts(clues).iter().take(count).map(|text| literal::text(text)));
@@ -32,6 +37,7 @@ fn of_its_kind(sample: &Value, samples: &[&Value]) -> Vec<Value> {
         Value::Real(_) => [0.0, 1.0].map(|it| Value::Real(it.into())).into(),
         Value::Text(_) => ["", &text_of(sample).chars().take(1).collect::<String>()].map(literal::text).into(),
         Value::Tagged(Tag::Code, _) => Vec::new(),
+        Value::List(_) if are_square(&alike) => Vec::new(),
         Value::List(items) | Value::Tagged(_, items) if !are_records(&alike, Place::Argument) => {
             let short = [0, 1].map(|length| with_items(sample, items.iter().take(length).cloned().collect()));
             short.into_iter().chain(tied(sample)).collect()

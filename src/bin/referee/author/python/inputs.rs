@@ -6,7 +6,7 @@ use super::clues::{self, Clues};
 use super::survey::{Input, Member};
 use super::values::Maker;
 use crate::assignment::python::{Form, Gives};
-use crate::author::promises;
+use crate::author::promises::{self, Quantity};
 use crate::languages::python::examples::{Argument, Call};
 use crate::languages::python::interface::Interface;
 use crate::languages::python::outline::Outline;
@@ -109,8 +109,12 @@ impl Inputs<'_> {
             samples.push(filled);
         }
         let docstring = member.definition.as_ref().and_then(|it| it.docstring.as_deref()).unwrap_or_default();
-        let is_real = samples.iter().any(|it| matches!(it, Value::Real(_)));
-        input.at_least = promises::least(docstring, &input.declared.name, is_real);
+        let quantity = match samples.first() {
+            _ if samples.iter().any(|it| matches!(it, Value::Real(_))) => Quantity::Real,
+            Some(Value::Int(_)) => Quantity::Integer,
+            _ => Quantity::Length,
+        };
+        input.at_least = promises::least(docstring, &input.declared.name, quantity);
         if !samples.iter().any(|sample| clues.is_file_name(sample)) {
             samples.extend(keys_like(&samples, others));
         }

@@ -3,6 +3,7 @@
 mod clues;
 mod draft;
 mod edges;
+mod forms;
 mod inputs;
 mod learn;
 pub mod starter;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result};
 
 use super::derive::{Derived, Request, coverage, try_out};
 use super::project::{Files, is_within};
+use super::promises;
 use crate::assignment::python::is_module;
 use crate::assignment::{EXAMPLES, FOUND, MANIFEST};
 use crate::exit::bad_input;
@@ -168,6 +170,12 @@ impl Derivation<'_> {
             }
         }
         remarks.extend(gaps);
+        for definition in graded.iter().filter_map(|member| member.definition.as_ref()) {
+            let code = &self.sources[&definition.file][definition.code.span.clone()];
+            remarks.extend(
+                definition.docstring.as_ref().and_then(|it| promises::unchecked(&definition.subject(), it, code)),
+            );
+        }
         if graded.iter().all(|member| member.is_unobserved) {
             return Err(bad_input(
                 [vec!["none of its functions can be tested".to_owned()], remarks].concat().join("\n"),

@@ -3,7 +3,7 @@
 use pieces::Random;
 
 use super::clues::Clues;
-use super::edges;
+use super::{edges, forms};
 use crate::languages::python::literal;
 use crate::model::{Tag, Value};
 
@@ -73,6 +73,15 @@ pub fn are_records(samples: &[&Value], place: Place) -> bool {
         Value::Tagged(Tag::Tuple, _) => first.len() <= 4 || place != Place::Argument || is_mixed(first),
         _ => place != Place::Argument && samples.len() > 1,
     }
+}
+
+/// Whether the samples are boards or square matrices. One of two by two may be so by chance.
+pub fn are_square(samples: &[&Value]) -> bool {
+    let is_square = |it: &&Value| {
+        let Value::List(rows) = it else { return false };
+        rows.len() > 1 && rows.iter().all(|row| matches!(row, Value::List(cells) if cells.len() == rows.len()))
+    };
+    samples.iter().all(is_square) && (samples.len() > 1 || samples[0].items().len() > 2)
 }
 
 impl<'a> Maker<'a> {
@@ -228,16 +237,12 @@ impl<'a> Maker<'a> {
         } else {
             samples.iter().flat_map(|it| it.items()).collect()
         };
-        let is_square = |it: &&Value| {
-            it.items().len() > 1
-                && it.items().iter().all(|row| matches!(row, Value::List(cells) if cells.len() == it.items().len()))
-        };
         let inner = if place == Place::Argument && !is_dict { Place::Item } else { Place::Deeper };
         let mut new = |maker: &mut Self| {
             let first = *known.first()?;
             Some(if is_dict { maker.record(first, &known) } else { maker.like(&known, inner) })
         };
-        if !is_dict && samples.len() > 1 && samples.iter().all(is_square) {
+        if are_square(samples) {
             return with_items(base, rows.iter().filter_map(|_| new(self)).collect());
         }
         let longest = if place == Place::Argument { LONGEST_LIST } else { LONGEST_LIST / 2 };
@@ -246,6 +251,11 @@ impl<'a> Maker<'a> {
 
     fn near(&mut self, base: &Value, samples: &[&Value], place: Place) -> Value {
         let alike: Vec<&Value> = samples.iter().copied().filter(|it| is_same_kind(it, base)).collect();
+        if let Some(well_formed) = forms::values(&alike, self.clues).and_then(|all| self.any(&all))
+            && (!self.clues.checks_form || self.one_in(2))
+        {
+            return well_formed;
+        }
         match base {
             _ if self.clues.is_file_name(base) => base.clone(),
             Value::Bool(_) => Value::Bool(self.one_in(2)),

@@ -10,7 +10,7 @@ use crate::engine::rounding;
 use crate::engine::runner::{Attempt, Progress, RunResults, Runner};
 use crate::engine::suite::{Case, Plan};
 use crate::model::script::Objects;
-use crate::model::{Api, CallableId, Callables, FieldId, Outcome, Script, Slot, Step, Value};
+use crate::model::{Api, CallableId, Callables, FieldId, Outcome, Script, Slot, Step};
 
 /// How many outputs of a callable decide its spelling, and how many bytes of each.
 const SAMPLES: usize = 200;
@@ -60,7 +60,7 @@ fn rounding_by_chance(api: &Api, attempts: &[Attempt<'_>]) -> Callables {
     let shows_decimal = |attempt: &Attempt<'_>, callable: CallableId| {
         let mut calls = attempt.case.script.iter().zip(&attempt.trace).filter(|(it, _)| it.callable(api) == callable);
         calls.any(|(_, seen)| match &seen.outcome {
-            Outcome::Returned(Value::Text(text)) => rounding::has_decimal(text),
+            Outcome::Returned(value) if rounding::has_decimal_within(value) => true,
             _ => rounding::has_decimal(&seen.printed),
         })
     };

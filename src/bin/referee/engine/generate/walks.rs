@@ -9,11 +9,10 @@ use index_vec::IndexVec;
 use pieces::Random;
 
 use crate::engine::effects::Effects;
+use crate::engine::looks::{Object, call_of_function};
 use crate::engine::suite::Plan;
 use crate::model::script::{self, Objects};
-use crate::model::{
-    Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Passing, Script, Slot, Step, Value,
-};
+use crate::model::{Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Script, Slot, Step, Value};
 
 const MOST_OBJECTS: usize = 8;
 const MOST_OBSERVERS: usize = 12;
@@ -128,21 +127,11 @@ impl<'a> Walker<'a> {
     /// Calls the `wanted` functions that take one object, such as one that prints it, on this one.
     fn show_to_functions(&mut self, object: Option<Slot>, wanted: impl Fn(OperationId) -> bool) {
         let Some((slot, r#type)) = object.and_then(|slot| Some((slot, self.objects.usable(slot)?))) else { return };
-        for id in self.operations_where(|it| it.receiver.is_none() && it.action == Action::Call) {
-            let mut arguments = Vec::new();
-            for parameter in &self.api.operations[id].parameters {
-                match &parameter.domain {
-                    Domain::Values(values) => arguments.push(values[0].clone()),
-                    Domain::Objects { types, passing: Passing::Borrowed, .. } if types.contains(&r#type) => {
-                        arguments.push(Value::Object(slot));
-                    }
-                    Domain::Objects { .. } => break,
-                }
-            }
-            let takes_it_once = arguments.iter().flat_map(Value::slots).count() == 1;
-            if takes_it_once && arguments.len() == self.api.operations[id].parameters.len() && wanted(id) {
-                self.push(Step { operation: id, receiver: None, arguments, result: None });
-            }
+        let functions = self.operations.iter().filter(|&&id| wanted(id));
+        let calls: Script =
+            functions.filter_map(|&id| call_of_function(self.api, id, Object { slot, r#type })).collect();
+        for call in calls {
+            self.push(call);
         }
     }
 

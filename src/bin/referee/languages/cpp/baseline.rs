@@ -84,12 +84,15 @@ pub fn with_virtual_destructors<'a>(
     Ok((best, corrected_ids))
 }
 
-/// Whether the first use of a variable, in the code after its declaration, is sure to give it a value.
+/// Whether the first use of a variable, in the code after its declaration, is meant to give it a value.
 fn is_set_at_once(name: &str, after: &[Token<'_>]) -> bool {
     let words: Vec<&str> = after.iter().map(|token| token.text).collect();
     let (before, from_use) = words.split_at(words.iter().position(|word| *word == name).unwrap_or(words.len()));
     let count = |brace: &str| before.iter().filter(|word| **word == brace).count();
     let always_runs = count("{") == count("}") && matches!(before, [.., ";" | "}"] | [.., ";" | "}", "for", "("]);
+    if matches!(before, [.., ">", ">"] | [.., "(" | ",", "&"]) && !from_use.is_empty() {
+        return true;
+    }
     let [_, "=", value @ ..] = from_use else { return false };
     always_runs && value.iter().take_while(|word| **word != ";").all(|word| *word != name)
 }
@@ -205,6 +208,7 @@ mod tests {
     fn only_an_assignment_that_always_runs_sets_a_variable() {
         let is_set = |code| is_set_at_once("n", &lexer::code(code));
         assert!(["; n = 0;", ", m; for (n = 0; n < 3; n++) {}", "; if (a) { b(); } n = a;"].into_iter().all(is_set));
+        assert!(["; if (in >> n) {}", "; scanf(format, &n);"].into_iter().all(is_set));
         let others = ["; n = n + 1;", "; if (a) n = 1;", "; if (a) { b(); n = 1; }", "; n += 1;", "; return n;", ";"];
         assert!(!others.into_iter().any(is_set));
     }

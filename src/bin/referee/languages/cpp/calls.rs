@@ -171,6 +171,8 @@ impl<'a> ScriptReader<'a> {
                 name.kind == Kind::Word
                     && before.text != "::"
                     && !self.objects.contains_key(first.text)
+                    && !self.variables.contains_key(first.text)
+                    && !["+", "-"].contains(&first.text)
                     && first.text != "*"
             }
             [first, name] => first.kind == Kind::Word && name.kind == Kind::Word,
@@ -223,6 +225,16 @@ impl<'a> ScriptReader<'a> {
         let (before, inner) = bracketed(tokens).unwrap_or((tokens, &[]));
         match words[..] {
             ["*", _, ..] => self.call(&tokens[1..]),
+            [one @ ("+" | "-"), other, object] if one == other => {
+                Ok(Call::new(format!("operator{one}{one}"), Some(self.object(object)?), Vec::new()))
+            }
+            // Its `int` has no value to write.
+            [object, one @ ("+" | "-"), other] if one == other => {
+                Ok(Call::new(format!("operator{one}{one}"), Some(self.object(object)?), vec![&[]]))
+            }
+            [stream, one @ ("<" | ">"), other, _, ..] if one == other && self.variables.contains_key(stream) => {
+                Ok(Call::new(format!("operator{one}{one}"), None, vec![&tokens[..1], &tokens[3..]]))
+            }
             ["new", ..] => {
                 let class = self.class_in(&before[1..]).ok_or("only a graded class can follow `new`")?;
                 self.call(inner).or_else(|_| Ok(self.construction(class, before, inner)))

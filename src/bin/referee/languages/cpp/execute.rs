@@ -251,6 +251,14 @@ impl Execution<'_> {
             leaked = 1;
         }
         let reached = reply.marks.into_iter().map(marks::rounded).collect();
-        Observation { outcome, printed: reply.printed, outputs, leaked, reached, ..Observation::default() }
+        Observation {
+            outcome,
+            printed: reply.printed,
+            outputs,
+            written: reply.written,
+            leaked,
+            reached,
+            ..Observation::default()
+        }
     }
 }

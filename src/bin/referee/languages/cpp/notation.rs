@@ -139,6 +139,15 @@ impl Writer<'_> {
         let list = arguments.join(", ");
         let mut expression = match (step.receiver.filter(|_| !member.is_free), member.infix()) {
             (Some(slot), _) if member.is_destructor() => format!("delete {}", object_name(slot)),
+            (Some(slot), _)
+                if ["operator++", "operator--"].contains(&member.name.as_str()) && !self.pointers.contains(&slot) =>
+            {
+                let symbol = member.name.trim_start_matches("operator");
+                if list.is_empty() { format!("{symbol}{}", object_name(slot)) } else { object_name(slot) + symbol }
+            }
+            (None, _) if member.is_stream_operator() => {
+                arguments.join(&format!(" {} ", member.name.trim_start_matches("operator")))
+            }
             (Some(slot), Some(symbol)) => format!("{} {symbol} {list}", self.object(slot)),
             (Some(slot), None) if self.pointers.contains(&slot) => {
                 format!("{}->{}({list})", object_name(slot), member.name)

@@ -6,15 +6,15 @@
 //! (`z`), an integer (`i`), a real (`r`), a text (`s`), a list (`l`) or one of the script's objects (`o`).
 //!
 //! The log is tagged records. A call has an optional answer, the new value of each argument that may change (`a`),
-//! optional printed text (`p`), how many blocks it leaked (`L`), the marks that it passed (`m`) and `;`. Or
-//! else it has a fault (`F`) or a refusal (`x`). A
-//! `.` ends each case, and `S` marks a fault before `main`.
+//! optional printed text (`p`), the name (`w`) and the text of each file that it wrote to, how many blocks it leaked
+//! (`L`), the marks that it passed (`m`) and `;`. Or else it has a fault (`F`) or a refusal (`x`). A `.` ends each
+//! case, and `S` marks a fault before `main`.
 //!
 //! An answer has the tags of a value, and also an unsigned integer (`n`), a bool (`b`), a char (`c`), an enumerator
 //! (`e`) and something unknown (`?`). In its place may stand an exception (`t`), or `u` for memory that was never set.
 //! A number takes eight bytes, or one if the top bit of its tag is set.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::budget::solution_call_time;
@@ -23,7 +23,7 @@ use super::toolchain::diagnostics;
 use crate::assignment::{ClassAssignment, Reference};
 use crate::model::{CallableId, Fault, ObjectType, Real, RunOptions, Slot, Value};
 
-const HEADER_WORDS: usize = 13;
+const HEADER_WORDS: usize = 14;
 const NO_MEMBER: u32 = 4095;
 const SMALL_NUMBER: u8 = 0x80;
 /// A damaged log could nest values without end.
@@ -59,6 +59,7 @@ pub struct Reply {
     pub answer: Answer,
     pub outputs: Vec<(usize, Value)>,
     pub printed: Vec<u8>,
+    pub written: BTreeMap<String, Vec<u8>>,
     pub leaked: u32,
     /// Each is a mark's number, and in its lowest byte how often that was passed.
     pub marks: Vec<u32>,
@@ -146,6 +147,7 @@ impl<'a> Request<'a> {
             options.is_isolated.into(),
             options.is_persistent.into(),
             (assignment.reference == Reference::Solution).into(),
+            assignment.checks_files.into(),
             self.starts.len() as u64,
             (calls_start + self.calls.len()) as u64,
         ];
@@ -230,6 +232,14 @@ impl Reader<'_> {
                 b'u' => reply.answer = Answer::Unset,
                 b't' => reply.answer = Answer::Threw(diagnostics::readable(&String::from_utf8_lossy(&self.text()?))),
                 b'p' => reply.printed = self.text()?,
+                b'w' => {
+                    let name = String::from_utf8_lossy(&self.text()?).into_owned();
+                    // A file that is too long has a fault in place of its text.
+                    if self.0.first() == Some(&b's') {
+                        self.tag();
+                        reply.written.insert(name, self.text()?);
+                    }
+                }
                 tag if tag & !SMALL_NUMBER == b'L' => reply.leaked = self.number(tag)? as u32,
                 tag if tag & !SMALL_NUMBER == b'm' => reply.marks.push(self.number(tag)? as u32),
                 tag if tag & !SMALL_NUMBER == b'a' => {

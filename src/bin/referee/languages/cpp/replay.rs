@@ -7,7 +7,7 @@ use super::grader::Grader;
 use super::notation::Cpp;
 use crate::assignment::Passing;
 use crate::languages::{Notation, Replayed};
-use crate::model::{Observation, Outcome, RunOptions, Step};
+use crate::model::{Observation, Outcome, RunOptions, Step, Type, Value};
 
 /// A line of the script, and the steps that it holds.
 struct Line<'a> {
@@ -83,6 +83,9 @@ fn results(notation: &Cpp<'_>, step: &Step, seen: &Observation) -> String {
     for (place, value) in seen.outputs.iter().filter(|(place, _)| arguments[*place].passing != Passing::InStream) {
         let name = notation.parameter(step.operation, *place);
         text += &format!("{name} = {}\n", notation.argument(step.operation, *place, value));
+    }
+    for (name, content) in &seen.written {
+        text += &format!("{name} holds {}\n", notation.0.types.spell_data(&Value::Text(content.clone()), &Type::Text));
     }
     text
 }

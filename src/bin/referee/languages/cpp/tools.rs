@@ -20,6 +20,7 @@ const OPTIONAL_CHECKS: [&str; 4] =
 /// A student's `main` gets this name where the assignment sets it aside.
 pub const MAIN_SET_ASIDE: &str = "referee_students_main";
 const RUNTIME: &str = "referee_runtime.cpp";
+const FILES: (&str, &str) = ("referee_files.hpp", include_str!("runtime/referee_files.hpp"));
 const SNAPSHOT: (&str, &str) = ("referee_snapshot.hpp", include_str!("runtime/referee_snapshot.hpp"));
 const SERVER: (&str, &str) = ("referee_server.hpp", include_str!("runtime/referee_server.hpp"));
 const EMPTY: &str = "empty.cpp";
@@ -78,7 +79,7 @@ fn compile_flags(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Vec
 /// The runtime's object and the flags that link. Making them also shows that the compiler works.
 fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<(Vec<u8>, Vec<String>)> {
     let runtime = (RUNTIME, include_str!("runtime/referee_runtime.cpp"));
-    let files = [driver::HEADER, SERVER, SNAPSHOT, runtime, (EMPTY, "int main() {}")];
+    let files = [driver::HEADER, FILES, SERVER, SNAPSHOT, runtime, (EMPTY, "int main() {}")];
     let sources: Sources = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
     let build = |unit, flags: &[String]| -> Result<Built> {
         let built = compiler.compile_own(&sources, unit, flags)?;

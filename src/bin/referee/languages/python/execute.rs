@@ -105,8 +105,16 @@ impl Interface<'_> {
             let outputs =
                 if matches!(outcome, Outcome::Threw(_)) { Vec::new() } else { self.outputs(step, &reply.changed) };
             let printed = if function.prints { reply.printed } else { Vec::new() };
-            let Reply { written, reached, .. } = reply;
-            trace.push(Observation { outcome, printed, outputs, written, reached, ..Observation::default() });
+            let Reply { written, has_twin_rows, reached, .. } = reply;
+            trace.push(Observation {
+                outcome,
+                printed,
+                outputs,
+                written,
+                has_twin_rows,
+                reached,
+                ..Observation::default()
+            });
             if has_failed {
                 break;
             }

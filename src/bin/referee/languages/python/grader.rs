@@ -114,7 +114,7 @@ impl<'a> Grader<'a> {
         let mut commonest: BTreeMap<CallableId, (usize, String)> = BTreeMap::new();
         for ((id, fault), left_out) in &self.suite()?.left_out {
             let cause = match fault {
-                Fault::Assertion(_) => "they break a precondition".to_owned(),
+                Fault::Assertion(_) | Fault::RuledOut => "they break a precondition".to_owned(),
                 Fault::Exceeded(Limit::Cpu) => "the solution takes long".to_owned(),
                 Fault::NoReturn => "the solution gives no result".to_owned(),
                 _ => format!("the solution {}", self.interface.fault(fault)),

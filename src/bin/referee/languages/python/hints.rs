@@ -76,6 +76,7 @@ impl Evidence<'_> {
         let hint = match (self.reply.printed.is_empty(), self.definition.returns_a_value) {
             (false, _) => "It prints instead of returning: use `return`, so that the caller gets the value",
             (true, false) => "It has no `return` with a value",
+            (true, true) if self.text.contains("return None") => return None,
             (true, true) => "A function gives None when it ends without a `return`",
         };
         Some(hint.to_owned())

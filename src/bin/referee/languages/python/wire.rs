@@ -45,6 +45,8 @@ pub struct Reply {
     pub changed: Vec<(usize, Value)>,
     /// What each file that was written to holds, by its name.
     pub written: BTreeMap<String, Vec<u8>>,
+    /// It returned a list whose rows are all one list.
+    pub has_twin_rows: bool,
     pub reached: Vec<u32>,
 }
 
@@ -131,6 +133,10 @@ fn read_reply(line: &str) -> Option<Reply> {
     let mut reply = Reply::default();
     for part in line.split('\t') {
         let (kind, rest) = part.split_at_checked(1)?;
+        if kind == "T" {
+            reply.has_twin_rows = true;
+            continue;
+        }
         if kind == "D" {
             reply.answer = Answer::Created;
             continue;

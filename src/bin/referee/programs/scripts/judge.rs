@@ -253,6 +253,16 @@ fn stopped(mishap: &Finding, answers: Outcome, expected: &Run, actual: &Run) -> 
     Outcome::wrong(finding, share, format!("{kind} {:?}", mishap.locations))
 }
 
+/// The comparison for one program. An instructor who allows no tolerance wants every digit.
+pub fn allowing_for_rounding<'a>(
+    comparison: &Comparison,
+    runs: impl Iterator<Item = (&'a Run, &'a Run)>,
+) -> Comparison {
+    let outputs = runs.map(|(expected, actual)| [expected, actual].map(|run| run.text(&Channel::Output)));
+    let needed = compare::rounding::tolerance(outputs).filter(|_| comparison.tolerance > 0.0);
+    Comparison { tolerance: needed.unwrap_or(0.0).max(comparison.tolerance), ..comparison.clone() }
+}
+
 /// Whether a program gives the same answers to scripts to which the solution gives different ones.
 pub fn is_constant<'a>(runs: impl Iterator<Item = (&'a Run, &'a Run)>) -> bool {
     let answers = |run: &Run| {

@@ -110,12 +110,9 @@ impl<'a> Scripts<'a> {
     fn outcomes(&self, project: &Project, runs: &[Option<(&Run, &Option<Misuse>)>]) -> Result<Vec<Outcome>> {
         let solution = self.solution()?;
         let student = &Wordings::new(&sources(project), runs.iter().map(|it| it.map(|(run, _)| run)));
-        let judge = Judge {
-            comparison: self.comparison,
-            solution: &solution.wordings,
-            student,
-            has_status: solution.has_status,
-        };
+        let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, run.as_ref()?.0)));
+        let comparison = &judge::allowing_for_rounding(self.comparison, pairs.clone());
+        let judge = Judge { comparison, solution: &solution.wordings, student, has_status: solution.has_status };
         let mut outcomes = Vec::new();
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
@@ -123,7 +120,6 @@ impl<'a> Scripts<'a> {
                 None => Outcome::Untried(self.program_builder.out_of_time()),
             });
         }
-        let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, run.as_ref()?.0)));
         if judge::is_constant(pairs) && outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_))) {
             for outcome in &mut outcomes {
                 match outcome {

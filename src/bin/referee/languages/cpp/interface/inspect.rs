@@ -171,7 +171,8 @@ impl<'a> Inspector<'a> {
             aspects.push((Aspect::Defined, fault_if(is_missing, "is declared but never defined")));
         }
         let found = found.map(|found| &found.place);
-        Inspected { declaration: Declaration::Member(id), wanted: member.signature(), found, aspects }
+        let wanted = format!("{}{}", if member.is_virtual { "virtual " } else { "" }, member.signature());
+        Inspected { declaration: Declaration::Member(id), wanted, found, aspects }
     }
 
     fn member_name_fault(&self, found: &Function, member: &Member) -> Fault {

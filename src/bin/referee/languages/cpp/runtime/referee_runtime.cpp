@@ -6,6 +6,7 @@
 //
 // The request and the log are described in protocol.rs.
 #include "referee_driver.hpp"
+#include "referee_files.hpp"
 #include "referee_server.hpp"
 #include "referee_snapshot.hpp"
 
@@ -73,7 +74,7 @@ constexpr char unprinted[] = "\xF5\xC0\xF6\xC1\xF7\xC0\xF8";
 
 struct Request {
     Word cpuMs, cpuMsAfterStall, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs;
-    Word isolated, forgiving, expectsExceptions;
+    Word isolated, forgiving, expectsExceptions, watchesFiles;
     Word cases, caseTable;
 };
 
@@ -232,7 +233,7 @@ void checkAfterCall(long elapsedNs) {
     if (getpid() != worker) {
         _exit(0);
     }
-    if (filledFolder(Files::remove)) {
+    if (filledFolder(request->watchesFiles != 0 ? Files::keep : Files::remove)) {
         fail("disk", "", strikesForAStall);
     }
     const long elapsed = elapsedNs / 1000000;
@@ -325,6 +326,18 @@ void logPrinted(bool isSlow) {
     }
 }
 
+void logWrittenFiles() {
+    if (request->watchesFiles != 0) {
+        referee::files::takeWritten([](const referee::files::File& file) {
+            if (file.size > std::size_t{request->outputKb} * 1024) {
+                fail("disk", "", strikesForAStall);
+            }
+            logText('w', file.name, std::strlen(file.name));
+            logWholeText('s', file.bytes, file.size);
+        });
+    }
+}
+
 void logLeaks() {
     if (referee_count_leaks == nullptr) {
         return;
@@ -373,6 +386,7 @@ bool runCall() {
             checkAfterCall(elapsedNs);
         }
         logPrinted(isSlow);
+        logWrittenFiles();
         logLeaks();
         logPassedMarks();
     }
@@ -385,6 +399,9 @@ void runCase(Word index) {
     shared->currentCase = index;
     shared->caseOpen = true;
     std::fill_n(objects, std::exchange(objectsEnd, 0), nullptr);
+    if (request->watchesFiles != 0) {
+        referee::files::restore();
+    }
     if (referee_begin_script != nullptr) {
         referee_begin_script(std::size_t{request->memoryMb} << 20, failWithMemoryError);
     }
@@ -539,6 +556,7 @@ void openRequest(const referee::server::Received& received) {
     words = static_cast<const Word*>(received.bytes);
     request = reinterpret_cast<const Request*>(words);
     stalledMs = 0;
+    require(request->watchesFiles == 0 || referee::files::rememberGiven(), "mmap");
     shared = static_cast<Shared*>(mapped(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS));
     tables = static_cast<Tables*>(mapped(sizeof(Tables), MAP_PRIVATE | MAP_ANONYMOUS));
     printedFile = memfd_create("printed", 0);

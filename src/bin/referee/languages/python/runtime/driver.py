@@ -50,6 +50,11 @@ def operation(text: str) -> Callable[..., Any]:
     return OPERATIONS[text]
 
 
+def has_one_row_many_times(value: Any) -> bool:
+    """As `[[0] * 3] * 3` has, which equals a right board until a cell is set."""
+    return type(value) is list and len(value) > 1 and type(value[0]) is list and value[0] is value[1]
+
+
 class Lost(BaseException):
     """Raised by what stands in the place of a function that does not compile."""
 
@@ -337,6 +342,8 @@ class Worker:
                 said = "D"
             else:
                 said = "R" + self.program.encode(value)
+                if has_one_row_many_times(value) and not any(type(it) in MUTABLE for it in arguments):
+                    said += "\tT"
                 can_go_on = not result
         except BaseException as error:
             said = "E" + self.program.describe(error)
@@ -352,7 +359,9 @@ class Worker:
                 said += f"\tA[{place},{self.program.encode(argument)}]"
         if self.program.folder:
             for name, content in self.program.folder.take_written(self.most_output).items():
-                said += f"\tF{[name, content.decode(errors='replace')]!a}"
+                # The csv module ends its lines as Windows does.
+                text = content.decode(errors="replace").replace("\r\n", "\n")
+                said += f"\tF{[name, text]!a}"
         if self.reached:
             said += f"\tL{sorted(self.reached)}"
             self.reached.clear()

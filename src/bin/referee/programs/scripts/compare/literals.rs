@@ -77,7 +77,9 @@ pub fn prompts(file: &str, source: &str) -> Vec<String> {
     let mut prompts = Vec::new();
     for text in printed_before_reads(file, source) {
         let clause = CLAUSE_END.split(&text).filter(|clause| !clause.trim().is_empty()).last().unwrap_or_default();
-        if clause.trim_end().ends_with([':', '?', '>', '=']) && !COMPLAINT.is_match(clause) {
+        if clause.trim_end_matches([' ', '\t', '$', '£', '€', '#']).ends_with([':', '?', '>', '='])
+            && !COMPLAINT.is_match(clause)
+        {
             prompts.extend(stretches(clause).filter(|piece| piece.contains(char::is_alphanumeric)));
         }
     }
@@ -103,6 +105,8 @@ mod tests {
             ("a.c", r#"printf("Too high, again: "); fflush(stdout); if (scanf("%d", &n)) {}"#, &["again: "]),
             ("a.cpp", r#"cout << "Item " << i << " (kg): " << flush; cin >> kg;"#, &["Item ", " (kg): "]),
             ("A.java", r#"System.out.println("Age?"); int age = in.nextInt();"#, &["Age?"]),
+            ("A.java", r#"out.print("Amount: $"); double a = parseDouble(in.nextLine());"#, &["Amount: $"]),
+            ("A.java", r#"out.println("1. Add\n2. Quit"); out.print("Pick: "); s = in.nextLine();"#, &["Pick: "]),
             ("a.py", "print('Total:', t)\nn = int(input('Row ' + str(i) + ': '))", &["Row "]),
             ("a.py", "print('Name:', end=' ')\nname = input()", &["Name:"]),
         ] {

@@ -10,6 +10,7 @@ mod layout;
 mod literals;
 mod numbers;
 mod prompts;
+pub mod rounding;
 mod share;
 #[cfg(test)]
 mod tests;

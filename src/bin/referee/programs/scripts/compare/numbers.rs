@@ -29,7 +29,7 @@ fn is_whole(number: &str) -> bool {
 }
 
 /// Absent for a number with an exponent.
-fn decimals(number: &str) -> Option<usize> {
+pub fn decimals(number: &str) -> Option<usize> {
     if number.contains(['e', 'E']) {
         return None;
     }

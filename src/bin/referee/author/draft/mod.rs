@@ -1,22 +1,22 @@
 //! Writes a commented `assignment.toml` that works as it stands.
 
+mod arguments;
+
 use toml::Value as Literal;
 
+use super::comments;
 use super::literals::{self, Literals};
 use super::opaque::Opaque;
 use super::plan::{Member, Owner, Plan, types_by_instance};
-use super::sorted;
 use super::survey::{Survey, length_parameter};
 use super::value_lists::ValueLists;
-use super::{comments, formats, promises};
-use crate::assignment::{Access, Handle, Passing, Role, Template, Types};
+use crate::assignment::{Access, Role, Template, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function};
 use crate::model::Type;
 use crate::points::Points;
 
 const BEHAVIOUR_POINTS: f64 = 80.0;
 const INTERFACE_POINTS: f64 = 15.0;
-const BAD_INPUTS: [&str; 2] = ["a\n", "\n"];
 
 pub(super) fn quoted(text: &str) -> String {
     // On one line, so that it can stand in an inline table.
@@ -84,114 +84,20 @@ impl Drafter<'_> {
         literals::evaluate(written, &types.of(r#type).ok()?, types, outline, &project.sources)
     }
 
-    /// Whether a member is taken to own the objects that it is handed, because its class deletes something.
-    fn takes_over(&self, function: &Function) -> bool {
-        let mut of_class = self.survey.outline.functions.iter().filter(|it| it.class == function.class);
-        function.class.is_some()
-            && !function.is_const
-            && of_class.any(|it| self.survey.words_of(it).contains(&"delete"))
-    }
-
     fn rule(&self, function: &Function) -> Option<String> {
         comments::description(&self.survey.project.sources[&function.place.file], &function.place.span)
-    }
-
-    /// C++ leaves open what an object holds after a move, so students are held only to what their handout says.
-    fn promises_to_empty(&self, function: &Function) -> bool {
-        self.rule(function).is_some_and(|rule| rule.contains("empty"))
     }
 
     fn role(&self, function: &Function) -> Option<Role> {
         self.survey.opaque.iter().find_map(|opaque| opaque.role_of(function))
     }
 
-    /// Whether a function sorts a list of structs or texts, with no promise of which of two equal ones comes first.
-    fn sorts_unstably(&self, function: &Function, data: &Type) -> bool {
-        let has_keys =
-            matches!(data, Type::List(item) if matches!(**item, Type::Record(_) | Type::Tuple(_) | Type::Text));
-        let name = function.name.to_lowercase();
-        let only_asks = name.contains("sorted") && !function.returns.contains('<');
-        let settles_ties = self.rule(function).is_some_and(|rule| sorted::settles_ties(&rule));
-        has_keys && name.contains("sort") && !only_asks && !settles_ties
-    }
-
-    /// The name of the list of texts that a function reads from its stream.
-    fn inputs(&mut self, function: &Function) -> String {
-        let survey = self.survey;
-        let [_, read] = &function.parameters[..] else { return self.lists.of_input() };
-        let class = read.r#type.split(['<', '&', ' ']).next().unwrap_or_default();
-        let code = |function: &Function| survey.definition(function).map_or("", |it| it.code(&survey.project.sources));
-        let prints_it = |it: &&Function| {
-            it.name == "operator<<" && it.parameters.last().is_some_and(|it| it.r#type.contains(class))
-        };
-        let printer = survey.outline.functions.iter().find(prints_it).filter(|_| function.name == "operator>>");
-        let mut texts = formats::inputs(code(function), printer.map_or("", code));
-        if texts.is_empty() {
-            return self.lists.of_input();
-        }
-        texts.extend(BAD_INPUTS.map(str::to_owned));
-        self.lists.of_texts(&class.replace("::", "_"), texts)
-    }
-
-    /// The keys for what the function's comment says of a parameter.
-    fn promised(&self, function: &Function, place: usize) -> String {
-        let rule = self.rule(function).unwrap_or_default();
-        let parameter = &function.parameters[place];
-        let has_type = |word: &str| parameter.r#type.contains(word);
-        let is_real = (has_type("double") || has_type("float")) && !parameter.r#type.contains(['<', '*', '[']);
-        let mut keys = String::new();
-        if let Some(least) = parameter.name.as_ref().and_then(|name| promises::least(&rule, name, is_real)) {
-            keys += &format!(", at_least = {least}");
-        }
-        let returns_a_count = ["int", "size_t"].iter().any(|word| function.returns.ends_with(word));
-        let is_changed_array = length_parameter(function, place).is_some() && !has_type("const");
-        if is_changed_array && returns_a_count && promises::returns_new_length(&function.name, &rule) {
-            keys += ", shortened = true";
-        }
-        if has_type("istream") && function.name == "operator>>" && promises::speaks_of_failure(&rule) {
-            keys += ", may_fail = true";
-        }
-        keys
-    }
-
-    /// The keys that say which arguments are tried.
-    fn arguments(&mut self, function: &Function, place: usize, instances: &[Types]) -> String {
-        let written = self.survey.with_std(&function.parameters[place].r#type);
-        let may_refuse = self.role(function) == Some(Role::Initialises) && function.returns != "void";
-        let mut has_free_ties = false;
-        let mut lists = Vec::new();
-        for types in instances {
-            match types.passing(&written, length_parameter(function, place).is_some()) {
-                // Nothing says which status is a failure, and a struct is of no use after one.
-                Ok(Passing::Value(Type::Int(_))) if may_refuse => lists.push(self.lists.of_sizes()),
-                Ok(Passing::Value(data) | Passing::Variable(data)) => {
-                    has_free_ties |= self.sorts_unstably(function, &data);
-                    let is_sorted =
-                        sorted::is_expected(self.survey, function, &self.rule(function).unwrap_or_default(), &data);
-                    lists.push(if is_sorted { self.lists.of_sorted(&data) } else { self.lists.of(&data) });
-                }
-                Ok(Passing::InStream) => lists.push(self.inputs(function)),
-                Ok(Passing::Object(_, Handle::Pointer)) if self.takes_over(function) => {
-                    return ", taken_over = true".to_owned();
-                }
-                Ok(Passing::Object(_, Handle::Rvalue)) if self.promises_to_empty(function) => {
-                    return ", left_empty = true".to_owned();
-                }
-                _ => return String::new(),
-            }
-        }
-        let ties = if has_free_ties { ", free_ties = true" } else { "" };
-        match lists.first() {
-            Some(first) if lists.iter().all(|list| list == first) => format!(", values = {}{ties}", quoted(first)),
-            _ => format!(", values_by_instance = {}{ties}", texts(lists)),
-        }
-    }
-
     fn parameter(&mut self, member: &Member, place: usize, instances: &[Types]) -> String {
         let function = &member.function;
         let parameter = &function.parameters[place];
-        let name =
-            |place: usize| function.parameters[place].name.clone().unwrap_or_else(|| format!("argument{}", place + 1));
+        let is_postfix = function.class.is_some() && ["operator++", "operator--"].contains(&function.name.as_str());
+        let unnamed = |place: usize| if is_postfix { "postfix".to_owned() } else { format!("argument{}", place + 1) };
+        let name = |place: usize| function.parameters[place].name.clone().unwrap_or_else(|| unnamed(place));
         let written = self.survey.with_std(&parameter.r#type);
         let mut keys = format!("name = {}, type = {}", quoted(&name(place)), quoted(&written));
         match (0..function.parameters.len()).find(|&other| length_parameter(function, other) == Some(place)) {
@@ -379,11 +285,12 @@ pub(super) fn classes(head: &Head<'_>, survey: &Survey<'_>, plan: &Plan<'_>) -> 
     };
     let remark = |remark: &String| format!("# {}\n", crate::visible::harmless(remark).replace('\n', " "));
     let remarks: String = head.remarks.iter().map(remark).collect();
-    let start = include_str!("classes.toml")
+    let start = include_str!("../classes.toml")
         .replace("\"@FLAGS@\"", &texts(head.flags))
         .replace("\"@OTHER_FILES@\"", &texts(project.sources.keys().filter(|file| !is_taken(file))))
         .replace("\"@PROVIDED@\"", &texts(&project.provided))
         .replace("\"@INTERFACE_POINTS@\"", &interface_points.to_string())
+        .replace("\"@FILES@\"", &survey.writes_files().to_string())
         .replace("\"@LONGEST_RUN@\"", &literals.longest_run().to_string())
         .replace("\"@NAME@\"", &quoted(head.name));
     format!("{remarks}{start}{}{owners}{}", drafter.definitions(), drafter.rulings)
