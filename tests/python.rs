@@ -310,3 +310,15 @@ fn a_lost_item_is_charged_to_the_method_that_put_it_in() {
     let record = graded(&dir, &QUEUE.replace("return str(items)", "print(items)"));
     assert!(message(&record, "behaviour/Queue.__str__").contains("prints instead of returning"), "{record:#}");
 }
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_slow_module_with_a_counter_is_not_charged_for_the_graders_own_time() {
+    needs!("python3");
+    let dir = derived(&[QUEUE, &QUEUE.replace("Queue", "Line"), &QUEUE.replace("Queue", "Row")].concat());
+    let counting = dir
+        .read("mine/sums.py")
+        .replace("(self):\n        self.front", "(self):\n        MADE.append(1)\n        self.front");
+    let record = graded(&dir, &format!("MADE = []\nfor _ in range(500000): pass\n{counting}"));
+    assert_eq!(lost_ids(&record), [""; 0], "{record:#}");
+}

@@ -324,9 +324,6 @@ impl Literals {
 
     /// Boards of the solution's own characters: of one alone, of two, and of all.
     fn boards(&self, height: usize, width: usize) -> Vec<Literal> {
-        if let Some(games) = self.games().filter(|_| (height, width) == (3, 3)) {
-            return games;
-        }
         let mut random = Random::new(1);
         let mut boards = Vec::new();
         for round in 0..MOST_VALUES {
@@ -342,7 +339,9 @@ impl Literals {
 
     /// The plainest first.
     pub fn values(&self, r#type: &Type, types: &Types) -> Vec<Literal> {
-        self.values_within(r#type, types, DEEPEST)
+        let is_three_by_three = *r#type == Type::Array(Type::Array(Type::Char.into(), 3).into(), 3);
+        let games = if is_three_by_three { self.games() } else { None };
+        games.unwrap_or_else(|| self.values_within(r#type, types, DEEPEST))
     }
 
     fn values_within(&self, r#type: &Type, types: &Types, depth: usize) -> Vec<Literal> {

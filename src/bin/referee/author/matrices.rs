@@ -11,12 +11,14 @@ use toml::Value as Literal;
 use super::literals;
 use crate::text::pattern;
 
+const FEW_SYMBOLS: usize = 4;
 const SQUARES: [(usize, usize); 4] = [(1, 1), (2, 2), (3, 3), (4, 4)];
 const OBLONGS: [(usize, usize); 5] = [(1, 3), (3, 1), (2, 3), (3, 2), (3, 4)];
-/// Rows, columns and diagonals that have one sum, in part or in whole, and a matrix that is its own transpose.
-const ORDERLY: [[[i64; 3]; 3]; 5] = [
+/// Matrices that are symmetric or magic, and ones that nearly are.
+const ORDERLY: [[[i64; 3]; 3]; 6] = [
     [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
     [[1, 2, 3], [2, 5, 6], [3, 6, 9]],
+    [[1, 2, 3], [2, 5, 6], [7, 6, 9]],
     [[2, 7, 6], [9, 5, 1], [4, 3, 8]],
     [[1, 2, 3], [2, 3, 1], [3, 1, 2]],
     [[3, 2, 1], [1, 3, 2], [2, 1, 3]],
@@ -77,6 +79,10 @@ impl Matrix {
         if cells.contains(&Literal::Integer(-1)) {
             values.push(table((2, 2), &negatives));
             values.extend(ORDERLY.map(|rows| Literal::Array(rows.map(|row| row.to_vec().into()).into())));
+        }
+        // Paths and regions that wind need room.
+        if cells.len() <= FEW_SYMBOLS {
+            values.extend([(5, 5); 12].map(|size| table(size, cells)));
         }
         literals::distinct(values)
     }

@@ -11,6 +11,13 @@ const GAMES: usize = 1000;
 /// Its cells in reading order: 0 for a blank, 1 for the first player and 2 for the second.
 pub type Board = [usize; 9];
 
+/// One board of each kind is kept.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Won { line: usize, player: usize, has_blank_line: bool, is_full: bool },
+    NotWon { turn: usize, is_odd_game: bool },
+}
+
 fn winning_line(board: &Board) -> Option<usize> {
     LINES.iter().position(|line| board[line[0]] != 0 && line.iter().all(|&cell| board[cell] == board[line[0]]))
 }
@@ -32,10 +39,15 @@ fn played() -> Vec<Board> {
             board[cell] = 1 + turn % 2;
             match winning_line(&board) {
                 Some(line) => {
-                    kinds.entry((true, line, turn % 2 + 2 * usize::from(turn == 8))).or_insert(board);
+                    let has_blank_line = LINES[..6].iter().any(|other| other.iter().all(|&cell| board[cell] == 0));
+                    kinds
+                        .entry(Kind::Won { line, player: turn % 2, has_blank_line, is_full: turn == 8 })
+                        .or_insert(board);
                     break;
                 }
-                None => _ = kinds.entry((false, turn, game % 2 * usize::from(turn >= 3))).or_insert(board),
+                None => {
+                    _ = kinds.entry(Kind::NotWon { turn, is_odd_game: game % 2 == 1 && turn >= 3 }).or_insert(board)
+                }
             }
         }
     }

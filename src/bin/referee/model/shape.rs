@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Value;
 
+/// Fewer lists than this may lack a repeat by chance.
+const ENOUGH_TO_TELL: usize = 5;
+
 /// The length of every row, if there are rows and all have the same.
 fn width(value: &Value) -> Option<usize> {
     let first = value.items().first()?.length();
@@ -20,6 +23,11 @@ fn is_formatted(value: &Value) -> bool {
     let numbers = bytes.split(|byte| !byte.is_ascii_digit()).filter(|digits| !digits.is_empty()).count();
     let has_extension = matches!(bytes[..], [.., b'.', a, b, c] if [a, b, c].iter().all(u8::is_ascii_lowercase));
     numbers > 1 || has_extension
+}
+
+/// Whether the rows all begin differently.
+fn has_unique_keys(table: &Value) -> bool {
+    table.items().iter().map(|row| row.items().first()).collect::<BTreeSet<_>>().len() == table.items().len()
 }
 
 fn cells(table: &Value) -> impl Iterator<Item = &Value> {
@@ -44,6 +52,9 @@ pub fn fits(value: &Value, known: &[Value]) -> bool {
     if tables.is_empty() || tables.iter().any(|table| width(table).is_none()) {
         return true;
     }
+    if tables.len() >= ENOUGH_TO_TELL && tables.iter().all(|table| has_unique_keys(table)) && !has_unique_keys(value) {
+        return false;
+    }
     // A grid of a few symbols has no others.
     let symbols: BTreeSet<&Value> = known.iter().flat_map(cells).collect();
     let has_known_cells = symbols.len() > 4 || cells(value).all(|cell| symbols.contains(cell));
@@ -66,6 +77,13 @@ mod tests {
         assert_eq!(kept(&[rows(&[2, 2]), rows(&[1, 1])]), [false, true, true, false]);
         assert_eq!(kept(&[rows(&[2, 2]), rows(&[2, 1])]), [true; 4]);
         assert!(!fits(&Value::List(vec![Value::List(vec![Value::Int(5)])]), &[rows(&[2, 2])]));
+    }
+
+    #[test]
+    fn keys_stay_unique_where_they_always_are() {
+        let records = |keys: [i128; 2]| Value::List(keys.map(|key| Value::List(vec![Value::Int(key)])).into());
+        let known: Vec<Value> = (0..6).map(|key| records([key, key + 1])).collect();
+        assert!(fits(&records([3, 1]), &known) && !fits(&records([3, 3]), &known));
     }
 
     #[test]

@@ -409,13 +409,16 @@ class Worker:
         self.log.write(b".\n")
         state = State(self.program)
         clock = sys.modules["time"].process_time
-        is_slow = False
+        slow_loads = 0
         for script in scripts:
+            # The time between calls is no call's, and adds up in a process that only forks.
+            self.ticks = 0
             # The grader asks again for the scripts that get no answer.
             if self.log.tell() > LOG_BYTES // 2:
                 self.log.write(b"full\n")
                 return
-            if is_slow:
+            # One slow load may be the garbage collector's doing.
+            if slow_loads > 1:
                 if not self.in_a_copy(script):
                     return
                 continue
@@ -424,7 +427,7 @@ class Worker:
                 started = clock()
                 if not self.load():
                     return
-                is_slow = clock() - started > SLOW_LOAD_SECONDS
+                slow_loads = slow_loads + 1 if clock() - started > SLOW_LOAD_SECONDS else 0
                 state = State(self.program) if state.is_known else state
 
     def in_a_copy(self, script: str) -> bool:

@@ -49,12 +49,15 @@ fn printed_before_reads(file: &str, source: &str) -> Vec<String> {
     });
     static BEFORE_INPUT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"^(, *end *= *(" ?"|' ?'))?\)\s*[^\n"']*\binput\(\)"#));
+    static PRINTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(f?print\w*|cout|puts|write|input)\b"));
     let is_python = extension(file) == "py";
     let mut prompts = Vec::new();
     let mut statement = String::new();
     let mut previous_end = 0;
     for (span, literal) in literals(file, source) {
-        if source[previous_end..span.start].contains(if is_python { '\n' } else { ';' }) {
+        // A literal in the condition before a call is not printed by it.
+        let between = &source[previous_end..span.start];
+        if between.contains(if is_python { '\n' } else { ';' }) || PRINTS.is_match(between) {
             statement.clear();
         }
         previous_end = span.end;
@@ -107,6 +110,7 @@ mod tests {
             ("A.java", r#"System.out.println("Age?"); int age = in.nextInt();"#, &["Age?"]),
             ("A.java", r#"out.print("Amount: $"); double a = parseDouble(in.nextLine());"#, &["Amount: $"]),
             ("A.java", r#"out.println("1. Add\n2. Quit"); out.print("Pick: "); s = in.nextLine();"#, &["Pick: "]),
+            ("A.java", r#"if (s.equals("2")) { out.print("Sum: "); s = in.nextLine(); }"#, &["Sum: "]),
             ("a.py", "print('Total:', t)\nn = int(input('Row ' + str(i) + ': '))", &["Row "]),
             ("a.py", "print('Name:', end=' ')\nname = input()", &["Name:"]),
         ] {

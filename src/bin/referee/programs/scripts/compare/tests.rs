@@ -338,10 +338,3 @@ fn a_nul_is_a_slip_even_inside_a_word() {
     assert_eq!([alone("abc\n", "abc\0\n"), alone("12\n", "1\x002\n")], ["colour", "colour"]);
     assert_eq!(alone("abc\n", "a\0c\n"), "wrong");
 }
-
-#[test]
-fn zz_debug() {
-    let source = std::fs::read_to_string("/tmp/trial/py2/b6/solution/ATM.java").unwrap();
-    let w = Wording::new(&[("ATM.java", &source)], [(0, "a")]);
-    panic!("{:?} {:?}", w.pieces, w.prompts);
-}
