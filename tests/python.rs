@@ -313,12 +313,10 @@ fn a_lost_item_is_charged_to_the_method_that_put_it_in() {
 
 #[test]
 #[ignore = "exhaustive"]
-fn a_slow_module_with_a_counter_is_not_charged_for_the_graders_own_time() {
+fn the_time_that_the_grader_takes_to_copy_a_large_module_is_no_functions_fault() {
     needs!("python3");
-    let dir = derived(&[QUEUE, &QUEUE.replace("Queue", "Line"), &QUEUE.replace("Queue", "Row")].concat());
-    let counting = dir
-        .read("mine/sums.py")
-        .replace("(self):\n        self.front", "(self):\n        MADE.append(1)\n        self.front");
-    let record = graded(&dir, &format!("MADE = []\nfor _ in range(500000): pass\n{counting}"));
+    let dir = derived(QUEUE);
+    let counting = QUEUE.replace("self.front = self.back = None", "self.front = self.back = MADE.append(1)");
+    let record = graded(&dir, &format!("MADE = []\nTABLE = b'x' * 60_000_000\n{counting}"));
     assert_eq!(lost_ids(&record), [""; 0], "{record:#}");
 }
