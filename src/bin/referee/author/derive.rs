@@ -116,6 +116,9 @@ impl Derivation<'_> {
         let gaps = try_out(&self.files, settings, |grader| grader.gaps())?;
         self.plan.take_points_from(&gaps.unobserved);
         let mut remarks = [self.not_graded(), gaps.remarks, self.unchecked_promises()].concat();
+        if self.survey.writes_files() && !self.survey.can_compare_files() {
+            remarks.push("What is written to files is not compared, because the solution keeps a stream open.".into());
+        }
         if !self.plan.drives_anything() {
             remarks.push("No behaviour is graded: only the build and the declarations carry points.".to_owned());
         }

@@ -313,11 +313,16 @@ impl<'p> Survey<'p> {
         has(&["ofstream"]) || has(&["fstream"]) && has(&["out", "app"]) || has(&["fopen"]) && has(&WRITING_MODES)
     }
 
-    /// Whether files are written, and closed by the same call. When a stream in a field is flushed is a matter of taste.
     pub fn writes_files(&self) -> bool {
+        self.outline.functions.iter().any(|it| !it.is_main() && self.writes_a_file(it))
+            || self.outline.variables.iter().any(|it| it.r#type.contains("ofstream"))
+    }
+
+    /// Whether files are written, and closed by the same call. When a stream in a field is flushed is a matter of taste.
+    pub fn can_compare_files(&self) -> bool {
         let keeps_a_stream =
             self.outline.variables.iter().any(|it| it.r#type.contains("fstream") || it.r#type.contains("FILE"));
-        !keeps_a_stream && self.outline.functions.iter().any(|it| !it.is_main() && self.writes_a_file(it))
+        !keeps_a_stream && self.writes_files()
     }
 }
 

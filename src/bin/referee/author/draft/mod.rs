@@ -290,7 +290,7 @@ pub(super) fn classes(head: &Head<'_>, survey: &Survey<'_>, plan: &Plan<'_>) -> 
         .replace("\"@OTHER_FILES@\"", &texts(project.sources.keys().filter(|file| !is_taken(file))))
         .replace("\"@PROVIDED@\"", &texts(&project.provided))
         .replace("\"@INTERFACE_POINTS@\"", &interface_points.to_string())
-        .replace("\"@FILES@\"", &survey.writes_files().to_string())
+        .replace("\"@FILES@\"", &survey.can_compare_files().to_string())
         .replace("\"@LONGEST_RUN@\"", &literals.longest_run().to_string())
         .replace("\"@NAME@\"", &quoted(head.name));
     format!("{remarks}{start}{}{owners}{}", drafter.definitions(), drafter.rulings)

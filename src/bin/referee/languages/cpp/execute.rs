@@ -1,6 +1,7 @@
 //! Runs a built driver in the sandbox, and turns its log into traces.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::Path;
 use std::time::Duration;
 
@@ -173,10 +174,14 @@ impl Execution<'_> {
     fn trace(&self, api: &Api, script: &[Step], readable: &ReadableFields, replies: Vec<Reply>) -> Trace {
         let mut replies = replies.into_iter();
         let mut trace = Trace::with_capacity(script.len());
+        let mut files = BTreeMap::new();
         let mut objects = Objects::default();
         for step in script {
-            let Some(reply) = replies.next() else { break };
+            let Some(mut reply) = replies.next() else { break };
+            let before = mem::replace(&mut files, mem::take(&mut reply.changed_files));
             let mut observation = self.observation(step, reply);
+            observation.written = files.clone();
+            observation.written.retain(|name, content| before.get(name) != Some(content));
             if !api.fields.is_empty() {
                 objects.apply(api, step);
             }
@@ -251,14 +256,6 @@ impl Execution<'_> {
             leaked = 1;
         }
         let reached = reply.marks.into_iter().map(marks::rounded).collect();
-        Observation {
-            outcome,
-            printed: reply.printed,
-            outputs,
-            written: reply.written,
-            leaked,
-            reached,
-            ..Observation::default()
-        }
+        Observation { outcome, printed: reply.printed, outputs, leaked, reached, ..Observation::default() }
     }
 }

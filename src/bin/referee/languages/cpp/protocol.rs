@@ -6,7 +6,7 @@
 //! (`z`), an integer (`i`), a real (`r`), a text (`s`), a list (`l`) or one of the script's objects (`o`).
 //!
 //! The log is tagged records. A call has an optional answer, the new value of each argument that may change (`a`),
-//! optional printed text (`p`), the name (`w`) and the text of each file that it wrote to, how many blocks it leaked
+//! optional printed text (`p`), the name (`w`) and the text of each file that is not as it was given, the leaked blocks
 //! (`L`), the marks that it passed (`m`) and `;`. Or else it has a fault (`F`) or a refusal (`x`). A `.` ends each
 //! case, and `S` marks a fault before `main`.
 //!
@@ -59,7 +59,8 @@ pub struct Reply {
     pub answer: Answer,
     pub outputs: Vec<(usize, Value)>,
     pub printed: Vec<u8>,
-    pub written: BTreeMap<String, Vec<u8>>,
+    /// Each file that is new, or not as it was given, whichever call of the script wrote it.
+    pub changed_files: BTreeMap<String, Vec<u8>>,
     pub leaked: u32,
     /// Each is a mark's number, and in its lowest byte how often that was passed.
     pub marks: Vec<u32>,
@@ -237,7 +238,7 @@ impl Reader<'_> {
                     // A file that is too long has a fault in place of its text.
                     if self.0.first() == Some(&b's') {
                         self.tag();
-                        reply.written.insert(name, self.text()?);
+                        reply.changed_files.insert(name, self.text()?);
                     }
                 }
                 tag if tag & !SMALL_NUMBER == b'L' => reply.leaked = self.number(tag)? as u32,

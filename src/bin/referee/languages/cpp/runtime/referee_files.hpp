@@ -1,6 +1,6 @@
 // Watches the working folder, for an assignment whose functions write files.
 //
-// Every file is given the time 0, so that any write to it shows.
+// It goes by what the files hold. Their times cannot be set at every level of the sandbox.
 #ifndef REFEREE_FILES_HPP
 #define REFEREE_FILES_HPP
 
@@ -24,11 +24,6 @@ constexpr std::size_t mostGiven = 256;
 // The assignment's data, as it was before any call.
 inline File* given;
 inline std::size_t givenCount;
-
-inline void markUnwritten(const char* name) {
-    const timespec never[2] = {};
-    utimensat(AT_FDCWD, name, never, 0);
-}
 
 // Calls `visit` with the name and the status of each plain file, except this program.
 template <class Visit> void forEach(Visit visit) {
@@ -77,43 +72,46 @@ inline bool rememberGiven() {
     forEach([](const char* name, const struct stat& about) {
         if (givenCount < mostGiven) {
             given[givenCount++] = load(name, about);
-            markUnwritten(name);
         }
     });
     return true;
 }
 
-// Calls `report` with each file that has been written to since the last time.
-template <class Report> void takeWritten(Report report) {
-    forEach([&](const char* name, const struct stat& about) {
-        if (about.st_mtime != 0) {
-            const File file = load(name, about);
-            report(file);
-            munmap(const_cast<char*>(file.bytes), file.size);
-            markUnwritten(name);
+inline const File* findGiven(const char* name) {
+    for (std::size_t place = 0; place < givenCount; ++place) {
+        if (std::strcmp(given[place].name, name) == 0) {
+            return given + place;
         }
+    }
+    return nullptr;
+}
+
+// Calls `visit` with each file that is new, or is not as it was given.
+template <class Visit> void forEachChanged(Visit visit) {
+    forEach([&](const char* name, const struct stat& about) {
+        const File file = load(name, about);
+        const File* original = findGiven(name);
+        if (original == nullptr || original->size != file.size ||
+            std::memcmp(original->bytes, file.bytes, file.size) != 0) {
+            visit(file);
+        }
+        munmap(const_cast<char*>(file.bytes), file.size);
     });
 }
 
-// Leaves nothing of one script for the next. A given file keeps its inode, by which it is told from the student's.
-inline void restore() {
-    forEach([](const char* name, const struct stat& /*about*/) {
-        std::size_t place = 0;
-        while (place < givenCount && std::strcmp(given[place].name, name) != 0) {
-            ++place;
-        }
-        if (place == givenCount) {
-            unlink(name);
-        }
-    });
+// Leaves nothing of one script for the next. Says whether it could.
+inline bool restore() {
+    forEachChanged([](const File& file) { unlink(file.name); });
+    bool isWhole = true;
     for (std::size_t place = 0; place < givenCount; ++place) {
         const File& file = given[place];
-        const int descriptor = open(file.name, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-        if (write(descriptor, file.bytes, file.size) >= 0) {
-            markUnwritten(file.name);
+        const int descriptor = open(file.name, O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+        if (descriptor >= 0) {
+            isWhole &= write(descriptor, file.bytes, file.size) == static_cast<ssize_t>(file.size);
+            close(descriptor);
         }
-        close(descriptor);
     }
+    return isWhole;
 }
 
 } // namespace referee::files

@@ -326,9 +326,9 @@ void logPrinted(bool isSlow) {
     }
 }
 
-void logWrittenFiles() {
+void logChangedFiles() {
     if (request->watchesFiles != 0) {
-        referee::files::takeWritten([](const referee::files::File& file) {
+        referee::files::forEachChanged([](const referee::files::File& file) {
             if (file.size > std::size_t{request->outputKb} * 1024) {
                 fail("disk", "", strikesForAStall);
             }
@@ -386,7 +386,7 @@ bool runCall() {
             checkAfterCall(elapsedNs);
         }
         logPrinted(isSlow);
-        logWrittenFiles();
+        logChangedFiles();
         logLeaks();
         logPassedMarks();
     }
@@ -399,8 +399,8 @@ void runCase(Word index) {
     shared->currentCase = index;
     shared->caseOpen = true;
     std::fill_n(objects, std::exchange(objectsEnd, 0), nullptr);
-    if (request->watchesFiles != 0) {
-        referee::files::restore();
+    if (request->watchesFiles != 0 && !referee::files::restore()) {
+        fail("disk", "", strikesForAStall);
     }
     if (referee_begin_script != nullptr) {
         referee_begin_script(std::size_t{request->memoryMb} << 20, failWithMemoryError);
