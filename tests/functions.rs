@@ -2,6 +2,7 @@
 
 use predicates::str::contains;
 
+use crate::support::versions::graded;
 use crate::support::{TestDir, check, lost_ids};
 
 const ONE_FILE: &str = r#"#include <iostream>
@@ -31,7 +32,6 @@ int main() { return shop::ask(); }
 fn each_function_of_a_single_file_pays_for_its_own_fault() {
     let dir = TestDir::new();
     dir.write("mine/shop.cpp", ONE_FILE);
-    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
     let students: [(_, _, &[&str]); 7] = [
         ("all.begin(), all.end()", "all.rbegin(), all.rend()", &[]),
         ("return shop::ask();", "for (;;) {}", &[]),
@@ -41,14 +41,7 @@ fn each_function_of_a_single_file_pays_for_its_own_fault() {
         ("number + 1", "1", &["behaviour/shop::ask"]),
         ("Count = long", "Count = int", &["interface/shop::Count/type"]),
     ];
-    for (index, (find, replace, _)) in students.iter().enumerate() {
-        dir.write(&format!("class/{index}/shop.cpp"), ONE_FILE);
-        dir.edit(&format!("class/{index}/shop.cpp"), find, replace);
-    }
-    dir.referee(&["grade", "-a", "task", "class"]).assert().success();
-    for (index, (find, _, wanted)) in students.iter().enumerate() {
-        assert_eq!(lost_ids(&dir.json(&format!("grades/results/{index}.json"))), *wanted, "{find}");
-    }
+    graded(&dir, "shop.cpp", &[], &students);
     dir.referee(&["handout", "task"]).assert().success().stdout(contains("`shop::Item` has `std::string name`"));
 }
 

@@ -2,25 +2,8 @@
 
 use serde_json::Value;
 
-use crate::support::{TestDir, check, lost_ids};
-
-/// An edit of the solution, and the checks that it loses.
-type Version<'a> = (&'a str, &'a str, &'a [&'a str]);
-
-/// Derives an assignment from `mine`, and grades each version of one of its files.
-fn graded(dir: &TestDir, file: &str, options: &[&str], versions: &[Version<'_>]) -> Vec<Value> {
-    dir.referee(&["init", "task", "--solution", "mine"]).args(options).assert().success();
-    for (index, (find, replace, _)) in versions.iter().enumerate() {
-        dir.write(&format!("class/{index}/{file}"), dir.read(&format!("mine/{file}")));
-        dir.edit(&format!("class/{index}/{file}"), find, replace);
-    }
-    dir.referee(&["grade", "-a", "task", "class"]).assert().success();
-    let records: Vec<Value> = (0..versions.len()).map(|at| dir.json(&format!("grades/results/{at}.json"))).collect();
-    for (record, (_, replace, lost)) in records.iter().zip(versions) {
-        assert_eq!(lost_ids(record), *lost, "{replace}\n{record:#}");
-    }
-    records
-}
+use crate::support::versions::graded;
+use crate::support::{TestDir, check};
 
 fn said<'a>(record: &'a Value, id: &str, field: &str) -> &'a str {
     check(record, id)[field].as_str().unwrap()

@@ -3,6 +3,7 @@
 pub mod course;
 pub mod samples;
 pub mod twins;
+pub mod versions;
 #[expect(dead_code, reason = "the tests need only the exact rendering")]
 #[path = "../../src/bin/referee/visible.rs"]
 pub mod visible;

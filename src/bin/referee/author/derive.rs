@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::draft::{self, Head};
 use super::plan::{Member, Plan};
 use super::project::{Files, Project};
+use super::promises;
 use super::survey::Survey;
-use super::{comments, promises};
 use crate::assignment::{Assignment, EXAMPLES, FOUND, Folder, MANIFEST};
 use crate::exit::{bad_input, is_bad_input};
 use crate::grader::{Grader, Settings, with_grader};
@@ -75,7 +75,7 @@ impl Derivation<'_> {
     fn unchecked_promises(&self) -> Vec<String> {
         let remark = |member: &Member| {
             let function = &member.function;
-            let rule = comments::description(&self.survey.project.sources[&function.place.file], &function.place.span)?;
+            let rule = self.survey.comment_on(&function.place)?;
             promises::unchecked(&function.qualified_name(), &rule, self.survey.code_of(function))
         };
         self.plan.members().filter(|it| !it.is_implicit && it.obstacle.is_none()).filter_map(remark).collect()

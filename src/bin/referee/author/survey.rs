@@ -281,6 +281,11 @@ impl<'p> Survey<'p> {
         lexer::code(function.code(&self.project.sources)).iter().map(|token| token.text).collect()
     }
 
+    /// The comment on a declaration.
+    pub fn comment_on(&self, place: &Place) -> Option<String> {
+        super::comments::description(&self.project.sources[&place.file], &place.span)
+    }
+
     /// It is empty if the function has no definition.
     pub fn code_of<'s>(&'s self, declared: &Function) -> &'s str {
         self.definition(declared).map_or("", |it| it.code(&self.project.sources))

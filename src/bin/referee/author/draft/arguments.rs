@@ -6,7 +6,6 @@ use crate::author::matrices::Matrix;
 use crate::author::promises::{self, Quantity};
 use crate::author::survey::length_parameter;
 use crate::author::{formats, sorted};
-use crate::languages::cpp::syntax::lexer;
 use crate::languages::cpp::syntax::outline::Function;
 use crate::model::Type;
 
@@ -40,8 +39,7 @@ impl Drafter<'_> {
     fn never_null(&self, function: &Function, place: usize) -> &'static str {
         let definition = self.survey.definition(function).unwrap_or(function);
         let name = definition.parameters[place].name.as_deref().unwrap_or_default();
-        let tokens = lexer::code(self.survey.code_of(function));
-        let words: Vec<&str> = tokens.iter().map(|token| token.text).collect();
+        let words = self.survey.words_of(definition);
         let tests_it = |three: &[&str]| match three {
             ["!", it, _] | ["if" | "while", "(", it] | [it, "?", _] | [it, "&", "&"] => *it == name,
             _ => three.contains(&"nullptr") || three.contains(&"NULL"),

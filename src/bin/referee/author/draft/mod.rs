@@ -4,7 +4,6 @@ mod arguments;
 
 use toml::Value as Literal;
 
-use super::comments;
 use super::literals::{self, Literals};
 use super::opaque::Opaque;
 use super::plan::{Member, Owner, Plan, types_by_instance};
@@ -85,7 +84,7 @@ impl Drafter<'_> {
     }
 
     fn rule(&self, function: &Function) -> Option<String> {
-        comments::description(&self.survey.project.sources[&function.place.file], &function.place.span)
+        self.survey.comment_on(&function.place)
     }
 
     fn role(&self, function: &Function) -> Option<Role> {
@@ -212,8 +211,7 @@ impl Drafter<'_> {
         let mut text = format!("\n[[{table}]]\n");
         text.extend(keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", quoted(value?)))));
         text += &template_keys(owner.template.as_ref());
-        let sources = &self.survey.project.sources;
-        let rule = owner.class.and_then(|class| comments::description(&sources[&class.place.file], &class.place.span));
+        let rule = owner.class.and_then(|class| self.survey.comment_on(&class.place));
         text.extend(rule.map(|rule| format!("rule = {}\n", Literal::String(rule))));
         self.rulings.extend(copy_and_swap(owner));
         let uses = |opaque: &Opaque, function: &Function| {

@@ -9,7 +9,7 @@ use super::syntax::lexer::Kind;
 use super::syntax::names::{Code, Meaning};
 use super::syntax::outline::{self, Function, Place, Variable};
 use crate::assignment::{Handle, Member, Passing};
-use crate::model::{self, Body, CallableId, Callables, Source};
+use crate::model::{self, Body, CallableId, Source};
 
 /// A plain getter may have these words beside its field.
 const GETTER_WORDS: [&str; 12] = [
@@ -136,26 +136,25 @@ impl Binding<'_> {
         all
     }
 
-    /// The copy constructors that the student left to the compiler, and with which a function makes a variable.
-    fn undeclared_copies(&self, function: &Function) -> Callables {
+    /// The copy constructors that the student left to the compiler.
+    fn undeclared_copies(&self) -> Vec<(CallableId, &Member)> {
+        let is_copy = |member: &Member| {
+            let own = Passing::Object(member.class, Handle::Plain);
+            member.is_constructor && matches!(member.arguments(), [only] if only.passing == own)
+        };
+        self.assignment.members.iter_enumerated().filter(|(id, it)| is_copy(it) && self.member(*id).is_none()).collect()
+    }
+
+    /// Whether a function makes a variable of a class as a copy of another object.
+    fn copies(&self, function: &Function, class: &str) -> bool {
         let code = self.code_of(function);
-        let mut copies = Callables::new();
-        for index in 0..code.tokens.len() {
-            let Meaning::Class(class) = code.meaning(index) else { continue };
-            let is_copy = match [2, 3, 4].map(|offset| code.beside(index, offset)) {
-                ["(" | "=" | "{", "*", "this"] => true,
-                ["(" | "=" | "{", _, ")" | ";" | "}"] => code.may_be_object(index + 3),
-                _ => false,
-            };
-            let is_its_copy = |(id, member): &(CallableId, &Member)| {
-                let takes_its_like = matches!(member.arguments(), [only] if only.passing == Passing::Object(member.class, Handle::Plain));
-                member.name == class.name && takes_its_like && self.member(*id).is_none()
-            };
-            if is_copy {
-                copies.extend(self.assignment.members.iter_enumerated().filter(is_its_copy).map(|(id, _)| id));
-            }
-        }
-        copies
+        let is_copied = |index: usize| match [2, 3, 4].map(|offset| code.beside(index, offset)) {
+            ["(" | "=" | "{", "*", "this"] => true,
+            ["(" | "=" | "{", _, ")" | ";" | "}"] => code.may_be_object(index + 3),
+            _ => false,
+        };
+        let names_it = |index: &usize| matches!(code.meaning(*index), Meaning::Class(it) if it.name == class);
+        (0..code.tokens.len()).filter(names_it).any(is_copied)
     }
 
     fn body(&self, id: CallableId) -> Body {
@@ -203,12 +202,16 @@ impl Binding<'_> {
     /// What the source says of each member, for the blame.
     pub fn sources(&self, solution: &Binding<'_>) -> model::Sources {
         let renaming = Renaming::between(solution, self);
+        let undeclared_copies = self.undeclared_copies();
         let mut sources = model::Sources::new();
         for (id, member) in self.assignment.members.iter_enumerated() {
             let reach = self.reach(id);
             let mut source = Source { body: self.body(id), ..Source::default() };
-            for function in reach.functions.iter().copied().chain(self.definition(id)) {
-                source.calls.extend(self.undeclared_copies(function));
+            for &(copy, constructor) in &undeclared_copies {
+                let mut functions = reach.functions.iter().copied().chain(self.definition(id));
+                if functions.any(|function| self.copies(function, &constructor.name)) {
+                    source.calls.insert(copy);
+                }
             }
             for function in reach.functions {
                 match self.graded(function) {

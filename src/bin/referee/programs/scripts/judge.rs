@@ -259,7 +259,7 @@ pub fn allowing_for_rounding<'a>(
     runs: impl Iterator<Item = (&'a Run, &'a Run)>,
 ) -> Comparison {
     let outputs = runs.map(|(expected, actual)| [expected, actual].map(|run| run.text(&Channel::Output)));
-    let needed = compare::rounding::tolerance(outputs).filter(|_| comparison.tolerance > 0.0);
+    let needed = if comparison.tolerance > 0.0 { compare::rounding::tolerance(outputs) } else { None };
     Comparison { tolerance: needed.unwrap_or(0.0).max(comparison.tolerance), ..comparison.clone() }
 }
 
