@@ -66,6 +66,35 @@ fn an_overflow_or_a_leak_in_c_never_passes_by_luck() {
     assert!(message("behaviour/sum").contains("leak"), "{record:#}");
 }
 
+#[test]
+fn a_name_of_the_c_library_is_the_students_to_use() {
+    let dir = TestDir::new();
+    let text = "int length(const char *text) { int n = 0; while (text[n]) n++; return n; }
+const char *rest(const char *text) { return *text ? text + 1 : text; }";
+    dir.write("mine/text.c", text);
+    let globals = "int read, open, stdout, free; int fork(void) { return read; } enum { system, rename };
+int strlen(const char *text) { return 99; } int length(";
+    graded(&dir, "text.c", &[], &[("int length(", globals, &[])]);
+    let dir = TestDir::new();
+    dir.write("mine/twice.cpp", "int twice(int n) { return 2 * n; }");
+    let globals = "int write, remove; int twice(int n) { write = remove = n; return write + remove; }";
+    graded(&dir, "twice.cpp", &[], &[("int twice(int n) { return 2 * n; }", globals, &[])]);
+}
+
+#[test]
+fn a_variable_is_called_uninitialised_only_if_the_failing_call_reads_it_so() {
+    let dir = TestDir::new();
+    dir.write("mine/sign.c", "int sign(int n) { return (n > 0) - (n < 0); }");
+    let version = |body| ("return (n > 0) - (n < 0);", body, &["behaviour/sign"][..]);
+    let always = version("int found; if (n < 0) found = -1; else found = 1; return found;");
+    let not_for_0 =
+        version("int low, found; if (n < 0) low = 1; else low = 0; if (n) found = 1 - 2 * low; return found;");
+    let records = graded(&dir, "sign.c", &[], &[always, not_for_0]);
+    let message = |index: usize| check(&records[index], "behaviour/sign")["message"].to_string();
+    assert!(!message(0).contains("uninitialised"), "{}", message(0));
+    assert!(message(1).contains("`found` starts uninitialised"), "{}", message(1));
+}
+
 const BOX_HEADER: &str = "#pragma once
 template <class T> class Box {
 public:

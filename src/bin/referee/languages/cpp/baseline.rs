@@ -10,10 +10,12 @@ use super::syntax::lexer::{self, Kind, Token};
 use super::syntax::outline::{Body, Function, Variable};
 use super::syntax::{Sources, edit, preprocessor};
 use crate::engine::{self, Suite};
-use crate::model::{CallableId, Callables, FieldId, Subject, Value};
+use crate::model::{CallableId, Callables, FieldId, RunOptions, Step, Subject, Value};
 
 /// An unset local may pass by luck with either of these, and rarely does with both.
 const UNLUCKY_VALUES: [i8; 2] = [0, -91];
+/// Trying one takes a build.
+const MOST_LOCALS_TRIED: usize = 3;
 
 /// The program with a wrong alias, constant or field type put right, since the interface is charged for that, and with the
 /// unluckiest value in any local variable that has none.
@@ -51,7 +53,7 @@ pub fn baseline<'a>(
             best = corrected;
         }
     }
-    for sources in UNLUCKY_VALUES.map(|value| best.binding.with_locals_set(value)) {
+    for sources in UNLUCKY_VALUES.map(|value| best.binding.with_locals_set(|_| value)) {
         if let Some(unlucky) = context.variant(sources)?
             && failing(&unlucky)? > failing(&best)?
         {
@@ -82,6 +84,30 @@ pub fn with_virtual_destructors<'a>(
         }
     }
     Ok((best, corrected_ids))
+}
+
+/// A local variable of a member that is read before it is set, since its first value changes what `script` does.
+pub fn unset_local_in<'b>(
+    context: Context<'_>,
+    binding: &'b Binding<'_>,
+    id: CallableId,
+    script: &[Step],
+) -> Result<Option<&'b str>> {
+    let traces = |sources| -> Result<_> {
+        let Some(program) = context.variant(sources)? else { return Ok(None) };
+        let run = program.run(&[script], &RunOptions::default())?;
+        Ok(run.stopped_by.is_none().then_some(run.traces))
+    };
+    let [usual, other] = UNLUCKY_VALUES;
+    let locals = binding.definition(id).map(|function| binding.unset_locals(function)).unwrap_or_default();
+    for (name, _) in locals.into_iter().take(MOST_LOCALS_TRIED) {
+        let one = traces(binding.with_locals_set(|_| usual))?;
+        let another = traces(binding.with_locals_set(|local| if local == name { other } else { usual }))?;
+        if one.zip(another).is_some_and(|(one, another)| one != another) {
+            return Ok(Some(name));
+        }
+    }
+    Ok(None)
 }
 
 /// Whether the first use of a variable, in the code after its declaration, is meant to give it a value.
@@ -155,7 +181,7 @@ impl Binding<'_> {
     }
 
     /// The local numbers and flags of a function that are declared without a value, each with where its name ends.
-    pub fn unset_locals(&self, function: &Function) -> Vec<(&str, usize)> {
+    fn unset_locals(&self, function: &Function) -> Vec<(&str, usize)> {
         let Body::Block(body) = &function.body else { return Vec::new() };
         let tokens = lexer::code(&self.sources[&function.place.file][body.clone()]);
         let mut found = Vec::new();
@@ -184,8 +210,8 @@ impl Binding<'_> {
         found
     }
 
-    /// The sources with `value` in every such local, unless there is none.
-    fn with_locals_set(&self, value: i8) -> Option<Sources> {
+    /// The sources with a value in every such local, which is chosen by its name, unless there is none.
+    fn with_locals_set(&self, value: impl Fn(&str) -> i8) -> Option<Sources> {
         let mut sources = self.sources.clone();
         for (file, source) in &mut sources {
             let locals = self
@@ -194,7 +220,7 @@ impl Binding<'_> {
                 .iter()
                 .filter(|function| function.place.file == *file)
                 .flat_map(|function| self.unset_locals(function));
-            edit::replace_all(source, locals.map(|(_, end)| (end..end, format!(" = {value}"))).collect());
+            edit::replace_all(source, locals.map(|(name, end)| (end..end, format!(" = {}", value(name)))).collect());
         }
         (sources != self.sources).then_some(sources)
     }

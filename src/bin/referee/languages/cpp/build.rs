@@ -248,13 +248,20 @@ impl<'a> Builder<'a> {
         let operations = self.assignment.operations.iter_enumerated();
         let of_broken_tests = operations.filter(|(_, operation)| compiled.broken_tests.contains_key(&operation.member));
         let mut left_out: BTreeSet<Probe> = of_broken_tests.map(|(id, _)| Probe::Call(id)).collect();
+        let mut clashing = BTreeSet::new();
         let mut rounds = 0;
         loop {
-            let driver = self.generate_driver(&compiled.binding, &left_out)?;
+            let mut driver = self.generate_driver(&compiled.binding, &left_out)?;
+            driver.set_apart(&clashing);
             let built = self.budget.pay_for(self.tools.compile_driver(&compiled.binding, &driver)?);
             if built.succeeded {
                 compiled.objects.insert(0, built.output);
                 return Ok(Ok(Objects { probes: driver.probes, ..compiled }));
+            }
+            let found = diagnostics::clashes_with_library(&built.messages);
+            if clashing.is_empty() && !found.is_empty() {
+                clashing = found;
+                continue;
             }
             rounds += 1;
             let problem = Problem::of(driver::UNIT, &built);

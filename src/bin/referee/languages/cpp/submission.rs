@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::baseline::{baseline, with_virtual_destructors};
+use super::baseline::{baseline, unset_local_in, with_virtual_destructors};
 use super::binding::Binding;
 use super::build::{Builder, Executable};
 use super::constraints;
@@ -54,8 +54,8 @@ fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
     Check::new(Kind::Build, "files", file.as_deref().unwrap_or("all files"), assignment.build_points, judgement)
 }
 
-/// Adds where a member that failed is defined, and any local variable of it that lacks a value.
-fn located(binding: &Binding<'_>, id: CallableId, judgement: Judgement) -> Judgement {
+/// Adds where a member that failed is defined, and the local variable of it that is `unset`.
+fn located(binding: &Binding<'_>, id: CallableId, judgement: Judgement, unset: Option<&str>) -> Judgement {
     let (Judgement::Failed(share, finding), Some(function)) = (&judgement, binding.definition(id)) else {
         return judgement;
     };
@@ -63,7 +63,7 @@ fn located(binding: &Binding<'_>, id: CallableId, judgement: Judgement) -> Judge
         return judgement;
     }
     let mut finding = finding.clone().at([function.place.location()]);
-    if let Some((name, _)) = binding.unset_locals(function).first() {
+    if let Some(name) = unset {
         finding.message += &format!("; its variable `{name}` starts uninitialised");
     }
     Judgement::Failed(*share, finding)
@@ -133,7 +133,11 @@ impl<'a> SubmissionRun<'a> {
                 (None, Judgement::Passed) if program.is_unreadable(id) => self.without_result(&as_written, id),
                 (None, judgement) => judgement,
             };
-            judgements.push(located(&as_written, id, judgement));
+            let unset = match verdict {
+                Verdict::Failed(charge) => unset_local_in(self.context(), &as_written, id, &charge.failure.script)?,
+                _ => None,
+            };
+            judgements.push(located(&as_written, id, judgement, unset));
         }
         Ok(Behaviour { judgements, notes: findings.notes(verdicts.iter_enumerated()) })
     }

@@ -9,7 +9,7 @@ use super::binding::Binding;
 use super::driver::{self, Driver};
 use super::memory::MemoryCheck;
 use super::syntax::{Sources, kinds};
-use super::toolchain::{Built, Compiler, QUICKER_LINKER, with};
+use super::toolchain::{Built, Compiler, QUICKER_LINKER, symbols, with};
 use crate::assignment::ClassAssignment;
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
@@ -155,15 +155,18 @@ impl<'a> BuildTools<'a> {
         if !binding.has_code_in_headers() {
             flags.push("-O0".to_owned());
         }
-        self.compile_object(&driver.sources, driver::UNIT, &flags, &["-c", "-w"])
+        let built = self.compile_object(&driver.sources, driver::UNIT, &flags, &["-c", "-w"])?;
+        Ok(Built { messages: symbols::as_written(&built.messages), ..built })
     }
 
     /// Links objects with the runtime.
     pub fn link(&self, objects: &[Vec<u8>], more: &[&str]) -> Result<Built> {
         let mut all = vec![self.runtime.as_slice()];
         all.extend(self.memory.iter().map(|memory| memory.object.as_slice()));
-        all.extend(objects.iter().map(Vec::as_slice));
-        self.compiler.link(&all, &with(&self.link_flags, more))
+        let own = symbols::set_apart(&objects.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        all.extend(own.iter().map(Vec::as_slice));
+        let built = self.compiler.link(&all, &with(&self.link_flags, more))?;
+        Ok(Built { messages: symbols::as_written(&built.messages), ..built })
     }
 
     /// Every word in the standard headers.

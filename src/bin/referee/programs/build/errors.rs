@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Files;
-use crate::languages::cpp::toolchain::diagnostics;
+use crate::languages::cpp::toolchain::{diagnostics, symbols};
 use crate::record::{Finding, Location};
 use crate::text::pattern;
 use crate::visible;
@@ -35,7 +35,7 @@ pub fn finding(messages: &str, files: &Files) -> Finding {
         Some(Location { detail: visible::clipped(&diagnostics::readable(&error.message), 300) + &advice, ..place })
     };
     let places: Vec<_> = errors.filter_map(placed).take(50).collect();
-    let link = diagnostics::parse_link(&messages);
+    let link = diagnostics::parse_link(&symbols::as_written(&messages));
     let message = match places.first() {
         Some(Location { file, line, detail, .. }) => format!("{file}:{line}: {detail}"),
         None if !link.undefined.is_empty() || !link.duplicated.is_empty() => format!("does not link: {}", link.first()),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Attempt, Builder, Built, Files, Fill, Mode, as_argument, words};
 use crate::languages::cpp::syntax::kinds;
-use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, with};
+use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, symbols, with};
 use crate::programs::memory::Checker;
 use crate::programs::toolchains::Language;
 use crate::record::Location;
@@ -34,7 +34,7 @@ impl Builder<'_> {
     pub(super) fn native(&self, mut built: Built, units: &[String], mode: Mode) -> Attempt<Built> {
         let linker = units.iter().map(|unit| language_of(unit)).max_by_key(|&language| language as usize);
         let linker = linker.context("there is no file to compile")?;
-        let (checker, mut objects) = match mode {
+        let (checker, checkers_objects) = match mode {
             Mode::Plain | Mode::Filled(Fill::Zero) => (None, Files::new()),
             Mode::LeakChecked | Mode::Filled(Fill::Pattern) => {
                 let (checker, objects) = self.checker(linker)?;
@@ -54,6 +54,7 @@ impl Builder<'_> {
             let command = [self.compiling(unit, &built.files, &flags)?, words(&["-o", &object])].concat();
             self.step(&built.toolchain, &built.files, &command, |name, _| name == object)
         };
+        let mut objects = Files::new();
         for compiled in units.par_iter().enumerate().map(compile).collect::<Result<Vec<_>>>()? {
             let (messages, object) = match compiled {
                 Ok(compiled) => compiled,
@@ -66,6 +67,11 @@ impl Builder<'_> {
                     place.map(|place| Location { detail: diagnostics::readable(&warning.message), ..place.clone() });
                 built.warnings.extend(place.filter(|place| !built.warnings.contains(place)));
             }
+        }
+        if !checkers_objects.is_empty() {
+            let apart = symbols::set_apart(&objects.values().map(|(bytes, _)| bytes.as_slice()).collect::<Vec<_>>());
+            objects = objects.into_keys().zip(apart).map(|(name, bytes)| (name, (bytes, false))).collect();
+            objects.extend(checkers_objects);
         }
         let linked = self.link(linker, &objects, &flags)?;
         Ok(linked.map(|program| {

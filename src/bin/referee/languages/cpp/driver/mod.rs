@@ -19,6 +19,7 @@ use super::syntax::outline::Class;
 use super::syntax::{Sources, kinds, templates};
 use super::toolchain::diagnostics::Diagnostic;
 use super::toolchain::leading::HeaderSet;
+use super::toolchain::symbols::OWN;
 use super::tools::MAIN_SET_ASIDE;
 use crate::assignment::{ClassAssignment, Passing};
 use crate::model::{CallableId, ClassId, EnumId, FieldId, OperationId, RecordId};
@@ -30,6 +31,7 @@ pub const UNIT: &str = "referee_driver.cpp";
 pub const ROOM: usize = 512;
 pub const HEADER: (&str, &str) = ("referee_driver.hpp", include_str!("../runtime/referee_driver.hpp"));
 
+const OWN_NAMES: &str = "referee_names.hpp";
 const SELF: &str = "referee_self";
 
 /// Something that the driver can do or tell.
@@ -190,6 +192,12 @@ impl Driver {
         driver
     }
 
+    /// Gives other names to those of the student's that the driver's own standard headers declare too.
+    pub fn set_apart(&mut self, names: &BTreeSet<String>) {
+        let macros = names.iter().map(|name| format!("#define {name} {OWN}{name}\n")).collect();
+        self.sources.insert(OWN_NAMES.to_owned(), macros);
+    }
+
     /// The probes on the line of the driver that led to an error.
     pub fn probes_behind(&self, error: &Diagnostic) -> &[Probe] {
         let mut places = error.trail.iter().filter(|place| place.file == UNIT);
@@ -221,6 +229,8 @@ impl Driver {
             self.lines.push("#include <sstream>".to_owned());
         }
         self.lines.push(format!("#include \"{}\"", HEADER.0));
+        self.lines.push(format!("#include \"{OWN_NAMES}\""));
+        self.set_apart(&BTreeSet::new());
         let mut files = assignment.files();
         files.retain(|file| assignment.is_header(file) && self.sources.contains_key(*file));
         for source in included_sources(assignment, &self.sources) {

@@ -40,6 +40,10 @@ void dropSelf();
 void feed(int index);
 // A block that the caller holds is no leak. It is false only for one that is known not to be allocated.
 bool hold(const volatile void* block);
+// These stand for the C library's functions, whose names the student may have taken.
+char* copyText(char* copy, const char* text, unsigned long size);
+unsigned long lengthOf(const char* text);
+unsigned long lengthOf(const char* text, unsigned long most);
 
 // Its answer.
 void answerTag(char tag);
@@ -107,7 +111,7 @@ template <class Item, std::size_t room> void takeField(Item (&field)[room], Curs
             unsigned long size = 0;
             const char* text = from.text(size);
             size = size < room ? size : room - 1;
-            std::char_traits<char>::copy(field, text, size)[size] = '\0';
+            copyText(field, text, size)[size] = '\0';
             return;
         }
     }
@@ -135,7 +139,7 @@ template <class Item> Item* takeArray(Cursor& from, unsigned long& size, unsigne
             char* copy = new char[++size + room];
             copy[size + room - 1] = '\0';
             hold(copy);
-            return std::char_traits<char>::copy(copy, text, size);
+            return copyText(copy, text, size);
         }
     }
     size = from.count();
@@ -275,7 +279,7 @@ template <class T> void give(const T& value) {
     } else if constexpr (std::is_convertible_v<T, const char*> && !std::is_class_v<T>) {
         const char* text = value;
         hold(text);
-        text == nullptr ? answerTag('z') : answerText(text, std::char_traits<char>::length(text));
+        text == nullptr ? answerTag('z') : answerText(text, lengthOf(text));
     } else if constexpr (std::is_pointer_v<T> && std::is_object_v<std::remove_pointer_t<T>>) {
         givePointee(value);
     } else if constexpr (std::is_array_v<T>) {
@@ -418,8 +422,7 @@ template <class T, unsigned long room = 0> struct Array {
     void report(int index) {
         answerNumber('a', index);
         if constexpr (std::is_same_v<Item, char>) {
-            const char* end = std::char_traits<char>::find(items, size + room, '\0');
-            answerText(items, end != nullptr ? static_cast<unsigned long>(end - items) : size + room);
+            answerText(items, lengthOf(items, size + room));
         } else if constexpr (std::is_array_v<Item>) {
             answerNumber('l', static_cast<long long>(size));
             for (unsigned long place = 0; place < size; ++place) {

@@ -760,6 +760,13 @@ void referee::leave() { --followedCount; }
 
 bool referee::hold(const volatile void* block) { return referee_hold == nullptr || referee_hold(block) != 0; }
 
+char* referee::copyText(char* copy, const char* text, unsigned long size) {
+    return static_cast<char*>(std::memcpy(copy, text, size));
+}
+
+unsigned long referee::lengthOf(const char* text) { return std::strlen(text); }
+unsigned long referee::lengthOf(const char* text, unsigned long most) { return strnlen(text, most); }
+
 void referee::feed(int index) {
     unsigned long size = 0;
     const char* text = Cursor(index).text(size);

@@ -1,5 +1,6 @@
 //! Reads what the compiler and the linker say.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -68,6 +69,18 @@ pub fn fails_only_in(output: &str, wanted: impl Fn(&str) -> bool) -> bool {
     !errors.is_empty() && errors.iter().flat_map(|error| &error.trail).all(|place| wanted(&place.file))
 }
 
+/// The names that could not be declared because a header of the system had declared them already.
+pub fn clashes_with_library(output: &str) -> BTreeSet<String> {
+    static CLASH: LazyLock<Regex> = LazyLock::new(|| {
+        let error = r": error: [^'\n]*'[^'(\[\n]*\b(?<name>\w+) ?['(\[].*\n";
+        let includes = r"(?:(?:In file included| +) from .*\n)*";
+        pattern(&format!(r"{error}{includes}/.*: note: (?:previous de|old declaration)"))
+    });
+    // Some messages quote only a type.
+    let types = ["bool", "char", "double", "float", "int", "long", "short", "unsigned", "void"];
+    CLASH.captures_iter(output).map(|found| found["name"].to_owned()).filter(|name| !types.contains(&&**name)).collect()
+}
+
 /// The symbols that a failed link complained of, without repeats. Undefined ones are sorted, because the
 /// linker's order depends on how the code was split into objects.
 #[derive(Clone, Debug, Default)]
@@ -115,6 +128,20 @@ pub fn readable(message: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_clashes_with_the_library_only_if_the_other_declaration_is_there() {
+        let output = "a.h:1:5: error: 'int random [3]' redeclared as different kind of entity
+In file included from /usr/include/c++/12/cstdlib:75,
+                 from referee_driver.cpp:1:
+/usr/include/stdlib.h:402:17: note: previous declaration 'long int random()'
+a.h:2:5: error: redefinition of 'remove' as different kind of symbol
+/usr/include/stdio.h:152:12: note: previous definition is here
+a.h:4:5: error: redefinition of 'int total'
+a.h:3:5: note: previous definition of 'int total'
+";
+        assert_eq!(Vec::from_iter(clashes_with_library(output)), ["random", "remove"]);
+    }
 
     #[test]
     fn a_failure_is_the_students_own_only_if_no_error_passes_through_a_library() {

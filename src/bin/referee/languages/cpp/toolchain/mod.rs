@@ -8,6 +8,7 @@ mod error_kind;
 pub mod leading;
 mod precompiled;
 pub mod standard;
+pub mod symbols;
 mod tool;
 
 pub use compiler::{Built, Compiler, with};
