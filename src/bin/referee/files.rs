@@ -120,7 +120,7 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, bytes: &[u8], field: &s
     let damaged = |error: serde_json::Error| {
         bad_input(format!("{}:{}: this is not as referee stores it: {error}", path.display(), error.line()))
     };
-    let text = crate::text::decode_long(bytes);
+    let text = crate::text::decode(bytes)?;
     let fields: std::collections::HashMap<String, &serde_json::value::RawValue> =
         serde_json::from_str(&text).map_err(damaged)?;
     match fields.get(field).and_then(|version| version.get().parse::<u32>().ok()).filter(|version| *version > newest) {

@@ -1,13 +1,40 @@
-//! Reads text as people save it: UTF-8, UTF-16 or Latin-1, with or without a BOM, with any line ending.
+//! Reads text as people save it: UTF-8, UTF-16 with its BOM, or Windows-1252, with any line ending.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use regex::Regex;
 
-/// The longest line that is read, in bytes.
-pub const LONGEST_LINE: usize = 1 << 20;
+/// The longest line of a stream, in bytes. A whole file has no such limit.
+const LONGEST_LINE: usize = 1 << 20;
+/// The detector takes a country's domain as a hint. Without a Western one, it reads a lone `Hélène` as `Hélčne`.
+const WESTERN: &[u8] = b"fr";
+/// Old DOS files end in Ctrl-Z.
+const END_OF_FILE: char = '\x1a';
+
+/// The one place where saved bytes become text. A BOM overrules the detector, and is dropped.
+fn characters(bytes: &[u8]) -> Cow<'_, str> {
+    // The result is the same, but a detector for each line would double the time that a large PGN file takes.
+    if bytes.is_ascii() {
+        return UTF_8.decode(bytes).0;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes).0
+}
+
+/// A whole file as UTF-8, with every line ending in LF.
+pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    let mut text = characters(bytes).trim_end_matches(END_OF_FILE).replace("\r\n", "\n").replace('\r', "\n");
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    // Files that were joined together have a BOM on later lines too.
+    Ok(text.replace("\n\u{feff}", "\n"))
+}
 
 /// The lines of a stream, without their endings. Only one is held at a time.
 pub struct Lines<'a> {
@@ -18,11 +45,8 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(reader: impl Read + 'a) -> io::Result<Self> {
         let mut reader = BufReader::with_capacity(1 << 16, reader);
-        let utf16 = match reader.fill_buf()? {
-            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-            [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-            _ => None,
-        };
+        // UTF-16 cannot be split into lines as bytes.
+        let utf16 = Encoding::for_bom(reader.fill_buf()?).map(|(encoding, _)| encoding).filter(|it| *it != UTF_8);
         let reader: Box<dyn BufRead> = match utf16 {
             None => Box::new(reader),
             some => Box::new(BufReader::new(DecodeReaderBytesBuilder::new().encoding(some).build(reader))),
@@ -60,29 +84,9 @@ impl Iterator for Lines<'_> {
     type Item = io::Result<String>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read_line().transpose().map(|line| line.map(decode_line))
+        let text = |bytes: Vec<u8>| characters(&bytes).trim_end_matches(END_OF_FILE).to_owned();
+        self.read_line().transpose().map(|line| line.map(text))
     }
-}
-
-fn decode_line(bytes: Vec<u8>) -> String {
-    let mut line = String::from_utf8(bytes).unwrap_or_else(|error| {
-        let bytes = error.as_bytes();
-        WINDOWS_1252.decode_without_bom_handling(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)).0.into_owned()
-    });
-    // Files that were joined together have a BOM on later lines too, and old DOS ones end in Ctrl-Z.
-    line.drain(..line.len() - line.trim_start_matches('\u{feff}').len());
-    line.truncate(line.trim_end_matches('\x1a').len());
-    line
-}
-
-/// A whole file as UTF-8, with every line ending in LF.
-pub fn decode(bytes: &[u8]) -> io::Result<String> {
-    Lines::new(bytes)?.map(|line| line.map(|line| line + "\n")).collect()
-}
-
-/// A file that a program wrote, whose lines may be of any length.
-pub fn decode_long(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// A regular expression that is written in this program.
@@ -101,19 +105,36 @@ mod tests {
 
     #[test]
     fn every_way_of_saving_gives_the_same_text() {
-        let utf16 = |bom: &str| format!("{bom}café\r\n\r\nb").encode_utf16().collect::<Vec<_>>();
+        let utf16 = || "\u{feff}café\r\n\r\nb".encode_utf16();
         let saved: [Vec<u8>; 7] = [
             "café\n\nb".into(),
             "\u{feff}café\r\n\r\nb\r\n".into(),
             "café\r\rb\x1a".into(),
             b"caf\xe9\n\nb\n".to_vec(),
-            utf16("\u{feff}").into_iter().flat_map(u16::to_le_bytes).collect(),
-            utf16("\u{feff}").into_iter().flat_map(u16::to_be_bytes).collect(),
-            utf16("").into_iter().flat_map(u16::to_le_bytes).collect(),
+            utf16().flat_map(u16::to_le_bytes).collect(),
+            utf16().flat_map(u16::to_be_bytes).collect(),
+            "\u{feff}café\n\n\u{feff}b\n".into(),
         ];
         for bytes in saved {
             assert_eq!(decode(&bytes).unwrap(), "café\n\nb\n", "{bytes:?}");
+            let lines: io::Result<Vec<_>> = Lines::new(&bytes[..]).unwrap().collect();
+            assert_eq!(lines.unwrap(), ["café", "", "b"], "{bytes:?}");
         }
+    }
+
+    #[test]
+    fn a_single_western_letter_or_sign_is_not_taken_for_another_script() {
+        for symbol in ('\u{a0}'..='ÿ').chain("€‘’“”–—…ŠšŽžŒœ".chars()) {
+            for text in [format!("1,Lo{symbol}c\n"), format!("1,{symbol}sa\n"), format!("// 5 {symbol}\n")] {
+                assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap(), text);
+            }
+        }
+    }
+
+    #[test]
+    fn a_line_of_a_whole_file_may_be_of_any_length() {
+        let picture = "A".repeat(3 * LONGEST_LINE) + "\n";
+        assert!(decode(picture.as_bytes()).unwrap() == picture);
     }
 
     #[test]

@@ -48,7 +48,7 @@ impl Interface<'_> {
     pub fn loaded(&self, sources: &Sources, prelude: &str) -> Loaded {
         let provided = self.assignment.provided.iter().filter(|(file, _)| crate::assignment::python::is_module(file));
         let mut all = sources.clone();
-        all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode_long(bytes))));
+        all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode(bytes).unwrap_or_default())));
         let lines = all.values().flat_map(|source| source.lines()).chain(prelude.lines()).map(str::trim);
         let imports = lines.filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
         let modules = imports.flat_map(|rest| rest.split(" import ").take(1).flat_map(|names| names.split(',')));
