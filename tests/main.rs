@@ -26,6 +26,7 @@ mod levels;
 mod manual;
 mod opaque;
 mod oracle;
+mod ordinary;
 mod pgn;
 mod play;
 mod policy;

@@ -229,12 +229,14 @@ impl<'a> Grader<'a> {
                 let texts = chosen.sources.iter().flat_map(|(file, text)| [file, text]);
                 record.provenance.submission_hash =
                     Key::default().with_all(texts).with_all(&chosen.missing).with_all(&project.refusal).hex();
-                record.provenance.compiler.clone_from(&host.interpreter.version);
+                record.provenance.compiler = host.interpreter.version();
                 record.repairs.clone_from(&chosen.repairs);
                 record.sources.clone_from(&chosen.sources);
-                self.remembered(Key::default(), &record.provenance, || {
+                let key = Key::default().with_all(&host.interpreter.modules).with_all(chosen.folders.values());
+                self.remembered(key, &record.provenance, || {
                     let grader = self.python_grader()?.context("there is no Python to grade")?;
-                    let marks = grader.grade(&chosen, project.refusal.as_ref(), programs::repair_python)?;
+                    let mut marks = grader.grade(&chosen, project.refusal.as_ref(), programs::repair_python)?;
+                    python::lacks::hold(&mut marks.0, &chosen.sources, host.interpreter);
                     Ok(quoting(marks, |file| chosen.sources.get(file).map(String::as_str)))
                 })
             }
@@ -259,7 +261,11 @@ impl<'a> Grader<'a> {
             (plan.tools.clone(), plan.language().map(str::to_owned));
         record.repairs.extend(plan.repairs.clone());
         self.remembered(plan.identity.clone(), &record.provenance, || {
-            Ok(quoting(marker.grade(&project, &plan)?, |file| str::from_utf8(project.files.get(file)?).ok()))
+            let mut marks = marker.grade(&project, &plan)?;
+            if let Some(interpreter) = &plan.python {
+                python::lacks::hold(&mut marks.0, &record.sources, interpreter);
+            }
+            Ok(quoting(marks, |file| str::from_utf8(project.files.get(file)?).ok()))
         })
     }
 

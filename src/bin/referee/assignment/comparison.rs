@@ -7,7 +7,7 @@ use super::checked::{Checked, fraction, mistake};
 use crate::points::Points;
 
 /// The default prices, as shares of the assignment's points.
-const EACH_SLIP: f64 = 0.02;
+pub const EACH_SLIP: f64 = 0.02;
 const ALL_SLIPS: f64 = 0.1;
 const MEMORY_ERROR: f64 = 0.05;
 const PARTIAL_CREDIT: f64 = 0.5;

@@ -191,6 +191,16 @@ impl Assignment {
         is_hidden(&self.hidden, &format!("behaviour/{id}"), subject)
     }
 
+    /// Whether a script, as a finding shows it, may be about a hidden check.
+    pub fn may_hide_call(&self, script: &str) -> bool {
+        let words: Vec<&str> = script.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+        let is_named = |name: &Name| {
+            name.get_ref().rsplit(['/', ':', '.']).next().is_some_and(|it| it == "behaviour" || words.contains(&it))
+        };
+        let has_hidden_scripts = matches!(&self.task, Task::Scripts(it) if it.scripts.iter().any(|it| it.is_hidden && it.input.trim_ascii() == script.trim().as_bytes()));
+        has_hidden_scripts || self.hidden.iter().any(is_named)
+    }
+
     pub fn has_hidden_checks(&self) -> bool {
         !self.hidden.is_empty()
     }

@@ -134,6 +134,10 @@ pub fn make(assignment: &Assignment, grader: &Grader<'_>, handout: String) -> Re
     let mut manifest: Table = assignment.folder.read(MANIFEST)?.parse()?;
     // A dismissed mutant quotes the solution.
     manifest.remove("equivalent");
+    if let Some(Value::Array(accepted)) = manifest.get_mut("accept") {
+        accepted
+            .retain(|it| !it.get("call").and_then(Value::as_str).is_some_and(|call| assignment.may_hide_call(call)));
+    }
     let mut maker = Maker { assignment, grader, manifest, files: Files::new(), remarks: Vec::new() };
     let kit = match &assignment.task {
         Task::Classes(classes) => maker.classes(classes)?,

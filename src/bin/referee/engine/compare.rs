@@ -4,20 +4,41 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
 
-use super::rounding;
-use crate::model::{Api, CallableId, Callables, Fault, FieldId, Limit, Observation, Outcome, Reading, Value};
+use super::{rounding, slips};
+use crate::model::{
+    Api, CallableId, Callables, Fault, FieldId, Limit, Observation, Operation, Outcome, Reading, Tolerance, Value,
+};
 
 /// How one step differs from the reference.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Symptom {
     Fault(Fault),
-    Outcome { expected: Outcome, actual: Outcome },
-    Printed { expected: Vec<u8>, actual: Vec<u8> },
-    Output { parameter: usize, expected: Value, actual: Value },
-    File { name: String, expected: Vec<u8>, actual: Option<Vec<u8>> },
-    Field { expected: Reading, actual: Option<Value> },
+    Outcome {
+        expected: Outcome,
+        actual: Outcome,
+    },
+    Printed {
+        expected: Vec<u8>,
+        actual: Vec<u8>,
+    },
+    Output {
+        parameter: usize,
+        expected: Value,
+        actual: Value,
+    },
+    File {
+        name: String,
+        expected: Vec<u8>,
+        actual: Option<Vec<u8>>,
+    },
+    Field {
+        expected: Reading,
+        actual: Option<Value>,
+    },
     Leak,
     TwinRows,
+    /// It went wrong only in a run that held some of the solution, of which nothing may be shown.
+    Withheld,
 }
 
 impl Symptom {
@@ -25,8 +46,28 @@ impl Symptom {
         discriminant(self) == discriminant(other) && self.is_endless_loop() == other.is_endless_loop()
     }
 
+    /// Whether it holds a value or a text that came from the run.
+    pub fn has_details(&self) -> bool {
+        match self {
+            Self::Fault(fault) => matches!(fault, Fault::Uncaught(_) | Fault::Assertion(_)),
+            Self::Leak | Self::TwinRows | Self::Withheld => false,
+            _ => true,
+        }
+    }
+
     pub fn is_endless_loop(&self) -> bool {
         *self == Self::Fault(Fault::Exceeded(Limit::Cpu))
+    }
+
+    /// What should have been printed and what was, to the screen or to a stream.
+    pub fn printed(&self, operation: Option<&Operation>) -> Option<(&[u8], &[u8])> {
+        match self {
+            Self::Printed { expected, actual } => Some((expected, actual)),
+            Self::Output { parameter, expected: Value::Text(expected), actual: Value::Text(actual) } => {
+                operation.is_none_or(|it| it.parameters[*parameter].is_printed_to).then_some((expected, actual))
+            }
+            _ => None,
+        }
     }
 
     pub fn is_rounding(&self) -> bool {
@@ -56,6 +97,10 @@ pub struct Comparison {
     pub excused: Callables,
     /// The last digit of a decimal in their texts may be rounded the other way.
     pub rounding: Callables,
+    /// What they print is only presented otherwise, which is charged apart.
+    pub slipping: Callables,
+    /// The usual size of the real numbers that a callable gives, where that is below 1.
+    pub sizes: BTreeMap<CallableId, f64>,
 }
 
 pub fn respelled<'a>(printed: &'a [u8], respelling: Option<&(String, String)>) -> Cow<'a, [u8]> {
@@ -88,11 +133,21 @@ impl Comparison {
         if expected.outcome == Outcome::Unspecified || self.excused.contains(&callable) {
             return self.wrong_field(expected, actual);
         }
-        let counts = |symptom: &Symptom| !(self.rounding.contains(&callable) && symptom.is_rounding());
-        wrong_outcome(&expected.outcome, &actual.outcome, api.tolerance)
+        let is_slip = |symptom: &Symptom| {
+            symptom.printed(None).is_some_and(|(expected, actual)| !slips::between(expected, actual).is_empty())
+        };
+        let counts = |symptom: &Symptom| {
+            !(self.rounding.contains(&callable) && symptom.is_rounding()
+                || self.slipping.contains(&callable) && is_slip(symptom))
+        };
+        let smallest_size = self.sizes.get(&callable).copied().unwrap_or(1.0);
+        let tolerance = Tolerance { relative: api.tolerance, smallest_size };
+        let is_subclass = matches!(&expected.outcome, Outcome::Threw(class) if actual.bases.contains(class));
+        wrong_outcome(&expected.outcome, &actual.outcome, tolerance)
+            .filter(|_| !is_subclass)
             .filter(counts)
             .or_else(|| self.wrong_text(api, callable, expected, actual).filter(counts))
-            .or_else(|| wrong_output(expected, actual, api.tolerance))
+            .or_else(|| wrong_output(expected, actual, tolerance).filter(counts))
             .or_else(|| wrong_file(expected, actual))
             .or_else(|| self.wrong_field(expected, actual))
             .or_else(|| (actual.leaked > expected.leaked).then_some(Symptom::Leak))
@@ -128,7 +183,7 @@ impl Comparison {
     }
 }
 
-fn wrong_outcome(expected: &Outcome, actual: &Outcome, tolerance: f64) -> Option<Symptom> {
+fn wrong_outcome(expected: &Outcome, actual: &Outcome, tolerance: Tolerance) -> Option<Symptom> {
     let is_right = match (expected, actual) {
         (Outcome::Returned(wanted), Outcome::Returned(found)) => wanted.is_close(found, tolerance),
         (Outcome::Returned(_), Outcome::Unreadable) => true,
@@ -144,7 +199,7 @@ fn wrong_outcome(expected: &Outcome, actual: &Outcome, tolerance: f64) -> Option
     Some(Symptom::Outcome { expected: expected.clone(), actual: actual.clone() })
 }
 
-fn wrong_output(expected: &Observation, actual: &Observation, tolerance: f64) -> Option<Symptom> {
+fn wrong_output(expected: &Observation, actual: &Observation, tolerance: Tolerance) -> Option<Symptom> {
     for (parameter, wanted) in &expected.outputs {
         let Some((_, found)) = actual.outputs.iter().find(|(other, _)| other == parameter) else { continue };
         if !wanted.is_close(found, tolerance) {

@@ -14,6 +14,7 @@ mod runner;
 mod score;
 mod search;
 mod shrink;
+mod slips;
 mod suite;
 #[cfg(test)]
 mod tests;

@@ -59,14 +59,22 @@ impl Suite {
         plans
     }
 
-    /// It has no answer of a `hidden` callable, and no case that is there to try one.
-    pub fn record(&self, reference: &dyn Subject, hidden: &Callables) -> Result<Recorded> {
-        let mut cases = self.cases.clone();
-        cases.retain(|case| case.callable(&self.api).is_none_or(|callable| !hidden.contains(&callable)));
-        let mut more = self.answer(reference, self.short_scripts())?;
+    /// It has no answer of a `hidden` callable, and calls one only where another needs what that call does.
+    pub fn record(&self, reference: &dyn Subject, hidden: &Callables, examples: &[Script]) -> Result<Recorded> {
+        let is_hidden = |step: &Step| hidden.contains(&step.callable(&self.api));
+        let is_example = |step: &Step| {
+            examples.iter().flatten().any(|it| it.operation == step.operation && it.arguments == step.arguments)
+        };
+        let is_needed =
+            |step: &Step| self.effects.changes(step.operation) && (step.arguments.is_empty() || !is_example(step));
+        let without_hidden = |plan: Plan| plan.filtered(&self.api, |_, step| !is_hidden(step) || is_needed(step));
+        let visible = self.cases.iter().filter(|case| case.callable(&self.api).is_none_or(|it| !hidden.contains(&it)));
+        let mut cases = self.answer(reference, visible.map(Case::plan).filter_map(without_hidden).collect())?;
+        cases.retain(|case| !case.script.iter().all(is_hidden));
+        let mut more = self.answer(reference, self.short_scripts().into_iter().filter_map(without_hidden).collect())?;
         for case in cases.iter_mut().chain(&mut more) {
             for (step, seen) in case.script.iter().zip(&mut case.expected) {
-                if hidden.contains(&step.callable(&self.api)) && step.result.is_none() {
+                if is_hidden(step) && step.result.is_none() {
                     *seen = Observation::of(Outcome::Unspecified);
                 }
             }
@@ -88,7 +96,15 @@ impl Recorded {
         }
         let Self { cases, effects, is_isolated, .. } = self;
         Ok((
-            Suite { api, left_out: BTreeMap::new(), cases, effects, is_isolated, unobserved: OnceLock::new() },
+            Suite {
+                api,
+                left_out: BTreeMap::new(),
+                cases,
+                effects,
+                is_isolated,
+                unobserved: OnceLock::new(),
+                sizes: OnceLock::new(),
+            },
             recording,
         ))
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::model::Value;
+use crate::model::{Tolerance, Value};
 
 /// How far apart the numbers behind such texts may be.
 const NOISE: f64 = 1e-12;
@@ -40,10 +40,11 @@ pub fn is_all_that_differs(expected: &[u8], actual: &[u8]) -> bool {
 pub fn is_all_that_differs_within(expected: &Value, actual: &Value) -> bool {
     match (expected, actual) {
         (Value::Text(expected), Value::Text(actual)) => is_all_that_differs(expected, actual),
+        (Value::Tagged(tag, _), Value::Tagged(other, _)) if tag != other => false,
         (Value::List(wanted), Value::List(given)) | (Value::Tagged(_, wanted), Value::Tagged(_, given)) => {
             wanted.len() == given.len() && wanted.iter().zip(given).all(|(a, b)| is_all_that_differs_within(a, b))
         }
-        _ => expected.is_close(actual, NOISE),
+        _ => expected.is_close(actual, Tolerance::relative(NOISE)),
     }
 }
 

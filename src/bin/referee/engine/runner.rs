@@ -93,7 +93,7 @@ impl<'a> Runner<'a> {
             suite,
             reference,
             subject,
-            comparison: Comparison::default(),
+            comparison: Comparison { sizes: suite.sizes().clone(), ..Comparison::default() },
             zeroed: Callables::new(),
             is_hurried: false,
         }

@@ -169,7 +169,7 @@ mod tests {
     #[test]
     fn a_value_that_no_list_holds_is_found_step_by_step() {
         let domain = Domain::Values(["a", "b", ""].map(|text| Value::Text(text.into())).into());
-        let parameters = vec![Parameter { domain, sets: None }];
+        let parameters = vec![Parameter { domain, sets: None, is_printed_to: false }];
         let operation = Operation { callable: CallableId::new(0), receiver: None, parameters, action: Action::Call };
         let callables = [Callable::default()].into_iter().collect();
         let operations = [operation].into_iter().collect();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::effects::Effects;
 use super::generate;
 use crate::model::{
-    Api, CallableId, Callables, Fault, Observation, Outcome, RunOptions, Script, Step, Subject, Trace, script,
+    Api, CallableId, Callables, Fault, Observation, Outcome, RunOptions, Script, Step, Subject, Trace, Value, script,
 };
 
 /// How often a script is asked again without the step that the reference refused.
@@ -17,6 +17,9 @@ const RETRIES: usize = 2;
 
 /// How many scripts show whether the reference varies by chance, or by what other scripts leave behind.
 const MOST_TRIED_ALONE: usize = 200;
+
+/// With an argument of this size, one right formula may overflow to infinity where another gives NaN.
+const OVERFLOWING: f64 = 1e30;
 
 /// A script that has not been answered yet.
 #[derive(Clone, Debug)]
@@ -49,6 +52,7 @@ pub struct Suite {
     pub(super) is_isolated: bool,
     /// It is worked out once, when the cases are final.
     pub(super) unobserved: OnceLock<Callables>,
+    pub(super) sizes: OnceLock<BTreeMap<CallableId, f64>>,
 }
 
 /// The reference could not run at all.
@@ -88,6 +92,15 @@ impl Case {
             break;
         }
         script.truncate(expected.len());
+        let may_overflow =
+            || script.iter().flat_map(|it| &it.arguments).flat_map(Value::reals).any(|it| it.abs() >= OVERFLOWING);
+        for seen in &mut expected {
+            let is_infinite =
+                matches!(&seen.outcome, Outcome::Returned(value) if value.reals().iter().any(|it| !it.is_finite()));
+            if is_infinite && may_overflow() {
+                seen.outcome = Outcome::Unspecified;
+            }
+        }
         Self { target: target.filter(|&target| target < script.len()), script, expected }
     }
 
@@ -141,6 +154,7 @@ impl Suite {
             effects,
             is_isolated,
             unobserved: OnceLock::new(),
+            sizes: OnceLock::new(),
         };
         let mut unrepeatable = Callables::new();
         loop {
@@ -226,6 +240,26 @@ impl Suite {
             }
         }
         Ok(varying)
+    }
+
+    /// For each callable whose real answers are mostly below 1, the size that three quarters of them do not exceed.
+    pub(super) fn sizes(&self) -> &BTreeMap<CallableId, f64> {
+        self.sizes.get_or_init(|| {
+            let mut all: BTreeMap<CallableId, Vec<f64>> = BTreeMap::new();
+            for (step, seen) in self.cases.iter().flat_map(|case| case.script.iter().zip(&case.expected)) {
+                let returned = if let Outcome::Returned(value) = &seen.outcome { Some(value) } else { None };
+                let reals =
+                    returned.into_iter().chain(seen.outputs.iter().map(|(_, value)| value)).flat_map(Value::reals);
+                all.entry(step.callable(&self.api))
+                    .or_default()
+                    .extend(reals.filter(|it| it.is_normal()).map(f64::abs));
+            }
+            let usual = |(callable, mut sizes): (CallableId, Vec<f64>)| {
+                sizes.sort_by(f64::total_cmp);
+                sizes.get(sizes.len() * 3 / 4).filter(|size| **size < 1.0).map(|size| (callable, *size))
+            };
+            all.into_iter().filter_map(usual).collect()
+        })
     }
 
     /// The callables of which no case can tell whether they are right.

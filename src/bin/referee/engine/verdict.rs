@@ -28,6 +28,8 @@ pub struct Charge {
     pub failure: Failure,
     /// The share of its cases that were right, from 0 to 1.
     pub accuracy: f64,
+    /// If all that is wrong is how it presents what it prints, the number of kinds of slip.
+    pub slips: usize,
     /// Every callable that may hold the fault, the likeliest first. It is empty when the holder is certain.
     pub suspects: Vec<CallableId>,
     pub reasons: Vec<Reason>,

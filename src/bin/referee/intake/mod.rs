@@ -3,6 +3,7 @@
 mod archive;
 mod cohort;
 pub mod complexity;
+mod drafts;
 mod inventory;
 mod lms;
 mod node;

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::own_files::OwnFiles;
 use super::strays::without_txt;
 use super::tree::{Tree, file_name, unnumbered};
-use super::{Submission, complexity};
+use super::{Submission, complexity, drafts};
 use crate::cache::Key;
 use crate::languages::cpp::syntax::{kinds, paths};
 use crate::text;
@@ -107,6 +107,25 @@ fn candidates<'a>(tree: &'a Tree, wanted: &str) -> Vec<&'a str> {
     found
 }
 
+/// For each wanted file whose nearest candidate is a starter or a draft: that one, and the file that holds the work.
+/// A header goes with its source.
+fn finished_copies<'t>(tree: &'t Tree, wanted: &[&'t str]) -> Result<BTreeMap<&'t str, (&'t str, &'t str)>> {
+    let mut copies = BTreeMap::new();
+    let nearest: Vec<(&str, &str)> =
+        wanted.iter().filter_map(|&name| Some((name, *candidates(tree, name).first()?))).collect();
+    for &(name, draft) in &nearest {
+        copies.extend(drafts::finished_copy(tree, draft)?.map(|copy| (name, (draft, copy))));
+    }
+    let folders: Vec<&str> = copies.values().map(|(_, copy)| paths::folder(copy)).collect();
+    for (name, draft) in nearest.into_iter().filter(|(_, draft)| !folders.contains(&paths::folder(draft))) {
+        let beside = tree.files.keys().find(|path| folders.contains(&paths::folder(path)) && could_be(path, name));
+        if let Some(copy) = beside {
+            copies.entry(name).or_insert((draft, copy));
+        }
+    }
+    Ok(copies)
+}
+
 impl SubmittedFiles {
     /// The path and the text of the file that stands for `graded`, or the reason why there is none.
     fn find<'t>(&mut self, tree: &'t Tree, graded: &str) -> Result<Result<(&'t str, String), String>> {
@@ -166,7 +185,16 @@ pub fn select(submission: &Submission, selection: &Selection<'_>) -> Result<Subm
     let tree = &Tree::holding(submission, |path| selection.wanted.iter().any(|name| could_be(path, name)))?;
     let mut submitted = SubmittedFiles { repairs: tree.unopened.clone(), ..SubmittedFiles::default() };
     let mut origins = Vec::new();
+    let finished = finished_copies(tree, &selection.wanted)?;
     for &name in &selection.wanted {
+        if let Some(&(draft, copy)) = finished.get(name)
+            && let Ok(text) = read(tree, copy)?
+        {
+            submitted.repairs.push(format!("graded {copy}, and not {draft}"));
+            origins.push((name.to_owned(), copy.to_owned()));
+            submitted.files.insert(name.to_owned(), text);
+            continue;
+        }
         let found = match (&tree.refusal, selection.optional.get(name)) {
             (Some(reason), _) => Err(reason.clone()),
             (None, Some(text)) if candidates(tree, name).is_empty() => Ok(text.clone()),

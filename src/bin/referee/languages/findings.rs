@@ -1,6 +1,7 @@
 //! Puts the engine's verdicts into words and points. Only the spelling comes from a language.
 
 use super::Notation;
+use crate::assignment::comparison::EACH_SLIP;
 use crate::engine::{Charge, Failure, Obstacle, Reason, Symptom, Verdict};
 use crate::model::{Api, CallableId, Callables, Fault, Outcome, Step, Value};
 use crate::record::{Finding, Judgement, PARTLY_TRIED};
@@ -15,6 +16,8 @@ pub struct Findings<'a> {
     pub notation: &'a dyn Notation,
     /// The most that a faulty callable can keep of its points.
     pub partial_credit: f64,
+    /// The points of the whole assignment, of which a slip costs a share.
+    pub total: f64,
 }
 
 /// What a step did and should have done.
@@ -111,6 +114,9 @@ impl Findings<'_> {
         if let Some(overload) = self.notation.overload(callable) {
             message = format!("{overload} {message}");
         }
+        if charge.slips > 0 {
+            message += ". The values are right; only spaces, capitals or punctuation differ";
+        }
         if let [_, others @ ..] = &charge.suspects[..] {
             message += &format!(". This is not certain: the fault may be in {} instead", self.names(others, " or "));
         }
@@ -130,6 +136,9 @@ impl Findings<'_> {
     /// An uncertain fault costs no more than it would in the cheapest of its suspects.
     fn share(&self, callable: CallableId, charge: &Charge) -> f64 {
         let points = |id: CallableId| self.api.callables[id].points;
+        if charge.slips > 0 {
+            return (1.0 - charge.slips as f64 * EACH_SLIP * self.total / points(callable)).max(self.partial_credit);
+        }
         let worths = charge.suspects.iter().map(|&suspect| points(suspect)).filter(|&worth| worth > 0.0);
         let cheapest = worths.fold(points(callable), f64::min);
         let lost = 1.0 - charge.accuracy * self.partial_credit;
@@ -140,6 +149,9 @@ impl Findings<'_> {
         let step = failure.last_step();
         match &failure.symptom {
             Symptom::Fault(fault) => Difference::said(self.notation.fault(fault)),
+            Symptom::Withheld => {
+                Difference::said("goes wrong here even with a right version of the other functions that are charged")
+            }
             Symptom::Leak => Difference::said("leaks memory: something that was allocated is never freed"),
             Symptom::TwinRows => Difference::said(
                 "returned rows that are all one list, so setting a cell sets its whole column; make a new list for each row",
@@ -175,7 +187,7 @@ impl Findings<'_> {
         let spell = |value| self.notation.argument(step.operation, place, value);
         let (wanted, found) = excerpts(&spell(expected), &spell(actual));
         let name = self.notation.parameter(step.operation, place);
-        let message = if self.notation.is_printed_to(step.operation, place) {
+        let message = if self.api.operations[step.operation].parameters[place].is_printed_to {
             format!("printed {found}, expected {wanted}")
         } else {
             format!("left {name} as {found}, expected {wanted}")

@@ -41,10 +41,6 @@ trait Notation {
     fn mishandled(&self, _: OperationId, _place: usize, _expected: &Value, _actual: &Value) -> Option<String> {
         None
     }
-    /// Whether the argument is a stream for output.
-    fn is_printed_to(&self, _: OperationId, _place: usize) -> bool {
-        false
-    }
     fn field_name(&self, field: FieldId) -> String;
     fn field_value(&self, field: FieldId, value: &Value) -> String;
     /// What a call did, to follow its name.

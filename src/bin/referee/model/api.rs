@@ -54,6 +54,8 @@ pub struct Parameter {
     pub domain: Domain,
     /// The prescribed field that a constructor stores it in.
     pub sets: Option<FieldId>,
+    /// It is a stream for output.
+    pub is_printed_to: bool,
 }
 
 /// What may be passed for a parameter.

@@ -20,4 +20,4 @@ pub use script::{Script, Step};
 pub use subject::{Body, Run, RunOptions, Source, Sources, Subject};
 pub use trace::{Observation, Outcome, Reading, Trace, refuse};
 pub use types::{Type, Width};
-pub use value::{Real, Tag, Value};
+pub use value::{Real, Tag, Tolerance, Value};

@@ -12,6 +12,9 @@ pub type Trace = Vec<Observation>;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Observation {
     pub outcome: Outcome,
+    /// The classes from which its exception derives.
+    #[serde(skip)]
+    pub bases: Vec<String>,
     pub printed: Vec<u8>,
     /// What the arguments that the callee may change hold afterwards, each with its place.
     pub outputs: Vec<(usize, Value)>,

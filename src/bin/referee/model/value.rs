@@ -30,6 +30,8 @@ pub enum Tag {
     Code,
     /// The name of its class, and then what can be seen of it.
     Instance,
+    /// An exact number that no `Int` can hold: its spelling, its ratio in lowest terms, and the nearest `Real`.
+    Number,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -52,28 +54,83 @@ pub enum Value {
     Object(Slot),
 }
 
+/// How far a real number may be from the right one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance {
+    /// As a share of the right number.
+    pub relative: f64,
+    /// A smaller number is allowed as much as one of this size, since it may be what is left of a subtraction.
+    pub smallest_size: f64,
+}
+
+impl Tolerance {
+    pub fn relative(relative: f64) -> Self {
+        Self { relative, smallest_size: 0.0 }
+    }
+
+    fn allows(self, expected: f64, actual: f64) -> bool {
+        let allowed = self.relative * expected.abs().max(self.smallest_size);
+        expected == actual
+            || expected.is_nan() && actual.is_nan()
+            || expected.is_finite() && (expected - actual).abs() <= allowed
+    }
+}
+
 impl Value {
-    /// Whether the two are equal, with real numbers within `tolerance`: relative, or absolute below 1.
-    pub fn is_close(&self, other: &Self, tolerance: f64) -> bool {
+    /// Whether the two are equal, with real numbers within `tolerance`.
+    pub fn is_close(&self, other: &Self, tolerance: Tolerance) -> bool {
+        let are_all_close = |expected: &[Self], actual: &[Self]| {
+            expected.len() == actual.len() && expected.iter().zip(actual).all(|(a, b)| a.is_close(b, tolerance))
+        };
         match (self, other) {
-            (Self::Real(expected), Self::Real(actual)) => are_close((*expected).into(), (*actual).into(), tolerance),
-            (Self::List(expected), Self::List(actual)) => {
-                expected.len() == actual.len() && expected.iter().zip(actual).all(|(a, b)| a.is_close(b, tolerance))
-            }
+            (Self::List(expected), Self::List(actual)) => are_all_close(expected, actual),
+            (Self::Tagged(Tag::Number, _), Self::Tagged(Tag::Number, _)) => self.ratio() == other.ratio(),
             (Self::Tagged(tag, expected), Self::Tagged(other_tag, actual)) => {
-                tag == other_tag
-                    && expected.len() == actual.len()
-                    && expected.iter().zip(actual).all(|(a, b)| a.is_close(b, tolerance))
+                tag == other_tag && are_all_close(expected, actual)
             }
             // Only a language without declared types gives two kinds of number for one result.
-            (Self::Real(expected), Self::Int(actual)) => are_close((*expected).into(), *actual as f64, tolerance),
-            (Self::Int(expected), Self::Real(actual)) => {
-                f64::from(*actual).fract() == 0.0 && f64::from(*actual) as i128 == *expected
-            }
-            (Self::Int(number), Self::Bool(flag)) | (Self::Bool(flag), Self::Int(number)) => {
-                *number == i128::from(*flag)
+            (Self::Real(expected), _) => other.number().is_some_and(|it| tolerance.allows((*expected).into(), it)),
+            (Self::Int(_) | Self::Bool(_) | Self::Tagged(Tag::Number, _), _) => {
+                self == other || other.ratio().is_some() && self.ratio() == other.ratio()
             }
             _ => self == other,
+        }
+    }
+
+    /// The nearest real number, if it is a number of any kind.
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Int(number) => Some(*number as f64),
+            Self::Bool(flag) => Some(u8::from(*flag).into()),
+            Self::Real(real) => Some((*real).into()),
+            Self::Tagged(Tag::Number, parts) => parts.get(2)?.number(),
+            _ => None,
+        }
+    }
+
+    /// A number's exact value, as `numerator/denominator` in lowest terms.
+    fn ratio(&self) -> Option<Vec<u8>> {
+        match self {
+            Self::Int(number) => Some(format!("{number}/1").into()),
+            Self::Tagged(Tag::Number, parts) => match parts.get(1)? {
+                Self::Text(ratio) => Some(ratio.clone()),
+                _ => None,
+            },
+            _ => {
+                let number = self.number()? + 0.0;
+                let mut denominators = (0..64).map(|power| 2_f64.powi(power));
+                let denominator = denominators.find(|denominator| (number * denominator).fract() == 0.0)?;
+                Some(format!("{:.0}/{denominator:.0}", number * denominator).into())
+            }
+        }
+    }
+
+    /// The real numbers in it, at any depth.
+    pub fn reals(&self) -> Vec<f64> {
+        match self {
+            Self::Real(real) => vec![(*real).into()],
+            Self::Tagged(Tag::Number, _) => Vec::new(),
+            _ => self.items().iter().flat_map(Self::reals).collect(),
         }
     }
 
@@ -134,28 +191,22 @@ impl Value {
     }
 }
 
-fn are_close(expected: f64, actual: f64, tolerance: f64) -> bool {
-    // Once a number overflows, one right formula gives infinity where another gives NaN.
-    if expected.is_nan() || actual.is_nan() {
-        return !expected.is_finite() && !actual.is_finite();
-    }
-    expected == actual || expected.is_finite() && (expected - actual).abs() <= tolerance * expected.abs().max(1.0)
-}
-
 #[cfg(test)]
 mod tests {
-    use super::Value;
+    use super::{Tolerance, Value};
 
     #[test]
     fn reals_have_a_tolerance_at_any_depth_and_nothing_else_has() {
         let list = |number: f64| Value::List(vec![Value::Real(number.into())]);
-        assert!(list(1000.0).is_close(&list(1000.0005), 1e-6));
-        assert!(!list(1.0).is_close(&list(1.0005), 1e-6));
-        assert!(list(f64::NAN).is_close(&list(-f64::NAN), 0.0));
-        assert!(!list(f64::INFINITY).is_close(&list(1.0), 1.0));
-        assert!(!list(f64::INFINITY).is_close(&list(f64::NEG_INFINITY), 1.0));
-        assert!(list(f64::INFINITY).is_close(&list(f64::NAN), 0.0));
-        assert!(!list(1.0).is_close(&list(f64::NAN), 1.0));
-        assert!(!Value::Int(1_000_000).is_close(&Value::Int(1_000_001), 1e-3));
+        let are_close = |one, other| list(one).is_close(&list(other), Tolerance::relative(1e-6));
+        assert!(are_close(1000.0, 1000.0005) && are_close(f64::NAN, -f64::NAN));
+        for (one, other) in
+            [(1.0, 1.0005), (1e-20, 0.0), (f64::INFINITY, 1.0), (f64::INFINITY, f64::NAN), (f64::NAN, f64::INFINITY)]
+        {
+            assert!(!are_close(one, other), "{one} and {other}");
+        }
+        assert!(list(1e-17).is_close(&list(0.0), Tolerance { relative: 1e-6, smallest_size: 1.0 }));
+        assert!(!Value::Int(1_000_000).is_close(&Value::Int(1_000_001), Tolerance::relative(1e-3)));
+        assert!(Value::Int(0).is_close(&Value::Real((-0.0).into()), Tolerance::relative(0.0)));
     }
 }

@@ -1,5 +1,7 @@
 //! Takes a submission's files to a program that can be started.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::build::{Attempt, Builder, Mode};
@@ -12,6 +14,7 @@ use super::toolchains::Toolchains;
 use crate::assignment::console::Setup;
 use crate::cache::Key;
 use crate::intake::Project;
+use crate::languages::python::Interpreter;
 use crate::record::OUT_OF_TIME;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::sandbox::Sandbox;
@@ -34,6 +37,8 @@ pub struct Plan {
     pub tools: String,
     /// Tells its tools from others in the cache.
     pub identity: Key,
+    /// The interpreter of a program in Python.
+    pub python: Option<Arc<Interpreter>>,
 }
 
 impl Plan {
@@ -64,7 +69,10 @@ impl<'a> ProgramBuilder<'a> {
         let languages = recipe.iter().flat_map(|recipe| self.builder().languages(recipe, project));
         let tools: Vec<_> = languages.map(|language| self.toolchains.get(language)).collect::<Result<_>>()?;
         let identity = Key::default().with_all(tools.iter().flat_map(|tool| &tool.command));
+        let python = tools.iter().find_map(|tool| tool.python.clone());
+        let identity = identity.with_all(python.iter().flat_map(|interpreter| &interpreter.modules));
         Ok(Plan {
+            python,
             tools: tools.iter().map(|tool| tool.version.as_str()).collect::<Vec<_>>().join("; "),
             identity,
             recipe,

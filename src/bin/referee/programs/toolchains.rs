@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -56,6 +56,7 @@ pub struct Installed {
     pub command: Vec<String>,
     pub home: PathBuf,
     pub version: String,
+    pub python: Option<Arc<Interpreter>>,
 }
 
 pub struct Toolchains<'a> {
@@ -101,19 +102,20 @@ impl<'a> Toolchains<'a> {
     }
 
     fn find(&self, language: Language) -> Result<Installed> {
+        let mut python = None;
         let (home, program) = match language {
             Language::C | Language::Cpp => {
                 let (variable, default) = if language == Language::C { ("CC", "gcc") } else { ("CXX", "g++") };
                 let Tool { program, leading, version, .. } = Tool::find(self.sandbox, variable, default)?;
                 let command = [vec![program.display().to_string()], leading].concat();
-                return Ok(Installed { command, home: program, version });
+                return Ok(Installed { command, home: program, version, python: None });
             }
             Language::Rust => {
                 (sandbox::ask(&required("rustc", "Rust")?, &["--print", "sysroot"])?.into(), "cargo".into())
             }
             Language::Python => {
-                let Interpreter { program, home, .. } = Interpreter::find()?;
-                (home, program.file_name().unwrap_or_default().to_owned())
+                let interpreter = python.insert(Arc::new(Interpreter::find()?));
+                (interpreter.home().to_owned(), interpreter.program.file_name().unwrap_or_default().to_owned())
             }
             Language::Java => (java_home()?, "javac".into()),
             Language::Scala => {
@@ -122,7 +124,8 @@ impl<'a> Toolchains<'a> {
             }
         };
         let program = home.join("bin").join(program);
-        let mut installed = Installed { command: vec![program.display().to_string()], home, version: String::new() };
+        let mut installed =
+            Installed { command: vec![program.display().to_string()], home, version: String::new(), python };
         let base = self.of(if language == Language::Scala { &[Language::Java] } else { &[] })?;
         let flag = if matches!(language, Language::Java | Language::Scala) { "-version" } else { "--version" };
         let small_jvm = JVM_OPTIONS.iter().filter(|_| language == Language::Java).map(|option| format!("-J{option}"));
@@ -151,7 +154,11 @@ impl Installed {
         match language {
             Language::C | Language::Cpp => toolchain.with_compiler(&self.home),
             Language::Rust => toolchain.with_prefix(&self.home).setting("CARGO_NET_OFFLINE", "true"),
-            Language::Python => toolchain.with_prefix(&self.home).setting("PYTHONHASHSEED", "0"),
+            Language::Python => self
+                .python
+                .iter()
+                .fold(toolchain, |toolchain, python| python.added_to(toolchain))
+                .setting("PYTHONHASHSEED", "0"),
             Language::Java => {
                 // Debian keeps a JDK's settings in /etc, and shared libraries in /usr/share/java.
                 let entries = fs::read_dir("/etc").into_iter().flatten().flatten();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Record;
+use super::{Cause, Record};
 use crate::points::Points;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,19 @@ pub struct ManualRow {
 impl Record {
     pub fn pending(&self) -> impl Iterator<Item = &ManualRow> {
         self.manual.iter().filter(|row| row.score.is_none())
+    }
+
+    /// Each check that waits for the instructor, with the reason. A word of theirs on the total ends the wait.
+    pub fn held(&self) -> Vec<(&str, &str)> {
+        if self.adjustments.iter().any(|it| matches!(it.cause, Cause::Override | Cause::HandAdjustment)) {
+            return Vec::new();
+        }
+        let waiting = self.checks.iter().filter(|check| check.overridden.is_none());
+        waiting.filter_map(|check| Some((check.id.as_str(), check.finding.held.as_deref()?))).collect()
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.pending().next().is_some() || !self.held().is_empty()
     }
 
     /// The most that the parts which are marked so far can earn.

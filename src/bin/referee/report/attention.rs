@@ -21,6 +21,8 @@ const MOST_NAMED: usize = 5;
 pub enum Topic {
     #[serde(rename = "The class disagrees with the solution")]
     Outvoted,
+    #[serde(rename = "Held, because this machine may be at fault")]
+    Held,
     #[serde(rename = "Given by hand to an earlier submission")]
     Outdated,
     #[serde(rename = "Could not be read or graded")]
@@ -84,6 +86,12 @@ pub fn concerns_of(record: &Record) -> Vec<Concern> {
     };
     if let Some(cause) = &record.error {
         add(Topic::Unread, "", format!("the grader failed: {cause}"));
+    }
+    let mut held = record.held();
+    held.dedup_by_key(|(_, cause)| *cause);
+    for (check, cause) in held {
+        let advice = "Install what is missing and grade again, or give an adjustment, which may be 0";
+        add(Topic::Held, check, format!("the mark is held, because {cause}. {advice}"));
     }
     for cause in &record.unread {
         add(Topic::Unread, "", format!("could not be read: {cause}"));

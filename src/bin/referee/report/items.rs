@@ -121,6 +121,8 @@ impl Item<'_> {
         let own = self.0.iter().filter(|check| check.status == Verdict::Failed || std::ptr::eq(**check, first));
         let mut messages: Vec<_> = own.map(|check| check.finding.message.clone()).collect();
         messages.dedup();
+        messages
+            .extend(first.finding.held.iter().map(|cause| format!("The staff will look at this, because {cause}.")));
         let blocked: Vec<_> = self.0.iter().filter(|check| is_tried(check)).map(|check| member(check)).collect();
         if blocked.len() > usize::from(is_tried(first)) {
             messages.push(format!("Until that is fixed, there are no points for {}.", blocked.join(", ")));

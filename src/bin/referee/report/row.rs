@@ -14,7 +14,7 @@ pub enum RowStatus {
     #[default]
     Graded,
     Late,
-    /// Some row is still to be marked by hand.
+    /// Some of the mark waits for the staff.
     Pending,
     Missing,
     GraderError,
@@ -104,7 +104,7 @@ impl Row {
         };
         let status = match record.score {
             None => RowStatus::GraderError,
-            Some(_) if record.pending().next().is_some() => RowStatus::Pending,
+            Some(_) if record.is_pending() => RowStatus::Pending,
             Some(_) if record.is_late => RowStatus::Late,
             Some(_) => RowStatus::Graded,
         };

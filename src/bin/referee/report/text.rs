@@ -165,7 +165,7 @@ pub fn render(record: &Record, options: Options) -> String {
         return page.text;
     };
     let items = items::of(record);
-    let so_far = if record.pending().next().is_some() { " so far" } else { "" };
+    let so_far = if record.is_pending() { " so far" } else { "" };
     let heading =
         format!("{}: {score} / {}{so_far} ({})", record.submission, record.marked_out_of(), record.assignment);
     page.wrapped(if items.is_empty() { GOOD } else { BOLD }, "", &heading);

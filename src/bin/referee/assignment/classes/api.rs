@@ -78,10 +78,18 @@ impl ClassAssignment {
             };
             let is_stored_in =
                 |&field: &model::FieldId| member.is_constructor && self.fields[field].parameter == parameter.name;
-            parameters.push(model::Parameter { domain, sets: self.fields_of(class).find(is_stored_in) });
+            parameters.push(model::Parameter {
+                domain,
+                sets: self.fields_of(class).find(is_stored_in),
+                is_printed_to: argument.passing == Passing::OutStream,
+            });
         }
         if let Some(values) = if is_assignment { &calling.assigned } else { &calling.input } {
-            parameters.push(model::Parameter { domain: Domain::Values(values.clone()), sets: None });
+            parameters.push(model::Parameter {
+                domain: Domain::Values(values.clone()),
+                sets: None,
+                is_printed_to: false,
+            });
         }
         let takes_its_like =
             matches!(member.arguments(), [only] if matches!(only.passing, Passing::Object(other, _) if other == class));

@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::engine::compare::{Symptom, respelled};
-use crate::engine::rounding;
-use crate::engine::runner::{Attempt, Progress, RunResults, Runner};
+use crate::engine::runner::{Attempt, Failure, Progress, RunResults, Runner};
+use crate::engine::slips::{self, Slip};
 use crate::engine::suite::{Case, Plan};
+use crate::engine::{rounding, shrink};
 use crate::model::script::Objects;
-use crate::model::{Api, CallableId, Callables, FieldId, Outcome, Script, Slot, Step};
+use crate::model::{Api, CallableId, Callables, Fault, FieldId, Outcome, Script, Slot, Step};
 
 /// How many outputs of a callable decide its spelling, and how many bytes of each.
 const SAMPLES: usize = 200;
@@ -20,8 +21,11 @@ const CONFIRMATIONS: usize = 40;
 /// A last digit that differs in more than one of this many cases is a wrong way of rounding, and no chance.
 const CASES_PER_ROUNDING: usize = 25;
 
+/// The kinds of slip in what each callable prints, with the plainest script that shows one.
+pub type Slips = BTreeMap<CallableId, (BTreeSet<Slip>, Failure)>;
+
 /// Sets the runner's allowances, and gives the results as they are under those.
-pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>) -> Result<RunResults<'a>> {
+pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>, slips: &mut Slips) -> Result<RunResults<'a>> {
     let api = runner.api();
     for callable in api.callables.indices().filter(|&id| !api.callables[id].respellings.is_empty()) {
         if let Some(spelling) = chosen_spelling(api, callable, &results.attempts) {
@@ -34,6 +38,15 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>) -> Result
             attempt.progress = runner.progress(&attempt.case, &attempt.trace);
         }
     }
+    // An assignment that prescribes its fields prescribes every byte that is printed too.
+    while api.fields.is_empty() && forgive_slips(runner, &results.attempts, slips) {
+        for attempt in results.attempts.iter_mut().filter(|attempt| attempt.has_failed()) {
+            attempt.progress = runner.progress(&attempt.case, &attempt.trace);
+        }
+    }
+    if results.stopped_by.is_none() && !runner.subject.is_out_of_time() {
+        fail_unanswered(&mut results.attempts);
+    }
     for field in api.fields.indices() {
         if is_unreadable(field, &results.attempts) || is_stored_in_another_form(runner, field, &results.attempts)? {
             runner.comparison.unwatched.insert(field);
@@ -45,6 +58,55 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>) -> Result
     let plans = runner.suite.cases.iter().map(|case| with_getters(runner, case, &runner.comparison.unwatched));
     let cases = runner.answer(plans.collect())?;
     runner.run(cases.into_iter().map(Cow::Owned).collect())
+}
+
+/// Notes the callables whose texts differ only by slips, wherever they nearly agree. Says whether any was new.
+fn forgive_slips(runner: &mut Runner<'_>, attempts: &[Attempt<'_>], found: &mut Slips) -> bool {
+    let api = runner.api();
+    let mut failures: Vec<Failure> = attempts.iter().filter_map(Attempt::failure).collect();
+    failures.sort_by_cached_key(|failure| shrink::size(api, &failure.script));
+    let mut new = Slips::new();
+    let mut echoing = Callables::new();
+    for failure in &failures {
+        let operation = &api.operations[failure.last_step().operation];
+        let Some((expected, actual)) = failure.symptom.printed(Some(operation)) else { continue };
+        let slips = slips::in_script(&failure.script, expected, actual);
+        if !slips.is_empty() {
+            new.entry(operation.callable).or_insert_with(|| (BTreeSet::new(), failure.clone())).0.extend(slips);
+        } else if !slips::between(expected, actual).is_empty() {
+            echoing.insert(operation.callable);
+        }
+    }
+    new.retain(|callable, _| !echoing.contains(callable));
+    let is_any_new = !new.is_empty();
+    runner.comparison.slipping.extend(new.keys());
+    found.extend(new);
+    is_any_new
+}
+
+/// A subject gives up on calls only after a failure. Without one, a call that is answered in some scripts and not in
+/// others has had its reply taken away by the code that is graded.
+fn fail_unanswered(attempts: &mut [Attempt<'_>]) {
+    if attempts
+        .iter()
+        .any(|attempt| attempt.has_failed() || attempt.trace.iter().any(|it| matches!(it.outcome, Outcome::Failed(_))))
+    {
+        return;
+    }
+    let is_cut = |attempt: &Attempt<'_>| {
+        attempt.trace.len() < attempt.case.script.len() && attempt.right_steps() == attempt.trace.len()
+    };
+    if !attempts.iter().any(is_cut) {
+        return;
+    }
+    let made = attempts.iter().flat_map(|attempt| attempt.case.script.iter().take(attempt.trace.len()));
+    let answered: BTreeSet<_> = made.map(|step| step.operation).collect();
+    for attempt in attempts.iter_mut().filter(|attempt| is_cut(attempt)) {
+        let step = attempt.trace.len();
+        if answered.contains(&attempt.case.script[step].operation) {
+            attempt.progress = Progress::Failed { step, symptom: Symptom::Fault(Fault::Unanswered) };
+        }
+    }
 }
 
 /// The callables whose texts have a decimal rounded the other way, but seldom.

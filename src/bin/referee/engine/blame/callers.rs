@@ -24,7 +24,7 @@ impl<'a> Blame<'a> {
         let guilty = self.guilty();
         for &caller in detour.avoided.difference(&guilty) {
             if let Some(accusation) = self.own_fault_of(caller, detour)? {
-                self.add_fault(accusation, detour);
+                self.add_fault(accusation, detour)?;
                 return Ok(true);
             }
         }

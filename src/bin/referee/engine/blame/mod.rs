@@ -23,11 +23,13 @@ use std::rc::Rc;
 use anyhow::Result;
 use index_vec::IndexVec;
 
+use super::compare::Symptom;
 use super::runner::{Attempt, Failure, Runner};
 use super::shrink;
 use super::suite::Suite;
 use super::verdict::{Reason, Verdict};
 use crate::model::{CallableId, Callables, Fault, Step, Subject, script};
+use allowances::Slips;
 use detour::Detour;
 use holder::Accusation;
 
@@ -74,7 +76,8 @@ pub fn judge(
 ) -> Result<IndexVec<CallableId, Verdict>> {
     let mut runner = Runner::new(suite, reference, subject);
     let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
-    let results = allowances::apply(&mut runner, results)?;
+    let mut slips = Slips::new();
+    let results = allowances::apply(&mut runner, results, &mut slips)?;
     let mut blame = Blame {
         runner,
         lost: lost.clone(),
@@ -88,14 +91,16 @@ pub fn judge(
         substitute: None,
     };
     blame.find_the_guilty()?;
-    Ok(blame.verdicts())
+    let mut verdicts = blame.verdicts();
+    blame.charge_slips(slips, &mut verdicts);
+    Ok(verdicts)
 }
 
 /// How many callables go wrong somewhere. It is a quick way to tell which of two versions of some work is the better.
 pub fn count_failing(suite: &Suite, reference: &dyn Subject, subject: &dyn Subject) -> Result<usize> {
     let mut runner = Runner::new(suite, reference, subject);
     let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
-    let attempts = allowances::apply(&mut runner, results)?.attempts;
+    let attempts = allowances::apply(&mut runner, results, &mut Slips::new())?.attempts;
     let failed = attempts.iter().filter(|attempt| attempt.has_failed());
     Ok(failed.map(|it| it.case.script[it.right_steps()].callable(&suite.api)).collect::<Callables>().len())
 }
@@ -105,7 +110,7 @@ impl<'a> Blame<'a> {
         let mut detour = Detour::none();
         self.find_faults(&detour)?;
         if let Some(stray) = self.stray.clone().filter(|_| self.guilty().is_empty()) {
-            self.add_fault(Accusation::unexamined(self.runner.api(), stray), &detour);
+            self.add_fault(Accusation::unexamined(self.runner.api(), stray), &detour)?;
         }
         for _ in 0..MOST_ROUNDS {
             if self.stopped_by.is_some() || self.guilty().is_empty() || !self.has_open_cases() {
@@ -185,7 +190,7 @@ impl<'a> Blame<'a> {
             if self.guilty().contains(&accusation.holder) || detour.guarded.contains(&accusation.holder) {
                 dismissed.push(parties);
             } else {
-                self.add_fault(accusation, detour);
+                self.add_fault(accusation, detour)?;
             }
         }
         Ok(self.guilty() != before)
@@ -274,8 +279,22 @@ impl<'a> Blame<'a> {
         }
     }
 
-    fn add_fault(&mut self, mut accusation: Accusation, detour: &Detour<'a>) {
+    /// What the last step of a failing script does on the student's own code. In a run that holds some of the solution,
+    /// their code could read that and return it.
+    fn own_symptom(&self, failure: &Failure) -> Result<Symptom> {
+        let mut runner = self.runner.clone();
+        runner.comparison.excused = self.guilty();
+        runner.is_hurried = failure.symptom.is_endless_loop();
+        let own = runner.examine(vec![failure.script.clone()])?.first().and_then(Attempt::failure);
+        let is_the_same = |own: &Failure| own.script.len() == failure.script.len() && own.symptom == failure.symptom;
+        Ok(own.filter(is_the_same).map_or(Symptom::Withheld, |own| own.symptom))
+    }
+
+    fn add_fault(&mut self, mut accusation: Accusation, detour: &Detour<'a>) -> Result<()> {
         let api = self.runner.api();
+        if !detour.substituted.is_empty() && accusation.failure.symptom.has_details() {
+            accusation.failure.symptom = self.own_symptom(&accusation.failure)?;
+        }
         let mut reached = script::callables(api, &accusation.failure.script);
         reached.extend(self.callees(accusation.holder));
         let replaced: Callables = reached.intersection(&detour.substituted).copied().collect();
@@ -306,6 +325,7 @@ impl<'a> Blame<'a> {
             }
         }
         self.faults.insert(accusation.holder, FoundFault { accusation, attempts });
+        Ok(())
     }
 
     fn callees(&self, callable: CallableId) -> Callables {

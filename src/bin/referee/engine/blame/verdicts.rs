@@ -1,8 +1,10 @@
 //! Turns what the blame has found into a verdict on each callable.
 
+use std::collections::BTreeSet;
+
 use index_vec::IndexVec;
 
-use super::{Blame, FoundFault};
+use super::{Blame, FoundFault, Slips};
 use crate::engine::runner::Attempt;
 use crate::engine::score;
 use crate::engine::verdict::{Charge, Obstacle, Verdict};
@@ -36,6 +38,20 @@ impl Blame<'_> {
             });
         }
         verdicts
+    }
+
+    /// Each kind of slip is charged once, to a callable that has no other fault and does not take it from a callee.
+    pub(super) fn charge_slips(&self, slips: Slips, verdicts: &mut IndexVec<CallableId, Verdict>) {
+        let mut slips: Vec<_> = slips.into_iter().collect();
+        slips.sort_by_key(|(callable, _)| self.callees(*callable).len());
+        let mut charged = BTreeSet::new();
+        for (callable, (kinds, failure)) in slips {
+            let count = kinds.into_iter().filter(|kind| charged.insert(*kind)).count();
+            if count > 0 && matches!(verdicts[callable], Verdict::Passed | Verdict::Unconfirmed(_)) {
+                let charge = Charge { failure, accuracy: 1.0, slips: count, suspects: Vec::new(), reasons: Vec::new() };
+                verdicts[callable] = Verdict::Failed(Box::new(charge));
+            }
+        }
     }
 
     fn records(&self) -> IndexVec<CallableId, Record> {
@@ -89,7 +105,13 @@ impl Blame<'_> {
             suspects.insert(0, callable);
         }
         let accuracy = self.accuracy(callable, found);
-        Charge { failure: accusation.failure.clone(), accuracy, suspects, reasons: accusation.reasons.clone() }
+        Charge {
+            failure: accusation.failure.clone(),
+            accuracy,
+            slips: 0,
+            suspects,
+            reasons: accusation.reasons.clone(),
+        }
     }
 
     fn accuracy(&self, callable: CallableId, found: &FoundFault<'_>) -> f64 {

@@ -97,7 +97,7 @@ impl<'a> Grader<'a> {
         if self.assignment.reference == Reference::Library {
             return Ok(None);
         }
-        self.suite()?.record(self.reference.as_ref(), hidden).map(Some)
+        self.suite()?.record(self.reference.as_ref(), hidden, &calls::examples(self.assignment, &self.api)?).map(Some)
     }
 
     pub fn grade(&self, submitted: &SubmittedFiles) -> Result<Correctness> {

@@ -312,10 +312,6 @@ impl Notation for Cpp<'_> {
         })
     }
 
-    fn is_printed_to(&self, operation: OperationId, place: usize) -> bool {
-        self.0.calling(operation).arguments[place].passing == Passing::OutStream
-    }
-
     fn field_name(&self, field: FieldId) -> String {
         self.0.fields[field].name.clone()
     }

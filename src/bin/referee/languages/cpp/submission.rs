@@ -122,7 +122,12 @@ impl<'a> SubmissionRun<'a> {
                 verdicts[id] = Verdict::Untried(Obstacle::Unobserved);
             }
         }
-        let findings = Findings { api, notation: &Cpp(assignment), partial_credit: assignment.partial_credit };
+        let findings = Findings {
+            api,
+            notation: &Cpp(assignment),
+            partial_credit: assignment.partial_credit,
+            total: assignment.max_score().into(),
+        };
         let mut judgements = IndexVec::new();
         for (id, verdict) in verdicts.iter_enumerated() {
             let judgement = match (lost.remove(&id), findings.judgement(id, verdict)) {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::execute::{Sources, fault_of};
 use super::grader::Grader;
-use super::outline::Outline;
+use super::outline::{Definition, Outline};
 use super::salvage;
 use super::student::Machine;
 use crate::assignment::python::{Form, Function};
@@ -111,6 +111,25 @@ impl Grader<'_> {
         Ok(true)
     }
 
+    /// The one function of the student's that could be a missing one: it takes as many arguments, and is no helper.
+    fn only_one_like<'b>(&self, built: &'b Built, wanted: &Function) -> Option<&'b str> {
+        let functions = &self.interface.assignment.functions;
+        let count = wanted.parameters.len();
+        let mut missing =
+            functions.iter().filter(|it| it.class().is_none() && it.parameters.len() == count && !built.has(it));
+        if wanted.class().is_some() || missing.nth(1).is_some() {
+            return None;
+        }
+        let is_own_test = |it: &Definition| it.name == "main" || it.name.starts_with("test");
+        let own = || built.outline.definitions.iter().filter(|it| !is_own_test(it));
+        let is_helper = |name: &String| own().any(|other| other.name != *name && other.code.names.contains_key(name));
+        let mut spare = own().filter(|it| {
+            let is_graded = functions.iter().any(|function| function.subject() == it.name);
+            it.class.is_none() && it.parameters.len() == count && !is_graded && !is_helper(&it.name)
+        });
+        spare.next().filter(|_| spare.next().is_none()).map(|it| it.name.as_str())
+    }
+
     /// Gives each function or class that is missing the one of the student's whose name is nearly its own.
     fn fix_names(&self, built: &mut Built) {
         let functions = &self.interface.assignment.functions;
@@ -134,6 +153,7 @@ impl Grader<'_> {
             let plain = |name: &str| name.replace('_', "").to_lowercase();
             let near = spelling::nearest(wanted, candidates.iter().map(|it| it.0).filter(is_spare));
             let near = near.filter(|near| strsim::damerau_levenshtein(&plain(near), &plain(wanted)) <= 2);
+            let near = near.or_else(|| self.only_one_like(built, function));
             let Some(&(written, file, line)) = candidates.iter().find(|it| Some(it.0) == near) else { continue };
             let place = Location { detail: format!("`{written}` should be `{wanted}`"), ..Location::new(file, line) };
             if let Some(source) = built.sources.get_mut(file) {

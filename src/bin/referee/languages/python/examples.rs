@@ -10,6 +10,10 @@ use super::syntax::{self, children};
 use crate::assignment::python::Form;
 use crate::model::{Slot, Tag, Value};
 
+/// The limits on one statement of a script.
+const DEEPEST_NESTING: usize = 20;
+const MOST_VALUES: usize = 20_000;
+
 /// What a script needs to know of something that it may call.
 #[derive(Clone)]
 pub struct Signature {
@@ -265,6 +269,7 @@ impl<'a> Reader<'a> {
 
     fn statement(&mut self, node: Node<'_>) -> Read<()> {
         let first = node.named_child(0).filter(|_| !node.has_error()).ok_or("this is not Python")?;
+        within_limits(node)?;
         match (node.kind(), first.child_by_field_name("left")) {
             ("expression_statement", Some(left)) if first.kind() == "assignment" => {
                 self.assignment(left, first.child_by_field_name("right"))
@@ -285,6 +290,21 @@ impl<'a> Reader<'a> {
             _ => Err("expected a call, or an assignment to a variable".to_owned()),
         }
     }
+}
+
+fn within_limits(statement: Node<'_>) -> Read<()> {
+    if statement.descendant_count() > 2 * MOST_VALUES {
+        return Err(format!("this holds more than {MOST_VALUES} values; write an expression such as list(range(n))"));
+    }
+    let mut depth = 0;
+    for node in syntax::descendants(statement) {
+        depth += usize::from(matches!(node.kind(), "(" | "[" | "{"));
+        if depth > DEEPEST_NESTING {
+            return Err(format!("its brackets are nested more than {DEEPEST_NESTING} deep"));
+        }
+        depth -= usize::from(matches!(node.kind(), ")" | "]" | "}"));
+    }
+    Ok(())
 }
 
 /// A blank line starts a new script.

@@ -22,7 +22,7 @@ pub fn uses_files(code: &str) -> bool {
 /// Whether an exception comes from a `raise` in the outlined code.
 pub fn is_deliberate(raised: &Raised, outline: &Outline) -> bool {
     let is_raise = |file: &str, line| outline.raises.iter().any(|(other, lines)| other == file && lines.contains(line));
-    raised.frames.last().is_some_and(|frame| is_raise(&frame.file, &frame.line))
+    raised.is_raised && raised.frames.last().is_some_and(|frame| is_raise(&frame.file, &frame.line))
 }
 
 /// An exception or a stop that is no outcome.
@@ -90,8 +90,14 @@ impl Interface<'_> {
     /// It ends at the first step that failed.
     pub fn trace(&self, script: &[Step], replies: Vec<Reply>, on_exception: impl Fn(&Raised) -> Outcome) -> Trace {
         let mut trace = Trace::new();
-        for (step, reply) in script.iter().zip(replies) {
+        // The code that is graded shares a process with the log, so a call that has no reply fails.
+        for (step, reply) in script.iter().zip(replies.into_iter().chain([Reply::default()])) {
             let function = self.function(step.operation);
+            let bases = if let Answer::Raised(raised) = &reply.answer {
+                raised.classes.iter().skip(1).cloned().collect()
+            } else {
+                Vec::new()
+            };
             let outcome = match reply.answer {
                 Answer::Created => Outcome::Done,
                 Answer::Returned(_) if step.result.is_some() => Outcome::Failed(Fault::NoReturn),
@@ -101,13 +107,14 @@ impl Interface<'_> {
                 Answer::Stopped(stop) => Outcome::Failed(fault_of(&stop)),
                 Answer::Garbled => Outcome::Failed(Fault::Unanswered),
             };
-            let has_failed = matches!(outcome, Outcome::Failed(_));
+            let is_last = matches!(outcome, Outcome::Failed(_)) || step.result.is_some() && outcome.gives_no_object();
             let outputs =
                 if matches!(outcome, Outcome::Threw(_)) { Vec::new() } else { self.outputs(step, &reply.changed) };
             let printed = if function.prints { reply.printed } else { Vec::new() };
             let Reply { written, has_twin_rows, reached, .. } = reply;
             trace.push(Observation {
                 outcome,
+                bases,
                 printed,
                 outputs,
                 written,
@@ -115,7 +122,7 @@ impl Interface<'_> {
                 reached,
                 ..Observation::default()
             });
-            if has_failed {
+            if is_last {
                 break;
             }
         }

@@ -64,7 +64,7 @@ impl<'a> Grader<'a> {
 
     pub fn record(&self, hidden: &Callables) -> Result<Stored> {
         let Interface { usages, imports, .. } = &self.interface;
-        let recorded = self.suite()?.record(&self.answers(), hidden)?;
+        let recorded = self.suite()?.record(&self.answers(), hidden, &self.interface.examples)?;
         Ok(Stored { recorded, raised: self.raised.clone(), usages: usages.raw.clone(), imports: imports.clone() })
     }
 

@@ -195,7 +195,10 @@ impl<'a> Interface<'a> {
         let operation = |id: OperationId| Operation {
             callable: self.usages[id].function,
             receiver: self.receiver_of(id),
-            parameters: self.domains[id].iter().map(|it| Parameter { domain: it.clone(), sets: None }).collect(),
+            parameters: self.domains[id]
+                .iter()
+                .map(|it| Parameter { domain: it.clone(), sets: None, is_printed_to: false })
+                .collect(),
             action: self.made_by(id).map_or(Action::Call, Action::Create),
         };
         Api {

@@ -13,6 +13,12 @@ pub fn code(expression: &str) -> Value {
     Value::Tagged(Tag::Code, vec![text(expression)])
 }
 
+/// One that is too large for a `Value::Int`.
+pub fn large_integer(digits: &str) -> Option<Value> {
+    let nearest = Value::Real(digits.parse::<f64>().ok()?.into());
+    Some(Value::Tagged(Tag::Number, vec![text(digits), text(&format!("{digits}/1")), nearest]))
+}
+
 pub fn has_code(value: &Value) -> bool {
     match value {
         Value::Tagged(Tag::Code, _) => true,
@@ -86,7 +92,7 @@ pub fn spell(value: &Value) -> String {
             Some((class, seen)) => format!("<a {} with {}>", bare(class), joined(seen)),
             None => "<an object>".to_owned(),
         },
-        Value::Tagged(_, items) => items.iter().map(bare).collect(),
+        Value::Tagged(_, items) => items.iter().take(1).map(bare).collect(),
         Value::Null | Value::Char(_) | Value::Enumerator(_) | Value::Object(_) => "None".to_owned(),
     }
 }
@@ -189,7 +195,9 @@ mod tests {
 
     #[test]
     fn values_compare_as_python_compares_them() {
-        let are_equal = |a, b| sorted(parse(a).unwrap()).is_close(&sorted(parse(b).unwrap()), 1e-6);
+        let are_equal = |a, b| {
+            sorted(parse(a).unwrap()).is_close(&sorted(parse(b).unwrap()), crate::model::Tolerance::relative(1e-6))
+        };
         assert!(are_equal("{'a': {1, 2}, 'b': 0.3}", "{'b': 0.30000001, 'a': {2, 1}}"));
         assert!(are_equal("[2.0, 1]", "[2, True]"));
         assert!(!are_equal("[1, 2]", "(1, 2)") && !are_equal("None", "False") && !are_equal("[1, 2]", "[2, 1]"));

@@ -331,13 +331,18 @@ impl Outline {
             None => (vec![None], subject),
         };
         let fits = |it: &Definition| it.name == name && it.has_decorator("setter") == is_setter;
-        owners.into_iter().find_map(|owner| self.definitions.iter().find(|it| it.class.as_ref() == owner && fits(it)))
+        // Of namesakes in several files, an empty one is a starter's.
+        let in_owner = |owner| {
+            self.definitions.iter().filter(|it| it.class.as_ref() == owner && fits(it)).min_by_key(|it| it.is_empty)
+        };
+        owners.into_iter().find_map(in_owner)
     }
 
     fn is_mentioned(&self, definition: &Definition, by: &Code, class: Option<&str>) -> bool {
         let as_attribute = by.names.contains_key(&format!(".{}", definition.name));
         let Some(owner) = &definition.class else {
-            let is_imported = by.names.contains_key(definition.file.trim_end_matches(".py"));
+            let module = crate::intake::file_name(&definition.file).trim_end_matches(".py");
+            let is_imported = by.names.contains_key(module) || by.names.contains_key(&format!(".{module}"));
             return by.names.contains_key(&definition.name) || as_attribute && is_imported;
         };
         let is_kin = |class: &str| self.lineage(class).iter().any(|it| it.name == *owner);

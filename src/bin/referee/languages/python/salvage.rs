@@ -7,6 +7,10 @@ use super::outline::{Outline, Statement};
 use crate::assignment::python::PythonAssignment;
 use crate::record::Location;
 
+/// Those whose names beginners give to variables.
+const BUILT_IN_FUNCTIONS: &str = "abs all any bin chr dict filter float format hex id input int len list map max min next \
+    ord pow range reversed round set sorted str sum tuple type zip";
+
 /// A module without one of its parts.
 pub struct Salvaged {
     pub source: String,
@@ -133,11 +137,34 @@ fn is_own_test(
         .chain(statement.code.names.keys().filter(|_| statement.code.kinds.contains_key("for_statement")));
     let fills_a_global = used
         .any(|name| is_needed(name) && outline.statements.iter().any(|it| !it.is_import && it.binds.contains(name)));
+    // The functions were written for what the name meant before.
+    let hides_a_name = statement.binds.iter().any(|name| {
+        let above = outline
+            .statements
+            .iter()
+            .filter(|it| it.file == statement.file && it.code.span.end <= statement.code.span.start);
+        let is_bound_above =
+            above.filter(|it| !earlier.iter().any(|test| std::ptr::eq(*test, *it))).any(|it| it.binds.contains(name));
+        let is_function = BUILT_IN_FUNCTIONS.split_whitespace().any(|it| it == name)
+            && outline.definitions.iter().any(|it| it.code.called.contains(name))
+            || outline.definitions.iter().any(|it| it.class.is_none() && it.name == *name);
+        is_needed(name)
+            && (is_function
+                || is_bound_above
+                    && !statement.code.names.contains_key(name)
+                    && !statement.code.kinds.contains_key("for_statement"))
+    });
     let defines =
         ["function_definition", "class_definition"].iter().any(|kind| statement.code.kinds.contains_key(kind));
     let mut variables = earlier.iter().filter(|test| test.file == statement.file).flat_map(|test| &test.binds);
     let goes_on_with_a_test = variables.any(|name| statement.code.names.contains_key(name));
-    !fills_a_global && !defines && (goes_on_with_a_test || talks(&statement.code) || reached.any(|it| talks(&it.code)))
+    let is_plain_data = statement.code.called.is_empty()
+        && statement.code.names.is_empty()
+        && !statement.code.kinds.contains_key("lambda");
+    let hides_a_function = is_plain_data
+        && statement.binds.iter().any(|name| outline.definitions.iter().any(|it| it.code.called.contains(name)));
+    let tries = goes_on_with_a_test || talks(&statement.code) || reached.any(|it| talks(&it.code));
+    !defines && (tries && (hides_a_name || !fills_a_global) || hides_a_name && hides_a_function)
 }
 
 /// Leaves out the statements that only try the functions, print or read. Says whether there were any.
@@ -150,8 +177,7 @@ pub fn remove_own_tests(sources: &mut Sources, outline: &Outline, assignment: &P
     }
     for statement in tests.iter().rev() {
         if let Some(source) = sources.get_mut(&statement.file) {
-            let newlines = "\n".repeat(source[statement.code.span.clone()].matches('\n').count());
-            source.replace_range(statement.code.span.clone(), &format!("pass{newlines}"));
+            super::syntax::replace_by_pass(source, statement.code.span.clone());
         }
     }
     !tests.is_empty()

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::interpreter::Interpreter;
 use super::literal::quoted;
 use super::wire::{self, Answer, Raised, Reply};
-use crate::exit;
 use crate::model::Value;
 use crate::record::Location;
-use crate::sandbox::{self, Channel, Job, Limits, Sandbox, Scratch, Sleep, Toolchain};
+use crate::sandbox::{Channel, Job, Limits, Sandbox, Scratch, Sleep, Toolchain};
 
 const DRIVER: &str = "referee_driver.pyc";
 /// How many scripts are sent at once. Those after one that ends its worker are sent again.
@@ -21,42 +20,6 @@ pub const BATCH: usize = 3000;
 const LONGEST_REPLY: u64 = 40 << 20;
 /// The calls have their own limits. A session lasts for as long as there is work.
 const LIFETIME_SECONDS: u64 = 1_000_000;
-
-/// The machine's `python3`.
-pub struct Interpreter {
-    pub program: PathBuf,
-    /// The folder above its `bin`.
-    pub home: PathBuf,
-    pub version: String,
-    compiled_driver: OnceLock<Result<Vec<u8>>>,
-}
-
-impl Interpreter {
-    pub fn find() -> Result<Self> {
-        let found = sandbox::locate("python3").context("`python3` was not found; install Python 3")?;
-        let query = "import os, sys; print(sys.version.split()[0], os.path.realpath(sys.executable))";
-        let said = sandbox::ask(&found, &["-I", "-S", "-c", query])?;
-        let (version, program) = said.split_once(' ').context("`python3` does not say where it is installed")?;
-        let home = Path::new(program).ancestors().nth(2).unwrap_or(Path::new("/")).to_owned();
-        Ok(Self {
-            program: program.into(),
-            home,
-            version: format!("Python {version}"),
-            compiled_driver: OnceLock::new(),
-        })
-    }
-
-    /// Compiling the driver anew would take a tenth of each submission's time.
-    fn driver(&self) -> Result<&[u8]> {
-        let compile = || {
-            let query = "import importlib.util as util, marshal, sys; \
-                         print(list(util.MAGIC_NUMBER + bytes(12) + marshal.dumps(compile(sys.argv[1], 'driver', 'exec'))))";
-            let listed = sandbox::ask(&self.program, &["-I", "-S", "-c", query, include_str!("runtime/driver.py")])?;
-            Ok(serde_json::from_str(&listed)?)
-        };
-        self.compiled_driver.get_or_init(compile).as_deref().map_err(exit::again)
-    }
-}
 
 /// Where sessions are started.
 #[derive(Clone, Copy)]
@@ -98,6 +61,8 @@ pub struct Session<'a> {
     /// The files that the code may read or import from its folder.
     files: BTreeMap<String, Vec<u8>>,
     hash_seed: u32,
+    /// The folder of the submission in which each graded file was found.
+    folders: BTreeMap<String, String>,
     running: Option<Running>,
 }
 
@@ -123,7 +88,16 @@ pub fn list_of(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 
 impl<'a> Session<'a> {
     pub fn new(host: Host<'a>, files: BTreeMap<String, Vec<u8>>, hash_seed: u32) -> Self {
-        Self { host, files, hash_seed, running: None }
+        Self { host, files, hash_seed, folders: BTreeMap::new(), running: None }
+    }
+
+    pub fn with_folders(self, folders: BTreeMap<String, String>) -> Self {
+        Self { folders, ..self }
+    }
+
+    /// One that shares no process and no file with this one.
+    pub fn another(&self) -> Self {
+        Self::new(self.host, self.files.clone(), self.hash_seed).with_folders(self.folders.clone())
     }
 
     fn start(&self) -> Result<Running> {
@@ -131,7 +105,7 @@ impl<'a> Session<'a> {
         let scratch = sandbox.scratch()?;
         self.files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
         scratch.write(DRIVER, interpreter.driver()?)?;
-        let toolchain = Toolchain::runtime().with_prefix(&interpreter.home);
+        let toolchain = interpreter.added_to(Toolchain::runtime());
         let job = Job {
             program: &interpreter.program,
             arguments: &["-S", "-s", "-B", DRIVER].map(str::to_owned),
@@ -154,7 +128,8 @@ impl<'a> Session<'a> {
         let mut running = self.running.take().map_or_else(|| self.start(), Ok)?;
         let mut error = None;
         if running.loaded.as_ref() != Some(modules) {
-            let reply = running.ask(&modules.0).context("Python did not start in the sandbox")?;
+            let request = format!("{} | dict(folders={})", modules.0, serde_json::to_string(&self.folders)?);
+            let reply = running.ask(&request).context("Python did not start in the sandbox")?;
             if let Some([file, line, cause]) = wire::value(&reply).as_ref().map(Value::items) {
                 let place = Location::new(&wire::string(file), wire::number(line));
                 error = Some(Location { detail: wire::string(cause), ..place });

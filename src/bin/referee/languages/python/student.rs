@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -26,7 +27,7 @@ const SUBSTITUTE: &str = "referee_solution";
 /// What every version of one submission shares.
 pub struct Machine<'a> {
     pub session: RefCell<Session<'a>>,
-    time_left: Cell<Duration>,
+    time_left: Rc<Cell<Duration>>,
     /// These have had their whole time once, and did not return.
     looping: RefCell<Callables>,
     /// A script for each function that printed where the solution does not, with what it printed.
@@ -35,7 +36,7 @@ pub struct Machine<'a> {
 
 pub struct Student<'s, 'a> {
     grader: &'s Grader<'a>,
-    machine: &'s Machine<'a>,
+    machine: Rc<Machine<'a>>,
     modules: &'s Sources,
     outline: &'s Outline,
     loaded: Loaded,
@@ -44,8 +45,19 @@ pub struct Student<'s, 'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(session: Session<'a>, budget_seconds: u64) -> Self {
-        let time_left = Cell::new(Duration::from_secs(budget_seconds));
+        let time_left = Rc::new(Cell::new(Duration::from_secs(budget_seconds)));
         Self { session: RefCell::new(session), time_left, looping: RefCell::default(), noise: RefCell::default() }
+    }
+
+    /// One for code that holds some of the solution. Nothing that runs there can be kept for a later run here.
+    fn apart(&self) -> Self {
+        let session = RefCell::new(self.session.borrow().another());
+        Self {
+            session,
+            time_left: Rc::clone(&self.time_left),
+            looping: self.looping.clone(),
+            noise: RefCell::default(),
+        }
     }
 
     pub fn spend(&self, time: Duration) {
@@ -97,24 +109,23 @@ fn source_of(grader: &Grader<'_>, outline: &Outline, function: &Function) -> Sou
 }
 
 impl<'s, 'a> Student<'s, 'a> {
-    pub fn new(grader: &'s Grader<'a>, machine: &'s Machine<'a>, modules: &'s Sources, outline: &'s Outline) -> Self {
+    pub fn new(grader: &'s Grader<'a>, machine: Rc<Machine<'a>>, modules: &'s Sources, outline: &'s Outline) -> Self {
         let functions = grader.interface.assignment.functions.iter();
         let sources = functions.map(|function| source_of(grader, outline, function)).collect();
         Self { grader, machine, modules, outline, loaded: grader.loaded(modules), sources }
     }
 
-    /// A subclass of what the solution raises will do, and so will the same exception from a list or a dict.
     fn on_exception(&self, raised: &Raised) -> Outcome {
         let fault = fault_of(raised);
-        let is_substitute = raised.frames.last().is_some_and(|frame| frame.file.starts_with(SUBSTITUTE));
+        let is_substitute = raised.is_raised && raised.frames.last().is_some_and(|it| it.file.starts_with(SUBSTITUTE));
         let is_meant = is_substitute || is_deliberate(raised, self.outline);
-        let is_known = |class: &&String| {
-            self.grader.raised.contains(*class)
-                && (is_meant || !class.ends_with("Exception") || *class == raised.class())
-        };
-        match (&fault, raised.classes.iter().find(is_known)) {
-            (Fault::Uncaught(_) | Fault::Assertion(_), Some(class)) => Outcome::Threw(class.clone()),
-            (Fault::Uncaught(_), None) if is_meant => Outcome::Threw(raised.class().to_owned()),
+        // What a list or a dict raises will do too, if it is of a class that the solution raises.
+        let is_known = |class: &String| self.grader.raised.contains(class) && !class.ends_with("Exception");
+        match fault {
+            Fault::Uncaught(_) if is_meant => Outcome::Threw(raised.class().to_owned()),
+            Fault::Uncaught(_) | Fault::Assertion(_) if raised.classes.iter().any(is_known) => {
+                Outcome::Threw(raised.class().to_owned())
+            }
             _ => Outcome::Failed(fault),
         }
     }
@@ -273,8 +284,13 @@ impl Subject for Student<'_, '_> {
             format!("{SUBSTITUTE}.py"),
             unneeded.fold(text.clone(), |text, it| salvage::without(&text, it.line).source),
         );
-        let other = Student { loaded: self.grader.loaded(&modules), sources: self.sources.clone(), ..*self };
-        let is_sound = self.grader.import_error(self.machine, &other.loaded)?.is_none();
+        let other = Student {
+            machine: Rc::new(self.machine.apart()),
+            loaded: self.grader.loaded(&modules),
+            sources: self.sources.clone(),
+            ..*self
+        };
+        let is_sound = self.grader.import_error(&other.machine, &other.loaded)?.is_none();
         Ok(is_sound.then(|| Box::new(other) as Box<dyn Subject>))
     }
 

@@ -1,6 +1,7 @@
 //! Takes one submission from its modules to its checks.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use anyhow::Result;
 use index_vec::IndexVec;
@@ -50,7 +51,8 @@ impl Grader<'_> {
         repair: Repair,
     ) -> Result<(Vec<Check>, Vec<String>)> {
         let assignment = self.interface.assignment;
-        let machine = Machine::new(Session::new(self.host, assignment.provided.clone(), 0), assignment.budget_seconds);
+        let session = Session::new(self.host, assignment.provided.clone(), 0).with_folders(chosen.folders.clone());
+        let machine = Rc::new(Machine::new(session, assignment.budget_seconds));
         let built = self.build(&machine, &chosen.sources, repair)?;
         let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
         let mut absent = 0;
@@ -77,13 +79,14 @@ impl Grader<'_> {
             Check::new(Kind::Build, "files", "all files", assignment.build_points, build),
             Check::new(Kind::Interface, "names", "all files", assignment.interface_points, self.names(&built, absent)),
         ];
-        let student = Student::new(self, &machine, &built.sources, &built.outline);
+        let student = Student::new(self, Rc::clone(&machine), &built.sources, &built.outline);
         let suite = self.suite()?;
         let absent_ids = lost.keys().copied().collect();
         let mut verdicts = self.with_reference(|reference| engine::judge(suite, reference, &student, &absent_ids))?;
         self.charge_shared_variables(&built, &mut verdicts);
         for verdict in &mut verdicts {
             if let Verdict::Failed(charge) = verdict
+                && charge.slips == 0
                 && !charge.reasons.iter().any(|reason| matches!(reason, Reason::TriedWith(_)))
             {
                 self.with_reference(|reference| {
@@ -91,8 +94,12 @@ impl Grader<'_> {
                 })?;
             }
         }
-        let findings =
-            Findings { api: &suite.api, notation: &self.interface, partial_credit: assignment.partial_credit };
+        let findings = Findings {
+            api: &suite.api,
+            notation: &self.interface,
+            partial_credit: assignment.partial_credit,
+            total: assignment.max_score().into(),
+        };
         let mut notes = [built.notes.clone(), findings.notes(verdicts.iter_enumerated())].concat();
         for (id, function) in assignment.functions.iter_enumerated() {
             let judgement = match (lost.remove(&id), findings.judgement(id, &verdicts[id]), &verdicts[id]) {

@@ -7,7 +7,35 @@ use tree_sitter::{Node, Parser, Tree};
 pub fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_python::LANGUAGE.into()).ok()?;
-    parser.parse(source, None)
+    parser.parse(without_comment_lines(source), None)
+}
+
+/// The grammar looks past every later comment at each line, which takes quadratic time. Offsets stay as they are.
+fn without_comment_lines(source: &str) -> String {
+    let mut bare = String::with_capacity(source.len());
+    for line in source.split_inclusive('\n') {
+        let may_end_a_text = line.contains("\"\"\"") || line.contains("'''");
+        if line.trim_start().starts_with('#') && !may_end_a_text {
+            bare.extend(line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        } else {
+            bare += line;
+        }
+    }
+    bare
+}
+
+/// Takes out a statement, and keeps the numbers of the lines after it.
+pub fn replace_by_pass(source: &mut String, statement: Range<usize>) {
+    let newlines = "\n".repeat(source[statement.clone()].matches('\n').count());
+    source.replace_range(statement, &format!("pass{newlines}"));
+}
+
+/// Every name in the import statements of a module. Any of them may be a module's.
+pub fn imported(source: &str) -> Vec<String> {
+    let Some(tree) = source.contains("import").then(|| parse(source)).flatten() else { return Vec::new() };
+    let imports = descendants(tree.root_node()).into_iter().filter(|node| node.kind().starts_with("import_"));
+    let names = imports.flat_map(descendants).filter(|node| node.kind() == "identifier");
+    names.map(|name| source[name.byte_range()].to_owned()).collect()
 }
 
 /// A node and all below it, in the order of the text.

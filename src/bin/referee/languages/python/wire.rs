@@ -24,6 +24,8 @@ pub struct Raised {
     pub text: String,
     /// The outermost comes first.
     pub frames: Vec<Frame>,
+    /// A `raise` or an `assert` gave it, and it is no error in working out what to raise.
+    pub is_raised: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -68,7 +70,7 @@ impl Raised {
     }
 
     fn of(value: &Value) -> Option<Self> {
-        let [classes, text, frames] = value.items() else { return None };
+        let [classes, text, frames, is_raised] = value.items() else { return None };
         let frame = |frame: &Value| match frame.items() {
             [file, line, inside] => {
                 Some(Frame { file: string(file), line: number(line), is_in_function: *inside == Value::Bool(true) })
@@ -76,7 +78,12 @@ impl Raised {
             _ => None,
         };
         let frames = frames.items().iter().map(frame).collect::<Option<_>>()?;
-        Some(Self { classes: classes.items().iter().map(string).collect(), text: string(text), frames })
+        Some(Self {
+            classes: classes.items().iter().map(string).collect(),
+            text: string(text),
+            frames,
+            is_raised: *is_raised == Value::Bool(true),
+        })
     }
 }
 
@@ -97,7 +104,7 @@ fn scalar(word: &str) -> Option<Value> {
         "None" => Value::Null,
         "True" | "False" => Value::Bool(word == "True"),
         _ if word.contains(['.', 'e', 'n']) => Value::Real(word.parse::<f64>().ok()?.into()),
-        _ => word.parse().map_or_else(|_| literal::code(word), Value::Int),
+        _ => word.parse().ok().map(Value::Int).or_else(|| literal::large_integer(word))?,
     })
 }
 
@@ -120,8 +127,14 @@ fn next_value(rest: &mut &str, depth: usize) -> Option<Value> {
     if word.is_empty() {
         return Some(Value::List(items));
     }
-    let tags =
-        [("tuple", Tag::Tuple), ("set", Tag::Set), ("dict", Tag::Dict), ("code", Tag::Code), ("object", Tag::Instance)];
+    let tags = [
+        ("tuple", Tag::Tuple),
+        ("set", Tag::Set),
+        ("dict", Tag::Dict),
+        ("code", Tag::Code),
+        ("object", Tag::Instance),
+        ("number", Tag::Number),
+    ];
     Some(Value::Tagged(tags.into_iter().find(|(name, _)| *name == word)?.1, items))
 }
 
@@ -173,7 +186,7 @@ mod tests {
 
     #[test]
     fn a_line_that_is_cut_anywhere_is_read_without_a_panic() {
-        let line = "E[['KeyError', 'Exception'], \"'é'\", [['a.py', 3, True]]]";
+        let line = "E[['KeyError', 'Exception'], \"'é'\", [['a.py', 3, True]], True]";
         assert!(matches!(reply(line).answer, Answer::Raised(raised) if raised.frames[0].line == 3));
         for (end, _) in line.char_indices() {
             assert_eq!(reply(&line[..end]).answer, Answer::Garbled);

@@ -33,6 +33,9 @@ SLOW_LOAD_SECONDS = 0.004
 PLAIN = {int, bool, float, str, type(None)}
 MUTABLE = {list, dict, set, bytearray}
 FUNCTION_FLAG = 1
+# The package that stands for the submission's folder, so that a relative import has one to start from.
+TOP = "__submission__"
+RAISE = compile("raise", "", "exec").co_code[-2]
 Module = type(sys)
 Function = type(lambda: None)
 # Their objects hold nothing that a script could change.
@@ -48,6 +51,10 @@ def operation(text: str) -> Callable[..., Any]:
     if text not in OPERATIONS:
         OPERATIONS[text] = eval(text, {"modules": MODULES})
     return OPERATIONS[text]
+
+
+def slashes(path: str) -> list[int]:
+    return [at for at in reversed(range(len(path))) if path[at] == "/"]
 
 
 def has_one_row_many_times(value: Any) -> bool:
@@ -70,7 +77,7 @@ class State:
         self.program = program
         self.copies: list[tuple[Any, Any]] = []
         self.seen: set[int] = set()
-        self.is_known = all(self.watch_names(vars(sys.modules[name])) for name in program.codes if name in sys.modules)
+        self.is_known = all(self.watch_names(vars(module)) for module in program.imported.values())
         self.module_count = len(sys.modules)
 
     def watch_names(self, names: Any) -> bool:
@@ -86,7 +93,7 @@ class State:
             return True
         self.seen.add(id(value))
         if isinstance(value, type):
-            return value.__module__ not in self.program.codes or self.watch_names(vars(value))
+            return value.__module__ not in self.program.own_names or self.watch_names(vars(value))
         if kind is Function:
             if value.__code__.co_filename not in self.program.files:
                 return True
@@ -152,42 +159,78 @@ class Program:
         self.files: list[str] = list(request["sources"])
         self.codes: dict[str, CodeType] = {}
         for file, source in request["sources"].items():
-            self.codes[file[: -len(".py")]] = compile(source, file, "exec", dont_inherit=True)
+            self.codes[file] = compile(source, file, "exec", dont_inherit=True)
+        folders: dict[str, str] = request["folders"]
+        # Each file by the path at which it was handed in, and by the assignment's name for it.
+        self.places = {file: file for file in self.files} | {folder + file: file for file, folder in folders.items()}
+        # The folders in which an import is looked for, those nearest to a graded file first.
+        above = [path[: at + 1] for path in [*folders.values(), *self.files] for at in slashes(path)]
+        self.roots = [*dict.fromkeys([*folders.values(), "", *above])]
+        self.own_names: set[str] = set()
+        self.imported: dict[str, ModuleType] = {}
         self.modules = MODULES
         self.operations = [operation(text) for text in request["operations"]]
         self.shown = {name: [self.operations[at] for at in places] for name, places in request["shown"].items()}
         for name in request["imports"]:
-            if name in self.codes or name in sys.modules:
-                continue
-            try:
-                # Python starts without its installed packages, because looking for them can take longer than the tests.
-                if name in getattr(sys, "stdlib_module_names", ()):
+            if name in sys.stdlib_module_names and self.locate(name) is None:
+                try:
                     __import__(name)
-                elif "site" not in sys.modules:
-                    __import__("site").main()
-            except Exception:  # The worker meets it again, with its line.
-                continue
+                except Exception:  # The worker meets it again, with its line.
+                    continue
+
+    def locate(self, name: str) -> tuple[str, str] | None:
+        """The path that a module's name stands for, and its file. A package need not have a file."""
+        parts = name.split(".")
+        is_relative = parts[0] == TOP
+        is_library = parts[0] in sys.stdlib_module_names
+        for root in (
+            [""] if is_relative else self.roots[: len(self.request["folders"]) + 1] if is_library else self.roots
+        ):
+            path = root + "/".join(parts[is_relative:]).replace("\0", ".")
+            for file in (path + ".py", path + "/__init__.py"):
+                if file in self.places:
+                    return file, self.places[file]
+            if not path or not is_library and any(place.startswith(path + "/") for place in self.places):
+                return path + "/", ""
+        return None
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
-        return sys.modules["_frozen_importlib"].ModuleSpec(name, self) if name in self.codes else None
+        found = self.locate(name)
+        is_package = found is not None and found[0].endswith(("/", "/__init__.py"))
+        return found and sys.modules["_frozen_importlib"].ModuleSpec(name, self, is_package=is_package)
 
     def create_module(self, spec: object) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        module.__file__ = module.__name__ + ".py"
-        module.__dict__["__lost__"] = Lost
-        exec(self.codes[module.__name__], module.__dict__)
+        _, file = self.locate(module.__name__) or ("", "")
+        self.run_file(file, module)
+
+    def run_file(self, file: str, module: ModuleType) -> None:
+        self.own_names.add(module.__name__)
+        if file in self.imported:
+            # One file is one module, by whichever name it is imported.
+            sys.modules[module.__name__] = self.imported[file]
+        elif file:
+            self.imported[file] = module
+            folder = self.request["folders"].get(file, "") + file[: file.rfind("/") + 1]
+            if not module.__package__:
+                module.__package__ = ".".join([TOP, *folder.replace(".", "\0").split("/")[:-1]])
+                module.__spec__ = None
+            module.__file__ = file
+            module.__dict__["__lost__"] = Lost
+            exec(self.codes[file], module.__dict__)
 
     def start_afresh(self) -> None:
-        for name in self.codes:
+        for name in self.own_names:
             sys.modules.pop(name, None)
+        self.imported.clear()
         self.modules.clear()
         for name in self.request["graded"]:
-            if name not in sys.modules:
+            if name + ".py" not in self.imported:
                 sys.modules[name] = Module(name)
-                self.exec_module(sys.modules[name])
-            self.modules.append(sys.modules[name])
+                self.run_file(name + ".py", sys.modules[name])
+            self.modules.append(self.imported[name + ".py"])
 
     def names(self) -> dict[str, Any]:
         """What an argument that is no literal may use."""
@@ -215,8 +258,14 @@ class Program:
         for plain in (int, float, str):
             if isinstance(value, plain):
                 return ascii(plain(value))
+        if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+            return self.encode(value.item(), depth + 1)
+        if type(value).__module__ in ("fractions", "decimal") and hasattr(value, "as_integer_ratio"):
+            if value != value or abs(value) > sys.float_info.max:
+                return ascii(float(value))
+            return "number[{!a},'{}/{}',{!a}]".format(repr(value), *value.as_integer_ratio(), float(value))
         name = type(value).__name__
-        if type(value).__module__ in self.codes:
+        if type(value).__module__ in self.own_names:
             seen = [self.encode(look(value), depth + 1) for look in self.shown.get(name, ())]
             return f"object[{','.join([ascii(name), *seen])}]"
         text = repr(value)
@@ -225,9 +274,11 @@ class Program:
     def describe(self, error: BaseException) -> str:
         """The exception's classes, its text, and the frames of the program's own files."""
         frames = []
+        is_raised = False
         trace = error.__traceback__
         while trace:
             code = trace.tb_frame.f_code
+            is_raised = code.co_filename in self.files and code.co_code[trace.tb_lasti] == RAISE
             if code.co_filename in self.files:
                 frames.append([code.co_filename, trace.tb_lineno or 0, bool(code.co_flags & FUNCTION_FLAG)])
             trace = trace.tb_next
@@ -235,7 +286,8 @@ class Program:
             text = str(error)[:300]
         except Exception:
             text = ""
-        return ascii([[kind.__name__ for kind in type(error).__mro__], text, frames[:3] + frames[3:][-3:]])
+        is_raised = is_raised and not text.startswith("exceptions must derive from")
+        return ascii([[kind.__name__ for kind in type(error).__mro__], text, frames[:3] + frames[3:][-3:], is_raised])
 
 
 class Printed(io.TextIOBase):
@@ -284,7 +336,7 @@ class Worker:
             if code.co_filename in self.program.files:
                 frames.append([code.co_filename, frame.f_lineno or 0, bool(code.co_flags & FUNCTION_FLAG)])
             frame = frame.f_back
-        self.log.write(f"S{[[cause], '', frames[::-1][:6]]!a}\n".encode())
+        self.log.write(f"S{[[cause], '', frames[::-1][:6], False]!a}\n".encode())
         os._exit(0)
 
     def tick(self, number: int, frame: FrameType | None) -> None:
@@ -337,7 +389,7 @@ class Worker:
                     # The solution may have caught it.
                     if not self.lines_left:
                         raise TooLong
-            if result and type(value).__module__ in self.program.codes:
+            if result and type(value).__module__ in self.program.own_names:
                 objects[result] = value
                 said = "D"
             else:
@@ -477,6 +529,9 @@ def main() -> None:
     for standard in (0, 1, 2):
         os.dup2(nothing, standard)
     __import__("time")
+    # Releases differ in how many digits they will convert.
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
     requests = open(channel, "rb", closefd=False)
     replies = open(channel, "wb", closefd=False)
