@@ -121,13 +121,15 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, bytes: &[u8], field: &s
         bad_input(format!("{}:{}: this is not as referee stores it: {error}", path.display(), error.line()))
     };
     let text = crate::text::decode(bytes)?;
+    // A file that was cut short is reported at its last line, and not after it.
+    let text = text.trim_end();
     let fields: std::collections::HashMap<String, &serde_json::value::RawValue> =
-        serde_json::from_str(&text).map_err(damaged)?;
+        serde_json::from_str(text).map_err(damaged)?;
     match fields.get(field).and_then(|version| version.get().parse::<u32>().ok()).filter(|version| *version > newest) {
         Some(version) => Err(bad_input(format!(
             "{}:1: this release reads {field} {newest}, not {version}; upgrade referee",
             path.display()
         ))),
-        None => serde_json::from_str(&text).map_err(damaged),
+        None => serde_json::from_str(text).map_err(damaged),
     }
 }

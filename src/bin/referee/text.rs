@@ -17,10 +17,6 @@ const END_OF_FILE: char = '\x1a';
 
 /// The one place where saved bytes become text. A BOM overrules the detector, and is dropped.
 fn characters(bytes: &[u8]) -> Cow<'_, str> {
-    // The result is the same, but a detector for each line would double the time that a large PGN file takes.
-    if bytes.is_ascii() {
-        return UTF_8.decode(bytes).0;
-    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes).0
