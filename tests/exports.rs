@@ -4,7 +4,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::replay::as_people_save;
-use crate::support::course::{self, NO_UNDO, RIGHT, marks};
+use crate::support::course::{self, NO_UNDO, RIGHT, marks, zip};
 
 const TEAMS: &str = "\
 Identifier,Full name,Email address,Status,Group,Grade,Maximum grade,Feedback comments
@@ -32,7 +32,7 @@ fn a_moodle_teams_mark_goes_to_its_members_and_not_to_the_participant_with_its_n
         dir.grade(&["--roster", "sheet.csv", "export"]).success().stdout(contains("not on the roster: team-10\n"));
         dir.referee(&["report", "grades"]).assert().success();
         assert_eq!(marks(&dir, "grades"), wanted);
-        assert_eq!(grades_in(&dir.read("grades/moodle.csv"), 5), ["100.00", "100.00", "", "70.00", ""]);
+        assert_eq!(grades_in(&dir.read("grades/moodle.csv"), 5), ["100.00", "100.00", "70.00"]);
     }
 
     dir.grade(&["--out", "bare", "export"]).success();
@@ -49,11 +49,10 @@ fn a_blind_worksheet_gives_no_name_and_keeps_the_teachers_comments() {
     dir.write("export/Participant_5_assignsubmission_file/main.sh", RIGHT);
     let sheet = |grade: &str| {
         format!(
-            "Identifier,Status,Grade,Maximum grade,Feedback comments\nParticipant 5,Submitted,{grade},100.00,'1 up \n\
-             Participant 6,No submission,,100.00,- see me\n"
+            "Identifier,Status,Grade,Maximum grade,Feedback comments\nParticipant 5,Submitted,{grade},100.00,'1 up \n"
         )
     };
-    dir.write("sheet.csv", sheet(""));
+    dir.write("sheet.csv", sheet("") + "Participant 6,No submission,12.00,100.00,- see me\n");
     dir.grade(&["--roster", "sheet.csv", "export"]).success();
     assert_eq!(dir.read("grades/moodle.csv"), sheet("100.00"));
     let gradebook = dir.read("grades/gradebook.csv");
@@ -83,7 +82,7 @@ fn blackboards_latest_attempts_are_graded_and_its_sheet_is_the_roster() {
     {
         dir.write(&format!("export/Project_1_{username}_attempt_2026-03-{time}_main.sh"), program);
     }
-    dir.grade(&["export"]).success().stderr(contains("by 20000001 of 2026-03-01 21:26 is not their latest"));
+    dir.grade(&["export"]).success().stderr(contains("20000001 made 2 uploads"));
     assert_eq!(marks(&dir, "grades"), ["20000001 graded 100", "bo_2 graded 70"]);
 
     let sheet = "Last Name\tFirst Name\tUsername\tStudent ID\tProject 1 [Total Pts: 100 Score] |2715291\n\
@@ -157,4 +156,68 @@ fn a_run_on_which_the_grader_failed_does_not_count_in_gradescopes_export() {
     dir.write("policy.toml", "submissions_per_day = 1");
     dir.grade(&["--policy", "policy.toml", "export"]).success();
     assert_eq!(marks(&dir, "grades"), ["a graded 100", "b graded 0"]);
+}
+
+#[test]
+fn a_report_that_is_sent_after_the_code_neither_hides_it_nor_makes_it_late() {
+    let dir = course::dir();
+    dir.write("policy.toml", "timezone = \"UTC\"\ndue = \"2026-03-02\"\nlate_percent_per_day = 10\n");
+    for export in ["brightspace", "blackboard"] {
+        let send = |id: u8, day: u8, file: &str, bytes: &[u8]| {
+            let path = match export {
+                "brightspace" => format!("{id}-9 - Student {id} - Mar {day}, 2026 926 PM/{file}"),
+                _ => format!("Lab_{id}_attempt_2026-03-0{day}-21-26-05_{file}"),
+            };
+            dir.write(&format!("{export}/{path}"), bytes);
+        };
+        send(1, 1, "main.sh", RIGHT.as_bytes());
+        send(1, 3, "report.txt", b"It works.");
+        send(2, 1, "main.sh", NO_UNDO.as_bytes());
+        send(2, 3, "fixed.zip", &zip([("lab/main.sh", RIGHT)]));
+        send(3, 1, "lab.zip", &zip([("lab/main.sh", ". ./game.sh\n"), ("lab/game.sh", NO_UNDO)]));
+        send(3, 2, "game.sh", RIGHT.as_bytes());
+        send(3, 3, "report.rar", b"Rar!");
+        dir.grade(&["--policy", "policy.toml", "--out", "out", export])
+            .success()
+            .stderr(contains("3: report.rar cannot be opened"));
+        assert_eq!(marks(&dir, "out"), ["1 graded 100", "2 late 90", "3 graded 100"], "{export}");
+    }
+}
+
+#[test]
+fn an_upload_has_the_ids_and_the_one_column_that_was_meant() {
+    let dir = course::dir();
+    dir.write("blackboard/Lab_al_attempt_2026-03-01-21-26-05_main.sh", NO_UNDO);
+    dir.write("brightspace/4-9 - Al Lee - Mar 1, 2026 926 PM/main.sh", NO_UNDO);
+    dir.write("canvas/leeal_411_900_main.sh", NO_UNDO);
+    let cases = [
+        (
+            "blackboard",
+            "Name\tUsername\tExam [Total Pts: 50 Score] |1\tMoves up to e4 [Total Pts: 1.005 Score] |2\nLee\tal\t-2,00\t\n",
+            "Username,Moves up to e4 [Total Pts: 1.005 Score] |2\nal,\"703,5\"\n",
+        ),
+        (
+            "brightspace",
+            "OrgDefinedId,Last Name,First Name,Moves up to e4 Points Grade <Numeric MaxPoints:1005>,Exam Points Grade,\
+             End-of-Line Indicator\n#07,Lee,Al,,-2,#\n",
+            "OrgDefinedId,Moves up to e4 Points Grade <Numeric MaxPoints:1005>,End-of-Line Indicator\n#07,703.5,#\n",
+        ),
+        (
+            "canvas",
+            "Student,ID,Exam (1),Moves up to e4 (2)\n  Points Possible,,50.00,\"1,005.00\"\nAl Lee,411,41.00,\n",
+            "Student,ID,Section,Moves up to e4 (2)\nPoints Possible,,,1005\nAl Lee,411,,703.5\n",
+        ),
+    ];
+    for (system, sheet, upload) in cases {
+        dir.write("sheet.csv", sheet);
+        let grade = |column| dir.grade(&["--roster", "sheet.csv", "--grade-column", column, "--out", "out", system]);
+        grade("moves up to e4").success().stdout(contains("It fills `Moves up to e4").and(contains("out of 1005.")));
+        assert_eq!(dir.read(&format!("out/{system}.csv")), upload);
+        grade("Moves").success().stderr(contains("sheet.csv:1: no column is titled `Moves`"));
+        assert!(!dir.path(&format!("out/{system}.csv")).exists());
+    }
+
+    dir.write("sheet.csv", "Username,Exam [Total Pts: 50 Score] |1\nal,41\n");
+    dir.grade(&["--roster", "sheet.csv", "blackboard"]).success().stdout(contains("no blackboard.csv to upload"));
+    assert!(!dir.path("grades/blackboard.csv").exists());
 }

@@ -24,6 +24,7 @@ mod kit;
 mod languages;
 mod levels;
 mod manual;
+mod marking;
 mod opaque;
 mod oracle;
 mod ordinary;

@@ -41,6 +41,7 @@ fn a_bad_roster_is_refused_with_its_line_before_anything_is_graded() {
         ("id,name\n1,Pat\n\n1,Sam\n", "roster.csv:4: the id `1` is already used on line 2"),
         ("id,name\n,Pat\n", "roster.csv:2: this row has no id"),
         ("id,name\n1,Example, Pat\n", "roster.csv:2: this row does not fit"),
+        ("id,name\n1,\"Pat\n2,Sam\n", "roster.csv:2: a quote opens a cell"),
         ("id,name\n1.23E+11,Pat\n", "roster.csv:2: a spreadsheet has rounded"),
     ] {
         dir.write("roster.csv", text);
@@ -67,13 +68,13 @@ fn moodles_worksheet_is_filled_in_whatever_its_language() {
             "\"20,00\"",
             "\"14,00\"",
         ),
+        ("Identifier,Full name,Status,Grade,Maximum Grade,Modified,Feedback", "Participant ", "\"1,000.00\"", "700.00"),
+        ("Identifier,Full name,Status,Grade,Maximum Grade,Modified,Feedback", "Participant ", "10.000", "7.00"),
     ] {
         let sheet = |grade: &str, comment: &str| {
-            format!(
-                "{header}\n{participant}31,Pat Example,x,{grade},{most},-,{comment}\n{participant}32,Sam,x,,{most},-,\n"
-            )
+            format!("{header}\n{participant}31,Pat Example,x,{grade},{most},-,{comment}\n")
         };
-        dir.write("sheet.csv", sheet("", ""));
+        dir.write("sheet.csv", sheet("", "") + &format!("{participant}32,Sam,x,,{most},-,\n"));
         dir.grade(&["--roster", "sheet.csv", "moodle"]).success();
         assert_eq!(dir.read("grades/moodle.csv"), sheet(filled, "undo (-30)"));
         assert_eq!(marks(&dir, "grades"), ["31 graded 70", "32 missing"]);

@@ -11,6 +11,7 @@ use crate::support::{TestDir, binary, check};
 
 const SOLUTION: &str = "def mean(scores: list[int]):\n    return sum(scores) / len(scores) if scores else 0\n\ndef top(scores: list[int]):\n    return max(scores)\n";
 const STUDENTS: [&str; 5] = ["Ada Amber", "Bo Birch", "Cy Cedar", "Di Dune", "Ed Elm"];
+const UPLOAD_HEADER: &str = "OrgDefinedId,Username,Lab 1 Points Grade <Numeric MaxPoints:11>,End-of-Line Indicator\n";
 const HEADER: &str =
     "OrgDefinedId,Username,Last Name,First Name,Lab 1 Points Grade <Numeric MaxPoints:11>,End-of-Line Indicator\n";
 
@@ -40,12 +41,12 @@ fn no_mark_or_comment_is_lost_between_the_export_and_the_upload() {
     };
     dir.write("sheet.csv", HEADER.to_owned() + &STUDENTS.iter().enumerate().map(row).collect::<String>());
     dir.write("policy.toml", "timezone = \"America/New_York\"\ndue = \"2026-03-01\"\nlate_percent_per_day = 10\n");
-    let grade = ["grade", "-a", "task", "export"];
+    let grade = ["grade", "-a", "task", "--grade-column", "Lab 1", "export"];
 
     // Nobody goes into the upload while a row is pending.
     dir.referee(&grade).args(["--roster", "sheet.csv", "--policy", "policy.toml"]).assert().success();
     assert_eq!(marks(&dir, "grades"), ["004 missing", "40 pending", "41 pending", "42 pending", "43 pending"]);
-    assert_eq!(dir.read("grades/brightspace.csv"), HEADER);
+    assert_eq!(dir.read("grades/brightspace.csv"), UPLOAD_HEADER);
     assert!(dir.read("grades/feedback/40.txt").contains("design       pending / 10"));
 
     // The class outvotes the solution.
@@ -86,8 +87,8 @@ fn no_mark_or_comment_is_lost_between_the_export_and_the_upload() {
     dir.referee(&grade).args(["--marks", "grades/marks.csv"]).assert().success();
     assert!(attention(&dir).iter().any(|row| row[0] == "40" && row[1] == "manual/design"), "{:?}", attention(&dir));
     assert!(dir.read("grades/feedback/40.txt").contains("Comment: Tidy; <b>but</b> long"));
-    let rows = "#000,#u0,Amber,Ada,10.25,#\n#001,#u1,Birch,Bo,11,#\n#002,#u2,Cedar,Cy,10.8,#\n#003,#u3,Dune,Di,9.9,#\n";
-    assert_eq!(dir.read("grades/brightspace.csv"), format!("{HEADER}{rows}"));
+    let rows = "#000,#u0,10.25,#\n#001,#u1,11,#\n#002,#u2,10.8,#\n#003,#u3,9.9,#\n";
+    assert_eq!(dir.read("grades/brightspace.csv"), format!("{UPLOAD_HEADER}{rows}"));
 }
 
 #[test]
@@ -105,11 +106,8 @@ fn marks_by_hand_merge_across_shards_and_go_back_to_blackboard() {
         dir.write(&marks, format!("id,design\n{row}\n"));
         dir.grade(&["export", "--shard", &part, "--out", shard, "--marks", &marks]).success();
     }
-    dir.referee(&["report", "--roster", "sheet.xls", "1", "2"]).assert().success();
-    assert_eq!(
-        dir.read("grades/blackboard.csv"),
-        "Last Name,Username,Lab [Total Pts: 12 Score] |27\nLee,al,12\nOak,bo,7.5\n"
-    );
+    dir.referee(&["report", "--roster", "sheet.xls", "--grade-column", "Lab", "1", "2"]).assert().success();
+    assert_eq!(dir.read("grades/blackboard.csv"), "Username,Lab [Total Pts: 12 Score] |27\nal,12\nbo,7.5\n");
 }
 
 #[test]

@@ -19,10 +19,10 @@ pub struct CourseFiles {
     /// The header of the roster's column of ids, if it is not a usual one
     #[arg(long, value_name = "HEADER")]
     id_column: Option<String>,
-    /// The column of a Brightspace or Blackboard sheet that gets the marks, if it has several
+    /// The column of the LMS's sheet that gets the marks [default: the one with the assignment's name]
     #[arg(long, value_name = "TITLE")]
     grade_column: Option<String>,
-    /// A CSV of marks by hand, adjustments and comments; may be given for each assistant
+    /// A CSV of marks by hand, adjustments and comments; may be given for each assistant. The results' own marks.csv is always read
     #[arg(long, value_name = "FILE")]
     pub marks: Vec<PathBuf>,
     /// Where to write the gradebook, the class page, results/ and feedback/

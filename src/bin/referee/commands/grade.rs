@@ -18,6 +18,7 @@ use crate::intake::{Cohort, Origin, Submission};
 use crate::points::Points;
 use crate::record::{Record, Student};
 use crate::results::ResultsDir;
+use crate::results::lock::Lock;
 use crate::results::manifest::{self, Manifest, Shard};
 use crate::results::unfinished;
 
@@ -90,6 +91,10 @@ impl Grade {
         for reason in &cohort.passed_over {
             exit::say(format_args!("warning: {}: {reason}, so it is not graded", self.path.display()));
         }
+        for note in &cohort.notes {
+            exit::say(format_args!("note: {note}"));
+        }
+        let _lock = Lock::take(&self.course.out, self.shard)?;
         let mut results_dir = ResultsDir::open(&self.course.out, self.manifest(&assignment, &mut cohort)?)?;
         results_dir.read_marks(&[], &self.course.marks)?;
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });

@@ -10,6 +10,7 @@ use super::course_files::CourseFiles;
 use crate::exit::{self, Exit, bad_input};
 use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
+use crate::results::lock::Lock;
 use crate::results::manifest::{self, Manifest};
 use crate::results::unfinished;
 use crate::results::{ResultsDir, result_path};
@@ -159,6 +160,7 @@ fn enter(results_dir: &ResultsDir<'_>, stored: &Stored<'_>) -> Result<Row> {
 
 impl Report {
     pub fn run(self) -> Result<Exit> {
+        let _lock = Lock::take(&self.course.out, None)?;
         let mut parts = Vec::new();
         for folder in &self.folders {
             parts.extend(parts_in(folder)?);

@@ -4,6 +4,7 @@ pub mod grade_sheet;
 pub mod marks;
 pub mod matching;
 mod names;
+pub mod number;
 pub mod policy;
 pub mod roster;
 pub mod table;

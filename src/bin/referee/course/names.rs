@@ -16,6 +16,12 @@ pub fn letters(name: &str) -> String {
     words(name).concat()
 }
 
+/// Whether two titles differ only in case, accents and punctuation. `Lab 1.1` is not `Lab 11`.
+pub fn is_same_title(one: &str, other: &str) -> bool {
+    let numbers = |title| str::split(title, |symbol: char| !symbol.is_numeric()).filter(|number| !number.is_empty());
+    letters(one) == letters(other) && numbers(one).eq(numbers(other))
+}
+
 /// The same for `Pat Example`, `Example, Pat` and `examplepat`, but not for anagrams such as Amy Lee and May Lee.
 pub fn key(name: &str) -> String {
     let letters = letters(name);
@@ -50,5 +56,11 @@ mod tests {
         assert!(!contradict("examplebob", "Robert Example"));
         assert!(!contradict("", "Cy Cedar"));
         assert!(contradict("Team Red", "Cy Cedar"));
+    }
+
+    #[test]
+    fn titles_differ_by_their_numbers() {
+        assert!(is_same_title("Lab 1", "lab1") && is_same_title("Lab 1.2: Café", "lab-1-2-cafe"));
+        assert!(!is_same_title("Lab 1.1", "lab-11") && !is_same_title("Lab 1", "Lab 1 report"));
     }
 }

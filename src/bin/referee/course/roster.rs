@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use super::grade_sheet::{GradeSheet, System};
+use super::grade_sheet::{BRIGHTSPACE_ID, END_OF_LINE, GradeSheet, POINTS_POSSIBLE};
 use super::matching::Ids;
 use super::table::{self, Row};
 use super::worksheet::{Worksheet, participant};
@@ -18,9 +18,9 @@ use crate::visible;
 
 /// The header is looked for in this many rows, since titles may stand above it.
 const MOST_TITLE_ROWS: usize = 20;
-const BRIGHTSPACE_ID: &str = "org defined id";
 const IDS: [&str; 6] = ["id", "sid", "student id", "student number", "id number", BRIGHTSPACE_ID];
-const USERNAMES: [&str; 1] = ["username"];
+const GITHUB_USERNAME: &str = "github username";
+const USERNAMES: [&str; 2] = ["username", GITHUB_USERNAME];
 const NAMES: [&str; 4] = ["name", "full name", "student name", "student"];
 const FIRST_NAMES: [&str; 6] = ["first name", "given name", "vorname", "prénom", "voornaam", "nombre"];
 const LAST_NAMES: [&str; 7] = ["last name", "surname", "family name", "nachname", "nom", "achternaam", "apellidos"];
@@ -29,8 +29,10 @@ const EMAILS: [&str; 2] = ["email", "email address"];
 pub struct Roster {
     /// By id.
     pub people: BTreeMap<String, Student>,
-    /// By id, for those who have one.
+    /// By id. It is empty for those who have none.
     pub usernames: HashMap<String, String>,
+    /// Likewise.
+    pub github_usernames: HashMap<String, String>,
     pub worksheet: Option<Worksheet>,
     pub grade_sheet: Option<GradeSheet>,
 }
@@ -38,6 +40,7 @@ pub struct Roster {
 struct Columns {
     id: Option<usize>,
     username: Option<usize>,
+    github_username: Option<usize>,
     name: Option<usize>,
     first_name: Option<usize>,
     last_name: Option<usize>,
@@ -50,19 +53,22 @@ struct Columns {
 impl Columns {
     fn new(header: &Row, id_column: Option<&str>, ids: Ids) -> Self {
         let username = header.column(&USERNAMES);
+        let github_username = header.column(&[GITHUB_USERNAME]);
+        let own_id = header.column(&IDS).or(github_username.and(header.column(&["identifier"])));
         let id = match id_column {
             Some(name) => header.column(&[name]),
-            None if ids == Ids::Usernames => username.or(header.column(&IDS)),
-            None => header.column(&IDS).or(username),
+            None if ids == Ids::Usernames => username.or(own_id),
+            None => own_id.or(username),
         };
         Self {
             id,
             username,
+            github_username,
             name: header.column(&NAMES),
             first_name: header.column(&FIRST_NAMES),
             last_name: header.column(&LAST_NAMES),
             email: header.column(&EMAILS),
-            has_hashes: header.column(&[BRIGHTSPACE_ID, "end-of-line indicator"]).is_some(),
+            has_hashes: header.column(&[BRIGHTSPACE_ID, END_OF_LINE]).is_some(),
             is_worksheet: false,
         }
     }
@@ -81,6 +87,19 @@ impl Columns {
         }
         let id = self.unhashed(row.cell(self.id));
         if id.is_empty() { self.username(row) } else { id }
+    }
+
+    /// A line within `row` that is as wide as the header, and has another id of the same form.
+    fn row_within(&self, row: &Row, header: &Row) -> Option<Row> {
+        let form = |row: &Row| {
+            let id = row.cell(if self.is_worksheet { Some(0) } else { self.id });
+            (id.split_whitespace().count(), id.contains(|symbol: char| symbol.is_ascii_digit()))
+        };
+        row.lines_as_rows().into_iter().find(|inner| {
+            let is_prose = inner.written.iter().any(|cell| cell.starts_with(' '));
+            let is_other = !self.id(inner).is_empty() && self.id(inner) != self.id(row);
+            inner.cells.len() == header.cells.len() && !is_prose && is_other && form(inner) == form(row)
+        })
     }
 
     fn student(&self, row: &Row) -> Student {
@@ -107,7 +126,7 @@ fn is_no_student(row: &Row, id: &str, student: &Student) -> bool {
     if !id.contains(char::is_alphanumeric) {
         let is_total = row.cells.iter().any(|cell| TOTAL.is_match(cell)) && !student.name.contains(char::is_alphabetic);
         return *student == Student::default()
-            || student.name == "Points Possible"
+            || student.name == POINTS_POSSIBLE
             || TOTAL.is_match(&student.name)
             || is_total;
     }
@@ -154,7 +173,8 @@ impl Roster {
         let rows = read_rows(source, id_column, ids)?;
         let header = &rows[0];
         let mut columns = Columns::new(header, id_column, ids);
-        let worksheet = Worksheet::recognise(file, &rows);
+        // GitHub Classroom's first column has the same header as Moodle's.
+        let worksheet = Worksheet::recognise(file, &rows).filter(|_| columns.github_username.is_none());
         if let Some(worksheet) = &worksheet {
             columns.is_worksheet = true;
             columns.name = columns.name.or(worksheet.name_column());
@@ -165,13 +185,22 @@ impl Roster {
                 header.line
             )));
         }
-        let grade_sheet =
-            System::of(header).map(|system| GradeSheet { system, header: header.clone(), students: Vec::new() });
-        let mut roster = Self { people: BTreeMap::new(), usernames: HashMap::new(), worksheet, grade_sheet };
+        let grade_sheet = GradeSheet::recognise(file, &rows);
+        let mut roster = Self {
+            people: BTreeMap::new(),
+            usernames: HashMap::new(),
+            github_usernames: HashMap::new(),
+            worksheet,
+            grade_sheet,
+        };
         let mut lines = HashMap::new();
         for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
             let id = columns.id(row);
             let student = columns.student(row);
+            if let Some(inner) = columns.row_within(row, header) {
+                let cause = table::holds_another_row(&inner, columns.id(&inner));
+                return Err(bad_input(format!("{file}:{}: {cause}", row.line)));
+            }
             if is_no_student(row, id, &student) {
                 continue;
             }
@@ -189,9 +218,8 @@ impl Roster {
                 sheet.students.push((id.to_owned(), row.clone()));
             }
             roster.people.insert(id.to_owned(), student);
-            if !columns.username(row).is_empty() {
-                roster.usernames.insert(id.to_owned(), columns.username(row).to_owned());
-            }
+            roster.usernames.insert(id.to_owned(), columns.username(row).to_owned());
+            roster.github_usernames.insert(id.to_owned(), row.cell(columns.github_username).to_owned());
         }
         Ok(roster)
     }
@@ -232,5 +260,14 @@ mod tests {
         let brightspace =
             "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n#007,#al,Lee,Al,#\n#,#bo,Oak,Bo,#\n";
         assert_eq!(people(brightspace, None, Ids::Unlisted), ["007 Al Lee", "bo Bo Oak"]);
+    }
+
+    #[test]
+    fn a_cell_may_have_several_lines_but_not_a_classmates_row() {
+        let text = "id,name,address\n1,Al Lee,\"12 Elm St\nLeeds, Yorkshire, UK\"\n2,\"Bo\nOak\",\n";
+        assert_eq!(people(text, None, Ids::Public), ["1 Al Lee", "2 Bo\nOak"]);
+        let text = "id,name,height\n1,\"Al Lee,5\n2,Bo Oak,6\"\n".to_owned();
+        let error = Roster::parse(&Document { file: "r.csv".to_owned(), text }, None, Ids::Public).err().unwrap();
+        assert!(error.to_string().starts_with("r.csv:2: a quoted cell of this row takes in line 3"), "{error}");
     }
 }

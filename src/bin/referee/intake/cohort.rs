@@ -37,6 +37,8 @@ pub struct Cohort {
     pub submissions: Vec<Submission>,
     /// What is not graded, and why.
     pub passed_over: Vec<String>,
+    /// Whose uploads are merged.
+    pub notes: Vec<String>,
 }
 
 pub(super) type Entries = Vec<(String, Node)>;

@@ -12,6 +12,7 @@ mod project;
 mod select;
 mod strays;
 mod tree;
+mod uploads;
 
 use std::path::Path;
 
@@ -38,6 +39,8 @@ pub struct Submission {
     pub submitted: Submitted,
     /// Its files and folders, each with its path in the submission.
     parts: Vec<(String, Node)>,
+    /// The parts of each upload before that one, the oldest first.
+    earlier_parts: Vec<Vec<(String, Node)>>,
     is_renumbered: bool,
 }
 
@@ -60,6 +63,7 @@ impl Submission {
             authors: vec![(id.to_owned(), student)],
             submitted: Submitted::default(),
             parts,
+            earlier_parts: Vec::new(),
             is_renumbered: false,
         }
     }

@@ -44,7 +44,7 @@ fn stands_for(name: &str, wanted: &str) -> bool {
     usual_spelling(name) == usual_spelling(wanted)
 }
 
-fn usual_spelling(name: &str) -> String {
+pub(super) fn usual_spelling(name: &str) -> String {
     let name = name.to_lowercase();
     match name.rsplit_once('.') {
         Some((stem, _)) if kinds::is_header(&name) => format!("{stem}.hpp"),

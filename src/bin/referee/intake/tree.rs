@@ -57,6 +57,9 @@ impl Tree {
 
     /// Beside a file for which `is_work` holds, an archive is a backup and is not opened.
     pub(super) fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
+        if !submission.earlier_parts.is_empty() {
+            return super::uploads::merged(submission, &is_work);
+        }
         let mut tree = Self { is_renumbered: submission.is_renumbered, ..Self::default() };
         tree.add(submission.parts.clone()).with_context(|| format!("cannot read the submission {}", submission.id))?;
         for _ in 0..DEEPEST_ZIP {

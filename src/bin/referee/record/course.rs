@@ -58,6 +58,9 @@ pub struct Adjustment {
     pub cause: Cause,
     pub before: Points,
     pub after: Points,
+    /// What the staff asked to add. The mark moves by less if it reaches 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<f64>,
     pub reason: String,
 }
 
@@ -76,10 +79,23 @@ pub struct Overridden {
     pub reason: String,
 }
 
+/// It takes a mark no lower than 0.
+pub(super) fn moved(score: Points, change: f64) -> Points {
+    Points::try_from((f64::from(score) + change).max(0.0)).unwrap_or(score)
+}
+
 impl Record {
     pub fn adjust(&mut self, cause: Cause, after: Points, reason: &str) {
         let before = self.score.replace(after).unwrap_or_default();
         self.score_before_policy.get_or_insert(before);
-        self.adjustments.push(Adjustment { cause, before, after, reason: reason.to_owned() });
+        self.adjustments.push(Adjustment { cause, before, after, by: None, reason: reason.to_owned() });
+    }
+
+    pub fn adjust_by_hand(&mut self, change: f64) {
+        let after = moved(self.score.unwrap_or_default(), change);
+        self.adjust(Cause::HandAdjustment, after, &format!("adjusted by {change:+}"));
+        if let Some(made) = self.adjustments.last_mut() {
+            made.by = Some(change);
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::course::moved;
 use super::{Cause, Record, Section};
 use crate::points::Points;
 
@@ -28,12 +29,14 @@ impl Record {
         let (hidden, checks): (Vec<_>, Vec<_>) = self.checks.iter().cloned().partition(|check| check.is_hidden);
         let mut shown = Self { checks, ..self.clone() };
         let by_hand = self.manual.iter().filter_map(|row| row.score);
-        let score = shown.checks.iter().map(|check| check.score).chain(by_hand).sum();
+        let mut score = shown.checks.iter().map(|check| check.score).chain(by_hand).sum();
         let withheld = hidden.iter().map(|check| check.max_score).sum();
         // An amount, or the name of an overridden check, would tell of the hidden ones.
         shown.adjustments.retain(|change| change.cause != Cause::CheckOverride);
         for change in &mut shown.adjustments {
-            (change.before, change.after) = (score, score);
+            // The staff's own number is announced anyway. How far it moved the whole mark is not.
+            (change.before, change.after) = (score, change.by.map_or(score, |by| moved(score, by)));
+            score = change.after;
         }
         Cow::Owned(Self {
             score: Some(score),

@@ -6,23 +6,43 @@ use anyhow::Result;
 
 use super::html::escaped;
 use super::row::{Row, RowStatus};
-use crate::course::grade_sheet::{GradeColumn, GradeSheet};
+use crate::course::grade_sheet::{END_OF_LINE, GradeColumn, GradeSheet, POINTS_POSSIBLE};
+use crate::course::number::{self, Decimal};
 use crate::course::table::{self, as_lines, as_text};
 use crate::course::worksheet::{Worksheet, participant};
-use crate::exit::bad_input;
 use crate::points::Points;
+
+/// A file to import, which sets the marks of one column.
+pub struct Upload {
+    pub bytes: Vec<u8>,
+    pub column: String,
+    pub max_points: f64,
+}
+
+/// An upload, or why there is none.
+pub type Outcome = Result<Upload, String>;
+
+/// A student's mark on a scale that ends at `most`.
+fn scaled(row: &Row, most: f64) -> Option<f64> {
+    let (score, max_score) = (f64::from(row.score?), f64::from(row.max_score));
+    Some(if max_score > 0.0 { score * most / max_score } else { score })
+}
+
+fn written(points: f64, decimal: Decimal) -> String {
+    decimal.write(&((points * 100.0).round() / 100.0).to_string())
+}
 
 /// A blank cell erases a grade, so a student with no mark gets no row. Nor does a missing one, if the roster's ids
 /// are not Canvas's.
-pub fn canvas(assignment: &str, max_score: Points, rows: &[Row], has_canvas_ids: bool) -> Result<Vec<u8>> {
-    let heads = [["Student", "ID", "Section", assignment], ["Points Possible", "", "", &max_score.to_string()]]
-        .map(|row| row.map(as_text).to_vec());
-    let line = |row: &Row| Some(vec![as_text(&row.name), as_text(&row.id), String::new(), row.score?.to_string()]);
-    table::write(
-        heads
-            .into_iter()
-            .chain(rows.iter().filter(|row| has_canvas_ids || row.status != RowStatus::Missing).filter_map(line)),
-    )
+pub fn canvas(heading: &str, max_points: f64, decimal: Decimal, rows: &[Row], has_canvas_ids: bool) -> Result<Upload> {
+    let most = decimal.write(&max_points.to_string());
+    let heads = [["Student", "ID", "Section", heading], [POINTS_POSSIBLE, "", "", &most]];
+    let line = |row: &Row| {
+        Some(vec![as_text(&row.name), as_text(&row.id), String::new(), written(scaled(row, max_points)?, decimal)])
+    };
+    let lines = rows.iter().filter(|row| has_canvas_ids || row.status != RowStatus::Missing).filter_map(line);
+    let bytes = table::write(heads.map(|row| row.map(as_text).to_vec()).into_iter().chain(lines))?;
+    Ok(Upload { bytes, column: heading.to_owned(), max_points })
 }
 
 fn by_roster_id<'a>(rows: &'a [Row], enrolled_as: &'a HashMap<String, String>) -> HashMap<&'a str, &'a Row> {
@@ -30,71 +50,71 @@ fn by_roster_id<'a>(rows: &'a [Row], enrolled_as: &'a HashMap<String, String>) -
     rows.iter().filter_map(|row| Some((id(row)?.as_str(), row))).collect()
 }
 
-/// Brightspace's or Blackboard's sheet with one column filled in, scaled to its maximum. A student with no mark has no row.
+/// The ids of Brightspace's or Blackboard's sheet, and one column. Any other would undo what has been entered since the
+/// sheet was exported, and so would the row of a student with no mark.
 pub fn grade_sheet(
     sheet: &GradeSheet,
     column: &GradeColumn,
+    max_score: Points,
     rows: &[Row],
     enrolled_as: &HashMap<String, String>,
-) -> Result<Vec<u8>> {
+) -> Result<Upload> {
     let by_id = by_roster_id(rows, enrolled_as);
+    let max_points = column.max_points.unwrap_or(max_score.into());
+    let ids = sheet.id_columns();
+    let end = sheet.header.column(&[END_OF_LINE]);
+    let places = ids.iter().copied().chain([column.place]).chain(end);
+    let header = places.map(|at| sheet.header.cells[at].clone()).collect();
     let filled = |(id, student): &(String, table::Row)| {
-        let row = by_id.get(id.as_str())?;
-        let score = f64::from(row.score?);
-        let max_score = f64::from(row.max_score);
-        let scaled = column
-            .max_points
-            .filter(|most| *most > 0.0 && max_score > 0.0)
-            .map_or(score, |most| score * most / max_score);
-        let mut cells: Vec<_> = student.cells.iter().map(|cell| as_lines(cell)).collect();
-        cells.resize(sheet.header.cells.len(), String::new());
-        cells[column.place] = ((scaled * 100.0).round() / 100.0).to_string();
+        let mut cells: Vec<_> = ids.iter().map(|&at| as_text(student.cell(Some(at)))).collect();
+        cells.push(written(scaled(by_id.get(id.as_str())?, max_points)?, column.decimal));
+        cells.extend(end.map(|_| "#".to_owned()));
         Some(cells)
     };
-    table::write([sheet.header.cells.clone()].into_iter().chain(sheet.students.iter().filter_map(filled)))
+    let bytes = table::write([header].into_iter().chain(sheet.students.iter().filter_map(filled)))?;
+    Ok(Upload { bytes, column: column.title.clone(), max_points })
 }
 
-fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok().filter(|number| *number > 0.0)
+/// Moodle pads a maximum with as many decimals as the course shows, so `100.000` is a hundred.
+fn moodles_maximum(cell: &str) -> Option<f64> {
+    number::readings(cell).first().copied().filter(|most| *most > 0.0)
 }
 
-/// The worksheet with its grades filled in, scaled to its maximum, which Moodle does not let a grade exceed.
-pub fn moodle(worksheet: &Worksheet, rows: &[Row], enrolled_as: &HashMap<String, String>) -> Result<Vec<u8>> {
+/// The worksheet's rows of those who have a mark, scaled to its maximum, which Moodle does not let a grade exceed.
+pub fn moodle(worksheet: &Worksheet, rows: &[Row], enrolled_as: &HashMap<String, String>) -> Result<Outcome> {
     let Worksheet { file, header, students } = worksheet;
     let width = header.cells.len();
     // In any language, the grade stands before its maximum, which is the same in every row.
     let is_maximum = |&at: &usize| {
         let maximum = students[0].cell(Some(at));
-        number(maximum).is_some() && students.iter().all(|row| row.cell(Some(at)) == maximum)
+        moodles_maximum(maximum).is_some() && students.iter().all(|row| row.cell(Some(at)) == maximum)
     };
     let maximum_at = header.column(&["maximum grade"]).or_else(|| (2..width).rfind(is_maximum));
-    let grade_at = header.column(&["grade"]).or(maximum_at.map(|at| at - 1));
-    let grade_at =
-        grade_at.ok_or_else(|| bad_input(format!("{file}:1: this worksheet has no column for a grade in points")))?;
+    let maximum = students[0].cell(maximum_at);
+    let (Some(maximum_at), Some(max_points)) = (maximum_at, moodles_maximum(maximum)) else {
+        return Ok(Err(format!("{file}:{}: this worksheet has no maximum for a grade in points", header.line)));
+    };
+    let grade_at = header.column(&["grade"]).unwrap_or(maximum_at - 1);
+    let decimal = if Decimal::Point.read(maximum) == Some(max_points) { Decimal::Point } else { Decimal::Comma };
     let is_about_feedback = |cell: &String| {
         ["feedback", "comment", "kommentar", "retroalimenta"].iter().any(|word| cell.to_lowercase().contains(word))
     };
     let comment_at = header.cells.iter().rposition(is_about_feedback);
     let by_id = by_roster_id(rows, enrolled_as);
     let filled = |student: &table::Row| {
+        let row = by_id.get(participant(student)?)?;
         let mut cells: Vec<_> = student.cells.iter().map(|cell| as_lines(cell)).collect();
         cells.resize(width, String::new());
         // Moodle stores a comment that differs at all from its own. In any language, that is the last column.
         let teachers = comment_at.unwrap_or(width - 1);
         cells[teachers] = student.written.get(teachers).cloned().unwrap_or_default();
-        if let Some((row, score)) =
-            participant(student).and_then(|id| by_id.get(id)).and_then(|row| Some((row, row.score?)))
-        {
-            let maximum = student.cell(maximum_at);
-            let most = number(maximum).unwrap_or(row.max_score.into());
-            let grade = format!("{:.2}", (f64::from(score) / f64::from(row.max_score) * most).min(most));
-            cells[grade_at] = if maximum.contains(',') { grade.replace('.', ",") } else { grade };
-            // Moodle shows a comment as HTML. One that a person wrote is kept.
-            if let Some(at) = comment_at.filter(|&at| cells[at].trim().is_empty()) {
-                cells[at] = as_text(&escaped(&row.comment));
-            }
+        cells[grade_at] = decimal.write(&format!("{:.2}", scaled(row, max_points)?.min(max_points)));
+        // Moodle shows a comment as HTML. One that a person wrote is kept.
+        if let Some(at) = comment_at.filter(|&at| cells[at].trim().is_empty()) {
+            cells[at] = as_text(&escaped(&row.comment));
         }
-        cells
+        Some(cells)
     };
-    table::write([header.cells.clone()].into_iter().chain(students.iter().map(filled)))
+    let bytes = table::write([header.cells.clone()].into_iter().chain(students.iter().filter_map(filled)))?;
+    Ok(Ok(Upload { bytes, column: header.cells[grade_at].clone(), max_points }))
 }

@@ -1,11 +1,13 @@
 //! Keeps the staff's marks beside the results. They are stored before any grading, so that an interruption loses none.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
+use super::sheets::{self, SHEET, whole_path};
 use super::{ResultsDir, result_path};
 use crate::course::marks::{self, HandMarks, sheet};
 use crate::course::table::as_text;
@@ -16,19 +18,25 @@ use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
 
 const STORED: &str = "hand-marks.json";
-const SHEET: &str = "marks.csv";
 
+/// With the whole path of each sheet.
 fn load(folder: &Path) -> Result<HandMarks> {
     let path = folder.join(STORED);
-    match fs::read(&path) {
-        Ok(bytes) => files::parse_versioned(&path, &bytes, "format", marks::FORMAT),
-        Err(_) if !path.exists() => Ok(HandMarks::default()),
-        Err(error) => Err(bad_input(format!("cannot read {}: {error}", path.display()))),
-    }
+    let mut marks: HandMarks = match fs::read(&path) {
+        Ok(bytes) => files::parse_versioned(&path, &bytes, "format", marks::FORMAT)?,
+        Err(_) if !path.exists() => HandMarks::default(),
+        Err(error) => return Err(bad_input(format!("cannot read {}: {error}", path.display()))),
+    };
+    let folder = whole_path(folder);
+    marks.rename_sheets(|sheet| folder.join(sheet).display().to_string());
+    Ok(marks)
 }
 
-fn whole_path(sheet: &Path) -> String {
-    sheet.canonicalize().unwrap_or(sheet.to_owned()).display().to_string()
+/// A sheet inside the folder is stored by its place in it, so that the folder may be moved.
+fn store(folder: &Path, mut marks: HandMarks) -> Result<()> {
+    let whole = whole_path(folder);
+    marks.rename_sheets(|sheet| Path::new(sheet).strip_prefix(&whole).unwrap_or(sheet.as_ref()).display().to_string());
+    files::write(&folder.join(STORED), &serde_json::to_vec_pretty(&HandMarks { format: marks::FORMAT, ..marks })?)
 }
 
 impl ResultsDir<'_> {
@@ -52,29 +60,24 @@ impl ResultsDir<'_> {
         found.pop().filter(|_| found.is_empty()).cloned()
     }
 
-    /// Takes the marks that are stored here and in `folders`, and then those of `sheets`.
-    pub fn read_marks(&mut self, folders: &[PathBuf], sheets: &[PathBuf]) -> Result<()> {
+    /// Takes the marks that are stored here and in `folders`, and then those of their own sheets and of `named`.
+    pub fn read_marks(&mut self, folders: &[PathBuf], named: &[PathBuf]) -> Result<()> {
         let folders: Vec<&Path> = folders.iter().map(PathBuf::as_path).chain([self.out]).collect();
         let mut marks = HandMarks::default();
         for folder in &folders {
             marks.merge(load(folder)?);
         }
+        // A sheet may still have the row of someone who has left the class.
+        let marked: HashSet<String> = marks.entries.keys().cloned().collect();
         let reader = sheet::Reader {
             manual: &self.manifest.manual,
-            student: &|id| self.student_called(id),
+            max_score: self.manifest.max_score,
+            student: &|id| self.student_called(id).or_else(|| marked.get(id).cloned()),
             now: Timestamp::now(),
         };
         let mut remarks = Vec::new();
-        for path in sheets {
-            for (student, entry) in reader.read(&Document::read(path)?, &whole_path(path), &mut remarks)? {
-                let column = entry.column.clone();
-                if let Some(old) = marks.add(&student, entry) {
-                    remarks.push(format!(
-                        "note: {} replaces the {old} that it gave {student} for {column}",
-                        path.display()
-                    ));
-                }
-            }
+        for sheet in sheets::to_read(&folders, named, &marks) {
+            sheet.read_into(&mut marks, &reader, &mut remarks)?;
         }
         marks.check_agreement()?;
         for remark in remarks {
@@ -143,7 +146,7 @@ impl ResultsDir<'_> {
         let _ = locked.lock();
         let mut all = load(self.out)?;
         all.merge(self.marks.clone());
-        files::write(&self.out.join(STORED), &serde_json::to_vec_pretty(&HandMarks { format: marks::FORMAT, ..all })?)
+        store(self.out, all)
     }
 
     /// Writes an empty sheet unless the one that is there has entries. Gives what the user should do next.
@@ -169,7 +172,7 @@ impl ResultsDir<'_> {
         Ok(match pending {
             0 => String::new(),
             _ => format!(
-                "Pending, and left out of any upload: {pending}. Fill in {path}{kept}. Then run `referee report --marks {path} --out {out} {out}`.\n"
+                "Pending, and left out of any upload: {pending}. Fill in {path}{kept}. Then run `referee report --out {out} {out}`.\n"
             ),
         })
     }

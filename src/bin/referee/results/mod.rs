@@ -2,7 +2,9 @@
 
 mod by_hand;
 mod changes;
+pub mod lock;
 pub mod manifest;
+mod sheets;
 mod sources;
 mod spool;
 pub mod unfinished;
@@ -253,7 +255,7 @@ impl<'a> ResultsDir<'a> {
         self.manifest.failed = failed;
         self.manifest.store(self.out)?;
         unfinished::clear(self.out, self.manifest.shard);
-        Ok(self.summary(&rows, &strangers, uploaded) + &visible::harmless(&advice))
+        Ok(self.summary(&rows, &strangers, &uploaded) + &visible::harmless(&advice))
     }
 
     fn advice(&self, attention: &Attention) -> String {
@@ -269,7 +271,7 @@ impl<'a> ResultsDir<'a> {
         text
     }
 
-    fn summary(&self, rows: &[Row], strangers: &[String], uploaded: Option<&str>) -> String {
+    fn summary(&self, rows: &[Row], strangers: &[String], uploaded: &str) -> String {
         let one_line = |text: &str| text.replace('\n', "\\n");
         let line = |row: &Row| {
             let mark = row.score.map_or(row.status.name().to_owned(), |score| score.to_string());
@@ -301,7 +303,7 @@ impl<'a> ResultsDir<'a> {
         text += &format!(
             "Graded {graded} of {total}, out of {most} points. See {out}/index.html, {out}/gradebook.csv and {out}/feedback/.\n"
         );
-        text.extend(uploaded.map(|name| format!("Upload {out}/{name} to the LMS.\n")));
+        text += uploaded;
         visible::harmless(&text)
     }
 }

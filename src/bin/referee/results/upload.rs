@@ -3,62 +3,81 @@
 use anyhow::Result;
 
 use super::ResultsDir;
+use crate::course::grade_sheet::{GradeSheet, System};
 use crate::course::matching::Ids;
+use crate::course::number::Decimal;
 use crate::intake::Origin;
 use crate::report::row::Row;
-use crate::report::upload;
+use crate::report::upload::{self, Outcome, Upload};
 use crate::{exit, files};
 
 impl ResultsDir<'_> {
-    /// The file that the LMS imports, if there is one. A shard has only part of the class.
-    pub(super) fn write_upload(&self, rows: &[Row]) -> Result<Option<&'static str>> {
-        let worksheet = self.roster.as_ref().and_then(|roster| roster.worksheet.as_ref());
-        let (name, bytes) = match (self.manifest.origin, worksheet) {
-            _ if self.manifest.shard.is_some() => return Ok(None),
-            (_, Some(worksheet)) => ("moodle.csv", upload::moodle(worksheet, rows, &self.enrolled_as)?),
-            (Origin::Canvas, _) if self.manifest.ids() == Ids::Anonymous => {
-                exit::say(
-                    "warning: there is no canvas.csv, because this export is anonymous and Canvas would take its ids \
-                     for other users'; enter the marks from gradebook.csv in SpeedGrader",
-                );
-                files::remove(&self.out.join("canvas.csv"))?;
-                return Ok(None);
-            }
-            (Origin::Canvas, _) => {
-                let has_canvas_ids = self.enrolled_as.iter().any(|(author, person)| author == person);
-                (
-                    "canvas.csv",
-                    upload::canvas(&self.manifest.assignment, self.manifest.max_score, rows, has_canvas_ids)?,
-                )
-            }
-            (Origin::Moodle, _) => {
-                exit::say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
-                return Ok(None);
-            }
-            _ => return self.write_grade_sheet(rows),
-        };
-        files::write(&self.out.join(name), &bytes).map(|()| Some(name))
-    }
-
-    fn write_grade_sheet(&self, rows: &[Row]) -> Result<Option<&'static str>> {
-        let Some(sheet) = self.roster.as_ref().and_then(|roster| roster.grade_sheet.as_ref()) else {
-            if matches!(self.manifest.origin, Origin::Brightspace | Origin::Blackboard) {
-                exit::say(
-                    "note: for a file that the LMS imports, export its sheet of grades and pass that as --roster",
-                );
-            }
-            return Ok(None);
-        };
-        let name = sheet.system.file();
-        let path = self.out.join(sheet.system.file());
-        match sheet.column(self.manifest.grade_column.as_deref(), &self.manifest.assignment) {
-            Ok(column) => {
-                files::write(&path, &upload::grade_sheet(sheet, &column, rows, &self.enrolled_as)?).map(|()| Some(name))
+    /// Writes the file that the LMS imports, if there is one, and gives the summary's line about it.
+    pub(super) fn write_upload(&self, rows: &[Row]) -> Result<String> {
+        let Some((name, outcome)) = self.upload(rows)? else { return Ok(String::new()) };
+        let path = self.out.join(name);
+        match outcome {
+            Ok(Upload { bytes, column, max_points }) => {
+                files::write(&path, &bytes)?;
+                Ok(format!("Upload {} to the LMS. It fills `{column}`, out of {max_points}.\n", path.display()))
             }
             Err(cause) => {
                 exit::say(format_args!("warning: there is no {name}, because {cause}"));
-                files::remove(&path).map(|()| None)
+                files::remove(&path)?;
+                Ok(format!("There is no {name} to upload; see the warning above.\n"))
             }
         }
+    }
+
+    /// With the name of its file. A shard has only part of the class.
+    fn upload(&self, rows: &[Row]) -> Result<Option<(&'static str, Outcome)>> {
+        let worksheet = self.roster.as_ref().and_then(|roster| roster.worksheet.as_ref());
+        let sheet = self.roster.as_ref().and_then(|roster| roster.grade_sheet.as_ref());
+        let is_canvases = |sheet: &&GradeSheet| sheet.system == System::Canvas;
+        Ok(match (self.manifest.origin, worksheet, sheet.filter(|sheet| !is_canvases(sheet))) {
+            _ if self.manifest.shard.is_some() => None,
+            (_, Some(worksheet), _) => Some(("moodle.csv", upload::moodle(worksheet, rows, &self.enrolled_as)?)),
+            (Origin::Canvas, ..) => Some((System::Canvas.file(), self.for_canvas(sheet.filter(is_canvases), rows)?)),
+            (Origin::Moodle, ..) => {
+                exit::say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
+                None
+            }
+            (_, _, Some(sheet)) => Some((sheet.system.file(), self.for_grade_sheet(sheet, rows)?)),
+            (Origin::Brightspace | Origin::Blackboard, ..) => {
+                exit::say(
+                    "note: for a file that the LMS imports, export its sheet of grades and pass that as --roster",
+                );
+                None
+            }
+            _ => None,
+        })
+    }
+
+    fn for_grade_sheet(&self, sheet: &GradeSheet, rows: &[Row]) -> Result<Outcome> {
+        match sheet.column(self.manifest.grade_column.as_deref(), &self.manifest.assignment) {
+            Ok(column) => upload::grade_sheet(sheet, &column, self.manifest.max_score, rows, &self.enrolled_as).map(Ok),
+            Err(cause) => Ok(Err(cause)),
+        }
+    }
+
+    /// Canvas takes a column that it does not know for a new assignment, so no other's marks are at risk.
+    fn for_canvas(&self, sheet: Option<&GradeSheet>, rows: &[Row]) -> Result<Outcome> {
+        if self.manifest.ids() == Ids::Anonymous {
+            let cause = "this export is anonymous and Canvas would take its ids for other users'; enter the marks \
+                         from gradebook.csv in SpeedGrader";
+            return Ok(Err(cause.to_owned()));
+        }
+        let named = self.manifest.grade_column.as_deref();
+        let assignment = self.manifest.assignment.as_str();
+        let max_score = f64::from(self.manifest.max_score);
+        let (heading, max_points, decimal) = match sheet.filter(|it| named.is_some() || it.has_column(assignment)) {
+            None => (named.unwrap_or(assignment), max_score, Decimal::Point),
+            Some(sheet) => match sheet.column(named, assignment) {
+                Ok(it) => (sheet.header.cell(Some(it.place)), it.max_points.unwrap_or(max_score), it.decimal),
+                Err(cause) => return Ok(Err(cause)),
+            },
+        };
+        let has_canvas_ids = self.enrolled_as.iter().any(|(author, person)| author == person);
+        upload::canvas(heading, max_points, decimal, rows, has_canvas_ids).map(Ok)
     }
 }

@@ -22,7 +22,7 @@ pub struct Entry {
     /// A manual row's name, `adjustment` or `comment`.
     pub column: String,
     pub value: Given,
-    /// The whole path of the sheet. Only that sheet can change the entry.
+    /// The whole path of the sheet, or as stored, its place in the folder of results. Only that sheet can change the entry.
     pub sheet: String,
     pub line: u64,
     /// The code of the submission that it was given to, once that is known.
@@ -65,8 +65,8 @@ impl HandMarks {
         self.entries.is_empty() && self.overrides.is_empty()
     }
 
-    /// The later of two entries from one sheet stands. Gives the number that it replaces.
-    pub fn add(&mut self, student: &str, new: Entry) -> Option<f64> {
+    /// The later of two entries from one sheet stands. Gives the other value that it replaces.
+    pub fn add(&mut self, student: &str, new: Entry) -> Option<Given> {
         let entries = self.entries.entry(student.to_owned()).or_default();
         let Some(old) = entries.iter_mut().find(|old| (&old.column, &old.sheet) == (&new.column, &new.sheet)) else {
             entries.push(new);
@@ -75,10 +75,34 @@ impl HandMarks {
         if new.read_at < old.read_at {
             return None;
         }
-        let replaced = old.number().filter(|_| old.value != new.value);
+        let replaced = Some(old.value.clone()).filter(|value| *value != new.value);
         let submission = new.submission.clone().or(old.submission.clone().filter(|_| old.value == new.value));
         *old = Entry { submission, ..new };
         replaced
+    }
+
+    /// The entry that `new` would replace.
+    pub fn earlier(&self, student: &str, new: &Entry) -> Option<&Entry> {
+        self.of(student).iter().find(|old| (&old.column, &old.sheet) == (&new.column, &new.sheet))
+    }
+
+    /// Gives `new`'s sheet what it gave under another path, for which `is_former` holds.
+    pub fn follow_move(&mut self, student: &str, new: &Entry, is_former: impl Fn(&str) -> bool) {
+        let mut former = self.of(student).to_vec();
+        former.retain(|old| old.column == new.column && is_former(&old.sheet));
+        for old in former {
+            if self.earlier(student, new).is_none() {
+                self.add(student, Entry { sheet: new.sheet.clone(), ..old.clone() });
+            }
+            // An entry that was only removed would come back with the next merge.
+            self.add(student, Entry { value: Given::Withdrawn, read_at: new.read_at, ..old });
+        }
+    }
+
+    pub fn rename_sheets(&mut self, rename: impl Fn(&str) -> String) {
+        for entry in self.entries.values_mut().flatten() {
+            entry.sheet = rename(&entry.sheet);
+        }
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -101,7 +125,8 @@ impl HandMarks {
                 if let Some((earlier, first)) = numbers[..place].iter().find(differs) {
                     return Err(bad_input(format!(
                         "{}:{}: this gives `{student}` {second} for {}, and {}:{} gives {first}. They disagree: correct \
-                         one of the two, or write `none` in its place, and pass that sheet with --marks too",
+                         one of the two, empty the new one, or write `none` in place of the old, and pass that sheet \
+                         with --marks too",
                         later.sheet, later.line, later.column, earlier.sheet, earlier.line
                     )));
                 }
@@ -141,15 +166,9 @@ pub fn add_rows(record: &mut Record, entries: &[Entry]) {
     }
 }
 
-/// It takes a mark no lower than 0.
 pub fn add_adjustment(record: &mut Record, entries: &[Entry]) {
     if let Some(change) = number_for(entries, ADJUSTMENT).filter(|change| *change != 0.0) {
-        let after = (f64::from(record.score.unwrap_or_default()) + change).max(0.0);
-        record.adjust(
-            Cause::HandAdjustment,
-            Points::try_from(after).unwrap_or_default(),
-            &format!("adjusted by {change:+}"),
-        );
+        record.adjust_by_hand(change);
     }
 }
 
@@ -166,7 +185,7 @@ mod tests {
     fn a_sheet_may_correct_itself_but_not_another() {
         let mut marks = HandMarks::default();
         marks.add("al", entry("a.csv", Given::Number(7.0), 1));
-        assert_eq!(marks.add("al", entry("a.csv", Given::Number(8.0), 3)), Some(7.0));
+        assert_eq!(marks.add("al", entry("a.csv", Given::Number(8.0), 3)), Some(Given::Number(7.0)));
         marks.add("al", entry("a.csv", Given::Number(6.0), 2));
         marks.add("al", entry("b.csv", Given::Number(8.0), 4));
         marks.check_agreement().unwrap();

@@ -4,9 +4,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{ADJUSTMENT, COMMENT, Entry, Given};
+use crate::course::number;
 use crate::course::table::{self, Row, as_text};
 use crate::document::Document;
 use crate::exit::bad_input;
+use crate::points::Points;
 use crate::record::ManualRow;
 use crate::{spelling, visible};
 
@@ -49,37 +51,48 @@ pub fn has_entries(document: &Document) -> bool {
     rows[1..].iter().any(|row| row.cells.iter().enumerate().any(|(at, cell)| !cell.is_empty() && !is_label(at)))
 }
 
-/// A number as people and spreadsheets write one: `7,5`, `+2`, or `−5` with a typographic minus.
-fn number(cell: &str) -> Option<f64> {
-    let plain = cell.trim_start_matches('\'').replace(',', ".").replace(['−', '–'], "-").replace([' ', '\u{a0}'], "");
-    plain.parse().ok().filter(|number: &f64| number.abs() <= LARGEST_ADJUSTMENT)
-}
-
-fn given(cell: &str, column: &str, manual: &[ManualRow]) -> Result<Given, String> {
-    if cell.eq_ignore_ascii_case("none") {
-        return Ok(Given::Withdrawn);
-    }
-    if column == COMMENT {
-        return Ok(Given::Text(cell.to_owned()));
-    }
-    let number =
-        number(cell).ok_or_else(|| format!("`{}` under {column} is not a number", visible::clipped(cell, 40)))?;
-    match manual.iter().find(|row| row.name == column) {
-        Some(row) if !(0.0..=row.max_score.into()).contains(&number) => {
-            Err(format!("{column} is marked from 0 to {}, and not {number}", row.max_score))
-        }
-        _ => Ok(Given::Number(number)),
-    }
-}
-
 pub struct Reader<'a> {
     pub manual: &'a [ManualRow],
+    pub max_score: Points,
     /// The student that an id in a sheet stands for.
     pub student: &'a dyn Fn(&str) -> Option<String>,
     pub now: Timestamp,
 }
 
 impl Reader<'_> {
+    fn given(&self, cell: &str, column: &str) -> Result<Given, String> {
+        if cell.eq_ignore_ascii_case("none") {
+            return Ok(Given::Withdrawn);
+        }
+        if column == COMMENT {
+            return Ok(Given::Text(cell.to_owned()));
+        }
+        let row = self.manual.iter().find(|row| row.name == column);
+        let most = f64::from(row.map_or(self.max_score, |row| row.max_score));
+        let number = match number::readings(cell.trim_start_matches('\''))[..] {
+            [fraction, thousands] if thousands.abs() <= most => {
+                return Err(format!(
+                    "`{cell}` under {column} may be {fraction} or {thousands}; write {cell}0 or {thousands}"
+                ));
+            }
+            [number, ..] if number.abs() <= LARGEST_ADJUSTMENT => number,
+            _ => return Err(format!("`{}` under {column} is not a number", visible::clipped(cell, 40))),
+        };
+        if row.is_some() && !(0.0..=most).contains(&number) {
+            return Err(format!("{column} is marked from 0 to {most}, and not {number}"));
+        }
+        Ok(Given::Number(number))
+    }
+
+    /// Says so if a line within `row` is another student's row, which would be shown to this one as a comment.
+    fn row_within(&self, row: &Row, id_column: Option<usize>) -> Option<String> {
+        let student = |row: &Row| (self.student)(row.cell(id_column));
+        let is_anothers =
+            |inner: &Row| inner.cells.len() > 1 && student(inner).is_some_and(|it| Some(it) != student(row));
+        let inner = row.lines_as_rows().into_iter().find(is_anothers)?;
+        Some(table::holds_another_row(&inner, inner.cell(id_column)))
+    }
+
     /// The columns that hold entries, each with its name. Any other that may have been meant for one is an error.
     fn columns(&self, file: &str, header: &Row, warnings: &mut Vec<String>) -> Result<Vec<(usize, String)>> {
         let names: Vec<&str> = self.manual.iter().map(|row| row.name.as_str()).chain([ADJUSTMENT, COMMENT]).collect();
@@ -111,6 +124,9 @@ impl Reader<'_> {
         let mut entries: Vec<(String, Entry)> = Vec::new();
         for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
             let mistake = |cause: String| bad_input(format!("{file}:{}: {cause}", row.line));
+            if let Some(cause) = self.row_within(row, header.column(&IDS)) {
+                return Err(mistake(cause));
+            }
             if row.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty()) {
                 return Err(mistake("this row does not fit the header; look for a stray separator or quote".into()));
             }
@@ -119,7 +135,7 @@ impl Reader<'_> {
             for (at, column) in columns.iter().filter(|(at, _)| !row.cell(Some(*at)).is_empty()) {
                 let student =
                     (self.student)(id).ok_or_else(|| mistake(format!("there is no student `{id}` in this class")))?;
-                let value = given(row.cell(Some(*at)), column, self.manual).map_err(mistake)?;
+                let value = self.given(row.cell(Some(*at)), column).map_err(mistake)?;
                 if let Some((_, earlier)) =
                     entries.iter().find(|(other, it)| *other == student && it.column == *column && it.value != value)
                 {
@@ -141,8 +157,9 @@ mod tests {
 
     fn read(text: &str) -> Result<Vec<Given>, String> {
         let manual = [ManualRow { name: "design".into(), score: None, max_score: 10.0.try_into().unwrap() }];
-        let reader =
-            Reader { manual: &manual, student: &|id| (id == "al").then(|| id.to_owned()), now: Timestamp::MIN };
+        let student = |id: &str| ["al", "cy"].contains(&id).then(|| id.to_owned());
+        let max_score = 2000.0.try_into().unwrap();
+        let reader = Reader { manual: &manual, max_score, student: &student, now: Timestamp::MIN };
         let entries = reader.read(&Document { file: "m.csv".into(), text: text.into() }, "m.csv", &mut Vec::new());
         Ok(entries.map_err(|error| error.to_string())?.into_iter().map(|(_, entry)| entry.value).collect())
     }
@@ -165,8 +182,17 @@ mod tests {
             ("id,design\nbo,7", "no student `bo`"),
             ("id,desing\nal,7", "m.csv:1: the column `desing`"),
             ("id,design\nal,7\nal,8", "m.csv:3: line 2 gives"),
+            ("id,adjustment\nal,\"-1,250\"", "m.csv:2: `-1,250` under adjustment may be -1.25 or -1250"),
+            ("id,comment\nal,\"Tidy\ncy,Too wide by 2\"", "m.csv:2: a quoted cell of this row takes in line 3"),
+            ("comment;id\n\"Tidy;al\nCopied\";cy", "line 2, which is the row of `al`"),
         ] {
             assert!(read(text).unwrap_err().contains(cause), "{text}");
         }
+    }
+
+    #[test]
+    fn three_decimals_are_no_thousands_where_those_would_not_fit() {
+        let read = read("id,design,adjustment\nal,1.125,\"-1,000.5\"\n");
+        assert_eq!(read.unwrap(), [Given::Number(1.125), Given::Number(-1000.5)]);
     }
 }

@@ -13,6 +13,7 @@ use jiff::civil::DateTime;
 use super::Submission;
 use super::cohort::{Cohort, Entries, Origin};
 use super::node::Node;
+use super::uploads::holds_program;
 use crate::record::Student;
 pub(super) use blackboard::refuse_unknown;
 
@@ -98,35 +99,51 @@ impl Cohort {
         Ok(())
     }
 
-    /// Adds the latest attempt that has a file.
-    fn add_student(&mut self, id: &str, mut uploads: Vec<Upload>) {
+    /// Adds all of a student's attempts as one submission.
+    fn add_student(&mut self, id: &str, uploads: Vec<Upload>) {
         let student = Student { name: uploads[0].label.name.clone(), ..Student::default() };
         let mut submission = Submission::new(id, student, Vec::new());
         submission.is_renumbered = self.origin == Origin::Canvas;
-        let mut attempts: Vec<_> = uploads.iter().filter_map(|upload| upload.label.attempt).collect();
-        attempts.sort_unstable();
-        attempts.dedup();
-        if self.origin == Origin::Blackboard {
-            uploads.retain(|upload| !blackboard::is_receipt(&upload.label));
-        }
-        let latest = uploads.iter().filter_map(|upload| upload.label.attempt).max();
-        for attempt in attempts.into_iter().filter(|attempt| Some(*attempt) != latest) {
-            let cause = if Some(attempt) < latest { "is not their latest" } else { "has no file" };
-            self.passed_over.push(format!("the attempt by {id} of {} {cause}", attempt.strftime("%Y-%m-%d %H:%M")));
-        }
-        submission.submitted.local_time = latest;
-        for Upload { label, node, .. } in uploads.into_iter().filter(|upload| upload.label.attempt == latest) {
+        let mut attempts: BTreeMap<Option<DateTime>, Entries> = BTreeMap::new();
+        for Upload { label, node, .. } in uploads {
             submission.submitted.is_marked_late |= label.is_late;
-            let mut file = label.file;
-            if submission.parts.iter().any(|(name, other)| *name == file && !other.is_folder()) {
-                // Two uploads under one name are two candidates, as a numbered copy is.
-                let (stem, extension) = file.rsplit_once('.').unwrap_or((&file, ""));
-                file = format!("{stem} ({}).{extension}", submission.parts.len());
+            let parts = attempts.entry(label.attempt).or_default();
+            if self.origin != Origin::Blackboard || !blackboard::is_receipt(&label) {
+                add_part(parts, label.file, node);
             }
-            submission.parts.push((file, node));
         }
+        for time in attempts.iter().filter(|(_, parts)| parts.is_empty()).filter_map(|(time, _)| *time) {
+            self.passed_over.push(format!("the attempt by {id} of {} has no file", shown(time)));
+        }
+        attempts.retain(|_, parts| !parts.is_empty());
+        let mut time = attempts.keys().next_back().copied().flatten();
+        if attempts.len() > 1 {
+            // A report that comes after the deadline does not make the program late.
+            time = attempts.iter().rfind(|(_, parts)| holds_program(parts)).map_or(time, |(time, _)| *time);
+            self.notes.push(format!(
+                "{id} made {} uploads; the newest copy of each file is graded, as handed in at {}",
+                attempts.len(),
+                time.map(shown).unwrap_or_default()
+            ));
+        }
+        submission.submitted.local_time = time;
+        submission.earlier_parts = attempts.into_values().collect();
+        submission.parts = submission.earlier_parts.pop().unwrap_or_default();
         self.submissions.push(submission);
     }
+}
+
+fn shown(time: DateTime) -> String {
+    time.strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+fn add_part(parts: &mut Entries, mut file: String, node: Node) {
+    if parts.iter().any(|(name, other)| *name == file && !other.is_folder()) {
+        // Two files under one name are two candidates, as a numbered copy is.
+        let (stem, extension) = file.rsplit_once('.').unwrap_or((&file, ""));
+        file = format!("{stem} ({}).{extension}", parts.len());
+    }
+    parts.push((file, node));
 }
 
 #[cfg(test)]
