@@ -23,6 +23,7 @@ mod intake;
 mod kit;
 mod languages;
 mod levels;
+mod machines;
 mod manual;
 mod marking;
 mod opaque;

@@ -26,7 +26,7 @@ pub struct Report {
 }
 
 impl Checker {
-    pub fn flags(self) -> Vec<String> {
+    pub fn compile_flags(self) -> Vec<String> {
         match self {
             Self::Sanitizer => words(&["-g1", "-fsanitize=address", "-fsanitize-recover=address"]),
             Self::Allocator => Vec::new(),
@@ -45,9 +45,10 @@ impl Checker {
             made.map(|(_, made)| made).map_err(|finding| anyhow!(finding.message))
         };
         let own = compile("referee_leaks", LEAKS.1, &words(self.own_flags()))?;
-        let mut objects = compile("referee_canary", CANARY.1, &self.flags())?;
+        let mut objects = compile("referee_canary", CANARY.1, &self.compile_flags())?;
         objects.extend(own.clone());
-        let canary = builder.link(language, &objects, &self.flags())?.map_err(|finding| anyhow!(finding.message))?;
+        let canary =
+            builder.link(language, &objects, &words(self.link_flags()))?.map_err(|finding| anyhow!(finding.message))?;
         let scratch = builder.sandbox.scratch()?;
         build::fill(&scratch, &canary)?;
         let program = Path::new(".").join(canary.keys().next().map_or("", String::as_str));

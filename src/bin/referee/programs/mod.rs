@@ -7,6 +7,7 @@ mod excerpt;
 mod lossless;
 mod memory;
 mod mishap;
+mod preloaded;
 mod probes;
 mod program;
 mod program_builder;

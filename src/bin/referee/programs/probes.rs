@@ -1,6 +1,6 @@
 //! What is tried or built once on this machine, and then serves every submission.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::build::{Builder, Files, Fill, words};
 use super::memory::{self, Checker};
-use super::seeded;
+use super::preloaded;
 use super::toolchains::Language;
 use crate::exit;
 
@@ -18,6 +18,7 @@ pub struct Probes {
     checkers: [OnceLock<Result<(Checker, Files)>>; 2],
     fills: [OnceLock<bool>; 2],
     seeding: OnceLock<Option<PathBuf>>,
+    moving: OnceLock<Result<Option<PathBuf>>>,
     /// It has refused objects that the usual linker took.
     pub(super) lacks_quicker_linker: AtomicBool,
 }
@@ -42,6 +43,12 @@ impl Builder<'_> {
 
     /// The library that seeds a program. It is absent if it cannot be built here.
     pub fn seeding(&self) -> Option<PathBuf> {
-        self.probes.seeding.get_or_init(|| seeded::library(self).ok()).clone()
+        self.probes.seeding.get_or_init(|| preloaded::build(self, preloaded::SEEDED).ok()).clone()
+    }
+
+    /// The library that lets a file move to another folder, if the sandbox does not.
+    pub fn moving(&self) -> Result<Option<&Path>> {
+        let find = || (!self.sandbox.allows_moves()?).then(|| preloaded::build(self, preloaded::MOVES)).transpose();
+        self.probes.moving.get_or_init(find).as_ref().map(Option::as_deref).map_err(exit::again)
     }
 }

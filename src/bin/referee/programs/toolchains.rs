@@ -54,6 +54,8 @@ impl Language {
 pub struct Installed {
     /// The compiler, or the interpreter, and the words that always follow it.
     pub command: Vec<String>,
+    /// The flags that choose the language which a compiler of C or C++ reads.
+    pub dialect: Vec<String>,
     pub home: PathBuf,
     pub version: String,
     pub python: Option<Arc<Interpreter>>,
@@ -106,9 +108,12 @@ impl<'a> Toolchains<'a> {
         let (home, program) = match language {
             Language::C | Language::Cpp => {
                 let (variable, default) = if language == Language::C { ("CC", "gcc") } else { ("CXX", "g++") };
-                let Tool { program, leading, version, .. } = Tool::find(self.sandbox, variable, default)?;
+                let tool = Tool::find(self.sandbox, variable, default)?;
+                let dialect =
+                    if language == Language::C { tool.c_dialect(self.sandbox, &[])? } else { tool.cpp_dialect() };
+                let Tool { program, leading, version, .. } = tool;
                 let command = [vec![program.display().to_string()], leading].concat();
-                return Ok(Installed { command, home: program, version, python: None });
+                return Ok(Installed { command, dialect, home: program, version, python: None });
             }
             Language::Rust => {
                 (sandbox::ask(&required("rustc", "Rust")?, &["--print", "sysroot"])?.into(), "cargo".into())
@@ -124,8 +129,13 @@ impl<'a> Toolchains<'a> {
             }
         };
         let program = home.join("bin").join(program);
-        let mut installed =
-            Installed { command: vec![program.display().to_string()], home, version: String::new(), python };
+        let mut installed = Installed {
+            command: vec![program.display().to_string()],
+            dialect: Vec::new(),
+            home,
+            version: String::new(),
+            python,
+        };
         let base = self.of(if language == Language::Scala { &[Language::Java] } else { &[] })?;
         let flag = if matches!(language, Language::Java | Language::Scala) { "-version" } else { "--version" };
         let small_jvm = JVM_OPTIONS.iter().filter(|_| language == Language::Java).map(|option| format!("-J{option}"));

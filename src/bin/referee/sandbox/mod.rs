@@ -174,9 +174,18 @@ impl Sandbox {
 
     /// Whether a build can make a program. Where the kernel cannot keep `chmod` to a job's own files, it is refused.
     pub fn allows_chmod(&self) -> Result<bool> {
+        self.allows(": > file && chmod +x file")
+    }
+
+    /// Whether a file can move to another folder. Before Linux 5.19 Landlock refuses that, and a link likewise.
+    pub fn allows_moves(&self) -> Result<bool> {
+        self.allows(": > file && mkdir folder && ln file folder/file")
+    }
+
+    fn allows(&self, shell_command: &str) -> Result<bool> {
         let finished = self.run(&Job {
             program: Path::new("/bin/sh"),
-            arguments: &["-c".to_owned(), ": > file && chmod +x file".to_owned()],
+            arguments: &["-c".to_owned(), shell_command.to_owned()],
             scratch: &self.scratch()?,
             toolchain: &Toolchain::runtime(),
             limits: &Limits::COMPILE,

@@ -93,6 +93,15 @@ impl Toolchain {
         self
     }
 
+    /// Has a library loaded before each program, after any that is so already.
+    pub fn preloading(self, library: &Path) -> Self {
+        let earlier = self.environment.get("LD_PRELOAD").map(|list| format!("{list}:")).unwrap_or_default();
+        self.reading([library.to_owned()])
+            .setting("LD_PRELOAD", &format!("{earlier}{}", library.display()))
+            // A sanitizer that the student's own build links refuses to start after another library.
+            .setting("ASAN_OPTIONS", "verify_asan_link_order=0")
+    }
+
     fn searching(self, folder: &Path) -> Self {
         let path = format!("{}:{}", folder.display(), self.environment["PATH"]);
         self.setting("PATH", &path)

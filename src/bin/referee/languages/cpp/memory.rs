@@ -61,11 +61,7 @@ impl MemoryCheck {
     }
 
     pub fn link_flags(&self) -> &'static [&'static str] {
-        match self.checker {
-            // Some kernels now and then put a position-independent program where older sanitizers keep their heap.
-            Checker::Sanitizer => &["-fsanitize=address", "-no-pie"],
-            Checker::Allocator => &[],
-        }
+        self.checker.link_flags()
     }
 
     pub fn configured(&self, toolchain: Toolchain) -> Toolchain {

@@ -1,6 +1,7 @@
 //! Builds a submission in the sandbox, and says how to start it.
 
 mod errors;
+mod fill;
 mod jvm;
 mod native;
 mod python;
@@ -191,7 +192,14 @@ impl Builder<'_> {
     }
 
     pub fn build(&self, recipe: &Recipe, project: &Project, mode: Mode) -> Attempt<Built> {
-        let toolchain = self.toolchains.of(&self.languages(recipe, project))?;
+        let languages = self.languages(recipe, project);
+        let mut toolchain = self.toolchains.of(&languages)?;
+        match self.moving() {
+            Ok(Some(library)) => toolchain = toolchain.preloading(library),
+            // Other languages seldom move a file, and need no C compiler.
+            Err(cause) if languages.contains(&Language::Rust) => return Err(cause),
+            _ => {}
+        }
         let is_script = |bytes: &[u8]| bytes.starts_with(b"#!");
         let files = project.files.iter().map(|(name, bytes)| (name.clone(), (bytes.clone(), is_script(bytes))));
         let files = files.collect();

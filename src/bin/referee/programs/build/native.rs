@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::{Attempt, Builder, Built, Files, Fill, Mode, as_argument, words};
+use super::{Attempt, Builder, Built, Files, Fill, Mode, as_argument, fill, words};
 use crate::languages::cpp::syntax::kinds;
 use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, symbols, with};
 use crate::programs::memory::Checker;
@@ -28,7 +28,8 @@ impl Builder<'_> {
         let search: Vec<_> = folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect();
         let language = if kinds::is_c_unit(unit) { "c" } else { "c++" };
         let rest = words(&["-Wall", "-c", "-x", language, &as_argument(unit)]);
-        Ok([&self.toolchains.get(language_of(unit))?.command[..], flags, &search, &rest].concat())
+        let compiler = self.toolchains.get(language_of(unit))?;
+        Ok([&compiler.command[..], &compiler.dialect, flags, &search, &rest].concat())
     }
 
     pub(super) fn native(&self, mut built: Built, units: &[String], mode: Mode) -> Attempt<Built> {
@@ -43,16 +44,29 @@ impl Builder<'_> {
                 (Some(*checker), if is_needed { objects.clone() } else { Files::new() })
             }
         };
-        let mut flags = checker.map_or(Vec::new(), Checker::flags);
-        if let Mode::Filled(fill) = mode
-            && units.iter().all(|unit| self.can_fill(language_of(unit)))
-        {
-            flags.push(fill.flag().to_owned());
+        let mut flags = checker.map_or(Vec::new(), Checker::compile_flags);
+        let mut filled = None;
+        match mode {
+            Mode::Filled(fill) if units.iter().all(|unit| self.can_fill(language_of(unit))) => {
+                flags.push(fill.flag().to_owned());
+            }
+            Mode::Filled(fill) => filled = Some(fill::in_source(&built.files, fill)),
+            Mode::Plain | Mode::LeakChecked => {}
         }
-        let compile = |(index, unit): (usize, &String)| {
+        let compile = |(index, unit): (usize, &String)| -> Attempt<(String, Files)> {
             let object = format!("referee-{index}.o");
-            let command = [self.compiling(unit, &built.files, &flags)?, words(&["-o", &object])].concat();
-            self.step(&built.toolchain, &built.files, &command, |name, _| name == object)
+            let attempt = |files: &Files, more: &[&str]| {
+                let command = [self.compiling(unit, files, &with(&flags, more))?, words(&["-o", &object])].concat();
+                self.step(&built.toolchain, files, &command, |name, _| name == object)
+            };
+            // The errors and the warnings are those of the source as it was written.
+            Ok(match (attempt(&built.files, &[])?, &filled) {
+                (Ok((messages, plain)), Some(filled)) => {
+                    let made = attempt(filled, &["-w", "-include", fill::HEADER])?;
+                    Ok((messages, made.map_or(plain, |(_, object)| object)))
+                }
+                (compiled, _) => compiled,
+            })
         };
         let mut objects = Files::new();
         for compiled in units.par_iter().enumerate().map(compile).collect::<Result<Vec<_>>>()? {
@@ -73,7 +87,7 @@ impl Builder<'_> {
             objects = objects.into_keys().zip(apart).map(|(name, bytes)| (name, (bytes, false))).collect();
             objects.extend(checkers_objects);
         }
-        let linked = self.link(linker, &objects, &flags)?;
+        let linked = self.link(linker, &objects, &words(checker.map_or(&[], Checker::link_flags)))?;
         Ok(linked.map(|program| {
             built.files.extend(program);
             Built { command: vec![as_argument(PROGRAM)], checker, ..built }

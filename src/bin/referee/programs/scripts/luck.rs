@@ -100,9 +100,6 @@ impl<'a> Checked<'a> {
             Self { builder, units: Vec::new(), programs: Vec::new(), unset: OnceLock::new(), gaps: Vec::new() };
         let Ok(recipe @ Recipe::Native(units)) = &plan.recipe else { return Ok(checked) };
         checked.units.clone_from(units);
-        if !units.iter().all(|unit| checked.builder.can_fill(language_of(unit))) {
-            checked.gaps.push("Unset variables were not looked for: that needs GCC 12 or Clang 16.".to_owned());
-        }
         let Ok(built) = checked.builder.build(recipe, project, Mode::Filled(Fill::Pattern))? else {
             checked.gaps.push("Memory errors were not looked for: the program does not build with the checker.".into());
             return Ok(checked);
@@ -169,8 +166,9 @@ impl<'a> Checked<'a> {
     fn suspects(&self, unit: &str) -> Result<Vec<Location>> {
         let built = &self.programs[0].built;
         // The first follows each path, in C only. The second sees more once the code is optimised.
-        for flags in [&["-fanalyzer"][..], &["-O1", Fill::Pattern.flag()]] {
-            let command = self.builder.compiling(unit, &built.files, &build::words(flags))?;
+        let fill = self.builder.can_fill(language_of(unit)).then_some(Fill::Pattern.flag());
+        for flags in [vec!["-fanalyzer"], ["-O1"].into_iter().chain(fill).collect()] {
+            let command = self.builder.compiling(unit, &built.files, &build::words(&flags))?;
             let Ok((said, _)) = self.builder.step(&built.toolchain, &built.files, &command, |_, _| false)? else {
                 continue;
             };

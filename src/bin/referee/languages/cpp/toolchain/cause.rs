@@ -30,8 +30,13 @@ pub fn is_unknown_flag(messages: &str) -> bool {
 
 /// For any language's build, where a failure that is not understood is the code's.
 pub fn is_the_machines(messages: &str) -> bool {
-    let signs =
-        ["Killed signal", "cannot execute", "temporarily unavailable", "Error occurred during initialization of VM"];
+    let signs = [
+        "Killed signal",
+        "cannot execute",
+        "temporarily unavailable",
+        "Error occurred during initialization of VM",
+        "linker `cc` not found",
+    ];
     of_failure(messages, false) == Cause::Machine
         && OUT_OF_SPACE.iter().chain(&signs).any(|sign| messages.contains(sign))
 }

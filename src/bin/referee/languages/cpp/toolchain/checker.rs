@@ -21,6 +21,14 @@ pub enum Checker {
 }
 
 impl Checker {
+    pub fn link_flags(self) -> &'static [&'static str] {
+        match self {
+            // Some kernels now and then put a position-independent program where older sanitizers keep their heap.
+            Self::Sanitizer => &["-fsanitize=address", "-no-pie"],
+            Self::Allocator => &[],
+        }
+    }
+
     /// The flags with which `LEAKS` is compiled.
     pub fn own_flags(self) -> &'static [&'static str] {
         match self {

@@ -239,7 +239,9 @@ impl<'a> Compiler<'a> {
             Some(path) => with(&with(&[], &["-include", &path.with_extension("").to_string_lossy()]), &QUICKER_GCC),
             None => Vec::new(),
         };
-        let arguments = [first, with(arguments, &["-o", OUTPUT])].concat();
+        let is_c = arguments.iter().any(|flag| flag == "-xc");
+        let dialect = if is_c { self.tool.c_dialect(self.sandbox, arguments)? } else { self.tool.cpp_dialect() };
+        let arguments = [first, dialect, with(arguments, &["-o", OUTPUT])].concat();
         let finished = self.tool.run(self.sandbox, &scratch, &arguments, limits, precompiled)?;
         let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
         let is_link = files.iter().all(|(name, _)| name.ends_with(".o"));

@@ -4,6 +4,7 @@ pub mod cause;
 pub mod checker;
 mod compiler;
 pub mod diagnostics;
+mod dialect;
 mod error_kind;
 pub mod leading;
 mod precompiled;

@@ -4,15 +4,19 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use once_cell::sync::OnceCell;
 
+use super::dialect::SIGNED_CHAR;
 use crate::sandbox::{Ending, Finished, Job, Limits, Sandbox, Scratch, Toolchain, locate};
 
 pub struct Tool {
     pub program: PathBuf,
-    /// Words that followed the program in its variable.
+    /// The words that followed the program in its variable, and the sign of `char`.
     pub leading: Vec<String>,
     pub version: String,
     pub toolchain: Toolchain,
+    /// The flags that make it accept old C, once they have been looked for.
+    pub(super) leniency: OnceCell<&'static [&'static str]>,
 }
 
 impl Tool {
@@ -27,9 +31,9 @@ impl Tool {
             if Path::new(&command).is_file() { vec![&command] } else { command.split_whitespace().collect() };
         let words = words.strip_prefix(&["ccache"]).filter(|rest| !rest.is_empty()).unwrap_or(&words);
         let program = locate(words[0]).with_context(|| format!("the compiler `{command}` was not found; {hint}"))?;
-        let leading = words[1..].iter().map(|&word| word.to_owned()).collect();
+        let leading = words[1..].iter().chain(&[SIGNED_CHAR]).map(|&word| word.to_owned()).collect();
         let toolchain = Toolchain::system().with_compiler(&program);
-        let tool = Self { program, leading, version: String::new(), toolchain };
+        let tool = Self { program, leading, version: String::new(), toolchain, leniency: OnceCell::new() };
         let finished = tool.run(sandbox, &sandbox.scratch()?, &["--version".to_owned()], &Limits::COMPILE, None);
         let finished = finished.with_context(|| format!("the compiler `{command}` does not start; {hint}"))?;
         let version = String::from_utf8_lossy(&finished.stdout).lines().next().unwrap_or("").to_owned();
