@@ -49,6 +49,48 @@ fn a_slip_is_charged_once_and_a_wrong_value_is_never_one() {
 }
 
 #[test]
+fn a_last_digit_is_forgiven_at_a_half_and_not_at_a_boundary() {
+    let solution = "#include <stdio.h>\nint main(void) {\n    int n;\n    while (scanf(\"%d\", &n) == 1)
+        printf(\"%.1f\\n\", n == 7 ? 70.25 : n * 1.1 - (n >= 30) * 0.1);\n}\n";
+    let numbers: String = (1..=30).map(|n| format!("{n}\n")).collect();
+    let dir = derived("main.c", solution, &[("a.txt", &numbers), ("b.txt", "1\n")]);
+    dir.referee(&["kit", "task", "-o", "kit"]).assert().success();
+    for (find, replace, lost) in [("70.25", "70.2500001", &[][..]), (">= 30", "> 30", &["scenario/a"])] {
+        assert_eq!(lost_ids(&graded(&dir, "main.c", &solution.replace(find, replace))), lost, "{replace}");
+        assert_eq!(lost_ids(&dir.check(&["-a", "kit", "main-c"])), lost, "{replace}");
+    }
+}
+
+#[test]
+fn other_words_for_the_same_failure_are_a_slip() {
+    let program = |few: &str, many: &str| format!("case $# in 0) {few} ;; 1) echo \"$1\" ;; *) {many} ;; esac");
+    let (few, many) = ("echo 'Too few' >&2; exit 1", "echo \"Too many: $#\" >&2; exit 1");
+    let dir = derived("run.sh", &program(few, many), &[("none.args", ""), ("one.args", "hi"), ("two.args", "a b")]);
+    for (instead, score) in [
+        ("echo 'Usage: say WORD' >&2; exit 1", 98.0),
+        ("echo 'Usage: say WORD'; exit 1", 98.0),
+        ("echo 'Usage: say WORD' >&2", 70.0),
+        ("exit 1", 70.0),
+        (few, 70.0),
+        ("echo 'You gave 3 words' >&2; exit 1", 70.0),
+    ] {
+        assert_eq!(graded(&dir, "run.sh", &program(few, instead))["score"], score, "{instead}");
+    }
+}
+
+#[test]
+fn init_says_which_files_it_took_and_an_echo_does_not_squeeze_spaces() {
+    let dir = TestDir::new();
+    dir.write("mine/run.sh", "tr -s ' '");
+    for (name, text) in [("Makefile", "all:\n"), ("a.txt", "to   be\n"), ("b.txt", "or not\n")] {
+        dir.write(&format!("inputs/{name}"), text);
+    }
+    let init = dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs"]).assert().success();
+    init.stdout(contains("Taken for inputs: a.txt, b.txt.\nLeft out: Makefile."));
+    assert_eq!(lost_ids(&graded(&dir, "run.sh", "cat")), ["scenario/a"]);
+}
+
+#[test]
 fn a_typo_in_c_or_cpp_costs_the_build_points() {
     let dir = sums();
     let cpp = "#include <iostream>\nint main() {\n    std::vector<int> n(2);\n    std::cin >> n[0] >> n[1];\n    std::cout << \"Sum: \" << n[0] + n[1] << '\\n';\n}\n";

@@ -15,6 +15,7 @@ mod plan;
 pub mod project;
 mod promises;
 pub mod python;
+mod script_files;
 pub mod scripts;
 mod sorted;
 mod survey;

@@ -5,8 +5,9 @@ use anyhow::{Context, Result};
 use super::derive::{Derived, try_out};
 use super::draft::{quoted, shares};
 use super::project::{Files, is_within};
+use super::script_files::ScriptFiles;
 use crate::assignment::MANIFEST;
-use crate::assignment::scripts::{ARGUMENTS, name_of};
+use crate::assignment::scripts::ARGUMENTS;
 use crate::exit::bad_input;
 use crate::files::extension;
 use crate::grader::Settings;
@@ -14,7 +15,6 @@ use crate::intake::{file_name, is_code};
 use crate::programs::scripts::Survey;
 
 const SCRIPT_POINTS: f64 = 90.0;
-const EXPECTED: [&str; 2] = ["out", "ans"];
 /// Files that start with these are not UTF-8, or have a mark that a program reads as input.
 const BYTE_ORDER_MARKS: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
 
@@ -37,16 +37,8 @@ fn trimmed(bytes: &[u8]) -> Result<Vec<String>> {
 }
 
 impl Request<'_> {
-    /// Arguments with no input beside them are a script too.
-    fn scripts(&self) -> Vec<&String> {
-        let is_input = |file: &&String| extension(file) != ARGUMENTS && !EXPECTED.contains(&extension(file).as_str());
-        let has_input =
-            |file: &String| self.inputs.keys().filter(is_input).any(|input| name_of(input) == name_of(file));
-        self.inputs.keys().filter(|file| is_input(file) || extension(file) == ARGUMENTS && !has_input(file)).collect()
-    }
-
-    fn files(&self, survey: &Survey) -> Files {
-        let scripts = self.scripts();
+    fn files(&self, found: &ScriptFiles<'_>, survey: &Survey) -> Files {
+        let scripts = found.inputs();
         let mut manifest = include_str!("scripts.toml")
             .replace("@LAYOUT@", &survey.is_laid_out.to_string())
             .replace("@ERROR@", &survey.answers_on_error.to_string())
@@ -59,16 +51,19 @@ impl Request<'_> {
             }
         }
         let solution = self.solution.iter().map(|(name, bytes)| (format!("solution/{name}"), bytes.clone()));
-        let inputs = self.inputs.iter().map(|(name, bytes)| (format!("scripts/{name}"), bytes.clone()));
+        let inputs = self
+            .inputs
+            .iter()
+            .filter(|(name, _)| !found.left.contains(&name.as_str()))
+            .map(|(name, bytes)| (format!("scripts/{name}"), bytes.clone()));
         solution.chain(inputs).chain([(MANIFEST.to_owned(), manifest.into_bytes())]).collect()
     }
 
-    fn on_scripts(&self, survey: &Survey) -> Result<Vec<String>> {
-        let mut remarks = Vec::new();
-        for (script, output) in self.scripts().into_iter().zip(&survey.outputs) {
-            for file in EXPECTED.map(|ending| format!("{}.{ending}", name_of(script))) {
-                let Some(expected) = self.inputs.get(&file) else { continue };
-                let expected = trimmed(expected)?;
+    fn on_scripts(&self, found: &ScriptFiles<'_>, survey: &Survey) -> Result<Vec<String>> {
+        let mut remarks = found.remarks();
+        for ((_, files), output) in found.scripts.iter().zip(&survey.outputs) {
+            for &file in files {
+                let expected = trimmed(&self.inputs[file])?;
                 let printed = trimmed(output)?;
                 let line = 1 + expected.iter().zip(&printed).take_while(|(one, other)| one == other).count();
                 let remark = format!(
@@ -79,12 +74,12 @@ impl Request<'_> {
                 }
             }
         }
-        let is_odd = |file: &&String| {
+        let is_odd = |file: &&str| {
             let bytes = &self.inputs[*file];
             extension(file) != ARGUMENTS
                 && (bytes.contains(&b'\r') || BYTE_ORDER_MARKS.iter().any(|mark| bytes.starts_with(mark)))
         };
-        let odd: Vec<_> = self.scripts().into_iter().filter(is_odd).map(String::as_str).collect();
+        let odd: Vec<_> = found.inputs().into_iter().filter(is_odd).collect();
         if !odd.is_empty() {
             remarks.push(format!(
                 "Warning: programs will read the Windows line ends or the byte order mark in {}. Unless that is meant, save as plain UTF-8 with LF line ends.",
@@ -136,18 +131,22 @@ impl Request<'_> {
     }
 
     pub fn derive(&self) -> Result<Derived> {
-        if self.scripts().is_empty() {
-            return Err(bad_input("the folder of scripts holds only expected outputs"));
+        let found = &ScriptFiles::of(&self.inputs);
+        if found.scripts.is_empty() {
+            let left = found.left.join(", ");
+            return Err(bad_input(format!(
+                "the folder of scripts holds no input, only {left}; name each input NAME.in"
+            )));
         }
-        let draft = self.files(&Survey::default());
+        let draft = self.files(found, &Survey::default());
         let (survey, mut remarks) = try_out(&draft, self.settings, |grader| {
             Ok((grader.scripts().context("the draft has no [compare] table")?.survey()?, grader.gaps()?.remarks))
         })?;
-        let files = self.files(&survey);
+        let files = self.files(found, &survey);
         // The files and the errors that are now demanded must be the same on every run.
         if survey.answers_on_error || !survey.writes.concat().is_empty() {
             remarks = try_out(&files, self.settings, |grader| grader.gaps())?.remarks;
         }
-        Ok(Derived { files, remarks: [remarks, self.on_solution(&survey), self.on_scripts(&survey)?].concat() })
+        Ok(Derived { files, remarks: [remarks, self.on_solution(&survey), self.on_scripts(found, &survey)?].concat() })
     }
 }

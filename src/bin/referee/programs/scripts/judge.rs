@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::{self, Comparer, Mistake, Place, Wording};
+use super::complaint::{self, Complaint};
 use super::luck::Misuse;
 use super::run::{Channel, Run};
 use crate::assignment::comparison::{Comparison, Slip};
@@ -43,7 +44,16 @@ impl Outcome {
 }
 
 /// One program's wording in each place that its output goes.
-pub struct Wordings(BTreeMap<Channel, Wording>);
+pub struct Wordings {
+    channels: BTreeMap<Channel, Wording>,
+    /// The messages with which it fails. There are none if it never succeeds, since failing then says nothing.
+    complaints: Vec<String>,
+}
+
+/// All that a program is given to read.
+fn input_of(script: &Script) -> String {
+    format!("{}\n{}", lossless::decode(&script.input), script.arguments.join(" "))
+}
 
 impl Wordings {
     /// `runs` has one entry for each script.
@@ -59,17 +69,29 @@ impl Wordings {
             let outputs = runs.iter().filter_map(|(script, run)| Some((*script, run.printed.get(channel)?.as_str())));
             (channel.clone(), Wording::new(sources, outputs))
         };
-        Self(channels.into_iter().map(wording).collect())
+        let succeeds = runs.iter().any(|(_, run)| run.status() == Some(0));
+        let complaints = runs.iter().filter_map(|(_, run)| Complaint::of(run)).filter(|_| succeeds);
+        Self {
+            channels: channels.into_iter().map(wording).collect(),
+            complaints: complaints.map(|complaint| complaint.text.to_owned()).collect(),
+        }
+    }
+
+    /// For the solution, whose task shows in what it makes of its scripts.
+    pub fn having_read(mut self, scripts: &[Script]) -> Self {
+        let inputs: Vec<_> = scripts.iter().map(input_of).collect();
+        self.channels.values_mut().for_each(|wording| wording.has_read(&inputs));
+        self
     }
 
     /// For a kit, which has no source to find them in.
     pub fn with_prompts(mut self, prompts: &[String]) -> Self {
-        self.0.values_mut().for_each(|wording| wording.prompts = prompts.to_vec());
+        self.channels.values_mut().for_each(|wording| wording.prompts = prompts.to_vec());
         self
     }
 
     pub fn of(&self, channel: &Channel) -> &Wording {
-        self.0.get(channel).unwrap_or(&self.0[&Channel::Output])
+        self.channels.get(channel).unwrap_or(&self.channels[&Channel::Output])
     }
 }
 
@@ -123,6 +145,7 @@ impl Judge<'_> {
         let message = match wrong.mistake {
             _ if texts[1].trim().is_empty() => format!("{name} is empty"),
             Mistake::Value => format!("line {number} of {name} is wrong"),
+            Mistake::Label => format!("line {number} of {name} gives a value the wrong label"),
             Mistake::Missing => format!("something is missing from {name}, at line {number}"),
             Mistake::Extra => format!("{name} has more than it should, at line {number}"),
             Mistake::Layout => {
@@ -147,7 +170,7 @@ impl Judge<'_> {
 
     /// Judges what was printed and written, whatever the ending.
     fn answers(&self, script: &Script, expected: &Run, actual: &Run) -> Outcome {
-        let input = format!("{}\n{}", lossless::decode(&script.input), script.arguments.join(" "));
+        let input = input_of(script);
         let mut slips = BTreeMap::new();
         let mut needs_tolerance = false;
         let mut shares = Vec::new();
@@ -195,6 +218,32 @@ impl Judge<'_> {
         }
     }
 
+    /// The outcome where both programs give up, each with a message of its own, if all else is right.
+    fn with_other_complaint(&self, script: &Script, expected: &Run, actual: &Run) -> Option<Outcome> {
+        let (wanted, given) = Complaint::of(expected).zip(Complaint::of(actual))?;
+        let solution = self.solution.of(&wanted.channel);
+        let is_message = match wanted.channel {
+            Channel::Error => self.comparison.standard_error,
+            _ => !solution.written_in(wanted.text).is_empty(),
+        };
+        let is_slip = self.comparison.slips.contains(&Slip::Prompts) && !self.student.complaints.is_empty();
+        // The solution's own message, in the other channel, is no other answer.
+        let is_same = compare::values(wanted.text) == compare::values(given.text) && wanted.channel != given.channel;
+        let is_reworded = complaint::may_reword(wanted.text, given.text, &self.solution.complaints, solution);
+        if !(self.has_status && is_message && is_slip && (is_same || is_reworded)) {
+            return None;
+        }
+        let mut outcome = self.answers(script, &wanted.taken_from(expected), &given.taken_from(actual));
+        let Outcome::Right { slips, .. } = &mut outcome else { return None };
+        let message = match &wanted.channel {
+            _ if !is_same => "your program is right to fail here, but its message is not the one that was asked for",
+            Channel::Error => "your program is right to fail here, but its message should go to standard error",
+            _ => "your program is right to fail here, but its message should go to standard output",
+        };
+        slips.insert(Slip::Prompts, showing(message.to_owned(), [wanted.text, given.text], Place::default()));
+        Some(outcome)
+    }
+
     /// How a run that gave the right answers ended differently, if it did.
     fn other_ending(&self, expected: &Run, actual: &Run) -> Option<Finding> {
         if let Some(mishap) = &actual.mishap {
@@ -208,6 +257,9 @@ impl Judge<'_> {
 
     pub fn outcome(&self, script: &Script, expected: &Run, actual: &Run, misuse: Option<Misuse>) -> Outcome {
         let mut outcome = self.answers(script, expected, actual);
+        if matches!(outcome, Outcome::Wrong(_)) {
+            outcome = self.with_other_complaint(script, expected, actual).unwrap_or(outcome);
+        }
         if let Some(mishap) = &actual.mishap {
             let reads_on = READ_ON.iter().any(|error| mishap.message.contains(error));
             if !(reads_on && matches!(outcome, Outcome::Right { .. })) {
@@ -258,7 +310,8 @@ pub fn allowing_for_rounding<'a>(
     comparison: &Comparison,
     runs: impl Iterator<Item = (&'a Run, &'a Run)>,
 ) -> Comparison {
-    let outputs = runs.map(|(expected, actual)| [expected, actual].map(|run| run.text(&Channel::Output)));
+    let outputs =
+        runs.map(|(expected, actual)| ([expected, actual].map(|run| run.text(&Channel::Output)), &expected.firm));
     let needed = if comparison.tolerance > 0.0 { compare::rounding::tolerance(outputs) } else { None };
     Comparison { tolerance: needed.unwrap_or(0.0).max(comparison.tolerance), ..comparison.clone() }
 }

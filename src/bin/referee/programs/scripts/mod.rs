@@ -1,6 +1,7 @@
 //! Marks a program by what it prints on each script, with answers and presentation judged apart.
 
 mod compare;
+mod complaint;
 mod judge;
 mod luck;
 mod marks;

@@ -1,6 +1,6 @@
 //! Runs a program on one script.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ pub enum Channel {
     File(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Run {
     /// It lacks a file that was not written. `lossless::encode` gives the bytes back.
     pub printed: BTreeMap<Channel, String>,
@@ -33,6 +33,8 @@ pub struct Run {
     pub mishap: Option<Finding>,
     pub memory_error: Option<Finding>,
     pub cpu: Duration,
+    /// For the solution: the decimals of its output that no right program rounds otherwise.
+    pub firm: BTreeSet<String>,
 }
 
 impl Run {
@@ -124,8 +126,8 @@ impl<'a> Runner<'a> {
             mishap: mishap.map(|mishap| placed(mishap, &error, program)),
             printed: BTreeMap::from([(Channel::Output, output), (Channel::Error, error)]),
             ending: Some(finished.ending),
-            memory_error: None,
             cpu: finished.cpu,
+            ..Run::default()
         };
         run.collect(program, &folder, &self.wanted(program, &folder, script));
         Ok(run)
@@ -140,8 +142,7 @@ impl<'a> Runner<'a> {
             mishap: mishap.map(|mishap| placed(mishap, session.last(), program)),
             printed: BTreeMap::from([(Channel::Output, lossless::decode(&bytes))]),
             ending: session.ending,
-            memory_error: None,
-            cpu: Duration::ZERO,
+            ..Run::default()
         };
         if let Some(folder) = session.folder() {
             run.collect(program, folder, &self.wanted(program, folder, script));

@@ -1,13 +1,14 @@
 //! What the instructor's program does on each script, and whether that can be demanded of students.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use anyhow::Result;
 use rayon::prelude::*;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::compare::{precision, rounding};
 use super::judge::Wordings;
 use super::luck::Checked;
 use super::run::{Channel, Run, Runner};
@@ -17,6 +18,7 @@ use crate::exit::bad_input;
 use crate::intake::Project;
 use crate::programs::build::{Fill, Mode};
 use crate::programs::program::Program;
+use crate::programs::program_builder::Plan;
 use crate::programs::screen;
 use crate::programs::transcripts::NOT_STARTED;
 use crate::sandbox::Ending;
@@ -61,22 +63,25 @@ struct RecordedRun {
     printed: Vec<(Channel, String)>,
     ending: Option<Ending>,
     is_lucky: bool,
+    #[serde(default)]
+    firm: BTreeSet<String>,
 }
 
 impl Recorded {
-    fn into_solution<'a>(self) -> Solution<'a> {
+    fn into_solution<'a>(self, scripts: &[Script]) -> Solution<'a> {
         let is_lucky = self.runs.iter().map(|run| run.is_lucky).collect();
-        let run = |RecordedRun { printed, ending, .. }| Run {
+        let run = |RecordedRun { printed, ending, firm, .. }| Run {
             printed: printed.into_iter().collect(),
             ending,
-            mishap: None,
-            memory_error: None,
-            cpu: Duration::ZERO,
+            firm,
+            ..Run::default()
         };
         let runs: Vec<Run> = self.runs.into_iter().map(run).collect();
         let literal = |piece: &String| format!("\"{}\"\n", piece.replace('"', "\\\"").replace('%', "%%"));
         let literals: String = self.wording.iter().map(literal).collect();
-        let wordings = Wordings::new(&[("wording.c", &literals)], runs.iter().map(Some)).with_prompts(&self.prompts);
+        let wordings = Wordings::new(&[("wording.c", &literals)], runs.iter().map(Some))
+            .with_prompts(&self.prompts)
+            .having_read(scripts);
         Solution { program: None, runs, is_lucky, wordings, has_status: self.has_status, remarks: Vec::new() }
     }
 }
@@ -110,6 +115,27 @@ impl Scripts<'_> {
         };
         Ok(Err(unusable(script, &cause, &run)))
     }
+
+    /// Runs a copy of the solution that prints more decimals, where a student's rounding could be forgiven.
+    fn find_firm_decimals(&self, project: &Project, plan: &Plan, runs: &mut [Run]) -> Result<()> {
+        if !rounding::may_forgive(runs.iter().map(|run| run.text(&Channel::Output))) {
+            return Ok(());
+        }
+        let mut precise = project.clone();
+        for (file, source) in sources(project) {
+            let Some(changed) = precision::with_more_decimals(file, source) else { return Ok(()) };
+            precise.files.insert(file.to_owned(), changed.into_bytes());
+        }
+        let Ok(program) = self.program_builder.program(&precise, plan, Mode::Filled(Fill::Zero))? else {
+            return Ok(());
+        };
+        let rounds_values = sources(project).iter().any(|(_, source)| precision::rounds_values(source));
+        for (script, run) in self.assignment.scripts.iter().zip(runs) {
+            let full = Runner::new(self.comparison).run(&program, script)?;
+            run.firm = precision::firm(run.text(&Channel::Output), full.text(&Channel::Output), rounds_values);
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Scripts<'a> {
@@ -125,6 +151,7 @@ impl<'a> Scripts<'a> {
                     printed: run.printed.clone().into_iter().filter(is_demanded).collect(),
                     ending: run.ending,
                     is_lucky,
+                    firm: run.firm.clone(),
                 });
             }
         }
@@ -148,14 +175,15 @@ impl<'a> Scripts<'a> {
             if recorded.runs.len() != scripts.len() {
                 return Err(bad_input("the recorded answers are not those of this assignment.toml"));
             }
-            return Ok(recorded.into_solution());
+            return Ok(recorded.into_solution(scripts));
         }
         let project = &self.without_outputs(&Project::in_memory(self.assignment.solution.clone())?);
         let plan = self.program_builder.plan(project)?;
         let program = self.program_builder.program(project, &plan, Mode::Filled(Fill::Zero))?;
         let program = program.map_err(|it| bad_input(format!("the solution cannot be used: {}", it.message)))?;
         let runs: Vec<_> = scripts.par_iter().map(|script| self.steady_run(&program, script)?).collect();
-        let runs: Vec<Run> = runs.into_iter().collect::<Result<_>>()?;
+        let mut runs: Vec<Run> = runs.into_iter().collect::<Result<_>>()?;
+        self.find_firm_decimals(project, &plan, &mut runs)?;
         let is_in_c = plan.language() == Some("C");
         let is_void = is_in_c && sources(project).iter().any(|(_, text)| VOID_MAIN.is_match(text));
         let always_fails = !runs.is_empty() && runs.iter().all(|run| run.status() != Some(0));
@@ -184,7 +212,7 @@ impl<'a> Scripts<'a> {
             remarks.push("The solution does not return 0, so exit statuses are not compared.".into());
         }
         let is_lucky = misuses.iter().map(Option::is_some).collect();
-        let wordings = Wordings::new(&sources(project), runs.iter().map(Some));
+        let wordings = Wordings::new(&sources(project), runs.iter().map(Some)).having_read(scripts);
         drop(checked);
         Ok(Solution { program: Some(program), runs, is_lucky, wordings, has_status, remarks })
     }

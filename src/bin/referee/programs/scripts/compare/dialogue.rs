@@ -7,25 +7,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::meaning;
 use super::prompts::{self, MOST_PIECES};
 use super::tokens::{self, SET_ASIDE, Token};
 use super::wording::{self, Wording};
 use crate::text::pattern;
-
-/// A label with a word of one side does not stand for a label with a word of the other.
-const OPPOSITES: [[&str; 2]; 8] = [
-    [
-        "low lower lowest min minimum small smaller smallest least",
-        "high higher highest max maximum large larger largest big biggest greatest most",
-    ],
-    ["pass passed passing", "fail failed failing"],
-    ["even", "odd"],
-    ["first", "last"],
-    ["shortest", "longest"],
-    ["ascending increasing", "descending decreasing"],
-    ["win wins won winner", "lose loses lost loser losses"],
-    ["upper uppercase", "lower lowercase"],
-];
 
 /// The two outputs without that wording. The solution's comes first, in both arrays.
 pub fn without_wording(outputs: [&str; 2], wordings: [&Wording; 2]) -> [String; 2] {
@@ -160,10 +146,8 @@ fn words(piece: &str) -> BTreeSet<String> {
 }
 
 fn turns_round(wanted: &BTreeSet<String>, given: &BTreeSet<String>) -> bool {
-    let has = |words: &BTreeSet<String>, side: &str| side.split(' ').any(|word| words.contains(word));
-    let are_opposed = |one, other| has(wanted, one) && !has(wanted, other) && has(given, other);
     wanted.symmetric_difference(given).any(|word| wording::is_verdict(word) || !word.starts_with(char::is_alphabetic))
-        || OPPOSITES.iter().any(|[one, other]| are_opposed(one, other) || are_opposed(other, one))
+        || meaning::are_opposed(wanted, given)
 }
 
 /// A label that depends on the input is an answer, so the student's must follow the solution's on most scripts.

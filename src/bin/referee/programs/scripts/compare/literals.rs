@@ -11,11 +11,11 @@ use crate::text::pattern;
 const QUOTED: &str = r#"(?s:"""(.*?)""")|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'"#;
 
 /// Each literal: where it stands with its quotes, and its text.
-fn literals<'a>(file: &str, source: &'a str) -> Vec<(Range<usize>, &'a str)> {
+pub fn literals<'a>(file: &str, source: &'a str) -> Vec<(Range<usize>, &'a str)> {
     static LIKE_C: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"//.*|(?s:/\*.*?\*/)|#include.*|{QUOTED}")));
     static PYTHON: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("#.*|(?s:\'\'\'(.*?)\'\'\')|{QUOTED}")));
     static SHELL: LazyLock<Regex> =
-        LazyLock::new(|| pattern(&format!(r#"#.*|{QUOTED}|echo +(?:-\w +)?([^-"';|&\n][^"';|&\n]*)"#)));
+        LazyLock::new(|| pattern(&format!(r#"\$#|#.*|{QUOTED}|echo +(?:-\w +)?([^-"';|&\n][^"';|&\n]*)"#)));
     let syntax: &Regex = match extension(file).as_str() {
         "py" => &PYTHON,
         "sh" => &SHELL,
@@ -97,7 +97,7 @@ mod tests {
     fn comments_and_placeholders_are_not_text() {
         assert_eq!(pieces("a.c", "/* \"no\" */ printf(\"Sum: %5.2lf m\\n\"); // it's 'x'"), ["Sum: ", " m"]);
         assert_eq!(pieces("a.py", "print(a // b, f'{a} is \"odd\"') # 'no'"), [" is \"odd\""]);
-        assert_eq!(pieces("run.sh", "echo Total $n; echo 'a b'"), ["Total ", "a b"]);
+        assert_eq!(pieces("run.sh", "test $# = 1; echo Total $n; echo 'a b'"), ["Total ", "a b"]);
     }
 
     #[test]

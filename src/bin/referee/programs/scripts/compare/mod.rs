@@ -8,16 +8,21 @@ mod gaps;
 mod labels;
 mod layout;
 mod literals;
+mod meaning;
 mod numbers;
+pub mod precision;
 mod prompts;
 pub mod rounding;
 mod share;
+mod small;
+mod spacing;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod walk;
 mod wording;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::assignment::comparison::{Comparison, Slip};
@@ -48,6 +53,8 @@ pub enum Mistake {
     Missing,
     Extra,
     Layout,
+    /// A right value is called something else.
+    Label,
     /// One that this assignment does not excuse.
     Slip(Slip),
 }
@@ -111,6 +118,10 @@ pub fn values(output: &str) -> String {
     tokens::phrase(output)
 }
 
+pub fn numbers_in(text: &str) -> BTreeSet<String> {
+    tokens::of(text, "").iter().filter(|token| token.kind == Kind::Number).map(numbers::key).collect()
+}
+
 /// Two outputs on one input.
 struct Pair<'a> {
     comparer: &'a Comparer<'a>,
@@ -118,6 +129,7 @@ struct Pair<'a> {
     input_words: BTreeSet<&'a str>,
     marks: String,
     constant: BTreeSet<&'a str>,
+    zeros: OnceCell<BTreeSet<usize>>,
 }
 
 impl Pair<'_> {
@@ -137,7 +149,8 @@ impl Pair<'_> {
         }
         let Comparer { comparison, solution, .. } = self.comparer;
         let shapes = &self.shapes(compared[0]);
-        Walk { expected, actual, comparison, solution, input_words: &self.input_words, shapes }.run()
+        Walk { expected, actual, comparison, solution, input_words: &self.input_words, shapes, zeros: &self.zeros }
+            .run()
     }
 
     /// Whether the solution gave no answer at all: nothing, or only what it prints on other scripts too.
@@ -162,15 +175,34 @@ impl Comparer<'_> {
             input_words: tokens::of(input, "").iter().map(|token| token.text).collect(),
             marks: marks_of(input),
             constant: self.solution.constant_lines(),
+            zeros: OnceCell::new(),
         };
         let mut right =
             self.read(&pair, input).or_else(|wrong| self.without_nuls(input, expected, actual).ok_or(wrong))?;
+        self.check_slips(input, pair.printed, &right)?;
         // Full marks are for the same bytes, so a difference that has no name is still a slip.
         if right.slips.is_empty() && !right.needs_tolerance {
             let shared = excerpt::first_difference(expected, actual);
             right.slips.insert(Slip::Spacing, Place { expected: shared, actual: shared });
         }
         Ok(right)
+    }
+
+    /// Fails if what looks like presentation is the answer.
+    fn check_slips(&self, input: &str, printed: [&str; 2], right: &Right) -> Result<(), Wrong> {
+        let texts = printed.map(without_colour);
+        let texts = texts.each_ref().map(String::as_str);
+        if self.solution.passes_input_through
+            && let Some(place) = spacing::undone(input, texts, self.solution)
+        {
+            return Err(Wrong::new(Mistake::Layout, place));
+        }
+        if right.slips.contains_key(&Slip::Prompts)
+            && let Some(place) = meaning::mislabelled(texts, [self.solution, self.student])
+        {
+            return Err(Wrong::new(Mistake::Label, place));
+        }
+        Ok(())
     }
 
     /// A NUL inside a word does not part it, since a terminal shows the word whole.

@@ -90,6 +90,17 @@ fn words(piece: &str) -> Vec<String> {
     tokens::of(piece, "").iter().filter(|token| token.kind == Kind::Word).map(|token| token.key()).collect()
 }
 
+/// An output without what asks for input.
+pub fn without_requests(output: &str, own: &Wording) -> String {
+    let mut text = output.to_owned();
+    for (piece, role) in printed_pieces(output, own) {
+        if matches!(role, Role::Request | Role::Question) || own.prompts.iter().any(|prompt| prompt == piece) {
+            set_aside(&mut text, piece, role);
+        }
+    }
+    text
+}
+
 /// The solution's output without its prompts, and without the labels and banners that the student's lacks.
 pub fn of_solution(expected: &str, actual: &str, solution: &Wording) -> String {
     let mut text = expected.to_owned();

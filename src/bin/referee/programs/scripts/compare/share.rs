@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffOp};
 
 use super::layout::Shape;
 use super::numbers;
-use super::tokens::{self, Kind, SET_ASIDE, Token};
+use super::tokens::{self, Kind, SET_ASIDE};
 
 /// A line of at least this many numbers, or words without a number, is a list whose items count one by one.
 const SHORTEST_LIST: usize = 4;
@@ -14,17 +14,13 @@ const SHORTEST_TEXT: usize = 20;
 /// Aligning takes time with the square of this. Longer outputs are compared place by place.
 const MOST_ALIGNED: usize = 4000;
 
-fn key(token: &Token<'_>) -> String {
-    if token.kind == Kind::Number { numbers::plain(token.text) } else { token.key() }
-}
-
 /// What counts as one answer: a whole line, or an item of a list. `is_wording` tells the lines that hold none.
 fn answers(output: &str, labels: &BTreeSet<String>, is_wording: impl Fn(&str) -> bool, is_drawn: bool) -> Vec<String> {
     let mut answers = Vec::new();
     for line in output.lines() {
         let mut tokens = tokens::of(line, "");
         tokens.retain(|token| !labels.contains(&token.key()));
-        let keys: Vec<_> = tokens.iter().map(key).collect();
+        let keys: Vec<_> = tokens.iter().map(numbers::key).collect();
         let numbers = tokens.iter().filter(|token| token.kind == Kind::Number).count();
         if keys.is_empty() || is_wording(line) {
             continue;

@@ -22,7 +22,10 @@ impl Sample<'_> {
 
 /// How the student does on the first script, as `init` would set the comparison up.
 fn compared(input: &str, solution: &Sample<'_>, student: &Sample<'_>) -> Result<Right, Wrong> {
-    let own = solution.wording();
+    let mut own = solution.wording();
+    if solution.1.len() == 1 {
+        own.has_read(&[input.to_owned()]);
+    }
     let other = student.wording();
     let layout = solution.1.iter().any(|output| is_laid_out(output, &own.constant_lines()));
     let comparison = Comparison { layout, ..Comparison::usual(Points::ZERO) };
@@ -244,6 +247,84 @@ fn the_layout_of_a_picture_or_a_table_is_its_answer() {
     }
     let student = Sample(&["Height? ", "*"], &["Height?   *\n ***\n"]);
     assert_eq!(verdict("", &Sample(&["*"], &["  *\n ***\n"]), &student), "prompts");
+}
+
+#[test]
+fn a_tiny_number_is_zero_only_where_its_quantity_is_otherwise_of_an_ordinary_size() {
+    for (expected, actual, wanted) in [
+        (["sin 1.2246e-16", "sin 0.5"], "sin 0.0", ""),
+        (["sin 0.0", "sin 0.5"], "sin -2.4e-16", ""),
+        (["mass 2.0 force 1.2e-16", "mass 4.0 force 2.4e-16"], "mass 2.0 force 0.0", "wrong"),
+        (["mass 0 force 0.0", "mass 4.0 force 2.4e-16"], "mass 0 force 6.7e-11", "wrong"),
+        (["500.0\n3.9e-19", "250.0\n7.9e-19"], "500.0\n0.0", "wrong"),
+        (["term 2.5e-08", "term 0.5"], "term 0.0", "wrong"),
+    ] {
+        assert_eq!(verdict("", &Sample(&[], &expected), &Sample(&[], &[actual])), wanted, "{actual}");
+    }
+}
+
+#[test]
+fn nan_and_the_two_infinities_are_three_answers() {
+    let judge = |wanted: &str, given: &str| {
+        let [expected, actual] = [wanted, given].map(|word| [1, 2].map(|n| format!("ratio {word} for {n}")));
+        let [expected, actual] = [&expected, &actual].map(|it| it.each_ref().map(String::as_str));
+        verdict("", &Sample(&["ratio %f for %d"], &expected), &Sample(&["ratio %f for %d"], &actual))
+    };
+    for (wanted, given) in [("inf", "nan"), ("nan", "inf"), ("inf", "-inf"), ("-Infinity", "Infinity"), ("inf", "")] {
+        assert_eq!(judge(wanted, given), "wrong", "{wanted} {given}");
+    }
+    assert_eq!(judge("nan", "-nan"), "punctuation");
+}
+
+#[test]
+fn spacing_is_the_answer_where_the_solution_changes_nothing_else() {
+    for (input, expected, actual, wanted) in [
+        ("a   b\n", "a b\n", "a   b\n", "wrong"),
+        ("a    b\n", "a b\n", "a  b\n", "wrong"),
+        ("1   2\n", "1 2\n", "1   2\n", "wrong"),
+        ("a   b\n", "Result: a b\n", "Result: a   b\n", "wrong"),
+        ("a b  \n", "a b\n", "a b  \n", "wrong"),
+        ("  a b\n", "Result: a b\n", "Result:   a b\n", "wrong"),
+        ("a b\n", "   a b\n", "a b\n", "wrong"),
+        ("2\na\n\n\nb\n", "a\nb\n", "a\n\nb\n", "wrong"),
+        ("to be\n", "to\nbe\n", "to be\n", "wrong"),
+        ("a   b\n", "a b\n", "a b \n", "spacing"),
+        ("a   b\n", "a b\n", "a b", "last-newline"),
+        (" a   b\n", "a b\n", "Text: a b\n", "prompts"),
+        ("to be\n", "to\nbe\n", "to \nbe \n\n", "spacing"),
+        ("3\n1 2 3\n", "1 2 3 \n", "1 2 3\n", "spacing"),
+        ("Ada\nKing\n", "Result: Ada King\n", "Result: Ada\nKing\n", "spacing"),
+        ("b   a\n", "a b\n", "a   b\n", "spacing"),
+    ] {
+        let found = verdict(input, &Sample(&["Result: "], &[expected]), &Sample(&["Result: ", "Text: "], &[actual]));
+        assert_eq!(found, wanted, "{input:?} {actual:?}");
+    }
+    let mut sorting = Sample(&[], &["1 2\n", "3 4\n"]).wording();
+    sorting.has_read(&["1\n2\n".to_owned(), "4\n3\n".to_owned()]);
+    assert!(!sorting.passes_input_through);
+}
+
+#[test]
+fn a_right_value_under_another_values_label_is_wrong() {
+    let judge = |forms: [&str; 2]| {
+        let filled = |form: &str| [["1", "3"], ["4", "9"]].map(|[a, b]| form.replacen("%d", a, 1).replacen("%d", b, 1));
+        let outputs = forms.map(filled);
+        let [expected, actual] = outputs.each_ref().map(|it| it.each_ref().map(String::as_str));
+        verdict("", &Sample(&forms[..1], &expected), &Sample(&forms[1..], &actual))
+    };
+    for (solution, student, wanted) in [
+        ("Min: %d\nMax: %d\n", "Largest: %d\nSmallest: %d\n", "wrong"),
+        ("Min: %d\nMax: %d\n", "%d is the largest and %d the smallest\n", "wrong"),
+        ("Min:\n%d\n", "The highest:\n%d\n", "wrong"),
+        ("Area: %d\nPerimeter: %d\n", "Its perimeter = %d\nIts area = %d\n", "wrong"),
+        ("Min: %d\nMax: %d\n", "Smallest: %d\nLargest: %d\n", "prompts"),
+        ("Min: %d\nMax: %d\n", "Lowest and highest: %d %d\n", "prompts"),
+        ("Even: %d, odd: %d\n", "%d evens, %d odds\n", "prompts"),
+        ("Sum of marks: %d\nMean: %d\n", "Total: %d\nAverage of marks: %d\n", "prompts"),
+        ("Enter the first: Enter the last: %d\n", "Enter the last: %d\n", "prompts"),
+    ] {
+        assert_eq!(judge([solution, student]), wanted, "{student:?}");
+    }
 }
 
 #[test]

@@ -55,6 +55,12 @@ fn number_length(before: &str, after: &str) -> Option<usize> {
     if can_start { Some(NUMBER.find(after)?.len()) } else { None }
 }
 
+/// The length of a `-inf` that `after` begins with. The sign of a NaN means nothing.
+fn negative_infinity_length(after: &str) -> Option<usize> {
+    static INFINITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^-(?i)inf(inity)?\b"));
+    if after.starts_with('-') { Some(INFINITY.find(after)?.len()) } else { None }
+}
+
 /// A dash beside a number may be a minus.
 fn is_dash(before: &str, after: &str) -> bool {
     let is_digit = |symbol: char| symbol.is_ascii_digit();
@@ -70,6 +76,8 @@ fn measure(before: &str, after: &str, first: char, is_value: impl Fn(char) -> bo
         (after.find(|symbol: char| !symbol.is_alphabetic()).unwrap_or(after.len()), Some(Kind::Word))
     } else if let Some(length) = number_length(before, after) {
         (length, Some(Kind::Number))
+    } else if let Some(length) = negative_infinity_length(after) {
+        (length, Some(Kind::Word))
     } else if starts_with_any(&["!=", "<=", ">="]) {
         (2, Some(Kind::Symbol))
     } else if is_value(first) {

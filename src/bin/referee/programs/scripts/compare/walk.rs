@@ -1,10 +1,12 @@
 //! Goes through two outputs side by side, token by token.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::gaps::{self, Gap};
 use super::layout::{self, Shape};
 use super::numbers::{self, Likeness};
+use super::small;
 use super::tokens::{Kind, Token};
 use super::wording::Wording;
 use super::{Mistake, Place, Right, Wrong};
@@ -59,6 +61,8 @@ pub struct Walk<'a> {
     pub input_words: &'a BTreeSet<&'a str>,
     /// For each line of the expected output. Empty where the layout is no part of the answer.
     pub shapes: &'a [Shape],
+    /// The offsets of the expected numbers that stand for zero, once they are needed.
+    pub zeros: &'a OnceCell<BTreeSet<usize>>,
 }
 
 /// How far the walk has come on each side, in tokens.
@@ -106,6 +110,12 @@ impl Walk<'_> {
         self.solution.is_written(&word.key()) || self.input_words.contains(word.text)
     }
 
+    fn is_zero(&self, number: &Token<'_>) -> bool {
+        self.zeros
+            .get_or_init(|| small::zeros(self.expected.printed, self.solution.always_small()))
+            .contains(&number.start)
+    }
+
     /// Whether a word has a capital on one side because only the other has wording before it, as in `Sum` and `The sum`.
     fn starts_only_one_sentence(&self, at: Position) -> bool {
         let sides = [(&self.expected, at.expected), (&self.actual, at.actual)];
@@ -122,7 +132,7 @@ impl Walk<'_> {
         let given = &self.actual.tokens[at.actual];
         let mut next = Position { expected: at.expected + 1, actual: at.actual + 1 };
         if wanted.kind == Kind::Number && given.kind == Kind::Number {
-            match numbers::compare(wanted.text, given.text, self.comparison.tolerance) {
+            match numbers::compare(wanted.text, given.text, self.comparison.tolerance, || self.is_zero(wanted)) {
                 Likeness::Same => {}
                 Likeness::WithinTolerance => right.needs_tolerance = true,
                 Likeness::OtherFormat => self.note(right, Slip::NumberFormat, place)?,

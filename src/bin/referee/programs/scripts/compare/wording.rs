@@ -3,14 +3,15 @@
 //! What stands in its source and is printed whatever the input says nothing about the input. All else may.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
-use super::literals;
 use super::tokens::{self, Kind};
+use super::{literals, small, spacing};
 
 /// Languages print these without a literal.
 const BUILT_IN: [&str; 7] = ["true", "false", "none", "null", "nan", "inf", "infinity"];
 /// These turn an answer round, so they are never mere wording. The `t` is that of `isn't`.
-const VERDICTS: [&str; 15] = [
+const VERDICTS: [&str; 20] = [
     "yes",
     "no",
     "not",
@@ -26,6 +27,11 @@ const VERDICTS: [&str; 15] = [
     "impossible",
     "minus",
     "negative",
+    "nan",
+    "inf",
+    "infinity",
+    "-inf",
+    "-infinity",
 ];
 
 pub type Counts = BTreeMap<String, usize>;
@@ -55,6 +61,9 @@ pub struct Wording {
     /// What it prints on each script, by the script's place.
     pub outputs: BTreeMap<usize, String>,
     varies: bool,
+    always_small: OnceLock<BTreeSet<String>>,
+    /// On every script it prints the values of its input again, and no others.
+    pub(super) passes_input_through: bool,
 }
 
 pub fn longest_first(mut pieces: Vec<String>) -> Vec<String> {
@@ -77,7 +86,33 @@ impl Wording {
         let printed: BTreeSet<_> = all.iter().flat_map(Counts::keys).cloned().collect();
         let is_fixed = |key: &&String| written.contains(*key) && all.iter().all(|it| it.get(*key) == all[0].get(*key));
         let fixed = printed.iter().filter(is_fixed).cloned().collect();
-        Self { pieces, prompts, written, printed, fixed, outputs, varies }
+        Self {
+            pieces,
+            prompts,
+            written,
+            printed,
+            fixed,
+            outputs,
+            varies,
+            always_small: OnceLock::new(),
+            passes_input_through: false,
+        }
+    }
+
+    /// Tells it what each script gave it to read. Spacing can be the task only for a solution that has been told.
+    pub fn has_read(&mut self, inputs: &[String]) {
+        let passes = |(&script, output): (&usize, &String)| spacing::passes_through(&inputs[script], output, self);
+        self.passes_input_through = self.outputs.iter().all(passes);
+    }
+
+    pub(super) fn always_small(&self) -> &BTreeSet<String> {
+        self.always_small.get_or_init(|| small::always_small(self.outputs.values().map(String::as_str)))
+    }
+
+    /// The words of a text that its literals have too.
+    pub fn written_in(&self, text: &str) -> BTreeSet<String> {
+        let words = tokens::of(text, "").into_iter().filter(|token| token.kind == Kind::Word);
+        words.map(|word| word.key()).filter(|word| self.is_written(word)).collect()
     }
 
     /// Whether its outputs differ at all. Otherwise nothing tells its answers from its wording.

@@ -1,0 +1,107 @@
+//! Finds spacing that is the task itself, as where a program must squeeze spaces or put each word on a line.
+//!
+//! The solution of such a task prints the values of its input again, and changes only what lies between them.
+
+use super::Place;
+use super::tokens::{self, Kind, Token};
+use super::wording::Wording;
+
+const BLANKS: [char; 2] = [' ', '\t'];
+
+/// The tokens of `text` that repeat those of the input, if all of them are there. A prompt comes first, and may hold one
+/// of the same words, so they are matched from the end.
+fn repeated<'a>(text: &'a str, read: &[Token<'_>]) -> Option<Vec<Token<'a>>> {
+    let mut printed = tokens::of(text, "").into_iter().rev();
+    let found = read.iter().rev().map(|wanted| printed.find(|token| token.key() == wanted.key()));
+    let mut found: Vec<_> = found.collect::<Option<_>>()?;
+    found.reverse();
+    Some(found)
+}
+
+/// The tokens of the input that the solution prints again, where it adds only its own wording. A count at the start
+/// may be left out.
+fn passed_through<'a>(input: &'a str, expected: &str, solution: &Wording) -> Option<Vec<Token<'a>>> {
+    let mut read = tokens::of(input, "");
+    if repeated(expected, &read).is_none() && read.first()?.kind == Kind::Number {
+        read.remove(0);
+    }
+    let mut copies = repeated(expected, &read)?.into_iter().map(|token| token.start).peekable();
+    let is_known = |token: &Token<'_>| copies.next_if_eq(&token.start).is_some() || solution.is_written(&token.key());
+    tokens::of(expected, "").iter().all(is_known).then_some(read)
+}
+
+pub fn passes_through(input: &str, expected: &str, solution: &Wording) -> bool {
+    passed_through(input, expected, solution).is_some()
+}
+
+/// What lies before each token, and after the last, each with its offset.
+fn gaps<'a>(text: &'a str, tokens: &[Token<'_>]) -> Vec<(usize, &'a str)> {
+    let starts = [0].into_iter().chain(tokens.iter().map(Token::end));
+    let ends = tokens.iter().map(|token| token.start).chain([text.len()]);
+    starts.zip(ends).map(|(start, end)| (start, &text[start..end])).collect()
+}
+
+fn line_start(gap: &str) -> &str {
+    gap.rsplit('\n').next().unwrap_or_default()
+}
+
+fn ends_line_with_blanks(gap: &str) -> bool {
+    gap.lines().next().is_some_and(|end| end.ends_with(BLANKS))
+}
+
+/// A gap without the blanks at the ends of its lines.
+fn seen(gap: &str) -> String {
+    let lines = gap.split_inclusive('\n');
+    lines.map(|line| line.strip_suffix('\n').map_or(line.to_owned(), |line| format!("{}\n", line.trim_end()))).collect()
+}
+
+/// One gap in the input, in the solution's output and in the student's.
+struct Gap<'a> {
+    read: &'a str,
+    wanted: &'a str,
+    given: &'a str,
+}
+
+impl Gap<'_> {
+    fn keeps_blanks_at_line_end(&self) -> bool {
+        ends_line_with_blanks(self.read) && !ends_line_with_blanks(self.wanted) && ends_line_with_blanks(self.given)
+    }
+
+    fn keeps_indentation(&self) -> bool {
+        let [read, wanted, given] = [self.read, self.wanted, self.given].map(line_start);
+        let is_copied = given == read && wanted.trim().is_empty();
+        let follows_label = given.strip_suffix(read) == Some(wanted);
+        given != wanted && read.trim().is_empty() && (is_copied || follows_label)
+    }
+
+    /// Between two values. Beside a label, one space or line break for another is presentation.
+    fn is_undone(&self, has_labels: bool, is_text: bool) -> bool {
+        let [read, wanted, given] = [self.read, self.wanted, self.given].map(seen);
+        let is_irregular = is_text && read != " " && read != "\n";
+        read != wanted && given != wanted && (is_irregular || given == read && !has_labels)
+    }
+}
+
+/// The first place at which the solution changes the input's spacing, and the student has not done that.
+pub fn undone(input: &str, [expected, actual]: [&str; 2], solution: &Wording) -> Option<Place> {
+    let read = passed_through(input, expected, solution).filter(|read| !read.is_empty())?;
+    let wanted = gaps(expected, &repeated(expected, &read)?);
+    let given = gaps(actual, &repeated(actual, &read)?);
+    let is_label =
+        |gap: &str| !gap.trim().is_empty() && !solution.prompts.iter().any(|prompt| prompt.trim() == gap.trim());
+    let has_labels = wanted.iter().any(|(_, gap)| is_label(gap) && gap.contains(char::is_alphabetic));
+    let is_text = input.contains(char::is_alphabetic);
+    for (index, (_, between)) in gaps(input, &read).into_iter().enumerate() {
+        let gap = Gap { read: between, wanted: wanted[index].1, given: given[index].1 };
+        let (is_first, is_last) = (index == 0, index == read.len());
+        let breaks_line = gap.read.contains('\n') && gap.wanted.contains('\n');
+        let is_inside = !is_first && !is_last && !is_label(gap.wanted) && !is_label(gap.given);
+        if is_text && (is_last || !is_first && breaks_line) && gap.keeps_blanks_at_line_end()
+            || is_text && (is_first || !is_last && breaks_line) && gap.keeps_indentation()
+            || is_inside && gap.is_undone(has_labels, is_text)
+        {
+            return Some(Place { expected: wanted[index].0, actual: given[index].0 });
+        }
+    }
+    None
+}
