@@ -26,7 +26,10 @@ struct Autograder {
 
 impl Autograder {
     fn new(assignment: &str) -> Self {
-        let dir = course::dir();
+        Self::within(course::dir(), assignment)
+    }
+
+    fn within(dir: TestDir, assignment: &str) -> Self {
         fs::set_permissions(dir.path(""), fs::Permissions::from_mode(0o755)).unwrap();
         dir.write("policy.toml", POLICY);
         dir.referee(&["gradescope", "pack", "-a", assignment, "--policy", "policy.toml", "-o", "pack.zip"])
@@ -70,11 +73,53 @@ impl Autograder {
 #[test]
 fn the_packed_zip_grades_kings_gambit() {
     let mut autograder = Autograder::new("kings-gambit");
-    assert!(autograder.dir.process(Path::new("bash"), &["root/source/setup.sh"]).output().unwrap().status.success());
+    let (succeeded, log) = set_up(&autograder);
+    assert!(succeeded && log.contains("The solution earns full marks") && !log.contains("Installing"), "{log}");
     autograder.dir.copy("submissions/kings-gambit/casey", "root/submission");
     let results = autograder.run("2026-03-03T10:00:00.123456-08:00");
     assert_eq!((&results["score"], &results["test_output_format"]), (&json!(97.85), &json!("text")), "{results:#}");
     assert!(results["tests"].to_string().contains("returned true, expected false"));
+}
+
+/// A zip of a Python function, unpacked.
+fn python_autograder() -> Autograder {
+    let dir = course::dir();
+    dir.write("mine/sums.py", "def twice(n: int) -> int:\n    return 2 * n\n");
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    Autograder::within(dir, "task")
+}
+
+/// Whether `setup.sh` succeeds, and its log. Commands in `bin` stand in for the real ones.
+fn set_up(autograder: &Autograder) -> (bool, String) {
+    let dir = &autograder.dir;
+    let mut setup = dir.process(Path::new("bash"), &["root/source/setup.sh"]);
+    let output =
+        setup.env("PATH", format!("{}:{}", dir.path("bin").display(), std::env::var("PATH").unwrap())).output();
+    let output = output.unwrap();
+    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+}
+
+#[test]
+fn setup_asks_for_the_recorded_release_and_fails_if_the_image_stays_older() {
+    crate::needs!("python3");
+    let autograder = python_autograder();
+    let needs = json!({ "tools": [{ "command": "python3", "release": [3, 99], "flags": [] }], "python_packages": {} });
+    autograder.dir.write("root/source/needs.json", needs.to_string());
+    let stand_in = autograder.dir.write("bin/micromamba", "#!/bin/sh\necho \"$@\"\n");
+    fs::set_permissions(stand_in, fs::Permissions::from_mode(0o755)).unwrap();
+    let (succeeded, log) = set_up(&autograder);
+    assert!(log.contains("root/tools/python3 --override-channels --channel conda-forge python=3.99 pip"), "{log}");
+    assert!(!succeeded && log.contains("python3 3.99 is needed, and this is Python 3."), "{log}");
+}
+
+#[test]
+fn the_image_is_not_built_unless_the_solution_earns_full_marks() {
+    let dir = course::dir();
+    dir.write("mine/sums.c", "int twice(int n) { return 2 * n; }\n");
+    dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.append("task/assignment.toml", "\n[[constraint]]\nrequire = \"loop\"\npoints = 1\n");
+    let (succeeded, log) = set_up(&Autograder::within(dir, "task"));
+    assert!(!succeeded && log.contains("the solution does not earn full marks here"), "{log}");
 }
 
 #[test]

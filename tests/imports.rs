@@ -39,7 +39,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
         "author",
         &["assignment", "engine", "grader", "intake", "languages", "model", "programs", "record", "syntax", "cache"],
     ),
-    ("gradescope", &["assignment", "course", "grader", "intake", "record", "report", "sandbox"]),
+    ("gradescope", &["assignment", "course", "grader", "intake", "programs", "record", "report", "sandbox"]),
 ];
 
 /// A path as it is written in the code, one segment to a string.

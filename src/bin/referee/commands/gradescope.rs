@@ -1,3 +1,4 @@
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -39,6 +40,18 @@ pub enum Gradescope {
         #[arg(long, value_name = "DIR", default_value = "/autograder")]
         root: PathBuf,
     },
+    /// For setup.sh: list what this machine lacks of the zip's needs
+    #[command(hide = true)]
+    Lacks {
+        #[arg(long)]
+        root: PathBuf,
+    },
+    /// For setup.sh: fail unless the tools are there and the solution earns full marks
+    #[command(hide = true)]
+    Prove {
+        #[arg(long)]
+        root: PathBuf,
+    },
 }
 
 impl Gradescope {
@@ -56,6 +69,8 @@ impl Gradescope {
                 exit::say(format_args!("Wrote {}. Upload it under Configure Autograder.", out.display()));
             }
             Self::Run { root } => gradescope::run(&root)?,
+            Self::Lacks { root } => writeln!(io::stdout(), "{}", gradescope::orders(&root)?.join("\n"))?,
+            Self::Prove { root } => writeln!(io::stdout(), "{}", gradescope::prove(&root)?)?,
         }
         Ok(Exit::Done)
     }

@@ -1,8 +1,11 @@
 //! Gradescope's autograder: the zip that it is given, and what that zip runs.
 
 mod history;
+mod image;
 mod pack;
+mod packages;
 mod results;
+mod tools;
 
 use std::fs;
 use std::path::Path;
@@ -19,6 +22,7 @@ use crate::record::{Compare, Record};
 use crate::sandbox::{Layer, Sandbox};
 use crate::{exit, files};
 use history::{History, Outcome};
+pub use image::{orders, prove};
 pub use pack::pack;
 use results::Results;
 
@@ -50,6 +54,21 @@ fn protect(root: &Path) -> Result<()> {
     Ok(())
 }
 
+fn load_assignment(root: &Path) -> Result<Assignment> {
+    Assignment::load(&root.join("source").join(ASSIGNMENT).to_string_lossy())
+}
+
+fn record_of(root: &Path, assignment: &Assignment, submission: &Submission) -> Result<Record> {
+    let options = fs::read(root.join("source").join(OPTIONS)).ok();
+    let options = options.map(|bytes| serde_json::from_slice(&bytes)).transpose()?;
+    let Options { compare } = options.unwrap_or(Options { compare: Compare::Exact });
+    // One job at a time, to stay within the container's memory.
+    let workers = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    workers.install(|| {
+        with_grader(assignment, Settings { compare, ..Settings::default() }, |grader| grader.grade(submission))
+    })
+}
+
 fn grade(root: &Path, history: &History) -> Result<(Results, Outcome)> {
     let source = root.join("source");
     let policy =
@@ -60,15 +79,7 @@ fn grade(root: &Path, history: &History) -> Result<(Results, Outcome)> {
         return Ok((history.standing(Some(last)).with_notice(&format!("Not graded: {notice}.")), Outcome::Refused));
     }
     protect(root)?;
-    let assignment = Assignment::load(&source.join(ASSIGNMENT).to_string_lossy())?;
-    let options = fs::read(source.join(OPTIONS)).ok().map(|bytes| serde_json::from_slice(&bytes)).transpose()?;
-    let Options { compare } = options.unwrap_or(Options { compare: Compare::Exact });
-    let submission = Submission::open(&root.join("submission"))?;
-    // One job at a time, to stay within the container's memory.
-    let workers = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let graded = workers.install(|| {
-        with_grader(&assignment, Settings { compare, ..Settings::default() }, |grader| grader.grade(&submission))
-    })?;
+    let graded = record_of(root, &load_assignment(root)?, &Submission::open(&root.join("submission"))?)?;
     let mut record = Record { submitted, ..graded };
     let Some(earned) = record.score else { bail!(record.error.unwrap_or_default()) };
     for remark in policy.apply(&mut record, &history.names(), &[])? {

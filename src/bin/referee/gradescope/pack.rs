@@ -10,8 +10,9 @@ use elf::endian::AnyEndian;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{ASSIGNMENT, OPTIONS, Options, POLICY};
-use crate::assignment::{Assignment, Task};
+use super::image::{NEEDS, Needs};
+use super::{ASSIGNMENT, OPTIONS, Options, POLICY, tools};
+use crate::assignment::Assignment;
 use crate::course::policy::Policy;
 use crate::document::Document;
 use crate::exit::{self, bad_input};
@@ -62,17 +63,18 @@ pub fn pack(
             path.display()
         )));
     }
-    let tools = match assignment.task {
-        Task::Classes(_) => "g++",
-        Task::Python(_) => "python3",
-        Task::Console(_) | Task::Scripts(_) => "g++ python3 javac:default-jdk-headless scalac:scala cargo",
-    };
+    let needs = Needs::of(assignment)?;
+    exit::say(format_args!("The zip asks for {}.", needs.summary()));
     let programs = [
-        ("setup.sh", include_str!("setup.sh").replace("@TOOLS@", tools).into_bytes()),
+        ("setup.sh", include_bytes!("setup.sh").to_vec()),
         ("run_autograder", include_bytes!("run_autograder").to_vec()),
         ("referee", binary),
     ];
-    let mut data = vec![(OPTIONS.to_owned(), serde_json::to_vec(&Options { compare })?)];
+    let mut data = vec![
+        (OPTIONS.to_owned(), serde_json::to_vec(&Options { compare })?),
+        (NEEDS.to_owned(), serde_json::to_vec_pretty(&needs)?),
+        ("environment.sh".to_owned(), tools::environment(&needs.tools)?.into_bytes()),
+    ];
     data.extend(policy.map(|policy| (POLICY.to_owned(), policy.text.clone().into_bytes())));
     data.extend(assignment.folder.files()?.into_iter().map(|(name, bytes)| (format!("{ASSIGNMENT}/{name}"), bytes)));
     let entries = programs
