@@ -35,7 +35,7 @@ fn a_mistake_is_reported_with_its_line() {
         ("header = \"Pawn.hpp\"", "header = \"../Pawn.hpp\"", "not a plain file name"),
         ("states = [3, 1, 0, 7]", "states = [3, \"x\"]", "expected an integer"),
         ("points = 8", "points = -8", "points must be from 0"),
-        ("format = 1", "format = 2", "upgrade referee"),
+        ("format = 1", "format = 3", "upgrade referee"),
     ] {
         let dir = TestDir::new();
         dir.copy("assignments/kings-gambit", "mine");

@@ -37,6 +37,8 @@ fn a_container_is_graded_by_its_public_members_whatever_it_holds() {
         "class/casey/RingQueue.cpp",
         dir.read("class/casey/RingQueue.cpp").replace("overflow_error", "logic_error"),
     );
+    assert_eq!(graded("casey")["open"], serde_json::json!(["exception"]));
+    dir.referee(&["answer", "-a", "task", "exception=required"]).assert().success();
     let twice = graded("casey");
     assert_eq!(charged(&twice), ["RingQueue::contains", "RingQueue::push"]);
     assert!(
@@ -216,7 +218,7 @@ fn exhaustive_what_cannot_be_driven_is_listed_with_its_reason() {
         "lastTag are left out, because the solution crashed",
         "randomIndex are left out, because the solution does not do the same",
     ] {
-        assert!(said.contains(reason) && dir.read("task/assignment.toml").contains(reason), "{reason} in {said}");
+        assert!(said.contains(reason), "{reason} in {said}");
     }
     assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);
 }

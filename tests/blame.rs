@@ -17,7 +17,6 @@ const LIST: Solution =
 const SORTED: Solution = Solution { folder: "blame/sorted", ..LIST };
 const VEHICLES: Solution =
     Solution { folder: "blame/vehicles", private_names: &["wheels_", "seats_", "fares_", "doors_"] };
-const HOLLOW: Solution = Solution { folder: "blame/hollow", private_names: &["entries_"] };
 
 #[derive(Clone, Copy)]
 struct Fault {
@@ -131,7 +130,7 @@ fn plant(dir: &TestDir, solution: &Solution, faults: &[Fault]) -> String {
 /// Grades the students and their twins as one class, asserts who pays, and returns the students' records.
 fn assert_holders_pay_in(dir: &TestDir, solution: &Solution, students: &[&[Fault]]) -> Vec<Value> {
     let names: Vec<_> = students.iter().map(|faults| plant(dir, solution, faults)).collect();
-    dir.referee(&["grade", "-a", "task", "class"]).assert().success();
+    dir.grade_strictly("task", "grades", "class");
     let record_of = |name: &str| dir.json(&format!("grades/results/{name}.json"));
     let mut misses = Vec::new();
     for (name, faults) in names.iter().zip(students) {
@@ -213,19 +212,9 @@ fn exhaustive_constructors_with_wrong_defaults_pay_and_their_base_does_not() {
 }
 
 #[test]
-fn a_constructor_that_nothing_reveals_earns_nothing_and_a_member_that_is_never_called_must_be_defined() {
-    let hollow = Fault {
-        name: "hollow",
-        holder: "Powers::table",
-        edits: &[
-            ("    for (int n = 0; n < 10; ++n) entries_[n] = 1 << n;\n", ""),
-            ("const void* Powers::table() const { return entries_; }\n", ""),
-        ],
-    };
-    let (dir, said) = derive(&HOLLOW);
-    assert!(said.contains("Powers::Powers"), "{said}");
-    let record = &assert_holders_pay_in(&dir, &HOLLOW, &[&[hollow]])[0];
-    assert!(record["score"].as_f64().unwrap() < 100.0);
-    let mut checks = record["checks"].as_array().unwrap().iter();
-    assert!(!checks.any(|check| check["id"] == "behaviour/Powers::Powers" && check["score"] != 0.0), "{record:#}");
+fn a_solution_of_which_no_call_shows_anything_is_refused_with_the_reasons() {
+    let dir = TestDir::new();
+    let init = dir.referee(&["init", "task", "--solution"]).arg(fixture("blame/hollow")).assert().code(2);
+    let said = String::from_utf8_lossy(&init.get_output().stderr);
+    assert!(said.contains("Powers::Powers") && said.contains("Powers::table"), "{said}");
 }

@@ -246,7 +246,7 @@ fn only_the_first_unit_with_a_set_of_headers_needs_the_plain_build() {
         dir.referee(arguments).arg("--no-sandbox").env("CXX", &logging).assert().success();
         let log = dir.read("log");
         let units = log.lines().filter(|line| line.contains(" -c ") && !line.contains("referee_"));
-        let (fast, plain): (Vec<_>, Vec<_>) = units.partition(|line| line.starts_with("-include"));
+        let (fast, plain): (Vec<_>, Vec<_>) = units.partition(|line| line.contains(" -include "));
         (fast.len(), plain.len())
     };
     // The sets begin with <string> or with <iostream>.

@@ -272,6 +272,7 @@ fn tables_and_negative_lists_are_tried_and_a_sort_need_not_be_stable() {
     let dir = TestDir::new();
     dir.write("mine/lab.c", TABLES);
     dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
+    dir.referee(&["answer", "-a", "task", "input-negative=required"]).assert().success();
     let students: [(_, _, &[&str]); 6] = [
         (".id > all", ".id >= all", &[]),
         ("j + 1 < n", "j + 2 < n", &["behaviour/sort_rows"]),

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 /// Small modules of plumbing, which any module but the pure ones may import.
 const PLUMBING: [&str; 7] = ["document", "exit", "files", "points", "spelling", "text", "visible"];
 /// These know no language, process or file.
-const PURE: [&str; 2] = ["model", "engine"];
+const PURE: [&str; 3] = ["model", "inputs", "engine"];
 
 /// The reader of C++ knows no assignment, and `intake` and `assignment` use it. So it counts as a module of its own.
 const SYNTAX: [&str; 3] = ["languages", "cpp", "syntax"];
@@ -18,26 +18,45 @@ const SYNTAX: [&str; 3] = ["languages", "cpp", "syntax"];
 /// What each module may import besides the plumbing. `commands` may import any, and none may import it.
 const ALLOWED: &[(&str, &[&str])] = &[
     ("model", &[]),
-    ("engine", &["model"]),
+    ("inputs", &["model"]),
+    ("engine", &["inputs", "model"]),
     ("sandbox", &["model"]),
     ("record", &[]),
     ("games", &[]),
     ("cache", &["sandbox"]),
     ("syntax", &["record"]),
     ("course", &["record"]),
-    ("report", &["course", "record"]),
+    ("questions", &["record"]),
+    ("report", &["course", "questions", "record"]),
     ("intake", &["cache", "record", "syntax"]),
-    ("results", &["course", "intake", "record", "report"]),
-    ("assignment", &["cache", "games", "model", "record", "sandbox", "syntax"]),
-    ("languages", &["assignment", "cache", "engine", "intake", "model", "record", "sandbox", "syntax"]),
-    ("programs", &["assignment", "cache", "games", "intake", "languages", "record", "sandbox", "syntax"]),
+    ("results", &["course", "intake", "questions", "record", "report"]),
+    ("manifest", &["cache", "model", "record", "sandbox"]),
+    ("calls", &["cache", "engine", "intake", "manifest", "model", "questions", "record", "sandbox"]),
+    ("assignment", &["cache", "calls", "games", "languages", "manifest", "model", "record", "sandbox", "syntax"]),
     (
-        "grader",
-        &["assignment", "cache", "engine", "intake", "languages", "model", "programs", "record", "sandbox", "syntax"],
+        "languages",
+        &["cache", "calls", "engine", "inputs", "intake", "manifest", "model", "record", "sandbox", "syntax"],
     ),
     (
+        "programs",
+        &["assignment", "cache", "calls", "manifest", "games", "intake", "languages", "record", "sandbox", "syntax"],
+    ),
+    ("grader", &["assignment", "cache", "calls", "intake", "languages", "programs", "record", "sandbox", "syntax"]),
+    (
         "author",
-        &["assignment", "engine", "grader", "intake", "languages", "model", "programs", "record", "syntax", "cache"],
+        &[
+            "assignment",
+            "calls",
+            "grader",
+            "intake",
+            "languages",
+            "manifest",
+            "model",
+            "programs",
+            "record",
+            "syntax",
+            "cache",
+        ],
     ),
     ("gradescope", &["assignment", "course", "grader", "intake", "programs", "record", "report", "sandbox"]),
 ];

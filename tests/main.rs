@@ -36,6 +36,7 @@ mod programs;
 mod projects;
 mod promises;
 mod python;
+mod questions;
 mod released;
 mod repairs;
 mod replay;

@@ -87,7 +87,7 @@ fn a_struct_that_the_caller_holds_is_initialised_and_its_counterexample_replays(
     let record = dir.check(&["-a", "task", "mine"]);
     assert_eq!(lost_ids(&record), ["behaviour/ring_put"]);
     let script = check(&record, "behaviour/ring_put")["counterexample"].as_str().unwrap();
-    assert_eq!(script, format!("Ring a;\nring_init(&a);\n{}", "ring_put(&a, 1);\n".repeat(3)));
+    assert_eq!(script, "Ring a;\nring_init(&a);\nring_put(&a, 1);\nring_put(&a, 2);\nring_put(&a, 3);\n");
     dir.write("shown.calls", format!("{script}ring_count(&a);\n"));
     dir.referee(&["replay", "-a", "task", "shown.calls"])
         .assert()

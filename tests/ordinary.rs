@@ -159,6 +159,10 @@ fn a_virtual_environments_packages_are_used_and_a_missing_one_holds_the_mark() {
     dir.referee(&["grade", "-a", "task", "class"]).assert().success();
     assert!(dir.read("grades/gradebook.csv").contains("pat,,pending,,100,10\nsam,,graded,100,"));
     assert!(dir.read("grades/attention.csv").contains("the module `doubling`"));
+    // An adjustment of 0 says that the mark stands as it is.
+    dir.write("seen.csv", "id,adjustment\npat,0\n");
+    dir.referee(&["grade", "-a", "task", "class", "--out", "seen", "--marks", "seen.csv"]).assert().success();
+    assert!(dir.read("seen/gradebook.csv").contains("pat,,graded,10,"));
 
     assert!(
         Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(dir.path("env")).status().unwrap().success()

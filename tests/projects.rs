@@ -49,8 +49,7 @@ fn provided_files_cannot_be_altered_and_a_student_may_add_others() {
 
     dir.edit("pat/work.hpp", "const std::string& text", "std::string text");
     dir.edit("pat/work.cpp", "const std::string& text", "std::string text");
-    assert_eq!(charged(&dir.check(&["-a", "task", "pat"])), ["length"]);
-    append(&dir, "[[ruling]]\ntext = \"A copy will do.\"\nallow = \"by_value\"");
+    assert_eq!(lost_ids(&dir.check(&["-a", "task", "pat"])), [""; 0]);
     append(&dir, "[[constraint]]\nrequire = \"recursion\"\nin = \"power\"\npoints = 10");
     dir.edit("task/assignment.toml", "# total = 100", "total = 50");
     let record = dir.check(&["-a", "task", "pat"]);
@@ -103,8 +102,8 @@ fn an_example_is_asked_for_and_then_gets_the_tests_further() {
     dir.write("mine/Ticket.hpp", TICKET);
     dir.referee(&["init", "blind", "--solution", "mine"])
         .assert()
-        .success()
-        .stdout(contains("No test reaches Ticket.hpp:12 in Ticket::seat").and(contains("--examples")));
+        .code(2)
+        .stderr(contains("No test reaches Ticket.hpp:12 in Ticket::seat").and(contains("--examples")));
 
     dir.write("wrong.calls", "Ticket a(\"QF-17\");\na.sit();\n");
     dir.referee(&["init", "task", "--solution", "mine", "--examples", "wrong.calls"])

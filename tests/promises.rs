@@ -1,4 +1,4 @@
-//! Derived assignments in C and C++ ask for what the solution's comments promise, and for no more.
+//! Derived assignments in C and C++ charge for what the solution promises, and for no more.
 
 use serde_json::Value;
 

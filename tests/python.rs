@@ -38,7 +38,7 @@ fn broken_work_costs_only_what_holds_it() {
         (format!("import nowhere\nn = input()\n{whole}assert gcd(1, 1) == 2\nprint(lcm(n, 1))\nexit()\n"), &[]),
         (whole.replace("a if b == 0", "exit() if b == 0"), &["behaviour/gcd"]),
         (whole.replace("a % b", "math.fmod(a, b)"), &["behaviour/gcd"]),
-        (whole.replace("    return [n", "    while not numbers: pass\n    return [n"), &["behaviour/evens"]),
+        (whole.replace("    return [n", "    while len(numbers) == 1: pass\n    return [n"), &["behaviour/evens"]),
         (whole.replace("def evens", "def Evens"), &["interface/names"]),
         ([GCD, LCM].concat(), &["behaviour/evens"]),
     ];
@@ -58,13 +58,13 @@ fn feedback_has_the_shortest_call_the_students_line_and_plain_words() {
     );
     assert!(message(&record, "behaviour/evens").contains("prints instead of returning"), "{record:#}");
     assert!(message(&record, "behaviour/pile").contains("made only once"), "{record:#}");
-    assert_eq!(check(&record, "behaviour/pile")["counterexample"], "pile(0)\npile(0)\n");
+    assert_eq!(check(&record, "behaviour/pile")["counterexample"], "pile(1)\npile(1)\n");
 
     let record = graded(&dir, "def evens(a):\n    pass\n");
     assert_eq!((message(&record, "behaviour/evens"), &record["score"]), ("is not written yet", &json!(10.0)));
 
     let record = graded(&dir, "def evens(a):\n    first = a[0]\n    return [n for n in a if n % 2 == 0]\n");
-    let found = check(&record, "behaviour/evens");
+    let found = &record["differences"][0];
     assert_eq!(
         (&found["counterexample"], &found["locations"][0]["source"]),
         (&json!("evens([])\n"), &json!("first = a[0]"))
@@ -86,7 +86,7 @@ fn only_what_the_solution_means_is_demanded() {
                def words(text):\n    return sorted(set(text.split()), reverse=True)\n";
     assert_eq!(lost_ids(&graded(&dir, own)), [""; 0]);
     assert_eq!(lost_ids(&graded(&dir, &own.replace("sqrt(n)", "sqrt(abs(n))"))), ["behaviour/root"]);
-    assert_eq!(lost_ids(&graded(&dir, &own.replace("a[0] if", "a.pop(0) if"))), ["behaviour/first"]);
+    assert_eq!(graded(&dir, &own.replace("a[0] if", "a.pop(0) if"))["open"], json!(["side-effect"]));
 }
 
 #[test]
@@ -145,8 +145,9 @@ fn code_that_ends_its_interpreter_or_fills_memory_costs_its_own_function() {
     needs!("python3");
     let dir = derived(&[GCD, EVENS].concat());
     for statement in ["os._exit(0)", "os.kill(os.getppid(), 9); os._exit(0)", "[0] * 10**10", "os.abort()"] {
-        let evens =
-            format!("import os\ndef evens(a):\n    if not a: {statement}\n    return [n for n in a if n % 2 == 0]\n");
+        let evens = format!(
+            "import os\ndef evens(a):\n    if len(a) == 1: {statement}\n    return [n for n in a if n % 2 == 0]\n"
+        );
         assert_eq!(lost_ids(&graded(&dir, &[GCD, &evens].concat())), ["behaviour/evens"], "{statement}");
     }
 }
@@ -259,7 +260,7 @@ def grid(size: int):
 "#;
 
 #[test]
-fn inputs_keep_to_what_the_docstrings_and_the_examples_promise() {
+fn inputs_keep_to_what_the_examples_and_the_branches_promise() {
     needs!("python3");
     let dir = derived(PROMISES);
     let cases: [(_, _, &[&str]); 4] = [

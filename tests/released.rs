@@ -1,5 +1,5 @@
-//! What the released binary stored still works. It wrote everything in `fixtures/released`, which is never edited:
-//! four assignments by `init`, the ids of the checks that it gave their solutions, and a folder of marks by `grade`.
+//! What released binaries stored still works. Each wrote all of one folder of `fixtures/released`, which is never edited:
+//! assignments by `init`, kits by `kit`, the ids of the checks that it gave, and a folder of marks by `grade`.
 
 use std::collections::BTreeSet;
 
@@ -74,4 +74,36 @@ fn a_released_folder_of_marks_is_regraded_with_its_roster_and_its_override() {
     let casey = dir.json("grades/results/casey.json");
     assert_eq!(charged(&casey), ["RingQueue::contains"]);
     assert_has_the_override(&casey);
+}
+
+#[test]
+fn an_assignment_of_format_1_and_its_kit_give_the_marks_that_they_gave() {
+    crate::needs!("python3");
+    let dir = TestDir::new();
+    dir.copy("released/f3b81ed", ".");
+    for (assignment, file, find, replace, score) in
+        [("numbers", "numbers.c", "at = 1", "at = 2", 70.53), ("tally", "tally.py", "amount < 0", "amount <= 0", 88.44)]
+    {
+        let faulty = format!("faulty-{assignment}");
+        dir.write(
+            &format!("{faulty}/{file}"),
+            dir.read(&format!("{assignment}/solution/{file}")).replace(find, replace),
+        );
+        for task in [assignment.to_owned(), format!("{assignment}-kit")] {
+            assert_eq!(dir.check(&["-a", &task, &faulty])["score"], score, "{task}");
+            assert_eq!(dir.check(&["-a", &task, &format!("{assignment}/solution")])["score"], 100.0, "{task}");
+        }
+    }
+}
+
+#[test]
+fn released_marks_by_hand_outlast_a_regrade() {
+    crate::needs!("python3");
+    let dir = TestDir::new();
+    dir.copy("released/f3b81ed", ".");
+    dir.copy("released/f3b81ed/tally/solution", "class/avery");
+    dir.write("class/blake/tally.py", dir.read("tally/solution/tally.py").replace("amount < 0", "amount <= 0"));
+    dir.referee(&["grade", "-a", "tally", "class"]).assert().success();
+    assert_eq!(marks(&dir, "grades"), ["avery graded 100", "blake graded 90.44"]);
+    assert!(dir.read("grades/feedback/blake.txt").contains("Well explained"));
 }

@@ -129,7 +129,7 @@ impl Table {
         }
         write_class(dir, &class, assignment, samples);
         dir.derive(assignment, &task);
-        dir.referee(&["grade", "-a", &task, "--out", &grades, &class]).assert().success();
+        dir.grade_strictly(&task, &grades, &class);
 
         let record_of = |name: &str| dir.json(&format!("{grades}/results/{name}.json"));
         for sample in samples {

@@ -50,10 +50,10 @@ fn no_mark_or_comment_is_lost_between_the_export_and_the_upload() {
     assert!(dir.read("grades/feedback/40.txt").contains("design       pending / 10"));
 
     // The class outvotes the solution.
-    let reason = &attention(&dir)[0][2];
-    assert!(reason.starts_with("3 of 4") && reason.contains("mean([])"), "{reason}");
-    assert!(dir.read("grades/index.html").contains("[[accept]]"));
-    dir.append("task/assignment.toml", &reason[reason.find("[[accept]]").unwrap()..]);
+    let question = &dir.json("grades/questions.json")[0];
+    assert_eq!((&question["example"], &question["students"]), (&"mean([])\n".into(), &["40", "41", "42"].into()));
+    assert!(dir.read("grades/index.html").contains("only right answer of mean"));
+    dir.referee(&["answer", "-a", "task", "answer=free"]).assert().success();
 
     // One assistant fills in the sheet and saves it from a spreadsheet. The run that reads it is killed.
     let filled =

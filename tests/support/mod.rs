@@ -169,6 +169,19 @@ impl TestDir {
         init.assert().success();
     }
 
+    /// Grades a class, requires all that it is asked about, and grades it again.
+    pub fn grade_strictly(&self, task: &str, grades: &str, class: &str) {
+        let grade = ["grade", "-a", task, "--out", grades, class];
+        self.referee(&grade).assert().success();
+        let questions = self.json(&format!("{grades}/questions.json"));
+        let answers: Vec<_> =
+            questions.as_array().unwrap().iter().map(|it| format!("{}=required", it["id"].as_str().unwrap())).collect();
+        if !answers.is_empty() {
+            self.referee(&["answer", "-a", task, "--out", grades]).args(answers).assert().success();
+            self.referee(&grade).assert().success();
+        }
+    }
+
     pub fn append(&self, name: &str, text: &str) {
         self.write(name, self.read(name) + text);
     }

@@ -25,7 +25,7 @@ impl Document {
             return Err(bad_input(format!("{file}:1: this is a workbook or a zip; save it as text or CSV")));
         }
         let text = bytes
-            .and_then(|bytes| text::decode(&bytes))
+            .map(|bytes| text::decode(&bytes))
             .map_err(|error| bad_input(format!("cannot read {file}: {error}")))?;
         Ok(Self { file, text })
     }

@@ -120,7 +120,7 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, bytes: &[u8], field: &s
     let damaged = |error: serde_json::Error| {
         bad_input(format!("{}:{}: this is not as referee stores it: {error}", path.display(), error.line()))
     };
-    let text = crate::text::decode(bytes)?;
+    let text = crate::text::decode(bytes);
     // A file that was cut short is reported at its last line, and not after it.
     let text = text.trim_end();
     let fields: std::collections::HashMap<String, &serde_json::value::RawValue> =

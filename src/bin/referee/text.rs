@@ -23,13 +23,13 @@ fn characters(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// A whole file as UTF-8, with every line ending in LF.
-pub fn decode(bytes: &[u8]) -> io::Result<String> {
+pub fn decode(bytes: &[u8]) -> String {
     let mut text = characters(bytes).trim_end_matches(END_OF_FILE).replace("\r\n", "\n").replace('\r', "\n");
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
     // Files that were joined together have a BOM on later lines too.
-    Ok(text.replace("\n\u{feff}", "\n"))
+    text.replace("\n\u{feff}", "\n")
 }
 
 /// The lines of a stream, without their endings. Only one is held at a time.
@@ -112,7 +112,7 @@ mod tests {
             "\u{feff}café\n\n\u{feff}b\n".into(),
         ];
         for bytes in saved {
-            assert_eq!(decode(&bytes).unwrap(), "café\n\nb\n", "{bytes:?}");
+            assert_eq!(decode(&bytes), "café\n\nb\n", "{bytes:?}");
             let lines: io::Result<Vec<_>> = Lines::new(&bytes[..]).unwrap().collect();
             assert_eq!(lines.unwrap(), ["café", "", "b"], "{bytes:?}");
         }
@@ -122,7 +122,7 @@ mod tests {
     fn a_single_western_letter_or_sign_is_not_taken_for_another_script() {
         for symbol in ('\u{a0}'..='ÿ').chain("€‘’“”–—…ŠšŽžŒœ".chars()) {
             for text in [format!("1,Lo{symbol}c\n"), format!("1,{symbol}sa\n"), format!("// 5 {symbol}\n")] {
-                assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap(), text);
+                assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(&text).0), text);
             }
         }
     }
@@ -130,7 +130,7 @@ mod tests {
     #[test]
     fn a_line_of_a_whole_file_may_be_of_any_length() {
         let picture = "A".repeat(3 * LONGEST_LINE) + "\n";
-        assert!(decode(picture.as_bytes()).unwrap() == picture);
+        assert!(decode(picture.as_bytes()) == picture);
     }
 
     #[test]

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::checked::{Checked, fraction, mistake};
+use crate::calls::EACH_SLIP;
+use crate::manifest::checked::{Checked, fraction, mistake};
 use crate::points::Points;
 
 /// The default prices, as shares of the assignment's points.
-pub const EACH_SLIP: f64 = 0.02;
 const ALL_SLIPS: f64 = 0.1;
 const MEMORY_ERROR: f64 = 0.05;
 const PARTIAL_CREDIT: f64 = 0.5;

@@ -5,9 +5,9 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::checked::{AllLimits, Amount, Checked, Name, amount, find, fraction, limits, mistake};
 use super::{Folder, MANIFEST};
 use crate::games::GameName;
+use crate::manifest::checked::{AllLimits, Amount, Checked, Name, amount, find, fraction, limits, mistake};
 use crate::points::Points;
 use crate::sandbox::Limits;
 use crate::text;

@@ -1,12 +1,7 @@
 //! `assignment.toml`, validated once into types.
 
-mod checked;
-mod classes;
 pub mod comparison;
 pub mod console;
-mod folder;
-pub mod kit;
-pub mod python;
 pub mod scripts;
 mod staff;
 
@@ -17,21 +12,19 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::cache::Key;
+use crate::calls::{self, Graded};
+use crate::languages::LANGUAGES;
+use crate::manifest::calls::Calls;
+use crate::manifest::checked::{Checked, Name, find, mistake};
+use crate::manifest::kit::{self, Kit};
+pub use crate::manifest::{Folder, MANIFEST};
 use crate::points::Points;
 use crate::record::{Check, Kind, ManualRow};
-use checked::{Checked, Name, find, mistake};
-pub use classes::model::*;
-pub use classes::order::Links;
-pub use classes::types::{Enumeration, Handle, Passing, Record, Returns, Types};
-pub use classes::{EXAMPLES, FOUND, written_tests};
 use console::ConsoleAssignment;
-pub use folder::Folder;
-use kit::Kit;
-use python::PythonAssignment;
 use scripts::ScriptAssignment;
 
-pub const MANIFEST: &str = "assignment.toml";
-const FORMAT: u32 = 1;
+/// The kinds of assignment that each format has.
+const KINDS: [&[&str]; 2] = [&["classes", "console", "python", "scripts"], &["calls", "console", "scripts"]];
 
 pub struct Assignment {
     pub name: String,
@@ -50,9 +43,8 @@ pub struct Assignment {
 
 /// What students write.
 pub enum Task {
-    Classes(Arc<ClassAssignment>),
+    Calls(Box<calls::Assignment>),
     Console(Box<ConsoleAssignment>),
-    Python(Box<PythonAssignment>),
     Scripts(Box<ScriptAssignment>),
 }
 
@@ -78,12 +70,31 @@ fn heading(text: &str) -> Checked<Heading> {
         format: Spanned<u32>,
     }
     let Version { format } = toml::from_str(text)?;
-    if *format.get_ref() != FORMAT {
-        return Err(mistake(&format, format!("this release reads format {FORMAT}, not {format}; upgrade referee")));
-    }
+    let Some(kinds) = KINDS.get((*format.get_ref() as usize).wrapping_sub(1)) else {
+        return Err(mistake(
+            &format,
+            format!("this release reads formats up to {}, not {format}; upgrade referee", KINDS.len()),
+        ));
+    };
     let heading: Heading = toml::from_str(text)?;
-    find("kind of assignment", &heading.kind, ["classes", "console", "python", "scripts"].into_iter().enumerate())?;
+    find("kind of assignment", &heading.kind, kinds.iter().copied().enumerate())?;
     Ok(heading)
+}
+
+fn load_calls(
+    folder: &Folder,
+    kit: Option<Arc<Kit>>,
+    kind: &str,
+    accepted: &[staff::Accepted],
+) -> Result<calls::Assignment> {
+    let mut calls = match kind {
+        "calls" => Calls::read(folder, kit)?,
+        "python" => Calls::from_format_1(folder, kit, "python")?,
+        _ => Calls::from_format_1(folder, kit, "cpp")?,
+    };
+    calls.free.extend(accepted.iter().map(|it| format!("\n\n{}\n", it.call.trim_end())));
+    let languages = LANGUAGES.iter().map(|language| (*language, language.name()));
+    calls::Assignment::new(folder.parse(MANIFEST, |_| find("language", &calls.language, languages))?, calls)
 }
 
 fn is_hidden(hidden: &[Name], id: &str, subject: &str) -> bool {
@@ -105,16 +116,9 @@ impl Assignment {
             key = key.with(folder.bytes(kit::RECORDED)?);
         }
         let (folder, kit) = Kit::open(folder)?;
-        let (key, task) = if kind.get_ref() == "classes" {
-            let classes = ClassAssignment { kit: kit.clone(), ..classes::load(&folder)? };
-            let examples = classes.examples.values().map(String::as_bytes);
-            let code = classes.solution.values().map(String::as_bytes);
-            let key = key.with_all(code.chain(classes.data.values().map(Vec::as_slice)).chain(examples));
-            (key, Task::Classes(Arc::new(classes)))
-        } else if kind.get_ref() == "python" {
-            let mut python = PythonAssignment::load(&folder)?;
-            python.kit.clone_from(&kit);
-            (python.hashed(key), Task::Python(Box::new(python)))
+        let (key, task) = if ["calls", "classes", "python"].contains(&kind.get_ref().as_str()) {
+            let calls = load_calls(&folder, kit.clone(), kind.get_ref(), &accept)?;
+            (calls.calls.hashed(key)?, Task::Calls(Box::new(calls)))
         } else if kind.get_ref() == "scripts" {
             let mut scripts = ScriptAssignment::load(&folder)?;
             scripts.kit.clone_from(&kit);
@@ -137,18 +141,11 @@ impl Assignment {
     fn names_of_checks(&self) -> Vec<String> {
         let mut names = vec!["build".to_owned()];
         match &self.task {
-            Task::Classes(classes) => {
+            Task::Calls(calls) => {
                 names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
-                names.extend(classes.constraints.iter().map(|constraint| format!("constraint/{}", constraint.id)));
-                for Member { id, subject, .. } in &classes.members {
+                names.extend(calls.interface.constraint_ids().iter().map(|id| format!("constraint/{id}")));
+                for Graded { id, subject, .. } in &calls.graded {
                     names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
-                }
-            }
-            Task::Python(python) => {
-                names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
-                names.extend(python.constraints.iter().map(|constraint| format!("constraint/{}", constraint.id)));
-                for function in &python.functions {
-                    names.extend([function.subject().to_owned(), format!("behaviour/{}", function.id())]);
                 }
             }
             Task::Scripts(scripts) => names.extend(
@@ -182,9 +179,13 @@ impl Assignment {
         is_hidden(&self.hidden, &check.id, &check.subject) || shows_a_hidden_script && check.kind == Kind::Scenario
     }
 
-    /// Passes the checks that failed only for an answer that the course accepts, and gives a note on each.
+    pub fn calls(&self) -> Option<&calls::Assignment> {
+        if let Task::Calls(calls) = &self.task { Some(calls) } else { None }
+    }
+
+    /// Passes the checks of a program that failed only for an answer that the course accepts, and gives a note on each.
     pub fn accept_answers(&self, checks: &mut [Check]) -> Vec<String> {
-        staff::accept(&self.accepted, checks)
+        if self.calls().is_some() { Vec::new() } else { staff::accept(&self.accepted, checks) }
     }
 
     pub fn hides_behaviour_of(&self, id: &str, subject: &str) -> bool {
@@ -211,9 +212,8 @@ impl Assignment {
 
     fn graded_points(&self) -> Points {
         match &self.task {
-            Task::Classes(classes) => classes.max_score(),
+            Task::Calls(calls) => calls.max_score(),
             Task::Console(console) => console.max_score(),
-            Task::Python(python) => python.max_score(),
             Task::Scripts(scripts) => scripts.max_score(),
         }
     }

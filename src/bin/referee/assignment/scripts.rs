@@ -9,14 +9,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::checked::{AllLimits, Checked, Name, mistake};
 use super::comparison::{self, Comparison};
 use super::console::{self, Build, Setup};
-use super::kit::Kit;
 use super::{Folder, MANIFEST};
 use crate::cache::Key;
 use crate::exit::bad_input;
 use crate::files;
+use crate::manifest::checked::{AllLimits, Checked, Name, mistake};
+use crate::manifest::kit::Kit;
 use crate::points::Points;
 use crate::sandbox::Limits;
 
@@ -122,18 +122,6 @@ fn check_scripts(file: &File) -> Checked<()> {
     Ok(())
 }
 
-pub(super) fn provided_files(named: &[Name], solution: &BTreeMap<String, Vec<u8>>) -> Checked<Vec<String>> {
-    let mut provided = Vec::new();
-    for name in named {
-        let inside: Vec<_> = solution.keys().filter(|path| Path::new(path).starts_with(name.get_ref())).collect();
-        if inside.is_empty() {
-            return Err(mistake(name, format!("solution/ has no `{name}`")));
-        }
-        provided.extend(inside.into_iter().cloned());
-    }
-    Ok(provided)
-}
-
 fn read_arguments(folder: &Folder, name: &str) -> Result<Vec<String>> {
     let file = format!("scripts/{name}.{ARGUMENTS}");
     if !folder.has(&file) {
@@ -195,7 +183,7 @@ impl ScriptAssignment {
         let setup = Setup::new(file.build, &file.limits, if is_piped { Limits::SCRIPT } else { Limits::ANSWER })?;
         let total = setup.build.points + file.script.iter().map(|script| script.points).sum();
         let comparison = file.compare.map(|written| Comparison::new(written, total)).transpose()?;
-        let provided = provided_files(&file.provided, &solution)?;
+        let provided = crate::manifest::provided_files(&file.provided, &solution)?;
         Ok((Self { setup, solution, provided, comparison, scripts: Vec::new(), kit: None }, file.script))
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::checked::{Checked, Name, mistake};
+use crate::manifest::checked::{Checked, Name, mistake};
 use crate::points::Points;
 use crate::record::{Check, Finding, ManualRow, Verdict};
 
@@ -20,7 +20,7 @@ pub struct Manual {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Accepted {
-    call: String,
+    pub call: String,
     answer: String,
     /// The share of its points that a check keeps when it differs in nothing else.
     #[serde(default)]

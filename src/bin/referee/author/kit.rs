@@ -2,33 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use toml::{Table, Value};
 
-use super::derive::Derived;
-use super::project::Files;
-use crate::assignment::kit::{Kit, PROVIDED, RECORDED};
-use crate::assignment::python::PythonAssignment;
 use crate::assignment::scripts::{ARGUMENTS, ScriptAssignment, name_of};
-use crate::assignment::{Assignment, ClassAssignment, MANIFEST, Task, console, written_tests};
+use crate::assignment::{Assignment, MANIFEST, Task, console};
+use crate::calls::derive::Derived;
+use crate::calls::{self, Packed};
 use crate::exit::bad_input;
 use crate::grader::Grader;
-use crate::languages::cpp;
+use crate::manifest::kit::{Kit, PROVIDED, RECORDED};
+use crate::manifest::{Files, SOLUTION, STARTER};
 use crate::model::Callables;
 
-const STARTER: &str = "starter";
 const HEADING: &str =
     "# Written by `referee kit`. To check your work, run `referee check -a THIS_FOLDER YOUR_FOLDER`.\n";
 
-struct Maker<'a, 'g> {
+struct Maker<'a, 'h, 'g> {
     assignment: &'a Assignment,
-    grader: &'a Grader<'g>,
+    grader: &'a Grader<'h, 'g>,
     manifest: Table,
     files: Files,
     remarks: Vec<String>,
 }
 
-impl Maker<'_, '_> {
+impl Maker<'_, '_, '_> {
     fn copy(&mut self, file: &str) -> Result<()> {
         if self.assignment.folder.has(file) {
             self.files.insert(file.to_owned(), self.assignment.folder.bytes(file)?);
@@ -49,61 +47,32 @@ impl Maker<'_, '_> {
         }
     }
 
-    fn classes(&mut self, classes: &ClassAssignment) -> Result<Kit> {
-        let grader = self.grader.class_grader()?.context("there are no classes")?;
-        let members = classes.members.iter_enumerated();
-        let hidden: Callables = members
+    fn calls(&mut self, grader: &calls::Grader<'_>) -> Result<Kit> {
+        let graded = grader.assignment.graded.iter_enumerated();
+        let hidden: Callables = graded
             .filter(|(_, it)| self.assignment.hides_behaviour_of(&it.id, &it.subject))
             .map(|(id, _)| id)
             .collect();
-        let mut starter = cpp::starter::files(classes, !classes.fields.is_empty());
-        if !grader.compiles(&starter)? {
-            starter = cpp::starter::files(classes, true);
-            self.remarks.push(
-                "The starter files keep your private data and types, because they do not compile without.".into(),
-            );
+        let Packed { kit, provided, files, remarks } = grader.kit(&hidden)?;
+        for file in provided {
+            self.provide(&file, &self.assignment.folder.bytes(&format!("{SOLUTION}/{file}"))?);
         }
-        if !grader.compiles(&starter)? {
-            return Err(bad_input(
-                "the solution does not compile once its functions are emptied, so there can be no kit",
-            ));
+        let tests = self.manifest.get("test").and_then(Value::as_array).into_iter().flatten();
+        for file in tests.filter_map(|it| Some(format!("tests/{}", it.get("file")?.as_str()?))).collect::<Vec<_>>() {
+            self.copy(&file)?;
         }
-        for file in &classes.provided {
-            self.provide(file, &self.assignment.folder.bytes(&format!("solution/{file}"))?);
-        }
-        for (id, test) in classes.members.iter_enumerated().filter(|(_, it)| classes.classes[it.class].is_test()) {
-            let file = classes.classes[test.class].source.replacen(
-                written_tests::PREFIX,
-                &format!("{}/", written_tests::FOLDER),
-                1,
-            );
-            let text =
-                if hidden.contains(&id) { b"int main() {}\n".to_vec() } else { self.assignment.folder.bytes(&file)? };
-            self.files.insert(file, text);
-        }
-        starter.retain(|file, _| !classes.is_stand_in(file, &classes.solution));
-        Kit::new(starter, &grader.record(&hidden)?, false)
-    }
-
-    fn python(&mut self, python: &PythonAssignment) -> Result<Kit> {
-        let grader = self.grader.python_grader()?.context("there is no Python")?;
-        let functions = python.functions.iter_enumerated();
-        let hidden: Callables = functions
-            .filter(|(_, it)| self.assignment.hides_behaviour_of(&it.id(), it.subject()))
-            .map(|(id, _)| id)
-            .collect();
-        for (file, bytes) in &python.provided {
-            self.provide(file, bytes);
-        }
+        self.files.extend(files);
+        self.remarks.extend(remarks);
+        // Python's format 1 lists the values of each function.
         if let Some(Value::Array(tables)) = self.manifest.get_mut("function") {
-            let parameters =
+            let tables =
                 tables.iter_mut().enumerate().filter(|(place, _)| hidden.iter().any(|id| id.index() == *place));
-            let parameters = parameters.filter_map(|(_, table)| table.get_mut("parameters")?.as_array_mut()).flatten();
+            let parameters = tables.filter_map(|(_, table)| table.get_mut("parameters")?.as_array_mut()).flatten();
             for values in parameters.filter_map(|it| it.get_mut("values")?.as_array_mut()) {
                 values.truncate(1);
             }
         }
-        Kit::new(super::python::starter::files(python).into_iter().collect(), &grader.record(&hidden)?, false)
+        Ok(kit)
     }
 
     fn scripts(&mut self, scripts: &ScriptAssignment) -> Result<Kit> {
@@ -127,7 +96,7 @@ impl Maker<'_, '_> {
 }
 
 /// `handout` is the page that students get.
-pub fn make(assignment: &Assignment, grader: &Grader<'_>, handout: String) -> Result<Derived> {
+pub fn make(assignment: &Assignment, grader: &Grader<'_, '_>, handout: String) -> Result<Derived> {
     if assignment.kit.is_some() {
         return Err(bad_input(format!("{} is a kit already", assignment.name)));
     }
@@ -139,16 +108,15 @@ pub fn make(assignment: &Assignment, grader: &Grader<'_>, handout: String) -> Re
             .retain(|it| !it.get("call").and_then(Value::as_str).is_some_and(|call| assignment.may_hide_call(call)));
     }
     let mut maker = Maker { assignment, grader, manifest, files: Files::new(), remarks: Vec::new() };
-    let kit = match &assignment.task {
-        Task::Classes(classes) => maker.classes(classes)?,
-        Task::Python(python) => maker.python(python)?,
-        Task::Scripts(scripts) => maker.scripts(scripts)?,
-        Task::Console(_) if assignment.has_hidden_checks() => {
+    let kit = match (grader.calls(), &assignment.task) {
+        (Some(calls), _) => maker.calls(calls)?,
+        (_, Task::Scripts(scripts)) => maker.scripts(scripts)?,
+        _ if assignment.has_hidden_checks() => {
             return Err(bad_input(
                 "a game's scenarios cannot be kept from students; take `hidden` out of a copy, and make the kit of that",
             ));
         }
-        Task::Console(_) => {
+        _ => {
             maker.copy(console::SCENARIOS)?;
             Kit::new(BTreeMap::new(), &(), false)?
         }

@@ -1,23 +1,6 @@
-//! Helps an instructor write an assignment: derives one from a solution, and tests its tests with mutants.
+//! Helps an instructor: derives an assignment of scripts, makes a kit, and tests an assignment's tests with mutants.
 
-mod comments;
-pub mod declarations;
-mod declared_types;
-pub mod derive;
-pub mod draft;
-mod formats;
 pub mod kit;
-mod literals;
-mod matrices;
-mod noughts;
-mod opaque;
-mod plan;
-pub mod project;
-mod promises;
-pub mod python;
 mod script_files;
 pub mod scripts;
-mod sorted;
-mod survey;
-mod value_lists;
 pub mod verify;

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::project::Files;
 use crate::assignment::scripts::{ARGUMENTS, name_of};
 use crate::files::extension;
 use crate::intake::{file_name, is_code};
+use crate::manifest::Files;
 use crate::text::pattern;
 
 const EXPECTED: [&str; 2] = ["out", "ans"];

@@ -2,16 +2,16 @@
 
 use anyhow::{Context, Result};
 
-use super::derive::{Derived, try_out};
-use super::draft::{quoted, shares};
-use super::project::{Files, is_within};
 use super::script_files::ScriptFiles;
-use crate::assignment::MANIFEST;
 use crate::assignment::scripts::ARGUMENTS;
+use crate::assignment::{Assignment, MANIFEST};
+use crate::calls::derive::Derived;
 use crate::exit::bad_input;
 use crate::files::extension;
-use crate::grader::Settings;
+use crate::grader::{Grader, Settings, with_grader};
 use crate::intake::{file_name, is_code};
+use crate::manifest::{Files, Folder, is_within};
+use crate::points::Points;
 use crate::programs::scripts::Survey;
 
 const SCRIPT_POINTS: f64 = 90.0;
@@ -27,13 +27,22 @@ pub struct Request<'a> {
     pub settings: Settings,
 }
 
+/// Lends a grader of an assignment that is not yet written anywhere.
+fn try_out<T>(files: &Files, settings: Settings, work: impl FnOnce(&Grader<'_, '_>) -> Result<T>) -> Result<T> {
+    with_grader(&Assignment::in_folder(Folder::InMemory(files.clone()))?, settings, work)
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
 fn list(names: &[String]) -> String {
     format!("[{}]", names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "))
 }
 
 /// The lines of a text without the spaces that editors take from their ends.
-fn trimmed(bytes: &[u8]) -> Result<Vec<String>> {
-    Ok(crate::text::decode(bytes)?.trim_end().lines().map(|line| line.trim_end().to_owned()).collect())
+fn trimmed(bytes: &[u8]) -> Vec<String> {
+    crate::text::decode(bytes).trim_end().lines().map(|line| line.trim_end().to_owned()).collect()
 }
 
 impl Request<'_> {
@@ -44,7 +53,9 @@ impl Request<'_> {
             .replace("@ERROR@", &survey.answers_on_error.to_string())
             .replacen("@PROVIDED@", &list(&self.provided), 1)
             .replacen("@NAME@", &quoted(self.name), 1);
-        for (index, points) in shares(SCRIPT_POINTS, &vec![1; scripts.len()]).into_iter().enumerate() {
+        for (index, points) in
+            Points::try_from(SCRIPT_POINTS).unwrap_or_default().split(&vec![1; scripts.len()]).into_iter().enumerate()
+        {
             manifest += &format!("\n[[script]]\nfile = {}\npoints = {points}\n", quoted(scripts[index]));
             if let Some(writes) = survey.writes.get(index).filter(|writes| !writes.is_empty()) {
                 manifest += &format!("writes = {}\n", list(writes));
@@ -63,8 +74,8 @@ impl Request<'_> {
         let mut remarks = found.remarks();
         for ((_, files), output) in found.scripts.iter().zip(&survey.outputs) {
             for &file in files {
-                let expected = trimmed(&self.inputs[file])?;
-                let printed = trimmed(output)?;
+                let expected = trimmed(&self.inputs[file]);
+                let printed = trimmed(output);
                 let line = 1 + expected.iter().zip(&printed).take_while(|(one, other)| one == other).count();
                 let remark = format!(
                     "Warning: the solution disagrees with {file} at line {line}. Students are held to the solution."
@@ -140,12 +151,12 @@ impl Request<'_> {
         }
         let draft = self.files(found, &Survey::default());
         let (survey, mut remarks) = try_out(&draft, self.settings, |grader| {
-            Ok((grader.scripts().context("the draft has no [compare] table")?.survey()?, grader.gaps()?.remarks))
+            Ok((grader.scripts().context("the draft has no [compare] table")?.survey()?, grader.gaps()?))
         })?;
         let files = self.files(found, &survey);
         // The files and the errors that are now demanded must be the same on every run.
         if survey.answers_on_error || !survey.writes.concat().is_empty() {
-            remarks = try_out(&files, self.settings, |grader| grader.gaps())?.remarks;
+            remarks = try_out(&files, self.settings, |grader| grader.gaps())?;
         }
         Ok(Derived { files, remarks: [remarks, self.on_solution(&survey), self.on_scripts(found, &survey)?].concat() })
     }

@@ -39,7 +39,7 @@ impl Check {
         let assignment = Assignment::load(&self.grading.assignment)?;
         let submission = Submission::open(&self.path)?;
         let mut settings = self.grading.settings();
-        settings.build.is_side_by_side = true;
+        settings.is_side_by_side = true;
         let record = with_grader(&assignment, settings, |grader| grader.grade(&submission))?.for_student().into_owned();
         let printed = match self.format {
             Format::Text if record.error.is_some() => Ok(()),

@@ -1,15 +1,14 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
-use crate::assignment::{Assignment, Task};
+use crate::assignment::Assignment;
 use crate::cache::{Cache, WITHOUT_CACHE};
+use crate::calls::{Tools, with_grader};
 use crate::exit::Exit;
-use crate::languages::cpp::toolchain::Compiler;
-use crate::languages::cpp::{BuildOptions, Grader};
-use crate::programs::{Language, Toolchains};
-use crate::sandbox::{Layer, Limits, Sandbox};
+use crate::programs::{self, Language, Toolchains};
+use crate::sandbox::{Layer, Sandbox};
 use crate::visible;
 
 /// Show whether this machine can grade, and how well it isolates student code
@@ -62,14 +61,20 @@ impl Doctor {
     pub fn run(self) -> Result<Exit> {
         let sandbox = Sandbox::probe()?;
         let assignment = Assignment::load(super::DEFAULT_ASSIGNMENT)?;
-        let Task::Classes(assignment) = assignment.task else { bail!("the default assignment has no classes") };
+        let assignment = assignment.calls().context("the default assignment has no classes")?;
         let mut page = String::new();
         let cache = report_cache(&mut page);
         let compiler = cache.as_ref().and_then(|cache| {
-            let found = Compiler::find(&sandbox, cache, Limits::COMPILE);
-            let proven = found.and_then(|compiler| {
-                Grader::new(&assignment, &compiler, BuildOptions::default()).map(|_| compiler.version().to_owned())
-            });
+            let tools = Tools {
+                sandbox: &sandbox,
+                cache,
+                is_plain_build: false,
+                is_side_by_side: false,
+                repair: programs::repair_python,
+            };
+            // To say what it cannot do, it must have built the grader's own C++.
+            let proven =
+                with_grader(assignment, tools, |grader| grader.backend.remarks().map(|_| grader.backend.version()));
             needed(&mut page, "C++ compiler", proven, String::clone)
         });
         let toolchains = Toolchains::new(&sandbox);

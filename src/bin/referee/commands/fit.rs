@@ -14,8 +14,7 @@ const SAMPLE: usize = 20;
 
 fn wanted(assignment: &Assignment) -> Wanted<'_> {
     let build = match &assignment.task {
-        Task::Classes(classes) => return Wanted::Named(classes.wanted_files()),
-        Task::Python(_) => return Wanted::Anything,
+        Task::Calls(calls) => return calls.interface.wanted_files().map_or(Wanted::Anything, Wanted::Named),
         Task::Console(console) => &console.setup.build,
         Task::Scripts(scripts) => &scripts.setup.build,
     };
@@ -48,8 +47,7 @@ pub fn suggestion(chosen: &Assignment, submissions: &[Submission]) -> String {
             continue;
         }
         match assignment.task {
-            Task::Classes(_) => by_name.push(format!("-a {name}")),
-            Task::Python(_) => {}
+            Task::Calls(calls) => by_name.extend(calls.interface.wanted_files().map(|_| format!("-a {name}"))),
             Task::Console(_) | Task::Scripts(_) => programs.push(format!("-a {name}")),
         }
     }

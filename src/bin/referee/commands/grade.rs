@@ -133,7 +133,7 @@ impl Grade {
             let hint = fit::suggestion(&assignment, &cohort.submissions);
             exit::say(format_args!("warning: everyone has 0 for {}{hint}", assignment.name));
         }
-        let summary = results_dir.close(rows)?;
+        let summary = results_dir.close(rows, &self.grading.assignment)?;
         let printed = io::stdout().write_all(summary.as_bytes());
         if failed.into_inner() { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }

@@ -59,14 +59,10 @@ impl Gradescope {
         match self {
             Self::Pack { assignment, policy, compare, binary, out } => {
                 let policy = policy.as_deref().map(Document::read).transpose()?;
-                gradescope::pack(
-                    &Assignment::load(&assignment)?,
-                    policy.as_ref(),
-                    compare.into(),
-                    binary.as_deref(),
-                    &out,
-                )?;
+                let loaded = Assignment::load(&assignment)?;
+                gradescope::pack(&loaded, policy.as_ref(), compare.into(), binary.as_deref(), &out)?;
                 exit::say(format_args!("Wrote {}. Upload it under Configure Autograder.", out.display()));
+                super::on_open_questions(&loaded, &assignment).lines().for_each(exit::say);
             }
             Self::Run { root } => gradescope::run(&root)?,
             Self::Lacks { root } => writeln!(io::stdout(), "{}", gradescope::orders(&root)?.join("\n"))?,

@@ -7,7 +7,6 @@ use super::replay;
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::Script;
 use crate::assignment::{Assignment, Task};
-use crate::author::{self, declarations};
 use crate::exit::{Exit, bad_input};
 use crate::points::Points;
 use crate::programs::SEARCH;
@@ -25,22 +24,7 @@ pub struct Handout {
 
 fn rubric(assignment: &Assignment) -> String {
     let rows: Vec<(String, Points)> = match &assignment.task {
-        Task::Classes(classes) => {
-            let members = classes.members.iter().map(|member| (format!("`{}`", member.id), member.points));
-            let first = [("Builds", classes.build_points), ("Declarations", classes.interface_points)];
-            let last = [("Documentation", classes.documentation_points()), ("Style", classes.style_points())];
-            let named = |rows: [(&str, Points); 2]| rows.map(|(title, points)| (title.to_owned(), points));
-            let constraints = classes.constraints.iter().map(|constraint| (constraint.rule(), constraint.points));
-            named(first).into_iter().chain(members).chain(constraints).chain(named(last)).collect()
-        }
-        Task::Python(python) => {
-            let row = |title: &str, points| (title.to_owned(), points);
-            let mut rows = vec![row("No syntax errors", python.build_points), row("Names", python.interface_points)];
-            rows.extend(python.functions.iter().map(|function| (format!("`{}`", function.id()), function.points)));
-            rows.extend(python.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
-            rows.extend([row("Docstrings", python.docstring_points), row("PEP 8 names", python.naming_points)]);
-            rows
-        }
+        Task::Calls(calls) => calls.interface.rubric(),
         Task::Scripts(scripts) => {
             let title = |script: &Script| {
                 if script.is_hidden { "A hidden script".to_owned() } else { format!("The script `{}`", script.name) }
@@ -77,7 +61,7 @@ fn languages(assignment: &Assignment) -> String {
     let build = match &assignment.task {
         Task::Console(console) => Some(&console.setup.build),
         Task::Scripts(scripts) => Some(&scripts.setup.build),
-        Task::Classes(_) | Task::Python(_) => None,
+        Task::Calls(_) => None,
     };
     let text = match build.and_then(|build| Some((&build.command, build.run.as_ref()?))) {
         Some((Some(command), run)) => format!("Your program is built with `{command}` and started with `{run}`."),
@@ -106,8 +90,7 @@ fn slips(comparison: &Comparison) -> String {
 /// For an assignment that has no handout of its own.
 fn outline(assignment: &Assignment) -> String {
     let middle = match &assignment.task {
-        Task::Classes(classes) => declarations::page(classes),
-        Task::Python(python) => author::python::starter::page(python),
+        Task::Calls(calls) => calls.interface.page(),
         Task::Scripts(scripts) => {
             format!("{{{{languages}}}}\n{}", scripts.comparison.as_ref().map_or(String::new(), slips))
         }

@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::assignment::scripts::LARGEST_SCRIPT;
-use crate::assignment::{EXAMPLES, Folder, MANIFEST};
-use crate::author::derive::{self, Derived, Request};
-use crate::author::project::{self, Files};
-use crate::author::{python, scripts};
+use crate::author::scripts;
+use crate::calls::derive::{self, Derived, Request};
 use crate::exit::{Exit, bad_input, is_bad_input};
-use crate::grader::Settings;
+use crate::grader::{Settings, with_tools};
 use crate::intake::{Project, Submission, Tree, file_name};
+use crate::languages::LANGUAGES;
 use crate::languages::cpp::syntax::{kinds, paths};
+use crate::manifest::{EXAMPLES, Files, Folder, MANIFEST, is_within};
 use crate::{files, visible};
 
 const SCRIPTS: &str = "scripts";
 const LARGEST_EXAMPLES: u64 = 1 << 20;
+const MOST_SOLUTIONS: usize = 5;
 
 /// Start an assignment from your own solution, or from a built-in one
 #[derive(clap::Args)]
@@ -26,9 +27,15 @@ pub struct Init {
     /// The folder to write the assignment into
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// C, C++ or Python functions and classes, or a console program in any language
+    /// C, C++ or Python functions and classes, or a console program in any language. Give it again for another right version
     #[arg(long, value_name = "DIR", group = "source")]
-    solution: Option<PathBuf>,
+    solution: Vec<PathBuf>,
+    /// The files as they were handed out: they say what is asked for, and what they hold earns nothing
+    #[arg(long, value_name = "DIR", requires = "solution")]
+    starter: Option<PathBuf>,
+    /// A file with a function check_NAME(answer, arguments...) for each function that has many right answers
+    #[arg(long, value_name = "FILE", requires = "solution", conflicts_with = "scripts")]
+    checker: Option<PathBuf>,
     /// A file or a folder within the solution that students are given, and cannot alter
     #[arg(long, value_name = "PATH", requires = "solution")]
     provided: Vec<PathBuf>,
@@ -55,7 +62,7 @@ fn read_files(path: &Path) -> Result<Files> {
 }
 
 fn read_examples(path: &Path) -> Result<String> {
-    let text = files::read_at_most(path, LARGEST_EXAMPLES).and_then(|bytes| crate::text::decode(&bytes));
+    let text = files::read_at_most(path, LARGEST_EXAMPLES).map(|bytes| crate::text::decode(&bytes));
     text.map_err(|error| bad_input(format!("{}: {error}", path.display())))
 }
 
@@ -104,7 +111,7 @@ impl Init {
             let root = std::path::absolute(solution)?;
             let readings = [Some(path.as_path()), whole.strip_prefix(&root).ok()].into_iter().flatten();
             let mut readings = readings.filter_map(|path| paths::joined("", &path.to_string_lossy()));
-            let named = readings.find(|named| given.keys().any(|file| project::is_within(file, named)));
+            let named = readings.find(|named| given.keys().any(|file| is_within(file, named)));
             let missing = || format!("--provided {}: {} has no such file", path.display(), solution.display());
             found.push(named.ok_or_else(|| bad_input(missing()))?);
         }
@@ -113,15 +120,29 @@ impl Init {
 
     fn for_classes(&self, solution: &Path, given: Files) -> Result<Derived> {
         let provided = self.provided_paths(solution, &given)?;
-        let examples = self.examples.as_deref().map(read_examples).transpose()?;
-        let request = Request { name: &self.name(), examples, settings: self.settings() };
-        if python::is_python(&given) {
-            return python::derive(given, &provided, &request).map_err(|it| self.located(it, solution));
+        let examples = self.examples.as_deref().map(read_examples).transpose()?.unwrap_or_default();
+        let starter = self.starter.as_deref().map(read_files).transpose()?.unwrap_or_default();
+        let mut checker = Files::new();
+        if let Some(path) = &self.checker {
+            checker.insert(file_name(&path.to_string_lossy()).to_owned(), read_examples(path)?.into_bytes());
         }
-        derive::derive(&project::Project::of(given, &provided), &request).map_err(|it| self.located(it, solution))
+        let language = LANGUAGES.into_iter().find(|language| language.has_written(&given)).ok_or_else(|| {
+            bad_input(format!("{}: it has no function or class that can be graded; for a console program, give its inputs with --scripts DIR", solution.display()))
+        })?;
+        let mut solutions = vec![given];
+        for other in &self.solution[1..] {
+            solutions.push(read_files(other)?);
+        }
+        with_tools(self.settings(), |tools| {
+            let request = Request { name: &self.name(), solutions, provided, starter, checker, examples, tools };
+            derive::derive(language, &request).map_err(|it| self.located(it, solution))
+        })
     }
 
     fn derive(&self, solution: &Path) -> Result<Derived> {
+        if self.solution.len() > MOST_SOLUTIONS {
+            return Err(bad_input(format!("give at most {MOST_SOLUTIONS} solutions")));
+        }
         let mut beside = [solution, &self.folder].map(|folder| folder.join(SCRIPTS)).into_iter();
         let mut given = read_files(solution)?;
         // A library that is given with --provided may keep its build scripts in such a folder.
@@ -129,6 +150,11 @@ impl Init {
         let is_for_classes = self.examples.is_some() || !self.provided.is_empty() && !is_program;
         let beside = beside.find(|folder| folder.is_dir() && !is_for_classes);
         let Some(folder) = self.scripts.clone().or(beside) else { return self.for_classes(solution, given) };
+        if self.solution.len() > 1 || self.starter.is_some() {
+            return Err(bad_input(
+                "a console program takes one --solution and no --starter; name what students are given with --provided",
+            ));
+        }
         given.retain(|path, _| !path.starts_with("scripts/"));
         let inputs = read_scripts(&folder)?;
         if inputs.is_empty() {
@@ -147,7 +173,7 @@ impl Init {
                 self.folder.join(MANIFEST).display()
             )));
         }
-        let Derived { mut files, remarks } = match &self.solution {
+        let Derived { mut files, remarks } = match self.solution.first() {
             Some(solution) => self.derive(solution)?,
             None => {
                 let files = Folder::find(self.from.as_deref().unwrap_or_default())?.files()?;
@@ -157,9 +183,9 @@ impl Init {
         // The solution or the scripts may be in the folder already. Nothing there is replaced.
         for (name, bytes) in &files {
             let path = self.folder.join(name);
-            if fs::read(&path).is_ok_and(|present| {
-                present != *bytes && crate::text::decode(&present).is_ok_and(|text| text.as_bytes() != bytes)
-            }) {
+            if fs::read(&path)
+                .is_ok_and(|present| present != *bytes && crate::text::decode(&present).as_bytes() != bytes)
+            {
                 return Err(bad_input(format!(
                     "{} exists already, and differs; choose another folder",
                     path.display()

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::handout;
 use crate::assignment::Assignment;
-use crate::author::derive::Derived;
 use crate::author::kit;
+use crate::calls::derive::Derived;
 use crate::exit::{Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::{files, visible};
@@ -44,6 +44,7 @@ impl Kit {
         summary += &format!(
             "Wrote {out}. Read its handout and starter files before you hand it out.\nStudents run `referee check -a {out} FOLDER`.\n"
         );
+        summary += &super::on_open_questions(&assignment, &self.assignment);
         io::stdout().write_all(visible::harmless(&summary).as_bytes())?;
         Ok(Exit::Done)
     }

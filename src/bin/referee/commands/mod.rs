@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand.
 
+mod answer;
 mod cache;
 mod check;
 mod compare;
@@ -23,7 +24,6 @@ use clap::{Parser, Subcommand};
 
 use crate::exit::Exit;
 use crate::grader::Settings;
-use crate::languages::cpp::{BuildMode, BuildOptions};
 use compare::CompareOption;
 
 /// An autograder for programming courses that charges each fault once.
@@ -41,6 +41,7 @@ const EXIT_CODES: &str = "Exit codes: 0 done, 1 `check` lost points or `verify` 
 enum Command {
     Check(check::Check),
     Grade(grade::Grade),
+    Answer(answer::Answer),
     Report(report::Report),
     #[command(subcommand)]
     Gradescope(gradescope::Gradescope),
@@ -61,6 +62,7 @@ impl Cli {
         match self.command {
             Command::Check(command) => command.run(),
             Command::Grade(command) => command.run(),
+            Command::Answer(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Gradescope(command) => command.run(),
             Command::Init(command) => command.run(),
@@ -95,8 +97,21 @@ struct Grading {
 
 impl Grading {
     fn settings(&self) -> Settings {
-        let mode = if self.plain_build { BuildMode::Plain } else { BuildMode::Fast };
-        let build = BuildOptions { mode, is_side_by_side: false };
-        Settings { no_sandbox: self.no_sandbox, build, compare: self.compare.into() }
+        Settings {
+            no_sandbox: self.no_sandbox,
+            is_plain_build: self.plain_build,
+            is_side_by_side: false,
+            compare: self.compare.into(),
+        }
+    }
+}
+/// What `kit` and `gradescope pack` say of an assignment that may leave something open.
+fn on_open_questions(assignment: &crate::assignment::Assignment, name: &str) -> String {
+    match assignment.calls() {
+        Some(calls) if !calls.calls.is_described => format!(
+            "What your solution leaves open costs students nothing there. To settle it first, run `referee answer -a {}`.\n",
+            shell_words::quote(name)
+        ),
+        _ => String::new(),
     }
 }

@@ -110,9 +110,9 @@ impl Store for Disk {
     }
 
     fn load(&mut self, name: &str) -> Result<String, String> {
-        let read = || {
+        let read = || -> io::Result<String> {
             require_regular(name.as_ref())?;
-            text::decode(&files::read_at_most(name.as_ref(), LARGEST_SAVE)?)
+            Ok(text::decode(&files::read_at_most(name.as_ref(), LARGEST_SAVE)?))
         };
         read().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => format!("there is no file {name}"),

@@ -189,7 +189,7 @@ impl Report {
         let rows: Vec<_> = results_dir
             .all_or_nothing(|results_dir| results.par_iter().map(|(_, stored)| enter(results_dir, stored)).collect())?;
         let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);
-        let printed = io::stdout().write_all(results_dir.close(rows)?.as_bytes());
+        let printed = io::stdout().write_all(results_dir.close(rows, "ASSIGNMENT")?.as_bytes());
         if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }
 }

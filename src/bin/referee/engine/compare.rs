@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
+use std::sync::Arc;
 
+use super::aspects::Aspects;
 use super::{rounding, slips};
 use crate::model::{
-    Api, CallableId, Callables, Fault, FieldId, Limit, Observation, Operation, Outcome, Reading, Tolerance, Value,
+    Api, CallableId, Callables, Fault, FieldId, Limit, Observation, Operation, Outcome, Reading, Tolerance, TraitId,
+    Traits, Value,
 };
 
 /// How one step differs from the reference.
@@ -52,6 +55,16 @@ impl Symptom {
             Self::Fault(fault) => matches!(fault, Fault::Uncaught(_) | Fault::Assertion(_)),
             Self::Leak | Self::TwinRows | Self::Withheld => false,
             _ => true,
+        }
+    }
+
+    /// Whether the call came back as it should, with another value.
+    pub fn is_another_value(&self) -> bool {
+        match self {
+            Self::Outcome { expected: Outcome::Returned(value), actual: Outcome::Returned(_) } => {
+                !matches!(value, Value::Bool(_))
+            }
+            other => matches!(other, Self::Output { .. }),
         }
     }
 
@@ -101,6 +114,11 @@ pub struct Comparison {
     pub slipping: Callables,
     /// The usual size of the real numbers that a callable gives, where that is below 1.
     pub sizes: BTreeMap<CallableId, f64>,
+    pub aspects: Arc<Aspects>,
+    /// The open parts of answers that are compared all the same.
+    pub strict: Traits,
+    /// They give an object's items by position, in another order than the solution's.
+    pub unordered: Callables,
 }
 
 pub fn respelled<'a>(printed: &'a [u8], respelling: Option<&(String, String)>) -> Cow<'a, [u8]> {
@@ -120,6 +138,24 @@ pub fn respelled<'a>(printed: &'a [u8], respelling: Option<&(String, String)>) -
 }
 
 impl Comparison {
+    fn tolerance(&self, api: &Api, callable: CallableId) -> Tolerance {
+        Tolerance { relative: api.tolerance, smallest_size: self.sizes.get(&callable).copied().unwrap_or(1.0) }
+    }
+
+    /// The open part of the answer in which alone a call differs, if there is one.
+    pub fn aspect(
+        &self,
+        api: &Api,
+        callable: CallableId,
+        expected: &Observation,
+        symptom: &Symptom,
+    ) -> Option<TraitId> {
+        if self.unordered.contains(&callable) && symptom.is_another_value() {
+            return self.aspects.order(callable);
+        }
+        self.aspects.of(callable, &expected.outcome, symptom, self.tolerance(api, callable))
+    }
+
     pub fn symptom(
         &self,
         api: &Api,
@@ -133,21 +169,18 @@ impl Comparison {
         if expected.outcome == Outcome::Unspecified || self.excused.contains(&callable) {
             return self.wrong_field(expected, actual);
         }
-        let is_slip = |symptom: &Symptom| {
-            symptom.printed(None).is_some_and(|(expected, actual)| !slips::between(expected, actual).is_empty())
-        };
         let counts = |symptom: &Symptom| {
-            !(self.rounding.contains(&callable) && symptom.is_rounding()
-                || self.slipping.contains(&callable) && is_slip(symptom))
+            let is_slip = || symptom.printed(None).is_some_and(|(expected, actual)| slips::are_all(expected, actual));
+            let is_forgiven = self.rounding.contains(&callable) && symptom.is_rounding()
+                || self.slipping.contains(&callable) && is_slip();
+            !is_forgiven && self.aspect(api, callable, expected, symptom).is_none_or(|id| self.strict.contains(&id))
         };
-        let smallest_size = self.sizes.get(&callable).copied().unwrap_or(1.0);
-        let tolerance = Tolerance { relative: api.tolerance, smallest_size };
+        let tolerance = self.tolerance(api, callable);
         let is_subclass = matches!(&expected.outcome, Outcome::Threw(class) if actual.bases.contains(class));
         wrong_outcome(&expected.outcome, &actual.outcome, tolerance)
-            .filter(|_| !is_subclass)
-            .filter(counts)
+            .filter(|symptom| !is_subclass && counts(symptom))
             .or_else(|| self.wrong_text(api, callable, expected, actual).filter(counts))
-            .or_else(|| wrong_output(expected, actual, tolerance).filter(counts))
+            .or_else(|| wrong_outputs(expected, actual, tolerance).find(counts))
             .or_else(|| wrong_file(expected, actual))
             .or_else(|| self.wrong_field(expected, actual))
             .or_else(|| (actual.leaked > expected.leaked).then_some(Symptom::Leak))
@@ -199,14 +232,12 @@ fn wrong_outcome(expected: &Outcome, actual: &Outcome, tolerance: Tolerance) -> 
     Some(Symptom::Outcome { expected: expected.clone(), actual: actual.clone() })
 }
 
-fn wrong_output(expected: &Observation, actual: &Observation, tolerance: Tolerance) -> Option<Symptom> {
-    for (parameter, wanted) in &expected.outputs {
-        let Some((_, found)) = actual.outputs.iter().find(|(other, _)| other == parameter) else { continue };
-        if !wanted.is_close(found, tolerance) {
-            return Some(Symptom::Output { parameter: *parameter, expected: wanted.clone(), actual: found.clone() });
-        }
-    }
-    None
+fn wrong_outputs(expected: &Observation, actual: &Observation, tolerance: Tolerance) -> impl Iterator<Item = Symptom> {
+    expected.outputs.iter().filter_map(move |(parameter, wanted)| {
+        let (_, found) = actual.outputs.iter().find(|(other, _)| other == parameter)?;
+        let symptom = || Symptom::Output { parameter: *parameter, expected: wanted.clone(), actual: found.clone() };
+        (!wanted.is_close(found, tolerance)).then(symptom)
+    })
 }
 
 fn wrong_file(expected: &Observation, actual: &Observation) -> Option<Symptom> {

@@ -90,13 +90,14 @@ fn seen_to_change(
 
 /// The operations of those trials that go otherwise without their target.
 fn changing_in(suite: &Suite, reference: &dyn Subject, trials: Vec<Plan>) -> Result<Vec<OperationId>> {
-    let with: Vec<Case> = suite.answer(reference, trials)?.into_iter().filter(|case| case.target.is_some()).collect();
+    let with: Vec<Case> =
+        suite.answer_plainly(reference, trials)?.into_iter().filter(|case| case.target.is_some()).collect();
     let without = with.iter().map(|case| {
         let mut script = case.script.clone();
         script.remove(case.target.unwrap_or_default());
         Plan::of(script)
     });
-    let without = suite.answer(reference, without.collect())?;
+    let without = suite.answer_plainly(reference, without.collect())?;
     let mut changing = Vec::new();
     for (with, without) in with.iter().zip(&without) {
         let Some(target) = with.target else { continue };
@@ -119,7 +120,7 @@ fn multiplying(suite: &Suite, reference: &dyn Subject, mut walker: Walker<'_>) -
         }
     }
     let is_huge = |seen: &Observation| matches!(seen.outcome, Outcome::Returned(Value::Int(number)) if number.unsigned_abs() >= HUGE);
-    let cases = operations.into_iter().zip(suite.answer(reference, plans)?);
+    let cases = operations.into_iter().zip(suite.answer_plainly(reference, plans)?);
     Ok(cases.filter(|(_, case)| case.expected.iter().any(is_huge)).map(|(operation, _)| operation).collect())
 }
 
@@ -132,10 +133,10 @@ fn accepted_arguments(
     let is_maker = |operation: &Operation| operation.stands_alone() && operation.creates().is_some();
     let mut plans = Vec::new();
     for operation in suite.api.operations_where(is_maker) {
-        plans.extend(generate::single_calls(&suite.api, operation, examples));
+        plans.extend(generate::single_calls(&suite.api, suite.gate.as_ref(), operation, examples));
     }
     let mut accepted: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for case in suite.answer(reference, plans)? {
+    for case in suite.answer_plainly(reference, plans)? {
         if let ([step], [observation]) = (&case.script[..], &case.expected[..])
             && !observation.outcome.gives_no_object()
         {

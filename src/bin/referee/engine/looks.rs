@@ -1,5 +1,7 @@
 //! The calls with which an object's state is examined. Their arguments come from the script that made the object.
 
+use std::mem::discriminant;
+
 use super::generate::cover;
 use super::suite::Suite;
 use crate::model::{
@@ -21,9 +23,11 @@ fn values_near(parameter: &Parameter, script: &[Step]) -> Vec<Value> {
         }
     }
     wanted.extend(parameter.values().iter().take(PLAIN_VALUES).cloned());
+    let is_alike = |value: &Value| !value.is_container() && discriminant(value) == discriminant(&parameter.values()[0]);
+    let may_be_passed = |value: &Value| parameter.is_made && is_alike(value) || parameter.values().contains(value);
     let mut values = Vec::new();
     for value in wanted {
-        if values.len() < MOST_VALUES && parameter.values().contains(&value) && !values.contains(&value) {
+        if values.len() < MOST_VALUES && may_be_passed(&value) && !values.contains(&value) {
             values.push(value);
         }
     }
@@ -38,7 +42,7 @@ pub fn call_of_function(api: &Api, id: OperationId, object: Object) -> Option<St
         Domain::Objects { types, passing: Passing::Borrowed, .. } if types.contains(&object.r#type) => {
             Some(Value::Object(object.slot))
         }
-        Domain::Objects { .. } => None,
+        Domain::Objects { .. } | Domain::Shaped(_) => None,
     };
     let arguments: Vec<Value> = operation.parameters.iter().map(argument).collect::<Option<_>>()?;
     let takes_it_once = arguments.iter().flat_map(Value::slots).count() == 1;

@@ -3,9 +3,12 @@
 //! Once for an assignment, a [`Suite`] is generated and answered by the reference. For each submission, [`judge`] runs
 //! the suite, compares the traces, shrinks what fails, blames the callable that holds each fault, and scores it.
 
+mod aspects;
 mod blame;
+mod branches;
 mod compare;
 mod effects;
+mod gate;
 mod generate;
 mod looks;
 mod recording;
@@ -15,16 +18,19 @@ mod score;
 mod search;
 mod shrink;
 mod slips;
+mod solutions;
 mod suite;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod verdict;
 
 pub use blame::{count_failing, judge};
 pub use compare::Symptom;
-pub use recording::{Recorded, Recording};
+pub use gate::{Gate, Promises};
+pub use recording::Recorded;
 pub use runner::Failure;
 pub use search::search;
-pub use shrink::trim_arguments;
+pub use solutions::{Checker, Solutions};
 pub use suite::{ReferenceStopped, Suite};
-pub use verdict::{Charge, Obstacle, Reason, Verdict};
+pub use verdict::{Charge, Difference, Judged, Obstacle, Reason, Verdict};

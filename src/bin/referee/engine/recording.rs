@@ -1,16 +1,18 @@
 //! A reference that knows only the answers which were recorded, so that students can be given it.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::sync::OnceLock;
+use std::collections::{HashMap, VecDeque};
 
 use anyhow::{Result, ensure};
+use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
+use super::aspects::Aspects;
 use super::effects::Effects;
 use super::looks::Object;
 use super::suite::{Case, Plan, Suite};
 use crate::model::{
-    Api, Callables, Observation, Operation, Outcome, Run, RunOptions, Script, Slot, Step, Subject, Trace, script,
+    Api, Callables, Domain, Observation, Operation, OperationId, Outcome, Run, RunOptions, Script, Slot, Step, Subject,
+    Trace, Trait, TraitId, Traits, Value, script,
 };
 
 /// How many short scripts are recorded for each way to make an object. The blame asks about such scripts.
@@ -25,6 +27,17 @@ pub struct Recorded {
     more: Vec<Case>,
     effects: Effects,
     is_isolated: bool,
+    #[serde(default)]
+    open_cases: Vec<Case>,
+    #[serde(default)]
+    traits: IndexVec<TraitId, Trait>,
+    #[serde(default)]
+    open: Traits,
+    #[serde(default)]
+    aspects: Aspects,
+    /// The values of the parameters that have shapes, each by its operation and its place.
+    #[serde(default)]
+    values: Vec<(OperationId, usize, Vec<Value>)>,
 }
 
 /// The changes that a script has made so far, by a number.
@@ -60,7 +73,8 @@ impl Suite {
     }
 
     /// It has no answer of a `hidden` callable, and calls one only where another needs what that call does.
-    pub fn record(&self, reference: &dyn Subject, hidden: &Callables, examples: &[Script]) -> Result<Recorded> {
+    pub fn record(&self, reference: &dyn Subject, hidden: &Callables) -> Result<Recorded> {
+        let examples = self.gate.as_ref().map_or(&[][..], |gate| &gate.promises.examples);
         let is_hidden = |step: &Step| hidden.contains(&step.callable(&self.api));
         let is_example = |step: &Step| {
             examples.iter().flatten().any(|it| it.operation == step.operation && it.arguments == step.arguments)
@@ -68,45 +82,74 @@ impl Suite {
         let is_needed =
             |step: &Step| self.effects.changes(step.operation) && (step.arguments.is_empty() || !is_example(step));
         let without_hidden = |plan: Plan| plan.filtered(&self.api, |_, step| !is_hidden(step) || is_needed(step));
-        let visible = self.cases.iter().filter(|case| case.callable(&self.api).is_none_or(|it| !hidden.contains(&it)));
-        let mut cases = self.answer(reference, visible.map(Case::plan).filter_map(without_hidden).collect())?;
-        cases.retain(|case| !case.script.iter().all(is_hidden));
+        let visible = |cases: &[Case]| -> Result<Vec<Case>> {
+            let own = cases.iter().filter(|case| case.callable(&self.api).is_none_or(|it| !hidden.contains(&it)));
+            let mut answered = self.answer(reference, own.map(Case::plan).filter_map(without_hidden).collect())?;
+            answered.retain(|case| !case.script.iter().all(is_hidden));
+            Ok(answered)
+        };
+        let mut cases = visible(&self.cases)?;
+        let mut open_cases = visible(&self.open_cases)?;
         let mut more = self.answer(reference, self.short_scripts().into_iter().filter_map(without_hidden).collect())?;
-        for case in cases.iter_mut().chain(&mut more) {
+        for case in cases.iter_mut().chain(&mut open_cases).chain(&mut more) {
             for (step, seen) in case.script.iter().zip(&mut case.expected) {
                 if is_hidden(step) && step.result.is_none() {
-                    *seen = Observation::of(Outcome::Unspecified);
+                    *seen = Observation {
+                        traits: std::mem::take(&mut seen.traits),
+                        ..Observation::of(Outcome::Unspecified)
+                    };
                 }
             }
         }
-        Ok(Recorded { cases, more, effects: self.effects.clone(), is_isolated: self.is_isolated })
+        let mut values = Vec::new();
+        for (id, operation) in self.api.operations.iter_enumerated() {
+            let count = if hidden.contains(&operation.callable) { 1 } else { usize::MAX };
+            let made = operation.parameters.iter().enumerate().filter(|(_, it)| it.is_made);
+            values.extend(made.map(|(place, it)| (id, place, it.values().iter().take(count).cloned().collect())));
+        }
+        Ok(Recorded {
+            cases,
+            more,
+            open_cases,
+            values,
+            effects: self.effects.clone(),
+            is_isolated: self.is_isolated,
+            traits: self.traits.clone(),
+            open: self.open.clone(),
+            aspects: (*self.aspects).clone(),
+        })
     }
 }
 
 impl Recorded {
     /// Fails if the answers are for other operations than those of `api`.
-    pub fn into_parts(self, api: Api) -> Result<(Suite, Recording)> {
+    pub fn into_parts(self, mut api: Api) -> Result<(Suite, Recording)> {
+        for (id, place, values) in &self.values {
+            if let Some(parameter) = api.operations.get_mut(*id).and_then(|it| it.parameters.get_mut(*place)) {
+                parameter.domain = Domain::Values(values.clone().into());
+                parameter.is_made = true;
+            }
+        }
         let fits = |step: &Step| {
             api.operations.get(step.operation).is_some_and(|it| it.parameters.len() == step.arguments.len())
         };
         let mut recording = Recording { effects: self.effects.clone(), answers: HashMap::new() };
-        for case in self.cases.iter().chain(&self.more) {
+        for case in self.cases.iter().chain(&self.open_cases).chain(&self.more) {
             ensure!(case.script.iter().all(fits), "the recorded answers are not those of this assignment.toml");
             recording.learn(case);
         }
-        let Self { cases, effects, is_isolated, .. } = self;
-        Ok((
-            Suite {
-                api,
-                left_out: BTreeMap::new(),
-                cases,
-                effects,
-                is_isolated,
-                unobserved: OnceLock::new(),
-                sizes: OnceLock::new(),
-            },
-            recording,
-        ))
+        let Self { cases, open_cases, effects, is_isolated, traits, open, aspects, .. } = self;
+        let suite = Suite {
+            cases,
+            open_cases,
+            effects,
+            is_isolated,
+            traits,
+            open,
+            aspects: aspects.into(),
+            ..Suite::empty(api)
+        };
+        Ok((suite, recording))
     }
 }
 
@@ -132,6 +175,11 @@ impl Recording {
 }
 
 impl Subject for Recording {
+    /// The checker is not in a kit, so any answer may be right.
+    fn accepts(&self, answers: &[(&Step, &Observation)]) -> Result<Vec<bool>> {
+        Ok(vec![true; answers.len()])
+    }
+
     fn run(&self, scripts: &[&[Step]], _: &RunOptions) -> Result<Run> {
         Ok(Run { traces: scripts.iter().map(|script| self.trace(script)).collect(), stopped_by: None })
     }

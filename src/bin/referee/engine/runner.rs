@@ -6,13 +6,15 @@ use anyhow::Result;
 
 use super::compare::{Comparison, Symptom};
 use super::suite::{Case, Plan, Suite};
-use crate::model::{Api, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace};
+use crate::model::{Api, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, TraitId, Traits};
 
 /// A script whose last step is the first to go wrong.
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub script: Script,
     pub symptom: Symptom,
+    /// Those of all its calls, and the open part of the answer that differs.
+    pub traits: Traits,
 }
 
 #[derive(Clone, Debug)]
@@ -21,6 +23,8 @@ pub enum Progress {
     Failed {
         step: usize,
         symptom: Symptom,
+        /// The open part of the answer in which alone it differs.
+        aspect: Option<TraitId>,
     },
     /// The steps before this one were right, and nothing is known of the rest.
     Cut {
@@ -51,6 +55,8 @@ pub struct Runner<'a> {
     pub zeroed: Callables,
     /// An endless loop is being examined.
     pub is_hurried: bool,
+    /// The open traits that a failure may have.
+    pub allowed: Traits,
 }
 
 impl Failure {
@@ -82,8 +88,9 @@ impl Attempt<'_> {
     }
 
     pub fn failure(&self) -> Option<Failure> {
-        let Progress::Failed { step, symptom } = &self.progress else { return None };
-        Some(Failure { script: self.case.script[..=*step].to_vec(), symptom: symptom.clone() })
+        let Progress::Failed { step, symptom, aspect } = &self.progress else { return None };
+        let traits = self.case.expected[..=*step].iter().flat_map(|seen| &seen.traits).chain(aspect).copied().collect();
+        Some(Failure { script: self.case.script[..=*step].to_vec(), symptom: symptom.clone(), traits })
     }
 }
 
@@ -93,9 +100,14 @@ impl<'a> Runner<'a> {
             suite,
             reference,
             subject,
-            comparison: Comparison { sizes: suite.sizes().clone(), ..Comparison::default() },
+            comparison: Comparison {
+                sizes: suite.sizes().clone(),
+                aspects: suite.aspects.clone(),
+                ..Comparison::default()
+            },
             zeroed: Callables::new(),
             is_hurried: false,
+            allowed: Traits::new(),
         }
     }
 
@@ -103,12 +115,50 @@ impl<'a> Runner<'a> {
         &self.suite.api
     }
 
+    /// Whether a student may be shown a failure.
+    pub fn admits(&self, failure: &Failure) -> bool {
+        failure.traits.iter().all(|id| !self.suite.open.contains(id) || self.allowed.contains(id))
+    }
+
+    /// Puts the solution's answer in the place of each other one that the instructor's checker takes.
+    fn check(&self, cases: &[Cow<'_, Case>], traces: &mut [Trace]) -> Result<()> {
+        let mut places = Vec::new();
+        for (place, (case, trace)) in cases.iter().zip(traces.iter()).enumerate() {
+            for (index, ((step, expected), actual)) in case.script.iter().zip(&case.expected).zip(trace).enumerate() {
+                let came_back =
+                    [expected, actual].iter().all(|it| matches!(it.outcome, Outcome::Done | Outcome::Returned(_)));
+                let has_checker = self.api().callables[step.callable(self.api())].has_checker;
+                if has_checker
+                    && came_back
+                    && (actual.outcome != expected.outcome || actual.outputs != expected.outputs)
+                {
+                    places.push((place, index));
+                }
+            }
+        }
+        let answers: Vec<_> =
+            places.iter().map(|&(place, index)| (&cases[place].script[index], &traces[place][index])).collect();
+        let accepted = if answers.is_empty() { Vec::new() } else { self.reference.accepts(&answers)? };
+        for ((place, index), _) in places.into_iter().zip(accepted).filter(|(_, is_accepted)| *is_accepted) {
+            let expected = &cases[place].expected[index];
+            traces[place][index].outcome = expected.outcome.clone();
+            traces[place][index].outputs.clone_from(&expected.outputs);
+        }
+        Ok(())
+    }
+
     pub fn progress(&self, case: &Case, trace: &Trace) -> Progress {
         for (step, (expected, actual)) in case.expected.iter().zip(trace).enumerate() {
             let callable = case.script[step].callable(self.api());
             match self.comparison.symptom(self.api(), callable, expected, actual) {
                 Some(_) if expected.outcome == Outcome::Unspecified => return Progress::Cut { step },
-                Some(symptom) => return Progress::Failed { step, symptom },
+                Some(symptom) => {
+                    return Progress::Failed {
+                        step,
+                        aspect: self.comparison.aspect(self.api(), callable, expected, &symptom),
+                        symptom,
+                    };
+                }
                 None => {}
             }
         }
@@ -121,7 +171,8 @@ impl<'a> Runner<'a> {
         }
         let scripts: Vec<&[Step]> = cases.iter().map(|case| case.script.as_slice()).collect();
         let options = RunOptions { zeroed: self.zeroed.clone(), is_hurried: self.is_hurried, ..options };
-        let run = self.subject.run(&scripts, &options)?;
+        let mut run = self.subject.run(&scripts, &options)?;
+        self.check(&cases, &mut run.traces)?;
         let mut attempts = Vec::with_capacity(cases.len());
         for (case, trace) in cases.into_iter().zip(run.traces) {
             attempts.push(Attempt { progress: self.progress(&case, &trace), case, trace });

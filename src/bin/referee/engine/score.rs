@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::runner::Attempt;
-use crate::model::{Observation, Outcome, Value};
+use super::suite::Suite;
+use crate::model::{Observation, Outcome, TraitId, TraitKind, Traits, Value};
 
 /// The kind of outcome that a call should have.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +69,20 @@ pub fn accuracy(attempts: &[&Attempt<'_>]) -> f64 {
     }
     let shares = tallies.values().map(|tally| f64::from(tally.right) / f64::from(tally.made));
     shares.sum::<f64>() / tallies.len().max(1) as f64
+}
+
+/// The one trait that all the failing attempts have, where that is an edge: most of the attempts are without it.
+pub fn only_with(suite: &Suite, attempts: &[&Attempt<'_>]) -> Option<TraitId> {
+    const MOST_WITH_IT: f64 = 0.4;
+    let traits = |attempt: &Attempt<'_>| -> Traits {
+        let steps = attempt.case.expected.iter().take(attempt.right_steps() + 1);
+        steps.flat_map(|seen| &seen.traits).copied().collect()
+    };
+    let failing = attempts.iter().filter(|it| it.has_failed()).map(|it| traits(it));
+    let common = failing.reduce(|common, own| common.intersection(&own).copied().collect())?;
+    let count = |id: &TraitId| attempts.iter().filter(|it| traits(it).contains(id)).count();
+    let edges = common.into_iter().filter(|id| suite.traits[*id].kind != TraitKind::NotInOrder);
+    edges.min_by_key(count).filter(|id| count(id) as f64 <= MOST_WITH_IT * attempts.len() as f64)
 }
 
 /// Whether the calls did the same whatever they were given, as far as each can be seen when it comes back.

@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pieces::Random;
 
-use super::generate::varied;
+use super::gate::Gate;
 use super::suite::{Case, Plan, Suite};
-use crate::model::{Observation, OperationId, Outcome, Script, Step, Subject, Value, shape};
+use crate::model::{Observation, OperationId, Outcome, Script, Step, Subject, Value};
 
 const MOST_ROUNDS: usize = 40;
 const SCRIPTS_PER_ROUND: usize = 300;
@@ -40,7 +40,7 @@ pub struct Found {
 
 struct Search<'a> {
     suite: &'a Suite,
-    examples: &'a [Script],
+    gate: &'a Gate,
     random: Random,
     counts: HashMap<Sight, usize>,
     /// The scripts that are varied.
@@ -56,15 +56,11 @@ fn sights(step: &Step, seen: &Observation) -> impl Iterator<Item = Sight> {
     seen.reached.iter().map(move |&code| (step.operation, code, ending))
 }
 
-/// `traced` is the reference, built to tell what it reaches. Only calls that are fair to a student are made up.
-pub fn search(
-    suite: &Suite,
-    traced: &dyn Subject,
-    examples: &[Script],
-    is_fair: &dyn Fn(&Step) -> bool,
-) -> Result<Found> {
+/// `traced` is the reference, built to tell what it reaches.
+pub fn search(suite: &Suite, traced: &dyn Subject) -> Result<Found> {
+    let gate = suite.gate.as_ref().context("a kit has no solution to search")?;
     let random = Random::new(suite.api.seed);
-    let mut search = Search { suite, examples, random, counts: HashMap::new(), parents: examples.to_vec() };
+    let mut search = Search { suite, gate, random, counts: HashMap::new(), parents: gate.promises.examples.clone() };
     let mut plans: Vec<Plan> = suite.cases.iter().map(Case::plan).collect();
     plans.sort_by_key(|plan| plan.script.len());
     let mut tried: BTreeSet<Script> = plans.iter().map(|plan| plan.script.clone()).collect();
@@ -75,7 +71,7 @@ pub fn search(
     let mut idle_rounds = 0;
     for _ in 0..MOST_ROUNDS {
         let mut children: Vec<Script> = (0..SCRIPTS_PER_ROUND).filter_map(|_| search.child()).collect();
-        children.retain(|child| child.iter().all(is_fair) && tried.insert(child.clone()));
+        children.retain(|child| tried.insert(child.clone()));
         children.sort_by_key(|child| child.iter().flat_map(|step| &step.arguments).map(Value::size).sum::<usize>());
         let before = scripts.len();
         for case in suite.answer(traced, children.into_iter().map(Plan::of).collect())? {
@@ -115,27 +111,20 @@ impl Search<'_> {
     /// A known script with some of its arguments varied. The examples and the latest finds are the likeliest parents.
     fn child(&mut self) -> Option<Script> {
         let parents = match self.random.below(3) {
-            0 if !self.examples.is_empty() => self.examples,
+            0 if !self.gate.promises.examples.is_empty() => &self.gate.promises.examples,
             1 => &self.parents[self.parents.len() * 3 / 4..],
             _ => &self.parents,
         };
         let mut script = self.random.pick(parents)?.clone();
-        let mut places = Vec::new();
-        for (index, step) in script.iter().enumerate() {
-            let parameters = self.suite.api.operations[step.operation].parameters.iter().enumerate();
-            places.extend(parameters.filter(|(_, it)| it.values().len() > 1).map(|(place, _)| (index, place)));
-        }
+        let api = &self.suite.api;
+        let is_made = |index: &usize| api.operations[script[*index].operation].parameters.iter().any(|it| it.is_made);
+        let places: Vec<usize> = (0..script.len()).filter(is_made).collect();
+        // Code that only an open trait reaches is found too, and then promises that trait.
+        let is_plain = self.random.below(4) > 0;
+        let allows = |id| !is_plain || self.gate.is_promised(id);
         for _ in 0..=self.random.below(MOST_EDITS) {
-            let &(index, place) = self.random.pick(&places)?;
-            let step = &script[index];
-            let mut known: Vec<&Value> =
-                self.suite.api.operations[step.operation].parameters[place].values().iter().collect();
-            let given = self.examples.iter().flatten().filter(|other| other.operation == step.operation);
-            known.extend(given.chain([step]).map(|other| &other.arguments[place]));
-            let value = varied(&step.arguments[place], &known, &mut self.random);
-            if shape::fits(&value, self.suite.api.operations[step.operation].parameters[place].values()) {
-                script[index].arguments[place] = value;
-            }
+            let &index = self.random.pick(&places)?;
+            script[index].arguments = self.gate.inputs.vary(api, &script[index], &allows, &mut self.random)?;
         }
         Some(script)
     }
@@ -168,13 +157,13 @@ mod tests {
 
     #[test]
     fn a_value_that_no_list_holds_is_found_step_by_step() {
-        let domain = Domain::Values(["a", "b", ""].map(|text| Value::Text(text.into())).into());
-        let parameters = vec![Parameter { domain, sets: None, is_printed_to: false }];
+        let domain = Domain::Shaped(crate::model::Shape::Text);
+        let parameters = vec![Parameter::new("key", domain)];
         let operation = Operation { callable: CallableId::new(0), receiver: None, parameters, action: Action::Call };
         let callables = [Callable::default()].into_iter().collect();
         let operations = [operation].into_iter().collect();
-        let suite = Suite::new(Api { callables, operations, ..Api::default() }, &Lock, &[]).unwrap();
-        let found = search(&suite, &Lock, &[], &|_| true).unwrap();
+        let suite = Suite::new(Api { callables, operations, ..Api::default() }, &Lock, Default::default()).unwrap();
+        let found = search(&suite, &Lock).unwrap();
         assert_eq!(found.reached, (0..=4).collect());
         assert!(found.scripts.len() <= 5 * SCRIPTS_PER_SIGHT);
     }

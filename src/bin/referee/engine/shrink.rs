@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::runner::{Failure, Runner};
-use super::suite::Suite;
-use crate::model::{Api, Operation, OperationId, Script, Step, Subject, Value, script, shape};
+use crate::inputs::{self, Inputs};
+use crate::model::{Api, Operation, OperationId, Script, Step, Value, script};
 
 const MOST_ROUNDS: usize = 24;
 /// How many of the shortest failures, and of the longest, are tried on their own at the start.
@@ -26,7 +26,8 @@ pub fn size(api: &Api, script: &[Step]) -> (usize, usize) {
         oddness += operation.creates().map_or(0, |r#type| r#type.index());
         for (parameter, argument) in operation.parameters.iter().zip(&step.arguments) {
             let values = parameter.values();
-            oddness += 1 + values.iter().position(|value| value == argument).unwrap_or(values.len() + argument.size());
+            let place = || values.iter().position(|value| value == argument).unwrap_or(values.len() + argument.size());
+            oddness += 1 + if parameter.is_made { inputs::weight(argument) } else { place() };
         }
     }
     (script.len(), oddness)
@@ -51,44 +52,17 @@ pub fn shrink(runner: &Runner<'_>, failures: &[&Failure], filter: Filter<'_>) ->
         if runner.subject.is_out_of_time() {
             break;
         }
-        match plainest_failing(runner, simpler(api, &best.script), Some(&best), filter)? {
+        match plainest_failing(
+            runner,
+            simpler(api, runner.suite.gate.as_ref().map(|gate| &gate.inputs), &best.script),
+            Some(&best),
+            filter,
+        )? {
             Some(better) => best = better,
             None => break,
         }
     }
     Ok(Some(best))
-}
-
-/// Takes items out of the lists and texts of a failing script, one at a time, for as long as it fails in the same way.
-/// It is for a language in which any length may be passed.
-pub fn trim_arguments(
-    suite: &Suite,
-    reference: &dyn Subject,
-    subject: &dyn Subject,
-    failure: &mut Failure,
-) -> Result<()> {
-    let runner = Runner::new(suite, reference, subject);
-    let is_slow = failure.symptom.is_costly() || failure.symptom.is_endless_loop();
-    for _ in (0..MOST_ROUNDS).take_while(|_| !is_slow && !subject.is_out_of_time()) {
-        let mut scripts = Vec::new();
-        for (index, step) in failure.script.iter().enumerate() {
-            for (place, parameter) in suite.api.operations[step.operation].parameters.iter().enumerate() {
-                let argument = &step.arguments[place];
-                // One whose length never varies is a record.
-                let is_sequence = parameter.values().iter().any(|other| other.length() != argument.length());
-                let may_be_passed = |shorter: &Value| is_sequence && shape::fits(shorter, parameter.values());
-                for shorter in argument.without_each_item().into_iter().filter(may_be_passed).take(BATCH) {
-                    let mut script = failure.script.clone();
-                    script[index].arguments[place] = shorter;
-                    scripts.push(script);
-                }
-            }
-        }
-        let keep_all: Filter<'_> = &|failures| Ok(failures);
-        let Some(better) = plainest_failing(&runner, scripts, Some(failure), keep_all)? else { break };
-        *failure = better;
-    }
-    Ok(())
 }
 
 /// The plainest of `scripts` that fails at its last step, in the way that `like` does.
@@ -104,7 +78,7 @@ fn plainest_failing(
     for batch in scripts.chunks(BATCH) {
         let mut failures = Vec::new();
         for (attempt, script) in runner.examine(batch.to_vec())?.iter().zip(batch) {
-            let Some(failure) = attempt.failure() else { continue };
+            let Some(failure) = attempt.failure().filter(|failure| runner.admits(failure)) else { continue };
             if failure.script.len() == script.len() && like.is_none_or(|like| like.symptom.is_like(&failure.symptom)) {
                 failures.push(failure);
             }
@@ -117,7 +91,7 @@ fn plainest_failing(
 }
 
 /// Scripts that are one edit plainer, and end in the same callable.
-fn simpler(api: &Api, script: &[Step]) -> Vec<Script> {
+fn simpler(api: &Api, inputs: Option<&Inputs>, script: &[Step]) -> Vec<Script> {
     let mut scripts = without_runs(api, script);
     if script.len() <= LONGEST_REFINED {
         for index in 0..script.len() {
@@ -125,6 +99,11 @@ fn simpler(api: &Api, script: &[Step]) -> Vec<Script> {
             scripts.extend(with_plainer_object(api, script, index));
             scripts.extend(with_plainer_type(api, script, index));
             scripts.extend(with_plainer_values(api, script, index));
+            for arguments in inputs.map(|inputs| inputs.simpler(&script[index])).unwrap_or_default() {
+                let mut changed = script.to_vec();
+                changed[index].arguments = arguments;
+                scripts.push(changed);
+            }
         }
     }
     let witness = script.last().map(|step| step.callable(api));
@@ -152,8 +131,9 @@ fn without_step(api: &Api, script: &[Step], removed: usize) -> Vec<Script> {
         let mut shifted = shorter.clone();
         for step in &mut shifted[from..] {
             let values = api.operations[step.operation].parameters.first().map_or(&[][..], |first| first.values());
+            let is_made = api.operations[step.operation].parameters.first().is_some_and(|first| first.is_made);
             if let Some(Value::Int(position @ 1..)) = step.arguments.first_mut()
-                && values.contains(&Value::Int(*position - 1))
+                && (is_made || values.contains(&Value::Int(*position - 1)))
             {
                 *position -= 1;
             }
@@ -201,7 +181,11 @@ fn made_by(api: &Api, script: &[Step], index: usize, maker: OperationId) -> Opti
         let method = api.method(r#type, step.callable(api))?;
         let old = &api.operations[step.operation];
         let new = &api.operations[method];
-        let takes_the_same = old.parameters.iter().zip(&new.parameters).all(|(old, new)| old.values() == new.values());
+        let takes_the_same = old
+            .parameters
+            .iter()
+            .zip(&new.parameters)
+            .all(|(old, new)| old.values() == new.values() || old.is_made && new.is_made);
         if !takes_the_same || old.parameters.len() != new.parameters.len() || old.action != new.action {
             return None;
         }
@@ -230,7 +214,12 @@ fn with_every(api: &Api, script: &[Step], old: &Value, new: &Value) -> Script {
     let mut changed = script.to_vec();
     for step in &mut changed {
         for (parameter, argument) in api.operations[step.operation].parameters.iter().zip(&mut step.arguments) {
-            if argument == old && parameter.values().contains(new) {
+            if argument == old
+                && (parameter.is_made
+                    && std::mem::discriminant(old) == std::mem::discriminant(new)
+                    && !new.is_container()
+                    || parameter.values().contains(new))
+            {
                 *argument = new.clone();
             }
         }

@@ -74,7 +74,13 @@ pub fn between(expected: &[u8], actual: &[u8]) -> Vec<Slip> {
     slips
 }
 
-/// The same for what the last step of a script printed.
+/// Whether a function that has a slip already differs by no more than that. Two blank texts say the same.
+pub fn are_all(expected: &[u8], actual: &[u8]) -> bool {
+    let are_blank = [expected, actual].iter().all(|text| !text.is_empty() && text.trim_ascii().is_empty());
+    are_blank || !between(expected, actual).is_empty()
+}
+
+/// The slips in what the last step of a script printed.
 pub fn in_script(script: &[Step], expected: &[u8], actual: &[u8]) -> Vec<Slip> {
     if differ_in_a_copy(script, expected, actual) { Vec::new() } else { between(expected, actual) }
 }

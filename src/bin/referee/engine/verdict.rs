@@ -1,7 +1,23 @@
 //! What the engine concludes about each callable.
 
+use index_vec::IndexVec;
+
 use super::Failure;
-use crate::model::{CallableId, Callables, Fault, Script};
+use crate::model::{CallableId, Callables, Fault, Script, TraitId, Traits};
+
+pub struct Judged {
+    /// On the promised calls.
+    pub verdicts: IndexVec<CallableId, Verdict>,
+    pub differences: Vec<Difference>,
+}
+
+/// A callable that is right on the promised calls differs from the solution on those with these open traits.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    pub holder: CallableId,
+    pub traits: Traits,
+    pub charge: Charge,
+}
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
@@ -33,6 +49,18 @@ pub struct Charge {
     /// Every callable that may hold the fault, the likeliest first. It is empty when the holder is certain.
     pub suspects: Vec<CallableId>,
     pub reasons: Vec<Reason>,
+    /// The one promised trait that all of its failures have, if it is right on the other calls.
+    pub only_with: Option<TraitId>,
+    /// The fingerprint of each different script on which it fails.
+    pub failing: Vec<u32>,
+}
+
+impl Charge {
+    /// For a callable that keeps the most that a faulty one can.
+    pub fn mostly_right(failure: Failure) -> Self {
+        let (suspects, reasons, failing) = Default::default();
+        Self { failure, accuracy: 1.0, slips: 0, suspects, reasons, only_with: None, failing }
+    }
 }
 
 /// One step of the argument from a failure to its holder.

@@ -98,7 +98,7 @@ impl History {
     pub fn read(path: &Path) -> Result<Self> {
         let context = || format!("cannot read {}", path.display());
         let bytes = std::fs::read(path).with_context(context)?;
-        let mut history: Self = serde_json::from_str(&crate::text::decode(&bytes)?).with_context(context)?;
+        let mut history: Self = serde_json::from_str(&crate::text::decode(&bytes)).with_context(context)?;
         let sid = |user: &User| user.sid.as_str().map(str::to_owned).or(user.sid.as_u64().map(|sid| sid.to_string()));
         history.names =
             history.users.iter().flatten().flat_map(|user| [sid(user), user.email.clone()]).flatten().collect();

@@ -14,8 +14,8 @@ use crate::text::pattern;
 /// The languages that students may write an assignment in.
 pub fn languages(task: &Task) -> &'static [Language] {
     match task {
-        Task::Classes(_) => &[Language::Cpp],
-        Task::Python(_) => &[Language::Python],
+        Task::Calls(calls) if calls.language.name() == "python" => &[Language::Python],
+        Task::Calls(_) => &[Language::Cpp],
         Task::Console(_) | Task::Scripts(_) => &Language::ALL,
     }
 }

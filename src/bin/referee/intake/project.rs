@@ -94,7 +94,7 @@ impl Project {
             if total > LARGEST_TOTAL || self.files.len() == MOST_FILES {
                 return Ok(&paths[index..]);
             }
-            self.files.insert(path.clone(), if is_code(path) { text::decode(&bytes)?.into_bytes() } else { bytes });
+            self.files.insert(path.clone(), if is_code(path) { text::decode(&bytes).into_bytes() } else { bytes });
         }
         Ok(&[])
     }
@@ -119,7 +119,7 @@ impl Project {
         for (path, plain) in renames {
             let bytes = self.files.remove(&path).unwrap_or_default();
             self.repairs.push(format!("used {path} as {plain}"));
-            self.files.insert(plain, text::decode(&bytes)?.into_bytes());
+            self.files.insert(plain, text::decode(&bytes).into_bytes());
         }
         Ok(())
     }

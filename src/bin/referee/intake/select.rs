@@ -67,7 +67,7 @@ pub(super) fn could_be_as_text(path: &str, wanted: &str) -> bool {
 /// The file's text, or the reason, which is the student's, why it has none.
 pub(super) fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
     let source = match tree.read(path, LARGEST_FILE)? {
-        Ok(bytes) => text::decode(&bytes)?,
+        Ok(bytes) => text::decode(&bytes),
         Err(reason) => return Ok(Err(reason)),
     };
     Ok(complexity::excess(&source).map_or(Ok(source), |excess| Err(format!("{} {excess}", file_name(path)))))

@@ -51,7 +51,7 @@ fn top(files: &Files) -> String {
 
 /// Whether `new` is `old` under another name, as `sums_final.py` may be `sums.py`.
 fn is_renamed((new_path, new): (&str, &Node), (old_path, old): (&str, &Node)) -> bool {
-    let read = |node: &Node| text::decode(&node.read(LARGEST_COMPARED).ok()??).ok();
+    let read = |node: &Node| Some(text::decode(&node.read(LARGEST_COMPARED).ok()??));
     let stem = |path: &str| {
         let name = copied_from(file_name(path)).unwrap_or(file_name(path).to_owned());
         name.split('.').next().unwrap_or_default().to_lowercase()

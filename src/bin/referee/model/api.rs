@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
-use super::{CallableId, FieldId, ObjectType, OperationId, Value};
+use super::{CallableId, Constants, FieldId, ObjectType, OperationId, Shape, Value};
 
 pub type Callables = BTreeSet<CallableId>;
 
@@ -20,6 +20,8 @@ pub struct Api {
     pub seed: u64,
     /// How far a floating-point result may be from the right one.
     pub tolerance: f64,
+    /// The most that a faulty callable can keep of its points.
+    pub partial_credit: f64,
     /// How often a script may call one operation in a row.
     pub longest_run: usize,
 }
@@ -30,6 +32,9 @@ pub struct Callable {
     pub points: f64,
     /// Each replacement gives another accepted spelling of what it prints.
     pub respellings: Vec<(String, String)>,
+    pub constants: Arc<Constants>,
+    /// A function of the instructor's says which other answers are right too.
+    pub has_checker: bool,
 }
 
 pub struct Operation {
@@ -51,11 +56,20 @@ pub enum Action {
 
 #[derive(Clone)]
 pub struct Parameter {
+    pub name: String,
     pub domain: Domain,
     /// The prescribed field that a constructor stores it in.
     pub sets: Option<FieldId>,
     /// It is a stream for output.
     pub is_printed_to: bool,
+    /// Its declaration says that the callee may change it.
+    pub is_output: bool,
+    /// The assignment does not say which of two equal items of this list comes first.
+    pub has_free_ties: bool,
+    /// Its values were made from its shape, and others may be made.
+    pub is_made: bool,
+    /// It is an array that has the length of the one at this place.
+    pub as_long_as: Option<usize>,
 }
 
 /// What may be passed for a parameter.
@@ -63,6 +77,8 @@ pub struct Parameter {
 pub enum Domain {
     /// The plainest comes first. There is at least one.
     Values(Arc<[Value]>),
+    /// Values are yet to be made for it.
+    Shaped(Shape),
     Objects {
         types: Vec<ObjectType>,
         passing: Passing,
@@ -91,11 +107,24 @@ pub struct Field {
 }
 
 impl Parameter {
+    pub fn new(name: &str, domain: Domain) -> Self {
+        Self {
+            name: name.to_owned(),
+            domain,
+            sets: None,
+            is_printed_to: false,
+            is_output: false,
+            has_free_ties: false,
+            is_made: false,
+            as_long_as: None,
+        }
+    }
+
     /// There are none for an object.
     pub fn values(&self) -> &[Value] {
         match &self.domain {
             Domain::Values(values) => values,
-            Domain::Objects { .. } => &[],
+            Domain::Shaped(_) | Domain::Objects { .. } => &[],
         }
     }
 }

@@ -23,6 +23,8 @@ pub enum MemoryError {
     WrongFree,
     StackOverflow,
     Unset,
+    /// A node of a doubly linked list, or of a tree with parents, does not point back.
+    BackLink,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,8 +50,6 @@ pub enum Fault {
     Signal(i32),
     /// Two runs of the same script differ.
     Unrepeatable,
-    /// The reference sorts equal items by their places, which the assignment does not ask for.
-    Tie,
-    /// The assignment promises students that they never get such an argument.
+    /// The instructor has said that the call does not count, or two of their solutions differ on it.
     RuledOut,
 }

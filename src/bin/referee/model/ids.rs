@@ -36,3 +36,7 @@ index_vec::define_index_type! {
 index_vec::define_index_type! {
     pub struct RecordId = u16;
 }
+
+index_vec::define_index_type! {
+    pub struct TraitId = u32;
+}

@@ -12,10 +12,15 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::{CallableId, Callables, Fault, Step, Trace};
+use super::{CallableId, Callables, Fault, Observation, Step, Trace};
 
 pub trait Subject {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run>;
+
+    /// For a reference: whether the instructor's checker takes each of these answers to a call.
+    fn accepts(&self, answers: &[(&Step, &Observation)]) -> Result<Vec<bool>> {
+        Ok(vec![false; answers.len()])
+    }
 
     /// What the source says of each callable.
     fn sources(&self) -> Option<&Sources> {
@@ -39,6 +44,11 @@ pub trait Subject {
 
     /// Whether it is known to do the same on every run, so that it need not be asked twice.
     fn is_repeatable(&self) -> bool {
+        false
+    }
+
+    /// For a reference: whether anyone may read its solution.
+    fn is_public(&self) -> bool {
         false
     }
 

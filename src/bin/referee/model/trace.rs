@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, FieldId, Slot, Value};
+use super::{Fault, FieldId, Slot, TraitId, Value};
 
 /// It is shorter than its script when a step failed, or could not be made.
 pub type Trace = Vec<Observation>;
@@ -30,6 +30,9 @@ pub struct Observation {
     pub leaked: u32,
     /// Numbers for the code that it ran, and for how it went there. Only a subject that is built to tell has any.
     pub reached: Vec<u32>,
+    /// Those of the call. Only the reference's answers have any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traits: Vec<TraitId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -69,6 +72,12 @@ impl Observation {
 
     pub fn reading(&self, slot: Slot, field: FieldId) -> Option<&Reading> {
         self.fields.iter().find(|reading| reading.slot == slot && reading.field == field)
+    }
+
+    /// Whether two runs of a call did the same.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (&self.outcome, &self.printed, &self.outputs, &self.written, &self.fields, self.leaked)
+            == (&other.outcome, &other.printed, &other.outputs, &other.written, &other.fields, other.leaked)
     }
 
     /// Whether a caller would see anything of it.

@@ -147,28 +147,30 @@ impl Value {
         if let Self::Text(bytes) = self { bytes.len() } else { self.items().len() }
     }
 
-    /// Whether a number, or the length of a text or a container, is less than `least`.
-    pub fn is_below(&self, least: i64) -> bool {
-        match self {
-            Self::Int(number) => *number < least.into(),
-            Self::Real(real) => f64::from(*real) < least as f64,
-            Self::Text(_) | Self::List(_) | Self::Tagged(..) => (self.length() as i64) < least,
-            _ => false,
+    pub fn text(text: &str) -> Self {
+        Self::Text(text.as_bytes().to_vec())
+    }
+
+    /// A container, with the tag that its language gives it.
+    pub fn holding(tag: Option<Tag>, items: Vec<Self>) -> Self {
+        match tag {
+            Some(tag) => Self::Tagged(tag, items),
+            None => Self::List(items),
         }
     }
 
-    /// Each value that has one item or one character fewer.
-    pub fn without_each_item(&self) -> Vec<Self> {
-        fn without<T: Clone>(items: &[T], at: usize) -> Vec<T> {
-            [&items[..at], &items[at + 1..]].concat()
-        }
-        let shorter = |at| match self {
-            Self::Text(bytes) => Some(without(bytes, at)).filter(|rest| str::from_utf8(rest).is_ok()).map(Self::Text),
-            Self::List(items) => Some(Self::List(without(items, at))),
-            Self::Tagged(tag, items) if *tag != Tag::Code => Some(Self::Tagged(*tag, without(items, at))),
+    /// The characters of a text or a character.
+    pub fn characters(&self) -> Option<String> {
+        match self {
+            Self::Text(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+            Self::Char(byte) => Some(char::from(*byte).to_string()),
             _ => None,
-        };
-        (0..self.length()).filter_map(shorter).collect()
+        }
+    }
+
+    /// Whether it holds items of data, and is no expression, number or object.
+    pub fn is_container(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Tagged(Tag::Tuple | Tag::Set | Tag::Dict, _))
     }
 
     /// Roughly how much there is to read in it.

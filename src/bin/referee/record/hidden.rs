@@ -23,6 +23,20 @@ impl fmt::Display for Withheld {
 
 impl Record {
     pub fn for_student(&self) -> Cow<'_, Self> {
+        let mut shown = self.without_hidden_checks();
+        if !self.differences.is_empty() || self.checks.iter().any(|check| check.finding.doubt.is_some()) {
+            let shown = shown.to_mut();
+            shown.differences.retain(|it| shown.checks.iter().any(|check| check.id == it.check));
+            shown.notes.extend(shown.notes_on_differences());
+            shown.checks.iter_mut().for_each(|check| check.finding.doubt = None);
+            if shown.withheld.is_some() {
+                shown.count_open(&[]);
+            }
+        }
+        shown
+    }
+
+    fn without_hidden_checks(&self) -> Cow<'_, Self> {
         if self.checks.iter().all(|check| !check.is_hidden) {
             return Cow::Borrowed(self);
         }

@@ -27,8 +27,13 @@ impl Record {
         waiting.filter_map(|check| Some((check.id.as_str(), check.finding.held.as_deref()?))).collect()
     }
 
+    /// Whether the policy gives the mark, whatever the checks say.
+    pub fn has_its_total_set(&self) -> bool {
+        self.adjustments.iter().any(|it| it.cause == Cause::Override)
+    }
+
     pub fn is_pending(&self) -> bool {
-        self.pending().next().is_some() || !self.held().is_empty()
+        self.pending().next().is_some() || !self.held().is_empty() || !self.open.is_empty()
     }
 
     /// The most that the parts which are marked so far can earn.

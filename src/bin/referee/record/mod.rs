@@ -3,6 +3,7 @@
 mod course;
 mod hidden;
 mod manual;
+mod open;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,6 +17,7 @@ use crate::points::Points;
 pub use course::{Adjustment, Attempt, Cause, Overridden, Student, Submitted};
 pub use hidden::Withheld;
 pub use manual::ManualRow;
+pub use open::{Difference, Doubt, Topic};
 
 pub const SCHEMA: u32 = 1;
 /// The detail of a location that stands for a whole file that was not handed in.
@@ -74,6 +76,14 @@ pub struct Record {
     /// Why some of what was handed in could not be read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
+    /// The ids of the open questions that decide this mark.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub open: Vec<String>,
+    /// The points that they decide.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_stake: Points,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
     /// The graded files, for the student's page. They are stored apart.
     #[serde(skip)]
     pub sources: BTreeMap<String, String>,
@@ -218,6 +228,8 @@ pub struct Finding {
     /// Why the fault may be the grading machine's. The mark then waits for the instructor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub held: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -124,7 +124,9 @@ pub fn dissents_of(record: &Record) -> (f64, Vec<Dissent>) {
     let (earned, most): (Points, Points) =
         (graded().map(|it| it.graded_score()).sum(), graded().map(|it| it.max_score).sum());
     let mut dissents = Vec::new();
-    for check in graded().filter(|check| check.status == Verdict::Failed && check.finding.same_as.is_none()) {
+    for check in graded().filter(|check| {
+        check.status == Verdict::Failed && check.finding.same_as.is_none() && check.finding.doubt.is_none()
+    }) {
         let finding = check.finding.clone();
         let (Some(call), Some(expected), Some(actual)) = (finding.counterexample, finding.expected, finding.actual)
         else {
@@ -161,12 +163,18 @@ fn dispute(answer: &Answer, agreeing: &[(&Row, &Dissent)], rows: &[Row]) -> Opti
     let least_share = (kept[kept.len() / 2] * 1000.0).floor() / 1000.0;
     let call = quoted(&answer.call);
     let actual = quoted(&answer.actual);
+    // An accepted call of a function is left out for everyone, so its other calls still count.
+    let rest = if sound[0].1.check.starts_with("behaviour/") {
+        String::new()
+    } else {
+        format!("least_share = {least_share:?}\n")
+    };
     Some(Dispute {
         answer: answer.clone(),
         check: sound[0].1.check.clone(),
         count: sound.len(),
         out_of: sound.len() + rows.iter().filter(is_other).count(),
-        to_paste: format!("[[accept]]\ncall = {call}\nanswer = {actual}\nleast_share = {least_share:?}\n"),
+        to_paste: format!("[[accept]]\ncall = {call}\nanswer = {actual}\n{rest}"),
     })
 }
 

@@ -180,7 +180,7 @@ impl Pages {
                 "score": record.score, "error": record.error, "sections": record.sections, "manual": record.manual,
                 "adjustments": record.adjustments, "comments": record.comments, "repairs": record.repairs, "notes": record.notes,
             },
-            "out_of": record.marked_out_of(), "is_pending": record.pending().next().is_some(),
+            "out_of": record.marked_out_of(), "is_pending": record.is_pending(),
             "verdict": items::verdict(record, items.len()), "items": items,
             "withheld": record.withheld.map(|withheld| withheld.to_string()),
             "files": files, "numbers": numbers,
@@ -194,13 +194,14 @@ impl Pages {
         rows: &[Row],
         strangers: &[String],
         attention: &Attention,
+        questions: &[crate::questions::Question],
     ) -> Result<String> {
         let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
         scores.sort_by(f64::total_cmp);
         let groups = fault_groups(rows);
         let count = |status| rows.iter().filter(|row| row.status == status).count();
         let context = json!({
-            "disputes": attention.disputes, "topics": topics(attention),
+            "questions": questions, "disputes": attention.disputes, "topics": topics(attention),
             "pending": count(RowStatus::Pending), "manual": gradebook::manual_names(rows),
             "unlisted": groups.len().saturating_sub(MOST_LISTED),
             "assignment": heading.assignment, "max_score": heading.max_score, "shard": heading.shard,

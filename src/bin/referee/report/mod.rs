@@ -5,6 +5,7 @@ pub mod gradebook;
 pub mod html;
 mod items;
 pub mod junit;
+pub mod questions;
 pub mod row;
 pub mod text;
 pub mod upload;

@@ -6,6 +6,7 @@ use super::attention::{self, Concern, Dissent};
 use super::items;
 use crate::course::marks;
 use crate::points::Points;
+use crate::questions::Standing;
 use crate::record::{Kind, ManualRow, Record, Section};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -72,6 +73,8 @@ pub struct Row {
     pub concerns: Vec<Concern>,
     #[serde(skip)]
     pub dissents: Vec<Dissent>,
+    #[serde(skip)]
+    pub standing: Standing,
 }
 
 /// The line of an excerpt that a `^` points to, or else its first.
@@ -127,6 +130,7 @@ impl Row {
             correctness,
             concerns: attention::concerns_of(record),
             dissents,
+            standing: Standing::of(record),
             comment: lost
                 .chain(shown.adjustments.iter().map(|change| change.reason.clone()))
                 .chain(record.comments.iter().cloned())

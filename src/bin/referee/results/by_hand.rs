@@ -165,7 +165,10 @@ impl ResultsDir<'_> {
             });
             files::write(&path, &sheet::write(&self.manifest.manual, blanks)?)?;
         }
-        let pending = rows.iter().filter(|row| row.status == RowStatus::Pending).count();
+        let pending = rows
+            .iter()
+            .filter(|row| row.manual.iter().any(|it| it.score.is_none()) && row.status == RowStatus::Pending)
+            .count();
         let out = self.out.display();
         let path = path.display();
         let kept = if is_in_use { ", which has entries and was left as it is (add a row for anyone new)" } else { "" };

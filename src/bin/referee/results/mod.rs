@@ -4,6 +4,7 @@ mod by_hand;
 mod changes;
 pub mod lock;
 pub mod manifest;
+mod questions;
 mod sheets;
 mod sources;
 mod spool;
@@ -149,20 +150,21 @@ impl<'a> ResultsDir<'a> {
     /// Applies the policy to a record, writes it with its feedback, and gives its row.
     pub fn enter(&self, record: Record) -> Result<Row> {
         let stored = Record::read(&result_path(self.out, &record.submission)).ok();
-        self.replace(stored, record)
+        self.replace(stored, record, &[])
     }
 
     /// The same for a record that is stored in this folder or another.
     pub fn enter_stored(&self, mut record: Record, path: &Path) -> Result<Row> {
         sources::restore(path.ancestors().nth(2).unwrap_or(path), &mut record);
         if path == result_path(self.out, &record.submission) {
-            self.replace(Some(record.clone()), record)
+            self.replace(Some(record.clone()), record, &[])
         } else {
             self.enter(record)
         }
     }
 
-    fn replace(&self, stored: Option<Record>, mut record: Record) -> Result<Row> {
+    /// `doubted` has the id of each question that the class raises about one of its checks, with that check's.
+    fn replace(&self, stored: Option<Record>, mut record: Record, doubted: &[(String, String)]) -> Result<Row> {
         let id = record.submission.clone();
         let earlier = stored.filter(|earlier| earlier.score.is_some());
         let roster_id = self.enrolled_as.get(&id).map_or("", String::as_str);
@@ -183,9 +185,11 @@ impl<'a> ResultsDir<'a> {
             record = earlier.clone();
             sources::restore(self.out, &mut record);
         }
-        for remark in self.apply_policy(&mut record)? {
+        // A record that is in doubt is entered twice, and its remarks are made once.
+        for remark in self.apply_policy(&mut record)?.into_iter().filter(|_| doubted.is_empty()) {
             exit::say(remark);
         }
+        record.count_open(doubted);
         let shown = record.for_student();
         let name = files::safe_name(&id);
         let feedback = report::text::render(&shown, report::text::Options::default());
@@ -222,9 +226,10 @@ impl<'a> ResultsDir<'a> {
         enrolled.filter(|(id, _)| !present.contains(id)).map(row).collect()
     }
 
-    /// Writes the class's own files, and gives the summary to print.
-    pub fn close(mut self, mut rows: Vec<Row>) -> Result<String> {
+    /// Writes the class's own files, and gives the summary to print. `assignment` is what `-a` takes.
+    pub fn close(mut self, mut rows: Vec<Row>, assignment: &str) -> Result<String> {
         rows.sort_by(|a, b| a.id.cmp(&b.id));
+        let questions = self.ask(&mut rows)?;
         self.manifest.graded = rows.iter().map(|row| row.id.clone()).collect();
         let failures = rows.iter().filter(|row| row.status == RowStatus::GraderError);
         let failed: Vec<_> = failures.map(|row| row.id.clone()).collect();
@@ -244,10 +249,10 @@ impl<'a> ResultsDir<'a> {
         files::write(&self.out.join("attention.csv"), &attention.to_csv()?)?;
         files::write(
             &self.out.join("index.html"),
-            self.pages.class(&heading, &rows, &strangers, &attention)?.as_bytes(),
+            self.pages.class(&heading, &rows, &strangers, &attention, &questions)?.as_bytes(),
         )?;
         let uploaded = self.write_upload(&rows)?;
-        let advice = self.advice(&attention) + &self.write_sheet(&rows)?;
+        let advice = self.advice(&attention) + &self.write_sheet(&rows)? + &self.on_questions(&questions, assignment);
         for row in &rows {
             self.tie_to_submission(&row.id, row.code.clone());
         }

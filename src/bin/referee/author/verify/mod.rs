@@ -45,14 +45,14 @@ enum Outcome<'a> {
     Caught(Tried<'a>),
 }
 
-struct Verification<'a, 'g> {
-    solution: &'a Solution<'a, 'g>,
+struct Verification<'a, 'h, 'g> {
+    solution: &'a Solution<'a, 'h, 'g>,
     outline: Outline,
     dismissals: &'a [Dismissal],
     progress: &'a dyn Progress,
 }
 
-pub fn summary(solution: &Solution<'_, '_>, dismissals: &[Dismissal], progress: &dyn Progress) -> Result<Summary> {
+pub fn summary(solution: &Solution<'_, '_, '_>, dismissals: &[Dismissal], progress: &dyn Progress) -> Result<Summary> {
     let mut summary = Summary { solution_faults: solution.faults()?, notes: solution.gaps()?, ..Summary::default() };
     if !summary.solution_faults.is_empty() {
         return Ok(summary);
@@ -61,12 +61,7 @@ pub fn summary(solution: &Solution<'_, '_>, dismissals: &[Dismissal], progress: 
     if all.is_empty() {
         summary.notes.push("Mutants are made only of C, C++ and Python.".to_owned());
     }
-    let mut graded = Vec::new();
-    for mutant in &all {
-        if solution.is_graded(mutant)? {
-            graded.push(mutant);
-        }
-    }
+    let graded: Vec<_> = all.iter().filter(|mutant| solution.is_graded(mutant)).collect();
     summary.not_graded = all.len() - graded.len();
 
     let verification = Verification { solution, outline: Outline::of(&solution.sources), dismissals, progress };
@@ -77,7 +72,7 @@ pub fn summary(solution: &Solution<'_, '_>, dismissals: &[Dismissal], progress: 
     Ok(summary)
 }
 
-impl Verification<'_, '_> {
+impl Verification<'_, '_, '_> {
     fn in_parallel<Item: Sync, Done: Send>(
         &self,
         stage: &'static str,
@@ -104,7 +99,7 @@ impl Verification<'_, '_> {
             return Ok(Outcome::DoesNotCompile);
         };
         let found = self.describe(mutant, charged);
-        let tried = Tried { mutant, found, marks, holders: self.solution.holders(mutant)? };
+        let tried = Tried { mutant, found, marks, holders: self.solution.holders(mutant) };
         if !tried.found.charged.is_empty() {
             return Ok(Outcome::Caught(tried));
         }

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 
 use super::summary::{Marks, Subjects};
-use crate::assignment::{Assignment, Task};
+use crate::assignment::Assignment;
 use crate::grader::Grader;
 use crate::intake::{Project, Submission};
 use crate::languages::cpp::mutants::Mutant;
-use crate::languages::cpp::syntax::{Sources, private_names};
+use crate::languages::cpp::syntax::Sources;
 use crate::points::Points;
 use crate::record::{Check, Kind, Verdict};
 
-pub struct Solution<'a, 'g> {
+pub struct Solution<'a, 'h, 'g> {
     assignment: &'a Assignment,
-    pub(super) grader: &'a Grader<'g>,
+    pub(super) grader: &'a Grader<'h, 'g>,
     project: &'a Project,
     /// The files that are mutated.
     pub(super) sources: Sources,
@@ -40,11 +40,11 @@ fn losses(checks: &[Check]) -> impl Iterator<Item = &Check> {
     checks.iter().filter(|check| check.status != Verdict::Passed)
 }
 
-impl<'a, 'g> Solution<'a, 'g> {
+impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
     /// `project` holds the files of `submission`.
     pub fn new(
         assignment: &'a Assignment,
-        grader: &'a Grader<'g>,
+        grader: &'a Grader<'h, 'g>,
         submission: &Submission,
         project: &'a Project,
     ) -> Result<Self> {
@@ -57,7 +57,7 @@ impl<'a, 'g> Solution<'a, 'g> {
 
     /// Whether points go to members, so that there is blame to judge.
     pub fn has_members(&self) -> bool {
-        matches!(self.assignment.task, Task::Classes(_) | Task::Python(_))
+        self.assignment.calls().is_some()
     }
 
     pub(super) fn files_with(&self, sources: &Sources) -> BTreeMap<String, Vec<u8>> {
@@ -82,15 +82,12 @@ impl<'a, 'g> Solution<'a, 'g> {
 
     /// What is not tried, in words.
     pub(super) fn gaps(&self) -> Result<Vec<String>> {
-        Ok(self.grader.gaps()?.remarks)
+        self.grader.gaps()
     }
 
     /// Only grading tells whether a whole program compiles, so this is true of any.
     pub(super) fn compiles(&self, sources: &Sources) -> Result<bool> {
-        if let Some(python) = self.grader.python_grader()? {
-            return python.compiles(sources);
-        }
-        self.grader.class_grader()?.map_or(Ok(true), |classes| classes.compiles(sources))
+        self.grader.calls().map_or(Ok(true), |calls| calls.backend.compiles(sources))
     }
 
     pub(super) fn grade(&self, sources: &Sources) -> Result<Graded> {
@@ -115,36 +112,23 @@ impl<'a, 'g> Solution<'a, 'g> {
     }
 
     /// The subjects that may fairly pay for a mutant. A whole program has no such subjects.
-    pub(super) fn holders(&self, mutant: &Mutant) -> Result<Option<Subjects>> {
-        if let Some(python) = self.grader.python_grader()? {
-            return Ok(Some(python.holders(&mutant.file, mutant.span.start).into_iter().collect()));
-        }
-        let Some(classes) = self.grader.class_grader()? else { return Ok(None) };
-        Ok(Some(classes.holders(&mutant.file, mutant.span.start).into_iter().collect()))
+    pub(super) fn holders(&self, mutant: &Mutant) -> Option<Subjects> {
+        Some(self.grader.calls()?.backend.holders(&mutant.file, mutant.span.start).into_iter().collect())
     }
 
     /// Whether anything that carries points reaches the code that a mutant changes.
-    pub(super) fn is_graded(&self, mutant: &Mutant) -> Result<bool> {
-        Ok(self.holders(mutant)?.is_none_or(|holders| holders.iter().any(|subject| self.has_points(subject))))
+    pub(super) fn is_graded(&self, mutant: &Mutant) -> bool {
+        self.holders(mutant).is_none_or(|holders| holders.iter().any(|subject| self.has_points(subject)))
     }
 
     fn has_points(&self, subject: &str) -> bool {
-        let Task::Classes(classes) = &self.assignment.task else { return true };
-        let overloads: Vec<_> = classes.members.iter().filter(|member| member.subject == subject).collect();
+        let Some(calls) = self.assignment.calls() else { return true };
+        let overloads: Vec<_> = calls.graded.iter().filter(|member| member.subject == subject).collect();
         // A subject that is no member is a constant, whose value has interface points.
         overloads.is_empty() || overloads.iter().any(|member| member.points > Points::ZERO)
     }
 
-    /// The names that a student may choose. There are none to try where the assignment prescribes the fields.
     pub(super) fn private_names(&self) -> BTreeSet<String> {
-        match &self.assignment.task {
-            Task::Classes(classes) if classes.fields.is_empty() => {
-                let mut names = private_names::find(&self.sources, |file| classes.is_header(file));
-                names.retain(|name| classes.constants.iter().all(|constant| constant.name != *name));
-                names.retain(|name| classes.members.iter().all(|member| member.name != *name));
-                names
-            }
-            _ => BTreeSet::new(),
-        }
+        self.assignment.calls().map(|calls| calls.interface.private_names(&self.sources)).unwrap_or_default()
     }
 }

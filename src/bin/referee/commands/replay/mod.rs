@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::output::Output;
-use crate::assignment::{Assignment, Reference, Task};
+use crate::assignment::Assignment;
+use crate::calls::Replayed;
 use crate::exit::{self, Exit, bad_input};
 use crate::games::{Game, GameName};
 use crate::grader::{Settings, with_grader};
-use crate::languages::Replayed;
 use crate::{files, visible};
 use scripts::{Notation, Script};
 
@@ -73,19 +73,15 @@ fn with_solution<T>(
     no_sandbox: bool,
     work: impl FnOnce(Solution<'_>) -> Result<T>,
 ) -> Result<T> {
-    let is_derived = |it: &&Assignment| match &it.task {
-        Task::Classes(classes) => classes.reference == Reference::Solution,
-        task => matches!(task, Task::Python(_)),
-    };
+    let is_derived = |it: &&Assignment| it.calls().is_some_and(|calls| !calls.interface.is_built_in());
     match assignment.filter(is_derived) {
         Some(assignment) if assignment.kit.is_some() => Err(bad_input("a kit for students has no solution to run")),
-        Some(assignment) => with_grader(assignment, Settings { no_sandbox, ..Settings::default() }, |grader| {
-            match (grader.class_grader()?, grader.python_grader()?) {
-                (Some(cpp), _) => work(Some(&|lines, echo| cpp.replay(lines, echo))),
-                (_, Some(python)) => work(Some(&|lines, echo| python.replay(lines, echo))),
-                _ => work(None),
-            }
-        }),
+        Some(assignment) => {
+            with_grader(assignment, Settings { no_sandbox, ..Settings::default() }, |grader| match grader.calls() {
+                Some(calls) => work(Some(&|lines, echo| calls.backend.replay(lines, echo))),
+                None => work(None),
+            })
+        }
         None => work(None),
     }
 }

@@ -35,7 +35,7 @@ const EXTENSIONS: [(&str, Notation); 5] = [
 impl Notation {
     pub fn of(assignment: &Assignment) -> Result<Self> {
         match &assignment.task {
-            Task::Classes(_) | Task::Python(_) => Ok(Self::Calls),
+            Task::Calls(_) => Ok(Self::Calls),
             Task::Console(console) => Ok(Self::Typed(console.game)),
             Task::Scripts(_) => Err(bad_input(format!(
                 "{} is a program with scripts of its own; run its solution to see what one prints",

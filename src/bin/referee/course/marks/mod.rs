@@ -167,7 +167,7 @@ pub fn add_rows(record: &mut Record, entries: &[Entry]) {
 }
 
 pub fn add_adjustment(record: &mut Record, entries: &[Entry]) {
-    if let Some(change) = number_for(entries, ADJUSTMENT).filter(|change| *change != 0.0) {
+    if let Some(change) = number_for(entries, ADJUSTMENT).filter(|change| *change != 0.0 || !record.held().is_empty()) {
         record.adjust_by_hand(change);
     }
 }

@@ -11,7 +11,7 @@ use crate::engine::slips::{self, Slip};
 use crate::engine::suite::{Case, Plan};
 use crate::engine::{rounding, shrink};
 use crate::model::script::Objects;
-use crate::model::{Api, CallableId, Callables, Fault, FieldId, Outcome, Script, Slot, Step};
+use crate::model::{Api, CallableId, Callables, Fault, FieldId, Observation, Outcome, Script, Slot, Step, Value};
 
 /// How many outputs of a callable decide its spelling, and how many bytes of each.
 const SAMPLES: usize = 200;
@@ -20,6 +20,9 @@ const LONGEST_SAMPLE: usize = 200;
 const CONFIRMATIONS: usize = 40;
 /// A last digit that differs in more than one of this many cases is a wrong way of rounding, and no chance.
 const CASES_PER_ROUNDING: usize = 25;
+/// How many failures of a method are tried at every position, and how long their scripts may be.
+const SWEEPS: usize = 8;
+const LONGEST_SWEPT: usize = 12;
 
 /// The kinds of slip in what each callable prints, with the plainest script that shows one.
 pub type Slips = BTreeMap<CallableId, (BTreeSet<Slip>, Failure)>;
@@ -33,7 +36,11 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>, slips: &m
         }
     }
     runner.comparison.rounding = rounding_by_chance(api, &results.attempts);
-    if !runner.comparison.spellings.is_empty() || !runner.comparison.rounding.is_empty() {
+    runner.comparison.unordered = in_another_order(runner, &results.attempts)?;
+    if !runner.comparison.spellings.is_empty()
+        || !runner.comparison.rounding.is_empty()
+        || !runner.comparison.unordered.is_empty()
+    {
         for attempt in &mut results.attempts {
             attempt.progress = runner.progress(&attempt.case, &attempt.trace);
         }
@@ -58,6 +65,50 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>, slips: &m
     let plans = runner.suite.cases.iter().map(|case| with_getters(runner, case, &runner.comparison.unwatched));
     let cases = runner.answer(plans.collect())?;
     runner.run(cases.into_iter().map(Cow::Owned).collect())
+}
+
+/// The methods that give an object's items by their positions, and give the right ones in another order.
+fn in_another_order(runner: &Runner<'_>, attempts: &[Attempt<'_>]) -> Result<Callables> {
+    let suite = runner.suite;
+    let mut samples: BTreeMap<CallableId, Vec<Script>> = BTreeMap::new();
+    for failure in attempts.iter().filter_map(Attempt::failure).filter(|it| it.symptom.is_another_value()) {
+        let step = failure.last_step();
+        let callable = step.callable(&suite.api);
+        // An object holds at most one item for each step, so any other number is no position in it.
+        let positions = 0..failure.script.len() as i128;
+        let is_by_position = step.receiver.is_some()
+            && matches!(step.arguments.first(), Some(Value::Int(position)) if positions.contains(position));
+        if is_by_position
+            && !suite.effects.changes(step.operation)
+            && suite.aspects.order(callable).is_some()
+            && failure.script.len() <= LONGEST_SWEPT
+        {
+            samples.entry(callable).or_default().push(failure.script);
+        }
+    }
+    let mut found = Callables::new();
+    'callables: for (callable, scripts) in samples {
+        for script in scripts.iter().take(SWEEPS) {
+            let at = |position: usize| {
+                let mut other = script.clone();
+                other[script.len() - 1].arguments[0] = Value::Int(position as i128);
+                other
+            };
+            let sweep = runner.examine((0..=script.len()).map(at).collect())?;
+            let answers = |of: &dyn Fn(&Attempt<'_>) -> Option<Observation>| {
+                let answered = sweep.iter().filter(|it| it.case.script.len() == script.len());
+                let mut all: Vec<_> = answered.map(|it| of(it).map(|seen| (seen.outcome, seen.outputs))).collect();
+                all.sort();
+                all
+            };
+            if answers(&|it| it.case.expected.last().cloned()) != answers(&|it| it.trace.get(script.len() - 1).cloned())
+            {
+                continue 'callables;
+            }
+        }
+        found.insert(callable);
+    }
+    Ok(found)
 }
 
 /// Notes the callables whose texts differ only by slips, wherever they nearly agree. Says whether any was new.
@@ -104,7 +155,7 @@ fn fail_unanswered(attempts: &mut [Attempt<'_>]) {
     for attempt in attempts.iter_mut().filter(|attempt| is_cut(attempt)) {
         let step = attempt.trace.len();
         if answered.contains(&attempt.case.script[step].operation) {
-            attempt.progress = Progress::Failed { step, symptom: Symptom::Fault(Fault::Unanswered) };
+            attempt.progress = Progress::Failed { step, symptom: Symptom::Fault(Fault::Unanswered), aspect: None };
         }
     }
 }
@@ -113,7 +164,7 @@ fn fail_unanswered(attempts: &mut [Attempt<'_>]) {
 fn rounding_by_chance(api: &Api, attempts: &[Attempt<'_>]) -> Callables {
     let mut misses: BTreeMap<CallableId, usize> = BTreeMap::new();
     for attempt in attempts {
-        if let Progress::Failed { step, symptom } = &attempt.progress
+        if let Progress::Failed { step, symptom, .. } = &attempt.progress
             && symptom.is_rounding()
         {
             *misses.entry(attempt.case.script[*step].callable(api)).or_default() += 1;
@@ -169,7 +220,7 @@ fn is_stored_in_another_form(runner: &Runner<'_>, field: FieldId, attempts: &[At
     let mut counts = vec![0; api.callables.len()];
     let mut scripts = Vec::new();
     for attempt in attempts {
-        let Progress::Failed { step, symptom } = &attempt.progress else { continue };
+        let Progress::Failed { step, symptom, .. } = &attempt.progress else { continue };
         let callable = attempt.case.script[*step].callable(api);
         match symptom {
             Symptom::Field { expected, .. } if expected.field == field && counts[callable.index()] < CONFIRMATIONS => {

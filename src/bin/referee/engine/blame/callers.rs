@@ -53,7 +53,13 @@ impl<'a> Blame<'a> {
         let failures: Vec<&Failure> = failures.iter().collect();
         let shrunk = shrink::shrink(&runner, &failures, &|failures| detour.not_explained(&runner, failures))?;
         let Some(failure) = shrunk else { return Ok(None) };
-        if !are_right_throughout(&runner, &callees, &detour.avoided, &failure.script)?
+        // A caller that hands a list on item by item passes through states that no script shows.
+        let changes = |callee: &CallableId| runner.suite.changes_anything(*callee);
+        let takes_a_list = |step: &Step| {
+            step.callable(api) == caller && step.arguments.iter().any(|it| it.length() > 1 && it.is_container())
+        };
+        if callees.iter().any(changes) && failure.script.iter().any(takes_a_list)
+            || !are_right_throughout(&runner, &callees, &detour.avoided, &failure.script)?
             || fails_through_callees(&runner, caller, &callees, &failure.script)?
         {
             return Ok(None);

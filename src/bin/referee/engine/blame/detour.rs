@@ -139,7 +139,7 @@ impl<'a> Detour<'a> {
 }
 
 impl<'a> Blame<'a> {
-    /// Chooses a detour, and tries the open cases again with it.
+    /// Chooses a detour, and tries the unfinished cases again with it.
     pub(super) fn go_round_the_guilty(&mut self) -> Result<Detour<'a>> {
         let guilty = self.guilty();
         let mut detour = Detour::none();
@@ -156,14 +156,15 @@ impl<'a> Blame<'a> {
         let mut plans = Vec::new();
         for (place, first) in self.first.iter().enumerate() {
             let was_right = first.has_passed() && detour.subject.is_none();
-            let is_open = self.is_open(first, &guilty) || !was_right && self.depends_on(first, &detour.substituted);
+            let is_retried =
+                self.is_unfinished(first, &guilty) || !was_right && self.depends_on(first, &detour.substituted);
             let is_kept = |index, step: &Step| {
                 let would_crash = !fatal.is_empty() && arguments_of(step).any(|argument| fatal.contains(&argument));
                 first.case.target == Some(index) || !detour.avoided.contains(&step.callable(api)) && !would_crash
             };
-            if is_open && are_scripts_kept {
+            if is_retried && are_scripts_kept {
                 places.push(place);
-            } else if is_open && let Some(plan) = first.case.plan().filtered(api, is_kept) {
+            } else if is_retried && let Some(plan) = first.case.plan().filtered(api, is_kept) {
                 places.push(place);
                 plans.push(plan);
             }
@@ -245,11 +246,10 @@ impl<'a> Blame<'a> {
             }
         }
         let api = self.runner.api();
-        let effects = &self.runner.suite.effects;
         let mut tainted: Vec<_> = self.with_callers(&harmful).into_iter().collect();
         tainted.sort_by_key(|callable| (!self.lost.contains(callable), !harmful.contains(callable)));
         for callable in tainted {
-            let changes = api.operations_where(|it| it.callable == callable).iter().any(|&id| effects.changes(id));
+            let changes = self.runner.suite.changes_anything(callable);
             detour.avoided.insert(callable);
             if changes && self.is_needed(callable, &detour.avoided)? {
                 detour.avoided.remove(&callable);

@@ -6,10 +6,12 @@
 //!    leave their calls out. Run again what has not passed, and repeat from 2 until nothing fails.
 //! 4. A caller of a guilty callable pays only for what is its own (`callers.rs`).
 //! 5. Give each callable its verdict (`verdicts.rs`).
+//! 6. Try the innocent on the open calls (`differences.rs`).
 
 mod allowances;
 mod callers;
 mod detour;
+mod differences;
 mod filling;
 mod holder;
 mod routes;
@@ -21,13 +23,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use index_vec::IndexVec;
 
 use super::compare::Symptom;
 use super::runner::{Attempt, Failure, Runner};
 use super::shrink;
 use super::suite::Suite;
-use super::verdict::{Reason, Verdict};
+use super::verdict::{Judged, Reason};
 use crate::model::{CallableId, Callables, Fault, Step, Subject, script};
 use allowances::Slips;
 use detour::Detour;
@@ -68,12 +69,7 @@ struct Blame<'a> {
 }
 
 /// The verdict on each callable. Those that are `lost` have no code that can run, and are charged elsewhere.
-pub fn judge(
-    suite: &Suite,
-    reference: &dyn Subject,
-    subject: &dyn Subject,
-    lost: &Callables,
-) -> Result<IndexVec<CallableId, Verdict>> {
+pub fn judge(suite: &Suite, reference: &dyn Subject, subject: &dyn Subject, lost: &Callables) -> Result<Judged> {
     let mut runner = Runner::new(suite, reference, subject);
     let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
     let mut slips = Slips::new();
@@ -90,10 +86,10 @@ pub fn judge(
         is_substitution_unsound: false,
         substitute: None,
     };
-    blame.find_the_guilty()?;
+    let detour = blame.find_the_guilty()?;
     let mut verdicts = blame.verdicts();
     blame.charge_slips(slips, &mut verdicts);
-    Ok(verdicts)
+    Ok(Judged { verdicts, differences: blame.find_differences(&detour)? })
 }
 
 /// How many callables go wrong somewhere. It is a quick way to tell which of two versions of some work is the better.
@@ -106,22 +102,31 @@ pub fn count_failing(suite: &Suite, reference: &dyn Subject, subject: &dyn Subje
 }
 
 impl<'a> Blame<'a> {
-    fn find_the_guilty(&mut self) -> Result<()> {
+    /// Gives the last way round them.
+    fn find_the_guilty(&mut self) -> Result<Detour<'a>> {
         let mut detour = Detour::none();
         self.find_faults(&detour)?;
         if let Some(stray) = self.stray.clone().filter(|_| self.guilty().is_empty()) {
             self.add_fault(Accusation::unexamined(self.runner.api(), stray), &detour)?;
         }
         for _ in 0..MOST_ROUNDS {
-            if self.stopped_by.is_some() || self.guilty().is_empty() || !self.has_open_cases() {
-                return Ok(());
+            if self.stopped_by.is_some() || self.guilty().is_empty() {
+                break;
+            }
+            if !self.has_unfinished_cases() {
+                detour.avoided.extend(
+                    self.with_callers(&self.guilty())
+                        .difference(&detour.substituted)
+                        .filter(|it| !detour.guarded.contains(it)),
+                );
+                break;
             }
             detour = self.go_round_the_guilty()?;
             if !self.find_faults(&detour)? && !self.find_fault_in_a_caller(&detour)? {
-                return Ok(());
+                break;
             }
         }
-        Ok(())
+        Ok(detour)
     }
 
     fn guilty(&self) -> Callables {
@@ -134,16 +139,16 @@ impl<'a> Blame<'a> {
     }
 
     /// Whether a case did not pass at first, and is not merely the trial of a guilty callable going wrong.
-    fn is_open(&self, first: &Attempt<'_>, guilty: &Callables) -> bool {
+    fn is_unfinished(&self, first: &Attempt<'_>, guilty: &Callables) -> bool {
         let api = self.runner.api();
         let stuck_at = first.case.script.get(first.right_steps()).map(|step| step.callable(api));
         let Some(stuck_at) = stuck_at else { return false };
         !guilty.contains(&first.case.callable(api).unwrap_or(stuck_at))
     }
 
-    fn has_open_cases(&self) -> bool {
+    fn has_unfinished_cases(&self) -> bool {
         let guilty = self.guilty();
-        self.first.iter().any(|first| self.is_open(first, &guilty))
+        self.first.iter().any(|first| self.is_unfinished(first, &guilty))
     }
 
     /// The failures of the latest attempts in which none of `avoided` has a part.
@@ -153,7 +158,7 @@ impl<'a> Blame<'a> {
         for (_, attempt) in self.attempts().filter(|(_, attempt)| attempt.has_failed()) {
             let steps = &attempt.case.script[..=attempt.right_steps()];
             if !steps.iter().any(|step| avoided.contains(&step.callable(api))) {
-                failures.extend(attempt.failure());
+                failures.extend(attempt.failure().filter(|failure| self.runner.admits(failure)));
             }
         }
         failures
@@ -279,22 +284,25 @@ impl<'a> Blame<'a> {
         }
     }
 
-    /// What the last step of a failing script does on the student's own code. In a run that holds some of the solution,
-    /// their code could read that and return it.
-    fn own_symptom(&self, failure: &Failure) -> Result<Symptom> {
-        let mut runner = self.runner.clone();
-        runner.comparison.excused = self.guilty();
-        runner.is_hurried = failure.symptom.is_endless_loop();
-        let own = runner.examine(vec![failure.script.clone()])?.first().and_then(Attempt::failure);
-        let is_the_same = |own: &Failure| own.script.len() == failure.script.len() && own.symptom == failure.symptom;
-        Ok(own.filter(is_the_same).map_or(Symptom::Withheld, |own| own.symptom))
+    /// Puts in what the failing script does on the student's own code. In a run that holds some of the solution, their
+    /// code could read that and return it.
+    fn hide_the_solution(&self, accusation: &mut Accusation, detour: &Detour<'a>) -> Result<()> {
+        let failure = &mut accusation.failure;
+        if !detour.substituted.is_empty() && failure.symptom.has_details() && !self.runner.reference.is_public() {
+            let mut runner = self.runner.clone();
+            runner.comparison.excused = self.guilty();
+            runner.is_hurried = failure.symptom.is_endless_loop();
+            let own = runner.examine(vec![failure.script.clone()])?.first().and_then(Attempt::failure);
+            if !own.is_some_and(|own| own.script.len() == failure.script.len() && own.symptom == failure.symptom) {
+                failure.symptom = Symptom::Withheld;
+            }
+        }
+        Ok(())
     }
 
     fn add_fault(&mut self, mut accusation: Accusation, detour: &Detour<'a>) -> Result<()> {
         let api = self.runner.api();
-        if !detour.substituted.is_empty() && accusation.failure.symptom.has_details() {
-            accusation.failure.symptom = self.own_symptom(&accusation.failure)?;
-        }
+        self.hide_the_solution(&mut accusation, detour)?;
         let mut reached = script::callables(api, &accusation.failure.script);
         reached.extend(self.callees(accusation.holder));
         let replaced: Callables = reached.intersection(&detour.substituted).copied().collect();
@@ -307,17 +315,22 @@ impl<'a> Blame<'a> {
         // A call that joins two objects is always in doubt, since no observer can see that they share their contents.
         let may_have_caused = |step: &Step| step.callable(api) == accusation.holder;
         let may_have_shared = |step: &Step| may_have_caused(step) && step.joins_objects();
-        // So are those that were charged because two witnesses agreed, if this fault explains one of them.
+        // So are those that were charged because two witnesses agreed, if this fault explains one of them, and
+        // so are its callers.
         let tainted = self.with_callers(&Callables::from([accusation.holder]));
         let has_lost_a_witness = |reason: &Reason| match reason {
             Reason::OthersFail { reader, others } => tainted.contains(reader) || others.is_subset(&tainted),
             _ => false,
         };
-        let doubtful = self.faults.iter().filter(|(_, FoundFault { accusation: earlier, .. })| {
+        let doubtful = self.faults.iter().filter(|(charged, FoundFault { accusation: earlier, .. })| {
             let steps = &earlier.failure.script;
             let is_suspected = earlier.suspects.contains(&accusation.holder)
                 || !earlier.suspects.is_empty() && steps.iter().any(may_have_caused);
-            is_suspected || steps.iter().any(may_have_shared) || earlier.reasons.iter().any(has_lost_a_witness)
+            let is_its_caller = self.callees(**charged).contains(&accusation.holder);
+            is_suspected
+                || is_its_caller
+                || steps.iter().any(may_have_shared)
+                || earlier.reasons.iter().any(has_lost_a_witness)
         });
         for callable in doubtful.map(|(callable, _)| *callable).collect::<Vec<_>>() {
             if self.released.insert(callable) {

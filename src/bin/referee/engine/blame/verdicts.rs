@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use index_vec::IndexVec;
 
 use super::{Blame, FoundFault, Slips};
-use crate::engine::runner::Attempt;
+use crate::engine::runner::{Attempt, Failure};
 use crate::engine::score;
+use crate::engine::suite::fingerprint;
 use crate::engine::verdict::{Charge, Obstacle, Verdict};
 use crate::model::{Body, CallableId, Callables, Fault};
 
@@ -48,7 +49,7 @@ impl Blame<'_> {
         for (callable, (kinds, failure)) in slips {
             let count = kinds.into_iter().filter(|kind| charged.insert(*kind)).count();
             if count > 0 && matches!(verdicts[callable], Verdict::Passed | Verdict::Unconfirmed(_)) {
-                let charge = Charge { failure, accuracy: 1.0, slips: count, suspects: Vec::new(), reasons: Vec::new() };
+                let charge = Charge { slips: count, ..Charge::mostly_right(failure) };
                 verdicts[callable] = Verdict::Failed(Box::new(charge));
             }
         }
@@ -104,13 +105,19 @@ impl Blame<'_> {
         if !suspects.is_empty() {
             suspects.insert(0, callable);
         }
+        let suite = self.runner.suite;
         let accuracy = self.accuracy(callable, found);
+        let attempts: Vec<&Attempt<'_>> = found.attempts.iter().collect();
+        let only_with = score::only_with(suite, &attempts).filter(|_| accuracy > 0.0);
+        let failures: Vec<Failure> = attempts.iter().filter_map(|it| it.failure()).collect();
+        let failing: BTreeSet<u32> = failures.iter().map(|it| fingerprint(&it.script)).collect();
         Charge {
-            failure: accusation.failure.clone(),
-            accuracy,
-            slips: 0,
+            accuracy: if only_with.is_some() { 1.0 } else { accuracy },
             suspects,
             reasons: accusation.reasons.clone(),
+            only_with,
+            failing: failing.into_iter().collect(),
+            ..Charge::mostly_right(accusation.failure.clone())
         }
     }
 
@@ -126,7 +133,7 @@ impl Blame<'_> {
             !attempt.has_failed() || later.map(|step| step.callable(api)).all(|id| !others.contains(&id))
         };
         let attempts: Vec<&Attempt<'_>> = found.attempts.iter().filter(is_about_it).collect();
-        let changes = api.operations_where(|it| it.callable == callable).iter().any(|&id| suite.effects.changes(id));
+        let changes = suite.changes_anything(callable);
         let is_stub = self.runner.subject.sources().is_some_and(|sources| sources[callable].body == Body::Stub);
         // What a change does is seen at once only where the fields are read.
         let is_seen_at_once = !changes || !api.fields.is_empty() && self.runner.comparison.unwatched.is_empty();

@@ -2,22 +2,31 @@
 
 mod combinations;
 mod states;
-mod variations;
 mod walks;
+
+use std::collections::BTreeSet;
 
 use pieces::Random;
 
 use super::effects::Effects;
+use super::gate::Gate;
 use super::suite::Plan;
-use crate::model::{Api, Callables, OperationId, Script, Slot, Step, Subject, Value, script};
+use crate::model::{Api, Callables, OperationId, Script, Slot, Step, Subject, TraitId, TraitKind, Value, script};
 pub use combinations::cover;
-pub use variations::varied;
 pub use walks::Walker;
 
 const WALKS_PER_CALLABLE: usize = 160;
 /// An inherited member, or one of a template, has an operation for each type of object. Each gets at least this many.
 const FEWEST_WALKS_PER_OPERATION: usize = 40;
 const CALLS_PER_FUNCTION: usize = 400;
+/// How many different calls are made up with promised traits alone, with each open trait, and with any.
+const PROMISED_CALLS: usize = 200;
+const CALLS_PER_TRAIT: usize = 16;
+const MIXED_CALLS: usize = 32;
+const FEWEST_PROMISED_CALLS: usize = 60;
+const FEWEST_CALLS_PER_TRAIT: usize = 6;
+/// After this many draws in a row with nothing new, there is taken to be no more.
+const PATIENCE: usize = 150;
 const SEQUENCES: usize = 120;
 const SEQUENCES_OF_PURE_CALLS: usize = 12;
 const RUNS_PER_FUNCTION: usize = 4;
@@ -27,12 +36,13 @@ const RUNS_PER_FUNCTION: usize = 4;
 pub fn plans(
     api: &Api,
     reference: &dyn Subject,
+    gate: &Gate,
     effects: &Effects,
     examples: &[Script],
     avoided: &Callables,
 ) -> Vec<Plan> {
     let mut random = Random::new(api.seed);
-    let mut walker = Walker::new(api, effects, examples, avoided);
+    let mut walker = Walker::new(api, effects, examples, avoided).within(gate, true);
     let has_shared_state = walker.has_shared_state();
     let mut plans = Vec::new();
     for (id, operation) in api.operations.iter_enumerated() {
@@ -45,7 +55,7 @@ pub fn plans(
             continue;
         }
         if operation.stands_alone() {
-            plans.extend(single_calls(api, id, examples).into_iter().map(|plan| walker.with_looks(plan)));
+            plans.extend(single_calls(api, Some(gate), id, examples).into_iter().map(|plan| walker.with_looks(plan)));
         }
         if !operation.stands_alone() || operation.creates().is_some() || has_shared_state {
             let objects = if operation.takes_objects() { 2 } else { 1 };
@@ -72,8 +82,57 @@ pub fn plans(
     plans
 }
 
-/// Scripts of one call to an operation that needs no object: those of the examples, and combinations of its values.
-pub fn single_calls(api: &Api, id: OperationId, examples: &[Script]) -> Vec<Plan> {
+/// Trials of the operations that work on objects, with values that may have any trait.
+pub fn open_plans(api: &Api, gate: &Gate, effects: &Effects, examples: &[Script], avoided: &Callables) -> Vec<Plan> {
+    let mut walker = Walker::new(api, effects, examples, avoided).within(gate, false);
+    let has_shared_state = walker.has_shared_state();
+    let mut plans = Vec::new();
+    for (id, operation) in api.operations.iter_enumerated().filter(|_| !gate.promises.is_everything) {
+        let siblings = api.operations_where(|other| other.callable == operation.callable).len();
+        if !avoided.contains(&operation.callable) && (!operation.stands_alone() || has_shared_state) {
+            let count = (WALKS_PER_CALLABLE / siblings).max(FEWEST_WALKS_PER_OPERATION) / 2;
+            plans.extend((0..count).filter_map(|_| walker.trial_of(id)));
+        }
+    }
+    plans
+}
+
+/// Lists of arguments with the promised traits alone, then with each open trait, and then with any.
+fn made_up(api: &Api, gate: &Gate, id: OperationId) -> Vec<Vec<Value>> {
+    let random = &mut Random::new(api.seed);
+    let mut seen = BTreeSet::new();
+    let mut lists = Vec::new();
+    let mut add = |count: usize, allows: &dyn Fn(TraitId) -> bool, wanted: Option<TraitId>| {
+        let (mut made, mut misses) = (0, 0);
+        while made < count && misses < PATIENCE {
+            let arguments = gate.inputs.make(api, id, &[], allows, random);
+            let fitting = arguments.filter(|it| wanted.is_none_or(|own| gate.inputs.traits(id, it).contains(&own)));
+            misses += 1;
+            if let Some(new) = fitting.filter(|arguments| seen.insert(arguments.clone())) {
+                lists.push(new);
+                (made, misses) = (made + 1, 0);
+            }
+        }
+    };
+    // The ways of calling one function share its calls.
+    let ways = api.operations_where(|other| other.callable == api.operations[id].callable).len();
+    add((PROMISED_CALLS / ways).max(FEWEST_PROMISED_CALLS), &|it| gate.is_promised(it), None);
+    for (own, known) in gate.inputs.table.iter_enumerated().filter(|(_, it)| it.callable == api.operations[id].callable)
+    {
+        if known.kind < TraitKind::SameObject || known.kind == TraitKind::NegativeLength {
+            add(
+                (CALLS_PER_TRAIT / ways).max(FEWEST_CALLS_PER_TRAIT),
+                &|it| it == own || gate.is_promised(it),
+                Some(own),
+            );
+        }
+    }
+    add(MIXED_CALLS / ways, &|_| true, None);
+    lists
+}
+
+/// Scripts of one call to an operation that needs no object: those of the examples, and others.
+pub fn single_calls(api: &Api, gate: Option<&Gate>, id: OperationId, examples: &[Script]) -> Vec<Plan> {
     let operation = &api.operations[id];
     let mut lists: Vec<Vec<Value>> = Vec::new();
     for step in examples.iter().flatten().filter(|step| step.operation == id) {
@@ -81,10 +140,14 @@ pub fn single_calls(api: &Api, id: OperationId, examples: &[Script]) -> Vec<Plan
             lists.push(step.arguments.clone());
         }
     }
-    let sizes: Vec<usize> = operation.parameters.iter().map(|parameter| parameter.values().len()).collect();
-    for row in cover(&sizes, CALLS_PER_FUNCTION, &mut Random::new(api.seed)) {
-        let chosen = operation.parameters.iter().zip(row);
-        lists.push(chosen.map(|(parameter, index)| parameter.values()[index].clone()).collect());
+    if let Some(gate) = gate.filter(|_| operation.parameters.iter().any(|parameter| parameter.is_made)) {
+        lists.extend(made_up(api, gate, id));
+    } else {
+        let sizes: Vec<usize> = operation.parameters.iter().map(|parameter| parameter.values().len()).collect();
+        for row in cover(&sizes, CALLS_PER_FUNCTION, &mut Random::new(api.seed)) {
+            let chosen = operation.parameters.iter().zip(row);
+            lists.push(chosen.map(|(parameter, index)| parameter.values()[index].clone()).collect());
+        }
     }
     let result = operation.creates().map(|_| Slot::new(0));
     let plans = lists.into_iter().map(|arguments| Step { operation: id, receiver: None, arguments, result });

@@ -9,10 +9,13 @@ use index_vec::IndexVec;
 use pieces::Random;
 
 use crate::engine::effects::Effects;
+use crate::engine::gate::Gate;
 use crate::engine::looks::{Object, call_of_function};
 use crate::engine::suite::Plan;
 use crate::model::script::{self, Objects};
-use crate::model::{Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Script, Slot, Step, Value};
+use crate::model::{
+    Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Parameter, Script, Slot, Step, Value,
+};
 
 const MOST_OBJECTS: usize = 8;
 const MOST_OBSERVERS: usize = 12;
@@ -36,6 +39,10 @@ pub struct Walker<'a> {
     /// The values of each parameter again, in a form that is quick to search.
     value_sets: IndexVec<OperationId, Vec<BTreeSet<&'a Value>>>,
     long_runs: Vec<usize>,
+    /// It makes the arguments that come from no list.
+    gate: Option<&'a Gate>,
+    /// Its calls keep to the promised traits, as far as their arguments tell.
+    keeps_to_promises: bool,
     random: Random,
     script: Script,
     objects: Objects,
@@ -44,10 +51,14 @@ pub struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub fn new(api: &'a Api, effects: &'a Effects, examples: &'a [Script], avoided: &Callables) -> Self {
         let mut long_runs = vec![api.longest_run.saturating_sub(1), api.longest_run];
-        for parameter in api.operations.iter().flat_map(|operation| &operation.parameters) {
-            for value in parameter.values() {
+        for operation in &api.operations {
+            let may_be_capacity = |it: &&Parameter| !it.is_made || operation.creates().is_some();
+            let numbers = operation.parameters.iter().filter(may_be_capacity).flat_map(|it| it.values());
+            let constants =
+                api.callables[operation.callable].constants.numbers.iter().map(|it| Value::Int(*it as i128));
+            for value in numbers.cloned().chain(constants) {
                 if let Value::Int(number @ 9..=LARGEST_CAPACITY) = value {
-                    long_runs.push(*number as usize);
+                    long_runs.push(number as usize);
                 }
             }
         }
@@ -61,10 +72,16 @@ impl<'a> Walker<'a> {
             operations: api.operations_where(|operation| !avoided.contains(&operation.callable)),
             value_sets: api.operations.iter().map(value_sets).collect(),
             long_runs,
+            gate: None,
+            keeps_to_promises: false,
             random: Random::new(api.seed),
             script: Script::new(),
             objects: Objects::default(),
         }
+    }
+
+    pub fn within(self, gate: &'a Gate, keeps_to_promises: bool) -> Self {
+        Self { gate: Some(gate), keeps_to_promises, ..self }
     }
 
     /// Whether a function with no object changes what later calls do.
@@ -225,7 +242,7 @@ impl<'a> Walker<'a> {
         let mut arguments = Vec::new();
         for (place, parameter) in operation.parameters.iter().enumerate() {
             arguments.push(match &parameter.domain {
-                Domain::Values(_) => self.value(id, place),
+                Domain::Values(_) | Domain::Shaped(_) => self.value(id, place),
                 Domain::Objects { may_be_null: true, .. } if self.one_in(8) => Value::Null,
                 Domain::Objects { types, .. } => Value::Object(self.object(types, receiver, depth)?),
             });
@@ -240,7 +257,37 @@ impl<'a> Walker<'a> {
             }
         }
         let result = operation.creates().map(|_| script::free_slot(&self.script));
-        self.push(Step { operation: id, receiver, arguments, result })
+        let mut step = Step { operation: id, receiver, arguments, result };
+        if let Some(gate) = self.gate.filter(|_| operation.parameters.iter().any(|parameter| parameter.is_made)) {
+            self.make_arguments(gate, &mut step);
+        }
+        self.push(step)
+    }
+
+    /// Makes a step's arguments anew as a whole: now and then, and whenever they have a trait that they should not.
+    fn make_arguments(&mut self, gate: &Gate, step: &mut Step) {
+        // One open trait at a time shows best which of them a difference needs.
+        let is_plain = self.keeps_to_promises || !self.one_in(4);
+        let allows = |id| !is_plain || gate.is_promised(id);
+        let fits = |arguments: &[Value]| gate.inputs.traits(step.operation, arguments).into_iter().all(allows);
+        let accepted: Vec<&Vec<Value>> = self.effects.accepted(step.operation).iter().collect();
+        if !accepted.is_empty() {
+            for _ in (0..SHORT_RUN).take_while(|_| is_plain) {
+                if !fits(&step.arguments) {
+                    step.arguments.clone_from(accepted[self.plain_index(accepted.len())]);
+                }
+            }
+        } else if (self.one_in(3) || !fits(&step.arguments))
+            && let Some(made) = gate.inputs.make(self.api, step.operation, &self.script, &allows, &mut self.random)
+        {
+            let parameters = &self.api.operations[step.operation].parameters;
+            for (place, value) in made.into_iter().enumerate().filter(|(place, _)| parameters[*place].is_made) {
+                step.arguments[place] = value;
+            }
+        }
+        if self.effects.changes(step.operation) {
+            gate.inputs.avoid_repeat(step, &self.script, &allows);
+        }
     }
 
     fn push(&mut self, step: Step) -> Option<usize> {
@@ -385,12 +432,25 @@ impl<'a> Walker<'a> {
         }
     }
 
+    fn is_allowed(&self, operation: OperationId, place: usize, value: &Value) -> bool {
+        let mut arguments: Vec<Value> = self.api.operations[operation]
+            .parameters
+            .iter()
+            .map(|it| it.values().first().cloned().unwrap_or(Value::Null))
+            .collect();
+        arguments[place] = value.clone();
+        let gate = self.gate.filter(|_| self.keeps_to_promises);
+        gate.is_none_or(|gate| gate.inputs.traits(operation, &arguments).into_iter().all(|id| gate.is_promised(id)))
+    }
+
     /// An empty container takes an item only at position 0, which chance would seldom pick. So an operation with several
     /// parameters is often called with 0 for one of them.
     fn call_at_the_front(&mut self, operation: OperationId, receiver: Option<Slot>, depth: usize) {
         const FRONT: Value = Value::Int(0);
         let parameters = &self.api.operations[operation].parameters;
-        let places: Vec<usize> = (0..parameters.len()).filter(|&at| parameters[at].values().contains(&FRONT)).collect();
+        let places: Vec<usize> = (0..parameters.len())
+            .filter(|&at| parameters[at].values().contains(&FRONT) && self.is_allowed(operation, at, &FRONT))
+            .collect();
         if parameters.len() > 1
             && !self.one_in(4)
             && let Some(&place) = self.random.pick(&places)

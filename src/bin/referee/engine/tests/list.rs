@@ -80,11 +80,7 @@ impl Member {
 /// The list's operations, without those of the members that are `left_out`.
 pub fn api(left_out: &[Member]) -> Api {
     let list = ObjectType::new(0);
-    let numbers = Parameter {
-        domain: Domain::Values([1, 2, 3, 0, 4, -1, 5].map(Value::Int).into()),
-        sets: None,
-        is_printed_to: false,
-    };
+    let numbers = Parameter::new("number", Domain::Values([1, 2, 3, 0, 4, -1, 5].map(Value::Int).into()));
     let mut api = Api { fields_of: [Vec::new()].into_iter().collect(), seed: 1, longest_run: 12, ..Api::default() };
     for member in MEMBERS {
         api.callables.push(Callable { points: 5.0, ..Callable::default() });

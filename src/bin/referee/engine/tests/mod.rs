@@ -12,6 +12,10 @@ use list::Bug::*;
 use list::Member::*;
 use list::{BUGS, Bug, MEMBERS, Member, Work};
 
+fn everything() -> super::Promises {
+    super::Promises { is_everything: true, ..Default::default() }
+}
+
 struct Course {
     suite: Suite,
     reference: Work,
@@ -21,11 +25,11 @@ impl Course {
     fn without(left_out: &[Member]) -> Self {
         let api = list::api(left_out);
         let reference = Work::new(&api, &[]);
-        Self { suite: Suite::new(api, &reference, &[]).unwrap(), reference }
+        Self { suite: Suite::new(api, &reference, everything()).unwrap(), reference }
     }
 
     fn verdicts(&self, bugs: &[Bug]) -> IndexVec<CallableId, Verdict> {
-        judge(&self.suite, &self.reference, &Work::new(&self.suite.api, bugs), &Callables::new()).unwrap()
+        judge(&self.suite, &self.reference, &Work::new(&self.suite.api, bugs), &Callables::new()).unwrap().verdicts
     }
 
     fn charge(&self, bugs: &[Bug], member: Member) -> Charge {
@@ -68,7 +72,10 @@ fn routes_find_the_holder_with_no_source_to_read() {
     let course = Course::without(&[]);
     for (bug, holder) in [(AppendForgetsCount, Append), (PrependForgetsLast, Prepend), (FindSkipsTheFirst, Find)] {
         let work = Work::new(&course.suite.api, &[bug]).without_sources();
-        assert_eq!(charged(&judge(&course.suite, &course.reference, &work, &Callables::new()).unwrap()), [holder]);
+        assert_eq!(
+            charged(&judge(&course.suite, &course.reference, &work, &Callables::new()).unwrap().verdicts),
+            [holder]
+        );
     }
 }
 
@@ -152,7 +159,7 @@ proptest! {
     fn any_seed_gives_well_formed_scripts_and_catches_every_fault(seed: u64, bug in 0..BUGS.len()) {
         let api = crate::model::Api { seed, ..list::api(&[]) };
         let reference = Work::new(&api, &[]);
-        let course = Course { suite: Suite::new(api, &reference, &[]).unwrap(), reference };
+        let course = Course { suite: Suite::new(api, &reference, everything()).unwrap(), reference };
         for steps in course.suite.scripts() {
             prop_assert_eq!(script::filtered(&course.suite.api, steps, |_, _| true), steps);
         }

@@ -46,7 +46,7 @@ pub fn refuse_unknown(entries: &Entries) -> Result<(), String> {
 
 /// The name and the username in a receipt, whose first line is `Name: Pat Example (pexample)` in some language.
 fn signature(receipt: &Upload) -> Option<(String, String)> {
-    let text = text::decode(&receipt.node.read(LARGEST_RECEIPT).ok()??).ok()?;
+    let text = text::decode(&receipt.node.read(LARGEST_RECEIPT).ok()??);
     let (_, person) = text.lines().next()?.split_once([':', '：'])?;
     let (name, username) = person.trim().strip_suffix(')')?.rsplit_once('(')?;
     Some((name.trim().to_owned(), username.to_owned()))

@@ -3,7 +3,7 @@
 use super::syntax::lexer::{self, Kind};
 use super::syntax::outline::{Access, Alias, Body, Class, Function, Outline, Variable};
 use super::syntax::{Signature, Sources, kinds, templates};
-use crate::assignment::{CallableId, ClassAssignment, ClassId, FieldId, Member};
+use crate::languages::cpp::assignment::{CallableId, ClassAssignment, ClassId, FieldId, Member};
 use crate::spelling;
 
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::toolchain::Built;
-use crate::assignment::ClassAssignment;
+use crate::languages::cpp::assignment::ClassAssignment;
 
 /// The solution gets a fifth of a call's time, so that what it answers leaves a student's slower code room.
 pub fn solution_call_time(assignment: &ClassAssignment) -> Duration {

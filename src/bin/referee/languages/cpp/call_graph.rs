@@ -8,7 +8,7 @@ use super::field_match::Renaming;
 use super::syntax::lexer::Kind;
 use super::syntax::names::{Code, Meaning};
 use super::syntax::outline::{self, Function, Place, Variable};
-use crate::assignment::{Handle, Member, Passing};
+use crate::languages::cpp::assignment::{Handle, Member, Passing};
 use crate::model::{self, Body, CallableId, Source};
 
 /// A plain getter may have these words beside its field.

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::notation::INPUT;
 use super::syntax::lexer::{self, Kind, Token};
-use crate::assignment::{ClassAssignment, FOUND, Member, Passing, Returns};
-use crate::exit::bad_input;
+use crate::languages::cpp::assignment::{Calling, ClassAssignment, Member, Passing, Returns};
 use crate::model::script::{self, Objects};
 use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value};
 
@@ -58,18 +57,18 @@ pub fn read_scripts(assignment: &ClassAssignment, api: &Api, text: &str) -> Resu
     Ok(scripts)
 }
 
-/// The assignment's own scripts. One that `init` found is passed over once the assignment no longer has its members.
-pub fn examples(assignment: &ClassAssignment, api: &Api) -> anyhow::Result<Vec<Script>> {
-    let mut scripts = Vec::new();
-    for (file, text) in &assignment.examples {
-        if file.ends_with(FOUND) {
-            scripts.extend(text.split("\n\n").flat_map(|one| read_scripts(assignment, api, one).unwrap_or_default()));
-        } else {
-            let read = read_scripts(assignment, api, text);
-            scripts.extend(read.map_err(|(line, cause)| bad_input(format!("{file}:{line}: {cause}")))?);
+/// An example may pass the first items of an array. Only a negative length is kept as a number.
+fn cut_to_their_lengths(calling: &Calling, arguments: &mut [Value]) {
+    for (place, argument) in calling.arguments.iter().enumerate() {
+        let (Some(array), Value::Int(length @ 0..)) = (argument.length_of, arguments[place].clone()) else { continue };
+        arguments[place] = Value::Null;
+        for (at, value) in arguments.iter_mut().enumerate() {
+            if let (true, Value::List(items)) = (at == array || calling.arguments[at].as_long_as == Some(array), value)
+            {
+                items.truncate(length as usize);
+            }
         }
     }
-    Ok(scripts)
 }
 
 /// The name of the opaque struct that a call works on.
@@ -343,7 +342,7 @@ impl<'a> ScriptReader<'a> {
                 continue;
             };
             let value = match argument.passing {
-                _ if argument.length_of.is_some() => Some(Value::Null),
+                _ if argument.length_of.is_some() => self.value(tokens, &argument.data()).or(Some(Value::Null)),
                 Passing::OutStream | Passing::Receiver(..) => Some(Value::Null),
                 Passing::Object(_, handle) => self.passed_object(tokens, handle),
                 _ => self.value(tokens, &argument.data()),
@@ -352,6 +351,7 @@ impl<'a> ScriptReader<'a> {
                 value.ok_or_else(|| format!("`{}` is no value of type `{}`", lexer::join(tokens), parameter.r#type))?,
             );
         }
+        cut_to_their_lengths(calling, &mut arguments);
         if calling.input.is_some() {
             arguments.push(Value::Text(self.input.clone()));
         }
@@ -369,8 +369,12 @@ impl<'a> ScriptReader<'a> {
         Ok(Step { operation, receiver, arguments, result })
     }
 
-    fn passed_object(&self, tokens: Tokens<'_, '_>, handle: crate::assignment::Handle) -> Option<Value> {
-        use crate::assignment::Handle;
+    fn passed_object(
+        &self,
+        tokens: Tokens<'_, '_>,
+        handle: crate::languages::cpp::assignment::Handle,
+    ) -> Option<Value> {
+        use crate::languages::cpp::assignment::Handle;
         let words = texts(tokens);
         if words == ["nullptr"] {
             return matches!(handle, Handle::Pointer | Handle::Owner).then_some(Value::Null);

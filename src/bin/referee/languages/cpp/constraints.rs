@@ -7,7 +7,7 @@ use super::binding::Binding;
 use super::syntax::lexer::{self, Kind as TokenKind, Token};
 use super::syntax::outline::{Body, Function, Place};
 use super::syntax::{Span, preprocessor};
-use crate::assignment::{Constraint, Construct, Demand, Part};
+use crate::languages::cpp::assignment::{Constraint, Construct, Demand, Part};
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::text::line_of;
 
@@ -286,7 +286,8 @@ fn is_type_argument(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::assignment::{Assignment, Folder, MANIFEST, Task};
+    use crate::manifest::calls::Calls;
+    use crate::manifest::{Folder, MANIFEST};
     use crate::record::Verdict;
 
     const HEAD: &str = r#"format = 1
@@ -311,7 +312,8 @@ mod tests {
     fn uses(construct: &str, code: &str) -> bool {
         let files = [(MANIFEST, format!("{HEAD}forbid = \"{construct}\"")), ("solution/a.cpp", String::new())];
         let folder = Folder::InMemory(files.map(|(name, text)| (name.to_owned(), text.into_bytes())).into());
-        let Task::Classes(assignment) = Assignment::in_folder(folder).unwrap().task else { unreachable!() };
+        let assignment =
+            crate::languages::cpp::assignment::load(&Calls::from_format_1(&folder, None, "cpp").unwrap()).unwrap();
         let status = checks(&Binding::new(&assignment, [("a.cpp".to_owned(), code.to_owned())].into()))[0].status;
         assert_ne!(status, Verdict::Blocked, "{code}");
         status == Verdict::Failed

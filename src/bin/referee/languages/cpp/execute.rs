@@ -15,7 +15,7 @@ use super::protocol::{Answer, Call, Log, Reply, Request};
 use super::server::{Server, Servers};
 use super::toolchain::Compiler;
 use super::{marks, poison};
-use crate::assignment::{ClassAssignment, Operation, Passing, Returns};
+use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Returns};
 use crate::model::script::Objects;
 use crate::model::{
     Api, Fault, FieldId, Limit, MemoryError, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step,

@@ -1,6 +1,6 @@
 //! The faults that the driver reports, and what each means in C++.
 
-use crate::assignment::ClassAssignment;
+use crate::languages::cpp::assignment::ClassAssignment;
 use crate::model::{Fault, Limit, MemoryError};
 use crate::record::OUT_OF_TIME;
 use crate::sandbox::Crash;
@@ -23,6 +23,7 @@ pub fn parse(record: &[u8]) -> Fault {
         "exit" => Fault::Exited,
         "no-return" => Fault::NoReturn,
         "bounds" => Fault::Memory(MemoryError::OutOfBounds),
+        "back-link" => Fault::Memory(MemoryError::BackLink),
         "overflow" => Fault::Overflow,
         "sanitizer" => Fault::Memory(memory_error(detail)),
         "descriptors" => Fault::ClosedOutput,
@@ -66,6 +67,7 @@ fn from_signal(signal: i32, said: &str) -> Fault {
 
 fn describe_memory_error(error: MemoryError) -> &'static str {
     match error {
+        MemoryError::BackLink => "left a node that does not point back to the one before it",
         MemoryError::BadAddress => {
             "crashed with a segmentation fault: a bad pointer, an object used before it was made, or endless recursion"
         }
@@ -109,7 +111,6 @@ pub fn describe(fault: &Fault, assignment: &ClassAssignment) -> String {
         Fault::Signal(signal) => format!("crashed: it was ended by signal {signal}"),
         Fault::Unrepeatable => "does not do the same twice".to_owned(),
         Fault::RuledOut => "is given an argument that the assignment rules out".to_owned(),
-        Fault::Tie => "has equal items to sort, which may end in either order".to_owned(),
     }
 }
 

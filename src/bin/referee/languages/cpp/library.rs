@@ -6,8 +6,8 @@ use pieces::calls::{self, Session, Statement};
 
 use super::notation::object_name;
 use super::tools::side_by_side;
-use crate::assignment::{ClassAssignment, Member};
 use crate::exit::bad_input;
+use crate::languages::cpp::assignment::{ClassAssignment, Member};
 use crate::model::script::Objects;
 use crate::model::{
     Api, CallableId, FieldId, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Subject, Trace, Value,
@@ -136,6 +136,10 @@ impl Subject for Library<'_> {
 
     fn is_observer(&self, callable: CallableId) -> bool {
         self.assignment.members[callable].is_const
+    }
+
+    fn is_public(&self) -> bool {
+        true
     }
 
     fn is_repeatable(&self) -> bool {

@@ -36,6 +36,8 @@ pub struct Marked {
     pub sources: Sources,
     /// For each mark, the line of its statement, unless it marks a decision.
     lines: Vec<Option<Location>>,
+    /// The marks that tell how near a comparison was.
+    nearness: Vec<usize>,
 }
 
 /// A mark as the runtime reports it, with its count rounded to one of a few sizes.
@@ -50,14 +52,20 @@ pub fn rounded(reported: u32) -> u32 {
 impl Marked {
     /// Only the files for which `is_wanted` holds get marks.
     pub fn of(sources: &Sources, detail: Detail, is_wanted: impl Fn(&str) -> bool) -> Self {
-        let mut marked = Self { sources: sources.clone(), lines: Vec::new() };
+        let mut marked = Self { sources: sources.clone(), ..Self::default() };
         for (file, source) in sources.iter().filter(|(file, _)| is_wanted(file)) {
             if let Some(tree) = tree::parse(source) {
-                let text = Marker { file, source, detail, lines: &mut marked.lines }.write(tree.root_node(), false);
+                let text = Marker { file, source, detail, lines: &mut marked.lines, nearness: &mut marked.nearness }
+                    .write(tree.root_node(), false);
                 marked.sources.insert(file.clone(), format!("{DECLARATION}{text}\n"));
             }
         }
         marked
+    }
+
+    /// The statement or the outcome of a test that a reported mark stands for, however often it was reached.
+    pub fn branch(&self, reported: u32) -> Option<u32> {
+        Some(reported >> 8).filter(|number| !self.nearness.contains(&(*number as usize / OUTCOMES)))
     }
 
     /// Each line that has a statement, with whether one of the `reached` marks is on it.
@@ -80,6 +88,7 @@ struct Marker<'a> {
     source: &'a str,
     detail: Detail,
     lines: &'a mut Vec<Option<Location>>,
+    nearness: &'a mut Vec<usize>,
 }
 
 impl<'a> Marker<'a> {
@@ -148,7 +157,10 @@ impl<'a> Marker<'a> {
         }
         let decision = self.mark(None, &format!("({text}) ? 1 : 0"));
         match self.nearness(node, operator) {
-            Some(outcome) => format!("({}, {decision} != 0)", self.mark(None, &outcome)),
+            Some(outcome) => {
+                self.nearness.push(self.lines.len());
+                format!("({}, {decision} != 0)", self.mark(None, &outcome))
+            }
             None => format!("({decision} != 0)"),
         }
     }

@@ -1,5 +1,6 @@
 //! Grades C and C++ functions and classes: whether they build, what they declare, and how they behave.
 
+pub mod assignment;
 mod baseline;
 mod binding;
 mod budget;
@@ -12,7 +13,9 @@ mod execute;
 mod faults;
 mod field_match;
 mod grader;
+mod handout;
 mod interface;
+mod language;
 mod library;
 mod marks;
 mod memory;
@@ -25,17 +28,15 @@ mod reference;
 mod repair;
 mod replay;
 mod server;
-pub mod starter;
-pub mod style;
+mod starter;
+mod style;
 mod submission;
 mod substitute;
+mod survey;
 pub mod syntax;
 pub mod toolchain;
 mod tools;
 mod trial;
 mod warnings;
 
-pub use grader::{Gaps, Grader};
-pub use submission::Correctness;
-pub use tools::{BuildMode, BuildOptions};
-pub use trial::{Misfit, misfits};
+pub use language::{C, CPP};

@@ -7,10 +7,10 @@ use super::syntax::edit;
 use super::syntax::outline::qualified;
 use super::syntax::parameters::split_extents;
 use super::{faults, poison};
-use crate::assignment::{
+use crate::calls::Notation;
+use crate::languages::cpp::assignment::{
     Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, written_tests,
 };
-use crate::languages::Notation;
 use crate::model::{CallableId, Fault, FieldId, OperationId, Slot, Step, Type, Value};
 
 const LETTERS: usize = 26;
@@ -70,7 +70,7 @@ impl Writer<'_> {
         let value = &values[place];
         let meanings = self.assignment.template_of(class, id).map(|it| it.meanings(instance)).unwrap_or_default();
         let written = edit::rename(&parameter.r#type.to_string(), |word| meanings.get(word).cloned());
-        if let Some(array) = argument.length_of {
+        if let Some(array) = argument.length_of.filter(|_| *value == Value::Null) {
             return length(&calling.arguments[array], &values[array]).to_string();
         }
         let spelt = self.assignment.types.spell_data(value, &argument.data());
@@ -90,6 +90,14 @@ impl Writer<'_> {
             _ if written.contains("][") => {
                 let (cell, extents) = split_extents(&written);
                 self.declare(cell, &parameter.name, &format!("{extents} = {spelt}"))
+            }
+            (Passing::Value(Type::Pointer(inner)) | Passing::Variable(Type::Pointer(inner)), _)
+                if matches!(**inner, Type::Pointer(_)) && written.ends_with('*') =>
+            {
+                format!(
+                    "&{}",
+                    self.declare(written[..written.len() - 1].trim_end(), &parameter.name, &format!(" = {spelt}"))
+                )
             }
             _ if is_array => self.declare(&pointee(&written), &parameter.name, &format!("[] = {spelt}")),
             (Passing::Variable(_), _) if written.ends_with('&') => {
@@ -132,6 +140,11 @@ impl Writer<'_> {
             return;
         }
         let arguments: Vec<String> = (0..member.parameters.len()).map(|place| self.argument(step, place)).collect();
+        for (back, _) in assignment.types.records.indices().filter_map(|id| assignment.types.back_link(id)) {
+            if step.arguments.iter().any(|value| value.items().iter().any(Value::is_container)) {
+                self.text += &format!("// Each `{back}` is first set to the node before it.\n");
+            }
+        }
         let last = step.arguments.get(member.parameters.len());
         if let Some(input) = last.filter(|_| !is_assignment) {
             self.text += &format!("{INPUT} {}\n", assignment.types.spell_data(input, &Type::Text));
@@ -281,6 +294,7 @@ impl Notation for Cpp<'_> {
 
     fn result(&self, operation: OperationId, value: &Value) -> String {
         match &self.0.calling(operation).returns {
+            Returns::Value(_) if poison::lacks_terminator(value) => "a text with no '\\0' at its end".to_owned(),
             Returns::Value(r#type) => self.value(value, r#type, self.0.operations[operation].instance),
             Returns::NewObject(_) => "NULL".to_owned(),
             Returns::Nothing => String::new(),
@@ -322,6 +336,14 @@ impl Notation for Cpp<'_> {
 
     fn fault(&self, fault: &Fault) -> String {
         faults::describe(fault, self.0)
+    }
+
+    fn threw(&self) -> &str {
+        "threw"
+    }
+
+    fn comment(&self) -> &str {
+        "//"
     }
 
     fn standard_output(&self) -> &str {

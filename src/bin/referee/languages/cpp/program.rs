@@ -14,7 +14,7 @@ use super::faults;
 use super::interface::Facts;
 use super::protocol::{Answer, Call, Request};
 use super::syntax::Sources;
-use crate::assignment::{Operation, Passing, written_tests};
+use crate::languages::cpp::assignment::{Operation, Passing, written_tests};
 use crate::model::{
     self, Api, CallableId, Callables, Fault, Observation, OperationId, Outcome, Run, RunOptions, Step, Subject,
 };

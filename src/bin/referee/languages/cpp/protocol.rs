@@ -20,7 +20,7 @@ use std::time::Duration;
 use super::budget::solution_call_time;
 use super::faults;
 use super::toolchain::diagnostics;
-use crate::assignment::{ClassAssignment, Reference};
+use crate::languages::cpp::assignment::{ClassAssignment, Reference};
 use crate::model::{CallableId, Fault, ObjectType, Real, RunOptions, Slot, Value};
 
 const HEADER_WORDS: usize = 14;

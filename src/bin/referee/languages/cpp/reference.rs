@@ -13,8 +13,8 @@ use super::poison;
 use super::server::Servers;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
-use crate::assignment::{ClassAssignment, Passing};
 use crate::exit::bad_input;
+use crate::languages::cpp::assignment::{ClassAssignment, Passing};
 use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOptions, Step, Subject, Value, refuse};
 
 pub struct Solution<'a> {
@@ -80,61 +80,18 @@ impl<'a> Solution<'a> {
             let argument = &calling.arguments[*place];
             argument.passing == Passing::InStream && !argument.may_fail && *value == Value::Bool(true)
         };
-        if calling.rules_out(&step.arguments) || seen.outputs.iter().any(has_bad_input) {
+        if seen.outputs.iter().any(has_bad_input) {
             return Some(Fault::RuledOut);
         }
         let is_unset = matches!(&seen.outcome, Outcome::Returned(value) if poison::has_unset_integer(value))
             || seen.outputs.iter().any(|(_, value)| poison::lacks_terminator(value));
         is_unset.then_some(Fault::Memory(MemoryError::Unset))
     }
-
-    /// The same call with the list that it sorts in other orders.
-    fn reordered(&self, step: &Step) -> Vec<Step> {
-        let place = self.assignment.calling(step.operation).arguments.iter().position(|it| it.has_free_ties);
-        let Some(place) = place.filter(|_| self.api.operations[step.operation].stands_alone()) else {
-            return Vec::new();
-        };
-        // Any two items that differ stand in one order in the first, and in the other in the second.
-        let mut ascending = step.arguments[place].items().to_vec();
-        ascending.sort();
-        let descending = ascending.iter().rev().cloned().collect();
-        let with = |items| {
-            let mut other = step.clone();
-            other.arguments[place] = Value::List(items);
-            other
-        };
-        vec![with(ascending), with(descending)]
-    }
-
-    /// Refuses each call whose sorted list depends on the order in which the items came.
-    fn refuse_ties(&self, scripts: &[&[Step]], run: &mut Run, options: &RunOptions) -> Result<()> {
-        let mut others = Vec::new();
-        for (script, steps) in scripts.iter().enumerate() {
-            for (index, step) in steps.iter().enumerate() {
-                others.extend(self.reordered(step).into_iter().map(|other| (script, index, [other])));
-            }
-        }
-        if others.is_empty() {
-            return Ok(());
-        }
-        let again = self.execute(&others.iter().map(|(.., other)| &other[..]).collect::<Vec<_>>(), options)?;
-        for (&(script, index, _), other) in others.iter().zip(&again.traces) {
-            let trace = &mut run.traces[script];
-            let (Some(seen), Some(other)) = (trace.get(index), other.first()) else { continue };
-            let differs =
-                if seen.outputs.is_empty() { seen.outcome != other.outcome } else { seen.outputs != other.outputs };
-            if differs && !matches!(seen.outcome, Outcome::Failed(_)) {
-                refuse(trace, index, Fault::Tie);
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Subject for Solution<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let mut run = self.execute(scripts, options)?;
-        self.refuse_ties(scripts, &mut run, options)?;
         for (script, trace) in scripts.iter().zip(&mut run.traces) {
             let mut calls = script.iter().zip(trace.iter()).enumerate();
             if let Some((index, cause)) = calls.find_map(|(at, (step, seen))| Some((at, self.refusal(step, seen)?))) {

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::calls::ScriptReader;
 use super::grader::Grader;
 use super::notation::Cpp;
-use crate::assignment::Passing;
-use crate::languages::{Notation, Replayed};
+use crate::calls::{Backend, Notation, Replayed};
+use crate::languages::cpp::assignment::Passing;
 use crate::model::{Observation, Outcome, RunOptions, Step, Type, Value};
 
 /// A line of the script, and the steps that it holds.
@@ -18,7 +18,7 @@ struct Line<'a> {
 
 impl Grader<'_> {
     /// With `echo`, each line is shown before what it printed, and what it returned after that.
-    pub fn replay(&self, lines: &[(usize, String)], echo: bool) -> Result<Replayed> {
+    pub fn transcript(&self, lines: &[(usize, String)], echo: bool) -> Result<Replayed> {
         let mut replayed = Replayed::default();
         let mut reader = ScriptReader::new(self.assignment, &self.api);
         let mut read = Vec::new();
@@ -30,7 +30,7 @@ impl Grader<'_> {
             }
             read.push(Line { number: *number, text: text.trim(), steps: start..reader.script.len() });
         }
-        let run = self.reference.run(&[&reader.script], &RunOptions::default())?;
+        let run = self.reference(0)?.run(&[&reader.script], &RunOptions::default())?;
         let notation = Cpp(self.assignment);
         let trace = run.traces.into_iter().next().unwrap_or_default();
         for line in read.into_iter().filter(|line| !line.text.is_empty() && !line.text.starts_with("//")) {

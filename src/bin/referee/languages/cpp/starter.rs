@@ -2,10 +2,18 @@
 
 use std::ops::Range;
 
+use anyhow::Result;
 use tree_sitter::Node;
 
+use super::assignment::{ClassAssignment, written_tests};
+use super::grader::Grader;
 use super::syntax::{Sources, kinds, tree};
-use crate::assignment::ClassAssignment;
+use crate::calls::{Backend, Packed};
+use crate::engine::Recorded;
+use crate::exit::bad_input;
+use crate::manifest::Files;
+use crate::manifest::kit::Kit;
+use crate::model::Callables;
 
 type Edits = Vec<(Range<usize>, String)>;
 
@@ -151,7 +159,7 @@ impl Starter<'_> {
 }
 
 /// The files that students hand in.
-pub fn files(assignment: &ClassAssignment, keeps_private_parts: bool) -> Sources {
+fn files(assignment: &ClassAssignment, keeps_private_parts: bool) -> Sources {
     let mut files = Sources::new();
     for file in assignment.wanted_files() {
         let source = &assignment.solution[file];
@@ -166,4 +174,28 @@ pub fn files(assignment: &ClassAssignment, keeps_private_parts: bool) -> Sources
         files.insert(file.to_owned(), text);
     }
     files
+}
+pub fn kit(grader: &Grader<'_>, recorded: Option<Recorded>, hidden: &Callables) -> Result<Packed> {
+    let assignment = grader.assignment;
+    let mut remarks = Vec::new();
+    let mut starter = files(assignment, !assignment.fields.is_empty());
+    if !grader.compiles(&starter)? {
+        starter = files(assignment, true);
+        remarks.push("The starter files keep your private data and types, because they do not compile without.".into());
+    }
+    if !grader.compiles(&starter)? {
+        return Err(bad_input("the solution does not compile once its functions are emptied, so there can be no kit"));
+    }
+    starter.retain(|file, _| !assignment.is_stand_in(file, &assignment.solution));
+    let mut tests = Files::new();
+    for id in hidden.iter().filter(|id| assignment.classes[assignment.members[**id].class].is_test()) {
+        let source = &assignment.classes[assignment.members[*id].class].source;
+        tests.insert(
+            source.replacen(written_tests::PREFIX, &format!("{}/", written_tests::FOLDER), 1),
+            b"int main() {}\n".to_vec(),
+        );
+    }
+    let mut kit = Kit::new(starter, &recorded, false)?;
+    kit.description.clone_from(&assignment.description);
+    Ok(Packed { kit, provided: assignment.provided.clone(), files: tests, remarks })
 }

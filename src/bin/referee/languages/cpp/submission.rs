@@ -9,34 +9,28 @@ use super::baseline::{baseline, unset_local_in, with_virtual_destructors};
 use super::binding::Binding;
 use super::build::{Builder, Executable};
 use super::constraints;
-use super::grader::Grader;
 use super::interface::{self, Facts};
 use super::library::Library;
 use super::notation::Cpp;
 use super::program::{Context, Program};
 use super::repair::{Repaired, RunChecks};
-use crate::assignment::{ClassAssignment, Reference};
-use crate::engine::{self, Obstacle, Verdict};
+use crate::calls::Notation;
+use crate::calls::{Judge, Marks};
+use crate::engine::{Charge, Verdict};
 use crate::intake::SubmittedFiles;
-use crate::languages::Notation;
-use crate::languages::findings::Findings;
-use crate::model::{CallableId, Fault, FieldId, RunOptions, Slot, Step};
+use crate::languages::cpp::assignment::{ClassAssignment, Reference};
+use crate::model::{Api, CallableId, Fault, FieldId, RunOptions, Slot, Step};
 use crate::points::Points;
-use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::record::{Check, Difference, Doubt, Finding, Judgement, Kind, Location};
 
 const NOT_VIRTUAL: &str =
     "is not virtual, so `delete` through a pointer to its class destroys only part of a derived object";
 
-pub struct Correctness {
-    pub checks: Vec<Check>,
-    /// What the course's flags warn of.
-    pub warnings: Vec<Location>,
-    pub notes: Vec<String>,
-}
-
 /// The grader at work on one submission.
 pub struct SubmissionRun<'a> {
-    pub grader: &'a Grader<'a>,
+    pub assignment: &'a ClassAssignment,
+    pub api: &'a Api,
+    pub solution: &'a Binding<'a>,
     pub builder: Builder<'a>,
 }
 
@@ -44,6 +38,7 @@ pub struct SubmissionRun<'a> {
 struct Behaviour {
     judgements: IndexVec<CallableId, Judgement>,
     notes: Vec<String>,
+    differences: Vec<Difference>,
 }
 
 fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
@@ -54,29 +49,29 @@ fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
     Check::new(Kind::Build, "files", file.as_deref().unwrap_or("all files"), assignment.build_points, judgement)
 }
 
-/// Adds where a member that failed is defined, and the local variable of it that is `unset`.
-fn located(binding: &Binding<'_>, id: CallableId, judgement: Judgement, unset: Option<&str>) -> Judgement {
-    let (Judgement::Failed(share, finding), Some(function)) = (&judgement, binding.definition(id)) else {
-        return judgement;
+fn located(binding: &Binding<'_>, id: CallableId, mut finding: Finding, unset: Option<&str>) -> Finding {
+    let Some(function) = binding.definition(id).filter(|it| !binding.assignment.is_provided(&it.place.file)) else {
+        return finding;
     };
-    if binding.assignment.is_provided(&function.place.file) {
-        return judgement;
-    }
-    let mut finding = finding.clone().at([function.place.location()]);
     if let Some(name) = unset {
         finding.message += &format!("; its variable `{name}` starts uninitialised");
     }
-    Judgement::Failed(*share, finding)
+    finding.at([function.place.location()])
 }
 
 impl<'a> SubmissionRun<'a> {
     fn context(&'a self) -> Context<'a> {
-        Context { builder: &self.builder, solution: &self.grader.solution, api: &self.grader.api }
+        Context { builder: &self.builder, solution: self.solution, api: self.api }
     }
 
-    pub fn grade(&'a self, submitted: &SubmittedFiles) -> Result<Correctness> {
-        let assignment = self.grader.assignment;
-        let solution = &self.grader.solution;
+    /// Gives what the course's flags warn of too.
+    pub fn grade<'j>(
+        &'a self,
+        submitted: &SubmittedFiles,
+        judge: &dyn Fn() -> Result<Judge<'j>>,
+    ) -> Result<(Marks, Vec<Location>)> {
+        let assignment = self.assignment;
+        let solution = self.solution;
         let (mut repaired, executable) = self.builder.repair(submitted, self)?;
         let mut checks = vec![build_check(assignment, &repaired)];
         let mut warnings = Vec::new();
@@ -86,13 +81,13 @@ impl<'a> SubmissionRun<'a> {
             let program = self.context().program(repaired.sources.clone(), executable);
             let facts = program.facts()?;
             checks.extend(interface::checks(&program.executable.binding, solution, &facts, &repaired));
-            self.behaviour(&repaired, program, &facts)?
+            self.behaviour(&repaired, program, &facts, &judge()?)?
         } else {
             const CAUSE: &str = "the files do not build";
             repaired.unreadable = assignment.classes.indices().map(|id| (id, CAUSE.to_owned())).collect();
             checks.extend(interface::checks(solution, solution, &Facts::default(), &repaired));
             let judgements = assignment.members.iter().map(|_| Judgement::Blocked(Finding::new(CAUSE))).collect();
-            Behaviour { judgements, notes: Vec::new() }
+            Behaviour { judgements, notes: Vec::new(), differences: Vec::new() }
         };
         for (member, judgement) in assignment.members.iter().zip(behaviour.judgements) {
             if assignment.reference == Reference::Library || member.points > Points::ZERO {
@@ -102,32 +97,34 @@ impl<'a> SubmissionRun<'a> {
         checks.extend(constraints::checks(&Binding::new(assignment, submitted.files.clone())));
         let mut notes = behaviour.notes;
         notes.extend(self.builder.tools.memory.iter().filter_map(|memory| memory.note()));
-        Ok(Correctness { checks, warnings, notes })
+        Ok((Marks { checks, notes, differences: behaviour.differences }, warnings))
     }
 
-    fn behaviour(&'a self, repaired: &Repaired, program: Program<'a>, facts: &Facts) -> Result<Behaviour> {
-        let Grader { assignment, api, reference, .. } = self.grader;
-        let suite = self.grader.suite()?;
+    fn behaviour(
+        &'a self,
+        repaired: &Repaired,
+        program: Program<'a>,
+        facts: &Facts,
+        judge: &Judge<'_>,
+    ) -> Result<Behaviour> {
+        let assignment = self.assignment;
+        let Judge { suite, reference, findings, .. } = judge;
         let as_written = program.binding.clone();
         let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
         for id in assignment.members.indices() {
-            lost.extend(program.executable.obstacle(id).map(|cause| (id, cause)));
+            let is_absent = as_written.member(id).is_none() && repaired.faults.is_empty();
+            lost.extend(
+                program
+                    .executable
+                    .obstacle(id)
+                    .map(|cause| (id, Finding { doubt: is_absent.then_some(Doubt::Absent), ..cause })),
+            );
         }
         lost.extend(repaired.lost.clone());
-        let program = baseline(self.context(), suite, reference.as_ref(), program, facts)?;
-        let (program, not_virtual) = with_virtual_destructors(self.context(), suite, reference.as_ref(), program)?;
-        let mut verdicts = engine::judge(suite, reference.as_ref(), &program, &lost.keys().copied().collect())?;
-        for id in self.grader.unobserved()? {
-            if matches!(verdicts[id], Verdict::Passed) {
-                verdicts[id] = Verdict::Untried(Obstacle::Unobserved);
-            }
-        }
-        let findings = Findings {
-            api,
-            notation: &Cpp(assignment),
-            partial_credit: assignment.partial_credit,
-            total: assignment.max_score().into(),
-        };
+        let program = baseline(self.context(), suite, *reference, program, facts)?;
+        let (program, not_virtual) = with_virtual_destructors(self.context(), suite, *reference, program)?;
+        let judged = judge.judge(&program, &lost.keys().copied().collect())?;
+        let verdicts = &judged.verdicts;
         let mut judgements = IndexVec::new();
         for (id, verdict) in verdicts.iter_enumerated() {
             let judgement = match (lost.remove(&id), findings.judgement(id, verdict)) {
@@ -142,14 +139,19 @@ impl<'a> SubmissionRun<'a> {
                 Verdict::Failed(charge) => unset_local_in(self.context(), &as_written, id, &charge.failure.script)?,
                 _ => None,
             };
-            judgements.push(located(&as_written, id, judgement, unset));
+            judgements.push(match judgement {
+                Judgement::Failed(share, finding) => Judgement::Failed(share, located(&as_written, id, finding, unset)),
+                other => other,
+            });
         }
-        Ok(Behaviour { judgements, notes: findings.notes(verdicts.iter_enumerated()) })
+        let differences =
+            judge.differences(&judged, &|id, _: &Charge, finding| Ok(located(&as_written, id, finding, None)))?;
+        Ok(Behaviour { judgements, notes: findings.notes(verdicts.iter_enumerated()), differences })
     }
 
     /// For a member that does all else right, and whose declaration has no result that could be compared.
     fn without_result(&self, binding: &Binding<'_>, id: CallableId) -> Judgement {
-        let assignment = self.grader.assignment;
+        let assignment = self.assignment;
         let message = match binding.member(id).map(|declared| declared.returns.as_str()) {
             Some("void") => "returns nothing, because it is void".to_owned(),
             _ => format!("returns nothing that can be compared with `{}`", assignment.members[id].return_type),
@@ -161,13 +163,13 @@ impl<'a> SubmissionRun<'a> {
 
 impl RunChecks for SubmissionRun<'_> {
     fn failure_to_start(&self, executable: &Executable<'_>) -> Result<Option<String>> {
-        let run = self.context().execution(executable).run_scripts(&self.grader.api, &[&[]], &RunOptions::default())?;
+        let run = self.context().execution(executable).run_scripts(self.api, &[&[]], &RunOptions::default())?;
         let fault = run.stopped_by.filter(|fault| *fault != Fault::OutOfTime);
-        Ok(fault.map(|fault| Cpp(self.grader.assignment).fault(&fault)))
+        Ok(fault.map(|fault| Cpp(self.assignment).fault(&fault)))
     }
 
     fn initial_value(&self, field: FieldId) -> Option<String> {
-        let Grader { assignment, api, .. } = self.grader;
+        let Self { assignment, api, .. } = self;
         let r#type = assignment.object_type(assignment.fields[field].class, 0);
         let constructor = api.operations.position(|it| it.creates() == Some(r#type) && it.parameters.is_empty())?;
         let slot = Slot::new(0);

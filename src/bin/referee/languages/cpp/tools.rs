@@ -10,7 +10,7 @@ use super::driver::{self, Driver};
 use super::memory::MemoryCheck;
 use super::syntax::{Sources, kinds};
 use super::toolchain::{Built, Compiler, QUICKER_LINKER, symbols, with};
-use crate::assignment::ClassAssignment;
+use crate::languages::cpp::assignment::ClassAssignment;
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
 const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];

@@ -1,55 +1,51 @@
 //! What `init` learns by trying a draft on its solution: which calls do not compile, and which inputs get somewhere.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use anyhow::Result;
 
 use super::binding::Binding;
 use super::build::{Builder, Problem};
-use super::calls;
 use super::driver::{self, Probe};
 use super::grader::Grader;
 use super::marks::{Detail, Marked};
-use super::notation::Cpp;
 use super::reference::Solution;
 use super::syntax::edit;
 use super::toolchain::Compiler;
 use super::toolchain::diagnostics::{self, Diagnostic};
 use super::tools::{BuildOptions, BuildTools};
-use crate::assignment::{ClassAssignment, Operation};
+use crate::calls::{Line, Traced};
 use crate::exit::is_bad_input;
-use crate::languages::Line;
-use crate::languages::Notation;
-use crate::model::Step;
+use crate::languages::cpp::assignment::{ClassAssignment, Operation};
 use crate::record::Location;
-use crate::{engine, visible};
+use crate::visible;
 
 const LONGEST_MESSAGE: usize = 160;
 
 /// A call that the compiler refuses for the solution itself.
 pub struct Misfit {
-    pub operation: Operation,
+    pub declaration: String,
+    pub instance: usize,
     pub error: String,
 }
 
-/// What the search for inputs has found.
-pub struct Exploration {
-    /// Scripts that reach what the generated ones do not, as a `.calls` file.
-    pub scripts: String,
-    pub lines: Vec<Line>,
-}
-
-/// An error that no call is behind is left for the build of the solution to report.
+/// Fails if the solution itself does not build.
 pub fn misfits(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<Misfit>> {
     let tools = BuildTools::new(compiler, assignment, BuildOptions::default())?.for_reference();
+    let builder = Builder::new(assignment, &tools);
+    if builder.compile(&assignment.solution)?.is_err() {
+        return Solution::build(assignment, compiler, &builder, &assignment.solution).map(|_| Vec::new());
+    }
     let binding = Binding::new(assignment, assignment.solution.clone());
-    let driver = Builder::new(assignment, &tools).generate_driver(&binding, &BTreeSet::new())?;
+    let driver = builder.generate_driver(&binding, &BTreeSet::new())?;
     let built = tools.compile_driver(&binding, &driver)?;
     let Some(Problem::Compile { errors, .. }) = (!built.succeeded).then(|| Problem::of(driver::UNIT, &built)) else {
         return Ok(Vec::new());
     };
     let misfit = |operation: Operation, error: &Diagnostic| Misfit {
-        operation,
+        declaration: assignment.members[operation.member].declaration.clone(),
+        instance: operation.instance,
         error: visible::clipped(&diagnostics::readable(&error.message), LONGEST_MESSAGE),
     };
     if driver.probes_behind(&errors[0]).is_empty() {
@@ -76,34 +72,28 @@ fn may_be_behind(assignment: &ClassAssignment, operation: Operation, error: &Dia
 
 impl Grader<'_> {
     /// There is none if the solution does not build with marks in it.
-    pub fn explore(&self) -> Result<Option<Exploration>> {
+    pub fn with_marks(&self) -> Result<Option<Traced<'_>>> {
         let assignment = self.assignment;
-        let tools = self.tools.for_reference();
+        let tools = self.tools()?.for_reference();
         for detail in [Detail::Decisions, Detail::Statements] {
             let is_graded =
                 |file: &str| !assignment.is_provided(file) && !assignment.is_stand_in(file, &assignment.solution);
-            let marked = Marked::of(&assignment.solution, detail, is_graded);
+            let marked = Rc::new(Marked::of(&assignment.solution, detail, is_graded));
             let traced =
                 match Solution::build(assignment, self.compiler, &Builder::new(assignment, &tools), &marked.sources) {
                     Err(error) if is_bad_input(&error) => continue,
                     built => built?,
                 };
-            let is_fair = |step: &Step| {
-                let mut arguments = assignment.calling(step.operation).arguments.iter().zip(&step.arguments);
-                arguments
-                    .all(|(argument, value)| assignment.types.is_like_all(value, &argument.values, &argument.data()))
+            let for_lines = Rc::clone(&marked);
+            let lines = move |reached: &BTreeSet<u32>| {
+                let all = for_lines.lines(reached.iter().copied()).into_iter();
+                all.filter_map(|(at, is_reached)| self.line(at, is_reached)).collect()
             };
-            let found = engine::search(self.suite()?, &traced, &calls::examples(assignment, &self.api)?, &is_fair)?;
-            let mut scripts = Vec::new();
-            for script in found.scripts {
-                let text = Cpp(assignment).script(&script);
-                if calls::read_scripts(assignment, &self.api, &text).is_ok() {
-                    scripts.push(text);
-                }
-            }
-            let lines =
-                marked.lines(found.reached).into_iter().filter_map(|(at, is_reached)| self.line(at, is_reached));
-            return Ok(Some(Exploration { scripts: scripts.join("\n"), lines: lines.collect() }));
+            return Ok(Some(Traced {
+                subject: Box::new(traced),
+                branch: Box::new(move |code| marked.branch(code)),
+                lines: Box::new(lines),
+            }));
         }
         Ok(None)
     }
@@ -115,8 +105,8 @@ impl Grader<'_> {
             let place = &function.place;
             place.file == location.file && place.span.start <= span.end && span.start < place.span.end
         })?;
-        let is_for_main =
-            self.assignment.allows_main() && self.holders(&location.file, function.place.span.start).is_empty();
+        let is_for_main = self.assignment.allows_main()
+            && self.solution.holders(&location.file, function.place.span.start).is_empty();
         (is_reached || !is_for_main).then(|| Line { location, function: function.qualified_name(), is_reached })
     }
 }

@@ -9,18 +9,13 @@ use super::grader::Grader;
 use super::outline::{Definition, Outline};
 use super::salvage;
 use super::student::Machine;
-use crate::assignment::python::{Form, Function};
-use crate::languages::Notation;
+use crate::calls::{Notation, Repair};
+use crate::languages::python::assignment::{Form, Function};
 use crate::record::{Finding, Location};
 use crate::spelling;
 
 /// After this many, the whole module is given up.
 const MOST_REMOVALS: usize = 40;
-
-/// Gives the first syntax error of some modules.
-pub type Compile<'c> = &'c dyn Fn(&Sources) -> Result<Option<Location>>;
-/// Gives the modules with their typos repaired, and what was repaired, if that makes them compile.
-pub type Repair = fn(&Sources, Compile<'_>) -> Result<Option<(Sources, Vec<Location>)>>;
 
 #[derive(Default)]
 pub struct Built {

@@ -1,8 +1,8 @@
 //! Judges forbidden and required constructs, through aliases and the student's own helpers.
 
 use super::outline::{Code, Definition, Outline};
-use crate::assignment::python::{Constraint, PythonAssignment};
-use crate::assignment::{Construct, Demand};
+use crate::languages::python::assignment::{Constraint, PythonAssignment};
+use crate::manifest::constraint::{Construct, Demand};
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 
 const LOOPS: [&str; 3] = ["for_statement", "while_statement", "for_in_clause"];
@@ -10,7 +10,7 @@ const MOST_LOCATIONS: usize = 5;
 
 pub fn checks(assignment: &PythonAssignment, outline: &Outline) -> Vec<Check> {
     let check = |constraint: &Constraint| {
-        let is_within = |it: &&crate::assignment::python::Function| {
+        let is_within = |it: &&crate::languages::python::assignment::Function| {
             constraint
                 .part
                 .as_deref()
@@ -46,7 +46,9 @@ fn uses_of(construct: &Construct, outline: &Outline, scope: &[&Definition]) -> V
                 (is_recursive || definition.has_recursive_inner).then_some(definition.line)
             }
             Construct::Name(name) => {
-                let is_own = outline.find(name, false).is_some() && !definition.code.names.contains_key(name);
+                // A function of the student's own hides the built-in one, but no method of a list.
+                let is_own =
+                    outline.find(name, false).is_some() && !definition.code.called.contains(&format!(".{name}"));
                 let globals = outline.globals_of(&[&definition.code]);
                 let through = globals.iter().filter(|it| !it.is_import || imports_it(it, name, &definition.code));
                 uses.extend(through.filter_map(|it| Some(Location::new(&it.file, line_with(&it.code, name)?))));

@@ -7,12 +7,13 @@ use tree_sitter::Node;
 use super::literal;
 use super::operators;
 use super::syntax::{self, children};
-use crate::assignment::python::Form;
+use crate::languages::python::assignment::Form;
 use crate::model::{Slot, Tag, Value};
 
 /// The limits on one statement of a script.
 const DEEPEST_NESTING: usize = 20;
 const MOST_VALUES: usize = 20_000;
+const LONGEST_EXPRESSION: usize = 4000;
 
 /// What a script needs to know of something that it may call.
 #[derive(Clone)]
@@ -60,14 +61,17 @@ pub struct Examples {
 enum Term {
     Plain(Value),
     Object(Slot, String),
-    /// What a call returned, which a script cannot pass on.
+    /// What a call returned.
     Result,
 }
 
 struct Reader<'a> {
     signatures: &'a [Signature],
+    ungraded: &'a [String],
     source: &'a str,
     variables: BTreeMap<&'a str, Term>,
+    /// The expression that gave each variable which holds a result.
+    expressions: BTreeMap<&'a str, String>,
     calls: Vec<Call>,
     line: usize,
 }
@@ -96,7 +100,9 @@ impl<'a> Reader<'a> {
             let (mut value, class) = match term {
                 Term::Plain(value) => (value, None),
                 Term::Object(slot, class) => (Value::Object(slot), Some(class)),
-                Term::Result => return Err(format!("what a call returns cannot be passed to {name}; write the value")),
+                Term::Result => {
+                    return Err(format!("what an object's method returns cannot be passed to {name}; write the value"));
+                }
             };
             let found = match keyword {
                 Some(keyword) => parameters.iter().position(|it| it == keyword).or(starred(2)),
@@ -134,18 +140,53 @@ impl<'a> Reader<'a> {
         self.push(function, Some(class), receiver, given)
     }
 
-    fn arguments(&mut self, call: Node<'_>) -> Read<Given<'a>> {
+    /// The text of an expression with no variable in it. There is none if it uses one of the script's objects.
+    fn expression(&self, node: Node<'_>) -> Option<String> {
+        let mut text = String::new();
+        let mut written = node.start_byte();
+        let mut names = syntax::descendants(node);
+        names.retain(|it| {
+            it.kind() == "identifier" && !syntax::is_field(*it, "attribute") && !syntax::is_field(*it, "name")
+        });
+        names.sort_by_key(Node::start_byte);
+        for name in names {
+            let meaning = match self.variables.get(self.text(name)) {
+                None => continue,
+                Some(Term::Plain(value)) => literal::spell(value),
+                Some(_) => self.expressions.get(self.text(name))?.clone(),
+            };
+            text += &(self.source[written..name.start_byte()].to_owned() + &meaning);
+            written = name.end_byte();
+        }
+        text += &self.source[written..node.end_byte()];
+        let is_plain = text.len() <= LONGEST_EXPRESSION && !text.contains(['#', '\t']) && !text.contains("\"\"\"");
+        is_plain.then(|| text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+    }
+
+    /// What a function returns is passed on as the call that makes it, so that a tree is built by the student's own `tree`.
+    fn argument(&mut self, node: Node<'_>, is_graded: bool) -> Read<Term> {
+        Ok(match self.term(node)? {
+            Term::Result if is_graded => {
+                self.expression(node).map_or(Term::Result, |text| Term::Plain(literal::code(&text)))
+            }
+            other => other,
+        })
+    }
+
+    fn arguments(&mut self, call: Node<'_>, is_graded: bool) -> Read<Given<'a>> {
         let mut given = Vec::new();
         for node in call.child_by_field_name("arguments").map(children).unwrap_or_default() {
             match (node.kind(), node.child_by_field_name("name"), node.child_by_field_name("value")) {
-                ("keyword_argument", Some(name), Some(value)) => given.push((Some(self.text(name)), self.term(value)?)),
+                ("keyword_argument", Some(name), Some(value)) => {
+                    given.push((Some(self.text(name)), self.argument(value, is_graded)?))
+                }
                 ("list_splat", ..) => {
                     let Term::Plain(items) = self.part(node.named_child(0))? else {
                         return Err("write the values".into());
                     };
                     given.extend(items.items().iter().map(|item| (None, Term::Plain(item.clone()))));
                 }
-                _ => given.push((None, self.term(node)?)),
+                _ => given.push((None, self.argument(node, is_graded)?)),
             }
         }
         Ok(given)
@@ -167,11 +208,11 @@ impl<'a> Reader<'a> {
         let function = self.find(None, name, &[Form::Call]).map(|function| (function, None));
         let constructor = self.find(Some(name), "__init__", &[Form::Call]).map(|function| (function, Some(name)));
         if let Some((function, class)) = on_class.or(function).or(constructor).filter(|_| is_plain) {
-            let given = self.arguments(node)?;
+            let given = self.arguments(node, true)?;
             return self.push(function, class, None, given).map(Some);
         }
         let object = self.term(owner.unwrap_or(callee))?;
-        let mut given = self.arguments(node)?;
+        let mut given = self.arguments(node, matches!(object, Term::Object(..)))?;
         if let Term::Object(..) = object {
             let name = if owner.is_some() { name } else { "__call__" };
             return self.on_object(&object, name, &[Form::Call, Form::Static], given).map(Some);
@@ -249,10 +290,26 @@ impl<'a> Reader<'a> {
         Ok(self.graded(node)?.unwrap_or_else(|| Term::Plain(literal::read(node, self.source))))
     }
 
+    fn bind_variable(&mut self, name: Node<'_>, value: Term, expression: Option<String>) {
+        self.variables.insert(self.text(name), value);
+        self.expressions.remove(self.text(name));
+        self.expressions.extend(expression.map(|expression| (self.text(name), expression)));
+    }
+
     fn assignment(&mut self, left: Node<'_>, right: Option<Node<'_>>) -> Read<()> {
         let value = self.part(right)?;
+        let expression = right.and_then(|node| self.expression(node)).filter(|_| !matches!(value, Term::Object(..)));
         match (left.kind(), &children(left)[..]) {
-            ("identifier", _) => _ = self.variables.insert(self.text(left), value),
+            ("identifier", _) => self.bind_variable(left, value, expression),
+            ("pattern_list" | "tuple_pattern", names) if expression.is_some() => {
+                for (place, name) in names.iter().enumerate() {
+                    self.bind_variable(
+                        *name,
+                        Term::Result,
+                        expression.as_ref().map(|whole| format!("{whole}[{place}]")),
+                    );
+                }
+            }
             ("attribute", [owner, name]) => {
                 let object = self.term(*owner)?;
                 self.on_object(&object, self.text(*name), &[Form::Setter], vec![(None, value)])?;
@@ -282,6 +339,9 @@ impl<'a> Reader<'a> {
             ("expression_statement" | "assert_statement", _) => match self.term(first)? {
                 Term::Plain(_) => {
                     let name = self.text(first).split('(').next().unwrap_or_default();
+                    if self.ungraded.iter().any(|other| other == name) {
+                        return Ok(());
+                    }
                     let hint = crate::spelling::suggestion(name, self.signatures.iter().map(|it| it.name.as_str()));
                     Err(format!("this calls nothing that is graded{hint}"))
                 }
@@ -307,11 +367,19 @@ fn within_limits(statement: Node<'_>) -> Read<()> {
     Ok(())
 }
 
-/// A blank line starts a new script.
-pub fn read(signatures: &[Signature], source: &str) -> Examples {
+/// A blank line starts a new script. A call of one of the solution's `ungraded` functions is passed over.
+pub fn read(signatures: &[Signature], ungraded: &[String], source: &str) -> Examples {
     let mut examples = Examples::default();
     let Some(tree) = syntax::parse(source) else { return examples };
-    let new_reader = || Reader { signatures, source, variables: BTreeMap::new(), calls: Vec::new(), line: 0 };
+    let new_reader = || Reader {
+        signatures,
+        ungraded,
+        source,
+        variables: BTreeMap::new(),
+        expressions: BTreeMap::new(),
+        calls: Vec::new(),
+        line: 0,
+    };
     let mut reader = new_reader();
     let mut end = 0;
     let mut has_failed = false;
@@ -365,7 +433,7 @@ mod tests {
             let arguments = call.arguments.values().map(|it| it.class.clone().unwrap_or(literal::spell(&it.value)));
             format!("{}({})", signatures[call.function].name, arguments.collect::<Vec<_>>().join(", "))
         };
-        let examples = read(&signatures, source);
+        let examples = read(&signatures, &[], source);
         (examples.scripts.iter().map(|script| script.iter().map(spell).collect()).collect(), examples.errors)
     }
 
@@ -381,8 +449,17 @@ mod tests {
 
     #[test]
     fn a_mistake_has_its_line_and_its_cause() {
-        let errors = calls("totl(1)\n\nBag(1)\n\ntotal(total(1))\n\ntotal(1").1;
+        let errors = calls("totl(1)\n\nBag(1)\n\nb = Bag(); total(len(b))\n\ntotal(1").1;
         assert_eq!(errors.iter().map(|(line, _)| *line).collect::<Vec<_>>(), [1, 3, 5, 7]);
         assert!(errors[0].1.contains("did you mean `total`"), "{errors:?}");
+    }
+
+    #[test]
+    fn what_a_function_returns_is_passed_on_as_the_call_that_makes_it() {
+        let (scripts, errors) = calls("a, b = total(1)\nc = [a, 2]\ntotal(c)");
+        assert_eq!(
+            (&scripts[0][..], &errors[..]),
+            (&["total(1)".to_owned(), "total([total(1)[0], 2])".to_owned()][..], &[][..])
+        );
     }
 }

@@ -8,7 +8,7 @@ use super::marshal;
 use super::outline::Outline;
 use super::session::{Loaded, list_of};
 use super::wire::{Answer, Raised, Reply};
-use crate::assignment::python::Gives;
+use crate::languages::python::assignment::Gives;
 use crate::model::{Fault, Limit, MemoryError, Observation, Outcome, Step, Trace, Value};
 
 /// The text of each module, by its file.
@@ -46,9 +46,10 @@ pub fn fault_of(raised: &Raised) -> Fault {
 impl Interface<'_> {
     /// `prelude` holds the imports that the examples' arguments need.
     pub fn loaded(&self, sources: &Sources, prelude: &str) -> Loaded {
-        let provided = self.assignment.provided.iter().filter(|(file, _)| crate::assignment::python::is_module(file));
+        let provided =
+            self.assignment.provided.iter().filter(|(file, _)| crate::languages::python::assignment::is_module(file));
         let mut all = sources.clone();
-        all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode(bytes).unwrap_or_default())));
+        all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode(bytes))));
         let lines = all.values().flat_map(|source| source.lines()).chain(prelude.lines()).map(str::trim);
         let imports = lines.filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
         let modules = imports.flat_map(|rest| rest.split(" import ").take(1).flat_map(|names| names.split(',')));
@@ -88,7 +89,12 @@ impl Interface<'_> {
     }
 
     /// It ends at the first step that failed.
-    pub fn trace(&self, script: &[Step], replies: Vec<Reply>, on_exception: impl Fn(&Raised) -> Outcome) -> Trace {
+    pub fn trace(
+        &self,
+        script: &[Step],
+        replies: Vec<Reply>,
+        on_exception: impl Fn(&Step, &Raised) -> Outcome,
+    ) -> Trace {
         let mut trace = Trace::new();
         // The code that is graded shares a process with the log, so a call that has no reply fails.
         for (step, reply) in script.iter().zip(replies.into_iter().chain([Reply::default()])) {
@@ -103,7 +109,7 @@ impl Interface<'_> {
                 Answer::Returned(_) if step.result.is_some() => Outcome::Failed(Fault::NoReturn),
                 Answer::Returned(Value::Null) if function.result == Gives::Nothing => Outcome::Done,
                 Answer::Returned(value) => Outcome::Returned(value),
-                Answer::Raised(raised) => on_exception(&raised),
+                Answer::Raised(raised) => on_exception(step, &raised),
                 Answer::Stopped(stop) => Outcome::Failed(fault_of(&stop)),
                 Answer::Garbled => Outcome::Failed(Fault::Unanswered),
             };

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::execute::Sources;
 use super::outline::Outline;
 use super::{notebook, syntax};
-use crate::assignment::python::{Function, PythonAssignment};
 use crate::files::extension;
 use crate::intake::{Project, file_name};
+use crate::languages::python::assignment::{Function, PythonAssignment};
 
 #[derive(Default)]
 pub struct Chosen {

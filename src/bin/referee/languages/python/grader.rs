@@ -1,4 +1,4 @@
-//! Everything that is the same for all the submissions to one assignment.
+//! Python, ready for one assignment.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -7,87 +7,80 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::assignment::Description;
 use super::execute::Sources;
 use super::interface::{Interface, Usage};
-use super::reference::{Answers, Reference};
+use super::outline::Outline;
+use super::reference::{Reference, without_tests};
 use super::session::{Host, Loaded, Options, Session};
 use super::student::Machine;
 use super::wire::Raised;
-use crate::assignment::python::PythonAssignment;
-use crate::engine::{Recorded, Recording, Suite};
-use crate::languages::Notation;
-use crate::model::{CallableId, Callables, Fault, Limit, Subject};
-use crate::{exit, visible};
-
-const LONGEST_EXAMPLE: usize = 160;
+use super::{lacks, starter};
+use crate::cache::Key;
+use crate::calls::{self, Backend, Judge, Marks, Notation, Packed, Repair, Replayed, Traced, Work};
+use crate::engine::{Recorded, Suite};
+use crate::manifest::Files;
+use crate::manifest::kit::Kit;
+use crate::model::{Api, CallableId, Callables, Outcome, Script};
 
 pub struct Grader<'a> {
     pub interface: Interface<'a>,
     pub(super) host: Host<'a>,
-    pub(super) reference: Reference<'a>,
-    suite: OnceLock<Result<Suite>>,
-    /// In a kit, this says what is right.
-    recording: Option<Recording>,
-    /// The names of the exceptions that the solution raises.
-    pub(super) raised: BTreeSet<String>,
+    pub(super) repair: Repair,
+    /// The solution's modules, without their own tests.
+    pub(super) solution: Sources,
+    pub(super) outline: Outline,
+    /// The imports that arguments may need.
+    prelude: String,
+    /// The names of the exceptions that the solution has a `raise` for.
+    written_raises: BTreeSet<String>,
+    /// The same with those that it gives in an example.
+    raised: OnceLock<BTreeSet<String>>,
 }
 
 /// What a kit holds in place of the solution and the examples.
 #[derive(Serialize, Deserialize)]
-pub struct Stored {
-    recorded: Recorded,
+struct Stored<Answers> {
+    recorded: Answers,
     raised: BTreeSet<String>,
     usages: Vec<Usage>,
     imports: Vec<String>,
 }
 
 impl<'a> Grader<'a> {
-    pub fn new(assignment: &'a PythonAssignment, host: Host<'a>) -> Result<Self> {
-        Self::with_interface(Interface::new(assignment, &[])?, host)
-    }
-
-    pub(super) fn with_interface(mut interface: Interface<'a>, host: Host<'a>) -> Result<Self> {
-        let mut raised = BTreeSet::new();
-        let mut recording = None;
-        let suite = OnceLock::new();
-        if let Some(kit) = &interface.assignment.kit {
-            let stored: Stored = kit.answers()?;
+    pub fn new(mut interface: Interface<'a>, host: Host<'a>, repair: Repair) -> Result<Self> {
+        let assignment = interface.assignment;
+        let solution = without_tests(&assignment.solution, assignment);
+        let outline = Outline::of(&solution);
+        let mut written_raises = outline.raised.clone();
+        if let Some(kit) = &assignment.kit {
+            let stored: Stored<serde::de::IgnoredAny> = kit.answers()?;
             interface.add_usages(stored.usages)?;
-            let (cases, answers) = stored.recorded.into_parts(interface.api()).map_err(exit::bad_input)?;
-            let _ = suite.set(Ok(cases));
-            (raised, recording, interface.imports) = (stored.raised, Some(answers), stored.imports);
+            interface.imports = stored.imports;
+            written_raises.extend(stored.raised);
         }
-        let reference = Reference::new(&interface, host)?;
-        raised.extend(reference.outline.raised.iter().cloned());
-        Ok(Self { reference, interface, host, suite, recording, raised })
-    }
-
-    pub fn record(&self, hidden: &Callables) -> Result<Stored> {
-        let Interface { usages, imports, .. } = &self.interface;
-        let recorded = self.suite()?.record(&self.answers(), hidden, &self.interface.examples)?;
-        Ok(Stored { recorded, raised: self.raised.clone(), usages: usages.raw.clone(), imports: imports.clone() })
-    }
-
-    /// Lends whatever says what is right.
-    pub(super) fn with_reference<T>(&self, work: impl FnOnce(&dyn Subject) -> T) -> T {
-        match &self.recording {
-            Some(recording) => work(recording),
-            None => work(&self.answers()),
-        }
-    }
-
-    pub(super) fn answers(&self) -> Answers<'_, 'a> {
-        Answers { reference: &self.reference, interface: &self.interface, reports_lines: false }
+        let imports =
+            outline.statements.iter().filter(|it| it.is_import && !it.code.kinds.contains_key("wildcard_import"));
+        let imports =
+            imports.map(|it| &solution[&it.file][it.code.span.clone()]).filter(|it| !it.contains("__future__"));
+        // A student need not have each of the solution's modules.
+        let guarded = |import: &str| format!("try:\n {import}\nexcept ImportError:\n pass\n");
+        let prelude = imports.chain(interface.imports.iter().map(String::as_str)).map(guarded).collect();
+        Ok(Self { interface, host, repair, solution, outline, prelude, written_raises, raised: OnceLock::new() })
     }
 
     pub(super) fn loaded(&self, sources: &Sources) -> Loaded {
-        self.interface.loaded(sources, &self.reference.prelude)
+        self.interface.loaded(sources, &self.prelude)
     }
 
-    pub fn suite(&self) -> Result<&Suite> {
-        let Interface { examples, found, .. } = &self.interface;
-        let make = || Suite::new(self.interface.api(), &self.answers(), &[&examples[..], found].concat());
-        self.suite.get_or_init(make).as_ref().map_err(exit::again)
+    /// The names of the exceptions that the solution raises.
+    pub(super) fn raised(&self, suite: &Suite) -> &BTreeSet<String> {
+        self.raised.get_or_init(|| {
+            let calls = suite.api.callables.indices().flat_map(|id| suite.calls_of(id));
+            let thrown =
+                calls.filter_map(|(_, seen)| if let Outcome::Threw(name) = &seen.outcome { Some(name) } else { None });
+            thrown.chain(&self.written_raises).cloned().collect()
+        })
     }
 
     /// What stops some modules from being imported.
@@ -104,37 +97,88 @@ impl<'a> Grader<'a> {
         machine.spend(log.cpu);
         Ok(log.at_import)
     }
+}
 
-    pub fn compiles(&self, sources: &Sources) -> Result<bool> {
+impl Backend for Grader<'_> {
+    fn version(&self) -> String {
+        self.host.interpreter.version()
+    }
+
+    fn identity(&self) -> Key {
+        Key::default().with_all(&self.host.interpreter.modules)
+    }
+
+    fn api(&self) -> Api {
+        self.interface.api()
+    }
+
+    fn notation(&self) -> &dyn Notation {
+        &self.interface
+    }
+
+    fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
+        self.interface.scripts(text)
+    }
+
+    fn reference(&self, place: usize) -> Result<calls::Reference<'_>> {
+        let assignment = self.interface.assignment;
+        let other = place.checked_sub(1).map(|other| without_tests(&assignment.other_solutions[other], assignment));
+        Ok(Box::new(Reference::new(self, other.as_ref().unwrap_or(&self.solution))?))
+    }
+
+    fn traced(&self) -> Result<Option<Traced<'_>>> {
+        self.with_marks().map(Some)
+    }
+
+    fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {
+        let mut marks = self.marks(work, &judge()?)?;
+        lacks::hold(&mut marks.checks, &work.submitted.files, self.host.interpreter);
+        Ok(marks)
+    }
+
+    fn compiles(&self, sources: &Sources) -> Result<bool> {
         Ok(Session::new(self.host, BTreeMap::new(), 0).load(&self.loaded(sources))?.is_none())
     }
 
-    /// What the tests leave out, with the commonest cause for each function.
-    pub fn gaps(&self) -> Result<Vec<String>> {
-        let mut commonest: BTreeMap<CallableId, (usize, String)> = BTreeMap::new();
-        for ((id, fault), left_out) in &self.suite()?.left_out {
-            let cause = match fault {
-                Fault::Assertion(_) | Fault::RuledOut => "they break a precondition".to_owned(),
-                Fault::Exceeded(Limit::Cpu) => "the solution takes long".to_owned(),
-                Fault::NoReturn => "the solution gives no result".to_owned(),
-                _ => format!("the solution {}", self.interface.fault(fault)),
-            };
-            let example = self.interface.script(&left_out.shortest).trim_end().replace('\n', "; ");
-            let remark = format!(
-                "{} calls of {} are left out, because {cause}. For example: {}",
-                left_out.count,
-                self.interface.name(*id),
-                visible::clipped(&example, LONGEST_EXAMPLE)
-            );
-            let entry = commonest.entry(*id).or_default();
-            *entry = std::mem::take(entry).max((left_out.count, remark));
+    fn is_hidden(&self, _: CallableId, _: &Callables) -> bool {
+        false
+    }
+
+    fn remarks(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn replay(&self, lines: &[(usize, String)], echo: bool) -> Result<Replayed> {
+        self.transcript(lines, echo)
+    }
+
+    fn kit(&self, recorded: Option<Recorded>, _: &Callables) -> Result<Packed> {
+        let Interface { assignment, usages, imports, .. } = &self.interface;
+        let stored = Stored {
+            recorded,
+            raised: self.written_raises.clone(),
+            usages: usages.raw.clone(),
+            imports: imports.clone(),
+        };
+        let mut kit = Kit::new(starter::files(assignment).into_iter().collect(), &stored, false)?;
+        if !assignment.is_listed {
+            kit.description = toml::to_string(&Description { function: assignment.functions.raw.clone() })?;
         }
-        Ok(commonest.into_values().map(|(_, remark)| remark).collect())
+        Ok(Packed {
+            kit,
+            provided: assignment.provided.keys().cloned().collect(),
+            files: Files::new(),
+            remarks: Vec::new(),
+        })
+    }
+
+    fn recorded(&self) -> Result<Option<Recorded>> {
+        self.interface.assignment.kit.as_ref().map(|kit| Ok(kit.answers::<Stored<Recorded>>()?.recorded)).transpose()
     }
 
     /// The subjects that may fairly pay for a fault at a place in the solution: the function that holds it, or else
     /// those that use the helper or the variable that does.
-    pub fn holders(&self, file: &str, offset: usize) -> Vec<String> {
+    fn holders(&self, file: &str, offset: usize) -> Vec<String> {
         let assignment = self.interface.assignment;
         let outline = super::outline::Outline::of(&assignment.solution);
         let is_graded = |subject: &str| {

@@ -7,9 +7,12 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use super::examples::{self, Call, Signature};
-use super::literal;
-use crate::assignment::python::{Form, Function, PythonAssignment};
+use super::outline::Outline;
+use super::{constants, literal};
 use crate::exit::bad_input;
+use crate::languages::python::assignment::{Form, Function, PythonAssignment};
+use crate::manifest::calls::at_least;
+use crate::model::Shape;
 use crate::model::{
     Action, Api, Callable, CallableId, Domain, ObjectType, Operation, OperationId, Parameter, Passing, Script, Step,
     Value,
@@ -34,8 +37,8 @@ pub struct Interface<'a> {
     domains: IndexVec<OperationId, Vec<Domain>>,
     /// The instructor's own.
     pub examples: Vec<Script>,
-    /// Those that `init` kept.
-    pub found: Vec<Script>,
+    /// The solution's functions and classes.
+    outline: Outline,
     /// The examples' import statements.
     pub imports: Vec<String>,
 }
@@ -51,7 +54,7 @@ pub fn classes_of(function: &Function) -> Vec<String> {
 /// The required parameters alone, then with each optional one, then with all.
 fn usual_arguments(function: &Function) -> Vec<Vec<(usize, Option<String>)>> {
     let parameters = &function.parameters;
-    let can_be_passed = |at: &usize| !parameters[*at].values.is_empty() || parameters[*at].object.is_some();
+    let can_be_passed = |at: &usize| parameters[*at].takes_data() || parameters[*at].object.is_some();
     let (optional, required): (Vec<usize>, Vec<usize>) =
         (0..parameters.len()).filter(can_be_passed).partition(|&at| parameters[at].optional);
     let mut choices = vec![Vec::new()];
@@ -62,7 +65,7 @@ fn usual_arguments(function: &Function) -> Vec<Vec<(usize, Option<String>)>> {
         let mut places = [required.clone(), choice].concat();
         places.sort_unstable();
         let object = |at: usize, prefers_objects: bool| {
-            parameters[at].object.clone().filter(|_| prefers_objects || parameters[at].values.is_empty())
+            parameters[at].object.clone().filter(|_| prefers_objects || !parameters[at].takes_data())
         };
         lists.extend([false, true].map(|prefers| places.iter().map(|&at| (at, object(at, prefers))).collect()));
     }
@@ -79,7 +82,7 @@ impl<'a> Interface<'a> {
             usages: IndexVec::new(),
             domains: IndexVec::new(),
             examples: Vec::new(),
-            found: Vec::new(),
+            outline: Outline::of(&assignment.solution),
             imports: Vec::new(),
         };
         for (id, function) in assignment.functions.iter_enumerated() {
@@ -93,20 +96,30 @@ impl<'a> Interface<'a> {
                 }
             }
         }
-        if let Some((file, text)) = &assignment.examples {
-            let read = examples::read(&signatures(assignment), text);
-            if let Some((line, cause)) = read.errors.iter().find(|(_, cause)| !cause.ends_with("is not graded")) {
-                return Err(bad_input(format!("{file}:{line}: {cause}")));
-            }
-            interface.examples = interface.add_scripts(&read.scripts)?;
-            interface.imports = read.imports;
-        }
-        // These may name a function that the instructor has since deleted.
-        if let Some((_, text)) = &assignment.found {
-            interface.found = interface.add_scripts(&examples::read(&signatures(assignment), text).scripts)?;
-        }
+        let read = interface.read(&assignment.examples);
+        interface.examples = interface.add_scripts(&read.scripts)?;
+        interface.imports = read.imports;
+        interface.add_scripts(&interface.read(&assignment.found).scripts)?;
         interface.add_scripts(more)?;
         Ok(interface)
+    }
+
+    pub fn read(&self, text: &str) -> examples::Examples {
+        let names =
+            self.outline.definitions.iter().map(|it| &it.name).chain(self.outline.classes.iter().map(|it| &it.name));
+        examples::read(&signatures(self.assignment), &names.cloned().collect::<Vec<_>>(), text)
+    }
+
+    pub fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
+        let read = self.read(text);
+        match read.errors.into_iter().find(|(_, cause)| !cause.ends_with("is not graded")) {
+            Some(error) => Err(error),
+            None => Ok(self.steps(&read.scripts)),
+        }
+    }
+
+    fn steps(&self, scripts: &[Vec<Call>]) -> Vec<Script> {
+        scripts.iter().map(|script| script.iter().map_while(|call| self.step(call)).collect()).collect()
     }
 
     /// Adds the operations that only the examples have, for a kit, which has no examples.
@@ -136,7 +149,17 @@ impl<'a> Interface<'a> {
             let given: Vec<&Value> = call.arguments.values().map(|argument| &argument.value).collect();
             self.add(Self::usage_of(call), &given)?;
         }
-        Ok(scripts.iter().map(|script| script.iter().map_while(|call| self.step(call)).collect()).collect())
+        Ok(self.steps(scripts))
+    }
+
+    /// The graded functions by which the examples make the arguments of this one.
+    pub fn makers_of_arguments(&self, function: &Function) -> Vec<CallableId> {
+        let steps = self.examples.iter().flatten().filter(|step| self.function(step.operation).name == function.name);
+        let code: String =
+            steps.flat_map(|step| &step.arguments).filter(|it| literal::has_code(it)).map(literal::spell).collect();
+        let is_called =
+            |other: &Function| other.name != function.name && code.contains(&format!("{}(", other.subject()));
+        self.assignment.functions.iter_enumerated().filter(|(_, other)| is_called(other)).map(|(id, _)| id).collect()
     }
 
     pub fn object_type(&self, class: &str) -> Option<ObjectType> {
@@ -158,13 +181,22 @@ impl<'a> Interface<'a> {
                 domains.push(Domain::Objects { types, passing: Passing::Borrowed, may_be_null: false });
                 continue;
             }
+            let parameter = &function.parameters[*at];
+            if parameter.made {
+                domains.push(Domain::Shaped(parameter.shape.clone().unwrap_or(Shape::Unknown)));
+                continue;
+            }
             let mut values = Vec::new();
-            for written in &function.parameters[*at].values {
+            for written in &parameter.values {
                 let unreadable = || format!("{}: `{written}` is no Python value", self.assignment.place_of(written));
                 values.push(literal::parse(written.get_ref()).ok_or_else(|| bad_input(unreadable()))?);
             }
             if values.is_empty() {
                 values.extend(given.get(place).copied().cloned());
+            }
+            let values = at_least(values, parameter.at_least);
+            if values.is_empty() {
+                return Ok(());
             }
             domains.push(Domain::Values(values.into()));
         }
@@ -191,13 +223,24 @@ impl<'a> Interface<'a> {
     }
 
     pub fn api(&self) -> Api {
-        let callable = |function: &Function| Callable { points: function.points.into(), respellings: Vec::new() };
+        let callable = |function: &Function| {
+            let definition = self.outline.definition_of(function).filter(|_| !self.assignment.is_listed);
+            let constants =
+                definition.map(|it| constants::of(it, &self.outline, &self.assignment.solution)).unwrap_or_default();
+            Callable { points: function.points.into(), constants: constants.into(), ..Callable::default() }
+        };
         let operation = |id: OperationId| Operation {
             callable: self.usages[id].function,
             receiver: self.receiver_of(id),
             parameters: self.domains[id]
                 .iter()
-                .map(|it| Parameter { domain: it.clone(), sets: None, is_printed_to: false })
+                .zip(&self.usages[id].passed)
+                .map(|(domain, (at, _))| {
+                    Parameter::new(
+                        self.function(id).parameters[*at].name.get_ref().trim_start_matches('*'),
+                        domain.clone(),
+                    )
+                })
                 .collect(),
             action: self.made_by(id).map_or(Action::Call, Action::Create),
         };
@@ -207,6 +250,7 @@ impl<'a> Interface<'a> {
             fields_of: self.classes.iter().map(|_| Vec::new()).collect(),
             seed: self.assignment.seed,
             tolerance: self.assignment.tolerance,
+            partial_credit: self.assignment.partial_credit,
             longest_run: LONGEST_RUN,
             ..Api::default()
         }
@@ -228,7 +272,7 @@ impl<'a> Interface<'a> {
     }
 }
 
-pub fn signatures(assignment: &PythonAssignment) -> Vec<Signature> {
+fn signatures(assignment: &PythonAssignment) -> Vec<Signature> {
     let signature = |function: &Function| Signature {
         name: function.own_name().to_owned(),
         form: function.form,

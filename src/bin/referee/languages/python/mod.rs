@@ -1,34 +1,36 @@
 //! Grades Python functions and classes.
 
+mod assignment;
 mod build;
+mod constants;
 mod constraints;
-pub mod examples;
+mod examples;
 mod execute;
-pub mod files;
+mod files;
 mod grader;
 mod hints;
-pub mod interface;
+mod interface;
 mod interpreter;
 pub mod lacks;
-pub mod literal;
+mod language;
+mod literal;
 mod marshal;
 pub mod mutants;
 mod notation;
 mod notebook;
-pub mod operators;
-pub mod outline;
+mod operators;
+mod outline;
 mod reference;
 mod salvage;
 mod session;
+mod starter;
 mod student;
 mod style;
 mod submission;
+mod survey;
 pub mod syntax;
 mod trial;
 mod wire;
 
-pub use build::Compile;
-pub use execute::{Sources, uses_files};
-pub use grader::Grader;
 pub use interpreter::Interpreter;
-pub use session::Host;
+pub use language::Python;

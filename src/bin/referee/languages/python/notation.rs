@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::interface::Interface;
 use super::{literal, operators};
-use crate::assignment::python::{Form, Gives};
-use crate::languages::Notation;
+use crate::calls::Notation;
+use crate::languages::python::assignment::{Form, Gives};
 use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
 use crate::record::OUT_OF_TIME;
 
@@ -170,14 +170,21 @@ impl Notation for Interface<'_> {
                 format!("went over {OUT_OF_TIME} {} s for one submission", self.assignment.budget_seconds)
             }
             Fault::Unrepeatable => "does not do the same twice".to_owned(),
-            Fault::RuledOut => "is given an argument that the assignment rules out".to_owned(),
-            Fault::Tie => "has equal items to sort, which may end in either order".to_owned(),
+            Fault::RuledOut => "is called in a way that does not count".to_owned(),
             _ => "crashed the interpreter, or gave no result".to_owned(),
         }
     }
 
     fn standard_output(&self) -> &str {
         "the screen"
+    }
+
+    fn comment(&self) -> &str {
+        "#"
+    }
+
+    fn mishandled(&self, _: OperationId, _: usize, _: &Value, _: &Value) -> Option<String> {
+        None
     }
 
     fn threw(&self) -> &str {

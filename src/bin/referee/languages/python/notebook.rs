@@ -90,7 +90,7 @@ fn without_top_level_waits(mut code: String) -> String {
 
 /// The code cells, one after the other.
 pub fn code(bytes: &[u8]) -> Result<String, String> {
-    let json = text::decode(bytes).map_err(|error| error.to_string())?;
+    let json = text::decode(bytes);
     let notebook: Value = serde_json::from_str(&json).map_err(|error| error.to_string())?;
     let mut code = String::new();
     for cell in notebook["cells"].as_array().ok_or("it has no cells")?.iter().filter(|it| it["cell_type"] == "code") {

@@ -7,16 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::execute::{Sources, fault_of, is_deliberate};
-use super::interface::Interface;
+use super::grader::Grader;
 use super::outline::{Definition, Outline, Statement};
-use super::session::{Host, Loaded, Options, Session};
+use super::session::{Loaded, Options, Session};
 use super::wire::{Raised, Reply};
 use super::{literal, salvage};
-use crate::assignment::python::PythonAssignment;
 use crate::exit::bad_input;
-use crate::model::{
-    CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value, refuse,
-};
+use crate::languages::python::assignment::PythonAssignment;
+use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value};
 
 /// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
 /// every machine has the same tests.
@@ -28,13 +26,9 @@ const TRACING_COST: u32 = 10;
 const MUTATORS: &str = "append appendleft extend insert pop popleft remove clear add discard update setdefault sort";
 const MOST_REMEMBERED: usize = 20_000;
 
-pub struct Reference<'a> {
-    host: Host<'a>,
-    /// Without the solution's own tests.
-    pub sources: Sources,
-    pub outline: Outline,
-    /// The imports that arguments may need.
-    pub prelude: String,
+pub struct Reference<'g, 'a> {
+    grader: &'g Grader<'a>,
+    outline: Outline,
     loaded: Loaded,
     session: Mutex<Session<'a>>,
     answers: Mutex<HashMap<Script, Trace>>,
@@ -42,12 +36,6 @@ pub struct Reference<'a> {
     /// When one of these returns `None`, it has met an input that its author did not think of.
     never_none: Callables,
     keeps_nothing: bool,
-}
-
-/// The reference, with what it needs to spell a call.
-pub struct Answers<'r, 'a> {
-    pub reference: &'r Reference<'a>,
-    pub interface: &'r Interface<'a>,
     pub reports_lines: bool,
 }
 
@@ -61,8 +49,10 @@ fn never_none(assignment: &PythonAssignment, outline: &Outline, sources: &Source
         let last_line = text.lines().next_back().unwrap_or_default();
         let indent = |line: &str| line.len() - line.trim_start().len();
         let body_indent = text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent).min();
-        let may_fall_through = Some(indent(last_line)) > body_indent && text.contains("elif");
-        if may_fall_through && !means_none && !definition.ends_in_a_loop {
+        let may_fall_through = Some(indent(last_line)) > body_indent;
+        // Values that are listed are the instructor's word, unless they get past every `elif`.
+        let is_meant = assignment.is_listed && (definition.ends_in_a_loop || !text.contains("elif"));
+        if may_fall_through && !means_none && !is_meant {
             found.insert(id);
         }
     }
@@ -88,43 +78,50 @@ fn keeps_nothing(outline: &Outline, sources: &Sources) -> bool {
         && !outline.statements.iter().any(makes_an_object)
 }
 
-impl<'a> Reference<'a> {
-    pub fn new(interface: &Interface<'a>, host: Host<'a>) -> Result<Self> {
+/// The modules without their own tests.
+pub fn without_tests(modules: &Sources, assignment: &PythonAssignment) -> Sources {
+    let mut sources = modules.clone();
+    salvage::remove_own_tests(&mut sources, &Outline::of(modules), assignment);
+    sources
+}
+
+impl<'g, 'a> Reference<'g, 'a> {
+    pub fn new(grader: &'g Grader<'a>, sources: &Sources) -> Result<Self> {
+        let Grader { interface, host, .. } = grader;
         let assignment = interface.assignment;
-        let mut sources = assignment.solution.clone();
-        salvage::remove_own_tests(&mut sources, &Outline::of(&assignment.solution), assignment);
-        let outline = Outline::of(&sources);
-        let imports =
-            outline.statements.iter().filter(|it| it.is_import && !it.code.kinds.contains_key("wildcard_import"));
-        let imports =
-            imports.map(|it| &sources[&it.file][it.code.span.clone()]).filter(|it| !it.contains("__future__"));
-        // A student need not have each of the solution's modules.
-        let guarded = |import: &str| format!("try:\n {import}\nexcept ImportError:\n pass\n");
-        let prelude: String = imports.chain(interface.imports.iter().map(String::as_str)).map(guarded).collect();
-        let loaded = interface.loaded(&sources, &prelude);
-        let mut session = Session::new(host, assignment.provided.clone(), 0);
+        let outline = Outline::of(sources);
+        let loaded = grader.loaded(sources);
+        let mut session = Session::new(*host, assignment.provided.clone(), 0);
         if let Some(error) = session.load(&loaded)? {
             return Err(bad_input(format!("{}:{}: {}", error.file, error.line, error.detail)));
         }
-        Ok(Self {
-            host,
-            never_none: never_none(assignment, &outline, &sources),
-            keeps_nothing: keeps_nothing(&outline, &sources),
+        let mut reference = Self {
+            never_none: never_none(assignment, &outline, sources),
+            keeps_nothing: keeps_nothing(&outline, sources),
             given: interface.examples.iter().flatten().cloned().collect(),
             session: Mutex::new(session),
             answers: Mutex::default(),
-            sources,
+            reports_lines: false,
+            grader,
             outline,
-            prelude,
             loaded,
-        })
+        };
+        if !reference.never_none.is_empty() && !assignment.is_listed {
+            // An example that gives `None` shows that it is meant.
+            let run = reference
+                .run(&interface.examples.iter().map(Vec::as_slice).collect::<Vec<_>>(), &RunOptions::default())?;
+            let calls = interface.examples.iter().zip(&run.traces).flat_map(|(script, trace)| script.iter().zip(trace));
+            for (step, _) in calls.filter(|(_, seen)| seen.outcome == Outcome::Returned(Value::Null)) {
+                reference.never_none.remove(&interface.usages[step.operation].function);
+            }
+        }
+        Ok(reference)
     }
-}
 
-impl Answers<'_, '_> {
-    fn on_exception(&self, raised: &Raised) -> Outcome {
+    fn on_exception(&self, step: &Step, raised: &Raised) -> Outcome {
+        let is_promised = self.given.contains(step) && !self.grader.interface.assignment.is_listed;
         match fault_of(raised) {
-            Fault::Uncaught(_) | Fault::Assertion(_) if is_deliberate(raised, &self.reference.outline) => {
+            Fault::Uncaught(_) | Fault::Assertion(_) if is_promised || is_deliberate(raised, &self.outline) => {
                 Outcome::Threw(raised.class().to_owned())
             }
             Fault::Uncaught(_) => Outcome::Failed(Fault::Uncaught(raised.class().to_owned())),
@@ -134,36 +131,28 @@ impl Answers<'_, '_> {
     }
 
     fn trace(&self, script: &[Step], replies: Vec<Reply>) -> Trace {
-        let mut trace = self.interface.trace(script, replies, |raised| self.on_exception(raised));
+        let interface = &self.grader.interface;
+        let mut trace = interface.trace(script, replies, |step, raised| self.on_exception(step, raised));
         let is_accident = |(step, seen): (&Step, &crate::model::Observation)| {
             seen.outcome == Outcome::Returned(Value::Null)
-                && self.reference.never_none.contains(&self.interface.usages[step.operation].function)
-                && !self.reference.given.contains(step)
+                && self.never_none.contains(&interface.usages[step.operation].function)
+                && !self.given.contains(step)
         };
         if let Some(index) = script.iter().zip(&trace).position(is_accident) {
             trace.truncate(index + 1);
             trace[index].outcome = Outcome::Failed(Fault::NoReturn);
         }
-        if let Some(index) = script.iter().take(trace.len()).position(|step| self.rules_out(step)) {
-            refuse(&mut trace, index, Fault::RuledOut);
-        }
         trace
     }
 
-    fn rules_out(&self, step: &Step) -> bool {
-        let parameters = &self.interface.function(step.operation).parameters;
-        let mut passed = self.interface.usages[step.operation].passed.iter().zip(&step.arguments);
-        passed.any(|((at, _), value)| parameters[*at].at_least.is_some_and(|least| value.is_below(least)))
-    }
-
     fn ask(&self, session: &mut Session<'_>, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {
-        let Reference { host, loaded, given, .. } = self.reference;
+        let Self { grader: Grader { interface, host, .. }, loaded, given, .. } = self;
         let call_time = Duration::from_secs(host.limits.cpu_seconds) * TRACING_COST;
         let options = Options { call_time, is_seeded: false, reports_lines: self.reports_lines };
         let request = |script: &&[Step]| {
             // The examples' calls recur in many generated scripts, where a slow one would cost too much.
             let is_example = matches!(script, [only] if given.contains(only))
-                || self.interface.examples.iter().any(|it| script.starts_with(it));
+                || interface.examples.iter().any(|it| script.starts_with(it));
             let most_lines = |step: &Step| {
                 if is_generous || is_example && given.contains(step) {
                     Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize)
@@ -171,7 +160,7 @@ impl Answers<'_, '_> {
                     Some(MOST_LINES)
                 }
             };
-            self.interface.request(script, most_lines)
+            interface.request(script, most_lines)
         };
         let requests: Vec<String> = scripts.iter().map(request).collect();
         let mut traces = Vec::new();
@@ -181,7 +170,7 @@ impl Answers<'_, '_> {
             let log = session.run(loaded, &rest, &options)?.context("Python was ended while it ran the solution")?;
             if let Some(raised) = log.at_import {
                 let place = raised.frames.last().map_or(String::new(), |it| format!("{}:{}: ", it.file, it.line));
-                let cause = crate::languages::Notation::fault(self.interface, &fault_of(&raised));
+                let cause = crate::calls::Notation::fault(interface, &fault_of(&raised));
                 return Err(bad_input(format!("{place}the solution cannot be imported: it {cause}")));
             }
             for replies in log.scripts {
@@ -193,21 +182,21 @@ impl Answers<'_, '_> {
 
     /// With as much time for each call as an example has.
     pub fn replay(&self, script: &[Step]) -> Result<Trace> {
-        let mut session = self.reference.session.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(self.ask(&mut session, &[script], true)?.concat())
     }
 }
 
-impl Subject for Answers<'_, '_> {
+impl Subject for Reference<'_, '_> {
     fn is_pure(&self, _: CallableId) -> bool {
-        self.reference.keeps_nothing
+        self.keeps_nothing
     }
 
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let Reference { host, session, answers, .. } = self.reference;
+        let Self { grader: Grader { interface, host, .. }, session, answers, .. } = self;
         // What other memory is to C++, another order of sets is to Python.
         if !options.zeroed.is_empty() {
-            let mut other = Session::new(*host, self.interface.assignment.provided.clone(), 1);
+            let mut other = Session::new(*host, interface.assignment.provided.clone(), 1);
             return Ok(Run { traces: self.ask(&mut other, scripts, false)?, stopped_by: None });
         }
         let mut session = session.lock().unwrap_or_else(PoisonError::into_inner);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::execute::Sources;
 use super::outline::{Outline, Statement};
-use crate::assignment::python::PythonAssignment;
+use crate::languages::python::assignment::PythonAssignment;
 use crate::record::Location;
 
 /// Those whose names beginners give to variables.

@@ -13,7 +13,8 @@ use super::outline::{Definition, Outline};
 use super::salvage;
 use super::session::{BATCH, Loaded, Options, Session};
 use super::wire::{Answer, Raised, Reply};
-use crate::assignment::python::{Form, Function};
+use crate::engine::Suite;
+use crate::languages::python::assignment::{Form, Function};
 use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Source, Step, Subject};
 
 /// A call that is known to loop gets this fraction of its time.
@@ -39,6 +40,7 @@ pub struct Student<'s, 'a> {
     machine: Rc<Machine<'a>>,
     modules: &'s Sources,
     outline: &'s Outline,
+    suite: &'s Suite,
     loaded: Loaded,
     sources: model::Sources,
 }
@@ -96,6 +98,7 @@ fn source_of(grader: &Grader<'_>, outline: &Outline, function: &Function) -> Sou
         source.calls.extend(graded);
         source.fields.extend(callee.fields.iter().cloned());
     }
+    source.calls.extend(grader.interface.makers_of_arguments(function));
     let kinds = &definition.code.kinds;
     let has_logic = kinds.keys().any(|kind| {
         kind.ends_with("_operator") || ["call", "assignment", "augmented_assignment", "subscript"].contains(kind)
@@ -109,10 +112,16 @@ fn source_of(grader: &Grader<'_>, outline: &Outline, function: &Function) -> Sou
 }
 
 impl<'s, 'a> Student<'s, 'a> {
-    pub fn new(grader: &'s Grader<'a>, machine: Rc<Machine<'a>>, modules: &'s Sources, outline: &'s Outline) -> Self {
+    pub fn new(
+        grader: &'s Grader<'a>,
+        machine: Rc<Machine<'a>>,
+        modules: &'s Sources,
+        outline: &'s Outline,
+        suite: &'s Suite,
+    ) -> Self {
         let functions = grader.interface.assignment.functions.iter();
         let sources = functions.map(|function| source_of(grader, outline, function)).collect();
-        Self { grader, machine, modules, outline, loaded: grader.loaded(modules), sources }
+        Self { grader, machine, modules, outline, suite, loaded: grader.loaded(modules), sources }
     }
 
     fn on_exception(&self, raised: &Raised) -> Outcome {
@@ -120,7 +129,7 @@ impl<'s, 'a> Student<'s, 'a> {
         let is_substitute = raised.is_raised && raised.frames.last().is_some_and(|it| it.file.starts_with(SUBSTITUTE));
         let is_meant = is_substitute || is_deliberate(raised, self.outline);
         // What a list or a dict raises will do too, if it is of a class that the solution raises.
-        let is_known = |class: &String| self.grader.raised.contains(class) && !class.ends_with("Exception");
+        let is_known = |class: &String| self.grader.raised(self.suite).contains(class) && !class.ends_with("Exception");
         match fault {
             Fault::Uncaught(_) if is_meant => Outcome::Threw(raised.class().to_owned()),
             Fault::Uncaught(_) | Fault::Assertion(_) if raised.classes.iter().any(is_known) => {
@@ -173,7 +182,8 @@ impl<'s, 'a> Student<'s, 'a> {
     fn note_noise(&self, script: &[Step], replies: &[Reply]) {
         let interface = &self.grader.interface;
         for (index, (step, reply)) in script.iter().zip(replies).enumerate() {
-            if !reply.printed.is_empty() && !interface.function(step.operation).prints {
+            if !reply.printed.is_empty() && !interface.function(step.operation).prints && self.suite.is_promised(script)
+            {
                 let mut noise = self.machine.noise.borrow_mut();
                 let id = interface.usages[step.operation].function;
                 let size = |steps: &[Step]| {
@@ -246,7 +256,7 @@ impl Subject for Student<'_, '_> {
                         self.machine.looping.borrow_mut().insert(function(step));
                     }
                 }
-                traces[place] = interface.trace(scripts[place], replies, |raised| self.on_exception(raised));
+                traces[place] = interface.trace(scripts[place], replies, |_, raised| self.on_exception(raised));
             }
             let is_given_up = |step: &Step| stops.get(&function(step)) >= Some(&MOST_STOPS) && !options.is_persistent;
             waiting.retain(|&place| !scripts[place].iter().any(is_given_up));
@@ -260,11 +270,11 @@ impl Subject for Student<'_, '_> {
 
     /// Only the definitions that are needed are sent, so that no other function can call the solution's version of itself.
     fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {
-        let solution = &self.grader.reference;
+        let solution = self.grader;
         if self.grader.interface.assignment.kit.is_some() {
             return Ok(None);
         }
-        let Some((_, text)) = solution.sources.first_key_value().filter(|_| solution.sources.len() == 1) else {
+        let Some((_, text)) = solution.solution.first_key_value().filter(|_| solution.solution.len() == 1) else {
             return Ok(None);
         };
         let mut modules = self.modules.clone();

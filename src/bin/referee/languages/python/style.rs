@@ -3,7 +3,7 @@
 use super::execute::Sources;
 use super::outline::{Definition, Outline};
 use super::syntax;
-use crate::assignment::python::PythonAssignment;
+use crate::languages::python::assignment::PythonAssignment;
 use crate::points::Points;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 use crate::text::line_of;

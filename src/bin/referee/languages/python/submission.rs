@@ -6,28 +6,27 @@ use std::rc::Rc;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::build::{Built, Repair};
-use super::files::Chosen;
+use super::build::Built;
 use super::grader::Grader;
 use super::hints::{self, Evidence};
 use super::session::Session;
 use super::student::{Machine, Student};
 use super::wire::Answer;
 use super::{constraints, style};
-use crate::engine::{self, Charge, Reason, Symptom, Verdict};
-use crate::languages::Notation;
-use crate::languages::findings::Findings;
+use crate::calls::Notation;
+use crate::calls::{Judge, Marks, Work};
+use crate::engine::{Charge, Symptom, Verdict};
 use crate::model::{CallableId, Fault, Outcome, Step};
 use crate::points::Points;
-use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
+use crate::record::{ABSENT_FILE, Check, Doubt, Finding, Judgement, Kind, Location};
 use crate::visible;
 
 const NOT_DEFINED: &str = "no function of this name is in";
 const NOTHING_DEFINED: &str = "none of the assignment's functions is defined";
 const LONGEST_NOISE: usize = 200;
 
-fn build_judgement(chosen: &Chosen, built: &Built, refusal: Option<&String>) -> Judgement {
-    let finding = match (refusal, chosen.missing.first(), built.syntax_errors.first()) {
+fn build_judgement(work: &Work, built: &Built) -> Judgement {
+    let finding = match (&work.refusal, work.submitted.absent.keys().next(), built.syntax_errors.first()) {
         (Some(reason), ..) => Finding::new(format!("nothing could be read: {reason}")),
         (_, Some(file), _) => {
             let place = Location { detail: ABSENT_FILE.to_owned(), ..Location::new(file, 1) };
@@ -43,17 +42,11 @@ fn build_judgement(chosen: &Chosen, built: &Built, refusal: Option<&String>) -> 
 }
 
 impl Grader<'_> {
-    /// The checks, and the remarks that cost nothing.
-    pub fn grade(
-        &self,
-        chosen: &Chosen,
-        refusal: Option<&String>,
-        repair: Repair,
-    ) -> Result<(Vec<Check>, Vec<String>)> {
+    pub(super) fn marks(&self, work: &Work, judge: &Judge<'_>) -> Result<Marks> {
         let assignment = self.interface.assignment;
-        let session = Session::new(self.host, assignment.provided.clone(), 0).with_folders(chosen.folders.clone());
+        let session = Session::new(self.host, assignment.provided.clone(), 0).with_folders(work.folders.clone());
         let machine = Rc::new(Machine::new(session, assignment.budget_seconds));
-        let built = self.build(&machine, &chosen.sources, repair)?;
+        let built = self.build(&machine, &work.submitted.files, self.repair)?;
         let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
         let mut absent = 0;
         for (id, function) in assignment.functions.iter_enumerated() {
@@ -61,7 +54,10 @@ impl Grader<'_> {
                 lost.insert(id, finding.clone());
             } else if !built.has(function) {
                 absent += 1;
-                lost.insert(id, Finding::new(format!("{NOT_DEFINED} {}", function.file)));
+                lost.insert(
+                    id,
+                    Finding { doubt: Some(Doubt::Absent), ..Finding::new(format!("{NOT_DEFINED} {}", function.file)) },
+                );
             }
         }
         if absent == assignment.functions.len() {
@@ -69,7 +65,7 @@ impl Grader<'_> {
                 *finding = Finding::new(NOTHING_DEFINED);
             }
         }
-        let build = match build_judgement(chosen, &built, refusal) {
+        let build = match build_judgement(work, &built) {
             Judgement::Passed if absent == assignment.functions.len() => {
                 Judgement::Failed(0.0, Finding::new(NOTHING_DEFINED))
             }
@@ -79,32 +75,15 @@ impl Grader<'_> {
             Check::new(Kind::Build, "files", "all files", assignment.build_points, build),
             Check::new(Kind::Interface, "names", "all files", assignment.interface_points, self.names(&built, absent)),
         ];
-        let student = Student::new(self, Rc::clone(&machine), &built.sources, &built.outline);
-        let suite = self.suite()?;
-        let absent_ids = lost.keys().copied().collect();
-        let mut verdicts = self.with_reference(|reference| engine::judge(suite, reference, &student, &absent_ids))?;
-        self.charge_shared_variables(&built, &mut verdicts);
-        for verdict in &mut verdicts {
-            if let Verdict::Failed(charge) = verdict
-                && charge.slips == 0
-                && !charge.reasons.iter().any(|reason| matches!(reason, Reason::TriedWith(_)))
-            {
-                self.with_reference(|reference| {
-                    engine::trim_arguments(suite, reference, &student, &mut charge.failure)
-                })?;
-            }
-        }
-        let findings = Findings {
-            api: &suite.api,
-            notation: &self.interface,
-            partial_credit: assignment.partial_credit,
-            total: assignment.max_score().into(),
-        };
+        let student = Student::new(self, Rc::clone(&machine), &built.sources, &built.outline, judge.suite);
+        let mut judged = judge.judge(&student, &lost.keys().copied().collect())?;
+        self.charge_shared_variables(&built, &mut judged.verdicts);
+        let (findings, verdicts) = (&judge.findings, &judged.verdicts);
         let mut notes = [built.notes.clone(), findings.notes(verdicts.iter_enumerated())].concat();
         for (id, function) in assignment.functions.iter_enumerated() {
             let judgement = match (lost.remove(&id), findings.judgement(id, &verdicts[id]), &verdicts[id]) {
                 (Some(cause), ..) => Judgement::Blocked(cause),
-                _ if self.is_unwritten(&built, id, &verdicts) => {
+                _ if self.is_unwritten(&built, id, verdicts) => {
                     let place = built.outline.definition_of(function).map(|it| Location::new(&it.file, it.line));
                     Judgement::Failed(0.0, Finding::new("is not written yet").at(place))
                 }
@@ -132,7 +111,9 @@ impl Grader<'_> {
         }
         checks.extend(constraints::checks(assignment, &built.outline));
         checks.extend(style::checks(assignment, &built.sources, &built.outline));
-        Ok((checks, notes))
+        let differences =
+            judge.differences(&judged, &|id, charge, finding| self.explained(&student, &built, id, charge, finding))?;
+        Ok(Marks { checks, notes, differences })
     }
 
     /// A list that all objects share shows in whichever method reads it, but it is the constructor that should make it.

@@ -1,35 +1,80 @@
-//! What an author asks of the solution: a transcript, and scripts that reach more of it.
+//! What an author asks of the solution: a transcript, and which of its code a call reaches.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use tree_sitter::Node;
 
 use super::grader::Grader;
-use super::interface::{Interface, signatures};
-use super::reference::Answers;
-use super::{examples, literal, syntax};
-use crate::engine;
-use crate::languages::{Line, Notation, Replayed};
-use crate::model::{Outcome, RunOptions, Script, Subject, Trace, Value};
+use super::interface::Interface;
+use super::reference::Reference;
+use super::{literal, syntax};
+use crate::calls::{Line, Notation, Replayed, Traced};
+use crate::model::{Outcome, Script, Value};
 use crate::record::Location;
 
 /// How driver.py packs a file and a line into one number.
 const FILE_SHIFT: u32 = 28;
 const LINE_MASK: u32 = 0x3fff;
 
+/// Whether a node is tested for its truth.
+fn is_decision(node: Node<'_>) -> bool {
+    let Some(parent) = node.parent().filter(|_| node.is_named() && node.kind() != "comment") else { return false };
+    let is_tested = match parent.kind() {
+        "if_statement" | "elif_clause" | "while_statement" => syntax::is_field(node, "condition"),
+        "conditional_expression" => node.prev_sibling().is_some_and(|before| before.kind() == "if"),
+        "if_clause" => true,
+        "boolean_operator" => syntax::is_field(node, "left") || is_decision(parent),
+        "parenthesized_expression" | "not_operator" => is_decision(parent),
+        _ => false,
+    };
+    is_tested && syntax::ancestors(node).any(|outer| outer.kind() == "function_definition")
+}
+
+/// The source with each decision passed through the driver's `__decided__`, on the same lines. They are numbered on from `count`.
+fn with_decisions(source: &str, count: &mut u32) -> String {
+    let Some(tree) = syntax::parse(source) else { return source.to_owned() };
+    let mut insertions = Vec::new();
+    for node in syntax::descendants(tree.root_node()).into_iter().filter(|node| is_decision(*node)) {
+        *count += 1;
+        insertions
+            .extend([(node.start_byte(), format!(" __decided__({count}, (")), (node.end_byte(), "))".to_owned())]);
+    }
+    insertions.sort_by_key(|(at, _)| *at);
+    let mut marked = source.to_owned();
+    for (at, text) in insertions.into_iter().rev() {
+        marked.insert_str(at, &text);
+    }
+    marked
+}
+
 impl Grader<'_> {
-    /// Scripts that reach code which the suite does not, and whether each statement of the solution is then reached.
-    pub fn explore(&self) -> Result<(Vec<Script>, Vec<Line>)> {
-        let traced = Answers { reports_lines: true, ..self.answers() };
-        let found = engine::search(self.suite()?, &traced, &self.interface.examples, &|_| true)?;
+    pub(super) fn with_marks(&self) -> Result<Traced<'_>> {
+        let mut count = 0;
+        let marked =
+            self.solution.iter().map(|(file, source)| (file.clone(), with_decisions(source, &mut count))).collect();
+        let mut traced = Reference::new(self, &marked).or_else(|_| Reference::new(self, &self.solution))?;
+        traced.reports_lines = true;
+        // A decision has no line. A line is one branch, from whichever other it is reached.
+        let branch = |code: u32| {
+            Some(if code & LINE_MASK == 0 { code } else { code >> FILE_SHIFT << FILE_SHIFT | code & LINE_MASK })
+        };
+        Ok(Traced {
+            subject: Box::new(traced),
+            branch: Box::new(branch),
+            lines: Box::new(|reached| self.lines(reached)),
+        })
+    }
+
+    /// Whether each statement of the solution is reached.
+    fn lines(&self, reached: &BTreeSet<u32>) -> Vec<Line> {
         let assignment = self.interface.assignment;
-        let provided = assignment.provided.keys().filter(|file| crate::assignment::python::is_module(file));
+        let provided = assignment.provided.keys().filter(|file| crate::languages::python::assignment::is_module(file));
         let files: BTreeSet<&String> = assignment.solution.keys().chain(provided).collect();
-        let reached: BTreeSet<(u32, u32)> =
-            found.reached.iter().map(|code| (code >> FILE_SHIFT, code & LINE_MASK)).collect();
+        let reached: BTreeSet<(u32, u32)> = reached.iter().map(|code| (code >> FILE_SHIFT, code & LINE_MASK)).collect();
         let mut lines = Vec::new();
         for (number, file) in (0..).zip(files) {
-            let Some(source) = self.reference.sources.get(file) else { continue };
+            let Some(source) = self.solution.get(file) else { continue };
             let Some(tree) = syntax::parse(source) else { continue };
             for node in
                 syntax::descendants(tree.root_node()).into_iter().filter(|node| syntax::is_run_in_a_function(*node))
@@ -44,35 +89,24 @@ impl Grader<'_> {
             }
         }
         lines.retain(|line| line.function != "main");
-        Ok((found.scripts, lines))
-    }
-
-    /// Those of some scripts that the solution gets through.
-    pub fn answered(&self, scripts: Vec<Script>) -> Result<Vec<Script>> {
-        let run = self.answers().run(&scripts.iter().map(Vec::as_slice).collect::<Vec<_>>(), &RunOptions::default())?;
-        let has_failed = |trace: &Trace| trace.iter().any(|seen| matches!(seen.outcome, Outcome::Failed(_)));
-        Ok(scripts
-            .into_iter()
-            .zip(run.traces)
-            .filter(|(_, trace)| !has_failed(trace))
-            .map(|(script, _)| script)
-            .collect())
+        lines
     }
 
     /// With `echo`, each line is shown before what it printed, and what it returned after that.
-    pub fn replay(&self, lines: &[(usize, String)], echo: bool) -> Result<Replayed> {
+    pub(super) fn transcript(&self, lines: &[(usize, String)], echo: bool) -> Result<Replayed> {
         let assignment = self.interface.assignment;
         let text: String = lines.iter().map(|(_, line)| format!("{line}\n")).collect();
-        let read = examples::read(&signatures(assignment), &text);
+        let read = self.interface.read(&text);
         let mut interface = Interface::new(assignment, &read.scripts)?;
         interface.imports.extend(read.imports);
-        let grader = Grader::with_interface(interface, self.host)?;
+        let grader = Grader::new(interface, self.host, self.repair)?;
+        let reference = Reference::new(&grader, &grader.solution)?;
         let mut replayed = Replayed { error: read.errors.first().cloned(), ..Replayed::default() };
         let last_line = replayed.error.as_ref().map_or(usize::MAX, |(line, _)| *line);
         let mut shown_lines = 0;
         for calls in &read.scripts {
             let script: Script = calls.iter().map_while(|call| grader.interface.step(call)).collect();
-            let trace = grader.answers().replay(&script)?;
+            let trace = reference.replay(&script)?;
             for (index, call) in calls.iter().enumerate().take_while(|(_, call)| call.line < last_line) {
                 let new_lines = lines[shown_lines..call.line].iter().filter(|(_, line)| !line.trim().is_empty());
                 let mut said: String = new_lines.map(|(_, line)| format!("> {line}\n")).filter(|_| echo).collect();
@@ -108,5 +142,16 @@ impl Grader<'_> {
             }
         }
         Ok(replayed)
+    }
+}
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_decision_is_marked_and_no_line_moves() {
+        let marked = with_decisions("def f(a, b):\n    return 1 if a or b else a and b\n", &mut 0);
+        assert_eq!(marked.matches("__decided__").count(), 4, "{marked}");
+        assert_eq!((marked.lines().count(), syntax::first_error(&marked)), (2, None));
     }
 }

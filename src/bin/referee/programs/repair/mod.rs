@@ -16,10 +16,10 @@ use std::cell::Cell;
 use anyhow::Result;
 
 use super::build::Attempt;
+use crate::calls::{Compile, Sources};
 use crate::files::extension;
 use crate::intake::Project;
 use crate::languages::cpp::syntax::{Span, accidents, edit, kinds};
-use crate::languages::python::{Compile, Sources};
 use crate::record::{Finding, Location};
 
 const MOST_REPAIRS: usize = 8;

@@ -2,7 +2,7 @@
 
 use super::scope::{Scope, bracketed};
 use super::{Code, ROOM, SELF, c_view};
-use crate::assignment::{Calling, Handle, Operation, Passing, Returns, Role};
+use crate::languages::cpp::assignment::{Calling, Handle, Operation, Passing, Returns, Role};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Function, Parameter};
 use crate::languages::cpp::syntax::templates;
@@ -96,7 +96,8 @@ impl Binding<'_> {
             if let Some(array) = argument.length_of {
                 // The NUL belongs to a buffer, and not to a text that is only read.
                 let is_read_text = calling.arguments[array].passing == Passing::Value(Type::Text);
-                let length = format!("referee_{array}.size - {}", usize::from(is_read_text));
+                let length =
+                    format!("::referee::lengthOr({place}, referee_{array}.size - {})", usize::from(is_read_text));
                 list.push(format!("static_cast<::referee::Bare<{}>>({length})", declared.r#type));
                 continue;
             }

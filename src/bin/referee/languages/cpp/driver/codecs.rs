@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Coded;
-use crate::assignment::{Access, Instance, Returns};
+use crate::languages::cpp::assignment::{Access, Instance, Returns};
 use crate::languages::cpp::binding::Binding;
 use crate::model::ClassId;
 
@@ -21,11 +21,21 @@ impl Binding<'_> {
         }
         for (id, record) in types.records.iter_enumerated() {
             let name = format!("::{}", record.name);
-            let functions = format!("static {name} take(Cursor& from); static void give(const {name}& value);");
+            let mut functions = format!("static {name} take(Cursor& from); static void give(const {name}& value);");
+            let mut gives = String::new();
+            if let Some((back, forward)) = types.back_link(id) {
+                let sets: String =
+                    forward.iter().map(|it| format!("if (value.{it}) value.{it}->{back} = &value; ")).collect();
+                functions += &format!(" static void linkBack({name}& value) {{ {sets}}}");
+                gives.extend(
+                    forward
+                        .iter()
+                        .map(|it| format!("if (value.{it} && value.{it}->{back} != &value) failOnBackLink(); ")),
+                );
+            }
             declarations
                 .push((Coded::Record(id), format!("template <> struct referee::Codec<{name}> {{ {functions} }};")));
             let mut takes = String::new();
-            let mut gives = String::new();
             for (field, _) in &record.fields {
                 takes += &format!("referee::takeField(value.{field}, from); ");
                 gives += &format!("referee::give(value.{field}); ");

@@ -2,7 +2,7 @@
 
 use super::scope::Scope;
 use super::{Code, Probe};
-use crate::assignment::{CallableId, ClassId, Operation, Spelling, Template};
+use crate::languages::cpp::assignment::{CallableId, ClassId, Operation, Spelling, Template};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::edit;
 

@@ -21,7 +21,7 @@ use super::toolchain::diagnostics::Diagnostic;
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::symbols::OWN;
 use super::tools::MAIN_SET_ASIDE;
-use crate::assignment::{ClassAssignment, Passing};
+use crate::languages::cpp::assignment::{ClassAssignment, Passing};
 use crate::model::{CallableId, ClassId, EnumId, FieldId, OperationId, RecordId};
 use scope::Scope;
 pub use scope::bracketed;

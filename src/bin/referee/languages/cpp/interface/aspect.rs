@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::assignment::{CallableId, ClassAssignment, ClassId, FieldId, InterfaceWeights};
+use crate::languages::cpp::assignment::{CallableId, ClassAssignment, ClassId, FieldId, InterfaceWeights};
 use crate::languages::cpp::syntax::outline::qualified;
 use crate::record::Finding;
 

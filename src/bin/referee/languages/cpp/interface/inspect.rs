@@ -1,7 +1,7 @@
 //! Finds what is wrong with each aspect of the student's declarations.
 
 use super::{Aspect, Declaration, Facts};
-use crate::assignment::{Access, CallableId, ClassAssignment, ClassId, FieldId, Literal, Member};
+use crate::languages::cpp::assignment::{Access, CallableId, ClassAssignment, ClassId, FieldId, Literal, Member};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::syntax::outline::{Class, Function, Place, Variable};
@@ -41,14 +41,20 @@ pub fn access_fault(written: Access, wanted: Access) -> Fault {
     fault_if(written != wanted, format!("is {written}, but must be {wanted}"))
 }
 
-fn parameter_count_fault(found: &Function, member: &Member) -> Fault {
+fn parameter_count_fault(found: &Function, member: &Member, is_prescribed: bool) -> Fault {
     let have = found.parameters.len();
     let want = member.parameters.len();
+    if !is_prescribed && have > want && found.parameters[want].default.is_some() {
+        return None;
+    }
     let plural = if have == 1 { "" } else { "s" };
     fault_if(have != want, format!("takes {have} parameter{plural}, but must take {want}"))
 }
 
-fn qualifier_fault(found: &Function, member: &Member) -> Fault {
+fn qualifier_fault(found: &Function, member: &Member, is_prescribed: bool) -> Fault {
+    if !is_prescribed && !member.is_static && (found.is_static || found.is_const) {
+        return None;
+    }
     let fault = if found.is_static && !member.is_static {
         "is static, but must not be"
     } else if member.is_static && !found.is_static {
@@ -143,11 +149,15 @@ impl<'a> Inspector<'a> {
     fn member(&self, id: CallableId) -> Inspected<'a> {
         let member = &self.assignment.members[id];
         let found = self.binding.member(id);
+        let is_prescribed = self.assignment.prescribes_declarations;
         let mut aspects = vec![(Aspect::Name, found.and_then(|found| self.member_name_fault(found, member)))];
         if !member.is_free {
             aspects.push((Aspect::Access, found.and_then(|found| access_fault(found.access?, Access::Public))));
         }
-        aspects.push((Aspect::ParameterCount, found.and_then(|found| parameter_count_fault(found, member))));
+        aspects.push((
+            Aspect::ParameterCount,
+            found.and_then(|found| parameter_count_fault(found, member, is_prescribed)),
+        ));
         for (index, parameter) in member.parameters.iter().enumerate() {
             aspects
                 .push((Aspect::ParameterType(index), found.and_then(|found| self.parameter_fault(id, index, found))));
@@ -160,7 +170,7 @@ impl<'a> Inspector<'a> {
             aspects.push((Aspect::Return, found.and_then(|found| self.return_fault(id, found))));
         }
         if !member.is_constructor && !member.is_destructor() && !member.is_free {
-            aspects.push((Aspect::Const, found.and_then(|found| qualifier_fault(found, member))));
+            aspects.push((Aspect::Const, found.and_then(|found| qualifier_fault(found, member, is_prescribed))));
         }
         if member.is_virtual {
             aspects.push((Aspect::Virtual, found.and_then(|found| self.virtual_fault(found, member))));

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::binding::Binding;
 use super::driver::Probe;
 use super::repair::Repaired;
-use crate::assignment::Class;
+use crate::languages::cpp::assignment::Class;
 use crate::model::Value;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 pub use aspect::{Aspect, Aspects, Declaration, Misdeclared};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Repaired;
-use crate::assignment::{Access, ClassAssignment, ClassId};
+use crate::languages::cpp::assignment::{Access, ClassAssignment, ClassId};
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::languages::cpp::syntax::{Sources, lexer};
 use crate::record::Finding;

@@ -3,7 +3,7 @@
 use super::Repair;
 use super::error::Error;
 use super::structure::include_of;
-use crate::assignment::{Access, CallableId};
+use crate::languages::cpp::assignment::{Access, CallableId};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::interface::{self, Aspect, Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::edit;

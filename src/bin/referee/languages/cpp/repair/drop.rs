@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::error::{Error, statement_at};
 use super::{Repair, RunChecks};
-use crate::assignment::{CallableId, Class, ClassAssignment};
+use crate::languages::cpp::assignment::{CallableId, Class, ClassAssignment};
 use crate::languages::cpp::interface::{Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::salvage::{self, Extent};
 use crate::languages::cpp::syntax::{Signature, Span, edit, kinds, lexer};

@@ -1,7 +1,7 @@
 //! A compiler error, placed in the student's code.
 
 use super::Repair;
-use crate::assignment::CallableId;
+use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::driver;
 use crate::languages::cpp::syntax::lexer::{self, Kind, Token};

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::structure::include_of;
 use super::{BuildFault, Repairer};
-use crate::assignment::ClassId;
 use crate::intake::SubmittedFiles;
+use crate::languages::cpp::assignment::ClassId;
 use crate::languages::cpp::driver;
 use crate::languages::cpp::syntax::{accidents, lexer, preprocessor, templates};
 use crate::record::{Finding, Location};

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::drop::without_code;
 use super::error::Error;
 use super::{MOST_BUILDS, Repairer};
-use crate::assignment::CallableId;
+use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::build::{Executable, Problem};
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::drop::UNAVAILABLE;
 use super::slips::qualify_helper;
 use super::{BuildFault, MOST_BUILDS, Repairer};
-use crate::assignment::CallableId;
+use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::build::{Executable, Linked, Objects, Problem};
 use crate::languages::cpp::interface;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Repair;
 use super::error::Error;
 use super::structure::include_of;
-use crate::assignment::CallableId;
+use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::languages::cpp::syntax::{edit, lexer, preprocessor};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::assignment::{CallableId, ClassId};
+use crate::languages::cpp::assignment::{CallableId, ClassId};
 use crate::languages::cpp::interface::Misdeclared;
 use crate::languages::cpp::syntax::Sources;
 use crate::record::{Finding, Location};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Repair;
 use super::drop::without_code;
 use super::error::Error;
-use crate::assignment::{Class, ClassId, Form};
+use crate::languages::cpp::assignment::{Class, ClassId, Form};
 use crate::languages::cpp::syntax::lexer::{self, Token};
 use crate::languages::cpp::syntax::preprocessor::{self, Guard, Include};
 use crate::languages::cpp::syntax::{Span, edit, paths, salvage, templates};

@@ -56,6 +56,8 @@ bool answerIfObject(const volatile void* address);
 // Whether the pointer leads to something that is not being answered already. Each true is followed by `leave`.
 bool enter(const volatile void* address);
 void leave();
+// Ends the call, because a node does not point back to the one that points to it.
+void failOnBackLink();
 
 // `new (Fresh{}) T` makes the object that the call in progress creates.
 struct Fresh {};
@@ -79,6 +81,7 @@ template <class T> using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
 template <template <class> class Test, class T, class = void> inline constexpr bool can = false;
 template <template <class> class Test, class T> inline constexpr bool can<Test, T, std::void_t<Test<T>>> = true;
 template <class T> using NoCodec = typename Codec<T>::Missing;
+template <class T> using LinksBack = decltype(&Codec<T>::linkBack);
 template <class T> using Substring = decltype(std::declval<T&>().substr(0), std::declval<T&>().data());
 template <class T> using Maybe = decltype(std::declval<T&>().has_value());
 template <class T> using Owning = decltype(std::declval<T&>().reset(), std::declval<typename T::element_type*>());
@@ -195,6 +198,9 @@ template <class Item> Item* takePointee(Cursor& from) {
 #else
     auto* item = new Item(take<Item>(from));
 #endif
+    if constexpr (can<LinksBack, Item>) {
+        Codec<Item>::linkBack(*item);
+    }
     if (!std::is_class_v<Item>) {
         hold(item);
     }
@@ -224,7 +230,8 @@ template <class T> T take(Cursor& from) {
     } else if constexpr (std::is_pointer_v<T>) {
         using Item = std::remove_cv_t<std::remove_pointer_t<T>>;
         unsigned long size = 0;
-        if (from.takeNull()) {
+        // Null stands for an empty list, whose head the callee can still be given.
+        if (!std::is_pointer_v<Item> && from.takeNull()) {
             return nullptr;
         }
         if constexpr (std::is_same_v<Item, char>) {
@@ -405,6 +412,12 @@ template <class T> struct Opaque {
         }
     }
 };
+
+// The true length of an array, unless the script gives another.
+inline long long lengthOr(int index, unsigned long size) {
+    Cursor from(index);
+    return from.takeNull() ? static_cast<long long>(size) : from.integer();
+}
 
 // A pointer with a length. A text may be given `room` beyond its end.
 template <class T, unsigned long room = 0> struct Array {

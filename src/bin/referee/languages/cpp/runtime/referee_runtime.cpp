@@ -758,6 +758,8 @@ bool referee::enter(const volatile void* address) {
 
 void referee::leave() { --followedCount; }
 
+void referee::failOnBackLink() { fail("back-link", ""); }
+
 bool referee::hold(const volatile void* block) { return referee_hold == nullptr || referee_hold(block) != 0; }
 
 char* referee::copyText(char* copy, const char* text, unsigned long size) {

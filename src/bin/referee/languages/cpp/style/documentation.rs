@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::comment::{self, Comment};
 use super::{Work, at, preamble};
-use crate::assignment::{DocumentationRubric, Member};
+use crate::languages::cpp::assignment::{DocumentationRubric, Member};
 use crate::languages::cpp::syntax::lexer::{self, Kind as TokenKind, Token};
 use crate::languages::cpp::syntax::outline::{Body, Function};
 use crate::points::Points;

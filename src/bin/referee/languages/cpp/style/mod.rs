@@ -9,7 +9,7 @@ mod rules;
 use super::syntax::lexer::{self, Token};
 use super::syntax::outline::{Function, Outline};
 use super::syntax::{Sources, accidents, preprocessor};
-use crate::assignment::ClassAssignment;
+use crate::languages::cpp::assignment::ClassAssignment;
 use crate::record::{Check, Location};
 
 /// The graded files that hold more than comments.

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::{Work, at};
-use crate::assignment::StyleRubric;
+use crate::languages::cpp::assignment::StyleRubric;
 use crate::languages::cpp::syntax::tree;
 use crate::record::Location;
 

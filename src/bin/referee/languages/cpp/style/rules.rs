@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Work, at};
-use crate::assignment::StyleRubric;
+use crate::languages::cpp::assignment::StyleRubric;
 use crate::languages::cpp::syntax::outline::Body;
 use crate::languages::cpp::syntax::preprocessor::{self, Guard};
 use crate::languages::cpp::syntax::{kinds, lexer, templates};

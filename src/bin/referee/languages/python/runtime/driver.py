@@ -169,6 +169,7 @@ class Program:
         self.own_names: set[str] = set()
         self.imported: dict[str, ModuleType] = {}
         self.modules = MODULES
+        self.usable: dict[str, Any] = {}
         self.operations = [operation(text) for text in request["operations"]]
         self.shown = {name: [self.operations[at] for at in places] for name, places in request["shown"].items()}
         for name in request["imports"]:
@@ -225,6 +226,7 @@ class Program:
         for name in self.own_names:
             sys.modules.pop(name, None)
         self.imported.clear()
+        self.usable.clear()
         self.modules.clear()
         for name in self.request["graded"]:
             if name + ".py" not in self.imported:
@@ -234,12 +236,12 @@ class Program:
 
     def names(self) -> dict[str, Any]:
         """What an argument that is no literal may use."""
-        names: dict[str, Any] = {}
-        for module in self.modules:
-            names[module.__name__] = module
-            names.update(vars(module))
-        exec(self.request["prelude"], names)
-        return names
+        if not self.usable:
+            for module in self.modules:
+                self.usable[module.__name__] = module
+                self.usable.update(vars(module))
+            exec(self.request["prelude"], self.usable)
+        return self.usable
 
     def encode(self, value: Any, depth: int = 0) -> str:
         """The value in the form that wire.rs reads."""
@@ -358,6 +360,11 @@ class Worker:
             self.previous = line
         return self.trace
 
+    def decided(self, number: int, value: Any) -> Any:
+        """Notes which way a marked decision of the solution went."""
+        self.reached.add((2 * number + bool(value)) << 14)
+        return value
+
     def argument(self, text: str, objects: dict[str, Any]) -> Any:
         """One of the script's objects, an expression, marshalled data or a literal."""
         if text[0] == "@":
@@ -450,6 +457,8 @@ class Worker:
         signal.signal(signal.SIGPROF, self.tick)
         signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
         sys.meta_path.insert(0, self.program)
+        if self.options["reports_lines"]:
+            vars(sys.modules["builtins"])["__decided__"] = self.decided
         if self.is_seeded and "random" in sys.modules:
             sys.modules["random"].seed(0)
         sys.stdout = self.printed

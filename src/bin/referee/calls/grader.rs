@@ -1,0 +1,393 @@
+//! What is the same for all the submissions to one assignment: its suite, and whatever says what is right.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use index_vec::IndexVec;
+use serde::{Deserialize, Serialize};
+
+use super::derive::{mentions, own_name};
+use super::{Backend, Findings, Graded, Interface, Language, Packed, Reference, Tools, Work};
+use crate::cache::Key;
+use crate::engine::{self, Charge, Gate, Judged, Obstacle, Promises, ReferenceStopped, Solutions, Suite, Verdict};
+use crate::exit::{self, bad_input};
+use crate::manifest::calls::{ANSWER, Calls, Function, MEMBER, share_out};
+use crate::manifest::checked::{Checked, Name, find, mistake};
+use crate::manifest::{EXAMPLES, FREE, MANIFEST};
+use crate::model::{
+    Api, CallableId, Callables, Fault, Limit, Observation, Outcome, RunOptions, Script, Step, Subject, TraitKind, Value,
+};
+use crate::points::Points;
+use crate::record::{Check, Difference, Doubt, Finding, Judgement, Kind, Topic};
+use crate::visible;
+
+const LONGEST_EXAMPLE: usize = 160;
+
+pub struct Assignment {
+    pub calls: Calls,
+    pub language: &'static dyn Language,
+    pub interface: Box<dyn Interface>,
+    pub graded: IndexVec<CallableId, Graded>,
+    checker: Option<Box<dyn Interface>>,
+}
+
+/// How a submission did, before any question is answered.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Marks {
+    pub checks: Vec<Check>,
+    /// Remarks that cost nothing.
+    pub notes: Vec<String>,
+    pub differences: Vec<Difference>,
+}
+
+impl Assignment {
+    pub fn new(language: &'static dyn Language, mut calls: Calls) -> Result<Self> {
+        let mut interface = language.interface(&calls)?;
+        let whole: Points = interface.rubric().into_iter().map(|(_, points)| points).sum();
+        if let Some(total) = calls.total.clone().filter(|total| *total.get_ref() != whole) {
+            let rest = whole - calls.functions.iter().map(|function| function.points).sum();
+            let too_low =
+                mistake(&total, format!("the total must leave points for functions, beyond the {rest} of the rest"));
+            calls.folder.parse(MANIFEST, |_| if *total.get_ref() > rest { Ok(()) } else { Err(too_low) })?;
+            share_out(*total.get_ref() - rest, &mut calls.functions);
+            interface = language.interface(&calls)?;
+        }
+        let checker = calls.of_checker().map(|checker| language.interface(&checker)).transpose()?;
+        Ok(Self { graded: interface.graded(), language, interface, checker, calls })
+    }
+
+    pub fn max_score(&self) -> Points {
+        self.interface.rubric().into_iter().map(|(_, points)| points).sum()
+    }
+
+    pub fn entry(&self, callable: CallableId) -> Option<&Function> {
+        self.calls.functions.get(self.graded[callable].entry?)
+    }
+
+    /// The same, by what follows `behaviour/` in the id of its check.
+    pub fn entry_named(&self, id: &str) -> Option<&Function> {
+        self.entry(self.graded.position(|graded| graded.id == id)?)
+    }
+}
+
+pub struct Grader<'a> {
+    pub assignment: &'a Assignment,
+    pub backend: &'a dyn Backend,
+    checker: Option<&'a dyn Backend>,
+    promises: Promises,
+    /// Tells this way of grading from others in the cache. Most answers to questions do not change it.
+    pub identity: Key,
+    /// They are not made when every record is in the cache.
+    ready: OnceLock<Result<Ready<'a>>>,
+}
+
+struct Ready<'a> {
+    reference: Reference<'a>,
+    suite: Suite,
+}
+
+/// Lends a grader to `work`.
+pub fn with_grader<T>(
+    assignment: &Assignment,
+    tools: Tools<'_>,
+    work: impl FnOnce(&Grader<'_>) -> Result<T>,
+) -> Result<T> {
+    let mut work = Some(work);
+    let mut result = None;
+    assignment.interface.with_backend(tools, &mut |backend| {
+        let mut run = |checker: Option<&dyn Backend>| {
+            let grader = Grader::new(assignment, backend, checker.map(|it| it as &dyn Backend))?;
+            result = work.take().map(|work| work(&grader));
+            Ok(())
+        };
+        match &assignment.checker {
+            Some(checker) => checker.with_backend(tools, &mut |checker| run(Some(checker))),
+            None => run(None),
+        }
+    })?;
+    result.unwrap_or_else(|| Err(anyhow::anyhow!("the language gave no backend")))
+}
+
+/// Those of some scripts that can still be read. One may name a function that the instructor has since deleted.
+fn readable(backend: &dyn Backend, text: &str) -> Vec<Script> {
+    backend
+        .scripts(text)
+        .unwrap_or_else(|_| text.split("\n\n").flat_map(|one| backend.scripts(one).unwrap_or_default()).collect())
+}
+
+/// The instructor's scripts, without the lines that depend on a function which is no longer graded.
+fn examples(assignment: &Assignment, backend: &dyn Backend) -> Result<Vec<Script>> {
+    let calls = &assignment.calls;
+    let mut lines: Vec<&str> = calls.examples.lines().collect();
+    let written = lines.clone();
+    let comment = backend.notation().comment();
+    loop {
+        let (line, cause) = match backend.scripts(&(lines.join("\n") + "\n")) {
+            Ok(scripts) => return Ok(scripts),
+            Err(error) => error,
+        };
+        let script = written[..line.min(written.len())].iter().rev().take_while(|it| !it.trim().is_empty());
+        let script = script.copied().collect::<Vec<_>>().join("\n");
+        let mut ungraded = assignment.language.functions(&calls.solutions[0]).into_keys();
+        let is_behind_it = |subject: String| {
+            assignment.graded.iter().all(|it| it.subject != subject) && mentions(&script, own_name(&subject))
+        };
+        match lines.get_mut(line - 1).filter(|it| **it != comment && !calls.is_described && ungraded.any(is_behind_it))
+        {
+            Some(failing) => *failing = comment,
+            None => return Err(bad_input(format!("{}:{line}: {cause}", calls.folder.describe(EXAMPLES)))),
+        }
+    }
+}
+
+fn promises(assignment: &Assignment, backend: &dyn Backend) -> Result<Promises> {
+    let calls = &assignment.calls;
+    let examples = examples(assignment, backend)?;
+    let listed = |list: fn(&Function) -> &Vec<Name>| {
+        let entries = assignment.graded.indices().filter_map(|id| Some((id, assignment.entry(id)?)));
+        entries.flat_map(|(id, entry)| list(entry).iter().map(move |name| (id, name.to_string()))).collect()
+    };
+    Ok(Promises {
+        examples,
+        found: readable(backend, &calls.found),
+        promised: listed(|entry| &entry.promised),
+        free: listed(|entry| &entry.free),
+        ruled_out: readable(backend, &calls.free),
+        is_everything: calls.is_described,
+    })
+}
+
+/// Fails on an answer about a trait that its function cannot have, since that is a misspelling.
+fn check_answers(assignment: &Assignment, gate: &Gate) -> Checked<()> {
+    for (callable, entry) in assignment.graded.indices().filter_map(|id| Some((id, assignment.entry(id)?))) {
+        let own = gate.inputs.table.iter().filter(|it| it.callable == callable).map(|it| it.text.as_str());
+        let known: Vec<&str> = own.chain([MEMBER, ANSWER]).collect();
+        // New examples can leave an older answer with nothing to be about.
+        let is_near = |name: &&Name| {
+            crate::spelling::nearest(name.get_ref(), known.iter().copied()).is_some() || !name.get_ref().contains(' ')
+        };
+        for name in entry.required.iter().chain(&entry.free).filter(is_near) {
+            find("trait", name, known.iter().copied().enumerate())?;
+        }
+    }
+    Ok(())
+}
+
+/// The instructor's checker. Each of its functions takes an answer, and then the arguments of the call.
+fn checker<'a>(assignment: &Assignment, api: &Api, backend: Option<&'a dyn Backend>) -> Result<engine::Checker<'a>> {
+    let Some(backend) = backend else { return Ok(Box::new(|answers| Ok(vec![false; answers.len()]))) };
+    let subject = backend.reference(0)?;
+    let own = backend.api();
+    let checked: Vec<usize> =
+        (0..assignment.calls.functions.len()).filter(|at| assignment.calls.functions[*at].checker.is_some()).collect();
+    let graded = assignment.checker.as_ref().map(|it| it.graded()).unwrap_or_default();
+    let operation = |it: &crate::model::Operation| {
+        let place = checked.iter().position(|at| Some(*at) == assignment.graded[it.callable].entry)?;
+        own.operations.position(|other| {
+            graded[other.callable].entry == Some(place) && other.parameters.len() == it.parameters.len() + 1
+        })
+    };
+    let operations: Vec<_> = api.operations.iter().map(operation).collect();
+    Ok(Box::new(move |answers| {
+        let script = |(step, seen): &(&Step, &Observation)| -> Option<Step> {
+            let answer = if let Outcome::Returned(value) = &seen.outcome { value } else { &seen.outputs.first()?.1 };
+            let arguments = [std::slice::from_ref(answer), &step.arguments].concat();
+            Some(Step { operation: operations[step.operation.index()]?, receiver: None, arguments, result: None })
+        };
+        let scripts: Vec<Script> = answers.iter().map(|answer| Vec::from_iter(script(answer))).collect();
+        let options = RunOptions { is_persistent: true, ..RunOptions::default() };
+        let run = subject.run(&scripts.iter().map(Vec::as_slice).collect::<Vec<_>>(), &options)?;
+        let says_yes =
+            |seen: &Observation| matches!(seen.outcome, Outcome::Returned(Value::Bool(true) | Value::Int(1)));
+        Ok(run.traces.iter().map(|trace| trace.first().is_some_and(says_yes)).collect())
+    }))
+}
+
+impl<'a> Grader<'a> {
+    fn new(assignment: &'a Assignment, backend: &'a dyn Backend, checker: Option<&'a dyn Backend>) -> Result<Self> {
+        let promises = promises(assignment, backend)?;
+        let mut identity = assignment.calls.hashed(backend.identity())?;
+        let has_answers = assignment.calls.functions.iter().any(|it| !it.required.is_empty() || !it.free.is_empty());
+        if has_answers && assignment.calls.kit.is_none() {
+            let gate = Gate::new(&backend.api(), Promises { free: Vec::new(), ..promises.clone() });
+            assignment.calls.folder.parse(MANIFEST, |_| check_answers(assignment, &gate))?;
+            // To free a trait that would be promised changes what is run. Some take a run to tell.
+            for (id, known) in gate.inputs.table.iter_enumerated() {
+                let takes_a_run =
+                    matches!(known.kind, TraitKind::Tie | TraitKind::NegativeAnswer | TraitKind::InfiniteAnswer);
+                if (gate.is_promised(id) || takes_a_run)
+                    && promises.free.contains(&(known.callable, known.text.clone()))
+                {
+                    identity = identity.with(format!("{} {}", known.callable.index(), known.text));
+                }
+            }
+        }
+        Ok(Self { assignment, backend, checker, promises, identity, ready: OnceLock::new() })
+    }
+
+    fn prepare(&self) -> Result<Ready<'a>> {
+        let mut api = self.backend.api();
+        for (id, callable) in api.callables.iter_mut_enumerated() {
+            callable.has_checker = self.assignment.entry(id).is_some_and(|entry| entry.checker.is_some());
+        }
+        if let Some(recorded) = self.backend.recorded()? {
+            let (mut suite, recording) = recorded.into_parts(api).map_err(bad_input)?;
+            suite.leave_out_calls(&self.promises.ruled_out);
+            return Ok(Ready { reference: Box::new(recording), suite });
+        }
+        let all = (0..self.assignment.calls.solutions.len())
+            .map(|place| self.backend.reference(place))
+            .collect::<Result<_>>()?;
+        let reference =
+            Solutions { all, checker: checker(self.assignment, &api, self.checker)?, tolerance: api.tolerance };
+        let suite = Suite::new(api, &reference, self.promises.clone()).map_err(|error| match error.downcast_ref() {
+            Some(ReferenceStopped(fault)) => {
+                bad_input(format!("the solution {}", self.backend.notation().fault(fault)))
+            }
+            None => error,
+        })?;
+        Ok(Ready { reference: Box::new(reference), suite })
+    }
+
+    fn ready(&self) -> Result<&Ready<'a>> {
+        self.ready.get_or_init(|| self.prepare()).as_ref().map_err(exit::again)
+    }
+
+    pub fn promises(&self) -> &Promises {
+        &self.promises
+    }
+
+    pub fn suite(&self) -> Result<&Suite> {
+        Ok(&self.ready()?.suite)
+    }
+
+    pub fn judge(&self) -> Result<Judge<'_>> {
+        let Ready { reference, suite } = self.ready()?;
+        let findings = Findings { suite, notation: self.backend.notation(), total: self.assignment.max_score().into() };
+        Ok(Judge {
+            suite,
+            reference: reference.as_ref(),
+            findings,
+            graded: &self.assignment.graded,
+            unobserved: self.unobserved()?,
+        })
+    }
+
+    pub fn grade(&self, work: &Work) -> Result<Marks> {
+        let mut marks = std::thread::scope(|scope| {
+            // A reference that needs no build is asked while the compiler works.
+            if self.assignment.interface.is_built_in() && self.ready.get().is_none() {
+                scope.spawn(|| self.ready().is_ok());
+            }
+            self.backend.grade(work, &|| self.judge())
+        })?;
+        let calls = &self.assignment.calls;
+        for check in &mut marks.checks {
+            if let Some(Doubt::Differs { only_with: Some(shared), is_by_branch, .. }) = &mut check.finding.doubt {
+                let entry = self.assignment.entry_named(check.id.split_once('/').map_or("", |(_, function)| function));
+                *is_by_branch = entry.is_some_and(|entry| entry.promised.iter().any(|it| it.get_ref() == shared));
+            }
+            // The starter files show what was asked for.
+            let is_settled = |doubt: &mut Doubt| {
+                calls.is_described || calls.kit.is_some() || *doubt == Doubt::Absent && !calls.starter.is_empty()
+            };
+            check.finding.doubt.take_if(is_settled);
+        }
+        Ok(marks)
+    }
+
+    /// The callables of which no case can tell whether they are right.
+    pub fn unobserved(&self) -> Result<Callables> {
+        let mut unobserved = self.suite()?.unobserved();
+        let seen: Callables = self.assignment.graded.indices().filter(|id| !unobserved.contains(id)).collect();
+        unobserved.extend(seen.iter().filter(|id| self.backend.is_hidden(**id, &seen)));
+        Ok(unobserved)
+    }
+
+    /// What the tests leave out, with the commonest cause for each function.
+    pub fn gaps(&self) -> Result<Vec<String>> {
+        let notation = self.backend.notation();
+        let mut commonest: BTreeMap<CallableId, (usize, String)> = BTreeMap::new();
+        for ((id, fault), left_out) in &self.suite()?.left_out {
+            let cause = match fault {
+                Fault::Assertion(_) => "they break a precondition".to_owned(),
+                Fault::RuledOut => format!("{FREE} has them, or your solutions differ on them"),
+                Fault::Exceeded(Limit::Cpu) => "the solution takes long".to_owned(),
+                _ => format!("the solution {}", notation.fault(fault)),
+            };
+            let example = visible::clipped(
+                notation.script(&left_out.shortest).trim_end().replace('\n', " ").as_str(),
+                LONGEST_EXAMPLE,
+            );
+            let remark = format!(
+                "{} calls of {} are left out, because {cause}. For example: {example}",
+                left_out.count,
+                notation.name(*id)
+            );
+            let entry = commonest.entry(*id).or_default();
+            *entry = std::mem::take(entry).max((left_out.count, remark));
+        }
+        Ok(commonest.into_values().map(|(_, remark)| remark).chain(self.backend.remarks()?).collect())
+    }
+
+    pub fn kit(&self, hidden: &Callables) -> Result<Packed> {
+        if self.assignment.interface.is_built_in() {
+            return self.backend.kit(None, hidden);
+        }
+        let Ready { reference, suite } = self.ready()?;
+        self.backend.kit(Some(suite.record(reference.as_ref(), hidden)?), hidden)
+    }
+}
+
+/// What a language is lent to judge a submission that it has built.
+pub struct Judge<'g> {
+    pub suite: &'g Suite,
+    pub reference: &'g dyn Subject,
+    pub findings: Findings<'g>,
+    graded: &'g IndexVec<CallableId, Graded>,
+    unobserved: Callables,
+}
+
+/// Adds to a finding what only the language can: the student's line, and plain words for a well-known mistake.
+pub type Explain<'e> = &'e dyn Fn(CallableId, &Charge, Finding) -> Result<Finding>;
+
+impl Judge<'_> {
+    /// Those that are `lost` have no code that can run.
+    pub fn judge(&self, subject: &dyn Subject, lost: &Callables) -> Result<Judged> {
+        let mut judged = engine::judge(self.suite, self.reference, subject, lost)?;
+        for &id in &self.unobserved {
+            if matches!(judged.verdicts[id], Verdict::Passed) {
+                judged.verdicts[id] = Verdict::Untried(Obstacle::Unobserved);
+            }
+        }
+        Ok(judged)
+    }
+
+    /// What each difference on open calls would cost, in words and points.
+    pub fn differences(&self, judged: &Judged, explain: Explain<'_>) -> Result<Vec<Difference>> {
+        let mut all = Vec::new();
+        for engine::Difference { holder, traits, charge } in &judged.differences {
+            let Judgement::Failed(share, finding) = self.findings.failed(*holder, charge) else { continue };
+            let graded = &self.graded[*holder];
+            let topic =
+                |id: &crate::model::TraitId| self.findings.topic(*id, &self.graded[self.suite.traits[*id].callable].id);
+            let topics: Vec<Topic> = traits.iter().map(topic).collect();
+            let mut finding = Finding { doubt: None, ..explain(*holder, charge, finding)? };
+            if finding.expected.is_none() {
+                let script = &charge.failure.script;
+                let trace = self.reference.run(&[script], &RunOptions::default())?.traces.concat();
+                finding.expected = trace.get(script.len() - 1).and_then(|seen| self.findings.answer(script, seen));
+            }
+            let check = format!("{}/{}", Kind::Behaviour.name(), graded.id);
+            all.push(Difference {
+                check,
+                subject: graded.subject.clone(),
+                topics,
+                score: graded.points.share(share),
+                finding,
+            });
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,205 @@
+//! The seam between the grader of calls and a language.
+//!
+//! No method has a default, so that a new language cannot be half there in silence.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use index_vec::IndexVec;
+
+use super::derive::Request;
+use super::{Judge, Marks};
+use crate::cache::{Cache, Key};
+use crate::engine::Recorded;
+use crate::intake::{Submission, SubmittedFiles};
+use crate::manifest::Files;
+use crate::manifest::calls::{Calls, Function};
+use crate::manifest::kit::Kit;
+use crate::model::{Api, CallableId, Fault, FieldId, OperationId, Script, Step, Subject, Value};
+use crate::points::Points;
+use crate::record::Location;
+use crate::sandbox::Sandbox;
+
+/// Source text by file name.
+pub type Sources = BTreeMap<String, String>;
+/// Gives the first syntax error of some files.
+pub type Compile<'c> = &'c dyn Fn(&Sources) -> Result<Option<Location>>;
+/// Gives the files with their typos repaired, and what was repaired, if that makes them compile.
+pub type Repair = fn(&Sources, Compile<'_>) -> Result<Option<(Sources, Vec<Location>)>>;
+
+/// What building and running need.
+#[derive(Clone, Copy)]
+pub struct Tools<'a> {
+    pub sandbox: &'a Sandbox,
+    pub cache: &'a Cache,
+    /// No shortcut is taken in a build.
+    pub is_plain_build: bool,
+    /// One submission may use every core.
+    pub is_side_by_side: bool,
+    pub repair: Repair,
+}
+
+pub trait Language: Sync {
+    /// As `assignment.toml` names it.
+    fn name(&self) -> &'static str;
+    /// Whether these files are a solution in this language.
+    fn has_written(&self, files: &Files) -> bool;
+    /// The functions that some files declare or define, by their subjects, each with its code if it has any.
+    fn functions(&self, files: &Files) -> BTreeMap<String, Option<String>>;
+    /// Reads a solution, and tries it as far as it must to say what can be graded.
+    fn survey(&self, request: &Request<'_>) -> Result<Survey>;
+    /// The declaration of each function in the files of a checker, by its name.
+    fn checkers(&self, files: &Files) -> BTreeMap<String, String>;
+    fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>>;
+}
+
+/// What a language proposes to grade.
+pub struct Survey {
+    /// Each with its subject, and with its weight as its points.
+    pub functions: Vec<(String, Function)>,
+    /// The files that the assignment keeps of the solution, and those of them that students are given.
+    pub solution: Files,
+    pub provided: Vec<String>,
+    /// The instructor's examples, and any that the solution holds.
+    pub examples: String,
+    /// Its own keys of `[build]` and of `[behaviour]`, and the tables that an instructor may switch on.
+    pub build_keys: String,
+    pub behaviour_keys: String,
+    pub optional_tables: &'static str,
+    pub interface_points: f64,
+    /// What is left out, each with the reason.
+    pub left_out: Vec<String>,
+}
+
+/// A function, as checks and questions name it.
+#[derive(Clone)]
+pub struct Graded {
+    /// What follows `behaviour/` in the id of its check.
+    pub id: String,
+    pub subject: String,
+    pub points: Points,
+    /// The place of its `[[function]]`.
+    pub entry: Option<usize>,
+}
+
+/// The graded files of a submission.
+pub struct Work {
+    pub hash: String,
+    pub submitted: SubmittedFiles,
+    /// The folder in which each file was found, where that matters to the language.
+    pub folders: BTreeMap<String, String>,
+    /// Why nothing could be read.
+    pub refusal: Option<String>,
+}
+
+/// One assignment, as its language understands it. Nothing here runs a tool.
+pub trait Interface: Send + Sync {
+    fn graded(&self) -> IndexVec<CallableId, Graded>;
+    /// Each part that has points, with its title in the handout.
+    fn rubric(&self) -> Vec<(String, Points)>;
+    fn constraint_ids(&self) -> Vec<String>;
+    /// The part of a handout that says what to write.
+    fn page(&self) -> String;
+    /// There are none if a file of any name will do.
+    fn wanted_files(&self) -> Option<Vec<&str>>;
+    fn select(&self, submission: &Submission) -> Result<Work>;
+    /// The names in some files that a student is free to choose.
+    fn private_names(&self, sources: &Sources) -> BTreeSet<String>;
+    /// Whether the reference is part of the grader, and no solution is built.
+    fn is_built_in(&self) -> bool;
+    fn with_backend(&self, tools: Tools<'_>, work: &mut dyn FnMut(&dyn Backend) -> Result<()>) -> Result<()>;
+}
+
+pub type Reference<'a> = Box<dyn Subject + Send + Sync + 'a>;
+
+/// Gives the solution's lines, and which of them some codes stand for.
+pub type Lines<'a> = Box<dyn Fn(&BTreeSet<u32>) -> Vec<Line> + 'a>;
+
+/// The solution, built to tell which of its code each call reaches.
+pub struct Traced<'a> {
+    pub subject: Reference<'a>,
+    /// The branch that a code stands for, if it stands for one.
+    pub branch: Box<dyn Fn(u32) -> Option<u32> + 'a>,
+    pub lines: Lines<'a>,
+}
+
+/// One language, ready for one assignment. It builds nothing until it is asked to.
+pub trait Backend: Sync {
+    /// Of its compiler or interpreter.
+    fn version(&self) -> String;
+    /// Tells its tools from others in the cache.
+    fn identity(&self) -> Key;
+    fn api(&self) -> Api;
+    fn notation(&self) -> &dyn Notation;
+    /// Reads scripts, which blank lines part. The error has a line and a cause.
+    fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)>;
+    /// One of the solutions, by its place.
+    fn reference(&self, place: usize) -> Result<Reference<'_>>;
+    fn traced(&self) -> Result<Option<Traced<'_>>>;
+    fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks>;
+    /// Whether the files compile as they stand.
+    fn compiles(&self, sources: &Sources) -> Result<bool>;
+    /// The subjects that may fairly pay for a fault at a place in the solution.
+    fn holders(&self, file: &str, offset: usize) -> Vec<String>;
+    /// Whether a callable does nothing that the calls which are `seen` could tell, though it is called.
+    fn is_hidden(&self, callable: CallableId, seen: &BTreeSet<CallableId>) -> bool;
+    /// What the tests cannot do on this machine.
+    fn remarks(&self) -> Result<Vec<String>>;
+    /// With `echo`, each line is shown before what it printed, and what it returned after that.
+    fn replay(&self, lines: &[(usize, String)], echo: bool) -> Result<Replayed>;
+    /// A kit with these answers, and the files that go with it.
+    fn kit(&self, recorded: Option<Recorded>, hidden: &BTreeSet<CallableId>) -> Result<Packed>;
+    /// The answers in the assignment's kit, if it is one.
+    fn recorded(&self) -> Result<Option<Recorded>>;
+}
+
+pub struct Packed {
+    pub kit: Kit,
+    /// The files of the solution that students are given.
+    pub provided: Vec<String>,
+    /// What stands in for files of the assignment that students may not see.
+    pub files: Files,
+    pub remarks: Vec<String>,
+}
+
+/// A line of the solution that has a statement.
+pub struct Line {
+    pub location: Location,
+    pub function: String,
+    pub is_reached: bool,
+}
+
+/// A transcript, as far as the script could be read and run.
+#[derive(Default)]
+pub struct Replayed {
+    pub transcript: Vec<u8>,
+    /// The line at which it stopped, and why.
+    pub error: Option<(usize, String)>,
+}
+
+/// How a language spells what the engine has found.
+pub trait Notation: Sync {
+    /// The script as code that a student can paste.
+    fn script(&self, script: &[Step]) -> String;
+    /// A name that tells the callable from its overloads.
+    fn name(&self, callable: CallableId) -> String;
+    /// Its name as the subject of a check.
+    fn subject(&self, callable: CallableId) -> String;
+    /// Which overload it is, where the id of its check does not say.
+    fn overload(&self, callable: CallableId) -> Option<String>;
+    fn rule(&self, callable: CallableId) -> Option<String>;
+    fn result(&self, operation: OperationId, value: &Value) -> String;
+    fn parameter(&self, operation: OperationId, place: usize) -> String;
+    fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String;
+    /// What a call did wrong with an argument, where its value afterwards would not say.
+    fn mishandled(&self, operation: OperationId, place: usize, expected: &Value, actual: &Value) -> Option<String>;
+    fn field_name(&self, field: FieldId) -> String;
+    fn field_value(&self, field: FieldId, value: &Value) -> String;
+    /// What a call did, to follow its name.
+    fn fault(&self, fault: &Fault) -> String;
+    fn standard_output(&self) -> &str;
+    /// The verb for an exception.
+    fn threw(&self) -> &str;
+    /// What begins a comment in a script.
+    fn comment(&self) -> &str;
+}

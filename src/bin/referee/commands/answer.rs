@@ -1,0 +1,209 @@
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::assignment::{Assignment, Folder};
+use crate::exit::{Exit, bad_input};
+use crate::grader::{Settings, with_tools};
+use crate::questions::{self, Answer as Word, Part, Question};
+use crate::report;
+use crate::results::manifest::Manifest;
+use crate::{calls, files, spelling, visible};
+
+const DEFAULT_RESULTS: &str = "grades";
+/// What real classes differ on, the commonest first. Before there is a class, the first few that apply are offered.
+const LIKELIEST: [&str; 8] = [
+    "input-empty",
+    "input-repeats",
+    "input-zero",
+    "input-not-in-order",
+    "side-effect",
+    "input-characters",
+    "input-negative",
+    "exception",
+];
+const MOST_OFFERED: usize = 4;
+
+/// Settle what the solution leaves open: which calls count, and which parts of an answer
+#[derive(clap::Args)]
+#[command(after_help = "With no answers it asks each question on a terminal, and lists them otherwise.\n\
+                        Example: referee answer -a stack input-empty=required order=free")]
+pub struct Answer {
+    /// The folder that holds assignment.toml
+    #[arg(short, long, value_name = "A")]
+    assignment: String,
+    /// The folder that `grade` wrote [default: grades, if it is there]
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The id of a question or of one of its parts, then =required or =free
+    #[arg(value_name = "ID=ANSWER", value_parser = parse)]
+    answers: Vec<(String, Word)>,
+    /// Take the suggested answer wherever there is one, and none is given
+    #[arg(long)]
+    suggested: bool,
+    /// Run the solution with your own rights, under limits but with no isolation
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+fn parse(written: &str) -> Result<(String, Word), &'static str> {
+    match written.rsplit_once('=') {
+        Some((id, "required")) => Ok((id.to_owned(), Word::Required)),
+        Some((id, "free")) => Ok((id.to_owned(), Word::Free)),
+        _ => Err("expected ID=required or ID=free"),
+    }
+}
+
+fn say(text: &str) -> io::Result<()> {
+    io::stdout().write_all(visible::harmless(text).as_bytes())?;
+    io::stdout().flush()
+}
+
+/// The first letter of what is typed, once it is one of `letters`. There is none at the end of the input.
+fn choose(prompt: &str, letters: &str) -> Result<Option<char>> {
+    loop {
+        say(prompt)?;
+        let Some(line) = io::stdin().lock().lines().next().transpose()? else { return Ok(None) };
+        if let Some(letter) = line.trim().to_lowercase().chars().next().filter(|letter| letters.contains(*letter)) {
+            return Ok(Some(letter));
+        }
+    }
+}
+
+fn word(letter: char) -> Option<Word> {
+    [('r', Word::Required), ('f', Word::Free)].into_iter().find(|(other, _)| *other == letter).map(|(_, word)| word)
+}
+
+/// Asks until the questions or the input end.
+fn interview(questions: &[Question]) -> Result<Vec<(&Part, Word)>> {
+    let mut answers = Vec::new();
+    for (question, number) in questions.iter().zip(1..) {
+        say(&report::questions::question(number, question))?;
+        let (prompt, letters) = match question.parts.len() {
+            1 => ("[r]equired, [f]ree or [s]kip? ", "rfs"),
+            _ => ("[r]equired, [f]ree, [e]ach apart or [s]kip? ", "rfes"),
+        };
+        let Some(letter) = choose(prompt, letters)? else { break };
+        for part in &question.parts {
+            let own = if letter == 'e' { choose(&format!("{} [r/f/s] ", part.text()), "rfs")? } else { Some(letter) };
+            answers.extend(own.and_then(word).map(|word| (part, word)));
+        }
+        say("\n")?;
+    }
+    Ok(answers)
+}
+
+impl Answer {
+    fn with_grader<T>(
+        &self,
+        assignment: &calls::Assignment,
+        work: impl FnOnce(&calls::Grader<'_>) -> Result<T>,
+    ) -> Result<T> {
+        with_tools(Settings { no_sandbox: self.no_sandbox, ..Settings::default() }, |tools| {
+            calls::with_grader(assignment, tools, work)
+        })
+    }
+
+    /// There are none before a class is graded.
+    fn of_the_class(&self, assignment: &Assignment) -> Result<Option<Vec<Part>>> {
+        let folder = self.out.as_deref().unwrap_or(Path::new(DEFAULT_RESULTS));
+        let path = folder.join(questions::FILE);
+        let other = Manifest::all_in(folder)?.into_iter().map(|it| it.assignment).find(|name| *name != assignment.name);
+        if self.out.is_none() && (other.is_some() || !path.exists()) {
+            return Ok(None);
+        }
+        if let Some(other) = other {
+            return Err(bad_input(format!(
+                "{} holds the marks of {other}, and not of {}",
+                folder.display(),
+                assignment.name
+            )));
+        }
+        let bytes = std::fs::read(&path).map_err(|error| {
+            bad_input(format!("cannot read {}: {error}; run `referee grade` first", path.display()))
+        })?;
+        let stored: Vec<Question> = serde_json::from_str(&crate::text::decode(&bytes))
+            .map_err(|error| bad_input(format!("{}:{}: {error}", path.display(), error.line())))?;
+        Ok(Some(stored.into_iter().flat_map(|question| question.parts).collect()))
+    }
+
+    /// The parts that were named, each with its answer. A more exact id wins.
+    fn given<'p>(&self, parts: &'p [Part]) -> Result<Vec<(&'p Part, Word)>> {
+        if let Some((id, _)) = self.answers.iter().find(|(id, _)| !parts.iter().any(|part| part.is_named(id))) {
+            let known = parts.iter().flat_map(|part| [part.topic.question.as_str(), &part.id]);
+            return Err(bad_input(format!(
+                "there is no open question `{id}`{}. To change an answer, edit assignment.toml",
+                spelling::suggestion(id, known)
+            )));
+        }
+        let answer = |part: &'p Part| {
+            let named = self.answers.iter().filter(|(id, _)| part.is_named(id)).max_by_key(|(id, _)| id.len());
+            Some((part, named.map(|(_, word)| *word).or(part.suggested.filter(|_| self.suggested))?))
+        };
+        Ok(parts.iter().filter_map(answer).collect())
+    }
+
+    pub fn run(self) -> Result<Exit> {
+        let assignment = Assignment::load(&self.assignment)?;
+        let asking = assignment.calls().filter(|it| !it.calls.is_described && it.calls.kit.is_none());
+        let (Some(asking), Folder::OnDisk(folder)) = (asking, &assignment.folder) else {
+            if let Some((id, _)) = self.answers.first() {
+                return Err(bad_input(format!(
+                    "there is no question `{id}`: only functions and classes of format 2 have questions"
+                )));
+            }
+            return Ok(say(&format!("{} leaves nothing open.\n", assignment.name)).map(|()| Exit::Done)?);
+        };
+        let of_the_class = self.of_the_class(&assignment)?;
+        let has_class = of_the_class.is_some();
+        let mut parts = of_the_class.unwrap_or_default();
+        let is_unknown = |(id, _): &&(String, Word)| !parts.iter().any(|part| part.is_named(id));
+        let unknown: Vec<_> = self.answers.iter().filter(is_unknown).collect();
+        if !has_class || !unknown.is_empty() {
+            let open = self.with_grader(asking, |grader| grader.open_parts())?;
+            parts.extend(open.into_iter().filter(|part| !has_class || unknown.iter().any(|(id, _)| part.is_named(id))));
+        }
+        let is_open = |part: &&Part| {
+            asking.entry_named(&part.topic.function).is_some_and(|it| {
+                it.answer(part.only_with.as_ref().unwrap_or(&part.topic.key)).is_none()
+                    && it.answer(&part.topic.key).is_none()
+            })
+        };
+        let mut open = questions::gather(parts.iter().filter(is_open).cloned().collect());
+        if !has_class {
+            open.sort_by_key(|question| LIKELIEST.iter().position(|id| *id == question.id).unwrap_or(LIKELIEST.len()));
+            open.truncate(MOST_OFFERED);
+        }
+        let mut answers = self.given(&parts)?;
+        answers.retain(|(part, _)| is_open(part) || self.answers.iter().any(|(id, _)| part.is_named(id)));
+        if self.answers.is_empty() && !self.suggested {
+            if open.is_empty() || !io::stdin().is_terminal() {
+                return Ok(say(&report::questions::list(&open, &self.assignment)).map(|()| Exit::Done)?);
+            }
+            answers = interview(&open)?;
+        }
+        let changed =
+            asking.answered(&answers, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))?;
+        // What would not load again is not written.
+        let whole = assignment.folder.files()?.into_iter().chain(changed.clone()).collect();
+        Assignment::in_folder(Folder::InMemory(whole))?;
+        changed
+            .iter()
+            .filter(|_| !answers.is_empty())
+            .try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))?;
+        let mut summary: String =
+            answers.iter().map(|(part, word)| format!("{:8}  {}\n", word.name(), part.id)).collect();
+        let is_left = |question: &&Question| {
+            question.parts.iter().any(|part| answers.iter().all(|(other, _)| other.id != part.id))
+        };
+        let left: Vec<&str> = open.iter().filter(is_left).map(|question| question.id.as_str()).collect();
+        if !left.is_empty() {
+            summary += &format!("Still open: {}.\n", left.join(", "));
+        }
+        if has_class && !answers.is_empty() {
+            summary += "Grade again to bring the marks up to date.\n";
+        }
+        Ok(say(&summary).map(|()| Exit::Done)?)
+    }
+}

@@ -1,0 +1,223 @@
+//! Makes and varies values that have only the allowed traits.
+
+use pieces::Random;
+
+use super::collection::{Collection, Layout};
+use super::part::{Form, Part};
+use super::sequence;
+use crate::model::{TraitId, TraitKind, Traits, Value};
+
+const ATTEMPTS: usize = 24;
+const ATTEMPTS_AT_A_CONTAINER: usize = 4;
+const LENGTHS: [usize; 16] = [0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 7, 9];
+/// A longer example is tried as it is, and only a part of it is varied.
+const LONGEST_VARIED: usize = 40;
+
+pub struct Maker<'a> {
+    pub random: &'a mut Random,
+    pub allows: &'a dyn Fn(TraitId) -> bool,
+    /// The numbers and texts that the call has so far. Searches find things when these are used again.
+    pub used: Vec<Value>,
+}
+
+pub fn leaves(value: &Value, found: &mut Vec<Value>) {
+    match value {
+        Value::Int(_) | Value::Real(_) | Value::Text(_) | Value::Char(_) => found.push(value.clone()),
+        _ if value.is_container() => value.items().iter().take(LONGEST_VARIED).for_each(|item| leaves(item, found)),
+        _ => {}
+    }
+}
+
+impl Maker<'_> {
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.random.below(count) == 0
+    }
+
+    pub fn allows_kind(&self, part: &Part, kind: TraitKind) -> bool {
+        part.id(kind).is_none_or(self.allows)
+    }
+
+    pub fn accepts(&self, part: &Part, value: &Value) -> bool {
+        let mut traits = Traits::new();
+        part.add_traits(value, &mut traits);
+        traits.into_iter().all(self.allows)
+    }
+
+    /// The first value that `attempt` gives with only allowed traits, or else its last.
+    fn first_allowed(&mut self, part: &Part, attempt: impl Fn(&mut Self) -> Value) -> Value {
+        // What a container holds has had attempts of its own, and they would multiply.
+        let is_container = matches!(part.form, Form::Collection(_) | Form::Record { .. } | Form::Either(_));
+        for _ in 1..if is_container { ATTEMPTS_AT_A_CONTAINER } else { ATTEMPTS } {
+            let value = attempt(self);
+            if self.accepts(part, &value) {
+                return value;
+            }
+        }
+        attempt(self)
+    }
+
+    pub fn any(&mut self, part: &Part) -> Value {
+        self.first_allowed(part, |maker| maker.attempt(part))
+    }
+
+    pub fn varied(&mut self, part: &Part, base: &Value) -> Value {
+        self.first_allowed(part, |maker| maker.variation(part, base))
+    }
+
+    fn attempt(&mut self, part: &Part) -> Value {
+        if let Some(known) =
+            part.vocabulary.as_ref().filter(|_| !self.allows_kind(part, TraitKind::OtherValue) || !self.one_in(8))
+        {
+            return known[self.random.below(known.len())].clone();
+        }
+        if self.one_in(2)
+            && let Some(used) = self.random.pick(&self.used).filter(|used| part.holds(used)).cloned()
+        {
+            return match &part.form {
+                Form::Number(number) => number.beside(used.number().unwrap_or_default(), self.random),
+                _ => used,
+            };
+        }
+        let allows = self.allows;
+        match &part.form {
+            Form::OneOf(values) => values[self.random.below(values.len())].clone(),
+            Form::Number(number) => number.any(self.random),
+            Form::Text(text) => text.any(&|kind| part.id(kind).is_none_or(allows), self.random),
+            Form::Collection(collection) => {
+                match self.random.pick(&collection.samples).filter(|_| self.random.below(4) == 0) {
+                    Some(sample) => self.edited(part, collection, sample),
+                    None => self.fresh(part, collection, None),
+                }
+            }
+            Form::Record { fields, tag } => Value::holding(*tag, fields.iter().map(|field| self.any(field)).collect()),
+            Form::Either(options) => {
+                let is_null = |option: &Part| option.holds(&Value::Null) && !matches!(option.form, Form::Collection(_));
+                let chosen: Vec<&Part> = options.iter().filter(|option| !is_null(option) || self.one_in(3)).collect();
+                let option = self.random.pick(&chosen).copied().unwrap_or(&options[0]);
+                self.attempt(option)
+            }
+        }
+    }
+
+    fn variation(&mut self, part: &Part, base: &Value) -> Value {
+        let allows = self.allows;
+        match &part.form {
+            Form::Number(number) if part.vocabulary.is_none() && self.one_in(2) => {
+                number.beside(base.number().unwrap_or_default(), self.random)
+            }
+            Form::Text(text) if part.vocabulary.is_none() => text.varied(
+                &base.characters().unwrap_or_default(),
+                &|kind| part.id(kind).is_none_or(allows),
+                self.random,
+            ),
+            Form::Collection(collection) => self.edited(part, collection, &collection.layout.items(base)),
+            Form::Record { fields, tag } if part.holds(base) && !fields.is_empty() => {
+                let mut items = base.items().to_vec();
+                let place = self.random.below(fields.len());
+                items[place] = self.varied(&fields[place], &items[place]);
+                Value::holding(*tag, items)
+            }
+            Form::Either(options) => match options.iter().find(|option| option.holds(base)) {
+                Some(option) if !self.one_in(8) => self.variation(option, base),
+                _ => self.attempt(part),
+            },
+            _ => self.attempt(part),
+        }
+    }
+
+    fn length(&mut self, part: &Part, collection: &Collection) -> usize {
+        let usual =
+            collection.usual_length.filter(|_| !self.allows_kind(part, TraitKind::OtherLength) || self.one_in(2));
+        let length = collection.fixed_length.or(usual).unwrap_or_else(|| LENGTHS[self.random.below(LENGTHS.len())]);
+        if length == 0 && !self.allows_kind(part, TraitKind::Empty) { 2 } else { length }
+    }
+
+    /// A few items to choose from. Making them first lets an edit draw on them with nothing but random numbers.
+    fn stock(&mut self, item: &Part, count: usize) -> Vec<Value> {
+        (0..count.max(3)).map(|_| self.any(item)).collect()
+    }
+
+    pub fn fresh(&mut self, part: &Part, collection: &Collection, length: Option<usize>) -> Value {
+        let length = length.unwrap_or_else(|| self.length(part, collection));
+        if let Form::Collection(row) = &collection.item.form
+            && collection.is_table()
+        {
+            let is_sized = collection.fixed_length.or(collection.usual_length).is_some();
+            let mut height = if is_sized { length } else { length.min(4) };
+            let is_square = collection.is_square && (!self.allows_kind(part, TraitKind::NotSquare) || self.one_in(2));
+            let width = self.length(&collection.item, row);
+            let width = if row.fixed_length.or(row.usual_length).is_some() { width } else { width.min(5) };
+            if is_square && collection.fixed_length.is_none() {
+                height = width;
+            }
+            let is_ragged = part.id(TraitKind::Ragged).is_some_and(self.allows) && self.one_in(2);
+            let rows =
+                (0..height).map(|_| self.fresh(&collection.item, row, Some(width).filter(|_| !is_ragged))).collect();
+            return collection.value(rows, None);
+        }
+        // Some lists hold only negative numbers, which shows a search for the largest that starts from 0.
+        let mut stock = self.stock(&collection.item, 2 * length);
+        if self.one_in(6) && stock.iter().any(|item| item.number().is_some_and(|it| it < 0.0)) {
+            stock.retain(|item| item.number().is_some_and(|it| it < 0.0));
+        }
+        let mut next = stock.iter().cycle().cloned();
+        let items = sequence::fresh(length, self.random, &mut |_| next.next().unwrap_or(Value::Null));
+        self.arranged(part, collection, items, stock)
+    }
+
+    fn edited(&mut self, part: &Part, collection: &Collection, items: &[Value]) -> Value {
+        let is_sized = collection.fixed_length.is_some() || collection.usual_length.is_some();
+        let mut items = items[..if is_sized { items.len() } else { items.len().min(LONGEST_VARIED) }].to_vec();
+        if items.is_empty() {
+            return self.fresh(part, collection, None);
+        }
+        let stock = self.stock(&collection.item, 3);
+        if is_sized || self.one_in(2) {
+            for _ in 0..=self.random.below(2) {
+                let place = self.random.below(items.len());
+                items[place] = self.varied(&collection.item, &items[place]);
+            }
+        } else {
+            items = sequence::edited(&items, self.random, &mut |random| stock[random.below(stock.len())].clone());
+        }
+        self.arranged(part, collection, items, stock)
+    }
+
+    /// A collection that is made from a part of another.
+    pub fn part_of(&mut self, part: &Part, collection: &Collection, whole: &[Value]) -> Value {
+        let stock = self.stock(&collection.item, 3);
+        let items = sequence::part_of(whole, self.random, &mut |random| stock[random.below(stock.len())].clone());
+        self.arranged(part, collection, items, stock)
+    }
+
+    /// Takes out the repeats and the disorder that are not allowed. `spare` items take the place of repeats.
+    pub fn arranged(&mut self, part: &Part, collection: &Collection, items: Vec<Value>, spare: Vec<Value>) -> Value {
+        let is_unique =
+            matches!(collection.layout, Layout::Keyed { .. }) || !self.allows_kind(part, TraitKind::Repeats);
+        let unique_fields: Vec<usize> = match &collection.item.form {
+            Form::Record { fields, .. } => {
+                (0..fields.len()).filter(|at| !fields[*at].repeated.is_none_or(self.allows)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let clash = |one: &Value, other: &Value| {
+            is_unique && collection.key(one) == collection.key(other)
+                || unique_fields.iter().any(|at| one.items().get(*at) == other.items().get(*at))
+        };
+        let length = items.len();
+        let mut kept: Vec<Value> = Vec::new();
+        for item in items.into_iter().chain(spare) {
+            if kept.len() < length && !kept.iter().any(|other| clash(other, &item)) {
+                kept.push(item);
+            }
+        }
+        while collection.fixed_length.is_some_and(|fixed| kept.len() < fixed) {
+            kept.push(self.any(&collection.item));
+        }
+        kept.truncate(collection.fixed_length.unwrap_or(usize::MAX));
+        if !self.allows_kind(part, TraitKind::NotInOrder) || collection.is_of_keys() && self.one_in(6) {
+            collection.sort(&mut kept);
+        }
+        collection.value(kept, Some(self.random))
+    }
+}

@@ -1,0 +1,156 @@
+//! C and C++ as languages of the grader of calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use index_vec::IndexVec;
+
+use super::assignment::{self, ClassAssignment, Member, Reference};
+use super::grader::Grader;
+use super::syntax::outline::{Access, Body, Function, Outline};
+use super::syntax::{Sources, kinds, lexer, private_names};
+use super::toolchain::Compiler;
+use super::tools::{BuildMode, BuildOptions};
+use super::{handout, survey};
+use crate::calls::derive::Request;
+use crate::calls::{Backend, Graded, Interface, Language, Survey, Tools, Work};
+use crate::intake::{self, OwnFiles, Selection, Submission};
+use crate::manifest::Files;
+use crate::manifest::calls::Calls;
+use crate::model::CallableId;
+use crate::points::Points;
+use crate::text;
+
+pub struct Dialect {
+    is_c: bool,
+}
+
+pub static C: Dialect = Dialect { is_c: true };
+pub static CPP: Dialect = Dialect { is_c: false };
+
+struct Loaded {
+    assignment: ClassAssignment,
+    /// The place of each member's `[[function]]`.
+    entries: Vec<Option<usize>>,
+}
+
+fn sources(files: &Files) -> Sources {
+    files
+        .iter()
+        .filter(|(path, _)| kinds::is_source(path))
+        .map(|(path, bytes)| (path.clone(), text::decode(bytes)))
+        .collect()
+}
+
+impl Language for Dialect {
+    fn name(&self) -> &'static str {
+        if self.is_c { "c" } else { "cpp" }
+    }
+
+    fn has_written(&self, files: &Files) -> bool {
+        let has = |is_kind: fn(&str) -> bool| files.keys().any(|file| is_kind(file));
+        if self.is_c { has(kinds::is_c_unit) && !has(kinds::is_cpp_unit) } else { has(kinds::is_source) }
+    }
+
+    fn functions(&self, files: &Files) -> BTreeMap<String, Option<String>> {
+        let sources = sources(files);
+        let mut all: BTreeMap<String, Option<String>> = BTreeMap::new();
+        let is_public = |it: &&Function| !it.is_main() && it.access.is_none_or(|access| access == Access::Public);
+        for function in Outline::as_written(&sources).functions.iter().filter(is_public) {
+            let code = all.entry(function.qualified_name()).or_default();
+            if function.body != Body::None {
+                code.get_or_insert_default().push_str(&lexer::join(&lexer::code(function.code(&sources))));
+            }
+        }
+        all
+    }
+
+    fn survey(&self, request: &Request<'_>) -> Result<Survey> {
+        survey::propose(if self.is_c { &C } else { &CPP }, request)
+    }
+
+    fn checkers(&self, files: &Files) -> BTreeMap<String, String> {
+        Outline::as_written(&sources(files))
+            .functions
+            .iter()
+            .map(|it| (it.name.clone(), survey::declaration(it)))
+            .collect()
+    }
+
+    fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {
+        let assignment = assignment::load(calls)?;
+        let entry = |member: &Member| calls.functions.iter().position(|entry| entry.declares(&member.declaration));
+        Ok(Box::new(Loaded { entries: assignment.members.iter().map(entry).collect(), assignment }))
+    }
+}
+
+impl Interface for Loaded {
+    fn graded(&self) -> IndexVec<CallableId, Graded> {
+        let graded = |(it, entry): (&Member, &Option<usize>)| Graded {
+            id: it.id.clone(),
+            subject: it.subject.clone(),
+            points: it.points,
+            entry: *entry,
+        };
+        self.assignment.members.iter().zip(&self.entries).map(graded).collect()
+    }
+
+    fn rubric(&self) -> Vec<(String, Points)> {
+        let assignment = &self.assignment;
+        let mut rows = vec![
+            ("Builds".to_owned(), assignment.build_points),
+            ("Declarations".to_owned(), assignment.interface_points),
+        ];
+        rows.extend(assignment.members.iter().map(|member| (format!("`{}`", member.id), member.points)));
+        rows.extend(assignment.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
+        rows.extend([
+            ("Documentation".to_owned(), assignment.documentation_points()),
+            ("Style".to_owned(), assignment.style_points()),
+        ]);
+        rows
+    }
+
+    fn constraint_ids(&self) -> Vec<String> {
+        self.assignment.constraints.iter().map(|constraint| constraint.id.clone()).collect()
+    }
+
+    fn page(&self) -> String {
+        handout::page(&self.assignment)
+    }
+
+    fn wanted_files(&self) -> Option<Vec<&str>> {
+        Some(self.assignment.wanted_files())
+    }
+
+    fn select(&self, submission: &Submission) -> Result<Work> {
+        let assignment = &self.assignment;
+        // The course of the built-in assignment compiles its own list of files, and no other.
+        let own_files = (!self.is_built_in())
+            .then(|| OwnFiles { known: assignment.files(), include_folders: assignment.include_folders() });
+        let optional = assignment.optional_sources().collect();
+        let submitted =
+            intake::select(submission, &Selection { wanted: assignment.wanted_files(), optional, own_files })?;
+        Ok(Work { hash: submitted.hash(), submitted, folders: BTreeMap::new(), refusal: None })
+    }
+
+    /// There are none where the assignment prescribes the fields.
+    fn private_names(&self, sources: &Sources) -> BTreeSet<String> {
+        let assignment = &self.assignment;
+        let mut names = private_names::find(sources, |file| assignment.is_header(file));
+        names.retain(|name| {
+            assignment.fields.is_empty() && assignment.constants.iter().all(|constant| constant.name != *name)
+        });
+        names.retain(|name| assignment.members.iter().all(|member| member.name != *name));
+        names
+    }
+
+    fn is_built_in(&self) -> bool {
+        self.assignment.reference == Reference::Library
+    }
+
+    fn with_backend(&self, tools: Tools<'_>, work: &mut dyn FnMut(&dyn Backend) -> Result<()>) -> Result<()> {
+        let compiler = Compiler::find(tools.sandbox, tools.cache, self.assignment.compile_limits)?;
+        let mode = if tools.is_plain_build { BuildMode::Plain } else { BuildMode::Fast };
+        work(&Grader::new(&self.assignment, &compiler, BuildOptions { mode, is_side_by_side: tools.is_side_by_side }))
+    }
+}

@@ -1,0 +1,371 @@
+//! What a solution offers: its classes and modules, how each member is tried, and what it is worth.
+
+use super::Survey;
+use super::declared_types::fields;
+use crate::languages::cpp::assignment::{Access, Template, Types};
+use crate::languages::cpp::syntax::outline::{Body, Class, Function, Parameter};
+use crate::languages::cpp::syntax::parameters::split_extents;
+use crate::languages::cpp::syntax::{edit, kinds, lexer, paths, templates};
+use crate::languages::cpp::trial::Misfit;
+
+/// A template is tried with these, which its type parameters take in turn.
+const FIRST_TYPES: [[&str; 2]; 2] = [["int", "std::string"], ["std::string", "int"]];
+/// A function that compiles with none of them is tried with these.
+const SPARE_TYPES: [[&str; 2]; 2] = [["int", "int"], ["std::vector<int>", "std::vector<int>"]];
+/// The argument of a template parameter that is a number, mostly a capacity.
+const NUMBER: &str = "4";
+const HEAVIEST: usize = 6;
+
+pub struct Plan<'s> {
+    /// The classes come first.
+    pub owners: Vec<Owner<'s>>,
+}
+
+/// A class, or the free functions of one header and namespace.
+pub struct Owner<'s> {
+    pub class: Option<&'s Class>,
+    pub namespace: &'s str,
+    pub header: &'s str,
+    pub source: Option<&'s str>,
+    pub template: Option<Template>,
+    pub members: Vec<Member>,
+}
+
+pub struct Member {
+    pub function: Function,
+    /// The compiler supplies it for the solution.
+    pub is_supplied: bool,
+    /// It is a free function's own.
+    pub template: Option<Template>,
+    has_spare_types: bool,
+    /// Why it cannot be driven, if it cannot.
+    pub obstacle: Option<String>,
+    pub weight: u32,
+}
+
+/// As `[[function]]` names it.
+pub fn declaration(function: &Function) -> String {
+    let parameter = |it: &Parameter| {
+        let (r#type, extents) = split_extents(&it.r#type);
+        format!("{type} {}{extents}", it.name.as_deref().unwrap_or_default()).trim_end().to_owned()
+    };
+    let parameters: Vec<String> = function.parameters.iter().map(parameter).collect();
+    let constness = if function.is_const { " const" } else { "" };
+    format!("{} {}({}){constness}", function.returns, function.qualified_name(), parameters.join(", "))
+        .trim_start()
+        .to_owned()
+}
+
+/// Whether it is a class's only constructor, and neither takes nor does anything.
+fn does_what_the_compiler_would(survey: &Survey<'_>, function: &Function) -> bool {
+    let constructors = survey.outline.constructors(&function.name, None);
+    function.class.as_ref() == Some(&function.name)
+        && constructors.iter().all(|constructor| constructor.parameters.is_empty())
+        && survey.definition(function).is_some_and(|definition| survey.words_of(definition) == ["{", "}"])
+}
+
+fn template(list: &str, choices: &[[&str; 2]]) -> Template {
+    let parameters = templates::parameters(list);
+    let mut instances = Vec::new();
+    for types in choices {
+        let mut arguments: Vec<String> = Vec::new();
+        for (place, parameter) in parameters.iter().enumerate() {
+            let earlier = |word: &str| arguments.get(parameters.iter().position(|it| it.name == word)?).cloned();
+            arguments.push(match &parameter.default {
+                Some(default) if place > 0 || !parameter.is_type => edit::rename(default, earlier),
+                _ if parameter.is_type => types[place % 2].to_owned(),
+                _ => NUMBER.to_owned(),
+            });
+        }
+        if !instances.contains(&arguments) {
+            instances.push(arguments);
+        }
+    }
+    Template { parameters: list.to_owned(), instances }
+}
+
+/// The types as they are in each instance of a template.
+pub fn types_by_instance(types: &Types, template: Option<&Template>) -> Vec<Types> {
+    let Some(template) = template else { return vec![types.clone()] };
+    let in_instance = |instance: usize| {
+        let mut types = types.clone();
+        types.aliases.extend(template.meanings(instance));
+        types
+    };
+    (0..template.instances.len()).map(in_instance).collect()
+}
+
+fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template>) -> Option<String> {
+    let check = |types: &Types| {
+        for (place, parameter) in function.parameters.iter().enumerate() {
+            types.passing(&survey.with_std(&parameter.r#type), survey.length_parameter(function, place).is_some())?;
+        }
+        survey.returned_type(function).map_or(Ok(()), |written| types.returns(&written).map(drop))
+    };
+    types_by_instance(&survey.types, template).iter().try_for_each(check).err()
+}
+
+/// A member with more decisions and more code is worth more. What students are given is worth nothing.
+fn weight(survey: &Survey<'_>, function: &Function) -> u32 {
+    let Some(defined) = survey.definition(function) else { return 0 };
+    if survey.project.provided.contains(&defined.place.file) {
+        return 0;
+    }
+    let words = survey.words_of(defined);
+    let decisions = words.iter().filter(|word| matches!(**word, "if" | "for" | "while" | "case" | "?")).count();
+    (1 + decisions + words.len() / 30).min(HEAVIEST) as u32
+}
+
+impl Member {
+    fn is_constructor(&self) -> bool {
+        self.function.class.as_ref() == Some(&self.function.name)
+    }
+
+    /// Whether scripts make or end objects with it, though the assignment does not list it.
+    pub fn is_always_there(&self) -> bool {
+        self.function.name.starts_with('~') || self.is_supplied && self.function.parameters.is_empty()
+    }
+
+    /// Whether the compiler's own will do for a student, if it does the right thing.
+    pub fn may_be_supplied(&self) -> bool {
+        let Function { class, name, parameters, is_virtual, .. } = &self.function;
+        let is_copy = |it: &Parameter| {
+            class.as_ref().is_some_and(|class| lexer::code(&it.r#type).iter().any(|it| it.text == class))
+                && !it.r#type.contains("&&")
+                && !it.r#type.contains('*')
+        };
+        let is_special = match &parameters[..] {
+            [] => self.is_constructor() || name.starts_with('~'),
+            [only] => is_copy(only) && (self.is_constructor() || name == "operator="),
+            _ => false,
+        };
+        self.is_supplied || is_special && !is_virtual
+    }
+
+    fn declared(survey: &Survey<'_>, function: &Function, of_class: Option<&Template>) -> Self {
+        let own = function.template.as_ref().filter(|_| function.class.is_none());
+        let template = own.map(|list| template(list, &FIRST_TYPES));
+        Self {
+            function: function.clone(),
+            is_supplied: function.body == Body::Defaulted && !function.is_virtual
+                || does_what_the_compiler_would(survey, function),
+            obstacle: obstacle(survey, function, template.as_ref().or(of_class)),
+            has_spare_types: template.is_some(),
+            template,
+            weight: weight(survey, function),
+        }
+    }
+
+    /// `other` is the type of its one parameter.
+    fn implicit(class: &Class, name: &str, other: Option<&str>, returns: &str, weight: u32) -> Self {
+        let parameter = |r#type: &str| Parameter { r#type: r#type.into(), name: Some("other".into()), default: None };
+        let function = Function {
+            class: Some(class.name.clone()),
+            namespace: class.namespace().to_owned(),
+            name: name.to_owned(),
+            template: None,
+            access: Some(Access::Public),
+            parameters: other.map(parameter).into_iter().collect(),
+            returns: returns.to_owned(),
+            is_const: false,
+            is_static: false,
+            is_virtual: false,
+            is_outside: false,
+            parameter_list: 0..0,
+            head_end: 0,
+            body: Body::Defaulted,
+            place: class.place.clone(),
+        };
+        Self { function, is_supplied: true, template: None, has_spare_types: false, obstacle: None, weight }
+    }
+}
+
+/// What the compiler supplies for the solution, and a student may have to write.
+fn implicit_members(survey: &Survey<'_>, class: &Class, is_given: bool) -> Vec<Member> {
+    let name = class.name.as_str();
+    let mut members = Vec::new();
+    let has_fields = fields(&survey.outline, class).next().is_some();
+    let is_static_alone = !has_fields && survey.declared_in(class).all(|function| function.is_static);
+    if survey.is_abstract(class) || is_static_alone && class.bases.is_empty() {
+        return members;
+    }
+    if survey.declared_in(class).all(|function| function.name != name) {
+        members.push(Member::implicit(class, name, None, "", u32::from(has_fields && !is_given)));
+    }
+    // Where the solution has a container, a student may have memory to copy and to free.
+    let holds_many = fields(&survey.outline, class).any(|field| survey.text(&field.place).contains(['<', '[']));
+    let takes_its_like = |function: &Function| matches!(&function.parameters[..], [only] if only.r#type.contains(name));
+    let is_special =
+        |it: &Function| it.name.starts_with('~') || it.name == "operator=" || it.name == name && takes_its_like(it);
+    let manages_memory = holds_many && !is_given && !survey.declared_in(class).any(is_special);
+    // A copy of a pointer shares what it points to, which no student should be made to imitate.
+    let has_pointers =
+        fields(&survey.outline, class).any(|it| it.r#type.contains(['*', '&']) || it.r#type.contains("_ptr"));
+    if manages_memory && !has_pointers {
+        let other = format!("const {name}&");
+        members.push(Member::implicit(class, name, Some(&other), "", 1));
+        members.push(Member::implicit(class, "operator=", Some(&other), &format!("{name}&"), 1));
+    }
+    let is_destructor = |function: &&Function| function.name.starts_with('~');
+    let mut inherited = survey.lineage(class).skip(1).flat_map(|base| survey.declared_in(base)).filter(is_destructor);
+    if survey.declared_in(class).find(is_destructor).is_none() && !inherited.any(|it| it.is_virtual) {
+        members.push(Member::implicit(class, &format!("~{name}"), None, "", u32::from(manages_memory)));
+    }
+    members
+}
+
+/// The file that defines the members, or else the one that is named after their header.
+fn source_of<'s>(survey: &'s Survey<'_>, header: &'s str, members: &[Member]) -> Option<&'s str> {
+    if !kinds::is_header(header) {
+        return Some(header);
+    }
+    let defined = members.iter().filter_map(|member| survey.definition(&member.function)).map(|it| &it.place.file);
+    let stem = |file: &'s str| paths::without_extension(paths::file_name(file));
+    let namesakes = survey.project.sources.keys().filter(|file| stem(file) == stem(header));
+    defined.chain(namesakes).map(String::as_str).find(|file| kinds::is_unit(file))
+}
+
+impl<'s> Owner<'s> {
+    fn of_class(survey: &'s Survey<'_>, class: &'s Class) -> Self {
+        let template = class.template.as_ref().map(|list| template(list, &FIRST_TYPES));
+        let mut members = Vec::new();
+        for function in survey.members(class) {
+            let mut member = Member::declared(survey, function, template.as_ref());
+            if function.name == class.name && survey.is_abstract(class) {
+                member.obstacle = Some("its class is abstract, so it is tried through the derived classes".to_owned());
+            }
+            members.push(member);
+        }
+        let header = class.place.file.as_str();
+        let source = source_of(survey, header, &members);
+        let is_given = [Some(header), source].into_iter().flatten().all(|file| survey.project.provided.contains(file));
+        let (mut before, after): (Vec<_>, Vec<_>) = implicit_members(survey, class, is_given)
+            .into_iter()
+            .partition(|member| member.function.name == class.name && member.function.parameters.is_empty());
+        before.extend(members.into_iter().chain(after));
+        Self { class: Some(class), namespace: class.namespace(), header, source, template, members: before }
+    }
+}
+
+impl<'s> Plan<'s> {
+    pub fn of(survey: &'s Survey<'_>) -> Self {
+        let mut owners: Vec<_> = survey.classes.iter().map(|class| Owner::of_class(survey, class)).collect();
+        for function in survey.functions() {
+            let header = function.place.file.as_str();
+            let namespace = function.namespace.as_str();
+            let is_home = |it: &Owner<'_>| it.class.is_none() && (it.header, it.namespace) == (header, namespace);
+            let place = owners.iter().position(is_home).unwrap_or_else(|| {
+                owners.push(Owner {
+                    class: None,
+                    namespace,
+                    header,
+                    source: None,
+                    template: None,
+                    members: Vec::new(),
+                });
+                owners.len() - 1
+            });
+            owners[place].members.push(Member::declared(survey, function, None));
+        }
+        for place in survey.classes.len()..owners.len() {
+            let of_class = owners.iter().find(|it| it.header == owners[place].header).and_then(|it| it.source);
+            owners[place].source = source_of(survey, owners[place].header, &owners[place].members).or(of_class);
+        }
+        Self { owners }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.owners.iter().flat_map(|owner| &owner.members)
+    }
+
+    /// Whether any code of the students' can be called.
+    pub fn drives_anything(&self) -> bool {
+        self.members().any(|member| !member.is_supplied && member.obstacle.is_none() && member.weight > 0)
+    }
+
+    /// Changes the plan so that it has none of these calls. A template loses an instance before it loses a member.
+    pub fn avoid(&mut self, misfits: &[Misfit]) {
+        let mut unfit_instances = Vec::new();
+        for owner in &mut self.owners {
+            for member in &mut owner.members {
+                let own: Vec<_> = misfits.iter().filter(|it| it.declaration == declaration(&member.function)).collect();
+                let Some(first) = own.first() else { continue };
+                let fits = |instance: &usize| own.iter().all(|misfit| misfit.instance != *instance);
+                let template = member.template.as_ref().or(owner.template.as_ref());
+                let (fit, unfit): (Vec<_>, Vec<_>) = (0..template.map_or(1, |it| it.instances.len())).partition(fits);
+                match &mut member.template {
+                    Some(own) if !fit.is_empty() => {
+                        own.instances = fit.iter().map(|&it| own.instances[it].clone()).collect()
+                    }
+                    Some(own) if member.has_spare_types => {
+                        (*own, member.has_spare_types) = (template_with_spares(own), false);
+                    }
+                    None if !fit.is_empty() && !member.is_supplied => unfit_instances.extend(unfit),
+                    _ => member.obstacle = Some(format!("a call of it does not compile: {}", first.error)),
+                }
+            }
+        }
+        // Class templates use each other, so they keep the same instances.
+        if let Some(&unfit) = unfit_instances.iter().max() {
+            let templates = self.owners.iter_mut().filter_map(|owner| owner.template.as_mut());
+            for template in templates.filter(|it| it.instances.len() > 1) {
+                template.instances.remove(unfit);
+            }
+        }
+    }
+
+    /// Each member that no test can call, with the reason.
+    pub fn undriven(&self) -> Vec<String> {
+        let line = |member: &Member| {
+            let reason = member.obstacle.as_ref().filter(|_| !member.is_supplied)?;
+            Some(format!("{}: {reason}", member.function.qualified_name()))
+        };
+        self.members().filter_map(line).collect()
+    }
+}
+
+fn template_with_spares(tried: &Template) -> Template {
+    template(&tried.parameters, &SPARE_TYPES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::languages::cpp::survey::project::tests::project;
+
+    fn misfit(declaration: &str, instance: usize) -> Misfit {
+        Misfit { declaration: declaration.to_owned(), instance, error: "no".to_owned() }
+    }
+
+    #[test]
+    fn a_default_template_argument_follows_the_others() {
+        let instances = template("class T, class C = std::less<T>, int N", &FIRST_TYPES).instances;
+        assert_eq!(instances, [["int", "std::less<int>", "4"], ["std::string", "std::less<std::string>", "4"]]);
+    }
+
+    #[test]
+    fn a_template_loses_an_instance_before_it_loses_a_member() {
+        let header = "template <class T> class Box { T item; public: T half() { return item / 2; } void bad() {} };";
+        let project = project(&[("Box.h", header)], &[]);
+        let survey = Survey::of(&project);
+        let mut plan = Plan::of(&survey);
+        plan.avoid(&[misfit("T Box::half()", 1), misfit("void Box::bad()", 0), misfit("void Box::bad()", 1)]);
+        assert_eq!(plan.owners[0].template.as_ref().unwrap().instances, [["int"]]);
+        assert_eq!(plan.undriven(), ["Box::bad: a call of it does not compile: no"]);
+    }
+
+    #[test]
+    fn a_copy_that_would_share_its_contents_is_not_asked_for() {
+        let project = project(&[("A.h", "class A { std::shared_ptr<int> p; public: void add(int) {} };")], &[]);
+        let survey = Survey::of(&project);
+        assert_eq!(Plan::of(&survey).members().map(|it| &it.function.name).collect::<Vec<_>>(), ["A", "add", "~A"]);
+    }
+
+    #[test]
+    fn a_class_that_holds_a_container_must_be_copied_and_destroyed_rightly() {
+        let project = project(&[("Bag.h", "class Bag { std::vector<int> all; public: void add(int) {} };")], &[]);
+        let survey = Survey::of(&project);
+        let members: Vec<_> = Plan::of(&survey).members().map(|it| (it.function.name.clone(), it.weight)).collect();
+        assert_eq!(members, ["Bag", "add", "Bag", "operator=", "~Bag"].map(|name| (name.to_owned(), 1)));
+    }
+}

@@ -1,0 +1,112 @@
+//! Says what of a solution can be graded, once the compiler has taken a call of each function.
+
+use anyhow::Result;
+
+use super::Survey;
+use super::plan::{Plan, declaration};
+use super::project::Project;
+use crate::calls::derive::{Draft, Request};
+use crate::calls::{self, Language};
+use crate::exit::is_bad_input;
+use crate::languages::cpp::toolchain::Compiler;
+use crate::languages::cpp::{assignment, trial};
+use crate::manifest::calls::Function;
+use crate::points::Points;
+
+/// The compiler reports an error in a template once, so it may take several drafts to meet every call that has it.
+const MOST_DRAFTS: usize = 8;
+/// The solution is built by the first of these that it fits.
+const CPP_STANDARDS: [&str; 2] = ["-std=c++17", "-std=c++20"];
+const C_STANDARDS: [&str; 1] = ["-std=gnu17"];
+/// `-O2` takes half as long again to compile. With less, `std::min(row, SIZE)` does not link for a constant in a class.
+const OPTIMISATION: &str = "-O1";
+const INTERFACE_POINTS: f64 = 15.0;
+
+fn functions(survey: &Survey<'_>, plan: &Plan<'_>, first: &Plan<'_>) -> Vec<(String, Function)> {
+    let mut functions = Vec::new();
+    for (owner, at_first) in plan.owners.iter().zip(&first.owners) {
+        for (member, was) in owner.members.iter().zip(&at_first.members) {
+            let written = declaration(&member.function);
+            let takes_objects = survey.types.classes.iter().any(|class| written.contains(class.as_str()))
+                || survey.opaque.iter().any(|it| it.is_in(&written));
+            // A function that students are given is neither theirs to declare, nor needed to try theirs.
+            if owner.class.is_none() && member.weight == 0 && !takes_objects {
+                continue;
+            }
+            let untested = member.obstacle.is_some();
+            if member.is_supplied && member.is_always_there() && member.weight == 0 && !untested {
+                continue;
+            }
+            let [instances, usual] = [(member, owner), (was, at_first)]
+                .map(|(member, owner)| member.template.as_ref().or(owner.template.as_ref()).map(|it| &it.instances));
+            let weight = Points::try_from(if untested { 0.0 } else { f64::from(member.weight) }).unwrap_or_default();
+            let instances = instances.filter(|_| instances != usual).cloned().unwrap_or_default();
+            functions.push((
+                member.function.qualified_name(),
+                Function { untested, instances, ..Function::new(&declaration(&member.function), weight) },
+            ));
+        }
+    }
+    functions
+}
+
+fn proposal(survey: &Survey<'_>, plan: &Plan<'_>, standard: &str, examples: &str) -> calls::Survey {
+    let project = survey.project;
+    let folders = project.include_folders().into_iter().map(|folder| format!("-I{folder}"));
+    let flags: Vec<String> = [standard, "-Wall", OPTIMISATION].map(str::to_owned).into_iter().chain(folders).collect();
+    let mut behaviour_keys = "# Leaks, overflows and the use of freed memory are faults.\nmemory = true\n".to_owned();
+    let mut left_out = [project.left_out.clone(), survey.left_out.clone(), plan.undriven()].concat();
+    if survey.can_compare_files() {
+        behaviour_keys += "# What a call writes to a file is compared.\nfiles = true\n";
+    } else if survey.writes_files() {
+        left_out.push("what is written to files: the solution keeps a stream open".to_owned());
+    }
+    // Declarations that students are given earn them nothing.
+    let is_all_given = plan.owners.iter().all(|owner| project.provided.contains(owner.header));
+    calls::Survey {
+        functions: functions(survey, plan, &Plan::of(survey)),
+        solution: project.files(),
+        provided: project.provided.iter().cloned().collect(),
+        examples: examples.to_owned(),
+        build_keys: format!("flags = {}\n", toml::Value::from(flags)),
+        behaviour_keys,
+        optional_tables: include_str!("optional.toml"),
+        interface_points: if is_all_given { 0.0 } else { INTERFACE_POINTS },
+        left_out,
+    }
+}
+
+fn attempt(
+    language: &'static dyn Language,
+    request: &Request<'_>,
+    survey: &Survey<'_>,
+    standard: &str,
+) -> Result<calls::Survey> {
+    let mut plan = Plan::of(survey);
+    for _ in 0..MOST_DRAFTS {
+        if !plan.drives_anything() {
+            break;
+        }
+        let proposed = proposal(survey, &plan, standard, "");
+        let assignment = assignment::load(&Draft { language, request, survey: &proposed, found: "" }.calls()?)?;
+        let compiler = Compiler::find(request.tools.sandbox, request.tools.cache, assignment.compile_limits)?;
+        let misfits = trial::misfits(&assignment, &compiler)?;
+        if misfits.is_empty() {
+            break;
+        }
+        plan.avoid(&misfits);
+    }
+    Ok(proposal(survey, &plan, standard, &request.examples))
+}
+
+pub fn propose(language: &'static dyn Language, request: &Request<'_>) -> Result<calls::Survey> {
+    let project = Project::of(request.solutions[0].clone(), &request.provided);
+    let survey = Survey::of(&project);
+    let standards: &[&str] = if project.is_in_c() { &C_STANDARDS } else { &CPP_STANDARDS };
+    match (attempt(language, request, &survey, standards[0]), standards.get(1)) {
+        (Err(error), Some(later)) if is_bad_input(&error) => {
+            attempt(language, request, &survey, later).map_err(|_| error)
+        }
+        (proposed, _) => proposed,
+    }
+}

@@ -1,0 +1,373 @@
+//! Assignments of Python functions and classes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use index_vec::IndexVec;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::survey;
+use crate::files::extension;
+use crate::manifest::calls::Calls;
+use crate::manifest::checked::{self, AllLimits, Checked, Name, find, mistake};
+use crate::manifest::constraint::{Construct, Demand, WrittenConstraint, demand_of};
+use crate::manifest::kit::Kit;
+use crate::manifest::{Files, MANIFEST, provided_files};
+use crate::model::{CallableId, Shape};
+use crate::points::Points;
+use crate::sandbox::Limits;
+use crate::text;
+
+const DEFAULT_BUDGET_SECONDS: u64 = 30;
+
+pub struct PythonAssignment {
+    /// The text of each module that students write, by its file.
+    pub solution: BTreeMap<String, String>,
+    /// The files that are laid over each submission.
+    pub provided: BTreeMap<String, Vec<u8>>,
+    /// The modules of each further solution.
+    pub other_solutions: Vec<BTreeMap<String, String>>,
+    /// The text of the instructor's scripts, and of those that `init` kept.
+    pub examples: String,
+    pub found: String,
+    /// Its file lists the values to try, as format 1 does.
+    pub is_listed: bool,
+    pub seed: u64,
+    /// With a kit, `solution` holds only the starter files.
+    pub kit: Option<Arc<Kit>>,
+    pub build_points: Points,
+    pub interface_points: Points,
+    pub docstring_points: Points,
+    pub naming_points: Points,
+    pub partial_credit: f64,
+    pub tolerance: f64,
+    pub limits: Limits,
+    pub budget_seconds: u64,
+    pub functions: IndexVec<CallableId, Function>,
+    pub constraints: Vec<Constraint>,
+    /// Its name in messages, and its text.
+    manifest: (String, String),
+}
+
+/// The functions as a file of format 1 has them. For format 2 they are made from the solution, and a kit stores them.
+#[derive(Serialize, Deserialize)]
+pub struct Description {
+    pub function: Vec<Function>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Function {
+    /// As `gcd` or `Stack.push`.
+    pub name: Name,
+    pub file: Name,
+    pub points: Points,
+    #[serde(default)]
+    pub form: Form,
+    /// The classes on whose objects it is called, or whose objects it makes. Left out, its own.
+    #[serde(default)]
+    pub classes: Vec<String>,
+    #[serde(default)]
+    pub result: Gives,
+    /// The class of the object that it returns, which the rest of a script may use.
+    pub creates: Option<String>,
+    #[serde(default)]
+    pub prints: bool,
+    pub rule: Option<String>,
+    #[serde(default)]
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    /// A function, a method or a constructor.
+    #[default]
+    Call,
+    /// It is called on its class.
+    Static,
+    Property,
+    Setter,
+    /// Data of an object, which has no code of its own.
+    Attribute,
+}
+
+/// What is compared of a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gives {
+    #[default]
+    Value,
+    Nothing,
+    /// What it yields.
+    Items,
+    /// The start of what it yields without end.
+    FirstItems,
+    ItemsInAnyOrder,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    /// With its stars, if it has any.
+    pub name: Name,
+    /// Python expressions, the plainest first.
+    #[serde(default)]
+    pub values: Vec<Name>,
+    /// Values are made for it, in format 2.
+    #[serde(default)]
+    pub made: bool,
+    /// What they are made from, where the examples do not say.
+    #[serde(skip)]
+    pub shape: Option<Shape>,
+    /// The class whose objects are passed.
+    pub object: Option<String>,
+    #[serde(default)]
+    pub optional: bool,
+    /// It is passed by its name.
+    #[serde(default)]
+    pub keyword: bool,
+    /// What a list, a set or a dict holds after the call is compared.
+    #[serde(default)]
+    pub compare_after: bool,
+    /// A smaller number, or a shorter list or text, is put to no student.
+    pub at_least: Option<i64>,
+}
+
+pub struct Constraint {
+    pub id: String,
+    pub demand: Demand,
+    pub construct: Construct,
+    /// A function, a class or a file. Without one, it is about all graded code.
+    pub part: Option<String>,
+    pub points: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "format")]
+    _format: IgnoredAny,
+    #[serde(rename = "name")]
+    _name: IgnoredAny,
+    #[serde(rename = "kind")]
+    _kind: IgnoredAny,
+    #[serde(default, rename = "hidden")]
+    _hidden: IgnoredAny,
+    #[serde(default, rename = "equivalent")]
+    _equivalent: IgnoredAny,
+    #[serde(default, rename = "manual")]
+    _manual: IgnoredAny,
+    #[serde(default, rename = "accept")]
+    _accept: IgnoredAny,
+    #[serde(default)]
+    seed: u64,
+    #[serde(default, rename = "language")]
+    _language: IgnoredAny,
+    #[serde(default)]
+    provided: Vec<Name>,
+    #[serde(default, rename = "total")]
+    _total: IgnoredAny,
+    build: Part,
+    interface: Part,
+    behaviour: Behaviour,
+    documentation: Option<Documentation>,
+    style: Option<Style>,
+    #[serde(default)]
+    limits: AllLimits,
+    #[serde(rename = "function")]
+    _function: IgnoredAny,
+    #[serde(default)]
+    constraint: Vec<Spanned<WrittenConstraint>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Part {
+    points: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Behaviour {
+    partial_credit: Spanned<f64>,
+    tolerance: Spanned<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Documentation {
+    docstrings: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Style {
+    names: Points,
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|it: char| !it.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+}
+
+impl Function {
+    pub fn subject(&self) -> &str {
+        self.name.get_ref()
+    }
+
+    pub fn class(&self) -> Option<&str> {
+        self.subject().split_once('.').map(|(class, _)| class)
+    }
+
+    /// Its name without its class.
+    pub fn own_name(&self) -> &str {
+        self.subject().rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.own_name() == "__init__"
+    }
+
+    /// What follows `behaviour/` in the id of its check.
+    pub fn id(&self) -> String {
+        format!("{}{}", self.name, if self.form == Form::Setter { "=" } else { "" })
+    }
+
+    fn check(&self, solution: &BTreeMap<String, String>) -> Checked<()> {
+        find("module of the solution", &self.file, solution.keys().map(String::as_str).enumerate())?;
+        let classes = self.classes.iter().chain(&self.creates).map(String::as_str);
+        if !self.subject().splitn(2, '.').chain(classes).all(is_identifier) {
+            return Err(mistake(&self.name, "expected names such as gcd or Stack.push"));
+        }
+        if self.form != Form::Call && self.class().is_none() {
+            return Err(mistake(&self.name, "only a member of a class has a `form`"));
+        }
+        for parameter in &self.parameters {
+            if !is_identifier(parameter.name.get_ref().trim_start_matches('*')) {
+                return Err(mistake(&parameter.name, "expected the name of a parameter"));
+            }
+            if !parameter.takes_data() && parameter.object.is_none() && !parameter.optional {
+                return Err(mistake(&parameter.name, "a parameter needs `values`, or the class of an `object`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Parameter {
+    pub fn takes_data(&self) -> bool {
+        self.made || !self.values.is_empty()
+    }
+}
+
+impl Constraint {
+    pub fn subject(&self) -> &str {
+        self.part.as_deref().unwrap_or("all files")
+    }
+
+    pub fn rule(&self) -> String {
+        self.demand.sentence(self.part.as_deref(), &self.construct)
+    }
+
+    fn new(table: &Spanned<WrittenConstraint>, functions: &[Function]) -> Checked<Self> {
+        let (demand, what, id) = demand_of(table)?;
+        let construct = match Construct::common(what.get_ref()) {
+            Some(construct) => construct,
+            _ if what.get_ref().split('.').all(is_identifier) => Construct::Name(what.to_string()),
+            _ => return Err(mistake(what, "expected a name such as sorted, a module, loop, recursion or global")),
+        };
+        let written = table.get_ref();
+        if let Some(part) = &written.r#in {
+            let names = functions.iter().flat_map(|it| [it.subject(), it.file.get_ref()].into_iter().chain(it.class()));
+            find("function, class or file", part, names.enumerate())?;
+        }
+        Ok(Self { id, demand, construct, part: written.r#in.as_ref().map(Name::to_string), points: written.points })
+    }
+}
+
+/// Whether a file is a module that can be imported by its name alone.
+pub fn is_module(path: &str) -> bool {
+    extension(path) == "py" && !path.contains('/')
+}
+
+/// The text of each module among some files.
+pub fn modules(files: &Files) -> BTreeMap<String, String> {
+    files.iter().filter(|(path, _)| is_module(path)).map(|(path, bytes)| (path.clone(), text::decode(bytes))).collect()
+}
+
+impl PythonAssignment {
+    pub fn load(calls: &Calls) -> Result<Self> {
+        let mut assignment = calls.folder.parse(MANIFEST, |text| Self::from_manifest(text, calls))?;
+        assignment.manifest.0 = calls.folder.describe(MANIFEST);
+        for files in &calls.solutions[1..] {
+            let mut others = modules(files);
+            if let ([file], 1) = (&assignment.graded_files()[..], others.len()) {
+                others = others.into_values().map(|text| ((*file).to_owned(), text)).collect();
+            }
+            assignment.other_solutions.push(assignment.solution.clone().into_iter().chain(others).collect());
+        }
+        Ok(assignment)
+    }
+
+    fn from_manifest(text: &str, calls: &Calls) -> Checked<Self> {
+        let file: File = toml::from_str(text)?;
+        let files = &calls.solutions[0];
+        let provided = provided_files(&file.provided, files)?;
+        let mut solution = modules(files);
+        solution.retain(|path, _| !provided.contains(path));
+        let functions = match &calls.kit {
+            _ if calls.is_described => toml::from_str::<Description>(text)?.function,
+            Some(kit) => toml::from_str::<Description>(&kit.description)?.function,
+            None => survey::describe(calls, &solution)?,
+        };
+        for (place, function) in functions.iter().enumerate() {
+            function.check(&solution)?;
+            if functions[..place].iter().any(|earlier| earlier.id() == function.id()) {
+                return Err(mistake(&function.name, "this function is listed twice"));
+            }
+        }
+        let mut constraints: Vec<Constraint> = Vec::new();
+        for table in file.constraint.iter().filter(|_| !calls.is_checker) {
+            let constraint = Constraint::new(table, &functions)?;
+            if constraints.iter().any(|earlier| earlier.id == constraint.id) {
+                return Err(mistake(table, "this constraint is listed twice"));
+            }
+            constraints.push(constraint);
+        }
+        Ok(Self {
+            solution,
+            provided: provided.into_iter().map(|path| (path.clone(), files[&path].clone())).collect(),
+            other_solutions: Vec::new(),
+            examples: calls.examples.clone(),
+            found: calls.found.clone(),
+            is_listed: calls.is_described,
+            seed: file.seed,
+            kit: calls.kit.clone(),
+            build_points: file.build.points,
+            interface_points: file.interface.points,
+            docstring_points: file.documentation.map(|it| it.docstrings).unwrap_or_default(),
+            naming_points: file.style.map(|it| it.names).unwrap_or_default(),
+            partial_credit: checked::fraction("partial_credit", &file.behaviour.partial_credit)?,
+            tolerance: checked::fraction("tolerance", &file.behaviour.tolerance)?,
+            limits: checked::limits(&file.limits.run, Limits::RUN)?,
+            budget_seconds: checked::amount(&file.limits.budget_seconds, DEFAULT_BUDGET_SECONDS)?,
+            functions: functions.into(),
+            constraints,
+            manifest: (String::new(), text.to_owned()),
+        })
+    }
+
+    /// The file and the line at which something was written.
+    pub fn place_of(&self, written: &Name) -> String {
+        format!("{}:{}", self.manifest.0, text::line_of(&self.manifest.1, written.span().start))
+    }
+
+    /// The files that hold graded functions, each once.
+    pub fn graded_files(&self) -> Vec<&str> {
+        let is_graded = |file: &&String| self.functions.iter().any(|function| function.file.get_ref() == *file);
+        self.solution.keys().filter(is_graded).map(String::as_str).collect()
+    }
+}

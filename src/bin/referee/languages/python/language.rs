@@ -1,0 +1,125 @@
+//! Python as a language of the grader of calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use index_vec::IndexVec;
+
+use super::assignment::{Function, PythonAssignment, modules};
+use super::grader::Grader;
+use super::outline::{Definition, Outline};
+use super::session::Host;
+use super::{Interpreter, files, interface, starter, survey};
+use crate::cache::Key;
+use crate::calls::derive::Request;
+use crate::calls::{Backend, Graded, Interface, Language, Sources, Survey, Tools, Work};
+use crate::files::extension;
+use crate::intake::{Project, Submission, SubmittedFiles, Tree};
+use crate::manifest::Files;
+use crate::manifest::calls::Calls;
+use crate::model::CallableId;
+use crate::points::Points;
+
+pub struct Python;
+
+struct Loaded {
+    assignment: PythonAssignment,
+    /// The place of each function's `[[function]]`. There are none in format 1.
+    entries: Vec<usize>,
+}
+
+impl Language for Python {
+    fn name(&self) -> &'static str {
+        "python"
+    }
+
+    fn has_written(&self, files: &Files) -> bool {
+        files.keys().any(|file| extension(file) == "py")
+    }
+
+    fn functions(&self, files: &Files) -> BTreeMap<String, Option<String>> {
+        let sources = modules(files);
+        let code = |it: &Definition| sources[&it.file][it.code.span.clone()].split_whitespace().collect();
+        Outline::of(&sources).definitions.iter().map(|it| (it.subject(), Some(code(it)))).collect()
+    }
+
+    fn survey(&self, request: &Request<'_>) -> Result<Survey> {
+        survey::propose(request)
+    }
+
+    fn checkers(&self, files: &Files) -> BTreeMap<String, String> {
+        survey::declarations(&modules(files)).into_iter().collect()
+    }
+
+    fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {
+        let entries = (0..calls.functions.len()).filter(|at| !calls.functions[*at].untested).collect();
+        Ok(Box::new(Loaded { assignment: PythonAssignment::load(calls)?, entries }))
+    }
+}
+
+impl Interface for Loaded {
+    fn graded(&self) -> IndexVec<CallableId, Graded> {
+        let graded = |(place, it): (usize, &Function)| Graded {
+            id: it.id(),
+            subject: it.subject().to_owned(),
+            points: it.points,
+            entry: self.entries.get(place).copied(),
+        };
+        self.assignment.functions.iter().enumerate().map(graded).collect()
+    }
+
+    fn rubric(&self) -> Vec<(String, Points)> {
+        let assignment = &self.assignment;
+        let mut rows = vec![
+            ("No syntax errors".to_owned(), assignment.build_points),
+            ("Names".to_owned(), assignment.interface_points),
+        ];
+        rows.extend(assignment.functions.iter().map(|function| (format!("`{}`", function.id()), function.points)));
+        rows.extend(assignment.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
+        rows.extend([
+            ("Docstrings".to_owned(), assignment.docstring_points),
+            ("PEP 8 names".to_owned(), assignment.naming_points),
+        ]);
+        rows
+    }
+
+    fn constraint_ids(&self) -> Vec<String> {
+        self.assignment.constraints.iter().map(|constraint| constraint.id.clone()).collect()
+    }
+
+    fn page(&self) -> String {
+        starter::page(&self.assignment)
+    }
+
+    fn wanted_files(&self) -> Option<Vec<&str>> {
+        None
+    }
+
+    fn select(&self, submission: &Submission) -> Result<Work> {
+        let project = Project::read(&Tree::of(submission)?)?;
+        let files::Chosen { sources, folders, missing, repairs } = files::choose(&self.assignment, &project);
+        let texts = sources.iter().flat_map(|(file, text)| [file, text]);
+        let hash = Key::default().with_all(texts).with_all(&missing).with_all(&project.refusal).hex();
+        let absent = missing.into_iter().map(|file| (file, String::new())).collect();
+        Ok(Work {
+            hash,
+            submitted: SubmittedFiles { files: sources, absent, repairs, ..SubmittedFiles::default() },
+            folders,
+            refusal: project.refusal,
+        })
+    }
+
+    fn private_names(&self, _: &Sources) -> BTreeSet<String> {
+        BTreeSet::new()
+    }
+
+    fn is_built_in(&self) -> bool {
+        false
+    }
+
+    fn with_backend(&self, tools: Tools<'_>, work: &mut dyn FnMut(&dyn Backend) -> Result<()>) -> Result<()> {
+        let interpreter = &Interpreter::find()?;
+        let host = Host { sandbox: tools.sandbox, interpreter, limits: &self.assignment.limits };
+        work(&Grader::new(interface::Interface::new(&self.assignment, &[])?, host, tools.repair)?)
+    }
+}

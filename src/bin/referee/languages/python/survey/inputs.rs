@@ -1,0 +1,173 @@
+//! Works out what each parameter takes, or asks for an example of it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::members::{Input, Member};
+use super::types;
+use crate::inputs;
+use crate::languages::python::assignment::{Form, Gives};
+use crate::languages::python::constants::reached_code;
+use crate::languages::python::examples::{Argument, Call};
+use crate::languages::python::execute::{Sources, uses_files};
+use crate::languages::python::outline::Outline;
+use crate::model::{Shape, Tag, Value};
+use crate::text::pattern;
+
+const COMPARISONS: [&str; 6] = ["__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"];
+
+pub struct Inputs<'a> {
+    pub outline: &'a Outline,
+    pub sources: &'a Sources,
+    /// All that the solution offers.
+    pub members: &'a [Member],
+    /// The examples. They name members by their places.
+    pub calls: Vec<Call>,
+}
+
+fn is_file_name(value: &Value) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w/-]+\.[a-zA-Z]{1,4}$"));
+    value.characters().is_some_and(|text| NAME.is_match(&text))
+}
+
+impl Inputs<'_> {
+    /// What the examples give a parameter of this name, in the members for which `is_wanted` holds.
+    fn given(&self, name: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<&Argument> {
+        let calls = self.calls.iter().filter(|call| is_wanted(call.function));
+        let arguments = calls
+            .flat_map(|call| call.arguments.iter().map(|(at, it)| (&self.members[call.function].parameters[*at], it)));
+        arguments.filter(|(input, _)| input.declared.name == name).map(|(_, argument)| argument).collect()
+    }
+
+    fn shape(&self, place: usize, input: &Input, samples: &[&Value]) -> Option<Shape> {
+        let member = &self.members[place];
+        let hinted =
+            input.declared.hint.as_deref().and_then(types::shape_of).filter(|_| !input.declared.name.starts_with('*'));
+        let opens_files =
+            || member.definition.as_ref().is_some_and(|it| uses_files(&reached_code(it, self.outline, self.sources)));
+        if samples.iter().any(|sample| !sample.is_container() || sample.length() > 0) {
+            return Some(match hinted {
+                _ if samples.iter().all(|it| is_file_name(it)) && opens_files() => Shape::OneOf(
+                    samples
+                        .iter()
+                        .copied()
+                        .cloned()
+                        .chain([Value::text(&format!("other_{}", samples[0].characters()?.replace('/', "_")))])
+                        .collect(),
+                ),
+                Some(Shape::Real) if samples.iter().all(|it| it.number().is_some()) => Shape::Real,
+                _ => Shape::Unknown,
+            });
+        }
+        // A method with no example of its own takes what a namesake in its class was given.
+        let is_beside = |other: usize| {
+            !member.classes.is_empty()
+                && self.members[other].classes == member.classes
+                && self.members[other].name() != "__init__"
+        };
+        let is_shown = !samples.is_empty()
+            || member.name() != "__init__"
+                && self.given(&input.declared.name, is_beside).iter().any(|it| it.class.is_none());
+        let default =
+            input.declared.default.as_ref().filter(|it| !matches!(it, Value::Null | Value::Tagged(Tag::Code, _)));
+        let by_default = default.filter(|it| !it.is_container() || it.length() > 0).map(|it| inputs::shape_of(&[it]));
+        hinted.or(is_shown.then_some(Shape::Unknown)).or(by_default)
+    }
+
+    fn filled(&self, place: usize, input: &Input) -> Input {
+        let member = &self.members[place];
+        let name = &input.declared.name;
+        let given = self.given(name, |other| other == place);
+        // A method that is shown with an object of a subclass takes those of its own class too.
+        let own_class = member.definition.as_ref().and_then(|definition| definition.class.as_ref());
+        let mut object = given.iter().find_map(|it| it.class.as_ref()).map(|class| {
+            let is_base = |own: &&String| self.outline.lineage(class).iter().any(|it| it.name == **own);
+            own_class.filter(|own| is_base(own) && member.classes.contains(own)).unwrap_or(class).clone()
+        });
+        if given.is_empty() && !name.starts_with('*') {
+            let hint = input.declared.hint.as_deref().unwrap_or_default().trim_matches(['"', '\'']);
+            let is_operand = member.name().starts_with("__")
+                && member.parameters.len() == 1
+                && (name == "other" || COMPARISONS.contains(&member.name()));
+            let takes_its_like = hint == "Self" || is_operand && matches!(hint, "" | "object");
+            object = self.outline.class(hint).map(|class| class.name.clone()).or(member
+                .classes
+                .first()
+                .cloned()
+                .filter(|_| takes_its_like));
+        }
+        let samples: Vec<&Value> = given.iter().filter(|it| it.class.is_none()).map(|it| &it.value).collect();
+        Input {
+            declared: input.declared.clone(),
+            shape: self.shape(place, input, &samples).filter(|_| object.is_none() || !samples.is_empty()),
+            is_by_name: input.is_optional() && given.iter().any(|it| it.is_by_name) && !name.starts_with('*'),
+            object,
+        }
+    }
+
+    /// A member with all that is known of its parameters.
+    pub fn member(&self, place: usize) -> Member {
+        let member = &self.members[place];
+        Member {
+            parameters: member.parameters.iter().map(|input| self.filled(place, input)).collect(),
+            ..member.clone()
+        }
+    }
+
+    /// The members that can be called, and why each of the others cannot.
+    pub fn choose(&self) -> (Vec<Member>, Vec<String>) {
+        let mut graded = Vec::new();
+        let mut left_out = Vec::new();
+        for place in 0..self.members.len() {
+            let member = self.member(place);
+            let is_unknown = |input: &&Input| input.shape.is_none() && input.object.is_none() && !input.is_optional();
+            let shows_the_object = |other: &Member| {
+                other.classes == member.classes
+                    && other.result != Gives::Nothing
+                    && other.form != Form::Attribute
+                    && other.name() != "__init__"
+            };
+            let has_example = self.calls.iter().any(|call| call.function == place);
+            if let Some(input) = member.parameters.iter().find(is_unknown) {
+                left_out.push(format!(
+                    "{}, because nothing shows what `{}` holds. Please give an example of it with --examples FILE.",
+                    member.subject, input.declared.name
+                ));
+            } else if member.form != Form::Attribute
+                || member.is_promised
+                || has_example
+                || !self.members.iter().any(shows_the_object)
+            {
+                graded.push(member);
+            }
+        }
+        let unmade = keep_what_can_be_made(&mut graded).into_iter().filter(|member| member.form != Form::Attribute);
+        left_out.extend(
+            unmade.map(|member| format!("{}, because it needs an object that cannot be made.", member.subject)),
+        );
+        (graded, left_out)
+    }
+}
+
+/// Takes out the members that need an object of a class with no constructor among the others, and gives them.
+fn keep_what_can_be_made(graded: &mut Vec<Member>) -> Vec<Member> {
+    let mut removed = Vec::new();
+    loop {
+        let made: Vec<String> =
+            graded.iter().filter(|it| it.name() == "__init__").flat_map(|it| it.classes.clone()).collect();
+        let before = removed.len();
+        removed.extend(graded.extract_if(.., |member| {
+            let is_made = |class: &String| made.contains(class);
+            member.creates.take_if(|class| !is_made(class));
+            let has_receiver =
+                member.classes.is_empty() || member.form == Form::Static || member.classes.iter().any(is_made);
+            let can_be_given =
+                |it: &Input| it.is_optional() || it.shape.is_some() || it.object.as_ref().is_some_and(is_made);
+            !has_receiver || !member.parameters.iter().all(can_be_given)
+        }));
+        if removed.len() == before {
+            return removed;
+        }
+    }
+}

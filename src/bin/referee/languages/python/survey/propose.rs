@@ -1,0 +1,143 @@
+//! Says what of a solution can be graded, once trials have shown what its functions give.
+
+use anyhow::Result;
+
+use super::learn::Answers;
+use super::members::{self, Member};
+use crate::calls::derive::{Draft, Request};
+use crate::calls::{Survey, with_grader};
+use crate::exit::bad_input;
+use crate::files::extension;
+use crate::languages::python::assignment::{Form, is_module};
+use crate::languages::python::execute::Sources;
+use crate::languages::python::outline::Outline;
+use crate::languages::python::{Python, examples, syntax};
+use crate::manifest::calls::Function;
+use crate::manifest::checked::made_up;
+use crate::manifest::{EXAMPLES, Files, is_within};
+use crate::model::CallableId;
+use crate::points::Points;
+use crate::text;
+
+/// A result may turn out to be an iterator, and then an endless one.
+const MOST_DRAFTS: usize = 4;
+const INTERFACE_POINTS: f64 = 5.0;
+
+/// A longer function earns more, within bounds.
+fn weight(member: &Member) -> u32 {
+    let Some(definition) = &member.definition else { return u32::from(member.form != Form::Attribute) };
+    let branches = ["if_statement", "for_statement", "while_statement", "for_in_clause", "try_statement"];
+    2 + branches.iter().filter(|kind| definition.code.kinds.contains_key(*kind)).count().min(2) as u32
+}
+
+/// The instructor's examples, and after them the doctests, as far as each can be read.
+fn with_doctests(given: &str, members: &[Member], outline: &Outline, sources: &Sources) -> Result<String> {
+    let signatures: Vec<_> = members.iter().map(Member::signature).collect();
+    if let Some((line, cause)) = examples::read(&signatures, &[], given).errors.first() {
+        return Err(bad_input(format!("{EXAMPLES}:{line}: {cause}")));
+    }
+    let mut text = given.to_owned();
+    let docstrings =
+        outline.definitions.iter().map(|it| &it.docstring).chain(outline.classes.iter().map(|it| &it.docstring));
+    for docstring in docstrings.flatten().cloned().chain(sources.values().filter_map(|it| syntax::module_docstring(it)))
+    {
+        let code = examples::of_docstring(&docstring);
+        let read = examples::read(&signatures, &[], &code);
+        let good_lines = read.errors.first().map_or(usize::MAX, |(line, _)| line - 1);
+        if !read.scripts.is_empty() {
+            text += if text.is_empty() { "# From a docstring.\n" } else { "\n\n# From a docstring.\n" };
+            text.extend(code.lines().take(good_lines).map(|line| format!("{line}\n")));
+        }
+    }
+    Ok(text)
+}
+
+/// The files to keep, the modules among them that students write, and what is left out.
+fn sort_files(request: &Request<'_>) -> Result<(Files, Sources, Vec<String>)> {
+    let (mut files, mut sources, mut left_out) = (Files::new(), Sources::new(), Vec::new());
+    for (path, bytes) in &request.solutions[0] {
+        let is_test = path.starts_with("test_") || path.ends_with("_test.py") || path == "conftest.py";
+        if request.provided.iter().any(|named| is_within(path, named)) {
+            files.insert(path.clone(), bytes.clone());
+        } else if is_module(path) && !is_test {
+            if let Some(line) = syntax::first_error(&text::decode(bytes)) {
+                return Err(bad_input(format!("{path}:{line}: this is not Python")));
+            }
+            sources.insert(path.clone(), text::decode(bytes));
+            files.insert(path.clone(), bytes.clone());
+        } else if extension(path) == "py" {
+            let cause = if is_test { "it holds tests" } else { "it is in a subfolder; give it with --provided" };
+            left_out.push(format!("{path}: {cause}"));
+        }
+    }
+    Ok((files, sources, left_out))
+}
+
+pub fn propose(request: &Request<'_>) -> Result<Survey> {
+    let (solution, sources, unread) = sort_files(request)?;
+    let outline = Outline::of(&sources);
+    let at_first = members::members(&outline, &|file| sources[file].clone());
+    let mut members = at_first.clone();
+    let mut survey = Survey {
+        functions: Vec::new(),
+        solution,
+        provided: request.provided.clone(),
+        examples: String::new(),
+        build_keys: String::new(),
+        behaviour_keys: String::new(),
+        optional_tables: include_str!("optional.toml"),
+        interface_points: INTERFACE_POINTS,
+        left_out: Vec::new(),
+    };
+    for _ in 0..MOST_DRAFTS {
+        survey.examples = with_doctests(&request.examples, &members, &outline, &sources)?;
+        let (graded, left_out) = super::inputs(&outline, &sources, &members, &survey.examples).choose();
+        survey.left_out = [unread.clone(), left_out].concat();
+        let place_of = |member: &Member| {
+            at_first.iter().position(|it| it.declaration() == member.declaration()).unwrap_or_default()
+        };
+        let entry = |member: &Member| {
+            let result = (member.result != at_first[place_of(member)].result)
+                .then(|| toml::Value::try_from(member.result).ok())
+                .flatten();
+            let weight = Points::try_from(f64::from(weight(member))).unwrap_or_default();
+            let result = result.as_ref().and_then(toml::Value::as_str).map(made_up);
+            (
+                member.subject.clone(),
+                Function {
+                    prints: true,
+                    result,
+                    creates: member.creates.clone(),
+                    ..Function::new(&member.declaration(), weight)
+                },
+            )
+        };
+        survey.functions = graded.iter().map(entry).collect();
+        if graded.is_empty() {
+            break;
+        }
+        let made: Vec<String> =
+            graded.iter().filter(|it| it.name() == "__init__").flat_map(|it| it.classes.clone()).collect();
+        let alone = Request { solutions: request.solutions[..1].to_vec(), ..request.clone() };
+        let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
+        let learnt = with_grader(&draft, request.tools, |grader| {
+            let suite = grader.suite()?;
+            let answers =
+                graded.iter().enumerate().map(|(id, member)| (Answers { suite, id: CallableId::new(id) }, member));
+            Ok(answers
+                .map(|(it, member)| (it.result(member), it.creates(member, &made), it.prints()))
+                .collect::<Vec<_>>())
+        })?;
+        let mut has_changed = false;
+        for ((member, (_, entry)), (result, creates, prints)) in graded.iter().zip(&mut survey.functions).zip(learnt) {
+            entry.prints = prints;
+            has_changed |= (result, &creates) != (member.result, &member.creates);
+            members[place_of(member)].result = result;
+            members[place_of(member)].creates = creates;
+        }
+        if !has_changed {
+            break;
+        }
+    }
+    Ok(survey)
+}

@@ -1,0 +1,97 @@
+//! What in a record waits for the instructor's answer to a question.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Record};
+use crate::points::Points;
+
+const MOST_NOTES_PER_CHECK: usize = 2;
+
+/// One thing that a question asks about one function.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Topic {
+    /// The id of the question.
+    pub question: String,
+    /// What follows `behaviour/` in the id of the function's check.
+    pub function: String,
+    /// What the assignment's `required` or `free` holds once it is answered.
+    pub key: String,
+}
+
+/// A check that passes, and would not if all of these topics were required.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub check: String,
+    pub subject: String,
+    pub topics: Vec<Topic>,
+    /// What the check would then earn.
+    pub score: Points,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+/// Why a charge may be the assignment's fault, if most of the class has it too.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    /// The student has no such function.
+    Absent,
+    Differs {
+        /// The trait that all of the failing calls have.
+        only_with: Option<String>,
+        /// Nothing but a branch of the solution promises that trait.
+        #[serde(default, rename = "by_branch")]
+        is_by_branch: bool,
+        /// Eight hexadecimal digits for each failing call.
+        calls: String,
+    },
+}
+
+impl Record {
+    /// Tells a student of the differences that cost nothing so far.
+    pub(super) fn notes_on_differences(&self) -> Vec<String> {
+        let note = |it: &Difference| {
+            let keys: Vec<&str> =
+                it.topics.iter().filter(|topic| topic.key != topic.question).map(|topic| topic.key.as_str()).collect();
+            let when = if keys.is_empty() { String::new() } else { format!(" when {}", keys.join(" and ")) };
+            let call = it
+                .finding
+                .counterexample
+                .as_deref()
+                .unwrap_or_default()
+                .trim_end()
+                .replace(";\n", "\n")
+                .replace('\n', "; ");
+            format!(
+                "{} differs from the solution{when}. That costs nothing unless the staff say that it counts. For `{call}` it {}.",
+                it.subject,
+                it.finding.message.trim_end_matches('.')
+            )
+        };
+        let by_check = self.differences.chunk_by(|one, other| one.check == other.check);
+        by_check.flat_map(|all| all.iter().take(MOST_NOTES_PER_CHECK)).map(note).collect()
+    }
+
+    /// Sets `open` and `at_stake` by the differences, and by the checks that the class has put in doubt.
+    pub fn count_open(&mut self, doubted: &[(String, String)]) {
+        let is_live = |id: &str| {
+            !self.has_its_total_set() && self.checks.iter().any(|check| check.id == id && check.overridden.is_none())
+        };
+        let differences = || self.differences.iter().filter(|it| is_live(&it.check));
+        let topics = differences().flat_map(|it| &it.topics).map(|topic| &topic.question);
+        let open = topics
+            .chain(doubted.iter().map(|(question, _)| question))
+            .cloned()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
+        let at_stake = self.checks.iter().map(|check| {
+            let lowest = differences().filter(|it| it.check == check.id).map(|it| it.score).min();
+            let lost = if doubted.iter().any(|(_, id)| *id == check.id) { check.lost() } else { Points::ZERO };
+            lost + (check.score - lowest.unwrap_or(check.score).min(check.score))
+        });
+        (self.open, self.at_stake) = (open, at_stake.sum());
+    }
+}

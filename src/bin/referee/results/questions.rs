@@ -1,0 +1,58 @@
+//! Writes the questions that a class raises, and holds the marks that the class as a whole puts in doubt.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::{ResultsDir, result_path, sources};
+use crate::files;
+use crate::questions::{self, Kind, Question};
+use crate::record::Record;
+use crate::report::row::Row;
+
+impl ResultsDir<'_> {
+    pub(super) fn ask(&self, rows: &mut [Row]) -> Result<Vec<Question>> {
+        let class: Vec<_> = rows.iter().map(|row| &row.standing).collect();
+        let questions = questions::from_class(&class, self.manifest.shard.is_none());
+        let mut doubted: BTreeMap<&str, Vec<(String, String)>> = BTreeMap::new();
+        for question in questions.iter().filter(|question| matches!(question.kind, Kind::Answer | Kind::Member)) {
+            for part in &question.parts {
+                for student in &part.students {
+                    doubted
+                        .entry(student)
+                        .or_default()
+                        .push((question.id.clone(), format!("behaviour/{}", part.topic.function)));
+                }
+            }
+        }
+        for row in rows {
+            let Some(doubted) = doubted.get(row.id.as_str()) else { continue };
+            let mut record = Record::read(&result_path(self.out, &row.id))?;
+            sources::restore(self.out, &mut record);
+            *row = Row { change: row.change.take(), ..self.replace(Some(record.clone()), record, doubted)? };
+        }
+        files::write(&self.out.join(questions::FILE), (serde_json::to_string_pretty(&questions)? + "\n").as_bytes())?;
+        Ok(questions)
+    }
+
+    /// The end of the summary: how many questions there are, and what to type.
+    pub(super) fn on_questions(&self, questions: &[Question], assignment: &str) -> String {
+        let students: std::collections::BTreeSet<_> =
+            questions.iter().flat_map(|question| &question.students).collect();
+        let asked = match questions.len() {
+            0 => return String::new(),
+            1 => "1 question decides".to_owned(),
+            count => format!("{count} questions decide"),
+        };
+        let marks = if students.len() == 1 {
+            "1 mark, which is".to_owned()
+        } else {
+            format!("{} marks, which are", students.len())
+        };
+        let [assignment, out] =
+            [assignment, &self.out.to_string_lossy()].map(|word| shell_words::quote(word).into_owned());
+        format!(
+            "{asked} {marks} pending and in no upload. Run `referee answer -a {assignment} --out {out}`, then grade again.\n"
+        )
+    }
+}
