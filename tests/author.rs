@@ -213,11 +213,9 @@ fn a_survivor_is_shown_as_a_diff_until_it_is_dismissed() {
 #[ignore = "exhaustive"]
 fn exhaustive_what_cannot_be_driven_is_listed_with_its_reason() {
     let (dir, said) = derived("shapes");
-    for reason in [
-        "forEach: it is a template",
-        "lastTag are left out, because the solution crashed",
-        "randomIndex are left out, because the solution does not do the same",
-    ] {
+    for reason in
+        ["forEach: it is a template", "randomIndex: its calls are left out, because the solution does not do the same"]
+    {
         assert!(said.contains(reason), "{reason} in {said}");
     }
     assert_eq!(dir.check(&["-a", "task", "mine"])["score"], 100.0);

@@ -49,6 +49,7 @@ mod snapshot;
 mod source;
 mod support;
 mod term;
+mod tried;
 mod uploads;
 mod verify;
 mod week;

@@ -103,7 +103,7 @@ fn an_example_is_asked_for_and_then_gets_the_tests_further() {
     dir.referee(&["init", "blind", "--solution", "mine"])
         .assert()
         .code(2)
-        .stderr(contains("No test reaches Ticket.hpp:12 in Ticket::seat").and(contains("--examples")));
+        .stderr(contains("Not graded: Ticket::seat").and(contains("--examples")));
 
     dir.write("wrong.calls", "Ticket a(\"QF-17\");\na.sit();\n");
     dir.referee(&["init", "task", "--solution", "mine", "--examples", "wrong.calls"])
@@ -115,7 +115,7 @@ fn an_example_is_asked_for_and_then_gets_the_tests_further() {
     dir.referee(&["init", "task", "--solution", "mine", "--examples", "good.calls"])
         .assert()
         .success()
-        .stdout(contains("100% of the solution's lines"));
+        .stdout(contains("Graded: Ticket::Ticket, Ticket::seat.").and(contains("Please give an example").not()));
     dir.edit("mine/Ticket.hpp", "substr(2)", "substr(3)");
     assert_eq!(charged(&dir.check(&["-a", "task", "mine"])), ["Ticket::seat"]);
 }

@@ -95,11 +95,11 @@ fn init_asks_for_an_example_by_name_and_places_a_mistake_in_one() {
     let dir = TestDir::new();
     dir.write("mine/sums.py", "def total(orders):\n    return sum(count for _, count in orders)\n");
     let init = |examples: &[&str]| dir.referee(&["init", "task", "--solution", "mine/sums.py"]).args(examples).assert();
-    init(&[]).code(2).stderr(contains("Not graded: total, because nothing shows what `orders` holds"));
+    init(&[]).code(2).stderr(contains("Not graded: total: no example shows what `orders` holds"));
     dir.write("given.calls", "\ntotl([])\n");
     init(&["--examples", "given.calls"]).code(2).stderr(contains("given.calls:2: this calls nothing that is graded"));
     dir.write("given.calls", "\u{feff}total([(\"tea\", 3), (\"jam\", 0)])\r\n");
-    init(&["--examples", "given.calls"]).success().stdout(contains("100% of the solution's lines"));
+    init(&["--examples", "given.calls"]).success().stdout(contains("Graded: total."));
     dir.referee(&["replay", "-a", "task", "given.calls"])
         .assert()
         .success()
@@ -198,7 +198,8 @@ fn faults_in_a_subclass_and_its_base_are_kept_apart() {
     );
     let two =
         [("return f\"{self.balance:.2f}\"", "print(self.balance)"), ("return super().withdraw", "super().withdraw")];
-    assert_eq!(lost(&two), ["behaviour/Account.__str__", "behaviour/Savings.withdraw"]);
+    // The subclass's `__str__` calls the broken one, so it is never seen to work.
+    assert_eq!(lost(&two), ["behaviour/Account.__str__", "behaviour/Savings.withdraw", "behaviour/Savings.__str__"]);
 }
 
 #[test]

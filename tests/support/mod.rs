@@ -169,13 +169,16 @@ impl TestDir {
         init.assert().success();
     }
 
-    /// Grades a class, requires all that it is asked about, and grades it again.
+    /// Grades a class, requires every call that it is asked about, and grades it again.
     pub fn grade_strictly(&self, task: &str, grades: &str, class: &str) {
         let grade = ["grade", "-a", task, "--out", grades, class];
         self.referee(&grade).assert().success();
         let questions = self.json(&format!("{grades}/questions.json"));
+        // These two are about what could not be tested, and the samples say who is at fault.
+        let answer =
+            |id: &str| format!("{id}={}", if ["untried", "untested"].contains(&id) { "free" } else { "required" });
         let answers: Vec<_> =
-            questions.as_array().unwrap().iter().map(|it| format!("{}=required", it["id"].as_str().unwrap())).collect();
+            questions.as_array().unwrap().iter().map(|it| answer(it["id"].as_str().unwrap())).collect();
         if !answers.is_empty() {
             self.referee(&["answer", "-a", task, "--out", grades]).args(answers).assert().success();
             self.referee(&grade).assert().success();

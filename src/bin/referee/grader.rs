@@ -239,8 +239,9 @@ impl<'a, 'g> Grader<'a, 'g> {
                 notes.extend(self.assignment.kit.iter().flat_map(|kit| kit.notes(&checks)));
                 let score = Some(checks.iter().map(|check| check.score).sum());
                 let sections = Section::totals(&checks);
+                let untested = self.assignment.calls().map(calls::Assignment::untested).unwrap_or_default();
                 let mut record =
-                    Record { status: Status::Graded, score, sections, checks, notes, differences, ..record };
+                    Record { status: Status::Graded, score, sections, checks, notes, differences, untested, ..record };
                 record.count_open(&[]);
                 Ok(record)
             }

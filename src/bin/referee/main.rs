@@ -25,6 +25,7 @@ mod record;
 mod report;
 mod results;
 mod sandbox;
+mod source;
 mod spelling;
 mod text;
 mod visible;

@@ -110,7 +110,7 @@ impl Assignment {
 
     pub fn in_folder(folder: Folder) -> Result<Self> {
         let Heading { name, kind, seed, hidden, manual, accept } = folder.parse(MANIFEST, heading)?;
-        let manual = folder.parse(MANIFEST, |_| staff::manual_rows(&manual))?;
+        let mut manual = folder.parse(MANIFEST, |_| staff::manual_rows(&manual))?;
         let mut key = Key::default().with(folder.read(MANIFEST)?);
         if folder.has(kit::RECORDED) {
             key = key.with(folder.bytes(kit::RECORDED)?);
@@ -118,6 +118,7 @@ impl Assignment {
         let (folder, kit) = Kit::open(folder)?;
         let (key, task) = if ["calls", "classes", "python"].contains(&kind.get_ref().as_str()) {
             let calls = load_calls(&folder, kit.clone(), kind.get_ref(), &accept)?;
+            manual.extend(calls.manual_rows());
             (calls.calls.hashed(key)?, Task::Calls(Box::new(calls)))
         } else if kind.get_ref() == "scripts" {
             let mut scripts = ScriptAssignment::load(&folder)?;

@@ -14,7 +14,8 @@ impl Grader<'_> {
     pub fn open_parts(&self) -> Result<Vec<Part>> {
         let judge = self.judge()?;
         let notation = self.backend.notation();
-        let mut parts = Vec::new();
+        let untested = self.assignment.untested();
+        let mut parts: Vec<Part> = untested.iter().filter(|it| it.is_open).map(Part::untested).collect();
         for &id in &judge.suite.open {
             let known = &judge.suite.traits[id];
             let graded = &self.assignment.graded[known.callable];
@@ -77,21 +78,17 @@ impl Assignment {
             let stale = || {
                 bad_input(format!("{} has no function {}; grade again", folder.describe(MANIFEST), part.topic.function))
             };
-            let entry = self.entry_named(&part.topic.function).ok_or_else(stale)?;
-            let mut tables = document["function"]
-                .as_array_of_tables_mut()
-                .context("write each function as a [[function]] table")?
-                .iter_mut();
-            let table = tables
-                .find(|table| table["declaration"].as_str() == Some(entry.declaration.get_ref()))
-                .ok_or_else(stale)?;
-            match part.only_with.as_ref().filter(|_| answer == Answer::Free) {
-                Some(shared) => note(table, shared, answer),
-                None => {
-                    note(table, &part.topic.key, answer);
-                    freed.extend(part.calls.iter().filter(|_| answer == Answer::Free));
-                }
-            }
+            let entries = self.entries_of(&part.topic);
+            let tables = document["function"].as_array_of_tables_mut();
+            let tables = tables.context("write each function as a [[function]] table")?.iter_mut();
+            let is_its = |table: &&mut Table| {
+                entries.iter().any(|it| table["declaration"].as_str() == Some(it.declaration.get_ref()))
+            };
+            let mut tables = tables.filter(is_its).peekable();
+            tables.peek().ok_or_else(stale)?;
+            let shared = part.only_with.as_ref().filter(|_| answer == Answer::Free);
+            tables.for_each(|table| note(table, shared.unwrap_or(&part.topic.key), answer));
+            freed.extend(part.calls.iter().filter(|_| answer == Answer::Free && shared.is_none()));
         }
         let mut files = Files::from([(MANIFEST.to_owned(), document.to_string().into_bytes())]);
         if !freed.is_empty() {

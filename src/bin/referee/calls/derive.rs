@@ -1,20 +1,22 @@
 //! Derives an assignment from a solution: the language says what can be graded, and trials say what is promised.
 
-use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 pub use super::draft::Draft;
-use super::{Grader, Language, Line, Survey, Tools, with_grader};
+use super::trials::{self, Strength};
+use super::{Grader, Language, Progress, Survey, Tools, summary, with_grader};
 use crate::engine;
 use crate::exit::bad_input;
 use crate::manifest::Files;
 use crate::manifest::calls::Function;
 use crate::manifest::checked::made_up;
-use crate::model::{Callables, Script, Traits};
+use crate::model::{Api, CallableId, Callables, Domain, Script, Traits};
 use crate::points::Points;
 
-const MOST_LINES_NAMED: usize = 6;
+/// The search for unreached code may take this share of the budget, and the mutants have the rest.
+const SHARE_OF_THE_SEARCH: f64 = 0.3;
 /// They are for leaving the declarations as they were handed out.
 const POINTS_FOR_GIVEN_DECLARATIONS: f64 = 5.0;
 const CHECKER_PREFIX: &str = "check_";
@@ -31,6 +33,9 @@ pub struct Request<'a> {
     /// The text of the instructor's scripts.
     pub examples: String,
     pub tools: Tools<'a>,
+    /// For improving the tests. Making them is not counted.
+    pub budget: Duration,
+    pub progress: &'a dyn Progress,
 }
 
 pub struct Derived {
@@ -44,7 +49,6 @@ struct Derivation<'a> {
     request: &'a Request<'a>,
     survey: Survey,
     found: String,
-    remarks: Vec<String>,
 }
 
 /// The last name in a subject such as `Stack.push` or `Stack::push`.
@@ -80,19 +84,19 @@ fn with_given_files<'a>(language: &dyn Language, request: &Request<'a>) -> Reque
 
 pub fn derive(language: &'static dyn Language, request: &Request<'_>) -> Result<Derived> {
     let request = &with_given_files(language, request);
-    let mut derivation =
-        Derivation { language, request, survey: language.survey(request)?, found: String::new(), remarks: Vec::new() };
+    request.progress.begin("reading the solution", 0);
+    let mut derivation = Derivation { language, request, survey: language.survey(request)?, found: String::new() };
     derivation.keep_what_is_asked_for();
     derivation.add_checkers()?;
     derivation.check_something_is_graded(
         "it has no function or class that can be graded; for a console program, give its inputs with --scripts DIR",
     )?;
+    request.progress.begin("making tests", 0);
     derivation.learn_from_other_solutions()?;
-    derivation.learn_from_branches()?;
+    let time_left = derivation.learn_from_branches()?;
+    let remarks = derivation.learn_from_mutants(time_left)?;
     derivation.check_something_is_graded("none of its functions can be tested")?;
-    let files = derivation.draft().files()?;
-    let left_out = derivation.survey.left_out.iter().map(|line| format!("Not graded: {line}"));
-    Ok(Derived { files, remarks: left_out.chain(derivation.remarks).collect() })
+    Ok(Derived { files: derivation.draft().files()?, remarks })
 }
 
 impl Derivation<'_> {
@@ -104,14 +108,19 @@ impl Derivation<'_> {
         // What the language supplies, such as a copy, tells nothing of a class whose own functions go untested.
         let written = self.language.functions(&self.survey.solution);
         let counts = |subject: &String| written.contains_key(subject) || written.is_empty();
-        if self.survey.functions.iter().any(|(subject, function)| function.points > Points::ZERO && counts(subject)) {
+        if self
+            .survey
+            .functions
+            .iter()
+            .any(|(subject, it)| it.points > Points::ZERO && it.untested.is_none() && counts(subject))
+        {
             return Ok(());
         }
-        let left_out = self.survey.left_out.iter().map(|line| format!("\nNot graded: {line}"));
-        Err(bad_input(format!(
-            "{advice}{}",
-            left_out.chain(self.remarks.iter().map(|it| format!("\n{it}"))).collect::<String>()
-        )))
+        let mut lines = [vec![advice.to_owned()], summary::not_graded(&self.survey)].concat();
+        lines.extend(
+            self.survey.functions.iter().any(|(_, it)| it.untested.is_some()).then(|| summary::ON_EXAMPLES.into()),
+        );
+        Err(bad_input(lines.join("\n")))
     }
 
     /// Leaves out what the starter or another solution lacks. What the starter has written earns nothing.
@@ -164,9 +173,9 @@ impl Derivation<'_> {
     }
 
     /// Adds traits to one of the lists of their functions.
-    fn add(&mut self, traits: Vec<(usize, String)>, list: fn(&mut Function) -> &mut Vec<toml::Spanned<String>>) {
-        for (entry, text) in traits {
-            let list = list(&mut self.survey.functions[entry].1);
+    fn add(&mut self, traits: Vec<(String, String)>, list: fn(&mut Function) -> &mut Vec<toml::Spanned<String>>) {
+        for (declaration, text) in traits {
+            let Some(list) = self.survey.entry(&declaration).map(list) else { continue };
             list.extend(Some(made_up(text)).filter(|new| !list.contains(new)));
         }
     }
@@ -189,56 +198,92 @@ impl Derivation<'_> {
                 )?;
                 free.extend(judged.differences.into_iter().filter(|it| it.traits.len() == 1).flat_map(|it| it.traits));
             }
-            Ok(entries_of(grader, &suite, &free))
+            Ok(grader.named(&suite, &free))
         })?;
         self.add(free, |function| &mut function.free);
         Ok(())
     }
 
-    /// Looks for calls that reach more of the solution, and promises the traits for which it has a branch.
-    fn learn_from_branches(&mut self) -> Result<()> {
-        let tools = self.request.tools;
-        let (found, promised, lines): (String, Vec<_>, Vec<Line>) =
-            with_grader(&self.draft().assignment()?, tools, |grader| {
-                let Some(traced) = grader.backend.traced()? else { return Ok(Default::default()) };
-                let suite = grader.suite()?;
-                let found = engine::search(suite, traced.subject.as_ref())?;
-                let promised = suite.promised_by_branches(traced.subject.as_ref(), &found.scripts, &traced.branch)?;
-                Ok((
-                    spelt(grader, &found.scripts),
-                    entries_of(grader, suite, &promised),
-                    (traced.lines)(&found.reached),
-                ))
-            })?;
+    /// Looks for calls that reach more of the solution, and promises the traits for which it has a branch. Gives what
+    /// is left of the budget.
+    fn learn_from_branches(&mut self) -> Result<Duration> {
+        let Request { tools, budget, progress, .. } = *self.request;
+        let (found, promised, spent) = with_grader(&self.draft().assignment()?, tools, |grader| {
+            let Some(traced) = grader.backend.traced(&grader.solution()?)? else { return Ok(Default::default()) };
+            let suite = grader.suite()?;
+            progress.begin("looking for calls that reach more", 0);
+            let started = Instant::now();
+            let has_time = || started.elapsed() < budget.mul_f64(SHARE_OF_THE_SEARCH);
+            let found = engine::search(suite, traced.subject.as_ref(), &has_time)?;
+            let spent = started.elapsed();
+            let promised = suite.promised_by_branches(traced.subject.as_ref(), &found, &traced.branch)?;
+            Ok((spelt(grader, &found), grader.named(suite, &promised), spent))
+        })?;
         self.found = found;
         self.add(promised, |function| &mut function.promised);
         for (_, function) in &mut self.survey.functions {
             function.promised.retain(|it| !function.free.contains(it));
         }
-        let (gaps, unobserved): (_, Vec<(usize, bool)>) = with_grader(&self.draft().assignment()?, tools, |grader| {
-            let entry = |id: crate::model::CallableId| {
-                Some((grader.assignment.graded[id].entry?, grader.suite().ok()?.is_needed(id)))
+        Ok(budget.saturating_sub(spent))
+    }
+
+    /// Keeps the inputs that catch mutants, and sets aside the functions of which the tests tell nothing. Gives the summary.
+    fn learn_from_mutants(&mut self, time: Duration) -> Result<Vec<String>> {
+        let request = self.request;
+        let assignment = self.draft().assignment()?;
+        with_grader(&assignment, request.tools, |grader| {
+            let suite = grader.suite()?;
+            let mut strength = match grader.backend.traced(&grader.solution()?)? {
+                Some(traced) => trials::strength(grader, &traced, request, Instant::now() + time)?,
+                None => Strength::default(),
             };
-            Ok((grader.gaps()?, grader.unobserved()?.into_iter().filter_map(entry).collect::<Vec<_>>()))
-        })?;
-        for (entry, is_needed) in unobserved {
-            let (subject, function): &mut (String, Function) = &mut self.survey.functions[entry];
-            if function.points > Points::ZERO {
-                self.remarks.push(format!("No call shows what {subject} does, so it carries no points."));
+            self.found += &spelt(grader, &strength.scripts);
+            if !self.found.is_empty() {
+                let comment = grader.backend.notation().comment();
+                self.found
+                    .insert_str(0, &format!("{comment} Kept by `referee init`. Put your own in examples.calls.\n"));
             }
-            function.untested |= !is_needed;
-            function.points = Points::ZERO;
+            let unobserved = grader.unobserved()?;
+            for &id in &(&unobserved | &strength.one_answer) {
+                let reason = match grader.gap_of(id)? {
+                    _ if !unobserved.contains(&id) => "all of its tests have one answer".to_owned(),
+                    Some(cause) if suite.calls_of(id).is_empty() => {
+                        strength.unreached.retain(|(function, _)| *function != assignment.graded[id].subject);
+                        cause
+                    }
+                    _ => "no call shows what it does".to_owned(),
+                };
+                self.set_aside(grader, id, reason)?;
+            }
+            let tables = unsized_tables(&grader.backend.api(), &grader.promises().examples);
+            let tables = tables.into_iter().map(|id| assignment.graded[id].subject.clone()).collect();
+            Ok([summary::lines(&self.survey, &strength, tables), grader.backend.remarks()?].concat())
+        })
+    }
+
+    /// A constructor stays, since scripts need it. An aid to debugging is nothing to mark by hand.
+    fn set_aside(&mut self, grader: &Grader<'_>, id: CallableId, reason: String) -> Result<()> {
+        let subject = &grader.assignment.graded[id].subject;
+        let code = self.language.functions(&self.survey.solution).remove(subject).flatten().unwrap_or_default();
+        let is_for_debugging = ["stderr", "cerr", "clog", "System.err"].iter().any(|stream| code.contains(stream));
+        let is_needed = grader.suite()?.is_needed(id);
+        let Some(entry) = grader.declaration(id).and_then(|it| self.survey.entry(&it)) else { return Ok(()) };
+        let had_points = entry.points > Points::ZERO;
+        entry.untested = (!is_needed).then(|| reason.clone());
+        if is_needed || is_for_debugging || code.is_empty() {
+            entry.points = Points::ZERO;
+            self.survey.left_out.extend((had_points && !code.is_empty()).then(|| format!("{subject}: {reason}")));
         }
-        self.remarks.extend(gaps);
-        self.remarks.extend(coverage(&lines));
         Ok(())
     }
 }
 
-/// The place of each trait's `[[function]]`, with its text.
-fn entries_of(grader: &Grader<'_>, suite: &engine::Suite, traits: &Traits) -> Vec<(usize, String)> {
-    let known = traits.iter().map(|id| &suite.traits[*id]);
-    known.filter_map(|it| Some((grader.assignment.graded[it.callable].entry?, it.text.clone()))).collect()
+/// The callables that take a table of any size, and have no example.
+fn unsized_tables(api: &Api, examples: &[Script]) -> Callables {
+    let is_unsized = |domain: &Domain| matches!(domain, Domain::Shaped(shape) if shape.is_table_of_any_size());
+    let takers = api.operations.iter().filter(|it| it.parameters.iter().any(|parameter| is_unsized(&parameter.domain)));
+    let has_example = |id: &CallableId| examples.iter().flatten().any(|step| step.callable(api) == *id);
+    takers.map(|it| it.callable).filter(|id| !has_example(id)).collect()
 }
 
 /// The text of a file of those scripts that can be read back.
@@ -246,34 +291,5 @@ fn spelt(grader: &Grader<'_>, scripts: &[Script]) -> String {
     let notation = grader.backend.notation();
     let texts =
         scripts.iter().map(|script| notation.script(script)).filter(|text| grader.backend.scripts(text).is_ok());
-    let texts: String = texts.map(|text| format!("\n{text}")).collect();
-    if texts.is_empty() {
-        texts
-    } else {
-        format!("{} Kept by `referee init`. Put your own in examples.calls.\n{texts}", notation.comment())
-    }
-}
-
-/// The share of the lines that the tests run, and where an example is needed.
-fn coverage(lines: &[Line]) -> Vec<String> {
-    let reached = lines.iter().filter(|line| line.is_reached).count();
-    let all = lines.len();
-    let Some(share) = (100 * reached).checked_div(all) else { return Vec::new() };
-    let mut remarks = vec![format!("The tests run {share}% of the solution's lines ({reached} of {all}).")];
-    let mut missed: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for line in lines.iter().filter(|line| !line.is_reached) {
-        missed.entry((&line.location.file, &line.function)).or_default().push(line.location.line.to_string());
-    }
-    for ((file, function), mut numbers) in missed {
-        if numbers.len() > MOST_LINES_NAMED {
-            let more = format!("and {} more", numbers.split_off(MOST_LINES_NAMED).len());
-            numbers.push(more);
-        }
-        remarks.push(format!("No test reaches {file}:{} in {function}.", numbers.join(", ")));
-    }
-    if reached < all {
-        remarks
-            .push("Please give an example that gets there: write the calls in a file, and add --examples FILE.".into());
-    }
-    remarks
+    texts.map(|text| format!("\n{text}")).collect()
 }

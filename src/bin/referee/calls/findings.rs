@@ -52,7 +52,7 @@ impl Findings<'_> {
     /// The judgement on a callable that was not lost before the engine ran.
     pub fn judgement(&self, callable: CallableId, verdict: &Verdict) -> Judgement {
         let cause = match verdict {
-            Verdict::Passed | Verdict::Unconfirmed(_) | Verdict::Untried(Obstacle::Unobserved) => {
+            Verdict::Passed | Verdict::PartlyTried(_) | Verdict::Untried(Obstacle::Unobserved) => {
                 return Judgement::Passed;
             }
             Verdict::Failed(charge) => return self.failed(callable, charge),
@@ -61,8 +61,11 @@ impl Findings<'_> {
             }
             Verdict::Untried(Obstacle::Stopped(fault)) => format!("the program {}", self.notation.fault(fault)),
             Verdict::Untried(Obstacle::Behind(others)) if !others.is_empty() => {
-                format!("it cannot be tried properly until {} works", self.names(others, " and "))
+                let work = if others.len() == 1 { "works" } else { "work" };
+                let cause = format!("it cannot be seen to work until {} {work}", self.names(others, " and "));
+                return Judgement::Blocked(Finding { doubt: Some(Doubt::Untried), ..Finding::new(cause) });
             }
+            Verdict::Untried(Obstacle::Stub) => "it is not written yet".to_owned(),
             Verdict::Untried(_) => "it cannot be called with the arguments that the assignment gives it".to_owned(),
         };
         Judgement::Blocked(Finding::new(cause))
@@ -76,7 +79,7 @@ impl Findings<'_> {
         for (callable, verdict) in verdicts.filter(|(callable, _)| self.suite.api.callables[*callable].points > 0.0) {
             match verdict {
                 Verdict::Untried(Obstacle::Unobserved) => _ = unobserved.insert(callable),
-                Verdict::Unconfirmed(by) => {
+                Verdict::PartlyTried(by) => {
                     unconfirmed.insert(callable);
                     obstacles.extend(by);
                 }

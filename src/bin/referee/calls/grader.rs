@@ -1,6 +1,5 @@
 //! What is the same for all the submissions to one assignment: its suite, and whatever says what is right.
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -8,18 +7,22 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use super::derive::{mentions, own_name};
-use super::{Backend, Findings, Graded, Interface, Language, Packed, Reference, Tools, Work};
+use super::{Backend, Findings, Graded, Interface, Language, Packed, Reference, Sources, Tools, Work};
 use crate::cache::Key;
-use crate::engine::{self, Charge, Gate, Judged, Obstacle, Promises, ReferenceStopped, Solutions, Suite, Verdict};
+use crate::engine::{
+    self, Charge, Gate, Judged, LeftOut, Obstacle, Promises, ReferenceStopped, Solutions, Suite, Verdict,
+};
 use crate::exit::{self, bad_input};
-use crate::manifest::calls::{ANSWER, Calls, Function, MEMBER, share_out};
+use crate::intake::Submission;
+use crate::manifest::calls::{ANSWER, Calls, Function, MEMBER, UNTESTED, UNTRIED, share_out};
 use crate::manifest::checked::{Checked, Name, find, mistake};
 use crate::manifest::{EXAMPLES, FREE, MANIFEST};
 use crate::model::{
     Api, CallableId, Callables, Fault, Limit, Observation, Outcome, RunOptions, Script, Step, Subject, TraitKind, Value,
 };
 use crate::points::Points;
-use crate::record::{Check, Difference, Doubt, Finding, Judgement, Kind, Topic};
+use crate::record::{Check, Difference, Doubt, Finding, Judgement, Kind, ManualRow, Topic, Untested};
+use crate::source::mutants::Mutant;
 use crate::visible;
 
 const LONGEST_EXAMPLE: usize = 160;
@@ -44,7 +47,8 @@ pub struct Marks {
 impl Assignment {
     pub fn new(language: &'static dyn Language, mut calls: Calls) -> Result<Self> {
         let mut interface = language.interface(&calls)?;
-        let whole: Points = interface.rubric().into_iter().map(|(_, points)| points).sum();
+        let by_hand = calls.untested.iter().filter(|it| it.is_marked_by_hand()).map(|it| it.points);
+        let whole: Points = interface.rubric().into_iter().map(|(_, points)| points).chain(by_hand).sum();
         if let Some(total) = calls.total.clone().filter(|total| *total.get_ref() != whole) {
             let rest = whole - calls.functions.iter().map(|function| function.points).sum();
             let too_low =
@@ -68,6 +72,40 @@ impl Assignment {
     /// The same, by what follows `behaviour/` in the id of its check.
     pub fn entry_named(&self, id: &str) -> Option<&Function> {
         self.entry(self.graded.position(|graded| graded.id == id)?)
+    }
+
+    /// Those that an answer on a topic is about. The untested overloads of one name are answered together.
+    pub fn entries_of(&self, topic: &Topic) -> Vec<&Function> {
+        match topic.question.as_str() {
+            UNTESTED => self.calls.untested.iter().filter(|it| it.name() == topic.function).collect(),
+            _ => Vec::from_iter(self.entry_named(&topic.function)),
+        }
+    }
+
+    /// The functions that would have points if a test could call them, and that nobody marks by hand.
+    pub fn untested(&self) -> Vec<Untested> {
+        let mut all: Vec<Untested> = Vec::new();
+        for function in self.calls.untested.iter().filter(|it| it.points > Points::ZERO && !it.is_marked_by_hand()) {
+            if all.iter().all(|known| known.subject != function.name()) {
+                let (subject, reason) = (function.name().to_owned(), function.untested.clone().unwrap_or_default());
+                all.push(Untested { subject, reason, is_open: function.answer(UNTESTED).is_none() });
+            }
+        }
+        all
+    }
+
+    /// A row for each untested function that counts.
+    pub fn manual_rows(&self) -> Vec<ManualRow> {
+        let mut rows: Vec<ManualRow> = Vec::new();
+        for function in self.calls.untested.iter().filter(|it| it.points > Points::ZERO && it.is_marked_by_hand()) {
+            match rows.iter_mut().find(|row| row.name == function.name()) {
+                Some(row) => row.max_score = row.max_score + function.points,
+                None => {
+                    rows.push(ManualRow { name: function.name().to_owned(), score: None, max_score: function.points })
+                }
+            }
+        }
+        rows
     }
 }
 
@@ -162,7 +200,7 @@ fn promises(assignment: &Assignment, backend: &dyn Backend) -> Result<Promises> 
 fn check_answers(assignment: &Assignment, gate: &Gate) -> Checked<()> {
     for (callable, entry) in assignment.graded.indices().filter_map(|id| Some((id, assignment.entry(id)?))) {
         let own = gate.inputs.table.iter().filter(|it| it.callable == callable).map(|it| it.text.as_str());
-        let known: Vec<&str> = own.chain([MEMBER, ANSWER]).collect();
+        let known: Vec<&str> = own.chain([MEMBER, ANSWER, UNTRIED]).collect();
         // New examples can leave an older answer with nothing to be about.
         let is_near = |name: &&Name| {
             crate::spelling::nearest(name.get_ref(), known.iter().copied()).is_some() || !name.get_ref().contains(' ')
@@ -229,7 +267,9 @@ impl<'a> Grader<'a> {
     fn prepare(&self) -> Result<Ready<'a>> {
         let mut api = self.backend.api();
         for (id, callable) in api.callables.iter_mut_enumerated() {
-            callable.has_checker = self.assignment.entry(id).is_some_and(|entry| entry.checker.is_some());
+            let entry = self.assignment.entry(id);
+            callable.has_checker = entry.is_some_and(|entry| entry.checker.is_some());
+            callable.effort = entry.and_then(|entry| entry.effort);
         }
         if let Some(recorded) = self.backend.recorded()? {
             let (mut suite, recording) = recorded.into_parts(api).map_err(bad_input)?;
@@ -289,12 +329,30 @@ impl<'a> Grader<'a> {
                 *is_by_branch = entry.is_some_and(|entry| entry.promised.iter().any(|it| it.get_ref() == shared));
             }
             // The starter files show what was asked for.
-            let is_settled = |doubt: &mut Doubt| {
-                calls.is_described || calls.kit.is_some() || *doubt == Doubt::Absent && !calls.starter.is_empty()
+            let is_settled = |doubt: &mut Doubt| match doubt {
+                Doubt::Untried => calls.is_described,
+                Doubt::Absent if !calls.starter.is_empty() => true,
+                _ => calls.is_described || calls.kit.is_some(),
             };
             check.finding.doubt.take_if(is_settled);
         }
         Ok(marks)
+    }
+
+    /// The graded files of the assignment's own solution.
+    pub fn solution(&self) -> Result<Sources> {
+        let submission = Submission::in_memory("solution", self.assignment.calls.solutions[0].clone());
+        Ok(self.assignment.interface.select(&submission)?.submitted.files)
+    }
+
+    /// The subjects that may fairly pay for a mutant, unless none of them has points.
+    pub fn holders(&self, mutant: &Mutant) -> Option<Vec<String>> {
+        let has_points = |subject: &String| {
+            let mut overloads = self.assignment.graded.iter().filter(|it| it.subject == *subject).peekable();
+            // A subject that is no member is a constant, whose value has interface points.
+            overloads.peek().is_none() || overloads.any(|it| it.points > Points::ZERO)
+        };
+        Some(self.backend.holders(&mutant.file, mutant.span.start)).filter(|holders| holders.iter().any(has_points))
     }
 
     /// The callables of which no case can tell whether they are right.
@@ -305,30 +363,35 @@ impl<'a> Grader<'a> {
         Ok(unobserved)
     }
 
-    /// What the tests leave out, with the commonest cause for each function.
+    /// The commonest cause for which calls of a function are left out, with their number and the shortest of them.
+    fn commonest_gap(&self, callable: CallableId) -> Result<Option<(String, &LeftOut)>> {
+        let own = self.suite()?.left_out.iter().filter(|((id, _), _)| *id == callable);
+        let cause = |fault: &Fault| match fault {
+            Fault::Assertion(_) => "they break a precondition".to_owned(),
+            Fault::RuledOut => format!("{FREE} has them, or your solutions differ on them"),
+            Fault::Exceeded(Limit::Cpu) => "the solution takes long".to_owned(),
+            _ => format!("the solution {}", self.backend.notation().fault(fault)),
+        };
+        Ok(own.max_by_key(|(_, left_out)| left_out.count).map(|((_, fault), left_out)| (cause(fault), left_out)))
+    }
+
+    pub(super) fn gap_of(&self, callable: CallableId) -> Result<Option<String>> {
+        Ok(self.commonest_gap(callable)?.map(|(cause, _)| format!("its calls are left out, because {cause}")))
+    }
+
+    /// What the tests leave out.
     pub fn gaps(&self) -> Result<Vec<String>> {
         let notation = self.backend.notation();
-        let mut commonest: BTreeMap<CallableId, (usize, String)> = BTreeMap::new();
-        for ((id, fault), left_out) in &self.suite()?.left_out {
-            let cause = match fault {
-                Fault::Assertion(_) => "they break a precondition".to_owned(),
-                Fault::RuledOut => format!("{FREE} has them, or your solutions differ on them"),
-                Fault::Exceeded(Limit::Cpu) => "the solution takes long".to_owned(),
-                _ => format!("the solution {}", notation.fault(fault)),
-            };
-            let example = visible::clipped(
-                notation.script(&left_out.shortest).trim_end().replace('\n', " ").as_str(),
-                LONGEST_EXAMPLE,
-            );
-            let remark = format!(
-                "{} calls of {} are left out, because {cause}. For example: {example}",
-                left_out.count,
-                notation.name(*id)
-            );
-            let entry = commonest.entry(*id).or_default();
-            *entry = std::mem::take(entry).max((left_out.count, remark));
+        let mut gaps = Vec::new();
+        for id in self.assignment.graded.indices() {
+            let Some((cause, LeftOut { count, shortest })) = self.commonest_gap(id)? else { continue };
+            let example = visible::clipped(&notation.script(shortest).trim_end().replace('\n', " "), LONGEST_EXAMPLE);
+            gaps.push(format!(
+                "{count} calls of {} are left out, because {cause}. For example: {example}",
+                notation.name(id)
+            ));
         }
-        Ok(commonest.into_values().map(|(_, remark)| remark).chain(self.backend.remarks()?).collect())
+        Ok([gaps, self.backend.remarks()?].concat())
     }
 
     pub fn kit(&self, hidden: &Callables) -> Result<Packed> {
@@ -343,9 +406,9 @@ impl<'a> Grader<'a> {
 /// What a language is lent to judge a submission that it has built.
 pub struct Judge<'g> {
     pub suite: &'g Suite,
-    pub reference: &'g dyn Subject,
+    pub reference: &'g (dyn Subject + Sync),
     pub findings: Findings<'g>,
-    graded: &'g IndexVec<CallableId, Graded>,
+    pub(super) graded: &'g IndexVec<CallableId, Graded>,
     unobserved: Callables,
 }
 

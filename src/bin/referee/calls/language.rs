@@ -10,7 +10,7 @@ use index_vec::IndexVec;
 use super::derive::Request;
 use super::{Judge, Marks};
 use crate::cache::{Cache, Key};
-use crate::engine::Recorded;
+use crate::engine::{Recorded, Suite};
 use crate::intake::{Submission, SubmittedFiles};
 use crate::manifest::Files;
 use crate::manifest::calls::{Calls, Function};
@@ -19,9 +19,10 @@ use crate::model::{Api, CallableId, Fault, FieldId, OperationId, Script, Step, S
 use crate::points::Points;
 use crate::record::Location;
 use crate::sandbox::Sandbox;
+pub use crate::source::Sources;
+use crate::source::Syntax;
+use crate::source::mutants::Mutant;
 
-/// Source text by file name.
-pub type Sources = BTreeMap<String, String>;
 /// Gives the first syntax error of some files.
 pub type Compile<'c> = &'c dyn Fn(&Sources) -> Result<Option<Location>>;
 /// Gives the files with their typos repaired, and what was repaired, if that makes them compile.
@@ -39,7 +40,7 @@ pub struct Tools<'a> {
     pub repair: Repair,
 }
 
-pub trait Language: Sync {
+pub trait Language: Syntax {
     /// As `assignment.toml` names it.
     fn name(&self) -> &'static str;
     /// Whether these files are a solution in this language.
@@ -67,7 +68,7 @@ pub struct Survey {
     pub behaviour_keys: String,
     pub optional_tables: &'static str,
     pub interface_points: f64,
-    /// What is left out, each with the reason.
+    /// What is left out besides functions, each with the reason.
     pub left_out: Vec<String>,
 }
 
@@ -112,15 +113,20 @@ pub trait Interface: Send + Sync {
 
 pub type Reference<'a> = Box<dyn Subject + Send + Sync + 'a>;
 
-/// Gives the solution's lines, and which of them some codes stand for.
-pub type Lines<'a> = Box<dyn Fn(&BTreeSet<u32>) -> Vec<Line> + 'a>;
-
 /// The solution, built to tell which of its code each call reaches.
 pub struct Traced<'a> {
     pub subject: Reference<'a>,
     /// The branch that a code stands for, if it stands for one.
-    pub branch: Box<dyn Fn(u32) -> Option<u32> + 'a>,
-    pub lines: Lines<'a>,
+    pub branch: Box<dyn Fn(u32) -> Option<u32> + Sync + 'a>,
+    /// Likewise the line.
+    pub line: Box<dyn Fn(u32) -> Option<Location> + Sync + 'a>,
+}
+
+/// A solution, ready to be run with any one or two of its mutants. They are known by their places.
+pub trait Mutated: Sync {
+    fn needs_a_build(&self, mutant: usize) -> bool;
+    /// There is none if it does not compile.
+    fn subject<'s>(&'s self, chosen: &[usize], suite: &'s Suite) -> Result<Option<Box<dyn Subject + 's>>>;
 }
 
 /// One language, ready for one assignment. It builds nothing until it is asked to.
@@ -135,7 +141,8 @@ pub trait Backend: Sync {
     fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)>;
     /// One of the solutions, by its place.
     fn reference(&self, place: usize) -> Result<Reference<'_>>;
-    fn traced(&self) -> Result<Option<Traced<'_>>>;
+    fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>>;
+    fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>>;
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks>;
     /// Whether the files compile as they stand.
     fn compiles(&self, sources: &Sources) -> Result<bool>;
@@ -160,13 +167,6 @@ pub struct Packed {
     /// What stands in for files of the assignment that students may not see.
     pub files: Files,
     pub remarks: Vec<String>,
-}
-
-/// A line of the solution that has a statement.
-pub struct Line {
-    pub location: Location,
-    pub function: String,
-    pub is_reached: bool,
 }
 
 /// A transcript, as far as the script could be read and run.

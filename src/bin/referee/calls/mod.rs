@@ -6,8 +6,20 @@ mod draft;
 mod findings;
 mod grader;
 mod language;
+mod mutants;
 mod settle;
+mod summary;
+mod trials;
 
 pub use findings::{EACH_SLIP, Findings};
 pub use grader::{Assignment, Grader, Judge, Marks, with_grader};
 pub use language::*;
+pub use mutants::Mutants;
+pub use trials::pace;
+
+/// Is told of long work as it goes, from any thread.
+pub trait Progress: Sync {
+    /// The next stage has `count` steps.
+    fn begin(&self, stage: &'static str, count: usize);
+    fn advance(&self);
+}

@@ -1,8 +1,8 @@
 //! Applies the instructor's answers to a submission's marks. Nothing is run, so an answer moves the marks at once.
 
 use super::{Assignment, Marks};
-use crate::manifest::calls::{ANSWER, MEMBER};
-use crate::record::{Difference, Doubt, Topic, Verdict};
+use crate::manifest::calls::{ANSWER, MEMBER, UNTRIED};
+use crate::record::{Difference, Doubt, Finding, Topic, Verdict};
 
 /// Charges each difference whose traits are all required, and drops each that has a free one. The open ones stay.
 fn settle(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
@@ -25,10 +25,19 @@ fn settle(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
     marks.differences = open.into_iter().filter(decides_a_mark).collect();
     for check in &mut marks.checks {
         let function = check.id.split_once('/').map_or("", |(_, function)| function);
-        check
-            .finding
-            .doubt
-            .take_if(|doubt| answer(function, if *doubt == Doubt::Absent { MEMBER } else { ANSWER }).is_some());
+        let key = match check.finding.doubt {
+            Some(Doubt::Absent) => MEMBER,
+            Some(Doubt::Untried) => UNTRIED,
+            _ => ANSWER,
+        };
+        match answer(function, key) {
+            Some(false) if key == UNTRIED => {
+                marks.notes.push(format!("{} keeps its points, though {}.", check.subject, check.finding.message));
+                (check.status, check.score, check.finding) = (Verdict::Passed, check.max_score, Finding::default());
+            }
+            Some(_) => check.finding.doubt = None,
+            None => {}
+        }
     }
 }
 
@@ -42,7 +51,7 @@ impl Assignment {
 mod tests {
     use super::*;
     use crate::points::Points;
-    use crate::record::{Check, Finding, Judgement, Kind};
+    use crate::record::{Check, Judgement, Kind};
 
     /// The score of a function of 8 points that differs on each set of traits, and how many differences stay open.
     fn settled(sets: &[&[&str]], required: &[&str], free: &[&str]) -> (f64, usize) {

@@ -13,7 +13,8 @@ use crate::{calls, files, spelling, visible};
 
 const DEFAULT_RESULTS: &str = "grades";
 /// What real classes differ on, the commonest first. Before there is a class, the first few that apply are offered.
-const LIKELIEST: [&str; 8] = [
+const LIKELIEST: [&str; 9] = [
+    "untested",
     "input-empty",
     "input-repeats",
     "input-zero",
@@ -165,7 +166,7 @@ impl Answer {
             parts.extend(open.into_iter().filter(|part| !has_class || unknown.iter().any(|(id, _)| part.is_named(id))));
         }
         let is_open = |part: &&Part| {
-            asking.entry_named(&part.topic.function).is_some_and(|it| {
+            asking.entries_of(&part.topic).iter().any(|it| {
                 it.answer(part.only_with.as_ref().unwrap_or(&part.topic.key)).is_none()
                     && it.answer(&part.topic.key).is_none()
             })

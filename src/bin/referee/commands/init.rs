@@ -1,9 +1,11 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 
+use super::progress::Bar;
 use crate::assignment::scripts::LARGEST_SCRIPT;
 use crate::author::scripts;
 use crate::calls::derive::{self, Derived, Request};
@@ -45,6 +47,9 @@ pub struct Init {
     /// For a console program: a folder of its inputs [default: scripts/ in the solution or in DIR]
     #[arg(long, value_name = "DIR", requires = "solution")]
     scripts: Option<PathBuf>,
+    /// How long to look for inputs that find more mistakes
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, requires = "solution", value_parser = clap::value_parser!(u64).range(..=86_400))]
+    budget: u64,
     /// A built-in assignment to copy
     #[arg(long, value_name = "A", group = "source")]
     from: Option<String>,
@@ -134,7 +139,18 @@ impl Init {
             solutions.push(read_files(other)?);
         }
         with_tools(self.settings(), |tools| {
-            let request = Request { name: &self.name(), solutions, provided, starter, checker, examples, tools };
+            let (budget, progress) = (Duration::from_secs(self.budget), &Bar::new()?);
+            let request = Request {
+                name: &self.name(),
+                solutions,
+                provided,
+                starter,
+                checker,
+                examples,
+                tools,
+                budget,
+                progress,
+            };
             derive::derive(language, &request).map_err(|it| self.located(it, solution))
         })
     }

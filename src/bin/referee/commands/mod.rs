@@ -15,6 +15,7 @@ mod init;
 mod kit;
 mod output;
 mod play;
+mod progress;
 mod replay;
 mod report;
 mod verify;

@@ -16,12 +16,16 @@ const TRIALS_PER_OPERATION: usize = 48;
 /// Most operations that change anything show it within this many trials, and need no more.
 const FIRST_TRIALS: usize = 4;
 const TRIALS_OF_GROWTH: usize = 6;
+const TRIALS_OF_FILLING: usize = 8;
 /// Beyond this, a right answer may depend on how wide a type the student computes in.
 const HUGE: u128 = 1 << 24;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Effects {
     changing: BTreeSet<OperationId>,
+    /// These change an object that is fresh from its constructor, so they are what puts things in.
+    #[serde(default)]
+    filling: BTreeSet<OperationId>,
     /// A long run of one of these makes some number huge.
     multiplying: BTreeSet<OperationId>,
     /// For each operation that creates an object from values alone, lists of arguments that it takes without complaint.
@@ -31,7 +35,8 @@ pub struct Effects {
 impl Effects {
     /// Until more is known, every operation is taken to change something.
     pub fn unknown(api: &Api) -> Self {
-        Self { changing: api.operations.indices().collect(), multiplying: BTreeSet::new(), accepted: BTreeMap::new() }
+        let (filling, multiplying, accepted) = Default::default();
+        Self { changing: api.operations.indices().collect(), filling, multiplying, accepted }
     }
 
     pub fn learn(suite: &Suite, reference: &dyn Subject, examples: &[Script], avoided: &Callables) -> Result<Self> {
@@ -52,11 +57,21 @@ impl Effects {
             changing.extend(seen_to_change(suite, reference, walker, doubtful)?);
             effects.changing.clone_from(&changing);
         }
+        if suite.api.fields.is_empty() && suite.api.operations.iter().any(Operation::takes_objects) {
+            let mut walker = Walker::new(&suite.api, &effects, examples, avoided);
+            let methods = changing.into_iter().filter(|id| suite.api.operations[*id].action == Action::Call);
+            let trials = methods.flat_map(|id| [id; TRIALS_OF_FILLING]).filter_map(|id| walker.trial_of_filling(id));
+            effects.filling = changing_in(suite, reference, trials.collect())?.into_iter().collect();
+        }
         Ok(effects)
     }
 
     pub fn changes(&self, operation: OperationId) -> bool {
         self.changing.contains(&operation)
+    }
+
+    pub fn fills(&self, operation: OperationId) -> bool {
+        self.filling.contains(&operation)
     }
 
     pub fn multiplies(&self, operation: OperationId) -> bool {
@@ -78,7 +93,8 @@ fn seen_to_change(
     let mut first = Vec::new();
     let mut others = BTreeMap::new();
     for operation in operations {
-        let mut trials = (0..TRIALS_PER_OPERATION).filter_map(|_| walker.trial_of_effect(operation));
+        let mut trials = (0..suite.api.share(operation, TRIALS_PER_OPERATION).max(FIRST_TRIALS))
+            .filter_map(|_| walker.trial_of_effect(operation));
         first.extend(trials.by_ref().take(FIRST_TRIALS));
         others.insert(operation, trials.collect::<Vec<_>>());
     }
@@ -114,7 +130,9 @@ fn multiplying(suite: &Suite, reference: &dyn Subject, mut walker: Walker<'_>) -
     for operation in
         suite.api.operations_where(|it| it.action == Action::Call && it.receiver.is_some() && !it.takes_objects())
     {
-        for script in (0..TRIALS_OF_GROWTH).filter_map(|_| walker.trial_of_growth(operation)) {
+        for script in
+            (0..suite.api.share(operation, TRIALS_OF_GROWTH)).filter_map(|_| walker.trial_of_growth(operation))
+        {
             operations.push(operation);
             plans.push(Plan::of(script));
         }

@@ -11,7 +11,9 @@ use crate::model::{
 const PLAIN_VALUES: usize = 2;
 /// Small numbers are likely to be positions, and a shrunk script holds few items.
 const POSITIONS: std::ops::RangeInclusive<i128> = 0..=3;
-const MOST_VALUES: usize = 8;
+const MOST_VALUES: usize = 16;
+/// The looks ask about every value of a script that has no more than this many.
+pub const MOST_VALUES_SEEN: usize = 12;
 const MOST_CALLS_PER_OPERATION: usize = 16;
 
 fn values_near(parameter: &Parameter, script: &[Step]) -> Vec<Value> {

@@ -6,7 +6,9 @@ use anyhow::Result;
 
 use super::compare::{Comparison, Symptom};
 use super::suite::{Case, Plan, Suite};
-use crate::model::{Api, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, TraitId, Traits};
+use crate::model::{
+    Api, CallableId, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, TraitId, Traits,
+};
 
 /// A script whose last step is the first to go wrong.
 #[derive(Clone, Debug)]
@@ -113,6 +115,11 @@ impl<'a> Runner<'a> {
 
     pub fn api(&self) -> &'a Api {
         &self.suite.api
+    }
+
+    /// Whether a callable carries no points, and is not known to be as it was handed out.
+    pub fn is_own_extra(&self, id: CallableId) -> bool {
+        self.api().callables[id].points == 0.0 && self.subject.sources().is_some_and(|it| !it[id].equals_solution)
     }
 
     /// Whether a student may be shown a failure.

@@ -8,9 +8,12 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::{Context, Result};
 use pieces::Random;
 
-use super::gate::Gate;
+use super::effects::Effects;
+use super::gate::{Gate, Promises};
+use super::generate::Sampler;
 use super::suite::{Case, Plan, Suite};
-use crate::model::{Observation, OperationId, Outcome, Script, Step, Subject, Value};
+use crate::inputs::Allows;
+use crate::model::{Api, Observation, OperationId, Outcome, Script, Step, Subject, Value};
 
 const MOST_ROUNDS: usize = 40;
 const SCRIPTS_PER_ROUND: usize = 300;
@@ -32,12 +35,6 @@ enum Ending {
     Other,
 }
 
-pub struct Found {
-    pub scripts: Vec<Script>,
-    /// All that the suite and these scripts reach.
-    pub reached: BTreeSet<u32>,
-}
-
 struct Search<'a> {
     suite: &'a Suite,
     gate: &'a Gate,
@@ -56,8 +53,35 @@ fn sights(step: &Step, seen: &Observation) -> impl Iterator<Item = Sight> {
     seen.reached.iter().map(move |&code| (step.operation, code, ending))
 }
 
-/// `traced` is the reference, built to tell what it reaches.
-pub fn search(suite: &Suite, traced: &dyn Subject) -> Result<Found> {
+/// A few scripts of each callable, by which to tell how long its tests would take. They are made without the reference.
+pub fn samples(mut api: Api, promises: Promises, count: usize) -> Vec<Vec<Script>> {
+    let gate = Gate::new(&api, promises);
+    gate.inputs.fill(&mut api, &|id| gate.is_promised(id));
+    let effects = Effects::unknown(&api);
+    let mut sampler = Sampler::new(&api, &gate, &effects);
+    api.callables.indices().map(|id| (0..count).filter_map(|_| sampler.script_of(id)).collect()).collect()
+}
+
+/// A script with some of its arguments varied.
+pub(super) fn varied(
+    api: &Api,
+    gate: &Gate,
+    script: &[Step],
+    allows: Allows<'_>,
+    random: &mut Random,
+) -> Option<Script> {
+    let mut script = script.to_vec();
+    let is_made = |index: &usize| api.operations[script[*index].operation].parameters.iter().any(|it| it.is_made);
+    let places: Vec<usize> = (0..script.len()).filter(is_made).collect();
+    for _ in 0..=random.below(MOST_EDITS) {
+        let &index = random.pick(&places)?;
+        script[index].arguments = gate.inputs.vary(api, &script[index], allows, random)?;
+    }
+    Some(script)
+}
+
+/// `traced` is the reference, built to tell what it reaches. No round is begun once `has_time` says no.
+pub fn search(suite: &Suite, traced: &dyn Subject, has_time: &dyn Fn() -> bool) -> Result<Vec<Script>> {
     let gate = suite.gate.as_ref().context("a kit has no solution to search")?;
     let random = Random::new(suite.api.seed);
     let mut search = Search { suite, gate, random, counts: HashMap::new(), parents: gate.promises.examples.clone() };
@@ -69,8 +93,9 @@ pub fn search(suite: &Suite, traced: &dyn Subject) -> Result<Found> {
     }
     let mut scripts = Vec::new();
     let mut idle_rounds = 0;
-    for _ in 0..MOST_ROUNDS {
-        let mut children: Vec<Script> = (0..SCRIPTS_PER_ROUND).filter_map(|_| search.child()).collect();
+    for _ in (0..MOST_ROUNDS).take_while(|_| has_time()) {
+        let mut children: Vec<Script> =
+            (0..suite.api.least_share(SCRIPTS_PER_ROUND)).filter_map(|_| search.child()).collect();
         children.retain(|child| tried.insert(child.clone()));
         children.sort_by_key(|child| child.iter().flat_map(|step| &step.arguments).map(Value::size).sum::<usize>());
         let before = scripts.len();
@@ -84,7 +109,7 @@ pub fn search(suite: &Suite, traced: &dyn Subject) -> Result<Found> {
             break;
         }
     }
-    Ok(Found { scripts, reached: search.counts.into_keys().map(|(_, code, _)| code).collect() })
+    Ok(scripts)
 }
 
 impl Search<'_> {
@@ -115,25 +140,17 @@ impl Search<'_> {
             1 => &self.parents[self.parents.len() * 3 / 4..],
             _ => &self.parents,
         };
-        let mut script = self.random.pick(parents)?.clone();
-        let api = &self.suite.api;
-        let is_made = |index: &usize| api.operations[script[*index].operation].parameters.iter().any(|it| it.is_made);
-        let places: Vec<usize> = (0..script.len()).filter(is_made).collect();
+        let parent = self.random.pick(parents)?;
         // Code that only an open trait reaches is found too, and then promises that trait.
         let is_plain = self.random.below(4) > 0;
-        let allows = |id| !is_plain || self.gate.is_promised(id);
-        for _ in 0..=self.random.below(MOST_EDITS) {
-            let &index = self.random.pick(&places)?;
-            script[index].arguments = self.gate.inputs.vary(api, &script[index], &allows, &mut self.random)?;
-        }
-        Some(script)
+        varied(&self.suite.api, self.gate, parent, &|id| !is_plain || self.gate.is_promised(id), &mut self.random)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Action, Api, Callable, CallableId, Domain, Operation, Parameter, Run, RunOptions};
+    use crate::model::{Action, Callable, CallableId, Domain, Operation, Parameter, Run, RunOptions};
 
     /// Tells how much of a password its one argument begins with.
     struct Lock;
@@ -163,8 +180,8 @@ mod tests {
         let callables = [Callable::default()].into_iter().collect();
         let operations = [operation].into_iter().collect();
         let suite = Suite::new(Api { callables, operations, ..Api::default() }, &Lock, Default::default()).unwrap();
-        let found = search(&suite, &Lock).unwrap();
-        assert_eq!(found.reached, (0..=4).collect());
-        assert!(found.scripts.len() <= 5 * SCRIPTS_PER_SIGHT);
+        let found = search(&suite, &Lock, &|| true).unwrap();
+        assert!(found.iter().any(|script| script[0].arguments[0].characters().unwrap().starts_with("baab")));
+        assert!(found.len() <= 5 * SCRIPTS_PER_SIGHT);
     }
 }

@@ -418,6 +418,19 @@ impl Suite {
         unobserved
     }
 
+    /// Whether several different calls of an observer all have one answer, so that code which ignores them would pass.
+    pub fn has_one_answer(&self, callable: CallableId) -> bool {
+        let calls = self.calls_of(callable);
+        let Some((step, first)) = calls.first().filter(|_| !self.changes_anything(callable)) else { return false };
+        let is_the_same = |(step, seen): &(&Step, &Observation)| {
+            let changes_nothing = seen.outputs.iter().all(|(place, value)| step.arguments[*place] == *value);
+            (&seen.outcome, &seen.printed, &seen.written) == (&first.outcome, &first.printed, &first.written)
+                && changes_nothing
+        };
+        let is_a_test_of_state = step.receiver.is_some() && matches!(first.outcome, Outcome::Returned(Value::Bool(_)));
+        calls.iter().all(is_the_same) && (!step.arguments.is_empty() || is_a_test_of_state)
+    }
+
     /// Each call of a callable in the cases, with the reference's answer.
     pub fn calls_of(&self, callable: CallableId) -> Vec<(&Step, &Observation)> {
         let calls = self.cases.iter().chain(&self.open_cases).flat_map(|case| case.script.iter().zip(&case.expected));

@@ -22,8 +22,8 @@ pub struct Difference {
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Passed,
-    /// Nothing wrong is its own, but faults in these others kept it from a full trial.
-    Unconfirmed(Callables),
+    /// It was seen to work, but faults in these others kept some of its cases from their end.
+    PartlyTried(Callables),
     Failed(Box<Charge>),
     Untried(Obstacle),
 }
@@ -35,7 +35,9 @@ pub enum Obstacle {
     /// No script can tell whether it is right.
     Unobserved,
     Stopped(Fault),
-    /// It cannot be reached until these work. There are none if its calls could not be made.
+    /// It was not seen to work, and its code uses nothing that it is given.
+    Stub,
+    /// It cannot be seen to work until these work. There are none if its calls could not be made.
     Behind(Callables),
 }
 

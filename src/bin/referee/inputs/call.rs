@@ -41,6 +41,8 @@ pub struct Call {
     pub examples: Vec<Vec<Value>>,
     /// The place of the argument that a method puts into its object.
     pub put: Option<usize>,
+    /// The places of the arguments that say where.
+    pub positions: Vec<usize>,
 }
 
 /// The words of a name such as `startIndex` or `row_2`.
@@ -105,7 +107,10 @@ impl Call {
             .enumerate()
             .filter_map(|(at, it)| Some((at.min(it.as_long_as?), at.max(it.as_long_as?))))
             .collect();
-        let mut call = Self { put: (0..parts.len()).find(is_put), parts, relations: Vec::new(), twins, examples };
+        let is_a_position = |at: &usize| parts[*at].as_ref().is_some_and(|part| is_position(&parameters[*at], part));
+        let positions = (0..parts.len()).filter(is_a_position).collect();
+        let mut call =
+            Self { put: (0..parts.len()).find(is_put), positions, parts, relations: Vec::new(), twins, examples };
         call.relate(learner, parameters);
         call
     }

@@ -107,6 +107,15 @@ impl Inputs {
         self.table.position(|known| known.callable == operation.callable && known.kind == kind)
     }
 
+    /// The place of the argument that a method puts into its object.
+    pub fn put(&self, operation: OperationId) -> Option<usize> {
+        self.calls[operation].put
+    }
+
+    pub fn is_position(&self, operation: OperationId, place: usize) -> bool {
+        self.calls[operation].positions.contains(&place)
+    }
+
     /// Whether arguments that were put together in another way belong together.
     pub fn is_legal(&self, step: &Step) -> bool {
         self.calls[step.operation].have_one_length(&step.arguments)

@@ -14,6 +14,8 @@ pub struct ObjectTraits {
     /// By the place of an object among its arguments.
     null: Vec<(usize, TraitId)>,
     same: Option<TraitId>,
+    /// Every call of the operation has this one.
+    alias: Option<TraitId>,
     /// By the place of an object that it moves from. Each later call on that object has the trait.
     moved: Vec<(usize, TraitId)>,
     /// It needs nothing of what its receiver holds.
@@ -49,6 +51,9 @@ impl ObjectTraits {
         if borrowed > 1 && operation.action != Action::Assign {
             traits.same = Some(learner.id(TraitKind::SameObject, "one object is passed twice".to_owned()));
         }
+        if operation.parameters.iter().any(|parameter| parameter.is_alias) {
+            traits.alias = Some(learner.id(TraitKind::SameObject, "one variable is passed twice".to_owned()));
+        }
         traits
     }
 }
@@ -67,6 +72,13 @@ impl Inputs {
             let passed = step.receiver.iter().count()
                 + step.arguments.iter().filter(|it| matches!(it, Value::Object(_))).count();
             traits.extend(own.same.filter(|_| passed > step.inputs().len()));
+            traits.extend(own.alias);
+            // A copy, or an object that takes in another, holds what was put into that.
+            if let Some(taker) = step.result.or(step.receiver).filter(|_| changes(step.operation)) {
+                let given = step.arguments.iter().flat_map(Value::slots).filter(|slot| *slot != taker);
+                let taken: Vec<_> = given.flat_map(|slot| contents.get(&slot).cloned().unwrap_or_default()).collect();
+                contents.entry(taker).or_default().extend(taken);
+            }
             if let Some((slot, place)) =
                 step.receiver.zip(self.calls[step.operation].put).filter(|_| changes(step.operation))
             {

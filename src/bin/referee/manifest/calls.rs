@@ -19,6 +19,8 @@ use crate::spelling;
 /// What `required` and `free` hold for the questions that are about no trait.
 pub const MEMBER: &str = "member";
 pub const ANSWER: &str = "answer";
+pub const UNTRIED: &str = "untried";
+pub const UNTESTED: &str = "untested";
 
 /// One `[[function]]`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,9 +40,10 @@ pub struct Function {
     pub free: Vec<Name>,
     /// The declaration of the instructor's function that says which other answers are right.
     pub checker: Option<Name>,
-    /// No test can call it, or tell whether it is right.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub untested: bool,
+    /// Why no test can call it, or tell whether it is right. Its points count only if it is to be marked by hand.
+    pub untested: Option<String>,
+    /// The share of the usual number of tests that it gets, because its calls are slow.
+    pub effort: Option<f64>,
     /// What it prints is part of its answer, in a language whose functions may print by mistake.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub prints: bool,
@@ -67,7 +70,8 @@ impl Function {
             required: Vec::new(),
             free: Vec::new(),
             checker: None,
-            untested: false,
+            untested: None,
+            effort: None,
             prints: false,
             result: None,
             creates: None,
@@ -78,6 +82,20 @@ impl Function {
     /// Whether the instructor has said that something counts, if they have said anything.
     pub fn answer(&self, key: &str) -> Option<bool> {
         (has(&self.required, key) || has(&self.free, key)).then(|| !has(&self.free, key))
+    }
+
+    /// The name in its declaration, with that of its class.
+    pub fn name(&self) -> &str {
+        let declaration = self.declaration.get_ref();
+        let after_operator = declaration.find("operator").map_or(0, |at| at + "operator(".len());
+        let end = declaration.get(after_operator..).and_then(|rest| rest.find('(')).map(|at| after_operator + at);
+        let head = &declaration[..end.or(declaration.find(" =")).unwrap_or(declaration.len())];
+        let before_operator = head.find("operator").unwrap_or(head.len());
+        &head[head[..before_operator].rfind([' ', '*', '&']).map_or(0, |at| at + 1)..]
+    }
+
+    pub fn is_marked_by_hand(&self) -> bool {
+        self.untested.is_some() && self.answer(UNTESTED) == Some(true)
     }
 
     /// Spaces do not count.
@@ -122,7 +140,9 @@ pub struct Calls {
     pub is_described: bool,
     /// The functions of the instructor's checker are to be called, and not those of the solution.
     pub is_checker: bool,
+    /// Those that are tested.
     pub functions: Vec<Function>,
+    pub untested: Vec<Function>,
     /// The functions share what the other parts leave of this.
     pub total: Option<Spanned<Points>>,
     pub provided: Vec<Name>,
@@ -145,15 +165,16 @@ pub fn share_out(total: Points, functions: &mut [Function]) {
     }
 }
 
-/// Leaves out the functions that were not asked for, and shares their points among the others.
-fn without_the_dropped(mut functions: Vec<Function>) -> Vec<Function> {
+/// The tested functions and the untested ones. Those that count share the points of those that do not.
+fn counted(functions: Vec<Function>) -> (Vec<Function>, Vec<Function>) {
     let total: Points = functions.iter().map(|function| function.points).sum();
-    let count = functions.len();
-    functions.retain(|function| function.answer(MEMBER) != Some(false));
-    if functions.len() < count {
-        share_out(total, &mut functions);
+    let asked_for = functions.into_iter().filter(|function| function.answer(MEMBER) != Some(false));
+    let (mut counting, others): (Vec<_>, Vec<_>) =
+        asked_for.partition(|it| it.untested.is_none() || it.is_marked_by_hand());
+    if counting.iter().map(|function| function.points).sum::<Points>() != total {
+        share_out(total, &mut counting);
     }
-    functions
+    counting.into_iter().chain(others).partition(|function| function.untested.is_none())
 }
 
 fn listed(text: &str) -> Checked<File> {
@@ -162,11 +183,14 @@ fn listed(text: &str) -> Checked<File> {
         if file.function.get_ref()[..place].iter().any(|earlier| earlier.declaration == function.declaration) {
             return Err(mistake(&function.declaration, "this function is listed twice"));
         }
+        if function.effort.is_some_and(|effort| !(effort > 0.0 && effort <= 1.0)) {
+            return Err(mistake(&function.declaration, "its `effort` must be above 0, and at most 1"));
+        }
         if let Some(both) = function.required.iter().find(|it| has(&function.free, it.get_ref())) {
             return Err(mistake(both, format!("`{both}` is both required and free")));
         }
     }
-    if file.function.get_ref().iter().all(|function| function.answer(MEMBER) == Some(false)) {
+    if file.function.get_ref().iter().all(|it| it.answer(MEMBER) == Some(false) || it.untested.is_some()) {
         return Err(mistake(&file.function, "there is no function left to grade"));
     }
     Ok(file)
@@ -177,12 +201,14 @@ impl Calls {
         let files: Files = folder.files()?.into_iter().collect();
         let text = |file| if folder.has(file) { folder.read(file) } else { Ok(String::new()) };
         let solutions = (0..).map(|place| files_in(&files, &solution_folder(place)));
+        let (functions, untested) = counted(file.function.into_inner());
         Ok(Self {
             folder: folder.clone(),
             language: file.language,
             is_described: false,
             is_checker: false,
-            functions: without_the_dropped(file.function.into_inner()),
+            functions,
+            untested,
             total: file.total,
             provided: file.provided,
             solutions: solutions
@@ -242,6 +268,33 @@ impl Calls {
         let files =
             self.folder.files()?.into_iter().filter(|(path, _)| path != MANIFEST && !path.starts_with("handout"));
         let key = files.fold(key.with(manifest.to_string()), |key, (path, bytes)| key.with(path).with(bytes));
-        Ok(key.with_all(self.functions.iter().map(|function| function.declaration.get_ref())))
+        Ok(key.with_all(self.functions.iter().map(|it| format!("{} {}", it.declaration, it.points))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_function_is_named_as_its_declaration_has_it() {
+        for (declaration, name) in [
+            ("const char *Box::text(int n) const", "Box::text"),
+            ("bool Box::operator()(int n)", "Box::operator()"),
+            ("Box& operator*(Box a, Box b)", "operator*"),
+            ("Box.size = value", "Box.size"),
+            ("mean(marks)", "mean"),
+        ] {
+            assert_eq!(Function::new(declaration, Points::ZERO).name(), name);
+        }
+    }
+
+    #[test]
+    fn an_untested_function_has_its_points_only_if_it_is_marked_by_hand() {
+        let function = |points: f64| Function::new("f()", Points::try_from(points).unwrap());
+        for (required, left) in [(Vec::new(), 80.0), (vec![made_up(UNTESTED)], 60.0)] {
+            let untested = Function { untested: Some(String::new()), required, ..function(20.0) };
+            assert_eq!(f64::from(counted(vec![function(60.0), untested]).0[0].points), left);
+        }
     }
 }

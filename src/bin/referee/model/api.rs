@@ -35,6 +35,8 @@ pub struct Callable {
     pub constants: Arc<Constants>,
     /// A function of the instructor's says which other answers are right too.
     pub has_checker: bool,
+    /// Its calls are slow, so it gets only this share of the usual number of tests.
+    pub effort: Option<f64>,
 }
 
 pub struct Operation {
@@ -70,6 +72,8 @@ pub struct Parameter {
     pub is_made: bool,
     /// It is an array that has the length of the one at this place.
     pub as_long_as: Option<usize>,
+    /// It is given the same variable as the parameter before it.
+    pub is_alias: bool,
 }
 
 /// What may be passed for a parameter.
@@ -117,6 +121,7 @@ impl Parameter {
             has_free_ties: false,
             is_made: false,
             as_long_as: None,
+            is_alias: false,
         }
     }
 
@@ -150,6 +155,17 @@ impl Operation {
 impl Api {
     pub fn operations_where(&self, wanted: impl Fn(&Operation) -> bool) -> Vec<OperationId> {
         self.operations.iter_enumerated().filter(|(_, operation)| wanted(operation)).map(|(id, _)| id).collect()
+    }
+
+    /// How many of the `usual` number of tests an operation gets.
+    pub fn share(&self, operation: OperationId, usual: usize) -> usize {
+        let effort = self.callables[self.operations[operation].callable].effort;
+        (usual as f64 * effort.unwrap_or(1.0)).ceil() as usize
+    }
+
+    /// The same for tests that may call any operation.
+    pub fn least_share(&self, usual: usize) -> usize {
+        self.operations.indices().map(|id| self.share(id, usual)).min().unwrap_or(usual)
     }
 
     /// The operation that calls `callable` on an object of this type.

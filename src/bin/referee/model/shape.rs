@@ -56,6 +56,10 @@ impl Shape {
         matches!(self, Self::List { item: row, .. } if matches!(&**row, Self::List { item, .. } if **item == Self::Char))
     }
 
+    pub fn is_table_of_any_size(&self) -> bool {
+        matches!(self, Self::List { item, length: None, .. } if matches!(**item, Self::List { length: None, .. }))
+    }
+
     pub fn or_null(self) -> Self {
         Self::Either(vec![self, Self::OneOf(vec![Value::Null])])
     }

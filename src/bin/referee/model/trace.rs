@@ -59,6 +59,10 @@ pub struct Reading {
 }
 
 impl Outcome {
+    pub fn has_failed(&self) -> bool {
+        matches!(self, Self::Failed(_))
+    }
+
     /// Whether a call that is to create an object has given none.
     pub fn gives_no_object(&self) -> bool {
         matches!(self, Self::Threw(_) | Self::Failed(_) | Self::Returned(Value::Null))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Part, Question, gather};
 use crate::points::Points;
-use crate::record::{Check, Difference, Doubt, Kind, Record, Topic, Verdict};
+use crate::record::{Check, Difference, Doubt, Kind, Record, Topic, Untested, Verdict};
 
 /// Work is otherwise sound if it earns this share of the other points for correctness.
 const SOUND: f64 = 0.5;
@@ -22,6 +22,8 @@ pub struct Standing {
     differences: Vec<Difference>,
     /// The checks of behaviour that no override has set.
     checks: Vec<Check>,
+    /// Those that have no answer yet.
+    untested: Vec<Untested>,
 }
 
 impl Standing {
@@ -29,8 +31,9 @@ impl Standing {
         let is_asked_about = |check: &&Check| check.kind == Kind::Behaviour && check.overridden.is_none();
         let checks: Vec<Check> =
             record.checks.iter().filter(|it| !record.has_its_total_set() && is_asked_about(it)).cloned().collect();
+        let untested = record.untested.iter().filter(|it| it.is_open && !record.has_its_total_set()).cloned().collect();
         let differences = record.differences.iter().filter(|it| checks.iter().any(|check| check.id == it.check));
-        Self { student: record.submission.clone(), differences: differences.cloned().collect(), checks }
+        Self { student: record.submission.clone(), differences: differences.cloned().collect(), checks, untested }
     }
 
     fn check(&self, id: &str) -> Option<&Check> {
@@ -72,6 +75,25 @@ fn of_differences(class: &[&Standing]) -> Vec<Part> {
         let differing = students.len() as f64 / class.iter().filter(is_right).count() as f64;
         let part = Part::new(topic.clone(), &shown.subject, &shown.finding, Some(differing));
         parts.push(Part { students: students.into_iter().cloned().collect(), ..part });
+    }
+    parts
+}
+
+/// The parts about what was not seen to work, because of another fault or because no test can call it.
+fn of_the_unseen(class: &[&Standing]) -> Vec<Part> {
+    let mut parts: Vec<Part> = Vec::new();
+    for standing in class {
+        let untried = standing.checks.iter().filter(|check| check.finding.doubt == Some(Doubt::Untried)).map(|check| {
+            let part = Part::new(topic("untried", check), &check.subject, &check.finding, None);
+            Part { cause: Some(check.finding.message.clone()), ..part }
+        });
+        for part in untried.chain(standing.untested.iter().map(Part::untested)) {
+            let place = parts.iter().position(|known| known.id == part.id).unwrap_or_else(|| {
+                parts.push(part);
+                parts.len() - 1
+            });
+            parts[place].students.push(standing.student.clone());
+        }
     }
     parts
 }
@@ -143,7 +165,7 @@ fn of_member(class: &[&Standing], id: &str) -> Option<Part> {
 
 /// Part of a class cannot show what most of it does.
 pub fn from_class(class: &[&Standing], is_whole: bool) -> Vec<Question> {
-    let mut parts = of_differences(class);
+    let mut parts = [of_differences(class), of_the_unseen(class)].concat();
     let doubted =
         class.iter().flat_map(|standing| &standing.checks).filter(|check| is_whole && check.finding.doubt.is_some());
     for id in doubted.map(|check| check.id.as_str()).collect::<BTreeSet<_>>() {

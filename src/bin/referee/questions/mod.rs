@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Finding, Topic};
+use crate::record::{Finding, Topic, Untested};
 pub use class::{Standing, from_class};
 
 pub const FILE: &str = "questions.json";
@@ -31,6 +31,8 @@ pub enum Kind {
     Exception,
     Answer,
     Member,
+    Untried,
+    Untested,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,6 +59,9 @@ pub struct Part {
     /// What the solution gives there, and what one of the students does.
     pub solution: Option<String>,
     pub student: Option<String>,
+    /// For the kinds `untried` and `untested`: what stands in the way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// The solution's comment.
     pub comment: Option<String>,
     pub students: Vec<String>,
@@ -82,6 +87,8 @@ impl Kind {
             "exception" => Self::Exception,
             "answer" => Self::Answer,
             "member" => Self::Member,
+            "untried" => Self::Untried,
+            "untested" => Self::Untested,
             _ => Self::Input,
         }
     }
@@ -115,11 +122,17 @@ impl Part {
                 .or(Some(finding.message.clone()).filter(|it| !it.is_empty() && finding.counterexample.is_some())),
             suggested: suggest::answer(&topic, finding.rule.as_deref(), differing),
             comment: finding.rule.clone(),
+            cause: None,
             students: Vec::new(),
             only_with: None,
             calls: Vec::new(),
             topic,
         }
+    }
+
+    pub fn untested(function: &Untested) -> Self {
+        let topic = Topic { question: "untested".into(), function: function.subject.clone(), key: "untested".into() };
+        Self { cause: Some(function.reason.clone()), ..Self::new(topic, &function.subject, &Finding::default(), None) }
     }
 
     /// Whether an id names this part, its function within its question, or its whole question.

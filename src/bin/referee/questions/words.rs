@@ -38,6 +38,8 @@ pub fn sentence(parts: &[Part]) -> String {
             format!("Is yours the only right answer of {subjects} when {traits}, where many differ?")
         }
         Kind::Answer => format!("Is yours the only right answer where most of the class differs, in {subjects}?"),
+        Kind::Untried => format!("Must {subjects} be shown to work, where another fault kept that from being tried?"),
+        Kind::Untested => format!("No test can judge {subjects}. Will you mark that by hand?"),
         Kind::Member => format!("Did you ask for {subjects}, which hardly anyone has?"),
     }
 }

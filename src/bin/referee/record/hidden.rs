@@ -24,14 +24,17 @@ impl fmt::Display for Withheld {
 impl Record {
     pub fn for_student(&self) -> Cow<'_, Self> {
         let mut shown = self.without_hidden_checks();
-        if !self.differences.is_empty() || self.checks.iter().any(|check| check.finding.doubt.is_some()) {
+        if !self.differences.is_empty()
+            || !self.untested.is_empty()
+            || self.checks.iter().any(|check| check.finding.doubt.is_some())
+        {
             let shown = shown.to_mut();
             shown.differences.retain(|it| shown.checks.iter().any(|check| check.id == it.check));
             shown.notes.extend(shown.notes_on_differences());
-            shown.checks.iter_mut().for_each(|check| check.finding.doubt = None);
             if shown.withheld.is_some() {
                 shown.count_open(&[]);
             }
+            shown.checks.iter_mut().for_each(|check| check.finding.doubt = None);
         }
         shown
     }

@@ -17,7 +17,7 @@ use crate::points::Points;
 pub use course::{Adjustment, Attempt, Cause, Overridden, Student, Submitted};
 pub use hidden::Withheld;
 pub use manual::ManualRow;
-pub use open::{Difference, Doubt, Topic};
+pub use open::{Difference, Doubt, Topic, Untested};
 
 pub const SCHEMA: u32 = 1;
 /// The detail of a location that stands for a whole file that was not handed in.
@@ -84,6 +84,8 @@ pub struct Record {
     pub at_stake: Points,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untested: Vec<Untested>,
     /// The graded files, for the student's page. They are stored apart.
     #[serde(skip)]
     pub sources: BTreeMap<String, String>,

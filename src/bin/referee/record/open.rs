@@ -32,12 +32,25 @@ pub struct Difference {
     pub finding: Finding,
 }
 
-/// Why a charge may be the assignment's fault, if most of the class has it too.
+/// A function of the solution that no test can judge, and that carries no points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Untested {
+    pub subject: String,
+    pub reason: String,
+    /// The instructor has not yet said whether it is to be marked by hand.
+    #[serde(rename = "open")]
+    pub is_open: bool,
+}
+
+/// Why a charge may not stand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Doubt {
-    /// The student has no such function.
+    /// Another fault kept it from being tried.
+    Untried,
+    /// The student has no such function, which may be the assignment's fault if most of the class has none.
     Absent,
+    /// Likewise, if most of the class fails the same calls.
     Differs {
         /// The trait that all of the failing calls have.
         only_with: Option<String>,
@@ -50,7 +63,7 @@ pub enum Doubt {
 }
 
 impl Record {
-    /// Tells a student of the differences that cost nothing so far.
+    /// Tells a student of the differences that cost nothing so far, and of what was not tested.
     pub(super) fn notes_on_differences(&self) -> Vec<String> {
         let note = |it: &Difference| {
             let keys: Vec<&str> =
@@ -71,7 +84,12 @@ impl Record {
             )
         };
         let by_check = self.differences.chunk_by(|one, other| one.check == other.check);
-        by_check.flat_map(|all| all.iter().take(MOST_NOTES_PER_CHECK)).map(note).collect()
+        let mut notes: Vec<String> = by_check.flat_map(|all| all.iter().take(MOST_NOTES_PER_CHECK)).map(note).collect();
+        let untested: Vec<&str> = self.untested.iter().map(|it| it.subject.as_str()).collect();
+        notes.extend(
+            (!untested.is_empty()).then(|| format!("Not tested, and no part of this mark: {}.", untested.join(", "))),
+        );
+        notes
     }
 
     /// Sets `open` and `at_stake` by the differences, and by the checks that the class has put in doubt.
@@ -81,17 +99,17 @@ impl Record {
         };
         let differences = || self.differences.iter().filter(|it| is_live(&it.check));
         let topics = differences().flat_map(|it| &it.topics).map(|topic| &topic.question);
-        let open = topics
-            .chain(doubted.iter().map(|(question, _)| question))
-            .cloned()
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
+        let untried = self.checks.iter().filter(|it| it.finding.doubt == Some(Doubt::Untried) && is_live(&it.id));
+        let doubted: Vec<_> = untried.map(|it| ("untried".to_owned(), it.id.clone())).chain(doubted.to_vec()).collect();
+        let mut open: BTreeSet<String> = topics.chain(doubted.iter().map(|(question, _)| question)).cloned().collect();
+        if self.untested.iter().any(|it| it.is_open) && !self.has_its_total_set() {
+            open.insert("untested".to_owned());
+        }
         let at_stake = self.checks.iter().map(|check| {
             let lowest = differences().filter(|it| it.check == check.id).map(|it| it.score).min();
             let lost = if doubted.iter().any(|(_, id)| *id == check.id) { check.lost() } else { Points::ZERO };
             lost + (check.score - lowest.unwrap_or(check.score).min(check.score))
         });
-        (self.open, self.at_stake) = (open, at_stake.sum());
+        (self.open, self.at_stake) = (open.into_iter().collect(), at_stake.sum());
     }
 }

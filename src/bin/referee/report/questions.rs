@@ -29,6 +29,7 @@ fn part(part: &Part, is_alone: bool) -> String {
         ("try:", part.example.clone()),
         ("solution:", part.solution.clone()),
         ("student:", part.student.clone()),
+        ("cause:", part.cause.clone()),
         ("comment:", comment),
         ("decides:", Some(students(&part.students))),
         ("suggested:", part.suggested.map(|answer| answer.name().to_owned())),

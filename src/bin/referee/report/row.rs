@@ -75,6 +75,8 @@ pub struct Row {
     pub dissents: Vec<Dissent>,
     #[serde(skip)]
     pub standing: Standing,
+    #[serde(skip)]
+    pub untested: Vec<String>,
 }
 
 /// The line of an excerpt that a `^` points to, or else its first.
@@ -131,6 +133,7 @@ impl Row {
             concerns: attention::concerns_of(record),
             dissents,
             standing: Standing::of(record),
+            untested: record.untested.iter().map(|it| it.subject.clone()).collect(),
             comment: lost
                 .chain(shown.adjustments.iter().map(|change| change.reason.clone()))
                 .chain(record.comments.iter().cloned())

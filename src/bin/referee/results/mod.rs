@@ -252,7 +252,10 @@ impl<'a> ResultsDir<'a> {
             self.pages.class(&heading, &rows, &strangers, &attention, &questions)?.as_bytes(),
         )?;
         let uploaded = self.write_upload(&rows)?;
-        let advice = self.advice(&attention) + &self.write_sheet(&rows)? + &self.on_questions(&questions, assignment);
+        let advice = self.advice(&attention)
+            + &self.write_sheet(&rows)?
+            + &Self::on_untested(&rows)
+            + &self.on_questions(&questions, assignment);
         for row in &rows {
             self.tie_to_submission(&row.id, row.code.clone());
         }

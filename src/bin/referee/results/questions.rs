@@ -35,6 +35,12 @@ impl ResultsDir<'_> {
         Ok(questions)
     }
 
+    /// A line of the summary, so that nobody takes full marks for more than they are.
+    pub(super) fn on_untested(rows: &[Row]) -> String {
+        let names = rows.iter().map(|row| &row.untested).find(|names| !names.is_empty());
+        names.map_or(String::new(), |names| format!("Not tested, and no part of the marks: {}.\n", names.join(", ")))
+    }
+
     /// The end of the summary: how many questions there are, and what to type.
     pub(super) fn on_questions(&self, questions: &[Question], assignment: &str) -> String {
         let students: std::collections::BTreeSet<_> =

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::assignment::{Assignment, MANIFEST};
 use crate::exit::bad_input;
-use crate::languages::cpp::mutants::Change;
+use crate::source::mutants::Change;
 
 #[derive(Deserialize)]
 struct Dismissals {

@@ -8,67 +8,114 @@ mod dismissals;
 mod solution;
 mod summary;
 
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::calls::{Mutants, Progress};
 use crate::intake::Project;
-use crate::languages::cpp::mutants::{self, Mutant};
-use crate::languages::cpp::syntax::outline::Outline;
-use crate::languages::cpp::syntax::private_names;
+use crate::languages::LANGUAGES;
+use crate::source::Sources;
+use crate::source::mutants::{self, Mutant};
 pub use dismissals::{Dismissal, dismissals};
 use solution::Graded;
 pub use solution::Solution;
-pub use summary::{Difference, Found, Pair, Pairs, Renamed, Subjects, Suggested, Summary};
+pub use summary::{Calls, Difference, Found, Pair, Pairs, Renamed, Subjects, Suggested, Summary};
 use summary::{Marks, differing_checks, is_blamed_rightly};
 
-/// Is told of the work as it goes, from any thread.
-pub trait Progress: Sync {
-    /// `count` versions of the solution are about to be graded.
-    fn begin(&self, stage: &'static str, count: usize);
-    fn advance(&self);
-    fn survived(&self, mutant: &Found);
-}
+/// The search for calls that catch a survivor ends after so many rounds in a row with none, or after this time.
+const PATIENCE: usize = 4;
+const LONGEST_SEARCH: Duration = Duration::from_secs(20);
 
 /// A mutant that compiles, and how it was marked.
-struct Tried<'a> {
-    mutant: &'a Mutant,
+struct Tried {
+    place: usize,
     found: Found,
     marks: Marks,
     /// The subjects that may fairly pay. A whole program has none.
     holders: Option<Subjects>,
 }
 
-enum Outcome<'a> {
+enum Outcome {
     DoesNotCompile,
+    Open,
     Dismissed(Found),
-    Survived(Tried<'a>),
-    Caught(Tried<'a>),
+    Survived(Tried),
+    Caught(Tried),
+}
+
+/// One text of the solution, with its mutants.
+struct Version<'a> {
+    sources: &'a Sources,
+    all: &'a [Mutant],
+    /// A whole program has none. Each of its mutants is built.
+    runnable: Option<Mutants<'a>>,
 }
 
 struct Verification<'a, 'h, 'g> {
     solution: &'a Solution<'a, 'h, 'g>,
-    outline: Outline,
+    own: Version<'a>,
+    /// For each mutant. They are empty in a whole program.
+    holders: &'a [Vec<String>],
     dismissals: &'a [Dismissal],
     progress: &'a dyn Progress,
+    on_survivor: &'a (dyn Fn(&Found) + Sync),
 }
 
-pub fn summary(solution: &Solution<'_, '_, '_>, dismissals: &[Dismissal], progress: &dyn Progress) -> Result<Summary> {
+fn mutants_of(sources: &Sources) -> Vec<Mutant> {
+    let of_file =
+        |(file, text): (&String, &String)| Some(LANGUAGES.iter().find(|it| it.owns(file))?.mutants(file, text));
+    sources.iter().filter_map(of_file).flatten().collect()
+}
+
+pub fn summary(
+    solution: &Solution<'_, '_, '_>,
+    dismissals: &[Dismissal],
+    progress: &dyn Progress,
+    on_survivor: &(dyn Fn(&Found) + Sync),
+) -> Result<Summary> {
+    progress.begin("grading the solution", 0);
     let mut summary = Summary { solution_faults: solution.faults()?, notes: solution.gaps()?, ..Summary::default() };
     if !summary.solution_faults.is_empty() {
         return Ok(summary);
     }
-    let all = mutants::of(&solution.sources);
-    if all.is_empty() {
-        summary.notes.push("Mutants are made only of C, C++ and Python.".to_owned());
+    let (sources, grader) = (&solution.sources, solution.grader.calls());
+    let every = mutants_of(sources);
+    if every.is_empty() {
+        summary.notes.push("This solution has nothing that a mutant could change.".to_owned());
     }
-    let graded: Vec<_> = all.iter().filter(|mutant| solution.is_graded(mutant)).collect();
-    summary.not_graded = all.len() - graded.len();
+    let holders = |mutant: &Mutant| grader.map_or(Some(Vec::new()), |grader| grader.holders(mutant));
+    let graded = every.iter().enumerate().filter_map(|(place, mutant)| Some((place, holders(mutant)?)));
+    let (places, holders): (Vec<usize>, Vec<_>) = graded.unzip();
+    let all: &[Mutant] = &places.iter().map(|place| every[*place].clone()).collect::<Vec<_>>();
+    summary.not_graded = every.len() - all.len();
 
-    let verification = Verification { solution, outline: Outline::of(&solution.sources), dismissals, progress };
-    let tried = verification.grade_alone(&graded, &mut summary)?;
-    verification.grade_renamed(&tried, &mut summary)?;
+    progress.begin("building the mutants", 0);
+    let traced = grader.map(|grader| grader.backend.traced(sources)).transpose()?.flatten();
+    let tracing = grader.zip(traced.as_ref());
+    let coverage = tracing.map(|(grader, traced)| grader.coverage(sources, traced)).transpose()?;
+    let (renamed, twins): (Sources, Vec<Mutant>);
+    let version = |sources, all| -> Result<Version<'_>> {
+        let parts = tracing.zip(coverage.as_ref());
+        let runnable =
+            parts.map(|((grader, traced), coverage)| Mutants::new(grader, sources, all, &holders, (traced, coverage)));
+        Ok(Version { sources, all, runnable: runnable.transpose()? })
+    };
+    let verification =
+        Verification { solution, own: version(sources, all)?, holders: &holders, dismissals, progress, on_survivor };
+    let tried = verification.grade_alone(&mut summary)?;
+    let names = verification.changeable_names(&mut summary)?;
+    renamed = grader.map(|grader| grader.assignment.language.renamed(sources, &names)).unwrap_or_default();
+    let of_renamed = mutants_of(&renamed);
+    twins = places.iter().filter_map(|place| of_renamed.get(*place).cloned()).collect();
+    if !names.is_empty() && twins.len() == all.len() {
+        summary.renamed = Renamed { names, ..verification.grade_renamed(&version(&renamed, &twins)?, &tried)? };
+    }
     summary.pairs = verification.grade_pairs(&tried)?;
     summary.suggested = verification.suggest(&tried)?;
+    summary.suggested_calls = verification.suggest_calls(&tried)?;
     Ok(summary)
 }
 
@@ -83,8 +130,20 @@ impl Verification<'_, '_, '_> {
         items.par_iter().with_max_len(1).map(|item| work(item).inspect(|_| self.progress.advance())).collect()
     }
 
+    /// There is nothing if they do not compile.
+    fn grade(&self, version: &Version<'_>, chosen: &[usize]) -> Result<Option<Graded>> {
+        match version.runnable.as_ref().filter(|it| !chosen.iter().any(|place| it.needs_a_build(*place))) {
+            Some(runnable) => Ok(runnable.grade(chosen)?.map(|(checks, is_open)| Graded::new(&checks, is_open))),
+            // What has no switch may change a declaration, so it is graded whole, as a submission.
+            None => {
+                let chosen: Vec<&Mutant> = chosen.iter().map(|place| &version.all[*place]).collect();
+                self.solution.grade_if_it_compiles(&mutants::apply(&chosen, version.sources))
+            }
+        }
+    }
+
     fn describe(&self, mutant: &Mutant, charged: Subjects) -> Found {
-        let change = mutant.change(&self.solution.sources, &self.outline);
+        let change = mutant.change(&self.solution.sources);
         let line = mutant.line(&self.solution.sources);
         let diff = format!(
             "--- {0}\n+++ {0}\n@@ -{line} +{line} @@ {1}\n-{2}\n+{3}\n",
@@ -93,30 +152,35 @@ impl Verification<'_, '_, '_> {
         Found { change, line, kind: mutant.kind, diff, charged }
     }
 
-    fn judge<'m>(&self, mutant: &'m Mutant) -> Result<Outcome<'m>> {
-        let mutated = mutants::apply(&[mutant], &self.solution.sources);
-        let Some(Graded { marks, charged }) = self.solution.grade_if_it_compiles(&mutated)? else {
+    fn judge(&self, place: usize) -> Result<Outcome> {
+        let Some(Graded { marks, charged, differs_on_open_calls }) = self.grade(&self.own, &[place])? else {
             return Ok(Outcome::DoesNotCompile);
         };
-        let found = self.describe(mutant, charged);
-        let tried = Tried { mutant, found, marks, holders: self.solution.holders(mutant) };
+        let found = self.describe(&self.own.all[place], charged);
+        let holders = self.solution.has_members().then(|| self.holders[place].iter().cloned().collect());
+        let tried = Tried { place, found, marks, holders };
         if !tried.found.charged.is_empty() {
             return Ok(Outcome::Caught(tried));
         }
         if self.dismissals.iter().any(|dismissal| dismissal.change == tried.found.change) {
             return Ok(Outcome::Dismissed(tried.found));
         }
-        self.progress.survived(&tried.found);
+        if differs_on_open_calls {
+            return Ok(Outcome::Open);
+        }
+        (self.on_survivor)(&tried.found);
         Ok(Outcome::Survived(tried))
     }
 
     /// Grades each mutant, and returns those that count.
-    fn grade_alone<'m>(&self, mutants: &[&'m Mutant], summary: &mut Summary) -> Result<Vec<Tried<'m>>> {
+    fn grade_alone(&self, summary: &mut Summary) -> Result<Vec<Tried>> {
+        let places: Vec<usize> = (0..self.own.all.len()).collect();
         let mut counted = Vec::new();
         let mut unused: Vec<_> = self.dismissals.iter().map(|dismissal| &dismissal.change).collect();
-        for outcome in self.in_parallel("mutants", mutants, |mutant| self.judge(mutant))? {
+        for outcome in self.in_parallel("mutants", &places, |place| self.judge(*place))? {
             match outcome {
                 Outcome::DoesNotCompile => summary.not_compiled += 1,
+                Outcome::Open => summary.open += 1,
                 Outcome::Dismissed(found) => {
                     unused.retain(|change| **change != found.change);
                     summary.dismissed += 1;
@@ -144,36 +208,50 @@ impl Verification<'_, '_, '_> {
         Ok(counted)
     }
 
-    fn grade_renamed(&self, tried: &[Tried<'_>], summary: &mut Summary) -> Result<()> {
-        let sources = &self.solution.sources;
+    fn changeable_names(&self, summary: &mut Summary) -> Result<BTreeSet<String>> {
+        let Some(grader) = self.solution.grader.calls() else { return Ok(BTreeSet::new()) };
         let private = self.solution.private_names();
-        let names =
-            choice::changeable(&private, |names| self.solution.compiles(&private_names::rename(sources, names)))?;
+        let renamed = |names: &BTreeSet<String>| grader.assignment.language.renamed(self.own.sources, names);
+        let names = choice::changeable(&private, |names| self.solution.compiles(&renamed(names)))?;
         for name in private.difference(&names) {
             summary.notes.push(format!("`{name}` was not renamed, because the solution then does not compile."));
         }
-        if names.is_empty() {
-            return Ok(());
-        }
+        Ok(names)
+    }
+
+    fn grade_renamed(&self, version: &Version<'_>, tried: &[Tried]) -> Result<Renamed> {
         let chosen = choice::to_rename(tried.len(), self.solution.seed());
         let differing = self.in_parallel("renamed", &chosen, |&index| {
-            let mutated = mutants::apply(&[tried[index].mutant], sources);
-            let twin = self.solution.grade(&private_names::rename(&mutated, &names))?;
-            Ok(differing_checks(&tried[index].marks, &twin.marks))
+            let twin = self.grade(version, &[tried[index].place])?;
+            Ok(differing_checks(&tried[index].marks, &twin.map(|it| it.marks).unwrap_or_default()))
         })?;
-        summary.renamed = Renamed { names, tried: chosen.len(), ..Renamed::default() };
+        let mut renamed = Renamed { tried: chosen.len(), ..Renamed::default() };
         for (index, checks) in chosen.into_iter().zip(differing) {
             if checks.is_empty() {
-                summary.renamed.same_checks += 1;
+                renamed.same_checks += 1;
             } else {
-                summary.renamed.different.push(Difference { mutant: tried[index].found.clone(), checks });
+                renamed.different.push(Difference { mutant: tried[index].found.clone(), checks });
             }
         }
-        Ok(())
+        Ok(renamed)
+    }
+
+    fn suggest_calls(&self, tried: &[Tried]) -> Result<Vec<Calls>> {
+        let Some((runnable, grader)) = self.own.runnable.as_ref().zip(self.solution.grader.calls()) else {
+            return Ok(Vec::new());
+        };
+        let survivors: Vec<usize> = tried.iter().filter(|it| it.found.charged.is_empty()).map(|it| it.place).collect();
+        let started = Instant::now();
+        let found = runnable.search(&survivors, PATIENCE, self.progress, &|| started.elapsed() < LONGEST_SEARCH)?;
+        let calls = |(place, script): (usize, Vec<_>)| Calls {
+            calls: grader.backend.notation().script(&script),
+            catches: self.describe(&self.own.all[place], Subjects::new()),
+        };
+        Ok(found.into_iter().map(calls).collect())
     }
 
     /// Scripts that would catch survivors, each once.
-    fn suggest(&self, tried: &[Tried<'_>]) -> Result<Vec<Suggested>> {
+    fn suggest(&self, tried: &[Tried]) -> Result<Vec<Suggested>> {
         let survivors: Vec<_> = tried.iter().filter(|tried| tried.found.charged.is_empty()).collect();
         let Some(scripts) = self.solution.grader.scripts().filter(|_| !survivors.is_empty()) else {
             return Ok(Vec::new());
@@ -182,7 +260,7 @@ impl Verification<'_, '_, '_> {
         let mut suggested: Vec<Suggested> = Vec::new();
         self.progress.begin("inputs for survivors", survivors.len());
         for survivor in survivors {
-            let mutated = mutants::apply(&[survivor.mutant], &self.solution.sources);
+            let mutated = mutants::apply(&[&self.own.all[survivor.place]], &self.solution.sources);
             let catching = search.catching(&Project::in_memory(self.solution.files_with(&mutated))?)?;
             self.progress.advance();
             let Some(script) = catching else { continue };
@@ -195,15 +273,13 @@ impl Verification<'_, '_, '_> {
         Ok(suggested)
     }
 
-    fn grade_pairs(&self, tried: &[Tried<'_>]) -> Result<Pairs> {
+    fn grade_pairs(&self, tried: &[Tried]) -> Result<Pairs> {
         let caught = tried.iter().filter(|tried| !tried.found.charged.is_empty());
         let (caught, holders): (Vec<_>, Vec<_>) =
             caught.filter_map(|tried| Some((tried, tried.holders.as_ref()?))).unzip();
         let chosen = choice::pairs(&holders, self.solution.seed());
-        let graded = self.in_parallel("pairs", &chosen, |pair| {
-            let both = pair.map(|index| caught[index].mutant);
-            self.solution.grade_if_it_compiles(&mutants::apply(&both, &self.solution.sources))
-        })?;
+        let graded =
+            self.in_parallel("pairs", &chosen, |pair| self.grade(&self.own, &pair.map(|index| caught[index].place)))?;
         let mut pairs = Pairs::default();
         for (pair, graded) in chosen.into_iter().zip(graded) {
             let Some(Graded { charged, .. }) = graded else { continue };

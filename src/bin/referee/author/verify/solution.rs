@@ -8,10 +8,9 @@ use super::summary::{Marks, Subjects};
 use crate::assignment::Assignment;
 use crate::grader::Grader;
 use crate::intake::{Project, Submission};
-use crate::languages::cpp::mutants::Mutant;
-use crate::languages::cpp::syntax::Sources;
 use crate::points::Points;
-use crate::record::{Check, Kind, Verdict};
+use crate::record::{Check, Kind, Record, Verdict};
+use crate::source::Sources;
 
 pub struct Solution<'a, 'h, 'g> {
     assignment: &'a Assignment,
@@ -25,11 +24,13 @@ pub struct Solution<'a, 'h, 'g> {
 pub(super) struct Graded {
     pub marks: Marks,
     pub charged: Subjects,
+    pub differs_on_open_calls: bool,
 }
 
 impl Graded {
-    fn new(checks: &[Check]) -> Self {
+    pub fn new(checks: &[Check], differs_on_open_calls: bool) -> Self {
         Self {
+            differs_on_open_calls,
             marks: checks.iter().map(|check| (check.id.clone(), (check.status, check.score))).collect(),
             charged: losses(checks).map(|check| check.subject.clone()).collect(),
         }
@@ -65,18 +66,18 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         self.project.files.clone().into_iter().chain(changed).collect()
     }
 
-    fn correctness_checks(&self, sources: &Sources) -> Result<Vec<Check>> {
+    fn correctness_checks(&self, sources: &Sources) -> Result<Record> {
         let mut record = self.grader.grade(&Submission::in_memory("solution", self.files_with(sources)))?;
         if let Some(cause) = record.error {
             bail!(cause);
         }
         record.checks.retain(|check| check.kind < Kind::Documentation);
-        Ok(record.checks)
+        Ok(record)
     }
 
     /// The correctness checks that the solution itself does not pass.
     pub(super) fn faults(&self) -> Result<Vec<String>> {
-        let checks = self.correctness_checks(&self.sources)?;
+        let checks = self.correctness_checks(&self.sources)?.checks;
         Ok(losses(&checks).map(|check| format!("{}: {}", check.id, check.finding.message)).collect())
     }
 
@@ -90,42 +91,21 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         self.grader.calls().map_or(Ok(true), |calls| calls.backend.compiles(sources))
     }
 
-    pub(super) fn grade(&self, sources: &Sources) -> Result<Graded> {
-        Ok(Graded::new(&self.correctness_checks(sources)?))
-    }
-
     pub(super) fn grade_if_it_compiles(&self, sources: &Sources) -> Result<Option<Graded>> {
         // This is asked first, because grading would spend long on repairs.
         if !self.compiles(sources)? {
             return Ok(None);
         }
-        let checks = self.correctness_checks(sources)?;
+        let Record { checks, differences, .. } = self.correctness_checks(sources)?;
         if losses(&checks).any(|check| self.is_failed_build(check)) {
             return Ok(None);
         }
-        Ok(Some(Graded::new(&checks)))
+        Ok(Some(Graded::new(&checks, !differences.is_empty())))
     }
 
     /// A whole program can lose build points though it was built. It then keeps some, or its output is shown.
     fn is_failed_build(&self, loss: &Check) -> bool {
         loss.kind == Kind::Build && (self.has_members() || loss.finding.actual.is_none() && loss.score == Points::ZERO)
-    }
-
-    /// The subjects that may fairly pay for a mutant. A whole program has no such subjects.
-    pub(super) fn holders(&self, mutant: &Mutant) -> Option<Subjects> {
-        Some(self.grader.calls()?.backend.holders(&mutant.file, mutant.span.start).into_iter().collect())
-    }
-
-    /// Whether anything that carries points reaches the code that a mutant changes.
-    pub(super) fn is_graded(&self, mutant: &Mutant) -> bool {
-        self.holders(mutant).is_none_or(|holders| holders.iter().any(|subject| self.has_points(subject)))
-    }
-
-    fn has_points(&self, subject: &str) -> bool {
-        let Some(calls) = self.assignment.calls() else { return true };
-        let overloads: Vec<_> = calls.graded.iter().filter(|member| member.subject == subject).collect();
-        // A subject that is no member is a constant, whose value has interface points.
-        overloads.is_empty() || overloads.iter().any(|member| member.points > Points::ZERO)
     }
 
     pub(super) fn private_names(&self) -> BTreeSet<String> {

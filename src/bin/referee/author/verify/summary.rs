@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::assignment::scripts::Script;
 use crate::cache::Key;
-use crate::languages::cpp::mutants::Change;
 use crate::points::Points;
 use crate::record::Verdict;
+use crate::source::mutants::{Change, Kind};
 
 pub type Subjects = BTreeSet<String>;
 /// The status and the score of each correctness check, by its id.
@@ -26,12 +26,22 @@ pub struct Summary {
     pub not_compiled: usize,
     /// Those in code that no member with points reaches.
     pub not_graded: usize,
+    /// Those that differ from the solution only in calls that are not promised.
+    pub open: usize,
     pub survivors: Vec<Found>,
     pub misblamed: Vec<Found>,
     pub renamed: Renamed,
     pub pairs: Pairs,
     pub suggested: Vec<Suggested>,
+    pub suggested_calls: Vec<Calls>,
     pub notes: Vec<String>,
+}
+
+/// Promised calls that would catch a survivor.
+#[derive(Serialize)]
+pub struct Calls {
+    pub calls: String,
+    pub catches: Found,
 }
 
 /// A script that would catch survivors. No student meets it unless the instructor keeps it.
@@ -63,7 +73,7 @@ pub struct Found {
     #[serde(flatten)]
     pub change: Change,
     pub line: usize,
-    pub kind: &'static str,
+    pub kind: Kind,
     pub diff: String,
     /// The subjects that lost points.
     pub charged: Subjects,

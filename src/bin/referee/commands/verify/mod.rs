@@ -5,11 +5,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 
+use super::progress::Bar;
 use crate::assignment::scripts::ARGUMENTS;
 use crate::assignment::{Assignment, Folder};
-use crate::author::verify::{self, Found, Progress, Solution, Suggested};
+use crate::author::verify::{self, Found, Solution, Suggested};
 use crate::exit::{self, Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::intake::{Project, Submission, Tree};
@@ -42,12 +42,6 @@ enum Format {
     Json,
 }
 
-/// Shows a bar on a terminal, and prints survivors as they are found.
-struct Watcher {
-    bar: ProgressBar,
-    format: Format,
-}
-
 fn print(text: &str) -> io::Result<()> {
     io::stdout().write_all(visible::harmless(&text.replace('\t', " ")).as_bytes())
 }
@@ -58,25 +52,6 @@ fn store(assignment: &Path, script: &Suggested) -> Result<()> {
         files::write(&path.with_extension(ARGUMENTS), (shell_words::join(&script.arguments) + "\n").as_bytes())?;
     }
     files::write(&path, script.input.as_bytes())
-}
-
-impl Progress for Watcher {
-    fn begin(&self, stage: &'static str, count: usize) {
-        self.bar.set_message(stage);
-        self.bar.set_length(count as u64);
-        self.bar.reset();
-    }
-
-    fn advance(&self) {
-        self.bar.inc(1);
-    }
-
-    fn survived(&self, mutant: &Found) {
-        if let Format::Text = self.format {
-            // If standard output is broken, printing the summary reports it.
-            let _ = self.bar.suspend(|| print(&text::survivor(mutant)));
-        }
-    }
 }
 
 impl Verify {
@@ -95,15 +70,20 @@ impl Verify {
             )));
         }
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")?;
-        let watcher = Watcher { bar: ProgressBar::no_length().with_style(style), format: self.format };
+        let progress = Bar::new()?;
+        // If standard output is broken, printing the summary reports it.
+        let on_survivor = |mutant: &Found| {
+            if let Format::Text = self.format {
+                let _ = progress.bar.suspend(|| print(&text::survivor(mutant)));
+            }
+        };
         let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
         let verified = with_grader(&assignment, settings, |grader| {
             let solution = Solution::new(&assignment, grader, &submission, &project)?;
-            let summary = workers.install(|| verify::summary(&solution, &dismissals, &watcher))?;
+            let summary = workers.install(|| verify::summary(&solution, &dismissals, &progress, &on_survivor))?;
             Ok((summary, solution.has_members()))
         });
-        watcher.bar.finish_and_clear();
+        drop(progress);
         let (summary, has_members) = verified?;
         if let Folder::OnDisk(folder) = &assignment.folder {
             summary.suggested.iter().try_for_each(|script| store(folder, script))?;

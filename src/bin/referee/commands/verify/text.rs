@@ -5,15 +5,16 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use crate::assignment::MANIFEST;
-use crate::author::verify::{Found, Subjects, Summary};
+use crate::author::verify::{Calls, Found, Subjects, Summary};
 use crate::intake::file_name;
+use crate::manifest::EXAMPLES;
 use crate::visible;
 
 const UPPER_BOUND: &str = "Mutants keep the solution's data structure, so these figures are an upper bound for \
                            students' work.";
 
 pub fn survivor(found: &Found) -> String {
-    format!("Survived ({}):\n{}\n", found.kind, found.diff)
+    format!("Survived ({}):\n{}\n", <&str>::from(found.kind), found.diff)
 }
 
 fn share(part: usize, whole: usize) -> String {
@@ -87,16 +88,25 @@ pub fn summary(summary: &Summary, has_members: bool) -> Result<String> {
     }
     writeln!(
         text,
-        "Not counted: {} that do not compile, {} dismissed as equivalent, {} in code that nothing grades",
-        summary.not_compiled, summary.dismissed, summary.not_graded
+        "Not counted: {} that do not compile, {} dismissed as equivalent, {} in code that nothing grades, {} that show only in open calls",
+        summary.not_compiled, summary.dismissed, summary.not_graded, summary.open
     )?;
     writeln!(text, "{UPPER_BOUND}")?;
     for note in &summary.notes {
         writeln!(text, "Note: {note}")?;
     }
     write_suggested(&mut text, summary)?;
-    let is_uncaught =
-        |found: &&Found| !summary.suggested.iter().flat_map(|it| &it.catches).any(|it| it.diff == found.diff);
+    if !summary.suggested_calls.is_empty() {
+        writeln!(text, "\nThese calls catch survivors. If they are fair, add them to {EXAMPLES}:")?;
+    }
+    for Calls { calls, catches } in &summary.suggested_calls {
+        write!(text, "\n{calls}  catches {}\n", place(catches))?;
+    }
+    let caught = || {
+        let by_calls = summary.suggested_calls.iter().map(|it| &it.catches);
+        summary.suggested.iter().flat_map(|it| &it.catches).chain(by_calls)
+    };
+    let is_uncaught = |found: &&Found| !caught().any(|it| it.diff == found.diff);
     if let Some(first) = summary.survivors.iter().find(is_uncaught) {
         writeln!(text, "\nTry more values to catch the survivors. If one changes nothing, say so in {MANIFEST}:\n")?;
         writeln!(text, "[[equivalent]]\n{}reason = \"…\"", toml::to_string(&first.change)?)?;
@@ -108,12 +118,12 @@ pub fn summary(summary: &Summary, has_members: bool) -> Result<String> {
 mod tests {
     use super::*;
     use crate::author::verify::{Difference, Pair, Pairs, Renamed};
-    use crate::languages::cpp::mutants::Change;
+    use crate::source::mutants::{Change, Kind};
 
     fn found(line: usize, to: &str, charged: &[&str]) -> Found {
         let change = Change { file: "A.cpp".into(), function: String::new(), from: String::new(), to: to.into() };
         let charged = charged.iter().map(|&subject| subject.to_owned()).collect();
-        Found { change, line, kind: "constant", diff: String::new(), charged }
+        Found { change, line, kind: Kind::Constant, diff: String::new(), charged }
     }
 
     #[test]
@@ -140,7 +150,7 @@ Marked the same with other private names: 2 of 3 (66%), on a seeded third of the
   A.cpp:9 `n--;` differs in behaviour/A::pop
 Pairs of mutants blamed on both members and no other: 1 of 2 (50%)
   A.cpp:3 `n = 1;` with A.cpp:9 `n--;` was charged to nobody
-Not counted: 0 that do not compile, 0 dismissed as equivalent, 5 in code that nothing grades
+Not counted: 0 that do not compile, 0 dismissed as equivalent, 5 in code that nothing grades, 0 that show only in open calls
 Mutants keep the solution's data structure, so these figures are an upper bound for students' work.
 ";
         assert_eq!(summary(&found, true).unwrap(), wanted);

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::Blame;
 use crate::engine::compare::Symptom;
-use crate::engine::looks::Object;
+use crate::engine::looks::{MOST_VALUES_SEEN, Object};
 use crate::engine::runner::{Attempt, Failure, Progress, Runner};
 use crate::engine::suite::{Case, Plan};
 use crate::engine::verdict::Reason;
@@ -86,6 +86,9 @@ impl<'a> Detour<'a> {
         }
         let api = runner.api();
         failures.retain(|failure| !self.guarded.contains(&failure.last_step().callable(api)));
+        let values =
+            |it: &Failure| it.script.iter().flat_map(arguments_of).map(|it| it.2).collect::<BTreeSet<_>>().len();
+        failures.retain(|failure| values(failure) <= MOST_VALUES_SEEN);
         failures.sort_by_key(|failure| failure.script.len());
         // Each witness has its own share, since those that show the known fault would crowd out the others.
         let mut counts: BTreeMap<CallableId, usize> = BTreeMap::new();
@@ -217,24 +220,27 @@ impl<'a> Blame<'a> {
         Ok(self.substitute.as_ref().map(|(_, subject)| Rc::clone(subject)))
     }
 
-    /// The student's work with the solution's definitions of `callables`, unless those break what worked. Fields of
-    /// the same types may still follow other conventions.
-    pub(super) fn suitable_substitute(&self, callables: &Callables) -> Result<Option<Rc<dyn Subject + 'a>>> {
+    /// The student's work with the solution's definitions of `callables`, unless those break what worked.
+    fn suitable_substitute(&self, callables: &Callables) -> Result<Option<Rc<dyn Subject + 'a>>> {
         let plain: &'a dyn Subject = self.runner.subject;
         let Some(subject) = plain.substituted(callables)? else { return Ok(None) };
-        if plain.has_only_prescribed_fields() && self.runner.comparison.unwatched.is_empty() {
-            return Ok(Some(subject.into()));
+        Ok(self.suits(subject.as_ref(), callables)?.then(|| subject.into()))
+    }
+
+    /// Whether what passed still does in a substitute. Fields of the same types may follow other conventions.
+    pub(super) fn suits(&self, subject: &dyn Subject, callables: &Callables) -> Result<bool> {
+        if self.runner.subject.has_only_prescribed_fields() && self.runner.comparison.unwatched.is_empty() {
+            return Ok(true);
         }
         let api = self.runner.api();
         let reaching = self.with_callers(callables);
         let uses_one =
             |first: &&Attempt<'_>| first.case.script.iter().any(|step| reaching.contains(&step.callable(api)));
         let passed = self.first.iter().filter(|first| first.has_passed()).filter(uses_one).take(SAMPLE);
-        let runner = Runner { subject: subject.as_ref(), ..self.runner.clone() };
+        let runner = Runner { subject, ..self.runner.clone() };
         let results = runner.run(passed.map(|first| Cow::Borrowed(first.case.as_ref())).collect())?;
         let broken = results.attempts.iter().filter(|attempt| attempt.has_failed()).count();
-        let suits = results.stopped_by.is_none() && broken * CASES_PER_HIDDEN_FAULT <= results.attempts.len();
-        Ok(if suits { Some(subject.into()) } else { None })
+        Ok(results.stopped_by.is_none() && broken * CASES_PER_HIDDEN_FAULT <= results.attempts.len())
     }
 
     fn plan_avoidance(&self, detour: &mut Detour<'a>) -> Result<()> {
@@ -282,7 +288,7 @@ impl<'a> Blame<'a> {
         Ok(varied.any(|(id, _)| without.get(id) == Some(&1)))
     }
 
-    /// The variety of the calls on `types`, or else on all types, in a sample of the cases, when the changes made by
+    /// The variety of the calls on `types`, or else of all calls, in a sample of the cases, when the changes made by
     /// `avoided` are left out.
     fn variety(&self, avoided: &Callables, types: &[ObjectType]) -> Result<Variety> {
         let suite = self.runner.suite;
@@ -297,7 +303,7 @@ impl<'a> Blame<'a> {
         let mut answers = BTreeSet::new();
         for (step, seen) in cases.iter().flat_map(|case| case.script.iter().zip(&case.expected)) {
             let receiver = suite.api.operations[step.operation].receiver;
-            if receiver.is_some_and(|it| types.is_empty() || types.contains(&it)) && seen.shows_something() {
+            if (types.is_empty() || receiver.is_some_and(|it| types.contains(&it))) && seen.shows_something() {
                 answers.insert((step.operation, &seen.outcome, &seen.printed, &seen.outputs));
             }
         }

@@ -84,7 +84,7 @@ impl<'a> Blame<'a> {
         self.runner.allowed = open(&first);
         let accusation = self.accuse(detour, &detour.avoided, &first, &failures)?;
         known.push((open(&first), witness(&first)));
-        if let Some(mut accusation) = accusation.filter(|it| !guilty.contains(&it.holder)) {
+        if let Some(mut accusation) = accusation.filter(|it| !self.is_known_fault(it, detour)) {
             let traits = open(&accusation.failure);
             self.hide_the_solution(&mut accusation, detour)?;
             known.push((traits.clone(), accusation.holder));

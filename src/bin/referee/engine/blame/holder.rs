@@ -12,7 +12,7 @@ use super::state::{Question, State};
 use crate::engine::compare::Symptom;
 use crate::engine::runner::{Failure, Runner};
 use crate::engine::verdict::Reason;
-use crate::model::{Api, CallableId, Callables, Fault, Limit, Script, Slot, Step, script};
+use crate::model::{Api, CallableId, Callables, Fault, Limit, Script, Slot, Step, Subject, script};
 
 /// Each costs a build.
 const MOST_SUBSTITUTIONS: usize = 3;
@@ -123,7 +123,7 @@ impl<'a> Blame<'a> {
         }
         let mut accusation = work_backwards(runner, avoided, &detour.possible_causes(runner, &failure)?, failure)?;
         self.consult_the_solution(runner, detour, &mut accusation)?;
-        pass_over_the_pointless(api, &mut accusation);
+        pass_over_the_pointless(runner, &mut accusation);
         Ok(accusation)
     }
 
@@ -167,9 +167,17 @@ impl<'a> Blame<'a> {
         for candidate in remaining.into_iter().take(MOST_SUBSTITUTIONS) {
             let mut replaced = detour.substituted.clone();
             replaced.insert(candidate);
-            let Some(subject) = self.suitable_substitute(&replaced)? else { continue };
+            let plain: &dyn Subject = self.runner.subject;
+            let Some(subject) = plain.substituted(&replaced)? else { continue };
+            // The fields then follow other conventions than the solution's, and a cure would only change their shape.
+            if !self.suits(subject.as_ref(), &replaced)? {
+                break;
+            }
             if (Runner { subject: subject.as_ref(), ..runner.clone() }).passes(&accusation.failure.script)? {
                 if candidate != accusation.holder {
+                    if !self.do_callees_suit(accusation.holder, detour)? {
+                        break;
+                    }
                     accusation.holder = candidate;
                     accusation.reasons.clear();
                 }
@@ -179,6 +187,17 @@ impl<'a> Blame<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the solution's versions of what `caller` calls work on the student's objects. If they do not, the two
+    /// build different structures, and the fault may be in a callee that copes with the solution's.
+    fn do_callees_suit(&self, caller: CallableId, detour: &Detour<'a>) -> Result<bool> {
+        let replaced: Callables = self.callees(caller).union(&detour.substituted).copied().collect();
+        if replaced == detour.substituted {
+            return Ok(true);
+        }
+        let Some(subject) = self.runner.subject.substituted(&replaced)? else { return Ok(true) };
+        self.suits(subject.as_ref(), &replaced)
     }
 }
 
@@ -267,7 +286,12 @@ fn last_change(runner: &Runner<'_>, script: &[Step], index: usize, slot: Slot) -
 }
 
 /// A fault must cost something, so a holder that carries no points gives way to the latest party that does.
-fn pass_over_the_pointless(api: &Api, accusation: &mut Accusation) {
+/// An observer of the student's own that fails by itself is no sign of another's fault.
+fn pass_over_the_pointless(runner: &Runner<'_>, accusation: &mut Accusation) {
+    let api = runner.api();
+    if runner.is_own_extra(accusation.holder) && !runner.suite.changes_anything(accusation.holder) {
+        return;
+    }
     let has_points = |id: &CallableId| api.callables[*id].points > 0.0;
     if !has_points(&accusation.holder)
         && let Some(other) = accusation.other_parties(api).into_iter().find(has_points)

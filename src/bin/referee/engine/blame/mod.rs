@@ -12,6 +12,7 @@ mod allowances;
 mod callers;
 mod detour;
 mod differences;
+mod evidence;
 mod filling;
 mod holder;
 mod routes;
@@ -192,13 +193,26 @@ impl<'a> Blame<'a> {
                 self.is_substitution_unsound = true;
                 return Ok(true);
             }
-            if self.guilty().contains(&accusation.holder) || detour.guarded.contains(&accusation.holder) {
+            if self.is_known_fault(&accusation, detour) {
                 dismissed.push(parties);
             } else {
                 self.add_fault(accusation, detour)?;
             }
         }
         Ok(self.guilty() != before)
+    }
+
+    /// Whether an accusation only shows again a fault that is charged already. So it does if a guarded call came after
+    /// the holder's, and the witness is the one that showed that fault.
+    fn is_known_fault(&self, accusation: &Accusation, detour: &Detour<'a>) -> bool {
+        let api = self.runner.api();
+        let Accusation { holder, failure, .. } = accusation;
+        let witness = |failure: &Failure| failure.last_step().callable(api);
+        let mut later = failure.script.iter().rev().map(|step| step.callable(api)).take_while(|it| it != holder);
+        let shows_it = self.faults.values().any(|known| witness(&known.accusation.failure) == witness(failure));
+        self.guilty().contains(holder)
+            || detour.guarded.contains(holder)
+            || shows_it && later.any(|it| detour.guarded.contains(&it))
     }
 
     /// A script that spoils the heap or a static variable makes innocent ones fail after it. So the shortest failures are

@@ -3,8 +3,9 @@
 //! A state is what the observers say. The search starts from every constructor and from the script's own way there,
 //! and goes on from the states that look most like the wanted one.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
 
 use anyhow::Result;
 
@@ -17,6 +18,7 @@ const LEVELS: usize = 4;
 const STATES_PER_LEVEL: usize = 8;
 /// How many routes that differ in their last callable are offered, beside those that avoid one.
 const MOST_ENDINGS: usize = 4;
+const MOST_WITH_ANSWERS: usize = 32;
 
 /// A hash of the answer to each look.
 type Fingerprint = Vec<u64>;
@@ -76,7 +78,9 @@ impl StateGraph {
             wanted: fingerprint(wanted.expected.get(prefix.len()..).unwrap_or_default()),
             own: prefix.iter().filter(is_own).cloned().collect(),
         };
-        let mut starts = Vec::new();
+        let direct = with_answers(api, &graph.own, wanted.expected.get(prefix.len()..).unwrap_or_default());
+        let (makers, direct): (Script, Script) = direct.into_iter().partition(|step| step.result.is_some());
+        let mut starts: Vec<_> = makers.into_iter().map(|step| (None, step)).collect();
         for maker in
             api.operations_where(|operation| operation.creates() == Some(object.r#type) && operation.stands_alone())
         {
@@ -84,7 +88,7 @@ impl StateGraph {
             starts.extend(lists.map(|arguments| (None, Step::create(maker, object.slot, arguments))));
         }
         graph.follow(runner, starts, &looks)?;
-        let changes = suite.changes(object, script, &Callables::new());
+        let changes = [suite.changes(object, script, &Callables::new()), direct].concat();
         for _ in 0..LEVELS {
             let mut moves = Vec::new();
             for node in graph.next_to_expand() {
@@ -212,6 +216,27 @@ impl StateGraph {
         }
         changers
     }
+}
+
+/// The steps with a number of the wanted state in the place of one of theirs. One deposit of 15 does for 7 and 8.
+fn with_answers(api: &Api, steps: &[Step], answers: &[Observation]) -> Script {
+    let numbers = answers.iter().filter_map(|seen| match &seen.outcome {
+        Outcome::Returned(number) if number.number().is_some() => Some(number),
+        _ => None,
+    });
+    let mut varied = BTreeSet::new();
+    for number in numbers {
+        for step in steps.iter().filter(|step| !api.operations[step.operation].takes_objects()) {
+            for (place, parameter) in api.operations[step.operation].parameters.iter().enumerate() {
+                if parameter.is_made && discriminant(&step.arguments[place]) == discriminant(number) {
+                    let mut other = step.clone();
+                    other.arguments[place] = number.clone();
+                    varied.insert(other);
+                }
+            }
+        }
+    }
+    varied.into_iter().take(MOST_WITH_ANSWERS).collect()
 }
 
 /// The looks of observers that have an answer in every state. One with a precondition would cut a script short.

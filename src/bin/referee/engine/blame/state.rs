@@ -102,7 +102,8 @@ impl Question<'_> {
             return Ok(Finding::wrong(false, Reason::LatestCall));
         };
         let object = Object { slot: self.slot, r#type };
-        let silent: Callables = self.avoided.union(&self.runner.comparison.excused).copied().collect();
+        let mut silent: Callables = self.avoided.union(&self.runner.comparison.excused).copied().collect();
+        silent.extend(api.callables.indices().filter(|id| self.runner.is_own_extra(*id) && !suite.is_needed(*id)));
         let looks = suite.looks(object, self.script, &silent);
         let observers = probe(self.runner, self.prefix(), &looks, &[])?;
         let mut right_looks = looks;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
+use super::evidence::Evidence;
 use super::{Blame, FoundFault, Slips};
 use crate::engine::runner::{Attempt, Failure};
 use crate::engine::score;
@@ -11,16 +12,13 @@ use crate::engine::suite::fingerprint;
 use crate::engine::verdict::{Charge, Obstacle, Verdict};
 use crate::model::{Body, CallableId, Callables, Fault};
 
-/// A callable is confirmed when at least this share of its own cases passed.
-const CONFIRMING_SHARE: f64 = 0.5;
-
 /// How a callable that was not charged has fared.
 #[derive(Clone, Default)]
-struct Record {
+struct Record<'a> {
+    evidence: Evidence<'a>,
+    /// Its own cases that never passed, whichever way round the guilty was taken.
+    unfinished: usize,
     own_cases: usize,
-    passed: usize,
-    /// Its own cases that went wrong from its call on, for which somebody else is charged.
-    excused: usize,
     was_called: bool,
     /// The callables at which its own cases came to an end.
     stuck_at: Callables,
@@ -48,16 +46,18 @@ impl Blame<'_> {
         let mut charged = BTreeSet::new();
         for (callable, (kinds, failure)) in slips {
             let count = kinds.into_iter().filter(|kind| charged.insert(*kind)).count();
-            if count > 0 && matches!(verdicts[callable], Verdict::Passed | Verdict::Unconfirmed(_)) {
+            if count > 0 && matches!(verdicts[callable], Verdict::Passed | Verdict::PartlyTried(_)) {
                 let charge = Charge { slips: count, ..Charge::mostly_right(failure) };
                 verdicts[callable] = Verdict::Failed(Box::new(charge));
             }
         }
     }
 
-    fn records(&self) -> IndexVec<CallableId, Record> {
-        let api = self.runner.api();
-        let mut records: IndexVec<CallableId, Record> = api.callables.iter().map(|_| Record::default()).collect();
+    fn records(&self) -> IndexVec<CallableId, Record<'_>> {
+        let suite = self.runner.suite;
+        let api = &suite.api;
+        let guilty = self.guilty();
+        let mut records: IndexVec<CallableId, Record<'_>> = api.callables.iter().map(|_| Record::default()).collect();
         for (place, attempt) in self.attempts() {
             for step in &attempt.case.script[..attempt.trace.len().min(attempt.right_steps() + 1)] {
                 records[step.callable(api)].was_called = true;
@@ -66,33 +66,47 @@ impl Blame<'_> {
             let Some(tried) = first.case.callable(api) else { continue };
             let record = &mut records[tried];
             record.own_cases += 1;
-            record.passed += usize::from(attempt.has_passed() && attempt.case.target.is_some());
-            record.excused += usize::from(attempt.has_failed() && attempt.case.target <= Some(attempt.right_steps()));
+            record.unfinished += usize::from(!attempt.has_passed() || attempt.case.target.is_none());
             record.stuck_at.extend(first.case.script.get(first.right_steps()).map(|step| step.callable(api)));
+            if !guilty.is_empty() {
+                record.evidence.add_case(suite, &first.case);
+                record.evidence.add_attempt(suite, first, &guilty);
+                record.evidence.add_attempt(suite, attempt, &guilty);
+            }
         }
         records
     }
 
-    fn verdict_without_charge(&self, callable: CallableId, record: &Record) -> Verdict {
+    fn verdict_without_charge(&self, callable: CallableId, record: &Record<'_>) -> Verdict {
         if let Some(fault) = &self.stopped_by {
             return Verdict::Untried(Obstacle::Stopped(fault.clone()));
         }
         let guilty = self.guilty();
-        let wrong_callees: Callables = self.callees(callable).intersection(&guilty).copied().collect();
-        let is_confirmed = record.was_called && record.passed as f64 >= CONFIRMING_SHARE * record.own_cases as f64;
-        if is_confirmed && (record.excused == 0 || wrong_callees.is_empty()) {
+        let mut unreliable = self.with_callers(&guilty);
+        unreliable.remove(&callable);
+        let is_shown = record.was_called
+            && match guilty.is_empty() || record.own_cases == 0 {
+                true => 2 * record.unfinished <= record.own_cases,
+                false => record.evidence.is_enough(self.runner.suite, &unreliable),
+            };
+        if is_shown && (record.unfinished == 0 || guilty.is_empty()) {
             return Verdict::Passed;
         }
-        let mut obstacles = wrong_callees;
+        let mut obstacles: Callables = self.callees(callable).intersection(&guilty).copied().collect();
         obstacles.extend(record.stuck_at.intersection(&guilty));
         if obstacles.is_empty() && record.was_called {
             obstacles = guilty;
         }
         let is_stub = self.runner.subject.sources().is_some_and(|sources| sources[callable].body == Body::Stub);
-        if record.was_called && !is_stub && !obstacles.is_empty() {
-            Verdict::Unconfirmed(obstacles)
-        } else if self.runner.subject.is_out_of_time() {
+        // A fault in what only looks at an object spoils nothing for the others.
+        let only_look = !obstacles.is_empty() && !obstacles.iter().any(|it| self.runner.suite.changes_anything(*it));
+        let is_in_time = !self.runner.subject.is_out_of_time();
+        if is_shown || only_look && record.was_called && is_in_time && !is_stub {
+            Verdict::PartlyTried(obstacles)
+        } else if !is_in_time {
             Verdict::Untried(Obstacle::Stopped(Fault::OutOfTime))
+        } else if is_stub && !obstacles.is_empty() {
+            Verdict::Untried(Obstacle::Stub)
         } else {
             Verdict::Untried(Obstacle::Behind(obstacles))
         }

@@ -11,7 +11,9 @@ use pieces::Random;
 use super::effects::Effects;
 use super::gate::Gate;
 use super::suite::Plan;
-use crate::model::{Api, Callables, OperationId, Script, Slot, Step, Subject, TraitId, TraitKind, Value, script};
+use crate::model::{
+    Api, CallableId, Callables, OperationId, Script, Slot, Step, Subject, TraitId, TraitKind, Value, script,
+};
 pub use combinations::cover;
 pub use walks::Walker;
 
@@ -60,7 +62,7 @@ pub fn plans(
         if !operation.stands_alone() || operation.creates().is_some() || has_shared_state {
             let objects = if operation.takes_objects() { 2 } else { 1 };
             let count = objects * (WALKS_PER_CALLABLE / siblings).max(FEWEST_WALKS_PER_OPERATION);
-            plans.extend((0..count).filter_map(|_| walker.trial_of(id)));
+            plans.extend((0..api.share(id, count)).filter_map(|_| walker.trial_of(id)));
         }
     }
     for example in examples {
@@ -75,11 +77,37 @@ pub fn plans(
         api.operations.iter().all(|it| it.stands_alone() && it.creates().is_none() && reference.is_pure(it.callable));
     if are_pure {
         for id in api.operations_where(|operation| !avoided.contains(&operation.callable)) {
-            plans.extend((0..RUNS_PER_FUNCTION).map(|_| Plan::of(walker.run_of(id))));
+            plans.extend((0..api.share(id, RUNS_PER_FUNCTION)).map(|_| Plan::of(walker.run_of(id))));
         }
     }
-    plans.extend((0..if are_pure { SEQUENCES_OF_PURE_CALLS } else { SEQUENCES }).map(|_| Plan::of(walker.sequence())));
+    let sequences = api.least_share(if are_pure { SEQUENCES_OF_PURE_CALLS } else { SEQUENCES });
+    plans.extend((0..sequences).map(|_| Plan::of(walker.sequence())));
     plans
+}
+
+/// Makes further scripts of one callable, which have promised traits as far as their arguments tell.
+pub struct Sampler<'a> {
+    api: &'a Api,
+    gate: &'a Gate,
+    walker: Walker<'a>,
+    random: Random,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(api: &'a Api, gate: &'a Gate, effects: &'a Effects) -> Self {
+        let walker = Walker::new(api, effects, &gate.promises.examples, &Callables::new()).within(gate, true);
+        Self { api, gate, walker: walker.reseeded(!api.seed), random: Random::new(!api.seed) }
+    }
+
+    pub fn script_of(&mut self, callable: CallableId) -> Option<Script> {
+        let id = *self.random.pick(&self.api.operations_where(|it| it.callable == callable))?;
+        let operation = &self.api.operations[id];
+        if !operation.stands_alone() || operation.creates().is_some() {
+            return self.walker.trial_of(id).map(|plan| plan.script);
+        }
+        let arguments = self.gate.inputs.make(self.api, id, &[], &|it| self.gate.is_promised(it), &mut self.random)?;
+        Some(vec![Step { operation: id, receiver: None, arguments, result: None }])
+    }
 }
 
 /// Trials of the operations that work on objects, with values that may have any trait.
@@ -91,7 +119,8 @@ pub fn open_plans(api: &Api, gate: &Gate, effects: &Effects, examples: &[Script]
         let siblings = api.operations_where(|other| other.callable == operation.callable).len();
         if !avoided.contains(&operation.callable) && (!operation.stands_alone() || has_shared_state) {
             let count = (WALKS_PER_CALLABLE / siblings).max(FEWEST_WALKS_PER_OPERATION) / 2;
-            plans.extend((0..count).filter_map(|_| walker.trial_of(id)));
+            let objects = if operation.takes_objects() { 2 } else { 1 };
+            plans.extend((0..api.share(id, objects * count)).filter_map(|_| walker.trial_of(id)));
         }
     }
     plans
@@ -104,7 +133,7 @@ fn made_up(api: &Api, gate: &Gate, id: OperationId) -> Vec<Vec<Value>> {
     let mut lists = Vec::new();
     let mut add = |count: usize, allows: &dyn Fn(TraitId) -> bool, wanted: Option<TraitId>| {
         let (mut made, mut misses) = (0, 0);
-        while made < count && misses < PATIENCE {
+        while made < api.share(id, count) && misses < PATIENCE {
             let arguments = gate.inputs.make(api, id, &[], allows, random);
             let fitting = arguments.filter(|it| wanted.is_none_or(|own| gate.inputs.traits(id, it).contains(&own)));
             misses += 1;

@@ -46,6 +46,8 @@ pub struct Walker<'a> {
     random: Random,
     script: Script,
     objects: Objects,
+    /// The few values with which this script fills its objects, if it keeps to a few.
+    few_values: Option<Vec<Value>>,
 }
 
 impl<'a> Walker<'a> {
@@ -77,11 +79,16 @@ impl<'a> Walker<'a> {
             random: Random::new(api.seed),
             script: Script::new(),
             objects: Objects::default(),
+            few_values: None,
         }
     }
 
     pub fn within(self, gate: &'a Gate, keeps_to_promises: bool) -> Self {
         Self { gate: Some(gate), keeps_to_promises, ..self }
+    }
+
+    pub fn reseeded(self, seed: u64) -> Self {
+        Self { random: Random::new(seed), ..self }
     }
 
     /// Whether a function with no object changes what later calls do.
@@ -116,6 +123,16 @@ impl<'a> Walker<'a> {
         for receiver in receivers {
             self.call_everything(receiver);
         }
+        Some(Plan { script: self.take_script(), target: Some(target) })
+    }
+
+    /// The same on an object that has just been made.
+    pub fn trial_of_filling(&mut self, operation: OperationId) -> Option<Plan> {
+        self.take_script();
+        let receiver = self.create(&[self.api.operations[operation].receiver?], DEEPEST_ARGUMENT)?;
+        self.call_at_the_front(operation, Some(receiver), DEEPEST_ARGUMENT);
+        let target = if self.script.len() > 1 { 1 } else { self.call(operation, Some(receiver), DEEPEST_ARGUMENT)? };
+        self.call_everything(Some(receiver));
         Some(Plan { script: self.take_script(), target: Some(target) })
     }
 
@@ -194,7 +211,7 @@ impl<'a> Walker<'a> {
     }
 
     fn take_script(&mut self) -> Script {
-        self.objects = Objects::default();
+        (self.objects, self.few_values) = (Objects::default(), None);
         std::mem::take(&mut self.script)
     }
 
@@ -226,8 +243,11 @@ impl<'a> Walker<'a> {
             Some(r#type) => Some(self.create(&[r#type], 0)?),
             None => None,
         };
+        let takes_objects = self.api.operations[operation].takes_objects();
+        // One object is found in another, or nearly so, only when both hold the same few values.
+        self.few_values = (takes_objects && self.gate.is_some() && self.one_in(3)).then(Vec::new);
         // Two objects differ in just the way that matters only while they are small.
-        if self.api.operations[operation].takes_objects() && self.one_in(2) {
+        if takes_objects && self.few_values.is_none() && self.one_in(2) {
             let length = 1 + self.random.below(3);
             self.random_calls(receiver, length, DEEPEST_ARGUMENT);
         } else {
@@ -326,10 +346,10 @@ impl<'a> Walker<'a> {
         let mut existing: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
         let is_crowded = existing.len() >= MOST_OBJECTS || depth >= DEEPEST_ARGUMENT;
         existing.retain(|&slot| self.objects.usable(slot).is_some_and(|r#type| types.contains(&r#type)));
-        if is_crowded || !existing.is_empty() && self.one_in(6) {
+        if is_crowded || !existing.is_empty() && self.few_values.is_none() && self.one_in(6) {
             return self.random.pick(&existing).copied();
         }
-        if let Some(receiver) = receiver.filter(|receiver| existing.contains(receiver))
+        if let Some(receiver) = receiver.filter(|receiver| existing.contains(receiver) && self.few_values.is_none())
             && self.one_in(2)
             && let Some(twin) = self.twin(receiver)
         {
@@ -383,6 +403,9 @@ impl<'a> Walker<'a> {
 
     /// Brings an object to some state.
     fn prepare(&mut self, receiver: Option<Slot>) {
+        if self.few_values.is_some() && self.fill_with_few_values(receiver).is_some() {
+            return;
+        }
         match self.random.below(8) {
             0 => {}
             1..=3 => {
@@ -391,6 +414,31 @@ impl<'a> Walker<'a> {
             }
             _ => self.fill_and_empty(receiver),
         }
+    }
+
+    /// A run of one operation that puts in one of two values, at the front if it takes a position. The first object is
+    /// the longest.
+    fn fill_with_few_values(&mut self, receiver: Option<Slot>) -> Option<()> {
+        let inputs = &self.gate?.inputs;
+        let mut fillers = self.mutators(receiver);
+        fillers.retain(|&id| inputs.put(id).is_some() && self.effects.fills(id));
+        let filler = *self.random.pick(&fillers)?;
+        let (place, parameters) = (inputs.put(filler)?, &self.api.operations[filler].parameters);
+        let mut few = self.few_values.clone()?;
+        let count = if few.is_empty() { 3 + self.random.below(3) } else { 1 + self.random.below(3) };
+        few.retain(|value| self.value_sets[filler][place].contains(value));
+        while few.len() < 2 {
+            few.push(self.value(filler, place));
+        }
+        for _ in 0..count {
+            let index = self.call(filler, receiver, DEEPEST_ARGUMENT)?;
+            for at in (0..parameters.len()).filter(|at| inputs.is_position(filler, *at)) {
+                self.script[index].arguments[at] = Value::Int(0);
+            }
+            self.script[index].arguments[place] = few[self.random.below(2)].clone();
+        }
+        self.few_values = Some(few);
+        Some(())
     }
 
     fn random_calls(&mut self, receiver: Option<Slot>, length: usize, depth: usize) {

@@ -41,9 +41,14 @@ impl Course {
 }
 
 fn charged(verdicts: &IndexVec<CallableId, Verdict>) -> Vec<Member> {
-    let pays =
-        |member: &Member| matches!(verdicts[member.id()], Verdict::Failed(_) | Verdict::Untried(Obstacle::Behind(_)));
-    MEMBERS.into_iter().filter(pays).collect()
+    MEMBERS.into_iter().filter(|member| matches!(verdicts[member.id()], Verdict::Failed(_))).collect()
+}
+
+fn blocked(verdicts: &IndexVec<CallableId, Verdict>) -> Vec<Member> {
+    MEMBERS
+        .into_iter()
+        .filter(|member| matches!(verdicts[member.id()], Verdict::Untried(Obstacle::Behind(_))))
+        .collect()
 }
 
 #[test]
@@ -63,7 +68,8 @@ fn right_work_passes_and_what_nothing_shows_is_not_passed() {
 fn each_fault_is_charged_to_its_holder_alone() {
     let course = Course::without(&[]);
     for (bug, holder) in BUGS {
-        assert_eq!(charged(&course.verdicts(&[bug])), [holder], "{bug:?}");
+        let verdicts = course.verdicts(&[bug]);
+        assert_eq!((charged(&verdicts), blocked(&verdicts)), (vec![holder], vec![]), "{bug:?}");
     }
 }
 
@@ -106,7 +112,12 @@ fn two_mutators_that_forget_the_counter_are_not_one_wrong_getter() {
 fn a_fault_behind_the_only_way_to_fill_the_list_is_found() {
     let course = Course::without(&[Prepend, Insert]);
     assert_eq!(charged(&course.verdicts(&[AppendCrashesOnZero, FindTakesTheLastMatch])), [Append, Find]);
-    assert_eq!(charged(&course.verdicts(&[AppendForgetsCount])), [Append]);
+}
+
+#[test]
+fn what_gives_only_one_answer_behind_the_only_filler_is_blocked() {
+    let verdicts = Course::without(&[Prepend, Insert]).verdicts(&[AppendForgetsCount]);
+    assert_eq!((charged(&verdicts), blocked(&verdicts)), (vec![Append], vec![Get, Size]));
 }
 
 #[test]
@@ -125,7 +136,7 @@ fn two_faults_that_both_need_a_duplicate_are_not_the_fillers() {
 fn a_caller_of_the_guilty_pays_only_for_its_own_fault_and_is_not_passed_in_silence() {
     let course = Course::without(&[]);
     let verdicts = course.verdicts(&[RemoveAtForgetsCount]);
-    assert!(matches!(&verdicts[RemoveAll.id()], Verdict::Unconfirmed(by) if by.contains(&RemoveAt.id())));
+    assert!(matches!(&verdicts[RemoveAll.id()], Verdict::PartlyTried(by) if by.contains(&RemoveAt.id())));
     let own = course.charge(&[RemoveAtForgetsCount, RemoveAllReturnsOne], RemoveAll);
     assert!(own.reasons.contains(&Reason::CalleesAreRightHere));
 }

@@ -310,7 +310,10 @@ impl<'a> ScriptReader<'a> {
             if is_named && !is_instance {
                 cause = format!("{} is not tried with these template arguments; see its `instances`", member.subject);
             }
-            let is_used_so = operation.is_assignment == call.assigned.is_some();
+            let can_be_aliased =
+                self.assignment.operations.iter().any(|it| it.member == operation.member && it.is_aliased);
+            let is_aliased = can_be_aliased && self.passes_one_variable_twice(call);
+            let is_used_so = operation.is_assignment == call.assigned.is_some() && operation.is_aliased == is_aliased;
             if !is_named || !is_in_class || !has_receiver || !is_instance || !is_of_its_kind || !is_used_so {
                 continue;
             }
@@ -329,6 +332,11 @@ impl<'a> ScriptReader<'a> {
         Err(cause)
     }
 
+    fn passes_one_variable_twice(&self, call: &Call<'_, '_>) -> bool {
+        let [first, second] = call.arguments[..] else { return false };
+        texts(first) == texts(second) && first.last().is_some_and(|name| self.variables.contains_key(name.text))
+    }
+
     fn step(&self, operation: OperationId, member: &Member, call: &Call<'_, '_>) -> Read<Step> {
         let wrong_count = || format!("{} is not declared with {} arguments", member.subject, call.arguments.len());
         if call.arguments.len() > member.parameters.len() {
@@ -342,6 +350,7 @@ impl<'a> ScriptReader<'a> {
                 continue;
             };
             let value = match argument.passing {
+                _ if self.api.operations[operation].parameters[place].is_alias => Some(Value::Null),
                 _ if argument.length_of.is_some() => self.value(tokens, &argument.data()).or(Some(Value::Null)),
                 Passing::OutStream | Passing::Receiver(..) => Some(Value::Null),
                 Passing::Object(_, handle) => self.passed_object(tokens, handle),

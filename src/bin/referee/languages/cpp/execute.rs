@@ -14,7 +14,7 @@ use super::memory::MemoryCheck;
 use super::protocol::{Answer, Call, Log, Reply, Request};
 use super::server::{Server, Servers};
 use super::toolchain::Compiler;
-use super::{marks, poison};
+use super::{marks, poison, switches};
 use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Returns};
 use crate::model::script::Objects;
 use crate::model::{
@@ -43,6 +43,8 @@ pub struct Execution<'a> {
     pub memory: Option<&'a MemoryCheck>,
     /// The CPU time that one call may take.
     pub call_time: Duration,
+    /// The numbers of the mutants that are switched on, with spaces between them.
+    pub switches: &'a str,
 }
 
 /// For each type of object, the fields that the driver can read, each with its probe's number.
@@ -63,7 +65,7 @@ impl Execution<'_> {
             disk_mb: each_call.disk_mb + 512,
             ..*each_call
         };
-        let toolchain = self.compiler.toolchain().clone();
+        let toolchain = self.compiler.toolchain().clone().setting(switches::VARIABLE, self.switches);
         let toolchain = &self.memory.into_iter().fold(toolchain, |plain, memory| memory.configured(plain));
         let job = Job { program: Path::new(PROGRAM), arguments: &[], scratch: &scratch, toolchain, limits: &limits };
         Server::new(self.compiler.sandbox.connect(&job, Sleep::Real)?, scratch)

@@ -9,6 +9,7 @@ use super::assignment::{self, ClassAssignment};
 use super::binding::Binding;
 use super::build::Builder;
 use super::library::Library;
+use super::mutated::Family;
 use super::notation::Cpp;
 use super::reference::Solution;
 use super::submission::SubmissionRun;
@@ -17,11 +18,12 @@ use super::toolchain::Compiler;
 use super::tools::{BuildOptions, BuildTools};
 use super::{calls, starter, style};
 use crate::cache::Key;
-use crate::calls::{Backend, Judge, Marks, Notation, Packed, Reference, Replayed, Traced, Work};
+use crate::calls::{Backend, Judge, Marks, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
 use crate::engine::Recorded;
 use crate::exit;
 use crate::intake::SubmittedFiles;
 use crate::model::{Api, CallableId, Script};
+use crate::source::mutants::Mutant;
 
 pub struct Grader<'a> {
     pub(super) assignment: &'a ClassAssignment,
@@ -86,8 +88,12 @@ impl Backend for Grader<'_> {
         Ok(Box::new(Solution::build(assignment, self.compiler, &Builder::new(assignment, &tools), sources)?))
     }
 
-    fn traced(&self) -> Result<Option<Traced<'_>>> {
-        self.with_marks()
+    fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
+        self.with_marks(sources)
+    }
+
+    fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>> {
+        Ok(Box::new(Family::build(self, sources, mutants)?))
     }
 
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {

@@ -11,7 +11,7 @@ use super::syntax::outline::{Access, Body, Function, Outline};
 use super::syntax::{Sources, kinds, lexer, private_names};
 use super::toolchain::Compiler;
 use super::tools::{BuildMode, BuildOptions};
-use super::{handout, survey};
+use super::{handout, mutants, survey};
 use crate::calls::derive::Request;
 use crate::calls::{Backend, Graded, Interface, Language, Survey, Tools, Work};
 use crate::intake::{self, OwnFiles, Selection, Submission};
@@ -19,6 +19,8 @@ use crate::manifest::Files;
 use crate::manifest::calls::Calls;
 use crate::model::CallableId;
 use crate::points::Points;
+use crate::source::Syntax;
+use crate::source::mutants::Mutant;
 use crate::text;
 
 pub struct Dialect {
@@ -40,6 +42,20 @@ fn sources(files: &Files) -> Sources {
         .filter(|(path, _)| kinds::is_source(path))
         .map(|(path, bytes)| (path.clone(), text::decode(bytes)))
         .collect()
+}
+
+impl Syntax for Dialect {
+    fn owns(&self, path: &str) -> bool {
+        kinds::is_source(path)
+    }
+
+    fn mutants(&self, file: &str, source: &str) -> Vec<Mutant> {
+        mutants::of(file, source)
+    }
+
+    fn renamed(&self, sources: &Sources, names: &BTreeSet<String>) -> Sources {
+        private_names::rename(sources, names)
+    }
 }
 
 impl Language for Dialect {

@@ -68,19 +68,45 @@ impl Marked {
         Some(reported >> 8).filter(|number| !self.nearness.contains(&(*number as usize / OUTCOMES)))
     }
 
-    /// Each line that has a statement, with whether one of the `reached` marks is on it.
-    pub fn lines(&self, reached: impl IntoIterator<Item = u32>) -> Vec<(Location, bool)> {
-        let marks: Vec<usize> = reached.into_iter().map(|code| (code >> 8) as usize / OUTCOMES).collect();
-        let mut lines: Vec<(Location, bool)> = Vec::new();
-        for (mark, line) in self.lines.iter().enumerate() {
-            let Some(line) = line else { continue };
-            match lines.iter_mut().find(|(known, _)| known == line) {
-                Some((_, is_reached)) => *is_reached |= marks.contains(&mark),
-                None => lines.push((line.clone(), marks.contains(&mark))),
-            }
-        }
-        lines
+    /// The line of the statement that a reported mark stands for, if it stands for one.
+    pub fn line(&self, reported: u32) -> Option<Location> {
+        self.lines.get((reported >> 8) as usize / OUTCOMES)?.clone()
     }
+}
+
+/// Whether no call may stand in a node.
+fn is_constant(node: Node<'_>, source: &str) -> bool {
+    let head = node.child_by_field_name("body").or(node.child_by_field_name("condition"));
+    let head = &source[node.start_byte()..head.map_or(node.end_byte(), |part| part.start_byte())];
+    let has = |word: &str| lexer::code(head).iter().any(|token| token.text == word);
+    match node.kind() {
+        "function_definition" => has("constexpr") || lexer::defines_main(head),
+        "if_statement" => has("constexpr"),
+        "declaration" | "field_declaration" => has("constexpr") || has("static"),
+        kind => CONSTANT_PARTS.contains(&kind),
+    }
+}
+
+/// Whether a node is the one statement of a branch or a loop.
+fn is_body(node: Node<'_>) -> bool {
+    node.parent()
+        .is_some_and(|it| WITH_BODIES.contains(&it.kind()) && it.child_by_field_name("initializer") != Some(node))
+}
+
+/// Whether a node is a statement before which another can be put.
+fn takes_a_mark(node: Node<'_>) -> bool {
+    let kind = node.kind();
+    let is_statement = kind.ends_with("_statement") || matches!(kind, "declaration" | "for_range_loop");
+    let is_listed = node.parent().is_some_and(|it| matches!(it.kind(), "compound_statement" | "case_statement"));
+    is_statement
+        && !matches!(kind, "compound_statement" | "case_statement" | "labeled_statement")
+        && (is_listed || is_body(node))
+}
+
+/// The nearest statement whose mark is passed whenever a node is run.
+pub fn statement_around<'t>(node: Node<'t>, source: &str) -> Option<Node<'t>> {
+    let around = || std::iter::successors(Some(node), Node::parent);
+    around().find(|it| takes_a_mark(*it)).filter(|_| !around().any(|it| is_constant(it, source)))
 }
 
 struct Marker<'a> {
@@ -101,21 +127,9 @@ impl<'a> Marker<'a> {
         format!("referee_mark({}, {outcome})", (self.lines.len() - 1) * OUTCOMES)
     }
 
-    fn is_constant(&self, node: Node<'_>) -> bool {
-        let head = node.child_by_field_name("body").or(node.child_by_field_name("condition"));
-        let head = &self.source[node.start_byte()..head.map_or(node.end_byte(), |part| part.start_byte())];
-        let has = |word: &str| lexer::code(head).iter().any(|token| token.text == word);
-        match node.kind() {
-            "function_definition" => has("constexpr") || lexer::defines_main(head),
-            "if_statement" => has("constexpr"),
-            "declaration" | "field_declaration" => has("constexpr") || has("static"),
-            kind => CONSTANT_PARTS.contains(&kind),
-        }
-    }
-
     /// The text of a node, with marks in whatever it holds of the bodies of functions.
     fn write(&mut self, node: Node<'_>, is_in_body: bool) -> String {
-        if self.is_constant(node) {
+        if is_constant(node, self.source) {
             return self.text(node).to_owned();
         }
         let is_in_body = is_in_body || matches!(node.kind(), "compound_statement" | "field_initializer_list");
@@ -123,27 +137,20 @@ impl<'a> Marker<'a> {
         let mut written = node.start_byte();
         for child in node.named_children(&mut node.walk()).collect::<Vec<_>>() {
             text += &self.source[written..child.start_byte()];
-            text += &self.write_child(node, child, is_in_body);
+            text += &self.write_child(child, is_in_body);
             written = child.end_byte();
         }
         text += &self.source[written..node.end_byte()];
         if is_in_body && self.detail == Detail::Decisions { self.as_decision(node, text) } else { text }
     }
 
-    fn write_child(&mut self, parent: Node<'_>, child: Node<'_>, is_in_body: bool) -> String {
-        let kind = child.kind();
-        let is_statement = kind.ends_with("_statement") || matches!(kind, "declaration" | "for_range_loop");
-        if !is_statement || matches!(kind, "compound_statement" | "case_statement" | "labeled_statement") {
-            return self.write(child, is_in_body);
-        }
-        let is_listed = matches!(parent.kind(), "compound_statement" | "case_statement");
-        let is_body = WITH_BODIES.contains(&parent.kind()) && parent.child_by_field_name("initializer") != Some(child);
-        if !is_listed && !is_body {
+    fn write_child(&mut self, child: Node<'_>, is_in_body: bool) -> String {
+        if !takes_a_mark(child) {
             return self.write(child, is_in_body);
         }
         let mark = self.mark(Some(Location::new(self.file, child.start_position().row + 1)), "0");
         let statement = self.write(child, is_in_body);
-        if is_body { format!("{{ {mark}; {statement} }}") } else { format!("{mark}; {statement}") }
+        if is_body(child) { format!("{{ {mark}; {statement} }}") } else { format!("{mark}; {statement}") }
     }
 
     /// `text` is the node's own, with its marks.
@@ -203,9 +210,7 @@ mod tests {
         let wanted = "int f(int n) {\nreferee_mark(0, 0); if (n) { referee_mark(4, 0); return 1; }\n\
             referee_mark(8, 0); return 2; }\nint main() { f(0); }\n";
         assert_eq!(marked.sources["a.c"], format!("{DECLARATION}{wanted}"));
-        let lines: Vec<_> =
-            marked.lines([rounded(9)]).into_iter().map(|(at, is_reached)| (at.line, is_reached)).collect();
-        assert_eq!(lines, [(2, true), (3, false)]);
+        assert_eq!(marked.line(rounded(8 << 8 | 1)).map(|at| at.line), Some(3));
     }
 
     #[test]

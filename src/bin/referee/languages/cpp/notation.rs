@@ -131,7 +131,7 @@ impl Writer<'_> {
 
     fn step(&mut self, step: &Step) {
         let assignment = self.assignment;
-        let Operation { member, instance, is_assignment, .. } = assignment.operations[step.operation];
+        let Operation { member, instance, is_assignment, is_aliased, .. } = assignment.operations[step.operation];
         let member = &assignment.members[member];
         let owner = &assignment.classes[member.class];
         if owner.is_test() {
@@ -139,7 +139,10 @@ impl Writer<'_> {
                 &format!("// The instructor's test {}.\n", owner.source.trim_start_matches(written_tests::PREFIX));
             return;
         }
-        let arguments: Vec<String> = (0..member.parameters.len()).map(|place| self.argument(step, place)).collect();
+        let arguments: Vec<String> = match is_aliased {
+            true => vec![self.argument(step, 0); 2],
+            false => (0..member.parameters.len()).map(|place| self.argument(step, place)).collect(),
+        };
         for (back, _) in assignment.types.records.indices().filter_map(|id| assignment.types.back_link(id)) {
             if step.arguments.iter().any(|value| value.items().iter().any(Value::is_container)) {
                 self.text += &format!("// Each `{back}` is first set to the node before it.\n");

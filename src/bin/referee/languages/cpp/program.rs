@@ -61,6 +61,7 @@ impl<'a> Context<'a> {
             budget,
             memory: tools.memory.as_ref(),
             call_time: Duration::from_secs(assignment.run_limits.cpu_seconds),
+            switches: "",
         }
     }
 }

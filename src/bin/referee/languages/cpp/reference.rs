@@ -69,7 +69,7 @@ impl<'a> Solution<'a> {
         let Self { assignment, compiler, binary, servers, probes, .. } = self;
         let memory = self.memory.as_ref();
         let call_time = solution_call_time(assignment);
-        Execution { assignment, compiler, binary, servers, probes, budget, memory, call_time }
+        Execution { assignment, compiler, binary, servers, probes, budget, memory, call_time, switches: "" }
             .run_scripts(&self.api, scripts, options)
     }
 

@@ -133,6 +133,10 @@ impl<'a> BuildTools<'a> {
         }
     }
 
+    pub fn with_compile_flags(&self, compile_flags: Vec<String>) -> Self {
+        Self { compile_flags, ..self.clone() }
+    }
+
     fn compile_object(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
         if self.options.mode == BuildMode::Plain || kinds::is_c_unit(unit) {
             return self.compiler.compile(sources, unit, &with(flags, more));

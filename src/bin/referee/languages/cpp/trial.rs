@@ -1,7 +1,7 @@
 //! What `init` learns by trying a draft on its solution: which calls do not compile, and which inputs get somewhere.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -11,14 +11,13 @@ use super::driver::{self, Probe};
 use super::grader::Grader;
 use super::marks::{Detail, Marked};
 use super::reference::Solution;
-use super::syntax::edit;
+use super::syntax::Sources;
 use super::toolchain::Compiler;
 use super::toolchain::diagnostics::{self, Diagnostic};
 use super::tools::{BuildOptions, BuildTools};
-use crate::calls::{Line, Traced};
+use crate::calls::Traced;
 use crate::exit::is_bad_input;
 use crate::languages::cpp::assignment::{ClassAssignment, Operation};
-use crate::record::Location;
 use crate::visible;
 
 const LONGEST_MESSAGE: usize = 160;
@@ -72,41 +71,25 @@ fn may_be_behind(assignment: &ClassAssignment, operation: Operation, error: &Dia
 
 impl Grader<'_> {
     /// There is none if the solution does not build with marks in it.
-    pub fn with_marks(&self) -> Result<Option<Traced<'_>>> {
+    pub fn with_marks(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
         let assignment = self.assignment;
+        let sources = &assignment.with_provided(sources);
         let tools = self.tools()?.for_reference();
         for detail in [Detail::Decisions, Detail::Statements] {
-            let is_graded =
-                |file: &str| !assignment.is_provided(file) && !assignment.is_stand_in(file, &assignment.solution);
-            let marked = Rc::new(Marked::of(&assignment.solution, detail, is_graded));
+            let is_graded = |file: &str| !assignment.is_provided(file) && !assignment.is_stand_in(file, sources);
+            let marked = Arc::new(Marked::of(sources, detail, is_graded));
             let traced =
                 match Solution::build(assignment, self.compiler, &Builder::new(assignment, &tools), &marked.sources) {
                     Err(error) if is_bad_input(&error) => continue,
                     built => built?,
                 };
-            let for_lines = Rc::clone(&marked);
-            let lines = move |reached: &BTreeSet<u32>| {
-                let all = for_lines.lines(reached.iter().copied()).into_iter();
-                all.filter_map(|(at, is_reached)| self.line(at, is_reached)).collect()
-            };
+            let for_lines = Arc::clone(&marked);
             return Ok(Some(Traced {
                 subject: Box::new(traced),
                 branch: Box::new(move |code| marked.branch(code)),
-                lines: Box::new(lines),
+                line: Box::new(move |code| for_lines.line(code)),
             }));
         }
         Ok(None)
-    }
-
-    /// There is none for a line that only a `main` can reach.
-    fn line(&self, location: Location, is_reached: bool) -> Option<Line> {
-        let span = edit::line_span(&self.assignment.solution[&location.file], location.line);
-        let function = self.solution.outline.functions.iter().find(|function| {
-            let place = &function.place;
-            place.file == location.file && place.span.start <= span.end && span.start < place.span.end
-        })?;
-        let is_for_main = self.assignment.allows_main()
-            && self.solution.holders(&location.file, function.place.span.start).is_empty();
-        (is_reached || !is_for_main).then(|| Line { location, function: function.qualified_name(), is_reached })
     }
 }

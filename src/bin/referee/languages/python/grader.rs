@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::assignment::Description;
 use super::execute::Sources;
 use super::interface::{Interface, Usage};
+use super::mutated::Family;
 use super::outline::Outline;
 use super::reference::{Reference, without_tests};
 use super::session::{Host, Loaded, Options, Session};
@@ -17,11 +18,12 @@ use super::student::Machine;
 use super::wire::Raised;
 use super::{lacks, starter};
 use crate::cache::Key;
-use crate::calls::{self, Backend, Judge, Marks, Notation, Packed, Repair, Replayed, Traced, Work};
+use crate::calls::{self, Backend, Judge, Marks, Mutated, Notation, Packed, Repair, Replayed, Traced, Work};
 use crate::engine::{Recorded, Suite};
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
 use crate::model::{Api, CallableId, Callables, Outcome, Script};
+use crate::source::mutants::Mutant;
 
 pub struct Grader<'a> {
     pub interface: Interface<'a>,
@@ -126,8 +128,12 @@ impl Backend for Grader<'_> {
         Ok(Box::new(Reference::new(self, other.as_ref().unwrap_or(&self.solution))?))
     }
 
-    fn traced(&self) -> Result<Option<Traced<'_>>> {
-        self.with_marks().map(Some)
+    fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
+        self.with_marks(sources).map(Some)
+    }
+
+    fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>> {
+        Ok(Box::new(Family { grader: self, sources, mutants }))
     }
 
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {

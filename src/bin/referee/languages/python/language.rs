@@ -9,7 +9,7 @@ use super::assignment::{Function, PythonAssignment, modules};
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
 use super::session::Host;
-use super::{Interpreter, files, interface, starter, survey};
+use super::{Interpreter, files, interface, mutants, starter, survey, syntax};
 use crate::cache::Key;
 use crate::calls::derive::Request;
 use crate::calls::{Backend, Graded, Interface, Language, Sources, Survey, Tools, Work};
@@ -19,6 +19,8 @@ use crate::manifest::Files;
 use crate::manifest::calls::Calls;
 use crate::model::CallableId;
 use crate::points::Points;
+use crate::source::Syntax;
+use crate::source::mutants::Mutant;
 
 pub struct Python;
 
@@ -28,13 +30,31 @@ struct Loaded {
     entries: Vec<usize>,
 }
 
+impl Syntax for Python {
+    fn owns(&self, path: &str) -> bool {
+        extension(path) == "py"
+    }
+
+    fn mutants(&self, file: &str, source: &str) -> Vec<Mutant> {
+        mutants::of(file, source)
+    }
+
+    fn renamed(&self, sources: &Sources, names: &BTreeSet<String>) -> Sources {
+        let renamed = |source: &String| {
+            let numbered = names.iter().enumerate();
+            numbered.fold(source.clone(), |text, (number, name)| syntax::renamed(&text, name, &format!("_own{number}")))
+        };
+        sources.iter().map(|(file, source)| (file.clone(), renamed(source))).collect()
+    }
+}
+
 impl Language for Python {
     fn name(&self) -> &'static str {
         "python"
     }
 
     fn has_written(&self, files: &Files) -> bool {
-        files.keys().any(|file| extension(file) == "py")
+        files.keys().any(|file| self.owns(file))
     }
 
     fn functions(&self, files: &Files) -> BTreeMap<String, Option<String>> {
@@ -52,7 +72,7 @@ impl Language for Python {
     }
 
     fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {
-        let entries = (0..calls.functions.len()).filter(|at| !calls.functions[*at].untested).collect();
+        let entries = (0..calls.functions.len()).collect();
         Ok(Box::new(Loaded { assignment: PythonAssignment::load(calls)?, entries }))
     }
 }
@@ -109,8 +129,9 @@ impl Interface for Loaded {
         })
     }
 
-    fn private_names(&self, _: &Sources) -> BTreeSet<String> {
-        BTreeSet::new()
+    fn private_names(&self, sources: &Sources) -> BTreeSet<String> {
+        let is_graded = |name: &String| self.assignment.functions.iter().any(|function| function.own_name() == name);
+        sources.values().flat_map(|source| syntax::private_names(source)).filter(|name| !is_graded(name)).collect()
     }
 
     fn is_built_in(&self) -> bool {

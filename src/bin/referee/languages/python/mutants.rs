@@ -1,23 +1,23 @@
 //! Small changes to a Python solution, each of which good tests should notice.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use tree_sitter::Node;
 
 use super::syntax;
-use crate::languages::cpp::mutants::{Mutant, OPERATORS, other_numbers};
+use crate::source::mutants::{Kind, Mutant, OPERATORS, other_numbers};
 
 /// Those that C does not have, or spells in another way.
-const OWN_OPERATORS: [(&str, &str, &str); 9] = [
-    ("and", "or", "logic"),
-    ("or", "and", "logic"),
-    ("in", "not in", "comparison"),
-    ("not in", "in", "comparison"),
-    ("is", "is not", "comparison"),
-    ("is not", "is", "comparison"),
-    ("//", "*", "arithmetic"),
-    ("**", "*", "arithmetic"),
-    ("*=", "+=", "arithmetic"),
+const OWN_OPERATORS: [(&str, &str, Kind); 9] = [
+    ("and", "or", Kind::Logic),
+    ("or", "and", Kind::Logic),
+    ("in", "not in", Kind::Comparison),
+    ("not in", "in", Kind::Comparison),
+    ("is", "is not", Kind::Comparison),
+    ("is not", "is", Kind::Comparison),
+    ("//", "*", Kind::Arithmetic),
+    ("**", "*", Kind::Arithmetic),
+    ("*=", "+=", Kind::Arithmetic),
 ];
 
 /// Whether a node is in something that no test compares: an assertion, a type, a docstring, the text of an exception,
@@ -33,7 +33,7 @@ fn is_ungraded(node: Node<'_>, source: &str) -> bool {
 }
 
 /// Each change to one node: its kind, what it replaces, and with what.
-fn changes(node: Node<'_>, source: &str) -> Vec<(&'static str, Range<usize>, String)> {
+fn changes(node: Node<'_>, source: &str) -> Vec<(Kind, Range<usize>, String)> {
     let text = &source[node.byte_range()];
     let whole = |kind, replacement: String| (kind, node.byte_range(), replacement);
     let is_operator = node.parent().is_some_and(|parent| {
@@ -47,26 +47,43 @@ fn changes(node: Node<'_>, source: &str) -> Vec<(&'static str, Range<usize>, Str
             let fitting = OPERATORS.iter().chain(&OWN_OPERATORS).filter(|(from, ..)| *from == text);
             fitting.map(|(_, to, kind)| whole(*kind, (*to).to_owned())).collect()
         }
-        "not_operator" => vec![whole("negation", text["not".len()..].trim_start().to_owned())],
-        "unary_operator" if text.starts_with('-') => vec![whole("negation", text[1..].to_owned())],
-        "integer" | "float" => other_numbers(text).into_iter().map(|other| whole("constant", other)).collect(),
-        "true" | "false" => vec![whole("constant", if node.kind() == "true" { "False" } else { "True" }.to_owned())],
-        "string_start" => vec![whole("string", format!("{text}X"))],
-        "break_statement" | "continue_statement" | "raise_statement" => vec![whole("dropped statement", "pass".into())],
+        "not_operator" => vec![whole(Kind::Negation, text["not".len()..].trim_start().to_owned())],
+        "unary_operator" if text.starts_with('-') => vec![whole(Kind::Negation, text[1..].to_owned())],
+        "integer" | "float" => other_numbers(text).into_iter().map(|other| whole(Kind::Constant, other)).collect(),
+        "true" | "false" => {
+            vec![whole(Kind::Constant, if node.kind() == "true" { "False" } else { "True" }.to_owned())]
+        }
+        "string_start" => vec![whole(Kind::String, format!("{text}X"))],
+        "break_statement" | "continue_statement" | "raise_statement" => {
+            vec![whole(Kind::DroppedStatement, "pass".into())]
+        }
         // Without its first assignment, a variable is only a NameError.
         "expression_statement" if (first_kind != "assignment" || text.contains(['.', '['])) && !text.contains('\n') => {
-            vec![whole("dropped statement", "pass".to_owned())]
+            vec![whole(Kind::DroppedStatement, "pass".to_owned())]
         }
-        kind if is_condition && kind != "comparison_operator" => vec![whole("negation", format!("not ({text})"))],
+        kind if is_condition && kind != "comparison_operator" => vec![whole(Kind::Negation, format!("not ({text})"))],
         _ => Vec::new(),
     }
 }
 
+/// The lines of the statement around a node, if it is in the body of a function.
+fn lines_around(node: Node<'_>) -> Option<RangeInclusive<usize>> {
+    let around = || std::iter::once(node).chain(syntax::ancestors(node));
+    let statement = around().find(|it| it.kind().ends_with("_statement") || it.kind() == "parameters")?;
+    syntax::is_run_in_a_function(statement)
+        .then(|| statement.start_position().row + 1..=statement.end_position().row + 1)
+}
+
 pub fn of(file: &str, source: &str) -> Vec<Mutant> {
     let Some(tree) = syntax::parse(source) else { return Vec::new() };
-    let nodes = syntax::descendants(tree.root_node()).into_iter().filter(|&node| !is_ungraded(node, source));
-    let mutant = |(kind, span, replacement)| Mutant { file: file.to_owned(), kind, span, replacement };
-    nodes.flat_map(|node| changes(node, source)).map(mutant).collect()
+    let mut mutants = Vec::new();
+    for node in syntax::descendants(tree.root_node()).into_iter().filter(|&node| !is_ungraded(node, source)) {
+        for (kind, span, replacement) in changes(node, source) {
+            let (function, lines) = (syntax::function_around(node, source), lines_around(node));
+            mutants.push(Mutant { file: file.to_owned(), function, kind, span, replacement, lines });
+        }
+    }
+    mutants
 }
 
 #[cfg(test)]

@@ -10,12 +10,13 @@ use anyhow::Result;
 use super::execute::{Sources, fault_of, is_deliberate};
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
-use super::salvage;
 use super::session::{BATCH, Loaded, Options, Session};
 use super::wire::{Answer, Raised, Reply};
+use super::{salvage, syntax};
 use crate::engine::Suite;
 use crate::languages::python::assignment::{Form, Function};
 use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Source, Step, Subject};
+use crate::points::Points;
 
 /// A call that is known to loop gets this fraction of its time.
 const HURRY: u32 = 20;
@@ -38,8 +39,8 @@ pub struct Machine<'a> {
 pub struct Student<'s, 'a> {
     grader: &'s Grader<'a>,
     machine: Rc<Machine<'a>>,
-    modules: &'s Sources,
-    outline: &'s Outline,
+    modules: Rc<Sources>,
+    outline: Rc<Outline>,
     suite: &'s Suite,
     loaded: Loaded,
     sources: model::Sources,
@@ -78,7 +79,7 @@ impl Outline {
 }
 
 /// What the source says of one function, for the blame.
-fn source_of(grader: &Grader<'_>, outline: &Outline, function: &Function) -> Source {
+fn source_of(grader: &Grader<'_>, modules: &Sources, outline: &Outline, function: &Function) -> Source {
     let Some(definition) = outline.definition_of(function) else {
         // Data holds no fault of its own, and neither does what a dataclass writes.
         let is_data = function.form == Form::Attribute;
@@ -99,6 +100,15 @@ fn source_of(grader: &Grader<'_>, outline: &Outline, function: &Function) -> Sou
         source.fields.extend(callee.fields.iter().cloned());
     }
     source.calls.extend(grader.interface.makers_of_arguments(function));
+    // Equal text may mean something else on other fields, so it clears only what was handed out.
+    let code = |sources: &Sources, it: &Definition| {
+        sources[&it.file][it.code.span.clone()].split_whitespace().collect::<String>()
+    };
+    source.equals_solution = function.points == Points::ZERO
+        && grader
+            .outline
+            .definition_of(function)
+            .is_some_and(|own| code(&grader.solution, own) == code(modules, definition));
     let kinds = &definition.code.kinds;
     let has_logic = kinds.keys().any(|kind| {
         kind.ends_with("_operator") || ["call", "assignment", "augmented_assignment", "subscript"].contains(kind)
@@ -115,19 +125,28 @@ impl<'s, 'a> Student<'s, 'a> {
     pub fn new(
         grader: &'s Grader<'a>,
         machine: Rc<Machine<'a>>,
-        modules: &'s Sources,
-        outline: &'s Outline,
+        modules: &Sources,
+        outline: &Outline,
         suite: &'s Suite,
     ) -> Self {
         let functions = grader.interface.assignment.functions.iter();
-        let sources = functions.map(|function| source_of(grader, outline, function)).collect();
-        Self { grader, machine, modules, outline, suite, loaded: grader.loaded(modules), sources }
+        let sources = functions.map(|function| source_of(grader, modules, outline, function)).collect();
+        let loaded = grader.loaded(modules);
+        Self {
+            grader,
+            machine,
+            modules: Rc::new(modules.clone()),
+            outline: Rc::new(outline.clone()),
+            suite,
+            loaded,
+            sources,
+        }
     }
 
     fn on_exception(&self, raised: &Raised) -> Outcome {
         let fault = fault_of(raised);
         let is_substitute = raised.is_raised && raised.frames.last().is_some_and(|it| it.file.starts_with(SUBSTITUTE));
-        let is_meant = is_substitute || is_deliberate(raised, self.outline);
+        let is_meant = is_substitute || is_deliberate(raised, &self.outline);
         // What a list or a dict raises will do too, if it is of a class that the solution raises.
         let is_known = |class: &String| self.grader.raised(self.suite).contains(class) && !class.ends_with("Exception");
         match fault {
@@ -196,26 +215,38 @@ impl<'s, 'a> Student<'s, 'a> {
         }
     }
 
+    /// The student's name for each field of the solution's class that has another. Fields match by their names, or else
+    /// by what the constructors set them to. There is none unless all do.
+    fn renaming(&self, class: &str) -> Option<Vec<(String, String)>> {
+        let fields = |outline: &Outline, sources: &Sources| {
+            let constructor = outline.find(&format!("{class}.__init__"), false)?;
+            let names: Vec<&str> = constructor.parameters.iter().map(|it| it.name.as_str()).collect();
+            let mut fields = syntax::initial_fields(&sources[&constructor.file][constructor.code.span.clone()], &names);
+            fields.retain(|(name, _)| outline.find(&format!("{class}.{name}"), false).is_none());
+            Some(fields)
+        };
+        let (mut models, mut own) =
+            (fields(&self.grader.outline, &self.grader.solution)?, fields(&self.outline, &self.modules)?);
+        models.retain(|(name, _)| own.extract_if(.., |(other, _)| other == name).count() == 0);
+        let mut renaming = Vec::new();
+        for (name, value) in models {
+            let place = own.iter().position(|(_, other)| *other == value)?;
+            renaming.push((name, own.remove(place).0));
+        }
+        own.is_empty().then_some(renaming)
+    }
+
     /// The solution's definitions that must come with one of them, if they can work in the student's module.
     fn needed_for<'o>(&self, solution: &'o Outline, function: &Function) -> Option<Vec<&'o Definition>> {
         let definition = solution.definition_of(function)?;
         let mut needed = solution.reach(definition, |it| it.class.is_none());
         if let Some(class) = function.class() {
-            let fields = |outline: &Outline| {
-                let constructor = outline.find(&format!("{class}.__init__"), false);
-                constructor.map(|it| {
-                    it.fields
-                        .iter()
-                        .filter(|name| outline.find(&format!("{class}.{name}"), false).is_none())
-                        .cloned()
-                        .collect::<Vec<_>>()
-                })
-            };
+            self.renaming(class)?;
             let is_shared = |it: &&Definition| {
                 it.class.is_none() || !it.name.starts_with('_') && self.outline.find(&it.subject(), false).is_some()
             };
             let fits = !definition.code.names.contains_key("super");
-            if !fits || fields(solution)? != fields(self.outline)? || !needed.iter().all(is_shared) {
+            if !fits || !needed.iter().all(is_shared) {
                 return None;
             }
             needed.retain(|it| it.class.is_none());
@@ -277,11 +308,13 @@ impl Subject for Student<'_, '_> {
         let Some((_, text)) = solution.solution.first_key_value().filter(|_| solution.solution.len() == 1) else {
             return Ok(None);
         };
-        let mut modules = self.modules.clone();
+        let mut modules = Sources::clone(&self.modules);
+        let mut renaming = Vec::new();
         let mut needed = Vec::new();
         for function in callables.iter().map(|&id| &self.grader.interface.assignment.functions[id]) {
             let Some(definitions) = self.needed_for(&solution.outline, function) else { return Ok(None) };
             needed.extend(definitions.iter().map(|it| it.line));
+            renaming.extend(function.class().and_then(|class| self.renaming(class)).unwrap_or_default());
             let name = function.subject();
             let source = match function.class() {
                 Some(class) => format!("vars(__import__('{SUBSTITUTE}').{class})['{}']", function.own_name()),
@@ -292,12 +325,14 @@ impl Subject for Student<'_, '_> {
         let unneeded = solution.outline.definitions.iter().filter(|it| !needed.contains(&it.line));
         modules.insert(
             format!("{SUBSTITUTE}.py"),
-            unneeded.fold(text.clone(), |text, it| salvage::without(&text, it.line).source),
+            unneeded.fold(syntax::with_attributes(text, &renaming), |text, it| salvage::without(&text, it.line).source),
         );
         let other = Student {
             machine: Rc::new(self.machine.apart()),
             loaded: self.grader.loaded(&modules),
             sources: self.sources.clone(),
+            modules: Rc::clone(&self.modules),
+            outline: Rc::clone(&self.outline),
             ..*self
         };
         let is_sound = self.grader.import_error(&other.machine, &other.loaded)?.is_none();

@@ -132,7 +132,7 @@ impl Grader<'_> {
                 |step: &Step| made.iter().filter_map(|it| it.result).filter(|&it| step.touches(it)).count() > 1;
             if first.function != id && !script.iter().any(joins_them) {
                 let moved = Charge { suspects: Vec::new(), reasons: Vec::new(), ..(**charge).clone() };
-                verdicts[id] = Verdict::Unconfirmed([first.function].into());
+                verdicts[id] = Verdict::PartlyTried([first.function].into());
                 if !matches!(verdicts[first.function], Verdict::Failed(_)) {
                     verdicts[first.function] = Verdict::Failed(Box::new(moved));
                 }

@@ -114,11 +114,9 @@ pub fn names(source: &str) -> Vec<Name<'_>> {
     descendants(tree.root_node()).into_iter().filter(is_name).map(name).collect()
 }
 
-/// The function or method around an offset, as `gcd` or `Stack.push`. An inner function counts as its outer one.
-pub fn function_at(source: &str, offset: usize) -> String {
-    let Some(tree) = parse(source) else { return String::new() };
-    let inner = tree.root_node().descendant_for_byte_range(offset, offset);
-    let around: Vec<_> = inner.into_iter().flat_map(ancestors).collect();
+/// The function or method around a node, as `gcd` or `Stack.push`. An inner function counts as its outer one.
+pub fn function_around(node: Node<'_>, source: &str) -> String {
+    let around: Vec<_> = ancestors(node).collect();
     let mut names = Vec::new();
     for node in
         around.into_iter().rev().filter(|node| matches!(node.kind(), "class_definition" | "function_definition"))
@@ -162,5 +160,50 @@ pub fn renamed(source: &str, old: &str, new: &str) -> String {
             renamed.replace_range(node.byte_range(), new);
         }
     }
+    renamed
+}
+
+/// The names that begin with one underscore, and so are a module's or an object's own affair.
+pub fn private_names(source: &str) -> Vec<String> {
+    let Some(tree) = parse(source) else { return Vec::new() };
+    let is_given = |node: &Node<'_>| {
+        let is_set = is_field(*node, "attribute") && node.parent().is_some_and(|it| is_field(it, "left"));
+        let is_imported = ancestors(*node).any(|it| it.kind().starts_with("import_"));
+        node.kind() == "identifier" && (is_set || is_bound(*node)) && !is_imported
+    };
+    let names = descendants(tree.root_node()).into_iter().filter(is_given).map(|node| &source[node.byte_range()]);
+    names.filter(|name| name.starts_with('_') && !name.ends_with('_')).map(str::to_owned).collect()
+}
+
+/// Each attribute that a constructor sets, with what it is first set to, in which a parameter is known by its place.
+pub fn initial_fields(constructor: &str, parameters: &[&str]) -> Vec<(String, String)> {
+    let Some(tree) = parse(constructor) else { return Vec::new() };
+    let text = |node: Node<'_>| &constructor[node.byte_range()];
+    let word = |node: Node<'_>| match parameters.iter().position(|name| *name == text(node)) {
+        Some(place) => place.to_string() + "$",
+        None => text(node).replace('\'', "\""),
+    };
+    let mut fields: Vec<(String, String)> = Vec::new();
+    for assignment in descendants(tree.root_node()).into_iter().filter(|node| node.kind() == "assignment") {
+        let name = assignment.child_by_field_name("left").and_then(|left| left.child_by_field_name("attribute"));
+        let Some((name, value)) = name.zip(assignment.child_by_field_name("right")) else { continue };
+        if fields.iter().all(|(known, _)| known != text(name)) {
+            let leaves = descendants(value).into_iter().filter(|node| node.child_count() == 0);
+            fields.push((text(name).to_owned(), leaves.map(word).collect()));
+        }
+    }
+    fields
+}
+
+/// The source with other names for some attributes.
+pub fn with_attributes(source: &str, renaming: &[(String, String)]) -> String {
+    let Some(tree) = parse(source) else { return source.to_owned() };
+    let attributes = descendants(tree.root_node()).into_iter().filter(|node| is_field(*node, "attribute"));
+    let edit = |node: Node<'_>| {
+        let (_, new) = renaming.iter().find(|(old, _)| *old == source[node.byte_range()])?;
+        Some((node.byte_range(), new.clone()))
+    };
+    let mut renamed = source.to_owned();
+    crate::source::edit::replace_all(&mut renamed, attributes.filter_map(edit).collect());
     renamed
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use tree_sitter::Node;
 
+use super::assignment::is_module;
 use super::grader::Grader;
 use super::interface::Interface;
-use super::reference::Reference;
+use super::reference::{Reference, without_tests};
 use super::{literal, syntax};
-use crate::calls::{Line, Notation, Replayed, Traced};
+use crate::calls::{Notation, Replayed, Sources, Traced};
 use crate::model::{Outcome, Script, Value};
 use crate::record::Location;
 
@@ -49,47 +50,24 @@ fn with_decisions(source: &str, count: &mut u32) -> String {
 }
 
 impl Grader<'_> {
-    pub(super) fn with_marks(&self) -> Result<Traced<'_>> {
+    pub(super) fn with_marks(&self, sources: &Sources) -> Result<Traced<'_>> {
+        let assignment = self.interface.assignment;
+        let sources = without_tests(sources, assignment);
         let mut count = 0;
-        let marked =
-            self.solution.iter().map(|(file, source)| (file.clone(), with_decisions(source, &mut count))).collect();
-        let mut traced = Reference::new(self, &marked).or_else(|_| Reference::new(self, &self.solution))?;
+        let marked = sources.iter().map(|(file, source)| (file.clone(), with_decisions(source, &mut count))).collect();
+        let mut traced = Reference::new(self, &marked).or_else(|_| Reference::new(self, &sources))?;
         traced.reports_lines = true;
         // A decision has no line. A line is one branch, from whichever other it is reached.
         let branch = |code: u32| {
             Some(if code & LINE_MASK == 0 { code } else { code >> FILE_SHIFT << FILE_SHIFT | code & LINE_MASK })
         };
-        Ok(Traced {
-            subject: Box::new(traced),
-            branch: Box::new(branch),
-            lines: Box::new(|reached| self.lines(reached)),
-        })
-    }
-
-    /// Whether each statement of the solution is reached.
-    fn lines(&self, reached: &BTreeSet<u32>) -> Vec<Line> {
-        let assignment = self.interface.assignment;
-        let provided = assignment.provided.keys().filter(|file| crate::languages::python::assignment::is_module(file));
-        let files: BTreeSet<&String> = assignment.solution.keys().chain(provided).collect();
-        let reached: BTreeSet<(u32, u32)> = reached.iter().map(|code| (code >> FILE_SHIFT, code & LINE_MASK)).collect();
-        let mut lines = Vec::new();
-        for (number, file) in (0..).zip(files) {
-            let Some(source) = self.solution.get(file) else { continue };
-            let Some(tree) = syntax::parse(source) else { continue };
-            for node in
-                syntax::descendants(tree.root_node()).into_iter().filter(|node| syntax::is_run_in_a_function(*node))
-            {
-                let first = node.start_position().row as u32 + 1;
-                let last = node.end_position().row as u32 + 1;
-                lines.push(Line {
-                    location: Location::new(file, first as usize),
-                    function: syntax::function_at(source, node.start_byte()),
-                    is_reached: reached.range((number, first)..=(number, last)).next().is_some(),
-                });
-            }
-        }
-        lines.retain(|line| line.function != "main");
-        lines
+        let provided = assignment.provided.keys().filter(|file| is_module(file));
+        let files: BTreeSet<String> = sources.keys().chain(provided).cloned().collect();
+        let line = move |code: u32| {
+            let file = files.iter().nth((code >> FILE_SHIFT) as usize).filter(|_| code & LINE_MASK != 0)?;
+            Some(Location::new(file, (code & LINE_MASK) as usize))
+        };
+        Ok(Traced { subject: Box::new(traced), branch: Box::new(branch), line: Box::new(line) })
     }
 
     /// With `echo`, each line is shown before what it printed, and what it returned after that.

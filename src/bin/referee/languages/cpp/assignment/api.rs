@@ -4,7 +4,20 @@ use index_vec::IndexVec;
 
 use super::model::{ClassAssignment, ClassId, Instance, Member, Operation, Role};
 use super::types::{Handle, Passing};
-use crate::model::{self, Action, Api, Callable, Domain, ObjectType, OperationId};
+use crate::model::{self, Action, Api, Callable, Domain, ObjectType, OperationId, Type};
+
+impl Member {
+    /// As a swap does. Beside other parameters such variables are mostly results, which nobody passes twice.
+    fn takes_two_like_variables(&self) -> bool {
+        let ([first, second], Some(calling)) = (&self.parameters[..], self.callings.first()) else { return false };
+        let is_variable = |place: usize| {
+            matches!(&calling.arguments[place].passing, Passing::Variable(it) if *it != Type::Text)
+                && !calling.is_array(place)
+        };
+        let written = first.r#type.to_string();
+        is_variable(0) && is_variable(1) && written == second.r#type.to_string() && !written.contains('[')
+    }
+}
 
 impl ClassAssignment {
     /// A class with fewer instances has its last in place of the others.
@@ -40,9 +53,12 @@ impl ClassAssignment {
             for class in classes {
                 let count = self.template_of(class, id).map_or(1, |template| template.instances.len());
                 for instance in 0..count {
-                    let call = Operation { class, member: id, instance, is_assignment: false };
+                    let call = Operation { class, member: id, instance, is_assignment: false, is_aliased: false };
                     operations.push(call);
                     operations.extend(member.is_assignable().then_some(Operation { is_assignment: true, ..call }));
+                    // The lists of format 1 say all that is tried.
+                    let is_aliased = member.takes_two_like_variables() && !self.description.is_empty();
+                    operations.extend(is_aliased.then_some(Operation { is_aliased, ..call }));
                 }
             }
         }
@@ -54,7 +70,7 @@ impl ClassAssignment {
             points: member.points.into(),
             respellings: member.respellings.clone(),
             constants: member.constants.clone(),
-            has_checker: false,
+            ..Callable::default()
         };
         let field =
             |it: &super::model::Field| model::Field { getter: it.getter, setter: it.setter, states: it.states.clone() };
@@ -72,7 +88,7 @@ impl ClassAssignment {
 
     fn engine_operation(&self, id: OperationId) -> model::Operation {
         let operation = self.operations[id];
-        let Operation { class, member: callable, instance, is_assignment } = operation;
+        let Operation { class, member: callable, instance, is_assignment, is_aliased } = operation;
         let member = &self.members[callable];
         let calling = self.calling(id);
         let mut parameters = Vec::new();
@@ -91,6 +107,10 @@ impl ClassAssignment {
                 as_long_as: argument.as_long_as,
                 ..model::Parameter::new(&parameter.name, domain)
             });
+        }
+        if is_aliased {
+            parameters[1].domain = Domain::Values([model::Value::Null].into());
+            parameters[1].is_alias = true;
         }
         let (name, last) =
             if is_assignment { ("the assigned value", &calling.assigned) } else { ("the input", &calling.input) };

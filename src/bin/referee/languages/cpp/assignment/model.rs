@@ -87,6 +87,8 @@ pub struct Operation {
     pub instance: usize,
     /// A value is assigned to the reference that the member returns. A step has that as its last argument.
     pub is_assignment: bool,
+    /// One variable is passed for both of its parameters. A step has null as its second argument.
+    pub is_aliased: bool,
 }
 
 /// What a function does to the life of an opaque struct.

@@ -85,7 +85,13 @@ impl Binding<'_> {
     }
 
     /// A function that lacks parameters gets the arguments that it has room for, so that it can still set up others.
-    fn arguments(&self, calling: &Calling, role: Option<Role>, parameters: &[Parameter]) -> Option<Arguments> {
+    fn arguments(
+        &self,
+        calling: &Calling,
+        role: Option<Role>,
+        is_aliased: bool,
+        parameters: &[Parameter],
+    ) -> Option<Arguments> {
         let spare = parameters.get(calling.arguments.len()..).unwrap_or_default();
         if spare.iter().any(|parameter| parameter.default.is_none()) {
             return None;
@@ -99,6 +105,10 @@ impl Binding<'_> {
                 let length =
                     format!("::referee::lengthOr({place}, referee_{array}.size - {})", usize::from(is_read_text));
                 list.push(format!("static_cast<::referee::Bare<{}>>({length})", declared.r#type));
+                continue;
+            }
+            if is_aliased && place == 1 {
+                list.push("referee_0.get()".to_owned());
                 continue;
             }
             let holder = self.holder(calling, place, &declared.r#type);
@@ -146,11 +156,12 @@ impl Binding<'_> {
         // Without parentheses, which would zero the fields that the student left unset.
         if member.is_constructor && found.is_none_or(|found| found.parameters.is_empty()) {
             let scope = own.filter(|_| !is_copy)?;
-            let input = self.arguments(calling, None, &[])?.declarations;
+            let input = self.arguments(calling, None, false, &[])?.declarations;
             return Some(Code { statements: format!("{input}{FRESH} {};", scope.path()), scope });
         }
         let function = found?;
-        let Arguments { declarations, list, reports } = self.arguments(calling, member.role, &function.parameters)?;
+        let Arguments { declarations, list, reports } =
+            self.arguments(calling, member.role, operation.is_aliased, &function.parameters)?;
         let (scope, bindings) = self.scope_of(function, operation)?;
         // Otherwise the call would reach an overload that is not const.
         let is_read = member.is_const && function.is_const && !operation.is_assignment;
@@ -171,7 +182,7 @@ impl Binding<'_> {
     /// A copy or an assignment, by whatever the student's class has for that.
     fn implicit_copy<'s>(&self, calling: &Calling, scope: Scope<'s>, is_constructor: bool) -> Option<Code<'s>> {
         let other = Parameter { r#type: format!("const {}&", scope.path()), name: None, default: None };
-        let Arguments { declarations, list, .. } = self.arguments(calling, None, &[other])?;
+        let Arguments { declarations, list, .. } = self.arguments(calling, None, false, &[other])?;
         let statement = if is_constructor {
             format!("{FRESH} {}({list});", scope.path())
         } else {

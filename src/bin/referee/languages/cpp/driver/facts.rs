@@ -66,7 +66,8 @@ impl Binding<'_> {
         let function = self.member(id)?;
         let template = self.assignment.template_of(member.class, id);
         let instance = template.map_or(0, |template| template.instances.len() - 1);
-        let operation = Operation { class: member.class, member: id, instance, is_assignment: false };
+        let operation =
+            Operation { class: member.class, member: id, instance, is_assignment: false, is_aliased: false };
         let (scope, bindings) = self.scope_of(function, operation)?;
         let statements = match probe {
             Probe::ParameterType(_, index) => {

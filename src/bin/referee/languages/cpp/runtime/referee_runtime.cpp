@@ -840,6 +840,20 @@ extern "C" int referee_mark(int first, int outcome) {
     return outcome;
 }
 
+// A solution with many mutants in it asks this which of them to be. It may do so before `main`.
+extern "C" int referee_is_mutant(int number) {
+    static const std::pair<long, long> chosen = [] {
+        const char* text = std::getenv("REFEREE_MUTANTS");
+        if (text == nullptr || *text == '\0') {
+            return std::pair(-1L, -1L);
+        }
+        char* rest = nullptr;
+        const long first = std::strtol(text, &rest, 10);
+        return std::pair(first, *rest == '\0' ? first : std::strtol(rest, nullptr, 10));
+    }();
+    return number == chosen.first || number == chosen.second ? 1 : 0;
+}
+
 // Takes the place of a function that does not compile or was never defined.
 extern "C" [[noreturn]] void referee_unavailable() { fail("unavailable", ""); }
 

@@ -227,7 +227,9 @@ impl Describer<'_> {
 }
 
 /// Keeps the members that are listed, with the instances that are given for them, and the classes that they need.
-fn keep_listed(survey: &Survey<'_>, plan: &mut Plan<'_>, entries: &[calls::Function]) -> Checked<()> {
+fn keep_listed(survey: &Survey<'_>, plan: &mut Plan<'_>, calls: &Calls) -> Checked<()> {
+    let entries = &calls.functions;
+    let is_untested = |member: &Member| calls.untested.iter().any(|it| it.declares(&declaration(&member.function)));
     let declarations: Vec<String> = plan.members().map(|member| declaration(&member.function)).collect();
     for entry in entries {
         entry.find_in(&declarations)?;
@@ -237,7 +239,7 @@ fn keep_listed(survey: &Survey<'_>, plan: &mut Plan<'_>, entries: &[calls::Funct
     for owner in &mut plan.owners {
         owner
             .members
-            .retain(|it| it.obstacle.is_none() && entry(it).map_or(it.is_always_there(), |entry| !entry.untested));
+            .retain(|it| it.obstacle.is_none() && (entry(it).is_some() || it.is_always_there() && !is_untested(it)));
         for member in &mut owner.members {
             let Some(entry) = entry(member) else { continue };
             mentioned += &format!("{} ", entry.declaration);
@@ -263,7 +265,7 @@ pub fn describe(calls: &Calls) -> Checked<String> {
     project.is_without_headers |= calls.is_checker;
     let survey = Survey::of(&project);
     let mut plan = Plan::of(&survey);
-    keep_listed(&survey, &mut plan, &calls.functions)?;
+    keep_listed(&survey, &mut plan, calls)?;
     let is_taken = |file: &str| {
         project.provided.contains(file) || plan.owners.iter().any(|it| it.header == file || it.source == Some(file))
     };

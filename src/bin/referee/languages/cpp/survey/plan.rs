@@ -233,6 +233,7 @@ impl<'s> Owner<'s> {
             let mut member = Member::declared(survey, function, template.as_ref());
             if function.name == class.name && survey.is_abstract(class) {
                 member.obstacle = Some("its class is abstract, so it is tried through the derived classes".to_owned());
+                member.weight = 0;
             }
             members.push(member);
         }
@@ -313,15 +314,6 @@ impl<'s> Plan<'s> {
             }
         }
     }
-
-    /// Each member that no test can call, with the reason.
-    pub fn undriven(&self) -> Vec<String> {
-        let line = |member: &Member| {
-            let reason = member.obstacle.as_ref().filter(|_| !member.is_supplied)?;
-            Some(format!("{}: {reason}", member.function.qualified_name()))
-        };
-        self.members().filter_map(line).collect()
-    }
 }
 
 fn template_with_spares(tried: &Template) -> Template {
@@ -351,7 +343,8 @@ mod tests {
         let mut plan = Plan::of(&survey);
         plan.avoid(&[misfit("T Box::half()", 1), misfit("void Box::bad()", 0), misfit("void Box::bad()", 1)]);
         assert_eq!(plan.owners[0].template.as_ref().unwrap().instances, [["int"]]);
-        assert_eq!(plan.undriven(), ["Box::bad: a call of it does not compile: no"]);
+        let obstacles: Vec<_> = plan.members().filter_map(|member| member.obstacle.as_deref()).collect();
+        assert_eq!(obstacles, ["a call of it does not compile: no"]);
     }
 
     #[test]

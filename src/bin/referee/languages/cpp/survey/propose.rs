@@ -33,13 +33,14 @@ fn functions(survey: &Survey<'_>, plan: &Plan<'_>, first: &Plan<'_>) -> Vec<(Str
             if owner.class.is_none() && member.weight == 0 && !takes_objects {
                 continue;
             }
-            let untested = member.obstacle.is_some();
-            if member.is_supplied && member.is_always_there() && member.weight == 0 && !untested {
+            let untested = member.obstacle.clone();
+            if member.is_supplied && member.is_always_there() && member.weight == 0 && untested.is_none() {
                 continue;
             }
             let [instances, usual] = [(member, owner), (was, at_first)]
                 .map(|(member, owner)| member.template.as_ref().or(owner.template.as_ref()).map(|it| &it.instances));
-            let weight = Points::try_from(if untested { 0.0 } else { f64::from(member.weight) }).unwrap_or_default();
+            let weight = if member.is_supplied && untested.is_some() { 0 } else { member.weight };
+            let weight = Points::try_from(f64::from(weight)).unwrap_or_default();
             let instances = instances.filter(|_| instances != usual).cloned().unwrap_or_default();
             functions.push((
                 member.function.qualified_name(),
@@ -55,7 +56,7 @@ fn proposal(survey: &Survey<'_>, plan: &Plan<'_>, standard: &str, examples: &str
     let folders = project.include_folders().into_iter().map(|folder| format!("-I{folder}"));
     let flags: Vec<String> = [standard, "-Wall", OPTIMISATION].map(str::to_owned).into_iter().chain(folders).collect();
     let mut behaviour_keys = "# Leaks, overflows and the use of freed memory are faults.\nmemory = true\n".to_owned();
-    let mut left_out = [project.left_out.clone(), survey.left_out.clone(), plan.undriven()].concat();
+    let mut left_out = [project.left_out.clone(), survey.left_out.clone()].concat();
     if survey.can_compare_files() {
         behaviour_keys += "# What a call writes to a file is compared.\nfiles = true\n";
     } else if survey.writes_files() {
@@ -96,7 +97,11 @@ fn attempt(
         }
         plan.avoid(&misfits);
     }
-    Ok(proposal(survey, &plan, standard, &request.examples))
+    let mut proposed = proposal(survey, &plan, standard, &request.examples);
+    if plan.drives_anything() {
+        calls::pace(language, request, &mut proposed)?;
+    }
+    Ok(proposed)
 }
 
 pub fn propose(language: &'static dyn Language, request: &Request<'_>) -> Result<calls::Survey> {

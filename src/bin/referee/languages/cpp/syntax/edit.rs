@@ -2,30 +2,11 @@
 
 use super::Span;
 use super::lexer::{self, Kind};
+pub use crate::source::edit::{line_span, replace, replace_all};
 
 /// Spaces in place of `text`, as long as it and with its newlines.
 pub fn blank(text: &str) -> String {
     text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
-}
-
-/// Puts `new`, which is one line, in place of `span`.
-pub fn replace(source: &mut String, span: Span, new: &str) {
-    if let Some(old) = source.get(span.clone()) {
-        let newlines = "\n".repeat(old.matches('\n').count());
-        source.replace_range(span, &format!("{new}{newlines}"));
-    }
-}
-
-/// Applies replacements whose spans all refer to `source` as it is now. One that overlaps a later one is dropped.
-pub fn replace_all(source: &mut String, mut edits: Vec<(Span, String)>) {
-    edits.sort_by_key(|(span, _)| std::cmp::Reverse((span.start, span.end)));
-    let mut untouched = source.len();
-    for (span, new) in edits {
-        if span.end <= untouched {
-            untouched = span.start;
-            replace(source, span, &new);
-        }
-    }
 }
 
 /// Blanks the tokens inside `span` for which `unwanted` holds. No offset changes.
@@ -57,10 +38,4 @@ pub fn add_directive(source: &mut String, directive: &str) {
         Some(span) => source.insert_str(span.start, directive),
         None => source.insert_str(0, &format!("{directive}\n")),
     }
-}
-
-/// The bytes of a line, counted from 1, without its newline.
-pub fn line_span(source: &str, line: usize) -> Span {
-    let start: usize = source.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-    start..source[start..].find('\n').map_or(source.len(), |length| start + length)
 }

@@ -116,7 +116,7 @@ impl Inputs<'_> {
     }
 
     /// The members that can be called, and why each of the others cannot.
-    pub fn choose(&self) -> (Vec<Member>, Vec<String>) {
+    pub fn choose(&self) -> (Vec<Member>, Vec<(Member, String)>) {
         let mut graded = Vec::new();
         let mut left_out = Vec::new();
         for place in 0..self.members.len() {
@@ -130,10 +130,8 @@ impl Inputs<'_> {
             };
             let has_example = self.calls.iter().any(|call| call.function == place);
             if let Some(input) = member.parameters.iter().find(is_unknown) {
-                left_out.push(format!(
-                    "{}, because nothing shows what `{}` holds. Please give an example of it with --examples FILE.",
-                    member.subject, input.declared.name
-                ));
+                let reason = format!("no example shows what `{}` holds", input.declared.name);
+                left_out.push((member, reason));
             } else if member.form != Form::Attribute
                 || member.is_promised
                 || has_example
@@ -143,9 +141,7 @@ impl Inputs<'_> {
             }
         }
         let unmade = keep_what_can_be_made(&mut graded).into_iter().filter(|member| member.form != Form::Attribute);
-        left_out.extend(
-            unmade.map(|member| format!("{}, because it needs an object that cannot be made.", member.subject)),
-        );
+        left_out.extend(unmade.map(|member| (member, "it needs an object that cannot be made".to_owned())));
         (graded, left_out)
     }
 }

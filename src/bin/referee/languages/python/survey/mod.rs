@@ -81,13 +81,13 @@ fn inputs<'a>(outline: &'a Outline, sources: &'a Sources, members: &'a [Member],
     Inputs { outline, sources, members, calls: examples::read(&signatures, &[], examples).scripts.concat() }
 }
 
-/// The functions that an assignment lists, in its order, but for those that are untested.
+/// The functions that an assignment lists, in its order.
 pub fn describe(calls: &Calls, sources: &Sources) -> Checked<Vec<Function>> {
     let outline = Outline::of(sources);
     let mut members = members::members(&outline, &|file| sources[file].clone());
     let declarations: Vec<String> = members.iter().map(Member::declaration).collect();
     let mut listed = Vec::new();
-    for entry in calls.functions.iter().filter(|entry| !entry.untested) {
+    for entry in &calls.functions {
         let place = entry.find_in(&declarations)?;
         members[place].creates.clone_from(&entry.creates);
         listed.push((place, entry));

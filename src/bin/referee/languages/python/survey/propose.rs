@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::learn::Answers;
 use super::members::{self, Member};
 use crate::calls::derive::{Draft, Request};
-use crate::calls::{Survey, with_grader};
+use crate::calls::{Survey, pace, with_grader};
 use crate::exit::bad_input;
 use crate::files::extension;
 use crate::languages::python::assignment::{Form, is_module};
@@ -87,12 +87,11 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         behaviour_keys: String::new(),
         optional_tables: include_str!("optional.toml"),
         interface_points: INTERFACE_POINTS,
-        left_out: Vec::new(),
+        left_out: unread,
     };
     for _ in 0..MOST_DRAFTS {
         survey.examples = with_doctests(&request.examples, &members, &outline, &sources)?;
-        let (graded, left_out) = super::inputs(&outline, &sources, &members, &survey.examples).choose();
-        survey.left_out = [unread.clone(), left_out].concat();
+        let (graded, untested) = super::inputs(&outline, &sources, &members, &survey.examples).choose();
         let place_of = |member: &Member| {
             at_first.iter().position(|it| it.declaration() == member.declaration()).unwrap_or_default()
         };
@@ -113,12 +112,17 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
             )
         };
         survey.functions = graded.iter().map(entry).collect();
+        for (member, reason) in untested {
+            let (subject, function) = entry(&member);
+            survey.functions.push((subject, Function { untested: Some(reason), prints: false, ..function }));
+        }
         if graded.is_empty() {
             break;
         }
         let made: Vec<String> =
             graded.iter().filter(|it| it.name() == "__init__").flat_map(|it| it.classes.clone()).collect();
         let alone = Request { solutions: request.solutions[..1].to_vec(), ..request.clone() };
+        pace(&Python, &alone, &mut survey)?;
         let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
         let learnt = with_grader(&draft, request.tools, |grader| {
             let suite = grader.suite()?;
