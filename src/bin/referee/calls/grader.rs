@@ -430,7 +430,7 @@ impl Judge<'_> {
     /// What each difference on open calls would cost, in words and points.
     pub fn differences(&self, judged: &Judged, explain: Explain<'_>) -> Result<Vec<Difference>> {
         let mut all = Vec::new();
-        for engine::Difference { holder, traits, charge } in &judged.differences {
+        for engine::Difference { holder, traits, charge, explains } in &judged.differences {
             let Judgement::Failed(share, finding) = self.findings.failed(*holder, charge) else { continue };
             let graded = &self.graded[*holder];
             let topic =
@@ -442,9 +442,10 @@ impl Judge<'_> {
                 let trace = self.reference.run(&[script], &RunOptions::default())?.traces.concat();
                 finding.expected = trace.get(script.len() - 1).and_then(|seen| self.findings.answer(script, seen));
             }
-            let check = format!("{}/{}", Kind::Behaviour.name(), graded.id);
+            let check = |id: &CallableId| format!("{}/{}", Kind::Behaviour.name(), self.graded[*id].id);
             all.push(Difference {
-                check,
+                check: check(holder),
+                explains: explains.iter().map(check).collect(),
                 subject: graded.subject.clone(),
                 topics,
                 score: graded.points.share(share),

@@ -2,7 +2,11 @@
 
 use super::{Assignment, Marks};
 use crate::manifest::calls::{ANSWER, MEMBER, UNTRIED};
-use crate::record::{Difference, Doubt, Finding, Topic, Verdict};
+use crate::record::{Check, Difference, Doubt, Finding, Topic, Verdict};
+
+fn give_points(check: &mut Check) {
+    (check.status, check.score, check.finding) = (Verdict::Passed, check.max_score, Finding::default());
+}
 
 /// Charges each difference whose traits are all required, and drops each that has a free one. The open ones stay.
 fn settle(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
@@ -16,6 +20,11 @@ fn settle(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
         difference.topics.retain(|topic| counts(topic).is_none());
         if difference.topics.is_empty() {
             (check.status, check.score, check.finding) = (Verdict::Failed, difference.score, difference.finding);
+            for caller in marks.checks.iter_mut().filter(|check| difference.explains.contains(&check.id)) {
+                let (name, callee) = (&caller.subject, &difference.subject);
+                marks.notes.push(format!("{name} is not charged, since it may go wrong only by calling {callee}."));
+                give_points(caller);
+            }
         } else {
             open.push(difference);
         }
@@ -33,7 +42,7 @@ fn settle(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
         match answer(function, key) {
             Some(false) if key == UNTRIED => {
                 marks.notes.push(format!("{} keeps its points, though {}.", check.subject, check.finding.message));
-                (check.status, check.score, check.finding) = (Verdict::Passed, check.max_score, Finding::default());
+                give_points(check);
             }
             Some(_) => check.finding.doubt = None,
             None => {}
@@ -51,13 +60,14 @@ impl Assignment {
 mod tests {
     use super::*;
     use crate::points::Points;
-    use crate::record::{Check, Judgement, Kind};
+    use crate::record::{Judgement, Kind};
 
     /// The score of a function of 8 points that differs on each set of traits, and how many differences stay open.
     fn settled(sets: &[&[&str]], required: &[&str], free: &[&str]) -> (f64, usize) {
         let points = |number| Points::try_from(number).unwrap();
         let topic = |key: &&str| Topic { question: "input".into(), function: "f".into(), key: (*key).into() };
         let difference = |keys: &&[&str]| Difference {
+            explains: Vec::new(),
             check: "behaviour/f".into(),
             subject: "f".into(),
             topics: keys.iter().map(topic).collect(),

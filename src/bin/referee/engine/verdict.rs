@@ -17,6 +17,8 @@ pub struct Difference {
     pub holder: CallableId,
     pub traits: Traits,
     pub charge: Charge,
+    /// The charged callers that go wrong by making such a call themselves.
+    pub explains: Callables,
 }
 
 #[derive(Clone, Debug)]

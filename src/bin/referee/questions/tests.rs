@@ -9,6 +9,7 @@ fn ten() -> Points {
 fn student(name: &str, judgement: Judgement, differences: &[(&str, &str)]) -> Standing {
     let check = |name, judgement| Check::new(record::Kind::Behaviour, name, name, ten(), judgement);
     let difference = |(function, key): &(&str, &str)| Difference {
+        explains: Vec::new(),
         check: format!("behaviour/{function}"),
         subject: (*function).to_owned(),
         topics: vec![Topic { question: "input-empty".into(), function: (*function).into(), key: (*key).into() }],

@@ -28,6 +28,9 @@ pub struct Difference {
     pub topics: Vec<Topic>,
     /// What the check would then earn.
     pub score: Points,
+    /// The ids of the checks that fail only by making such a call, and would then pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub explains: Vec<String>,
     #[serde(flatten)]
     pub finding: Finding,
 }

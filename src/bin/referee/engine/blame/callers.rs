@@ -31,6 +31,29 @@ impl<'a> Blame<'a> {
         Ok(false)
     }
 
+    /// The charged callers of `callee`, where that is wrong on the very object that their failing call took up.
+    pub(super) fn callers_that_fail_through(&self, callee: CallableId, detour: &Detour<'a>) -> Result<Callables> {
+        let runner = detour.runner(&self.runner);
+        let (api, suite) = (runner.api(), runner.suite);
+        let others: Callables = api.callables.indices().filter(|id| *id != callee).collect();
+        let mut callers = Callables::new();
+        for (&caller, found) in self.faults.iter().filter(|(caller, _)| self.callees(**caller).contains(&callee)) {
+            let script = &found.accusation.failure.script;
+            let Some(index) = script.iter().rposition(|step| step.callable(api) == caller) else { continue };
+            let prefix = &script[..index];
+            let object = |slot| Some(Object { slot, r#type: Objects::after(api, prefix).usable(slot)? });
+            let Some(object) = script[index].receiver.and_then(object) else { continue };
+            let mut calls = suite.changes(object, script, &others);
+            // A caller can hand on only what the script has given it, or has put into an object.
+            let is_given = |value| script.iter().any(|step| step.arguments.contains(value));
+            calls = calls.iter().filter(|call| call.arguments.iter().all(is_given)).cloned().collect();
+            if !probe(&runner, prefix, &calls, &suite.looks(object, script, &self.guilty()))?.failed.is_empty() {
+                callers.insert(caller);
+            }
+        }
+        Ok(callers)
+    }
+
     fn own_fault_of(&self, caller: CallableId, detour: &Detour<'a>) -> Result<Option<Accusation>> {
         let api = self.runner.api();
         let callees: Callables = self.callees(caller).intersection(&self.guilty()).copied().collect();

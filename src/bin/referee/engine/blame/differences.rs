@@ -91,7 +91,8 @@ impl<'a> Blame<'a> {
             if !found.iter().any(|it| it.holder == accusation.holder && it.traits.is_subset(&traits)) {
                 found.retain(|it| it.holder != accusation.holder || !traits.is_subset(&it.traits));
                 let charge = Charge { reasons: accusation.reasons, ..Charge::mostly_right(accusation.failure) };
-                found.push(Difference { holder: accusation.holder, traits, charge });
+                let explains = self.callers_that_fail_through(accusation.holder, detour)?;
+                found.push(Difference { holder: accusation.holder, traits, charge, explains });
             }
         }
         // A part of an answer that differs everywhere would hide the next.
