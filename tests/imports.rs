@@ -29,7 +29,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("course", &["record"]),
     ("questions", &["record"]),
     ("report", &["course", "questions", "record"]),
-    ("intake", &["cache", "record", "syntax"]),
+    ("intake", &["cache", "record", "source"]),
     ("results", &["course", "intake", "questions", "record", "report"]),
     ("manifest", &["cache", "model", "record", "sandbox"]),
     ("calls", &["cache", "engine", "intake", "manifest", "model", "questions", "record", "sandbox", "source"]),

@@ -144,7 +144,7 @@ impl Assignment {
         match &self.task {
             Task::Calls(calls) => {
                 names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
-                names.extend(calls.interface.constraint_ids().iter().map(|id| format!("constraint/{id}")));
+                names.extend(calls.interface.constraints().iter().map(|it| format!("constraint/{}", it.id)));
                 for Graded { id, subject, .. } in &calls.graded {
                     names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
                 }

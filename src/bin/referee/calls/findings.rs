@@ -272,7 +272,7 @@ impl Findings<'_> {
         let (wanted, found) = excerpts(&spell(expected), &spell(actual));
         let is_returned =
             matches!((expected, actual), (_, Outcome::Returned(_)) | (Outcome::Returned(_), Outcome::Done));
-        let verb = if is_returned { "returned" } else { self.notation.threw() };
+        let verb = if is_returned { "returned" } else { self.notation.throws()[1] };
         Difference { message: format!("{verb} {found}, expected {wanted}"), sides: Some((wanted, found)) }
     }
 

@@ -8,12 +8,13 @@ use anyhow::Result;
 use index_vec::IndexVec;
 
 use super::derive::Request;
-use super::{Judge, Marks};
+use super::{Judge, Marks, Replayed};
 use crate::cache::{Cache, Key};
 use crate::engine::{Recorded, Suite};
 use crate::intake::{Submission, SubmittedFiles};
 use crate::manifest::Files;
 use crate::manifest::calls::{Calls, Function};
+use crate::manifest::constraint::Constraint;
 use crate::manifest::kit::Kit;
 use crate::model::{Api, CallableId, Fault, FieldId, OperationId, Script, Step, Subject, Value};
 use crate::points::Points;
@@ -98,7 +99,7 @@ pub trait Interface: Send + Sync {
     fn graded(&self) -> IndexVec<CallableId, Graded>;
     /// Each part that has points, with its title in the handout.
     fn rubric(&self) -> Vec<(String, Points)>;
-    fn constraint_ids(&self) -> Vec<String>;
+    fn constraints(&self) -> &[Constraint];
     /// The part of a handout that says what to write.
     fn page(&self) -> String;
     /// There are none if a file of any name will do.
@@ -169,14 +170,6 @@ pub struct Packed {
     pub remarks: Vec<String>,
 }
 
-/// A transcript, as far as the script could be read and run.
-#[derive(Default)]
-pub struct Replayed {
-    pub transcript: Vec<u8>,
-    /// The line at which it stopped, and why.
-    pub error: Option<(usize, String)>,
-}
-
 /// How a language spells what the engine has found.
 pub trait Notation: Sync {
     /// The script as code that a student can paste.
@@ -198,8 +191,10 @@ pub trait Notation: Sync {
     /// What a call did, to follow its name.
     fn fault(&self, fault: &Fault) -> String;
     fn standard_output(&self) -> &str;
-    /// The verb for an exception.
-    fn threw(&self) -> &str;
+    /// The verb for an exception, as in "it throws" and "it threw".
+    fn throws(&self) -> [&str; 2];
+    /// A text as a literal.
+    fn text(&self, text: &[u8]) -> String;
     /// What begins a comment in a script.
     fn comment(&self) -> &str;
 }

@@ -7,6 +7,7 @@ mod findings;
 mod grader;
 mod language;
 mod mutants;
+mod replay;
 mod settle;
 mod summary;
 mod trials;
@@ -15,6 +16,7 @@ pub use findings::{EACH_SLIP, Findings};
 pub use grader::{Assignment, Grader, Judge, Marks, with_grader};
 pub use language::*;
 pub use mutants::Mutants;
+pub use replay::{Replayed, Transcript};
 pub use trials::pace;
 
 /// Is told of long work as it goes, from any thread.

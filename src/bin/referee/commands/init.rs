@@ -13,8 +13,8 @@ use crate::exit::{Exit, bad_input, is_bad_input};
 use crate::grader::{Settings, with_tools};
 use crate::intake::{Project, Submission, Tree, file_name};
 use crate::languages::LANGUAGES;
-use crate::languages::cpp::syntax::{kinds, paths};
 use crate::manifest::{EXAMPLES, Files, Folder, MANIFEST, is_within};
+use crate::source::{kinds, paths};
 use crate::{files, visible};
 
 const SCRIPTS: &str = "scripts";

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::select::{could_be, could_be_as_text};
-use super::strays::without_txt;
+use super::names::without_txt;
+use super::names::{could_be, could_be_as_text};
 use super::{Submission, Tree, is_code};
 
 /// The files that an assignment grades.

@@ -2,15 +2,12 @@
 
 mod archive;
 mod cohort;
-pub mod complexity;
-mod drafts;
 mod inventory;
 mod lms;
+mod names;
 mod node;
-mod own_files;
 mod project;
-mod select;
-mod strays;
+mod submitted;
 mod tree;
 mod uploads;
 
@@ -20,14 +17,14 @@ use anyhow::Result;
 
 use crate::exit::bad_input;
 use crate::files::extension;
-use crate::languages::cpp::syntax::kinds;
 use crate::record::{Student, Submitted};
+use crate::source::kinds;
 pub use cohort::{Cohort, Origin};
 pub use inventory::{Inventory, Wanted};
+pub use names::{could_be, could_be_as_text, unnumbered};
 use node::Node;
-pub use own_files::OwnFiles;
 pub use project::Project;
-pub use select::{Selection, SubmittedFiles, select};
+pub use submitted::SubmittedFiles;
 pub use tree::{Tree, file_name};
 
 /// One piece of work, not yet read.

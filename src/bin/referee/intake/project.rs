@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::tree::{Tree, file_name, unnumbered};
-use super::{Submission, archive, is_code, strays};
+use super::names::unnumbered;
+use super::tree::{Tree, file_name};
+use super::{Submission, archive, is_code, names};
 use crate::cache::Key;
 use crate::files::extension;
 use crate::text;
@@ -109,7 +110,7 @@ impl Project {
         let has_no_code = self.sources(is_code).is_empty();
         let mut renames = Vec::new();
         for path in self.files.keys() {
-            let Some(plain) = strays::without_txt(path).filter(|plain| is_code(plain)) else { continue };
+            let Some(plain) = names::without_txt(path).filter(|plain| is_code(plain)) else { continue };
             let stem = file_name(plain).split('.').next().unwrap_or_default();
             let is_needed = has_no_code || stem.eq_ignore_ascii_case("main") || self.mentions(stem, path);
             if is_needed && self.files.keys().all(|other| file_name(other) != file_name(plain)) {
@@ -126,12 +127,12 @@ impl Project {
 
     /// The file of which `path` is a stray copy.
     fn original_of(&self, path: &str, text: &str) -> Option<String> {
-        if let Some(original) = strays::copied_from(path).filter(|original| self.files.contains_key(original)) {
+        if let Some(original) = names::copied_from(path).filter(|original| self.files.contains_key(original)) {
             let is_renamed = file_name(path) != file_name(&original);
             return (!is_renamed || !self.mentions(file_name(path), path)).then_some(original);
         }
-        let original = strays::backed_up_from(path)?;
-        let is_alike = strays::is_mostly_from(text, str::from_utf8(self.files.get(&original)?).ok()?);
+        let original = names::backed_up_from(path)?;
+        let is_alike = names::is_mostly_from(text, str::from_utf8(self.files.get(&original)?).ok()?);
         // An import names a file without its extension, and a backup folder's files have their originals' names.
         let marked = path.split('/').zip(original.split('/')).find(|(own, other)| own != other)?.0;
         let stem = marked.rsplit_once('.').map_or(marked, |(stem, _)| stem);

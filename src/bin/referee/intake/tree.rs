@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::archive;
 use super::node::Node;
 use super::{Submission, is_clutter, is_code};
-pub use crate::languages::cpp::syntax::paths::file_name;
+pub use crate::source::paths::file_name;
 
 const MOST_ENTRIES: usize = 10_000;
 const LARGEST_UNZIPPED: u64 = 128 << 20;
@@ -38,25 +38,13 @@ pub struct Tree {
     unzipped_bytes: u64,
 }
 
-/// `Rook-1.cpp` and `Rook (2).cpp` without their number.
-pub fn unnumbered(name: &str) -> Option<String> {
-    let (stem, extension) = name.rsplit_once('.')?;
-    let (stem, opening) = stem.strip_suffix(')').map_or((stem, '-'), |stem| (stem, '('));
-    let plain = stem.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
-    if plain == stem {
-        return None;
-    }
-    let once = format!("{}.{extension}", plain.strip_suffix(opening)?.trim_end());
-    unnumbered(&once).or(Some(once))
-}
-
 impl Tree {
     pub fn of(submission: &Submission) -> Result<Self> {
         Self::holding(submission, is_code)
     }
 
     /// Beside a file for which `is_work` holds, an archive is a backup and is not opened.
-    pub(super) fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
+    pub fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
         if !submission.earlier_parts.is_empty() {
             return super::uploads::merged(submission, &is_work);
         }

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
+use super::names::unnumbered;
+use super::names::usual_spelling;
+use super::names::{copied_from, is_mostly_from, without_txt};
 use super::node::Node;
-use super::select::usual_spelling;
-use super::strays::{copied_from, is_mostly_from, without_txt};
-use super::tree::{Tree, file_name, unnumbered};
+use super::tree::{Tree, file_name};
 use super::{Submission, is_code};
 use crate::files::extension;
-use crate::languages::cpp::syntax::paths::folder;
+use crate::source::paths::folder;
 use crate::text;
 
 /// Files of one name are told apart by this many of the folders above them.

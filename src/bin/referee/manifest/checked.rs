@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 
 use crate::sandbox::Limits;
 use crate::spelling;
@@ -23,6 +24,22 @@ impl From<toml::de::Error> for Mistake {
 
 pub fn mistake<T>(at: &Spanned<T>, cause: impl Into<String>) -> Mistake {
     Mistake { offset: at.span().start, cause: cause.into() }
+}
+
+/// Reads one kind of assignment's own part of its file: all but the keys that every kind has, and `others`.
+pub fn own_tables<'t, T: Deserialize<'t>>(text: &'t str, others: &[&str]) -> Checked<T> {
+    let common = ["format", "name", "kind", "hidden", "equivalent", "manual", "accept"];
+    let elsewhere = || common.iter().chain(others).copied();
+    let mut root = DeTable::parse(text)?;
+    elsewhere().for_each(|key| _ = root.get_mut().remove(key));
+    let keys: Vec<_> = root.get_ref().keys().cloned().collect();
+    T::deserialize(Deserializer::from(root)).map_err(|error| {
+        let unknown = keys.iter().find(|key| Some(key.span()) == error.span());
+        match unknown.map(|key| (key, spelling::suggestion(key.get_ref(), elsewhere()))) {
+            Some((key, hint)) if !hint.is_empty() => mistake(key, format!("unknown field `{key}`{hint}")),
+            _ => error.into(),
+        }
+    })
 }
 
 /// The index of `name` among `known`.

@@ -1,7 +1,9 @@
 //! Source text, in whichever language. Nothing here knows an assignment or runs a tool.
 
 pub mod edit;
+pub mod kinds;
 pub mod mutants;
+pub mod paths;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -16,8 +16,8 @@ use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::{Built, with};
 use super::tools::BuildTools;
-use crate::intake::complexity;
 use crate::languages::cpp::assignment::{CallableId, ClassAssignment, Reference};
+use crate::languages::cpp::files::complexity;
 use crate::sandbox::Limit;
 
 const LARGEST_EXPANSION: usize = 1 << 20;

@@ -7,11 +7,10 @@ use super::binding::Binding;
 use super::syntax::lexer::{self, Kind as TokenKind, Token};
 use super::syntax::outline::{Body, Function, Place};
 use super::syntax::{Span, preprocessor};
-use crate::languages::cpp::assignment::{Constraint, Construct, Demand, Part};
-use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::languages::cpp::assignment::Part;
+use crate::manifest::constraint::{Constraint, Construct};
+use crate::record::{Check, Location};
 use crate::text::line_of;
-
-const MOST_LOCATIONS: usize = 5;
 
 /// A stretch of one of the student's files.
 #[derive(Clone, PartialEq)]
@@ -34,30 +33,17 @@ impl<'a> Stretch<'a> {
 }
 
 pub fn checks(binding: &Binding<'_>) -> Vec<Check> {
-    let check = |it: &Constraint| Check::new(Kind::Constraint, &it.id, &it.subject, it.points, binding.judge(it));
+    let check = |constraint: &Constraint| {
+        let scope = binding.scope(&binding.assignment.part_of(constraint));
+        constraint.check(
+            scope.functions.first().map(|it| it.place.location()),
+            binding.uses_of(&constraint.construct, &scope),
+        )
+    };
     binding.assignment.constraints.iter().map(check).collect()
 }
 
 impl Binding<'_> {
-    fn judge(&self, constraint: &Constraint) -> Judgement {
-        let scope = self.scope(&constraint.part);
-        if scope.functions.is_empty() {
-            return Judgement::Blocked(Finding::new("there is no code of yours to check here"));
-        }
-        let what = constraint.construct.describe();
-        let mut uses = self.uses_of(&constraint.construct, &scope);
-        uses.dedup();
-        uses.truncate(MOST_LOCATIONS);
-        let finding = match (constraint.demand, uses.is_empty()) {
-            (Demand::Forbid, false) => Finding::new(format!("uses {what}, which is not allowed here")).at(uses),
-            (Demand::Require, true) => {
-                Finding::new(format!("does not use {what}")).at([scope.functions[0].place.location()])
-            }
-            _ => return Judgement::Passed,
-        };
-        Judgement::Failed(0.0, Finding { rule: Some(constraint.rule()), ..finding })
-    }
-
     /// Whether a function has code that the student wrote, and that is not set aside.
     fn is_students_code(&self, function: &Function) -> bool {
         matches!(function.body, Body::Block(_))

@@ -6,6 +6,7 @@ use anyhow::Result;
 use index_vec::IndexVec;
 
 use super::assignment::{self, ClassAssignment, Member, Reference};
+use super::files::{self, OwnFiles, Selection};
 use super::grader::Grader;
 use super::syntax::outline::{Access, Body, Function, Outline};
 use super::syntax::{Sources, kinds, lexer, private_names};
@@ -14,9 +15,10 @@ use super::tools::{BuildMode, BuildOptions};
 use super::{handout, mutants, survey};
 use crate::calls::derive::Request;
 use crate::calls::{Backend, Graded, Interface, Language, Survey, Tools, Work};
-use crate::intake::{self, OwnFiles, Selection, Submission};
+use crate::intake::Submission;
 use crate::manifest::Files;
 use crate::manifest::calls::Calls;
+use crate::manifest::constraint::Constraint;
 use crate::model::CallableId;
 use crate::points::Points;
 use crate::source::Syntax;
@@ -126,8 +128,8 @@ impl Interface for Loaded {
         rows
     }
 
-    fn constraint_ids(&self) -> Vec<String> {
-        self.assignment.constraints.iter().map(|constraint| constraint.id.clone()).collect()
+    fn constraints(&self) -> &[Constraint] {
+        &self.assignment.constraints
     }
 
     fn page(&self) -> String {
@@ -145,7 +147,7 @@ impl Interface for Loaded {
             .then(|| OwnFiles { known: assignment.files(), include_folders: assignment.include_folders() });
         let optional = assignment.optional_sources().collect();
         let submitted =
-            intake::select(submission, &Selection { wanted: assignment.wanted_files(), optional, own_files })?;
+            files::select(submission, &Selection { wanted: assignment.wanted_files(), optional, own_files })?;
         Ok(Work { hash: submitted.hash(), submitted, folders: BTreeMap::new(), refusal: None })
     }
 

@@ -56,7 +56,7 @@ impl<'a> Library<'a> {
     }
 
     fn refusal(&self, member: &Member, cause: impl std::fmt::Display) -> anyhow::Error {
-        bad_input(format!("{}: the reference cannot run {}: {cause}", self.assignment.name, member.id))
+        bad_input(format!("the built-in reference cannot run {}: {cause}", member.id))
     }
 
     fn call(&self, session: &mut Session, member: &Member, step: &Step) -> Result<calls::Outcome> {

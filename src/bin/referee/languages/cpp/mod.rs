@@ -12,6 +12,7 @@ mod driver;
 mod execute;
 mod faults;
 mod field_match;
+mod files;
 mod grader;
 mod handout;
 mod interface;

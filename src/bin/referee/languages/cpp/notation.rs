@@ -341,8 +341,12 @@ impl Notation for Cpp<'_> {
         faults::describe(fault, self.0)
     }
 
-    fn threw(&self) -> &str {
-        "threw"
+    fn throws(&self) -> [&str; 2] {
+        ["throws", "threw"]
+    }
+
+    fn text(&self, text: &[u8]) -> String {
+        self.0.types.spell_data(&Value::Text(text.to_vec()), &Type::Text)
     }
 
     fn comment(&self) -> &str {

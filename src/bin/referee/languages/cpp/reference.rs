@@ -37,7 +37,7 @@ impl<'a> Solution<'a> {
         builder: &Builder<'_>,
         sources: &Sources,
     ) -> Result<Self> {
-        let failed = |cause: String| bad_input(format!("{}: the solution {cause}", assignment.name));
+        let failed = |cause: String| bad_input(format!("the solution {cause}"));
         let objects = builder.compile(sources)?.map_err(|problem| failed(format!("does not build: {problem}")))?;
         let linked = builder.link(objects)?;
         let is_sound = linked.errors.undefined.is_empty() && linked.errors.duplicated.is_empty();

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use index_vec::IndexVec;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -13,7 +12,7 @@ use super::survey;
 use crate::files::extension;
 use crate::manifest::calls::Calls;
 use crate::manifest::checked::{self, AllLimits, Checked, Name, find, mistake};
-use crate::manifest::constraint::{Construct, Demand, WrittenConstraint, demand_of};
+use crate::manifest::constraint::{self, Constraint, Construct, WrittenConstraint};
 use crate::manifest::kit::Kit;
 use crate::manifest::{Files, MANIFEST, provided_files};
 use crate::model::{CallableId, Shape};
@@ -137,40 +136,13 @@ pub struct Parameter {
     pub at_least: Option<i64>,
 }
 
-pub struct Constraint {
-    pub id: String,
-    pub demand: Demand,
-    pub construct: Construct,
-    /// A function, a class or a file. Without one, it is about all graded code.
-    pub part: Option<String>,
-    pub points: Points,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    #[serde(rename = "format")]
-    _format: IgnoredAny,
-    #[serde(rename = "name")]
-    _name: IgnoredAny,
-    #[serde(rename = "kind")]
-    _kind: IgnoredAny,
-    #[serde(default, rename = "hidden")]
-    _hidden: IgnoredAny,
-    #[serde(default, rename = "equivalent")]
-    _equivalent: IgnoredAny,
-    #[serde(default, rename = "manual")]
-    _manual: IgnoredAny,
-    #[serde(default, rename = "accept")]
-    _accept: IgnoredAny,
     #[serde(default)]
     seed: u64,
-    #[serde(default, rename = "language")]
-    _language: IgnoredAny,
     #[serde(default)]
     provided: Vec<Name>,
-    #[serde(default, rename = "total")]
-    _total: IgnoredAny,
     build: Part,
     interface: Part,
     behaviour: Behaviour,
@@ -178,8 +150,6 @@ struct File {
     style: Option<Style>,
     #[serde(default)]
     limits: AllLimits,
-    #[serde(rename = "function")]
-    _function: IgnoredAny,
     #[serde(default)]
     constraint: Vec<Spanned<WrittenConstraint>>,
 }
@@ -263,29 +233,12 @@ impl Parameter {
     }
 }
 
-impl Constraint {
-    pub fn subject(&self) -> &str {
-        self.part.as_deref().unwrap_or("all files")
-    }
-
-    pub fn rule(&self) -> String {
-        self.demand.sentence(self.part.as_deref(), &self.construct)
-    }
-
-    fn new(table: &Spanned<WrittenConstraint>, functions: &[Function]) -> Checked<Self> {
-        let (demand, what, id) = demand_of(table)?;
-        let construct = match Construct::common(what.get_ref()) {
-            Some(construct) => construct,
-            _ if what.get_ref().split('.').all(is_identifier) => Construct::Name(what.to_string()),
-            _ => return Err(mistake(what, "expected a name such as sorted, a module, loop, recursion or global")),
-        };
-        let written = table.get_ref();
-        if let Some(part) = &written.r#in {
-            let names = functions.iter().flat_map(|it| [it.subject(), it.file.get_ref()].into_iter().chain(it.class()));
-            find("function, class or file", part, names.enumerate())?;
-        }
-        Ok(Self { id, demand, construct, part: written.r#in.as_ref().map(Name::to_string), points: written.points })
-    }
+fn constraints(tables: &[Spanned<WrittenConstraint>], functions: &[Function]) -> Checked<Vec<Constraint>> {
+    let parts = functions.iter().flat_map(|it| [it.subject(), it.file.get_ref()].into_iter().chain(it.class()));
+    constraint::read(tables, &parts.collect::<Vec<_>>(), |written| match written.split('.').all(is_identifier) {
+        true => Ok(Construct::Name(written.to_owned())),
+        false => Err("expected a name such as sorted, a module, loop, recursion or global"),
+    })
 }
 
 /// Whether a file is a module that can be imported by its name alone.
@@ -313,7 +266,7 @@ impl PythonAssignment {
     }
 
     fn from_manifest(text: &str, calls: &Calls) -> Checked<Self> {
-        let file: File = toml::from_str(text)?;
+        let file: File = checked::own_tables(text, &["language", "total", "function"])?;
         let files = &calls.solutions[0];
         let provided = provided_files(&file.provided, files)?;
         let mut solution = modules(files);
@@ -329,14 +282,7 @@ impl PythonAssignment {
                 return Err(mistake(&function.name, "this function is listed twice"));
             }
         }
-        let mut constraints: Vec<Constraint> = Vec::new();
-        for table in file.constraint.iter().filter(|_| !calls.is_checker) {
-            let constraint = Constraint::new(table, &functions)?;
-            if constraints.iter().any(|earlier| earlier.id == constraint.id) {
-                return Err(mistake(table, "this constraint is listed twice"));
-            }
-            constraints.push(constraint);
-        }
+        let constraints = if calls.is_checker { Vec::new() } else { constraints(&file.constraint, &functions)? };
         Ok(Self {
             solution,
             provided: provided.into_iter().map(|path| (path.clone(), files[&path].clone())).collect(),

@@ -1,26 +1,27 @@
 //! Judges forbidden and required constructs, through aliases and the student's own helpers.
 
 use super::outline::{Code, Definition, Outline};
-use crate::languages::python::assignment::{Constraint, PythonAssignment};
-use crate::manifest::constraint::{Construct, Demand};
-use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::languages::python::assignment::{Function, PythonAssignment};
+use crate::manifest::constraint::{Constraint, Construct};
+use crate::record::{Check, Location};
 
 const LOOPS: [&str; 3] = ["for_statement", "while_statement", "for_in_clause"];
-const MOST_LOCATIONS: usize = 5;
 
 pub fn checks(assignment: &PythonAssignment, outline: &Outline) -> Vec<Check> {
     let check = |constraint: &Constraint| {
-        let is_within = |it: &&crate::languages::python::assignment::Function| {
+        let is_within = |it: &&Function| {
             constraint
                 .part
                 .as_deref()
                 .is_none_or(|part| [it.subject(), it.file.get_ref()].contains(&part) || it.class() == Some(part))
         };
         let graded = assignment.functions.iter().filter_map(|function| outline.definition_of(function));
-        let roots =
-            assignment.functions.iter().filter(is_within).filter_map(|function| outline.definition_of(function));
-        let judgement = judge(constraint, outline, roots.collect(), &graded.collect::<Vec<_>>());
-        Check::new(Kind::Constraint, &constraint.id, constraint.subject(), constraint.points, judgement)
+        let roots = assignment.functions.iter().filter(is_within).filter_map(|it| outline.definition_of(it));
+        let scope = with_helpers(outline, roots.collect(), &graded.collect::<Vec<_>>());
+        constraint.check(
+            scope.first().map(|it| Location::new(&it.file, it.line)),
+            uses_of(&constraint.construct, outline, &scope),
+        )
     };
     assignment.constraints.iter().map(check).collect()
 }
@@ -69,28 +70,14 @@ fn imports_it(import: &super::outline::Statement, name: &str, code: &Code) -> bo
         || code.names.contains_key(member)
 }
 
-fn judge(constraint: &Constraint, outline: &Outline, roots: Vec<&Definition>, graded: &[&Definition]) -> Judgement {
-    let Some(&first) = roots.first() else {
-        return Judgement::Blocked(Finding::new("there is no code of yours to check here"));
-    };
+/// Another graded function has constraints of its own.
+fn with_helpers<'o>(outline: &'o Outline, roots: Vec<&'o Definition>, graded: &[&Definition]) -> Vec<&'o Definition> {
     let is_helper = |definition: &Definition| !graded.iter().any(|other| std::ptr::eq(*other, definition));
     let mut scope = roots.clone();
     for root in roots {
         scope.extend(outline.reach(root, is_helper).into_iter().filter(|it| is_helper(it)));
     }
-    let mut uses = uses_of(&constraint.construct, outline, &scope);
-    uses.sort_by_key(|place| (place.file.clone(), place.line));
-    uses.dedup();
-    uses.truncate(MOST_LOCATIONS);
-    let what = constraint.construct.describe();
-    let finding = match (constraint.demand, uses.is_empty()) {
-        (Demand::Forbid, false) => Finding::new(format!("uses {what}, which is not allowed here")).at(uses),
-        (Demand::Require, true) => {
-            Finding::new(format!("does not use {what}")).at([Location::new(&first.file, first.line)])
-        }
-        _ => return Judgement::Passed,
-    };
-    Judgement::Failed(0.0, Finding { rule: Some(constraint.rule()), ..finding })
+    scope
 }
 
 #[cfg(test)]
@@ -100,11 +87,8 @@ mod tests {
 
     fn uses(construct: Construct, source: &str) -> bool {
         let outline = outline(source);
-        let demand = Demand::Forbid;
-        let points = Default::default();
-        let constraint = Constraint { id: String::new(), demand, construct, part: None, points };
         let root = outline.find("f", false).unwrap();
-        matches!(judge(&constraint, &outline, vec![root], &[root]), Judgement::Failed(..))
+        !uses_of(&construct, &outline, &with_helpers(&outline, vec![root], &[root])).is_empty()
     }
 
     #[test]

@@ -118,7 +118,7 @@ impl<'a> Interface<'a> {
         }
     }
 
-    fn steps(&self, scripts: &[Vec<Call>]) -> Vec<Script> {
+    pub fn steps(&self, scripts: &[Vec<Call>]) -> Vec<Script> {
         scripts.iter().map(|script| script.iter().map_while(|call| self.step(call)).collect()).collect()
     }
 
@@ -138,7 +138,7 @@ impl<'a> Interface<'a> {
         Usage { function: CallableId::new(call.function), class: call.class.clone(), passed }
     }
 
-    pub fn step(&self, call: &Call) -> Option<Step> {
+    fn step(&self, call: &Call) -> Option<Step> {
         let operation = self.usages.position(|usage| *usage == Self::usage_of(call))?;
         let arguments = call.arguments.values().map(|argument| argument.value.clone()).collect();
         Some(Step { operation, receiver: call.receiver, arguments, result: call.result })

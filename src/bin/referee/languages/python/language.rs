@@ -17,18 +17,13 @@ use crate::files::extension;
 use crate::intake::{Project, Submission, SubmittedFiles, Tree};
 use crate::manifest::Files;
 use crate::manifest::calls::Calls;
+use crate::manifest::constraint::Constraint;
 use crate::model::CallableId;
 use crate::points::Points;
 use crate::source::Syntax;
 use crate::source::mutants::Mutant;
 
 pub struct Python;
-
-struct Loaded {
-    assignment: PythonAssignment,
-    /// The place of each function's `[[function]]`. There are none in format 1.
-    entries: Vec<usize>,
-}
 
 impl Syntax for Python {
     fn owns(&self, path: &str) -> bool {
@@ -72,43 +67,36 @@ impl Language for Python {
     }
 
     fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {
-        let entries = (0..calls.functions.len()).collect();
-        Ok(Box::new(Loaded { assignment: PythonAssignment::load(calls)?, entries }))
+        Ok(Box::new(PythonAssignment::load(calls)?))
     }
 }
 
-impl Interface for Loaded {
+impl Interface for PythonAssignment {
     fn graded(&self) -> IndexVec<CallableId, Graded> {
         let graded = |(place, it): (usize, &Function)| Graded {
             id: it.id(),
             subject: it.subject().to_owned(),
             points: it.points,
-            entry: self.entries.get(place).copied(),
+            entry: Some(place).filter(|_| !self.is_listed),
         };
-        self.assignment.functions.iter().enumerate().map(graded).collect()
+        self.functions.iter().enumerate().map(graded).collect()
     }
 
     fn rubric(&self) -> Vec<(String, Points)> {
-        let assignment = &self.assignment;
-        let mut rows = vec![
-            ("No syntax errors".to_owned(), assignment.build_points),
-            ("Names".to_owned(), assignment.interface_points),
-        ];
-        rows.extend(assignment.functions.iter().map(|function| (format!("`{}`", function.id()), function.points)));
-        rows.extend(assignment.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
-        rows.extend([
-            ("Docstrings".to_owned(), assignment.docstring_points),
-            ("PEP 8 names".to_owned(), assignment.naming_points),
-        ]);
+        let mut rows =
+            vec![("No syntax errors".to_owned(), self.build_points), ("Names".to_owned(), self.interface_points)];
+        rows.extend(self.functions.iter().map(|function| (format!("`{}`", function.id()), function.points)));
+        rows.extend(self.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
+        rows.extend([("Docstrings".to_owned(), self.docstring_points), ("PEP 8 names".to_owned(), self.naming_points)]);
         rows
     }
 
-    fn constraint_ids(&self) -> Vec<String> {
-        self.assignment.constraints.iter().map(|constraint| constraint.id.clone()).collect()
+    fn constraints(&self) -> &[Constraint] {
+        &self.constraints
     }
 
     fn page(&self) -> String {
-        starter::page(&self.assignment)
+        starter::page(self)
     }
 
     fn wanted_files(&self) -> Option<Vec<&str>> {
@@ -117,7 +105,7 @@ impl Interface for Loaded {
 
     fn select(&self, submission: &Submission) -> Result<Work> {
         let project = Project::read(&Tree::of(submission)?)?;
-        let files::Chosen { sources, folders, missing, repairs } = files::choose(&self.assignment, &project);
+        let files::Chosen { sources, folders, missing, repairs } = files::choose(self, &project);
         let texts = sources.iter().flat_map(|(file, text)| [file, text]);
         let hash = Key::default().with_all(texts).with_all(&missing).with_all(&project.refusal).hex();
         let absent = missing.into_iter().map(|file| (file, String::new())).collect();
@@ -130,7 +118,7 @@ impl Interface for Loaded {
     }
 
     fn private_names(&self, sources: &Sources) -> BTreeSet<String> {
-        let is_graded = |name: &String| self.assignment.functions.iter().any(|function| function.own_name() == name);
+        let is_graded = |name: &String| self.functions.iter().any(|function| function.own_name() == name);
         sources.values().flat_map(|source| syntax::private_names(source)).filter(|name| !is_graded(name)).collect()
     }
 
@@ -140,7 +128,7 @@ impl Interface for Loaded {
 
     fn with_backend(&self, tools: Tools<'_>, work: &mut dyn FnMut(&dyn Backend) -> Result<()>) -> Result<()> {
         let interpreter = &Interpreter::find()?;
-        let host = Host { sandbox: tools.sandbox, interpreter, limits: &self.assignment.limits };
-        work(&Grader::new(interface::Interface::new(&self.assignment, &[])?, host, tools.repair)?)
+        let host = Host { sandbox: tools.sandbox, interpreter, limits: &self.limits };
+        work(&Grader::new(interface::Interface::new(self, &[])?, host, tools.repair)?)
     }
 }

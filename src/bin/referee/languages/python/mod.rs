@@ -22,6 +22,7 @@ mod notebook;
 mod operators;
 mod outline;
 mod reference;
+mod replay;
 mod salvage;
 mod session;
 mod starter;

@@ -187,7 +187,11 @@ impl Notation for Interface<'_> {
         None
     }
 
-    fn threw(&self) -> &str {
-        "raised"
+    fn throws(&self) -> [&str; 2] {
+        ["raises", "raised"]
+    }
+
+    fn text(&self, text: &[u8]) -> String {
+        literal::spell(&Value::Text(text.to_vec()))
     }
 }

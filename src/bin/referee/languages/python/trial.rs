@@ -1,4 +1,4 @@
-//! What an author asks of the solution: a transcript, and which of its code a call reaches.
+//! Tells which of the solution's code a call reaches.
 
 use std::collections::BTreeSet;
 
@@ -7,11 +7,9 @@ use tree_sitter::Node;
 
 use super::assignment::is_module;
 use super::grader::Grader;
-use super::interface::Interface;
 use super::reference::{Reference, without_tests};
-use super::{literal, syntax};
-use crate::calls::{Notation, Replayed, Sources, Traced};
-use crate::model::{Outcome, Script, Value};
+use super::syntax;
+use crate::calls::{Sources, Traced};
 use crate::record::Location;
 
 /// How driver.py packs a file and a line into one number.
@@ -68,58 +66,6 @@ impl Grader<'_> {
             Some(Location::new(file, (code & LINE_MASK) as usize))
         };
         Ok(Traced { subject: Box::new(traced), branch: Box::new(branch), line: Box::new(line) })
-    }
-
-    /// With `echo`, each line is shown before what it printed, and what it returned after that.
-    pub(super) fn transcript(&self, lines: &[(usize, String)], echo: bool) -> Result<Replayed> {
-        let assignment = self.interface.assignment;
-        let text: String = lines.iter().map(|(_, line)| format!("{line}\n")).collect();
-        let read = self.interface.read(&text);
-        let mut interface = Interface::new(assignment, &read.scripts)?;
-        interface.imports.extend(read.imports);
-        let grader = Grader::new(interface, self.host, self.repair)?;
-        let reference = Reference::new(&grader, &grader.solution)?;
-        let mut replayed = Replayed { error: read.errors.first().cloned(), ..Replayed::default() };
-        let last_line = replayed.error.as_ref().map_or(usize::MAX, |(line, _)| *line);
-        let mut shown_lines = 0;
-        for calls in &read.scripts {
-            let script: Script = calls.iter().map_while(|call| grader.interface.step(call)).collect();
-            let trace = reference.replay(&script)?;
-            for (index, call) in calls.iter().enumerate().take_while(|(_, call)| call.line < last_line) {
-                let new_lines = lines[shown_lines..call.line].iter().filter(|(_, line)| !line.trim().is_empty());
-                let mut said: String = new_lines.map(|(_, line)| format!("> {line}\n")).filter(|_| echo).collect();
-                shown_lines = call.line;
-                let cause = match trace.get(index).map(|seen| (seen, &seen.outcome)) {
-                    None => Some("there is no object to go on with".to_owned()),
-                    Some((_, Outcome::Failed(fault))) => {
-                        Some(format!("the solution {}", grader.interface.fault(fault)))
-                    }
-                    Some((seen, outcome)) => {
-                        said += &String::from_utf8_lossy(&seen.printed);
-                        match outcome {
-                            Outcome::Returned(value) if echo => said += &format!("= {}\n", literal::spell(value)),
-                            Outcome::Threw(name) if echo => said += &format!("raises {name}\n"),
-                            _ => {}
-                        }
-                        for (place, value) in seen.outputs.iter().filter(|_| echo) {
-                            if *value != literal::sorted(script[index].arguments[*place].clone()) {
-                                let name = grader.interface.parameter(script[index].operation, *place);
-                                said += &format!("{name} = {}\n", literal::spell(value));
-                            }
-                        }
-                        for (name, content) in seen.written.iter().filter(|_| echo) {
-                            said += &format!("{name} holds {}\n", literal::spell(&Value::Text(content.clone())));
-                        }
-                        None
-                    }
-                };
-                replayed.transcript.extend(said.bytes());
-                if let Some(cause) = cause {
-                    return Ok(Replayed { error: Some((call.line, cause)), ..replayed });
-                }
-            }
-        }
-        Ok(replayed)
     }
 }
 #[cfg(test)]

@@ -7,21 +7,20 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
-pub use super::parts::{Constraint, Part};
+pub use super::parts::Part;
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
 use super::types::{Passing, Returns, Types};
 pub use crate::languages::cpp::syntax::outline::Access;
 use crate::languages::cpp::syntax::outline::qualified;
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::templates;
-pub use crate::manifest::constraint::{Construct, Demand};
+use crate::manifest::constraint::Constraint;
 pub use crate::model::ids::{CallableId, ClassId, FieldId};
 use crate::model::{Constants, Domain, ObjectType, OperationId, Type, Value};
 use crate::points::Points;
 use crate::sandbox::Limits;
 
 pub struct ClassAssignment {
-    pub name: String,
     pub seed: u64,
     /// With a kit, `solution` holds only the starter files.
     pub kit: Option<Arc<crate::manifest::kit::Kit>>,

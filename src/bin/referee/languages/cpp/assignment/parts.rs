@@ -2,19 +2,8 @@
 
 use super::model::{CallableId, ClassAssignment, ClassId};
 use crate::languages::cpp::syntax::kinds;
-use crate::manifest::checked::{Checked, Name, find, mistake};
-use crate::manifest::constraint::{Construct, Demand, WrittenConstraint, demand_of};
-use crate::points::Points;
-
-pub struct Constraint {
-    /// What follows `constraint/` in the id of its check.
-    pub id: String,
-    pub subject: String,
-    pub demand: Demand,
-    pub construct: Construct,
-    pub part: Part,
-    pub points: Points,
-}
+use crate::manifest::checked::Checked;
+use crate::manifest::constraint::{self, Constraint, Construct, WrittenConstraint};
 
 /// The code that a constraint is about.
 #[derive(Clone)]
@@ -26,27 +15,21 @@ pub enum Part {
     File(String),
 }
 
-fn construct(written: &str) -> Option<Construct> {
+fn construct(written: &str) -> Result<Construct, &'static str> {
     let is_word = |part: &str| !part.is_empty() && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
     let bracketed = written.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-    Construct::common(written).or(match written {
-        "goto" => Some(Construct::Goto),
+    match written {
+        "goto" => Ok(Construct::Goto),
         _ if bracketed.is_some() || kinds::is_header(written) => {
-            Some(Construct::Header(bracketed.unwrap_or(written).to_owned()))
+            Ok(Construct::Header(bracketed.unwrap_or(written).to_owned()))
         }
-        _ => written.split("::").all(is_word).then(|| Construct::Name(written.to_owned())),
-    })
-}
-
-impl Constraint {
-    pub fn rule(&self) -> String {
-        let part = Some(self.subject.as_str()).filter(|_| !matches!(self.part, Part::Everything));
-        self.demand.sentence(part, &self.construct)
+        _ if written.split("::").all(is_word) => Ok(Construct::Name(written.to_owned())),
+        _ => Err("expected a name such as std::vector, a header such as <vector>, loop, recursion, goto or global"),
     }
 }
 
 impl ClassAssignment {
-    fn part_named(&self, name: &Name) -> Checked<Part> {
+    fn named_parts(&self) -> Vec<(&str, Part)> {
         let mut parts = Vec::new();
         for (id, member) in self.members.iter_enumerated() {
             let overloads = self.members.indices().filter(|&other| self.members[other].subject == member.subject);
@@ -57,25 +40,15 @@ impl ClassAssignment {
             parts.push((&class.name, Part::Class(id)));
         }
         parts.extend(self.wanted_files().into_iter().map(|file| (file, Part::File(file.to_owned()))));
-        let place = find("function, class or file", name, parts.iter().map(|(name, _)| *name).enumerate())?;
-        Ok(parts.swap_remove(place).1)
+        parts
     }
 
-    pub(super) fn add_constraint(&mut self, table: &toml::Spanned<WrittenConstraint>) -> Checked<()> {
-        let written = table.get_ref();
-        let (demand, what, id) = demand_of(table)?;
-        let Some(construct) = construct(what.get_ref()) else {
-            let kinds = "a name such as std::vector, a header such as <vector>, loop, recursion, goto or global";
-            return Err(mistake(what, format!("expected {kinds}")));
-        };
-        let (subject, part) = match &written.r#in {
-            Some(name) => (name.to_string(), self.part_named(name)?),
-            None => ("all files".to_owned(), Part::Everything),
-        };
-        if self.constraints.iter().any(|other| other.id == id) {
-            return Err(mistake(what, "this constraint is listed twice"));
-        }
-        self.constraints.push(Constraint { id, subject, demand, construct, part, points: written.points });
-        Ok(())
+    pub fn part_of(&self, constraint: &Constraint) -> Part {
+        let named = self.named_parts().into_iter().find(|(name, _)| Some(*name) == constraint.part.as_deref());
+        named.map_or(Part::Everything, |(_, part)| part)
+    }
+
+    pub(super) fn read_constraints(&self, tables: &[toml::Spanned<WrittenConstraint>]) -> Checked<Vec<Constraint>> {
+        constraint::read(tables, &self.named_parts().into_iter().map(|(name, _)| name).collect::<Vec<_>>(), construct)
     }
 }

@@ -17,19 +17,7 @@ pub type Literal = Spanned<toml::Value>;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct File {
-    #[serde(rename = "format")]
-    pub _format: u32,
-    pub name: String,
-    pub kind: Name,
-    #[serde(default, rename = "hidden")]
-    pub _hidden: Vec<String>,
     pub reference: Option<Name>,
-    #[serde(default, rename = "language")]
-    pub _language: serde::de::IgnoredAny,
-    #[serde(default, rename = "provided")]
-    pub _provided: serde::de::IgnoredAny,
-    #[serde(default, rename = "function")]
-    pub _function: serde::de::IgnoredAny,
     #[serde(default)]
     pub seed: u64,
     pub total: Option<Spanned<Points>>,
@@ -48,12 +36,6 @@ pub struct File {
     pub r#struct: Vec<Struct>,
     #[serde(default)]
     pub aliases: BTreeMap<String, String>,
-    #[serde(default, rename = "equivalent")]
-    pub _equivalent: serde::de::IgnoredAny,
-    #[serde(default, rename = "manual")]
-    pub _manual: serde::de::IgnoredAny,
-    #[serde(default, rename = "accept")]
-    pub _accept: serde::de::IgnoredAny,
     #[serde(default)]
     pub class: Vec<Class>,
     #[serde(default)]

@@ -10,7 +10,7 @@ use super::rulings::drop_ungraded;
 use super::schema::{self, Allowance};
 use super::types::{Enumeration, Passing, Record, Returns, Types};
 use crate::languages::cpp::syntax::{paths, templates};
-use crate::manifest::checked::{Checked, Name, amount, find, fraction, limits, mistake};
+use crate::manifest::checked::{Checked, Mistake, Name, amount, find, fraction, limits, mistake, own_tables};
 use crate::model::{Type, Value};
 use crate::points::Points;
 use crate::sandbox::Limits;
@@ -112,7 +112,7 @@ pub(super) fn only(written: &Name) -> Spelling {
 
 /// The `description` is empty where the file has its own. A checker takes nothing but its flags and limits from the file.
 pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<ClassAssignment> {
-    let mut file: schema::File = toml::from_str(text)?;
+    let mut file: schema::File = own_tables(text, &["language", "provided", "function"])?;
     let is_described = description.is_empty();
     if !is_described {
         let own = file
@@ -151,7 +151,6 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
     let slowness = if file.behaviour.memory { 3 } else { 1 };
     let compile_limits = Limits { cpu_seconds: Limits::COMPILE.cpu_seconds * slowness, ..Limits::COMPILE };
     let mut assignment = ClassAssignment {
-        name: file.name,
         seed: file.seed,
         reference,
         other_files: file.build.other_files.iter().map(file_name).collect::<Checked<_>>()?,
@@ -206,14 +205,14 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
         assignment.add_aliases(id, &module.alias);
     }
     if assignment.classes.is_empty() {
-        return Err(mistake(&file.kind, "there is no [[class]] or [[module]] to grade"));
+        return Err(Mistake { offset: 0, cause: "there is no [[class]] or [[module]] to grade".to_owned() });
     }
     file.test.iter().try_for_each(|test| assignment.add_test(test))?;
     file.ruling.iter().try_for_each(|ruling| assignment.allow(&ruling.allow, types))?;
     if !assignment.prescribes_declarations {
         assignment.allow_what_means_the_same();
     }
-    file.constraint.iter().try_for_each(|constraint| assignment.add_constraint(constraint))?;
+    assignment.constraints = assignment.read_constraints(&file.constraint)?;
     if let Some(total) = &file.total {
         assignment.rescale(total)?;
     }

@@ -2,13 +2,11 @@
 
 pub mod accidents;
 pub mod edit;
-pub mod kinds;
 pub mod lexer;
 pub mod names;
 pub mod near_miss;
 pub mod outline;
 pub mod parameters;
-pub mod paths;
 pub mod preprocessor;
 pub mod private_names;
 pub mod salvage;
@@ -18,6 +16,7 @@ pub mod tree;
 
 use std::collections::BTreeMap;
 
+pub use crate::source::{kinds, paths};
 pub use signature::Signature;
 
 /// Source text by file name.

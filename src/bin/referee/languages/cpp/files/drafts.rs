@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::select::read;
-use super::tree::{Tree, file_name};
+use super::read;
+use crate::intake::{Tree, file_name};
 use crate::languages::cpp::syntax::outline::{Body, Outline};
 use crate::languages::cpp::syntax::{Sources, kinds, lexer};
 

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::select::{could_be, read, top_folder};
-use super::tree::Tree;
+use super::{read, top_folder};
+use crate::intake::{Tree, could_be};
 use crate::languages::cpp::syntax::{Sources, kinds, lexer, paths, preprocessor};
 
 const MOST_FILES: usize = 64;
@@ -64,7 +64,8 @@ impl OwnFiles<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::intake::{Selection, Submission, select};
+    use crate::intake::Submission;
+    use crate::languages::cpp::files::{Selection, select};
 
     #[test]
     fn only_what_the_graded_files_lead_to_is_added() {

@@ -1,4 +1,4 @@
-//! Tells C and C++ files apart by their extensions.
+//! Tells files apart by their extensions, as far as that is needed before a language is known.
 
 use crate::files::extension;
 

@@ -1,71 +1,25 @@
 //! Finds and reads the graded files of a submission.
 
+pub mod complexity;
+mod drafts;
+mod own_files;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::own_files::OwnFiles;
-use super::strays::without_txt;
-use super::tree::{Tree, file_name, unnumbered};
-use super::{Submission, complexity, drafts};
-use crate::cache::Key;
-use crate::languages::cpp::syntax::{kinds, paths};
+use crate::intake::{Submission, SubmittedFiles, Tree, could_be, could_be_as_text, unnumbered};
+use crate::source::paths::{self, file_name};
 use crate::text;
+pub use own_files::OwnFiles;
 
 const LARGEST_FILE: u64 = 256 * 1024;
 /// How many other files that could be a graded one are compared with it.
 const MOST_RIVALS: usize = 8;
 
-/// The graded files, as handed in.
-#[derive(Clone, Debug, Default)]
-pub struct SubmittedFiles {
-    /// By the name that the assignment gives them.
-    pub files: BTreeMap<String, String>,
-    /// Graded files that are absent, each with the reason.
-    pub absent: BTreeMap<String, String>,
-    /// Files that are graded, but were not handed in as asked, each with what is wrong.
-    pub misnamed: BTreeMap<String, String>,
-    /// What was done to get at the files.
-    pub repairs: Vec<String>,
-}
-
-impl SubmittedFiles {
-    /// Leaves out the repairs, so that the same work has one hash however it arrived.
-    pub fn hash(&self) -> String {
-        let maps = [&self.files, &self.absent, &self.misnamed];
-        let key = maps.into_iter().fold(Key::default(), |key, map| key.with_all(map.iter().flat_map(|(a, b)| [a, b])));
-        key.with("").hex()
-    }
-}
-
-/// Whether `name` is `wanted` in another case, or with another extension of the same meaning.
-fn stands_for(name: &str, wanted: &str) -> bool {
-    usual_spelling(name) == usual_spelling(wanted)
-}
-
-pub(super) fn usual_spelling(name: &str) -> String {
-    let name = name.to_lowercase();
-    match name.rsplit_once('.') {
-        Some((stem, _)) if kinds::is_header(&name) => format!("{stem}.hpp"),
-        Some((stem, _)) if kinds::is_cpp_unit(&name) => format!("{stem}.cpp"),
-        _ => name,
-    }
-}
-
-pub(super) fn could_be(path: &str, wanted: &str) -> bool {
-    let wanted = file_name(wanted);
-    stands_for(file_name(path), wanted) || unnumbered(file_name(path)).is_some_and(|plain| stands_for(&plain, wanted))
-}
-
-/// Whether `path` could be `wanted` with the `.txt` that Notepad and some browsers add.
-pub(super) fn could_be_as_text(path: &str, wanted: &str) -> bool {
-    let name = unnumbered(file_name(path)).unwrap_or(file_name(path).to_owned());
-    without_txt(&name).is_some_and(|name| could_be(name, wanted))
-}
-
 /// The file's text, or the reason, which is the student's, why it has none.
-pub(super) fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
+fn read(tree: &Tree, path: &str) -> Result<Result<String, String>> {
     let source = match tree.read(path, LARGEST_FILE)? {
         Ok(bytes) => text::decode(&bytes),
         Err(reason) => return Ok(Err(reason)),
@@ -167,7 +121,7 @@ impl SubmittedFiles {
 }
 
 /// The folder of a submission that stands for the top of the project, where `path` stands for the file `graded`.
-pub(super) fn top_folder<'p>(path: &'p str, graded: &str) -> &'p str {
+fn top_folder<'p>(path: &'p str, graded: &str) -> &'p str {
     let folder = paths::folder(path);
     folder.strip_suffix(paths::folder(graded)).unwrap_or(folder).trim_end_matches('/')
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::source::kinds;
+use crate::source::paths::file_name;
 use crate::text::pattern;
 
 const COPY: &str = "copy|kopie|copie|copia|cópia|kopia|kopi|копия|副本|コピー|복사본";
@@ -40,6 +42,43 @@ pub fn is_mostly_from(copy: &str, original: &str) -> bool {
     let lines: Vec<_> = copy.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).collect();
     let shared = lines.iter().filter(|line| known.contains(*line)).count();
     shared * 3 > lines.len() * 2
+}
+
+/// `Rook-1.cpp` and `Rook (2).cpp` without their number.
+pub fn unnumbered(name: &str) -> Option<String> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let (stem, opening) = stem.strip_suffix(')').map_or((stem, '-'), |stem| (stem, '('));
+    let plain = stem.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
+    if plain == stem {
+        return None;
+    }
+    let once = format!("{}.{extension}", plain.strip_suffix(opening)?.trim_end());
+    unnumbered(&once).or(Some(once))
+}
+
+/// Whether `name` is `wanted` in another case, or with another extension of the same meaning.
+fn stands_for(name: &str, wanted: &str) -> bool {
+    usual_spelling(name) == usual_spelling(wanted)
+}
+
+pub(super) fn usual_spelling(name: &str) -> String {
+    let name = name.to_lowercase();
+    match name.rsplit_once('.') {
+        Some((stem, _)) if kinds::is_header(&name) => format!("{stem}.hpp"),
+        Some((stem, _)) if kinds::is_cpp_unit(&name) => format!("{stem}.cpp"),
+        _ => name,
+    }
+}
+
+pub fn could_be(path: &str, wanted: &str) -> bool {
+    let wanted = file_name(wanted);
+    stands_for(file_name(path), wanted) || unnumbered(file_name(path)).is_some_and(|plain| stands_for(&plain, wanted))
+}
+
+/// Whether `path` could be `wanted` with the `.txt` that Notepad and some browsers add.
+pub fn could_be_as_text(path: &str, wanted: &str) -> bool {
+    let name = unnumbered(file_name(path)).unwrap_or(file_name(path).to_owned());
+    without_txt(&name).is_some_and(|name| could_be(name, wanted))
 }
 
 #[cfg(test)]
