@@ -20,12 +20,12 @@ pub struct Findings<'a> {
 }
 
 /// What a step did and should have done.
-struct Difference {
+struct Mismatch {
     message: String,
     sides: Option<(String, String)>,
 }
 
-impl Difference {
+impl Mismatch {
     fn said(message: impl Into<String>) -> Self {
         Self { message: message.into(), sides: None }
     }
@@ -42,10 +42,10 @@ fn excerpts(expected: &str, actual: &str) -> (String, String) {
     (cut(expected), cut(actual))
 }
 
-fn wrong_file(name: &str, expected: &[u8], actual: Option<&[u8]>) -> Difference {
-    let Some(actual) = actual else { return Difference::said(format!("did not write the file {name}")) };
+fn wrong_file(name: &str, expected: &[u8], actual: Option<&[u8]>) -> Mismatch {
+    let Some(actual) = actual else { return Mismatch::said(format!("did not write the file {name}")) };
     let sides = Some(excerpts(&visible::exact(expected), &visible::exact(actual)));
-    Difference { message: format!("wrote the wrong text to the file {name}"), sides }
+    Mismatch { message: format!("wrote the wrong text to the file {name}"), sides }
 }
 
 impl Findings<'_> {
@@ -108,7 +108,7 @@ impl Findings<'_> {
         if failure.symptom == Symptom::Fault(Fault::Unavailable) && charge.accuracy == 0.0 {
             return Judgement::Blocked(Finding::new(self.notation.fault(&Fault::Unavailable)));
         }
-        let Difference { mut message, sides } = self.difference(failure);
+        let Mismatch { mut message, sides } = self.difference(failure);
         let witness = failure.last_step().callable(&self.suite.api);
         if witness != callable {
             message = format!("goes wrong in a way that shows later: {} {message}", self.notation.name(witness));
@@ -210,15 +210,15 @@ impl Findings<'_> {
         if cheapest < points(callable) { 1.0 - lost * cheapest / points(callable) } else { 1.0 - lost }
     }
 
-    fn difference(&self, failure: &Failure) -> Difference {
+    fn difference(&self, failure: &Failure) -> Mismatch {
         let step = failure.last_step();
         match &failure.symptom {
-            Symptom::Fault(fault) => Difference::said(self.notation.fault(fault)),
+            Symptom::Fault(fault) => Mismatch::said(self.notation.fault(fault)),
             Symptom::Withheld => {
-                Difference::said("goes wrong here even with a right version of the other functions that are charged")
+                Mismatch::said("goes wrong here even with a right version of the other functions that are charged")
             }
-            Symptom::Leak => Difference::said("leaks memory: something that was allocated is never freed"),
-            Symptom::TwinRows => Difference::said(
+            Symptom::Leak => Mismatch::said("leaks memory: something that was allocated is never freed"),
+            Symptom::TwinRows => Mismatch::said(
                 "returned rows that are all one list, so setting a cell sets its whole column; make a new list for each row",
             ),
             Symptom::Outcome { expected, actual } => self.wrong_outcome(step, expected, actual),
@@ -234,20 +234,17 @@ impl Findings<'_> {
                 let wanted = expected.value.as_ref().map(spell).unwrap_or_default();
                 let Some(found) = actual.as_ref().map(spell) else {
                     let sides = Some((wanted.clone(), "whatever happened to be in memory".to_owned()));
-                    return Difference { message: format!("left {name} uninitialised, expected {wanted}"), sides };
+                    return Mismatch { message: format!("left {name} uninitialised, expected {wanted}"), sides };
                 };
                 let (wanted, found) = excerpts(&wanted, &found);
-                Difference {
-                    message: format!("left {name} as {found}, expected {wanted}"),
-                    sides: Some((wanted, found)),
-                }
+                Mismatch { message: format!("left {name} as {found}, expected {wanted}"), sides: Some((wanted, found)) }
             }
         }
     }
 
-    fn wrong_argument(&self, step: &Step, place: usize, expected: &Value, actual: &Value) -> Difference {
+    fn wrong_argument(&self, step: &Step, place: usize, expected: &Value, actual: &Value) -> Mismatch {
         if let Some(message) = self.notation.mishandled(step.operation, place, expected, actual) {
-            return Difference::said(message);
+            return Mismatch::said(message);
         }
         let spell = |value| self.notation.argument(step.operation, place, value);
         let (wanted, found) = excerpts(&spell(expected), &spell(actual));
@@ -257,10 +254,10 @@ impl Findings<'_> {
         } else {
             format!("left {name} as {found}, expected {wanted}")
         };
-        Difference { message, sides: Some((wanted, found)) }
+        Mismatch { message, sides: Some((wanted, found)) }
     }
 
-    fn wrong_outcome(&self, step: &Step, expected: &Outcome, actual: &Outcome) -> Difference {
+    fn wrong_outcome(&self, step: &Step, expected: &Outcome, actual: &Outcome) -> Mismatch {
         let spell = |outcome: &Outcome| match outcome {
             Outcome::Returned(value) => self.notation.result(step.operation, value),
             Outcome::Threw(name) => format!("an exception of type {name}"),
@@ -273,17 +270,17 @@ impl Findings<'_> {
         let is_returned =
             matches!((expected, actual), (_, Outcome::Returned(_)) | (Outcome::Returned(_), Outcome::Done));
         let verb = if is_returned { "returned" } else { self.notation.throws()[1] };
-        Difference { message: format!("{verb} {found}, expected {wanted}"), sides: Some((wanted, found)) }
+        Mismatch { message: format!("{verb} {found}, expected {wanted}"), sides: Some((wanted, found)) }
     }
 
-    fn wrong_text(&self, expected: &[u8], actual: &[u8]) -> Difference {
+    fn wrong_text(&self, expected: &[u8], actual: &[u8]) -> Mismatch {
         let same = expected.iter().zip(actual).take_while(|(wanted, found)| wanted == found).count();
         let message = match (expected.is_empty(), actual.is_empty()) {
             (true, _) => "printed something, but must print nothing".to_owned(),
             (_, true) => format!("printed nothing to {}", self.notation.standard_output()),
             _ => format!("printed the wrong text; it first differs at character {}", same + 1),
         };
-        Difference { message, sides: Some(excerpts(&visible::exact(expected), &visible::exact(actual))) }
+        Mismatch { message, sides: Some(excerpts(&visible::exact(expected), &visible::exact(actual))) }
     }
 
     fn reason(&self, reason: &Reason) -> String {

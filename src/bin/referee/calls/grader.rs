@@ -3,37 +3,25 @@
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
-use super::derive::{mentions, own_name};
-use super::{Backend, Findings, Graded, Interface, Language, Packed, Reference, Sources, Tools, Work};
+use super::{Assignment, Backend, Findings, Judge, Packed, Reference, Sources, Tools, Work, mentions, own_name};
 use crate::cache::Key;
-use crate::engine::{
-    self, Charge, Gate, Judged, LeftOut, Obstacle, Promises, ReferenceStopped, Solutions, Suite, Verdict,
-};
+use crate::engine::{self, Gate, LeftOut, Promises, ReferenceStopped, Solutions, Suite};
 use crate::exit::{self, bad_input};
 use crate::intake::Submission;
-use crate::manifest::calls::{ANSWER, Calls, Function, MEMBER, UNTESTED, UNTRIED, share_out};
-use crate::manifest::checked::{Checked, Name, find, mistake};
+use crate::manifest::calls::{ANSWER, Function, MEMBER, UNTRIED};
+use crate::manifest::checked::{Checked, Name, find};
 use crate::manifest::{EXAMPLES, FREE, MANIFEST};
 use crate::model::{
-    Api, CallableId, Callables, Fault, Limit, Observation, Outcome, RunOptions, Script, Step, Subject, TraitKind, Value,
+    Api, CallableId, Callables, Fault, Limit, Observation, Outcome, RunOptions, Script, Step, TraitKind, Value,
 };
 use crate::points::Points;
-use crate::record::{Check, Difference, Doubt, Finding, Judgement, Kind, ManualRow, Topic, Untested};
+use crate::record::{Check, Difference, Doubt};
 use crate::source::mutants::Mutant;
 use crate::visible;
 
 const LONGEST_EXAMPLE: usize = 160;
-
-pub struct Assignment {
-    pub calls: Calls,
-    pub language: &'static dyn Language,
-    pub interface: Box<dyn Interface>,
-    pub graded: IndexVec<CallableId, Graded>,
-    checker: Option<Box<dyn Interface>>,
-}
 
 /// How a submission did, before any question is answered.
 #[derive(Default, Serialize, Deserialize)]
@@ -42,71 +30,6 @@ pub struct Marks {
     /// Remarks that cost nothing.
     pub notes: Vec<String>,
     pub differences: Vec<Difference>,
-}
-
-impl Assignment {
-    pub fn new(language: &'static dyn Language, mut calls: Calls) -> Result<Self> {
-        let mut interface = language.interface(&calls)?;
-        let by_hand = calls.untested.iter().filter(|it| it.is_marked_by_hand()).map(|it| it.points);
-        let whole: Points = interface.rubric().into_iter().map(|(_, points)| points).chain(by_hand).sum();
-        if let Some(total) = calls.total.clone().filter(|total| *total.get_ref() != whole) {
-            let rest = whole - calls.functions.iter().map(|function| function.points).sum();
-            let too_low =
-                mistake(&total, format!("the total must leave points for functions, beyond the {rest} of the rest"));
-            calls.folder.parse(MANIFEST, |_| if *total.get_ref() > rest { Ok(()) } else { Err(too_low) })?;
-            share_out(*total.get_ref() - rest, &mut calls.functions);
-            interface = language.interface(&calls)?;
-        }
-        let checker = calls.of_checker().map(|checker| language.interface(&checker)).transpose()?;
-        Ok(Self { graded: interface.graded(), language, interface, checker, calls })
-    }
-
-    pub fn max_score(&self) -> Points {
-        self.interface.rubric().into_iter().map(|(_, points)| points).sum()
-    }
-
-    pub fn entry(&self, callable: CallableId) -> Option<&Function> {
-        self.calls.functions.get(self.graded[callable].entry?)
-    }
-
-    /// The same, by what follows `behaviour/` in the id of its check.
-    pub fn entry_named(&self, id: &str) -> Option<&Function> {
-        self.entry(self.graded.position(|graded| graded.id == id)?)
-    }
-
-    /// Those that an answer on a topic is about. The untested overloads of one name are answered together.
-    pub fn entries_of(&self, topic: &Topic) -> Vec<&Function> {
-        match topic.question.as_str() {
-            UNTESTED => self.calls.untested.iter().filter(|it| it.name() == topic.function).collect(),
-            _ => Vec::from_iter(self.entry_named(&topic.function)),
-        }
-    }
-
-    /// The functions that would have points if a test could call them, and that nobody marks by hand.
-    pub fn untested(&self) -> Vec<Untested> {
-        let mut all: Vec<Untested> = Vec::new();
-        for function in self.calls.untested.iter().filter(|it| it.points > Points::ZERO && !it.is_marked_by_hand()) {
-            if all.iter().all(|known| known.subject != function.name()) {
-                let (subject, reason) = (function.name().to_owned(), function.untested.clone().unwrap_or_default());
-                all.push(Untested { subject, reason, is_open: function.answer(UNTESTED).is_none() });
-            }
-        }
-        all
-    }
-
-    /// A row for each untested function that counts.
-    pub fn manual_rows(&self) -> Vec<ManualRow> {
-        let mut rows: Vec<ManualRow> = Vec::new();
-        for function in self.calls.untested.iter().filter(|it| it.points > Points::ZERO && it.is_marked_by_hand()) {
-            match rows.iter_mut().find(|row| row.name == function.name()) {
-                Some(row) => row.max_score = row.max_score + function.points,
-                None => {
-                    rows.push(ManualRow { name: function.name().to_owned(), score: None, max_score: function.points })
-                }
-            }
-        }
-        rows
-    }
 }
 
 pub struct Grader<'a> {
@@ -400,58 +323,5 @@ impl<'a> Grader<'a> {
         }
         let Ready { reference, suite } = self.ready()?;
         self.backend.kit(Some(suite.record(reference.as_ref(), hidden)?), hidden)
-    }
-}
-
-/// What a language is lent to judge a submission that it has built.
-pub struct Judge<'g> {
-    pub suite: &'g Suite,
-    pub reference: &'g (dyn Subject + Sync),
-    pub findings: Findings<'g>,
-    pub(super) graded: &'g IndexVec<CallableId, Graded>,
-    unobserved: Callables,
-}
-
-/// Adds to a finding what only the language can: the student's line, and plain words for a well-known mistake.
-pub type Explain<'e> = &'e dyn Fn(CallableId, &Charge, Finding) -> Result<Finding>;
-
-impl Judge<'_> {
-    /// Those that are `lost` have no code that can run.
-    pub fn judge(&self, subject: &dyn Subject, lost: &Callables) -> Result<Judged> {
-        let mut judged = engine::judge(self.suite, self.reference, subject, lost)?;
-        for &id in &self.unobserved {
-            if matches!(judged.verdicts[id], Verdict::Passed) {
-                judged.verdicts[id] = Verdict::Untried(Obstacle::Unobserved);
-            }
-        }
-        Ok(judged)
-    }
-
-    /// What each difference on open calls would cost, in words and points.
-    pub fn differences(&self, judged: &Judged, explain: Explain<'_>) -> Result<Vec<Difference>> {
-        let mut all = Vec::new();
-        for engine::Difference { holder, traits, charge, explains } in &judged.differences {
-            let Judgement::Failed(share, finding) = self.findings.failed(*holder, charge) else { continue };
-            let graded = &self.graded[*holder];
-            let topic =
-                |id: &crate::model::TraitId| self.findings.topic(*id, &self.graded[self.suite.traits[*id].callable].id);
-            let topics: Vec<Topic> = traits.iter().map(topic).collect();
-            let mut finding = Finding { doubt: None, ..explain(*holder, charge, finding)? };
-            if finding.expected.is_none() {
-                let script = &charge.failure.script;
-                let trace = self.reference.run(&[script], &RunOptions::default())?.traces.concat();
-                finding.expected = trace.get(script.len() - 1).and_then(|seen| self.findings.answer(script, seen));
-            }
-            let check = |id: &CallableId| format!("{}/{}", Kind::Behaviour.name(), self.graded[*id].id);
-            all.push(Difference {
-                check: check(holder),
-                explains: explains.iter().map(check).collect(),
-                subject: graded.subject.clone(),
-                topics,
-                score: graded.points.share(share),
-                finding,
-            });
-        }
-        Ok(all)
     }
 }

@@ -3,12 +3,12 @@
 //! No method has a default, so that a new language cannot be half there in silence.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::derive::Request;
-use super::{Judge, Marks, Replayed};
+use super::{Judge, Marks, Progress, Replayed};
 use crate::cache::{Cache, Key};
 use crate::engine::{Recorded, Suite};
 use crate::intake::{Submission, SubmittedFiles};
@@ -53,6 +53,24 @@ pub trait Language: Syntax {
     /// The declaration of each function in the files of a checker, by its name.
     fn checkers(&self, files: &Files) -> BTreeMap<String, String>;
     fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>>;
+}
+
+/// What an instructor gives `init`.
+#[derive(Clone)]
+pub struct Request<'a> {
+    pub name: &'a str,
+    /// The first gives the interface.
+    pub solutions: Vec<Files>,
+    /// Files and folders of the first solution that students are given.
+    pub provided: Vec<String>,
+    pub starter: Files,
+    pub checker: Files,
+    /// The text of the instructor's scripts.
+    pub examples: String,
+    pub tools: Tools<'a>,
+    /// For improving the tests. Making them is not counted.
+    pub budget: Duration,
+    pub progress: &'a dyn Progress,
 }
 
 /// What a language proposes to grade.

@@ -1,27 +1,36 @@
 //! Grades functions and classes, in whichever language. What a language must supply is in `language.rs`.
 
 mod ask;
+mod assignment;
 pub mod derive;
-mod draft;
 mod findings;
 mod grader;
+mod judge;
 mod language;
 mod mutants;
 mod replay;
 mod settle;
-mod summary;
-mod trials;
 
+pub use assignment::Assignment;
 pub use findings::{EACH_SLIP, Findings};
-pub use grader::{Assignment, Grader, Judge, Marks, with_grader};
+pub use grader::{Grader, Marks, with_grader};
+pub use judge::Judge;
 pub use language::*;
 pub use mutants::Mutants;
 pub use replay::{Replayed, Transcript};
-pub use trials::pace;
 
 /// Is told of long work as it goes, from any thread.
 pub trait Progress: Sync {
     /// The next stage has `count` steps.
     fn begin(&self, stage: &'static str, count: usize);
     fn advance(&self);
+}
+
+/// The last name in a subject such as `Stack.push` or `Stack::push`.
+fn own_name(subject: &str) -> &str {
+    subject.rsplit(['.', ':']).next().unwrap_or(subject)
+}
+
+fn mentions(text: &str, name: &str) -> bool {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name)
 }

@@ -3,25 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::names;
-use super::roster::Roster;
+use super::roster::{Ids, Roster};
 use crate::record::Student;
 
 /// A longer number in the name of a folder is a student's own, and no count of folders or teams.
 const LONGEST_SERIAL_NUMBER: usize = 4;
-
-/// What the ids of the submissions are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ids {
-    /// Chosen by people: student numbers, addresses or names.
-    Public,
-    Usernames,
-    /// The LMS's own numbers. The roster may have them too, or other numbers that are equal by chance.
-    Internal,
-    /// The LMS's own numbers, which are in none of the sheets that it exports.
-    Unlisted,
-    /// Made up by the LMS to hide who is who.
-    Anonymous,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Likeness {

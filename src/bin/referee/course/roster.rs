@@ -7,7 +7,6 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::grade_sheet::{BRIGHTSPACE_ID, END_OF_LINE, GradeSheet, POINTS_POSSIBLE};
-use super::matching::Ids;
 use super::table::{self, Row};
 use super::worksheet::{Worksheet, participant};
 use crate::document::Document;
@@ -25,6 +24,20 @@ const NAMES: [&str; 4] = ["name", "full name", "student name", "student"];
 const FIRST_NAMES: [&str; 6] = ["first name", "given name", "vorname", "prénom", "voornaam", "nombre"];
 const LAST_NAMES: [&str; 7] = ["last name", "surname", "family name", "nachname", "nom", "achternaam", "apellidos"];
 const EMAILS: [&str; 2] = ["email", "email address"];
+
+/// What the ids of the submissions are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ids {
+    /// Chosen by people: student numbers, addresses or names.
+    Public,
+    Usernames,
+    /// The LMS's own numbers. The roster may have them too, or other numbers that are equal by chance.
+    Internal,
+    /// The LMS's own numbers, which are in none of the sheets that it exports.
+    Unlisted,
+    /// Made up by the LMS to hide who is who.
+    Anonymous,
+}
 
 pub struct Roster {
     /// By id.

@@ -20,13 +20,13 @@ const SCRIPTS_PER_ROUND: usize = 300;
 /// The search ends after this many rounds in a row that found nothing.
 const PATIENCE: usize = 5;
 /// One script that reaches some code may hide a fault there by chance, so several are kept.
-const SCRIPTS_PER_SIGHT: usize = 3;
+const SCRIPTS_PER_FEATURE: usize = 3;
 const MOST_KEPT: usize = 300;
 const LONGEST_SCRIPT: usize = 24;
 const MOST_EDITS: usize = 3;
 
 /// Some code, as it was reached by one operation with one kind of outcome.
-type Sight = (OperationId, u32, Ending);
+type Feature = (OperationId, u32, Ending);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Ending {
@@ -39,12 +39,12 @@ struct Search<'a> {
     suite: &'a Suite,
     gate: &'a Gate,
     random: Random,
-    counts: HashMap<Sight, usize>,
+    counts: HashMap<Feature, usize>,
     /// The scripts that are varied.
     parents: Vec<Script>,
 }
 
-fn sights(step: &Step, seen: &Observation) -> impl Iterator<Item = Sight> {
+fn features(step: &Step, seen: &Observation) -> impl Iterator<Item = Feature> {
     let ending = match seen.outcome {
         Outcome::Returned(Value::Bool(answer)) => Ending::Answered(answer),
         Outcome::Threw(_) => Ending::Threw,
@@ -118,10 +118,10 @@ impl Search<'_> {
         let mut own = BTreeSet::new();
         let mut length = None;
         for (index, (step, seen)) in case.script.iter().zip(&case.expected).enumerate() {
-            for sight in sights(step, seen).filter(|sight| own.insert(*sight)) {
-                let count = self.counts.entry(sight).or_default();
+            for feature in features(step, seen).filter(|feature| own.insert(*feature)) {
+                let count = self.counts.entry(feature).or_default();
                 *count += 1;
-                if *count <= SCRIPTS_PER_SIGHT {
+                if *count <= SCRIPTS_PER_FEATURE {
                     length = Some(index + 1);
                 }
             }
@@ -182,6 +182,6 @@ mod tests {
         let suite = Suite::new(Api { callables, operations, ..Api::default() }, &Lock, Default::default()).unwrap();
         let found = search(&suite, &Lock, &|| true).unwrap();
         assert!(found.iter().any(|script| script[0].arguments[0].characters().unwrap().starts_with("baab")));
-        assert!(found.len() <= 5 * SCRIPTS_PER_SIGHT);
+        assert!(found.len() <= 5 * SCRIPTS_PER_FEATURE);
     }
 }

@@ -5,11 +5,10 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::archive::{self, is_archive};
 use super::node::Node;
-use super::{Submission, is_clutter, is_code, lms, unreadable};
+use super::{Cohort, Entries, Origin, Submission, is_clutter, is_code, lms, unreadable};
 use crate::exit::bad_input;
 
 const MOST_WRAPPERS: usize = 4;
@@ -17,31 +16,6 @@ const MOST_WRAPPERS: usize = 4;
 const LARGEST_TAR: u64 = 1 << 30;
 /// A folder with one of these in it is a student's, and no wrapper around a class.
 const PROJECT_PARTS: [&str; 4] = ["src", "include", ".git", "project"];
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Origin {
-    #[default]
-    Folders,
-    Gradescope,
-    Canvas,
-    Moodle,
-    Blackboard,
-    Brightspace,
-}
-
-#[derive(Default)]
-pub struct Cohort {
-    pub origin: Origin,
-    /// In order of id.
-    pub submissions: Vec<Submission>,
-    /// What is not graded, and why.
-    pub passed_over: Vec<String>,
-    /// Whose uploads are merged.
-    pub notes: Vec<String>,
-}
-
-pub(super) type Entries = Vec<(String, Node)>;
 
 fn is_wrapper(name: &str, outer: &str, entries: &Entries) -> bool {
     let is_work = |(name, node): &&(String, Node)| !is_clutter(name) && (node.is_folder() || is_archive(name));

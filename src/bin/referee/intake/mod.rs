@@ -14,12 +14,12 @@ mod uploads;
 use std::path::Path;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::exit::bad_input;
 use crate::files::extension;
 use crate::record::{Student, Submitted};
 use crate::source::kinds;
-pub use cohort::{Cohort, Origin};
 pub use inventory::{Inventory, Wanted};
 pub use names::{could_be, could_be_as_text, unnumbered};
 use node::Node;
@@ -40,6 +40,31 @@ pub struct Submission {
     earlier_parts: Vec<Vec<(String, Node)>>,
     is_renumbered: bool,
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    #[default]
+    Folders,
+    Gradescope,
+    Canvas,
+    Moodle,
+    Blackboard,
+    Brightspace,
+}
+
+#[derive(Default)]
+pub struct Cohort {
+    pub origin: Origin,
+    /// In order of id.
+    pub submissions: Vec<Submission>,
+    /// What is not graded, and why.
+    pub passed_over: Vec<String>,
+    /// Whose uploads are merged.
+    pub notes: Vec<String>,
+}
+
+type Entries = Vec<(String, Node)>;
 
 pub fn is_code(name: &str) -> bool {
     kinds::is_source(name) || matches!(extension(name).as_str(), "java" | "scala" | "py" | "rs" | "toml" | "sh")

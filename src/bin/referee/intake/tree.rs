@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::archive;
 use super::node::Node;
-use super::{Submission, is_clutter, is_code};
+use super::{Submission, is_clutter};
 pub use crate::source::paths::file_name;
 
 const MOST_ENTRIES: usize = 10_000;
@@ -39,15 +39,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn of(submission: &Submission) -> Result<Self> {
-        Self::holding(submission, is_code)
-    }
-
     /// Beside a file for which `is_work` holds, an archive is a backup and is not opened.
-    pub fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
-        if !submission.earlier_parts.is_empty() {
-            return super::uploads::merged(submission, &is_work);
-        }
+    pub(super) fn of_upload(submission: &Submission, is_work: &dyn Fn(&str) -> bool) -> Result<Self> {
         let mut tree = Self { is_renumbered: submission.is_renumbered, ..Self::default() };
         tree.add(submission.parts.clone()).with_context(|| format!("cannot read the submission {}", submission.id))?;
         for _ in 0..DEEPEST_ZIP {

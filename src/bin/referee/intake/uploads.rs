@@ -118,11 +118,11 @@ fn overlay(mut newer: Files, mut older: Files) -> Files {
 }
 
 /// An upload that cannot be read is left out, with its reason, if another has the program.
-pub(super) fn merged(submission: &Submission, is_work: &dyn Fn(&str) -> bool) -> Result<Tree> {
+fn merged(submission: &Submission, is_work: &dyn Fn(&str) -> bool) -> Result<Tree> {
     let mut all = Tree::default();
     let mut refusals = Vec::new();
     for parts in submission.earlier_parts.iter().chain([&submission.parts]) {
-        let tree = Tree::holding(&Submission::new(&submission.id, Default::default(), parts.clone()), is_work)?;
+        let tree = Tree::of_upload(&Submission::new(&submission.id, Default::default(), parts.clone()), is_work)?;
         match tree.refusal {
             Some(reason) => refusals.push(reason),
             None => {
@@ -137,6 +137,21 @@ pub(super) fn merged(submission: &Submission, is_work: &dyn Fn(&str) -> bool) ->
     }
     all.unopened.extend(refusals);
     Ok(all)
+}
+
+impl Tree {
+    pub fn of(submission: &Submission) -> Result<Self> {
+        Self::holding(submission, is_code)
+    }
+
+    /// `is_work` tells the files that are graded.
+    pub fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
+        if submission.earlier_parts.is_empty() {
+            Self::of_upload(submission, &is_work)
+        } else {
+            merged(submission, &is_work)
+        }
+    }
 }
 
 #[cfg(test)]

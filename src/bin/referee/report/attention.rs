@@ -5,64 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::concerns::{Answer, Concern, Dissent, Topic};
 use super::row::{Row, RowStatus};
 use crate::course::table::{self, as_lines, as_text};
-use crate::points::Points;
-use crate::record::{Kind, OUT_OF_TIME, PARTLY_TRIED, Record, Verdict};
 
 /// Work is otherwise sound if it earns this share of the other points for correctness.
 const SOUND: f64 = 0.75;
 /// Two students may well make one mistake.
 const FEWEST_WHO_AGREE: usize = 3;
 const MOST_NAMED: usize = 5;
-
-/// The most urgent comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub enum Topic {
-    #[serde(rename = "The class disagrees with the solution")]
-    Outvoted,
-    #[serde(rename = "Held, because this machine may be at fault")]
-    Held,
-    #[serde(rename = "Given by hand to an earlier submission")]
-    Outdated,
-    #[serde(rename = "Could not be read or graded")]
-    Unread,
-    #[serde(rename = "Earned nothing")]
-    Zero,
-    #[serde(rename = "Ran out of time")]
-    OutOfTime,
-    #[serde(rename = "Identical submissions")]
-    Identical,
-    #[serde(rename = "Uncertain blame")]
-    Uncertain,
-}
-
-#[derive(Clone, Serialize)]
-pub struct Concern {
-    pub topic: Topic,
-    pub id: String,
-    pub check: String,
-    pub reason: String,
-}
-
-/// A call, and an answer to it that is not the solution's.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Answer {
-    pub call: String,
-    pub expected: String,
-    pub actual: String,
-}
-
-/// One student's differing answer.
-#[derive(Clone)]
-pub struct Dissent {
-    answer: Answer,
-    check: String,
-    /// The share of the check's points that it kept.
-    kept: f64,
-    /// The same for all the other points for correctness.
-    kept_elsewhere: f64,
-}
 
 /// An answer on which most of the class agrees.
 #[derive(Serialize)]
@@ -73,78 +24,6 @@ pub struct Dispute {
     count: usize,
     out_of: usize,
     to_paste: String,
-}
-
-fn share(part: Points, whole: Points) -> f64 {
-    if whole == Points::ZERO { 1.0 } else { f64::from(part) / f64::from(whole) }
-}
-
-pub fn concerns_of(record: &Record) -> Vec<Concern> {
-    let mut concerns = Vec::new();
-    let mut add = |topic, check: &str, reason: String| {
-        concerns.push(Concern { topic, id: record.submission.clone(), check: check.to_owned(), reason });
-    };
-    if let Some(cause) = &record.error {
-        add(Topic::Unread, "", format!("the grader failed: {cause}"));
-    }
-    let mut held = record.held();
-    held.dedup_by_key(|(_, cause)| *cause);
-    for (check, cause) in held {
-        let advice = "Install what is missing and grade again, or give an adjustment, which may be 0";
-        add(Topic::Held, check, format!("the mark is held, because {cause}. {advice}"));
-    }
-    for cause in &record.unread {
-        add(Topic::Unread, "", format!("could not be read: {cause}"));
-    }
-    if record.score.is_some() && record.checks.iter().all(|check| check.score == Points::ZERO) {
-        let cause = record.checks.first().map_or("", |check| &check.finding.message);
-        add(Topic::Zero, "", format!("a zero: {cause}"));
-    }
-    let findings = record.checks.iter().map(|check| (check.id.as_str(), &check.finding.message));
-    let mut said = findings.chain(record.notes.iter().map(|note| ("", note)));
-    if let Some((check, message)) = said.find(|(_, message)| message.contains(OUT_OF_TIME)) {
-        add(Topic::OutOfTime, check, message.clone());
-    }
-    for check in record.checks.iter().filter(|check| !check.finding.suspects.is_empty() && check.overridden.is_none()) {
-        add(
-            Topic::Uncertain,
-            &check.id,
-            format!("uncertain blame: the fault may be in {}", check.finding.suspects.join(" or ")),
-        );
-    }
-    for note in record.notes.iter().filter(|note| note.starts_with(PARTLY_TRIED)) {
-        add(Topic::Uncertain, "", note.clone());
-    }
-    concerns
-}
-
-/// The share of the points for correctness that a record earned, and its differing answers.
-pub fn dissents_of(record: &Record) -> (f64, Vec<Dissent>) {
-    let graded = || record.checks.iter().filter(|check| check.kind < Kind::Documentation);
-    let (earned, most): (Points, Points) =
-        (graded().map(|it| it.graded_score()).sum(), graded().map(|it| it.max_score).sum());
-    let mut dissents = Vec::new();
-    for check in graded().filter(|check| {
-        check.status == Verdict::Failed && check.finding.same_as.is_none() && check.finding.doubt.is_none()
-    }) {
-        let finding = check.finding.clone();
-        let (Some(call), Some(expected), Some(actual)) = (finding.counterexample, finding.expected, finding.actual)
-        else {
-            continue;
-        };
-        let alike =
-            || graded().filter(|other| other.id == check.id || other.finding.same_as.as_ref() == Some(&check.id));
-        let kept_elsewhere =
-            share(earned - alike().map(|it| it.graded_score()).sum(), most - alike().map(|it| it.max_score).sum());
-        let kept = share(check.graded_score(), check.max_score);
-        dissents.push(Dissent {
-            answer: Answer { call, expected, actual },
-            check: check.id.clone(),
-            kept,
-            kept_elsewhere,
-        });
-    }
-    (if record.score.is_some() { share(earned, most) } else { 0.0 }, dissents)
 }
 
 fn quoted(text: &str) -> String {
@@ -256,7 +135,8 @@ impl Attention {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::{Check, Finding, Judgement};
+    use crate::points::Points;
+    use crate::record::{Check, Finding, Judgement, Kind, Record};
 
     /// Each student's answer to one call, whose right answer is 0, and the share that they earn of all else.
     fn disputed(class: &[(&str, f64)]) -> Vec<(usize, usize)> {

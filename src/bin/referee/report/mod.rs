@@ -1,6 +1,7 @@
 //! Renderings of the record.
 
 pub mod attention;
+pub mod concerns;
 pub mod gradebook;
 pub mod html;
 mod items;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::attention::{self, Concern, Dissent};
+use super::concerns::{self, Concern, Dissent};
 use super::items;
 use crate::course::marks;
 use crate::points::Points;
@@ -115,7 +115,7 @@ impl Row {
         };
         let shown = record.for_student();
         let faults: Vec<(SharedFault, Points)> = items::of(record).iter().map(fault).collect();
-        let (correctness, dissents) = attention::dissents_of(record);
+        let (correctness, dissents) = concerns::dissents_of(record);
         let lost = items::of(&shown).into_iter().map(|item| format!("{} (-{})", item.title(), item.lost()));
         Self {
             id: record.submission.clone(),
@@ -130,7 +130,7 @@ impl Row {
             submission_hash: record.provenance.submission_hash.clone(),
             code: marks::code_of(record),
             correctness,
-            concerns: attention::concerns_of(record),
+            concerns: concerns::concerns_of(record),
             dissents,
             standing: Standing::of(record),
             untested: record.untested.iter().map(|it| it.subject.clone()).collect(),

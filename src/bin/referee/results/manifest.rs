@@ -8,7 +8,7 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::course::matching::Ids;
+use crate::course::roster::Ids;
 use crate::course::roster::Roster;
 use crate::document::Document;
 use crate::exit::bad_input;

@@ -18,8 +18,8 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use crate::course::marks::HandMarks;
-use crate::course::matching::Ids;
 use crate::course::policy::Policy;
+use crate::course::roster::Ids;
 use crate::course::roster::Roster;
 use crate::intake::Origin;
 use crate::record::Record;

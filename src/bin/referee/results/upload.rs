@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::ResultsDir;
 use crate::course::grade_sheet::{GradeSheet, System};
-use crate::course::matching::Ids;
 use crate::course::number::Decimal;
+use crate::course::roster::Ids;
 use crate::intake::Origin;
 use crate::report::row::Row;
 use crate::report::upload::{self, Outcome, Upload};

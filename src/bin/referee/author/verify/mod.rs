@@ -22,8 +22,8 @@ use crate::source::mutants::{self, Mutant};
 pub use dismissals::{Dismissal, dismissals};
 use solution::Graded;
 pub use solution::Solution;
-pub use summary::{Calls, Difference, Found, Pair, Pairs, Renamed, Subjects, Suggested, Summary};
-use summary::{Marks, differing_checks, is_blamed_rightly};
+pub use summary::{Calls, Divergence, Found, Pair, Pairs, Renamed, Subjects, Suggested, Summary};
+use summary::{Scores, differing_checks, is_blamed_rightly};
 
 /// The search for calls that catch a survivor ends after so many rounds in a row with none, or after this time.
 const PATIENCE: usize = 4;
@@ -33,12 +33,12 @@ const LONGEST_SEARCH: Duration = Duration::from_secs(20);
 struct Tried {
     place: usize,
     found: Found,
-    marks: Marks,
+    marks: Scores,
     /// The subjects that may fairly pay. A whole program has none.
     holders: Option<Subjects>,
 }
 
-enum Outcome {
+enum Fate {
     DoesNotCompile,
     Open,
     Dismissed(Found),
@@ -152,24 +152,24 @@ impl Verification<'_, '_, '_> {
         Found { change, line, kind: mutant.kind, diff, charged }
     }
 
-    fn judge(&self, place: usize) -> Result<Outcome> {
+    fn judge(&self, place: usize) -> Result<Fate> {
         let Some(Graded { marks, charged, differs_on_open_calls }) = self.grade(&self.own, &[place])? else {
-            return Ok(Outcome::DoesNotCompile);
+            return Ok(Fate::DoesNotCompile);
         };
         let found = self.describe(&self.own.all[place], charged);
         let holders = self.solution.has_members().then(|| self.holders[place].iter().cloned().collect());
         let tried = Tried { place, found, marks, holders };
         if !tried.found.charged.is_empty() {
-            return Ok(Outcome::Caught(tried));
+            return Ok(Fate::Caught(tried));
         }
         if self.dismissals.iter().any(|dismissal| dismissal.change == tried.found.change) {
-            return Ok(Outcome::Dismissed(tried.found));
+            return Ok(Fate::Dismissed(tried.found));
         }
         if differs_on_open_calls {
-            return Ok(Outcome::Open);
+            return Ok(Fate::Open);
         }
         (self.on_survivor)(&tried.found);
-        Ok(Outcome::Survived(tried))
+        Ok(Fate::Survived(tried))
     }
 
     /// Grades each mutant, and returns those that count.
@@ -179,17 +179,17 @@ impl Verification<'_, '_, '_> {
         let mut unused: Vec<_> = self.dismissals.iter().map(|dismissal| &dismissal.change).collect();
         for outcome in self.in_parallel("mutants", &places, |place| self.judge(*place))? {
             match outcome {
-                Outcome::DoesNotCompile => summary.not_compiled += 1,
-                Outcome::Open => summary.open += 1,
-                Outcome::Dismissed(found) => {
+                Fate::DoesNotCompile => summary.not_compiled += 1,
+                Fate::Open => summary.open += 1,
+                Fate::Dismissed(found) => {
                     unused.retain(|change| **change != found.change);
                     summary.dismissed += 1;
                 }
-                Outcome::Survived(tried) => {
+                Fate::Survived(tried) => {
                     summary.survivors.push(tried.found.clone());
                     counted.push(tried);
                 }
-                Outcome::Caught(tried) => {
+                Fate::Caught(tried) => {
                     summary.caught += 1;
                     if tried.holders.as_ref().is_none_or(|holders| is_blamed_rightly(&tried.found.charged, &[holders]))
                     {
@@ -230,7 +230,7 @@ impl Verification<'_, '_, '_> {
             if checks.is_empty() {
                 renamed.same_checks += 1;
             } else {
-                renamed.different.push(Difference { mutant: tried[index].found.clone(), checks });
+                renamed.different.push(Divergence { mutant: tried[index].found.clone(), checks });
             }
         }
         Ok(renamed)

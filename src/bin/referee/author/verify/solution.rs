@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 
-use super::summary::{Marks, Subjects};
+use super::summary::{Scores, Subjects};
 use crate::assignment::Assignment;
 use crate::grader::Grader;
 use crate::intake::{Project, Submission};
@@ -22,7 +22,7 @@ pub struct Solution<'a, 'h, 'g> {
 
 /// How one version of the solution was marked for correctness.
 pub(super) struct Graded {
-    pub marks: Marks,
+    pub marks: Scores,
     pub charged: Subjects,
     pub differs_on_open_calls: bool,
 }

@@ -12,7 +12,7 @@ use crate::source::mutants::{Change, Kind};
 
 pub type Subjects = BTreeSet<String>;
 /// The status and the score of each correctness check, by its id.
-pub type Marks = BTreeMap<String, (Verdict, Points)>;
+pub type Scores = BTreeMap<String, (Verdict, Points)>;
 
 #[derive(Default, Serialize)]
 pub struct Summary {
@@ -85,12 +85,12 @@ pub struct Renamed {
     pub names: BTreeSet<String>,
     pub tried: usize,
     pub same_checks: usize,
-    pub different: Vec<Difference>,
+    pub different: Vec<Divergence>,
 }
 
 /// A mutant that is marked differently once it has other private names.
 #[derive(Serialize)]
-pub struct Difference {
+pub struct Divergence {
     #[serde(flatten)]
     pub mutant: Found,
     /// The ids of the checks that differ.
@@ -119,7 +119,7 @@ pub fn is_blamed_rightly(charged: &Subjects, faults: &[&Subjects]) -> bool {
 }
 
 /// The ids of the checks that differ, or that only one side has.
-pub fn differing_checks(one: &Marks, other: &Marks) -> Vec<String> {
+pub fn differing_checks(one: &Scores, other: &Scores) -> Vec<String> {
     let ids: BTreeSet<_> = one.keys().chain(other.keys()).collect();
     ids.into_iter().filter(|id| one.get(*id) != other.get(*id)).cloned().collect()
 }
@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn a_check_differs_by_its_status_its_score_or_its_absence() {
         let some = Points::try_from(2.0).unwrap();
-        let marks = |checks: [(&str, Verdict, Points); 4]| -> Marks {
+        let marks = |checks: [(&str, Verdict, Points); 4]| -> Scores {
             checks.into_iter().map(|(id, status, score)| (id.to_owned(), (status, score))).collect()
         };
         let one = marks([

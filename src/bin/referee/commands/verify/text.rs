@@ -117,7 +117,7 @@ pub fn summary(summary: &Summary, has_members: bool) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::author::verify::{Difference, Pair, Pairs, Renamed};
+    use crate::author::verify::{Divergence, Pair, Pairs, Renamed};
     use crate::source::mutants::{Change, Kind};
 
     fn found(line: usize, to: &str, charged: &[&str]) -> Found {
@@ -130,7 +130,7 @@ mod tests {
     fn each_figure_stands_apart_with_its_misses() {
         let one = found(3, "n = 1;", &["A::get", "A::size"]);
         let other = found(9, "n--;", &["A::pop"]);
-        let different = vec![Difference { mutant: other.clone(), checks: vec!["behaviour/A::pop".into()] }];
+        let different = vec![Divergence { mutant: other.clone(), checks: vec!["behaviour/A::pop".into()] }];
         let misblamed = vec![Pair { mutants: [one.clone(), other], charged: Subjects::new() }];
         let found = Summary {
             mutants: 9,

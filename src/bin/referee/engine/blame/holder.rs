@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Blame;
 use super::allowances::getter_call;
 use super::detour::Detour;
-use super::state::{Question, State};
+use super::state::{Inquiry, State};
 use crate::engine::compare::Symptom;
 use crate::engine::runner::{Failure, Runner};
 use crate::engine::verdict::Reason;
@@ -236,27 +236,27 @@ fn work_backwards(
     let mut index = script.len() - 1;
     'steps: loop {
         accusation.holder = script[index].callable(api);
-        let mut findings = Vec::new();
+        let mut conclusions = Vec::new();
         for slot in script[index].inputs() {
             let Some(earlier) = last_change(runner, &script, index, slot)? else { continue };
-            let finding = Question { runner, avoided, guarded, script: &script, index, slot }.answer()?;
-            if finding.state == State::Wrong {
-                if !finding.is_certain {
+            let conclusion = Inquiry { runner, avoided, guarded, script: &script, index, slot }.answer()?;
+            if conclusion.state == State::Wrong {
+                if !conclusion.is_certain {
                     accusation.suspect(accusation.holder);
                 }
-                accusation.reasons.extend(finding.reasons);
+                accusation.reasons.extend(conclusion.reasons);
                 index = earlier;
                 continue 'steps;
             }
-            findings.push(finding);
+            conclusions.push(conclusion);
         }
-        for finding in findings {
-            for reason in finding.reasons {
+        for conclusion in conclusions {
+            for reason in conclusion.reasons {
                 if !accusation.reasons.contains(&reason) {
                     accusation.reasons.push(reason);
                 }
             }
-            for suspect in finding.suspects {
+            for suspect in conclusion.suspects {
                 accusation.suspect(suspect);
             }
         }

@@ -17,7 +17,7 @@ use crate::engine::verdict::Reason;
 use crate::model::script::{self, Objects};
 use crate::model::{Body, CallableId, Callables, Script, Slot, Source, Step};
 
-pub struct Question<'q> {
+pub struct Inquiry<'q> {
     pub runner: &'q Runner<'q>,
     /// These are known to be wrong, or to call one that is, so they are no witnesses.
     pub avoided: &'q Callables,
@@ -35,7 +35,7 @@ pub enum State {
     Wrong,
 }
 
-pub struct Finding {
+pub struct Conclusion {
     pub state: State,
     pub is_certain: bool,
     /// The earlier callables that may have spoilt an object which is taken to be right.
@@ -59,7 +59,7 @@ struct Routes {
     unavoidable: Callables,
 }
 
-impl Finding {
+impl Conclusion {
     fn wrong(is_certain: bool, reason: Reason) -> Self {
         Self { state: State::Wrong, is_certain, suspects: Vec::new(), reasons: vec![reason] }
     }
@@ -92,14 +92,14 @@ pub fn probe(runner: &Runner<'_>, prefix: &[Step], calls: &[Step], looks: &[Step
     Ok(probes)
 }
 
-impl Question<'_> {
-    pub fn answer(&self) -> Result<Finding> {
+impl Inquiry<'_> {
+    pub fn answer(&self) -> Result<Conclusion> {
         let api = self.runner.api();
         let suite = self.runner.suite;
         let reader = self.reader();
         let Some(r#type) = Objects::after(api, self.prefix()).usable(self.slot) else {
             // What is left after a move cannot be looked at, and the move is what made it.
-            return Ok(Finding::wrong(false, Reason::LatestCall));
+            return Ok(Conclusion::wrong(false, Reason::LatestCall));
         };
         let object = Object { slot: self.slot, r#type };
         let mut silent: Callables = self.avoided.union(&self.runner.comparison.excused).copied().collect();
@@ -111,7 +111,7 @@ impl Question<'_> {
         let mutators = probe(self.runner, self.prefix(), &suite.changes(object, self.script, &silent), &right_looks)?;
         let unvouched = self.unvouched_fields(&observers.passed);
         if self.was_never_set(&unvouched) {
-            return Ok(Finding::wrong(true, Reason::NeverSet { reader }));
+            return Ok(Conclusion::wrong(true, Reason::NeverSet { reader }));
         }
         let graph = StateGraph::explore(self.runner, object, self.prefix(), self.script, &silent)?;
         let routes = self.try_routes(&graph)?;
@@ -133,24 +133,24 @@ impl Question<'_> {
         let wrong_observers = others.intersection(&observers.failed).count();
         let most_observers_fail = wrong_observers >= 2 && wrong_observers >= observers.passed.len();
         if !others.is_empty() && is_telling || others.iter().any(shares_a_doubt) || most_observers_fail {
-            return Ok(Finding::wrong(true, Reason::OthersFail { reader, others }));
+            return Ok(Conclusion::wrong(true, Reason::OthersFail { reader, others }));
         }
         if self.source(reader).body == Body::PlainGetter && !self.reads_the_wrong_field(&observers.passed, &graph) {
-            return Ok(Finding::wrong(true, Reason::PlainGetter { reader }));
+            return Ok(Conclusion::wrong(true, Reason::PlainGetter { reader }));
         }
         let follows_the_guilty = !self.own_route_callables().is_disjoint(self.guarded);
         // No observer can see that two objects share their contents.
         let may_be_shared = self.prefix().iter().any(|step| step.touches(self.slot) && step.joins_objects());
         if let Some(route) = routes.cure.clone().filter(|_| !is_vouched_for || follows_the_guilty || may_be_shared) {
-            return Ok(Finding::wrong(false, Reason::RightAfter { reader, route }));
+            return Ok(Conclusion::wrong(false, Reason::RightAfter { reader, route }));
         }
         if follows_the_guilty && (!unvouched.is_empty() || self.is_right_in_another_order(object)?) {
-            return Ok(Finding::wrong(false, Reason::LatestCall));
+            return Ok(Conclusion::wrong(false, Reason::LatestCall));
         }
         Ok(self.taken_to_be_right(&routes, is_vouched_for, observers.passed))
     }
 
-    fn taken_to_be_right(&self, routes: &Routes, is_vouched_for: bool, mut witnesses: Callables) -> Finding {
+    fn taken_to_be_right(&self, routes: &Routes, is_vouched_for: bool, mut witnesses: Callables) -> Conclusion {
         let mut reasons = Vec::new();
         if routes.failed > 0 && routes.cure.is_none() {
             reasons.push(Reason::WrongAfterEveryRoute { reader: self.reader(), count: routes.failed });
@@ -168,7 +168,7 @@ impl Question<'_> {
         let in_doubt =
             |callable: &CallableId| routes.cure.is_some() || routes.unavoidable.contains(callable) && !is_vouched_for;
         let suspects: Vec<CallableId> = last_change.filter(in_doubt).into_iter().collect();
-        Finding { state: State::Right, is_certain: suspects.is_empty(), suspects, reasons }
+        Conclusion { state: State::Right, is_certain: suspects.is_empty(), suspects, reasons }
     }
 
     fn prefix(&self) -> &[Step] {

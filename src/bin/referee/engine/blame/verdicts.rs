@@ -14,7 +14,7 @@ use crate::model::{Body, CallableId, Callables, Fault};
 
 /// How a callable that was not charged has fared.
 #[derive(Clone, Default)]
-struct Record<'a> {
+struct Tally<'a> {
     evidence: Evidence<'a>,
     /// Its own cases that never passed, whichever way round the guilty was taken.
     unfinished: usize,
@@ -28,12 +28,12 @@ impl Blame<'_> {
     pub(super) fn verdicts(&self) -> IndexVec<CallableId, Verdict> {
         let unobserved = self.runner.suite.unobserved();
         let mut verdicts = IndexVec::new();
-        for (callable, record) in self.records().iter_enumerated() {
+        for (callable, tally) in self.tallies().iter_enumerated() {
             verdicts.push(match self.faults.get(&callable) {
                 _ if self.lost.contains(&callable) => Verdict::Untried(Obstacle::Lost),
                 Some(found) => Verdict::Failed(Box::new(self.charge(callable, found))),
                 None if unobserved.contains(&callable) => Verdict::Untried(Obstacle::Unobserved),
-                None => self.verdict_without_charge(callable, record),
+                None => self.verdict_without_charge(callable, tally),
             });
         }
         verdicts
@@ -53,55 +53,55 @@ impl Blame<'_> {
         }
     }
 
-    fn records(&self) -> IndexVec<CallableId, Record<'_>> {
+    fn tallies(&self) -> IndexVec<CallableId, Tally<'_>> {
         let suite = self.runner.suite;
         let api = &suite.api;
         let guilty = self.guilty();
-        let mut records: IndexVec<CallableId, Record<'_>> = api.callables.iter().map(|_| Record::default()).collect();
+        let mut tallies: IndexVec<CallableId, Tally<'_>> = api.callables.iter().map(|_| Tally::default()).collect();
         for (place, attempt) in self.attempts() {
             for step in &attempt.case.script[..attempt.trace.len().min(attempt.right_steps() + 1)] {
-                records[step.callable(api)].was_called = true;
+                tallies[step.callable(api)].was_called = true;
             }
             let first = &self.first[place];
             let Some(tried) = first.case.callable(api) else { continue };
-            let record = &mut records[tried];
-            record.own_cases += 1;
-            record.unfinished += usize::from(!attempt.has_passed() || attempt.case.target.is_none());
-            record.stuck_at.extend(first.case.script.get(first.right_steps()).map(|step| step.callable(api)));
+            let tally = &mut tallies[tried];
+            tally.own_cases += 1;
+            tally.unfinished += usize::from(!attempt.has_passed() || attempt.case.target.is_none());
+            tally.stuck_at.extend(first.case.script.get(first.right_steps()).map(|step| step.callable(api)));
             if !guilty.is_empty() {
-                record.evidence.add_case(suite, &first.case);
-                record.evidence.add_attempt(suite, first, &guilty);
-                record.evidence.add_attempt(suite, attempt, &guilty);
+                tally.evidence.add_case(suite, &first.case);
+                tally.evidence.add_attempt(suite, first, &guilty);
+                tally.evidence.add_attempt(suite, attempt, &guilty);
             }
         }
-        records
+        tallies
     }
 
-    fn verdict_without_charge(&self, callable: CallableId, record: &Record<'_>) -> Verdict {
+    fn verdict_without_charge(&self, callable: CallableId, tally: &Tally<'_>) -> Verdict {
         if let Some(fault) = &self.stopped_by {
             return Verdict::Untried(Obstacle::Stopped(fault.clone()));
         }
         let guilty = self.guilty();
         let mut unreliable = self.with_callers(&guilty);
         unreliable.remove(&callable);
-        let is_shown = record.was_called
-            && match guilty.is_empty() || record.own_cases == 0 {
-                true => 2 * record.unfinished <= record.own_cases,
-                false => record.evidence.is_enough(self.runner.suite, &unreliable),
+        let is_shown = tally.was_called
+            && match guilty.is_empty() || tally.own_cases == 0 {
+                true => 2 * tally.unfinished <= tally.own_cases,
+                false => tally.evidence.is_enough(self.runner.suite, &unreliable),
             };
-        if is_shown && (record.unfinished == 0 || guilty.is_empty()) {
+        if is_shown && (tally.unfinished == 0 || guilty.is_empty()) {
             return Verdict::Passed;
         }
         let mut obstacles: Callables = self.callees(callable).intersection(&guilty).copied().collect();
-        obstacles.extend(record.stuck_at.intersection(&guilty));
-        if obstacles.is_empty() && record.was_called {
+        obstacles.extend(tally.stuck_at.intersection(&guilty));
+        if obstacles.is_empty() && tally.was_called {
             obstacles = guilty;
         }
         let is_stub = self.runner.subject.sources().is_some_and(|sources| sources[callable].body == Body::Stub);
         // A fault in what only looks at an object spoils nothing for the others.
         let only_look = !obstacles.is_empty() && !obstacles.iter().any(|it| self.runner.suite.changes_anything(*it));
         let is_in_time = !self.runner.subject.is_out_of_time();
-        if is_shown || only_look && record.was_called && is_in_time && !is_stub {
+        if is_shown || only_look && tally.was_called && is_in_time && !is_stub {
             Verdict::PartlyTried(obstacles)
         } else if !is_in_time {
             Verdict::Untried(Obstacle::Stopped(Fault::OutOfTime))

@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use regex::Regex;
 
 use super::{Label, Upload};
-use crate::intake::cohort::Entries;
+use crate::intake::Entries;
 use crate::text::{self, pattern};
 
 const LARGEST_RECEIPT: u64 = 1 << 20;

@@ -11,8 +11,8 @@ use regex::Regex;
 use serde::Deserialize;
 
 use crate::exit::bad_input;
-use crate::intake::cohort::{Cohort, Entries};
 use crate::intake::node::Node;
+use crate::intake::{Cohort, Entries};
 use crate::intake::{Submission, archive};
 use crate::points::Points;
 use crate::record::{Attempt, Student, Submitted};

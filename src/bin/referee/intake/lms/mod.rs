@@ -11,9 +11,9 @@ use std::collections::BTreeMap;
 use jiff::civil::DateTime;
 
 use super::Submission;
-use super::cohort::{Cohort, Entries, Origin};
 use super::node::Node;
 use super::uploads::holds_program;
+use super::{Cohort, Entries, Origin};
 use crate::record::Student;
 pub(super) use blackboard::refuse_unknown;
 

@@ -299,7 +299,7 @@ mod tests {
         let files = [(MANIFEST, format!("{HEAD}forbid = \"{construct}\"")), ("solution/a.cpp", String::new())];
         let folder = Folder::InMemory(files.map(|(name, text)| (name.to_owned(), text.into_bytes())).into());
         let assignment =
-            crate::languages::cpp::assignment::load(&Calls::from_format_1(&folder, None, "cpp").unwrap()).unwrap();
+            crate::languages::cpp::survey::load(&Calls::from_format_1(&folder, None, "cpp").unwrap()).unwrap();
         let status = checks(&Binding::new(&assignment, [("a.cpp".to_owned(), code.to_owned())].into()))[0].status;
         assert_ne!(status, Verdict::Blocked, "{code}");
         status == Verdict::Failed

@@ -135,7 +135,7 @@ impl Backend for Grader<'_> {
     }
 
     fn kit(&self, recorded: Option<Recorded>, hidden: &BTreeSet<CallableId>) -> Result<Packed> {
-        starter::kit(self, recorded, hidden)
+        starter::kit(self.assignment, self, recorded, hidden)
     }
 
     fn recorded(&self) -> Result<Option<Recorded>> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::assignment::{self, ClassAssignment, Member, Reference};
+use super::assignment::{ClassAssignment, Member, Reference};
 use super::files::{self, OwnFiles, Selection};
 use super::grader::Grader;
 use super::syntax::outline::{Access, Body, Function, Outline};
@@ -13,8 +13,7 @@ use super::syntax::{Sources, kinds, lexer, private_names};
 use super::toolchain::Compiler;
 use super::tools::{BuildMode, BuildOptions};
 use super::{handout, mutants, survey};
-use crate::calls::derive::Request;
-use crate::calls::{Backend, Graded, Interface, Language, Survey, Tools, Work};
+use crate::calls::{Backend, Graded, Interface, Language, Request, Survey, Tools, Work};
 use crate::intake::Submission;
 use crate::manifest::Files;
 use crate::manifest::calls::Calls;
@@ -96,7 +95,7 @@ impl Language for Dialect {
     }
 
     fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {
-        let assignment = assignment::load(calls)?;
+        let assignment = survey::load(calls)?;
         let entry = |member: &Member| calls.functions.iter().position(|entry| entry.declares(&member.declaration));
         Ok(Box::new(Loaded { entries: assignment.members.iter().map(entry).collect(), assignment }))
     }

@@ -6,7 +6,6 @@ use anyhow::Result;
 use tree_sitter::Node;
 
 use super::assignment::{ClassAssignment, written_tests};
-use super::grader::Grader;
 use super::syntax::{Sources, kinds, tree};
 use crate::calls::{Backend, Packed};
 use crate::engine::Recorded;
@@ -175,15 +174,20 @@ fn files(assignment: &ClassAssignment, keeps_private_parts: bool) -> Sources {
     }
     files
 }
-pub fn kit(grader: &Grader<'_>, recorded: Option<Recorded>, hidden: &Callables) -> Result<Packed> {
-    let assignment = grader.assignment;
+
+pub fn kit(
+    assignment: &ClassAssignment,
+    backend: &dyn Backend,
+    recorded: Option<Recorded>,
+    hidden: &Callables,
+) -> Result<Packed> {
     let mut remarks = Vec::new();
     let mut starter = files(assignment, !assignment.fields.is_empty());
-    if !grader.compiles(&starter)? {
+    if !backend.compiles(&starter)? {
         starter = files(assignment, true);
         remarks.push("The starter files keep your private data and types, because they do not compile without.".into());
     }
-    if !grader.compiles(&starter)? {
+    if !backend.compiles(&starter)? {
         return Err(bad_input("the solution does not compile once its functions are emptied, so there can be no kit"));
     }
     starter.retain(|file, _| !assignment.is_stand_in(file, &assignment.solution));

@@ -23,14 +23,14 @@ use crate::visible;
 const LONGEST_MESSAGE: usize = 160;
 
 /// A call that the compiler refuses for the solution itself.
-pub struct Misfit {
+pub struct RefusedCall {
     pub declaration: String,
     pub instance: usize,
     pub error: String,
 }
 
 /// Fails if the solution itself does not build.
-pub fn misfits(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<Misfit>> {
+pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<RefusedCall>> {
     let tools = BuildTools::new(compiler, assignment, BuildOptions::default())?.for_reference();
     let builder = Builder::new(assignment, &tools);
     if builder.compile(&assignment.solution)?.is_err() {
@@ -42,24 +42,24 @@ pub fn misfits(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<
     let Some(Problem::Compile { errors, .. }) = (!built.succeeded).then(|| Problem::of(driver::UNIT, &built)) else {
         return Ok(Vec::new());
     };
-    let misfit = |operation: Operation, error: &Diagnostic| Misfit {
+    let refused = |operation: Operation, error: &Diagnostic| RefusedCall {
         declaration: assignment.members[operation.member].declaration.clone(),
         instance: operation.instance,
         error: visible::clipped(&diagnostics::readable(&error.message), LONGEST_MESSAGE),
     };
     if driver.probes_behind(&errors[0]).is_empty() {
         let copies = assignment.operations.iter().filter(|it| may_be_behind(assignment, **it, &errors[0]));
-        return Ok(copies.map(|operation| misfit(*operation, &errors[0])).collect());
+        return Ok(copies.map(|operation| refused(*operation, &errors[0])).collect());
     }
-    let mut misfits = Vec::new();
+    let mut refused_calls = Vec::new();
     for error in &errors {
         for probe in driver.probes_behind(error) {
             if let Probe::Call(id) = probe {
-                misfits.push(misfit(assignment.operations[*id], error));
+                refused_calls.push(refused(assignment.operations[*id], error));
             }
         }
     }
-    Ok(misfits)
+    Ok(refused_calls)
 }
 
 /// The compiler places an error in a copy of its own making at the class, and does not say which call asked for it.

@@ -8,7 +8,6 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::survey;
 use crate::files::extension;
 use crate::manifest::calls::Calls;
 use crate::manifest::checked::{self, AllLimits, Checked, Name, find, mistake};
@@ -21,6 +20,9 @@ use crate::sandbox::Limits;
 use crate::text;
 
 const DEFAULT_BUDGET_SECONDS: u64 = 30;
+
+/// Finds the listed functions in the solution's modules.
+type Describe = fn(&Calls, &BTreeMap<String, String>) -> Checked<Vec<Function>>;
 
 pub struct PythonAssignment {
     /// The text of each module that students write, by its file.
@@ -252,8 +254,8 @@ pub fn modules(files: &Files) -> BTreeMap<String, String> {
 }
 
 impl PythonAssignment {
-    pub fn load(calls: &Calls) -> Result<Self> {
-        let mut assignment = calls.folder.parse(MANIFEST, |text| Self::from_manifest(text, calls))?;
+    pub fn load(calls: &Calls, describe: Describe) -> Result<Self> {
+        let mut assignment = calls.folder.parse(MANIFEST, |text| Self::from_manifest(text, calls, describe))?;
         assignment.manifest.0 = calls.folder.describe(MANIFEST);
         for files in &calls.solutions[1..] {
             let mut others = modules(files);
@@ -265,7 +267,7 @@ impl PythonAssignment {
         Ok(assignment)
     }
 
-    fn from_manifest(text: &str, calls: &Calls) -> Checked<Self> {
+    fn from_manifest(text: &str, calls: &Calls, describe: Describe) -> Checked<Self> {
         let file: File = checked::own_tables(text, &["language", "total", "function"])?;
         let files = &calls.solutions[0];
         let provided = provided_files(&file.provided, files)?;
@@ -274,7 +276,7 @@ impl PythonAssignment {
         let functions = match &calls.kit {
             _ if calls.is_described => toml::from_str::<Description>(text)?.function,
             Some(kit) => toml::from_str::<Description>(&kit.description)?.function,
-            None => survey::describe(calls, &solution)?,
+            None => describe(calls, &solution)?,
         };
         for (place, function) in functions.iter().enumerate() {
             function.check(&solution)?;

@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::execute::Sources;
 use super::outline::{Definition, Outline};
 use super::{literal, syntax};
 use crate::model::{Constants, Value};
+use crate::source::Sources;
 
 const LARGEST: f64 = 1e6;
 const MOST: usize = 40;

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::execute::Sources;
 use super::outline::Outline;
 use super::{notebook, syntax};
 use crate::files::extension;
 use crate::intake::{Project, file_name};
 use crate::languages::python::assignment::{Function, PythonAssignment};
+use crate::source::Sources;
 
 #[derive(Default)]
 pub struct Chosen {

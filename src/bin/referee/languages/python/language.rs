@@ -11,8 +11,7 @@ use super::outline::{Definition, Outline};
 use super::session::Host;
 use super::{Interpreter, files, interface, mutants, starter, survey, syntax};
 use crate::cache::Key;
-use crate::calls::derive::Request;
-use crate::calls::{Backend, Graded, Interface, Language, Sources, Survey, Tools, Work};
+use crate::calls::{Backend, Graded, Interface, Language, Request, Sources, Survey, Tools, Work};
 use crate::files::extension;
 use crate::intake::{Project, Submission, SubmittedFiles, Tree};
 use crate::manifest::Files;
@@ -67,7 +66,7 @@ impl Language for Python {
     }
 
     fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {
-        Ok(Box::new(PythonAssignment::load(calls)?))
+        Ok(Box::new(PythonAssignment::load(calls, survey::describe)?))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Docstrings and names.
 
-use super::execute::Sources;
 use super::outline::{Definition, Outline};
 use super::syntax;
 use crate::languages::python::assignment::PythonAssignment;
 use crate::points::Points;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::source::Sources;
 use crate::text::line_of;
 
 /// Each badly chosen name costs this share of the points.

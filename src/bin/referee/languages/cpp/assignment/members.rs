@@ -5,7 +5,7 @@ use toml::Spanned;
 use super::model::{Argument, Calling, ClassAssignment, ClassId, Member, Parameter, Reference, Role, Spelling};
 use super::schema;
 use super::types::{Handle, Passing, Returns, Types};
-use super::validate::{ValueSets, data_type, identifier, literal, only, template, value_set, values};
+use super::written::{ValueSets, data_type, identifier, literal, only, template, value_set, values};
 use crate::manifest::checked::{Checked, Name, find, mistake};
 use crate::model::{Domain, Shape, Type, Value, Width};
 use crate::points::Points;

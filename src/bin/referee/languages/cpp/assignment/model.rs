@@ -7,7 +7,6 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
-pub use super::parts::Part;
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
 use super::types::{Passing, Returns, Types};
 pub use crate::languages::cpp::syntax::outline::Access;

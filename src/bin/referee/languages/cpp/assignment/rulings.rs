@@ -6,7 +6,7 @@ use toml::Spanned;
 use super::model::{ClassAssignment, ClassId, Condition, Constant, Member};
 use super::schema::{self, Allowance};
 use super::types::Types;
-use super::validate::{ValueSets, value, value_set};
+use super::written::{ValueSets, value, value_set};
 use crate::manifest::checked::{Checked, Name, find, mistake};
 
 pub(super) fn drop_ungraded(sets: &mut ValueSets, name: &Name, matching: &Name) -> Checked<()> {

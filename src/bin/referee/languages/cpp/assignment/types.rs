@@ -21,7 +21,7 @@ pub struct Enumeration {
 
 /// A struct that is passed and compared by its public data.
 #[derive(Clone)]
-pub struct Record {
+pub struct Struct {
     /// With its namespace or class.
     pub name: String,
     /// Each is a name and a type as written.
@@ -33,7 +33,7 @@ pub struct Record {
 pub struct Types {
     pub classes: IndexVec<ClassId, String>,
     pub enums: IndexVec<EnumId, Enumeration>,
-    pub records: IndexVec<RecordId, Record>,
+    pub records: IndexVec<RecordId, Struct>,
     /// A template's parameters are among these while one of its instances is read.
     pub aliases: BTreeMap<String, String>,
 }

@@ -8,25 +8,16 @@ use toml::Spanned;
 use super::model::*;
 use super::rulings::drop_ungraded;
 use super::schema::{self, Allowance};
-use super::types::{Enumeration, Passing, Record, Returns, Types};
-use crate::languages::cpp::syntax::{paths, templates};
+use super::types::{Enumeration, Passing, Returns, Struct, Types};
+use super::written::{data_type, identifier, literal, only, template, values};
 use crate::manifest::checked::{Checked, Mistake, Name, amount, find, fraction, limits, mistake, own_tables};
-use crate::model::{Type, Value};
 use crate::points::Points;
 use crate::sandbox::Limits;
+use crate::source::paths;
 
 const BUDGET_SECONDS: u64 = 60;
 const TOLERANCE: f64 = 1e-6;
 const LONGEST_RUN: u64 = 20;
-
-pub(super) type ValueSets = BTreeMap<String, Vec<schema::Literal>>;
-
-pub(super) fn identifier(name: &Name) -> Checked<String> {
-    let mut symbols = name.get_ref().chars();
-    let valid = symbols.next().is_some_and(|first| first.is_ascii_alphabetic() || first == '_')
-        && symbols.all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_');
-    if valid { Ok(name.to_string()) } else { Err(mistake(name, format!("`{name}` is not a C++ name"))) }
-}
 
 fn file_name(name: &Name) -> Checked<String> {
     if !paths::is_plain(name.get_ref()) {
@@ -41,38 +32,6 @@ fn namespace(written: Option<&Name>) -> Checked<String> {
         identifier(&Spanned::new(written.span(), part.to_owned()))?;
     }
     Ok(written.to_string())
-}
-
-pub(super) fn template(parameters: Option<&Name>, instances: &[Vec<String>]) -> Checked<Option<Template>> {
-    let Some(parameters) = parameters else { return Ok(None) };
-    let count = templates::parameters(parameters.get_ref()).len();
-    if instances.is_empty() || instances.iter().any(|arguments| arguments.len() != count) {
-        return Err(mistake(
-            parameters,
-            "a template needs `instances`, each a list with an argument for each parameter",
-        ));
-    }
-    Ok(Some(Template { parameters: parameters.to_string(), instances: instances.to_vec() }))
-}
-
-pub(super) fn data_type(types: &Types, written: &Name) -> Checked<Type> {
-    types.of(written.get_ref()).map_err(|cause| mistake(written, cause))
-}
-
-pub(super) fn value(types: &Types, literal: &schema::Literal, r#type: &Type) -> Checked<Value> {
-    types.value(literal.get_ref(), r#type).map_err(|cause| mistake(literal, cause))
-}
-
-pub(super) fn literal(types: &Types, written: &schema::Literal, r#type: Type) -> Checked<Literal> {
-    let value = value(types, written, &r#type)?;
-    Ok(Literal { spelt: types.spell_data(&value, &r#type), value, r#type })
-}
-
-pub(super) fn values(types: &Types, owner: &Name, literals: &[schema::Literal], r#type: &Type) -> Checked<Vec<Value>> {
-    if literals.is_empty() {
-        return Err(mistake(owner, format!("`{owner}` has no value to try")));
-    }
-    literals.iter().map(|literal| value(types, literal, r#type)).collect()
 }
 
 fn types(file: &schema::File) -> Checked<Types> {
@@ -92,7 +51,7 @@ fn types(file: &schema::File) -> Checked<Types> {
     }
     for written in &file.r#struct {
         let fields = written.fields.iter().map(|field| Ok((identifier(&field.name)?, field.r#type.to_string())));
-        types.records.push(Record { name: written.name.to_string(), fields: fields.collect::<Checked<_>>()? });
+        types.records.push(Struct { name: written.name.to_string(), fields: fields.collect::<Checked<_>>()? });
     }
     for field in file.r#struct.iter().flat_map(|written| &written.fields) {
         if !data_type(&types, &field.r#type)?.classes().is_empty() {
@@ -100,14 +59,6 @@ fn types(file: &schema::File) -> Checked<Types> {
         }
     }
     Ok(types)
-}
-
-pub(super) fn value_set<'a>(sets: &'a ValueSets, name: &Name) -> Checked<&'a [schema::Literal]> {
-    find("list in [values] named", name, sets.keys().map(String::as_str).enumerate()).map(|_| &sets[name.get_ref()][..])
-}
-
-pub(super) fn only(written: &Name) -> Spelling {
-    Spelling { accepted: vec![written.to_string()] }
 }
 
 /// The `description` is empty where the file has its own. A checker takes nothing but its flags and limits from the file.

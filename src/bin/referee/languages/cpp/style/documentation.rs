@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::comment::{self, Comment};
-use super::{Work, at, preamble};
+use super::{Review, at, preamble};
 use crate::languages::cpp::assignment::{DocumentationRubric, Member};
 use crate::languages::cpp::syntax::lexer::{self, Kind as TokenKind, Token};
 use crate::languages::cpp::syntax::outline::{Body, Function};
@@ -70,7 +70,7 @@ fn lacks(function: &Function, comment: Option<&Comment>, all_tags: bool) -> Opti
     (!missing.is_empty()).then(|| format!("has a comment that lacks {}", listed(&missing)))
 }
 
-impl Work<'_> {
+impl Review<'_> {
     fn preambles(&self, tokens: &BTreeMap<&str, Vec<Token<'_>>>) -> Tally {
         let classes: Vec<_> = self.assignment.classes.iter().map(|class| class.name.to_lowercase()).collect();
         let mut tally = Tally::default();

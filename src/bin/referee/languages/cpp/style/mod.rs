@@ -13,13 +13,13 @@ use crate::languages::cpp::assignment::ClassAssignment;
 use crate::record::{Check, Location};
 
 /// The graded files that hold more than comments.
-struct Work<'a> {
+struct Review<'a> {
     assignment: &'a ClassAssignment,
     sources: Sources,
     outline: Outline,
 }
 
-impl Work<'_> {
+impl Review<'_> {
     /// The graded files, without the optional ones that were left out.
     fn files(&self) -> impl Iterator<Item = &str> {
         let counts = |file: &&str| self.sources.contains_key(*file) || !self.assignment.is_optional(file);
@@ -50,7 +50,7 @@ pub fn review(assignment: &ClassAssignment, files: &Sources, warnings: Vec<Locat
     let sources = filled
         .map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(&accidents::undo(text).source)))
         .collect();
-    let work = Work { assignment, outline: Outline::of(&sources), sources };
+    let work = Review { assignment, outline: Outline::of(&sources), sources };
     let (mut checks, notes) =
         assignment.documentation.as_ref().map(|rubric| work.documentation(rubric)).unwrap_or_default();
     checks.extend(assignment.style.iter().flat_map(|rubric| work.style(rubric, warnings.clone())));

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{Work, at};
+use super::{Review, at};
 use crate::languages::cpp::assignment::StyleRubric;
 use crate::languages::cpp::syntax::tree;
 use crate::record::Location;
@@ -92,7 +92,7 @@ fn locals<'a>(file: &'a str, source: &'a str) -> Vec<Name<'a>> {
     names
 }
 
-impl Work<'_> {
+impl Review<'_> {
     /// The names that the student chose, apart from parameters.
     fn chosen_names(&self) -> Vec<Name<'_>> {
         let assignment = self.assignment;

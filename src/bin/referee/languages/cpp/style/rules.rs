@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Work, at};
+use super::{Review, at};
 use crate::languages::cpp::assignment::StyleRubric;
 use crate::languages::cpp::syntax::outline::Body;
 use crate::languages::cpp::syntax::preprocessor::{self, Guard};
@@ -13,7 +13,7 @@ use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
 /// Each poor name costs this share of the naming points; any other rule is kept or broken as a whole.
 const COST_OF_A_NAME: f64 = 0.25;
 
-impl Work<'_> {
+impl Review<'_> {
     fn in_each_file(&self, find: impl Fn(&str, &str) -> Vec<Location>) -> Vec<Location> {
         self.sources.iter().flat_map(|(file, source)| find(file, source)).collect()
     }

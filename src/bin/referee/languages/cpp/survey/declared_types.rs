@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::opaque::{self, Opaque};
+use super::opaque::{self, Opaque, declared_in, fields, is_plain_data};
 use super::project::Project;
-use crate::languages::cpp::assignment::{Access, Enumeration, Record, Types};
+use crate::languages::cpp::assignment::{Access, Enumeration, Struct, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function, Outline, UNNAMED, Variable};
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::{edit, lexer};
@@ -44,26 +44,6 @@ pub fn with_std(written: &str, project: &Project, outline: &Outline) -> String {
     } else {
         edit::rename(written, in_std).replace("std::std::", "std::") + &extents
     }
-}
-
-pub fn fields<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Variable> {
-    outline.variables.iter().filter(|it| it.class.as_ref() == Some(&class.name) && !it.is_static)
-}
-
-pub fn declared_in<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Function> {
-    outline.functions.iter().filter(|it| it.access.is_some() && it.class.as_ref() == Some(&class.name))
-}
-
-/// Whether objects of a class can be made and compared by their fields.
-pub fn is_plain_data(outline: &Outline, class: &Class) -> bool {
-    let is_open =
-        fields(outline, class).next().is_some() && fields(outline, class).all(|it| it.access == Access::Public);
-    let is_related = !class.bases.is_empty() || outline.classes.iter().any(|other| other.bases.contains(&class.name));
-    let has_constructor = declared_in(outline, class).any(|function| function.name == class.name);
-    let is_accessory = |function: &Function| {
-        function.name == class.name || function.name.starts_with("operator") || function.is_const && !has_constructor
-    };
-    is_open && !is_related && declared_in(outline, class).all(is_accessory)
 }
 
 pub struct DeclaredTypes {
@@ -141,10 +121,10 @@ impl DeclaredTypes {
             };
             if is_data(class) {
                 let fields = fields(&outline, class).map(|field| (field.name.clone(), spelt(field))).collect();
-                types.records.push(Record { name: class.qualified_name().to_owned(), fields });
+                types.records.push(Struct { name: class.qualified_name().to_owned(), fields });
             }
         }
-        let is_unusable = |types: &Types, record: &Record| record.fields.iter().any(|(_, it)| types.of(it).is_err());
+        let is_unusable = |types: &Types, record: &Struct| record.fields.iter().any(|(_, it)| types.of(it).is_err());
         while let Some(id) = types.records.position(|record| is_unusable(&types, record)) {
             types.records.remove(id);
         }

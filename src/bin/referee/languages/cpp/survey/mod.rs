@@ -6,6 +6,7 @@ mod describe;
 mod formats;
 mod lengths;
 mod literals;
+mod load;
 mod opaque;
 mod plan;
 mod project;
@@ -15,13 +16,12 @@ mod usage;
 use super::assignment::{Access, Types};
 use super::syntax::lexer;
 use super::syntax::outline::{Alias, Body, Class, Function, Outline, Place};
-use declared_types::{DeclaredTypes, is_plain_data, is_private_namespace};
-pub use describe::describe;
-use opaque::Opaque;
+use declared_types::{DeclaredTypes, is_private_namespace};
+pub use load::load;
+use opaque::{Opaque, is_plain_data};
 pub use plan::declaration;
 pub use project::Project;
 pub use propose::propose;
-pub use usage::add_constants;
 
 const EXCEPTION_NAMES: [&str; 4] = ["exception", "_error", "_argument", "_range"];
 const SUBSCRIPTS: [&str; 3] = ["operator[]", "operator()", "at"];
@@ -131,7 +131,7 @@ impl<'p> Survey<'p> {
     }
 
     pub fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> {
-        declared_types::declared_in(&self.outline, class)
+        opaque::declared_in(&self.outline, class)
     }
 
     pub fn is_override(&self, function: &Function) -> bool {

@@ -3,9 +3,8 @@
 //! Their fields belong together, as a pointer and a count do, so no value can be made up for them. Students also choose
 //! their own.
 
-use super::declared_types::{fields, is_plain_data};
 use super::project::Project;
-use crate::languages::cpp::assignment::Role;
+use crate::languages::cpp::assignment::{Access, Role};
 use crate::languages::cpp::syntax::lexer;
 use crate::languages::cpp::syntax::outline::{Class, Function, Outline, Variable};
 
@@ -23,6 +22,26 @@ pub struct Opaque {
 
 fn has_word(written: &str, words: &[String]) -> bool {
     lexer::code(written).iter().any(|token| words.iter().any(|word| word == token.text))
+}
+
+pub fn fields<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Variable> {
+    outline.variables.iter().filter(|it| it.class.as_ref() == Some(&class.name) && !it.is_static)
+}
+
+pub fn declared_in<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Function> {
+    outline.functions.iter().filter(|it| it.access.is_some() && it.class.as_ref() == Some(&class.name))
+}
+
+/// Whether objects of a class can be made and compared by their fields.
+pub fn is_plain_data(outline: &Outline, class: &Class) -> bool {
+    let is_open =
+        fields(outline, class).next().is_some() && fields(outline, class).all(|it| it.access == Access::Public);
+    let is_related = !class.bases.is_empty() || outline.classes.iter().any(|other| other.bases.contains(&class.name));
+    let has_constructor = declared_in(outline, class).any(|function| function.name == class.name);
+    let is_accessory = |function: &Function| {
+        function.name == class.name || function.name.starts_with("operator") || function.is_const && !has_constructor
+    };
+    is_open && !is_related && declared_in(outline, class).all(is_accessory)
 }
 
 impl Opaque {

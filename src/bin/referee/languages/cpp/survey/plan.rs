@@ -1,12 +1,12 @@
 //! What a solution offers: its classes and modules, how each member is tried, and what it is worth.
 
 use super::Survey;
-use super::declared_types::fields;
+use super::opaque::fields;
 use crate::languages::cpp::assignment::{Access, Template, Types};
 use crate::languages::cpp::syntax::outline::{Body, Class, Function, Parameter};
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::{edit, kinds, lexer, paths, templates};
-use crate::languages::cpp::trial::Misfit;
+use crate::languages::cpp::trial::RefusedCall;
 
 /// A template is tried with these, which its type parameters take in turn.
 const FIRST_TYPES: [[&str; 2]; 2] = [["int", "std::string"], ["std::string", "int"]];
@@ -285,13 +285,14 @@ impl<'s> Plan<'s> {
     }
 
     /// Changes the plan so that it has none of these calls. A template loses an instance before it loses a member.
-    pub fn avoid(&mut self, misfits: &[Misfit]) {
+    pub fn avoid(&mut self, refused_calls: &[RefusedCall]) {
         let mut unfit_instances = Vec::new();
         for owner in &mut self.owners {
             for member in &mut owner.members {
-                let own: Vec<_> = misfits.iter().filter(|it| it.declaration == declaration(&member.function)).collect();
+                let own: Vec<_> =
+                    refused_calls.iter().filter(|it| it.declaration == declaration(&member.function)).collect();
                 let Some(first) = own.first() else { continue };
-                let fits = |instance: &usize| own.iter().all(|misfit| misfit.instance != *instance);
+                let fits = |instance: &usize| own.iter().all(|refused| refused.instance != *instance);
                 let template = member.template.as_ref().or(owner.template.as_ref());
                 let (fit, unfit): (Vec<_>, Vec<_>) = (0..template.map_or(1, |it| it.instances.len())).partition(fits);
                 match &mut member.template {
@@ -325,8 +326,8 @@ mod tests {
     use super::*;
     use crate::languages::cpp::survey::project::tests::project;
 
-    fn misfit(declaration: &str, instance: usize) -> Misfit {
-        Misfit { declaration: declaration.to_owned(), instance, error: "no".to_owned() }
+    fn refused(declaration: &str, instance: usize) -> RefusedCall {
+        RefusedCall { declaration: declaration.to_owned(), instance, error: "no".to_owned() }
     }
 
     #[test]
@@ -341,7 +342,7 @@ mod tests {
         let project = project(&[("Box.h", header)], &[]);
         let survey = Survey::of(&project);
         let mut plan = Plan::of(&survey);
-        plan.avoid(&[misfit("T Box::half()", 1), misfit("void Box::bad()", 0), misfit("void Box::bad()", 1)]);
+        plan.avoid(&[refused("T Box::half()", 1), refused("void Box::bad()", 0), refused("void Box::bad()", 1)]);
         assert_eq!(plan.owners[0].template.as_ref().unwrap().instances, [["int"]]);
         let obstacles: Vec<_> = plan.members().filter_map(|member| member.obstacle.as_deref()).collect();
         assert_eq!(obstacles, ["a call of it does not compile: no"]);

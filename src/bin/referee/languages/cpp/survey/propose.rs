@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use super::Survey;
+use super::load::load;
 use super::plan::{Plan, declaration};
 use super::project::Project;
-use crate::calls::derive::{Draft, Request};
-use crate::calls::{self, Language};
+use crate::calls::derive::{Draft, pace};
+use crate::calls::{self, Language, Request};
 use crate::exit::is_bad_input;
 use crate::languages::cpp::toolchain::Compiler;
-use crate::languages::cpp::{assignment, trial};
+use crate::languages::cpp::trial;
 use crate::manifest::calls::Function;
 use crate::points::Points;
 
@@ -89,17 +90,17 @@ fn attempt(
             break;
         }
         let proposed = proposal(survey, &plan, standard, "");
-        let assignment = assignment::load(&Draft { language, request, survey: &proposed, found: "" }.calls()?)?;
+        let assignment = load(&Draft { language, request, survey: &proposed, found: "" }.calls()?)?;
         let compiler = Compiler::find(request.tools.sandbox, request.tools.cache, assignment.compile_limits)?;
-        let misfits = trial::misfits(&assignment, &compiler)?;
-        if misfits.is_empty() {
+        let refused_calls = trial::refused_calls(&assignment, &compiler)?;
+        if refused_calls.is_empty() {
             break;
         }
-        plan.avoid(&misfits);
+        plan.avoid(&refused_calls);
     }
     let mut proposed = proposal(survey, &plan, standard, &request.examples);
     if plan.drives_anything() {
-        calls::pace(language, request, &mut proposed)?;
+        pace(language, request, &mut proposed)?;
     }
     Ok(proposed)
 }

@@ -11,10 +11,10 @@ use serde::de::value::{Error, StrDeserializer};
 
 use super::assignment::{Function, Gives, Parameter};
 use super::examples;
-use super::execute::Sources;
 use super::outline::Outline;
 use crate::manifest::calls::{self, Calls};
 use crate::manifest::checked::{Checked, made_up, mistake};
+use crate::source::Sources;
 use inputs::Inputs;
 use members::{Input, Member};
 pub use propose::propose;

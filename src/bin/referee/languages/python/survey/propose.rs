@@ -4,12 +4,11 @@ use anyhow::Result;
 
 use super::learn::Answers;
 use super::members::{self, Member};
-use crate::calls::derive::{Draft, Request};
-use crate::calls::{Survey, pace, with_grader};
+use crate::calls::derive::{Draft, pace};
+use crate::calls::{Request, Survey, with_grader};
 use crate::exit::bad_input;
 use crate::files::extension;
 use crate::languages::python::assignment::{Form, is_module};
-use crate::languages::python::execute::Sources;
 use crate::languages::python::outline::Outline;
 use crate::languages::python::{Python, examples, syntax};
 use crate::manifest::calls::Function;
@@ -17,6 +16,7 @@ use crate::manifest::checked::made_up;
 use crate::manifest::{EXAMPLES, Files, is_within};
 use crate::model::CallableId;
 use crate::points::Points;
+use crate::source::Sources;
 use crate::text;
 
 /// A result may turn out to be an iterator, and then an endless one.

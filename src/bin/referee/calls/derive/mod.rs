@@ -1,12 +1,14 @@
 //! Derives an assignment from a solution: the language says what can be graded, and trials say what is promised.
 
+mod draft;
+mod summary;
+mod trials;
+
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-pub use super::draft::Draft;
-use super::trials::{self, Strength};
-use super::{Grader, Language, Progress, Survey, Tools, summary, with_grader};
+use super::{Grader, Language, Request, Survey, mentions, own_name, with_grader};
 use crate::engine;
 use crate::exit::bad_input;
 use crate::manifest::Files;
@@ -14,29 +16,15 @@ use crate::manifest::calls::Function;
 use crate::manifest::checked::made_up;
 use crate::model::{Api, CallableId, Callables, Domain, Script, Traits};
 use crate::points::Points;
+pub use draft::Draft;
+use trials::Strength;
+pub use trials::pace;
 
 /// The search for unreached code may take this share of the budget, and the mutants have the rest.
 const SHARE_OF_THE_SEARCH: f64 = 0.3;
 /// They are for leaving the declarations as they were handed out.
 const POINTS_FOR_GIVEN_DECLARATIONS: f64 = 5.0;
 const CHECKER_PREFIX: &str = "check_";
-
-#[derive(Clone)]
-pub struct Request<'a> {
-    pub name: &'a str,
-    /// The first gives the interface.
-    pub solutions: Vec<Files>,
-    /// Files and folders of the first solution that students are given.
-    pub provided: Vec<String>,
-    pub starter: Files,
-    pub checker: Files,
-    /// The text of the instructor's scripts.
-    pub examples: String,
-    pub tools: Tools<'a>,
-    /// For improving the tests. Making them is not counted.
-    pub budget: Duration,
-    pub progress: &'a dyn Progress,
-}
 
 pub struct Derived {
     pub files: Files,
@@ -49,15 +37,6 @@ struct Derivation<'a> {
     request: &'a Request<'a>,
     survey: Survey,
     found: String,
-}
-
-/// The last name in a subject such as `Stack.push` or `Stack::push`.
-pub(super) fn own_name(subject: &str) -> &str {
-    subject.rsplit(['.', ':']).next().unwrap_or(subject)
-}
-
-pub(super) fn mentions(text: &str, name: &str) -> bool {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name)
 }
 
 /// The request with the starter's files that the solution leaves as they are, or lacks, as provided ones.

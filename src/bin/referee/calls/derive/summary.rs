@@ -1,7 +1,7 @@
 //! The few lines with which `init` ends.
 
-use super::Survey;
 use super::trials::Strength;
+use crate::calls::Survey;
 use crate::points::Points;
 
 pub const ON_EXAMPLES: &str = "To give examples, write the calls in a file, and derive again with --examples FILE.";

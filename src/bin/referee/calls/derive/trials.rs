@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use pieces::Random;
 
-use super::derive::Request;
 use super::draft::Draft;
-use super::mutants::{Fate, Mutants};
-use super::{Grader, Language, Survey, Traced, with_grader};
+use crate::calls::mutants::{Fate, Mutants};
+use crate::calls::{Grader, Language, Request, Sources, Survey, Traced, with_grader};
 use crate::engine;
 use crate::manifest::calls::Function;
 use crate::model::{CallableId, Callables, RunOptions, Script, Traits};
@@ -94,7 +93,7 @@ pub fn pace(language: &'static dyn Language, request: &Request<'_>, survey: &mut
 }
 
 /// The mutants in code that has points, with their holders.
-fn graded_mutants(grader: &Grader<'_>, sources: &super::Sources) -> (Vec<Mutant>, Vec<Vec<String>>) {
+fn graded_mutants(grader: &Grader<'_>, sources: &Sources) -> (Vec<Mutant>, Vec<Vec<String>>) {
     let mut all: Vec<Mutant> =
         sources.iter().flat_map(|(file, text)| grader.assignment.language.mutants(file, text)).collect();
     // Which value a caller gets by default is a matter of the declaration.

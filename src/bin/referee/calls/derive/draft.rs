@@ -3,8 +3,7 @@
 use anyhow::Result;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, ser};
 
-use super::derive::Request;
-use super::{Assignment, Language, Survey};
+use crate::calls::{Assignment, Language, Request, Survey};
 use crate::manifest::calls::{Calls, Function};
 use crate::manifest::{CHECKER, EXAMPLES, FOUND, Files, Folder, MANIFEST, STARTER, solution_folder};
 use crate::points::Points;
