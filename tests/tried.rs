@@ -126,6 +126,8 @@ def tall(heights, least=163):
     return [it for it in heights if it >= least]
 def fine(days):
     return 'most' if days * 35 >= 2555 else 'some'
+def unit(size):
+    return 'GB' if size >= 4_000_000_000 else 'B'
 def half(clock):
     return 'late' if int(clock.split(':')[0]) >= 17 else 'early'
 ";
@@ -133,16 +135,39 @@ def half(clock):
         &dir,
         "task.py",
         solution,
-        "rank(800)\n\nrank(5)\n\ntall([150, 190])\n\nfine(3)\n\nhalf('9:30')\n\nhalf('22:05')\n",
+        "rank(800)\n\nrank(5)\n\ntall([150, 190])\n\nfine(3)\n\nunit(7)\n\nhalf('9:30')\n\nhalf('22:05')\n",
     );
     for (find, replace, function) in [
         ("(410,", "(411,", "rank"),
         ("it >= least", "it > least", "tall"),
         (">= 2555", "> 2555", "fine"),
+        (">= 4_", "> 4_", "unit"),
         (">= 17", "> 17", "half"),
     ] {
         assert_eq!(failing(&dir, "task.py", find, replace), [function]);
     }
+}
+
+#[test]
+fn a_wrong_type_counts_where_the_solution_checks_for_it_and_a_plus_is_asked_about() {
+    needs!("python3");
+    let dir = TestDir::new();
+    let solution = "def seats(rows):
+    if rows < 0 or not isinstance(rows, int):
+        raise ValueError('no such hall')
+    return 6 * rows
+def is_score(text):
+    return all(part.isdigit() for part in text.split(':'))
+";
+    derive(
+        &dir,
+        "task.py",
+        solution,
+        "seats(3)\n\nseats(-1)\n\nis_score('3:1')\n\nis_score('10:0')\n\nis_score('draw')\n",
+    );
+    assert_eq!(failing(&dir, "task.py", " or not isinstance(rows, int)", ""), ["seats"]);
+    assert!(failing(&dir, "task.py", "text.split", "text.lstrip('+').split").is_empty());
+    assert_eq!(dir.check(&["-a", "task", "work"])["open"], json!(["input-malformed"]));
 }
 
 #[test]

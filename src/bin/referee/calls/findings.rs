@@ -174,7 +174,9 @@ impl Findings<'_> {
             | TraitKind::Space
             | TraitKind::Punctuation
             | TraitKind::LooseSpace => "input-characters",
-            TraitKind::OtherPattern | TraitKind::OtherValue => "input-malformed",
+            TraitKind::OtherPattern | TraitKind::OtherValue | TraitKind::OtherType | TraitKind::Signed => {
+                "input-malformed"
+            }
             TraitKind::Longer
             | TraitKind::Shorter
             | TraitKind::OtherLength

@@ -92,7 +92,8 @@ impl Maker<'_> {
             Form::Record { fields, tag } => Value::holding(*tag, fields.iter().map(|field| self.any(field)).collect()),
             Form::Either(options) => {
                 let is_null = |option: &Part| option.holds(&Value::Null) && !matches!(option.form, Form::Collection(_));
-                let chosen: Vec<&Part> = options.iter().filter(|option| !is_null(option) || self.one_in(3)).collect();
+                let is_rare = |option: &Part| is_null(option) || option.id(TraitKind::OtherType).is_some();
+                let chosen: Vec<&Part> = options.iter().filter(|option| !is_rare(option) || self.one_in(3)).collect();
                 let option = self.random.pick(&chosen).copied().unwrap_or(&options[0]);
                 self.attempt(option)
             }

@@ -8,7 +8,7 @@ use crate::model::{Constants, TraitKind, Value};
 const SMALL: f64 = 12.0;
 /// This many different examples show a range.
 const MANY: usize = 6;
-/// A larger constant would overflow a right formula, or keep a right loop busy.
+/// A larger constant could keep a right loop busy, so it counts as out of range.
 const LARGEST_CONSTANT: f64 = 1e6;
 const MOST_CONSTANTS_COMBINED: usize = 8;
 /// So many pairs of digits do not all ascend by chance.
@@ -20,6 +20,7 @@ pub struct Number {
     samples: Vec<f64>,
     /// The solution's constants, and where its arithmetic may meet them.
     limits: Vec<f64>,
+    far_limits: Vec<f64>,
     /// The range of the ordinary positive values.
     pub least: f64,
     pub most: f64,
@@ -68,7 +69,8 @@ impl Number {
         }
         let pairs: usize = samples.iter().map(|sample| format!("{:.0}", sample.abs()).len() - 1).sum();
         let has_ordered_digits = !is_real && pairs >= ASCENDING_PAIRS && samples.iter().all(|it| digits_ascend(*it));
-        Self { is_real, is_signed, samples, limits, least, most, has_ordered_digits }
+        let far_limits = constants.numbers.iter().copied().filter(|it| *it > LARGEST_CONSTANT).collect();
+        Self { is_real, is_signed, samples, limits, far_limits, least, most, has_ordered_digits }
     }
 
     pub fn holds(&self, value: &Value) -> bool {
@@ -118,6 +120,9 @@ impl Number {
             10 | 11 => self.value(0.0),
             12 | 13 => self.value(-small),
             14 => self.value(-[sample, limit][random.below(2)].abs() - random.below(2) as f64),
+            15 | 16 if !self.far_limits.is_empty() => {
+                self.beside(self.far_limits[random.below(self.far_limits.len())], random)
+            }
             15 => self.value(self.most + [1.0, small, self.most][random.below(3)]),
             _ => self.value(small),
         };

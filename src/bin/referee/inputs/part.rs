@@ -62,6 +62,8 @@ fn predicate(kind: TraitKind, form: &Form) -> String {
         (TraitKind::LooseSpace, _) => "has spaces in a row or at an end",
         (TraitKind::OtherLength, _) => "has another length",
         (TraitKind::OtherPattern, _) => "has another pattern",
+        (TraitKind::OtherType, _) => "is of another type",
+        (TraitKind::Signed, _) => "has a plus before a number",
         (TraitKind::Ragged, _) => "is ragged",
         (TraitKind::NotSquare, _) => "is not square",
         _ => "is an unknown value",
@@ -173,6 +175,7 @@ impl Learner<'_> {
             Shape::Length { is_signed } => {
                 Form::OneOf([Value::Null].into_iter().chain(is_signed.then_some(Value::Int(-1))).collect())
             }
+            Shape::OtherType(values) => Form::OneOf(values.clone()),
             Shape::OneOf(values) => {
                 let others =
                     samples.iter().copied().filter(|sample| !values.contains(sample) && values != &[Value::Null]);
@@ -245,6 +248,7 @@ impl Learner<'_> {
         match form {
             Form::OneOf(_) if matches!(shape, Shape::Length { .. }) => wanted(&[(NegativeLength, true)]),
             Form::OneOf(_) if matches!(shape, Shape::Input(_)) => vec![Empty, SmallLetter],
+            Form::OneOf(_) if matches!(shape, Shape::OtherType(_)) => vec![OtherType],
             Form::Either(options) => wanted(&[(
                 Null,
                 options.iter().any(|it| matches!(&it.form, Form::OneOf(values) if values[..] == [Value::Null])),
@@ -330,6 +334,7 @@ impl Part {
             found(TraitKind::OtherValue);
         }
         match &self.form {
+            Form::OneOf(_) if self.id(TraitKind::OtherType).is_some() => found(TraitKind::OtherType),
             Form::OneOf(_) => match value {
                 Value::Int(..0) => found(TraitKind::NegativeLength),
                 Value::Text(text) if text.trim_ascii().is_empty() => found(TraitKind::Empty),

@@ -105,7 +105,7 @@ impl Text {
         let mut kinds: Vec<_> = CLASSES.iter().map(|(kind, _)| *kind).collect();
         kinds.retain(|kind| *kind != TraitKind::SmallLetter || !has_letters || self.is_all_capitals());
         if self.has_pattern {
-            kinds = vec![TraitKind::OtherPattern, TraitKind::OutOfRange, TraitKind::Zero];
+            kinds = vec![TraitKind::OtherPattern, TraitKind::OutOfRange, TraitKind::Zero, TraitKind::Signed];
         } else if !self.is_char {
             kinds.push(TraitKind::LooseSpace);
         }
@@ -130,7 +130,10 @@ impl Text {
             return found(TraitKind::Empty);
         }
         if self.has_pattern {
-            return self.traits_of_fields(&text, found);
+            // A parser of numbers takes a plus that a pattern would refuse, and a handout seldom says which is right.
+            let unsigned = text.strip_prefix('+').filter(|_| !self.samples.iter().any(|it| it.starts_with('+')));
+            unsigned.inspect(|_| found(TraitKind::Signed));
+            return self.traits_of_fields(unsigned.unwrap_or(&text), found);
         }
         text.chars().map(class_of).for_each(&mut *found);
         if text.trim() != text || text.contains("  ") {
@@ -223,6 +226,9 @@ impl Text {
         if self.is_char || self.length == Some(1) && random.below(4) > 0 {
             return self.value(&self.character(allows, random).to_string());
         }
+        if self.has_pattern && base.starts_with(char::is_numeric) && allows(TraitKind::Signed) && random.below(4) == 0 {
+            return self.value(&format!("+{base}"));
+        }
         if self.has_pattern && (!allows(TraitKind::OtherPattern) || random.below(3) > 0) {
             let changes = 0..=random.below(3);
             return self.value(&changes.fold(base.to_owned(), |text, _| self.with_other_field(&text, random)));
@@ -232,8 +238,10 @@ impl Text {
             (0, _) => String::new(),
             (1, _) => [base.to_uppercase(), base.to_lowercase()][random.below(2)].clone(),
             (2..=7, Some(separator)) => {
-                let known: Vec<&str> =
-                    self.samples.iter().chain(&self.constants).flat_map(|it| it.split(separator)).collect();
+                let known = self.samples.iter().chain(&self.constants).flat_map(|it| it.split(separator));
+                // A constant of several words, such as `divided by`, may stand where one word does.
+                let phrases = self.constants.iter().map(String::as_str).filter(|it| it.trim().contains(separator));
+                let known: Vec<&str> = known.chain(phrases).collect();
                 let words: Vec<&str> = base.split(separator).collect();
                 sequence::edited(&words, random, &mut |random| random.pick(&known).copied().unwrap_or("a"))
                     .join(separator)

@@ -21,6 +21,8 @@ pub enum Shape {
         is_signed: bool,
     },
     OneOf(Vec<Value>),
+    /// Values of a wrong type, for a solution that checks the type of what it is given.
+    OtherType(Vec<Value>),
     List {
         item: Box<Shape>,
         tag: Option<Tag>,

@@ -49,6 +49,9 @@ pub enum TraitKind {
     NegativeAnswer,
     InfiniteAnswer,
     NegativeLength,
+    OtherType,
+    /// A number within a text has a plus before it.
+    Signed,
     /// These three are parts of an answer, and no facts about an input.
     Order,
     SideEffect,
@@ -58,7 +61,7 @@ pub enum TraitKind {
 impl TraitKind {
     /// A call with one of the others makes no sense, so it counts only where the solution checks for it.
     pub fn is_asked_about(self) -> bool {
-        !matches!(self, Self::NegativeLength | Self::OtherValue)
+        !matches!(self, Self::NegativeLength | Self::OtherValue | Self::OtherType)
     }
 
     pub fn is_about_the_answer(self) -> bool {

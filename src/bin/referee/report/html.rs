@@ -9,7 +9,8 @@ use minijinja::{Environment, HtmlEscape, UndefinedBehavior};
 use serde::Serialize;
 use serde_json::json;
 
-use super::attention::{Attention, Topic};
+use super::attention::Attention;
+use super::concerns::Topic;
 use super::row::{Row, RowStatus, SharedFault};
 use super::{gradebook, items};
 use crate::points::Points;

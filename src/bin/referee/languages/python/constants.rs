@@ -7,7 +7,8 @@ use super::{literal, syntax};
 use crate::model::{Constants, Value};
 use crate::source::Sources;
 
-const LARGEST: f64 = 1e6;
+/// Beyond this a real number cannot tell two whole ones apart.
+const LARGEST: f64 = 1e15;
 const MOST: usize = 40;
 
 /// Text that is raised, returned or a docstring is no argument.

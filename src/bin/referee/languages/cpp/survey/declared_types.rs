@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::opaque::{self, Opaque, declared_in, fields, is_plain_data};
+use super::opaque::{self, Opaque, fields, is_plain_data};
 use super::project::Project;
 use crate::languages::cpp::assignment::{Access, Enumeration, Struct, Types};
-use crate::languages::cpp::syntax::outline::{Alias, Class, Function, Outline, UNNAMED, Variable};
+use crate::languages::cpp::syntax::outline::{Alias, Class, Outline, UNNAMED, Variable};
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::{edit, lexer};
 use crate::text::pattern;

@@ -44,8 +44,17 @@ impl Inputs<'_> {
         let member = &self.members[place];
         let hinted =
             input.declared.hint.as_deref().and_then(types::shape_of).filter(|_| !input.declared.name.starts_with('*'));
-        let opens_files =
-            || member.definition.as_ref().is_some_and(|it| uses_files(&reached_code(it, self.outline, self.sources)));
+        let code =
+            || member.definition.as_ref().map(|it| reached_code(it, self.outline, self.sources)).unwrap_or_default();
+        let opens_files = || uses_files(&code());
+        let name = &input.declared.name;
+        let checks_type =
+            || [format!("isinstance({name}, int)"), format!("type({name})")].iter().any(|it| code().contains(it));
+        let are_whole = samples.iter().copied().chain(&input.declared.default).all(|it| matches!(it, Value::Int(_)));
+        if are_whole && (!samples.is_empty() || input.declared.default.is_some()) && checks_type() {
+            let others = Shape::OtherType(vec![Value::Real(1.5.into()), Value::text("a")]);
+            return Some(Shape::Either(vec![Shape::Int { is_signed: true }, others]));
+        }
         if samples.iter().any(|sample| !sample.is_container() || sample.length() > 0) {
             return Some(match hinted {
                 _ if samples.iter().all(|it| is_file_name(it)) && opens_files() => Shape::OneOf(

@@ -113,7 +113,11 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         };
         survey.functions = graded.iter().map(entry).collect();
         for (member, reason) in untested {
-            let (subject, function) = entry(&member);
+            let (subject, mut function) = entry(&member);
+            // A setter that no example uses serves the solution's own methods.
+            if member.form == Form::Setter {
+                function.points = Points::ZERO;
+            }
             survey.functions.push((subject, Function { untested: Some(reason), prints: false, ..function }));
         }
         if graded.is_empty() {
