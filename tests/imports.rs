@@ -24,6 +24,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("record", &[]),
     ("games", &[]),
     ("cache", &["sandbox"]),
+    ("driver", &["model", "sandbox"]),
     ("source", &[]),
     ("syntax", &["record", "source"]),
     ("course", &["record"]),
@@ -36,7 +37,10 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("assignment", &["cache", "calls", "games", "languages", "manifest", "model", "record", "sandbox", "syntax"]),
     (
         "languages",
-        &["cache", "calls", "engine", "inputs", "intake", "manifest", "model", "record", "sandbox", "source", "syntax"],
+        &[
+            "cache", "calls", "driver", "engine", "inputs", "intake", "manifest", "model", "record", "sandbox",
+            "source", "syntax",
+        ],
     ),
     (
         "programs",

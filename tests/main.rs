@@ -8,6 +8,7 @@ mod check;
 mod chess;
 mod console;
 mod containment;
+mod drivers;
 mod explain;
 mod exports;
 mod failures;

@@ -125,7 +125,7 @@ fn a_call_whose_reply_is_taken_away_fails() {
     needs!("python3");
     let dir = derived(TWICE);
     let skips = "import sys\nworker = sys.modules['__main__'].Worker\nreal = vars(worker).get('real', worker.step)\n\
-        worker.real = real\nworker.step = lambda self, line, objects: '03000000' not in line and real(self, line, objects)\n";
+        worker.real = real\nworker.step = lambda self, call: self.argument(call[-1]) != 3 and real(self, call)\n";
     assert_eq!(lost_ids(&graded(&dir, &[("lab.py", &format!("{skips}{TWICE}"))])), ["behaviour/twice"]);
 }
 

@@ -7,6 +7,7 @@ mod calls;
 mod commands;
 mod course;
 mod document;
+mod driver;
 mod engine;
 mod exit;
 mod files;

@@ -7,15 +7,15 @@ use std::thread;
 use anyhow::{Result, bail};
 
 use super::binding::Binding;
-use super::budget::Budget;
 use super::driver::{self, Driver, Probe};
-use super::server::Servers;
+use super::execute::Binary;
 use super::syntax::outline::Body;
 use super::syntax::{Sources, edit, kinds, lexer, preprocessor, templates};
 use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::{Built, with};
 use super::tools::BuildTools;
+use crate::driver::Budget;
 use crate::languages::cpp::assignment::{CallableId, ClassAssignment, Reference};
 use crate::languages::cpp::files::complexity;
 use crate::sandbox::Limit;
@@ -82,10 +82,7 @@ impl std::fmt::Display for Problem {
 /// A student's classes, linked with the driver.
 pub struct Executable<'a> {
     pub binding: Binding<'a>,
-    pub binary: Vec<u8>,
-    pub servers: Servers,
-    /// Each probe's number in the driver.
-    pub operations: BTreeMap<Probe, usize>,
+    pub binary: Binary<'a>,
     /// The instructor's tests that do not compile with this code, each with its error.
     pub broken_tests: BTreeMap<CallableId, Problem>,
 }
@@ -302,8 +299,11 @@ impl<'a> Builder<'a> {
             built = self.link_leniently(&objects)?;
         }
         let executable = if built.succeeded {
-            let operations = probes.into_iter().zip(0..).collect();
-            Ok(Executable { binding, binary: built.output, servers: Servers::default(), operations, broken_tests })
+            Ok(Executable {
+                binding,
+                binary: Binary::new(self.assignment, self.tools, built.output, probes),
+                broken_tests,
+            })
         } else if let Some(limit) = built.exceeded {
             Err(Problem::Exceeded { unit: String::new(), limit })
         } else {

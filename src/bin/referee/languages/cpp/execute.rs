@@ -1,130 +1,105 @@
-//! Runs a built driver in the sandbox, and turns its log into traces.
+//! Runs a built driver, and turns its log into traces.
 
 use std::collections::BTreeMap;
 use std::mem;
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::budget::Budget;
 use super::driver::Probe;
-use super::memory::MemoryCheck;
-use super::protocol::{Answer, Call, Log, Reply, Request};
-use super::server::{Server, Servers};
-use super::toolchain::Compiler;
-use super::{marks, poison, switches};
-use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Returns};
+use super::toolchain::diagnostics;
+use super::tools::BuildTools;
+use super::{coverage, poison, switches};
+use crate::driver::{Answer, Budget, Call, Config, Host, Reply, Request, Setup};
+use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Reference, Returns};
 use crate::model::script::Objects;
 use crate::model::{
-    Api, Fault, FieldId, Limit, MemoryError, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step,
-    Trace, Value,
+    Api, Fault, FieldId, MemoryError, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace,
+    Value,
 };
-use crate::sandbox::{Ending, Finished, Job, Limits, Sleep};
-use crate::visible;
+use crate::sandbox::{Limits, Sandbox, Sleep};
 
-const PROGRAM: &str = "./driver";
-const SETUP_FAILED: i32 = 97;
-const LOADER_FAILED: i32 = 127;
-/// A hurried call gets this fraction of its time.
 const HURRY: u32 = 10;
+/// The solution gets a fifth of a call's time, so that what it answers leaves a student's slower code room.
+const SOLUTIONS_SHARE: u32 = 5;
+const KEPT_FOR: Duration = Duration::from_secs(2);
 
-/// A driver that is ready to run.
-#[derive(Clone, Copy)]
-pub struct Execution<'a> {
-    pub assignment: &'a ClassAssignment,
-    pub compiler: &'a Compiler<'a>,
-    pub binary: &'a [u8],
-    pub servers: &'a Servers,
+/// A driver that is ready to run. It forks a new worker after each that ends, so one request is enough for any run.
+pub struct Binary<'a> {
+    assignment: &'a ClassAssignment,
+    host: Host<'a>,
     /// Each probe's number in the driver.
-    pub probes: &'a BTreeMap<Probe, usize>,
-    pub budget: &'a Budget,
-    pub memory: Option<&'a MemoryCheck>,
-    /// The CPU time that one call may take.
-    pub call_time: Duration,
-    /// The numbers of the mutants that are switched on, with spaces between them.
-    pub switches: &'a str,
+    pub probes: BTreeMap<Probe, usize>,
 }
 
 /// For each type of object, the fields that the driver can read, each with its probe's number.
 type ReadableFields = IndexVec<ObjectType, Vec<(FieldId, usize)>>;
 
-impl Execution<'_> {
-    fn start(&self) -> Result<Server> {
-        let each_call = &self.assignment.run_limits;
-        let scratch = self.compiler.sandbox.scratch()?;
-        self.assignment.data.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
-        scratch.write_program(PROGRAM, self.binary)?;
-        // The driver holds each call to the assignment's limits. These are for what gets past it.
-        let limits = Limits {
-            cpu_seconds: self.budget.left().as_secs() + 10 * each_call.cpu_seconds,
-            wall_seconds: 3 * self.assignment.budget_seconds + 10 * each_call.wall_seconds,
-            memory_mb: 2 * each_call.memory_mb + 96,
-            processes: 4 * each_call.processes + 9,
-            disk_mb: each_call.disk_mb + 512,
-            ..*each_call
+impl<'a> Binary<'a> {
+    pub fn new(assignment: &'a ClassAssignment, tools: &BuildTools<'a>, program: Vec<u8>, probes: Vec<Probe>) -> Self {
+        let call_limits = assignment.run_limits;
+        let call_time = Duration::from_secs(call_limits.cpu_seconds);
+        let toolchain = tools.compiler.toolchain().clone().setting(switches::VARIABLE, "");
+        let config = Config {
+            command: vec!["./driver".to_owned()],
+            program: program.into(),
+            data: assignment.data.clone(),
+            toolchain: tools.memory.iter().fold(toolchain, |plain, memory| memory.configured(plain)),
+            sleep: Sleep::Real,
+            job_limits: Limits {
+                cpu_seconds: 10 * call_limits.cpu_seconds,
+                wall_seconds: 3 * assignment.budget_seconds + 10 * call_limits.wall_seconds,
+                memory_mb: 2 * call_limits.memory_mb + 96,
+                processes: 4 * call_limits.processes + 9,
+                disk_mb: call_limits.disk_mb + 512,
+                ..call_limits
+            },
+            // An earlier request may have written to the data.
+            kept_for: Some(if assignment.data.is_empty() { KEPT_FOR } else { Duration::ZERO }),
+            call_limits,
+            call_time,
+            hurry: HURRY,
+            time_after_stall: call_time / SOLUTIONS_SHARE,
         };
-        let toolchain = self.compiler.toolchain().clone().setting(switches::VARIABLE, self.switches);
-        let toolchain = &self.memory.into_iter().fold(toolchain, |plain, memory| memory.configured(plain));
-        let job = Job { program: Path::new(PROGRAM), arguments: &[], scratch: &scratch, toolchain, limits: &limits };
-        Server::new(self.compiler.sandbox.connect(&job, Sleep::Real)?, scratch)
-    }
-
-    fn run_once(&self, request: &[u8]) -> Result<Finished> {
-        let finished = if self.assignment.data.is_empty() {
-            self.servers.ask(request, || self.start())?
-        } else {
-            // An earlier request may have written to these files.
-            self.start()?.ask(request)?.0
-        };
-        self.budget.spend(finished.cpu);
-        Ok(finished)
-    }
-
-    /// `convert` is as for `Log::read`.
-    pub fn run<Case>(
-        &self,
-        request: &Request<'_>,
-        options: &RunOptions,
-        convert: &dyn Fn(usize, Vec<Reply>) -> Option<Case>,
-    ) -> Result<Log<Case>> {
-        let call_time = if options.is_hurried { self.call_time / HURRY } else { self.call_time };
-        let request = request.bytes(self.assignment, call_time, self.budget.left(), options);
-        let mut finished = self.run_once(&request)?;
-        let mut log = Log::read(&finished.stdout, convert);
-        // A kill from outside does not come twice; one from the student's code does.
-        let has_signal = log.faults.iter().any(|fault| matches!(fault, Fault::Signal(_)));
-        if has_signal || matches!(finished.ending, Ending::Signalled(_)) {
-            finished = self.run_once(&request)?;
-            log = Log::read(&finished.stdout, convert);
+        Self {
+            assignment,
+            host: Host::new(tools.compiler.sandbox, config),
+            probes: probes.into_iter().zip(0..).collect(),
         }
-        let waits = log.faults.iter().filter(|fault| **fault == Fault::Exceeded(Limit::Wall)).count() as u64;
-        self.budget.spend(Duration::from_secs(waits * self.assignment.run_limits.wall_seconds));
-        log.at_start = match finished.ending {
-            Ending::Exited(0) => log.at_start,
-            Ending::Exceeded(Limit::Cpu | Limit::Wall) => Some(Fault::OutOfTime),
-            Ending::Exceeded(limit) => Some(Fault::Exceeded(limit)),
-            Ending::Signalled(signal) => Some(Fault::Signal(signal)),
-            Ending::Exited(code @ (SETUP_FAILED | LOADER_FAILED)) => {
-                let said = visible::clipped(String::from_utf8_lossy(&finished.stderr).trim(), 300);
-                bail!("the test driver did not start (exit {code}): {said}")
-            }
-            Ending::Exited(_) => Some(Fault::Exited),
-        };
-        Ok(log)
     }
 
-    pub fn run_scripts(&self, api: &Api, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+    /// The same program with the solution's time for each call, and with some of its mutants switched on.
+    pub fn as_solution<'b>(&self, assignment: &'b ClassAssignment, sandbox: &'b Sandbox, on: &[usize]) -> Binary<'b> {
+        let mut config = self.host.config.clone();
+        config.call_time = config.time_after_stall;
+        let numbers: Vec<String> = on.iter().map(usize::to_string).collect();
+        config.toolchain = config.toolchain.setting(switches::VARIABLE, &numbers.join(" "));
+        Binary { assignment, host: Host::new(sandbox, config), probes: self.probes.clone() }
+    }
+
+    fn setup(&self) -> Setup {
+        let expects_exceptions = self.assignment.reference == Reference::Solution;
+        Setup { expects_exceptions, watches_files: self.assignment.checks_files, code: None }
+    }
+
+    /// What the probes tell of the declarations, and what stopped the program if anything did.
+    pub fn facts(&self, budget: &Budget) -> Result<(BTreeMap<Probe, Value>, Option<Fault>)> {
+        let probes = || self.probes.iter().filter(|(probe, _)| probe.is_fact());
+        let request: Request<'_> = probes().map(|(_, &probe)| [Call { probe, ..Call::default() }]).collect();
+        let answer = |_, replies: Vec<Reply>| Some(replies.into_iter().next().unwrap_or_default().answer);
+        let log = self.host.run(&self.setup(), &request, &RunOptions::default(), budget, &answer)?;
+        let value = |((&probe, _), answer)| if let Answer::Value(value) = answer { Some((probe, value)) } else { None };
+        Ok((probes().zip(log.cases).filter_map(value).collect(), log.stopped_by.map(|it| it.fault)))
+    }
+
+    pub fn run(&self, api: &Api, scripts: &[&[Step]], options: &RunOptions, budget: &Budget) -> Result<Run> {
         let readable = &self.readable_fields(api);
-        let mut request = Request::default();
-        for script in scripts {
-            request.add_case(&self.calls(api, script, readable, options));
-        }
+        let request = scripts.iter().map(|script| self.calls(api, script, readable, options)).collect();
         let trace = |index: usize, replies| Some(self.trace(api, scripts.get(index)?, readable, replies));
-        let Log { cases: mut traces, at_start, .. } = self.run(&request, options, &trace)?;
-        traces.resize_with(scripts.len(), Trace::new);
-        Ok(Run { traces, stopped_by: at_start })
+        let mut log = self.host.run(&self.setup(), &request, options, budget, &trace)?;
+        log.cases.resize_with(scripts.len(), Trace::new);
+        Ok(Run { traces: log.cases, stopped_by: log.stopped_by.map(|it| it.fault) })
     }
 
     fn readable_fields(&self, api: &Api) -> ReadableFields {
@@ -157,6 +132,7 @@ impl Execution<'_> {
                 receiver: step.receiver,
                 result: step.result.zip(operation.creates()),
                 is_zeroed: options.zeroed.contains(&operation.callable),
+                is_example: false,
                 arguments: &step.arguments,
             });
             if api.fields.is_empty() {
@@ -176,14 +152,10 @@ impl Execution<'_> {
     fn trace(&self, api: &Api, script: &[Step], readable: &ReadableFields, replies: Vec<Reply>) -> Trace {
         let mut replies = replies.into_iter();
         let mut trace = Trace::with_capacity(script.len());
-        let mut files = BTreeMap::new();
         let mut objects = Objects::default();
         for step in script {
-            let Some(mut reply) = replies.next() else { break };
-            let before = mem::replace(&mut files, mem::take(&mut reply.changed_files));
+            let Some(reply) = replies.next() else { break };
             let mut observation = self.observation(step, reply);
-            observation.written = files.clone();
-            observation.written.retain(|name, content| before.get(name) != Some(content));
             if !api.fields.is_empty() {
                 objects.apply(api, step);
             }
@@ -193,7 +165,7 @@ impl Execution<'_> {
                     observation.fields.extend(self.reading(slot, field, reply.answer));
                 }
             }
-            let has_failed = matches!(observation.outcome, Outcome::Failed(_));
+            let has_failed = observation.outcome.has_failed();
             trace.push(observation);
             if has_failed {
                 break;
@@ -230,13 +202,13 @@ impl Execution<'_> {
         Some(value)
     }
 
-    fn observation(&self, step: &Step, reply: Reply) -> Observation {
+    fn observation(&self, step: &Step, mut reply: Reply) -> Observation {
         let assignment = self.assignment;
         let calling = assignment.calling(step.operation);
         let Operation { instance, is_assignment, .. } = assignment.operations[step.operation];
-        let outcome = match (reply.answer, &calling.returns) {
+        let outcome = match (mem::take(&mut reply.answer), &calling.returns) {
             (Answer::Failed(fault), _) => Outcome::Failed(fault),
-            (Answer::Threw(name), _) => Outcome::Threw(name),
+            (Answer::Threw(exception), _) => Outcome::Threw(diagnostics::readable(exception.class())),
             _ if is_assignment => Outcome::Done,
             (Answer::Value(value), _) if poison::has_unset_real(&value) => {
                 Outcome::Failed(Fault::Memory(MemoryError::Unset))
@@ -248,16 +220,13 @@ impl Execution<'_> {
             (_, Returns::Value(_)) => Outcome::Unreadable,
             _ => Outcome::Done,
         };
-        let mut outputs = Vec::new();
-        for (place, value) in reply.outputs {
-            outputs.extend(self.output(step, place, value, &outcome).map(|value| (place, value)));
-        }
+        let compared = |(place, value)| Some((place, self.output(step, place, value, &outcome)?));
+        reply.outputs = reply.outputs.into_iter().filter_map(compared).collect();
         // How many blocks an object has is the student's own choice.
-        let mut leaked = reply.leaked;
-        if leaked > 1 && (step.result.is_some() || !step.inputs().is_empty()) {
-            leaked = 1;
+        if reply.leaked > 1 && (step.result.is_some() || !step.inputs().is_empty()) {
+            reply.leaked = 1;
         }
-        let reached = reply.marks.into_iter().map(marks::rounded).collect();
-        Observation { outcome, printed: reply.printed, outputs, leaked, reached, ..Observation::default() }
+        reply.coverage = reply.coverage.into_iter().map(coverage::rounded).collect();
+        reply.observation(outcome)
     }
 }

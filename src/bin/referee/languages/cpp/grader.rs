@@ -89,11 +89,11 @@ impl Backend for Grader<'_> {
     }
 
     fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
-        self.with_marks(sources)
+        self.with_coverage(sources)
     }
 
     fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>> {
-        Ok(Box::new(Family::build(self, sources, mutants)?))
+        Ok(Box::new(Family::build(self.tools()?, &self.solution, &self.api, sources, mutants)?))
     }
 
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::marks;
+use super::coverage;
 use super::syntax::outline::Outline;
 use super::syntax::{Sources, Span, tree};
 use crate::source::mutants::{Kind, Mutant, OPERATORS, other_numbers};
@@ -92,7 +92,7 @@ pub fn of(file: &str, source: &str) -> Vec<Mutant> {
             let holder = outline.functions.iter().find(|function| function.place.span.contains(&span.start));
             let names = holder.into_iter().flat_map(|function| function.class.iter().chain([&function.name]));
             let function = names.cloned().collect::<Vec<_>>().join("::");
-            let line = marks::statement_around(node, source).map(|statement| statement.start_position().row + 1);
+            let line = coverage::statement_around(node, source).map(|statement| statement.start_position().row + 1);
             let lines = line.map(|line| line..=line);
             mutants.push(Mutant { file: file.to_owned(), function, kind, span, replacement, lines });
         }

@@ -1,18 +1,14 @@
 //! The mutants of a solution as subjects. Most share one build, in which they stand behind switches.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use super::binding::Binding;
-use super::budget::solution_call_time;
-use super::build::{Builder, Executable};
-use super::driver::Probe;
-use super::execute::Execution;
-use super::grader::Grader;
+use super::build::Builder;
+use super::execute::Binary;
 use super::program::Context;
-use super::server::Servers;
 use super::switches;
 use super::syntax::Sources;
 use super::toolchain::with;
@@ -25,9 +21,6 @@ use crate::source::mutants::{Mutant, apply};
 /// The compiler may report only some of the mutants that it refuses in one pass.
 const MOST_ROUNDS: usize = 8;
 
-/// A program, and each probe's number in it.
-type Binary = (Vec<u8>, BTreeMap<Probe, usize>);
-
 pub struct Family<'a> {
     tools: &'a BuildTools<'a>,
     solution: &'a Binding<'a>,
@@ -36,23 +29,16 @@ pub struct Family<'a> {
     mutants: &'a [Mutant],
     /// The places of those that have a switch in `shared`.
     switched: BTreeSet<usize>,
-    shared: Binary,
+    shared: Option<Binary<'a>>,
 }
 
 struct Member<'a> {
     family: &'a Family<'a>,
     builder: Builder<'a>,
     text: Sources,
-    /// There is none if it runs in the family's build.
-    own: Option<Binary>,
-    switches: String,
-    servers: Servers,
+    binary: Binary<'a>,
     binding: OnceCell<Binding<'a>>,
     sources: OnceCell<model::Sources>,
-}
-
-fn binary(executable: Executable<'_>) -> Binary {
-    (executable.binary, executable.operations)
 }
 
 /// What the compiler says of each unit and of the driver.
@@ -67,28 +53,27 @@ fn errors(builder: &Builder<'_>, sources: &Sources) -> Result<String> {
 }
 
 impl<'a> Family<'a> {
-    pub fn build(grader: &'a Grader<'_>, sources: &Sources, mutants: &'a [Mutant]) -> Result<Self> {
-        let sources = grader.assignment.with_provided(sources);
-        let usual = grader.tools()?;
-        let tools = BuildTools::with_compile_flags(usual, with(&usual.compile_flags, &["-w"]));
-        let builder = Builder::new(grader.assignment, &tools);
+    pub fn build(
+        usual: &'a BuildTools<'a>,
+        solution: &'a Binding<'a>,
+        api: &'a Api,
+        sources: &Sources,
+        mutants: &'a [Mutant],
+    ) -> Result<Self> {
+        let assignment = solution.assignment;
+        let sources = assignment.with_provided(sources);
+        let tools = usual.with_compile_flags(with(&usual.compile_flags, &["-w"]));
+        let builder = Builder::new(assignment, &tools);
         let mut sites = switches::sites(&sources, mutants);
-        let Grader { solution, api, .. } = grader;
-        let mut family = Self {
-            tools: usual,
-            solution,
-            api,
-            sources,
-            mutants,
-            switched: BTreeSet::new(),
-            shared: Binary::default(),
-        };
+        let mut family =
+            Self { tools: usual, solution, api, sources, mutants, switched: BTreeSet::new(), shared: None };
         for _ in 0..MOST_ROUNDS {
             let text = switches::written(&family.sources, mutants, &sites);
             let refused = switches::refused(&errors(&builder, &text)?);
             if refused.is_empty() {
                 if let Some(executable) = builder.try_build(&text)? {
-                    (family.switched, family.shared) = (sites.into_keys().collect(), binary(executable));
+                    family.switched = sites.into_keys().collect();
+                    family.shared = Some(executable.binary.as_solution(assignment, usual.compiler.sandbox, &[]));
                 }
                 break;
             }
@@ -106,14 +91,14 @@ impl Mutated for Family<'_> {
     fn subject<'s>(&'s self, chosen: &[usize], _: &'s Suite) -> Result<Option<Box<dyn Subject + 's>>> {
         let text = apply(&chosen.iter().map(|place| &self.mutants[*place]).collect::<Vec<_>>(), &self.sources);
         let builder = Builder::new(self.solution.assignment, self.tools);
-        let mut own = None;
-        if self.switched.is_empty() || chosen.iter().any(|place| self.needs_a_build(*place)) {
-            let Some(executable) = builder.try_build(&text)? else { return Ok(None) };
-            own = Some(binary(executable));
-        }
-        let switches = chosen.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
-        let (servers, binding, sources) = Default::default();
-        Ok(Some(Box::new(Member { family: self, builder, text, own, switches, servers, binding, sources })))
+        let switch_on = |it: &Binary<'_>| it.as_solution(builder.assignment, self.tools.compiler.sandbox, chosen);
+        let binary = match self.shared.as_ref().filter(|_| chosen.iter().all(|place| self.switched.contains(place))) {
+            Some(shared) => Some(switch_on(shared)),
+            None => builder.try_build(&text)?.map(|own| switch_on(&own.binary)),
+        };
+        let Some(binary) = binary else { return Ok(None) };
+        let (binding, sources) = Default::default();
+        Ok(Some(Box::new(Member { family: self, builder, text, binary, binding, sources })))
     }
 }
 
@@ -125,20 +110,7 @@ impl<'a> Member<'a> {
 
 impl Subject for Member<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let Builder { assignment, tools, budget } = &self.builder;
-        let (binary, probes) = self.own.as_ref().unwrap_or(&self.family.shared);
-        let execution = Execution {
-            assignment,
-            compiler: tools.compiler,
-            binary,
-            servers: &self.servers,
-            probes,
-            budget,
-            memory: tools.memory.as_ref(),
-            call_time: solution_call_time(assignment),
-            switches: &self.switches,
-        };
-        execution.run_scripts(self.family.api, scripts, options)
+        self.binary.run(self.family.api, scripts, options, &self.builder.budget)
     }
 
     fn sources(&self) -> Option<&model::Sources> {

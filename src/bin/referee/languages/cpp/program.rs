@@ -2,17 +2,14 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use anyhow::Result;
 
 use super::binding::Binding;
 use super::build::{Builder, Executable};
 use super::driver::Probe;
-use super::execute::Execution;
 use super::faults;
 use super::interface::Facts;
-use super::protocol::{Answer, Call, Request};
 use super::syntax::Sources;
 use crate::languages::cpp::assignment::{Operation, Passing, written_tests};
 use crate::model::{
@@ -49,21 +46,6 @@ impl<'a> Context<'a> {
         let Some(sources) = sources else { return Ok(None) };
         Ok(self.builder.try_build(&sources)?.map(|executable| self.program(sources, executable)))
     }
-
-    pub fn execution<'e>(&'e self, executable: &'e Executable<'_>) -> Execution<'e> {
-        let Builder { assignment, tools, budget } = self.builder;
-        Execution {
-            assignment,
-            compiler: tools.compiler,
-            binary: &executable.binary,
-            servers: &executable.servers,
-            probes: &executable.operations,
-            budget,
-            memory: tools.memory.as_ref(),
-            call_time: Duration::from_secs(assignment.run_limits.cpu_seconds),
-            switches: "",
-        }
-    }
 }
 
 impl Executable<'_> {
@@ -81,7 +63,7 @@ impl Executable<'_> {
         let found = self.binding.member(id);
         let takes_all =
             member.is_implicit || found.map_or(0, |found| found.parameters.len()) >= member.parameters.len();
-        if takes_all && instances.all(|operation| self.operations.contains_key(&Probe::Call(operation))) {
+        if takes_all && instances.all(|operation| self.binary.probes.contains_key(&Probe::Call(operation))) {
             return None;
         }
         Some(Finding::new(match found {
@@ -93,28 +75,11 @@ impl Executable<'_> {
 }
 
 impl Program<'_> {
-    fn execution(&self) -> Execution<'_> {
-        self.context.execution(&self.executable)
-    }
-
     /// What the compiler found out about the declarations.
     pub fn facts(&self) -> Result<Facts> {
-        let probes: Vec<(&Probe, &usize)> =
-            self.executable.operations.iter().filter(|(probe, _)| probe.is_fact()).collect();
-        let mut request = Request::default();
-        for &(_, &probe) in &probes {
-            request.add_case(&[Call { probe, ..Call::default() }]);
-        }
-        let log = self.execution().run(&request, &RunOptions::default(), &|_, replies| Some(replies))?;
-        let mut facts = Facts::default();
-        for ((&probe, _), replies) in probes.into_iter().zip(log.cases) {
-            if let Some(Answer::Value(value)) = replies.into_iter().next().map(|reply| reply.answer) {
-                facts.values.insert(probe, value);
-            }
-        }
+        let (values, stopped_by) = self.executable.binary.facts(&self.context.builder.budget)?;
         let describe = |fault| format!("the program {}", faults::describe(&fault, self.binding.assignment));
-        facts.unknown_because = log.at_start.map(describe);
-        Ok(facts)
+        Ok(Facts { values, unknown_because: stopped_by.map(describe) })
     }
 
     pub fn is_unreadable(&self, id: CallableId) -> bool {
@@ -168,7 +133,7 @@ impl Program<'_> {
 
 impl Subject for Program<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let mut run = self.execution().run_scripts(self.context.api, scripts, options)?;
+        let mut run = self.executable.binary.run(self.context.api, scripts, options, &self.context.builder.budget)?;
         if run.stopped_by.is_none() {
             self.mark_dodged_calls(scripts, &mut run);
         }

@@ -1,30 +1,21 @@
 //! The instructor's solution as the reference, behind the same driver as a student's work.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
-use super::budget::{Budget, solution_call_time};
 use super::build::Builder;
-use super::driver::Probe;
-use super::execute::Execution;
-use super::memory::MemoryCheck;
+use super::execute::Binary;
 use super::poison;
-use super::server::Servers;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
+use crate::driver::Budget;
 use crate::exit::bad_input;
 use crate::languages::cpp::assignment::{ClassAssignment, Passing};
 use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOptions, Step, Subject, Value, refuse};
 
 pub struct Solution<'a> {
     assignment: &'a ClassAssignment,
-    compiler: &'a Compiler<'a>,
-    memory: Option<MemoryCheck>,
     api: Api,
-    binary: Vec<u8>,
-    servers: Servers,
-    probes: BTreeMap<Probe, usize>,
+    binary: Binary<'a>,
     /// It keeps state outside its objects, so each script needs a process of its own.
     is_isolated: bool,
 }
@@ -50,27 +41,8 @@ impl<'a> Solution<'a> {
             return Err(failed(format!("does not fit assignment.toml: {member}: {reason}")));
         }
         let is_isolated = executable.binding.has_shared_state();
-        let api = assignment.api();
-        let memory = builder.tools.memory.clone();
-        Ok(Self {
-            assignment,
-            compiler,
-            memory,
-            api,
-            binary: executable.binary,
-            servers: executable.servers,
-            probes: executable.operations,
-            is_isolated,
-        })
-    }
-
-    fn execute(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let budget = &Budget::new(self.assignment.budget_seconds);
-        let Self { assignment, compiler, binary, servers, probes, .. } = self;
-        let memory = self.memory.as_ref();
-        let call_time = solution_call_time(assignment);
-        Execution { assignment, compiler, binary, servers, probes, budget, memory, call_time, switches: "" }
-            .run_scripts(&self.api, scripts, options)
+        let binary = executable.binary.as_solution(assignment, compiler.sandbox, &[]);
+        Ok(Self { assignment, api: assignment.api(), binary, is_isolated })
     }
 
     /// Why the solution's answer to a call cannot be demanded, if it cannot.
@@ -91,7 +63,7 @@ impl<'a> Solution<'a> {
 
 impl Subject for Solution<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let mut run = self.execute(scripts, options)?;
+        let mut run = self.binary.run(&self.api, scripts, options, &Budget::new(self.assignment.budget_seconds))?;
         for (script, trace) in scripts.iter().zip(&mut run.traces) {
             let mut calls = script.iter().zip(trace.iter()).enumerate();
             if let Some((index, cause)) = calls.find_map(|(at, (step, seen))| Some((at, self.refusal(step, seen)?))) {

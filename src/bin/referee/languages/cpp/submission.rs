@@ -163,7 +163,7 @@ impl<'a> SubmissionRun<'a> {
 
 impl RunChecks for SubmissionRun<'_> {
     fn failure_to_start(&self, executable: &Executable<'_>) -> Result<Option<String>> {
-        let run = self.context().execution(executable).run_scripts(self.api, &[&[]], &RunOptions::default())?;
+        let run = executable.binary.run(self.api, &[&[]], &RunOptions::default(), &self.builder.budget)?;
         let fault = run.stopped_by.filter(|fault| *fault != Fault::OutOfTime);
         Ok(fault.map(|fault| Cpp(self.assignment).fault(&fault)))
     }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::marks;
+use super::coverage;
 use super::syntax::{Sources, Span, kinds, lexer, tree};
 use crate::source::mutants::Mutant;
 use crate::text::{line_of, pattern};
@@ -56,7 +56,7 @@ fn site_of(mutant: &Mutant, root: Node<'_>, source: &str) -> Option<Site> {
     if let Some(item) = expression_around(node, source).filter(|_| !kinds::is_c_unit(&mutant.file)) {
         return Some(Site::new(item, true));
     }
-    let statement = marks::statement_around(node, source)?;
+    let statement = coverage::statement_around(node, source)?;
     // What a declaration declares is used by the rest of its block, and a block of cases cannot stand alone.
     let is_whole = |it: &Node<'_>| {
         !matches!(it.kind(), "declaration" | "case_statement")

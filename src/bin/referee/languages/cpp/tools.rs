@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
 use super::binding::Binding;
-use super::driver::{self, Driver};
+use super::driver::{self, Driver, MAIN_SET_ASIDE};
 use super::memory::MemoryCheck;
 use super::syntax::{Sources, kinds};
 use super::toolchain::{Built, Compiler, QUICKER_LINKER, symbols, with};
+use crate::driver::Timed;
 use crate::languages::cpp::assignment::ClassAssignment;
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
@@ -17,15 +19,13 @@ const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
 /// The same, where the compiler has them.
 const OPTIONAL_CHECKS: [&str; 4] =
     ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
-/// A student's `main` gets this name where the assignment sets it aside.
-pub const MAIN_SET_ASIDE: &str = "referee_students_main";
 const RUNTIME: &str = "referee_runtime.cpp";
 const FILES: (&str, &str) = ("referee_files.hpp", include_str!("runtime/referee_files.hpp"));
 const SNAPSHOT: (&str, &str) = ("referee_snapshot.hpp", include_str!("runtime/referee_snapshot.hpp"));
 const SERVER: (&str, &str) = ("referee_server.hpp", include_str!("runtime/referee_server.hpp"));
 const EMPTY: &str = "empty.cpp";
 
-/// How files are compiled. The marks are the same.
+/// How files are compiled. The result is the same.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum BuildMode {
     /// With no shortcut.
@@ -53,6 +53,12 @@ pub struct BuildTools<'a> {
     pub driver_flags: Vec<String>,
     link_flags: Vec<String>,
     runtime: Vec<u8>,
+}
+
+impl Timed for Built {
+    fn cpu(&self) -> Duration {
+        self.cpu
+    }
 }
 
 /// On a thread of its own, since the caller holds a lock that the pool's other work may need.

@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::binding::Binding;
 use super::build::{Builder, Problem};
+use super::coverage::{Detail, Instrumented};
 use super::driver::{self, Probe};
 use super::grader::Grader;
-use super::marks::{Detail, Marked};
 use super::reference::Solution;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
@@ -70,23 +70,27 @@ fn may_be_behind(assignment: &ClassAssignment, operation: Operation, error: &Dia
 }
 
 impl Grader<'_> {
-    /// There is none if the solution does not build with marks in it.
-    pub fn with_marks(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
+    /// There is none if the solution does not build with counters in it.
+    pub fn with_coverage(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
         let assignment = self.assignment;
         let sources = &assignment.with_provided(sources);
         let tools = self.tools()?.for_reference();
         for detail in [Detail::Decisions, Detail::Statements] {
             let is_graded = |file: &str| !assignment.is_provided(file) && !assignment.is_stand_in(file, sources);
-            let marked = Arc::new(Marked::of(sources, detail, is_graded));
-            let traced =
-                match Solution::build(assignment, self.compiler, &Builder::new(assignment, &tools), &marked.sources) {
-                    Err(error) if is_bad_input(&error) => continue,
-                    built => built?,
-                };
-            let for_lines = Arc::clone(&marked);
+            let instrumented = Arc::new(Instrumented::of(sources, detail, is_graded));
+            let traced = match Solution::build(
+                assignment,
+                self.compiler,
+                &Builder::new(assignment, &tools),
+                &instrumented.sources,
+            ) {
+                Err(error) if is_bad_input(&error) => continue,
+                built => built?,
+            };
+            let for_lines = Arc::clone(&instrumented);
             return Ok(Some(Traced {
                 subject: Box::new(traced),
-                branch: Box::new(move |code| marked.branch(code)),
+                branch: Box::new(move |code| instrumented.branch(code)),
                 line: Box::new(move |code| for_lines.line(code)),
             }));
         }

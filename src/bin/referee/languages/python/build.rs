@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::execute::{Sources, fault_of};
+use super::execute::Sources;
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
 use super::salvage;
-use super::student::Machine;
+use super::session::Session;
 use crate::calls::{Notation, Repair};
 use crate::languages::python::assignment::{Form, Function};
 use crate::record::{Finding, Location};
@@ -69,8 +69,8 @@ impl Built {
 }
 
 impl Grader<'_> {
-    fn fix_syntax(&self, machine: &Machine<'_>, built: &mut Built, repair: Repair) -> Result<()> {
-        let compile = |sources: &Sources| machine.session.borrow_mut().load(&self.loaded(sources));
+    fn fix_syntax(&self, session: &Session<'_>, built: &mut Built, repair: Repair) -> Result<()> {
+        let compile = |sources: &Sources| session.syntax_error(sources);
         for count in 0..=MOST_REMOVALS {
             let Some(error) = compile(&built.sources)? else { break };
             if let Some((sources, repairs)) = repair(&built.sources, &compile)? {
@@ -84,12 +84,12 @@ impl Grader<'_> {
         Ok(())
     }
 
-    fn fix_imports(&self, machine: &Machine<'_>, built: &mut Built) -> Result<bool> {
+    fn fix_imports(&self, session: &Session<'_>, built: &mut Built) -> Result<bool> {
         for count in 0..=MOST_REMOVALS {
-            let Some(raised) = self.import_error(machine, &self.loaded(&built.sources))? else { return Ok(count > 0) };
+            let Some(raised) = session.import_error(&built.sources)? else { return Ok(count > 0) };
             let frame = raised.frames.iter().rfind(|it| !it.is_in_function && built.sources.contains_key(&it.file));
             let place = frame.map_or(Location::new("", 1), |frame| Location::new(&frame.file, frame.line));
-            let place = Location { detail: self.interface.fault(&fault_of(&raised)), ..place };
+            let place = Location { detail: self.interface.fault(&raised.fault), ..place };
             if !built.remove(&place, place.line, count, "cannot be defined, because its first line fails") {
                 let what = if place.file.is_empty() {
                     "All code".to_owned()
@@ -101,7 +101,7 @@ impl Grader<'_> {
                     .push(format!("{what} was left out, because it {} when the file was imported.", place.detail));
             }
             // What is left of a statement may not compile.
-            self.fix_syntax(machine, &mut *built, |_, _| Ok(None))?;
+            self.fix_syntax(session, &mut *built, |_, _| Ok(None))?;
         }
         Ok(true)
     }
@@ -159,14 +159,14 @@ impl Grader<'_> {
         }
     }
 
-    pub(super) fn build(&self, machine: &Machine<'_>, sources: &Sources, repair: Repair) -> Result<Built> {
+    pub(super) fn build(&self, session: &Session<'_>, sources: &Sources, repair: Repair) -> Result<Built> {
         let mut built = Built { sources: sources.clone(), ..Built::default() };
-        self.fix_syntax(machine, &mut built, repair)?;
+        self.fix_syntax(session, &mut built, repair)?;
         built.outline = Outline::of(&built.sources);
         self.fix_names(&mut built);
         let had_tests = salvage::remove_own_tests(&mut built.sources, &built.outline, self.interface.assignment);
-        self.fix_syntax(machine, &mut built, |_, _| Ok(None))?;
-        if self.fix_imports(machine, &mut built)? || had_tests {
+        self.fix_syntax(session, &mut built, |_, _| Ok(None))?;
+        if self.fix_imports(session, &mut built)? || had_tests {
             built.outline = Outline::of(&built.sources);
         }
         Ok(built)

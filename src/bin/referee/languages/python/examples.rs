@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
                     return Err(format!("an object cannot be passed for {}", parameters[at]));
                 }
                 let mut items = arguments.get(&at).map(|it| it.value.items().to_vec()).unwrap_or_default();
-                items.push(keyword.map_or(value.clone(), |key| Value::List(vec![literal::text(key), value])));
+                items.push(keyword.map_or(value.clone(), |key| Value::List(vec![Value::text(key), value])));
                 value = if keyword.is_some() { Value::Tagged(Tag::Dict, items) } else { Value::List(items) };
             }
             arguments.insert(at, Argument { value, class, is_by_name: keyword.is_some() });

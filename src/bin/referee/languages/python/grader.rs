@@ -1,8 +1,7 @@
 //! Python, ready for one assignment.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -13,9 +12,7 @@ use super::interface::{Interface, Usage};
 use super::mutated::Family;
 use super::outline::Outline;
 use super::reference::{Reference, without_tests};
-use super::session::{Host, Loaded, Options, Session};
-use super::student::Machine;
-use super::wire::Raised;
+use super::session::{Role, Runtime, Session};
 use super::{lacks, starter};
 use crate::cache::Key;
 use crate::calls::{self, Backend, Judge, Marks, Mutated, Notation, Packed, Repair, Replayed, Traced, Work};
@@ -27,7 +24,7 @@ use crate::source::mutants::Mutant;
 
 pub struct Grader<'a> {
     pub interface: Interface<'a>,
-    pub(super) host: Host<'a>,
+    pub(super) runtime: Runtime<'a>,
     pub(super) repair: Repair,
     /// The solution's modules, without their own tests.
     pub(super) solution: Sources,
@@ -50,7 +47,7 @@ struct Stored<Answers> {
 }
 
 impl<'a> Grader<'a> {
-    pub fn new(mut interface: Interface<'a>, host: Host<'a>, repair: Repair) -> Result<Self> {
+    pub fn new(mut interface: Interface<'a>, runtime: Runtime<'a>, repair: Repair) -> Result<Self> {
         let assignment = interface.assignment;
         let solution = without_tests(&assignment.solution, assignment);
         let outline = Outline::of(&solution);
@@ -68,11 +65,11 @@ impl<'a> Grader<'a> {
         // A student need not have each of the solution's modules.
         let guarded = |import: &str| format!("try:\n {import}\nexcept ImportError:\n pass\n");
         let prelude = imports.chain(interface.imports.iter().map(String::as_str)).map(guarded).collect();
-        Ok(Self { interface, host, repair, solution, outline, prelude, written_raises, raised: OnceLock::new() })
+        Ok(Self { interface, runtime, repair, solution, outline, prelude, written_raises, raised: OnceLock::new() })
     }
 
-    pub(super) fn loaded(&self, sources: &Sources) -> Loaded {
-        self.interface.loaded(sources, &self.prelude)
+    pub(super) fn session(&self, role: Role) -> Result<Session<'_>> {
+        Session::new(self.runtime, &self.interface, &self.prelude, role)
     }
 
     /// The names of the exceptions that the solution raises.
@@ -84,30 +81,15 @@ impl<'a> Grader<'a> {
             thrown.chain(&self.written_raises).cloned().collect()
         })
     }
-
-    /// What stops some modules from being imported.
-    pub(super) fn import_error(&self, machine: &Machine<'_>, modules: &Loaded) -> Result<Option<Raised>> {
-        let call_time = Duration::from_secs(self.host.limits.cpu_seconds);
-        let mut session = machine.session.borrow_mut();
-        if session.load(modules)?.is_some() {
-            return Ok(Some(Raised::limit("SyntaxError")));
-        }
-        let Some(log) = session.run(modules, &[], &Options { call_time, is_seeded: true, reports_lines: false })?
-        else {
-            return Ok(Some(Raised::limit("crash")));
-        };
-        machine.spend(log.cpu);
-        Ok(log.at_import)
-    }
 }
 
 impl Backend for Grader<'_> {
     fn version(&self) -> String {
-        self.host.interpreter.version()
+        self.runtime.interpreter.version()
     }
 
     fn identity(&self) -> Key {
-        Key::default().with_all(&self.host.interpreter.modules)
+        Key::default().with_all(&self.runtime.interpreter.modules)
     }
 
     fn api(&self) -> Api {
@@ -129,7 +111,7 @@ impl Backend for Grader<'_> {
     }
 
     fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
-        self.with_marks(sources).map(Some)
+        self.with_coverage(sources).map(Some)
     }
 
     fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>> {
@@ -138,12 +120,12 @@ impl Backend for Grader<'_> {
 
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {
         let mut marks = self.marks(work, &judge()?)?;
-        lacks::hold(&mut marks.checks, &work.submitted.files, self.host.interpreter);
+        lacks::hold(&mut marks.checks, &work.submitted.files, self.runtime.interpreter);
         Ok(marks)
     }
 
     fn compiles(&self, sources: &Sources) -> Result<bool> {
-        Ok(Session::new(self.host, BTreeMap::new(), 0).load(&self.loaded(sources))?.is_none())
+        Ok(self.session(Role::Student)?.syntax_error(sources)?.is_none())
     }
 
     fn is_hidden(&self, _: CallableId, _: &Callables) -> bool {

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::execute::fault_of;
 use super::literal;
 use super::outline::{Definition, Outline};
-use super::wire::{Answer, Raised, Reply};
+use crate::driver::{Answer, Exception, Reply};
 use crate::model::{Fault, Value};
 use crate::text::pattern;
 
@@ -40,7 +39,7 @@ impl Evidence<'_> {
         self.outline.definitions.iter().filter(|other| other.class.is_some() && other.class == self.definition.class)
     }
 
-    fn on_exception(&self, raised: &Raised) -> Option<String> {
+    fn on_exception(&self, raised: &Exception) -> Option<String> {
         let lacks_self = self.definition.class.is_some()
             && self.definition.decorators.is_empty()
             && self.definition.parameters.first().is_none_or(|first| first.name != "self");
@@ -67,8 +66,8 @@ impl Evidence<'_> {
 
     fn on_missing_value(&self) -> Option<String> {
         let gave_none = match &self.reply.answer {
-            Answer::Raised(raised) => fault_of(raised) == Fault::NoReturn,
-            answer => *answer == Answer::Returned(Value::Null),
+            Answer::Threw(raised) => raised.fault == Fault::NoReturn,
+            answer => *answer == Answer::Value(Value::Null),
         };
         if !self.owes_a_value || !gave_none {
             return None;
@@ -96,7 +95,7 @@ impl Evidence<'_> {
 
     pub fn hint(&self) -> Option<String> {
         let on_exception =
-            if let Answer::Raised(raised) = &self.reply.answer { self.on_exception(raised) } else { None };
+            if let Answer::Threw(raised) = &self.reply.answer { self.on_exception(raised) } else { None };
         let on_loop = || {
             changed_in_its_loop(self.text).map(|name| {
                 format!("It changes `{name}` while it loops over it, which can skip items; loop over a copy")

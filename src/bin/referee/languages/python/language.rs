@@ -8,7 +8,7 @@ use index_vec::IndexVec;
 use super::assignment::{Function, PythonAssignment, modules};
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
-use super::session::Host;
+use super::session::Runtime;
 use super::{Interpreter, files, interface, mutants, starter, survey, syntax};
 use crate::cache::Key;
 use crate::calls::{Backend, Graded, Interface, Language, Request, Sources, Survey, Tools, Work};
@@ -127,7 +127,7 @@ impl Interface for PythonAssignment {
 
     fn with_backend(&self, tools: Tools<'_>, work: &mut dyn FnMut(&dyn Backend) -> Result<()>) -> Result<()> {
         let interpreter = &Interpreter::find()?;
-        let host = Host { sandbox: tools.sandbox, interpreter, limits: &self.limits };
-        work(&Grader::new(interface::Interface::new(self, &[])?, host, tools.repair)?)
+        let runtime = Runtime { sandbox: tools.sandbox, interpreter };
+        work(&Grader::new(interface::Interface::new(self, &[])?, runtime, tools.repair)?)
     }
 }

@@ -5,18 +5,8 @@ use tree_sitter::Node;
 use super::syntax;
 use crate::model::{Tag, Value};
 
-pub fn text(text: &str) -> Value {
-    Value::Text(text.as_bytes().to_vec())
-}
-
 pub fn code(expression: &str) -> Value {
-    Value::Tagged(Tag::Code, vec![text(expression)])
-}
-
-/// One that is too large for a `Value::Int`.
-pub fn large_integer(digits: &str) -> Option<Value> {
-    let nearest = Value::Real(digits.parse::<f64>().ok()?.into());
-    Some(Value::Tagged(Tag::Number, vec![text(digits), text(&format!("{digits}/1")), nearest]))
+    Value::Tagged(Tag::Code, vec![Value::text(expression)])
 }
 
 pub fn has_code(value: &Value) -> bool {
@@ -46,7 +36,7 @@ pub fn sorted(value: Value) -> Value {
     }
 }
 
-pub fn quoted(text: &str) -> String {
+fn quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for character in text.chars() {
         match character {
@@ -98,7 +88,7 @@ pub fn spell(value: &Value) -> String {
 }
 
 /// What the inside of a string literal stands for. There is nothing for an escape that is not known here.
-pub fn unescaped(written: &str) -> Option<String> {
+fn unescaped(written: &str) -> Option<String> {
     let mut text = String::new();
     let mut rest = written.chars();
     while let Some(character) = rest.next() {
@@ -152,10 +142,10 @@ pub fn plain(node: Node<'_>, source: &str) -> Option<Value> {
                 _ => return None,
             }
         }
-        "string" => text(&string(node, source)?),
-        "concatenated_string" => {
-            text(&syntax::children(node).into_iter().map(|part| string(part, source)).collect::<Option<String>>()?)
-        }
+        "string" => Value::text(&string(node, source)?),
+        "concatenated_string" => Value::text(
+            &syntax::children(node).into_iter().map(|part| string(part, source)).collect::<Option<String>>()?,
+        ),
         "parenthesized_expression" => return plain(*syntax::children(node).first()?, source),
         "list" | "pair" => Value::List(items()),
         "tuple" | "expression_list" => Value::Tagged(Tag::Tuple, items()),

@@ -14,7 +14,6 @@ mod interpreter;
 pub mod lacks;
 mod language;
 mod literal;
-mod marshal;
 mod mutants;
 mod mutated;
 mod notation;
@@ -32,7 +31,6 @@ mod submission;
 mod survey;
 pub mod syntax;
 mod trial;
-mod wire;
 
 pub use interpreter::Interpreter;
 pub use language::Python;

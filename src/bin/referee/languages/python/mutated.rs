@@ -1,14 +1,12 @@
 //! The mutants of a solution as subjects. None needs a build.
 
-use std::rc::Rc;
-
 use anyhow::Result;
 
 use super::grader::Grader;
 use super::outline::Outline;
 use super::reference::without_tests;
-use super::session::Session;
-use super::student::{Machine, Student};
+use super::session::Role;
+use super::student::Student;
 use crate::calls::{Mutated, Sources};
 use crate::engine::Suite;
 use crate::model::Subject;
@@ -29,11 +27,10 @@ impl Mutated for Family<'_> {
         let assignment = self.grader.interface.assignment;
         let mutants: Vec<&Mutant> = chosen.iter().map(|place| &self.mutants[*place]).collect();
         let modules = without_tests(&apply(&mutants, self.sources), assignment);
-        let mut session = Session::new(self.grader.host, assignment.provided.clone(), 0);
-        if session.load(&self.grader.loaded(&modules))?.is_some() {
+        let session = self.grader.session(Role::Student)?;
+        if session.syntax_error(&modules)?.is_some() {
             return Ok(None);
         }
-        let machine = Rc::new(Machine::new(session, assignment.budget_seconds));
-        Ok(Some(Box::new(Student::new(self.grader, machine, &modules, &Outline::of(&modules), suite))))
+        Ok(Some(Box::new(Student::new(self.grader, session, &modules, &Outline::of(&modules), suite))))
     }
 }

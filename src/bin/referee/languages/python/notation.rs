@@ -52,7 +52,7 @@ impl Interface<'_> {
         }
     }
 
-    /// A function that makes the call, and takes the receiver first.
+    /// A function that makes the call, and takes the receiver first, or else `None`.
     pub fn lambda(&self, operation: OperationId) -> String {
         let function = self.function(operation);
         let files = self.assignment.graded_files();
@@ -68,8 +68,7 @@ impl Interface<'_> {
             "__setitem__" | "__delitem__" => format!("it.{name}({list})"),
             _ => self.call(operation, &module, "it", &texts),
         };
-        let receiver = if self.receiver_of(operation).is_some() { "it, " } else { "" };
-        format!("lambda {receiver}{list}: {body}")
+        format!("lambda it, {list}: {body}")
     }
 
     fn variable_names(&self, script: &[Step]) -> BTreeMap<Slot, String> {

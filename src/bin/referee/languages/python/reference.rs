@@ -2,41 +2,34 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::execute::{Sources, fault_of, is_deliberate};
+use super::execute::{Sources, is_deliberate};
 use super::grader::Grader;
 use super::outline::{Definition, Outline, Statement};
-use super::session::{Loaded, Options, Session};
-use super::wire::{Raised, Reply};
+use super::session::{Role, Session};
 use super::{literal, salvage};
+use crate::calls::Notation;
+use crate::driver::{Exception, Reply, Setup};
 use crate::exit::bad_input;
 use crate::languages::python::assignment::PythonAssignment;
 use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value};
 
-/// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
-/// every machine has the same tests.
-const MOST_LINES: usize = 10_000;
-/// The same for one of the instructor's examples. A student then has about ten times the solution's time.
-const MOST_LINES_OF_EXAMPLE: usize = 2_000_000;
-/// Counting lines makes a call this many times as slow, at most.
-const TRACING_COST: u32 = 10;
 const MUTATORS: &str = "append appendleft extend insert pop popleft remove clear add discard update setdefault sort";
 const MOST_REMEMBERED: usize = 20_000;
 
-pub struct Reference<'g, 'a> {
-    grader: &'g Grader<'a>,
+pub struct Reference<'a> {
+    grader: &'a Grader<'a>,
     outline: Outline,
-    loaded: Loaded,
-    session: Mutex<Session<'a>>,
+    role: Role,
+    session: Session<'a>,
+    setup: Setup,
     answers: Mutex<HashMap<Script, Trace>>,
     given: HashSet<Step>,
     /// When one of these returns `None`, it has met an input that its author did not think of.
     never_none: Callables,
     keeps_nothing: bool,
-    pub reports_lines: bool,
 }
 
 fn never_none(assignment: &PythonAssignment, outline: &Outline, sources: &Sources) -> Callables {
@@ -85,26 +78,34 @@ pub fn without_tests(modules: &Sources, assignment: &PythonAssignment) -> Source
     sources
 }
 
-impl<'g, 'a> Reference<'g, 'a> {
-    pub fn new(grader: &'g Grader<'a>, sources: &Sources) -> Result<Self> {
-        let Grader { interface, host, .. } = grader;
+impl<'a> Reference<'a> {
+    pub fn new(grader: &'a Grader<'a>, sources: &Sources) -> Result<Self> {
+        Self::with_role(grader, sources, Role::Solution)
+    }
+
+    pub fn with_role(grader: &'a Grader<'a>, sources: &Sources, role: Role) -> Result<Self> {
+        let interface = &grader.interface;
         let assignment = interface.assignment;
         let outline = Outline::of(sources);
-        let loaded = grader.loaded(sources);
-        let mut session = Session::new(*host, assignment.provided.clone(), 0);
-        if let Some(error) = session.load(&loaded)? {
+        let session = grader.session(role)?;
+        if let Some(error) = session.syntax_error(sources)? {
             return Err(bad_input(format!("{}:{}: {}", error.file, error.line, error.detail)));
+        }
+        if let Some(error) = session.import_error(sources)? {
+            let place = error.frames.last().map_or(String::new(), |it| format!("{}:{}: ", it.file, it.line));
+            let cause = interface.fault(&error.fault);
+            return Err(bad_input(format!("{place}the solution cannot be imported: it {cause}")));
         }
         let mut reference = Self {
             never_none: never_none(assignment, &outline, sources),
             keeps_nothing: keeps_nothing(&outline, sources),
             given: interface.examples.iter().flatten().cloned().collect(),
-            session: Mutex::new(session),
+            setup: session.setup(sources),
             answers: Mutex::default(),
-            reports_lines: false,
             grader,
             outline,
-            loaded,
+            role,
+            session,
         };
         if !reference.never_none.is_empty() && !assignment.is_listed {
             // An example that gives `None` shows that it is meant.
@@ -118,9 +119,9 @@ impl<'g, 'a> Reference<'g, 'a> {
         Ok(reference)
     }
 
-    fn on_exception(&self, step: &Step, raised: &Raised) -> Outcome {
+    fn on_exception(&self, step: &Step, raised: &Exception) -> Outcome {
         let is_promised = self.given.contains(step) && !self.grader.interface.assignment.is_listed;
-        match fault_of(raised) {
+        match raised.fault.clone() {
             Fault::Uncaught(_) | Fault::Assertion(_) if is_promised || is_deliberate(raised, &self.outline) => {
                 Outcome::Threw(raised.class().to_owned())
             }
@@ -145,71 +146,54 @@ impl<'g, 'a> Reference<'g, 'a> {
         trace
     }
 
-    fn ask(&self, session: &mut Session<'_>, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {
-        let Self { grader: Grader { interface, host, .. }, loaded, given, .. } = self;
-        let call_time = Duration::from_secs(host.limits.cpu_seconds) * TRACING_COST;
-        let options = Options { call_time, is_seeded: false, reports_lines: self.reports_lines };
-        let request = |script: &&[Step]| {
+    /// With `is_generous`, each call has as much time as one of an example.
+    fn ask(&self, session: &Session<'_>, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {
+        let interface = &self.grader.interface;
+        let mut cases = Vec::new();
+        for script in scripts {
             // The examples' calls recur in many generated scripts, where a slow one would cost too much.
-            let is_example = matches!(script, [only] if given.contains(only))
-                || interface.examples.iter().any(|it| script.starts_with(it));
-            let most_lines = |step: &Step| {
-                if is_generous || is_example && given.contains(step) {
-                    Some(MOST_LINES_OF_EXAMPLE * host.limits.cpu_seconds as usize)
-                } else {
-                    Some(MOST_LINES)
-                }
-            };
-            interface.request(script, most_lines)
-        };
-        let requests: Vec<String> = scripts.iter().map(request).collect();
-        let mut traces = Vec::new();
-        while traces.len() < scripts.len() {
-            let rest: Vec<&str> =
-                requests[traces.len()..].iter().take(super::session::BATCH).map(String::as_str).collect();
-            let log = session.run(loaded, &rest, &options)?.context("Python was ended while it ran the solution")?;
-            if let Some(raised) = log.at_import {
-                let place = raised.frames.last().map_or(String::new(), |it| format!("{}:{}: ", it.file, it.line));
-                let cause = crate::calls::Notation::fault(interface, &fault_of(&raised));
-                return Err(bad_input(format!("{place}the solution cannot be imported: it {cause}")));
-            }
-            for replies in log.scripts {
-                traces.push(self.trace(scripts[traces.len()], replies));
-            }
+            let is_example = script.len() == 1 || interface.examples.iter().any(|it| script.starts_with(it));
+            cases.push(interface.calls(script, |step| is_generous || is_example && self.given.contains(step)));
         }
-        Ok(traces)
+        let options = RunOptions { is_persistent: true, ..RunOptions::default() };
+        let answered = session.host.run_all(&self.setup, &cases, &options, &session.budget)?;
+        Ok(scripts.iter().zip(answered).map(|(script, it)| self.trace(script, it.unwrap_or_default())).collect())
     }
 
     /// With as much time for each call as an example has.
     pub fn replay(&self, script: &[Step]) -> Result<Trace> {
-        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(self.ask(&mut session, &[script], true)?.concat())
+        Ok(self.ask(&self.session, &[script], true)?.concat())
+    }
+
+    /// Submissions ask much the same, so each answer is worked out once.
+    fn remembered(&self, scripts: &[&[Step]]) -> Result<Vec<Trace>> {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if answers.len() > MOST_REMEMBERED {
+            answers.clear();
+        }
+        let new: Vec<&[Step]> = scripts.iter().copied().filter(|script| !answers.contains_key(*script)).collect();
+        let traces = self.ask(&self.session, &new, false)?;
+        answers.extend(new.iter().map(|script| script.to_vec()).zip(traces));
+        Ok(scripts.iter().map(|script| answers[*script].clone()).collect())
     }
 }
 
-impl Subject for Reference<'_, '_> {
+impl Subject for Reference<'_> {
     fn is_pure(&self, _: CallableId) -> bool {
         self.keeps_nothing
     }
 
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let Self { grader: Grader { interface, host, .. }, session, answers, .. } = self;
-        // What other memory is to C++, another order of sets is to Python.
-        if !options.zeroed.is_empty() {
-            let mut other = Session::new(*host, interface.assignment.provided.clone(), 1);
-            return Ok(Run { traces: self.ask(&mut other, scripts, false)?, stopped_by: None });
-        }
-        let mut session = session.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.reports_lines {
-            return Ok(Run { traces: self.ask(&mut session, scripts, false)?, stopped_by: None });
-        }
-        let mut answers = answers.lock().unwrap_or_else(PoisonError::into_inner);
-        if answers.len() > MOST_REMEMBERED {
-            answers.clear();
-        }
-        let new: Vec<&[Step]> = scripts.iter().copied().filter(|script| !answers.contains_key(*script)).collect();
-        let traces = self.ask(&mut session, &new, false)?;
-        answers.extend(new.iter().map(|script| script.to_vec()).zip(traces));
-        Ok(Run { traces: scripts.iter().map(|script| answers[*script].clone()).collect(), stopped_by: None })
+        let traces = if !options.zeroed.is_empty() {
+            // What other memory is to a compiled language, another order of sets is to Python.
+            let mut other = self.session.apart();
+            other.host.config.toolchain = other.host.config.toolchain.setting("PYTHONHASHSEED", "1");
+            self.ask(&other, scripts, false)?
+        } else if self.role == Role::TracedSolution {
+            self.ask(&self.session, scripts, false)?
+        } else {
+            self.remembered(scripts)?
+        };
+        Ok(Run { traces, stopped_by: None })
     }
 }

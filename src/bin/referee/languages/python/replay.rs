@@ -14,7 +14,7 @@ impl Grader<'_> {
         // The script may call a function in a way that no test does.
         let mut interface = Interface::new(self.interface.assignment, &read.scripts)?;
         interface.imports.extend(read.imports);
-        let grader = Grader::new(interface, self.host, self.repair)?;
+        let grader = Grader::new(interface, self.runtime, self.repair)?;
         let reference = Reference::new(&grader, &grader.solution)?;
         let scripts = grader.interface.steps(&read.scripts);
         let mut steps = Vec::new();

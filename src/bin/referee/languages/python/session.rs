@@ -1,208 +1,150 @@
-//! One interpreter in the sandbox, which answers many requests. runtime/driver.py is the other end.
+//! Python's driver, with the code that it is to run. runtime/driver.py is the other end.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, ensure};
 
+use super::assignment::is_module;
+use super::execute::{Sources, uses_files};
+use super::interface::Interface;
 use super::interpreter::Interpreter;
-use super::literal::quoted;
-use super::wire::{self, Answer, Raised, Reply};
-use crate::model::Value;
+use crate::driver::{Budget, Call, Config, Exception, Host, Request, Setup};
+use crate::model::{Fault, RunOptions, Tag, Value};
 use crate::record::Location;
-use crate::sandbox::{Channel, Job, Limits, Sandbox, Scratch, Sleep, Toolchain};
+use crate::sandbox::{Limits, Sandbox, Sleep, Toolchain};
 
-const DRIVER: &str = "referee_driver.pyc";
-/// How many scripts are sent at once. Those after one that ends its worker are sent again.
-pub const BATCH: usize = 3000;
-const LONGEST_REPLY: u64 = 40 << 20;
-/// The calls have their own limits. A session lasts for as long as there is work.
+/// The calls have their own limits. A driver lasts for as long as there is work.
 const LIFETIME_SECONDS: u64 = 1_000_000;
+const HURRY: u32 = 20;
+/// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
+/// every machine has the same tests.
+const MOST_LINES: u64 = 10_000;
+/// The same for one of the instructor's examples. A student then has about ten times the solution's time.
+const MOST_LINES_OF_EXAMPLE: u64 = 2_000_000;
+/// Counting lines makes a call this many times as slow, at most.
+const TRACING_COST: u64 = 10;
 
-/// Where sessions are started.
+/// Whose code is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Student,
+    Solution,
+    /// It tells which lines each call reaches.
+    TracedSolution,
+}
+
+/// What the sessions of one assignment are started with.
 #[derive(Clone, Copy)]
-pub struct Host<'a> {
+pub struct Runtime<'a> {
     pub sandbox: &'a Sandbox,
     pub interpreter: &'a Interpreter,
-    /// For one call.
-    pub limits: &'a Limits,
-}
-
-/// Some modules and their operations, as the driver is told of them.
-#[derive(Clone, PartialEq)]
-pub struct Loaded(pub Arc<str>);
-
-pub struct Options {
-    pub call_time: Duration,
-    pub is_seeded: bool,
-    pub reports_lines: bool,
-}
-
-/// What one worker did before it ended.
-#[derive(Default)]
-pub struct Log {
-    /// What kept the modules from being imported.
-    pub at_import: Option<Raised>,
-    /// The last of these ends in `Answer::Stopped` if the worker did not get through it.
-    pub scripts: Vec<Vec<Reply>>,
-    pub cpu: Duration,
-}
-
-struct Running {
-    channel: BufReader<Channel>,
-    loaded: Option<Loaded>,
-    _scratch: Scratch,
 }
 
 pub struct Session<'a> {
-    host: Host<'a>,
-    /// The files that the code may read or import from its folder.
-    files: BTreeMap<String, Vec<u8>>,
-    hash_seed: u32,
+    interface: &'a Interface<'a>,
+    /// The imports that the examples' arguments need.
+    prelude: &'a str,
+    role: Role,
     /// The folder of the submission in which each graded file was found.
-    folders: BTreeMap<String, String>,
-    running: Option<Running>,
+    pub folders: BTreeMap<String, String>,
+    pub host: Host<'a>,
+    pub budget: Arc<Budget>,
 }
 
-impl Running {
-    fn ask(&mut self, request: &str) -> io::Result<String> {
-        self.channel.get_mut().write_all(format!("{}\n{request}", request.len()).as_bytes())?;
-        let mut size = String::new();
-        let mut reply = String::new();
-        self.channel.by_ref().take(200).read_line(&mut size)?;
-        let size: u64 = size.trim().parse().map_err(|_| io::Error::other(format!("it said `{}`", size.trim())))?;
-        self.channel.by_ref().take(size.min(LONGEST_REPLY)).read_to_string(&mut reply)?;
-        Ok(reply)
-    }
+fn texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
+    Value::List(texts.into_iter().map(|text| Value::text(text.as_ref())).collect())
 }
 
-fn python_bool(flag: bool) -> &'static str {
-    if flag { "True" } else { "False" }
-}
-
-pub fn list_of(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    format!("[{}]", texts.into_iter().map(|text| quoted(text.as_ref())).collect::<Vec<_>>().join(", "))
+fn dict(pairs: impl IntoIterator<Item = (impl AsRef<str>, Value)>) -> Value {
+    let pairs = pairs.into_iter().map(|(key, value)| Value::List(vec![Value::text(key.as_ref()), value]));
+    Value::Tagged(Tag::Dict, pairs.collect())
 }
 
 impl<'a> Session<'a> {
-    pub fn new(host: Host<'a>, files: BTreeMap<String, Vec<u8>>, hash_seed: u32) -> Self {
-        Self { host, files, hash_seed, folders: BTreeMap::new(), running: None }
-    }
-
-    pub fn with_folders(self, folders: BTreeMap<String, String>) -> Self {
-        Self { folders, ..self }
-    }
-
-    /// One that shares no process and no file with this one.
-    pub fn another(&self) -> Self {
-        Self::new(self.host, self.files.clone(), self.hash_seed).with_folders(self.folders.clone())
-    }
-
-    fn start(&self) -> Result<Running> {
-        let Host { sandbox, interpreter, limits } = self.host;
-        let scratch = sandbox.scratch()?;
-        self.files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
-        scratch.write(DRIVER, interpreter.driver()?)?;
-        let toolchain = interpreter.added_to(Toolchain::runtime());
-        let job = Job {
-            program: &interpreter.program,
-            arguments: &["-S", "-s", "-B", DRIVER].map(str::to_owned),
-            scratch: &scratch,
-            toolchain: &toolchain.setting("PYTHONHASHSEED", &self.hash_seed.to_string()),
-            limits: &Limits {
+    pub fn new(runtime: Runtime<'a>, interface: &'a Interface<'a>, prelude: &'a str, role: Role) -> Result<Self> {
+        let Runtime { sandbox, interpreter } = runtime;
+        let assignment = interface.assignment;
+        let limits = assignment.limits;
+        let (seconds, hurry, budget) = match role {
+            Role::Student => (limits.cpu_seconds, HURRY, assignment.budget_seconds),
+            _ => (limits.cpu_seconds * TRACING_COST, 1, LIFETIME_SECONDS),
+        };
+        let program = interpreter.program.to_string_lossy();
+        let config = Config {
+            command: [&program, "-S", "-s", "-B", "referee_driver.pyc"].map(str::to_owned).into(),
+            program: interpreter.driver()?.into(),
+            data: assignment.provided.clone(),
+            toolchain: interpreter.added_to(Toolchain::runtime()).setting("PYTHONHASHSEED", "0"),
+            sleep: Sleep::Skipped,
+            job_limits: Limits {
                 cpu_seconds: LIFETIME_SECONDS,
                 wall_seconds: LIFETIME_SECONDS,
                 memory_mb: 2 * limits.memory_mb + 256,
                 processes: limits.processes + 3,
-                ..*limits
+                ..limits
             },
+            kept_for: None,
+            call_limits: Limits { wall_seconds: limits.wall_seconds.max(seconds), ..limits },
+            call_time: Duration::from_secs(seconds),
+            hurry,
+            time_after_stall: Duration::from_secs(seconds) / hurry,
         };
-        let channel = sandbox.connect(&job, Sleep::Skipped)?;
-        Ok(Running { channel: BufReader::new(channel), loaded: None, _scratch: scratch })
+        let (host, budget) = (Host::new(sandbox, config), Arc::new(Budget::new(budget)));
+        Ok(Self { interface, prelude, role, folders: BTreeMap::new(), host, budget })
     }
 
-    /// Compiles the modules, and gives their first syntax error. None of their code runs.
-    pub fn load(&mut self, modules: &Loaded) -> Result<Option<Location>> {
-        let mut running = self.running.take().map_or_else(|| self.start(), Ok)?;
-        let mut error = None;
-        if running.loaded.as_ref() != Some(modules) {
-            let request = format!("{} | dict(folders={})", modules.0, serde_json::to_string(&self.folders)?);
-            let reply = running.ask(&request).context("Python did not start in the sandbox")?;
-            if let Some([file, line, cause]) = wire::value(&reply).as_ref().map(Value::items) {
-                let place = Location::new(&wire::string(file), wire::number(line));
-                error = Some(Location { detail: wire::string(cause), ..place });
-            }
-            running.loaded = Some(modules.clone()).filter(|_| error.is_none());
-        }
-        self.running = Some(running);
-        Ok(error)
+    /// One with the same budget. Nothing that runs there can be kept for a later run here.
+    pub fn apart(&self) -> Self {
+        Self { folders: self.folders.clone(), host: self.host.another(), budget: Arc::clone(&self.budget), ..*self }
     }
 
-    /// Runs scripts until one of them ends its worker. There is no log if the interpreter itself was ended.
-    pub fn run(&mut self, modules: &Loaded, scripts: &[&str], options: &Options) -> Result<Option<Log>> {
-        if let Some(error) = self.load(modules)? {
-            bail!("{}:{}: {}", error.file, error.line, error.detail);
-        }
-        let limits = self.host.limits;
-        let heading = format!(
-            "dict(cpu_seconds={}, wall_seconds={}, memory_bytes={}, output_bytes={}, is_seeded={}, reports_lines={})",
-            options.call_time.as_secs_f64(),
-            limits.wall_seconds.max(options.call_time.as_secs()),
-            (limits.memory_mb + 64) << 20,
-            limits.output_kb << 10,
-            python_bool(options.is_seeded),
-            python_bool(options.reports_lines)
-        );
-        let request = [&[heading.as_str()], scripts].concat().join("\n\n");
-        let reply = self.running.as_mut().and_then(|running| running.ask(&request).ok());
-        let log = reply.and_then(|reply| read_log(&reply, scripts.len(), limits));
-        if log.is_none() {
-            self.running = None;
-        }
-        Ok(log)
+    /// Some modules and their operations, as the driver is told of them.
+    pub fn setup(&self, sources: &Sources) -> Setup {
+        let Self { interface, prelude, role, .. } = *self;
+        let assignment = interface.assignment;
+        let mut all = sources.clone();
+        let provided = assignment.provided.iter().filter(|(file, _)| is_module(file));
+        all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode(bytes))));
+        let lines = all.values().flat_map(|source| source.lines()).chain(prelude.lines()).map(str::trim);
+        let imports = lines.filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
+        let modules = imports.flat_map(|rest| rest.split(" import ").take(1).flat_map(|names| names.split(',')));
+        let by_file = |texts: &Sources| dict(texts.iter().map(|(file, text)| (file, Value::text(text))));
+        let shown = interface.shown().into_iter();
+        let most_lines = [MOST_LINES, MOST_LINES_OF_EXAMPLE * assignment.limits.cpu_seconds];
+        let code = dict([
+            ("sources", by_file(&all)),
+            ("folders", by_file(&self.folders)),
+            ("graded", texts(assignment.graded_files().iter().map(|file| file.trim_end_matches(".py")))),
+            ("operations", texts(interface.usages.indices().map(|id| interface.lambda(id)))),
+            ("shown", dict(shown.map(|(class, ids)| (class, texts(ids.into_iter().map(|id| interface.lambda(id))))))),
+            ("imports", texts(modules.filter_map(|name| name.trim().split([' ', '.']).next()))),
+            ("prelude", Value::text(prelude)),
+            ("is_solution", Value::Bool(role != Role::Student)),
+            ("most_lines", Value::List(most_lines.map(|count| Value::Int(count.into())).into())),
+            ("reports_lines", Value::Bool(role == Role::TracedSolution)),
+        ]);
+        let watches_files = all.values().any(|source| uses_files(source));
+        Setup { expects_exceptions: true, watches_files, code: Some(code) }
     }
-}
 
-fn read_log(reply: &str, count: usize, limits: &Limits) -> Option<Log> {
-    let mut lines = reply.lines();
-    let ending = wire::value(lines.next()?)?;
-    let [Value::Bool(has_stalled), Value::Int(signal), Value::Real(seconds)] = ending.items() else { return None };
-    let mut log = Log { cpu: Duration::try_from_secs_f64((*seconds).into()).ok()?, ..Log::default() };
-    let cause = match (has_stalled, signal) {
-        (true, _) => {
-            log.cpu = log.cpu.max(Duration::from_secs(limits.wall_seconds));
-            "wall"
-        }
-        // The driver ends every worker with SIGKILL, in case it is still there.
-        (_, 0 | 9) => "exit",
-        _ => "crash",
-    };
-    match lines.next() {
-        Some(".") => {}
-        line => {
-            log.at_import = Some(match wire::reply(line.unwrap_or_default()).answer {
-                Answer::Raised(raised) | Answer::Stopped(raised) => raised,
-                _ => Raised::limit(cause),
-            });
-            return Some(log);
-        }
+    /// With no case to run, the driver only compiles the modules. None of their code runs.
+    pub fn syntax_error(&self, sources: &Sources) -> Result<Option<Location>> {
+        let (setup, options) = (self.setup(sources), RunOptions::default());
+        let log = self.host.run(&setup, &Request::default(), &options, &self.budget, &|_, _| Some(()))?;
+        ensure!(!log.has_driver_died, "Python did not start in the sandbox");
+        Ok(log.stopped_by.map(|error| {
+            let place = error.frames.first().map_or(Location::new("", 1), |it| Location::new(&it.file, it.line));
+            Location { detail: format!("{}: {}", error.class(), error.text), ..place }
+        }))
     }
-    let mut replies = Vec::new();
-    for line in lines {
-        match line {
-            "." => log.scripts.push(std::mem::take(&mut replies)),
-            "full" => return Some(log),
-            _ => replies.push(wire::reply(line)),
-        }
+
+    /// What stops some modules from being imported.
+    pub fn import_error(&self, sources: &Sources) -> Result<Option<Exception>> {
+        let request = Request::from_iter([[] as [Call<'_>; 0]]);
+        let log =
+            self.host.run(&self.setup(sources), &request, &RunOptions::default(), &self.budget, &|_, _| Some(()))?;
+        Ok(log.stopped_by.map(|it| if log.has_driver_died { Exception { fault: Fault::Aborted, ..it } } else { it }))
     }
-    if log.scripts.len() < count {
-        if !matches!(replies.last(), Some(Reply { answer: Answer::Stopped(_), .. })) {
-            replies.push(Reply { answer: Answer::Stopped(Raised::limit(cause)), ..Reply::default() });
-        }
-        log.scripts.push(replies);
-    }
-    log.scripts.truncate(count);
-    Some(log)
 }

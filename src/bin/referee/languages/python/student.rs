@@ -1,75 +1,34 @@
 //! A student's modules, as a subject of the engine.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Duration;
 
 use anyhow::Result;
 
-use super::execute::{Sources, fault_of, is_deliberate};
+use super::execute::{Sources, is_deliberate};
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
-use super::session::{BATCH, Loaded, Options, Session};
-use super::wire::{Answer, Raised, Reply};
+use super::session::Session;
 use super::{salvage, syntax};
+use crate::driver::{Exception, Reply, Setup};
 use crate::engine::Suite;
 use crate::languages::python::assignment::{Form, Function};
 use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Source, Step, Subject};
 use crate::points::Points;
 
-/// A call that is known to loop gets this fraction of its time.
-const HURRY: u32 = 20;
-/// After a function has ended this many workers in one run, it is not called again there.
-const MOST_STOPS: usize = 6;
-/// What it costs a submission to have ended its interpreter.
-const RESTART: Duration = Duration::from_millis(50);
 const SUBSTITUTE: &str = "referee_solution";
 
-/// What every version of one submission shares.
-pub struct Machine<'a> {
-    pub session: RefCell<Session<'a>>,
-    time_left: Rc<Cell<Duration>>,
-    /// These have had their whole time once, and did not return.
-    looping: RefCell<Callables>,
-    /// A script for each function that printed where the solution does not, with what it printed.
-    pub noise: RefCell<BTreeMap<CallableId, (Script, Vec<u8>)>>,
-}
-
-pub struct Student<'s, 'a> {
-    grader: &'s Grader<'a>,
-    machine: Rc<Machine<'a>>,
+pub struct Student<'a> {
+    grader: &'a Grader<'a>,
+    session: Session<'a>,
+    setup: Setup,
     modules: Rc<Sources>,
     outline: Rc<Outline>,
-    suite: &'s Suite,
-    loaded: Loaded,
+    suite: &'a Suite,
     sources: model::Sources,
-}
-
-impl<'a> Machine<'a> {
-    pub fn new(session: Session<'a>, budget_seconds: u64) -> Self {
-        let time_left = Rc::new(Cell::new(Duration::from_secs(budget_seconds)));
-        Self { session: RefCell::new(session), time_left, looping: RefCell::default(), noise: RefCell::default() }
-    }
-
-    /// One for code that holds some of the solution. Nothing that runs there can be kept for a later run here.
-    fn apart(&self) -> Self {
-        let session = RefCell::new(self.session.borrow().another());
-        Self {
-            session,
-            time_left: Rc::clone(&self.time_left),
-            looping: self.looping.clone(),
-            noise: RefCell::default(),
-        }
-    }
-
-    pub fn spend(&self, time: Duration) {
-        self.time_left.set(self.time_left.get().saturating_sub(time));
-    }
-
-    pub fn is_out_of_time(&self) -> bool {
-        self.time_left.get().is_zero()
-    }
+    /// A script for each function that printed where the solution does not, with what it printed.
+    pub noise: RefCell<BTreeMap<CallableId, (Script, Vec<u8>)>>,
 }
 
 impl Outline {
@@ -121,81 +80,40 @@ fn source_of(grader: &Grader<'_>, modules: &Sources, outline: &Outline, function
     source
 }
 
-impl<'s, 'a> Student<'s, 'a> {
+impl<'a> Student<'a> {
     pub fn new(
-        grader: &'s Grader<'a>,
-        machine: Rc<Machine<'a>>,
+        grader: &'a Grader<'a>,
+        session: Session<'a>,
         modules: &Sources,
         outline: &Outline,
-        suite: &'s Suite,
+        suite: &'a Suite,
     ) -> Self {
         let functions = grader.interface.assignment.functions.iter();
         let sources = functions.map(|function| source_of(grader, modules, outline, function)).collect();
-        let loaded = grader.loaded(modules);
-        Self {
-            grader,
-            machine,
-            modules: Rc::new(modules.clone()),
-            outline: Rc::new(outline.clone()),
-            suite,
-            loaded,
-            sources,
-        }
+        let (setup, modules, outline) = (session.setup(modules), Rc::new(modules.clone()), Rc::new(outline.clone()));
+        Self { grader, session, setup, modules, outline, suite, sources, noise: RefCell::default() }
     }
 
-    fn on_exception(&self, raised: &Raised) -> Outcome {
-        let fault = fault_of(raised);
+    fn on_exception(&self, raised: &Exception) -> Outcome {
         let is_substitute = raised.is_raised && raised.frames.last().is_some_and(|it| it.file.starts_with(SUBSTITUTE));
         let is_meant = is_substitute || is_deliberate(raised, &self.outline);
         // What a list or a dict raises will do too, if it is of a class that the solution raises.
         let is_known = |class: &String| self.grader.raised(self.suite).contains(class) && !class.ends_with("Exception");
-        match fault {
+        match raised.fault {
             Fault::Uncaught(_) if is_meant => Outcome::Threw(raised.class().to_owned()),
             Fault::Uncaught(_) | Fault::Assertion(_) if raised.classes.iter().any(is_known) => {
                 Outcome::Threw(raised.class().to_owned())
             }
-            _ => Outcome::Failed(fault),
+            _ => Outcome::Failed(raised.fault.clone()),
         }
     }
 
-    /// The replies to the first of `scripts`, at least.
-    pub fn replies(&self, scripts: &[&[Step]], is_hurried: bool) -> Result<Vec<Vec<Reply>>> {
-        let interface = &self.grader.interface;
-        let requests: Vec<String> = scripts.iter().map(|script| interface.request(script, |_| None)).collect();
-        let requests: Vec<&str> = requests.iter().map(String::as_str).collect();
-        let whole_time = Duration::from_secs(interface.assignment.limits.cpu_seconds);
-        let call_time = if is_hurried { whole_time / HURRY } else { whole_time };
-        let options = Options { call_time, is_seeded: true, reports_lines: false };
-        let stopped = |raised| vec![vec![Reply { answer: Answer::Stopped(raised), ..Reply::default() }]];
-        let log = self.machine.session.borrow_mut().run(&self.loaded, &requests, &options)?;
-        let Some(log) = log else {
-            self.machine.spend(RESTART);
-            // Nothing says which script ended the interpreter, so fewer are tried.
-            if scripts.len() > 1 {
-                return self.replies(&scripts[..scripts.len() / 2], is_hurried);
-            }
-            return self.failing_step(scripts.first().copied().unwrap_or_default(), is_hurried);
-        };
-        self.machine.spend(log.cpu);
-        Ok(match log.at_import {
-            Some(raised) => stopped(raised),
-            None if log.scripts.is_empty() => stopped(Raised::limit("crash")),
-            None => log.scripts,
-        })
-    }
-
-    /// The replies to a script that ends the interpreter, up to the step that does.
-    fn failing_step(&self, script: &[Step], is_hurried: bool) -> Result<Vec<Vec<Reply>>> {
-        let mut replies = Vec::new();
-        if let [before @ .., _] = script
-            && !before.is_empty()
-        {
-            replies = self.replies(&[before], is_hurried)?.concat();
-        }
-        if !matches!(replies.last(), Some(Reply { answer: Answer::Stopped(_), .. })) {
-            replies.push(Reply { answer: Answer::Stopped(Raised::limit("crash")), ..Reply::default() });
-        }
-        Ok(vec![replies])
+    pub fn replies(&self, script: &[Step], is_hurried: bool) -> Result<Vec<Reply>> {
+        let Session { host, budget, .. } = &self.session;
+        let calls = self.grader.interface.calls(script, |_| false);
+        Ok(host
+            .run_first(&self.setup, &[&calls], &RunOptions { is_hurried, ..RunOptions::default() }, budget)?
+            .concat())
     }
 
     fn note_noise(&self, script: &[Step], replies: &[Reply]) {
@@ -203,7 +121,7 @@ impl<'s, 'a> Student<'s, 'a> {
         for (index, (step, reply)) in script.iter().zip(replies).enumerate() {
             if !reply.printed.is_empty() && !interface.function(step.operation).prints && self.suite.is_promised(script)
             {
-                let mut noise = self.machine.noise.borrow_mut();
+                let mut noise = self.noise.borrow_mut();
                 let id = interface.usages[step.operation].function;
                 let size = |steps: &[Step]| {
                     steps.iter().flat_map(|it| &it.arguments).map(|it| it.size()).sum::<usize>() + steps.len()
@@ -261,38 +179,17 @@ impl<'s, 'a> Student<'s, 'a> {
     }
 }
 
-impl Subject for Student<'_, '_> {
+impl Subject for Student<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         let interface = &self.grader.interface;
-        let function = |step: &Step| interface.usages[step.operation].function;
-        let mut traces = vec![Vec::new(); scripts.len()];
-        let mut stops: BTreeMap<CallableId, usize> = BTreeMap::new();
-        let mut waiting: Vec<usize> = (0..scripts.len()).collect();
-        while !waiting.is_empty() && !self.machine.is_out_of_time() {
-            let looping = self.machine.looping.borrow().clone();
-            let may_loop = |place: &usize| scripts[*place].iter().any(|step| looping.contains(&function(step)));
-            // The others go first, so that a loop cannot use up their time.
-            waiting.sort_by_key(may_loop);
-            let is_looping = may_loop(&waiting[0]);
-            let count = waiting.iter().take(BATCH).take_while(|place| may_loop(place) == is_looping).count();
-            let batch: Vec<&[Step]> = waiting[..count].iter().map(|&place| scripts[place]).collect();
-            let answered = self.replies(&batch, is_looping || options.is_hurried)?;
-            for (place, replies) in waiting.drain(..answered.len()).zip(answered) {
-                self.note_noise(scripts[place], &replies);
-                if let Some((step, Reply { answer: Answer::Stopped(stop), .. })) =
-                    scripts[place].iter().zip(&replies).next_back()
-                {
-                    *stops.entry(function(step)).or_default() += 1;
-                    if stop.class() == "cpu" && !options.is_hurried {
-                        self.machine.looping.borrow_mut().insert(function(step));
-                    }
-                }
-                traces[place] = interface.trace(scripts[place], replies, |_, raised| self.on_exception(raised));
-            }
-            let is_given_up = |step: &Step| stops.get(&function(step)) >= Some(&MOST_STOPS) && !options.is_persistent;
-            waiting.retain(|&place| !scripts[place].iter().any(is_given_up));
-        }
-        Ok(Run { traces, stopped_by: None })
+        let cases: Vec<_> = scripts.iter().map(|script| interface.calls(script, |_| false)).collect();
+        let answered = self.session.host.run_all(&self.setup, &cases, options, &self.session.budget)?;
+        let trace = |(script, replies): (&&[Step], Option<Vec<Reply>>)| {
+            let Some(replies) = replies else { return Vec::new() };
+            self.note_noise(script, &replies);
+            interface.trace(script, replies, |_, raised| self.on_exception(raised))
+        };
+        Ok(Run { traces: scripts.iter().zip(answered).map(trace).collect(), stopped_by: None })
     }
 
     fn sources(&self) -> Option<&model::Sources> {
@@ -328,18 +225,19 @@ impl Subject for Student<'_, '_> {
             unneeded.fold(syntax::with_attributes(text, &renaming), |text, it| salvage::without(&text, it.line).source),
         );
         let other = Student {
-            machine: Rc::new(self.machine.apart()),
-            loaded: self.grader.loaded(&modules),
+            session: self.session.apart(),
+            setup: self.session.setup(&modules),
+            noise: RefCell::default(),
             sources: self.sources.clone(),
             modules: Rc::clone(&self.modules),
             outline: Rc::clone(&self.outline),
             ..*self
         };
-        let is_sound = self.grader.import_error(&other.machine, &other.loaded)?.is_none();
+        let is_sound = other.session.import_error(&modules)?.is_none();
         Ok(is_sound.then(|| Box::new(other) as Box<dyn Subject>))
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.machine.is_out_of_time()
+        self.session.budget.is_spent()
     }
 }

@@ -1,7 +1,6 @@
 //! Takes one submission from its modules to its checks.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use anyhow::Result;
 use index_vec::IndexVec;
@@ -9,14 +8,14 @@ use index_vec::IndexVec;
 use super::build::Built;
 use super::grader::Grader;
 use super::hints::{self, Evidence};
-use super::session::Session;
-use super::student::{Machine, Student};
-use super::wire::Answer;
+use super::session::Role;
+use super::student::Student;
 use super::{constraints, style};
 use crate::calls::Notation;
 use crate::calls::{Judge, Marks, Work};
+use crate::driver::Answer;
 use crate::engine::{Charge, Symptom, Verdict};
-use crate::model::{CallableId, Fault, Outcome, Step};
+use crate::model::{CallableId, Fault, Outcome, Step, Subject};
 use crate::points::Points;
 use crate::record::{ABSENT_FILE, Check, Doubt, Finding, Judgement, Kind, Location};
 use crate::visible;
@@ -44,9 +43,9 @@ fn build_judgement(work: &Work, built: &Built) -> Judgement {
 impl Grader<'_> {
     pub(super) fn marks(&self, work: &Work, judge: &Judge<'_>) -> Result<Marks> {
         let assignment = self.interface.assignment;
-        let session = Session::new(self.host, assignment.provided.clone(), 0).with_folders(work.folders.clone());
-        let machine = Rc::new(Machine::new(session, assignment.budget_seconds));
-        let built = self.build(&machine, &work.submitted.files, self.repair)?;
+        let mut session = self.session(Role::Student)?;
+        session.folders.clone_from(&work.folders);
+        let built = self.build(&session, &work.submitted.files, self.repair)?;
         let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
         let mut absent = 0;
         for (id, function) in assignment.functions.iter_enumerated() {
@@ -75,7 +74,7 @@ impl Grader<'_> {
             Check::new(Kind::Build, "files", "all files", assignment.build_points, build),
             Check::new(Kind::Interface, "names", "all files", assignment.interface_points, self.names(&built, absent)),
         ];
-        let student = Student::new(self, Rc::clone(&machine), &built.sources, &built.outline, judge.suite);
+        let student = Student::new(self, session, &built.sources, &built.outline, judge.suite);
         let mut judged = judge.judge(&student, &lost.keys().copied().collect())?;
         self.charge_shared_variables(&built, &mut judged.verdicts);
         let (findings, verdicts) = (&judge.findings, &judged.verdicts);
@@ -90,7 +89,7 @@ impl Grader<'_> {
                 (_, Judgement::Failed(share, finding), Verdict::Failed(charge)) => {
                     Judgement::Failed(share, self.explained(&student, &built, id, charge, finding)?)
                 }
-                (_, Judgement::Passed, _) => self.on_noise(&machine, &built, id),
+                (_, Judgement::Passed, _) => self.on_noise(&student, &built, id),
                 (_, judgement, _) => judgement,
             };
             if function.points > Points::ZERO {
@@ -103,7 +102,7 @@ impl Grader<'_> {
                 ));
             }
         }
-        if machine.is_out_of_time() {
+        if student.is_out_of_time() {
             notes.push(format!(
                 "The submission {}, so some calls were not made.",
                 self.interface.fault(&Fault::OutOfTime)
@@ -169,9 +168,9 @@ impl Grader<'_> {
     }
 
     /// A function that is right, but prints as well, keeps the most that a faulty one can.
-    fn on_noise(&self, machine: &Machine<'_>, built: &Built, id: CallableId) -> Judgement {
+    fn on_noise(&self, student: &Student<'_>, built: &Built, id: CallableId) -> Judgement {
         let assignment = self.interface.assignment;
-        let noise = machine.noise.borrow();
+        let noise = student.noise.borrow();
         let Some(((script, printed), definition)) =
             noise.get(&id).zip(built.outline.definition_of(&assignment.functions[id]))
         else {
@@ -197,7 +196,7 @@ impl Grader<'_> {
     /// Adds the student's own line, and plain words for a well-known mistake.
     fn explained(
         &self,
-        student: &Student<'_, '_>,
+        student: &Student<'_>,
         built: &Built,
         id: CallableId,
         charge: &Charge,
@@ -212,12 +211,12 @@ impl Grader<'_> {
         };
         let mut replies = Vec::new();
         if !failure.symptom.is_costly() {
-            replies = student.replies(&[&failure.script], failure.symptom.is_endless_loop())?.concat();
+            replies = student.replies(&failure.script, failure.symptom.is_endless_loop())?;
         }
         let reply = replies.into_iter().nth(failure.script.len() - 1).unwrap_or_default();
         let mut place = Location::new(&definition.file, definition.line);
         // Where a loop is interrupted is chance, so only an exception gives its line.
-        if let Answer::Raised(raised) = &reply.answer
+        if let Answer::Threw(raised) = &reply.answer
             && let Some(frame) = raised.frames.iter().rfind(|frame| built.sources.contains_key(&frame.file))
             && raised.class() != "RecursionError"
         {

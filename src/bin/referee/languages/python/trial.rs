@@ -8,6 +8,7 @@ use tree_sitter::Node;
 use super::assignment::is_module;
 use super::grader::Grader;
 use super::reference::{Reference, without_tests};
+use super::session::Role;
 use super::syntax;
 use crate::calls::{Sources, Traced};
 use crate::record::Location;
@@ -40,21 +41,22 @@ fn with_decisions(source: &str, count: &mut u32) -> String {
             .extend([(node.start_byte(), format!(" __decided__({count}, (")), (node.end_byte(), "))".to_owned())]);
     }
     insertions.sort_by_key(|(at, _)| *at);
-    let mut marked = source.to_owned();
+    let mut instrumented = source.to_owned();
     for (at, text) in insertions.into_iter().rev() {
-        marked.insert_str(at, &text);
+        instrumented.insert_str(at, &text);
     }
-    marked
+    instrumented
 }
 
 impl Grader<'_> {
-    pub(super) fn with_marks(&self, sources: &Sources) -> Result<Traced<'_>> {
+    pub(super) fn with_coverage(&self, sources: &Sources) -> Result<Traced<'_>> {
         let assignment = self.interface.assignment;
         let sources = without_tests(sources, assignment);
         let mut count = 0;
-        let marked = sources.iter().map(|(file, source)| (file.clone(), with_decisions(source, &mut count))).collect();
-        let mut traced = Reference::new(self, &marked).or_else(|_| Reference::new(self, &sources))?;
-        traced.reports_lines = true;
+        let instrumented =
+            sources.iter().map(|(file, source)| (file.clone(), with_decisions(source, &mut count))).collect();
+        let trace = |sources| Reference::with_role(self, sources, Role::TracedSolution);
+        let traced = trace(&instrumented).or_else(|_| trace(&sources))?;
         // A decision has no line. A line is one branch, from whichever other it is reached.
         let branch = |code: u32| {
             Some(if code & LINE_MASK == 0 { code } else { code >> FILE_SHIFT << FILE_SHIFT | code & LINE_MASK })
@@ -73,9 +75,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_decision_is_marked_and_no_line_moves() {
-        let marked = with_decisions("def f(a, b):\n    return 1 if a or b else a and b\n", &mut 0);
-        assert_eq!(marked.matches("__decided__").count(), 4, "{marked}");
-        assert_eq!((marked.lines().count(), syntax::first_error(&marked)), (2, None));
+    fn each_decision_is_counted_and_no_line_moves() {
+        let instrumented = with_decisions("def f(a, b):\n    return 1 if a or b else a and b\n", &mut 0);
+        assert_eq!(instrumented.matches("__decided__").count(), 4, "{instrumented}");
+        assert_eq!((instrumented.lines().count(), syntax::first_error(&instrumented)), (2, None));
     }
 }

@@ -20,7 +20,6 @@ use super::syntax::{Sources, kinds, templates};
 use super::toolchain::diagnostics::Diagnostic;
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::symbols::OWN;
-use super::tools::MAIN_SET_ASIDE;
 use crate::languages::cpp::assignment::{ClassAssignment, Passing};
 use crate::model::{CallableId, ClassId, EnumId, FieldId, OperationId, RecordId};
 use scope::Scope;
@@ -29,6 +28,8 @@ pub use scope::bracketed;
 pub const UNIT: &str = "referee_driver.cpp";
 /// The bytes that a `char*` has beyond its text, if it needs room.
 pub const ROOM: usize = 512;
+/// A student's `main` gets this name where the assignment sets it aside.
+pub const MAIN_SET_ASIDE: &str = "referee_students_main";
 pub const HEADER: (&str, &str) = ("referee_driver.hpp", include_str!("../runtime/referee_driver.hpp"));
 
 const OWN_NAMES: &str = "referee_names.hpp";

@@ -12,10 +12,11 @@
 
 namespace referee {
 
-// Reads the parts of one argument in turn. The tags are described in protocol.rs.
+// Reads the parts of one argument in turn. The tags are described in driver/values.rs.
 struct Cursor {
-    const unsigned* position;
+    const char* position;
     explicit Cursor(int index);
+    // Every kind of integer is `i` here, and every container `l`.
     char tag() const;
     bool takeNull();
     long long integer();

@@ -4,7 +4,7 @@
 // to shared memory, and the supervisor alone holds the descriptor that they are sent on. When a worker crashes or
 // stalls, the supervisor logs how, and forks another for the next case.
 //
-// The request and the log are described in protocol.rs.
+// The request and the log are described in driver/request.rs and driver/log.rs.
 #include "referee_driver.hpp"
 #include "referee_files.hpp"
 #include "referee_server.hpp"
@@ -58,7 +58,7 @@ constexpr Word mostObjects = 256;
 constexpr std::size_t deepestValue = 2000;
 // Without the sanitizer, a write just past an object stays in its own block, and spoils no later case.
 constexpr std::size_t objectSlack = 64;
-constexpr Word mostMarks = 1 << 16;
+constexpr Word mostCounters = 1 << 16;
 constexpr std::size_t mostGivenFiles = 256;
 constexpr Word noMember = mostMembers - 1;
 // A member that has used up its strikes is not called again.
@@ -75,12 +75,14 @@ constexpr char unprinted[] = "\xF5\xC0\xF6\xC1\xF7\xC0\xF8";
 struct Request {
     Word cpuMs, cpuMsAfterStall, wallMs, memoryMb, outputKb, diskMb, processes, budgetMs;
     Word isolated, forgiving, expectsExceptions, watchesFiles;
-    Word cases, caseTable;
+    Word cases, caseTable, values, valueBytes;
 };
 
 struct Call {
     Word operation : 20, member : 12;
-    Word receiver : 8, result : 8, resultType : 8, arguments : 6, creates : 1, zeroed : 1;
+    // Only so much of a slot is read as keeps it below mostObjects.
+    Word receiver : 8, : 8, result : 8, : 8;
+    Word resultType : 16, arguments : 8, creates : 1, zeroed : 1;
 };
 
 struct Shared {
@@ -99,9 +101,9 @@ struct Tables {
     long cpuOf[mostMembers], waitedOf[mostMembers];
     // The pointers that are being followed while a value is answered.
     const volatile void* followed[deepestValue];
-    // How often the call in progress has passed each mark in a traced solution, and which marks those are.
-    unsigned char passes[mostMarks];
-    Word passed[mostMarks];
+    // How often the call in progress has passed each counter in a traced solution, and which counters those are.
+    unsigned char passes[mostCounters];
+    Word passed[mostCounters];
     Word passedCount;
 };
 
@@ -142,15 +144,13 @@ bool isSanitized() { return __asan_get_report_description != nullptr; }
 
 inline void logTag(char tag) { append(&tag, 1); }
 
-void logWord(char tag, Word word) {
-    logTag(tag);
-    append(&word, sizeof word);
+void logText(char tag, const char* bytes, std::size_t size) {
+    referee::answerNumber(tag, static_cast<long long>(size));
+    append(bytes, size);
+    logTag('\0');
 }
 
-void logText(char tag, const char* bytes, std::size_t size) {
-    logWord(tag, static_cast<Word>(size));
-    append(bytes, size);
-}
+void logName(const char* name) { logText('s', name, std::strlen(name)); }
 
 void closeCase() {
     logTag('.');
@@ -167,7 +167,8 @@ void logFault(const char* kind, const char* detail, Word cost) {
     }
     char text[shortText];
     std::snprintf(text, sizeof text, "%s %s", kind, detail);
-    logText('F', text, std::strlen(text));
+    referee::answerNumber('F', 1);
+    logName(text);
     shared->strikes = request->forgiving != 0 && cost == 1 ? 0 : cost;
     closeCase();
 }
@@ -185,7 +186,7 @@ void logFault(const char* kind, const char* detail, Word cost) {
     if (std::strcmp(error, "out-of-memory") == 0 || std::strcmp(error, "allocation-size-too-big") == 0) {
         fail("memory", "", strikesForAStall);
     }
-    fail("sanitizer", error);
+    fail("memory-error", error);
 }
 
 // What a call returns or prints is logged whole, or else is a fault.
@@ -295,7 +296,10 @@ void logException() {
         failWithException();
     }
     shared->used = shared->usedBeforeCall;
-    logText('t', name, std::strlen(name));
+    referee::answerNumber('t', 2);
+    logName("exception");
+    referee::answerNumber('l', 1);
+    logName(name);
     std::free(name);
 }
 
@@ -328,12 +332,13 @@ void logPrinted(bool isSlow) {
 
 void logChangedFiles() {
     if (request->watchesFiles != 0) {
+        logTag('W');
         referee::files::forEachChanged([](const referee::files::File& file) {
             if (file.size > std::size_t{request->outputKb} * 1024) {
                 fail("disk", "", strikesForAStall);
             }
-            logText('w', file.name, std::strlen(file.name));
-            logWholeText('s', file.bytes, file.size);
+            logWholeText('w', file.bytes, file.size);
+            logName(file.name);
         });
     }
 }
@@ -348,10 +353,10 @@ void logLeaks() {
     }
 }
 
-void logPassedMarks() {
+void logCoverage() {
     for (; tables->passedCount > 0; --tables->passedCount) {
-        const Word mark = tables->passed[tables->passedCount - 1];
-        referee::answerNumber('m', static_cast<long long>(mark) << 8 | std::exchange(tables->passes[mark], 0));
+        const Word counter = tables->passed[tables->passedCount - 1];
+        referee::answerNumber('m', static_cast<long long>(counter) << 8 | std::exchange(tables->passes[counter], 0));
     }
 }
 
@@ -388,7 +393,7 @@ bool runCall() {
         logPrinted(isSlow);
         logChangedFiles();
         logLeaks();
-        logPassedMarks();
+        logCoverage();
     }
     logTag(';');
     // A constructor that has thrown leaves no object to go on with.
@@ -647,18 +652,23 @@ void keepResult(void* object, bool adopted) {
     objectsEnd = std::max<Word>(objectsEnd, call->result + 1);
 }
 
-// Each value begins with its tag and a number of two words.
-constexpr int valueHead = 3;
-
-const Word* argument(int index) { return words + reinterpret_cast<const Word*>(call + 1)[index]; }
-
 // The number of the value at the cursor, which must be of the kind that the student's type can take.
 std::uint64_t takeHead(referee::Cursor& from, char tag) {
     if (from.tag() != tag) {
         referee::cannotPass();
     }
-    from.position += valueHead;
-    return std::uint64_t{from.position[-1]} << 32 | from.position[-2];
+    if ((*from.position++ & smallNumber) != 0) {
+        return static_cast<std::uint64_t>(static_cast<signed char>(*from.position++));
+    }
+    std::uint64_t number = 0;
+    std::memcpy(&number, from.position, sizeof number);
+    from.position += sizeof number;
+    return number;
+}
+
+Word slotOf(int index) {
+    referee::Cursor from(index);
+    return from.tag() == 'o' ? takeHead(from, 'o') % mostObjects : 0;
 }
 
 } // namespace
@@ -681,11 +691,19 @@ void operator delete(void* block, referee::Fresh /*unused*/) {
     ::operator delete(block);
 }
 
-referee::Cursor::Cursor(int index) : position(argument(index)) {}
+referee::Cursor::Cursor(int index)
+    : position(reinterpret_cast<const char*>(words + request->values) +
+               reinterpret_cast<const Word*>(call + 1)[index]) {}
 
-char referee::Cursor::tag() const { return static_cast<char>(*position); }
+char referee::Cursor::tag() const {
+    const auto own = static_cast<char>(*position & (smallNumber - 1));
+    if (own == 'n' || own == 'b' || own == 'c' || own == 'e') {
+        return 'i';
+    }
+    return own == '(' || own == '<' || own == '{' ? 'l' : own;
+}
 
-bool referee::Cursor::takeNull() { return tag() == 'z' && takeHead(*this, 'z') == 0; }
+bool referee::Cursor::takeNull() { return tag() == 'z' && *position++ == 'z'; }
 
 long long referee::Cursor::integer() {
     return tag() == 'r' ? static_cast<long long>(real()) : static_cast<long long>(takeHead(*this, 'i'));
@@ -703,19 +721,17 @@ double referee::Cursor::real() {
 
 const char* referee::Cursor::text(unsigned long& size) {
     size = takeHead(*this, 's');
-    const auto* start = reinterpret_cast<const char*>(position);
-    position += size / sizeof(Word) + 1;
-    return start;
+    return std::exchange(position, position + size + 1);
 }
 
 unsigned long referee::Cursor::count() { return takeHead(*this, 'l'); }
 
-void* referee::object(int index) { return objects[argument(index)[1] % mostObjects]; }
-int referee::typeOf(int index) { return objectTypes[argument(index)[1] % mostObjects]; }
+void* referee::object(int index) { return objects[slotOf(index)]; }
+int referee::typeOf(int index) { return objectTypes[slotOf(index)]; }
 
 void referee::forgetObject(int index) {
     if (Cursor(index).tag() == 'o') {
-        objects[argument(index)[1] % mostObjects] = nullptr;
+        objects[slotOf(index)] = nullptr;
     }
 }
 
@@ -830,13 +846,13 @@ extern "C" [[noreturn]] void __ubsan_handle_divrem_overflow() { fail("overflow",
 // The sanitizer calls this before it writes its report.
 extern "C" void __asan_on_error() { failWithMemoryError(__asan_get_report_description()); }
 
-// A traced solution calls this at each of its marks. The numbers are described in marks.rs.
-extern "C" int referee_mark(int first, int outcome) {
-    const auto mark = static_cast<Word>(first + outcome) % mostMarks;
-    if (tables->passes[mark] == 0) {
-        tables->passed[tables->passedCount++] = mark;
+// A traced solution calls this at each of its counters. The numbers are described in coverage.rs.
+extern "C" int referee_count(int first, int outcome) {
+    const auto counter = static_cast<Word>(first + outcome) % mostCounters;
+    if (tables->passes[counter] == 0) {
+        tables->passed[tables->passedCount++] = counter;
     }
-    tables->passes[mark] += tables->passes[mark] < UINT8_MAX ? 1 : 0;
+    tables->passes[counter] += tables->passes[counter] < UINT8_MAX ? 1 : 0;
     return outcome;
 }
 

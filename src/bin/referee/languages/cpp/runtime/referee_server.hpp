@@ -1,7 +1,7 @@
 // Takes requests from the grader, so that a run need not start a sandbox and a sanitizer of its own.
 //
 // None of the student's code runs in this process, so no request can tell what came before it. The frames are described
-// in server.rs.
+// in driver/host.rs.
 #ifndef REFEREE_SERVER_HPP
 #define REFEREE_SERVER_HPP
 

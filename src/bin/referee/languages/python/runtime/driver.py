@@ -1,7 +1,7 @@
 """Calls Python functions for the grader. It is told what to call, and never what to expect.
 
-The first process only compiles. For each request it forks a worker, which runs the code and writes a line for each
-call into shared memory, so that the lines outlive a crash. session.rs is the other end.
+The first process only compiles. For each request it forks a worker, which runs the code and logs each call to shared
+memory, so that the log outlives a crash. The files of driver/ describe the values, the request and the log.
 
 Every import here is paid for by every submission, so there are few.
 """
@@ -17,6 +17,7 @@ import mmap
 import os
 import resource
 import select
+import struct
 import sys
 
 TYPE_CHECKING = False
@@ -30,7 +31,6 @@ TICK_SECONDS = 0.01
 DEEPEST_VALUE = 40
 # A module that takes longer than this to run is copied for each script by a fork, and not run again.
 SLOW_LOAD_SECONDS = 0.004
-PLAIN = {int, bool, float, str, type(None)}
 MUTABLE = {list, dict, set, bytearray}
 FUNCTION_FLAG = 1
 # The package that stands for the submission's folder, so that a relative import has one to start from.
@@ -40,7 +40,21 @@ Module = type(sys)
 Function = type(lambda: None)
 # Their objects hold nothing that a script could change.
 CONSTANT_LIBRARIES = {"typing", "types", "re", "__future__", "fractions", "decimal", "datetime", "_collections"}
-
+# The exceptions that stand for a fault of their own, with its name.
+FAULTS = {
+    "TooLong": "cpu",
+    "SystemExit": "exit",
+    "Lost": "unavailable",
+    "MemoryError": "memory",
+    "RecursionError": "memory-error stack-overflow",
+}
+SHORT, LONG, REAL, FRAME = map(struct.Struct, ["=Bb", "=Bq", "=Bd", "=BQ"])
+SMALL_NUMBER = 0x80
+LOG_FRAME, END_FRAME = 1, 2
+# The flags of a call.
+CREATES, IS_EXAMPLE = 1 << 24, 1 << 26
+# What a worker is doing.
+IMPORTING, IN_SCRIPT, BETWEEN_SCRIPTS, STOPPED = range(4)
 
 # The graded modules as they are now, which is where every operation looks for them.
 MODULES: list[ModuleType] = []
@@ -51,6 +65,37 @@ def operation(text: str) -> Callable[..., Any]:
     if text not in OPERATIONS:
         OPERATIONS[text] = eval(text, {"modules": MODULES})
     return OPERATIONS[text]
+
+
+def head(tag: str, number: int) -> bytes:
+    return SHORT.pack(ord(tag) | SMALL_NUMBER, number) if -128 <= number < 128 else LONG.pack(ord(tag), number)
+
+
+def sized(tag: str, content: bytes) -> bytes:
+    return head(tag, len(content)) + content + b"\0"
+
+
+def listed(tag: str, items: list[bytes]) -> bytes:
+    return head(tag, len(items)) + b"".join(items)
+
+
+def encoded_text(value: str, tag: str = "s") -> bytes:
+    return sized(tag, value.encode(errors="surrogatepass"))
+
+
+# How a value of each type that holds no others is encoded.
+PLAIN: dict[type, Callable[[Any], bytes]] = {
+    int: lambda value: head("i", value) if value.bit_length() < 64 else sized("I", b"%d" % value),
+    bool: lambda value: head("b", value),
+    float: lambda value: REAL.pack(ord("r"), value),
+    str: encoded_text,
+    type(None): lambda value: b"z",
+}
+
+
+def record(tag: str, *fields: Any) -> bytes:
+    """Encodes plain values, and lists of them."""
+    return listed(tag, [record("l", *it) if type(it) is list else PLAIN[type(it)](it) for it in fields])
 
 
 def slashes(path: str) -> list[int]:
@@ -68,6 +113,65 @@ class Lost(BaseException):
 
 class TooLong(BaseException):
     """Ends a call of the solution that has run too many lines."""
+
+
+class Request:
+    """What the grader asks for, and a reader of the values in it."""
+
+    def __init__(self, content: bytes) -> None:
+        header = struct.unpack_from("=16I", content)
+        self.cpu_ms, _, self.wall_ms, self.memory_mb, self.output_kb = header[:5]
+        self.watches_files, _, table, values, value_bytes = header[11:]
+        self.words = memoryview(content)[: 4 * values].cast("I")
+        self.starts = self.words[table:].tolist()
+        self.values = content[4 * values :]
+        self.setup = self.values[value_bytes:]
+        self.at = value_bytes
+        # Whether all that has been read is a literal.
+        self.is_data = True
+        self.objects: dict[int, Any] = {}
+        self.names: Callable[[], dict[str, Any]] = dict
+
+    def value(self) -> Any:
+        values, at = self.values, self.at
+        tag = chr(values[at] & ~SMALL_NUMBER)
+        if tag == "z":
+            self.at += 1
+            return None
+        form = SHORT if values[at] & SMALL_NUMBER else REAL if tag == "r" else LONG
+        number = form.unpack_from(values, at)[1]
+        self.at = at = at + form.size
+        if tag in "irnb":
+            return bool(number) if tag == "b" else number % (1 << 64) if tag == "n" else number
+        if tag in "sI":
+            self.at += number + 1
+            return values[at : at + number].decode(errors="replace") if tag == "s" else int(values[at : at + number])
+        if tag == "o":
+            self.is_data = False
+            return self.objects[number]
+        items = [self.value() for _ in range(number)]
+        if tag in "l(<{":
+            return items if tag == "l" else tuple(items) if tag == "(" else set(items) if tag == "<" else dict(items)
+        self.is_data = False
+        return eval(items[0], self.names())
+
+
+class Log:
+    """It is shared by the first process, a worker and the worker's copies."""
+
+    def __init__(self) -> None:
+        self.content = mmap.mmap(-1, LOG_BYTES)
+        # How much of it is used, and what the worker is doing.
+        self.state = memoryview(mmap.mmap(-1, 8)).cast("I")
+
+    def write(self, records: bytes, stage: int) -> None:
+        state = self.state
+        end = state[0] + len(records)
+        self.content[state[0] : end] = records
+        state[0], state[1] = end, stage
+
+    def stop(self, fault: bytes) -> None:
+        self.write(b"S" * (self.state[1] == IMPORTING) + fault + b".", STOPPED)
 
 
 class State:
@@ -122,21 +226,24 @@ class State:
 
 
 class Folder:
-    """The files that the calls may read and write. Each is given the time 0, so that any write to it shows."""
+    """The files that the calls may read and write. It goes by what they hold."""
 
     def __init__(self) -> None:
-        self.given = self.take_written(-1)
+        self.given = self.read()
         self.is_changed = False
 
-    def take_written(self, most_bytes: int) -> dict[str, bytes]:
-        written = {}
+    def read(self) -> dict[str, bytes]:
+        files = {}
         for entry in os.scandir():
-            if entry.is_file(follow_symlinks=False) and entry.stat().st_mtime_ns:
-                with open(entry.name, "rb") as file:
-                    written[entry.name] = file.read(most_bytes)
-                os.utime(entry.name, ns=(0, 0))
-                self.is_changed = True
-        return written
+            if entry.is_file(follow_symlinks=False):
+                with open(entry.name, "rb", buffering=0) as file:
+                    files[entry.name] = file.read()
+        return files
+
+    def changed(self) -> dict[str, bytes]:
+        files = self.read()
+        self.is_changed = files != self.given
+        return {name: files[name] for name in files if files[name] != self.given.get(name)} if self.is_changed else {}
 
     def restore(self) -> None:
         """Leaves nothing of one script for the next."""
@@ -146,21 +253,19 @@ class Folder:
         for name, content in self.given.items():
             with open(name, "wb") as file:
                 file.write(content)
-            os.utime(name, ns=(0, 0))
         self.is_changed = False
 
 
 class Program:
     """The compiled modules, and the calls that may be made on them."""
 
-    def __init__(self, request: dict[str, Any], folder: Folder | None) -> None:
-        self.request = request
-        self.folder = folder
-        self.files: list[str] = list(request["sources"])
+    def __init__(self, setup: dict[str, Any]) -> None:
+        self.setup = setup
+        self.files: list[str] = list(setup["sources"])
         self.codes: dict[str, CodeType] = {}
-        for file, source in request["sources"].items():
+        for file, source in setup["sources"].items():
             self.codes[file] = compile(source, file, "exec", dont_inherit=True)
-        folders: dict[str, str] = request["folders"]
+        folders: dict[str, str] = setup["folders"]
         # Each file by the path at which it was handed in, and by the assignment's name for it.
         self.places = {file: file for file in self.files} | {folder + file: file for file, folder in folders.items()}
         # The folders in which an import is looked for, those nearest to a graded file first.
@@ -170,9 +275,9 @@ class Program:
         self.imported: dict[str, ModuleType] = {}
         self.modules = MODULES
         self.usable: dict[str, Any] = {}
-        self.operations = [operation(text) for text in request["operations"]]
-        self.shown = {name: [self.operations[at] for at in places] for name, places in request["shown"].items()}
-        for name in request["imports"]:
+        self.operations = [operation(text) for text in setup["operations"]]
+        self.shown = {name: [operation(text) for text in texts] for name, texts in setup["shown"].items()}
+        for name in setup["imports"]:
             if name in sys.stdlib_module_names and self.locate(name) is None:
                 try:
                     __import__(name)
@@ -184,9 +289,7 @@ class Program:
         parts = name.split(".")
         is_relative = parts[0] == TOP
         is_library = parts[0] in sys.stdlib_module_names
-        for root in (
-            [""] if is_relative else self.roots[: len(self.request["folders"]) + 1] if is_library else self.roots
-        ):
+        for root in [""] if is_relative else self.roots[: len(self.setup["folders"]) + 1] if is_library else self.roots:
             path = root + "/".join(parts[is_relative:]).replace("\0", ".")
             for file in (path + ".py", path + "/__init__.py"):
                 if file in self.places:
@@ -214,7 +317,7 @@ class Program:
             sys.modules[module.__name__] = self.imported[file]
         elif file:
             self.imported[file] = module
-            folder = self.request["folders"].get(file, "") + file[: file.rfind("/") + 1]
+            folder = self.setup["folders"].get(file, "") + file[: file.rfind("/") + 1]
             if not module.__package__:
                 module.__package__ = ".".join([TOP, *folder.replace(".", "\0").split("/")[:-1]])
                 module.__spec__ = None
@@ -228,7 +331,7 @@ class Program:
         self.imported.clear()
         self.usable.clear()
         self.modules.clear()
-        for name in self.request["graded"]:
+        for name in self.setup["graded"]:
             if name + ".py" not in self.imported:
                 sys.modules[name] = Module(name)
                 self.run_file(name + ".py", sys.modules[name])
@@ -240,56 +343,63 @@ class Program:
             for module in self.modules:
                 self.usable[module.__name__] = module
                 self.usable.update(vars(module))
-            exec(self.request["prelude"], self.usable)
+            exec(self.setup["prelude"], self.usable)
         return self.usable
 
-    def encode(self, value: Any, depth: int = 0) -> str:
-        """The value in the form that wire.rs reads."""
+    def encode(self, value: Any, depth: int = 0) -> bytes:
         if type(value) in PLAIN:
-            return ascii(value)
+            return PLAIN[type(value)](value)
         if depth == DEEPEST_VALUE:
-            return "code['...']"
+            return record("C", "...")
         if hasattr(value, "_name_") and hasattr(type(value), "__members__"):
-            return f"code[{type(value).__name__ + '.' + str(value._name_)!a}]"
-        for kind, tag in ((list, ""), (tuple, "tuple"), (set, "set"), (frozenset, "set")):
+            return record("C", f"{type(value).__name__}.{value._name_}")
+        for kind, tag in ((list, "l"), (tuple, "("), (set, "<"), (frozenset, "<")):
             if isinstance(value, kind):
-                items = [ascii(it) if type(it) in PLAIN else self.encode(it, depth + 1) for it in value]
-                return f"{tag}[{','.join(items)}]"
+                return listed(tag, [self.encode(item, depth + 1) for item in value])
         if isinstance(value, dict):
-            return f"dict[{','.join([self.encode(list(pair), depth + 1) for pair in value.items()])}]"
+            return listed("{", [self.encode(list(pair), depth + 1) for pair in value.items()])
         for plain in (int, float, str):
             if isinstance(value, plain):
-                return ascii(plain(value))
+                return PLAIN[plain](plain(value))
         if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
             return self.encode(value.item(), depth + 1)
         if type(value).__module__ in ("fractions", "decimal") and hasattr(value, "as_integer_ratio"):
             if value != value or abs(value) > sys.float_info.max:
-                return ascii(float(value))
-            return "number[{!a},'{}/{}',{!a}]".format(repr(value), *value.as_integer_ratio(), float(value))
+                return PLAIN[float](float(value))
+            return record("N", repr(value), "{}/{}".format(*value.as_integer_ratio()), float(value))
         name = type(value).__name__
         if type(value).__module__ in self.own_names:
             seen = [self.encode(look(value), depth + 1) for look in self.shown.get(name, ())]
-            return f"object[{','.join([ascii(name), *seen])}]"
+            return listed("O", [encoded_text(name), *seen])
         text = repr(value)
-        return f"code[{'<' + name + '>' if ' at 0x' in text else text!a}]"
+        return record("C", f"<{name}>" if " at 0x" in text else str.__str__(text))
 
-    def describe(self, error: BaseException) -> str:
-        """The exception's classes, its text, and the frames of the program's own files."""
-        frames = []
+    def frames(self, running: list[tuple[FrameType, int]]) -> list[Any]:
+        """Those of the program's own files, each with its line."""
+        own = [(frame.f_code, line) for frame, line in running if frame.f_code.co_filename in self.files]
+        return [[code.co_filename, line or 0, bool(code.co_flags & FUNCTION_FLAG)] for code, line in own]
+
+    def describe(self, error: BaseException) -> bytes:
+        running = []
         is_raised = False
         trace = error.__traceback__
         while trace:
             code = trace.tb_frame.f_code
             is_raised = code.co_filename in self.files and code.co_code[trace.tb_lasti] == RAISE
-            if code.co_filename in self.files:
-                frames.append([code.co_filename, trace.tb_lineno or 0, bool(code.co_flags & FUNCTION_FLAG)])
+            running.append((trace.tb_frame, trace.tb_lineno))
             trace = trace.tb_next
         try:
             text = str(error)[:300]
         except Exception:
             text = ""
         is_raised = is_raised and not text.startswith("exceptions must derive from")
-        return ascii([[kind.__name__ for kind in type(error).__mro__], text, frames[:3] + frames[3:][-3:], is_raised])
+        classes = [kind.__name__ for kind in type(error).__mro__]
+        kind = "assertion " if classes[0] == "AssertionError" else "exception " + classes[0]
+        fault = FAULTS.get(classes[0], kind + (text and ": " + text))
+        if classes[0] == "TypeError" and text.endswith("returned non-string (type NoneType)"):
+            fault = "no-return"
+        frames = self.frames(running)
+        return record("t", fault, classes, text, frames[:3] + frames[3:][-3:], is_raised)
 
 
 class Printed(io.TextIOBase):
@@ -317,14 +427,18 @@ class Printed(io.TextIOBase):
 class Worker:
     """Runs scripts in a process of its own."""
 
-    def __init__(self, program: Program, log: mmap.mmap, options: dict[str, Any]) -> None:
+    def __init__(self, program: Program, request: Request, folder: Folder | None, log: Log) -> None:
         self.program = program
+        self.request = request
+        self.folder = folder
         self.log = log
-        self.options = options
-        self.is_seeded: bool = options["is_seeded"] and "random" in program.request["imports"]
-        self.most_output: int = options["output_bytes"]
+        self.is_solution: bool = program.setup["is_solution"]
+        self.reports_lines: bool = program.setup["reports_lines"]
+        self.most_output: int = request.output_kb << 10
         self.printed = Printed(self)
-        self.constants: dict[str, Any] = {}
+        # The arguments that have been read, by their offsets: the plain ones, and a copy of those that can change.
+        self.constants: dict[int, Any] = {}
+        self.originals: dict[int, bytes] = {}
         self.ticks = 0
         self.lines_left = 0
         self.previous = 0
@@ -332,18 +446,16 @@ class Worker:
 
     def stop(self, cause: str, frame: FrameType | None = None) -> NoReturn:
         """Ends the process, because the program could catch an exception and go on."""
-        frames = []
+        running = []
         while frame:
-            code = frame.f_code
-            if code.co_filename in self.program.files:
-                frames.append([code.co_filename, frame.f_lineno or 0, bool(code.co_flags & FUNCTION_FLAG)])
+            running.append((frame, frame.f_lineno))
             frame = frame.f_back
-        self.log.write(f"S{[[cause], '', frames[::-1][:6], False]!a}\n".encode())
+        self.log.stop(record("F", cause, [], "", self.program.frames(running[::-1])[:6]))
         os._exit(0)
 
     def tick(self, number: int, frame: FrameType | None) -> None:
         self.ticks += 1
-        if self.ticks * TICK_SECONDS > self.options["cpu_seconds"]:
+        if self.ticks * TICK_SECONDS > self.request.cpu_ms / 1000:
             sys.setrecursionlimit(sys.getrecursionlimit() + 50)
             self.stop("cpu", frame)
 
@@ -354,162 +466,160 @@ class Worker:
         self.lines_left -= 1
         if not self.lines_left:
             raise TooLong
-        if event == "line" and self.options["reports_lines"]:
+        if event == "line" and self.reports_lines:
             line = frame.f_lineno & 0x3FFF
             self.reached.add(self.program.files.index(frame.f_code.co_filename) << 28 | self.previous << 14 | line)
             self.previous = line
         return self.trace
 
     def decided(self, number: int, value: Any) -> Any:
-        """Notes which way a marked decision of the solution went."""
+        """Notes which way a numbered decision of the solution went."""
         self.reached.add((2 * number + bool(value)) << 14)
         return value
 
-    def argument(self, text: str, objects: dict[str, Any]) -> Any:
-        """One of the script's objects, an expression, marshalled data or a literal."""
-        if text[0] == "@":
-            return objects[text[1:]]
-        if text[0] == "!":
-            return eval(text[1:], self.program.names())
-        value = marshal.loads(bytes.fromhex(text[1:])) if text[0] == "#" else eval(text)
-        if type(value) in PLAIN:
-            self.constants[text] = value
+    def argument(self, offset: int) -> Any:
+        request = self.request
+        request.at, request.is_data = offset, True
+        value = request.value()
+        if request.is_data and type(value) in PLAIN:
+            self.constants[offset] = value
+        elif request.is_data and type(value) in MUTABLE:
+            self.originals[offset] = marshal.dumps(value)
         return value
 
-    def step(self, line: str, objects: dict[str, Any]) -> bool:
+    def step(self, call: list[int]) -> bool:
         """Makes one call and logs it. Says whether the script can go on."""
-        number, result, most_lines, *texts = line.split("\t")
+        probe, slots, flags, *offsets = call
+        program, objects, known = self.program, self.request.objects, self.constants
         self.ticks = 0
         arguments = []
-        known = self.constants
-        can_go_on = True
+        can_go_on = not flags & CREATES
         try:
-            arguments = [known[text] if text in known else self.argument(text, objects) for text in texts]
-            if most_lines:
-                self.lines_left, self.previous = int(most_lines), 0
+            arguments = [known[offset] if offset in known else self.argument(offset) for offset in offsets]
+            if self.is_solution:
+                self.lines_left, self.previous = program.setup["most_lines"][bool(flags & IS_EXAMPLE)], 0
                 sys.settrace(self.enter)
             try:
-                value = self.program.operations[int(number)](*arguments)
+                value = program.operations[probe & 0xFFFFF](objects.get(slots & 0xFFFF), *arguments)
             finally:
-                if most_lines:
+                if self.is_solution:
                     sys.settrace(None)
                     # The solution may have caught it.
                     if not self.lines_left:
                         raise TooLong
-            if result and type(value).__module__ in self.program.own_names:
-                objects[result] = value
-                said = "D"
+            if flags & CREATES and type(value).__module__ in program.own_names:
+                objects[slots >> 16] = value
+                said, can_go_on = head("o", slots >> 16), True
             else:
-                said = "R" + self.program.encode(value)
+                said = program.encode(value)
                 if has_one_row_many_times(value) and not any(type(it) in MUTABLE for it in arguments):
-                    said += "\tT"
-                can_go_on = not result
+                    said += b"T"
         except BaseException as error:
-            said = "E" + self.program.describe(error)
-            can_go_on = not result and not isinstance(error, TooLong)
+            said = program.describe(error)
+            can_go_on = can_go_on and not isinstance(error, TooLong)
         if self.printed.parts:
-            said += "\tP" + ascii(self.printed.take())
+            said += encoded_text(self.printed.take(), "p")
         for place, argument in enumerate(arguments):
-            if (
-                type(argument) in MUTABLE
-                and texts[place][0] != "!"
-                and argument != self.argument(texts[place], objects)
-            ):
-                said += f"\tA[{place},{self.program.encode(argument)}]"
-        if self.program.folder:
-            for name, content in self.program.folder.take_written(self.most_output).items():
+            if offsets[place] in self.originals and argument != marshal.loads(self.originals[offsets[place]]):
+                said += head("a", place) + program.encode(argument)
+        if self.folder:
+            said += b"W"
+            for name, content in self.folder.changed().items():
                 # The csv module ends its lines as Windows does.
-                text = content.decode(errors="replace").replace("\r\n", "\n")
-                said += f"\tF{[name, text]!a}"
+                said += sized("w", content[: self.most_output].replace(b"\r\n", b"\n")) + encoded_text(name)
         if self.reached:
-            said += f"\tL{sorted(self.reached)}"
+            said += b"".join([head("m", code) for code in sorted(self.reached)])
             self.reached.clear()
-        if len(said) > 2 * self.most_output:
+        # A number can take several times as many bytes here as when it is printed.
+        if len(said) > 5 * self.most_output:
             self.stop("output")
-        self.log.write(said.encode() + b"\n")
+        self.log.write(said + b";", IN_SCRIPT)
         return can_go_on
 
     def load(self) -> bool:
         self.ticks = 0
+        self.log.write(b"", IMPORTING)
         try:
             self.program.start_afresh()
         except BaseException as error:
-            self.log.write(f"E{self.program.describe(error)}\n".encode())
+            self.log.stop(self.program.describe(error))
             return False
         self.printed.take()
+        self.log.write(b"", IN_SCRIPT)
         return True
 
-    def script(self, script: str) -> None:
+    def reset(self) -> None:
         sys.stdout = self.printed
-        if self.is_seeded and "random" in sys.modules:
+        if not self.is_solution and "random" in sys.modules and "random" in self.program.setup["imports"]:
             sys.modules["random"].seed(0)
-        if self.program.folder and self.program.folder.is_changed:
-            self.program.folder.restore()
-        objects: dict[str, Any] = {}
-        for line in filter(None, script.split("\n")):
-            if not self.step(line, objects):
-                break
-        self.log.write(b".\n")
+        if self.folder and self.folder.is_changed:
+            self.folder.restore()
 
-    def run(self, scripts: list[str]) -> None:
-        most = self.options["memory_bytes"] + LOG_BYTES
+    def script(self, start: int) -> None:
+        self.log.write(b"", IN_SCRIPT)
+        self.reset()
+        self.request.objects = {}
+        words, at = self.request.words, start + 1
+        for _ in range(words[start]):
+            end = at + 3 + (words[at + 2] >> 16 & 0xFF)
+            if not self.step(words[at:end].tolist()):
+                break
+            at = end
+        self.log.write(b".", BETWEEN_SCRIPTS)
+
+    def run(self) -> None:
+        most = (self.request.memory_mb + 64 << 20) + LOG_BYTES
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
         signal.signal(signal.SIGPROF, self.tick)
         signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
         sys.meta_path.insert(0, self.program)
-        if self.options["reports_lines"]:
+        self.request.names = self.program.names
+        if self.reports_lines:
             vars(sys.modules["builtins"])["__decided__"] = self.decided
-        if self.is_seeded and "random" in sys.modules:
-            sys.modules["random"].seed(0)
-        sys.stdout = self.printed
         # An earlier worker may have been ended in the middle of a script.
-        if self.program.folder:
-            self.program.folder.restore()
+        if self.folder:
+            self.folder.restore()
+        self.reset()
         if not self.load():
             return
-        self.log.write(b".\n")
         state = State(self.program)
         clock = sys.modules["time"].process_time
         slow_loads = 0
-        for script in scripts:
-            # The time between calls is no call's, and adds up in a process that only forks.
-            self.ticks = 0
+        for place, start in enumerate(self.request.starts):
             # The grader asks again for the scripts that get no answer.
-            if self.log.tell() > LOG_BYTES // 2:
-                self.log.write(b"full\n")
+            if self.log.state[0] > LOG_BYTES // 2:
                 return
             # One slow load may be the garbage collector's doing.
-            if slow_loads > 1:
-                if not self.in_a_copy(script):
-                    return
-                continue
-            self.script(script)
-            if not state.is_unchanged():
+            if place and slow_loads <= 1 and not state.is_unchanged():
                 started = clock()
                 if not self.load():
                     return
                 slow_loads = slow_loads + 1 if clock() - started > SLOW_LOAD_SECONDS else 0
                 state = State(self.program) if state.is_known else state
+            # The time between calls is no call's, and adds up in a process that only forks.
+            self.ticks = 0
+            if slow_loads <= 1:
+                self.script(start)
+            elif not self.in_a_copy(start):
+                return
 
-    def in_a_copy(self, script: str) -> bool:
+    def in_a_copy(self, start: int) -> bool:
         """Says whether the script came to its end."""
+        self.log.write(b"", IN_SCRIPT)
         child = os.fork()
         if child == 0:
             signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
-            self.script(script)
+            self.script(start)
             os._exit(0)
         os.waitpid(child, 0)
-        if self.program.folder:
-            self.program.folder.is_changed = True
-        start = self.log.tell()
-        end = self.log.find(b"\0", start)
-        self.log.seek(end)
-        return (b"\n" + self.log[start:end]).endswith(b"\n.\n")
+        if self.folder:
+            self.folder.is_changed = True
+        return self.log.state[1] == BETWEEN_SCRIPTS
 
 
-def supervise(program: Program, options: dict[str, Any], scripts: list[str], channel: int) -> bytes:
-    """Gives a worker's log, after a line that says how it ended and how much time it took."""
-    log = mmap.mmap(-1, LOG_BYTES)
+def supervise(program: Program, request: Request, folder: Folder | None, channel: int) -> tuple[bytes, float]:
+    """Gives a worker's log, and the CPU time that it took."""
+    log = Log()
     # A worker's collector would otherwise touch, and so copy, every page of this process.
     gc.freeze()
     ended, alive = os.pipe()
@@ -517,19 +627,19 @@ def supervise(program: Program, options: dict[str, Any], scripts: list[str], cha
     if child == 0:
         try:
             os.close(channel)
-            Worker(program, log, options).run(scripts)
+            Worker(program, request, folder, log).run()
         finally:
             os._exit(0)
     os.close(alive)
     length, has_stalled = -1, False
-    while not has_stalled and not select.select([ended], [], [], options["wall_seconds"])[0]:
-        has_stalled = length == log.find(b"\0", 0)
-        length = log.find(b"\0", 0)
+    while not has_stalled and not select.select([ended], [], [], request.wall_ms / 1000)[0]:
+        has_stalled, length = length == log.state[0], log.state[0]
     os.close(ended)
     os.kill(child, signal.SIGKILL)
     _, status, used = os.wait4(child, 0)
-    seconds = used.ru_utime + used.ru_stime
-    return f"{[has_stalled, status & 0x7F, seconds]}\n".encode() + log[: log.find(b"\0", 0)]
+    if log.state[1] in (IMPORTING, IN_SCRIPT):
+        log.stop(record("F", "wall" if has_stalled else "exit" if status & 0x7F in (0, signal.SIGKILL) else "aborted"))
+    return log.content[: log.state[0]], used.ru_utime + used.ru_stime
 
 
 def main() -> None:
@@ -537,6 +647,8 @@ def main() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nothing, standard)
+    # The folder is the calls' own.
+    os.unlink(sys.argv[0])
     __import__("time")
     # Releases differ in how many digits they will convert.
     if hasattr(sys, "set_int_max_str_digits"):
@@ -544,26 +656,23 @@ def main() -> None:
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
     requests = open(channel, "rb", closefd=False)
     replies = open(channel, "wb", closefd=False)
-    program = None
+    compiled = b""
     folder = None
-    while size := requests.readline():
-        heading, *scripts = requests.read(int(size)).decode().split("\n\n")
-        request = eval(heading)
-        if "sources" not in request:
-            assert program
-            reply = supervise(program, request, scripts, channel)
-        else:
-            if request["uses_files"] and not folder:
-                folder = Folder()
-            try:
-                program, reply = Program(request, folder), b"None"
-            except SyntaxError as error:
-                reply = ascii(
-                    [error.filename or "", error.lineno or 1, f"{type(error).__name__}: {error.msg}"]
-                ).encode()
-            except (ValueError, RecursionError, MemoryError) as error:
-                reply = ascii(["", 1, f"{type(error).__name__}: {error}"]).encode()
-        replies.write(b"%d\n%b" % (len(reply), reply))
+    while size := requests.read(8):
+        request = Request(requests.read(int.from_bytes(size, sys.byteorder)))
+        if request.watches_files and not folder:
+            folder = Folder()
+        log, seconds = b"", 0.0
+        try:
+            if request.setup != compiled:
+                program, compiled = Program(request.value()), request.setup
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            name, text = type(error).__name__, str(getattr(error, "msg", error))
+            place = [getattr(error, "filename", "") or "", getattr(error, "lineno", 1) or 1]
+            log = b"S" + record("t", f"exception {name}", [name], text, [place]) + b"."
+        if request.starts and not log:
+            log, seconds = supervise(program, request, folder, channel)
+        replies.write(FRAME.pack(LOG_FRAME, len(log)) + log + FRAME.pack(END_FRAME, int(seconds * 1e6)))
         replies.flush()
 
 

@@ -1,6 +1,6 @@
 //! Makes a copy of a solution that tells which of its statements and decisions each call reaches.
 //!
-//! A mark is a call of the runtime's `referee_mark(first, outcome)`, which counts the number `first + outcome`. It is
+//! A counter is a call of the runtime's `referee_count(first, outcome)`, which counts the number `first + outcome`. It is
 //! put into the source, so that it needs no other tool, and the code of the standard library has none.
 
 use tree_sitter::Node;
@@ -8,8 +8,8 @@ use tree_sitter::Node;
 use super::syntax::{Sources, lexer, tree};
 use crate::record::Location;
 
-const DECLARATION: &str = "int referee_mark(int, int) __asm__(\"referee_mark\");\n";
-/// Each mark has this many numbers, one for each of its outcomes.
+const DECLARATION: &str = "int referee_count(int, int) __asm__(\"referee_count\");\n";
+/// Each counter has this many numbers, one for each of its outcomes.
 const OUTCOMES: usize = 4;
 const TESTS: [&str; 8] = ["==", "!=", "<", "<=", ">", ">=", "&&", "||"];
 /// No call may stand in these, or none would be made.
@@ -32,15 +32,15 @@ pub enum Detail {
 }
 
 #[derive(Default)]
-pub struct Marked {
+pub struct Instrumented {
     pub sources: Sources,
-    /// For each mark, the line of its statement, unless it marks a decision.
+    /// For each counter, the line of its statement, unless it counts a decision.
     lines: Vec<Option<Location>>,
-    /// The marks that tell how near a comparison was.
+    /// The counters that tell how near a comparison was.
     nearness: Vec<usize>,
 }
 
-/// A mark as the runtime reports it, with its count rounded to one of a few sizes.
+/// A counter as the runtime reports it, with its count rounded to one of a few sizes.
 pub fn rounded(reported: u32) -> u32 {
     let count = match reported & 0xff {
         few @ 0..=3 => few,
@@ -49,26 +49,32 @@ pub fn rounded(reported: u32) -> u32 {
     reported & !0xff | count
 }
 
-impl Marked {
-    /// Only the files for which `is_wanted` holds get marks.
+impl Instrumented {
+    /// Only the files for which `is_wanted` holds get counters.
     pub fn of(sources: &Sources, detail: Detail, is_wanted: impl Fn(&str) -> bool) -> Self {
-        let mut marked = Self { sources: sources.clone(), ..Self::default() };
+        let mut instrumented = Self { sources: sources.clone(), ..Self::default() };
         for (file, source) in sources.iter().filter(|(file, _)| is_wanted(file)) {
             if let Some(tree) = tree::parse(source) {
-                let text = Marker { file, source, detail, lines: &mut marked.lines, nearness: &mut marked.nearness }
-                    .write(tree.root_node(), false);
-                marked.sources.insert(file.clone(), format!("{DECLARATION}{text}\n"));
+                let text = Writer {
+                    file,
+                    source,
+                    detail,
+                    lines: &mut instrumented.lines,
+                    nearness: &mut instrumented.nearness,
+                }
+                .write(tree.root_node(), false);
+                instrumented.sources.insert(file.clone(), format!("{DECLARATION}{text}\n"));
             }
         }
-        marked
+        instrumented
     }
 
-    /// The statement or the outcome of a test that a reported mark stands for, however often it was reached.
+    /// The statement or the outcome of a test that a reported counter stands for, however often it was reached.
     pub fn branch(&self, reported: u32) -> Option<u32> {
         Some(reported >> 8).filter(|number| !self.nearness.contains(&(*number as usize / OUTCOMES)))
     }
 
-    /// The line of the statement that a reported mark stands for, if it stands for one.
+    /// The line of the statement that a reported counter stands for, if it stands for one.
     pub fn line(&self, reported: u32) -> Option<Location> {
         self.lines.get((reported >> 8) as usize / OUTCOMES)?.clone()
     }
@@ -94,7 +100,7 @@ fn is_body(node: Node<'_>) -> bool {
 }
 
 /// Whether a node is a statement before which another can be put.
-fn takes_a_mark(node: Node<'_>) -> bool {
+fn takes_a_counter(node: Node<'_>) -> bool {
     let kind = node.kind();
     let is_statement = kind.ends_with("_statement") || matches!(kind, "declaration" | "for_range_loop");
     let is_listed = node.parent().is_some_and(|it| matches!(it.kind(), "compound_statement" | "case_statement"));
@@ -103,13 +109,13 @@ fn takes_a_mark(node: Node<'_>) -> bool {
         && (is_listed || is_body(node))
 }
 
-/// The nearest statement whose mark is passed whenever a node is run.
+/// The nearest statement whose counter is passed whenever a node is run.
 pub fn statement_around<'t>(node: Node<'t>, source: &str) -> Option<Node<'t>> {
     let around = || std::iter::successors(Some(node), Node::parent);
-    around().find(|it| takes_a_mark(*it)).filter(|_| !around().any(|it| is_constant(it, source)))
+    around().find(|it| takes_a_counter(*it)).filter(|_| !around().any(|it| is_constant(it, source)))
 }
 
-struct Marker<'a> {
+struct Writer<'a> {
     file: &'a str,
     source: &'a str,
     detail: Detail,
@@ -117,17 +123,17 @@ struct Marker<'a> {
     nearness: &'a mut Vec<usize>,
 }
 
-impl<'a> Marker<'a> {
+impl<'a> Writer<'a> {
     fn text(&self, node: Node<'_>) -> &'a str {
         &self.source[node.byte_range()]
     }
 
-    fn mark(&mut self, line: Option<Location>, outcome: &str) -> String {
+    fn counter(&mut self, line: Option<Location>, outcome: &str) -> String {
         self.lines.push(line);
-        format!("referee_mark({}, {outcome})", (self.lines.len() - 1) * OUTCOMES)
+        format!("referee_count({}, {outcome})", (self.lines.len() - 1) * OUTCOMES)
     }
 
-    /// The text of a node, with marks in whatever it holds of the bodies of functions.
+    /// The text of a node, with counters in whatever it holds of the bodies of functions.
     fn write(&mut self, node: Node<'_>, is_in_body: bool) -> String {
         if is_constant(node, self.source) {
             return self.text(node).to_owned();
@@ -145,15 +151,15 @@ impl<'a> Marker<'a> {
     }
 
     fn write_child(&mut self, child: Node<'_>, is_in_body: bool) -> String {
-        if !takes_a_mark(child) {
+        if !takes_a_counter(child) {
             return self.write(child, is_in_body);
         }
-        let mark = self.mark(Some(Location::new(self.file, child.start_position().row + 1)), "0");
+        let counter = self.counter(Some(Location::new(self.file, child.start_position().row + 1)), "0");
         let statement = self.write(child, is_in_body);
-        if is_body(child) { format!("{{ {mark}; {statement} }}") } else { format!("{mark}; {statement}") }
+        if is_body(child) { format!("{{ {counter}; {statement} }}") } else { format!("{counter}; {statement}") }
     }
 
-    /// `text` is the node's own, with its marks.
+    /// `text` is the node's own, with its counters.
     fn as_decision(&mut self, node: Node<'_>, text: String) -> String {
         let operator = node.child_by_field_name("operator").map_or("", |operator| self.text(operator));
         let is_choice = node.parent().is_some_and(|outer| {
@@ -162,11 +168,11 @@ impl<'a> Marker<'a> {
         if !is_choice && (node.kind() != "binary_expression" || !TESTS.contains(&operator)) {
             return text;
         }
-        let decision = self.mark(None, &format!("({text}) ? 1 : 0"));
+        let decision = self.counter(None, &format!("({text}) ? 1 : 0"));
         match self.nearness(node, operator) {
             Some(outcome) => {
                 self.nearness.push(self.lines.len());
-                format!("({}, {decision} != 0)", self.mark(None, &outcome))
+                format!("({}, {decision} != 0)", self.counter(None, &outcome))
             }
             None => format!("({decision} != 0)"),
         }
@@ -200,22 +206,23 @@ fn is_pure(expression: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn marked(source: &str, detail: Detail) -> Marked {
-        Marked::of(&Sources::from([("a.c".to_owned(), source.to_owned())]), detail, |_| true)
+    fn instrumented(source: &str, detail: Detail) -> Instrumented {
+        Instrumented::of(&Sources::from([("a.c".to_owned(), source.to_owned())]), detail, |_| true)
     }
 
     #[test]
-    fn each_statement_gets_a_mark_and_main_gets_none() {
-        let marked = marked("int f(int n) {\nif (n) return 1;\nreturn 2; }\nint main() { f(0); }", Detail::Statements);
-        let wanted = "int f(int n) {\nreferee_mark(0, 0); if (n) { referee_mark(4, 0); return 1; }\n\
-            referee_mark(8, 0); return 2; }\nint main() { f(0); }\n";
-        assert_eq!(marked.sources["a.c"], format!("{DECLARATION}{wanted}"));
-        assert_eq!(marked.line(rounded(8 << 8 | 1)).map(|at| at.line), Some(3));
+    fn each_statement_gets_a_counter_and_main_gets_none() {
+        let instrumented =
+            instrumented("int f(int n) {\nif (n) return 1;\nreturn 2; }\nint main() { f(0); }", Detail::Statements);
+        let wanted = "int f(int n) {\nreferee_count(0, 0); if (n) { referee_count(4, 0); return 1; }\n\
+            referee_count(8, 0); return 2; }\nint main() { f(0); }\n";
+        assert_eq!(instrumented.sources["a.c"], format!("{DECLARATION}{wanted}"));
+        assert_eq!(instrumented.line(rounded(8 << 8 | 1)).map(|at| at.line), Some(3));
     }
 
     #[test]
     fn an_operand_that_changes_something_is_not_read_twice() {
-        let text = &marked("int f(int n) { return n++ < 3 || n > 9; }", Detail::Decisions).sources["a.c"];
+        let text = &instrumented("int f(int n) { return n++ < 3 || n > 9; }", Detail::Decisions).sources["a.c"];
         assert_eq!((text.matches("n++").count(), text.matches("(n) == 9 + 1").count()), (1, 1));
     }
 }

@@ -1,36 +1,38 @@
 //! The time that one submission may take, over all of its builds and runs.
 
-use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::toolchain::Built;
-use crate::languages::cpp::assignment::ClassAssignment;
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-/// The solution gets a fifth of a call's time, so that what it answers leaves a student's slower code room.
-pub fn solution_call_time(assignment: &ClassAssignment) -> Duration {
-    Duration::from_secs(assignment.run_limits.cpu_seconds) / 5
+/// A build, which knows the CPU time that it took when it was first made.
+pub trait Timed {
+    fn cpu(&self) -> Duration;
 }
 
 pub struct Budget {
-    left: Cell<Duration>,
-    builds_paid: RefCell<HashSet<Duration>>,
+    left: Mutex<Duration>,
+    builds_paid: Mutex<HashSet<Duration>>,
 }
 
 impl Budget {
     pub fn new(seconds: u64) -> Self {
-        Self { left: Cell::new(Duration::from_secs(seconds)), builds_paid: RefCell::default() }
+        Self { left: Mutex::new(Duration::from_secs(seconds)), builds_paid: Mutex::default() }
     }
 
-    pub fn spend(&self, time: Duration) {
-        self.left.set(self.left.get().saturating_sub(time));
+    pub(super) fn spend(&self, time: Duration) {
+        let mut left = lock(&self.left);
+        *left = left.saturating_sub(time);
     }
 
     /// A build costs what it took when it was first made, so the cache changes no result.
     /// One that this submission asks for again is known by that time, and is free.
-    pub fn pay_for(&self, built: Built) -> Built {
-        if self.builds_paid.borrow_mut().insert(built.cpu) {
-            self.spend(built.cpu);
+    pub fn pay_for<Built: Timed>(&self, built: Built) -> Built {
+        if lock(&self.builds_paid).insert(built.cpu()) {
+            self.spend(built.cpu());
         }
         built
     }
@@ -44,8 +46,8 @@ impl Budget {
         done
     }
 
-    pub fn left(&self) -> Duration {
-        self.left.get()
+    pub(super) fn left(&self) -> Duration {
+        *lock(&self.left)
     }
 
     pub fn is_spent(&self) -> bool {
