@@ -134,7 +134,7 @@ impl<'a> Host<'a> {
     pub fn run<Case>(
         &self,
         setup: &Setup,
-        request: &Request<'_>,
+        request: &Request,
         options: &RunOptions,
         budget: &Budget,
         convert: &dyn Fn(usize, Vec<Reply>) -> Option<Case>,

@@ -2,12 +2,12 @@
 //!
 //! The log is records, which are tagged as values are. A call has any of these, and then `;`:
 //!
-//! - a value, an exception (`t`), or `u` for memory that was never set;
+//! - a value or an exception (`t`);
 //! - the place (`a`) and the new value of an argument, printed text (`p`), the leaked blocks (`L`), a code for something
 //!   that it reached (`m`), and `T` if it returned a list whose rows are all one list;
 //! - where files are watched, `W`, and then the contents (`w`) and the name of each file that is not as it was given.
 //!
-//! Or else it has a fault (`F`) or a refusal (`x`). A `.` ends each case, and `S` marks a fault before any call.
+//! Or else it has a fault (`F`). A `.` ends each case, and `S` marks a fault before any call.
 //! The items of `t` and `F` are the first few fields of [`Exception`].
 
 use std::collections::BTreeMap;
@@ -42,13 +42,12 @@ pub struct Exception {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Answer {
+    /// The call has no result, or the field that it reads was never set.
     #[default]
     Nothing,
     Value(Value),
     /// It is of a type that the driver cannot show.
     Unknown,
-    /// The memory still holds the pattern that it was filled with.
-    Unset,
     Threw(Box<Exception>),
     /// The call ended its worker.
     Failed(Fault),
@@ -129,7 +128,6 @@ fn read_case(reader: &mut Reader<'_>, stopped_by: &mut Option<Exception>) -> Opt
         match tag & !SMALL_NUMBER {
             b'.' => return Some(replies),
             b';' => replies.push(mem::take(&mut reply)),
-            b'x' => {}
             b'S' => {
                 let tag = reader.tag()?;
                 *stopped_by = Some(Exception::read(&reader.items(tag, 0)?));
@@ -137,7 +135,6 @@ fn read_case(reader: &mut Reader<'_>, stopped_by: &mut Option<Exception>) -> Opt
             }
             b'F' => replies.push(Reply::failed(Exception::read(&reader.items(tag, 0)?).fault)),
             b't' => reply.answer = Answer::Threw(Box::new(Exception::read(&reader.items(tag, 0)?))),
-            b'u' => reply.answer = Answer::Unset,
             b'p' => reply.printed = reader.text(tag)?,
             b'L' => reply.leaked = reader.number(tag)? as u32,
             b'm' => reply.coverage.push(reader.number(tag)? as u32),
@@ -213,7 +210,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn no_log_gives_more_cases_than_it_ends(bytes in prop::collection::vec(prop::sample::select(b".;xSuWaliz\xc6\xc9\xf4\xf7\xf3\xfb\xec\xef\x00\x01\xff".to_vec()), 0..60)) {
+        fn no_log_gives_more_cases_than_it_ends(bytes in prop::collection::vec(prop::sample::select(b".;SWaliz\xc6\xc9\xf4\xf7\xf3\xfb\xec\xef\x00\x01\xff".to_vec()), 0..60)) {
             prop_assert!(read(&bytes).cases.len() <= bytes.iter().filter(|&&byte| byte & !SMALL_NUMBER == b'.').count());
         }
     }

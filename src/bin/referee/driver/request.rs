@@ -38,7 +38,6 @@ pub struct Config {
 }
 
 /// What a driver must know of the code before it calls any.
-#[derive(Default)]
 pub struct Setup {
     pub expects_exceptions: bool,
     pub watches_files: bool,
@@ -74,39 +73,36 @@ impl Call<'_> {
 
 /// The cases of one run. Each is encoded as it is added, since a suite has far too many calls to keep them all.
 #[derive(Default)]
-pub struct Request<'a> {
+pub struct Request {
     /// The word at which each case starts.
     starts: Vec<u32>,
     calls: Vec<u32>,
     values: Vec<u8>,
-    offsets: HashMap<&'a Value, u32>,
 }
 
-impl<'a, Case: AsRef<[Call<'a>]>> FromIterator<Case> for Request<'a> {
+impl<'a, Case: AsRef<[Call<'a>]>> FromIterator<Case> for Request {
     fn from_iter<Cases: IntoIterator<Item = Case>>(cases: Cases) -> Self {
-        let mut request = Self::default();
-        cases.into_iter().for_each(|case| request.add_case(case.as_ref()));
-        request
-    }
-}
-
-impl<'a> Request<'a> {
-    fn add_case(&mut self, calls: &[Call<'a>]) {
-        self.starts.push((HEADER_WORDS + self.calls.len()) as u32);
-        self.calls.push(calls.len() as u32);
-        for call in calls {
-            self.calls.extend(call.words());
-            for value in call.arguments {
-                let offset = self.offsets.entry(value).or_insert_with(|| {
-                    let offset = self.values.len() as u32;
-                    encode(value, &mut self.values);
-                    offset
-                });
-                self.calls.push(*offset);
+        let Self { mut starts, mut calls, mut values } = Self::default();
+        let mut offsets: HashMap<&Value, u32> = HashMap::new();
+        for case in cases {
+            starts.push((HEADER_WORDS + calls.len()) as u32);
+            calls.push(case.as_ref().len() as u32);
+            for call in case.as_ref() {
+                calls.extend(call.words());
+                for value in call.arguments {
+                    calls.push(*offsets.entry(value).or_insert_with(|| {
+                        let offset = values.len() as u32;
+                        encode(value, &mut values);
+                        offset
+                    }));
+                }
             }
         }
+        Self { starts, calls, values }
     }
+}
 
+impl Request {
     pub(super) fn bytes(&self, config: &Config, setup: &Setup, options: &RunOptions, budget: Duration) -> Vec<u8> {
         let limits = &config.call_limits;
         let call_time = if options.is_hurried { config.call_time / config.hurry } else { config.call_time };

@@ -61,7 +61,7 @@ impl Coverage {
             let lines = codes.filter_map(|code| *numbers.entry(code).or_insert_with(|| line_of(code))).collect();
             covered.push(Covered { case, trace, lines });
         }
-        // Marks make a call slower, so the traced solution may not have got through a script.
+        // Counters make a call slower, so the traced solution may not have got through a script.
         let whole = covered.iter().enumerate().filter(|(_, it)| it.trace.len() == it.case.script.len());
         let whole = whole.filter(|(_, it)| it.trace.last().is_none_or(|last| !last.outcome.has_failed()));
         Ok(Self { places: whole.map(|(place, it)| (it.case.script.clone(), place)).collect(), cases: covered })

@@ -57,12 +57,8 @@ impl Subject for Solutions<'_> {
         self.all.iter().any(|solution| solution.has_shared_state())
     }
 
-    fn is_public(&self) -> bool {
-        self.all[0].is_public()
-    }
-
-    fn is_repeatable(&self) -> bool {
-        self.all[0].is_repeatable()
+    fn is_built_in(&self) -> bool {
+        self.all[0].is_built_in()
     }
 
     fn is_pure(&self, callable: CallableId) -> bool {

@@ -356,7 +356,7 @@ impl Suite {
     /// Each script up to the step that goes otherwise in a second run. That run has the other order and other memory,
     /// so that it shows what one script leaves behind for the next, and what the reference never sets.
     fn varying(&self, reference: &dyn Subject) -> Result<Vec<Script>> {
-        if reference.is_repeatable() {
+        if reference.is_built_in() {
             return Ok(Vec::new());
         }
         let cases = || self.cases.iter().chain(&self.open_cases).rev();

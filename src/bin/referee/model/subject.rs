@@ -42,13 +42,8 @@ pub trait Subject {
         false
     }
 
-    /// Whether it is known to do the same on every run, so that it need not be asked twice.
-    fn is_repeatable(&self) -> bool {
-        false
-    }
-
-    /// For a reference: whether anyone may read its solution.
-    fn is_public(&self) -> bool {
+    /// For a reference: whether it is part of the grader. Then anyone may read it, and it does the same on every run.
+    fn is_built_in(&self) -> bool {
         false
     }
 

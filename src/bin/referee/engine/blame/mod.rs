@@ -302,7 +302,7 @@ impl<'a> Blame<'a> {
     /// code could read that and return it.
     fn hide_the_solution(&self, accusation: &mut Accusation, detour: &Detour<'a>) -> Result<()> {
         let failure = &mut accusation.failure;
-        if !detour.substituted.is_empty() && failure.symptom.has_details() && !self.runner.reference.is_public() {
+        if !detour.substituted.is_empty() && failure.symptom.has_details() && !self.runner.reference.is_built_in() {
             let mut runner = self.runner.clone();
             runner.comparison.excused = self.guilty();
             runner.is_hurried = failure.symptom.is_endless_loop();

@@ -1,11 +1,13 @@
 //! The version of a submission whose behaviour is judged.
 
+use std::cmp::Ordering;
+
 use anyhow::Result;
 
 use super::binding::Binding;
 use super::driver::Probe;
 use super::interface::Facts;
-use super::program::{Context, Program};
+use super::program::Program;
 use super::syntax::lexer::{self, Kind, Token};
 use super::syntax::outline::{Body, Function, Variable};
 use super::syntax::{Sources, edit, preprocessor};
@@ -17,84 +19,58 @@ const UNLUCKY_VALUES: [i8; 2] = [0, -91];
 /// Trying one takes a build.
 const MOST_LOCALS_TRIED: usize = 3;
 
-/// The program with a wrong alias, constant or field type put right, since the interface is charged for that, and with the
-/// unluckiest value in any local variable that has none.
-pub fn baseline<'a>(
-    context: Context<'a>,
-    suite: &Suite,
-    reference: &dyn Subject,
-    mut best: Program<'a>,
-    facts: &Facts,
-) -> Result<Program<'a>> {
-    let assignment = context.builder.assignment;
+/// Puts a wrong alias, constant or field type right, since the interface is charged for that, and gives the unluckiest
+/// value to any local variable that has none. Gives the destructors that it had to make virtual, since the members that
+/// delete through a base would otherwise pay.
+pub fn correct(best: &mut Program<'_>, suite: &Suite, reference: &dyn Subject, facts: &Facts) -> Result<Callables> {
+    let assignment = best.binding.assignment;
     let failing = |program: &Program<'_>| engine::count_failing(suite, reference, program);
-    for id in 0..assignment.aliases.len() {
-        if facts.values.get(&Probe::AliasType(id)) == Some(&Value::Bool(false))
-            && let Some(corrected) = context.variant(best.binding.with_alias(id))?
-        {
-            best = corrected;
+    // Another version takes the program's place if it fails fewer cases, or more where that is wanted.
+    let take = |best: &mut Program<'_>, sources, wanted: Ordering| -> Result<bool> {
+        let Some(other) = best.variant(sources)? else { return Ok(false) };
+        let is_taken = failing(&other)?.cmp(&failing(best)?) == wanted;
+        if is_taken {
+            *best = other;
+        }
+        Ok(is_taken)
+    };
+    let is_wrong = |probe| facts.values.get(&probe) == Some(&Value::Bool(false));
+    for id in (0..assignment.aliases.len()).filter(|&id| is_wrong(Probe::AliasType(id))) {
+        if let Some(corrected) = best.variant(best.binding.with_alias(id))? {
+            *best = corrected;
         }
     }
     for (id, constant) in assignment.constants.iter().enumerate() {
         let reported = facts.values.get(&Probe::ConstantValue(id));
         let value = reported.and_then(|value| assignment.conformed(value.clone(), &constant.value.r#type));
-        if value.is_some_and(|value| value != constant.value.value)
-            && let Some(corrected) = context.variant(best.binding.with_constant(id))?
-            && failing(&corrected)? < failing(&best)?
-        {
-            best = corrected;
+        if value.is_some_and(|value| value != constant.value.value) {
+            take(best, best.binding.with_constant(id), Ordering::Less)?;
         }
     }
-    for id in assignment.fields.indices() {
-        if facts.values.get(&Probe::FieldType(id)) == Some(&Value::Bool(false))
-            && let Some(corrected) = context.variant(best.binding.with_field_type(id))?
-            && failing(&corrected)? < failing(&best)?
-        {
-            best = corrected;
-        }
+    for id in assignment.fields.indices().filter(|&id| is_wrong(Probe::FieldType(id))) {
+        take(best, best.binding.with_field_type(id), Ordering::Less)?;
     }
     for sources in UNLUCKY_VALUES.map(|value| best.binding.with_locals_set(|_| value)) {
-        if let Some(unlucky) = context.variant(sources)?
-            && failing(&unlucky)? > failing(&best)?
-        {
-            best = unlucky;
+        take(best, sources, Ordering::Greater)?;
+    }
+    let mut not_virtual = Callables::new();
+    for (id, _) in assignment.members.iter_enumerated().filter(|(_, it)| it.is_destructor() && it.is_virtual) {
+        if take(best, best.binding.with_virtual_destructor(id), Ordering::Less)? {
+            not_virtual.insert(id);
         }
     }
-    Ok(best)
-}
-
-/// The program with each destructor virtual that must be, where that helps, and those destructors. Otherwise the
-/// members that delete through a base would pay.
-pub fn with_virtual_destructors<'a>(
-    context: Context<'a>,
-    suite: &Suite,
-    reference: &dyn Subject,
-    mut best: Program<'a>,
-) -> Result<(Program<'a>, Callables)> {
-    let failing = |program: &Program<'_>| engine::count_failing(suite, reference, program);
-    let mut corrected_ids = Callables::new();
-    for (id, member) in context.builder.assignment.members.iter_enumerated() {
-        if member.is_destructor()
-            && member.is_virtual
-            && let Some(corrected) = context.variant(best.binding.with_virtual_destructor(id))?
-            && failing(&corrected)? < failing(&best)?
-        {
-            best = corrected;
-            corrected_ids.insert(id);
-        }
-    }
-    Ok((best, corrected_ids))
+    Ok(not_virtual)
 }
 
 /// A local variable of a member that is read before it is set, since its first value changes what `script` does.
 pub fn unset_local_in<'b>(
-    context: Context<'_>,
+    program: &Program<'_>,
     binding: &'b Binding<'_>,
     id: CallableId,
     script: &[Step],
 ) -> Result<Option<&'b str>> {
     let traces = |sources| -> Result<_> {
-        let Some(program) = context.variant(sources)? else { return Ok(None) };
+        let Some(program) = program.variant(sources)? else { return Ok(None) };
         let run = program.run(&[script], &RunOptions::default())?;
         Ok(run.stopped_by.is_none().then_some(run.traces))
     };

@@ -1,6 +1,7 @@
 //! Compiles a student's files as the course does, and links them with the driver.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -105,15 +106,16 @@ pub struct Linked<'a> {
 }
 
 /// Builds the versions of one submission. An outer error is the grader's failure, and a `Problem` is the code's.
+#[derive(Clone)]
 pub struct Builder<'a> {
     pub assignment: &'a ClassAssignment,
-    pub tools: &'a BuildTools<'a>,
-    pub budget: Budget,
+    pub tools: Arc<BuildTools<'a>>,
+    pub budget: Arc<Budget>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(assignment: &'a ClassAssignment, tools: &'a BuildTools<'a>) -> Self {
-        Self { assignment, tools, budget: Budget::new(assignment.budget_seconds) }
+    pub fn new(assignment: &'a ClassAssignment, tools: &BuildTools<'a>) -> Self {
+        Self { assignment, tools: Arc::new(tools.clone()), budget: Arc::new(Budget::new(assignment.budget_seconds)) }
     }
 
     /// The files that are compiled on their own: the assignment's in their order, and then the student's own.
@@ -186,7 +188,7 @@ impl<'a> Builder<'a> {
 
     /// Puts each unit and the driver in the cache, on every core. Whoever asks for one next meets any error again.
     fn compile_ahead(&self, sources: &Sources) -> Result<()> {
-        let tools = self.tools;
+        let tools = &self.tools;
         let units = self.units_of(sources);
         let binding = Binding::new(self.assignment, sources.clone());
         let driver = self.generate_driver(&binding, &BTreeSet::new())?;
@@ -232,7 +234,7 @@ impl<'a> Builder<'a> {
 
     /// The driver begins with the standard headers that the student's headers do, so that they can be precompiled.
     pub(super) fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeSet<Probe>) -> Result<Driver> {
-        let BuildTools { compiler, driver_flags, .. } = self.tools;
+        let BuildTools { compiler, driver_flags, .. } = &*self.tools;
         let mut standard = HeaderSet::new();
         for class in self.assignment.classes.iter().filter(|class| !class.is_test()) {
             standard.extend(compiler.leading_headers(&binding.sources, &class.header, driver_flags)?);
@@ -301,7 +303,7 @@ impl<'a> Builder<'a> {
         let executable = if built.succeeded {
             Ok(Executable {
                 binding,
-                binary: Binary::new(self.assignment, self.tools, built.output, probes),
+                binary: Binary::new(self.assignment, &self.tools, built.output, probes),
                 broken_tests,
             })
         } else if let Some(limit) = built.exceeded {

@@ -55,14 +55,7 @@ impl Instrumented {
         let mut instrumented = Self { sources: sources.clone(), ..Self::default() };
         for (file, source) in sources.iter().filter(|(file, _)| is_wanted(file)) {
             if let Some(tree) = tree::parse(source) {
-                let text = Writer {
-                    file,
-                    source,
-                    detail,
-                    lines: &mut instrumented.lines,
-                    nearness: &mut instrumented.nearness,
-                }
-                .write(tree.root_node(), false);
+                let text = Writer { file, source, detail, counters: &mut instrumented }.write(tree.root_node(), false);
                 instrumented.sources.insert(file.clone(), format!("{DECLARATION}{text}\n"));
             }
         }
@@ -119,8 +112,7 @@ struct Writer<'a> {
     file: &'a str,
     source: &'a str,
     detail: Detail,
-    lines: &'a mut Vec<Option<Location>>,
-    nearness: &'a mut Vec<usize>,
+    counters: &'a mut Instrumented,
 }
 
 impl<'a> Writer<'a> {
@@ -129,8 +121,8 @@ impl<'a> Writer<'a> {
     }
 
     fn counter(&mut self, line: Option<Location>, outcome: &str) -> String {
-        self.lines.push(line);
-        format!("referee_count({}, {outcome})", (self.lines.len() - 1) * OUTCOMES)
+        self.counters.lines.push(line);
+        format!("referee_count({}, {outcome})", (self.counters.lines.len() - 1) * OUTCOMES)
     }
 
     /// The text of a node, with counters in whatever it holds of the bodies of functions.
@@ -171,7 +163,7 @@ impl<'a> Writer<'a> {
         let decision = self.counter(None, &format!("({text}) ? 1 : 0"));
         match self.nearness(node, operator) {
             Some(outcome) => {
-                self.nearness.push(self.lines.len());
+                self.counters.nearness.push(self.counters.lines.len());
                 format!("({}, {decision} != 0)", self.counter(None, &outcome))
             }
             None => format!("({decision} != 0)"),

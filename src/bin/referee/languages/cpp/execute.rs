@@ -11,14 +11,14 @@ use super::driver::Probe;
 use super::toolchain::diagnostics;
 use super::tools::BuildTools;
 use super::{coverage, poison, switches};
-use crate::driver::{Answer, Budget, Call, Config, Host, Reply, Request, Setup};
+use crate::driver::{Answer, Budget, Call, Config, Host, Reply, Setup};
 use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Reference, Returns};
 use crate::model::script::Objects;
 use crate::model::{
     Api, Fault, FieldId, MemoryError, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace,
     Value,
 };
-use crate::sandbox::{Limits, Sandbox, Sleep};
+use crate::sandbox::{Limits, Sleep};
 
 const HURRY: u32 = 10;
 /// The solution gets a fifth of a call's time, so that what it answers leaves a student's slower code room.
@@ -70,12 +70,12 @@ impl<'a> Binary<'a> {
     }
 
     /// The same program with the solution's time for each call, and with some of its mutants switched on.
-    pub fn as_solution<'b>(&self, assignment: &'b ClassAssignment, sandbox: &'b Sandbox, on: &[usize]) -> Binary<'b> {
-        let mut config = self.host.config.clone();
-        config.call_time = config.time_after_stall;
-        let numbers: Vec<String> = on.iter().map(usize::to_string).collect();
-        config.toolchain = config.toolchain.setting(switches::VARIABLE, &numbers.join(" "));
-        Binary { assignment, host: Host::new(sandbox, config), probes: self.probes.clone() }
+    pub fn as_solution(&self, mutants: &[usize]) -> Self {
+        let mut host = self.host.another();
+        let numbers: Vec<String> = mutants.iter().map(usize::to_string).collect();
+        host.config.toolchain = host.config.toolchain.setting(switches::VARIABLE, &numbers.join(" "));
+        host.config.call_time = host.config.time_after_stall;
+        Self { host, probes: self.probes.clone(), ..*self }
     }
 
     fn setup(&self) -> Setup {
@@ -86,7 +86,7 @@ impl<'a> Binary<'a> {
     /// What the probes tell of the declarations, and what stopped the program if anything did.
     pub fn facts(&self, budget: &Budget) -> Result<(BTreeMap<Probe, Value>, Option<Fault>)> {
         let probes = || self.probes.iter().filter(|(probe, _)| probe.is_fact());
-        let request: Request<'_> = probes().map(|(_, &probe)| [Call { probe, ..Call::default() }]).collect();
+        let request = probes().map(|(_, &probe)| [Call { probe, ..Call::default() }]).collect();
         let answer = |_, replies: Vec<Reply>| Some(replies.into_iter().next().unwrap_or_default().answer);
         let log = self.host.run(&self.setup(), &request, &RunOptions::default(), budget, &answer)?;
         let value = |((&probe, _), answer)| if let Answer::Value(value) = answer { Some((probe, value)) } else { None };

@@ -16,7 +16,7 @@ use super::submission::SubmissionRun;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
 use super::tools::{BuildOptions, BuildTools};
-use super::{calls, starter, style};
+use super::{calls, starter, style, trial};
 use crate::cache::Key;
 use crate::calls::{Backend, Judge, Marks, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
 use crate::engine::Recorded;
@@ -84,12 +84,11 @@ impl Backend for Grader<'_> {
             return Ok(Box::new(Library::new(assignment)));
         }
         let sources = place.checked_sub(1).map_or(&assignment.solution, |other| &assignment.other_solutions[other]);
-        let tools = self.tools()?.for_reference();
-        Ok(Box::new(Solution::build(assignment, self.compiler, &Builder::new(assignment, &tools), sources)?))
+        Ok(Box::new(Solution::build(assignment, self.tools()?, sources)?))
     }
 
     fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
-        self.with_coverage(sources)
+        trial::with_coverage(self.assignment, self.tools()?, sources)
     }
 
     fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>> {

@@ -138,11 +138,7 @@ impl Subject for Library<'_> {
         self.assignment.members[callable].is_const
     }
 
-    fn is_public(&self) -> bool {
-        true
-    }
-
-    fn is_repeatable(&self) -> bool {
+    fn is_built_in(&self) -> bool {
         true
     }
 }

@@ -1,4 +1,4 @@
-//! A student's code, linked with the driver, as a subject of the engine.
+//! A student's code or a mutant, linked with the driver, as a subject of the engine.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
@@ -17,35 +17,17 @@ use crate::model::{
 };
 use crate::record::Finding;
 
-/// What every version of one submission is built and run with.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub builder: &'a Builder<'a>,
-    pub solution: &'a Binding<'a>,
-    pub api: &'a Api,
-}
-
 pub struct Program<'a> {
-    context: Context<'a>,
+    /// Every version of one submission is built with it, and shares its budget.
+    builder: Builder<'a>,
+    solution: &'a Binding<'a>,
+    api: &'a Api,
     pub executable: Executable<'a>,
     /// The student's text as it was compiled, before any macro was expanded for the driver.
     pub binding: Binding<'a>,
     sources: OnceCell<model::Sources>,
     /// The members that came back without the result that the assignment asks for.
     unreadable: RefCell<Callables>,
-}
-
-impl<'a> Context<'a> {
-    pub fn program(self, sources: Sources, executable: Executable<'a>) -> Program<'a> {
-        let binding = Binding::new(self.builder.assignment, sources);
-        Program { context: self, executable, binding, sources: OnceCell::new(), unreadable: RefCell::default() }
-    }
-
-    /// Another version of the submission, unless there is none or it does not build.
-    pub fn variant(self, sources: Option<Sources>) -> Result<Option<Program<'a>>> {
-        let Some(sources) = sources else { return Ok(None) };
-        Ok(self.builder.try_build(&sources)?.map(|executable| self.program(sources, executable)))
-    }
 }
 
 impl Executable<'_> {
@@ -74,10 +56,29 @@ impl Executable<'_> {
     }
 }
 
-impl Program<'_> {
+impl<'a> Program<'a> {
+    pub fn new(
+        builder: Builder<'a>,
+        solution: &'a Binding<'a>,
+        api: &'a Api,
+        text: Sources,
+        built: Executable<'a>,
+    ) -> Self {
+        let binding = Binding::new(builder.assignment, text);
+        let (sources, unreadable) = Default::default();
+        Self { builder, solution, api, executable: built, binding, sources, unreadable }
+    }
+
+    /// Another version of the submission, unless there is none or it does not build.
+    pub fn variant(&self, sources: Option<Sources>) -> Result<Option<Self>> {
+        let Some(sources) = sources else { return Ok(None) };
+        let built = self.builder.try_build(&sources)?;
+        Ok(built.map(|built| Self::new(self.builder.clone(), self.solution, self.api, sources, built)))
+    }
+
     /// What the compiler found out about the declarations.
     pub fn facts(&self) -> Result<Facts> {
-        let (values, stopped_by) = self.executable.binary.facts(&self.context.builder.budget)?;
+        let (values, stopped_by) = self.executable.binary.facts(&self.builder.budget)?;
         let describe = |fault| format!("the program {}", faults::describe(&fault, self.binding.assignment));
         Ok(Facts { values, unknown_because: stopped_by.map(describe) })
     }
@@ -102,8 +103,8 @@ impl Program<'_> {
     }
 
     /// Only a member that has crashed is spared calls, so code that dodges the hard cases does not pass.
-    fn mark_dodged_calls(&self, scripts: &[&[Step]], run: &mut Run) {
-        let api = self.context.api;
+    fn fail_dodged_calls(&self, scripts: &[&[Step]], run: &mut Run) {
+        let api = self.api;
         let mut answered = BTreeSet::new();
         let mut crashed = Callables::new();
         for (script, trace) in scripts.iter().zip(&run.traces) {
@@ -120,9 +121,7 @@ impl Program<'_> {
         for (script, trace) in scripts.iter().zip(&mut run.traces) {
             let has_ended = trace.last().is_some_and(|last| {
                 let is_unmade = last.outcome.gives_no_object() && script[trace.len() - 1].result.is_some();
-                is_unmade
-                    || matches!(last.outcome, Outcome::Failed(_))
-                    || last.fields.iter().any(|reading| reading.value.is_none())
+                is_unmade || last.outcome.has_failed() || last.fields.iter().any(|reading| reading.value.is_none())
             });
             if !has_ended && script.get(trace.len()).is_some_and(|step| answered.contains(&step.operation)) {
                 trace.push(Observation::of(Outcome::Failed(Fault::Unanswered)));
@@ -133,22 +132,22 @@ impl Program<'_> {
 
 impl Subject for Program<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let mut run = self.executable.binary.run(self.context.api, scripts, options, &self.context.builder.budget)?;
+        let mut run = self.executable.binary.run(self.api, scripts, options, &self.builder.budget)?;
         if run.stopped_by.is_none() {
-            self.mark_dodged_calls(scripts, &mut run);
+            self.fail_dodged_calls(scripts, &mut run);
         }
         Ok(run)
     }
 
     fn sources(&self) -> Option<&model::Sources> {
-        Some(self.sources.get_or_init(|| self.binding.sources(self.context.solution)))
+        Some(self.sources.get_or_init(|| self.binding.sources(self.solution)))
     }
 
     fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {
         if self.binding.assignment.kit.is_some() {
             return Ok(None);
         }
-        let program = self.context.variant(self.binding.with_substitutes(self.context.solution, callables))?;
+        let program = self.variant(self.binding.with_substitutes(self.solution, callables))?;
         Ok(program.map(|program| Box::new(program) as Box<dyn Subject>))
     }
 
@@ -157,6 +156,6 @@ impl Subject for Program<'_> {
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.context.builder.budget.is_spent()
+        self.builder.budget.is_spent()
     }
 }

@@ -6,7 +6,7 @@ use super::build::Builder;
 use super::execute::Binary;
 use super::poison;
 use super::syntax::Sources;
-use super::toolchain::Compiler;
+use super::tools::BuildTools;
 use crate::driver::Budget;
 use crate::exit::bad_input;
 use crate::languages::cpp::assignment::{ClassAssignment, Passing};
@@ -22,12 +22,8 @@ pub struct Solution<'a> {
 
 impl<'a> Solution<'a> {
     /// Whatever keeps the solution from being driven is a fault in the assignment.
-    pub fn build(
-        assignment: &'a ClassAssignment,
-        compiler: &'a Compiler<'a>,
-        builder: &Builder<'_>,
-        sources: &Sources,
-    ) -> Result<Self> {
+    pub fn build(assignment: &'a ClassAssignment, tools: &BuildTools<'a>, sources: &Sources) -> Result<Self> {
+        let builder = Builder::new(assignment, &tools.for_reference());
         let failed = |cause: String| bad_input(format!("the solution {cause}"));
         let objects = builder.compile(sources)?.map_err(|problem| failed(format!("does not build: {problem}")))?;
         let linked = builder.link(objects)?;
@@ -41,8 +37,7 @@ impl<'a> Solution<'a> {
             return Err(failed(format!("does not fit assignment.toml: {member}: {reason}")));
         }
         let is_isolated = executable.binding.has_shared_state();
-        let binary = executable.binary.as_solution(assignment, compiler.sandbox, &[]);
-        Ok(Self { assignment, api: assignment.api(), binary, is_isolated })
+        Ok(Self { assignment, api: assignment.api(), binary: executable.binary.as_solution(&[]), is_isolated })
     }
 
     /// Why the solution's answer to a call cannot be demanded, if it cannot.

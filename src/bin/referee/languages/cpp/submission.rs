@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::baseline::{baseline, unset_local_in, with_virtual_destructors};
+use super::baseline::{self, unset_local_in};
 use super::binding::Binding;
 use super::build::{Builder, Executable};
 use super::constraints;
 use super::interface::{self, Facts};
 use super::library::Library;
 use super::notation::Cpp;
-use super::program::{Context, Program};
+use super::program::Program;
 use super::repair::{Repaired, RunChecks};
 use crate::calls::Notation;
 use crate::calls::{Judge, Marks};
@@ -60,10 +60,6 @@ fn located(binding: &Binding<'_>, id: CallableId, mut finding: Finding, unset: O
 }
 
 impl<'a> SubmissionRun<'a> {
-    fn context(&'a self) -> Context<'a> {
-        Context { builder: &self.builder, solution: self.solution, api: self.api }
-    }
-
     /// Gives what the course's flags warn of too.
     pub fn grade<'j>(
         &'a self,
@@ -78,7 +74,7 @@ impl<'a> SubmissionRun<'a> {
         let behaviour = if let Some(executable) = executable {
             let built = if repaired.faults.is_empty() { &submitted.files } else { &repaired.sources };
             warnings = self.builder.warnings(&submitted.files, built)?;
-            let program = self.context().program(repaired.sources.clone(), executable);
+            let program = Program::new(self.builder.clone(), solution, self.api, repaired.sources.clone(), executable);
             let facts = program.facts()?;
             checks.extend(interface::checks(&program.executable.binding, solution, &facts, &repaired));
             self.behaviour(&repaired, program, &facts, &judge()?)?
@@ -103,7 +99,7 @@ impl<'a> SubmissionRun<'a> {
     fn behaviour(
         &'a self,
         repaired: &Repaired,
-        program: Program<'a>,
+        mut program: Program<'a>,
         facts: &Facts,
         judge: &Judge<'_>,
     ) -> Result<Behaviour> {
@@ -121,8 +117,7 @@ impl<'a> SubmissionRun<'a> {
             );
         }
         lost.extend(repaired.lost.clone());
-        let program = baseline(self.context(), suite, *reference, program, facts)?;
-        let (program, not_virtual) = with_virtual_destructors(self.context(), suite, *reference, program)?;
+        let not_virtual = baseline::correct(&mut program, suite, *reference, facts)?;
         let judged = judge.judge(&program, &lost.keys().copied().collect())?;
         let verdicts = &judged.verdicts;
         let mut judgements = IndexVec::new();
@@ -136,7 +131,7 @@ impl<'a> SubmissionRun<'a> {
                 (None, judgement) => judgement,
             };
             let unset = match verdict {
-                Verdict::Failed(charge) => unset_local_in(self.context(), &as_written, id, &charge.failure.script)?,
+                Verdict::Failed(charge) => unset_local_in(&program, &as_written, id, &charge.failure.script)?,
                 _ => None,
             };
             judgements.push(match judgement {

@@ -131,16 +131,12 @@ impl<'a> BuildTools<'a> {
 
     /// The tools for the solution, which must stop where it overflows, since no student can be asked for that result.
     pub fn for_reference(&self) -> Self {
-        let stricter = |flags: &[String]| with(flags, &["-fsanitize=signed-integer-overflow"]);
-        Self {
-            compile_flags: stricter(&self.compile_flags),
-            driver_flags: stricter(&self.driver_flags),
-            ..self.clone()
-        }
+        self.with_flag("-fsanitize=signed-integer-overflow")
     }
 
-    pub fn with_compile_flags(&self, compile_flags: Vec<String>) -> Self {
-        Self { compile_flags, ..self.clone() }
+    pub fn with_flag(&self, flag: &str) -> Self {
+        let (compile_flags, driver_flags) = (with(&self.compile_flags, &[flag]), with(&self.driver_flags, &[flag]));
+        Self { compile_flags, driver_flags, ..self.clone() }
     }
 
     fn compile_object(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {

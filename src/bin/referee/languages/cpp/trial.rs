@@ -9,7 +9,6 @@ use super::binding::Binding;
 use super::build::{Builder, Problem};
 use super::coverage::{Detail, Instrumented};
 use super::driver::{self, Probe};
-use super::grader::Grader;
 use super::reference::Solution;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
@@ -31,14 +30,14 @@ pub struct RefusedCall {
 
 /// Fails if the solution itself does not build.
 pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<RefusedCall>> {
-    let tools = BuildTools::new(compiler, assignment, BuildOptions::default())?.for_reference();
-    let builder = Builder::new(assignment, &tools);
+    let tools = BuildTools::new(compiler, assignment, BuildOptions::default())?;
+    let builder = Builder::new(assignment, &tools.for_reference());
     if builder.compile(&assignment.solution)?.is_err() {
-        return Solution::build(assignment, compiler, &builder, &assignment.solution).map(|_| Vec::new());
+        return Solution::build(assignment, &tools, &assignment.solution).map(|_| Vec::new());
     }
     let binding = Binding::new(assignment, assignment.solution.clone());
     let driver = builder.generate_driver(&binding, &BTreeSet::new())?;
-    let built = tools.compile_driver(&binding, &driver)?;
+    let built = builder.tools.compile_driver(&binding, &driver)?;
     let Some(Problem::Compile { errors, .. }) = (!built.succeeded).then(|| Problem::of(driver::UNIT, &built)) else {
         return Ok(Vec::new());
     };
@@ -69,31 +68,23 @@ fn may_be_behind(assignment: &ClassAssignment, operation: Operation, error: &Dia
     member.is_implicit && !member.parameters.is_empty() && error.location(|file| file == class.header).is_some()
 }
 
-impl Grader<'_> {
-    /// There is none if the solution does not build with counters in it.
-    pub fn with_coverage(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
-        let assignment = self.assignment;
-        let sources = &assignment.with_provided(sources);
-        let tools = self.tools()?.for_reference();
-        for detail in [Detail::Decisions, Detail::Statements] {
-            let is_graded = |file: &str| !assignment.is_provided(file) && !assignment.is_stand_in(file, sources);
-            let instrumented = Arc::new(Instrumented::of(sources, detail, is_graded));
-            let traced = match Solution::build(
-                assignment,
-                self.compiler,
-                &Builder::new(assignment, &tools),
-                &instrumented.sources,
-            ) {
-                Err(error) if is_bad_input(&error) => continue,
-                built => built?,
-            };
-            let for_lines = Arc::clone(&instrumented);
-            return Ok(Some(Traced {
-                subject: Box::new(traced),
-                branch: Box::new(move |code| instrumented.branch(code)),
-                line: Box::new(move |code| for_lines.line(code)),
-            }));
-        }
-        Ok(None)
+/// There is none if the solution does not build with counters in it.
+pub fn with_coverage<'a>(
+    assignment: &'a ClassAssignment,
+    tools: &BuildTools<'a>,
+    sources: &Sources,
+) -> Result<Option<Traced<'a>>> {
+    let sources = &assignment.with_provided(sources);
+    for detail in [Detail::Decisions, Detail::Statements] {
+        let is_graded = |file: &str| !assignment.is_provided(file) && !assignment.is_stand_in(file, sources);
+        let counters = Arc::new(Instrumented::of(sources, detail, is_graded));
+        let subject = match Solution::build(assignment, tools, &counters.sources) {
+            Err(error) if is_bad_input(&error) => continue,
+            built => Box::new(built?),
+        };
+        let for_lines = Arc::clone(&counters);
+        let (branch, line) = (Box::new(move |code| counters.branch(code)), Box::new(move |code| for_lines.line(code)));
+        return Ok(Some(Traced { subject, branch, line }));
     }
+    Ok(None)
 }

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::assignment::Description;
 use super::execute::Sources;
 use super::interface::{Interface, Usage};
-use super::mutated::Family;
 use super::outline::Outline;
 use super::reference::{Reference, without_tests};
 use super::session::{Role, Runtime, Session};
@@ -107,7 +106,7 @@ impl Backend for Grader<'_> {
     fn reference(&self, place: usize) -> Result<calls::Reference<'_>> {
         let assignment = self.interface.assignment;
         let other = place.checked_sub(1).map(|other| without_tests(&assignment.other_solutions[other], assignment));
-        Ok(Box::new(Reference::new(self, other.as_ref().unwrap_or(&self.solution))?))
+        Ok(Box::new(Reference::new(self.session(Role::Solution)?, other.as_ref().unwrap_or(&self.solution))?))
     }
 
     fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
@@ -115,7 +114,7 @@ impl Backend for Grader<'_> {
     }
 
     fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>> {
-        Ok(Box::new(Family { grader: self, sources, mutants }))
+        Ok(Box::new(self.family(sources, mutants)))
     }
 
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {

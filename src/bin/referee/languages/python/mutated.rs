@@ -12,10 +12,16 @@ use crate::engine::Suite;
 use crate::model::Subject;
 use crate::source::mutants::{Mutant, apply};
 
-pub struct Family<'a> {
-    pub grader: &'a Grader<'a>,
-    pub sources: &'a Sources,
-    pub mutants: &'a [Mutant],
+struct Family<'a> {
+    grader: &'a Grader<'a>,
+    sources: &'a Sources,
+    mutants: &'a [Mutant],
+}
+
+impl Grader<'_> {
+    pub(super) fn family<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> impl Mutated + 'm {
+        Family { grader: self, sources, mutants }
+    }
 }
 
 impl Mutated for Family<'_> {

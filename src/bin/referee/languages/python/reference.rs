@@ -6,7 +6,6 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 
 use super::execute::{Sources, is_deliberate};
-use super::grader::Grader;
 use super::outline::{Definition, Outline, Statement};
 use super::session::{Role, Session};
 use super::{literal, salvage};
@@ -20,9 +19,7 @@ const MUTATORS: &str = "append appendleft extend insert pop popleft remove clear
 const MOST_REMEMBERED: usize = 20_000;
 
 pub struct Reference<'a> {
-    grader: &'a Grader<'a>,
     outline: Outline,
-    role: Role,
     session: Session<'a>,
     setup: Setup,
     answers: Mutex<HashMap<Script, Trace>>,
@@ -79,15 +76,10 @@ pub fn without_tests(modules: &Sources, assignment: &PythonAssignment) -> Source
 }
 
 impl<'a> Reference<'a> {
-    pub fn new(grader: &'a Grader<'a>, sources: &Sources) -> Result<Self> {
-        Self::with_role(grader, sources, Role::Solution)
-    }
-
-    pub fn with_role(grader: &'a Grader<'a>, sources: &Sources, role: Role) -> Result<Self> {
-        let interface = &grader.interface;
+    pub fn new(session: Session<'a>, sources: &Sources) -> Result<Self> {
+        let interface = session.interface;
         let assignment = interface.assignment;
         let outline = Outline::of(sources);
-        let session = grader.session(role)?;
         if let Some(error) = session.syntax_error(sources)? {
             return Err(bad_input(format!("{}:{}: {}", error.file, error.line, error.detail)));
         }
@@ -102,9 +94,7 @@ impl<'a> Reference<'a> {
             given: interface.examples.iter().flatten().cloned().collect(),
             setup: session.setup(sources),
             answers: Mutex::default(),
-            grader,
             outline,
-            role,
             session,
         };
         if !reference.never_none.is_empty() && !assignment.is_listed {
@@ -120,7 +110,7 @@ impl<'a> Reference<'a> {
     }
 
     fn on_exception(&self, step: &Step, raised: &Exception) -> Outcome {
-        let is_promised = self.given.contains(step) && !self.grader.interface.assignment.is_listed;
+        let is_promised = self.given.contains(step) && !self.session.interface.assignment.is_listed;
         match raised.fault.clone() {
             Fault::Uncaught(_) | Fault::Assertion(_) if is_promised || is_deliberate(raised, &self.outline) => {
                 Outcome::Threw(raised.class().to_owned())
@@ -132,7 +122,7 @@ impl<'a> Reference<'a> {
     }
 
     fn trace(&self, script: &[Step], replies: Vec<Reply>) -> Trace {
-        let interface = &self.grader.interface;
+        let interface = self.session.interface;
         let mut trace = interface.trace(script, replies, |step, raised| self.on_exception(step, raised));
         let is_accident = |(step, seen): (&Step, &crate::model::Observation)| {
             seen.outcome == Outcome::Returned(Value::Null)
@@ -148,7 +138,7 @@ impl<'a> Reference<'a> {
 
     /// With `is_generous`, each call has as much time as one of an example.
     fn ask(&self, session: &Session<'_>, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {
-        let interface = &self.grader.interface;
+        let interface = self.session.interface;
         let mut cases = Vec::new();
         for script in scripts {
             // The examples' calls recur in many generated scripts, where a slow one would cost too much.
@@ -189,7 +179,7 @@ impl Subject for Reference<'_> {
             let mut other = self.session.apart();
             other.host.config.toolchain = other.host.config.toolchain.setting("PYTHONHASHSEED", "1");
             self.ask(&other, scripts, false)?
-        } else if self.role == Role::TracedSolution {
+        } else if self.session.role == Role::TracedSolution {
             self.ask(&self.session, scripts, false)?
         } else {
             self.remembered(scripts)?

@@ -6,6 +6,7 @@ use super::grader::Grader;
 use super::interface::Interface;
 use super::literal;
 use super::reference::Reference;
+use super::session::Role;
 use crate::calls::{Replayed, Transcript};
 
 impl Grader<'_> {
@@ -15,7 +16,7 @@ impl Grader<'_> {
         let mut interface = Interface::new(self.interface.assignment, &read.scripts)?;
         interface.imports.extend(read.imports);
         let grader = Grader::new(interface, self.runtime, self.repair)?;
-        let reference = Reference::new(&grader, &grader.solution)?;
+        let reference = Reference::new(grader.session(Role::Solution)?, &grader.solution)?;
         let scripts = grader.interface.steps(&read.scripts);
         let mut steps = Vec::new();
         for (calls, script) in read.scripts.iter().zip(&scripts) {

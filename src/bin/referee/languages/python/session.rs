@@ -43,10 +43,10 @@ pub struct Runtime<'a> {
 }
 
 pub struct Session<'a> {
-    interface: &'a Interface<'a>,
+    pub interface: &'a Interface<'a>,
     /// The imports that the examples' arguments need.
     prelude: &'a str,
-    role: Role,
+    pub role: Role,
     /// The folder of the submission in which each graded file was found.
     pub folders: BTreeMap<String, String>,
     pub host: Host<'a>,

@@ -55,7 +55,7 @@ impl Grader<'_> {
         let mut count = 0;
         let instrumented =
             sources.iter().map(|(file, source)| (file.clone(), with_decisions(source, &mut count))).collect();
-        let trace = |sources| Reference::with_role(self, sources, Role::TracedSolution);
+        let trace = |sources| Reference::new(self.session(Role::TracedSolution)?, sources);
         let traced = trace(&instrumented).or_else(|_| trace(&sources))?;
         // A decision has no line. A line is one branch, from whichever other it is reached.
         let branch = |code: u32| {
@@ -70,6 +70,7 @@ impl Grader<'_> {
         Ok(Traced { subject: Box::new(traced), branch: Box::new(branch), line: Box::new(line) })
     }
 }
+
 #[cfg(test)]
 mod tests {
     use super::*;

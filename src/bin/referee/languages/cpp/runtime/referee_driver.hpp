@@ -41,6 +41,7 @@ void dropSelf();
 void feed(int index);
 // A block that the caller holds is no leak. It is false only for one that is known not to be allocated.
 bool hold(const volatile void* block);
+bool isUnset(const void* bytes, unsigned long size);
 // These stand for the C library's functions, whose names the student may have taken.
 char* copyText(char* copy, const char* text, unsigned long size);
 unsigned long lengthOf(const char* text);
@@ -52,7 +53,6 @@ void answerNumber(char tag, long long value);
 void answerReal(double value);
 void answerBool(bool value);
 void answerText(const char* bytes, unsigned long size);
-bool answerIfUnset(const void* bytes, unsigned long size);
 bool answerIfObject(const volatile void* address);
 // Whether the pointer leads to something that is not being answered already. Each true is followed by `leave`.
 bool enter(const volatile void* address);
@@ -361,8 +361,9 @@ template <class T> void operator,(ObjectAnswer /*answer*/, T&& value) {
     }
 }
 
+// A field that was never set has no answer.
 template <class T> void answerField(const T& field) {
-    if (!std::is_scalar_v<T> || !answerIfUnset(&field, sizeof field)) {
+    if (!std::is_scalar_v<T> || !isUnset(&field, sizeof field)) {
         give(field);
     }
 }

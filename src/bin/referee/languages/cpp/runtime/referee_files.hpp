@@ -4,6 +4,9 @@
 #ifndef REFEREE_FILES_HPP
 #define REFEREE_FILES_HPP
 
+#include "referee_server.hpp"
+
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <dirent.h>
@@ -25,12 +28,12 @@ constexpr std::size_t mostGiven = 256;
 inline File* given;
 inline std::size_t givenCount;
 
-// Calls `visit` with the name and the status of each plain file, except this program.
+// Calls `visit` with the name and the status of each entry of the folder, except this program.
 template <class Visit> void forEach(Visit visit) {
     DIR* folder = opendir(".");
     for (const dirent* entry = nullptr; folder != nullptr && (entry = readdir(folder)) != nullptr;) {
         struct stat about {};
-        if (std::strcmp(entry->d_name, "driver") != 0 && lstat(entry->d_name, &about) == 0 && S_ISREG(about.st_mode)) {
+        if (std::strcmp(entry->d_name, "driver") != 0 && lstat(entry->d_name, &about) == 0) {
             visit(entry->d_name, about);
         }
     }
@@ -59,40 +62,33 @@ inline File load(const char* name, const struct stat& about) {
     return file;
 }
 
-// Notes what the folder holds, unless that is done. Says whether it could.
-inline bool rememberGiven() {
-    if (given != nullptr) {
-        return true;
+// Notes what the folder holds, unless that is done.
+inline void rememberGiven() {
+    if (given == nullptr) {
+        given = static_cast<File*>(server::mapped(mostGiven * sizeof(File), MAP_PRIVATE | MAP_ANONYMOUS));
+        forEach([](const char* name, const struct stat& about) {
+            if (S_ISREG(about.st_mode) && givenCount < mostGiven) {
+                given[givenCount++] = load(name, about);
+            }
+        });
     }
-    void* table = mmap(nullptr, mostGiven * sizeof(File), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (table == MAP_FAILED) {
-        return false;
-    }
-    given = static_cast<File*>(table);
-    forEach([](const char* name, const struct stat& about) {
-        if (givenCount < mostGiven) {
-            given[givenCount++] = load(name, about);
-        }
-    });
-    return true;
 }
 
-inline const File* findGiven(const char* name) {
-    for (std::size_t place = 0; place < givenCount; ++place) {
-        if (std::strcmp(given[place].name, name) == 0) {
-            return given + place;
-        }
-    }
-    return nullptr;
+inline bool isAsGiven(const File& file) {
+    return std::any_of(given, given + givenCount, [&](const File& other) {
+        return std::strcmp(other.name, file.name) == 0 && other.size == file.size &&
+               std::memcmp(other.bytes, file.bytes, file.size) == 0;
+    });
 }
 
 // Calls `visit` with each file that is new, or is not as it was given.
 template <class Visit> void forEachChanged(Visit visit) {
     forEach([&](const char* name, const struct stat& about) {
+        if (!S_ISREG(about.st_mode)) {
+            return;
+        }
         const File file = load(name, about);
-        const File* original = findGiven(name);
-        if (original == nullptr || original->size != file.size ||
-            std::memcmp(original->bytes, file.bytes, file.size) != 0) {
+        if (!isAsGiven(file)) {
             visit(file);
         }
         munmap(const_cast<char*>(file.bytes), file.size);

@@ -19,7 +19,6 @@
 #include <cstring>
 #include <ctime>
 #include <cxxabi.h>
-#include <dirent.h>
 #include <exception>
 #include <fcntl.h>
 #include <iostream>
@@ -44,7 +43,7 @@ extern "C" {
 
 namespace {
 
-using referee::server::require;
+using referee::server::mapped, referee::server::require;
 using Word = std::uint32_t;
 
 constexpr unsigned char poison = 0xA5;
@@ -59,7 +58,6 @@ constexpr std::size_t deepestValue = 2000;
 // Without the sanitizer, a write just past an object stays in its own block, and spoils no later case.
 constexpr std::size_t objectSlack = 64;
 constexpr Word mostCounters = 1 << 16;
-constexpr std::size_t mostGivenFiles = 256;
 constexpr Word noMember = mostMembers - 1;
 // A member that has used up its strikes is not called again.
 constexpr Word mostStrikes = 60;
@@ -129,7 +127,7 @@ bool isAdopted[mostObjects];
 Word objectsEnd;
 std::size_t followedCount;
 // The working folder held these when the program began.
-ino_t givenFiles[mostGivenFiles];
+ino_t givenFiles[referee::files::mostGiven];
 std::size_t givenCount;
 
 bool isSanitized() { return __asan_get_report_description != nullptr; }
@@ -214,18 +212,15 @@ bool isGiven(const struct stat& file) { return std::count(givenFiles, givenFiles
 
 // Whether the student's files in the working folder are past the limit.
 bool filledFolder(Files files) {
-    DIR* folder = referee::server::isFolderUntouched() ? nullptr : opendir(".");
+    if (referee::server::isFolderUntouched()) {
+        return false;
+    }
     off_t total = 0;
-    for (const dirent* entry = nullptr; folder != nullptr && (entry = readdir(folder)) != nullptr;) {
-        struct stat about {};
-        if (lstat(entry->d_name, &about) == 0 && !isGiven(about) &&
-            (files == Files::keep || unlink(entry->d_name) == 0)) {
+    referee::files::forEach([&](const char* name, const struct stat& about) {
+        if (!isGiven(about) && (files == Files::keep || unlink(name) == 0)) {
             total += std::max<off_t>(about.st_blocks * 512, 16384);
         }
-    }
-    if (folder != nullptr) {
-        closedir(folder);
-    }
+    });
     return total > off_t{request->diskMb} << 20;
 }
 
@@ -363,7 +358,6 @@ void logCoverage() {
 // Makes one call. Returns false if the case cannot go on.
 bool runCall() {
     if (tables->strikes[call->member] >= mostStrikes) {
-        logTag('x');
         return false;
     }
     shared->currentMember = call->member;
@@ -543,25 +537,21 @@ void logEnding(const char* exceeded, int status) {
 
 void sendLog() {
     const std::size_t size = std::min(std::size_t{shared->used}, logSize);
-    referee::server::sendFrame(STDOUT_FILENO, referee::server::logFrame, size);
-    referee::server::send(STDOUT_FILENO, shared->log, size);
+    referee::server::sendFrame(referee::server::logFrame, size);
+    referee::server::send(shared->log, size);
     shared->used = 0;
 }
 
 std::size_t printedSize() { return std::min(std::size_t{request->outputKb} * 1024 + shortText, logSize); }
-
-void* mapped(std::size_t size, int flags, int file = -1) {
-    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, file, 0);
-    require(memory != MAP_FAILED, "mmap");
-    return memory;
-}
 
 // Each request gets new files and memory, since a worker can write to them.
 void openRequest(const referee::server::Received& received) {
     words = static_cast<const Word*>(received.bytes);
     request = reinterpret_cast<const Request*>(words);
     stalledMs = 0;
-    require(request->watchesFiles == 0 || referee::files::rememberGiven(), "mmap");
+    if (request->watchesFiles != 0) {
+        referee::files::rememberGiven();
+    }
     shared = static_cast<Shared*>(mapped(sizeof(Shared), MAP_SHARED | MAP_ANONYMOUS));
     tables = static_cast<Tables*>(mapped(sizeof(Tables), MAP_PRIVATE | MAP_ANONYMOUS));
     printedFile = memfd_create("printed", 0);
@@ -580,15 +570,11 @@ void closeRequest(const referee::server::Received& received) {
 }
 
 void noteGivenFiles() {
-    DIR* folder = opendir(".");
-    require(folder != nullptr, "opendir");
-    for (const dirent* entry = nullptr; givenCount < mostGivenFiles && (entry = readdir(folder)) != nullptr;) {
-        struct stat about {};
-        if (lstat(entry->d_name, &about) == 0) {
+    referee::files::forEach([](const char* /*name*/, const struct stat& about) {
+        if (givenCount < referee::files::mostGiven) {
             givenFiles[givenCount++] = about.st_ino;
         }
-    }
-    closedir(folder);
+    });
 }
 
 enum class Role { supervisor, worker };
@@ -640,7 +626,7 @@ __attribute__((constructor(101))) void supervise() {
             return;
         }
         closeRequest(received);
-        server::sendFrame(STDOUT_FILENO, server::endFrame, server::microsecondsUsed() - usedBefore);
+        server::sendFrame(server::endFrame, server::microsecondsUsed() - usedBefore);
     } while (server::hasAnotherRequest());
     _exit(0);
 }
@@ -801,7 +787,6 @@ void referee::feed(int index) {
 void referee::answerTag(char tag) { logTag(tag); }
 
 void referee::cannotPass() {
-    logTag('x');
     closeCase();
     _exit(0);
 }
@@ -825,13 +810,9 @@ void referee::answerReal(double value) {
 void referee::answerBool(bool value) { answerNumber('b', value ? 1 : 0); }
 void referee::answerText(const char* bytes, unsigned long size) { logWholeText('s', bytes, size); }
 
-bool referee::answerIfUnset(const void* bytes, unsigned long size) {
+bool referee::isUnset(const void* bytes, unsigned long size) {
     const auto* first = static_cast<const unsigned char*>(bytes);
-    const bool unset = std::all_of(first, first + size, [](unsigned char byte) { return byte == poison; });
-    if (unset) {
-        logTag('u');
-    }
-    return unset;
+    return std::all_of(first, first + size, [](unsigned char byte) { return byte == poison; });
 }
 
 // The compiler's checks call these, under names that it fixes.

@@ -32,6 +32,12 @@ inline void require(bool succeeded, const char* what) {
     }
 }
 
+inline void* mapped(std::size_t size, int flags, int file = -1) {
+    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, file, 0);
+    require(memory != MAP_FAILED, "mmap");
+    return memory;
+}
+
 inline void receive(void* bytes, std::size_t size) {
     for (std::size_t done = 0; done < size;) {
         const ssize_t count = read(STDIN_FILENO, static_cast<char*>(bytes) + done, size - done);
@@ -40,18 +46,18 @@ inline void receive(void* bytes, std::size_t size) {
     }
 }
 
-inline void send(int grader, const void* bytes, std::size_t size) {
+inline void send(const void* bytes, std::size_t size) {
     for (std::size_t done = 0; done < size;) {
-        const ssize_t count = write(grader, static_cast<const char*>(bytes) + done, size - done);
+        const ssize_t count = write(STDOUT_FILENO, static_cast<const char*>(bytes) + done, size - done);
         require(count > 0, "write");
         done += static_cast<std::size_t>(count);
     }
 }
 
-inline void sendFrame(int grader, char kind, std::uint64_t number) {
+inline void sendFrame(char kind, std::uint64_t number) {
     char frame[1 + sizeof number] = {kind};
     __builtin_memcpy(frame + 1, &number, sizeof number);
-    send(grader, frame, sizeof frame);
+    send(frame, sizeof frame);
 }
 
 // Another submission may have used up the user's processes, for the moment until it is stopped.
@@ -74,8 +80,7 @@ struct Received {
 inline Received receiveRequest() {
     Received request{};
     receive(&request.size, sizeof request.size);
-    request.bytes = mmap(nullptr, request.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(request.bytes != MAP_FAILED, "mmap");
+    request.bytes = mapped(request.size, MAP_SHARED | MAP_ANONYMOUS);
     receive(request.bytes, request.size);
     require(mprotect(request.bytes, request.size, PROT_READ) == 0, "mprotect");
     return request;
