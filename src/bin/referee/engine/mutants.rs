@@ -11,7 +11,7 @@ use super::generate::Sampler;
 use super::runner::Runner;
 use super::suite::{Case, Plan, Suite, ask};
 use super::{search, shrink};
-use crate::model::{CallableId, Callables, Run, RunOptions, Script, Sources, Step, Subject, Trace, script};
+use crate::model::{AllSourceFacts, CallableId, Callables, Run, RunOptions, Script, Step, Subject, Trace, script};
 
 /// A mutant is tried on so many cases at a time, the plainest first. Most fail in the first batch.
 const BATCHES: [usize; 4] = [8, 56, 448, usize::MAX];
@@ -193,8 +193,8 @@ impl Subject for Shortcut<'_> {
         Ok(Run { traces, stopped_by: run.stopped_by })
     }
 
-    fn sources(&self) -> Option<&Sources> {
-        self.mutant.sources()
+    fn source_facts(&self) -> Option<&AllSourceFacts> {
+        self.mutant.source_facts()
     }
 
     fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {

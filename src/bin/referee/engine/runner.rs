@@ -119,7 +119,7 @@ impl<'a> Runner<'a> {
 
     /// Whether a callable carries no points, and is not known to be as it was handed out.
     pub fn is_own_extra(&self, id: CallableId) -> bool {
-        self.api().callables[id].points == 0.0 && self.subject.sources().is_some_and(|it| !it[id].equals_solution)
+        self.api().callables[id].points == 0.0 && self.subject.source_facts().is_some_and(|it| !it[id].equals_solution)
     }
 
     /// Whether a student may be shown a failure.

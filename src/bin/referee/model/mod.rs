@@ -19,7 +19,7 @@ pub use fault::{Fault, Limit, MemoryError};
 pub use ids::{CallableId, ClassId, EnumId, FieldId, ObjectType, OperationId, RecordId, Slot, TraitId};
 pub use script::{Script, Step};
 pub use shape::{Constants, Shape};
-pub use subject::{Body, Run, RunOptions, Source, Sources, Subject};
+pub use subject::{AllSourceFacts, Body, Run, RunOptions, SourceFacts, Subject};
 pub use trace::{Observation, Outcome, Reading, Trace, refuse};
 pub use traits::{Trait, TraitKind, Traits};
 pub use types::{Type, Width};

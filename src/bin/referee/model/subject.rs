@@ -23,7 +23,7 @@ pub trait Subject {
     }
 
     /// What the source says of each callable.
-    fn sources(&self) -> Option<&Sources> {
+    fn source_facts(&self) -> Option<&AllSourceFacts> {
         None
     }
 
@@ -81,11 +81,11 @@ pub struct Run {
     pub stopped_by: Option<Fault>,
 }
 
-pub type Sources = IndexVec<CallableId, Source>;
+pub type AllSourceFacts = IndexVec<CallableId, SourceFacts>;
 
 /// What a callable's code may reach, through its helpers and callees too.
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub struct SourceFacts {
     pub calls: Callables,
     /// The student's own functions. Their names, like those of the fields, are only ever compared with each other.
     pub helpers: BTreeSet<String>,

@@ -134,7 +134,7 @@ impl<'a> Blame<'a> {
         detour: &Detour<'a>,
         accusation: &mut Accusation,
     ) -> Result<()> {
-        let Some(sources) = self.runner.subject.sources() else { return Ok(()) };
+        let Some(sources) = self.runner.subject.source_facts() else { return Ok(()) };
         let mut candidates = vec![accusation.holder];
         for other in accusation.suspects.iter().copied().chain(accusation.other_parties(runner.api())) {
             if !candidates.contains(&other) {

@@ -356,7 +356,7 @@ impl<'a> Blame<'a> {
     }
 
     fn callees(&self, callable: CallableId) -> Callables {
-        self.runner.subject.sources().map(|sources| sources[callable].calls.clone()).unwrap_or_default()
+        self.runner.subject.source_facts().map(|sources| sources[callable].calls.clone()).unwrap_or_default()
     }
 
     /// `callables`, and those that call one of them.

@@ -15,7 +15,7 @@ use crate::engine::runner::Runner;
 use crate::engine::suite::Plan;
 use crate::engine::verdict::Reason;
 use crate::model::script::{self, Objects};
-use crate::model::{Body, CallableId, Callables, Script, Slot, Source, Step};
+use crate::model::{Body, CallableId, Callables, Script, Slot, SourceFacts, Step};
 
 pub struct Inquiry<'q> {
     pub runner: &'q Runner<'q>,
@@ -118,7 +118,7 @@ impl Inquiry<'_> {
         let mut others = self.independent_of_reader(&observers.failed.union(&mutators.failed).copied().collect());
         let has_control = self.keep_those_right_elsewhere(&mut others, object, &routes, &right_looks)?;
 
-        let has_sources = self.runner.subject.sources().is_some();
+        let has_sources = self.runner.subject.source_facts().is_some();
         // Others vouch for the object if they use the reader's fields, and their answers leave it only one answer.
         let is_vouched_for = has_sources && unvouched.is_empty() && graph.is_implied(reader, &observers.passed);
         // Two faults are unlikely to show first on the same object, unless it is the plainest that is not empty, or
@@ -179,8 +179,8 @@ impl Inquiry<'_> {
         self.script[self.index].callable(self.runner.api())
     }
 
-    fn source(&self, callable: CallableId) -> Source {
-        self.runner.subject.sources().map(|sources| sources[callable].clone()).unwrap_or_default()
+    fn source(&self, callable: CallableId) -> SourceFacts {
+        self.runner.subject.source_facts().map(|sources| sources[callable].clone()).unwrap_or_default()
     }
 
     /// Whether the script passes when the object is given the same values in another order that leads to the same state.

@@ -108,7 +108,7 @@ struct List {
 pub struct Work {
     members: Vec<Member>,
     bugs: BTreeSet<Bug>,
-    sources: Option<Sources>,
+    sources: Option<AllSourceFacts>,
 }
 
 impl Work {
@@ -127,7 +127,7 @@ impl Work {
         self.bugs.contains(&bug)
     }
 
-    fn source(&self, member: Member) -> Source {
+    fn source(&self, member: Member) -> SourceFacts {
         let fields: &[&str] = match member {
             Get => &["items", "count"],
             Find => &["items"],
@@ -136,11 +136,11 @@ impl Work {
             Reserve => &[],
             _ => &["items", "count", "last"],
         };
-        Source {
+        SourceFacts {
             calls: if member == RemoveAll { [RemoveAt.id()].into() } else { Callables::new() },
             fields: fields.iter().map(|&field| field.to_owned()).collect(),
             body: if member == Size && !self.has(SizeStopsAtThree) { Body::PlainGetter } else { Body::Logic },
-            ..Source::default()
+            ..SourceFacts::default()
         }
     }
 
@@ -243,7 +243,7 @@ impl Subject for Work {
         Ok(Run { traces: scripts.iter().map(|script| self.trace(script, options)).collect(), stopped_by: None })
     }
 
-    fn sources(&self) -> Option<&Sources> {
+    fn source_facts(&self) -> Option<&AllSourceFacts> {
         self.sources.as_ref()
     }
 }

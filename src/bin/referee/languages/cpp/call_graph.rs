@@ -9,7 +9,7 @@ use super::syntax::lexer::Kind;
 use super::syntax::names::{Code, Meaning};
 use super::syntax::outline::{self, Function, Place, Variable};
 use crate::languages::cpp::assignment::{Handle, Member, Passing};
-use crate::model::{self, Body, CallableId, Source};
+use crate::model::{self, Body, CallableId, SourceFacts};
 
 /// A plain getter may have these words beside its field.
 const GETTER_WORDS: [&str; 12] = [
@@ -200,13 +200,13 @@ impl Binding<'_> {
     }
 
     /// What the source says of each member, for the blame.
-    pub fn sources(&self, solution: &Binding<'_>) -> model::Sources {
+    pub fn source_facts(&self, solution: &Binding<'_>) -> model::AllSourceFacts {
         let renaming = Renaming::between(solution, self);
         let undeclared_copies = self.undeclared_copies();
-        let mut sources = model::Sources::new();
+        let mut sources = model::AllSourceFacts::new();
         for (id, member) in self.assignment.members.iter_enumerated() {
             let reach = self.reach(id);
-            let mut source = Source { body: self.body(id), ..Source::default() };
+            let mut source = SourceFacts { body: self.body(id), ..SourceFacts::default() };
             for &(copy, constructor) in &undeclared_copies {
                 let mut functions = reach.functions.iter().copied().chain(self.definition(id));
                 if functions.any(|function| self.copies(function, &constructor.name)) {

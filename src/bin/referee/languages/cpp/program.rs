@@ -25,7 +25,7 @@ pub struct Program<'a> {
     pub executable: Executable<'a>,
     /// The student's text as it was compiled, before any macro was expanded for the driver.
     pub binding: Binding<'a>,
-    sources: OnceCell<model::Sources>,
+    source_facts: OnceCell<model::AllSourceFacts>,
     /// The members that came back without the result that the assignment asks for.
     unreadable: RefCell<Callables>,
 }
@@ -61,12 +61,12 @@ impl<'a> Program<'a> {
         builder: Builder<'a>,
         solution: &'a Binding<'a>,
         api: &'a Api,
-        text: Sources,
+        sources: Sources,
         built: Executable<'a>,
     ) -> Self {
-        let binding = Binding::new(builder.assignment, text);
-        let (sources, unreadable) = Default::default();
-        Self { builder, solution, api, executable: built, binding, sources, unreadable }
+        let binding = Binding::new(builder.assignment, sources);
+        let (source_facts, unreadable) = Default::default();
+        Self { builder, solution, api, executable: built, binding, source_facts, unreadable }
     }
 
     /// Another version of the submission, unless there is none or it does not build.
@@ -139,8 +139,8 @@ impl Subject for Program<'_> {
         Ok(run)
     }
 
-    fn sources(&self) -> Option<&model::Sources> {
-        Some(self.sources.get_or_init(|| self.binding.sources(self.solution)))
+    fn source_facts(&self) -> Option<&model::AllSourceFacts> {
+        Some(self.source_facts.get_or_init(|| self.binding.source_facts(self.solution)))
     }
 
     fn substituted(&self, callables: &Callables) -> Result<Option<Box<dyn Subject + '_>>> {

@@ -14,7 +14,9 @@ use super::{salvage, syntax};
 use crate::driver::{Exception, Reply, Setup};
 use crate::engine::Suite;
 use crate::languages::python::assignment::{Form, Function};
-use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Source, Step, Subject};
+use crate::model::{
+    self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, SourceFacts, Step, Subject,
+};
 use crate::points::Points;
 
 const SUBSTITUTE: &str = "referee_solution";
@@ -26,7 +28,7 @@ pub struct Student<'a> {
     modules: Rc<Sources>,
     outline: Rc<Outline>,
     suite: &'a Suite,
-    sources: model::Sources,
+    facts: model::AllSourceFacts,
     /// A script for each function that printed where the solution does not, with what it printed.
     pub noise: RefCell<BTreeMap<CallableId, (Script, Vec<u8>)>>,
 }
@@ -38,16 +40,16 @@ impl Outline {
 }
 
 /// What the source says of one function, for the blame.
-fn source_of(grader: &Grader<'_>, modules: &Sources, outline: &Outline, function: &Function) -> Source {
+fn source_facts(grader: &Grader<'_>, modules: &Sources, outline: &Outline, function: &Function) -> SourceFacts {
     let Some(definition) = outline.definition_of(function) else {
         // Data holds no fault of its own, and neither does what a dataclass writes.
         let is_data = function.form == Form::Attribute;
         let is_generated =
             function.class().and_then(|class| outline.class(class)).is_some_and(|it| !it.decorators.is_empty());
         let body = if is_data { Body::PlainGetter } else { Body::Logic };
-        return Source { body, equals_solution: is_data || is_generated, ..Source::default() };
+        return SourceFacts { body, equals_solution: is_data || is_generated, ..SourceFacts::default() };
     };
-    let mut source = Source { fields: definition.fields.clone(), ..Source::default() };
+    let mut source = SourceFacts { fields: definition.fields.clone(), ..SourceFacts::default() };
     for callee in outline.reach(definition, |_| true).into_iter().filter(|it| !std::ptr::eq(*it, definition)) {
         let functions = grader.interface.assignment.functions.iter_enumerated();
         let is_it = |other: &Function| outline.definition_of(other).is_some_and(|it| std::ptr::eq(it, callee));
@@ -89,9 +91,9 @@ impl<'a> Student<'a> {
         suite: &'a Suite,
     ) -> Self {
         let functions = grader.interface.assignment.functions.iter();
-        let sources = functions.map(|function| source_of(grader, modules, outline, function)).collect();
+        let facts = functions.map(|function| source_facts(grader, modules, outline, function)).collect();
         let (setup, modules, outline) = (session.setup(modules), Rc::new(modules.clone()), Rc::new(outline.clone()));
-        Self { grader, session, setup, modules, outline, suite, sources, noise: RefCell::default() }
+        Self { grader, session, setup, modules, outline, suite, facts, noise: RefCell::default() }
     }
 
     fn on_exception(&self, raised: &Exception) -> Outcome {
@@ -192,8 +194,8 @@ impl Subject for Student<'_> {
         Ok(Run { traces: scripts.iter().zip(answered).map(trace).collect(), stopped_by: None })
     }
 
-    fn sources(&self) -> Option<&model::Sources> {
-        Some(&self.sources)
+    fn source_facts(&self) -> Option<&model::AllSourceFacts> {
+        Some(&self.facts)
     }
 
     /// Only the definitions that are needed are sent, so that no other function can call the solution's version of itself.
@@ -228,7 +230,7 @@ impl Subject for Student<'_> {
             session: self.session.apart(),
             setup: self.session.setup(&modules),
             noise: RefCell::default(),
-            sources: self.sources.clone(),
+            facts: self.facts.clone(),
             modules: Rc::clone(&self.modules),
             outline: Rc::clone(&self.outline),
             ..*self
