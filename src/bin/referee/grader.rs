@@ -84,12 +84,7 @@ pub fn with_grader<T>(
             Task::Console(console) => {
                 Backend::Console(Box::new(programs::GameGrader::new(console, sandbox, settings.compare)?))
             }
-            Task::Scripts(scripts) => match &scripts.comparison {
-                Some(comparison) => {
-                    Backend::Scripts(Box::new(Scripts::new(scripts, comparison, sandbox, settings.compare)))
-                }
-                None => Backend::Console(Box::new(programs::Transcripts::new(scripts, sandbox, settings.compare))),
-            },
+            Task::Scripts(scripts) => Backend::Scripts(Box::new(Scripts::new(scripts, sandbox, settings.compare))),
         };
         work(&Grader { assignment, sandbox, cache, settings, backend })
     })
@@ -113,7 +108,7 @@ fn own_identity() -> Result<String> {
 }
 
 impl<'a, 'g> Grader<'a, 'g> {
-    /// Absent unless the assignment is one of scripts, with a `[compare]` table.
+    /// Absent unless the assignment is one of scripts.
     pub fn scripts(&self) -> Option<&Scripts<'a>> {
         if let Backend::Scripts(scripts) = &self.backend { Some(scripts) } else { None }
     }

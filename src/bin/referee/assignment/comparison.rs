@@ -6,6 +6,7 @@ use toml::Spanned;
 use crate::calls::EACH_SLIP;
 use crate::manifest::checked::{Checked, fraction, mistake};
 use crate::points::Points;
+use crate::record::Compare;
 
 /// The default prices, as shares of the assignment's points.
 const ALL_SLIPS: f64 = 0.1;
@@ -68,6 +69,8 @@ pub struct Comparison {
     pub standard_error: bool,
     /// Whether scripts are typed on a terminal, and not piped.
     pub terminal: bool,
+    /// The file has no `[compare]` table, so only what a script prints decides its points.
+    pub is_output_only: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -81,7 +84,7 @@ pub(super) struct Written {
     tolerance: Option<Spanned<f64>>,
     layout: bool,
     standard_error: bool,
-    pub terminal: bool,
+    terminal: bool,
 }
 
 impl Comparison {
@@ -97,7 +100,23 @@ impl Comparison {
             layout: false,
             standard_error: false,
             terminal: false,
+            is_output_only: false,
         }
+    }
+
+    /// What a file without the table means: each script is typed, and earns all of its points or none.
+    pub fn all_or_nothing() -> Self {
+        let free = Self::usual(Points::ZERO);
+        Self { slips: Vec::new(), partial_credit: 0.0, tolerance: 0.0, terminal: true, is_output_only: true, ..free }
+    }
+
+    /// Without the table, `--compare essentials` has slips of its own to forgive.
+    pub fn under(&self, compare: Compare) -> Self {
+        let mut comparison = self.clone();
+        if self.is_output_only && compare == Compare::Essentials {
+            comparison.slips = vec![Slip::Case, Slip::Spacing, Slip::LastNewline, Slip::Colour];
+        }
+        comparison
     }
 
     pub(super) fn new(written: Written, total: Points) -> Checked<Self> {
@@ -118,6 +137,7 @@ impl Comparison {
             layout: written.layout,
             standard_error: written.standard_error,
             terminal: written.terminal,
+            is_output_only: false,
         })
     }
 }

@@ -163,7 +163,7 @@ impl Assignment {
     /// Whether an id names a member or a feature that there is, where it names one at all.
     pub fn may_have_check(&self, id: &str) -> bool {
         let is_deduction = id.starts_with("scenario/slip/") || id.starts_with("scenario/memory/");
-        if is_deduction && matches!(&self.task, Task::Scripts(scripts) if scripts.comparison.is_some()) {
+        if is_deduction && matches!(&self.task, Task::Scripts(scripts) if !scripts.comparison.is_output_only) {
             return true;
         }
         let is_named =

@@ -32,8 +32,7 @@ pub struct ScriptAssignment {
     pub solution: BTreeMap<String, Vec<u8>>,
     /// Those of the solution's files that are laid over each submission.
     pub provided: Vec<String>,
-    /// Without it, each script is typed on a terminal and earns all of its points or none.
-    pub comparison: Option<Comparison>,
+    pub comparison: Comparison,
     pub scripts: Vec<Script>,
     /// With a kit, `solution` holds only the provided files.
     pub kit: Option<Arc<Kit>>,
@@ -145,13 +144,16 @@ fn read_typed(folder: &Folder, file: &str) -> Result<Vec<u8>> {
     Ok(text.into_bytes())
 }
 
-fn read_script(folder: &Folder, written: &WrittenScript, comparison: Option<&Comparison>) -> Result<Script> {
+fn read_script(folder: &Folder, written: &WrittenScript, comparison: &Comparison) -> Result<Script> {
     let file = format!("scripts/{}", written.file);
     let name = name_of(written.file.get_ref());
-    let input = match comparison {
-        Some(_) if files::extension(&file) == ARGUMENTS => folder.bytes(&file).map(|_| Vec::new())?,
-        Some(comparison) if !comparison.terminal => folder.bytes(&file)?,
-        _ => read_typed(folder, &file)?,
+    let takes_arguments = !comparison.is_output_only;
+    let input = if takes_arguments && files::extension(&file) == ARGUMENTS {
+        folder.bytes(&file).map(|_| Vec::new())?
+    } else if comparison.terminal {
+        read_typed(folder, &file)?
+    } else {
+        folder.bytes(&file)?
     };
     if input.len() as u64 > LARGEST_SCRIPT {
         return Err(bad_input(format!(
@@ -160,7 +162,7 @@ fn read_script(folder: &Folder, written: &WrittenScript, comparison: Option<&Com
             LARGEST_SCRIPT >> 20
         )));
     }
-    let arguments = if comparison.is_some() { read_arguments(folder, &name)? } else { Vec::new() };
+    let arguments = if takes_arguments { read_arguments(folder, &name)? } else { Vec::new() };
     let writes = written.writes.iter().map(Name::to_string).collect();
     Ok(Script { name, input, arguments, writes, points: written.points, is_hidden: false })
 }
@@ -170,7 +172,7 @@ impl ScriptAssignment {
         let solution = folder.solution()?;
         let (mut assignment, written) = folder.parse(MANIFEST, |text| Self::from_manifest(text, solution))?;
         for script in &written {
-            assignment.scripts.push(read_script(folder, script, assignment.comparison.as_ref())?);
+            assignment.scripts.push(read_script(folder, script, &assignment.comparison)?);
         }
         Ok(assignment)
     }
@@ -179,10 +181,11 @@ impl ScriptAssignment {
     fn from_manifest(text: &str, solution: BTreeMap<String, Vec<u8>>) -> Checked<(Self, Vec<WrittenScript>)> {
         let file: File = toml::from_str(text)?;
         check_scripts(&file)?;
-        let is_piped = file.compare.as_ref().is_some_and(|compare| !compare.terminal);
-        let setup = Setup::new(file.build, &file.limits, if is_piped { Limits::SCRIPT } else { Limits::ANSWER })?;
-        let total = setup.build.points + file.script.iter().map(|script| script.points).sum();
-        let comparison = file.compare.map(|written| Comparison::new(written, total)).transpose()?;
+        let total = file.build.get_ref().points + file.script.iter().map(|script| script.points).sum();
+        let comparison =
+            file.compare.map_or(Ok(Comparison::all_or_nothing()), |table| Comparison::new(table, total))?;
+        let run_limits = if comparison.terminal { Limits::ANSWER } else { Limits::SCRIPT };
+        let setup = Setup::new(file.build, &file.limits, run_limits)?;
         let provided = crate::manifest::provided_files(&file.provided, &solution)?;
         Ok((Self { setup, solution, provided, comparison, scripts: Vec::new(), kit: None }, file.script))
     }
@@ -199,9 +202,10 @@ impl ScriptAssignment {
     pub(super) fn hashed(&self, key: Key) -> Key {
         let mut key = key.with(self.solution_hash());
         for script in &self.scripts {
-            key = match self.comparison {
-                Some(_) => key.with(&script.input).with_all(&script.arguments),
-                None => key.with_all(script.lines()),
+            key = if self.comparison.is_output_only {
+                key.with_all(script.lines())
+            } else {
+                key.with(&script.input).with_all(&script.arguments)
             };
         }
         key

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use toml::{Table, Value};
 
 use crate::assignment::scripts::{ARGUMENTS, ScriptAssignment, name_of};
@@ -76,8 +76,7 @@ impl Maker<'_, '_, '_> {
     }
 
     fn scripts(&mut self, scripts: &ScriptAssignment) -> Result<Kit> {
-        let advice = "a kit needs a [compare] table; run `referee init` again, and copy the one that it writes";
-        let recorded = self.grader.scripts().ok_or_else(|| bad_input(advice))?.record()?;
+        let recorded = self.grader.scripts().context("the assignment has no scripts")?.record()?;
         let visible: Vec<&String> = scripts.scripts.iter().filter(|it| !it.is_hidden).map(|it| &it.name).collect();
         self.keep("script", |place| !scripts.scripts[place].is_hidden);
         let named = self.manifest["script"].as_array().into_iter().flatten().filter_map(|it| it.get("file")?.as_str());

@@ -151,7 +151,7 @@ impl Request<'_> {
         }
         let draft = self.files(found, &Survey::default());
         let (survey, mut remarks) = try_out(&draft, self.settings, |grader| {
-            Ok((grader.scripts().context("the draft has no [compare] table")?.survey()?, grader.gaps()?))
+            Ok((grader.scripts().context("the draft has no scripts")?.survey()?, grader.gaps()?))
         })?;
         let files = self.files(found, &survey);
         // The files and the errors that are now demanded must be the same on every run.

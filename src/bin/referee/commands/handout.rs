@@ -92,7 +92,7 @@ fn outline(assignment: &Assignment) -> String {
     let middle = match &assignment.task {
         Task::Calls(calls) => calls.interface.page(),
         Task::Scripts(scripts) => {
-            format!("{{{{languages}}}}\n{}", scripts.comparison.as_ref().map_or(String::new(), slips))
+            format!("{{{{languages}}}}\n{}", slips(&scripts.comparison))
         }
         Task::Console(_) => "{{languages}}\n".to_owned(),
     };

@@ -20,10 +20,8 @@ mod session;
 mod spoiled;
 mod toolchains;
 mod traceback;
-mod transcripts;
 mod verdict;
 mod wording;
-mod words;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -47,7 +45,6 @@ pub use recipe::SEARCH;
 pub use repair::python_modules as repair_python;
 use session::{Launcher, Start};
 pub use toolchains::{Language, Toolchains};
-pub use transcripts::Transcripts;
 use verdict::{Charge, Playthrough, Standing};
 
 /// For each of a scenario's steps, the claims that are true of it; or else what is wrong with the scenario.

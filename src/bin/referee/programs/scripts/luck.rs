@@ -95,10 +95,14 @@ fn returning_zero(project: &Project, warnings: &[Location]) -> Option<Project> {
 
 impl<'a> Checked<'a> {
     /// `zeroed` is the project's build in which unset variables are 0.
-    pub fn new(builder: Builder<'a>, plan: &Plan, project: &Project, zeroed: &Program<'a>) -> Result<Self> {
+    pub fn new(scripts: &'a super::Scripts<'_>, plan: &Plan, project: &Project, zeroed: &Program<'a>) -> Result<Self> {
+        let builder = scripts.program_builder.builder();
         let mut checked =
             Self { builder, units: Vec::new(), programs: Vec::new(), unset: OnceLock::new(), gaps: Vec::new() };
         let Ok(recipe @ Recipe::Native(units)) = &plan.recipe else { return Ok(checked) };
+        if scripts.comparison.is_output_only {
+            return Ok(checked);
+        }
         checked.units.clone_from(units);
         let Ok(built) = checked.builder.build(recipe, project, Mode::Filled(Fill::Pattern))? else {
             checked.gaps.push("Memory errors were not looked for: the program does not build with the checker.".into());

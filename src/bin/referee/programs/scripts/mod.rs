@@ -20,7 +20,6 @@ use super::build::{Fill, Mode};
 use super::program::Program;
 use super::program_builder::{Plan, ProgramBuilder};
 use super::repair::{self, Repaired};
-use super::transcripts::NOT_STARTED;
 use super::{Marker, in_own_pool};
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::{Script, ScriptAssignment};
@@ -32,7 +31,7 @@ use crate::sandbox::Sandbox;
 use judge::{Judge, Outcome, Wordings};
 use luck::{Checked, Misuse};
 use marks::Marks;
-use run::{Channel, Run, Runner};
+use run::{Channel, NOT_STARTED, Run, Runner};
 use solution::Solution;
 pub use survey::Survey;
 
@@ -41,7 +40,7 @@ const CONSTANT: &str = "your program gives the same answer to every input, so it
 
 pub struct Scripts<'a> {
     assignment: &'a ScriptAssignment,
-    comparison: &'a Comparison,
+    comparison: Comparison,
     program_builder: ProgramBuilder<'a>,
     compare: Compare,
     solution: OnceLock<Result<Solution<'a>>>,
@@ -72,13 +71,9 @@ fn sources(project: &Project) -> Vec<(&str, &str)> {
 }
 
 impl<'a> Scripts<'a> {
-    pub fn new(
-        assignment: &'a ScriptAssignment,
-        comparison: &'a Comparison,
-        sandbox: &'a Sandbox,
-        compare: Compare,
-    ) -> Self {
+    pub fn new(assignment: &'a ScriptAssignment, sandbox: &'a Sandbox, compare: Compare) -> Self {
         let program_builder = ProgramBuilder::new(&assignment.setup, sandbox);
+        let comparison = assignment.comparison.under(compare);
         Self { assignment, comparison, program_builder, compare, solution: OnceLock::new() }
     }
 
@@ -112,7 +107,7 @@ impl<'a> Scripts<'a> {
         let solution = self.solution()?;
         let student = &Wordings::new(&sources(project), runs.iter().map(|it| it.map(|(run, _)| run)));
         let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, run.as_ref()?.0)));
-        let comparison = &judge::allowing_for_rounding(self.comparison, pairs.clone());
+        let comparison = &judge::allowing_for_rounding(&self.comparison, pairs.clone());
         let judge = Judge { comparison, solution: &solution.wordings, student, has_status: solution.has_status };
         let mut outcomes = Vec::new();
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
@@ -121,7 +116,8 @@ impl<'a> Scripts<'a> {
                 None => Outcome::Untried(self.program_builder.out_of_time()),
             });
         }
-        if judge::is_constant(pairs) && outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_))) {
+        let is_ever_wrong = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_)));
+        if is_ever_wrong && !comparison.is_output_only && judge::is_constant(pairs) {
             for outcome in &mut outcomes {
                 match outcome {
                     Outcome::Right { .. } => {
@@ -138,8 +134,8 @@ impl<'a> Scripts<'a> {
     fn mark(&self, repaired: &Repaired, program: &Program<'_>, plan: &Plan) -> Result<Marked> {
         let scripts = &self.assignment.scripts;
         let solution = self.solution()?;
-        let runner = Runner::new(self.comparison);
-        let checked = Checked::new(self.program_builder.builder(), plan, &repaired.project, program)?;
+        let runner = Runner::new(&self.comparison);
+        let checked = Checked::new(self, plan, &repaired.project, program)?;
         let try_script = |(script, &is_lucky): (&Script, &bool)| {
             if program.is_spent() {
                 return Ok(None);
@@ -170,7 +166,7 @@ impl<'a> Scripts<'a> {
     fn mark_build(&self, project: &Project, tried: &[Option<Tried>], build: usize) -> Result<Marked> {
         let runs: Vec<_> = tried.iter().map(|tried| tried.as_ref().map(|it| (&it.runs[build], &it.misuse))).collect();
         let outcomes = self.outcomes(project, &runs)?;
-        let (checks, notes) = Marks::of(&self.assignment.scripts, &outcomes, self.comparison, self.compare);
+        let (checks, notes) = Marks::of(&self.assignment.scripts, &outcomes, &self.comparison, self.compare);
         let crashes = runs.into_iter().flatten().filter_map(|(run, _)| run.mishap.clone()).collect();
         Ok(Marked { checks, notes, crashes })
     }
@@ -178,7 +174,7 @@ impl<'a> Scripts<'a> {
     fn unbuilt(&self, finding: Finding) -> Vec<Check> {
         let scripts = &self.assignment.scripts;
         let outcomes = vec![Outcome::Untried(UNPLAYABLE.to_owned()); scripts.len()];
-        let (checks, _) = Marks::of(scripts, &outcomes, self.comparison, self.compare);
+        let (checks, _) = Marks::of(scripts, &outcomes, &self.comparison, self.compare);
         [vec![self.program_builder.build_check(Judgement::Failed(0.0, finding))], checks].concat()
     }
 }

@@ -15,6 +15,9 @@ use crate::programs::{lossless, memory, mishap, traceback};
 use crate::record::Finding;
 use crate::sandbox::{Ending, Job, Limit, Limits, Scratch};
 
+/// The statuses by which a shell says that it could not run a command, or could not find it.
+pub const NOT_STARTED: [i32; 2] = [126, 127];
+
 /// Somewhere that a program's output goes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Channel {
@@ -33,6 +36,8 @@ pub struct Run {
     pub mishap: Option<Finding>,
     pub memory_error: Option<Finding>,
     pub cpu: Duration,
+    /// It was seen to wait for a line, which only a terminal shows.
+    pub has_read: bool,
     /// For the solution: the decimals of its output that no right program rounds otherwise.
     pub firm: BTreeSet<String>,
 }
@@ -142,6 +147,7 @@ impl<'a> Runner<'a> {
             mishap: mishap.map(|mishap| placed(mishap, session.last(), program)),
             printed: BTreeMap::from([(Channel::Output, lossless::decode(&bytes))]),
             ending: session.ending,
+            has_read: session.printed.len() > 1,
             ..Run::default()
         };
         if let Some(folder) = session.folder() {

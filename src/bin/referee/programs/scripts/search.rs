@@ -33,7 +33,7 @@ impl<'a> Scripts<'a> {
         let source: String = sources(project).iter().map(|(_, text)| *text).collect();
         let inputs = variations::of(&self.assignment.scripts, &source, MOST_INPUTS, seed);
         let plan = self.program_builder.plan(project)?;
-        let checked = Checked::new(self.program_builder.builder(), &plan, project, solution.program()?)?;
+        let checked = Checked::new(self, &plan, project, solution.program()?)?;
         let inputs = inputs.into_iter().map(|script| (script, OnceLock::new())).collect();
         Ok(Search { scripts: self, solution, checked, inputs })
     }
@@ -41,7 +41,7 @@ impl<'a> Scripts<'a> {
 
 impl Search<'_, '_> {
     fn runner(&self) -> Runner<'_> {
-        Runner { cpu_seconds: Some(CPU_SECONDS), ..Runner::new(self.scripts.comparison) }
+        Runner { cpu_seconds: Some(CPU_SECONDS), ..Runner::new(&self.scripts.comparison) }
     }
 
     /// Whether the solution ends on an input as it does on some script of the instructor's.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::compare::{precision, rounding};
 use super::judge::Wordings;
 use super::luck::Checked;
-use super::run::{Channel, Run, Runner};
+use super::run::{Channel, NOT_STARTED, Run, Runner};
 use super::{Scripts, sources};
 use crate::assignment::scripts::Script;
 use crate::exit::bad_input;
@@ -20,7 +20,6 @@ use crate::programs::build::{Fill, Mode};
 use crate::programs::program::Program;
 use crate::programs::program_builder::Plan;
 use crate::programs::screen;
-use crate::programs::transcripts::NOT_STARTED;
 use crate::sandbox::Ending;
 use crate::text::pattern;
 use crate::visible;
@@ -95,7 +94,7 @@ fn unusable(script: &Script, cause: &str, run: &Run) -> anyhow::Error {
 impl Scripts<'_> {
     /// The solution's run of a script. The inner error says why it cannot be what students must print.
     pub(super) fn steady_run(&self, program: &Program<'_>, script: &Script) -> Result<Result<Run>> {
-        let runner = Runner::new(self.comparison);
+        let runner = Runner::new(&self.comparison);
         let run = self.run(&runner, program, script)?;
         let again = Runner { seed: 1, ..runner }.run(program, script)?;
         let unwritten = script.writes.iter().find(|&file| !run.printed.contains_key(&Channel::File(file.clone())));
@@ -131,7 +130,7 @@ impl Scripts<'_> {
         };
         let rounds_values = sources(project).iter().any(|(_, source)| precision::rounds_values(source));
         for (script, run) in self.assignment.scripts.iter().zip(runs) {
-            let full = Runner::new(self.comparison).run(&program, script)?;
+            let full = Runner::new(&self.comparison).run(&program, script)?;
             run.firm = precision::firm(run.text(&Channel::Output), full.text(&Channel::Output), rounds_values);
         }
         Ok(())
@@ -187,14 +186,18 @@ impl<'a> Scripts<'a> {
         let is_in_c = plan.language() == Some("C");
         let is_void = is_in_c && sources(project).iter().any(|(_, text)| VOID_MAIN.is_match(text));
         let always_fails = !runs.is_empty() && runs.iter().all(|run| run.status() != Some(0));
-        if always_fails && !is_void && runs.iter().all(|run| run.agrees_with(&runs[0])) {
+        // A status that is not 0 may be the answer to a bad line, but not before any line has been read.
+        if always_fails && !is_void && runs.iter().all(|run| run.agrees_with(&runs[0]) && !run.has_read) {
             let status = runs[0].status().unwrap_or_default();
-            let cause =
-                format!("ended with status {status}, as on every script (arguments go in {}.args)", scripts[0].name);
+            let cause = if self.comparison.is_output_only {
+                format!("ended with status {status} before it read a line")
+            } else {
+                format!("ended with status {status}, as on every script (arguments go in {}.args)", scripts[0].name)
+            };
             return Err(unusable(&scripts[0], &cause, &runs[0]));
         }
-        let checked = Checked::new(self.program_builder.builder(), &plan, project, &program)?;
-        let misuse = |(script, run)| checked.misuse(&Runner::new(self.comparison), script, run);
+        let checked = Checked::new(self, &plan, project, &program)?;
+        let misuse = |(script, run)| checked.misuse(&Runner::new(&self.comparison), script, run);
         let misuses: Vec<_> = scripts.par_iter().zip(&runs).map(misuse).collect::<Result<_>>()?;
         let mut remarks = checked.gaps.clone();
         if let Some((script, misuse)) =
@@ -207,8 +210,8 @@ impl<'a> Scripts<'a> {
             remarks
                 .push(format!("On `{name}`, {message}{place}. Students are not charged for the like on that script."));
         }
-        let has_status = !is_void && !always_fails;
-        if !has_status {
+        let has_status = !is_void && !always_fails && !self.comparison.is_output_only;
+        if is_void || always_fails {
             remarks.push("The solution does not return 0, so exit statuses are not compared.".into());
         }
         let is_lucky = misuses.iter().map(Option::is_some).collect();

@@ -177,13 +177,16 @@ impl Comparer<'_> {
             constant: self.solution.constant_lines(),
             zeros: OnceCell::new(),
         };
-        let mut right =
-            self.read(&pair, input).or_else(|wrong| self.without_nuls(input, expected, actual).ok_or(wrong))?;
+        let mut right = self.read(&pair, input).or_else(|wrong| self.as_shown(input, expected, actual).ok_or(wrong))?;
         self.check_slips(input, pair.printed, &right)?;
         // Full marks are for the same bytes, so a difference that has no name is still a slip.
         if right.slips.is_empty() && !right.needs_tolerance {
             let shared = excerpt::first_difference(expected, actual);
-            right.slips.insert(Slip::Spacing, Place { expected: shared, actual: shared });
+            let place = Place { expected: shared, actual: shared };
+            if !self.comparison.slips.contains(&Slip::Spacing) {
+                return Err(Wrong::new(Mistake::Slip(Slip::Spacing), place));
+            }
+            right.slips.insert(Slip::Spacing, place);
         }
         Ok(right)
     }
@@ -205,12 +208,13 @@ impl Comparer<'_> {
         Ok(())
     }
 
-    /// A NUL inside a word does not part it, since a terminal shows the word whole.
-    fn without_nuls(&self, input: &str, expected: &str, actual: &str) -> Option<Right> {
-        if !actual.contains('\0') || expected.contains('\0') || !self.comparison.slips.contains(&Slip::Colour) {
+    /// A NUL or a colour code inside a word does not part it, since a terminal shows the word whole.
+    fn as_shown(&self, input: &str, expected: &str, actual: &str) -> Option<Right> {
+        let shown = [expected, &actual.replace('\0', "")].map(screen::without_escapes);
+        if shown == [expected, actual] || expected.contains('\0') || !self.comparison.slips.contains(&Slip::Colour) {
             return None;
         }
-        let right = self.compare(input, expected, &actual.replace('\0', "")).ok()?;
+        let right = self.compare(input, &shown[0], &shown[1]).ok()?;
         let shared = excerpt::first_difference(expected, actual);
         let slips =
             right.slips.keys().chain([&Slip::Colour]).map(|slip| (*slip, Place { expected: shared, actual: shared }));

@@ -2,6 +2,7 @@ use pieces::Random;
 
 use super::*;
 use crate::points::Points;
+use crate::record::Compare;
 
 /// It ends a literal after which the program reads.
 const READ: char = '_';
@@ -42,6 +43,31 @@ fn verdict(input: &str, solution: &Sample<'_>, student: &Sample<'_>) -> String {
 /// For one script, and programs whose literals are all the words that they print.
 fn alone(expected: &str, actual: &str) -> String {
     verdict("", &Sample(&[expected], &[expected]), &Sample(&[actual], &[actual]))
+}
+
+fn passes_without_a_table(compare: Compare, expected: &str, actual: &str) -> bool {
+    let [solution, student] = [expected, actual].map(|output| Sample(&[], &[output]).wording());
+    let comparison = &Comparison::all_or_nothing().under(compare);
+    Comparer { comparison, solution: &solution, student: &student }.compare("", expected, actual).is_ok()
+}
+
+#[test]
+fn without_a_table_every_byte_counts_and_essentials_forgive_only_spacing_case_and_colour() {
+    for (one, other, is_forgiven) in [
+        ("Sum = 7\n", "sum=7", true),
+        ("1, 2, 3\n", "1,2,3 \r\n\n", true),
+        ("\x1b[1mW\x1b[0mon 12 kg", "won\t12kg", true),
+        ("12 3", "1 23", false),
+        ("12 3", "123", false),
+        ("1\n2", "12", false),
+        ("1.5", "1 .5", false),
+        ("-5", "5", false),
+        ("now here", "no where", false),
+        ("0.30000000000000004", "0.3", false),
+    ] {
+        assert!(!passes_without_a_table(Compare::Exact, one, other), "{other}");
+        assert_eq!(passes_without_a_table(Compare::Essentials, one, other), is_forgiven, "{other}");
+    }
 }
 
 #[test]

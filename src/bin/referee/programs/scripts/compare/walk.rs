@@ -11,6 +11,7 @@ use super::tokens::{Kind, Token};
 use super::wording::Wording;
 use super::{Mistake, Place, Right, Wrong};
 use crate::assignment::comparison::{Comparison, Slip};
+use crate::programs::excerpt;
 
 /// How many words may have lost the spaces between them.
 const MOST_JOINED: usize = 4;
@@ -72,10 +73,6 @@ struct Position {
     actual: usize,
 }
 
-fn shared_length(one: &str, other: &str) -> usize {
-    one.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(symbol, _)| symbol.len_utf8()).sum()
-}
-
 fn sorted(marks: &str) -> Vec<char> {
     let mut marks: Vec<_> = marks.chars().collect();
     marks.sort_unstable();
@@ -85,7 +82,7 @@ fn sorted(marks: &str) -> Vec<char> {
 impl Walk<'_> {
     /// The first byte that differs, from these two offsets on.
     fn place(&self, expected: usize, actual: usize) -> Place {
-        let shared = shared_length(&self.expected.printed[expected..], &self.actual.printed[actual..]);
+        let shared = excerpt::first_difference(&self.expected.printed[expected..], &self.actual.printed[actual..]);
         Place { expected: expected + shared, actual: actual + shared }
     }
 
@@ -107,7 +104,7 @@ impl Walk<'_> {
 
     /// The case of a word is part of the answer if the solution worked it out.
     fn is_case_free(&self, word: &Token<'_>) -> bool {
-        self.solution.is_written(&word.key()) || self.input_words.contains(word.text)
+        self.comparison.is_output_only || self.solution.is_written(&word.key()) || self.input_words.contains(word.text)
     }
 
     fn is_zero(&self, number: &Token<'_>) -> bool {
@@ -134,9 +131,9 @@ impl Walk<'_> {
         if wanted.kind == Kind::Number && given.kind == Kind::Number {
             match numbers::compare(wanted.text, given.text, self.comparison.tolerance, || self.is_zero(wanted)) {
                 Likeness::Same => {}
-                Likeness::WithinTolerance => right.needs_tolerance = true,
+                Likeness::WithinTolerance if !self.comparison.is_output_only => right.needs_tolerance = true,
                 Likeness::OtherFormat => self.note(right, Slip::NumberFormat, place)?,
-                Likeness::Different => return Err(Wrong::new(Mistake::Value, place())),
+                Likeness::WithinTolerance | Likeness::Different => return Err(Wrong::new(Mistake::Value, place())),
             }
         } else if wanted.text == given.text {
             return Ok(next);
