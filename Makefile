@@ -6,7 +6,8 @@ DRIVER = src/bin/referee/languages/cpp/runtime
 PYTHON = src/bin/referee/languages/python/runtime
 PAGES = src/bin/referee/report/pages
 STATIC = x86_64-unknown-linux-gnu
-CHECKER = $(DRIVER)/*.c
+PRELOADED = src/bin/referee/building/*.c
+CHECKER = $(DRIVER)/*.c $(PRELOADED)
 
 # Paths reach the shell as variables, so no character in them needs quoting; only ~ is expanded.
 export ASSIGNMENT
@@ -58,7 +59,7 @@ lint:
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
-	clang-format --dry-run --Werror $(DRIVER)/* tests/support/*.cpp
+	clang-format --dry-run --Werror $(DRIVER)/* $(PRELOADED) tests/support/*.cpp
 	clang-tidy --quiet $(DRIVER)/*.cpp -- -std=c++17 -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED

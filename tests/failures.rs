@@ -138,7 +138,7 @@ fn a_run_that_is_killed_at_random_moments_leaves_nothing_and_resumes() {
     assert_eq!(dir.read("grades/gradebook.csv"), dir.read("other/gradebook.csv"));
     assert!(
         dir.read("grades/gradebook.csv").contains("avery,,graded,100,")
-            && dir.read("other/gradebook.csv").contains("devon,,graded,91,")
+            && dir.read("other/gradebook.csv").contains("devon,,graded,95,")
     );
 }
 

@@ -25,7 +25,8 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("games", &[]),
     ("cache", &["sandbox"]),
     ("driver", &["model", "sandbox"]),
-    ("source", &[]),
+    ("source", &["record"]),
+    ("building", &["intake", "record", "sandbox", "source"]),
     ("syntax", &["record", "source"]),
     ("course", &["record"]),
     ("questions", &["record"]),
@@ -38,15 +39,12 @@ const ALLOWED: &[(&str, &[&str])] = &[
     (
         "languages",
         &[
-            "cache", "calls", "driver", "engine", "inputs", "intake", "manifest", "model", "record", "sandbox",
-            "source", "syntax",
+            "building", "cache", "calls", "driver", "engine", "inputs", "intake", "manifest", "model", "record",
+            "sandbox", "source", "syntax",
         ],
     ),
-    (
-        "programs",
-        &["assignment", "cache", "calls", "manifest", "games", "intake", "languages", "record", "sandbox", "syntax"],
-    ),
-    ("grader", &["assignment", "cache", "calls", "intake", "languages", "programs", "record", "sandbox", "syntax"]),
+    ("programs", &["assignment", "building", "cache", "games", "intake", "languages", "record", "sandbox", "source"]),
+    ("grader", &["assignment", "cache", "calls", "intake", "languages", "programs", "record", "sandbox"]),
     (
         "author",
         &[
@@ -63,7 +61,21 @@ const ALLOWED: &[(&str, &[&str])] = &[
             "cache",
         ],
     ),
-    ("gradescope", &["assignment", "course", "grader", "intake", "programs", "record", "report", "sandbox"]),
+    (
+        "gradescope",
+        &[
+            "assignment",
+            "building",
+            "course",
+            "grader",
+            "intake",
+            "languages",
+            "programs",
+            "record",
+            "report",
+            "sandbox",
+        ],
+    ),
 ];
 
 /// A path as it is written in the code, one segment to a string.

@@ -2,8 +2,10 @@
 
 use std::fs;
 
+use predicates::str::contains;
 use serde_json::Value;
 
+use crate::support::samples::plant;
 use crate::support::{SOLUTION, TestDir, charged, check, losses, lost_ids};
 
 const COUNT: &str = "return castle_moves_left_;";
@@ -43,7 +45,7 @@ fn each_forgotten_header_is_named(compiler: &str) {
         rook_with(&dir, "pat", "", code);
         let output = dir.referee(&["check", "--format", "json", "pat"]).env("CXX", compiler).output().unwrap();
         let record = serde_json::from_slice(&output.stdout).unwrap();
-        assert_costs_the_build_alone(&record, &format!("(Rook.cpp needs {needed})"));
+        assert_costs_the_build_alone(&record, &format!("this line needs {needed}"));
     }
 }
 
@@ -57,6 +59,22 @@ fn exhaustive_forgotten_headers_are_named() {
 #[ignore = "matrix"]
 fn matrix_of_forgotten_headers_with_clang() {
     each_forgotten_header_is_named("clang++");
+}
+
+#[test]
+fn a_typo_costs_no_member_even_beside_an_error_that_does() {
+    let dir = TestDir::new();
+    plant(&dir, "pat", &["missing-semicolon-in-can-double-jump", "promote-reads-private-field"]);
+    let record = dir.check(&["pat"]);
+    assert_eq!(lost_ids(&record), ["build/files", "behaviour/Pawn::canPromote"]);
+    assert_eq!(build_message(&record), "Pawn.cpp:30: a `;` is missing");
+}
+
+#[test]
+fn a_name_that_could_be_either_of_two_costs_its_member() {
+    let dir = TestDir::new();
+    plant(&dir, "pat", &["typo-in-set-row"]);
+    dir.referee(&["check", "pat"]).assert().stdout(contains("there are no points for ChessPiece::setRow"));
 }
 
 #[test]

@@ -8,15 +8,14 @@ use crate::assignment::{Assignment, Task};
 use crate::cache::{Cache, Key};
 use crate::calls::{self, Marks, Sources, Tools};
 use crate::exit::{self, is_bad_input};
-use crate::files::extension;
 use crate::intake::{Project, Submission, Tree, is_code};
-use crate::languages::cpp::syntax::kinds;
-use crate::languages::python;
-use crate::programs::Marker;
+use crate::languages::LANGUAGES;
+use crate::programs::ProgramGrader;
+use crate::programs::games::GameGrader;
 use crate::programs::scripts::Scripts;
 use crate::record::{self, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
-use crate::{programs, visible};
+use crate::visible;
 
 const LONGEST_QUOTE: usize = 200;
 
@@ -40,7 +39,7 @@ pub struct Grader<'a, 'g> {
 
 enum Backend<'a, 'g> {
     Calls(&'a calls::Grader<'g>),
-    Console(Box<dyn Marker + 'a>),
+    Console(Box<GameGrader<'a>>),
     Scripts(Box<Scripts<'a>>),
 }
 
@@ -62,7 +61,7 @@ pub fn with_tools<T>(settings: Settings, work: impl FnOnce(Tools<'_>) -> Result<
     let cache = &Cache::open()?;
     let sandbox = &if settings.no_sandbox { Sandbox::disabled()? } else { isolating_sandbox()? };
     let Settings { is_plain_build, is_side_by_side, .. } = settings;
-    let done = work(Tools { sandbox, cache, is_plain_build, is_side_by_side, repair: programs::repair_python });
+    let done = work(Tools { sandbox, cache, is_plain_build, is_side_by_side });
     cache.trim();
     done
 }
@@ -81,9 +80,7 @@ pub fn with_grader<T>(
                     work(&Grader { assignment, sandbox, cache, settings, backend: Backend::Calls(it) })
                 });
             }
-            Task::Console(console) => {
-                Backend::Console(Box::new(programs::GameGrader::new(console, sandbox, settings.compare)?))
-            }
+            Task::Console(console) => Backend::Console(Box::new(GameGrader::new(console, sandbox, settings.compare)?)),
             Task::Scripts(scripts) => Backend::Scripts(Box::new(Scripts::new(scripts, sandbox, settings.compare))),
         };
         work(&Grader { assignment, sandbox, cache, settings, backend })
@@ -122,17 +119,16 @@ impl<'a, 'g> Grader<'a, 'g> {
     pub fn gaps(&self) -> Result<Vec<String>> {
         match &self.backend {
             Backend::Calls(grader) => grader.gaps(),
-            Backend::Console(marker) => marker.prepare(),
-            Backend::Scripts(marker) => marker.prepare(),
+            Backend::Console(grader) => grader.prepare(),
+            Backend::Scripts(grader) => grader.prepare(),
         }
     }
 
-    /// The C, C++ and Python of a submission that decide its mark.
+    /// The files that decide a mark, in the languages whose functions can be graded.
     pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
         let Some(assignment) = self.assignment.calls() else {
-            let is_graded = |name: &str| {
-                (kinds::is_source(name) || extension(name) == "py") && self.provided().all(|(file, _)| file != name)
-            };
+            let is_graded =
+                |name: &str| LANGUAGES.iter().any(|it| it.owns(name)) && self.provided().all(|(file, _)| file != name);
             return Ok(project
                 .sources(is_graded)
                 .into_iter()
@@ -192,8 +188,8 @@ impl<'a, 'g> Grader<'a, 'g> {
                 grader.assignment.settle(&mut marks);
                 Ok(marks)
             }
-            Backend::Console(marker) => self.mark_program(marker.as_ref(), submission, record),
-            Backend::Scripts(marker) => self.mark_program(marker.as_ref(), submission, record),
+            Backend::Console(grader) => self.mark_program(grader.as_ref(), submission, record),
+            Backend::Scripts(grader) => self.mark_program(grader.as_ref(), submission, record),
         }
     }
 
@@ -203,21 +199,19 @@ impl<'a, 'g> Grader<'a, 'g> {
         scripts.into_iter().flat_map(|it| it.provided.iter().map(|file| (file.clone(), it.solution[file].clone())))
     }
 
-    fn mark_program(&self, marker: &dyn Marker, submission: &Submission, record: &mut Record) -> Result<Marks> {
+    fn mark_program(&self, grader: &dyn ProgramGrader, submission: &Submission, record: &mut Record) -> Result<Marks> {
         let mut project = Project::read(&Tree::of(submission)?)?;
         (record.provenance.submission_hash, record.provenance.compare) = (project.hash(), Some(self.settings.compare));
         record.sources = project.sources(is_code).into_iter().map(|(file, text)| (file.into(), text.into())).collect();
         project.files.extend(self.provided());
-        let plan = marker.program_builder().plan(&project)?;
+        let plan = grader.program_builder().plan(&project)?;
         (record.provenance.compiler, record.provenance.language) =
             (plan.tools.clone(), plan.language().map(str::to_owned));
-        record.repairs.extend(plan.repairs.clone());
+        record.repairs.extend(project.repairs.iter().chain(&plan.recipe.repairs).cloned());
         self.remembered(plan.identity.clone(), &record.provenance, || {
-            let (checks, notes) = marker.grade(&project, &plan)?;
+            let (checks, notes) = grader.grade(&project, &plan)?;
             let mut marks = Marks { checks, notes, differences: Vec::new() };
-            if let Some(interpreter) = &plan.python {
-                python::lacks::hold(&mut marks.checks, &record.sources, interpreter);
-            }
+            grader.program_builder().hold(&plan, &mut marks.checks, &record.sources);
             Ok(quoting(marks, |file| str::from_utf8(project.files.get(file)?).ok()))
         })
     }

@@ -2,6 +2,7 @@
 
 mod assignment;
 mod author;
+mod building;
 mod cache;
 mod calls;
 mod commands;

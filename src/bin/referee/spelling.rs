@@ -1,5 +1,7 @@
 //! Finds the name that somebody probably meant.
 
+use std::collections::BTreeSet;
+
 /// Lower case, without underscores or a leading `m_`.
 fn plain(name: &str) -> String {
     name.strip_prefix("m_").unwrap_or(name).replace('_', "").to_lowercase()
@@ -16,6 +18,26 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
         (distance <= (shorter / 3).max(1) || abbreviated).then_some((distance, candidate))
     });
     scored.min().map(|(_, candidate)| candidate)
+}
+
+/// Whether one name may be a slip of the fingers for another. `n1` for `n2`, or `i` for `j`, is a different name.
+fn is_typo(written: &str, meant: &str) -> bool {
+    let letters = |name: &str| name.replace(|symbol: char| symbol.is_ascii_digit(), "");
+    let allowed =
+        if written.len().min(meant.len()) >= 7 { 2 } else { usize::from(written.len().max(meant.len()) >= 3) };
+    letters(written) != letters(meant) && strsim::damerau_levenshtein(&plain(written), &plain(meant)) <= allowed
+}
+
+/// The names that a repair may put in place of `written`. The rule is stricter than `nearest`, since code is changed.
+pub fn near<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> BTreeSet<&'a str> {
+    let near: BTreeSet<_> = known.into_iter().filter(|meant| is_typo(written, meant)).collect();
+    let in_case: BTreeSet<_> = near.iter().copied().filter(|meant| meant.eq_ignore_ascii_case(written)).collect();
+    if in_case.is_empty() { near } else { in_case }
+}
+
+pub fn only_near<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let near = near(written, known);
+    near.first().copied().filter(|_| near.len() == 1)
 }
 
 /// `; did you mean ...?`, or nothing.

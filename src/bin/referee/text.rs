@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
+use std::sync::LazyLock;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
@@ -88,6 +90,18 @@ impl Iterator for Lines<'_> {
 /// A regular expression that is written in this program.
 pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a valid constant")
+}
+
+static ESCAPE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()].|[c=>78])|\x0c"));
+
+/// The sequences that set a colour or move the cursor.
+pub fn escapes(printed: &str) -> impl Iterator<Item = Range<usize>> {
+    ESCAPE.find_iter(printed).map(|found| found.range())
+}
+
+pub fn without_escapes(printed: &str) -> String {
+    ESCAPE.replace_all(printed, "").into_owned()
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

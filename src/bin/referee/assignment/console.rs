@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::{Folder, MANIFEST};
 use crate::games::GameName;
-use crate::manifest::checked::{AllLimits, Amount, Checked, Name, amount, find, fraction, limits, mistake};
+use crate::manifest::checked::{AllLimits, Amount, Checked, Name, amount, find, fraction, limits, mistake, own_tables};
 use crate::points::Points;
 use crate::sandbox::Limits;
 use crate::text;
@@ -135,20 +135,6 @@ impl ConsoleAssignment {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    #[serde(rename = "format")]
-    _format: u32,
-    #[serde(rename = "name")]
-    _name: String,
-    #[serde(rename = "kind")]
-    _kind: String,
-    #[serde(default, rename = "hidden")]
-    _hidden: Vec<String>,
-    #[serde(default, rename = "equivalent")]
-    _equivalent: serde::de::IgnoredAny,
-    #[serde(default, rename = "manual")]
-    _manual: serde::de::IgnoredAny,
-    #[serde(default, rename = "accept")]
-    _accept: serde::de::IgnoredAny,
     reference: Name,
     #[serde(default)]
     seed: u64,
@@ -198,7 +184,7 @@ struct WrittenScenario {
 }
 
 fn manifest(text: &str) -> Checked<ConsoleAssignment> {
-    let file: File = toml::from_str(text)?;
+    let file: File = own_tables(text, &[])?;
     let games = GameName::value_variants();
     let game = games[find("built-in reference", &file.reference, games.iter().map(|game| game.name()).enumerate())?];
     for (index, feature) in file.feature.iter().enumerate() {

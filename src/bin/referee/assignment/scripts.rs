@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::comparison::{self, Comparison};
@@ -15,7 +14,7 @@ use super::{Folder, MANIFEST};
 use crate::cache::Key;
 use crate::exit::bad_input;
 use crate::files;
-use crate::manifest::checked::{AllLimits, Checked, Name, mistake};
+use crate::manifest::checked::{AllLimits, Checked, Name, mistake, own_tables};
 use crate::manifest::kit::Kit;
 use crate::points::Points;
 use crate::sandbox::Limits;
@@ -65,20 +64,6 @@ impl Script {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    #[serde(rename = "format")]
-    _format: IgnoredAny,
-    #[serde(rename = "name")]
-    _name: IgnoredAny,
-    #[serde(rename = "kind")]
-    _kind: IgnoredAny,
-    #[serde(default, rename = "hidden")]
-    _hidden: IgnoredAny,
-    #[serde(default, rename = "equivalent")]
-    _equivalent: IgnoredAny,
-    #[serde(default, rename = "manual")]
-    _manual: IgnoredAny,
-    #[serde(default, rename = "accept")]
-    _accept: IgnoredAny,
     #[serde(default)]
     provided: Vec<Name>,
     build: Spanned<Build>,
@@ -179,7 +164,7 @@ impl ScriptAssignment {
 
     /// The scripts are still to be read.
     fn from_manifest(text: &str, solution: BTreeMap<String, Vec<u8>>) -> Checked<(Self, Vec<WrittenScript>)> {
-        let file: File = toml::from_str(text)?;
+        let file: File = own_tables(text, &[])?;
         check_scripts(&file)?;
         let total = file.build.get_ref().points + file.script.iter().map(|script| script.points).sum();
         let comparison =

@@ -24,11 +24,6 @@ pub use crate::source::Sources;
 use crate::source::Syntax;
 use crate::source::mutants::Mutant;
 
-/// Gives the first syntax error of some files.
-pub type Compile<'c> = &'c dyn Fn(&Sources) -> Result<Option<Location>>;
-/// Gives the files with their typos repaired, and what was repaired, if that makes them compile.
-pub type Repair = fn(&Sources, Compile<'_>) -> Result<Option<(Sources, Vec<Location>)>>;
-
 /// What building and running need.
 #[derive(Clone, Copy)]
 pub struct Tools<'a> {
@@ -38,7 +33,6 @@ pub struct Tools<'a> {
     pub is_plain_build: bool,
     /// One submission may use every core.
     pub is_side_by_side: bool,
-    pub repair: Repair,
 }
 
 pub trait Language: Syntax {

@@ -7,7 +7,7 @@ use crate::assignment::Assignment;
 use crate::cache::{Cache, WITHOUT_CACHE};
 use crate::calls::{Tools, with_grader};
 use crate::exit::Exit;
-use crate::programs::{self, Language, Toolchains};
+use crate::programs;
 use crate::sandbox::{Layer, Sandbox};
 use crate::visible;
 
@@ -65,22 +65,16 @@ impl Doctor {
         let mut page = String::new();
         let cache = report_cache(&mut page);
         let compiler = cache.as_ref().and_then(|cache| {
-            let tools = Tools {
-                sandbox: &sandbox,
-                cache,
-                is_plain_build: false,
-                is_side_by_side: false,
-                repair: programs::repair_python,
-            };
+            let tools = Tools { sandbox: &sandbox, cache, is_plain_build: false, is_side_by_side: false };
             // To say what it cannot do, it must have built the grader's own C++.
             let proven =
                 with_grader(assignment, tools, |grader| grader.backend.remarks().map(|_| grader.backend.version()));
             needed(&mut page, "C++ compiler", proven, String::clone)
         });
-        let toolchains = Toolchains::new(&sandbox);
-        for language in Language::ALL.into_iter().filter(|&language| language != Language::Cpp) {
-            let name = if language == Language::C { "C compiler" } else { language.name() };
-            needed(&mut page, name, toolchains.get(language), |installed| installed.version.clone());
+        let builder = programs::builder(&sandbox);
+        for language in builder.languages.iter().map(|language| language.name()).filter(|&name| name != "C++") {
+            let name = if language == "C" { "C compiler" } else { language };
+            needed(&mut page, name, builder.installed(language), |installed| installed.version.clone());
         }
         for layer in Layer::ALL {
             let (purpose, remedy) = describe(layer);

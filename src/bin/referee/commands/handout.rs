@@ -8,8 +8,8 @@ use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::Script;
 use crate::assignment::{Assignment, Task};
 use crate::exit::{Exit, bad_input};
+use crate::languages::SEARCH;
 use crate::points::Points;
-use crate::programs::SEARCH;
 
 const HANDOUT: &str = "handout.md";
 

@@ -11,7 +11,7 @@ use super::tools::{self, Tool};
 use super::{load_assignment, protect, record_of};
 use crate::assignment::Assignment;
 use crate::intake::Submission;
-use crate::programs::{Language, Toolchains};
+use crate::programs;
 use crate::record::{Kind, Verdict};
 use crate::sandbox::Sandbox;
 
@@ -27,12 +27,12 @@ impl Needs {
     /// Going by this machine.
     pub fn of(assignment: &Assignment) -> Result<Self> {
         let sandbox = Sandbox::disabled()?;
-        let toolchains = Toolchains::new(&sandbox);
+        let builder = programs::builder(&sandbox);
         let languages = tools::languages(&assignment.task);
-        let has_python = languages.contains(&Language::Python) && toolchains.get(Language::Python).is_ok();
+        let has_python = languages.contains(&"Python") && builder.installed("Python").is_ok();
         let installed = if has_python { packages::installed()? } else { Vec::new() };
         let python_packages = packages::pins(&assignment.folder.solution()?, &installed)?;
-        Ok(Self { tools: Tool::record(languages, &toolchains), python_packages })
+        Ok(Self { tools: Tool::record(&languages, &builder), python_packages })
     }
 
     fn read(root: &Path) -> Result<Self> {
@@ -54,15 +54,15 @@ impl Needs {
 pub fn orders(root: &Path) -> Result<Vec<String>> {
     let needs = Needs::read(root)?;
     let sandbox = Sandbox::disabled()?;
-    let toolchains = Toolchains::new(&sandbox);
+    let builder = programs::builder(&sandbox);
     let mut orders = Vec::new();
     for tool in &needs.tools {
-        let is_python = tool.source()?.language == Language::Python;
+        let is_python = tool.source()?.language == "Python";
         // Packages go into a Python of the grader's own, of the release for which they were chosen.
         if is_python && packages::first_lacking(&needs.python_packages).is_some() {
             orders.extend(tool.orders(false)?);
             orders.push(format!("pip {}", needs.requirements().collect::<Vec<_>>().join(" ")));
-        } else if tool.check(&toolchains).is_err() {
+        } else if tool.check(&builder).is_err() {
             orders.extend(tool.orders(true)?);
         }
     }
@@ -74,8 +74,8 @@ pub fn prove(root: &Path) -> Result<&'static str> {
     let needs = Needs::read(root)?;
     protect(root)?;
     let sandbox = Sandbox::probe()?;
-    let toolchains = Toolchains::new(&sandbox);
-    needs.tools.iter().try_for_each(|tool| tool.check(&toolchains))?;
+    let builder = programs::builder(&sandbox);
+    needs.tools.iter().try_for_each(|tool| tool.check(&builder))?;
     if let Some(requirement) = packages::first_lacking(&needs.python_packages) {
         bail!("the Python package {requirement} is not installed");
     }

@@ -8,21 +8,21 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::assignment::Task;
-use crate::programs::{Language, Toolchains};
+use crate::building::Builder;
 use crate::text::pattern;
 
 /// The languages that students may write an assignment in.
-pub fn languages(task: &Task) -> &'static [Language] {
+pub fn languages(task: &Task) -> Vec<&'static str> {
     match task {
-        Task::Calls(calls) if calls.language.name() == "python" => &[Language::Python],
-        Task::Calls(_) => &[Language::Cpp],
-        Task::Console(_) | Task::Scripts(_) => &Language::ALL,
+        Task::Calls(calls) if calls.language.name() == "python" => vec!["Python"],
+        Task::Calls(_) => vec!["C++"],
+        Task::Console(_) | Task::Scripts(_) => SOURCES.iter().map(|source| source.language).collect(),
     }
 }
 
 /// Where a language's tool comes from.
 pub struct Source {
-    pub language: Language,
+    pub language: &'static str,
     pub command: &'static str,
     /// Where a language has several tools, this one's version line has this word.
     sign: &'static str,
@@ -42,21 +42,21 @@ pub struct Source {
 /// In the order of the `PATH`, since one of conda-forge's packages may bring another's command with it.
 #[rustfmt::skip]
 const SOURCES: [Source; 8] = [
-    Source { language: Language::Python, command: "python3", sign: "", variable: None, numbers: 2,
+    Source { language: "Python", command: "python3", sign: "", variable: None, numbers: 2,
         apt: "python3", stock: &[3, 10], conda: "python pip", beside_conda: "" },
-    Source { language: Language::C, command: "gcc", sign: "", variable: Some("CC"), numbers: 1,
+    Source { language: "C", command: "gcc", sign: "", variable: Some("CC"), numbers: 1,
         apt: "gcc libc6-dev", stock: &[11], conda: "gcc", beside_conda: "" },
-    Source { language: Language::C, command: "clang", sign: "clang", variable: Some("CC"), numbers: 1,
+    Source { language: "C", command: "clang", sign: "clang", variable: Some("CC"), numbers: 1,
         apt: "clang", stock: &[14], conda: "clang compiler-rt", beside_conda: "" },
-    Source { language: Language::Cpp, command: "g++", sign: "", variable: Some("CXX"), numbers: 1,
+    Source { language: "C++", command: "g++", sign: "", variable: Some("CXX"), numbers: 1,
         apt: "g++", stock: &[11], conda: "gxx", beside_conda: "" },
-    Source { language: Language::Cpp, command: "clang++", sign: "clang", variable: Some("CXX"), numbers: 1,
+    Source { language: "C++", command: "clang++", sign: "clang", variable: Some("CXX"), numbers: 1,
         apt: "clang", stock: &[14], conda: "clangxx compiler-rt", beside_conda: "" },
-    Source { language: Language::Rust, command: "cargo", sign: "", variable: None, numbers: 2,
+    Source { language: "Rust", command: "cargo", sign: "", variable: None, numbers: 2,
         apt: "cargo gcc libc6-dev", stock: &[1, 58], conda: "rust", beside_conda: "gcc libc6-dev" },
-    Source { language: Language::Java, command: "javac", sign: "", variable: None, numbers: 1,
+    Source { language: "Java", command: "javac", sign: "", variable: None, numbers: 1,
         apt: "default-jdk-headless", stock: &[11], conda: "openjdk", beside_conda: "" },
-    Source { language: Language::Scala, command: "scalac", sign: "", variable: None, numbers: 2,
+    Source { language: "Scala", command: "scalac", sign: "", variable: None, numbers: 2,
         apt: "scala", stock: &[2, 11], conda: "scala3", beside_conda: "" },
 ];
 
@@ -89,10 +89,10 @@ pub struct Tool {
 
 impl Tool {
     /// This machine's tools for some languages.
-    pub fn record(languages: &[Language], toolchains: &Toolchains<'_>) -> Vec<Self> {
+    pub fn record(languages: &[&str], builder: &Builder<'_>) -> Vec<Self> {
         let mut tools = Vec::new();
         for source in SOURCES.iter().filter(|source| languages.contains(&source.language)) {
-            let installed = toolchains.get(source.language).ok();
+            let installed = builder.installed(source.language).ok();
             let version = installed.map_or("", |installed| &installed.version);
             let fits = |other: &&Source| other.language == source.language && version.contains(other.sign);
             if SOURCES.iter().rfind(fits).is_some_and(|best| best.command == source.command) {
@@ -109,9 +109,9 @@ impl Tool {
     }
 
     /// Fails unless this machine has the tool, at this release or a later one.
-    pub fn check(&self, toolchains: &Toolchains<'_>) -> Result<()> {
+    pub fn check(&self, builder: &Builder<'_>) -> Result<()> {
         let source = self.source()?;
-        let version = &toolchains.get(source.language)?.version;
+        let version = &builder.installed(source.language)?.version;
         anyhow::ensure!(source.release_in(version) >= self.release, "{self} is needed, and this is {version}");
         Ok(())
     }
@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn every_language_has_a_source() {
-        for language in Language::ALL {
+        for language in crate::languages::PROGRAM_LANGUAGES.map(|language| language.name()) {
             assert!(SOURCES.iter().any(|source| source.language == language && source.sign.is_empty()), "{language:?}");
         }
     }

@@ -94,12 +94,11 @@ impl Toolchain {
     }
 
     /// Has a library loaded before each program, after any that is so already.
-    pub fn preloading(self, library: &Path) -> Self {
+    pub fn preloading(mut self, library: &Path) -> Self {
+        // A sanitizer that the student's own build links refuses to start after another library.
+        self.environment.entry("ASAN_OPTIONS".to_owned()).or_insert("verify_asan_link_order=0".to_owned());
         let earlier = self.environment.get("LD_PRELOAD").map(|list| format!("{list}:")).unwrap_or_default();
-        self.reading([library.to_owned()])
-            .setting("LD_PRELOAD", &format!("{earlier}{}", library.display()))
-            // A sanitizer that the student's own build links refuses to start after another library.
-            .setting("ASAN_OPTIONS", "verify_asan_link_order=0")
+        self.reading([library.to_owned()]).setting("LD_PRELOAD", &format!("{earlier}{}", library.display()))
     }
 
     fn searching(self, folder: &Path) -> Self {

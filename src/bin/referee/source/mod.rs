@@ -1,13 +1,18 @@
 //! Source text, in whichever language. Nothing here knows an assignment or runs a tool.
 
+pub mod accidents;
+pub mod diagnostics;
 pub mod edit;
 pub mod kinds;
+pub mod lexer;
 pub mod mutants;
 pub mod paths;
+pub mod repair;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutants::Mutant;
+use repair::{Error, Repair};
 
 /// Source text by file name.
 pub type Sources = BTreeMap<String, String>;
@@ -18,6 +23,8 @@ pub type Span = std::ops::Range<usize>;
 pub trait Syntax: Sync {
     fn owns(&self, path: &str) -> bool;
     fn mutants(&self, file: &str, source: &str) -> Vec<Mutant>;
+    /// Groups of repairs for an error in one of its files, the likeliest first. Those of one group are as likely.
+    fn repairs(&self, error: &Error<'_>) -> Vec<Vec<Repair>>;
     /// The sources with a new name for each of `names`.
     fn renamed(&self, sources: &Sources, names: &BTreeSet<String>) -> Sources;
 }

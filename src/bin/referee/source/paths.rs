@@ -9,6 +9,10 @@ pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+pub fn is_test(path: &str) -> bool {
+    path.to_lowercase().contains("test")
+}
+
 pub fn without_extension(path: &str) -> &str {
     path.rsplit_once('.').map_or(path, |(stem, _)| stem)
 }

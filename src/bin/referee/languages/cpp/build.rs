@@ -53,7 +53,7 @@ impl Problem {
         }
         if errors.is_empty() {
             let message = built.messages.lines().last().unwrap_or("the compiler gave no reason");
-            errors.push(Diagnostic::new(true, message, Vec::new()));
+            errors.push(Diagnostic::new(message, Vec::new()));
         }
         Self::Compile { unit, errors }
     }

@@ -22,6 +22,7 @@ use crate::model::CallableId;
 use crate::points::Points;
 use crate::source::Syntax;
 use crate::source::mutants::Mutant;
+use crate::source::repair::{Error, Repair};
 use crate::text;
 
 pub struct Dialect {
@@ -52,6 +53,10 @@ impl Syntax for Dialect {
 
     fn mutants(&self, file: &str, source: &str) -> Vec<Mutant> {
         mutants::of(file, source)
+    }
+
+    fn repairs(&self, error: &Error<'_>) -> Vec<Vec<Repair>> {
+        super::typos::repairs(error)
     }
 
     fn renamed(&self, sources: &Sources, names: &BTreeSet<String>) -> Sources {

@@ -1,13 +1,11 @@
 //! Chooses how the calls of an assignment are watched for leaks and memory errors.
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 
 use super::syntax::Sources;
 use super::toolchain::checker::{self, CANARY, Checker, LEAKS};
 use super::toolchain::{Compiler, with};
-use crate::sandbox::{Job, Limits, Toolchain};
+use crate::sandbox::Toolchain;
 
 /// The runtime turns an error into a fault of the call in progress, so no report is written and no stack is needed.
 /// Fresh memory holds the runtime's own pattern.
@@ -44,13 +42,8 @@ impl MemoryCheck {
         // A sanitizer that is not installed counts as the machine's failure, and the next checker may still do.
         let linked = compiler.link(&[&check.object, &canary.output], &with(&[], check.link_flags()));
         let Some(program) = linked.ok().filter(|linked| linked.succeeded) else { return Ok(None) };
-        let scratch = compiler.sandbox.scratch()?;
-        scratch.write_program("canary", &program.output)?;
-        let toolchain = &checker::reporting_briefly(check.configured(compiler.toolchain().clone()));
-        let program = Path::new("./canary");
-        let limits = &Limits::BUILD;
-        compiler.sandbox.run(&Job { program, arguments: &[], scratch: &scratch, toolchain, limits })?;
-        Ok(checker::caught_the_canary(&scratch).then_some(check))
+        let toolchain = check.configured(compiler.toolchain().clone());
+        Ok(checker::catches_the_canary(compiler.sandbox, toolchain, &program.output)?.then_some(check))
     }
 
     pub fn compile_flags(&self) -> &'static [&'static str] {

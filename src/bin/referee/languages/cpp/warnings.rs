@@ -10,7 +10,6 @@ use super::driver;
 use super::syntax::Sources;
 use super::toolchain::{diagnostics, with};
 use crate::record::Location;
-use crate::visible;
 
 impl Builder<'_> {
     fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
@@ -32,11 +31,8 @@ impl Builder<'_> {
         }
         for built in all {
             for warning in diagnostics::parse(&self.budget.pay_for(built).messages) {
-                let detail = visible::clipped(&diagnostics::readable(&warning.message), 300);
-                let place = warning
-                    .location(|file| sources.contains_key(file))
-                    .filter(|place| !self.assignment.is_provided(&place.file))
-                    .map(|place| Location { detail, ..place.clone() });
+                let place = diagnostics::placed(&warning, |file| sources.contains_key(file))
+                    .filter(|place| !self.assignment.is_provided(&place.file));
                 warnings.extend(place.filter(|place| !warning.is_error && !warnings.contains(place)));
             }
         }

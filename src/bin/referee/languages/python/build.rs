@@ -7,11 +7,13 @@ use anyhow::Result;
 use super::execute::Sources;
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
-use super::salvage;
 use super::session::Session;
-use crate::calls::{Notation, Repair};
+use super::{Python, salvage};
+use crate::calls::Notation;
 use crate::languages::python::assignment::{Form, Function};
 use crate::record::{Finding, Location};
+use crate::source::diagnostics::Diagnostic;
+use crate::source::repair::{Repaired, Search};
 use crate::spelling;
 
 /// After this many, the whole module is given up.
@@ -69,13 +71,18 @@ impl Built {
 }
 
 impl Grader<'_> {
-    fn fix_syntax(&self, session: &Session<'_>, built: &mut Built, repair: Repair) -> Result<()> {
+    /// A typo is repaired only in what the student wrote, and not in what is left of it.
+    fn fix_syntax(&self, session: &Session<'_>, built: &mut Built, is_as_written: bool) -> Result<()> {
         let compile = |sources: &Sources| session.syntax_error(sources);
+        let diagnostic = |error: Location| Diagnostic::new(error.detail.clone(), vec![error]);
+        let build = |tried: &Repaired| Ok(compile(&tried.sources)?.map(diagnostic).map_or(Ok(()), Err));
+        let search = Search { languages: &[&Python], library: None };
         for count in 0..=MOST_REMOVALS {
             let Some(error) = compile(&built.sources)? else { break };
-            if let Some((sources, repairs)) = repair(&built.sources, &compile)? {
-                built.sources = sources;
-                built.syntax_errors.extend(repairs);
+            let given = Repaired::new(built.sources.clone());
+            if is_as_written && let Some((repaired, ())) = search.run(&given, &diagnostic(error.clone()), &build)? {
+                built.sources = repaired.sources;
+                built.syntax_errors.extend(repaired.repairs);
                 break;
             }
             built.remove(&error, salvage::holder(&error), count, "has a syntax error");
@@ -101,7 +108,7 @@ impl Grader<'_> {
                     .push(format!("{what} was left out, because it {} when the file was imported.", place.detail));
             }
             // What is left of a statement may not compile.
-            self.fix_syntax(session, &mut *built, |_, _| Ok(None))?;
+            self.fix_syntax(session, &mut *built, false)?;
         }
         Ok(true)
     }
@@ -145,9 +152,7 @@ impl Grader<'_> {
                 }
                 None => (function.own_name(), siblings.map(|it| (it.name.as_str(), &it.file, it.line)).collect()),
             };
-            let plain = |name: &str| name.replace('_', "").to_lowercase();
-            let near = spelling::nearest(wanted, candidates.iter().map(|it| it.0).filter(is_spare));
-            let near = near.filter(|near| strsim::damerau_levenshtein(&plain(near), &plain(wanted)) <= 2);
+            let near = spelling::only_near(wanted, candidates.iter().map(|it| it.0).filter(is_spare));
             let near = near.or_else(|| self.only_one_like(built, function));
             let Some(&(written, file, line)) = candidates.iter().find(|it| Some(it.0) == near) else { continue };
             let place = Location { detail: format!("`{written}` should be `{wanted}`"), ..Location::new(file, line) };
@@ -159,13 +164,13 @@ impl Grader<'_> {
         }
     }
 
-    pub(super) fn build(&self, session: &Session<'_>, sources: &Sources, repair: Repair) -> Result<Built> {
+    pub(super) fn build(&self, session: &Session<'_>, sources: &Sources) -> Result<Built> {
         let mut built = Built { sources: sources.clone(), ..Built::default() };
-        self.fix_syntax(session, &mut built, repair)?;
+        self.fix_syntax(session, &mut built, true)?;
         built.outline = Outline::of(&built.sources);
         self.fix_names(&mut built);
         let had_tests = salvage::remove_own_tests(&mut built.sources, &built.outline, self.interface.assignment);
-        self.fix_syntax(session, &mut built, |_, _| Ok(None))?;
+        self.fix_syntax(session, &mut built, false)?;
         if self.fix_imports(session, &mut built)? || had_tests {
             built.outline = Outline::of(&built.sources);
         }

@@ -14,7 +14,7 @@ use super::reference::{Reference, without_tests};
 use super::session::{Role, Runtime, Session};
 use super::{lacks, starter};
 use crate::cache::Key;
-use crate::calls::{self, Backend, Judge, Marks, Mutated, Notation, Packed, Repair, Replayed, Traced, Work};
+use crate::calls::{self, Backend, Judge, Marks, Mutated, Notation, Packed, Replayed, Traced, Work};
 use crate::engine::{Recorded, Suite};
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
@@ -24,7 +24,6 @@ use crate::source::mutants::Mutant;
 pub struct Grader<'a> {
     pub interface: Interface<'a>,
     pub(super) runtime: Runtime<'a>,
-    pub(super) repair: Repair,
     /// The solution's modules, without their own tests.
     pub(super) solution: Sources,
     pub(super) outline: Outline,
@@ -46,7 +45,7 @@ struct Stored<Answers> {
 }
 
 impl<'a> Grader<'a> {
-    pub fn new(mut interface: Interface<'a>, runtime: Runtime<'a>, repair: Repair) -> Result<Self> {
+    pub fn new(mut interface: Interface<'a>, runtime: Runtime<'a>) -> Result<Self> {
         let assignment = interface.assignment;
         let solution = without_tests(&assignment.solution, assignment);
         let outline = Outline::of(&solution);
@@ -64,7 +63,7 @@ impl<'a> Grader<'a> {
         // A student need not have each of the solution's modules.
         let guarded = |import: &str| format!("try:\n {import}\nexcept ImportError:\n pass\n");
         let prelude = imports.chain(interface.imports.iter().map(String::as_str)).map(guarded).collect();
-        Ok(Self { interface, runtime, repair, solution, outline, prelude, written_raises, raised: OnceLock::new() })
+        Ok(Self { interface, runtime, solution, outline, prelude, written_raises, raised: OnceLock::new() })
     }
 
     pub(super) fn session(&self, role: Role) -> Result<Session<'_>> {

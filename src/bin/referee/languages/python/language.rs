@@ -21,6 +21,7 @@ use crate::model::CallableId;
 use crate::points::Points;
 use crate::source::Syntax;
 use crate::source::mutants::Mutant;
+use crate::source::repair::{Error, Repair};
 
 pub struct Python;
 
@@ -31,6 +32,10 @@ impl Syntax for Python {
 
     fn mutants(&self, file: &str, source: &str) -> Vec<Mutant> {
         mutants::of(file, source)
+    }
+
+    fn repairs(&self, error: &Error<'_>) -> Vec<Vec<Repair>> {
+        super::typos::repairs(error)
     }
 
     fn renamed(&self, sources: &Sources, names: &BTreeSet<String>) -> Sources {
@@ -128,6 +133,6 @@ impl Interface for PythonAssignment {
     fn with_backend(&self, tools: Tools<'_>, work: &mut dyn FnMut(&dyn Backend) -> Result<()>) -> Result<()> {
         let interpreter = &Interpreter::find()?;
         let runtime = Runtime { sandbox: tools.sandbox, interpreter };
-        work(&Grader::new(interface::Interface::new(self, &[])?, runtime, tools.repair)?)
+        work(&Grader::new(interface::Interface::new(self, &[])?, runtime)?)
     }
 }

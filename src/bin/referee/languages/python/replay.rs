@@ -15,7 +15,7 @@ impl Grader<'_> {
         // The script may call a function in a way that no test does.
         let mut interface = Interface::new(self.interface.assignment, &read.scripts)?;
         interface.imports.extend(read.imports);
-        let grader = Grader::new(interface, self.runtime, self.repair)?;
+        let grader = Grader::new(interface, self.runtime)?;
         let reference = Reference::new(grader.session(Role::Solution)?, &grader.solution)?;
         let scripts = grader.interface.steps(&read.scripts);
         let mut steps = Vec::new();

@@ -6,6 +6,7 @@ use super::execute::Sources;
 use super::outline::{Outline, Statement};
 use crate::languages::python::assignment::PythonAssignment;
 use crate::record::Location;
+use crate::source::lexer::indent;
 
 /// Those whose names beginners give to variables.
 const BUILT_IN_FUNCTIONS: &str = "abs all any bin chr dict filter float format hex id input int len list map max min next \
@@ -16,10 +17,6 @@ pub struct Salvaged {
     pub source: String,
     /// The function that was taken out, as `gcd` or `Stack.push`.
     pub lost: Option<String>,
-}
-
-fn indent(line: &str) -> usize {
-    line.chars().map_while(|it| [(' ', 1), ('\t', 4)].iter().find(|(space, _)| *space == it).map(|it| it.1)).sum()
 }
 
 fn is_code(line: &str) -> bool {

@@ -45,7 +45,7 @@ impl Grader<'_> {
         let assignment = self.interface.assignment;
         let mut session = self.session(Role::Student)?;
         session.folders.clone_from(&work.folders);
-        let built = self.build(&session, &work.submitted.files, self.repair)?;
+        let built = self.build(&session, &work.submitted.files)?;
         let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
         let mut absent = 0;
         for (id, function) in assignment.functions.iter_enumerated() {

@@ -13,7 +13,7 @@ pub struct Complaint<'a> {
 impl<'a> Complaint<'a> {
     /// What a run that chose to fail wrote to standard error, or else the last line of its output.
     pub fn of(run: &'a Run) -> Option<Self> {
-        run.status().filter(|&status| status != 0 && run.mishap.is_none())?;
+        run.status().filter(|&status| status != 0 && run.runtime_error.is_none())?;
         let error = run.text(&Channel::Error);
         let output = run.text(&Channel::Output);
         let complaint = if error.trim().is_empty() {

@@ -4,23 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::{self, Comparer, Mistake, Place, Wording};
 use super::complaint::{self, Complaint};
-use super::luck::Misuse;
+use super::memory::MemoryFault;
 use super::run::{Channel, Run};
 use crate::assignment::comparison::{Comparison, Slip};
 use crate::assignment::scripts::Script;
-use crate::programs::{excerpt, lossless};
+use crate::programs::output::{excerpt, lossless};
+use crate::programs::running::runtime_error::RuntimeError;
 use crate::record::Finding;
 
 /// The lines that an excerpt shows on each side of a difference.
 const CONTEXT: usize = 4;
-/// How Python and Java end when they read after the end of input.
-const READ_ON: [&str; 2] = ["EOFError", "NoSuchElementException"];
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
     Right {
         slips: BTreeMap<Slip, Finding>,
-        misuse: Option<Box<Misuse>>,
+        memory_fault: Option<Box<MemoryFault>>,
         needs_tolerance: bool,
     },
     Wrong(Box<Fault>),
@@ -62,8 +61,8 @@ impl Wordings {
         let channels: BTreeSet<_> =
             runs.iter().flat_map(|(_, run)| run.printed.keys()).chain([&Channel::Output]).collect();
         // The output of a crash may stop anywhere, so it does not show what is always printed.
-        if runs.iter().any(|(_, run)| run.mishap.is_none()) {
-            runs.retain(|(_, run)| run.mishap.is_none());
+        if runs.iter().any(|(_, run)| run.runtime_error.is_none()) {
+            runs.retain(|(_, run)| run.runtime_error.is_none());
         }
         let wording = |channel: &Channel| {
             let outputs = runs.iter().filter_map(|(script, run)| Some((*script, run.printed.get(channel)?.as_str())));
@@ -214,7 +213,7 @@ impl Judge<'_> {
             Some(fault) => {
                 Outcome::wrong(fault.finding, shares.iter().sum::<f64>() / shares.len() as f64, fault.signature)
             }
-            None => Outcome::Right { slips, misuse: None, needs_tolerance },
+            None => Outcome::Right { slips, memory_fault: None, needs_tolerance },
         }
     }
 
@@ -246,25 +245,23 @@ impl Judge<'_> {
 
     /// How a run that gave the right answers ended differently, if it did.
     fn other_ending(&self, expected: &Run, actual: &Run) -> Option<Finding> {
-        if let Some(mishap) = &actual.mishap {
-            let message = format!("the answers are right, but then your program reads on, and {}", mishap.message);
-            return Some(Finding { message, ..mishap.clone() });
+        if let Some(error) = &actual.runtime_error {
+            return Some(error.finding("the answers are right, but then your program reads on, and "));
         }
         let (wanted, given) = expected.status().zip(actual.status()).filter(|(wanted, given)| wanted != given)?;
         let message = format!("the answers are right, but your program ends with status {given}, and not {wanted}");
         self.has_status.then(|| Finding::new(message))
     }
 
-    pub fn outcome(&self, script: &Script, expected: &Run, actual: &Run, misuse: Option<Misuse>) -> Outcome {
+    pub fn outcome(&self, script: &Script, expected: &Run, actual: &Run, memory_fault: Option<MemoryFault>) -> Outcome {
         let mut outcome = self.answers(script, expected, actual);
         if matches!(outcome, Outcome::Wrong(_)) {
             outcome = self.with_other_complaint(script, expected, actual).unwrap_or(outcome);
         }
-        if let Some(mishap) = &actual.mishap {
-            let reads_on = READ_ON.iter().any(|error| mishap.message.contains(error));
-            if !(reads_on && matches!(outcome, Outcome::Right { .. })) {
-                outcome = stopped(mishap, outcome, expected, actual);
-            }
+        if let Some(error) = &actual.runtime_error
+            && !(error.is_at_end_of_input() && matches!(outcome, Outcome::Right { .. }))
+        {
+            outcome = stopped(error, outcome, expected, actual);
         }
         match outcome {
             Outcome::Right { mut slips, needs_tolerance, .. } => match self.other_ending(expected, actual) {
@@ -273,11 +270,11 @@ impl Judge<'_> {
                 }
                 ending => {
                     slips.extend(ending.map(|finding| (Slip::ExitStatus, finding)));
-                    Outcome::Right { slips, misuse: misuse.map(Box::new), needs_tolerance }
+                    Outcome::Right { slips, memory_fault: memory_fault.map(Box::new), needs_tolerance }
                 }
             },
             Outcome::Wrong(mut fault) => {
-                if let Some(cause) = misuse.as_ref().map(Misuse::finding) {
+                if let Some(cause) = memory_fault.as_ref().map(MemoryFault::finding) {
                     fault.finding.message += &format!("; also, {}", cause.message);
                     fault.finding.locations.extend(cause.locations.iter().cloned());
                     fault.signature = format!("{} {:?}", cause.message, cause.locations);
@@ -290,19 +287,17 @@ impl Judge<'_> {
 }
 
 /// The outcome of a run that crashed or was stopped, of which `answers` judges what it had printed.
-fn stopped(mishap: &Finding, answers: Outcome, expected: &Run, actual: &Run) -> Outcome {
+fn stopped(error: &RuntimeError, answers: Outcome, expected: &Run, actual: &Run) -> Outcome {
     let texts = [expected, actual].map(|run| run.text(&Channel::Output));
     let offset = excerpt::first_difference(texts[0], texts[1]);
-    let message = format!("your program {}", mishap.message);
-    let finding = showing(message, texts, Place { expected: offset, actual: offset }).at(mishap.locations.clone());
+    let Finding { message, locations, .. } = error.finding("your program ");
+    let finding = showing(message, texts, Place { expected: offset, actual: offset }).at(locations);
     let share = match answers {
         _ if actual.limit().is_some() => 0.0,
         Outcome::Wrong(fault) => fault.share,
         _ => 1.0,
     };
-    // The rest of an error's message quotes the values at hand.
-    let kind = mishap.message.split(':').next().unwrap_or_default();
-    Outcome::wrong(finding, share, format!("{kind} {:?}", mishap.locations))
+    Outcome::wrong(finding, share, error.signature())
 }
 
 /// The comparison for one program. An instructor who allows no tolerance wants every digit.
@@ -320,7 +315,7 @@ pub fn allowing_for_rounding<'a>(
 pub fn is_constant<'a>(runs: impl Iterator<Item = (&'a Run, &'a Run)>) -> bool {
     let answers = |run: &Run| {
         let printed = run.printed.iter().filter(|(channel, _)| **channel != Channel::Error);
-        (printed.map(|(_, text)| compare::values(text)).collect::<Vec<_>>(), run.mishap.is_some())
+        (printed.map(|(_, text)| compare::values(text)).collect::<Vec<_>>(), run.runtime_error.is_some())
     };
     let (expected, actual): (BTreeSet<_>, BTreeSet<_>) =
         runs.map(|(one, other)| (answers(one), answers(other))).unzip();

@@ -3,9 +3,9 @@
 mod compare;
 mod complaint;
 mod judge;
-mod luck;
-mod marks;
+mod memory;
 mod run;
+mod scoring;
 mod search;
 mod solution;
 mod survey;
@@ -16,26 +16,25 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::build::{Fill, Mode};
-use super::program::Program;
-use super::program_builder::{Plan, ProgramBuilder};
-use super::repair::{self, Repaired};
-use super::{Marker, in_own_pool};
+use super::building::{Plan, ProgramBuilder, ProgramGrader, with_repairs};
+use super::running::program::Program;
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::{Script, ScriptAssignment};
+use crate::building::Mode;
 use crate::exit;
 use crate::intake::{Project, is_code};
 use crate::points::Points;
-use crate::record::{Check, Compare, Finding, Judgement, UNPLAYABLE};
+use crate::record::{Check, Compare, Finding, UNPLAYABLE};
 use crate::sandbox::Sandbox;
+use crate::source::diagnostics::Diagnostic;
+use crate::source::repair::Repaired;
 use judge::{Judge, Outcome, Wordings};
-use luck::{Checked, Misuse};
-use marks::Marks;
+use memory::{CheckedBuilds, MemoryFault};
 use run::{Channel, NOT_STARTED, Run, Runner};
+use scoring::Scoring;
 use solution::Solution;
 pub use survey::Survey;
 
-const MODE: Mode = Mode::Filled(Fill::Zero);
 const CONSTANT: &str = "your program gives the same answer to every input, so it is right here only by chance";
 
 pub struct Scripts<'a> {
@@ -50,20 +49,28 @@ pub struct Scripts<'a> {
 struct Tried {
     /// One for each of its builds.
     runs: Vec<Run>,
-    misuse: Option<Misuse>,
+    memory_fault: Option<MemoryFault>,
 }
 
 /// What a program comes to on all of the scripts.
-struct Marked {
+struct Graded {
     checks: Vec<Check>,
     notes: Vec<String>,
-    crashes: Vec<Finding>,
+    crashes: Vec<Diagnostic>,
 }
 
-impl Marked {
+impl Graded {
     fn score(&self) -> Points {
         self.checks.iter().map(|check| check.score).sum()
     }
+}
+
+/// Does work that others wait for under a lock. A waiting thread of the caller's pool would take up a task that needs
+/// the same lock.
+fn in_own_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let done =
+        std::thread::scope(|scope| scope.spawn(|| rayon::ThreadPoolBuilder::new().build()?.install(work)).join());
+    done.unwrap_or_else(|_| Err(anyhow::anyhow!("the solution could not be run")))
 }
 
 fn sources(project: &Project) -> Vec<(&str, &str)> {
@@ -97,13 +104,18 @@ impl<'a> Scripts<'a> {
         let run = runner.run(program, script)?;
         if run.status().is_some_and(|status| NOT_STARTED.contains(&status)) {
             let said = [Channel::Output, Channel::Error].map(|channel| run.text(&channel)).concat();
-            self.program_builder.builder().check_tools(&said)?;
+            self.program_builder.builder.check_tools(&said)?;
         }
         Ok(run)
     }
 
+    fn checked_builds<'s>(&'s self, plan: &'s Plan, zeroed: &Program<'s>) -> Result<CheckedBuilds<'s>> {
+        let zeroed = Some(zeroed).filter(|_| !self.comparison.is_output_only);
+        CheckedBuilds::new(&self.program_builder.builder, &plan.recipe, zeroed)
+    }
+
     /// `runs` lacks those for which there was no time.
-    fn outcomes(&self, project: &Project, runs: &[Option<(&Run, &Option<Misuse>)>]) -> Result<Vec<Outcome>> {
+    fn outcomes(&self, project: &Project, runs: &[Option<(&Run, &Option<MemoryFault>)>]) -> Result<Vec<Outcome>> {
         let solution = self.solution()?;
         let student = &Wordings::new(&sources(project), runs.iter().map(|it| it.map(|(run, _)| run)));
         let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, run.as_ref()?.0)));
@@ -112,7 +124,7 @@ impl<'a> Scripts<'a> {
         let mut outcomes = Vec::new();
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
-                Some((actual, misuse)) => judge.outcome(script, expected, actual, (*misuse).clone()),
+                Some((actual, memory_fault)) => judge.outcome(script, expected, actual, (*memory_fault).clone()),
                 None => Outcome::Untried(self.program_builder.out_of_time()),
             });
         }
@@ -131,55 +143,58 @@ impl<'a> Scripts<'a> {
         Ok(outcomes)
     }
 
-    fn mark(&self, repaired: &Repaired, program: &Program<'_>, plan: &Plan) -> Result<Marked> {
+    fn mark(&self, given: &Project, repaired: &Repaired, program: &Program<'_>, plan: &Plan) -> Result<Graded> {
         let scripts = &self.assignment.scripts;
         let solution = self.solution()?;
         let runner = Runner::new(&self.comparison);
-        let checked = Checked::new(self, plan, &repaired.project, program)?;
+        let project = &with_repairs(given, repaired);
+        let checked = self.checked_builds(plan, program)?;
         let try_script = |(script, &is_lucky): (&Script, &bool)| {
             if program.is_spent() {
                 return Ok(None);
             }
             let zeroed = self.run(&runner, program, script)?;
             let others = checked.runs(&runner, script, &zeroed)?;
-            let misuse = if is_lucky { None } else { checked.misuse_in(&zeroed, &others) };
-            Ok(Some(Tried { runs: [vec![zeroed], others].concat(), misuse }))
+            let memory_fault = if is_lucky { None } else { checked.fault_in(&zeroed, &others) };
+            Ok(Some(Tried { runs: [vec![zeroed], others].concat(), memory_fault }))
         };
         let tried: Vec<_> = scripts.par_iter().zip(&solution.is_lucky).map(try_script).collect::<Result<_>>()?;
-        let mut best = self.mark_build(&repaired.project, &tried, 0)?;
+        let mut best = self.mark_build(project, &tried, 0)?;
         // What unset memory holds is chance, and the misuse has its own price. So the kindest build counts, for all of
         // the scripts together.
         let unsteady = tried.iter().flatten().find(|it| it.runs.iter().any(|run| !run.agrees_with(&it.runs[0])));
         for build in 1..unsteady.map_or(0, |tried| tried.runs.len()) {
-            let marked = self.mark_build(&repaired.project, &tried, build)?;
+            let marked = self.mark_build(project, &tried, build)?;
             if marked.score() > best.score() {
                 best = marked;
             }
         }
         best.notes.extend(checked.gaps.clone());
-        let judgement = self.program_builder.judge_build(repaired, program, &mut best.notes);
-        best.checks.insert(0, self.program_builder.build_check(judgement));
+        let build = self.program_builder.judge_build(repaired, program, &mut best.notes);
+        best.checks.insert(0, build);
         Ok(best)
     }
 
     /// The scripts' checks, by the runs of one of the builds.
-    fn mark_build(&self, project: &Project, tried: &[Option<Tried>], build: usize) -> Result<Marked> {
-        let runs: Vec<_> = tried.iter().map(|tried| tried.as_ref().map(|it| (&it.runs[build], &it.misuse))).collect();
+    fn mark_build(&self, project: &Project, tried: &[Option<Tried>], build: usize) -> Result<Graded> {
+        let runs: Vec<_> =
+            tried.iter().map(|tried| tried.as_ref().map(|it| (&it.runs[build], &it.memory_fault))).collect();
         let outcomes = self.outcomes(project, &runs)?;
-        let (checks, notes) = Marks::of(&self.assignment.scripts, &outcomes, &self.comparison, self.compare);
-        let crashes = runs.into_iter().flatten().filter_map(|(run, _)| run.mishap.clone()).collect();
-        Ok(Marked { checks, notes, crashes })
+        let (checks, notes) = Scoring::of(&self.assignment.scripts, &outcomes, &self.comparison, self.compare);
+        let crashes =
+            runs.into_iter().flatten().filter_map(|(run, _)| run.runtime_error.as_ref()?.uncaught().cloned()).collect();
+        Ok(Graded { checks, notes, crashes })
     }
 
     fn unbuilt(&self, finding: Finding) -> Vec<Check> {
         let scripts = &self.assignment.scripts;
         let outcomes = vec![Outcome::Untried(UNPLAYABLE.to_owned()); scripts.len()];
-        let (checks, _) = Marks::of(scripts, &outcomes, &self.comparison, self.compare);
-        [vec![self.program_builder.build_check(Judgement::Failed(0.0, finding))], checks].concat()
+        let (checks, _) = Scoring::of(scripts, &outcomes, &self.comparison, self.compare);
+        [vec![self.program_builder.unbuilt(finding)], checks].concat()
     }
 }
 
-impl Marker for Scripts<'_> {
+impl ProgramGrader for Scripts<'_> {
     fn program_builder(&self) -> &ProgramBuilder<'_> {
         &self.program_builder
     }
@@ -190,16 +205,20 @@ impl Marker for Scripts<'_> {
 
     fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
         self.solution()?;
-        let (mut repaired, program) = match self.program_builder.repaired(&self.without_outputs(project), plan, MODE)? {
+        let project = &self.without_outputs(project);
+        let (mut repaired, program) = match self.program_builder.repaired(project, plan, Mode::Zeroed)? {
             Ok(built) => built,
-            Err(finding) => return Ok((self.unbuilt(finding), Vec::new())),
+            Err(failure) => return Ok((self.unbuilt(failure.finding()), Vec::new())),
         };
-        let mut best = self.mark(&repaired, &program, plan)?;
+        let mut best = self.mark(project, &repaired, &program, plan)?;
         // Python finds a misspelt name only when it gets there. Its repair stands if it gains more than it costs.
         let mut crashes = best.crashes.clone();
-        while let Some(next) = crashes.iter().find_map(|crash| repair::after_crash(&repaired, crash)) {
-            let Ok(program) = self.program_builder.program(&next.project, plan, MODE)? else { break };
-            let marked = self.mark(&next, &program, plan)?;
+        let search = self.program_builder.typo_search();
+        while let Some(next) = crashes.iter().find_map(|crash| search.after_crash(&repaired, crash)) {
+            let Ok(program) = self.program_builder.program(&with_repairs(project, &next), plan, Mode::Zeroed)? else {
+                break;
+            };
+            let marked = self.mark(project, &next, &program, plan)?;
             (repaired, crashes) = (next, marked.crashes.clone());
             if marked.score() > best.score() {
                 best = marked;

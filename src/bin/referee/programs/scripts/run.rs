@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::Script;
-use crate::programs::program::Program;
-use crate::programs::session::{Launcher, Start};
-use crate::programs::{lossless, memory, mishap, traceback};
+use crate::programs::output::lossless;
+use crate::programs::running::program::Program;
+use crate::programs::running::runtime_error::RuntimeError;
+use crate::programs::running::session::{Launcher, Start};
 use crate::record::Finding;
 use crate::sandbox::{Ending, Job, Limit, Limits, Scratch};
 
@@ -32,9 +33,10 @@ pub struct Run {
     pub printed: BTreeMap<Channel, String>,
     /// Absent if it was still reading after the end of input.
     pub ending: Option<Ending>,
-    /// Why it did not end by itself. The message follows "your program".
-    pub mishap: Option<Finding>,
+    /// Why it did not end by itself.
+    pub runtime_error: Option<RuntimeError>,
     pub memory_error: Option<Finding>,
+    pub is_out_of_stack: bool,
     pub cpu: Duration,
     /// It was seen to wait for a line, which only a terminal shows.
     pub has_read: bool,
@@ -58,7 +60,7 @@ impl Run {
     /// Whether two runs give the same output and files, and both end well or both badly.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let [one, two] = [self, other].map(|run| run.printed.iter().filter(|(channel, _)| **channel != Channel::Error));
-        one.eq(two) && self.mishap.is_some() == other.mishap.is_some()
+        one.eq(two) && self.runtime_error.is_some() == other.runtime_error.is_some()
     }
 
     fn collect(&mut self, program: &Program<'_>, folder: &Scratch, wanted: &[String]) {
@@ -66,16 +68,8 @@ impl Run {
         for (name, _) in folder.list().into_iter().filter(|(name, _)| wanted.contains(name)) {
             self.printed.extend(folder.read(&name).map(|bytes| (Channel::File(name), lossless::decode(&bytes))));
         }
-        if program.built.checker.is_some() {
-            self.memory_error = memory::read(folder, &program.built.files).error;
-        }
-    }
-}
-
-fn placed(mishap: String, said: &str, program: &Program<'_>) -> Finding {
-    match traceback::read(said, &program.built.files).filter(|_| mishap == mishap::UNCAUGHT) {
-        Some(error) => Finding::new(format!("crashed with {}", error.message)).at(error.place),
-        None => Finding::new(mishap),
+        let report = program.memory_report(folder).unwrap_or_default();
+        (self.memory_error, self.is_out_of_stack) = (report.error, report.is_out_of_stack);
     }
 }
 
@@ -122,13 +116,13 @@ impl<'a> Runner<'a> {
         let waited = finished.ending == Ending::Exceeded(Limit::Wall);
         program.spend(if waited { Duration::from_secs(limits.wall_seconds) } else { finished.cpu });
         let [output, error] = [finished.stdout, finished.stderr].map(|bytes| lossless::decode(&bytes));
-        let mishap = match finished.ending {
+        let runtime_error = match finished.ending {
             // Only a shell reports a signal as a status. A `void main` may end with any.
             Ending::Exited(129..=159) if !program.built.is_started_by_a_shell() => None,
-            ending => mishap::of(ending, &error, limits),
+            ending => RuntimeError::of(ending, &error, &program.built.files, limits),
         };
         let mut run = Run {
-            mishap: mishap.map(|mishap| placed(mishap, &error, program)),
+            runtime_error,
             printed: BTreeMap::from([(Channel::Output, output), (Channel::Error, error)]),
             ending: Some(finished.ending),
             cpu: finished.cpu,
@@ -140,11 +134,11 @@ impl<'a> Runner<'a> {
 
     fn typed(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
         let mut session = program.launch(Start { seed: self.seed, is_child: false, arguments: &script.arguments })?;
-        let mishap = session.type_to_the_end(&script.lines())?;
+        let runtime_error = session.type_to_the_end(&script.lines())?;
         session.stop()?;
         let bytes: Vec<u8> = session.printed.iter().flat_map(|part| lossless::encode(part)).collect();
         let mut run = Run {
-            mishap: mishap.map(|mishap| placed(mishap, session.last(), program)),
+            runtime_error,
             printed: BTreeMap::from([(Channel::Output, lossless::decode(&bytes))]),
             ending: session.ending,
             has_read: session.printed.len() > 1,

@@ -6,13 +6,14 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::judge::{Judge, Outcome};
-use super::luck::Checked;
+use super::memory::CheckedBuilds;
 use super::run::{Run, Runner};
 use super::solution::Solution;
-use super::{MODE, Scripts, sources, variations};
+use super::{Scripts, sources, variations};
 use crate::assignment::scripts::Script;
+use crate::building::Mode;
 use crate::intake::Project;
-use crate::programs::program::Program;
+use crate::programs::running::program::Program;
 
 const MOST_INPUTS: usize = 250;
 /// An input on which the solution is slow is no small input.
@@ -21,7 +22,7 @@ const CPU_SECONDS: u64 = 1;
 pub struct Search<'s, 'a> {
     scripts: &'s Scripts<'a>,
     solution: &'s Solution<'a>,
-    checked: Checked<'s>,
+    checked: CheckedBuilds<'s>,
     /// Each with the solution's run, which is made when it is first needed. It is absent if that went badly.
     inputs: Vec<(Script, OnceLock<Option<Run>>)>,
 }
@@ -32,8 +33,8 @@ impl<'a> Scripts<'a> {
         let project = &Project::in_memory(self.assignment.solution.clone())?;
         let source: String = sources(project).iter().map(|(_, text)| *text).collect();
         let inputs = variations::of(&self.assignment.scripts, &source, MOST_INPUTS, seed);
-        let plan = self.program_builder.plan(project)?;
-        let checked = Checked::new(self, &plan, project, solution.program()?)?;
+        let (plan, program) = solution.built()?;
+        let checked = self.checked_builds(plan, program)?;
         let inputs = inputs.into_iter().map(|script| (script, OnceLock::new())).collect();
         Ok(Search { scripts: self, solution, checked, inputs })
     }
@@ -47,7 +48,7 @@ impl Search<'_, '_> {
     /// Whether the solution ends on an input as it does on some script of the instructor's.
     fn is_usual(&self, run: &Run) -> bool {
         let Solution { runs, has_status, .. } = self.solution;
-        run.mishap.is_none() && (!has_status || runs.iter().any(|known| known.status() == run.status()))
+        run.runtime_error.is_none() && (!has_status || runs.iter().any(|known| known.status() == run.status()))
     }
 
     fn catches(&self, program: &Program<'_>, script: &Script, expected: &OnceLock<Option<Run>>) -> Result<bool> {
@@ -63,14 +64,14 @@ impl Search<'_, '_> {
         }
         // An input that is cut short may leave the solution's own variables unset.
         let is_steady = self.scripts.steady_run(self.solution.program()?, script)?.is_ok();
-        Ok(is_steady && self.checked.misuse(&runner, script, expected)?.is_none())
+        Ok(is_steady && self.checked.memory_fault(&runner, script, expected)?.is_none())
     }
 
     /// The smallest of the inputs on which `changed` loses points.
     pub fn catching(&self, changed: &Project) -> Result<Option<Script>> {
         let builder = &self.scripts.program_builder;
         let changed = &self.scripts.without_outputs(changed);
-        let Ok(program) = builder.program(changed, &builder.plan(changed)?, MODE)? else { return Ok(None) };
+        let Ok(program) = builder.program(changed, &builder.plan(changed)?, Mode::Zeroed)? else { return Ok(None) };
         let attempt = |(script, expected): &(Script, _)| {
             self.catches(&program, script, expected).map(|is_caught| is_caught.then(|| script.clone())).transpose()
         };

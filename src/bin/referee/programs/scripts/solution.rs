@@ -10,16 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use super::compare::{precision, rounding};
 use super::judge::Wordings;
-use super::luck::Checked;
 use super::run::{Channel, NOT_STARTED, Run, Runner};
 use super::{Scripts, sources};
 use crate::assignment::scripts::Script;
+use crate::building::Mode;
 use crate::exit::bad_input;
 use crate::intake::Project;
-use crate::programs::build::{Fill, Mode};
-use crate::programs::program::Program;
-use crate::programs::program_builder::Plan;
-use crate::programs::screen;
+use crate::programs::building::Plan;
+use crate::programs::output::screen;
+use crate::programs::running::program::Program;
 use crate::sandbox::Ending;
 use crate::text::pattern;
 use crate::visible;
@@ -28,7 +27,7 @@ const LONGEST_QUOTE: usize = 500;
 
 pub struct Solution<'a> {
     /// A kit has none.
-    program: Option<Program<'a>>,
+    program: Option<(Plan, Program<'a>)>,
     /// One for each script.
     pub runs: Vec<Run>,
     /// For each script, whether the solution itself misuses memory on it. Students are then not charged for that.
@@ -40,8 +39,12 @@ pub struct Solution<'a> {
 }
 
 impl<'a> Solution<'a> {
-    pub fn program(&self) -> Result<&Program<'a>> {
+    pub fn built(&self) -> Result<&(Plan, Program<'a>)> {
         self.program.as_ref().ok_or_else(|| bad_input("a kit for students has no solution to run"))
+    }
+
+    pub fn program(&self) -> Result<&Program<'a>> {
+        Ok(&self.built()?.1)
     }
 }
 
@@ -101,8 +104,8 @@ impl Scripts<'_> {
         let has_same_error =
             !self.comparison.standard_error || run.text(&Channel::Error) == again.text(&Channel::Error);
         let is_unstarted = |status: &i32| NOT_STARTED.contains(status) && program.built.is_started_by_a_shell();
-        let cause = if let Some(mishap) = &run.mishap {
-            mishap.message.clone()
+        let cause = if let Some(runtime_error) = &run.runtime_error {
+            runtime_error.finding("").message
         } else if let Some(status) = run.status().filter(is_unstarted) {
             format!("could not be started (status {status})")
         } else if let Some(file) = unwritten {
@@ -125,7 +128,7 @@ impl Scripts<'_> {
             let Some(changed) = precision::with_more_decimals(file, source) else { return Ok(()) };
             precise.files.insert(file.to_owned(), changed.into_bytes());
         }
-        let Ok(program) = self.program_builder.program(&precise, plan, Mode::Filled(Fill::Zero))? else {
+        let Ok(program) = self.program_builder.program(&precise, plan, Mode::Zeroed)? else {
             return Ok(());
         };
         let rounds_values = sources(project).iter().any(|(_, source)| precision::rounds_values(source));
@@ -178,8 +181,9 @@ impl<'a> Scripts<'a> {
         }
         let project = &self.without_outputs(&Project::in_memory(self.assignment.solution.clone())?);
         let plan = self.program_builder.plan(project)?;
-        let program = self.program_builder.program(project, &plan, Mode::Filled(Fill::Zero))?;
-        let program = program.map_err(|it| bad_input(format!("the solution cannot be used: {}", it.message)))?;
+        let program = self.program_builder.program(project, &plan, Mode::Zeroed)?;
+        let program =
+            program.map_err(|it| bad_input(format!("the solution cannot be used: {}", it.finding().message)))?;
         let runs: Vec<_> = scripts.par_iter().map(|script| self.steady_run(&program, script)?).collect();
         let mut runs: Vec<Run> = runs.into_iter().collect::<Result<_>>()?;
         self.find_firm_decimals(project, &plan, &mut runs)?;
@@ -196,14 +200,14 @@ impl<'a> Scripts<'a> {
             };
             return Err(unusable(&scripts[0], &cause, &runs[0]));
         }
-        let checked = Checked::new(self, &plan, project, &program)?;
-        let misuse = |(script, run)| checked.misuse(&Runner::new(&self.comparison), script, run);
-        let misuses: Vec<_> = scripts.par_iter().zip(&runs).map(misuse).collect::<Result<_>>()?;
+        let checked = self.checked_builds(&plan, &program)?;
+        let memory_fault = |(script, run)| checked.memory_fault(&Runner::new(&self.comparison), script, run);
+        let memory_faults: Vec<_> = scripts.par_iter().zip(&runs).map(memory_fault).collect::<Result<_>>()?;
         let mut remarks = checked.gaps.clone();
-        if let Some((script, misuse)) =
-            scripts.iter().zip(&misuses).find_map(|(script, it)| Some((script, it.as_ref()?)))
+        if let Some((script, memory_fault)) =
+            scripts.iter().zip(&memory_faults).find_map(|(script, it)| Some((script, it.as_ref()?)))
         {
-            let finding = misuse.finding();
+            let finding = memory_fault.finding();
             let place = finding.locations.first().map(|it| format!(" at {}:{}", it.file, it.line)).unwrap_or_default();
             let name = &script.name;
             let message = &finding.message;
@@ -214,9 +218,9 @@ impl<'a> Scripts<'a> {
         if is_void || always_fails {
             remarks.push("The solution does not return 0, so exit statuses are not compared.".into());
         }
-        let is_lucky = misuses.iter().map(Option::is_some).collect();
+        let is_lucky = memory_faults.iter().map(Option::is_some).collect();
         let wordings = Wordings::new(&sources(project), runs.iter().map(Some)).having_read(scripts);
         drop(checked);
-        Ok(Solution { program: Some(program), runs, is_lucky, wordings, has_status, remarks })
+        Ok(Solution { program: Some((plan, program)), runs, is_lucky, wordings, has_status, remarks })
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::run::{Channel, Runner};
 use super::{Scripts, compare};
-use crate::programs::lossless;
+use crate::programs::output::lossless;
 
 #[derive(Default)]
 pub struct Survey {

@@ -1,8 +1,8 @@
 //! Repairs for an error whose cause is somebody else's declaration. The declaration is charged, not its user.
 
-use super::Repair;
 use super::error::Error;
 use super::structure::include_of;
+use super::{BuildFault, Repair};
 use crate::languages::cpp::assignment::{Access, CallableId};
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::interface::{self, Aspect, Aspects, Declaration, Misdeclared};
@@ -126,7 +126,7 @@ impl Error<'_> {
             (is_unknown || is_unmatched) && self.binding.member(*id).is_none()
         })?;
         let mut repair = self.declare(Declaration::Member(id), &member.signature())?;
-        repair.holders.extend(repair.hides.iter().map(|hidden| (id, hidden.finding.clone())));
+        repair.holders.extend(repair.hides.iter().map(|hidden| (id, BuildFault::new(hidden.finding.clone()))));
         Some(repair)
     }
 

@@ -83,7 +83,7 @@ fn drop_bodies(errors: &[Error<'_>], words: &BTreeSet<String>) -> Option<Repair>
         }
         edits.push(edit);
         if let Some(member) = error.member_of(&extent) {
-            holders.push((member, error.finding()));
+            holders.push((member, error.fault()));
         }
     }
     if edits.is_empty() {
@@ -131,8 +131,7 @@ fn prescribed_forms(
 /// Whether a function has no body, or a parenthesis that is never closed.
 fn is_unfinished(source: &str, extent: &Extent) -> bool {
     let tokens = lexer::code(&source[extent.span.clone()]);
-    let count = |text: &str| tokens.iter().filter(|token| token.text == text).count();
-    count("(") != count(")") || (extent.body.is_none() && count("=") == 0)
+    lexer::excess(&tokens, "(", ")") != 0 || (extent.body.is_none() && tokens.iter().all(|token| token.text != "="))
 }
 
 impl Error<'_> {
@@ -145,7 +144,8 @@ impl Error<'_> {
     }
 
     fn may_have_a_better_repair(&self, words: &BTreeSet<String>) -> bool {
-        self.may_lack_a_header(words) || !self.structural_repairs().is_empty() || !self.guessed_repairs().is_empty()
+        let lists = [Self::directive_repairs, Self::structural_repairs, Self::guessed_repairs];
+        self.may_be_a_typo(words) || lists.iter().any(|repairs| !repairs(self).is_empty())
     }
 
     fn is_in_class(&self, offset: usize) -> bool {
@@ -190,7 +190,7 @@ impl Error<'_> {
         let texts: Vec<_> = forms.iter().map(|(_, text)| text.as_str()).collect();
         let mut repair = Repair::removal(self.with_edit(span, &texts.join(" "))).held_by(holder, self);
         for (declaration, _) in forms {
-            repair.hides.push(Misdeclared { declaration, aspects: Aspects::All, finding: self.finding() });
+            repair.hides.push(Misdeclared { declaration, aspects: Aspects::All, finding: self.fault().finding });
         }
         repair
     }

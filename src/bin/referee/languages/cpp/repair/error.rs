@@ -1,6 +1,6 @@
 //! A compiler error, placed in the student's code.
 
-use super::Repair;
+use super::repaired::BuildFault;
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::driver;
@@ -9,11 +9,9 @@ use crate::languages::cpp::syntax::outline::Class;
 use crate::languages::cpp::syntax::salvage::{self, Extent};
 use crate::languages::cpp::syntax::{Signature, Sources, Span, edit, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
-use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic};
-use crate::record::{Finding, Location};
+use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic, LONGEST_MESSAGE};
+use crate::record::Finding;
 use crate::{spelling, visible};
-
-const LONGEST_MESSAGE: usize = 300;
 
 pub struct Error<'a> {
     pub binding: &'a Binding<'a>,
@@ -23,7 +21,7 @@ pub struct Error<'a> {
     pub line: usize,
     pub message: &'a str,
     pub kind: &'a ErrorKind,
-    pub noted_header: Option<&'a str>,
+    pub diagnostic: &'a Diagnostic,
 }
 
 impl<'a> Error<'a> {
@@ -32,42 +30,17 @@ impl<'a> Error<'a> {
         let is_students = |file: &str| binding.sources.contains_key(file) && !assignment.is_provided(file);
         let place = diagnostic.location(is_students).or(diagnostic.location(|file| assignment.files().contains(&file)));
         let (file, line) = place.map_or((unit, 0), |place| (&place.file, place.line));
-        let Diagnostic { message, kind, noted_header, .. } = diagnostic;
-        Self { binding, unit, file, line, message, kind, noted_header: noted_header.as_deref() }
+        Self { binding, unit, file, line, message: &diagnostic.message, kind: &diagnostic.kind, diagnostic }
     }
 
-    pub fn finding(&self) -> Finding {
+    pub fn fault(&self) -> BuildFault {
         let said = visible::clipped(&diagnostics::readable(self.message), LONGEST_MESSAGE);
         match self.line {
-            0 => Finding::new(format!("a program that includes all the headers does not compile: {said}")),
-            line => Finding::new(format!("{}:{line}: error: {said}", self.file)).at([Location::new(self.file, line)]),
+            0 => BuildFault::new(Finding::new(format!(
+                "a program that includes all the headers does not compile: {said}"
+            ))),
+            line => BuildFault::at(self.file, line, format!("error: {said}")),
         }
-    }
-
-    /// The repairs to the shape of the student's files and to their declarations, likeliest first.
-    pub fn structural_repairs(&self) -> Vec<Repair> {
-        let repairs = [
-            self.quote_own_header(),
-            self.fix_directive(),
-            self.fix_guards(),
-            self.fix_braces(),
-            self.fix_class_punctuation(),
-            self.fix_class_frame(),
-            self.conform(),
-            self.declare_helper(),
-            self.include_own_header(),
-        ];
-        repairs.into_iter().flatten().collect()
-    }
-
-    /// The repairs that guess at what was meant, likeliest first.
-    pub fn guessed_repairs(&self) -> Vec<Repair> {
-        let mut repairs = Vec::new();
-        repairs.extend(self.respell());
-        repairs.extend(self.blame_callee());
-        repairs.extend(self.slips());
-        repairs.extend(self.drop_unfinished());
-        repairs
     }
 
     pub fn source(&self) -> &'a str {

@@ -8,7 +8,7 @@ use crate::intake::SubmittedFiles;
 use crate::languages::cpp::assignment::ClassId;
 use crate::languages::cpp::driver;
 use crate::languages::cpp::syntax::{accidents, lexer, preprocessor, templates};
-use crate::record::{Finding, Location};
+use crate::record::Finding;
 
 /// Why a file holds no code, if it holds none.
 fn why_unusable(submitted: &SubmittedFiles, file: &str) -> Option<String> {
@@ -26,7 +26,7 @@ impl Repairer<'_> {
             if submitted.files.is_empty() {
                 self.repaired.add_fault(Finding::new(reason));
             } else {
-                self.repaired.faults.push(BuildFault::in_file(file, reason));
+                self.repaired.add_fault_in(file, reason);
             }
         }
         for (id, class) in assignment.classes.iter_enumerated() {
@@ -37,14 +37,14 @@ impl Repairer<'_> {
                     "{} must end with {directive}, since a template is compiled where it is used",
                     class.header
                 );
-                self.repaired.faults.push(BuildFault::in_file(&class.header, message));
+                self.repaired.add_fault_in(&class.header, message);
             }
             if let Some(reason) = why_unusable(submitted, &class.source) {
                 self.repaired.no_source.insert(id, Finding::new(reason));
             }
             if let Some(reason) = why_unusable(submitted, &class.header) {
                 if submitted.files.contains_key(&class.header) {
-                    self.repaired.faults.push(BuildFault::in_file(&class.header, &reason));
+                    self.repaired.add_fault_in(&class.header, &reason);
                 }
                 self.borrow_header(id, reason);
             }
@@ -58,8 +58,7 @@ impl Repairer<'_> {
         for (file, source) in &mut self.repaired.sources {
             let undone = accidents::undo(source);
             for (accident, line) in undone.accidents {
-                let message = format!("{file}:{line}: {}", accident.describe());
-                faults.push(BuildFault::new(Finding::new(message).at([Location::new(file, line)])));
+                faults.push(BuildFault::at(file, line, accident.describe().to_owned()));
             }
             *source = undone.source;
         }

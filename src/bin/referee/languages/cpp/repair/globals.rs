@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::drop::without_code;
 use super::error::Error;
-use super::{MOST_BUILDS, Repairer};
+use super::{BuildFault, MOST_BUILDS, Repairer};
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::build::{Executable, Problem};
@@ -88,8 +88,8 @@ impl<'a> Repairer<'a> {
             return Ok(false);
         };
         let place = format!("{}:{}", location.file, location.line);
-        let message = format!("{place}: before `main` begins, the initialisation of the global `{name}` {failure}");
-        self.repaired.add_fault(Finding::new(message).at([location]));
+        let detail = format!("before `main` begins, the initialisation of the global `{name}` {failure}");
+        self.repaired.faults.push(BuildFault::at(&location.file, location.line, detail));
         for (member, location) in taken_out.users {
             let message = format!("it uses the global `{name}`, whose initialisation at {place} stops the program");
             self.repaired.lost.entry(member).or_insert(Finding::new(message).at([location]));

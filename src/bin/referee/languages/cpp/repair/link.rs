@@ -141,7 +141,7 @@ impl<'a> Repairer<'a> {
         for (id, class) in binding.assignment.classes.iter_enumerated() {
             if class.has_objects() && binding.class(id).is_none() && !self.repaired.unreadable.contains_key(&id) {
                 let reason = interface::undeclared(class);
-                self.repaired.faults.push(BuildFault::in_file(&class.header, &reason));
+                self.repaired.add_fault_in(&class.header, &reason);
                 self.borrow_header(id, reason);
                 return true;
             }
@@ -165,9 +165,7 @@ impl<'a> Repairer<'a> {
             }
             let class = binding.assignment.members[id].class;
             let fault = match self.repaired.no_source.get(&class) {
-                Some(reason) => {
-                    BuildFault { file: Some(binding.assignment.classes[class].source.clone()), finding: reason.clone() }
-                }
+                Some(reason) => BuildFault::in_file(&binding.assignment.classes[class].source, reason.clone()),
                 None => BuildFault::new(why_undefined(binding, id)),
             };
             self.repaired.lost.insert(id, fault.finding.clone());

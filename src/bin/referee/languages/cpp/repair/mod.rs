@@ -1,7 +1,7 @@
 //! Gets a broken submission to build in a scratch copy, so that the members without a fault can run.
 //!
-//! Each round takes the compiler's first error, tries the repairs that fit it, and keeps the first that gets further.
-//! The member that held the error is lost, however well it was repaired.
+//! Each round takes the compiler's first error. A typo that has one repair costs no member. Otherwise the first change
+//! that fits the error and gets further is kept, and the member that held the error is lost.
 
 mod borrowed;
 mod conform;
@@ -9,14 +9,15 @@ mod drop;
 mod error;
 mod files;
 mod globals;
-mod headers;
 mod link;
 mod names;
 mod repaired;
 mod slips;
 mod structure;
+mod typos;
 
 use std::cmp::Ordering;
+use std::iter;
 
 use anyhow::Result;
 
@@ -28,7 +29,6 @@ use crate::intake::SubmittedFiles;
 use crate::languages::cpp::assignment::{CallableId, FieldId};
 use crate::record::Finding;
 use error::Error;
-use headers::Remedy;
 use link::LinkOutcome;
 use repaired::BuildFault;
 pub use repaired::Repaired;
@@ -49,7 +49,7 @@ pub trait RunChecks {
 struct Repair {
     sources: Sources,
     /// The members that are charged, each with its error.
-    holders: Vec<(CallableId, Finding)>,
+    holders: Vec<(CallableId, BuildFault)>,
     /// The faults in declarations that can no longer be seen afterwards.
     hides: Vec<Misdeclared>,
     /// Says what the compiler's message does not.
@@ -71,7 +71,7 @@ impl Repair {
         if let Some(member) = member
             && self.may_be_held_by(member, error)
         {
-            self.holders.push((member, error.finding()));
+            self.holders.push((member, error.fault()));
         }
         self
     }
@@ -88,6 +88,33 @@ impl Repair {
 
     fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+impl Error<'_> {
+    /// The repairs to the includes and the guards that the assignment's own files need, likeliest first.
+    fn directive_repairs(&self) -> Vec<Repair> {
+        [self.quote_own_header(), self.fix_directive(), self.fix_guards()].into_iter().flatten().collect()
+    }
+
+    /// The repairs to the shape of the student's files and to their declarations, likeliest first.
+    fn structural_repairs(&self) -> Vec<Repair> {
+        let of_shape = [self.fix_braces(), self.fix_class_frame()];
+        of_shape
+            .into_iter()
+            .chain([self.conform(), self.declare_helper(), self.include_own_header()])
+            .flatten()
+            .collect()
+    }
+
+    /// The repairs that guess at what was meant, likeliest first.
+    fn guessed_repairs(&self) -> Vec<Repair> {
+        let mut repairs = Vec::new();
+        repairs.extend(self.respell());
+        repairs.extend(self.blame_callee());
+        repairs.extend(self.slips());
+        repairs.extend(self.drop_unfinished());
+        repairs
     }
 }
 
@@ -157,12 +184,12 @@ impl<'a> Repairer<'a> {
                 if let Some(compiled) = self.try_repairs(&errors)? {
                     return Ok(Some(compiled));
                 }
-                BuildFault::new(errors[0].finding())
+                errors[0].fault()
             }
             Problem::Exceeded { unit, limit } => {
                 let limit = self.builder.assignment.compile_limits.describe(*limit);
                 if binding.sources.contains_key(unit) {
-                    BuildFault::in_file(unit, format!("compiling {unit} went over {limit}"))
+                    BuildFault::in_file(unit, Finding::new(format!("compiling {unit} went over {limit}")))
                 } else {
                     let message = format!("compiling a program that includes the headers went over {limit}");
                     BuildFault::new(Finding::new(message))
@@ -182,24 +209,20 @@ impl<'a> Repairer<'a> {
     /// Keeps the first repair that gets past the first of `errors`.
     fn try_repairs(&mut self, errors: &[Error<'_>]) -> Result<Option<Compiled<'a>>> {
         let first = &errors[0];
-        if let Some(compiled) = self.try_each(first, || first.structural_repairs())? {
+        if let Some(compiled) = self.try_each(first, || first.directive_repairs())? {
             return Ok(Some(compiled));
         }
-        for remedy in Remedy::ALL {
-            let repair = self.apply(remedy, first)?;
-            if let Some(compiled) = self.try_each(first, || repair)? {
-                return Ok(Some(compiled));
-            }
-        }
-        if let Some(compiled) = self.try_each(first, || first.guessed_repairs())? {
-            return Ok(Some(compiled));
-        }
-        if let Some(compiled) = self.try_each(first, || first.near_misses())? {
-            return Ok(Some(compiled));
+        let words = self.builder.tools.standard_words()?;
+        if self.repair_typo(first, &words)? {
+            return self.recompile().map(Some);
         }
         let checks = self.checks;
-        let words = self.builder.tools.standard_words()?;
-        self.try_each(first, || drop::removal_for(errors, &words, checks))
+        self.try_each(first, || {
+            let guesses = iter::once_with(|| first.guessed_repairs()).flatten();
+            let near_misses = iter::once_with(|| first.near_misses()).flatten();
+            let removal = iter::once_with(|| drop::removal_for(errors, &words, checks)).flatten();
+            first.structural_repairs().into_iter().chain(guesses).chain(near_misses).chain(removal)
+        })
     }
 
     /// Working out a repair can be slow, so each is paid for, and only when its turn has come.
@@ -208,12 +231,12 @@ impl<'a> Repairer<'a> {
         R: IntoIterator<Item = Repair>,
     {
         let budget = &self.builder.budget;
-        let repairs = std::iter::once_with(repairs).flatten();
+        let repairs = iter::once_with(repairs).flatten();
         let mut repairs = repairs.filter(|repair| repair.sources != error.binding.sources);
         while self.builds < MOST_BUILDS {
             let Some(repair) = budget.pay_for_work(|| repairs.next()).flatten() else { break };
             let compiled = self.compile(&repair.sources)?;
-            if repair.is_removal || is_further(error, &compiled) {
+            if repair.is_removal || compiled.as_ref().err().is_none_or(|problem| is_further(error, problem)) {
                 self.accept(repair, error);
                 return Ok(Some(compiled));
             }
@@ -223,28 +246,21 @@ impl<'a> Repairer<'a> {
 
     fn accept(&mut self, repair: Repair, error: &Error<'_>) {
         let hint = repair.hint.as_deref();
-        self.repaired.add_fault(with_hint(error.finding(), hint));
-        for (member, finding) in repair.holders {
-            if finding != error.finding() {
-                self.repaired.add_fault(finding.clone());
+        self.repaired.faults.push(error.fault().with_hint(hint));
+        for (member, fault) in repair.holders {
+            if fault != error.fault() {
+                self.repaired.faults.push(fault.clone());
             }
-            self.repaired.lost.entry(member).or_insert(with_hint(finding, hint));
+            self.repaired.lost.entry(member).or_insert(fault.with_hint(hint).finding);
         }
         self.repaired.misdeclared.extend(repair.hides);
         self.repaired.sources = repair.sources;
     }
 }
 
-fn with_hint(mut finding: Finding, hint: Option<&str>) -> Finding {
-    if let Some(hint) = hint {
-        finding.message += &format!(" ({hint})");
-    }
-    finding
-}
-
 /// Whether `after` fails later than `before` did, and not with an error that the repair itself made.
-fn is_further(before: &Error<'_>, after: &Compiled<'_>) -> bool {
-    let Err(Problem::Compile { unit, errors }) = after else { return after.is_ok() };
+fn is_further(before: &Error<'_>, after: &Problem) -> bool {
+    let Problem::Compile { unit, errors } = after else { return false };
     let files = before.binding.assignment.files();
     let next = Error::new(before.binding, unit, &errors[0]);
     match rank(&files, unit).cmp(&rank(&files, before.unit)) {

@@ -15,7 +15,7 @@ use crate::spelling;
 const MOST_USES: usize = 20;
 
 /// Each name that the assignment prescribes, with the student's name for the same thing.
-fn prescribed_names<'a>(binding: &'a Binding<'_>) -> Vec<(&'a String, Option<&'a String>)> {
+pub fn prescribed_names<'a>(binding: &'a Binding<'_>) -> Vec<(&'a String, Option<&'a String>)> {
     let assignment = binding.assignment;
     let mut names = Vec::new();
     for (id, member) in assignment.members.iter_enumerated() {
@@ -51,7 +51,7 @@ fn nearest_declared<'a>(outline: &'a Outline, name: &str) -> Option<&'a str> {
 
 impl Error<'_> {
     /// The member that holds every bare use of `name`. A slip that several share is charged to none.
-    pub fn only_user_of(&self, name: &str) -> Option<CallableId> {
+    fn only_user_of(&self, name: &str) -> Option<CallableId> {
         let mut users = BTreeSet::new();
         for source in self.binding.sources.values() {
             let tokens = lexer::code(source);

@@ -23,40 +23,41 @@ pub struct Repaired {
     pub(super) faults_before_borrowing: BTreeMap<ClassId, usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BuildFault {
     /// Absent when no one file is at fault.
     pub file: Option<String>,
     pub finding: Finding,
+    /// The finding's message without its place.
+    detail: String,
 }
 
 impl BuildFault {
     /// A fault of the file that the finding points at, if it points at one.
     pub fn new(finding: Finding) -> Self {
-        Self { file: finding.locations.first().map(|place| place.file.clone()), finding }
+        Self {
+            file: finding.locations.first().map(|place| place.file.clone()),
+            detail: finding.message.clone(),
+            finding,
+        }
+    }
+
+    /// A fault whose message begins with its place.
+    pub fn at(file: &str, line: usize, detail: String) -> Self {
+        let finding = Finding::new(format!("{file}:{line}: {detail}")).at([Location::new(file, line)]);
+        Self { detail, ..Self::new(finding) }
     }
 
     /// A fault of a file as a whole.
-    pub fn in_file(file: &str, message: impl Into<String>) -> Self {
-        Self { file: Some(file.to_owned()), finding: Finding::new(message.into()) }
+    pub fn in_file(file: &str, finding: Finding) -> Self {
+        Self { file: Some(file.to_owned()), ..Self::new(finding) }
     }
 
-    fn absorb(&mut self, other: &Self) {
-        if self.file.is_none() {
-            self.file.clone_from(&other.file);
-        }
-        let own = &mut self.finding;
-        let message = &other.finding.message;
-        match other.finding.locations.first() {
-            Some(place) => {
-                if !own.locations.iter().any(|known| known.file == place.file && known.line == place.line) {
-                    let detail = message.trim_start_matches(&format!("{}:{}: ", place.file, place.line)).to_owned();
-                    own.locations.push(Location { detail, ..place.clone() });
-                }
-            }
-            None if own.message.contains(message) => {}
-            None => own.message += &format!("; {message}"),
-        }
+    pub fn with_hint(mut self, hint: Option<&str>) -> Self {
+        let hint = hint.map(|hint| format!(" ({hint})")).unwrap_or_default();
+        self.finding.message += &hint;
+        self.detail += &hint;
+        self
     }
 }
 
@@ -65,12 +66,22 @@ impl Repaired {
         self.faults.push(BuildFault::new(finding));
     }
 
+    pub(super) fn add_fault_in(&mut self, file: &str, message: impl Into<String>) {
+        self.faults.push(BuildFault::in_file(file, Finding::new(message)));
+    }
+
     /// The one fault that the build is charged for: the first, with the places of the others.
     pub fn build_fault(&self) -> Option<BuildFault> {
-        let (first, others) = self.faults.split_first()?;
-        let mut whole = first.clone();
-        for other in others {
-            whole.absorb(other);
+        let mut whole = self.faults.first()?.clone();
+        whole.file = self.faults.iter().find_map(|fault| fault.file.clone());
+        let own = &mut whole.finding;
+        for (index, other) in self.faults.iter().enumerate().skip(1) {
+            match other.finding.locations.first() {
+                Some(place) if own.locations.iter().any(|it| it.file == place.file && it.line == place.line) => {}
+                Some(place) => own.locations.push(Location { detail: other.detail.clone(), ..place.clone() }),
+                None if self.faults[..index].iter().any(|earlier| earlier.finding == other.finding) => {}
+                None => own.message += &format!("; {}", other.finding.message),
+            }
         }
         Some(whole)
     }
@@ -82,9 +93,15 @@ mod tests {
 
     #[test]
     fn the_builds_fault_is_in_the_first_file_and_lists_each_other_place_once() {
-        let located = BuildFault::new(Finding::new("b.cpp:3: error: oops").at([Location::new("b.cpp", 3)]));
-        let missing = BuildFault::in_file("a.hpp", "a.hpp is missing");
-        let faults = vec![missing.clone(), located.clone(), missing, located, BuildFault::in_file("c.cpp", "empty")];
+        let located = BuildFault::at("b.cpp", 3, "error: oops".to_owned());
+        let missing = BuildFault::in_file("a.hpp", Finding::new("a.hpp is missing"));
+        let faults = vec![
+            missing.clone(),
+            located.clone(),
+            missing,
+            located,
+            BuildFault::in_file("c.cpp", Finding::new("empty")),
+        ];
         let whole = Repaired { faults, ..Repaired::default() }.build_fault().unwrap();
         assert_eq!(whole.file.as_deref(), Some("a.hpp"));
         assert_eq!(whole.finding.message, "a.hpp is missing; empty");

@@ -8,14 +8,6 @@ use crate::languages::cpp::syntax::{Sources, edit, lexer, near_miss, salvage};
 use crate::languages::cpp::toolchain::ErrorKind;
 
 const MOST_NEAR_MISSES: usize = 3;
-/// How many closing braces on one line are tried with a `;` before them.
-const MOST_BRACES: usize = 2;
-const KEYWORDS: [&str; 10] =
-    ["class", "struct", "public", "protected", "private", "const", "static", "void", "bool", "int"];
-
-fn is_capitalised_keyword(word: &str) -> bool {
-    !KEYWORDS.contains(&word) && KEYWORDS.contains(&word.to_lowercase().as_str())
-}
 
 impl Error<'_> {
     pub fn slips(&self) -> Vec<Repair> {
@@ -23,12 +15,7 @@ impl Error<'_> {
         if self.line == 0 || self.member_at(self.source(), start).is_some() {
             return Vec::new();
         }
-        let mut versions = Vec::new();
-        versions.extend(self.lower_keyword());
-        versions.extend(self.take_suggestion());
-        versions.extend(qualify_helper(self.binding));
-        versions.extend(self.add_semicolon());
-        versions.into_iter().map(Repair::new).collect()
+        [self.take_suggestion(), qualify_helper(self.binding)].into_iter().flatten().map(Repair::new).collect()
     }
 
     /// The likeliest changes of punctuation that make the line parse.
@@ -44,11 +31,6 @@ impl Error<'_> {
         })
     }
 
-    fn lower_keyword(&self) -> Option<Sources> {
-        let token = self.tokens_on_line().into_iter().find(|token| is_capitalised_keyword(token.text))?;
-        Some(self.with_edit(token.span(), &token.text.to_lowercase()))
-    }
-
     fn take_suggestion(&self) -> Option<Sources> {
         let ErrorKind::UnknownName { name, suggestion: Some(meant) } = self.kind else { return None };
         let scope = self.extent().map_or(self.line_span(), |extent| extent.span);
@@ -59,20 +41,6 @@ impl Error<'_> {
             }
         }
         Some(self.with_edits(edits))
-    }
-
-    /// The compiler points at the line that lacks the `;`, or at the next.
-    fn add_semicolon(&self) -> Vec<Sources> {
-        if *self.kind != (ErrorKind::Syntax { is_about_semicolon: true }) {
-            return Vec::new();
-        }
-        let tokens = lexer::code(self.source());
-        let before_braces = tokens.windows(2).filter(|pair| pair[1].line == self.line && pair[1].text == "}");
-        let mut places: Vec<_> = before_braces.map(|pair| &pair[0]).take(MOST_BRACES).collect();
-        places.extend(tokens.iter().rfind(|token| token.line <= self.line));
-        places.extend(tokens.iter().rfind(|token| token.line < self.line));
-        places.retain(|token| !matches!(token.text, ";" | "{"));
-        places.into_iter().map(|token| self.with_edit(token.end()..token.end(), ";")).collect()
     }
 
     /// Declares a helper that is defined with its class's name but missing from the class.

@@ -1,4 +1,4 @@
-//! Repairs for directives, guards, braces and the punctuation of a class.
+//! Repairs for directives, guards, the frame of a class, and braces that have no one repair.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,6 @@ use crate::languages::cpp::syntax::preprocessor::{self, Guard, Include};
 use crate::languages::cpp::syntax::{Span, edit, paths, salvage, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::spelling;
-use crate::text::line_of;
 
 fn stem(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
@@ -171,19 +170,6 @@ impl<'a> Error<'a> {
             None => format!("{keyword} {} ", classes[id].name),
         }
     }
-
-    /// Adds the first `;` or `:` that a class is missing.
-    pub fn fix_class_punctuation(&self) -> Option<Repair> {
-        for (header, text) in self.included_files().into_iter().filter(|(file, _)| self.binding.is_header(file)) {
-            let Some(&(at, missing)) = salvage::class_gaps(text).first() else { continue };
-            let sources = self.with(header, |source| source.insert_str(at, missing));
-            let ends_a_class = text[..at].ends_with('}');
-            let holder = if ends_a_class { None } else { self.member_at(&sources[header], at) };
-            let hint = format!("a `{missing}` is missing on line {} of {header}", line_of(text, at));
-            return Some(Repair::new(sources).held_by(holder, self).hint(hint));
-        }
-        None
-    }
 }
 
 /// The outside of the class that holds a header's first `public` label, however broken its head is.
@@ -197,22 +183,10 @@ impl<'a> Frame<'a> {
     fn find(tokens: &[Token<'a>]) -> Option<Self> {
         let first_brace = tokens.iter().position(|token| token.text == "{")?;
         let label = (first_brace..tokens.len()).find(|&index| tokens[index].text == "public")?;
-        let mut depth = 0;
-        let open = (0..label).rfind(|&index| {
-            depth += depth_change(&tokens[index]);
-            depth > 0
-        })?;
+        let open = lexer::still_open(&tokens[..label], "{", "}").pop()?;
         let before = (0..open).rfind(|&index| matches!(tokens[index].text, ";" | "}" | "{"));
         let close = *tokens.iter().rfind(|token| token.text == "}")?;
         Some(Self { keyword: tokens[before.map_or(0, |index| index + 1)], open: tokens[open], close })
-    }
-}
-
-fn depth_change(token: &Token<'_>) -> isize {
-    match token.text {
-        "{" => 1,
-        "}" => -1,
-        _ => 0,
     }
 }
 
@@ -222,7 +196,7 @@ fn stray_brace(source: &str) -> Option<Span> {
     let functions = salvage::extents(source);
     let mut depth = 0;
     let unmatched = tokens.iter().position(|token| {
-        depth += depth_change(token);
+        depth += lexer::excess(&[*token], "{", "}");
         depth < 0
     })?;
     let stray = (0..=unmatched).rfind(|&index| {

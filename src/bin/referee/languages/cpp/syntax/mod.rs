@@ -1,8 +1,5 @@
 //! Reads and edits C++, whether or not it compiles. Nothing here knows about an assignment.
 
-pub mod accidents;
-pub mod edit;
-pub mod lexer;
 pub mod names;
 pub mod near_miss;
 pub mod outline;
@@ -14,12 +11,5 @@ mod signature;
 pub mod templates;
 pub mod tree;
 
-use std::collections::BTreeMap;
-
-pub use crate::source::{kinds, paths};
+pub use crate::source::{Sources, Span, accidents, edit, kinds, lexer, paths};
 pub use signature::Signature;
-
-/// Source text by file name.
-pub type Sources = BTreeMap<String, String>;
-/// A range of bytes in a source file.
-pub type Span = std::ops::Range<usize>;

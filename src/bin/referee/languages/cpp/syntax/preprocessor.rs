@@ -2,16 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::lexer::{self, Kind, Token};
+use super::lexer::{self, Kind};
+pub use super::lexer::{parts, without_disabled_code};
 use super::paths::file_name;
-use super::{Sources, Span, edit};
-
-/// A directive's name, and what follows it.
-pub fn parts<'a>(token: &Token<'a>) -> Option<(&'a str, &'a str)> {
-    let text = token.text.strip_prefix('#').filter(|_| token.kind == Kind::Directive)?.trim_start();
-    let (name, rest) = text.split_at(text.find(|symbol: char| !symbol.is_ascii_alphabetic()).unwrap_or(text.len()));
-    Some((name, rest.trim()))
-}
+use super::{Sources, Span};
 
 pub struct Include<'a> {
     /// Without its quotes or angle brackets. Empty when a macro names it.
@@ -78,25 +72,6 @@ pub fn guard(source: &str) -> Option<Guard<'_>> {
         }
     }
     name.filter(|_| defined).map(Guard::Macro)
-}
-
-/// The source with what `#if 0` switches off blanked.
-pub fn without_disabled_code(source: &str) -> String {
-    let mut kept = source.to_owned();
-    let mut disabled: Option<(usize, usize)> = None;
-    for token in lexer::tokens(source) {
-        disabled = match (parts(&token), disabled) {
-            (Some(("if", "0")), None) => Some((token.end(), 0)),
-            (Some(("if" | "ifdef" | "ifndef", _)), Some((start, depth))) => Some((start, depth + 1)),
-            (Some(("endif" | "else" | "elif", _)), Some((start, 0))) => {
-                kept.replace_range(start..token.start, &edit::blank(&source[start..token.start]));
-                None
-            }
-            (Some(("endif", _)), Some((start, depth))) => Some((start, depth - 1)),
-            (_, unchanged) => unchanged,
-        };
-    }
-    kept
 }
 
 /// Whether macros or conditions may make the code differ from what it seems to be.

@@ -1,6 +1,10 @@
 //! What finds leaks and memory errors, in whole programs and in calls alike.
 
-use crate::sandbox::{Scratch, Toolchain};
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::sandbox::{Job, Limits, Sandbox, Scratch, Toolchain};
 
 /// It is linked into the program, to find the blocks that nothing points to.
 pub const LEAKS: (&str, &str) = ("referee_leaks.c", include_str!("../runtime/referee_leaks.c"));
@@ -43,19 +47,19 @@ pub fn reporting(toolchain: Toolchain) -> Toolchain {
     toolchain.setting("ASAN_OPTIONS", OPTIONS)
 }
 
-/// The same for reports that nobody reads. Finding their names and lines takes most of a run.
-pub fn reporting_briefly(toolchain: Toolchain) -> Toolchain {
-    toolchain.setting("ASAN_OPTIONS", &format!("{OPTIONS}:symbolize=0"))
-}
-
 /// The text of the reports that such a program, which has ended, left in its folder.
 pub fn reports(scratch: &Scratch) -> String {
     let reports = scratch.list().into_iter().filter(|(name, _)| name.starts_with(REPORTS));
     reports.flat_map(|(name, _)| scratch.read(&name).unwrap_or_default()).map(char::from).collect()
 }
 
-/// Whether the canary, which has run in this folder, was caught at both of its faults.
-pub fn caught_the_canary(scratch: &Scratch) -> bool {
+/// Whether the canary, built with a checker as `binary`, is caught at both of its faults.
+pub fn catches_the_canary(sandbox: &Sandbox, toolchain: Toolchain, binary: &[u8]) -> Result<bool> {
+    let scratch = &sandbox.scratch()?;
+    scratch.write_program("canary", binary)?;
+    // Nobody reads these reports, and finding their names and lines takes most of a run.
+    let toolchain = &toolchain.setting("ASAN_OPTIONS", &format!("{OPTIONS}:symbolize=0"));
+    sandbox.run(&Job { program: Path::new("./canary"), arguments: &[], scratch, toolchain, limits: &Limits::BUILD })?;
     let text = reports(scratch);
-    text.contains("heap-buffer-overflow") && text.contains("leaked ") && !text.contains(" in 0 blocks")
+    Ok(text.contains("heap-buffer-overflow") && text.contains("leaked ") && !text.contains(" in 0 blocks"))
 }

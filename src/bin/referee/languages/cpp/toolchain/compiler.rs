@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::cause::{self, Cause};
 use super::leading::{HeaderSet, leading_headers};
 use super::precompiled::PrecompiledHeaders;
 use super::{Tool, diagnostics, standard};
+use crate::building::cause::{self, Cause};
 use crate::cache::{Cache, Key};
 use crate::languages::cpp::syntax::{Sources, kinds, preprocessor};
 use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
@@ -20,7 +20,6 @@ use crate::{cache, visible};
 const OUTPUT: &str = "referee.out";
 const HEADERS: &str = "referee_headers.hpp";
 
-const SYNTAX_ONLY: &str = "-fsyntax-only";
 /// Collecting garbage is a fifth of g++'s time on a small unit. Neither flag changes what is compiled.
 const QUICKER_GCC: [&str; 2] = ["-pipe", "--param=ggc-min-heapsize=400000"];
 
@@ -122,14 +121,6 @@ impl<'a> Compiler<'a> {
                 _ => self.run_uncached(&plain, None),
             }
         })
-    }
-
-    /// Looks for errors in `unit` as if it began by including some standard headers.
-    pub fn check_after(&self, headers: &[&str], sources: &Sources, unit: &str, flags: &[String]) -> Result<Built> {
-        let text = standard::including(headers.iter().copied());
-        let mut invocation = self.invocation(sources, unit, &with(flags, &[SYNTAX_ONLY, "-w", "-include", HEADERS]));
-        invocation.files.push((HEADERS, text.as_bytes()));
-        self.run(&invocation)
     }
 
     fn invocation<'s>(&'s self, sources: &'s Sources, unit: &str, flags: &[String]) -> Invocation<'s> {
@@ -246,7 +237,6 @@ impl<'a> Compiler<'a> {
         let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
         let is_link = files.iter().all(|(name, _)| name.ends_with(".o"));
         let (output, exceeded) = match finished.ending {
-            Ending::Exited(0) if arguments.iter().any(|flag| flag == SYNTAX_ONLY) => (Some(Vec::new()), None),
             Ending::Exited(0) => (Some(scratch.read(OUTPUT)?), None),
             Ending::Exited(code) => match cause::of_failure(&messages, is_link) {
                 Cause::Code => (None, None),

@@ -5,62 +5,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::ErrorKind;
-use crate::languages::cpp::syntax::paths;
+use super::error_kind;
 use crate::record::Location;
+pub use crate::source::diagnostics::{Diagnostic, LONGEST_MESSAGE};
 use crate::text::pattern;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic {
-    pub is_error: bool,
-    pub message: String,
-    pub kind: ErrorKind,
-    /// Where it is, then the lines that included or instantiated that place.
-    pub trail: Vec<Location>,
-    /// The standard header that the compiler's note suggests.
-    pub noted_header: Option<String>,
-}
-
-impl Diagnostic {
-    pub fn new(is_error: bool, message: &str, trail: Vec<Location>) -> Self {
-        Self { is_error, message: message.to_owned(), kind: ErrorKind::of(message), trail, noted_header: None }
-    }
-
-    /// The nearest place on the trail that is in a file for which `wanted` holds.
-    pub fn location(&self, wanted: impl Fn(&str) -> bool) -> Option<&Location> {
-        self.trail.iter().find(|location| wanted(&location.file))
-    }
-}
+use crate::visible;
 
 pub fn parse(output: &str) -> Vec<Diagnostic> {
-    static PLACED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^(In file included from | +from | +inlined from '.*' at )?(?:\./)?([^:]+):(\d+)(?::\d+)?[:,](.*)$")
-    });
-    static NOTED_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:in header '|include the header )<([\w.]+)>"));
-    let mut found: Vec<Diagnostic> = Vec::new();
-    let mut context = Vec::new();
-    for captures in output.lines().filter_map(|line| PLACED.captures(line)) {
-        // The compiler writes a path as the includes led to it, such as `shapes/../Figure.hpp`.
-        let file = paths::joined("", &captures[2]).unwrap_or(captures[2].to_owned());
-        let location = Location::new(&file, captures[3].parse().unwrap_or(0));
-        match captures[4].trim().split_once(": ") {
-            Some((severity @ ("error" | "fatal error" | "Error" | "warning"), message)) => {
-                let trail = std::iter::once(location).chain(context.drain(..)).collect();
-                found.push(Diagnostic::new(severity != "warning", message, trail));
-            }
-            Some(("note", message)) => {
-                context.clear();
-                let Some(last) = found.last_mut() else { continue };
-                if message.ends_with("requested here") || message.starts_with("in expansion of macro") {
-                    last.trail.push(location);
-                } else if let Some(noted) = NOTED_HEADER.captures(message) {
-                    last.noted_header.get_or_insert(noted[1].to_owned());
-                }
-            }
-            _ => context.push(location),
-        }
-    }
-    found
+    crate::source::diagnostics::parse(output, error_kind::of)
 }
 
 /// Whether there is an error, and `wanted` holds for every file on the trail of each.
@@ -123,6 +75,12 @@ pub fn readable(message: &str) -> String {
     });
     static NOISE: LazyLock<Regex> = LazyLock::new(|| pattern(r" \{aka '[^']*'\}|\[abi:cxx11\]| \[-fpermissive\]"));
     STRING.replace_all(&NOISE.replace_all(message, ""), "std::string").into_owned()
+}
+
+/// Where a diagnostic is in the files for which `is_own` holds, with its message as students read it.
+pub fn placed(found: &Diagnostic, is_own: impl Fn(&str) -> bool) -> Option<Location> {
+    let detail = visible::clipped(&readable(&found.message), LONGEST_MESSAGE);
+    Some(Location { detail, ..found.location(is_own)?.clone() })
 }
 
 #[cfg(test)]

@@ -4,60 +4,33 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::source::diagnostics::ErrorKind;
 use crate::text::pattern;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ErrorKind {
-    UnknownName {
-        name: String,
-        suggestion: Option<String>,
-    },
-    /// What follows the `:` of a class names no class.
-    UnknownBase,
-    Syntax {
-        is_about_semicolon: bool,
-    },
-    /// An `#if` has no `#endif`.
-    OpenConditional,
-    Redefinition,
-    Redeclaration,
-    NoMatchingCall,
-    /// A private or protected member is used from outside.
-    Inaccessible,
-    /// A member that is not const is called on an object that is.
-    NotConst,
-    Other,
-}
-
-impl ErrorKind {
-    pub fn of(message: &str) -> Self {
-        let says = |phrase| message.contains(phrase);
-        if message.starts_with("expected class") {
-            Self::UnknownBase
-        } else if let Some(name) = unknown_name(message) {
-            Self::UnknownName { name: name.to_owned(), suggestion: suggestion(message).map(str::to_owned) }
-        } else if message.starts_with("expected") {
-            Self::Syntax { is_about_semicolon: says("';'") }
-        } else if message.starts_with("unterminated #") || message.starts_with("unterminated conditional") {
-            Self::OpenConditional
-        } else if message.starts_with("redefinition of") {
-            Self::Redefinition
-        } else if says("overloaded") || says("redeclar") {
-            Self::Redeclaration
-        } else if says("no matching") {
-            Self::NoMatchingCall
-        } else if says("discards qualifiers") || says("not marked const") {
-            Self::NotConst
-        } else if says("private") || says("protected") {
-            Self::Inaccessible
-        } else {
-            Self::Other
-        }
-    }
-
-    /// Whether the parser lost its way, so that later errors may be an echo of this one.
-    pub fn is_syntax(&self) -> bool {
-        matches!(self, Self::Syntax { .. } | Self::UnknownBase)
+pub fn of(message: &str) -> ErrorKind {
+    let says = |phrase| message.contains(phrase);
+    if message.starts_with("expected class") {
+        ErrorKind::UnknownBase
+    } else if let Some(name) = unknown_name(message) {
+        ErrorKind::UnknownName { name: name.to_owned(), suggestion: suggestion(message).map(str::to_owned) }
+    } else if message.starts_with("expected") {
+        ErrorKind::Syntax
+    } else if message.starts_with("unterminated #") || message.starts_with("unterminated conditional") {
+        ErrorKind::OpenConditional
+    } else if message.starts_with("redefinition of") {
+        ErrorKind::Redefinition
+    } else if says("overloaded") || says("redeclar") {
+        ErrorKind::Redeclaration
+    } else if says("no matching") {
+        ErrorKind::NoMatchingCall
+    } else if says("discards qualifiers") || says("not marked const") {
+        ErrorKind::NotConst
+    } else if says("-Wreturn-type") && says("non-void") {
+        ErrorKind::MissingReturn
+    } else if says("private") || says("protected") {
+        ErrorKind::Inaccessible
+    } else {
+        ErrorKind::Other
     }
 }
 
@@ -66,9 +39,9 @@ fn unknown_name(message: &str) -> Option<&str> {
         r"'(?:\w+::)*(\w+)' (?:was not declared|has not been declared|is not a member|does not name|in namespace)";
     const NAME_LAST: &str =
         r"(?:no (?:member|type|template) named|field named|undeclared identifier|unknown type name) '(\w+)'";
-    static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{NAME_FIRST}|{NAME_LAST}")));
-    let captures = UNKNOWN.captures(message)?;
-    Some(captures.get(1).or(captures.get(2))?.as_str())
+    const IN_C: &str = r"^'(\w+)' undeclared|(?:implicit declaration of|undeclared) function '(\w+)'";
+    static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{NAME_FIRST}|{NAME_LAST}|{IN_C}")));
+    Some(UNKNOWN.captures(message)?.iter().skip(1).flatten().next()?.as_str())
 }
 
 fn suggestion(message: &str) -> Option<&str> {
@@ -78,7 +51,7 @@ fn suggestion(message: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::ErrorKind;
+    use super::{ErrorKind, of};
 
     #[test]
     fn both_compilers_wordings_give_the_same_kind() {
@@ -94,17 +67,13 @@ mod tests {
             ),
             ("'setw' is not a member of 'std'", "no member named 'setw' in namespace 'std'", unknown("setw", None)),
             ("expected class-name before '{' token", "expected class name", ErrorKind::UnknownBase),
-            (
-                "expected ';' before 'private'",
-                "expected ';' after class",
-                ErrorKind::Syntax { is_about_semicolon: true },
-            ),
+            ("expected ';' before 'private'", "expected ';' after class", ErrorKind::Syntax),
             ("unterminated #ifndef", "unterminated conditional directive", ErrorKind::OpenConditional),
             ("redefinition of 'class A'", "redefinition of 'A'", ErrorKind::Redefinition),
             ("redeclaration of 'int A::b'", "class member cannot be redeclared", ErrorKind::Redeclaration),
             ("'int A::b' is private within this context", "'b' is a private member of 'A'", ErrorKind::Inaccessible),
         ] {
-            assert_eq!([ErrorKind::of(gnu), ErrorKind::of(clang)], [kind.clone(), kind]);
+            assert_eq!([of(gnu), of(clang)], [kind.clone(), kind]);
         }
     }
 }

@@ -1,19 +1,18 @@
 //! Runs the compiler and the linker, and reads what they say. Nothing here knows about an assignment.
 
-pub mod cause;
 pub mod checker;
 mod compiler;
 pub mod diagnostics;
 mod dialect;
-mod error_kind;
+pub mod error_kind;
 pub mod leading;
 mod precompiled;
 pub mod standard;
 pub mod symbols;
 mod tool;
 
+pub use crate::source::diagnostics::ErrorKind;
 pub use compiler::{Built, Compiler, with};
-pub use error_kind::ErrorKind;
 pub use tool::Tool;
 
 /// A link reads little of each library, so mapping them whole is a sixth of its time.

@@ -2,7 +2,7 @@
 
 use super::tokens::SET_ASIDE;
 use crate::assignment::comparison::Slip;
-use crate::programs::screen;
+use crate::programs::output::screen;
 
 /// One side's text between two tokens.
 pub struct Gap<'a> {

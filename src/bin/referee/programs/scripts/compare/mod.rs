@@ -26,7 +26,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::assignment::comparison::{Comparison, Slip};
-use crate::programs::{excerpt, screen};
+use crate::programs::output::{excerpt, screen};
 use labels::Side;
 pub use layout::is_laid_out;
 use tokens::{Kind, Token};

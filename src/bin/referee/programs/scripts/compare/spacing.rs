@@ -3,36 +3,10 @@
 //! The solution of such a task prints the values of its input again, and changes only what lies between them.
 
 use super::Place;
-use super::tokens::{self, Kind, Token};
+use super::tokens::{Token, repeated};
 use super::wording::Wording;
 
 const BLANKS: [char; 2] = [' ', '\t'];
-
-/// The tokens of `text` that repeat those of the input, if all of them are there. A prompt comes first, and may hold one
-/// of the same words, so they are matched from the end.
-fn repeated<'a>(text: &'a str, read: &[Token<'_>]) -> Option<Vec<Token<'a>>> {
-    let mut printed = tokens::of(text, "").into_iter().rev();
-    let found = read.iter().rev().map(|wanted| printed.find(|token| token.key() == wanted.key()));
-    let mut found: Vec<_> = found.collect::<Option<_>>()?;
-    found.reverse();
-    Some(found)
-}
-
-/// The tokens of the input that the solution prints again, where it adds only its own wording. A count at the start
-/// may be left out.
-fn passed_through<'a>(input: &'a str, expected: &str, solution: &Wording) -> Option<Vec<Token<'a>>> {
-    let mut read = tokens::of(input, "");
-    if repeated(expected, &read).is_none() && read.first()?.kind == Kind::Number {
-        read.remove(0);
-    }
-    let mut copies = repeated(expected, &read)?.into_iter().map(|token| token.start).peekable();
-    let is_known = |token: &Token<'_>| copies.next_if_eq(&token.start).is_some() || solution.is_written(&token.key());
-    tokens::of(expected, "").iter().all(is_known).then_some(read)
-}
-
-pub fn passes_through(input: &str, expected: &str, solution: &Wording) -> bool {
-    passed_through(input, expected, solution).is_some()
-}
 
 /// What lies before each token, and after the last, each with its offset.
 fn gaps<'a>(text: &'a str, tokens: &[Token<'_>]) -> Vec<(usize, &'a str)> {
@@ -84,7 +58,7 @@ impl Gap<'_> {
 
 /// The first place at which the solution changes the input's spacing, and the student has not done that.
 pub fn undone(input: &str, [expected, actual]: [&str; 2], solution: &Wording) -> Option<Place> {
-    let read = passed_through(input, expected, solution).filter(|read| !read.is_empty())?;
+    let read = solution.passed_through(input, expected).filter(|read| !read.is_empty())?;
     let wanted = gaps(expected, &repeated(expected, &read)?);
     let given = gaps(actual, &repeated(actual, &read)?);
     let is_label =

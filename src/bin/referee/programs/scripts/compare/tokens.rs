@@ -121,6 +121,16 @@ pub fn phrase(text: &str) -> String {
     phrase
 }
 
+/// The tokens of `text` that repeat those of the input, if all of them are there. A prompt comes first, and may hold one
+/// of the same words, so they are matched from the end.
+pub fn repeated<'a>(text: &'a str, read: &[Token<'_>]) -> Option<Vec<Token<'a>>> {
+    let mut printed = of(text, "").into_iter().rev();
+    let found = read.iter().rev().map(|wanted| printed.find(|token| token.key() == wanted.key()));
+    let mut found: Vec<_> = found.collect::<Option<_>>()?;
+    found.reverse();
+    Some(found)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,7 +11,7 @@ use super::tokens::{Kind, Token};
 use super::wording::Wording;
 use super::{Mistake, Place, Right, Wrong};
 use crate::assignment::comparison::{Comparison, Slip};
-use crate::programs::excerpt;
+use crate::programs::output::excerpt;
 
 /// How many words may have lost the spaces between them.
 const MOST_JOINED: usize = 4;

@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use super::tokens::{self, Kind};
-use super::{literals, small, spacing};
+use super::tokens::{self, Kind, Token};
+use super::{literals, small};
 
 /// Languages print these without a literal.
 const BUILT_IN: [&str; 7] = ["true", "false", "none", "null", "nan", "inf", "infinity"];
@@ -101,8 +101,20 @@ impl Wording {
 
     /// Tells it what each script gave it to read. Spacing can be the task only for a solution that has been told.
     pub fn has_read(&mut self, inputs: &[String]) {
-        let passes = |(&script, output): (&usize, &String)| spacing::passes_through(&inputs[script], output, self);
+        let passes = |(&script, output): (&usize, &String)| self.passed_through(&inputs[script], output).is_some();
         self.passes_input_through = self.outputs.iter().all(passes);
+    }
+
+    /// The tokens of the input that the solution prints again, where it adds only its own wording. A count at the start
+    /// may be left out.
+    pub fn passed_through<'a>(&self, input: &'a str, expected: &str) -> Option<Vec<Token<'a>>> {
+        let mut read = tokens::of(input, "");
+        if tokens::repeated(expected, &read).is_none() && read.first()?.kind == Kind::Number {
+            read.remove(0);
+        }
+        let mut copies = tokens::repeated(expected, &read)?.into_iter().map(|token| token.start).peekable();
+        let is_known = |token: &Token<'_>| copies.next_if_eq(&token.start).is_some() || self.is_written(&token.key());
+        tokens::of(expected, "").iter().all(is_known).then_some(read)
     }
 
     pub(super) fn always_small(&self) -> &BTreeSet<String> {

@@ -42,7 +42,7 @@ struct Head {
 }
 
 fn excess(tokens: &[Token<'_>]) -> isize {
-    tokens.iter().map(|token| isize::from(token.text == "{") - isize::from(token.text == "}")).sum()
+    lexer::excess(tokens, "{", "}")
 }
 
 impl<'a> File<'a> {
@@ -61,8 +61,7 @@ impl<'a> File<'a> {
 
     /// The indentation of the line that a token is on.
     fn indent(&self, index: usize) -> usize {
-        let line = self.source[..self.tokens[index].start].rsplit('\n').next().unwrap_or("");
-        line.bytes().take_while(u8::is_ascii_whitespace).map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
+        lexer::indent(self.source[..self.tokens[index].start].rsplit('\n').next().unwrap_or(""))
     }
 
     /// The token before `limit` that closes the one at `open`.

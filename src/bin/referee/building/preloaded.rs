@@ -1,0 +1,36 @@
+//! The grader's own libraries, which are loaded before a program.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{Builder, Files, words};
+use crate::exit;
+
+/// They are written in this.
+const C: &str = "C";
+
+impl Builder<'_> {
+    /// Builds a library, and puts it where a job can read it.
+    fn library(&self, file: &str, source: &str) -> Result<PathBuf> {
+        let rest = words(&["-shared", "-fPIC", "-O1", "library.c", "-o", file]);
+        let files = Files::from([("library.c".to_owned(), (source.into(), false))]);
+        let command = [self.installed(C)?.command.clone(), rest].concat();
+        let made = self.step(&self.toolchain(&[C])?, &files, &command, |name, _| name == file)?;
+        let (_, made) = made.map_err(|failure| anyhow!(failure.finding().message))?;
+        self.sandbox.lend_bytes(&made.get(file).context("the compiler wrote no library")?.0, file)
+    }
+
+    /// The library that gives a program a clock and random numbers which follow from `$REFEREE_SEED`, so that the
+    /// same work gets the same mark. It is absent if it cannot be built here.
+    pub fn seeding(&self) -> Option<PathBuf> {
+        self.seeding.get_or_init(|| self.library("referee_seeded.so", include_str!("referee_seeded.c")).ok()).clone()
+    }
+
+    /// The library that lets a file move to another folder, if the sandbox does not.
+    pub(super) fn moving(&self) -> Result<Option<&Path>> {
+        let build = || self.library("referee_moves.so", include_str!("referee_moves.c"));
+        let find = || (!self.sandbox.allows_moves()?).then(build).transpose();
+        self.moving.get_or_init(find).as_ref().map(Option::as_deref).map_err(exit::again)
+    }
+}

@@ -1,0 +1,184 @@
+//! Builds C and C++: each unit on its own, side by side.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use rayon::prelude::*;
+
+use super::fill::{self, Fill};
+use super::memory;
+use crate::building::{Attempt, Builder, Built, Files, as_argument, words};
+use crate::exit;
+use crate::languages::cpp::syntax::{kinds, paths};
+use crate::languages::cpp::toolchain::checker::{self, CANARY, Checker, LEAKS};
+use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, symbols, with};
+
+pub const PROGRAM: &str = "referee-program";
+
+/// One of the two compilers, and what was found out about it on this machine.
+pub struct Native {
+    pub(super) name: &'static str,
+    checker: OnceLock<Result<(Checker, Files)>>,
+    can_fill: OnceLock<bool>,
+    /// It has refused objects that the usual linker took.
+    lacks_quicker_linker: AtomicBool,
+}
+
+pub static C: Native = Native::new("C");
+pub static CPP: Native = Native::new("C++");
+
+pub fn language_of(unit: &str) -> &'static Native {
+    if kinds::is_c_unit(unit) { &C } else { &CPP }
+}
+
+/// The command that compiles one of `files`, still without its output.
+pub fn compiling(builder: &Builder<'_>, unit: &str, files: &Files, flags: &[String]) -> Result<Vec<String>> {
+    let headers = files.keys().filter(|name| kinds::is_header(name));
+    let folders: BTreeSet<_> = headers.map(|name| paths::folder(name)).collect();
+    // After the system's own, so that a student's string.h hides nothing.
+    let search: Vec<_> = folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect();
+    let language = if kinds::is_c_unit(unit) { "c" } else { "c++" };
+    let rest = words(&["-Wall", "-c", "-x", language, &as_argument(unit)]);
+    let compiler = builder.installed(language_of(unit).name)?;
+    Ok([&compiler.command[..], &compiler.dialect, flags, &search, &rest].concat())
+}
+
+/// Memory errors are looked for where leaks are, and where unset variables hold a pattern.
+pub fn program(
+    builder: &Builder<'_>,
+    mut built: Built,
+    units: &[String],
+    fill: Option<Fill>,
+    finds_leaks: bool,
+) -> Attempt<Built> {
+    let linker = if units.iter().all(|unit| kinds::is_c_unit(unit)) { &C } else { &CPP };
+    let (mut checker, mut checkers_objects) = (None, Files::new());
+    if finds_leaks || fill == Some(Fill::Pattern) {
+        let (found, objects) = linker.checker(builder)?;
+        checker = Some(*found);
+        // The sanitizer needs these objects only to count leaks.
+        if finds_leaks || *found == Checker::Allocator {
+            checkers_objects.clone_from(objects);
+        }
+    }
+    let mut flags = checker.map_or(Vec::new(), memory::compile_flags);
+    let has_flag = fill.is_some() && units.iter().all(|unit| language_of(unit).can_fill(builder));
+    flags.extend(fill.filter(|_| has_flag).map(|fill| fill.flag().to_owned()));
+    let filled = fill.filter(|_| !has_flag).map(|fill| fill::in_source(&built.files, fill));
+    let compile = |(index, unit): (usize, &String)| -> Attempt<(String, Files)> {
+        let object = format!("referee-{index}.o");
+        let attempt = |files: &Files, more: &[&str]| {
+            let command = [compiling(builder, unit, files, &with(&flags, more))?, words(&["-o", &object])].concat();
+            builder.step(&built.toolchain, files, &command, |name, _| name == object)
+        };
+        // The errors and the warnings are those of the source as it was written.
+        Ok(match (attempt(&built.files, &[])?, &filled) {
+            (Ok((messages, plain)), Some(filled)) => {
+                let made = attempt(filled, &["-w", "-include", fill::HEADER])?;
+                Ok((messages, made.map_or(plain, |(_, object)| object)))
+            }
+            (compiled, _) => compiled,
+        })
+    };
+    let mut objects = Files::new();
+    for compiled in units.par_iter().enumerate().map(compile).collect::<Result<Vec<_>>>()? {
+        let (messages, object) = match compiled {
+            Ok(compiled) => compiled,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        objects.extend(object);
+        for warning in diagnostics::parse(&messages) {
+            let place = diagnostics::placed(&warning, |file| built.files.contains_key(file));
+            built.warnings.extend(place.filter(|place| !built.warnings.contains(place)));
+        }
+    }
+    if !checkers_objects.is_empty() {
+        let apart = symbols::set_apart(&objects.values().map(|(bytes, _)| bytes.as_slice()).collect::<Vec<_>>());
+        objects = objects.into_keys().zip(apart).map(|(name, bytes)| (name, (bytes, false))).collect();
+        objects.extend(checkers_objects);
+    }
+    let linked = linker.link(builder, &objects, &words(checker.map_or(&[], Checker::link_flags)))?;
+    Ok(linked.map(|program| {
+        built.files.extend(program);
+        let built = Built { command: vec![as_argument(PROGRAM)], slowness: 1, ..built };
+        if let Some(checker) = checker { memory::watched(built, checker) } else { built }
+    }))
+}
+
+impl Native {
+    const fn new(name: &'static str) -> Self {
+        Self { name, checker: OnceLock::new(), can_fill: OnceLock::new(), lacks_quicker_linker: AtomicBool::new(false) }
+    }
+
+    pub(super) fn is_c(&self) -> bool {
+        self.name == C.name
+    }
+
+    /// Runs the compiler on some files, and gives the one that it writes.
+    fn run(&self, builder: &Builder<'_>, files: &Files, arguments: &[String], output: &str) -> Attempt<Files> {
+        let command = [&builder.installed(self.name)?.command, arguments, &words(&["-o", output])].concat();
+        let made = builder.step(&builder.toolchain(&[self.name])?, files, &command, |name, _| name == output)?;
+        ensure!(!made.as_ref().is_ok_and(|(_, made)| made.is_empty()), "the compiler did not write its output");
+        Ok(made.map(|(_, made)| made))
+    }
+
+    /// The object of one of the grader's own files in C.
+    fn object(&self, builder: &Builder<'_>, (name, text): (&str, &str), flags: &[String]) -> Result<Files> {
+        let files = Files::from([(name.to_owned(), (text.into(), false))]);
+        let made = self.run(builder, &files, &with(flags, &["-c", "-xc", name]), &format!("{name}.o"))?;
+        made.map_err(|failure| anyhow!(failure.finding().message))
+    }
+
+    /// Whether the compiler can give unset variables a value, as GCC does from version 12.
+    pub(super) fn can_fill(&self, builder: &Builder<'_>) -> bool {
+        *self.can_fill.get_or_init(|| self.object(builder, ("empty.c", "int a;"), &words(&[Fill::Zero.flag()])).is_ok())
+    }
+
+    /// Links objects into the one program file that a native build has.
+    fn link(&self, builder: &Builder<'_>, objects: &Files, flags: &[String]) -> Attempt<Files> {
+        let names: Vec<_> = objects.keys().cloned().chain(["-lm".to_owned()]).collect();
+        let link = |more: &[&str]| -> Attempt<Files> {
+            let linked = self.run(builder, objects, &[with(flags, more), names.clone()].concat(), PROGRAM)?;
+            Ok(linked.map(|made| made.into_iter().map(|(name, (bytes, _))| (name, (bytes, true))).collect()))
+        };
+        if !self.lacks_quicker_linker.load(Ordering::Relaxed)
+            && let Ok(Ok(program)) = link(&QUICKER_LINKER)
+        {
+            return Ok(Ok(program));
+        }
+        // Only the usual linker may say that a program does not link.
+        let linked = link(&[])?;
+        self.lacks_quicker_linker.fetch_or(linked.is_ok(), Ordering::Relaxed);
+        Ok(linked)
+    }
+
+    /// A checker's own object file, once it has caught the canary's faults in this sandbox.
+    fn proven(&self, builder: &Builder<'_>, checker: Checker) -> Result<Files> {
+        let own = self.object(builder, LEAKS, &words(checker.own_flags()))?;
+        let mut objects = self.object(builder, CANARY, &memory::compile_flags(checker))?;
+        objects.extend(own.clone());
+        let canary = self.link(builder, &objects, &words(checker.link_flags()))?;
+        let canary = canary.map_err(|failure| anyhow!(failure.finding().message))?;
+        let is_caught =
+            checker::catches_the_canary(builder.sandbox, builder.toolchain(&[self.name])?, &canary[PROGRAM].0)?;
+        ensure!(is_caught, "it missed the faults of a test program");
+        Ok(own)
+    }
+
+    /// The best memory checker that works here, and the objects to link for it.
+    fn checker(&self, builder: &Builder<'_>) -> Result<&(Checker, Files)> {
+        let find = || {
+            let mut causes = Vec::new();
+            for checker in [Checker::Sanitizer, Checker::Allocator] {
+                match self.proven(builder, checker) {
+                    Ok(objects) => return Ok((checker, objects)),
+                    Err(cause) => causes.push(format!("{cause:#}")),
+                }
+            }
+            bail!("no way of finding leaks works on this machine: {}", causes.join("; "))
+        };
+        self.checker.get_or_init(find).as_ref().map_err(exit::again)
+    }
+}

@@ -1,0 +1,94 @@
+//! C and C++, for whole programs.
+
+mod build;
+mod fill;
+mod memory;
+mod unset;
+
+use anyhow::Result;
+
+use super::syntax::paths::{file_name, is_test};
+use super::syntax::{kinds, lexer, preprocessor};
+use super::toolchain::diagnostics::{self, Diagnostic};
+use super::toolchain::{ErrorKind, Tool, symbols};
+use crate::building::{Attempt, Builder, Built, Installed, Mode, ProgramLanguage, Recipe, Traceback};
+use crate::intake::Project;
+use crate::sandbox::Sandbox;
+use crate::source::Syntax;
+use build::Native;
+pub use build::{C, CPP};
+use fill::Fill;
+
+/// The files to compile: not those that another includes, nor a second program.
+fn units(project: &Project, repairs: &mut Vec<String>) -> Vec<String> {
+    let all = project.sources(kinds::is_source);
+    let included: Vec<_> = all.iter().flat_map(|(_, text)| preprocessor::includes(text)).collect();
+    let mut units = project.sources(kinds::is_unit);
+    units.retain(|(name, _)| !included.iter().any(|include| file_name(include.target) == file_name(name)));
+    let mut programs: Vec<&str> =
+        units.iter().filter(|(_, text)| lexer::defines_main(text)).map(|(name, _)| *name).collect();
+    programs.sort_by_key(|name| (is_test(name), !file_name(name).to_lowercase().starts_with("main."), name.len()));
+    for other in programs.iter().skip(1) {
+        repairs.push(format!("left out {other}, since {} has a main function too", programs[0]));
+        units.retain(|(name, _)| name != other);
+    }
+    units.into_iter().map(|(name, _)| name.to_owned()).collect()
+}
+
+impl ProgramLanguage for Native {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn commands(&self) -> &'static [&'static str] {
+        if self.is_c() { &["gcc", "cc"] } else { &["g++", "c++"] }
+    }
+
+    fn is_needed_for(&self, file: &str) -> bool {
+        if self.is_c() { kinds::is_c_unit(file) } else { kinds::is_cpp_unit(file) }
+    }
+
+    fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
+        let tool = Tool::find(sandbox, if self.is_c() { "CC" } else { "CXX" }, self.commands()[0])?;
+        let dialect = if self.is_c() { tool.c_dialect(sandbox, &[])? } else { tool.cpp_dialect() };
+        let Tool { program, leading, version, .. } = tool;
+        let mut installed = Installed::new(&program.clone(), move |toolchain| toolchain.with_compiler(&program));
+        installed.command.extend(leading);
+        Ok(Installed { dialect, version, ..installed })
+    }
+
+    fn recipe(&self, project: &Project) -> Option<Recipe> {
+        let mut repairs = Vec::new();
+        let units = units(project, &mut repairs);
+        let used = [&C, &CPP].into_iter().filter(|language| units.iter().any(|unit| language.is_needed_for(unit)));
+        let tools: Vec<_> = used.map(|language| language.name).collect();
+        // A program that has both is in C++.
+        tools.last().filter(|last| **last == self.name)?;
+        Some(Recipe { repairs, memory: Some(&unset::Checks), ..Recipe::of(&tools, units)? })
+    }
+
+    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], mode: Mode) -> Attempt<Built> {
+        build::program(builder, plain, files, (mode == Mode::Zeroed).then_some(Fill::Zero), mode == Mode::LeakChecked)
+    }
+
+    fn errors(&self, messages: &str) -> Vec<Diagnostic> {
+        let readable = |found: Diagnostic| Diagnostic { message: diagnostics::readable(&found.message), ..found };
+        let compiled =
+            diagnostics::parse(messages).into_iter().filter(|found| found.location(kinds::is_source).is_some());
+        let mut errors: Vec<_> = compiled.map(readable).collect();
+        let link = diagnostics::parse_link(&symbols::as_written(messages));
+        if !link.undefined.is_empty() || !link.duplicated.is_empty() {
+            let kind = link.undefined.first().cloned().map_or(ErrorKind::Other, ErrorKind::Undefined);
+            errors.push(Diagnostic { kind, ..Diagnostic::new(format!("does not link: {}", link.first()), Vec::new()) });
+        }
+        errors
+    }
+
+    fn traceback(&self) -> Option<&'static Traceback> {
+        None
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(&super::CPP)
+    }
+}

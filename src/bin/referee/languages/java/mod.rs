@@ -1,0 +1,100 @@
+//! Java, for whole programs.
+
+mod typos;
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use crate::building::{Attempt, Builder, Built, Installed, Mode, ProgramLanguage, Recipe, Traceback, jvm, words};
+use crate::files::extension;
+use crate::intake::Project;
+use crate::sandbox::Sandbox;
+use crate::source::diagnostics::{self, Diagnostic, ErrorKind};
+use crate::source::mutants::Mutant;
+use crate::source::repair::{Error, Repair};
+use crate::source::{Sources, Syntax, edit};
+use crate::text::pattern;
+
+pub struct Java;
+
+fn is_source(file: &str) -> bool {
+    extension(file) == "java"
+}
+
+/// The arguments by which `javac` starts its own JVM small, and then `more`.
+fn small_jvm(more: &[&str]) -> Vec<String> {
+    jvm::OPTIONS.iter().map(|option| format!("-J{option}")).chain(words(more)).collect()
+}
+
+fn kind_of(message: &str) -> ErrorKind {
+    static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| pattern(r"cannot find symbol '(\w+)'|^package (\w+) does not"));
+    let name = UNKNOWN.captures(message).and_then(|found| found.get(1).or(found.get(2)));
+    name.map_or(ErrorKind::Other, |name| ErrorKind::UnknownName { name: name.as_str().to_owned(), suggestion: None })
+}
+
+impl ProgramLanguage for Java {
+    fn name(&self) -> &'static str {
+        jvm::JDK
+    }
+
+    fn commands(&self) -> &'static [&'static str] {
+        &["java", "javac"]
+    }
+
+    fn is_needed_for(&self, file: &str) -> bool {
+        matches!(extension(file).as_str(), "java" | "jar")
+    }
+
+    fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
+        let home = jvm::home()?;
+        let javac = home.join("bin/javac");
+        Installed::new(&javac, move |toolchain| jvm::enable(toolchain, &home)).tried(sandbox, &small_jvm(&["-version"]))
+    }
+
+    fn recipe(&self, project: &Project) -> Option<Recipe> {
+        Recipe::of(&[jvm::JDK], jvm::sources(project, "java"))
+    }
+
+    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Attempt<Built> {
+        let flags = small_jvm(&["-J-Xmx1g", "-encoding", "UTF-8", "-proc:none"]);
+        jvm::build(builder, plain, &[builder.installed(jvm::JDK)?.command.clone(), flags].concat(), files, "")
+    }
+
+    fn errors(&self, messages: &str) -> Vec<Diagnostic> {
+        // javac names the symbol under the quoted line and its caret.
+        static SYMBOL: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(error: cannot find symbol)\n.*\n.*\n *symbol: +\w+ (\w+).*"));
+        diagnostics::parse_in(&SYMBOL.replace_all(messages, "$1 '$2'"), is_source, kind_of)
+    }
+
+    fn traceback(&self) -> Option<&'static Traceback> {
+        Some(&jvm::TRACEBACK)
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(self)
+    }
+}
+
+impl Syntax for Java {
+    fn owns(&self, path: &str) -> bool {
+        is_source(path)
+    }
+
+    /// Nothing is planted in Java.
+    fn mutants(&self, _: &str, _: &str) -> Vec<Mutant> {
+        Vec::new()
+    }
+
+    fn repairs(&self, error: &Error<'_>) -> Vec<Vec<Repair>> {
+        typos::repairs(error)
+    }
+
+    fn renamed(&self, sources: &Sources, names: &BTreeSet<String>) -> Sources {
+        let renamed = |source| edit::rename(source, |word| names.contains(word).then(|| format!("{word}_own")));
+        sources.iter().map(|(file, source)| (file.clone(), renamed(source))).collect()
+    }
+}

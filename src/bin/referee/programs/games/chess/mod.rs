@@ -1,0 +1,301 @@
+//! Judges the two chess games, step by step beside the reference.
+
+mod causes;
+mod essentials;
+mod notices;
+mod random;
+mod reader;
+mod shrink;
+mod squares;
+mod step;
+mod style;
+
+use anyhow::Result;
+use pieces::chess::{Position, State};
+use rayon::prelude::*;
+
+use super::judge::{Facts, Judge};
+use super::verdict::{Charge, Divergence, Flaw, Playthrough, Symptom, Way};
+use super::wording::Comparison;
+use crate::assignment::console::{ConsoleAssignment, Scenario};
+use crate::programs::output::screen;
+use crate::programs::running::session::{self, Launcher, Session, Start};
+use crate::record::Finding;
+use essentials::{Mistake, StepCheck};
+use reader::{Reader, Seen};
+use squares::Squares;
+use step::{Guide, Outcome, Step};
+
+const E2: usize = 52;
+const E4: usize = 36;
+
+pub struct Arbiter<'a> {
+    assignment: &'a ConsoleAssignment,
+    program: &'a dyn Launcher,
+    reader: Reader,
+    /// Reads the reference's own screens, to mark squares on them.
+    own_reader: Reader,
+}
+
+/// What the reference does at each of a scenario's steps.
+pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Facts {
+    let steps = Guide::steps(assignment.game, &scenario.lines());
+    let is_sound = |step: &Step| step.shows_board() && step.prompt.is_some() || step.outcome == Outcome::Asked;
+    match steps.iter().take(scenario.lead.len()).find(|step| !is_sound(step)) {
+        Some(step) => Err(format!("the reference refuses `{}` in the lead, or ends there", step.typed)),
+        None => Ok(steps.iter().skip(scenario.lead.len()).map(Step::facts).collect()),
+    }
+}
+
+fn learn(assignment: &ConsoleAssignment, program: &dyn Launcher) -> Result<Reader> {
+    let mut session = program.launch(Start::default())?;
+    session.enter(&Guide::new(assignment.game).spell(E2, E4))?;
+    session.stop()?;
+    Ok(Reader::learn(&session.printed[0], session.last(), &Squares::of(&Position::default()).moved(E2, E4)))
+}
+
+impl<'a> Arbiter<'a> {
+    pub fn new(assignment: &'a ConsoleAssignment, program: &'a dyn Launcher) -> Result<Self> {
+        let own_reader = learn(assignment, &session::Reference::new(assignment.game, 0))?;
+        Ok(Self { assignment, program, reader: learn(assignment, program)?, own_reader })
+    }
+
+    /// The feature that pays for the opening position.
+    fn first_feature(&self) -> &'static str {
+        self.assignment.game.features()[0]
+    }
+
+    fn finding(&self, mistake: &Mistake, typed: &[String], expected: &Seen, actual: &Seen) -> Finding {
+        let counterexample = (!typed.is_empty()).then(|| session::script(typed));
+        Finding {
+            counterexample,
+            expected: Some(shown(expected, mistake)),
+            actual: Some(shown(actual, mistake)),
+            ..Finding::new(&mistake.message)
+        }
+    }
+
+    fn judge_opening(&self, printed: &str, playthrough: &mut Playthrough<'_>) {
+        let start = Squares::of(&Position::default());
+        let wanted = Guide::new(self.assignment.game).opening();
+        let seen = self.reader.see(printed, &start, true);
+        let feature = self.first_feature();
+        let mistake = match self
+            .reader
+            .style
+            .as_ref()
+            .filter(|style| style.is_from_opening)
+            .map(style::Style::wrong_at_opening)
+        {
+            Some(wrong) if wrong.is_empty() => None,
+            Some(wrong) => Some(essentials::wrong_board(&self.reader, &seen, &start, wrong, feature, None)),
+            None => {
+                Some(Mistake::of(feature, Way::Notice, None, "no board can be read before the first move".to_owned()))
+            }
+        };
+        match mistake.filter(|mistake| feature == "opening" || !mistake.squares.is_empty()) {
+            // Every run has the opening, so only a run that is about nothing else reports it.
+            Some(_) if playthrough.scenario.is_some_and(|scenario| !scenario.steps.is_empty()) => {}
+            Some(mistake) => {
+                let finding = self.finding(&mistake, &[], &self.own_reader.see(&wanted, &start, true), &seen);
+                playthrough.divergences.push(Divergence {
+                    flaw: mistake.flaw,
+                    possible_causes: Vec::new(),
+                    stops: false,
+                    typed: 0,
+                    symptom: None,
+                    finding,
+                });
+            }
+            None => {
+                Comparison { accepted: vec![wanted], actual: printed, part_of: notices::part_of, feature, typed: &[] }
+                    .add_to(&mut playthrough.differences)
+            }
+        }
+    }
+
+    /// The reference's text for a step, then the spellings that the rulings allow.
+    fn accepted(&self, step: &Step, with_prompt: bool) -> Vec<String> {
+        let own = format!("{}{}", step.printed, step.prompt.as_deref().filter(|_| with_prompt).unwrap_or(""));
+        let rulings = self
+            .assignment
+            .rulings
+            .iter()
+            .filter(|ruling| own.contains(&ruling.printed) && !(ruling.unless_in_check && step.was_in_check));
+        let others: Vec<_> =
+            rulings.flat_map(|ruling| ruling.also.iter().map(|also| own.replace(&ruling.printed, also))).collect();
+        [vec![own], others].concat()
+    }
+
+    /// In a scenario's own steps, a fault of a more basic feature is the scenario's, unless that feature shows it too.
+    fn place(&self, mut mistake: Mistake, step: &Step, tested: Option<&str>) -> Mistake {
+        let rank = |feature: &str| self.assignment.game.features().iter().position(|other| *other == feature);
+        let is_elsewhere = mistake.flaw.feature != step.feature && matches!(step.outcome, Outcome::Moved { .. });
+        let owner = tested.filter(|tested| {
+            rank(&mistake.flaw.feature) < rank(tested) && !(is_elsewhere && rank(tested) <= rank("check"))
+        });
+        if let Some(owner) = owner {
+            let natural = std::mem::replace(&mut mistake.flaw.feature, owner.to_owned());
+            let way =
+                mistake.flaw.way.filter(|_| natural != "movement" && natural != "castling" && natural != "promotion");
+            mistake.possible_causes.push(Flaw::new(
+                &natural,
+                way,
+                mistake.flaw.piece.filter(|_| natural == "movement"),
+            ));
+        }
+        if self.reader.style.as_ref().is_some_and(|style| !style.wrong_at_opening().is_empty()) {
+            mistake.possible_causes.push(Flaw::new(self.first_feature(), Way::Other, None));
+        }
+        mistake
+    }
+
+    fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Playthrough<'s>> {
+        let steps = Guide::steps(self.assignment.game, &lines);
+        let mut session = self.program.launch(Start::default())?;
+        let mut playthrough = Playthrough { scenario, lines, ..Playthrough::default() };
+        // A question and its answer are judged together, since a program may do without the question.
+        let mut asked_at = None;
+        let mut sound = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            let is_there = session.enter(&step.typed)?;
+            let first = *asked_at.get_or_insert(index);
+            if step.outcome == Outcome::Asked && session.ending.is_none() {
+                continue;
+            }
+            asked_at = None;
+            let printed = if is_there { session.printed[first + 1..].join("\n") } else { session.last().to_owned() };
+            let is_white = step.position.white_to_move();
+            let mut seen = self.reader.see(&printed, &step.after, is_white);
+            seen.white_to_move = seen.white_to_move.filter(|_| !session.prompts_late);
+            let check = StepCheck {
+                game: self.assignment.game,
+                reader: &self.reader,
+                step,
+                seen: &seen,
+                has_ended: session.ending.is_some(),
+                runtime_error: session.runtime_error().map(|error| error.to_string()),
+            };
+            let mistakes = check.mistakes();
+            let stops = mistakes.iter().any(|mistake| mistake.stops);
+            playthrough.is_slow = session.is_slow();
+            if mistakes.is_empty() {
+                sound.extend(first..=index);
+            }
+            for mistake in mistakes {
+                let tested =
+                    scenario.filter(|scenario| index >= scenario.lead.len()).map(|scenario| scenario.feature.as_str());
+                let symptom =
+                    Symptom { line: step.typed.clone(), flaw: mistake.flaw.clone(), squares: mistake.squares.clone() };
+                let mut mistake = self.place(mistake, step, tested);
+                let typed = &playthrough.lines[..=index];
+                let shows_board = |printed: &String| self.reader.see(printed, &step.after, is_white).board.is_some();
+                if step.feature == "promotion"
+                    && first < index
+                    && session.printed.get(first + 1).is_some_and(shows_board)
+                {
+                    mistake.message = format!(
+                        "after `{}` your program should ask which piece the pawn becomes, but it does not",
+                        typed[first]
+                    );
+                }
+                let is_missed_ending = matches!(step.ending(), Some(State::Checkmate | State::Stalemate))
+                    && mistake.flaw.way == Some(Way::Accepted);
+                if is_missed_ending && session.ending.is_none() {
+                    mistake.possible_causes.extend(self.way_out(&mut session, typed, step)?);
+                }
+                let expected = self.own_reader.see(&self.accepted(step, true)[0], &step.after, is_white);
+                let finding = self.finding(&mistake, typed, &expected, &seen);
+                playthrough.divergences.push(Divergence {
+                    flaw: mistake.flaw,
+                    possible_causes: mistake.possible_causes,
+                    stops: mistake.stops,
+                    typed: index + 1,
+                    symptom: Some(symptom),
+                    finding,
+                });
+            }
+            if stops {
+                break;
+            }
+        }
+        session.stop()?;
+        playthrough.prompts_late = session.prompts_late;
+        self.judge_opening(&session.printed[0], &mut playthrough);
+        if steps.is_empty() || session.printed[1..].iter().all(String::is_empty) {
+            // Its prompt may be late, which only an answer shows.
+            playthrough.differences.clear();
+        }
+        for index in sound {
+            self.compare_wording(&session, &steps[index], index, &mut playthrough);
+        }
+        Ok(playthrough)
+    }
+
+    /// For the step at `index`, which is right in its essentials.
+    fn compare_wording(&self, session: &Session<'_>, step: &Step, index: usize, playthrough: &mut Playthrough<'_>) {
+        let comparison = Comparison {
+            accepted: self.accepted(step, !session.owes_prompt(index + 1)),
+            actual: &session.printed[index + 1],
+            part_of: notices::part_of,
+            feature: step.feature,
+            typed: &playthrough.lines[..=index],
+        };
+        comparison.add_to(&mut playthrough.differences);
+    }
+}
+
+/// A screen with the wrong squares marked. Where only a notice is wrong, the board is left out.
+fn shown(seen: &Seen, mistake: &Mistake) -> String {
+    let Some(board) = &seen.board else { return screen::marked(&seen.lines, &[]) };
+    if mistake.squares.is_empty() && mistake.flaw.way == Some(Way::Notice) {
+        let mut lines = vec!["(the board)".to_owned()];
+        lines.extend(seen.lines.iter().skip(board.lines().end() + 1).filter(|line| !is_frame(line)).cloned());
+        return screen::marked(&lines, &[]);
+    }
+    let places: Vec<_> = mistake.squares.iter().map(|&square| board.place(square)).collect();
+    screen::marked(&seen.lines, &places)
+}
+
+/// Whether a line is a rule or a row of file letters.
+fn is_frame(line: &str) -> bool {
+    let letters: String = line.chars().filter(char::is_ascii_alphanumeric).collect();
+    letters.is_empty() || letters.eq_ignore_ascii_case("abcdefgh")
+}
+
+impl Judge for Arbiter<'_> {
+    fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
+        self.run(scenario.lines(), Some(scenario))
+    }
+
+    fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {
+        let numbers = (0..self.assignment.random_games).into_par_iter().filter(|_| !self.program.is_spent());
+        numbers.map(|number| self.run(random::game(self.assignment, number), None)).collect()
+    }
+
+    fn find_causes(&self, playthroughs: &mut [Playthrough<'_>]) -> Result<()> {
+        self.excuse_castlings(playthroughs)
+    }
+
+    fn explain(&self, Charge { playthrough, divergence }: Charge<'_>) -> Result<Finding> {
+        let mut finding = divergence.finding.clone();
+        let still_fails = |lines: &[String]| {
+            for found in self.run(lines.to_vec(), None)?.divergences {
+                if found.typed == lines.len() && found.symptom == divergence.symptom {
+                    finding = found.finding;
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        if !playthrough.is_slow && !self.program.is_spent() {
+            shrink::shrink(self.assignment, &playthrough.lines[..divergence.typed], still_fails)?;
+        }
+        Ok(finding)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let unreadable = "No board could be read from your output, so moves were judged by refusals and notices alone.";
+        if self.reader.style.is_none() { vec![unreadable.to_owned()] } else { Vec::new() }
+    }
+}

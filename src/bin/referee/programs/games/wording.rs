@@ -1,0 +1,181 @@
+//! The bytes, against the reference's. Each distinct difference is charged once.
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::assignment::console::Wording;
+use crate::points::Points;
+use crate::programs::output::screen;
+use crate::programs::running::session;
+use crate::record::{Check, Finding, Judgement, Kind};
+
+const SUBJECT: &str = "wording";
+/// Parts that every step prints, so that no one feature's fault explains them.
+const EVERYWHERE: [&str; 6] = ["board", "grids", "prompt", "escapes", "line-endings", "empty-lines"];
+
+/// One part of the output that is not as the reference prints it.
+#[derive(Clone)]
+pub struct Difference {
+    pub part: &'static str,
+    /// The feature whose step printed it.
+    pub feature: String,
+    expected: String,
+    actual: String,
+    typed: Vec<String>,
+}
+
+/// What a line of the reference's output is, such as `board` or `check-notice`.
+pub type PartOf = fn(&str) -> &'static str;
+
+/// One step's output, ready to be compared.
+pub struct Comparison<'a> {
+    /// The reference's text with its prompt, then the other spellings that earn the points.
+    pub accepted: Vec<String>,
+    pub actual: &'a str,
+    pub part_of: PartOf,
+    pub feature: &'a str,
+    pub typed: &'a [String],
+}
+
+fn trimmed_lines(text: &str) -> String {
+    let trim = |line: &str| line.strip_suffix('\n').map_or(line.to_owned(), |line| format!("{}\n", line.trim_end()));
+    text.split_inclusive('\n').map(trim).collect()
+}
+
+/// Each differing part, with its expected and its actual text.
+fn parts(expected: &str, actual: &str, part_of: PartOf) -> Vec<(&'static str, String, String)> {
+    let mut found = Vec::new();
+    // A habit that touches every line is one difference, so it is taken out before the lines are compared.
+    let mut actual = actual.to_owned();
+    for (part, without) in [("escapes", screen::without_escapes as fn(&str) -> String), ("line-endings", trimmed_lines)]
+    {
+        if let Some(line) = actual.split_inclusive('\n').find(|line| without(line) != *line) {
+            found.push((part, without(line), line.to_owned()));
+            actual = without(&actual);
+        }
+    }
+    let prompt = expected.rsplit('\n').next().filter(|prompt| actual.ends_with(prompt)).unwrap_or("");
+    let [wanted, given] =
+        [expected, &actual].map(|text| text[..text.len() - prompt.len()].split_inclusive('\n').collect::<Vec<_>>());
+    let is_empty = |line: &&str| *line == "\n";
+    let [wanted_text, given_text] =
+        [&wanted, &given].map(|lines| lines.iter().copied().filter(|line| !is_empty(line)).collect::<Vec<_>>());
+    let before = found.len();
+    for change in capture_diff_slices(Algorithm::Myers, &wanted_text, &given_text) {
+        let (tag, old, new) = change.as_tag_tuple();
+        let old = &wanted_text[old];
+        let new = &given_text[new];
+        if tag == DiffTag::Insert {
+            found.push(("extra-text", String::new(), new.concat()));
+        } else if tag != DiffTag::Equal {
+            // Lines are paired from the end, where notices and the prompt are.
+            let mut unpaired = new;
+            let runs: Vec<_> = old.chunk_by(|a, b| part_of(a) == part_of(b)).collect();
+            for (index, run) in runs.iter().enumerate().rev() {
+                let (rest, own) =
+                    unpaired.split_at(if index == 0 { 0 } else { unpaired.len().saturating_sub(run.len()) });
+                found.push((part_of(run[0]), run.concat(), own.concat()));
+                unpaired = rest;
+            }
+        }
+    }
+    if found.len() == before && wanted != given {
+        found.push(("empty-lines", expected.to_owned(), actual.clone()));
+    }
+    found
+}
+
+impl Comparison<'_> {
+    /// Adds the parts that differ and are not yet in `known`.
+    pub fn add_to(&self, known: &mut Vec<Difference>) {
+        if self.accepted.iter().any(|accepted| accepted == self.actual) {
+            return;
+        }
+        let closest =
+            self.accepted.iter().map(|accepted| parts(accepted, self.actual, self.part_of)).min_by_key(Vec::len);
+        for (part, expected, actual) in closest.unwrap_or_default() {
+            if known.iter().all(|other| (other.part, other.feature.as_str()) != (part, self.feature)) {
+                known.push(Difference {
+                    part,
+                    feature: self.feature.to_owned(),
+                    expected,
+                    actual,
+                    typed: self.typed.to_vec(),
+                });
+            }
+        }
+    }
+}
+
+impl Difference {
+    /// Whether a fault in its step's feature may be all there is to it.
+    pub fn is_particular(&self) -> bool {
+        !EVERYWHERE.contains(&self.part)
+    }
+
+    fn finding(&self) -> Finding {
+        let message = match self.part {
+            "escapes" => "the output holds colour or clear-screen codes".to_owned(),
+            "line-endings" => "lines end in a space or a carriage return".to_owned(),
+            "empty-lines" => "the empty lines are not where the handout has them".to_owned(),
+            "extra-text" => "your program prints text that the handout does not have".to_owned(),
+            part => format!("your program does not print the {} as the handout does", part.replace('-', " ")),
+        };
+        let [expected, actual] = screen::first_difference(&self.expected, &self.actual).map(Some);
+        let counterexample = (!self.typed.is_empty()).then(|| session::script(&self.typed));
+        Finding { counterexample, expected, actual, ..Finding::new(message) }
+    }
+}
+
+/// One check for each distinct difference, and one that holds the points that are left.
+pub fn checks(wording: &Wording, mut differences: Vec<&Difference>) -> Vec<Check> {
+    differences.sort_by_key(|difference| (difference.part, difference.typed.len()));
+    differences.dedup_by_key(|difference| difference.part);
+    differences.sort_by_key(|difference| difference.typed.len());
+    let mut left = wording.points;
+    let charge = |difference: &Difference| {
+        let cost = left.min(wording.each_difference);
+        left = left - cost;
+        let name = format!("{SUBJECT}/{}", difference.part);
+        Check::new(Kind::Scenario, &name, SUBJECT, cost, Judgement::Failed(0.0, difference.finding()))
+    };
+    let mut checks: Vec<_> = differences.into_iter().map(charge).collect();
+    if left > Points::ZERO || checks.is_empty() {
+        checks.push(whole(left, Judgement::Passed));
+    }
+    checks.into_iter().map(|check| check.in_section(SUBJECT)).collect()
+}
+
+pub fn whole(points: Points, judgement: Judgement) -> Check {
+    Check::new(Kind::Scenario, SUBJECT, SUBJECT, points, judgement).in_section(SUBJECT)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parts;
+
+    #[test]
+    fn one_habit_is_one_difference() {
+        let part_of = |line: &str| {
+            if line.starts_with('|') {
+                "board"
+            } else if line.ends_with('\n') {
+                "notice"
+            } else {
+                "prompt"
+            }
+        };
+        for (actual, wanted) in [
+            ("\n|a|\n|b|\n\nCheck!\nw> ", &[][..]),
+            ("\r\n|a| \r\n|b|\r\n\r\nCheck!\r\nw> ", &["line-endings"]),
+            ("\x1b[2J\n|\x1b[1ma|\n|b|\n\nCheck!\nw> ", &["escapes"]),
+            ("|a|\n|b|\nCheck!\nw> ", &["empty-lines"]),
+            ("\n|a|\n|b|\n\nCheck!w> ", &["notice"]),
+            ("a\nb\nc\nCheck!\nw> ", &["board"]),
+            ("\n|a|\n|b|\n\nCHECK\nW: ", &["prompt", "notice"]),
+            ("\n|a|\n|b|\ntaken: p\n\nCheck!\nw> ", &["extra-text"]),
+        ] {
+            let found = parts("\n|a|\n|b|\n\nCheck!\nw> ", actual, part_of);
+            assert_eq!(found.iter().map(|(part, ..)| *part).collect::<Vec<_>>(), wanted, "{actual:?}");
+        }
+    }
+}
