@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Grader, Judge, Mutated, Progress, Sources, Traced};
-use crate::engine::{Catch, Coverage, Lines, Samples, Shortcut};
+use crate::engine::{self, Catch, Coverage, Lines, Samples, Shortcut};
 use crate::model::{CallableId, Callables, Script};
 use crate::record::{Check, Kind};
 use crate::source::mutants::Mutant;
@@ -108,7 +108,7 @@ impl<'a> Mutants<'a> {
     /// The checks of behaviour that one or two mutants get, and whether they differ on an open call.
     pub fn grade(&self, chosen: &[usize]) -> Result<Option<(Vec<Check>, bool)>> {
         let Some(subject) = self.shortcut(chosen.to_vec())? else { return Ok(None) };
-        let judged = self.judge.judge(&subject, &Callables::new())?;
+        let judged = engine::judge_mutant(self.judge.suite, self.judge.reference, &subject)?;
         let check = |(id, verdict)| {
             let graded: &super::Graded = &self.judge.graded[id];
             Check::new(

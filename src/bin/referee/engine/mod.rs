@@ -26,7 +26,7 @@ mod tests;
 mod ties;
 mod verdict;
 
-pub use blame::{count_failing, judge};
+pub use blame::{count_failing, judge, judge_mutant};
 pub use compare::Symptom;
 pub use gate::{Gate, Promises};
 pub use mutants::{Catch, Coverage, Lines, Samples, Shortcut};

@@ -71,6 +71,21 @@ struct Blame<'a> {
 
 /// The verdict on each callable. Those that are `lost` have no code that can run, and are charged elsewhere.
 pub fn judge(suite: &Suite, reference: &dyn Subject, subject: &dyn Subject, lost: &Callables) -> Result<Judged> {
+    judge_as_far_as(suite, reference, subject, lost, true)
+}
+
+/// The same for a mutant, whose open calls matter only if it passes all others.
+pub fn judge_mutant(suite: &Suite, reference: &dyn Subject, mutant: &dyn Subject) -> Result<Judged> {
+    judge_as_far_as(suite, reference, mutant, &Callables::new(), false)
+}
+
+fn judge_as_far_as(
+    suite: &Suite,
+    reference: &dyn Subject,
+    subject: &dyn Subject,
+    lost: &Callables,
+    always_tries_open_calls: bool,
+) -> Result<Judged> {
     let mut runner = Runner::new(suite, reference, subject);
     let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
     let mut slips = Slips::new();
@@ -90,7 +105,9 @@ pub fn judge(suite: &Suite, reference: &dyn Subject, subject: &dyn Subject, lost
     let detour = blame.find_the_guilty()?;
     let mut verdicts = blame.verdicts();
     blame.charge_slips(slips, &mut verdicts);
-    Ok(Judged { verdicts, differences: blame.find_differences(&detour)? })
+    let tries_open_calls = always_tries_open_calls || blame.faults.is_empty();
+    let differences = if tries_open_calls { blame.find_differences(&detour)? } else { Vec::new() };
+    Ok(Judged { verdicts, differences })
 }
 
 /// How many callables go wrong somewhere. It is a quick way to tell which of two versions of some work is the better.
