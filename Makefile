@@ -35,7 +35,7 @@ matrix:
 	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored matrix_ --nocapture
 
 accuracy:
-	$(CARGO) test --locked --test referee -- --ignored accuracy_ --nocapture
+	$(CARGO) test --locked --test referee -- --ignored accuracy_ exhaustive_blame_ --nocapture
 	$(REFEREE) verify kings-gambit
 
 build:

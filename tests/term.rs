@@ -17,7 +17,7 @@ use crate::support::{TestDir, charged, fixture, losses, lost_ids};
 const IN_PYTHON: [&str; 2] = ["marks", "shop"];
 const ASSIGNMENTS: [&str; 10] =
     ["list", "sorted", "map", "staff", "bag", "chain", "tree", "figures", "recursion", "cstrings"];
-/// The first of them have so many samples that only `make accuracy` grades them all.
+/// The first of them have so many samples that their kits are not tried.
 const LARGE: usize = 4;
 /// One faulty sample in this many is also graded with other private names. Every correct version is.
 const TWIN_STRIDE: usize = 3;
@@ -210,41 +210,13 @@ fn every_sample_applies_and_no_version_shares_a_private_name_with_its_solution()
 
 #[test]
 #[ignore = "exhaustive"]
-fn some_faults_in_lists_of_the_students_own_design() {
-    let chosen = [
-        "array",
-        "double",
-        "array-assign-no-self-check",
-        "array-insert-rejects-end",
-        "array-removeall-skips-neighbour",
-        "double-append-forgets-back-link",
-        "double-insert-forgets-count",
-        "double-reverse-forgets-tail",
-        "array-prepend-shifts-forward-and-get-allows-size",
-    ];
-    let mut samples = samples("list");
-    samples.retain(|sample| chosen.contains(&sample.name.as_str()));
-    assert_eq!(samples.len(), chosen.len());
-    let mut table = Table::default();
-    table.grade(&TestDir::new(), ".", "list", &samples);
-    table.assert_is_met();
-}
-
-#[test]
-#[ignore = "exhaustive"]
-fn exhaustive_faults_in_templates_pointers_and_functions() {
-    hold_to_the_table(&ASSIGNMENTS[LARGE..]);
-}
-
-#[test]
-#[ignore = "accuracy"]
-fn accuracy_in_python_functions_and_classes() {
+fn exhaustive_blame_in_python() {
     hold_to_the_table(&IN_PYTHON);
 }
 
 #[test]
-#[ignore = "accuracy"]
-fn accuracy_in_a_term_of_assignments() {
+#[ignore = "exhaustive"]
+fn exhaustive_blame_in_c_and_cpp() {
     hold_to_the_table(&ASSIGNMENTS);
 }
 

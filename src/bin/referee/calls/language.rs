@@ -135,6 +135,9 @@ pub struct Traced<'a> {
     pub line: Box<dyn Fn(u32) -> Option<Location> + Sync + 'a>,
 }
 
+/// A mutant that is merely slow would otherwise use up a whole submission's budget while its failure is shrunk.
+pub const SECONDS_PER_MUTANT: u64 = 10;
+
 /// A solution, ready to be run with any one or two of its mutants. They are known by their places.
 pub trait Mutated: Sync {
     fn needs_a_build(&self, mutant: usize) -> bool;

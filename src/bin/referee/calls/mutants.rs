@@ -4,8 +4,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Grader, Judge, Mutated, Progress, Sources, Traced};
-use crate::engine::{self, Catch, Coverage, Lines, Samples, Shortcut};
-use crate::model::{CallableId, Callables, Script};
+use crate::engine::{self, Catch, Coverage, Lines, Obstacle, Samples, Shortcut, Verdict};
+use crate::model::{CallableId, Callables, Fault, Script};
 use crate::record::{Check, Kind};
 use crate::source::mutants::Mutant;
 
@@ -119,7 +119,9 @@ impl<'a> Mutants<'a> {
                 self.judge.findings.judgement(id, verdict),
             )
         };
-        Ok(Some((judged.verdicts.iter_enumerated().map(check).collect(), !judged.differences.is_empty())))
+        let had_time = |(_, it): &(_, &Verdict)| !matches!(it, Verdict::Untried(Obstacle::Stopped(Fault::OutOfTime)));
+        let checks = judged.verdicts.iter_enumerated().filter(had_time).map(check).collect();
+        Ok(Some((checks, !judged.differences.is_empty())))
     }
 
     fn fate(&self, place: usize) -> Result<Fate> {

@@ -10,7 +10,8 @@ use super::program::Program;
 use super::switches;
 use super::syntax::Sources;
 use super::tools::BuildTools;
-use crate::calls::Mutated;
+use crate::calls::{Mutated, SECONDS_PER_MUTANT};
+use crate::driver::Budget;
 use crate::engine::Suite;
 use crate::model::{Api, Subject};
 use crate::source::mutants::{Mutant, apply};
@@ -74,7 +75,10 @@ impl Mutated for Family<'_> {
 
     fn subject<'s>(&'s self, chosen: &[usize], _: &'s Suite) -> Result<Option<Box<dyn Subject + 's>>> {
         let text = apply(&chosen.iter().map(|place| &self.mutants[*place]).collect::<Vec<_>>(), &self.sources);
-        let builder = Builder::new(self.solution.assignment, self.tools);
+        let builder = Builder {
+            budget: Budget::new(SECONDS_PER_MUTANT).into(),
+            ..Builder::new(self.solution.assignment, self.tools)
+        };
         let shared = self.shared.as_ref().filter(|_| chosen.iter().all(|place| self.switched.contains(place)));
         let own = if shared.is_none() { builder.try_build(&text)? } else { None };
         let Some(Executable { binding, binary, .. }) = shared.or(own.as_ref()) else { return Ok(None) };

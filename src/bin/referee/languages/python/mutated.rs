@@ -7,7 +7,8 @@ use super::outline::Outline;
 use super::reference::without_tests;
 use super::session::Role;
 use super::student::Student;
-use crate::calls::{Mutated, Sources};
+use crate::calls::{Mutated, SECONDS_PER_MUTANT, Sources};
+use crate::driver::Budget;
 use crate::engine::Suite;
 use crate::model::Subject;
 use crate::source::mutants::{Mutant, apply};
@@ -33,7 +34,8 @@ impl Mutated for Family<'_> {
         let assignment = self.grader.interface.assignment;
         let mutants: Vec<&Mutant> = chosen.iter().map(|place| &self.mutants[*place]).collect();
         let modules = without_tests(&apply(&mutants, self.sources), assignment);
-        let session = self.grader.session(Role::Student)?;
+        let mut session = self.grader.session(Role::Student)?;
+        session.budget = Budget::new(SECONDS_PER_MUTANT).into();
         if session.syntax_error(&modules)?.is_some() {
             return Ok(None);
         }
