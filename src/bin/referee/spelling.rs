@@ -20,19 +20,25 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
     scored.min().map(|(_, candidate)| candidate)
 }
 
-/// Whether one name may be a slip of the fingers for another. `n1` for `n2`, or `i` for `j`, is a different name.
-fn is_typo(written: &str, meant: &str) -> bool {
+/// How far one name is from another, if it may be a slip of the fingers for it. `n1` for `n2`, or `i` for `j`, is a
+/// different name.
+fn typo_distance(written: &str, meant: &str) -> Option<usize> {
     let letters = |name: &str| name.replace(|symbol: char| symbol.is_ascii_digit(), "");
-    let allowed =
-        if written.len().min(meant.len()) >= 7 { 2 } else { usize::from(written.len().max(meant.len()) >= 3) };
-    letters(written) != letters(meant) && strsim::damerau_levenshtein(&plain(written), &plain(meant)) <= allowed
+    let (one, other) = (plain(written), plain(meant));
+    let shorter = one.len().min(other.len());
+    let is_cut_short = shorter >= 3 && (one.contains(&other) || other.contains(&one));
+    let allowed = if shorter >= 6 || is_cut_short { 2 } else { usize::from(written.len().max(meant.len()) >= 3) };
+    let distance = strsim::damerau_levenshtein(&one, &other);
+    (letters(written) != letters(meant) && distance <= allowed).then_some(distance)
 }
 
 /// The names that a repair may put in place of `written`. The rule is stricter than `nearest`, since code is changed.
+/// One that differs only in case comes before all others, and one letter comes before two.
 pub fn near<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> BTreeSet<&'a str> {
-    let near: BTreeSet<_> = known.into_iter().filter(|meant| is_typo(written, meant)).collect();
-    let in_case: BTreeSet<_> = near.iter().copied().filter(|meant| meant.eq_ignore_ascii_case(written)).collect();
-    if in_case.is_empty() { near } else { in_case }
+    let rank = |meant: &str| Some((!meant.eq_ignore_ascii_case(written), typo_distance(written, meant)? > 1));
+    let ranked: Vec<_> = known.into_iter().filter_map(|meant| Some((rank(meant)?, meant))).collect();
+    let best = ranked.iter().map(|(rank, _)| *rank).min();
+    ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, meant)| meant).collect()
 }
 
 pub fn only_near<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -63,7 +69,17 @@ pub fn explained(error: &toml::de::Error) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::nearest;
+    use super::{nearest, only_near};
+
+    #[test]
+    fn a_repair_takes_the_one_closest_name_and_never_a_numbered_or_a_far_one() {
+        assert_eq!(only_near("enque", ["enqueue", "dequeue"]), Some("enqueue"));
+        assert_eq!(only_near("count", ["counts", "counter"]), Some("counts"));
+        assert_eq!(only_near("Row", ["row", "row_"]), Some("row"));
+        assert_eq!(only_near("rwo", ["row", "row_"]), None);
+        assert_eq!(only_near("num2", ["num1"]), None);
+        assert_eq!(only_near("getCol", ["getColumn"]), None);
+    }
 
     #[test]
     fn slips_are_matched_and_other_names_are_not() {

@@ -152,7 +152,7 @@ impl Grader<'_> {
                 }
                 None => (function.own_name(), siblings.map(|it| (it.name.as_str(), &it.file, it.line)).collect()),
             };
-            let near = spelling::only_near(wanted, candidates.iter().map(|it| it.0).filter(is_spare));
+            let near = spelling::near(wanted, candidates.iter().map(|it| it.0).filter(is_spare)).pop_first();
             let near = near.or_else(|| self.only_one_like(built, function));
             let Some(&(written, file, line)) = candidates.iter().find(|it| Some(it.0) == near) else { continue };
             let place = Location { detail: format!("`{written}` should be `{wanted}`"), ..Location::new(file, line) };
