@@ -5,18 +5,20 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
+use super::analysis::binding::Binding;
 use super::assignment::{self, ClassAssignment};
-use super::binding::Binding;
+use super::author::{starter, trial};
 use super::build::Builder;
-use super::library::Library;
-use super::mutated::Family;
-use super::notation::Cpp;
-use super::reference::Solution;
+use super::build::tools::{BuildOptions, BuildTools};
+use super::mutation::mutated::Family;
+use super::run::library::Library;
+use super::run::reference::Solution;
+use super::scripts::notation::Cpp;
+use super::scripts::parse;
+use super::style;
 use super::submission::SubmissionRun;
 use super::syntax::Sources;
 use super::toolchain::Compiler;
-use super::tools::{BuildOptions, BuildTools};
-use super::{calls, starter, style, trial};
 use crate::cache::Key;
 use crate::calls::{Backend, Judge, Marks, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
 use crate::engine::Recorded;
@@ -75,7 +77,7 @@ impl Backend for Grader<'_> {
     }
 
     fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
-        calls::read_scripts(self.assignment, &self.api, text)
+        parse::read_scripts(self.assignment, &self.api, text)
     }
 
     fn reference(&self, place: usize) -> Result<Reference<'_>> {

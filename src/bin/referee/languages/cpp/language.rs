@@ -6,13 +6,15 @@ use anyhow::Result;
 use index_vec::IndexVec;
 
 use super::assignment::{ClassAssignment, Member, Reference};
+use super::author::handout;
+use super::build::tools::{BuildMode, BuildOptions};
 use super::files::{self, OwnFiles, Selection};
 use super::grader::Grader;
+use super::mutation::mutants;
+use super::survey;
 use super::syntax::outline::{Access, Body, Function, Outline};
 use super::syntax::{Sources, kinds, lexer, private_names};
 use super::toolchain::Compiler;
-use super::tools::{BuildMode, BuildOptions};
-use super::{handout, mutants, survey};
 use crate::calls::{Backend, Graded, Interface, Language, Request, Survey, Tools, Work};
 use crate::intake::Submission;
 use crate::manifest::Files;

@@ -2,7 +2,7 @@
 //!
 //! It sees each file's types and macros, and a declaration of each function under a name that C++ has no other use for.
 
-use crate::languages::cpp::binding::Binding;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Body, Function};
 use crate::languages::cpp::syntax::{Sources, edit, kinds};
 

@@ -2,8 +2,8 @@
 
 use super::scope::{Scope, bracketed};
 use super::{Code, ROOM, SELF, c_view};
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Calling, Handle, Operation, Passing, Returns, Role};
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Function, Parameter};
 use crate::languages::cpp::syntax::templates;
 use crate::model::{OperationId, Type};

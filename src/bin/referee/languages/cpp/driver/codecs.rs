@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Coded;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Access, Instance, Returns};
-use crate::languages::cpp::binding::Binding;
 use crate::model::ClassId;
 
 impl Binding<'_> {

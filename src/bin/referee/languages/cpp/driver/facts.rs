@@ -2,8 +2,8 @@
 
 use super::scope::Scope;
 use super::{Code, Probe};
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{CallableId, ClassId, Operation, Spelling, Template};
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::edit;
 
 fn evaluate(wanted: &str, expression: &str) -> String {

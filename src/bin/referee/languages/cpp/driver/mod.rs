@@ -14,13 +14,13 @@ mod scope;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::binding::Binding;
+use super::analysis::binding::Binding;
+use super::assignment::{ClassAssignment, Passing};
 use super::syntax::outline::Class;
 use super::syntax::{Sources, kinds, templates};
 use super::toolchain::diagnostics::Diagnostic;
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::symbols::OWN;
-use crate::languages::cpp::assignment::{ClassAssignment, Passing};
 use crate::model::{CallableId, ClassId, EnumId, FieldId, OperationId, RecordId};
 use scope::Scope;
 pub use scope::bracketed;

@@ -1,7 +1,7 @@
 //! Where a probe's code stands, so that it sees names as the student's declaration does.
 
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::ClassId;
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Class, UNNAMED};
 use crate::languages::cpp::syntax::templates;
 

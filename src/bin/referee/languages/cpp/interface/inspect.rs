@@ -1,8 +1,8 @@
 //! Finds what is wrong with each aspect of the student's declarations.
 
 use super::{Aspect, Declaration, Facts};
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Access, CallableId, ClassAssignment, ClassId, FieldId, Literal, Member};
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::syntax::outline::{Class, Function, Place, Variable};
 use crate::model::Value;

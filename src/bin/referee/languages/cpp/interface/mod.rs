@@ -5,10 +5,10 @@ mod inspect;
 
 use std::collections::BTreeMap;
 
-use super::binding::Binding;
+use super::analysis::binding::Binding;
+use super::assignment::Class;
 use super::driver::Probe;
 use super::repair::Repaired;
-use crate::languages::cpp::assignment::Class;
 use crate::model::Value;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 pub use aspect::{Aspect, Aspects, Declaration, Misdeclared};

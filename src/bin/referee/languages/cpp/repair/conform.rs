@@ -3,8 +3,8 @@
 use super::error::Error;
 use super::structure::include_of;
 use super::{BuildFault, Repair};
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Access, CallableId};
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::interface::{self, Aspect, Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::edit;
 use crate::languages::cpp::syntax::outline::{Function, Place};

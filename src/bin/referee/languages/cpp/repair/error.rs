@@ -1,8 +1,8 @@
 //! A compiler error, placed in the student's code.
 
 use super::repaired::BuildFault;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::driver;
 use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::syntax::outline::Class;

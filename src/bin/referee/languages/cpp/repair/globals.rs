@@ -5,10 +5,9 @@ use anyhow::Result;
 use super::drop::without_code;
 use super::error::Error;
 use super::{BuildFault, MOST_BUILDS, Repairer};
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::build::{Executable, Problem};
-
 use crate::languages::cpp::syntax::lexer::{self, Kind};
 use crate::languages::cpp::syntax::outline::{Body, Place};
 use crate::languages::cpp::syntax::{Sources, edit};

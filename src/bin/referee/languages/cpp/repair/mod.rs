@@ -21,12 +21,12 @@ use std::iter;
 
 use anyhow::Result;
 
-use super::binding::Binding;
+use super::analysis::binding::Binding;
+use super::assignment::{CallableId, FieldId};
 use super::build::{Builder, Compiled, Executable, Problem};
 use super::interface::Misdeclared;
 use super::syntax::Sources;
 use crate::intake::SubmittedFiles;
-use crate::languages::cpp::assignment::{CallableId, FieldId};
 use crate::record::Finding;
 use error::Error;
 use link::LinkOutcome;

@@ -2,7 +2,7 @@
 
 use super::Repair;
 use super::error::Error;
-use crate::languages::cpp::binding::Binding;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Body, Function};
 use crate::languages::cpp::syntax::{Sources, edit, lexer, near_miss, salvage};
 use crate::languages::cpp::toolchain::ErrorKind;

@@ -8,7 +8,7 @@ use super::error::Error;
 use super::names::prescribed_names;
 use super::{BuildFault, MOST_BUILDS, Repairer, is_further};
 use crate::languages::cpp::CPP;
-use crate::languages::cpp::binding::Binding;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::build::Problem;
 use crate::languages::cpp::syntax::{Sources, edit, lexer};
 use crate::languages::cpp::toolchain::diagnostics::Diagnostic;

@@ -9,8 +9,8 @@ use super::project::Project;
 use crate::calls::derive::{Draft, pace};
 use crate::calls::{self, Language, Request};
 use crate::exit::is_bad_input;
+use crate::languages::cpp::author::trial;
 use crate::languages::cpp::toolchain::Compiler;
-use crate::languages::cpp::trial;
 use crate::manifest::calls::Function;
 use crate::points::Points;
 

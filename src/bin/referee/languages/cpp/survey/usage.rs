@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Survey, literals};
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::ClassAssignment;
-use crate::languages::cpp::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Body, Function, Outline};
 use crate::languages::cpp::syntax::{Sources, lexer};
 use crate::model::Constants;

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::binding::Binding;
-use super::driver::{self, Driver, MAIN_SET_ASIDE};
 use super::memory::MemoryCheck;
-use super::syntax::{Sources, kinds};
-use super::toolchain::{Built, Compiler, QUICKER_LINKER, symbols, with};
 use crate::driver::Timed;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::ClassAssignment;
+use crate::languages::cpp::driver::{self, Driver, MAIN_SET_ASIDE};
+use crate::languages::cpp::syntax::{Sources, kinds};
+use crate::languages::cpp::toolchain::{Built, Compiler, QUICKER_LINKER, symbols, with};
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
 const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
@@ -20,9 +20,9 @@ const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];
 const OPTIONAL_CHECKS: [&str; 4] =
     ["-fno-lifetime-dse", "-fno-finite-loops", "-ftrivial-auto-var-init=pattern", "-fsanitize=bounds"];
 const RUNTIME: &str = "referee_runtime.cpp";
-const FILES: (&str, &str) = ("referee_files.hpp", include_str!("runtime/referee_files.hpp"));
-const SNAPSHOT: (&str, &str) = ("referee_snapshot.hpp", include_str!("runtime/referee_snapshot.hpp"));
-const SERVER: (&str, &str) = ("referee_server.hpp", include_str!("runtime/referee_server.hpp"));
+const FILES: (&str, &str) = ("referee_files.hpp", include_str!("../runtime/referee_files.hpp"));
+const SNAPSHOT: (&str, &str) = ("referee_snapshot.hpp", include_str!("../runtime/referee_snapshot.hpp"));
+const SERVER: (&str, &str) = ("referee_server.hpp", include_str!("../runtime/referee_server.hpp"));
 const EMPTY: &str = "empty.cpp";
 
 /// How files are compiled. The result is the same.
@@ -84,7 +84,7 @@ fn compile_flags(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<Vec
 
 /// The runtime's object and the flags that link. Making them also shows that the compiler works.
 fn runtime_and_linker(compiler: &Compiler<'_>, course_flags: &[String]) -> Result<(Vec<u8>, Vec<String>)> {
-    let runtime = (RUNTIME, include_str!("runtime/referee_runtime.cpp"));
+    let runtime = (RUNTIME, include_str!("../runtime/referee_runtime.cpp"));
     let files = [driver::HEADER, FILES, SERVER, SNAPSHOT, runtime, (EMPTY, "int main() {}")];
     let sources: Sources = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
     let build = |unit, flags: &[String]| -> Result<Built> {

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::binding::Binding;
-use super::build::{Builder, Executable};
-use super::driver::Probe;
 use super::faults;
-use super::interface::Facts;
-use super::syntax::Sources;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Operation, Passing, written_tests};
+use crate::languages::cpp::build::{Builder, Executable};
+use crate::languages::cpp::driver::Probe;
+use crate::languages::cpp::interface::Facts;
+use crate::languages::cpp::syntax::Sources;
 use crate::model::{
     self, Api, CallableId, Callables, Fault, Observation, OperationId, Outcome, Run, RunOptions, Step, Subject,
 };

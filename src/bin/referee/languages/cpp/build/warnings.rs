@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::binding::Binding;
-use super::build::Builder;
-use super::driver;
-use super::syntax::Sources;
-use super::toolchain::{diagnostics, with};
+use super::Builder;
+use crate::languages::cpp::analysis::binding::Binding;
+use crate::languages::cpp::driver;
+use crate::languages::cpp::syntax::Sources;
+use crate::languages::cpp::toolchain::{diagnostics, with};
 use crate::record::Location;
 
 impl Builder<'_> {

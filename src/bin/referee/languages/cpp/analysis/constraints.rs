@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::ptr;
 
 use super::binding::Binding;
-use super::syntax::lexer::{self, Kind as TokenKind, Token};
-use super::syntax::outline::{Body, Function, Place};
-use super::syntax::{Span, preprocessor};
 use crate::languages::cpp::assignment::Part;
+use crate::languages::cpp::syntax::lexer::{self, Kind as TokenKind, Token};
+use crate::languages::cpp::syntax::outline::{Body, Function, Place};
+use crate::languages::cpp::syntax::{Span, preprocessor};
 use crate::manifest::constraint::{Constraint, Construct};
 use crate::record::{Check, Location};
 use crate::text::line_of;

@@ -5,10 +5,10 @@ use std::ptr;
 
 use super::binding::Binding;
 use super::field_match::Renaming;
-use super::syntax::lexer::Kind;
-use super::syntax::names::{Code, Meaning};
-use super::syntax::outline::{self, Function, Place, Variable};
 use crate::languages::cpp::assignment::{Handle, Member, Passing};
+use crate::languages::cpp::syntax::lexer::Kind;
+use crate::languages::cpp::syntax::names::{Code, Meaning};
+use crate::languages::cpp::syntax::outline::{self, Function, Place, Variable};
 use crate::model::{self, Body, CallableId, SourceFacts};
 
 /// A plain getter may have these words beside its field.

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::build::Builder;
 use super::execute::Binary;
 use super::poison;
-use super::syntax::Sources;
-use super::tools::BuildTools;
 use crate::driver::Budget;
 use crate::exit::bad_input;
 use crate::languages::cpp::assignment::{ClassAssignment, Passing};
+use crate::languages::cpp::build::Builder;
+use crate::languages::cpp::build::tools::BuildTools;
+use crate::languages::cpp::syntax::Sources;
 use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOptions, Step, Subject, Value, refuse};
 
 pub struct Solution<'a> {

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::calls::ScriptReader;
-use super::grader::Grader;
+use super::parse::ScriptReader;
 use crate::calls::{Backend, Replayed, Transcript};
 use crate::languages::cpp::assignment::Passing;
+use crate::languages::cpp::grader::Grader;
 use crate::model::{Observation, Outcome, RunOptions};
 
 impl Grader<'_> {

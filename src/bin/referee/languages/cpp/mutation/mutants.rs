@@ -3,8 +3,8 @@
 use tree_sitter::Node;
 
 use super::coverage;
-use super::syntax::outline::Outline;
-use super::syntax::{Sources, Span, tree};
+use crate::languages::cpp::syntax::outline::Outline;
+use crate::languages::cpp::syntax::{Sources, Span, tree};
 use crate::source::mutants::{Kind, Mutant, OPERATORS, other_numbers};
 
 fn is_inside(node: Node<'_>, kinds: &[&str]) -> bool {

@@ -4,9 +4,9 @@ use std::ptr;
 
 use super::binding::Binding;
 use super::field_match::Renaming;
-use super::syntax::names::Meaning;
-use super::syntax::outline::{Body, Function, Variable};
-use super::syntax::{Sources, Span, edit, lexer, paths, preprocessor, templates};
+use crate::languages::cpp::syntax::names::Meaning;
+use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
+use crate::languages::cpp::syntax::{Sources, Span, edit, lexer, paths, preprocessor, templates};
 use crate::model::{CallableId, Callables};
 
 /// The solution's locals and helpers get this before their names, so that they hide nothing of the student's.

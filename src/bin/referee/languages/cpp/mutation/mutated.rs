@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::binding::Binding;
-use super::build::{Builder, Executable};
-use super::program::Program;
 use super::switches;
-use super::syntax::Sources;
-use super::tools::BuildTools;
 use crate::calls::{Mutated, SECONDS_PER_MUTANT};
 use crate::driver::Budget;
 use crate::engine::Suite;
+use crate::languages::cpp::analysis::binding::Binding;
+use crate::languages::cpp::build::tools::BuildTools;
+use crate::languages::cpp::build::{Builder, Executable};
+use crate::languages::cpp::run::program::Program;
+use crate::languages::cpp::syntax::Sources;
 use crate::model::{Api, Subject};
 use crate::source::mutants::{Mutant, apply};
 

@@ -7,12 +7,13 @@ use std::time::Duration;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::driver::Probe;
-use super::toolchain::diagnostics;
-use super::tools::BuildTools;
-use super::{coverage, poison, switches};
+use super::poison;
 use crate::driver::{Answer, Budget, Call, Config, Host, Reply, Setup};
 use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Reference, Returns};
+use crate::languages::cpp::build::tools::BuildTools;
+use crate::languages::cpp::driver::Probe;
+use crate::languages::cpp::mutation::{coverage, switches};
+use crate::languages::cpp::toolchain::diagnostics;
 use crate::model::script::Objects;
 use crate::model::{
     Api, Fault, FieldId, MemoryError, ObjectType, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Trace,

@@ -4,10 +4,10 @@ use anyhow::Result;
 use index_vec::IndexVec;
 use pieces::calls::{self, Session, Statement};
 
-use super::notation::object_name;
-use super::tools::side_by_side;
 use crate::exit::bad_input;
 use crate::languages::cpp::assignment::{ClassAssignment, Member};
+use crate::languages::cpp::build::tools::side_by_side;
+use crate::languages::cpp::scripts::notation::object_name;
 use crate::model::script::Objects;
 use crate::model::{
     Api, CallableId, FieldId, Observation, Outcome, Reading, Run, RunOptions, Slot, Step, Subject, Trace, Value,

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::driver::{ROOM, bracketed};
-use super::syntax::edit;
-use super::syntax::outline::qualified;
-use super::syntax::parameters::split_extents;
-use super::{faults, poison};
 use crate::calls::Notation;
 use crate::languages::cpp::assignment::{
     Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, written_tests,
 };
+use crate::languages::cpp::driver::{ROOM, bracketed};
+use crate::languages::cpp::run::{faults, poison};
+use crate::languages::cpp::syntax::edit;
+use crate::languages::cpp::syntax::outline::qualified;
+use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::model::{CallableId, Fault, FieldId, OperationId, Slot, Step, Type, Value};
 
 const LETTERS: usize = 26;

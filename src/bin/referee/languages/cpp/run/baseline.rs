@@ -4,14 +4,14 @@ use std::cmp::Ordering;
 
 use anyhow::Result;
 
-use super::binding::Binding;
-use super::driver::Probe;
-use super::interface::Facts;
 use super::program::Program;
-use super::syntax::lexer::{self, Kind, Token};
-use super::syntax::outline::{Body, Function, Variable};
-use super::syntax::{Sources, edit, preprocessor};
 use crate::engine::{self, Suite};
+use crate::languages::cpp::analysis::binding::Binding;
+use crate::languages::cpp::driver::Probe;
+use crate::languages::cpp::interface::Facts;
+use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
+use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
+use crate::languages::cpp::syntax::{Sources, edit, preprocessor};
 use crate::model::{CallableId, Callables, FieldId, RunOptions, Step, Subject, Value};
 
 /// An unset local may pass by luck with either of these, and rarely does with both.

@@ -5,7 +5,7 @@
 
 use tree_sitter::Node;
 
-use super::syntax::{Sources, lexer, tree};
+use crate::languages::cpp::syntax::{Sources, lexer, tree};
 use crate::record::Location;
 
 const DECLARATION: &str = "int referee_count(int, int) __asm__(\"referee_count\");\n";

@@ -1,9 +1,9 @@
 //! Matches what the assignment asks for with what the student declared, slips included.
 
-use super::syntax::lexer::{self, Kind};
-use super::syntax::outline::{Access, Alias, Body, Class, Function, Outline, Variable};
-use super::syntax::{Signature, Sources, kinds, templates};
 use crate::languages::cpp::assignment::{CallableId, ClassAssignment, ClassId, FieldId, Member};
+use crate::languages::cpp::syntax::lexer::{self, Kind};
+use crate::languages::cpp::syntax::outline::{Access, Alias, Body, Class, Function, Outline, Variable};
+use crate::languages::cpp::syntax::{Signature, Sources, kinds, templates};
 use crate::spelling;
 
 #[derive(Clone)]

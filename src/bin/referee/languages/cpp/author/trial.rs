@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::binding::Binding;
-use super::build::{Builder, Problem};
-use super::coverage::{Detail, Instrumented};
-use super::driver::{self, Probe};
-use super::reference::Solution;
-use super::syntax::Sources;
-use super::toolchain::Compiler;
-use super::toolchain::diagnostics::{self, Diagnostic};
-use super::tools::{BuildOptions, BuildTools};
 use crate::calls::Traced;
 use crate::exit::is_bad_input;
+use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{ClassAssignment, Operation};
+use crate::languages::cpp::build::tools::{BuildOptions, BuildTools};
+use crate::languages::cpp::build::{Builder, Problem};
+use crate::languages::cpp::driver::{self, Probe};
+use crate::languages::cpp::mutation::coverage::{Detail, Instrumented};
+use crate::languages::cpp::run::reference::Solution;
+use crate::languages::cpp::syntax::Sources;
+use crate::languages::cpp::toolchain::Compiler;
+use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic};
 use crate::visible;
 
 const LONGEST_MESSAGE: usize = 160;

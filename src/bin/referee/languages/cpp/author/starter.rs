@@ -5,11 +5,11 @@ use std::ops::Range;
 use anyhow::Result;
 use tree_sitter::Node;
 
-use super::assignment::{ClassAssignment, written_tests};
-use super::syntax::{Sources, kinds, tree};
 use crate::calls::{Backend, Packed};
 use crate::engine::Recorded;
 use crate::exit::bad_input;
+use crate::languages::cpp::assignment::{ClassAssignment, written_tests};
+use crate::languages::cpp::syntax::{Sources, kinds, tree};
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
 use crate::model::Callables;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::notation::INPUT;
-use super::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::assignment::{Calling, ClassAssignment, Member, Passing, Returns};
+use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::model::script::{self, Objects};
 use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value};
 

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use super::syntax::Sources;
-use super::toolchain::checker::{self, CANARY, Checker, LEAKS};
-use super::toolchain::{Compiler, with};
+use crate::languages::cpp::syntax::Sources;
+use crate::languages::cpp::toolchain::checker::{self, CANARY, Checker, LEAKS};
+use crate::languages::cpp::toolchain::{Compiler, with};
 use crate::sandbox::Toolchain;
 
 /// The runtime turns an error into a fault of the call in progress, so no report is written and no stack is needed.

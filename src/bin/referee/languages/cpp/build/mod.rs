@@ -1,5 +1,9 @@
 //! Compiles a student's files as the course does, and links them with the driver.
 
+pub mod memory;
+pub mod tools;
+pub mod warnings;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,18 +11,18 @@ use std::thread;
 
 use anyhow::{Result, bail};
 
-use super::binding::Binding;
+use super::analysis::binding::Binding;
+use super::assignment::{CallableId, ClassAssignment, Reference};
+use super::build::tools::BuildTools;
 use super::driver::{self, Driver, Probe};
-use super::execute::Binary;
+use super::files::complexity;
+use super::run::execute::Binary;
 use super::syntax::outline::Body;
 use super::syntax::{Sources, edit, kinds, lexer, preprocessor, templates};
 use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::{Built, with};
-use super::tools::BuildTools;
 use crate::driver::Budget;
-use crate::languages::cpp::assignment::{CallableId, ClassAssignment, Reference};
-use crate::languages::cpp::files::complexity;
 use crate::sandbox::Limit;
 
 const LARGEST_EXPANSION: usize = 1 << 20;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ptr;
 
 use super::binding::Binding;
-use super::syntax::names::Meaning;
-use super::syntax::outline::{Body, Function, Variable};
-use super::syntax::{lexer, preprocessor};
+use crate::languages::cpp::syntax::names::Meaning;
+use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
+use crate::languages::cpp::syntax::{lexer, preprocessor};
 use crate::model::CallableId;
 
 /// A field, by its class and its name.

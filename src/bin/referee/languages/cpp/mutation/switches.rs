@@ -9,7 +9,7 @@ use regex::Regex;
 use tree_sitter::Node;
 
 use super::coverage;
-use super::syntax::{Sources, Span, kinds, lexer, tree};
+use crate::languages::cpp::syntax::{Sources, Span, kinds, lexer, tree};
 use crate::source::mutants::Mutant;
 use crate::text::{line_of, pattern};
 
@@ -145,7 +145,7 @@ pub fn refused(messages: &str) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::languages::cpp::mutants;
+    use crate::languages::cpp::mutation::mutants;
 
     fn switched(file: &str, source: &str) -> (usize, String) {
         let sources = Sources::from([(file.to_owned(), source.to_owned())]);
