@@ -12,9 +12,6 @@ const PLUMBING: [&str; 7] = ["document", "exit", "files", "points", "spelling", 
 /// These know no language, process or file.
 const PURE: [&str; 3] = ["model", "inputs", "engine"];
 
-/// The reader of C++ knows no assignment, and `intake` and `assignment` use it. So it counts as a module of its own.
-const SYNTAX: [&str; 3] = ["languages", "cpp", "syntax"];
-
 /// What each module may import besides the plumbing. `commands` may import any, and none may import it.
 const ALLOWED: &[(&str, &[&str])] = &[
     ("model", &[]),
@@ -27,7 +24,6 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("driver", &["model", "sandbox"]),
     ("source", &["record"]),
     ("building", &["intake", "record", "sandbox", "source"]),
-    ("syntax", &["record", "source"]),
     ("course", &["record"]),
     ("questions", &["record"]),
     ("report", &["course", "questions", "record"]),
@@ -35,12 +31,12 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("results", &["course", "intake", "questions", "record", "report"]),
     ("manifest", &["cache", "model", "record", "sandbox"]),
     ("calls", &["cache", "engine", "intake", "manifest", "model", "questions", "record", "sandbox", "source"]),
-    ("assignment", &["cache", "calls", "games", "languages", "manifest", "model", "record", "sandbox", "syntax"]),
+    ("assignment", &["cache", "calls", "games", "languages", "manifest", "model", "record", "sandbox"]),
     (
         "languages",
         &[
             "building", "cache", "calls", "driver", "engine", "inputs", "intake", "manifest", "model", "record",
-            "sandbox", "source", "syntax",
+            "sandbox", "source",
         ],
     ),
     ("programs", &["assignment", "building", "cache", "games", "intake", "languages", "record", "sandbox", "source"]),
@@ -137,38 +133,48 @@ fn read_code(code: TokenStream, module: &[String], found: &mut Vec<Segments>) {
     }
 }
 
-/// The module of the table to which a path below the crate's root belongs.
-fn top_module(path: &[String]) -> &str {
-    if path.iter().take(SYNTAX.len()).eq(SYNTAX) { "syntax" } else { &path[0] }
-}
-
 /// Each path that has two segments or more, cut down to two, such as `crate::model` and `std::fs`.
 fn imports_in(source: &str, module: &[String]) -> BTreeSet<String> {
     let mut paths = Vec::new();
     read_code(source.parse().unwrap(), module, &mut paths);
     let mut imports = BTreeSet::new();
     for path in paths.iter().filter(|path| path.len() >= 2) {
-        let second = if path[0] == "crate" { top_module(&path[1..]) } else { &path[1] };
-        imports.insert(format!("{}::{second}", path[0]));
+        imports.insert(format!("{}::{}", path[0], path[1]));
     }
     imports
 }
 
-/// What each top-level module imports, each with a file that does so.
-fn imports() -> BTreeMap<String, BTreeMap<String, String>> {
+/// Each file of the binary but `main.rs`: its name, its module and its code.
+fn files() -> Vec<(String, Segments, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/bin/referee");
-    let mut modules: BTreeMap<String, BTreeMap<String, String>> = BTreeMap::new();
+    let mut files = Vec::new();
     for entry in WalkDir::new(&root).into_iter().map(Result::unwrap) {
         let file = entry.path().strip_prefix(&root).unwrap().to_str().unwrap();
         let Some(stem) = file.strip_suffix(".rs").filter(|stem| *stem != "main") else { continue };
-        let path: Vec<_> = stem.trim_end_matches("/mod").split('/').map(str::to_owned).collect();
-        let imported = imports_in(&fs::read_to_string(entry.path()).unwrap(), &path);
-        modules
-            .entry(top_module(&path).to_owned())
-            .or_default()
-            .extend(imported.into_iter().map(|it| (it, file.to_owned())));
+        let module = stem.trim_end_matches("/mod").split('/').map(str::to_owned).collect();
+        files.push((file.to_owned(), module, fs::read_to_string(entry.path()).unwrap()));
+    }
+    files
+}
+
+/// What each top-level module imports, each with a file that does so.
+fn imports() -> BTreeMap<String, BTreeMap<String, String>> {
+    let mut modules: BTreeMap<String, BTreeMap<String, String>> = BTreeMap::new();
+    for (file, module, code) in files() {
+        let imported = imports_in(&code, &module).into_iter().map(|it| (it, file.clone()));
+        modules.entry(module[0].clone()).or_default().extend(imported);
     }
     modules
+}
+
+/// The languages other than its own that the code of `module` names.
+fn other_languages_in(source: &str, module: &[String]) -> BTreeSet<String> {
+    let mut paths = Vec::new();
+    read_code(source.parse().unwrap(), module, &mut paths);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/bin/referee/languages");
+    let named = paths.into_iter().filter(|path| path.len() > 2 && path[..2] == ["crate", "languages"]);
+    let others = named.filter(|path| !module.starts_with(&path[1..3])).map(|path| path[2].clone());
+    others.filter(|name| folder.join(name).is_dir()).collect()
 }
 
 fn may_import(module: &str, import: &str) -> bool {
@@ -195,6 +201,18 @@ fn each_module_imports_only_what_it_may() {
         }
     }
     assert!(forbidden.is_empty(), "{}", forbidden.join("\n"));
+}
+
+#[test]
+fn only_the_list_of_languages_names_a_language() {
+    for (file, module, code) in files() {
+        if !["languages/mod.rs", "languages/tests.rs"].contains(&file.as_str()) {
+            assert_eq!(other_languages_in(&code, &module), BTreeSet::new(), "{file}");
+        }
+    }
+    let module = ["languages", "java"].map(str::to_owned);
+    let found = other_languages_in("use super::{cpp::syntax, java::Java, LANGUAGES};", &module);
+    assert_eq!(found, BTreeSet::from(["cpp".to_owned()]));
 }
 
 #[test]

@@ -17,7 +17,6 @@ use super::scripts::notation::Cpp;
 use super::scripts::parse;
 use super::style;
 use super::submission::SubmissionRun;
-use super::syntax::Sources;
 use super::toolchain::Compiler;
 use crate::cache::Key;
 use crate::calls::{Backend, Judge, Marks, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
@@ -25,6 +24,7 @@ use crate::engine::Recorded;
 use crate::exit;
 use crate::intake::SubmittedFiles;
 use crate::model::{Api, CallableId, Script};
+use crate::source::Sources;
 use crate::source::mutants::Mutant;
 
 pub struct Grader<'a> {

@@ -13,7 +13,7 @@ use super::grader::Grader;
 use super::mutation::mutants;
 use super::survey;
 use super::syntax::outline::{Access, Body, Function, Outline};
-use super::syntax::{Sources, kinds, lexer, private_names};
+use super::syntax::private_names;
 use super::toolchain::Compiler;
 use crate::calls::{Backend, Graded, Interface, Language, Request, Survey, Tools, Work};
 use crate::intake::Submission;
@@ -22,9 +22,9 @@ use crate::manifest::calls::Calls;
 use crate::manifest::constraint::Constraint;
 use crate::model::CallableId;
 use crate::points::Points;
-use crate::source::Syntax;
 use crate::source::mutants::Mutant;
 use crate::source::repair::{Error, Repair};
+use crate::source::{Sources, Syntax, kinds, lexer};
 use crate::text;
 
 pub struct Dialect {

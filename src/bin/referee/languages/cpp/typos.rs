@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::syntax::{kinds, lexer, preprocessor, salvage};
+use super::syntax::{preprocessor, salvage};
 use super::toolchain::{ErrorKind, standard};
 use crate::source::repair::names::{self, renaming, words};
 use crate::source::repair::{Error, Repair, braces, punctuation};
+use crate::source::{kinds, lexer};
 use crate::spelling;
 use crate::text::pattern;
 

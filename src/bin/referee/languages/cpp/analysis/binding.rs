@@ -1,9 +1,10 @@
 //! Matches what the assignment asks for with what the student declared, slips included.
 
 use crate::languages::cpp::assignment::{CallableId, ClassAssignment, ClassId, FieldId, Member};
-use crate::languages::cpp::syntax::lexer::{self, Kind};
 use crate::languages::cpp::syntax::outline::{Access, Alias, Body, Class, Function, Outline, Variable};
-use crate::languages::cpp::syntax::{Signature, Sources, kinds, templates};
+use crate::languages::cpp::syntax::{Signature, templates};
+use crate::source::lexer::{self, Kind};
+use crate::source::{Sources, kinds};
 use crate::spelling;
 
 #[derive(Clone)]

@@ -6,10 +6,10 @@ use std::ptr;
 use super::binding::Binding;
 use super::field_match::Renaming;
 use crate::languages::cpp::assignment::{Handle, Member, Passing};
-use crate::languages::cpp::syntax::lexer::Kind;
 use crate::languages::cpp::syntax::names::{Code, Meaning};
 use crate::languages::cpp::syntax::outline::{self, Function, Place, Variable};
 use crate::model::{self, Body, CallableId, SourceFacts};
+use crate::source::lexer::Kind;
 
 /// A plain getter may have these words beside its field.
 const GETTER_WORDS: [&str; 12] = [

@@ -5,11 +5,12 @@ use std::ptr;
 
 use super::binding::Binding;
 use crate::languages::cpp::assignment::Part;
-use crate::languages::cpp::syntax::lexer::{self, Kind as TokenKind, Token};
 use crate::languages::cpp::syntax::outline::{Body, Function, Place};
-use crate::languages::cpp::syntax::{Span, preprocessor};
+use crate::languages::cpp::syntax::preprocessor;
 use crate::manifest::constraint::{Constraint, Construct};
 use crate::record::{Check, Location};
+use crate::source::Span;
+use crate::source::lexer::{self, Kind as TokenKind, Token};
 use crate::text::line_of;
 
 /// A stretch of one of the student's files.

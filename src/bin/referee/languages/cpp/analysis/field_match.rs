@@ -6,8 +6,9 @@ use std::ptr;
 use super::binding::Binding;
 use crate::languages::cpp::syntax::names::Meaning;
 use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
-use crate::languages::cpp::syntax::{lexer, preprocessor};
+use crate::languages::cpp::syntax::preprocessor;
 use crate::model::CallableId;
+use crate::source::lexer;
 
 /// A field, by its class and its name.
 type Key = (String, String);

@@ -6,8 +6,9 @@ use super::binding::Binding;
 use super::field_match::Renaming;
 use crate::languages::cpp::syntax::names::Meaning;
 use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
-use crate::languages::cpp::syntax::{Sources, Span, edit, lexer, paths, preprocessor, templates};
+use crate::languages::cpp::syntax::{preprocessor, templates};
 use crate::model::{CallableId, Callables};
+use crate::source::{Sources, Span, edit, lexer, paths};
 
 /// The solution's locals and helpers get this before their names, so that they hide nothing of the student's.
 const PREFIX: &str = "referee_";

@@ -1,7 +1,7 @@
 //! The part that each file plays in an assignment.
 
 use super::model::ClassAssignment;
-use crate::languages::cpp::syntax::{Sources, kinds, lexer, paths};
+use crate::source::{Sources, kinds, lexer, paths};
 
 impl ClassAssignment {
     /// Every file of code, each header before its source.

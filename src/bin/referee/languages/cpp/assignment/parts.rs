@@ -1,9 +1,9 @@
 //! Resolves each constraint to the code that it is about.
 
 use super::model::{CallableId, ClassAssignment, ClassId};
-use crate::languages::cpp::syntax::kinds;
 use crate::manifest::checked::Checked;
 use crate::manifest::constraint::{self, Constraint, Construct, WrittenConstraint};
+use crate::source::kinds;
 
 /// The code that a constraint is about.
 #[derive(Clone)]

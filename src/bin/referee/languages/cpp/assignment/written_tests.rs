@@ -4,9 +4,9 @@ use super::model::{Calling, Class, ClassAssignment, Form, Member, Spelling};
 use super::schema;
 use super::types::Returns;
 use crate::languages::cpp::syntax::outline::{Body, Outline};
-use crate::languages::cpp::syntax::{Sources, edit, kinds, paths};
 use crate::manifest::checked::{Checked, mistake};
 use crate::model::{Type, Width};
+use crate::source::{Sources, edit, kinds, paths};
 
 pub const FOLDER: &str = "tests";
 /// A test is compiled beside the students' files, with this before its name.

@@ -9,10 +9,11 @@ use crate::calls::{Backend, Packed};
 use crate::engine::Recorded;
 use crate::exit::bad_input;
 use crate::languages::cpp::assignment::{ClassAssignment, written_tests};
-use crate::languages::cpp::syntax::{Sources, kinds, tree};
+use crate::languages::cpp::syntax::tree;
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
 use crate::model::Callables;
+use crate::source::{Sources, kinds};
 
 type Edits = Vec<(Range<usize>, String)>;
 

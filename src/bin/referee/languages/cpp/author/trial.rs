@@ -14,9 +14,9 @@ use crate::languages::cpp::build::{Builder, Problem};
 use crate::languages::cpp::driver::{self, Probe};
 use crate::languages::cpp::mutation::coverage::{Detail, Instrumented};
 use crate::languages::cpp::run::reference::Solution;
-use crate::languages::cpp::syntax::Sources;
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic};
+use crate::source::Sources;
 use crate::visible;
 
 const LONGEST_MESSAGE: usize = 160;

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use crate::languages::cpp::syntax::Sources;
 use crate::languages::cpp::toolchain::checker::{self, CANARY, Checker, LEAKS};
 use crate::languages::cpp::toolchain::{Compiler, with};
 use crate::sandbox::Toolchain;
+use crate::source::Sources;
 
 /// The runtime turns an error into a fault of the call in progress, so no report is written and no stack is needed.
 /// Fresh memory holds the runtime's own pattern.

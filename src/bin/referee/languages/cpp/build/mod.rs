@@ -18,12 +18,13 @@ use super::driver::{self, Driver, Probe};
 use super::files::complexity;
 use super::run::execute::Binary;
 use super::syntax::outline::Body;
-use super::syntax::{Sources, edit, kinds, lexer, preprocessor, templates};
+use super::syntax::{preprocessor, templates};
 use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::{Built, with};
 use crate::driver::Budget;
 use crate::sandbox::Limit;
+use crate::source::{Sources, edit, kinds, lexer};
 
 const LARGEST_EXPANSION: usize = 1 << 20;
 const MOST_DRIVER_ROUNDS: usize = 4;

@@ -11,8 +11,8 @@ use crate::driver::Timed;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::ClassAssignment;
 use crate::languages::cpp::driver::{self, Driver, MAIN_SET_ASIDE};
-use crate::languages::cpp::syntax::{Sources, kinds};
 use crate::languages::cpp::toolchain::{Built, Compiler, QUICKER_LINKER, symbols, with};
+use crate::source::{Sources, kinds};
 
 /// These make undefined behaviour fail the same way every time. None changes what builds or warns.
 const CHECKS: [&str; 3] = ["-g0", "-D_GLIBCXX_ASSERTIONS", "-fsanitize=return"];

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::Builder;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::driver;
-use crate::languages::cpp::syntax::Sources;
 use crate::languages::cpp::toolchain::{diagnostics, with};
 use crate::record::Location;
+use crate::source::Sources;
 
 impl Builder<'_> {
     fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {

@@ -4,7 +4,7 @@
 
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Body, Function};
-use crate::languages::cpp::syntax::{Sources, edit, kinds};
+use crate::source::{Sources, edit, kinds};
 
 /// These stand before the student's headers.
 pub const PRELUDE: [&str; 3] = ["#define restrict", "#define _Bool bool", "extern \"C\" {"];

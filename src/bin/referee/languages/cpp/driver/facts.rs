@@ -4,7 +4,7 @@ use super::scope::Scope;
 use super::{Code, Probe};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{CallableId, ClassId, Operation, Spelling, Template};
-use crate::languages::cpp::syntax::edit;
+use crate::source::edit;
 
 fn evaluate(wanted: &str, expression: &str) -> String {
     format!("::referee::Bare<{wanted}> referee_value = {expression}; ::referee::give(referee_value);")

@@ -17,11 +17,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::analysis::binding::Binding;
 use super::assignment::{ClassAssignment, Passing};
 use super::syntax::outline::Class;
-use super::syntax::{Sources, kinds, templates};
+use super::syntax::templates;
 use super::toolchain::diagnostics::Diagnostic;
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::symbols::OWN;
 use crate::model::{CallableId, ClassId, EnumId, FieldId, OperationId, RecordId};
+use crate::source::{Sources, kinds};
 use scope::Scope;
 pub use scope::bracketed;
 

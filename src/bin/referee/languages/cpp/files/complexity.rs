@@ -1,6 +1,6 @@
 //! Limits on the shape of a source file, far above what students send, so that analysing one stays quick.
 
-use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
+use crate::source::lexer::{self, Kind, Token};
 
 const DEEPEST_NESTING: usize = 200;
 const MOST_TOKENS: usize = 10_000;

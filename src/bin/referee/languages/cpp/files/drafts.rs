@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::read;
 use crate::intake::{Tree, file_name};
 use crate::languages::cpp::syntax::outline::{Body, Outline};
-use crate::languages::cpp::syntax::{Sources, kinds, lexer};
+use crate::source::{Sources, kinds, lexer};
 
 const MOST_COPIES: usize = 8;
 /// The words of a body that was put there only so that the file compiles.

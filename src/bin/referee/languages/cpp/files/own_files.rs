@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::{read, top_folder};
 use crate::intake::{Tree, could_be};
-use crate::languages::cpp::syntax::{Sources, kinds, lexer, paths, preprocessor};
+use crate::languages::cpp::syntax::preprocessor;
+use crate::source::{Sources, kinds, lexer, paths};
 
 const MOST_FILES: usize = 64;
 

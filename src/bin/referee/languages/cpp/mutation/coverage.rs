@@ -5,8 +5,9 @@
 
 use tree_sitter::Node;
 
-use crate::languages::cpp::syntax::{Sources, lexer, tree};
+use crate::languages::cpp::syntax::tree;
 use crate::record::Location;
+use crate::source::{Sources, lexer};
 
 const DECLARATION: &str = "int referee_count(int, int) __asm__(\"referee_count\");\n";
 /// Each counter has this many numbers, one for each of its outcomes.

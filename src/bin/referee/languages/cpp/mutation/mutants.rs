@@ -4,8 +4,9 @@ use tree_sitter::Node;
 
 use super::coverage;
 use crate::languages::cpp::syntax::outline::Outline;
-use crate::languages::cpp::syntax::{Sources, Span, tree};
+use crate::languages::cpp::syntax::tree;
 use crate::source::mutants::{Kind, Mutant, OPERATORS, other_numbers};
+use crate::source::{Sources, Span};
 
 fn is_inside(node: Node<'_>, kinds: &[&str]) -> bool {
     std::iter::successors(node.parent(), Node::parent).any(|outer| kinds.contains(&outer.kind()))

@@ -12,8 +12,8 @@ use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::build::tools::BuildTools;
 use crate::languages::cpp::build::{Builder, Executable};
 use crate::languages::cpp::run::program::Program;
-use crate::languages::cpp::syntax::Sources;
 use crate::model::{Api, Subject};
+use crate::source::Sources;
 use crate::source::mutants::{Mutant, apply};
 
 /// The compiler may report only some of the mutants that it refuses in one pass.

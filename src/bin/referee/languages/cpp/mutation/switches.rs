@@ -9,8 +9,9 @@ use regex::Regex;
 use tree_sitter::Node;
 
 use super::coverage;
-use crate::languages::cpp::syntax::{Sources, Span, kinds, lexer, tree};
+use crate::languages::cpp::syntax::tree;
 use crate::source::mutants::Mutant;
+use crate::source::{Sources, Span, kinds, lexer};
 use crate::text::{line_of, pattern};
 
 const DECLARATION: &str = "int referee_is_mutant(int) __asm__(\"referee_is_mutant\");\n";

@@ -11,9 +11,9 @@ use super::fill::{self, Fill};
 use super::memory;
 use crate::building::{Attempt, Builder, Built, Files, as_argument, words};
 use crate::exit;
-use crate::languages::cpp::syntax::{kinds, paths};
 use crate::languages::cpp::toolchain::checker::{self, CANARY, Checker, LEAKS};
 use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, symbols, with};
+use crate::source::{kinds, paths};
 
 pub const PROGRAM: &str = "referee-program";
 

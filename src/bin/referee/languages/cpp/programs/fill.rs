@@ -3,7 +3,8 @@
 use tree_sitter::Node;
 
 use crate::building::Files;
-use crate::languages::cpp::syntax::{Span, edit, kinds, tree};
+use crate::languages::cpp::syntax::tree;
+use crate::source::{Span, edit, kinds};
 
 /// What a variable holds until the program sets it.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,14 +7,14 @@ mod unset;
 
 use anyhow::Result;
 
-use super::syntax::paths::{file_name, is_test};
-use super::syntax::{kinds, lexer, preprocessor};
+use super::syntax::preprocessor;
 use super::toolchain::diagnostics::{self, Diagnostic};
 use super::toolchain::{ErrorKind, Tool, symbols};
 use crate::building::{Attempt, Builder, Built, Installed, Mode, ProgramLanguage, Recipe, Traceback};
 use crate::intake::Project;
 use crate::sandbox::Sandbox;
-use crate::source::Syntax;
+use crate::source::paths::{file_name, is_test};
+use crate::source::{Syntax, kinds, lexer};
 use build::Native;
 pub use build::{C, CPP};
 use fill::Fill;

@@ -10,9 +10,9 @@ use regex::Regex;
 use super::build::{self, PROGRAM, language_of};
 use super::fill::Fill;
 use crate::building::{Builder, Built, Files, MemoryChecks, words};
-use crate::languages::cpp::syntax::{kinds, lexer};
 use crate::languages::cpp::toolchain::{ErrorKind, diagnostics, error_kind};
 use crate::record::Location;
+use crate::source::{kinds, lexer};
 use crate::text::pattern;
 
 /// What GCC puts in an unset `int` when it is asked for a pattern. It cannot be asked for a positive one.

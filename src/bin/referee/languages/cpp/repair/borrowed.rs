@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Repaired;
 use crate::languages::cpp::assignment::{Access, ClassAssignment, ClassId};
 use crate::languages::cpp::syntax::outline::Outline;
-use crate::languages::cpp::syntax::{Sources, lexer};
 use crate::record::Finding;
+use crate::source::{Sources, lexer};
 
 /// The names in the solution's header of a class that neither the assignment nor the student's files have.
 fn private_names(assignment: &ClassAssignment, class: ClassId, submitted: &Sources) -> BTreeSet<String> {

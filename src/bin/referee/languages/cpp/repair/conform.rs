@@ -6,10 +6,10 @@ use super::{BuildFault, Repair};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Access, CallableId};
 use crate::languages::cpp::interface::{self, Aspect, Aspects, Declaration, Misdeclared};
-use crate::languages::cpp::syntax::edit;
 use crate::languages::cpp::syntax::outline::{Function, Place};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::record::Finding;
+use crate::source::edit;
 
 impl Repair {
     fn hiding(mut self, declaration: Declaration, aspects: Aspects, message: &str, place: &Place) -> Self {

@@ -6,9 +6,10 @@ use super::error::{Error, statement_at};
 use super::{Repair, RunChecks};
 use crate::languages::cpp::assignment::{CallableId, Class, ClassAssignment};
 use crate::languages::cpp::interface::{Aspects, Declaration, Misdeclared};
+use crate::languages::cpp::syntax::Signature;
 use crate::languages::cpp::syntax::salvage::{self, Extent};
-use crate::languages::cpp::syntax::{Signature, Span, edit, kinds, lexer};
 use crate::languages::cpp::toolchain::ErrorKind;
+use crate::source::{Span, edit, kinds, lexer};
 use crate::text::line_of;
 
 const MOST_DROPPED_AT_ONCE: usize = 20;

@@ -4,13 +4,14 @@ use super::repaired::BuildFault;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::driver;
-use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::syntax::outline::Class;
 use crate::languages::cpp::syntax::salvage::{self, Extent};
-use crate::languages::cpp::syntax::{Signature, Sources, Span, edit, templates};
+use crate::languages::cpp::syntax::{Signature, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic, LONGEST_MESSAGE};
 use crate::record::Finding;
+use crate::source::lexer::{self, Kind, Token};
+use crate::source::{Sources, Span, edit};
 use crate::{spelling, visible};
 
 pub struct Error<'a> {

@@ -7,8 +7,9 @@ use super::{BuildFault, Repairer};
 use crate::intake::SubmittedFiles;
 use crate::languages::cpp::assignment::ClassId;
 use crate::languages::cpp::driver;
-use crate::languages::cpp::syntax::{accidents, lexer, preprocessor, templates};
+use crate::languages::cpp::syntax::{preprocessor, templates};
 use crate::record::Finding;
+use crate::source::{accidents, lexer};
 
 /// Why a file holds no code, if it holds none.
 fn why_unusable(submitted: &SubmittedFiles, file: &str) -> Option<String> {

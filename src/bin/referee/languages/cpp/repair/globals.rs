@@ -8,10 +8,10 @@ use super::{BuildFault, MOST_BUILDS, Repairer};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::build::{Executable, Problem};
-use crate::languages::cpp::syntax::lexer::{self, Kind};
 use crate::languages::cpp::syntax::outline::{Body, Place};
-use crate::languages::cpp::syntax::{Sources, edit};
 use crate::record::{Finding, Location};
+use crate::source::lexer::{self, Kind};
+use crate::source::{Sources, edit};
 
 const ARITHMETIC: [&str; 12] =
     ["bool", "char", "const", "double", "float", "inline", "int", "long", "short", "size_t", "static", "unsigned"];

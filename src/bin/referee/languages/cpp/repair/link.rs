@@ -11,10 +11,11 @@ use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::build::{Executable, Linked, Objects, Problem};
 use crate::languages::cpp::interface;
+use crate::languages::cpp::syntax::Signature;
 use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
-use crate::languages::cpp::syntax::{Signature, Sources, Span, edit};
 use crate::languages::cpp::toolchain::diagnostics::{self, LinkErrors};
 use crate::record::Finding;
+use crate::source::{Sources, Span, edit};
 
 pub enum LinkOutcome<'a> {
     Linked(Box<Executable<'a>>),

@@ -8,7 +8,8 @@ use super::structure::include_of;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::syntax::outline::Outline;
-use crate::languages::cpp::syntax::{edit, lexer, preprocessor};
+use crate::languages::cpp::syntax::preprocessor;
+use crate::source::{edit, lexer};
 use crate::spelling;
 
 /// How many uses of a name in each file are traced to their member.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::languages::cpp::assignment::{CallableId, ClassId};
 use crate::languages::cpp::interface::Misdeclared;
-use crate::languages::cpp::syntax::Sources;
 use crate::record::{Finding, Location};
+use crate::source::Sources;
 
 #[derive(Default)]
 pub struct Repaired {

@@ -4,8 +4,9 @@ use super::Repair;
 use super::error::Error;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Body, Function};
-use crate::languages::cpp::syntax::{Sources, edit, lexer, near_miss, salvage};
+use crate::languages::cpp::syntax::{near_miss, salvage};
 use crate::languages::cpp::toolchain::ErrorKind;
+use crate::source::{Sources, edit, lexer};
 
 const MOST_NEAR_MISSES: usize = 3;
 

@@ -6,10 +6,11 @@ use super::Repair;
 use super::drop::without_code;
 use super::error::Error;
 use crate::languages::cpp::assignment::{Class, ClassId, Form};
-use crate::languages::cpp::syntax::lexer::{self, Token};
 use crate::languages::cpp::syntax::preprocessor::{self, Guard, Include};
-use crate::languages::cpp::syntax::{Span, edit, paths, salvage, templates};
+use crate::languages::cpp::syntax::{salvage, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
+use crate::source::lexer::{self, Token};
+use crate::source::{Span, edit, paths};
 use crate::spelling;
 
 fn stem(path: &str) -> &str {

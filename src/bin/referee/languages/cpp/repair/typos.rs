@@ -10,11 +10,11 @@ use super::{BuildFault, MOST_BUILDS, Repairer, is_further};
 use crate::languages::cpp::CPP;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::build::Problem;
-use crate::languages::cpp::syntax::{Sources, edit, lexer};
 use crate::languages::cpp::toolchain::diagnostics::Diagnostic;
 use crate::languages::cpp::toolchain::with;
 use crate::record::Location;
 use crate::source::repair::{Repaired, Search};
+use crate::source::{Sources, edit, lexer};
 
 fn search(library: &BTreeSet<String>) -> Search<'_> {
     Search { languages: const { &[&CPP] }, library: Some(library) }

@@ -9,10 +9,11 @@ use crate::engine::{self, Suite};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::interface::Facts;
-use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
-use crate::languages::cpp::syntax::{Sources, edit, preprocessor};
+use crate::languages::cpp::syntax::preprocessor;
 use crate::model::{CallableId, Callables, FieldId, RunOptions, Step, Subject, Value};
+use crate::source::lexer::{self, Kind, Token};
+use crate::source::{Sources, edit};
 
 /// An unset local may pass by luck with either of these, and rarely does with both.
 const UNLUCKY_VALUES: [i8; 2] = [0, -91];

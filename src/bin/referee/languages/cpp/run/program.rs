@@ -11,11 +11,11 @@ use crate::languages::cpp::assignment::{Operation, Passing, written_tests};
 use crate::languages::cpp::build::{Builder, Executable};
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::interface::Facts;
-use crate::languages::cpp::syntax::Sources;
 use crate::model::{
     self, Api, CallableId, Callables, Fault, Observation, OperationId, Outcome, Run, RunOptions, Step, Subject,
 };
 use crate::record::Finding;
+use crate::source::Sources;
 
 pub struct Program<'a> {
     /// Every version of one submission is built with it, and shares its budget.

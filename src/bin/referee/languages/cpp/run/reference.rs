@@ -9,8 +9,8 @@ use crate::exit::bad_input;
 use crate::languages::cpp::assignment::{ClassAssignment, Passing};
 use crate::languages::cpp::build::Builder;
 use crate::languages::cpp::build::tools::BuildTools;
-use crate::languages::cpp::syntax::Sources;
 use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOptions, Step, Subject, Value, refuse};
+use crate::source::Sources;
 
 pub struct Solution<'a> {
     assignment: &'a ClassAssignment,

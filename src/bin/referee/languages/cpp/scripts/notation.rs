@@ -8,10 +8,10 @@ use crate::languages::cpp::assignment::{
 };
 use crate::languages::cpp::driver::{ROOM, bracketed};
 use crate::languages::cpp::run::{faults, poison};
-use crate::languages::cpp::syntax::edit;
 use crate::languages::cpp::syntax::outline::qualified;
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::model::{CallableId, Fault, FieldId, OperationId, Slot, Step, Type, Value};
+use crate::source::edit;
 
 const LETTERS: usize = 26;
 /// It begins a line that gives the standard input of the next call.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::notation::INPUT;
 use crate::languages::cpp::assignment::{Calling, ClassAssignment, Member, Passing, Returns};
-use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::model::script::{self, Objects};
 use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value};
+use crate::source::lexer::{self, Kind, Token};
 
 /// The error is the cause, for the caller to place.
 type Read<T> = Result<T, String>;

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::languages::cpp::syntax::Span;
-use crate::languages::cpp::syntax::lexer::{Kind, Token};
+use crate::source::Span;
+use crate::source::lexer::{Kind, Token};
 use crate::text::pattern;
 
 /// A comment's lines without their slashes, stars and rules.

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::comment::{self, Comment};
 use super::{Review, at, preamble};
 use crate::languages::cpp::assignment::{DocumentationRubric, Member};
-use crate::languages::cpp::syntax::lexer::{self, Kind as TokenKind, Token};
 use crate::languages::cpp::syntax::outline::{Body, Function};
 use crate::points::Points;
 use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
+use crate::source::lexer::{self, Kind as TokenKind, Token};
 
 /// The files or functions that a rule applies to.
 #[derive(Default)]

@@ -6,11 +6,12 @@ mod names;
 mod preamble;
 mod rules;
 
-use super::syntax::lexer::{self, Token};
 use super::syntax::outline::{Function, Outline};
-use super::syntax::{Sources, accidents, preprocessor};
+use super::syntax::preprocessor;
 use crate::languages::cpp::assignment::ClassAssignment;
 use crate::record::{Check, Location};
+use crate::source::lexer::{self, Token};
+use crate::source::{Sources, accidents};
 
 /// The graded files that hold more than comments.
 struct Review<'a> {

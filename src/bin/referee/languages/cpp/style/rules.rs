@@ -6,9 +6,10 @@ use super::{Review, at};
 use crate::languages::cpp::assignment::StyleRubric;
 use crate::languages::cpp::syntax::outline::Body;
 use crate::languages::cpp::syntax::preprocessor::{self, Guard};
-use crate::languages::cpp::syntax::{kinds, lexer, templates};
+use crate::languages::cpp::syntax::templates;
 use crate::points::Points;
 use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
+use crate::source::{kinds, lexer};
 
 /// Each poor name costs this share of the naming points; any other rule is kept or broken as a whole.
 const COST_OF_A_NAME: f64 = 0.25;

@@ -1,7 +1,7 @@
 //! Takes a member's rule from the comment at its declaration.
 
-use crate::languages::cpp::syntax::Span;
-use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
+use crate::source::Span;
+use crate::source::lexer::{self, Kind, Token};
 
 /// A line of a comment without its marks. Its indentation after them is kept.
 fn unmarked(line: &str) -> &str {

@@ -7,7 +7,7 @@ use super::project::Project;
 use crate::languages::cpp::assignment::{Access, Enumeration, Struct, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Outline, UNNAMED, Variable};
 use crate::languages::cpp::syntax::parameters::split_extents;
-use crate::languages::cpp::syntax::{edit, lexer};
+use crate::source::{edit, lexer};
 use crate::text::pattern;
 
 #[rustfmt::skip]

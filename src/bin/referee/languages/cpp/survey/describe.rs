@@ -10,13 +10,13 @@ use super::project::Project;
 use super::{Survey, formats, literals};
 use crate::languages::cpp::assignment::schema::{self, Description};
 use crate::languages::cpp::assignment::{Access, Handle, Passing, Role, Template, Types};
-use crate::languages::cpp::syntax::lexer;
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function};
 use crate::manifest::calls::{self, Calls};
 use crate::manifest::checked::{Checked, Mistake, Name, made_up};
 use crate::manifest::provided_files;
 use crate::model::Type;
 use crate::points::Points;
+use crate::source::lexer;
 
 const BAD_INPUTS: [&str; 2] = ["a\n", "\n"];
 /// Any container can have these.

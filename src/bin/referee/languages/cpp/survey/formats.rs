@@ -1,6 +1,6 @@
 //! Makes inputs for an `operator>>` in the form that its `operator<<` prints, such as `3/4` or `(3, 4)`.
 
-use crate::languages::cpp::syntax::lexer::{self, Kind};
+use crate::source::lexer::{self, Kind};
 
 /// The last two may pass for dates.
 const NUMBERS: [[i32; 3]; 9] =

@@ -1,9 +1,9 @@
 //! Finds the parameter that gives the length of an array.
 
 use super::Survey;
-use crate::languages::cpp::syntax::lexer;
 use crate::languages::cpp::syntax::outline::Function;
 use crate::model::Type;
+use crate::source::lexer;
 
 /// An integer beside a pointer is its length if its name is one of these, or begins or ends with one.
 const LENGTH_NAMES: [&str; 8] = ["n", "size", "len", "length", "count", "capacity", "num", "items"];

@@ -3,10 +3,10 @@
 use toml::Value as Literal;
 
 use crate::languages::cpp::assignment::Types;
-use crate::languages::cpp::syntax::Sources;
-use crate::languages::cpp::syntax::lexer::{self, Kind};
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::model::{Constants, Type};
+use crate::source::Sources;
+use crate::source::lexer::{self, Kind};
 
 /// Larger numbers would overflow a solution's arithmetic, or make it allocate a great deal.
 const LARGEST: f64 = 1e6;

@@ -14,8 +14,8 @@ mod propose;
 mod usage;
 
 use super::assignment::{Access, Types};
-use super::syntax::lexer;
 use super::syntax::outline::{Alias, Body, Class, Function, Outline, Place};
+use crate::source::lexer;
 use declared_types::{DeclaredTypes, is_private_namespace};
 pub use load::load;
 use opaque::{Opaque, is_plain_data};

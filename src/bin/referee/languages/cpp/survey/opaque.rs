@@ -5,8 +5,8 @@
 
 use super::project::Project;
 use crate::languages::cpp::assignment::{Access, Role};
-use crate::languages::cpp::syntax::lexer;
 use crate::languages::cpp::syntax::outline::{Class, Function, Outline, Variable};
+use crate::source::lexer;
 
 const SIZE_NAMES: [&str; 3] = ["len", "size", "cap"];
 const COPYING: [&str; 3] = ["copy", "clone", "dup"];

@@ -6,7 +6,8 @@ use crate::languages::cpp::assignment::{Access, Template, Types};
 use crate::languages::cpp::author::trial::RefusedCall;
 use crate::languages::cpp::syntax::outline::{Body, Class, Function, Parameter};
 use crate::languages::cpp::syntax::parameters::split_extents;
-use crate::languages::cpp::syntax::{edit, kinds, lexer, paths, templates};
+use crate::languages::cpp::syntax::templates;
+use crate::source::{edit, kinds, lexer, paths};
 
 /// A template is tried with these, which its type parameters take in turn.
 const FIRST_TYPES: [[&str; 2]; 2] = [["int", "std::string"], ["std::string", "int"]];

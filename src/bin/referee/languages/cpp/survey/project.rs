@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::languages::cpp::syntax::outline::{Body, Function, Outline};
-use crate::languages::cpp::syntax::{Sources, kinds, lexer, paths, preprocessor};
+use crate::languages::cpp::syntax::preprocessor;
+use crate::source::{Sources, kinds, lexer, paths};
 
 use crate::manifest::{Files, is_within};
 

@@ -6,8 +6,8 @@ use super::{Survey, literals};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::ClassAssignment;
 use crate::languages::cpp::syntax::outline::{Body, Function, Outline};
-use crate::languages::cpp::syntax::{Sources, lexer};
 use crate::model::Constants;
+use crate::source::{Sources, lexer};
 use crate::text::pattern;
 
 const WRITING_MODES: [&str; 5] = ["\"w\"", "\"a\"", "\"wb\"", "\"w+\"", "\"a+\""];

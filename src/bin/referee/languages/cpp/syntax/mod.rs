@@ -11,5 +11,4 @@ mod signature;
 pub mod templates;
 pub mod tree;
 
-pub use crate::source::{Sources, Span, accidents, edit, kinds, lexer, paths};
 pub use signature::Signature;

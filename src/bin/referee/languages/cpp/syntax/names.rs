@@ -6,9 +6,10 @@ use std::collections::BTreeSet;
 
 use tree_sitter::Node;
 
-use super::lexer::{self, Kind, Token};
 use super::outline::{Class, Function, Outline, Variable};
-use super::{Sources, tree};
+use super::tree;
+use crate::source::Sources;
+use crate::source::lexer::{self, Kind, Token};
 
 pub enum Meaning<'a> {
     /// A parameter, or a variable of the function's own.

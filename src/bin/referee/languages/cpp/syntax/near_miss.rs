@@ -2,8 +2,9 @@
 
 use tree_sitter::{Node, Tree};
 
-use super::lexer::{self, Kind};
-use super::{Span, salvage, tree};
+use super::{salvage, tree};
+use crate::source::Span;
+use crate::source::lexer::{self, Kind};
 
 const PUNCTUATION: [&str; 5] = [";", ")", "(", ",", ":"];
 /// Each try parses the file again.

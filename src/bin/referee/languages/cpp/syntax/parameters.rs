@@ -1,6 +1,6 @@
 //! Reads a parameter list from its tokens, which also works where the grammar gives up, as on `= {}`.
 
-use super::lexer::{self, Kind, Token};
+use crate::source::lexer::{self, Kind, Token};
 
 #[derive(Clone, Debug)]
 pub struct Parameter {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::lexer::{self, Kind};
-pub use super::lexer::{parts, without_disabled_code};
-use super::paths::file_name;
-use super::{Sources, Span};
+use crate::source::lexer::{self, Kind};
+pub use crate::source::lexer::{parts, without_disabled_code};
+use crate::source::paths::file_name;
+use crate::source::{Sources, Span};
 
 pub struct Include<'a> {
     /// Without its quotes or angle brackets. Empty when a macro names it.

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tree_sitter::Node;
 
-use super::lexer::{self, Kind};
-use super::{Sources, edit, kinds, tree};
+use super::tree;
+use crate::source::lexer::{self, Kind};
+use crate::source::{Sources, edit, kinds};
 
 #[derive(Default)]
 struct Declared {

@@ -1,7 +1,7 @@
 //! What tokens alone tell of a function's signature, in code that does not compile or in a linker's message.
 
-use super::lexer::{self, Kind, Token};
 use super::parameters::{self, Parameter};
+use crate::source::lexer::{self, Kind, Token};
 
 #[derive(Clone, Debug)]
 pub struct Signature {

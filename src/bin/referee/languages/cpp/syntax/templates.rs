@@ -1,6 +1,7 @@
 //! What is particular to templates.
 
-use super::{Sources, kinds, lexer, paths, preprocessor};
+use super::preprocessor;
+use crate::source::{Sources, kinds, lexer, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {

@@ -13,8 +13,9 @@ use super::precompiled::PrecompiledHeaders;
 use super::{Tool, diagnostics, standard};
 use crate::building::cause::{self, Cause};
 use crate::cache::{Cache, Key};
-use crate::languages::cpp::syntax::{Sources, kinds, preprocessor};
+use crate::languages::cpp::syntax::preprocessor;
 use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
+use crate::source::{Sources, kinds};
 use crate::{cache, visible};
 
 const OUTPUT: &str = "referee.out";

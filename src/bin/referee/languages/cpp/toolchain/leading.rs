@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::standard;
-use crate::languages::cpp::syntax::lexer::{self, Kind, Token};
 use crate::languages::cpp::syntax::preprocessor::parts;
-use crate::languages::cpp::syntax::{Sources, paths};
+use crate::source::lexer::{self, Kind, Token};
+use crate::source::{Sources, paths};
 
 pub type HeaderSet = BTreeSet<&'static str>;
 

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 pub use super::parameters::Parameter;
 use super::tree::parse;
-use super::{Signature, Sources, Span, lexer, salvage};
+use super::{Signature, salvage};
 use crate::record::Location;
+use crate::source::{Sources, Span, lexer};
 
 /// Stands for the name of a namespace that has none.
 pub const UNNAMED: &str = "(unnamed)";

@@ -3,9 +3,10 @@
 use tree_sitter::Node;
 
 use super::{Access, Alias, Body, Class, Enumeration, Function, Outline, Place, UNNAMED, Variable, qualified};
-use crate::languages::cpp::syntax::lexer::{self, Token};
+use crate::languages::cpp::syntax::parameters;
 use crate::languages::cpp::syntax::tree::{self, layers};
-use crate::languages::cpp::syntax::{Span, parameters};
+use crate::source::Span;
+use crate::source::lexer::{self, Token};
 
 pub fn read(file: &str, source: &str, root: Node<'_>, outline: &mut Outline) {
     let mut scope =

@@ -1,8 +1,8 @@
 //! Finds the declarations of a class whose punctuation is broken.
 
 use super::{File, excess, extents};
-use crate::languages::cpp::syntax::Span;
-use crate::languages::cpp::syntax::lexer::{Kind, Token};
+use crate::source::Span;
+use crate::source::lexer::{Kind, Token};
 
 /// The declaration on a line of a class, going by indentation, for where its punctuation cannot be trusted.
 pub fn declaration_on(source: &str, line: usize) -> Option<Span> {

@@ -6,8 +6,9 @@
 
 mod class;
 
-use super::lexer::{self, Kind, Token};
-use super::{Signature, Span, edit, signature};
+use super::{Signature, signature};
+use crate::source::lexer::{self, Kind, Token};
+use crate::source::{Span, edit};
 pub use class::{class_gaps, declaration_on};
 
 /// A function's definition, as far as tokens can tell.
