@@ -37,6 +37,7 @@ mod programs;
 mod projects;
 mod promises;
 mod python;
+mod python_data;
 mod questions;
 mod released;
 mod repairs;

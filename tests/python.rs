@@ -10,19 +10,19 @@ const GCD: &str = "def gcd(a: int, b: int):\n    return a if b == 0 else gcd(b, 
 const LCM: &str = "def lcm(a: int, b: int):\n    assert a > 0\n    return a * b // gcd(a, b)\n";
 const EVENS: &str = "def evens(numbers):\n    \"\"\"Keep the even ones.\n\n    >>> evens([4, 1, 2])\n    [4, 2]\n    \"\"\"\n    return [n for n in numbers if n % 2 == 0]\n";
 
-fn derived(solution: &str) -> TestDir {
+pub fn derived(solution: &str) -> TestDir {
     let dir = TestDir::new();
     dir.write("mine/sums.py", solution);
     dir.referee(&["init", "task", "--solution", "mine"]).assert().success();
     dir
 }
 
-fn graded(dir: &TestDir, source: &str) -> Value {
+pub fn graded(dir: &TestDir, source: &str) -> Value {
     dir.write("pat/sums.py", source);
     dir.check(&["-a", "task", "pat"])
 }
 
-fn message<'a>(record: &'a Value, id: &str) -> &'a str {
+pub fn message<'a>(record: &'a Value, id: &str) -> &'a str {
     check(record, id)["message"].as_str().unwrap()
 }
 
@@ -321,4 +321,21 @@ fn the_time_that_the_grader_takes_to_copy_a_large_module_is_no_functions_fault()
     let counting = QUEUE.replace("self.front = self.back = None", "self.front = self.back = MADE.append(1)");
     let record = graded(&dir, &format!("MADE = []\nTABLE = b'x' * 60_000_000\n{counting}"));
     assert_eq!(lost_ids(&record), [""; 0], "{record:#}");
+}
+
+#[test]
+fn a_notebook_can_be_the_solution() {
+    needs!("python3");
+    let dir = TestDir::new();
+    let cell = |source: &str| json!({"cell_type": "code", "source": source});
+    dir.write(
+        "sums.ipynb",
+        json!({"cells": [cell("%pip install x"), cell(EVENS), cell("print(evens([2]))")]}).to_string(),
+    );
+    dir.referee(&["init", "task", "--solution", "sums.ipynb"]).assert().success().stdout(contains("Graded: evens."));
+    assert_eq!(lost_ids(&graded(&dir, EVENS)), [""; 0]);
+    assert_eq!(lost_ids(&graded(&dir, &EVENS.replace("== 0", "== 1"))), ["behaviour/evens"]);
+    dir.write("sums.ipynb", "{");
+    let init = dir.referee(&["init", "other", "--solution", "sums.ipynb"]).assert();
+    init.code(2).stderr(contains("sums.ipynb: this is no notebook"));
 }

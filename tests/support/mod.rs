@@ -44,7 +44,17 @@ pub fn is_running(marker: &str) -> bool {
 pub fn has_tools(tools: &[&str]) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_missing = |tool: &&&str| !std::env::split_paths(&path).any(|folder| folder.join(tool).is_file());
-    let Some(missing) = tools.iter().find(is_missing) else { return true };
+    tools.iter().find(is_missing).is_none_or(|missing| skip_for_want_of(missing))
+}
+
+/// The same for packages of Python.
+pub fn has_packages(packages: &[&str]) -> bool {
+    let query = "import importlib.util as util, sys; sys.exit(not all(map(util.find_spec, sys.argv[1:])))";
+    let status = std::process::Command::new("python3").args(["-c", query]).args(packages).status();
+    status.is_ok_and(|it| it.success()) || skip_for_want_of(&packages.join(" or "))
+}
+
+fn skip_for_want_of(missing: &str) -> bool {
     assert!(std::env::var_os("REFEREE_TEST_EVERYTHING").is_none(), "{missing} is not installed");
     // The test harness would swallow `eprintln!`.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();

@@ -260,6 +260,14 @@ impl Findings<'_> {
     }
 
     fn wrong_outcome(&self, step: &Step, expected: &Outcome, actual: &Outcome) -> Mismatch {
+        if let (Outcome::Returned(expected), Outcome::Returned(actual)) = (expected, actual)
+            && let Some(contrast) = self.notation.contrast(expected, actual)
+        {
+            let (wanted, found) = excerpts(&contrast.expected, &contrast.actual);
+            let place = visible::clipped(&contrast.place, LONGEST_SHOWN);
+            let message = format!("returned a wrong result: {place} is {found}, expected {wanted}");
+            return Mismatch { message, sides: Some((wanted, found)) };
+        }
         let spell = |outcome: &Outcome| match outcome {
             Outcome::Returned(value) => self.notation.result(step.operation, value),
             Outcome::Threw(name) => format!("an exception of type {name}"),

@@ -185,6 +185,13 @@ pub struct Packed {
     pub remarks: Vec<String>,
 }
 
+/// The part of a large result that shows what is wrong with it.
+pub struct Contrast {
+    pub place: String,
+    pub expected: String,
+    pub actual: String,
+}
+
 /// How a language spells what the engine has found.
 pub trait Notation: Sync {
     /// The script as code that a student can paste.
@@ -197,6 +204,10 @@ pub trait Notation: Sync {
     fn overload(&self, callable: CallableId) -> Option<String>;
     fn rule(&self, callable: CallableId) -> Option<String>;
     fn result(&self, operation: OperationId, value: &Value) -> String;
+    /// There is none where the two results are best shown whole.
+    fn contrast(&self, _expected: &Value, _actual: &Value) -> Option<Contrast> {
+        None
+    }
     fn parameter(&self, operation: OperationId, place: usize) -> String;
     fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String;
     /// What a call did wrong with an argument, where its value afterwards would not say.

@@ -13,13 +13,14 @@
 use crate::model::{Real, Slot, Tag, Value};
 
 pub const SMALL_NUMBER: u8 = 0x80;
-const TAGS: [(u8, Tag); 6] = [
+const TAGS: [(u8, Tag); 7] = [
     (b'(', Tag::Tuple),
     (b'<', Tag::Set),
     (b'{', Tag::Dict),
     (b'C', Tag::Code),
     (b'O', Tag::Instance),
     (b'N', Tag::Number),
+    (b'A', Tag::Table),
 ];
 /// A damaged log could nest values without end.
 const DEEPEST: usize = 2100;

@@ -41,6 +41,7 @@ pub fn in_any_order(value: &Value) -> Value {
                 }
                 Value::Tagged(Tag::Tuple, items)
             }
+            Value::Tagged(Tag::Table, _) => Value::Tagged(Tag::Table, items),
             _ => value.clone(),
         }
     }
@@ -48,7 +49,8 @@ pub fn in_any_order(value: &Value) -> Value {
 }
 
 fn differ_in_order(expected: &Value, actual: &Value, tolerance: Tolerance) -> bool {
-    expected.is_container() && in_any_order(expected).is_close(&in_any_order(actual), tolerance)
+    let has_order = expected.is_container() || expected.has_labelled_rows();
+    has_order && in_any_order(expected).is_close(&in_any_order(actual), tolerance)
 }
 
 fn sorted_lines(text: &[u8]) -> Vec<&[u8]> {

@@ -320,7 +320,7 @@ impl Suite {
             value.is_container() && value.length() > 1 && !matches!(value, Value::Tagged(Tag::Set | Tag::Dict, _))
         };
         let shows_it = |seen: &Observation| match (kind, &seen.outcome) {
-            (TraitKind::Order, Outcome::Returned(value)) => has_several(value),
+            (TraitKind::Order, Outcome::Returned(value)) => has_several(value) || value.has_labelled_rows(),
             (TraitKind::SideEffect, Outcome::Returned(_)) => seen.outputs.iter().any(|(_, value)| has_several(value)),
             (TraitKind::Exception, Outcome::Threw(_)) => true,
             _ => !kind.is_about_the_answer() && seen.shows_something(),

@@ -16,6 +16,8 @@ const LARGEST_FILE: u64 = 1 << 20;
 /// A notebook holds its plots.
 const LARGEST_NOTEBOOK: u64 = 12 << 20;
 const LARGEST_TOTAL: usize = 16 << 20;
+/// For each of the data files that an instructor names.
+const LARGEST_DATA: u64 = 100 << 20;
 const GENERATED_FILES: [&str; 7] = ["o", "obj", "exe", "class", "pyc", "gch", "pdb"];
 /// Screenshots, recordings and reports, which are the first to be left out of a project that is too large.
 const MEDIA_FILES: [&str; 14] =
@@ -50,6 +52,11 @@ impl Project {
     }
 
     pub fn read(tree: &Tree) -> Result<Self> {
+        Self::read_with_data(tree, &|_| false)
+    }
+
+    /// The files that are data may be far larger, and do not count towards the limit on all.
+    pub fn read_with_data(tree: &Tree, is_data: &dyn Fn(&str) -> bool) -> Result<Self> {
         let is_wanted =
             |path: &&String| !GENERATED_FILES.contains(&extension(path).as_str()) && !archive::is_archive(path);
         let wanted: Vec<_> = tree.files.keys().filter(is_wanted).collect();
@@ -62,12 +69,18 @@ impl Project {
         if !project.add(tree, &sources)?.is_empty() {
             return Ok(Self::refused(format!("the source files are more than {limits}")));
         }
-        let extras = extras(tree, &wanted);
+        let (data, extras): (Vec<_>, Vec<_>) = extras(tree, &wanted).into_iter().partition(|path| is_data(path));
         match project.add(tree, &extras)? {
             [] => {}
             [only] => project.repairs.push(format!("left out {only}, which is past {limits}")),
             [first, others @ ..] => {
                 project.repairs.push(format!("left out {first} and {} more, which are past {limits}", others.len()));
+            }
+        }
+        for path in data {
+            match tree.read(path, LARGEST_DATA)? {
+                Ok(bytes) => _ = project.files.insert(path.clone(), bytes),
+                Err(reason) => project.repairs.push(format!("left out a file: {reason}")),
             }
         }
         if tree.is_renumbered {

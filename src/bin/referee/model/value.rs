@@ -32,6 +32,8 @@ pub enum Tag {
     Instance,
     /// An exact number that no `Int` can hold: its spelling, its ratio in lowest terms, and the nearest `Real`.
     Number,
+    /// An array, a series or a frame: its kind, a tuple of the labels of its columns, and a list of its rows.
+    Table,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -171,6 +173,12 @@ impl Value {
     /// Whether it holds items of data, and is no expression, number or object.
     pub fn is_container(&self) -> bool {
         matches!(self, Self::List(_) | Self::Tagged(Tag::Tuple | Tag::Set | Tag::Dict, _))
+    }
+
+    /// Whether it is a series or a frame of several rows, which say the same in any order.
+    pub fn has_labelled_rows(&self) -> bool {
+        let Self::Tagged(Tag::Table, parts) = self else { return false };
+        matches!(parts.last().map(Self::items), Some([Self::Tagged(Tag::Tuple, _), _, ..]))
     }
 
     /// Roughly how much there is to read in it.

@@ -8,6 +8,7 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::notebook;
 use crate::files::extension;
 use crate::manifest::calls::Calls;
 use crate::manifest::checked::{self, AllLimits, Checked, Name, find, mistake};
@@ -248,9 +249,12 @@ pub fn is_module(path: &str) -> bool {
     extension(path) == "py" && !path.contains('/')
 }
 
-/// The text of each module among some files.
+/// The text of each module among some files. A notebook stands for the module of its name, unless that is there too.
 pub fn modules(files: &Files) -> BTreeMap<String, String> {
-    files.iter().filter(|(path, _)| is_module(path)).map(|(path, bytes)| (path.clone(), text::decode(bytes))).collect()
+    let notebooks =
+        files.iter().filter_map(|(path, bytes)| Some((notebook::module(path)?, notebook::code(bytes).ok()?)));
+    let plain = files.iter().filter(|(path, _)| is_module(path));
+    notebooks.chain(plain.map(|(path, bytes)| (path.clone(), text::decode(bytes)))).collect()
 }
 
 impl PythonAssignment {
@@ -272,7 +276,7 @@ impl PythonAssignment {
         let files = &calls.solutions[0];
         let provided = provided_files(&file.provided, files)?;
         let mut solution = modules(files);
-        solution.retain(|path, _| !provided.contains(path));
+        solution.retain(|path, _| files.contains_key(path) && !provided.contains(path));
         let functions = match &calls.kit {
             _ if calls.is_described => toml::from_str::<Description>(text)?.function,
             Some(kit) => toml::from_str::<Description>(&kit.description)?.function,

@@ -53,7 +53,7 @@ impl Language for Python {
     }
 
     fn has_written(&self, files: &Files) -> bool {
-        files.keys().any(|file| self.owns(file))
+        files.keys().any(|file| self.owns(file) || extension(file) == "ipynb")
     }
 
     fn functions(&self, files: &Files) -> BTreeMap<String, Option<String>> {

@@ -9,6 +9,7 @@ mod execute;
 mod files;
 mod grader;
 mod hints;
+mod imports;
 mod interface;
 mod interpreter;
 mod lacks;
@@ -31,6 +32,7 @@ mod style;
 mod submission;
 mod survey;
 mod syntax;
+mod tables;
 mod trial;
 mod typos;
 

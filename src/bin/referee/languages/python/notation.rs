@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::interface::Interface;
-use super::{literal, operators};
-use crate::calls::Notation;
+use super::{literal, operators, tables};
+use crate::calls::{Contrast, Notation};
 use crate::languages::python::assignment::{Form, Gives};
 use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
 use crate::record::OUT_OF_TIME;
@@ -129,6 +129,10 @@ impl Notation for Interface<'_> {
 
     fn result(&self, _: OperationId, value: &Value) -> String {
         literal::spell(value)
+    }
+
+    fn contrast(&self, expected: &Value, actual: &Value) -> Option<Contrast> {
+        tables::contrast(expected, actual, self.assignment.tolerance)
     }
 
     fn parameter(&self, operation: OperationId, place: usize) -> String {

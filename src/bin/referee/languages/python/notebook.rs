@@ -88,6 +88,11 @@ fn without_top_level_waits(mut code: String) -> String {
     code
 }
 
+/// The file of the module that a notebook stands for. One in a subfolder stands for none.
+pub fn module(path: &str) -> Option<String> {
+    path.strip_suffix(".ipynb").filter(|stem| !stem.contains('/')).map(|stem| format!("{stem}.py"))
+}
+
 /// The code cells, one after the other.
 pub fn code(bytes: &[u8]) -> Result<String, String> {
     let json = text::decode(bytes);

@@ -179,7 +179,8 @@ impl Subject for Reference<'_> {
             let mut other = self.session.apart();
             other.host.config.toolchain = other.host.config.toolchain.setting("PYTHONHASHSEED", "1");
             self.ask(&other, scripts, false)?
-        } else if self.session.role == Role::TracedSolution {
+        } else if self.session.role == Role::TracedSolution || !options.is_persistent {
+            // Only the engine's questions recur. A run that is being timed must really be made.
             self.ask(&self.session, scripts, false)?
         } else {
             self.remembered(scripts)?

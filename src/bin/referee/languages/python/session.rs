@@ -26,6 +26,9 @@ const MOST_LINES_OF_EXAMPLE: u64 = 2_000_000;
 /// Counting lines makes a call this many times as slow, at most.
 const TRACING_COST: u64 = 10;
 
+/// For the driver's processes, each of which holds the packages that the code imports.
+const DRIVER_MB: u64 = 512;
+
 /// Whose code is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -71,17 +74,23 @@ impl<'a> Session<'a> {
             Role::Student => (limits.cpu_seconds, HURRY, assignment.budget_seconds),
             _ => (limits.cpu_seconds * TRACING_COST, 1, LIFETIME_SECONDS),
         };
+        let data_mb = assignment.provided.values().map(|bytes| bytes.len() as u64).sum::<u64>() >> 20;
         let program = interpreter.program.to_string_lossy();
         let config = Config {
             command: [&program, "-S", "-s", "-B", "referee_driver.pyc"].map(str::to_owned).into(),
             program: interpreter.driver()?.into(),
             data: assignment.provided.clone(),
-            toolchain: interpreter.added_to(Toolchain::runtime()).setting("PYTHONHASHSEED", "0"),
+            toolchain: interpreter
+                .added_to(Toolchain::runtime())
+                .setting("PYTHONHASHSEED", "0")
+                .setting("MPLBACKEND", "Agg")
+                .setting("OMP_NUM_THREADS", "1"),
             sleep: Sleep::Skipped,
             job_limits: Limits {
                 cpu_seconds: LIFETIME_SECONDS,
                 wall_seconds: LIFETIME_SECONDS,
-                memory_mb: 2 * limits.memory_mb + 256,
+                memory_mb: 2 * limits.memory_mb + DRIVER_MB + 3 * data_mb,
+                disk_mb: limits.disk_mb + data_mb,
                 processes: limits.processes + 3,
                 ..limits
             },
@@ -107,9 +116,7 @@ impl<'a> Session<'a> {
         let mut all = sources.clone();
         let provided = assignment.provided.iter().filter(|(file, _)| is_module(file));
         all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode(bytes))));
-        let lines = all.values().flat_map(|source| source.lines()).chain(prelude.lines()).map(str::trim);
-        let imports = lines.filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
-        let modules = imports.flat_map(|rest| rest.split(" import ").take(1).flat_map(|names| names.split(',')));
+        let imports = super::imports::of(&all.values().map(String::as_str).chain([prelude]).collect::<Vec<_>>());
         let by_file = |texts: &Sources| dict(texts.iter().map(|(file, text)| (file, Value::text(text))));
         let shown = interface.shown().into_iter();
         let most_lines = [MOST_LINES, MOST_LINES_OF_EXAMPLE * assignment.limits.cpu_seconds];
@@ -119,7 +126,8 @@ impl<'a> Session<'a> {
             ("graded", texts(assignment.graded_files().iter().map(|file| file.trim_end_matches(".py")))),
             ("operations", texts(interface.usages.indices().map(|id| interface.lambda(id)))),
             ("shown", dict(shown.map(|(class, ids)| (class, texts(ids.into_iter().map(|id| interface.lambda(id))))))),
-            ("imports", texts(modules.filter_map(|name| name.trim().split([' ', '.']).next()))),
+            ("imports", texts(imports)),
+            ("libraries", Value::text(include_str!("runtime/libraries.py"))),
             ("prelude", Value::text(prelude)),
             ("is_solution", Value::Bool(role != Role::Student)),
             ("most_lines", Value::List(most_lines.map(|count| Value::Int(count.into())).into())),

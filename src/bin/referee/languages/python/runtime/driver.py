@@ -28,6 +28,12 @@ if TYPE_CHECKING:
 
 LOG_BYTES = 32 << 20
 TICK_SECONDS = 0.01
+# The limits on what one call gives. Only a student or an example may come near them.
+MOST_ITEMS, MOST_RESULT_BYTES = 500_000, 8 << 20
+# Encoding a result is the driver's work, so each item adds this to the call's time.
+SECONDS_PER_ITEM = 1e-5
+# A file of this size is read again only if the system says that it has changed.
+LARGE_FILE = 1 << 16
 DEEPEST_VALUE = 40
 # A module that takes longer than this to run is copied for each script by a fork, and not run again.
 SLOW_LOAD_SECONDS = 0.004
@@ -43,6 +49,7 @@ CONSTANT_LIBRARIES = {"typing", "types", "re", "__future__", "fractions", "decim
 # The exceptions that stand for a fault of their own, with its name.
 FAULTS = {
     "TooLong": "cpu",
+    "TooLarge": "output",
     "SystemExit": "exit",
     "Lost": "unavailable",
     "MemoryError": "memory",
@@ -113,6 +120,10 @@ class Lost(BaseException):
 
 class TooLong(BaseException):
     """Ends a call of the solution that has run too many lines."""
+
+
+class TooLarge(BaseException):
+    """Ends the encoding of a result that has too many items."""
 
 
 class Request:
@@ -229,13 +240,25 @@ class Folder:
     """The files that the calls may read and write. It goes by what they hold."""
 
     def __init__(self) -> None:
+        # The large files as they were given, each with what the system said of it.
+        self.stamps: dict[str, tuple[int, int, int]] = {}
         self.given = self.read()
+        self.stamps = {name: self.stamp(name) for name, content in self.given.items() if len(content) >= LARGE_FILE}
         self.is_changed = False
 
+    def stamp(self, name: str) -> tuple[int, int, int]:
+        status = os.lstat(name)
+        return status.st_ino, status.st_size, status.st_ctime_ns
+
+    def is_untouched(self, name: str) -> bool:
+        return name in self.stamps and self.stamps[name] == self.stamp(name)
+
     def read(self) -> dict[str, bytes]:
-        files = {}
+        files: dict[str, bytes] = {}
         for entry in os.scandir():
-            if entry.is_file(follow_symlinks=False):
+            if self.is_untouched(entry.name):
+                files[entry.name] = self.given[entry.name]
+            elif entry.is_file(follow_symlinks=False):
                 with open(entry.name, "rb", buffering=0) as file:
                     files[entry.name] = file.read()
         return files
@@ -247,10 +270,13 @@ class Folder:
 
     def restore(self) -> None:
         """Leaves nothing of one script for the next."""
+        missing = dict(self.given)
         for entry in os.scandir():
-            if not entry.is_dir(follow_symlinks=False):
+            if self.is_untouched(entry.name):
+                del missing[entry.name]
+            elif not entry.is_dir(follow_symlinks=False):
                 os.unlink(entry.name)
-        for name, content in self.given.items():
+        for name, content in missing.items():
             with open(name, "wb") as file:
                 file.write(content)
         self.is_changed = False
@@ -277,12 +303,27 @@ class Program:
         self.usable: dict[str, Any] = {}
         self.operations = [operation(text) for text in setup["operations"]]
         self.shown = {name: [operation(text) for text in texts] for name, texts in setup["shown"].items()}
-        for name in setup["imports"]:
-            if name in sys.stdlib_module_names and self.locate(name) is None:
-                try:
-                    __import__(name)
-                except Exception:  # The worker meets it again, with its line.
-                    continue
+        self.has_libraries = False
+        # libraries.py, if the code imports a package.
+        self.packages: Any = None
+        # How many items have been encoded for the present call.
+        self.items = 0
+
+    def import_libraries(self) -> None:
+        """Imports them once for all workers, and on nobody's clock."""
+        if self.has_libraries:
+            return
+        self.has_libraries = True
+        names = [name for name in self.setup["imports"] if self.locate(name.partition(".")[0]) is None]
+        for name in names:
+            try:
+                __import__(name)
+            except (Exception, SystemExit):  # The worker meets it again, with its line.
+                continue
+        if any(name in sys.modules and name.partition(".")[0] not in sys.stdlib_module_names for name in names):
+            self.packages = Module("libraries")
+            exec(self.setup["libraries"], vars(self.packages))
+            self.packages.skip_rendering()
 
     def locate(self, name: str) -> tuple[str, str] | None:
         """The path that a module's name stands for, and its file. A package need not have a file."""
@@ -347,6 +388,9 @@ class Program:
         return self.usable
 
     def encode(self, value: Any, depth: int = 0) -> bytes:
+        self.items += 1
+        if self.items > MOST_ITEMS:
+            raise TooLarge
         if type(value) in PLAIN:
             return PLAIN[type(value)](value)
         if depth == DEEPEST_VALUE:
@@ -363,6 +407,10 @@ class Program:
                 return PLAIN[plain](plain(value))
         if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
             return self.encode(value.item(), depth + 1)
+        if self.packages and self.packages.is_table(value):
+            if value.size > MOST_ITEMS:
+                raise TooLarge
+            return listed("A", [self.encode(part, depth + 1) for part in self.packages.table(value)])
         if type(value).__module__ in ("fractions", "decimal") and hasattr(value, "as_integer_ratio"):
             if value != value or abs(value) > sys.float_info.max:
                 return PLAIN[float](float(value))
@@ -372,7 +420,8 @@ class Program:
             seen = [self.encode(look(value), depth + 1) for look in self.shown.get(name, ())]
             return listed("O", [encoded_text(name), *seen])
         text = repr(value)
-        return record("C", f"<{name}>" if " at 0x" in text else str.__str__(text))
+        is_opaque = " at 0x" in text or self.packages and self.packages.is_picture(value)
+        return record("C", f"<{name}>" if is_opaque else str.__str__(text))
 
     def frames(self, running: list[tuple[FrameType, int]]) -> list[Any]:
         """Those of the program's own files, each with its line."""
@@ -455,7 +504,7 @@ class Worker:
 
     def tick(self, number: int, frame: FrameType | None) -> None:
         self.ticks += 1
-        if self.ticks * TICK_SECONDS > self.request.cpu_ms / 1000:
+        if self.ticks * TICK_SECONDS > self.request.cpu_ms / 1000 + self.program.items * SECONDS_PER_ITEM:
             sys.setrecursionlimit(sys.getrecursionlimit() + 50)
             self.stop("cpu", frame)
 
@@ -491,7 +540,7 @@ class Worker:
         """Makes one call and logs it. Says whether the script can go on."""
         probe, slots, flags, *offsets = call
         program, objects, known = self.program, self.request.objects, self.constants
-        self.ticks = 0
+        self.ticks = program.items = 0
         arguments = []
         can_go_on = not flags & CREATES
         try:
@@ -516,12 +565,16 @@ class Worker:
                     said += b"T"
         except BaseException as error:
             said = program.describe(error)
-            can_go_on = can_go_on and not isinstance(error, TooLong)
+            can_go_on = can_go_on and not isinstance(error, (TooLong, TooLarge))
         if self.printed.parts:
             said += encoded_text(self.printed.take(), "p")
         for place, argument in enumerate(arguments):
             if offsets[place] in self.originals and argument != marshal.loads(self.originals[offsets[place]]):
-                said += head("a", place) + program.encode(argument)
+                program.items = 0
+                try:
+                    said += head("a", place) + program.encode(argument)
+                except TooLarge:
+                    self.stop("output")
         if self.folder:
             said += b"W"
             for name, content in self.folder.changed().items():
@@ -531,13 +584,14 @@ class Worker:
             said += b"".join([head("m", code) for code in sorted(self.reached)])
             self.reached.clear()
         # A number can take several times as many bytes here as when it is printed.
-        if len(said) > 5 * self.most_output:
+        most = 5 * self.most_output
+        if len(said) > most and (self.is_solution and not flags & IS_EXAMPLE or len(said) > MOST_RESULT_BYTES):
             self.stop("output")
         self.log.write(said + b";", IN_SCRIPT)
         return can_go_on
 
     def load(self) -> bool:
-        self.ticks = 0
+        self.ticks = self.program.items = 0
         self.log.write(b"", IMPORTING)
         try:
             self.program.start_afresh()
@@ -552,6 +606,8 @@ class Worker:
         sys.stdout = self.printed
         if not self.is_solution and "random" in sys.modules and "random" in self.program.setup["imports"]:
             sys.modules["random"].seed(0)
+        if self.program.packages:
+            self.program.packages.close_figures()
         if self.folder and self.folder.is_changed:
             self.folder.restore()
 
@@ -569,6 +625,10 @@ class Worker:
 
     def run(self) -> None:
         most = (self.request.memory_mb + 64 << 20) + LOG_BYTES
+        if self.folder:
+            most += sum(map(len, self.folder.given.values()))
+        if self.program.packages:
+            most += self.program.packages.address_space()
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
         signal.signal(signal.SIGPROF, self.tick)
         signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
@@ -671,6 +731,7 @@ def main() -> None:
             place = [getattr(error, "filename", "") or "", getattr(error, "lineno", 1) or 1]
             log = b"S" + record("t", f"exception {name}", [name], text, [place]) + b"."
         if request.starts and not log:
+            program.import_libraries()
             log, seconds = supervise(program, request, folder, channel)
         replies.write(FRAME.pack(LOG_FRAME, len(log)) + log + FRAME.pack(END_FRAME, int(seconds * 1e6)))
         replies.flush()

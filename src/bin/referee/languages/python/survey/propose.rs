@@ -10,7 +10,7 @@ use crate::exit::bad_input;
 use crate::files::extension;
 use crate::languages::python::assignment::{Form, is_module};
 use crate::languages::python::outline::Outline;
-use crate::languages::python::{Python, examples, syntax};
+use crate::languages::python::{Python, examples, notebook, syntax};
 use crate::manifest::calls::Function;
 use crate::manifest::checked::made_up;
 use crate::manifest::{EXAMPLES, Files, is_within};
@@ -69,6 +69,17 @@ fn sort_files(request: &Request<'_>) -> Result<(Files, Sources, Vec<String>)> {
             let cause = if is_test { "it holds tests" } else { "it is in a subfolder; give it with --provided" };
             left_out.push(format!("{path}: {cause}"));
         }
+    }
+    // A notebook beside modules is where their author tried them out.
+    let notebooks = request.solutions[0].iter().filter(|(path, _)| sources.is_empty() && !files.contains_key(*path));
+    for (path, bytes) in notebooks.collect::<Vec<_>>() {
+        let Some(module) = notebook::module(path).filter(|module| !files.contains_key(module)) else { continue };
+        let code = notebook::code(bytes).map_err(|cause| bad_input(format!("{path}: this is no notebook: {cause}")))?;
+        if let Some(line) = syntax::first_error(&code) {
+            return Err(bad_input(format!("{path}: line {line} of its code cells is not Python")));
+        }
+        files.insert(module.clone(), code.clone().into_bytes());
+        sources.insert(module, code);
     }
     Ok((files, sources, left_out))
 }
