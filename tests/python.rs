@@ -339,3 +339,25 @@ fn a_notebook_can_be_the_solution() {
     let init = dir.referee(&["init", "other", "--solution", "sums.ipynb"]).assert();
     init.code(2).stderr(contains("sums.ipynb: this is no notebook"));
 }
+
+#[test]
+fn a_returned_function_is_called_as_the_examples_call_it() {
+    needs!("python3");
+    let adder = "def adder(n):\n    \"\"\"\n    >>> adder(2)(5)\n    7\n    \"\"\"\n    return lambda x: x + n\n";
+    let purse = "def purse(total):\n    \"\"\"\n    >>> pay = purse(9)\n    >>> pay(2)\n    7\n    >>> pay(3)\n    4\n    \"\"\"\n    \
+                 def pay(cost):\n        nonlocal total\n        total -= cost\n        return total\n    return pay\n";
+    let dir = derived(&[adder, purse, "def unshown(n: int):\n    return lambda: n\n"].concat());
+    assert!(dir.read("task/assignment.toml").contains("no example calls the function that it returns"));
+    let partial = "import functools, operator\ndef adder(n):\n    return functools.partial(operator.add, n)\n";
+    assert_eq!(lost_ids(&graded(&dir, &[partial, purse].concat())), [""; 0]);
+    let record = graded(
+        &dir,
+        "def adder(n):\n    return lambda x: 'no'\ndef purse(total):\n    return lambda cost: total - cost\n",
+    );
+    assert_eq!(record["score"], json!(10.0), "{record:#}");
+    let shown = |id| check(&record, id)["counterexample"].as_str().unwrap();
+    assert!(
+        shown("behaviour/adder").ends_with(")(5)\n") && shown("behaviour/purse").ends_with("\nf0(2)\nf0(3)\n"),
+        "{record:#}"
+    );
+}

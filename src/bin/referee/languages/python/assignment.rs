@@ -81,6 +81,18 @@ pub struct Function {
     pub rule: Option<String>,
     #[serde(default)]
     pub parameters: Vec<Parameter>,
+    /// Each way in which the examples go on to call the function that it returns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<Vec<FollowUp>>,
+}
+
+/// A call of a function that an earlier call returned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FollowUp {
+    /// 0 is the graded function's result, 1 that of the first follow-up, and so on.
+    pub callee: usize,
+    /// As they are written, with their brackets.
+    pub arguments: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

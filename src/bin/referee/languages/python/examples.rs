@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::literal;
 use super::operators;
 use super::syntax::{self, children};
-use crate::languages::python::assignment::Form;
+use crate::languages::python::assignment::{FollowUp, Form};
 use crate::model::{Slot, Tag, Value};
 
 /// The limits on one statement of a script.
@@ -37,6 +37,7 @@ pub struct Call {
     /// By the places of their parameters.
     pub arguments: BTreeMap<usize, Argument>,
     pub result: Option<Slot>,
+    pub follow_ups: Vec<FollowUp>,
     pub line: usize,
 }
 
@@ -56,13 +57,20 @@ pub struct Examples {
     pub errors: Vec<(usize, String)>,
 }
 
+/// The place of a call in its script, and of one of its results, as a [`FollowUp`] counts them.
+#[derive(Clone, Copy)]
+struct Origin {
+    call: usize,
+    result: usize,
+}
+
 /// What an expression stands for.
 #[derive(Clone)]
 enum Term {
     Plain(Value),
     Object(Slot, String),
-    /// What a call returned.
-    Result,
+    /// What a call returned, and which, if it is known.
+    Result(Option<Origin>),
 }
 
 struct Reader<'a> {
@@ -100,7 +108,7 @@ impl<'a> Reader<'a> {
             let (mut value, class) = match term {
                 Term::Plain(value) => (value, None),
                 Term::Object(slot, class) => (Value::Object(slot), Some(class)),
-                Term::Result => {
+                Term::Result(_) => {
                     return Err(format!("what an object's method returns cannot be passed to {name}; write the value"));
                 }
             };
@@ -129,12 +137,13 @@ impl<'a> Reader<'a> {
         let result = made.map(|_| Slot::new(self.calls.iter().filter(|call| call.result.is_some()).count()));
         let arguments = self.bind(function, given)?;
         let class = class.map(str::to_owned);
-        self.calls.push(Call { function, class, receiver, arguments, result, line: self.line });
-        Ok(result.zip(made).map_or(Term::Result, |(slot, class)| Term::Object(slot, class.to_owned())))
+        self.calls.push(Call { function, class, receiver, arguments, result, follow_ups: Vec::new(), line: self.line });
+        let origin = Origin { call: self.calls.len() - 1, result: 0 };
+        Ok(result.zip(made).map_or(Term::Result(Some(origin)), |(slot, class)| Term::Object(slot, class.to_owned())))
     }
 
     fn on_object(&mut self, object: &Term, name: &str, forms: &[Form], given: Given<'a>) -> Read<Term> {
-        let Term::Object(slot, class) = object else { return Ok(Term::Result) };
+        let Term::Object(slot, class) = object else { return Ok(Term::Result(None)) };
         let function = self.find(Some(class), name, forms).ok_or_else(|| format!("{class}.{name} is not graded"))?;
         let receiver = Some(*slot).filter(|_| self.signatures[function].form != Form::Static);
         self.push(function, Some(class), receiver, given)
@@ -166,8 +175,8 @@ impl<'a> Reader<'a> {
     /// What a function returns is passed on as the call that makes it, so that a tree is built by the student's own `tree`.
     fn argument(&mut self, node: Node<'_>, is_graded: bool) -> Read<Term> {
         Ok(match self.term(node)? {
-            Term::Result if is_graded => {
-                self.expression(node).map_or(Term::Result, |text| Term::Plain(literal::code(&text)))
+            Term::Result(_) if is_graded => {
+                self.expression(node).map_or(Term::Result(None), |text| Term::Plain(literal::code(&text)))
             }
             other => other,
         })
@@ -213,6 +222,13 @@ impl<'a> Reader<'a> {
         }
         let object = self.term(owner.unwrap_or(callee))?;
         let mut given = self.arguments(node, matches!(object, Term::Object(..)))?;
+        if let (Term::Result(Some(origin)), None) = (&object, owner) {
+            let list = node.child_by_field_name("arguments").and_then(|list| self.expression(list));
+            let arguments = list.ok_or("an object cannot be passed to a function that a call returned")?;
+            let follow_ups = &mut self.calls[origin.call].follow_ups;
+            follow_ups.push(FollowUp { callee: origin.result, arguments });
+            return Ok(Some(Term::Result(Some(Origin { result: follow_ups.len(), ..*origin }))));
+        }
         if let Term::Object(..) = object {
             let name = if owner.is_some() { name } else { "__call__" };
             return self.on_object(&object, name, &[Form::Call, Form::Static], given).map(Some);
@@ -225,7 +241,7 @@ impl<'a> Reader<'a> {
             return self.on_object(&object, method, &[Form::Call], Vec::new()).map(Some);
         }
         let is_plain = |term: &Term| matches!(term, Term::Plain(_));
-        Ok((!is_plain(&object) || !given.iter().all(|(_, term)| is_plain(term))).then_some(Term::Result))
+        Ok((!is_plain(&object) || !given.iter().all(|(_, term)| is_plain(term))).then_some(Term::Result(None)))
     }
 
     fn operator(&mut self, symbol: &str, left: Term, right: Term) -> Read<Option<Term>> {
@@ -233,12 +249,12 @@ impl<'a> Reader<'a> {
             let (object, other) = if is_reflected { (&right, &left) } else { (&left, &right) };
             if let Term::Object(_, class) = object
                 && self.find(Some(class), &method, &[Form::Call]).is_some()
-                && !matches!(other, Term::Result)
+                && !matches!(other, Term::Result(_))
             {
                 return self.on_object(object, &method, &[Form::Call], vec![(None, other.clone())]).map(Some);
             }
         }
-        Ok((!matches!((left, right), (Term::Plain(_), Term::Plain(_)))).then_some(Term::Result))
+        Ok((!matches!((left, right), (Term::Plain(_), Term::Plain(_)))).then_some(Term::Result(None)))
     }
 
     /// What an expression does to graded code. It is `None` for one that has nothing to do with it.
@@ -277,11 +293,11 @@ impl<'a> Reader<'a> {
                 let names_a_variable =
                     syntax::descendants(node).into_iter().any(|it| self.variables.contains_key(self.text(it)));
                 // A list of new objects is made by its own text.
-                if !names_a_variable && terms.iter().all(|term| !matches!(term, Term::Result)) {
+                if !names_a_variable && terms.iter().all(|term| !matches!(term, Term::Result(_))) {
                     self.calls.truncate(before);
                     return Ok(None);
                 }
-                Ok(Some(Term::Result))
+                Ok(Some(Term::Result(None)))
             }
         }
     }
@@ -305,7 +321,7 @@ impl<'a> Reader<'a> {
                 for (place, name) in names.iter().enumerate() {
                     self.bind_variable(
                         *name,
-                        Term::Result,
+                        Term::Result(None),
                         expression.as_ref().map(|whole| format!("{whole}[{place}]")),
                     );
                 }
@@ -415,7 +431,7 @@ pub fn of_docstring(docstring: &str) -> String {
 mod tests {
     use super::*;
 
-    fn calls(source: &str) -> (Vec<Vec<String>>, Vec<(usize, String)>) {
+    fn signatures() -> [Signature; 4] {
         let signature = |name: &str, class: &[&str], parameters: &[&str]| Signature {
             name: name.to_owned(),
             form: Form::Call,
@@ -423,12 +439,16 @@ mod tests {
             parameters: parameters.iter().map(|it| (*it).to_owned()).collect(),
             creates: None,
         };
-        let signatures = [
+        [
             signature("total", &[], &["first", "*rest", "tax"]),
             signature("__init__", &["Bag"], &[]),
             signature("__len__", &["Bag"], &[]),
             signature("__eq__", &["Bag"], &["other"]),
-        ];
+        ]
+    }
+
+    fn calls(source: &str) -> (Vec<Vec<String>>, Vec<(usize, String)>) {
+        let signatures = signatures();
         let spell = |call: &Call| {
             let arguments = call.arguments.values().map(|it| it.class.clone().unwrap_or(literal::spell(&it.value)));
             format!("{}({})", signatures[call.function].name, arguments.collect::<Vec<_>>().join(", "))
@@ -445,6 +465,13 @@ mod tests {
         assert_eq!(scripts[0], ["total([1, 2], [3, 4], 1)"]);
         assert_eq!(scripts[1], ["__init__()", "__len__()", "__init__()", "__eq__(Bag)"]);
         assert_eq!(errors, []);
+    }
+
+    #[test]
+    fn a_call_of_what_was_returned_belongs_to_the_call_that_returned_it() {
+        let read = read(&signatures(), &[], "n = 2\nf = total(1)\ng = f(n, k=3)\ntotal(4)(5)\ng()\nf(6)");
+        let spell = |call: &Call| call.follow_ups.iter().map(|it| format!("{}{}", it.callee, it.arguments)).collect();
+        assert_eq!(read.scripts[0].iter().map(spell).collect::<Vec<String>>(), ["0(2, k=3)1()0(6)", "0(5)"]);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::examples::{self, Call, Signature};
 use super::outline::Outline;
 use super::{constants, literal};
 use crate::exit::bad_input;
-use crate::languages::python::assignment::{Form, Function, PythonAssignment};
+use crate::languages::python::assignment::{FollowUp, Form, Function, PythonAssignment};
 use crate::manifest::calls::at_least;
 use crate::model::Shape;
 use crate::model::{
@@ -28,6 +28,8 @@ pub struct Usage {
     pub class: Option<String>,
     /// The places of the parameters that are passed, each with its class if it is given an object.
     pub passed: Vec<(usize, Option<String>)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<FollowUp>,
 }
 
 pub struct Interface<'a> {
@@ -92,7 +94,11 @@ impl<'a> Interface<'a> {
             }
             for class in classes {
                 for passed in usual_arguments(function) {
-                    interface.add(Usage { function: id, class: class.clone(), passed }, &[])?;
+                    for way in 0..function.follow_ups.len().max(1) {
+                        let follow_ups = function.follow_ups.get(way).cloned().unwrap_or_default();
+                        let usage = Usage { function: id, class: class.clone(), passed: passed.clone(), follow_ups };
+                        interface.add(usage, &[])?;
+                    }
                 }
             }
         }
@@ -133,13 +139,16 @@ impl<'a> Interface<'a> {
         Ok(())
     }
 
-    fn usage_of(call: &Call) -> Usage {
+    /// A returned function that a script leaves alone is called as in the first example, since nothing else shows it.
+    fn usage_of(&self, call: &Call) -> Usage {
         let passed = call.arguments.iter().map(|(at, argument)| (*at, argument.class.clone())).collect();
-        Usage { function: CallableId::new(call.function), class: call.class.clone(), passed }
+        let function = CallableId::new(call.function);
+        let usual = self.assignment.functions[function].follow_ups.first().filter(|_| call.follow_ups.is_empty());
+        Usage { function, class: call.class.clone(), passed, follow_ups: usual.unwrap_or(&call.follow_ups).clone() }
     }
 
     fn step(&self, call: &Call) -> Option<Step> {
-        let operation = self.usages.position(|usage| *usage == Self::usage_of(call))?;
+        let operation = self.usages.position(|usage| *usage == self.usage_of(call))?;
         let arguments = call.arguments.values().map(|argument| argument.value.clone()).collect();
         Some(Step { operation, receiver: call.receiver, arguments, result: call.result })
     }
@@ -147,7 +156,7 @@ impl<'a> Interface<'a> {
     fn add_scripts(&mut self, scripts: &[Vec<Call>]) -> Result<Vec<Script>> {
         for call in scripts.iter().flatten() {
             let given: Vec<&Value> = call.arguments.values().map(|argument| &argument.value).collect();
-            self.add(Self::usage_of(call), &given)?;
+            self.add(self.usage_of(call), &given)?;
         }
         Ok(self.steps(scripts))
     }

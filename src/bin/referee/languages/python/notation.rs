@@ -5,12 +5,23 @@ use std::collections::BTreeMap;
 use super::interface::Interface;
 use super::{literal, operators, tables};
 use crate::calls::{Contrast, Notation};
-use crate::languages::python::assignment::{Form, Gives};
+use crate::languages::python::assignment::{FollowUp, Form, Gives};
 use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
 use crate::record::OUT_OF_TIME;
 
 /// How many items of an endless iterator are compared.
 pub const FIRST_ITEMS: usize = 20;
+
+/// A line for each call, with a variable for each result that is called in turn.
+fn with_follow_ups(call: &str, follow_ups: &[FollowUp]) -> String {
+    let mut text = format!("f0 = {call}");
+    for (place, FollowUp { callee, arguments }) in (1..).zip(follow_ups) {
+        let is_called = follow_ups.iter().any(|it| it.callee == place);
+        let variable = if is_called { format!("f{place} = ") } else { String::new() };
+        text += &format!("\n{variable}f{callee}{arguments}");
+    }
+    text
+}
 
 impl Interface<'_> {
     fn argument_list(&self, operation: OperationId, texts: &[String]) -> Vec<String> {
@@ -36,15 +47,19 @@ impl Interface<'_> {
         let name = function.own_name();
         let arguments = self.argument_list(operation, texts);
         let list = arguments.join(", ");
-        let call = match (function.form, &self.usages[operation].class) {
+        match (function.form, &self.usages[operation].class) {
             (_, None) => format!("{module}{name}({list})"),
             (_, Some(class)) if function.is_constructor() => format!("{module}{class}({list})"),
             (Form::Static, Some(class)) => format!("{module}{class}.{name}({list})"),
             (Form::Property | Form::Attribute, _) => format!("{object}.{name}"),
             (Form::Setter, _) => format!("{object}.{name} = {list}"),
             (Form::Call, _) => operators::spelt(name, object, &arguments).unwrap_or(format!("{object}.{name}({list})")),
-        };
-        match function.result {
+        }
+    }
+
+    /// The code that takes what is compared from a result.
+    fn compared(&self, operation: OperationId, call: String) -> String {
+        match self.function(operation).result {
             Gives::Value | Gives::Nothing => call,
             Gives::Items => format!("list({call})"),
             Gives::FirstItems => format!("[item for _, item in zip(range({FIRST_ITEMS}), {call})]"),
@@ -63,11 +78,18 @@ impl Interface<'_> {
         let texts: Vec<String> = (0..self.usages[operation].passed.len()).map(|place| format!("a{place}")).collect();
         let name = function.own_name();
         let list = texts.join(", ");
-        let body = match name {
+        let mut body = match name {
             _ if function.form == Form::Setter => format!("setattr(it, '{name}', {list})"),
             "__setitem__" | "__delitem__" => format!("it.{name}({list})"),
             _ => self.call(operation, &module, "it", &texts),
         };
+        let follow_ups = &self.usages[operation].follow_ups;
+        if !follow_ups.is_empty() {
+            let pair = |it: &FollowUp| Value::List(vec![Value::Int(it.callee as i128), Value::text(&it.arguments)]);
+            body =
+                format!("follow_up({body}, {})", literal::spell(&Value::List(follow_ups.iter().map(pair).collect())));
+        }
+        body = self.compared(operation, body);
         format!("lambda it, {list}: {body}")
     }
 
@@ -100,7 +122,13 @@ impl Interface<'_> {
                 text += &format!("{} = ", spell(&Value::Object(slot)));
             }
             let object = step.receiver.map(|slot| spell(&Value::Object(slot))).unwrap_or_default();
-            text += &(self.call(step.operation, "", &object, &texts) + "\n");
+            let call = self.call(step.operation, "", &object, &texts);
+            let lines = match &self.usages[step.operation].follow_ups[..] {
+                [] => self.compared(step.operation, call),
+                [only] => self.compared(step.operation, call + &only.arguments),
+                several => with_follow_ups(&call, several),
+            };
+            text += &(lines + "\n");
         }
         text
     }

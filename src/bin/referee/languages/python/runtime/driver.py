@@ -65,12 +65,14 @@ IMPORTING, IN_SCRIPT, BETWEEN_SCRIPTS, STOPPED = range(4)
 
 # The graded modules as they are now, which is where every operation looks for them.
 MODULES: list[ModuleType] = []
+# What an operation may use. A worker adds its own helpers.
+SCOPE: dict[str, Any] = {"modules": MODULES}
 OPERATIONS: dict[str, Callable[..., Any]] = {}
 
 
 def operation(text: str) -> Callable[..., Any]:
     if text not in OPERATIONS:
-        OPERATIONS[text] = eval(text, {"modules": MODULES})
+        OPERATIONS[text] = eval(text, SCOPE)
     return OPERATIONS[text]
 
 
@@ -416,6 +418,8 @@ class Program:
                 return PLAIN[float](float(value))
             return record("N", repr(value), "{}/{}".format(*value.as_integer_ratio()), float(value))
         name = type(value).__name__
+        if callable(value) and not isinstance(value, type) and name not in self.shown:
+            return record("C", "<function>")
         if type(value).__module__ in self.own_names:
             seen = [self.encode(look(value), depth + 1) for look in self.shown.get(name, ())]
             return listed("O", [encoded_text(name), *seen])
@@ -526,6 +530,16 @@ class Worker:
         self.reached.add((2 * number + bool(value)) << 14)
         return value
 
+    def follow_up(self, returned: Any, calls: list[tuple[int, str]]) -> Any:
+        """Calls a returned function as an example does, and gives what each of those calls returns."""
+        results = [returned]
+        for callee, arguments in calls:
+            if not callable(results[callee]):
+                return results[callee]
+            names = self.program.names()
+            results.append(eval(f"lambda __callee__: __callee__{arguments}", names)(results[callee]))
+        return results[1] if len(calls) == 1 else tuple(results[1:])
+
     def argument(self, offset: int) -> Any:
         request = self.request
         request.at, request.is_data = offset, True
@@ -634,6 +648,7 @@ class Worker:
         signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
         sys.meta_path.insert(0, self.program)
         self.request.names = self.program.names
+        SCOPE.update(follow_up=self.follow_up)
         if self.reports_lines:
             vars(sys.modules["builtins"])["__decided__"] = self.decided
         # An earlier worker may have been ended in the middle of a script.

@@ -118,7 +118,14 @@ impl Inputs<'_> {
     /// A member with all that is known of its parameters.
     pub fn member(&self, place: usize) -> Member {
         let member = &self.members[place];
+        let mut follow_ups = Vec::new();
+        for call in self.calls.iter().filter(|call| call.function == place && !call.follow_ups.is_empty()) {
+            if !follow_ups.contains(&call.follow_ups) {
+                follow_ups.push(call.follow_ups.clone());
+            }
+        }
         Member {
+            follow_ups,
             parameters: member.parameters.iter().map(|input| self.filled(place, input)).collect(),
             ..member.clone()
         }

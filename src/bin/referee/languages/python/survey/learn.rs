@@ -37,6 +37,12 @@ impl Answers<'_> {
         outcomes.filter_map(|outcome| if let Outcome::Returned(value) = outcome { Some(value) } else { None }).collect()
     }
 
+    /// Any function would pass for these.
+    pub fn are_all_functions(&self) -> bool {
+        let returned = self.returned();
+        !returned.is_empty() && returned.iter().all(|it| **it == literal::code("<function>")) && !self.prints()
+    }
+
     pub fn prints(&self) -> bool {
         self.suite.calls_of(self.id).iter().any(|(_, seen)| !seen.printed.is_empty())
     }

@@ -1,6 +1,6 @@
 //! Finds what a Python solution offers its callers.
 
-use crate::languages::python::assignment::{Form, Gives};
+use crate::languages::python::assignment::{FollowUp, Form, Gives};
 use crate::languages::python::examples::Signature;
 use crate::languages::python::operators;
 use crate::languages::python::outline::{Class, Definition, Outline, Parameter};
@@ -17,6 +17,7 @@ pub struct Member {
     pub definition: Option<Definition>,
     pub result: Gives,
     pub creates: Option<String>,
+    pub follow_ups: Vec<Vec<FollowUp>>,
     /// An attribute that is part of the task whether or not an example reads it.
     pub is_promised: bool,
 }
@@ -48,6 +49,7 @@ impl Member {
             definition: None,
             result: Gives::Value,
             creates: None,
+            follow_ups: Vec::new(),
             is_promised: false,
         }
     }

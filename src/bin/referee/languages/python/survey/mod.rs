@@ -72,6 +72,7 @@ fn function(member: Member, entry: &calls::Function, is_checker: bool) -> Checke
         classes: member.classes,
         creates: member.creates,
         prints: entry.prints,
+        follow_ups: member.follow_ups,
         result,
     })
 }

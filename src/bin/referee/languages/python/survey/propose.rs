@@ -144,12 +144,15 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
             let answers =
                 graded.iter().enumerate().map(|(id, member)| (Answers { suite, id: CallableId::new(id) }, member));
             Ok(answers
-                .map(|(it, member)| (it.result(member), it.creates(member, &made), it.prints()))
+                .map(|(it, member)| (it.result(member), it.creates(member, &made), it.prints(), it.are_all_functions()))
                 .collect::<Vec<_>>())
         })?;
         let mut has_changed = false;
-        for ((member, (_, entry)), (result, creates, prints)) in graded.iter().zip(&mut survey.functions).zip(learnt) {
+        for ((member, (_, entry)), (result, creates, prints, is_unseen)) in
+            graded.iter().zip(&mut survey.functions).zip(learnt)
+        {
             entry.prints = prints;
+            entry.untested = is_unseen.then(|| "no example calls the function that it returns".to_owned());
             has_changed |= (result, &creates) != (member.result, &member.creates);
             members[place_of(member)].result = result;
             members[place_of(member)].creates = creates;
