@@ -361,3 +361,40 @@ fn a_returned_function_is_called_as_the_examples_call_it() {
         "{record:#}"
     );
 }
+
+#[test]
+fn a_function_that_reads_is_graded_on_typed_lines_whatever_its_prompts() {
+    needs!("python3");
+    let area = "def area():\n    return int(input('Width? ')) * int(input('Height? '))\n";
+    let agrees = "def agrees(question):\n    \"\"\"\n    >>> agrees('Go?')  # input: 'what', 'yes'\n    True\n    >>> agrees('Stay?')  # input: 'no'\n    False\n    \"\"\"\n    \
+                  while (said := input(question)) not in ('yes', 'no'):\n        print('Again.')\n    return said == 'yes'\n";
+    let dir = derived(&[area, agrees, "def name():\n    return input().title()\n"].concat());
+    assert!(dir.read("task/assignment.toml").contains("it calls input(), and no example"));
+    let own = "def area():\n    print('Two numbers:')\n    a = int(input())\n    return int(input()) * a\n";
+    assert_eq!(graded(&dir, &[own, &agrees.replace("input(question)", "input('> ')")].concat())["score"], json!(100.0));
+    let record = graded(&dir, &[area.replace(") * int", ") + int"), agrees.replace("while", "if")].concat());
+    assert_eq!(lost_ids(&record), ["behaviour/area", "behaviour/agrees"]);
+    assert!(
+        check(&record, "behaviour/area")["counterexample"].as_str().unwrap().starts_with("area()  # input: "),
+        "{record:#}"
+    );
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_random_function_may_draw_in_any_way_that_gives_the_same_spread() {
+    needs!("python3");
+    let dir = derived(
+        "import random\ndef die():\n    return random.randint(1, 20)\n\
+         def mix(cards: list[int]):\n    random.shuffle(cards)\n\
+         def take(cards: list[int]):\n    return cards.pop(random.randrange(len(cards)))\n",
+    );
+    let own = "from random import *\ndef die():\n    return 20 - int(random() * 20)\n\
+               def mix(cards):\n    cards.sort(key=lambda _: random())\n    return cards\n\
+               def take(cards):\n    return cards.pop(-1 - randrange(len(cards)))\n";
+    assert_eq!(graded(&dir, own)["score"], json!(100.0));
+    let wrong = own.replace("* 20", "* 19").replace("sort(key=lambda _: random())", "reverse()");
+    let record = graded(&dir, &wrong.replace("cards.pop(-1 - randrange(len(cards)))", "choice(cards)"));
+    assert_eq!(lost_ids(&record), ["behaviour/die", "behaviour/mix", "behaviour/take"]);
+    assert!(message(&record, "behaviour/die").contains("the result equals 1 is 0.0%"), "{record:#}");
+}

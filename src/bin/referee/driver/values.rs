@@ -13,7 +13,7 @@
 use crate::model::{Real, Slot, Tag, Value};
 
 pub const SMALL_NUMBER: u8 = 0x80;
-const TAGS: [(u8, Tag); 7] = [
+const TAGS: [(u8, Tag); 8] = [
     (b'(', Tag::Tuple),
     (b'<', Tag::Set),
     (b'{', Tag::Dict),
@@ -21,6 +21,7 @@ const TAGS: [(u8, Tag); 7] = [
     (b'O', Tag::Instance),
     (b'N', Tag::Number),
     (b'A', Tag::Table),
+    (b'D', Tag::Draws),
 ];
 /// A damaged log could nest values without end.
 const DEEPEST: usize = 2100;

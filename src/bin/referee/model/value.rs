@@ -34,6 +34,8 @@ pub enum Tag {
     Number,
     /// An array, a series or a frame: its kind, a tuple of the labels of its columns, and a list of its rows.
     Table,
+    /// Many results of one random call, as [`super::draws`] reads them.
+    Draws,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -87,6 +89,9 @@ impl Value {
         match (self, other) {
             (Self::List(expected), Self::List(actual)) => are_all_close(expected, actual),
             (Self::Tagged(Tag::Number, _), Self::Tagged(Tag::Number, _)) => self.ratio() == other.ratio(),
+            (Self::Tagged(Tag::Draws, expected), Self::Tagged(Tag::Draws, actual)) => {
+                super::draws::difference(expected, actual).is_none()
+            }
             (Self::Tagged(tag, expected), Self::Tagged(other_tag, actual)) => {
                 tag == other_tag && are_all_close(expected, actual)
             }

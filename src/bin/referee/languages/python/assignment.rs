@@ -21,6 +21,8 @@ use crate::sandbox::Limits;
 use crate::text;
 
 const DEFAULT_BUDGET_SECONDS: u64 = 30;
+/// The last parameter of a function that calls `input()` has this name. It holds what is typed, and is not passed.
+pub const TYPED_LINES: &str = "typed_lines";
 
 /// Finds the listed functions in the solution's modules.
 type Describe = fn(&Calls, &BTreeMap<String, String>) -> Checked<Vec<Function>>;
@@ -121,6 +123,10 @@ pub enum Gives {
     /// The start of what it yields without end.
     FirstItems,
     ItemsInAnyOrder,
+    /// What holds over many calls.
+    Random,
+    /// The same, of its arguments afterwards too.
+    RandomWithArguments,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -214,6 +220,10 @@ impl Function {
 
     pub fn is_constructor(&self) -> bool {
         self.own_name() == "__init__"
+    }
+
+    pub fn reads_input(&self) -> bool {
+        self.parameters.last().is_some_and(|it| it.name.get_ref() == TYPED_LINES)
     }
 
     /// What follows `behaviour/` in the id of its check.

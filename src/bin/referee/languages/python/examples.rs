@@ -7,13 +7,16 @@ use tree_sitter::Node;
 use super::literal;
 use super::operators;
 use super::syntax::{self, children};
-use crate::languages::python::assignment::{FollowUp, Form};
+use crate::languages::python::assignment::{FollowUp, Form, TYPED_LINES};
 use crate::model::{Slot, Tag, Value};
 
 /// The limits on one statement of a script.
 const DEEPEST_NESTING: usize = 20;
 const MOST_VALUES: usize = 20_000;
 const LONGEST_EXPRESSION: usize = 4000;
+
+/// What begins the comment that gives the lines which are typed to a call.
+pub const TYPED: &str = "# input:";
 
 /// What a script needs to know of something that it may call.
 #[derive(Clone)]
@@ -102,6 +105,7 @@ impl<'a> Reader<'a> {
 
     fn bind(&self, function: usize, given: Given<'a>) -> Read<BTreeMap<usize, Argument>> {
         let Signature { name, parameters, .. } = &self.signatures[function];
+        let parameters = parameters.strip_suffix(&[TYPED_LINES.to_owned()]).unwrap_or(parameters);
         let starred = |stars: usize| parameters.iter().position(|it| it.matches('*').count() == stars);
         let mut arguments: BTreeMap<usize, Argument> = BTreeMap::new();
         for (place, (keyword, term)) in given.into_iter().enumerate() {
@@ -340,6 +344,24 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// A statement, with the comment that says what is typed to the last of its calls that reads.
+    fn statement_with_input(&mut self, node: Node<'_>) -> Read<()> {
+        let before = self.calls.len();
+        self.statement(node)?;
+        let rest = self.source[node.end_byte()..].lines().next().unwrap_or_default();
+        let Some(written) = rest.trim_start().strip_prefix(TYPED) else { return Ok(()) };
+        let reads = |call: &Call| self.signatures[call.function].parameters.last().is_some_and(|it| it == TYPED_LINES);
+        // The comment is an ordinary one where nothing reads.
+        let Some(call) = self.calls.iter_mut().skip(before).rfind(|call| reads(call)) else { return Ok(()) };
+        let is_line = |it: &Value| matches!(it, Value::Text(_) | Value::Int(_) | Value::Real(_));
+        let lines =
+            literal::parse(&format!("[{written}]")).filter(|it| it.is_container() && it.items().iter().all(is_line));
+        let value = lines.ok_or(format!("expected texts in quotes or numbers, as in {TYPED} \"yes\", 3"))?;
+        let at = self.signatures[call.function].parameters.len() - 1;
+        call.arguments.insert(at, Argument { value, class: None, is_by_name: false });
+        Ok(())
+    }
+
     fn statement(&mut self, node: Node<'_>) -> Read<()> {
         let first = node.named_child(0).filter(|_| !node.has_error()).ok_or("this is not Python")?;
         within_limits(node)?;
@@ -408,7 +430,7 @@ pub fn read(signatures: &[Signature], ungraded: &[String], source: &str) -> Exam
         (end, reader.line) = (node.end_byte(), node.start_position().row + 1);
         if node.kind().contains("import") && !node.has_error() {
             examples.imports.push(reader.text(node).to_owned());
-        } else if !has_failed && let Err(cause) = reader.statement(node) {
+        } else if !has_failed && let Err(cause) = reader.statement_with_input(node) {
             examples.errors.push((reader.line, cause));
             has_failed = true;
         }

@@ -22,6 +22,7 @@ pub struct Evidence<'a> {
     /// The last call was its own, and should have returned something.
     pub owes_a_value: bool,
     pub takes_several_calls: bool,
+    pub is_typed_to: bool,
 }
 
 /// A list, set or dict in the body of a class that its methods use as if each object had its own.
@@ -59,6 +60,7 @@ impl Evidence<'_> {
             ("AttributeError", [class, name]) if Some(*class) == self.definition.class.as_deref() => {
                 format!("Nothing has set `self.{name}`; without `self.`, a variable is gone when its method ends")
             }
+            ("EOFError", _) if self.is_typed_to => "It reads more lines than were typed".to_owned(),
             ("EOFError", _) => "It calls input(), but must use its parameters".to_owned(),
             _ => return None,
         })

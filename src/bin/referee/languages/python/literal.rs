@@ -82,6 +82,7 @@ pub fn spell(value: &Value) -> String {
             Some((class, seen)) => format!("<a {} with {}>", bare(class), joined(seen)),
             None => "<an object>".to_owned(),
         },
+        Value::Tagged(Tag::Draws, draws) => super::chance::spelt(draws),
         Value::Tagged(Tag::Table, _) => super::tables::spelt(value).unwrap_or_default(),
         Value::Tagged(_, items) => items.iter().take(1).map(bare).collect(),
         Value::Null | Value::Char(_) | Value::Enumerator(_) | Value::Object(_) => "None".to_owned(),

@@ -2,6 +2,7 @@
 
 mod assignment;
 mod build;
+mod chance;
 mod constants;
 mod constraints;
 mod examples;

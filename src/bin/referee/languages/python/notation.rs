@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::examples::TYPED;
 use super::interface::Interface;
-use super::{literal, operators, tables};
+use super::{chance, literal, operators, tables};
 use crate::calls::{Contrast, Notation};
-use crate::languages::python::assignment::{FollowUp, Form, Gives};
+use crate::languages::python::assignment::{FollowUp, Form, Gives, TYPED_LINES};
 use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
 use crate::record::OUT_OF_TIME;
 
@@ -32,6 +33,7 @@ impl Interface<'_> {
             let name = parameters[*at].name.get_ref();
             is_by_name |= parameters[*at].keyword || place != *at;
             list.push(match name.matches('*').count() {
+                _ if name == TYPED_LINES => continue,
                 1 if text == "[]" => continue,
                 1 if text.starts_with('[') && text.ends_with(']') => text[1..text.len() - 1].to_owned(),
                 0 if is_by_name => format!("{name}={text}"),
@@ -39,6 +41,12 @@ impl Interface<'_> {
             });
         }
         list
+    }
+
+    /// The text of the argument that holds what is typed, if there is one.
+    fn typed<'t>(&self, operation: OperationId, texts: &'t [String]) -> Option<&'t String> {
+        let (last, _) = self.usages[operation].passed.last()?;
+        texts.last().filter(|_| self.function(operation).parameters[*last].name.get_ref() == TYPED_LINES)
     }
 
     /// The code of a call. `module` goes before the name of a function or a class.
@@ -60,7 +68,7 @@ impl Interface<'_> {
     /// The code that takes what is compared from a result.
     fn compared(&self, operation: OperationId, call: String) -> String {
         match self.function(operation).result {
-            Gives::Value | Gives::Nothing => call,
+            Gives::Value | Gives::Nothing | Gives::Random | Gives::RandomWithArguments => call,
             Gives::Items => format!("list({call})"),
             Gives::FirstItems => format!("[item for _, item in zip(range({FIRST_ITEMS}), {call})]"),
             Gives::ItemsInAnyOrder => format!("sorted({call}, key=repr)"),
@@ -90,6 +98,13 @@ impl Interface<'_> {
                 format!("follow_up({body}, {})", literal::spell(&Value::List(follow_ups.iter().map(pair).collect())));
         }
         body = self.compared(operation, body);
+        if matches!(function.result, Gives::Random | Gives::RandomWithArguments) {
+            let with_arguments = literal::spell(&Value::Bool(function.result == Gives::RandomWithArguments));
+            body = format!("draw(lambda {list}: {body}, [{list}], {with_arguments})");
+        }
+        if let Some(lines) = self.typed(operation, &texts) {
+            body = format!("with_input({lines}, lambda: {body})");
+        }
         format!("lambda it, {list}: {body}")
     }
 
@@ -123,11 +138,15 @@ impl Interface<'_> {
             }
             let object = step.receiver.map(|slot| spell(&Value::Object(slot))).unwrap_or_default();
             let call = self.call(step.operation, "", &object, &texts);
-            let lines = match &self.usages[step.operation].follow_ups[..] {
+            let mut lines = match &self.usages[step.operation].follow_ups[..] {
                 [] => self.compared(step.operation, call),
                 [only] => self.compared(step.operation, call + &only.arguments),
                 several => with_follow_ups(&call, several),
             };
+            if let Some(typed) = self.typed(step.operation, &texts) {
+                let comment = format!("  {TYPED} {}", &typed[1..typed.len() - 1]);
+                lines.insert_str(lines.find('\n').unwrap_or(lines.len()), comment.trim_end());
+            }
             text += &(lines + "\n");
         }
         text
@@ -160,7 +179,7 @@ impl Notation for Interface<'_> {
     }
 
     fn contrast(&self, expected: &Value, actual: &Value) -> Option<Contrast> {
-        tables::contrast(expected, actual, self.assignment.tolerance)
+        tables::contrast(expected, actual, self.assignment.tolerance).or_else(|| chance::contrast(expected, actual))
     }
 
     fn parameter(&self, operation: OperationId, place: usize) -> String {

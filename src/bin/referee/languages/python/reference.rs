@@ -111,6 +111,8 @@ impl<'a> Reference<'a> {
 
     fn on_exception(&self, step: &Step, raised: &Exception) -> Outcome {
         let is_promised = self.given.contains(step) && !self.session.interface.assignment.is_listed;
+        // An example that types too few lines does not say what should happen then.
+        let is_promised = is_promised && raised.class() != "EOFError";
         match raised.fault.clone() {
             Fault::Uncaught(_) | Fault::Assertion(_) if is_promised || is_deliberate(raised, &self.outline) => {
                 Outcome::Threw(raised.class().to_owned())

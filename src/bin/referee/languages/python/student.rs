@@ -121,7 +121,12 @@ impl<'a> Student<'a> {
     fn note_noise(&self, script: &[Step], replies: &[Reply]) {
         let interface = &self.grader.interface;
         for (index, (step, reply)) in script.iter().zip(replies).enumerate() {
-            if !reply.printed.is_empty() && !interface.function(step.operation).prints && self.suite.is_promised(script)
+            let function = interface.function(step.operation);
+            // A prompt may be printed on a line of its own.
+            if !reply.printed.is_empty()
+                && !function.prints
+                && !function.reads_input()
+                && self.suite.is_promised(script)
             {
                 let mut noise = self.noise.borrow_mut();
                 let id = interface.usages[step.operation].function;

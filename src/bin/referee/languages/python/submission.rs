@@ -233,6 +233,7 @@ impl Grader<'_> {
                     failure.symptom,
                     Symptom::Outcome { expected: Outcome::Returned(_), .. } | Symptom::Fault(Fault::NoReturn)
                 ),
+            is_typed_to: self.interface.function(failure.last_step().operation).reads_input(),
             takes_several_calls: failure.script.iter().filter(|step| step.receiver.is_none()).count() > 1,
         };
         if let Some(hint) = evidence.hint() {

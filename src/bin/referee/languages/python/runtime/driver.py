@@ -37,6 +37,14 @@ LARGE_FILE = 1 << 16
 DEEPEST_VALUE = 40
 # A module that takes longer than this to run is copied for each script by a fork, and not run again.
 SLOW_LOAD_SECONDS = 0.004
+# Code that goes on reading past the end of its input this often will never stop.
+MOST_READS_AT_END = 20
+# How often a random function is called for one test. One with no arguments has few tests, so each can be longer.
+DRAWS, DRAWS_WITHOUT_ARGUMENTS = 400, 5000
+# Past the first number of draws, no more are made once they take this many bytes.
+ENOUGH_DRAWN = 20_000
+# The lines that the solution may run for each draw, beyond those of one call.
+LINES_PER_DRAW = 200
 MUTABLE = {list, dict, set, bytearray}
 FUNCTION_FLAG = 1
 # The package that stands for the submission's folder, so that a relative import has one to start from.
@@ -116,6 +124,19 @@ def has_one_row_many_times(value: Any) -> bool:
     return type(value) is list and len(value) > 1 and type(value[0]) is list and value[0] is value[1]
 
 
+def copier(values: list[Any]) -> Callable[[], Any]:
+    """Makes deep copies, in the quickest way that suits the values."""
+    try:
+        frozen = marshal.dumps(values)
+        # An array would come back as its bytes.
+        if repr(marshal.loads(frozen)) == repr(values):
+            return lambda: marshal.loads(frozen)
+    except ValueError:
+        pass
+    deepcopy = __import__("copy").deepcopy
+    return lambda: deepcopy(values)
+
+
 class Lost(BaseException):
     """Raised by what stands in the place of a function that does not compile."""
 
@@ -126,6 +147,10 @@ class TooLong(BaseException):
 
 class TooLarge(BaseException):
     """Ends the encoding of a result that has too many items."""
+
+
+class Encoded(bytes):
+    """A result that is encoded already."""
 
 
 class Request:
@@ -395,6 +420,8 @@ class Program:
             raise TooLarge
         if type(value) in PLAIN:
             return PLAIN[type(value)](value)
+        if type(value) is Encoded:
+            return value
         if depth == DEEPEST_VALUE:
             return record("C", "...")
         if hasattr(value, "_name_") and hasattr(type(value), "__members__"):
@@ -477,6 +504,26 @@ class Printed(io.TextIOBase):
         return text
 
 
+class Typed(io.StringIO):
+    """Stands for standard input. No prompt is compared, so none is kept."""
+
+    def __init__(self, worker: Worker, lines: list[Any]) -> None:
+        super().__init__("".join([f"{line}\n" for line in lines]))
+        self.worker = worker
+        self.reads_at_end = 0
+
+    def input(self, prompt: object = "") -> str:
+        finished, newline, _ = self.worker.printed.take().rpartition("\n")
+        if newline:
+            self.worker.printed.write(finished + newline)
+        if line := self.readline():
+            return line[:-1]
+        self.reads_at_end += 1
+        if self.reads_at_end > MOST_READS_AT_END:
+            self.worker.stop("cpu")
+        raise EOFError("EOF when reading a line")
+
+
 class Worker:
     """Runs scripts in a process of its own."""
 
@@ -539,6 +586,43 @@ class Worker:
             names = self.program.names()
             results.append(eval(f"lambda __callee__: __callee__{arguments}", names)(results[callee]))
         return results[1] if len(calls) == 1 else tuple(results[1:])
+
+    def with_input(self, lines: list[Any], call: Callable[[], Any]) -> Any:
+        before = sys.stdin, input
+        typed = Typed(self, lines)
+        sys.stdin, vars(builtins)["input"] = typed, typed.input
+        try:
+            return call()
+        finally:
+            sys.stdin, vars(builtins)["input"] = before
+
+    def draw(self, call: Callable[..., Any], arguments: list[Any], with_arguments: bool) -> Encoded:
+        """Calls a random function many times, and gives each different draw with how often it came."""
+        for module in ("random", "numpy.random"):
+            if module in sys.modules:
+                sys.modules[module].seed(0)
+        copy = copier(arguments)
+        counts: dict[bytes, int] = {}
+        size = 0
+        for number in range(DRAWS if arguments else DRAWS_WITHOUT_ARGUMENTS):
+            if number >= DRAWS and size > ENOUGH_DRAWN:
+                break
+            self.lines_left += LINES_PER_DRAW
+            given = copy()
+            parts = [call(*given), *(given if with_arguments else [])]
+            tracer = sys.gettrace()
+            sys.settrace(None)
+            drawn = b"".join([self.program.encode(part) for part in parts])
+            sys.settrace(tracer)
+            size += 0 if drawn in counts else len(drawn)
+            counts[drawn] = counts.get(drawn, 0) + 1
+            self.printed.take()
+        if not with_arguments:
+            # This call shows whether it leaves its arguments alone.
+            call(*arguments)
+            self.printed.take()
+        draws = [head("l", len(parts) + 1) + head("i", count) + drawn for drawn, count in counts.items()]
+        return Encoded(listed("D", draws))
 
     def argument(self, offset: int) -> Any:
         request = self.request
@@ -648,7 +732,7 @@ class Worker:
         signal.setitimer(signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
         sys.meta_path.insert(0, self.program)
         self.request.names = self.program.names
-        SCOPE.update(follow_up=self.follow_up)
+        SCOPE.update(follow_up=self.follow_up, with_input=self.with_input, draw=self.draw)
         if self.reports_lines:
             vars(sys.modules["builtins"])["__decided__"] = self.decided
         # An earlier worker may have been ended in the middle of a script.

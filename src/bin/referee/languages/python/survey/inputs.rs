@@ -7,9 +7,9 @@ use regex::Regex;
 use super::members::{Input, Member};
 use super::types;
 use crate::inputs;
-use crate::languages::python::assignment::{Form, Gives};
+use crate::languages::python::assignment::{Form, Gives, TYPED_LINES};
 use crate::languages::python::constants::reached_code;
-use crate::languages::python::examples::{Argument, Call};
+use crate::languages::python::examples::{Argument, Call, TYPED};
 use crate::languages::python::execute::{Sources, uses_files};
 use crate::languages::python::outline::Outline;
 use crate::model::{Shape, Tag, Value};
@@ -31,6 +31,13 @@ fn is_file_name(value: &Value) -> bool {
     value.characters().is_some_and(|text| NAME.is_match(&text))
 }
 
+/// What is typed to code that turns every line into a number at once.
+fn typed_numbers(code: &str) -> Option<Shape> {
+    let [all, whole, real] = ["input(", "int(input(", "float(input("].map(|call| code.matches(call).count());
+    let number = if whole > 0 { Shape::Int { is_signed: true } } else { Shape::Real };
+    (all == whole + real).then(|| Shape::list_of(number))
+}
+
 impl Inputs<'_> {
     /// What the examples give a parameter of this name, in the members for which `is_wanted` holds.
     fn given(&self, name: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<&Argument> {
@@ -48,6 +55,9 @@ impl Inputs<'_> {
             || member.definition.as_ref().map(|it| reached_code(it, self.outline, self.sources)).unwrap_or_default();
         let opens_files = || uses_files(&code());
         let name = &input.declared.name;
+        if name == TYPED_LINES && samples.is_empty() {
+            return typed_numbers(&code());
+        }
         let checks_type =
             || [format!("isinstance({name}, int)"), format!("type({name})")].iter().any(|it| code().contains(it));
         let are_whole = samples.iter().copied().chain(&input.declared.default).all(|it| matches!(it, Value::Int(_)));
@@ -146,7 +156,12 @@ impl Inputs<'_> {
             };
             let has_example = self.calls.iter().any(|call| call.function == place);
             if let Some(input) = member.parameters.iter().find(is_unknown) {
-                let reason = format!("no example shows what `{}` holds", input.declared.name);
+                let reason = match input.declared.name.as_str() {
+                    TYPED_LINES => {
+                        format!("it calls input(), and no example ends in a comment such as {TYPED} \"yes\", 3")
+                    }
+                    name => format!("no example shows what `{name}` holds"),
+                };
                 left_out.push((member, reason));
             } else if member.form != Form::Attribute
                 || member.is_promised

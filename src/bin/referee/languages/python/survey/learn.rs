@@ -10,6 +10,9 @@ use crate::model::{CallableId, Fault, Limit, Outcome, Tag, Value};
 const ITERABLES: [&str; 9] =
     ["<generator", "<map", "<filter", "<zip", "<enumerate", "<reversed", "<chain", "range(", "dict_"];
 
+/// Parts of the names in `random`.
+const SOURCES_OF_CHANCE: [&str; 7] = ["random", "randint(", "randrange(", "choice", "shuffle(", "sample(", "uniform("];
+
 fn is_iterable(value: &Value) -> bool {
     let text = literal::spell(value);
     matches!(value, Value::Tagged(Tag::Code, _))
@@ -47,7 +50,28 @@ impl Answers<'_> {
         self.suite.calls_of(self.id).iter().any(|(_, seen)| !seen.printed.is_empty())
     }
 
-    pub fn result(&self, member: &Member) -> Gives {
+    fn changes_an_argument(&self) -> bool {
+        self.suite.calls_of(self.id).iter().any(|(step, seen)| {
+            seen.outputs.iter().any(|(place, after)| *after != literal::sorted(step.arguments[*place].clone()))
+        })
+    }
+
+    /// Whether chance has left it with no test, and calling it again and again would show what it does.
+    fn is_random(&self, member: &Member, code: &str) -> bool {
+        let stands_alone = (member.classes.is_empty() || member.form == Form::Static) && member.creates.is_none();
+        let only_prints = member.result == Gives::Nothing && code.contains("print(");
+        self.left_out(|it| *it == Fault::Unrepeatable) > 0
+            && self.suite.calls_of(self.id).is_empty()
+            && stands_alone
+            && member.parameters.iter().all(|it| it.object.is_none())
+            && SOURCES_OF_CHANCE.iter().any(|name| code.contains(name))
+            && !only_prints
+            && !code.contains("input(")
+            && !code.contains(".write")
+    }
+
+    /// `code` is all that the member may run.
+    pub fn result(&self, member: &Member, code: &str) -> Gives {
         let is_endless = self.left_out(|it| matches!(it, Fault::Exceeded(Limit::Cpu | Limit::Memory | Limit::Output)))
             > self.returned().len();
         let has_sets = member.definition.as_ref().is_some_and(|it| {
@@ -55,6 +79,9 @@ impl Answers<'_> {
                 || ["set", "set_comprehension"].iter().any(|kind| it.code.kinds.contains_key(kind))
         });
         match member.result {
+            Gives::Value if self.is_random(member, code) => Gives::Random,
+            Gives::Nothing if self.is_random(member, code) => Gives::RandomWithArguments,
+            Gives::Random if self.changes_an_argument() => Gives::RandomWithArguments,
             Gives::Value if self.returned().into_iter().any(is_iterable) => Gives::Items,
             Gives::Items if is_endless => Gives::FirstItems,
             Gives::Value | Gives::Items if has_sets && self.left_out(|it| *it == Fault::Unrepeatable) > 0 => {

@@ -1,6 +1,6 @@
 //! Finds what a Python solution offers its callers.
 
-use crate::languages::python::assignment::{FollowUp, Form, Gives};
+use crate::languages::python::assignment::{FollowUp, Form, Gives, TYPED_LINES};
 use crate::languages::python::examples::Signature;
 use crate::languages::python::operators;
 use crate::languages::python::outline::{Class, Definition, Outline, Parameter};
@@ -60,7 +60,8 @@ impl Member {
 
     /// As `[[function]]` names it.
     pub fn declaration(&self) -> String {
-        let names: Vec<&str> = self.parameters.iter().map(|it| it.declared.name.as_str()).collect();
+        let names = self.parameters.iter().map(|it| it.declared.name.as_str());
+        let names: Vec<&str> = names.filter(|name| *name != TYPED_LINES).collect();
         match self.form {
             Form::Call | Form::Static => format!("{}({})", self.subject, names.join(", ")),
             Form::Property | Form::Attribute => self.subject.clone(),
@@ -128,6 +129,14 @@ fn member_of(definition: &Definition, outline: &Outline, source: &str) -> Option
             .filter(|class| value.contains('(') && is_graded(class, outline))
             .map(|it| it.name.clone()),
     };
+    let reads = |it: &Definition| it.code.names.contains_key("input") && it.code.called.contains("input");
+    if matches!(form, Form::Call | Form::Static)
+        && !is_special
+        && (reads(definition) || outline.reach(definition, |_| true).into_iter().any(reads))
+    {
+        let declared = Parameter { name: TYPED_LINES.to_owned(), ..Parameter::default() };
+        member.parameters.push(Input { declared, ..Input::default() });
+    }
     member.creates = returned.filter_map(class_of).next();
     member.definition = Some(definition.clone());
     Some(member)

@@ -9,7 +9,7 @@ mod types;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::assignment::{Function, Gives, Parameter};
+use super::assignment::{Function, Gives, Parameter, TYPED_LINES};
 use super::examples;
 use super::outline::Outline;
 use crate::manifest::calls::{self, Calls};
@@ -49,7 +49,7 @@ fn function(member: Member, entry: &calls::Function, is_checker: bool) -> Checke
         object: input.object.clone(),
         optional: input.is_optional(),
         keyword: input.is_by_name || input.declared.is_keyword_only,
-        compare_after: !input.declared.name.starts_with('*'),
+        compare_after: !input.declared.name.starts_with('*') && input.declared.name != TYPED_LINES,
         at_least: None,
     };
     if let Some(input) = member

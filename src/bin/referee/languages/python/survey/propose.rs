@@ -9,6 +9,7 @@ use crate::calls::{Request, Survey, with_grader};
 use crate::exit::bad_input;
 use crate::files::extension;
 use crate::languages::python::assignment::{Form, is_module};
+use crate::languages::python::constants::reached_code;
 use crate::languages::python::outline::Outline;
 use crate::languages::python::{Python, examples, notebook, syntax};
 use crate::manifest::calls::Function;
@@ -139,12 +140,17 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         let alone = Request { solutions: request.solutions[..1].to_vec(), ..request.clone() };
         pace(&Python, &alone, &mut survey)?;
         let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
+        let code = |member: &Member| {
+            member.definition.as_ref().map(|it| reached_code(it, &outline, &sources)).unwrap_or_default()
+        };
         let learnt = with_grader(&draft, request.tools, |grader| {
             let suite = grader.suite()?;
             let answers =
                 graded.iter().enumerate().map(|(id, member)| (Answers { suite, id: CallableId::new(id) }, member));
             Ok(answers
-                .map(|(it, member)| (it.result(member), it.creates(member, &made), it.prints(), it.are_all_functions()))
+                .map(|(it, member)| {
+                    (it.result(member, &code(member)), it.creates(member, &made), it.prints(), it.are_all_functions())
+                })
                 .collect::<Vec<_>>())
         })?;
         let mut has_changed = false;
