@@ -398,3 +398,13 @@ fn a_random_function_may_draw_in_any_way_that_gives_the_same_spread() {
     assert_eq!(lost_ids(&record), ["behaviour/die", "behaviour/mix", "behaviour/take"]);
     assert!(message(&record, "behaviour/die").contains("the result equals 1 is 0.0%"), "{record:#}");
 }
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_generated_call_whose_numbers_grow_without_bound_is_left_out() {
+    needs!("python3");
+    let solution = "def tower(n: int):\n    return 3 if n <= 0 else tower(n - 1) ** 2\n";
+    let dir = derived(solution);
+    let up_to_the_limit = solution.replace("    return", "    assert n < 15\n    return");
+    assert_eq!(graded(&dir, &up_to_the_limit)["score"], json!(100.0));
+}

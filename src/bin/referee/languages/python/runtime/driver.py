@@ -39,12 +39,15 @@ DEEPEST_VALUE = 40
 SLOW_LOAD_SECONDS = 0.004
 # Code that goes on reading past the end of its input this often will never stop.
 MOST_READS_AT_END = 20
-# How often a random function is called for one test. One with no arguments has few tests, so each can be longer.
-DRAWS, DRAWS_WITHOUT_ARGUMENTS = 400, 5000
+# How often a random function is called for one test. A single value tells less than a list does, and a function with
+# no arguments has few tests, so each can be longer.
+DRAWS, DRAWS_OF_ONE_VALUE, DRAWS_WITHOUT_ARGUMENTS = 400, 1200, 5000
 # Past the first number of draws, no more are made once they take this many bytes.
 ENOUGH_DRAWN = 20_000
 # The lines that the solution may run for each draw, beyond those of one call.
 LINES_PER_DRAW = 200
+# One line can take minutes on longer integers, so a generated call ends when a function of the solution returns one.
+MOST_BITS = 50_000
 MUTABLE = {list, dict, set, bytearray}
 FUNCTION_FLAG = 1
 # The package that stands for the submission's folder, so that a relative import has one to start from.
@@ -541,6 +544,7 @@ class Worker:
         self.originals: dict[int, bytes] = {}
         self.ticks = 0
         self.lines_left = 0
+        self.is_example = False
         self.previous = 0
         self.reached: set[int] = set()
 
@@ -564,6 +568,8 @@ class Worker:
 
     def trace(self, frame: FrameType, event: str, argument: object) -> Any:
         self.lines_left -= 1
+        if type(argument) is int and argument.bit_length() > MOST_BITS and not self.is_example:
+            self.lines_left = 0
         if not self.lines_left:
             raise TooLong
         if event == "line" and self.reports_lines:
@@ -604,9 +610,7 @@ class Worker:
         copy = copier(arguments)
         counts: dict[bytes, int] = {}
         size = 0
-        for number in range(DRAWS if arguments else DRAWS_WITHOUT_ARGUMENTS):
-            if number >= DRAWS and size > ENOUGH_DRAWN:
-                break
+        for number in range(1, 1 + (DRAWS_OF_ONE_VALUE if arguments else DRAWS_WITHOUT_ARGUMENTS)):
             self.lines_left += LINES_PER_DRAW
             given = copy()
             parts = [call(*given), *(given if with_arguments else [])]
@@ -617,6 +621,9 @@ class Worker:
             size += 0 if drawn in counts else len(drawn)
             counts[drawn] = counts.get(drawn, 0) + 1
             self.printed.take()
+            holds_several = with_arguments or type(parts[0]) not in PLAIN
+            if number >= DRAWS and (size > ENOUGH_DRAWN or arguments and holds_several):
+                break
         if not with_arguments:
             # This call shows whether it leaves its arguments alone.
             call(*arguments)
@@ -644,7 +651,8 @@ class Worker:
         try:
             arguments = [known[offset] if offset in known else self.argument(offset) for offset in offsets]
             if self.is_solution:
-                self.lines_left, self.previous = program.setup["most_lines"][bool(flags & IS_EXAMPLE)], 0
+                self.is_example = bool(flags & IS_EXAMPLE)
+                self.lines_left, self.previous = program.setup["most_lines"][self.is_example], 0
                 sys.settrace(self.enter)
             try:
                 value = program.operations[probe & 0xFFFFF](objects.get(slots & 0xFFFF), *arguments)
