@@ -408,3 +408,13 @@ fn a_generated_call_whose_numbers_grow_without_bound_is_left_out() {
     let up_to_the_limit = solution.replace("    return", "    assert n < 15\n    return");
     assert_eq!(graded(&dir, &up_to_the_limit)["score"], json!(100.0));
 }
+
+#[test]
+fn a_variable_that_an_example_passes_is_no_test_of_the_modules_own() {
+    needs!("python3");
+    let solution = "def pair(a: int):\n    return [a, a + 1]\nSMALL = pair(2)\n\
+                    def total(p):\n    \"\"\"\n    >>> total(SMALL)\n    5\n    \"\"\"\n    return p[0] + p[1]\n";
+    let dir = derived(solution);
+    assert_eq!(lost_ids(&graded(&dir, solution)), [""; 0]);
+    assert_eq!(lost_ids(&graded(&dir, &solution.replace("p[0] + p[1]", "p[0]"))), ["behaviour/total"]);
+}

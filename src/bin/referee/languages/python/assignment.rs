@@ -86,6 +86,9 @@ pub struct Function {
     /// Each way in which the examples go on to call the function that it returns.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub follow_ups: Vec<Vec<FollowUp>>,
+    /// The variables of the solution's modules that its examples need.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub globals: Vec<String>,
 }
 
 /// A call of a function that an earlier call returned.

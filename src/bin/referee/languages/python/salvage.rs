@@ -168,7 +168,9 @@ fn is_own_test(
 pub fn remove_own_tests(sources: &mut Sources, outline: &Outline, assignment: &PythonAssignment) -> bool {
     let mut tests = Vec::new();
     for statement in &outline.statements {
-        if !statement.is_import && is_own_test(statement, &tests, outline, assignment) {
+        let is_for_examples =
+            assignment.functions.iter().flat_map(|it| &it.globals).any(|it| statement.binds.contains(it));
+        if !statement.is_import && !is_for_examples && is_own_test(statement, &tests, outline, assignment) {
             tests.push(statement);
         }
     }

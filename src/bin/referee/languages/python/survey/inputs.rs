@@ -11,7 +11,8 @@ use crate::languages::python::assignment::{Form, Gives, TYPED_LINES};
 use crate::languages::python::constants::reached_code;
 use crate::languages::python::examples::{Argument, Call, TYPED};
 use crate::languages::python::execute::{Sources, uses_files};
-use crate::languages::python::outline::Outline;
+use crate::languages::python::literal;
+use crate::languages::python::outline::{Code, Outline};
 use crate::model::{Shape, Tag, Value};
 use crate::text::pattern;
 
@@ -125,6 +126,20 @@ impl Inputs<'_> {
         }
     }
 
+    /// The modules' variables that the examples pass to a member, and those from which they are made.
+    fn globals(&self, place: usize) -> Vec<String> {
+        let mut code = Code::default();
+        for call in self.calls.iter().filter(|call| call.function == place) {
+            let values = call.arguments.values().map(|it| &it.value).filter(|it| literal::has_code(it));
+            for text in values.map(literal::spell).chain(call.follow_ups.iter().map(|it| it.arguments.clone())) {
+                let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+                code.names.extend(words.map(|word| (word.to_owned(), call.line)));
+            }
+        }
+        let statements = self.outline.globals_of(&[&code]).into_iter().filter(|it| !it.is_import);
+        statements.flat_map(|it| it.binds.iter().cloned()).collect()
+    }
+
     /// A member with all that is known of its parameters.
     pub fn member(&self, place: usize) -> Member {
         let member = &self.members[place];
@@ -136,6 +151,7 @@ impl Inputs<'_> {
         }
         Member {
             follow_ups,
+            globals: self.globals(place),
             parameters: member.parameters.iter().map(|input| self.filled(place, input)).collect(),
             ..member.clone()
         }

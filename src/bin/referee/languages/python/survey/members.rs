@@ -18,6 +18,7 @@ pub struct Member {
     pub result: Gives,
     pub creates: Option<String>,
     pub follow_ups: Vec<Vec<FollowUp>>,
+    pub globals: Vec<String>,
     /// An attribute that is part of the task whether or not an example reads it.
     pub is_promised: bool,
 }
@@ -50,6 +51,7 @@ impl Member {
             result: Gives::Value,
             creates: None,
             follow_ups: Vec::new(),
+            globals: Vec::new(),
             is_promised: false,
         }
     }

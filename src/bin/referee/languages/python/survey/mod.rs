@@ -73,6 +73,7 @@ fn function(member: Member, entry: &calls::Function, is_checker: bool) -> Checke
         creates: member.creates,
         prints: entry.prints,
         follow_ups: member.follow_ups,
+        globals: member.globals,
         result,
     })
 }
