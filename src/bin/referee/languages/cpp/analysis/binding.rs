@@ -1,8 +1,13 @@
 //! Matches what the assignment asks for with what the student declared, slips included.
 
+use std::ptr;
+use std::sync::OnceLock;
+
+use index_vec::IndexVec;
+
 use crate::languages::cpp::assignment::{CallableId, ClassAssignment, ClassId, FieldId, Member};
 use crate::languages::cpp::syntax::outline::{Access, Alias, Body, Class, Function, Outline, Variable};
-use crate::languages::cpp::syntax::{Signature, templates};
+use crate::languages::cpp::syntax::{Signature, preprocessor, templates};
 use crate::source::lexer::{self, Kind};
 use crate::source::{Sources, kinds};
 use crate::spelling;
@@ -12,6 +17,9 @@ pub struct Binding<'a> {
     pub assignment: &'a ClassAssignment,
     pub sources: Sources,
     pub outline: Outline,
+    /// The place of each member's declaration in the outline. It is asked for thousands of times.
+    declarations: IndexVec<CallableId, OnceLock<Option<usize>>>,
+    has_macros: OnceLock<bool>,
 }
 
 /// How far a function's parameters are from a member's. The nearest overload is the one that was meant.
@@ -62,7 +70,13 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 impl<'a> Binding<'a> {
     pub fn new(assignment: &'a ClassAssignment, sources: Sources) -> Self {
         let records: Vec<&str> = assignment.types.records.iter().filter_map(|it| it.name.rsplit("::").next()).collect();
-        Self { assignment, outline: Outline::with_records(&sources, &records), sources }
+        let outline = Outline::with_records(&sources, &records);
+        let declarations = assignment.members.iter().map(|_| OnceLock::new()).collect();
+        Self { assignment, sources, outline, declarations, has_macros: OnceLock::new() }
+    }
+
+    pub fn has_macros(&self) -> bool {
+        *self.has_macros.get_or_init(|| self.sources.values().any(|source| preprocessor::has_macros(source)))
     }
 
     /// Whether a file declares what is graded, or is a header that the student added.
@@ -218,7 +232,12 @@ impl<'a> Binding<'a> {
     }
 
     pub fn member(&self, id: CallableId) -> Option<&Function> {
-        self.method(self.assignment.members[id].class, id)
+        let functions = &self.outline.functions;
+        let place = self.declarations[id].get_or_init(|| {
+            let declared = self.method(self.assignment.members[id].class, id)?;
+            functions.iter().position(|function| ptr::eq(function, declared))
+        });
+        place.map(|place| &functions[place])
     }
 
     /// How far a signature is from the student's declaration of a member, or else from the assignment's.

@@ -6,7 +6,6 @@ use std::ptr;
 use super::binding::Binding;
 use crate::languages::cpp::syntax::names::Meaning;
 use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
-use crate::languages::cpp::syntax::preprocessor;
 use crate::model::CallableId;
 use crate::source::lexer;
 
@@ -117,8 +116,7 @@ impl Renaming {
         if student.assignment.is_provided(&own.place.file) {
             return true;
         }
-        let has_macros = student.sources.values().any(|source| preprocessor::has_macros(source));
-        !has_macros && nameless(solution, model, self) == nameless(student, own, &Self::default())
+        !student.has_macros() && nameless(solution, model, self) == nameless(student, own, &Self::default())
     }
 }
 
