@@ -1,5 +1,6 @@
 //! Programs that read and print: what each kind of difference costs.
 
+use predicates::prelude::PredicateBooleanExt;
 use predicates::str::contains;
 use serde_json::Value;
 
@@ -46,6 +47,34 @@ fn a_slip_is_charged_once_and_a_wrong_value_is_never_one() {
         graded(&dir, "main.c", &SUM.replace("    return", "    fputs(\"debug\", stderr);\n    return"))["score"],
         100.0
     );
+}
+
+#[test]
+fn extra_output_beside_right_answers_is_a_question() {
+    let solution = "a, b = map(int, input().split())\nprint('Sum:', a + b)\n";
+    let dir = derived("main.py", solution, &[("a.txt", "1 2\n"), ("b.txt", "10 -30\n"), ("c.txt", "0 7\n")]);
+    for (student, find, replace) in [
+        ("debugs", "print(", "print('DEBUG', a)\nprint("),
+        ("remarks", "a + b)", "a + b, f'(from {a} and {b})')"),
+        ("guesses", "print(", "print('Sum:', a - b)\nprint("),
+        ("is-wrong", "print('Sum:', a + b)", "print('step', b)\nprint('Result', a * b)"),
+    ] {
+        dir.write(&format!("class/{student}/main.py"), &solution.replace(find, replace));
+    }
+    let grade = || {
+        dir.referee(&["grade", "-a", "task", "class", "--out", "grades"]).assert().success();
+        ["debugs", "remarks", "guesses", "is-wrong"].map(|student| {
+            let record: Value = serde_json::from_str(&dir.read(&format!("grades/results/{student}.json"))).unwrap();
+            (record["score"] == 100.0, record["open"].is_array())
+        })
+    };
+    let (full, pending, wrong) = ((true, false), (true, true), (false, false));
+    assert_eq!(grade(), [pending, pending, wrong, wrong]);
+    dir.referee(&["answer", "-a", "task"]).assert().stdout(contains("[extra-output]").and(contains("debugs, remarks")));
+    dir.referee(&["answer", "-a", "task", "extra-output=free"]).assert().success();
+    assert_eq!(grade(), [full, full, wrong, wrong]);
+    dir.referee(&["answer", "-a", "task", "extra-output=required"]).assert().success();
+    assert_eq!(grade(), [wrong; 4]);
 }
 
 #[test]

@@ -209,8 +209,7 @@ impl<'a, 'g> Grader<'a, 'g> {
             (plan.tools.clone(), plan.language().map(str::to_owned));
         record.repairs.extend(project.repairs.iter().chain(&plan.recipe.repairs).cloned());
         self.remembered(plan.identity.clone(), &record.provenance, || {
-            let (checks, notes) = grader.grade(&project, &plan)?;
-            let mut marks = Marks { checks, notes, differences: Vec::new() };
+            let mut marks = grader.grade(&project, &plan)?;
             grader.program_builder().hold(&plan, &mut marks.checks, &record.sources);
             Ok(quoting(marks, |file| str::from_utf8(project.files.get(file)?).ok()))
         })

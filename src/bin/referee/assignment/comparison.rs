@@ -69,6 +69,8 @@ pub struct Comparison {
     pub standard_error: bool,
     /// Whether scripts are typed on a terminal, and not piped.
     pub terminal: bool,
+    /// Whether a program may print remarks of its own beside its answers. The instructor is asked until this is set.
+    pub allows_extra_output: Option<bool>,
     /// The file has no `[compare]` table, so only what a script prints decides its points.
     pub is_output_only: bool,
 }
@@ -85,6 +87,7 @@ pub(super) struct Written {
     layout: bool,
     standard_error: bool,
     terminal: bool,
+    allow_extra_output: Option<bool>,
 }
 
 impl Comparison {
@@ -100,13 +103,14 @@ impl Comparison {
             layout: false,
             standard_error: false,
             terminal: false,
+            allows_extra_output: None,
             is_output_only: false,
         }
     }
 
     /// What a file without the table means: each script is typed, and earns all of its points or none.
     pub fn all_or_nothing() -> Self {
-        let free = Self::usual(Points::ZERO);
+        let free = Self { allows_extra_output: Some(false), ..Self::usual(Points::ZERO) };
         Self { slips: Vec::new(), partial_credit: 0.0, tolerance: 0.0, terminal: true, is_output_only: true, ..free }
     }
 
@@ -137,6 +141,7 @@ impl Comparison {
             layout: written.layout,
             standard_error: written.standard_error,
             terminal: written.terminal,
+            allows_extra_output: written.allow_extra_output,
             is_output_only: false,
         })
     }

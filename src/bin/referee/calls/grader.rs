@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::{Assignment, Backend, Findings, Judge, Packed, Reference, Sources, Tools, Work, mentions, own_name};
 use crate::cache::Key;
@@ -17,20 +16,11 @@ use crate::model::{
     Api, CallableId, Callables, Fault, Limit, Observation, Outcome, RunOptions, Script, Step, TraitKind, Value,
 };
 use crate::points::Points;
-use crate::record::{Check, Difference, Doubt};
+use crate::record::{Doubt, Marks};
 use crate::source::mutants::Mutant;
 use crate::visible;
 
 const LONGEST_EXAMPLE: usize = 160;
-
-/// How a submission did, before any question is answered.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Marks {
-    pub checks: Vec<Check>,
-    /// Remarks that cost nothing.
-    pub notes: Vec<String>,
-    pub differences: Vec<Difference>,
-}
 
 pub struct Grader<'a> {
     pub assignment: &'a Assignment,

@@ -11,9 +11,10 @@ mod mutants;
 mod replay;
 mod settle;
 
+pub use crate::record::Marks;
 pub use assignment::Assignment;
 pub use findings::{EACH_SLIP, Findings};
-pub use grader::{Grader, Marks, with_grader};
+pub use grader::{Grader, with_grader};
 pub use judge::Judge;
 pub use language::*;
 pub use mutants::Mutants;

@@ -2,11 +2,14 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use toml_edit::DocumentMut;
 
-use crate::assignment::{Assignment, Folder};
+use crate::assignment::{Assignment, Folder, Task};
 use crate::exit::{Exit, bad_input};
 use crate::grader::{Settings, with_tools};
+use crate::manifest::{Files, MANIFEST};
 use crate::questions::{self, Answer as Word, Part, Question};
+use crate::record::{Finding, Topic};
 use crate::report;
 use crate::results::manifest::Manifest;
 use crate::{calls, files, spelling, visible};
@@ -47,6 +50,16 @@ pub struct Answer {
     #[arg(long)]
     no_sandbox: bool,
 }
+
+/// All that an id may name, and the questions that are put.
+struct Asked<'a> {
+    parts: &'a [Part],
+    open: &'a [Question],
+    has_class: bool,
+}
+
+/// Gives the assignment's files that some answers change.
+type Answered<'a> = &'a dyn Fn(&[(&Part, Word)]) -> Result<Files>;
 
 fn parse(written: &str) -> Result<(String, Word), &'static str> {
     match written.rsplit_once('=') {
@@ -147,16 +160,41 @@ impl Answer {
 
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.assignment)?;
-        let asking = assignment.calls().filter(|it| !it.calls.is_described && it.calls.kit.is_none());
-        let (Some(asking), Folder::OnDisk(folder)) = (asking, &assignment.folder) else {
-            if let Some((id, _)) = self.answers.first() {
-                return Err(bad_input(format!(
-                    "there is no question `{id}`: only functions and classes of format 2 have questions"
-                )));
+        match (&assignment.task, &assignment.folder) {
+            (Task::Calls(it), Folder::OnDisk(folder)) if !it.calls.is_described && it.calls.kit.is_none() => {
+                self.of_functions(&assignment, it, folder)
             }
-            return Ok(say(&format!("{} leaves nothing open.\n", assignment.name)).map(|()| Exit::Done)?);
+            (Task::Scripts(it), Folder::OnDisk(folder)) if !it.comparison.is_output_only && it.kit.is_none() => {
+                self.of_a_program(&assignment, it.comparison.allows_extra_output.is_none(), folder)
+            }
+            _ => match self.answers.first() {
+                Some((id, _)) => Err(bad_input(format!("there is no question `{id}`: {} asks none", assignment.name))),
+                None => Ok(say(&format!("{} leaves nothing open.\n", assignment.name)).map(|()| Exit::Done)?),
+            },
+        }
+    }
+
+    fn of_a_program(&self, assignment: &Assignment, is_open: bool, folder: &Path) -> Result<Exit> {
+        let of_the_class = self.of_the_class(assignment)?;
+        let has_class = of_the_class.is_some();
+        let mut parts = of_the_class.unwrap_or_default();
+        let is_asked = is_open && (!has_class || !parts.is_empty());
+        if parts.is_empty() {
+            parts.push(Part::new(Topic::extra_output(), "", &Finding::default(), None));
+        }
+        let open = if is_asked { questions::gather(parts.clone()) } else { Vec::new() };
+        let answered = |answers: &[(&Part, Word)]| {
+            let mut document: DocumentMut = assignment.folder.read(MANIFEST)?.parse()?;
+            for (_, word) in answers {
+                document["compare"]["allow_extra_output"] = toml_edit::value(*word == Word::Free);
+            }
+            Ok(Files::from([(MANIFEST.to_owned(), document.to_string().into_bytes())]))
         };
-        let of_the_class = self.of_the_class(&assignment)?;
+        self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|_| is_open, &answered)
+    }
+
+    fn of_functions(&self, assignment: &Assignment, asking: &calls::Assignment, folder: &Path) -> Result<Exit> {
+        let of_the_class = self.of_the_class(assignment)?;
         let has_class = of_the_class.is_some();
         let mut parts = of_the_class.unwrap_or_default();
         let is_unknown = |(id, _): &&(String, Word)| !parts.iter().any(|part| part.is_named(id));
@@ -176,16 +214,30 @@ impl Answer {
             open.sort_by_key(|question| LIKELIEST.iter().position(|id| *id == question.id).unwrap_or(LIKELIEST.len()));
             open.truncate(MOST_OFFERED);
         }
-        let mut answers = self.given(&parts)?;
+        let answered = |answers: &[(&Part, Word)]| {
+            asking.answered(answers, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))
+        };
+        self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|it| is_open(&it), &answered)
+    }
+
+    /// Takes the answers from the command line or the terminal, and writes the files that `answered` makes of them.
+    fn settle(
+        &self,
+        assignment: &Assignment,
+        folder: &Path,
+        Asked { parts, open, has_class }: Asked<'_>,
+        is_open: &dyn Fn(&Part) -> bool,
+        answered: Answered<'_>,
+    ) -> Result<Exit> {
+        let mut answers = self.given(parts)?;
         answers.retain(|(part, _)| is_open(part) || self.answers.iter().any(|(id, _)| part.is_named(id)));
         if self.answers.is_empty() && !self.suggested {
             if open.is_empty() || !io::stdin().is_terminal() {
-                return Ok(say(&report::questions::list(&open, &self.assignment)).map(|()| Exit::Done)?);
+                return Ok(say(&report::questions::list(open, &self.assignment)).map(|()| Exit::Done)?);
             }
-            answers = interview(&open)?;
+            answers = interview(open)?;
         }
-        let changed =
-            asking.answered(&answers, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))?;
+        let changed = answered(&answers)?;
         // What would not load again is not written.
         let whole = assignment.folder.files()?.into_iter().chain(changed.clone()).collect();
         Assignment::in_folder(Folder::InMemory(whole))?;

@@ -8,7 +8,7 @@ use crate::building::{Attempt, Builder, Built, Failure, Mode, ProgramLanguage, R
 use crate::cache::Key;
 use crate::intake::{Project, is_code};
 use crate::languages::{PROGRAM_LANGUAGES, SEARCH};
-use crate::record::{Check, Finding, Judgement, Kind, Location, OUT_OF_TIME};
+use crate::record::{Check, Finding, Judgement, Kind, Location, Marks, OUT_OF_TIME};
 use crate::sandbox::{Limits, Sandbox};
 use crate::source::repair::{Repaired, Search};
 use crate::source::{Sources, Syntax};
@@ -25,8 +25,7 @@ pub trait ProgramGrader: Sync {
     /// Fails if the assignment itself cannot be used. Gives what its instructor should know.
     fn prepare(&self) -> Result<Vec<String>>;
 
-    /// The checks, and the remarks that cost nothing.
-    fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)>;
+    fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks>;
 }
 
 pub struct ProgramBuilder<'a> {

@@ -20,7 +20,7 @@ const MOST_LACK: f64 = 0.75;
 pub struct Standing {
     pub student: String,
     differences: Vec<Difference>,
-    /// The checks of behaviour that no override has set.
+    /// The checks of behaviour and of scripts that no override has set.
     checks: Vec<Check>,
     /// Those that have no answer yet.
     untested: Vec<Untested>,
@@ -28,7 +28,8 @@ pub struct Standing {
 
 impl Standing {
     pub fn of(record: &Record) -> Self {
-        let is_asked_about = |check: &&Check| check.kind == Kind::Behaviour && check.overridden.is_none();
+        let is_asked_about =
+            |check: &&Check| matches!(check.kind, Kind::Behaviour | Kind::Scenario) && check.overridden.is_none();
         let checks: Vec<Check> =
             record.checks.iter().filter(|it| !record.has_its_total_set() && is_asked_about(it)).cloned().collect();
         let untested = record.untested.iter().filter(|it| it.is_open && !record.has_its_total_set()).cloned().collect();

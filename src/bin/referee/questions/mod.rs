@@ -33,6 +33,7 @@ pub enum Kind {
     Member,
     Untried,
     Untested,
+    ExtraOutput,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,6 +90,7 @@ impl Kind {
             "member" => Self::Member,
             "untried" => Self::Untried,
             "untested" => Self::Untested,
+            Topic::EXTRA_OUTPUT => Self::ExtraOutput,
             _ => Self::Input,
         }
     }

@@ -40,6 +40,7 @@ pub fn sentence(parts: &[Part]) -> String {
         Kind::Answer => format!("Is yours the only right answer where most of the class differs, in {subjects}?"),
         Kind::Untried => format!("Must {subjects} be shown to work, where another fault kept that from being tried?"),
         Kind::Untested => format!("No test can judge {subjects}. Will you mark that by hand?"),
+        Kind::ExtraOutput => "Must a program print only its answers, with no debugging lines or remarks?".to_owned(),
         Kind::Member => format!("Did you ask for {subjects}, which hardly anyone has?"),
     }
 }

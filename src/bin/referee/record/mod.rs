@@ -263,6 +263,21 @@ impl Finding {
     }
 }
 
+/// How a submission did, before any question is answered.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Marks {
+    pub checks: Vec<Check>,
+    /// Remarks that cost nothing.
+    pub notes: Vec<String>,
+    pub differences: Vec<Difference>,
+}
+
+impl Marks {
+    pub fn new(checks: Vec<Check>, notes: Vec<String>) -> Self {
+        Self { checks, notes, differences: Vec::new() }
+    }
+}
+
 /// How a check came out, before it is given points.
 #[derive(Clone, Debug)]
 pub enum Judgement {

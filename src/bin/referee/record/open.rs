@@ -20,6 +20,16 @@ pub struct Topic {
     pub key: String,
 }
 
+impl Topic {
+    pub const EXTRA_OUTPUT: &str = "extra-output";
+
+    /// The one question about a whole program.
+    pub fn extra_output() -> Self {
+        let id = Self::EXTRA_OUTPUT;
+        Self { question: id.to_owned(), function: "program".to_owned(), key: id.to_owned() }
+    }
+}
+
 /// A check that passes, and would not if all of these topics were required.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
@@ -87,7 +97,8 @@ impl Record {
             )
         };
         let by_check = self.differences.chunk_by(|one, other| one.check == other.check);
-        let mut notes: Vec<String> = by_check.flat_map(|all| all.iter().take(MOST_NOTES_PER_CHECK)).map(note).collect();
+        let told = by_check.flat_map(|all| all.iter().take(MOST_NOTES_PER_CHECK));
+        let mut notes: Vec<String> = told.filter(|it| it.finding.same_as.is_none()).map(note).collect();
         let untested: Vec<&str> = self.untested.iter().map(|it| it.subject.as_str()).collect();
         notes.extend(
             (!untested.is_empty()).then(|| format!("Not tested, and no part of this mark: {}.", untested.join(", "))),

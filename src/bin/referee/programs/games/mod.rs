@@ -20,7 +20,7 @@ use crate::exit::bad_input;
 use crate::games::{END_OF_INPUT, GameName};
 use crate::intake::Project;
 use crate::points::Points;
-use crate::record::{Check, Compare, Finding, Judgement, Kind, UNPLAYABLE};
+use crate::record::{Check, Compare, Finding, Judgement, Kind, Marks, UNPLAYABLE};
 use crate::sandbox::Sandbox;
 use judge::Judge;
 use verdict::{Charge, Playthrough, Standing};
@@ -177,21 +177,21 @@ impl ProgramGrader for GameGrader<'_> {
         Ok(Vec::new())
     }
 
-    fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
+    fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks> {
         let assignment = self.assignment;
         let mut notes = if assignment.notes_scala_style { plan.recipe.style_notes.clone() } else { Vec::new() };
         let mode = if assignment.is_required("memory") { Mode::LeakChecked } else { Mode::Plain };
         let (repaired, program) = match self.program_builder.repaired(project, plan, mode)? {
             Ok(built) => built,
-            Err(failure) => return Ok((self.unplayable(failure.finding()), notes)),
+            Err(failure) => return Ok(Marks::new(self.unplayable(failure.finding()), notes)),
         };
         let at_end_of_input = match self.start_and_end(&program)? {
             Ok(judgement) => judgement,
-            Err(finding) => return Ok((self.unplayable(finding), notes)),
+            Err(finding) => return Ok(Marks::new(self.unplayable(finding), notes)),
         };
         let mut checks = vec![self.program_builder.judge_build(&repaired, &program, &mut notes)];
         notes.extend(program.built.gaps.clone());
         checks.extend(self.play(&program, at_end_of_input, &mut notes)?);
-        Ok((checks, notes))
+        Ok(Marks::new(checks, notes))
     }
 }

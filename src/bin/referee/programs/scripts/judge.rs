@@ -37,6 +37,10 @@ pub struct Fault {
 }
 
 impl Outcome {
+    pub fn is_right(&self) -> bool {
+        matches!(self, Self::Right { .. })
+    }
+
     pub fn wrong(finding: Finding, share: f64, signature: String) -> Self {
         Self::Wrong(Box::new(Fault { finding, share, signature }))
     }
@@ -50,7 +54,7 @@ pub struct Wordings {
 }
 
 /// All that a program is given to read.
-fn input_of(script: &Script) -> String {
+pub fn input_of(script: &Script) -> String {
     format!("{}\n{}", lossless::decode(&script.input), script.arguments.join(" "))
 }
 

@@ -2,6 +2,7 @@
 
 mod compare;
 mod complaint;
+mod extra_output;
 mod judge;
 mod memory;
 mod run;
@@ -24,7 +25,7 @@ use crate::building::Mode;
 use crate::exit;
 use crate::intake::{Project, is_code};
 use crate::points::Points;
-use crate::record::{Check, Compare, Finding, UNPLAYABLE};
+use crate::record::{Check, Compare, Finding, Marks, UNPLAYABLE};
 use crate::sandbox::Sandbox;
 use crate::source::diagnostics::Diagnostic;
 use crate::source::repair::Repaired;
@@ -52,16 +53,18 @@ struct Tried {
     memory_fault: Option<MemoryFault>,
 }
 
+/// A run of each script with its misuse of memory, where there was time for one.
+type Runs<'r> = [Option<(&'r Run, &'r Option<MemoryFault>)>];
+
 /// What a program comes to on all of the scripts.
 struct Graded {
-    checks: Vec<Check>,
-    notes: Vec<String>,
+    marks: Marks,
     crashes: Vec<Diagnostic>,
 }
 
 impl Graded {
     fn score(&self) -> Points {
-        self.checks.iter().map(|check| check.score).sum()
+        self.marks.checks.iter().map(|check| check.score).sum()
     }
 }
 
@@ -114,8 +117,7 @@ impl<'a> Scripts<'a> {
         CheckedBuilds::new(&self.program_builder.builder, &plan.recipe, zeroed)
     }
 
-    /// `runs` lacks those for which there was no time.
-    fn outcomes(&self, project: &Project, runs: &[Option<(&Run, &Option<MemoryFault>)>]) -> Result<Vec<Outcome>> {
+    fn outcomes(&self, project: &Project, runs: &Runs<'_>) -> Result<Vec<Outcome>> {
         let solution = self.solution()?;
         let student = &Wordings::new(&sources(project), runs.iter().map(|it| it.map(|(run, _)| run)));
         let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, run.as_ref()?.0)));
@@ -169,9 +171,9 @@ impl<'a> Scripts<'a> {
                 best = marked;
             }
         }
-        best.notes.extend(checked.gaps.clone());
-        let build = self.program_builder.judge_build(repaired, program, &mut best.notes);
-        best.checks.insert(0, build);
+        best.marks.notes.extend(checked.gaps.clone());
+        let build = self.program_builder.judge_build(repaired, program, &mut best.marks.notes);
+        best.marks.checks.insert(0, build);
         Ok(best)
     }
 
@@ -179,17 +181,25 @@ impl<'a> Scripts<'a> {
     fn mark_build(&self, project: &Project, tried: &[Option<Tried>], build: usize) -> Result<Graded> {
         let runs: Vec<_> =
             tried.iter().map(|tried| tried.as_ref().map(|it| (&it.runs[build], &it.memory_fault))).collect();
-        let outcomes = self.outcomes(project, &runs)?;
-        let (checks, notes) = Scoring::of(&self.assignment.scripts, &outcomes, &self.comparison, self.compare);
+        let score =
+            |outcomes: &[Outcome]| Scoring::of(&self.assignment.scripts, outcomes, &self.comparison, self.compare);
+        let strict = self.outcomes(project, &runs)?;
+        let mut marks = score(&strict);
+        if let Some(lenient) = self.without_remarks(project, &runs, &strict)? {
+            let charged = std::mem::replace(&mut marks, score(&lenient));
+            if self.comparison.allows_extra_output.is_none() {
+                marks.differences = scoring::differences(&self.assignment.scripts, &charged.checks, &marks.checks);
+            }
+        }
         let crashes =
             runs.into_iter().flatten().filter_map(|(run, _)| run.runtime_error.as_ref()?.uncaught().cloned()).collect();
-        Ok(Graded { checks, notes, crashes })
+        Ok(Graded { marks, crashes })
     }
 
     fn unbuilt(&self, finding: Finding) -> Vec<Check> {
         let scripts = &self.assignment.scripts;
         let outcomes = vec![Outcome::Untried(UNPLAYABLE.to_owned()); scripts.len()];
-        let (checks, _) = Scoring::of(scripts, &outcomes, &self.comparison, self.compare);
+        let checks = Scoring::of(scripts, &outcomes, &self.comparison, self.compare).checks;
         [vec![self.program_builder.unbuilt(finding)], checks].concat()
     }
 }
@@ -203,12 +213,12 @@ impl ProgramGrader for Scripts<'_> {
         Ok(self.solution()?.remarks.clone())
     }
 
-    fn grade(&self, project: &Project, plan: &Plan) -> Result<(Vec<Check>, Vec<String>)> {
+    fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks> {
         self.solution()?;
         let project = &self.without_outputs(project);
         let (mut repaired, program) = match self.program_builder.repaired(project, plan, Mode::Zeroed)? {
             Ok(built) => built,
-            Err(failure) => return Ok((self.unbuilt(failure.finding()), Vec::new())),
+            Err(failure) => return Ok(Marks::new(self.unbuilt(failure.finding()), Vec::new())),
         };
         let mut best = self.mark(project, &repaired, &program, plan)?;
         // Python finds a misspelt name only when it gets there. Its repair stands if it gains more than it costs.
@@ -224,6 +234,6 @@ impl ProgramGrader for Scripts<'_> {
                 best = marked;
             }
         }
-        Ok((best.checks, best.notes))
+        Ok(best.marks)
     }
 }

@@ -49,6 +49,13 @@ impl Run {
         self.printed.get(channel).map_or("", String::as_str)
     }
 
+    /// The same run with another standard output.
+    pub fn printing(&self, output: String) -> Self {
+        let mut run = self.clone();
+        run.printed.insert(Channel::Output, output);
+        run
+    }
+
     pub fn status(&self) -> Option<i32> {
         if let Some(Ending::Exited(status)) = self.ending { Some(status) } else { None }
     }

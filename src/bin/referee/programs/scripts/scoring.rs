@@ -10,7 +10,7 @@ use crate::assignment::comparison::{Comparison, Slip};
 use crate::assignment::scripts::Script;
 use crate::points::Points;
 use crate::programs::output::lossless;
-use crate::record::{Check, Compare, Finding, Judgement, Kind};
+use crate::record::{Check, Compare, Difference, Finding, Judgement, Kind, Marks, Topic, Verdict};
 use crate::visible;
 
 const MOST_INPUT_LINES: usize = 40;
@@ -36,14 +36,29 @@ fn with_input(script: &Script, finding: &Finding) -> Finding {
     Finding { counterexample: Some(input), script: Some(script.name.clone()), arguments, ..finding.clone() }
 }
 
+/// The scripts that fail among the `charged` checks, and pass once extra output is `forgiven`.
+pub fn differences(scripts: &[Script], charged: &[Check], forgiven: &[Check]) -> Vec<Difference> {
+    let differs =
+        |&index: &usize| charged[index].status == Verdict::Failed && forgiven[index].status == Verdict::Passed;
+    let places: Vec<usize> = (0..scripts.len()).filter(differs).collect();
+    let shown = places.iter().copied().min_by_key(|&index| (scripts[index].is_hidden, scripts[index].size()));
+    let difference = |&index: &usize| Difference {
+        check: charged[index].id.clone(),
+        subject: "Your program".to_owned(),
+        topics: vec![Topic::extra_output()],
+        score: charged[index].score.min(forgiven[index].score),
+        explains: Vec::new(),
+        finding: Finding {
+            message: "prints lines or remarks of its own beside the right answers".to_owned(),
+            same_as: shown.filter(|&shown| shown != index).map(|shown| charged[shown].id.clone()),
+            ..charged[index].finding.clone()
+        },
+    };
+    places.iter().map(difference).collect()
+}
+
 impl<'a> Scoring<'a> {
-    /// The checks, and the remarks that cost nothing.
-    pub fn of(
-        scripts: &'a [Script],
-        outcomes: &'a [Outcome],
-        comparison: &'a Comparison,
-        compare: Compare,
-    ) -> (Vec<Check>, Vec<String>) {
+    pub fn of(scripts: &'a [Script], outcomes: &'a [Outcome], comparison: &'a Comparison, compare: Compare) -> Marks {
         let mut scoring = Self { scripts, outcomes, comparison, checks: Vec::new() };
         scoring.checks = (0..scripts.len()).map(|index| scoring.of_script(index)).collect();
         scoring.charge_memory_faults();
@@ -51,7 +66,7 @@ impl<'a> Scoring<'a> {
             scoring.charge_slips();
         }
         let notes = scoring.tolerance_note().into_iter().collect();
-        (scoring.checks, notes)
+        Marks::new(scoring.checks, notes)
     }
 
     /// Of some scripts, the one to show: the shortest of those that the student may see.
@@ -173,7 +188,7 @@ mod tests {
     }
 
     fn checks(scripts: &[Script], outcomes: &[Outcome]) -> Vec<Check> {
-        Scoring::of(scripts, outcomes, &Comparison::usual(points(100.0)), Compare::Exact).0
+        Scoring::of(scripts, outcomes, &Comparison::usual(points(100.0)), Compare::Exact).checks
     }
 
     fn lost(checks: &[Check]) -> f64 {
