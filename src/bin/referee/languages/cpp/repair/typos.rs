@@ -51,10 +51,10 @@ impl Error<'_> {
 impl Repairer<'_> {
     /// Why a unit does not compile, if it does not.
     fn problem_in(&self, unit: &str, tried: &Repaired) -> Result<Option<Problem>> {
-        let (builder, sources) = (self.builder, &tried.files());
-        if !sources.contains_key(unit) {
-            return Ok(builder.compile(sources)?.err());
+        if !tried.sources.contains_key(unit) {
+            return self.problem_with_the_driver(tried);
         }
+        let (builder, sources) = (self.builder, &tried.files());
         // A list of headers that is only tried is not worth precompiling.
         let built = builder.budget.pay_for(if tried.directives.is_empty() {
             builder.tools.compile_unit(sources, unit)?
@@ -62,6 +62,22 @@ impl Repairer<'_> {
             builder.tools.compiler.compile(sources, unit, &with(&builder.assignment.flags, &["-c"]))?
         });
         Ok((!built.succeeded).then(|| Problem::of(unit, &built)))
+    }
+
+    /// The builder looks an error's line up in the text, which a `#line` would mislead. So the lines are put back after.
+    fn problem_with_the_driver(&self, tried: &Repaired) -> Result<Option<Problem>> {
+        let mut sources = tried.sources.clone();
+        for (file, directives) in &tried.directives {
+            sources.insert(file.clone(), format!("{}\n{}", directives.join("\n"), tried.sources[file]));
+        }
+        let mut problem = self.builder.compile(&sources)?.err();
+        if let Some(Problem::Compile { errors, .. }) = &mut problem {
+            for place in errors.iter_mut().flat_map(|error| &mut error.trail) {
+                let added = tried.directives.get(&place.file).map_or(0, Vec::len);
+                place.line = place.line.saturating_sub(added).max(1);
+            }
+        }
+        Ok(problem)
     }
 
     /// Says whether the error had one repair. That need only get the compiler out of the error's function, so that
