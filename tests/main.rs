@@ -3,6 +3,7 @@
 mod assignment;
 mod author;
 mod blame;
+mod c_types;
 mod cache;
 mod check;
 mod chess;

@@ -191,6 +191,10 @@ impl Call {
             (Form::Number(_), _) if !maker.one_in(4) => {
                 Value::Int(maker.random.below(self.length_at(last, arguments) + 2) as i128)
             }
+            (Form::Collection(own), _) if own.grid.is_some() => match arguments[first].items() {
+                rows @ [row, ..] if self.twins.contains(&relation.places) => maker.grid(own, rows.len(), row.length()),
+                _ => maker.any(part),
+            },
             (Form::Collection(own), _) if !may_differ || self.twins.contains(&relation.places) || maker.one_in(4) => {
                 maker.fresh(part, own, Some(self.length_at(first, arguments)))
             }
@@ -272,9 +276,14 @@ impl Call {
         None
     }
 
-    /// Whether the arrays that share a length have it.
+    /// Whether the arrays that share a length have it. Grids share their width too.
     pub fn have_one_length(&self, arguments: &[Value]) -> bool {
-        self.twins.iter().all(|(one, other)| arguments[*one].length() == arguments[*other].length())
+        let size = |place: usize| {
+            let is_grid =
+                matches!(&self.parts[place], Some(Part { form: Form::Collection(it), .. }) if it.grid.is_some());
+            (arguments[place].length(), arguments[place].items().first().filter(|_| is_grid).map(Value::length))
+        };
+        self.twins.iter().all(|(one, other)| size(*one) == size(*other))
     }
 
     /// Whether sets and maps still hold each key once, and all is of its type.

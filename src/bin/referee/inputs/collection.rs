@@ -20,6 +20,20 @@ pub enum Layout {
     Linked(Vec<bool>),
 }
 
+/// The form that a table's type gives it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grid {
+    Rectangle,
+    Square,
+}
+
+impl Grid {
+    pub fn holds(self, rows: &[Value]) -> bool {
+        let width = if self == Self::Square { rows.len() } else { rows.first().map_or(0, Value::length) };
+        width > 0 && rows.iter().all(|row| row.length() == width)
+    }
+}
+
 pub struct Collection {
     pub item: Part,
     pub layout: Layout,
@@ -30,6 +44,7 @@ pub struct Collection {
     pub usual_length: Option<usize>,
     pub is_descending: bool,
     pub is_square: bool,
+    pub grid: Option<Grid>,
     pub samples: Vec<Vec<Value>>,
 }
 
@@ -111,6 +126,7 @@ impl Collection {
             is_square: is_table
                 && samples.iter().all(|rows| is_square(rows))
                 && samples.iter().map(Vec::len).sum::<usize>() > 2,
+            grid: None,
             item,
             layout,
             tag,
@@ -126,6 +142,7 @@ impl Collection {
 
     pub fn holds(&self, value: &Value) -> bool {
         match value {
+            _ if self.grid.is_some_and(|grid| !grid.holds(value.items())) => false,
             Value::Null => matches!(self.layout, Layout::Linked(_)),
             Value::Tagged(tag, _) => self.tag == Some(*tag),
             other => self.tag.is_none() && other.is_container(),

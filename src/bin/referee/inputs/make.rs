@@ -2,7 +2,7 @@
 
 use pieces::Random;
 
-use super::collection::{Collection, Layout};
+use super::collection::{Collection, Grid, Layout};
 use super::part::{Form, Part};
 use super::sequence;
 use crate::model::{TraitId, TraitKind, Traits, Value};
@@ -151,6 +151,10 @@ impl Maker<'_> {
             if is_square && collection.fixed_length.is_none() {
                 height = width;
             }
+            if let Some(grid) = collection.grid {
+                let height = height.max(1);
+                return self.grid(collection, height, if grid == Grid::Square { height } else { width.max(1) });
+            }
             let is_ragged = part.id(TraitKind::Ragged).is_some_and(self.allows) && self.one_in(2);
             let rows =
                 (0..height).map(|_| self.fresh(&collection.item, row, Some(width).filter(|_| !is_ragged))).collect();
@@ -166,7 +170,30 @@ impl Maker<'_> {
         self.arranged(part, collection, items, stock)
     }
 
+    pub fn grid(&mut self, table: &Collection, height: usize, width: usize) -> Value {
+        let Form::Collection(row) = &table.item.form else { return Value::Null };
+        let mut cells = || (0..width).map(|_| self.any(&row.item)).collect();
+        table.value((0..height).map(|_| row.value(cells(), None)).collect(), None)
+    }
+
+    /// The same rows with one cell varied, so that they keep their length.
+    fn edited_grid(&mut self, table: &Collection, row: &Collection, rows: &[Value]) -> Value {
+        let mut rows = rows.to_vec();
+        let at = self.random.below(rows.len());
+        let mut cells = rows[at].items().to_vec();
+        let place = self.random.below(cells.len());
+        cells[place] = self.varied(&row.item, &cells[place]);
+        rows[at] = row.value(cells, None);
+        table.value(rows, None)
+    }
+
     fn edited(&mut self, part: &Part, collection: &Collection, items: &[Value]) -> Value {
+        if let (Some(grid), Form::Collection(row)) = (collection.grid, &collection.item.form) {
+            return match grid.holds(items) && !self.one_in(4) {
+                true => self.edited_grid(collection, row, items),
+                false => self.fresh(part, collection, None),
+            };
+        }
         let is_sized = collection.fixed_length.is_some() || collection.usual_length.is_some();
         let mut items = items[..if is_sized { items.len() } else { items.len().min(LONGEST_VARIED) }].to_vec();
         if items.is_empty() {

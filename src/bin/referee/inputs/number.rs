@@ -17,6 +17,7 @@ const ASCENDING_PAIRS: usize = 5;
 pub struct Number {
     is_real: bool,
     pub is_signed: bool,
+    is_byte: bool,
     samples: Vec<f64>,
     /// The solution's constants, and where its arithmetic may meet them.
     limits: Vec<f64>,
@@ -70,7 +71,13 @@ impl Number {
         let pairs: usize = samples.iter().map(|sample| format!("{:.0}", sample.abs()).len() - 1).sum();
         let has_ordered_digits = !is_real && pairs >= ASCENDING_PAIRS && samples.iter().all(|it| digits_ascend(*it));
         let far_limits = constants.numbers.iter().copied().filter(|it| *it > LARGEST_CONSTANT).collect();
-        Self { is_real, is_signed, samples, limits, far_limits, least, most, has_ordered_digits }
+        Self { is_real, is_signed, is_byte: false, samples, limits, far_limits, least, most, has_ordered_digits }
+    }
+
+    /// Every value of a byte is ordinary.
+    pub fn byte(samples: &[&Value], constants: &Constants) -> Self {
+        let number = Self::new("", false, false, samples, constants);
+        Self { is_byte: true, least: 0.0, most: u8::MAX.into(), has_ordered_digits: false, ..number }
     }
 
     pub fn holds(&self, value: &Value) -> bool {
@@ -94,6 +101,7 @@ impl Number {
 
     pub fn value(&self, number: f64) -> Value {
         let number = if self.is_signed { number } else { number.abs() };
+        let number = if self.is_byte { number.min(self.most) } else { number };
         // A short decimal is easier to read, and adding 0 turns -0 into 0.
         let short = format!("{number:.5e}").parse().unwrap_or(number) + 0.0;
         if self.is_real { Value::Real(short.into()) } else { Value::Int(number.round() as i128) }
@@ -106,6 +114,9 @@ impl Number {
     }
 
     pub fn any(&self, random: &mut Random) -> Value {
+        if self.is_byte && random.below(2) == 0 {
+            return self.value(random.below(256) as f64);
+        }
         let small =
             if self.is_real { (1 + random.below(40)) as f64 / 4.0 } else { (1 + random.below(SMALL as usize)) as f64 };
         let sample = random.pick(&self.samples).copied().unwrap_or(small);

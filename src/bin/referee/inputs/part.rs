@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
-use super::collection::{Collection, Layout, has_repeat};
+use super::collection::{Collection, Grid, Layout, has_repeat};
 use super::infer::{self, column};
 use super::number::Number;
 use super::text::{Text, class_of};
@@ -158,7 +158,11 @@ impl Learner<'_> {
             Shape::Set { tag, .. } | Shape::Map { tag, .. } => (*tag, None),
             _ => (None, None),
         };
-        Form::Collection(Collection::new(item, layout, tag, length, lists, place == Place::Item).into())
+        let mut collection = Collection::new(item, layout, tag, length, lists, place == Place::Item);
+        if let Shape::Grid { is_square, .. } = shape {
+            collection.grid = Some(if *is_square { Grid::Square } else { Grid::Rectangle });
+        }
+        Form::Collection(collection.into())
     }
 
     fn form(&mut self, name: &str, shape: &Shape, samples: &[&Value], place: Place) -> Form {
@@ -167,6 +171,7 @@ impl Learner<'_> {
             Shape::Unknown => self.form(name, &infer::shape(samples), samples, place),
             Shape::Bool => Form::OneOf(vec![Value::Bool(false), Value::Bool(true)]),
             Shape::Int { is_signed } => Form::Number(Number::new(name, false, *is_signed, samples, constants)),
+            Shape::Byte => Form::Number(Number::byte(samples, constants)),
             Shape::Real => Form::Number(Number::new(name, true, true, samples, constants)),
             Shape::Input(values) if samples.is_empty() => Form::OneOf(values.clone()),
             Shape::Char | Shape::Text | Shape::Input(_) => {
@@ -182,6 +187,9 @@ impl Learner<'_> {
                 Form::OneOf(values.iter().chain(others.collect::<BTreeSet<_>>()).cloned().collect())
             }
             Shape::List { item, .. } => self.collection(name, item, Layout::Sequence, shape, samples, place),
+            Shape::Grid { cell, .. } => {
+                self.collection(name, &Shape::list_of((**cell).clone()), Layout::Sequence, shape, samples, place)
+            }
             Shape::Set { item, .. } => {
                 self.collection(name, item, Layout::Keyed { is_map: false }, shape, samples, place)
             }
@@ -253,6 +261,7 @@ impl Learner<'_> {
                 Null,
                 options.iter().any(|it| matches!(&it.form, Form::OneOf(values) if values[..] == [Value::Null])),
             )]),
+            Form::Number(_) if *shape == Shape::Byte && place != Place::Argument => Vec::new(),
             Form::Number(it) => wanted(&[
                 (Zero, true),
                 (Negative, it.is_signed),
@@ -266,11 +275,11 @@ impl Learner<'_> {
                 let varies = it.fixed_length.is_none();
                 let rows_vary = matches!(&it.item.form, Form::Collection(row) if row.fixed_length.is_none());
                 wanted(&[
-                    (Empty, varies),
+                    (Empty, varies && it.grid.is_none()),
                     (Repeats, has_order),
                     (NotInOrder, has_order),
                     (OtherLength, varies && it.usual_length.is_some()),
-                    (Ragged, it.is_table() && rows_vary),
+                    (Ragged, it.is_table() && rows_vary && it.grid.is_none()),
                     (NotSquare, it.is_square && varies),
                 ])
             }

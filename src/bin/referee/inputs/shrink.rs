@@ -68,6 +68,7 @@ fn simpler_collection(collection: &Collection, value: &Value) -> Vec<Value> {
     if matches!(collection.layout, Layout::Keyed { .. }) {
         lists.retain(|items| !has_repeat(items.iter().map(|item| collection.key(item))));
     }
+    lists.retain(|rows| collection.grid.is_none_or(|grid| grid.holds(rows)));
     let mut values: Vec<Value> = lists.into_iter().map(|items| collection.value(items, None)).collect();
     if let Layout::Linked(links) = &collection.layout {
         // A fault in a tree often depends on its form, so these keep all of that but one node.

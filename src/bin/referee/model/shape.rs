@@ -11,6 +11,8 @@ pub enum Shape {
     Int {
         is_signed: bool,
     },
+    /// A number from 0 to 255.
+    Byte,
     Real,
     Char,
     Text,
@@ -27,6 +29,11 @@ pub enum Shape {
         item: Box<Shape>,
         tag: Option<Tag>,
         length: Option<usize>,
+    },
+    /// A table that has at least one cell, and whose rows have one length.
+    Grid {
+        cell: Box<Shape>,
+        is_square: bool,
     },
     /// Its items all differ, and their order does not count.
     Set {

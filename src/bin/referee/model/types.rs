@@ -32,6 +32,8 @@ pub enum Width {
     Int,
     Long,
     Unsigned,
+    /// It is unsigned, and the values that are made for it go up to 255.
+    Byte,
 }
 
 impl Width {
@@ -43,7 +45,7 @@ impl Width {
         match self {
             Self::Int => (number as i32).into(),
             Self::Long => (number as i64).into(),
-            Self::Unsigned => (number as u64).into(),
+            Self::Unsigned | Self::Byte => (number as u64).into(),
         }
     }
 }

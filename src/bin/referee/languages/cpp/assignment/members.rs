@@ -2,10 +2,13 @@
 
 use toml::Spanned;
 
-use super::model::{Argument, Calling, ClassAssignment, ClassId, Member, Parameter, Reference, Role, Spelling};
+use super::model::{
+    Argument, Calling, ClassAssignment, ClassId, Member, Parameter, Reference, Role, Spelling, Storage,
+};
 use super::schema;
 use super::types::{Handle, Passing, Returns, Types};
 use super::written::{ValueSets, data_type, identifier, literal, only, template, value_set, values};
+use crate::languages::cpp::syntax::parameters::height_and_width;
 use crate::manifest::checked::{Checked, Name, find, mistake};
 use crate::model::{Domain, Shape, Type, Value, Width};
 use crate::points::Points;
@@ -59,8 +62,12 @@ impl Context<'_> {
         let data = argument.data();
         let set = parameter.values_by_instance.get(self.instance).or(parameter.values.as_ref());
         Ok(match (&argument.passing, set) {
+            _ if argument.width_of.is_some() => argument.domain.clone(),
             _ if argument.length_of.is_some() && !self.is_listed => {
-                Domain::Shaped(Shape::Length { is_signed: data != Type::Int(Width::Unsigned) })
+                let is_of_a_grid =
+                    argument.length_of.is_some_and(|at| self.width(&self.member.parameters[at]).is_some());
+                let is_unsigned = matches!(data, Type::Int(Width::Unsigned | Width::Byte));
+                Domain::Shaped(Shape::Length { is_signed: !is_unsigned && !is_of_a_grid })
             }
             _ if argument.length_of.is_some() => argument.domain.clone(),
             (Passing::Object(..) | Passing::OutStream, _) => argument.domain.clone(),
@@ -69,8 +76,23 @@ impl Context<'_> {
             (_, None) if self.is_listed => {
                 return Err(mistake(&parameter.name, "this parameter needs `values`, a list in [values]"));
             }
-            (_, None) => Domain::Shaped(self.types.shape(&data)),
+            (_, None) => Domain::Shaped(self.shape(parameter, &data)),
         })
+    }
+
+    /// The parameter that gives the width of a grid.
+    fn width(&self, grid: &schema::Parameter) -> Option<&schema::Parameter> {
+        let (_, width) = height_and_width(grid.r#type.get_ref())?;
+        self.member.parameters.iter().find(|it| it.name.get_ref() == width)
+    }
+
+    fn shape(&self, parameter: &schema::Parameter, data: &Type) -> Shape {
+        if let (Some(width), Type::List(row)) = (self.width(parameter), data)
+            && let Type::List(cell) = &**row
+        {
+            return Shape::Grid { cell: self.types.shape(cell).into(), is_square: width.length_of.is_some() };
+        }
+        self.types.shape(data)
     }
 
     fn argument(&self, parameter: &schema::Parameter) -> Checked<Argument> {
@@ -78,7 +100,12 @@ impl Context<'_> {
         let is_array =
             parameter.as_long_as.is_some() || all.iter().any(|other| other.length_of.as_ref() == Some(&parameter.name));
         let written = &parameter.r#type;
-        let passing = match self.types.passing(written.get_ref(), is_array).map_err(|cause| mistake(written, cause))? {
+        let (storage, passing) = match self.types.passing(written.get_ref(), is_array) {
+            _ if self.width(parameter).is_some() => (Storage::Grid, self.types.passing_of_grid(written.get_ref())),
+            passing if self.types.is_void_pointer(written.get_ref()) => (Storage::Block, passing),
+            passing => (Storage::AsDeclared, passing),
+        };
+        let passing = match passing.map_err(|cause| mistake(written, cause))? {
             Passing::Object(class, Handle::Pointer) if parameter.taken_over => Passing::Object(class, Handle::Owner),
             Passing::Object(class, Handle::Rvalue) if parameter.left_empty => Passing::Object(class, Handle::Emptied),
             passing => passing,
@@ -89,6 +116,8 @@ impl Context<'_> {
             passing,
             domain: Domain::Values([Value::Null].into()),
             length_of: parameter.length_of.as_ref().map(place).transpose()?,
+            width_of: all.iter().position(|grid| self.width(grid).is_some_and(|it| it.name == parameter.name)),
+            storage,
             as_long_as: parameter.as_long_as.as_ref().map(place).transpose()?,
             has_free_ties: parameter.free_ties,
             is_shortened: parameter.shortened,

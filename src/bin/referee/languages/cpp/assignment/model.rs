@@ -15,7 +15,7 @@ use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::templates;
 use crate::manifest::constraint::Constraint;
 pub use crate::model::ids::{CallableId, ClassId, FieldId};
-use crate::model::{Constants, Domain, ObjectType, OperationId, Type, Value};
+use crate::model::{Constants, Domain, ObjectType, OperationId, Type, Value, Width};
 use crate::points::Points;
 use crate::sandbox::Limits;
 
@@ -296,6 +296,9 @@ pub struct Argument {
     pub domain: Domain,
     /// It is the length of the array at this place.
     pub length_of: Option<usize>,
+    /// It is the width of the grid at this place.
+    pub width_of: Option<usize>,
+    pub storage: Storage,
     /// It is an array with the length of the one at this place.
     pub as_long_as: Option<usize>,
     /// It is a list to be sorted, and the assignment does not say which of two equal items comes first.
@@ -308,7 +311,22 @@ pub struct Argument {
     pub is_never_null: bool,
 }
 
+/// How the items of an array lie in memory, where its type in C++ does not tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    AsDeclared,
+    /// Bytes behind a `void*`.
+    Block,
+    /// Rows whose width is another parameter.
+    Grid,
+}
+
 impl Calling {
+    /// The places of the blocks of bytes.
+    pub fn blocks(&self) -> impl Iterator<Item = usize> {
+        (0..self.arguments.len()).filter(|&place| self.arguments[place].storage == Storage::Block)
+    }
+
     pub fn is_array(&self, place: usize) -> bool {
         self.arguments[place].as_long_as.is_some()
             || self.arguments.iter().any(|argument| argument.length_of == Some(place))
@@ -474,6 +492,13 @@ impl Member {
 
     pub fn is_void(&self) -> bool {
         self.return_type.accepted[0] == "void"
+    }
+
+    /// Whether it is like `memcmp`, of whose result only the sign counts.
+    pub fn compares_blocks(&self) -> bool {
+        let has_two = self.callings.first().is_some_and(|calling| calling.blocks().count() == 2);
+        let is_named = ["cmp", "compare"].iter().any(|word| self.name.to_lowercase().contains(word));
+        has_two && is_named && *self.returns() == Returns::Value(Type::Int(Width::Int))
     }
 
     pub fn is_driven(&self) -> bool {

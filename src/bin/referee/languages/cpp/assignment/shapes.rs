@@ -37,6 +37,7 @@ impl Types {
             self.records[record].fields.iter().map(|(name, _)| name.clone()).zip(self.fields_of(record))
         };
         match r#type {
+            Type::Int(Width::Byte) => Shape::Byte,
             Type::Int(width) => Shape::Int { is_signed: *width != Width::Unsigned },
             Type::Bool => Shape::Bool,
             Type::Char => Shape::Char,

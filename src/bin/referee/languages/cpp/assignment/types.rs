@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use index_vec::IndexVec;
 
 use super::type_names::{Reference, TypeName};
+use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::model::{ClassId, EnumId, RecordId, Type, Width};
 
 /// Aliases and records may refer to each other, but not without end.
@@ -82,7 +83,8 @@ fn built_in(name: &str) -> Option<Type> {
     let is_integer = words.iter().all(|word| ["signed", "unsigned", "short", "long", "int"].contains(word));
     Some(match name {
         "int" | "short" | "short int" | "int8_t" | "int16_t" | "int32_t" => Type::Int(Width::Int),
-        "size_t" | "uint8_t" | "uint16_t" | "uint32_t" | "uint64_t" | "string::size_type" => Type::Int(Width::Unsigned),
+        "uint8_t" => Type::Int(Width::Byte),
+        "size_t" | "uint16_t" | "uint32_t" | "uint64_t" | "string::size_type" => Type::Int(Width::Unsigned),
         "ptrdiff_t" | "int64_t" | "ssize_t" => Type::Int(Width::Long),
         "bool" | "_Bool" => Type::Bool,
         "char" | "signed char" | "unsigned char" => Type::Char,
@@ -187,6 +189,26 @@ impl Types {
         Ok(if has_length { Type::List(Box::new(row)) } else { Type::Array(Box::new(row), size(height)?) })
     }
 
+    pub fn is_void_pointer(&self, written: &str) -> bool {
+        self.read(written)
+            .is_ok_and(|name| name.name == "void" && name.pointers == 1 && name.reference == Reference::None)
+    }
+
+    /// How an array is passed whose height and width are other parameters.
+    pub fn passing_of_grid(&self, written: &str) -> Result<Passing, String> {
+        let cell = self.read(split_extents(written).0)?;
+        let is_const = cell.is_const && cell.pointers == 0;
+        let rows = Type::List(Type::List(self.meaning(cell, DEEPEST)?.into()).into());
+        Self::passing_of_data(written, rows, !is_const)
+    }
+
+    fn passing_of_data(written: &str, r#type: Type, may_change: bool) -> Result<Passing, String> {
+        if !r#type.classes().is_empty() {
+            return Err(format!("`{written}` holds objects of a graded class, which can be passed only one at a time"));
+        }
+        Ok(if may_change { Passing::Variable(r#type) } else { Passing::Value(r#type) })
+    }
+
     /// How a parameter of this type is passed. A pointer that `has_length` is an array.
     pub fn passing(&self, written: &str, has_length: bool) -> Result<Passing, String> {
         let name = self.read(written)?;
@@ -197,6 +219,12 @@ impl Types {
         }
         let is_reference = name.reference == Reference::Lvalue && (!name.is_const || name.pointers > 0);
         let may_change = is_reference || name.pointers > 0 && !name.is_const;
+        if self.is_void_pointer(written) {
+            return match has_length {
+                true => Self::passing_of_data(written, Type::List(Type::Int(Width::Byte).into()), may_change),
+                false => Err("a `void*` needs one parameter that is named as its size".to_owned()),
+            };
+        }
         let r#type = match self.meaning(name.clone(), DEEPEST)? {
             _ if name.extents.len() > 1 => self.table(&name, has_length)?,
             Type::Object(class) if name.reference == Reference::Rvalue => {
@@ -212,16 +240,17 @@ impl Types {
             },
             other => other,
         };
-        if !r#type.classes().is_empty() {
-            return Err(format!("`{written}` holds objects of a graded class, which can be passed only one at a time"));
-        }
-        Ok(if may_change { Passing::Variable(r#type) } else { Passing::Value(r#type) })
+        Self::passing_of_data(written, r#type, may_change)
     }
 
     pub fn returns(&self, written: &str) -> Result<Returns, String> {
         let name = self.read(written)?;
         if name.pointers == 0 && matches!(name.name.as_str(), "void" | "ostream" | "istream") {
             return Ok(Returns::Nothing);
+        }
+        // It is the place of the block that it points into, and how far. The list is empty if it points elsewhere.
+        if self.is_void_pointer(written) {
+            return Ok(Returns::Value(Type::Optional(Type::List(Type::Int(Width::Unsigned).into()).into())));
         }
         Ok(match self.meaning(name.clone(), DEEPEST)? {
             Type::Object(class) if name.reference == Reference::None => Returns::NewObject(class),
@@ -252,6 +281,7 @@ mod tests {
             ("const int[]", true, Passing::Value(Type::List(int))),
             ("Box<int>&&", false, Passing::Object(class, Handle::Rvalue)),
             ("std::unique_ptr<Box>", false, Passing::Object(class, Handle::Owner)),
+            ("void *", true, Passing::Variable(Type::List(Type::Int(Width::Byte).into()))),
             ("std::ostream&", false, Passing::OutStream),
         ] {
             assert_eq!(types().passing(written, has_length), Ok(wanted), "{written}");
@@ -260,9 +290,12 @@ mod tests {
 
     #[test]
     fn what_cannot_be_passed_is_refused_with_its_reason() {
-        for (written, reason) in
-            [("Loop", "not a type of data"), ("FILE*", "`FILE`"), ("std::vector<Box>", "one at a time")]
-        {
+        for (written, reason) in [
+            ("Loop", "not a type of data"),
+            ("FILE*", "`FILE`"),
+            ("void*", "its size"),
+            ("std::vector<Box>", "one at a time"),
+        ] {
             assert!(types().passing(written, false).unwrap_err().contains(reason), "{written}");
         }
     }

@@ -25,7 +25,7 @@ impl Types {
             }
             (Type::Int(Width::Int), _) => expected("an integer that fits an int"),
             (Type::Int(Width::Long), _) => expected("an integer"),
-            (Type::Int(Width::Unsigned), _) => expected("an integer that is not negative"),
+            (Type::Int(Width::Unsigned | Width::Byte), _) => expected("an integer that is not negative"),
             (Type::Bool, Literal::Boolean(flag)) => Ok(Value::Bool(*flag)),
             (Type::Bool, _) => expected("true or false"),
             (Type::Char, Literal::String(text)) if text.len() == 1 => Ok(Value::Char(text.as_bytes()[0])),

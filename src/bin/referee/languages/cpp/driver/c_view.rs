@@ -27,11 +27,13 @@ impl Binding<'_> {
             let has_inline_code = self.outline.functions.iter().any(|it| it.place.file == *file && is_inline(it));
             for function in self.outline.functions.iter().filter(|it| it.place.file == *file && !is_inline(it)) {
                 // Code in the header may call the function by its own name.
-                let kept = if has_inline_code { &source[function.place.span.clone()] } else { "" };
+                let is_cpp = (0..function.parameters.len()).all(|place| !function.has_variable_extent(place));
+                let kept = if has_inline_code && is_cpp { &source[function.place.span.clone()] } else { "" };
                 let mut text = kept.replace('\n', " ");
                 if self.graded(function).is_some() {
                     let returns = &function.returns;
-                    let types = function.parameter_types().join(", ");
+                    let types: Vec<_> = function.parameters_in_cpp().into_iter().map(|it| it.r#type).collect();
+                    let types = types.join(", ");
                     text += &format!("{returns} {}({types}) __asm__(\"{}\");", name(function), function.name);
                 }
                 edits.push((function.place.span.clone(), text));

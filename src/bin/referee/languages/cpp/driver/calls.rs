@@ -3,7 +3,7 @@
 use super::scope::{Scope, bracketed};
 use super::{Code, ROOM, SELF, c_view};
 use crate::languages::cpp::analysis::binding::Binding;
-use crate::languages::cpp::assignment::{Calling, Handle, Operation, Passing, Returns, Role};
+use crate::languages::cpp::assignment::{Calling, Handle, Operation, Passing, Returns, Role, Storage};
 use crate::languages::cpp::syntax::outline::{Function, Parameter};
 use crate::languages::cpp::syntax::templates;
 use crate::model::{OperationId, Type};
@@ -75,6 +75,8 @@ impl Binding<'_> {
             }
             Passing::OutStream => "StreamArgument<::std::ostringstream>".to_owned(),
             Passing::InStream => "StreamArgument<::std::istringstream>".to_owned(),
+            _ if calling.arguments[place].storage == Storage::Block => format!("Block<{declared}>"),
+            _ if calling.arguments[place].storage == Storage::Grid => format!("Grid<{declared}>"),
             _ if calling.is_array(place) || declared.contains("][") => format!("Array<{declared}>"),
             Passing::Variable(Type::Text) if declared.contains(['*', '[']) => {
                 let room = if calling.needs_room(place) { ROOM } else { 0 };
@@ -99,6 +101,10 @@ impl Binding<'_> {
         let mut arguments = Arguments::default();
         let mut list = Vec::new();
         for (place, (argument, declared)) in calling.arguments.iter().zip(parameters).enumerate() {
+            if let Some(grid) = argument.width_of {
+                list.push(format!("static_cast<::referee::Bare<{}>>(referee_{grid}.width)", declared.r#type));
+                continue;
+            }
             if let Some(array) = argument.length_of {
                 // The NUL belongs to a buffer, and not to a text that is only read.
                 let is_read_text = calling.arguments[array].passing == Passing::Value(Type::Text);
@@ -161,7 +167,7 @@ impl Binding<'_> {
         }
         let function = found?;
         let Arguments { declarations, list, reports } =
-            self.arguments(calling, member.role, operation.is_aliased, &function.parameters)?;
+            self.arguments(calling, member.role, operation.is_aliased, &function.parameters_in_cpp())?;
         let (scope, bindings) = self.scope_of(function, operation)?;
         // Otherwise the call would reach an overload that is not const.
         let is_read = member.is_const && function.is_const && !operation.is_assignment;
@@ -173,6 +179,10 @@ impl Binding<'_> {
             format!("::referee::assign({call}, {});", calling.arguments.len())
         } else if member.role == Some(Role::Creates) {
             format!("::referee::adopt({call});")
+        } else if self.assignment.types.is_void_pointer(&member.return_type.to_string()) {
+            let blocks = calling.blocks().filter(|place| *place < function.parameters.len());
+            let spans: Vec<_> = blocks.map(|at| format!("{{{at}, referee_{at}.bytes, referee_{at}.size}}")).collect();
+            format!("::referee::answerAddress({call}, {{{}}});", spans.join(", "))
         } else {
             self.answer(&calling.returns, operation.instance, &call)?
         };

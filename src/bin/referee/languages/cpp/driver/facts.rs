@@ -4,6 +4,7 @@ use super::scope::Scope;
 use super::{Code, Probe};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{CallableId, ClassId, Operation, Spelling, Template};
+use crate::languages::cpp::syntax::parameters::{Parameter, with_fixed_extents};
 use crate::source::edit;
 
 fn evaluate(wanted: &str, expression: &str) -> String {
@@ -71,8 +72,11 @@ impl Binding<'_> {
         let (scope, bindings) = self.scope_of(function, operation)?;
         let statements = match probe {
             Probe::ParameterType(_, index) => {
-                let actual = format!("void({})", function.parameters.get(index)?.r#type);
-                self.same_type("void(@)", &actual, &member.parameters[index].r#type, template)
+                let actual = format!("void({})", function.parameters_in_cpp().get(index)?.r#type);
+                let fixed = |it: &String| with_fixed_extents(it, member.parameters.iter().map(|it| it.name.as_str()));
+                let wanted =
+                    Spelling { accepted: member.parameters[index].r#type.accepted.iter().map(fixed).collect() };
+                self.same_type("void(@)", &actual, &wanted, template)
             }
             Probe::DefaultValue(_, index) => {
                 let wanted = Some(&member.parameters[index]).filter(|wanted| wanted.default.is_some())?;
@@ -80,8 +84,8 @@ impl Binding<'_> {
                 evaluate(&wanted, function.parameters.get(index)?.default.as_ref()?)
             }
             _ => {
-                let value = |r#type: &&str| format!("::std::declval<::referee::Passed<{type}>>()");
-                let values: Vec<String> = function.parameter_types().iter().map(value).collect();
+                let value = |it: &Parameter| format!("::std::declval<::referee::Passed<{}>>()", it.r#type);
+                let values: Vec<String> = function.parameters_in_cpp().iter().map(value).collect();
                 let receiver =
                     format!("::std::declval<{}{}&>()", if function.is_const { "const " } else { "" }, scope.path());
                 let call = self.invocation(function, operation, &receiver, &values.join(", "));

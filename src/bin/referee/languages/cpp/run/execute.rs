@@ -206,13 +206,16 @@ impl<'a> Binary<'a> {
     fn observation(&self, step: &Step, mut reply: Reply) -> Observation {
         let assignment = self.assignment;
         let calling = assignment.calling(step.operation);
-        let Operation { instance, is_assignment, .. } = assignment.operations[step.operation];
+        let Operation { member, instance, is_assignment, .. } = assignment.operations[step.operation];
         let outcome = match (mem::take(&mut reply.answer), &calling.returns) {
             (Answer::Failed(fault), _) => Outcome::Failed(fault),
             (Answer::Threw(exception), _) => Outcome::Threw(diagnostics::readable(exception.class())),
             _ if is_assignment => Outcome::Done,
             (Answer::Value(value), _) if poison::has_unset_real(&value) => {
                 Outcome::Failed(Fault::Memory(MemoryError::Unset))
+            }
+            (Answer::Value(Value::Int(number)), _) if assignment.members[member].compares_blocks() => {
+                Outcome::Returned(Value::Int(number.signum()))
             }
             (Answer::Value(Value::Null), Returns::NewObject(_)) => Outcome::Returned(Value::Null),
             (Answer::Value(value), Returns::Value(r#type)) => {

@@ -5,6 +5,7 @@
 #ifndef REFEREE_DRIVER_HPP
 #define REFEREE_DRIVER_HPP
 
+#include <initializer_list>
 #include <new>
 #include <string>
 #include <type_traits>
@@ -445,6 +446,75 @@ template <class T, unsigned long room = 0> struct Array {
             }
         } else {
             giveItems(items, size);
+        }
+    }
+};
+
+// The bytes behind a `void*`.
+template <class T> struct Block {
+    unsigned long size = 0;
+    unsigned char* bytes;
+    explicit Block(int index) {
+        Cursor from(index);
+        bytes = takeArray<unsigned char>(from, size);
+    }
+    std::decay_t<T> get() { return static_cast<std::decay_t<T>>(static_cast<void*>(bytes)); }
+    void report(int index) {
+        answerNumber('a', index);
+        giveItems(bytes, size);
+    }
+};
+
+struct BlockSpan {
+    int index;
+    const unsigned char* bytes;
+    unsigned long size;
+};
+
+// Answers with the argument that an address is in, and how far in. The list is empty if it is in none.
+inline void answerAddress(const void* address, std::initializer_list<BlockSpan> blocks) {
+    if (address == nullptr) {
+        answerTag('z');
+        return;
+    }
+    for (const BlockSpan& block : blocks) {
+        const auto offset = reinterpret_cast<unsigned long>(address) - reinterpret_cast<unsigned long>(block.bytes);
+        if (offset <= block.size) {
+            const unsigned long parts[] = {static_cast<unsigned long>(block.index), offset};
+            giveItems(parts, 2);
+            return;
+        }
+    }
+    answerNumber('l', 0);
+}
+
+// An array whose width is another parameter. Its rows lie one after another in a block of exactly their size.
+template <class T> struct Grid {
+    using Cell = std::remove_cv_t<std::remove_all_extents_t<std::remove_pointer_t<std::decay_t<T>>>>;
+    unsigned long size;
+    unsigned long width;
+    Cell* cells;
+    explicit Grid(int index) {
+        Cursor from(index);
+        size = from.count();
+        width = size == 0 ? 0 : Cursor(from).count();
+        cells = static_cast<Cell*>(::operator new(size* width * sizeof(Cell)));
+        hold(cells);
+        for (unsigned long row = 0; row < size; ++row) {
+            if (from.count() != width) {
+                cannotPass();
+            }
+            for (unsigned long column = 0; column < width; ++column) {
+                ::new (cells + row * width + column) Cell(take<Cell>(from));
+            }
+        }
+    }
+    std::decay_t<T> get() { return reinterpret_cast<std::decay_t<T>>(cells); }
+    void report(int index) {
+        answerNumber('a', index);
+        answerNumber('l', static_cast<long long>(size));
+        for (unsigned long row = 0; row < size; ++row) {
+            giveItems(cells + row * width, width);
         }
     }
 };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::calls::Notation;
 use crate::languages::cpp::assignment::{
-    Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, written_tests,
+    Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, Storage, written_tests,
 };
 use crate::languages::cpp::driver::{ROOM, bracketed};
 use crate::languages::cpp::run::{faults, poison};
@@ -70,6 +70,10 @@ impl Writer<'_> {
         let value = &values[place];
         let meanings = self.assignment.template_of(class, id).map(|it| it.meanings(instance)).unwrap_or_default();
         let written = edit::rename(&parameter.r#type.to_string(), |word| meanings.get(word).cloned());
+        let width = |rows: &Value| rows.items().first().map_or(0, Value::length);
+        if let Some(grid) = argument.width_of {
+            return width(&values[grid]).to_string();
+        }
         if let Some(array) = argument.length_of.filter(|_| *value == Value::Null) {
             return length(&calling.arguments[array], &values[array]).to_string();
         }
@@ -82,6 +86,13 @@ impl Writer<'_> {
             }
             (Passing::OutStream, _) => self.declare("std::ostringstream", &parameter.name, ""),
             (Passing::InStream, _) => self.declare("std::istringstream", &parameter.name, &format!("({spelt})")),
+            _ if argument.storage == Storage::Block => {
+                self.declare("unsigned char", &parameter.name, &format!("[] = {spelt}"))
+            }
+            _ if argument.storage == Storage::Grid => {
+                let rest = format!("[{}][{}] = {spelt}", value.length(), width(value));
+                self.declare(split_extents(&written).0, &parameter.name, &rest)
+            }
             (Passing::Value(Type::Text), _) => spelt,
             (Passing::Variable(Type::Text), _) if written.contains(['*', '[']) => {
                 let size = if calling.needs_room(place) { ROOM.to_string() } else { String::new() };
@@ -209,6 +220,17 @@ fn pointee(written: &str) -> String {
     written.trim_end_matches(['*', '[', ']', ' ']).to_owned()
 }
 
+/// Where a `void*` that was returned points.
+fn address(member: &Member, value: &Value) -> String {
+    let name = |place: &i128| member.parameters.get(*place as usize).map_or("", |it| &it.name);
+    match value.items() {
+        _ if *value == Value::Null => "NULL".to_owned(),
+        [Value::Int(place), Value::Int(0)] => name(place).to_owned(),
+        [Value::Int(place), Value::Int(offset)] => format!("{} + {offset}", name(place)),
+        _ => "a pointer into none of its arguments".to_owned(),
+    }
+}
+
 /// What is passed as the length of an array.
 fn length(array: &Argument, value: &Value) -> usize {
     match value {
@@ -296,7 +318,14 @@ impl Notation for Cpp<'_> {
     }
 
     fn result(&self, operation: OperationId, value: &Value) -> String {
+        let member = self.member(operation);
         match &self.0.calling(operation).returns {
+            Returns::Value(_) if self.0.types.is_void_pointer(&member.return_type.to_string()) => {
+                address(member, value)
+            }
+            Returns::Value(_) if member.compares_blocks() && *value != Value::Int(0) => {
+                if *value == Value::Int(1) { "a positive number" } else { "a negative number" }.to_owned()
+            }
             Returns::Value(_) if poison::lacks_terminator(value) => "a text with no '\\0' at its end".to_owned(),
             Returns::Value(r#type) => self.value(value, r#type, self.0.operations[operation].instance),
             Returns::NewObject(_) => "NULL".to_owned(),

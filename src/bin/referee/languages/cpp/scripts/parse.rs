@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::notation::INPUT;
-use crate::languages::cpp::assignment::{Calling, ClassAssignment, Member, Passing, Returns};
+use crate::languages::cpp::assignment::{Calling, ClassAssignment, Member, Passing, Returns, Storage};
 use crate::model::script::{self, Objects};
-use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value};
+use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value, Width};
 use crate::source::lexer::{self, Kind, Token};
+
+/// An example may ask for a block of this many bytes without writing them out.
+const LARGEST_BLANK_BLOCK: usize = 4096;
 
 /// The error is the cause, for the caller to place.
 type Read<T> = Result<T, String>;
@@ -66,9 +69,31 @@ fn cut_to_their_lengths(calling: &Calling, arguments: &mut [Value]) {
             if let (true, Value::List(items)) = (at == array || calling.arguments[at].as_long_as == Some(array), value)
             {
                 items.truncate(length as usize);
+                if calling.arguments[at].storage == Storage::Block && length as usize <= LARGEST_BLANK_BLOCK {
+                    items.resize(length as usize, Value::Int(0));
+                }
             }
         }
     }
+}
+
+/// A grid has no other size than that of its rows, so those must be written out in full.
+fn check_grids(member: &Member, calling: &Calling, arguments: &mut [Value]) -> Read<()> {
+    let Some(width) = calling.arguments.iter().position(|it| it.width_of.is_some()) else { return Ok(()) };
+    let is_grid = |place: &usize| calling.arguments[*place].storage == Storage::Grid;
+    for place in (0..calling.arguments.len()).filter(is_grid) {
+        let rows = arguments[place].items();
+        let first = rows.first().map_or(0, Value::length);
+        let wanted = if let Value::Int(number) = arguments[width] { number } else { first as i128 };
+        if first == 0 || rows.iter().any(|row| row.length() as i128 != wanted) {
+            let [grid, width] = [place, width].map(|at| &member.parameters[at].name);
+            return Err(format!("each row of `{grid}` must be written out, with as many items as `{width}` says"));
+        }
+    }
+    if calling.arguments[width].length_of.is_none() {
+        arguments[width] = Value::Null;
+    }
+    Ok(())
 }
 
 /// The name of the opaque struct that a call works on.
@@ -351,7 +376,9 @@ impl<'a> ScriptReader<'a> {
             };
             let value = match argument.passing {
                 _ if self.api.operations[operation].parameters[place].is_alias => Some(Value::Null),
-                _ if argument.length_of.is_some() => self.value(tokens, &argument.data()).or(Some(Value::Null)),
+                _ if argument.length_of.or(argument.width_of).is_some() => {
+                    self.value(tokens, &argument.data()).or(Some(Value::Null))
+                }
                 Passing::OutStream | Passing::Receiver(..) => Some(Value::Null),
                 Passing::Object(_, handle) => self.passed_object(tokens, handle),
                 _ => self.value(tokens, &argument.data()),
@@ -360,6 +387,7 @@ impl<'a> ScriptReader<'a> {
                 value.ok_or_else(|| format!("`{}` is no value of type `{}`", lexer::join(tokens), parameter.r#type))?,
             );
         }
+        check_grids(member, calling, &mut arguments)?;
         cut_to_their_lengths(calling, &mut arguments);
         if calling.input.is_some() {
             arguments.push(Value::Text(self.input.clone()));
@@ -411,8 +439,15 @@ impl<'a> ScriptReader<'a> {
             (Type::Optional(_) | Type::Pointer(_), [.., "nullptr" | "nullopt" | "NULL"]) => Some(Value::Null),
             (Type::Optional(inner) | Type::Pointer(inner), _) => self.value(tokens, inner),
             (Type::Int(_), []) => Some(Value::Int(0)),
+            (Type::Int(_), [quoted]) if quoted.starts_with('\'') => {
+                Some(Value::Int((*unescaped(quoted)?.first()?).into()))
+            }
+            (Type::List(item), [quoted]) if **item == Type::Int(Width::Byte) && quoted.starts_with('"') => {
+                Some(Value::List(unescaped(quoted)?.into_iter().chain([0]).map(|it| Value::Int(it.into())).collect()))
+            }
             (Type::Int(width), _) => {
-                let number = number.trim_end_matches(['u', 'U', 'l', 'L']).parse().ok();
+                let digits = number.trim_end_matches(['u', 'U', 'l', 'L']);
+                let number = digits.strip_prefix("0x").map_or(digits.parse(), |it| i128::from_str_radix(it, 16)).ok();
                 number.filter(|&number| width.holds(number)).map(Value::Int)
             }
             (Type::Real, _) => number.trim_end_matches('f').parse::<f64>().ok().map(|real| Value::Real(real.into())),

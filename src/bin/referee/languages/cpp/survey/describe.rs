@@ -109,12 +109,12 @@ impl Describer<'_> {
 
     fn parameter(&mut self, function: &Function, place: usize, types: &Types, is_supplied: bool) -> schema::Parameter {
         let survey = self.survey;
-        let written = survey.with_std(&function.parameters[place].r#type);
+        let written = survey.parameter_type(function, place);
         let first_with = |length: usize| {
             (0..function.parameters.len()).find(|&at| survey.length_parameter(function, at) == Some(length))
         };
         let length = survey.length_parameter(function, place);
-        let passing = types.passing(&written, length.is_some()).unwrap_or(Passing::OutStream);
+        let passing = survey.passing(function, place, types).unwrap_or(Passing::OutStream);
         let words = survey.words_reached(function);
         schema::Parameter {
             name: parameter_name(function, place),

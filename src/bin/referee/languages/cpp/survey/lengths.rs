@@ -2,11 +2,13 @@
 
 use super::Survey;
 use crate::languages::cpp::syntax::outline::Function;
+use crate::languages::cpp::syntax::parameters::height_and_width;
 use crate::model::Type;
 use crate::source::lexer;
 
 /// An integer beside a pointer is its length if its name is one of these, or begins or ends with one.
-const LENGTH_NAMES: [&str; 8] = ["n", "size", "len", "length", "count", "capacity", "num", "items"];
+const LENGTH_NAMES: [&str; 9] = ["n", "size", "len", "length", "count", "capacity", "num", "items", "bytes"];
+const ALLOCATORS: [&str; 4] = ["malloc", "calloc", "realloc", "new"];
 
 fn is_integer(function: &Function, place: usize) -> bool {
     let written = function.parameters.get(place).map_or("", |parameter| &parameter.r#type);
@@ -97,8 +99,53 @@ impl Survey<'_> {
         (0..function.parameters.len()).filter(bounds).min_by_key(|at| at.abs_diff(place + 1))
     }
 
+    /// The one integer that is named as a size. With two, as `qsort` has, the size of a block is neither.
+    fn size_of_block(&self, declared: &Function, place: usize) -> Option<usize> {
+        let function = self.definition(declared).unwrap_or(declared);
+        let is_size = |at: &usize| is_integer(function, *at) && is_named_as_a_length(function, *at, place);
+        let sizes: Vec<usize> = (0..function.parameters.len()).filter(is_size).collect();
+        sizes.first().copied().filter(|_| sizes.len() == 1)
+    }
+
+    /// Whether the `void*` that a function returns can only point into a block that it was given.
+    pub fn may_return_its_block(&self, function: &Function) -> bool {
+        let words = self.words_reached(function);
+        let mut pointers = function.parameter_types().into_iter().filter(|it| it.contains('*')).peekable();
+        pointers.peek().is_some()
+            && pointers.all(|it| self.types.is_void_pointer(it))
+            && function.class.is_none()
+            && !ALLOCATORS.iter().any(|name| words.contains(name))
+    }
+
+    /// The places of the parameters that give the height and the width of an array such as `int a[rows][columns]`.
+    fn sides_of_grid(&self, function: &Function, place: usize) -> Option<(usize, usize)> {
+        let named = |extent: &str| function.parameter_names().position(|name| name == extent && !name.is_empty());
+        let (height, width) = height_and_width(&function.parameters[place].r#type)?;
+        let width = named(width)?;
+        let height = if height.is_empty() { self.bound_of(function, place) } else { named(height) };
+        Some((height?, width))
+    }
+
+    /// Whether its arrays of variable size, if it has any, are grids of one height and width.
+    pub fn has_plain_grids(&self, function: &Function) -> bool {
+        let (grids, others): (Vec<_>, Vec<_>) =
+            (0..function.parameters.len()).partition(|&place| function.has_variable_extent(place));
+        let Some(&first) = grids.first() else { return true };
+        let Some(sides) = self.sides_of_grid(function, first) else { return false };
+        let shares_a_side =
+            |&place: &usize| self.length_parameter(function, place).is_some_and(|it| it == sides.0 || it == sides.1);
+        grids.iter().all(|&place| self.sides_of_grid(function, place) == Some(sides))
+            && !others.iter().any(shares_a_side)
+    }
+
     /// The place of the parameter that gives the length of the array at `place`.
     pub fn length_parameter(&self, function: &Function, place: usize) -> Option<usize> {
+        if function.has_variable_extent(place) {
+            return self.sides_of_grid(function, place).map(|(height, _)| height);
+        }
+        if self.types.is_void_pointer(&function.parameters[place].r#type) {
+            return self.size_of_block(function, place);
+        }
         if !self.may_be_array(function, place) {
             return None;
         }
@@ -173,6 +220,9 @@ mod tests {
                 "void f(char* to, char* from, int n) { for (int i = 0; i < n && from[i] != 0; i++) to[i] = from[i]; }",
                 vec![None, None, None],
             ),
+            ("void f(void* to, const void* from, int c, size_t n) {}", vec![Some(3), Some(3), None, None]),
+            ("void f(void* items, size_t count, size_t size) {}", vec![None, None, None]),
+            ("void f(int w, int h, int a[h][w]) {}", vec![None, None, Some(1)]),
             ("int f(Node* head, int n) {}", vec![None, None]),
             ("void f(int* out, int value) { *out = value; }", vec![None, None]),
             ("int f(const char* text, int n) {}", vec![None, None]),

@@ -13,7 +13,7 @@ mod project;
 mod propose;
 mod usage;
 
-use super::assignment::{Access, Types};
+use super::assignment::{Access, Passing, Types};
 use super::syntax::outline::{Alias, Body, Class, Function, Outline, Place};
 use crate::source::lexer;
 use declared_types::{DeclaredTypes, is_private_namespace};
@@ -36,13 +36,6 @@ pub struct Survey<'p> {
     pub classes: Vec<Class>,
     /// What is public and is left out of the assignment, each with the reason.
     pub left_out: Vec<String>,
-}
-
-fn has_variable_extent(function: &Function) -> bool {
-    let extents = function.parameters.iter().filter_map(|parameter| Some(parameter.r#type.split_once('[')?.1));
-    extents
-        .flat_map(lexer::code)
-        .any(|token| function.parameters.iter().any(|it| it.name.as_deref() == Some(token.text)))
 }
 
 /// Whether a template has parameters for which no argument can be guessed.
@@ -114,6 +107,21 @@ impl<'p> Survey<'p> {
         declared_types::with_std(written, self.project, &self.outline)
     }
 
+    /// As the assignment writes it. The extents of a grid are names of parameters, whatever else has those names.
+    pub fn parameter_type(&self, function: &Function, place: usize) -> String {
+        let written = &function.parameters[place].r#type;
+        if function.has_variable_extent(place) { written.clone() } else { self.with_std(written) }
+    }
+
+    /// The error is why the parameter cannot be passed.
+    pub fn passing(&self, function: &Function, place: usize, types: &Types) -> Result<Passing, String> {
+        let written = self.parameter_type(function, place);
+        match function.has_variable_extent(place) {
+            true => types.passing_of_grid(&written),
+            false => types.passing(&written, self.length_parameter(function, place).is_some()),
+        }
+    }
+
     /// What a function returns, as the assignment writes it. A conversion has that in its name.
     pub fn returned_type(&self, function: &Function) -> Option<String> {
         let written = function.name.strip_prefix("operator ").unwrap_or(&function.returns);
@@ -180,8 +188,8 @@ impl<'p> Survey<'p> {
             Some("its const overload is graded instead")
         } else if list.contains("...") || list.contains("(*") {
             Some("it takes a function or a variable number of arguments")
-        } else if has_variable_extent(function) {
-            Some("it takes an array whose width is another parameter")
+        } else if !self.has_plain_grids(function) {
+            Some("its arrays of variable size must all have the same two parameters as their height and width")
         } else if has_auto(&function.returns) || function.parameter_types().into_iter().any(has_auto) {
             Some("its declaration leaves a type to the compiler")
         } else if self.definition(function).is_none() && !self.is_pure(function) && !is_compilers {

@@ -98,8 +98,11 @@ pub fn types_by_instance(types: &Types, template: Option<&Template>) -> Vec<Type
 
 fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template>) -> Option<String> {
     let check = |types: &Types| {
-        for (place, parameter) in function.parameters.iter().enumerate() {
-            types.passing(&survey.with_std(&parameter.r#type), survey.length_parameter(function, place).is_some())?;
+        for place in 0..function.parameters.len() {
+            survey.passing(function, place, types)?;
+        }
+        if types.is_void_pointer(&function.returns) && !survey.may_return_its_block(function) {
+            return Err("it returns a `void*` to memory of unknown size".to_owned());
         }
         survey.returned_type(function).map_or(Ok(()), |written| types.returns(&written).map(drop))
     };

@@ -18,6 +18,24 @@ pub fn split_extents(r#type: &str) -> (&str, &str) {
     r#type.split_at(r#type.find('[').unwrap_or(r#type.len()))
 }
 
+/// The height and the width in a type such as `int[rows][columns]`, if that has two extents.
+pub fn height_and_width(r#type: &str) -> Option<(&str, &str)> {
+    let extents = split_extents(r#type).1.strip_prefix('[')?.strip_suffix(']')?;
+    extents.split_once("][").filter(|(_, width)| !width.contains('['))
+}
+
+/// Whether an extent of a type depends on one of the parameters with these names.
+pub fn has_variable_extent<'n>(r#type: &str, mut names: impl Iterator<Item = &'n str>) -> bool {
+    let extents = split_extents(r#type).1;
+    let words = lexer::code(extents);
+    extents.contains("[*]") || names.any(|name| words.iter().any(|word| word.text == name))
+}
+
+/// C++ has no array of variable width, so the driver takes one for a pointer to rows of one cell.
+pub fn with_fixed_extents<'n>(r#type: &str, names: impl Iterator<Item = &'n str>) -> String {
+    if has_variable_extent(r#type, names) { format!("{}[][1]", split_extents(r#type).0) } else { r#type.to_owned() }
+}
+
 fn parameter(tokens: &[Token<'_>]) -> Parameter {
     let equals = tokens.iter().position(|token| token.text == "=");
     let declared = &tokens[..equals.unwrap_or(tokens.len())];
@@ -25,6 +43,18 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
     let bracket =
         declared.iter().position(|token| token.text == "[").filter(|_| declared[declared.len() - 1].text == "]");
     let (declared, brackets) = declared.split_at(bracket.unwrap_or(declared.len()));
+    // A pointer to rows, as in `int (*cells)[4]`, is the same as `int cells[][4]`.
+    if let ([cell @ .., open, star, name, close], [_, ..]) = (declared, brackets)
+        && [open.text, star.text, close.text] == ["(", "*", ")"]
+    {
+        let extents: String = brackets.iter().map(|token| token.text).collect();
+        let default = equals.map(|at| lexer::join(&tokens[at + 1..]));
+        return Parameter {
+            r#type: format!("{}[]{extents}", lexer::join(cell)),
+            name: Some(name.text.into()),
+            default,
+        };
+    }
     let suffix = match brackets.iter().filter(|token| token.text == "[").count() {
         0 => String::new(),
         1 => "*".to_owned(),
@@ -78,7 +108,7 @@ mod tests {
     #[test]
     fn types_names_and_defaults_are_told_apart() {
         let parsed = super::parse(
-            "const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}, int m[][N + 1]",
+            "const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}, int m[][N + 1], int (*p)[n]",
         );
         let parts: Vec<_> = parsed.iter().map(|p| (p.r#type.as_str(), p.default.as_deref())).collect();
         let expected = [
@@ -88,6 +118,7 @@ mod tests {
             ("const Piece", None),
             ("bool", Some("{}")),
             ("int[][N+1]", None),
+            ("int[][n]", None),
         ];
         assert_eq!(parts, expected);
     }

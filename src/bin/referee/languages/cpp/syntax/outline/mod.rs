@@ -133,6 +133,20 @@ impl Function {
         self.name == "main" && self.class.is_none()
     }
 
+    pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
+        self.parameters.iter().map(|parameter| parameter.name.as_deref().unwrap_or_default())
+    }
+
+    pub fn has_variable_extent(&self, place: usize) -> bool {
+        super::parameters::has_variable_extent(&self.parameters[place].r#type, self.parameter_names())
+    }
+
+    /// Its parameters with types that C++ has.
+    pub fn parameters_in_cpp(&self) -> Vec<Parameter> {
+        let fixed = |it: &Parameter| super::parameters::with_fixed_extents(&it.r#type, self.parameter_names());
+        self.parameters.iter().map(|it| Parameter { r#type: fixed(it), ..it.clone() }).collect()
+    }
+
     pub fn parameter_types(&self) -> Vec<&str> {
         self.parameters.iter().map(|parameter| parameter.r#type.as_str()).collect()
     }
