@@ -86,3 +86,55 @@ fn an_array_may_have_parameters_as_its_height_and_width() {
         .failure()
         .stderr(predicates::str::contains("each row of `cells` must be written out"));
 }
+
+const LAYERS: &str = "#include <cassert>
+struct Layer { int size; int cells[300 * 300]; };
+struct Sheet { Layer front; Layer back; };
+void Layer_init(Layer* layer, int size, int value) {
+    assert(0 < size && size < 300);
+    layer->size = size;
+    for (int i = 0; i < size; i++) layer->cells[i] = value;
+}
+int Layer_sum(const Layer* layer) { int sum = 0; for (int i = 0; i < layer->size; i++) sum += layer->cells[i]; return sum; }
+int Layer_place(const Layer* layer, const int* cell) { return cell - layer->cells; }
+void Sheet_init(Sheet* sheet, int size) { Layer_init(&sheet->front, size, 1); Layer_init(&sheet->back, size, 2); }
+void flatten(const Sheet* sheet, Layer* flat) {
+    Layer_init(flat, sheet->front.size, sheet->front.cells[0] + sheet->back.cells[0]);
+}
+";
+
+#[test]
+fn a_struct_of_large_structs_is_opaque_and_a_function_may_initialise_its_result() {
+    let dir =
+        derived("sheet.cpp", LAYERS, "Sheet s;\nSheet_init(&s, 2);\nLayer f;\nflatten(&s, &f);\nLayer_sum(&f);\n");
+    assert!(dir.read("task/assignment.toml").contains("it takes a pointer into a struct"));
+    assert_eq!(graded(&dir, "sheet.cpp", &LAYERS.replace("front", "top"))["score"], 100.0);
+    let record = graded(&dir, "sheet.cpp", &LAYERS.replace(" + sheet->back.cells[0]", ""));
+    assert_eq!(lost_ids(&record), ["behaviour/flatten"]);
+    assert!(replayed(&dir, &record, "behaviour/flatten").contains("Layer b;\nflatten(&a, &b);"));
+}
+
+const RACK: &str = "#include <vector>
+class Coin {
+    int cents;
+  public:
+    Coin(int worth) : cents(worth) {}
+    int worth() const { return cents; }
+};
+template <class T> class Rack {
+    std::vector<T> all;
+  public:
+    void add(const T& item) { all.push_back(item); }
+    int total() const { int sum = 0; for (const T& it : all) sum += it.worth(); return sum; }
+};
+using Purse = Rack<Coin>;
+";
+
+#[test]
+fn a_template_that_needs_one_of_the_solutions_classes_is_tried_with_it() {
+    let dir = derived("Rack.hpp", RACK, "");
+    assert_eq!(graded(&dir, "Rack.hpp", &RACK.replace("push_back(", "insert(all.begin(), "))["score"], 100.0);
+    let record = graded(&dir, "Rack.hpp", &RACK.replace("sum += it", "sum = it"));
+    assert_eq!(lost_ids(&record), ["behaviour/Rack::total"]);
+    assert!(replayed(&dir, &record, "behaviour/Rack::total").contains("Rack<Coin> "));
+}

@@ -171,8 +171,10 @@ impl Context<'_> {
     fn calling(&self) -> Checked<Calling> {
         let mut arguments: Vec<_> =
             self.member.parameters.iter().map(|it| self.argument(it)).collect::<Checked<_>>()?;
-        for argument in &mut arguments {
+        let initialises = self.member.role.as_ref().is_some_and(|role| *role.get_ref() == Role::Initialises);
+        for (argument, parameter) in arguments.iter_mut().zip(&self.member.parameters) {
             if let Passing::Object(class, handle) = argument.passing
+                && !(initialises && self.types.is_const(parameter.r#type.get_ref()))
                 && self.opaque.contains(&class)
             {
                 argument.passing = Passing::Receiver(class, handle);

@@ -46,7 +46,7 @@ pub enum Passing {
     /// The function may change it, and what it holds afterwards is compared.
     Variable(Type),
     Object(ClassId, Handle),
-    /// The first opaque struct that a function takes, which stands where a member has `this`.
+    /// The opaque struct that a function initialises, or else the first that it takes. It stands where a member has `this`.
     Receiver(ClassId, Handle),
     /// What the function writes to it is compared.
     OutStream,
@@ -187,6 +187,11 @@ impl Types {
             cell => Type::Array(Box::new(cell), size(width)?),
         };
         Ok(if has_length { Type::List(Box::new(row)) } else { Type::Array(Box::new(row), size(height)?) })
+    }
+
+    /// Whether what a type names is const, under any pointers.
+    pub fn is_const(&self, written: &str) -> bool {
+        self.read(written).is_ok_and(|name| name.is_const)
     }
 
     pub fn is_void_pointer(&self, written: &str) -> bool {

@@ -64,10 +64,6 @@ impl Describer<'_> {
         literals::evaluate(written, &types.of(r#type).ok()?, types, outline, &project.sources).map(unplaced)
     }
 
-    fn role(&self, function: &Function) -> Option<Role> {
-        self.survey.opaque.iter().find_map(|opaque| opaque.role_of(function))
-    }
-
     /// The texts that a function is given to read. Those of an `operator>>` are in the form that `operator<<` prints.
     fn inputs(&mut self, function: &Function) -> Name {
         let survey = self.survey;
@@ -92,7 +88,7 @@ impl Describer<'_> {
             Passing::InStream => self.inputs(function),
             // Nothing says which status is a failure, and a struct is of no use after one.
             Passing::Value(Type::Int(_))
-                if self.role(function) == Some(Role::Initialises) && function.returns != "void" =>
+                if survey.role_of(function) == Some(Role::Initialises) && function.returns != "void" =>
             {
                 self.list(SIZES)
             }
@@ -161,7 +157,7 @@ impl Describer<'_> {
             assigned: Vec::new(),
             assignable: !reads_input && survey.is_assignable(function) && instances.iter().all(is_plain),
             returns: returns.map(made_up),
-            role: self.role(function).map(unplaced),
+            role: survey.role_of(function).map(unplaced),
             template: member.template.as_ref().map(|it| made_up(&it.parameters)),
             instances: member.template.as_ref().map(|it| it.instances.clone()).unwrap_or_default(),
             r#const: function.is_const,

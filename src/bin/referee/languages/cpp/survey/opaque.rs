@@ -3,11 +3,14 @@
 //! Their fields belong together, as a pointer and a count do, so no value can be made up for them. Students also choose
 //! their own.
 
+use super::Survey;
 use super::project::Project;
 use crate::languages::cpp::assignment::{Access, Role};
 use crate::languages::cpp::syntax::outline::{Class, Function, Outline, Variable};
 use crate::source::lexer;
 
+/// Structs within structs are followed this far.
+const DEEPEST: usize = 4;
 const SIZE_NAMES: [&str; 3] = ["len", "size", "cap"];
 const COPYING: [&str; 3] = ["copy", "clone", "dup"];
 const ENDING: [&str; 7] = ["free", "destroy", "delete", "dispose", "release", "cleanup", "deinit"];
@@ -93,13 +96,52 @@ impl Opaque {
     }
 }
 
-fn holds_many(project: &Project, outline: &Outline, class: &Class) -> bool {
+impl Survey<'_> {
+    pub fn role_of(&self, function: &Function) -> Option<Role> {
+        let declared = self.opaque.iter().find_map(|opaque| opaque.role_of(function));
+        declared.or_else(|| self.initialises_its_result(function).then_some(Role::Initialises))
+    }
+
+    /// Whether a function reads one opaque struct, and initialises another before it does anything else with that.
+    fn initialises_its_result(&self, declared: &Function) -> bool {
+        let Some(function) = self.definition(declared).filter(|it| it.class.is_none()) else { return false };
+        let pointers =
+            function.parameters.iter().filter(|it| self.opaque.iter().any(|own| own.is_pointer_in(&it.r#type)));
+        let (read, written): (Vec<_>, Vec<_>) = pointers.partition(|it| self.types.is_const(&it.r#type));
+        let ([_, ..], [result]) = (&read[..], &written[..]) else { return false };
+        let is_initialiser = |name: &str| {
+            let mut namesakes = self.outline.functions.iter().filter(|it| it.name == name);
+            namesakes.any(|it| self.opaque.iter().any(|own| own.role_of(it) == Some(Role::Initialises)))
+        };
+        let words = self.words_of(function);
+        let first_use = words.windows(3).find(|three| Some(three[2]) == result.name.as_deref());
+        first_use.is_some_and(|three| three[1] == "(" && is_initialiser(three[0]))
+    }
+
+    /// Whether a function takes a field of an opaque struct from another pointer, which must then point into that.
+    pub fn takes_pointer_into_struct(&self, declared: &Function) -> bool {
+        let Some(function) = self.definition(declared) else { return false };
+        let is_pointer = |name: &str, to_opaque: bool| {
+            function.parameters.iter().any(|it| {
+                let is_opaque = self.opaque.iter().any(|own| own.is_in(&it.r#type));
+                it.name.as_deref() == Some(name) && is_opaque == to_opaque && (is_opaque || it.r#type.contains('*'))
+            })
+        };
+        let words: Vec<&str> = self.words_of(function).into_iter().filter(|word| *word != "&").collect();
+        words
+            .windows(4)
+            .any(|four| four[0] != "*" && is_pointer(four[1], false) && four[2] == "-" && is_pointer(four[3], true))
+    }
+}
+
+fn holds_many(project: &Project, outline: &Outline, class: &Class, depth: usize) -> bool {
     let has_size = fields(outline, class).any(|field| SIZE_NAMES.iter().any(|name| field.name.starts_with(name)));
     let is_container = |field: &Variable| {
         let is_text = field.r#type.contains("char") && field.r#type.matches('*').count() < 2;
         let is_many = field.r#type.contains(['*', '<'])
             || project.sources[&field.place.file][field.place.span.clone()].contains('[');
-        is_many && (!is_text || has_size)
+        let inner = outline.class(field.r#type.trim_start_matches("struct ")).filter(|_| depth > 0);
+        is_many && (!is_text || has_size) || inner.is_some_and(|inner| holds_many(project, outline, inner, depth - 1))
     };
     fields(outline, class).any(is_container)
 }
@@ -110,7 +152,7 @@ pub fn structs(project: &Project, outline: &Outline) -> Vec<Opaque> {
         let opaque = Opaque::new(class, outline);
         // A node is the first of a list, which has a value.
         let is_node = fields(outline, class).any(|field| opaque.is_in(&field.r#type));
-        let is_hidden = !project.is_interface(&class.place.file) || holds_many(project, outline, class);
+        let is_hidden = !project.is_interface(&class.place.file) || holds_many(project, outline, class, DEEPEST);
         let mut public = outline.functions.iter().filter(|it| project.is_interface(&it.place.file) && !it.is_static);
         // In C++ a struct that a function returns is a value like any other.
         let makes_it = |it: &Function| {

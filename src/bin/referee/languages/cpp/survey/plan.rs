@@ -7,6 +7,7 @@ use crate::languages::cpp::author::trial::RefusedCall;
 use crate::languages::cpp::syntax::outline::{Body, Class, Function, Parameter};
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::languages::cpp::syntax::templates;
+use crate::model::Type;
 use crate::source::{edit, kinds, lexer, paths};
 
 /// A template is tried with these, which its type parameters take in turn.
@@ -29,6 +30,8 @@ pub struct Owner<'s> {
     pub header: &'s str,
     pub source: Option<&'s str>,
     pub template: Option<Template>,
+    /// The same with the solution's own types, for a class that has a member which compiles with no usual type.
+    spare_template: Option<Template>,
     pub members: Vec<Member>,
 }
 
@@ -85,6 +88,32 @@ fn template(list: &str, choices: &[[&str; 2]]) -> Template {
     Template { parameters: list.to_owned(), instances }
 }
 
+/// A class template with the first of the solution's own types that the solution gives it, if its members can take that.
+fn spare_template(survey: &Survey<'_>, class: &Class, members: &[Member]) -> Option<Template> {
+    let list = class.template.as_ref()?;
+    // Another template that takes its objects would have to change with it.
+    let names_it = |it: &&Function| lexer::code(&declaration(it)).iter().any(|token| token.text == class.name);
+    let is_template = |it: &Function| {
+        it.template.is_some()
+            || it.class.iter().filter_map(|name| survey.outline.class(name)).any(|it| it.template.is_some())
+    };
+    let others = survey.outline.functions.iter().filter(|it| it.class.as_ref() != Some(&class.name));
+    if others.filter(names_it).any(is_template) {
+        return None;
+    }
+    let is_own = |written: &String| {
+        matches!(survey.types.of(written), Ok(Type::Object(_) | Type::Record(_) | Type::Enum(_)))
+            && !written.contains('<')
+    };
+    let used = survey.project.sources.values().flat_map(|source| templates::uses(source, &class.name));
+    let mut spares = used.filter(|arguments| arguments.iter().any(is_own)).map(|arguments| {
+        let [first, second] = [0, arguments.len().min(2) - 1].map(|place| survey.with_std(&arguments[place]));
+        template(list, &[[&first, &second]])
+    });
+    let driven = || members.iter().filter(|it| it.obstacle.is_none() && !it.is_supplied);
+    spares.find(|spare| driven().all(|it| obstacle(survey, &it.function, Some(spare)).is_none()))
+}
+
 /// The types as they are in each instance of a template.
 pub fn types_by_instance(types: &Types, template: Option<&Template>) -> Vec<Types> {
     let Some(template) = template else { return vec![types.clone()] };
@@ -97,6 +126,9 @@ pub fn types_by_instance(types: &Types, template: Option<&Template>) -> Vec<Type
 }
 
 fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template>) -> Option<String> {
+    if survey.takes_pointer_into_struct(function) {
+        return Some("it takes a pointer into a struct, whose fields no test knows".to_owned());
+    }
     let check = |types: &Types| {
         for place in 0..function.parameters.len() {
             survey.passing(function, place, types)?;
@@ -230,6 +262,20 @@ fn source_of<'s>(survey: &'s Survey<'_>, header: &'s str, members: &[Member]) ->
 }
 
 impl<'s> Owner<'s> {
+    /// Changes to its spare template if a member was refused in every instance, and says whether it did.
+    fn takes_spare_template(&mut self, refused_calls: &[RefusedCall]) -> bool {
+        let count = self.template.as_ref().map_or(0, |template| template.instances.len());
+        let fits_none = |member: &Member| {
+            let own = declaration(&member.function);
+            (0..count).all(|instance| refused_calls.iter().any(|it| it.declaration == own && it.instance == instance))
+        };
+        let changes = self.spare_template.is_some() && self.members.iter().any(fits_none);
+        if changes {
+            self.template = self.spare_template.take();
+        }
+        changes
+    }
+
     fn of_class(survey: &'s Survey<'_>, class: &'s Class) -> Self {
         let template = class.template.as_ref().map(|list| template(list, &FIRST_TYPES));
         let mut members = Vec::new();
@@ -248,7 +294,15 @@ impl<'s> Owner<'s> {
             .into_iter()
             .partition(|member| member.function.name == class.name && member.function.parameters.is_empty());
         before.extend(members.into_iter().chain(after));
-        Self { class: Some(class), namespace: class.namespace(), header, source, template, members: before }
+        Self {
+            class: Some(class),
+            namespace: class.namespace(),
+            header,
+            source,
+            spare_template: spare_template(survey, class, &before),
+            template,
+            members: before,
+        }
     }
 }
 
@@ -266,6 +320,7 @@ impl<'s> Plan<'s> {
                     header,
                     source: None,
                     template: None,
+                    spare_template: None,
                     members: Vec::new(),
                 });
                 owners.len() - 1
@@ -290,6 +345,9 @@ impl<'s> Plan<'s> {
 
     /// Changes the plan so that it has none of these calls. A template loses an instance before it loses a member.
     pub fn avoid(&mut self, refused_calls: &[RefusedCall]) {
+        if self.owners.iter_mut().any(|owner| owner.takes_spare_template(refused_calls)) {
+            return;
+        }
         let mut unfit_instances = Vec::new();
         for owner in &mut self.owners {
             for member in &mut owner.members {

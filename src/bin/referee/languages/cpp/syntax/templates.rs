@@ -32,6 +32,19 @@ pub fn parameters(list: &str) -> Vec<Parameter> {
     found
 }
 
+/// The arguments of each use of the template `name`, but for those that have arguments of their own.
+pub fn uses(source: &str, name: &str) -> Vec<Vec<String>> {
+    let tokens = lexer::code(source);
+    let mut found = Vec::new();
+    for start in (2..tokens.len()).filter(|&at| [tokens[at - 2].text, tokens[at - 1].text] == [name, "<"]) {
+        let end = (start..tokens.len()).find(|&at| matches!(tokens[at].text, "<" | ">" | ";"));
+        if let Some(end) = end.filter(|&end| tokens[end].text == ">") {
+            found.push(tokens[start..end].split(|token| token.text == ",").map(lexer::join).collect());
+        }
+    }
+    found
+}
+
 /// Statements that give the parameters in `list` the meanings of `arguments`.
 pub fn bindings(list: &str, arguments: &[String]) -> String {
     let mut statements = String::new();
@@ -58,6 +71,12 @@ pub fn is_included_source(sources: &Sources, file: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_uses_of_a_template_are_found_in_code_alone() {
+        let source = "Map<Key, int> a; Map<Box<int>, int> b; // Map<Other, int>";
+        assert_eq!(uses(source, "Map"), [["Key", "int"]]);
+    }
 
     #[test]
     fn each_parameter_is_bound_as_a_type_or_a_number() {
