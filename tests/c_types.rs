@@ -88,10 +88,10 @@ fn an_array_may_have_parameters_as_its_height_and_width() {
 }
 
 const LAYERS: &str = "#include <cassert>
-struct Layer { int size; int cells[300 * 300]; };
+struct Layer { int size; int cells[100 * 100]; };
 struct Sheet { Layer front; Layer back; };
 void Layer_init(Layer* layer, int size, int value) {
-    assert(0 < size && size < 300);
+    assert(0 < size && size < 100);
     layer->size = size;
     for (int i = 0; i < size; i++) layer->cells[i] = value;
 }
@@ -137,4 +137,30 @@ fn a_template_that_needs_one_of_the_solutions_classes_is_tried_with_it() {
     let record = graded(&dir, "Rack.hpp", &RACK.replace("sum += it", "sum = it"));
     assert_eq!(lost_ids(&record), ["behaviour/Rack::total"]);
     assert!(replayed(&dir, &record, "behaviour/Rack::total").contains("Rack<Coin> "));
+}
+
+const CRATES: &str = "#include <vector>
+class Crate {
+    int kilos;
+  public:
+    Crate(int weight) : kilos(weight) {}
+    int weight() const { return kilos; }
+    int lighter(const std::vector<Crate*>& others) const {
+        int count = 0;
+        for (Crate* other : others) if (other && other->kilos < kilos) count++;
+        return count;
+    }
+};
+inline int load(std::vector<Crate> crates) { int sum = 0; for (Crate& it : crates) sum += it.weight(); return sum; }
+";
+
+#[test]
+fn a_list_of_objects_is_made_of_the_scripts_own() {
+    let examples = "Crate a(2);\nCrate b(1);\nstd::vector<Crate*> all = {&b, nullptr};\na.lighter(all);\n";
+    let dir = derived("Crate.hpp", CRATES, examples);
+    assert_eq!(graded(&dir, "Crate.hpp", &CRATES.replace("other->kilos", "other->weight()"))["score"], 100.0);
+    let record = graded(&dir, "Crate.hpp", &CRATES.replace("other && ", "").replace("sum += it", "sum = it"));
+    assert_eq!(lost_ids(&record), ["behaviour/Crate::lighter", "behaviour/load"]);
+    assert!(replayed(&dir, &record, "behaviour/Crate::lighter").contains("nullptr"));
+    assert!(replayed(&dir, &record, "behaviour/load").contains("load({a, b});"));
 }

@@ -44,7 +44,7 @@ pub fn call_of_function(api: &Api, id: OperationId, object: Object) -> Option<St
         Domain::Objects { types, passing: Passing::Borrowed, .. } if types.contains(&object.r#type) => {
             Some(Value::Object(object.slot))
         }
-        Domain::Objects { .. } | Domain::Shaped(_) => None,
+        Domain::Objects { .. } | Domain::ObjectList { .. } | Domain::Shaped(_) => None,
     };
     let arguments: Vec<Value> = operation.parameters.iter().map(argument).collect::<Option<_>>()?;
     let takes_it_once = arguments.iter().flat_map(Value::slots).count() == 1;

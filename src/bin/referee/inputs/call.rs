@@ -302,6 +302,10 @@ impl Call {
                 part.iter().flat_map(|part| shrink::simpler(part, &arguments[place])).map(|new| with(place, new)),
             );
         }
+        for (place, objects) in arguments.iter().enumerate().filter(|(_, it)| !it.slots().is_empty()) {
+            let items = objects.items();
+            all.extend((0..items.len()).map(|at| with(place, Value::List([&items[..at], &items[at + 1..]].concat()))));
+        }
         // Two lists of one length lose an item together, and so do a list and a position in it.
         for Relation { places: (one, other), .. } in &self.relations {
             let shorter = |place: usize, at: usize| match &arguments[place] {

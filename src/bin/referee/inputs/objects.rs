@@ -13,6 +13,8 @@ pub struct ObjectTraits {
     repeats: Option<TraitId>,
     /// By the place of an object among its arguments.
     null: Vec<(usize, TraitId)>,
+    /// By the place of a list of objects.
+    empty: Vec<(usize, TraitId)>,
     same: Option<TraitId>,
     /// Every call of the operation has this one.
     alias: Option<TraitId>,
@@ -37,6 +39,15 @@ impl ObjectTraits {
         }
         let mut borrowed = usize::from(operation.receiver.is_some());
         for (place, parameter) in operation.parameters.iter().enumerate() {
+            if let Domain::ObjectList { may_hold_null, .. } = parameter.domain {
+                let name = &parameter.name;
+                traits.empty.push((place, learner.id(TraitKind::Empty, format!("{name} is empty"))));
+                if may_hold_null {
+                    traits.null.push((place, learner.id(TraitKind::Null, format!("an item of {name} is null"))));
+                }
+                // It may hold one object twice.
+                borrowed += 2;
+            }
             let Domain::Objects { passing, may_be_null, .. } = &parameter.domain else { continue };
             if *may_be_null {
                 traits.null.push((place, learner.id(TraitKind::Null, format!("{} is null", parameter.name))));
@@ -67,10 +78,11 @@ impl Inputs {
         for step in script {
             let own = &self.objects[step.operation];
             let mut traits = self.traits(step.operation, &step.arguments);
+            let has_null = |value: &Value| *value == Value::Null || value.items().contains(&Value::Null);
+            traits.extend(own.null.iter().filter(|(place, _)| has_null(&step.arguments[*place])).map(|(_, id)| *id));
             traits
-                .extend(own.null.iter().filter(|(place, _)| step.arguments[*place] == Value::Null).map(|(_, id)| *id));
-            let passed = step.receiver.iter().count()
-                + step.arguments.iter().filter(|it| matches!(it, Value::Object(_))).count();
+                .extend(own.empty.iter().filter(|(place, _)| step.arguments[*place].length() == 0).map(|(_, id)| *id));
+            let passed = step.receiver.iter().count() + step.arguments.iter().flat_map(Value::slots).count();
             traits.extend(own.same.filter(|_| passed > step.inputs().len()));
             traits.extend(own.alias);
             // A copy, or an object that takes in another, holds what was put into that.

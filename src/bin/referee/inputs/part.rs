@@ -160,6 +160,11 @@ impl Learner<'_> {
         };
         let mut collection = Collection::new(item, layout, tag, length, lists, place == Place::Item);
         if let Shape::Grid { is_square, .. } = shape {
+            // Its type promises every size, whichever the examples have.
+            (collection.is_square, collection.usual_length) = (false, None);
+            if let Form::Collection(row) = &mut collection.item.form {
+                row.usual_length = None;
+            }
             collection.grid = Some(if *is_square { Grid::Square } else { Grid::Rectangle });
         }
         Form::Collection(collection.into())

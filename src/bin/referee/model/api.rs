@@ -88,6 +88,11 @@ pub enum Domain {
         passing: Passing,
         may_be_null: bool,
     },
+    /// A short list of objects, which are borrowed.
+    ObjectList {
+        types: Vec<ObjectType>,
+        may_hold_null: bool,
+    },
 }
 
 /// What becomes of an object that is passed.
@@ -129,7 +134,7 @@ impl Parameter {
     pub fn values(&self) -> &[Value] {
         match &self.domain {
             Domain::Values(values) => values,
-            Domain::Shaped(_) | Domain::Objects { .. } => &[],
+            Domain::Shaped(_) | Domain::Objects { .. } | Domain::ObjectList { .. } => &[],
         }
     }
 }
@@ -143,7 +148,9 @@ impl Operation {
     }
 
     pub fn takes_objects(&self) -> bool {
-        self.parameters.iter().any(|parameter| matches!(parameter.domain, Domain::Objects { .. }))
+        self.parameters
+            .iter()
+            .any(|parameter| matches!(parameter.domain, Domain::Objects { .. } | Domain::ObjectList { .. }))
     }
 
     /// Whether it can be called when the script has no object yet.

@@ -55,16 +55,20 @@ impl Step {
         let mut step = self.clone();
         step.receiver = step.receiver.map(&rename);
         step.result = step.result.map(&rename);
-        for argument in &mut step.arguments {
-            if let Value::Object(slot) = argument {
-                *slot = rename(*slot);
-            }
-        }
+        step.arguments.iter_mut().for_each(|argument| rename_in(argument, &rename));
         step
     }
 
     pub fn replacing(&self, old: Slot, new: Slot) -> Self {
         self.renamed(|slot| if slot == old { new } else { slot })
+    }
+}
+
+fn rename_in(value: &mut Value, rename: &dyn Fn(Slot) -> Slot) {
+    match value {
+        Value::Object(slot) => *slot = rename(*slot),
+        Value::List(items) => items.iter_mut().for_each(|item| rename_in(item, rename)),
+        _ => {}
     }
 }
 
@@ -104,10 +108,16 @@ impl Objects {
             return false;
         }
         operation.parameters.iter().zip(&step.arguments).all(|(parameter, argument)| {
+            if let Domain::ObjectList { types, .. } = &parameter.domain {
+                return argument
+                    .slots()
+                    .into_iter()
+                    .all(|slot| self.usable(slot).is_some_and(|it| types.contains(&it)));
+            }
             let (Domain::Objects { types, passing, .. }, Value::Object(slot)) = (&parameter.domain, argument) else {
                 return true;
             };
-            let uses = step.arguments.iter().filter(|other| *other == argument).count();
+            let uses = step.arguments.iter().flat_map(Value::slots).filter(|other| other == slot).count();
             let is_used_twice = step.receiver == Some(*slot) || uses > 1;
             let has_fitting_type = self.usable(*slot).is_some_and(|r#type| types.contains(&r#type));
             has_fitting_type && (*passing == Passing::Borrowed || !is_used_twice)

@@ -31,7 +31,7 @@ type Argument = (OperationId, usize, Value);
 type Variety = BTreeMap<OperationId, usize>;
 
 fn arguments_of(step: &Step) -> impl Iterator<Item = Argument> {
-    let data = step.arguments.iter().enumerate().filter(|(_, value)| !matches!(value, Value::Object(_)));
+    let data = step.arguments.iter().enumerate().filter(|(_, value)| value.slots().is_empty());
     data.map(|(place, value)| (step.operation, place, value.clone()))
 }
 

@@ -26,6 +26,8 @@ const SHORT_RUN: usize = 8;
 const LONGEST_MULTIPLYING_RUN: usize = 3;
 /// Arguments of arguments are created only to this depth.
 const DEEPEST_ARGUMENT: usize = 2;
+/// How many items a list of objects has.
+const LIST_LENGTHS: [usize; 8] = [0, 1, 1, 2, 2, 2, 3, 3];
 const OBJECTS_PER_SEQUENCE: usize = 3;
 const CALLS_PER_RUN: usize = 3;
 const CALLS_PER_SEQUENCE: usize = 12;
@@ -265,6 +267,9 @@ impl<'a> Walker<'a> {
                 Domain::Values(_) | Domain::Shaped(_) => self.value(id, place),
                 Domain::Objects { may_be_null: true, .. } if self.one_in(8) => Value::Null,
                 Domain::Objects { types, .. } => Value::Object(self.object(types, receiver, depth)?),
+                Domain::ObjectList { types, may_hold_null } => {
+                    self.object_list(types, *may_hold_null, receiver, depth)?
+                }
             });
         }
         let accepted = self.effects.accepted(id);
@@ -365,6 +370,21 @@ impl<'a> Walker<'a> {
             self.random_calls(Some(slot), length, DEEPEST_ARGUMENT);
         }
         Some(slot)
+    }
+
+    fn object_list(
+        &mut self,
+        types: &[ObjectType],
+        may_hold_null: bool,
+        receiver: Option<Slot>,
+        depth: usize,
+    ) -> Option<Value> {
+        let mut items = Vec::new();
+        for _ in 0..LIST_LENGTHS[self.random.below(LIST_LENGTHS.len())] {
+            let is_null = may_hold_null && self.one_in(6);
+            items.push(if is_null { Value::Null } else { Value::Object(self.object(types, receiver, depth)?) });
+        }
+        Some(Value::List(items))
     }
 
     fn create(&mut self, types: &[ObjectType], depth: usize) -> Option<Slot> {

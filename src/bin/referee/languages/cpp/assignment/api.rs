@@ -95,6 +95,10 @@ impl ClassAssignment {
         for (parameter, argument) in member.parameters.iter().zip(&calling.arguments) {
             let domain = match argument.passing {
                 Passing::Object(ancestor, handle) => self.objects(ancestor, handle, argument.is_never_null, operation),
+                Passing::Objects(ancestor, handle) => Domain::ObjectList {
+                    types: self.types_offered(ancestor, operation),
+                    may_hold_null: handle == Handle::Pointer && !argument.is_never_null,
+                },
                 _ => argument.domain.clone(),
             };
             let is_stored_in =
@@ -130,7 +134,7 @@ impl ClassAssignment {
     }
 
     /// A template takes objects of its own instance. Anything else is offered every instance, and takes what it can.
-    fn objects(&self, ancestor: ClassId, handle: Handle, is_never_null: bool, taker: Operation) -> Domain {
+    fn types_offered(&self, ancestor: ClassId, taker: Operation) -> Vec<ObjectType> {
         let is_template = self.template_of(taker.class, taker.member).is_some();
         let mut types = Vec::new();
         for (id, &Instance { class, .. }) in self.object_types.iter_enumerated() {
@@ -139,6 +143,11 @@ impl ClassAssignment {
                 types.push(id);
             }
         }
+        types
+    }
+
+    fn objects(&self, ancestor: ClassId, handle: Handle, is_never_null: bool, taker: Operation) -> Domain {
+        let types = self.types_offered(ancestor, taker);
         let passing = match handle {
             Handle::Plain | Handle::Pointer => model::Passing::Borrowed,
             Handle::Rvalue => model::Passing::Moved,

@@ -70,7 +70,10 @@ impl Context<'_> {
                 Domain::Shaped(Shape::Length { is_signed: !is_unsigned && !is_of_a_grid })
             }
             _ if argument.length_of.is_some() => argument.domain.clone(),
-            (Passing::Object(..) | Passing::OutStream, _) => argument.domain.clone(),
+            (Passing::Objects(..), _) if self.is_listed => {
+                return Err(mistake(&parameter.r#type, "only an assignment of format 2 can pass a list of objects"));
+            }
+            (Passing::Object(..) | Passing::Objects(..) | Passing::OutStream, _) => argument.domain.clone(),
             (Passing::InStream, Some(set)) => self.input(set)?,
             (_, Some(set)) => self.listed(parameter, set, &data)?,
             (_, None) if self.is_listed => {

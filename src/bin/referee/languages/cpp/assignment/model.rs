@@ -345,6 +345,7 @@ impl Argument {
         match &self.passing {
             Passing::Value(r#type) | Passing::Variable(r#type) => r#type.clone(),
             Passing::Object(class, _) | Passing::Receiver(class, _) => Type::Object(*class),
+            Passing::Objects(class, _) => Type::List(Type::Object(*class).into()),
             Passing::OutStream | Passing::InStream => Type::Text,
         }
     }

@@ -46,6 +46,8 @@ pub enum Passing {
     /// The function may change it, and what it holds afterwards is compared.
     Variable(Type),
     Object(ClassId, Handle),
+    /// A list that is only read, of copies or of raw pointers.
+    Objects(ClassId, Handle),
     /// The opaque struct that a function initialises, or else the first that it takes. It stands where a member has `this`.
     Receiver(ClassId, Handle),
     /// What the function writes to it is compared.
@@ -207,9 +209,18 @@ impl Types {
         Self::passing_of_data(written, rows, !is_const)
     }
 
+    fn list_of_objects(&self, name: &TypeName) -> Option<Passing> {
+        let is_list = name.pointers == 0 && ["vector", "list", "deque"].contains(&name.name.as_str());
+        let item = self.resolved(name.arguments.first().filter(|_| is_list)?.clone())?;
+        let Type::Object(class) = self.own(item.last_part()).filter(|_| !item.is_standard)? else { return None };
+        [Handle::Plain, Handle::Pointer].get(item.pointers).map(|handle| Passing::Objects(class, *handle))
+    }
+
     fn passing_of_data(written: &str, r#type: Type, may_change: bool) -> Result<Passing, String> {
         if !r#type.classes().is_empty() {
-            return Err(format!("`{written}` holds objects of a graded class, which can be passed only one at a time"));
+            return Err(format!(
+                "`{written}` holds objects of a graded class, which can be passed only one at a time or in a list that is only read"
+            ));
         }
         Ok(if may_change { Passing::Variable(r#type) } else { Passing::Value(r#type) })
     }
@@ -229,6 +240,9 @@ impl Types {
                 true => Self::passing_of_data(written, Type::List(Type::Int(Width::Byte).into()), may_change),
                 false => Err("a `void*` needs one parameter that is named as its size".to_owned()),
             };
+        }
+        if let Some(objects) = self.list_of_objects(&name).filter(|_| !may_change) {
+            return Ok(objects);
         }
         let r#type = match self.meaning(name.clone(), DEEPEST)? {
             _ if name.extents.len() > 1 => self.table(&name, has_length)?,
@@ -287,6 +301,7 @@ mod tests {
             ("Box<int>&&", false, Passing::Object(class, Handle::Rvalue)),
             ("std::unique_ptr<Box>", false, Passing::Object(class, Handle::Owner)),
             ("void *", true, Passing::Variable(Type::List(Type::Int(Width::Byte).into()))),
+            ("const std::vector<Box*>&", false, Passing::Objects(class, Handle::Pointer)),
             ("std::ostream&", false, Passing::OutStream),
         ] {
             assert_eq!(types().passing(written, has_length), Ok(wanted), "{written}");
@@ -299,7 +314,7 @@ mod tests {
             ("Loop", "not a type of data"),
             ("FILE*", "`FILE`"),
             ("void*", "its size"),
-            ("std::vector<Box>", "one at a time"),
+            ("std::vector<Box>&", "one at a time"),
         ] {
             assert!(types().passing(written, false).unwrap_err().contains(reason), "{written}");
         }

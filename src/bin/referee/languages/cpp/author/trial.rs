@@ -32,14 +32,17 @@ pub struct RefusedCall {
 pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<RefusedCall>> {
     let tools = BuildTools::new(compiler, assignment, BuildOptions::default())?;
     let builder = Builder::new(assignment, &tools.for_reference());
-    if builder.compile(&assignment.solution)?.is_err() {
-        return Solution::build(assignment, &tools, &assignment.solution).map(|_| Vec::new());
+    let fail = || Solution::build(assignment, &tools, &assignment.solution).map(|_| Vec::new());
+    // An error that only the driver shows may be that of a template which is tried with an unfit type.
+    let problem = builder.compile(&assignment.solution)?.err();
+    if problem.as_ref().is_some_and(|it| it.unit() != Some(driver::UNIT)) {
+        return fail();
     }
     let binding = Binding::new(assignment, assignment.solution.clone());
     let driver = builder.generate_driver(&binding, &BTreeSet::new())?;
     let built = builder.tools.compile_driver(&binding, &driver)?;
     let Some(Problem::Compile { errors, .. }) = (!built.succeeded).then(|| Problem::of(driver::UNIT, &built)) else {
-        return Ok(Vec::new());
+        return if problem.is_some() { fail() } else { Ok(Vec::new()) };
     };
     let refused = |operation: Operation, error: &Diagnostic| RefusedCall {
         declaration: assignment.members[operation.member].declaration.clone(),
@@ -47,6 +50,9 @@ pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> R
         error: visible::clipped(&diagnostics::readable(&error.message), LONGEST_MESSAGE),
     };
     if driver.probes_behind(&errors[0]).is_empty() {
+        if problem.is_some() {
+            return fail();
+        }
         let copies = assignment.operations.iter().filter(|it| may_be_behind(assignment, **it, &errors[0]));
         return Ok(copies.map(|operation| refused(*operation, &errors[0])).collect());
     }

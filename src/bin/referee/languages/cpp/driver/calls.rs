@@ -68,10 +68,11 @@ impl Binding<'_> {
         match &calling.arguments[place].passing {
             Passing::Receiver(..) => format!("Opaque<{declared}>"),
             Passing::Object(class, _) if self.assignment.classes[*class].is_opaque() => format!("Opaque<{declared}>"),
-            Passing::Object(..) => {
+            passing @ (Passing::Object(..) | Passing::Objects(..)) => {
+                let holder = if matches!(passing, Passing::Object(..)) { "Object" } else { "ObjectList" };
                 let instances = self.assignment.object_types.iter().map(|it| self.instance(it.class, it.index));
                 let classes: Vec<String> = instances.map(|it| it.map_or("void".to_owned(), |it| it.path())).collect();
-                format!("Object<{declared}, {}>", classes.join(", "))
+                format!("{holder}<{declared}, {}>", classes.join(", "))
             }
             Passing::OutStream => "StreamArgument<::std::ostringstream>".to_owned(),
             Passing::InStream => "StreamArgument<::std::istringstream>".to_owned(),

@@ -95,7 +95,7 @@ impl<'a> Program<'a> {
         let Some(found) = binding.method(operation.class, operation.member) else { return true };
         let arguments = assignment.members[operation.member].arguments();
         found.parameters.iter().zip(arguments).all(|(declared, argument)| {
-            let Passing::Object(base, _) = argument.passing else { return true };
+            let (Passing::Object(base, _) | Passing::Objects(base, _)) = argument.passing else { return true };
             let is_named = binding.class(base).is_some_and(|class| declared.r#type.contains(&class.name));
             let derives = |class| class == base || binding.lineage(class).len() > 1;
             is_named && assignment.family(base).into_iter().all(derives)

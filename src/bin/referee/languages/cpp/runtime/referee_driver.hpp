@@ -25,6 +25,8 @@ struct Cursor {
     // The text is followed by a NUL, and lasts as long as the program.
     const char* text(unsigned long& size);
     unsigned long count();
+    // One of the script's objects, and its type.
+    void* object(int& type);
 };
 
 // The call in progress.
@@ -577,6 +579,35 @@ template <class T, class... Types> struct Object {
             return static_cast<std::conditional_t<std::is_reference_v<T>, T, const T&>>(*pointer);
         }
     }
+};
+
+// A list of copies of the script's objects, or of pointers to them.
+template <class T, class... Types> struct ObjectList {
+    using Item = typename Bare<T>::value_type;
+    using Class = std::remove_cv_t<std::remove_pointer_t<Item>>;
+    Bare<T> items;
+    explicit ObjectList(int index) {
+        Cursor from(index);
+        for (unsigned long left = from.count(); left > 0; --left) {
+            if constexpr (std::is_pointer_v<Item>) {
+                items.push_back(from.takeNull() ? nullptr : takeObject(from));
+            } else {
+                items.push_back(*takeObject(from));
+            }
+        }
+    }
+    static Class* takeObject(Cursor& from) {
+        int type = 0;
+        void* address = from.object(type);
+        Class* pointer = nullptr;
+        int place = 0;
+        ((pointer = place++ == type ? upcast<Class, Types>(address) : pointer), ...);
+        if (pointer == nullptr) {
+            cannotPass();
+        }
+        return pointer;
+    }
+    Passed<T> get() { return static_cast<Passed<T>>(items); }
 };
 
 } // namespace referee

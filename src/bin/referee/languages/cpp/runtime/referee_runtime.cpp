@@ -120,6 +120,9 @@ std::size_t heapBeforeInitialisers;
 bool wasFed;
 const Call* call;
 void* objects[mostObjects];
+// A script's objects are mostly just forgotten, but a few hundred of this size would fill the memory.
+constexpr std::size_t largeObject = 1 << 16;
+bool isLarge[mostObjects];
 int objectTypes[mostObjects];
 // The student's code allocated these.
 bool isAdopted[mostObjects];
@@ -413,6 +416,11 @@ void runCase(Word index) {
         }
     }
     closeCase();
+    for (Word slot = 0; slot < objectsEnd; ++slot) {
+        if (isLarge[slot] && objects[slot] != nullptr && referee::hold(objects[slot])) {
+            ::operator delete(objects[slot]);
+        }
+    }
 }
 
 void limit(int resource, rlim_t most) {
@@ -635,6 +643,7 @@ void keepResult(void* object, bool adopted) {
     objects[call->result] = object;
     objectTypes[call->result] = static_cast<int>(call->resultType);
     isAdopted[call->result] = adopted;
+    isLarge[call->result] = false;
     objectsEnd = std::max<Word>(objectsEnd, call->result + 1);
 }
 
@@ -669,6 +678,7 @@ void* referee::self() { return objects[call->receiver]; }
 void* operator new(std::size_t size, referee::Fresh /*unused*/) {
     size += isSanitized() ? 0 : objectSlack;
     keepResult(::operator new(size), false);
+    isLarge[call->result] = size >= largeObject;
     return std::memset(objects[call->result], call->zeroed != 0 ? 0 : poison, size);
 }
 
@@ -711,6 +721,12 @@ const char* referee::Cursor::text(unsigned long& size) {
 }
 
 unsigned long referee::Cursor::count() { return takeHead(*this, 'l'); }
+
+void* referee::Cursor::object(int& type) {
+    const Word slot = takeHead(*this, 'o') % mostObjects;
+    type = objectTypes[slot];
+    return objects[slot];
+}
 
 void* referee::object(int index) { return objects[slotOf(index)]; }
 int referee::typeOf(int index) { return objectTypes[slotOf(index)]; }

@@ -81,6 +81,13 @@ impl Writer<'_> {
         let is_array = calling.is_array(place);
         match (&argument.passing, value) {
             (Passing::Object(_, handle), Value::Object(slot)) => self.passed_object(*slot, *handle, &written),
+            (Passing::Objects(_, handle), _) => {
+                let item = |item: &Value| match item {
+                    Value::Object(slot) => self.passed_object(*slot, *handle, &written),
+                    _ => "nullptr".to_owned(),
+                };
+                format!("{{{}}}", value.items().iter().map(item).collect::<Vec<_>>().join(", "))
+            }
             (Passing::Receiver(_, handle), _) => {
                 step.receiver.or(step.result).map_or(spelt, |slot| self.passed_object(slot, *handle, &written))
             }

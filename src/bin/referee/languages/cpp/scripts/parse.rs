@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::notation::INPUT;
-use crate::languages::cpp::assignment::{Calling, ClassAssignment, Member, Passing, Returns, Storage};
+use crate::languages::cpp::assignment::{Calling, ClassAssignment, Handle, Member, Passing, Returns, Storage};
 use crate::model::script::{self, Objects};
 use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value, Width};
 use crate::source::lexer::{self, Kind, Token};
@@ -381,6 +381,7 @@ impl<'a> ScriptReader<'a> {
                 }
                 Passing::OutStream | Passing::Receiver(..) => Some(Value::Null),
                 Passing::Object(_, handle) => self.passed_object(tokens, handle),
+                Passing::Objects(_, handle) => self.passed_objects(tokens, handle),
                 _ => self.value(tokens, &argument.data()),
             };
             arguments.push(
@@ -406,12 +407,15 @@ impl<'a> ScriptReader<'a> {
         Ok(Step { operation, receiver, arguments, result })
     }
 
-    fn passed_object(
-        &self,
-        tokens: Tokens<'_, '_>,
-        handle: crate::languages::cpp::assignment::Handle,
-    ) -> Option<Value> {
-        use crate::languages::cpp::assignment::Handle;
+    /// A list in braces, or a variable that was given one.
+    fn passed_objects(&self, tokens: Tokens<'_, '_>, handle: Handle) -> Option<Value> {
+        let initialiser = self.variables.get(&lexer::join(tokens)).map(|text| lexer::code(text));
+        let tokens = initialiser.as_deref().unwrap_or(tokens);
+        let items = if tokens.is_empty() { Vec::new() } else { split_at_commas(bracketed(tokens)?.1) };
+        items.into_iter().map(|item| self.passed_object(item, handle)).collect::<Option<_>>().map(Value::List)
+    }
+
+    fn passed_object(&self, tokens: Tokens<'_, '_>, handle: Handle) -> Option<Value> {
         let words = texts(tokens);
         if words == ["nullptr"] {
             return matches!(handle, Handle::Pointer | Handle::Owner).then_some(Value::Null);

@@ -127,7 +127,10 @@ impl Describer<'_> {
             free_ties: false,
             shortened: matches!(passing, Passing::Variable(_)) && survey.returns_new_length(function, place),
             may_fail: function.name == "operator>>" && ["setstate", "failbit"].iter().any(|word| words.contains(word)),
-            never_null: !survey.expects_null(function, place),
+            never_null: match passing {
+                Passing::Objects(..) => !survey.expects_null_items(function),
+                _ => !survey.expects_null(function, place),
+            },
             at_least: None,
             default: function.parameters[place].default.as_ref().and_then(|default| self.evaluate(default, &written)),
             r#type: made_up(written),

@@ -2,7 +2,7 @@
 
 use super::Survey;
 use super::opaque::fields;
-use crate::languages::cpp::assignment::{Access, Template, Types};
+use crate::languages::cpp::assignment::{Access, Handle, Passing, Template, Types};
 use crate::languages::cpp::author::trial::RefusedCall;
 use crate::languages::cpp::syntax::outline::{Body, Class, Function, Parameter};
 use crate::languages::cpp::syntax::parameters::split_extents;
@@ -131,7 +131,15 @@ fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template
     }
     let check = |types: &Types| {
         for place in 0..function.parameters.len() {
-            survey.passing(function, place, types)?;
+            match survey.passing(function, place, types)? {
+                Passing::Objects(_, Handle::Pointer) if survey.takes_over(function) => {
+                    return Err("it may take over the objects in a list".to_owned());
+                }
+                Passing::Objects(class, _) if survey.opaque.iter().any(|it| it.name == types.classes[class]) => {
+                    return Err("it takes a list of opaque structs".to_owned());
+                }
+                _ => {}
+            }
         }
         if types.is_void_pointer(&function.returns) && !survey.may_return_its_block(function) {
             return Err("it returns a `void*` to memory of unknown size".to_owned());

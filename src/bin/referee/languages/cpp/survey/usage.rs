@@ -79,6 +79,17 @@ impl Survey<'_> {
         self.words_of(definition).windows(3).any(tests_it) || function.parameters[place].default.is_some()
     }
 
+    /// The same for the items of a list, which go by another name.
+    pub fn expects_null_items(&self, function: &Function) -> bool {
+        let Some(definition) = self.definition(function) else { return false };
+        let words = self.words_of(definition);
+        let is_pointer = |name: &str| words.windows(2).any(|pair| pair == [name, "->"]);
+        words.windows(3).any(|three| match three {
+            ["!", it, ")" | "|"] | ["(", it, ")"] | [it, "?", _] | [it, "&", "&"] if is_pointer(it) => true,
+            _ => three.contains(&"nullptr") || three.contains(&"NULL"),
+        })
+    }
+
     /// Whether a member is taken to own the objects that it is handed, because its class deletes something.
     pub fn takes_over(&self, function: &Function) -> bool {
         let mut of_class = self.outline.functions.iter().filter(|it| it.class == function.class);
