@@ -11,12 +11,12 @@ use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{ClassAssignment, Operation};
 use crate::languages::cpp::build::tools::{BuildOptions, BuildTools};
 use crate::languages::cpp::build::{Builder, Problem};
-use crate::languages::cpp::driver::{self, Probe};
+use crate::languages::cpp::driver::{self, Coded, Probe};
 use crate::languages::cpp::mutation::coverage::{Detail, Instrumented};
 use crate::languages::cpp::run::reference::Solution;
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic};
-use crate::source::Sources;
+use crate::source::{Sources, edit};
 use crate::visible;
 
 const LONGEST_MESSAGE: usize = 160;
@@ -59,12 +59,28 @@ pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> R
     let mut refused_calls = Vec::new();
     for error in &errors {
         for probe in driver.probes_behind(error) {
-            if let Probe::Call(id) = probe {
-                refused_calls.push(refused(assignment.operations[*id], error));
+            match *probe {
+                Probe::Call(id) => refused_calls.push(refused(assignment.operations[id], error)),
+                // The code that shows an object calls its observers first, and an error is reported only once.
+                Probe::Codec(Coded::Class(class, instance)) => {
+                    let own = assignment.operations.iter().filter(|it| it.class == class && it.instance == instance);
+                    let faulty = own.filter(|it| holds_error(&binding, **it, error));
+                    refused_calls.extend(faulty.map(|operation| refused(*operation, error)));
+                }
+                _ => {}
             }
         }
     }
     Ok(refused_calls)
+}
+
+/// Whether the member's definition is on the trail of an error.
+fn holds_error(binding: &Binding<'_>, operation: Operation, error: &Diagnostic) -> bool {
+    let Some(own) = binding.definition(operation.member).map(|function| &function.place) else { return false };
+    error.trail.iter().filter(|place| place.file == own.file).any(|place| {
+        let line = edit::line_span(&binding.sources[&own.file], place.line);
+        own.span.start <= line.end && line.start < own.span.end
+    })
 }
 
 /// The compiler places an error in a copy of its own making at the class, and does not say which call asked for it.
