@@ -59,7 +59,7 @@ fn extra_output_beside_right_answers_is_a_question() {
         ("guesses", "print(", "print('Sum:', a - b)\nprint("),
         ("is-wrong", "print('Sum:', a + b)", "print('step', b)\nprint('Result', a * b)"),
     ] {
-        dir.write(&format!("class/{student}/main.py"), &solution.replace(find, replace));
+        dir.write(&format!("class/{student}/main.py"), solution.replace(find, replace));
     }
     let grade = || {
         dir.referee(&["grade", "-a", "task", "class", "--out", "grades"]).assert().success();
