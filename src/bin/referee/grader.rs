@@ -6,13 +6,14 @@ use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Task};
 use crate::cache::{Cache, Key};
-use crate::calls::{self, Marks, Sources, Tools};
+use crate::calls::{self, Sources, Tools};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{Project, Submission, Tree, is_code};
 use crate::languages::LANGUAGES;
 use crate::programs::ProgramGrader;
 use crate::programs::games::GameGrader;
 use crate::programs::scripts::Scripts;
+use crate::record::Marks;
 use crate::record::{self, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
 use crate::visible;
@@ -219,7 +220,7 @@ impl<'a, 'g> Grader<'a, 'g> {
     pub fn grade(&self, submission: &Submission) -> Result<Record> {
         let mut record = self.blank(submission);
         match self.mark(submission, &mut record) {
-            Ok(Marks { mut checks, mut notes, differences }) => {
+            Ok(Marks { mut checks, mut notes, flags, differences }) => {
                 for check in checks.iter_mut() {
                     check.is_hidden = self.assignment.hides(check);
                 }
@@ -228,8 +229,17 @@ impl<'a, 'g> Grader<'a, 'g> {
                 let score = Some(checks.iter().map(|check| check.score).sum());
                 let sections = Section::totals(&checks);
                 let untested = self.assignment.calls().map(calls::Assignment::untested).unwrap_or_default();
-                let mut record =
-                    Record { status: Status::Graded, score, sections, checks, notes, differences, untested, ..record };
+                let mut record = Record {
+                    status: Status::Graded,
+                    score,
+                    sections,
+                    checks,
+                    notes,
+                    flags,
+                    differences,
+                    untested,
+                    ..record
+                };
                 record.count_open(&[]);
                 Ok(record)
             }

@@ -3,7 +3,7 @@
 use super::Notation;
 use crate::engine::{Charge, Failure, Obstacle, Reason, Suite, Symptom, Verdict};
 use crate::model::{CallableId, Callables, Fault, Observation, Outcome, Step, TraitId, TraitKind, Value};
-use crate::record::{Doubt, Finding, Judgement, PARTLY_TRIED, Topic};
+use crate::record::{Cause, Doubt, Finding, Judgement, Marks, Topic};
 use crate::visible;
 
 /// What one kind of slip costs, as a share of the assignment's points.
@@ -50,14 +50,15 @@ fn wrong_file(name: &str, expected: &[u8], actual: Option<&[u8]>) -> Mismatch {
 
 impl Findings<'_> {
     /// The judgement on a callable that was not lost before the engine ran.
-    pub fn judgement(&self, callable: CallableId, verdict: &Verdict) -> Judgement {
+    pub(super) fn judgement(&self, callable: CallableId, verdict: &Verdict) -> Judgement {
         let cause = match verdict {
             Verdict::Passed | Verdict::PartlyTried(_) | Verdict::Untried(Obstacle::Unobserved) => {
                 return Judgement::Passed;
             }
             Verdict::Failed(charge) => return self.failed(callable, charge),
             Verdict::Untried(Obstacle::Stopped(Fault::OutOfTime)) => {
-                format!("the submission {}", self.notation.fault(&Fault::OutOfTime))
+                let message = format!("the submission {}", self.notation.fault(&Fault::OutOfTime));
+                return Judgement::Blocked(Finding::of(Cause::OutOfTime, message));
             }
             Verdict::Untried(Obstacle::Stopped(fault)) => format!("the program {}", self.notation.fault(fault)),
             Verdict::Untried(Obstacle::Behind(others)) if !others.is_empty() => {
@@ -72,7 +73,7 @@ impl Findings<'_> {
     }
 
     /// What was given its points without a full trial, so that no mark is given in silence.
-    pub fn notes<'v>(&self, verdicts: impl Iterator<Item = (CallableId, &'v Verdict)>) -> Vec<String> {
+    pub(super) fn add_notes<'v>(&self, verdicts: impl Iterator<Item = (CallableId, &'v Verdict)>, marks: &mut Marks) {
         let mut unobserved = Callables::new();
         let mut unconfirmed = Callables::new();
         let mut obstacles = Callables::new();
@@ -86,17 +87,18 @@ impl Findings<'_> {
                 _ => {}
             }
         }
-        let mut notes = Vec::new();
         if !unconfirmed.is_empty() {
             let work = if obstacles.len() == 1 { "works" } else { "work" };
             let names = self.names(&unconfirmed, ", ");
             let obstacles = self.names(&obstacles, " and ");
-            notes.push(format!("{PARTLY_TRIED}, and not charged: {names}. More may show once {obstacles} {work}."));
+            let note = format!("Only partly tried, and not charged: {names}. More may show once {obstacles} {work}.");
+            marks.flag(Cause::PartlyTried, note);
         }
         if !unobserved.is_empty() {
-            notes.push(format!("Not checked, because no call shows what it does: {}.", self.names(&unobserved, ", ")));
+            marks
+                .notes
+                .push(format!("Not checked, because no call shows what it does: {}.", self.names(&unobserved, ", ")));
         }
-        notes
     }
 
     fn names<'c>(&self, callables: impl IntoIterator<Item = &'c CallableId>, separator: &str) -> String {
@@ -131,6 +133,7 @@ impl Findings<'_> {
             suspects: charge.suspects.iter().map(|&suspect| self.notation.subject(suspect)).collect(),
             reasons: charge.reasons.iter().map(|reason| self.reason(reason)).collect(),
             doubt: self.doubt(callable, charge),
+            cause: (failure.symptom == Symptom::Fault(Fault::OutOfTime)).then_some(Cause::OutOfTime),
             ..Finding::new(message)
         };
         Judgement::Failed(self.share(callable, charge), finding)

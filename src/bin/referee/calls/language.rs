@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::{Judge, Marks, Progress, Replayed};
+use super::{Judge, Progress, Replayed};
 use crate::cache::{Cache, Key};
 use crate::engine::{Recorded, Suite};
 use crate::intake::{Submission, SubmittedFiles};
@@ -18,7 +18,7 @@ use crate::manifest::constraint::Constraint;
 use crate::manifest::kit::Kit;
 use crate::model::{Api, CallableId, Fault, FieldId, OperationId, Script, Step, Subject, Value};
 use crate::points::Points;
-use crate::record::Location;
+use crate::record::{Location, Marks};
 use crate::sandbox::Sandbox;
 pub use crate::source::Sources;
 use crate::source::Syntax;
@@ -205,9 +205,7 @@ pub trait Notation: Sync {
     fn rule(&self, callable: CallableId) -> Option<String>;
     fn result(&self, operation: OperationId, value: &Value) -> String;
     /// There is none where the two results are best shown whole.
-    fn contrast(&self, _expected: &Value, _actual: &Value) -> Option<Contrast> {
-        None
-    }
+    fn contrast(&self, expected: &Value, actual: &Value) -> Option<Contrast>;
     fn parameter(&self, operation: OperationId, place: usize) -> String;
     fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String;
     /// What a call did wrong with an argument, where its value afterwards would not say.

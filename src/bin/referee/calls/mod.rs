@@ -2,6 +2,7 @@
 
 mod ask;
 mod assignment;
+mod binder;
 pub mod derive;
 mod findings;
 mod grader;
@@ -11,11 +12,11 @@ mod mutants;
 mod replay;
 mod settle;
 
-pub use crate::record::Marks;
 pub use assignment::Assignment;
+pub use binder::{Binder, paragraphs};
 pub use findings::{EACH_SLIP, Findings};
 pub use grader::{Grader, with_grader};
-pub use judge::Judge;
+pub use judge::{Judge, Lost};
 pub use language::*;
 pub use mutants::Mutants;
 pub use replay::{Replayed, Transcript};

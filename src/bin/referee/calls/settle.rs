@@ -1,7 +1,8 @@
 //! Applies the instructor's answers to a submission's marks. Nothing is run, so an answer moves the marks at once.
 
-use super::{Assignment, Marks};
+use super::Assignment;
 use crate::manifest::calls::{ANSWER, MEMBER, UNTRIED};
+use crate::record::Marks;
 use crate::record::{Check, Difference, Doubt, Finding, Topic, Verdict};
 
 fn give_points(check: &mut Check) {
@@ -75,7 +76,7 @@ mod tests {
             finding: Finding::new("differs"),
         };
         let checks = vec![Check::new(Kind::Behaviour, "f", "f", points(8.0), Judgement::Passed)];
-        let mut marks = Marks { checks, notes: Vec::new(), differences: sets.iter().map(difference).collect() };
+        let mut marks = Marks { checks, differences: sets.iter().map(difference).collect(), ..Marks::default() };
         settle(&mut marks, &|_, key| (required.contains(&key) || free.contains(&key)).then(|| required.contains(&key)));
         (marks.checks[0].score.into(), marks.differences.len())
     }

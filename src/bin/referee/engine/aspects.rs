@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::compare::Symptom;
+use super::case::Case;
 use super::gate::Gate;
-use super::suite::Case;
+use super::symptom::Symptom;
 use crate::model::{Api, CallableId, Observation, Outcome, Step, Tag, Tolerance, TraitId, TraitKind, Value};
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::suite::{Case, Plan, Suite};
+use super::case::{Case, Plan};
+use super::suite::Suite;
 use crate::model::{CallableId, Observation, Outcome, Script, Step, Subject, TraitId, TraitKind, Traits, Value};
 
 /// A trait leads to a branch if this share of the calls that have it get there. Fewer may do so by chance.

@@ -6,6 +6,7 @@
 mod aspects;
 mod blame;
 mod branches;
+mod case;
 mod compare;
 mod effects;
 mod gate;
@@ -21,18 +22,20 @@ mod shrink;
 mod slips;
 mod solutions;
 mod suite;
+mod symptom;
 #[cfg(test)]
 mod tests;
 mod ties;
 mod verdict;
 
 pub use blame::{count_failing, judge, judge_mutant};
-pub use compare::Symptom;
+pub use case::ReferenceStopped;
 pub use gate::{Gate, Promises};
 pub use mutants::{Catch, Coverage, Lines, Samples, Shortcut};
 pub use recording::Recorded;
 pub use runner::Failure;
 pub use search::{samples, search};
 pub use solutions::{Checker, Solutions};
-pub use suite::{LeftOut, ReferenceStopped, Suite};
+pub use suite::{LeftOut, Suite};
+pub use symptom::Symptom;
 pub use verdict::{Charge, Difference, Judged, Obstacle, Reason, Verdict};

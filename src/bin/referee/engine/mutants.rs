@@ -7,10 +7,11 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result};
 use pieces::Random;
 
+use super::case::{Case, Plan, ask, size};
 use super::generate::Sampler;
 use super::runner::Runner;
-use super::suite::{Case, Plan, Suite, ask};
-use super::{search, shrink};
+use super::search;
+use super::suite::Suite;
 use crate::model::{AllSourceFacts, CallableId, Callables, Run, RunOptions, Script, Step, Subject, Trace, script};
 
 /// A mutant is tried on so many cases at a time, the plainest first. Most fail in the first batch.
@@ -51,7 +52,7 @@ impl Covered {
 
 impl Coverage {
     fn new(suite: &Suite, mut cases: Vec<Case>, traced: &dyn Subject, line_of: LineOf<'_>) -> Result<Self> {
-        cases.sort_by_cached_key(|case| shrink::size(&suite.api, &case.script));
+        cases.sort_by_cached_key(|case| size(&suite.api, &case.script));
         let traces =
             ask(traced, &cases.iter().map(|case| case.script.as_slice()).collect::<Vec<_>>(), suite.options())?;
         let mut numbers = HashMap::new();

@@ -7,9 +7,10 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use super::aspects::Aspects;
+use super::case::{Case, Plan};
 use super::effects::Effects;
 use super::looks::Object;
-use super::suite::{Case, Plan, Suite};
+use super::suite::Suite;
 use crate::model::{
     Api, Callables, Domain, Observation, Operation, OperationId, Outcome, Run, RunOptions, Script, Slot, Step, Subject,
     Trace, Trait, TraitId, Traits, Value, script,

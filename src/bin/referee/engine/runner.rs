@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
-use super::compare::{Comparison, Symptom};
-use super::suite::{Case, Plan, Suite};
+use super::case::{Case, Plan};
+use super::compare::Comparison;
+use super::suite::Suite;
+use super::symptom::Symptom;
 use crate::model::{
     Api, CallableId, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, TraitId, Traits,
 };

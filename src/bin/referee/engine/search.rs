@@ -8,10 +8,11 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::{Context, Result};
 use pieces::Random;
 
+use super::case::{Case, Plan};
 use super::effects::Effects;
 use super::gate::{Gate, Promises};
 use super::generate::Sampler;
-use super::suite::{Case, Plan, Suite};
+use super::suite::Suite;
 use crate::inputs::Allows;
 use crate::model::{Api, Observation, OperationId, Outcome, Script, Step, Subject, Value};
 

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::case::size;
 use super::runner::{Failure, Runner};
-use crate::inputs::{self, Inputs};
+use crate::inputs::Inputs;
 use crate::model::{Api, Operation, OperationId, Script, Step, Value, script};
 
 const MOST_ROUNDS: usize = 24;
@@ -17,21 +18,6 @@ const LONGEST_REFINED: usize = 40;
 
 /// Says which of some failures are still about the fault that is being examined.
 pub type Filter<'f> = &'f dyn Fn(Vec<Failure>) -> Result<Vec<Failure>>;
-
-/// Smaller is plainer.
-pub fn size(api: &Api, script: &[Step]) -> (usize, usize) {
-    let mut oddness = 0;
-    for step in script {
-        let operation = &api.operations[step.operation];
-        oddness += operation.creates().map_or(0, |r#type| r#type.index());
-        for (parameter, argument) in operation.parameters.iter().zip(&step.arguments) {
-            let values = parameter.values();
-            let place = || values.iter().position(|value| value == argument).unwrap_or(values.len() + argument.size());
-            oddness += 1 + if parameter.is_made { inputs::weight(argument) } else { place() };
-        }
-    }
-    (script.len(), oddness)
-}
 
 /// The plainest failure that one of `failures` leads to. There is none if they do not recur on their own.
 pub fn shrink(runner: &Runner<'_>, failures: &[&Failure], filter: Filter<'_>) -> Result<Option<Failure>> {

@@ -7,18 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::aspects::in_any_order;
-use super::suite::{Case, Plan, Suite, ask};
-use crate::model::{Api, Observation, OperationId, Outcome, Step, Subject, Tag, Trace, Value};
+use super::case::{Case, Plan, ask};
+use crate::model::{Api, Observation, OperationId, Outcome, RunOptions, Step, Subject, Tag, Trace, Value};
 
 /// A function picks if so many of its answers are in its list, and ignores the order if so many stay as they are.
 const PICKED: f64 = 0.8;
 const UNMOVED: f64 = 0.6;
-
-/// The lists for which the assignment says that ties are free.
-pub fn declared(api: &Api) -> BTreeMap<OperationId, usize> {
-    let operations = api.operations.iter_enumerated().filter(|(_, it)| it.stands_alone());
-    operations.filter_map(|(id, it)| Some((id, it.parameters.iter().position(|it| it.has_free_ties)?))).collect()
-}
 
 fn reversed(step: &Step, place: usize) -> Step {
     let mut other = step.clone();
@@ -51,9 +45,14 @@ fn is_within(value: &Value, whole: &Value) -> bool {
 }
 
 /// The operations that pick from a list, or sort it, and sometimes meet a tie.
-pub fn learn(suite: &Suite, reference: &dyn Subject, cases: &[Case]) -> Result<BTreeMap<OperationId, usize>> {
+pub fn learn(
+    api: &Api,
+    options: &RunOptions,
+    reference: &dyn Subject,
+    cases: &[Case],
+) -> Result<BTreeMap<OperationId, usize>> {
     let mut found = BTreeMap::new();
-    for (id, operation) in suite.api.operations.iter_enumerated().filter(|(_, it)| it.stands_alone()) {
+    for (id, operation) in api.operations.iter_enumerated().filter(|(_, it)| it.stands_alone()) {
         let is_list = |values: &[Value]| values.iter().any(Value::is_container);
         let Some(place) = operation.parameters.iter().position(|it| it.is_made && is_list(it.values())) else {
             continue;
@@ -74,7 +73,7 @@ pub fn learn(suite: &Suite, reference: &dyn Subject, cases: &[Case]) -> Result<B
             continue;
         }
         let others: Vec<[Step; 1]> = calls.iter().map(|(step, _)| [reversed(step, place)]).collect();
-        let traces = ask(reference, &others.iter().map(|it| &it[..]).collect::<Vec<_>>(), suite.options())?;
+        let traces = ask(reference, &others.iter().map(|it| &it[..]).collect::<Vec<_>>(), options.clone())?;
         let is_unmoved =
             |(call, trace): &(&(&Step, &Value), Trace)| trace.first().and_then(|it| answer(it, place)) == Some(call.1);
         let unmoved = calls.iter().zip(traces).filter(is_unmoved).count();
@@ -87,7 +86,7 @@ pub fn learn(suite: &Suite, reference: &dyn Subject, cases: &[Case]) -> Result<B
 
 /// The places of the scripts and of the steps that meet a tie.
 pub fn find(
-    suite: &Suite,
+    options: &RunOptions,
     lists: &BTreeMap<OperationId, usize>,
     reference: &dyn Subject,
     plans: &[Plan],
@@ -99,7 +98,7 @@ pub fn find(
             others.extend(lists.get(&step.operation).map(|&place| ((script, index), place, [reversed(step, place)])));
         }
     }
-    let again = ask(reference, &others.iter().map(|(.., other)| &other[..]).collect::<Vec<_>>(), suite.options())?;
+    let again = ask(reference, &others.iter().map(|(.., other)| &other[..]).collect::<Vec<_>>(), options.clone())?;
     let mut tied = BTreeSet::new();
     for (&((script, index), place, _), trace) in others.iter().zip(again) {
         let answers = answer(&traces[script][index], place).zip(trace.first().and_then(|seen| answer(seen, place)));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::points::Points;
-use crate::record::{Cause, Check, Record, Verdict};
+use crate::record::{AdjustmentKind, Check, Record, Verdict};
 use crate::report::text;
 use crate::visible::harmless;
 
@@ -98,10 +98,10 @@ impl Results {
             }
         }
         let shown = record.for_student();
-        for change in record.adjustments.iter().filter(|change| change.cause != Cause::CheckOverride) {
+        for change in record.adjustments.iter().filter(|change| change.cause != AdjustmentKind::CheckOverride) {
             let name = match change.cause {
-                Cause::Late => "Late penalty",
-                Cause::EarlyBonus => "Early bonus",
+                AdjustmentKind::Late => "Late penalty",
+                AdjustmentKind::EarlyBonus => "Early bonus",
                 _ => "Adjustment",
             };
             let amount = f64::from(change.after - change.before) - f64::from(change.before - change.after);

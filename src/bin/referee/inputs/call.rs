@@ -1,7 +1,7 @@
 //! The arguments of one operation as a whole, since they belong together.
 
-use super::collection::{Layout, has_repeat};
 use super::make::{Maker, leaves};
+use super::part::collection::{Layout, has_repeat};
 use super::part::{Form, Learner, Part};
 use super::{sequence, shrink};
 use crate::model::{Domain, Parameter, Shape, TraitId, TraitKind, Traits, Value};

@@ -2,7 +2,7 @@
 
 use pieces::Random;
 
-use super::collection::{Collection, Grid, Layout};
+use super::part::collection::{Collection, Grid, Layout};
 use super::part::{Form, Part};
 use super::sequence;
 use crate::model::{TraitId, TraitKind, Traits, Value};

@@ -4,7 +4,6 @@
 //! rest. Values are legal by construction, and shrink only to what could have been made.
 
 mod call;
-mod collection;
 mod infer;
 mod make;
 mod number;

@@ -1,6 +1,6 @@
 //! Plainer values of the same shape. Whoever tries them keeps only those with no new trait.
 
-use super::collection::{Collection, Layout, has_repeat};
+use super::part::collection::{Collection, Layout, has_repeat};
 use super::part::{Form, Part};
 use super::sequence;
 use crate::model::Value;

@@ -8,7 +8,7 @@ use crate::building::{Attempt, Builder, Built, Failure, Mode, ProgramLanguage, R
 use crate::cache::Key;
 use crate::intake::{Project, is_code};
 use crate::languages::{PROGRAM_LANGUAGES, SEARCH};
-use crate::record::{Check, Finding, Judgement, Kind, Location, Marks, OUT_OF_TIME};
+use crate::record::{Check, Finding, Judgement, Kind, Location, Marks};
 use crate::sandbox::{Limits, Sandbox};
 use crate::source::repair::{Repaired, Search};
 use crate::source::{Sources, Syntax};
@@ -165,7 +165,7 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     pub(super) fn out_of_time(&self) -> String {
-        format!("the program used up {OUT_OF_TIME} {} s for one submission", self.setup.budget_seconds)
+        format!("the program used up the time budget of {} s for one submission", self.setup.budget_seconds)
     }
 
     fn build_check(&self, judgement: Judgement) -> Check {

@@ -42,7 +42,7 @@ pub struct Attempt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Cause {
+pub enum AdjustmentKind {
     CheckOverride,
     NoTime,
     DailyLimit,
@@ -55,7 +55,7 @@ pub enum Cause {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Adjustment {
-    pub cause: Cause,
+    pub cause: AdjustmentKind,
     pub before: Points,
     pub after: Points,
     /// What the staff asked to add. The mark moves by less if it reaches 0.
@@ -67,7 +67,11 @@ pub struct Adjustment {
 impl Adjustment {
     /// Who made it, as a student is told.
     pub fn author(&self) -> &'static str {
-        if matches!(self.cause, Cause::HandMarks | Cause::HandAdjustment) { "Staff" } else { "Policy" }
+        if matches!(self.cause, AdjustmentKind::HandMarks | AdjustmentKind::HandAdjustment) {
+            "Staff"
+        } else {
+            "Policy"
+        }
     }
 }
 
@@ -85,7 +89,7 @@ pub(super) fn moved(score: Points, change: f64) -> Points {
 }
 
 impl Record {
-    pub fn adjust(&mut self, cause: Cause, after: Points, reason: &str) {
+    pub fn adjust(&mut self, cause: AdjustmentKind, after: Points, reason: &str) {
         let before = self.score.replace(after).unwrap_or_default();
         self.score_before_policy.get_or_insert(before);
         self.adjustments.push(Adjustment { cause, before, after, by: None, reason: reason.to_owned() });
@@ -93,7 +97,7 @@ impl Record {
 
     pub fn adjust_by_hand(&mut self, change: f64) {
         let after = moved(self.score.unwrap_or_default(), change);
-        self.adjust(Cause::HandAdjustment, after, &format!("adjusted by {change:+}"));
+        self.adjust(AdjustmentKind::HandAdjustment, after, &format!("adjusted by {change:+}"));
         if let Some(made) = self.adjustments.last_mut() {
             made.by = Some(change);
         }

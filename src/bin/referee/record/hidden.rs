@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::course::moved;
-use super::{Cause, Record, Section};
+use super::{AdjustmentKind, Record, Section};
 use crate::points::Points;
 
 /// What the hidden checks are worth. It says nothing of how they went.
@@ -49,7 +49,7 @@ impl Record {
         let mut score = shown.checks.iter().map(|check| check.score).chain(by_hand).sum();
         let withheld = hidden.iter().map(|check| check.max_score).sum();
         // An amount, or the name of an overridden check, would tell of the hidden ones.
-        shown.adjustments.retain(|change| change.cause != Cause::CheckOverride);
+        shown.adjustments.retain(|change| change.cause != AdjustmentKind::CheckOverride);
         for change in &mut shown.adjustments {
             // The staff's own number is announced anyway. How far it moved the whole mark is not.
             (change.before, change.after) = (score, change.by.map_or(score, |by| moved(score, by)));

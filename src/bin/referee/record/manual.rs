@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Record};
+use super::{AdjustmentKind, Record};
 use crate::points::Points;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,11 @@ impl Record {
 
     /// Each check that waits for the instructor, with the reason. A word of theirs on the total ends the wait.
     pub fn held(&self) -> Vec<(&str, &str)> {
-        if self.adjustments.iter().any(|it| matches!(it.cause, Cause::Override | Cause::HandAdjustment)) {
+        if self
+            .adjustments
+            .iter()
+            .any(|it| matches!(it.cause, AdjustmentKind::Override | AdjustmentKind::HandAdjustment))
+        {
             return Vec::new();
         }
         let waiting = self.checks.iter().filter(|check| check.overridden.is_none());
@@ -29,7 +33,7 @@ impl Record {
 
     /// Whether the policy gives the mark, whatever the checks say.
     pub fn has_its_total_set(&self) -> bool {
-        self.adjustments.iter().any(|it| it.cause == Cause::Override)
+        self.adjustments.iter().any(|it| it.cause == AdjustmentKind::Override)
     }
 
     pub fn is_pending(&self) -> bool {

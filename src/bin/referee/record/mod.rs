@@ -1,5 +1,6 @@
 //! The result of grading one submission. Every report is a rendering of it; see docs/record.md.
 
+mod cause;
 mod course;
 mod hidden;
 mod manual;
@@ -14,20 +15,13 @@ use serde::{Deserialize, Serialize};
 use crate::exit::bad_input;
 use crate::files;
 use crate::points::Points;
-pub use course::{Adjustment, Attempt, Cause, Overridden, Student, Submitted};
+pub use cause::{Cause, Flag};
+pub use course::{Adjustment, AdjustmentKind, Attempt, Overridden, Student, Submitted};
 pub use hidden::Withheld;
 pub use manual::ManualRow;
 pub use open::{Difference, Doubt, Topic, Untested};
 
 pub const SCHEMA: u32 = 1;
-/// The detail of a location that stands for a whole file that was not handed in.
-pub const ABSENT_FILE: &str = "the file is missing or empty";
-/// Why the features of a console program that does not build or start are blocked.
-pub const UNPLAYABLE: &str = "the program cannot be played";
-
-/// Words by which the findings and notes that a person should look at are known.
-pub const OUT_OF_TIME: &str = "the time budget of";
-pub const PARTLY_TRIED: &str = "Only partly tried";
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -48,6 +42,9 @@ pub struct Record {
     /// Remarks that cost nothing.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// Those of them that a person should look at.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<Flag>,
     /// Why the grader failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -197,6 +194,8 @@ pub struct Check {
 pub struct Finding {
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counterexample: Option<String>,
     /// The name of the script whose input is the counterexample, as it was sent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -250,11 +249,35 @@ impl Location {
     pub fn new(file: &str, line: usize) -> Self {
         Self { file: file.to_owned(), line, detail: String::new(), source: String::new() }
     }
+
+    pub fn with_detail(file: &str, line: usize, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..Self::new(file, line) }
+    }
+
+    /// It stands for a whole file that was not handed in.
+    pub fn of_absent(file: &str) -> Self {
+        Self::with_detail(file, 1, "the file is missing or empty")
+    }
 }
 
 impl Finding {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
+    }
+
+    pub fn of(cause: Cause, message: impl Into<String>) -> Self {
+        Self { cause: Some(cause), ..Self::new(message) }
+    }
+
+    /// Why the checks of a whole program that does not build or start are blocked.
+    pub fn unplayable() -> Self {
+        Self::of(Cause::Unbuilt, "the program cannot be played")
+    }
+
+    /// The message, if it begins with its first place as a compiler's does, without that.
+    pub fn after_its_place(&self) -> Option<&str> {
+        let place = self.locations.first()?;
+        self.message.strip_prefix(&format!("{}:{}: ", place.file, place.line))
     }
 
     pub fn at(mut self, locations: impl IntoIterator<Item = Location>) -> Self {
@@ -269,12 +292,19 @@ pub struct Marks {
     pub checks: Vec<Check>,
     /// Remarks that cost nothing.
     pub notes: Vec<String>,
+    pub flags: Vec<Flag>,
     pub differences: Vec<Difference>,
 }
 
 impl Marks {
     pub fn new(checks: Vec<Check>, notes: Vec<String>) -> Self {
-        Self { checks, notes, differences: Vec::new() }
+        Self { checks, notes, ..Self::default() }
+    }
+
+    /// Adds a note that a person should look at.
+    pub fn flag(&mut self, cause: Cause, message: String) {
+        self.notes.push(message.clone());
+        self.flags.push(Flag { cause, message });
     }
 }
 
@@ -347,10 +377,11 @@ impl Record {
         let bytes =
             std::fs::read(path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
         // One pass is enough for a record as it was stored, and there may be thousands.
-        match str::from_utf8(&bytes).map(serde_json::from_str::<Self>) {
-            Ok(Ok(record)) if record.schema <= SCHEMA => Ok(record),
-            _ => files::parse_versioned(path, &bytes, "schema", SCHEMA),
-        }
+        let record = match str::from_utf8(&bytes).map(serde_json::from_str::<Self>) {
+            Ok(Ok(record)) if record.schema <= SCHEMA => record,
+            _ => files::parse_versioned(path, &bytes, "schema", SCHEMA)?,
+        };
+        Ok(record.with_causes())
     }
 
     /// What stands for a stored result of earlier work, once grading the present work has failed.

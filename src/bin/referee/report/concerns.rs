@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::points::Points;
-use crate::record::{Kind, OUT_OF_TIME, PARTLY_TRIED, Record, Verdict};
+use crate::record::{Cause, Kind, Record, Verdict};
 
 /// The most urgent comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -78,10 +78,10 @@ pub fn concerns_of(record: &Record) -> Vec<Concern> {
         let cause = record.checks.first().map_or("", |check| &check.finding.message);
         add(Topic::Zero, "", format!("a zero: {cause}"));
     }
-    let findings = record.checks.iter().map(|check| (check.id.as_str(), &check.finding.message));
-    let mut said = findings.chain(record.notes.iter().map(|note| ("", note)));
-    if let Some((check, message)) = said.find(|(_, message)| message.contains(OUT_OF_TIME)) {
-        add(Topic::OutOfTime, check, message.clone());
+    let flagged = |cause| record.flags.iter().filter(move |flag| flag.cause == cause).map(|flag| flag.message.clone());
+    match record.checks.iter().find(|check| check.finding.cause == Some(Cause::OutOfTime)) {
+        Some(check) => add(Topic::OutOfTime, &check.id, check.finding.message.clone()),
+        None => flagged(Cause::OutOfTime).for_each(|message| add(Topic::OutOfTime, "", message)),
     }
     for check in record.checks.iter().filter(|check| !check.finding.suspects.is_empty() && check.overridden.is_none()) {
         add(
@@ -90,9 +90,7 @@ pub fn concerns_of(record: &Record) -> Vec<Concern> {
             format!("uncertain blame: the fault may be in {}", check.finding.suspects.join(" or ")),
         );
     }
-    for note in record.notes.iter().filter(|note| note.starts_with(PARTLY_TRIED)) {
-        add(Topic::Uncertain, "", note.clone());
-    }
+    flagged(Cause::PartlyTried).for_each(|message| add(Topic::Uncertain, "", message));
     concerns
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::points::Points;
-use crate::record::{ABSENT_FILE, Check, Kind, Location, Record, UNPLAYABLE, Verdict};
+use crate::record::{Cause, Check, Kind, Location, Record, Verdict};
 
 /// Unlike the subject, this tells overloads apart.
 fn member(check: &Check) -> &str {
@@ -14,11 +14,11 @@ fn is_tried(check: &Check) -> bool {
     matches!(check.kind, Kind::Behaviour | Kind::Scenario)
 }
 
-/// A finding's words after its subject.
+/// The words of a finding on a declaration, without the name of that.
 fn predicate(check: &Check) -> &str {
+    let declaration = member(check).rsplit_once('/').map_or("", |(declaration, _)| declaration);
     let message = &check.finding.message;
-    let start = check.finding.message.find(" is ").or(check.finding.message.find(" has "));
-    start.filter(|_| message.starts_with(&check.subject)).map_or(message, |start| &message[start + 1..])
+    message.strip_prefix(&format!("{declaration} ")).unwrap_or(message)
 }
 
 fn is_same_slip(one: &Check, other: &Check) -> bool {
@@ -71,9 +71,10 @@ impl Item<'_> {
         let same_cause = check.status == Verdict::Blocked
             && !check.finding.message.is_empty()
             && (first.finding.message.contains(&check.finding.message)
-                || first.id == "build/program" && check.finding.message == UNPLAYABLE);
+                || first.kind == Kind::Build && check.finding.cause == Some(Cause::Unbuilt));
         let is_review = |check: &Check| check.kind >= Kind::Documentation;
-        let only_absent_files = |check: &Check| check.finding.locations.iter().all(|place| place.detail == ABSENT_FILE);
+        let only_absent_files =
+            |check: &Check| check.finding.locations.is_empty() || check.finding.cause == Some(Cause::AbsentFile);
         same_declaration
             || self.0.iter().all(|known| is_same_slip(known, check))
             || check.finding.same_as.as_ref() == Some(&first.id)

@@ -91,11 +91,9 @@ impl Row {
         let fault = |item: &items::Item<'_>| {
             let check = item.first();
             let finding = &item.first().finding;
-            // A place in a file differs from student to student, and so do the counts in a review.
-            let place =
-                finding.locations.first().map_or(String::new(), |place| format!("{}:{}: ", place.file, place.line));
             let is_answer = check.kind == Kind::Behaviour || finding.script.is_some();
             let example = finding.counterexample.clone().filter(|_| is_answer);
+            // A place in a file differs from student to student, and so do the counts in a review.
             let message = match (check.kind, finding.actual.as_ref().zip(finding.expected.as_ref())) {
                 (Kind::Documentation | Kind::Style, _) => String::new(),
                 (_, Some((actual, expected))) if is_answer && !check.id.starts_with("scenario/slip/") => {
@@ -103,7 +101,7 @@ impl Row {
                 }
                 (Kind::Scenario, _) => finding.rule.clone().unwrap_or(finding.message.clone()),
                 (Kind::Interface, _) if item.is_of_several_subjects() => item.messages().concat(),
-                _ => finding.message.strip_prefix(&place).unwrap_or(&finding.message).to_owned(),
+                _ => finding.after_its_place().unwrap_or(&finding.message).to_owned(),
             };
             (SharedFault { title: item.title(), message, example }, item.lost())
         };

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use super::items::{self, Item};
-use crate::record::{Cause, Check, Finding, Kind, Location, Record};
+use crate::record::{AdjustmentKind, Check, Finding, Kind, Location, Record};
 use crate::visible::harmless;
 
 const WIDTH: usize = 80;
@@ -96,10 +96,7 @@ impl Page {
     fn evidence(&mut self, check: &Check, is_placed: bool, rule: Option<&str>) {
         let Finding { counterexample, script, arguments, expected, actual, also, locations, .. } = &check.finding;
         if !is_placed {
-            // The build's message begins with its first place.
-            let is_quoted =
-                |place: &Location| check.finding.message.starts_with(&format!("{}:{}:", place.file, place.line));
-            self.locations(&locations[usize::from(locations.first().is_some_and(is_quoted))..]);
+            self.locations(&locations[usize::from(check.finding.after_its_place().is_some())..]);
         }
         if let Some(arguments) = arguments {
             self.labelled(CODE, "run with:", arguments);
@@ -179,7 +176,7 @@ pub fn render(record: &Record, options: Options) -> String {
     if let Some(withheld) = &record.withheld {
         page.wrapped(BOLD, "", &withheld.to_string());
     }
-    for change in record.adjustments.iter().filter(|change| change.cause != Cause::HandMarks) {
+    for change in record.adjustments.iter().filter(|change| change.cause != AdjustmentKind::HandMarks) {
         let amount = if change.before == change.after {
             String::new()
         } else {

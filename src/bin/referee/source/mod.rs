@@ -3,11 +3,13 @@
 pub mod accidents;
 pub mod diagnostics;
 pub mod edit;
+pub mod graph;
 pub mod kinds;
 pub mod lexer;
 pub mod mutants;
 pub mod paths;
 pub mod repair;
+pub mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::exit::bad_input;
 use crate::points::Points;
-use crate::record::{Cause, Record};
+use crate::record::{AdjustmentKind, Record};
 
 pub const FORMAT: u32 = 1;
 pub const ADJUSTMENT: &str = "adjustment";
@@ -162,7 +162,7 @@ pub fn add_rows(record: &mut Record, entries: &[Entry]) {
     if !marked.is_empty() {
         let total = marked.iter().map(|(_, score)| *score).chain(record.score).sum();
         let parts: Vec<_> = marked.iter().map(|(name, score)| format!("{score} for {name}")).collect();
-        record.adjust(Cause::HandMarks, total, &parts.join(", "));
+        record.adjust(AdjustmentKind::HandMarks, total, &parts.join(", "));
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Bonus, Override, Policy};
 use crate::course::marks::{self, Entry};
 use crate::course::time::{self, Deadline};
 use crate::points::Points;
-use crate::record::{Attempt, Cause, Overridden, Record, Section, Submitted, Verdict};
+use crate::record::{AdjustmentKind, Attempt, Overridden, Record, Section, Submitted, Verdict};
 use crate::spelling;
 
 /// Which of these checks a record has, and what each is worth, follows the student's latest work.
@@ -101,7 +101,11 @@ impl Policy {
                 (score, if score == check.max_score { Verdict::Passed } else { Verdict::Failed });
             let total = record.checks.iter().map(|check| check.score).sum();
             let reason = format!("{id} was set to {score}");
-            record.adjust(Cause::CheckOverride, total, [reason, set.reason.clone()].join(": ").trim_end_matches(": "));
+            record.adjust(
+                AdjustmentKind::CheckOverride,
+                total,
+                [reason, set.reason.clone()].join(": ").trim_end_matches(": "),
+            );
         }
         Ok(warnings)
     }
@@ -117,13 +121,13 @@ impl Policy {
             record.is_late = is_marked_late && extended.is_none();
             if is_marked_late {
                 record.adjust(
-                    Cause::NoTime,
+                    AdjustmentKind::NoTime,
                     earned,
                     "the LMS marks this late but gives no time, so nothing was taken off",
                 );
             } else if self.uses_times() {
                 record.adjust(
-                    Cause::NoTime,
+                    AdjustmentKind::NoTime,
                     earned,
                     "this came with no trustworthy time, so no deadline, limit or bonus was applied",
                 );
@@ -132,7 +136,7 @@ impl Policy {
         };
         if let Some((Attempt { score: Some(score), .. }, notice)) = self.over_limit(at, &earlier) {
             let by_hand: Points = record.manual.iter().filter_map(|row| row.score).sum();
-            return record.adjust(Cause::DailyLimit, score + by_hand, &notice);
+            return record.adjust(AdjustmentKind::DailyLimit, score + by_hand, &notice);
         }
         let mut score = earned;
         if let Some(due) = extended.or(self.due).or(due.map(Deadline::from_lms)).filter(|due| !due.is_met_at(at)) {
@@ -143,7 +147,7 @@ impl Policy {
             let at = time::shown(at, &self.zone);
             let due = due.shown(&self.zone);
             record.adjust(
-                Cause::Late,
+                AdjustmentKind::Late,
                 score,
                 &format!("{days} day{plural} late, {percent}% off: handed in {at}, due {due}"),
             );
@@ -154,7 +158,7 @@ impl Policy {
             && attempts.any(|attempt| by.is_met_at(attempt.at) && attempt.score >= Some(*min_score))
         {
             record.adjust(
-                Cause::EarlyBonus,
+                AdjustmentKind::EarlyBonus,
                 score + *points,
                 &format!("early bonus, for at least {min_score} points by {}", by.shown(&self.zone)),
             );
@@ -174,7 +178,7 @@ impl Policy {
         marks::add_adjustment(record, by_hand);
         if let Some((total, reason)) = self.total_for(names) {
             record.adjust(
-                Cause::Override,
+                AdjustmentKind::Override,
                 total,
                 format!("the total was set to {total}: {reason}").trim_end_matches(": "),
             );

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use crate::engine::compare::{Symptom, respelled};
+use crate::engine::case::{Case, Plan, size};
+use crate::engine::compare::respelled;
+use crate::engine::rounding;
 use crate::engine::runner::{Attempt, Failure, Progress, RunResults, Runner};
 use crate::engine::slips::{self, Slip};
-use crate::engine::suite::{Case, Plan};
-use crate::engine::{rounding, shrink};
+use crate::engine::symptom::Symptom;
 use crate::model::script::Objects;
 use crate::model::{Api, CallableId, Callables, Fault, FieldId, Observation, Outcome, Script, Slot, Step, Value};
 
@@ -115,7 +116,7 @@ fn in_another_order(runner: &Runner<'_>, attempts: &[Attempt<'_>]) -> Result<Cal
 fn forgive_slips(runner: &mut Runner<'_>, attempts: &[Attempt<'_>], found: &mut Slips) -> bool {
     let api = runner.api();
     let mut failures: Vec<Failure> = attempts.iter().filter_map(Attempt::failure).collect();
-    failures.sort_by_cached_key(|failure| shrink::size(api, &failure.script));
+    failures.sort_by_cached_key(|failure| size(api, &failure.script));
     let mut new = Slips::new();
     let mut echoing = Callables::new();
     for failure in &failures {

@@ -7,10 +7,10 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::Blame;
-use crate::engine::compare::Symptom;
+use crate::engine::case::{Case, Plan};
 use crate::engine::looks::{MOST_VALUES_SEEN, Object};
 use crate::engine::runner::{Attempt, Failure, Progress, Runner};
-use crate::engine::suite::{Case, Plan};
+use crate::engine::symptom::Symptom;
 use crate::engine::verdict::Reason;
 use crate::model::script::Objects;
 use crate::model::{CallableId, Callables, ObjectType, OperationId, Script, Step, Subject, Value};

@@ -9,8 +9,8 @@ use anyhow::Result;
 
 use super::Blame;
 use super::detour::Detour;
+use crate::engine::case::Case;
 use crate::engine::runner::{Attempt, Failure};
-use crate::engine::suite::Case;
 use crate::engine::verdict::{Charge, Difference};
 use crate::model::{CallableId, Callables, Step, Traits, script};
 

@@ -6,8 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use crate::engine::case::Case;
 use crate::engine::runner::Attempt;
-use crate::engine::suite::{Case, Suite};
+use crate::engine::suite::Suite;
 use crate::model::{Action, Callables, Observation, OperationId, Outcome, Step, Value};
 
 /// A callable that was seen to give less than this share of its different answers was hardly tried.

@@ -9,8 +9,8 @@ use super::Blame;
 use super::allowances::getter_call;
 use super::detour::Detour;
 use super::state::{Inquiry, State};
-use crate::engine::compare::Symptom;
 use crate::engine::runner::{Failure, Runner};
+use crate::engine::symptom::Symptom;
 use crate::engine::verdict::Reason;
 use crate::model::{Api, CallableId, Callables, Fault, Limit, Script, Slot, Step, Subject, script};
 

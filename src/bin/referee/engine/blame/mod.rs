@@ -25,10 +25,11 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::compare::Symptom;
+use super::case::size;
 use super::runner::{Attempt, Failure, Runner};
 use super::shrink;
 use super::suite::Suite;
+use super::symptom::Symptom;
 use super::verdict::{Judged, Reason};
 use crate::model::{CallableId, Callables, Fault, Step, Subject, script};
 use allowances::Slips;
@@ -294,7 +295,7 @@ impl<'a> Blame<'a> {
     /// Shrinks some failures to one, and finds its holder. There is none if they do not recur on their own.
     fn examine(&self, detour: &Detour<'a>, avoided: &Callables, failures: &[&Failure]) -> Result<Option<Accusation>> {
         let api = self.runner.api();
-        let Some(&first) = failures.iter().min_by_key(|failure| shrink::size(api, &failure.script)) else {
+        let Some(&first) = failures.iter().min_by_key(|failure| size(api, &failure.script)) else {
             return Ok(None);
         };
         let is_stateless = first.script.len() == 1 || !api.fields.is_empty();

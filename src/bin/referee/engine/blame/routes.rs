@@ -9,9 +9,9 @@ use std::mem::discriminant;
 
 use anyhow::Result;
 
+use crate::engine::case::Plan;
 use crate::engine::looks::Object;
 use crate::engine::runner::Runner;
-use crate::engine::suite::Plan;
 use crate::model::{Api, CallableId, Callables, Observation, Outcome, Script, Step};
 
 const LEVELS: usize = 4;

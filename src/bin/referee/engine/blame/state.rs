@@ -10,9 +10,9 @@ use anyhow::Result;
 
 use super::filling::{sorted, weight, with_one_item};
 use super::routes::StateGraph;
+use crate::engine::case::Plan;
 use crate::engine::looks::Object;
 use crate::engine::runner::Runner;
-use crate::engine::suite::Plan;
 use crate::engine::verdict::Reason;
 use crate::model::script::{self, Objects};
 use crate::model::{Body, CallableId, Callables, Script, Slot, SourceFacts, Step};
@@ -305,7 +305,7 @@ impl Inquiry<'_> {
         for (route, attempt) in routes.into_iter().zip(attempts) {
             let start = self.index + route.len();
             // The observers may hide part of the state, so the reference must answer the rest as it did before.
-            let answers = |case: &crate::engine::suite::Case, start: usize| {
+            let answers = |case: &crate::engine::case::Case, start: usize| {
                 let rest = case.expected.get(start..).unwrap_or_default().iter();
                 rest.map(|seen| (seen.outcome.clone(), seen.printed.clone(), seen.outputs.clone())).collect::<Vec<_>>()
             };

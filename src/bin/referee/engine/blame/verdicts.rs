@@ -6,9 +6,9 @@ use index_vec::IndexVec;
 
 use super::evidence::Evidence;
 use super::{Blame, FoundFault, Slips};
+use crate::engine::case::fingerprint;
 use crate::engine::runner::{Attempt, Failure};
 use crate::engine::score;
-use crate::engine::suite::fingerprint;
 use crate::engine::verdict::{Charge, Obstacle, Verdict};
 use crate::model::{Body, CallableId, Callables, Fault};
 

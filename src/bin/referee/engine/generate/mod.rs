@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 use pieces::Random;
 
+use super::case::Plan;
 use super::effects::Effects;
 use super::gate::Gate;
-use super::suite::Plan;
 use crate::model::{
     Api, CallableId, Callables, OperationId, Script, Slot, Step, Subject, TraitId, TraitKind, Value, script,
 };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pieces::Random;
 
 use super::cover;
-use crate::engine::suite::Plan;
+use crate::engine::case::Plan;
 use crate::model::{Api, Domain, FieldId, ObjectType, OperationId, RunOptions, Script, Slot, Step, Subject, Value};
 
 /// A callable is tried about as often as it is worth.

@@ -8,10 +8,10 @@ use std::collections::BTreeSet;
 use index_vec::IndexVec;
 use pieces::Random;
 
+use crate::engine::case::Plan;
 use crate::engine::effects::Effects;
 use crate::engine::gate::Gate;
 use crate::engine::looks::{Object, call_of_function};
-use crate::engine::suite::Plan;
 use crate::model::script::{self, Objects};
 use crate::model::{
     Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Parameter, Script, Slot, Step, Value,

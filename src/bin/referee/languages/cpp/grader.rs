@@ -19,11 +19,12 @@ use super::style;
 use super::submission::SubmissionRun;
 use super::toolchain::Compiler;
 use crate::cache::Key;
-use crate::calls::{Backend, Judge, Marks, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
+use crate::calls::{Backend, Judge, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
 use crate::engine::Recorded;
 use crate::exit;
 use crate::intake::SubmittedFiles;
 use crate::model::{Api, CallableId, Script};
+use crate::record::Marks;
 use crate::source::Sources;
 use crate::source::mutants::Mutant;
 

@@ -1,9 +1,6 @@
 //! Takes one submission from its files to its checks: repair, build, declarations, and then the engine.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use index_vec::IndexVec;
 
 use super::analysis::binding::Binding;
 use super::analysis::constraints;
@@ -15,12 +12,13 @@ use super::run::baseline::{self, unset_local_in};
 use super::run::library::Library;
 use super::run::program::Program;
 use super::scripts::notation::Cpp;
-use crate::calls::{Judge, Marks, Notation};
+use crate::calls::{Judge, Lost, Notation};
 use crate::engine::{Charge, Verdict};
 use crate::intake::SubmittedFiles;
 use crate::model::{Api, CallableId, Fault, FieldId, RunOptions, Slot, Step};
 use crate::points::Points;
-use crate::record::{Check, Difference, Doubt, Finding, Judgement, Kind, Location};
+use crate::record::Marks;
+use crate::record::{Check, Doubt, Finding, Judgement, Kind, Location};
 
 const NOT_VIRTUAL: &str =
     "is not virtual, so `delete` through a pointer to its class destroys only part of a derived object";
@@ -33,13 +31,6 @@ pub struct SubmissionRun<'a> {
     pub builder: Builder<'a>,
 }
 
-/// How each member behaves, and the remarks on that.
-struct Behaviour {
-    judgements: IndexVec<CallableId, Judgement>,
-    notes: Vec<String>,
-    differences: Vec<Difference>,
-}
-
 fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
     let (file, judgement) = match repaired.build_fault() {
         Some(fault) => (fault.file, Judgement::Failed(0.0, fault.finding)),
@@ -48,14 +39,10 @@ fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
     Check::new(Kind::Build, "files", file.as_deref().unwrap_or("all files"), assignment.build_points, judgement)
 }
 
-fn located(binding: &Binding<'_>, id: CallableId, mut finding: Finding, unset: Option<&str>) -> Finding {
-    let Some(function) = binding.definition(id).filter(|it| !binding.assignment.is_provided(&it.place.file)) else {
-        return finding;
-    };
-    if let Some(name) = unset {
-        finding.message += &format!("; its variable `{name}` starts uninitialised");
-    }
-    finding.at([function.place.location()])
+/// Where the student defines a member.
+fn place_of(binding: &Binding<'_>, id: CallableId) -> Option<Location> {
+    let function = binding.definition(id).filter(|it| !binding.assignment.is_provided(&it.place.file))?;
+    Some(function.place.location())
 }
 
 impl<'a> SubmissionRun<'a> {
@@ -70,29 +57,28 @@ impl<'a> SubmissionRun<'a> {
         let (mut repaired, executable) = self.builder.repair(submitted, self)?;
         let mut checks = vec![build_check(assignment, &repaired)];
         let mut warnings = Vec::new();
-        let behaviour = if let Some(executable) = executable {
+        let mut marks = if let Some(executable) = executable {
             let built = if repaired.faults.is_empty() { &submitted.files } else { &repaired.sources };
             warnings = self.builder.warnings(&submitted.files, built)?;
             let program = Program::new(self.builder.clone(), solution, self.api, repaired.sources.clone(), executable);
             let facts = program.facts()?;
-            checks.extend(interface::checks(&program.executable.binding, solution, &facts, &repaired));
+            checks.extend(interface::checks(&program.executable.binding, solution, &facts, &repaired.replaced));
             self.behaviour(&repaired, program, &facts, &judge()?)?
         } else {
             const CAUSE: &str = "the files do not build";
-            repaired.unreadable = assignment.classes.indices().map(|id| (id, CAUSE.to_owned())).collect();
-            checks.extend(interface::checks(solution, solution, &Facts::default(), &repaired));
-            let judgements = assignment.members.iter().map(|_| Judgement::Blocked(Finding::new(CAUSE))).collect();
-            Behaviour { judgements, notes: Vec::new(), differences: Vec::new() }
-        };
-        for (member, judgement) in assignment.members.iter().zip(behaviour.judgements) {
-            if assignment.reference == Reference::Library || member.points > Points::ZERO {
-                checks.push(Check::new(Kind::Behaviour, &member.id, &member.subject, member.points, judgement));
+            repaired.replaced.unreadable = assignment.classes.indices().map(|id| (id, CAUSE.to_owned())).collect();
+            checks.extend(interface::checks(solution, solution, &Facts::default(), &repaired.replaced));
+            let is_listed = |points| assignment.reference == Reference::Library || points > Points::ZERO;
+            for member in assignment.members.iter().filter(|member| is_listed(member.points)) {
+                let blocked = Judgement::Blocked(Finding::new(CAUSE));
+                checks.push(Check::new(Kind::Behaviour, &member.id, &member.subject, member.points, blocked));
             }
-        }
-        checks.extend(constraints::checks(&Binding::new(assignment, submitted.files.clone())));
-        let mut notes = behaviour.notes;
-        notes.extend(self.builder.tools.memory.iter().filter_map(|memory| memory.note()));
-        Ok((Marks { checks, notes, differences: behaviour.differences }, warnings))
+            Marks::default()
+        };
+        marks.checks.splice(..0, checks);
+        marks.checks.extend(constraints::checks(&Binding::new(assignment, submitted.files.clone())));
+        marks.notes.extend(self.builder.tools.memory.iter().filter_map(|memory| memory.note()));
+        Ok((marks, warnings))
     }
 
     fn behaviour(
@@ -101,11 +87,10 @@ impl<'a> SubmissionRun<'a> {
         mut program: Program<'a>,
         facts: &Facts,
         judge: &Judge<'_>,
-    ) -> Result<Behaviour> {
+    ) -> Result<Marks> {
         let assignment = self.assignment;
-        let Judge { suite, reference, findings, .. } = judge;
         let as_written = program.binding.clone();
-        let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
+        let mut lost = Lost::new();
         for id in assignment.members.indices() {
             let is_absent = as_written.member(id).is_none() && repaired.faults.is_empty();
             lost.extend(
@@ -116,42 +101,39 @@ impl<'a> SubmissionRun<'a> {
             );
         }
         lost.extend(repaired.lost.clone());
-        let not_virtual = baseline::correct(&mut program, suite, *reference, facts)?;
-        let judged = judge.judge(&program, &lost.keys().copied().collect())?;
-        let verdicts = &judged.verdicts;
-        let mut judgements = IndexVec::new();
-        for (id, verdict) in verdicts.iter_enumerated() {
-            let judgement = match (lost.remove(&id), findings.judgement(id, verdict)) {
-                (_, Judgement::Passed) | (Some(_), _) if not_virtual.contains(&id) => {
-                    Judgement::Failed(0.0, Finding::new(NOT_VIRTUAL))
+        let not_virtual = baseline::correct(&mut program, judge.suite, judge.reference, facts)?;
+        let judged = judge.judge(&program, &lost)?;
+        let explain = |id, _: &Charge, finding: Finding| Ok(finding.at(place_of(&as_written, id)));
+        let amend = |id, judgement| {
+            let place = place_of(&as_written, id);
+            let is_unfailed = matches!(judgement, Judgement::Passed) || lost.contains_key(&id);
+            Ok(match (judgement, &judged.verdicts[id]) {
+                _ if is_unfailed && not_virtual.contains(&id) => {
+                    Judgement::Failed(0.0, Finding::new(NOT_VIRTUAL).at(place))
                 }
-                (Some(cause), _) => Judgement::Blocked(cause),
-                (None, Judgement::Passed) if program.is_unreadable(id) => self.without_result(&as_written, id),
-                (None, judgement) => judgement,
-            };
-            let unset = match verdict {
-                Verdict::Failed(charge) => unset_local_in(&program, &as_written, id, &charge.failure.script)?,
-                _ => None,
-            };
-            judgements.push(match judgement {
-                Judgement::Failed(share, finding) => Judgement::Failed(share, located(&as_written, id, finding, unset)),
-                other => other,
-            });
-        }
-        let differences =
-            judge.differences(&judged, &|id, _: &Charge, finding| Ok(located(&as_written, id, finding, None)))?;
-        Ok(Behaviour { judgements, notes: findings.notes(verdicts.iter_enumerated()), differences })
+                (Judgement::Passed, _) if program.is_unreadable(id) => {
+                    Judgement::Failed(assignment.partial_credit / 2.0, self.without_result(&as_written, id).at(place))
+                }
+                (Judgement::Failed(share, mut finding), Verdict::Failed(charge)) if place.is_some() => {
+                    if let Some(name) = unset_local_in(&program, &as_written, id, &charge.failure.script)? {
+                        finding.message += &format!("; its variable `{name}` starts uninitialised");
+                    }
+                    Judgement::Failed(share, finding)
+                }
+                (other, _) => other,
+            })
+        };
+        judge.marks(&program, &judged, &lost, &explain, &amend)
     }
 
     /// For a member that does all else right, and whose declaration has no result that could be compared.
-    fn without_result(&self, binding: &Binding<'_>, id: CallableId) -> Judgement {
+    fn without_result(&self, binding: &Binding<'_>, id: CallableId) -> Finding {
         let assignment = self.assignment;
         let message = match binding.member(id).map(|declared| declared.returns.as_str()) {
             Some("void") => "returns nothing, because it is void".to_owned(),
             _ => format!("returns nothing that can be compared with `{}`", assignment.members[id].return_type),
         };
-        let finding = Finding { rule: Cpp(assignment).rule(id), ..Finding::new(message) };
-        Judgement::Failed(assignment.partial_credit / 2.0, finding)
+        Finding { rule: Cpp(assignment).rule(id), ..Finding::new(message) }
     }
 }
 

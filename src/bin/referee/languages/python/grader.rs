@@ -14,11 +14,12 @@ use super::reference::{Reference, without_tests};
 use super::session::{Role, Runtime, Session};
 use super::{lacks, starter};
 use crate::cache::Key;
-use crate::calls::{self, Backend, Judge, Marks, Mutated, Notation, Packed, Replayed, Traced, Work};
+use crate::calls::{self, Backend, Judge, Mutated, Notation, Packed, Replayed, Traced, Work};
 use crate::engine::{Recorded, Suite};
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
 use crate::model::{Api, CallableId, Callables, Outcome, Script};
+use crate::record::Marks;
 use crate::source::mutants::Mutant;
 
 pub struct Grader<'a> {

@@ -8,7 +8,6 @@ use super::{chance, literal, operators, tables};
 use crate::calls::{Contrast, Notation};
 use crate::languages::python::assignment::{FollowUp, Form, Gives, TYPED_LINES};
 use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
-use crate::record::OUT_OF_TIME;
 
 /// How many items of an endless iterator are compared.
 pub const FIRST_ITEMS: usize = 20;
@@ -217,7 +216,7 @@ impl Notation for Interface<'_> {
             Fault::Memory(MemoryError::StackOverflow) => "calls itself without end (RecursionError)".to_owned(),
             Fault::Unavailable => "calls a function that has a syntax error; see the build's errors".to_owned(),
             Fault::OutOfTime => {
-                format!("went over {OUT_OF_TIME} {} s for one submission", self.assignment.budget_seconds)
+                format!("went over the time budget of {} s for one submission", self.assignment.budget_seconds)
             }
             Fault::Unrepeatable => "does not do the same twice".to_owned(),
             Fault::RuledOut => "is called in a way that does not count".to_owned(),

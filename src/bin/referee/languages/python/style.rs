@@ -11,10 +11,6 @@ use crate::text::line_of;
 /// Each badly chosen name costs this share of the points.
 const SHARE_OF_A_NAME: f64 = 0.25;
 
-fn at(file: &str, line: usize, detail: String) -> Location {
-    Location { detail, ..Location::new(file, line) }
-}
-
 fn docstrings(outline: &Outline) -> Judgement {
     let is_public = |it: &&Definition| !it.name.starts_with('_') && !it.has_decorator("setter") && it.name != "main";
     let functions =
@@ -25,8 +21,9 @@ fn docstrings(outline: &Outline) -> Judgement {
         return Judgement::Blocked(Finding::new("there is no code of yours to check here"));
     }
     let bare = all.iter().filter(|(.., docstring)| docstring.as_ref().is_none_or(|text| text.trim().is_empty()));
-    let places: Vec<_> =
-        bare.map(|(name, file, line, _)| at(file, *line, format!("{name} has no docstring"))).collect();
+    let places: Vec<_> = bare
+        .map(|(name, file, line, _)| Location::with_detail(file, *line, format!("{name} has no docstring")))
+        .collect();
     if places.is_empty() {
         return Judgement::Passed;
     }
@@ -54,7 +51,7 @@ fn names(sources: &Sources, outline: &Outline, given: &[&str]) -> Judgement {
             };
             if !seen.contains(&name.text) {
                 seen.push(name.text);
-                places.push(at(file, line, format!("`{}` should be in {advice}", name.text)));
+                places.push(Location::with_detail(file, line, format!("`{}` should be in {advice}", name.text)));
             }
         }
     }

@@ -1,7 +1,5 @@
 //! Takes one submission from its modules to its checks.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use index_vec::IndexVec;
 
@@ -12,12 +10,12 @@ use super::session::Role;
 use super::student::Student;
 use super::{constraints, style};
 use crate::calls::Notation;
-use crate::calls::{Judge, Marks, Work};
+use crate::calls::{Judge, Lost, Work};
 use crate::driver::Answer;
 use crate::engine::{Charge, Symptom, Verdict};
-use crate::model::{CallableId, Fault, Outcome, Step, Subject};
-use crate::points::Points;
-use crate::record::{ABSENT_FILE, Check, Doubt, Finding, Judgement, Kind, Location};
+use crate::model::{CallableId, Fault, Outcome, Step};
+use crate::record::Marks;
+use crate::record::{Cause, Check, Doubt, Finding, Judgement, Kind, Location};
 use crate::visible;
 
 const NOT_DEFINED: &str = "no function of this name is in";
@@ -28,8 +26,7 @@ fn build_judgement(work: &Work, built: &Built) -> Judgement {
     let finding = match (&work.refusal, work.submitted.absent.keys().next(), built.syntax_errors.first()) {
         (Some(reason), ..) => Finding::new(format!("nothing could be read: {reason}")),
         (_, Some(file), _) => {
-            let place = Location { detail: ABSENT_FILE.to_owned(), ..Location::new(file, 1) };
-            Finding::new(format!("{file} was not handed in")).at([place])
+            Finding::of(Cause::AbsentFile, format!("{file} was not handed in")).at([Location::of_absent(file)])
         }
         (_, _, Some(Location { file, line, detail, .. })) => {
             Finding::new(format!("{file}:{line}: {detail}. The rest was marked without this error"))
@@ -46,7 +43,7 @@ impl Grader<'_> {
         let mut session = self.session(Role::Student)?;
         session.folders.clone_from(&work.folders);
         let built = self.build(&session, &work.submitted.files)?;
-        let mut lost: BTreeMap<CallableId, Finding> = BTreeMap::new();
+        let mut lost = Lost::new();
         let mut absent = 0;
         for (id, function) in assignment.functions.iter_enumerated() {
             if let Some(finding) = built.lost.get(function.subject()) {
@@ -70,49 +67,29 @@ impl Grader<'_> {
             }
             judgement => judgement,
         };
-        let mut checks = vec![
+        let first = [
             Check::new(Kind::Build, "files", "all files", assignment.build_points, build),
             Check::new(Kind::Interface, "names", "all files", assignment.interface_points, self.names(&built, absent)),
         ];
         let student = Student::new(self, session, &built.sources, &built.outline, judge.suite);
-        let mut judged = judge.judge(&student, &lost.keys().copied().collect())?;
+        let mut judged = judge.judge(&student, &lost)?;
         self.charge_shared_variables(&built, &mut judged.verdicts);
-        let (findings, verdicts) = (&judge.findings, &judged.verdicts);
-        let mut notes = [built.notes.clone(), findings.notes(verdicts.iter_enumerated())].concat();
-        for (id, function) in assignment.functions.iter_enumerated() {
-            let judgement = match (lost.remove(&id), findings.judgement(id, &verdicts[id]), &verdicts[id]) {
-                (Some(cause), ..) => Judgement::Blocked(cause),
-                _ if self.is_unwritten(&built, id, verdicts) => {
-                    let place = built.outline.definition_of(function).map(|it| Location::new(&it.file, it.line));
-                    Judgement::Failed(0.0, Finding::new("is not written yet").at(place))
-                }
-                (_, Judgement::Failed(share, finding), Verdict::Failed(charge)) => {
-                    Judgement::Failed(share, self.explained(&student, &built, id, charge, finding)?)
-                }
-                (_, Judgement::Passed, _) => self.on_noise(&student, &built, id),
-                (_, judgement, _) => judgement,
-            };
-            if function.points > Points::ZERO {
-                checks.push(Check::new(
-                    Kind::Behaviour,
-                    &function.id(),
-                    function.subject(),
-                    function.points,
-                    judgement,
-                ));
+        let explain = |id, charge: &Charge, finding| self.explained(&student, &built, id, charge, finding);
+        let amend = |id, judgement| match judgement {
+            _ if !lost.contains_key(&id) && self.is_unwritten(&built, id, &judged.verdicts) => {
+                let definition = built.outline.definition_of(&assignment.functions[id]);
+                let place = definition.map(|it| Location::new(&it.file, it.line));
+                Ok(Judgement::Failed(0.0, Finding::new("is not written yet").at(place)))
             }
-        }
-        if student.is_out_of_time() {
-            notes.push(format!(
-                "The submission {}, so some calls were not made.",
-                self.interface.fault(&Fault::OutOfTime)
-            ));
-        }
-        checks.extend(constraints::checks(assignment, &built.outline));
-        checks.extend(style::checks(assignment, &built.sources, &built.outline));
-        let differences =
-            judge.differences(&judged, &|id, charge, finding| self.explained(&student, &built, id, charge, finding))?;
-        Ok(Marks { checks, notes, differences })
+            Judgement::Passed => Ok(self.on_noise(&student, &built, id)),
+            other => Ok(other),
+        };
+        let mut marks = judge.marks(&student, &judged, &lost, &explain, &amend)?;
+        marks.notes.splice(..0, built.notes.clone());
+        marks.checks.splice(..0, first);
+        marks.checks.extend(constraints::checks(assignment, &built.outline));
+        marks.checks.extend(style::checks(assignment, &built.sources, &built.outline));
+        Ok(marks)
     }
 
     /// A list that all objects share shows in whichever method reads it, but it is the constructor that should make it.

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser, Tree};
 
+pub use crate::source::tree::{ancestors, children, descendants, is_field};
+
 pub fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_python::LANGUAGE.into()).ok()?;
@@ -36,32 +38,6 @@ pub fn imported(source: &str) -> Vec<String> {
     let imports = descendants(tree.root_node()).into_iter().filter(|node| node.kind().starts_with("import_"));
     let names = imports.flat_map(descendants).filter(|node| node.kind() == "identifier");
     names.map(|name| source[name.byte_range()].to_owned()).collect()
-}
-
-/// A node and all below it, in the order of the text.
-pub fn descendants(root: Node<'_>) -> Vec<Node<'_>> {
-    let mut found = Vec::new();
-    let mut waiting = vec![root];
-    while let Some(node) = waiting.pop() {
-        found.push(node);
-        let children: Vec<_> = node.children(&mut node.walk()).collect();
-        waiting.extend(children.into_iter().rev());
-    }
-    found
-}
-
-/// The named children of a node, without comments.
-pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
-}
-
-pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::successors(node.parent(), Node::parent)
-}
-
-/// Whether a node is the named part of its parent, such as its `left`.
-pub fn is_field(node: Node<'_>, field: &str) -> bool {
-    node.parent().and_then(|parent| parent.child_by_field_name(field)) == Some(node)
 }
 
 /// One mention of a variable, a function or a module.

@@ -20,7 +20,7 @@ use crate::exit::bad_input;
 use crate::games::{END_OF_INPUT, GameName};
 use crate::intake::Project;
 use crate::points::Points;
-use crate::record::{Check, Compare, Finding, Judgement, Kind, Marks, UNPLAYABLE};
+use crate::record::{Cause, Check, Compare, Finding, Judgement, Kind, Marks};
 use crate::sandbox::Sandbox;
 use judge::Judge;
 use verdict::{Charge, Playthrough, Standing};
@@ -58,7 +58,7 @@ impl<'a> GameGrader<'a> {
     }
 
     fn unplayable(&self, finding: Finding) -> Vec<Check> {
-        let blocked = || Judgement::Blocked(Finding::new(UNPLAYABLE));
+        let blocked = || Judgement::Blocked(Finding::unplayable());
         let features = self.assignment.features.iter().filter(|feature| feature.points > Points::ZERO);
         let features = features
             .map(|feature| Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, blocked()));
@@ -109,10 +109,13 @@ impl<'a> GameGrader<'a> {
         for (feature, standing) in assignment.features.iter().zip(&standings) {
             let is_required = feature.points > Points::ZERO;
             let explain = |charge: Charge<'_>| if is_required { judge.explain(charge) } else { Ok(Finding::default()) };
-            let judgement = match feature.name() {
+            let mut judgement = match feature.name() {
                 END_OF_INPUT => at_end_of_input.clone(),
                 _ => standing.judgement(assignment.partial_credit, standing.first().map(explain).transpose()?),
             };
+            if let Judgement::Blocked(finding) = &mut judgement {
+                finding.cause = program.is_spent().then_some(Cause::OutOfTime);
+            }
             match judgement {
                 _ if is_required => {
                     checks.push(Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, judgement))

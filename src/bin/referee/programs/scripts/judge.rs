@@ -24,7 +24,7 @@ pub enum Outcome {
     },
     Wrong(Box<Fault>),
     /// It was not run, for this reason.
-    Untried(String),
+    Untried(crate::record::Finding),
 }
 
 #[derive(Clone, Debug)]

@@ -25,7 +25,7 @@ use crate::building::Mode;
 use crate::exit;
 use crate::intake::{Project, is_code};
 use crate::points::Points;
-use crate::record::{Check, Compare, Finding, Marks, UNPLAYABLE};
+use crate::record::{Cause, Check, Compare, Finding, Marks};
 use crate::sandbox::Sandbox;
 use crate::source::diagnostics::Diagnostic;
 use crate::source::repair::Repaired;
@@ -127,7 +127,7 @@ impl<'a> Scripts<'a> {
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
                 Some((actual, memory_fault)) => judge.outcome(script, expected, actual, (*memory_fault).clone()),
-                None => Outcome::Untried(self.program_builder.out_of_time()),
+                None => Outcome::Untried(Finding::of(Cause::OutOfTime, self.program_builder.out_of_time())),
             });
         }
         let is_ever_wrong = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_)));
@@ -198,7 +198,7 @@ impl<'a> Scripts<'a> {
 
     fn unbuilt(&self, finding: Finding) -> Vec<Check> {
         let scripts = &self.assignment.scripts;
-        let outcomes = vec![Outcome::Untried(UNPLAYABLE.to_owned()); scripts.len()];
+        let outcomes = vec![Outcome::Untried(Finding::unplayable()); scripts.len()];
         let checks = Scoring::of(scripts, &outcomes, &self.comparison, self.compare).checks;
         [vec![self.program_builder.unbuilt(finding)], checks].concat()
     }

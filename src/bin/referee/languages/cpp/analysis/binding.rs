@@ -22,29 +22,18 @@ pub struct Binding<'a> {
     has_macros: OnceLock<bool>,
 }
 
-/// How far a function's parameters are from a member's. The nearest overload is the one that was meant.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Distance {
-    parameter_count: usize,
-    /// In edited letters of the types, and one more for a `const` that differs.
-    spelling: usize,
-}
-
 fn squeezed(r#type: &str) -> String {
     r#type.replace("std::", "").replace(' ', "")
 }
 
-fn distance(function: &Function, member: &Member) -> Distance {
+/// Having parameters at all says more about which overload a function is than their number does.
+fn distance(function: &Function, member: &Member) -> (bool, usize, usize) {
     let mut spelling = usize::from(function.is_const != member.is_const);
     for (written, wanted) in function.parameters.iter().zip(&member.parameters) {
         spelling += strsim::levenshtein(&squeezed(&written.r#type), &squeezed(&wanted.r#type.to_string()));
     }
-    Distance { parameter_count: function.parameters.len().abs_diff(member.parameters.len()), spelling }
-}
-
-/// Having parameters at all says more about which overload a function is than their number does.
-fn misfit(function: &Function, member: &Member) -> (bool, Distance) {
-    (member.parameters.is_empty() != function.parameters.is_empty(), distance(function, member))
+    let (have, want) = (function.parameters.len(), member.parameters.len());
+    ((have == 0) != (want == 0), have.abs_diff(want), spelling)
 }
 
 /// Whether `function` is a copy constructor, and the member is some other constructor.
@@ -107,17 +96,7 @@ impl<'a> Binding<'a> {
 
     /// The student's class, then the bases that the student gave it.
     pub fn lineage(&self, id: ClassId) -> Vec<&Class> {
-        let mut lineage: Vec<&Class> = self.class(id).into_iter().collect();
-        let mut next = 0;
-        while let Some(&class) = lineage.get(next) {
-            for base in class.bases.iter().filter_map(|base| self.outline.class(base)) {
-                if lineage.iter().all(|known| known.name != base.name) {
-                    lineage.push(base);
-                }
-            }
-            next += 1;
-        }
-        lineage
+        self.outline.lineage(self.class(id))
     }
 
     pub fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> + Clone {
@@ -137,7 +116,7 @@ impl<'a> Binding<'a> {
         let mut rivals = self.assignment.members.iter().filter(|other| other.subject == member.subject);
         !is_unwanted_copy(function, member)
             && !is_other_special(function, member)
-            && rivals.all(|rival| misfit(function, member) <= misfit(function, rival))
+            && rivals.all(|rival| distance(function, member) <= distance(function, rival))
     }
 
     fn overload_named<'s>(&'s self, class: &'s Class, name: &str, id: CallableId) -> Option<&'s Function> {

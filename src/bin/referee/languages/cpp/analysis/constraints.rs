@@ -1,7 +1,6 @@
 //! Looks for what an assignment forbids or requires, in the student's code and in whatever of their own that leads to.
 
 use std::collections::BTreeSet;
-use std::ptr;
 
 use super::binding::Binding;
 use crate::languages::cpp::assignment::Part;
@@ -10,6 +9,7 @@ use crate::languages::cpp::syntax::preprocessor;
 use crate::manifest::constraint::{Constraint, Construct};
 use crate::record::{Check, Location};
 use crate::source::Span;
+use crate::source::graph;
 use crate::source::lexer::{self, Kind as TokenKind, Token};
 use crate::text::line_of;
 
@@ -94,16 +94,10 @@ impl Binding<'_> {
     }
 
     fn add_helpers<'s>(&'s self, scope: &mut Scope<'s>) {
-        let mut next = 0;
-        while let Some(&function) = scope.functions.get(next) {
-            next += 1;
+        scope.functions = graph::reachable(scope.functions.clone(), |function| self.helpers_of(function));
+        for function in &scope.functions {
             scope.stretches.push(Stretch::of(&function.place));
             scope.stretches.extend(self.uses(function).variables.iter().map(|variable| Stretch::of(&variable.place)));
-            for helper in self.helpers_of(function) {
-                if !scope.functions.iter().any(|known| ptr::eq(*known, helper)) {
-                    scope.functions.push(helper);
-                }
-            }
         }
     }
 
@@ -217,20 +211,10 @@ impl Binding<'_> {
 
     /// Whether a function may come back to itself. A call from one overload to another is no recursion.
     fn is_recursive(&self, function: &Function) -> bool {
-        let mut reached = vec![function];
-        let mut next = 0;
-        while let Some(&caller) = reached.get(next) {
-            next += 1;
-            for callee in self.uses(caller).functions {
-                if ptr::eq(callee, function) && self.names(caller, &function.name) {
-                    return true;
-                }
-                if !reached.iter().any(|known| ptr::eq(*known, callee)) {
-                    reached.push(callee);
-                }
-            }
-        }
-        false
+        let calls_it = |caller: &Function| {
+            graph::has(&self.uses(caller).functions, function) && self.names(caller, &function.name)
+        };
+        graph::reachable([function], |caller| self.uses(caller).functions).into_iter().any(calls_it)
     }
 
     /// Whether a function's code calls something of this name, and does not merely mention a class of that name.

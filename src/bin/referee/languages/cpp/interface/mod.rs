@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use super::analysis::binding::Binding;
 use super::assignment::Class;
 use super::driver::Probe;
-use super::repair::Repaired;
 use crate::model::Value;
 use crate::record::{Check, Finding, Judgement, Kind, Location};
 pub use aspect::{Aspect, Aspects, Declaration, Misdeclared};
@@ -23,7 +22,15 @@ pub struct Facts {
     pub unknown_because: Option<String>,
 }
 
-pub fn checks(binding: &Binding<'_>, solution: &Binding<'_>, facts: &Facts, repaired: &Repaired) -> Vec<Check> {
+/// What repairs have done to the declarations, which must still be charged as they were written.
+#[derive(Default)]
+pub struct Replaced {
+    /// Classes whose header is the solution's, each with the reason.
+    pub unreadable: BTreeMap<crate::model::ClassId, String>,
+    pub misdeclared: Vec<Misdeclared>,
+}
+
+pub fn checks(binding: &Binding<'_>, solution: &Binding<'_>, facts: &Facts, replaced: &Replaced) -> Vec<Check> {
     let assignment = binding.assignment;
     let inspector = Inspector { assignment, binding, solution, facts };
     let all = inspector.inspect_all();
@@ -37,7 +44,7 @@ pub fn checks(binding: &Binding<'_>, solution: &Binding<'_>, facts: &Facts, repa
         let id = inspected.declaration.id(assignment);
         let subject = inspected.declaration.subject(assignment);
         for ((aspect, fault), max_score) in inspected.aspects.iter().zip(&mut points) {
-            let judgement = inspector.judge(inspected, *aspect, fault.as_deref(), repaired);
+            let judgement = inspector.judge(inspected, *aspect, fault.as_deref(), replaced);
             checks.push(Check::new(Kind::Interface, &format!("{id}/{aspect}"), &subject, max_score, judgement));
         }
     }
@@ -49,9 +56,9 @@ pub fn undeclared(class: &Class) -> String {
 }
 
 impl Inspector<'_> {
-    fn judge(&self, inspected: &Inspected<'_>, aspect: Aspect, fault: Option<&str>, repaired: &Repaired) -> Judgement {
+    fn judge(&self, inspected: &Inspected<'_>, aspect: Aspect, fault: Option<&str>, replaced: &Replaced) -> Judgement {
         let class_id = inspected.declaration.class(self.assignment);
-        if let Some(reason) = repaired.unreadable.get(&class_id) {
+        if let Some(reason) = replaced.unreadable.get(&class_id) {
             return Judgement::Blocked(Finding::new(reason));
         }
         let wanted = &self.assignment.classes[class_id];
@@ -67,7 +74,7 @@ impl Inspector<'_> {
                 _ => Judgement::Blocked(Finding::new(missing)),
             };
         };
-        if let Some(hidden) = repaired.misdeclared.iter().find(|hidden| hidden.covers(inspected.declaration, aspect)) {
+        if let Some(hidden) = replaced.misdeclared.iter().find(|hidden| hidden.covers(inspected.declaration, aspect)) {
             return failure(inspected, &hidden.finding.message, place.location());
         }
         match (&self.facts.unknown_because, fault) {

@@ -31,7 +31,7 @@ impl Repaired {
     /// Gives the reason why a header was borrowed in place of each error that would show the solution's private
     /// names, or that only says that the student chose others.
     pub(super) fn hide_borrowed_headers(&mut self, assignment: &ClassAssignment, submitted: &Sources) {
-        for (&id, reason) in &self.unreadable {
+        for (&id, reason) in &self.replaced.unreadable {
             let class = &assignment.classes[id];
             let private = private_names(assignment, id, submitted);
             let chooses_fields = assignment.fields_of(id).next().is_none();
@@ -42,7 +42,7 @@ impl Repaired {
             };
             let since_borrowed = self.faults_before_borrowing[&id];
             let faults = self.faults[since_borrowed..].iter_mut().map(|fault| &mut fault.finding);
-            let hidden = self.misdeclared.iter_mut().map(|hidden| &mut hidden.finding);
+            let hidden = self.replaced.misdeclared.iter_mut().map(|hidden| &mut hidden.finding);
             for finding in faults.chain(hidden).chain(self.lost.values_mut()) {
                 if is_due_to_header(finding) {
                     *finding = Finding::new(reason);

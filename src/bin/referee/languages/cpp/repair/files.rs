@@ -74,7 +74,7 @@ impl Repairer<'_> {
         let assignment = self.builder.assignment;
         let header = &assignment.classes[class].header;
         self.repaired.sources.insert(header.clone(), assignment.solution[header].clone());
-        self.repaired.unreadable.insert(class, reason);
+        self.repaired.replaced.unreadable.insert(class, reason);
         self.repaired.faults_before_borrowing.insert(class, self.repaired.faults.len());
     }
 
@@ -107,7 +107,7 @@ impl Repairer<'_> {
         }
         // A header that made its own source fail is the likeliest to make the next file fail too.
         let mut suspects = Vec::new();
-        for (id, class) in classes.iter_enumerated().filter(|(id, _)| !repaired.unreadable.contains_key(id)) {
+        for (id, class) in classes.iter_enumerated().filter(|(id, _)| !repaired.replaced.unreadable.contains_key(id)) {
             in_use.push((id, &class.header));
             let may_be_included = included.contains(class.header.as_str()) || included.len() == 1;
             if may_be_included && repaired.no_source.contains_key(&id) {
@@ -115,7 +115,7 @@ impl Repairer<'_> {
             }
         }
         in_use.retain(|(id, file)| {
-            let is_borrowed = repaired.unreadable.contains_key(id) && classes[*id].header == **file;
+            let is_borrowed = repaired.replaced.unreadable.contains_key(id) && classes[*id].header == **file;
             !is_borrowed && !self.builder.assignment.is_provided(file)
         });
         suspects.retain(|suspect| in_use.contains(suspect));

@@ -140,7 +140,10 @@ impl<'a> Repairer<'a> {
     /// Says whether there was such a class.
     fn borrow_header_of_undeclared_class(&mut self, binding: &Binding<'_>) -> bool {
         for (id, class) in binding.assignment.classes.iter_enumerated() {
-            if class.has_objects() && binding.class(id).is_none() && !self.repaired.unreadable.contains_key(&id) {
+            if class.has_objects()
+                && binding.class(id).is_none()
+                && !self.repaired.replaced.unreadable.contains_key(&id)
+            {
                 let reason = interface::undeclared(class);
                 self.repaired.add_fault_in(&class.header, &reason);
                 self.borrow_header(id, reason);
@@ -188,7 +191,7 @@ impl<'a> Repairer<'a> {
     /// Code in a borrowed header is not the student's.
     fn lose_borrowed_members(&mut self, binding: &Binding<'_>) {
         for (id, member) in binding.assignment.members.iter_enumerated() {
-            let Some(reason) = self.repaired.unreadable.get(&member.class) else { continue };
+            let Some(reason) = self.repaired.replaced.unreadable.get(&member.class) else { continue };
             if binding.definition(id).is_some_and(|function| binding.is_header(&function.place.file)) {
                 self.repaired.lost.entry(id).or_insert_with(|| Finding::new(reason));
             }

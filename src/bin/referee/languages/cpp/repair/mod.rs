@@ -253,7 +253,7 @@ impl<'a> Repairer<'a> {
             }
             self.repaired.lost.entry(member).or_insert(fault.with_hint(hint).finding);
         }
-        self.repaired.misdeclared.extend(repair.hides);
+        self.repaired.replaced.misdeclared.extend(repair.hides);
         self.repaired.sources = repair.sources;
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::languages::cpp::assignment::{CallableId, ClassId};
-use crate::languages::cpp::interface::Misdeclared;
+use crate::languages::cpp::interface::Replaced;
 use crate::record::{Finding, Location};
 use crate::source::Sources;
 
@@ -14,9 +14,7 @@ pub struct Repaired {
     pub faults: Vec<BuildFault>,
     /// Members that hold a build error.
     pub lost: BTreeMap<CallableId, Finding>,
-    /// Classes whose header is the solution's, each with the reason.
-    pub unreadable: BTreeMap<ClassId, String>,
-    pub misdeclared: Vec<Misdeclared>,
+    pub replaced: Replaced,
     /// Why the members of a class have no definitions, where its source is not used.
     pub(super) no_source: BTreeMap<ClassId, Finding>,
     /// How many of the faults were found before each class's header was replaced.

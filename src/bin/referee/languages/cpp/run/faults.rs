@@ -2,7 +2,6 @@
 
 use crate::languages::cpp::assignment::ClassAssignment;
 use crate::model::{Fault, Limit, MemoryError};
-use crate::record::OUT_OF_TIME;
 
 fn describe_memory_error(error: MemoryError) -> &'static str {
     match error {
@@ -46,7 +45,7 @@ pub fn describe(fault: &Fault, assignment: &ClassAssignment) -> String {
         Fault::Unavailable => {
             "calls a function that does not compile or has no definition; see the build's errors".to_owned()
         }
-        Fault::OutOfTime => format!("went over {OUT_OF_TIME} {} s for one submission", assignment.budget_seconds),
+        Fault::OutOfTime => format!("went over the time budget of {} s for one submission", assignment.budget_seconds),
         Fault::Signal(signal) => format!("crashed: it was ended by signal {signal}"),
         Fault::Unrepeatable => "does not do the same twice".to_owned(),
         Fault::RuledOut => "is given an argument that the assignment rules out".to_owned(),

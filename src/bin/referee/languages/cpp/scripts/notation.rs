@@ -389,6 +389,10 @@ impl Notation for Cpp<'_> {
         "//"
     }
 
+    fn contrast(&self, _: &Value, _: &Value) -> Option<crate::calls::Contrast> {
+        None
+    }
+
     fn standard_output(&self) -> &str {
         if self.0.is_in_c() { "stdout" } else { "std::cout" }
     }

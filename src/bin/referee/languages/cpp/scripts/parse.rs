@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::notation::INPUT;
+use crate::calls::{Binder, paragraphs};
 use crate::languages::cpp::assignment::{Calling, ClassAssignment, Handle, Member, Passing, Returns, Storage};
-use crate::model::script::{self, Objects};
-use crate::model::{Api, ClassId, OperationId, Script, Slot, Step, Type, Value, Width};
+use crate::model::{Api, ClassId, OperationId, Script, Slot, Type, Value, Width};
 use crate::source::lexer::{self, Kind, Token};
 
 /// An example may ask for a block of this many bytes without writing them out.
@@ -18,9 +18,7 @@ type Tokens<'t, 'a> = &'t [Token<'a>];
 /// A script as far as it has been read.
 pub struct ScriptReader<'a> {
     assignment: &'a ClassAssignment,
-    api: &'a Api,
-    pub script: Script,
-    objects: BTreeMap<String, Slot>,
+    pub binder: Binder<'a>,
     /// The text with which each other variable was initialised.
     variables: BTreeMap<String, String>,
     /// The standard input of the next call that reads any.
@@ -49,12 +47,12 @@ impl<'t, 'a> Call<'t, 'a> {
 /// The scripts of one file, which blank lines part. The error is a line's number and what is wrong there.
 pub fn read_scripts(assignment: &ClassAssignment, api: &Api, text: &str) -> Result<Vec<Script>, (usize, String)> {
     let mut scripts = Vec::new();
-    let mut reader = ScriptReader::new(assignment, api);
-    for (line, number) in text.lines().chain([""]).zip(1..) {
-        if line.trim().is_empty() {
-            scripts.push(std::mem::replace(&mut reader, ScriptReader::new(assignment, api)).script);
+    for lines in paragraphs(text) {
+        let mut reader = ScriptReader::new(assignment, api);
+        for (number, line) in lines {
+            reader.read_line(line).map_err(|cause| (number, cause))?;
         }
-        reader.read_line(line).map_err(|cause| (number, cause))?;
+        scripts.push(reader.binder.script);
     }
     scripts.retain(|script| !script.is_empty());
     Ok(scripts)
@@ -158,14 +156,7 @@ fn unescaped(quoted: &str) -> Option<Vec<u8>> {
 
 impl<'a> ScriptReader<'a> {
     pub fn new(assignment: &'a ClassAssignment, api: &'a Api) -> Self {
-        Self {
-            assignment,
-            api,
-            script: Script::new(),
-            objects: BTreeMap::new(),
-            variables: BTreeMap::new(),
-            input: Vec::new(),
-        }
+        Self { assignment, binder: Binder::new(api), variables: BTreeMap::new(), input: Vec::new() }
     }
 
     /// Reads the statements of one line.
@@ -185,7 +176,7 @@ impl<'a> ScriptReader<'a> {
 
     fn statement(&mut self, tokens: Tokens<'_, '_>) -> Read<()> {
         if let ["delete", name] = texts(tokens)[..] {
-            let receiver = Some(self.object(name)?);
+            let receiver = Some(self.binder.object(name)?);
             return self.add(&Call::new("~".to_owned(), receiver, Vec::new()), None);
         }
         let head_length = tokens.iter().position(|token| matches!(token.text, "=" | "(" | "{" | "[" | "." | "->"));
@@ -194,7 +185,7 @@ impl<'a> ScriptReader<'a> {
             [first, .., before, name] => {
                 name.kind == Kind::Word
                     && before.text != "::"
-                    && !self.objects.contains_key(first.text)
+                    && !self.binder.is_object(first.text)
                     && !self.variables.contains_key(first.text)
                     && !["+", "-"].contains(&first.text)
                     && first.text != "*"
@@ -240,21 +231,17 @@ impl<'a> ScriptReader<'a> {
         Call { class: Some(class), instance: instance_in(r#type), ..Call::new(name, None, split_at_commas(arguments)) }
     }
 
-    fn object(&self, name: &str) -> Read<Slot> {
-        self.objects.get(name).copied().ok_or_else(|| format!("there is no object `{name}`"))
-    }
-
     fn call<'t, 'k>(&self, tokens: Tokens<'t, 'k>) -> Read<Call<'t, 'k>> {
         let words = texts(tokens);
         let (before, inner) = bracketed(tokens).unwrap_or((tokens, &[]));
         match words[..] {
             ["*", _, ..] => self.call(&tokens[1..]),
             [one @ ("+" | "-"), other, object] if one == other => {
-                Ok(Call::new(format!("operator{one}{one}"), Some(self.object(object)?), Vec::new()))
+                Ok(Call::new(format!("operator{one}{one}"), Some(self.binder.object(object)?), Vec::new()))
             }
             // Its `int` has no value to write.
             [object, one @ ("+" | "-"), other] if one == other => {
-                Ok(Call::new(format!("operator{one}{one}"), Some(self.object(object)?), vec![&[]]))
+                Ok(Call::new(format!("operator{one}{one}"), Some(self.binder.object(object)?), vec![&[]]))
             }
             [stream, one @ ("<" | ">"), other, _, ..] if one == other && self.variables.contains_key(stream) => {
                 Ok(Call::new(format!("operator{one}{one}"), None, vec![&tokens[..1], &tokens[3..]]))
@@ -266,19 +253,19 @@ impl<'a> ScriptReader<'a> {
             [object, "." | "->", _, ..] if before.len() < tokens.len() => {
                 let is_conversion = before.get(3).is_some_and(|token| token.kind == Kind::Word);
                 let name = if is_conversion { lexer::join(&before[2..]) } else { texts(&before[2..]).concat() };
-                Ok(Call::new(name, Some(self.object(object)?), split_at_commas(inner)))
+                Ok(Call::new(name, Some(self.binder.object(object)?), split_at_commas(inner)))
             }
-            [object, "[" | "(", ..] if self.objects.contains_key(object) => {
+            [object, "[" | "(", ..] if self.binder.is_object(object) => {
                 let name = if words[1] == "[" { "operator[]" } else { "operator()" }.to_owned();
-                Ok(Call::new(name, Some(self.object(object)?), split_at_commas(inner)))
+                Ok(Call::new(name, Some(self.binder.object(object)?), split_at_commas(inner)))
             }
-            [object, _, _, ..] if self.objects.contains_key(object) => {
+            [object, _, _, ..] if self.binder.is_object(object) => {
                 let is_joined = |&place: &usize| {
                     tokens[place].kind == Kind::Symbol && tokens[place - 1].end() == tokens[place].start
                 };
                 let end = 2 + (2..tokens.len() - 1).take_while(is_joined).count();
                 let name = format!("operator{}", words[1..end].concat());
-                Ok(Call::new(name, Some(self.object(object)?), vec![&tokens[end..]]))
+                Ok(Call::new(name, Some(self.binder.object(object)?), vec![&tokens[end..]]))
             }
             _ if before.len() == tokens.len() => {
                 Err(format!("`{}` is not a declaration or a call", lexer::join(tokens)))
@@ -317,14 +304,14 @@ impl<'a> ScriptReader<'a> {
 
     /// Appends the first overload that takes the arguments. The object that it creates is given `name`.
     fn add(&mut self, call: &Call<'_, '_>, name: Option<&str>) -> Read<()> {
-        let objects = Objects::after(self.api, &self.script);
-        let receiver = objects.all().find(|(slot, _)| Some(*slot) == call.receiver).map(|(_, r#type)| r#type);
+        let receiver = call.receiver.and_then(|object| self.binder.type_of(object));
         let mut cause = format!("there is no member `{}` that can be called here", call.name);
         for (id, operation) in self.assignment.operations.iter_enumerated() {
             let member = &self.assignment.members[operation.member];
             let is_named = member.name == call.name || call.name == "~" && member.is_destructor();
             let is_in_class = call.class.is_none_or(|class| self.assignment.is_a(class, operation.class));
-            let has_receiver = member.is_free || self.api.operations[id].receiver.is_none_or(|it| Some(it) == receiver);
+            let has_receiver =
+                member.is_free || self.binder.api.operations[id].receiver.is_none_or(|it| Some(it) == receiver);
             let arguments = self
                 .assignment
                 .template_of(operation.class, operation.member)
@@ -342,15 +329,13 @@ impl<'a> ScriptReader<'a> {
             if !is_named || !is_in_class || !has_receiver || !is_instance || !is_of_its_kind || !is_used_so {
                 continue;
             }
-            match self.step(id, member, call) {
-                Ok(step) if objects.allow(self.api, &step) => {
-                    if let (Some(name), Some(slot)) = (name.or(opaque_name(member, call)), step.result) {
-                        self.objects.insert(name.to_owned(), slot);
+            match self.operands(id, member, call) {
+                Ok((receiver, arguments)) => {
+                    if self.binder.add(id, receiver, arguments, name.or(opaque_name(member, call))) {
+                        return Ok(());
                     }
-                    self.script.push(step);
-                    return Ok(());
+                    cause = format!("{} is given an object of another class, or one that is gone", member.id);
                 }
-                Ok(_) => cause = format!("{} is given an object of another class, or one that is gone", member.id),
                 Err(reason) => cause = reason,
             }
         }
@@ -362,7 +347,13 @@ impl<'a> ScriptReader<'a> {
         texts(first) == texts(second) && first.last().is_some_and(|name| self.variables.contains_key(name.text))
     }
 
-    fn step(&self, operation: OperationId, member: &Member, call: &Call<'_, '_>) -> Read<Step> {
+    /// The receiver and the arguments of a call, as an operation takes them.
+    fn operands(
+        &self,
+        operation: OperationId,
+        member: &Member,
+        call: &Call<'_, '_>,
+    ) -> Read<(Option<Slot>, Vec<Value>)> {
         let wrong_count = || format!("{} is not declared with {} arguments", member.subject, call.arguments.len());
         if call.arguments.len() > member.parameters.len() {
             return Err(wrong_count());
@@ -375,7 +366,7 @@ impl<'a> ScriptReader<'a> {
                 continue;
             };
             let value = match argument.passing {
-                _ if self.api.operations[operation].parameters[place].is_alias => Some(Value::Null),
+                _ if self.binder.api.operations[operation].parameters[place].is_alias => Some(Value::Null),
                 _ if argument.length_of.or(argument.width_of).is_some() => {
                     self.value(tokens, &argument.data()).or(Some(Value::Null))
                 }
@@ -397,14 +388,13 @@ impl<'a> ScriptReader<'a> {
             let unfit = || format!("`{}` is no value of type `{}`", lexer::join(tokens), member.return_type);
             arguments.push(self.value(tokens, r#type).ok_or_else(unfit)?);
         }
-        let engine = &self.api.operations[operation];
+        let engine = &self.binder.api.operations[operation];
         let receiver = match opaque_name(member, call) {
             _ if engine.receiver.is_none() => None,
-            Some(name) => Some(self.object(name)?),
+            Some(name) => Some(self.binder.object(name)?),
             None => call.receiver,
         };
-        let result = engine.creates().map(|_| script::free_slot(&self.script));
-        Ok(Step { operation, receiver, arguments, result })
+        Ok((receiver, arguments))
     }
 
     /// A list in braces, or a variable that was given one.
@@ -425,7 +415,7 @@ impl<'a> ScriptReader<'a> {
             return None;
         }
         let name = tokens.iter().rfind(|token| token.kind == Kind::Word)?;
-        self.objects.get(name.text).copied().map(Value::Object)
+        self.binder.object(name.text).ok().map(Value::Object)
     }
 
     fn value(&self, tokens: Tokens<'_, '_>, r#type: &Type) -> Option<Value> {
@@ -433,7 +423,7 @@ impl<'a> ScriptReader<'a> {
         if let [name] | ["&", name] = words[..]
             && let Some(initialiser) = self.variables.get(name)
         {
-            let mut others = Self::new(self.assignment, self.api);
+            let mut others = Self::new(self.assignment, self.binder.api);
             others.variables = self.variables.clone();
             others.variables.remove(name);
             return others.value(&lexer::code(initialiser), r#type);

@@ -14,14 +14,14 @@ impl Grader<'_> {
         let mut numbers = Vec::new();
         let read = lines.iter().try_for_each(|(number, text)| {
             reader.read_line(text).map_err(|cause| (*number, cause))?;
-            numbers.resize(reader.script.len(), *number);
+            numbers.resize(reader.binder.script.len(), *number);
             Ok(())
         });
-        let run = self.reference(0)?.run(&[&reader.script], &RunOptions::default())?;
+        let run = self.reference(0)?.run(&[&reader.binder.script], &RunOptions::default())?;
         let stop = run.stopped_by.map(|fault| Observation::of(Outcome::Failed(fault)));
         let mut trace = run.traces.into_iter().flatten().chain(stop);
         let mut steps = Vec::new();
-        for (number, step) in numbers.into_iter().zip(&reader.script) {
+        for (number, step) in numbers.into_iter().zip(&reader.binder.script) {
             let arguments = &self.assignment.calling(step.operation).arguments;
             let mut seen = trace.next();
             seen.iter_mut()

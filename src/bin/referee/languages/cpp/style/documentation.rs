@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::comment::{self, Comment};
-use super::{Review, at, preamble};
+use super::{Review, preamble};
 use crate::languages::cpp::assignment::{DocumentationRubric, Member};
 use crate::languages::cpp::syntax::outline::{Body, Function};
 use crate::points::Points;
-use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
+use crate::record::{Cause, Check, Finding, Judgement, Kind, Location};
 use crate::source::lexer::{self, Kind as TokenKind, Token};
 
 /// The files or functions that a rule applies to.
@@ -36,7 +36,9 @@ impl Tally {
         } else {
             format!("{} of {} {problem}", self.faulty, self.total)
         };
-        let finding = Finding { rule: Some(rule.to_owned()), ..Finding::new(message).at(self.faults.clone()) };
+        let is_absent = |place: &Location| *place == Location::of_absent(&place.file);
+        let cause = (self.faulty > 0 && self.faults.iter().all(is_absent)).then_some(Cause::AbsentFile);
+        let finding = Finding { rule: Some(rule.to_owned()), cause, ..Finding::new(message).at(self.faults.clone()) };
         let judgement = if self.share() == 1.0 { Judgement::Passed } else { Judgement::Failed(self.share(), finding) };
         Check::new(Kind::Documentation, name, subject, points, judgement)
     }
@@ -47,10 +49,6 @@ fn listed(parts: &[impl std::borrow::Borrow<str>]) -> String {
         [others @ .., last] if !others.is_empty() => format!("{} and {}", others.join(", "), last.borrow()),
         _ => parts.concat(),
     }
-}
-
-fn absent(file: &str) -> Option<Location> {
-    Some(at(file, 1, ABSENT_FILE))
 }
 
 /// What a function's comment lacks.
@@ -75,7 +73,7 @@ impl Review<'_> {
         let classes: Vec<_> = self.assignment.classes.iter().map(|class| class.name.to_lowercase()).collect();
         let mut tally = Tally::default();
         for file in self.files() {
-            let fault = tokens.get(file).map_or(absent(file), |tokens| {
+            let fault = tokens.get(file).map_or(Some(Location::of_absent(file)), |tokens| {
                 let top: Vec<_> = tokens.iter().take_while(|token| !token.is_code()).copied().collect();
                 // A later comment belongs to the first class or function, and cannot lend its description.
                 let runs = top.split(|token| token.kind != TokenKind::Comment).filter(|run| !run.is_empty());
@@ -83,10 +81,9 @@ impl Review<'_> {
                     .map(|run| preamble::missing_parts(&comment::plain_lines(run), &classes.join(" ")))
                     .min_by_key(Vec::len);
                 match missing {
-                    None => Some(at(file, 1, "there is no comment at the top")),
-                    Some(parts) => {
-                        (!parts.is_empty()).then(|| at(file, 1, format!("the preamble lacks {}", listed(&parts))))
-                    }
+                    None => Some(Location::with_detail(file, 1, "there is no comment at the top")),
+                    Some(parts) => (!parts.is_empty())
+                        .then(|| Location::with_detail(file, 1, format!("the preamble lacks {}", listed(&parts)))),
                 }
             });
             tally.add(1, fault);
@@ -123,7 +120,7 @@ impl Review<'_> {
             let line = function.place.line;
             let comment = Comment::of(&tokens[file.as_str()], &function.place.span);
             let fault = lacks(function, comment.as_ref(), rubric.require_all_tags)
-                .map(|lack| at(file, line, format!("{} {lack}", function.name)));
+                .map(|lack| Location::with_detail(file, line, format!("{} {lack}", function.name)));
             untagged +=
                 usize::from(comment.is_some_and(|comment| comment.count("pre") == 0 || comment.count("post") == 0));
             if function.access.is_some() || (function.body == Body::None && self.assignment.is_header(file)) {
@@ -139,7 +136,8 @@ impl Review<'_> {
                     .any(|token| token.kind == TokenKind::Comment && token.text.contains(char::is_alphanumeric));
                 inline.add(
                     1,
-                    (!is_commented).then(|| at(file, line, format!("{} has no comment inside", function.name))),
+                    (!is_commented)
+                        .then(|| Location::with_detail(file, line, format!("{} has no comment inside", function.name))),
                 );
             }
         }
@@ -156,11 +154,11 @@ impl Review<'_> {
             };
             let members = self.assignment.members.iter().filter(in_file);
             if self.assignment.is_header(file) {
-                declarations.add(members.count(), absent(file));
+                declarations.add(members.count(), Some(Location::of_absent(file)));
             } else {
                 let undefined = members.filter(is_undefined).count();
-                definitions.add(undefined, absent(file));
-                inline.add(undefined.min(1), absent(file));
+                definitions.add(undefined, Some(Location::of_absent(file)));
+                inline.add(undefined.min(1), Some(Location::of_absent(file)));
             }
         }
         let tags = if rubric.require_all_tags { ", @pre, @post" } else { "" };
@@ -171,18 +169,16 @@ impl Review<'_> {
             "A function with a loop, or with {} or more `if` or `case`, needs a comment inside its body.",
             rubric.non_trivial_branches
         );
+        let of_definitions =
+            |name, points, rule| definitions.check(name, points, "definitions lack a complete comment", rule);
+        let preamble = "Begin each file with a comment that gives your name, the date and what the file is for.";
+        let trivial = "With no non-trivial function, these points follow the comments on definitions.";
+        let bare = "non-trivial functions have no comment inside";
         let checks = vec![
-            self.preambles(&tokens).check(
-                "preambles",
-                rubric.preambles,
-                "files lack a complete preamble",
-                "Begin each file with a comment that gives your name, the date and what the file is for.",
-            ),
+            self.preambles(&tokens).check("preambles", rubric.preambles, "files lack a complete preamble", preamble),
             // One file may have nothing but definitions, and a provided header is not the student's.
             match declarations.total {
-                0 => {
-                    definitions.check("declarations", rubric.declarations, "definitions lack a complete comment", &rule)
-                }
+                0 => of_definitions("declarations", rubric.declarations, &rule),
                 _ => declarations.check(
                     "declarations",
                     rubric.declarations,
@@ -190,21 +186,11 @@ impl Review<'_> {
                     &rule,
                 ),
             },
-            definitions.check("definitions", rubric.definitions, "definitions lack a complete comment", &rule),
+            of_definitions("definitions", rubric.definitions, &rule),
             if has_non_trivial {
-                inline.check(
-                    "inline-comments",
-                    rubric.inline_comments,
-                    "non-trivial functions have no comment inside",
-                    &inline_rule,
-                )
+                inline.check("inline-comments", rubric.inline_comments, bare, &inline_rule)
             } else {
-                definitions.check(
-                    "inline-comments",
-                    rubric.inline_comments,
-                    "definitions lack a complete comment",
-                    "With no non-trivial function, these points follow the comments on definitions.",
-                )
+                of_definitions("inline-comments", rubric.inline_comments, trivial)
             },
         ];
         let note = format!("@pre or @post is missing from {untagged} of the comments, which costs nothing.");

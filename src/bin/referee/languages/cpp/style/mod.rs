@@ -38,10 +38,6 @@ impl Review<'_> {
     }
 }
 
-fn at(file: &str, line: usize, detail: impl Into<String>) -> Location {
-    Location { detail: detail.into(), ..Location::new(file, line) }
-}
-
 /// The checks, and any remark that costs nothing. `warnings` are the compiler's.
 pub fn review(assignment: &ClassAssignment, files: &Sources, warnings: Vec<Location>) -> (Vec<Check>, Vec<String>) {
     let is_supplied = |file: &str, text: &str| assignment.optional_sources().any(|it| it.0 == file && it.1 == text);

@@ -2,7 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::{Review, at};
+use crate::source::tree::fields;
+
+use super::Review;
 use crate::languages::cpp::assignment::StyleRubric;
 use crate::languages::cpp::syntax::tree;
 use crate::record::Location;
@@ -72,7 +74,7 @@ fn locals<'a>(file: &'a str, source: &'a str) -> Vec<Name<'a>> {
                 role = Some(Role::InLoop);
             }
             "declaration" => {
-                for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
+                for declarator in fields(node, "declarator") {
                     let name = tree::layers(declarator).pop().filter(|name| name.kind() == "identifier");
                     names.extend(name.zip(role).map(|(name, role)| Name {
                         text: text(name),
@@ -146,7 +148,9 @@ impl Review<'_> {
         };
         names
             .iter()
-            .filter_map(|name| Some(at(name.file, name.line, format!("`{}` {}", name.text, fault(name)?))))
+            .filter_map(|name| {
+                Some(Location::with_detail(name.file, name.line, format!("`{}` {}", name.text, fault(name)?)))
+            })
             .collect()
     }
 }

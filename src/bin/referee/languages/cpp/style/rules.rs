@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Review, at};
+use super::Review;
 use crate::languages::cpp::assignment::StyleRubric;
 use crate::languages::cpp::syntax::outline::Body;
 use crate::languages::cpp::syntax::preprocessor::{self, Guard};
 use crate::languages::cpp::syntax::templates;
 use crate::points::Points;
-use crate::record::{ABSENT_FILE, Check, Finding, Judgement, Kind, Location};
+use crate::record::{Cause, Check, Finding, Judgement, Kind, Location};
 use crate::source::{kinds, lexer};
 
 /// Each poor name costs this share of the naming points; any other rule is kept or broken as a whole.
@@ -26,7 +26,7 @@ impl Review<'_> {
             let found = tokens
                 .windows(4)
                 .filter(|four| four.iter().map(|token| token.text).eq(["using", "namespace", "std", ";"]));
-            found.map(|four| at(file, four[0].line, "")).collect()
+            found.map(|four| Location::with_detail(file, four[0].line, "")).collect()
         })
     }
 
@@ -36,7 +36,9 @@ impl Review<'_> {
             let is_templates = kinds::is_header(file) && templates::has_templates(source);
             let found =
                 preprocessor::includes(source).into_iter().filter(|it| kinds::is_unit(it.target) && !is_templates);
-            found.map(|include| at(file, include.line, format!("includes {}", include.target))).collect()
+            found
+                .map(|include| Location::with_detail(file, include.line, format!("includes {}", include.target)))
+                .collect()
         })
     }
 
@@ -47,9 +49,9 @@ impl Review<'_> {
             self.sources.iter().filter(|(file, _)| self.assignment.is_header(file) && !kinds::is_unit(file))
         {
             match preprocessor::guard(source) {
-                None => faults.push(at(file, 1, "has no guard around all of its code")),
+                None => faults.push(Location::with_detail(file, 1, "has no guard around all of its code")),
                 Some(Guard::Macro(name)) if !macros.insert(name) => {
-                    faults.push(at(file, 1, format!("shares the guard {name} with another header")))
+                    faults.push(Location::with_detail(file, 1, format!("shares the guard {name} with another header")))
                 }
                 Some(_) => {}
             }
@@ -75,78 +77,46 @@ impl Review<'_> {
         let overlong = measured.filter(|(_, lines)| *lines > most);
         overlong
             .map(|(found, lines)| {
-                at(&found.place.file, found.place.line, format!("{} has {lines} lines of code", found.name))
+                Location::with_detail(
+                    &found.place.file,
+                    found.place.line,
+                    format!("{} has {lines} lines of code", found.name),
+                )
             })
             .collect()
     }
 
     fn rule(&self, name: &str, points: Points, faults: Vec<Location>, cost: f64, message: &str) -> Check {
-        let absent: Vec<_> = self.absent().map(|file| at(file, 1, ABSENT_FILE)).collect();
+        let absent: Vec<_> = self.absent().map(Location::of_absent).collect();
         let present = 1.0 - absent.len() as f64 / self.files().count() as f64;
         let share = present * (1.0 - cost * faults.len() as f64).max(0.0);
         let subject = faults.iter().chain(&absent).next().map_or("all files".to_owned(), |place| place.file.clone());
         let judgement = match (faults.is_empty(), absent.is_empty()) {
             (true, true) => Judgement::Passed,
-            (true, false) => {
-                Judgement::Failed(share, Finding::new("a missing or empty file earns no style points").at(absent))
-            }
+            (true, false) => Judgement::Failed(
+                share,
+                Finding::of(Cause::AbsentFile, "a missing or empty file earns no style points").at(absent),
+            ),
             (false, _) => Judgement::Failed(share, Finding::new(message).at(faults)),
         };
         Check::new(Kind::Style, name, &subject, points, judgement)
     }
 
     pub(super) fn style(&self, rubric: &StyleRubric, warnings: Vec<Location>) -> Vec<Check> {
-        let too_long = format!("split any function of more than {} lines of code", rubric.longest_function);
+        let rule = |name, points, faults, advice: &str| self.rule(name, points, faults, 1.0, advice);
+        let qualify = "remove `using namespace std`, and write std:: before each standard name";
+        let include = "#include the header, never the .cpp file";
+        let guard = "each header needs an include guard of its own, or #pragma once";
+        let describe = "choose descriptive names, and write them all in one way";
+        let split = format!("split any function of more than {} lines of code", rubric.longest_function);
         vec![
-            self.rule(
-                "using-namespace",
-                rubric.using_namespace,
-                self.using_directives(),
-                1.0,
-                "remove `using namespace std`, and write std:: before each standard name",
-            ),
-            self.rule(
-                "included-source",
-                rubric.included_source,
-                self.included_sources(),
-                1.0,
-                "#include the header, never the .cpp file",
-            ),
-            self.rule(
-                "include-guards",
-                rubric.include_guards,
-                self.unguarded_headers(),
-                1.0,
-                "each header needs an include guard of its own, or #pragma once",
-            ),
-            self.rule(
-                "main",
-                rubric.main,
-                self.mains(),
-                1.0,
-                "move main to a file of its own, out of the graded files",
-            ),
-            self.rule(
-                "warnings",
-                rubric.warnings,
-                warnings,
-                1.0,
-                "the compiler gives warnings with the course's flags",
-            ),
-            self.rule(
-                "names",
-                rubric.names,
-                self.naming_faults(rubric),
-                COST_OF_A_NAME,
-                "choose descriptive names, and write them all in one way",
-            ),
-            self.rule(
-                "function-length",
-                rubric.function_length,
-                self.overlong_functions(rubric.longest_function),
-                1.0,
-                &too_long,
-            ),
+            rule("using-namespace", rubric.using_namespace, self.using_directives(), qualify),
+            rule("included-source", rubric.included_source, self.included_sources(), include),
+            rule("include-guards", rubric.include_guards, self.unguarded_headers(), guard),
+            rule("main", rubric.main, self.mains(), "move main to a file of its own, out of the graded files"),
+            rule("warnings", rubric.warnings, warnings, "the compiler gives warnings with the course's flags"),
+            self.rule("names", rubric.names, self.naming_faults(rubric), COST_OF_A_NAME, describe),
+            rule("function-length", rubric.function_length, self.overlong_functions(rubric.longest_function), &split),
         ]
     }
 }

@@ -2,9 +2,12 @@
 //!
 //! It goes by scopes and not by spelling alone, so that the names which a student chose decide nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tree_sitter::Node;
+
+use crate::source::graph;
+use crate::source::tree::{children, descendants, fields};
 
 use super::outline::{Class, Function, Outline, Variable};
 use super::tree;
@@ -27,27 +30,14 @@ pub struct Code<'a> {
     outline: &'a Outline,
     function: &'a Function,
     pub tokens: Vec<Token<'a>>,
-    locals: BTreeSet<&'a str>,
-    /// The locals that may be objects of one of the outline's classes.
-    objects: BTreeSet<&'a str>,
-}
-
-const DECLARATIONS: [&str; 4] =
-    ["declaration", "parameter_declaration", "optional_parameter_declaration", "for_range_loop"];
-
-/// Each name that is declared inside `node`, with its type as written.
-fn declared_names<'a>(node: Node<'_>, source: &'a str, found: &mut Vec<(&'a str, &'a str)>) {
-    let mut unread = vec![node];
-    while let Some(node) = unread.pop() {
-        unread.extend(node.named_children(&mut node.walk()));
-        if !DECLARATIONS.contains(&node.kind()) {
-            continue;
-        }
-        let r#type = node.child_by_field_name("type").map_or("", |it| &source[it.byte_range()]);
-        for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
-            found.extend(tree::layers(declarator).last().map(|name| (&source[name.byte_range()], r#type)));
-        }
-    }
+    /// The type of each, with a `*` if it is a pointer.
+    locals: BTreeMap<&'a str, Vec<String>>,
+    /// How many arguments each word that is called has, by its place among the tokens.
+    counts: BTreeMap<usize, usize>,
+    /// The places of the words that name what a constructor's initialisers set.
+    initialised: BTreeSet<usize>,
+    /// Each operator, after the place of the last word of its first operand.
+    operators: Vec<(usize, &'a str)>,
 }
 
 impl Outline {
@@ -56,18 +46,13 @@ impl Outline {
         self.derives_from(one, other) || self.derives_from(other, one)
     }
 
+    /// A class, and then those of its bases that the files declare.
+    pub fn lineage<'a>(&'a self, class: Option<&'a Class>) -> Vec<&'a Class> {
+        graph::reachable(class, |class| class.bases.iter().filter_map(|base| self.class(base)).collect())
+    }
+
     pub fn derives_from(&self, class: &str, ancestor: &str) -> bool {
-        let mut seen = vec![class];
-        let mut next = 0;
-        while let Some(&name) = seen.get(next) {
-            for base in self.class(name).map_or(&[][..], |class| &class.bases) {
-                if !seen.contains(&base.as_str()) {
-                    seen.push(base);
-                }
-            }
-            next += 1;
-        }
-        seen.contains(&ancestor)
+        class == ancestor || self.lineage(self.class(class)).iter().flat_map(|it| &it.bases).any(|it| it == ancestor)
     }
 
     /// Whether a type as written is one of the classes, or may be.
@@ -96,20 +81,58 @@ impl Outline {
 
 impl<'a> Code<'a> {
     pub fn of(function: &'a Function, outline: &'a Outline, sources: &'a Sources) -> Self {
-        let source = &sources[&function.place.file];
-        let mut declared: Vec<(&str, &str)> = Vec::new();
+        let (locals, counts, initialised, operators) = Default::default();
+        let tokens = lexer::code(function.code(sources));
+        let mut code = Self { outline, function, tokens, locals, counts, initialised, operators };
         for parameter in &function.parameters {
-            declared.extend(parameter.name.as_deref().map(|name| (name, parameter.r#type.as_str())));
+            code.locals.extend(parameter.name.as_deref().map(|name| (name, vec![parameter.r#type.clone()])));
         }
-        let span = &function.place.span;
+        let (source, span) = (&sources[&function.place.file], &function.place.span);
         if let Some(tree) = tree::parse(source)
             && let Some(node) = tree.root_node().descendant_for_byte_range(span.start, span.end)
         {
-            declared_names(node, source, &mut declared);
+            descendants(node).into_iter().for_each(|node| _ = code.note(node, source));
         }
-        let objects = declared.iter().filter(|(_, r#type)| outline.is_class(r#type)).map(|(name, _)| *name).collect();
-        let locals = declared.into_iter().map(|(name, _)| name).collect();
-        Self { outline, function, tokens: lexer::code(function.code(sources)), locals, objects }
+        code
+    }
+
+    /// The place of the last word in a node, if that is in this code.
+    fn last_word(&self, node: Node<'_>) -> Option<usize> {
+        let [start, end] = [node.start_byte(), node.end_byte()].map(|at| at.checked_sub(self.function.head_end));
+        let inside = self.tokens.partition_point(|it| Some(it.start) < start)
+            ..self.tokens.partition_point(|it| Some(it.start) < end);
+        inside.rev().find(|&index| self.tokens[index].kind == Kind::Word)
+    }
+
+    fn note(&mut self, node: Node<'_>, source: &'a str) -> Option<()> {
+        let field = |name| node.child_by_field_name(name);
+        match node.kind() {
+            "declaration" | "parameter_declaration" | "optional_parameter_declaration" | "for_range_loop" => {
+                let r#type = field("type").map_or("", |it| &source[it.byte_range()]);
+                for layers in fields(node, "declarator").into_iter().map(tree::layers) {
+                    let star = if layers.iter().any(|it| it.kind() == "pointer_declarator") { "*" } else { "" };
+                    self.locals.entry(&source[layers.last()?.byte_range()]).or_default().push(format!("{type}{star}"));
+                }
+            }
+            "call_expression" => {
+                let name = self.last_word(field("function").filter(|it| !source[it.byte_range()].ends_with('>'))?)?;
+                self.counts.insert(name, children(field("arguments")?).len());
+            }
+            "field_initializer" => {
+                let parts = children(node);
+                let name = self.last_word(parts.first()?.child_by_field_name("name").unwrap_or(parts[0]))?;
+                self.initialised.insert(name);
+                self.counts.insert(name, children(*parts.last()?).len());
+            }
+            "binary_expression" | "assignment_expression" | "update_expression" | "subscript_expression" => {
+                let operand = field("left").or(field("argument"))?;
+                let is_a_name = !["call_expression", "subscript_expression"].contains(&operand.kind());
+                let symbol = field("operator").map_or("[]", |it| &source[it.byte_range()]);
+                self.operators.push((self.last_word(operand).filter(|_| is_a_name)?, symbol));
+            }
+            _ => {}
+        }
+        Some(())
     }
 
     /// The text of the token that stands `offset` after the one at `index`, or nothing.
@@ -119,25 +142,14 @@ impl<'a> Code<'a> {
 
     /// Whether the token names what an initialiser of a constructor sets.
     pub fn is_initialised(&self, index: usize) -> bool {
-        if self.beside(0, 0) != ":" || !matches!(self.beside(index, -1), ":" | ",") {
-            return false;
-        }
-        let mut depth = 0;
-        for (at, token) in self.tokens[..index].iter().enumerate() {
-            let opens_body = token.text == "{" && depth == 0 && matches!(self.beside(at, -1), ")" | "}");
-            if opens_body {
-                return false;
-            }
-            depth += i32::from(matches!(token.text, "(" | "{")) - i32::from(matches!(token.text, ")" | "}"));
-        }
-        depth == 0
+        self.initialised.contains(&index)
     }
 
     /// Whether the operand that ends or begins at `index` may be an object of one of the outline's classes.
     pub fn may_be_object(&self, index: usize) -> bool {
         let word = self.beside(index, 0);
         match self.meaning(index) {
-            Meaning::Local => self.objects.contains(word),
+            Meaning::Local => self.locals[word].iter().any(|r#type| self.outline.is_class(r#type)),
             Meaning::Variable(variable) => self.outline.is_class(&variable.r#type),
             _ => word == "this",
         }
@@ -154,7 +166,7 @@ impl<'a> Code<'a> {
         if qualifier == Some("std") {
             return Meaning::Other;
         }
-        if !is_member && qualifier.is_none() && self.locals.contains(word) && !self.is_initialised(index) {
+        if !is_member && qualifier.is_none() && self.locals.contains_key(word) && !self.is_initialised(index) {
             return Meaning::Local;
         }
         let is_element = matches!(self.beside(index, -2), ")" | "]");
@@ -184,61 +196,21 @@ impl<'a> Code<'a> {
 
     /// How many arguments follow the word at `index`, if it is called.
     pub fn argument_count(&self, index: usize) -> Option<usize> {
-        let is_called = self.beside(index, 1) == "(" || self.beside(index, 1) == "{" && self.is_initialised(index);
-        if !is_called {
-            return None;
-        }
-        let mut depth = 0;
-        let mut commas = 0;
-        for (length, token) in self.tokens[index + 1..].iter().enumerate() {
-            match token.text {
-                "(" | "[" | "{" => depth += 1,
-                ")" | "]" | "}" => depth -= 1,
-                "," if depth == 1 => commas += 1,
-                _ => {}
-            }
-            if depth == 0 {
-                return Some(if length == 1 { 0 } else { commas + 1 });
-            }
-        }
-        None
+        self.counts.get(&index).copied()
     }
 
     /// The operators that are used on objects, each by its function's name.
     pub fn operators_on_objects(&self) -> BTreeSet<String> {
-        let is_part = |token: &Token<'_>| token.kind == Kind::Symbol && "=!<>+-*/%[".contains(token.text);
-        let mut names = BTreeSet::new();
-        for start in 1..self.tokens.len() {
-            let run = self.tokens[start..].iter().take_while(|token| is_part(token));
-            let mut symbol = String::new();
-            let mut end = self.tokens[start].start;
-            for token in run {
-                if token.start == end {
-                    symbol += token.text;
-                    end = token.end();
-                }
-            }
-            let left = start - usize::from(self.beside(start, -1) == ")" && self.beside(start, -2) == "this") - 1;
-            let is_pointer = self.beside(left, 0) == "this" && self.beside(left, -1) != "*";
-            if !symbol.is_empty() && !is_pointer && self.may_be_object(left) && !self.is_pointer(left) {
-                names.insert(format!("operator{}", if symbol == "[" { "[]" } else { &symbol }));
-            }
-        }
-        names
+        let on_objects = self.operators.iter().filter(|(left, _)| self.may_be_object(*left) && !self.is_pointer(*left));
+        on_objects.map(|(_, symbol)| format!("operator{symbol}")).collect()
     }
 
-    /// Whether the object at `index` is of a helper class. Those are mostly nodes, which are used through pointers.
     fn is_pointer(&self, index: usize) -> bool {
         let word = self.beside(index, 0);
-        let is_declared_so =
-            |at: usize| self.beside(at, 0) == word && self.beside(at, -1) == "*" && self.beside(at, 1) != ".";
         match self.meaning(index) {
             Meaning::Variable(variable) => variable.r#type.contains('*'),
-            Meaning::Local => {
-                let parameter = self.function.parameters.iter().find(|it| it.name.as_deref() == Some(word));
-                parameter.map_or_else(|| (0..=index).any(is_declared_so), |it| it.r#type.contains('*'))
-            }
-            _ => false,
+            Meaning::Local => self.locals[word].iter().any(|r#type| r#type.contains('*')),
+            _ => word == "this" && self.beside(index, -1) != "*",
         }
     }
 }
@@ -272,5 +244,14 @@ mod tests {
             "lv"
         );
         assert_eq!(meanings(&format!("{class} void f() {{ int first = 0; add(first, 2); }} }};")), "ll");
+    }
+
+    #[test]
+    fn an_operator_counts_on_an_object_and_not_on_a_pointer() {
+        let source = "struct A { void f(A a, A* p) { A *q, b; p == q; this != p; (*this) < a; ++b; a[1] + 2; } };";
+        let sources = Sources::from([("a.hpp".to_owned(), source.to_owned())]);
+        let outline = Outline::of(&sources);
+        let found = Code::of(&outline.functions[0], &outline, &sources).operators_on_objects();
+        assert_eq!(Vec::from_iter(found), ["operator++", "operator<", "operator[]"]);
     }
 }

@@ -1,11 +1,11 @@
 //! Finds the names that the author of some C++ was free to choose, and changes them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use tree_sitter::Node;
 
 use super::tree;
-use crate::source::lexer::{self, Kind};
+use crate::source::lexer::{self};
 use crate::source::{Sources, edit, kinds};
 
 #[derive(Default)]
@@ -76,18 +76,15 @@ pub fn rename(sources: &Sources, names: &BTreeSet<String>) -> Sources {
     while sources.values().any(|source| source.contains(&prefix)) {
         prefix.push('x');
     }
-    let new_names: BTreeMap<&str, String> =
-        names.iter().enumerate().map(|(index, name)| (name.as_str(), format!("{prefix}{index}"))).collect();
     let mut renamed = sources.clone();
     for source in renamed.values_mut() {
         let tokens = lexer::code(source);
         let mut edits = Vec::new();
-        for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
+        for (index, token) in tokens.iter().enumerate() {
             let is_standard =
                 matches!(&tokens[..index], [.., scope, colons] if scope.text == "std" && colons.text == "::");
-            if let Some(new_name) = new_names.get(token.text).filter(|_| !is_standard) {
-                edits.push((token.span(), new_name.clone()));
-            }
+            let number = names.iter().position(|name| name == token.text).filter(|_| !is_standard);
+            edits.extend(number.map(|number| (token.span(), format!("{prefix}{number}"))));
         }
         edit::replace_all(source, edits);
     }

@@ -7,6 +7,7 @@ use crate::languages::cpp::syntax::parameters;
 use crate::languages::cpp::syntax::tree::{self, layers};
 use crate::source::Span;
 use crate::source::lexer::{self, Token};
+use crate::source::tree::{ancestors, children, fields};
 
 pub fn read(file: &str, source: &str, root: Node<'_>, outline: &mut Outline) {
     let mut scope =
@@ -31,10 +32,6 @@ struct Reader<'a> {
 
 const DEEPEST_SCOPE: usize = 64;
 const SPECIFIERS: [&str; 8] = ["static", "inline", "virtual", "explicit", "constexpr", "friend", "mutable", "extern"];
-
-fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).collect()
-}
 
 /// The scopes that are written before a name, and the name.
 fn split_name(mut name: Node<'_>) -> (Vec<Node<'_>>, Node<'_>) {
@@ -96,7 +93,7 @@ impl<'a> Reader<'a> {
 
     /// What stands between the brackets of the `template` before a declaration.
     fn template(&self, declaration: Node<'_>) -> Option<String> {
-        let mut wrappers = std::iter::successors(declaration.parent(), Node::parent);
+        let mut wrappers = ancestors(declaration);
         let wrapper = wrappers.find(|outer| outer.kind() != "friend_declaration")?;
         let list = self.field_text(wrapper, "parameters").filter(|_| wrapper.kind() == "template_declaration")?;
         Some(lexer::join(&lexer::code(list.strip_prefix('<')?.strip_suffix('>')?)))
@@ -220,7 +217,7 @@ impl<'a> Reader<'a> {
         if let Some(r#type) = node.child_by_field_name("type") {
             self.item(r#type, scope);
         }
-        let declarators: Vec<_> = node.children_by_field_name("declarator", &mut node.walk()).collect();
+        let declarators = fields(node, "declarator");
         let Some(first) = declarators.first() else { return };
         let leading = node.start_byte()..first.start_byte();
         for (index, &declarator) in declarators.iter().enumerate() {
@@ -235,8 +232,9 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let end = declarators.get(index + 1).map_or(node.end_byte(), Node::start_byte);
-            let defaults: Vec<_> = node.children_by_field_name("default_value", &mut node.walk()).collect();
-            let own = defaults.into_iter().find(|value| (declarator.end_byte()..end).contains(&value.start_byte()));
+            let own = fields(node, "default_value")
+                .into_iter()
+                .find(|value| (declarator.end_byte()..end).contains(&value.start_byte()));
             self.outline.variables.push(Variable {
                 class: scope.class.clone(),
                 name: self.text(name.byte_range()).to_owned(),

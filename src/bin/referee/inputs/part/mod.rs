@@ -1,10 +1,13 @@
 //! A parameter, or something within one, with all that is known of it and the traits that it can have.
 
+pub mod collection;
+
 use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
-use super::collection::{Collection, Grid, Layout, has_repeat};
+use collection::{Collection, Grid, Layout, has_repeat};
+
 use super::infer::{self, column};
 use super::number::Number;
 use super::text::{Text, class_of};

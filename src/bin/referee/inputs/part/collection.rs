@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use pieces::Random;
 
-use super::part::{Form, Part};
+use super::{Form, Part};
 use crate::model::{Tag, TraitKind, Value};
 
 /// How the items are held.

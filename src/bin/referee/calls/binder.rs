@@ -1,0 +1,60 @@
+//! Turns the calls that a language has read from a script into steps. The language only says which operations fit.
+
+use std::collections::BTreeMap;
+
+use crate::model::script::{self, Objects};
+use crate::model::{Api, ObjectType, OperationId, Script, Slot, Step, Value};
+
+/// A script as far as it has been read, with the names of its objects.
+pub struct Binder<'a> {
+    pub api: &'a Api,
+    pub script: Script,
+    names: BTreeMap<String, Slot>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(api: &'a Api) -> Self {
+        Self { api, script: Script::new(), names: BTreeMap::new() }
+    }
+
+    pub fn is_object(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
+    pub fn object(&self, name: &str) -> Result<Slot, String> {
+        self.names.get(name).copied().ok_or_else(|| format!("there is no object `{name}`"))
+    }
+
+    /// There is none once the object is gone.
+    pub fn type_of(&self, object: Slot) -> Option<ObjectType> {
+        Objects::after(self.api, &self.script).all().find(|(slot, _)| *slot == object).map(|(_, r#type)| r#type)
+    }
+
+    /// Appends a call, and gives `name` to the object that it creates. Says whether the objects allow the call.
+    pub fn add(&mut self, operation: OperationId, on: Option<Slot>, arguments: Vec<Value>, name: Option<&str>) -> bool {
+        let result = self.api.operations[operation].creates().map(|_| script::free_slot(&self.script));
+        let step = Step { operation, receiver: on, arguments, result };
+        if !Objects::after(self.api, &self.script).allow(self.api, &step) {
+            return false;
+        }
+        self.names.extend(name.map(str::to_owned).zip(result));
+        self.script.push(step);
+        true
+    }
+}
+
+/// The numbered lines of each script in a file. Blank lines part them.
+pub fn paragraphs(text: &str) -> Vec<Vec<(usize, &str)>> {
+    let lines: Vec<(usize, &str)> = (1..).zip(text.lines()).collect();
+    lines.split(|(_, line)| line.trim().is_empty()).filter(|lines| !lines.is_empty()).map(<[_]>::to_vec).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::paragraphs;
+
+    #[test]
+    fn blank_lines_part_scripts_and_keep_their_numbers() {
+        assert_eq!(paragraphs("\na\nb\n \n\nc"), [vec![(2, "a"), (3, "b")], vec![(6, "c")]]);
+    }
+}

@@ -1,0 +1,39 @@
+//! Walks a syntax tree of any language.
+
+use tree_sitter::Node;
+
+/// A node and all below it, in the order of the text.
+pub fn descendants(root: Node<'_>) -> Vec<Node<'_>> {
+    descendants_where(root, |_| true)
+}
+
+/// The same without the nodes that are not `wanted`, and without what they hold.
+pub fn descendants_where<'t>(root: Node<'t>, wanted: impl Fn(Node<'t>) -> bool) -> Vec<Node<'t>> {
+    let mut found = Vec::new();
+    let mut waiting = vec![root];
+    while let Some(node) = waiting.pop() {
+        found.push(node);
+        let children: Vec<_> = node.children(&mut node.walk()).filter(|child| wanted(*child)).collect();
+        waiting.extend(children.into_iter().rev());
+    }
+    found
+}
+
+/// The named children of a node, without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+}
+
+/// The children that are the named part of a node, such as its `declarator`.
+pub fn fields<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
+    node.children_by_field_name(field, &mut node.walk()).collect()
+}
+
+pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(node.parent(), Node::parent)
+}
+
+/// Whether a node is the named part of its parent, such as its `left`.
+pub fn is_field(node: Node<'_>, field: &str) -> bool {
+    node.parent().and_then(|parent| parent.child_by_field_name(field)) == Some(node)
+}
