@@ -6,7 +6,7 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -28,7 +28,7 @@ pub struct Host<'a> {
     sandbox: &'a Sandbox,
     pub config: Config,
     /// The drivers that are waiting for a request.
-    idle: Mutex<Vec<Process>>,
+    idle: Arc<Mutex<Vec<Process>>>,
     /// These have had their whole time once, and did not return.
     pub(super) looping: Mutex<Callables>,
 }
@@ -91,12 +91,17 @@ impl Process {
 
 impl<'a> Host<'a> {
     pub fn new(sandbox: &'a Sandbox, config: Config) -> Self {
-        Self { sandbox, config, idle: Mutex::default(), looping: Mutex::default() }
+        Self { sandbox, config, idle: Arc::default(), looping: Mutex::default() }
     }
 
     /// One that shares no process and no file with this one.
     pub fn another(&self) -> Self {
         Self { looping: Mutex::new(lock(&self.looping).clone()), ..Self::new(self.sandbox, self.config.clone()) }
+    }
+
+    /// One that uses the same drivers for other code, and so does not pay again for what they have loaded.
+    pub fn sharing_drivers(&self) -> Self {
+        Self { idle: Arc::clone(&self.idle), ..Self::new(self.sandbox, self.config.clone()) }
     }
 
     fn start(&self, budget: &Budget) -> Result<Process> {

@@ -114,7 +114,7 @@ impl Backend for Grader<'_> {
     }
 
     fn mutated<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<Box<dyn Mutated + 'm>> {
-        Ok(Box::new(self.family(sources, mutants)))
+        Ok(Box::new(self.family(sources, mutants)?))
     }
 
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {

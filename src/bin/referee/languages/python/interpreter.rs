@@ -26,6 +26,16 @@ print(json.dumps({
     'modules': [*getattr(sys, 'stdlib_module_names', ()), *installed],
 }))";
 
+/// The name and the source of each module of the driver. Each comes after those that it imports.
+const DRIVER: [[&str; 2]; 6] = [
+    ["wire", include_str!("runtime/wire.py")],
+    ["program", include_str!("runtime/program.py")],
+    ["state", include_str!("runtime/state.py")],
+    ["ways", include_str!("runtime/ways.py")],
+    ["worker", include_str!("runtime/worker.py")],
+    ["driver", include_str!("runtime/driver.py")],
+];
+
 #[derive(Deserialize)]
 pub struct Interpreter {
     /// In a virtual environment, it is the interpreter from which that was made.
@@ -75,9 +85,8 @@ impl Interpreter {
     /// Compiling the driver anew would take a tenth of each submission's time.
     pub(super) fn driver(&self) -> Result<&[u8]> {
         let compile = || {
-            let query = "import importlib.util as util, marshal, sys; \
-                         print(list(util.MAGIC_NUMBER + bytes(12) + marshal.dumps(compile(sys.argv[1], 'driver', 'exec'))))";
-            let listed = sandbox::ask(&self.program, &["-I", "-S", "-c", query, include_str!("runtime/driver.py")])?;
+            let arguments = [&["-I", "-S", "-c", include_str!("runtime/bundle.py")], DRIVER.as_flattened()].concat();
+            let listed = sandbox::ask(&self.program, &arguments)?;
             Ok(serde_json::from_str(&listed)?)
         };
         self.compiled_driver.get_or_init(compile).as_deref().map_err(exit::again)

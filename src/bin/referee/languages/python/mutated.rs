@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::grader::Grader;
 use super::outline::Outline;
 use super::reference::without_tests;
-use super::session::Role;
+use super::session::{Role, Session};
 use super::student::Student;
 use crate::calls::{Mutated, SECONDS_PER_MUTANT, Sources};
 use crate::driver::Budget;
@@ -15,13 +15,15 @@ use crate::source::mutants::{Mutant, apply};
 
 struct Family<'a> {
     grader: &'a Grader<'a>,
+    /// All run in its drivers, which import the packages once.
+    shared: Session<'a>,
     sources: &'a Sources,
     mutants: &'a [Mutant],
 }
 
 impl Grader<'_> {
-    pub(super) fn family<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> impl Mutated + 'm {
-        Family { grader: self, sources, mutants }
+    pub(super) fn family<'m>(&'m self, sources: &'m Sources, mutants: &'m [Mutant]) -> Result<impl Mutated + 'm> {
+        Ok(Family { grader: self, shared: self.session(Role::Student)?, sources, mutants })
     }
 }
 
@@ -34,7 +36,8 @@ impl Mutated for Family<'_> {
         let assignment = self.grader.interface.assignment;
         let mutants: Vec<&Mutant> = chosen.iter().map(|place| &self.mutants[*place]).collect();
         let modules = without_tests(&apply(&mutants, self.sources), assignment);
-        let mut session = self.grader.session(Role::Student)?;
+        let mut session = self.shared.apart();
+        session.host = self.shared.host.sharing_drivers();
         session.budget = Budget::new(SECONDS_PER_MUTANT).into();
         if session.syntax_error(&modules)?.is_some() {
             return Ok(None);

@@ -93,16 +93,18 @@ impl Interface<'_> {
         let follow_ups = &self.usages[operation].follow_ups;
         if !follow_ups.is_empty() {
             let pair = |it: &FollowUp| Value::List(vec![Value::Int(it.callee as i128), Value::text(&it.arguments)]);
-            body =
-                format!("follow_up({body}, {})", literal::spell(&Value::List(follow_ups.iter().map(pair).collect())));
+            body = format!(
+                "ways.follow_up({body}, {})",
+                literal::spell(&Value::List(follow_ups.iter().map(pair).collect()))
+            );
         }
         body = self.compared(operation, body);
         if matches!(function.result, Gives::Random | Gives::RandomWithArguments) {
             let with_arguments = literal::spell(&Value::Bool(function.result == Gives::RandomWithArguments));
-            body = format!("draw(lambda {list}: {body}, [{list}], {with_arguments})");
+            body = format!("ways.draw(lambda {list}: {body}, [{list}], {with_arguments})");
         }
         if let Some(lines) = self.typed(operation, &texts) {
-            body = format!("with_input({lines}, lambda: {body})");
+            body = format!("ways.with_input({lines}, lambda: {body})");
         }
         format!("lambda it, {list}: {body}")
     }
@@ -199,13 +201,18 @@ impl Notation for Interface<'_> {
 
     fn fault(&self, fault: &Fault) -> String {
         match fault {
+            Fault::Exceeded(Limit::Output) => {
+                format!(
+                    "returned too large a result, or what it printed went over {}",
+                    self.assignment.limits.describe(Limit::Output)
+                )
+            }
             Fault::Exceeded(limit) => {
                 let cause = match limit {
                     Limit::Cpu => "did not return, because of an endless loop or a very slow method",
                     Limit::Wall => "did not return",
                     Limit::Memory => "used too much memory, perhaps in an endless loop",
-                    Limit::Output => "printed or returned too much",
-                    Limit::Processes | Limit::Disk => "used too much",
+                    Limit::Output | Limit::Processes | Limit::Disk => "used too much",
                 };
                 format!("{cause}: it went over {}", self.assignment.limits.describe(*limit))
             }

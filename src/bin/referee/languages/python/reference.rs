@@ -54,13 +54,14 @@ fn keeps_nothing(outline: &Outline, sources: &Sources) -> bool {
     let globals: Vec<&String> = outline.statements.iter().filter(|it| !it.is_import).flat_map(|it| &it.binds).collect();
     let is_harmless = |definition: &Definition| {
         let text = &sources[&definition.file][definition.code.span.clone()];
-        let edits = |name: &&String| {
+        let edits = |name: &String| {
             let by_method = MUTATORS.split(' ').any(|method| text.contains(&format!("{name}.{method}(")));
-            by_method || text.lines().any(|line| line.trim_start().starts_with(&format!("{name}[")))
+            let rests = text.lines().filter_map(|line| line.trim_start().strip_prefix(name.as_str()));
+            by_method || rests.map(str::trim_start).any(|rest| rest.starts_with('[') || rest.starts_with("+="))
         };
-        let has_mutable_default =
-            definition.parameters.iter().any(|it| it.default.as_ref().is_some_and(literal::is_mutable));
-        !definition.code.kinds.contains_key("global_statement") && !has_mutable_default && !globals.iter().any(edits)
+        let defaults = definition.parameters.iter().filter(|it| it.default.as_ref().is_some_and(literal::is_mutable));
+        let mut kept = defaults.map(|it| &it.name).chain(globals.iter().copied());
+        !definition.code.kinds.contains_key("global_statement") && !kept.any(edits)
     };
     let makes_an_object = |it: &Statement| it.code.called.iter().any(|name| outline.class(name).is_some());
     outline.classes.iter().all(|class| class.variables.is_empty())
@@ -145,7 +146,12 @@ impl<'a> Reference<'a> {
         for script in scripts {
             // The examples' calls recur in many generated scripts, where a slow one would cost too much.
             let is_example = script.len() == 1 || interface.examples.iter().any(|it| script.starts_with(it));
-            cases.push(interface.calls(script, |step| is_generous || is_example && self.given.contains(step)));
+            // But a class that is slow to make needs its objects, and a look at an example's object may give as much.
+            let is_as_an_example = |step: &Step| match self.given.contains(step) {
+                true => is_example || step.result.is_some() && step.inputs().is_empty(),
+                false => is_example && step.receiver.is_some() && step.arguments.is_empty(),
+            };
+            cases.push(interface.calls(script, |step| is_generous || is_as_an_example(step)));
         }
         let options = RunOptions { is_persistent: true, ..RunOptions::default() };
         let answered = session.host.run_all(&self.setup, &cases, &options, &session.budget)?;

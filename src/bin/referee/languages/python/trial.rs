@@ -13,7 +13,7 @@ use super::syntax;
 use crate::calls::{Sources, Traced};
 use crate::record::Location;
 
-/// How driver.py packs a file and a line into one number.
+/// How worker.py packs a file and a line into one number.
 const FILE_SHIFT: u32 = 28;
 const LINE_MASK: u32 = 0x3fff;
 

@@ -48,6 +48,15 @@ impl Inputs<'_> {
         arguments.filter(|(input, _)| input.declared.name == name).map(|(_, argument)| argument).collect()
     }
 
+    /// A method with no example of its own takes what a namesake in its class was given.
+    fn given_beside(&self, member: &Member, name: &str) -> Vec<&Argument> {
+        let is_method = |it: &Member| !it.classes.is_empty() && it.name() != "__init__";
+        self.given(name, |other| {
+            let other = &self.members[other];
+            is_method(member) && is_method(other) && member.classes.iter().all(|it| other.classes.contains(it))
+        })
+    }
+
     fn shape(&self, place: usize, input: &Input, samples: &[&Value]) -> Option<Shape> {
         let member = &self.members[place];
         let hinted =
@@ -80,15 +89,7 @@ impl Inputs<'_> {
                 _ => Shape::Unknown,
             });
         }
-        // A method with no example of its own takes what a namesake in its class was given.
-        let is_beside = |other: usize| {
-            !member.classes.is_empty()
-                && self.members[other].classes == member.classes
-                && self.members[other].name() != "__init__"
-        };
-        let is_shown = !samples.is_empty()
-            || member.name() != "__init__"
-                && self.given(&input.declared.name, is_beside).iter().any(|it| it.class.is_none());
+        let is_shown = !samples.is_empty() || self.given_beside(member, name).iter().any(|it| it.class.is_none());
         let default =
             input.declared.default.as_ref().filter(|it| !matches!(it, Value::Null | Value::Tagged(Tag::Code, _)));
         let by_default = default.filter(|it| !it.is_container() || it.length() > 0).map(|it| inputs::shape_of(&[it]));

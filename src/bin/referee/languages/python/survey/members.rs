@@ -60,6 +60,10 @@ impl Member {
         self.subject.rsplit('.').next().unwrap_or_default()
     }
 
+    pub fn reads_input(&self) -> bool {
+        self.parameters.last().is_some_and(|it| it.declared.name == TYPED_LINES)
+    }
+
     /// As `[[function]]` names it.
     pub fn declaration(&self) -> String {
         let names = self.parameters.iter().map(|it| it.declared.name.as_str());

@@ -3,6 +3,7 @@
 mod inputs;
 mod learn;
 mod members;
+mod overheard;
 mod propose;
 mod types;
 

@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::learn::Answers;
 use super::members::{self, Member};
+use super::overheard;
 use crate::calls::derive::{Draft, pace};
-use crate::calls::{Request, Survey, with_grader};
+use crate::calls::{Language, Request, Survey, with_grader};
 use crate::exit::bad_input;
 use crate::files::extension;
 use crate::languages::python::assignment::{Form, is_module};
@@ -20,8 +21,8 @@ use crate::points::Points;
 use crate::source::Sources;
 use crate::text;
 
-/// A result may turn out to be an iterator, and then an endless one.
-const MOST_DRAFTS: usize = 4;
+/// More examples may be found, and a result may turn out to be an iterator, and then an endless one.
+const MOST_DRAFTS: usize = 5;
 const INTERFACE_POINTS: f64 = 5.0;
 
 /// A longer function earns more, within bounds.
@@ -101,8 +102,13 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         interface_points: INTERFACE_POINTS,
         left_out: unread,
     };
+    let (starter, written) = (Python.functions(&request.starter), Python.functions(&survey.solution));
+    let is_asked_for =
+        |it: &&Member| starter.get(&it.subject).is_some_and(|code| Some(code) != written.get(&it.subject));
+    let mut overheard = None;
     for _ in 0..MOST_DRAFTS {
         survey.examples = with_doctests(&request.examples, &members, &outline, &sources)?;
+        survey.examples += overheard.as_deref().unwrap_or_default();
         let (graded, untested) = super::inputs(&outline, &sources, &members, &survey.examples).choose();
         let place_of = |member: &Member| {
             at_first.iter().position(|it| it.declaration() == member.declaration()).unwrap_or_default()
@@ -124,13 +130,13 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
             )
         };
         survey.functions = graded.iter().map(entry).collect();
-        for (member, reason) in untested {
-            let (subject, mut function) = entry(&member);
+        for (member, reason) in &untested {
+            let (subject, mut function) = entry(member);
             // A setter that no example uses serves the solution's own methods.
             if member.form == Form::Setter {
                 function.points = Points::ZERO;
             }
-            survey.functions.push((subject, Function { untested: Some(reason), prints: false, ..function }));
+            survey.functions.push((subject, Function { untested: Some(reason.clone()), prints: false, ..function }));
         }
         if graded.is_empty() {
             break;
@@ -138,6 +144,13 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         let made: Vec<String> =
             graded.iter().filter(|it| it.name() == "__init__").flat_map(|it| it.classes.clone()).collect();
         let alone = Request { solutions: request.solutions[..1].to_vec(), ..request.clone() };
+        let unshown = untested.iter().map(|(member, _)| member).filter(is_asked_for);
+        let unshown: Vec<&Member> = unshown.filter(|it| it.classes.is_empty() && !it.reads_input()).collect();
+        if overheard.is_none() && !unshown.is_empty() {
+            let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
+            overheard = Some(with_grader(&draft, request.tools, |it| overheard::examples(it, &sources, &unshown))?);
+            continue;
+        }
         pace(&Python, &alone, &mut survey)?;
         let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
         let code = |member: &Member| {

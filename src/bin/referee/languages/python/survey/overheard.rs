@@ -1,0 +1,48 @@
+//! Finds examples of a function among the calls that the solution itself makes while the other examples run.
+
+use anyhow::Result;
+
+use super::members::Member;
+use crate::calls::Grader;
+use crate::languages::python::{examples, literal};
+use crate::model::RunOptions;
+use crate::source::Sources;
+
+const MOST_CALLS: usize = 3;
+const DECORATOR: &str = include_str!("../runtime/overheard.py");
+
+/// The sources in which some functions print their calls, each after a NUL.
+fn printing_calls(sources: &Sources, wanted: &[&Member]) -> Sources {
+    let mut definitions: Vec<_> = wanted.iter().filter_map(|it| it.definition.as_ref()).collect();
+    definitions.sort_by_key(|it| std::cmp::Reverse(it.code.span.start));
+    let mut sources = sources.clone();
+    for definition in definitions {
+        let source = sources.entry(definition.file.clone()).or_default();
+        source.insert_str(definition.code.span.start, &format!("{DECORATOR}@_overheard\n"));
+    }
+    sources
+}
+
+/// Text for the file of examples, with a few calls of each `wanted` function whose arguments are literals.
+pub fn examples(grader: &Grader<'_>, sources: &Sources, wanted: &[&Member]) -> Result<String> {
+    let Some(traced) = grader.backend.traced(&printing_calls(sources, wanted))? else { return Ok(String::new()) };
+    let scripts: Vec<_> = grader.promises().examples.iter().map(Vec::as_slice).collect();
+    let run = traced.subject.run(&scripts, &RunOptions { is_persistent: true, ..RunOptions::default() })?;
+    let printed: Vec<u8> = run.traces.into_iter().flatten().flat_map(|seen| seen.printed).collect();
+    let printed = String::from_utf8_lossy(&printed);
+    let mut text = String::new();
+    for member in wanted {
+        let is_plain = |line: &&str| match &examples::read(&[member.signature()], &[], line).scripts.concat()[..] {
+            [call] => call.arguments.values().all(|it| !literal::has_code(&it.value)),
+            _ => false,
+        };
+        let mut calls = Vec::new();
+        for line in printed.split('\0').skip(1).filter_map(|it| it.lines().next()) {
+            if calls.len() < MOST_CALLS && !calls.contains(&line) && is_plain(&line) {
+                calls.push(line);
+            }
+        }
+        text.extend(calls.iter().map(|call| format!("\n\n# As the solution calls it.\n{call}\n")));
+    }
+    Ok(text)
+}
