@@ -363,7 +363,7 @@ fn a_returned_function_is_called_as_the_examples_call_it() {
 }
 
 #[test]
-fn a_function_that_reads_is_graded_on_typed_lines_whatever_its_prompts() {
+fn a_function_that_reads_is_graded_on_typed_lines_and_its_prompts_are_one_slip() {
     needs!("python3");
     let area = "def area():\n    return int(input('Width? ')) * int(input('Height? '))\n";
     let agrees = "def agrees(question):\n    \"\"\"\n    >>> agrees('Go?')  # input: 'what', 'yes'\n    True\n    >>> agrees('Stay?')  # input: 'no'\n    False\n    \"\"\"\n    \
@@ -371,7 +371,12 @@ fn a_function_that_reads_is_graded_on_typed_lines_whatever_its_prompts() {
     let dir = derived(&[area, agrees, "def name():\n    return input().title()\n"].concat());
     assert!(dir.read("task/assignment.toml").contains("it calls input(), and no example"));
     let own = "def area():\n    print('Two numbers:')\n    a = int(input())\n    return int(input()) * a\n";
-    assert_eq!(graded(&dir, &[own, &agrees.replace("input(question)", "input('> ')")].concat())["score"], json!(100.0));
+    let record = graded(&dir, &[own, &agrees.replace("input(question)", "input('> ')")].concat());
+    assert_eq!(record["score"], json!(98.0), "{record:#}");
+    assert!(message(&record, "behaviour/area").contains("other prompts"), "{record:#}");
+    let printing =
+        area.replace("    return int(input('Width? '))", "    print('Width? ', end='')\n    return int(input())");
+    assert_eq!(graded(&dir, &[&printing, agrees].concat())["score"], json!(100.0));
     let record = graded(&dir, &[area.replace(") * int", ") + int"), agrees.replace("while", "if")].concat());
     assert_eq!(lost_ids(&record), ["behaviour/area", "behaviour/agrees"]);
     assert!(
@@ -417,4 +422,52 @@ fn a_variable_that_an_example_passes_is_no_test_of_the_modules_own() {
     let dir = derived(solution);
     assert_eq!(lost_ids(&graded(&dir, solution)), [""; 0]);
     assert_eq!(lost_ids(&graded(&dir, &solution.replace("p[0] + p[1]", "p[0]"))), ["behaviour/total"]);
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_random_method_may_draw_when_its_object_is_made() {
+    needs!("python3");
+    let solution = "import random\nclass Hat:\n    def __init__(self):\n        self._left = [1, 2, 3]\n    \
+                    def count(self):\n        return len(self._left)\n    \
+                    def take(self):\n        return self._left.pop(random.randrange(len(self._left)))\n";
+    let dir = derived(solution);
+    let in_order = solution.replace("random.randrange(len(self._left))", "");
+    assert_eq!(lost_ids(&graded(&dir, &in_order.replace("[1, 2, 3]", "random.sample([1, 2, 3], 3)"))), [""; 0]);
+    assert_eq!(lost_ids(&graded(&dir, &in_order)), ["behaviour/Hat.take"]);
+}
+
+#[test]
+fn a_function_of_the_starter_with_no_example_is_tried_as_the_solution_calls_it() {
+    needs!("python3");
+    let total = "def total(boxes):\n    \"\"\"\n    >>> total([('tea', 2), ('jam', 5)])\n    7\n    \"\"\"\n    return sum(map(weight, boxes))\n";
+    let with_weight = |body: &str| format!("def weight(box):\n    {body}\n{total}");
+    let dir = TestDir::new();
+    dir.write("mine/sums.py", with_weight("return box[1]"));
+    dir.write("start/sums.py", with_weight("pass"));
+    dir.referee(&["init", "task", "--solution", "mine", "--starter", "start", "--budget", "0"]).assert().success();
+    assert!(dir.read("task/examples.calls").contains("weight(('jam', 5))"));
+    assert_eq!(lost_ids(&graded(&dir, &with_weight("return box[-1]"))), [""; 0]);
+    assert_eq!(lost_ids(&graded(&dir, &with_weight("return len(box[0])"))), ["behaviour/weight"]);
+}
+
+#[test]
+fn a_returned_function_that_an_example_only_passes_on_is_called_as_the_solution_calls_it() {
+    needs!("python3");
+    let count = "def count(test, numbers):\n    \"\"\"\n    >>> count(above(3), [3, 8])\n    1\n    \"\"\"\n    return sum(map(test, numbers))\n";
+    let with_above = |body: &str| format!("def above(least):\n    {body}\n{count}");
+    let dir = TestDir::new();
+    dir.write("mine/sums.py", with_above("return lambda n: n > least"));
+    dir.write("start/sums.py", with_above("pass"));
+    dir.referee(&["init", "task", "--solution", "mine", "--starter", "start", "--budget", "0"]).assert().success();
+    assert_eq!(lost_ids(&graded(&dir, &with_above("return lambda n: n >= least"))), ["behaviour/above"]);
+}
+
+#[test]
+fn what_a_closure_keeps_does_not_reach_the_next_script() {
+    needs!("python3");
+    let counter = "def _counter():\n    count = 0\n    def more():\n        nonlocal count\n        count += 1\n        \
+                   return count\n    return more\n_more = _counter()\ndef ticket():\n    return _more()\n";
+    let dir = derived("_all = []\ndef ticket():\n    _all.append(0)\n    return len(_all)\n");
+    assert_eq!(lost_ids(&graded(&dir, counter)), [""; 0]);
 }

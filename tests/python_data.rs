@@ -4,9 +4,9 @@ use serde_json::json;
 
 use crate::needs;
 use crate::python::{graded, message};
-use crate::support::{TestDir, has_packages, lost_ids};
+use crate::support::{TestDir, check, has_packages, lost_ids};
 
-/// With no search for more inputs, which would import the packages for each mutant.
+/// With no search for more inputs, which takes long.
 fn derived(dir: &TestDir, solution: &str, examples: &str, more: &[&str]) {
     dir.write("mine/sums.py", solution);
     dir.write("given.calls", examples);
@@ -73,4 +73,37 @@ fn a_provided_file_may_be_large_and_no_script_spoils_it_for_the_next() {
     let replayed = dir.referee(&["replay", "-a", "task", "try.calls"]).assert().success();
     let said = String::from_utf8_lossy(&replayed.get_output().stdout).into_owned();
     assert!(said.contains("= \"x\"") && said.ends_with("= \"a\"\n"), "{said}");
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_table_that_is_an_argument_is_varied_and_compared_afterwards() {
+    if !has_packages(&["pandas"]) {
+        return;
+    }
+    let solution = "import numpy as np\nimport pandas as pd\n\
+        def halve(row):\n    row /= 2\n\
+        def cheap(stock):\n    return stock[stock['price'] < 5]['name'].tolist()\n";
+    let examples =
+        "halve(np.array([3.0, 1.0, 2.0]))\n\ncheap(pd.DataFrame({'name': ['fig', 'yam'], 'price': [2, 9]}))\n";
+    let dir = TestDir::new();
+    derived(&dir, solution, examples, &[]);
+    assert_eq!(graded(&dir, &solution.replace("row /= 2", "row[:] = row * 0.5"))["score"], json!(100.0));
+    let record = graded(&dir, &solution.replace("row /= 2", "row = row / 2").replace("< 5", "<= 5"));
+    assert_eq!(lost_ids(&record), ["behaviour/halve", "behaviour/cheap"]);
+    let shown = check(&record, "behaviour/cheap")["counterexample"].as_str().unwrap();
+    assert!(shown.starts_with("cheap(pd.DataFrame([(") && shown.contains("5)], columns="), "{record:#}");
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_class_that_loads_a_long_list_has_all_its_methods_tested() {
+    needs!("python3");
+    let solution = "class Speller:\n    def __init__(self):\n        self._all = [it.upper() for it in open('words.txt')]\n    \
+        def words(self):\n        return list(self._all)\n    def word(self, place: int):\n        return self._all[place]\n";
+    let dir = TestDir::new();
+    dir.write("mine/words.txt", (0..30_000).map(|number| format!("word-{number:08}\n")).collect::<String>());
+    derived(&dir, solution, "s = Speller()\ns.word(3)\n", &["--provided", "words.txt"]);
+    let wrong = solution.replace("list(self._all)", "self._all[1:]").replace("[place]", "[3]");
+    assert_eq!(lost_ids(&graded(&dir, &wrong)), ["behaviour/Speller.words", "behaviour/Speller.word"]);
 }

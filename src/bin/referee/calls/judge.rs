@@ -15,7 +15,7 @@ use crate::record::{Cause, Check, Difference, Finding, Judgement, Kind, Marks, T
 pub struct Judge<'g> {
     pub suite: &'g Suite,
     pub reference: &'g (dyn Subject + Sync),
-    pub(super) findings: Findings<'g>,
+    pub findings: Findings<'g>,
     pub(super) graded: &'g IndexVec<CallableId, Graded>,
     pub(super) unobserved: Callables,
 }

@@ -3,8 +3,8 @@
 //! The log is records, which are tagged as values are. A call has any of these, and then `;`:
 //!
 //! - a value or an exception (`t`);
-//! - the place (`a`) and the new value of an argument, printed text (`p`), the leaked blocks (`L`), a code for something
-//!   that it reached (`m`), and `T` if it returned a list whose rows are all one list;
+//! - the place (`a`) and the new value of an argument, printed text (`p`), its prompts (`q`), the leaked blocks (`L`),
+//!   a code for something that it reached (`m`), and `T` if it returned a list whose rows are all one list;
 //! - where files are watched, `W`, and then the contents (`w`) and the name of each file that is not as it was given.
 //!
 //! Or else it has a fault (`F`). A `.` ends each case, and `S` marks a fault before any call.
@@ -58,6 +58,7 @@ pub struct Reply {
     pub answer: Answer,
     pub outputs: Vec<(usize, Value)>,
     pub printed: Vec<u8>,
+    pub prompts: Vec<u8>,
     /// Each file that holds something else than before the call.
     pub written: BTreeMap<String, Vec<u8>>,
     pub has_twin_rows: bool,
@@ -112,9 +113,20 @@ impl Reply {
 
     /// All that was seen of the call, with the outcome that the language takes its answer for.
     pub fn observation(self, outcome: Outcome) -> Observation {
-        let Self { outputs, printed, written, has_twin_rows, leaked, coverage: reached, answer } = self;
+        let Self { outputs, printed, prompts, written, has_twin_rows, leaked, coverage: reached, answer } = self;
         let bases = if let Answer::Threw(it) = answer { it.classes.into_iter().skip(1).collect() } else { Vec::new() };
-        Observation { outcome, bases, printed, outputs, written, has_twin_rows, leaked, reached, ..Default::default() }
+        Observation {
+            outcome,
+            bases,
+            printed,
+            prompts,
+            outputs,
+            written,
+            has_twin_rows,
+            leaked,
+            reached,
+            ..Default::default()
+        }
     }
 }
 
@@ -136,6 +148,7 @@ fn read_case(reader: &mut Reader<'_>, stopped_by: &mut Option<Exception>) -> Opt
             b'F' => replies.push(Reply::failed(Exception::read(&reader.items(tag, 0)?).fault)),
             b't' => reply.answer = Answer::Threw(Box::new(Exception::read(&reader.items(tag, 0)?))),
             b'p' => reply.printed = reader.text(tag)?,
+            b'q' => reply.prompts = reader.text(tag)?,
             b'L' => reply.leaked = reader.number(tag)? as u32,
             b'm' => reply.coverage.push(reader.number(tag)? as u32),
             b'T' => reply.has_twin_rows = true,

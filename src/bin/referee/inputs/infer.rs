@@ -12,10 +12,20 @@ fn is_same_kind(one: &Value, other: &Value) -> bool {
     }
 }
 
-/// Null may stand in for an item of any kind.
+/// The first item of a list whose items are all of one kind.
+fn typical_item(value: &Value) -> Option<&Value> {
+    let Value::List(items) = value else { return None };
+    items.iter().find(|item| **item != Value::Null).filter(|_| !is_mixed(items))
+}
+
+/// Null may stand in for an item of any kind. A list of words beside a list of rows is of another kind.
 fn is_mixed(items: &[Value]) -> bool {
+    let differ = |one: &Value, other: &Value| {
+        let inside = typical_item(one).zip(typical_item(other));
+        !is_same_kind(one, other) || inside.is_some_and(|(one, other)| one.is_container() != other.is_container())
+    };
     let mut present = items.iter().filter(|item| **item != Value::Null);
-    present.next().is_some_and(|first| present.any(|item| !is_same_kind(first, item)))
+    present.next().is_some_and(|first| present.any(|item| differ(first, item)))
 }
 
 fn grouped<'v>(samples: &[&'v Value], is_alike: impl Fn(&Value, &Value) -> bool) -> Vec<Vec<&'v Value>> {
@@ -110,4 +120,17 @@ fn shape_within(samples: &[&Value], is_inside: bool) -> Shape {
 
 pub fn shape(samples: &[&Value]) -> Shape {
     shape_within(samples, false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_beside_a_table_keep_their_places() {
+        let (names, row) = (Value::List(vec![Value::text("a")]), Value::List(vec![Value::Int(1)]));
+        let table = Value::List(vec![row.clone(), row]);
+        assert!(matches!(shape(&[&Value::List(vec![names, table.clone()])]), Shape::Record { .. }));
+        assert!(shape(&[&table]).is_table_of_any_size());
+    }
 }

@@ -1,6 +1,7 @@
 //! Compares many results of a random function with those of another, which may draw its numbers in another way.
 //!
 //! Each draw makes some facts true, such as "it holds a 6". Two functions differ if a fact is true far more often of one.
+//! The draws come in batches, and how far the solution's own batches are apart sets the margin for each fact.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,6 +12,21 @@ use super::{Tag, Value};
 const ENOUGH_EVIDENCE: f64 = 28.0;
 /// Shares that are nearer than this are roughly the same, unless one of them is never or always.
 const ROUGHLY: f64 = 0.08;
+/// The margin is this many times the distance between the solution's furthest batches, if that is more.
+const SPREADS: f64 = 2.0;
+const BATCHES: usize = 4;
+
+/// A number of draws for each of the solution's batches, and then for all those of the other side.
+type Counts = [f64; BATCHES + 1];
+
+fn add_to(sum: &mut Counts, counts: Counts) {
+    sum.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+}
+
+/// As expected, and as found.
+fn sides(counts: Counts) -> [f64; 2] {
+    [counts[..BATCHES].iter().sum(), counts[BATCHES]]
+}
 
 /// Where in a draw something is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,34 +127,31 @@ impl<'v> Facts<'v> {
     }
 }
 
-/// How many draws each fact is true of, on the expected side and on the other.
+/// How many draws each fact is true of.
 #[derive(Default)]
 struct Tally<'v> {
-    totals: [f64; 2],
-    counts: BTreeMap<(Place, Fact<'v>), [f64; 2]>,
-    measures: BTreeMap<(Place, Measure), Vec<Measured>>,
-}
-
-struct Measured {
-    size: f32,
-    side: usize,
-    count: f64,
+    totals: Counts,
+    counts: BTreeMap<(Place, Fact<'v>), Counts>,
+    measures: BTreeMap<(Place, Measure), Vec<(f32, Counts)>>,
 }
 
 impl<'v> Tally<'v> {
-    fn add(&mut self, side: usize, draws: &'v [Value], parts: &[usize]) {
-        for (count, values) in draws.iter().filter_map(|draw| draw.items().split_first()) {
-            let count = count.number().unwrap_or(0.0);
+    fn add(&mut self, is_expected: bool, draws: &'v [Value], parts: &[usize]) {
+        for (batches, values) in draws.iter().filter_map(|draw| draw.items().split_first()) {
+            let mut counts = Counts::default();
+            for (batch, count) in batches.items().iter().enumerate().take(BATCHES) {
+                counts[if is_expected { batch } else { BATCHES }] += count.number().unwrap_or(0.0);
+            }
             let mut facts = Facts::default();
             for &part in parts {
                 facts.add(Place { part, depth: 0 }, values.get(part).unwrap_or(&Value::Null));
             }
-            self.totals[side] += count;
+            add_to(&mut self.totals, counts);
             for fact in facts.plain {
-                self.counts.entry(fact).or_default()[side] += count;
+                add_to(self.counts.entry(fact).or_default(), counts);
             }
             for (measure, least) in facts.least {
-                self.measures.entry(measure).or_default().push(Measured { size: least, side, count });
+                self.measures.entry(measure).or_default().push((least, counts));
             }
         }
     }
@@ -146,10 +159,10 @@ impl<'v> Tally<'v> {
     /// Turns each size that was measured into the fact that a draw reaches it.
     fn add_thresholds(&mut self) {
         for ((place, measure), mut sizes) in std::mem::take(&mut self.measures) {
-            sizes.sort_by(|one, other| one.size.total_cmp(&other.size));
-            let mut so_far = [0.0; 2];
-            for Measured { size, side, count } in sizes {
-                so_far[side] += count;
+            sizes.sort_by(|one, other| one.0.total_cmp(&other.0));
+            let mut so_far = Counts::default();
+            for (size, counts) in sizes {
+                add_to(&mut so_far, counts);
                 let fact = match measure {
                     Measure::Number => Fact::NumberUpTo(size.to_bits()),
                     Measure::NegatedNumber => Fact::NumberFrom((-size).to_bits()),
@@ -160,17 +173,27 @@ impl<'v> Tally<'v> {
         }
     }
 
+    /// Whether the shares of a fact are further apart than the solution is from itself.
+    fn is_marked(&self, counts: Counts, [expected, actual]: [f64; 2]) -> bool {
+        let batches = (0..BATCHES).map(|batch| counts[batch] / self.totals[batch].max(1.0));
+        let (least, most) = (batches.clone().fold(1.0, f64::min), batches.fold(0.0, f64::max));
+        let is_lost = actual == 0.0 && least > 0.0 || actual == 1.0 && most < 1.0;
+        let is_new = most == 0.0 || least == 1.0;
+        is_lost || is_new || (expected - actual).abs() > ROUGHLY.max(SPREADS * (most - least))
+    }
+
     /// The logarithm of how much better two chances explain the counts than one does.
     fn evidence(&self, counts: [f64; 2]) -> f64 {
-        let pooled = (counts[0] + counts[1]) / (self.totals[0] + self.totals[1]);
+        let totals = sides(self.totals);
+        let pooled = (counts[0] + counts[1]) / (totals[0] + totals[1]);
         let term = |seen: f64, expected: f64| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
         let side =
             |(count, total): (f64, f64)| term(count, total * pooled) + term(total - count, total * (1.0 - pooled));
-        counts.into_iter().zip(self.totals).map(side).sum()
+        counts.into_iter().zip(totals).map(side).sum()
     }
 }
 
-/// The plainest fact that tells two lists of draws apart. A draw is how often it came, and then its parts.
+/// The plainest fact that tells two lists of draws apart. A draw is how often it came in each batch, and then its parts.
 pub fn difference<'v>(expected: &'v [Value], actual: &'v [Value]) -> Option<Difference<'v>> {
     if expected == actual {
         return None;
@@ -180,14 +203,14 @@ pub fn difference<'v>(expected: &'v [Value], actual: &'v [Value]) -> Option<Diff
     let has_no_result = count > 1 && expected.iter().all(|draw| draw.items().get(1) == Some(&Value::Null));
     let parts: Vec<usize> = (usize::from(has_no_result)..count).collect();
     let mut tally = Tally::default();
-    tally.add(0, expected, &parts);
-    tally.add(1, actual, &parts);
+    tally.add(true, expected, &parts);
+    tally.add(false, actual, &parts);
     tally.add_thresholds();
     let differences = tally.counts.iter().filter_map(|((place, fact), counts)| {
-        let shares = [0, 1].map(|side| counts[side] / tally.totals[side].max(1.0));
-        let is_marked = (shares[0] - shares[1]).abs() > ROUGHLY || shares.iter().any(|it| *it == 0.0 || *it == 1.0);
-        let is_sure = || tally.totals[1] <= 0.0 || tally.evidence(*counts) > ENOUGH_EVIDENCE;
-        (is_marked && is_sure()).then(|| Difference { place: *place, fact: fact.clone(), shares })
+        let (both, totals) = (sides(*counts), sides(tally.totals));
+        let shares = [0, 1].map(|side| both[side] / totals[side].max(1.0));
+        let differs = totals[1] <= 0.0 || tally.is_marked(*counts, shares) && tally.evidence(both) > ENOUGH_EVIDENCE;
+        differs.then(|| Difference { place: *place, fact: fact.clone(), shares })
     });
     differences.min_by_key(|it| (!it.shares.contains(&0.0), it.fact.clone()))
 }
@@ -198,11 +221,16 @@ mod tests {
 
     use super::*;
 
+    fn in_batches(mut result: impl FnMut(i32) -> Value) -> Vec<Value> {
+        let counts =
+            |number: i32| Value::List((0..4).map(|batch| Value::Int((number / 100 == batch).into())).collect());
+        (0..400).map(|number| Value::List(vec![counts(number), result(number)])).collect()
+    }
+
     /// Each is a list of three of the faces.
     fn rolls(seed: u64, faces: &[i128]) -> Vec<Value> {
         let mut random = Random::new(seed);
-        let mut roll = || Value::List((0..3).map(|_| Value::Int(*random.pick(faces).unwrap())).collect());
-        (0..400).map(|_| Value::List(vec![Value::Int(1), roll()])).collect()
+        in_batches(|_| Value::List((0..3).map(|_| Value::Int(*random.pick(faces).unwrap())).collect()))
     }
 
     #[test]
@@ -221,12 +249,25 @@ mod tests {
 
     #[test]
     fn numbers_that_never_recur_are_compared_by_their_spread() {
-        let spread = |step: f64, start: f64| -> Vec<Value> {
-            let draw = |n: i32| Value::List(vec![Value::Int(1), Value::Real((start + step * f64::from(n)).into())]);
-            (0..400).map(draw).collect()
-        };
+        let spread =
+            |step: f64, start: f64| in_batches(|n| Value::Real((start + step * f64::from(n * 67 % 400)).into()));
         assert!(difference(&spread(0.01, 0.001), &spread(0.01, 0.004)).is_none());
         assert!(difference(&spread(0.01, 0.001), &spread(0.02, 0.004)).is_some());
         assert!(difference(&spread(0.01, 0.001), &[]).is_some());
+    }
+
+    #[test]
+    fn draws_that_depend_on_each_other_get_the_margin_that_the_solution_needs() {
+        // The weather stays as it is for fifty days on average, so two right runs have very different shares.
+        let weather = |seed: u64| {
+            let (mut random, mut is_wet) = (Random::new(seed), false);
+            in_batches(|_| {
+                is_wet ^= random.below(50) == 0;
+                Value::Bool(is_wet)
+            })
+        };
+        let expected = weather(0);
+        assert!((1..100).all(|seed| difference(&expected, &weather(seed)).is_none()));
+        assert!(difference(&expected, &in_batches(|_| Value::Int(2))).is_some());
     }
 }

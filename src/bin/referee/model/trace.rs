@@ -16,6 +16,9 @@ pub struct Observation {
     #[serde(skip)]
     pub bases: Vec<String>,
     pub printed: Vec<u8>,
+    /// What it asked for each line that it read, one to a line. They are no part of its answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prompts: Vec<u8>,
     /// What the arguments that the callee may change hold afterwards, each with its place.
     pub outputs: Vec<(usize, Value)>,
     /// What each file that it wrote to holds afterwards, by its name.
@@ -80,8 +83,16 @@ impl Observation {
 
     /// Whether two runs of a call did the same.
     pub fn is_same(&self, other: &Self) -> bool {
-        (&self.outcome, &self.printed, &self.outputs, &self.written, &self.fields, self.leaked)
-            == (&other.outcome, &other.printed, &other.outputs, &other.written, &other.fields, other.leaked)
+        (&self.outcome, &self.printed, &self.prompts, &self.outputs, &self.written, &self.fields, self.leaked)
+            == (
+                &other.outcome,
+                &other.printed,
+                &other.prompts,
+                &other.outputs,
+                &other.written,
+                &other.fields,
+                other.leaked,
+            )
     }
 
     /// Whether a caller would see anything of it.

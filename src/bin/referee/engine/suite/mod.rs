@@ -100,6 +100,11 @@ impl Suite {
         self.promised.get_or_init(|| self.cases.iter().map(|case| case.script.clone()).collect()).contains(script)
     }
 
+    /// Those with only promised calls.
+    pub fn promised_cases(&self) -> &[Case] {
+        &self.cases
+    }
+
     pub(super) fn changes_anything(&self, callable: CallableId) -> bool {
         self.api.operations_where(|it| it.callable == callable).into_iter().any(|id| self.effects.changes(id))
     }

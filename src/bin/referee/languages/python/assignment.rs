@@ -132,6 +132,12 @@ pub enum Gives {
     RandomWithArguments,
 }
 
+impl Gives {
+    pub fn is_random(self) -> bool {
+        matches!(self, Self::Random | Self::RandomWithArguments)
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Parameter {
@@ -146,6 +152,9 @@ pub struct Parameter {
     /// What they are made from, where the examples do not say.
     #[serde(skip)]
     pub shape: Option<Shape>,
+    /// The code that makes an array or a frame of its value, which stands there as `_`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub maker: Option<String>,
     /// The class whose objects are passed.
     pub object: Option<String>,
     #[serde(default)]

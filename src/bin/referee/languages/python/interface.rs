@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::examples::{self, Call, Signature};
 use super::outline::Outline;
-use super::{constants, literal};
+use super::{constants, literal, tables};
 use crate::exit::bad_input;
 use crate::languages::python::assignment::{FollowUp, Form, Function, PythonAssignment};
 use crate::manifest::calls::at_least;
@@ -149,7 +149,12 @@ impl<'a> Interface<'a> {
 
     fn step(&self, call: &Call) -> Option<Step> {
         let operation = self.usages.position(|usage| *usage == self.usage_of(call))?;
-        let arguments = call.arguments.values().map(|argument| argument.value.clone()).collect();
+        let value = |(at, argument): (&usize, &examples::Argument)| {
+            let maker = self.function(operation).parameters[*at].maker.as_ref();
+            let table = maker.and_then(|maker| tables::taken_apart(&argument.value).filter(|(own, _)| own == maker));
+            table.map_or(argument.value.clone(), |(_, data)| data)
+        };
+        let arguments = call.arguments.iter().map(value).collect();
         Some(Step { operation, receiver: call.receiver, arguments, result: call.result })
     }
 
@@ -272,6 +277,7 @@ impl<'a> Interface<'a> {
             let function = self.function(id);
             let is_data = matches!(function.form, Form::Attribute | Form::Property) && function.creates.is_none();
             if let Some(class) = &usage.class
+                && !function.result.is_random()
                 && (is_data || ["__str__", "__repr__"].contains(&function.own_name()))
             {
                 shown.entry(class).or_default().push(id);

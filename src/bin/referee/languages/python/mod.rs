@@ -23,6 +23,7 @@ mod notebook;
 mod operators;
 mod outline;
 mod programs;
+mod prompts;
 mod reference;
 mod replay;
 mod salvage;

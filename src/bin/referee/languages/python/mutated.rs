@@ -38,6 +38,8 @@ impl Mutated for Family<'_> {
         let modules = without_tests(&apply(&mutants, self.sources), assignment);
         let mut session = self.shared.apart();
         session.host = self.shared.host.sharing_drivers();
+        // A slow function would go over a hurried limit with no mutant in it.
+        session.host.config.hurry = suite.api.least_share(session.host.config.hurry as usize) as u32;
         session.budget = Budget::new(SECONDS_PER_MUTANT).into();
         if session.syntax_error(&modules)?.is_some() {
             return Ok(None);

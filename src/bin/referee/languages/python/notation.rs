@@ -42,6 +42,13 @@ impl Interface<'_> {
         list
     }
 
+    /// The texts of the arguments, with `make` applied to those from which an array or a frame is made.
+    fn with_tables(&self, operation: OperationId, texts: &[String], make: fn(&str, &str) -> String) -> Vec<String> {
+        let parameters = &self.function(operation).parameters;
+        let makers = self.usages[operation].passed.iter().map(|(at, _)| parameters[*at].maker.as_deref());
+        makers.zip(texts).map(|(maker, text)| maker.map_or(text.clone(), |maker| make(maker, text))).collect()
+    }
+
     /// The text of the argument that holds what is typed, if there is one.
     fn typed<'t>(&self, operation: OperationId, texts: &'t [String]) -> Option<&'t String> {
         let (last, _) = self.usages[operation].passed.last()?;
@@ -85,10 +92,12 @@ impl Interface<'_> {
         let texts: Vec<String> = (0..self.usages[operation].passed.len()).map(|place| format!("a{place}")).collect();
         let name = function.own_name();
         let list = texts.join(", ");
+        let made = |maker: &str, data: &str| format!("ways.table({data}, {})", literal::spell(&Value::text(maker)));
+        let passed = self.with_tables(operation, &texts, made);
         let mut body = match name {
-            _ if function.form == Form::Setter => format!("setattr(it, '{name}', {list})"),
-            "__setitem__" | "__delitem__" => format!("it.{name}({list})"),
-            _ => self.call(operation, &module, "it", &texts),
+            _ if function.form == Form::Setter => format!("setattr(it, '{name}', {})", passed.join(", ")),
+            "__setitem__" | "__delitem__" => format!("it.{name}({})", passed.join(", ")),
+            _ => self.call(operation, &module, "it", &passed),
         };
         let follow_ups = &self.usages[operation].follow_ups;
         if !follow_ups.is_empty() {
@@ -99,9 +108,9 @@ impl Interface<'_> {
             );
         }
         body = self.compared(operation, body);
-        if matches!(function.result, Gives::Random | Gives::RandomWithArguments) {
+        if function.result.is_random() {
             let with_arguments = literal::spell(&Value::Bool(function.result == Gives::RandomWithArguments));
-            body = format!("ways.draw(lambda {list}: {body}, [{list}], {with_arguments})");
+            body = format!("ways.draw(lambda it, {list}: {body}, it, [{list}], {with_arguments})");
         }
         if let Some(lines) = self.typed(operation, &texts) {
             body = format!("ways.with_input({lines}, lambda: {body})");
@@ -129,7 +138,8 @@ impl Interface<'_> {
         };
         let mut text = String::new();
         for (index, step) in script.iter().enumerate() {
-            let mut texts: Vec<String> = step.arguments.iter().map(spell).collect();
+            let texts: Vec<String> = step.arguments.iter().map(spell).collect();
+            let mut texts = self.with_tables(step.operation, &texts, tables::put_together);
             if let Some(place) = kept.filter(|_| index + 1 == script.len()) {
                 let name = self.parameter(step.operation, place).replace(['`', '*'], "");
                 text += &format!("{name} = {}\n", std::mem::replace(&mut texts[place], name.clone()));

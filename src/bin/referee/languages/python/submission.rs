@@ -75,13 +75,17 @@ impl Grader<'_> {
         let mut judged = judge.judge(&student, &lost)?;
         self.charge_shared_variables(&built, &mut judged.verdicts);
         let explain = |id, charge: &Charge, finding| self.explained(&student, &built, id, charge, finding);
+        let slip = self.slip_in_prompts(&student, judge, &judged.verdicts)?;
         let amend = |id, judgement| match judgement {
             _ if !lost.contains_key(&id) && self.is_unwritten(&built, id, &judged.verdicts) => {
                 let definition = built.outline.definition_of(&assignment.functions[id]);
                 let place = definition.map(|it| Location::new(&it.file, it.line));
                 Ok(Judgement::Failed(0.0, Finding::new("is not written yet").at(place)))
             }
-            Judgement::Passed => Ok(self.on_noise(&student, &built, id)),
+            Judgement::Passed => Ok(match &slip {
+                Some((holder, share, finding)) if *holder == id => Judgement::Failed(*share, finding.clone()),
+                _ => self.on_noise(&student, &built, id),
+            }),
             other => Ok(other),
         };
         let mut marks = judge.marks(&student, &judged, &lost, &explain, &amend)?;

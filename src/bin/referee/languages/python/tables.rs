@@ -1,6 +1,7 @@
-//! Arrays, series and frames: how they are written, and where two of them first differ.
+//! Arrays, series and frames: how they are written and made, and where two of them first differ.
 
-use super::literal::spell;
+use super::literal::{self, spell};
+use super::syntax;
 use crate::calls::Contrast;
 use crate::model::{Tag, Tolerance, Value};
 
@@ -39,6 +40,43 @@ pub fn spelt(value: &Value) -> Option<String> {
     }
     let cells = cells.into_iter().map(list).collect::<Vec<_>>().join(", ");
     Some(format!("pd.DataFrame([{cells}], index={index}, columns={})", list(columns)))
+}
+
+/// The rows of a frame that is given by its columns or its rows, and the keyword that then names its columns.
+fn as_rows(data: &Value) -> Option<(Value, String)> {
+    let tuple = |cells: Vec<Value>| Value::Tagged(Tag::Tuple, cells);
+    let Value::Tagged(Tag::Dict, pairs) = data else {
+        let row = |row: &Value| if let Value::List(cells) = row { tuple(cells.clone()) } else { row.clone() };
+        return Some((Value::List(data.items().iter().map(row).collect()), String::new()));
+    };
+    let (labels, columns): (Vec<&Value>, Vec<&[Value]>) = pairs.iter().map(label_and_cells).unzip();
+    let columns = columns.into_iter().map(|it| if let [Value::List(cells)] = it { Some(cells) } else { None });
+    let columns: Vec<&Vec<Value>> = columns.collect::<Option<_>>()?;
+    let row = |at: usize| columns.iter().map(|cells| cells.get(at).cloned()).collect::<Option<_>>().map(tuple);
+    let rows = (0..columns.iter().map(|cells| cells.len()).max()?).map(row).collect::<Option<_>>()?;
+    Some((Value::List(rows), format!(", columns={}", list(&labels.into_iter().cloned().collect::<Vec<_>>()))))
+}
+
+/// Of an argument such as `np.array([1, 2])`: its maker, `np.array(_)`, and its data, which can be varied as a list is.
+pub fn taken_apart(argument: &Value) -> Option<(String, Value)> {
+    let code = matches!(argument, Value::Tagged(Tag::Code, _)).then(|| spell(argument))?;
+    let tree = syntax::parse(&code)?;
+    let call = tree.root_node().named_child(0)?.named_child(0).filter(|it| it.kind() == "call")?;
+    let callee = &code[call.child_by_field_name("function")?.byte_range()];
+    let first = call.child_by_field_name("arguments")?.named_child(0)?;
+    let data = literal::plain(first, &code).filter(literal::is_mutable)?;
+    let rest = &code[first.end_byte()..];
+    let (data, columns) = match callee.rsplit('.').next().filter(|_| !callee.contains('('))? {
+        "array" | "asarray" | "Series" if matches!(data, Value::List(_)) => (data, String::new()),
+        "DataFrame" if matches!(data, Value::List(_)) || !rest.contains("columns") => as_rows(&data)?,
+        _ => return None,
+    };
+    Some((format!("{callee}(_{columns}{rest}"), data))
+}
+
+/// The code that a maker of [`taken_apart`] stands for.
+pub fn put_together(maker: &str, data: &str) -> String {
+    maker.replacen("(_", &format!("({data}"), 1)
 }
 
 fn holds_a_table(value: &Value) -> bool {
@@ -135,5 +173,17 @@ mod tests {
         }
         assert!(contrast(&table(frame), &Value::Null, 1e-6).is_none());
         assert_eq!(spell(&table(frame)), r#"pd.DataFrame([[0.5, 2], [3, 4]], index=["x", "y"], columns=["a", "b"])"#);
+    }
+
+    #[test]
+    fn an_argument_is_taken_apart_into_rows_and_comes_back_the_same() {
+        let apart = |code: &str| taken_apart(&literal::code(code)).map(|(maker, data)| (maker, spell(&data)));
+        let frame = apart("pd.DataFrame({'a': [1, 2], 'b': ['x', 'y']})").unwrap();
+        assert_eq!((&*frame.0, &*frame.1), (r#"pd.DataFrame(_, columns=["a", "b"])"#, r#"[(1, "x"), (2, "y")]"#));
+        assert_eq!(apart(&put_together(&frame.0, &frame.1)), Some(frame));
+        assert_eq!(apart("np.array([[1], [2]], dtype=float)").unwrap().0, "np.array(_, dtype=float)");
+        for other in ["np.array([1, 2]).reshape([2, 1])", "np.array(range(3))", "tree([1])", "pd.DataFrame({'a': 1})"] {
+            assert_eq!(apart(other), None, "{other}");
+        }
     }
 }

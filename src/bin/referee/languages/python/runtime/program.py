@@ -81,6 +81,8 @@ class Program:
         self.packages: Any = None
         # How many items have been encoded for the present call.
         self.items = 0
+        # A longer list or table is too large, which is seen before any of it is encoded.
+        self.longest = MOST_ITEMS
 
     def import_libraries(self) -> None:
         """Imports them once for all workers, and on nobody's clock."""
@@ -174,6 +176,8 @@ class Program:
             return record("C", f"{type(value).__name__}.{value._name_}")
         for kind, tag in ((list, "l"), (tuple, "("), (set, "<"), (frozenset, "<")):
             if isinstance(value, kind):
+                if len(value) > self.longest:
+                    raise TooLarge
                 return listed(tag, [self.encode(item, depth + 1) for item in value])
         if isinstance(value, dict):
             return listed("{", [self.encode(list(pair), depth + 1) for pair in value.items()])
@@ -183,7 +187,7 @@ class Program:
         if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
             return self.encode(value.item(), depth + 1)
         if self.packages and self.packages.is_table(value):
-            if value.size > MOST_ITEMS:
+            if value.size > self.longest:
                 raise TooLarge
             return listed("A", [self.encode(part, depth + 1) for part in self.packages.table(value)])
         if type(value).__module__ in ("fractions", "decimal") and hasattr(value, "as_integer_ratio"):

@@ -9,7 +9,7 @@ import os
 import resource
 import sys
 
-from program import SCOPE, Program, TooLarge
+from program import MOST_ITEMS, SCOPE, Program, TooLarge
 from state import Folder, State
 from ways import Ways
 from wire import (
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 TICK_SECONDS = 0.01
 MOST_RESULT_BYTES = 8 << 20
+# The most items of one list or table that a generated call of the solution may give.
+LONGEST_GENERATED = 20_000
 # Encoding a result is the driver's work, so each item adds this to the call's time.
 SECONDS_PER_ITEM = 1e-5
 # A module that takes longer than this to run is copied for each script by a fork, and not run again.
@@ -87,15 +89,20 @@ class Worker:
         self.reports_lines: bool = program.setup["reports_lines"]
         self.most_output: int = request.output_kb << 10
         self.printed = Printed(self)
+        self.prompts = Printed(self)
         self.ways = Ways(self)
         # The arguments that have been read, by their offsets: the plain ones, and a copy of those that can change.
         self.constants: dict[int, Any] = {}
         self.originals: dict[int, bytes] = {}
+        # The calls of the present script so far, the one that is being made last.
+        self.calls: list[list[int]] = []
         self.ticks = 0
         self.lines_left = 0
         self.is_example = False
         self.previous = 0
         self.reached: set[int] = set()
+        # What each slow constructor of an example reached. Counting again would be most of every script's time.
+        self.counted: dict[tuple[int, ...], set[int]] = {}
 
     def stop(self, cause: str, frame: FrameType | None = None) -> NoReturn:
         """Ends the process, because the program could catch an exception and go on."""
@@ -142,9 +149,27 @@ class Worker:
             self.originals[offset] = marshal.dumps(value)
         return value
 
+    def receiver_anew(self) -> Any:
+        """Makes the script's earlier calls again, and gives what is then the present call's object."""
+        objects: dict[int, Any] = {}
+        own, self.request.objects = self.request.objects, objects
+        try:
+            for probe, slots, flags, *offsets in self.calls[:-1]:
+                arguments = map(self.argument, offsets)
+                try:
+                    value = self.program.operations[probe & 0xFFFFF](objects.get(slots & 0xFFFF), *arguments)
+                except Exception:  # It was compared when the script made that call.
+                    continue
+                if flags & CREATES:
+                    objects[slots >> 16] = value
+            return objects.get(self.calls[-1][1] & 0xFFFF)
+        finally:
+            self.request.objects = own
+
     def step(self, call: list[int]) -> bool:
         """Makes one call and logs it. Says whether the script can go on."""
         probe, slots, flags, *offsets = call
+        self.calls.append(call)
         program, objects, known = self.program, self.request.objects, self.constants
         self.ticks = program.items = 0
         arguments = []
@@ -154,8 +179,10 @@ class Worker:
             if self.is_solution:
                 self.is_example = bool(flags & IS_EXAMPLE)
                 self.lines_left, self.previous = program.setup["most_lines"][self.is_example], 0
-                # An example's object is made for many scripts, and counting would be most of their time.
-                if self.reports_lines or not (self.is_example and flags & CREATES):
+                program.longest = MOST_ITEMS if self.is_example else LONGEST_GENERATED
+                if self.is_example and (probe, *offsets) in self.counted:
+                    self.reached.update(self.counted[(probe, *offsets)])
+                else:
                     sys.settrace(self.enter)
             try:
                 value = program.operations[probe & 0xFFFFF](objects.get(slots & 0xFFFF), *arguments)
@@ -168,6 +195,9 @@ class Worker:
             if flags & CREATES and type(value).__module__ in program.own_names:
                 objects[slots >> 16] = value
                 said, can_go_on = head("o", slots >> 16), True
+                usual, of_example = program.setup["most_lines"]
+                if self.is_example and of_example - self.lines_left > usual:
+                    self.counted[(probe, *offsets)] = set(self.reached)
             else:
                 said = program.encode(value)
                 if has_one_row_many_times(value) and not any(type(it) in MUTABLE for it in arguments):
@@ -177,13 +207,17 @@ class Worker:
             can_go_on = can_go_on and not isinstance(error, (TooLong, TooLarge))
         if self.printed.parts:
             said += encoded_text(self.printed.take(), "p")
+        if self.prompts.parts:
+            said += encoded_text(self.prompts.take(), "q")
         for place, argument in enumerate(arguments):
-            if offsets[place] in self.originals and argument != marshal.loads(self.originals[offsets[place]]):
+            table, before = self.ways.tables.pop(id(argument), (None, b""))
+            if before or offsets[place] in self.originals and argument != marshal.loads(self.originals[offsets[place]]):
                 program.items = 0
                 try:
-                    said += head("a", place) + program.encode(argument)
+                    after = program.encode(table if before else argument)
                 except TooLarge:
                     self.stop("output")
+                said += head("a", place) + after if after != before else b""
         if self.folder:
             said += b"W"
             for name, content in self.folder.changed().items():
@@ -223,7 +257,7 @@ class Worker:
     def script(self, start: int) -> None:
         self.log.write(b"", IN_SCRIPT)
         self.reset()
-        self.request.objects = {}
+        self.request.objects, self.calls = {}, []
         words, at = self.request.words, start + 1
         for _ in range(words[start]):
             end = at + 3 + (words[at + 2] >> 16 & 0xFF)

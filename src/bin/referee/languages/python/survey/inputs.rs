@@ -11,8 +11,8 @@ use crate::languages::python::assignment::{Form, Gives, TYPED_LINES};
 use crate::languages::python::constants::reached_code;
 use crate::languages::python::examples::{Argument, Call, TYPED};
 use crate::languages::python::execute::{Sources, uses_files};
-use crate::languages::python::literal;
 use crate::languages::python::outline::{Code, Outline};
+use crate::languages::python::{literal, tables};
 use crate::model::{Shape, Tag, Value};
 use crate::text::pattern;
 
@@ -37,6 +37,12 @@ fn typed_numbers(code: &str) -> Option<Shape> {
     let [all, whole, real] = ["input(", "int(input(", "float(input("].map(|call| code.matches(call).count());
     let number = if whole > 0 { Shape::Int { is_signed: true } } else { Shape::Real };
     (all == whole + real).then(|| Shape::list_of(number))
+}
+
+/// Whether some code tells several whole numbers apart in a variable, as in `level == 1` and `level == 2`.
+fn picks_by_number(code: &str, name: &str) -> bool {
+    let test = pattern(&format!(r"[^\w.]{} *== *\d+[^\w.]", regex::escape(name)));
+    test.find_iter(code).count() > 1
 }
 
 impl Inputs<'_> {
@@ -93,7 +99,9 @@ impl Inputs<'_> {
         let default =
             input.declared.default.as_ref().filter(|it| !matches!(it, Value::Null | Value::Tagged(Tag::Code, _)));
         let by_default = default.filter(|it| !it.is_container() || it.length() > 0).map(|it| inputs::shape_of(&[it]));
-        hinted.or(is_shown.then_some(Shape::Unknown)).or(by_default)
+        let own = member.definition.as_ref().map_or("", |it| &self.sources[&it.file][it.code.span.clone()]);
+        let by_use = picks_by_number(own, name).then_some(Shape::Int { is_signed: true });
+        hinted.or(is_shown.then_some(Shape::Unknown)).or(by_default).or(by_use)
     }
 
     fn filled(&self, place: usize, input: &Input) -> Input {
@@ -119,7 +127,10 @@ impl Inputs<'_> {
                 .filter(|_| takes_its_like));
         }
         let samples: Vec<&Value> = given.iter().filter(|it| it.class.is_none()).map(|it| &it.value).collect();
+        let shown = if given.is_empty() { self.given_beside(member, name) } else { given.clone() };
+        let makers: Vec<_> = shown.iter().map(|it| tables::taken_apart(&it.value).map(|(maker, _)| maker)).collect();
         Input {
+            maker: makers.first().filter(|first| makers.iter().all(|it| it == *first)).cloned().flatten(),
             declared: input.declared.clone(),
             shape: self.shape(place, input, &samples).filter(|_| object.is_none() || !samples.is_empty()),
             is_by_name: input.is_optional() && given.iter().any(|it| it.is_by_name) && !name.starts_with('*'),
@@ -212,6 +223,20 @@ fn keep_what_can_be_made(graded: &mut Vec<Member>) -> Vec<Member> {
         }));
         if removed.len() == before {
             return removed;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_variable_that_is_itself_compared_with_several_whole_numbers_is_one() {
+        assert!(picks_by_number("if n == 1: pass\nelif n==20: pass", "n"));
+        for code in ["if n == 0: pass", "if n == 1.5 or n == 2.5: pass", "if it.n == 1 or len(n) == 2 or an == 3: pass"]
+        {
+            assert!(!picks_by_number(code, "n"), "{code}");
         }
     }
 }

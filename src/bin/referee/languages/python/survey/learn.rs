@@ -23,6 +23,8 @@ fn is_iterable(value: &Value) -> bool {
 pub struct Answers<'a> {
     pub suite: &'a Suite,
     pub id: CallableId,
+    /// All the code that it may run, and that the other methods of its object may.
+    pub with_its_class: String,
 }
 
 impl Answers<'_> {
@@ -58,14 +60,16 @@ impl Answers<'_> {
 
     /// Whether chance has left it with no test, and calling it again and again would show what it does.
     fn is_random(&self, member: &Member, code: &str) -> bool {
-        let stands_alone = (member.classes.is_empty() || member.form == Form::Static) && member.creates.is_none();
-        let only_prints = member.result == Gives::Nothing && code.contains("print(");
+        // What a method without a result does to its object shows in the draws of the other methods.
+        let is_method = !member.classes.is_empty() && member.form != Form::Static;
+        let shows_nothing = member.result == Gives::Nothing && (is_method || code.contains("print("));
         self.left_out(|it| *it == Fault::Unrepeatable) > 0
             && self.suite.calls_of(self.id).is_empty()
-            && stands_alone
+            && member.creates.is_none()
+            && member.name() != "__init__"
             && member.parameters.iter().all(|it| it.object.is_none())
-            && SOURCES_OF_CHANCE.iter().any(|name| code.contains(name))
-            && !only_prints
+            && SOURCES_OF_CHANCE.iter().any(|name| self.with_its_class.contains(name))
+            && !shows_nothing
             && !code.contains("input(")
             && !code.contains(".write")
     }

@@ -29,6 +29,8 @@ pub struct Input {
     /// There is none unless something shows what data it takes.
     pub shape: Option<Shape>,
     pub object: Option<String>,
+    /// What makes an array or a frame of it, if every example has the same.
+    pub maker: Option<String>,
     pub is_by_name: bool,
 }
 

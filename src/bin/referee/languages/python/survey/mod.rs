@@ -48,6 +48,8 @@ fn function(member: Member, entry: &calls::Function, is_checker: bool) -> Checke
         made: input.shape.is_some() || is_checker,
         shape: input.shape.clone(),
         object: input.object.clone(),
+        // Draws and checkers need the table itself.
+        maker: input.maker.clone().filter(|_| !result.is_random() && entry.checker.is_none()),
         optional: input.is_optional(),
         keyword: input.is_by_name || input.declared.is_keyword_only,
         compare_after: !input.declared.name.starts_with('*') && input.declared.name != TYPED_LINES,

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::members::Member;
 use crate::calls::Grader;
+use crate::languages::python::outline::Definition;
 use crate::languages::python::{examples, literal};
 use crate::model::RunOptions;
 use crate::source::Sources;
@@ -23,7 +24,14 @@ fn printing_calls(sources: &Sources, wanted: &[&Member]) -> Sources {
     sources
 }
 
-/// Text for the file of examples, with a few calls of each `wanted` function whose arguments are literals.
+/// Whether a function may return another, which no example calls.
+pub fn may_hide_a_function(member: &Member) -> bool {
+    let makes_one = |it: &Definition| it.has_inner_function || it.code.kinds.contains_key("lambda");
+    member.follow_ups.is_empty() && member.definition.as_ref().is_some_and(makes_one)
+}
+
+/// Text for the file of examples, with a few calls of each `wanted` function whose arguments are literals. Of one that
+/// can be called already, only the calls of what it returns are taken.
 pub fn examples(grader: &Grader<'_>, sources: &Sources, wanted: &[&Member]) -> Result<String> {
     let Some(traced) = grader.backend.traced(&printing_calls(sources, wanted))? else { return Ok(String::new()) };
     let scripts: Vec<_> = grader.promises().examples.iter().map(Vec::as_slice).collect();
@@ -32,8 +40,12 @@ pub fn examples(grader: &Grader<'_>, sources: &Sources, wanted: &[&Member]) -> R
     let printed = String::from_utf8_lossy(&printed);
     let mut text = String::new();
     for member in wanted {
+        let has_inputs =
+            member.parameters.iter().all(|it| it.shape.is_some() || it.object.is_some() || it.is_optional());
         let is_plain = |line: &&str| match &examples::read(&[member.signature()], &[], line).scripts.concat()[..] {
-            [call] => call.arguments.values().all(|it| !literal::has_code(&it.value)),
+            [call] if !has_inputs || !call.follow_ups.is_empty() => {
+                call.arguments.values().all(|it| !literal::has_code(&it.value))
+            }
             _ => false,
         };
         let mut calls = Vec::new();

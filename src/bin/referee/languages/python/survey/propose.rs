@@ -144,7 +144,8 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         let made: Vec<String> =
             graded.iter().filter(|it| it.name() == "__init__").flat_map(|it| it.classes.clone()).collect();
         let alone = Request { solutions: request.solutions[..1].to_vec(), ..request.clone() };
-        let unshown = untested.iter().map(|(member, _)| member).filter(is_asked_for);
+        let hiding = graded.iter().filter(|it| overheard::may_hide_a_function(it));
+        let unshown = untested.iter().map(|(member, _)| member).chain(hiding).filter(is_asked_for);
         let unshown: Vec<&Member> = unshown.filter(|it| it.classes.is_empty() && !it.reads_input()).collect();
         if overheard.is_none() && !unshown.is_empty() {
             let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
@@ -158,8 +159,11 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         };
         let learnt = with_grader(&draft, request.tools, |grader| {
             let suite = grader.suite()?;
-            let answers =
-                graded.iter().enumerate().map(|(id, member)| (Answers { suite, id: CallableId::new(id) }, member));
+            let answers = graded.iter().enumerate().map(|(id, member)| {
+                let beside = members.iter().filter(|other| other.classes.iter().any(|it| member.classes.contains(it)));
+                let with_its_class = beside.chain([member]).map(code).collect();
+                (Answers { suite, id: CallableId::new(id), with_its_class }, member)
+            });
             Ok(answers
                 .map(|(it, member)| {
                     (it.result(member, &code(member)), it.creates(member, &made), it.prints(), it.are_all_functions())
