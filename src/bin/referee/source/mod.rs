@@ -9,6 +9,8 @@ pub mod lexer;
 pub mod mutants;
 pub mod paths;
 pub mod repair;
+#[allow(dead_code)]
+pub mod tokens;
 pub mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +26,12 @@ pub type Span = std::ops::Range<usize>;
 /// What a language can tell from text alone.
 pub trait Syntax: Sync {
     fn owns(&self, path: &str) -> bool;
+    /// The code in a file that it owns, or in a notebook of its language.
+    #[allow(dead_code)]
+    fn code(&self, path: &str, bytes: &[u8]) -> Option<String>;
+    /// What submissions are compared by. Comments and imports are left out.
+    #[allow(dead_code)]
+    fn tokens<'a>(&self, source: &'a str) -> Vec<tokens::Token<'a>>;
     fn mutants(&self, file: &str, source: &str) -> Vec<Mutant>;
     /// Groups of repairs for an error in one of its files, the likeliest first. Those of one group are as likely.
     fn repairs(&self, error: &Error<'_>) -> Vec<Vec<Repair>>;

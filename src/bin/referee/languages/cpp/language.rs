@@ -53,6 +53,14 @@ impl Syntax for Dialect {
         kinds::is_source(path)
     }
 
+    fn code(&self, path: &str, bytes: &[u8]) -> Option<String> {
+        self.owns(path).then(|| text::decode(bytes))
+    }
+
+    fn tokens<'a>(&self, source: &'a str) -> Vec<crate::source::tokens::Token<'a>> {
+        super::syntax::tokens::of(source)
+    }
+
     fn mutants(&self, file: &str, source: &str) -> Vec<Mutant> {
         mutants::of(file, source)
     }

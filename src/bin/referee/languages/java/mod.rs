@@ -1,5 +1,6 @@
 //! Java, for whole programs.
 
+mod tokens;
 mod typos;
 
 use std::collections::BTreeSet;
@@ -82,6 +83,14 @@ impl ProgramLanguage for Java {
 impl Syntax for Java {
     fn owns(&self, path: &str) -> bool {
         is_source(path)
+    }
+
+    fn code(&self, path: &str, bytes: &[u8]) -> Option<String> {
+        self.owns(path).then(|| crate::text::decode(bytes))
+    }
+
+    fn tokens<'a>(&self, source: &'a str) -> Vec<crate::source::tokens::Token<'a>> {
+        tokens::of(source)
     }
 
     /// Nothing is planted in Java.

@@ -30,6 +30,17 @@ impl Syntax for Python {
         extension(path) == "py"
     }
 
+    fn code(&self, path: &str, bytes: &[u8]) -> Option<String> {
+        if extension(path) == "ipynb" {
+            return super::notebook::code(bytes).ok();
+        }
+        self.owns(path).then(|| crate::text::decode(bytes))
+    }
+
+    fn tokens<'a>(&self, source: &'a str) -> Vec<crate::source::tokens::Token<'a>> {
+        super::tokens::of(source)
+    }
+
     fn mutants(&self, file: &str, source: &str) -> Vec<Mutant> {
         mutants::of(file, source)
     }

@@ -35,6 +35,7 @@ mod submission;
 mod survey;
 mod syntax;
 mod tables;
+mod tokens;
 mod trial;
 mod typos;
 

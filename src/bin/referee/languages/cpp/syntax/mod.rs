@@ -9,6 +9,7 @@ pub mod private_names;
 pub mod salvage;
 mod signature;
 pub mod templates;
+pub mod tokens;
 pub mod tree;
 
 pub use signature::Signature;
