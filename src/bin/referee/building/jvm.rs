@@ -15,8 +15,7 @@ use crate::sandbox::{self, Toolchain};
 use crate::source::diagnostics::ErrorKind;
 use crate::text::pattern;
 
-/// The name of the language whose tool is the JDK's compiler.
-pub const JDK: &str = "Java";
+pub const JAVAC: &str = "javac";
 /// A small, quick JVM that writes nothing outside its folder.
 pub const OPTIONS: [&str; 6] = [
     "-XX:+UseSerialGC",
@@ -81,7 +80,7 @@ fn main_class(files: &Files) -> Option<String> {
 }
 
 pub fn home() -> Result<PathBuf> {
-    let java = required("javac", "a JDK (on Debian or Ubuntu, `apt install default-jdk-headless`)")?;
+    let java = required(JAVAC, "a JDK (on Debian or Ubuntu, `apt install default-jdk-headless`)")?;
     let home = home_of(&java)?;
     if home.join("release").is_file() {
         return Ok(home);
@@ -123,7 +122,7 @@ pub fn build(
     plain.files.insert(format!("{CLASSES}/.keep"), (Vec::new(), false));
     let command =
         [compiler, &words(&["-d", CLASSES]), &sources.iter().map(|name| as_argument(name)).collect::<Vec<_>>()];
-    let java = Path::new(&builder.installed(JDK)?.command[0]).with_file_name("java");
+    let java = Path::new(&builder.installed(JAVAC)?.command[0]).with_file_name("java");
     Ok(builder.extend(plain, &command.concat(), |name, _| name.ends_with(".class"))?.and_then(|built| {
         let main = main_class(&built.files).ok_or_else(|| Failure::new("no class or object has a main method"))?;
         let rest = ["-Xmx256m", "-Xshare:auto", "-cp", &format!("{CLASSES}{libraries}"), &main];

@@ -2,6 +2,7 @@
 //!
 //! No method of a trait has a default, so that a new language cannot be half there in silence.
 
+mod about;
 mod built;
 pub mod cause;
 mod failure;
@@ -18,9 +19,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use crate::intake::Project;
 use crate::record::Location;
 use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Toolchain};
-use crate::source::Syntax;
 use crate::source::diagnostics::Diagnostic;
 use crate::{text, visible};
+pub use about::{About, LIKE_C, Packages, QUOTED, Quoting, Supplier};
 pub use built::{Built, Files, MemoryReport, as_argument, words, write};
 pub use failure::Failure;
 pub use installed::{Installed, home_of, required};
@@ -33,12 +34,7 @@ const SLOWER: u64 = 3;
 pub type Attempt<T> = Result<Result<T, Failure>>;
 
 pub trait ProgramLanguage: Sync {
-    /// As people call it.
-    fn name(&self) -> &'static str;
-    /// The commands by which a script asks for it.
-    fn commands(&self) -> &'static [&'static str];
-    /// Whether a script that comes with this file may use it.
-    fn is_needed_for(&self, file: &str) -> bool;
+    fn about(&self) -> &'static About;
     fn find(&self, sandbox: &Sandbox) -> Result<Installed>;
     /// Absent unless the project holds a program in it.
     fn recipe(&self, project: &Project) -> Option<Recipe>;
@@ -46,10 +42,6 @@ pub trait ProgramLanguage: Sync {
     fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], mode: Mode) -> Attempt<Built>;
     /// The errors of its own tools, among the messages of a build that failed.
     fn errors(&self, messages: &str) -> Vec<Diagnostic>;
-    /// Absent unless a program in it says why it crashed.
-    fn traceback(&self) -> Option<&'static Traceback>;
-    /// Absent if its typos are not repaired.
-    fn syntax(&self) -> Option<&dyn Syntax>;
 }
 
 /// Finds what a program gets away with by luck, in a language where memory can be misused.
@@ -64,7 +56,7 @@ pub trait MemoryChecks: Sync {
 /// What a language makes of a project.
 #[derive(Default)]
 pub struct Recipe {
-    /// The names of the languages whose tools it uses.
+    /// The commands of the tools that it uses.
     pub tools: Vec<&'static str>,
     /// Those to compile, or the one to start.
     pub files: Vec<String>,
@@ -73,6 +65,8 @@ pub struct Recipe {
     /// Remarks for an assignment that asks for them.
     pub style_notes: Vec<String>,
     pub memory: Option<&'static dyn MemoryChecks>,
+    /// Its `main` returns nothing, so its exit status is chance.
+    pub lacks_status: bool,
 }
 
 impl Recipe {
@@ -108,19 +102,20 @@ impl<'a> Builder<'a> {
         Self { sandbox, languages, limits, found, seeding: OnceLock::new(), moving: OnceLock::new() }
     }
 
-    pub fn installed(&self, name: &str) -> Result<&Installed> {
-        let (language, found) =
-            self.languages.iter().zip(&self.found).find(|(it, _)| it.name() == name).context("no such language")?;
+    /// The tool that a command stands for.
+    pub fn installed(&self, command: &str) -> Result<&Installed> {
+        let mut all = self.languages.iter().zip(&self.found);
+        let (language, found) = all.find(|(it, _)| it.about().commands.contains(&command)).context("no such tool")?;
         let found = found.get_or_init(|| language.find(self.sandbox));
-        found.as_ref().map_err(|cause| anyhow!("{name} programs cannot be graded here: {cause:#}"))
+        found.as_ref().map_err(|cause| anyhow!("{} programs cannot be graded here: {cause:#}", language.about().name))
     }
 
-    /// What a job needs in order to use these languages.
+    /// What a job needs in order to use these tools.
     pub fn toolchain(&self, names: &[&str]) -> Result<Toolchain> {
         names.iter().try_fold(Toolchain::runtime(), |toolchain, name| Ok((self.installed(name)?.enable)(toolchain)))
     }
 
-    /// A project as it is before its build, with the tools of some languages.
+    /// A project as it is before its build, with some tools.
     pub fn plain(&self, project: &Project, tools: &[&str]) -> Result<Built> {
         let mut toolchain = self.toolchain(tools)?;
         match self.moving() {
@@ -189,8 +184,8 @@ impl<'a> Builder<'a> {
         let lacks = |command: &&str| {
             ["not found", "command not found"].iter().any(|words| said.contains(&format!(" {command}: {words}")))
         };
-        let mut missed = self.languages.iter().filter(|language| language.commands().iter().any(lacks));
-        missed.try_for_each(|language| self.installed(language.name()).map(drop))
+        let commands = self.languages.iter().flat_map(|language| language.about().commands).copied();
+        commands.filter(lacks).try_for_each(|command| self.installed(command).map(drop))
     }
 
     fn failure(&self, messages: &str, files: &Files) -> Failure {

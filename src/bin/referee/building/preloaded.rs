@@ -7,16 +7,15 @@ use anyhow::{Context, Result, anyhow};
 use super::{Builder, Files, words};
 use crate::exit;
 
-/// They are written in this.
-const C: &str = "C";
+const COMPILER: &str = "cc";
 
 impl Builder<'_> {
     /// Builds a library, and puts it where a job can read it.
     fn library(&self, file: &str, source: &str) -> Result<PathBuf> {
         let rest = words(&["-shared", "-fPIC", "-O1", "library.c", "-o", file]);
         let files = Files::from([("library.c".to_owned(), (source.into(), false))]);
-        let command = [self.installed(C)?.command.clone(), rest].concat();
-        let made = self.step(&self.toolchain(&[C])?, &files, &command, |name, _| name == file)?;
+        let command = [self.installed(COMPILER)?.command.clone(), rest].concat();
+        let made = self.step(&self.toolchain(&[COMPILER])?, &files, &command, |name, _| name == file)?;
         let (_, made) = made.map_err(|failure| anyhow!(failure.finding().message))?;
         self.sandbox.lend_bytes(&made.get(file).context("the compiler wrote no library")?.0, file)
     }

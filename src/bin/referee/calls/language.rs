@@ -38,6 +38,8 @@ pub struct Tools<'a> {
 pub trait Language: Syntax {
     /// As `assignment.toml` names it.
     fn name(&self) -> &'static str;
+    /// The command of the tool that grading needs.
+    fn command(&self) -> &'static str;
     /// Whether these files are a solution in this language.
     fn has_written(&self, files: &Files) -> bool;
     /// The functions that some files declare or define, by their subjects, each with its code if it has any.

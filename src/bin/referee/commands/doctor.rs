@@ -64,17 +64,17 @@ impl Doctor {
         let assignment = assignment.calls().context("the default assignment has no classes")?;
         let mut page = String::new();
         let cache = report_cache(&mut page);
-        let compiler = cache.as_ref().and_then(|cache| {
-            let tools = Tools { sandbox: &sandbox, cache, is_plain_build: false, is_side_by_side: false };
-            // To say what it cannot do, it must have built the grader's own C++.
-            let proven =
-                with_grader(assignment, tools, |grader| grader.backend.remarks().map(|_| grader.backend.version()));
-            needed(&mut page, "C++ compiler", proven, String::clone)
-        });
         let builder = programs::builder(&sandbox);
-        for language in builder.languages.iter().map(|language| language.name()).filter(|&name| name != "C++") {
-            let name = if language == "C" { "C compiler" } else { language };
-            needed(&mut page, name, builder.installed(language), |installed| installed.version.clone());
+        let mut compiler = None;
+        for about in builder.languages.iter().map(|language| language.about()) {
+            if !about.commands.contains(&assignment.language.command()) {
+                needed(&mut page, about.tool, builder.installed(about.commands[0]), |it| it.version.clone());
+            } else if let Some(cache) = &cache {
+                let tools = Tools { sandbox: &sandbox, cache, is_plain_build: false, is_side_by_side: false };
+                // To say what it cannot do, it must have built the grader's own code.
+                let proven = with_grader(assignment, tools, |it| it.backend.remarks().map(|_| it.backend.version()));
+                compiler = needed(&mut page, about.tool, proven, String::clone);
+            }
         }
         for layer in Layer::ALL {
             let (purpose, remedy) = describe(layer);

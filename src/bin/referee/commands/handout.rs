@@ -8,7 +8,7 @@ use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::Script;
 use crate::assignment::{Assignment, Task};
 use crate::exit::{Exit, bad_input};
-use crate::languages::SEARCH;
+use crate::languages::search_order;
 use crate::points::Points;
 
 const HANDOUT: &str = "handout.md";
@@ -67,7 +67,8 @@ fn languages(assignment: &Assignment) -> String {
         Some((Some(command), run)) => format!("Your program is built with `{command}` and started with `{run}`."),
         Some((None, run)) => format!("Your program is started with `{run}`."),
         None => format!(
-            "The grader uses the first of these that your folder holds: {SEARCH}. There is no network, so use only your language's standard library."
+            "The grader uses the first of these that your folder holds: {}. There is no network, so use only your language's standard library.",
+            search_order()
         ),
     };
     textwrap::fill(&text, 100) + "\n"

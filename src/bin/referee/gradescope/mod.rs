@@ -3,7 +3,6 @@
 mod history;
 mod image;
 mod pack;
-mod packages;
 mod results;
 mod tools;
 
@@ -93,7 +92,7 @@ pub fn run(root: &Path) -> Result<()> {
     let history = History::read(&root.join(METADATA));
     let store = |mut results: Results, outcome| {
         results.extra_data = history.as_ref().ok().map(|history| history.carried(outcome));
-        files::write(&root.join("results/results.json"), &serde_json::to_vec_pretty(&results)?)
+        files::write(&root.join("results/results.json"), &results.to_json()?)
     };
     let store_failure = |cause: &str| {
         let standing = history.as_ref().map_or_else(|_| Results::default(), |history| history.standing(None));

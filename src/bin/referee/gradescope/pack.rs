@@ -16,8 +16,9 @@ use crate::assignment::Assignment;
 use crate::course::policy::Policy;
 use crate::document::Document;
 use crate::exit::{self, bad_input};
-use crate::files;
 use crate::record::Compare;
+use crate::sandbox::Sandbox;
+use crate::{files, programs};
 
 /// The minor version of glibc 2 on Gradescope's stock image, Ubuntu 22.04.
 const NEWEST_GLIBC: u32 = 35;
@@ -63,8 +64,11 @@ pub fn pack(
             path.display()
         )));
     }
-    let needs = Needs::of(assignment)?;
-    exit::say(format_args!("The zip asks for {}.", needs.summary()));
+    let needs = Needs { tools: tools::needed(assignment, &programs::builder(&Sandbox::disabled()?))? };
+    exit::say(format_args!(
+        "The zip asks for {}.",
+        needs.tools.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+    ));
     let programs = [
         ("setup.sh", include_bytes!("setup.sh").to_vec()),
         ("run_autograder", include_bytes!("run_autograder").to_vec()),

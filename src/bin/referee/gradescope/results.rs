@@ -16,15 +16,6 @@ const UNTIL_PUBLISHED: &str = "after_published";
 pub struct Results {
     score: Option<f64>,
     output: String,
-    /// Plain text throughout, because the default would take `vector<int>` for HTML.
-    #[serde(skip_deserializing)]
-    output_format: &'static str,
-    #[serde(skip_deserializing)]
-    test_output_format: &'static str,
-    #[serde(skip_deserializing)]
-    test_name_format: &'static str,
-    #[serde(skip_deserializing)]
-    stdout_visibility: &'static str,
     pub tests: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extra_data: Option<Value>,
@@ -32,20 +23,7 @@ pub struct Results {
 
 impl Default for Results {
     fn default() -> Self {
-        let output_format = "text";
-        let test_output_format = "text";
-        let test_name_format = "text";
-        let stdout_visibility = "hidden";
-        Self {
-            score: Some(0.0),
-            output: String::new(),
-            output_format,
-            test_output_format,
-            test_name_format,
-            stdout_visibility,
-            tests: Vec::new(),
-            extra_data: None,
-        }
+        Self { score: Some(0.0), output: String::new(), tests: Vec::new(), extra_data: None }
     }
 }
 
@@ -61,6 +39,16 @@ fn test(name: &str, score: f64, max_score: Points, has_passed: bool, output: &st
 }
 
 impl Results {
+    pub fn to_json(&self) -> serde_json::Result<Vec<u8>> {
+        let mut json = serde_json::to_value(self)?;
+        // The default would take `vector<int>` for HTML.
+        for key in ["output_format", "test_output_format", "test_name_format"] {
+            json[key] = "text".into();
+        }
+        json["stdout_visibility"] = "hidden".into();
+        serde_json::to_vec_pretty(&json)
+    }
+
     /// Only the score of an earlier submission is known.
     pub fn bare(score: Points) -> Self {
         Self {

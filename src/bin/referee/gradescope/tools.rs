@@ -3,139 +3,101 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::assignment::Task;
-use crate::building::Builder;
+use crate::assignment::Assignment;
+use crate::building::{About, Builder, Supplier};
+use crate::languages::PROGRAM_LANGUAGES;
 use crate::text::pattern;
 
-/// The languages that students may write an assignment in.
-pub fn languages(task: &Task) -> Vec<&'static str> {
-    match task {
-        Task::Calls(calls) if calls.language.name() == "python" => vec!["Python"],
-        Task::Calls(_) => vec!["C++"],
-        Task::Console(_) | Task::Scripts(_) => SOURCES.iter().map(|source| source.language).collect(),
-    }
-}
-
-/// Where a language's tool comes from.
-pub struct Source {
-    pub language: &'static str,
-    pub command: &'static str,
-    /// Where a language has several tools, this one's version line has this word.
-    sign: &'static str,
-    /// The variable that names it, with the instructor's flags.
-    variable: Option<&'static str>,
-    /// How many numbers of a version tell one release of the language from the next.
-    numbers: usize,
-    /// The packages of Ubuntu 22.04, and their release.
-    apt: &'static str,
-    stock: &'static [u32],
-    /// The packages of conda-forge. The first is the one whose version counts.
-    conda: &'static str,
-    /// What those need from apt.
-    beside_conda: &'static str,
-}
-
-/// In the order of the `PATH`, since one of conda-forge's packages may bring another's command with it.
-#[rustfmt::skip]
-const SOURCES: [Source; 8] = [
-    Source { language: "Python", command: "python3", sign: "", variable: None, numbers: 2,
-        apt: "python3", stock: &[3, 10], conda: "python pip", beside_conda: "" },
-    Source { language: "C", command: "gcc", sign: "", variable: Some("CC"), numbers: 1,
-        apt: "gcc libc6-dev", stock: &[11], conda: "gcc", beside_conda: "" },
-    Source { language: "C", command: "clang", sign: "clang", variable: Some("CC"), numbers: 1,
-        apt: "clang", stock: &[14], conda: "clang compiler-rt", beside_conda: "" },
-    Source { language: "C++", command: "g++", sign: "", variable: Some("CXX"), numbers: 1,
-        apt: "g++", stock: &[11], conda: "gxx", beside_conda: "" },
-    Source { language: "C++", command: "clang++", sign: "clang", variable: Some("CXX"), numbers: 1,
-        apt: "clang", stock: &[14], conda: "clangxx compiler-rt", beside_conda: "" },
-    Source { language: "Rust", command: "cargo", sign: "", variable: None, numbers: 2,
-        apt: "cargo gcc libc6-dev", stock: &[1, 58], conda: "rust", beside_conda: "gcc libc6-dev" },
-    Source { language: "Java", command: "javac", sign: "", variable: None, numbers: 1,
-        apt: "default-jdk-headless", stock: &[11], conda: "openjdk", beside_conda: "" },
-    Source { language: "Scala", command: "scalac", sign: "", variable: None, numbers: 2,
-        apt: "scala", stock: &[2, 11], conda: "scala3", beside_conda: "" },
-];
-
-/// The leading numbers of a version. With none, any version will do.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Release(Vec<u32>);
-
-impl fmt::Display for Release {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(u32::to_string).collect::<Vec<_>>().join("."))
-    }
-}
-
-impl Source {
-    fn release_in(&self, version_line: &str) -> Release {
-        static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r" (\d+(?:\.\d+)+|\d+$)"));
-        let version = VERSION.captures(version_line).and_then(|found| found.get(1)).map_or("", |it| it.as_str());
-        Release(version.split('.').take(self.numbers).map_while(|number| number.parse().ok()).collect())
-    }
-}
-
 /// What the zip records of one tool.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tool {
-    pub command: String,
-    /// It is empty if the machine that packed the zip lacked the tool.
-    pub release: Release,
+    command: String,
+    /// The leading numbers of its version. There are none if the machine that packed the zip lacked the tool.
+    release: Vec<u32>,
     flags: Vec<String>,
+    #[serde(default)]
+    packages: Vec<String>,
+}
+
+fn release_in(version_line: &str, supplier: &Supplier) -> Vec<u32> {
+    static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r" (\d+(?:\.\d+)+|\d+$)"));
+    let version = VERSION.captures(version_line).and_then(|found| found.get(1)).map_or("", |it| it.as_str());
+    version.split('.').take(supplier.stock.len()).map_while(|number| number.parse().ok()).collect()
+}
+
+/// This machine's tools for the languages that students may write an assignment in, in the order of the `PATH`.
+pub fn needed(assignment: &Assignment, builder: &Builder<'_>) -> Result<Vec<Tool>> {
+    let is_used = |about: &&About| assignment.calls().is_none_or(|it| about.commands.contains(&it.language.command()));
+    let mut tools = Vec::new();
+    for about in PROGRAM_LANGUAGES.iter().map(|language| language.about()).filter(is_used) {
+        let installed = builder.installed(about.commands[0]).ok();
+        let version = installed.map_or("", |installed| &installed.version);
+        let is_named = |other: &&Supplier| version.contains(other.command.trim_end_matches('+'));
+        let supplier = about.suppliers[1..].iter().find(is_named).unwrap_or(&about.suppliers[0]);
+        let mut tool =
+            Tool { command: supplier.command.into(), release: release_in(version, supplier), ..Tool::default() };
+        if let Some(installed) = installed {
+            tool.flags = installed.command[1..].to_vec();
+            if let Some(packages) = &about.packages {
+                tool.packages = (packages.wanted)(&assignment.folder.solution()?)?;
+            }
+        }
+        tools.push((supplier.rank, tool));
+    }
+    tools.sort_by_key(|(rank, _)| *rank);
+    Ok(tools.into_iter().map(|(_, tool)| tool).collect())
 }
 
 impl Tool {
-    /// This machine's tools for some languages.
-    pub fn record(languages: &[&str], builder: &Builder<'_>) -> Vec<Self> {
-        let mut tools = Vec::new();
-        for source in SOURCES.iter().filter(|source| languages.contains(&source.language)) {
-            let installed = builder.installed(source.language).ok();
-            let version = installed.map_or("", |installed| &installed.version);
-            let fits = |other: &&Source| other.language == source.language && version.contains(other.sign);
-            if SOURCES.iter().rfind(fits).is_some_and(|best| best.command == source.command) {
-                let flags = installed.map_or(Vec::new(), |installed| installed.command[1..].to_vec());
-                tools.push(Self { command: source.command.to_owned(), release: source.release_in(version), flags });
-            }
-        }
-        tools
-    }
-
-    pub fn source(&self) -> Result<&'static Source> {
-        let found = SOURCES.iter().find(|source| source.command == self.command);
+    fn source(&self) -> Result<(&'static About, &'static Supplier)> {
+        let mut all = PROGRAM_LANGUAGES.iter().map(|language| language.about());
+        let found = all.find_map(|about| Some((about, about.suppliers.iter().find(|it| it.command == self.command)?)));
         found.with_context(|| format!("the zip asks for `{}`, which this referee does not know", self.command))
     }
 
-    /// Fails unless this machine has the tool, at this release or a later one.
+    fn version(&self) -> String {
+        self.release.iter().map(u32::to_string).collect::<Vec<_>>().join(".")
+    }
+
+    fn lacking_package(&self, about: &About) -> Option<&String> {
+        let installed = (about.packages.as_ref().filter(|_| !self.packages.is_empty())?.installed)();
+        self.packages.iter().find(|wanted| !installed.iter().any(|it| it.eq_ignore_ascii_case(wanted)))
+    }
+
+    /// Fails unless this machine has the tool, at this release or a later one, and its packages.
     pub fn check(&self, builder: &Builder<'_>) -> Result<()> {
-        let source = self.source()?;
-        let version = &builder.installed(source.language)?.version;
-        anyhow::ensure!(source.release_in(version) >= self.release, "{self} is needed, and this is {version}");
-        Ok(())
+        let (about, supplier) = self.source()?;
+        let version = &builder.installed(about.commands[0])?.version;
+        ensure!(release_in(version, supplier) >= self.release, "{self} is needed, and this is {version}");
+        match self.lacking_package(about) {
+            Some(package) => bail!("the {} package {package} is not installed", about.name),
+            None => Ok(()),
+        }
     }
 
     /// The lines that tell `setup.sh` to install it.
-    pub fn orders(&self, may_be_stock: bool) -> Result<Vec<String>> {
-        let source = self.source()?;
-        if may_be_stock && self.release.0.as_slice() <= source.stock {
-            return Ok(vec![format!("apt {}", source.apt)]);
+    pub fn orders(&self) -> Result<Vec<String>> {
+        let (about, supplier) = self.source()?;
+        // Packages go into a tool of the grader's own, of the release for which they were chosen.
+        let packages = about.packages.as_ref().filter(|_| !self.packages.is_empty());
+        if packages.is_none() && self.release.as_slice() <= supplier.stock {
+            return Ok(vec![format!("apt {}", supplier.apt)]);
         }
-        let beside = Some(source.beside_conda).filter(|packages| !packages.is_empty());
-        let conda = format!("conda {} {} {}", self.command, self.release, source.conda);
-        Ok(beside.map(|packages| format!("apt {packages}")).into_iter().chain([conda]).collect())
+        let beside = (!supplier.beside_conda.is_empty()).then(|| format!("apt {}", supplier.beside_conda));
+        let conda = format!("conda {} {} {}", self.command, self.version(), supplier.conda);
+        let packages = packages.map(|it| format!("{} {}", it.installer, self.packages.join(" ")));
+        Ok([beside, Some(conda), packages].into_iter().flatten().collect())
     }
 }
 
 impl fmt::Display for Tool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} {}",
-            self.command,
-            if self.release.0.is_empty() { "of the image".into() } else { self.release.to_string() }
-        )
+        write!(f, "{} {}", self.command, if self.release.is_empty() { "of the image".into() } else { self.version() })?;
+        self.packages.iter().try_for_each(|package| write!(f, ", {package}"))
     }
 }
 
@@ -144,7 +106,7 @@ pub fn environment(tools: &[Tool]) -> Result<String> {
     let folders: String = tools.iter().map(|tool| format!("$root/tools/{}/bin:", tool.command)).collect();
     let mut text = format!("export PATH=\"{folders}$PATH\"\nexport REFEREE_CACHE=\"$root/source/cache\"\n");
     for tool in tools {
-        if let Some(variable) = tool.source()?.variable {
+        if let Some(variable) = tool.source()?.1.variable {
             let command = [std::slice::from_ref(&tool.command), &tool.flags].concat().join(" ");
             text += &format!("export {variable}={}\n", shell_words::quote(&command));
         }
@@ -157,8 +119,8 @@ mod tests {
     use super::*;
 
     fn tool(command: &str, version_line: &str) -> Tool {
-        let unknown = Tool { command: command.to_owned(), release: Release::default(), flags: Vec::new() };
-        Tool { release: unknown.source().unwrap().release_in(version_line), ..unknown }
+        let unknown = Tool { command: command.to_owned(), ..Tool::default() };
+        Tool { release: release_in(version_line, unknown.source().unwrap().1), ..unknown }
     }
 
     #[test]
@@ -173,14 +135,14 @@ mod tests {
             ("scalac", "Scala compiler version 2.11.12", "apt scala"),
             ("cargo", "cargo 1.95.0 (f2d3ce0bd 2026-03-21)", "apt gcc libc6-dev; conda cargo 1.95 rust"),
         ] {
-            assert_eq!(tool(command, version_line).orders(true).unwrap().join("; "), orders);
+            assert_eq!(tool(command, version_line).orders().unwrap().join("; "), orders);
         }
     }
 
     #[test]
     fn every_language_has_a_source() {
-        for language in crate::languages::PROGRAM_LANGUAGES.map(|language| language.name()) {
-            assert!(SOURCES.iter().any(|source| source.language == language && source.sign.is_empty()), "{language:?}");
+        for about in PROGRAM_LANGUAGES.map(|language| language.about()) {
+            assert!(about.commands.contains(&about.suppliers[0].command), "{}", about.name);
         }
     }
 }

@@ -19,5 +19,8 @@ pub static PROGRAM_LANGUAGES: [&dyn ProgramLanguage; 6] =
     [&rust::Rust, &cpp::programs::C, &cpp::programs::CPP, &java::Java, &scala::Scala, &python::Python];
 
 /// That order, as students are told it.
-pub const SEARCH: &str = "`run.sh`; `Cargo.toml`; `.c` or `.cpp` files (all together, with `-Wall`); `.java` files; \
-    `.scala` files (in an sbt project, only `src/main/scala`); `main.py` or a lone `.py` file";
+pub fn search_order() -> String {
+    let mut order = PROGRAM_LANGUAGES.map(|language| language.about().program_files).to_vec();
+    order.dedup();
+    format!("`run.sh`; {}", order.join("; "))
+}

@@ -112,7 +112,7 @@ fn the_place_of_a_crash_is_the_innermost_of_the_students_own() {
     for (said, message, file, line) in
         [(python, "ValueError: empty", "main.py", 2), (java, "java.util.NoSuchElementException", "src/Main.java", 4)]
     {
-        let read = PROGRAM_LANGUAGES.iter().find_map(|it| it.traceback()?.read(said, &files)).unwrap();
+        let read = PROGRAM_LANGUAGES.iter().find_map(|it| it.about().traceback?.read(said, &files)).unwrap();
         assert_eq!((read.message.as_str(), read.trail), (message, vec![Location::new(file, line)]));
     }
 }

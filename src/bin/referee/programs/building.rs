@@ -7,7 +7,7 @@ use crate::assignment::console::{Build, Setup};
 use crate::building::{Attempt, Builder, Built, Failure, Mode, ProgramLanguage, Recipe, words};
 use crate::cache::Key;
 use crate::intake::{Project, is_code};
-use crate::languages::{PROGRAM_LANGUAGES, SEARCH};
+use crate::languages::{PROGRAM_LANGUAGES, search_order};
 use crate::record::{Check, Finding, Judgement, Kind, Location, Marks};
 use crate::sandbox::{Limits, Sandbox};
 use crate::source::repair::{Repaired, Search};
@@ -59,7 +59,7 @@ impl Plan {
         match self.method {
             Method::Commands(..) => Some("the assignment's commands"),
             Method::Script => Some("run.sh"),
-            Method::Language(language) => Some(language.name()),
+            Method::Language(language) => Some(language.about().name),
             Method::None(_) => None,
         }
     }
@@ -79,15 +79,16 @@ pub fn with_repairs(project: &Project, repaired: &Repaired) -> Project {
 
 impl<'a> ProgramBuilder<'a> {
     pub fn new(setup: &'a Setup, sandbox: &'a Sandbox) -> Self {
-        let syntaxes = PROGRAM_LANGUAGES.iter().filter_map(|language| language.syntax()).collect();
+        let syntaxes = PROGRAM_LANGUAGES.iter().filter_map(|language| language.about().syntax).collect();
         Self { setup, builder: Builder::new(sandbox, &PROGRAM_LANGUAGES, setup.build_limits), syntaxes }
     }
 
     fn choose(&self, project: &Project) -> (Method, Recipe) {
         // A script gets the languages whose files the submission holds.
         let for_a_script = || {
-            let held = PROGRAM_LANGUAGES.iter().filter(|it| project.files.keys().any(|file| it.is_needed_for(file)));
-            let tools = held.map(|language| language.name()).filter(|name| self.builder.installed(name).is_ok());
+            let all = PROGRAM_LANGUAGES.iter().map(|language| language.about());
+            let held = all.filter(|it| project.files.keys().any(|file| (it.is_needed_for)(file)));
+            let tools = held.map(|it| it.commands[0]).filter(|command| self.builder.installed(command).is_ok());
             Recipe { tools: tools.collect(), ..Recipe::default() }
         };
         let nothing = |reason| (Method::None(reason), Recipe::default());
@@ -99,7 +100,9 @@ impl<'a> ProgramBuilder<'a> {
             (Method::Script, for_a_script())
         } else {
             let found = PROGRAM_LANGUAGES.iter().find_map(|it| Some((Method::Language(*it), it.recipe(project)?)));
-            found.unwrap_or_else(|| nothing(format!("there is no program to build; the grader looks for {SEARCH}")))
+            found.unwrap_or_else(|| {
+                nothing(format!("there is no program to build; the grader looks for {}", search_order()))
+            })
         }
     }
 

@@ -79,6 +79,10 @@ impl Language for Dialect {
         if self.is_c { "c" } else { "cpp" }
     }
 
+    fn command(&self) -> &'static str {
+        "g++"
+    }
+
     fn has_written(&self, files: &Files) -> bool {
         let has = |is_kind: fn(&str) -> bool| files.keys().any(|file| is_kind(file));
         if self.is_c { has(kinds::is_c_unit) && !has(kinds::is_cpp_unit) } else { has(kinds::is_source) }

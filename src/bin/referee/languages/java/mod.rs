@@ -9,7 +9,9 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use crate::building::{Attempt, Builder, Built, Installed, Mode, ProgramLanguage, Recipe, Traceback, jvm, words};
+use crate::building::{
+    About, Attempt, Builder, Built, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier, jvm, words,
+};
 use crate::files::extension;
 use crate::intake::Project;
 use crate::sandbox::Sandbox;
@@ -36,17 +38,30 @@ fn kind_of(message: &str) -> ErrorKind {
     name.map_or(ErrorKind::Other, |name| ErrorKind::UnknownName { name: name.as_str().to_owned(), suggestion: None })
 }
 
+static ABOUT: About = About {
+    name: "Java",
+    tool: "Java",
+    commands: &["java", jvm::JAVAC],
+    is_needed_for: |file| matches!(extension(file).as_str(), "java" | "jar"),
+    program_files: "`.java` files",
+    traceback: Some(&jvm::TRACEBACK),
+    syntax: Some(&Java),
+    quoting: &LIKE_C,
+    suppliers: &[Supplier {
+        command: "javac",
+        variable: None,
+        apt: "default-jdk-headless",
+        stock: &[11],
+        conda: "openjdk",
+        beside_conda: "",
+        rank: 4,
+    }],
+    packages: None,
+};
+
 impl ProgramLanguage for Java {
-    fn name(&self) -> &'static str {
-        jvm::JDK
-    }
-
-    fn commands(&self) -> &'static [&'static str] {
-        &["java", "javac"]
-    }
-
-    fn is_needed_for(&self, file: &str) -> bool {
-        matches!(extension(file).as_str(), "java" | "jar")
+    fn about(&self) -> &'static About {
+        &ABOUT
     }
 
     fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
@@ -56,12 +71,12 @@ impl ProgramLanguage for Java {
     }
 
     fn recipe(&self, project: &Project) -> Option<Recipe> {
-        Recipe::of(&[jvm::JDK], jvm::sources(project, "java"))
+        Recipe::of(&[jvm::JAVAC], jvm::sources(project, "java"))
     }
 
     fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Attempt<Built> {
         let flags = small_jvm(&["-J-Xmx1g", "-encoding", "UTF-8", "-proc:none"]);
-        jvm::build(builder, plain, &[builder.installed(jvm::JDK)?.command.clone(), flags].concat(), files, "")
+        jvm::build(builder, plain, &[builder.installed(jvm::JAVAC)?.command.clone(), flags].concat(), files, "")
     }
 
     fn errors(&self, messages: &str) -> Vec<Diagnostic> {
@@ -69,14 +84,6 @@ impl ProgramLanguage for Java {
         static SYMBOL: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(error: cannot find symbol)\n.*\n.*\n *symbol: +\w+ (\w+).*"));
         diagnostics::parse_in(&SYMBOL.replace_all(messages, "$1 '$2'"), is_source, kind_of)
-    }
-
-    fn traceback(&self) -> Option<&'static Traceback> {
-        Some(&jvm::TRACEBACK)
-    }
-
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(self)
     }
 }
 

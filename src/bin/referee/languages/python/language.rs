@@ -63,6 +63,10 @@ impl Language for Python {
         "python"
     }
 
+    fn command(&self) -> &'static str {
+        "python3"
+    }
+
     fn has_written(&self, files: &Files) -> bool {
         files.keys().any(|file| self.owns(file) || extension(file) == "ipynb")
     }

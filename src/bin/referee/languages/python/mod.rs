@@ -22,6 +22,7 @@ mod notation;
 mod notebook;
 mod operators;
 mod outline;
+mod packages;
 mod programs;
 mod prompts;
 mod reference;

@@ -7,7 +7,8 @@ use regex::Regex;
 
 use super::{Interpreter, Python, lacks};
 use crate::building::{
-    Attempt, Builder, Built, Failure, Installed, Mode, ProgramLanguage, Recipe, Traceback, as_argument, words,
+    About, Attempt, Builder, Built, Failure, Installed, Mode, ProgramLanguage, QUOTED, Quoting, Recipe, Supplier,
+    Traceback, as_argument, words,
 };
 use crate::intake::Project;
 use crate::sandbox::Sandbox;
@@ -16,7 +17,12 @@ use crate::source::diagnostics::{Diagnostic, ErrorKind};
 use crate::source::paths::{file_name, is_test};
 use crate::text::pattern;
 
-const NAME: &str = "Python";
+const COMMAND: &str = "python3";
+static QUOTING: Quoting = Quoting {
+    literal: LazyLock::new(|| pattern(&format!("#.*|(?s:'''(.*?)''')|{QUOTED}"))),
+    statement_end: '\n',
+    before_read: LazyLock::new(|| pattern(r#"^(, *end *= *(" ?"|' ?'))?\)\s*[^\n"']*\binput\(\)"#)),
+};
 static TRACEBACK: Traceback = Traceback {
     signs: &["Traceback (most recent call last)", "SyntaxError", "IndentationError", "TabError"],
     message: r"(?m)^(?:Sorry: )?([\w.]*(?:Error|Exception)\b.*)",
@@ -60,17 +66,30 @@ fn used<'a>(sources: &[(&'a str, &str)], main: &'a str) -> Vec<&'a str> {
     used
 }
 
+static ABOUT: About = About {
+    name: "Python",
+    tool: "Python",
+    commands: &[COMMAND],
+    is_needed_for: |file| Python.owns(file),
+    program_files: "`main.py` or a lone `.py` file",
+    traceback: Some(&TRACEBACK),
+    syntax: Some(&Python),
+    quoting: &QUOTING,
+    suppliers: &[Supplier {
+        command: "python3",
+        variable: None,
+        apt: "python3",
+        stock: &[3, 10],
+        conda: "python pip",
+        beside_conda: "",
+        rank: 0,
+    }],
+    packages: Some(super::packages::PIP),
+};
+
 impl ProgramLanguage for Python {
-    fn name(&self) -> &'static str {
-        NAME
-    }
-
-    fn commands(&self) -> &'static [&'static str] {
-        &["python3"]
-    }
-
-    fn is_needed_for(&self, file: &str) -> bool {
-        self.owns(file)
+    fn about(&self) -> &'static About {
+        &ABOUT
     }
 
     fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
@@ -85,11 +104,11 @@ impl ProgramLanguage for Python {
 
     fn recipe(&self, project: &Project) -> Option<Recipe> {
         let sources = project.sources(|file| self.owns(file));
-        Recipe::of(&[NAME], words(&used(&sources, main_module(&sources)?)))
+        Recipe::of(&[COMMAND], words(&used(&sources, main_module(&sources)?)))
     }
 
     fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Attempt<Built> {
-        let python = &builder.installed(NAME)?.command;
+        let python = &builder.installed(COMMAND)?.command;
         // It saves each start the compiling of modules. A file that is never imported need not compile.
         let compile = "\"$0\" -I -m py_compile \"$@\" && \"$0\" -I -m compileall -fqq \
             --invalidation-mode unchecked-hash . || true";
@@ -106,13 +125,5 @@ impl ProgramLanguage for Python {
 
     fn errors(&self, _: &str) -> Vec<Diagnostic> {
         Vec::new()
-    }
-
-    fn traceback(&self) -> Option<&'static Traceback> {
-        Some(&TRACEBACK)
-    }
-
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(self)
     }
 }

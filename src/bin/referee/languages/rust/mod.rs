@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::building::{
-    self, Attempt, Builder, Built, Failure, Installed, Mode, ProgramLanguage, Recipe, Traceback, words,
+    self, About, Attempt, Builder, Built, Failure, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier,
+    Traceback, words,
 };
 use crate::files::extension;
 use crate::intake::Project;
 use crate::sandbox::{self, Sandbox};
-use crate::source::Syntax;
 use crate::source::diagnostics::{self, Diagnostic, ErrorKind};
 use crate::text::pattern;
 
@@ -25,17 +25,30 @@ static PANIC: Traceback = Traceback {
 
 pub struct Rust;
 
+static ABOUT: About = About {
+    name: "Rust",
+    tool: "Rust",
+    commands: &["cargo", "rustc"],
+    is_needed_for: |file| extension(file) == "rs",
+    program_files: "`Cargo.toml`",
+    traceback: Some(&PANIC),
+    syntax: None,
+    quoting: &LIKE_C,
+    suppliers: &[Supplier {
+        command: "cargo",
+        variable: None,
+        apt: "cargo gcc libc6-dev",
+        stock: &[1, 58],
+        conda: "rust",
+        beside_conda: "gcc libc6-dev",
+        rank: 3,
+    }],
+    packages: None,
+};
+
 impl ProgramLanguage for Rust {
-    fn name(&self) -> &'static str {
-        "Rust"
-    }
-
-    fn commands(&self) -> &'static [&'static str] {
-        &["cargo", "rustc"]
-    }
-
-    fn is_needed_for(&self, file: &str) -> bool {
-        extension(file) == "rs"
+    fn about(&self) -> &'static About {
+        &ABOUT
     }
 
     fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
@@ -46,11 +59,11 @@ impl ProgramLanguage for Rust {
     }
 
     fn recipe(&self, project: &Project) -> Option<Recipe> {
-        Recipe::of(&[self.name()], words(&[MANIFEST])).filter(|_| project.files.contains_key(MANIFEST))
+        Recipe::of(&["cargo"], words(&[MANIFEST])).filter(|_| project.files.contains_key(MANIFEST))
     }
 
     fn build(&self, builder: &Builder<'_>, plain: Built, _: &[String], _: Mode) -> Attempt<Built> {
-        let cargo = builder.installed(self.name())?.command.clone();
+        let cargo = builder.installed("cargo")?.command.clone();
         let arguments = words(&["build", "--release", "--quiet", "--message-format=short", "-j2"]);
         let is_binary = |name: &str, is_program: bool| {
             is_program && name.strip_prefix("target/release/").is_some_and(|name| !name.contains(['/', '.']))
@@ -64,14 +77,6 @@ impl ProgramLanguage for Rust {
 
     fn errors(&self, messages: &str) -> Vec<Diagnostic> {
         let without_codes = pattern(r"(?m)^(\S+:\d+:\d+: error)\[\w+\]").replace_all(messages, "$1");
-        diagnostics::parse_in(&without_codes, |file| extension(file) == "rs", |_| ErrorKind::Other)
-    }
-
-    fn traceback(&self) -> Option<&'static Traceback> {
-        Some(&PANIC)
-    }
-
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        None
+        diagnostics::parse_in(&without_codes, ABOUT.is_needed_for, |_| ErrorKind::Other)
     }
 }

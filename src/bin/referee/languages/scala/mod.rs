@@ -8,27 +8,41 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use crate::building::{self, Attempt, Builder, Built, Installed, Mode, ProgramLanguage, Recipe, Traceback, jvm};
+use crate::building::{
+    self, About, Attempt, Builder, Built, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier, jvm,
+};
 use crate::files::extension;
 use crate::intake::Project;
 use crate::sandbox::Sandbox;
-use crate::source::Syntax;
 use crate::source::diagnostics::{self, Diagnostic, ErrorKind};
 use crate::text::pattern;
 
 pub struct Scala;
 
+static ABOUT: About = About {
+    name: "Scala",
+    tool: "Scala",
+    commands: &["scala", "scalac"],
+    is_needed_for: |file| extension(file) == "scala",
+    program_files: "`.scala` files (in an sbt project, only `src/main/scala`)",
+    traceback: Some(&jvm::TRACEBACK),
+    syntax: None,
+    quoting: &LIKE_C,
+    suppliers: &[Supplier {
+        command: "scalac",
+        variable: None,
+        apt: "scala",
+        stock: &[2, 11],
+        conda: "scala3",
+        beside_conda: "",
+        rank: 5,
+    }],
+    packages: None,
+};
+
 impl ProgramLanguage for Scala {
-    fn name(&self) -> &'static str {
-        "Scala"
-    }
-
-    fn commands(&self) -> &'static [&'static str] {
-        &["scala", "scalac"]
-    }
-
-    fn is_needed_for(&self, file: &str) -> bool {
-        extension(file) == "scala"
+    fn about(&self) -> &'static About {
+        &ABOUT
     }
 
     fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
@@ -47,13 +61,13 @@ impl ProgramLanguage for Scala {
     }
 
     fn recipe(&self, project: &Project) -> Option<Recipe> {
-        let recipe = Recipe::of(&[jvm::JDK, self.name()], jvm::sources(project, "scala"))?;
+        let recipe = Recipe::of(&[jvm::JAVAC, "scalac"], jvm::sources(project, "scala"))?;
         let style_notes = style::notes(&project.sources(|name| recipe.files.iter().any(|file| file == name)));
         Some(Recipe { style_notes, ..recipe })
     }
 
     fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Attempt<Built> {
-        let scalac = &builder.installed(self.name())?.command;
+        let scalac = &builder.installed("scalac")?.command;
         let home = Path::new(&scalac[0]).ancestors().nth(2).unwrap_or(Path::new("/"));
         jvm::build(builder, plain, scalac, files, &format!(":{}/lib/*", home.display()))
     }
@@ -64,15 +78,7 @@ impl ProgramLanguage for Scala {
             pattern(r"(?m)^-- .*Error: (?<place>.+:\d+:\d+)[ -]*\n(?: *\d* *\|.*\n)*? *\| *\^+ *\n *\| *(?<message>.*)")
         });
         let messages = OF_SCALA_3.replace_all(messages, "$place: error: $message");
-        diagnostics::parse_in(&messages, |file| extension(file) == "scala", |_| ErrorKind::Other)
-    }
-
-    fn traceback(&self) -> Option<&'static Traceback> {
-        Some(&jvm::TRACEBACK)
-    }
-
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        None
+        diagnostics::parse_in(&messages, ABOUT.is_needed_for, |_| ErrorKind::Other)
     }
 }
 

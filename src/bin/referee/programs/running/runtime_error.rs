@@ -23,7 +23,8 @@ impl RuntimeError {
         match ending {
             Ending::Exited(0) => None,
             Ending::Exited(status) => {
-                let uncaught = PROGRAM_LANGUAGES.iter().find_map(|language| language.traceback()?.read(said, files));
+                let uncaught =
+                    PROGRAM_LANGUAGES.iter().find_map(|language| language.about().traceback?.read(said, files));
                 // A shell reports a signal in this way.
                 uncaught.map(Self::Uncaught).or((129..=159).contains(&status).then(|| Self::Signal(status - 128)))
             }

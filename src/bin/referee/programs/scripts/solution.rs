@@ -1,11 +1,9 @@
 //! What the instructor's program does on each script, and whether that can be demanded of students.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::compare::{precision, rounding};
@@ -20,7 +18,6 @@ use crate::programs::building::Plan;
 use crate::programs::output::screen;
 use crate::programs::running::program::Program;
 use crate::sandbox::Ending;
-use crate::text::pattern;
 use crate::visible;
 
 const LONGEST_QUOTE: usize = 500;
@@ -170,7 +167,6 @@ impl<'a> Scripts<'a> {
     }
 
     pub(super) fn run_solution(&self) -> Result<Solution<'a>> {
-        static VOID_MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*void\s+main\s*\("));
         let scripts = &self.assignment.scripts;
         if let Some(kit) = &self.assignment.kit {
             let recorded: Recorded = kit.answers()?;
@@ -187,8 +183,7 @@ impl<'a> Scripts<'a> {
         let runs: Vec<_> = scripts.par_iter().map(|script| self.steady_run(&program, script)?).collect();
         let mut runs: Vec<Run> = runs.into_iter().collect::<Result<_>>()?;
         self.find_firm_decimals(project, &plan, &mut runs)?;
-        let is_in_c = plan.language() == Some("C");
-        let is_void = is_in_c && sources(project).iter().any(|(_, text)| VOID_MAIN.is_match(text));
+        let is_void = plan.recipe.lacks_status;
         let always_fails = !runs.is_empty() && runs.iter().all(|run| run.status() != Some(0));
         // A status that is not 0 may be the answer to a bad line, but not before any line has been read.
         if always_fails && !is_void && runs.iter().all(|run| run.agrees_with(&runs[0]) && !run.has_read) {

@@ -19,15 +19,15 @@ pub const PROGRAM: &str = "referee-program";
 
 /// One of the two compilers, and what was found out about it on this machine.
 pub struct Native {
-    pub(super) name: &'static str,
+    pub(super) command: &'static str,
     checker: OnceLock<Result<(Checker, Files)>>,
     can_fill: OnceLock<bool>,
     /// It has refused objects that the usual linker took.
     lacks_quicker_linker: AtomicBool,
 }
 
-pub static C: Native = Native::new("C");
-pub static CPP: Native = Native::new("C++");
+pub static C: Native = Native::new("gcc");
+pub static CPP: Native = Native::new("g++");
 
 pub fn language_of(unit: &str) -> &'static Native {
     if kinds::is_c_unit(unit) { &C } else { &CPP }
@@ -41,7 +41,7 @@ pub fn compiling(builder: &Builder<'_>, unit: &str, files: &Files, flags: &[Stri
     let search: Vec<_> = folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect();
     let language = if kinds::is_c_unit(unit) { "c" } else { "c++" };
     let rest = words(&["-Wall", "-c", "-x", language, &as_argument(unit)]);
-    let compiler = builder.installed(language_of(unit).name)?;
+    let compiler = builder.installed(language_of(unit).command)?;
     Ok([&compiler.command[..], &compiler.dialect, flags, &search, &rest].concat())
 }
 
@@ -108,18 +108,23 @@ pub fn program(
 }
 
 impl Native {
-    const fn new(name: &'static str) -> Self {
-        Self { name, checker: OnceLock::new(), can_fill: OnceLock::new(), lacks_quicker_linker: AtomicBool::new(false) }
+    const fn new(command: &'static str) -> Self {
+        Self {
+            command,
+            checker: OnceLock::new(),
+            can_fill: OnceLock::new(),
+            lacks_quicker_linker: AtomicBool::new(false),
+        }
     }
 
     pub(super) fn is_c(&self) -> bool {
-        self.name == C.name
+        self.command == C.command
     }
 
     /// Runs the compiler on some files, and gives the one that it writes.
     fn run(&self, builder: &Builder<'_>, files: &Files, arguments: &[String], output: &str) -> Attempt<Files> {
-        let command = [&builder.installed(self.name)?.command, arguments, &words(&["-o", output])].concat();
-        let made = builder.step(&builder.toolchain(&[self.name])?, files, &command, |name, _| name == output)?;
+        let command = [&builder.installed(self.command)?.command, arguments, &words(&["-o", output])].concat();
+        let made = builder.step(&builder.toolchain(&[self.command])?, files, &command, |name, _| name == output)?;
         ensure!(!made.as_ref().is_ok_and(|(_, made)| made.is_empty()), "the compiler did not write its output");
         Ok(made.map(|(_, made)| made))
     }
@@ -162,7 +167,7 @@ impl Native {
         let canary = self.link(builder, &objects, &words(checker.link_flags()))?;
         let canary = canary.map_err(|failure| anyhow!(failure.finding().message))?;
         let is_caught =
-            checker::catches_the_canary(builder.sandbox, builder.toolchain(&[self.name])?, &canary[PROGRAM].0)?;
+            checker::catches_the_canary(builder.sandbox, builder.toolchain(&[self.command])?, &canary[PROGRAM].0)?;
         ensure!(is_caught, "it missed the faults of a test program");
         Ok(own)
     }

@@ -10,11 +10,12 @@ use anyhow::Result;
 use super::syntax::preprocessor;
 use super::toolchain::diagnostics::{self, Diagnostic};
 use super::toolchain::{ErrorKind, Tool, symbols};
-use crate::building::{Attempt, Builder, Built, Installed, Mode, ProgramLanguage, Recipe, Traceback};
+use crate::building::{About, Attempt, Builder, Built, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier};
 use crate::intake::Project;
 use crate::sandbox::Sandbox;
 use crate::source::paths::{file_name, is_test};
-use crate::source::{Syntax, kinds, lexer};
+use crate::source::{kinds, lexer};
+use crate::text::pattern;
 use build::Native;
 pub use build::{C, CPP};
 use fill::Fill;
@@ -35,21 +36,48 @@ fn units(project: &Project, repairs: &mut Vec<String>) -> Vec<String> {
     units.into_iter().map(|(name, _)| name.to_owned()).collect()
 }
 
+const GCC: Supplier = Supplier {
+    command: "gcc",
+    variable: Some("CC"),
+    apt: "gcc libc6-dev",
+    stock: &[11],
+    conda: "gcc",
+    beside_conda: "",
+    rank: 1,
+};
+const CLANG: Supplier = Supplier { command: "clang", apt: "clang", stock: &[14], conda: "clang compiler-rt", ..GCC };
+static ABOUT_C: About = About {
+    name: "C",
+    tool: "C compiler",
+    commands: &["gcc", "cc"],
+    is_needed_for: kinds::is_c_unit,
+    program_files: "`.c` or `.cpp` files (all together, with `-Wall`)",
+    traceback: None,
+    syntax: Some(&super::CPP),
+    quoting: &LIKE_C,
+    suppliers: &[GCC, CLANG],
+    packages: None,
+};
+static ABOUT_CPP: About = About {
+    name: "C++",
+    tool: "C++ compiler",
+    commands: &["g++", "c++"],
+    is_needed_for: kinds::is_cpp_unit,
+    suppliers: &[
+        Supplier { command: "g++", variable: Some("CXX"), apt: "g++", conda: "gxx", rank: 2, ..GCC },
+        Supplier { command: "clang++", variable: Some("CXX"), conda: "clangxx compiler-rt", rank: 2, ..CLANG },
+    ],
+    packages: None,
+    ..ABOUT_C
+};
+
 impl ProgramLanguage for Native {
-    fn name(&self) -> &'static str {
-        self.name
-    }
-
-    fn commands(&self) -> &'static [&'static str] {
-        if self.is_c() { &["gcc", "cc"] } else { &["g++", "c++"] }
-    }
-
-    fn is_needed_for(&self, file: &str) -> bool {
-        if self.is_c() { kinds::is_c_unit(file) } else { kinds::is_cpp_unit(file) }
+    fn about(&self) -> &'static About {
+        if self.is_c() { &ABOUT_C } else { &ABOUT_CPP }
     }
 
     fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
-        let tool = Tool::find(sandbox, if self.is_c() { "CC" } else { "CXX" }, self.commands()[0])?;
+        let tool = Tool::find(sandbox, if self.is_c() { "CC" } else { "CXX" }, self.command)?;
         let dialect = if self.is_c() { tool.c_dialect(sandbox, &[])? } else { tool.cpp_dialect() };
         let Tool { program, leading, version, .. } = tool;
         let mut installed = Installed::new(&program.clone(), move |toolchain| toolchain.with_compiler(&program));
@@ -60,11 +88,14 @@ impl ProgramLanguage for Native {
     fn recipe(&self, project: &Project) -> Option<Recipe> {
         let mut repairs = Vec::new();
         let units = units(project, &mut repairs);
-        let used = [&C, &CPP].into_iter().filter(|language| units.iter().any(|unit| language.is_needed_for(unit)));
-        let tools: Vec<_> = used.map(|language| language.name).collect();
+        let used =
+            [&C, &CPP].into_iter().filter(|language| units.iter().any(|unit| (language.about().is_needed_for)(unit)));
+        let tools: Vec<_> = used.map(|language| language.command).collect();
         // A program that has both is in C++.
-        tools.last().filter(|last| **last == self.name)?;
-        Some(Recipe { repairs, memory: Some(&unset::Checks), ..Recipe::of(&tools, units)? })
+        tools.last().filter(|last| **last == self.command)?;
+        let is_void = |(_, text): &(&str, &str)| pattern(r"(?m)^\s*void\s+main\s*\(").is_match(text);
+        let lacks_status = self.is_c() && project.sources(kinds::is_source).iter().any(is_void);
+        Some(Recipe { repairs, lacks_status, memory: Some(&unset::Checks), ..Recipe::of(&tools, units)? })
     }
 
     fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], mode: Mode) -> Attempt<Built> {
@@ -82,13 +113,5 @@ impl ProgramLanguage for Native {
             errors.push(Diagnostic { kind, ..Diagnostic::new(format!("does not link: {}", link.first()), Vec::new()) });
         }
         errors
-    }
-
-    fn traceback(&self) -> Option<&'static Traceback> {
-        None
-    }
-
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(&super::CPP)
     }
 }

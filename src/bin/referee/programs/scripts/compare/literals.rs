@@ -5,22 +5,21 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::building::{LIKE_C, QUOTED, Quoting};
 use crate::files::extension;
+use crate::languages::PROGRAM_LANGUAGES;
 use crate::text::pattern;
 
-const QUOTED: &str = r#"(?s:"""(.*?)""")|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'"#;
+fn quoting(file: &str) -> &'static Quoting {
+    let mut all = PROGRAM_LANGUAGES.iter().map(|language| language.about());
+    all.find(|it| (it.is_needed_for)(file)).map_or(&LIKE_C, |it| it.quoting)
+}
 
 /// Each literal: where it stands with its quotes, and its text.
 pub fn literals<'a>(file: &str, source: &'a str) -> Vec<(Range<usize>, &'a str)> {
-    static LIKE_C: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"//.*|(?s:/\*.*?\*/)|#include.*|{QUOTED}")));
-    static PYTHON: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("#.*|(?s:\'\'\'(.*?)\'\'\')|{QUOTED}")));
     static SHELL: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r#"\$#|#.*|{QUOTED}|echo +(?:-\w +)?([^-"';|&\n][^"';|&\n]*)"#)));
-    let syntax: &Regex = match extension(file).as_str() {
-        "py" => &PYTHON,
-        "sh" => &SHELL,
-        _ => &LIKE_C,
-    };
+    let syntax = if extension(file) == "sh" { &SHELL } else { &quoting(file).literal };
     let literal = |found: Captures<'a>| Some((found.get(0)?.range(), found.iter().skip(1).flatten().next()?.as_str()));
     syntax.captures_iter(source).filter_map(literal).collect()
 }
@@ -41,23 +40,15 @@ pub fn pieces(file: &str, source: &str) -> Vec<String> {
 /// The text of each statement that prints and is followed by a read, with a placeholder between its literals.
 fn printed_before_reads(file: &str, source: &str) -> Vec<String> {
     static IN_INPUT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\binput\s*\([^()]*(\([^()]*\)[^()]*)*$"));
-    static BEFORE_READ: LazyLock<Regex> = LazyLock::new(|| {
-        let read = r"scanf|cin|getline|fgets|gets|getchar|next[A-Z]\w*|next|readLine|read_line";
-        pattern(&format!(
-            r#"^\s*(<<\s*(std::)?(endl|flush)\s*|,[^;"]*|\)\s*)?;([^;"]*flush[^;"]*;)?[^;{{}}"]*\b({read})\b"#
-        ))
-    });
-    static BEFORE_INPUT: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"^(, *end *= *(" ?"|' ?'))?\)\s*[^\n"']*\binput\(\)"#));
     static PRINTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(f?print\w*|cout|puts|write|input)\b"));
-    let is_python = extension(file) == "py";
+    let Quoting { statement_end, before_read, .. } = quoting(file);
     let mut prompts = Vec::new();
     let mut statement = String::new();
     let mut previous_end = 0;
     for (span, literal) in literals(file, source) {
         // A literal in the condition before a call is not printed by it.
         let between = &source[previous_end..span.start];
-        if between.contains(if is_python { '\n' } else { ';' }) || PRINTS.is_match(between) {
+        if between.contains(*statement_end) || PRINTS.is_match(between) {
             statement.clear();
         }
         previous_end = span.end;
@@ -65,8 +56,7 @@ fn printed_before_reads(file: &str, source: &str) -> Vec<String> {
         let line = source[..span.start].rsplit('\n').next().unwrap_or_default();
         let after = &source[span.end..];
         let is_argument = after.starts_with(')') && IN_INPUT.is_match(line);
-        let is_read_next = if is_python { BEFORE_INPUT.is_match(after) } else { BEFORE_READ.is_match(after) };
-        if is_argument || is_read_next {
+        if is_argument || before_read.is_match(after) {
             prompts.push(statement.clone());
         }
     }

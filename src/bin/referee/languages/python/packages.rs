@@ -1,16 +1,14 @@
 //! The Python packages that an assignment needs on Gradescope.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
-
 use anyhow::{Context, Result};
-use regex::Regex;
 use serde::Deserialize;
 
+use super::assignment::modules;
+use super::imports;
+use crate::building::Packages;
 use crate::exit::bad_input;
-use crate::files::extension;
+use crate::manifest::Files;
 use crate::sandbox;
-use crate::text::pattern;
 
 /// Modules that students reach for, even where the solution does without them.
 const COMMON: &str = "PIL bs4 colorama cs50 dateutil emoji inflect matplotlib networkx numpy pandas pyfiglet pytest \
@@ -27,7 +25,7 @@ print(json.dumps([{
 } for it in importlib.metadata.distributions() if it.metadata['Name'] and it.version]))";
 
 #[derive(Deserialize)]
-pub struct Package {
+struct Package {
     name: String,
     version: String,
     modules: Vec<String>,
@@ -35,36 +33,34 @@ pub struct Package {
     is_private: bool,
 }
 
-/// Versions by name.
-pub type Pins = BTreeMap<String, String>;
+pub const PIP: Packages = Packages {
+    installer: "pip",
+    installed: || installed().iter().flatten().map(Package::pinned).collect(),
+    wanted: |solution| pins(solution, &installed()?),
+};
 
-/// The packages of the `python3` on the path. The first of a name is the one that is imported.
-pub fn installed() -> Result<Vec<Package>> {
-    let python = sandbox::locate("python3").context("`python3` was not found")?;
-    serde_json::from_str(&sandbox::ask(&python, &["-E", "-c", QUERY])?).context("`python3` does not list its packages")
+impl Package {
+    fn pinned(&self) -> String {
+        format!("{}=={}", self.name, self.version)
+    }
 }
 
-/// The modules that some files import, and do not hold themselves.
-fn imported(files: &BTreeMap<String, Vec<u8>>) -> BTreeSet<String> {
-    static IMPORT: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"(?m)(?:^|[;:])[\s"\u{feff}]*(?:from +(\w+)|import +([\w., ]+))"#));
-    let mut modules = BTreeSet::new();
-    for (_, bytes) in files.iter().filter(|(name, _)| ["py", "ipynb"].contains(&extension(name).as_str())) {
-        for found in IMPORT.captures_iter(&String::from_utf8_lossy(bytes)) {
-            let list = found.get(1).or(found.get(2)).map_or("", |list| list.as_str());
-            modules.extend(list.split(',').filter_map(|item| item.trim().split(['.', ' ']).next()).map(str::to_owned));
-        }
-    }
-    let is_own =
-        |module: &str| files.keys().any(|file| file.trim_end_matches(".py").split('/').any(|part| part == module));
-    modules.retain(|module| !is_own(module));
-    modules
+/// The packages of the `python3` on the path. Of two with one name, only the first is imported.
+fn installed() -> Result<Vec<Package>> {
+    let python = sandbox::locate("python3").context("`python3` was not found")?;
+    let listed = sandbox::ask(&python, &["-E", "-c", QUERY])?;
+    let mut packages: Vec<Package> = serde_json::from_str(&listed).context("`python3` does not list its packages")?;
+    packages.sort_by_key(|package| package.name.to_lowercase());
+    packages.dedup_by_key(|package| package.name.to_lowercase());
+    Ok(packages)
 }
 
 /// Those of the `installed` packages that the solution imports, or that students commonly do.
-pub fn pins(solution: &BTreeMap<String, Vec<u8>>, installed: &[Package]) -> Result<Pins> {
-    let imported = imported(solution);
-    let mut pins = Pins::new();
+fn pins(solution: &Files, installed: &[Package]) -> Result<Vec<String>> {
+    let sources = modules(solution);
+    let mut imported = imports::of(&sources.values().map(String::as_str).collect::<Vec<_>>());
+    imported.retain(|module| !sources.keys().any(|it| it.trim_end_matches(".py").split('/').any(|it| it == module)));
+    let mut pins = Vec::new();
     for package in installed {
         let is_imported = package.modules.iter().any(|module| imported.contains(module));
         let is_common = package.modules.iter().any(|module| COMMON.split_whitespace().any(|common| common == module));
@@ -76,24 +72,10 @@ pub fn pins(solution: &BTreeMap<String, Vec<u8>>, installed: &[Package]) -> Resu
             )));
         }
         if is_imported || is_common && !package.is_private {
-            pins.entry(package.name.clone()).or_insert_with(|| package.version.clone());
+            pins.push(package.pinned());
         }
     }
     Ok(pins)
-}
-
-/// The first of the pins that this machine does not meet, as pip spells it.
-pub fn first_lacking(pins: &Pins) -> Option<String> {
-    if pins.is_empty() {
-        return None;
-    }
-    let installed = installed().unwrap_or_default();
-    let version_of = |name: &str| installed.iter().find(|it| it.name.eq_ignore_ascii_case(name)).map(|it| &it.version);
-    pins.iter().find(|(name, version)| version_of(name) != Some(version)).map(requirement)
-}
-
-pub fn requirement((name, version): (&String, &String)) -> String {
-    format!("{name}=={version}")
 }
 
 #[cfg(test)]
@@ -112,7 +94,7 @@ mod tests {
         let installed = names.map(package);
         let pinned = |source: &str| {
             let files = [("main.py".to_owned(), source.into()), ("utils.py".to_owned(), Vec::new())].into();
-            pins(&files, &installed).map(|pins| pins.iter().map(requirement).collect::<Vec<_>>().join(" "))
+            pins(&files, &installed).map(|pins| pins.join(" "))
         };
         assert_eq!(pinned("import utils\n# import attr").unwrap(), "pillow==1.2");
         let source = "import os, pint.util as u\ndef f():\n    from attr import course";
