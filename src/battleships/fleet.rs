@@ -5,11 +5,15 @@ use std::fmt;
 use super::grid::{self, Square, Squares};
 use crate::Random;
 
+/// One of the five kinds of ship.
 #[derive(Debug)]
 pub struct Ship {
+    /// As prompts and announcements have it.
     pub name: &'static str,
+    /// In squares.
     pub length: usize,
-    letter: char,
+    /// Its mark on a grid.
+    pub letter: char,
 }
 
 /// In the order in which they are placed.

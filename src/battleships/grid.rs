@@ -2,20 +2,22 @@
 
 use std::fmt;
 
+/// The number of rows, and of columns.
 pub const SIDE: usize = 10;
 
 /// One bit for each square.
 pub type Squares = u128;
 
+/// One square of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Square(usize);
 
 impl Square {
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
         (0..SIDE * SIDE).map(Self)
     }
 
-    pub fn each_of(mut squares: Squares) -> impl Iterator<Item = Self> {
+    pub(super) fn each_of(mut squares: Squares) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let first = (squares != 0).then(|| Self(squares.trailing_zeros() as usize))?;
             squares ^= first.bit();
@@ -28,24 +30,25 @@ impl Square {
         Self::all().find(|square| square.to_string().eq_ignore_ascii_case(text))
     }
 
+    /// Its number, from 0 at `A1` along the rows.
     pub fn index(self) -> usize {
         self.0
     }
 
-    pub fn is_dark(self) -> bool {
+    pub(super) fn is_dark(self) -> bool {
         (self.0 / SIDE + self.0 % SIDE).is_multiple_of(2)
     }
 
-    pub fn bit(self) -> Squares {
+    pub(super) fn bit(self) -> Squares {
         1 << self.0
     }
 
-    pub fn is_in(self, squares: Squares) -> bool {
+    pub(super) fn is_in(self, squares: Squares) -> bool {
         squares & self.bit() != 0
     }
 
     /// The squares of a ship that starts here, unless it would leave the grid.
-    pub fn run(self, length: usize, direction: Direction) -> Option<Squares> {
+    pub(super) fn run(self, length: usize, direction: Direction) -> Option<Squares> {
         let (position, stride) = match direction {
             Direction::Right => (self.0 % SIDE, 1),
             Direction::Down => (self.0 / SIDE, SIDE),
@@ -70,7 +73,7 @@ pub enum Direction {
     Down,
 }
 
-/// Every way to lay a ship of this length on an empty grid.
+/// Every way to lay a ship of this length on an empty grid, with a bit for the index of each square.
 pub fn placements(length: usize) -> Vec<Squares> {
     Square::all()
         .flat_map(|square| [Direction::Right, Direction::Down].map(|way| square.run(length, way)))

@@ -6,3 +6,5 @@ mod fleet;
 mod grid;
 
 pub use console::Battleships;
+pub use fleet::{SHIPS, Ship};
+pub use grid::{SIDE, Square, draw, placements};

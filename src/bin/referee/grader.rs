@@ -120,8 +120,8 @@ impl<'a, 'g> Grader<'a, 'g> {
     pub fn gaps(&self) -> Result<Vec<String>> {
         match &self.backend {
             Backend::Calls(grader) => grader.gaps(),
-            Backend::Console(grader) => grader.prepare(),
-            Backend::Scripts(grader) => grader.prepare(),
+            Backend::Console(_) => Ok(Vec::new()),
+            Backend::Scripts(grader) => grader.gaps(),
         }
     }
 

@@ -22,9 +22,6 @@ const UNSEEDED: &str = "This machine has no working C compiler, so the clock and
 pub trait ProgramGrader: Sync {
     fn program_builder(&self) -> &ProgramBuilder<'_>;
 
-    /// Fails if the assignment itself cannot be used. Gives what its instructor should know.
-    fn prepare(&self) -> Result<Vec<String>>;
-
     fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks>;
 }
 

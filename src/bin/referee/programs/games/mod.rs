@@ -176,10 +176,6 @@ impl ProgramGrader for GameGrader<'_> {
         &self.program_builder
     }
 
-    fn prepare(&self) -> Result<Vec<String>> {
-        Ok(Vec::new())
-    }
-
     fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks> {
         let assignment = self.assignment;
         let mut notes = if assignment.notes_scala_style { plan.recipe.style_notes.clone() } else { Vec::new() };

@@ -40,16 +40,16 @@ impl Flaw {
 }
 
 /// One thing that is wrong with a program's answer.
-pub struct Mistake<Square> {
+pub struct Mistake {
     pub flaw: Flaw,
     pub possible_causes: Vec<Flaw>,
     pub stops: bool,
     pub message: String,
     /// Those that are drawn wrongly.
-    pub squares: Vec<Square>,
+    pub squares: Vec<usize>,
 }
 
-impl<Square> Mistake<Square> {
+impl Mistake {
     /// One after which the game goes on.
     pub fn new(feature: &str, message: impl Into<String>) -> Self {
         let flaw = Flaw::new(feature, Way::Other, None);
@@ -59,6 +59,12 @@ impl<Square> Mistake<Square> {
     /// The game goes on only after a wrong notice.
     pub fn of(feature: &str, way: Way, piece: Option<u8>, message: String) -> Self {
         Self { flaw: Flaw::new(feature, way, piece), stops: way != Way::Notice, ..Self::new(feature, message) }
+    }
+
+    /// As it was met once `typed` lines had been typed.
+    pub fn after(self, typed: usize, finding: Finding) -> Divergence {
+        let Self { flaw, possible_causes, stops, .. } = self;
+        Divergence { flaw, possible_causes, stops, typed, finding, symptom: None }
     }
 
     pub fn stopping(self) -> Self {

@@ -5,7 +5,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use crate::assignment::console::Wording;
 use crate::points::Points;
 use crate::programs::output::screen;
-use crate::programs::running::session;
+use crate::programs::running::session::{self, Session};
 use crate::record::{Check, Finding, Judgement, Kind};
 
 const SUBJECT: &str = "wording";
@@ -13,28 +13,17 @@ const SUBJECT: &str = "wording";
 const EVERYWHERE: [&str; 6] = ["board", "grids", "prompt", "escapes", "line-endings", "empty-lines"];
 
 /// One part of the output that is not as the reference prints it.
-#[derive(Clone)]
 pub struct Difference {
     pub part: &'static str,
     /// The feature whose step printed it.
     pub feature: String,
-    expected: String,
-    actual: String,
-    typed: Vec<String>,
+    /// How many lines had been typed.
+    typed: usize,
+    finding: Finding,
 }
 
 /// What a line of the reference's output is, such as `board` or `check-notice`.
 pub type PartOf = fn(&str) -> &'static str;
-
-/// One step's output, ready to be compared.
-pub struct Comparison<'a> {
-    /// The reference's text with its prompt, then the other spellings that earn the points.
-    pub accepted: Vec<String>,
-    pub actual: &'a str,
-    pub part_of: PartOf,
-    pub feature: &'a str,
-    pub typed: &'a [String],
-}
 
 fn trimmed_lines(text: &str) -> String {
     let trim = |line: &str| line.strip_suffix('\n').map_or(line.to_owned(), |line| format!("{}\n", line.trim_end()));
@@ -84,24 +73,24 @@ fn parts(expected: &str, actual: &str, part_of: PartOf) -> Vec<(&'static str, St
     found
 }
 
-impl Comparison<'_> {
-    /// Adds the parts that differ and are not yet in `known`.
-    pub fn add_to(&self, known: &mut Vec<Difference>) {
-        if self.accepted.iter().any(|accepted| accepted == self.actual) {
-            return;
-        }
-        let closest =
-            self.accepted.iter().map(|accepted| parts(accepted, self.actual, self.part_of)).min_by_key(Vec::len);
-        for (part, expected, actual) in closest.unwrap_or_default() {
-            if known.iter().all(|other| (other.part, other.feature.as_str()) != (part, self.feature)) {
-                known.push(Difference {
-                    part,
-                    feature: self.feature.to_owned(),
-                    expected,
-                    actual,
-                    typed: self.typed.to_vec(),
-                });
-            }
+/// Adds to `known` the new parts in which the answer to the first `typed` lines differs. `accepted` has the
+/// reference's text with its prompt, and then the other spellings that earn the points.
+pub fn compare(
+    session: &Session<'_>,
+    typed: usize,
+    accepted: &[String],
+    feature: &str,
+    part_of: PartOf,
+    known: &mut Vec<Difference>,
+) {
+    let printed = &session.printed[typed];
+    let all = accepted.iter().filter(|_| !accepted.contains(printed)).map(|it| parts(it, printed, part_of));
+    for (part, expected, actual) in all.min_by_key(Vec::len).unwrap_or_default() {
+        if known.iter().all(|other| (other.part, other.feature.as_str()) != (part, feature)) {
+            let [expected, actual] = screen::first_difference(&expected, &actual).map(Some);
+            let counterexample = (typed > 0).then(|| session::script(&session.typed[..typed]));
+            let finding = Finding { counterexample, expected, actual, ..Finding::new(describe(part)) };
+            known.push(Difference { part, feature: feature.to_owned(), typed, finding });
         }
     }
 }
@@ -111,32 +100,29 @@ impl Difference {
     pub fn is_particular(&self) -> bool {
         !EVERYWHERE.contains(&self.part)
     }
+}
 
-    fn finding(&self) -> Finding {
-        let message = match self.part {
-            "escapes" => "the output holds colour or clear-screen codes".to_owned(),
-            "line-endings" => "lines end in a space or a carriage return".to_owned(),
-            "empty-lines" => "the empty lines are not where the handout has them".to_owned(),
-            "extra-text" => "your program prints text that the handout does not have".to_owned(),
-            part => format!("your program does not print the {} as the handout does", part.replace('-', " ")),
-        };
-        let [expected, actual] = screen::first_difference(&self.expected, &self.actual).map(Some);
-        let counterexample = (!self.typed.is_empty()).then(|| session::script(&self.typed));
-        Finding { counterexample, expected, actual, ..Finding::new(message) }
+fn describe(part: &str) -> String {
+    match part {
+        "escapes" => "the output holds colour or clear-screen codes".to_owned(),
+        "line-endings" => "lines end in a space or a carriage return".to_owned(),
+        "empty-lines" => "the empty lines are not where the handout has them".to_owned(),
+        "extra-text" => "your program prints text that the handout does not have".to_owned(),
+        part => format!("your program does not print the {} as the handout does", part.replace('-', " ")),
     }
 }
 
 /// One check for each distinct difference, and one that holds the points that are left.
 pub fn checks(wording: &Wording, mut differences: Vec<&Difference>) -> Vec<Check> {
-    differences.sort_by_key(|difference| (difference.part, difference.typed.len()));
+    differences.sort_by_key(|difference| (difference.part, difference.typed));
     differences.dedup_by_key(|difference| difference.part);
-    differences.sort_by_key(|difference| difference.typed.len());
+    differences.sort_by_key(|difference| difference.typed);
     let mut left = wording.points;
     let charge = |difference: &Difference| {
         let cost = left.min(wording.each_difference);
         left = left - cost;
         let name = format!("{SUBJECT}/{}", difference.part);
-        Check::new(Kind::Scenario, &name, SUBJECT, cost, Judgement::Failed(0.0, difference.finding()))
+        Check::new(Kind::Scenario, &name, SUBJECT, cost, Judgement::Failed(0.0, difference.finding.clone()))
     };
     let mut checks: Vec<_> = differences.into_iter().map(charge).collect();
     if left > Points::ZERO || checks.is_empty() {

@@ -91,6 +91,11 @@ impl<'a> Scripts<'a> {
         self.solution.get_or_init(|| in_own_pool(|| self.run_solution())).as_ref().map_err(exit::again)
     }
 
+    /// Fails if the assignment itself cannot be used. Gives what its instructor should know.
+    pub fn gaps(&self) -> Result<Vec<String>> {
+        Ok(self.solution()?.remarks.clone())
+    }
+
     /// Leaves out a file that the program must write, so that a copy which was handed in does not pass for it.
     fn without_outputs(&self, project: &Project) -> Project {
         let mut project = project.clone();
@@ -207,10 +212,6 @@ impl<'a> Scripts<'a> {
 impl ProgramGrader for Scripts<'_> {
     fn program_builder(&self) -> &ProgramBuilder<'_> {
         &self.program_builder
-    }
-
-    fn prepare(&self) -> Result<Vec<String>> {
-        Ok(self.solution()?.remarks.clone())
     }
 
     fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks> {

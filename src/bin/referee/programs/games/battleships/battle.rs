@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::fleet::{self, Effect, Fleet, SHIP_SQUARES, SHIPS, SQUARES};
-use super::view::{self, Announced, Grid, View};
-use crate::programs::games::verdict;
+use pieces::battleships::draw;
 
-/// Its squares each have their grid before them.
-pub type Mistake = verdict::Mistake<(usize, usize)>;
+use super::fleet::{self, Effect, Fleet, SHIP_SQUARES, SHIPS, SQUARES};
+use super::view::{Announced, Grid, View};
+use crate::programs::games::verdict::Mistake;
 
 pub const YOURS: usize = 0;
 pub const THEIRS: usize = 1;
@@ -41,7 +40,7 @@ fn water_of(grid: &Grid) -> char {
     grid.iter().map(|cell| cell.mark).max_by_key(count).unwrap_or(WATER)
 }
 
-fn fleet_on(grid: &Grid) -> Fleet {
+pub fn fleet_on(grid: &Grid) -> Fleet {
     let water = water_of(grid);
     Fleet(grid.iter().map(|cell| Some(cell.mark).filter(|mark| *mark != water)).collect())
 }
@@ -111,15 +110,15 @@ impl Battle {
                 .map(|fault| Mistake::new("random-placement", format!("in the fleet placed for the player, {fault}")));
         };
         let differs = |&square: &usize| drawn.0[square].is_some() != placed.0[square].is_some();
-        let marks: Vec<_> = (0..SQUARES).filter(differs).map(|square| (YOURS, square)).collect();
-        let message = format!("the ships are not where they were placed: see {}", fleet::name(marks.first()?.1));
+        let marks: Vec<_> = (0..SQUARES).filter(differs).collect();
+        let message = format!("the ships are not where they were placed: see {}", fleet::name(*marks.first()?));
         // The game can go on with the fleet that the program believes in.
         self.fleets[YOURS] = drawn.fault().is_none().then(|| drawn.clone());
         Some(Mistake { squares: marks, ..Mistake::new("manual-placement", message) })
     }
 
     fn open_theirs(&mut self, drawn: Fleet, yours: &Fleet) -> Option<Mistake> {
-        let marks: Vec<_> = drawn.squares().into_iter().map(|square| (THEIRS, square)).collect();
+        let marks: Vec<_> = drawn.squares().into_iter().map(|square| SQUARES + square).collect();
         let mistake = match (self.debug, drawn.fault()) {
             (false, _) if marks.is_empty() => return None,
             (false, _) => Mistake {
@@ -161,7 +160,7 @@ impl Battle {
             (None, Some(fleet)) if side == YOURS || self.debug => fleet.0[square].unwrap_or(WATER),
             (None, _) => WATER,
         };
-        view::draw(&[YOURS, THEIRS].map(|side| (0..SQUARES).map(|square| mark(side, square)).collect()))
+        draw(|square| mark(YOURS, square.index()), |square| mark(THEIRS, square.index()))
     }
 
     /// Whether all that the handout's text depends on is known.
@@ -240,11 +239,11 @@ impl Battle {
         for side in [YOURS, THEIRS] {
             for (square, cell) in grids[self.grid_of(side)].iter().enumerate() {
                 if !self.accepts_mark(side, square, untouched[side][square], cell.mark) {
-                    marks.push((side, square));
+                    marks.push(side * SQUARES + square);
                 }
             }
         }
-        let &(side, square) = marks.first()?;
+        let (side, square) = (marks.first()? / SQUARES, marks[0] % SQUARES);
         let truth = match self.shots[side].get(&square) {
             None => "unchanged",
             Some(true) => "marked as a hit",

@@ -1,57 +1,14 @@
 //! Squares and fleets, as the opponent tracks them.
 
-pub const SIDE: usize = 10;
+pub use pieces::battleships::{SHIPS, SIDE, Ship};
+use pieces::battleships::{Square, placements};
+
 pub const SQUARES: usize = SIDE * SIDE;
 pub const SHIP_SQUARES: usize = 17;
 
-pub struct Ship {
-    pub name: &'static str,
-    pub length: usize,
-    pub letter: char,
-}
-
-/// In the order of placing.
-pub const SHIPS: [Ship; 5] = [
-    Ship { name: "Aircraft Carrier", length: 5, letter: 'A' },
-    Ship { name: "Battleship", length: 4, letter: 'B' },
-    Ship { name: "Destroyer", length: 3, letter: 'D' },
-    Ship { name: "Submarine", length: 3, letter: 'S' },
-    Ship { name: "Patrol Boat", length: 2, letter: 'P' },
-];
-
-/// What a typed placement means.
-pub enum Placement {
-    Unreadable,
-    OffTheGrid,
-    On(Vec<usize>),
-}
-
-impl Ship {
-    /// `line` is in lower case.
-    pub fn is_named_in(&self, line: &str) -> bool {
-        line.contains(&self.name.to_lowercase())
-    }
-
-    /// Its squares from `first` on, unless it would leave the grid.
-    fn squares_from(&self, first: usize, is_across: bool) -> Option<Vec<usize>> {
-        let (along, stride) = if is_across { (first % SIDE, 1) } else { (first / SIDE, SIDE) };
-        (along + self.length <= SIDE).then(|| (0..self.length).map(|step| first + step * stride).collect())
-    }
-
-    fn fills(&self, squares: &[usize]) -> bool {
-        let Some(&first) = squares.first() else { return false };
-        [true, false].into_iter().any(|is_across| self.squares_from(first, is_across).as_deref() == Some(squares))
-    }
-
-    pub fn placement(&self, line: &str) -> Placement {
-        let [square, direction] = line.split_whitespace().collect::<Vec<_>>()[..] else { return Placement::Unreadable };
-        let squares = match (parse(square), direction) {
-            (Some(first), "h" | "H") => self.squares_from(first, true),
-            (Some(first), "v" | "V") => self.squares_from(first, false),
-            _ => return Placement::Unreadable,
-        };
-        squares.map_or(Placement::OffTheGrid, Placement::On)
-    }
+/// `line` is in lower case.
+pub fn names(line: &str, ship: &Ship) -> bool {
+    line.contains(&ship.name.to_lowercase())
 }
 
 pub fn name(square: usize) -> String {
@@ -59,10 +16,7 @@ pub fn name(square: usize) -> String {
 }
 
 pub fn parse(text: &str) -> Option<usize> {
-    let (row, column) = text.split_at_checked(1)?;
-    let row = "ABCDEFGHIJ".find(&row.to_uppercase())?;
-    let column = column.parse::<usize>().ok()?.checked_sub(1)?;
-    Some(row * SIDE + column).filter(|&square| column < SIDE && name(square).eq_ignore_ascii_case(text))
+    Square::parse(text).map(Square::index)
 }
 
 /// What a shot did. A ship is absent when the program did not name it, or the opponent cannot.
@@ -92,10 +46,6 @@ impl Effect {
 pub struct Fleet(pub Vec<Option<char>>);
 
 impl Fleet {
-    pub fn empty() -> Self {
-        Self(vec![None; SQUARES])
-    }
-
     pub fn squares(&self) -> Vec<usize> {
         (0..SQUARES).filter(|&square| self.0[square].is_some()).collect()
     }
@@ -111,9 +61,9 @@ impl Fleet {
 
     /// What is illegal about it, if anything.
     pub fn fault(&self) -> Option<String> {
-        if self.has_letters()
-            && let Some(ship) = SHIPS.iter().find(|ship| !ship.fills(&self.marked(ship.letter)))
-        {
+        let is_whole =
+            |ship: &Ship| placements(ship.length).contains(&self.marked(ship.letter).iter().map(|it| 1 << it).sum());
+        if let Some(ship) = SHIPS.iter().find(|ship| self.has_letters() && !is_whole(ship)) {
             return Some(format!("the {} is not {} squares in a line", ship.name, ship.length));
         }
         let count = self.squares().len();
@@ -136,12 +86,12 @@ impl Fleet {
 mod tests {
     use super::*;
 
-    fn fleet(placements: [&str; 5]) -> Fleet {
-        let mut fleet = Fleet::empty();
-        for (ship, line) in SHIPS.iter().zip(placements) {
-            let Placement::On(squares) = ship.placement(line) else { panic!("{line} should fit") };
-            for square in squares {
-                fleet.0[square] = Some(ship.letter);
+    /// Each ship's first square, and the step to its next.
+    fn fleet(placements: [(&str, usize); 5]) -> Fleet {
+        let mut fleet = Fleet(vec![None; SQUARES]);
+        for (ship, (first, stride)) in SHIPS.iter().zip(placements) {
+            for step in 0..ship.length {
+                fleet.0[parse(first).unwrap() + step * stride] = Some(ship.letter);
             }
         }
         fleet
@@ -149,16 +99,15 @@ mod tests {
 
     #[test]
     fn a_placement_must_be_readable_and_stay_on_the_grid() {
-        assert!(matches!(SHIPS[4].placement("i10 v"), Placement::On(squares) if squares == [89, 99]));
-        assert!(matches!(SHIPS[4].placement("A10 H"), Placement::OffTheGrid));
-        assert!(matches!(SHIPS[4].placement("A11 H"), Placement::Unreadable));
-        assert!(matches!(SHIPS[4].placement("A1 D"), Placement::Unreadable));
+        assert_eq!([parse("i10"), parse("A11"), parse("K1")], [Some(89), None, None]);
+        let wrapped = fleet([("A1", 1), ("B1", SIDE), ("A8", 1), ("J8", 1), ("E10", 1)]);
+        assert_eq!(wrapped.fault().unwrap(), "the Patrol Boat is not 2 squares in a line");
     }
 
     #[test]
     fn a_ship_that_another_crosses_is_named() {
-        assert_eq!(fleet(["A1 H", "B1 V", "A8 H", "J8 H", "E5 V"]).fault(), None);
-        let crossed = fleet(["B1 H", "A2 V", "A8 H", "J8 H", "E5 V"]);
+        assert_eq!(fleet([("A1", 1), ("B1", SIDE), ("A8", 1), ("J8", 1), ("E5", SIDE)]).fault(), None);
+        let crossed = fleet([("B1", 1), ("A2", SIDE), ("A8", 1), ("J8", 1), ("E5", SIDE)]);
         assert_eq!(crossed.fault().unwrap(), "the Aircraft Carrier is not 5 squares in a line");
     }
 }

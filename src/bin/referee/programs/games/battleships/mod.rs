@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::judge::{Facts, Judge};
-use super::verdict::{Divergence, Flaw, Playthrough, Way};
+use super::verdict::{Mistake, Playthrough};
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::programs::running::session::{self, Launcher, Reference, Start};
 use crate::record::Finding;
-use battle::{Battle, Mistake, OWNERS, THEIRS, YOURS};
+use battle::{Battle, OWNERS, THEIRS, YOURS};
 use fleet::{Fleet, SIDE, SQUARES};
 use player::{Player, Screen};
 
@@ -193,12 +193,7 @@ impl<'a> Opponent<'a> {
             // The sanitizer knows more about a crash than its signal tells.
             if let Some(finding) = report.error.or(report.leak.flatten()) {
                 let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
-                let flaw = Flaw::new("memory", Way::Other, None);
-                let typed = session.typed.len();
-                playthrough.divergences.insert(
-                    0,
-                    Divergence { flaw, possible_causes: Vec::new(), stops: false, typed, finding, symptom: None },
-                );
+                playthrough.divergences.insert(0, Mistake::new("memory", "").after(session.typed.len(), finding));
             }
         }
         Ok((Playthrough { prompts_late: session.prompts_late, ..playthrough }, facts))
@@ -216,7 +211,7 @@ mod tests {
     use super::{Judge, Opponent, Reference};
     use crate::assignment::{Assignment, Task};
 
-    /// The opponent has its own rules and its own copy of the wording, which must not drift from the library's.
+    /// The opponent has its own rules and words for a round, which must not drift from the library's.
     #[test]
     fn the_reference_differs_in_no_word() {
         let Task::Console(assignment) = Assignment::load("battleships").unwrap().task else { panic!("not a game") };

@@ -1,12 +1,14 @@
 //! Follows a program from screen to screen, and holds each answer against the true state of the game.
 
 use anyhow::Result;
+use pieces::battleships::Battleships;
+use pieces::console::{Console, MemoryStore};
 
-use super::battle::{Battle, Mistake, THEIRS};
-use super::fleet::{self, Fleet, Placement, SHIPS, Ship};
+use super::battle::{Battle, THEIRS, fleet_on};
+use super::fleet::{self, Fleet, SHIPS, SQUARES, Ship, names};
 use super::view::{self, View};
-use crate::programs::games::verdict::{Divergence, Playthrough};
-use crate::programs::games::wording::Comparison;
+use crate::programs::games::verdict::{Flaw, Mistake, Playthrough, Way};
+use crate::programs::games::wording;
 use crate::programs::output::lossless;
 use crate::programs::running::session::{self, Session};
 use crate::record::Finding;
@@ -14,14 +16,13 @@ use crate::visible;
 
 const MOST_LINES_OF_AN_ANSWER: usize = 60;
 const LONGEST_LINE: usize = 120;
-const NOT_A_CHOICE: &str = "Choose one of the numbers.\n";
 const INSTRUCTIONS: &str = "(any instructions)\n";
 
 pub enum Screen {
     Menu,
     Setup,
     /// With the number of ships that are placed.
-    Placing(Fleet, usize),
+    Placing(usize),
     Firing(Box<Battle>),
     Ended,
 }
@@ -34,6 +35,8 @@ pub struct Player<'a, 's> {
     pub you_won: Option<bool>,
     /// Whether the last line was refused.
     pub was_refused: bool,
+    /// The reference, which is told every line but the shots, and gives the handout's words for them.
+    guide: Battleships,
     debug: bool,
     games: usize,
     /// The last line of the program's menu that has a number, by which the menu is known.
@@ -65,7 +68,7 @@ impl Turn {
 }
 
 fn asks_for(view: &View, ship: &Ship) -> bool {
-    view.said.last().is_some_and(|prompt| ship.is_named_in(prompt))
+    view.said.last().is_some_and(|prompt| names(prompt, ship))
 }
 
 /// An answer as a transcript shows it. A round has no grids there, since the shots give them.
@@ -93,12 +96,13 @@ impl<'a, 's> Player<'a, 's> {
             screen: Screen::Menu,
             you_won: None,
             was_refused: false,
+            guide: Battleships::new(0),
             debug: false,
             games: 0,
             menu_line,
             wanted: Vec::new(),
         };
-        player.wanted.push(Wanted { typed: 0, text: player.menu(), prompt: player.prompt(), feature: "menu" });
+        player.wanted.push(Wanted { typed: 0, text: player.guide.opening(), prompt: player.prompt(), feature: "menu" });
         player
     }
 
@@ -106,21 +110,12 @@ impl<'a, 's> Player<'a, 's> {
         self.session.ending.is_some() || self.playthrough.divergences.iter().any(|found| found.stops)
     }
 
-    fn menu(&self) -> String {
-        format!(
-            "BATTLESHIPS\n1) New game\n2) Debug mode: {}\n3) Instructions\n4) Quit\n",
-            if self.debug { "on" } else { "off" }
-        )
+    fn tell_guide(&mut self, line: &str) -> String {
+        self.guide.enter(line, &mut MemoryStore::default())
     }
 
     fn prompt(&self) -> String {
-        match &self.screen {
-            Screen::Menu => "menu> ".to_owned(),
-            Screen::Setup => "setup> ".to_owned(),
-            Screen::Placing(_, placed) => format!("{} ({})> ", SHIPS[*placed].name, SHIPS[*placed].length),
-            Screen::Firing(_) => "fire> ".to_owned(),
-            Screen::Ended => String::new(),
-        }
+        self.guide.prompt().unwrap_or_default().to_owned()
     }
 
     fn shows_menu(&self, view: &View) -> bool {
@@ -145,31 +140,40 @@ impl<'a, 's> Player<'a, 's> {
     }
 
     fn choose(&mut self, line: &str, view: &View) -> Turn {
+        let text = self.tell_guide(line);
         match line {
             "1" => {
                 self.screen = Screen::Setup;
-                Turn::new("menu", "1) Place my ships for me\n2) Place my ships myself\n", None)
+                Turn::new("menu", text, None)
             }
             "2" => {
                 self.debug = !self.debug;
-                Turn::new("debug", self.menu(), None)
+                Turn::new("debug", text, None)
             }
             "3" => {
                 let menu = View::of(&self.session.printed[0]).said;
                 let is_empty = view.said.iter().all(|line| menu.contains(line) || line.contains("debug mode:"));
                 let empty =
                     is_empty.then(|| Mistake::new("menu", "choice 3 should print instructions, but prints none"));
-                Turn { is_compared: false, ..Turn::new("menu", INSTRUCTIONS.to_owned() + &self.menu(), empty) }
+                Turn { is_compared: false, ..Turn::new("menu", INSTRUCTIONS.to_owned() + &self.guide.opening(), empty) }
             }
             "4" => {
                 self.screen = Screen::Ended;
                 let goes_on = Mistake::new("menu", "choice 4 should end the program, but it goes on").stopping();
                 Turn::new("menu", "", self.session.ending.is_none().then_some(goes_on))
             }
-            _ => {
-                let sets_up = view.says("place my ships");
-                self.refusal("menu", NOT_A_CHOICE, sets_up || view.grids.is_some())
-            }
+            _ => self.refusal("menu", &text, view.says("place my ships") || view.grids.is_some()),
+        }
+    }
+
+    fn set_up(&mut self, line: &str, view: &View) -> Turn {
+        let text = self.tell_guide(line);
+        self.screen = if line == "2" { Screen::Placing(0) } else { Screen::Setup };
+        let asks_for_a_ship = view.said.iter().any(|line| names(line, &SHIPS[0]));
+        match line {
+            "1" => self.begin(None, view),
+            "2" => Turn::new("manual-placement", text, None),
+            _ => self.refusal("menu", &text, view.grids.is_some() || asks_for_a_ship),
         }
     }
 
@@ -177,16 +181,14 @@ impl<'a, 's> Player<'a, 's> {
         let feature = if placed.is_some() { "manual-placement" } else { "random-placement" };
         let is_still_placing = view.grids.is_none()
             && placed.is_some()
-            && view.said.iter().any(|line| SHIPS.iter().any(|ship| ship.is_named_in(line)));
+            && view.said.iter().any(|line| SHIPS.iter().any(|ship| names(line, ship)));
         let (battle, mut mistakes) = Battle::begin(view, placed, self.debug, self.games == 0);
         if !self.debug && self.session.typed.first().is_some_and(|first| first == "2") {
             // Ships that are shown only once debug mode has been on are debug mode's fault.
             for shown in mistakes.iter_mut().filter(|found| found.flaw.feature == "grids" && !found.squares.is_empty())
             {
-                *shown = Mistake {
-                    squares: shown.squares.clone(),
-                    ..Mistake::new("debug", &shown.message).unless_faulty(&["grids"])
-                };
+                shown.flaw.feature = "debug".to_owned();
+                shown.possible_causes = vec![Flaw::new("grids", Way::Other, None)];
             }
         }
         if is_still_placing {
@@ -201,36 +203,27 @@ impl<'a, 's> Player<'a, 's> {
         turn
     }
 
-    fn place(&mut self, line: &str, mut fleet: Fleet, placed: usize, view: &View) -> Turn {
+    fn place(&mut self, line: &str, placed: usize, view: &View) -> Turn {
         const FEATURE: &str = "manual-placement";
         let ship = &SHIPS[placed];
         let next = SHIPS.get(placed + 1);
-        let refusal = match ship.placement(line) {
-            Placement::Unreadable => "Enter a square and a direction, like A1 H.\n",
-            Placement::OffTheGrid => "That ship does not fit there.\n",
-            Placement::On(squares) if squares.iter().any(|&square| fleet.0[square].is_some()) => {
-                "Ships may not overlap.\n"
-            }
-            Placement::On(squares) => {
-                for square in squares {
-                    fleet.0[square] = Some(ship.letter);
-                }
-                let Some(next) = next else { return self.begin(Some(fleet), view) };
-                self.screen = Screen::Placing(fleet, placed + 1);
-                let message = format!("`{line}` is a legal place for the {}, but your program refused it", ship.name);
-                let was_refused = asks_for(view, ship) && !asks_for(view, next);
-                return Turn::new(FEATURE, "", was_refused.then(|| Mistake::new(FEATURE, message).stopping()));
-            }
-        };
+        let (asked, text) = (self.prompt(), self.tell_guide(line));
+        if self.prompt() != asked {
+            let Some(next) = next else { return self.begin(View::of(&text).grids.map(|it| fleet_on(&it[0])), view) };
+            self.screen = Screen::Placing(placed + 1);
+            let message = format!("`{line}` is a legal place for the {}, but your program refused it", ship.name);
+            let was_refused = asks_for(view, ship) && !asks_for(view, next);
+            return Turn::new(FEATURE, "", was_refused.then(|| Mistake::new(FEATURE, message).stopping()));
+        }
         let was_taken = next.is_some_and(|next| asks_for(view, next) && !asks_for(view, ship))
             || view.said.last().is_some_and(|line| line.ends_with("fire>"));
-        self.screen = Screen::Placing(fleet, placed);
-        self.refusal(FEATURE, refusal, was_taken)
+        self.screen = Screen::Placing(placed);
+        self.refusal(FEATURE, &text, was_taken)
     }
 
     fn fire(&mut self, line: &str, mut battle: Box<Battle>, view: &View) -> Turn {
         if line.eq_ignore_ascii_case("quit") {
-            return Turn::new("menu", self.menu(), self.wants_menu(view, "after `quit`"));
+            return Turn::new("menu", self.tell_guide(line), self.wants_menu(view, "after `quit`"));
         }
         let turn = match fleet::parse(line) {
             Some(square) if !battle.shots[THEIRS].contains_key(&square) => {
@@ -239,11 +232,12 @@ impl<'a, 's> Player<'a, 's> {
                 Turn { text, feature: "shots", mistakes, is_compared: battle.is_known() }
             }
             square => {
-                let again = square.map(|square| format!("You already fired at {}.\n", fleet::name(square)));
+                let text = square
+                    .map_or_else(|| self.tell_guide(line), |it| format!("You already fired at {}.\n", fleet::name(it)));
                 let costs_a_turn = self.shows_menu(view)
                     || !battle.announced(view).computers.is_empty()
                     || view.says("computer fires");
-                self.refusal("shots", again.as_deref().unwrap_or("Enter a square, like B7.\n"), costs_a_turn)
+                self.refusal("shots", &text, costs_a_turn)
             }
         };
         if battle.you_won.is_none() || turn.mistakes.iter().any(|mistake| mistake.stops) {
@@ -251,24 +245,15 @@ impl<'a, 's> Player<'a, 's> {
             return turn;
         }
         self.you_won = battle.you_won;
-        Turn { text: turn.text + &self.menu(), feature: "winner", ..turn }
+        Turn { text: turn.text + &self.tell_guide("quit"), feature: "winner", ..turn }
     }
 
     /// Moves on to the screen that a line leads to.
     fn turn(&mut self, line: &str, view: &View) -> Turn {
         match std::mem::replace(&mut self.screen, Screen::Menu) {
             Screen::Menu | Screen::Ended => self.choose(line, view),
-            Screen::Setup if line == "1" => self.begin(None, view),
-            Screen::Setup if line == "2" => {
-                self.screen = Screen::Placing(Fleet::empty(), 0);
-                Turn::new("manual-placement", "", None)
-            }
-            Screen::Setup => {
-                self.screen = Screen::Setup;
-                let asks_for_a_ship = view.said.iter().any(|line| SHIPS[0].is_named_in(line));
-                self.refusal("menu", NOT_A_CHOICE, view.grids.is_some() || asks_for_a_ship)
-            }
-            Screen::Placing(fleet, placed) => self.place(line, fleet, placed, view),
+            Screen::Setup => self.set_up(line, view),
+            Screen::Placing(placed) => self.place(line, placed, view),
             Screen::Firing(battle) => self.fire(line, battle, view),
         }
     }
@@ -326,30 +311,26 @@ impl<'a, 's> Player<'a, 's> {
     /// Records the first mistake about each feature, and any that stops the playthrough. `screens` are the handout's
     /// and the program's.
     pub fn complain(&mut self, mistake: Mistake, screens: Option<(&str, &View)>) {
-        let Mistake { flaw, message, stops, possible_causes, squares: mut marks } = mistake;
-        let feature = &flaw.feature;
-        if !stops && self.playthrough.divergences.iter().any(|found| found.flaw.feature == *feature) {
+        let feature = &mistake.flaw.feature;
+        if !mistake.stops && self.playthrough.divergences.iter().any(|found| found.flaw.feature == *feature) {
             return;
         }
         let mut finding = Finding {
             counterexample: Some(session::script(&self.session.typed)),
             transcript: Some(self.transcript()),
-            ..Finding::new(message)
+            ..Finding::new(&mistake.message)
         };
         if let Some((expected, actual)) = screens {
             // No one fleet is the right one.
             if feature != "random-placement" {
-                finding.expected = Some(View::of(expected).marked(&marks));
+                finding.expected = Some(View::of(expected).marked(&mistake.squares));
             }
-            if let Screen::Firing(battle) = &self.screen {
-                for (side, _) in &mut marks {
-                    *side = battle.grid_of(*side);
-                }
-            }
-            finding.actual = Some(actual.marked(&marks));
+            let grid_of = |side| if let Screen::Firing(battle) = &self.screen { battle.grid_of(side) } else { side };
+            let drawn: Vec<_> =
+                mistake.squares.iter().map(|it| grid_of(it / SQUARES) * SQUARES + it % SQUARES).collect();
+            finding.actual = Some(actual.marked(&drawn));
         }
-        let typed = self.session.typed.len();
-        self.playthrough.divergences.push(Divergence { flaw, possible_causes, stops, typed, finding, symptom: None });
+        self.playthrough.divergences.push(mistake.after(self.session.typed.len(), finding));
     }
 
     /// The game so far.
@@ -364,16 +345,10 @@ impl<'a, 's> Player<'a, 's> {
     }
 
     pub fn compare_wording(&mut self) {
-        for wanted in &self.wanted {
-            let prompt = if self.session.owes_prompt(wanted.typed) { "" } else { &wanted.prompt };
-            let comparison = Comparison {
-                accepted: vec![format!("{}{prompt}", wanted.text)],
-                actual: &self.session.printed[wanted.typed],
-                part_of: view::part_of,
-                feature: wanted.feature,
-                typed: &self.session.typed[..wanted.typed],
-            };
-            comparison.add_to(&mut self.playthrough.differences);
+        for Wanted { typed, text, prompt, feature } in &self.wanted {
+            let accepted = [format!("{text}{}", if self.session.owes_prompt(*typed) { "" } else { prompt })];
+            let known = &mut self.playthrough.differences;
+            wording::compare(&self.session, *typed, &accepted, feature, view::part_of, known);
         }
     }
 }

@@ -8,7 +8,6 @@ use super::fleet::{self, Effect, SHIPS, SIDE};
 use crate::programs::output::screen;
 use crate::text::pattern;
 
-const GRID_WIDTH: usize = 26;
 /// A row has its letter, and then its squares.
 const ROW_LENGTH: usize = SIDE + 1;
 
@@ -99,14 +98,10 @@ impl View {
         self.said.iter().any(|line| line.contains(words))
     }
 
-    /// The screen with a pointer under some squares, each given by its grid and its number.
-    pub fn marked(&self, squares: &[(usize, usize)]) -> String {
-        let mut places = Vec::new();
-        if let Some(grids) = &self.grids {
-            for &(grid, square) in squares {
-                places.push((grids[grid][square].line, grids[grid][square].column));
-            }
-        }
+    /// The screen with a pointer under some squares, which are numbered through the first grid and then the second.
+    pub fn marked(&self, squares: &[usize]) -> String {
+        let cells: Vec<&Cell> = self.grids.iter().flatten().flatten().collect();
+        let places: Vec<_> = squares.iter().filter_map(|&it| cells.get(it)).map(|it| (it.line, it.column)).collect();
         screen::marked(&self.lines, &places)
     }
 }
@@ -165,26 +160,6 @@ impl Announced {
                 .collect(),
         }
     }
-}
-
-/// Both grids as the handout draws them.
-pub fn draw(marks: &[Vec<char>; 2]) -> String {
-    let columns: String = (1..=SIDE).map(|number| format!(" {number}")).collect();
-    let mut lines =
-        vec![["  Your fleet", "  Your shots"].map(str::to_owned), [format!(" {columns}"), format!(" {columns}")]];
-    for row in 0..SIDE {
-        lines.push(marks.each_ref().map(|grid| draw_row(grid, row)));
-    }
-    let text: String = lines.into_iter().map(|[left, right]| format!("{left:GRID_WIDTH$}{right}\n")).collect();
-    format!("\n{text}\n")
-}
-
-fn draw_row(grid: &[char], row: usize) -> String {
-    let mut line = fleet::name(row * SIDE)[..1].to_owned();
-    for &mark in &grid[row * SIDE..][..SIDE] {
-        line.extend([' ', mark]);
-    }
-    line
 }
 
 pub fn part_of(line: &str) -> &'static str {

@@ -6,24 +6,16 @@ use super::reader::{Reader, Seen};
 use super::squares::{self, Squares, describe, kind_name, side_name};
 use super::step::{Outcome, Step};
 use crate::games::GameName;
-use crate::programs::games::verdict::{self, Flaw, Way};
+use crate::programs::games::verdict::{Flaw, Mistake, Way};
 
 const MOST_MEN_IN_A_DEAD_POSITION: usize = 4;
 
-/// Its squares are those of the board.
-pub type Mistake = verdict::Mistake<usize>;
-
-struct EndingWords {
-    feature: &'static str,
-    /// As a message says it.
-    name: &'static str,
-}
-
-fn about_ending(state: State) -> EndingWords {
+/// Its feature, and its name in a message.
+fn about_ending(state: State) -> (&'static str, &'static str) {
     match state {
-        State::Stalemate => EndingWords { feature: "stalemate", name: "stalemate" },
-        State::DeadPosition => EndingWords { feature: "dead-position", name: "a dead position" },
-        _ => EndingWords { feature: "checkmate", name: "checkmate" },
+        State::Stalemate => ("stalemate", "stalemate"),
+        State::DeadPosition => ("dead-position", "a dead position"),
+        _ => ("checkmate", "checkmate"),
     }
 }
 
@@ -95,7 +87,7 @@ impl StepCheck<'_> {
 
     fn runtime_error(&self, runtime_error: &str) -> Mistake {
         let step = self.step;
-        let ending = step.ending().map(|state| about_ending(state).feature);
+        let ending = step.ending().map(|state| about_ending(state).0);
         let mut involved = Vec::new();
         if step.captured().is_some() {
             involved.push("captures");
@@ -267,9 +259,9 @@ impl StepCheck<'_> {
             }
             (Some(right), Some(given)) if right == given => return None,
             (Some(right), given) => {
-                let EndingWords { feature, name } = about_ending(right);
-                let instead = given
-                    .map_or("does not say so".to_owned(), |given| format!("calls it {}", about_ending(given).name));
+                let (feature, name) = about_ending(right);
+                let instead =
+                    given.map_or("does not say so".to_owned(), |given| format!("calls it {}", about_ending(given).1));
                 let mistake = Mistake::of(
                     feature,
                     Way::Accepted,
@@ -286,7 +278,7 @@ impl StepCheck<'_> {
                 let is_bare = step.after.0.iter().filter(|piece| piece.is_ascii_alphabetic()).count()
                     <= MOST_MEN_IN_A_DEAD_POSITION
                     && !said.stalemate();
-                let EndingWords { feature, name } =
+                let (feature, name) =
                     about_ending(if given == State::Stalemate && is_bare { State::DeadPosition } else { given });
                 let way_out = step
                     .position

@@ -15,13 +15,13 @@ use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
 use super::judge::{Facts, Judge};
-use super::verdict::{Charge, Divergence, Flaw, Playthrough, Symptom, Way};
-use super::wording::Comparison;
+use super::verdict::{Charge, Divergence, Flaw, Mistake, Playthrough, Symptom, Way};
+use super::wording;
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::programs::output::screen;
 use crate::programs::running::session::{self, Launcher, Session, Start};
 use crate::record::Finding;
-use essentials::{Mistake, StepCheck};
+use essentials::StepCheck;
 use reader::{Reader, Seen};
 use squares::Squares;
 use step::{Guide, Outcome, Step};
@@ -75,10 +75,10 @@ impl<'a> Arbiter<'a> {
         }
     }
 
-    fn judge_opening(&self, printed: &str, playthrough: &mut Playthrough<'_>) {
+    fn judge_opening(&self, session: &Session<'_>, playthrough: &mut Playthrough<'_>) {
         let start = Squares::of(&Position::default());
         let wanted = Guide::new(self.assignment.game).opening();
-        let seen = self.reader.see(printed, &start, true);
+        let seen = self.reader.see(&session.printed[0], &start, true);
         let feature = self.first_feature();
         let mistake = match self
             .reader
@@ -98,19 +98,9 @@ impl<'a> Arbiter<'a> {
             Some(_) if playthrough.scenario.is_some_and(|scenario| !scenario.steps.is_empty()) => {}
             Some(mistake) => {
                 let finding = self.finding(&mistake, &[], &self.own_reader.see(&wanted, &start, true), &seen);
-                playthrough.divergences.push(Divergence {
-                    flaw: mistake.flaw,
-                    possible_causes: Vec::new(),
-                    stops: false,
-                    typed: 0,
-                    symptom: None,
-                    finding,
-                });
+                playthrough.divergences.push(Divergence { stops: false, ..mistake.after(0, finding) });
             }
-            None => {
-                Comparison { accepted: vec![wanted], actual: printed, part_of: notices::part_of, feature, typed: &[] }
-                    .add_to(&mut playthrough.differences)
-            }
+            None => wording::compare(session, 0, &[wanted], feature, notices::part_of, &mut playthrough.differences),
         }
     }
 
@@ -206,14 +196,9 @@ impl<'a> Arbiter<'a> {
                 }
                 let expected = self.own_reader.see(&self.accepted(step, true)[0], &step.after, is_white);
                 let finding = self.finding(&mistake, typed, &expected, &seen);
-                playthrough.divergences.push(Divergence {
-                    flaw: mistake.flaw,
-                    possible_causes: mistake.possible_causes,
-                    stops: mistake.stops,
-                    typed: index + 1,
-                    symptom: Some(symptom),
-                    finding,
-                });
+                playthrough
+                    .divergences
+                    .push(Divergence { symptom: Some(symptom), ..mistake.after(index + 1, finding) });
             }
             if stops {
                 break;
@@ -221,27 +206,17 @@ impl<'a> Arbiter<'a> {
         }
         session.stop()?;
         playthrough.prompts_late = session.prompts_late;
-        self.judge_opening(&session.printed[0], &mut playthrough);
+        self.judge_opening(&session, &mut playthrough);
         if steps.is_empty() || session.printed[1..].iter().all(String::is_empty) {
             // Its prompt may be late, which only an answer shows.
             playthrough.differences.clear();
         }
         for index in sound {
-            self.compare_wording(&session, &steps[index], index, &mut playthrough);
+            let accepted = self.accepted(&steps[index], !session.owes_prompt(index + 1));
+            let known = &mut playthrough.differences;
+            wording::compare(&session, index + 1, &accepted, steps[index].feature, notices::part_of, known);
         }
         Ok(playthrough)
-    }
-
-    /// For the step at `index`, which is right in its essentials.
-    fn compare_wording(&self, session: &Session<'_>, step: &Step, index: usize, playthrough: &mut Playthrough<'_>) {
-        let comparison = Comparison {
-            accepted: self.accepted(step, !session.owes_prompt(index + 1)),
-            actual: &session.printed[index + 1],
-            part_of: notices::part_of,
-            feature: step.feature,
-            typed: &playthrough.lines[..=index],
-        };
-        comparison.add_to(&mut playthrough.differences);
     }
 }
 
