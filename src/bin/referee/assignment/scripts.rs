@@ -48,6 +48,8 @@ pub struct Script {
     pub writes: Vec<String>,
     pub points: Points,
     pub is_hidden: bool,
+    /// It is typed on a terminal, and not piped.
+    pub is_typed: bool,
 }
 
 impl Script {
@@ -149,7 +151,15 @@ fn read_script(folder: &Folder, written: &WrittenScript, comparison: &Comparison
     }
     let arguments = if takes_arguments { read_arguments(folder, &name)? } else { Vec::new() };
     let writes = written.writes.iter().map(Name::to_string).collect();
-    Ok(Script { name, input, arguments, writes, points: written.points, is_hidden: false })
+    Ok(Script {
+        name,
+        input,
+        arguments,
+        writes,
+        points: written.points,
+        is_hidden: false,
+        is_typed: comparison.terminal,
+    })
 }
 
 impl ScriptAssignment {

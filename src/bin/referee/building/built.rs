@@ -11,7 +11,7 @@ use crate::sandbox::{Scratch, Toolchain};
 pub type Files = BTreeMap<String, (Vec<u8>, bool)>;
 
 /// What the memory checker saw in one run.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct MemoryReport {
     pub error: Option<Finding>,
     /// The error is that the stack was used up.

@@ -96,7 +96,7 @@ impl Scripts<'_> {
         strict: &[Outcome],
     ) -> Result<Option<Vec<Outcome>>> {
         let solution = self.solution()?;
-        let printed = |index: usize| runs[index].map_or("", |(run, _)| run.text(&Channel::Output));
+        let printed = |index: usize| runs[index].map_or("", |run| run.text(&Channel::Output));
         let wanted = |index: usize| solution.runs[index].text(&Channel::Output);
         let is_suspect = |&index: &usize| !strict[index].is_right() && may_hold_some(wanted(index), printed(index));
         let suspects: Vec<usize> = (0..runs.len()).filter(is_suspect).collect();
@@ -110,12 +110,12 @@ impl Scripts<'_> {
         for kinds in own.guesses(suspects.iter().map(|&index| printed(index))) {
             let cut: Vec<_> = runs
                 .iter()
-                .map(|it| it.map(|(run, fault)| (run.printing(own.without(&kinds, run.text(&Channel::Output))), fault)))
+                .map(|it| it.map(|run| run.printing(own.without(&kinds, run.text(&Channel::Output)))))
                 .collect();
-            let cut: Vec<_> = cut.iter().map(|it| it.as_ref().map(|(run, fault)| (run, *fault))).collect();
+            let cut: Vec<_> = cut.iter().map(Option::as_ref).collect();
             let outcomes = self.outcomes(project, &cut)?;
             let is_changed =
-                |&index: &usize| cut[index].is_some_and(|(run, _)| run.text(&Channel::Output) != printed(index));
+                |&index: &usize| cut[index].is_some_and(|run| run.text(&Channel::Output) != printed(index));
             let changed: Vec<usize> = (0..runs.len()).filter(is_changed).collect();
             // A wrong answer may be the line that was cut, and a step on the way to it right here and there by chance.
             let is_usually_right =

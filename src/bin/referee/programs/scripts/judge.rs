@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::compare::{self, Comparer, Mistake, Place, Wording};
+use super::compare::{self, Comparer, Literals, Mistake, Place, Wording};
 use super::complaint::{self, Complaint};
-use super::memory::MemoryFault;
-use super::run::{Channel, Run};
+use super::run::{Channel, MemoryFault, Run};
 use crate::assignment::comparison::{Comparison, Slip};
 use crate::assignment::scripts::Script;
 use crate::programs::output::{excerpt, lossless};
@@ -60,7 +59,7 @@ pub fn input_of(script: &Script) -> String {
 
 impl Wordings {
     /// `runs` has one entry for each script.
-    pub fn new<'a>(sources: &[(&str, &str)], runs: impl Iterator<Item = Option<&'a Run>>) -> Self {
+    pub fn new<'a>(literals: &Literals, runs: impl Iterator<Item = Option<&'a Run>>) -> Self {
         let mut runs: Vec<_> = runs.enumerate().filter_map(|(script, run)| Some((script, run?))).collect();
         let channels: BTreeSet<_> =
             runs.iter().flat_map(|(_, run)| run.printed.keys()).chain([&Channel::Output]).collect();
@@ -70,7 +69,7 @@ impl Wordings {
         }
         let wording = |channel: &Channel| {
             let outputs = runs.iter().filter_map(|(script, run)| Some((*script, run.printed.get(channel)?.as_str())));
-            (channel.clone(), Wording::new(sources, outputs))
+            (channel.clone(), Wording::new(literals, outputs))
         };
         let succeeds = runs.iter().any(|(_, run)| run.status() == Some(0));
         let complaints = runs.iter().filter_map(|(_, run)| Complaint::of(run)).filter(|_| succeeds);
@@ -84,12 +83,6 @@ impl Wordings {
     pub fn having_read(mut self, scripts: &[Script]) -> Self {
         let inputs: Vec<_> = scripts.iter().map(input_of).collect();
         self.channels.values_mut().for_each(|wording| wording.has_read(&inputs));
-        self
-    }
-
-    /// For a kit, which has no source to find them in.
-    pub fn with_prompts(mut self, prompts: &[String]) -> Self {
-        self.channels.values_mut().for_each(|wording| wording.prompts = prompts.to_vec());
         self
     }
 
@@ -257,7 +250,7 @@ impl Judge<'_> {
         self.has_status.then(|| Finding::new(message))
     }
 
-    pub fn outcome(&self, script: &Script, expected: &Run, actual: &Run, memory_fault: Option<MemoryFault>) -> Outcome {
+    pub fn outcome(&self, script: &Script, expected: &Run, actual: &Run) -> Outcome {
         let mut outcome = self.answers(script, expected, actual);
         if matches!(outcome, Outcome::Wrong(_)) {
             outcome = self.with_other_complaint(script, expected, actual).unwrap_or(outcome);
@@ -274,11 +267,11 @@ impl Judge<'_> {
                 }
                 ending => {
                     slips.extend(ending.map(|finding| (Slip::ExitStatus, finding)));
-                    Outcome::Right { slips, memory_fault: memory_fault.map(Box::new), needs_tolerance }
+                    Outcome::Right { slips, memory_fault: actual.memory_fault.clone().map(Box::new), needs_tolerance }
                 }
             },
             Outcome::Wrong(mut fault) => {
-                if let Some(cause) = memory_fault.as_ref().map(MemoryFault::finding) {
+                if let Some(MemoryFault { finding: cause, .. }) = &actual.memory_fault {
                     fault.finding.message += &format!("; also, {}", cause.message);
                     fault.finding.locations.extend(cause.locations.iter().cloned());
                     fault.signature = format!("{} {:?}", cause.message, cause.locations);

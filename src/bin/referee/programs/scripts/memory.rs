@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::run::{Run, Runner};
+use super::run::{MemoryFault, Run, Runner};
 use crate::assignment::scripts::Script;
 use crate::building::{Builder, Recipe};
 use crate::programs::running::program::Program;
@@ -16,26 +16,6 @@ use crate::sandbox::Limit;
 
 /// How many times slower a checked run may be before it counts as an endless loop.
 const SLOWER: u32 = 30;
-
-#[derive(Clone, Debug)]
-pub enum MemoryFault {
-    Unset(Finding),
-    OutOfBounds(Finding),
-}
-
-impl MemoryFault {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Unset(_) => "unset-variable",
-            Self::OutOfBounds(_) => "error",
-        }
-    }
-
-    pub fn finding(&self) -> &Finding {
-        let (Self::Unset(finding) | Self::OutOfBounds(finding)) = self;
-        finding
-    }
-}
 
 pub struct CheckedBuilds<'a> {
     builder: &'a Builder<'a>,
@@ -61,8 +41,8 @@ impl<'a> CheckedBuilds<'a> {
     }
 
     /// The run of a script by each checked build. Where one cannot be had, `zeroed` stands for it.
-    pub fn runs(&self, runner: &Runner<'_>, script: &Script, zeroed: &Run) -> Result<Vec<Run>> {
-        let runner = Runner { cpu_seconds: Some((zeroed.cpu * SLOWER).as_secs() + 2), ..*runner };
+    fn runs(&self, script: &Script, zeroed: &Run) -> Result<Vec<Run>> {
+        let runner = Runner { cpu_seconds: Some((zeroed.cpu * SLOWER).as_secs() + 2), ..Runner::default() };
         let mut runs = Vec::new();
         for program in &self.programs {
             if zeroed.limit().is_some() || program.is_spent() {
@@ -72,25 +52,24 @@ impl<'a> CheckedBuilds<'a> {
             let run = runner.run(program, script)?;
             // The checker itself takes memory and stack.
             let is_the_checkers =
-                zeroed.runtime_error.is_none() && run.is_out_of_stack || run.limit() == Some(Limit::Memory);
+                zeroed.runtime_error.is_none() && run.report.is_out_of_stack || run.limit() == Some(Limit::Memory);
             runs.push(if is_the_checkers { zeroed.clone() } else { run });
         }
         Ok(runs)
     }
 
-    /// What the `checked` runs of a script show.
-    pub fn fault_in(&self, zeroed: &Run, checked: &[Run]) -> Option<MemoryFault> {
-        let differs = checked.iter().any(|run| !run.agrees_with(zeroed));
-        match checked.iter().find_map(|run| run.memory_error.clone()) {
+    /// The `zeroed` run of a script and then that of each checked build, all with the fault that they show together.
+    pub fn beside(&self, script: &Script, zeroed: Run) -> Result<Vec<Run>> {
+        let checked = self.runs(script, &zeroed)?;
+        let differs = checked.iter().any(|run| !run.agrees_with(&zeroed));
+        let fault = match checked.iter().find_map(|run| run.report.error.clone()) {
             // An unset index or length causes memory errors too.
-            Some(error) if !differs || self.unset().locations.is_empty() => Some(MemoryFault::OutOfBounds(error)),
-            _ if differs => Some(MemoryFault::Unset(self.unset().clone())),
-            _ => None,
-        }
-    }
-
-    pub fn memory_fault(&self, runner: &Runner<'_>, script: &Script, zeroed: &Run) -> Result<Option<MemoryFault>> {
-        Ok(self.fault_in(zeroed, &self.runs(runner, script, zeroed)?))
+            Some(finding) if !differs || self.unset().locations.is_empty() => {
+                Some(MemoryFault { name: "error", finding })
+            }
+            _ => differs.then(|| MemoryFault { name: "unset-variable", finding: self.unset().clone() }),
+        };
+        Ok([zeroed].into_iter().chain(checked).map(|run| Run { memory_fault: fault.clone(), ..run }).collect())
     }
 
     /// The finding for output that depends on unset memory, at the places that the compiler suspects.

@@ -29,9 +29,10 @@ use crate::record::{Cause, Check, Compare, Finding, Marks};
 use crate::sandbox::Sandbox;
 use crate::source::diagnostics::Diagnostic;
 use crate::source::repair::Repaired;
+use compare::Literals;
 use judge::{Judge, Outcome, Wordings};
-use memory::{CheckedBuilds, MemoryFault};
-use run::{Channel, NOT_STARTED, Run, Runner};
+use memory::CheckedBuilds;
+use run::{NOT_STARTED, Run, Runner};
 use scoring::Scoring;
 use solution::Solution;
 pub use survey::Survey;
@@ -46,15 +47,8 @@ pub struct Scripts<'a> {
     solution: OnceLock<Result<Solution<'a>>>,
 }
 
-/// How a program did on one script.
-struct Tried {
-    /// One for each of its builds.
-    runs: Vec<Run>,
-    memory_fault: Option<MemoryFault>,
-}
-
-/// A run of each script with its misuse of memory, where there was time for one.
-type Runs<'r> = [Option<(&'r Run, &'r Option<MemoryFault>)>];
+/// A run of each script, where there was time for one.
+type Runs<'r> = [Option<&'r Run>];
 
 /// What a program comes to on all of the scripts.
 struct Graded {
@@ -108,11 +102,10 @@ impl<'a> Scripts<'a> {
     }
 
     /// Fails if the program could not start for want of something on this machine.
-    fn run(&self, runner: &Runner<'_>, program: &Program<'_>, script: &Script) -> Result<Run> {
-        let run = runner.run(program, script)?;
+    fn run(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
+        let run = Runner::default().run(program, script)?;
         if run.status().is_some_and(|status| NOT_STARTED.contains(&status)) {
-            let said = [Channel::Output, Channel::Error].map(|channel| run.text(&channel)).concat();
-            self.program_builder.builder.check_tools(&said)?;
+            self.program_builder.builder.check_tools(&run.said())?;
         }
         Ok(run)
     }
@@ -124,15 +117,15 @@ impl<'a> Scripts<'a> {
 
     fn outcomes(&self, project: &Project, runs: &Runs<'_>) -> Result<Vec<Outcome>> {
         let solution = self.solution()?;
-        let student = &Wordings::new(&sources(project), runs.iter().map(|it| it.map(|(run, _)| run)));
-        let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, run.as_ref()?.0)));
+        let student = &Wordings::new(&Literals::of(&sources(project)), runs.iter().copied());
+        let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, (*run)?)));
         let comparison = &judge::allowing_for_rounding(&self.comparison, pairs.clone());
         let judge = Judge { comparison, solution: &solution.wordings, student, has_status: solution.has_status };
         let mut outcomes = Vec::new();
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
-                Some((actual, memory_fault)) => judge.outcome(script, expected, actual, (*memory_fault).clone()),
-                None => Outcome::Untried(Finding::of(Cause::OutOfTime, self.program_builder.out_of_time())),
+                Some(actual) => judge.outcome(script, expected, actual),
+                None => Outcome::Untried(self.program_builder.out_of_time()),
             });
         }
         let is_ever_wrong = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_)));
@@ -153,24 +146,22 @@ impl<'a> Scripts<'a> {
     fn mark(&self, given: &Project, repaired: &Repaired, program: &Program<'_>, plan: &Plan) -> Result<Graded> {
         let scripts = &self.assignment.scripts;
         let solution = self.solution()?;
-        let runner = Runner::new(&self.comparison);
         let project = &with_repairs(given, repaired);
         let checked = self.checked_builds(plan, program)?;
-        let try_script = |(script, &is_lucky): (&Script, &bool)| {
+        let try_script = |(script, expected): (&Script, &Run)| {
             if program.is_spent() {
-                return Ok(None);
+                return Ok(Vec::new());
             }
-            let zeroed = self.run(&runner, program, script)?;
-            let others = checked.runs(&runner, script, &zeroed)?;
-            let memory_fault = if is_lucky { None } else { checked.fault_in(&zeroed, &others) };
-            Ok(Some(Tried { runs: [vec![zeroed], others].concat(), memory_fault }))
+            let mut runs = checked.beside(script, self.run(program, script)?)?;
+            runs.iter_mut().filter(|_| expected.is_lucky).for_each(|run| run.memory_fault = None);
+            Ok(runs)
         };
-        let tried: Vec<_> = scripts.par_iter().zip(&solution.is_lucky).map(try_script).collect::<Result<_>>()?;
+        let tried: Vec<_> = scripts.par_iter().zip(&solution.runs).map(try_script).collect::<Result<_>>()?;
         let mut best = self.mark_build(project, &tried, 0)?;
         // What unset memory holds is chance, and the misuse has its own price. So the kindest build counts, for all of
         // the scripts together.
-        let unsteady = tried.iter().flatten().find(|it| it.runs.iter().any(|run| !run.agrees_with(&it.runs[0])));
-        for build in 1..unsteady.map_or(0, |tried| tried.runs.len()) {
+        let unsteady = tried.iter().find(|runs| runs.iter().any(|run| !run.agrees_with(&runs[0])));
+        for build in 1..unsteady.map_or(0, Vec::len) {
             let marked = self.mark_build(project, &tried, build)?;
             if marked.score() > best.score() {
                 best = marked;
@@ -183,9 +174,8 @@ impl<'a> Scripts<'a> {
     }
 
     /// The scripts' checks, by the runs of one of the builds.
-    fn mark_build(&self, project: &Project, tried: &[Option<Tried>], build: usize) -> Result<Graded> {
-        let runs: Vec<_> =
-            tried.iter().map(|tried| tried.as_ref().map(|it| (&it.runs[build], &it.memory_fault))).collect();
+    fn mark_build(&self, project: &Project, tried: &[Vec<Run>], build: usize) -> Result<Graded> {
+        let runs: Vec<_> = tried.iter().map(|runs| runs.get(build)).collect();
         let score =
             |outcomes: &[Outcome]| Scoring::of(&self.assignment.scripts, outcomes, &self.comparison, self.compare);
         let strict = self.outcomes(project, &runs)?;
@@ -197,7 +187,7 @@ impl<'a> Scripts<'a> {
             }
         }
         let crashes =
-            runs.into_iter().flatten().filter_map(|(run, _)| run.runtime_error.as_ref()?.uncaught().cloned()).collect();
+            runs.into_iter().flatten().filter_map(|run| run.runtime_error.as_ref()?.uncaught().cloned()).collect();
         Ok(Graded { marks, crashes })
     }
 

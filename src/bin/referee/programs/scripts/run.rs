@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::Script;
+use crate::building::MemoryReport;
 use crate::programs::output::lossless;
 use crate::programs::running::program::Program;
 use crate::programs::running::runtime_error::RuntimeError;
@@ -27,21 +27,50 @@ pub enum Channel {
     File(String),
 }
 
-#[derive(Clone, Debug, Default)]
+/// What a program gets away with by luck.
+#[derive(Clone, Debug)]
+pub struct MemoryFault {
+    /// The end of its check's id.
+    pub name: &'static str,
+    pub finding: Finding,
+}
+
+type Printed = BTreeMap<Channel, String>;
+
+/// A kit stores the solution's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     /// It lacks a file that was not written. `lossless::encode` gives the bytes back.
-    pub printed: BTreeMap<Channel, String>,
+    #[serde(serialize_with = "as_pairs", deserialize_with = "from_pairs")]
+    pub printed: Printed,
     /// Absent if it was still reading after the end of input.
     pub ending: Option<Ending>,
+    /// For the solution: it misuses memory here, so students are not charged for that.
+    pub is_lucky: bool,
+    /// For the solution: the decimals of its output that no right program rounds otherwise.
+    #[serde(default)]
+    pub firm: BTreeSet<String>,
     /// Why it did not end by itself.
+    #[serde(skip)]
     pub runtime_error: Option<RuntimeError>,
-    pub memory_error: Option<Finding>,
-    pub is_out_of_stack: bool,
+    #[serde(skip)]
+    pub report: MemoryReport,
+    /// What the other builds of the program show on the same script.
+    #[serde(skip)]
+    pub memory_fault: Option<MemoryFault>,
+    #[serde(skip)]
     pub cpu: Duration,
     /// It was seen to wait for a line, which only a terminal shows.
+    #[serde(skip)]
     pub has_read: bool,
-    /// For the solution: the decimals of its output that no right program rounds otherwise.
-    pub firm: BTreeSet<String>,
+}
+
+fn as_pairs<S: Serializer>(printed: &Printed, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(printed)
+}
+
+fn from_pairs<'de, D: Deserializer<'de>>(from: D) -> Result<Printed, D::Error> {
+    Vec::deserialize(from).map(Printed::from_iter)
 }
 
 impl Run {
@@ -54,6 +83,10 @@ impl Run {
         let mut run = self.clone();
         run.printed.insert(Channel::Output, output);
         run
+    }
+
+    pub fn said(&self) -> String {
+        [self.text(&Channel::Output), self.text(&Channel::Error)].concat()
     }
 
     pub fn status(&self) -> Option<i32> {
@@ -69,21 +102,11 @@ impl Run {
         let [one, two] = [self, other].map(|run| run.printed.iter().filter(|(channel, _)| **channel != Channel::Error));
         one.eq(two) && self.runtime_error.is_some() == other.runtime_error.is_some()
     }
-
-    fn collect(&mut self, program: &Program<'_>, folder: &Scratch, wanted: &[String]) {
-        // Only what the listing has is read, since a folder on the way may be a link.
-        for (name, _) in folder.list().into_iter().filter(|(name, _)| wanted.contains(name)) {
-            self.printed.extend(folder.read(&name).map(|bytes| (Channel::File(name), lossless::decode(&bytes))));
-        }
-        let report = program.memory_report(folder).unwrap_or_default();
-        (self.memory_error, self.is_out_of_stack) = (report.error, report.is_out_of_stack);
-    }
 }
 
 /// How one run is made.
-#[derive(Clone, Copy)]
-pub struct Runner<'a> {
-    pub comparison: &'a Comparison,
+#[derive(Clone, Copy, Default)]
+pub struct Runner {
     pub seed: u64,
     /// In place of the assignment's limit for a piped script.
     pub cpu_seconds: Option<u64>,
@@ -91,24 +114,25 @@ pub struct Runner<'a> {
     pub keeps_every_file: bool,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(comparison: &'a Comparison) -> Self {
-        Self { comparison, seed: 0, cpu_seconds: None, keeps_every_file: false }
-    }
-
+impl Runner {
     pub fn run(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
-        if self.comparison.terminal { self.typed(program, script) } else { self.piped(program, script) }
+        if script.is_typed { self.typed(program, script) } else { self.piped(program, script) }
     }
 
-    fn wanted(&self, program: &Program<'_>, folder: &Scratch, script: &Script) -> Vec<String> {
-        if !self.keeps_every_file {
-            return script.writes.clone();
-        }
+    /// Adds to a run what it has left in its folder.
+    fn collect(&self, mut run: Run, program: &Program<'_>, folder: &Scratch, script: &Script) -> Run {
         let is_new = |name: &String| {
             let given = program.built.files.get(name).map(|(bytes, _)| bytes);
             !name.ends_with(".pyc") && folder.read(name).ok().as_ref() != given
         };
-        folder.list().into_iter().map(|(name, _)| name).filter(is_new).collect()
+        // Only what the listing has is read, since a folder on the way may be a link.
+        for (name, _) in folder.list() {
+            let is_wanted = if self.keeps_every_file { is_new(&name) } else { script.writes.contains(&name) };
+            if is_wanted {
+                run.printed.extend(folder.read(&name).map(|bytes| (Channel::File(name), lossless::decode(&bytes))));
+            }
+        }
+        Run { report: program.memory_report(folder).unwrap_or_default(), ..run }
     }
 
     fn piped(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
@@ -128,15 +152,14 @@ impl<'a> Runner<'a> {
             Ending::Exited(129..=159) if !program.built.is_started_by_a_shell() => None,
             ending => RuntimeError::of(ending, &error, &program.built.files, limits),
         };
-        let mut run = Run {
+        let run = Run {
             runtime_error,
             printed: BTreeMap::from([(Channel::Output, output), (Channel::Error, error)]),
             ending: Some(finished.ending),
             cpu: finished.cpu,
             ..Run::default()
         };
-        run.collect(program, &folder, &self.wanted(program, &folder, script));
-        Ok(run)
+        Ok(self.collect(run, program, &folder, script))
     }
 
     fn typed(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
@@ -144,16 +167,13 @@ impl<'a> Runner<'a> {
         let runtime_error = session.type_to_the_end(&script.lines())?;
         session.stop()?;
         let bytes: Vec<u8> = session.printed.iter().flat_map(|part| lossless::encode(part)).collect();
-        let mut run = Run {
+        let run = Run {
             runtime_error,
             printed: BTreeMap::from([(Channel::Output, lossless::decode(&bytes))]),
             ending: session.ending,
             has_read: session.printed.len() > 1,
             ..Run::default()
         };
-        if let Some(folder) = session.folder() {
-            run.collect(program, folder, &self.wanted(program, folder, script));
-        }
-        Ok(run)
+        Ok(self.collect(run, program, session.folder().context("the program has no folder")?, script))
     }
 }

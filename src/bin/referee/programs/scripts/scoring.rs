@@ -125,10 +125,10 @@ impl<'a> Scoring<'a> {
         let memory_fault = |outcome: &'a Outcome| {
             if let Outcome::Right { memory_fault, .. } = outcome { memory_fault.as_deref() } else { None }
         };
-        let names: BTreeSet<_> = self.outcomes.iter().filter_map(memory_fault).map(|it| it.name()).collect();
+        let names: BTreeSet<_> = self.outcomes.iter().filter_map(memory_fault).map(|it| it.name).collect();
         for name in names {
             self.charge(&format!("memory/{name}"), self.comparison.memory_error, |outcome| {
-                memory_fault(outcome).filter(|it| it.name() == name).map(|it| it.finding())
+                memory_fault(outcome).filter(|it| it.name == name).map(|it| &it.finding)
             });
         }
     }

@@ -41,10 +41,6 @@ impl<'a> Scripts<'a> {
 }
 
 impl Search<'_, '_> {
-    fn runner(&self) -> Runner<'_> {
-        Runner { cpu_seconds: Some(CPU_SECONDS), ..Runner::new(&self.scripts.comparison) }
-    }
-
     /// Whether the solution ends on an input as it does on some script of the instructor's.
     fn is_usual(&self, run: &Run) -> bool {
         let Solution { runs, has_status, .. } = self.solution;
@@ -52,19 +48,23 @@ impl Search<'_, '_> {
     }
 
     fn catches(&self, program: &Program<'_>, script: &Script, expected: &OnceLock<Option<Run>>) -> Result<bool> {
-        let runner = self.runner();
+        let runner = Runner { cpu_seconds: Some(CPU_SECONDS), ..Runner::default() };
         let Solution { wordings, has_status, .. } = self.solution;
         let run_solution = || runner.run(self.solution.program().ok()?, script).ok().filter(|run| self.is_usual(run));
         let Some(expected) = expected.get_or_init(run_solution) else { return Ok(false) };
-        let judge =
-            Judge { comparison: runner.comparison, solution: wordings, student: wordings, has_status: *has_status };
-        let outcome = judge.outcome(script, expected, &runner.run(program, script)?, None);
+        let judge = Judge {
+            comparison: &self.scripts.comparison,
+            solution: wordings,
+            student: wordings,
+            has_status: *has_status,
+        };
+        let outcome = judge.outcome(script, expected, &runner.run(program, script)?);
         if matches!(outcome, Outcome::Right { slips, .. } if slips.is_empty()) {
             return Ok(false);
         }
         // An input that is cut short may leave the solution's own variables unset.
         let is_steady = self.scripts.steady_run(self.solution.program()?, script)?.is_ok();
-        Ok(is_steady && self.checked.memory_fault(&runner, script, expected)?.is_none())
+        Ok(is_steady && self.checked.beside(script, expected.clone())?[0].memory_fault.is_none())
     }
 
     /// The smallest of the inputs on which `changed` loses points.

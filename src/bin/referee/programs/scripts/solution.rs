@@ -1,12 +1,10 @@
 //! What the instructor's program does on each script, and whether that can be demanded of students.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::compare::{precision, rounding};
+use super::compare::{Literals, precision, rounding};
 use super::judge::Wordings;
 use super::run::{Channel, NOT_STARTED, Run, Runner};
 use super::{Scripts, sources};
@@ -17,7 +15,7 @@ use crate::intake::Project;
 use crate::programs::building::Plan;
 use crate::programs::output::screen;
 use crate::programs::running::program::Program;
-use crate::sandbox::Ending;
+use crate::record::Finding;
 use crate::visible;
 
 const LONGEST_QUOTE: usize = 500;
@@ -27,8 +25,6 @@ pub struct Solution<'a> {
     program: Option<(Plan, Program<'a>)>,
     /// One for each script.
     pub runs: Vec<Run>,
-    /// For each script, whether the solution itself misuses memory on it. Students are then not charged for that.
-    pub is_lucky: Vec<bool>,
     pub wordings: Wordings,
     pub has_status: bool,
     /// What the instructor should know.
@@ -48,55 +44,22 @@ impl<'a> Solution<'a> {
 /// What a kit holds in place of the solution.
 #[derive(Serialize, Deserialize)]
 pub struct Recorded {
-    runs: Vec<RecordedRun>,
+    runs: Vec<Run>,
     has_status: bool,
-    /// The stretches of the solution's literals that these runs print.
-    wording: Vec<String>,
-    /// The same for its prompts.
-    #[serde(default)]
-    prompts: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct RecordedRun {
-    printed: Vec<(Channel, String)>,
-    ending: Option<Ending>,
-    is_lucky: bool,
-    #[serde(default)]
-    firm: BTreeSet<String>,
-}
-
-impl Recorded {
-    fn into_solution<'a>(self, scripts: &[Script]) -> Solution<'a> {
-        let is_lucky = self.runs.iter().map(|run| run.is_lucky).collect();
-        let run = |RecordedRun { printed, ending, firm, .. }| Run {
-            printed: printed.into_iter().collect(),
-            ending,
-            firm,
-            ..Run::default()
-        };
-        let runs: Vec<Run> = self.runs.into_iter().map(run).collect();
-        let literal = |piece: &String| format!("\"{}\"\n", piece.replace('"', "\\\"").replace('%', "%%"));
-        let literals: String = self.wording.iter().map(literal).collect();
-        let wordings = Wordings::new(&[("wording.c", &literals)], runs.iter().map(Some))
-            .with_prompts(&self.prompts)
-            .having_read(scripts);
-        Solution { program: None, runs, is_lucky, wordings, has_status: self.has_status, remarks: Vec::new() }
-    }
+    #[serde(flatten)]
+    literals: Literals,
 }
 
 fn unusable(script: &Script, cause: &str, run: &Run) -> anyhow::Error {
-    let said = [Channel::Output, Channel::Error].map(|channel| run.text(&channel)).concat();
-    let said = visible::clipped(&screen::plain(&said), LONGEST_QUOTE);
+    let said = visible::clipped(&screen::plain(&run.said()), LONGEST_QUOTE);
     bad_input(format!("on the script `{}` the solution {cause}. It printed:\n{said}", script.name))
 }
 
 impl Scripts<'_> {
     /// The solution's run of a script. The inner error says why it cannot be what students must print.
     pub(super) fn steady_run(&self, program: &Program<'_>, script: &Script) -> Result<Result<Run>> {
-        let runner = Runner::new(&self.comparison);
-        let run = self.run(&runner, program, script)?;
-        let again = Runner { seed: 1, ..runner }.run(program, script)?;
+        let run = self.run(program, script)?;
+        let again = Runner { seed: 1, ..Runner::default() }.run(program, script)?;
         let unwritten = script.writes.iter().find(|&file| !run.printed.contains_key(&Channel::File(file.clone())));
         let has_same_error =
             !self.comparison.standard_error || run.text(&Channel::Error) == again.text(&Channel::Error);
@@ -130,7 +93,7 @@ impl Scripts<'_> {
         };
         let rounds_values = sources(project).iter().any(|(_, source)| precision::rounds_values(source));
         for (script, run) in self.assignment.scripts.iter().zip(runs) {
-            let full = Runner::new(&self.comparison).run(&program, script)?;
+            let full = Runner::default().run(&program, script)?;
             run.firm = precision::firm(run.text(&Channel::Output), full.text(&Channel::Output), rounds_values);
         }
         Ok(())
@@ -141,39 +104,32 @@ impl<'a> Scripts<'a> {
     /// The solution's runs of the scripts that are not hidden.
     pub fn record(&self) -> Result<Recorded> {
         let solution = self.solution()?;
-        let mut runs = Vec::new();
-        for ((script, run), &is_lucky) in self.assignment.scripts.iter().zip(&solution.runs).zip(&solution.is_lucky) {
-            let is_demanded =
-                |(channel, _): &(Channel, String)| *channel != Channel::Error || self.comparison.standard_error;
-            if !script.is_hidden {
-                runs.push(RecordedRun {
-                    printed: run.printed.clone().into_iter().filter(is_demanded).collect(),
-                    ending: run.ending,
-                    is_lucky,
-                    firm: run.firm.clone(),
-                });
-            }
+        let visible = self.assignment.scripts.iter().zip(&solution.runs).filter(|(script, _)| !script.is_hidden);
+        let mut runs: Vec<Run> = visible.map(|(_, run)| run.clone()).collect();
+        for run in runs.iter_mut().filter(|_| !self.comparison.standard_error) {
+            run.printed.remove(&Channel::Error);
         }
         let is_printed = |piece: &&str| runs.iter().flat_map(|run| &run.printed).any(|(_, text)| text.contains(piece));
-        let mut wording = Vec::new();
+        let mut pieces = Vec::new();
         for piece in &solution.wordings.of(&Channel::Output).pieces {
             let parts =
                 if is_printed(&piece.as_str()) { vec![piece.as_str()] } else { piece.split_whitespace().collect() };
-            wording.extend(parts.into_iter().filter(is_printed).map(str::to_owned));
+            pieces.extend(parts.into_iter().filter(is_printed).map(str::to_owned));
         }
         let mut prompts = solution.wordings.of(&Channel::Output).prompts.clone();
         prompts.retain(|prompt| is_printed(&prompt.as_str()));
-        Ok(Recorded { runs, has_status: solution.has_status, wording, prompts })
+        Ok(Recorded { runs, has_status: solution.has_status, literals: Literals { pieces, prompts } })
     }
 
     pub(super) fn run_solution(&self) -> Result<Solution<'a>> {
         let scripts = &self.assignment.scripts;
         if let Some(kit) = &self.assignment.kit {
-            let recorded: Recorded = kit.answers()?;
-            if recorded.runs.len() != scripts.len() {
+            let Recorded { runs, has_status, literals } = kit.answers()?;
+            if runs.len() != scripts.len() {
                 return Err(bad_input("the recorded answers are not those of this assignment.toml"));
             }
-            return Ok(recorded.into_solution(scripts));
+            let wordings = Wordings::new(&literals, runs.iter().map(Some)).having_read(scripts);
+            return Ok(Solution { program: None, runs, wordings, has_status, remarks: Vec::new() });
         }
         let project = &self.without_outputs(&Project::in_memory(self.assignment.solution.clone())?);
         let plan = self.program_builder.plan(project)?;
@@ -196,16 +152,15 @@ impl<'a> Scripts<'a> {
             return Err(unusable(&scripts[0], &cause, &runs[0]));
         }
         let checked = self.checked_builds(&plan, &program)?;
-        let memory_fault = |(script, run)| checked.memory_fault(&Runner::new(&self.comparison), script, run);
-        let memory_faults: Vec<_> = scripts.par_iter().zip(&runs).map(memory_fault).collect::<Result<_>>()?;
+        let checked_run = |(script, run)| Ok(checked.beside(script, run)?.remove(0));
+        let mut runs: Vec<Run> = scripts.par_iter().zip(runs).map(checked_run).collect::<Result<_>>()?;
+        runs.iter_mut().for_each(|run| run.is_lucky = run.memory_fault.is_some());
         let mut remarks = checked.gaps.clone();
-        if let Some((script, memory_fault)) =
-            scripts.iter().zip(&memory_faults).find_map(|(script, it)| Some((script, it.as_ref()?)))
+        if let Some((name, fault)) =
+            scripts.iter().zip(&runs).find_map(|(it, run)| Some((&it.name, run.memory_fault.as_ref()?)))
         {
-            let finding = memory_fault.finding();
-            let place = finding.locations.first().map(|it| format!(" at {}:{}", it.file, it.line)).unwrap_or_default();
-            let name = &script.name;
-            let message = &finding.message;
+            let Finding { message, locations, .. } = &fault.finding;
+            let place = locations.first().map(|it| format!(" at {}:{}", it.file, it.line)).unwrap_or_default();
             remarks
                 .push(format!("On `{name}`, {message}{place}. Students are not charged for the like on that script."));
         }
@@ -213,9 +168,8 @@ impl<'a> Scripts<'a> {
         if is_void || always_fails {
             remarks.push("The solution does not return 0, so exit statuses are not compared.".into());
         }
-        let is_lucky = memory_faults.iter().map(Option::is_some).collect();
-        let wordings = Wordings::new(&sources(project), runs.iter().map(Some)).having_read(scripts);
+        let wordings = Wordings::new(&Literals::of(&sources(project)), runs.iter().map(Some)).having_read(scripts);
         drop(checked);
-        Ok(Solution { program: Some((plan, program)), runs, is_lucky, wordings, has_status, remarks })
+        Ok(Solution { program: Some((plan, program)), runs, wordings, has_status, remarks })
     }
 }

@@ -24,7 +24,7 @@ impl Scripts<'_> {
         let solution = self.solution()?;
         let mut survey = Survey::default();
         let constant = solution.wordings.of(&Channel::Output).constant_lines();
-        let runner = Runner { keeps_every_file: true, ..Runner::new(&self.comparison) };
+        let runner = Runner { keeps_every_file: true, ..Runner::default() };
         for (script, run) in self.assignment.scripts.iter().zip(&solution.runs) {
             let output = run.text(&Channel::Output);
             let has_error = !run.text(&Channel::Error).is_empty();

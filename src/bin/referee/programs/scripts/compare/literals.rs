@@ -4,11 +4,30 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
 
 use crate::building::{LIKE_C, QUOTED, Quoting};
 use crate::files::extension;
 use crate::languages::PROGRAM_LANGUAGES;
 use crate::text::pattern;
+
+/// The text in a program's source. A kit stores the part of it that the solution's runs print.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Literals {
+    #[serde(rename = "wording")]
+    pub pieces: Vec<String>,
+    /// Those that it prints just before it reads.
+    #[serde(default)]
+    pub prompts: Vec<String>,
+}
+
+impl Literals {
+    /// `sources` are its files' names and texts.
+    pub fn of(sources: &[(&str, &str)]) -> Self {
+        let all = |read: fn(&str, &str) -> Vec<String>| sources.iter().flat_map(|it| read(it.0, it.1)).collect();
+        Self { pieces: all(pieces), prompts: all(prompts) }
+    }
+}
 
 fn quoting(file: &str) -> &'static Quoting {
     let mut all = PROGRAM_LANGUAGES.iter().map(|language| language.about());
@@ -33,7 +52,7 @@ fn stretches(literal: &str) -> impl Iterator<Item = String> {
 }
 
 /// Each stretch of a literal that is printed as it stands.
-pub fn pieces(file: &str, source: &str) -> Vec<String> {
+fn pieces(file: &str, source: &str) -> Vec<String> {
     literals(file, source).into_iter().flat_map(|(_, literal)| stretches(literal)).collect()
 }
 
@@ -64,7 +83,7 @@ fn printed_before_reads(file: &str, source: &str) -> Vec<String> {
 }
 
 /// The stretches of the prompts. Only the last clause of one counts, since `Too high, try again: ` holds an answer.
-pub fn prompts(file: &str, source: &str) -> Vec<String> {
+fn prompts(file: &str, source: &str) -> Vec<String> {
     static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\n|[.!,;] | - "));
     static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)invalid|error|wrong"));
     let mut prompts = Vec::new();

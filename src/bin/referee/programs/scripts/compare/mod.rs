@@ -29,6 +29,7 @@ use crate::assignment::comparison::{Comparison, Slip};
 use crate::programs::output::{excerpt, screen};
 use labels::Side;
 pub use layout::is_laid_out;
+pub use literals::Literals;
 use tokens::{Kind, Token};
 use walk::{Reading, Walk};
 pub use wording::Wording;

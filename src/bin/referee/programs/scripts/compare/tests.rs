@@ -17,7 +17,7 @@ impl Sample<'_> {
             None => format!("printf({literal:?});\n"),
         };
         let source: String = self.0.iter().map(statement).collect();
-        Wording::new(&[("main.c", &source)], self.1.iter().copied().enumerate())
+        Wording::new(&Literals::of(&[("main.c", &source)]), self.1.iter().copied().enumerate())
     }
 }
 

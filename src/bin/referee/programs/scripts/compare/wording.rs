@@ -5,8 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+use super::literals::Literals;
+use super::small;
 use super::tokens::{self, Kind, Token};
-use super::{literals, small};
 
 /// Languages print these without a literal.
 const BUILT_IN: [&str; 7] = ["true", "false", "none", "null", "nan", "inf", "infinity"];
@@ -73,10 +74,8 @@ pub fn longest_first(mut pieces: Vec<String>) -> Vec<String> {
 }
 
 impl Wording {
-    /// `sources` are its files' names and texts.
-    pub fn new<'a>(sources: &[(&str, &str)], outputs: impl IntoIterator<Item = (usize, &'a str)>) -> Self {
-        let pieces = longest_first(sources.iter().flat_map(|(file, text)| literals::pieces(file, text)).collect());
-        let prompts = longest_first(sources.iter().flat_map(|(file, text)| literals::prompts(file, text)).collect());
+    pub fn new<'a>(literals: &Literals, outputs: impl IntoIterator<Item = (usize, &'a str)>) -> Self {
+        let [pieces, prompts] = [&literals.pieces, &literals.prompts].map(|texts| longest_first(texts.clone()));
         let mut written: BTreeSet<_> = BUILT_IN.map(str::to_owned).into();
         written.extend(pieces.iter().flat_map(|piece| counts(&tokens::of(piece, "")).into_keys()));
         let outputs: BTreeMap<_, _> = outputs.into_iter().map(|(script, text)| (script, text.to_owned())).collect();
