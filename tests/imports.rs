@@ -39,7 +39,10 @@ const ALLOWED: &[(&str, &[&str])] = &[
             "sandbox", "source",
         ],
     ),
-    ("programs", &["assignment", "building", "cache", "games", "intake", "languages", "record", "sandbox", "source"]),
+    (
+        "programs",
+        &["assignment", "building", "cache", "games", "intake", "languages", "model", "record", "sandbox", "source"],
+    ),
     ("grader", &["assignment", "cache", "calls", "intake", "languages", "programs", "record", "sandbox"]),
     (
         "author",

@@ -1,11 +1,10 @@
 //! Texts that differ only in how a decimal was rounded.
-//!
-//! Two right formulas give results a little apart, and now and then these fall on either side of a half.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use crate::model::decimal::Decimal;
 use crate::model::{Tolerance, Value};
 
 /// How far apart the numbers behind such texts may be.
@@ -21,18 +20,11 @@ pub fn has_decimal_within(value: &Value) -> bool {
     if let Value::Text(text) = value { has_decimal(text) } else { value.items().iter().any(has_decimal_within) }
 }
 
-/// The number of its decimal places, and its size in units of the last.
-fn units(decimal: &[u8]) -> (usize, u128) {
-    let places = decimal.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let digits = decimal.iter().filter(|byte| byte.is_ascii_digit());
-    (places, digits.fold(0, |size, digit| 10 * size + u128::from(digit - b'0')))
-}
-
 /// Whether two texts are the same but for decimals that are one unit of their last place apart.
 pub fn is_all_that_differs(expected: &[u8], actual: &[u8]) -> bool {
-    let decimals = |text| DECIMAL.find_iter(text).map(|found| units(found.as_bytes()));
-    let are_neighbours =
-        |(one, other): ((usize, u128), (usize, u128))| one.0 == other.0 && one.1.abs_diff(other.1) <= 1;
+    let decimals =
+        |text| DECIMAL.find_iter(text).filter_map(|found| Decimal::parse(str::from_utf8(found.as_bytes()).ok()?));
+    let are_neighbours = |(one, other): (Decimal, Decimal)| one.places == other.places && one.may_round_to(other);
     DECIMAL.split(expected).eq(DECIMAL.split(actual)) && decimals(expected).zip(decimals(actual)).all(are_neighbours)
 }
 

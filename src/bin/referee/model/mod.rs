@@ -4,6 +4,7 @@
 //! [`Subject`] turns scripts into traces: the reference is one, and a student's work is another.
 
 mod api;
+pub mod decimal;
 pub mod draws;
 mod fault;
 pub mod ids;

@@ -51,11 +51,11 @@ pub fn firm(output: &str, precise: &str, rounds_values: bool) -> BTreeSet<String
         return BTreeSet::new();
     }
     let (mut firm, mut unsure) = (BTreeSet::new(), BTreeSet::new());
-    for (number, full) in printed.iter().zip(precise) {
+    for ((text, number), (_, full)) in printed.into_iter().zip(precise) {
         let is_known = rounds_values || full.places > number.places;
-        let error = (full.value - number.value).abs() + FLOAT_ERROR * number.value.abs();
+        let error = (full.value() - number.value()).abs() + FLOAT_ERROR * number.value().abs();
         let is_firm = is_known && error < CLEAR_OF_HALF * number.last_digit();
-        if is_firm { &mut firm } else { &mut unsure }.insert(number.text.to_owned());
+        if is_firm { &mut firm } else { &mut unsure }.insert(text.to_owned());
     }
     &firm - &unsure
 }

@@ -1,36 +1,17 @@
 //! Tells a last digit that is now and then rounded the other way from a wrong calculation.
-//!
-//! Two right formulas give results a little apart, and in a long table some fall on either side of a half.
 
 use std::collections::BTreeSet;
 
-use super::numbers::decimals;
-use super::tokens::{self, Kind, Token};
+use super::tokens;
+use crate::model::decimal::Decimal;
 
 /// A program that cuts decimals off, or is really wrong, misses far more often than this.
 const DECIMALS_PER_MISS: usize = 25;
 /// Leaves room for the error in subtracting two decimals.
 const MARGIN: f64 = 1.001;
 
-/// A printed number that has a point.
-#[derive(Clone, Copy)]
-pub struct Decimal<'a> {
-    pub text: &'a str,
-    pub value: f64,
-    pub places: usize,
-}
-
-impl Decimal<'_> {
-    pub fn last_digit(&self) -> f64 {
-        0.1_f64.powi(self.places as i32)
-    }
-}
-
-pub fn printed_decimals<'a>(output: &'a str) -> Vec<Decimal<'a>> {
-    let decimal = |Token { text, .. }: Token<'a>| {
-        Some(Decimal { text, value: text.parse().ok()?, places: decimals(text).filter(|places| *places > 0)? })
-    };
-    tokens::of(output, "").into_iter().filter(|token| token.kind == Kind::Number).filter_map(decimal).collect()
+pub fn printed_decimals(output: &str) -> Vec<(&str, Decimal)> {
+    tokens::of(output, "").into_iter().filter_map(|token| Some((token.text, Decimal::parse(token.text)?))).collect()
 }
 
 /// Whether there are so many decimals that a miss could be forgiven.
@@ -41,26 +22,26 @@ pub fn may_forgive<'a>(expected: impl Iterator<Item = &'a str>) -> bool {
 /// The tolerance that forgives a program's few misses by one last digit, over all the pairs of expected and actual
 /// output. There is none if it would forgive anything else, such as a miss of one of that output's `firm` numbers.
 pub fn tolerance<'a>(outputs: impl Iterator<Item = ([&'a str; 2], &'a BTreeSet<String>)>) -> Option<f64> {
-    let mut pairs = Vec::new();
+    // Scripts that begin alike print the same numbers, which are no new evidence.
+    let mut pairs = BTreeSet::new();
     for (texts, firm) in outputs {
         let [wanted, given] = texts.map(printed_decimals);
         if wanted.len() == given.len() {
-            pairs.extend(wanted.into_iter().zip(given).map(|(it, given)| (it, given.value, firm.contains(it.text))));
+            pairs.extend(wanted.into_iter().zip(given).map(|(it, given)| (it.1, given.1, firm.contains(it.0))));
         }
     }
-    // Scripts that begin alike print the same numbers, which are no new evidence.
-    pairs.sort_by(|one, other| one.0.value.total_cmp(&other.0.value).then(one.1.total_cmp(&other.1)));
-    pairs.dedup_by_key(|(wanted, given, is_firm)| (wanted.value, *given, *is_firm));
-    let mut differences = Vec::new();
-    for (wanted, given, is_firm) in pairs.iter().filter(|(wanted, given, _)| wanted.value != *given) {
-        // A difference below one digit comes of printing more decimals.
-        let allowed = if *is_firm { 0.5 } else { MARGIN } * wanted.last_digit();
-        differences.push(((wanted.value - given).abs(), allowed));
+    let mut misses = Vec::new();
+    for &(wanted, given, is_firm) in &pairs {
+        let distance = (wanted.value() - given.value()).abs();
+        // A difference below half a digit comes of printing more decimals.
+        let allowed = if is_firm { 0.5 } else { MARGIN } * wanted.last_digit();
+        let is_forgiven = if is_firm { distance <= allowed } else { wanted.may_round_to(given) };
+        misses.extend((distance > 0.0).then_some((distance, is_forgiven.then_some(allowed))));
     }
-    let is_one_digit = |(distance, digit): &(f64, f64)| distance <= digit;
-    let tolerance = differences.iter().copied().filter(is_one_digit).map(|(_, digit)| digit).reduce(f64::max)?;
-    differences.retain(|(distance, _)| *distance <= tolerance);
-    (differences.iter().all(is_one_digit) && differences.len() * DECIMALS_PER_MISS <= pairs.len()).then_some(tolerance)
+    let tolerance = misses.iter().filter_map(|(_, allowed)| *allowed).reduce(f64::max)?;
+    misses.retain(|(distance, _)| *distance <= tolerance);
+    let are_few = misses.len() * DECIMALS_PER_MISS <= pairs.len();
+    (are_few && misses.iter().all(|(_, allowed)| allowed.is_some())).then_some(tolerance)
 }
 
 #[cfg(test)]
