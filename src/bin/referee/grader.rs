@@ -130,11 +130,7 @@ impl<'a, 'g> Grader<'a, 'g> {
         let Some(assignment) = self.assignment.calls() else {
             let is_graded =
                 |name: &str| LANGUAGES.iter().any(|it| it.owns(name)) && self.provided().all(|(file, _)| file != name);
-            return Ok(project
-                .sources(is_graded)
-                .into_iter()
-                .map(|(name, text)| (name.to_owned(), text.to_owned()))
-                .collect());
+            return Ok(project.texts(is_graded));
         };
         Ok(assignment.interface.select(submission)?.submitted.files)
     }
@@ -196,14 +192,16 @@ impl<'a, 'g> Grader<'a, 'g> {
 
     /// The files that are laid over a whole program.
     fn provided(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
-        let scripts = if let Task::Scripts(scripts) = &self.assignment.task { Some(scripts) } else { None };
-        scripts.into_iter().flat_map(|it| it.provided.iter().map(|file| (file.clone(), it.solution[file].clone())))
+        self.assignment
+            .scripts()
+            .into_iter()
+            .flat_map(|it| it.provided.iter().map(|file| (file.clone(), it.solution[file].clone())))
     }
 
     fn mark_program(&self, grader: &dyn ProgramGrader, submission: &Submission, record: &mut Record) -> Result<Marks> {
         let mut project = Project::read(&Tree::of(submission)?)?;
         (record.provenance.submission_hash, record.provenance.compare) = (project.hash(), Some(self.settings.compare));
-        record.sources = project.sources(is_code).into_iter().map(|(file, text)| (file.into(), text.into())).collect();
+        record.sources = project.texts(is_code);
         project.files.extend(self.provided());
         let plan = grader.program_builder().plan(&project)?;
         (record.provenance.compiler, record.provenance.language) =

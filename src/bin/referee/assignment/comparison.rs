@@ -1,6 +1,6 @@
 //! The `[compare]` table: how a program's output is held against the solution's, and what each difference costs.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::calls::EACH_SLIP;
@@ -15,7 +15,7 @@ const PARTIAL_CREDIT: f64 = 0.5;
 const TOLERANCE: f64 = 1e-6;
 
 /// A difference in presentation, which leaves the answers right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Slip {
     Prompts,
@@ -40,17 +40,8 @@ impl Slip {
         Self::ExitStatus,
     ];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Prompts => "prompts",
-            Self::Case => "case",
-            Self::Punctuation => "punctuation",
-            Self::NumberFormat => "number-format",
-            Self::Spacing => "spacing",
-            Self::LastNewline => "last-newline",
-            Self::Colour => "colour",
-            Self::ExitStatus => "exit-status",
-        }
+    pub fn name(self) -> String {
+        toml::Value::try_from(self).ok().and_then(|name| name.try_into().ok()).unwrap_or_default()
     }
 }
 
@@ -93,19 +84,7 @@ pub(super) struct Written {
 impl Comparison {
     /// What an empty table means in an assignment of `total` points.
     pub fn usual(total: Points) -> Self {
-        Self {
-            slips: Slip::ALL.into(),
-            each_slip: total.share(EACH_SLIP),
-            all_slips: total.share(ALL_SLIPS),
-            memory_error: total.share(MEMORY_ERROR),
-            partial_credit: PARTIAL_CREDIT,
-            tolerance: TOLERANCE,
-            layout: false,
-            standard_error: false,
-            terminal: false,
-            allows_extra_output: None,
-            is_output_only: false,
-        }
+        Self::of(Written::default(), total)
     }
 
     /// What a file without the table means: each script is typed, and earns all of its points or none.
@@ -124,25 +103,28 @@ impl Comparison {
     }
 
     pub(super) fn new(written: Written, total: Points) -> Checked<Self> {
-        let usual = Self::usual(total);
         if let Some(tolerance) = &written.tolerance
             && !(0.0..f64::INFINITY).contains(tolerance.get_ref())
         {
             return Err(mistake(tolerance, "tolerance must be a number from 0 up"));
         }
-        let partial_credit = written.partial_credit.map(|share| fraction("partial_credit", &share)).transpose()?;
-        Ok(Self {
-            slips: written.slips.unwrap_or(usual.slips),
-            each_slip: written.each_slip.unwrap_or(usual.each_slip),
-            all_slips: written.all_slips.unwrap_or(usual.all_slips),
-            memory_error: written.memory_error.unwrap_or(usual.memory_error),
-            partial_credit: partial_credit.unwrap_or(usual.partial_credit),
-            tolerance: written.tolerance.map_or(usual.tolerance, Spanned::into_inner),
+        written.partial_credit.iter().try_for_each(|share| fraction("partial_credit", share).map(drop))?;
+        Ok(Self::of(written, total))
+    }
+
+    fn of(written: Written, total: Points) -> Self {
+        Self {
+            slips: written.slips.unwrap_or(Slip::ALL.into()),
+            each_slip: written.each_slip.unwrap_or(total.share(EACH_SLIP)),
+            all_slips: written.all_slips.unwrap_or(total.share(ALL_SLIPS)),
+            memory_error: written.memory_error.unwrap_or(total.share(MEMORY_ERROR)),
+            partial_credit: written.partial_credit.map_or(PARTIAL_CREDIT, Spanned::into_inner),
+            tolerance: written.tolerance.map_or(TOLERANCE, Spanned::into_inner),
             layout: written.layout,
             standard_error: written.standard_error,
             terminal: written.terminal,
             allows_extra_output: written.allow_extra_output,
             is_output_only: false,
-        })
+        }
     }
 }

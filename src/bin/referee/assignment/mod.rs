@@ -163,7 +163,7 @@ impl Assignment {
     /// Whether an id names a member or a feature that there is, where it names one at all.
     pub fn may_have_check(&self, id: &str) -> bool {
         let is_deduction = id.starts_with("scenario/slip/") || id.starts_with("scenario/memory/");
-        if is_deduction && matches!(&self.task, Task::Scripts(scripts) if !scripts.comparison.is_output_only) {
+        if is_deduction && self.scripts().is_some_and(|scripts| !scripts.comparison.is_output_only) {
             return true;
         }
         let is_named =
@@ -175,9 +175,22 @@ impl Assignment {
 
     pub fn hides(&self, check: &Check) -> bool {
         // The subject of a slip is the script that shows it.
-        let shows_a_hidden_script = matches!(&self.task, Task::Scripts(assignment)
-            if assignment.scripts.iter().any(|script| script.is_hidden && script.name == check.subject));
+        let shows_a_hidden_script = self.hidden_scripts().any(|script| script.name == check.subject);
         is_hidden(&self.hidden, &check.id, &check.subject) || shows_a_hidden_script && check.kind == Kind::Scenario
+    }
+
+    pub fn scripts(&self) -> Option<&ScriptAssignment> {
+        if let Task::Scripts(scripts) = &self.task { Some(scripts) } else { None }
+    }
+
+    /// How a whole program is built, if one is asked for.
+    pub fn build(&self) -> Option<&console::Build> {
+        let of_a_game = if let Task::Console(console) = &self.task { Some(&console.setup) } else { None };
+        of_a_game.or(self.scripts().map(|scripts| &scripts.setup)).map(|setup| &setup.build)
+    }
+
+    fn hidden_scripts(&self) -> impl Iterator<Item = &scripts::Script> {
+        self.scripts().into_iter().flat_map(|it| &it.scripts).filter(|script| script.is_hidden)
     }
 
     pub fn calls(&self) -> Option<&calls::Assignment> {
@@ -199,7 +212,7 @@ impl Assignment {
         let is_named = |name: &Name| {
             name.get_ref().rsplit(['/', ':', '.']).next().is_some_and(|it| it == "behaviour" || words.contains(&it))
         };
-        let has_hidden_scripts = matches!(&self.task, Task::Scripts(it) if it.scripts.iter().any(|it| it.is_hidden && it.input.trim_ascii() == script.trim().as_bytes()));
+        let has_hidden_scripts = self.hidden_scripts().any(|it| it.input.trim_ascii() == script.trim().as_bytes());
         has_hidden_scripts || self.hidden.iter().any(is_named)
     }
 
@@ -208,14 +221,11 @@ impl Assignment {
     }
 
     pub fn max_score(&self) -> Points {
-        self.graded_points() + self.manual.iter().map(|row| row.max_score).sum()
-    }
-
-    fn graded_points(&self) -> Points {
-        match &self.task {
+        let graded = match &self.task {
             Task::Calls(calls) => calls.max_score(),
             Task::Console(console) => console.max_score(),
             Task::Scripts(scripts) => scripts.max_score(),
-        }
+        };
+        graded + self.manual.iter().map(|row| row.max_score).sum()
     }
 }

@@ -1,6 +1,7 @@
 //! Derives an assignment from a whole program and its inputs.
 
 use anyhow::{Context, Result};
+use toml::Value;
 
 use super::script_files::ScriptFiles;
 use crate::assignment::scripts::ARGUMENTS;
@@ -32,14 +33,6 @@ fn try_out<T>(files: &Files, settings: Settings, work: impl FnOnce(&Grader<'_, '
     with_grader(&Assignment::in_folder(Folder::InMemory(files.clone()))?, settings, work)
 }
 
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-fn list(names: &[String]) -> String {
-    format!("[{}]", names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "))
-}
-
 /// The lines of a text without the spaces that editors take from their ends.
 fn trimmed(bytes: &[u8]) -> Vec<String> {
     crate::text::decode(bytes).trim_end().lines().map(|line| line.trim_end().to_owned()).collect()
@@ -51,14 +44,14 @@ impl Request<'_> {
         let mut manifest = include_str!("scripts.toml")
             .replace("@LAYOUT@", &survey.is_laid_out.to_string())
             .replace("@ERROR@", &survey.answers_on_error.to_string())
-            .replacen("@PROVIDED@", &list(&self.provided), 1)
-            .replacen("@NAME@", &quoted(self.name), 1);
+            .replacen("@PROVIDED@", &Value::from(self.provided.clone()).to_string(), 1)
+            .replacen("@NAME@", &Value::from(self.name).to_string(), 1);
         for (index, points) in
             Points::try_from(SCRIPT_POINTS).unwrap_or_default().split(&vec![1; scripts.len()]).into_iter().enumerate()
         {
-            manifest += &format!("\n[[script]]\nfile = {}\npoints = {points}\n", quoted(scripts[index]));
+            manifest += &format!("\n[[script]]\nfile = {}\npoints = {points}\n", Value::from(scripts[index]));
             if let Some(writes) = survey.writes.get(index).filter(|writes| !writes.is_empty()) {
-                manifest += &format!("writes = {}\n", list(writes));
+                manifest += &format!("writes = {}\n", Value::from(writes.clone()));
             }
         }
         let solution = self.solution.iter().map(|(name, bytes)| (format!("solution/{name}"), bytes.clone()));

@@ -13,12 +13,11 @@ use crate::intake::{Inventory, Submission, Wanted};
 const SAMPLE: usize = 20;
 
 fn wanted(assignment: &Assignment) -> Wanted<'_> {
-    let build = match &assignment.task {
-        Task::Calls(calls) => return calls.interface.wanted_files().map_or(Wanted::Anything, Wanted::Named),
-        Task::Console(console) => &console.setup.build,
-        Task::Scripts(scripts) => &scripts.setup.build,
-    };
-    if build.run.is_some() { Wanted::Anything } else { Wanted::Code }
+    match (assignment.calls(), assignment.build()) {
+        (Some(calls), _) => calls.interface.wanted_files().map_or(Wanted::Anything, Wanted::Named),
+        (_, Some(build)) if build.run.is_some() => Wanted::Anything,
+        _ => Wanted::Code,
+    }
 }
 
 /// A submission that cannot even be listed is left to the grader, which reports that as its own failure.

@@ -58,12 +58,7 @@ fn rubric(assignment: &Assignment) -> String {
 }
 
 fn languages(assignment: &Assignment) -> String {
-    let build = match &assignment.task {
-        Task::Console(console) => Some(&console.setup.build),
-        Task::Scripts(scripts) => Some(&scripts.setup.build),
-        Task::Calls(_) => None,
-    };
-    let text = match build.and_then(|build| Some((&build.command, build.run.as_ref()?))) {
+    let text = match assignment.build().and_then(|build| Some((&build.command, build.run.as_ref()?))) {
         Some((Some(command), run)) => format!("Your program is built with `{command}` and started with `{run}`."),
         Some((None, run)) => format!("Your program is started with `{run}`."),
         None => format!(

@@ -200,6 +200,10 @@ impl Project {
         files.filter_map(|(name, bytes)| Some((name.as_str(), str::from_utf8(bytes).ok()?))).collect()
     }
 
+    pub fn texts(&self, is_wanted: impl Fn(&str) -> bool) -> BTreeMap<String, String> {
+        self.sources(is_wanted).into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
+    }
+
     pub fn hash(&self) -> String {
         let key = Key::default().with_all(self.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]));
         key.with_all(&self.refusal).hex()

@@ -138,9 +138,7 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Builds a project, repaired if need be. If it cannot be repaired, the error is that of the project as it came.
     pub(super) fn repaired(&self, project: &Project, plan: &Plan, mode: Mode) -> Attempt<(Repaired, Program<'a>)> {
-        let given = Repaired::new(
-            project.sources(is_code).into_iter().map(|(file, text)| (file.into(), text.into())).collect(),
-        );
+        let given = Repaired::new(project.texts(is_code));
         let build = |tried: &Repaired| {
             Ok(self.program(&with_repairs(project, tried), plan, mode)?.map_err(|failure| failure.first().clone()))
         };

@@ -20,8 +20,8 @@ use crate::languages::LANGUAGES;
 use crate::source::Sources;
 use crate::source::mutants::{self, Mutant};
 pub use dismissals::{Dismissal, dismissals};
-use solution::Graded;
 pub use solution::Solution;
+use solution::losses;
 pub use summary::{Calls, Divergence, Found, Pair, Pairs, Renamed, Subjects, Suggested, Summary};
 use summary::{Scores, differing_checks, is_blamed_rightly};
 
@@ -36,14 +36,14 @@ struct Tried {
     marks: Scores,
     /// The subjects that may fairly pay. A whole program has none.
     holders: Option<Subjects>,
+    /// It differs on calls that are open.
+    is_open: bool,
 }
 
-enum Fate {
-    DoesNotCompile,
-    Open,
-    Dismissed(Found),
-    Survived(Tried),
-    Caught(Tried),
+impl Tried {
+    fn survives(&self) -> bool {
+        self.found.charged.is_empty()
+    }
 }
 
 /// One text of the solution, with its mutants.
@@ -77,7 +77,8 @@ pub fn summary(
     on_survivor: &(dyn Fn(&Found) + Sync),
 ) -> Result<Summary> {
     progress.begin("grading the solution", 0);
-    let mut summary = Summary { solution_faults: solution.faults()?, notes: solution.gaps()?, ..Summary::default() };
+    let mut summary =
+        Summary { solution_faults: solution.faults()?, notes: solution.grader.gaps()?, ..Summary::default() };
     if !summary.solution_faults.is_empty() {
         return Ok(summary);
     }
@@ -130,87 +131,69 @@ impl Verification<'_, '_, '_> {
         items.par_iter().with_max_len(1).map(|item| work(item).inspect(|_| self.progress.advance())).collect()
     }
 
-    /// There is nothing if they do not compile.
-    fn grade(&self, version: &Version<'_>, chosen: &[usize]) -> Result<Option<Graded>> {
-        match version.runnable.as_ref().filter(|it| !chosen.iter().any(|place| it.needs_a_build(*place))) {
-            Some(runnable) => Ok(runnable.grade(chosen)?.map(|(checks, is_open)| Graded::new(&checks, is_open))),
+    /// Grades some mutants together. There is nothing if they do not compile.
+    fn grade(&self, version: &Version<'_>, chosen: &[usize]) -> Result<Option<Tried>> {
+        let graded = match version.runnable.as_ref().filter(|it| !chosen.iter().any(|place| it.needs_a_build(*place))) {
+            Some(runnable) => runnable.grade(chosen)?,
             // What has no switch may change a declaration, so it is graded whole, as a submission.
             None => {
                 let chosen: Vec<&Mutant> = chosen.iter().map(|place| &version.all[*place]).collect();
-                self.solution.grade_if_it_compiles(&mutants::apply(&chosen, version.sources))
+                self.solution.grade_if_it_compiles(&mutants::apply(&chosen, version.sources))?
             }
-        }
-    }
-
-    fn describe(&self, mutant: &Mutant, charged: Subjects) -> Found {
-        let change = mutant.change(&self.solution.sources);
-        let line = mutant.line(&self.solution.sources);
-        let diff = format!(
-            "--- {0}\n+++ {0}\n@@ -{line} +{line} @@ {1}\n-{2}\n+{3}\n",
-            change.file, change.function, change.from, change.to
-        );
-        Found { change, line, kind: mutant.kind, diff, charged }
-    }
-
-    fn judge(&self, place: usize) -> Result<Fate> {
-        let Some(Graded { marks, charged, differs_on_open_calls }) = self.grade(&self.own, &[place])? else {
-            return Ok(Fate::DoesNotCompile);
         };
-        let found = self.describe(&self.own.all[place], charged);
-        let holders = self.solution.has_members().then(|| self.holders[place].iter().cloned().collect());
-        let tried = Tried { place, found, marks, holders };
-        if !tried.found.charged.is_empty() {
-            return Ok(Fate::Caught(tried));
-        }
-        if self.dismissals.iter().any(|dismissal| dismissal.change == tried.found.change) {
-            return Ok(Fate::Dismissed(tried.found));
-        }
-        if differs_on_open_calls {
-            return Ok(Fate::Open);
-        }
-        (self.on_survivor)(&tried.found);
-        Ok(Fate::Survived(tried))
+        let place = chosen[0];
+        Ok(graded.map(|(checks, is_open)| Tried {
+            place,
+            found: Found::new(
+                &self.own.all[place],
+                self.own.sources,
+                losses(&checks).map(|it| it.subject.clone()).collect(),
+            ),
+            marks: checks.iter().map(|check| (check.id.clone(), (check.status, check.score))).collect(),
+            holders: self.solution.has_members().then(|| self.holders[place].iter().cloned().collect()),
+            is_open,
+        }))
+    }
+
+    fn is_dismissed(&self, tried: &Tried) -> bool {
+        tried.survives() && self.dismissals.iter().any(|dismissal| dismissal.change == tried.found.change)
     }
 
     /// Grades each mutant, and returns those that count.
     fn grade_alone(&self, summary: &mut Summary) -> Result<Vec<Tried>> {
+        let counts = |tried: &Tried| !(self.is_dismissed(tried) || tried.survives() && tried.is_open);
         let places: Vec<usize> = (0..self.own.all.len()).collect();
-        let mut counted = Vec::new();
-        let mut unused: Vec<_> = self.dismissals.iter().map(|dismissal| &dismissal.change).collect();
-        for outcome in self.in_parallel("mutants", &places, |place| self.judge(*place))? {
-            match outcome {
-                Fate::DoesNotCompile => summary.not_compiled += 1,
-                Fate::Open => summary.open += 1,
-                Fate::Dismissed(found) => {
-                    unused.retain(|change| **change != found.change);
-                    summary.dismissed += 1;
+        let graded = self.in_parallel("mutants", &places, |place| {
+            let tried = self.grade(&self.own, &[*place])?;
+            tried.iter().filter(|it| it.survives() && counts(it)).for_each(|it| (self.on_survivor)(&it.found));
+            Ok(tried)
+        })?;
+        let (counted, others): (Vec<Tried>, Vec<Tried>) = graded.into_iter().flatten().partition(counts);
+        summary.mutants = counted.len();
+        summary.not_compiled = places.len() - counted.len() - others.len();
+        summary.dismissed = others.iter().filter(|tried| self.is_dismissed(tried)).count();
+        summary.open = others.len() - summary.dismissed;
+        for tried in &counted {
+            summary.caught += usize::from(!tried.survives());
+            match &tried.holders {
+                _ if tried.survives() => summary.survivors.push(tried.found.clone()),
+                Some(it) if !is_blamed_rightly(&tried.found.charged, &[it]) => {
+                    summary.misblamed.push(tried.found.clone())
                 }
-                Fate::Survived(tried) => {
-                    summary.survivors.push(tried.found.clone());
-                    counted.push(tried);
-                }
-                Fate::Caught(tried) => {
-                    summary.caught += 1;
-                    if tried.holders.as_ref().is_none_or(|holders| is_blamed_rightly(&tried.found.charged, &[holders]))
-                    {
-                        summary.blamed_rightly += 1;
-                    } else {
-                        summary.misblamed.push(tried.found.clone());
-                    }
-                    counted.push(tried);
-                }
+                _ => summary.blamed_rightly += 1,
             }
         }
-        summary.mutants = counted.len();
-        for change in unused {
-            summary.notes.push(format!("No survivor is the [[equivalent]] `{}`; take it out.", change.to));
+        for Dismissal { change, .. } in self.dismissals {
+            if others.iter().all(|tried| tried.found.change != *change) {
+                summary.notes.push(format!("No survivor is the [[equivalent]] `{}`; take it out.", change.to));
+            }
         }
         Ok(counted)
     }
 
     fn changeable_names(&self, summary: &mut Summary) -> Result<BTreeSet<String>> {
         let Some(grader) = self.solution.grader.calls() else { return Ok(BTreeSet::new()) };
-        let private = self.solution.private_names();
+        let private = grader.assignment.interface.private_names(self.own.sources);
         let renamed = |names: &BTreeSet<String>| grader.assignment.language.renamed(self.own.sources, names);
         let names = choice::changeable(&private, |names| self.solution.compiles(&renamed(names)))?;
         for name in private.difference(&names) {
@@ -220,7 +203,7 @@ impl Verification<'_, '_, '_> {
     }
 
     fn grade_renamed(&self, version: &Version<'_>, tried: &[Tried]) -> Result<Renamed> {
-        let chosen = choice::to_rename(tried.len(), self.solution.seed());
+        let chosen = choice::to_rename(tried.len(), self.solution.assignment.seed);
         let differing = self.in_parallel("renamed", &chosen, |&index| {
             let twin = self.grade(version, &[tried[index].place])?;
             Ok(differing_checks(&tried[index].marks, &twin.map(|it| it.marks).unwrap_or_default()))
@@ -240,23 +223,23 @@ impl Verification<'_, '_, '_> {
         let Some((runnable, grader)) = self.own.runnable.as_ref().zip(self.solution.grader.calls()) else {
             return Ok(Vec::new());
         };
-        let survivors: Vec<usize> = tried.iter().filter(|it| it.found.charged.is_empty()).map(|it| it.place).collect();
+        let survivors: Vec<usize> = tried.iter().filter(|it| it.survives()).map(|it| it.place).collect();
         let started = Instant::now();
         let found = runnable.search(&survivors, PATIENCE, self.progress, &|| started.elapsed() < LONGEST_SEARCH)?;
         let calls = |(place, script): (usize, Vec<_>)| Calls {
             calls: grader.backend.notation().script(&script),
-            catches: self.describe(&self.own.all[place], Subjects::new()),
+            catches: Found::new(&self.own.all[place], self.own.sources, Subjects::new()),
         };
         Ok(found.into_iter().map(calls).collect())
     }
 
     /// Scripts that would catch survivors, each once.
     fn suggest(&self, tried: &[Tried]) -> Result<Vec<Suggested>> {
-        let survivors: Vec<_> = tried.iter().filter(|tried| tried.found.charged.is_empty()).collect();
+        let survivors: Vec<_> = tried.iter().filter(|tried| tried.survives()).collect();
         let Some(scripts) = self.solution.grader.scripts().filter(|_| !survivors.is_empty()) else {
             return Ok(Vec::new());
         };
-        let search = scripts.search(self.solution.seed())?;
+        let search = scripts.search(self.solution.assignment.seed)?;
         let mut suggested: Vec<Suggested> = Vec::new();
         self.progress.begin("inputs for survivors", survivors.len());
         for survivor in survivors {
@@ -274,15 +257,15 @@ impl Verification<'_, '_, '_> {
     }
 
     fn grade_pairs(&self, tried: &[Tried]) -> Result<Pairs> {
-        let caught = tried.iter().filter(|tried| !tried.found.charged.is_empty());
+        let caught = tried.iter().filter(|tried| !tried.survives());
         let (caught, holders): (Vec<_>, Vec<_>) =
             caught.filter_map(|tried| Some((tried, tried.holders.as_ref()?))).unzip();
-        let chosen = choice::pairs(&holders, self.solution.seed());
+        let chosen = choice::pairs(&holders, self.solution.assignment.seed);
         let graded =
             self.in_parallel("pairs", &chosen, |pair| self.grade(&self.own, &pair.map(|index| caught[index].place)))?;
         let mut pairs = Pairs::default();
         for (pair, graded) in chosen.into_iter().zip(graded) {
-            let Some(Graded { charged, .. }) = graded else { continue };
+            let Some(Tried { found: Found { charged, .. }, .. }) = graded else { continue };
             pairs.tried += 1;
             if is_blamed_rightly(&charged, &pair.map(|index| holders[index])) {
                 pairs.blamed_rightly += 1;

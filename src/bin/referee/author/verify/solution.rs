@@ -1,10 +1,9 @@
 //! The solution under verification, and all that `verify` asks of the grader about it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
-use super::summary::{Scores, Subjects};
 use crate::assignment::Assignment;
 use crate::grader::Grader;
 use crate::intake::{Project, Submission};
@@ -13,31 +12,14 @@ use crate::record::{Check, Kind, Record, Verdict};
 use crate::source::Sources;
 
 pub struct Solution<'a, 'h, 'g> {
-    assignment: &'a Assignment,
+    pub(super) assignment: &'a Assignment,
     pub(super) grader: &'a Grader<'h, 'g>,
     project: &'a Project,
     /// The files that are mutated.
     pub(super) sources: Sources,
 }
 
-/// How one version of the solution was marked for correctness.
-pub(super) struct Graded {
-    pub marks: Scores,
-    pub charged: Subjects,
-    pub differs_on_open_calls: bool,
-}
-
-impl Graded {
-    pub fn new(checks: &[Check], differs_on_open_calls: bool) -> Self {
-        Self {
-            differs_on_open_calls,
-            marks: checks.iter().map(|check| (check.id.clone(), (check.status, check.score))).collect(),
-            charged: losses(checks).map(|check| check.subject.clone()).collect(),
-        }
-    }
-}
-
-fn losses(checks: &[Check]) -> impl Iterator<Item = &Check> {
+pub(super) fn losses(checks: &[Check]) -> impl Iterator<Item = &Check> {
     checks.iter().filter(|check| check.status != Verdict::Passed)
 }
 
@@ -50,10 +32,6 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         project: &'a Project,
     ) -> Result<Self> {
         Ok(Self { assignment, grader, project, sources: grader.graded_sources(submission, project)? })
-    }
-
-    pub(super) fn seed(&self) -> u64 {
-        self.assignment.seed
     }
 
     /// Whether points go to members, so that there is blame to judge.
@@ -81,17 +59,13 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         Ok(losses(&checks).map(|check| format!("{}: {}", check.id, check.finding.message)).collect())
     }
 
-    /// What is not tried, in words.
-    pub(super) fn gaps(&self) -> Result<Vec<String>> {
-        self.grader.gaps()
-    }
-
     /// Only grading tells whether a whole program compiles, so this is true of any.
     pub(super) fn compiles(&self, sources: &Sources) -> Result<bool> {
         self.grader.calls().map_or(Ok(true), |calls| calls.backend.compiles(sources))
     }
 
-    pub(super) fn grade_if_it_compiles(&self, sources: &Sources) -> Result<Option<Graded>> {
+    /// Its checks of correctness, and whether it differs on open calls.
+    pub(super) fn grade_if_it_compiles(&self, sources: &Sources) -> Result<Option<(Vec<Check>, bool)>> {
         // This is asked first, because grading would spend long on repairs.
         if !self.compiles(sources)? {
             return Ok(None);
@@ -100,15 +74,11 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         if losses(&checks).any(|check| self.is_failed_build(check)) {
             return Ok(None);
         }
-        Ok(Some(Graded::new(&checks, !differences.is_empty())))
+        Ok(Some((checks, !differences.is_empty())))
     }
 
     /// A whole program can lose build points though it was built. It then keeps some, or its output is shown.
     fn is_failed_build(&self, loss: &Check) -> bool {
         loss.kind == Kind::Build && (self.has_members() || loss.finding.actual.is_none() && loss.score == Points::ZERO)
-    }
-
-    pub(super) fn private_names(&self) -> BTreeSet<String> {
-        self.assignment.calls().map(|calls| calls.interface.private_names(&self.sources)).unwrap_or_default()
     }
 }

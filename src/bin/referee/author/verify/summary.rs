@@ -8,7 +8,8 @@ use crate::assignment::scripts::Script;
 use crate::cache::Key;
 use crate::points::Points;
 use crate::record::Verdict;
-use crate::source::mutants::{Change, Kind};
+use crate::source::Sources;
+use crate::source::mutants::{Change, Kind, Mutant};
 
 pub type Subjects = BTreeSet<String>;
 /// The status and the score of each correctness check, by its id.
@@ -77,6 +78,15 @@ pub struct Found {
     pub diff: String,
     /// The subjects that lost points.
     pub charged: Subjects,
+}
+
+impl Found {
+    pub fn new(mutant: &Mutant, sources: &Sources, charged: Subjects) -> Self {
+        let (change, line) = (mutant.change(sources), mutant.line(sources));
+        let Change { file, function, from, to } = &change;
+        let diff = format!("--- {file}\n+++ {file}\n@@ -{line} +{line} @@ {function}\n-{from}\n+{to}\n");
+        Self { change, line, kind: mutant.kind, diff, charged }
+    }
 }
 
 #[derive(Default, Serialize)]

@@ -263,7 +263,7 @@ impl Judge<'_> {
         match outcome {
             Outcome::Right { mut slips, needs_tolerance, .. } => match self.other_ending(expected, actual) {
                 Some(finding) if !self.comparison.slips.contains(&Slip::ExitStatus) => {
-                    Outcome::wrong(finding, 1.0, Slip::ExitStatus.name().to_owned())
+                    Outcome::wrong(finding, 1.0, Slip::ExitStatus.name())
                 }
                 ending => {
                     slips.extend(ending.map(|finding| (Slip::ExitStatus, finding)));
