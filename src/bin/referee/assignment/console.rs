@@ -24,7 +24,7 @@ pub struct ConsoleAssignment {
     pub partial_credit: f64,
     /// In the order in which they build on each other.
     pub features: Vec<Feature>,
-    pub wording: Wording,
+    pub wording: WordingPrice,
     pub rulings: Vec<Ruling>,
     pub scenarios: Vec<Scenario>,
     pub random_games: u64,
@@ -83,7 +83,7 @@ impl Feature {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Wording {
+pub struct WordingPrice {
     pub points: Points,
     pub each_difference: Points,
 }
@@ -143,7 +143,7 @@ struct File {
     build: Spanned<Build>,
     behaviour: Behaviour,
     feature: Vec<Feature>,
-    wording: Wording,
+    wording: WordingPrice,
     random: Option<RandomGames>,
     #[serde(default)]
     ruling: Vec<Ruling>,

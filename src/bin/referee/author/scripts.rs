@@ -13,13 +13,13 @@ use crate::grader::{Grader, Settings, with_grader};
 use crate::intake::{file_name, is_code};
 use crate::manifest::{Files, Folder, is_within};
 use crate::points::Points;
-use crate::programs::scripts::Survey;
+use crate::programs::scripts::ProgramSurvey;
 
 const SCRIPT_POINTS: f64 = 90.0;
 /// Files that start with these are not UTF-8, or have a mark that a program reads as input.
 const BYTE_ORDER_MARKS: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
 
-pub struct Request<'a> {
+pub struct ProgramRequest<'a> {
     pub name: &'a str,
     pub solution: Files,
     pub provided: Vec<String>,
@@ -38,8 +38,8 @@ fn trimmed(bytes: &[u8]) -> Vec<String> {
     crate::text::decode(bytes).trim_end().lines().map(|line| line.trim_end().to_owned()).collect()
 }
 
-impl Request<'_> {
-    fn files(&self, found: &ScriptFiles<'_>, survey: &Survey) -> Files {
+impl ProgramRequest<'_> {
+    fn files(&self, found: &ScriptFiles<'_>, survey: &ProgramSurvey) -> Files {
         let scripts = found.inputs();
         let mut manifest = include_str!("scripts.toml")
             .replace("@LAYOUT@", &survey.is_laid_out.to_string())
@@ -63,7 +63,7 @@ impl Request<'_> {
         solution.chain(inputs).chain([(MANIFEST.to_owned(), manifest.into_bytes())]).collect()
     }
 
-    fn on_scripts(&self, found: &ScriptFiles<'_>, survey: &Survey) -> Result<Vec<String>> {
+    fn on_scripts(&self, found: &ScriptFiles<'_>, survey: &ProgramSurvey) -> Result<Vec<String>> {
         let mut remarks = found.remarks();
         for ((_, files), output) in found.scripts.iter().zip(&survey.outputs) {
             for &file in files {
@@ -101,7 +101,7 @@ impl Request<'_> {
         Ok(remarks)
     }
 
-    fn on_solution(&self, survey: &Survey) -> Vec<String> {
+    fn on_solution(&self, survey: &ProgramSurvey) -> Vec<String> {
         let code: Vec<_> =
             self.solution.iter().filter(|(name, _)| is_code(name)).map(|(_, it)| String::from_utf8_lossy(it)).collect();
         let mut written = survey.writes.concat();
@@ -142,7 +142,7 @@ impl Request<'_> {
                 "the folder of scripts holds no input, only {left}; name each input NAME.in"
             )));
         }
-        let draft = self.files(found, &Survey::default());
+        let draft = self.files(found, &ProgramSurvey::default());
         let (survey, mut remarks) = try_out(&draft, self.settings, |grader| {
             Ok((grader.scripts().context("the draft has no scripts")?.survey()?, grader.gaps()?))
         })?;

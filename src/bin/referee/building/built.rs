@@ -8,7 +8,7 @@ use crate::record::{Finding, Location};
 use crate::sandbox::{Scratch, Toolchain};
 
 /// A file in the working folder, and whether it may be run.
-pub type Files = BTreeMap<String, (Vec<u8>, bool)>;
+pub type Workspace = BTreeMap<String, (Vec<u8>, bool)>;
 
 /// What the memory checker saw in one run.
 #[derive(Clone, Debug, Default)]
@@ -23,13 +23,13 @@ pub struct MemoryReport {
 /// A program that is ready to start.
 #[derive(Clone)]
 pub struct Built {
-    pub files: Files,
+    pub files: Workspace,
     pub command: Vec<String>,
     pub toolchain: Toolchain,
     pub slowness: u64,
     pub warnings: Vec<Location>,
     /// Reads the report that a run has left in its folder, if a memory checker is built in.
-    pub checker: Option<fn(&Scratch, &Files) -> MemoryReport>,
+    pub checker: Option<fn(&Scratch, &Workspace) -> MemoryReport>,
     /// What the checker cannot see on this machine.
     pub gaps: Vec<String>,
 }
@@ -60,7 +60,7 @@ pub fn as_argument(name: &str) -> String {
     format!("./{name}")
 }
 
-pub fn write(scratch: &Scratch, files: &Files) -> Result<()> {
+pub fn write(scratch: &Scratch, files: &Workspace) -> Result<()> {
     let write = |(name, (bytes, is_program)): (&String, &(Vec<u8>, bool))| {
         if *is_program { scratch.write_program(name, bytes) } else { scratch.write(name, bytes) }
     };

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use cafebabe::{MethodAccessFlags, MethodInfo, ParseOptions};
 use regex::Regex;
 
-use super::{Attempt, Builder, Built, Failure, Files, Traceback, as_argument, home_of, required, words};
+use super::{Builder, Built, Compiled, Failure, Traceback, Workspace, as_argument, home_of, required, words};
 use crate::files;
 use crate::intake::Project;
 use crate::sandbox::{self, Toolchain};
@@ -64,7 +64,7 @@ fn main_in(class_file: &[u8]) -> Option<Main> {
 }
 
 /// The class that has a `main` method. Scala gives each object's `main` to a class of the same name.
-fn main_class(files: &Files) -> Option<String> {
+fn main_class(files: &Workspace) -> Option<String> {
     let mut candidates = Vec::new();
     for (path, (bytes, _)) in files {
         let name = path.strip_prefix(CLASSES).and_then(|name| name.strip_prefix('/')?.strip_suffix(".class"));
@@ -118,7 +118,7 @@ pub fn build(
     compiler: &[String],
     sources: &[String],
     libraries: &str,
-) -> Attempt<Built> {
+) -> Compiled<Built> {
     plain.files.insert(format!("{CLASSES}/.keep"), (Vec::new(), false));
     let command =
         [compiler, &words(&["-d", CLASSES]), &sources.iter().map(|name| as_argument(name)).collect::<Vec<_>>()];
@@ -168,14 +168,15 @@ mod tests {
             (JAVA_25, PACKAGE, "main", "(I)V", false),
             (JAVA_25, PUBLIC_STATIC, "play", WITH_ARGUMENTS, false),
         ] {
-            let files = Files::from([(format!("{CLASSES}/a/Game.class"), class(version, access, method, descriptor))]);
+            let files =
+                Workspace::from([(format!("{CLASSES}/a/Game.class"), class(version, access, method, descriptor))]);
             assert_eq!(main_class(&files).as_deref(), starts.then_some("a.Game"), "{version} {access} {descriptor}");
         }
     }
 
     #[test]
     fn a_helper_that_is_named_main_does_not_displace_the_classic_one() {
-        let files = Files::from([
+        let files = Workspace::from([
             (format!("{CLASSES}/Board.class"), class(JAVA_25, PACKAGE, "main", "()V")),
             (format!("{CLASSES}/Game.class"), class(JAVA_25, PUBLIC_STATIC, "main", WITH_ARGUMENTS)),
         ]);

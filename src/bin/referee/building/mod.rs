@@ -22,7 +22,7 @@ use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Toolchain};
 use crate::source::diagnostics::Diagnostic;
 use crate::{text, visible};
 pub use about::{About, LIKE_C, Packages, QUOTED, Quoting, Supplier};
-pub use built::{Built, Files, MemoryReport, as_argument, words, write};
+pub use built::{Built, MemoryReport, Workspace, as_argument, words, write};
 pub use failure::Failure;
 pub use installed::{Installed, home_of, required};
 pub use traceback::Traceback;
@@ -31,7 +31,7 @@ pub use traceback::Traceback;
 const SLOWER: u64 = 3;
 
 /// The inner error is the student's.
-pub type Attempt<T> = Result<Result<T, Failure>>;
+pub type Compiled<T> = Result<Result<T, Failure>>;
 
 pub trait ProgramLanguage: Sync {
     fn about(&self) -> &'static About;
@@ -39,7 +39,7 @@ pub trait ProgramLanguage: Sync {
     /// Absent unless the project holds a program in it.
     fn recipe(&self, project: &Project) -> Option<Recipe>;
     /// `plain` has the project's files and tools, and `files` are the recipe's.
-    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], mode: Mode) -> Attempt<Built>;
+    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], mode: Mode) -> Compiled<Built>;
     /// The errors of its own tools, among the messages of a build that failed.
     fn errors(&self, messages: &str) -> Vec<Diagnostic>;
 }
@@ -132,7 +132,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Runs one command on a build's files, and adds to them the new ones that `keep` wants.
-    pub fn extend(&self, mut built: Built, command: &[String], keep: impl Fn(&str, bool) -> bool) -> Attempt<Built> {
+    pub fn extend(&self, mut built: Built, command: &[String], keep: impl Fn(&str, bool) -> bool) -> Compiled<Built> {
         Ok(self.step(&built.toolchain, &built.files, command, keep)?.map(|(_, made)| {
             built.files.extend(made);
             built
@@ -143,10 +143,10 @@ impl<'a> Builder<'a> {
     pub fn step(
         &self,
         toolchain: &Toolchain,
-        files: &Files,
+        files: &Workspace,
         command: &[String],
         keep: impl Fn(&str, bool) -> bool,
-    ) -> Attempt<(String, Files)> {
+    ) -> Compiled<(String, Workspace)> {
         let scratch = self.sandbox.scratch()?;
         write(&scratch, files)?;
         let program = Path::new(&command[0]);
@@ -188,7 +188,7 @@ impl<'a> Builder<'a> {
         commands.filter(lacks).try_for_each(|command| self.installed(command).map(drop))
     }
 
-    fn failure(&self, messages: &str, files: &Files) -> Failure {
+    fn failure(&self, messages: &str, files: &Workspace) -> Failure {
         let in_language =
             |language: &&dyn ProgramLanguage| Failure::of(language.errors(messages), |file| files.contains_key(file));
         let unread = || Failure::new(format!("does not build: {}", visible::clipped(messages.trim(), 600)));

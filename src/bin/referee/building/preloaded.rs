@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Builder, Files, words};
+use super::{Builder, Workspace, words};
 use crate::exit;
 
 const COMPILER: &str = "cc";
@@ -13,7 +13,7 @@ impl Builder<'_> {
     /// Builds a library, and puts it where a job can read it.
     fn library(&self, file: &str, source: &str) -> Result<PathBuf> {
         let rest = words(&["-shared", "-fPIC", "-O1", "library.c", "-o", file]);
-        let files = Files::from([("library.c".to_owned(), (source.into(), false))]);
+        let files = Workspace::from([("library.c".to_owned(), (source.into(), false))]);
         let command = [self.installed(COMPILER)?.command.clone(), rest].concat();
         let made = self.step(&self.toolchain(&[COMPILER])?, &files, &command, |name, _| name == file)?;
         let (_, made) = made.map_err(|failure| anyhow!(failure.finding().message))?;

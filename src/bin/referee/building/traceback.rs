@@ -4,7 +4,7 @@ use std::path::Path;
 
 use regex::Captures;
 
-use super::built::Files;
+use super::built::Workspace;
 use crate::record::Location;
 use crate::source::diagnostics::{Diagnostic, ErrorKind};
 use crate::text::pattern;
@@ -26,7 +26,7 @@ pub struct Traceback {
 
 impl Traceback {
     /// Its trail is the innermost place in the student's own files.
-    pub fn read(&self, said: &str, files: &Files) -> Option<Diagnostic> {
+    pub fn read(&self, said: &str, files: &Workspace) -> Option<Diagnostic> {
         self.signs.iter().find(|sign| said.contains(**sign))?;
         let innermost_first = |wanted: &str| {
             let mut found: Vec<_> = pattern(wanted).captures_iter(said).collect();

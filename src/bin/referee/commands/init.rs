@@ -187,8 +187,13 @@ impl Init {
             return Err(bad_input(format!("{} holds no script", folder.display())));
         }
         let provided = self.provided_paths(solution, &given)?;
-        let request =
-            scripts::Request { name: &self.name(), solution: given, provided, inputs, settings: self.settings() };
+        let request = scripts::ProgramRequest {
+            name: &self.name(),
+            solution: given,
+            provided,
+            inputs,
+            settings: self.settings(),
+        };
         request.derive().map_err(|error| self.located(error, solution))
     }
 

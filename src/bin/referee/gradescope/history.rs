@@ -14,7 +14,7 @@ use crate::record::{Attempt, Submitted};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum RunEnd {
     /// With the score before the policy.
     Graded(Points),
     Refused,
@@ -23,9 +23,9 @@ pub enum Outcome {
 
 /// Only the latest earlier submission comes with its results, so each run passes on a ledger of all of them.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Entry {
+struct LedgerEntry {
     at: Timestamp,
-    outcome: Outcome,
+    outcome: RunEnd,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,7 +65,7 @@ pub struct History {
     names: Vec<String>,
     /// How every known run went, including those after this one.
     #[serde(skip)]
-    ledger: Vec<Entry>,
+    ledger: Vec<LedgerEntry>,
 }
 
 fn time_or_epoch<'de, D: serde::Deserializer<'de>>(written: D) -> Result<Timestamp, D::Error> {
@@ -83,11 +83,11 @@ impl Previous {
 }
 
 /// One entry for each run that any of the supplied ledgers knows, in order of time.
-fn merged_ledger(runs: &[Previous]) -> Vec<Entry> {
+fn merged_ledger(runs: &[Previous]) -> Vec<LedgerEntry> {
     let mut entries = BTreeMap::new();
     // The earliest ledger that knows a run wins: it may be the run's own, rewritten by a regrade.
     for run in runs {
-        for entry in Vec::<Entry>::deserialize(&run.results["extra_data"]["ledger"]).unwrap_or_default() {
+        for entry in Vec::<LedgerEntry>::deserialize(&run.results["extra_data"]["ledger"]).unwrap_or_default() {
             entries.entry(entry.at.as_millisecond()).or_insert(entry);
         }
     }
@@ -127,7 +127,7 @@ impl History {
             .iter()
             .find(|entry| entry.at.as_millisecond() == earlier.submission_time.as_millisecond())
         {
-            Some(Entry { outcome: Outcome::Graded(earned), .. }) => Some(Some(*earned)),
+            Some(LedgerEntry { outcome: RunEnd::Graded(earned), .. }) => Some(Some(*earned)),
             Some(_) => None,
             None => Some(earlier.score()),
         };
@@ -169,10 +169,10 @@ impl History {
         repeated.unwrap_or_else(|| Results::bare(last.score().unwrap_or_default()))
     }
 
-    pub fn carried(&self, outcome: Outcome) -> Value {
+    pub fn carried(&self, outcome: RunEnd) -> Value {
         let mut ledger = self.ledger.clone();
         ledger.retain(|entry| entry.at.as_millisecond() != self.created_at.as_millisecond());
-        ledger.push(Entry { at: self.created_at, outcome });
+        ledger.push(LedgerEntry { at: self.created_at, outcome });
         ledger.sort_by_key(|entry| entry.at);
         json!({ "format": 1, "ledger": ledger })
     }

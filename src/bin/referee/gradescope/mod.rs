@@ -20,7 +20,7 @@ use crate::intake::Submission;
 use crate::record::{Compare, Record};
 use crate::sandbox::{Layer, Sandbox};
 use crate::{exit, files};
-use history::{History, Outcome};
+use history::{History, RunEnd};
 pub use image::{orders, prove};
 pub use pack::pack;
 use results::Results;
@@ -68,14 +68,14 @@ fn record_of(root: &Path, assignment: &Assignment, submission: &Submission) -> R
     })
 }
 
-fn grade(root: &Path, history: &History) -> Result<(Results, Outcome)> {
+fn grade(root: &Path, history: &History) -> Result<(Results, RunEnd)> {
     let source = root.join("source");
     let policy =
         Some(source.join(POLICY)).filter(|path| path.exists()).map(|path| Policy::parse(&Document::read(&path)?));
     let policy = policy.transpose()?.unwrap_or_default();
     let submitted = history.submitted();
     if let Some((last, notice)) = policy.over_limit(history.created_at, &submitted.earlier) {
-        return Ok((history.standing(Some(last)).with_notice(&format!("Not graded: {notice}.")), Outcome::Refused));
+        return Ok((history.standing(Some(last)).with_notice(&format!("Not graded: {notice}.")), RunEnd::Refused));
     }
     protect(root)?;
     let graded = record_of(root, &load_assignment(root)?, &Submission::open(&root.join("submission"))?)?;
@@ -84,7 +84,7 @@ fn grade(root: &Path, history: &History) -> Result<(Results, Outcome)> {
     for remark in policy.apply(&mut record, &history.names(), &[])? {
         exit::say(remark);
     }
-    Ok((Results::of(&record), Outcome::Graded(earned)))
+    Ok((Results::of(&record), RunEnd::Graded(earned)))
 }
 
 /// Writes `results/results.json`, whatever happens.
@@ -99,7 +99,7 @@ pub fn run(root: &Path) -> Result<()> {
         let notice = format!(
             "The grader failed, which is not your doing: {cause}. This is not a mark for this submission, and it does not count towards any limit. Tell your instructor."
         );
-        store(standing.with_notice(&notice), Outcome::Failed)
+        store(standing.with_notice(&notice), RunEnd::Failed)
     };
     // In case this process is killed.
     store_failure("it was stopped before it finished")?;

@@ -1,7 +1,7 @@
 //! What each language makes of an error: its place, and its repairs. No compiler is needed.
 
 use super::{PROGRAM_LANGUAGES, cpp, python};
-use crate::building::Files;
+use crate::building::Workspace;
 use crate::record::Location;
 use crate::source::Sources;
 use crate::source::diagnostics::{Diagnostic, ErrorKind};
@@ -104,7 +104,7 @@ fn two_repairs_that_both_build_are_none() {
 
 #[test]
 fn the_place_of_a_crash_is_the_innermost_of_the_students_own() {
-    let files = Files::from(["main.py", "src/Main.java"].map(|name| (name.to_owned(), (Vec::new(), false))));
+    let files = Workspace::from(["main.py", "src/Main.java"].map(|name| (name.to_owned(), (Vec::new(), false))));
     let python = "Traceback (most recent call last):\n  File \"/w/./main.py\", line 9, in <module>\n    f()\n  \
             File \"/w/./main.py\", line 2, in f\n    g()\n  File \"/usr/lib/random.py\", line 70, in g\nValueError: empty\n";
     let java = "Exception in thread \"main\" java.util.NoSuchElementException\n\tat java.util.Scanner.next(Scanner.java:9)\n\

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::running::program::Program;
 use crate::assignment::console::{Build, Setup};
-use crate::building::{Attempt, Builder, Built, Failure, Mode, ProgramLanguage, Recipe, words};
+use crate::building::{Builder, Built, Compiled, Failure, Mode, ProgramLanguage, Recipe, words};
 use crate::cache::Key;
 use crate::intake::{Project, is_code};
 use crate::languages::{PROGRAM_LANGUAGES, search_order};
@@ -22,7 +22,7 @@ const UNSEEDED: &str = "This machine has no working C compiler, so the clock and
 pub trait ProgramGrader: Sync {
     fn program_builder(&self) -> &ProgramBuilder<'_>;
 
-    fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks>;
+    fn grade(&self, project: &Project, plan: &BuildPlan) -> Result<Marks>;
 }
 
 pub struct ProgramBuilder<'a> {
@@ -41,7 +41,7 @@ enum Method {
 }
 
 /// How a submission will be built.
-pub struct Plan {
+pub struct BuildPlan {
     method: Method,
     pub recipe: Recipe,
     /// The versions of its tools.
@@ -50,7 +50,7 @@ pub struct Plan {
     pub identity: Key,
 }
 
-impl Plan {
+impl BuildPlan {
     /// What the record calls it.
     pub fn language(&self) -> Option<&'static str> {
         match self.method {
@@ -103,21 +103,21 @@ impl<'a> ProgramBuilder<'a> {
         }
     }
 
-    pub fn plan(&self, project: &Project) -> Result<Plan> {
+    pub fn plan(&self, project: &Project) -> Result<BuildPlan> {
         let (method, recipe) = self.choose(project);
         let tools: Vec<_> = recipe.tools.iter().map(|name| self.builder.installed(name)).collect::<Result<_>>()?;
         let identity = Key::default().with_all(tools.iter().flat_map(|tool| tool.command.iter().chain(&tool.packages)));
         let tools = tools.iter().map(|tool| tool.version.as_str()).collect::<Vec<_>>().join("; ");
-        Ok(Plan { method, recipe, tools, identity })
+        Ok(BuildPlan { method, recipe, tools, identity })
     }
 
     /// Holds for the instructor each check that may fail only on this machine.
-    pub fn hold(&self, plan: &Plan, checks: &mut [Check], sources: &Sources) {
+    pub fn hold(&self, plan: &BuildPlan, checks: &mut [Check], sources: &Sources) {
         let tools = plan.recipe.tools.iter().flat_map(|name| self.builder.installed(name));
         tools.flat_map(|tool| &tool.hold).for_each(|hold| hold(checks, sources));
     }
 
-    pub(super) fn program(&self, project: &Project, plan: &Plan, mode: Mode) -> Attempt<Program<'a>> {
+    pub(super) fn program(&self, project: &Project, plan: &BuildPlan, mode: Mode) -> Compiled<Program<'a>> {
         let builder = &self.builder;
         let plain = builder.plain(project, &plan.recipe.tools)?;
         let built = match &plan.method {
@@ -137,7 +137,12 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     /// Builds a project, repaired if need be. If it cannot be repaired, the error is that of the project as it came.
-    pub(super) fn repaired(&self, project: &Project, plan: &Plan, mode: Mode) -> Attempt<(Repaired, Program<'a>)> {
+    pub(super) fn repaired(
+        &self,
+        project: &Project,
+        plan: &BuildPlan,
+        mode: Mode,
+    ) -> Compiled<(Repaired, Program<'a>)> {
         let given = Repaired::new(project.texts(is_code));
         let build = |tried: &Repaired| {
             Ok(self.program(&with_repairs(project, tried), plan, mode)?.map_err(|failure| failure.first().clone()))

@@ -22,7 +22,7 @@ use crate::source::mutants::{self, Mutant};
 pub use dismissals::{Dismissal, dismissals};
 pub use solution::Solution;
 use solution::losses;
-pub use summary::{Calls, Divergence, Found, Pair, Pairs, Renamed, Subjects, Suggested, Summary};
+pub use summary::{Found, Pair, Pairs, Renamed, RenamedMutant, Subjects, Suggested, SuggestedCalls, Summary};
 use summary::{Scores, differing_checks, is_blamed_rightly};
 
 /// The search for calls that catch a survivor ends after so many rounds in a row with none, or after this time.
@@ -213,20 +213,20 @@ impl Verification<'_, '_, '_> {
             if checks.is_empty() {
                 renamed.same_checks += 1;
             } else {
-                renamed.different.push(Divergence { mutant: tried[index].found.clone(), checks });
+                renamed.different.push(RenamedMutant { mutant: tried[index].found.clone(), checks });
             }
         }
         Ok(renamed)
     }
 
-    fn suggest_calls(&self, tried: &[Tried]) -> Result<Vec<Calls>> {
+    fn suggest_calls(&self, tried: &[Tried]) -> Result<Vec<SuggestedCalls>> {
         let Some((runnable, grader)) = self.own.runnable.as_ref().zip(self.solution.grader.calls()) else {
             return Ok(Vec::new());
         };
         let survivors: Vec<usize> = tried.iter().filter(|it| it.survives()).map(|it| it.place).collect();
         let started = Instant::now();
         let found = runnable.search(&survivors, PATIENCE, self.progress, &|| started.elapsed() < LONGEST_SEARCH)?;
-        let calls = |(place, script): (usize, Vec<_>)| Calls {
+        let calls = |(place, script): (usize, Vec<_>)| SuggestedCalls {
             calls: grader.backend.notation().script(&script),
             catches: Found::new(&self.own.all[place], self.own.sources, Subjects::new()),
         };

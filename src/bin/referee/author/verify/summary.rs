@@ -34,13 +34,13 @@ pub struct Summary {
     pub renamed: Renamed,
     pub pairs: Pairs,
     pub suggested: Vec<Suggested>,
-    pub suggested_calls: Vec<Calls>,
+    pub suggested_calls: Vec<SuggestedCalls>,
     pub notes: Vec<String>,
 }
 
 /// Promised calls that would catch a survivor.
 #[derive(Serialize)]
-pub struct Calls {
+pub struct SuggestedCalls {
     pub calls: String,
     pub catches: Found,
 }
@@ -95,12 +95,12 @@ pub struct Renamed {
     pub names: BTreeSet<String>,
     pub tried: usize,
     pub same_checks: usize,
-    pub different: Vec<Divergence>,
+    pub different: Vec<RenamedMutant>,
 }
 
 /// A mutant that is marked differently once it has other private names.
 #[derive(Serialize)]
-pub struct Divergence {
+pub struct RenamedMutant {
     #[serde(flatten)]
     pub mutant: Found,
     /// The ids of the checks that differ.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use crate::assignment::MANIFEST;
-use crate::author::verify::{Calls, Found, Subjects, Summary};
+use crate::author::verify::{Found, Subjects, SuggestedCalls, Summary};
 use crate::intake::file_name;
 use crate::manifest::EXAMPLES;
 use crate::visible;
@@ -99,7 +99,7 @@ pub fn summary(summary: &Summary, has_members: bool) -> Result<String> {
     if !summary.suggested_calls.is_empty() {
         writeln!(text, "\nThese calls catch survivors. If they are fair, add them to {EXAMPLES}:")?;
     }
-    for Calls { calls, catches } in &summary.suggested_calls {
+    for SuggestedCalls { calls, catches } in &summary.suggested_calls {
         write!(text, "\n{calls}  catches {}\n", place(catches))?;
     }
     let caught = || {
@@ -117,7 +117,7 @@ pub fn summary(summary: &Summary, has_members: bool) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::author::verify::{Divergence, Pair, Pairs, Renamed};
+    use crate::author::verify::{Pair, Pairs, Renamed, RenamedMutant};
     use crate::source::mutants::{Change, Kind};
 
     fn found(line: usize, to: &str, charged: &[&str]) -> Found {
@@ -130,7 +130,7 @@ mod tests {
     fn each_figure_stands_apart_with_its_misses() {
         let one = found(3, "n = 1;", &["A::get", "A::size"]);
         let other = found(9, "n--;", &["A::pop"]);
-        let different = vec![Divergence { mutant: other.clone(), checks: vec!["behaviour/A::pop".into()] }];
+        let different = vec![RenamedMutant { mutant: other.clone(), checks: vec!["behaviour/A::pop".into()] }];
         let misblamed = vec![Pair { mutants: [one.clone(), other], charged: Subjects::new() }];
         let found = Summary {
             mutants: 9,

@@ -10,7 +10,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use crate::building::{
-    About, Attempt, Builder, Built, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier, jvm, words,
+    About, Builder, Built, Compiled, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier, jvm, words,
 };
 use crate::files::extension;
 use crate::intake::Project;
@@ -74,7 +74,7 @@ impl ProgramLanguage for Java {
         Recipe::of(&[jvm::JAVAC], jvm::sources(project, "java"))
     }
 
-    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Attempt<Built> {
+    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Compiled<Built> {
         let flags = small_jvm(&["-J-Xmx1g", "-encoding", "UTF-8", "-proc:none"]);
         jvm::build(builder, plain, &[builder.installed(jvm::JAVAC)?.command.clone(), flags].concat(), files, "")
     }

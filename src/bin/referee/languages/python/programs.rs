@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::{Interpreter, Python, lacks};
 use crate::building::{
-    About, Attempt, Builder, Built, Failure, Installed, Mode, ProgramLanguage, QUOTED, Quoting, Recipe, Supplier,
+    About, Builder, Built, Compiled, Failure, Installed, Mode, ProgramLanguage, QUOTED, Quoting, Recipe, Supplier,
     Traceback, as_argument, words,
 };
 use crate::intake::Project;
@@ -107,7 +107,7 @@ impl ProgramLanguage for Python {
         Recipe::of(&[COMMAND], words(&used(&sources, main_module(&sources)?)))
     }
 
-    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Attempt<Built> {
+    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Compiled<Built> {
         let python = &builder.installed(COMMAND)?.command;
         // It saves each start the compiling of modules. A file that is never imported need not compile.
         let compile = "\"$0\" -I -m py_compile \"$@\" && \"$0\" -I -m compileall -fqq \

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::building::{
-    self, About, Attempt, Builder, Built, Failure, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier,
+    self, About, Builder, Built, Compiled, Failure, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier,
     Traceback, words,
 };
 use crate::files::extension;
@@ -62,7 +62,7 @@ impl ProgramLanguage for Rust {
         Recipe::of(&["cargo"], words(&[MANIFEST])).filter(|_| project.files.contains_key(MANIFEST))
     }
 
-    fn build(&self, builder: &Builder<'_>, plain: Built, _: &[String], _: Mode) -> Attempt<Built> {
+    fn build(&self, builder: &Builder<'_>, plain: Built, _: &[String], _: Mode) -> Compiled<Built> {
         let cargo = builder.installed("cargo")?.command.clone();
         let arguments = words(&["build", "--release", "--quiet", "--message-format=short", "-j2"]);
         let is_binary = |name: &str, is_program: bool| {

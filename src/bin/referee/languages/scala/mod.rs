@@ -9,7 +9,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use crate::building::{
-    self, About, Attempt, Builder, Built, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier, jvm,
+    self, About, Builder, Built, Compiled, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier, jvm,
 };
 use crate::files::extension;
 use crate::intake::Project;
@@ -66,7 +66,7 @@ impl ProgramLanguage for Scala {
         Some(Recipe { style_notes, ..recipe })
     }
 
-    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Attempt<Built> {
+    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], _: Mode) -> Compiled<Built> {
         let scalac = &builder.installed("scalac")?.command;
         let home = Path::new(&scalac[0]).ancestors().nth(2).unwrap_or(Path::new("/"));
         jvm::build(builder, plain, scalac, files, &format!(":{}/lib/*", home.display()))

@@ -7,10 +7,10 @@ use crate::assignment::console::Scenario;
 use crate::record::Finding;
 
 /// For each of a scenario's steps, the claims that are true of it; or else what is wrong with the scenario.
-pub type Facts = Result<Vec<Vec<&'static str>>, String>;
+pub type Claims = Result<Vec<Vec<&'static str>>, String>;
 
 /// Plays one game's scenarios against a program.
-pub trait Judge: Sync {
+pub trait GameJudge: Sync {
     fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>>;
 
     fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {

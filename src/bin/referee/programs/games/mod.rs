@@ -10,7 +10,7 @@ mod wording;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::building::{Plan, ProgramBuilder, ProgramGrader};
+use super::building::{BuildPlan, ProgramBuilder, ProgramGrader};
 use super::output::screen;
 use super::running::program::Program;
 use super::running::session::{Launcher, Start};
@@ -22,8 +22,8 @@ use crate::intake::Project;
 use crate::points::Points;
 use crate::record::{Cause, Check, Compare, Finding, Judgement, Kind, Marks};
 use crate::sandbox::Sandbox;
-use judge::Judge;
-use verdict::{Charge, Playthrough, Standing};
+use judge::GameJudge;
+use verdict::{Charge, Playthrough, Scorecard};
 
 /// Everything that is the same for all submissions.
 pub struct GameGrader<'a> {
@@ -89,7 +89,7 @@ impl<'a> GameGrader<'a> {
 
     fn play(&self, program: &Program<'_>, at_end_of_input: Judgement, notes: &mut Vec<String>) -> Result<Vec<Check>> {
         let assignment = self.assignment;
-        let judge: Box<dyn Judge> = match assignment.game {
+        let judge: Box<dyn GameJudge> = match assignment.game {
             GameName::Battleships => Box::new(battleships::Opponent::new(program)),
             _ => Box::new(chess::Arbiter::new(assignment, program)?),
         };
@@ -145,7 +145,7 @@ impl<'a> GameGrader<'a> {
         Ok(checks)
     }
 
-    fn wording_checks(&self, playthroughs: &[Playthrough<'_>], standings: &[Standing<'_>]) -> Vec<Check> {
+    fn wording_checks(&self, playthroughs: &[Playthrough<'_>], standings: &[Scorecard<'_>]) -> Vec<Check> {
         let assignment = self.assignment;
         let points = self.assignment.wording.points;
         let mut passed = standings.iter().flat_map(|standing| &standing.passed);
@@ -154,7 +154,7 @@ impl<'a> GameGrader<'a> {
         }
         let is_faulty =
             |feature: &str| assignment.rank_of(feature).is_none_or(|rank| !standings[rank].charges.is_empty());
-        let counts = |difference: &&wording::Difference| {
+        let counts = |difference: &&wording::Misprint| {
             self.compare == Compare::Exact
                 && points > Points::ZERO
                 && assignment.is_required(&difference.feature)
@@ -176,7 +176,7 @@ impl ProgramGrader for GameGrader<'_> {
         &self.program_builder
     }
 
-    fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks> {
+    fn grade(&self, project: &Project, plan: &BuildPlan) -> Result<Marks> {
         let assignment = self.assignment;
         let mut notes = if assignment.notes_scala_style { plan.recipe.style_notes.clone() } else { Vec::new() };
         let mode = if assignment.is_required("memory") { Mode::LeakChecked } else { Mode::Plain };

@@ -1,6 +1,6 @@
 //! Keeps one fault from costing more than the dearest of the features that it spoils.
 
-use super::verdict::Standing;
+use super::verdict::Scorecard;
 use crate::assignment::console::ConsoleAssignment;
 use crate::points::Points;
 use crate::record::{Check, Finding, Judgement, Kind};
@@ -19,7 +19,7 @@ fn judgement(points: Points, paid: Points, cause: &str) -> Judgement {
 /// Gives back what would be paid twice. `checks` has one for each feature that carries points.
 pub fn refund(
     assignment: &ConsoleAssignment,
-    standings: &[Standing<'_>],
+    standings: &[Scorecard<'_>],
     checks: &mut [Check],
     notes: &mut Vec<String>,
 ) {

@@ -1,6 +1,6 @@
 //! From what went wrong in each run to the points of each feature, charging each fault once.
 
-use super::wording::Difference;
+use super::wording::Misprint;
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::record::{Finding, Judgement};
 
@@ -40,7 +40,7 @@ impl Flaw {
 }
 
 /// One thing that is wrong with a program's answer.
-pub struct Mistake {
+pub struct Misplay {
     pub flaw: Flaw,
     pub possible_causes: Vec<Flaw>,
     pub stops: bool,
@@ -49,7 +49,7 @@ pub struct Mistake {
     pub squares: Vec<usize>,
 }
 
-impl Mistake {
+impl Misplay {
     /// One after which the game goes on.
     pub fn new(feature: &str, message: impl Into<String>) -> Self {
         let flaw = Flaw::new(feature, Way::Other, None);
@@ -112,7 +112,7 @@ pub struct Playthrough<'a> {
     pub scenario: Option<&'a Scenario>,
     pub lines: Vec<String>,
     pub divergences: Vec<Divergence>,
-    pub differences: Vec<Difference>,
+    pub differences: Vec<Misprint>,
     /// Why it says nothing about its scenario, when no divergence does.
     pub inconclusive: Option<String>,
     pub is_slow: bool,
@@ -134,7 +134,7 @@ impl Charge<'_> {
 }
 
 #[derive(Default)]
-pub struct Standing<'a> {
+pub struct Scorecard<'a> {
     pub charges: Vec<Charge<'a>>,
     pub passed: Vec<&'a Scenario>,
     /// Why a scenario could not be judged.
@@ -145,7 +145,7 @@ pub struct Standing<'a> {
 
 /// The earlier feature whose fault stopped a scenario in its own steps. There is none if a feature that does not
 /// work at all explains the stop too, since fixing the one fault would then change nothing.
-fn spoiler(earlier: &[Standing<'_>], playthrough: &Playthrough<'_>, scenario: &Scenario) -> Option<String> {
+fn spoiler(earlier: &[Scorecard<'_>], playthrough: &Playthrough<'_>, scenario: &Scenario) -> Option<String> {
     let stop = playthrough.divergences.iter().find(|found| found.stops)?;
     if scenario.is_counter || stop.typed <= scenario.lead.len() || stop.flaw.feature != scenario.feature {
         return None;
@@ -160,16 +160,16 @@ fn spoiler(earlier: &[Standing<'_>], playthrough: &Playthrough<'_>, scenario: &S
 }
 
 /// Each feature's standing, in the assignment's order.
-pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthrough<'a>]) -> Vec<Standing<'a>> {
-    let mut standings: Vec<Standing<'a>> = Vec::new();
-    let excuse = |standings: &[Standing<'a>], divergence: &Divergence| {
+pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthrough<'a>]) -> Vec<Scorecard<'a>> {
+    let mut standings: Vec<Scorecard<'a>> = Vec::new();
+    let excuse = |standings: &[Scorecard<'a>], divergence: &Divergence| {
         let mut flaws = standings.iter().flat_map(|standing| &standing.charges).map(|charge| &charge.divergence.flaw);
         flaws
             .find(|flaw| divergence.possible_causes.iter().any(|cause| flaw.explains(cause)))
             .map(|flaw| flaw.feature.clone())
     };
     for feature in &assignment.features {
-        let mut standing = Standing::default();
+        let mut standing = Scorecard::default();
         for playthrough in playthroughs {
             let Some(scenario) = playthrough.scenario.filter(|scenario| scenario.feature == feature.name()) else {
                 continue;
@@ -209,7 +209,7 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthro
     standings
 }
 
-impl<'a> Standing<'a> {
+impl<'a> Scorecard<'a> {
     /// Scenarios go from the basic to the rare, so the first that fails is the one to show.
     pub fn first(&self) -> Option<Charge<'a>> {
         self.charges.first().copied()

@@ -2,7 +2,7 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::assignment::console::Wording;
+use crate::assignment::console::WordingPrice;
 use crate::points::Points;
 use crate::programs::output::screen;
 use crate::programs::running::session::{self, Session};
@@ -13,7 +13,7 @@ const SUBJECT: &str = "wording";
 const EVERYWHERE: [&str; 6] = ["board", "grids", "prompt", "escapes", "line-endings", "empty-lines"];
 
 /// One part of the output that is not as the reference prints it.
-pub struct Difference {
+pub struct Misprint {
     pub part: &'static str,
     /// The feature whose step printed it.
     pub feature: String,
@@ -81,7 +81,7 @@ pub fn compare(
     accepted: &[String],
     feature: &str,
     part_of: PartOf,
-    known: &mut Vec<Difference>,
+    known: &mut Vec<Misprint>,
 ) {
     let printed = &session.printed[typed];
     let all = accepted.iter().filter(|_| !accepted.contains(printed)).map(|it| parts(it, printed, part_of));
@@ -90,12 +90,12 @@ pub fn compare(
             let [expected, actual] = screen::first_difference(&expected, &actual).map(Some);
             let counterexample = (typed > 0).then(|| session::script(&session.typed[..typed]));
             let finding = Finding { counterexample, expected, actual, ..Finding::new(describe(part)) };
-            known.push(Difference { part, feature: feature.to_owned(), typed, finding });
+            known.push(Misprint { part, feature: feature.to_owned(), typed, finding });
         }
     }
 }
 
-impl Difference {
+impl Misprint {
     /// Whether a fault in its step's feature may be all there is to it.
     pub fn is_particular(&self) -> bool {
         !EVERYWHERE.contains(&self.part)
@@ -113,12 +113,12 @@ fn describe(part: &str) -> String {
 }
 
 /// One check for each distinct difference, and one that holds the points that are left.
-pub fn checks(wording: &Wording, mut differences: Vec<&Difference>) -> Vec<Check> {
+pub fn checks(wording: &WordingPrice, mut differences: Vec<&Misprint>) -> Vec<Check> {
     differences.sort_by_key(|difference| (difference.part, difference.typed));
     differences.dedup_by_key(|difference| difference.part);
     differences.sort_by_key(|difference| difference.typed);
     let mut left = wording.points;
-    let charge = |difference: &Difference| {
+    let charge = |difference: &Misprint| {
         let cost = left.min(wording.each_difference);
         left = left - cost;
         let name = format!("{SUBJECT}/{}", difference.part);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::building::Files;
+use crate::building::Workspace;
 use crate::languages::PROGRAM_LANGUAGES;
 use crate::record::{Finding, Location};
 use crate::sandbox::{Crash, Ending, Limit, Limits};
@@ -19,7 +19,7 @@ pub enum RuntimeError {
 
 impl RuntimeError {
     /// Absent if the program ended by itself. `said` is where its errors went.
-    pub fn of(ending: Ending, said: &str, files: &Files, limits: &Limits) -> Option<Self> {
+    pub fn of(ending: Ending, said: &str, files: &Workspace, limits: &Limits) -> Option<Self> {
         match ending {
             Ending::Exited(0) => None,
             Ending::Exited(status) => {

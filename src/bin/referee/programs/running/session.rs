@@ -42,13 +42,13 @@ pub trait Launcher: Sync {
     }
 }
 
-enum Backend<'a> {
+enum Peer<'a> {
     Student { program: &'a Program<'a>, terminal: Box<Terminal>, scratch: Scratch },
     Reference(Box<Game>, MemoryStore),
 }
 
 pub struct Session<'a> {
-    backend: Backend<'a>,
+    backend: Peer<'a>,
     pub typed: Vec<String>,
     /// The opening, then the answer to each typed line, each up to and including the next prompt.
     /// `lossless::encode` gives the bytes back.
@@ -76,8 +76,7 @@ impl Launcher for Program<'_> {
             limits: &Limits { cpu_seconds: budget, wall_seconds: 30 * budget, ..limits },
         })?;
         let limits = Limits { disk_mb: self.setup.run_limits.disk_mb, ..limits };
-        let mut session =
-            Session::new(Backend::Student { program: self, terminal: Box::new(terminal), scratch }, limits);
+        let mut session = Session::new(Peer::Student { program: self, terminal: Box::new(terminal), scratch }, limits);
         session.listen(STARTING)?;
         Ok(session)
     }
@@ -87,34 +86,34 @@ impl Launcher for Program<'_> {
     }
 }
 
-pub struct Reference {
+pub struct ReferenceGame {
     game: GameName,
     next_seed: AtomicU64,
 }
 
-impl Reference {
+impl ReferenceGame {
     pub fn new(game: GameName, seed: u64) -> Self {
         Self { game, next_seed: seed.into() }
     }
 }
 
-impl Launcher for Reference {
+impl Launcher for ReferenceGame {
     fn launch(&self, _: Start<'_>) -> Result<Session<'_>> {
         let mut game = Game::start(self.game, self.next_seed.fetch_add(1, Ordering::Relaxed));
         let opening = game.console().opening() + game.console().prompt().unwrap_or_default();
-        let mut session = Session::new(Backend::Reference(Box::new(game), MemoryStore::default()), Limits::ANSWER);
+        let mut session = Session::new(Peer::Reference(Box::new(game), MemoryStore::default()), Limits::ANSWER);
         session.printed.push(opening);
         Ok(session)
     }
 }
 
 impl<'a> Session<'a> {
-    fn new(backend: Backend<'a>, limits: Limits) -> Self {
+    fn new(backend: Peer<'a>, limits: Limits) -> Self {
         Self { backend, typed: Vec::new(), printed: Vec::new(), ending: None, prompts_late: false, limits }
     }
 
     fn listen(&mut self, allowance: u64) -> Result<()> {
-        let Backend::Student { terminal, program, .. } = &mut self.backend else { return Ok(()) };
+        let Peer::Student { terminal, program, .. } = &mut self.backend else { return Ok(()) };
         let (printed, pause) =
             terminal.listen(&Limits { cpu_seconds: self.limits.cpu_seconds * allowance, ..self.limits })?;
         self.printed.push(lossless::decode(&printed));
@@ -133,8 +132,8 @@ impl<'a> Session<'a> {
         }
         self.typed.push(line.to_owned());
         match &mut self.backend {
-            Backend::Student { terminal, .. } => terminal.type_line(line)?,
-            Backend::Reference(game, files) => {
+            Peer::Student { terminal, .. } => terminal.type_line(line)?,
+            Peer::Reference(game, files) => {
                 let answer = game.console().enter(line, files);
                 self.printed.push(answer + game.console().prompt().unwrap_or_default());
                 self.ending = game.console().prompt().is_none().then_some(Ending::Exited(0));
@@ -169,8 +168,8 @@ impl<'a> Session<'a> {
 
     pub fn end_input(&mut self) -> Result<()> {
         match &mut self.backend {
-            Backend::Student { terminal, .. } => terminal.end_input().and_then(|()| self.listen(1)),
-            Backend::Reference(..) => {
+            Peer::Student { terminal, .. } => terminal.end_input().and_then(|()| self.listen(1)),
+            Peer::Reference(..) => {
                 self.ending = Some(Ending::Exited(0));
                 Ok(())
             }
@@ -179,14 +178,14 @@ impl<'a> Session<'a> {
 
     /// Ends the program, and gives what the memory checker saw, if there is one.
     pub fn stop(&mut self) -> Result<Option<MemoryReport>> {
-        let Backend::Student { program, terminal, scratch } = &mut self.backend else { return Ok(None) };
+        let Peer::Student { program, terminal, scratch } = &mut self.backend else { return Ok(None) };
         program.spend(terminal.stop()?);
         Ok(program.memory_report(scratch))
     }
 
     /// What went wrong, if it neither waits nor ended by itself.
     pub fn runtime_error(&self) -> Option<RuntimeError> {
-        let Backend::Student { program, .. } = &self.backend else { return None };
+        let Peer::Student { program, .. } = &self.backend else { return None };
         RuntimeError::of(self.ending?, self.last(), &program.built.files, &self.limits)
     }
 
@@ -209,7 +208,7 @@ impl<'a> Session<'a> {
 
     /// The working folder of a student's program.
     pub fn folder(&self) -> Option<&Scratch> {
-        if let Backend::Student { scratch, .. } = &self.backend { Some(scratch) } else { None }
+        if let Peer::Student { scratch, .. } = &self.backend { Some(scratch) } else { None }
     }
 
     pub fn has_crashed(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::compare::{self, Comparer, Literals, Mistake, Place, Wording};
+use super::compare::{self, Comparer, Literals, Mismatch, Offsets, Wording};
 use super::complaint::{self, Complaint};
 use super::run::{Channel, MemoryFault, Run};
 use crate::assignment::comparison::{Comparison, Slip};
@@ -21,13 +21,13 @@ pub enum Outcome {
         memory_fault: Option<Box<MemoryFault>>,
         needs_tolerance: bool,
     },
-    Wrong(Box<Fault>),
+    Wrong(Box<WrongRun>),
     /// It was not run, for this reason.
     Untried(crate::record::Finding),
 }
 
 #[derive(Clone, Debug)]
-pub struct Fault {
+pub struct WrongRun {
     pub finding: Finding,
     /// The share of the answers that are right.
     pub share: f64,
@@ -41,7 +41,7 @@ impl Outcome {
     }
 
     pub fn wrong(finding: Finding, share: f64, signature: String) -> Self {
-        Self::Wrong(Box::new(Fault { finding, share, signature }))
+        Self::Wrong(Box::new(WrongRun { finding, share, signature }))
     }
 }
 
@@ -91,7 +91,7 @@ impl Wordings {
     }
 }
 
-pub struct Judge<'a> {
+pub struct RunJudge<'a> {
     pub comparison: &'a Comparison,
     pub solution: &'a Wordings,
     pub student: &'a Wordings,
@@ -126,7 +126,7 @@ fn line_at(text: &str, offset: usize) -> (usize, &str) {
     (text[..start].matches('\n').count() + 1, text[start..].lines().next().unwrap_or(""))
 }
 
-fn showing(message: String, [expected, actual]: [&str; 2], place: Place) -> Finding {
+fn showing(message: String, [expected, actual]: [&str; 2], place: Offsets) -> Finding {
     Finding {
         expected: Some(excerpt::around(expected, place.expected, CONTEXT)),
         actual: Some(excerpt::around(actual, place.actual, CONTEXT)),
@@ -134,27 +134,27 @@ fn showing(message: String, [expected, actual]: [&str; 2], place: Place) -> Find
     }
 }
 
-impl Judge<'_> {
-    fn explain(&self, channel: &Channel, texts: [&str; 2], wrong: &compare::Wrong) -> Fault {
+impl RunJudge<'_> {
+    fn explain(&self, channel: &Channel, texts: [&str; 2], wrong: &compare::Wrong) -> WrongRun {
         let name = name(channel);
         let (number, line) = line_at(texts[1], wrong.place.actual);
         let message = match wrong.mistake {
             _ if texts[1].trim().is_empty() => format!("{name} is empty"),
-            Mistake::Value => format!("line {number} of {name} is wrong"),
-            Mistake::Label => format!("line {number} of {name} gives a value the wrong label"),
-            Mistake::Missing => format!("something is missing from {name}, at line {number}"),
-            Mistake::Extra => format!("{name} has more than it should, at line {number}"),
-            Mistake::Layout => {
+            Mismatch::Value => format!("line {number} of {name} is wrong"),
+            Mismatch::Label => format!("line {number} of {name} gives a value the wrong label"),
+            Mismatch::Missing => format!("something is missing from {name}, at line {number}"),
+            Mismatch::Extra => format!("{name} has more than it should, at line {number}"),
+            Mismatch::Layout => {
                 format!("line {number} of {name} is laid out wrongly, and here the layout is the answer")
             }
-            Mistake::Slip(slip) => {
+            Mismatch::Slip(slip) => {
                 format!("at line {number} of {name}, {}; here that is a wrong answer", describe(slip))
             }
         };
         let forms = [line_at(texts[0], wrong.place.expected).1, line];
         let forms = forms.map(|line| compare::form(line, self.solution.of(channel)));
         let signature = format!("{channel:?} {:?} {forms:?}", wrong.mistake);
-        Fault { finding: showing(message, texts, wrong.place), share: wrong.share, signature }
+        WrongRun { finding: showing(message, texts, wrong.place), share: wrong.share, signature }
     }
 
     fn channels<'r>(&self, expected: &'r Run) -> Vec<&'r Channel> {
@@ -174,7 +174,7 @@ impl Judge<'_> {
         for channel in self.channels(expected) {
             if let (Channel::File(file), false) = (channel, actual.printed.contains_key(channel)) {
                 let message = format!("your program does not write the file {file}");
-                faults.push(Fault { finding: Finding::new(&message), share: 0.0, signature: message });
+                faults.push(WrongRun { finding: Finding::new(&message), share: 0.0, signature: message });
                 shares.push(0.0);
                 continue;
             }
@@ -236,7 +236,7 @@ impl Judge<'_> {
             Channel::Error => "your program is right to fail here, but its message should go to standard error",
             _ => "your program is right to fail here, but its message should go to standard output",
         };
-        slips.insert(Slip::Prompts, showing(message.to_owned(), [wanted.text, given.text], Place::default()));
+        slips.insert(Slip::Prompts, showing(message.to_owned(), [wanted.text, given.text], Offsets::default()));
         Some(outcome)
     }
 
@@ -288,7 +288,7 @@ fn stopped(error: &RuntimeError, answers: Outcome, expected: &Run, actual: &Run)
     let texts = [expected, actual].map(|run| run.text(&Channel::Output));
     let offset = excerpt::first_difference(texts[0], texts[1]);
     let Finding { message, locations, .. } = error.finding("your program ");
-    let finding = showing(message, texts, Place { expected: offset, actual: offset }).at(locations);
+    let finding = showing(message, texts, Offsets { expected: offset, actual: offset }).at(locations);
     let share = match answers {
         _ if actual.limit().is_some() => 0.0,
         Outcome::Wrong(fault) => fault.share,

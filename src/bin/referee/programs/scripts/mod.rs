@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::building::{Plan, ProgramBuilder, ProgramGrader, with_repairs};
+use super::building::{BuildPlan, ProgramBuilder, ProgramGrader, with_repairs};
 use super::running::program::Program;
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::{Script, ScriptAssignment};
@@ -30,12 +30,12 @@ use crate::sandbox::Sandbox;
 use crate::source::diagnostics::Diagnostic;
 use crate::source::repair::Repaired;
 use compare::Literals;
-use judge::{Judge, Outcome, Wordings};
+use judge::{Outcome, RunJudge, Wordings};
 use memory::CheckedBuilds;
 use run::{NOT_STARTED, Run, Runner};
 use scoring::Scoring;
 use solution::Solution;
-pub use survey::Survey;
+pub use survey::ProgramSurvey;
 
 const CONSTANT: &str = "your program gives the same answer to every input, so it is right here only by chance";
 
@@ -51,12 +51,12 @@ pub struct Scripts<'a> {
 type Runs<'r> = [Option<&'r Run>];
 
 /// What a program comes to on all of the scripts.
-struct Graded {
+struct Marked {
     marks: Marks,
     crashes: Vec<Diagnostic>,
 }
 
-impl Graded {
+impl Marked {
     fn score(&self) -> Points {
         self.marks.checks.iter().map(|check| check.score).sum()
     }
@@ -110,7 +110,7 @@ impl<'a> Scripts<'a> {
         Ok(run)
     }
 
-    fn checked_builds<'s>(&'s self, plan: &'s Plan, zeroed: &Program<'s>) -> Result<CheckedBuilds<'s>> {
+    fn checked_builds<'s>(&'s self, plan: &'s BuildPlan, zeroed: &Program<'s>) -> Result<CheckedBuilds<'s>> {
         let zeroed = Some(zeroed).filter(|_| !self.comparison.is_output_only);
         CheckedBuilds::new(&self.program_builder.builder, &plan.recipe, zeroed)
     }
@@ -120,7 +120,7 @@ impl<'a> Scripts<'a> {
         let student = &Wordings::new(&Literals::of(&sources(project)), runs.iter().copied());
         let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, (*run)?)));
         let comparison = &judge::allowing_for_rounding(&self.comparison, pairs.clone());
-        let judge = Judge { comparison, solution: &solution.wordings, student, has_status: solution.has_status };
+        let judge = RunJudge { comparison, solution: &solution.wordings, student, has_status: solution.has_status };
         let mut outcomes = Vec::new();
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
@@ -143,7 +143,7 @@ impl<'a> Scripts<'a> {
         Ok(outcomes)
     }
 
-    fn mark(&self, given: &Project, repaired: &Repaired, program: &Program<'_>, plan: &Plan) -> Result<Graded> {
+    fn mark(&self, given: &Project, repaired: &Repaired, program: &Program<'_>, plan: &BuildPlan) -> Result<Marked> {
         let scripts = &self.assignment.scripts;
         let solution = self.solution()?;
         let project = &with_repairs(given, repaired);
@@ -174,7 +174,7 @@ impl<'a> Scripts<'a> {
     }
 
     /// The scripts' checks, by the runs of one of the builds.
-    fn mark_build(&self, project: &Project, tried: &[Vec<Run>], build: usize) -> Result<Graded> {
+    fn mark_build(&self, project: &Project, tried: &[Vec<Run>], build: usize) -> Result<Marked> {
         let runs: Vec<_> = tried.iter().map(|runs| runs.get(build)).collect();
         let score =
             |outcomes: &[Outcome]| Scoring::of(&self.assignment.scripts, outcomes, &self.comparison, self.compare);
@@ -188,7 +188,7 @@ impl<'a> Scripts<'a> {
         }
         let crashes =
             runs.into_iter().flatten().filter_map(|run| run.runtime_error.as_ref()?.uncaught().cloned()).collect();
-        Ok(Graded { marks, crashes })
+        Ok(Marked { marks, crashes })
     }
 
     fn unbuilt(&self, finding: Finding) -> Vec<Check> {
@@ -204,7 +204,7 @@ impl ProgramGrader for Scripts<'_> {
         &self.program_builder
     }
 
-    fn grade(&self, project: &Project, plan: &Plan) -> Result<Marks> {
+    fn grade(&self, project: &Project, plan: &BuildPlan) -> Result<Marks> {
         self.solution()?;
         let project = &self.without_outputs(project);
         let (mut repaired, program) = match self.program_builder.repaired(project, plan, Mode::Zeroed)? {

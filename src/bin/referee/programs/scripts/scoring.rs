@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::judge::{Fault, Outcome};
+use super::judge::{Outcome, WrongRun};
 use crate::assignment::comparison::{Comparison, Slip};
 use crate::assignment::scripts::Script;
 use crate::points::Points;
@@ -74,7 +74,7 @@ impl<'a> Scoring<'a> {
         among.min_by_key(|&index| (self.scripts[index].is_hidden, self.scripts[index].size()))
     }
 
-    fn failure(&self, index: usize, fault: &Fault) -> Judgement {
+    fn failure(&self, index: usize, fault: &WrongRun) -> Judgement {
         let script = &self.scripts[index];
         let is_alike = |&other: &usize| {
             self.scripts[other].is_hidden == script.is_hidden

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::judge::{Judge, Outcome};
+use super::judge::{Outcome, RunJudge};
 use super::memory::CheckedBuilds;
 use super::run::{Run, Runner};
 use super::solution::Solution;
@@ -19,7 +19,7 @@ const MOST_INPUTS: usize = 250;
 /// An input on which the solution is slow is no small input.
 const CPU_SECONDS: u64 = 1;
 
-pub struct Search<'s, 'a> {
+pub struct InputSearch<'s, 'a> {
     scripts: &'s Scripts<'a>,
     solution: &'s Solution<'a>,
     checked: CheckedBuilds<'s>,
@@ -28,7 +28,7 @@ pub struct Search<'s, 'a> {
 }
 
 impl<'a> Scripts<'a> {
-    pub fn search(&self, seed: u64) -> Result<Search<'_, 'a>> {
+    pub fn search(&self, seed: u64) -> Result<InputSearch<'_, 'a>> {
         let solution = self.solution()?;
         let project = &Project::in_memory(self.assignment.solution.clone())?;
         let source: String = sources(project).iter().map(|(_, text)| *text).collect();
@@ -36,11 +36,11 @@ impl<'a> Scripts<'a> {
         let (plan, program) = solution.built()?;
         let checked = self.checked_builds(plan, program)?;
         let inputs = inputs.into_iter().map(|script| (script, OnceLock::new())).collect();
-        Ok(Search { scripts: self, solution, checked, inputs })
+        Ok(InputSearch { scripts: self, solution, checked, inputs })
     }
 }
 
-impl Search<'_, '_> {
+impl InputSearch<'_, '_> {
     /// Whether the solution ends on an input as it does on some script of the instructor's.
     fn is_usual(&self, run: &Run) -> bool {
         let Solution { runs, has_status, .. } = self.solution;
@@ -52,7 +52,7 @@ impl Search<'_, '_> {
         let Solution { wordings, has_status, .. } = self.solution;
         let run_solution = || runner.run(self.solution.program().ok()?, script).ok().filter(|run| self.is_usual(run));
         let Some(expected) = expected.get_or_init(run_solution) else { return Ok(false) };
-        let judge = Judge {
+        let judge = RunJudge {
             comparison: &self.scripts.comparison,
             solution: wordings,
             student: wordings,

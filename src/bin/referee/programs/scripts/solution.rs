@@ -12,7 +12,7 @@ use crate::assignment::scripts::Script;
 use crate::building::Mode;
 use crate::exit::bad_input;
 use crate::intake::Project;
-use crate::programs::building::Plan;
+use crate::programs::building::BuildPlan;
 use crate::programs::output::screen;
 use crate::programs::running::program::Program;
 use crate::record::Finding;
@@ -22,7 +22,7 @@ const LONGEST_QUOTE: usize = 500;
 
 pub struct Solution<'a> {
     /// A kit has none.
-    program: Option<(Plan, Program<'a>)>,
+    program: Option<(BuildPlan, Program<'a>)>,
     /// One for each script.
     pub runs: Vec<Run>,
     pub wordings: Wordings,
@@ -32,7 +32,7 @@ pub struct Solution<'a> {
 }
 
 impl<'a> Solution<'a> {
-    pub fn built(&self) -> Result<&(Plan, Program<'a>)> {
+    pub fn built(&self) -> Result<&(BuildPlan, Program<'a>)> {
         self.program.as_ref().ok_or_else(|| bad_input("a kit for students has no solution to run"))
     }
 
@@ -43,7 +43,7 @@ impl<'a> Solution<'a> {
 
 /// What a kit holds in place of the solution.
 #[derive(Serialize, Deserialize)]
-pub struct Recorded {
+pub struct KitAnswers {
     runs: Vec<Run>,
     has_status: bool,
     #[serde(flatten)]
@@ -79,7 +79,7 @@ impl Scripts<'_> {
     }
 
     /// Runs a copy of the solution that prints more decimals, where a student's rounding could be forgiven.
-    fn find_firm_decimals(&self, project: &Project, plan: &Plan, runs: &mut [Run]) -> Result<()> {
+    fn find_firm_decimals(&self, project: &Project, plan: &BuildPlan, runs: &mut [Run]) -> Result<()> {
         if !rounding::may_forgive(runs.iter().map(|run| run.text(&Channel::Output))) {
             return Ok(());
         }
@@ -102,7 +102,7 @@ impl Scripts<'_> {
 
 impl<'a> Scripts<'a> {
     /// The solution's runs of the scripts that are not hidden.
-    pub fn record(&self) -> Result<Recorded> {
+    pub fn record(&self) -> Result<KitAnswers> {
         let solution = self.solution()?;
         let visible = self.assignment.scripts.iter().zip(&solution.runs).filter(|(script, _)| !script.is_hidden);
         let mut runs: Vec<Run> = visible.map(|(_, run)| run.clone()).collect();
@@ -118,13 +118,13 @@ impl<'a> Scripts<'a> {
         }
         let mut prompts = solution.wordings.of(&Channel::Output).prompts.clone();
         prompts.retain(|prompt| is_printed(&prompt.as_str()));
-        Ok(Recorded { runs, has_status: solution.has_status, literals: Literals { pieces, prompts } })
+        Ok(KitAnswers { runs, has_status: solution.has_status, literals: Literals { pieces, prompts } })
     }
 
     pub(super) fn run_solution(&self) -> Result<Solution<'a>> {
         let scripts = &self.assignment.scripts;
         if let Some(kit) = &self.assignment.kit {
-            let Recorded { runs, has_status, literals } = kit.answers()?;
+            let KitAnswers { runs, has_status, literals } = kit.answers()?;
             if runs.len() != scripts.len() {
                 return Err(bad_input("the recorded answers are not those of this assignment.toml"));
             }

@@ -7,7 +7,7 @@ use super::{Scripts, compare};
 use crate::programs::output::lossless;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct ProgramSurvey {
     /// For each script, the files that the solution writes.
     pub writes: Vec<Vec<String>>,
     /// For each script, what it prints.
@@ -20,9 +20,9 @@ pub struct Survey {
 }
 
 impl Scripts<'_> {
-    pub fn survey(&self) -> Result<Survey> {
+    pub fn survey(&self) -> Result<ProgramSurvey> {
         let solution = self.solution()?;
-        let mut survey = Survey::default();
+        let mut survey = ProgramSurvey::default();
         let constant = solution.wordings.of(&Channel::Output).constant_lines();
         let runner = Runner { keeps_every_file: true, ..Runner::default() };
         for (script, run) in self.assignment.scripts.iter().zip(&solution.runs) {

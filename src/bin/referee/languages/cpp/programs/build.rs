@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::fill::{self, Fill};
 use super::memory;
-use crate::building::{Attempt, Builder, Built, Files, as_argument, words};
+use crate::building::{Builder, Built, Compiled, Workspace, as_argument, words};
 use crate::exit;
 use crate::languages::cpp::toolchain::checker::{self, CANARY, Checker, LEAKS};
 use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, symbols, with};
@@ -20,7 +20,7 @@ pub const PROGRAM: &str = "referee-program";
 /// One of the two compilers, and what was found out about it on this machine.
 pub struct Native {
     pub(super) command: &'static str,
-    checker: OnceLock<Result<(Checker, Files)>>,
+    checker: OnceLock<Result<(Checker, Workspace)>>,
     can_fill: OnceLock<bool>,
     /// It has refused objects that the usual linker took.
     lacks_quicker_linker: AtomicBool,
@@ -34,7 +34,7 @@ pub fn language_of(unit: &str) -> &'static Native {
 }
 
 /// The command that compiles one of `files`, still without its output.
-pub fn compiling(builder: &Builder<'_>, unit: &str, files: &Files, flags: &[String]) -> Result<Vec<String>> {
+pub fn compiling(builder: &Builder<'_>, unit: &str, files: &Workspace, flags: &[String]) -> Result<Vec<String>> {
     let headers = files.keys().filter(|name| kinds::is_header(name));
     let folders: BTreeSet<_> = headers.map(|name| paths::folder(name)).collect();
     // After the system's own, so that a student's string.h hides nothing.
@@ -52,9 +52,9 @@ pub fn program(
     units: &[String],
     fill: Option<Fill>,
     finds_leaks: bool,
-) -> Attempt<Built> {
+) -> Compiled<Built> {
     let linker = if units.iter().all(|unit| kinds::is_c_unit(unit)) { &C } else { &CPP };
-    let (mut checker, mut checkers_objects) = (None, Files::new());
+    let (mut checker, mut checkers_objects) = (None, Workspace::new());
     if finds_leaks || fill == Some(Fill::Pattern) {
         let (found, objects) = linker.checker(builder)?;
         checker = Some(*found);
@@ -67,9 +67,9 @@ pub fn program(
     let has_flag = fill.is_some() && units.iter().all(|unit| language_of(unit).can_fill(builder));
     flags.extend(fill.filter(|_| has_flag).map(|fill| fill.flag().to_owned()));
     let filled = fill.filter(|_| !has_flag).map(|fill| fill::in_source(&built.files, fill));
-    let compile = |(index, unit): (usize, &String)| -> Attempt<(String, Files)> {
+    let compile = |(index, unit): (usize, &String)| -> Compiled<(String, Workspace)> {
         let object = format!("referee-{index}.o");
-        let attempt = |files: &Files, more: &[&str]| {
+        let attempt = |files: &Workspace, more: &[&str]| {
             let command = [compiling(builder, unit, files, &with(&flags, more))?, words(&["-o", &object])].concat();
             builder.step(&built.toolchain, files, &command, |name, _| name == object)
         };
@@ -82,7 +82,7 @@ pub fn program(
             (compiled, _) => compiled,
         })
     };
-    let mut objects = Files::new();
+    let mut objects = Workspace::new();
     for compiled in units.par_iter().enumerate().map(compile).collect::<Result<Vec<_>>>()? {
         let (messages, object) = match compiled {
             Ok(compiled) => compiled,
@@ -122,7 +122,7 @@ impl Native {
     }
 
     /// Runs the compiler on some files, and gives the one that it writes.
-    fn run(&self, builder: &Builder<'_>, files: &Files, arguments: &[String], output: &str) -> Attempt<Files> {
+    fn run(&self, builder: &Builder<'_>, files: &Workspace, arguments: &[String], output: &str) -> Compiled<Workspace> {
         let command = [&builder.installed(self.command)?.command, arguments, &words(&["-o", output])].concat();
         let made = builder.step(&builder.toolchain(&[self.command])?, files, &command, |name, _| name == output)?;
         ensure!(!made.as_ref().is_ok_and(|(_, made)| made.is_empty()), "the compiler did not write its output");
@@ -130,8 +130,8 @@ impl Native {
     }
 
     /// The object of one of the grader's own files in C.
-    fn object(&self, builder: &Builder<'_>, (name, text): (&str, &str), flags: &[String]) -> Result<Files> {
-        let files = Files::from([(name.to_owned(), (text.into(), false))]);
+    fn object(&self, builder: &Builder<'_>, (name, text): (&str, &str), flags: &[String]) -> Result<Workspace> {
+        let files = Workspace::from([(name.to_owned(), (text.into(), false))]);
         let made = self.run(builder, &files, &with(flags, &["-c", "-xc", name]), &format!("{name}.o"))?;
         made.map_err(|failure| anyhow!(failure.finding().message))
     }
@@ -142,9 +142,9 @@ impl Native {
     }
 
     /// Links objects into the one program file that a native build has.
-    fn link(&self, builder: &Builder<'_>, objects: &Files, flags: &[String]) -> Attempt<Files> {
+    fn link(&self, builder: &Builder<'_>, objects: &Workspace, flags: &[String]) -> Compiled<Workspace> {
         let names: Vec<_> = objects.keys().cloned().chain(["-lm".to_owned()]).collect();
-        let link = |more: &[&str]| -> Attempt<Files> {
+        let link = |more: &[&str]| -> Compiled<Workspace> {
             let linked = self.run(builder, objects, &[with(flags, more), names.clone()].concat(), PROGRAM)?;
             Ok(linked.map(|made| made.into_iter().map(|(name, (bytes, _))| (name, (bytes, true))).collect()))
         };
@@ -160,7 +160,7 @@ impl Native {
     }
 
     /// A checker's own object file, once it has caught the canary's faults in this sandbox.
-    fn proven(&self, builder: &Builder<'_>, checker: Checker) -> Result<Files> {
+    fn proven(&self, builder: &Builder<'_>, checker: Checker) -> Result<Workspace> {
         let own = self.object(builder, LEAKS, &words(checker.own_flags()))?;
         let mut objects = self.object(builder, CANARY, &memory::compile_flags(checker))?;
         objects.extend(own.clone());
@@ -173,7 +173,7 @@ impl Native {
     }
 
     /// The best memory checker that works here, and the objects to link for it.
-    fn checker(&self, builder: &Builder<'_>) -> Result<&(Checker, Files)> {
+    fn checker(&self, builder: &Builder<'_>) -> Result<&(Checker, Workspace)> {
         let find = || {
             let mut causes = Vec::new();
             for checker in [Checker::Sanitizer, Checker::Allocator] {

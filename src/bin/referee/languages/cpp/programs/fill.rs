@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::building::Files;
+use crate::building::Workspace;
 use crate::languages::cpp::syntax::tree;
 use crate::source::{Span, edit, kinds};
 
@@ -88,7 +88,7 @@ fn filled(source: &str) -> Option<String> {
 }
 
 /// The files with their variables filled, and with `HEADER`, which each unit must be compiled after.
-pub fn in_source(files: &Files, fill: Fill) -> Files {
+pub fn in_source(files: &Workspace, fill: Fill) -> Workspace {
     let mut files = files.clone();
     for (_, (bytes, _)) in files.iter_mut().filter(|(name, _)| kinds::is_unit(name) || kinds::is_header(name)) {
         if let Some(source) = str::from_utf8(bytes).ok().and_then(filled) {

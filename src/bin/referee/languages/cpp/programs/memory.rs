@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::building::{Built, Files, MemoryReport, words};
+use crate::building::{Built, MemoryReport, Workspace, words};
 use crate::languages::cpp::toolchain::checker::{self, Checker};
 use crate::record::{Finding, Location};
 use crate::sandbox::Scratch;
@@ -47,7 +47,7 @@ fn explain(kind: &str) -> &str {
 }
 
 /// Reads the reports that a program, which has ended, left in its folder.
-fn read(scratch: &Scratch, files: &Files) -> MemoryReport {
+fn read(scratch: &Scratch, files: &Workspace) -> MemoryReport {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"ERROR: AddressSanitizer: ([\w-]+)"));
     static LEAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"leaked (\d+) bytes in (\d+) blocks"));
     static FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ +#\d+ .* (\S+?):(\d+)(?::\d+)?$"));

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::syntax::preprocessor;
 use super::toolchain::diagnostics::{self, Diagnostic};
 use super::toolchain::{ErrorKind, Tool, symbols};
-use crate::building::{About, Attempt, Builder, Built, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier};
+use crate::building::{About, Builder, Built, Compiled, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier};
 use crate::intake::Project;
 use crate::sandbox::Sandbox;
 use crate::source::paths::{file_name, is_test};
@@ -98,7 +98,7 @@ impl ProgramLanguage for Native {
         Some(Recipe { repairs, lacks_status, memory: Some(&unset::Checks), ..Recipe::of(&tools, units)? })
     }
 
-    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], mode: Mode) -> Attempt<Built> {
+    fn build(&self, builder: &Builder<'_>, plain: Built, files: &[String], mode: Mode) -> Compiled<Built> {
         build::program(builder, plain, files, (mode == Mode::Zeroed).then_some(Fill::Zero), mode == Mode::LeakChecked)
     }
 

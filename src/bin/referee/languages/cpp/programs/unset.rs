@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::build::{self, PROGRAM, language_of};
 use super::fill::Fill;
-use crate::building::{Builder, Built, Files, MemoryChecks, words};
+use crate::building::{Builder, Built, MemoryChecks, Workspace, words};
 use crate::languages::cpp::toolchain::{ErrorKind, diagnostics, error_kind};
 use crate::record::Location;
 use crate::source::{kinds, lexer};
@@ -40,7 +40,7 @@ fn with_positive_pattern(mut built: Built) -> Built {
 }
 
 /// The files with a return of 0 where the compiler warns that a function ends without one.
-fn returning_zero(files: &Files, warnings: &[Location]) -> Option<Files> {
+fn returning_zero(files: &Workspace, warnings: &[Location]) -> Option<Workspace> {
     let mut changed = files.clone();
     for warning in warnings.iter().filter(|warning| error_kind::of(&warning.detail) == ErrorKind::MissingReturn) {
         let (bytes, _) = changed.get_mut(&warning.file)?;

@@ -6,7 +6,7 @@ use pieces::battleships::draw;
 
 use super::fleet::{self, Effect, Fleet, SHIP_SQUARES, SHIPS, SQUARES};
 use super::view::{Announced, Grid, View};
-use crate::programs::games::verdict::Mistake;
+use crate::programs::games::verdict::Misplay;
 
 pub const YOURS: usize = 0;
 pub const THEIRS: usize = 1;
@@ -58,7 +58,7 @@ fn sorted(numbers: &[usize]) -> Vec<usize> {
 
 impl Battle {
     /// Starts from the first grids. `placed` is the fleet that was placed by hand.
-    pub fn begin(view: &View, placed: Option<Fleet>, debug: bool, is_first_game: bool) -> (Self, Vec<Mistake>) {
+    pub fn begin(view: &View, placed: Option<Fleet>, debug: bool, is_first_game: bool) -> (Self, Vec<Misplay>) {
         let mut battle = Self {
             fleets: [placed.clone(), None],
             shots: Default::default(),
@@ -71,7 +71,7 @@ impl Battle {
             you_won: None,
         };
         let Some(grids) = &view.grids else {
-            let mistake = Mistake::new("grids", "the two grids cannot be read once the ships are placed");
+            let mistake = Misplay::new("grids", "the two grids cannot be read once the ships are placed");
             return (battle, vec![mistake.unless_faulty(&["manual-placement", "menu"])]);
         };
         let mut drawn = grids.each_ref().map(fleet_on);
@@ -90,7 +90,7 @@ impl Battle {
         }
         if !is_first_game && drawn.iter().any(has_shots) {
             let message = "a new game should start afresh, but its grids hold marks from the last one";
-            return (battle, vec![Mistake::new("menu", message).stopping()]);
+            return (battle, vec![Misplay::new("menu", message).stopping()]);
         }
         battle.untouched = Some(marks);
         let [yours, theirs] = drawn;
@@ -98,43 +98,43 @@ impl Battle {
         (battle, mistakes.into_iter().flatten().collect())
     }
 
-    fn open_yours(&mut self, drawn: &Fleet, placed: Option<Fleet>) -> Option<Mistake> {
+    fn open_yours(&mut self, drawn: &Fleet, placed: Option<Fleet>) -> Option<Misplay> {
         if drawn.squares().is_empty() {
             self.untouched = None;
-            return Some(Mistake::new("grids", "the player's own grid shows no ships"));
+            return Some(Misplay::new("grids", "the player's own grid shows no ships"));
         }
         let Some(placed) = placed else {
             let fault = drawn.fault();
             self.fleets[YOURS] = fault.is_none().then(|| drawn.clone());
             return fault
-                .map(|fault| Mistake::new("random-placement", format!("in the fleet placed for the player, {fault}")));
+                .map(|fault| Misplay::new("random-placement", format!("in the fleet placed for the player, {fault}")));
         };
         let differs = |&square: &usize| drawn.0[square].is_some() != placed.0[square].is_some();
         let marks: Vec<_> = (0..SQUARES).filter(differs).collect();
         let message = format!("the ships are not where they were placed: see {}", fleet::name(*marks.first()?));
         // The game can go on with the fleet that the program believes in.
         self.fleets[YOURS] = drawn.fault().is_none().then(|| drawn.clone());
-        Some(Mistake { squares: marks, ..Mistake::new("manual-placement", message) })
+        Some(Misplay { squares: marks, ..Misplay::new("manual-placement", message) })
     }
 
-    fn open_theirs(&mut self, drawn: Fleet, yours: &Fleet) -> Option<Mistake> {
+    fn open_theirs(&mut self, drawn: Fleet, yours: &Fleet) -> Option<Misplay> {
         let marks: Vec<_> = drawn.squares().into_iter().map(|square| SQUARES + square).collect();
         let mistake = match (self.debug, drawn.fault()) {
             (false, _) if marks.is_empty() => return None,
-            (false, _) => Mistake {
+            (false, _) => Misplay {
                 squares: marks,
-                ..Mistake::new("grids", "the computer's ships are shown although debug mode is off")
+                ..Misplay::new("grids", "the computer's ships are shown although debug mode is off")
             },
             (true, _) if marks.is_empty() => {
-                Mistake::new("debug", "debug mode is on, but the computer's ships are not shown")
+                Misplay::new("debug", "debug mode is on, but the computer's ships are not shown")
             }
             (true, _) if drawn == *yours => {
-                Mistake::new("debug", "debug mode shows the player's fleet as the computer's")
+                Misplay::new("debug", "debug mode shows the player's fleet as the computer's")
             }
             (true, Some(fault)) if marks.len() < SHIP_SQUARES - SHIPS[0].length => {
-                Mistake::new("debug", format!("in the debug view {fault}")).unless_faulty(&["random-placement"])
+                Misplay::new("debug", format!("in the debug view {fault}")).unless_faulty(&["random-placement"])
             }
-            (true, Some(fault)) => Mistake::new("random-placement", format!("in the computer's fleet {fault}")),
+            (true, Some(fault)) => Misplay::new("random-placement", format!("in the computer's fleet {fault}")),
             (true, None) => {
                 self.fleets[THEIRS] = Some(drawn);
                 return None;
@@ -169,7 +169,7 @@ impl Battle {
     }
 
     /// Enters a shot at one side, and gives its true effect.
-    fn land(&mut self, side: usize, square: usize, announced: Effect, mistakes: &mut Vec<Mistake>) -> Effect {
+    fn land(&mut self, side: usize, square: usize, announced: Effect, mistakes: &mut Vec<Misplay>) -> Effect {
         let is_shot = |other| other == square || self.shots[side].contains_key(&other);
         let right = self.fleets[side].as_ref().map(|fleet| (fleet.effect(square, is_shot), fleet.has_letters()));
         let right = match right {
@@ -185,7 +185,7 @@ impl Battle {
                 right.words(),
                 announced.words()
             );
-            mistakes.push(Mistake::new("shots", message));
+            mistakes.push(Misplay::new("shots", message));
         }
         if right.is_hit() != announced.is_hit() {
             // From here on the announcements are believed, so that the other features can still be judged.
@@ -195,10 +195,10 @@ impl Battle {
         right
     }
 
-    fn computers_turn(&mut self, announced: Option<(String, Effect)>, mistakes: &mut Vec<Mistake>) -> String {
+    fn computers_turn(&mut self, announced: Option<(String, Effect)>, mistakes: &mut Vec<Misplay>) -> String {
         let Some((written, effect)) = announced else {
             mistakes.push(
-                Mistake::new("computer", "it is the computer's turn, but no shot of its is announced").stopping(),
+                Misplay::new("computer", "it is the computer's turn, but no shot of its is announced").stopping(),
             );
             return "Computer fires at (a square): (hit or miss).\n".to_owned();
         };
@@ -209,7 +209,7 @@ impl Battle {
             }
             square => {
                 let fault = if square.is_some() { "a second time" } else { "which is not on the grid" };
-                mistakes.push(Mistake::new("computer", format!("the computer fires at {written}, {fault}")));
+                mistakes.push(Misplay::new("computer", format!("the computer fires at {written}, {fault}")));
                 // What a repeated shot does to the grid is not defined.
                 self.untouched = None;
                 "Computer fires at (a new square): (hit or miss).\n".to_owned()
@@ -229,11 +229,11 @@ impl Battle {
         mark != before && opposite != Some(mark) && (is_hit || usual == mark)
     }
 
-    fn check_grids(&mut self, view: &View) -> Option<Mistake> {
+    fn check_grids(&mut self, view: &View) -> Option<Misplay> {
         let untouched = self.untouched.clone()?;
         let Some(grids) = &view.grids else {
             let is_playing = self.you_won.is_none();
-            return is_playing.then(|| Mistake::new("grids", "the two grids are not shown after a round"));
+            return is_playing.then(|| Misplay::new("grids", "the two grids are not shown after a round"));
         };
         let mut marks = Vec::new();
         for side in [YOURS, THEIRS] {
@@ -250,12 +250,12 @@ impl Battle {
             Some(false) => "marked as a miss",
         };
         let message = format!("on the {} grid, {} should be {truth}", OWNERS[side], fleet::name(square));
-        let mistake = Mistake { squares: marks, ..Mistake::new("grids", message) };
+        let mistake = Misplay { squares: marks, ..Misplay::new("grids", message) };
         let is_disputed = self.fleets[YOURS].is_none() || self.debug && self.fleets[THEIRS].is_none();
         Some(if is_disputed { mistake.unless_faulty(&["shots", "random-placement"]) } else { mistake })
     }
 
-    fn check_ending(&self, announced: &Announced, has_ended: bool) -> Option<Mistake> {
+    fn check_ending(&self, announced: &Announced, has_ended: bool) -> Option<Misplay> {
         let counts = [self.shots[THEIRS].len(), self.hits(THEIRS), self.computer_shots, self.hits(YOURS)];
         let winner = |you: bool| if you { "the player" } else { "the computer" };
         let message = match (self.you_won, announced.you_win) {
@@ -266,12 +266,12 @@ impl Battle {
                 format!("{} has won, but {} is named as the winner", winner(right), winner(named))
             }
             _ if announced.numbers.len() == counts.len() && sorted(&announced.numbers) != sorted(&counts) => {
-                let mistake = Mistake::new("winner", "the summary's counts of shots and hits are wrong");
+                let mistake = Misplay::new("winner", "the summary's counts of shots and hits are wrong");
                 return Some(mistake.unless_faulty(&["computer", "shots"]));
             }
             _ => return None,
         };
-        let mistake = Mistake { stops: self.you_won.is_none() || !has_ended, ..Mistake::new("winner", message) };
+        let mistake = Misplay { stops: self.you_won.is_none() || !has_ended, ..Misplay::new("winner", message) };
         let is_sure = self.fleets.iter().all(Option::is_some) && self.untouched.is_some();
         if is_sure {
             return Some(mistake);
@@ -292,21 +292,21 @@ impl Battle {
     }
 
     /// Enters the round that begins with the player's shot at `square`. Gives the handout's text for it.
-    pub fn round(&mut self, square: usize, view: &View, has_ended: bool) -> (String, Vec<Mistake>) {
+    pub fn round(&mut self, square: usize, view: &View, has_ended: bool) -> (String, Vec<Misplay>) {
         let announced = self.announced(view);
         let at = fleet::name(square);
         let mut mistakes = Vec::new();
         let Some(effect) = announced.yours else {
             let message = format!("the shot at {at} is not announced as a hit or a miss");
-            return (format!("You fire at {at}: (hit or miss).\n"), vec![Mistake::new("shots", message).stopping()]);
+            return (format!("You fire at {at}: (hit or miss).\n"), vec![Misplay::new("shots", message).stopping()]);
         };
         let mut text = format!("You fire at {at}: {}.\n", self.land(THEIRS, square, effect, &mut mistakes).words());
         if self.is_sunk(THEIRS) && !announced.computers.is_empty() && announced.you_win.is_some() {
-            mistakes.push(Mistake::new("winner", "the computer fires although its last ship has sunk").stopping());
+            mistakes.push(Misplay::new("winner", "the computer fires although its last ship has sunk").stopping());
         } else if !self.is_sunk(THEIRS) && (!announced.computers.is_empty() || announced.you_win.is_none()) {
             text += &self.computers_turn(announced.computers.first().cloned(), &mut mistakes);
             for extra in announced.computers.iter().skip(1) {
-                mistakes.push(Mistake::new("computer", "the computer fires more than once in a round"));
+                mistakes.push(Misplay::new("computer", "the computer fires more than once in a round"));
                 self.computers_turn(Some(extra.clone()), &mut mistakes);
             }
         }

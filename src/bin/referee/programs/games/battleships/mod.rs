@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::judge::{Facts, Judge};
-use super::verdict::{Mistake, Playthrough};
+use super::judge::{Claims, GameJudge};
+use super::verdict::{Misplay, Playthrough};
 use crate::assignment::console::{ConsoleAssignment, Scenario};
-use crate::programs::running::session::{self, Launcher, Reference, Start};
+use crate::programs::running::session::{self, Launcher, ReferenceGame, Start};
 use crate::record::Finding;
 use battle::{Battle, OWNERS, THEIRS, YOURS};
 use fleet::{Fleet, SIDE, SQUARES};
@@ -35,8 +35,8 @@ pub struct Opponent<'a> {
 }
 
 /// What the reference does at each of a scenario's steps.
-pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Facts> {
-    let reference = Reference::new(assignment.game, assignment.seed);
+pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Claims> {
+    let reference = ReferenceGame::new(assignment.game, assignment.seed);
     let (playthrough, facts) = Opponent::new(&reference).play(scenario)?;
     let mistake = playthrough
         .divergences
@@ -155,7 +155,7 @@ impl<'a> Opponent<'a> {
         if let Some(&side) = fixed.first() {
             let owner = OWNERS[side];
             let message = format!("the {owner} ships are placed in the same way every time the program is started");
-            player.complain(Mistake::new("random-placement", message), None);
+            player.complain(Misplay::new("random-placement", message), None);
         }
         Ok(())
     }
@@ -193,14 +193,14 @@ impl<'a> Opponent<'a> {
             // The sanitizer knows more about a crash than its signal tells.
             if let Some(finding) = report.error.or(report.leak.flatten()) {
                 let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
-                playthrough.divergences.insert(0, Mistake::new("memory", "").after(session.typed.len(), finding));
+                playthrough.divergences.insert(0, Misplay::new("memory", "").after(session.typed.len(), finding));
             }
         }
         Ok((Playthrough { prompts_late: session.prompts_late, ..playthrough }, facts))
     }
 }
 
-impl Judge for Opponent<'_> {
+impl GameJudge for Opponent<'_> {
     fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
         self.play(scenario).map(|(playthrough, _)| playthrough)
     }
@@ -208,14 +208,14 @@ impl Judge for Opponent<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Judge, Opponent, Reference};
+    use super::{GameJudge, Opponent, ReferenceGame};
     use crate::assignment::{Assignment, Task};
 
     /// The opponent has its own rules and words for a round, which must not drift from the library's.
     #[test]
     fn the_reference_differs_in_no_word() {
         let Task::Console(assignment) = Assignment::load("battleships").unwrap().task else { panic!("not a game") };
-        let reference = Reference::new(assignment.game, assignment.seed);
+        let reference = ReferenceGame::new(assignment.game, assignment.seed);
         for scenario in &assignment.scenarios {
             let played = Opponent::new(&reference).playthrough(scenario).unwrap();
             let parts: Vec<_> = played.differences.iter().map(|difference| difference.part).collect();

@@ -7,7 +7,7 @@ use pieces::console::{Console, MemoryStore};
 use super::battle::{Battle, THEIRS, fleet_on};
 use super::fleet::{self, Fleet, SHIPS, SQUARES, Ship, names};
 use super::view::{self, View};
-use crate::programs::games::verdict::{Flaw, Mistake, Playthrough, Way};
+use crate::programs::games::verdict::{Flaw, Misplay, Playthrough, Way};
 use crate::programs::games::wording;
 use crate::programs::output::lossless;
 use crate::programs::running::session::{self, Session};
@@ -57,12 +57,12 @@ struct Wanted {
 struct Turn {
     text: String,
     feature: &'static str,
-    mistakes: Vec<Mistake>,
+    mistakes: Vec<Misplay>,
     is_compared: bool,
 }
 
 impl Turn {
-    fn new(feature: &'static str, text: impl Into<String>, mistake: Option<Mistake>) -> Self {
+    fn new(feature: &'static str, text: impl Into<String>, mistake: Option<Misplay>) -> Self {
         Self { text: text.into(), feature, mistakes: mistake.into_iter().collect(), is_compared: true }
     }
 }
@@ -123,15 +123,15 @@ impl<'a, 's> Player<'a, 's> {
     }
 
     /// A mistake if the menu should be shown and is not.
-    fn wants_menu(&self, view: &View, occasion: &str) -> Option<Mistake> {
-        let mistake = || Mistake::new("menu", format!("{occasion} the menu should be shown again")).stopping();
+    fn wants_menu(&self, view: &View, occasion: &str) -> Option<Misplay> {
+        let mistake = || Misplay::new("menu", format!("{occasion} the menu should be shown again")).stopping();
         (self.menu_line.is_some() && !self.shows_menu(view)).then(mistake)
     }
 
     fn refusal(&mut self, feature: &'static str, text: &str, was_taken: bool) -> Turn {
         self.was_refused = true;
         let typed = self.session.typed.last().map_or("", String::as_str);
-        let mistake = Mistake::new(
+        let mistake = Misplay::new(
             feature,
             format!("`{typed}` should be refused and the question asked again, but your program went on"),
         )
@@ -154,12 +154,12 @@ impl<'a, 's> Player<'a, 's> {
                 let menu = View::of(&self.session.printed[0]).said;
                 let is_empty = view.said.iter().all(|line| menu.contains(line) || line.contains("debug mode:"));
                 let empty =
-                    is_empty.then(|| Mistake::new("menu", "choice 3 should print instructions, but prints none"));
+                    is_empty.then(|| Misplay::new("menu", "choice 3 should print instructions, but prints none"));
                 Turn { is_compared: false, ..Turn::new("menu", INSTRUCTIONS.to_owned() + &self.guide.opening(), empty) }
             }
             "4" => {
                 self.screen = Screen::Ended;
-                let goes_on = Mistake::new("menu", "choice 4 should end the program, but it goes on").stopping();
+                let goes_on = Misplay::new("menu", "choice 4 should end the program, but it goes on").stopping();
                 Turn::new("menu", "", self.session.ending.is_none().then_some(goes_on))
             }
             _ => self.refusal("menu", &text, view.says("place my ships") || view.grids.is_some()),
@@ -193,7 +193,7 @@ impl<'a, 's> Player<'a, 's> {
         }
         if is_still_placing {
             mistakes = vec![
-                Mistake::new(feature, "all five ships were placed legally, but your program still asks for one")
+                Misplay::new(feature, "all five ships were placed legally, but your program still asks for one")
                     .stopping(),
             ];
         }
@@ -213,7 +213,7 @@ impl<'a, 's> Player<'a, 's> {
             self.screen = Screen::Placing(placed + 1);
             let message = format!("`{line}` is a legal place for the {}, but your program refused it", ship.name);
             let was_refused = asks_for(view, ship) && !asks_for(view, next);
-            return Turn::new(FEATURE, "", was_refused.then(|| Mistake::new(FEATURE, message).stopping()));
+            return Turn::new(FEATURE, "", was_refused.then(|| Misplay::new(FEATURE, message).stopping()));
         }
         let was_taken = next.is_some_and(|next| asks_for(view, next) && !asks_for(view, ship))
             || view.said.last().is_some_and(|line| line.ends_with("fire>"));
@@ -264,10 +264,10 @@ impl<'a, 's> Player<'a, 's> {
         if let Some(runtime_error) = self.session.runtime_error() {
             let feature = if self.session.has_crashed() { "memory" } else { turn.feature };
             let message = format!("after `{typed}`, your program {runtime_error}");
-            turn.mistakes = vec![Mistake::new(feature, message).stopping()];
+            turn.mistakes = vec![Misplay::new(feature, message).stopping()];
         } else if has_ended_early && !turn.mistakes.iter().any(|found| found.stops) {
             let message = format!("after `{typed}` your program should go on, but it ended");
-            turn.mistakes.push(Mistake::new(turn.feature, message).stopping());
+            turn.mistakes.push(Misplay::new(turn.feature, message).stopping());
         }
     }
 
@@ -310,7 +310,7 @@ impl<'a, 's> Player<'a, 's> {
 
     /// Records the first mistake about each feature, and any that stops the playthrough. `screens` are the handout's
     /// and the program's.
-    pub fn complain(&mut self, mistake: Mistake, screens: Option<(&str, &View)>) {
+    pub fn complain(&mut self, mistake: Misplay, screens: Option<(&str, &View)>) {
         let feature = &mistake.flaw.feature;
         if !mistake.stops && self.playthrough.divergences.iter().any(|found| found.flaw.feature == *feature) {
             return;

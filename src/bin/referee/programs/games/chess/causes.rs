@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Arbiter;
 use super::essentials::blind_to;
 use super::squares::{EMPTY, Squares};
-use super::step::{Guide, Outcome, Step};
+use super::step::{Guide, Response, Step};
 use crate::programs::games::verdict::{Flaw, Playthrough, Way};
 use crate::programs::running::session::Session;
 
@@ -25,7 +25,7 @@ struct UnsafeCastling {
 }
 
 /// An unsafe castling that a program was asked to make.
-struct Attempt {
+struct CastlingTry {
     castling: UnsafeCastling,
     playthrough: usize,
     /// The divergence that it led to, if the program accepted it.
@@ -33,7 +33,7 @@ struct Attempt {
 }
 
 fn is_unsafe(guide: &Guide, line: &str) -> bool {
-    guide.clone().enter(line).is_some_and(|step| matches!(step.outcome, Outcome::Unsafe { .. }))
+    guide.clone().enter(line).is_some_and(|step| matches!(step.outcome, Response::Unsafe { .. }))
 }
 
 /// The king's step to `crossing`, a reply, and its step from there to the attacked `target`.
@@ -51,7 +51,7 @@ fn two_steps(guide: &Guide, king: usize, crossing: usize, target: usize) -> Opti
 
 /// `guide` has been given the lines `before`, and `step` is what it does with the next.
 fn unsafe_castling(guide: &Guide, before: &[String], step: &Step) -> Option<UnsafeCastling> {
-    let (Outcome::Unsafe { from: king, to: target }, "castling") = (step.outcome, step.feature) else { return None };
+    let (Response::Unsafe { from: king, to: target }, "castling") = (step.outcome, step.feature) else { return None };
     let is_white = step.position.white_to_move();
     let crossing = king.midpoint(target);
     let is_attacked = |square| !step.before.moved(king, square).checkers(is_white).is_empty();
@@ -115,7 +115,7 @@ impl Arbiter<'_> {
         Ok(Vec::new())
     }
 
-    fn attempts(&self, playthroughs: &[Playthrough<'_>]) -> Vec<Attempt> {
+    fn attempts(&self, playthroughs: &[Playthrough<'_>]) -> Vec<CastlingTry> {
         let mut attempts = Vec::new();
         for (number, playthrough) in playthroughs.iter().enumerate() {
             let stop = playthrough.divergences.iter().position(|found| found.stops);
@@ -127,7 +127,7 @@ impl Arbiter<'_> {
                 let Some(castling) = unsafe_castling(&before, &playthrough.lines[..index], &step) else { continue };
                 let divergence = stop.filter(|_| index + 1 == judged);
                 if divergence.is_none_or(|stop| playthrough.divergences[stop].flaw.way == Some(Way::Accepted)) {
-                    attempts.push(Attempt { castling, playthrough: number, divergence });
+                    attempts.push(CastlingTry { castling, playthrough: number, divergence });
                 }
             }
         }

@@ -2,11 +2,11 @@
 
 use pieces::chess::State;
 
-use super::reader::{Reader, Seen};
+use super::reader::{BoardReader, Seen};
 use super::squares::{self, Squares, describe, kind_name, side_name};
-use super::step::{Outcome, Step};
+use super::step::{Response, Step};
 use crate::games::GameName;
-use crate::programs::games::verdict::{Flaw, Mistake, Way};
+use crate::programs::games::verdict::{Flaw, Misplay, Way};
 
 const MOST_MEN_IN_A_DEAD_POSITION: usize = 4;
 
@@ -32,13 +32,13 @@ fn holds_fen(lines: &[String], fen: &str) -> bool {
 }
 
 pub fn wrong_board(
-    reader: &Reader,
+    reader: &BoardReader,
     seen: &Seen,
     expected: &Squares,
     wrong: Vec<usize>,
     feature: &str,
     piece: Option<u8>,
-) -> Mistake {
+) -> Misplay {
     let shown =
         reader.style.as_ref().zip(seen.board.as_ref()).and_then(|(style, board)| style.piece_on(board, wrong[0]));
     let square = squares::name(wrong[0]);
@@ -47,12 +47,12 @@ pub fn wrong_board(
         "the board should have {right} on {square}, but shows {}",
         shown.map_or("something else".to_owned(), describe)
     );
-    Mistake { squares: wrong, ..Mistake::of(feature, Way::Other, piece, message) }
+    Misplay { squares: wrong, ..Misplay::of(feature, Way::Other, piece, message) }
 }
 
 pub struct StepCheck<'a> {
     pub game: GameName,
-    pub reader: &'a Reader,
+    pub reader: &'a BoardReader,
     pub step: &'a Step,
     pub seen: &'a Seen,
     pub has_ended: bool,
@@ -61,13 +61,13 @@ pub struct StepCheck<'a> {
 }
 
 impl StepCheck<'_> {
-    fn mistake(&self, way: Way, message: String) -> Mistake {
+    fn mistake(&self, way: Way, message: String) -> Misplay {
         // A piece's wrong rule explains only a fault of the same way: one that moves too freely, a move that should be
         // refused. But where the program must find the piece that is meant, any wrong rule can make it find another.
         let finds_the_piece = self.game == GameName::SanChess && !matches!(self.step.feature, "promotion" | "castling");
         let movement_way = if finds_the_piece { None } else { Some(way) };
         let own_piece = |piece| [Flaw::new("movement", movement_way, piece), Flaw::new("captures", way, piece)];
-        Mistake::of(self.step.feature, way, self.step.piece, message)
+        Misplay::of(self.step.feature, way, self.step.piece, message)
             .unless(self.step.piece.into_iter().flat_map(own_piece))
     }
 
@@ -77,7 +77,7 @@ impl StepCheck<'_> {
     }
 
     fn mover_is_white(&self) -> bool {
-        self.step.position.white_to_move() != matches!(self.step.outcome, Outcome::Moved { .. })
+        self.step.position.white_to_move() != matches!(self.step.outcome, Response::Moved { .. })
     }
 
     /// The line, quoted for a message.
@@ -85,7 +85,7 @@ impl StepCheck<'_> {
         format!("`{}`", self.step.typed)
     }
 
-    fn runtime_error(&self, runtime_error: &str) -> Mistake {
+    fn runtime_error(&self, runtime_error: &str) -> Misplay {
         let step = self.step;
         let ending = step.ending().map(|state| about_ending(state).0);
         let mut involved = Vec::new();
@@ -101,10 +101,10 @@ impl StepCheck<'_> {
         // A program that has shown the right board has got as far as the ending.
         let has_moved = self.differences(&step.after) == Some(Vec::new());
         let feature = ending.filter(|_| has_moved).unwrap_or(step.feature);
-        Mistake { flaw: Flaw::new(feature, Way::Crash, step.piece), ..mistake }
+        Misplay { flaw: Flaw::new(feature, Way::Crash, step.piece), ..mistake }
     }
 
-    pub fn mistakes(&self) -> Vec<Mistake> {
+    pub fn mistakes(&self) -> Vec<Misplay> {
         let step = self.step;
         let typed = self.typed();
         if let Some(runtime_error) = &self.runtime_error {
@@ -129,12 +129,12 @@ impl StepCheck<'_> {
         mistakes
     }
 
-    fn acceptance(&self) -> Option<Mistake> {
+    fn acceptance(&self) -> Option<Misplay> {
         let step = self.step;
         let said = &self.seen.said;
         let typed = self.typed();
         let wrong = self.differences(&step.after);
-        let is_move = matches!(step.outcome, Outcome::Moved { .. });
+        let is_move = matches!(step.outcome, Response::Moved { .. });
         let keeps_turn = is_move && self.seen.white_to_move == Some(self.mover_is_white()) && step.prompt.is_some();
         let is_refused = match &wrong {
             Some(wrong) => !wrong.is_empty() && self.differences(&step.before) == Some(Vec::new()),
@@ -155,7 +155,7 @@ impl StepCheck<'_> {
         match wrong {
             Some(wrong) if !wrong.is_empty() => {
                 let mistake = wrong_board(self.reader, self.seen, &step.after, wrong, step.feature, step.piece);
-                Some(Mistake {
+                Some(Misplay {
                     squares: mistake.squares,
                     ..self.mistake(Way::Other, format!("after {typed} {}", mistake.message))
                 })
@@ -168,7 +168,7 @@ impl StepCheck<'_> {
         }
     }
 
-    fn refusal(&self) -> Option<Mistake> {
+    fn refusal(&self) -> Option<Misplay> {
         let step = self.step;
         let said = &self.seen.said;
         let typed = self.typed();
@@ -176,18 +176,18 @@ impl StepCheck<'_> {
         let is_accepted =
             wrong.is_some() || self.reader.style.is_none() && self.seen.accepts_without_board(self.mover_is_white());
         let mistake = match step.outcome {
-            Outcome::Saved if !said.saved() => {
+            Response::Saved if !said.saved() => {
                 self.mistake(Way::Notice, "the game should be saved, but your program does not say so".to_owned())
             }
-            Outcome::Ambiguous if !is_accepted && !said.ambiguity() => self.mistake(
+            Response::Ambiguous if !is_accepted && !said.ambiguity() => self.mistake(
                 Way::Notice,
                 format!("more than one piece can play {typed}, but your program does not say that it is ambiguous"),
             ),
-            Outcome::Printed if step.printed.contains('/') && !holds_fen(&self.seen.lines, &step.printed) => {
+            Response::Printed if step.printed.contains('/') && !holds_fen(&self.seen.lines, &step.printed) => {
                 self.mistake(Way::Notice, "your program does not print the position's FEN".to_owned())
             }
             _ if !is_accepted => return None,
-            Outcome::Unsafe { from, to } => {
+            Response::Unsafe { from, to } => {
                 let after = step.before.moved(from, to);
                 let attackers = after.checkers(self.mover_is_white());
                 let attacker = attackers.first().map_or(String::new(), |&at| {
@@ -200,7 +200,7 @@ impl StepCheck<'_> {
                 };
                 // A move that names no source square may have been given to another piece, which moves wrongly.
                 let by_another = (step.typed.len() < 4).then(|| Flaw::new("movement", Way::Accepted, step.piece));
-                let mistake = Mistake::of(
+                let mistake = Misplay::of(
                     step.feature,
                     Way::Accepted,
                     step.piece,
@@ -208,15 +208,15 @@ impl StepCheck<'_> {
                 );
                 mistake.unless(blind_to(&after, &attackers)).unless(by_another)
             }
-            Outcome::Ambiguous => {
+            Response::Ambiguous => {
                 self.mistake(Way::Accepted, format!("more than one piece can play {typed}, but your program chose one"))
             }
             _ => self.mistake(Way::Accepted, format!("{typed} should be refused, but your program changed the board")),
         };
-        Some(Mistake { squares: wrong.unwrap_or_default(), ..mistake })
+        Some(Misplay { squares: wrong.unwrap_or_default(), ..mistake })
     }
 
-    fn capture(&self) -> Option<Mistake> {
+    fn capture(&self) -> Option<Misplay> {
         let step = self.step;
         let said = &self.seen.said;
         let taken = step.captured().filter(|_| step.printed.contains("Captured"))?;
@@ -234,14 +234,14 @@ impl StepCheck<'_> {
             side_name(is_white),
             kind_name(taken)
         );
-        Some(Mistake::of("captures", Way::Notice, None, message))
+        Some(Misplay::of("captures", Way::Notice, None, message))
     }
 
     fn checkers(&self) -> Vec<usize> {
         self.step.after.checkers(self.step.position.white_to_move())
     }
 
-    fn ending(&self) -> Option<Mistake> {
+    fn ending(&self) -> Option<Misplay> {
         let step = self.step;
         let said = &self.seen.said;
         let typed = self.typed();
@@ -250,7 +250,7 @@ impl StepCheck<'_> {
         Some(match (step.ending(), said.ending(step.ending())) {
             (None, None) => return None,
             (Some(State::Checkmate), Some(State::Checkmate)) if said.names_as_winner(step.position.white_to_move()) => {
-                Mistake::of(
+                Misplay::of(
                     "checkmate",
                     Way::Notice,
                     None,
@@ -262,7 +262,7 @@ impl StepCheck<'_> {
                 let (feature, name) = about_ending(right);
                 let instead =
                     given.map_or("does not say so".to_owned(), |given| format!("calls it {}", about_ending(given).1));
-                let mistake = Mistake::of(
+                let mistake = Misplay::of(
                     feature,
                     Way::Accepted,
                     None,
@@ -288,25 +288,25 @@ impl StepCheck<'_> {
                 let side = side_name(step.position.white_to_move());
                 let message =
                     format!("after {typed} your program announces {name}, but the game goes on with {side}{way_out}");
-                Mistake::of(feature, Way::Refused, None, message)
+                Misplay::of(feature, Way::Refused, None, message)
                     .unless(wrongly_bound.into_iter().filter(|_| feature != "dead-position"))
             }
         })
     }
 
-    fn check(&self) -> Option<Mistake> {
+    fn check(&self) -> Option<Misplay> {
         let step = self.step;
         let typed = self.typed();
         let side = side_name(step.position.white_to_move());
         match (step.gives_check(), self.seen.said.check()) {
             (true, false) => {
                 let message = format!("after {typed} the {side} king is in check, but your program does not say so");
-                Some(Mistake::of("check", Way::Notice, None, message).unless(blind_to(&step.after, &self.checkers())))
+                Some(Misplay::of("check", Way::Notice, None, message).unless(blind_to(&step.after, &self.checkers())))
             }
             (false, true) if step.ending().is_none() => {
                 let message =
                     format!("after {typed} your program announces check, but the {side} king is not attacked");
-                Some(Mistake::of("check", Way::Notice, None, message).unless([Flaw::new(
+                Some(Misplay::of("check", Way::Notice, None, message).unless([Flaw::new(
                     "movement",
                     Way::Accepted,
                     None,

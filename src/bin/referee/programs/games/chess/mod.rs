@@ -14,17 +14,17 @@ use anyhow::Result;
 use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
-use super::judge::{Facts, Judge};
-use super::verdict::{Charge, Divergence, Flaw, Mistake, Playthrough, Symptom, Way};
+use super::judge::{Claims, GameJudge};
+use super::verdict::{Charge, Divergence, Flaw, Misplay, Playthrough, Symptom, Way};
 use super::wording;
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::programs::output::screen;
 use crate::programs::running::session::{self, Launcher, Session, Start};
 use crate::record::Finding;
 use essentials::StepCheck;
-use reader::{Reader, Seen};
+use reader::{BoardReader, Seen};
 use squares::Squares;
-use step::{Guide, Outcome, Step};
+use step::{Guide, Response, Step};
 
 const E2: usize = 52;
 const E4: usize = 36;
@@ -32,31 +32,31 @@ const E4: usize = 36;
 pub struct Arbiter<'a> {
     assignment: &'a ConsoleAssignment,
     program: &'a dyn Launcher,
-    reader: Reader,
+    reader: BoardReader,
     /// Reads the reference's own screens, to mark squares on them.
-    own_reader: Reader,
+    own_reader: BoardReader,
 }
 
 /// What the reference does at each of a scenario's steps.
-pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Facts {
+pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Claims {
     let steps = Guide::steps(assignment.game, &scenario.lines());
-    let is_sound = |step: &Step| step.shows_board() && step.prompt.is_some() || step.outcome == Outcome::Asked;
+    let is_sound = |step: &Step| step.shows_board() && step.prompt.is_some() || step.outcome == Response::Asked;
     match steps.iter().take(scenario.lead.len()).find(|step| !is_sound(step)) {
         Some(step) => Err(format!("the reference refuses `{}` in the lead, or ends there", step.typed)),
         None => Ok(steps.iter().skip(scenario.lead.len()).map(Step::facts).collect()),
     }
 }
 
-fn learn(assignment: &ConsoleAssignment, program: &dyn Launcher) -> Result<Reader> {
+fn learn(assignment: &ConsoleAssignment, program: &dyn Launcher) -> Result<BoardReader> {
     let mut session = program.launch(Start::default())?;
     session.enter(&Guide::new(assignment.game).spell(E2, E4))?;
     session.stop()?;
-    Ok(Reader::learn(&session.printed[0], session.last(), &Squares::of(&Position::default()).moved(E2, E4)))
+    Ok(BoardReader::learn(&session.printed[0], session.last(), &Squares::of(&Position::default()).moved(E2, E4)))
 }
 
 impl<'a> Arbiter<'a> {
     pub fn new(assignment: &'a ConsoleAssignment, program: &'a dyn Launcher) -> Result<Self> {
-        let own_reader = learn(assignment, &session::Reference::new(assignment.game, 0))?;
+        let own_reader = learn(assignment, &session::ReferenceGame::new(assignment.game, 0))?;
         Ok(Self { assignment, program, reader: learn(assignment, program)?, own_reader })
     }
 
@@ -65,7 +65,7 @@ impl<'a> Arbiter<'a> {
         self.assignment.game.features()[0]
     }
 
-    fn finding(&self, mistake: &Mistake, typed: &[String], expected: &Seen, actual: &Seen) -> Finding {
+    fn finding(&self, mistake: &Misplay, typed: &[String], expected: &Seen, actual: &Seen) -> Finding {
         let counterexample = (!typed.is_empty()).then(|| session::script(typed));
         Finding {
             counterexample,
@@ -85,12 +85,12 @@ impl<'a> Arbiter<'a> {
             .style
             .as_ref()
             .filter(|style| style.is_from_opening)
-            .map(style::Style::wrong_at_opening)
+            .map(style::BoardStyle::wrong_at_opening)
         {
             Some(wrong) if wrong.is_empty() => None,
             Some(wrong) => Some(essentials::wrong_board(&self.reader, &seen, &start, wrong, feature, None)),
             None => {
-                Some(Mistake::of(feature, Way::Notice, None, "no board can be read before the first move".to_owned()))
+                Some(Misplay::of(feature, Way::Notice, None, "no board can be read before the first move".to_owned()))
             }
         };
         match mistake.filter(|mistake| feature == "opening" || !mistake.squares.is_empty()) {
@@ -118,9 +118,9 @@ impl<'a> Arbiter<'a> {
     }
 
     /// In a scenario's own steps, a fault of a more basic feature is the scenario's, unless that feature shows it too.
-    fn place(&self, mut mistake: Mistake, step: &Step, tested: Option<&str>) -> Mistake {
+    fn place(&self, mut mistake: Misplay, step: &Step, tested: Option<&str>) -> Misplay {
         let rank = |feature: &str| self.assignment.game.features().iter().position(|other| *other == feature);
-        let is_elsewhere = mistake.flaw.feature != step.feature && matches!(step.outcome, Outcome::Moved { .. });
+        let is_elsewhere = mistake.flaw.feature != step.feature && matches!(step.outcome, Response::Moved { .. });
         let owner = tested.filter(|tested| {
             rank(&mistake.flaw.feature) < rank(tested) && !(is_elsewhere && rank(tested) <= rank("check"))
         });
@@ -150,7 +150,7 @@ impl<'a> Arbiter<'a> {
         for (index, step) in steps.iter().enumerate() {
             let is_there = session.enter(&step.typed)?;
             let first = *asked_at.get_or_insert(index);
-            if step.outcome == Outcome::Asked && session.ending.is_none() {
+            if step.outcome == Response::Asked && session.ending.is_none() {
                 continue;
             }
             asked_at = None;
@@ -221,7 +221,7 @@ impl<'a> Arbiter<'a> {
 }
 
 /// A screen with the wrong squares marked. Where only a notice is wrong, the board is left out.
-fn shown(seen: &Seen, mistake: &Mistake) -> String {
+fn shown(seen: &Seen, mistake: &Misplay) -> String {
     let Some(board) = &seen.board else { return screen::marked(&seen.lines, &[]) };
     if mistake.squares.is_empty() && mistake.flaw.way == Some(Way::Notice) {
         let mut lines = vec!["(the board)".to_owned()];
@@ -238,7 +238,7 @@ fn is_frame(line: &str) -> bool {
     letters.is_empty() || letters.eq_ignore_ascii_case("abcdefgh")
 }
 
-impl Judge for Arbiter<'_> {
+impl GameJudge for Arbiter<'_> {
     fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
         self.run(scenario.lines(), Some(scenario))
     }

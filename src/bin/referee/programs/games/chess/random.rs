@@ -4,14 +4,14 @@ use pieces::Random;
 use pieces::chess::State;
 
 use super::squares::{EMPTY, Squares};
-use super::step::{Guide, Outcome, Step};
+use super::step::{Guide, Response, Step};
 use crate::assignment::console::ConsoleAssignment;
 
 const TWO_RANKS: usize = 16;
 
 /// A pawn beside one that has just gone two squares may be pinned, and programs differ on whether it may take.
 fn passes_a_pawn(step: &Step) -> bool {
-    let Outcome::Moved { from, to } = step.outcome else { return false };
+    let Response::Moved { from, to } = step.outcome else { return false };
     let enemy = match step.after.0[to] {
         b'P' => b'p',
         b'p' => b'P',
@@ -62,7 +62,7 @@ pub fn game(assignment: &ConsoleAssignment, number: u64) -> Vec<String> {
             .or(stray.filter(|_| random.below(3) == 0))
             .map(|(from, to)| guide.spell(from, to));
         let is_refused =
-            |step: Step| !step.shows_board() && step.outcome != Outcome::Asked && !is_avoided(assignment, &step);
+            |step: Step| !step.shows_board() && step.outcome != Response::Asked && !is_avoided(assignment, &step);
         lines.extend(probe.filter(|line| guide.clone().enter(line).is_some_and(is_refused)));
         random.shuffle(&mut legal);
         // Checks and captures lead to the positions in which rules are hardest.

@@ -4,14 +4,14 @@ use pieces::chess::Position;
 
 use super::notices::Said;
 use super::squares::Squares;
-use super::style::{Drawn, Style};
+use super::style::{BoardStyle, Drawn};
 use crate::programs::output::screen;
 
 const LINES_OF_A_BOARD: usize = 8;
 
 /// What was learnt from the opening and from a first move.
-pub struct Reader {
-    pub style: Option<Style>,
+pub struct BoardReader {
+    pub style: Option<BoardStyle>,
     /// Lines that it prints after every board, which are no notices.
     constant: Vec<String>,
     /// Lines that it prints only when white is to move, and only when black is.
@@ -33,10 +33,10 @@ impl Seen {
     }
 }
 
-impl Reader {
+impl BoardReader {
     pub fn learn(opening: &str, moved: &str, after: &Squares) -> Self {
         let screens = [opening, moved].map(screen::lines);
-        let style = Style::learn(&screens[0], &screens[1], after);
+        let style = BoardStyle::learn(&screens[0], &screens[1], after);
         let [white, black] = [(0, Squares::of(&Position::default())), (1, *after)].map(|(index, squares)| {
             let lines = &screens[index];
             let board = style.as_ref().and_then(|style| style.read(lines, &squares, index == 0));

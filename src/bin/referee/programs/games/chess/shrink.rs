@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::random::is_avoided;
-use super::step::{Guide, Outcome, Step};
+use super::step::{Guide, Response, Step};
 use crate::assignment::console::ConsoleAssignment;
 
 const MOST_RUNS: usize = 40;
@@ -13,7 +13,7 @@ const MOST_CANDIDATES: usize = 4000;
 fn cuts(steps: &[Step]) -> Vec<Vec<usize>> {
     let last = steps.len() - 1;
     let (moves, others): (Vec<usize>, Vec<usize>) =
-        (0..last).partition(|&index| matches!(steps[index].outcome, Outcome::Moved { .. }));
+        (0..last).partition(|&index| matches!(steps[index].outcome, Response::Moved { .. }));
     let mut cuts = vec![others.clone()];
     for size in [32, 16, 8, 4, 2] {
         cuts.extend(moves.windows(size).rev().step_by(size.div_ceil(4)).map(<[usize]>::to_vec));

@@ -11,7 +11,7 @@ const WHITE_KING: usize = 60;
 const BLACK_KING: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Response {
     Moved {
         from: usize,
         to: usize,
@@ -37,7 +37,7 @@ pub struct Step {
     pub printed: String,
     /// Absent once the game has ended.
     pub prompt: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: Response,
     pub feature: &'static str,
     /// The piece that the line is about.
     pub piece: Option<u8>,
@@ -64,12 +64,12 @@ fn is_castling(piece: u8, from: usize, to: usize) -> bool {
 
 impl Step {
     pub fn captured(&self) -> Option<u8> {
-        let Outcome::Moved { to, .. } = self.outcome else { return None };
+        let Response::Moved { to, .. } = self.outcome else { return None };
         Some(if self.feature == "en-passant" { b'p' } else { self.before.0[to] }).filter(|&piece| piece != EMPTY)
     }
 
     pub fn shows_board(&self) -> bool {
-        matches!(self.outcome, Outcome::Moved { .. } | Outcome::Shown)
+        matches!(self.outcome, Response::Moved { .. } | Response::Shown)
     }
 
     /// How the game ended here, if it did.
@@ -83,20 +83,20 @@ impl Step {
 
     /// The words that a scenario may claim for it.
     pub fn facts(&self) -> Vec<&'static str> {
-        let is_move = matches!(self.outcome, Outcome::Moved { .. });
+        let is_move = matches!(self.outcome, Response::Moved { .. });
         let plain = match self.outcome {
-            Outcome::Moved { .. } => "moved",
-            Outcome::Shown => "shown",
-            Outcome::Refused => "refused",
-            Outcome::Unsafe { .. } => "unsafe",
-            Outcome::Ambiguous => "ambiguous",
-            Outcome::Asked => "asked",
-            Outcome::Saved => "saved",
-            Outcome::Printed => "printed",
+            Response::Moved { .. } => "moved",
+            Response::Shown => "shown",
+            Response::Refused => "refused",
+            Response::Unsafe { .. } => "unsafe",
+            Response::Ambiguous => "ambiguous",
+            Response::Asked => "asked",
+            Response::Saved => "saved",
+            Response::Printed => "printed",
         };
         let all = [
             (plain, self.ending().is_none()),
-            ("refused", matches!(self.outcome, Outcome::Unsafe { .. })),
+            ("refused", matches!(self.outcome, Response::Unsafe { .. })),
             ("captured", self.captured().is_some()),
             ("castled", is_move && self.feature == "castling"),
             ("promoted", is_move && self.feature == "promotion"),
@@ -179,7 +179,7 @@ impl Guide {
         before: &Squares,
         after: &Squares,
         is_white: bool,
-    ) -> (Outcome, &'static str, Option<u8>) {
+    ) -> (Response, &'static str, Option<u8>) {
         let is_king = |squares: &Squares, square: &usize| squares.0[*square].eq_ignore_ascii_case(&b'k');
         let changed = |squares: &Squares| {
             let held = squares.held_by(is_white).filter(|&square| before.0[square] != after.0[square]);
@@ -206,7 +206,7 @@ impl Guide {
         } else {
             "movement"
         };
-        (Outcome::Moved { from, to }, feature, Some(piece))
+        (Response::Moved { from, to }, feature, Some(piece))
     }
 
     fn refused(
@@ -215,7 +215,7 @@ impl Guide {
         printed: &str,
         board: &Squares,
         is_white: bool,
-    ) -> (Outcome, &'static str, Option<u8>) {
+    ) -> (Response, &'static str, Option<u8>) {
         let meant = self.meant(line, board, is_white);
         let piece = meant.first().map(|&(from, _)| board.0[from]).filter(|&piece| piece != EMPTY);
         let exposes = |&&(from, to): &&(usize, usize)| {
@@ -224,16 +224,16 @@ impl Guide {
         let castling = meant.iter().find(|&&(from, to)| is_castling(board.0[from], from, to));
         let is_for_check = printed.starts_with("Illegal");
         match (castling, meant.iter().find(exposes).filter(|_| is_for_check)) {
-            _ if printed.starts_with("Ambiguous") => (Outcome::Ambiguous, "refusals", piece),
-            _ if printed.starts_with("Invalid") => (Outcome::Refused, "refusals", None),
+            _ if printed.starts_with("Ambiguous") => (Response::Ambiguous, "refusals", piece),
+            _ if printed.starts_with("Invalid") => (Response::Refused, "refusals", None),
             (Some(&(from, to)), _) if self.is_unsafe_castling(from, to, board) => {
-                (Outcome::Unsafe { from, to }, "castling", piece)
+                (Response::Unsafe { from, to }, "castling", piece)
             }
-            (Some(_), _) => (Outcome::Refused, "castling", piece),
-            (_, Some(&(from, to))) => (Outcome::Unsafe { from, to }, "check", piece),
+            (Some(_), _) => (Response::Refused, "castling", piece),
+            (_, Some(&(from, to))) => (Response::Unsafe { from, to }, "check", piece),
             _ => match meant.iter().find(|&&(from, to)| self.is_en_passant(from, to, board)) {
-                Some(&(from, to)) => (Outcome::Unsafe { from, to }, "en-passant", piece),
-                None => (Outcome::Refused, "movement", piece),
+                Some(&(from, to)) => (Response::Unsafe { from, to }, "en-passant", piece),
+                None => (Response::Refused, "movement", piece),
             },
         }
     }
@@ -277,16 +277,16 @@ impl Guide {
         let (outcome, feature, piece) = match question.or(command) {
             feature if prompt.as_ref().is_some_and(|prompt| prompt.ends_with(": ")) => {
                 self.question = feature.or(Some("promotion"));
-                (Outcome::Asked, self.question?, None)
+                (Response::Asked, self.question?, None)
             }
             None | Some("promotion") if has_board => earlier.moved(line.trim(), &before, &after, is_white),
             None => earlier.refused(line.trim(), &printed, &before, is_white),
-            Some(feature) if has_board => (Outcome::Shown, feature, None),
-            Some(feature) if printed.to_lowercase().contains("saved") => (Outcome::Saved, feature, None),
+            Some(feature) if has_board => (Response::Shown, feature, None),
+            Some(feature) if printed.to_lowercase().contains("saved") => (Response::Saved, feature, None),
             Some(feature) if printed.starts_with("No ") || printed.starts_with("Cannot") => {
-                (Outcome::Refused, feature, None)
+                (Response::Refused, feature, None)
             }
-            Some(feature) => (Outcome::Printed, feature, None),
+            Some(feature) => (Response::Printed, feature, None),
         };
         let was_in_check = was.is_check();
         Some(Step {

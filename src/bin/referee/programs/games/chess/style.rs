@@ -16,7 +16,7 @@ const FIGURINES: &str = "♔♕♖♗♘♙♚♛♜♝♞♟";
 const TURNS: [usize; 3] = [0, 56, 63];
 
 #[derive(Clone, Copy)]
-struct Layout {
+struct Geometry {
     left: usize,
     across: usize,
     down: usize,
@@ -24,8 +24,8 @@ struct Layout {
 }
 
 #[derive(Clone)]
-pub struct Style {
-    layout: Layout,
+pub struct BoardStyle {
+    layout: Geometry,
     /// What stands before the first cell of a row, with every digit as 0.
     margins: Vec<String>,
     pieces: BTreeMap<u8, String>,
@@ -41,7 +41,7 @@ pub struct Style {
 /// A board on a screen.
 pub struct Drawn {
     top: usize,
-    layout: Layout,
+    layout: Geometry,
     turn: usize,
     cells: Vec<String>,
 }
@@ -83,7 +83,7 @@ fn usual_symbol(kind: u8, pawn: &str) -> Option<String> {
     Some(symbol.to_string())
 }
 
-impl Layout {
+impl Geometry {
     fn cells(self, screen: &[Vec<char>], top: usize) -> Option<Vec<String>> {
         screen.get(top + 7 * self.down)?;
         Some(
@@ -142,12 +142,12 @@ impl Layout {
     }
 }
 
-impl Style {
+impl BoardStyle {
     /// `moved` is the screen after a first move, which led to `after`.
     pub fn learn(opening: &[String], moved: &[String], after: &Squares) -> Option<Self> {
         let screens = [grid(opening), grid(moved)];
         let (index, (layout, top)) =
-            screens.iter().enumerate().find_map(|(index, screen)| Some((index, Layout::find(screen)?)))?;
+            screens.iter().enumerate().find_map(|(index, screen)| Some((index, Geometry::find(screen)?)))?;
         let cells = layout.cells(&screens[index], top)?;
         let margins: Vec<_> = (0..8).map(|row| layout.margin(&screens[index][top + row * layout.down])).collect();
         let ways = TURNS.iter().flat_map(|&white| TURNS.map(|black| [white, black]));
@@ -162,7 +162,7 @@ impl Style {
     }
 
     fn with_symbols(
-        layout: Layout,
+        layout: Geometry,
         cells: &[String],
         turns: [usize; 2],
         is_from_opening: bool,
@@ -287,7 +287,8 @@ mod tests {
             let start = Squares::of(&Position::default());
             let moved = start.moved(52, 36);
             let opening = draw(&start, true);
-            let style = Style::learn(&opening, &draw(&moved, false), &moved).unwrap_or_else(|| panic!("{opening:#?}"));
+            let style =
+                BoardStyle::learn(&opening, &draw(&moved, false), &moved).unwrap_or_else(|| panic!("{opening:#?}"));
             assert_eq!(style.wrong_at_opening(), [0; 0], "{opening:#?}");
             let later = moved.moved(3, 39).moved(62, 45);
             for white_to_move in [true, false] {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::tokens::{self, Kind, SET_ASIDE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum LineKind {
     Text,
     /// Numbers alone, in an output that has several such lines. The rows count, but not the spaces in them.
     Row,
@@ -29,7 +29,7 @@ fn numbers_in(line: &str) -> usize {
 }
 
 /// The shape of each line. The `constant` ones, which every output has, are a menu or a heading.
-pub fn shapes(output: &str, constant: &BTreeSet<&str>) -> Vec<Shape> {
+pub fn shapes(output: &str, constant: &BTreeSet<&str>) -> Vec<LineKind> {
     let output = output.replace(SET_ASIDE, "");
     let lines: Vec<_> = output.split('\n').collect();
     let is_drawn_answer =
@@ -37,11 +37,11 @@ pub fn shapes(output: &str, constant: &BTreeSet<&str>) -> Vec<Shape> {
     let is_picture = lines.iter().any(|line| is_drawn(line) && !constant.contains(line));
     let is_table = lines.iter().filter(|line| numbers_in(line) > 1).count() > 1;
     let shape = |line: &&str| match numbers_in(line) {
-        _ if is_picture && is_drawn_answer(line) => Shape::Drawn,
-        0 => Shape::Text,
-        _ if is_picture => Shape::Drawn,
-        _ if is_table => Shape::Row,
-        _ => Shape::Text,
+        _ if is_picture && is_drawn_answer(line) => LineKind::Drawn,
+        0 => LineKind::Text,
+        _ if is_picture => LineKind::Drawn,
+        _ if is_table => LineKind::Row,
+        _ => LineKind::Text,
     };
     lines.iter().map(shape).collect()
 }
@@ -54,14 +54,14 @@ pub fn is_laid_out(output: &str, constant: &BTreeSet<&str>) -> bool {
 
 /// Whether two gaps put the tokens around them in other places. An output's first gap has no shape before it, and its
 /// last none after it. Spaces at the end of a line and empty lines move nothing.
-pub fn moves(expected: &str, actual: &str, before: Option<Shape>, after: Option<Shape>) -> bool {
+pub fn moves(expected: &str, actual: &str, before: Option<LineKind>, after: Option<LineKind>) -> bool {
     let [expected, actual] = [expected, actual].map(|gap| gap.replace(SET_ASIDE, ""));
-    let is_inside = [before, after].iter().all(|shape| matches!(shape, Some(Shape::Row | Shape::Drawn)));
+    let is_inside = [before, after].iter().all(|shape| matches!(shape, Some(LineKind::Row | LineKind::Drawn)));
     if is_inside && expected.contains('\n') != actual.contains('\n') {
         return true;
     }
     let line_end = |gap: &str| gap.split('\n').next().unwrap_or_default().trim_end().to_owned();
     let line_start = |gap: &str| gap.rsplit('\n').next().unwrap_or_default().to_owned();
-    before == Some(Shape::Drawn) && line_end(&expected) != line_end(&actual)
-        || after == Some(Shape::Drawn) && line_start(&expected) != line_start(&actual)
+    before == Some(LineKind::Drawn) && line_end(&expected) != line_end(&actual)
+        || after == Some(LineKind::Drawn) && line_start(&expected) != line_start(&actual)
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::tokens::{self, Kind, Token};
 use super::wording::Wording;
-use super::{Place, numbers, prompts};
+use super::{Offsets, numbers, prompts};
 
 /// A label with a word of one side does not stand for a label with a word of the other.
 const OPPOSITES: [[&str; 2]; 8] = [
@@ -70,7 +70,7 @@ fn labels(output: &str, own: &Wording) -> BTreeMap<Vec<String>, Label> {
 }
 
 /// The first label that is the opposite of the solution's, or that has changed places with another.
-pub fn mislabelled([expected, actual]: [&str; 2], [solution, student]: [&Wording; 2]) -> Option<Place> {
+pub fn mislabelled([expected, actual]: [&str; 2], [solution, student]: [&Wording; 2]) -> Option<Offsets> {
     let [wanted, given] = [labels(expected, solution), labels(actual, student)];
     let mut pairs: Vec<_> = wanted.iter().filter_map(|(values, label)| Some((label, given.get(values)?))).collect();
     pairs.sort_by_key(|(label, _)| label.start);
@@ -88,5 +88,5 @@ pub fn mislabelled([expected, actual]: [&str; 2], [solution, student]: [&Wording
         are_opposed(&wanted.words, &given.words) && are_opposed(&given.words, &wanted.words)
             || pairs.iter().any(is_swapped)
     };
-    pairs.iter().find(is_wrong).map(|(wanted, given)| Place { expected: wanted.start, actual: given.start })
+    pairs.iter().find(is_wrong).map(|(wanted, given)| Offsets { expected: wanted.start, actual: given.start })
 }

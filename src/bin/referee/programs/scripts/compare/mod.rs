@@ -36,7 +36,7 @@ pub use wording::Wording;
 
 /// The offsets of a difference in the two outputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct Offsets {
     pub expected: usize,
     pub actual: usize,
 }
@@ -44,12 +44,12 @@ pub struct Place {
 #[derive(Debug, Default)]
 pub struct Right {
     /// Each with the first place that shows it.
-    pub slips: BTreeMap<Slip, Place>,
+    pub slips: BTreeMap<Slip, Offsets>,
     pub needs_tolerance: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mistake {
+pub enum Mismatch {
     Value,
     Missing,
     Extra,
@@ -62,14 +62,14 @@ pub enum Mistake {
 
 #[derive(Debug)]
 pub struct Wrong {
-    pub mistake: Mistake,
-    pub place: Place,
+    pub mistake: Mismatch,
+    pub place: Offsets,
     /// The share of the answers that are right.
     pub share: f64,
 }
 
 impl Wrong {
-    fn new(mistake: Mistake, place: Place) -> Self {
+    fn new(mistake: Mismatch, place: Offsets) -> Self {
         Self { mistake, place, share: 0.0 }
     }
 }
@@ -124,7 +124,7 @@ pub fn numbers_in(text: &str) -> BTreeSet<String> {
 }
 
 /// Two outputs on one input.
-struct Pair<'a> {
+struct Outputs<'a> {
     comparer: &'a Comparer<'a>,
     printed: [&'a str; 2],
     input_words: BTreeSet<&'a str>,
@@ -133,8 +133,8 @@ struct Pair<'a> {
     zeros: OnceCell<BTreeSet<usize>>,
 }
 
-impl Pair<'_> {
-    fn shapes(&self, expected: &str) -> Vec<layout::Shape> {
+impl Outputs<'_> {
+    fn shapes(&self, expected: &str) -> Vec<layout::LineKind> {
         if self.comparer.comparison.layout { layout::shapes(expected, &self.constant) } else { Vec::new() }
     }
 
@@ -146,7 +146,7 @@ impl Pair<'_> {
         });
         // Where all of an output is wording, the wording is the answer.
         if expected.tokens.is_empty() && actual.tokens.is_empty() && !self.is_wordless(self.printed[0]) {
-            return Err(Wrong::new(Mistake::Value, Place::default()));
+            return Err(Wrong::new(Mismatch::Value, Offsets::default()));
         }
         let Comparer { comparison, solution, .. } = self.comparer;
         let shapes = &self.shapes(compared[0]);
@@ -170,7 +170,7 @@ impl Comparer<'_> {
         if expected == actual {
             return Ok(Right::default());
         }
-        let pair = Pair {
+        let pair = Outputs {
             comparer: self,
             printed: [expected, actual],
             input_words: tokens::of(input, "").iter().map(|token| token.text).collect(),
@@ -183,9 +183,9 @@ impl Comparer<'_> {
         // Full marks are for the same bytes, so a difference that has no name is still a slip.
         if right.slips.is_empty() && !right.needs_tolerance {
             let shared = excerpt::first_difference(expected, actual);
-            let place = Place { expected: shared, actual: shared };
+            let place = Offsets { expected: shared, actual: shared };
             if !self.comparison.slips.contains(&Slip::Spacing) {
-                return Err(Wrong::new(Mistake::Slip(Slip::Spacing), place));
+                return Err(Wrong::new(Mismatch::Slip(Slip::Spacing), place));
             }
             right.slips.insert(Slip::Spacing, place);
         }
@@ -199,12 +199,12 @@ impl Comparer<'_> {
         if self.solution.passes_input_through
             && let Some(place) = spacing::undone(input, texts, self.solution)
         {
-            return Err(Wrong::new(Mistake::Layout, place));
+            return Err(Wrong::new(Mismatch::Layout, place));
         }
         if right.slips.contains_key(&Slip::Prompts)
             && let Some(place) = meaning::mislabelled(texts, [self.solution, self.student])
         {
-            return Err(Wrong::new(Mistake::Label, place));
+            return Err(Wrong::new(Mismatch::Label, place));
         }
         Ok(())
     }
@@ -218,7 +218,7 @@ impl Comparer<'_> {
         let right = self.compare(input, &shown[0], &shown[1]).ok()?;
         let shared = excerpt::first_difference(expected, actual);
         let slips =
-            right.slips.keys().chain([&Slip::Colour]).map(|slip| (*slip, Place { expected: shared, actual: shared }));
+            right.slips.keys().chain([&Slip::Colour]).map(|slip| (*slip, Offsets { expected: shared, actual: shared }));
         Some(Right { slips: slips.collect(), needs_tolerance: right.needs_tolerance })
     }
 
@@ -228,7 +228,7 @@ impl Comparer<'_> {
         [bare_expected, bare_actual]
     }
 
-    fn read(&self, pair: &Pair<'_>, input: &str) -> Result<Right, Wrong> {
+    fn read(&self, pair: &Outputs<'_>, input: &str) -> Result<Right, Wrong> {
         let [expected, actual] = pair.printed.map(without_colour);
         let as_printed = match pair.walk([&expected, &actual], &BTreeSet::new()) {
             Ok(right) => return Ok(right),
@@ -268,7 +268,7 @@ impl Wrong {
         if self.place.expected == other.place.expected && is_in_sentence {
             return false;
         }
-        let is_real = |wrong: &Self| matches!(wrong.mistake, Mistake::Slip(_) | Mistake::Layout);
+        let is_real = |wrong: &Self| matches!(wrong.mistake, Mismatch::Slip(_) | Mismatch::Layout);
         (is_real(self), self.place.expected + self.place.actual)
             > (is_real(other), other.place.expected + other.place.actual)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use similar::{Algorithm, DiffOp};
 
-use super::layout::Shape;
+use super::layout::LineKind;
 use super::numbers;
 use super::tokens::{self, Kind, SET_ASIDE};
 
@@ -37,10 +37,10 @@ fn answers(output: &str, labels: &BTreeSet<String>, is_wording: impl Fn(&str) ->
 }
 
 /// The share of the answers that both outputs have in the same order. An extra answer counts as a wrong one.
-pub fn right(outputs: [&str; 2], labels: &BTreeSet<String>, constant: &BTreeSet<&str>, shapes: &[Shape]) -> f64 {
+pub fn right(outputs: [&str; 2], labels: &BTreeSet<String>, constant: &BTreeSet<&str>, shapes: &[LineKind]) -> f64 {
     let constant: BTreeSet<_> = constant.iter().map(|line| tokens::phrase(line)).collect();
     let is_wording = |line: &str| constant.contains(&tokens::phrase(line));
-    let is_drawn = shapes.contains(&Shape::Drawn);
+    let is_drawn = shapes.contains(&LineKind::Drawn);
     let [expected, actual] = outputs.map(|output| answers(output, labels, is_wording, is_drawn));
     let most = expected.len().max(actual.len());
     let shared: usize = if most > MOST_ALIGNED {

@@ -2,7 +2,7 @@
 //!
 //! The solution of such a task prints the values of its input again, and changes only what lies between them.
 
-use super::Place;
+use super::Offsets;
 use super::tokens::{Token, repeated};
 use super::wording::Wording;
 
@@ -30,13 +30,13 @@ fn seen(gap: &str) -> String {
 }
 
 /// One gap in the input, in the solution's output and in the student's.
-struct Gap<'a> {
+struct Spacing<'a> {
     read: &'a str,
     wanted: &'a str,
     given: &'a str,
 }
 
-impl Gap<'_> {
+impl Spacing<'_> {
     fn keeps_blanks_at_line_end(&self) -> bool {
         ends_line_with_blanks(self.read) && !ends_line_with_blanks(self.wanted) && ends_line_with_blanks(self.given)
     }
@@ -57,7 +57,7 @@ impl Gap<'_> {
 }
 
 /// The first place at which the solution changes the input's spacing, and the student has not done that.
-pub fn undone(input: &str, [expected, actual]: [&str; 2], solution: &Wording) -> Option<Place> {
+pub fn undone(input: &str, [expected, actual]: [&str; 2], solution: &Wording) -> Option<Offsets> {
     let read = solution.passed_through(input, expected).filter(|read| !read.is_empty())?;
     let wanted = gaps(expected, &repeated(expected, &read)?);
     let given = gaps(actual, &repeated(actual, &read)?);
@@ -66,7 +66,7 @@ pub fn undone(input: &str, [expected, actual]: [&str; 2], solution: &Wording) ->
     let has_labels = wanted.iter().any(|(_, gap)| is_label(gap) && gap.contains(char::is_alphabetic));
     let is_text = input.contains(char::is_alphabetic);
     for (index, (_, between)) in gaps(input, &read).into_iter().enumerate() {
-        let gap = Gap { read: between, wanted: wanted[index].1, given: given[index].1 };
+        let gap = Spacing { read: between, wanted: wanted[index].1, given: given[index].1 };
         let (is_first, is_last) = (index == 0, index == read.len());
         let breaks_line = gap.read.contains('\n') && gap.wanted.contains('\n');
         let is_inside = !is_first && !is_last && !is_label(gap.wanted) && !is_label(gap.given);
@@ -74,7 +74,7 @@ pub fn undone(input: &str, [expected, actual]: [&str; 2], solution: &Wording) ->
             || is_text && (is_first || !is_last && breaks_line) && gap.keeps_indentation()
             || is_inside && gap.is_undone(has_labels, is_text)
         {
-            return Some(Place { expected: wanted[index].0, actual: given[index].0 });
+            return Some(Offsets { expected: wanted[index].0, actual: given[index].0 });
         }
     }
     None

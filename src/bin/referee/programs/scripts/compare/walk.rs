@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::gaps::{self, Gap};
-use super::layout::{self, Shape};
+use super::layout::{self, LineKind};
 use super::numbers::{self, Likeness};
 use super::small;
 use super::tokens::{Kind, Token};
 use super::wording::Wording;
-use super::{Mistake, Place, Right, Wrong};
+use super::{Mismatch, Offsets, Right, Wrong};
 use crate::assignment::comparison::{Comparison, Slip};
 use crate::programs::output::excerpt;
 
@@ -61,7 +61,7 @@ pub struct Walk<'a> {
     /// The words of the input, as they are spelt there.
     pub input_words: &'a BTreeSet<&'a str>,
     /// For each line of the expected output. Empty where the layout is no part of the answer.
-    pub shapes: &'a [Shape],
+    pub shapes: &'a [LineKind],
     /// The offsets of the expected numbers that stand for zero, once they are needed.
     pub zeros: &'a OnceCell<BTreeSet<usize>>,
 }
@@ -81,22 +81,22 @@ fn sorted(marks: &str) -> Vec<char> {
 
 impl Walk<'_> {
     /// The first byte that differs, from these two offsets on.
-    fn place(&self, expected: usize, actual: usize) -> Place {
+    fn place(&self, expected: usize, actual: usize) -> Offsets {
         let shared = excerpt::first_difference(&self.expected.printed[expected..], &self.actual.printed[actual..]);
-        Place { expected: expected + shared, actual: actual + shared }
+        Offsets { expected: expected + shared, actual: actual + shared }
     }
 
-    fn at_tokens(&self, at: Position) -> Place {
+    fn at_tokens(&self, at: Position) -> Offsets {
         self.place(self.expected.start(at.expected), self.actual.start(at.actual))
     }
 
-    fn at_gaps(&self, at: Position) -> Place {
+    fn at_gaps(&self, at: Position) -> Offsets {
         self.place(self.expected.gap_start(at.expected), self.actual.gap_start(at.actual))
     }
 
-    fn note(&self, right: &mut Right, slip: Slip, place: impl Fn() -> Place) -> Result<(), Wrong> {
+    fn note(&self, right: &mut Right, slip: Slip, place: impl Fn() -> Offsets) -> Result<(), Wrong> {
         if !self.comparison.slips.contains(&slip) {
-            return Err(Wrong::new(Mistake::Slip(slip), place()));
+            return Err(Wrong::new(Mismatch::Slip(slip), place()));
         }
         right.slips.entry(slip).or_insert_with(place);
         Ok(())
@@ -133,7 +133,7 @@ impl Walk<'_> {
                 Likeness::Same => {}
                 Likeness::WithinTolerance if !self.comparison.is_output_only => right.needs_tolerance = true,
                 Likeness::OtherFormat => self.note(right, Slip::NumberFormat, place)?,
-                Likeness::WithinTolerance | Likeness::Different => return Err(Wrong::new(Mistake::Value, place())),
+                Likeness::WithinTolerance | Likeness::Different => return Err(Wrong::new(Mismatch::Value, place())),
             }
         } else if wanted.text == given.text {
             return Ok(next);
@@ -152,20 +152,20 @@ impl Walk<'_> {
             self.note(right, Slip::Spacing, place)?;
             next.actual = at.actual + count;
         } else {
-            return Err(Wrong::new(Mistake::Value, place()));
+            return Err(Wrong::new(Mismatch::Value, place()));
         }
         Ok(next)
     }
 
     /// The shape of the line of each expected token.
-    fn token_shapes(&self) -> Vec<Shape> {
+    fn token_shapes(&self) -> Vec<LineKind> {
         let mut line = 0;
         let mut counted = 0;
         let mut shapes = Vec::new();
         for token in &self.expected.tokens {
             line += self.expected.printed[counted..token.start].matches('\n').count();
             counted = token.start;
-            shapes.push(self.shapes.get(line).copied().unwrap_or(Shape::Text));
+            shapes.push(self.shapes.get(line).copied().unwrap_or(LineKind::Text));
         }
         shapes
     }
@@ -191,12 +191,12 @@ impl Walk<'_> {
                 (true, false) => {
                     let expected = self.expected.start(at.expected);
                     let actual = self.actual.printed.len();
-                    return Err(Wrong::new(Mistake::Missing, Place { expected, actual }));
+                    return Err(Wrong::new(Mismatch::Missing, Offsets { expected, actual }));
                 }
                 (false, true) => {
                     let expected = self.expected.printed.len();
                     let actual = self.actual.start(at.actual);
-                    return Err(Wrong::new(Mistake::Extra, Place { expected, actual }));
+                    return Err(Wrong::new(Mismatch::Extra, Offsets { expected, actual }));
                 }
                 (false, false) => break,
             }
@@ -204,7 +204,7 @@ impl Walk<'_> {
         }
         self.compare_gaps(&gaps, &mut right)?;
         match right.slips.get(&Slip::Punctuation) {
-            Some(&place) if self.moves_marks(&gaps) => Err(Wrong::new(Mistake::Layout, place)),
+            Some(&place) if self.moves_marks(&gaps) => Err(Wrong::new(Mismatch::Layout, place)),
             _ => Ok(right),
         }
     }
@@ -220,11 +220,11 @@ impl Walk<'_> {
             let before = at.expected.checked_sub(1).map(|index| shapes[index]);
             let after = shapes.get(at.expected).copied();
             if layout::moves(wanted.compared, given.compared, before, after) {
-                return Err(Wrong::new(Mistake::Layout, self.at_gaps(at)));
+                return Err(Wrong::new(Mismatch::Layout, self.at_gaps(at)));
             }
             for slip in gaps::slips(&wanted, &given, after.is_none()) {
-                let ends = Place { expected: self.expected.printed.len(), actual: self.actual.printed.len() };
-                let last_newline = Place {
+                let ends = Offsets { expected: self.expected.printed.len(), actual: self.actual.printed.len() };
+                let last_newline = Offsets {
                     expected: ends.expected - usize::from(wanted.printed.ends_with('\n')),
                     actual: ends.actual - usize::from(given.printed.ends_with('\n')),
                 };
