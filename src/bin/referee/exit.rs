@@ -34,8 +34,17 @@ pub fn bad_input(message: impl Display) -> anyhow::Error {
     BadInput(message.to_string()).into()
 }
 
+/// Bad input at a line of a file, which a caller may know by another name.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{file}:{line}: {cause}")]
+pub struct BadLine {
+    pub file: String,
+    pub line: usize,
+    pub cause: String,
+}
+
 pub fn is_bad_input(error: &anyhow::Error) -> bool {
-    error.is::<BadInput>()
+    error.is::<BadInput>() || error.is::<BadLine>()
 }
 
 /// A copy of an error that is kept, for each caller that it stops.

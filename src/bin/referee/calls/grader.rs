@@ -87,7 +87,7 @@ fn examples(assignment: &Assignment, backend: &dyn Backend) -> Result<Vec<Script
         match lines.get_mut(line - 1).filter(|it| **it != comment && !calls.is_described && ungraded.any(is_behind_it))
         {
             Some(failing) => *failing = comment,
-            None => return Err(bad_input(format!("{}:{line}: {cause}", calls.folder.describe(EXAMPLES)))),
+            None => return Err(exit::BadLine { file: calls.folder.describe(EXAMPLES), line, cause }.into()),
         }
     }
 }

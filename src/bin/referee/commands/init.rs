@@ -10,7 +10,7 @@ use crate::assignment::scripts::LARGEST_SCRIPT;
 use crate::author::scripts;
 use crate::calls::Request;
 use crate::calls::derive::{self, Derived};
-use crate::exit::{Exit, bad_input, is_bad_input};
+use crate::exit::{BadLine, Exit, bad_input, is_bad_input};
 use crate::grader::{Settings, with_tools};
 use crate::intake::{Project, Submission, Tree, file_name};
 use crate::languages::LANGUAGES;
@@ -107,13 +107,12 @@ impl Init {
 
     /// An error of a draft, with the name of the instructor's own file or folder.
     fn located(&self, error: anyhow::Error, solution: &Path) -> anyhow::Error {
-        if !is_bad_input(&error) {
-            return error;
-        }
-        let message = error.to_string();
-        match message.strip_prefix(EXAMPLES).zip(self.examples.as_ref()) {
-            Some((rest, examples)) => bad_input(format!("{}{rest}", examples.display())),
-            None => bad_input(format!("{}: {message}", solution.display())),
+        match (error.downcast_ref::<BadLine>(), &self.examples) {
+            (Some(bad), Some(examples)) if bad.file == EXAMPLES => {
+                BadLine { file: examples.display().to_string(), ..bad.clone() }.into()
+            }
+            _ if is_bad_input(&error) => bad_input(format!("{}: {error}", solution.display())),
+            _ => error,
         }
     }
 

@@ -36,7 +36,7 @@ fn weight(member: &Member) -> u32 {
 fn with_doctests(given: &str, members: &[Member], outline: &Outline, sources: &Sources) -> Result<String> {
     let signatures: Vec<_> = members.iter().map(Member::signature).collect();
     if let Some((line, cause)) = examples::read(&signatures, &[], given).errors.first() {
-        return Err(bad_input(format!("{EXAMPLES}:{line}: {cause}")));
+        return Err(crate::exit::BadLine { file: EXAMPLES.to_owned(), line: *line, cause: cause.clone() }.into());
     }
     let mut text = given.to_owned();
     let docstrings =
