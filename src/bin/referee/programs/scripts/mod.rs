@@ -125,7 +125,7 @@ impl<'a> Scripts<'a> {
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
                 Some(actual) => judge.outcome(script, expected, actual),
-                None => Outcome::Untried(self.program_builder.out_of_time()),
+                None => Outcome::Untried(Finding::of(Cause::OutOfTime, self.program_builder.out_of_time())),
             });
         }
         let is_ever_wrong = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_)));
