@@ -164,7 +164,7 @@ fn a_console_program_and_its_scripts_give_a_byte_for_byte_assignment() {
     dir.edit("task/assignment.toml", "[build]\n", "[build]\nrun = \"./calculate\"\n");
     dir.referee(&["handout", "task"]).assert().success().stdout(contains("is started with `./calculate`"));
 
-    dir.write("dice/main.py", "import random\nprint(random.random())\n");
+    dir.write("dice/main.py", "print(open('/dev/urandom', 'rb').read(8))\n");
     dir.referee(&["init", "other", "--solution", "dice", "--scripts", "mine/scripts"])
         .assert()
         .code(2)

@@ -190,3 +190,45 @@ fn verify_offers_an_input_for_a_survivor_and_does_not_use_it() {
     assert!(offered.iter().any(|input| input.trim() == "50"), "{offered:?}");
     assert_eq!(graded(&dir, "main.py", "print('pass' if int(input()) > 50 else 'fail')\n")["score"], 100.0);
 }
+
+#[test]
+fn random_numbers_may_be_drawn_in_another_way() {
+    let solution = "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\nint main(void) {\n    srand(time(0));
+    for (int i = 0; i < 10; i++) {\n        int a = rand() % 6 + 1, b = rand() % 6 + 1;
+        printf(\"Rolled %d and %d: %d\\n\", a, b, a + b);\n    }\n}\n";
+    let dir = derived("main.c", solution, &[("a.txt", "")]);
+    dir.referee(&["kit", "task", "-o", "kit"]).assert().success();
+    let other_way = solution.replace("rand() % 6 + 1", "6 - rand() / 7 % 6");
+    for (find, replace, score, says) in [
+        ("Rolled", "Rolled", 100.0, ""),
+        ("Rolled", "rolled", 98.0, "capital and small letters"),
+        ("a + b)", "a + b + 1)", 10.0, "is the sum of numbers 1 and 2"),
+        ("% 6", "% 5", 10.0, "equals 1"),
+        ("i < 10", "i < 9", 10.0, "something is missing"),
+        ("time(0)", "1", 10.0, "the same on every run"),
+    ] {
+        let record = graded(&dir, "main.c", &other_way.replace(find, replace));
+        assert!(record["score"] == score && record.to_string().contains(says), "{record:#}");
+        assert!(!record.to_string().contains("\"held\""), "{record:#}");
+    }
+    dir.write("pat/main.c", other_way);
+    assert_eq!(dir.check(&["-a", "kit", "pat"])["score"], 100.0);
+}
+
+#[test]
+fn random_words_are_counted_and_what_cannot_be_told_is_held() {
+    let program = |body: &str| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\nint main(void) {{ srand(time(0)); {body} }}\n"
+        )
+    };
+    let coin = |test: &str| program(&format!("puts(rand() {test} ? \"Heads\" : \"Tails\");"));
+    let dir = derived("main.c", &coin("% 2"), &[("a.txt", "")]);
+    assert_eq!(graded(&dir, "main.c", &coin("> RAND_MAX / 2"))["score"], 100.0);
+    assert_eq!(graded(&dir, "main.c", &coin("% 9"))["score"], 10.0);
+
+    let password = |letter: &str| program(&format!("for (int i = 0; i < 8; i++) putchar({letter}); puts(\"\");"));
+    let dir = derived("main.c", &password("'a' + rand() % 26"), &[("a.txt", "")]);
+    assert_eq!(graded(&dir, "main.c", &password("'z' - rand() % 26"))["score"], 100.0);
+    assert!(check(&graded(&dir, "main.c", &password("'a' + rand() % 25")), "scenario/a")["held"].is_string());
+}

@@ -65,7 +65,7 @@ impl ProgramRequest<'_> {
 
     fn on_scripts(&self, found: &ScriptFiles<'_>, survey: &ProgramSurvey) -> Result<Vec<String>> {
         let mut remarks = found.remarks();
-        for ((_, files), output) in found.scripts.iter().zip(&survey.outputs) {
+        for ((_, files), output) in found.scripts.iter().zip(&survey.outputs).filter(|_| !survey.is_random) {
             for &file in files {
                 let expected = trimmed(&self.inputs[file]);
                 let printed = trimmed(output);
@@ -92,6 +92,7 @@ impl ProgramRequest<'_> {
         }
         if survey.outputs.len() > 1
             && survey.outputs.iter().all(|it| *it == survey.outputs[0])
+            && !survey.is_random
             && survey.writes.concat().is_empty()
         {
             remarks.push(

@@ -53,6 +53,25 @@ pub enum Fact<'v> {
     LengthUpTo(u32),
 }
 
+impl Fact<'_> {
+    /// The words that follow its subject.
+    pub fn predicate(&self, spell: impl Fn(&Value) -> String) -> String {
+        let number = |bits: &u32| f32::from_bits(*bits);
+        match self {
+            Self::Kind(kind) => format!("is {kind}"),
+            Self::Length(length) => format!("has length {length}"),
+            Self::Number(bits) => format!("equals {}", number(bits)),
+            Self::Is(value) => format!("equals {}", spell(value)),
+            Self::Character(byte) => format!("holds {}", spell(&Value::Text(vec![*byte]))),
+            Self::Repeats => "holds an item twice".to_owned(),
+            Self::Whole(_) => "comes out one particular way".to_owned(),
+            Self::NumberUpTo(bits) => format!("is at most {}", number(bits)),
+            Self::NumberFrom(bits) => format!("is at least {}", number(bits)),
+            Self::LengthUpTo(length) => format!("has a length of at most {length}"),
+        }
+    }
+}
+
 pub struct Difference<'v> {
     pub place: Place,
     pub fact: Fact<'v>,

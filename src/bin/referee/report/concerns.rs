@@ -68,7 +68,7 @@ pub fn concerns_of(record: &Record) -> Vec<Concern> {
     let mut held = record.held();
     held.dedup_by_key(|(_, cause)| *cause);
     for (check, cause) in held {
-        let advice = "Install what is missing and grade again, or give an adjustment, which may be 0";
+        let advice = "Give an adjustment, which may be 0. If something is missing here, install it and grade again";
         add(Topic::Held, check, format!("the mark is held, because {cause}. {advice}"));
     }
     for cause in &record.unread {

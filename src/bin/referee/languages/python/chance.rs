@@ -2,7 +2,7 @@
 
 use super::literal::spell;
 use crate::calls::Contrast;
-use crate::model::draws::{self, Difference, Fact};
+use crate::model::draws::{self, Difference};
 use crate::model::{Tag, Value};
 
 const MOST_SHOWN: usize = 4;
@@ -17,19 +17,7 @@ pub fn spelt(draws: &[Value]) -> String {
 fn claim(Difference { place, fact, .. }: &Difference<'_>) -> String {
     let whole = if place.part == 0 { "the result" } else { "an argument afterwards" };
     let subject = if place.depth == 0 { whole.to_owned() } else { format!("something in {whole}") };
-    let number = |bits: &u32| f32::from_bits(*bits);
-    match fact {
-        Fact::Kind(kind) => format!("{subject} is {kind}"),
-        Fact::Length(length) => format!("{subject} has length {length}"),
-        Fact::Number(bits) => format!("{subject} equals {}", number(bits)),
-        Fact::Is(value) => format!("{subject} equals {}", spell(value)),
-        Fact::Character(byte) => format!("{subject} holds {}", spell(&Value::Text(vec![*byte]))),
-        Fact::Repeats => format!("{subject} holds an item twice"),
-        Fact::Whole(_) => format!("{subject} comes out one particular way"),
-        Fact::NumberUpTo(bits) => format!("{subject} is at most {}", number(bits)),
-        Fact::NumberFrom(bits) => format!("{subject} is at least {}", number(bits)),
-        Fact::LengthUpTo(length) => format!("{subject} has a length of at most {length}"),
-    }
+    format!("{subject} {}", fact.predicate(spell))
 }
 
 pub fn contrast(expected: &Value, actual: &Value) -> Option<Contrast> {

@@ -108,10 +108,8 @@ impl Scripts<'_> {
             OwnWords::new(&sources(project), (0..runs.len()).map(wanted).chain(inputs.iter().map(String::as_str)));
         let mut best: Option<Vec<Outcome>> = None;
         for kinds in own.guesses(suspects.iter().map(|&index| printed(index))) {
-            let cut: Vec<_> = runs
-                .iter()
-                .map(|it| it.map(|run| run.printing(own.without(&kinds, run.text(&Channel::Output)))))
-                .collect();
+            let cut: Vec<_> =
+                runs.iter().map(|it| it.map(|run| run.printing(&|output| own.without(&kinds, output)))).collect();
             let cut: Vec<_> = cut.iter().map(Option::as_ref).collect();
             let outcomes = self.outcomes(project, &cut)?;
             let is_changed =

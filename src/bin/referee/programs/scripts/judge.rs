@@ -250,7 +250,7 @@ impl RunJudge<'_> {
         self.has_status.then(|| Finding::new(message))
     }
 
-    pub fn outcome(&self, script: &Script, expected: &Run, actual: &Run) -> Outcome {
+    pub fn by_one_run(&self, script: &Script, expected: &Run, actual: &Run) -> Outcome {
         let mut outcome = self.answers(script, expected, actual);
         if matches!(outcome, Outcome::Wrong(_)) {
             outcome = self.with_other_complaint(script, expected, actual).unwrap_or(outcome);

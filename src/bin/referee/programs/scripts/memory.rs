@@ -59,7 +59,8 @@ impl<'a> CheckedBuilds<'a> {
     }
 
     /// The `zeroed` run of a script and then that of each checked build, all with the fault that they show together.
-    pub fn beside(&self, script: &Script, zeroed: Run) -> Result<Vec<Run>> {
+    pub fn beside(&self, script: &Script, mut zeroed: Run) -> Result<Vec<Run>> {
+        let other_seeds = std::mem::take(&mut zeroed.other_seeds);
         let checked = self.runs(script, &zeroed)?;
         let differs = checked.iter().any(|run| !run.agrees_with(&zeroed));
         let fault = match checked.iter().find_map(|run| run.report.error.clone()) {
@@ -69,7 +70,11 @@ impl<'a> CheckedBuilds<'a> {
             }
             _ => differs.then(|| MemoryFault { name: "unset-variable", finding: self.unset().clone() }),
         };
-        Ok([zeroed].into_iter().chain(checked).map(|run| Run { memory_fault: fault.clone(), ..run }).collect())
+        Ok([zeroed]
+            .into_iter()
+            .chain(checked)
+            .map(|run| Run { memory_fault: fault.clone(), other_seeds: other_seeds.clone(), ..run })
+            .collect())
     }
 
     /// The finding for output that depends on unset memory, at the places that the compiler suspects.

@@ -5,6 +5,7 @@ mod complaint;
 mod extra_output;
 mod judge;
 mod memory;
+mod random;
 mod run;
 mod scoring;
 mod search;
@@ -74,6 +75,16 @@ fn sources(project: &Project) -> Vec<(&str, &str)> {
     project.sources(is_code)
 }
 
+impl RunJudge<'_> {
+    fn outcome(&self, script: &Script, expected: &Run, actual: &Run) -> Outcome {
+        if expected.is_random() {
+            self.by_many_seeds(script, expected, actual)
+        } else {
+            self.by_one_run(script, expected, actual)
+        }
+    }
+}
+
 impl<'a> Scripts<'a> {
     pub fn new(assignment: &'a ScriptAssignment, sandbox: &'a Sandbox, compare: Compare) -> Self {
         let program_builder = ProgramBuilder::new(&assignment.setup, sandbox);
@@ -102,11 +113,18 @@ impl<'a> Scripts<'a> {
     }
 
     /// Fails if the program could not start for want of something on this machine.
-    fn run(&self, program: &Program<'_>, script: &Script) -> Result<Run> {
-        let run = Runner::default().run(program, script)?;
+    fn run(&self, runner: Runner, program: &Program<'_>, script: &Script) -> Result<Run> {
+        let run = runner.run(program, script)?;
         if run.status().is_some_and(|status| NOT_STARTED.contains(&status)) {
             self.program_builder.builder.check_tools(&run.said())?;
         }
+        Ok(run)
+    }
+
+    /// A student's run of a script, with as many seeds as the solution's has.
+    fn run_like(&self, expected: &Run, runner: Runner, program: &Program<'_>, script: &Script) -> Result<Run> {
+        let mut run = self.run(runner, program, script)?;
+        run.sample_like(expected, program, script, runner)?;
         Ok(run)
     }
 
@@ -119,6 +137,7 @@ impl<'a> Scripts<'a> {
         let solution = self.solution()?;
         let student = &Wordings::new(&Literals::of(&sources(project)), runs.iter().copied());
         let pairs = solution.runs.iter().zip(runs).filter_map(|(expected, run)| Some((expected, (*run)?)));
+        let pairs = pairs.filter(|(expected, _)| !expected.is_random());
         let comparison = &judge::allowing_for_rounding(&self.comparison, pairs.clone());
         let judge = RunJudge { comparison, solution: &solution.wordings, student, has_status: solution.has_status };
         let mut outcomes = Vec::new();
@@ -152,7 +171,12 @@ impl<'a> Scripts<'a> {
             if program.is_spent() {
                 return Ok(Vec::new());
             }
-            let mut runs = checked.beside(script, self.run(program, script)?)?;
+            let run = self.run_like(expected, Runner::default(), program, script)?;
+            // A sample that was cut short shows too little.
+            if expected.is_random() && program.is_spent() && run.runtime_error.is_none() {
+                return Ok(Vec::new());
+            }
+            let mut runs = checked.beside(script, run)?;
             runs.iter_mut().filter(|_| expected.is_lucky).for_each(|run| run.memory_fault = None);
             Ok(runs)
         };

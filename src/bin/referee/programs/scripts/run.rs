@@ -50,6 +50,9 @@ pub struct Run {
     /// For the solution: the decimals of its output that no right program rounds otherwise.
     #[serde(default)]
     pub firm: BTreeSet<String>,
+    /// Where the solution draws random numbers: the runs with the seeds from 1 on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_seeds: Vec<Run>,
     /// Why it did not end by itself.
     #[serde(skip)]
     pub runtime_error: Option<RuntimeError>,
@@ -78,10 +81,19 @@ impl Run {
         self.printed.get(channel).map_or("", String::as_str)
     }
 
-    /// The same run with another standard output.
-    pub fn printing(&self, output: String) -> Self {
-        let mut run = self.clone();
-        run.printed.insert(Channel::Output, output);
+    pub fn seeds(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.other_seeds)
+    }
+
+    pub fn is_random(&self) -> bool {
+        !self.other_seeds.is_empty()
+    }
+
+    /// The same runs with their standard output changed.
+    pub fn printing(&self, change: &dyn Fn(&str) -> String) -> Self {
+        let mut run =
+            Self { other_seeds: self.other_seeds.iter().map(|it| it.printing(change)).collect(), ..self.clone() };
+        run.printed.insert(Channel::Output, change(self.text(&Channel::Output)));
         run
     }
 

@@ -63,7 +63,7 @@ impl InputSearch<'_, '_> {
             return Ok(false);
         }
         // An input that is cut short may leave the solution's own variables unset.
-        let is_steady = self.scripts.steady_run(self.solution.program()?, script)?.is_ok();
+        let is_steady = self.scripts.steady_run(self.solution.program()?, script)?.is_ok_and(|run| !run.is_random());
         Ok(is_steady && self.checked.beside(script, expected.clone())?[0].memory_fault.is_none())
     }
 

@@ -1,7 +1,10 @@
 //! What the instructor's program does on each script, and whether that can be demanded of students.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use rayon::prelude::*;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::compare::{Literals, precision, rounding};
@@ -11,11 +14,12 @@ use super::{Scripts, sources};
 use crate::assignment::scripts::Script;
 use crate::building::Mode;
 use crate::exit::bad_input;
-use crate::intake::Project;
+use crate::intake::{Project, is_code};
 use crate::programs::building::BuildPlan;
 use crate::programs::output::screen;
 use crate::programs::running::program::Program;
 use crate::record::Finding;
+use crate::text::pattern;
 use crate::visible;
 
 const LONGEST_QUOTE: usize = 500;
@@ -56,21 +60,41 @@ fn unusable(script: &Script, cause: &str, run: &Run) -> anyhow::Error {
 }
 
 impl Scripts<'_> {
+    fn may_draw(&self) -> bool {
+        static DRAWS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\bs?rand|random|shuffle"));
+        let mut code = self.assignment.solution.iter().filter(|(file, _)| is_code(file));
+        !self.comparison.is_output_only && code.any(|(_, bytes)| DRAWS.is_match(&String::from_utf8_lossy(bytes)))
+    }
+
     /// The solution's run of a script. The inner error says why it cannot be what students must print.
     pub(super) fn steady_run(&self, program: &Program<'_>, script: &Script) -> Result<Result<Run>> {
-        let run = self.run(program, script)?;
-        let again = Runner { seed: 1, ..Runner::default() }.run(program, script)?;
+        let mut run = self.run(Runner::default(), program, script)?;
+        if run.runtime_error.is_none() {
+            run.sample_solution(program, script, self.may_draw())?;
+        }
+        // Only standard output may be random, and then it must follow from the seed.
+        let again = Runner { seed: u64::from(!run.is_random()), ..Runner::default() };
+        let again =
+            (run.is_random() || self.comparison.standard_error).then(|| again.run(program, script)).transpose()?;
+        let is_steady = |other: &Run| {
+            let is_fixed = |channel: &&Channel| match channel {
+                Channel::Output => self.comparison.is_output_only,
+                Channel::Error => self.comparison.standard_error,
+                Channel::File(_) => true,
+            };
+            run.printed.keys().filter(is_fixed).all(|channel| run.text(channel) == other.text(channel))
+        };
+        let is_steady =
+            again.iter().chain(&run.other_seeds).all(is_steady) && again.iter().all(|it| it.agrees_with(&run));
         let unwritten = script.writes.iter().find(|&file| !run.printed.contains_key(&Channel::File(file.clone())));
-        let has_same_error =
-            !self.comparison.standard_error || run.text(&Channel::Error) == again.text(&Channel::Error);
         let is_unstarted = |status: &i32| NOT_STARTED.contains(status) && program.built.is_started_by_a_shell();
-        let cause = if let Some(runtime_error) = &run.runtime_error {
-            runtime_error.finding("").message
+        let cause = if let Some((failed, error)) = run.seeds().find_map(|it| Some((it, it.runtime_error.as_ref()?))) {
+            return Ok(Err(unusable(script, &error.finding("").message, failed)));
         } else if let Some(status) = run.status().filter(is_unstarted) {
             format!("could not be started (status {status})")
         } else if let Some(file) = unwritten {
             format!("does not write {file}")
-        } else if !run.agrees_with(&again) || !has_same_error {
+        } else if !is_steady {
             "does not print the same twice".to_owned()
         } else {
             return Ok(Ok(run));
@@ -108,8 +132,11 @@ impl<'a> Scripts<'a> {
         let mut runs: Vec<Run> = visible.map(|(_, run)| run.clone()).collect();
         for run in runs.iter_mut().filter(|_| !self.comparison.standard_error) {
             run.printed.remove(&Channel::Error);
+            run.other_seeds.iter_mut().for_each(|it| _ = it.printed.remove(&Channel::Error));
         }
-        let is_printed = |piece: &&str| runs.iter().flat_map(|run| &run.printed).any(|(_, text)| text.contains(piece));
+        let is_printed = |piece: &&str| {
+            runs.iter().flat_map(Run::seeds).flat_map(|run| &run.printed).any(|(_, text)| text.contains(piece))
+        };
         let mut pieces = Vec::new();
         for piece in &solution.wordings.of(&Channel::Output).pieces {
             let parts =
@@ -163,6 +190,13 @@ impl<'a> Scripts<'a> {
             let place = locations.first().map(|it| format!(" at {}:{}", it.file, it.line)).unwrap_or_default();
             remarks
                 .push(format!("On `{name}`, {message}{place}. Students are not charged for the like on that script."));
+        }
+        let random = scripts.iter().zip(&runs).filter(|(_, run)| run.is_random()).count();
+        if random > 0 {
+            remarks.push(format!(
+                "The output is random on {random} of {} scripts. There, what holds over many seeds is compared.",
+                scripts.len()
+            ));
         }
         let has_status = !is_void && !always_fails && !self.comparison.is_output_only;
         if is_void || always_fails {

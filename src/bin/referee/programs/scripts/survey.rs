@@ -17,6 +17,7 @@ pub struct ProgramSurvey {
     /// It answers some script on standard error, and does not merely log there.
     pub answers_on_error: bool,
     pub uses_error: bool,
+    pub is_random: bool,
 }
 
 impl Scripts<'_> {
@@ -34,6 +35,7 @@ impl Scripts<'_> {
             survey.writes.push(files.collect());
             survey.outputs.push(lossless::encode(output));
             survey.is_laid_out |= compare::is_laid_out(output, &constant);
+            survey.is_random |= run.is_random();
             survey.uses_error |= has_error;
             survey.answers_on_error |=
                 has_error && (output.is_empty() || solution.has_status && run.status() != Some(0));

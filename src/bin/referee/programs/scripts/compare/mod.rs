@@ -30,6 +30,8 @@ use crate::programs::output::{excerpt, screen};
 use labels::Side;
 pub use layout::is_laid_out;
 pub use literals::Literals;
+pub use prompts::without_requests;
+pub use tokens::SET_ASIDE;
 use tokens::{Kind, Token};
 use walk::{Reading, Walk};
 pub use wording::Wording;
@@ -117,6 +119,16 @@ pub fn form(line: &str, solution: &Wording) -> String {
 /// The values of an output, for telling whether two outputs give the same answers.
 pub fn values(output: &str) -> String {
     tokens::phrase(output)
+}
+
+/// Each number as it is printed, with its offset.
+pub fn numbers(text: &str) -> Vec<(usize, &str)> {
+    tokens::of(text, "").iter().filter(|it| it.kind == Kind::Number).map(|it| (it.start, it.text)).collect()
+}
+
+/// Whether two numbers are the same answer, however they are written.
+pub fn is_same_number(expected: &str, actual: &str, tolerance: f64) -> bool {
+    numbers::compare(expected, actual, tolerance, || true) != numbers::Likeness::Different
 }
 
 pub fn numbers_in(text: &str) -> BTreeSet<String> {
