@@ -15,7 +15,7 @@ fn derived(file: &str, solution: &str, scripts: &[(&str, &str)]) -> TestDir {
     for (name, text) in scripts.iter() {
         dir.write(&format!("inputs/{name}"), text);
     }
-    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs"]).assert().success();
+    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs", "--budget", "0"]).assert().success();
     dir
 }
 
@@ -231,4 +231,33 @@ fn random_words_are_counted_and_what_cannot_be_told_is_held() {
     let dir = derived("main.c", &password("'a' + rand() % 26"), &[("a.txt", "")]);
     assert_eq!(graded(&dir, "main.c", &password("'z' - rand() % 26"))["score"], 100.0);
     assert!(check(&graded(&dir, "main.c", &password("'a' + rand() % 25")), "scenario/a")["held"].is_string());
+}
+
+#[test]
+fn init_tests_the_scripts_and_offers_an_input() {
+    needs!("python3");
+    let dir = TestDir::new();
+    dir.write("mine/main.py", "print(int(input()) >= 50)\n");
+    dir.write("inputs/a.txt", "70\n");
+    dir.write("inputs/b.txt", "10\n");
+    let said =
+        contains("The scripts catch 1 of 4 small changes").and(contains("catch 3 more")).and(contains(".txt: 50"));
+    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs", "--budget", "600"])
+        .assert()
+        .stdout(said);
+    assert_eq!(std::fs::read_dir(dir.path("task/suggested")).unwrap().count(), 2);
+    assert_eq!(graded(&dir, "main.py", "print(int(input()) > 50)\n")["score"], 100.0);
+}
+
+#[test]
+fn a_provided_file_may_be_larger_than_a_submission() {
+    let dir = TestDir::new();
+    dir.write("mine/run.sh", "grep -c \"$(cat)\" words.txt");
+    dir.write("mine/words.txt", "pear\n".repeat(4 << 20));
+    dir.write("inputs/a.txt", "pear");
+    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs", "--provided", "words.txt"])
+        .assert()
+        .success();
+    assert_eq!(graded(&dir, "run.sh", "wc -l < words.txt")["score"], 100.0);
+    assert_eq!(graded(&dir, "run.sh", "echo 0")["score"], 10.0);
 }

@@ -9,7 +9,7 @@ use crate::cache::{Cache, Key};
 use crate::calls::{self, Sources, Tools};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{Project, Submission, Tree, is_code};
-use crate::languages::LANGUAGES;
+use crate::languages::syntax_of;
 use crate::programs::ProgramGrader;
 use crate::programs::games::GameGrader;
 use crate::programs::scripts::Scripts;
@@ -128,9 +128,7 @@ impl<'a, 'g> Grader<'a, 'g> {
     /// The files that decide a mark, in the languages whose functions can be graded.
     pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
         let Some(assignment) = self.assignment.calls() else {
-            let is_graded =
-                |name: &str| LANGUAGES.iter().any(|it| it.owns(name)) && self.provided().all(|(file, _)| file != name);
-            return Ok(project.texts(is_graded));
+            return Ok(self.scripts().map_or_else(|| project.texts(|file| syntax_of(file).is_some()), |it| it.mutable_sources(project)));
         };
         Ok(assignment.interface.select(submission)?.submitted.files)
     }
@@ -190,19 +188,13 @@ impl<'a, 'g> Grader<'a, 'g> {
         }
     }
 
-    /// The files that are laid over a whole program.
-    fn provided(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
-        self.assignment
-            .scripts()
-            .into_iter()
-            .flat_map(|it| it.provided.iter().map(|file| (file.clone(), it.solution[file].clone())))
-    }
-
     fn mark_program(&self, grader: &dyn ProgramGrader, submission: &Submission, record: &mut Record) -> Result<Marks> {
         let mut project = Project::read(&Tree::of(submission)?)?;
         (record.provenance.submission_hash, record.provenance.compare) = (project.hash(), Some(self.settings.compare));
         record.sources = project.texts(is_code);
-        project.files.extend(self.provided());
+        if let Some(scripts) = self.scripts() {
+            project = scripts.with_provided(project);
+        }
         let plan = grader.program_builder().plan(&project)?;
         (record.provenance.compiler, record.provenance.language) =
             (plan.tools.clone(), plan.language().map(str::to_owned));

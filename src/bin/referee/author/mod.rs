@@ -1,6 +1,8 @@
 //! Helps an instructor: derives an assignment of scripts, makes a kit, and tests an assignment's tests with mutants.
 
+mod found;
 pub mod kit;
 mod script_files;
 pub mod scripts;
+mod strength;
 pub mod verify;

@@ -1,19 +1,23 @@
 //! Derives an assignment from a whole program and its inputs.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use toml::Value;
 
 use super::script_files::ScriptFiles;
+use super::strength;
+use crate::calls::Progress;
 use crate::assignment::scripts::ARGUMENTS;
 use crate::assignment::{Assignment, MANIFEST};
 use crate::calls::derive::Derived;
 use crate::exit::bad_input;
 use crate::files::extension;
-use crate::grader::{Grader, Settings, with_grader};
+use crate::grader::{Settings, with_grader};
 use crate::intake::{file_name, is_code};
 use crate::manifest::{Files, Folder, is_within};
 use crate::points::Points;
-use crate::programs::scripts::ProgramSurvey;
+use crate::programs::scripts::{ProgramSurvey, Scripts};
 
 const SCRIPT_POINTS: f64 = 90.0;
 /// Files that start with these are not UTF-8, or have a mark that a program reads as input.
@@ -26,11 +30,15 @@ pub struct ProgramRequest<'a> {
     /// The folder of scripts, with their arguments and expected outputs.
     pub inputs: Files,
     pub settings: Settings,
+    /// For testing the scripts.
+    pub budget: Duration,
+    pub progress: &'a dyn Progress,
 }
 
 /// Lends a grader of an assignment that is not yet written anywhere.
-fn try_out<T>(files: &Files, settings: Settings, work: impl FnOnce(&Grader<'_, '_>) -> Result<T>) -> Result<T> {
-    with_grader(&Assignment::in_folder(Folder::InMemory(files.clone()))?, settings, work)
+fn try_out<T>(files: &Files, settings: Settings, work: impl FnOnce(&Scripts<'_>) -> Result<T>) -> Result<T> {
+    let assignment = Assignment::in_folder(Folder::InMemory(files.clone()))?;
+    with_grader(&assignment, settings, |grader| work(grader.scripts().context("the draft has no scripts")?))
 }
 
 /// The lines of a text without the spaces that editors take from their ends.
@@ -143,15 +151,18 @@ impl ProgramRequest<'_> {
                 "the folder of scripts holds no input, only {left}; name each input NAME.in"
             )));
         }
-        let draft = self.files(found, &ProgramSurvey::default());
-        let (survey, mut remarks) = try_out(&draft, self.settings, |grader| {
-            Ok((grader.scripts().context("the draft has no scripts")?.survey()?, grader.gaps()?))
+        self.progress.begin("running the solution", 0);
+        let finish = |scripts: &Scripts<'_>| Ok((scripts.gaps()?, strength::of(scripts, self.budget, self.progress)?));
+        let (survey, finished) = try_out(&self.files(found, &ProgramSurvey::default()), self.settings, |scripts| {
+            let survey = scripts.survey()?;
+            let demands_more = survey.is_laid_out || survey.answers_on_error || !survey.writes.concat().is_empty();
+            Ok((survey, (!demands_more).then(|| finish(scripts)).transpose()?))
         })?;
-        let files = self.files(found, &survey);
-        // The files and the errors that are now demanded must be the same on every run.
-        if survey.answers_on_error || !survey.writes.concat().is_empty() {
-            remarks = try_out(&files, self.settings, |grader| grader.gaps())?;
-        }
-        Ok(Derived { files, remarks: [remarks, self.on_solution(&survey), self.on_scripts(found, &survey)?].concat() })
+        let mut files = self.files(found, &survey);
+        // The files and the errors that are now demanded must be the same on every run, and they catch more mutants.
+        let (gaps, strength) = finished.map_or_else(|| try_out(&files, self.settings, finish), Ok)?;
+        files.extend(strength.files);
+        let remarks = [gaps, self.on_solution(&survey), self.on_scripts(found, &survey)?, strength.remarks].concat();
+        Ok(Derived { files, remarks })
     }
 }

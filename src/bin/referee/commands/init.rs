@@ -63,12 +63,11 @@ fn read_files(path: &Path) -> Result<Files> {
     read_with_data(path, &[])
 }
 
-/// In Python, the files and folders that are named as `data` may be large.
+/// The files and folders that are named as `data` may be large.
 fn read_with_data(path: &Path, data: &[PathBuf]) -> Result<Files> {
     let tree = Tree::of(&Submission::open(path)?)?;
-    let is_python = tree.files.keys().any(|file| ["py", "ipynb"].contains(&files::extension(file).as_str()));
     let is_named = |file: &str| Path::new(file).iter().any(|part| data.iter().any(|it| it.file_name() == Some(part)));
-    let project = Project::read_with_data(&tree, &|file| is_python && is_named(file))?;
+    let project = Project::read_with_data(&tree, &is_named)?;
     for repair in &project.repairs {
         crate::exit::say(format_args!("note: {}: {repair}", path.display()));
     }
@@ -168,8 +167,7 @@ impl Init {
             return Err(bad_input(format!("give at most {MOST_SOLUTIONS} solutions")));
         }
         let mut beside = [solution, &self.folder].map(|folder| folder.join(SCRIPTS)).into_iter();
-        let has_scripts = self.scripts.is_some() || beside.clone().any(|folder| folder.is_dir());
-        let mut given = read_with_data(solution, if has_scripts { &[] } else { &self.provided })?;
+        let mut given = read_with_data(solution, &self.provided)?;
         // A library that is given with --provided may keep its build scripts in such a folder.
         let is_program = !given.keys().any(|name| kinds::is_header(name));
         let is_for_classes = self.examples.is_some() || !self.provided.is_empty() && !is_program;
@@ -191,7 +189,7 @@ impl Init {
             solution: given,
             provided,
             inputs,
-            settings: self.settings(),
+            settings: self.settings(), budget: Duration::from_secs(self.budget), progress: &Bar::new()?,
         };
         request.derive().map_err(|error| self.located(error, solution))
     }

@@ -10,6 +10,7 @@ mod tests;
 
 use crate::building::ProgramLanguage;
 use crate::calls::Language;
+use crate::source::Syntax;
 
 /// A solution is taken to be in the first of these that says so.
 pub static LANGUAGES: [&dyn Language; 3] = [&cpp::C, &cpp::CPP, &python::Python];
@@ -17,6 +18,11 @@ pub static LANGUAGES: [&dyn Language; 3] = [&cpp::C, &cpp::CPP, &python::Python]
 /// A whole program is taken to be in the first of these that has a recipe for it.
 pub static PROGRAM_LANGUAGES: [&dyn ProgramLanguage; 6] =
     [&rust::Rust, &cpp::programs::C, &cpp::programs::CPP, &java::Java, &scala::Scala, &python::Python];
+
+/// Absent unless the text of this file can be repaired and mutated.
+pub fn syntax_of(file: &str) -> Option<&'static dyn Syntax> {
+    PROGRAM_LANGUAGES.iter().filter_map(|language| language.about().syntax).find(|syntax| syntax.owns(file))
+}
 
 /// That order, as students are told it.
 pub fn search_order() -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use pieces::Random;
 
-use super::summary::Subjects;
+use crate::author::found::Subjects;
 
 const MUTANTS_PER_RENAMED: usize = 3;
 const MUTANTS_PER_PAIR: usize = 4;

@@ -14,15 +14,18 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::found::mutants_of;
+pub use super::found::{Found, Subjects};
+use super::strength::Trial;
+use super::strength::Suggested;
 use crate::calls::{Mutants, Progress};
 use crate::intake::Project;
-use crate::languages::LANGUAGES;
 use crate::source::Sources;
 use crate::source::mutants::{self, Mutant};
 pub use dismissals::{Dismissal, dismissals};
 pub use solution::Solution;
 use solution::losses;
-pub use summary::{Found, Pair, Pairs, Renamed, RenamedMutant, Subjects, Suggested, SuggestedCalls, Summary};
+pub use summary::{Pair, Pairs, Renamed, RenamedMutant, SuggestedCalls, Summary};
 use summary::{Scores, differing_checks, is_blamed_rightly};
 
 /// The search for calls that catch a survivor ends after so many rounds in a row with none, or after this time.
@@ -62,12 +65,6 @@ struct Verification<'a, 'h, 'g> {
     dismissals: &'a [Dismissal],
     progress: &'a dyn Progress,
     on_survivor: &'a (dyn Fn(&Found) + Sync),
-}
-
-fn mutants_of(sources: &Sources) -> Vec<Mutant> {
-    let of_file =
-        |(file, text): (&String, &String)| Some(LANGUAGES.iter().find(|it| it.owns(file))?.mutants(file, text));
-    sources.iter().filter_map(of_file).flatten().collect()
 }
 
 pub fn summary(
@@ -233,27 +230,12 @@ impl Verification<'_, '_, '_> {
         Ok(found.into_iter().map(calls).collect())
     }
 
-    /// Scripts that would catch survivors, each once.
     fn suggest(&self, tried: &[Tried]) -> Result<Vec<Suggested>> {
-        let survivors: Vec<_> = tried.iter().filter(|tried| tried.survives()).collect();
-        let Some(scripts) = self.solution.grader.scripts().filter(|_| !survivors.is_empty()) else {
-            return Ok(Vec::new());
-        };
-        let search = scripts.search(self.solution.assignment.seed)?;
-        let mut suggested: Vec<Suggested> = Vec::new();
-        self.progress.begin("inputs for survivors", survivors.len());
-        for survivor in survivors {
-            let mutated = mutants::apply(&[&self.own.all[survivor.place]], &self.solution.sources);
-            let catching = search.catching(&Project::in_memory(self.solution.files_with(&mutated))?)?;
-            self.progress.advance();
-            let Some(script) = catching else { continue };
-            let new = Suggested::new(&script, survivor.found.clone());
-            match suggested.iter_mut().find(|known| known.file == new.file) {
-                Some(known) => known.catches.extend(new.catches),
-                None => suggested.push(new),
-            }
-        }
-        Ok(suggested)
+        let survivors: Vec<_> = tried.iter().filter(|it| it.survives()).map(|it| &self.own.all[it.place]).collect();
+        let Solution { grader, assignment, project, sources } = self.solution;
+        let Some(scripts) = grader.scripts().filter(|_| !survivors.is_empty()) else { return Ok(Vec::new()) };
+        let project = &scripts.with_provided(Project::clone(project));
+        Trial { search: scripts.search(assignment.seed)?, project, sources, progress: self.progress }.suggest(&survivors, &|| true)
     }
 
     fn grade_pairs(&self, tried: &[Tried]) -> Result<Pairs> {

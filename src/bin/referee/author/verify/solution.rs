@@ -14,7 +14,7 @@ use crate::source::Sources;
 pub struct Solution<'a, 'h, 'g> {
     pub(super) assignment: &'a Assignment,
     pub(super) grader: &'a Grader<'h, 'g>,
-    project: &'a Project,
+    pub(super) project: &'a Project,
     /// The files that are mutated.
     pub(super) sources: Sources,
 }
@@ -29,7 +29,7 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         assignment: &'a Assignment,
         grader: &'a Grader<'h, 'g>,
         submission: &Submission,
-        project: &'a Project,
+        pub(super) project: &'a Project,
     ) -> Result<Self> {
         Ok(Self { assignment, grader, project, sources: grader.graded_sources(submission, project)? })
     }
@@ -39,7 +39,7 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         self.assignment.calls().is_some()
     }
 
-    pub(super) fn files_with(&self, sources: &Sources) -> BTreeMap<String, Vec<u8>> {
+    fn files_with(&self, sources: &Sources) -> BTreeMap<String, Vec<u8>> {
         let changed = sources.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes()));
         self.project.files.clone().into_iter().chain(changed).collect()
     }

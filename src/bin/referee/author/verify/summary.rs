@@ -4,14 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::assignment::scripts::Script;
-use crate::cache::Key;
+use crate::author::found::{Found, Subjects};
+use crate::author::strength::Suggested;
 use crate::points::Points;
 use crate::record::Verdict;
-use crate::source::Sources;
-use crate::source::mutants::{Change, Kind, Mutant};
 
-pub type Subjects = BTreeSet<String>;
 /// The status and the score of each correctness check, by its id.
 pub type Scores = BTreeMap<String, (Verdict, Points)>;
 
@@ -43,50 +40,6 @@ pub struct Summary {
 pub struct SuggestedCalls {
     pub calls: String,
     pub catches: Found,
-}
-
-/// A script that would catch survivors. No student meets it unless the instructor keeps it.
-#[derive(Serialize)]
-pub struct Suggested {
-    /// From the assignment's folder. It is named after what it holds, so that no run replaces another's.
-    pub file: String,
-    pub input: String,
-    pub arguments: Vec<String>,
-    pub writes: Vec<String>,
-    pub catches: Vec<Found>,
-}
-
-impl Suggested {
-    pub fn new(script: &Script, caught: Found) -> Self {
-        let hash = Key::default().with(&script.input).with_all(&script.arguments).hex();
-        Self {
-            file: format!("suggested/input-{}.txt", &hash[..6]),
-            input: String::from_utf8_lossy(&script.input).into_owned(),
-            arguments: script.arguments.clone(),
-            writes: script.writes.clone(),
-            catches: vec![caught],
-        }
-    }
-}
-
-#[derive(Clone, Serialize)]
-pub struct Found {
-    #[serde(flatten)]
-    pub change: Change,
-    pub line: usize,
-    pub kind: Kind,
-    pub diff: String,
-    /// The subjects that lost points.
-    pub charged: Subjects,
-}
-
-impl Found {
-    pub fn new(mutant: &Mutant, sources: &Sources, charged: Subjects) -> Self {
-        let (change, line) = (mutant.change(sources), mutant.line(sources));
-        let Change { file, function, from, to } = &change;
-        let diff = format!("--- {file}\n+++ {file}\n@@ -{line} +{line} @@ {function}\n-{from}\n+{to}\n");
-        Self { change, line, kind: mutant.kind, diff, charged }
-    }
 }
 
 #[derive(Default, Serialize)]

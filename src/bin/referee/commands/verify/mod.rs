@@ -2,14 +2,13 @@ mod text;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::progress::Bar;
-use crate::assignment::scripts::ARGUMENTS;
 use crate::assignment::{Assignment, Folder};
-use crate::author::verify::{self, Found, Solution, Suggested};
+use crate::author::verify::{self, Found, Solution};
 use crate::exit::{self, Exit, bad_input};
 use crate::grader::{Settings, with_grader};
 use crate::intake::{Project, Submission, Tree};
@@ -46,14 +45,6 @@ fn print(text: &str) -> io::Result<()> {
     io::stdout().write_all(visible::harmless(&text.replace('\t', " ")).as_bytes())
 }
 
-fn store(assignment: &Path, script: &Suggested) -> Result<()> {
-    let path = assignment.join(&script.file);
-    if !script.arguments.is_empty() {
-        files::write(&path.with_extension(ARGUMENTS), (shell_words::join(&script.arguments) + "\n").as_bytes())?;
-    }
-    files::write(&path, script.input.as_bytes())
-}
-
 impl Verify {
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.assignment)?;
@@ -86,7 +77,8 @@ impl Verify {
         drop(progress);
         let (summary, has_members) = verified?;
         if let Folder::OnDisk(folder) = &assignment.folder {
-            summary.suggested.iter().try_for_each(|script| store(folder, script))?;
+            let mut all = summary.suggested.iter().flat_map(|script| script.files());
+ all.try_for_each(|(name, bytes)| files::write(&folder.join(name), &bytes))?;
         }
         let printed = match self.format {
             Format::Text => print(&text::summary(&summary, has_members)?),

@@ -8,7 +8,6 @@ use crate::assignment::MANIFEST;
 use crate::author::verify::{Found, Subjects, SuggestedCalls, Summary};
 use crate::intake::file_name;
 use crate::manifest::EXAMPLES;
-use crate::visible;
 
 const UPPER_BOUND: &str = "Mutants keep the solution's data structure, so these figures are an upper bound for \
                            students' work.";
@@ -63,8 +62,7 @@ fn write_suggested(text: &mut String, summary: &Summary) -> Result<()> {
         "\nThese inputs catch survivors. They are in the assignment's folder, and no student meets them yet:"
     )?;
     for script in &summary.suggested {
-        let input = visible::clipped(&script.input.trim_end().replace('\n', "¶"), 60);
-        writeln!(text, "  {}: {}", script.file, [shell_words::join(&script.arguments), input].join(" ").trim())?;
+        writeln!(text, "{}", script.line())?;
         script.catches.iter().try_for_each(|found| writeln!(text, "    catches {}", place(found)))?;
     }
     writeln!(text, "If one is a fair input for your task, move it to scripts/ and add it to {MANIFEST}:\n")?;

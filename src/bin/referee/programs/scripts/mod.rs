@@ -25,7 +25,9 @@ use crate::assignment::scripts::{Script, ScriptAssignment};
 use crate::building::Mode;
 use crate::exit;
 use crate::intake::{Project, is_code};
+use crate::languages::syntax_of;
 use crate::points::Points;
+use crate::source::Sources;
 use crate::record::{Cause, Check, Compare, Finding, Marks};
 use crate::sandbox::Sandbox;
 use crate::source::diagnostics::Diagnostic;
@@ -35,6 +37,7 @@ use judge::{Outcome, RunJudge, Wordings};
 use memory::CheckedBuilds;
 use run::{NOT_STARTED, Run, Runner};
 use scoring::Scoring;
+pub use search::{HasTime, InputSearch};
 use solution::Solution;
 pub use survey::ProgramSurvey;
 
@@ -99,6 +102,23 @@ impl<'a> Scripts<'a> {
     /// Fails if the assignment itself cannot be used. Gives what its instructor should know.
     pub fn gaps(&self) -> Result<Vec<String>> {
         Ok(self.solution()?.remarks.clone())
+    }
+
+    /// The solution's files.
+    pub fn project(&self) -> Result<Project> {
+        Ok(self.with_provided(Project::in_memory(self.assignment.solution.clone())?))
+    }
+
+    /// Lays the provided files over a project. They may be larger than its own.
+    pub fn with_provided(&self, mut project: Project) -> Project {
+        let ScriptAssignment { provided, solution, .. } = self.assignment;
+        project.files.extend(provided.iter().map(|file| (file.clone(), solution[file].clone())));
+        project
+    }
+
+    /// The files of a project that can have mutants.
+    pub fn mutable_sources(&self, project: &Project) -> Sources {
+        project.texts(|file| syntax_of(file).is_some() && !self.assignment.provided.iter().any(|it| it == file))
     }
 
     /// Leaves out a file that the program must write, so that a copy which was handed in does not pass for it.

@@ -158,7 +158,7 @@ impl<'a> Scripts<'a> {
             let wordings = Wordings::new(&literals, runs.iter().map(Some)).having_read(scripts);
             return Ok(Solution { program: None, runs, wordings, has_status, remarks: Vec::new() });
         }
-        let project = &self.without_outputs(&Project::in_memory(self.assignment.solution.clone())?);
+        let project = &self.without_outputs(&self.project()?);
         let plan = self.program_builder.plan(project)?;
         let program = self.program_builder.program(project, &plan, Mode::Zeroed)?;
         let program =
