@@ -43,7 +43,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
         "programs",
         &["assignment", "building", "cache", "games", "intake", "languages", "model", "record", "sandbox", "source"],
     ),
-    ("grader", &["assignment", "cache", "calls", "intake", "languages", "programs", "record", "sandbox"]),
+    ("grader", &["assignment", "cache", "calls", "intake", "languages", "programs", "record", "sandbox", "source"]),
     (
         "author",
         &[

@@ -261,3 +261,40 @@ fn a_provided_file_may_be_larger_than_a_submission() {
     assert_eq!(graded(&dir, "run.sh", "wc -l < words.txt")["score"], 100.0);
     assert_eq!(graded(&dir, "run.sh", "echo 0")["score"], 10.0);
 }
+
+/// Derives functions and scripts together, and grades a fault in `twice` and one in `main`.
+fn charges_each_fault_once(file: &str, solution: &str) -> TestDir {
+    let dir = TestDir::new();
+    dir.write(&format!("mine/{file}"), solution);
+    dir.write("inputs/a.txt", "3\n");
+    dir.write("inputs/b.txt", "10\n");
+    let options = ["--solution", "mine", "--scripts", "inputs", "--functions", "--budget", "0"];
+    dir.referee(&[&["init", "task"], &options[..]].concat()).assert().success();
+    let record = graded(&dir, file, solution);
+    assert_eq!((&record["score"], &check(&record, "scenario/a")["score"]), (&100.0.into(), &20.0.into()), "{record:#}");
+    assert_eq!(lost_ids(&graded(&dir, file, &solution.replace("2 * n", "n + 2"))), ["behaviour/twice"]);
+    assert_eq!(lost_ids(&graded(&dir, file, &solution.replace("twice(x)", "x"))), ["scenario/a", "scenario/b"]);
+    dir
+}
+
+#[test]
+fn functions_in_c_may_have_scripts_for_their_main() {
+    let main = "int main(void) {\n    int x;\n    scanf(\"%d\", &x);\n    printf(\"%d\\n\", twice(x));\n}\n";
+    charges_each_fault_once("main.c", &format!("#include <stdio.h>\nint twice(int n) {{ return 2 * n; }}\n{main}"));
+}
+
+#[test]
+fn functions_and_scripts_share_a_kit_a_handout_and_their_questions() {
+    needs!("python3");
+    let solution = "def twice(n: int) -> int:\n    return 2 * n\n\n\nif __name__ == '__main__':\n    x = int(input())\n    print(twice(x))\n";
+    let dir = charges_each_fault_once("main.py", solution);
+    dir.referee(&["handout", "task"]).assert().stdout(contains("twice").and(contains("The script `a` | 20")));
+    dir.write("pat/main.py", solution.replace("    print(", "    print('DEBUG', x)\n    print("));
+    assert_eq!(dir.check(&["-a", "task", "pat"])["open"][0], "extra-output");
+    dir.referee(&["answer", "-a", "task", "extra-output=required"]).assert().success();
+    assert_eq!(dir.check(&["-a", "task", "pat"])["score"], 60.0);
+    dir.edit("task/assignment.toml", "hidden = []", "hidden = [\"scenario/b\"]");
+    dir.referee(&["kit", "task", "-o", "kit"]).assert().success();
+    assert_eq!(lost_ids(&dir.check(&["-a", "kit", "pat"])), ["scenario/a"]);
+    assert!(!dir.path("kit/scripts/b.txt").exists());
+}

@@ -33,6 +33,8 @@ pub struct Assignment {
     pub seed: u64,
     pub folder: Folder,
     pub task: Task,
+    /// The whole program that functions are part of, where it has scripts too.
+    program: Option<ScriptAssignment>,
     pub manual: Vec<ManualRow>,
     accepted: Vec<staff::Accepted>,
     /// Only a kit for students has this. Its solution is then the starter files.
@@ -116,21 +118,26 @@ impl Assignment {
             key = key.with(folder.bytes(kit::RECORDED)?);
         }
         let (folder, kit) = Kit::open(folder)?;
-        let (key, task) = if ["calls", "classes", "python"].contains(&kind.get_ref().as_str()) {
-            let calls = load_calls(&folder, kit.clone(), kind.get_ref(), &accept)?;
-            manual.extend(calls.manual_rows());
-            (calls.calls.hashed(key)?, Task::Calls(Box::new(calls)))
-        } else if kind.get_ref() == "scripts" {
-            let mut scripts = ScriptAssignment::load(&folder)?;
+        let prepared = |mut scripts: ScriptAssignment| {
             scripts.kit.clone_from(&kit);
             for script in &mut scripts.scripts {
                 script.is_hidden = is_hidden(&hidden, &format!("scenario/{}", script.name), &script.name);
             }
+            scripts
+        };
+        let mut program = None;
+        let (key, task) = if ["calls", "classes", "python"].contains(&kind.get_ref().as_str()) {
+            let calls = load_calls(&folder, kit.clone(), kind.get_ref(), &accept)?;
+            manual.extend(calls.manual_rows());
+            program = ScriptAssignment::beside_functions(&folder)?.map(prepared);
+            (calls.calls.hashed(key)?, Task::Calls(Box::new(calls)))
+        } else if kind.get_ref() == "scripts" {
+            let scripts = prepared(ScriptAssignment::load(&folder)?);
             (scripts.hashed(key), Task::Scripts(Box::new(scripts)))
         } else {
             (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
         };
-        let assignment = Self { name, hash: key.hex(), seed, folder, task, hidden, manual, accepted: accept, kit };
+        let assignment = Self { name, hash: key.hex(), seed, folder, task, program, hidden, manual, accepted: accept, kit };
         let known = assignment.names_of_checks();
         let is_known =
             |name| find("check, kind or subject", name, known.iter().map(String::as_str).enumerate()).map(drop);
@@ -141,6 +148,9 @@ impl Assignment {
     /// What `hidden` may name. A misspelling there would show what was meant to be secret.
     fn names_of_checks(&self) -> Vec<String> {
         let mut names = vec!["build".to_owned()];
+        for script in self.scripts().into_iter().flat_map(|it| &it.scripts) {
+            names.extend([script.name.clone(), format!("scenario/{}", script.name)]);
+        }
         match &self.task {
             Task::Calls(calls) => {
                 names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
@@ -149,9 +159,7 @@ impl Assignment {
                     names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
                 }
             }
-            Task::Scripts(scripts) => names.extend(
-                scripts.scripts.iter().flat_map(|script| [script.name.clone(), format!("scenario/{}", script.name)]),
-            ),
+            Task::Scripts(_) => {}
             Task::Console(console) => {
                 let features = console.features.iter().map(console::Feature::name).chain(["wording"]);
                 names.extend(features.flat_map(|name| [name.to_owned(), format!("scenario/{name}")]));
@@ -180,7 +188,7 @@ impl Assignment {
     }
 
     pub fn scripts(&self) -> Option<&ScriptAssignment> {
-        if let Task::Scripts(scripts) = &self.task { Some(scripts) } else { None }
+        if let Task::Scripts(scripts) = &self.task { Some(scripts) } else { self.program.as_ref() }
     }
 
     /// How a whole program is built, if one is asked for.
@@ -199,7 +207,7 @@ impl Assignment {
 
     /// Passes the checks of a program that failed only for an answer that the course accepts, and gives a note on each.
     pub fn accept_answers(&self, checks: &mut [Check]) -> Vec<String> {
-        if self.calls().is_some() { Vec::new() } else { staff::accept(&self.accepted, checks) }
+        if self.build().is_none() { Vec::new() } else { staff::accept(&self.accepted, checks) }
     }
 
     pub fn hides_behaviour_of(&self, id: &str, subject: &str) -> bool {
@@ -226,6 +234,6 @@ impl Assignment {
             Task::Console(console) => console.max_score(),
             Task::Scripts(scripts) => scripts.max_score(),
         };
-        graded + self.manual.iter().map(|row| row.max_score).sum()
+        graded + self.program.iter().map(ScriptAssignment::max_score).sum() + self.manual.iter().map(|row| row.max_score).sum()
     }
 }

@@ -16,6 +16,7 @@ use crate::exit::bad_input;
 use crate::files;
 use crate::manifest::checked::{AllLimits, Checked, Name, mistake, own_tables};
 use crate::manifest::kit::Kit;
+use crate::manifest::{Files, PROGRAM, SOLUTION, files_in};
 use crate::points::Points;
 use crate::sandbox::Limits;
 
@@ -164,8 +165,23 @@ fn read_script(folder: &Folder, written: &WrittenScript, comparison: &Comparison
 
 impl ScriptAssignment {
     pub(super) fn load(folder: &Folder) -> Result<Self> {
-        let solution = folder.solution()?;
-        let (mut assignment, written) = folder.parse(MANIFEST, |text| Self::from_manifest(text, solution))?;
+        Self::of(folder, folder.parse(MANIFEST, |text| own_tables(text, &[]))?)
+    }
+
+    /// The whole program that an assignment of functions asks for too, if it does.
+    pub(super) fn beside_functions(folder: &Folder) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Nested {
+            program: Option<File>,
+        }
+        let Nested { program } = folder.parse(MANIFEST, |text| Ok(toml::from_str(text)?))?;
+        program.map(|file| Self::of(folder, file)).transpose()
+    }
+
+    fn of(folder: &Folder, file: File) -> Result<Self> {
+        let all: Files = folder.files()?.into_iter().collect();
+        let solution = files_in(&all, SOLUTION).into_iter().chain(files_in(&all, PROGRAM)).collect();
+        let (mut assignment, written) = folder.parse(MANIFEST, |_| Self::from_manifest(file, solution))?;
         for script in &written {
             assignment.scripts.push(read_script(folder, script, &assignment.comparison)?);
         }
@@ -173,8 +189,7 @@ impl ScriptAssignment {
     }
 
     /// The scripts are still to be read.
-    fn from_manifest(text: &str, solution: BTreeMap<String, Vec<u8>>) -> Checked<(Self, Vec<WrittenScript>)> {
-        let file: File = own_tables(text, &[])?;
+    fn from_manifest(file: File, solution: Files) -> Checked<(Self, Vec<WrittenScript>)> {
         check_scripts(&file)?;
         let total = file.build.get_ref().points + file.script.iter().map(|script| script.points).sum();
         let comparison =

@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use toml::{Table, Value};
 
 use crate::assignment::scripts::{ARGUMENTS, ScriptAssignment, name_of};
-use crate::assignment::{Assignment, MANIFEST, Task, console};
+use crate::assignment::{Assignment, MANIFEST, console};
 use crate::calls::derive::Derived;
 use crate::calls::{self, Packed};
 use crate::exit::bad_input;
 use crate::grader::Grader;
 use crate::manifest::kit::{Kit, PROVIDED, RECORDED};
-use crate::manifest::{Files, SOLUTION, STARTER};
+use crate::manifest::{Files, PROGRAM, SOLUTION, STARTER};
 use crate::model::Callables;
 
 const HEADING: &str =
@@ -37,13 +37,6 @@ impl Maker<'_, '_, '_> {
     fn provide(&mut self, file: &str, bytes: &[u8]) {
         for folder in [PROVIDED, STARTER] {
             self.files.insert(format!("{folder}/{file}"), bytes.to_vec());
-        }
-    }
-
-    /// Keeps the entries of an array of tables that are wanted, by their places.
-    fn keep(&mut self, key: &str, is_wanted: impl Fn(usize) -> bool) {
-        if let Some(Value::Array(tables)) = self.manifest.get_mut(key) {
-            *tables = tables.drain(..).enumerate().filter(|(place, _)| is_wanted(*place)).map(|(_, it)| it).collect();
         }
     }
 
@@ -77,10 +70,11 @@ impl Maker<'_, '_, '_> {
 
     fn scripts(&mut self, scripts: &ScriptAssignment) -> Result<Kit> {
         let recorded = self.grader.scripts().context("the assignment has no scripts")?.record()?;
-        let visible: Vec<&String> = scripts.scripts.iter().filter(|it| !it.is_hidden).map(|it| &it.name).collect();
-        self.keep("script", |place| !scripts.scripts[place].is_hidden);
-        let named = self.manifest["script"].as_array().into_iter().flatten().filter_map(|it| it.get("file")?.as_str());
-        for file in named.map(str::to_owned).collect::<Vec<_>>() {
+        let listed = if self.manifest.contains_key(PROGRAM) { self.manifest[PROGRAM].get_mut("script") } else { self.manifest.get_mut("script") };
+        let listed = listed.and_then(Value::as_array_mut).context("the assignment has no scripts")?;
+        *listed = listed.drain(..).zip(&scripts.scripts).filter(|(_, it)| !it.is_hidden).map(|(table, _)| table).collect();
+        let named: Vec<String> = listed.iter().filter_map(|it| Some(it.get("file")?.as_str()?.to_owned())).collect();
+        for file in named {
             self.copy(&format!("scripts/{file}"))?;
             self.copy(&format!("scripts/{}.{ARGUMENTS}", name_of(&file)))?;
         }
@@ -88,9 +82,10 @@ impl Maker<'_, '_, '_> {
             self.provide(file, &scripts.solution[file]);
         }
         if let Some(Value::Array(hidden)) = self.manifest.get_mut("hidden") {
-            hidden.retain(|name| name.as_str() == Some("build"));
+            let is_script = |name: &str| scripts.scripts.iter().any(|it| it.name == name.trim_start_matches("scenario/"));
+            hidden.retain(|name| !name.as_str().is_some_and(is_script));
         }
-        Kit::new(BTreeMap::new(), &recorded, visible.len() < scripts.scripts.len())
+        Kit::new(BTreeMap::new(), &recorded, scripts.scripts.iter().any(|it| it.is_hidden))
     }
 }
 
@@ -107,9 +102,10 @@ pub fn make(assignment: &Assignment, grader: &Grader<'_, '_>, handout: String) -
             .retain(|it| !it.get("call").and_then(Value::as_str).is_some_and(|call| assignment.may_hide_call(call)));
     }
     let mut maker = Maker { assignment, grader, manifest, files: Files::new(), remarks: Vec::new() };
-    let kit = match (grader.calls(), &assignment.task) {
-        (Some(calls), _) => maker.calls(calls)?,
-        (_, Task::Scripts(scripts)) => maker.scripts(scripts)?,
+    let kit = match (grader.calls(), assignment.scripts()) {
+        (Some(calls), Some(scripts)) => maker.calls(calls)?.with_program(maker.scripts(scripts)?),
+        (Some(calls), None) => maker.calls(calls)?,
+        (None, Some(scripts)) => maker.scripts(scripts)?,
         _ if assignment.has_hidden_checks() => {
             return Err(bad_input(
                 "a game's scenarios cannot be kept from students; take `hidden` out of a copy, and make the kit of that",

@@ -19,7 +19,8 @@ use crate::manifest::{Files, Folder, is_within};
 use crate::points::Points;
 use crate::programs::scripts::{ProgramSurvey, Scripts};
 
-const SCRIPT_POINTS: f64 = 90.0;
+/// Of 100. The build has the rest.
+pub const SCRIPT_POINTS: f64 = 90.0;
 /// Files that start with these are not UTF-8, or have a mark that a program reads as input.
 const BYTE_ORDER_MARKS: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
 
@@ -29,6 +30,8 @@ pub struct ProgramRequest<'a> {
     pub provided: Vec<String>,
     /// The folder of scripts, with their arguments and expected outputs.
     pub inputs: Files,
+    /// Of all the scripts together.
+    pub points: f64,
     pub settings: Settings,
     /// For testing the scripts.
     pub budget: Duration,
@@ -55,7 +58,7 @@ impl ProgramRequest<'_> {
             .replacen("@PROVIDED@", &Value::from(self.provided.clone()).to_string(), 1)
             .replacen("@NAME@", &Value::from(self.name).to_string(), 1);
         for (index, points) in
-            Points::try_from(SCRIPT_POINTS).unwrap_or_default().split(&vec![1; scripts.len()]).into_iter().enumerate()
+            Points::try_from(self.points).unwrap_or_default().split(&vec![1; scripts.len()]).into_iter().enumerate()
         {
             manifest += &format!("\n[[script]]\nfile = {}\npoints = {points}\n", Value::from(scripts[index]));
             if let Some(writes) = survey.writes.get(index).filter(|writes| !writes.is_empty()) {

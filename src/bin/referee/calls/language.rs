@@ -21,7 +21,7 @@ use crate::points::Points;
 use crate::record::{Location, Marks};
 use crate::sandbox::Sandbox;
 pub use crate::source::Sources;
-use crate::source::Syntax;
+use crate::source::{Span, Syntax};
 use crate::source::mutants::Mutant;
 
 /// What building and running need.
@@ -44,6 +44,8 @@ pub trait Language: Syntax {
     fn has_written(&self, files: &Files) -> bool;
     /// The functions that some files declare or define, by their subjects, each with its code if it has any.
     fn functions(&self, files: &Files) -> BTreeMap<String, Option<String>>;
+    /// Where each function is defined whole, by its subject: its file and its place there.
+    fn definitions(&self, sources: &Sources) -> Vec<(String, String, Span)>;
     /// Reads a solution, and tries it as far as it must to say what can be graded.
     fn survey(&self, request: &Request<'_>) -> Result<Survey>;
     /// The declaration of each function in the files of a checker, by its name.

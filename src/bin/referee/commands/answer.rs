@@ -7,7 +7,7 @@ use toml_edit::DocumentMut;
 use crate::assignment::{Assignment, Folder, Task};
 use crate::exit::{Exit, bad_input};
 use crate::grader::{Settings, with_tools};
-use crate::manifest::{Files, MANIFEST};
+use crate::manifest::{Files, MANIFEST, PROGRAM};
 use crate::questions::{self, Answer as Word, Part, Question};
 use crate::record::{Finding, Topic};
 use crate::report;
@@ -108,6 +108,21 @@ fn interview(questions: &[Question]) -> Result<Vec<(&Part, Word)>> {
     Ok(answers)
 }
 
+fn is_about_extra_output(part: &Part) -> bool {
+    part.topic == Topic::extra_output()
+}
+
+/// The `changed` files, with any answer about a program's extra output too.
+fn with_extra_output(assignment: &Assignment, mut changed: Files, answers: &[(&Part, Word)]) -> Result<Files> {
+    let Some((_, word)) = answers.iter().find(|(part, _)| is_about_extra_output(part)) else { return Ok(changed) };
+    let manifest = changed.get(MANIFEST).map_or_else(|| assignment.folder.read(MANIFEST), |it| Ok(crate::text::decode(it)))?;
+    let mut document: DocumentMut = manifest.parse()?;
+    let program = if assignment.calls().is_some() { &mut document[PROGRAM] } else { document.as_item_mut() };
+    program["compare"]["allow_extra_output"] = toml_edit::value(*word == Word::Free);
+    changed.insert(MANIFEST.to_owned(), document.to_string().into_bytes());
+    Ok(changed)
+}
+
 impl Answer {
     fn with_grader<T>(
         &self,
@@ -184,11 +199,7 @@ impl Answer {
         }
         let open = if is_asked { questions::gather(parts.clone()) } else { Vec::new() };
         let answered = |answers: &[(&Part, Word)]| {
-            let mut document: DocumentMut = assignment.folder.read(MANIFEST)?.parse()?;
-            for (_, word) in answers {
-                document["compare"]["allow_extra_output"] = toml_edit::value(*word == Word::Free);
-            }
-            Ok(Files::from([(MANIFEST.to_owned(), document.to_string().into_bytes())]))
+            with_extra_output(assignment, Files::new(), answers)
         };
         self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|_| is_open, &answered)
     }
@@ -197,14 +208,16 @@ impl Answer {
         let of_the_class = self.of_the_class(assignment)?;
         let has_class = of_the_class.is_some();
         let mut parts = of_the_class.unwrap_or_default();
+        let comparison = assignment.scripts().map(|it| &it.comparison).filter(|it| !it.is_output_only);
         let is_unknown = |(id, _): &&(String, Word)| !parts.iter().any(|part| part.is_named(id));
         let unknown: Vec<_> = self.answers.iter().filter(is_unknown).collect();
         if !has_class || !unknown.is_empty() {
-            let open = self.with_grader(asking, |grader| grader.open_parts())?;
+            let mut open = self.with_grader(asking, |grader| grader.open_parts())?;
+            open.extend(comparison.map(|_| Part::new(Topic::extra_output(), "", &Finding::default(), None)));
             parts.extend(open.into_iter().filter(|part| !has_class || unknown.iter().any(|(id, _)| part.is_named(id))));
         }
         let is_open = |part: &&Part| {
-            asking.entries_of(&part.topic).iter().any(|it| {
+            is_about_extra_output(part) && comparison.is_some_and(|it| it.allows_extra_output.is_none()) || asking.entries_of(&part.topic).iter().any(|it| {
                 it.answer(part.only_with.as_ref().unwrap_or(&part.topic.key)).is_none()
                     && it.answer(&part.topic.key).is_none()
             })
@@ -215,7 +228,9 @@ impl Answer {
             open.truncate(MOST_OFFERED);
         }
         let answered = |answers: &[(&Part, Word)]| {
-            asking.answered(answers, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))
+            let own: Vec<_> = answers.iter().copied().filter(|(part, _)| !is_about_extra_output(part)).collect();
+            let changed = asking.answered(&own, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))?;
+            with_extra_output(assignment, changed, answers)
         };
         self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|it| is_open(&it), &answered)
     }

@@ -23,15 +23,9 @@ pub struct Handout {
 }
 
 fn rubric(assignment: &Assignment) -> String {
-    let rows: Vec<(String, Points)> = match &assignment.task {
+    let mut rows: Vec<(String, Points)> = match &assignment.task {
         Task::Calls(calls) => calls.interface.rubric(),
-        Task::Scripts(scripts) => {
-            let title = |script: &Script| {
-                if script.is_hidden { "A hidden script".to_owned() } else { format!("The script `{}`", script.name) }
-            };
-            let rows = scripts.scripts.iter().map(|script| (title(script), script.points));
-            [("Builds".to_owned(), scripts.setup.build.points)].into_iter().chain(rows).collect()
-        }
+        Task::Scripts(_) => Vec::new(),
         Task::Console(console) => {
             let build = if console.setup.build.without_warnings {
                 "Builds without `-Wall` warnings"
@@ -47,6 +41,13 @@ fn rubric(assignment: &Assignment) -> String {
                 .collect()
         }
     };
+    if let Some(scripts) = assignment.scripts() {
+        let title = |script: &Script| {
+            if script.is_hidden { "A hidden script".to_owned() } else { format!("The script `{}`", script.name) }
+        };
+        rows.push(("Builds".to_owned(), scripts.setup.build.points));
+        rows.extend(scripts.scripts.iter().map(|script| (title(script), script.points)));
+    }
     let rows = rows
         .into_iter()
         .chain(assignment.manual.iter().map(|row| (format!("{} (marked by hand)", row.name), row.max_score)))
@@ -85,13 +86,10 @@ fn slips(comparison: &Comparison) -> String {
 
 /// For an assignment that has no handout of its own.
 fn outline(assignment: &Assignment) -> String {
-    let middle = match &assignment.task {
-        Task::Calls(calls) => calls.interface.page(),
-        Task::Scripts(scripts) => {
-            format!("{{{{languages}}}}\n{}", slips(&scripts.comparison))
-        }
-        Task::Console(_) => "{{languages}}\n".to_owned(),
-    };
+    let functions = assignment.calls().map(|calls| calls.interface.page());
+    let slips = assignment.scripts().map_or(String::new(), |scripts| slips(&scripts.comparison));
+    let program = assignment.build().map(|_| format!("{{{{languages}}}}\n{slips}"));
+    let middle = functions.into_iter().chain(program).collect::<Vec<_>>().join("\n");
     format!("# {}\n\n{middle}\n{{{{rubric}}}}\n", assignment.name)
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::progress::Bar;
 use crate::assignment::scripts::LARGEST_SCRIPT;
-use crate::author::scripts;
+use crate::author::{both, scripts};
 use crate::calls::Request;
 use crate::calls::derive::{self, Derived};
 use crate::exit::{BadLine, Exit, bad_input, is_bad_input};
@@ -37,17 +37,20 @@ pub struct Init {
     #[arg(long, value_name = "DIR", requires = "solution")]
     starter: Option<PathBuf>,
     /// A file with a function check_NAME(answer, arguments...) for each function that has many right answers
-    #[arg(long, value_name = "FILE", requires = "solution", conflicts_with = "scripts")]
+    #[arg(long, value_name = "FILE", requires = "solution")]
     checker: Option<PathBuf>,
     /// A file or a folder within the solution that students are given, and cannot alter
     #[arg(long, value_name = "PATH", requires = "solution")]
     provided: Vec<PathBuf>,
     /// Calls to try beside the generated ones, written as in a .calls file
-    #[arg(long, value_name = "FILE", requires = "solution", conflicts_with = "scripts")]
+    #[arg(long, value_name = "FILE", requires = "solution")]
     examples: Option<PathBuf>,
     /// For a console program: a folder of its inputs [default: scripts/ in the solution or in DIR]
     #[arg(long, value_name = "DIR", requires = "solution")]
     scripts: Option<PathBuf>,
+    /// Beside scripts, grade the solution's functions too. --starter, --examples and --checker imply it
+    #[arg(long, requires = "solution")]
+    functions: bool,
     /// How long to look for inputs that find more mistakes
     #[arg(long, value_name = "SECONDS", default_value_t = 20, requires = "solution", value_parser = clap::value_parser!(u64).range(..=86_400))]
     budget: u64,
@@ -130,7 +133,7 @@ impl Init {
         Ok(found)
     }
 
-    fn for_classes(&self, solution: &Path, given: Files) -> Result<Derived> {
+    fn for_classes(&self, solution: &Path, given: Files, budget: Duration) -> Result<Derived> {
         let provided = self.provided_paths(solution, &given)?;
         let examples = self.examples.as_deref().map(read_examples).transpose()?.unwrap_or_default();
         let starter = self.starter.as_deref().map(read_files).transpose()?.unwrap_or_default();
@@ -146,7 +149,7 @@ impl Init {
             solutions.push(read_files(other)?);
         }
         with_tools(self.settings(), |tools| {
-            let (budget, progress) = (Duration::from_secs(self.budget), &Bar::new()?);
+            let progress = &Bar::new()?;
             let request = Request {
                 name: &self.name(),
                 solutions,
@@ -172,26 +175,36 @@ impl Init {
         let is_program = !given.keys().any(|name| kinds::is_header(name));
         let is_for_classes = self.examples.is_some() || !self.provided.is_empty() && !is_program;
         let beside = beside.find(|folder| folder.is_dir() && !is_for_classes);
-        let Some(folder) = self.scripts.clone().or(beside) else { return self.for_classes(solution, given) };
-        if self.solution.len() > 1 || self.starter.is_some() {
-            return Err(bad_input(
-                "a console program takes one --solution and no --starter; name what students are given with --provided",
-            ));
+        let mut budget = Duration::from_secs(self.budget);
+        let Some(folder) = self.scripts.clone().or(beside) else { return self.for_classes(solution, given, budget) };
+        let has_functions = self.functions || self.starter.is_some() || self.examples.is_some() || self.checker.is_some();
+        if self.solution.len() > 1 && !has_functions {
+            return Err(bad_input("a console program takes one --solution; to grade its functions too, add --functions"));
         }
         given.retain(|path, _| !path.starts_with("scripts/"));
         let inputs = read_scripts(&folder)?;
         if inputs.is_empty() {
             return Err(bad_input(format!("{} holds no script", folder.display())));
         }
-        let provided = self.provided_paths(solution, &given)?;
-        let request = scripts::ProgramRequest {
-            name: &self.name(),
-            solution: given,
-            provided,
-            inputs,
-            settings: self.settings(), budget: Duration::from_secs(self.budget), progress: &Bar::new()?,
-        };
-        request.derive().map_err(|error| self.located(error, solution))
+        let mut functions = None;
+        if has_functions {
+            budget /= 2;
+            functions = Some(self.for_classes(solution, given.clone(), budget)?);
+        }
+        let mut provided = self.provided_paths(solution, &given)?;
+        // What a starter gives to the functions is given to their program too.
+        for (file, bytes) in functions.iter().map(both::provided).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            provided.extend((!provided.iter().any(|named| is_within(&file, named))).then(|| file.clone()));
+            given.entry(file).or_insert(bytes);
+        }
+        let points = if has_functions { both::SCRIPT_POINTS } else { scripts::SCRIPT_POINTS };
+        let (name, settings, progress) = (&self.name(), self.settings(), &Bar::new()?);
+        let request = scripts::ProgramRequest { name, solution: given, provided, inputs, points, settings, budget, progress };
+        let program = request.derive().map_err(|error| self.located(error, solution))?;
+        match functions {
+            Some(functions) => both::joined(functions, program),
+            None => Ok(program),
+        }
     }
 
     pub fn run(self) -> Result<Exit> {

@@ -29,7 +29,9 @@ pub fn mistake<T>(at: &Spanned<T>, cause: impl Into<String>) -> Mistake {
 /// Reads one kind of assignment's own part of its file: all but the keys that every kind has, and `others`.
 pub fn own_tables<'t, T: Deserialize<'t>>(text: &'t str, others: &[&str]) -> Checked<T> {
     let common = ["format", "name", "kind", "hidden", "equivalent", "manual", "accept"];
-    let elsewhere = || common.iter().chain(others).copied();
+    // Only an assignment of functions has a language, and it may have a program too.
+    let program = others.contains(&"language").then_some(super::PROGRAM);
+    let elsewhere = || common.iter().chain(others).copied().chain(program);
     let mut root = DeTable::parse(text)?;
     elsewhere().for_each(|key| _ = root.get_mut().remove(key));
     let keys: Vec<_> = root.get_ref().keys().cloned().collect();

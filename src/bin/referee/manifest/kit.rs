@@ -32,11 +32,18 @@ pub struct Kit {
     pub starter: BTreeMap<String, String>,
     /// What the reference answered, in the form that its kind of assignment has.
     answers: Box<RawValue>,
+    /// Those of the whole program, beside those of its functions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    program: Option<Box<RawValue>>,
     /// Checks that the course has, and the kit does not.
     pub has_hidden_checks: bool,
     /// What its language found in the solution, which the starter files no longer show.
     #[serde(default)]
     pub description: String,
+}
+
+fn parsed<T: DeserializeOwned>(answers: &RawValue) -> Result<T> {
+    serde_json::from_str(answers.get()).map_err(|error| bad_input(format!("{RECORDED}:1: {error}")))
 }
 
 impl Kit {
@@ -45,6 +52,7 @@ impl Kit {
             format: FORMAT,
             starter,
             answers: serde_json::value::to_raw_value(answers)?,
+            program: None,
             has_hidden_checks,
             description: String::new(),
         })
@@ -56,8 +64,17 @@ impl Kit {
         Ok(packed.finish()?)
     }
 
+    pub fn with_program(self, program: Self) -> Self {
+        let has_hidden_checks = self.has_hidden_checks || program.has_hidden_checks;
+        Self { program: Some(program.answers), has_hidden_checks, ..self }
+    }
+
     pub fn answers<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_str(self.answers.get()).map_err(|error| bad_input(format!("{RECORDED}:1: {error}")))
+        parsed(&self.answers)
+    }
+
+    pub fn answers_to_scripts<T: DeserializeOwned>(&self) -> Result<T> {
+        parsed(self.program.as_ref().unwrap_or(&self.answers))
     }
 
     /// If the folder is a kit: the assignment that it stands for, with the starter files as its solution, and the kit.

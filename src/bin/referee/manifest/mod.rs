@@ -20,6 +20,8 @@ pub const FOUND: &str = "found.calls";
 pub const FREE: &str = "free.calls";
 pub const SOLUTION: &str = "solution";
 pub const STARTER: &str = "starter";
+/// Beside functions: the table of the whole program, and the folder of its files that the functions do not need.
+pub const PROGRAM: &str = "program";
 /// The folder of the instructor's checker.
 pub const CHECKER: &str = "checker";
 

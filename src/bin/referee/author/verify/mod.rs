@@ -233,7 +233,7 @@ impl Verification<'_, '_, '_> {
     fn suggest(&self, tried: &[Tried]) -> Result<Vec<Suggested>> {
         let survivors: Vec<_> = tried.iter().filter(|it| it.survives()).map(|it| &self.own.all[it.place]).collect();
         let Solution { grader, assignment, project, sources } = self.solution;
-        let Some(scripts) = grader.scripts().filter(|_| !survivors.is_empty()) else { return Ok(Vec::new()) };
+        let Some(scripts) = grader.scripts().filter(|_| !survivors.is_empty() && grader.calls().is_none()) else { return Ok(Vec::new()) };
         let project = &scripts.with_provided(Project::clone(project));
         Trial { search: scripts.search(assignment.seed)?, project, sources, progress: self.progress }.suggest(&survivors, &|| true)
     }

@@ -50,6 +50,9 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
             bail!(cause);
         }
         record.checks.retain(|check| check.kind < Kind::Documentation);
+        // Beside functions, a mutant is theirs to catch, as it is where it needs no build.
+        let is_a_mutant = *sources != self.sources;
+        record.checks.retain(|check| !(self.has_members() && is_a_mutant && check.kind == Kind::Scenario));
         Ok(record)
     }
 

@@ -101,6 +101,11 @@ impl Language for Dialect {
         all
     }
 
+    fn definitions(&self, sources: &Sources) -> Vec<(String, String, crate::source::Span)> {
+        let defined = Outline::as_written(sources).functions.into_iter().filter(|it| it.body != Body::None);
+        defined.map(|it| (it.qualified_name(), it.place.file, it.place.span)).collect()
+    }
+
     fn survey(&self, request: &Request<'_>) -> Result<Survey> {
         survey::propose(if self.is_c { &C } else { &CPP }, request)
     }

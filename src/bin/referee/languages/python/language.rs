@@ -77,6 +77,10 @@ impl Language for Python {
         Outline::of(&sources).definitions.iter().map(|it| (it.subject(), Some(code(it)))).collect()
     }
 
+    fn definitions(&self, sources: &Sources) -> Vec<(String, String, crate::source::Span)> {
+        Outline::of(sources).definitions.iter().map(|it| (it.subject(), it.file.clone(), it.code.span.clone())).collect()
+    }
+
     fn survey(&self, request: &Request<'_>) -> Result<Survey> {
         survey::propose(request)
     }

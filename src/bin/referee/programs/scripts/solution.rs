@@ -151,7 +151,7 @@ impl<'a> Scripts<'a> {
     pub(super) fn run_solution(&self) -> Result<Solution<'a>> {
         let scripts = &self.assignment.scripts;
         if let Some(kit) = &self.assignment.kit {
-            let KitAnswers { runs, has_status, literals } = kit.answers()?;
+            let KitAnswers { runs, has_status, literals } = kit.answers_to_scripts()?;
             if runs.len() != scripts.len() {
                 return Err(bad_input("the recorded answers are not those of this assignment.toml"));
             }

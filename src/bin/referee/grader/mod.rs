@@ -1,5 +1,7 @@
 //! Takes a submission to its record.
 
+mod once;
+
 use std::env;
 
 use anyhow::{Result, bail};
@@ -14,7 +16,8 @@ use crate::programs::ProgramGrader;
 use crate::programs::games::GameGrader;
 use crate::programs::scripts::Scripts;
 use crate::record::Marks;
-use crate::record::{self, Compare, Provenance, Record, Section, Status};
+use crate::points::Points;
+use crate::record::{self, Kind, Verdict, Compare, Provenance, Record, Section, Status};
 use crate::sandbox::Sandbox;
 use crate::visible;
 
@@ -35,13 +38,10 @@ pub struct Grader<'a, 'g> {
     sandbox: &'a Sandbox,
     cache: &'a Cache,
     settings: Settings,
-    backend: Backend<'a, 'g>,
-}
-
-enum Backend<'a, 'g> {
-    Calls(&'a calls::Grader<'g>),
-    Console(Box<GameGrader<'a>>),
-    Scripts(Box<Scripts<'a>>),
+    /// An assignment has one of these, or functions and scripts together.
+    calls: Option<&'a calls::Grader<'g>>,
+    game: Option<GameGrader<'a>>,
+    scripts: Option<Scripts<'a>>,
 }
 
 fn isolating_sandbox() -> Result<Sandbox> {
@@ -75,16 +75,15 @@ pub fn with_grader<T>(
 ) -> Result<T> {
     with_tools(settings, |tools| {
         let Tools { sandbox, cache, .. } = tools;
-        let backend = match &assignment.task {
-            Task::Calls(calls) => {
-                return calls::with_grader(calls, tools, |it| {
-                    work(&Grader { assignment, sandbox, cache, settings, backend: Backend::Calls(it) })
-                });
-            }
-            Task::Console(console) => Backend::Console(Box::new(GameGrader::new(console, sandbox, settings.compare)?)),
-            Task::Scripts(scripts) => Backend::Scripts(Box::new(Scripts::new(scripts, sandbox, settings.compare))),
+        let lend = |calls: Option<&calls::Grader<'_>>| {
+            let game = if let Task::Console(game) = &assignment.task { Some(GameGrader::new(game, sandbox, settings.compare)?) } else { None };
+            let scripts = assignment.scripts().map(|scripts| Scripts::new(scripts, sandbox, settings.compare));
+            work(&Grader { assignment, sandbox, cache, settings, calls, game, scripts })
         };
-        work(&Grader { assignment, sandbox, cache, settings, backend })
+        match assignment.calls() {
+            Some(calls) => calls::with_grader(calls, tools, |calls| lend(Some(calls))),
+            None => lend(None),
+        }
     })
 }
 
@@ -106,23 +105,18 @@ fn own_identity() -> Result<String> {
 }
 
 impl<'a, 'g> Grader<'a, 'g> {
-    /// Absent unless the assignment is one of scripts.
     pub fn scripts(&self) -> Option<&Scripts<'a>> {
-        if let Backend::Scripts(scripts) = &self.backend { Some(scripts) } else { None }
+        self.scripts.as_ref()
     }
 
-    /// Absent for a console program.
     pub fn calls(&self) -> Option<&'a calls::Grader<'g>> {
-        if let Backend::Calls(grader) = self.backend { Some(grader) } else { None }
+        self.calls
     }
 
     /// What the assignment's tests cannot do.
     pub fn gaps(&self) -> Result<Vec<String>> {
-        match &self.backend {
-            Backend::Calls(grader) => grader.gaps(),
-            Backend::Console(_) => Ok(Vec::new()),
-            Backend::Scripts(grader) => grader.gaps(),
-        }
+        let gaps = [self.calls.map(calls::Grader::gaps), self.scripts().map(Scripts::gaps)];
+        Ok(gaps.into_iter().flatten().collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The files that decide a mark, in the languages whose functions can be graded.
@@ -167,8 +161,34 @@ impl<'a, 'g> Grader<'a, 'g> {
 
     /// Fills in what the record says about its inputs as that becomes known, and gives the marks.
     fn mark(&self, submission: &Submission, record: &mut Record) -> Result<Marks> {
-        match &self.backend {
-            Backend::Calls(grader) => {
+        let Some(calls) = self.calls else { return self.mark_program(&Project::read(&Tree::of(submission)?)?, record) };
+        let mut marks = self.mark_calls(calls, submission, record)?;
+        let Some(scripts) = self.scripts() else { return Ok(marks) };
+        let project = &Project::read(&Tree::of(submission)?)?;
+        let mut its = self.blank(submission);
+        let mut of_program = self.mark_program(project, &mut its)?;
+        if self.assignment.kit.is_none()
+            && of_program.checks.iter().any(|check| check.status != Verdict::Passed)
+            && let Some(mended) = once::mended(calls.assignment.language, project, &scripts.project()?, &once::faulty_functions(&marks.checks))
+        {
+            let mended = self.mark_program(&mended, &mut self.blank(submission))?;
+            once::refund(&mut of_program, &mended, |check| self.assignment.hides(check));
+        }
+        // The build has its points among the functions', and is listed again only to say why no script was run.
+        of_program.checks.retain(|it| it.kind != Kind::Build || it.status != Verdict::Passed || it.max_score > Points::ZERO);
+        let hashes = [&record.provenance, &its.provenance].map(|it| &it.submission_hash);
+        record.provenance.submission_hash = Key::default().with_all(hashes).hex();
+        (record.provenance.language, record.provenance.compare) = (its.provenance.language, its.provenance.compare);
+        its.repairs.retain(|repair| !record.repairs.contains(repair));
+        record.repairs.extend(its.repairs);
+        record.sources = its.sources.into_iter().chain(std::mem::take(&mut record.sources)).collect();
+        marks.checks.extend(of_program.checks);
+        marks.notes.extend(of_program.notes);
+        marks.differences.extend(of_program.differences);
+        Ok(marks)
+    }
+
+    fn mark_calls(&self, grader: &calls::Grader<'_>, submission: &Submission, record: &mut Record) -> Result<Marks> {
                 let work = grader.assignment.interface.select(submission)?;
                 record.provenance.compiler = grader.backend.version();
                 record.provenance.submission_hash.clone_from(&work.hash);
@@ -182,19 +202,16 @@ impl<'a, 'g> Grader<'a, 'g> {
                     })?;
                 grader.assignment.settle(&mut marks);
                 Ok(marks)
-            }
-            Backend::Console(grader) => self.mark_program(grader.as_ref(), submission, record),
-            Backend::Scripts(grader) => self.mark_program(grader.as_ref(), submission, record),
-        }
     }
 
-    fn mark_program(&self, grader: &dyn ProgramGrader, submission: &Submission, record: &mut Record) -> Result<Marks> {
-        let mut project = Project::read(&Tree::of(submission)?)?;
+    fn mark_program(&self, project: &Project, record: &mut Record) -> Result<Marks> {
         (record.provenance.submission_hash, record.provenance.compare) = (project.hash(), Some(self.settings.compare));
         record.sources = project.texts(is_code);
-        if let Some(scripts) = self.scripts() {
-            project = scripts.with_provided(project);
-        }
+        let (grader, project): (&dyn ProgramGrader, _) = match (&self.scripts, &self.game) {
+            (Some(scripts), _) => (scripts, scripts.with_provided(project.clone())),
+            (_, Some(game)) => (game, project.clone()),
+            _ => bail!("the assignment asks for no program"),
+        };
         let plan = grader.program_builder().plan(&project)?;
         (record.provenance.compiler, record.provenance.language) =
             (plan.tools.clone(), plan.language().map(str::to_owned));
