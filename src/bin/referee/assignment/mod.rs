@@ -137,7 +137,8 @@ impl Assignment {
         } else {
             (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
         };
-        let assignment = Self { name, hash: key.hex(), seed, folder, task, program, hidden, manual, accepted: accept, kit };
+        let assignment =
+            Self { name, hash: key.hex(), seed, folder, task, program, hidden, manual, accepted: accept, kit };
         let known = assignment.names_of_checks();
         let is_known =
             |name| find("check, kind or subject", name, known.iter().map(String::as_str).enumerate()).map(drop);
@@ -234,6 +235,8 @@ impl Assignment {
             Task::Console(console) => console.max_score(),
             Task::Scripts(scripts) => scripts.max_score(),
         };
-        graded + self.program.iter().map(ScriptAssignment::max_score).sum() + self.manual.iter().map(|row| row.max_score).sum()
+        graded
+            + self.program.iter().map(ScriptAssignment::max_score).sum()
+            + self.manual.iter().map(|row| row.max_score).sum()
     }
 }

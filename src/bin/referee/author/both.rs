@@ -9,7 +9,8 @@ use crate::manifest::{Files, Folder, MANIFEST, PROGRAM, SOLUTION, is_within};
 
 /// Of 100. The functions have the rest, with the points for the build.
 pub const SCRIPT_POINTS: f64 = 40.0;
-const HEADING: &str = "\n# The whole program is run on each file in scripts/. The `total` above is that of the functions.\n";
+const HEADING: &str =
+    "\n# The whole program is run on each file in scripts/. The `total` above is that of the functions.\n";
 
 /// The tables of a program's own manifest, each under `[program]`.
 fn nested(manifest: &[u8]) -> Result<String> {

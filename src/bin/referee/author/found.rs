@@ -33,4 +33,3 @@ impl Found {
         Self { change, line, kind: mutant.kind, diff, charged }
     }
 }
-

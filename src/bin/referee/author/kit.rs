@@ -70,9 +70,14 @@ impl Maker<'_, '_, '_> {
 
     fn scripts(&mut self, scripts: &ScriptAssignment) -> Result<Kit> {
         let recorded = self.grader.scripts().context("the assignment has no scripts")?.record()?;
-        let listed = if self.manifest.contains_key(PROGRAM) { self.manifest[PROGRAM].get_mut("script") } else { self.manifest.get_mut("script") };
+        let listed = if self.manifest.contains_key(PROGRAM) {
+            self.manifest[PROGRAM].get_mut("script")
+        } else {
+            self.manifest.get_mut("script")
+        };
         let listed = listed.and_then(Value::as_array_mut).context("the assignment has no scripts")?;
-        *listed = listed.drain(..).zip(&scripts.scripts).filter(|(_, it)| !it.is_hidden).map(|(table, _)| table).collect();
+        *listed =
+            listed.drain(..).zip(&scripts.scripts).filter(|(_, it)| !it.is_hidden).map(|(table, _)| table).collect();
         let named: Vec<String> = listed.iter().filter_map(|it| Some(it.get("file")?.as_str()?.to_owned())).collect();
         for file in named {
             self.copy(&format!("scripts/{file}"))?;
@@ -82,7 +87,8 @@ impl Maker<'_, '_, '_> {
             self.provide(file, &scripts.solution[file]);
         }
         if let Some(Value::Array(hidden)) = self.manifest.get_mut("hidden") {
-            let is_script = |name: &str| scripts.scripts.iter().any(|it| it.name == name.trim_start_matches("scenario/"));
+            let is_script =
+                |name: &str| scripts.scripts.iter().any(|it| it.name == name.trim_start_matches("scenario/"));
             hidden.retain(|name| !name.as_str().is_some_and(is_script));
         }
         Kit::new(BTreeMap::new(), &recorded, scripts.scripts.iter().any(|it| it.is_hidden))

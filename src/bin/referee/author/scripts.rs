@@ -7,9 +7,9 @@ use toml::Value;
 
 use super::script_files::ScriptFiles;
 use super::strength;
-use crate::calls::Progress;
 use crate::assignment::scripts::ARGUMENTS;
 use crate::assignment::{Assignment, MANIFEST};
+use crate::calls::Progress;
 use crate::calls::derive::Derived;
 use crate::exit::bad_input;
 use crate::files::extension;

@@ -39,7 +39,13 @@ impl Suggested {
     fn new(script: Script) -> Self {
         let hash = Key::default().with(&script.input).with_all(&script.arguments).hex();
         let (file, input) = (format!("suggested/input-{}.txt", &hash[..6]), String::from_utf8_lossy(&script.input));
-        Self { file, input: input.into_owned(), arguments: script.arguments, writes: script.writes, catches: Vec::new() }
+        Self {
+            file,
+            input: input.into_owned(),
+            arguments: script.arguments,
+            writes: script.writes,
+            catches: Vec::new(),
+        }
     }
 
     pub fn files(&self) -> Files {
@@ -59,17 +65,19 @@ impl Suggested {
 }
 
 /// A program's solution, with the files of it that are mutated.
-pub struct Trial<'a> {
-    pub search: InputSearch<'a, 'a>,
+pub struct Trial<'a, 's> {
+    pub search: InputSearch<'a, 's>,
     pub project: &'a Project,
     pub sources: &'a Sources,
     pub progress: &'a dyn Progress,
 }
 
-impl Trial<'_> {
+impl Trial<'_, '_> {
     fn with(&self, mutant: &Mutant) -> Project {
         let mut project = self.project.clone();
-        project.files.extend(mutants::apply(&[mutant], self.sources).into_iter().map(|(file, text)| (file, text.into())));
+        project
+            .files
+            .extend(mutants::apply(&[mutant], self.sources).into_iter().map(|(file, text)| (file, text.into())));
         project
     }
 

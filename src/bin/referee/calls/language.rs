@@ -21,8 +21,8 @@ use crate::points::Points;
 use crate::record::{Location, Marks};
 use crate::sandbox::Sandbox;
 pub use crate::source::Sources;
-use crate::source::{Span, Syntax};
 use crate::source::mutants::Mutant;
+use crate::source::{Span, Syntax};
 
 /// What building and running need.
 #[derive(Clone, Copy)]

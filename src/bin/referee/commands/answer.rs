@@ -115,7 +115,8 @@ fn is_about_extra_output(part: &Part) -> bool {
 /// The `changed` files, with any answer about a program's extra output too.
 fn with_extra_output(assignment: &Assignment, mut changed: Files, answers: &[(&Part, Word)]) -> Result<Files> {
     let Some((_, word)) = answers.iter().find(|(part, _)| is_about_extra_output(part)) else { return Ok(changed) };
-    let manifest = changed.get(MANIFEST).map_or_else(|| assignment.folder.read(MANIFEST), |it| Ok(crate::text::decode(it)))?;
+    let manifest =
+        changed.get(MANIFEST).map_or_else(|| assignment.folder.read(MANIFEST), |it| Ok(crate::text::decode(it)))?;
     let mut document: DocumentMut = manifest.parse()?;
     let program = if assignment.calls().is_some() { &mut document[PROGRAM] } else { document.as_item_mut() };
     program["compare"]["allow_extra_output"] = toml_edit::value(*word == Word::Free);
@@ -198,9 +199,7 @@ impl Answer {
             parts.push(Part::new(Topic::extra_output(), "", &Finding::default(), None));
         }
         let open = if is_asked { questions::gather(parts.clone()) } else { Vec::new() };
-        let answered = |answers: &[(&Part, Word)]| {
-            with_extra_output(assignment, Files::new(), answers)
-        };
+        let answered = |answers: &[(&Part, Word)]| with_extra_output(assignment, Files::new(), answers);
         self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|_| is_open, &answered)
     }
 
@@ -217,10 +216,11 @@ impl Answer {
             parts.extend(open.into_iter().filter(|part| !has_class || unknown.iter().any(|(id, _)| part.is_named(id))));
         }
         let is_open = |part: &&Part| {
-            is_about_extra_output(part) && comparison.is_some_and(|it| it.allows_extra_output.is_none()) || asking.entries_of(&part.topic).iter().any(|it| {
-                it.answer(part.only_with.as_ref().unwrap_or(&part.topic.key)).is_none()
-                    && it.answer(&part.topic.key).is_none()
-            })
+            is_about_extra_output(part) && comparison.is_some_and(|it| it.allows_extra_output.is_none())
+                || asking.entries_of(&part.topic).iter().any(|it| {
+                    it.answer(part.only_with.as_ref().unwrap_or(&part.topic.key)).is_none()
+                        && it.answer(&part.topic.key).is_none()
+                })
         };
         let mut open = questions::gather(parts.iter().filter(is_open).cloned().collect());
         if !has_class {
@@ -229,7 +229,8 @@ impl Answer {
         }
         let answered = |answers: &[(&Part, Word)]| {
             let own: Vec<_> = answers.iter().copied().filter(|(part, _)| !is_about_extra_output(part)).collect();
-            let changed = asking.answered(&own, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))?;
+            let changed =
+                asking.answered(&own, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))?;
             with_extra_output(assignment, changed, answers)
         };
         self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|it| is_open(&it), &answered)

@@ -177,9 +177,12 @@ impl Init {
         let beside = beside.find(|folder| folder.is_dir() && !is_for_classes);
         let mut budget = Duration::from_secs(self.budget);
         let Some(folder) = self.scripts.clone().or(beside) else { return self.for_classes(solution, given, budget) };
-        let has_functions = self.functions || self.starter.is_some() || self.examples.is_some() || self.checker.is_some();
+        let has_functions =
+            self.functions || self.starter.is_some() || self.examples.is_some() || self.checker.is_some();
         if self.solution.len() > 1 && !has_functions {
-            return Err(bad_input("a console program takes one --solution; to grade its functions too, add --functions"));
+            return Err(bad_input(
+                "a console program takes one --solution; to grade its functions too, add --functions",
+            ));
         }
         given.retain(|path, _| !path.starts_with("scripts/"));
         let inputs = read_scripts(&folder)?;
@@ -199,7 +202,8 @@ impl Init {
         }
         let points = if has_functions { both::SCRIPT_POINTS } else { scripts::SCRIPT_POINTS };
         let (name, settings, progress) = (&self.name(), self.settings(), &Bar::new()?);
-        let request = scripts::ProgramRequest { name, solution: given, provided, inputs, points, settings, budget, progress };
+        let request =
+            scripts::ProgramRequest { name, solution: given, provided, inputs, points, settings, budget, progress };
         let program = request.derive().map_err(|error| self.located(error, solution))?;
         match functions {
             Some(functions) => both::joined(functions, program),

@@ -12,12 +12,12 @@ use crate::calls::{self, Sources, Tools};
 use crate::exit::{self, is_bad_input};
 use crate::intake::{Project, Submission, Tree, is_code};
 use crate::languages::syntax_of;
+use crate::points::Points;
 use crate::programs::ProgramGrader;
 use crate::programs::games::GameGrader;
 use crate::programs::scripts::Scripts;
 use crate::record::Marks;
-use crate::points::Points;
-use crate::record::{self, Kind, Verdict, Compare, Provenance, Record, Section, Status};
+use crate::record::{self, Compare, Kind, Provenance, Record, Section, Status, Verdict};
 use crate::sandbox::Sandbox;
 use crate::visible;
 
@@ -76,7 +76,11 @@ pub fn with_grader<T>(
     with_tools(settings, |tools| {
         let Tools { sandbox, cache, .. } = tools;
         let lend = |calls: Option<&calls::Grader<'_>>| {
-            let game = if let Task::Console(game) = &assignment.task { Some(GameGrader::new(game, sandbox, settings.compare)?) } else { None };
+            let game = if let Task::Console(game) = &assignment.task {
+                Some(GameGrader::new(game, sandbox, settings.compare)?)
+            } else {
+                None
+            };
             let scripts = assignment.scripts().map(|scripts| Scripts::new(scripts, sandbox, settings.compare));
             work(&Grader { assignment, sandbox, cache, settings, calls, game, scripts })
         };
@@ -122,7 +126,9 @@ impl<'a, 'g> Grader<'a, 'g> {
     /// The files that decide a mark, in the languages whose functions can be graded.
     pub fn graded_sources(&self, submission: &Submission, project: &Project) -> Result<Sources> {
         let Some(assignment) = self.assignment.calls() else {
-            return Ok(self.scripts().map_or_else(|| project.texts(|file| syntax_of(file).is_some()), |it| it.mutable_sources(project)));
+            return Ok(self
+                .scripts()
+                .map_or_else(|| project.texts(|file| syntax_of(file).is_some()), |it| it.mutable_sources(project)));
         };
         Ok(assignment.interface.select(submission)?.submitted.files)
     }
@@ -169,13 +175,20 @@ impl<'a, 'g> Grader<'a, 'g> {
         let mut of_program = self.mark_program(project, &mut its)?;
         if self.assignment.kit.is_none()
             && of_program.checks.iter().any(|check| check.status != Verdict::Passed)
-            && let Some(mended) = once::mended(calls.assignment.language, project, &scripts.project()?, &once::faulty_functions(&marks.checks))
+            && let Some(mended) = once::mended(
+                calls.assignment.language,
+                project,
+                &scripts.project()?,
+                &once::faulty_functions(&marks.checks),
+            )
         {
             let mended = self.mark_program(&mended, &mut self.blank(submission))?;
             once::refund(&mut of_program, &mended, |check| self.assignment.hides(check));
         }
         // The build has its points among the functions', and is listed again only to say why no script was run.
-        of_program.checks.retain(|it| it.kind != Kind::Build || it.status != Verdict::Passed || it.max_score > Points::ZERO);
+        of_program
+            .checks
+            .retain(|it| it.kind != Kind::Build || it.status != Verdict::Passed || it.max_score > Points::ZERO);
         let hashes = [&record.provenance, &its.provenance].map(|it| &it.submission_hash);
         record.provenance.submission_hash = Key::default().with_all(hashes).hex();
         (record.provenance.language, record.provenance.compare) = (its.provenance.language, its.provenance.compare);
@@ -189,19 +202,18 @@ impl<'a, 'g> Grader<'a, 'g> {
     }
 
     fn mark_calls(&self, grader: &calls::Grader<'_>, submission: &Submission, record: &mut Record) -> Result<Marks> {
-                let work = grader.assignment.interface.select(submission)?;
-                record.provenance.compiler = grader.backend.version();
-                record.provenance.submission_hash.clone_from(&work.hash);
-                record.repairs.clone_from(&work.submitted.repairs);
-                record.sources.clone_from(&work.submitted.files);
-                // An answer to a question changes the assignment's hash, and nothing that is built or run.
-                let inputs = Provenance { assignment_hash: String::new(), ..record.provenance.clone() };
-                let mut marks =
-                    self.remembered(grader.identity.clone().with_all(work.folders.values()), &inputs, || {
-                        Ok(quoting(grader.grade(&work)?, |file| work.submitted.files.get(file).map(String::as_str)))
-                    })?;
-                grader.assignment.settle(&mut marks);
-                Ok(marks)
+        let work = grader.assignment.interface.select(submission)?;
+        record.provenance.compiler = grader.backend.version();
+        record.provenance.submission_hash.clone_from(&work.hash);
+        record.repairs.clone_from(&work.submitted.repairs);
+        record.sources.clone_from(&work.submitted.files);
+        // An answer to a question changes the assignment's hash, and nothing that is built or run.
+        let inputs = Provenance { assignment_hash: String::new(), ..record.provenance.clone() };
+        let mut marks = self.remembered(grader.identity.clone().with_all(work.folders.values()), &inputs, || {
+            Ok(quoting(grader.grade(&work)?, |file| work.submitted.files.get(file).map(String::as_str)))
+        })?;
+        grader.assignment.settle(&mut marks);
+        Ok(marks)
     }
 
     fn mark_program(&self, project: &Project, record: &mut Record) -> Result<Marks> {

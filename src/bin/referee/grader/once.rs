@@ -24,7 +24,10 @@ pub fn mended(language: &dyn Language, project: &Project, solution: &Project, fa
     let pairs: Vec<_> = faulty.iter().filter_map(|it| only(&own_places, it).zip(only(&right_places, it))).collect();
     for (file, text) in &mut own {
         let here = pairs.iter().filter(|((other, _), _)| other == file);
-        edit::replace_all(text, here.map(|((_, span), (from, at))| (span.clone(), right[from][at.clone()].to_owned())).collect());
+        edit::replace_all(
+            text,
+            here.map(|((_, span), (from, at))| (span.clone(), right[from][at.clone()].to_owned())).collect(),
+        );
     }
     let mut mended = project.clone();
     mended.files.extend(own.into_iter().map(|(file, text)| (file, text.into_bytes())));
@@ -42,11 +45,15 @@ pub fn refund(marks: &mut Marks, mended: &Marks, is_hidden: impl Fn(&Check) -> b
         }
     }
     // The check that another points to may have been the one to show their fault.
-    let failed: Vec<String> = marks.checks.iter().filter(|it| it.status == Verdict::Failed).map(|it| it.id.clone()).collect();
+    let failed: Vec<String> =
+        marks.checks.iter().filter(|it| it.status == Verdict::Failed).map(|it| it.id.clone()).collect();
     for check in &mut marks.checks {
         check.finding.same_as.take_if(|id| !failed.contains(id));
     }
     if !shown.is_empty() {
-        marks.notes.push(format!("These scripts go wrong only by a fault in a function, and are not charged: {}.", shown.join(", ")));
+        marks.notes.push(format!(
+            "These scripts go wrong only by a fault in a function, and are not charged: {}.",
+            shown.join(", ")
+        ));
     }
 }

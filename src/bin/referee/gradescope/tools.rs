@@ -31,7 +31,10 @@ fn release_in(version_line: &str, supplier: &Supplier) -> Vec<u32> {
 
 /// This machine's tools for the languages that students may write an assignment in, in the order of the `PATH`.
 pub fn needed(assignment: &Assignment, builder: &Builder<'_>) -> Result<Vec<Tool>> {
-    let is_used = |about: &&About| assignment.build().is_some() || assignment.calls().is_some_and(|it| about.commands.contains(&it.language.command()));
+    let is_used = |about: &&About| {
+        assignment.build().is_some()
+            || assignment.calls().is_some_and(|it| about.commands.contains(&it.language.command()))
+    };
     let mut tools = Vec::new();
     for about in PROGRAM_LANGUAGES.iter().map(|language| language.about()).filter(is_used) {
         let installed = builder.installed(about.commands[0]).ok();

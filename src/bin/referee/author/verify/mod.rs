@@ -16,8 +16,8 @@ use rayon::prelude::*;
 
 use super::found::mutants_of;
 pub use super::found::{Found, Subjects};
-use super::strength::Trial;
 use super::strength::Suggested;
+use super::strength::Trial;
 use crate::calls::{Mutants, Progress};
 use crate::intake::Project;
 use crate::source::Sources;
@@ -233,9 +233,12 @@ impl Verification<'_, '_, '_> {
     fn suggest(&self, tried: &[Tried]) -> Result<Vec<Suggested>> {
         let survivors: Vec<_> = tried.iter().filter(|it| it.survives()).map(|it| &self.own.all[it.place]).collect();
         let Solution { grader, assignment, project, sources } = self.solution;
-        let Some(scripts) = grader.scripts().filter(|_| !survivors.is_empty() && grader.calls().is_none()) else { return Ok(Vec::new()) };
+        let Some(scripts) = grader.scripts().filter(|_| !survivors.is_empty() && grader.calls().is_none()) else {
+            return Ok(Vec::new());
+        };
         let project = &scripts.with_provided(Project::clone(project));
-        Trial { search: scripts.search(assignment.seed)?, project, sources, progress: self.progress }.suggest(&survivors, &|| true)
+        Trial { search: scripts.search(assignment.seed)?, project, sources, progress: self.progress }
+            .suggest(&survivors, &|| true)
     }
 
     fn grade_pairs(&self, tried: &[Tried]) -> Result<Pairs> {

@@ -29,7 +29,7 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         assignment: &'a Assignment,
         grader: &'a Grader<'h, 'g>,
         submission: &Submission,
-        pub(super) project: &'a Project,
+        project: &'a Project,
     ) -> Result<Self> {
         Ok(Self { assignment, grader, project, sources: grader.graded_sources(submission, project)? })
     }

@@ -78,7 +78,7 @@ impl Verify {
         let (summary, has_members) = verified?;
         if let Folder::OnDisk(folder) = &assignment.folder {
             let mut all = summary.suggested.iter().flat_map(|script| script.files());
- all.try_for_each(|(name, bytes)| files::write(&folder.join(name), &bytes))?;
+            all.try_for_each(|(name, bytes)| files::write(&folder.join(name), &bytes))?;
         }
         let printed = match self.format {
             Format::Text => print(&text::summary(&summary, has_members)?),

@@ -78,7 +78,11 @@ impl Language for Python {
     }
 
     fn definitions(&self, sources: &Sources) -> Vec<(String, String, crate::source::Span)> {
-        Outline::of(sources).definitions.iter().map(|it| (it.subject(), it.file.clone(), it.code.span.clone())).collect()
+        Outline::of(sources)
+            .definitions
+            .iter()
+            .map(|it| (it.subject(), it.file.clone(), it.code.span.clone()))
+            .collect()
     }
 
     fn survey(&self, request: &Request<'_>) -> Result<Survey> {

@@ -55,7 +55,12 @@ impl InputSearch<'_, '_> {
 
     fn loses_points(&self, script: &Script, expected: &Run, actual: &Run) -> bool {
         let Solution { wordings, has_status, .. } = self.solution;
-        let judge = RunJudge { comparison: &self.scripts.comparison, solution: wordings, student: wordings, has_status: *has_status };
+        let judge = RunJudge {
+            comparison: &self.scripts.comparison,
+            solution: wordings,
+            student: wordings,
+            has_status: *has_status,
+        };
         !matches!(judge.outcome(script, expected, actual), Outcome::Right { slips, memory_fault: None, .. } if slips.is_empty())
     }
 
@@ -72,7 +77,8 @@ impl InputSearch<'_, '_> {
             if !has_time() {
                 return Ok(None);
             }
-            let runner = Runner { cpu_seconds: Some((expected.cpu * SLOWER).as_secs() + CPU_SECONDS), ..Runner::default() };
+            let runner =
+                Runner { cpu_seconds: Some((expected.cpu * SLOWER).as_secs() + CPU_SECONDS), ..Runner::default() };
             let run = self.scripts.run_like(expected, runner, &program, script)?;
             if self.loses_points(script, expected, &run) {
                 return Ok(Some(true));
@@ -105,7 +111,10 @@ impl InputSearch<'_, '_> {
     pub fn catching(&self, changed: &Project, has_time: HasTime<'_>) -> Result<Option<Script>> {
         let Some(program) = self.built(changed)? else { return Ok(None) };
         let attempt = |(script, expected): &(Script, _)| {
-            has_time().then(|| self.catches(&program, script, expected))?.map(|is_caught| is_caught.then(|| script.clone())).transpose()
+            has_time()
+                .then(|| self.catches(&program, script, expected))?
+                .map(|is_caught| is_caught.then(|| script.clone()))
+                .transpose()
         };
         self.inputs.par_iter().by_exponential_blocks().find_map_first(attempt).transpose()
     }
