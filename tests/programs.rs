@@ -241,7 +241,7 @@ fn init_tests_the_scripts_and_offers_an_input() {
     dir.write("inputs/a.txt", "70\n");
     dir.write("inputs/b.txt", "10\n");
     let said =
-        contains("The scripts catch 1 of 4 small changes").and(contains("catch 3 more")).and(contains(".txt: 50"));
+        contains("The scripts catch 2 of 5 small changes").and(contains("catch 3 more")).and(contains(".txt: 50"));
     dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs", "--budget", "600"])
         .assert()
         .stdout(said);
