@@ -212,6 +212,15 @@ impl<'v> Tally<'v> {
     }
 }
 
+/// Makes draws of the parts of each of many runs, which take turns at the batches.
+pub fn in_batches(runs: impl Iterator<Item = Vec<Value>>) -> Vec<Value> {
+    let draw = |(number, parts): (usize, Vec<Value>)| {
+        let counts = (0..BATCHES).map(|batch| Value::Int((batch == number % BATCHES).into()));
+        Value::List([vec![Value::List(counts.collect())], parts].concat())
+    };
+    runs.enumerate().map(draw).collect()
+}
+
 /// The plainest fact that tells two lists of draws apart. A draw is how often it came in each batch, and then its parts.
 pub fn difference<'v>(expected: &'v [Value], actual: &'v [Value]) -> Option<Difference<'v>> {
     if expected == actual {

@@ -152,15 +152,18 @@ impl RunJudge<'_> {
         }
         let totals = runs.map(|run| run.seeds().count());
         let strays = [0, 1].map(|side| totals[side] - sorted.iter().map(|it| it[side].len()).sum::<usize>());
-        let differs = |counts: [usize; 2]| {
-            let draw = |count: usize, is_so: i128| Value::List(vec![Value::Int(count as i128), Value::Int(is_so)]);
-            let [one, other] = [0, 1].map(|side| [draw(counts[side], 1), draw(totals[side] - counts[side], 0)]);
-            draws::difference(&one, &other).is_some()
+        // Whether the two sides have some of the forms in different shares of their runs.
+        let differs = |some: &[[Vec<&Run>; 2]]| {
+            let [wanted, given] = [0, 1].map(|side| {
+                let is_in = |run: &Run| some.iter().flat_map(|it| &it[side]).any(|other| std::ptr::eq(*other, run));
+                draws::in_batches(runs[side].seeds().map(|run| vec![Value::Int(is_in(run).into())]))
+            });
+            draws::difference(&wanted, &given).is_some()
         };
         if let Some((_, Outcome::Wrong(stray))) = nearest.iter().find(|it| !it.1.is_right()) {
             let finding = Finding { message: format!("{}{AS_ZERO}", stray.finding.message), ..stray.finding.clone() };
             let outcome = Outcome::wrong(finding, 0.0, stray.signature.clone());
-            if strays[1] > strays[0] && differs(strays) {
+            if strays[1] > strays[0] && differs(&sorted) {
                 return outcome;
             } else if strays[0] == 0 && strays[1] >= SUSPECT_RUNS {
                 return held(outcome, "some runs are unlike any of the solution's");
@@ -169,7 +172,7 @@ impl RunJudge<'_> {
         for both in &sorted {
             let shown = [both[0][0], both[1].first().copied().unwrap_or(runs[1])];
             let counts = [both[0].len(), both[1].len()];
-            if differs(counts) {
+            if differs(std::slice::from_ref(both)) {
                 let shares = [0, 1].map(|side| counts[side] as f64 / totals[side] as f64);
                 return uneven("the output is of the kind that is shown as expected", shares, shown);
             }
@@ -210,10 +213,10 @@ impl RunJudge<'_> {
                 let values: Vec<Value> = text.split_whitespace().map(value).collect();
                 let first = (0..FIRST_VALUES).map(|place| values.get(place).cloned().unwrap_or(Value::Null));
                 let status = Value::Int(run.status().filter(|_| self.has_status).unwrap_or(0).into());
-                let whole = [Value::Int(1), Value::List(values.clone()), status];
-                Value::List(whole.into_iter().chain(first).collect())
+                let whole = [Value::List(values.clone()), status];
+                whole.into_iter().chain(first).collect()
             };
-            runs[side].seeds().map(draw).collect::<Vec<_>>()
+            draws::in_batches(runs[side].seeds().map(draw))
         });
         let Some(difference) = draws::difference(&wanted, &given) else {
             return Outcome::Right { slips: BTreeMap::new(), memory_fault: None, needs_tolerance: false };

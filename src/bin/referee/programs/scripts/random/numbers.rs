@@ -81,9 +81,9 @@ pub fn difference(wanted: &[Numbers], given: &[Numbers], tolerance: f64) -> Opti
             None => value(&numbers[place]),
         });
         let together = Value::List(free.map(|place| value(&numbers[place])).collect());
-        Value::List([Value::Int(1), together].into_iter().chain(each).collect())
+        [together].into_iter().chain(each).collect()
     };
-    let [wanted, given] = [wanted, given].map(|outputs| outputs.iter().map(draw).collect::<Vec<_>>());
+    let [wanted, given] = [wanted, given].map(|outputs| draws::in_batches(outputs.iter().map(draw)));
     let Difference { place, fact, shares } = draws::difference(&wanted, &given)?;
     let predicate = fact.predicate(|_| String::new());
     Some(match place.part.checked_sub(1).map(|at| (at + 1, &rules[at])) {
