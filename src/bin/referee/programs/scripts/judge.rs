@@ -23,7 +23,7 @@ pub enum Outcome {
     },
     Wrong(Box<WrongRun>),
     /// It was not run, for this reason.
-    Untried(crate::record::Finding),
+    Untried(Box<Finding>),
 }
 
 #[derive(Clone, Debug)]

@@ -164,7 +164,7 @@ impl<'a> Scripts<'a> {
         for ((script, expected), run) in self.assignment.scripts.iter().zip(&solution.runs).zip(runs) {
             outcomes.push(match run {
                 Some(actual) => judge.outcome(script, expected, actual),
-                None => Outcome::Untried(Finding::of(Cause::OutOfTime, self.program_builder.out_of_time())),
+                None => Outcome::Untried(Finding::of(Cause::OutOfTime, self.program_builder.out_of_time()).into()),
             });
         }
         let is_ever_wrong = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Wrong(_)));
@@ -237,7 +237,7 @@ impl<'a> Scripts<'a> {
 
     fn unbuilt(&self, finding: Finding) -> Vec<Check> {
         let scripts = &self.assignment.scripts;
-        let outcomes = vec![Outcome::Untried(Finding::unplayable()); scripts.len()];
+        let outcomes = vec![Outcome::Untried(Finding::unplayable().into()); scripts.len()];
         let checks = Scoring::of(scripts, &outcomes, &self.comparison, self.compare).checks;
         [vec![self.program_builder.unbuilt(finding)], checks].concat()
     }

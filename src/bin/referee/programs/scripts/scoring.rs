@@ -90,7 +90,7 @@ impl<'a> Scoring<'a> {
         let judgement = match &self.outcomes[index] {
             Outcome::Right { .. } => Judgement::Passed,
             Outcome::Wrong(fault) => self.failure(index, fault),
-            Outcome::Untried(finding) => Judgement::Blocked(finding.clone()),
+            Outcome::Untried(finding) => Judgement::Blocked(Finding::clone(finding)),
         };
         let script = &self.scripts[index];
         Check::new(Kind::Scenario, &script.name, &script.name, script.points, judgement)
