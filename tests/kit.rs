@@ -70,7 +70,7 @@ fn a_kit_of_scripts_leaves_out_the_hidden_ones() {
     dir.write("inputs/open.txt", "4\n");
     dir.write("inputs/also.txt", "5\n");
     dir.write("inputs/sealed.txt", "123456\n");
-    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs"]).assert().success();
+    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs", "--budget", "0"]).assert().success();
     make_kit(&dir, "\"sealed\"");
     let text = everything(&dir);
     assert!(["sealed", "123456", "246912", "own remark"].iter().all(|secret| !text.contains(secret)), "{text}");

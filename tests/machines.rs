@@ -23,7 +23,7 @@ fn counting() -> TestDir {
     dir.write("mine/main.c", COUNT);
     dir.write("inputs/a.txt", "abc");
     dir.write("inputs/b.txt", "hello\n");
-    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs"]).assert().success();
+    dir.referee(&["init", "task", "--solution", "mine", "--scripts", "inputs", "--budget", "0"]).assert().success();
     dir
 }
 

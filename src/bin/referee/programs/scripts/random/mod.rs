@@ -102,7 +102,8 @@ impl RunJudge<'_> {
         }
         let alike = |one: &Run, all: &Run| all.seeds().filter(|other| other.agrees_with(one)).count();
         let count = expected.seeds().count();
-        if alike(actual, actual) == count && expected.seeds().all(|run| 5 * alike(run, expected) <= 3 * count) {
+        let is_constant = actual.runtime_error.is_none() && alike(actual, actual) == count;
+        if is_constant && expected.seeds().all(|run| 5 * alike(run, expected) <= 3 * count) {
             return wrong(
                 "your program prints the same on every run, and it should be random".into(),
                 [expected, actual],
