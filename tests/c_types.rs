@@ -164,3 +164,117 @@ fn a_list_of_objects_is_made_of_the_scripts_own() {
     assert!(replayed(&dir, &record, "behaviour/Crate::lighter").contains("nullptr"));
     assert!(replayed(&dir, &record, "behaviour/load").contains("load({a, b});"));
 }
+
+const CHAIN: &str = "#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+typedef struct chain { void *item; struct chain *next; } Link;
+Link *link_new(void *item) { Link *made = malloc(sizeof *made); made->item = item; made->next = NULL; return made; }
+void link_each(Link *first, void (*visit)(void *)) { for (; first; first = first->next) visit(first->item); }
+void link_drop(Link **first, void (*del)(void *)) {
+    while (*first) { Link *gone = *first; *first = gone->next; del(gone->item); free(gone); }
+}
+void *zeroed(size_t count, size_t size) { return calloc(count, size); }
+void say(char const *text, int fd) { write(fd, text, strlen(text)); }
+char **halves(const char *text) {
+    char **both = calloc(3, sizeof *both);
+    both[0] = strndup(text, strlen(text) / 2);
+    both[1] = strdup(text + strlen(text) / 2);
+    return both;
+}
+void *slide(void *to, const void *from, size_t n) { return memmove(to, from, n); }
+";
+
+#[test]
+fn the_customs_of_a_library_in_c_are_understood() {
+    let dir = derived("chain.c", CHAIN, "unsigned char all[] = {1, 2, 3};\nslide(all + 1, all, 2);\n");
+    // The cast must not be taken for a declaration of the arguments after it.
+    let right = CHAIN
+        .replace("calloc(count, size)", "memset(malloc(count * size), 0, count * size)")
+        .replace("return memmove(to, from, n);", "if ((unsigned char *)to) return (memmove(to, from, n)); return to;");
+    assert_eq!(graded(&dir, "chain.c", &right)["score"], 100.0);
+    let wrong = CHAIN
+        .replace("made->item = item", "made->item = NULL")
+        .replace("for (; first;", "for (; first && first->next;")
+        .replace("del(gone->item)", "free(gone->item)")
+        .replace("calloc(count, size)", "malloc(count * size)")
+        .replace("write(fd", "write(1")
+        .replace("strdup(text + strlen(text) / 2)", "strdup(text)")
+        .replace(
+            "return memmove(to, from, n)",
+            "for (size_t i = 0; i < n; i++) ((char *)to)[i] = ((char *)from)[i]; return to",
+        );
+    let record = graded(&dir, "chain.c", &wrong);
+    let all = ["link_new", "link_each", "link_drop", "zeroed", "say", "halves", "slide"];
+    let ids = all.map(|name| format!("behaviour/{name}"));
+    assert_eq!(lost_ids(&record), ids);
+    let shown = ids.map(|id| replayed(&dir, &record, &id));
+    assert!(shown[2].contains("free(a); }") && shown[6].contains("slide(to + 1, to, "), "{shown:?}");
+}
+
+const FOLDS: &str = "#include <functional>
+#include <vector>
+using namespace std;
+typedef int (*Step)(int, int);
+int fold(const vector<int>& all, Step step) { int sum = 0; for (int it : all) sum = step(sum, it); return sum; }
+int count_where(const vector<int>& all, const function<bool(int)>& keep) {
+    int count = 0;
+    for (int it : all) count += keep(it);
+    return count;
+}
+void exchange(int& one, int& other) { int kept = one; one = other; other = kept; }
+";
+
+#[test]
+fn a_function_is_an_argument_and_one_variable_for_two_is_a_question() {
+    let dir = derived("fold.cpp", FOLDS, "");
+    let right = FOLDS.replace("const function<bool(int)>&", "function<bool(int)>");
+    assert_eq!(graded(&dir, "fold.cpp", &right)["score"], 100.0);
+    let wrong = FOLDS
+        .replace("step(sum, it)", "step(it, sum)")
+        .replace("keep(it)", "it % 2 == 0")
+        .replace("int kept = one; one = other; other = kept;", "one ^= other; other ^= one; one ^= other;");
+    let record = graded(&dir, "fold.cpp", &wrong);
+    assert_eq!(lost_ids(&record), ["behaviour/fold", "behaviour/count_where"]);
+    assert!(replayed(&dir, &record, "behaviour/fold").contains("auto mixed = [](int a, int b)"));
+    assert_eq!(record["differences"][0]["topics"][0]["key"], "one variable is passed twice");
+}
+
+const FIELD_HEADER: &str = "struct Field { int width, height; int cells[200 * 200]; };
+void Field_init(Field* field, int width, int height);
+int Field_width(const Field* field);
+int Field_height(const Field* field);
+int* Field_at(Field* field, int row, int column);
+int Field_along(const Field* field, const int path[]);
+";
+const FIELD: &str = "#include <cassert>
+#include \"field.h\"
+void Field_init(Field* f, int width, int height) {
+    f->width = width;
+    f->height = height;
+    for (int i = 0; i < width * height; i++) f->cells[i] = i;
+}
+int Field_width(const Field* f) { return f->width; }
+int Field_height(const Field* f) { return f->height; }
+int* Field_at(Field* f, int row, int column) { return &f->cells[row * f->width + column]; }
+int Field_along(const Field* f, const int path[]) {
+    int sum = 0;
+    for (int r = 0; r < f->height; r++) sum += *Field_at(const_cast<Field*>(f), r, path[r]);
+    return sum;
+}
+";
+
+#[test]
+fn a_table_is_tried_only_within_its_bounds() {
+    let dir = TestDir::new();
+    dir.write("mine/field.h", FIELD_HEADER);
+    dir.write("mine/field.cpp", FIELD);
+    dir.write("theirs/field.h", FIELD_HEADER);
+    dir.referee(&["init", "task", "--solution", "mine", "--budget", "0"]).assert().success();
+    let strict =
+        FIELD.replace("{ return &f->cells", "{ assert(row < f->height && column < f->width); return &f->cells");
+    assert_eq!(graded(&dir, "field.cpp", &strict)["score"], 100.0);
+    let record = graded(&dir, "field.cpp", &strict.replace("path[r]", "path[0]"));
+    assert_eq!(lost_ids(&record), ["behaviour/Field_along"]);
+    assert!(replayed(&dir, &record, "behaviour/Field_along").contains("int path[] = {"));
+}

@@ -22,6 +22,7 @@ pub fn parse(record: &str) -> Fault {
         "exit" => Fault::Exited,
         "no-return" => Fault::NoReturn,
         "bounds" => Fault::Memory(MemoryError::OutOfBounds),
+        "ruled-out" => Fault::RuledOut,
         "back-link" => Fault::Memory(MemoryError::BackLink),
         "overflow" => Fault::Overflow,
         "memory-error" => Fault::Memory(memory_error(detail)),

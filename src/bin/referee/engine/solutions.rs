@@ -68,4 +68,8 @@ impl Subject for Solutions<'_> {
     fn is_observer(&self, callable: CallableId) -> bool {
         self.all[0].is_observer(callable)
     }
+
+    fn is_mutator(&self, operation: crate::model::OperationId) -> bool {
+        self.all[0].is_mutator(operation)
+    }
 }

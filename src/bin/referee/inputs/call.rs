@@ -212,8 +212,12 @@ impl Call {
         }
     }
 
-    /// Sometimes a text or a character that is made from a part of an earlier text.
+    /// Sometimes a text, a character or a byte that is made from a part of an earlier text.
     fn part_of_a_text(&self, part: &Part, arguments: &mut [Value], maker: &mut Maker<'_>) -> Option<Value> {
+        if matches!(&part.form, Form::Number(number) if number.is_byte) {
+            let bytes = arguments.iter().find_map(|it| if let Value::Text(bytes) = it { Some(bytes) } else { None })?;
+            return maker.random.pick(bytes).map(|byte| Value::Int((*byte).into())).filter(|_| maker.one_in(2));
+        }
         let Form::Text(text) = &part.form else { return None };
         let whole = arguments
             .iter_mut()

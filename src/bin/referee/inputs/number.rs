@@ -17,7 +17,7 @@ const ASCENDING_PAIRS: usize = 5;
 pub struct Number {
     is_real: bool,
     pub is_signed: bool,
-    is_byte: bool,
+    pub is_byte: bool,
     samples: Vec<f64>,
     /// The solution's constants, and where its arithmetic may meet them.
     limits: Vec<f64>,
@@ -76,7 +76,8 @@ impl Number {
 
     /// Every value of a byte is ordinary.
     pub fn byte(samples: &[&Value], constants: &Constants) -> Self {
-        let number = Self::new("", false, false, samples, constants);
+        let mut number = Self::new("", false, false, samples, constants);
+        number.limits.extend(constants.texts.iter().filter(|it| it.len() == 1).map(|it| f64::from(it.as_bytes()[0])));
         Self { is_byte: true, least: 0.0, most: u8::MAX.into(), has_ordered_digits: false, ..number }
     }
 

@@ -18,6 +18,8 @@ pub enum Shape {
     Text,
     /// What a function reads. These are tried where there is no example.
     Input(Vec<Value>),
+    /// The same in a format that is not to be varied, so that it is always one of the examples.
+    Document(Vec<Value>),
     /// The length of an array beside it. Null stands for the true length.
     Length {
         is_signed: bool,

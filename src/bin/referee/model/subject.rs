@@ -57,6 +57,11 @@ pub trait Subject {
         false
     }
 
+    /// Whether an operation is known to change its object.
+    fn is_mutator(&self, _operation: super::OperationId) -> bool {
+        false
+    }
+
     fn is_out_of_time(&self) -> bool {
         false
     }

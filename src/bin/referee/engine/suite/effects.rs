@@ -29,6 +29,7 @@ pub fn learn(suite: &Suite, reference: &dyn Subject, examples: &[Script], avoide
         effects.multiplying = multiplying(suite, reference, Walker::new(&suite.api, &effects, examples, avoided))?;
     }
     let mut changing: BTreeSet<_> = suite.api.operations_where(|it| it.action != Action::Call).into_iter().collect();
+    changing.extend(suite.api.operations.indices().filter(|id| reference.is_mutator(*id)));
     // The second round fills its objects with what the first has found, so it sees what changes only a full one.
     for _ in 0..ROUNDS {
         let is_pure = |it: &Operation| it.stands_alone() && reference.is_pure(it.callable);

@@ -181,7 +181,8 @@ impl Learner<'_> {
             Shape::Int { is_signed } => Form::Number(Number::new(name, false, *is_signed, samples, constants)),
             Shape::Byte => Form::Number(Number::byte(samples, constants)),
             Shape::Real => Form::Number(Number::new(name, true, true, samples, constants)),
-            Shape::Input(values) if samples.is_empty() => Form::OneOf(values.clone()),
+            Shape::Input(values) | Shape::Document(values) if samples.is_empty() => Form::OneOf(values.clone()),
+            Shape::Document(_) => Form::OneOf(BTreeSet::from_iter(samples).into_iter().copied().cloned().collect()),
             Shape::Char | Shape::Text | Shape::Input(_) => {
                 Form::Text(Text::new(*shape == Shape::Char, samples, constants))
             }
@@ -263,7 +264,7 @@ impl Learner<'_> {
         };
         match form {
             Form::OneOf(_) if matches!(shape, Shape::Length { .. }) => wanted(&[(NegativeLength, true)]),
-            Form::OneOf(_) if matches!(shape, Shape::Input(_)) => vec![Empty, SmallLetter],
+            Form::OneOf(_) if matches!(shape, Shape::Input(_) | Shape::Document(_)) => vec![Empty, SmallLetter],
             Form::OneOf(_) if matches!(shape, Shape::OtherType(_)) => vec![OtherType],
             Form::Either(options) => wanted(&[(
                 Null,

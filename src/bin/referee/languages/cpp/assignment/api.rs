@@ -6,10 +6,18 @@ use super::model::{ClassAssignment, ClassId, Instance, Member, Operation, Role};
 use super::types::{Handle, Passing};
 use crate::model::{self, Action, Api, Callable, Domain, ObjectType, OperationId, Type};
 
+/// By so many bytes one of two blocks that overlap may begin after the other.
+const SHIFTS: [i128; 5] = [1, -1, 2, -2, 0];
+
 impl Member {
-    /// As a swap does. Beside other parameters such variables are mostly results, which nobody passes twice.
+    /// As a swap does, or a copy of a block. Beside other parameters such variables are mostly results, which nobody
+    /// passes twice.
     fn takes_two_like_variables(&self) -> bool {
-        let ([first, second], Some(calling)) = (&self.parameters[..], self.callings.first()) else { return false };
+        let Some(calling) = self.callings.first() else { return false };
+        if calling.blocks().eq([0, 1]) {
+            return matches!(calling.arguments[0].passing, Passing::Variable(_));
+        }
+        let [first, second] = &self.parameters[..] else { return false };
         let is_variable = |place: usize| {
             matches!(&calling.arguments[place].passing, Passing::Variable(it) if *it != Type::Text)
                 && !calling.is_array(place)
@@ -113,8 +121,11 @@ impl ClassAssignment {
             });
         }
         if is_aliased {
-            parameters[1].domain = Domain::Values([model::Value::Null].into());
-            parameters[1].is_alias = true;
+            let domain = match calling.blocks().next() {
+                Some(_) => Domain::Values(SHIFTS.map(model::Value::Int).into()),
+                None => Domain::Values([model::Value::Null].into()),
+            };
+            parameters[1] = model::Parameter { is_alias: true, ..model::Parameter::new(&parameters[1].name, domain) };
         }
         let (name, last) =
             if is_assignment { ("the assigned value", &calling.assigned) } else { ("the input", &calling.input) };

@@ -3,7 +3,7 @@
 use toml::Spanned;
 
 use super::model::{
-    Argument, Calling, ClassAssignment, ClassId, Member, Parameter, Reference, Role, Spelling, Storage,
+    Argument, Calling, ClassAssignment, ClassId, Meaning, Member, Parameter, Reference, Role, Spelling, Storage,
 };
 use super::schema;
 use super::types::{Handle, Passing, Returns, Types};
@@ -43,7 +43,12 @@ impl Context<'_> {
 
     fn input(&self, set: &Name) -> Checked<Domain> {
         let texts = self.values(set, &Type::Text)?;
-        Ok(if self.is_listed { Domain::Values(texts.into()) } else { Domain::Shaped(Shape::Input(texts)) })
+        Ok(match &self.member.role {
+            _ if self.is_listed => Domain::Values(texts.into()),
+            // Nothing tells which changes to a file of a struct leave it valid.
+            Some(_) => Domain::Shaped(Shape::Document(texts)),
+            None => Domain::Shaped(Shape::Input(texts)),
+        })
     }
 
     /// The values of a list, without those that are below an `at_least`.
@@ -74,6 +79,9 @@ impl Context<'_> {
                 return Err(mistake(&parameter.r#type, "only an assignment of format 2 can pass a list of objects"));
             }
             (Passing::Object(..) | Passing::Objects(..) | Passing::OutStream, _) => argument.domain.clone(),
+            (Passing::Callback(all), _) => {
+                Domain::Shaped(Shape::OneOf((0..all.len()).map(Value::Enumerator).collect()))
+            }
             (Passing::InStream, Some(set)) => self.input(set)?,
             (_, Some(set)) => self.listed(parameter, set, &data)?,
             (_, None) if self.is_listed => {
@@ -100,12 +108,18 @@ impl Context<'_> {
 
     fn argument(&self, parameter: &schema::Parameter) -> Checked<Argument> {
         let all = &self.member.parameters;
-        let is_array =
-            parameter.as_long_as.is_some() || all.iter().any(|other| other.length_of.as_ref() == Some(&parameter.name));
+        let is_path = parameter.meaning == Some(Meaning::Path);
+        let is_array = is_path
+            || parameter.as_long_as.is_some()
+            || all.iter().any(|other| other.length_of.as_ref() == Some(&parameter.name));
         let written = &parameter.r#type;
-        let (storage, passing) = match self.types.passing(written.get_ref(), is_array) {
+        let passing =
+            self.types.passing_of_parameter(written.get_ref(), parameter.name.get_ref(), parameter.meaning, is_array);
+        let (storage, passing) = match passing {
             _ if self.width(parameter).is_some() => (Storage::Grid, self.types.passing_of_grid(written.get_ref())),
-            passing if self.types.is_void_pointer(written.get_ref()) => (Storage::Block, passing),
+            passing if is_array && self.types.is_void_pointer(written.get_ref()) => (Storage::Block, passing),
+            passing if is_path => (Storage::Array, passing),
+            passing if parameter.meaning == Some(Meaning::Descriptor) => (Storage::File, passing),
             passing => (Storage::AsDeclared, passing),
         };
         let passing = match passing.map_err(|cause| mistake(written, cause))? {
@@ -132,7 +146,8 @@ impl Context<'_> {
 
     fn returns(&self) -> Checked<Returns> {
         let Some(written) = &self.member.returns else { return Ok(Returns::Nothing) };
-        let returns = self.types.returns(written.get_ref()).map_err(|cause| mistake(written, cause))?;
+        let returns =
+            self.types.returns(written.get_ref(), self.member.reading).map_err(|cause| mistake(written, cause))?;
         if self.member.role.as_ref().is_some_and(|role| *role.get_ref() == Role::Creates)
             && let Returns::Value(Type::Pointer(pointee)) = &returns
             && let Type::Object(class) = **pointee
@@ -282,6 +297,7 @@ impl ClassAssignment {
             is_virtual: written.r#virtual,
             is_implicit: written.implicit,
             role: written.role.as_ref().map(|role| *role.get_ref()),
+            reading: written.reading,
             points: written.points,
             rule: written.rule.clone(),
             respellings: Vec::new(),

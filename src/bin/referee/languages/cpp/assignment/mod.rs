@@ -1,6 +1,7 @@
 //! Assignments of C or C++ functions and classes.
 
 mod api;
+mod callbacks;
 mod files;
 mod members;
 mod model;

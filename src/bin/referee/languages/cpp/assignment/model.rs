@@ -11,8 +11,7 @@ pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
 use super::types::{Passing, Returns, Types};
 pub use crate::languages::cpp::syntax::outline::Access;
 use crate::languages::cpp::syntax::outline::qualified;
-use crate::languages::cpp::syntax::parameters::split_extents;
-use crate::languages::cpp::syntax::templates;
+use crate::languages::cpp::syntax::{parameters, templates};
 use crate::manifest::constraint::Constraint;
 pub use crate::model::ids::{CallableId, ClassId, FieldId};
 use crate::model::{Constants, Domain, ObjectType, OperationId, Type, Value, Width};
@@ -85,7 +84,8 @@ pub struct Operation {
     pub instance: usize,
     /// A value is assigned to the reference that the member returns. A step has that as its last argument.
     pub is_assignment: bool,
-    /// One variable is passed for both of its parameters. A step has null as its second argument.
+    /// One variable is passed for its first two parameters. A step has null as its second argument or, if they are
+    /// blocks, the number of bytes by which the first begins after the second.
     pub is_aliased: bool,
 }
 
@@ -98,6 +98,30 @@ pub enum Role {
     /// It is given the memory for one.
     Initialises,
     Destroys,
+}
+
+/// What an `int` or an array of them stands for, if not for numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Meaning {
+    Character,
+    /// A file that the function writes to.
+    Descriptor,
+    /// An array with a place for each row or column of a table, and so with no length beside it.
+    Path,
+}
+
+/// How a result is compared, where its type does not tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    Sign,
+    /// By the place of the block that it points into, and how far. The list is empty if it points elsewhere.
+    Address,
+    /// As many bytes as the product of the arguments.
+    Allocation,
+    /// The texts up to a null.
+    Texts,
 }
 
 /// A class with one list of template arguments. One that is no template has a single instance.
@@ -260,6 +284,7 @@ pub struct Member {
     /// The compiler supplies it, so that nobody need declare it.
     pub is_implicit: bool,
     pub role: Option<Role>,
+    pub reading: Option<Reading>,
     pub points: Points,
     pub rule: String,
     /// Each replacement gives another accepted spelling of what the member prints.
@@ -311,14 +336,18 @@ pub struct Argument {
     pub is_never_null: bool,
 }
 
-/// How the items of an array lie in memory, where its type in C++ does not tell.
+/// How an argument is held, where its type in C++ does not tell.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Storage {
     AsDeclared,
+    /// An array with no length beside it.
+    Array,
     /// Bytes behind a `void*`.
     Block,
     /// Rows whose width is another parameter.
     Grid,
+    /// A file behind a descriptor.
+    File,
 }
 
 impl Calling {
@@ -329,6 +358,7 @@ impl Calling {
 
     pub fn is_array(&self, place: usize) -> bool {
         self.arguments[place].as_long_as.is_some()
+            || self.arguments[place].storage == Storage::Array
             || self.arguments.iter().any(|argument| argument.length_of == Some(place))
     }
 
@@ -347,6 +377,7 @@ impl Argument {
             Passing::Object(class, _) | Passing::Receiver(class, _) => Type::Object(*class),
             Passing::Objects(class, _) => Type::List(Type::Object(*class).into()),
             Passing::OutStream | Passing::InStream => Type::Text,
+            Passing::Callback(_) => Type::Int(Width::Int),
         }
     }
 }
@@ -495,13 +526,6 @@ impl Member {
         self.return_type.accepted[0] == "void"
     }
 
-    /// Whether it is like `memcmp`, of whose result only the sign counts.
-    pub fn compares_blocks(&self) -> bool {
-        let has_two = self.callings.first().is_some_and(|calling| calling.blocks().count() == 2);
-        let is_named = ["cmp", "compare"].iter().any(|word| self.name.to_lowercase().contains(word));
-        has_two && is_named && *self.returns() == Returns::Value(Type::Int(Width::Int))
-    }
-
     pub fn is_driven(&self) -> bool {
         !self.callings.is_empty()
     }
@@ -584,9 +608,7 @@ impl Member {
                 .filter(|_| with_defaults)
                 .map(|value| format!(" = {value}"))
                 .unwrap_or_default();
-            let written = parameter.r#type.to_string();
-            let (r#type, extents) = split_extents(&written);
-            format!("{type} {}{extents}{default}", parameter.name)
+            parameters::declaration(&parameter.r#type.to_string(), &parameter.name) + &default
         };
         let parameters = self.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
         let returns = if self.has_return_type() { format!("{} ", self.return_type) } else { String::new() };

@@ -42,7 +42,7 @@ fn as_parameter(written: &str) -> Vec<String> {
     };
     let own = if is_plain(&value) {
         vec![format!("{value} const&"), value.clone()]
-    } else if written.starts_with("const ") || written.ends_with("&&") {
+    } else if written.split('*').next().is_some_and(|it| it.contains("const")) || written.ends_with("&&") {
         Vec::new()
     } else {
         vec![format!("const {written}")]

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::model::{Access, DocumentationRubric, InterfaceWeights, Role, StyleRubric};
+use super::model::{Access, DocumentationRubric, InterfaceWeights, Meaning, Reading, Role, StyleRubric};
 use crate::manifest::checked::{AllLimits, Amount, Name};
 use crate::manifest::constraint::WrittenConstraint;
 use crate::points::Points;
@@ -221,6 +221,7 @@ pub struct Member {
     #[serde(default)]
     pub assignable: bool,
     pub role: Option<Spanned<Role>>,
+    pub reading: Option<Reading>,
     pub template: Option<Name>,
     #[serde(default)]
     pub instances: Vec<Vec<String>>,
@@ -248,6 +249,7 @@ pub struct Parameter {
     pub values_by_instance: Vec<Name>,
     pub length_of: Option<Name>,
     pub as_long_as: Option<Name>,
+    pub meaning: Option<Meaning>,
     #[serde(default)]
     pub taken_over: bool,
     #[serde(default)]

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
 
+use super::callbacks::Callback;
+use super::model::{Meaning, Reading};
 use super::type_names::{Reference, TypeName};
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::model::{ClassId, EnumId, RecordId, Type, Width};
@@ -53,6 +55,8 @@ pub enum Passing {
     /// What the function writes to it is compared.
     OutStream,
     InStream,
+    /// One of these functions, by its place.
+    Callback(Vec<Callback>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,6 +139,10 @@ impl Types {
         if name.pointers == 1 && name.name == "char" {
             return Ok(Type::Text);
         }
+        // A node that can hold any item is given numbers.
+        if name.pointers == 1 && name.name == "void" {
+            return Ok(Type::Pointer(Type::Int(Width::Int).into()));
+        }
         if name.pointers > 0 {
             let pointee = TypeName { pointers: name.pointers - 1, ..name };
             return Ok(Type::Pointer(Box::new(self.meaning(pointee, depth)?)));
@@ -201,6 +209,17 @@ impl Types {
             .is_ok_and(|name| name.name == "void" && name.pointers == 1 && name.reference == Reference::None)
     }
 
+    /// The same at any depth, as in `void**` or a list of them.
+    pub fn has_void_pointer(&self, written: &str) -> bool {
+        self.read(written).is_ok_and(|name| self.leads_to_void(name, DEEPEST))
+    }
+
+    fn leads_to_void(&self, name: TypeName, depth: usize) -> bool {
+        let Some(name) = self.resolved(name).filter(|_| depth > 0) else { return false };
+        name.name == "void" && name.pointers > 0
+            || name.arguments.into_iter().any(|it| self.leads_to_void(it, depth - 1))
+    }
+
     /// How an array is passed whose height and width are other parameters.
     pub fn passing_of_grid(&self, written: &str) -> Result<Passing, String> {
         let cell = self.read(split_extents(written).0)?;
@@ -225,8 +244,24 @@ impl Types {
         Ok(if may_change { Passing::Variable(r#type) } else { Passing::Value(r#type) })
     }
 
-    /// How a parameter of this type is passed. A pointer that `has_length` is an array.
-    pub fn passing(&self, written: &str, has_length: bool) -> Result<Passing, String> {
+    /// How a parameter is passed, unless it is a grid. A pointer that `has_length` is an array.
+    pub fn passing_of_parameter(
+        &self,
+        written: &str,
+        name: &str,
+        meaning: Option<Meaning>,
+        has_length: bool,
+    ) -> Result<Passing, String> {
+        match (meaning, self.callbacks(written, name)) {
+            (Some(Meaning::Character), _) => Ok(Passing::Value(Type::Int(Width::Byte))),
+            (Some(Meaning::Descriptor), _) => Ok(Passing::OutStream),
+            (Some(Meaning::Path), _) => self.passing(written, true),
+            (None, Some(callbacks)) => callbacks.map(Passing::Callback),
+            (None, None) => self.passing(written, has_length),
+        }
+    }
+
+    fn passing(&self, written: &str, has_length: bool) -> Result<Passing, String> {
         let name = self.read(written)?;
         match name.name.as_str() {
             "ostream" | "ostringstream" => return Ok(Passing::OutStream),
@@ -235,11 +270,8 @@ impl Types {
         }
         let is_reference = name.reference == Reference::Lvalue && (!name.is_const || name.pointers > 0);
         let may_change = is_reference || name.pointers > 0 && !name.is_const;
-        if self.is_void_pointer(written) {
-            return match has_length {
-                true => Self::passing_of_data(written, Type::List(Type::Int(Width::Byte).into()), may_change),
-                false => Err("a `void*` needs one parameter that is named as its size".to_owned()),
-            };
+        if self.is_void_pointer(written) && has_length {
+            return Self::passing_of_data(written, Type::List(Type::Int(Width::Byte).into()), may_change);
         }
         if let Some(objects) = self.list_of_objects(&name).filter(|_| !may_change) {
             return Ok(objects);
@@ -262,14 +294,16 @@ impl Types {
         Self::passing_of_data(written, r#type, may_change)
     }
 
-    pub fn returns(&self, written: &str) -> Result<Returns, String> {
+    pub fn returns(&self, written: &str, reading: Option<Reading>) -> Result<Returns, String> {
         let name = self.read(written)?;
         if name.pointers == 0 && matches!(name.name.as_str(), "void" | "ostream" | "istream") {
             return Ok(Returns::Nothing);
         }
-        // It is the place of the block that it points into, and how far. The list is empty if it points elsewhere.
-        if self.is_void_pointer(written) {
-            return Ok(Returns::Value(Type::Optional(Type::List(Type::Int(Width::Unsigned).into()).into())));
+        let list_or_null = |item: Type| Ok(Returns::Value(Type::Optional(Type::List(item.into()).into())));
+        match reading {
+            Some(Reading::Address | Reading::Allocation) => return list_or_null(Type::Int(Width::Unsigned)),
+            Some(Reading::Texts) => return list_or_null(Type::Text),
+            Some(Reading::Sign) | None => {}
         }
         Ok(match self.meaning(name.clone(), DEEPEST)? {
             Type::Object(class) if name.reference == Reference::None => Returns::NewObject(class),
@@ -310,12 +344,9 @@ mod tests {
 
     #[test]
     fn what_cannot_be_passed_is_refused_with_its_reason() {
-        for (written, reason) in [
-            ("Loop", "not a type of data"),
-            ("FILE*", "`FILE`"),
-            ("void*", "its size"),
-            ("std::vector<Box>&", "one at a time"),
-        ] {
+        for (written, reason) in
+            [("Loop", "not a type of data"), ("FILE*", "`FILE`"), ("std::vector<Box>&", "one at a time")]
+        {
             assert!(types().passing(written, false).unwrap_err().contains(reason), "{written}");
         }
     }

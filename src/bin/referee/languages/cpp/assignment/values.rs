@@ -2,7 +2,7 @@
 
 use toml::Value as Literal;
 
-use super::types::Types;
+use super::types::{Struct, Types};
 use crate::model::{Type, Value, Width};
 
 fn expected<T>(what: &str) -> Result<T, String> {
@@ -65,7 +65,15 @@ impl Types {
             (Value::Null, _) => "nullptr".to_owned(),
             (_, Type::Pointer(inner)) if matches!(**inner, Type::Record(_)) => {
                 let Type::Record(record) = **inner else { return String::new() };
-                format!("new {}{}", self.records[record].name, self.spell(value, inner, object))
+                let Struct { name, fields } = &self.records[record];
+                if !fields.iter().any(|(_, written)| self.is_void_pointer(written)) {
+                    return format!("new {name}{}", self.spell(value, inner, object));
+                }
+                let field = |(item, (_, written)): (&Value, &(String, String))| match self.is_void_pointer(written) {
+                    true => self.spell_item(item),
+                    false => self.spell(item, r#type, object),
+                };
+                format!("new {name}{{{}}}", value.items().iter().zip(fields).map(field).collect::<Vec<_>>().join(", "))
             }
             (_, Type::Optional(inner) | Type::Pointer(inner)) => self.spell(value, inner, object),
             (Value::Object(_), _) | (_, Type::Object(_)) => object(value, r#type),
@@ -87,6 +95,11 @@ impl Types {
                 format!("{{{}}}", items.join(", "))
             }
         }
+    }
+
+    /// What a `void*` holds as an item.
+    pub fn spell_item(&self, value: &Value) -> String {
+        if let Value::Int(number) = value { format!("new int{{{number}}}") } else { "nullptr".to_owned() }
     }
 
     /// The same for a value with no object in it.

@@ -36,6 +36,7 @@ impl ClassAssignment {
         let returns = Returns::Value(Type::Int(Width::Int));
         self.members.push(Member {
             role: None,
+            reading: None,
             class,
             name: format!("{PREFIX}{}", class.index()),
             subject: id.clone(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::calls::Traced;
-use crate::exit::is_bad_input;
+use crate::exit::{bad_input, is_bad_input};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{ClassAssignment, Operation};
 use crate::languages::cpp::build::tools::{BuildOptions, BuildTools};
@@ -28,6 +28,11 @@ pub struct RefusedCall {
     pub error: String,
 }
 
+/// It stands before the compiler's error.
+#[derive(Debug, thiserror::Error)]
+#[error("the solution does not build")]
+pub struct BrokenUnit(pub String);
+
 /// Fails if the solution itself does not build.
 pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<RefusedCall>> {
     let tools = BuildTools::new(compiler, assignment, BuildOptions::default())?;
@@ -35,8 +40,9 @@ pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> R
     let fail = || Solution::build(assignment, &tools, &assignment.solution).map(|_| Vec::new());
     // An error that only the driver shows may be that of a template which is tried with an unfit type.
     let problem = builder.compile(&assignment.solution)?.err();
-    if problem.as_ref().is_some_and(|it| it.unit() != Some(driver::UNIT)) {
-        return fail();
+    if let Some((problem, unit)) = problem.iter().find_map(|it| Some((it, it.unit().filter(|it| *it != driver::UNIT)?)))
+    {
+        return Err(bad_input(problem).context(BrokenUnit(unit.to_owned())));
     }
     let binding = Binding::new(assignment, assignment.solution.clone());
     let driver = builder.generate_driver(&binding, &BTreeSet::new())?;

@@ -3,12 +3,15 @@
 use super::scope::{Scope, bracketed};
 use super::{Code, ROOM, SELF, c_view};
 use crate::languages::cpp::analysis::binding::Binding;
-use crate::languages::cpp::assignment::{Calling, Handle, Operation, Passing, Returns, Role, Storage};
+use crate::languages::cpp::assignment::{Calling, Handle, Operation, Passing, Reading, Returns, Role, Storage};
 use crate::languages::cpp::syntax::outline::{Function, Parameter};
 use crate::languages::cpp::syntax::templates;
 use crate::model::{OperationId, Type};
+use crate::source::edit;
 
 const FRESH: &str = "::new (::referee::Fresh{})";
+/// What callbacks use of the C library. The compiler has these without a header, whatever names the student took.
+const BUILT_INS: [&str; 5] = ["printf", "puts", "malloc", "free", "strcmp"];
 
 /// The arguments of a call, as the driver handles them.
 #[derive(Default)]
@@ -74,6 +77,7 @@ impl Binding<'_> {
                 let classes: Vec<String> = instances.map(|it| it.map_or("void".to_owned(), |it| it.path())).collect();
                 format!("{holder}<{declared}, {}>", classes.join(", "))
             }
+            Passing::OutStream if calling.arguments[place].storage == Storage::File => "Descriptor".to_owned(),
             Passing::OutStream => "StreamArgument<::std::ostringstream>".to_owned(),
             Passing::InStream => "StreamArgument<::std::istringstream>".to_owned(),
             _ if calling.arguments[place].storage == Storage::Block => format!("Block<{declared}>"),
@@ -115,7 +119,17 @@ impl Binding<'_> {
                 continue;
             }
             if is_aliased && place == 1 {
-                list.push("referee_0.get()".to_owned());
+                let is_block = argument.storage == Storage::Block;
+                arguments.declarations += if is_block { "referee_0.overlap(1); " } else { "" };
+                list.push(format!("referee_0.get({})", if is_block { "referee_0.second" } else { "" }));
+                continue;
+            }
+            if let Passing::Callback(all) = &argument.passing {
+                let built_in = |word: &str| BUILT_INS.contains(&word).then(|| format!("__builtin_{word}"));
+                let lambdas: Vec<String> = all.iter().map(|it| edit::rename(&it.lambda(), built_in)).collect();
+                arguments.declarations +=
+                    &format!("::std::decay_t<{}> referee_{place}[] = {{{}}}; ", declared.r#type, lambdas.join(", "));
+                list.push(format!("referee_{place}[::referee::takeArgument<int>({place})]"));
                 continue;
             }
             let holder = self.holder(calling, place, &declared.r#type);
@@ -180,9 +194,20 @@ impl Binding<'_> {
             format!("::referee::assign({call}, {});", calling.arguments.len())
         } else if member.role == Some(Role::Creates) {
             format!("::referee::adopt({call});")
-        } else if self.assignment.types.is_void_pointer(&member.return_type.to_string()) {
-            let blocks = calling.blocks().filter(|place| *place < function.parameters.len());
-            let spans: Vec<_> = blocks.map(|at| format!("{{{at}, referee_{at}.bytes, referee_{at}.size}}")).collect();
+        } else if member.reading == Some(Reading::Texts) {
+            format!("::referee::answerTexts({call});")
+        } else if member.reading == Some(Reading::Allocation) {
+            let sizes: Vec<_> =
+                (0..calling.arguments.len()).map(|at| format!("::referee::Cursor({at}).integer()")).collect();
+            format!("::referee::answerAllocation({call}, {});", sizes.join(" * "))
+        } else if member.reading == Some(Reading::Address) {
+            let is_passed =
+                |place: &usize| *place < function.parameters.len() && (*place == 0 || !operation.is_aliased);
+            let spans: Vec<_> = calling
+                .blocks()
+                .filter(is_passed)
+                .map(|at| format!("{{{at}, referee_{at}.bytes, referee_{at}.whole}}"))
+                .collect();
             format!("::referee::answerAddress({call}, {{{}}});", spans.join(", "))
         } else {
             self.answer(&calling.returns, operation.instance, &call)?

@@ -15,7 +15,7 @@ mod scope;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::analysis::binding::Binding;
-use super::assignment::{ClassAssignment, Passing};
+use super::assignment::{ClassAssignment, Passing, Storage};
 use super::syntax::outline::Class;
 use super::syntax::templates;
 use super::toolchain::diagnostics::Diagnostic;
@@ -227,7 +227,9 @@ impl Driver {
         let assignment = binding.assignment;
         self.lines.extend(standard.iter().map(|name| format!("#include <{name}>")));
         let mut arguments = assignment.members.iter().flat_map(|member| member.arguments());
-        if arguments.any(|argument| matches!(argument.passing, Passing::OutStream | Passing::InStream)) {
+        if arguments
+            .any(|it| matches!(it.passing, Passing::OutStream | Passing::InStream) && it.storage != Storage::File)
+        {
             self.lines.push("#include <sstream>".to_owned());
         }
         self.lines.push(format!("#include \"{}\"", HEADER.0));

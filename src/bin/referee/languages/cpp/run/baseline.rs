@@ -171,7 +171,9 @@ impl Binding<'_> {
                 ")" | "]" | "}" => depth -= 1,
                 ";" => declaring = None,
                 "bool" | "int" | "char" | "long" | "short" | "unsigned" | "size_t" if text(-1) != "static" => {
-                    let is_statement = matches!(text(-1), ";" | "{" | "}" | "::" | "unsigned") || text(-2) == "for";
+                    // The same words stand in casts, which declare nothing.
+                    let before = if text(-1) == "::" { -3 } else { -1 };
+                    let is_statement = matches!(text(before), ";" | "{" | "}") || text(before - 1) == "for";
                     declaring = declaring.or(is_statement.then_some(depth));
                 }
                 _ if token.kind == Kind::Word && declaring == Some(depth) && matches!(text(1), ";" | ",") => {

@@ -9,7 +9,7 @@ use index_vec::IndexVec;
 
 use super::poison;
 use crate::driver::{Answer, Budget, Call, Config, Host, Reply, Setup};
-use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Reference, Returns};
+use crate::languages::cpp::assignment::{self, ClassAssignment, Operation, Passing, Reference, Returns};
 use crate::languages::cpp::build::tools::BuildTools;
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::mutation::{coverage, switches};
@@ -214,7 +214,9 @@ impl<'a> Binary<'a> {
             (Answer::Value(value), _) if poison::has_unset_real(&value) => {
                 Outcome::Failed(Fault::Memory(MemoryError::Unset))
             }
-            (Answer::Value(Value::Int(number)), _) if assignment.members[member].compares_blocks() => {
+            (Answer::Value(Value::Int(number)), _)
+                if assignment.members[member].reading == Some(assignment::Reading::Sign) =>
+            {
                 Outcome::Returned(Value::Int(number.signum()))
             }
             (Answer::Value(Value::Null), Returns::NewObject(_)) => Outcome::Returned(Value::Null),

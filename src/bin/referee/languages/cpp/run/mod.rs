@@ -1,6 +1,7 @@
 //! Runs built code behind the driver, as the engine's subject or as its reference.
 
 pub mod baseline;
+mod bounds;
 pub mod execute;
 pub mod faults;
 pub mod library;

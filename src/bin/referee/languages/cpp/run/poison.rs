@@ -4,6 +4,7 @@ use crate::model::Value;
 
 const ON_THE_HEAP: u8 = 0xa5;
 const ON_THE_STACK: u8 = 0xfe;
+pub const UNSET_INTS: [i32; 2] = [i32::from_ne_bytes([ON_THE_HEAP; 4]), i32::from_ne_bytes([ON_THE_STACK; 4])];
 
 /// A real number of this pattern is so near to 0 that it would pass for it.
 pub fn has_unset_real(value: &Value) -> bool {
@@ -15,7 +16,11 @@ pub fn has_unset_real(value: &Value) -> bool {
 
 pub fn has_unset_integer(value: &Value) -> bool {
     let Value::Int(number) = value else { return value.items().iter().any(has_unset_integer) };
-    [[ON_THE_HEAP; 4], [ON_THE_STACK; 4]].contains(&(*number as u32).to_ne_bytes())
+    UNSET_INTS.contains(&(*number as i32))
+}
+
+pub fn has_unset_byte(block: &Value) -> bool {
+    block.items().contains(&Value::Int(ON_THE_HEAP.into()))
 }
 
 /// Whether a C string runs on into the room after it.

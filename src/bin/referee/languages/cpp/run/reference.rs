@@ -3,13 +3,16 @@
 use anyhow::Result;
 
 use super::execute::Binary;
-use super::poison;
+use super::{bounds, poison};
 use crate::driver::Budget;
 use crate::exit::bad_input;
-use crate::languages::cpp::assignment::{ClassAssignment, Passing};
+use crate::languages::cpp::assignment::{ClassAssignment, Operation, Passing, Reading};
 use crate::languages::cpp::build::Builder;
 use crate::languages::cpp::build::tools::BuildTools;
-use crate::model::{Api, Fault, MemoryError, Observation, Outcome, Run, RunOptions, Step, Subject, Value, refuse};
+use crate::model::{
+    Api, CallableId, Fault, MemoryError, Observation, OperationId, Outcome, Run, RunOptions, Step, Subject, Value,
+    refuse,
+};
 use crate::source::Sources;
 
 pub struct Solution<'a> {
@@ -25,7 +28,9 @@ impl<'a> Solution<'a> {
     pub fn build(assignment: &'a ClassAssignment, tools: &BuildTools<'a>, sources: &Sources) -> Result<Self> {
         let builder = Builder::new(assignment, &tools.for_reference());
         let failed = |cause: String| bad_input(format!("the solution {cause}"));
-        let objects = builder.compile(sources)?.map_err(|problem| failed(format!("does not build: {problem}")))?;
+        let objects = builder
+            .compile(&bounds::with_bounds(assignment, sources))?
+            .map_err(|problem| failed(format!("does not build: {problem}")))?;
         let linked = builder.link(objects)?;
         let is_sound = linked.errors.undefined.is_empty() && linked.errors.duplicated.is_empty();
         let Some(executable) = linked.executable.ok().filter(|_| is_sound) else {
@@ -50,7 +55,9 @@ impl<'a> Solution<'a> {
         if seen.outputs.iter().any(has_bad_input) {
             return Some(Fault::RuledOut);
         }
-        let is_unset = matches!(&seen.outcome, Outcome::Returned(value) if poison::has_unset_integer(value))
+        let allocates = self.assignment.members[step.callable(&self.api)].reading == Some(Reading::Allocation);
+        let has_unset = |value| poison::has_unset_integer(value) || allocates && poison::has_unset_byte(value);
+        let is_unset = matches!(&seen.outcome, Outcome::Returned(value) if has_unset(value))
             || seen.outputs.iter().any(|(_, value)| poison::lacks_terminator(value));
         is_unset.then_some(Fault::Memory(MemoryError::Unset))
     }
@@ -66,6 +73,19 @@ impl Subject for Solution<'_> {
             }
         }
         Ok(run)
+    }
+
+    fn is_observer(&self, callable: CallableId) -> bool {
+        self.assignment.writes_table(&self.assignment.members[callable]) == Some(false)
+    }
+
+    /// Most trials of a table are ruled out, so they might not show this.
+    fn is_mutator(&self, operation: OperationId) -> bool {
+        let Operation { member, is_assignment, .. } = self.assignment.operations[operation];
+        let member = &self.assignment.members[member];
+        self.assignment.writes_table(member) == Some(true)
+            && (is_assignment
+                || member.is_void() && !member.arguments().iter().any(|it| it.passing == Passing::OutStream))
     }
 
     fn has_shared_state(&self) -> bool {

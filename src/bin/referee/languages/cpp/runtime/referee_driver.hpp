@@ -32,7 +32,6 @@ struct Cursor {
 // The call in progress.
 void* self();
 void* object(int index);
-int typeOf(int index);
 void forgetObject(int index);
 void forgetSelf();
 // Takes a pointer to an opaque struct as the object that the call creates.
@@ -42,6 +41,9 @@ void dropSelf();
 [[noreturn]] void cannotPass();
 // Makes an argument the standard input.
 void feed(int index);
+// A descriptor of an empty file, and the answer with what has been written to it, which closes it.
+int openFile();
+void answerFile(int descriptor);
 // A block that the caller holds is no leak. It is false only for one that is known not to be allocated.
 bool hold(const volatile void* block);
 bool isUnset(const void* bytes, unsigned long size);
@@ -240,6 +242,9 @@ template <class T> T take(Cursor& from) {
         }
         if constexpr (std::is_same_v<Item, char>) {
             return takeArray<char>(from, size);
+        } else if constexpr (std::is_void_v<Item>) {
+            // An item of any type is a number here. It is not held, since it is lost with its node.
+            return ::new (__builtin_malloc(sizeof(int))) int(take<int>(from));
         } else {
             return takePointee<Item>(from);
         }
@@ -293,6 +298,8 @@ template <class T> void give(const T& value) {
         text == nullptr ? answerTag('z') : answerText(text, lengthOf(text));
     } else if constexpr (std::is_pointer_v<T> && std::is_object_v<std::remove_pointer_t<T>>) {
         givePointee(value);
+    } else if constexpr (std::is_pointer_v<T> && std::is_void_v<std::remove_pointer_t<T>>) {
+        givePointee(static_cast<const int*>(value));
     } else if constexpr (std::is_array_v<T>) {
         giveItems(value, std::extent_v<T>);
     } else if constexpr (can<Substring, T>) {
@@ -397,7 +404,9 @@ template <class T> struct Argument {
 
 // A result that is no reference to a variable takes no value, and the calls that follow show it.
 template <class T> void assign(T&& target, int index) {
-    if constexpr (!std::is_const_v<std::remove_reference_t<T>>) {
+    if constexpr (std::is_pointer_v<T>) {
+        assign(*target, index);
+    } else if constexpr (!std::is_const_v<std::remove_reference_t<T>>) {
         target = takeArgument<Bare<T>>(index);
     }
 }
@@ -454,16 +463,51 @@ template <class T, unsigned long room = 0> struct Array {
 
 // The bytes behind a `void*`.
 template <class T> struct Block {
-    unsigned long size = 0;
+    unsigned long whole = 0;
     unsigned char* bytes;
+    // Two arguments that overlap in it have this size, and begin at these offsets.
+    unsigned long size, first = 0, second = 0;
     explicit Block(int index) {
         Cursor from(index);
-        bytes = takeArray<unsigned char>(from, size);
+        bytes = takeArray<unsigned char>(from, whole);
+        size = whole;
     }
-    std::decay_t<T> get() { return static_cast<std::decay_t<T>>(static_cast<void*>(bytes)); }
+    void overlap(int index) {
+        const long long shift = Cursor(index).integer();
+        const auto distance = static_cast<unsigned long>(shift < 0 ? -shift : shift);
+        size -= (shift < 0 ? second : first) = distance < whole ? distance : whole;
+    }
+    std::decay_t<T> get(unsigned long offset) {
+        return static_cast<std::decay_t<T>>(static_cast<void*>(bytes + offset));
+    }
+    std::decay_t<T> get() { return get(first); }
     void report(int index) {
         answerNumber('a', index);
-        giveItems(bytes, size);
+        giveItems(bytes, whole);
+    }
+};
+
+inline void answerAllocation(const void* block, long long size) {
+    hold(block);
+    block == nullptr ? answerTag('z') : giveItems(static_cast<const unsigned char*>(block), size);
+}
+
+inline void answerTexts(const char* const* texts) {
+    hold(texts);
+    unsigned long count = 0;
+    while (texts != nullptr && texts[count] != nullptr) {
+        ++count;
+    }
+    texts == nullptr ? answerTag('z') : giveItems(texts, count);
+}
+
+struct Descriptor {
+    int number = openFile();
+    explicit Descriptor(int /*index*/) {}
+    int get() const { return number; }
+    void report(int index) const {
+        answerNumber('a', index);
+        answerFile(number);
     }
 };
 
@@ -554,18 +598,27 @@ template <class T, class = void> struct Pointee { using Type = std::remove_point
 template <class T> struct Pointee<T, std::void_t<Owning<T>>> { using Type = typename T::element_type; };
 
 // `Types` are the script's types of object in order, with void for one that does not exist.
+template <class Class, class... Types> [[gnu::always_inline]] inline Class* takeObject(Cursor& from) {
+    if (from.takeNull()) {
+        return nullptr;
+    }
+    int type = 0;
+    void* address = from.object(type);
+    Class* pointer = nullptr;
+    int place = 0;
+    ((pointer = place++ == type ? upcast<Class, Types>(address) : pointer), ...);
+    if (pointer == nullptr) {
+        cannotPass();
+    }
+    return pointer;
+}
+
 template <class T, class... Types> struct Object {
     using Class = std::remove_cv_t<typename Pointee<Bare<T>>::Type>;
-    Class* pointer = nullptr;
+    Class* pointer;
     [[gnu::always_inline]] explicit Object(int index) {
-        if (Cursor(index).takeNull()) {
-            return;
-        }
-        int place = 0;
-        ((pointer = place++ == typeOf(index) ? upcast<Class, Types>(object(index)) : pointer), ...);
-        if (pointer == nullptr) {
-            cannotPass();
-        }
+        Cursor from(index);
+        pointer = takeObject<Class, Types...>(from);
     }
     [[gnu::always_inline]] decltype(auto) get() {
         if constexpr (std::is_pointer_v<Bare<T>>) {
@@ -590,22 +643,11 @@ template <class T, class... Types> struct ObjectList {
         Cursor from(index);
         for (unsigned long left = from.count(); left > 0; --left) {
             if constexpr (std::is_pointer_v<Item>) {
-                items.push_back(from.takeNull() ? nullptr : takeObject(from));
+                items.push_back(takeObject<Class, Types...>(from));
             } else {
-                items.push_back(*takeObject(from));
+                items.push_back(*takeObject<Class, Types...>(from));
             }
         }
-    }
-    static Class* takeObject(Cursor& from) {
-        int type = 0;
-        void* address = from.object(type);
-        Class* pointer = nullptr;
-        int place = 0;
-        ((pointer = place++ == type ? upcast<Class, Types>(address) : pointer), ...);
-        if (pointer == nullptr) {
-            cannotPass();
-        }
-        return pointer;
     }
     Passed<T> get() { return static_cast<Passed<T>>(items); }
 };

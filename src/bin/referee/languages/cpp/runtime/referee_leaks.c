@@ -249,9 +249,13 @@ size_t referee_count_leaks(void* const* roots, size_t count) {
             reach(start_of(books.live[place]));
         }
     }
-    follow_pointers();
+    // Reading a large object is slow, and often there is nothing else to be found.
+    if (is_any_new_block_unreached()) {
+        follow_pointers();
+    }
+    books.pending_count = 0;
     size_t leaks = 0;
-    // Reading every variable is slow, and mostly the objects lead to everything.
+    // So is reading every variable, and mostly the objects lead to everything.
     if (is_any_new_block_unreached()) {
         referee_visit_variables(scan_variables, NULL);
         follow_pointers();
@@ -287,6 +291,10 @@ int referee_hold(const volatile void* start) {
     unlock();
     return index != 0;
 }
+
+// For the driver, which uses large blocks again. It says whether the block was in the books.
+int referee_forget(const void* start) { return forget(start) != SIZE_MAX; }
+void referee_remember(const void* start, size_t size) { remember(start, size); }
 
 #ifdef REFEREE_SANITIZED
 int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, size_t), void (*)(const volatile void*));

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csetjmp>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
@@ -19,6 +20,7 @@
 #include <cstring>
 #include <ctime>
 #include <cxxabi.h>
+#include <dlfcn.h>
 #include <exception>
 #include <fcntl.h>
 #include <iostream>
@@ -33,12 +35,21 @@
 #include <typeinfo>
 #include <unistd.h>
 
-// These exist only where memory is checked. All but the last are in referee_leaks.c.
+// An older C library has it only where the sanitizer is linked, and nothing else needs it.
+#pragma weak dlsym
+// Not every compiler declares this of itself.
+void operator delete(void* block, std::size_t size) noexcept;
+
+// These exist only where memory is checked. Those named referee are in referee_leaks.c.
 extern "C" {
 [[gnu::weak]] std::size_t referee_count_leaks(void* const* roots, std::size_t count);
 [[gnu::weak]] void referee_begin_script(std::size_t mostBytes, void (*fail)(const char* error));
 [[gnu::weak]] int referee_hold(const volatile void* start);
+[[gnu::weak]] int referee_forget(const void* start);
+[[gnu::weak]] void referee_remember(const void* start, std::size_t size);
 [[gnu::weak]] const char* __asan_get_report_description();
+[[gnu::weak]] void __asan_poison_memory_region(const volatile void* start, std::size_t size);
+[[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* start, std::size_t size);
 }
 
 namespace {
@@ -62,6 +73,7 @@ constexpr Word noMember = mostMembers - 1;
 // A member that has used up its strikes is not called again.
 constexpr Word mostStrikes = 60;
 constexpr Word strikesForAStall = 20;
+constexpr Word mostRuledOut = 64;
 // All the calls of one member together may take this many times what one may.
 constexpr long callsPerAllowance = 3;
 constexpr long tickMs = 20;
@@ -122,13 +134,22 @@ const Call* call;
 void* objects[mostObjects];
 // A script's objects are mostly just forgotten, but a few hundred of this size would fill the memory.
 constexpr std::size_t largeObject = 1 << 16;
-bool isLarge[mostObjects];
+std::size_t objectSizes[mostObjects];
+// The sanitizer maps each block of this size anew, and the kernel takes far longer over new pages than most calls do.
+// So a few that were deleted are kept, to be used again.
+constexpr std::size_t mappedBlock = 1 << 18, largestKept = 1 << 23;
+struct Spare {
+    void* block;
+    std::size_t size;
+} spares[8];
 int objectTypes[mostObjects];
 // The student's code allocated these.
 bool isAdopted[mostObjects];
 // The case has made no object from this place on. The leak check reads the others after every call.
 Word objectsEnd;
 std::size_t followedCount;
+// Where a case that is ruled out goes on.
+std::jmp_buf afterCase;
 // The working folder held these when the program began.
 ino_t givenFiles[referee::files::mostGiven];
 std::size_t givenCount;
@@ -397,6 +418,25 @@ bool runCall() {
     return call->creates == 0 || objects[call->result] != nullptr;
 }
 
+void runCalls(const Word* position) {
+    for (Word remaining = *position++; remaining > 0; --remaining) {
+        call = reinterpret_cast<const Call*>(position);
+        position += sizeof(Call) / sizeof(Word) + call->arguments;
+        if (!runCall()) {
+            break;
+        }
+    }
+    closeCase();
+}
+
+bool isKept(std::size_t size) { return size >= mappedBlock && size <= largestKept && request->isolated == 0; }
+
+// One that is vacant has the size 0.
+Spare* findSpare(std::size_t size) {
+    Spare* const found = std::find_if(spares, std::end(spares), [&](const Spare& it) { return it.size == size; });
+    return found != std::end(spares) ? found : nullptr;
+}
+
 void runCase(Word index) {
     shared->currentCase = index;
     shared->caseOpen = true;
@@ -407,18 +447,12 @@ void runCase(Word index) {
     if (referee_begin_script != nullptr) {
         referee_begin_script(std::size_t{request->memoryMb} << 20, failWithMemoryError);
     }
-    const Word* position = words + words[request->caseTable + index];
-    for (Word remaining = *position++; remaining > 0; --remaining) {
-        call = reinterpret_cast<const Call*>(position);
-        position += sizeof(Call) / sizeof(Word) + call->arguments;
-        if (!runCall()) {
-            break;
-        }
+    if (setjmp(afterCase) == 0) {
+        runCalls(words + words[request->caseTable + index]);
     }
-    closeCase();
     for (Word slot = 0; slot < objectsEnd; ++slot) {
-        if (isLarge[slot] && objects[slot] != nullptr && referee::hold(objects[slot])) {
-            ::operator delete(objects[slot]);
+        if (objectSizes[slot] >= largeObject && objects[slot] != nullptr && referee::hold(objects[slot])) {
+            ::operator delete(objects[slot], objectSizes[slot]);
         }
     }
 }
@@ -643,7 +677,7 @@ void keepResult(void* object, bool adopted) {
     objects[call->result] = object;
     objectTypes[call->result] = static_cast<int>(call->resultType);
     isAdopted[call->result] = adopted;
-    isLarge[call->result] = false;
+    objectSizes[call->result] = 0;
     objectsEnd = std::max<Word>(objectsEnd, call->result + 1);
 }
 
@@ -674,11 +708,49 @@ REFEREE_USUAL_INSTANCES(template)
 
 void* referee::self() { return objects[call->receiver]; }
 
+// These two give way to a student's own, and hand all that is not kept to the sanitizer's.
+[[gnu::weak]] void* operator new(std::size_t size) { // NOLINT(misc-new-delete-overloads)
+    if (!isSanitized()) {
+        void* const block = std::malloc(size);
+        return block != nullptr ? block : throw std::bad_alloc();
+    }
+    static const auto allocate = reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_NEXT, "_Znwm"));
+    if (!isKept(size)) {
+        return allocate(size);
+    }
+    Spare* const spare = findSpare(size);
+    void* const block = spare != nullptr ? std::exchange(*spare, {}).block : allocate(size);
+    if (spare != nullptr) {
+        __asan_unpoison_memory_region(block, size);
+        referee_remember(block, size);
+    }
+    return std::memset(block, poison, size);
+}
+
+[[gnu::weak]] void operator delete(void* block, std::size_t size) noexcept {
+    if (!isSanitized()) {
+        return ::operator delete(block);
+    }
+    static const auto release = reinterpret_cast<void (*)(void*, std::size_t)>(dlsym(RTLD_NEXT, "_ZdlPvm"));
+    if (block == nullptr || !isKept(size)) {
+        return release(block, size);
+    }
+    if (std::any_of(spares, std::end(spares), [&](const Spare& it) { return it.block == block; })) {
+        failWithMemoryError("double-free");
+    }
+    Spare* const vacant = findSpare(0);
+    if (vacant == nullptr || referee_forget(block) == 0) {
+        return release(block, size);
+    }
+    __asan_poison_memory_region(block, size);
+    *vacant = {block, size};
+}
+
 // Objects are built in poisoned memory, so that a field that is never set shows.
 void* operator new(std::size_t size, referee::Fresh /*unused*/) {
     size += isSanitized() ? 0 : objectSlack;
     keepResult(::operator new(size), false);
-    isLarge[call->result] = size >= largeObject;
+    objectSizes[call->result] = size;
     return std::memset(objects[call->result], call->zeroed != 0 ? 0 : poison, size);
 }
 
@@ -729,7 +801,6 @@ void* referee::Cursor::object(int& type) {
 }
 
 void* referee::object(int index) { return objects[slotOf(index)]; }
-int referee::typeOf(int index) { return objectTypes[slotOf(index)]; }
 
 void referee::forgetObject(int index) {
     if (Cursor(index).tag() == 'o') {
@@ -800,6 +871,26 @@ void referee::feed(int index) {
     std::cin.clear();
 }
 
+int referee::openFile() {
+    const int file = memfd_create("written", 0);
+    if (file < 0) {
+        fail("descriptors", "");
+    }
+    return file;
+}
+
+void referee::answerFile(int descriptor) {
+    const off_t size = lseek(descriptor, 0, SEEK_END);
+    if (size < 0) {
+        fail("descriptors", "");
+    }
+    std::string text(static_cast<std::size_t>(size), '\0');
+    if (pread(descriptor, text.data(), text.size(), 0) < 0 || close(descriptor) != 0) {
+        fail("descriptors", "");
+    }
+    answerText(text.data(), text.size());
+}
+
 void referee::answerTag(char tag) { logTag(tag); }
 
 void referee::cannotPass() {
@@ -865,6 +956,21 @@ extern "C" int referee_is_mutant(int number) {
         return std::pair(first, *rest == '\0' ? first : std::strtol(rest, nullptr, 10));
     }();
     return number == chosen.first || number == chosen.second ? 1 : 0;
+}
+
+// The solution calls this beyond the bounds of a table, and so often that a new worker each time would take too long.
+// What the call had allocated is lost, so the worker does end now and then.
+extern "C" [[noreturn]] void referee_rule_out() {
+    static Word count;
+    logFault("ruled-out", "", 0);
+    if (++count == mostRuledOut) {
+        _exit(0);
+    }
+    shared->inCall = false;
+    std::cout.flush();
+    std::fflush(stdout);
+    forgetPrinted();
+    std::longjmp(afterCase, 1);
 }
 
 // Takes the place of a function that does not compile or was never defined.

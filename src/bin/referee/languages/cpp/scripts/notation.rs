@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::calls::Notation;
 use crate::languages::cpp::assignment::{
-    Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Returns, Role, Storage, written_tests,
+    Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Reading, Returns, Role, Storage,
+    written_tests,
 };
 use crate::languages::cpp::driver::{ROOM, bracketed};
 use crate::languages::cpp::run::{faults, poison};
@@ -78,6 +79,9 @@ impl Writer<'_> {
             return length(&calling.arguments[array], &values[array]).to_string();
         }
         let spelt = self.assignment.types.spell_data(value, &argument.data());
+        if !calling.is_array(place) && self.assignment.types.is_void_pointer(&written) {
+            return self.assignment.types.spell_item(value);
+        }
         let is_array = calling.is_array(place);
         match (&argument.passing, value) {
             (Passing::Object(_, handle), Value::Object(slot)) => self.passed_object(*slot, *handle, &written),
@@ -91,6 +95,15 @@ impl Writer<'_> {
             (Passing::Receiver(_, handle), _) => {
                 step.receiver.or(step.result).map_or(spelt, |slot| self.passed_object(slot, *handle, &written))
             }
+            (Passing::Callback(all), Value::Enumerator(index)) => {
+                let callback = &all[*index];
+                let rest = format!("({}) {{ {} }}", callback.parameters, callback.body);
+                match self.assignment.is_in_c() {
+                    true => self.declare(&callback.returns, callback.name, &rest),
+                    false => self.declare("auto", callback.name, &format!(" = {}", callback.lambda())),
+                }
+            }
+            _ if argument.storage == Storage::File => self.declare("int", &parameter.name, " = 2"),
             (Passing::OutStream, _) => self.declare("std::ostringstream", &parameter.name, ""),
             (Passing::InStream, _) => self.declare("std::istringstream", &parameter.name, &format!("({spelt})")),
             _ if argument.storage == Storage::Block => {
@@ -130,6 +143,21 @@ impl Writer<'_> {
         }
     }
 
+    /// Two blocks that overlap lie at the two ends of one array.
+    fn aliased_arguments(&mut self, step: &Step) -> Vec<String> {
+        let name = self.argument(step, 0);
+        let Value::Int(shift) = step.arguments[1] else { return vec![name; 2] };
+        let whole = step.arguments[0].length() as i128;
+        let shift = shift.clamp(-whole, whole);
+        let from = |offset: i128| if offset > 0 { format!("{name} + {offset}") } else { name.clone() };
+        let mut arguments = vec![from(shift), from(-shift)];
+        for (place, argument) in self.assignment.calling(step.operation).arguments.iter().enumerate().skip(2) {
+            let is_length = argument.length_of.is_some() && step.arguments[place] == Value::Null;
+            arguments.push(if is_length { (whole - shift.abs()).to_string() } else { self.argument(step, place) });
+        }
+        arguments
+    }
+
     fn class(&self, id: ClassId, instance: usize) -> String {
         let class = &self.assignment.classes[id];
         qualified(&class.namespace, &class.name) + &bracketed(class.template().map_or(&[], |it| it.arguments(instance)))
@@ -158,7 +186,7 @@ impl Writer<'_> {
             return;
         }
         let arguments: Vec<String> = match is_aliased {
-            true => vec![self.argument(step, 0); 2],
+            true => self.aliased_arguments(step),
             false => (0..member.parameters.len()).map(|place| self.argument(step, place)).collect(),
         };
         for (back, _) in assignment.types.records.indices().filter_map(|id| assignment.types.back_link(id)) {
@@ -193,7 +221,8 @@ impl Writer<'_> {
         if let (true, Some(value), Returns::Value(r#type)) =
             (is_assignment, last, &assignment.calling(step.operation).returns)
         {
-            expression += &format!(" = {}", assignment.types.spell_data(value, r#type));
+            let star = if matches!(r#type, Type::Pointer(_)) { "*" } else { "" };
+            expression = format!("{star}{expression} = {}", assignment.types.spell_data(value, r#type));
         }
         let Some(slot) = step.result else {
             self.text += &format!("{expression};\n");
@@ -327,10 +356,12 @@ impl Notation for Cpp<'_> {
     fn result(&self, operation: OperationId, value: &Value) -> String {
         let member = self.member(operation);
         match &self.0.calling(operation).returns {
-            Returns::Value(_) if self.0.types.is_void_pointer(&member.return_type.to_string()) => {
-                address(member, value)
+            Returns::Value(_) if member.reading == Some(Reading::Address) => address(member, value),
+            Returns::Value(_) if member.reading == Some(Reading::Allocation) && poison::has_unset_byte(value) => {
+                "memory that is not set".to_owned()
             }
-            Returns::Value(_) if member.compares_blocks() && *value != Value::Int(0) => {
+            Returns::Value(_) if member.reading.is_some() && *value == Value::Null => "NULL".to_owned(),
+            Returns::Value(_) if member.reading == Some(Reading::Sign) && *value != Value::Int(0) => {
                 if *value == Value::Int(1) { "a positive number" } else { "a negative number" }.to_owned()
             }
             Returns::Value(_) if poison::lacks_terminator(value) => "a text with no '\\0' at its end".to_owned(),

@@ -126,11 +126,15 @@ fn outermost(tokens: Tokens<'_, '_>) -> Vec<usize> {
 }
 
 fn split_at_commas<'t, 'a>(tokens: Tokens<'t, 'a>) -> Vec<Tokens<'t, 'a>> {
+    split_at(",", tokens)
+}
+
+fn split_at<'t, 'a>(separator: &str, tokens: Tokens<'t, 'a>) -> Vec<Tokens<'t, 'a>> {
     let mut parts = Vec::new();
     let mut start = 0;
-    for comma in outermost(tokens).into_iter().filter(|&place| tokens[place].text == ",") {
-        parts.push(&tokens[start..comma]);
-        start = comma + 1;
+    for end in outermost(tokens).into_iter().filter(|&place| tokens[place].text == separator) {
+        parts.push(&tokens[start..end]);
+        start = end + 1;
     }
     if start < tokens.len() {
         parts.push(&tokens[start..]);
@@ -143,6 +147,26 @@ fn bracketed<'t, 'a>(tokens: Tokens<'t, 'a>) -> Option<(Tokens<'t, 'a>, Tokens<'
     let [.., open, close] = outermost(tokens)[..] else { return None };
     let is_pair = matches!((tokens[open].text, tokens[close].text), ("(", ")") | ("{", "}") | ("[", "]"));
     (is_pair && close + 1 == tokens.len()).then(|| (&tokens[..open], &tokens[open + 1..close]))
+}
+
+/// The pointer and the number in `bytes + 2`. Anything else has the offset 0.
+fn with_offset<'t, 'a>(tokens: Tokens<'t, 'a>) -> (Tokens<'t, 'a>, usize) {
+    match texts(tokens)[..] {
+        [_, "+", number] => number.parse().map_or((tokens, 0), |offset| (&tokens[..1], offset)),
+        _ => (tokens, 0),
+    }
+}
+
+/// Makes the arguments of a call with two blocks that overlap begin where the first does, and reach to both ends.
+fn overlap(calling: &Calling, call: &Call<'_, '_>, arguments: &mut [Value]) {
+    let [first, second] = [0, 1].map(|place| with_offset(call.arguments[place]).1);
+    arguments[0] = Value::List(arguments[0].items().iter().skip(first.min(second)).cloned().collect());
+    arguments[1] = Value::Int(first as i128 - second as i128);
+    for (argument, value) in calling.arguments.iter().zip(arguments) {
+        if let (Some(_), Value::Int(length @ 0..)) = (argument.length_of, value) {
+            *length += first.abs_diff(second) as i128;
+        }
+    }
 }
 
 /// The bytes of a string or character literal.
@@ -168,10 +192,7 @@ impl<'a> ScriptReader<'a> {
             self.input = input;
         }
         let tokens = lexer::code(line);
-        tokens
-            .split(|token| token.text == ";")
-            .filter(|statement| !statement.is_empty())
-            .try_for_each(|it| self.statement(it))
+        split_at(";", &tokens).into_iter().filter(|it| !it.is_empty()).try_for_each(|it| self.statement(it))
     }
 
     fn statement(&mut self, tokens: Tokens<'_, '_>) -> Read<()> {
@@ -343,7 +364,8 @@ impl<'a> ScriptReader<'a> {
     }
 
     fn passes_one_variable_twice(&self, call: &Call<'_, '_>) -> bool {
-        let [first, second] = call.arguments[..] else { return false };
+        let [first, second, ..] = call.arguments[..] else { return false };
+        let (first, second) = (with_offset(first).0, with_offset(second).0);
         texts(first) == texts(second) && first.last().is_some_and(|name| self.variables.contains_key(name.text))
     }
 
@@ -360,6 +382,7 @@ impl<'a> ScriptReader<'a> {
         }
         let mut arguments = Vec::new();
         let calling = self.assignment.calling(operation);
+        let overlaps = self.assignment.operations[operation].is_aliased && calling.blocks().next().is_some();
         for (place, (parameter, argument)) in member.parameters.iter().zip(&calling.arguments).enumerate() {
             let Some(&tokens) = call.arguments.get(place) else {
                 arguments.push(parameter.default.as_ref().ok_or_else(wrong_count)?.value.clone());
@@ -370,6 +393,15 @@ impl<'a> ScriptReader<'a> {
                 _ if argument.length_of.or(argument.width_of).is_some() => {
                     self.value(tokens, &argument.data()).or(Some(Value::Null))
                 }
+                _ if overlaps && place == 0 => self.value(with_offset(tokens).0, &argument.data()),
+                Passing::Callback(ref all) => {
+                    let written = lexer::join(tokens);
+                    let names: Vec<&str> = all.iter().map(|it| it.name).collect();
+                    let found =
+                        names.iter().position(|name| *name == written.trim_end_matches(|it: char| it.is_ascii_digit()));
+                    let unknown = || format!("`{}` can be given only {}", parameter.name, names.join(" or "));
+                    Some(Value::Enumerator(found.ok_or_else(unknown)?))
+                }
                 Passing::OutStream | Passing::Receiver(..) => Some(Value::Null),
                 Passing::Object(_, handle) => self.passed_object(tokens, handle),
                 Passing::Objects(_, handle) => self.passed_objects(tokens, handle),
@@ -378,6 +410,9 @@ impl<'a> ScriptReader<'a> {
             arguments.push(
                 value.ok_or_else(|| format!("`{}` is no value of type `{}`", lexer::join(tokens), parameter.r#type))?,
             );
+        }
+        if overlaps {
+            overlap(calling, call, &mut arguments);
         }
         check_grids(member, calling, &mut arguments)?;
         cut_to_their_lengths(calling, &mut arguments);
@@ -432,6 +467,7 @@ impl<'a> ScriptReader<'a> {
         match (r#type, &words[..]) {
             (Type::Optional(_) | Type::Pointer(_), [.., "nullptr" | "nullopt" | "NULL"]) => Some(Value::Null),
             (Type::Optional(inner) | Type::Pointer(inner), _) => self.value(tokens, inner),
+            (Type::Int(_), ["new", "int", ..]) => self.value(bracketed(tokens)?.1, r#type),
             (Type::Int(_), []) => Some(Value::Int(0)),
             (Type::Int(_), [quoted]) if quoted.starts_with('\'') => {
                 Some(Value::Int((*unescaped(quoted)?.first()?).into()))

@@ -7,15 +7,16 @@ use super::project::Project;
 use crate::languages::cpp::assignment::{Access, Enumeration, Struct, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Outline, UNNAMED, Variable};
 use crate::languages::cpp::syntax::parameters::split_extents;
+use crate::model::{RecordId, Type};
 use crate::source::{edit, lexer};
 use crate::text::pattern;
 
 #[rustfmt::skip]
-const IN_STD: [&str; 29] = [
+const IN_STD: [&str; 30] = [
     "string", "string_view", "vector", "size_t", "list", "deque", "forward_list", "initializer_list", "stack", "queue",
     "set", "multiset", "unordered_set", "priority_queue", "map", "multimap", "unordered_map", "optional", "unique_ptr",
     "shared_ptr", "array", "pair", "tuple", "ostream", "istream", "ostringstream", "istringstream",
-    "unordered_multiset", "unordered_multimap",
+    "unordered_multiset", "unordered_multimap", "function",
 ];
 /// By custom, what is in these namespaces is no part of an interface.
 const PRIVATE_NAMESPACES: [&str; 5] = [UNNAMED, "detail", "details", "impl", "internal"];
@@ -124,8 +125,14 @@ impl DeclaredTypes {
                 types.records.push(Struct { name: class.qualified_name().to_owned(), fields });
             }
         }
-        let is_unusable = |types: &Types, record: &Struct| record.fields.iter().any(|(_, it)| types.of(it).is_err());
-        while let Some(id) = types.records.position(|record| is_unusable(&types, record)) {
+        // A `void*` is an item only in a node that holds nothing else, such as its size or its type.
+        let is_unusable = |types: &Types, id: RecordId| {
+            let fields = &types.records[id].fields;
+            let data = types.fields_of(id).into_iter().filter(|it| *it != Type::Pointer(Type::Record(id).into()));
+            let holds_one_item = types.is_node(id) && data.count() == 1;
+            fields.iter().any(|(_, it)| types.of(it).is_err() || types.has_void_pointer(it) && !holds_one_item)
+        };
+        while let Some(id) = types.records.indices().find(|id| is_unusable(&types, *id)) {
             types.records.remove(id);
         }
         Self { types, aliases, opaque }

@@ -9,7 +9,7 @@ use super::plan::{Member, Owner, Plan, declaration, types_by_instance};
 use super::project::Project;
 use super::{Survey, formats, literals};
 use crate::languages::cpp::assignment::schema::{self, Description};
-use crate::languages::cpp::assignment::{Access, Handle, Passing, Role, Template, Types};
+use crate::languages::cpp::assignment::{Access, Handle, Meaning, Passing, Role, Template, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function};
 use crate::manifest::calls::{self, Calls};
 use crate::manifest::checked::{Checked, Mistake, Name, made_up};
@@ -21,6 +21,15 @@ use crate::source::lexer;
 const BAD_INPUTS: [&str; 2] = ["a\n", "\n"];
 /// Any container can have these.
 const SIZES: [i64; 6] = [1, 2, 3, 4, 7, 10];
+
+/// They are longer than any ordinary table, and keep near its edge so that they fit narrow ones too.
+const PATHS: [[i64; 13]; 5] = [
+    [0; 13],
+    [1; 13],
+    [0, 1, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0, 0],
+    [2, 1, 0, 1, 2, 2, 1, 0, 0, 1, 2, 1, 0],
+    [4, 3, 3, 2, 1, 0, 1, 2, 3, 4, 4, 3, 2],
+];
 
 struct Describer<'a> {
     survey: &'a Survey<'a>,
@@ -86,6 +95,7 @@ impl Describer<'_> {
         let names_a_file = survey.opens_files() && ["file", "path", "fname"].iter().any(|it| name.contains(it));
         Some(match passing {
             Passing::InStream => self.inputs(function),
+            _ if survey.meaning(function, place) == Some(Meaning::Path) => self.list(PATHS.map(Vec::from)),
             // Nothing says which status is a failure, and a struct is of no use after one.
             Passing::Value(Type::Int(_))
                 if survey.role_of(function) == Some(Role::Initialises) && function.returns != "void" =>
@@ -121,6 +131,7 @@ impl Describer<'_> {
                 .and_then(first_with)
                 .filter(|&first| first != place)
                 .map(|first| parameter_name(function, first)),
+            meaning: survey.meaning(function, place),
             taken_over: matches!(passing, Passing::Object(_, Handle::Pointer)) && survey.takes_over(function),
             // What the solution's own move leaves behind is an open trait.
             left_empty: !is_supplied && survey.code_of(function).contains('{'),
@@ -148,6 +159,10 @@ impl Describer<'_> {
         // A whole row would change an object's shape.
         let is_plain = |types: &Types| {
             let returned = types.of(returns.as_deref().unwrap_or_default());
+            let returned = match returned {
+                Ok(Type::Pointer(cell)) if function.class.is_none() => Ok(*cell),
+                other => other,
+            };
             matches!(returned, Ok(Type::Int(_) | Type::Real | Type::Bool | Type::Char | Type::Text | Type::Enum(_)))
         };
         let own_rule = || survey.comment_on(&function.place).filter(|_| !member.is_supplied);
@@ -161,6 +176,7 @@ impl Describer<'_> {
             assignable: !reads_input && survey.is_assignable(function) && instances.iter().all(is_plain),
             returns: returns.map(made_up),
             role: survey.role_of(function).map(unplaced),
+            reading: survey.reading(function),
             template: member.template.as_ref().map(|it| made_up(&it.parameters)),
             instances: member.template.as_ref().map(|it| it.instances.clone()).unwrap_or_default(),
             r#const: function.is_const,
@@ -264,6 +280,12 @@ pub fn describe(calls: &Calls) -> Checked<String> {
     project.is_without_headers |= calls.is_checker;
     let survey = Survey::of(&project);
     let mut plan = Plan::of(&survey);
+    let is_listed = |it: &&Member| {
+        calls.functions.iter().chain(&calls.untested).any(|entry| entry.declares(&declaration(&it.function)))
+    };
+    let definitions = plan.members().filter(is_listed).filter_map(|it| survey.definition(&it.function));
+    let sources = plan.owners.iter().filter_map(|it| it.source);
+    let unwanted = project.unwanted(&definitions.map(|it| it.place.file.as_str()).chain(sources).collect());
     keep_listed(&survey, &mut plan, calls)?;
     let is_taken = |file: &str| {
         project.provided.contains(file) || plan.owners.iter().any(|it| it.header == file || it.source == Some(file))
@@ -274,7 +296,12 @@ pub fn describe(calls: &Calls) -> Checked<String> {
     let field =
         |(name, r#type): &(String, String)| schema::StructField { name: made_up(name), r#type: made_up(r#type) };
     let mut description = Description {
-        other_files: project.sources.keys().filter(|file| !is_taken(file)).map(made_up).collect(),
+        other_files: project
+            .sources
+            .keys()
+            .filter(|file| !is_taken(file) && !unwanted.contains(*file))
+            .map(made_up)
+            .collect(),
         provided: project.provided.iter().map(made_up).collect(),
         longest_run: literals::longest_run(&literals::constants(
             &project.sources.values().cloned().collect::<String>(),

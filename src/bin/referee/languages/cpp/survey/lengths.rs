@@ -7,8 +7,7 @@ use crate::model::Type;
 use crate::source::lexer;
 
 /// An integer beside a pointer is its length if its name is one of these, or begins or ends with one.
-const LENGTH_NAMES: [&str; 9] = ["n", "size", "len", "length", "count", "capacity", "num", "items", "bytes"];
-const ALLOCATORS: [&str; 4] = ["malloc", "calloc", "realloc", "new"];
+const LENGTH_NAMES: [&str; 10] = ["n", "nmemb", "size", "len", "length", "count", "capacity", "num", "items", "bytes"];
 
 fn is_integer(function: &Function, place: usize) -> bool {
     let written = function.parameters.get(place).map_or("", |parameter| &parameter.r#type);
@@ -62,7 +61,7 @@ impl Survey<'_> {
     }
 
     /// Whether a parameter is written as `a[]`, which its type does not show.
-    fn has_brackets(&self, function: &Function, place: usize) -> bool {
+    pub fn has_brackets(&self, function: &Function, place: usize) -> bool {
         let list = lexer::code(
             self.project.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or_default(),
         );
@@ -85,7 +84,13 @@ impl Survey<'_> {
             },
             _ => false,
         };
-        written.contains(['*', '[']) && !is_text && (!points_to_one || self.has_brackets(function, place))
+        // A text that is appended to needs room beyond its end, which a length would not leave it.
+        let is_appended_to = written.contains("char") && ["cat", "append"].iter().any(|it| function.name.ends_with(it));
+        written.contains(['*', '['])
+            && !written.contains('(')
+            && !is_text
+            && !is_appended_to
+            && (!points_to_one || self.has_brackets(function, place))
     }
 
     /// The parameter that bounds the solution's loops over an array.
@@ -99,22 +104,15 @@ impl Survey<'_> {
         (0..function.parameters.len()).filter(bounds).min_by_key(|at| at.abs_diff(place + 1))
     }
 
-    /// The one integer that is named as a size. With two, as `qsort` has, the size of a block is neither.
-    fn size_of_block(&self, declared: &Function, place: usize) -> Option<usize> {
+    pub fn is_size(&self, declared: &Function, place: usize) -> bool {
         let function = self.definition(declared).unwrap_or(declared);
-        let is_size = |at: &usize| is_integer(function, *at) && is_named_as_a_length(function, *at, place);
-        let sizes: Vec<usize> = (0..function.parameters.len()).filter(is_size).collect();
-        sizes.first().copied().filter(|_| sizes.len() == 1)
+        is_integer(function, place) && is_named_as_a_length(function, place, place)
     }
 
-    /// Whether the `void*` that a function returns can only point into a block that it was given.
-    pub fn may_return_its_block(&self, function: &Function) -> bool {
-        let words = self.words_reached(function);
-        let mut pointers = function.parameter_types().into_iter().filter(|it| it.contains('*')).peekable();
-        pointers.peek().is_some()
-            && pointers.all(|it| self.types.is_void_pointer(it))
-            && function.class.is_none()
-            && !ALLOCATORS.iter().any(|name| words.contains(name))
+    /// The one integer that is named as a size. With two, as `qsort` has, the size of a block is neither.
+    fn size_of_block(&self, function: &Function) -> Option<usize> {
+        let sizes: Vec<usize> = (0..function.parameters.len()).filter(|&at| self.is_size(function, at)).collect();
+        sizes.first().copied().filter(|_| sizes.len() == 1 && !self.handles_items(function))
     }
 
     /// The places of the parameters that give the height and the width of an array such as `int a[rows][columns]`.
@@ -144,7 +142,7 @@ impl Survey<'_> {
             return self.sides_of_grid(function, place).map(|(height, _)| height);
         }
         if self.types.is_void_pointer(&function.parameters[place].r#type) {
-            return self.size_of_block(function, place);
+            return self.size_of_block(function);
         }
         if !self.may_be_array(function, place) {
             return None;

@@ -1,6 +1,7 @@
 //! Reads a solution: which classes and functions students must write, and why the rest is not graded.
 
 mod comments;
+mod customs;
 mod declared_types;
 mod describe;
 mod formats;
@@ -15,6 +16,7 @@ mod usage;
 
 use super::assignment::{Access, Passing, Types};
 use super::syntax::outline::{Alias, Body, Class, Function, Outline, Place};
+use crate::model::Type;
 use crate::source::lexer;
 use declared_types::{DeclaredTypes, is_private_namespace};
 pub use load::load;
@@ -118,7 +120,11 @@ impl<'p> Survey<'p> {
         let written = self.parameter_type(function, place);
         match function.has_variable_extent(place) {
             true => types.passing_of_grid(&written),
-            false => types.passing(&written, self.length_parameter(function, place).is_some()),
+            false => {
+                let name = function.parameters[place].name.as_deref().unwrap_or_default();
+                let has_length = self.length_parameter(function, place).is_some();
+                types.passing_of_parameter(&written, name, self.meaning(function, place), has_length)
+            }
         }
     }
 
@@ -166,7 +172,13 @@ impl<'p> Survey<'p> {
     }
 
     /// Whether a member gives an element by its place, and it or its twin that is not const lets that be changed.
+    /// A function of an opaque struct gives a pointer to the element instead.
     pub fn is_assignable(&self, function: &Function) -> bool {
+        if function.class.is_none() && function.name.to_lowercase().ends_with("_at") {
+            let gives_variable = function.returns.ends_with('*') && !function.returns.contains("const");
+            let is_number = matches!(self.types.of(&function.returns), Ok(Type::Pointer(_)));
+            return gives_variable && is_number && self.opaque.iter().any(|it| it.is_taken_by(function));
+        }
         let is_writable = |it: &Function| {
             let gives_variable = it.returns.ends_with('&') && !it.returns.contains("const");
             gives_variable && it.parameter_types() == function.parameter_types()
@@ -186,8 +198,8 @@ impl<'p> Survey<'p> {
             Some("it is a specialisation, or a template of more than types and numbers")
         } else if self.has_const_twin(function) {
             Some("its const overload is graded instead")
-        } else if list.contains("...") || list.contains("(*") {
-            Some("it takes a function or a variable number of arguments")
+        } else if list.contains("...") {
+            Some("it takes a variable number of arguments")
         } else if !self.has_plain_grids(function) {
             Some("its arrays of variable size must all have the same two parameters as their height and width")
         } else if has_auto(&function.returns) || function.parameter_types().into_iter().any(has_auto) {

@@ -67,7 +67,7 @@ impl Opaque {
         self.is_in(written) && written.matches('*').count() + usize::from(has_word(written, &self.pointers)) == 1
     }
 
-    fn is_taken_by(&self, function: &Function) -> bool {
+    pub fn is_taken_by(&self, function: &Function) -> bool {
         function.parameters.iter().any(|parameter| self.is_in(&parameter.r#type))
     }
 

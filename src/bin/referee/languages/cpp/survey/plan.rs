@@ -5,8 +5,7 @@ use super::opaque::fields;
 use crate::languages::cpp::assignment::{Access, Handle, Passing, Template, Types};
 use crate::languages::cpp::author::trial::RefusedCall;
 use crate::languages::cpp::syntax::outline::{Body, Class, Function, Parameter};
-use crate::languages::cpp::syntax::parameters::split_extents;
-use crate::languages::cpp::syntax::templates;
+use crate::languages::cpp::syntax::{parameters, templates};
 use crate::model::Type;
 use crate::source::{edit, kinds, lexer, paths};
 
@@ -49,10 +48,7 @@ pub struct Member {
 
 /// As `[[function]]` names it.
 pub fn declaration(function: &Function) -> String {
-    let parameter = |it: &Parameter| {
-        let (r#type, extents) = split_extents(&it.r#type);
-        format!("{type} {}{extents}", it.name.as_deref().unwrap_or_default()).trim_end().to_owned()
-    };
+    let parameter = |it: &Parameter| parameters::declaration(&it.r#type, it.name.as_deref().unwrap_or_default());
     let parameters: Vec<String> = function.parameters.iter().map(parameter).collect();
     let constness = if function.is_const { " const" } else { "" };
     format!("{} {}({}){constness}", function.returns, function.qualified_name(), parameters.join(", "))
@@ -130,8 +126,18 @@ fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template
         return Some("it takes a pointer into a struct, whose fields no test knows".to_owned());
     }
     let check = |types: &Types| {
-        for place in 0..function.parameters.len() {
+        let has_items = survey.handles_items(function);
+        for (place, parameter) in function.parameters.iter().enumerate() {
             match survey.passing(function, place, types)? {
+                Passing::Callback(all) if !has_items && all[0].lambda().contains("void*") => {
+                    return Err("it takes a function of a `void*` to memory of unknown size".to_owned());
+                }
+                _ if !has_items
+                    && types.has_void_pointer(&parameter.r#type)
+                    && survey.length_parameter(function, place).is_none() =>
+                {
+                    return Err("a `void*` needs one parameter that is named as its size".to_owned());
+                }
                 Passing::Objects(_, Handle::Pointer) if survey.takes_over(function) => {
                     return Err("it may take over the objects in a list".to_owned());
                 }
@@ -141,10 +147,11 @@ fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template
                 _ => {}
             }
         }
-        if types.is_void_pointer(&function.returns) && !survey.may_return_its_block(function) {
+        let reading = survey.reading(function);
+        if types.has_void_pointer(&function.returns) && reading.is_none() && !has_items {
             return Err("it returns a `void*` to memory of unknown size".to_owned());
         }
-        survey.returned_type(function).map_or(Ok(()), |written| types.returns(&written).map(drop))
+        survey.returned_type(function).map_or(Ok(()), |written| types.returns(&written, reading).map(drop))
     };
     types_by_instance(&survey.types, template).iter().try_for_each(check).err()
 }

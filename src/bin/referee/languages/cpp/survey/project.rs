@@ -8,6 +8,9 @@ use crate::source::{Sources, kinds, lexer, paths};
 
 use crate::manifest::{Files, is_within};
 
+const FUNCTIONS_PER_EXTRA: usize = 10;
+
+#[derive(Clone)]
 pub struct Project {
     pub sources: Sources,
     /// The provided files that are no code.
@@ -51,6 +54,31 @@ impl Project {
         });
         let provided = sources.keys().chain(data.keys()).filter(|path| is_provided(path)).cloned().collect();
         Self { sources, data, provided, is_without_headers, left_out }
+    }
+
+    /// Whether a source file is an extra: it holds a small part of the functions, and no other code names those.
+    pub fn can_do_without(&self, unit: &str) -> bool {
+        if !kinds::is_unit(unit) || self.provided.contains(unit) {
+            return false;
+        }
+        let outline = Outline::as_written(&self.sources);
+        let defined = outline.functions.iter().filter(|it| it.body != Body::None);
+        let (own, others): (Vec<_>, Vec<_>) = defined.partition(|it| it.place.file == unit);
+        let is_own = |word: &str| own.iter().any(|it| !it.is_static && it.name == word);
+        let names_one = |it: &&Function| lexer::code(it.code(&self.sources)).iter().any(|token| is_own(token.text));
+        let is_small = (1..=others.len() / FUNCTIONS_PER_EXTRA).contains(&own.len())
+            && own.iter().all(|it| it.class.is_none() && !it.name.starts_with("operator"))
+            && outline.variables.iter().all(|it| it.place.file != unit || it.is_static);
+        is_small && !others.iter().any(names_one)
+    }
+
+    /// The extras that are not `wanted`, and that only other such files need.
+    pub fn unwanted(&self, wanted: &BTreeSet<&str>) -> BTreeSet<String> {
+        let mut rest = self.clone();
+        while let Some(unit) = rest.sources.keys().find(|it| !wanted.contains(it.as_str()) && rest.can_do_without(it)) {
+            rest.sources.remove(&unit.clone());
+        }
+        self.sources.keys().filter(|file| !rest.sources.contains_key(*file)).cloned().collect()
     }
 
     /// Whether what a file declares is what students must write.
@@ -113,6 +141,13 @@ pub mod tests {
             ("src/a.cpp", "#include \"shop/a.h\"\n"),
         ];
         assert_eq!(project(&files, &[]).include_folders(), ["include"].into());
+    }
+
+    #[test]
+    fn only_a_small_file_that_no_other_needs_is_an_extra() {
+        let many: String = (0..10).map(|number| format!("int f{number}() {{ return used(); }}")).collect();
+        let project = project(&[("a.c", &many), ("b.c", "int used() { return 1; }"), ("c.c", "void spare() {}")], &[]);
+        assert_eq!(["a.c", "b.c", "c.c"].map(|unit| project.can_do_without(unit)), [false, false, true]);
     }
 
     #[test]

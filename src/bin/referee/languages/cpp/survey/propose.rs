@@ -9,7 +9,7 @@ use super::project::Project;
 use crate::calls::derive::{Draft, pace};
 use crate::calls::{self, Language, Request};
 use crate::exit::is_bad_input;
-use crate::languages::cpp::author::trial;
+use crate::languages::cpp::author::trial::{self, BrokenUnit};
 use crate::languages::cpp::toolchain::Compiler;
 use crate::manifest::calls::Function;
 use crate::points::Points;
@@ -105,13 +105,33 @@ fn attempt(
     Ok(proposed)
 }
 
+/// Leaves out an extra file that does not compile, as one that was written for another system may not.
 pub fn propose(language: &'static dyn Language, request: &Request<'_>) -> Result<calls::Survey> {
-    let project = Project::of(request.solutions[0].clone(), &request.provided);
-    let survey = Survey::of(&project);
-    let standards: &[&str] = if project.is_in_c() { &C_STANDARDS } else { &CPP_STANDARDS };
-    match (attempt(language, request, &survey, standards[0]), standards.get(1)) {
+    let mut project = Project::of(request.solutions[0].clone(), &request.provided);
+    loop {
+        let error = match by_some_standard(language, request, &Survey::of(&project)) {
+            Err(error) => error,
+            proposed => return proposed,
+        };
+        let Some(BrokenUnit(unit)) = error.downcast_ref().filter(|BrokenUnit(it)| project.can_do_without(it)) else {
+            return Err(error);
+        };
+        project.sources.remove(unit);
+        project
+            .left_out
+            .push(format!("{unit}: no other file needs it, and it does not compile: {}", error.root_cause()));
+    }
+}
+
+fn by_some_standard(
+    language: &'static dyn Language,
+    request: &Request<'_>,
+    survey: &Survey<'_>,
+) -> Result<calls::Survey> {
+    let standards: &[&str] = if survey.project.is_in_c() { &C_STANDARDS } else { &CPP_STANDARDS };
+    match (attempt(language, request, survey, standards[0]), standards.get(1)) {
         (Err(error), Some(later)) if is_bad_input(&error) => {
-            attempt(language, request, &survey, later).map_err(|_| error)
+            attempt(language, request, survey, later).map_err(|_| error)
         }
         (proposed, _) => proposed,
     }

@@ -18,6 +18,15 @@ pub fn split_extents(r#type: &str) -> (&str, &str) {
     r#type.split_at(r#type.find('[').unwrap_or(r#type.len()))
 }
 
+/// The declaration of a variable, whose name may stand within its type.
+pub fn declaration(r#type: &str, name: &str) -> String {
+    if let Some((returns, list)) = r#type.split_once("(*)").filter(|_| r#type.ends_with(')')) {
+        return format!("{returns}(*{name}){list}");
+    }
+    let (r#type, extents) = split_extents(r#type);
+    format!("{type} {name}{extents}").trim_end().to_owned()
+}
+
 /// The height and the width in a type such as `int[rows][columns]`, if that has two extents.
 pub fn height_and_width(r#type: &str) -> Option<(&str, &str)> {
     let extents = split_extents(r#type).1.strip_prefix('[')?.strip_suffix(']')?;
@@ -36,9 +45,27 @@ pub fn with_fixed_extents<'n>(r#type: &str, names: impl Iterator<Item = &'n str>
     if has_variable_extent(r#type, names) { format!("{}[][1]", split_extents(r#type).0) } else { r#type.to_owned() }
 }
 
+/// The type and the name in `int (*f)(int)`, or in `int f(int)`, which means the same.
+fn function_pointer(declared: &[Token<'_>]) -> Option<(String, Option<String>)> {
+    let [before @ .., Token { text: ")", .. }] = declared else { return None };
+    let open = before.iter().rposition(|token| token.text == "(")?;
+    let (returns, name) = match &before[..open] {
+        [returns @ .., Token { text: "(", .. }, Token { text: "*", .. }, Token { text: ")", .. }] => (returns, None),
+        [returns @ .., Token { text: "(", .. }, Token { text: "*", .. }, name, Token { text: ")", .. }]
+        | [returns @ .., name @ Token { kind: Kind::Word, .. }] => (returns, Some(name.text.to_owned())),
+        _ => return None,
+    };
+    let types: Vec<String> = parse(&lexer::join(&before[open + 1..])).into_iter().map(|it| it.r#type).collect();
+    (!returns.is_empty()).then(|| (format!("{} (*)({})", lexer::join(returns), types.join(", ")), name))
+}
+
 fn parameter(tokens: &[Token<'_>]) -> Parameter {
     let equals = tokens.iter().position(|token| token.text == "=");
     let declared = &tokens[..equals.unwrap_or(tokens.len())];
+    let default = equals.map(|at| lexer::join(&tokens[at + 1..]));
+    if let Some((r#type, name)) = function_pointer(declared) {
+        return Parameter { r#type, name, default };
+    }
     // An array is passed as a pointer, whatever length is written. One of several dimensions keeps them.
     let bracket =
         declared.iter().position(|token| token.text == "[").filter(|_| declared[declared.len() - 1].text == "]");
@@ -48,7 +75,6 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
         && [open.text, star.text, close.text] == ["(", "*", ")"]
     {
         let extents: String = brackets.iter().map(|token| token.text).collect();
-        let default = equals.map(|at| lexer::join(&tokens[at + 1..]));
         return Parameter {
             r#type: format!("{}[]{extents}", lexer::join(cell)),
             name: Some(name.text.into()),
@@ -74,7 +100,7 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
     };
     let name = declared.get(r#type.len()).map(|token| token.text.to_owned());
     let r#type = lexer::join(r#type) + &suffix;
-    Parameter { r#type, name, default: equals.map(|at| lexer::join(&tokens[at + 1..])) }
+    Parameter { r#type, name, default }
 }
 
 /// `list` is what stands between the parentheses.
@@ -108,7 +134,7 @@ mod tests {
     #[test]
     fn types_names_and_defaults_are_told_apart() {
         let parsed = super::parse(
-            "const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}, int m[][N + 1], int (*p)[n]",
+            "const std::string&, int const& row = f(1, 2), map<int, int> m, const Piece, bool = {}, int m[][N + 1], int (*p)[n], int(*f)(int a, char)",
         );
         let parts: Vec<_> = parsed.iter().map(|p| (p.r#type.as_str(), p.default.as_deref())).collect();
         let expected = [
@@ -119,6 +145,7 @@ mod tests {
             ("bool", Some("{}")),
             ("int[][N+1]", None),
             ("int[][n]", None),
+            ("int (*)(int, char)", None),
         ];
         assert_eq!(parts, expected);
     }
