@@ -60,7 +60,7 @@ fn conditions(assignment: &ClassAssignment, member: &Member, names: &[&str], wor
     };
     let (height, width) = (size("height")?, size("width")?);
     let initialises = |it: &Member| it.role == Some(Role::Initialises);
-    let may_grow = assignment.members.iter().any(|it| initialises(it) && words.contains(&it.name.as_str()))
+    let may_grow = assignment.members.iter().any(|it| it.created() == Some(class) && words.contains(&it.name.as_str()))
         || words.contains(&"return")
         || words.contains(&"throw");
     let picks_one = ["min", "max"].iter().any(|word| member.name.to_lowercase().contains(word));
