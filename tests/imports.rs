@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 /// Small modules of plumbing, which any module but the pure ones may import.
 const PLUMBING: [&str; 7] = ["document", "exit", "files", "points", "spelling", "text", "visible"];
 /// These know no language, process or file.
-const PURE: [&str; 3] = ["model", "inputs", "engine"];
+const PURE: [&str; 4] = ["model", "inputs", "engine", "similarity"];
 
 /// What each module may import besides the plumbing. `commands` may import any, and none may import it.
 const ALLOWED: &[(&str, &[&str])] = &[
@@ -26,9 +26,10 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("building", &["intake", "record", "sandbox", "source"]),
     ("course", &["record"]),
     ("questions", &["record"]),
-    ("report", &["course", "questions", "record"]),
+    ("similarity", &["source"]),
+    ("report", &["course", "questions", "record", "similarity"]),
     ("intake", &["cache", "record", "source"]),
-    ("results", &["course", "intake", "questions", "record", "report"]),
+    ("results", &["cache", "course", "intake", "languages", "questions", "record", "report", "similarity", "source"]),
     ("manifest", &["cache", "model", "record", "sandbox"]),
     ("calls", &["cache", "engine", "intake", "manifest", "model", "questions", "record", "sandbox", "source"]),
     ("assignment", &["cache", "calls", "games", "languages", "manifest", "model", "record", "sandbox"]),

@@ -48,6 +48,7 @@ mod results;
 mod roster;
 mod scripts;
 mod shards;
+mod similar;
 mod snapshot;
 mod source;
 mod support;

@@ -4,6 +4,7 @@ mod classes;
 mod derived;
 mod faults;
 mod games;
+mod similar;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -99,6 +100,7 @@ fn main() {
         ("programs", Bench::programs),
         ("python", Bench::python),
         ("report", Bench::report),
+        ("similar", Bench::similar),
         ("pgn", Bench::pgn),
         ("console", Bench::console),
     ];

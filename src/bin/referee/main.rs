@@ -27,6 +27,7 @@ mod record;
 mod report;
 mod results;
 mod sandbox;
+mod similarity;
 mod source;
 mod spelling;
 mod text;

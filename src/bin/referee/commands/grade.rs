@@ -20,7 +20,7 @@ use crate::record::{Record, Student};
 use crate::results::ResultsDir;
 use crate::results::lock::Lock;
 use crate::results::manifest::{self, Manifest, Shard};
-use crate::results::unfinished;
+use crate::results::{similar, unfinished};
 
 /// Grade a class: a folder or zip of submissions, or an export from Gradescope, Canvas, Moodle, Blackboard or Brightspace
 #[derive(clap::Args)]
@@ -30,6 +30,8 @@ pub struct Grade {
     grading: Grading,
     #[command(flatten)]
     course: CourseFiles,
+    #[command(flatten)]
+    past: super::similar::Past,
     /// How many submissions to grade at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -102,6 +104,7 @@ impl Grade {
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
         let unread = workers.install(|| fit::unread_files(&assignment, &submissions));
         fit::check(&assignment, &cohort.submissions)?;
+        similar::keep(&self.course.out, self.past.known(&assignment, &self.course.out)?)?;
         results_dir.store_marks()?;
         // Shards may share the folder, and then a draft may be another's.
         for folder in ["", "results", "feedback", "sources"].into_iter().filter(|_| self.shard.is_none()) {

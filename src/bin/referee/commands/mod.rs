@@ -18,6 +18,7 @@ mod play;
 mod progress;
 mod replay;
 mod report;
+mod similar;
 mod verify;
 
 use anyhow::Result;
@@ -44,6 +45,7 @@ enum Command {
     Grade(grade::Grade),
     Answer(answer::Answer),
     Report(report::Report),
+    Similar(similar::Similar),
     #[command(subcommand)]
     Gradescope(gradescope::Gradescope),
     Init(init::Init),
@@ -65,6 +67,7 @@ impl Cli {
             Command::Grade(command) => command.run(),
             Command::Answer(command) => command.run(),
             Command::Report(command) => command.run(),
+            Command::Similar(command) => command.run(),
             Command::Gradescope(command) => command.run(),
             Command::Init(command) => command.run(),
             Command::Verify(command) => command.run(),

@@ -12,8 +12,8 @@ use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
 use crate::results::lock::Lock;
 use crate::results::manifest::{self, Manifest};
-use crate::results::unfinished;
 use crate::results::{ResultsDir, result_path};
+use crate::results::{similar, unfinished};
 
 const MOST_SHARDS_NAMED: usize = 20;
 
@@ -185,9 +185,11 @@ impl Report {
         self.course.set_roster(&mut manifest, manifests().chain(&earlier).find(|kept| kept.roster.is_some()))?;
         let mut results_dir = ResultsDir::open(&self.course.out, manifest)?;
         results_dir.read_marks(&self.folders, &self.course.marks)?;
+        let known = similar::known_in_all(&self.folders)?;
         // A damaged result must leave the folder as it was.
         let rows: Vec<_> = results_dir
             .all_or_nothing(|results_dir| results.par_iter().map(|(_, stored)| enter(results_dir, stored)).collect())?;
+        similar::keep(&self.course.out, known)?;
         let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);
         let printed = io::stdout().write_all(results_dir.close(rows, "ASSIGNMENT")?.as_bytes());
         if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }

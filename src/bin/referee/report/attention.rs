@@ -6,14 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::concerns::{Answer, Concern, Dissent, Topic};
-use super::row::{Row, RowStatus};
+use super::row::Row;
 use crate::course::table::{self, as_lines, as_text};
 
 /// Work is otherwise sound if it earns this share of the other points for correctness.
 const SOUND: f64 = 0.75;
 /// Two students may well make one mistake.
 const FEWEST_WHO_AGREE: usize = 3;
-const MOST_NAMED: usize = 5;
 
 /// An answer on which most of the class agrees.
 #[derive(Serialize)]
@@ -83,32 +82,6 @@ fn disputes(rows: &[Row], concerns: &mut Vec<Concern>) -> Vec<Dispute> {
     disputes
 }
 
-/// `teams` share one submission, which is no cause for concern.
-fn identical(rows: &[Row], teams: &[Vec<String>]) -> Vec<Concern> {
-    let mut groups: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
-    for row in rows.iter().filter(|row| row.correctness > 0.0 && row.status != RowStatus::Missing) {
-        groups.entry(&row.submission_hash).or_default().push(&row.id);
-    }
-    groups.remove("");
-    let mut concerns = Vec::new();
-    for ids in
-        groups.values().filter(|ids| ids.len() > 1 && !teams.iter().any(|team| ids.iter().all(|id| team.contains(id))))
-    {
-        for &id in ids {
-            let others: Vec<&str> =
-                ids.iter().filter(|other| **other != id).take(MOST_NAMED).map(|it| it.as_str()).collect();
-            let more = if ids.len() - 1 > MOST_NAMED {
-                format!(" and {} more", ids.len() - 1 - MOST_NAMED)
-            } else {
-                String::new()
-            };
-            let reason = format!("the graded files are identical to those of {}{more}", others.join(", "));
-            concerns.push(Concern { topic: Topic::Identical, id: id.clone(), check: String::new(), reason });
-        }
-    }
-    concerns
-}
-
 pub struct Attention {
     /// The most urgent come first.
     pub concerns: Vec<Concern>,
@@ -116,9 +89,8 @@ pub struct Attention {
 }
 
 impl Attention {
-    pub fn of(rows: &[Row], teams: &[Vec<String>]) -> Self {
+    pub fn of(rows: &[Row]) -> Self {
         let mut concerns: Vec<Concern> = rows.iter().flat_map(|row| row.concerns.clone()).collect();
-        concerns.extend(identical(rows, teams));
         let disputes = disputes(rows, &mut concerns);
         concerns.sort_by_key(|concern| concern.topic);
         Self { concerns, disputes }
@@ -153,7 +125,7 @@ mod tests {
             Row::of(&Record { checks, score: Some(points(1.0)), ..Record::default() })
         };
         let rows: Vec<Row> = class.iter().map(row).collect();
-        Attention::of(&rows, &[]).disputes.iter().map(|it| (it.count, it.out_of)).collect()
+        Attention::of(&rows).disputes.iter().map(|it| (it.count, it.out_of)).collect()
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::points::Points;
-use crate::record::{Cause, Kind, Record, Verdict};
+use crate::record::{Cause, Check, Kind, Record, Verdict};
 
 /// The most urgent comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -20,8 +20,8 @@ pub enum Topic {
     Zero,
     #[serde(rename = "Ran out of time")]
     OutOfTime,
-    #[serde(rename = "Identical submissions")]
-    Identical,
+    #[serde(rename = "Submissions that are alike")]
+    Alike,
     #[serde(rename = "Uncertain blame")]
     Uncertain,
 }
@@ -40,6 +40,15 @@ pub struct Answer {
     pub call: String,
     pub expected: String,
     pub actual: String,
+}
+
+impl Answer {
+    /// The one that a failed check shows, unless another check shows the same fault.
+    pub fn of(check: &Check) -> Option<Self> {
+        let finding = Some(&check.finding).filter(|it| check.status == Verdict::Failed && it.same_as.is_none())?;
+        let call = finding.counterexample.clone()?;
+        Some(Self { call, expected: finding.expected.clone()?, actual: finding.actual.clone()? })
+    }
 }
 
 /// One student's differing answer.
@@ -100,25 +109,14 @@ pub fn dissents_of(record: &Record) -> (f64, Vec<Dissent>) {
     let (earned, most): (Points, Points) =
         (graded().map(|it| it.graded_score()).sum(), graded().map(|it| it.max_score).sum());
     let mut dissents = Vec::new();
-    for check in graded().filter(|check| {
-        check.status == Verdict::Failed && check.finding.same_as.is_none() && check.finding.doubt.is_none()
-    }) {
-        let finding = check.finding.clone();
-        let (Some(call), Some(expected), Some(actual)) = (finding.counterexample, finding.expected, finding.actual)
-        else {
-            continue;
-        };
+    for check in graded().filter(|check| check.finding.doubt.is_none()) {
+        let Some(answer) = Answer::of(check) else { continue };
         let alike =
             || graded().filter(|other| other.id == check.id || other.finding.same_as.as_ref() == Some(&check.id));
         let kept_elsewhere =
             share(earned - alike().map(|it| it.graded_score()).sum(), most - alike().map(|it| it.max_score).sum());
         let kept = share(check.graded_score(), check.max_score);
-        dissents.push(Dissent {
-            answer: Answer { call, expected, actual },
-            check: check.id.clone(),
-            kept,
-            kept_elsewhere,
-        });
+        dissents.push(Dissent { answer, check: check.id.clone(), kept, kept_elsewhere });
     }
     (if record.score.is_some() { share(earned, most) } else { 0.0 }, dissents)
 }

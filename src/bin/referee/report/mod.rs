@@ -8,5 +8,6 @@ mod items;
 pub mod junit;
 pub mod questions;
 pub mod row;
+pub mod similar;
 pub mod text;
 pub mod upload;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::concerns::{self, Concern, Dissent};
+use super::concerns::{self, Answer, Concern, Dissent};
 use super::items;
 use crate::course::marks;
 use crate::points::Points;
@@ -74,6 +74,8 @@ pub struct Row {
     #[serde(skip)]
     pub dissents: Vec<Dissent>,
     #[serde(skip)]
+    pub wrong_answers: std::collections::BTreeSet<Answer>,
+    #[serde(skip)]
     pub standing: Standing,
     #[serde(skip)]
     pub untested: Vec<String>,
@@ -130,6 +132,7 @@ impl Row {
             correctness,
             concerns: concerns::concerns_of(record),
             dissents,
+            wrong_answers: record.checks.iter().filter_map(Answer::of).collect(),
             standing: Standing::of(record),
             untested: record.untested.iter().map(|it| it.subject.clone()).collect(),
             comment: lost

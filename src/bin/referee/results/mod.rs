@@ -6,6 +6,7 @@ pub mod lock;
 pub mod manifest;
 mod questions;
 mod sheets;
+pub mod similar;
 mod sources;
 mod spool;
 pub mod unfinished;
@@ -246,7 +247,11 @@ impl<'a> ResultsDir<'a> {
             max_score: self.manifest.max_score,
             shard: self.manifest.shard.map(|shard| format!("{} of {}", shard.index, shard.count)),
         };
-        let attention = Attention::of(&rows, &self.manifest.teams);
+        let on_similarity = match self.manifest.shard {
+            None => similar::add_concerns(self.out, &mut rows, &self.manifest.teams)?,
+            Some(_) => String::new(),
+        };
+        let attention = Attention::of(&rows);
         files::write(&self.out.join("attention.csv"), &attention.to_csv()?)?;
         files::write(
             &self.out.join("index.html"),
@@ -254,6 +259,7 @@ impl<'a> ResultsDir<'a> {
         )?;
         let uploaded = self.write_upload(&rows)?;
         let advice = self.advice(&attention)
+            + &on_similarity
             + &self.write_sheet(&rows)?
             + &Self::on_untested(&rows)
             + &self.on_questions(&questions, assignment);

@@ -9,7 +9,6 @@ pub mod lexer;
 pub mod mutants;
 pub mod paths;
 pub mod repair;
-#[allow(dead_code)]
 pub mod tokens;
 pub mod tree;
 
@@ -27,10 +26,8 @@ pub type Span = std::ops::Range<usize>;
 pub trait Syntax: Sync {
     fn owns(&self, path: &str) -> bool;
     /// The code in a file that it owns, or in a notebook of its language.
-    #[allow(dead_code)]
     fn code(&self, path: &str, bytes: &[u8]) -> Option<String>;
     /// What submissions are compared by. Comments and imports are left out.
-    #[allow(dead_code)]
     fn tokens<'a>(&self, source: &'a str) -> Vec<tokens::Token<'a>>;
     fn mutants(&self, file: &str, source: &str) -> Vec<Mutant>;
     /// Groups of repairs for an error in one of its files, the likeliest first. Those of one group are as likely.
