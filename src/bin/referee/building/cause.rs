@@ -11,7 +11,7 @@ use crate::sandbox::Limit;
 use crate::text::pattern;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum Culprit {
     Code,
     Exceeded(Limit),
     Machine,
@@ -37,11 +37,11 @@ pub fn is_the_machines(messages: &str) -> bool {
         "Error occurred during initialization of VM",
         "linker `cc` not found",
     ];
-    of_failure(messages, false) == Cause::Machine
+    of_failure(messages, false) == Culprit::Machine
         && OUT_OF_SPACE.iter().chain(&signs).any(|sign| messages.contains(sign))
 }
 
-pub fn of_failure(messages: &str, is_link: bool) -> Cause {
+pub fn of_failure(messages: &str, is_link: bool) -> Culprit {
     static IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
         let located = r":\d+(:\d+)?: (error|Error|internal compiler error|sorry|(?<fatal>[Ff]atal error))";
         pattern(&format!("{located}|undefined reference to|multiple definition of"))
@@ -52,18 +52,18 @@ pub fn of_failure(messages: &str, is_link: bool) -> Cause {
         IN_CODE.captures(line).is_some_and(|found| found.name("fatal").is_none() || !is_out_of_space)
     };
     if messages.lines().any(blames_code) {
-        return Cause::Code;
+        return Culprit::Code;
     }
     if says(&["memory exhausted", "out of memory", "std::bad_alloc"]) {
-        return Cause::Exceeded(Limit::Memory);
+        return Culprit::Exceeded(Limit::Memory);
     }
     if says(&["File size limit exceeded", "File too large"]) {
-        return Cause::Exceeded(Limit::Disk);
+        return Culprit::Exceeded(Limit::Disk);
     }
     // Code that is nested deeply enough overflows the compiler's stack.
     let is_too_deep = says(&["Segmentation fault"]);
     let is_link_error = is_link && !messages.is_empty() && !says(&OUT_OF_SPACE) && !says(&LINKER_TROUBLE);
-    if is_too_deep || is_link_error { Cause::Code } else { Cause::Machine }
+    if is_too_deep || is_link_error { Culprit::Code } else { Culprit::Machine }
 }
 
 #[cfg(test)]
@@ -74,13 +74,13 @@ mod tests {
     fn the_machine_is_blamed_for_its_own_failures_and_cannot_be_framed() {
         let killed = "g++: fatal error: Killed signal terminated program cc1plus\ncompilation terminated.\n";
         for (messages, cause) in [
-            (killed.to_owned(), Cause::Machine),
-            ("a.cpp:9:1: fatal error: error writing to ./cc.s: No space left on device".to_owned(), Cause::Machine),
-            (String::new(), Cause::Machine),
-            (format!("a.cpp:1:1: error: static assertion failed: \n{killed}"), Cause::Code),
-            ("a.cpp:1:2: error: #error No space left on device".to_owned(), Cause::Code),
-            ("a.cpp:1:2: fatal error: b.hpp: No such file or directory".to_owned(), Cause::Code),
-            ("virtual memory exhausted: Cannot allocate memory".to_owned(), Cause::Exceeded(Limit::Memory)),
+            (killed.to_owned(), Culprit::Machine),
+            ("a.cpp:9:1: fatal error: error writing to ./cc.s: No space left on device".to_owned(), Culprit::Machine),
+            (String::new(), Culprit::Machine),
+            (format!("a.cpp:1:1: error: static assertion failed: \n{killed}"), Culprit::Code),
+            ("a.cpp:1:2: error: #error No space left on device".to_owned(), Culprit::Code),
+            ("a.cpp:1:2: fatal error: b.hpp: No such file or directory".to_owned(), Culprit::Code),
+            ("virtual memory exhausted: Cannot allocate memory".to_owned(), Culprit::Exceeded(Limit::Memory)),
         ] {
             assert_eq!(of_failure(&messages, false), cause, "{messages}");
         }

@@ -22,7 +22,7 @@ pub struct Failure {
 }
 
 #[derive(Clone, Debug)]
-pub enum Progress {
+pub enum CaseResult {
     Passed,
     Failed {
         step: usize,
@@ -41,7 +41,7 @@ pub enum Progress {
 pub struct Attempt<'s> {
     pub case: Cow<'s, Case>,
     pub trace: Trace,
-    pub progress: Progress,
+    pub result: CaseResult,
 }
 
 pub struct RunResults<'s> {
@@ -71,28 +71,28 @@ impl Failure {
 
 impl Attempt<'_> {
     pub fn has_passed(&self) -> bool {
-        matches!(self.progress, Progress::Passed)
+        matches!(self.result, CaseResult::Passed)
     }
 
     pub fn has_failed(&self) -> bool {
-        matches!(self.progress, Progress::Failed { .. })
+        matches!(self.result, CaseResult::Failed { .. })
     }
 
     /// How many of its steps were right.
     pub fn right_steps(&self) -> usize {
-        match self.progress {
-            Progress::Passed => self.case.script.len(),
-            Progress::Failed { step, .. } | Progress::Cut { step } => step,
+        match self.result {
+            CaseResult::Passed => self.case.script.len(),
+            CaseResult::Failed { step, .. } | CaseResult::Cut { step } => step,
         }
     }
 
     /// The same attempt, with its failure put down to a callable that is charged already.
     pub fn explained(&self) -> Self {
-        Self { progress: Progress::Cut { step: self.right_steps() }, ..self.clone() }
+        Self { result: CaseResult::Cut { step: self.right_steps() }, ..self.clone() }
     }
 
     pub fn failure(&self) -> Option<Failure> {
-        let Progress::Failed { step, symptom, aspect } = &self.progress else { return None };
+        let CaseResult::Failed { step, symptom, aspect } = &self.result else { return None };
         let traits = self.case.expected[..=*step].iter().flat_map(|seen| &seen.traits).chain(aspect).copied().collect();
         Some(Failure { script: self.case.script[..=*step].to_vec(), symptom: symptom.clone(), traits })
     }
@@ -156,13 +156,13 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    pub fn progress(&self, case: &Case, trace: &Trace) -> Progress {
+    pub fn result(&self, case: &Case, trace: &Trace) -> CaseResult {
         for (step, (expected, actual)) in case.expected.iter().zip(trace).enumerate() {
             let callable = case.script[step].callable(self.api());
             match self.comparison.symptom(self.api(), callable, expected, actual) {
-                Some(_) if expected.outcome == Outcome::Unspecified => return Progress::Cut { step },
+                Some(_) if expected.outcome == Outcome::Unspecified => return CaseResult::Cut { step },
                 Some(symptom) => {
-                    return Progress::Failed {
+                    return CaseResult::Failed {
                         step,
                         aspect: self.comparison.aspect(self.api(), callable, expected, &symptom),
                         symptom,
@@ -171,7 +171,7 @@ impl<'a> Runner<'a> {
                 None => {}
             }
         }
-        if trace.len() < case.script.len() { Progress::Cut { step: trace.len() } } else { Progress::Passed }
+        if trace.len() < case.script.len() { CaseResult::Cut { step: trace.len() } } else { CaseResult::Passed }
     }
 
     fn run_with<'s>(&self, cases: Vec<Cow<'s, Case>>, options: RunOptions) -> Result<RunResults<'s>> {
@@ -184,7 +184,7 @@ impl<'a> Runner<'a> {
         self.check(&cases, &mut run.traces)?;
         let mut attempts = Vec::with_capacity(cases.len());
         for (case, trace) in cases.into_iter().zip(run.traces) {
-            attempts.push(Attempt { progress: self.progress(&case, &trace), case, trace });
+            attempts.push(Attempt { result: self.result(&case, &trace), case, trace });
         }
         Ok(RunResults { attempts, stopped_by: run.stopped_by })
     }
@@ -210,7 +210,7 @@ impl<'a> Runner<'a> {
         let mut attempts = self.examine_cases(self.answer(scripts.into_iter().map(Plan::of).collect())?)?;
         for (attempt, length) in attempts.iter_mut().zip(lengths) {
             if attempt.has_passed() && attempt.case.script.len() < length {
-                attempt.progress = Progress::Cut { step: attempt.case.script.len() };
+                attempt.result = CaseResult::Cut { step: attempt.case.script.len() };
             }
         }
         Ok(attempts)

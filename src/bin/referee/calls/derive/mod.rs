@@ -55,7 +55,7 @@ fn with_given_files<'a>(language: &dyn Language, request: &Request<'a>) -> Reque
                 .solutions
                 .iter_mut()
                 .for_each(|files| _ = files.entry(path.clone()).or_insert_with(|| bytes.clone()));
-            request.provided.push(path.clone());
+            request.provided.extend(Some(path.clone()).filter(|path| !request.provided.contains(path)));
         }
     }
     request

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::engine::case::{Case, Plan, size};
 use crate::engine::compare::respelled;
 use crate::engine::rounding;
-use crate::engine::runner::{Attempt, Failure, Progress, RunResults, Runner};
+use crate::engine::runner::{Attempt, CaseResult, Failure, RunResults, Runner};
 use crate::engine::slips::{self, Slip};
 use crate::engine::symptom::Symptom;
 use crate::model::script::Objects;
@@ -43,13 +43,13 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>, slips: &m
         || !runner.comparison.unordered.is_empty()
     {
         for attempt in &mut results.attempts {
-            attempt.progress = runner.progress(&attempt.case, &attempt.trace);
+            attempt.result = runner.result(&attempt.case, &attempt.trace);
         }
     }
     // An assignment that prescribes its fields prescribes every byte that is printed too.
     while api.fields.is_empty() && forgive_slips(runner, &results.attempts, slips) {
         for attempt in results.attempts.iter_mut().filter(|attempt| attempt.has_failed()) {
-            attempt.progress = runner.progress(&attempt.case, &attempt.trace);
+            attempt.result = runner.result(&attempt.case, &attempt.trace);
         }
     }
     if results.stopped_by.is_none() && !runner.subject.is_out_of_time() {
@@ -156,7 +156,7 @@ fn fail_unanswered(attempts: &mut [Attempt<'_>]) {
     for attempt in attempts.iter_mut().filter(|attempt| is_cut(attempt)) {
         let step = attempt.trace.len();
         if answered.contains(&attempt.case.script[step].operation) {
-            attempt.progress = Progress::Failed { step, symptom: Symptom::Fault(Fault::Unanswered), aspect: None };
+            attempt.result = CaseResult::Failed { step, symptom: Symptom::Fault(Fault::Unanswered), aspect: None };
         }
     }
 }
@@ -165,7 +165,7 @@ fn fail_unanswered(attempts: &mut [Attempt<'_>]) {
 fn rounding_by_chance(api: &Api, attempts: &[Attempt<'_>]) -> Callables {
     let mut misses: BTreeMap<CallableId, usize> = BTreeMap::new();
     for attempt in attempts {
-        if let Progress::Failed { step, symptom, .. } = &attempt.progress
+        if let CaseResult::Failed { step, symptom, .. } = &attempt.result
             && symptom.is_rounding()
         {
             *misses.entry(attempt.case.script[*step].callable(api)).or_default() += 1;
@@ -221,7 +221,7 @@ fn is_stored_in_another_form(runner: &Runner<'_>, field: FieldId, attempts: &[At
     let mut counts = vec![0; api.callables.len()];
     let mut scripts = Vec::new();
     for attempt in attempts {
-        let Progress::Failed { step, symptom, .. } = &attempt.progress else { continue };
+        let CaseResult::Failed { step, symptom, .. } = &attempt.result else { continue };
         let callable = attempt.case.script[*step].callable(api);
         match symptom {
             Symptom::Field { expected, .. } if expected.field == field && counts[callable.index()] < CONFIRMATIONS => {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Blame;
 use crate::engine::case::{Case, Plan};
 use crate::engine::looks::{MOST_VALUES_SEEN, Object};
-use crate::engine::runner::{Attempt, Failure, Progress, Runner};
+use crate::engine::runner::{Attempt, CaseResult, Failure, Runner};
 use crate::engine::symptom::Symptom;
 use crate::engine::verdict::Reason;
 use crate::model::script::Objects;
@@ -196,7 +196,7 @@ impl<'a> Blame<'a> {
         for attempt in &self.first {
             let (right, rest) = attempt.case.script.split_at(attempt.right_steps());
             survived.extend(right.iter().filter(is_guarded).flat_map(arguments_of));
-            if matches!(attempt.progress, Progress::Failed { symptom: Symptom::Fault(_), .. }) {
+            if matches!(attempt.result, CaseResult::Failed { symptom: Symptom::Fault(_), .. }) {
                 crashed.extend(rest.first().filter(is_guarded).into_iter().flat_map(arguments_of));
             }
         }

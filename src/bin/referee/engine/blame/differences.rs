@@ -118,7 +118,7 @@ impl<'a> Blame<'a> {
             for round in 0..MOST_EXAMINED {
                 let runner = detour.runner(&self.runner);
                 for attempt in attempts.iter_mut().filter(|it| round == 0 || it.has_failed()) {
-                    attempt.progress = runner.progress(&attempt.case, &attempt.trace);
+                    attempt.result = runner.result(&attempt.case, &attempt.trace);
                 }
                 if self.runner.subject.is_out_of_time()
                     || !self.examine_next(detour, &attempts, &mut known, &mut found)?

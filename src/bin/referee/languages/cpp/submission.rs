@@ -7,7 +7,7 @@ use super::analysis::constraints;
 use super::assignment::{ClassAssignment, Reference};
 use super::build::{Builder, Executable};
 use super::interface::{self, Facts};
-use super::repair::{Repaired, RunChecks};
+use super::repair::{RunChecks, Salvaged};
 use super::run::baseline::{self, unset_local_in};
 use super::run::library::Library;
 use super::run::program::Program;
@@ -31,7 +31,7 @@ pub struct SubmissionRun<'a> {
     pub builder: Builder<'a>,
 }
 
-fn build_check(assignment: &ClassAssignment, repaired: &Repaired) -> Check {
+fn build_check(assignment: &ClassAssignment, repaired: &Salvaged) -> Check {
     let (file, judgement) = match repaired.build_fault() {
         Some(fault) => (fault.file, Judgement::Failed(0.0, fault.finding)),
         None => (None, Judgement::Passed),
@@ -83,7 +83,7 @@ impl<'a> SubmissionRun<'a> {
 
     fn behaviour(
         &'a self,
-        repaired: &Repaired,
+        repaired: &Salvaged,
         mut program: Program<'a>,
         facts: &Facts,
         judge: &Judge<'_>,

@@ -58,6 +58,8 @@ pub struct Examples {
     pub imports: Vec<String>,
     /// Each line that could not be read, with the cause. The rest of its script is left out.
     pub errors: Vec<(usize, String)>,
+    /// Those of the lines that only call a method which is not graded.
+    pub ungraded: Vec<usize>,
 }
 
 /// The place of a call in its script, and of one of its results, as a [`FollowUp`] counts them.
@@ -85,6 +87,7 @@ struct Reader<'a> {
     expressions: BTreeMap<&'a str, String>,
     calls: Vec<Call>,
     line: usize,
+    has_met_an_ungraded_method: bool,
 }
 
 type Read<T> = Result<T, String>;
@@ -148,7 +151,10 @@ impl<'a> Reader<'a> {
 
     fn on_object(&mut self, object: &Term, name: &str, forms: &[Form], given: Given<'a>) -> Read<Term> {
         let Term::Object(slot, class) = object else { return Ok(Term::Result(None)) };
-        let function = self.find(Some(class), name, forms).ok_or_else(|| format!("{class}.{name} is not graded"))?;
+        let Some(function) = self.find(Some(class), name, forms) else {
+            self.has_met_an_ungraded_method = true;
+            return Err(format!("{class}.{name} is not graded"));
+        };
         let receiver = Some(*slot).filter(|_| self.signatures[function].form != Form::Static);
         self.push(function, Some(class), receiver, given)
     }
@@ -417,6 +423,7 @@ pub fn read(signatures: &[Signature], ungraded: &[String], source: &str) -> Exam
         expressions: BTreeMap::new(),
         calls: Vec::new(),
         line: 0,
+        has_met_an_ungraded_method: false,
     };
     let mut reader = new_reader();
     let mut end = 0;
@@ -432,6 +439,7 @@ pub fn read(signatures: &[Signature], ungraded: &[String], source: &str) -> Exam
             examples.imports.push(reader.text(node).to_owned());
         } else if !has_failed && let Err(cause) = reader.statement_with_input(node) {
             examples.errors.push((reader.line, cause));
+            examples.ungraded.extend(reader.has_met_an_ungraded_method.then_some(reader.line));
             has_failed = true;
         }
     }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
+use super::constants;
 use super::examples::{self, Call, Signature};
+use super::literal::{self, tables};
 use super::outline::Outline;
-use super::{constants, literal, tables};
 use crate::exit::bad_input;
 use crate::languages::python::assignment::{FollowUp, Form, Function, PythonAssignment};
 use crate::manifest::calls::at_least;
@@ -118,7 +119,7 @@ impl<'a> Interface<'a> {
 
     pub fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
         let read = self.read(text);
-        match read.errors.into_iter().find(|(_, cause)| !cause.ends_with("is not graded")) {
+        match read.errors.into_iter().find(|(line, _)| !read.ungraded.contains(line)) {
             Some(error) => Err(error),
             None => Ok(self.steps(&read.scripts)),
         }

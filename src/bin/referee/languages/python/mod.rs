@@ -2,7 +2,6 @@
 
 mod assignment;
 mod build;
-mod chance;
 mod constants;
 mod constraints;
 mod examples;
@@ -35,7 +34,6 @@ mod style;
 mod submission;
 mod survey;
 mod syntax;
-mod tables;
 mod tokens;
 mod trial;
 mod typos;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::examples::TYPED;
 use super::interface::Interface;
-use super::{chance, literal, operators, tables};
+use super::literal::{self, chance, tables};
+use super::operators;
 use crate::calls::{Contrast, Notation};
 use crate::languages::python::assignment::{FollowUp, Form, Gives, TYPED_LINES};
 use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};

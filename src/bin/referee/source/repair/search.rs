@@ -69,7 +69,7 @@ fn is_further(before: &Diagnostic, after: &Diagnostic) -> bool {
 }
 
 /// What a build made, or else its first error, whose trail begins at its place in the sources if it has one there.
-pub type Outcome<T> = Result<Result<T, Diagnostic>>;
+pub type Trial<T> = Result<Result<T, Diagnostic>>;
 
 pub struct Search<'a> {
     pub languages: &'a [&'a dyn Syntax],
@@ -101,7 +101,7 @@ impl Search<'_> {
         &self,
         given: &Repaired,
         error: &Diagnostic,
-        build: &dyn Fn(&Repaired) -> Outcome<T>,
+        build: &dyn Fn(&Repaired) -> Trial<T>,
     ) -> Result<Option<(Repaired, T)>> {
         let mut builds_left = MOST_BUILDS;
         self.from(given, error, build, &mut builds_left)
@@ -111,7 +111,7 @@ impl Search<'_> {
         &self,
         given: &Repaired,
         error: &Diagnostic,
-        build: &dyn Fn(&Repaired) -> Outcome<T>,
+        build: &dyn Fn(&Repaired) -> Trial<T>,
         builds_left: &mut usize,
     ) -> Result<Option<(Repaired, T)>> {
         if given.repairs.len() == MOST_REPAIRS {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use crate::languages::cpp::toolchain::checker::{self, CANARY, Checker, LEAKS};
+use crate::languages::cpp::toolchain::checker::{self, CANARY, LEAKS, MemoryChecker};
 use crate::languages::cpp::toolchain::{Compiler, with};
 use crate::sandbox::Toolchain;
 use crate::source::Sources;
@@ -14,7 +14,7 @@ const OPTIONS: &str = "detect_leaks=0:detect_odr_violation=0:symbolize=0:malloc_
 
 #[derive(Clone)]
 pub struct MemoryCheck {
-    checker: Checker,
+    checker: MemoryChecker,
     /// It is linked into each program.
     pub object: Vec<u8>,
 }
@@ -23,7 +23,7 @@ impl MemoryCheck {
     /// The best checker that works here.
     pub fn choose(compiler: &Compiler<'_>) -> Result<Self> {
         // Clang's sanitizer defines functions that the runtime does too.
-        let checkers = [Checker::Sanitizer, Checker::Allocator];
+        let checkers = [MemoryChecker::Sanitizer, MemoryChecker::Allocator];
         for checker in checkers.into_iter().skip(usize::from(compiler.is_clang())) {
             if let Some(check) = Self::proven(checker, compiler)? {
                 return Ok(check);
@@ -32,7 +32,7 @@ impl MemoryCheck {
         bail!("no way of finding leaks works on this machine; set `memory = false` under [behaviour] to do without")
     }
 
-    fn proven(checker: Checker, compiler: &Compiler<'_>) -> Result<Option<Self>> {
+    fn proven(checker: MemoryChecker, compiler: &Compiler<'_>) -> Result<Option<Self>> {
         let sources: Sources = [LEAKS, CANARY].map(|(name, text)| (name.to_owned(), text.to_owned())).into();
         let own = compiler.compile_own(&sources, LEAKS.0, &with(&["-c".to_owned()], checker.own_flags()))?;
         let check = Self { checker, object: own.output };
@@ -48,8 +48,8 @@ impl MemoryCheck {
 
     pub fn compile_flags(&self) -> &'static [&'static str] {
         match self.checker {
-            Checker::Sanitizer => &["-fsanitize=address"],
-            Checker::Allocator => &[],
+            MemoryChecker::Sanitizer => &["-fsanitize=address"],
+            MemoryChecker::Allocator => &[],
         }
     }
 
@@ -60,10 +60,10 @@ impl MemoryCheck {
     pub fn configured(&self, toolchain: Toolchain) -> Toolchain {
         match self.checker {
             // Otherwise each fresh start would look up the libraries' functions again.
-            Checker::Sanitizer => {
+            MemoryChecker::Sanitizer => {
                 toolchain.for_sanitizer().setting("ASAN_OPTIONS", OPTIONS).setting("LD_BIND_NOW", "1")
             }
-            Checker::Allocator => toolchain,
+            MemoryChecker::Allocator => toolchain,
         }
     }
 
@@ -71,6 +71,6 @@ impl MemoryCheck {
     pub fn note(&self) -> Option<String> {
         let note =
             "AddressSanitizer was not used, so of the memory errors only leaks and some overflows were looked for.";
-        (self.checker == Checker::Allocator).then(|| note.to_owned())
+        (self.checker == MemoryChecker::Allocator).then(|| note.to_owned())
     }
 }

@@ -94,14 +94,14 @@ pub struct Executable<'a> {
 }
 
 /// Compiled, and not yet linked.
-pub struct Objects<'a> {
+pub struct ObjectFiles<'a> {
     pub binding: Binding<'a>,
     objects: Vec<Vec<u8>>,
     probes: Vec<Probe>,
     broken_tests: BTreeMap<CallableId, Problem>,
 }
 
-pub type Compiled<'a> = Result<Objects<'a>, Problem>;
+pub type Compiled<'a> = Result<ObjectFiles<'a>, Problem>;
 
 pub struct Linked<'a> {
     /// What the course's own link would complain of.
@@ -151,7 +151,7 @@ impl<'a> Builder<'a> {
             Err(problem) => return Ok(Err(problem)),
         };
         let binding = Binding::new(self.assignment, self.expand_headers(sources)?);
-        let mut compiled = Objects { binding, objects, probes: Vec::new(), broken_tests: BTreeMap::new() };
+        let mut compiled = ObjectFiles { binding, objects, probes: Vec::new(), broken_tests: BTreeMap::new() };
         self.add_tests(sources, &mut compiled)?;
         self.add_driver(compiled)
     }
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
         Ok(Ok(objects))
     }
 
-    fn add_tests(&self, sources: &Sources, compiled: &mut Objects<'a>) -> Result<()> {
+    fn add_tests(&self, sources: &Sources, compiled: &mut ObjectFiles<'a>) -> Result<()> {
         for (id, member) in self.assignment.members.iter_enumerated() {
             let class = &self.assignment.classes[member.class];
             if !class.is_test() {
@@ -248,7 +248,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Leaves out the probes that do not compile, a bounded number of times.
-    fn add_driver(&self, mut compiled: Objects<'a>) -> Result<Compiled<'a>> {
+    fn add_driver(&self, mut compiled: ObjectFiles<'a>) -> Result<Compiled<'a>> {
         let operations = self.assignment.operations.iter_enumerated();
         let of_broken_tests = operations.filter(|(_, operation)| compiled.broken_tests.contains_key(&operation.member));
         let mut left_out: BTreeSet<Probe> = of_broken_tests.map(|(id, _)| Probe::Call(id)).collect();
@@ -260,7 +260,7 @@ impl<'a> Builder<'a> {
             let built = self.budget.pay_for(self.tools.compile_driver(&compiled.binding, &driver)?);
             if built.succeeded {
                 compiled.objects.insert(0, built.output);
-                return Ok(Ok(Objects { probes: driver.probes, ..compiled }));
+                return Ok(Ok(ObjectFiles { probes: driver.probes, ..compiled }));
             }
             let found = diagnostics::clashes_with_library(&built.messages);
             if clashing.is_empty() && !found.is_empty() {
@@ -298,8 +298,8 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    pub fn link(&self, objects: Objects<'a>) -> Result<Linked<'a>> {
-        let Objects { binding, objects, probes, broken_tests } = objects;
+    pub fn link(&self, objects: ObjectFiles<'a>) -> Result<Linked<'a>> {
+        let ObjectFiles { binding, objects, probes, broken_tests } = objects;
         let mut built = self.tools.link(&objects, &[])?;
         let errors = diagnostics::parse_link(&built.messages);
         if !built.succeeded && built.exceeded.is_none() {

@@ -11,7 +11,7 @@ use super::fill::{self, Fill};
 use super::memory;
 use crate::building::{Builder, Built, Compiled, Workspace, as_argument, words};
 use crate::exit;
-use crate::languages::cpp::toolchain::checker::{self, CANARY, Checker, LEAKS};
+use crate::languages::cpp::toolchain::checker::{self, CANARY, LEAKS, MemoryChecker};
 use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, symbols, with};
 use crate::source::{kinds, paths};
 
@@ -20,7 +20,7 @@ pub const PROGRAM: &str = "referee-program";
 /// One of the two compilers, and what was found out about it on this machine.
 pub struct Native {
     pub(super) command: &'static str,
-    checker: OnceLock<Result<(Checker, Workspace)>>,
+    checker: OnceLock<Result<(MemoryChecker, Workspace)>>,
     can_fill: OnceLock<bool>,
     /// It has refused objects that the usual linker took.
     lacks_quicker_linker: AtomicBool,
@@ -59,7 +59,7 @@ pub fn program(
         let (found, objects) = linker.checker(builder)?;
         checker = Some(*found);
         // The sanitizer needs these objects only to count leaks.
-        if finds_leaks || *found == Checker::Allocator {
+        if finds_leaks || *found == MemoryChecker::Allocator {
             checkers_objects.clone_from(objects);
         }
     }
@@ -99,7 +99,7 @@ pub fn program(
         objects = objects.into_keys().zip(apart).map(|(name, bytes)| (name, (bytes, false))).collect();
         objects.extend(checkers_objects);
     }
-    let linked = linker.link(builder, &objects, &words(checker.map_or(&[], Checker::link_flags)))?;
+    let linked = linker.link(builder, &objects, &words(checker.map_or(&[], MemoryChecker::link_flags)))?;
     Ok(linked.map(|program| {
         built.files.extend(program);
         let built = Built { command: vec![as_argument(PROGRAM)], slowness: 1, ..built };
@@ -160,7 +160,7 @@ impl Native {
     }
 
     /// A checker's own object file, once it has caught the canary's faults in this sandbox.
-    fn proven(&self, builder: &Builder<'_>, checker: Checker) -> Result<Workspace> {
+    fn proven(&self, builder: &Builder<'_>, checker: MemoryChecker) -> Result<Workspace> {
         let own = self.object(builder, LEAKS, &words(checker.own_flags()))?;
         let mut objects = self.object(builder, CANARY, &memory::compile_flags(checker))?;
         objects.extend(own.clone());
@@ -173,10 +173,10 @@ impl Native {
     }
 
     /// The best memory checker that works here, and the objects to link for it.
-    fn checker(&self, builder: &Builder<'_>) -> Result<&(Checker, Workspace)> {
+    fn checker(&self, builder: &Builder<'_>) -> Result<&(MemoryChecker, Workspace)> {
         let find = || {
             let mut causes = Vec::new();
-            for checker in [Checker::Sanitizer, Checker::Allocator] {
+            for checker in [MemoryChecker::Sanitizer, MemoryChecker::Allocator] {
                 match self.proven(builder, checker) {
                     Ok(objects) => return Ok((checker, objects)),
                     Err(cause) => causes.push(format!("{cause:#}")),

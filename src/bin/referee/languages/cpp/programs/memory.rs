@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::building::{Built, MemoryReport, Workspace, words};
-use crate::languages::cpp::toolchain::checker::{self, Checker};
+use crate::languages::cpp::toolchain::checker::{self, MemoryChecker};
 use crate::record::{Finding, Location};
 use crate::sandbox::Scratch;
 use crate::text::pattern;
@@ -14,16 +14,16 @@ use crate::text::pattern;
 const NO_SANITIZER: &str = "AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes \
     and writes just past a block were looked for.";
 
-pub fn compile_flags(checker: Checker) -> Vec<String> {
+pub fn compile_flags(checker: MemoryChecker) -> Vec<String> {
     match checker {
-        Checker::Sanitizer => words(&["-g1", "-fsanitize=address", "-fsanitize-recover=address"]),
-        Checker::Allocator => Vec::new(),
+        MemoryChecker::Sanitizer => words(&["-g1", "-fsanitize=address", "-fsanitize-recover=address"]),
+        MemoryChecker::Allocator => Vec::new(),
     }
 }
 
 /// A program that has a checker built in, set to leave reports.
-pub fn watched(built: Built, checker: Checker) -> Built {
-    let gaps = if checker == Checker::Allocator { words(&[NO_SANITIZER]) } else { Vec::new() };
+pub fn watched(built: Built, checker: MemoryChecker) -> Built {
+    let gaps = if checker == MemoryChecker::Allocator { words(&[NO_SANITIZER]) } else { Vec::new() };
     Built { toolchain: checker::reporting(built.toolchain), checker: Some(read), gaps, ..built }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Repaired;
+use super::Salvaged;
 use crate::languages::cpp::assignment::{Access, ClassAssignment, ClassId};
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::record::Finding;
@@ -27,7 +27,7 @@ fn private_names(assignment: &ClassAssignment, class: ClassId, submitted: &Sourc
     names
 }
 
-impl Repaired {
+impl Salvaged {
     /// Gives the reason why a header was borrowed in place of each error that would show the solution's private
     /// names, or that only says that the student chose others.
     pub(super) fn hide_borrowed_headers(&mut self, assignment: &ClassAssignment, submitted: &Sources) {

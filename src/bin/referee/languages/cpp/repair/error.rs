@@ -1,6 +1,6 @@
 //! A compiler error, placed in the student's code.
 
-use super::repaired::BuildFault;
+use super::salvaged::BuildFault;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::driver;

@@ -9,7 +9,7 @@ use super::slips::qualify_helper;
 use super::{BuildFault, MOST_BUILDS, Repairer};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
-use crate::languages::cpp::build::{Executable, Linked, Objects, Problem};
+use crate::languages::cpp::build::{Executable, Linked, ObjectFiles, Problem};
 use crate::languages::cpp::interface;
 use crate::languages::cpp::syntax::Signature;
 use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
@@ -115,7 +115,7 @@ fn why_duplicated(binding: &Binding<'_>, symbol: &str) -> Finding {
 }
 
 impl<'a> Repairer<'a> {
-    pub(super) fn link(&mut self, objects: Objects<'a>) -> Result<LinkOutcome<'a>> {
+    pub(super) fn link(&mut self, objects: ObjectFiles<'a>) -> Result<LinkOutcome<'a>> {
         if self.borrow_header_of_undeclared_class(&objects.binding) {
             return Ok(LinkOutcome::SourcesChanged);
         }

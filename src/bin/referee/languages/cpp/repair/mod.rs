@@ -11,7 +11,7 @@ mod files;
 mod globals;
 mod link;
 mod names;
-mod repaired;
+mod salvaged;
 mod slips;
 mod structure;
 mod typos;
@@ -30,8 +30,8 @@ use crate::record::Finding;
 use crate::source::Sources;
 use error::Error;
 use link::LinkOutcome;
-use repaired::BuildFault;
-pub use repaired::Repaired;
+use salvaged::BuildFault;
+pub use salvaged::Salvaged;
 
 /// After this many builds, a file that still has an error is given up.
 const MOST_BUILDS: usize = 40;
@@ -121,7 +121,7 @@ impl Error<'_> {
 struct Repairer<'a> {
     builder: &'a Builder<'a>,
     checks: &'a dyn RunChecks,
-    repaired: Repaired,
+    repaired: Salvaged,
     builds: usize,
 }
 
@@ -131,8 +131,8 @@ impl<'a> Builder<'a> {
         &'a self,
         submitted: &SubmittedFiles,
         checks: &'a dyn RunChecks,
-    ) -> Result<(Repaired, Option<Executable<'a>>)> {
-        let repaired = Repaired { sources: submitted.files.clone(), ..Repaired::default() };
+    ) -> Result<(Salvaged, Option<Executable<'a>>)> {
+        let repaired = Salvaged { sources: submitted.files.clone(), ..Salvaged::default() };
         let mut repairer = Repairer { builder: self, checks, repaired, builds: 0 };
         repairer.replace_absent_files(submitted);
         repairer.undo_accidents()?;

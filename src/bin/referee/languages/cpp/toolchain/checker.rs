@@ -18,13 +18,13 @@ const OPTIONS: &str = "log_path=referee-memory:halt_on_error=0:detect_leaks=0:de
     verify_asan_link_order=0";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Checker {
+pub enum MemoryChecker {
     Sanitizer,
     /// Finds leaks, and writes just past a block.
     Allocator,
 }
 
-impl Checker {
+impl MemoryChecker {
     pub fn link_flags(self) -> &'static [&'static str] {
         match self {
             // Some kernels now and then put a position-independent program where older sanitizers keep their heap.

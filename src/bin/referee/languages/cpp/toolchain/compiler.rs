@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::leading::{HeaderSet, leading_headers};
 use super::precompiled::PrecompiledHeaders;
 use super::{Tool, diagnostics, standard};
-use crate::building::cause::{self, Cause};
+use crate::building::cause::{self, Culprit};
 use crate::cache::{Cache, Key};
 use crate::languages::cpp::syntax::preprocessor;
 use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
@@ -240,9 +240,9 @@ impl<'a> Compiler<'a> {
         let (output, exceeded) = match finished.ending {
             Ending::Exited(0) => (Some(scratch.read(OUTPUT)?), None),
             Ending::Exited(code) => match cause::of_failure(&messages, is_link) {
-                Cause::Code => (None, None),
-                Cause::Exceeded(limit) => (None, Some(limit)),
-                Cause::Machine => bail!(
+                Culprit::Code => (None, None),
+                Culprit::Exceeded(limit) => (None, Some(limit)),
+                Culprit::Machine => bail!(
                     "the compiler failed, and not because of the code (exit {code}): {}",
                     visible::clipped(messages.trim(), 500)
                 ),

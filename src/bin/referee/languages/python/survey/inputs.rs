@@ -11,8 +11,8 @@ use crate::languages::python::assignment::{Form, Gives, TYPED_LINES};
 use crate::languages::python::constants::reached_code;
 use crate::languages::python::examples::{Argument, Call, TYPED};
 use crate::languages::python::execute::{Sources, uses_files};
+use crate::languages::python::literal::{self, tables};
 use crate::languages::python::outline::{Code, Outline};
-use crate::languages::python::{literal, tables};
 use crate::model::{Shape, Tag, Value};
 use crate::text::pattern;
 

@@ -1,5 +1,8 @@
 //! Python's values: how they are written, and how a literal is read.
 
+pub mod chance;
+pub mod tables;
+
 use tree_sitter::Node;
 
 use super::syntax;
@@ -82,8 +85,8 @@ pub fn spell(value: &Value) -> String {
             Some((class, seen)) => format!("<a {} with {}>", bare(class), joined(seen)),
             None => "<an object>".to_owned(),
         },
-        Value::Tagged(Tag::Draws, draws) => super::chance::spelt(draws),
-        Value::Tagged(Tag::Table, _) => super::tables::spelt(value).unwrap_or_default(),
+        Value::Tagged(Tag::Draws, draws) => chance::spelt(draws),
+        Value::Tagged(Tag::Table, _) => tables::spelt(value).unwrap_or_default(),
         Value::Tagged(_, items) => items.iter().take(1).map(bare).collect(),
         Value::Null | Value::Char(_) | Value::Enumerator(_) | Value::Object(_) => "None".to_owned(),
     }

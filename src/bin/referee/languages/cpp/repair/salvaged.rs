@@ -8,7 +8,7 @@ use crate::record::{Finding, Location};
 use crate::source::Sources;
 
 #[derive(Default)]
-pub struct Repaired {
+pub struct Salvaged {
     pub sources: Sources,
     /// Why it did not build as handed in, first cause first.
     pub faults: Vec<BuildFault>,
@@ -59,7 +59,7 @@ impl BuildFault {
     }
 }
 
-impl Repaired {
+impl Salvaged {
     pub(super) fn add_fault(&mut self, finding: Finding) {
         self.faults.push(BuildFault::new(finding));
     }
@@ -100,7 +100,7 @@ mod tests {
             located,
             BuildFault::in_file("c.cpp", Finding::new("empty")),
         ];
-        let whole = Repaired { faults, ..Repaired::default() }.build_fault().unwrap();
+        let whole = Salvaged { faults, ..Salvaged::default() }.build_fault().unwrap();
         assert_eq!(whole.file.as_deref(), Some("a.hpp"));
         assert_eq!(whole.finding.message, "a.hpp is missing; empty");
         let places: Vec<_> = whole.finding.locations.iter().map(|place| (place.line, place.detail.as_str())).collect();

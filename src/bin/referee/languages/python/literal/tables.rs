@@ -1,8 +1,8 @@
 //! Arrays, series and frames: how they are written and made, and where two of them first differ.
 
-use super::literal::{self, spell};
-use super::syntax;
+use super::spell;
 use crate::calls::Contrast;
+use crate::languages::python::{literal, syntax};
 use crate::model::{Tag, Tolerance, Value};
 
 /// As libraries.py sends it. A row of a series or a frame begins with its label.
@@ -150,8 +150,8 @@ pub fn contrast(expected: &Value, actual: &Value, relative: f64) -> Option<Contr
 
 #[cfg(test)]
 mod tests {
-    use super::super::literal::parse;
     use super::*;
+    use crate::languages::python::literal::parse;
 
     fn table(parts: &str) -> Value {
         Value::Tagged(Tag::Table, parse(&format!("[{parts}]")).unwrap().items().to_vec())

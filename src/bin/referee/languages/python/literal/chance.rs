@@ -1,6 +1,6 @@
 //! Words for the results of a random function.
 
-use super::literal::spell;
+use super::spell;
 use crate::calls::Contrast;
 use crate::model::draws::{self, Difference};
 use crate::model::{Tag, Value};
