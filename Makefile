@@ -15,7 +15,7 @@ export GRADED = $(if $(filter ~/%,$(firstword $(GIVEN))),$(HOME)/$(subst ^~/,,^$
 GIVEN = $(or $(value SUBMISSION),$(value CLASS))
 unexport SUBMISSION CLASS
 
-.PHONY: test exhaustive matrix accuracy bench build release static review lint install clean
+.PHONY: test exhaustive matrix accuracy bench build release static wheel review lint install clean
 
 ifneq ($(value SUBMISSION),)
 test: build
@@ -51,6 +51,13 @@ static:
 	RUSTFLAGS='-C target-feature=+crt-static' $(CARGO) build --locked --release --target $(STATIC)
 	@echo 'Pass this to `referee gradescope pack`: --binary target/$(STATIC)/release/referee'
 
+wheel: .venv/wheel/bin/maturin
+	$< build --locked $(or $(WHEEL_FLAGS),--release)
+
+.venv/wheel/bin/maturin:
+	python3 -m venv .venv/wheel
+	.venv/wheel/bin/pip install --quiet 'maturin>=1.8,<2'
+
 review:
 	$(CARGO) insta --version >/dev/null 2>&1 || $(CARGO) install --locked cargo-insta
 	$(CARGO) insta test --review
@@ -64,6 +71,7 @@ lint:
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED
 	shellcheck .ci/* src/bin/referee/gradescope/setup.sh src/bin/referee/gradescope/run_autograder
+	check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/*.yml
 	ruff format --check $(PYTHON)
 	ruff check $(PYTHON)
 	mypy --strict $(PYTHON)

@@ -90,3 +90,20 @@ fn exhaustive_the_built_in_classes_have_a_kit_too() {
         assert_eq!(charged(&dir.check(&["-a", "kit", student])), charged(&dir.check(&[student])));
     }
 }
+
+#[test]
+fn a_kit_takes_a_wheel_of_the_program_and_no_other_file() {
+    use std::io::Write;
+
+    let dir = TestDir::new();
+    let name = "referee-0.1.0-py3-none-manylinux2014_x86_64.whl";
+    dir.write(name, "no archive");
+    dir.referee(&["kit", "san-chess", "-o", "kit", "--wheel", name]).assert().code(2).stderr(contains("is no wheel"));
+    assert!(!dir.path("kit").exists());
+    let mut wheel = zip::ZipWriter::new(std::fs::File::create(dir.path(name)).unwrap());
+    wheel.start_file("referee-0.1.0.data/scripts/referee", zip::write::SimpleFileOptions::default()).unwrap();
+    wheel.write_all(b"program").unwrap();
+    wheel.finish().unwrap();
+    dir.referee(&["kit", "san-chess", "-o", "kit", "--wheel", name]).assert().success().stdout(contains("pip install"));
+    assert_eq!(std::fs::read(dir.path("kit").join(name)).unwrap(), std::fs::read(dir.path(name)).unwrap());
+}

@@ -1,6 +1,6 @@
 use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -22,9 +22,29 @@ pub struct Kit {
     /// The folder to write, which must be new or empty
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
+    /// A wheel of referee from `make wheel`, for students to install with pip
+    #[arg(long, value_name = "FILE")]
+    wheel: Vec<PathBuf>,
     /// Run the solution with your own rights, under limits but with no isolation
     #[arg(long)]
     no_sandbox: bool,
+}
+
+/// The name and the contents of a wheel that holds the program.
+fn read_wheel(path: &Path) -> Result<(String, Vec<u8>)> {
+    let bytes = fs::read(path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let archive = zip::ZipArchive::new(io::Cursor::new(&bytes));
+    let has_program =
+        archive.is_ok_and(|it| it.file_names().flatten().any(|file| file.ends_with(".data/scripts/referee")));
+    // pip goes by the name.
+    if !has_program || !name.starts_with("referee-") || !name.ends_with(".whl") {
+        return Err(bad_input(format!(
+            "{} is no wheel of referee; `make wheel` builds one, whose name must stay",
+            path.display()
+        )));
+    }
+    Ok((name, bytes))
 }
 
 impl Kit {
@@ -34,16 +54,21 @@ impl Kit {
         if self.out.exists() && !fs::read_dir(&self.out).is_ok_and(|mut entries| entries.next().is_none()) {
             return Err(bad_input(format!("{out} is not empty; remove it, or choose another folder")));
         }
+        let wheels: Vec<_> = self.wheel.iter().map(|path| read_wheel(path)).collect::<Result<_>>()?;
         let assignment = Assignment::load(&self.assignment)?;
         let page = handout::page(&assignment)?;
         let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
-        let Derived { files, remarks } =
+        let Derived { mut files, remarks } =
             with_grader(&assignment, settings, |grader| kit::make(&assignment, grader, page))?;
+        files.extend(wheels);
         files.iter().try_for_each(|(name, bytes)| files::write(&self.out.join(name), bytes))?;
         let mut summary: String = remarks.iter().map(|remark| format!("{remark}\n")).collect();
         summary += &format!(
             "Wrote {out}. Read its handout and starter files before you hand it out.\nStudents run `referee check -a {out} FOLDER`.\n"
         );
+        if !self.wheel.is_empty() {
+            summary += &format!("They install it first, with `pip install --no-index --find-links {out} referee`.\n");
+        }
         summary += &super::on_open_questions(&assignment, &self.assignment);
         io::stdout().write_all(visible::harmless(&summary).as_bytes())?;
         Ok(Exit::Done)
