@@ -4,7 +4,7 @@ ASSIGNMENT ?= kings-gambit
 REFEREE = $(CARGO) run --quiet --locked --
 DRIVER = src/bin/referee/languages/cpp/runtime
 PYTHON = src/bin/referee/languages/python/runtime
-PAGES = src/bin/referee/report/pages
+SCRIPTS = src/bin/referee/report/pages src/bin/referee/serve/page tests/browser
 STATIC = x86_64-unknown-linux-gnu
 PRELOADED = src/bin/referee/building/*.c
 CHECKER = $(DRIVER)/*.c $(PRELOADED)
@@ -28,7 +28,7 @@ test:
 	$(CARGO) test --locked
 endif
 
-exhaustive:
+exhaustive: node_modules
 	REFEREE_TEST_EVERYTHING=1 $(CARGO) test --locked --test referee -- --ignored --skip accuracy_ --skip matrix_ --skip public_data --nocapture
 
 matrix:
@@ -62,7 +62,11 @@ review:
 	$(CARGO) insta --version >/dev/null 2>&1 || $(CARGO) install --locked cargo-insta
 	$(CARGO) insta test --review
 
-lint:
+node_modules: package.json
+	npm install --silent --no-package-lock
+	touch node_modules
+
+lint: node_modules
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
@@ -75,9 +79,9 @@ lint:
 	ruff format --check $(PYTHON)
 	ruff check $(PYTHON)
 	mypy --strict $(PYTHON)
-	test -d node_modules || npm install --silent --no-package-lock
-	npx eslint $(PAGES)
-	npx tsc --allowJs --checkJs --noEmit --strict --target es2022 $(PAGES)/*.js
+	npx prettier --check --log-level warn $(SCRIPTS:=/*.js)
+	npx eslint $(SCRIPTS)
+	npx tsc
 
 install:
 	$(CARGO) install --locked --path .

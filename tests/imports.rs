@@ -30,6 +30,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("report", &["course", "questions", "record", "similarity"]),
     ("intake", &["cache", "record", "source"]),
     ("results", &["cache", "course", "intake", "languages", "questions", "record", "report", "similarity", "source"]),
+    ("serve", &["course", "questions", "record", "report", "results"]),
     ("manifest", &["cache", "model", "record", "sandbox"]),
     ("calls", &["cache", "engine", "intake", "manifest", "model", "questions", "record", "sandbox", "source"]),
     ("assignment", &["cache", "calls", "games", "languages", "manifest", "model", "record", "sandbox"]),

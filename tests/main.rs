@@ -47,6 +47,7 @@ mod reports;
 mod results;
 mod roster;
 mod scripts;
+mod serve;
 mod shards;
 mod similar;
 mod snapshot;

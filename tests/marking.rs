@@ -29,7 +29,7 @@ fn a_stray_quote_shows_nobody_a_classmates_row() {
     let dir = graded();
     for rows in ["al,0,\"Tidy\nbo,-20,Copied\n", "al,0,\"Tidy\nbo,-20,Copied\"\n"] {
         fill_in(&dir, "grades", rows).code(2).stderr(contains("marks.csv:2: a quote"));
-        assert!(!dir.read("grades/feedback/al.txt").contains("Copied") && !dir.path("grades/hand-marks.json").exists());
+        assert!(!dir.read("grades/feedback/al.txt").contains("Copied") && !dir.path("grades/decisions.jsonl").exists());
     }
 }
 
@@ -56,11 +56,11 @@ fn a_folder_that_was_renamed_keeps_its_sheet() {
         let dir = graded();
         fill_in(&dir, "grades", "al,-1,\nbo,-20,Copied\n").success();
         if has_whole_paths {
-            // Released versions stored them so.
+            // Entries that come from an early `hand-marks.json` have them so.
             let whole = format!("{:?}", dir.path("grades/marks.csv").canonicalize().unwrap());
-            let stored = dir.read("grades/hand-marks.json").replace("\"marks.csv\"", &whole);
+            let stored = dir.read("grades/decisions.jsonl").replace("\"marks.csv\"", &whole);
             assert!(stored.contains(&whole));
-            dir.write("grades/hand-marks.json", stored);
+            dir.write("grades/decisions.jsonl", stored);
         }
         fs::rename(dir.path("grades"), dir.path("week3")).unwrap();
         for _ in 0..2 {

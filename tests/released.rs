@@ -107,3 +107,25 @@ fn released_marks_by_hand_outlast_a_regrade() {
     assert_eq!(marks(&dir, "grades"), ["avery graded 100", "blake graded 90.44"]);
     assert!(dir.read("grades/feedback/blake.txt").contains("Well explained"));
 }
+
+#[test]
+fn released_marks_by_hand_move_into_the_log_whole_and_once() {
+    let dir = TestDir::new();
+    dir.copy("released/f3b81ed/marked", "grades");
+    let released = ["gradebook.csv", "hand-marks.json"].map(|file| dir.read(&format!("grades/{file}")));
+    let report = || {
+        dir.referee(&["report", "grades"]).assert().success();
+        dir.read("grades/decisions.jsonl")
+    };
+    let log = report();
+    assert_eq!([dir.read("grades/gradebook.csv"), dir.read("grades/hand-marks.old.json")], released);
+    assert!(["Comment: Tidy", "Comment: See me"].iter().all(|it| dir.read("grades/feedback/avery.txt").contains(it)));
+    assert!(["casey,manual/design", "casey,total"].iter().all(|it| dir.read("grades/attention.csv").contains(it)));
+
+    // A crash may leave both files.
+    dir.write("grades/hand-marks.json", released[1].replace("\"total = 50 Agreed\": \"s50b9b27c\"", ""));
+    assert_eq!(report(), log);
+    dir.edit("grades/marks.csv", "7.5,-1", "9,none");
+    assert!(report().starts_with(&log));
+    assert_eq!(marks(&dir, "grades"), ["avery graded 109", "blake graded 104", "casey graded 50"]);
+}

@@ -70,38 +70,3 @@ fn hidden_checks_count_but_appear_in_nothing_that_a_student_sees() {
     dir.edit("quick/assignment.toml", "scenario/undo", "scenario/udno");
     dir.grade(&["class"]).code(2).stderr(contains("did you mean `scenario/undo`?"));
 }
-
-#[test]
-#[ignore = "exhaustive"]
-fn exhaustive_the_class_page_sorts_and_filters_in_a_browser() {
-    let dir = graded_class();
-    let user = r##"<script>
-        const ids = () => [...document.querySelectorAll("tbody tr")].filter((row) => row.offsetHeight).map((row) => row.cells[0].textContent.slice(-2));
-        const seen = [document.title, document.querySelector(".card .count").textContent];
-        for (const _ of [1, 2]) { document.querySelectorAll("th button")[3].click(); seen.push(ids()); }
-        const box = document.querySelector("#filter");
-        box.value = "UNDO bo";
-        box.dispatchEvent(new Event("input"));
-        document.querySelector("#step").click();
-        document.querySelector("#next").click();
-        seen.push(document.querySelector("#position").value, document.querySelector("iframe").src.split("/").pop());
-        document.body.textContent = "SEEN " + [...seen, ids()].join(" | ").replaceAll("'>", "x");
-    </script></body>"##;
-    let page = dir.write("grades/tried.html", dir.read("grades/index.html").replace("</body>", user));
-    let mut browser = Command::new("chromium");
-    browser.args([
-        "--headless",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--dump-dom",
-    ]);
-    let output = browser
-        .arg(format!("--user-data-dir={}", dir.path("profile").display()))
-        .arg(format!("file://{}", page.display()))
-        .output();
-    let dom = String::from_utf8(output.expect("chromium is installed").stdout).unwrap();
-    assert!(dom.contains("SEEN first-moves: the class | 1 | cy,x,bo,nn | nn,x,bo,cy | 1 of 1 | bo.html | bo"), "{dom}");
-}

@@ -63,7 +63,7 @@ fn no_mark_or_comment_is_lost_between_the_export_and_the_upload() {
     let mut run = dir.process(binary(), &grade);
     let mut run =
         run.args(["--marks", "grades/marks.csv"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    while !dir.path("grades/hand-marks.json").exists() && run.try_wait().unwrap().is_none() {
+    while !dir.path("grades/decisions.jsonl").exists() && run.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(2));
     }
     let _ = run.kill();

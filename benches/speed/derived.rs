@@ -159,5 +159,6 @@ impl Bench {
             run(self.referee("none").env("RAYON_NUM_THREADS", "1").arg("report").arg("--out").args([&grades, &grades]))
         });
         println!("| `report` on 3,000 stored results, on one core | {time:.2} s | | |");
+        self.serve(&grades);
     }
 }

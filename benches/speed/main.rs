@@ -4,6 +4,10 @@ mod classes;
 mod derived;
 mod faults;
 mod games;
+mod serve;
+#[expect(dead_code, reason = "the benchmark reads no headers")]
+#[path = "../../tests/support/server.rs"]
+mod server;
 mod similar;
 
 use std::path::{Path, PathBuf};

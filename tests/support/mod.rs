@@ -2,6 +2,7 @@
 
 pub mod course;
 pub mod samples;
+pub mod server;
 pub mod twins;
 pub mod versions;
 #[expect(dead_code, reason = "the tests need only the exact rendering")]

@@ -27,6 +27,7 @@ mod record;
 mod report;
 mod results;
 mod sandbox;
+mod serve;
 mod similarity;
 mod source;
 mod spelling;

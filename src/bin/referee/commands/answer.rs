@@ -2,17 +2,21 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use toml_edit::DocumentMut;
 
 use crate::assignment::{Assignment, Folder, Task};
+use crate::course::decisions::{Answers, Decision, Entry, Log};
 use crate::exit::{Exit, bad_input};
 use crate::grader::{Settings, with_tools};
 use crate::manifest::{Files, MANIFEST, PROGRAM};
 use crate::questions::{self, Answer as Word, Part, Question};
 use crate::record::{Finding, Topic};
 use crate::report;
+use crate::results::lock::Lock;
+use crate::results::log_file;
 use crate::results::manifest::Manifest;
-use crate::{calls, files, spelling, visible};
+use crate::{calls, files, spelling, text, visible};
 
 const DEFAULT_RESULTS: &str = "grades";
 /// What real classes differ on, the commonest first. Before there is a class, the first few that apply are offered.
@@ -46,6 +50,9 @@ pub struct Answer {
     /// Take the suggested answer wherever there is one, and none is given
     #[arg(long)]
     suggested: bool,
+    /// Who answers, for the log of decisions [default: your user name]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
     /// Run the solution with your own rights, under limits but with no isolation
     #[arg(long)]
     no_sandbox: bool,
@@ -135,9 +142,33 @@ impl Answer {
         })
     }
 
+    fn results(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new(DEFAULT_RESULTS))
+    }
+
+    /// Writes the files that the answers change. With a class, the log gets all that is needed to undo that.
+    fn write(&self, folder: &Path, answers: &[(&Part, Word)], changed: &Files, has_class: bool) -> Result<()> {
+        let write = || changed.iter().try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes));
+        if !has_class {
+            return write();
+        }
+        let _lock = Lock::take(self.results(), None)?;
+        let mut log = Log::default();
+        log_file::load(self.results(), &mut log)?;
+        let stored = |name: &String| text::decode(&std::fs::read(folder.join(name)).unwrap_or_default());
+        let decision = Decision::Answer(Answers {
+            answers: answers.iter().map(|(part, word)| (part.id.clone(), word.name().to_owned())).collect(),
+            before: changed.keys().map(|name| (name.clone(), stored(name))).collect(),
+            after: changed.iter().map(|(name, bytes)| (name.clone(), text::decode(bytes))).collect(),
+        });
+        write()?;
+        let who = self.by.clone().unwrap_or_else(log_file::user);
+        log_file::append(self.results(), [&Entry::new(log.next_time(Timestamp::now()), &who, None, None, decision)])
+    }
+
     /// There are none before a class is graded.
     fn of_the_class(&self, assignment: &Assignment) -> Result<Option<Vec<Part>>> {
-        let folder = self.out.as_deref().unwrap_or(Path::new(DEFAULT_RESULTS));
+        let folder = self.results();
         let path = folder.join(questions::FILE);
         let other = Manifest::all_in(folder)?.into_iter().map(|it| it.assignment).find(|name| *name != assignment.name);
         if self.out.is_none() && (other.is_some() || !path.exists()) {
@@ -153,7 +184,7 @@ impl Answer {
         let bytes = std::fs::read(&path).map_err(|error| {
             bad_input(format!("cannot read {}: {error}; run `referee grade` first", path.display()))
         })?;
-        let stored: Vec<Question> = serde_json::from_str(&crate::text::decode(&bytes))
+        let stored: Vec<Question> = serde_json::from_str(&text::decode(&bytes))
             .map_err(|error| bad_input(format!("{}:{}: {error}", path.display(), error.line())))?;
         Ok(Some(stored.into_iter().flat_map(|question| question.parts).collect()))
     }
@@ -257,10 +288,9 @@ impl Answer {
         // What would not load again is not written.
         let whole = assignment.folder.files()?.into_iter().chain(changed.clone()).collect();
         Assignment::in_folder(Folder::InMemory(whole))?;
-        changed
-            .iter()
-            .filter(|_| !answers.is_empty())
-            .try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))?;
+        if !answers.is_empty() {
+            self.write(folder, &answers, &changed, has_class)?;
+        }
         let mut summary: String =
             answers.iter().map(|(part, word)| format!("{:8}  {}\n", word.name(), part.id)).collect();
         let is_left = |question: &&Question| {

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::course_files::CourseFiles;
 use super::{Grading, fit};
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, Folder};
 use crate::exit::{self, Exit};
 use crate::files;
 use crate::grader::with_grader;
@@ -19,7 +19,7 @@ use crate::points::Points;
 use crate::record::{Record, Student};
 use crate::results::ResultsDir;
 use crate::results::lock::Lock;
-use crate::results::manifest::{self, Manifest, Shard};
+use crate::results::manifest::{self, GradedWith, Manifest, Shard};
 use crate::results::{similar, unfinished};
 
 /// Grade a class: a folder or zip of submissions, or an export from Gradescope, Canvas, Moodle, Blackboard or Brightspace
@@ -61,6 +61,17 @@ fn add_team_members(cohort: &mut Cohort, manifest: &mut Manifest) -> Result<()> 
 }
 
 impl Grade {
+    fn graded_with(&self, assignment: &Assignment) -> Result<GradedWith> {
+        let assignment = match &assignment.folder {
+            // The folder of a bare `assignment.toml` has an empty path.
+            Folder::OnDisk(folder) => path::absolute(folder.join("."))?.display().to_string(),
+            _ => self.grading.assignment.clone(),
+        };
+        let submissions = path::absolute(&self.path)?.display().to_string();
+        let fingerprint = manifest::fingerprint(&self.path, &self.course.out);
+        Ok(GradedWith { assignment, submissions, fingerprint, compare: self.grading.compare.into(), decisions: 0 })
+    }
+
     fn manifest(&self, assignment: &Assignment, cohort: &mut Cohort) -> Result<Manifest> {
         let earlier = Manifest::replaced_in(&self.course.out, &assignment.name)?.into_iter().next().unwrap_or_default();
         let mut manifest = Manifest {
@@ -72,6 +83,7 @@ impl Grade {
             shard: self.shard,
             authors: authors(cohort),
             manual: assignment.manual.clone(),
+            graded_with: Some(self.graded_with(assignment)?),
             ..Manifest::default()
         };
         self.course.set_roster(&mut manifest, Some(&earlier))?;
@@ -105,7 +117,7 @@ impl Grade {
         let unread = workers.install(|| fit::unread_files(&assignment, &submissions));
         fit::check(&assignment, &cohort.submissions)?;
         similar::keep(&self.course.out, self.past.known(&assignment, &self.course.out)?)?;
-        results_dir.store_marks()?;
+        results_dir.start_grading()?;
         // Shards may share the folder, and then a draft may be another's.
         for folder in ["", "results", "feedback", "sources"].into_iter().filter(|_| self.shard.is_none()) {
             files::remove_drafts(&self.course.out.join(folder));
@@ -131,12 +143,12 @@ impl Grade {
                 .install(|| submissions.par_iter().zip(unread).with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
         });
         progress.finish_and_clear();
-        let rows: Vec<_> = graded?.into_iter().flatten().collect();
+        let mut rows: Vec<_> = graded?.into_iter().flatten().collect();
         if submissions.len() > 1 && rows.iter().all(|row| row.score == Some(Points::ZERO)) {
             let hint = fit::suggestion(&assignment, &cohort.submissions);
             exit::say(format_args!("warning: everyone has 0 for {}{hint}", assignment.name));
         }
-        let summary = results_dir.close(rows, &self.grading.assignment)?;
+        let summary = results_dir.close(&mut rows, &self.grading.assignment)?;
         let printed = io::stdout().write_all(summary.as_bytes());
         if failed.into_inner() { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }

@@ -18,6 +18,7 @@ mod play;
 mod progress;
 mod replay;
 mod report;
+mod serve;
 mod similar;
 mod verify;
 
@@ -44,6 +45,7 @@ enum Command {
     Check(check::Check),
     Grade(grade::Grade),
     Answer(answer::Answer),
+    Serve(serve::Serve),
     Report(report::Report),
     Similar(similar::Similar),
     #[command(subcommand)]
@@ -66,6 +68,7 @@ impl Cli {
             Command::Check(command) => command.run(),
             Command::Grade(command) => command.run(),
             Command::Answer(command) => command.run(),
+            Command::Serve(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Similar(command) => command.run(),
             Command::Gradescope(command) => command.run(),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::course_files::CourseFiles;
 use crate::exit::{self, Exit, bad_input};
 use crate::record::Record;
-use crate::report::row::{Row, RowStatus};
+use crate::report::row::RowStatus;
 use crate::results::lock::Lock;
 use crate::results::manifest::{self, Manifest};
 use crate::results::{ResultsDir, result_path};
@@ -148,16 +148,6 @@ fn stored_results<'a>(parts: &'a [Part<'_>]) -> Result<BTreeMap<&'a str, Stored<
     Ok(results)
 }
 
-fn enter(results_dir: &ResultsDir<'_>, stored: &Stored<'_>) -> Result<Row> {
-    let record = Record::read(stored.path)?;
-    if stored.has_failed && record.score.is_some() {
-        let failed = record.clone().outdated();
-        results_dir.enter_stored(record, stored.path)?;
-        return results_dir.row(&failed);
-    }
-    results_dir.enter_stored(record, stored.path)
-}
-
 impl Report {
     pub fn run(self) -> Result<Exit> {
         let _lock = Lock::take(&self.course.out, None)?;
@@ -187,11 +177,12 @@ impl Report {
         results_dir.read_marks(&self.folders, &self.course.marks)?;
         let known = similar::known_in_all(&self.folders)?;
         // A damaged result must leave the folder as it was.
-        let rows: Vec<_> = results_dir
-            .all_or_nothing(|results_dir| results.par_iter().map(|(_, stored)| enter(results_dir, stored)).collect())?;
+        let mut rows: Vec<_> = results_dir.all_or_nothing(|results_dir| {
+            results.par_iter().map(|(_, stored)| results_dir.enter_stored(stored.path, stored.has_failed)).collect()
+        })?;
         similar::keep(&self.course.out, known)?;
         let has_failures = rows.iter().any(|row| row.status == RowStatus::GraderError);
-        let printed = io::stdout().write_all(results_dir.close(rows, "ASSIGNMENT")?.as_bytes());
+        let printed = io::stdout().write_all(results_dir.close(&mut rows, "ASSIGNMENT")?.as_bytes());
         if has_failures { Ok(Exit::GraderFailed) } else { Ok(printed.map(|()| Exit::Done)?) }
     }
 }

@@ -1,7 +1,7 @@
 //! What a course adds to the marks: who is enrolled, and its policy. Nothing here reads, writes or prints.
 
+pub mod decisions;
 pub mod grade_sheet;
-pub mod marks;
 pub mod matching;
 mod names;
 pub mod number;

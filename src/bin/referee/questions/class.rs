@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Part, Question, gather};
 use crate::points::Points;
-use crate::record::{Check, Difference, Doubt, Kind, Record, Topic, Untested, Verdict};
+use crate::record::{Check, Difference, Doubt, Finding, Kind, Record, Topic, Untested, Verdict};
 
 /// Work is otherwise sound if it earns this share of the other points for correctness.
 const SOUND: f64 = 0.5;
@@ -35,6 +35,13 @@ impl Standing {
         let untested = record.untested.iter().filter(|it| it.is_open && !record.has_its_total_set()).cloned().collect();
         let differences = record.differences.iter().filter(|it| checks.iter().any(|check| check.id == it.check));
         Self { student: record.submission.clone(), differences: differences.cloned().collect(), checks, untested }
+    }
+
+    /// What shows that this student differs on a topic.
+    pub fn finding_on(&self, topic: &Topic) -> Option<&Finding> {
+        let difference =
+            self.differences.iter().filter(|it| it.topics.contains(topic)).min_by_key(|it| it.topics.len());
+        difference.map(|it| &it.finding).or(self.check(&format!("behaviour/{}", topic.function)).map(|it| &it.finding))
     }
 
     fn check(&self, id: &str) -> Option<&Check> {

@@ -5,6 +5,7 @@ mod course;
 mod hidden;
 mod manual;
 mod open;
+mod staff;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,6 +21,7 @@ pub use course::{Adjustment, AdjustmentKind, Attempt, Overridden, Student, Submi
 pub use hidden::Withheld;
 pub use manual::ManualRow;
 pub use open::{Difference, Doubt, Topic, Untested};
+pub use staff::{LineComment, RubricItem};
 
 pub const SCHEMA: u32 = 1;
 
@@ -70,6 +72,10 @@ pub struct Record {
     /// What the staff wrote to the student.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub comments: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub line_comments: Vec<LineComment>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rubric_items: Vec<RubricItem>,
     /// Why some of what was handed in could not be read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
@@ -231,6 +237,9 @@ pub struct Finding {
     pub held: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
+    /// What the staff wrote to all who share this fault.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub comment: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,27 +1,29 @@
 //! Self-contained pages: one for each student, and one for the class.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use minijinja::value::{Serde, Value};
 use minijinja::{Environment, HtmlEscape, UndefinedBehavior};
-use serde::Serialize;
 use serde_json::json;
 
 use super::attention::Attention;
 use super::concerns::Topic;
-use super::row::{Row, RowStatus, SharedFault};
-use super::{gradebook, items};
+use super::row::{Row, RowStatus};
+use super::{faults, gradebook, items, listing};
 use crate::points::Points;
-use crate::record::Record;
+use crate::record::{Record, RubricItem};
 use crate::{files, visible};
 
 const BARS: usize = 10;
-/// The class page names this many students for one fault, and lists this many faults and concerns of a kind.
+/// The class page lists this many concerns of a kind.
 const MOST_LISTED: usize = 100;
 /// A student's page leaves out a file that is larger.
 const LARGEST_SOURCE: usize = 200 << 10;
+
+/// The marking page shares these with the pages here.
+pub const STYLE: &str = include_str!("pages/style.css");
+pub const FILTER: &str = include_str!("pages/filter.js");
 
 pub struct Pages(Environment<'static>);
 
@@ -46,37 +48,18 @@ fn link(id: &str) -> String {
     format!("feedback/{}.html", encoded.collect::<String>())
 }
 
-/// A file as HTML, with a link to each finding under its line. A template's loop would take far longer.
-fn listing(number: usize, file: &str, text: &str, items: &[items::Item<'_>]) -> String {
-    let mut remarks: BTreeMap<usize, String> = BTreeMap::new();
-    for (item, place) in items.iter().zip(1..) {
-        for location in item.locations().filter(|location| location.file == file) {
-            let said = if location.detail.is_empty() { &item.first().finding.message } else { &location.detail };
-            *remarks.entry(location.line).or_default() +=
-                &format!("<a href=\"#finding-{place}\">{place}. {}</a>", HtmlEscape(said));
-        }
-    }
-    let escaped = HtmlEscape(&text.replace('\t', "    ")).to_string();
-    let mut html = String::with_capacity(2 * text.len());
-    for (line, at) in escaped.lines().zip(1..) {
-        let remark = remarks.get(&at);
-        match remark {
-            Some(_) => html += &format!("<li id=\"line-{number}-{at}\" class=\"found\"><code>"),
-            None => html += "<li><code>",
-        }
-        html += line;
-        html += "</code>";
-        html += remark.map_or("", String::as_str);
-        html += "</li>";
-    }
-    html
-}
-
-fn item_context(item: &items::Item<'_>) -> serde_json::Value {
+/// What a page shows of one finding.
+pub fn item_context(item: &items::Item<'_>) -> serde_json::Value {
     json!({
         "title": item.title(), "lost": item.lost(), "messages": item.messages(), "rule": item.rule(),
-        "kind": item.first().kind, "finding": item.first().finding,
+        "kind": item.first().kind, "finding": item.first().finding, "comments": item.comments().collect::<Vec<_>>(),
     })
+}
+
+/// The class page is one file, so its script holds the module that it imports.
+fn class_script() -> String {
+    let own = include_str!("pages/class.js").lines().filter(|line| !line.starts_with("import "));
+    FILTER.lines().chain(own).flat_map(|line| [line, "\n"]).collect()
 }
 
 fn median(sorted: &[f64]) -> Option<f64> {
@@ -99,39 +82,20 @@ fn histogram(scores: &[f64], max_score: Points) -> Vec<serde_json::Value> {
     bars
 }
 
-/// The students who share one fault.
-#[derive(Serialize)]
-struct FaultGroup<'a> {
-    fault: &'a SharedFault,
-    /// The first of them.
-    students: Vec<Named<'a>>,
-    count: usize,
-    lost: Points,
-}
-
-#[derive(Serialize)]
-struct Named<'a> {
-    id: &'a str,
-    name: &'a str,
-}
-
-/// The fault that costs the class most comes first.
-fn fault_groups(rows: &[Row]) -> Vec<FaultGroup<'_>> {
-    let mut by_fault = BTreeMap::new();
-    for row in rows {
-        for (fault, lost) in &row.faults {
-            let empty = FaultGroup { fault, students: Vec::new(), count: 0, lost: Points::ZERO };
-            let group = by_fault.entry(fault).or_insert(empty);
-            group.count += 1;
-            group.lost = group.lost + *lost;
-            if group.students.len() < MOST_LISTED {
-                group.students.push(Named { id: &row.id, name: &row.name });
-            }
-        }
-    }
-    let mut groups: Vec<_> = by_fault.into_values().collect();
-    groups.sort_by_key(|group| Reverse((group.lost, group.count)));
-    groups
+/// A card for each fault that still costs somebody something, and the numbers of each student's cards.
+fn fault_cards(rows: &[Row]) -> (Vec<serde_json::Value>, Vec<String>) {
+    let mut groups = faults::groups(rows);
+    groups.retain(|it| {
+        it.students.iter().flat_map(|row| &row.faults).any(|own| own.key == it.fault.key && !own.is_forgiven)
+    });
+    let numbers: HashMap<&String, usize> = groups.iter().map(|group| &group.fault.key).zip(1..).collect();
+    let card =
+        |group: &faults::Group<'_>| json!({ "fault": group.fault, "count": group.students.len(), "lost": group.lost });
+    let own = |row: &Row| {
+        let own: Vec<_> = row.faults.iter().filter_map(|fault| Some(numbers.get(&fault.key)?.to_string())).collect();
+        own.join(" ")
+    };
+    (groups.iter().map(card).collect(), rows.iter().map(own).collect())
 }
 
 /// The concerns by their kind. Answers that most of the class disputes have a section of their own.
@@ -153,8 +117,8 @@ impl Pages {
         pages.add_template("layout.html", include_str!("pages/layout.html"))?;
         pages.add_template("student.html", include_str!("pages/student.html"))?;
         pages.add_template("class.html", include_str!("pages/class.html"))?;
-        pages.add_global("style", Value::from_safe_string(include_str!("pages/style.css").to_owned()));
-        pages.add_global("script", Value::from_safe_string(include_str!("pages/class.js").to_owned()));
+        pages.add_global("style", Value::from_safe_string(STYLE.to_owned()));
+        pages.add_global("script", Value::from_safe_string(class_script()));
         pages.add_filter("points", |points: f64| ((points * 100.0).round() / 100.0).to_string());
         pages.add_filter("link", |id: &str| link(id));
         Ok(Self(pages))
@@ -173,13 +137,20 @@ impl Pages {
         for (file, text) in record.sources.iter().filter(|(_, text)| text.len() <= LARGEST_SOURCE && !text.is_empty()) {
             let number = files.len() + 1;
             numbers.insert(file, number);
-            files.push(json!({ "name": file, "html": listing(number, file, text, &found) }));
+            files.push(
+                json!({ "name": file, "html": listing::html(number, file, text, &found, &record.line_comments) }),
+            );
         }
+        let comments: Vec<_> = record.comments.iter().cloned().chain(record.comments_on_faults(false)).collect();
+        let on_lines: Vec<_> =
+            record.line_comments.iter().map(|it| json!({ "comment": it, "sentence": it.sentence() })).collect();
         let context = json!({
+            "comments": comments, "on_lines": on_lines,
+            "rubric_items": record.rubric_items.iter().map(RubricItem::sentence).collect::<Vec<_>>(),
             "record": {
                 "submission": record.submission, "assignment": record.assignment, "student": record.student,
                 "score": record.score, "error": record.error, "sections": record.sections, "manual": record.manual,
-                "adjustments": record.adjustments, "comments": record.comments, "repairs": record.repairs, "notes": record.notes,
+                "adjustments": record.adjustments, "repairs": record.repairs, "notes": record.notes,
             },
             "out_of": record.marked_out_of(), "is_pending": record.is_pending(),
             "verdict": items::verdict(record, items.len()), "items": items,
@@ -199,17 +170,16 @@ impl Pages {
     ) -> Result<String> {
         let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
         scores.sort_by(f64::total_cmp);
-        let groups = fault_groups(rows);
+        let (cards, cards_of_rows) = fault_cards(rows);
         let count = |status| rows.iter().filter(|row| row.status == status).count();
         let context = json!({
             "questions": questions, "disputes": attention.disputes, "topics": topics(attention),
             "pending": count(RowStatus::Pending), "manual": gradebook::manual_names(rows),
-            "unlisted": groups.len().saturating_sub(MOST_LISTED),
             "assignment": heading.assignment, "max_score": heading.max_score, "shard": heading.shard,
             "marked": scores.len(), "median": median(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
             "late": count(RowStatus::Late), "missing": count(RowStatus::Missing), "failed": count(RowStatus::GraderError),
             "bars": histogram(&scores, heading.max_score),
-            "groups": groups[..groups.len().min(MOST_LISTED)],
+            "cards": cards, "cards_of_rows": cards_of_rows,
             "sections": gradebook::section_ids(rows), "rows": rows, "strangers": strangers,
         });
         self.render("class.html", &context)

@@ -49,6 +49,26 @@ impl Item<'_> {
         self.0.iter().filter(|check| check.finding.same_as.is_none()).flat_map(|check| &check.finding.locations)
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|check| check.id.as_str())
+    }
+
+    /// What the staff wrote to all who share it.
+    pub fn comments(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|check| check.finding.comment.as_str()).filter(|comment| !comment.is_empty())
+    }
+
+    /// Whether one of its places shows the fault itself. A wrong answer only tells which function holds it.
+    pub fn is_shown_at(&self, place: &Location) -> bool {
+        self.0[0].kind != Kind::Behaviour || !place.detail.is_empty()
+    }
+
+    /// What to say under the line of one of its places.
+    pub fn remark_at(&self, place: &Location) -> String {
+        let message = if place.detail.is_empty() { &self.0[0].finding.message } else { &place.detail };
+        if self.is_shown_at(place) { message.clone() } else { format!("{} {message}", self.0[0].subject) }
+    }
+
     pub fn lost(&self) -> Points {
         self.0.iter().map(|check| check.lost()).sum()
     }

@@ -2,10 +2,12 @@
 
 pub mod attention;
 pub mod concerns;
+pub mod faults;
 pub mod gradebook;
 pub mod html;
-mod items;
+pub mod items;
 pub mod junit;
+mod listing;
 pub mod questions;
 pub mod row;
 pub mod similar;

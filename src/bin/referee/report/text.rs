@@ -91,6 +91,9 @@ impl Page {
             self.wrapped(PLAIN, INDENT, message);
         }
         self.evidence(item.first(), !place.is_empty(), item.rule());
+        for comment in item.comments() {
+            self.wrapped(PLAIN, "    comment:  ", comment);
+        }
     }
 
     fn evidence(&mut self, check: &Check, is_placed: bool, rule: Option<&str>) {
@@ -184,7 +187,10 @@ pub fn render(record: &Record, options: Options) -> String {
         };
         page.wrapped(PLAIN, &format!("{}: ", change.author()), &format!("{}{amount}", change.reason));
     }
-    for comment in &record.comments {
+    for item in &record.rubric_items {
+        page.wrapped(PLAIN, "Rubric: ", &item.sentence());
+    }
+    for comment in &record.loose_comments() {
         page.wrapped(PLAIN, "Comment: ", comment);
     }
     page.text.push('\n');

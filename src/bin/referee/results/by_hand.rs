@@ -1,43 +1,20 @@
-//! Keeps the staff's marks beside the results. They are stored before any grading, so that an interruption loses none.
+//! Takes the staff's sheets into the log. It is stored before any grading, so that an interruption loses no mark.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
-use super::sheets::{self, SHEET, whole_path};
-use super::{ResultsDir, result_path};
-use crate::course::marks::{self, HandMarks, sheet};
+use super::sheets::{self, SHEET};
+use super::{ResultsDir, log_file, result_path};
+use crate::course::decisions::{self, ByHand, Decision, Entry, Ruling, sheet};
 use crate::course::table::as_text;
 use crate::document::Document;
-use crate::exit::{self, bad_input};
-use crate::files;
 use crate::record::Record;
+use crate::report::faults;
 use crate::report::row::{Row, RowStatus};
-
-const STORED: &str = "hand-marks.json";
-
-/// With the whole path of each sheet.
-fn load(folder: &Path) -> Result<HandMarks> {
-    let path = folder.join(STORED);
-    let mut marks: HandMarks = match fs::read(&path) {
-        Ok(bytes) => files::parse_versioned(&path, &bytes, "format", marks::FORMAT)?,
-        Err(_) if !path.exists() => HandMarks::default(),
-        Err(error) => return Err(bad_input(format!("cannot read {}: {error}", path.display()))),
-    };
-    let folder = whole_path(folder);
-    marks.rename_sheets(|sheet| folder.join(sheet).display().to_string());
-    Ok(marks)
-}
-
-/// A sheet inside the folder is stored by its place in it, so that the folder may be moved.
-fn store(folder: &Path, mut marks: HandMarks) -> Result<()> {
-    let whole = whole_path(folder);
-    marks.rename_sheets(|sheet| Path::new(sheet).strip_prefix(&whole).unwrap_or(sheet.as_ref()).display().to_string());
-    files::write(&folder.join(STORED), &serde_json::to_vec_pretty(&HandMarks { format: marks::FORMAT, ..marks })?)
-}
+use crate::{exit, files};
 
 impl ResultsDir<'_> {
     /// The author that an id in a sheet stands for, or else the enrolled student who handed in nothing.
@@ -63,90 +40,119 @@ impl ResultsDir<'_> {
     /// Takes the marks that are stored here and in `folders`, and then those of their own sheets and of `named`.
     pub fn read_marks(&mut self, folders: &[PathBuf], named: &[PathBuf]) -> Result<()> {
         let folders: Vec<&Path> = folders.iter().map(PathBuf::as_path).chain([self.out]).collect();
-        let mut marks = HandMarks::default();
+        let mut log = std::mem::take(&mut self.log);
         for folder in &folders {
-            marks.merge(load(folder)?);
+            log_file::load(folder, &mut log)?;
         }
         // A sheet may still have the row of someone who has left the class.
-        let marked: HashSet<String> = marks.entries.keys().cloned().collect();
+        let marked: HashSet<String> = log.students().map(str::to_owned).collect();
         let reader = sheet::Reader {
             manual: &self.manifest.manual,
             max_score: self.manifest.max_score,
             student: &|id| self.student_called(id).or_else(|| marked.get(id).cloned()),
-            now: Timestamp::now(),
+        };
+        let last_work = |id: &str| {
+            decisions::code_of(&folders.iter().find_map(|folder| Record::read(&result_path(folder, id)).ok())?)
         };
         let mut remarks = Vec::new();
-        for sheet in sheets::to_read(&folders, named, &marks) {
-            sheet.read_into(&mut marks, &reader, &mut remarks)?;
+        for sheet in sheets::to_read(&folders, named, &log) {
+            sheet.read_into(&mut log, &reader, &last_work, &mut remarks)?;
         }
-        marks.check_agreement()?;
+        log.check_agreement()?;
         for remark in remarks {
             exit::say(remark);
         }
-        self.marks = marks;
-        // What the staff saw is the work that was graded last.
+        self.log = log;
         for id in self.manifest.authors.keys().cloned().collect::<Vec<_>>() {
-            if self.lacks_a_code(&id) {
-                let earlier = folders.iter().find_map(|folder| Record::read(&result_path(folder, &id)).ok());
-                self.tie_to_submission(&id, earlier.as_ref().and_then(marks::code_of));
-            }
+            self.tie_to_work(&id, || last_work(&id));
         }
         Ok(())
     }
 
-    fn lacks_a_code(&self, id: &str) -> bool {
-        let known = self.marks.overrides.get(id);
-        let is_new = |name: &String| known.is_none_or(|known| !known.contains_key(name));
-        self.marks.of(id).iter().any(|entry| entry.submission.is_none())
-            || self.policy.override_names(&self.names_of(id)).iter().any(is_new)
-    }
-
-    /// Notes that a student's new marks and overrides were given to this submission.
-    pub(super) fn tie_to_submission(&mut self, id: &str, code: Option<String>) {
-        let Some(code) = code else { return };
-        for entry in self.marks.entries.get_mut(id).into_iter().flatten() {
-            entry.submission.get_or_insert_with(|| code.clone());
+    /// Notes that a student's new overrides, and any marks that came before the work did, were given to this work.
+    pub(super) fn tie_to_work(&mut self, id: &str, work: impl FnOnce() -> Option<String>) {
+        let standing = self.log.standing(Some(id));
+        let overrides = self.policy.override_names(&self.names_of(id)).into_iter();
+        let mut new: Vec<_> = overrides.map(|name| Decision::Override { name }).collect();
+        new.retain(|decision| standing.iter().all(|entry| entry.decision != *decision));
+        if standing.iter().any(|entry| self.log.work_of(entry).is_none()) {
+            new.push(Decision::FirstGraded);
         }
-        for name in self.policy.override_names(&self.names_of(id)) {
-            self.marks.overrides.entry(id.to_owned()).or_default().entry(name).or_insert_with(|| code.clone());
+        let Some(work) = (!new.is_empty()).then(work).flatten() else { return };
+        for decision in new {
+            let at = self.log.next_time(Timestamp::now());
+            self.log.add(Entry::new(at, &log_file::user(), Some(id), Some(work.clone()), decision));
         }
     }
 
-    /// The marks and overrides that were given to other work than this record's, each as a check and a reason.
+    /// All that the log gives a record's student, or says of its faults.
+    pub(super) fn by_hand(&self, record: &Record) -> ByHand<'_> {
+        let rulings = self.log.rulings();
+        let faults = if rulings.is_empty() { Vec::new() } else { faults::of(record) };
+        let ruled = |fault: faults::Fault| Some((*rulings.iter().find(|it| it.fault == fault.key)?, fault.checks));
+        ByHand { rulings: faults.into_iter().filter_map(ruled).collect(), ..ByHand::of(&self.log, &record.submission) }
+    }
+
+    /// A line of the summary for each ruling whose fault nobody has, as when an answer has changed its example.
+    pub(super) fn on_lapsed_rulings(&self, rows: &[Row]) -> String {
+        let line = |ruling: &Ruling| {
+            format!(
+                "Nobody now has the fault in {} that was commented on or re-priced, so that has lapsed.\n",
+                ruling.title
+            )
+        };
+        faults::lapsed(self.log.rulings(), rows).into_iter().map(line).collect()
+    }
+
+    /// What was given to other work than this record's, each as a check and a reason.
     pub(super) fn outdated_marks(&self, record: &Record) -> Vec<(String, String)> {
-        let (id, Some(code)) = (&record.submission, marks::code_of(record)) else { return Vec::new() };
+        let (id, Some(code)) = (&record.submission, decisions::code_of(record)) else { return Vec::new() };
+        let overrides = self.policy.override_names(&self.names_of(id));
+        let items = self.log.items();
         let mut found = Vec::new();
-        for entry in self.marks.of(id).iter().filter(|entry| entry.value != marks::Given::Withdrawn) {
-            if entry.submission.as_ref().is_some_and(|given_to| *given_to != code) {
-                let reason = format!(
-                    "the submission has changed since this was given by hand; it still counts. To confirm it, write {code} \
-                     under `submission` in {}, and pass that again",
-                    entry.sheet
-                );
-                found.push((format!("manual/{}", entry.column), reason));
+        for entry in self.log.standing(Some(id)) {
+            if self.log.work_of(entry).is_none_or(|given_to| given_to == code) {
+                continue;
             }
-        }
-        for name in self.policy.override_names(&self.names_of(id)) {
-            if self.marks.overrides.get(id).and_then(|codes| codes.get(&name)).is_some_and(|given_to| *given_to != code)
-            {
-                let reason = "the submission has changed since this override was given; it still counts. To confirm it, reword its reason";
-                found.push((name.split(" = ").next().unwrap_or_default().to_owned(), reason.to_owned()));
+            let manual = |row: &str| format!("manual/{}", if row.is_empty() { decisions::ADJUSTMENT } else { row });
+            let check = match &entry.decision {
+                Decision::Mark(mark) => manual(&mark.column),
+                Decision::Review { row, .. } => manual(row),
+                Decision::Comment(_) => manual(decisions::COMMENT),
+                Decision::Apply { item, .. } => match items.iter().find(|it| it.id == *item) {
+                    Some(item) => manual(&item.row),
+                    None => continue,
+                },
+                Decision::Override { name } if overrides.contains(name) => {
+                    name.split(" = ").next().unwrap_or_default().to_owned()
+                }
+                _ => continue,
+            };
+            let advice = match (&entry.decision, entry.sheet()) {
+                (Decision::Override { .. }, _) => ", or reword the override's reason".to_owned(),
+                (_, Some(sheet)) => format!(", or write {code} under `submission` in {sheet} and pass that again"),
+                _ => String::new(),
+            };
+            let reason = format!(
+                "the submission has changed since this was given; it still counts. Confirm it on the marking page{advice}"
+            );
+            if found.iter().all(|(known, _)| *known != check) {
+                found.push((check, reason));
             }
         }
         found
     }
 
-    pub fn store_marks(&self) -> Result<()> {
-        if self.marks.is_empty() {
-            return Ok(());
+    /// Stores the log, and notes how much of it this run's marks follow.
+    pub fn start_grading(&mut self) -> Result<()> {
+        if let Some(run) = &mut self.manifest.graded_with {
+            run.decisions = self.log.entries().len();
         }
-        // Shards may share the folder.
-        let locked = fs::create_dir_all(self.out).and_then(|()| fs::File::open(self.out));
-        let locked = locked.with_context(|| format!("cannot write {}", self.out.display()))?;
-        let _ = locked.lock();
-        let mut all = load(self.out)?;
-        all.merge(self.marks.clone());
-        store(self.out, all)
+        self.store_log()
+    }
+
+    pub(super) fn store_log(&self) -> Result<()> {
+        log_file::store(self.out, &self.log)
     }
 
     /// Writes an empty sheet unless the one that is there has entries. Gives what the user should do next.
@@ -175,7 +181,8 @@ impl ResultsDir<'_> {
         Ok(match pending {
             0 => String::new(),
             _ => format!(
-                "Pending, and left out of any upload: {pending}. Fill in {path}{kept}. Then run `referee report --out {out} {out}`.\n"
+                "Pending, and left out of any upload: {pending}. Fill in {path}{kept}. Then run `referee report --out {out} {out}`.\n\
+                 Or mark in a browser: `referee serve --out {out}`.\n"
             ),
         })
     }

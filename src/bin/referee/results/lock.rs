@@ -18,16 +18,27 @@ pub struct Lock {
     made: Option<PathBuf>,
 }
 
+fn open(folder: &Path) -> Result<File> {
+    let opened = File::options().read(true).append(true).create(true).open(folder.join(LOCK));
+    opened.with_context(|| format!("cannot write {}", folder.display()))
+}
+
 impl Lock {
+    /// There is none while another run has it.
+    pub fn if_free(folder: &Path) -> Result<Option<Self>> {
+        let file = open(folder)?;
+        let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        Ok((!is_taken).then_some(Self { _file: file, made: None }))
+    }
+
     /// Waits for any other run. Shards wait only for a run on the whole class.
     pub fn take(folder: &Path, shard: Option<Shard>) -> Result<Self> {
         let path = folder.join(LOCK);
         let name = folder.display();
         loop {
             let made = (!folder.exists()).then(|| folder.to_owned());
-            let opened = fs::create_dir_all(folder)
-                .and_then(|()| File::options().read(true).append(true).create(true).open(&path));
-            let file = opened.with_context(|| format!("cannot write {name}"))?;
+            fs::create_dir_all(folder).with_context(|| format!("cannot write {name}"))?;
+            let file = open(folder)?;
             let locked = match if shard.is_some() { file.try_lock_shared() } else { file.try_lock() } {
                 Ok(()) => Ok(()),
                 Err(TryLockError::Error(error)) => Err(error),

@@ -7,7 +7,9 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
 
+use super::sheets::whole_path;
 use crate::course::roster::Ids;
 use crate::course::roster::Roster;
 use crate::document::Document;
@@ -15,9 +17,10 @@ use crate::exit::bad_input;
 use crate::files;
 use crate::intake::Origin;
 use crate::points::Points;
-use crate::record::{ManualRow, Record, Student};
+use crate::record::{Compare, ManualRow, Record, Student};
 
 pub const FORMAT: u32 = 1;
+pub const FILE: &str = "class.json";
 
 /// Part `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +40,20 @@ impl FromStr for Shard {
             .filter(|shard| (1..=shard.count).contains(&shard.index));
         shard.ok_or("expected K/N with K from 1 to N, such as 2/4")
     }
+}
+
+/// How `grade` was run, so that the marking page can run it again once a question is answered.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GradedWith {
+    /// A built-in name, or a whole path.
+    pub assignment: String,
+    /// A whole path.
+    pub submissions: String,
+    /// It differs once anything there has been added, changed or removed.
+    pub fingerprint: String,
+    pub compare: Compare,
+    /// How many entries the log had. An answer after those is not in the marks yet.
+    pub decisions: usize,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -66,12 +83,27 @@ pub struct Manifest {
     /// The authors of each submission that has several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub teams: Vec<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub graded_with: Option<GradedWith>,
+}
+
+/// From the names, sizes and times of the files at a path, apart from hidden ones and those of the results.
+pub fn fingerprint(submissions: &Path, results: &Path) -> String {
+    let (submissions, results) = (whole_path(submissions), whole_path(results));
+    let is_work =
+        |it: &DirEntry| it.depth() == 0 || it.path() != results && !it.file_name().as_encoded_bytes().starts_with(b".");
+    let mut hash = blake3::Hasher::new();
+    for entry in WalkDir::new(submissions).sort_by_file_name().into_iter().filter_entry(is_work).flatten() {
+        if let Some(about) = entry.path().metadata().ok().filter(fs::Metadata::is_file) {
+            hash.update(format!("{:?} {} {:?}\n", entry.path(), about.len(), about.modified().ok()).as_bytes());
+        }
+    }
+    hash.finalize().to_hex()[..16].to_owned()
 }
 
 fn stored_in(folder: &Path) -> Vec<PathBuf> {
-    let is_manifest = |name: &str| {
-        name == "class.json" || name.starts_with("class.") && name.contains("-of-") && name.ends_with(".json")
-    };
+    let is_manifest =
+        |name: &str| name == FILE || name.starts_with("class.") && name.contains("-of-") && name.ends_with(".json");
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> =
         entries.filter(|entry| is_manifest(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
@@ -136,7 +168,7 @@ impl Manifest {
         let own = folder.join(
             self.shard
                 .zip(ending.as_ref())
-                .map_or("class.json".to_owned(), |(shard, ending)| format!("class.{}{ending}", shard.index)),
+                .map_or(FILE.to_owned(), |(shard, ending)| format!("class.{}{ending}", shard.index)),
         );
         files::write(&own, &serde_json::to_vec_pretty(self)?)?;
         let is_sibling = |path: &Path| ending.as_ref().is_some_and(|ending| path.to_string_lossy().ends_with(ending));

@@ -2,7 +2,9 @@
 
 mod by_hand;
 mod changes;
+pub mod live;
 pub mod lock;
+pub mod log_file;
 pub mod manifest;
 mod questions;
 mod sheets;
@@ -18,11 +20,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use crate::course::marks::HandMarks;
+use crate::course::decisions::Log;
 use crate::course::policy::Policy;
 use crate::course::roster::Ids;
 use crate::course::roster::Roster;
 use crate::intake::Origin;
+use crate::questions::Question;
 use crate::record::Record;
 use crate::report::attention::Attention;
 use crate::report::concerns::{Concern, Topic};
@@ -39,7 +42,13 @@ pub struct ResultsDir<'a> {
     roster: Option<Roster>,
     /// Each author's id on the roster.
     enrolled_as: HashMap<String, String>,
-    marks: HandMarks,
+    log: Log,
+    /// The open questions, once the class has been seen.
+    questions: Vec<Question>,
+    /// For a student, the id of each question that the class raises about one of their checks, with that check's.
+    doubted: HashMap<String, Vec<(String, String)>>,
+    /// The marking page has had this class open before, so its warnings have been given and its manifest is stored.
+    is_reopened: bool,
     pages: html::Pages,
     /// Each student's part of junit.xml.
     junit: Spool,
@@ -103,7 +112,10 @@ impl<'a> ResultsDir<'a> {
             policy,
             roster,
             enrolled_as,
-            marks: HandMarks::default(),
+            log: Log::default(),
+            questions: Vec::new(),
+            doubted: HashMap::new(),
+            is_reopened: false,
             junit: Spool::default(),
             held: None,
             pages: html::Pages::new()?,
@@ -119,7 +131,13 @@ impl<'a> ResultsDir<'a> {
 
     fn apply_policy(&self, record: &mut Record) -> Result<Vec<String>> {
         let id = record.submission.clone();
-        self.policy.apply(record, &self.names_of(&id), self.marks.of(&id))
+        self.policy.apply(record, &self.names_of(&id), &self.by_hand(record))
+    }
+
+    fn say(&self, warning: impl std::fmt::Display) {
+        if !self.is_reopened {
+            exit::say(warning);
+        }
     }
 
     /// Lets `enter` enter records, and writes their files only if it succeeds.
@@ -128,7 +146,7 @@ impl<'a> ResultsDir<'a> {
         let entered = enter(self);
         let held = self.held.take().unwrap_or_default();
         let entered = entered?;
-        self.store_marks()?;
+        self.store_log()?;
         held.names().par_iter().try_for_each(|name| files::write(&self.out.join(name), held.get(name)?.as_bytes()))?;
         Ok(entered)
     }
@@ -144,7 +162,7 @@ impl<'a> ResultsDir<'a> {
     }
 
     /// What the class's own files are to say of a student.
-    pub fn row(&self, record: &Record) -> Result<Row> {
+    fn row(&self, record: &Record) -> Result<Row> {
         self.junit.put(&record.submission, &junit::part(record)?).context("cannot write a temporary file")?;
         Ok(Row::of(record))
     }
@@ -152,21 +170,26 @@ impl<'a> ResultsDir<'a> {
     /// Applies the policy to a record, writes it with its feedback, and gives its row.
     pub fn enter(&self, record: Record) -> Result<Row> {
         let stored = Record::read(&result_path(self.out, &record.submission)).ok();
-        self.replace(stored, record, &[])
+        self.replace(stored, record)
     }
 
-    /// The same for a record that is stored in this folder or another.
-    pub fn enter_stored(&self, mut record: Record, path: &Path) -> Result<Row> {
+    /// The same for a record that is stored in this folder or another. If the grader `has_failed` on the student's
+    /// latest work, a mark in it is for earlier work.
+    pub fn enter_stored(&self, path: &Path, has_failed: bool) -> Result<Row> {
+        let mut record = Record::read(path)?;
+        let failed = (has_failed && record.score.is_some()).then(|| record.clone().outdated());
         sources::restore(path.ancestors().nth(2).unwrap_or(path), &mut record);
-        if path == result_path(self.out, &record.submission) {
-            self.replace(Some(record.clone()), record, &[])
-        } else {
-            self.enter(record)
-        }
+        let is_own = path == result_path(self.out, &record.submission);
+        let row = if is_own { self.replace(Some(record.clone()), record)? } else { self.enter(record)? };
+        failed.map_or(Ok(row), |failed| self.row(&failed))
     }
 
-    /// `doubted` has the id of each question that the class raises about one of its checks, with that check's.
-    fn replace(&self, stored: Option<Record>, mut record: Record, doubted: &[(String, String)]) -> Result<Row> {
+    /// The same for a student of this folder.
+    fn enter_own(&self, id: &str) -> Result<Row> {
+        self.enter_stored(&result_path(self.out, id), self.manifest.failed.iter().any(|failed| failed == id))
+    }
+
+    fn replace(&self, stored: Option<Record>, mut record: Record) -> Result<Row> {
         let id = record.submission.clone();
         let earlier = stored.filter(|earlier| earlier.score.is_some());
         let roster_id = self.enrolled_as.get(&id).map_or("", String::as_str);
@@ -187,9 +210,10 @@ impl<'a> ResultsDir<'a> {
             record = earlier.clone();
             sources::restore(self.out, &mut record);
         }
+        let doubted = self.doubted.get(&id).map_or(&[][..], Vec::as_slice);
         // A record that is in doubt is entered twice, and its remarks are made once.
         for remark in self.apply_policy(&mut record)?.into_iter().filter(|_| doubted.is_empty()) {
-            exit::say(remark);
+            self.say(remark);
         }
         record.count_open(doubted);
         let shown = record.for_student();
@@ -228,49 +252,66 @@ impl<'a> ResultsDir<'a> {
         enrolled.filter(|(id, _)| !present.contains(id)).map(row).collect()
     }
 
-    /// Writes the class's own files, and gives the summary to print. `assignment` is what `-a` takes.
-    pub fn close(mut self, mut rows: Vec<Row>, assignment: &str) -> Result<String> {
-        rows.sort_by(|a, b| a.id.cmp(&b.id));
-        let questions = self.ask(&mut rows)?;
-        self.manifest.graded = rows.iter().map(|row| row.id.clone()).collect();
-        let failures = rows.iter().filter(|row| row.status == RowStatus::GraderError);
-        let failed: Vec<_> = failures.map(|row| row.id.clone()).collect();
+    /// Those who were graded, and are not on the roster.
+    fn strangers(&self) -> Vec<String> {
         let is_stranger = |id: &&String| self.roster.is_some() && !self.enrolled_as.contains_key(*id);
-        let strangers: Vec<_> = self.manifest.graded.iter().filter(is_stranger).cloned().collect();
+        self.manifest.graded.iter().filter(is_stranger).cloned().collect()
+    }
+
+    /// Writes the gradebook and the upload, and gives the summary's line about that.
+    fn write_marks(&self, rows: &[Row]) -> Result<String> {
+        files::write(&self.out.join("gradebook.csv"), &gradebook::render(rows)?)?;
+        self.write_upload(rows)
+    }
+
+    /// Writes the class page, junit.xml and attention.csv, and gives the summary's lines about them.
+    fn write_overview(&self, rows: &mut [Row]) -> Result<String> {
         let stored = self.manifest.graded.iter().map(|id| Ok(self.junit.get(id)?));
         files::write_with(&self.out.join("junit.xml"), |file| junit::write(&self.manifest.assignment, stored, file))?;
-        rows.extend(self.missing());
-        rows.sort_by(|a, b| a.id.cmp(&b.id));
-        files::write(&self.out.join("gradebook.csv"), &gradebook::render(&rows)?)?;
         let heading = html::Heading {
             assignment: &self.manifest.assignment,
             max_score: self.manifest.max_score,
             shard: self.manifest.shard.map(|shard| format!("{} of {}", shard.index, shard.count)),
         };
+        for row in rows.iter_mut() {
+            row.concerns.retain(|concern| concern.topic != Topic::Alike);
+        }
         let on_similarity = match self.manifest.shard {
-            None => similar::add_concerns(self.out, &mut rows, &self.manifest.teams)?,
+            None => similar::add_concerns(self.out, rows, &self.manifest.teams)?,
             Some(_) => String::new(),
         };
-        let attention = Attention::of(&rows);
+        let attention = Attention::of(rows);
         files::write(&self.out.join("attention.csv"), &attention.to_csv()?)?;
-        files::write(
-            &self.out.join("index.html"),
-            self.pages.class(&heading, &rows, &strangers, &attention, &questions)?.as_bytes(),
-        )?;
-        let uploaded = self.write_upload(&rows)?;
-        let advice = self.advice(&attention)
-            + &on_similarity
-            + &self.write_sheet(&rows)?
-            + &Self::on_untested(&rows)
-            + &self.on_questions(&questions, assignment);
-        for row in &rows {
-            self.tie_to_submission(&row.id, row.code.clone());
+        let page = self.pages.class(&heading, rows, &self.strangers(), &attention, &self.questions)?;
+        files::write(&self.out.join("index.html"), page.as_bytes())?;
+        Ok(self.advice(&attention) + &on_similarity)
+    }
+
+    /// Adds the rows of missing students, writes the class's own files, and gives the summary to print. `assignment` is
+    /// what `-a` takes.
+    pub fn close(&mut self, rows: &mut Vec<Row>, assignment: &str) -> Result<String> {
+        rows.sort_by(|a, b| a.id.cmp(&b.id));
+        self.ask(rows)?;
+        self.manifest.graded = rows.iter().map(|row| row.id.clone()).collect();
+        let failures = rows.iter().filter(|row| row.status == RowStatus::GraderError);
+        self.manifest.failed = failures.map(|row| row.id.clone()).collect();
+        rows.extend(self.missing());
+        rows.sort_by(|a, b| a.id.cmp(&b.id));
+        let uploaded = self.write_marks(rows)?;
+        let advice = self.write_overview(rows)?
+            + &self.on_lapsed_rulings(rows)
+            + &self.write_sheet(rows)?
+            + &Self::on_untested(rows)
+            + &self.on_questions(assignment);
+        for row in rows.iter() {
+            self.tie_to_work(&row.id, || row.code.clone());
         }
-        self.store_marks()?;
-        self.manifest.failed = failed;
-        self.manifest.store(self.out)?;
+        self.store_log()?;
+        if !self.is_reopened {
+            self.manifest.store(self.out)?;
+        }
         unfinished::clear(self.out, self.manifest.shard);
-        Ok(self.summary(&rows, &strangers, &uploaded) + &visible::harmless(&advice))
+        Ok(self.summary(rows, &self.strangers(), &uploaded) + &visible::harmless(&advice))
     }
 
     fn advice(&self, attention: &Attention) -> String {

@@ -6,10 +6,10 @@ use super::ResultsDir;
 use crate::course::grade_sheet::{GradeSheet, System};
 use crate::course::number::Decimal;
 use crate::course::roster::Ids;
+use crate::files;
 use crate::intake::Origin;
 use crate::report::row::Row;
 use crate::report::upload::{self, Outcome, Upload};
-use crate::{exit, files};
 
 impl ResultsDir<'_> {
     /// Writes the file that the LMS imports, if there is one, and gives the summary's line about it.
@@ -22,7 +22,7 @@ impl ResultsDir<'_> {
                 Ok(format!("Upload {} to the LMS. It fills `{column}`, out of {max_points}.\n", path.display()))
             }
             Err(cause) => {
-                exit::say(format_args!("warning: there is no {name}, because {cause}"));
+                self.say(format_args!("warning: there is no {name}, because {cause}"));
                 files::remove(&path)?;
                 Ok(format!("There is no {name} to upload; see the warning above.\n"))
             }
@@ -39,14 +39,12 @@ impl ResultsDir<'_> {
             (_, Some(worksheet), _) => Some(("moodle.csv", upload::moodle(worksheet, rows, &self.enrolled_as)?)),
             (Origin::Canvas, ..) => Some((System::Canvas.file(), self.for_canvas(sheet.filter(is_canvases), rows)?)),
             (Origin::Moodle, ..) => {
-                exit::say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
+                self.say("note: for a file that Moodle imports, pass its grading worksheet as --roster");
                 None
             }
             (_, _, Some(sheet)) => Some((sheet.system.file(), self.for_grade_sheet(sheet, rows)?)),
             (Origin::Brightspace | Origin::Blackboard, ..) => {
-                exit::say(
-                    "note: for a file that the LMS imports, export its sheet of grades and pass that as --roster",
-                );
+                self.say("note: for a file that the LMS imports, export its sheet of grades and pass that as --roster");
                 None
             }
             _ => None,

@@ -4,10 +4,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{Bonus, Override, Policy};
-use crate::course::marks::{self, Entry};
+use crate::course::decisions::ByHand;
 use crate::course::time::{self, Deadline};
 use crate::points::Points;
-use crate::record::{AdjustmentKind, Attempt, Overridden, Record, Section, Submitted, Verdict};
+use crate::record::{AdjustmentKind, Attempt, Record, Section, Submitted, Verdict};
 use crate::spelling;
 
 /// Which of these checks a record has, and what each is worth, follows the student's latest work.
@@ -53,20 +53,6 @@ impl Policy {
         ))
     }
 
-    /// Puts a record back as it was graded.
-    fn undo(record: &mut Record) {
-        for check in &mut record.checks {
-            if let Some(Overridden { score, status, .. }) = check.overridden.take() {
-                (check.score, check.status) = (score, status);
-                if status == Verdict::Passed {
-                    check.finding.message.clear();
-                }
-            }
-        }
-        record.score = record.score_before_policy.take().or(record.score);
-        (record.is_late, record.adjustments) = (false, Vec::new());
-    }
-
     fn override_checks(&self, record: &mut Record, names: &[&str]) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for (set, id) in self.overrides_for(names).filter_map(|set| Some((set, set.check.as_ref()?))) {
@@ -95,10 +81,7 @@ impl Policy {
                 let why = if set.reason.is_empty() { "no reason was given" } else { &set.reason };
                 check.finding.message = format!("the staff set this to {score}: {why}");
             }
-            check.overridden =
-                Some(Overridden { score: check.score, status: check.status, reason: set.reason.clone() });
-            (check.score, check.status) =
-                (score, if score == check.max_score { Verdict::Passed } else { Verdict::Failed });
+            check.set_score(score, &set.reason);
             let total = record.checks.iter().map(|check| check.score).sum();
             let reason = format!("{id} was set to {score}");
             record.adjust(
@@ -166,16 +149,17 @@ impl Policy {
     }
 
     /// Applies this policy in place of any earlier one, and gives its warnings. The student goes by `names`.
-    pub fn apply(&self, record: &mut Record, names: &[&str], by_hand: &[Entry]) -> Result<Vec<String>> {
-        Self::undo(record);
+    pub fn apply(&self, record: &mut Record, names: &[&str], by_hand: &ByHand<'_>) -> Result<Vec<String>> {
+        record.restore();
         if record.score.is_none() {
             return Ok(Vec::new());
         }
+        by_hand.rule_on_faults(record);
         let warnings = self.override_checks(record, names)?;
         record.sections = Section::totals(&record.checks);
-        marks::add_rows(record, by_hand);
+        by_hand.add_rows(record);
         self.apply_times(record, names, record.score.unwrap_or_default());
-        marks::add_adjustment(record, by_hand);
+        by_hand.add_adjustments(record);
         if let Some((total, reason)) = self.total_for(names) {
             record.adjust(
                 AdjustmentKind::Override,

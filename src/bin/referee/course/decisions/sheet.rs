@@ -1,9 +1,8 @@
 //! The sheet that the staff fill in.
 
 use anyhow::Result;
-use jiff::Timestamp;
 
-use super::{ADJUSTMENT, COMMENT, Entry, Given};
+use super::{ADJUSTMENT, COMMENT, Given};
 use crate::course::number;
 use crate::course::table::{self, Row, as_text};
 use crate::document::Document;
@@ -18,6 +17,17 @@ const IDS: [&str; 4] = ["id", "sid", "student id", "username"];
 const LABELS: [&str; 4] = ["name", "email", "status", SUBMISSION];
 const MOST_TITLE_ROWS: usize = 20;
 const LARGEST_ADJUSTMENT: f64 = 1e6;
+
+/// A cell that has something in it.
+#[derive(Clone)]
+pub struct Cell {
+    pub student: String,
+    pub column: String,
+    pub value: Given,
+    pub line: u64,
+    /// The code under `submission`.
+    pub work: Option<String>,
+}
 
 /// One student's row of an empty sheet.
 pub struct Blank<'a> {
@@ -56,11 +66,11 @@ pub struct Reader<'a> {
     pub max_score: Points,
     /// The student that an id in a sheet stands for.
     pub student: &'a dyn Fn(&str) -> Option<String>,
-    pub now: Timestamp,
 }
 
 impl Reader<'_> {
-    fn given(&self, cell: &str, column: &str) -> Result<Given, String> {
+    /// What a cell, or a box on the marking page, gives.
+    pub fn given(&self, cell: &str, column: &str) -> Result<Given, String> {
         if cell.eq_ignore_ascii_case("none") {
             return Ok(Given::Withdrawn);
         }
@@ -115,13 +125,12 @@ impl Reader<'_> {
         Ok(columns)
     }
 
-    /// Each entry, with its student. `path` tells this sheet from others.
-    pub fn read(&self, document: &Document, path: &str, warnings: &mut Vec<String>) -> Result<Vec<(String, Entry)>> {
+    pub fn read(&self, document: &Document, warnings: &mut Vec<String>) -> Result<Vec<Cell>> {
         let file = &document.file;
         let rows = rows_of(document)?;
         let header = &rows[0];
         let columns = self.columns(file, header, warnings)?;
-        let mut entries: Vec<(String, Entry)> = Vec::new();
+        let mut cells: Vec<Cell> = Vec::new();
         for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
             let mistake = |cause: String| bad_input(format!("{file}:{}: {cause}", row.line));
             if let Some(cause) = self.row_within(row, header.column(&IDS)) {
@@ -131,23 +140,20 @@ impl Reader<'_> {
                 return Err(mistake("this row does not fit the header; look for a stray separator or quote".into()));
             }
             let id = row.cell(header.column(&IDS));
-            let submission = Some(row.cell(header.column(&[SUBMISSION])).to_owned()).filter(|code| !code.is_empty());
+            let work = Some(row.cell(header.column(&[SUBMISSION])).to_owned()).filter(|code| !code.is_empty());
             for (at, column) in columns.iter().filter(|(at, _)| !row.cell(Some(*at)).is_empty()) {
                 let student =
                     (self.student)(id).ok_or_else(|| mistake(format!("there is no student `{id}` in this class")))?;
                 let value = self.given(row.cell(Some(*at)), column).map_err(mistake)?;
-                if let Some((_, earlier)) =
-                    entries.iter().find(|(other, it)| *other == student && it.column == *column && it.value != value)
+                if let Some(earlier) =
+                    cells.iter().find(|it| it.student == student && it.column == *column && it.value != value)
                 {
                     return Err(mistake(format!("line {} gives `{id}` another {column}", earlier.line)));
                 }
-                let column = column.clone();
-                let sheet = path.to_owned();
-                let submission = submission.clone();
-                entries.push((student, Entry { column, value, sheet, line: row.line, submission, read_at: self.now }));
+                cells.push(Cell { student, column: column.clone(), value, line: row.line, work: work.clone() });
             }
         }
-        Ok(entries)
+        Ok(cells)
     }
 }
 
@@ -159,9 +165,9 @@ mod tests {
         let manual = [ManualRow { name: "design".into(), score: None, max_score: 10.0.try_into().unwrap() }];
         let student = |id: &str| ["al", "cy"].contains(&id).then(|| id.to_owned());
         let max_score = 2000.0.try_into().unwrap();
-        let reader = Reader { manual: &manual, max_score, student: &student, now: Timestamp::MIN };
-        let entries = reader.read(&Document { file: "m.csv".into(), text: text.into() }, "m.csv", &mut Vec::new());
-        Ok(entries.map_err(|error| error.to_string())?.into_iter().map(|(_, entry)| entry.value).collect())
+        let reader = Reader { manual: &manual, max_score, student: &student };
+        let entries = reader.read(&Document { file: "m.csv".into(), text: text.into() }, &mut Vec::new());
+        Ok(entries.map_err(|error| error.to_string())?.into_iter().map(|cell| cell.value).collect())
     }
 
     #[test]

@@ -1,0 +1,68 @@
+//! The page's own files, which are in the binary, and the stored pages that it links to.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::reply::{HTML, Refusal, Reply};
+use super::views;
+use crate::files;
+use crate::report::html;
+use crate::results::live::Class;
+
+pub const SIMILAR: &str = "similar/index.html";
+/// The modules lie as they do in the source, so that their imports mean the same to the browser and to the linters.
+const FOLDER: &str = "serve/page/";
+
+macro_rules! embedded {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("page/", $name)))),+] };
+}
+
+const OWN: [(&str, &str); 16] = embedded!(
+    "api.js",
+    "cards.js",
+    "changes.js",
+    "code.js",
+    "dom.js",
+    "editor.js",
+    "highlight.js",
+    "history.js",
+    "keys.js",
+    "main.js",
+    "marking.js",
+    "panel.js",
+    "questions.js",
+    "state.js",
+    "students.js",
+    "style.css"
+);
+
+pub fn built_in(path: &str) -> Result<Reply, Refusal> {
+    let text = match path {
+        "" => return Ok(Reply::new(HTML, include_str!("page/index.html"))),
+        "report/pages/style.css" => html::STYLE,
+        "report/pages/filter.js" => html::FILTER,
+        _ => OWN.iter().find(|(name, _)| path.strip_prefix(FOLDER) == Some(name)).ok_or_else(Refusal::not_found)?.1,
+    };
+    Ok(Reply::new(
+        if path.ends_with(".css") { "text/css; charset=utf-8" } else { "text/javascript; charset=utf-8" },
+        text,
+    ))
+}
+
+/// A link in the folder of results is not followed out of it.
+fn stored(folder: &Path, name: &str) -> Result<Reply, Refusal> {
+    let inside = |path: &PathBuf| folder.canonicalize().is_ok_and(|folder| path.starts_with(folder));
+    let path = folder.join(name).canonicalize().ok().filter(inside);
+    path.and_then(|path| fs::read(path).ok()).map(Reply::stored_page).ok_or_else(Refusal::not_found)
+}
+
+/// The page that a student gets.
+pub fn feedback(class: &Class<'_>, key: &str) -> Result<Reply, Refusal> {
+    stored(class.folder(), &format!("feedback/{}.html", files::safe_name(&views::row_with(class, key)?.id)))
+}
+
+pub fn similar(class: &Class<'_>, name: &str) -> Result<Reply, Refusal> {
+    let is_plain = |stem: &&str| stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let stem = name.strip_suffix(".html").filter(is_plain).ok_or_else(Refusal::not_found)?;
+    stored(class.folder(), &format!("similar/{stem}.html"))
+}
