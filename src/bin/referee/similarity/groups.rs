@@ -44,7 +44,8 @@ pub fn usual_score(pairs: &[Pair], class_size: usize) -> f64 {
 pub fn is_too_short(sizes: impl Iterator<Item = usize>, works: usize) -> bool {
     let mut sizes: Vec<_> = sizes.filter(|size| *size > 0).collect();
     sizes.sort_unstable();
-    sizes.get(sizes.len() / 2).is_none_or(|median| *median < fewest_tokens(works))
+    // A copy with new names keeps about three quarters.
+    sizes.get(sizes.len() / 2).is_none_or(|median| median * 3 / 4 < fewest_tokens(works))
 }
 
 fn leader(leaders: &mut [usize], mut work: usize) -> usize {

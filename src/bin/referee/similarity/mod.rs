@@ -51,7 +51,7 @@ pub struct Comparison<'a> {
     pub pairs: Vec<Pair>,
     /// Those that stand out.
     pub groups: Vec<Group>,
-    /// Even a whole copy of a typical submission would share too little to stand out.
+    /// A renamed copy of a typical submission would share too little to stand out.
     pub is_too_short: bool,
     /// The score that is common between independent work in this class.
     pub usual: f64,
