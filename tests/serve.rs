@@ -85,7 +85,9 @@ fn only_its_own_page_with_the_secret_is_answered_and_no_path_names_a_file() {
     }
     let page = server.ask("GET", "", "");
     assert!(page.head.contains("default-src 'none'; script-src 'self';") && !page.head.contains("unsafe"));
-    assert!(server.ask("GET", &feedback("al"), "").head.contains("Content-Security-Policy: sandbox;"));
+    for stored in [&feedback("al"), server.get("class")["similar"].as_str().unwrap()] {
+        assert!(server.ask("GET", stored, "").head.contains("Content-Security-Policy: sandbox;"), "{stored}");
+    }
     assert_eq!(server.ask("POST", "api/change", &" ".repeat(1_100_000)).status, 413);
 }
 

@@ -79,7 +79,7 @@ impl<'a> ByHand<'a> {
             let Some(cost) = ruling.cost else { continue };
             let cost = cost.min(checks.iter().map(|check| check.max_score).sum());
             let weights: Vec<u32> = checks.iter().map(|it| (f64::from(it.max_score) * 100.0).round() as u32).collect();
-            let reason = format!("the fault in {} costs {cost}, for all who share it", ruling.title);
+            let reason = format!("{} costs {cost}, for all who share this fault", ruling.title);
             for (check, lost) in checks.into_iter().zip(cost.split(&weights)) {
                 let status = check.status;
                 check.set_score(check.max_score - lost, &reason);

@@ -91,7 +91,10 @@ export function definitionIn(pane, subject) {
   const places = [
     find(String.raw`\bdef\s+${name}\s*\(`, start),
     owner ? find(String.raw`\b${owner}(<.*>)?::${name}\s*\((?!.*;\s*$)`, 0) : -1,
-    find(String.raw`^\s*(?!(return|if|while|for|else)\b)([\w:<>,*&\[\]]+[\s*&]+)*${name}\s*\((?!.*;\s*$)`, start),
+    find(
+      String.raw`^(?!\s*(return|if|while|for|else|\*)(?!\w))[\s\w:<>,*&\[\]]*(?<![\w~])${name}\s*\((?!.*;\s*$)`,
+      start,
+    ),
   ];
   return lines[places.find((place) => place >= 0) ?? -1];
 }

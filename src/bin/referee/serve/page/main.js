@@ -1,6 +1,6 @@
 // Starts the marking page, draws the open view, and keeps in touch with the server.
 
-import { act, isBusy, messageOf, request } from "./api.js";
+import { act, isBusy, messageOf } from "./api.js";
 import { drawFaults } from "./cards.js";
 import { byId, fill, make } from "./dom.js";
 import { edit, isEditing } from "./editor.js";
@@ -8,12 +8,11 @@ import { drawHistory } from "./history.js";
 import { onKey, showKeys } from "./keys.js";
 import { drawMarking, drawPresence } from "./marking.js";
 import { drawQuestions } from "./questions.js";
-import { go, loadClass, refresh, rememberPlace, state, storedPlace } from "./state.js";
+import { announce, go, loadClass, refresh, rememberPlace, state, storedPlace } from "./state.js";
 import { openFirst } from "./students.js";
 
 /** In milliseconds. */
 const PULSE = 2000;
-const TAB = crypto.randomUUID();
 /** @type {Record<string, () => unknown>} */
 const VIEWS = { questions: drawQuestions, marking: drawMarking, faults: drawFaults, history: drawHistory };
 
@@ -74,15 +73,13 @@ function showHindrance(cause) {
   fill("hindrance", `Nothing can be saved just now: ${cause}.`);
 }
 
-/** Tells the server who is here, and hears of the others. Nothing changes under a box that is being typed in. */
+/** Takes in what the others do. Nothing changes under a box that is being typed in. */
 async function pulse() {
   announced = state.place.student;
   try {
-    const student = state.place.view === "marking" ? announced : null;
-    /** @type {Pulse} */
-    const { version, others, hindrance } = await request("pulse", { tab: TAB, who: state.who, student });
-    const haveMoved = JSON.stringify(others) !== JSON.stringify(state.others);
-    state.others = others;
+    const before = JSON.stringify(state.others);
+    const { version, others, hindrance } = await announce();
+    const haveMoved = JSON.stringify(others) !== before;
     showHindrance(hindrance);
     if (version > state.class.version && !isBusy() && !isEditing()) {
       act(() => refresh().catch(() => {}));

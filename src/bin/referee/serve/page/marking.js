@@ -154,7 +154,7 @@ function notices(student) {
         link("Edit", () => editLineComment(it)),
       ),
     ),
-    ...byPolicy.map((it) => make("p", "notice", `${it.reason[0].toUpperCase()}${it.reason.slice(1)}.`)),
+    ...byPolicy.map((it) => make("p", "notice", it.reason)),
   ];
 }
 

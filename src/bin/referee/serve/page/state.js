@@ -4,6 +4,7 @@ import { request } from "./api.js";
 
 /** The place is in the address, so Back and a reload restore it. It is stored too, since a restart gives a new link. */
 const START = { view: "", student: "", filter: "", fault: "", function: "", row: "", question: "" };
+const TAB = crypto.randomUUID();
 
 export const state = {
   class: /** @type {ClassView} */ ({}),
@@ -105,6 +106,15 @@ export async function go(change, isNew = true) {
   state.place = place;
   rememberPlace(isNew);
   await state.draw();
+}
+
+/** Tells the server who is here, and hears who else is. */
+export async function announce() {
+  const student = state.place.view === "marking" ? state.place.student : null;
+  /** @type {Pulse} */
+  const pulse = await request("pulse", { tab: TAB, who: state.who, student });
+  state.others = pulse.others;
+  return pulse;
 }
 
 /** Takes in what others have done. */

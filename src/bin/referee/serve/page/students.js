@@ -3,7 +3,7 @@
 import { matcher, searchable } from "../../report/pages/filter.js";
 import { act } from "./api.js";
 import { byId, fill, link, make } from "./dom.js";
-import { currentRow, everyone, faultName, faultWith, go, nameOf, state } from "./state.js";
+import { announce, currentRow, everyone, faultName, faultWith, go, nameOf, state } from "./state.js";
 
 /** The list holds this many students on each side of the open one. */
 const REACH = 60;
@@ -61,6 +61,7 @@ export const previous = () => open(around().before.at(-1), "This is the first");
 
 /** It passes over anyone whom another assistant has open, or has marked since the list was fetched. */
 export async function nextUnmarked() {
+  await announce();
   const { before, after } = around();
   const isFree = (/** @type {Summary} */ student) => state.others.every((other) => other.student !== student.key);
   for (const student of [...after, ...before].filter(
