@@ -1,11 +1,13 @@
 //! Reduces a failure to the shortest and plainest script that provokes it.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::case::size;
 use super::runner::{Failure, Runner};
 use crate::inputs::Inputs;
-use crate::model::{Api, Operation, OperationId, Script, Step, Value, script};
+use crate::model::{Api, Operation, OperationId, Parameter, Script, Step, Value, script};
 
 const MOST_ROUNDS: usize = 24;
 /// How many of the shortest failures, and of the longest, are tried on their own at the start.
@@ -163,15 +165,16 @@ fn made_by(api: &Api, script: &[Step], index: usize, maker: OperationId) -> Opti
     let mut changed = script.to_vec();
     let plainest = api.operations[maker].parameters.iter().map(|parameter| parameter.values()[0].clone());
     changed[index] = Step::create(maker, slot, plainest.collect());
+    // A list of numbers does not take the texts that a list of texts was given.
+    let kinds = |it: &Parameter| it.values().iter().map(std::mem::discriminant).collect::<HashSet<_>>();
     for step in changed.iter_mut().filter(|step| step.receiver == Some(slot)) {
         let method = api.method(r#type, step.callable(api))?;
         let old = &api.operations[step.operation];
         let new = &api.operations[method];
-        let takes_the_same = old
-            .parameters
-            .iter()
-            .zip(&new.parameters)
-            .all(|(old, new)| old.values() == new.values() || old.is_made && new.is_made);
+        let takes_the_same =
+            old.parameters.iter().zip(&new.parameters).all(|(old, new)| {
+                old.values() == new.values() || old.is_made && new.is_made && kinds(old) == kinds(new)
+            });
         if !takes_the_same || old.parameters.len() != new.parameters.len() || old.action != new.action {
             return None;
         }

@@ -76,7 +76,7 @@ pub fn between(expected: &[u8], actual: &[u8]) -> Vec<Slip> {
 
 /// Whether a function that has a slip already differs by no more than that. Two blank texts say the same.
 pub fn are_all(expected: &[u8], actual: &[u8]) -> bool {
-    let are_blank = [expected, actual].iter().all(|text| !text.is_empty() && text.trim_ascii().is_empty());
+    let are_blank = [expected, actual].iter().all(|text| text.trim_ascii().is_empty());
     are_blank || !between(expected, actual).is_empty()
 }
 
@@ -96,6 +96,11 @@ mod tests {
         assert_eq!(between(b"Total: 3\n", b"total:  3"), [Slip::Case, Slip::Spacing]);
         assert_eq!(between(b"Done.\n", b"Done!\n"), [Slip::Punctuation]);
         assert_eq!(between(b" *\n***\n", b" * \n***\n\n"), [Slip::Spacing]);
+    }
+
+    #[test]
+    fn a_function_that_never_ends_its_line_may_print_nothing_for_an_empty_one() {
+        assert!(are_all(b"\n", b"") && between(b"\n", b"").is_empty());
     }
 
     #[test]
