@@ -5,6 +5,7 @@ REFEREE = $(CARGO) run --quiet --locked --
 DRIVER = src/bin/referee/languages/cpp/runtime
 PYTHON = src/bin/referee/languages/python/runtime
 SCRIPTS = src/bin/referee/report/pages src/bin/referee/serve/page tests/browser
+JAVA = src/bin/referee/languages/java/runtime
 STATIC = x86_64-unknown-linux-gnu
 PRELOADED = src/bin/referee/building/*.c
 CHECKER = $(DRIVER)/*.c $(PRELOADED)
@@ -70,7 +71,8 @@ lint: node_modules
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
-	clang-format --dry-run --Werror $(DRIVER)/* $(PRELOADED) tests/support/*.cpp
+	clang-format --dry-run --Werror $(DRIVER)/* $(PRELOADED) tests/support/*.cpp $(JAVA)/*.java
+	javac -Xlint:all -Werror -d target/java-lint $(JAVA)/*.java
 	clang-tidy --quiet $(DRIVER)/*.cpp -- -std=c++17 -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra
 	clang-tidy --quiet $(CHECKER) -- -Wall -Wextra -DREFEREE_SANITIZED

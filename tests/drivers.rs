@@ -31,7 +31,29 @@ std::vector<std::vector<int>> rows(std::vector<std::vector<int>> value) { return
 
 const IN_PYTHON: &str = "from fractions import Fraction\ndef same(value):\n    return value\n";
 
-const DRIVERS: [Driver; 3] = [
+const IN_JAVA: &str = r#"class Echo {
+    static long whole(long value) { return value; }
+    static double real(double value) { return value; }
+    static boolean flag(boolean value) { return value; }
+    static char letter(char value) { return value; }
+    static String text(String value) { return value; }
+}
+"#;
+
+const DRIVERS: [Driver; 4] = [
+    Driver {
+        file: "Echo.java",
+        source: IN_JAVA,
+        values: &[
+            ("Echo.whole", "-128"),
+            ("Echo.whole", "-2147483647"),
+            ("Echo.real", "-2.5"),
+            ("Echo.flag", "true"),
+            ("Echo.letter", "'a'"),
+            ("Echo.text", "\"é\\n\""),
+            ("Echo.text", "null"),
+        ],
+    },
     Driver {
         file: "echo.c",
         source: IN_C,
@@ -74,7 +96,7 @@ const DRIVERS: [Driver; 3] = [
 
 #[test]
 fn each_driver_gives_back_what_it_is_sent() {
-    needs!("python3");
+    needs!("python3", "javac");
     for Driver { file, source, values } in DRIVERS {
         let dir = TestDir::new();
         dir.write(&format!("mine/{file}"), source);

@@ -22,6 +22,7 @@ mod gradescope;
 mod handout;
 mod imports;
 mod intake;
+mod java;
 mod kit;
 mod languages;
 mod levels;

@@ -10,11 +10,13 @@ use std::{env, fmt, fs, path};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::needs;
 use crate::support::samples::Edit;
 use crate::support::twins::{self, twin_of};
 use crate::support::{TestDir, charged, fixture, losses, lost_ids};
 
 const IN_PYTHON: [&str; 2] = ["marks", "shop"];
+const IN_JAVA: [&str; 2] = ["tally", "line"];
 const ASSIGNMENTS: [&str; 10] =
     ["list", "sorted", "map", "staff", "bag", "chain", "tree", "figures", "recursion", "cstrings"];
 /// The first of them have so many samples that their kits are not tried.
@@ -197,7 +199,7 @@ impl fmt::Display for Table {
 #[test]
 fn every_sample_applies_and_no_version_shares_a_private_name_with_its_solution() {
     let dir = TestDir::new();
-    for assignment in ASSIGNMENTS.into_iter().chain(IN_PYTHON) {
+    for assignment in ASSIGNMENTS.into_iter().chain(IN_PYTHON).chain(IN_JAVA) {
         write_class(&dir, assignment, assignment, &samples(assignment));
         let faults = Faults::load(assignment);
         for version in faults.versions() {
@@ -212,6 +214,13 @@ fn every_sample_applies_and_no_version_shares_a_private_name_with_its_solution()
 #[ignore = "exhaustive"]
 fn exhaustive_blame_in_python() {
     hold_to_the_table(&IN_PYTHON);
+}
+
+#[test]
+#[ignore = "exhaustive"]
+fn exhaustive_blame_in_java() {
+    needs!("javac");
+    hold_to_the_table(&IN_JAVA);
 }
 
 #[test]
@@ -269,7 +278,7 @@ fn compare_with_the_kit(assignment: &str, stride: usize) -> usize {
 #[test]
 #[ignore = "exhaustive"]
 fn exhaustive_a_kit_names_the_same_functions_or_says_that_it_is_less_sure() {
-    for (assignment, stride) in [("marks", 3), ("shop", 4), ("chain", 3)] {
+    for (assignment, stride) in [("marks", 3), ("shop", 4), ("chain", 3), ("line", 5)] {
         assert!(compare_with_the_kit(assignment, stride) > 0);
     }
 }
@@ -277,14 +286,14 @@ fn exhaustive_a_kit_names_the_same_functions_or_says_that_it_is_less_sure() {
 #[test]
 #[ignore = "accuracy"]
 fn accuracy_of_kits() {
-    for assignment in IN_PYTHON.iter().chain(&ASSIGNMENTS[LARGE..]) {
+    for assignment in IN_PYTHON.iter().chain(&IN_JAVA).chain(&ASSIGNMENTS[LARGE..]) {
         assert!(compare_with_the_kit(assignment, 1) > 0);
     }
 }
 
 /// An assignment's name selects that assignment alone, though a sample of another may hold the word.
 fn selects(word: &str, assignment: &str, sample: &Sample) -> bool {
-    if ASSIGNMENTS.contains(&word) || IN_PYTHON.contains(&word) {
+    if ASSIGNMENTS.contains(&word) || IN_PYTHON.contains(&word) || IN_JAVA.contains(&word) {
         word == assignment
     } else {
         sample.name.contains(word)

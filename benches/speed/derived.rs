@@ -1,4 +1,4 @@
-//! Assignments that `init` derives: a template list, C programs and Python functions.
+//! Assignments that `init` derives: a template list, C programs, Python functions and Java methods.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,6 +23,19 @@ const UNIT_TESTS: [&str; 10] = [
     "count_words('A a'), {'a': 2}",
     "with_bonus(1), [6]",
     "running_totals([1, 2]).__iter__().__next__(), 1",
+];
+const JUNIT: &str = "/usr/share/java/junit4.jar";
+const JUNIT_TESTS: [&str; 10] = [
+    "true, Tally.passes(60)",
+    "false, Tally.passes(59)",
+    "1.5, Tally.mean(new int[] {1, 2}), 1e-9",
+    "List.of(3), Tally.aboveMean(new int[] {1, 3})",
+    "List.of(), Tally.aboveMean(new int[] {})",
+    r#"1, Tally.find(new String[] {"a", "b"}, "b")"#,
+    r#"-1, Tally.find(new String[] {}, "b")"#,
+    r#"Map.of("a", 2), Tally.count(List.of("a", "a"))"#,
+    "Map.of(), Tally.count(List.of())",
+    "2.0, Tally.mean(new int[] {2}), 1e-9",
 ];
 
 fn write(path: &Path, text: impl AsRef<[u8]>) {
@@ -144,6 +157,27 @@ impl Bench {
         let baseline =
             in_each(&class, LARGE_CLASS, &format!("{} -m unittest", String::from_utf8_lossy(&python).trim()));
         row("300 Python submissions of nine functions", time, baseline);
+    }
+
+    /// The baseline needs Debian's `junit4`.
+    pub fn java(&self) {
+        const SIZE: usize = 40;
+        if !Path::new(JUNIT).exists() {
+            return println!("| Java is left out, since {JUNIT} is missing | | | |");
+        }
+        let task = self.derive("tally", &fixture("term/tally/solution"), None);
+        let class = self.term_class("tally", "Tally.java", SIZE, |student| format!("class Own{student} {{}}\n"));
+        let time = self.grade(&task, &class, "java").0;
+        let test = |(number, test)| format!("@org.junit.Test public void t{number}() {{ assertEquals({test}); }}\n");
+        let tests: String = JUNIT_TESTS.iter().enumerate().map(test).collect();
+        let imports = "import static org.junit.Assert.assertEquals;\nimport java.util.*;";
+        for folder in (0..SIZE).map(|student| class.join(student.to_string())) {
+            let own = fs::read_to_string(folder.join("Tally.java")).unwrap();
+            write(&folder.join("Tally.java"), own.replace("package homework;", ""));
+            write(&folder.join("TallyTest.java"), format!("{imports}\npublic class TallyTest {{\n{tests}}}\n"));
+        }
+        let by_hand = format!("javac -cp {JUNIT} *.java && java -cp {JUNIT}:. org.junit.runner.JUnitCore TallyTest");
+        row("40 Java submissions of seven methods", time, in_each(&class, SIZE, &by_hand));
     }
 
     pub fn report(&self) {

@@ -103,6 +103,7 @@ fn main() {
         ("verify", Bench::verify),
         ("programs", Bench::programs),
         ("python", Bench::python),
+        ("java", Bench::java),
         ("report", Bench::report),
         ("similar", Bench::similar),
         ("pgn", Bench::pgn),

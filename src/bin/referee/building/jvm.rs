@@ -122,13 +122,26 @@ pub fn build(
     plain.files.insert(format!("{CLASSES}/.keep"), (Vec::new(), false));
     let command =
         [compiler, &words(&["-d", CLASSES]), &sources.iter().map(|name| as_argument(name)).collect::<Vec<_>>()];
+    match builder.extend(plain, &command.concat(), |name, _| name.ends_with(".class"))? {
+        Ok(built) => started(builder, built, libraries),
+        failed => Ok(failed),
+    }
+}
+
+/// Where a build keeps the class of this name.
+pub fn class_file(name: &str) -> String {
+    format!("{CLASSES}/{}.class", name.replace('.', "/"))
+}
+
+/// Gives compiled classes the command that starts them.
+pub fn started(builder: &Builder<'_>, built: Built, libraries: &str) -> Compiled<Built> {
     let java = Path::new(&builder.installed(JAVAC)?.command[0]).with_file_name("java");
-    Ok(builder.extend(plain, &command.concat(), |name, _| name.ends_with(".class"))?.and_then(|built| {
-        let main = main_class(&built.files).ok_or_else(|| Failure::new("no class or object has a main method"))?;
-        let rest = ["-Xmx256m", "-Xshare:auto", "-cp", &format!("{CLASSES}{libraries}"), &main];
-        let command = words(&[&[&*java.to_string_lossy()][..], &OPTIONS, &SEEDING_OPTIONS, &rest].concat());
-        Ok(Built { command, ..built })
-    }))
+    let Some(main) = main_class(&built.files) else {
+        return Ok(Err(Failure::new("no class or object has a main method")));
+    };
+    let rest = ["-Xmx256m", "-Xshare:auto", "-cp", &format!("{CLASSES}{libraries}"), &main];
+    let command = words(&[&[&*java.to_string_lossy()][..], &OPTIONS, &SEEDING_OPTIONS, &rest].concat());
+    Ok(Ok(Built { command, ..built }))
 }
 
 #[cfg(test)]

@@ -89,7 +89,7 @@ pub enum Mode {
 pub struct Builder<'a> {
     pub sandbox: &'a Sandbox,
     pub languages: &'static [&'static dyn ProgramLanguage],
-    limits: Limits,
+    pub limits: Limits,
     /// One for each language.
     found: Vec<OnceLock<Result<Installed>>>,
     seeding: OnceLock<Option<PathBuf>>,

@@ -6,6 +6,7 @@ use crate::model::script::{self, Objects};
 use crate::model::{Api, ObjectType, OperationId, Script, Slot, Step, Value};
 
 /// A script as far as it has been read, with the names of its objects.
+#[derive(Clone)]
 pub struct Binder<'a> {
     pub api: &'a Api,
     pub script: Script,
@@ -23,6 +24,11 @@ impl<'a> Binder<'a> {
 
     pub fn object(&self, name: &str) -> Result<Slot, String> {
         self.names.get(name).copied().ok_or_else(|| format!("there is no object `{name}`"))
+    }
+
+    /// Gives an object another name.
+    pub fn name(&mut self, name: &str, object: Slot) {
+        self.names.insert(name.to_owned(), object);
     }
 
     /// There is none once the object is gone.

@@ -3,23 +3,33 @@
 mod ask;
 mod assignment;
 mod binder;
+mod checks;
 pub mod derive;
+mod faults;
 mod findings;
 mod grader;
 mod judge;
 mod language;
 mod mutants;
+mod noise;
+mod remembered;
 mod replay;
 mod settle;
 
 pub use assignment::Assignment;
 pub use binder::{Binder, paragraphs};
+pub use checks::{Readiness, Review};
+pub use faults::describe_fault;
 pub use findings::{EACH_SLIP, Findings};
 pub use grader::{Grader, with_grader};
 pub use judge::{Judge, Lost};
 pub use language::*;
 pub use mutants::Mutants;
+pub use noise::Noise;
+pub use remembered::Remembered;
 pub use replay::{Replayed, Transcript};
+
+use crate::manifest::tables::Tables;
 
 /// Is told of long work as it goes, from any thread.
 pub trait Progress: Sync {
@@ -33,6 +43,17 @@ fn own_name(subject: &str) -> &str {
     subject.rsplit(['.', ':']).next().unwrap_or(subject)
 }
 
-fn mentions(text: &str, name: &str) -> bool {
+pub fn mentions(text: &str, name: &str) -> bool {
     text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name)
+}
+
+/// The part of a handout that shows the starter's files, and names those that are given.
+pub fn page_of_files(language: &str, files: impl IntoIterator<Item = (String, String)>, tables: &Tables) -> String {
+    let mut page: Vec<_> =
+        files.into_iter().map(|(file, text)| format!("## {file}\n\n```{language}\n{text}```\n")).collect();
+    if !tables.provided.is_empty() {
+        let names: Vec<_> = tables.provided.keys().map(|file| format!("`{file}`")).collect();
+        page.push(format!("You are given {}, which you cannot alter.\n", names.join(", ")));
+    }
+    page.join("\n")
 }

@@ -30,7 +30,7 @@ pub struct Init {
     /// The folder to write the assignment into
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// C, C++ or Python functions and classes, or a console program in any language. Give it again for another right version
+    /// C, C++, Java or Python functions and classes, or a console program in any language. Give it again for another right version
     #[arg(long, value_name = "DIR", group = "source")]
     solution: Vec<PathBuf>,
     /// The files as they were handed out: they say what is asked for, and what they hold earns nothing

@@ -111,8 +111,8 @@ impl Submission {
         let real = path.canonicalize().map_err(|error| unreadable(path, &error))?;
         let name = path.file_name().or(real.file_name()).unwrap_or("submission".as_ref()).to_string_lossy();
         let node = Node::at(&real).map_err(|error| unreadable(path, &error))?;
-        // Work in Python is often one file.
-        if node.is_file() && ["py", "ipynb"].contains(&extension(&name).as_str()) {
+        // Work in Java or Python is often one file.
+        if node.is_file() && ["java", "py", "ipynb"].contains(&extension(&name).as_str()) {
             return Ok(Self::new(&name, Student::default(), vec![(name.to_string(), node)]));
         }
         let submission = Self::named(&name, node);

@@ -15,7 +15,7 @@ use crate::source::Syntax;
 use crate::source::tokens::Token;
 
 /// A solution is taken to be in the first of these that says so.
-pub static LANGUAGES: [&dyn Language; 3] = [&cpp::C, &cpp::CPP, &python::Python];
+pub static LANGUAGES: [&dyn Language; 4] = [&cpp::C, &cpp::CPP, &java::Java, &python::Python];
 
 /// A whole program is taken to be in the first of these that has a recipe for it.
 pub static PROGRAM_LANGUAGES: [&dyn ProgramLanguage; 6] =

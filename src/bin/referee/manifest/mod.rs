@@ -5,6 +5,7 @@ pub mod checked;
 pub mod constraint;
 mod folder;
 pub mod kit;
+pub mod tables;
 
 use std::collections::BTreeMap;
 

@@ -10,7 +10,10 @@ mod toolchain;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -120,13 +123,15 @@ pub struct Sandbox {
     pub layers: Layers,
     /// The layers that cannot be used here, each with the reason.
     pub missing: Vec<(Layer, String)>,
+    /// It is dropped first, since it may hold jobs that work in the area.
+    kept: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     area: scratch::Area,
 }
 
 impl Sandbox {
     /// Limits alone, with no isolation.
     pub fn disabled() -> Result<Self> {
-        Ok(Self { layers: Layers::default(), missing: Vec::new(), area: scratch::Area::new()? })
+        Ok(Self { layers: Layers::default(), missing: Vec::new(), kept: Mutex::default(), area: scratch::Area::new()? })
     }
 
     /// With every layer that works on this machine, which may be none.
@@ -191,6 +196,12 @@ impl Sandbox {
             limits: &Limits::COMPILE,
         })?;
         Ok(finished.ending == Ending::Exited(0))
+    }
+
+    /// The one value of this type that lasts as long as the sandbox does, such as a compiler that stays running.
+    pub fn kept<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut all = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        all.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default())).clone().downcast().unwrap_or_default()
     }
 
     /// What the record says about isolation.

@@ -85,6 +85,14 @@ fn raw_string_length(rest: &str) -> Option<usize> {
     Some(rest[open..].find(&closing).map_or(rest.len(), |at| open + at + closing.len()))
 }
 
+/// Java's, which three quotes open at the end of a line.
+fn text_block_length(rest: &str) -> Option<usize> {
+    const QUOTES: &str = "\"\"\"";
+    let inside = rest.strip_prefix(QUOTES).filter(|it| it.trim_start_matches([' ', '\t', '\r']).starts_with('\n'))?;
+    let (end, _) = inside.match_indices(QUOTES).find(|(at, _)| !inside[..*at].ends_with('\\'))?;
+    Some(end + 2 * QUOTES.len())
+}
+
 fn directive_length(rest: &str) -> usize {
     let bytes = rest.as_bytes();
     let mut at = 0;
@@ -104,7 +112,7 @@ fn measure(rest: &str, first: char, starts_line: bool) -> (Kind, usize) {
         '/' if rest.starts_with("//") => (Kind::Comment, line_length(rest)),
         '/' if rest.starts_with("/*") => (Kind::Comment, rest[2..].find("*/").map_or(rest.len(), |at| at + 4)),
         '#' if starts_line => (Kind::Directive, directive_length(rest)),
-        '"' | '\'' => (Kind::Quoted, quoted_length(rest)),
+        '"' | '\'' => (Kind::Quoted, text_block_length(rest).unwrap_or_else(|| quoted_length(rest))),
         '“' | '”' | '‘' | '’' => (Kind::Quoted, smart_quoted_length(rest, first)),
         '0'..='9' => (Kind::Number, run(|symbol| is_word_part(symbol) || symbol == '.' || symbol == '\'')),
         _ if is_word_part(first) => {

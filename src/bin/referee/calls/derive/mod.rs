@@ -114,7 +114,7 @@ impl Derivation<'_> {
             let is_written = own.contains_key(subject);
             let is_needed = own_name(subject).trim_start_matches('~')
                 == subject.split(['.', ':']).next().unwrap_or_default()
-                && subject.contains(':')
+                && subject.contains(['.', ':'])
                 || subject.ends_with("__init__");
             let cause = if has_starter && !starter.contains_key(subject) && !mentions(examples, own_name(subject)) {
                 "the starter does not have it"
