@@ -11,16 +11,15 @@ use toml::Spanned;
 use super::notebook;
 use crate::files::extension;
 use crate::manifest::calls::Calls;
-use crate::manifest::checked::{self, AllLimits, Checked, Name, find, mistake};
+use crate::manifest::checked::{Checked, Name, find, mistake};
 use crate::manifest::constraint::{self, Constraint, Construct, WrittenConstraint};
 use crate::manifest::kit::Kit;
-use crate::manifest::{Files, MANIFEST, provided_files};
+use crate::manifest::tables::Tables;
+use crate::manifest::{Files, MANIFEST};
 use crate::model::{CallableId, Shape};
 use crate::points::Points;
-use crate::sandbox::Limits;
 use crate::text;
 
-const DEFAULT_BUDGET_SECONDS: u64 = 30;
 /// The last parameter of a function that calls `input()` has this name. It holds what is typed, and is not passed.
 pub const TYPED_LINES: &str = "typed_lines";
 
@@ -30,8 +29,6 @@ type Describe = fn(&Calls, &BTreeMap<String, String>) -> Checked<Vec<Function>>;
 pub struct PythonAssignment {
     /// The text of each module that students write, by its file.
     pub solution: BTreeMap<String, String>,
-    /// The files that are laid over each submission.
-    pub provided: BTreeMap<String, Vec<u8>>,
     /// The modules of each further solution.
     pub other_solutions: Vec<BTreeMap<String, String>>,
     /// The text of the instructor's scripts, and of those that `init` kept.
@@ -39,17 +36,9 @@ pub struct PythonAssignment {
     pub found: String,
     /// Its file lists the values to try, as format 1 does.
     pub is_listed: bool,
-    pub seed: u64,
     /// With a kit, `solution` holds only the starter files.
     pub kit: Option<Arc<Kit>>,
-    pub build_points: Points,
-    pub interface_points: Points,
-    pub docstring_points: Points,
-    pub naming_points: Points,
-    pub partial_credit: f64,
-    pub tolerance: f64,
-    pub limits: Limits,
-    pub budget_seconds: u64,
+    pub tables: Tables,
     pub functions: IndexVec<CallableId, Function>,
     pub constraints: Vec<Constraint>,
     /// Its name in messages, and its text.
@@ -171,45 +160,8 @@ pub struct Parameter {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
-    #[serde(default)]
-    seed: u64,
-    #[serde(default)]
-    provided: Vec<Name>,
-    build: Part,
-    interface: Part,
-    behaviour: Behaviour,
-    documentation: Option<Documentation>,
-    style: Option<Style>,
-    #[serde(default)]
-    limits: AllLimits,
-    #[serde(default)]
-    constraint: Vec<Spanned<WrittenConstraint>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Part {
-    points: Points,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Behaviour {
-    partial_credit: Spanned<f64>,
-    tolerance: Spanned<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Documentation {
     docstrings: Points,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Style {
-    names: Points,
 }
 
 fn is_identifier(name: &str) -> bool {
@@ -306,11 +258,10 @@ impl PythonAssignment {
     }
 
     fn from_manifest(text: &str, calls: &Calls, describe: Describe) -> Checked<Self> {
-        let file: File = checked::own_tables(text, &["language", "total", "function"])?;
+        let tables = Tables::read(text, calls, |it: Documentation| it.docstrings)?;
         let files = &calls.solutions[0];
-        let provided = provided_files(&file.provided, files)?;
         let mut solution = modules(files);
-        solution.retain(|path, _| files.contains_key(path) && !provided.contains(path));
+        solution.retain(|path, _| files.contains_key(path) && !tables.provided.contains_key(path));
         let functions = match &calls.kit {
             _ if calls.is_described => toml::from_str::<Description>(text)?.function,
             Some(kit) => toml::from_str::<Description>(&kit.description)?.function,
@@ -322,24 +273,15 @@ impl PythonAssignment {
                 return Err(mistake(&function.name, "this function is listed twice"));
             }
         }
-        let constraints = if calls.is_checker { Vec::new() } else { constraints(&file.constraint, &functions)? };
+        let constraints = if calls.is_checker { Vec::new() } else { constraints(&tables.constraints, &functions)? };
         Ok(Self {
             solution,
-            provided: provided.into_iter().map(|path| (path.clone(), files[&path].clone())).collect(),
             other_solutions: Vec::new(),
             examples: calls.examples.clone(),
             found: calls.found.clone(),
             is_listed: calls.is_described,
-            seed: file.seed,
             kit: calls.kit.clone(),
-            build_points: file.build.points,
-            interface_points: file.interface.points,
-            docstring_points: file.documentation.map(|it| it.docstrings).unwrap_or_default(),
-            naming_points: file.style.map(|it| it.names).unwrap_or_default(),
-            partial_credit: checked::fraction("partial_credit", &file.behaviour.partial_credit)?,
-            tolerance: checked::fraction("tolerance", &file.behaviour.tolerance)?,
-            limits: checked::limits(&file.limits.run, Limits::RUN)?,
-            budget_seconds: checked::amount(&file.limits.budget_seconds, DEFAULT_BUDGET_SECONDS)?,
+            tables,
             functions: functions.into(),
             constraints,
             manifest: (String::new(), text.to_owned()),

@@ -139,7 +139,9 @@ impl Chooser<'_, '_> {
 pub fn choose(assignment: &PythonAssignment, project: &Project) -> Chosen {
     let mut chosen = Chosen { repairs: project.repairs.clone(), ..Chosen::default() };
     let mut candidates = Vec::new();
-    for (path, bytes) in project.files.iter().filter(|(path, _)| !assignment.provided.contains_key(file_name(path))) {
+    for (path, bytes) in
+        project.files.iter().filter(|(path, _)| !assignment.tables.provided.contains_key(file_name(path)))
+    {
         let text = match extension(path).as_str() {
             "py" => Ok(String::from_utf8_lossy(bytes).replace('\0', " ")),
             "ipynb" => notebook::code(bytes),

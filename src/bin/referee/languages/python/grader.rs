@@ -153,7 +153,7 @@ impl Backend for Grader<'_> {
         }
         Ok(Packed {
             kit,
-            provided: assignment.provided.keys().cloned().collect(),
+            provided: assignment.tables.provided.keys().cloned().collect(),
             files: Files::new(),
             remarks: Vec::new(),
         })

@@ -263,9 +263,9 @@ impl<'a> Interface<'a> {
             callables: self.assignment.functions.iter().map(callable).collect(),
             operations: self.usages.indices().map(operation).collect(),
             fields_of: self.classes.iter().map(|_| Vec::new()).collect(),
-            seed: self.assignment.seed,
-            tolerance: self.assignment.tolerance,
-            partial_credit: self.assignment.partial_credit,
+            seed: self.assignment.tables.seed,
+            tolerance: self.assignment.tables.tolerance,
+            partial_credit: self.assignment.tables.partial_credit,
             longest_run: LONGEST_RUN,
             ..Api::default()
         }

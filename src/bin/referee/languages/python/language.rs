@@ -110,11 +110,16 @@ impl Interface for PythonAssignment {
     }
 
     fn rubric(&self) -> Vec<(String, Points)> {
-        let mut rows =
-            vec![("No syntax errors".to_owned(), self.build_points), ("Names".to_owned(), self.interface_points)];
+        let mut rows = vec![
+            ("No syntax errors".to_owned(), self.tables.build_points),
+            ("Names".to_owned(), self.tables.interface_points),
+        ];
         rows.extend(self.functions.iter().map(|function| (format!("`{}`", function.id()), function.points)));
         rows.extend(self.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
-        rows.extend([("Docstrings".to_owned(), self.docstring_points), ("PEP 8 names".to_owned(), self.naming_points)]);
+        rows.extend([
+            ("Docstrings".to_owned(), self.tables.documentation_points),
+            ("PEP 8 names".to_owned(), self.tables.naming_points),
+        ]);
         rows
     }
 

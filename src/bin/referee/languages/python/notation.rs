@@ -191,7 +191,8 @@ impl Notation for Interface<'_> {
     }
 
     fn contrast(&self, expected: &Value, actual: &Value) -> Option<Contrast> {
-        tables::contrast(expected, actual, self.assignment.tolerance).or_else(|| chance::contrast(expected, actual))
+        tables::contrast(expected, actual, self.assignment.tables.tolerance)
+            .or_else(|| chance::contrast(expected, actual))
     }
 
     fn parameter(&self, operation: OperationId, place: usize) -> String {
@@ -215,30 +216,16 @@ impl Notation for Interface<'_> {
             Fault::Exceeded(Limit::Output) => {
                 format!(
                     "returned too large a result, or what it printed went over {}",
-                    self.assignment.limits.describe(Limit::Output)
+                    self.assignment.tables.limits.describe(Limit::Output)
                 )
             }
-            Fault::Exceeded(limit) => {
-                let cause = match limit {
-                    Limit::Cpu => "did not return, because of an endless loop or a very slow method",
-                    Limit::Wall => "did not return",
-                    Limit::Memory => "used too much memory, perhaps in an endless loop",
-                    Limit::Output | Limit::Processes | Limit::Disk => "used too much",
-                };
-                format!("{cause}: it went over {}", self.assignment.limits.describe(*limit))
-            }
             Fault::Uncaught(what) => format!("raised {what}"),
-            Fault::Assertion(what) => format!("failed an assertion{what}"),
             Fault::Exited => "ended the whole program by calling exit()".to_owned(),
             Fault::NoReturn => "reaches its end without a `return`".to_owned(),
             Fault::Memory(MemoryError::StackOverflow) => "calls itself without end (RecursionError)".to_owned(),
             Fault::Unavailable => "calls a function that has a syntax error; see the build's errors".to_owned(),
-            Fault::OutOfTime => {
-                format!("went over the time budget of {} s for one submission", self.assignment.budget_seconds)
-            }
-            Fault::Unrepeatable => "does not do the same twice".to_owned(),
-            Fault::RuledOut => "is called in a way that does not count".to_owned(),
-            _ => "crashed the interpreter, or gave no result".to_owned(),
+            _ => crate::calls::describe_fault(fault, &self.assignment.tables)
+                .unwrap_or_else(|| "crashed the interpreter, or gave no result".to_owned()),
         }
     }
 

@@ -56,7 +56,7 @@ impl Grader<'_> {
                 && let Some(finding) = self.other_prompts(student, judge, id)?
             {
                 let share = 1.0 - EACH_SLIP * judge.findings.total / f64::from(function.points);
-                return Ok(Some((id, share.max(assignment.partial_credit), finding)));
+                return Ok(Some((id, share.max(assignment.tables.partial_credit), finding)));
             }
         }
         Ok(None)

@@ -1,7 +1,6 @@
 //! The instructor's solution, as the subject that says what is right.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, PoisonError};
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -9,20 +8,19 @@ use super::execute::{Sources, is_deliberate};
 use super::outline::{Definition, Outline, Statement};
 use super::session::{Role, Session};
 use super::{literal, salvage};
-use crate::calls::Notation;
+use crate::calls::{Notation, Remembered};
 use crate::driver::{Exception, Reply, Setup};
 use crate::exit::bad_input;
 use crate::languages::python::assignment::PythonAssignment;
-use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, Step, Subject, Trace, Value};
+use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Step, Subject, Trace, Value};
 
 const MUTATORS: &str = "append appendleft extend insert pop popleft remove clear add discard update setdefault sort";
-const MOST_REMEMBERED: usize = 20_000;
 
 pub struct Reference<'a> {
     outline: Outline,
     session: Session<'a>,
     setup: Setup,
-    answers: Mutex<HashMap<Script, Trace>>,
+    answers: Remembered,
     given: HashSet<Step>,
     /// When one of these returns `None`, it has met an input that its author did not think of.
     never_none: Callables,
@@ -94,7 +92,7 @@ impl<'a> Reference<'a> {
             keeps_nothing: keeps_nothing(&outline, sources),
             given: interface.examples.iter().flatten().cloned().collect(),
             setup: session.setup(sources),
-            answers: Mutex::default(),
+            answers: Remembered::default(),
             outline,
             session,
         };
@@ -162,18 +160,6 @@ impl<'a> Reference<'a> {
     pub fn replay(&self, script: &[Step]) -> Result<Trace> {
         Ok(self.ask(&self.session, &[script], true)?.concat())
     }
-
-    /// Submissions ask much the same, so each answer is worked out once.
-    fn remembered(&self, scripts: &[&[Step]]) -> Result<Vec<Trace>> {
-        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        if answers.len() > MOST_REMEMBERED {
-            answers.clear();
-        }
-        let new: Vec<&[Step]> = scripts.iter().copied().filter(|script| !answers.contains_key(*script)).collect();
-        let traces = self.ask(&self.session, &new, false)?;
-        answers.extend(new.iter().map(|script| script.to_vec()).zip(traces));
-        Ok(scripts.iter().map(|script| answers[*script].clone()).collect())
-    }
 }
 
 impl Subject for Reference<'_> {
@@ -191,7 +177,7 @@ impl Subject for Reference<'_> {
             // Only the engine's questions recur. A run that is being timed must really be made.
             self.ask(&self.session, scripts, false)?
         } else {
-            self.remembered(scripts)?
+            self.answers.answers(scripts, |new| self.ask(&self.session, new, false))?
         };
         Ok(Run { traces, stopped_by: None })
     }

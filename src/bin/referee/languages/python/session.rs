@@ -69,17 +69,17 @@ impl<'a> Session<'a> {
     pub fn new(runtime: Runtime<'a>, interface: &'a Interface<'a>, prelude: &'a str, role: Role) -> Result<Self> {
         let Runtime { sandbox, interpreter } = runtime;
         let assignment = interface.assignment;
-        let limits = assignment.limits;
+        let limits = assignment.tables.limits;
         let (seconds, hurry, budget) = match role {
-            Role::Student => (limits.cpu_seconds, HURRY, assignment.budget_seconds),
+            Role::Student => (limits.cpu_seconds, HURRY, assignment.tables.budget_seconds),
             _ => (limits.cpu_seconds * TRACING_COST, 1, LIFETIME_SECONDS),
         };
-        let data_mb = assignment.provided.values().map(|bytes| bytes.len() as u64).sum::<u64>() >> 20;
+        let data_mb = assignment.tables.provided.values().map(|bytes| bytes.len() as u64).sum::<u64>() >> 20;
         let program = interpreter.program.to_string_lossy();
         let config = Config {
             command: [&program, "-S", "-s", "-B", "referee_driver.pyc"].map(str::to_owned).into(),
             program: interpreter.driver()?.into(),
-            data: assignment.provided.clone(),
+            data: assignment.tables.provided.clone(),
             toolchain: interpreter
                 .added_to(Toolchain::runtime())
                 .setting("PYTHONHASHSEED", "0")
@@ -114,12 +114,12 @@ impl<'a> Session<'a> {
         let Self { interface, prelude, role, .. } = *self;
         let assignment = interface.assignment;
         let mut all = sources.clone();
-        let provided = assignment.provided.iter().filter(|(file, _)| is_module(file));
+        let provided = assignment.tables.provided.iter().filter(|(file, _)| is_module(file));
         all.extend(provided.map(|(file, bytes)| (file.clone(), crate::text::decode(bytes))));
         let imports = super::imports::of(&all.values().map(String::as_str).chain([prelude]).collect::<Vec<_>>());
         let by_file = |texts: &Sources| dict(texts.iter().map(|(file, text)| (file, Value::text(text))));
         let shown = interface.shown().into_iter();
-        let most_lines = [MOST_LINES, MOST_LINES_OF_EXAMPLE * assignment.limits.cpu_seconds];
+        let most_lines = [MOST_LINES, MOST_LINES_OF_EXAMPLE * assignment.tables.limits.cpu_seconds];
         let code = dict([
             ("sources", by_file(&all)),
             ("folders", by_file(&self.folders)),

@@ -87,7 +87,7 @@ pub fn files(assignment: &PythonAssignment) -> Vec<(String, String)> {
         let words: Vec<&str> = text.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
         let is_for_headings = |module: &str| {
             ["typing", "dataclasses", "abc", "enum", "collections.abc"].contains(&module)
-                || assignment.provided.contains_key(&format!("{module}.py"))
+                || assignment.tables.provided.contains_key(&format!("{module}.py"))
         };
         let imports = outline.statements.iter().filter(|it| {
             let is_named = it.binds.iter().any(|name| words.contains(&name.as_str()));
@@ -105,11 +105,5 @@ pub fn files(assignment: &PythonAssignment) -> Vec<(String, String)> {
 
 /// The part of a handout that says what to write.
 pub fn page(assignment: &PythonAssignment) -> String {
-    let mut page: Vec<String> =
-        files(assignment).iter().map(|(file, text)| format!("## {file}\n\n```python\n{text}```\n")).collect();
-    if !assignment.provided.is_empty() {
-        let names: Vec<_> = assignment.provided.keys().map(|file| format!("`{file}`")).collect();
-        page.push(format!("You are given {}, which you cannot alter.\n", names.join(", ")));
-    }
-    page.join("\n")
+    crate::calls::page_of_files("python", files(assignment), &assignment.tables)
 }

@@ -1,7 +1,5 @@
 //! A student's modules, as a subject of the engine.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -11,12 +9,11 @@ use super::grader::Grader;
 use super::outline::{Definition, Outline};
 use super::session::Session;
 use super::{salvage, syntax};
+use crate::calls::Noise;
 use crate::driver::{Exception, Reply, Setup};
 use crate::engine::Suite;
 use crate::languages::python::assignment::{Form, Function};
-use crate::model::{
-    self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, Script, SourceFacts, Step, Subject,
-};
+use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, SourceFacts, Step, Subject};
 use crate::points::Points;
 
 const SUBSTITUTE: &str = "referee_solution";
@@ -29,8 +26,7 @@ pub struct Student<'a> {
     outline: Rc<Outline>,
     suite: &'a Suite,
     facts: model::AllSourceFacts,
-    /// A script for each function that printed where the solution does not, with what it printed.
-    pub noise: RefCell<BTreeMap<CallableId, (Script, Vec<u8>)>>,
+    pub noise: Noise,
 }
 
 impl Outline {
@@ -93,7 +89,7 @@ impl<'a> Student<'a> {
         let functions = grader.interface.assignment.functions.iter();
         let facts = functions.map(|function| source_facts(grader, modules, outline, function)).collect();
         let (setup, modules, outline) = (session.setup(modules), Rc::new(modules.clone()), Rc::new(outline.clone()));
-        Self { grader, session, setup, modules, outline, suite, facts, noise: RefCell::default() }
+        Self { grader, session, setup, modules, outline, suite, facts, noise: Noise::default() }
     }
 
     fn on_exception(&self, raised: &Exception) -> Outcome {
@@ -123,19 +119,8 @@ impl<'a> Student<'a> {
         for (index, (step, reply)) in script.iter().zip(replies).enumerate() {
             let function = interface.function(step.operation);
             // A prompt may be printed on a line of its own.
-            if !reply.printed.is_empty()
-                && !function.prints
-                && !function.reads_input()
-                && self.suite.is_promised(script)
-            {
-                let mut noise = self.noise.borrow_mut();
-                let id = interface.usages[step.operation].function;
-                let size = |steps: &[Step]| {
-                    steps.iter().flat_map(|it| &it.arguments).map(|it| it.size()).sum::<usize>() + steps.len()
-                };
-                if noise.get(&id).is_none_or(|(known, _)| size(known) > size(&script[..=index])) {
-                    noise.insert(id, (script[..=index].to_vec(), reply.printed.clone()));
-                }
+            if !function.prints && !function.reads_input() {
+                self.noise.note(self.suite, script, index, &reply.printed);
             }
         }
     }
@@ -234,7 +219,7 @@ impl Subject for Student<'_> {
         let other = Student {
             session: self.session.apart(),
             setup: self.session.setup(&modules),
-            noise: RefCell::default(),
+            noise: Noise::default(),
             facts: self.facts.clone(),
             modules: Rc::clone(&self.modules),
             outline: Rc::clone(&self.outline),

@@ -2,37 +2,26 @@
 
 use super::outline::{Definition, Outline};
 use super::syntax;
+use crate::calls::Review;
 use crate::languages::python::assignment::PythonAssignment;
-use crate::points::Points;
-use crate::record::{Check, Finding, Judgement, Kind, Location};
+use crate::record::{Check, Location};
 use crate::source::Sources;
 use crate::text::line_of;
 
-/// Each badly chosen name costs this share of the points.
-const SHARE_OF_A_NAME: f64 = 0.25;
-
-fn docstrings(outline: &Outline) -> Judgement {
+fn docstrings(outline: &Outline) -> Vec<(Location, bool)> {
     let is_public = |it: &&Definition| !it.name.starts_with('_') && !it.has_decorator("setter") && it.name != "main";
     let functions =
         outline.definitions.iter().filter(is_public).map(|it| (it.subject(), &it.file, it.line, &it.docstring));
     let classes = outline.classes.iter().map(|it| (it.name.clone(), &it.file, it.line, &it.docstring));
-    let all: Vec<_> = functions.chain(classes).collect();
-    if all.is_empty() {
-        return Judgement::Blocked(Finding::new("there is no code of yours to check here"));
-    }
-    let bare = all.iter().filter(|(.., docstring)| docstring.as_ref().is_none_or(|text| text.trim().is_empty()));
-    let places: Vec<_> = bare
-        .map(|(name, file, line, _)| Location::with_detail(file, *line, format!("{name} has no docstring")))
-        .collect();
-    if places.is_empty() {
-        return Judgement::Passed;
-    }
-    let message = format!("{} of {} functions and classes have no docstring", places.len(), all.len());
-    Judgement::Failed(1.0 - places.len() as f64 / all.len() as f64, Finding::new(message).at(places))
+    let is_written = |docstring: &Option<String>| docstring.as_ref().is_some_and(|text| !text.trim().is_empty());
+    functions
+        .chain(classes)
+        .map(|(name, file, line, text)| (Location::with_detail(file, line, name), is_written(text)))
+        .collect()
 }
 
 /// `given` holds the names that the assignment prescribes.
-fn names(sources: &Sources, outline: &Outline, given: &[&str]) -> Judgement {
+fn names(sources: &Sources, outline: &Outline, given: &[&str]) -> Vec<Location> {
     let mut seen = Vec::new();
     let mut places = Vec::new();
     for (file, source) in sources {
@@ -55,39 +44,24 @@ fn names(sources: &Sources, outline: &Outline, given: &[&str]) -> Judgement {
             }
         }
     }
-    if places.is_empty() {
-        return Judgement::Passed;
-    }
-    let share = 1.0 - SHARE_OF_A_NAME * places.len() as f64;
-    Judgement::Failed(share.max(0.0), Finding::new("some names do not follow PEP 8").at(places))
+    places
 }
 
 pub fn checks(assignment: &PythonAssignment, sources: &Sources, outline: &Outline) -> Vec<Check> {
-    let mut checks = Vec::new();
-    if assignment.docstring_points > Points::ZERO {
-        checks.push(Check::new(
-            Kind::Documentation,
-            "docstrings",
-            "all files",
-            assignment.docstring_points,
-            docstrings(outline),
-        ));
+    let mut given = Vec::new();
+    for function in &assignment.functions {
+        given.extend(
+            function.subject().split('.').chain(function.parameters.iter().map(|it| it.name.get_ref().as_str())),
+        );
     }
-    if assignment.naming_points > Points::ZERO {
-        let mut given = Vec::new();
-        for function in &assignment.functions {
-            given.extend(
-                function.subject().split('.').chain(function.parameters.iter().map(|it| it.name.get_ref().as_str())),
-            );
-        }
-        let judgement = if outline.definitions.is_empty() {
-            Judgement::Blocked(Finding::new("there is no code of yours to check here"))
-        } else {
-            names(sources, outline, &given)
-        };
-        checks.push(Check::new(Kind::Style, "names", "all files", assignment.naming_points, judgement));
-    }
-    checks
+    Review::checks(&assignment.tables, || Review {
+        key: "docstrings",
+        comment: "docstring",
+        documented: docstrings(outline),
+        convention: "PEP 8",
+        poor_names: names(sources, outline, &given),
+        has_code: !outline.definitions.is_empty(),
+    })
 }
 
 #[cfg(test)]
@@ -99,11 +73,7 @@ mod tests {
         let source = "from typing import List\nLIMIT = 1\ndef isOdd(n):\n    'Doc.'\n    myValue = n\nclass my_bag: pass\ndef _help(): pass\n";
         let sources: Sources = [("a.py".to_owned(), source.to_owned())].into();
         let outline = Outline::of(&sources);
-        let lines = |judgement| match judgement {
-            Judgement::Failed(_, finding) => finding.locations.iter().map(|it: &Location| it.line).collect::<Vec<_>>(),
-            _ => Vec::new(),
-        };
-        assert_eq!(lines(names(&sources, &outline, &["isOdd"])), [5, 6]);
-        assert_eq!(lines(docstrings(&outline)), [6]);
+        assert!(names(&sources, &outline, &["isOdd"]).iter().map(|it| it.line).eq([5, 6]));
+        assert!(docstrings(&outline).iter().filter(|(_, is_written)| !is_written).map(|(it, _)| it.line).eq([6]));
     }
 }

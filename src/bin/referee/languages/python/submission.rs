@@ -9,33 +9,13 @@ use super::hints::{self, Evidence};
 use super::session::Role;
 use super::student::Student;
 use super::{constraints, style};
-use crate::calls::Notation;
-use crate::calls::{Judge, Lost, Work};
+use crate::calls::{Judge, Lost, Readiness, Work};
 use crate::driver::Answer;
 use crate::engine::{Charge, Symptom, Verdict};
 use crate::model::{CallableId, Fault, Outcome, Step};
-use crate::record::Marks;
-use crate::record::{Cause, Check, Doubt, Finding, Judgement, Kind, Location};
-use crate::visible;
+use crate::record::{Doubt, Finding, Judgement, Location, Marks};
 
 const NOT_DEFINED: &str = "no function of this name is in";
-const NOTHING_DEFINED: &str = "none of the assignment's functions is defined";
-const LONGEST_NOISE: usize = 200;
-
-fn build_judgement(work: &Work, built: &Built) -> Judgement {
-    let finding = match (&work.refusal, work.submitted.absent.keys().next(), built.syntax_errors.first()) {
-        (Some(reason), ..) => Finding::new(format!("nothing could be read: {reason}")),
-        (_, Some(file), _) => {
-            Finding::of(Cause::AbsentFile, format!("{file} was not handed in")).at([Location::of_absent(file)])
-        }
-        (_, _, Some(Location { file, line, detail, .. })) => {
-            Finding::new(format!("{file}:{line}: {detail}. The rest was marked without this error"))
-                .at(built.syntax_errors.clone())
-        }
-        _ => return Judgement::Passed,
-    };
-    Judgement::Failed(0.0, finding)
-}
 
 impl Grader<'_> {
     pub(super) fn marks(&self, work: &Work, judge: &Judge<'_>) -> Result<Marks> {
@@ -56,21 +36,15 @@ impl Grader<'_> {
                 );
             }
         }
-        if absent == assignment.functions.len() {
-            for finding in lost.values_mut() {
-                *finding = Finding::new(NOTHING_DEFINED);
-            }
-        }
-        let build = match build_judgement(work, &built) {
-            Judgement::Passed if absent == assignment.functions.len() => {
-                Judgement::Failed(0.0, Finding::new(NOTHING_DEFINED))
-            }
-            judgement => judgement,
+        let count = assignment.functions.len();
+        let readiness = Readiness {
+            work,
+            errors: &built.syntax_errors,
+            misnamed: &built.misnamed,
+            count,
+            has_nothing: absent == count,
         };
-        let first = [
-            Check::new(Kind::Build, "files", "all files", assignment.build_points, build),
-            Check::new(Kind::Interface, "names", "all files", assignment.interface_points, self.names(&built, absent)),
-        ];
+        let first = readiness.checks(&assignment.tables, &mut lost);
         let student = Student::new(self, session, &built.sources, &built.outline, judge.suite);
         let mut judged = judge.judge(&student, &lost)?;
         self.charge_shared_variables(&built, &mut judged.verdicts);
@@ -84,7 +58,7 @@ impl Grader<'_> {
             }
             Judgement::Passed => Ok(match &slip {
                 Some((holder, share, finding)) if *holder == id => Judgement::Failed(*share, finding.clone()),
-                _ => self.on_noise(&student, &built, id),
+                _ => student.noise.judgement(id, &judge.findings, || self.printing(&built, id)),
             }),
             other => Ok(other),
         };
@@ -135,43 +109,16 @@ impl Grader<'_> {
             && verdicts.indices().filter(is_beside).any(|other| !matches!(verdicts[other], Verdict::Passed))
     }
 
-    /// A function that is missing has lost its own points, and so costs nothing here unless all are.
-    fn names(&self, built: &Built, absent: usize) -> Judgement {
-        let count = self.interface.assignment.functions.len();
-        match built.misnamed.first() {
-            _ if absent == count => Judgement::Blocked(Finding::new(NOTHING_DEFINED)),
-            Some(first) => {
-                let finding = Finding::new(first.detail.clone()).at(built.misnamed.clone());
-                Judgement::Failed(1.0 - built.misnamed.len() as f64 / count as f64, finding)
-            }
-            None => Judgement::Passed,
-        }
-    }
-
-    /// A function that is right, but prints as well, keeps the most that a faulty one can.
-    fn on_noise(&self, student: &Student<'_>, built: &Built, id: CallableId) -> Judgement {
+    /// Where a function prints, itself or through a helper.
+    fn printing(&self, built: &Built, id: CallableId) -> Option<Location> {
         let assignment = self.interface.assignment;
-        let noise = student.noise.borrow();
-        let Some(((script, printed), definition)) =
-            noise.get(&id).zip(built.outline.definition_of(&assignment.functions[id]))
-        else {
-            return Judgement::Passed;
-        };
+        let definition = built.outline.definition_of(&assignment.functions[id])?;
         let is_helper =
             |it: &super::outline::Definition| assignment.functions.iter().all(|other| other.subject() != it.subject());
         let helpers = built.outline.reach(definition, is_helper).into_iter().filter(|it| is_helper(it));
         let line =
             |it: &super::outline::Definition| it.code.names.get("print").or(it.code.names.get(".stdout")).copied();
-        let mut places =
-            [definition].into_iter().chain(helpers).filter_map(|it| Some(Location::new(&it.file, line(it)?)));
-        let Some(place) = places.next() else { return Judgement::Passed };
-        let finding = Finding {
-            counterexample: Some(self.interface.script(script)),
-            expected: Some(visible::exact(b"")),
-            actual: Some(visible::clipped(&visible::exact(printed), LONGEST_NOISE)),
-            ..Finding::new("printed something, but must print nothing")
-        };
-        Judgement::Failed(assignment.partial_credit, finding.at([place]))
+        [definition].into_iter().chain(helpers).find_map(|it| Some(Location::new(&it.file, line(it)?)))
     }
 
     /// Adds the student's own line, and plain words for a well-known mistake.

@@ -61,7 +61,7 @@ impl Grader<'_> {
         let branch = |code: u32| {
             Some(if code & LINE_MASK == 0 { code } else { code >> FILE_SHIFT << FILE_SHIFT | code & LINE_MASK })
         };
-        let provided = assignment.provided.keys().filter(|file| is_module(file));
+        let provided = assignment.tables.provided.keys().filter(|file| is_module(file));
         let files: BTreeSet<String> = sources.keys().chain(provided).cloned().collect();
         let line = move |code: u32| {
             let file = files.iter().nth((code >> FILE_SHIFT) as usize).filter(|_| code & LINE_MASK != 0)?;
