@@ -39,7 +39,9 @@ fn a_python_kit_has_no_body_and_no_answer_of_a_hidden_function() {
     make_kit(&dir, "\"motto\"");
     let text = everything(&dir);
     assert!(text.contains("Double it.") && !text.contains("_own") && !text.contains("confidential"), "{text}");
-    assert_eq!(lost_ids(&dir.check(&["-a", "kit", "mine"])), [""; 0]);
+    let record = dir.check(&["-a", "kit", "mine"]);
+    assert_eq!(lost_ids(&record), [""; 0]);
+    assert!(!record["notes"].to_string().contains("motto"), "{record}");
     assert_eq!(lost_ids(&dir.check(&["-a", "kit", "kit/starter"])), ["behaviour/twice"]);
     dir.referee(&["kit", "kings-gambit", "-o", "kit"]).assert().code(2).stderr(contains("not empty"));
     dir.write("kit/recorded.json.gz", "cut");

@@ -94,3 +94,29 @@ fn a_struct_that_the_caller_holds_is_initialised_and_its_counterexample_replays(
         .success()
         .stdout(predicates::str::ends_with("= 3\n"));
 }
+
+#[test]
+#[ignore = "exhaustive"]
+fn a_function_that_makes_a_wrong_struct_pays_and_not_those_that_read_it() {
+    let header = "struct Row { int size; int cells[500]; };\nvoid Row_init(Row* row, int size);\n\
+        int Row_at(const Row* row, int place);\nint Row_max(const Row* row);\nvoid Row_next(const Row* row, Row* next);\n";
+    let source = "#include <cassert>\n#include \"row.h\"\n\
+        void Row_init(Row* row, int size) { assert(size > 0 && size < 9); row->size = size; \
+        for (int i = 0; i < size; i++) row->cells[i] = i; }\n\
+        int Row_at(const Row* row, int place) { assert(place >= 0 && place < row->size); return row->cells[place]; }\n\
+        int Row_max(const Row* row) { int most = Row_at(row, 0); \
+        for (int i = 1; i < row->size; i++) if (Row_at(row, i) > most) most = Row_at(row, i); return most; }\n\
+        void Row_next(const Row* row, Row* next) { Row_init(next, row->size); \
+        for (int i = 0; i < row->size; i++) next->cells[i] = row->cells[i] + 1; }\n";
+    let dir = TestDir::new();
+    dir.write("mine/row.h", header);
+    dir.write("mine/row.cpp", source);
+    dir.referee(&["init", "task", "--solution", "mine", "--provided", "row.h", "--budget", "1"]).assert().success();
+    // Its reader is written otherwise, so that equal code clears nobody.
+    let other =
+        source.replace("> most)", ">= most)").replace("return row->cells[place]", "return *(row->cells + place)");
+    dir.write("work/row.cpp", &other.replace("+ 1;", "+ 2;"));
+    let record = dir.check(&["-a", "task", "work"]);
+    assert_eq!(lost_ids(&record), ["behaviour/Row_next"]);
+    assert!(check(&record, "behaviour/Row_next")["suspects"].is_null(), "{record}");
+}

@@ -224,6 +224,7 @@ impl<'a> Grader<'a> {
             findings,
             graded: &self.assignment.graded,
             unobserved: self.unobserved()?,
+            is_kit: self.assignment.calls.kit.is_some(),
         })
     }
 

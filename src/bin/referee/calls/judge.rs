@@ -18,6 +18,7 @@ pub struct Judge<'g> {
     pub findings: Findings<'g>,
     pub(super) graded: &'g IndexVec<CallableId, Graded>,
     pub(super) unobserved: Callables,
+    pub(super) is_kit: bool,
 }
 
 /// The functions that have no code that can run, each with the reason.
@@ -64,7 +65,9 @@ impl Judge<'_> {
             let judgement = amend(id, judgement)?;
             marks.checks.push(Check::new(Kind::Behaviour, &graded.id, &graded.subject, graded.points, judgement));
         }
-        self.findings.add_notes(judged.verdicts.iter_enumerated(), &mut marks);
+        // What a kit cannot observe is hidden, and is checked by the course.
+        let told = judged.verdicts.iter_enumerated().filter(|(id, _)| !self.is_kit || !self.unobserved.contains(id));
+        self.findings.add_notes(told, &mut marks);
         if subject.is_out_of_time() {
             let fault = self.findings.notation.fault(&Fault::OutOfTime);
             marks.flag(Cause::OutOfTime, format!("The submission {fault}, so some calls were not made."));

@@ -46,5 +46,7 @@ pub fn describe(earlier: &Record, later: &Record) -> Option<String> {
     if !by_policy.is_empty() || causes.is_empty() {
         causes.push("the policy");
     }
+    // The score of a student who waited for an answer was never a mark.
+    let before = if earlier.open.is_empty() { before.to_string() } else { "pending".to_owned() };
     Some(format!("{before} -> {after} ({}): {}", causes.join(", "), [details, by_policy].concat().join("; ")))
 }

@@ -56,8 +56,14 @@ fn on_mutants(strength: &Strength) -> Option<String> {
 pub fn lines(survey: &Survey, strength: &Strength, unsized_tables: Vec<String>) -> Vec<String> {
     let with_points = || survey.functions.iter().filter(|(_, it)| it.points > Points::ZERO);
     let graded = with_points().filter(|(_, it)| it.untested.is_none());
-    let mut lines =
-        vec![format!("Graded: {}.", listed(graded.map(|(subject, _)| subject.clone()).collect(), MOST_NAMED))];
+    let mut names: Vec<String> = Vec::new();
+    for (subject, _) in graded {
+        // Overloads have one name.
+        if !names.contains(subject) {
+            names.push(subject.clone());
+        }
+    }
+    let mut lines = vec![format!("Graded: {}.", listed(names, MOST_NAMED))];
     lines.extend(not_graded(survey));
     let slow: Vec<String> = with_points().filter(|(_, it)| it.effort.is_some()).map(|it| it.0.clone()).collect();
     lines.extend((!slow.is_empty()).then(|| format!("Slow, and so given fewer tests: {}.", listed(slow, MOST_NAMED))));

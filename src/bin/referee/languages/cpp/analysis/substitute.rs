@@ -92,7 +92,8 @@ impl<'a> Translator<'a> {
 
     fn variable(&self, variable: &Variable) -> Option<String> {
         if !variable.is_constant() {
-            let is_prescribed = !self.student.assignment.fields.is_empty();
+            let assignment = self.student.assignment;
+            let is_prescribed = !assignment.fields.is_empty() || assignment.is_provided(&variable.place.file);
             return self.renaming.field(variable).or(is_prescribed.then_some(&variable.name)).cloned();
         }
         // The student's constant may be wrong or missing, so its value is written out.
