@@ -144,6 +144,15 @@ fn a_submission_reaches_no_file_outside_its_folder() {
 }
 
 #[test]
+fn every_jvm_gives_an_unmodifiable_set_in_the_same_order() {
+    needs!("javac");
+    let dir = TestDir::new();
+    let method = "String all() { return java.util.Set.of(1, 2, 3, 4, 5, 6, 7, 8).toString(); }";
+    dir.write("mine/Digits.java", format!("class Digits {{ int all; {method} }} // "));
+    graded(&dir, "Digits.java", &QUICK, &[("// ", "// a", &[]), ("// ", "// b", &[]), ("// ", "// c", &[])]);
+}
+
+#[test]
 fn one_task_is_marked_alike_in_every_language() {
     needs!("javac", "python3");
     let in_c = "int larger(int a, int b) { return a > b ? a : b; }\nint twice(int n) { return n + n; }\n";

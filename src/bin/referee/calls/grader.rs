@@ -82,7 +82,10 @@ fn examples(assignment: &Assignment, backend: &dyn Backend) -> Result<Vec<Script
         let script = script.copied().collect::<Vec<_>>().join("\n");
         let mut ungraded = assignment.language.functions(&calls.solutions[0]).into_keys();
         let is_behind_it = |subject: String| {
-            assignment.graded.iter().all(|it| it.subject != subject) && mentions(&script, own_name(&subject))
+            // One overload may be graded where another is not.
+            let is_untested = calls.untested.iter().any(|it| it.name() == subject);
+            (is_untested || assignment.graded.iter().all(|it| it.subject != subject))
+                && mentions(&script, own_name(&subject))
         };
         match lines.get_mut(line - 1).filter(|it| **it != comment && !calls.is_described && ungraded.any(is_behind_it))
         {

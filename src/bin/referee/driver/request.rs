@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::values::encode;
-use crate::model::{CallableId, ObjectType, RunOptions, Slot, Value};
+use crate::model::{CallableId, ObjectType, RunOptions, Slot, Step, Value};
 use crate::sandbox::{Limits, Sleep, Toolchain};
 
 const HEADER_WORDS: usize = 16;
@@ -59,7 +59,20 @@ pub struct Call<'a> {
     pub arguments: &'a [Value],
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    /// For a driver that numbers its operations as the engine does, and needs no types of objects.
+    pub fn of(step: &'a Step, member: CallableId, is_example: bool) -> Self {
+        Self {
+            probe: step.operation.index(),
+            member: Some(member),
+            receiver: step.receiver,
+            result: step.result.map(|slot| (slot, ObjectType::new(0))),
+            is_zeroed: false,
+            is_example,
+            arguments: &step.arguments,
+        }
+    }
+
     /// The words that come before its arguments.
     fn words(&self) -> [u32; 3] {
         let member = self.member.map_or(NO_MEMBER, |member| (member.index() as u32).min(NO_MEMBER - 1));

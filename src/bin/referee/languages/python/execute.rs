@@ -7,7 +7,7 @@ use super::literal;
 use super::outline::Outline;
 use crate::driver::{Answer, Call, Exception, Reply};
 use crate::languages::python::assignment::Gives;
-use crate::model::{Fault, ObjectType, Outcome, Step, Trace, Value};
+use crate::model::{Fault, Outcome, Step, Trace, Value};
 pub use crate::source::Sources;
 
 /// Whether some code may open a file. Watching the folder would slow every other call for nothing.
@@ -23,16 +23,7 @@ pub fn is_deliberate(raised: &Exception, outline: &Outline) -> bool {
 
 impl Interface<'_> {
     pub fn calls<'s>(&self, script: &'s [Step], is_example: impl Fn(&Step) -> bool) -> Vec<Call<'s>> {
-        let call = |step: &'s Step| Call {
-            probe: step.operation.index(),
-            member: Some(self.usages[step.operation].function),
-            receiver: step.receiver,
-            result: step.result.map(|slot| (slot, ObjectType::new(0))),
-            is_zeroed: false,
-            is_example: is_example(step),
-            arguments: &step.arguments,
-        };
-        script.iter().map(call).collect()
+        script.iter().map(|step| Call::of(step, self.usages[step.operation].function, is_example(step))).collect()
     }
 
     /// It ends at the first step that failed.

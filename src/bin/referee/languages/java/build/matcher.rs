@@ -62,6 +62,7 @@ impl<'o> Matcher<'o> {
             let is_named =
                 other.name == definition.name || other.form == Form::Constructor && definition.is_constructor;
             other.class == member.class
+                && other.form != Form::Field
                 && other.declaration() != member.declaration()
                 && is_named
                 && fit(other, definition) == Some(other.parameters.len())

@@ -31,12 +31,17 @@ const MUTANTS_MARGIN: u64 = 10;
 const JVM_MB: u64 = 256;
 const JVM_THREADS: u64 = 32;
 /// Reflection would otherwise write a class for each method that is called often, which costs more than it saves.
-const OPTIONS: [&str; 5] = [
+const OPTIONS: [&str; 9] = [
     "-Xshare:auto",
     "-Xms16m",
     "-Dsun.reflect.inflationThreshold=2147483647",
     "-Djdk.reflect.useNativeAccessorOnly=true",
     "-Duser.timezone=UTC",
+    // The driver fixes the order of these collections, and code that was compiled before that would keep the old one.
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=exclude,java.util.ImmutableCollections$SetN$*::*",
+    "-XX:CompileCommand=exclude,java.util.ImmutableCollections$Set12$*::*",
+    "-XX:CompileCommand=exclude,java.util.ImmutableCollections$MapN$*::*",
 ];
 
 /// Whose code is run.

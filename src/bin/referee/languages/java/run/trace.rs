@@ -6,7 +6,7 @@ use super::super::description::Expression;
 use super::super::operations::Operations;
 use super::super::syntax::{Kind, Outline, Type};
 use crate::driver::{Answer, Call, Exception, Reply};
-use crate::model::{Fault, ObjectType, Outcome, Step, Tag, Trace, Value};
+use crate::model::{Fault, Outcome, Step, Tag, Trace, Value};
 use crate::source::paths::file_name;
 
 /// Whether an exception was made by a `throw` in the outlined code, and not by the JVM or the library.
@@ -40,16 +40,7 @@ fn conformed(value: Value, declared: &Type) -> Value {
 
 impl Operations {
     pub fn calls<'s>(&self, script: &'s [Step], is_example: impl Fn(&Step) -> bool) -> Vec<Call<'s>> {
-        let call = |step: &'s Step| Call {
-            probe: step.operation.index(),
-            member: Some(self.usages[step.operation].member),
-            receiver: step.receiver,
-            result: step.result.map(|slot| (slot, ObjectType::new(0))),
-            is_zeroed: false,
-            is_example: is_example(step),
-            arguments: &step.arguments,
-        };
-        script.iter().map(call).collect()
+        script.iter().map(|step| Call::of(step, self.usages[step.operation].member, is_example(step))).collect()
     }
 
     /// What each argument that the callee could change holds afterwards. The driver sends only those that `changed`.

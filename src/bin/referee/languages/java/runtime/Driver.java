@@ -1,6 +1,8 @@
 package referee_runtime;
 
 import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 
 /**
  * Calls Java methods for the grader. It is told what to call, and never what to expect.
@@ -48,7 +50,24 @@ public final class Driver extends Thread {
         }
     }
 
+    /** Each JVM draws an order for the items of {@code Set.of} and {@code Map.of}, and no mark may depend on a draw. */
+    private static void fixOrderOfCollections() {
+        try {
+            Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
+            Object unsafe = type.getMethod("getUnsafe").invoke(null);
+            Class<?> holder = Class.forName("java.util.ImmutableCollections");
+            Method offset = type.getMethod("staticFieldOffset", Field.class);
+            type.getMethod("putLong", Object.class, long.class, long.class)
+                .invoke(unsafe, holder, offset.invoke(unsafe, holder.getDeclaredField("SALT32L")), 0L);
+            type.getMethod("putBoolean", Object.class, long.class, boolean.class)
+                .invoke(unsafe, holder, offset.invoke(unsafe, holder.getDeclaredField("REVERSE")), true);
+        } catch (ReflectiveOperationException otherLibrary) {
+            // The order stays as it was drawn.
+        }
+    }
+
     public static void main(String[] arguments) throws IOException, InterruptedException {
+        fixOrderOfCollections();
         Driver driver = new Driver();
         // This is for an exit that the source does not show, such as one in a jar.
         Runtime.getRuntime().addShutdownHook(new Thread() {

@@ -55,7 +55,7 @@ fn statements(lines: &[(usize, &str)]) -> Vec<(usize, String)> {
         depth += lexer::excess(&[*token], "(", ")") + lexer::excess(&[*token], "{", "}");
         let last_line = token.line + token.text.matches('\n').count();
         let goes_on = |next: &lexer::Token<'_>| {
-            depth > 0 || next.line == last_line || "=+,".contains(token.text) || ".+".contains(next.text)
+            depth > 0 || next.line == last_line || "=+,".contains(token.text) || ".+=".contains(next.text)
         };
         if !tokens.get(at + 1).is_some_and(goes_on) {
             let own = &lines[tokens[first].line - 1..last_line.min(lines.len())];

@@ -33,7 +33,14 @@ pub fn offered<'o>(outline: &'o Outline, provided: &Sources) -> Vec<&'o Class> {
     let next = |class: &'o Class| {
         let shown = shown_types(outline, class).into_iter().filter(|it| it.origin == Origin::Own);
         let is_heir = |other: &&Class| other.outer().is_none() && other.bases.iter().any(|it| it.name == class.path);
-        let all = shown.filter_map(|it| outline.class(&it.name)).chain(outline.classes.iter().filter(is_heir));
+        let is_its_builder = |other: &&Class| {
+            let makes_it = |it: &Definition| is_visible(it) && !it.is_constructor && it.result.name == class.path;
+            other.outer() == Some(class.path.as_str())
+                && other.is("static")
+                && outline.definitions_in(other).any(makes_it)
+        };
+        let related = outline.classes.iter().filter(|it| is_heir(it) || is_its_builder(it));
+        let all = shown.filter_map(|it| outline.class(&it.name)).chain(related);
         all.filter(|it| !it.is("private")).collect()
     };
     let found = reachable(outline.classes.iter().filter(is_first), next);

@@ -14,7 +14,7 @@ use super::operations::Operations;
 use super::scripts;
 use super::syntax::{self, Kind, Outline};
 use crate::calls::{Request, Survey};
-use crate::exit::bad_input;
+use crate::exit::{BadLine, bad_input};
 use crate::manifest::calls::Function;
 use crate::manifest::{EXAMPLES, Files, is_within};
 use crate::model::Value;
@@ -105,7 +105,7 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
     let split = Split::of(&solution, &request.provided)?;
     let mut description = without_examples(&split, &Outline::of(&split.all()), &request.examples);
     if let Some((line, cause)) = learn(&mut description, &request.examples) {
-        return Err(bad_input(format!("{EXAMPLES}:{line}: {cause}")));
+        return Err(BadLine { file: EXAMPLES.to_owned(), line, cause }.into());
     }
     let wanted = description.members.iter().filter(|member| member.is_wanted).cloned().collect();
     let operations = Operations::new(description, wanted, false);
@@ -170,6 +170,13 @@ pub mod tests {
         let source = "class A<T extends Comparable<T>> { A(T first) {} int size() { return 1; } }";
         let made: Vec<_> = ways(source, "new A<Double>(1.5)").into_iter().filter(|it| it.contains("A.A")).collect();
         assert_eq!(made, ["A<Integer> A.A(Integer)", "A<String> A.A(String)", "A<Double> A.A(Double)"]);
+    }
+
+    #[test]
+    fn a_class_is_made_by_its_builder() {
+        let source =
+            "class A { private A() {} int size() { return 1; } static class B { A build() { return new A(); } } }";
+        assert!(ways(source, "").contains(&"A A.size()".to_owned()));
     }
 
     #[test]

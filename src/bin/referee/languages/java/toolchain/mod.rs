@@ -16,6 +16,7 @@ pub use compiler::{Classes, Compiler, Jar, errors};
 
 /// The driver is written in it.
 const OLDEST: u32 = 17;
+const MANIFEST: &str = "Main-Class: referee_runtime.Driver\nAdd-Exports: java.base/jdk.internal.misc\n";
 
 macro_rules! runtime {
     ($($name:literal),+) => { [$((concat!($name, ".java"), include_str!(concat!("../runtime/", $name, ".java")))),+] };
@@ -76,7 +77,7 @@ impl Compiler<'_> {
         let sources: Sources = DRIVER.iter().map(|(file, text)| ((*file).to_owned(), (*text).to_owned())).collect();
         let classes = self.compile(&sources, &[])?;
         let classes = classes.map_err(|errors| anyhow!("the test driver does not compile: {}", errors[0].message))?;
-        let manifest = ("META-INF/MANIFEST.MF".to_owned(), b"Main-Class: referee_runtime.Driver\n".to_vec());
+        let manifest = ("META-INF/MANIFEST.MF".to_owned(), MANIFEST.into());
         let entries = classes.into_iter().map(|(name, bytes)| (name.replace('.', "/") + ".class", bytes));
         let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
         for (name, bytes) in [manifest].into_iter().chain(entries) {
