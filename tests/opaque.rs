@@ -115,7 +115,7 @@ fn a_function_that_makes_a_wrong_struct_pays_and_not_those_that_read_it() {
     // Its reader is written otherwise, so that equal code clears nobody.
     let other =
         source.replace("> most)", ">= most)").replace("return row->cells[place]", "return *(row->cells + place)");
-    dir.write("work/row.cpp", &other.replace("+ 1;", "+ 2;"));
+    dir.write("work/row.cpp", other.replace("+ 1;", "+ 2;"));
     let record = dir.check(&["-a", "task", "work"]);
     assert_eq!(lost_ids(&record), ["behaviour/Row_next"]);
     assert!(check(&record, "behaviour/Row_next")["suspects"].is_null(), "{record}");
