@@ -28,10 +28,13 @@ pub struct RefusedCall {
     pub error: String,
 }
 
-/// It stands before the compiler's error.
+/// A source file of the solution that does not compile.
 #[derive(Debug, thiserror::Error)]
-#[error("the solution does not build")]
-pub struct BrokenUnit(pub String);
+#[error("the solution does not build: {cause}")]
+pub struct BrokenUnit {
+    pub unit: String,
+    pub cause: String,
+}
 
 /// Fails if the solution itself does not build.
 pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> Result<Vec<RefusedCall>> {
@@ -42,7 +45,7 @@ pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> R
     let problem = builder.compile(&assignment.solution)?.err();
     if let Some((problem, unit)) = problem.iter().find_map(|it| Some((it, it.unit().filter(|it| *it != driver::UNIT)?)))
     {
-        return Err(bad_input(problem).context(BrokenUnit(unit.to_owned())));
+        return Err(bad_input(problem).context(BrokenUnit { unit: unit.to_owned(), cause: problem.to_string() }));
     }
     let binding = Binding::new(assignment, assignment.solution.clone());
     let driver = builder.generate_driver(&binding, &BTreeSet::new())?;

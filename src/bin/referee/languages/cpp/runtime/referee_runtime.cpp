@@ -156,6 +156,18 @@ std::size_t givenCount;
 
 bool isSanitized() { return __asan_get_report_description != nullptr; }
 
+struct Allocator {
+    void* (*allocate)(std::size_t);
+    void (*release)(void*, std::size_t);
+};
+
+// The sanitizer's own `new` and `delete`.
+const Allocator& sanitizer() {
+    static const Allocator found = {reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_NEXT, "_Znwm")),
+                                    reinterpret_cast<void (*)(void*, std::size_t)>(dlsym(RTLD_NEXT, "_ZdlPvm"))};
+    return found;
+}
+
 [[gnu::always_inline]] inline void append(const void* bytes, std::size_t size) {
     const std::size_t used = shared->used;
     if (used <= logSize - size) {
@@ -657,6 +669,10 @@ Role runCases() {
 // Returns only in a worker, which goes on to the static initialisers and to main.
 __attribute__((constructor(101))) void supervise() {
     namespace server = referee::server;
+    // Looking a name up frees the loader's last error, and after a snapshot was restored it would do so again.
+    if (isSanitized()) {
+        sanitizer();
+    }
     server::begin();
     noteGivenFiles();
     do {
@@ -714,12 +730,11 @@ void* referee::self() { return objects[call->receiver]; }
         void* const block = std::malloc(size);
         return block != nullptr ? block : throw std::bad_alloc();
     }
-    static const auto allocate = reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_NEXT, "_Znwm"));
     if (!isKept(size)) {
-        return allocate(size);
+        return sanitizer().allocate(size);
     }
     Spare* const spare = findSpare(size);
-    void* const block = spare != nullptr ? std::exchange(*spare, {}).block : allocate(size);
+    void* const block = spare != nullptr ? std::exchange(*spare, {}).block : sanitizer().allocate(size);
     if (spare != nullptr) {
         __asan_unpoison_memory_region(block, size);
         referee_remember(block, size);
@@ -731,16 +746,15 @@ void* referee::self() { return objects[call->receiver]; }
     if (!isSanitized()) {
         return ::operator delete(block);
     }
-    static const auto release = reinterpret_cast<void (*)(void*, std::size_t)>(dlsym(RTLD_NEXT, "_ZdlPvm"));
     if (block == nullptr || !isKept(size)) {
-        return release(block, size);
+        return sanitizer().release(block, size);
     }
     if (std::any_of(spares, std::end(spares), [&](const Spare& it) { return it.block == block; })) {
         failWithMemoryError("double-free");
     }
     Spare* const vacant = findSpare(0);
     if (vacant == nullptr || referee_forget(block) == 0) {
-        return release(block, size);
+        return sanitizer().release(block, size);
     }
     __asan_poison_memory_region(block, size);
     *vacant = {block, size};

@@ -113,13 +113,12 @@ pub fn propose(language: &'static dyn Language, request: &Request<'_>) -> Result
             Err(error) => error,
             proposed => return proposed,
         };
-        let Some(BrokenUnit(unit)) = error.downcast_ref().filter(|BrokenUnit(it)| project.can_do_without(it)) else {
+        let broken = error.downcast_ref::<BrokenUnit>().filter(|it| project.can_do_without(&it.unit));
+        let Some(BrokenUnit { unit, cause }) = broken else {
             return Err(error);
         };
         project.sources.remove(unit);
-        project
-            .left_out
-            .push(format!("{unit}: no other file needs it, and it does not compile: {}", error.root_cause()));
+        project.left_out.push(format!("{unit}: no other file needs it, and it does not compile: {cause}"));
     }
 }
 
