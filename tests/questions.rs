@@ -262,3 +262,32 @@ fn a_function_that_hardly_anyone_has_is_asked_about_and_its_points_are_shared_ou
     grade(&dir);
     assert!(marks(&dir, "grades").iter().all(|mark| mark.ends_with("graded 100")), "{:?}", marks(&dir, "grades"));
 }
+
+#[test]
+fn a_slip_that_most_of_the_class_makes_is_asked_about_and_can_be_forgiven() {
+    needs!("python3");
+    let dir = TestDir::new();
+    let solution = "def show(count):\n    print('Items left:', count + 1)\n";
+    dir.write("mine/task.py", solution);
+    dir.write("examples.calls", "show(3)\n");
+    dir.referee(&["init", "task", "--solution", "mine", "--examples", "examples.calls"]).assert().success();
+    let edits = [("a", "Items", "items"), ("b", ":'", "'"), ("c", "1)", "1, end='')"), ("d", "+ 1", "+ 2")];
+    for (student, find, replace) in edits {
+        dir.write(&format!("class/{student}/task.py"), solution.replace(find, replace));
+    }
+    let graded_with = |answer: &str| {
+        dir.referee(&["answer", "-a", "task", answer]).assert().success();
+        grade(&dir);
+        marks(&dir, "grades")
+    };
+    grade(&dir);
+    assert_eq!(dir.json("grades/results/a.json")["open"], json!(["answer"]));
+    let unanswered = dir.read("task/assignment.toml");
+    let forgiven = graded_with("answer=free");
+    assert_eq!(forgiven[..3], ["a graded 100", "b graded 100", "c graded 100"]);
+    assert_ne!(forgiven[3], "d graded 100");
+
+    dir.write("task/assignment.toml", unanswered);
+    grade(&dir);
+    assert_eq!(graded_with("answer=required")[..3], ["a graded 98", "b graded 98", "c graded 98"]);
+}

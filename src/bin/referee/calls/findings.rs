@@ -2,6 +2,7 @@
 
 use super::Notation;
 use crate::engine::{Charge, Failure, Obstacle, Reason, Suite, Symptom, Verdict};
+use crate::manifest::calls::SLIPS;
 use crate::model::{CallableId, Callables, Fault, Observation, Outcome, Step, TraitId, TraitKind, Value};
 use crate::record::{Cause, Doubt, Finding, Judgement, Marks, Topic};
 use crate::visible;
@@ -141,13 +142,18 @@ impl Findings<'_> {
 
     /// What the class could show to be no fault. An example promises its input, and not that one answer alone is right.
     fn doubt(&self, callable: CallableId, charge: &Charge) -> Option<Doubt> {
+        if charge.slips > 0 {
+            // All slips count as one call, so that students who differ in different details still agree.
+            let calls = format!("{:08x}", 0);
+            return Some(Doubt::Differs { only_with: Some(SLIPS.to_owned()), is_by_branch: false, calls });
+        }
         let is_plain =
             matches!(charge.failure.symptom, Symptom::Leak | Symptom::Fault(Fault::Memory(_) | Fault::NoReturn));
         let own = charge.only_with.map(|id| &self.suite.traits[id]).filter(|it| it.callable == callable);
         let calls = charge.failing.iter().map(|fingerprint| format!("{fingerprint:08x}")).collect();
         let has_one_call =
             charge.accuracy == 0.0 && charge.failing.len() == 1 && charge.failure.last_step().arguments.is_empty();
-        (!is_plain && charge.slips == 0 && (has_one_call || charge.accuracy > 0.0)).then(|| Doubt::Differs {
+        (!is_plain && (has_one_call || charge.accuracy > 0.0)).then(|| Doubt::Differs {
             only_with: own.map(|it| it.text.clone()),
             is_by_branch: false,
             calls,

@@ -9,7 +9,7 @@ use crate::cache::Key;
 use crate::engine::{self, Gate, LeftOut, Promises, ReferenceStopped, Solutions, Suite};
 use crate::exit::{self, bad_input};
 use crate::intake::Submission;
-use crate::manifest::calls::{ANSWER, Function, MEMBER, UNTRIED};
+use crate::manifest::calls::{ANSWER, Function, MEMBER, SLIPS, UNTRIED};
 use crate::manifest::checked::{Checked, Name, find};
 use crate::manifest::{EXAMPLES, FREE, MANIFEST};
 use crate::model::{
@@ -116,7 +116,7 @@ fn promises(assignment: &Assignment, backend: &dyn Backend) -> Result<Promises> 
 fn check_answers(assignment: &Assignment, gate: &Gate) -> Checked<()> {
     for (callable, entry) in assignment.graded.indices().filter_map(|id| Some((id, assignment.entry(id)?))) {
         let own = gate.inputs.table.iter().filter(|it| it.callable == callable).map(|it| it.text.as_str());
-        let known: Vec<&str> = own.chain([MEMBER, ANSWER, UNTRIED]).collect();
+        let known: Vec<&str> = own.chain([MEMBER, ANSWER, UNTRIED, SLIPS]).collect();
         // New examples can leave an older answer with nothing to be about.
         let is_near = |name: &&Name| {
             crate::spelling::nearest(name.get_ref(), known.iter().copied()).is_some() || !name.get_ref().contains(' ')
@@ -244,6 +244,10 @@ impl<'a> Grader<'a> {
             if let Some(Doubt::Differs { only_with: Some(shared), is_by_branch, .. }) = &mut check.finding.doubt {
                 let entry = self.assignment.entry_named(check.id.split_once('/').map_or("", |(_, function)| function));
                 *is_by_branch = entry.is_some_and(|entry| entry.promised.iter().any(|it| it.get_ref() == shared));
+                // The answer is still to be applied, which it could not be without the doubt.
+                if shared == SLIPS && entry.is_some_and(|entry| entry.answer(SLIPS) == Some(false)) {
+                    continue;
+                }
             }
             // The starter files show what was asked for.
             let is_settled = |doubt: &mut Doubt| match doubt {

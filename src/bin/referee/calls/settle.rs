@@ -1,7 +1,7 @@
 //! Applies the instructor's answers to a submission's marks. Nothing is run, so an answer moves the marks at once.
 
 use super::Assignment;
-use crate::manifest::calls::{ANSWER, MEMBER, UNTRIED};
+use crate::manifest::calls::{ANSWER, MEMBER, SLIPS, UNTRIED};
 use crate::record::Marks;
 use crate::record::{Check, Difference, Doubt, Finding, Topic, Verdict};
 
@@ -9,8 +9,23 @@ fn give_points(check: &mut Check) {
     (check.status, check.score, check.finding) = (Verdict::Passed, check.max_score, Finding::default());
 }
 
+fn function_of(check: &Check) -> &str {
+    check.id.split_once('/').map_or("", |(_, function)| function)
+}
+
+/// Gives their points back to the functions whose only faults are slips that were made free.
+fn forgive_slips(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
+    for check in &mut marks.checks {
+        let has_slips = matches!(&check.finding.doubt, Some(Doubt::Differs { only_with: Some(it), .. }) if it == SLIPS);
+        if has_slips && answer(function_of(check), SLIPS) == Some(false) {
+            give_points(check);
+        }
+    }
+}
+
 /// Charges each difference whose traits are all required, and drops each that has a free one. The open ones stay.
 fn settle(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
+    forgive_slips(marks, answer);
     let counts = |topic: &Topic| answer(&topic.function, &topic.key);
     let mut open = Vec::new();
     for mut difference in std::mem::take(&mut marks.differences) {
@@ -34,13 +49,12 @@ fn settle(marks: &mut Marks, answer: &dyn Fn(&str, &str) -> Option<bool>) {
         |it: &Difference| marks.checks.iter().any(|check| check.id == it.check && it.score < check.score);
     marks.differences = open.into_iter().filter(decides_a_mark).collect();
     for check in &mut marks.checks {
-        let function = check.id.split_once('/').map_or("", |(_, function)| function);
         let key = match check.finding.doubt {
             Some(Doubt::Absent) => MEMBER,
             Some(Doubt::Untried) => UNTRIED,
             _ => ANSWER,
         };
-        match answer(function, key) {
+        match answer(function_of(check), key) {
             Some(false) if key == UNTRIED => {
                 marks.notes.push(format!("{} keeps its points, though {}.", check.subject, check.finding.message));
                 give_points(check);

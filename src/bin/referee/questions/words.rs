@@ -1,6 +1,7 @@
 //! The sentence of a question.
 
 use super::{Kind, Part};
+use crate::manifest::calls::SLIPS;
 
 const MOST_NAMED: usize = 3;
 
@@ -33,6 +34,9 @@ pub fn sentence(parts: &[Part]) -> String {
         Kind::Order => format!("Must {subjects} give items in the same order as your solution?"),
         Kind::SideEffect => format!("Must {subjects} leave each argument as your solution does?"),
         Kind::Exception => format!("Must {subjects} fail with the same class of exception as your solution?"),
+        Kind::Answer if parts.iter().all(|part| part.only_with.as_deref() == Some(SLIPS)) => {
+            format!("Must {subjects} print your very spacing, case and punctuation, where most of the class differs?")
+        }
         Kind::Answer if parts.iter().all(|part| part.only_with.is_some()) => {
             let traits = listed(parts.iter().filter_map(|part| part.only_with.clone()).collect(), "or");
             format!("Is yours the only right answer of {subjects} when {traits}, where many differ?")
