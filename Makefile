@@ -45,7 +45,11 @@ build:
 release:
 	@$(CARGO) build --locked --release
 
-bench:
+.venv/peers/bin/check50:
+	python3 -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet pytest check50
+
+bench: .venv/peers/bin/check50
 	$(CARGO) bench --locked --profile dev --bench speed -- $(PARTS)
 
 static:

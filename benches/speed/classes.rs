@@ -129,11 +129,12 @@ impl Bench {
             [baseline, time, memory, grade(&unusual, "macros").0, grade(&broken, "broken").0]
         });
         row("40 that build, two thirds with a fault, empty cache", time, baseline);
+        self.pieces_beside_googletest(&class, CLASS_SIZE, time);
         row("The same with a macro and a `static_assert` in every file", unusual_time, baseline);
         row(
-            "The same class again, unchanged",
+            "The same class again, unchanged, beside its first grading",
             middle((0..ROUNDS).map(|_| self.grade("kings-gambit", &class, "sound0").0)),
-            baseline,
+            time,
         );
         row("A class in which 60% do not build", broken_time, baseline);
         self.edits("One `check` after editing one `.cpp`", &class.join("0"));

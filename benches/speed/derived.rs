@@ -2,10 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use rayon::prelude::*;
-
+use super::peers::in_each;
 use super::{Bench, faults, fixture, row, run, seconds};
 
 const LARGE_CLASS: usize = 300;
@@ -49,16 +48,6 @@ fn copy_files(from: &Path, to: &Path) {
     }
 }
 
-/// The time of a shell command in each student's folder, as many at once as the grader has jobs.
-fn in_each(class: &Path, size: usize, command: &str) -> f64 {
-    let run_in = |student: usize| {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", command]).current_dir(class.join(student.to_string()));
-        shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
-    };
-    seconds(|| (0..size).into_par_iter().for_each(run_in))
-}
-
 impl Bench {
     fn derive(&self, name: &str, solution: &Path, option: Option<(&str, PathBuf)>) -> String {
         let task = self.folder.path().join(format!("{name}-task"));
@@ -92,11 +81,9 @@ impl Bench {
         let class = self.term_class("chain", "LinkedList.hpp", 40, |student| format!("// {student}\n"));
         write(&self.folder.path().join("list.cpp"), LIST_MAIN);
         let build = "g++ -std=c++17 -g -Wall -O1 -fsanitize=address -I. ../../list.cpp -o ../../list-$$";
-        row(
-            "A derived template list, with memory checks",
-            self.grade(&task, &class, "list").0,
-            in_each(&class, 40, build),
-        );
+        let time = self.grade(&task, &class, "list").0;
+        row("A derived template list, with memory checks", time, in_each(&class, 40, build));
+        self.list_beside_googletest(&class, 40, time);
     }
 
     /// Three classes with 40 members between them.
@@ -113,12 +100,11 @@ impl Bench {
     pub fn programs(&self) {
         let [solution, inputs, class] = ["program", "inputs", "programs"].map(|name| self.folder.path().join(name));
         write(&solution.join("main.c"), PROGRAM);
-        for count in [0, 1, 2, 10, 100] {
+        let case = |count: u32| (count.to_string(), format!("Sum: {}", (1..=count).map(|it| it * it).sum::<u32>()));
+        let cases = [0, 1, 2, 10, 100].map(case);
+        for (count, sum) in &cases {
             write(&inputs.join(format!("{count}.txt")), format!("{count}\n"));
-            write(
-                &inputs.join(format!("{count}.out")),
-                format!("Sum: {}\n", (1..=count).map(|it| it * it).sum::<u32>()),
-            );
+            write(&inputs.join(format!("{count}.out")), format!("{sum}\n"));
         }
         for student in 0..LARGE_CLASS {
             let (find, replace) = [("", ""), ("i <= count", "i < count"), ("Sum: ", "sum = ")][student % 3];
@@ -131,6 +117,7 @@ impl Bench {
         let time = self.grade(&task, &class, "programs").0;
         let by_hand = "gcc -g -Wall -fsanitize=address main.c -lm && for f in ../../inputs/*.txt; do ./a.out <$f | diff - ${f%txt}out; done";
         row("300 small C programs of five scripts", time, in_each(&class, LARGE_CLASS, by_hand));
+        self.beside_check50(&class, LARGE_CLASS, time, &cases);
     }
 
     pub fn python(&self) {
@@ -141,6 +128,9 @@ impl Bench {
         );
         let class = self.term_class("marks", "marks.py", LARGE_CLASS, |student| format!("\nOWN = {student}\n"));
         let time = self.grade(&task, &class, "python").0;
+        let grades = class.with_extension("grades");
+        run(self.referee("python").args(["answer", "-a", &task, "input-empty=required", "--out"]).arg(grades));
+        let after_an_answer = self.grade(&task, &class, "python").0;
         let tests = UNIT_TESTS
             .iter()
             .enumerate()
@@ -157,6 +147,8 @@ impl Bench {
         let baseline =
             in_each(&class, LARGE_CLASS, &format!("{} -m unittest", String::from_utf8_lossy(&python).trim()));
         row("300 Python submissions of nine functions", time, baseline);
+        Self::beside_pytest(&class, LARGE_CLASS, time);
+        row("The Python class after an answer, beside its first grading", after_an_answer, time);
     }
 
     /// The baseline needs Debian's `junit4`.

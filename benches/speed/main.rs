@@ -4,6 +4,7 @@ mod classes;
 mod derived;
 mod faults;
 mod games;
+mod peers;
 mod serve;
 #[expect(dead_code, reason = "the benchmark reads no headers")]
 #[path = "../../tests/support/server.rs"]
