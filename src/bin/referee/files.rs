@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
@@ -132,4 +132,8 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, bytes: &[u8], field: &s
         ))),
         None => serde_json::from_str(text).map_err(damaged),
     }
+}
+
+pub fn whole_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or(path.to_owned())
 }

@@ -1,16 +1,12 @@
 //! What students share when they have the same thing wrong.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Serialize;
 
 use super::items::{self, Item};
-use super::row::Row;
-use crate::course::decisions::Ruling;
 use crate::points::Points;
 use crate::record::{Kind, Record, Verdict};
 use crate::visible;
@@ -35,13 +31,6 @@ pub struct Fault {
     /// The staff have given all of its points back.
     #[serde(skip)]
     pub is_forgiven: bool,
-}
-
-/// The students who share one fault.
-pub struct Group<'a> {
-    pub fault: &'a Fault,
-    pub students: Vec<&'a Row>,
-    pub lost: Points,
 }
 
 /// The line of an excerpt that a `^` points to, or else its first.
@@ -108,27 +97,6 @@ impl Fault {
 /// Those that the grader found, whatever the staff have since made them cost.
 pub fn of(record: &Record) -> Vec<Fault> {
     items::of(&record.as_graded()).iter().map(|item| Fault::of(item, record)).collect()
-}
-
-/// The fault that costs the class most comes first.
-pub fn groups(rows: &[Row]) -> Vec<Group<'_>> {
-    let mut by_key = BTreeMap::new();
-    for row in rows {
-        for fault in &row.faults {
-            let group = by_key.entry(&fault.key).or_insert(Group { fault, students: Vec::new(), lost: Points::ZERO });
-            group.students.push(row);
-            group.lost = group.lost + fault.lost;
-        }
-    }
-    let mut groups: Vec<_> = by_key.into_values().collect();
-    groups.sort_by_key(|it| (Reverse((it.lost, it.students.len())), &it.fault.title, &it.fault.message));
-    groups
-}
-
-/// Those of some rulings whose fault nobody has.
-pub fn lapsed<'a>(mut rulings: Vec<&'a Ruling>, rows: &[Row]) -> Vec<&'a Ruling> {
-    rulings.retain(|ruling| rows.iter().flat_map(|row| &row.faults).all(|fault| fault.key != ruling.fault));
-    rulings
 }
 
 #[cfg(test)]

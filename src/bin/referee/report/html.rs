@@ -10,7 +10,7 @@ use serde_json::json;
 use super::attention::Attention;
 use super::concerns::Topic;
 use super::row::{Row, RowStatus};
-use super::{faults, gradebook, items, listing};
+use super::{gradebook, items, listing, sharing};
 use crate::points::Points;
 use crate::record::{Record, RubricItem};
 use crate::{files, visible};
@@ -84,13 +84,13 @@ fn histogram(scores: &[f64], max_score: Points) -> Vec<serde_json::Value> {
 
 /// A card for each fault that still costs somebody something, and the numbers of each student's cards.
 fn fault_cards(rows: &[Row]) -> (Vec<serde_json::Value>, Vec<String>) {
-    let mut groups = faults::groups(rows);
+    let mut groups = sharing::groups(rows);
     groups.retain(|it| {
         it.students.iter().flat_map(|row| &row.faults).any(|own| own.key == it.fault.key && !own.is_forgiven)
     });
     let numbers: HashMap<&String, usize> = groups.iter().map(|group| &group.fault.key).zip(1..).collect();
     let card =
-        |group: &faults::Group<'_>| json!({ "fault": group.fault, "count": group.students.len(), "lost": group.lost });
+        |group: &sharing::Group<'_>| json!({ "fault": group.fault, "count": group.students.len(), "lost": group.lost });
     let own = |row: &Row| {
         let own: Vec<_> = row.faults.iter().filter_map(|fault| Some(numbers.get(&fault.key)?.to_string())).collect();
         own.join(" ")

@@ -10,6 +10,7 @@ pub mod junit;
 mod listing;
 pub mod questions;
 pub mod row;
+pub mod sharing;
 pub mod similar;
 pub mod text;
 pub mod upload;

@@ -12,8 +12,8 @@ use crate::course::decisions::{self, ByHand, Decision, Entry, Ruling, sheet};
 use crate::course::table::as_text;
 use crate::document::Document;
 use crate::record::Record;
-use crate::report::faults;
 use crate::report::row::{Row, RowStatus};
+use crate::report::{faults, sharing};
 use crate::{exit, files};
 
 impl ResultsDir<'_> {
@@ -101,7 +101,7 @@ impl ResultsDir<'_> {
                 ruling.title
             )
         };
-        faults::lapsed(self.log.rulings(), rows).into_iter().map(line).collect()
+        sharing::lapsed(self.log.rulings(), rows).into_iter().map(line).collect()
     }
 
     /// What was given to other work than this record's, each as a check and a reason.

@@ -10,7 +10,6 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::sheets::whole_path;
 use crate::course::decisions::migrate::{self, HandMarks};
 use crate::course::decisions::{Entry, FORMAT, Log};
 use crate::exit::bad_input;
@@ -74,7 +73,7 @@ fn released(folder: &Path) -> Result<Vec<Entry>> {
 
 /// Adds a folder's entries to `log`, with the whole path of each sheet.
 pub fn load(folder: &Path, log: &mut Log) -> Result<()> {
-    let whole = whole_path(folder);
+    let whole = files::whole_path(folder);
     // In this order, since another shard may be moving the entries from the one to the other.
     let released = released(folder)?;
     for mut entry in stored(folder)?.into_iter().chain(released) {
@@ -116,7 +115,7 @@ fn append_lines(folder: &Path, lines: &[u8]) -> io::Result<()> {
 /// The entries are on the disk when it returns. A sheet inside the folder is stored by its place there, so that the
 /// folder may be moved.
 pub fn append<'a>(folder: &Path, entries: impl IntoIterator<Item = &'a Entry>) -> Result<()> {
-    let whole = whole_path(folder);
+    let whole = files::whole_path(folder);
     let mut lines = Vec::new();
     for entry in entries {
         let mut entry = entry.clone();

@@ -9,7 +9,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::sheets::whole_path;
 use crate::course::roster::Ids;
 use crate::course::roster::Roster;
 use crate::document::Document;
@@ -89,7 +88,7 @@ pub struct Manifest {
 
 /// From the names, sizes and times of the files at a path, apart from hidden ones and those of the results.
 pub fn fingerprint(submissions: &Path, results: &Path) -> String {
-    let (submissions, results) = (whole_path(submissions), whole_path(results));
+    let (submissions, results) = (files::whole_path(submissions), files::whole_path(results));
     let is_work =
         |it: &DirEntry| it.depth() == 0 || it.path() != results && !it.file_name().as_encoded_bytes().starts_with(b".");
     let mut hash = blake3::Hasher::new();

@@ -11,13 +11,10 @@ use crate::course::decisions::sheet::{self, Cell, Reader};
 use crate::course::decisions::{ByHand, Decision, Entry, Given, Log, Mark, SheetLine};
 use crate::document::Document;
 use crate::exit::bad_input;
+use crate::files;
 
 /// The sheet that `grade` writes for the staff to fill in.
 pub const SHEET: &str = "marks.csv";
-
-pub fn whole_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or(path.to_owned())
-}
 
 pub struct Sheet {
     /// As messages give it.
@@ -31,9 +28,9 @@ pub struct Sheet {
 
 /// The sheets that the user `named`, each folder's own, and any other in a folder that has been read before.
 pub fn to_read(folders: &[&Path], named: &[PathBuf], log: &Log) -> Vec<Sheet> {
-    let wholes: Vec<_> = folders.iter().map(|folder| whole_path(folder)).collect();
+    let wholes: Vec<_> = folders.iter().map(|folder| files::whole_path(folder)).collect();
     let sheet = |path: PathBuf| {
-        let whole = whole_path(&path);
+        let whole = files::whole_path(&path);
         let place = wholes.iter().find_map(|folder| whole.strip_prefix(folder).ok()).map(Path::to_owned);
         Sheet { name: whole.display().to_string(), place, is_named: named.contains(&path), path }
     };

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::reply::{HTML, Refusal, Reply};
-use super::views;
+use super::students;
 use crate::files;
 use crate::report::html;
 use crate::results::live::Class;
@@ -58,7 +58,7 @@ fn stored(folder: &Path, name: &str) -> Result<Reply, Refusal> {
 
 /// The page that a student gets.
 pub fn feedback(class: &Class<'_>, key: &str) -> Result<Reply, Refusal> {
-    stored(class.folder(), &format!("feedback/{}.html", files::safe_name(&views::row_with(class, key)?.id)))
+    stored(class.folder(), &format!("feedback/{}.html", files::safe_name(&students::row_with(class, key)?.id)))
 }
 
 pub fn similar(class: &Class<'_>, name: &str) -> Result<Reply, Refusal> {

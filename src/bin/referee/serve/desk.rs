@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::changes::{self, Change};
 use super::regrade::Regrader;
 use super::reply::Refusal;
-use super::views;
+use super::{students, views};
 use crate::course::decisions::{Decision, Entry};
 use crate::exit;
 use crate::questions::Answer as Word;
@@ -92,7 +92,7 @@ impl<'a> Desk<'a> {
         let lock = self.class.lock()?.ok_or_else(Refusal::busy)?;
         let who = changes::name_of(&change.who)?;
         let key = change.student.clone();
-        let open = key.as_deref().map(|key| views::row_with(&self.class, key)).transpose()?;
+        let open = key.as_deref().map(|key| students::row_with(&self.class, key)).transpose()?;
         let (student, decision) = change.checked(&self.class, open)?;
         let log = self.class.log();
         let undone = if let Decision::Undo { entry } = &decision { log.get(entry) } else { None };

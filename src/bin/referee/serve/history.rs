@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::views::key_of;
+use super::students::key_of;
 use crate::course::decisions::{Decision, Entry, Given, Log};
 use crate::results::live::Class;
 use crate::visible::clipped;

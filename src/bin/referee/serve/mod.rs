@@ -7,6 +7,7 @@ mod guard;
 mod history;
 mod regrade;
 mod reply;
+mod students;
 mod views;
 
 use std::io::Read;

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::reply::Refusal;
+use super::students::{key_of, present, row_with};
 use super::{assets, history};
 use crate::course::decisions::{ADJUSTMENT, ByHand, Comment, Decision, Entry};
 use crate::questions::{Part, Question};
 use crate::record::{Finding, Kind, Location, Record};
 use crate::report::concerns::Topic;
-use crate::report::faults::{self, Fault};
+use crate::report::faults::Fault;
 use crate::report::row::{Row, RowStatus};
-use crate::report::{html, items};
+use crate::report::{html, items, sharing};
 use crate::results::live::Class;
 use crate::visible;
 
@@ -20,19 +21,6 @@ use crate::visible;
 const MOST_ANSWERS: usize = 6;
 /// More of a file is not shown.
 const LONGEST_SOURCE: usize = 500_000;
-
-/// What stands for a student in an address, so that it holds neither a name nor a path.
-pub fn key_of(id: &str) -> String {
-    blake3::hash(id.as_bytes()).to_hex()[..12].to_owned()
-}
-
-fn present<'c>(class: &'c Class<'_>) -> impl Iterator<Item = &'c Row> {
-    class.rows().iter().filter(|row| row.status != RowStatus::Missing)
-}
-
-pub fn row_with<'c>(class: &'c Class<'_>, key: &str) -> Result<&'c Row, Refusal> {
-    present(class).find(|row| key_of(&row.id) == key).ok_or_else(|| Refusal::new(404, "there is no such student"))
-}
 
 /// A student's line in the list.
 fn summary(class: &Class<'_>, row: &Row) -> Value {
@@ -59,7 +47,7 @@ fn functions(class: &Class<'_>) -> Vec<String> {
 pub fn class(class: &Class<'_>) -> Value {
     let (manifest, log) = (class.manifest(), class.log());
     let rulings = log.rulings();
-    let fault = |group: &faults::Group<'_>| {
+    let fault = |group: &sharing::Group<'_>| {
         let Fault { key, title, message, call, .. } = group.fault;
         let ruling = rulings.iter().find(|ruling| ruling.fault == *key);
         json!({
@@ -70,12 +58,12 @@ pub fn class(class: &Class<'_>) -> Value {
     let mut view = json!({
         "version": class.version(), "seen": log.entries().len(), "assignment": manifest.assignment,
         "rows": manifest.manual, "items": log.items(), "functions": functions(class),
-        "questions": class.questions().len(), "lapsed": faults::lapsed(log.rulings(), class.rows()),
+        "questions": class.questions().len(), "lapsed": sharing::lapsed(log.rulings(), class.rows()),
         "similar": class.folder().join(assets::SIMILAR).is_file().then_some(assets::SIMILAR),
     });
     // `json!` would copy these, and there may be thousands.
     view["students"] = present(class).map(|row| summary(class, row)).collect();
-    view["faults"] = faults::groups(class.rows()).iter().map(fault).collect();
+    view["faults"] = sharing::groups(class.rows()).iter().map(fault).collect();
     view
 }
 
