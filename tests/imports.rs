@@ -32,7 +32,10 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("results", &["cache", "course", "intake", "languages", "questions", "record", "report", "similarity", "source"]),
     ("serve", &["course", "questions", "record", "report", "results"]),
     ("manifest", &["cache", "model", "record", "sandbox"]),
-    ("calls", &["cache", "engine", "intake", "manifest", "model", "questions", "record", "sandbox", "source"]),
+    (
+        "calls",
+        &["cache", "driver", "engine", "intake", "manifest", "model", "questions", "record", "sandbox", "source"],
+    ),
     ("assignment", &["cache", "calls", "games", "languages", "manifest", "model", "record", "sandbox"]),
     (
         "languages",

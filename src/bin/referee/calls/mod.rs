@@ -4,6 +4,7 @@ mod ask;
 mod assignment;
 mod binder;
 mod checks;
+mod connection;
 pub mod derive;
 mod faults;
 mod findings;
@@ -19,6 +20,7 @@ mod settle;
 pub use assignment::Assignment;
 pub use binder::{Binder, paragraphs};
 pub use checks::{Readiness, Review};
+pub use connection::{Code, Connection, LIFETIME_SECONDS, Replies, lasting};
 pub use faults::describe_fault;
 pub use findings::{EACH_SLIP, Findings};
 pub use grader::{Grader, with_grader};
@@ -30,6 +32,8 @@ pub use remembered::Remembered;
 pub use replay::{Replayed, Transcript};
 
 use crate::manifest::tables::Tables;
+use crate::model::Slot;
+use std::collections::BTreeMap;
 
 /// Is told of long work as it goes, from any thread.
 pub trait Progress: Sync {
@@ -56,4 +60,19 @@ pub fn page_of_files(language: &str, files: impl IntoIterator<Item = (String, St
         page.push(format!("You are given {}, which you cannot alter.\n", names.join(", ")));
     }
     page.join("\n")
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|it: char| !it.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+}
+
+/// A variable for each object of a script: the first letter of its class, with a number from the second on.
+pub fn variable_names<'c>(classes: impl Iterator<Item = (Slot, &'c str)>) -> BTreeMap<Slot, String> {
+    let mut names: BTreeMap<Slot, String> = BTreeMap::new();
+    for (slot, class) in classes {
+        let letter: String = class.chars().take(1).flat_map(char::to_lowercase).collect();
+        let count = names.values().filter(|name| name.starts_with(&letter)).count();
+        names.insert(slot, if count == 0 { letter } else { format!("{letter}{}", count + 1) });
+    }
+    names
 }

@@ -11,21 +11,26 @@ use crate::visible;
 
 const LONGEST_SHOWN: usize = 200;
 
-/// The plainest script for each function that printed, with what it printed.
-#[derive(Default)]
-pub struct Noise(RefCell<BTreeMap<CallableId, (Script, Vec<u8>)>>);
+pub struct Noise<'a> {
+    suite: &'a Suite,
+    /// The plainest script for each function that printed, with what it printed.
+    plainest: RefCell<BTreeMap<CallableId, (Script, Vec<u8>)>>,
+}
 
 fn size(script: &[Step]) -> usize {
     script.iter().flat_map(|step| &step.arguments).map(|value| value.size()).sum::<usize>() + script.len()
 }
 
-impl Noise {
+impl<'a> Noise<'a> {
+    pub fn new(suite: &'a Suite) -> Self {
+        Self { suite, plainest: RefCell::default() }
+    }
+
     /// Notes what the step at `index` printed, if its script counts.
-    pub fn note(&self, suite: &Suite, script: &[Step], index: usize, printed: &[u8]) {
-        let (id, steps) = (script[index].callable(&suite.api), &script[..=index]);
-        let mut all = self.0.borrow_mut();
-        if !printed.is_empty() && all.get(&id).is_none_or(|(it, _)| size(it) > size(steps)) && suite.is_promised(script)
-        {
+    pub(super) fn note(&self, script: &[Step], index: usize, printed: &[u8]) {
+        let (id, steps) = (script[index].callable(&self.suite.api), &script[..=index]);
+        let mut all = self.plainest.borrow_mut();
+        if all.get(&id).is_none_or(|(it, _)| size(it) > size(steps)) && self.suite.is_promised(script) {
             all.insert(id, (steps.to_vec(), printed.to_vec()));
         }
     }
@@ -38,7 +43,7 @@ impl Noise {
         findings: &Findings<'_>,
         place: impl FnOnce() -> Option<Location>,
     ) -> Judgement {
-        let all = self.0.borrow();
+        let all = self.plainest.borrow();
         let Some(((script, printed), place)) = all.get(&id).and_then(|it| Some((it, place()?))) else {
             return Judgement::Passed;
         };

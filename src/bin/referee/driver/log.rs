@@ -85,6 +85,16 @@ impl Exception {
         self.classes.first().map_or("", String::as_str)
     }
 
+    /// For the solution. Its accidents lose their texts, so that those of one kind count together.
+    pub fn solutions_outcome(&self, is_meant: bool) -> Outcome {
+        match self.fault {
+            Fault::Uncaught(_) | Fault::Assertion(_) if is_meant => Outcome::Threw(self.class().to_owned()),
+            Fault::Uncaught(_) => Outcome::Failed(Fault::Uncaught(self.class().to_owned())),
+            Fault::Assertion(_) => Outcome::Failed(Fault::Assertion(String::new())),
+            _ => Outcome::Failed(self.fault.clone()),
+        }
+    }
+
     pub(super) fn of(fault: Fault) -> Self {
         Self { fault, classes: Vec::new(), text: String::new(), frames: Vec::new(), is_raised: false }
     }

@@ -2,6 +2,8 @@
 
 use super::{Tag, Value};
 
+const MOST_CONSTANTS: usize = 40;
+
 /// A declared type, in terms that every language shares.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
@@ -87,6 +89,17 @@ pub struct Constants {
 }
 
 impl Constants {
+    /// Notes a literal, unless it is a number beyond `largest` or enough of its kind are known.
+    pub fn add(&mut self, literal: &Value, largest: f64) {
+        if matches!(literal, Value::Text(_) | Value::Char(_)) {
+            let is_new = |text: &String| !text.is_empty() && !self.texts.contains(text);
+            self.texts.extend(literal.characters().filter(is_new).filter(|_| self.texts.len() < MOST_CONSTANTS));
+        } else {
+            let is_new = |number: &f64| number.abs() <= largest && !self.numbers.contains(number);
+            self.numbers.extend(literal.number().filter(is_new).filter(|_| self.numbers.len() < MOST_CONSTANTS));
+        }
+    }
+
     /// Notes the radixes among the tokens of some code.
     pub fn add_radixes(&mut self, tokens: &[&str]) {
         for (at, _) in tokens.iter().enumerate().filter(|(at, token)| **token == "+" && *at >= 3) {

@@ -158,6 +158,10 @@ impl Value {
         Self::Text(text.as_bytes().to_vec())
     }
 
+    pub fn texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::List(texts.into_iter().map(|text| Self::text(text.as_ref())).collect())
+    }
+
     /// A container, with the tag that its language gives it.
     pub fn holding(tag: Option<Tag>, items: Vec<Self>) -> Self {
         match tag {

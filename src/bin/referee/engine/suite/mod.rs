@@ -207,6 +207,12 @@ impl Suite {
         calls.filter(|(step, _)| step.callable(&self.api) == callable).collect()
     }
 
+    /// The classes of the exceptions with which the reference answers.
+    pub fn exceptions(&self) -> impl Iterator<Item = &String> {
+        let calls = self.api.callables.indices().flat_map(|id| self.calls_of(id));
+        calls.filter_map(|(_, seen)| if let Outcome::Threw(name) = &seen.outcome { Some(name) } else { None })
+    }
+
     /// The script of every case.
     #[cfg(test)]
     pub fn scripts(&self) -> Vec<&[Step]> {

@@ -7,14 +7,15 @@ use anyhow::Result;
 use index_vec::IndexVec;
 use serde::Deserialize;
 
-use super::build::Matcher;
-use super::build::files::{self, Split};
 use super::description::{Description, Member, simple_name};
+use super::matcher::Matcher;
 use super::operations::Operations;
+use super::split::Split;
 use super::syntax::{Outline, constants};
 use super::{scripts, survey};
+use crate::calls::is_identifier;
 use crate::exit::bad_input;
-use crate::intake::Project;
+use crate::manifest::Files;
 use crate::manifest::MANIFEST;
 use crate::manifest::calls::Calls;
 use crate::manifest::checked::Checked;
@@ -23,7 +24,6 @@ use crate::manifest::kit::{Kit, RECORDED};
 use crate::manifest::tables::Tables;
 use crate::model::{Api, CallableId, Script, Step};
 use crate::points::Points;
-use crate::source::Sources;
 
 pub struct JavaAssignment {
     pub tables: Tables,
@@ -31,7 +31,7 @@ pub struct JavaAssignment {
     pub solution: Split,
     /// Of the solution with the provided sources.
     pub outline: Outline,
-    pub other_solutions: Vec<Sources>,
+    pub other_solutions: Vec<Files>,
     pub operations: Operations,
     pub points: IndexVec<CallableId, Points>,
     pub constraints: Vec<Constraint>,
@@ -45,10 +45,6 @@ pub struct JavaAssignment {
 #[serde(deny_unknown_fields)]
 struct Documentation {
     javadoc: Points,
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|it: char| !it.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
 }
 
 fn constraints(tables: &Tables, members: &[Member]) -> Checked<Vec<Constraint>> {
@@ -92,7 +88,7 @@ impl JavaAssignment {
             tables,
             solution,
             outline,
-            other_solutions: Vec::new(),
+            other_solutions: calls.solutions[1..].to_vec(),
             operations: Operations::new(description, members, calls.is_checker),
             points: calls.functions.iter().map(|function| function.points).collect(),
             constraints,
@@ -102,10 +98,7 @@ impl JavaAssignment {
         };
         assignment.examples = assignment.read(&calls.examples).0;
         assignment.given = assignment.examples.iter().flatten().cloned().collect();
-        for other in &calls.solutions[1..] {
-            let chosen = files::choose(&assignment, &Project::in_memory(other.clone())?);
-            assignment.other_solutions.push(chosen.files);
-        }
+
         Ok(assignment)
     }
 

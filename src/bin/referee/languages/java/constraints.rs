@@ -1,8 +1,8 @@
 //! Judges forbidden and required constructs, through fields and the student's own helpers.
 
 use super::assignment::JavaAssignment;
-use super::build::Matcher;
 use super::description::{Member, simple_name};
+use super::matcher::Matcher;
 use super::run::helpers;
 use super::syntax::{Code, Definition, Field, Outline};
 use crate::manifest::constraint::{Constraint, Construct};

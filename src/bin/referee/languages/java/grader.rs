@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::assignment::JavaAssignment;
-use super::build::files::with_provided;
+use super::build::files::{choose, with_provided};
 use super::description::Expression;
 use super::operations::Operations;
 use super::run::{self, Family, Reference, Role, Session};
@@ -18,9 +18,10 @@ use crate::calls::{self, Backend, Judge, Mutated, Notation, Packed, Replayed, So
 use crate::engine::{Recorded, Suite};
 use crate::exit;
 use crate::files::extension;
+use crate::intake::Project;
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
-use crate::model::{Api, CallableId, Callables, Outcome, Script, Step};
+use crate::model::{Api, CallableId, Callables, Script, Step};
 use crate::record::Marks;
 use crate::source::mutants::Mutant;
 
@@ -50,12 +51,8 @@ impl<'a> Grader<'a> {
 
     /// The names of the exceptions that the solution throws.
     pub fn thrown(&self, suite: &Suite) -> &BTreeSet<String> {
-        self.thrown.get_or_init(|| {
-            let calls = suite.api.callables.indices().flat_map(|id| suite.calls_of(id));
-            let seen =
-                calls.filter_map(|(_, seen)| if let Outcome::Threw(name) = &seen.outcome { Some(name) } else { None });
-            seen.chain(&self.assignment.operations.description.thrown).cloned().collect()
-        })
+        let written = &self.assignment.operations.description.thrown;
+        self.thrown.get_or_init(|| suite.exceptions().chain(written).cloned().collect())
     }
 
     fn solution<'r>(
@@ -94,8 +91,11 @@ impl Backend for Grader<'_> {
 
     fn reference(&self, place: usize) -> Result<calls::Reference<'_>> {
         let JavaAssignment { solution, other_solutions, operations, .. } = self.assignment;
-        let sources = place.checked_sub(1).map_or(&solution.own, |other| &other_solutions[other]);
-        Ok(Box::new(self.solution(sources, operations, None)?))
+        let sources = match place.checked_sub(1) {
+            Some(other) => choose(self.assignment, &Project::in_memory(other_solutions[other].clone())?).files,
+            None => solution.own.clone(),
+        };
+        Ok(Box::new(self.solution(&sources, operations, None)?))
     }
 
     fn traced(&self, sources: &Sources) -> Result<Option<Traced<'_>>> {
@@ -145,7 +145,7 @@ impl Backend for Grader<'_> {
         let mut steps = Vec::new();
         for script in &read.scripts {
             let plain: Vec<Step> = script.iter().map(|(_, step)| step.clone()).collect();
-            let mut trace = reference.ask(&[&plain], true)?.concat().into_iter();
+            let mut trace = reference.replay(&plain)?.into_iter();
             for (line, step) in script {
                 let mut seen = trace.next();
                 let is_changed = |(place, value): &(usize, _)| !own.is_unchanged(step, *place, value);

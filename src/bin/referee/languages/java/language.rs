@@ -6,9 +6,10 @@ use anyhow::Result;
 use index_vec::IndexVec;
 
 use super::assignment::JavaAssignment;
-use super::build::files::{self, Split};
+use super::build::files;
 use super::description::Form;
 use super::grader::Grader;
+use super::split::Split;
 use super::syntax::{Definition, Outline};
 use super::toolchain::{Compiler, Jdk};
 use super::{Java, is_source, starter, survey};

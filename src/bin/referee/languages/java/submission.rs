@@ -2,16 +2,17 @@
 
 use anyhow::Result;
 
-use super::build::{Damage, Found, Matcher, Program};
+use super::build::{Damage, Program};
 use super::description::{Form, Member, simple_name};
 use super::grader::Grader;
 use super::hints::Evidence;
+use super::matcher::{Found, Matcher};
 use super::run::{Role, Session, Student, helpers};
 use super::scripts::Spelling;
 use super::syntax::Sign;
 use super::{constraints, style};
 use crate::calls::{Judge, Lost, Readiness, Review, Work};
-use crate::driver::Answer;
+use crate::driver::{Answer, Reply};
 use crate::engine::{Charge, Symptom};
 use crate::model::CallableId;
 use crate::record::{Doubt, Finding, Judgement, Location, Marks};
@@ -134,8 +135,7 @@ impl Grader<'_> {
         let (failure, operations) = (&charge.failure, &self.assignment.operations);
         let Some(definition) = matcher.definition(&operations.members[id]) else { return Ok(finding) };
         let may_have_thrown = !failure.symptom.is_costly() && !failure.symptom.is_endless_loop();
-        let replies = if may_have_thrown { student.replies(&failure.script, true)? } else { Vec::new() };
-        let reply = replies.into_iter().nth(failure.script.len() - 1).unwrap_or_default();
+        let reply = if may_have_thrown { student.last_reply(&failure.script)? } else { Reply::default() };
         let mut place = matcher.outline.location(definition);
         if let Answer::Threw(thrown) = &reply.answer
             && let Some(frame) = thrown.frames.last()

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::notebook;
+use crate::calls::is_identifier;
 use crate::files::extension;
 use crate::manifest::calls::Calls;
 use crate::manifest::checked::{Checked, Name, find, mistake};
@@ -162,10 +163,6 @@ pub struct Parameter {
 #[serde(deny_unknown_fields)]
 struct Documentation {
     docstrings: Points,
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|it: char| !it.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
 }
 
 impl Function {

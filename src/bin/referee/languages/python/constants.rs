@@ -9,7 +9,6 @@ use crate::source::Sources;
 
 /// Beyond this a real number cannot tell two whole ones apart.
 const LARGEST: f64 = 1e15;
-const MOST: usize = 40;
 
 /// Text that is raised, returned or a docstring is no argument.
 fn is_message(node: Node<'_>) -> bool {
@@ -24,18 +23,9 @@ fn in_code(code: &str) -> Constants {
     let Some(tree) = syntax::parse(code) else { return found };
     let nodes = syntax::descendants(tree.root_node());
     for &node in nodes.iter().filter(|node| ["integer", "float", "string", "unary_operator"].contains(&node.kind())) {
-        match literal::plain(node, code) {
-            Some(text @ Value::Text(_)) if !is_message(node) => {
-                found.texts.extend(text.characters().filter(|text| !text.is_empty() && !found.texts.contains(text)));
-            }
-            Some(other) => {
-                found.numbers.extend(other.number().filter(|it| it.abs() <= LARGEST && !found.numbers.contains(it)))
-            }
-            None => {}
-        }
+        let literal = literal::plain(node, code).filter(|it| !matches!(it, Value::Text(_)) || !is_message(node));
+        literal.iter().for_each(|literal| found.add(literal, LARGEST));
     }
-    found.numbers.truncate(MOST);
-    found.texts.truncate(MOST);
     let mut leaves: Vec<&Node<'_>> = nodes.iter().filter(|node| node.child_count() == 0).collect();
     leaves.sort_by_key(|node| node.start_byte());
     found.add_radixes(&leaves.iter().map(|node| &code[node.byte_range()]).collect::<Vec<_>>());

@@ -1,13 +1,13 @@
-//! What the reference and a student's work share: how scripts are sent, and how replies become observations.
-
-use std::mem;
+//! What the reference and a student's work share: how replies become observations.
 
 use super::interface::Interface;
 use super::literal;
 use super::outline::Outline;
-use crate::driver::{Answer, Call, Exception, Reply};
+use crate::calls::Replies;
+use crate::driver::Exception;
 use crate::languages::python::assignment::Gives;
-use crate::model::{Fault, Outcome, Step, Trace, Value};
+use crate::model::{CallableId, OperationId};
+use crate::model::{Fault, Outcome, Step, Value};
 pub use crate::source::Sources;
 
 /// Whether some code may open a file. Watching the folder would slow every other call for nothing.
@@ -21,46 +21,28 @@ pub fn is_deliberate(raised: &Exception, outline: &Outline) -> bool {
     raised.is_raised && raised.frames.last().is_some_and(|frame| is_raise(&frame.file, &frame.line))
 }
 
-impl Interface<'_> {
-    pub fn calls<'s>(&self, script: &'s [Step], is_example: impl Fn(&Step) -> bool) -> Vec<Call<'s>> {
-        script.iter().map(|step| Call::of(step, self.usages[step.operation].function, is_example(step))).collect()
+impl Replies for Interface<'_> {
+    fn callable(&self, operation: OperationId) -> CallableId {
+        self.usages[operation].function
     }
 
-    /// It ends at the first step that failed.
-    pub fn trace(
-        &self,
-        script: &[Step],
-        replies: Vec<Reply>,
-        on_exception: impl Fn(&Step, &Exception) -> Outcome,
-    ) -> Trace {
-        let mut trace = Trace::new();
-        // The code that is graded shares a process with the log, so a call that has no reply fails.
-        for (step, mut reply) in script.iter().zip(replies.into_iter().chain([Reply::default()])) {
-            let function = self.function(step.operation);
-            let outcome = match &mut reply.answer {
-                Answer::Value(Value::Object(_)) if step.result.is_some() => Outcome::Done,
-                Answer::Value(_) if step.result.is_some() => Outcome::Failed(Fault::NoReturn),
-                Answer::Value(Value::Null) if function.result == Gives::Nothing => Outcome::Done,
-                Answer::Value(value) => Outcome::Returned(literal::sorted(mem::replace(value, Value::Null))),
-                Answer::Threw(raised) => on_exception(step, raised),
-                Answer::Failed(fault) => Outcome::Failed(fault.clone()),
-                _ => Outcome::Failed(Fault::Unanswered),
-            };
-            let is_last = outcome.has_failed() || step.result.is_some() && outcome.gives_no_object();
-            reply.outputs =
-                if matches!(outcome, Outcome::Threw(_)) { Vec::new() } else { self.outputs(step, &reply.outputs) };
-            if !function.prints {
-                reply.printed.clear();
-            }
-            trace.push(reply.observation(outcome));
-            if is_last {
-                break;
-            }
+    fn prints(&self, operation: OperationId) -> bool {
+        self.function(operation).prints
+    }
+
+    fn reads_input(&self, operation: OperationId) -> bool {
+        self.function(operation).reads_input()
+    }
+
+    fn outcome(&self, step: &Step, value: Value) -> Outcome {
+        match value {
+            _ if step.result.is_some() => Outcome::Failed(Fault::NoReturn),
+            Value::Null if self.function(step.operation).result == Gives::Nothing => Outcome::Done,
+            value => Outcome::Returned(literal::sorted(value)),
         }
-        trace
     }
 
-    fn outputs(&self, step: &Step, changed: &[(usize, Value)]) -> Vec<(usize, Value)> {
+    fn outputs(&self, step: &Step, changed: Vec<(usize, Value)>) -> Vec<(usize, Value)> {
         let parameters = &self.function(step.operation).parameters;
         let mut outputs = Vec::new();
         for (place, ((at, _), given)) in self.usages[step.operation].passed.iter().zip(&step.arguments).enumerate() {

@@ -18,7 +18,7 @@ use crate::calls::{self, Backend, Judge, Mutated, Notation, Packed, Replayed, Tr
 use crate::engine::{Recorded, Suite};
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
-use crate::model::{Api, CallableId, Callables, Outcome, Script};
+use crate::model::{Api, CallableId, Callables, Script};
 use crate::record::Marks;
 use crate::source::mutants::Mutant;
 
@@ -73,12 +73,7 @@ impl<'a> Grader<'a> {
 
     /// The names of the exceptions that the solution raises.
     pub(super) fn raised(&self, suite: &Suite) -> &BTreeSet<String> {
-        self.raised.get_or_init(|| {
-            let calls = suite.api.callables.indices().flat_map(|id| suite.calls_of(id));
-            let thrown =
-                calls.filter_map(|(_, seen)| if let Outcome::Threw(name) = &seen.outcome { Some(name) } else { None });
-            thrown.chain(&self.written_raises).cloned().collect()
-        })
+        self.raised.get_or_init(|| suite.exceptions().chain(&self.written_raises).cloned().collect())
     }
 }
 

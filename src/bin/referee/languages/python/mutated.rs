@@ -7,8 +7,7 @@ use super::outline::Outline;
 use super::reference::without_tests;
 use super::session::{Role, Session};
 use super::student::Student;
-use crate::calls::{Mutated, SECONDS_PER_MUTANT, Sources};
-use crate::driver::Budget;
+use crate::calls::{Mutated, Sources};
 use crate::engine::Suite;
 use crate::model::Subject;
 use crate::source::mutants::{Mutant, apply};
@@ -36,11 +35,10 @@ impl Mutated for Family<'_> {
         let assignment = self.grader.interface.assignment;
         let mutants: Vec<&Mutant> = chosen.iter().map(|place| &self.mutants[*place]).collect();
         let modules = without_tests(&apply(&mutants, self.sources), assignment);
-        let mut session = self.shared.apart();
-        session.host = self.shared.host.sharing_drivers();
+        let mut session = self.shared.with(self.shared.connection.for_a_mutant());
         // A slow function would go over a hurried limit with no mutant in it.
-        session.host.config.hurry = suite.api.least_share(session.host.config.hurry as usize) as u32;
-        session.budget = Budget::new(SECONDS_PER_MUTANT).into();
+        let hurry = &mut session.connection.host.config.hurry;
+        *hurry = suite.api.least_share(*hurry as usize) as u32;
         if session.syntax_error(&modules)?.is_some() {
             return Ok(None);
         }

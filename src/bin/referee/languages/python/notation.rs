@@ -1,14 +1,13 @@
 //! Writes calls in Python, both for a student to paste and for the driver to make.
 
-use std::collections::BTreeMap;
-
 use super::examples::TYPED;
 use super::interface::Interface;
 use super::literal::{self, chance, tables};
 use super::operators;
+use crate::calls::variable_names;
 use crate::calls::{Contrast, Notation};
 use crate::languages::python::assignment::{FollowUp, Form, Gives, TYPED_LINES};
-use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Slot, Step, Value};
+use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Step, Value};
 
 /// How many items of an endless iterator are compared.
 pub const FIRST_ITEMS: usize = 20;
@@ -119,20 +118,10 @@ impl Interface<'_> {
         format!("lambda it, {list}: {body}")
     }
 
-    fn variable_names(&self, script: &[Step]) -> BTreeMap<Slot, String> {
-        let mut names: BTreeMap<Slot, String> = BTreeMap::new();
-        for step in script {
-            let Some((slot, made)) = step.result.zip(self.made_by(step.operation)) else { continue };
-            let letter: String = self.classes[made].chars().take(1).flat_map(char::to_lowercase).collect();
-            let count = names.values().filter(|name| name.starts_with(&letter)).count();
-            names.insert(slot, if count == 0 { letter } else { format!("{letter}{}", count + 1) });
-        }
-        names
-    }
-
     /// The script, with a variable for one argument of its last call, so that the student can look at it afterwards.
     pub fn script_with_variable(&self, script: &[Step], kept: Option<usize>) -> String {
-        let names = self.variable_names(script);
+        let made = |step: &Step| step.result.zip(self.made_by(step.operation).map(|it| self.classes[it].as_str()));
+        let names = variable_names(script.iter().filter_map(made));
         let spell = |value: &Value| match value {
             Value::Object(slot) => names.get(slot).cloned().unwrap_or_default(),
             _ => literal::spell(value),

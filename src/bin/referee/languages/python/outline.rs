@@ -8,6 +8,7 @@ use tree_sitter::Node;
 use super::literal;
 use super::syntax::{self, children, descendants};
 use crate::model::Value;
+use crate::source::graph;
 
 /// What some code holds.
 #[derive(Clone, Default)]
@@ -313,15 +314,7 @@ impl Outline {
 
     /// A class and those that it inherits from, the nearest first.
     pub fn lineage(&self, name: &str) -> Vec<&Class> {
-        let mut lineage: Vec<&Class> = self.class(name).into_iter().collect();
-        let mut next = 0;
-        while let Some(&class) = lineage.get(next) {
-            let bases = class.bases.iter().filter_map(|base| self.class(base));
-            let new: Vec<_> = bases.filter(|base| lineage.iter().all(|known| known.name != base.name)).collect();
-            lineage.extend(new);
-            next += 1;
-        }
-        lineage
+        graph::reachable(self.class(name), |class| class.bases.iter().filter_map(|base| self.class(base)).collect())
     }
 
     /// The definition that a subject names, which may be inherited.
@@ -369,7 +362,7 @@ impl Outline {
         let mut reached: Vec<&Definition> = Vec::new();
         let mut waiting = self.mentioned(&start.code, Some(start));
         while let Some(next) = waiting.pop() {
-            if !reached.iter().any(|known| std::ptr::eq(*known, next)) {
+            if !graph::has(&reached, next) {
                 reached.push(next);
                 if goes_through(next) {
                     waiting.extend(self.mentioned(&next.code, Some(next)));

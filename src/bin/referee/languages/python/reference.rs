@@ -8,8 +8,8 @@ use super::execute::{Sources, is_deliberate};
 use super::outline::{Definition, Outline, Statement};
 use super::session::{Role, Session};
 use super::{literal, salvage};
-use crate::calls::{Notation, Remembered};
-use crate::driver::{Exception, Reply, Setup};
+use crate::calls::{Code, Connection, Noise, Notation, Remembered};
+use crate::driver::{Exception, Setup};
 use crate::exit::bad_input;
 use crate::languages::python::assignment::PythonAssignment;
 use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Step, Subject, Trace, Value};
@@ -108,23 +108,9 @@ impl<'a> Reference<'a> {
         Ok(reference)
     }
 
-    fn on_exception(&self, step: &Step, raised: &Exception) -> Outcome {
-        let is_promised = self.given.contains(step) && !self.session.interface.assignment.is_listed;
-        // An example that types too few lines does not say what should happen then.
-        let is_promised = is_promised && raised.class() != "EOFError";
-        match raised.fault.clone() {
-            Fault::Uncaught(_) | Fault::Assertion(_) if is_promised || is_deliberate(raised, &self.outline) => {
-                Outcome::Threw(raised.class().to_owned())
-            }
-            Fault::Uncaught(_) => Outcome::Failed(Fault::Uncaught(raised.class().to_owned())),
-            Fault::Assertion(_) => Outcome::Failed(Fault::Assertion(String::new())),
-            fault => Outcome::Failed(fault),
-        }
-    }
-
-    fn trace(&self, script: &[Step], replies: Vec<Reply>) -> Trace {
+    /// Ends a trace where the solution falls off its end by accident.
+    fn cut(&self, script: &[Step], mut trace: Trace) -> Trace {
         let interface = self.session.interface;
-        let mut trace = interface.trace(script, replies, |step, raised| self.on_exception(step, raised));
         let is_accident = |(step, seen): (&Step, &crate::model::Observation)| {
             seen.outcome == Outcome::Returned(Value::Null)
                 && self.never_none.contains(&interface.usages[step.operation].function)
@@ -137,28 +123,39 @@ impl<'a> Reference<'a> {
         trace
     }
 
-    /// With `is_generous`, each call has as much time as one of an example.
-    fn ask(&self, session: &Session<'_>, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {
-        let interface = self.session.interface;
-        let mut cases = Vec::new();
-        for script in scripts {
-            // The examples' calls recur in many generated scripts, where a slow one would cost too much.
-            let is_example = script.len() == 1 || interface.examples.iter().any(|it| script.starts_with(it));
-            // But a class that is slow to make needs its objects, and a look at an example's object may give as much.
-            let is_as_an_example = |step: &Step| match self.given.contains(step) {
-                true => is_example || step.result.is_some() && step.inputs().is_empty(),
-                false => is_example && step.receiver.is_some() && step.arguments.is_empty(),
-            };
-            cases.push(interface.calls(script, |step| is_generous || is_as_an_example(step)));
-        }
-        let options = RunOptions { is_persistent: true, ..RunOptions::default() };
-        let answered = session.host.run_all(&self.setup, &cases, &options, &session.budget)?;
-        Ok(scripts.iter().zip(answered).map(|(script, it)| self.trace(script, it.unwrap_or_default())).collect())
+    fn ask(&self, connection: &Connection<'_>, scripts: &[&[Step]]) -> Result<Vec<Trace>> {
+        Ok(scripts.iter().zip(connection.ask(self, scripts)?).map(|(script, trace)| self.cut(script, trace)).collect())
     }
 
     /// With as much time for each call as an example has.
     pub fn replay(&self, script: &[Step]) -> Result<Trace> {
-        Ok(self.ask(&self.session, &[script], true)?.concat())
+        Ok(self.cut(script, self.session.connection.replay(self, script)?))
+    }
+}
+
+impl Code for Reference<'_> {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn is_example(&self, script: &[Step], step: &Step) -> bool {
+        // The examples' calls recur in many generated scripts, where a slow one would cost too much.
+        let is_example = script.len() == 1 || self.session.interface.examples.iter().any(|it| script.starts_with(it));
+        // But a class that is slow to make needs its objects, and a look at an example's object may give as much.
+        match self.given.contains(step) {
+            true => is_example || step.result.is_some() && step.inputs().is_empty(),
+            false => is_example && step.receiver.is_some() && step.arguments.is_empty(),
+        }
+    }
+
+    fn on_exception(&self, step: &Step, raised: &Exception) -> Outcome {
+        let is_promised = self.given.contains(step) && !self.session.interface.assignment.is_listed;
+        // An example that types too few lines does not say what should happen then.
+        raised.solutions_outcome(is_promised && raised.class() != "EOFError" || is_deliberate(raised, &self.outline))
+    }
+
+    fn noise(&self) -> Option<&Noise<'_>> {
+        None
     }
 }
 
@@ -168,16 +165,17 @@ impl Subject for Reference<'_> {
     }
 
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
+        let connection = &self.session.connection;
         let traces = if !options.zeroed.is_empty() {
             // What other memory is to a compiled language, another order of sets is to Python.
-            let mut other = self.session.apart();
+            let mut other = connection.apart();
             other.host.config.toolchain = other.host.config.toolchain.setting("PYTHONHASHSEED", "1");
-            self.ask(&other, scripts, false)?
+            self.ask(&other, scripts)?
         } else if self.session.role == Role::TracedSolution || !options.is_persistent {
             // Only the engine's questions recur. A run that is being timed must really be made.
-            self.ask(&self.session, scripts, false)?
+            self.ask(connection, scripts)?
         } else {
-            self.answers.answers(scripts, |new| self.ask(&self.session, new, false))?
+            self.answers.answers(scripts, |new| self.ask(connection, new))?
         };
         Ok(Run { traces, stopped_by: None })
     }

@@ -1,8 +1,6 @@
 //! Python's driver, with the code that it is to run. runtime/driver.py is the other end.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
@@ -10,21 +8,20 @@ use super::assignment::is_module;
 use super::execute::{Sources, uses_files};
 use super::interface::Interface;
 use super::interpreter::Interpreter;
-use crate::driver::{Budget, Call, Config, Exception, Host, Request, Setup};
+use crate::calls::{self, Connection, LIFETIME_SECONDS};
+use crate::driver::{Call, Exception, Request, Setup};
+use crate::manifest::tables::Tables;
 use crate::model::{Fault, RunOptions, Tag, Value};
 use crate::record::Location;
-use crate::sandbox::{Limits, Sandbox, Sleep, Toolchain};
+use crate::sandbox::{Sandbox, Sleep, Toolchain};
 
-/// The calls have their own limits. A driver lasts for as long as there is work.
-const LIFETIME_SECONDS: u64 = 1_000_000;
-const HURRY: u32 = 20;
 /// A generated call on which the solution runs more lines is left out. Lines are counted, and not seconds, so that
 /// every machine has the same tests.
 const MOST_LINES: u64 = 10_000;
 /// The same for one of the instructor's examples. A student then has about ten times the solution's time.
 const MOST_LINES_OF_EXAMPLE: u64 = 2_000_000;
 /// Counting lines makes a call this many times as slow, at most.
-const TRACING_COST: u64 = 10;
+const TRACING_COST: u32 = 10;
 
 /// For the driver's processes, each of which holds the packages that the code imports.
 const DRIVER_MB: u64 = 512;
@@ -52,12 +49,7 @@ pub struct Session<'a> {
     pub role: Role,
     /// The folder of the submission in which each graded file was found.
     pub folders: BTreeMap<String, String>,
-    pub host: Host<'a>,
-    pub budget: Arc<Budget>,
-}
-
-fn texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
-    Value::List(texts.into_iter().map(|text| Value::text(text.as_ref())).collect())
+    pub connection: Connection<'a>,
 }
 
 fn dict(pairs: impl IntoIterator<Item = (impl AsRef<str>, Value)>) -> Value {
@@ -68,45 +60,32 @@ fn dict(pairs: impl IntoIterator<Item = (impl AsRef<str>, Value)>) -> Value {
 impl<'a> Session<'a> {
     pub fn new(runtime: Runtime<'a>, interface: &'a Interface<'a>, prelude: &'a str, role: Role) -> Result<Self> {
         let Runtime { sandbox, interpreter } = runtime;
-        let assignment = interface.assignment;
-        let limits = assignment.tables.limits;
-        let (seconds, hurry, budget) = match role {
-            Role::Student => (limits.cpu_seconds, HURRY, assignment.tables.budget_seconds),
-            _ => (limits.cpu_seconds * TRACING_COST, 1, LIFETIME_SECONDS),
-        };
-        let data_mb = assignment.tables.provided.values().map(|bytes| bytes.len() as u64).sum::<u64>() >> 20;
+        let Tables { limits, provided, budget_seconds, .. } = &interface.assignment.tables;
         let program = interpreter.program.to_string_lossy();
-        let config = Config {
-            command: [&program, "-S", "-s", "-B", "referee_driver.pyc"].map(str::to_owned).into(),
-            program: interpreter.driver()?.into(),
-            data: assignment.tables.provided.clone(),
-            toolchain: interpreter
-                .added_to(Toolchain::runtime())
-                .setting("PYTHONHASHSEED", "0")
-                .setting("MPLBACKEND", "Agg")
-                .setting("OMP_NUM_THREADS", "1"),
-            sleep: Sleep::Skipped,
-            job_limits: Limits {
-                cpu_seconds: LIFETIME_SECONDS,
-                wall_seconds: LIFETIME_SECONDS,
-                memory_mb: 2 * limits.memory_mb + DRIVER_MB + 3 * data_mb,
-                disk_mb: limits.disk_mb + data_mb,
-                processes: limits.processes + 3,
-                ..limits
-            },
-            kept_for: None,
-            call_limits: Limits { wall_seconds: limits.wall_seconds.max(seconds), ..limits },
-            call_time: Duration::from_secs(seconds),
-            hurry,
-            time_after_stall: Duration::from_secs(seconds) / hurry,
-        };
-        let (host, budget) = (Host::new(sandbox, config), Arc::new(Budget::new(budget)));
-        Ok(Self { interface, prelude, role, folders: BTreeMap::new(), host, budget })
+        let command = [&program, "-S", "-s", "-B", "referee_driver.pyc"].map(str::to_owned).into();
+        let toolchain = interpreter
+            .added_to(Toolchain::runtime())
+            .setting("PYTHONHASHSEED", "0")
+            .setting("MPLBACKEND", "Agg")
+            .setting("OMP_NUM_THREADS", "1");
+        let mut config = calls::lasting(command, interpreter.driver()?.into(), provided.clone(), toolchain, *limits);
+        let data_mb = config.job_limits.disk_mb - limits.disk_mb;
+        config.job_limits.memory_mb += limits.memory_mb + DRIVER_MB + 3 * data_mb;
+        config.job_limits.processes += 3;
+        config.sleep = Sleep::Skipped;
+        if role != Role::Student {
+            config.call_time *= TRACING_COST;
+            (config.hurry, config.time_after_stall) = (1, config.call_time);
+        }
+        config.call_limits.wall_seconds = limits.wall_seconds.max(config.call_time.as_secs());
+        let budget = if role == Role::Student { *budget_seconds } else { LIFETIME_SECONDS };
+        let connection = Connection::new(interface, sandbox, config, budget);
+        Ok(Self { interface, prelude, role, folders: BTreeMap::new(), connection })
     }
 
-    /// One with the same budget. Nothing that runs there can be kept for a later run here.
-    pub fn apart(&self) -> Self {
-        Self { folders: self.folders.clone(), host: self.host.another(), budget: Arc::clone(&self.budget), ..*self }
+    /// The same with another connection.
+    pub fn with(&self, connection: Connection<'a>) -> Self {
+        Self { folders: self.folders.clone(), connection, ..*self }
     }
 
     /// Some modules and their operations, as the driver is told of them.
@@ -123,10 +102,13 @@ impl<'a> Session<'a> {
         let code = dict([
             ("sources", by_file(&all)),
             ("folders", by_file(&self.folders)),
-            ("graded", texts(assignment.graded_files().iter().map(|file| file.trim_end_matches(".py")))),
-            ("operations", texts(interface.usages.indices().map(|id| interface.lambda(id)))),
-            ("shown", dict(shown.map(|(class, ids)| (class, texts(ids.into_iter().map(|id| interface.lambda(id))))))),
-            ("imports", texts(imports)),
+            ("graded", Value::texts(assignment.graded_files().iter().map(|file| file.trim_end_matches(".py")))),
+            ("operations", Value::texts(interface.usages.indices().map(|id| interface.lambda(id)))),
+            (
+                "shown",
+                dict(shown.map(|(class, ids)| (class, Value::texts(ids.into_iter().map(|id| interface.lambda(id)))))),
+            ),
+            ("imports", Value::texts(imports)),
             ("libraries", Value::text(include_str!("runtime/libraries.py"))),
             ("prelude", Value::text(prelude)),
             ("is_solution", Value::Bool(role != Role::Student)),
@@ -140,7 +122,8 @@ impl<'a> Session<'a> {
     /// With no case to run, the driver only compiles the modules. None of their code runs.
     pub fn syntax_error(&self, sources: &Sources) -> Result<Option<Location>> {
         let (setup, options) = (self.setup(sources), RunOptions::default());
-        let log = self.host.run(&setup, &Request::default(), &options, &self.budget, &|_, _| Some(()))?;
+        let Connection { host, budget, .. } = &self.connection;
+        let log = host.run(&setup, &Request::default(), &options, budget, &|_, _| Some(()))?;
         ensure!(!log.has_driver_died, "Python did not start in the sandbox");
         Ok(log.stopped_by.map(|error| {
             let place = error.frames.first().map_or(Location::new("", 1), |it| Location::new(&it.file, it.line));
@@ -151,8 +134,8 @@ impl<'a> Session<'a> {
     /// What stops some modules from being imported.
     pub fn import_error(&self, sources: &Sources) -> Result<Option<Exception>> {
         let request = Request::from_iter([[] as [Call<'_>; 0]]);
-        let log =
-            self.host.run(&self.setup(sources), &request, &RunOptions::default(), &self.budget, &|_, _| Some(()))?;
+        let Connection { host, budget, .. } = &self.connection;
+        let log = host.run(&self.setup(sources), &request, &RunOptions::default(), budget, &|_, _| Some(()))?;
         Ok(log.stopped_by.map(|it| if log.has_driver_died { Exception { fault: Fault::Aborted, ..it } } else { it }))
     }
 }

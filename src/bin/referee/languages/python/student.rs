@@ -9,7 +9,7 @@ use super::grader::Grader;
 use super::outline::{Definition, Outline};
 use super::session::Session;
 use super::{salvage, syntax};
-use crate::calls::Noise;
+use crate::calls::{Code, Noise};
 use crate::driver::{Exception, Reply, Setup};
 use crate::engine::Suite;
 use crate::languages::python::assignment::{Form, Function};
@@ -26,7 +26,7 @@ pub struct Student<'a> {
     outline: Rc<Outline>,
     suite: &'a Suite,
     facts: model::AllSourceFacts,
-    pub noise: Noise,
+    pub noise: Noise<'a>,
 }
 
 impl Outline {
@@ -89,40 +89,11 @@ impl<'a> Student<'a> {
         let functions = grader.interface.assignment.functions.iter();
         let facts = functions.map(|function| source_facts(grader, modules, outline, function)).collect();
         let (setup, modules, outline) = (session.setup(modules), Rc::new(modules.clone()), Rc::new(outline.clone()));
-        Self { grader, session, setup, modules, outline, suite, facts, noise: Noise::default() }
+        Self { grader, session, setup, modules, outline, suite, facts, noise: Noise::new(suite) }
     }
 
-    fn on_exception(&self, raised: &Exception) -> Outcome {
-        let is_substitute = raised.is_raised && raised.frames.last().is_some_and(|it| it.file.starts_with(SUBSTITUTE));
-        let is_meant = is_substitute || is_deliberate(raised, &self.outline);
-        // What a list or a dict raises will do too, if it is of a class that the solution raises.
-        let is_known = |class: &String| self.grader.raised(self.suite).contains(class) && !class.ends_with("Exception");
-        match raised.fault {
-            Fault::Uncaught(_) if is_meant => Outcome::Threw(raised.class().to_owned()),
-            Fault::Uncaught(_) | Fault::Assertion(_) if raised.classes.iter().any(is_known) => {
-                Outcome::Threw(raised.class().to_owned())
-            }
-            _ => Outcome::Failed(raised.fault.clone()),
-        }
-    }
-
-    pub fn replies(&self, script: &[Step], is_hurried: bool) -> Result<Vec<Reply>> {
-        let Session { host, budget, .. } = &self.session;
-        let calls = self.grader.interface.calls(script, |_| false);
-        Ok(host
-            .run_first(&self.setup, &[&calls], &RunOptions { is_hurried, ..RunOptions::default() }, budget)?
-            .concat())
-    }
-
-    fn note_noise(&self, script: &[Step], replies: &[Reply]) {
-        let interface = &self.grader.interface;
-        for (index, (step, reply)) in script.iter().zip(replies).enumerate() {
-            let function = interface.function(step.operation);
-            // A prompt may be printed on a line of its own.
-            if !function.prints && !function.reads_input() {
-                self.noise.note(self.suite, script, index, &reply.printed);
-            }
-        }
+    pub fn last_reply(&self, script: &[Step], is_hurried: bool) -> Result<Reply> {
+        self.session.connection.last_reply(self, script, is_hurried)
     }
 
     /// The student's name for each field of the solution's class that has another. Fields match by their names, or else
@@ -171,17 +142,37 @@ impl<'a> Student<'a> {
     }
 }
 
+impl Code for Student<'_> {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn is_example(&self, _: &[Step], _: &Step) -> bool {
+        false
+    }
+
+    fn on_exception(&self, _: &Step, raised: &Exception) -> Outcome {
+        let is_substitute = raised.is_raised && raised.frames.last().is_some_and(|it| it.file.starts_with(SUBSTITUTE));
+        let is_meant = is_substitute || is_deliberate(raised, &self.outline);
+        // What a list or a dict raises will do too, if it is of a class that the solution raises.
+        let is_known = |class: &String| self.grader.raised(self.suite).contains(class) && !class.ends_with("Exception");
+        match raised.fault {
+            Fault::Uncaught(_) if is_meant => Outcome::Threw(raised.class().to_owned()),
+            Fault::Uncaught(_) | Fault::Assertion(_) if raised.classes.iter().any(is_known) => {
+                Outcome::Threw(raised.class().to_owned())
+            }
+            _ => Outcome::Failed(raised.fault.clone()),
+        }
+    }
+
+    fn noise(&self) -> Option<&Noise<'_>> {
+        Some(&self.noise)
+    }
+}
+
 impl Subject for Student<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let interface = &self.grader.interface;
-        let cases: Vec<_> = scripts.iter().map(|script| interface.calls(script, |_| false)).collect();
-        let answered = self.session.host.run_all(&self.setup, &cases, options, &self.session.budget)?;
-        let trace = |(script, replies): (&&[Step], Option<Vec<Reply>>)| {
-            let Some(replies) = replies else { return Vec::new() };
-            self.note_noise(script, &replies);
-            interface.trace(script, replies, |_, raised| self.on_exception(raised))
-        };
-        Ok(Run { traces: scripts.iter().zip(answered).map(trace).collect(), stopped_by: None })
+        Ok(Run { traces: self.session.connection.run(self, scripts, options)?, stopped_by: None })
     }
 
     fn source_facts(&self) -> Option<&model::AllSourceFacts> {
@@ -217,9 +208,9 @@ impl Subject for Student<'_> {
             unneeded.fold(syntax::with_attributes(text, &renaming), |text, it| salvage::without(&text, it.line).source),
         );
         let other = Student {
-            session: self.session.apart(),
+            session: self.session.with(self.session.connection.apart()),
             setup: self.session.setup(&modules),
-            noise: Noise::default(),
+            noise: Noise::new(self.suite),
             facts: self.facts.clone(),
             modules: Rc::clone(&self.modules),
             outline: Rc::clone(&self.outline),
@@ -230,6 +221,6 @@ impl Subject for Student<'_> {
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.session.budget.is_spent()
+        self.session.connection.budget.is_spent()
     }
 }

@@ -10,7 +10,7 @@ use super::session::Role;
 use super::student::Student;
 use super::{constraints, style};
 use crate::calls::{Judge, Lost, Readiness, Work};
-use crate::driver::Answer;
+use crate::driver::{Answer, Reply};
 use crate::engine::{Charge, Symptom, Verdict};
 use crate::model::{CallableId, Fault, Outcome, Step};
 use crate::record::{Doubt, Finding, Judgement, Location, Marks};
@@ -137,11 +137,10 @@ impl Grader<'_> {
         let Some(definition) = built.outline.definition_of(&self.interface.assignment.functions[id]) else {
             return Ok(finding);
         };
-        let mut replies = Vec::new();
+        let mut reply = Reply::default();
         if !failure.symptom.is_costly() {
-            replies = student.replies(&failure.script, failure.symptom.is_endless_loop())?;
+            reply = student.last_reply(&failure.script, failure.symptom.is_endless_loop())?;
         }
-        let reply = replies.into_iter().nth(failure.script.len() - 1).unwrap_or_default();
         let mut place = Location::new(&definition.file, definition.line);
         // Where a loop is interrupted is chance, so only an exception gives its line.
         if let Answer::Threw(raised) = &reply.answer

@@ -9,6 +9,7 @@ use crate::languages::cpp::assignment::{Handle, Member, Passing};
 use crate::languages::cpp::syntax::names::{Code, Meaning};
 use crate::languages::cpp::syntax::outline::{self, Function, Place, Variable};
 use crate::model::{self, Body, CallableId, SourceFacts};
+use crate::source::graph;
 use crate::source::lexer::Kind;
 
 /// A plain getter may have these words beside its field.
@@ -127,7 +128,7 @@ impl Binding<'_> {
             let uses = self.uses(function);
             all.variables.extend(uses.variables);
             for callee in uses.functions {
-                if !all.functions.iter().any(|known| ptr::eq(*known, callee)) {
+                if !graph::has(&all.functions, callee) {
                     all.functions.push(callee);
                     unread.push(callee);
                 }

@@ -1,6 +1,6 @@
 //! The functions that are passed where a parameter is a function: one or two plain ones for each signature.
 
-use super::types::Types;
+use super::types::{Callback, Types};
 use crate::languages::cpp::syntax::parameters;
 use crate::model::Type;
 use crate::source::edit;
@@ -11,22 +11,6 @@ const COMPARERS: [&str; 3] = ["cmp", "compar", "order"];
 const EQUALITIES: [&str; 3] = ["eq", "same", "match"];
 const PREDICATES: [&str; 6] = ["pred", "test", "cond", "keep", "filter", "match"];
 const DELETERS: [&str; 5] = ["del", "free", "destr", "release", "dispose"];
-
-/// A function as both C and C++ read it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Callback {
-    pub name: &'static str,
-    pub returns: String,
-    /// With their names.
-    pub parameters: String,
-    pub body: String,
-}
-
-impl Callback {
-    pub fn lambda(&self) -> String {
-        format!("[]({}) -> {} {{ {} }}", self.parameters, self.returns, self.body)
-    }
-}
 
 /// One parameter of a callback.
 struct Operand {

@@ -8,6 +8,7 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 pub use super::rubric::{DocumentationRubric, InterfaceWeights, StyleRubric};
+pub use super::types::{Meaning, Reading};
 use super::types::{Passing, Returns, Types};
 pub use crate::languages::cpp::syntax::outline::Access;
 use crate::languages::cpp::syntax::outline::qualified;
@@ -98,30 +99,6 @@ pub enum Role {
     /// It is given the memory for one.
     Initialises,
     Destroys,
-}
-
-/// What an `int` or an array of them stands for, if not for numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Meaning {
-    Character,
-    /// A file that the function writes to.
-    Descriptor,
-    /// An array with a place for each row or column of a table, and so with no length beside it.
-    Path,
-}
-
-/// How a result is compared, where its type does not tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reading {
-    Sign,
-    /// By the place of the block that it points into, and how far. The list is empty if it points elsewhere.
-    Address,
-    /// As many bytes as the product of the arguments.
-    Allocation,
-    /// The texts up to a null.
-    Texts,
 }
 
 /// A class with one list of template arguments. One that is no template has a single instance.

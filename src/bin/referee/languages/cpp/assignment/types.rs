@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
+use serde::{Deserialize, Serialize};
 
-use super::callbacks::Callback;
-use super::model::{Meaning, Reading};
 use super::type_names::{Reference, TypeName};
 use crate::languages::cpp::syntax::parameters::split_extents;
 use crate::model::{ClassId, EnumId, RecordId, Type, Width};
@@ -39,6 +38,46 @@ pub struct Types {
     pub records: IndexVec<RecordId, Struct>,
     /// A template's parameters are among these while one of its instances is read.
     pub aliases: BTreeMap<String, String>,
+}
+
+/// A function as both C and C++ read it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Callback {
+    pub name: &'static str,
+    pub returns: String,
+    /// With their names.
+    pub parameters: String,
+    pub body: String,
+}
+
+impl Callback {
+    pub fn lambda(&self) -> String {
+        format!("[]({}) -> {} {{ {} }}", self.parameters, self.returns, self.body)
+    }
+}
+
+/// What an `int` or an array of them stands for, if not for numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Meaning {
+    Character,
+    /// A file that the function writes to.
+    Descriptor,
+    /// An array with a place for each row or column of a table, and so with no length beside it.
+    Path,
+}
+
+/// How a result is compared, where its type does not tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    Sign,
+    /// By the place of the block that it points into, and how far. The list is empty if it points elsewhere.
+    Address,
+    /// As many bytes as the product of the arguments.
+    Allocation,
+    /// The texts up to a null.
+    Texts,
 }
 
 /// How an argument gets to a function.

@@ -6,10 +6,11 @@ use super::coverage;
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::languages::cpp::syntax::tree;
 use crate::source::mutants::{Kind, Mutant, OPERATORS, other_numbers};
+use crate::source::tree::ancestors;
 use crate::source::{Sources, Span};
 
 fn is_inside(node: Node<'_>, kinds: &[&str]) -> bool {
-    std::iter::successors(node.parent(), Node::parent).any(|outer| kinds.contains(&outer.kind()))
+    ancestors(node).any(|outer| kinds.contains(&outer.kind()))
 }
 
 /// Each change to one node: its kind, what it replaces, and with what.

@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use crate::building::Workspace;
 use crate::languages::cpp::syntax::tree;
+use crate::source::tree::descendants;
 use crate::source::{Span, edit, kinds};
 
 /// What a variable holds until the program sets it.
@@ -73,14 +74,8 @@ fn edits(source: &str, declaration: Node<'_>, parent: &str) -> Vec<(Span, String
 fn filled(source: &str) -> Option<String> {
     let tree = tree::parse(source)?;
     let mut all = Vec::new();
-    let mut pending = vec![tree.root_node()];
-    while let Some(parent) = pending.pop() {
-        for node in parent.children(&mut parent.walk()) {
-            if node.kind() == "declaration" && !node.has_error() {
-                all.extend(edits(source, node, parent.kind()));
-            }
-            pending.push(node);
-        }
+    for node in descendants(tree.root_node()).into_iter().filter(|it| it.kind() == "declaration" && !it.has_error()) {
+        all.extend(edits(source, node, node.parent().map_or("", |parent| parent.kind())));
     }
     let mut source = source.to_owned();
     edit::replace_all(&mut source, all);

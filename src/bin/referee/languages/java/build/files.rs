@@ -3,49 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-
 use super::super::assignment::JavaAssignment;
 use super::super::description::simple_name;
 use super::super::is_source;
+use super::super::split::{Split, is_provided};
 use super::super::syntax::{self, bodies, declared_classes, package_of};
 use crate::intake::{Project, SubmittedFiles};
-use crate::manifest::{Files, is_within};
 use crate::source::paths::{file_name, folder, without_extension};
 use crate::source::repair::names::words;
 use crate::source::{Sources, lexer};
-use crate::{spelling, text};
+use crate::spelling;
 
 /// As in `{ return 0; }`.
 const TOKENS_OF_A_STUB: usize = 5;
-
-/// The sources of a solution.
-pub struct Split {
-    /// By the paths that they would have in a submission.
-    pub own: Sources,
-    pub provided: Sources,
-}
-
-impl Split {
-    pub fn of(files: &Files, named: &[String]) -> Result<Self> {
-        let given = files.iter().filter(|(path, _)| is_source(path) && named.iter().any(|it| is_within(path, it)));
-        let mut provided: Sources = given.map(|(path, bytes)| (path.clone(), text::decode(bytes))).collect();
-        let project = Project::in_memory(files.clone())?;
-        let is_own = |(path, source): &(&str, &str)| !is_provided(path, &provided) && !syntax::is_test(path, source);
-        let own = project.sources(is_source).into_iter().filter(is_own);
-        let own = own.map(|(path, source)| (path.to_owned(), source.to_owned())).collect();
-        provided.retain(|path, source| !syntax::is_test(path, source));
-        Ok(Self { own, provided })
-    }
-
-    pub fn all(&self) -> Sources {
-        self.own.clone().into_iter().chain(self.provided.clone()).collect()
-    }
-}
-
-fn is_provided(path: &str, provided: &Sources) -> bool {
-    provided.keys().any(|other| file_name(other) == file_name(path))
-}
 
 /// A source file that was handed in.
 struct Candidate<'p> {

@@ -2,7 +2,7 @@
 
 mod expressions;
 pub mod files;
-mod matcher;
+
 mod salvage;
 
 use std::collections::BTreeMap;
@@ -24,7 +24,7 @@ use crate::source::{Sources, edit};
 use crate::text::line_of;
 use crate::visible;
 use expressions::Expressions;
-pub use matcher::{Found, Matcher};
+
 use salvage::{Cut, Salvage};
 
 /// After this many rounds of cuts, all of the code is given up.

@@ -3,8 +3,9 @@
 use std::ptr;
 
 use super::super::assignment::JavaAssignment;
-use super::super::build::{Found, Matcher, Program};
+use super::super::build::Program;
 use super::super::description::Member;
+use super::super::matcher::{Found, Matcher};
 use super::super::syntax::{Definition, Field, Kind, Outline};
 use crate::model::{AllSourceFacts, Body, CallableId, SourceFacts};
 use crate::points::Points;

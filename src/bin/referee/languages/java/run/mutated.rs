@@ -31,6 +31,7 @@ impl Mutated for Family<'_> {
         let Ok(program) = self.grader.compile(&sources, &assignment.operations.description, None)? else {
             return Ok(None);
         };
-        Ok(Some(Box::new(Student::new(self.grader, self.session.for_a_mutant(), program, suite))))
+        let session = Session { connection: self.session.connection.for_a_mutant(), ..self.session };
+        Ok(Some(Box::new(Student::new(self.grader, session, program, suite))))
     }
 }

@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use super::super::assignment::JavaAssignment;
-use super::super::build::{Matcher, Program};
+use super::super::build::Program;
+use super::super::matcher::Matcher;
 use super::super::scripts::kept;
 use super::super::syntax::{Definition, Outline};
 use super::session::Session;
 use super::trace::is_deliberate;
-use crate::calls::Remembered;
+use crate::calls::{Code, Noise, Remembered};
 use crate::driver::{Exception, Setup};
 use crate::model::{CallableId, Callables, Fault, Outcome, Run, RunOptions, Step, Subject, Trace};
 
@@ -38,38 +39,43 @@ impl<'a> Reference<'a> {
         Self { assignment, session, outline: program.outline, setup, remembered, pure }
     }
 
+    fn ask(&self, scripts: &[&[Step]]) -> Result<Vec<Trace>> {
+        Ok(self.session.connection.ask(self, scripts)?.into_iter().map(without_kept).collect())
+    }
+
+    /// With as much time for each call as an example has.
+    pub fn replay(&self, script: &[Step]) -> Result<Trace> {
+        self.session.connection.replay(self, script).map(without_kept)
+    }
+}
+
+/// Where the solution keeps an argument, a student may keep it or copy it.
+fn without_kept(mut trace: Trace) -> Trace {
+    trace.iter_mut().for_each(|seen| seen.outputs.retain(|(_, value)| *value != kept()));
+    trace
+}
+
+impl Code for Reference<'_> {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn is_example(&self, script: &[Step], step: &Step) -> bool {
+        self.assignment.is_example(script, step)
+    }
+
     fn on_exception(&self, step: &Step, thrown: &Exception) -> Outcome {
         // An example that types too few lines does not say what should happen then.
         let lacks_lines = self.session.operations.member(step.operation).is_typed_to;
         // A call on an object may be an example's in another state than the example's.
         let is_promised = step.receiver.is_none() && !lacks_lines && self.assignment.given.contains(step);
-        match thrown.fault.clone() {
-            Fault::Uncaught(_) if is_promised || is_deliberate(thrown, &self.outline) => {
-                Outcome::Threw(thrown.class().to_owned())
-            }
-            Fault::Uncaught(_) => Outcome::Failed(Fault::Uncaught(thrown.class().to_owned())),
-            Fault::Assertion(_) => Outcome::Failed(Fault::Assertion(String::new())),
-            fault => Outcome::Failed(fault),
-        }
+        // A failed `assert` is always a precondition.
+        let may_be_meant = matches!(thrown.fault, Fault::Uncaught(_));
+        thrown.solutions_outcome(may_be_meant && (is_promised || is_deliberate(thrown, &self.outline)))
     }
 
-    /// With `is_generous`, each call has as much time as one of an example.
-    pub fn ask(&self, scripts: &[&[Step]], is_generous: bool) -> Result<Vec<Trace>> {
-        let Session { operations, host, budget, .. } = &self.session;
-        let cases: Vec<_> = scripts
-            .iter()
-            .map(|script| operations.calls(script, |step| is_generous || self.assignment.is_example(script, step)))
-            .collect();
-        let answered =
-            host.run_all(&self.setup, &cases, &RunOptions { is_persistent: true, ..RunOptions::default() }, budget)?;
-        let trace = |(script, replies): (&&[Step], Option<_>)| {
-            let mut trace =
-                operations.trace(script, replies.unwrap_or_default(), |step, it| self.on_exception(step, it));
-            // Where the solution keeps an argument, a student may keep it or copy it.
-            trace.iter_mut().for_each(|seen| seen.outputs.retain(|(_, value)| *value != kept()));
-            trace
-        };
-        Ok(scripts.iter().zip(answered).map(trace).collect())
+    fn noise(&self) -> Option<&Noise<'_>> {
+        None
     }
 }
 
@@ -81,8 +87,8 @@ impl Subject for Reference<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
         // A second run that is to show chance must really be made.
         let traces = match self.remembered.as_ref().filter(|_| options.zeroed.is_empty()) {
-            Some(remembered) => remembered.answers(scripts, |new| self.ask(new, false))?,
-            None => self.ask(scripts, false)?,
+            Some(remembered) => remembered.answers(scripts, |new| self.ask(new))?,
+            None => self.ask(scripts)?,
         };
         Ok(Run { traces, stopped_by: None })
     }

@@ -9,7 +9,7 @@ use super::super::grader::Grader;
 use super::session::{Role, Session};
 use super::trace::is_deliberate;
 use super::{facts, substitute};
-use crate::calls::Noise;
+use crate::calls::{Code, Noise};
 use crate::driver::{Exception, Reply, Setup};
 use crate::engine::Suite;
 use crate::model::{AllSourceFacts, Callables, Fault, Outcome, Run, RunOptions, Step, Subject};
@@ -21,16 +21,30 @@ pub struct Student<'a> {
     pub program: Program,
     suite: &'a Suite,
     facts: Rc<AllSourceFacts>,
-    pub noise: Noise,
+    pub noise: Noise<'a>,
 }
 
 impl<'a> Student<'a> {
     pub fn new(grader: &'a Grader<'a>, session: Session<'a>, program: Program, suite: &'a Suite) -> Self {
         let (setup, facts) = (session.setup(&program), Rc::new(facts::of(grader.assignment, &program)));
-        Self { grader, session, setup, program, suite, facts, noise: Noise::default() }
+        Self { grader, session, setup, program, suite, facts, noise: Noise::new(suite) }
     }
 
-    fn on_exception(&self, thrown: &Exception) -> Outcome {
+    pub fn last_reply(&self, script: &[Step]) -> Result<Reply> {
+        self.session.connection.last_reply(self, script, true)
+    }
+}
+
+impl Code for Student<'_> {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn is_example(&self, script: &[Step], step: &Step) -> bool {
+        self.session.role == Role::Mutant && self.grader.assignment.is_example(script, step)
+    }
+
+    fn on_exception(&self, _: &Step, thrown: &Exception) -> Outcome {
         // What a list or a parser throws will do too, if it is of a class that the solution throws.
         let is_known = |class: &String| {
             !["Exception", "RuntimeException"].contains(&class.as_str())
@@ -46,32 +60,14 @@ impl<'a> Student<'a> {
         }
     }
 
-    pub fn replies(&self, script: &[Step], is_hurried: bool) -> Result<Vec<Reply>> {
-        let Session { operations, host, budget, .. } = &self.session;
-        let options = RunOptions { is_hurried, ..RunOptions::default() };
-        Ok(host.run_first(&self.setup, &[&operations.calls(script, |_| false)], &options, budget)?.concat())
+    fn noise(&self) -> Option<&Noise<'_>> {
+        Some(&self.noise)
     }
 }
 
 impl Subject for Student<'_> {
     fn run(&self, scripts: &[&[Step]], options: &RunOptions) -> Result<Run> {
-        let Session { operations, host, budget, role } = &self.session;
-        let is_example = |script, step: &Step| *role == Role::Mutant && self.grader.assignment.is_example(script, step);
-        let cases: Vec<_> =
-            scripts.iter().map(|script| operations.calls(script, |step| is_example(script, step))).collect();
-        let answered = host.run_all(&self.setup, &cases, options, budget)?;
-        let trace = |(script, replies): (&&[Step], Option<Vec<Reply>>)| {
-            let Some(replies) = replies else { return Vec::new() };
-            for (index, (step, reply)) in script.iter().zip(&replies).enumerate() {
-                let member = operations.member(step.operation);
-                // A prompt may be printed on a line of its own.
-                if !reply.printed.is_empty() && !member.prints && !member.is_typed_to {
-                    self.noise.note(self.suite, script, index, &reply.printed);
-                }
-            }
-            operations.trace(script, replies, |_, thrown| self.on_exception(thrown))
-        };
-        Ok(Run { traces: scripts.iter().zip(answered).map(trace).collect(), stopped_by: None })
+        Ok(Run { traces: self.session.connection.run(self, scripts, options)?, stopped_by: None })
     }
 
     fn source_facts(&self) -> Option<&AllSourceFacts> {
@@ -84,18 +80,12 @@ impl Subject for Student<'_> {
         let Ok(program) = self.grader.compile(&sources, &assignment.operations.description, None)? else {
             return Ok(None);
         };
-        let (session, facts) = (self.session.apart(), Rc::clone(&self.facts));
-        Ok(Some(Box::new(Student {
-            setup: session.setup(&program),
-            session,
-            program,
-            facts,
-            noise: Noise::default(),
-            ..*self
-        })))
+        let session = Session { connection: self.session.connection.apart(), ..self.session };
+        let (setup, facts, noise) = (session.setup(&program), Rc::clone(&self.facts), Noise::new(self.suite));
+        Ok(Some(Box::new(Student { setup, session, program, facts, noise, ..*self })))
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.session.budget.is_spent()
+        self.session.connection.budget.is_spent()
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ptr;
 
 use super::super::assignment::JavaAssignment;
-use super::super::build::{Matcher, Program};
+use super::super::build::Program;
+use super::super::matcher::Matcher;
 use super::super::syntax::{Class, Definition, Field, Outline};
 use super::facts::helpers;
 use crate::model::Callables;

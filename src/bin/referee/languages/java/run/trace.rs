@@ -1,12 +1,12 @@
-//! What the solution and a student's work share: how scripts are sent, and how replies become observations.
-
-use std::mem;
+//! What the solution and a student's work share: how replies become observations.
 
 use super::super::description::Expression;
 use super::super::operations::Operations;
 use super::super::syntax::{Kind, Outline, Type};
-use crate::driver::{Answer, Call, Exception, Reply};
-use crate::model::{Fault, Outcome, Step, Tag, Trace, Value};
+use crate::calls::Replies;
+use crate::driver::Exception;
+use crate::model::{CallableId, OperationId};
+use crate::model::{Outcome, Step, Tag, Value};
 use crate::source::paths::file_name;
 
 /// Whether an exception was made by a `throw` in the outlined code, and not by the JVM or the library.
@@ -38,12 +38,25 @@ fn conformed(value: Value, declared: &Type) -> Value {
     }
 }
 
-impl Operations {
-    pub fn calls<'s>(&self, script: &'s [Step], is_example: impl Fn(&Step) -> bool) -> Vec<Call<'s>> {
-        script.iter().map(|step| Call::of(step, self.usages[step.operation].member, is_example(step))).collect()
+impl Replies for Operations {
+    fn callable(&self, operation: OperationId) -> CallableId {
+        self.usages[operation].member
     }
 
-    /// What each argument that the callee could change holds afterwards. The driver sends only those that `changed`.
+    fn prints(&self, operation: OperationId) -> bool {
+        self.member(operation).prints
+    }
+
+    fn reads_input(&self, operation: OperationId) -> bool {
+        self.member(operation).is_typed_to
+    }
+
+    fn outcome(&self, step: &Step, value: Value) -> Outcome {
+        let result = &self.usages[step.operation].way.result;
+        let gives_nothing = result.name == "void" || self.member(step.operation).returns_this;
+        if gives_nothing && step.result.is_none() { Outcome::Done } else { Outcome::Returned(conformed(value, result)) }
+    }
+
     fn outputs(&self, step: &Step, mut changed: Vec<(usize, Value)>) -> Vec<(usize, Value)> {
         let has_code = |value: &Value| !Expression::all_in(value).is_empty();
         let mut outputs = Vec::new();
@@ -55,47 +68,12 @@ impl Operations {
         }
         outputs
     }
+}
 
+impl Operations {
     /// Whether an output is what was given.
     pub fn is_unchanged(&self, step: &Step, place: usize, output: &Value) -> bool {
         *output == conformed(step.arguments[place].clone(), &self.usages[step.operation].way.inputs[place])
-    }
-
-    /// It ends at the first step that failed.
-    pub fn trace(
-        &self,
-        script: &[Step],
-        replies: Vec<Reply>,
-        on_exception: impl Fn(&Step, &Exception) -> Outcome,
-    ) -> Trace {
-        let mut trace = Trace::with_capacity(script.len());
-        // The code that is graded shares a process with the log, so a call that has no reply fails.
-        for (step, mut reply) in script.iter().zip(replies.into_iter().chain([Reply::default()])) {
-            let (member, result) = (self.member(step.operation), &self.usages[step.operation].way.result);
-            let outcome = match &mut reply.answer {
-                Answer::Value(Value::Object(_)) if step.result.is_some() => Outcome::Done,
-                Answer::Value(_) if step.result.is_none() && (result.name == "void" || member.returns_this) => {
-                    Outcome::Done
-                }
-                Answer::Value(value) => Outcome::Returned(conformed(mem::replace(value, Value::Null), result)),
-                Answer::Threw(thrown) => on_exception(step, thrown),
-                Answer::Failed(fault) => Outcome::Failed(fault.clone()),
-                _ => Outcome::Failed(Fault::Unanswered),
-            };
-            let is_last = outcome.has_failed() || step.result.is_some() && outcome != Outcome::Done;
-            let changed = mem::take(&mut reply.outputs);
-            if !matches!(outcome, Outcome::Threw(_)) {
-                reply.outputs = self.outputs(step, changed);
-            }
-            if !member.prints {
-                reply.printed.clear();
-            }
-            trace.push(reply.observation(outcome));
-            if is_last {
-                break;
-            }
-        }
-        trace
     }
 }
 

@@ -1,15 +1,13 @@
 //! Writes calls in Java, for a student to paste, and puts faults into Java's words.
 
-use std::collections::BTreeMap;
-
 use super::super::assignment::JavaAssignment;
 use super::super::description::Form;
 use super::super::operations::Operations;
 use super::super::syntax::Type;
 use super::TYPED;
 use super::spell::{Speller, shown};
-use crate::calls::{Contrast, Notation, describe_fault};
-use crate::model::{CallableId, Fault, FieldId, MemoryError, OperationId, Slot, Step, Tag, Value};
+use crate::calls::{Contrast, Notation, describe_fault, variable_names};
+use crate::model::{CallableId, Fault, FieldId, MemoryError, OperationId, Step, Tag, Value};
 
 /// What the driver says of an array or a collection that an object has kept, and not copied.
 pub fn kept() -> Value {
@@ -22,16 +20,6 @@ pub struct Spelling {
     /// The last call's argument at this place gets a variable, so that the student can look at it afterwards.
     pub variable: Option<usize>,
     pub has_new_texts: bool,
-}
-
-fn variable_names(operations: &Operations, script: &[Step]) -> BTreeMap<Slot, String> {
-    let mut names: BTreeMap<Slot, String> = BTreeMap::new();
-    for (slot, made) in script.iter().filter_map(|step| step.result.zip(operations.made_by(step.operation))) {
-        let letter: String = made.simple_name().chars().take(1).flat_map(char::to_lowercase).collect();
-        let count = names.values().filter(|name| name.starts_with(&letter)).count();
-        names.insert(slot, if count == 0 { letter } else { format!("{letter}{}", count + 1) });
-    }
-    names
 }
 
 /// The statement that makes a call, without its semicolon.
@@ -55,7 +43,8 @@ fn call(operations: &Operations, operation: OperationId, object: &str, arguments
 
 impl Spelling {
     pub fn script(&self, operations: &Operations, script: &[Step]) -> String {
-        let names = &variable_names(operations, script);
+        let made = |step: &Step| step.result.zip(operations.made_by(step.operation).map(Type::simple_name));
+        let names = &variable_names(script.iter().filter_map(made));
         let speller = Speller { names, has_new_texts: self.has_new_texts };
         let mut text = String::new();
         for (index, step) in script.iter().enumerate() {

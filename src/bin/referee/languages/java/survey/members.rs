@@ -2,8 +2,8 @@
 
 use std::ptr;
 
-use super::super::build::files::Split;
 use super::super::description::{Form, Input, Member, Way};
+use super::super::split::Split;
 use super::super::syntax::{Class, ClassKind, Definition, Field, Kind, Origin, Outline, Type, Variable};
 use super::classes::{is_visible, type_arguments};
 use super::streams::Streams;

@@ -8,10 +8,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::build::files::Split;
 use super::description::{Description, Expression, Form, Member};
 use super::operations::Operations;
 use super::scripts;
+use super::split::Split;
 use super::syntax::{self, Kind, Outline};
 use crate::calls::{Request, Survey};
 use crate::exit::{BadLine, bad_input};

@@ -10,7 +10,6 @@ use crate::source::{Sources, lexer};
 
 /// The neighbours of a larger number are no `int`.
 const LARGEST: f64 = 1e9;
-const MOST: usize = 40;
 
 /// Text that is thrown, returned, printed or joined to other text is no argument.
 fn is_message(node: Node<'_>, code: &str) -> bool {
@@ -28,17 +27,11 @@ fn in_code(code: &str) -> Constants {
     let Some(tree) = parse(code) else { return found };
     for node in descendants(tree.root_node()) {
         match literal::read(node, code) {
-            Some(text @ (Value::Text(_) | Value::Char(_))) if !is_message(node, code) => {
-                found.texts.extend(text.characters().filter(|text| !text.is_empty() && !found.texts.contains(text)));
-            }
-            Some(number @ (Value::Int(_) | Value::Real(_))) => {
-                found.numbers.extend(number.number().filter(|it| it.abs() <= LARGEST && !found.numbers.contains(it)));
-            }
-            _ => {}
+            Some(Value::Text(_) | Value::Char(_)) if is_message(node, code) => {}
+            Some(Value::Bool(_)) | None => {}
+            Some(literal) => found.add(&literal, LARGEST),
         }
     }
-    found.numbers.truncate(MOST);
-    found.texts.truncate(MOST);
     found.add_radixes(&lexer::code(code).iter().map(|token| token.text).collect::<Vec<_>>());
     found
 }

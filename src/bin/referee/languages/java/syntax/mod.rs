@@ -2,6 +2,7 @@
 
 pub mod bodies;
 mod code;
+mod code_reader;
 pub mod constants;
 pub mod counters;
 mod graph;
@@ -15,10 +16,10 @@ mod types;
 use tree_sitter::{Node, Parser, Tree};
 
 use crate::source::lexer::{self, Kind as TokenKind};
-pub use code::Code;
-pub use outline::{Class, ClassKind, Definition, Field, Outline, Variable};
-pub use signs::Sign;
-pub use types::{Kind, Origin, Type, TypeVariable};
+pub use code::{Code, Sign};
+pub use outline::{Class, ClassKind, Definition, Field, Outline};
+
+pub use types::{Kind, Origin, Type, TypeVariable, Variable};
 
 pub fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();

@@ -1,7 +1,7 @@
 //! What some files declare.
 
 use super::code::Code;
-use super::types::{Origin, Type, TypeVariable};
+use super::types::{Origin, Type, TypeVariable, Variable};
 use crate::record::Location;
 use crate::source::{Sources, Span, graph};
 
@@ -43,12 +43,6 @@ pub struct Field {
     pub span: Span,
     /// Of its initialiser.
     pub code: Code,
-}
-
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Variable {
-    pub name: String,
-    pub r#type: Type,
 }
 
 /// A method or a constructor.

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::outline::{Class, ClassKind, Definition, Field, Outline, Throw, Variable};
-use super::types::{Origin, Type, TypeVariable};
+use super::outline::{Class, ClassKind, Definition, Field, Outline, Throw};
+use super::types::{Origin, Type, TypeVariable, Variable};
 use super::{line_of, package_of, parse};
 use crate::source::Sources;
 use crate::source::tree::{children, descendants, fields};

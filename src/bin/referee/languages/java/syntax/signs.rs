@@ -2,25 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::code::Code;
+use super::code::{Code, Sign};
 use super::reader::Reader;
 use super::types::{Kind, Origin, Type};
 use crate::source::tree::{children, descendants};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Sign {
-    /// `==` or `!=` has an object on both sides.
-    ComparesByIdentity,
-    DividesWholeNumbers,
-    /// A local variable has the name of this field.
-    HidesField(String),
-    /// As in `name = name`.
-    AssignsToItself(String),
-    /// A second name is given to this array or collection.
-    Aliases(String),
-    /// A for-each loop adds to, or removes from, what it runs over.
-    ChangesInItsLoop(String),
-}
 
 impl Reader<'_> {
     fn in_operation(&self, node: Node<'_>, code: &Code) -> Option<Sign> {

@@ -29,6 +29,12 @@ pub struct TypeVariable {
     pub bound: Option<Type>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub r#type: Type,
+}
+
 /// What the values of a type are to the grader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

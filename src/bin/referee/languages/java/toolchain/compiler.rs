@@ -14,6 +14,7 @@ use regex::Regex;
 use super::super::is_source;
 use super::Jdk;
 use crate::cache::{Cache, Key};
+use crate::calls::LIFETIME_SECONDS;
 use crate::sandbox::{Channel, Job, Limit, Limits, Sandbox, Scratch, Sleep};
 use crate::source::Sources;
 use crate::source::diagnostics::{self, Diagnostic, ErrorKind};
@@ -21,8 +22,6 @@ use crate::text::pattern;
 use crate::visible;
 
 const SERVER: &str = "Compiler.java";
-/// Each request has its own limit.
-const LIFETIME_SECONDS: u64 = 1_000_000;
 /// With the names of variables, a `NullPointerException` says what was null. Joining texts by `invokedynamic` would cost
 /// each JVM more than all of its calls.
 const OPTIONS: [&str; 3] = ["-g", "-XDstringConcat=inline", "-nowarn"];

@@ -1,7 +1,7 @@
 //! Finds the assignment's members among what some code declares.
 
-use super::super::description::{Description, Form, Member, simple_name};
-use super::super::syntax::{Class, ClassKind, Definition, Field, Kind, Outline, Variable};
+use super::description::{Description, Form, Member, simple_name};
+use super::syntax::{Class, ClassKind, Definition, Field, Kind, Outline, Variable};
 use crate::record::Location;
 use crate::spelling;
 
@@ -149,7 +149,7 @@ impl<'o> Matcher<'o> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::super::survey::tests::operations;
+    use super::super::survey::tests::operations;
     use super::*;
 
     #[test]
