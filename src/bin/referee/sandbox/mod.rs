@@ -125,13 +125,16 @@ pub struct Sandbox {
     pub missing: Vec<(Layer, String)>,
     /// It is dropped first, since it may hold jobs that work in the area.
     kept: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    supervisors: system::Supervisors,
     area: scratch::Area,
 }
 
 impl Sandbox {
     /// Limits alone, with no isolation.
     pub fn disabled() -> Result<Self> {
-        Ok(Self { layers: Layers::default(), missing: Vec::new(), kept: Mutex::default(), area: scratch::Area::new()? })
+        let area = scratch::Area::new()?;
+        let supervisors = system::Supervisors::new(area.path());
+        Ok(Self { layers: Layers::default(), missing: Vec::new(), kept: Mutex::default(), supervisors, area })
     }
 
     /// With every layer that works on this machine, which may be none.
@@ -166,7 +169,9 @@ impl Sandbox {
             toolchain: &Toolchain::system(),
             limits: &Limits::COMPILE,
         };
-        match system::run(&Plan { layers: layers.clone(), command: Vec::new(), ..self.plan(&job) })?.ending {
+        match system::run(&self.supervisors, &Plan { layers: layers.clone(), command: Vec::new(), ..self.plan(&job) })?
+            .ending
+        {
             Ending::Exited(0) => Ok(()),
             ending => bail!("the trial ended with {ending:?}"),
         }
@@ -239,22 +244,22 @@ impl Sandbox {
 
     /// Runs a job to its end. Nothing that it started is left when this returns.
     pub fn run(&self, job: &Job<'_>) -> Result<Finished> {
-        system::run(&self.plan(job))
+        system::run(&self.supervisors, &self.plan(job))
     }
 
     /// The same, with `input` sent down a pipe to its standard input.
     pub fn run_piped(&self, job: &Job<'_>, input: &[u8]) -> Result<Finished> {
         std::fs::write(job.scratch.holder().join(scratch::INPUT), input)?;
-        system::run(&Plan { input: Input::Pipe, sleep: Sleep::Skipped, ..self.plan(job) })
+        system::run(&self.supervisors, &Plan { input: Input::Pipe, sleep: Sleep::Skipped, ..self.plan(job) })
     }
 
     /// Starts a job that answers requests. Nothing of it is left once the channel is dropped.
     pub fn connect(&self, job: &Job<'_>, sleep: Sleep) -> Result<Channel> {
-        Channel::start(&Plan { input: Input::Socket, sleep, ..self.plan(job) })
+        Channel::start(&self.supervisors, &Plan { input: Input::Socket, sleep, ..self.plan(job) })
     }
 
     /// Starts a job on a terminal of its own. Nothing of it is left once the terminal is dropped.
     pub fn start(&self, job: &Job<'_>) -> Result<Terminal> {
-        Terminal::start(&Plan { input: Input::Terminal, sleep: Sleep::Skipped, ..self.plan(job) })
+        Terminal::start(&self.supervisors, &Plan { input: Input::Terminal, sleep: Sleep::Skipped, ..self.plan(job) })
     }
 }

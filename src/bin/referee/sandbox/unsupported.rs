@@ -15,14 +15,22 @@ pub fn is_root() -> bool {
     false
 }
 
-pub(super) fn run(_: &Plan) -> Result<Finished> {
+pub struct Supervisors;
+
+impl Supervisors {
+    pub fn new(_: &std::path::Path) -> Self {
+        Self
+    }
+}
+
+pub(super) fn run(_: &Supervisors, _: &Plan) -> Result<Finished> {
     bail!(ADVICE)
 }
 
 pub enum Channel {}
 
 impl Channel {
-    pub(super) fn start(_: &Plan) -> Result<Self> {
+    pub(super) fn start(_: &Supervisors, _: &Plan) -> Result<Self> {
         bail!(ADVICE)
     }
 
@@ -54,7 +62,7 @@ impl io::Write for Channel {
 pub enum Terminal {}
 
 impl Terminal {
-    pub(super) fn start(_: &Plan) -> Result<Self> {
+    pub(super) fn start(_: &Supervisors, _: &Plan) -> Result<Self> {
         bail!(ADVICE)
     }
 

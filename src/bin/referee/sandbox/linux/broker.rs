@@ -16,7 +16,7 @@ use std::{io, mem, ptr};
 use anyhow::Result;
 use libc::{c_int, c_long};
 
-use super::checked;
+use super::{checked, descriptors};
 
 /// The calls that the supervisor makes for the job.
 pub const CALLS: &[c_long] = &[
@@ -28,30 +28,6 @@ pub const CALLS: &[c_long] = &[
 ];
 /// The bits for reading, writing and running. A job gets no set-user-id file.
 const ORDINARY_MODE_BITS: u32 = 0o777;
-
-/// A control message that carries one descriptor.
-#[repr(C)]
-struct Rights {
-    header: libc::cmsghdr,
-    descriptor: c_int,
-}
-
-/// Calls `transfer` with a message of one byte that carries `descriptor`, and gives the one that it then holds.
-fn with_message(descriptor: RawFd, transfer: impl FnOnce(&mut libc::msghdr) -> isize) -> Option<RawFd> {
-    // SAFETY: both are plain numbers and pointers, for which zero is valid.
-    let (mut rights, mut message): (Rights, libc::msghdr) = unsafe { mem::zeroed() };
-    rights.header.cmsg_len = (mem::offset_of!(Rights, descriptor) + size_of::<c_int>()) as _;
-    rights.header.cmsg_level = libc::SOL_SOCKET;
-    rights.header.cmsg_type = libc::SCM_RIGHTS;
-    rights.descriptor = descriptor;
-    let mut byte = 0_u8;
-    let mut data = libc::iovec { iov_base: (&raw mut byte).cast(), iov_len: 1 };
-    message.msg_iov = &raw mut data;
-    message.msg_iovlen = 1;
-    message.msg_control = (&raw mut rights).cast();
-    message.msg_controllen = size_of::<Rights>() as _;
-    (transfer(&mut message) == 1 && rights.descriptor >= 0).then_some(rights.descriptor)
-}
 
 /// Has the kernel pass this process's `CALLS` to the supervisor, which is at the other end of `socket`.
 pub fn delegate(socket: &UnixStream) -> Result<()> {
@@ -70,10 +46,7 @@ pub fn delegate(socket: &UnixStream) -> Result<()> {
         let made = libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program);
         OwnedFd::from_raw_fd(checked("cannot delegate calls", made)? as RawFd)
     };
-    // SAFETY: the message points to live buffers.
-    let sent = with_message(listener.as_raw_fd(), |message| unsafe { libc::sendmsg(socket.as_raw_fd(), message, 0) });
-    anyhow::ensure!(sent.is_some(), "cannot reach the supervisor");
-    Ok(())
+    descriptors::send(socket, listener)
 }
 
 /// The supervisor's end.
@@ -92,10 +65,7 @@ struct Caller {
 impl Broker {
     /// Waits for the job to call `delegate`. Gives nothing if it starts without doing so.
     pub fn accept(socket: &UnixStream, work: PathBuf) -> Option<Self> {
-        // SAFETY: the message points to live buffers.
-        let listener = with_message(-1, |message| unsafe { libc::recvmsg(socket.as_raw_fd(), message, 0) })?;
-        // SAFETY: the kernel has just made this descriptor.
-        Some(Self { listener: unsafe { OwnedFd::from_raw_fd(listener) }, work })
+        Some(Self { listener: descriptors::receive(socket)?, work })
     }
 
     /// Can be read when a call is waiting.

@@ -2,14 +2,13 @@
 
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
-use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::super::{Ending, Plan};
-use super::Supervisor;
+use super::supervisors::{Supervisor, Supervisors};
 
 /// A job that says nothing for this long has been suspended by its own code.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -20,12 +19,12 @@ pub struct Channel {
 }
 
 impl Channel {
-    pub(in super::super) fn start(plan: &Plan) -> Result<Self> {
+    pub(in super::super) fn start(supervisors: &Supervisors, plan: &Plan) -> Result<Self> {
         let (socket, far_end) = UnixStream::pair()?;
         socket.set_read_timeout(Some(PATIENCE))?;
         socket.set_write_timeout(Some(PATIENCE))?;
-        let far_end = OwnedFd::from(far_end);
-        Ok(Self { supervisor: Supervisor::start(plan, far_end.try_clone()?.into(), far_end.into())?, socket })
+
+        Ok(Self { supervisor: supervisors.start(plan, &far_end, &far_end)?, socket })
     }
 
     /// For a job that may be silent for as long as its own limits allow.

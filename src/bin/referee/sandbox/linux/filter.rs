@@ -145,26 +145,46 @@ fn when(argument: u8, comparison: SeccompCmpOp, value: u64) -> Result<SeccompRul
     Ok(SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])?)
 }
 
-fn refuse(rules: Rules, error: i32) -> Result<()> {
-    let architecture = std::env::consts::ARCH.try_into()?;
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(error as u32), architecture)?;
-    seccompiler::apply_filter(&BpfProgram::try_from(filter)?).context("the kernel refused the filter")
+/// Several filters as one, since the kernel takes long over each. What one allows goes on to the next.
+#[derive(Default)]
+struct Filter(BpfProgram);
+
+fn step(code: u32, jf: u8, k: u32) -> seccompiler::sock_filter {
+    seccompiler::sock_filter { code: code as u16, jt: 0, jf, k }
 }
 
-/// Refuses every call of the x32 interface, whose numbers would slip past the other filters.
-fn refuse_x32() -> Result<()> {
-    let step = |code: u32, jf, k| seccompiler::sock_filter { code: code as u16, jt: 0, jf, k };
-    let program = [
-        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
-        step(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, 1, 0x4000_0000),
-        step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
-        step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ALLOW),
-    ];
-    seccompiler::apply_filter(&program).context("the kernel refused the filter")
+impl Filter {
+    fn then(&mut self, next: BpfProgram) {
+        let length = self.0.len();
+        for (place, earlier) in self.0.iter_mut().enumerate() {
+            if *earlier == step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ALLOW) {
+                *earlier = step(libc::BPF_JMP | libc::BPF_JA, 0, (length - place - 1) as u32);
+            }
+        }
+        self.0.extend(next);
+    }
+
+    fn refuse(&mut self, rules: Rules, error: i32) -> Result<()> {
+        let architecture = std::env::consts::ARCH.try_into()?;
+        let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(error as u32), architecture)?;
+        self.then(filter.try_into()?);
+        Ok(())
+    }
+
+    /// Refuses every call of the x32 interface, whose numbers would slip past the rules.
+    fn refuse_x32(&mut self) {
+        self.then(vec![
+            step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
+            step(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, 1, 0x4000_0000),
+            step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
+            step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ALLOW),
+        ]);
+    }
 }
 
 pub fn seccomp(plan: &Plan, supervisor: &UnixStream) -> Result<()> {
     let has = |layer| plan.layers.has(layer);
+    let mut filter = Filter::default();
     let mut rules: Rules = always(NEVER).collect();
     for &call in ON_ITSELF {
         rules.insert(call, vec![when(0, SeccompCmpOp::Ne, 0)?]);
@@ -180,8 +200,8 @@ pub fn seccomp(plan: &Plan, supervisor: &UnixStream) -> Result<()> {
         // With a listener of its own, a job could let its delegated calls through.
         let listens = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
         rules.insert(libc::SYS_seccomp, vec![when(1, SeccompCmpOp::MaskedEq(listens), listens)?]);
-        refuse(always(ATTRIBUTES).collect(), libc::EOPNOTSUPP)?;
-        refuse(always(NEW_METADATA).collect(), libc::ENOSYS)?;
+        filter.refuse(always(ATTRIBUTES).collect(), libc::EOPNOTSUPP)?;
+        filter.refuse(always(NEW_METADATA).collect(), libc::ENOSYS)?;
         // Before Linux 6.2, Landlock lets a file be truncated by an open that does not ask to write.
         let mask = (libc::O_ACCMODE | libc::O_TRUNC) as u64;
         for &(call, flags) in OPENS {
@@ -198,7 +218,7 @@ pub fn seccomp(plan: &Plan, supervisor: &UnixStream) -> Result<()> {
         rules.insert(libc::SYS_socketpair, datagrams.into_iter().collect::<Result<_>>()?);
     }
     if plan.sleep == super::super::Sleep::Skipped {
-        refuse(always(&[libc::SYS_nanosleep, libc::SYS_clock_nanosleep]).collect(), 0)?;
+        filter.refuse(always(&[libc::SYS_nanosleep, libc::SYS_clock_nanosleep]).collect(), 0)?;
     }
     if !(has(Layer::Namespaces) || has(Layer::User) || has(Layer::Landlock) && landlock_version() >= SIGNAL_SCOPE) {
         // A filter cannot tell whose process an id is, so a job may signal only its own process group.
@@ -209,9 +229,10 @@ pub fn seccomp(plan: &Plan, supervisor: &UnixStream) -> Result<()> {
             vec![when(1, SeccompCmpOp::Eq, libc::F_SETOWN as u64)?, when(1, SeccompCmpOp::Eq, F_SETOWN_EX)?],
         );
     }
-    refuse_x32()?;
+    filter.refuse_x32();
     // The C library can do without these. The first two hide their flags from a filter; fallocate fills a disk at once.
-    refuse(always(&[libc::SYS_clone3, libc::SYS_openat2]).collect(), libc::ENOSYS)?;
-    refuse(always(&[libc::SYS_fallocate]).collect(), libc::EOPNOTSUPP)?;
-    refuse(rules, libc::EPERM)
+    filter.refuse(always(&[libc::SYS_clone3, libc::SYS_openat2]).collect(), libc::ENOSYS)?;
+    filter.refuse(always(&[libc::SYS_fallocate]).collect(), libc::EOPNOTSUPP)?;
+    filter.refuse(rules, libc::EPERM)?;
+    seccompiler::apply_filter(&filter.0).context("the kernel refused the filter")
 }

@@ -84,17 +84,19 @@ fn expose(path: &Path, target: &Path, readable: &[PathBuf]) -> Result<()> {
 
 /// Builds the root, and moves this process into it.
 pub fn enter(plan: &Plan) -> Result<()> {
-    let root = plan.scratch.join("root");
+    // The root covers the folder that holds the job's own, which saves making one. The job's stays in reach as `.`.
+    let root = &plan.scratch;
+    env::set_current_dir(root.join(WORK))?;
     let inside = |path: &Path| root.join(path.strip_prefix("/").unwrap_or(path));
     mount(Path::new("none"), Path::new("/"), libc::MS_REC | libc::MS_PRIVATE)?;
-    fs::create_dir(&root)?;
-    mount(Path::new("none"), &root, libc::MS_NOSUID)?;
+
+    mount(Path::new("none"), root, libc::MS_NOSUID)?;
     for path in plan.toolchain.readable.iter().map(|path| path.as_path()).chain([Path::new("/dev/null")]) {
         expose(path, &inside(path), &plan.toolchain.readable).with_context(|| path.display().to_string())?;
     }
-    bind(&plan.scratch.join(WORK), &inside(Path::new(WORK_INSIDE)))?;
+    bind(Path::new("."), &inside(Path::new(WORK_INSIDE)))?;
     show_own_processes(&inside(Path::new("/proc")))?;
-    make_read_only(&root)?;
-    chroot(&root).context("cannot change root")?;
+    make_read_only(root)?;
+    chroot(root).context("cannot change root")?;
     Ok(env::set_current_dir(WORK_INSIDE)?)
 }

@@ -1,11 +1,12 @@
-//! Starts one job, holds it to its limits, and sees that nothing of it is left.
+//! Starts each job, holds it to its limits, and sees that nothing of it is left.
 
-use std::fs::File;
-use std::io::{self, PipeReader, Read};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use std::{ptr, thread};
 
@@ -14,7 +15,7 @@ use anyhow::{Result, bail};
 use super::super::scratch::{self, WORK};
 use super::super::{Ending, Input, Layer, Limit, Plan};
 use super::broker::Broker;
-use super::{Report, checked, child, identity, usage};
+use super::{Report, checked, child, descriptors, identity, usage};
 
 const TICK_MS: i32 = 50;
 
@@ -26,11 +27,55 @@ enum Outcome {
     Abandoned,
 }
 
-pub fn supervise(plan: &Plan) -> i32 {
-    let report: Report =
-        run(plan).map(|ending| (ending, usage::cpu_of_ended_children())).map_err(|cause| format!("{cause:#}"));
-    let grader = io::stdin().as_fd().try_clone_to_owned().map(File::from);
-    i32::from(!grader.is_ok_and(|grader| serde_json::to_writer(io::BufWriter::new(grader), &report).is_ok()))
+/// Makes three files this process's standard input, output and error.
+fn redirect(files: [impl AsFd; 3]) -> Result<()> {
+    for (standard, file) in (0..).zip(files) {
+        // SAFETY: the descriptor is open, and nothing owns the standard one that it replaces.
+        checked("cannot redirect", unsafe { libc::dup2(file.as_fd().as_raw_fd(), standard) })?;
+    }
+    Ok(())
+}
+
+/// The socket to the grader, while there is a job.
+fn lifeline() -> io::Result<File> {
+    io::stdin().as_fd().try_clone_to_owned().map(File::from)
+}
+
+/// Takes jobs until the grader has no more. Each comes as its lifeline, its output and its error, and then its plan.
+pub fn supervise() -> Result<()> {
+    // SAFETY: takes no pointers. Orphans of a job now come to this process.
+    checked("cannot adopt orphans", unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) })?;
+    let requests = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let nothing = File::open("/dev/null")?;
+    while let [Some(input), Some(output), Some(error)] = [(); 3].map(|()| descriptors::receive(&requests)) {
+        redirect([input, output, error])?;
+        let mut plan = String::new();
+        BufReader::new(&requests).read_line(&mut plan)?;
+        let before = usage::cpu_of_ended_children();
+        let report: Report = match run(&serde_json::from_str(&plan)?) {
+            Ok(ending) => Ok((ending, usage::cpu_of_ended_children() - before)),
+            Err(cause) => Err(format!("{cause:#}")),
+        };
+        lifeline()?.write_all(&serde_json::to_vec(&report)?)?;
+        // After a failure some of the job may be left, and that ends with this process.
+        if report.is_err() {
+            break;
+        }
+        redirect([&nothing; 3])?;
+    }
+    Ok(())
+}
+
+/// Sends a job its input. Only what a pipe may not hold at once needs a thread.
+fn feed(mut pipe: PipeWriter, input: Vec<u8>) -> io::Result<Option<JoinHandle<()>>> {
+    let fits = input.len() <= libc::PIPE_BUF;
+    // The write fails if the job ends without reading it all, which is no fault.
+    let mut write = move || _ = pipe.write_all(&input);
+    if fits {
+        write();
+        return Ok(None);
+    }
+    thread::Builder::new().spawn(write).map(Some)
 }
 
 /// Forks, into new namespaces if the plan has them. Returns 0 in the child.
@@ -48,34 +93,31 @@ fn fork(plan: &Plan) -> Result<libc::pid_t> {
 }
 
 fn run(plan: &Plan) -> Result<Ending> {
-    // SAFETY: takes no pointers. Orphans of the job now come to this process.
-    checked("cannot adopt orphans", unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) })?;
     let identity = identity::Identity::choose(plan)?;
     let (mut news, sender) = io::pipe()?;
     let (from_job, to_broker) = UnixStream::pair()?;
     let work = plan.scratch.join(WORK).canonicalize()?;
-    let (input, mut feed) = io::pipe()?;
+    let (input, to_input) = io::pipe()?;
     let init = fork(plan)?;
     if init == 0 {
-        drop((news, from_job, feed));
+        drop((news, from_job, to_input));
         child::become_init(plan, &identity, input, sender, to_broker);
     }
     drop((input, sender, to_broker));
-    if plan.input == Input::Pipe {
-        let mut file = File::open(plan.scratch.join(scratch::INPUT))?;
-        // The copy fails if the job ends without reading it all, which is no fault.
-        thread::Builder::new().spawn(move || io::copy(&mut file, &mut feed))?;
-    }
+    let piped = if plan.input == Input::Pipe { fs::read(plan.scratch.join(scratch::INPUT))? } else { Vec::new() };
+    let feeder = feed(to_input, piped)?;
     let broker = Broker::accept(&from_job, work);
     let outcome = watch(plan, &news, broker.as_ref());
     kill_everything(init, plan.layers.has(Layer::Namespaces));
+    // The next job is forked from this process, which must have one thread by then.
+    let _ = feeder.map(JoinHandle::join);
     let mut said = String::new();
     news.read_to_string(&mut said)?;
     let status = match (outcome, said.parse()) {
         (Outcome::Exceeded(limit), _) => return Ok(Ending::Exceeded(limit)),
         (Outcome::Abandoned, _) => {
             // A grader that asked for the stop still wants the folder.
-            if !io::stdin().read(&mut [0; 8]).is_ok_and(|count| count > 0) {
+            if !lifeline()?.read(&mut [0; 8]).is_ok_and(|count| count > 0) {
                 scratch::remove(&plan.scratch);
             }
             return Ok(Ending::Exceeded(Limit::Output));

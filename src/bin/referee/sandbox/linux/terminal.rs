@@ -10,8 +10,9 @@ use std::{mem, ptr};
 use anyhow::{Context, Result};
 
 use super::super::{Ending, Limit, Limits, Pause, Plan};
+use super::checked;
+use super::supervisors::{Supervisor, Supervisors};
 use super::waiting::Watch;
-use super::{Supervisor, checked};
 
 const END_OF_INPUT: u8 = 4;
 const SHORTEST_WAIT: Duration = Duration::from_micros(40);
@@ -64,10 +65,10 @@ fn readable<const N: usize>(descriptors: [BorrowedFd<'_>; N], patience: Duration
 }
 
 impl Terminal {
-    pub(in super::super) fn start(plan: &Plan) -> Result<Self> {
+    pub(in super::super) fn start(supervisors: &Supervisors, plan: &Plan) -> Result<Self> {
         let (keyboard, far_end) = open()?;
-        let supervisor = Supervisor::start(plan, far_end.try_clone()?.into(), far_end.try_clone()?.into())?;
-        let watch = Watch::new(supervisor.process.id(), far_end.metadata()?.rdev());
+        let supervisor = supervisors.start(plan, &far_end, &far_end)?;
+        let watch = Watch::new(supervisor.id, far_end.metadata()?.rdev());
         Ok(Self { supervisor, keyboard, far_end, watch, ended: None })
     }
 
