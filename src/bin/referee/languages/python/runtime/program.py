@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # The limit on what one call gives. Only a student or an example may come near it.
 MOST_ITEMS = 500_000
 DEEPEST_VALUE = 40
+CONTAINERS: dict[type, str] = {list: "l", tuple: "(", set: "<", frozenset: "<", dict: "{"}
 FUNCTION_FLAG = 1
 # The package that stands for the submission's folder, so that a relative import has one to start from.
 TOP = "__submission__"
@@ -162,25 +163,40 @@ class Program:
             exec(self.setup["prelude"], self.usable)
         return self.usable
 
+    def encode_items(self, tag: str, container: Any, depth: int) -> bytes:
+        if tag == "{":
+            return listed(tag, [self.encode(list(pair), depth + 1) for pair in container.items()])
+        self.items += len(container)
+        if len(container) > self.longest or self.items > MOST_ITEMS:
+            raise TooLarge
+        items = []
+        for item in container:
+            if plain := PLAIN.get(type(item)):
+                items.append(plain(item))
+            else:
+                # It is about to be counted again.
+                self.items -= 1
+                items.append(self.encode(item, depth + 1))
+        return listed(tag, items)
+
     def encode(self, value: Any, depth: int = 0) -> bytes:
         self.items += 1
         if self.items > MOST_ITEMS:
             raise TooLarge
-        if type(value) in PLAIN:
-            return PLAIN[type(value)](value)
-        if type(value) is Encoded:
-            return value
+        kind = type(value)
+        if kind in PLAIN:
+            return PLAIN[kind](value)
+        if kind is Encoded:
+            return bytes(value)
         if depth == DEEPEST_VALUE:
             return record("C", "...")
-        if hasattr(value, "_name_") and hasattr(type(value), "__members__"):
-            return record("C", f"{type(value).__name__}.{value._name_}")
-        for kind, tag in ((list, "l"), (tuple, "("), (set, "<"), (frozenset, "<")):
-            if isinstance(value, kind):
-                if len(value) > self.longest:
-                    raise TooLarge
-                return listed(tag, [self.encode(item, depth + 1) for item in value])
-        if isinstance(value, dict):
-            return listed("{", [self.encode(list(pair), depth + 1) for pair in value.items()])
+        if kind in CONTAINERS:
+            return self.encode_items(CONTAINERS[kind], value, depth)
+        if hasattr(value, "_name_") and hasattr(kind, "__members__"):
+            return record("C", f"{kind.__name__}.{value._name_}")
+        for base, tag in CONTAINERS.items():
+            if isinstance(value, base):
+                return self.encode_items(tag, value, depth)
         for plain in (int, float, str):
             if isinstance(value, plain):
                 return PLAIN[plain](plain(value))

@@ -25,13 +25,19 @@ class State:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.copies: list[tuple[Any, Any]] = []
+        # What is watched, and a copy of each as it was.
+        self.watched: list[Any] = []
+        self.copies: list[Any] = []
         self.seen: set[int] = set()
         self.is_known = all(self.watch_names(vars(module)) for module in program.imported.values())
         self.module_count = len(sys.modules)
 
+    def keep(self, value: Any, copy: Any) -> None:
+        self.watched.append(value)
+        self.copies.append(copy)
+
     def watch_names(self, names: Any) -> bool:
-        self.copies.append((names, dict(names)))
+        self.keep(names, dict(names))
         return all(
             self.watch(value) for name, value in names.items() if not name[0] == name[-1] == "_" or callable(value)
         )
@@ -52,7 +58,7 @@ class State:
         if kind.__name__ == "cell":
             # Cells are equal if what they hold is. One that holds nothing yet equals a new one.
             contents = [value.cell_contents] if value != kind() else []
-            self.copies.append((value, kind(*contents)))
+            self.keep(value, kind(*contents))
             return all(map(self.watch, contents))
         if kind.__name__ == "method" and value.__module__ == "random":
             # As `from random import choice` gives. No import would start it afresh.
@@ -66,14 +72,14 @@ class State:
         ):
             return True
         try:
-            self.copies.append((value, marshal.loads(marshal.dumps(value))))
+            self.keep(value, marshal.loads(marshal.dumps(value)))
         except ValueError:
             return kind.__name__ == "_abc_data"
         return True
 
     def is_unchanged(self) -> bool:
         try:
-            return self.is_known and len(sys.modules) == self.module_count and all([a == b for a, b in self.copies])
+            return self.is_known and len(sys.modules) == self.module_count and self.watched == self.copies
         except Exception:
             return False
 

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 LOG_BYTES = 32 << 20
 SHORT, LONG, REAL, FRAME = map(struct.Struct, ["=Bb", "=Bq", "=Bd", "=BQ"])
 SMALL_NUMBER = 0x80
+SMALL_INTEGER = ord("i") | SMALL_NUMBER
+# The tag that each first byte of a value stands for.
+TAGS = 2 * bytes(range(SMALL_NUMBER)).decode()
 LOG_FRAME, END_FRAME = 1, 2
 # The flags of a call.
 CREATES, IS_EXAMPLE = 1 << 24, 1 << 26
@@ -42,12 +45,23 @@ def listed(tag: str, items: list[bytes]) -> bytes:
 
 
 def encoded_text(value: str, tag: str = "s") -> bytes:
-    return sized(tag, value.encode(errors="surrogatepass"))
+    content = value.encode("utf-8", "surrogatepass")
+    return head(tag, len(content)) + content + b"\0"
+
+
+class Integers(dict[int, bytes]):
+    """Encodes an integer. The small ones are most of what is returned, and are remembered."""
+
+    def __missing__(self, value: int) -> bytes:
+        encoded = head("i", value) if value.bit_length() < 64 else sized("I", b"%d" % value)
+        if value.bit_length() < 12:
+            self[value] = encoded
+        return encoded
 
 
 # How a value of each type that holds no others is encoded.
 PLAIN: dict[type, Callable[[Any], bytes]] = {
-    int: lambda value: head("i", value) if value.bit_length() < 64 else sized("I", b"%d" % value),
+    int: Integers().__getitem__,
     bool: lambda value: head("b", value),
     float: lambda value: REAL.pack(ord("r"), value),
     str: encoded_text,
@@ -71,9 +85,10 @@ class Request:
         header = struct.unpack_from("=16I", content)
         self.cpu_ms, _, self.wall_ms, self.memory_mb, self.output_kb = header[:5]
         self.watches_files, _, table, values, value_bytes = header[11:]
-        self.words = memoryview(content)[: 4 * values].cast("I")
-        self.starts = self.words[table:].tolist()
+        self.words = memoryview(content)[: 4 * values].cast("I").tolist()
+        self.starts = self.words[table:]
         self.values = content[4 * values :]
+        self.signed = memoryview(self.values).cast("b")
         self.setup = self.values[value_bytes:]
         self.at = value_bytes
         # Whether all that has been read is a literal.
@@ -83,22 +98,33 @@ class Request:
 
     def value(self) -> Any:
         values, at = self.values, self.at
-        tag = chr(values[at] & ~SMALL_NUMBER)
-        if tag == "z":
-            self.at += 1
+        first = values[at]
+        if first & SMALL_NUMBER:
+            tag, number = TAGS[first], self.signed[at + 1]
+            at += 2
+        elif (tag := TAGS[first]) == "z":
+            self.at = at + 1
             return None
-        form = SHORT if values[at] & SMALL_NUMBER else REAL if tag == "r" else LONG
-        number = form.unpack_from(values, at)[1]
-        self.at = at = at + form.size
+        else:
+            number = (REAL if tag == "r" else LONG).unpack_from(values, at)[1]
+            at += LONG.size
+        if tag in "sI":
+            self.at = at + number + 1
+            text = values[at : at + number]
+            return text.decode("utf-8", "replace") if tag == "s" else int(text)
+        self.at = at
         if tag in "irnb":
             return bool(number) if tag == "b" else number % (1 << 64) if tag == "n" else number
-        if tag in "sI":
-            self.at += number + 1
-            return values[at : at + number].decode(errors="replace") if tag == "s" else int(values[at : at + number])
         if tag == "o":
             self.is_data = False
             return self.objects[number]
-        items = [self.value() for _ in range(number)]
+        # Most lists hold only small integers, which can be read at once.
+        end = at + 2 * number
+        if values[at:end:2].count(SMALL_INTEGER) == number:
+            items: list[Any] = self.signed[at + 1 : end : 2].tolist()
+            self.at = end
+        else:
+            items = [self.value() for _ in range(number)]
         if tag in "l(<{":
             return items if tag == "l" else tuple(items) if tag == "(" else set(items) if tag == "<" else dict(items)
         self.is_data = False

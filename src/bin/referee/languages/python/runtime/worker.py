@@ -46,9 +46,9 @@ MOST_BITS = 50_000
 MUTABLE = {list, dict, set, bytearray}
 
 
-def has_one_row_many_times(value: Any) -> bool:
+def has_one_row_many_times(value: list[Any]) -> bool:
     """As `[[0] * 3] * 3` has, which equals a right board until a cell is set."""
-    return type(value) is list and len(value) > 1 and type(value[0]) is list and value[0] is value[1]
+    return len(value) > 1 and type(value[0]) is list and value[0] is value[1]
 
 
 class TooLong(BaseException):
@@ -87,6 +87,7 @@ class Worker:
         self.log = log
         self.is_solution: bool = program.setup["is_solution"]
         self.reports_lines: bool = program.setup["reports_lines"]
+        self.is_seeded = not self.is_solution and "random" in program.setup["imports"]
         self.most_output: int = request.output_kb << 10
         self.printed = Printed(self)
         self.prompts = Printed(self)
@@ -140,6 +141,10 @@ class Worker:
         return value
 
     def argument(self, offset: int) -> Any:
+        if offset in self.constants:
+            return self.constants[offset]
+        if offset in self.originals:
+            return marshal.loads(self.originals[offset])
         request = self.request
         request.at, request.is_data = offset, True
         value = request.value()
@@ -166,16 +171,16 @@ class Worker:
         finally:
             self.request.objects = own
 
-    def step(self, call: list[int]) -> bool:
-        """Makes one call and logs it. Says whether the script can go on."""
+    def step(self, call: list[int]) -> tuple[bytes, bool]:
+        """Makes one call. Gives its record, and whether the script can go on."""
         probe, slots, flags, *offsets = call
         self.calls.append(call)
-        program, objects, known = self.program, self.request.objects, self.constants
+        program, objects = self.program, self.request.objects
         self.ticks = program.items = 0
         arguments = []
         can_go_on = not flags & CREATES
         try:
-            arguments = [known[offset] if offset in known else self.argument(offset) for offset in offsets]
+            arguments = list(map(self.argument, offsets))
             if self.is_solution:
                 self.is_example = bool(flags & IS_EXAMPLE)
                 self.lines_left, self.previous = program.setup["most_lines"][self.is_example], 0
@@ -200,7 +205,7 @@ class Worker:
                     self.counted[(probe, *offsets)] = set(self.reached)
             else:
                 said = program.encode(value)
-                if has_one_row_many_times(value) and not any(type(it) in MUTABLE for it in arguments):
+                if type(value) is list and has_one_row_many_times(value) and MUTABLE.isdisjoint(map(type, arguments)):
                     said += b"T"
         except BaseException as error:
             said = program.describe(error)
@@ -210,6 +215,8 @@ class Worker:
         if self.prompts.parts:
             said += encoded_text(self.prompts.take(), "q")
         for place, argument in enumerate(arguments):
+            if type(argument) in PLAIN:
+                continue
             table, before = self.ways.tables.pop(id(argument), (None, b""))
             if before or offsets[place] in self.originals and argument != marshal.loads(self.originals[offsets[place]]):
                 program.items = 0
@@ -230,8 +237,7 @@ class Worker:
         most = 5 * self.most_output
         if len(said) > most and (self.is_solution and not flags & IS_EXAMPLE or len(said) > MOST_RESULT_BYTES):
             self.stop("output")
-        self.log.write(said + b";", IN_SCRIPT)
-        return can_go_on
+        return said + b";", can_go_on
 
     def load(self) -> bool:
         self.ticks = self.program.items = 0
@@ -247,7 +253,7 @@ class Worker:
 
     def reset(self) -> None:
         sys.stdout = self.printed
-        if not self.is_solution and "random" in sys.modules and "random" in self.program.setup["imports"]:
+        if self.is_seeded and "random" in sys.modules:
             sys.modules["random"].seed(0)
         if self.program.packages:
             self.program.packages.close_figures()
@@ -255,16 +261,21 @@ class Worker:
             self.folder.restore()
 
     def script(self, start: int) -> None:
-        self.log.write(b"", IN_SCRIPT)
+        self.log.state[1] = IN_SCRIPT
         self.reset()
         self.request.objects, self.calls = {}, []
         words, at = self.request.words, start + 1
+        said = b""
         for _ in range(words[start]):
+            # The next call may end this process.
+            if said:
+                self.log.write(said, IN_SCRIPT)
             end = at + 3 + (words[at + 2] >> 16 & 0xFF)
-            if not self.step(words[at:end].tolist()):
+            said, can_go_on = self.step(words[at:end])
+            if not can_go_on:
                 break
             at = end
-        self.log.write(b".", BETWEEN_SCRIPTS)
+        self.log.write(said + b".", BETWEEN_SCRIPTS)
 
     def run(self) -> None:
         most = (self.request.memory_mb + 64 << 20) + LOG_BYTES
