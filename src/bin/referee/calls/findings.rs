@@ -2,9 +2,8 @@
 
 use super::Notation;
 use crate::engine::{Charge, Failure, Obstacle, Reason, Suite, Symptom, Verdict};
-use crate::manifest::calls::SLIPS;
 use crate::model::{CallableId, Callables, Fault, Observation, Outcome, Step, TraitId, TraitKind, Value};
-use crate::record::{Cause, Doubt, Finding, Judgement, Marks, Topic};
+use crate::record::{Cause, Doubt, Finding, Judgement, Marks, SLIPS, Topic};
 use crate::visible;
 
 /// What one kind of slip costs, as a share of the assignment's points.

@@ -9,14 +9,14 @@ use crate::cache::Key;
 use crate::engine::{self, Gate, LeftOut, Promises, ReferenceStopped, Solutions, Suite};
 use crate::exit::{self, bad_input};
 use crate::intake::Submission;
-use crate::manifest::calls::{ANSWER, Function, MEMBER, SLIPS, UNTRIED};
+use crate::manifest::calls::{ANSWER, Function, MEMBER, UNTRIED};
 use crate::manifest::checked::{Checked, Name, find};
 use crate::manifest::{EXAMPLES, FREE, MANIFEST};
 use crate::model::{
     Api, CallableId, Callables, Fault, Limit, Observation, Outcome, RunOptions, Script, Step, TraitKind, Value,
 };
 use crate::points::Points;
-use crate::record::{Doubt, Marks};
+use crate::record::{Doubt, Marks, SLIPS};
 use crate::source::mutants::Mutant;
 use crate::visible;
 

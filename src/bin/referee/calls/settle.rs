@@ -1,9 +1,9 @@
 //! Applies the instructor's answers to a submission's marks. Nothing is run, so an answer moves the marks at once.
 
 use super::Assignment;
-use crate::manifest::calls::{ANSWER, MEMBER, SLIPS, UNTRIED};
+use crate::manifest::calls::{ANSWER, MEMBER, UNTRIED};
 use crate::record::Marks;
-use crate::record::{Check, Difference, Doubt, Finding, Topic, Verdict};
+use crate::record::{Check, Difference, Doubt, Finding, SLIPS, Topic, Verdict};
 
 fn give_points(check: &mut Check) {
     (check.status, check.score, check.finding) = (Verdict::Passed, check.max_score, Finding::default());

@@ -20,7 +20,6 @@ use crate::spelling;
 pub const MEMBER: &str = "member";
 pub const ANSWER: &str = "answer";
 pub const UNTRIED: &str = "untried";
-pub const SLIPS: &str = "only spacing, case or punctuation differs";
 pub const UNTESTED: &str = "untested";
 
 /// One `[[function]]`.

@@ -1,7 +1,7 @@
 //! The sentence of a question.
 
 use super::{Kind, Part};
-use crate::manifest::calls::SLIPS;
+use crate::record::SLIPS;
 
 const MOST_NAMED: usize = 3;
 

@@ -20,7 +20,7 @@ pub use cause::{Cause, Flag};
 pub use course::{Adjustment, AdjustmentKind, Attempt, Overridden, Student, Submitted};
 pub use hidden::Withheld;
 pub use manual::ManualRow;
-pub use open::{Difference, Doubt, Topic, Untested};
+pub use open::{Difference, Doubt, SLIPS, Topic, Untested};
 pub use staff::{LineComment, RubricItem};
 
 pub const SCHEMA: u32 = 1;

@@ -55,6 +55,9 @@ pub struct Untested {
     pub is_open: bool,
 }
 
+/// The trait of calls whose printed text is nearly right.
+pub const SLIPS: &str = "only spacing, case or punctuation differs";
+
 /// Why a charge may not stand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
