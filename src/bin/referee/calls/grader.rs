@@ -4,14 +4,14 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::{Assignment, Backend, Findings, Judge, Packed, Reference, Sources, Tools, Work, mentions, own_name};
+use super::{Assignment, Backend, Findings, Judge, Packed, Reference, Sources, Tools, Work, found, mentions, own_name};
 use crate::cache::Key;
 use crate::engine::{self, Gate, LeftOut, Promises, ReferenceStopped, Solutions, Suite};
-use crate::exit::{self, bad_input};
+use crate::exit::{self, BadLine, bad_input};
 use crate::intake::Submission;
 use crate::manifest::calls::{ANSWER, Function, MEMBER, UNTRIED};
 use crate::manifest::checked::{Checked, Name, find};
-use crate::manifest::{EXAMPLES, FREE, MANIFEST};
+use crate::manifest::{EXAMPLES, FOUND, FREE, MANIFEST};
 use crate::model::{
     Api, CallableId, Callables, Fault, Limit, Observation, Outcome, RunOptions, Script, Step, TraitKind, Value,
 };
@@ -90,7 +90,7 @@ fn examples(assignment: &Assignment, backend: &dyn Backend) -> Result<Vec<Script
         match lines.get_mut(line - 1).filter(|it| **it != comment && !calls.is_described && ungraded.any(is_behind_it))
         {
             Some(failing) => *failing = comment,
-            None => return Err(exit::BadLine { file: calls.folder.describe(EXAMPLES), line, cause }.into()),
+            None => return Err(BadLine { file: calls.folder.describe(EXAMPLES), line, cause }.into()),
         }
     }
 }
@@ -180,6 +180,21 @@ impl<'a> Grader<'a> {
         Ok(Self { assignment, backend, checker, promises, identity, ready: OnceLock::new() })
     }
 
+    /// The promises, with the scripts that `init` found.
+    fn with_found(&self, api: &Api) -> Result<Promises> {
+        let (folder, mut promises) = (&self.assignment.calls.folder, self.promises.clone());
+        if folder.has(FOUND) {
+            let gate = Gate::new(api, promises.clone());
+            let read = found::read(&folder.read(FOUND)?, api, &self.assignment.graded, &gate);
+            promises.found.extend(read.map_err(|(line, cause)| BadLine {
+                file: folder.describe(FOUND),
+                line,
+                cause,
+            })?);
+        }
+        Ok(promises)
+    }
+
     fn prepare(&self) -> Result<Ready<'a>> {
         let mut api = self.backend.api();
         for (id, callable) in api.callables.iter_mut_enumerated() {
@@ -197,7 +212,8 @@ impl<'a> Grader<'a> {
             .collect::<Result<_>>()?;
         let reference =
             Solutions { all, checker: checker(self.assignment, &api, self.checker)?, tolerance: api.tolerance };
-        let suite = Suite::new(api, &reference, self.promises.clone()).map_err(|error| match error.downcast_ref() {
+        let promises = self.with_found(&api)?;
+        let suite = Suite::new(api, &reference, promises).map_err(|error| match error.downcast_ref() {
             Some(ReferenceStopped(fault)) => {
                 bad_input(format!("the solution {}", self.backend.notation().fault(fault)))
             }

@@ -90,7 +90,7 @@ pub struct Survey {
 }
 
 /// A function, as checks and questions name it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Graded {
     /// What follows `behaviour/` in the id of its check.
     pub id: String,

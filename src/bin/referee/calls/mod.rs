@@ -8,6 +8,7 @@ mod connection;
 pub mod derive;
 mod faults;
 mod findings;
+mod found;
 mod grader;
 mod judge;
 mod language;

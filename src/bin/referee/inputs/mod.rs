@@ -25,7 +25,7 @@ use call::Call;
 pub use infer::shape as shape_of;
 use make::Maker;
 use objects::ObjectTraits;
-use part::Learner;
+use part::{Learner, Part};
 pub use shrink::weight;
 
 /// How many values a parameter is given to draw from, with the promised traits and with any.
@@ -118,6 +118,13 @@ impl Inputs {
     /// Whether arguments that were put together in another way belong together.
     pub fn is_legal(&self, step: &Step) -> bool {
         self.calls[step.operation].have_one_length(&step.arguments)
+    }
+
+    /// Whether each argument is of its parameter's type.
+    pub fn takes(&self, operation: OperationId, arguments: &[Value]) -> bool {
+        let parts = &self.calls[operation].parts;
+        let fits = |(part, value): (&Option<Part>, _)| part.as_ref().is_none_or(|part| part.holds(value));
+        parts.len() == arguments.len() && parts.iter().zip(arguments).all(fits)
     }
 
     /// Those of its arguments alone.

@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::checked::{Checked, Name, made_up, mistake};
 use super::kit::Kit;
-use super::{CHECKER, EXAMPLES, FOUND, FREE, Files, Folder, MANIFEST, STARTER, files_in, solution_folder};
+use super::{CHECKER, EXAMPLES, FOUND_CALLS, FREE, Files, Folder, MANIFEST, STARTER, files_in, solution_folder};
 use crate::cache::Key;
 use crate::model::Value;
 use crate::points::Points;
@@ -219,7 +219,7 @@ impl Calls {
             starter: files_in(&files, STARTER),
             checker: files_in(&files, CHECKER),
             examples: text(EXAMPLES)?,
-            found: text(FOUND)?,
+            found: text(FOUND_CALLS)?,
             free: text(FREE)?,
             kit,
         })

@@ -8,16 +8,17 @@ use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
 use super::checked::Checked;
-use super::{CHECKER, EXAMPLES, FOUND, FREE, MANIFEST, PROGRAM, SOLUTION, STARTER, kit};
+use super::{CHECKER, EXAMPLES, FOUND, FOUND_CALLS, FREE, MANIFEST, PROGRAM, SOLUTION, STARTER, kit};
 use crate::exit::bad_input;
 use crate::{spelling, text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/assignments");
 
 #[rustfmt::skip]
-const PARTS: [&str; 19] = [
+const PARTS: [&str; 20] = [
     MANIFEST, "scenarios.toml", SOLUTION, "solution-2", "solution-3", "solution-4", "solution-5", STARTER, CHECKER,
-    "scripts", "handout.md", "handout", EXAMPLES, FOUND, FREE, "tests", kit::RECORDED, kit::PROVIDED, PROGRAM,
+    "scripts", "handout.md", "handout", EXAMPLES, FOUND, FOUND_CALLS, FREE, "tests", kit::RECORDED, kit::PROVIDED,
+    PROGRAM,
 ];
 
 /// Where an assignment's files are.

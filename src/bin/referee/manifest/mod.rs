@@ -16,7 +16,9 @@ pub const MANIFEST: &str = "assignment.toml";
 /// The scripts that the instructor gave.
 pub const EXAMPLES: &str = "examples.calls";
 /// The scripts that `init` kept for what they find.
-pub const FOUND: &str = "found.calls";
+pub const FOUND: &str = "found.jsonl";
+/// The same in format 1, which has them as text.
+const FOUND_CALLS: &str = "found.calls";
 /// The calls that do not count.
 pub const FREE: &str = "free.calls";
 pub const SOLUTION: &str = "solution";

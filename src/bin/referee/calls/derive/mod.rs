@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Grader, Language, Request, Survey, mentions, own_name, with_grader};
+use super::{Grader, Language, Request, Survey, found, mentions, own_name, with_grader};
 use crate::engine;
 use crate::exit::bad_input;
 use crate::manifest::Files;
@@ -196,7 +196,7 @@ impl Derivation<'_> {
             let found = engine::search(suite, traced.subject.as_ref(), &has_time)?;
             let spent = started.elapsed();
             let promised = suite.promised_by_branches(traced.subject.as_ref(), &found, &traced.branch)?;
-            Ok((spelt(grader, &found), grader.named(suite, &promised), spent))
+            Ok((found::write(&found, &suite.api, &grader.assignment.graded)?, grader.named(suite, &promised), spent))
         })?;
         self.found = found;
         self.add(promised, |function| &mut function.promised);
@@ -216,12 +216,7 @@ impl Derivation<'_> {
                 Some(traced) => trials::strength(grader, &traced, request, Instant::now() + time)?,
                 None => Strength::default(),
             };
-            self.found += &spelt(grader, &strength.scripts);
-            if !self.found.is_empty() {
-                let comment = grader.backend.notation().comment();
-                self.found
-                    .insert_str(0, &format!("{comment} Kept by `referee init`. Put your own in examples.calls.\n"));
-            }
+            self.found += &found::write(&strength.scripts, &suite.api, &assignment.graded)?;
             let unobserved = grader.unobserved()?;
             for &id in &(&unobserved | &strength.one_answer) {
                 let reason = match grader.gap_of(id)? {
@@ -263,12 +258,4 @@ fn unsized_tables(api: &Api, examples: &[Script]) -> Callables {
     let takers = api.operations.iter().filter(|it| it.parameters.iter().any(|parameter| is_unsized(&parameter.domain)));
     let has_example = |id: &CallableId| examples.iter().flatten().any(|step| step.callable(api) == *id);
     takers.map(|it| it.callable).filter(|id| !has_example(id)).collect()
-}
-
-/// The text of a file of those scripts that can be read back.
-fn spelt(grader: &Grader<'_>, scripts: &[Script]) -> String {
-    let notation = grader.backend.notation();
-    let texts =
-        scripts.iter().map(|script| notation.script(script)).filter(|text| grader.backend.scripts(text).is_ok());
-    texts.map(|text| format!("\n{text}")).collect()
 }
