@@ -5,17 +5,41 @@ use std::collections::BTreeMap;
 use crate::model::script::{self, Objects};
 use crate::model::{Api, ObjectType, OperationId, Script, Slot, Step, Value};
 
+/// The scripts of a file, as far as each can be read.
+pub struct Scripts<Call = Step> {
+    /// Each call with its line.
+    pub scripts: Vec<Vec<(usize, Call)>>,
+    pub imports: Vec<String>,
+    /// Each line that could not be read, with the cause. The rest of its script is left out.
+    pub errors: Vec<(usize, String)>,
+}
+
+impl<Call: Clone> Scripts<Call> {
+    pub fn new() -> Self {
+        Self { scripts: Vec::new(), imports: Vec::new(), errors: Vec::new() }
+    }
+
+    /// Those that have any calls, without their lines.
+    pub fn calls(&self) -> Vec<Vec<Call>> {
+        let scripts = self.scripts.iter().filter(|script| !script.is_empty());
+        scripts.map(|script| script.iter().map(|(_, call)| call.clone()).collect()).collect()
+    }
+}
+
 /// A script as far as it has been read, with the names of its objects.
 #[derive(Clone)]
 pub struct Binder<'a> {
     pub api: &'a Api,
     pub script: Script,
+    /// The line that is being read, and that of each step so far.
+    pub line: usize,
+    lines: Vec<usize>,
     names: BTreeMap<String, Slot>,
 }
 
 impl<'a> Binder<'a> {
     pub fn new(api: &'a Api) -> Self {
-        Self { api, script: Script::new(), names: BTreeMap::new() }
+        Self { api, script: Script::new(), line: 0, lines: Vec::new(), names: BTreeMap::new() }
     }
 
     pub fn is_object(&self, name: &str) -> bool {
@@ -45,7 +69,13 @@ impl<'a> Binder<'a> {
         }
         self.names.extend(name.map(str::to_owned).zip(result));
         self.script.push(step);
+        self.lines.push(self.line);
         true
+    }
+
+    /// Each step with its line.
+    pub fn finish(self) -> Vec<(usize, Step)> {
+        self.lines.into_iter().zip(self.script).collect()
     }
 }
 

@@ -19,7 +19,7 @@ mod replay;
 mod settle;
 
 pub use assignment::Assignment;
-pub use binder::{Binder, paragraphs};
+pub use binder::{Binder, Scripts, paragraphs};
 pub use checks::{Readiness, Review};
 pub use connection::{Code, Connection, LIFETIME_SECONDS, Replies, lasting};
 pub use faults::describe_fault;
@@ -30,7 +30,7 @@ pub use language::*;
 pub use mutants::Mutants;
 pub use noise::Noise;
 pub use remembered::Remembered;
-pub use replay::{Replayed, Transcript};
+pub use replay::{NO_OBJECT, Replayed, Transcript};
 
 use crate::manifest::tables::Tables;
 use crate::model::Slot;

@@ -1,7 +1,11 @@
 //! Writes down what the solution does with a script.
 
-use super::Notation;
-use crate::model::{Observation, Outcome, Step};
+use anyhow::Result;
+
+use super::{Notation, Scripts};
+use crate::model::{Observation, Outcome, Step, Trace};
+
+pub const NO_OBJECT: &str = "there is no object to go on with";
 
 /// A transcript, as far as the script could be read and run.
 #[derive(Default)]
@@ -20,28 +24,31 @@ pub struct Transcript<'a> {
 }
 
 impl Transcript<'_> {
-    /// Each step comes with its line, and with what it did unless the script had ended. `error` is the first line that
-    /// could not be read.
-    pub fn of(mut self, steps: Vec<(usize, Option<(&Step, Observation)>)>, error: Option<(usize, String)>) -> Replayed {
+    /// `run` gives what the solution does with one script.
+    pub fn of(mut self, read: &Scripts, run: impl Fn(&[Step]) -> Result<Trace>) -> Result<Replayed> {
+        let error = read.errors.iter().min().cloned();
         let end = error.as_ref().map_or(usize::MAX, |(line, _)| *line);
         let mut transcript = Vec::new();
-        for (line, step) in steps.into_iter().take_while(|(line, _)| *line < end) {
-            transcript.extend(self.lines_before(line + 1).bytes());
-            let cause = match step {
-                None => "there is no object to go on with".to_owned(),
-                Some((_, Observation { outcome: Outcome::Failed(fault), .. })) => {
-                    format!("the solution {}", self.notation.fault(&fault))
-                }
-                Some((step, seen)) => {
-                    transcript.extend(&seen.printed);
-                    transcript.extend(self.results(step, &seen).bytes().filter(|_| self.echo));
-                    continue;
-                }
-            };
-            return Replayed { transcript, error: Some((line, cause)) };
+        for script in &read.scripts {
+            let mut trace = run(&script.iter().map(|(_, step)| step.clone()).collect::<Vec<_>>())?.into_iter();
+            for (line, step) in script.iter().take_while(|(line, _)| *line < end) {
+                transcript.extend(self.lines_before(line + 1).bytes());
+                let cause = match trace.next() {
+                    None => NO_OBJECT.to_owned(),
+                    Some(Observation { outcome: Outcome::Failed(fault), .. }) => {
+                        format!("the solution {}", self.notation.fault(&fault))
+                    }
+                    Some(seen) => {
+                        transcript.extend(&seen.printed);
+                        transcript.extend(self.results(step, &seen).bytes().filter(|_| self.echo));
+                        continue;
+                    }
+                };
+                return Ok(Replayed { transcript, error: Some((*line, cause)) });
+            }
         }
         transcript.extend(self.lines_before(end).bytes());
-        Replayed { transcript, error }
+        Ok(Replayed { transcript, error })
     }
 
     fn lines_before(&mut self, end: usize) -> String {

@@ -96,17 +96,10 @@ impl JavaAssignment {
             given: HashSet::new(),
             kit: calls.kit.clone(),
         };
-        assignment.examples = assignment.read(&calls.examples).0;
+        assignment.examples = scripts::read(&assignment.operations, &calls.examples).calls();
         assignment.given = assignment.examples.iter().flatten().cloned().collect();
 
         Ok(assignment)
-    }
-
-    /// Some scripts, as far as each can be read, and the first line that cannot.
-    pub fn read(&self, text: &str) -> (Vec<Script>, Option<(usize, String)>) {
-        let read = scripts::read(&self.operations, text);
-        let scripts = read.scripts.into_iter().map(|script| script.into_iter().map(|(_, step)| step).collect());
-        (scripts.collect(), read.errors.into_iter().next())
     }
 
     /// Whether a step may take as long as one of an example. Those recur in many generated scripts, where a slow one

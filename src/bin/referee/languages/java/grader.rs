@@ -21,7 +21,7 @@ use crate::files::extension;
 use crate::intake::Project;
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
-use crate::model::{Api, CallableId, Callables, Script, Step};
+use crate::model::{Api, CallableId, Callables, Script};
 use crate::record::Marks;
 use crate::source::mutants::Mutant;
 
@@ -85,8 +85,8 @@ impl Backend for Grader<'_> {
     }
 
     fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
-        let (scripts, error) = self.assignment.read(text);
-        error.map_or(Ok(scripts), Err)
+        let read = scripts::read(&self.assignment.operations, text);
+        read.errors.first().cloned().map_or_else(|| Ok(read.calls()), Err)
     }
 
     fn reference(&self, place: usize) -> Result<calls::Reference<'_>> {
@@ -139,22 +139,17 @@ impl Backend for Grader<'_> {
         let mut description = own.description.clone();
         let arguments = read.scripts.iter().flatten().flat_map(|(_, step)| &step.arguments);
         description.expressions.extend(arguments.flat_map(Expression::all_in));
-        description.imports.extend(read.imports);
+        description.imports.extend(read.imports.clone());
         let operations = Operations { description, ..own.clone() };
         let reference = self.solution(&self.assignment.solution.own, &operations, None)?;
-        let mut steps = Vec::new();
-        for script in &read.scripts {
-            let plain: Vec<Step> = script.iter().map(|(_, step)| step.clone()).collect();
-            let mut trace = reference.replay(&plain)?.into_iter();
-            for (line, step) in script {
-                let mut seen = trace.next();
-                let is_changed = |(place, value): &(usize, _)| !own.is_unchanged(step, *place, value);
-                seen.iter_mut().for_each(|seen| seen.outputs.retain(is_changed));
-                steps.push((*line, seen.map(|seen| (step, seen))));
-            }
-        }
         let lines = lines.iter().map(|(number, line)| (*number, line.as_str())).collect();
-        Ok(Transcript { notation: self.assignment, echo, lines }.of(steps, read.errors.first().cloned()))
+        Transcript { notation: self.assignment, echo, lines }.of(&read, |script| {
+            let mut trace = reference.replay(script)?;
+            for (step, seen) in script.iter().zip(&mut trace) {
+                seen.outputs.retain(|(place, value)| !own.is_unchanged(step, *place, value));
+            }
+            Ok(trace)
+        })
     }
 
     fn kit(&self, recorded: Option<Recorded>, _: &Callables) -> Result<Packed> {

@@ -9,15 +9,16 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::notebook;
+use super::outline::{self, Definition, Outline};
 use crate::calls::is_identifier;
 use crate::files::extension;
 use crate::manifest::calls::Calls;
-use crate::manifest::checked::{Checked, Name, find, mistake};
+use crate::manifest::checked::{Checked, Name, find, made_up, mistake};
 use crate::manifest::constraint::{self, Constraint, Construct, WrittenConstraint};
 use crate::manifest::kit::Kit;
 use crate::manifest::tables::Tables;
 use crate::manifest::{Files, MANIFEST};
-use crate::model::{CallableId, Shape};
+use crate::model::{CallableId, Shape, Value};
 use crate::points::Points;
 use crate::text;
 
@@ -142,6 +143,11 @@ pub struct Parameter {
     /// What they are made from, where the examples do not say.
     #[serde(skip)]
     pub shape: Option<Shape>,
+    /// What the solution declares of it.
+    #[serde(skip)]
+    pub hint: Option<String>,
+    #[serde(skip)]
+    pub default: Option<Value>,
     /// The code that makes an array or a frame of its value, which stands there as `_`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub maker: Option<String>,
@@ -166,6 +172,24 @@ struct Documentation {
 }
 
 impl Function {
+    /// With no points, and with nothing yet known of what it takes.
+    pub fn new(subject: &str, file: &str, form: Form, parameters: &[outline::Parameter]) -> Self {
+        Self {
+            name: made_up(subject),
+            file: made_up(file),
+            points: Points::ZERO,
+            form,
+            classes: Vec::new(),
+            result: Gives::Value,
+            creates: None,
+            prints: false,
+            rule: None,
+            parameters: parameters.iter().map(Parameter::new).collect(),
+            follow_ups: Vec::new(),
+            globals: Vec::new(),
+        }
+    }
+
     pub fn subject(&self) -> &str {
         self.name.get_ref()
     }
@@ -187,6 +211,26 @@ impl Function {
         self.parameters.last().is_some_and(|it| it.name.get_ref() == TYPED_LINES)
     }
 
+    /// The classes that it is called on, or that it constructs. A function has none.
+    pub fn all_classes(&self) -> Vec<String> {
+        if self.classes.is_empty() { Vec::from_iter(self.class().map(str::to_owned)) } else { self.classes.clone() }
+    }
+
+    /// The names of the parameters that a caller passes.
+    pub fn parameter_names(&self) -> Vec<&str> {
+        let count = self.parameters.len() - usize::from(self.reads_input());
+        self.parameters[..count].iter().map(|it| it.name.get_ref().as_str()).collect()
+    }
+
+    /// As `[[function]]` names it.
+    pub fn declaration(&self) -> String {
+        match self.form {
+            Form::Call | Form::Static => format!("{}({})", self.name, self.parameter_names().join(", ")),
+            Form::Property | Form::Attribute => self.name.to_string(),
+            Form::Setter => format!("{} = {}", self.name, self.parameter_names().join(", ")),
+        }
+    }
+
     /// What follows `behaviour/` in the id of its check.
     pub fn id(&self) -> String {
         format!("{}{}", self.name, if self.form == Form::Setter { "=" } else { "" })
@@ -205,7 +249,7 @@ impl Function {
             if !is_identifier(parameter.name.get_ref().trim_start_matches('*')) {
                 return Err(mistake(&parameter.name, "expected the name of a parameter"));
             }
-            if !parameter.takes_data() && parameter.object.is_none() && !parameter.optional {
+            if parameter.is_unknown() {
                 return Err(mistake(&parameter.name, "a parameter needs `values`, or the class of an `object`"));
             }
         }
@@ -213,7 +257,36 @@ impl Function {
     }
 }
 
+impl Outline {
+    pub fn definition_of(&self, function: &Function) -> Option<&Definition> {
+        self.find(function.subject(), function.form == Form::Setter)
+    }
+}
+
 impl Parameter {
+    pub fn new(declared: &outline::Parameter) -> Self {
+        let is_starred = declared.name.starts_with('*');
+        Self {
+            name: made_up(&declared.name),
+            values: Vec::new(),
+            made: false,
+            shape: None,
+            hint: declared.hint.clone(),
+            default: declared.default.clone(),
+            maker: None,
+            object: None,
+            optional: declared.default.is_some() || is_starred,
+            keyword: declared.is_keyword_only,
+            compare_after: !is_starred && declared.name != TYPED_LINES,
+            at_least: None,
+        }
+    }
+
+    /// Whether a call needs it, and nothing shows what to pass.
+    pub fn is_unknown(&self) -> bool {
+        !self.takes_data() && self.object.is_none() && !self.optional
+    }
+
     pub fn takes_data(&self) -> bool {
         self.made || !self.values.is_empty()
     }

@@ -116,7 +116,7 @@ impl Grader<'_> {
     /// The one function of the student's that could be a missing one: it takes as many arguments, and is no helper.
     fn only_one_like<'b>(&self, built: &'b Built, wanted: &Function) -> Option<&'b str> {
         let functions = &self.interface.assignment.functions;
-        let declared = |function: &Function| function.parameters.len() - usize::from(function.reads_input());
+        let declared = |function: &Function| function.parameter_names().len();
         let count = declared(wanted);
         let mut missing = functions.iter().filter(|it| it.class().is_none() && declared(it) == count && !built.has(it));
         if wanted.class().is_some() || missing.nth(1).is_some() {

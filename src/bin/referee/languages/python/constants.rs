@@ -2,7 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::outline::{Definition, Outline};
+use super::assignment::Function;
+use super::outline::Outline;
 use super::{literal, syntax};
 use crate::model::{Constants, Value};
 use crate::source::Sources;
@@ -18,7 +19,7 @@ fn is_message(node: Node<'_>) -> bool {
     is_alone || syntax::ancestors(node).any(|outer| outer.kind() == "raise_statement")
 }
 
-fn in_code(code: &str) -> Constants {
+pub fn in_code(code: &str) -> Constants {
     let mut found = Constants::default();
     let Some(tree) = syntax::parse(code) else { return found };
     let nodes = syntax::descendants(tree.root_node());
@@ -33,7 +34,8 @@ fn in_code(code: &str) -> Constants {
 }
 
 /// The code of a function, of its helpers, and of the constants that they use.
-pub fn reached_code(definition: &Definition, outline: &Outline, sources: &Sources) -> String {
+pub fn reached_code(function: &Function, outline: &Outline, sources: &Sources) -> String {
+    let Some(definition) = outline.definition_of(function) else { return String::new() };
     let mut parts = outline.reach(definition, |_| true);
     parts.insert(0, definition);
     // What a constructor stores, the methods compare.
@@ -43,10 +45,6 @@ pub fn reached_code(definition: &Definition, outline: &Outline, sources: &Source
     let globals = outline.globals_of(&parts.iter().map(|it| &it.code).collect::<Vec<_>>());
     let codes = parts.iter().map(|it| (&it.file, &it.code)).chain(globals.iter().map(|it| (&it.file, &it.code)));
     codes.map(|(file, code)| format!("{}\n", &sources[file][code.span.clone()])).collect()
-}
-
-pub fn of(definition: &Definition, outline: &Outline, sources: &Sources) -> Constants {
-    in_code(&reached_code(definition, outline, sources))
 }
 
 #[cfg(test)]

@@ -4,10 +4,12 @@ use super::outline::{Code, Definition, Outline};
 use crate::languages::python::assignment::{Function, PythonAssignment};
 use crate::manifest::constraint::{Constraint, Construct};
 use crate::record::{Check, Location};
+use crate::source::graph;
 
 const LOOPS: [&str; 3] = ["for_statement", "while_statement", "for_in_clause"];
 
 pub fn checks(assignment: &PythonAssignment, outline: &Outline) -> Vec<Check> {
+    let graded: Vec<_> = assignment.functions.iter().filter_map(|function| outline.definition_of(function)).collect();
     let check = |constraint: &Constraint| {
         let is_within = |it: &&Function| {
             constraint
@@ -15,13 +17,10 @@ pub fn checks(assignment: &PythonAssignment, outline: &Outline) -> Vec<Check> {
                 .as_deref()
                 .is_none_or(|part| [it.subject(), it.file.get_ref()].contains(&part) || it.class() == Some(part))
         };
-        let graded = assignment.functions.iter().filter_map(|function| outline.definition_of(function));
         let roots = assignment.functions.iter().filter(is_within).filter_map(|it| outline.definition_of(it));
-        let scope = with_helpers(outline, roots.collect(), &graded.collect::<Vec<_>>());
-        constraint.check(
-            scope.first().map(|it| Location::new(&it.file, it.line)),
-            uses_of(&constraint.construct, outline, &scope),
-        )
+        // Another graded function has constraints of its own.
+        let scope: Vec<_> = roots.flat_map(|root| outline.with_helpers(root, |it| !graph::has(&graded, it))).collect();
+        constraint.check(scope.first().map(|it| it.location()), uses_of(&constraint.construct, outline, &scope))
     };
     assignment.constraints.iter().map(check).collect()
 }
@@ -70,16 +69,6 @@ fn imports_it(import: &super::outline::Statement, name: &str, code: &Code) -> bo
         || code.names.contains_key(member)
 }
 
-/// Another graded function has constraints of its own.
-fn with_helpers<'o>(outline: &'o Outline, roots: Vec<&'o Definition>, graded: &[&Definition]) -> Vec<&'o Definition> {
-    let is_helper = |definition: &Definition| !graded.iter().any(|other| std::ptr::eq(*other, definition));
-    let mut scope = roots.clone();
-    for root in roots {
-        scope.extend(outline.reach(root, is_helper).into_iter().filter(|it| is_helper(it)));
-    }
-    scope
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::outline::tests::outline;
@@ -88,7 +77,7 @@ mod tests {
     fn uses(construct: Construct, source: &str) -> bool {
         let outline = outline(source);
         let root = outline.find("f", false).unwrap();
-        !uses_of(&construct, &outline, &with_helpers(&outline, vec![root], &[root])).is_empty()
+        !uses_of(&construct, &outline, &outline.with_helpers(root, |_| true)).is_empty()
     }
 
     #[test]

@@ -7,7 +7,8 @@ use tree_sitter::Node;
 use super::literal;
 use super::operators;
 use super::syntax::{self, children};
-use crate::languages::python::assignment::{FollowUp, Form, TYPED_LINES};
+use crate::calls::Scripts;
+use crate::languages::python::assignment::{FollowUp, Form, Function};
 use crate::model::{Slot, Tag, Value};
 
 /// The limits on one statement of a script.
@@ -18,30 +19,18 @@ const LONGEST_EXPRESSION: usize = 4000;
 /// What begins the comment that gives the lines which are typed to a call.
 pub const TYPED: &str = "# input:";
 
-/// What a script needs to know of something that it may call.
-#[derive(Clone)]
-pub struct Signature {
-    pub name: String,
-    pub form: Form,
-    /// The classes that it is called on, or that it constructs. A function has none.
-    pub classes: Vec<String>,
-    pub parameters: Vec<String>,
-    pub creates: Option<String>,
-}
-
 /// One call of a script.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
-    /// The place of its signature.
+    /// The place of its function.
     pub function: usize,
     /// The class that it was called on.
     pub class: Option<String>,
     pub receiver: Option<Slot>,
     /// By the places of their parameters.
     pub arguments: BTreeMap<usize, Argument>,
-    pub result: Option<Slot>,
+    pub makes_an_object: bool,
     pub follow_ups: Vec<FollowUp>,
-    pub line: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,16 +39,6 @@ pub struct Argument {
     /// Only an object has one.
     pub class: Option<String>,
     pub is_by_name: bool,
-}
-
-#[derive(Default)]
-pub struct Examples {
-    pub scripts: Vec<Vec<Call>>,
-    pub imports: Vec<String>,
-    /// Each line that could not be read, with the cause. The rest of its script is left out.
-    pub errors: Vec<(usize, String)>,
-    /// Those of the lines that only call a method which is not graded.
-    pub ungraded: Vec<usize>,
 }
 
 /// The place of a call in its script, and of one of its results, as a [`FollowUp`] counts them.
@@ -79,13 +58,14 @@ enum Term {
 }
 
 struct Reader<'a> {
-    signatures: &'a [Signature],
+    functions: &'a [Function],
     ungraded: &'a [String],
     source: &'a str,
     variables: BTreeMap<&'a str, Term>,
     /// The expression that gave each variable which holds a result.
     expressions: BTreeMap<&'a str, String>,
-    calls: Vec<Call>,
+    /// Each with its line.
+    calls: Vec<(usize, Call)>,
     line: usize,
     has_met_an_ungraded_method: bool,
 }
@@ -100,15 +80,14 @@ impl<'a> Reader<'a> {
     }
 
     fn find(&self, class: Option<&str>, name: &str, forms: &[Form]) -> Option<usize> {
-        self.signatures.iter().position(|it| {
-            let is_on = class.map_or(it.classes.is_empty(), |class| it.classes.iter().any(|other| other == class));
-            it.name == name && is_on && forms.contains(&it.form)
+        self.functions.iter().position(|it| {
+            let is_on = || class.map_or(it.class().is_none(), |class| it.all_classes().iter().any(|own| own == class));
+            it.own_name() == name && forms.contains(&it.form) && is_on()
         })
     }
 
     fn bind(&self, function: usize, given: Given<'a>) -> Read<BTreeMap<usize, Argument>> {
-        let Signature { name, parameters, .. } = &self.signatures[function];
-        let parameters = parameters.strip_suffix(&[TYPED_LINES.to_owned()]).unwrap_or(parameters);
+        let (name, parameters) = (self.functions[function].own_name(), self.functions[function].parameter_names());
         let starred = |stars: usize| parameters.iter().position(|it| it.matches('*').count() == stars);
         let mut arguments: BTreeMap<usize, Argument> = BTreeMap::new();
         for (place, (keyword, term)) in given.into_iter().enumerate() {
@@ -120,7 +99,7 @@ impl<'a> Reader<'a> {
                 }
             };
             let found = match keyword {
-                Some(keyword) => parameters.iter().position(|it| it == keyword).or(starred(2)),
+                Some(keyword) => parameters.iter().position(|it| *it == keyword).or(starred(2)),
                 None => starred(1).filter(|rest| *rest <= place).or(Some(place)),
             };
             let found = found.filter(|&at| at < parameters.len() && (keyword.is_some() || Some(at) != starred(2)));
@@ -139,12 +118,16 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, function: usize, class: Option<&str>, receiver: Option<Slot>, given: Given<'a>) -> Read<Term> {
-        let signature = &self.signatures[function];
-        let made = if signature.name == "__init__" { class } else { signature.creates.as_deref() };
-        let result = made.map(|_| Slot::new(self.calls.iter().filter(|call| call.result.is_some()).count()));
+        let called = &self.functions[function];
+        let made = if called.is_constructor() { class } else { called.creates.as_deref() };
+        let made = made.filter(|class| self.find(Some(class), "__init__", &[Form::Call]).is_some());
+        let result = made.map(|_| Slot::new(self.calls.iter().filter(|(_, call)| call.makes_an_object).count()));
         let arguments = self.bind(function, given)?;
         let class = class.map(str::to_owned);
-        self.calls.push(Call { function, class, receiver, arguments, result, follow_ups: Vec::new(), line: self.line });
+        self.calls.push((
+            self.line,
+            Call { function, class, receiver, arguments, makes_an_object: made.is_some(), follow_ups: Vec::new() },
+        ));
         let origin = Origin { call: self.calls.len() - 1, result: 0 };
         Ok(result.zip(made).map_or(Term::Result(Some(origin)), |(slot, class)| Term::Object(slot, class.to_owned())))
     }
@@ -155,7 +138,7 @@ impl<'a> Reader<'a> {
             self.has_met_an_ungraded_method = true;
             return Err(format!("{class}.{name} is not graded"));
         };
-        let receiver = Some(*slot).filter(|_| self.signatures[function].form != Form::Static);
+        let receiver = Some(*slot).filter(|_| self.functions[function].form != Form::Static);
         self.push(function, Some(class), receiver, given)
     }
 
@@ -235,7 +218,7 @@ impl<'a> Reader<'a> {
         if let (Term::Result(Some(origin)), None) = (&object, owner) {
             let list = node.child_by_field_name("arguments").and_then(|list| self.expression(list));
             let arguments = list.ok_or("an object cannot be passed to a function that a call returned")?;
-            let follow_ups = &mut self.calls[origin.call].follow_ups;
+            let follow_ups = &mut self.calls[origin.call].1.follow_ups;
             follow_ups.push(FollowUp { callee: origin.result, arguments });
             return Ok(Some(Term::Result(Some(Origin { result: follow_ups.len(), ..*origin }))));
         }
@@ -356,14 +339,14 @@ impl<'a> Reader<'a> {
         self.statement(node)?;
         let rest = self.source[node.end_byte()..].lines().next().unwrap_or_default();
         let Some(written) = rest.trim_start().strip_prefix(TYPED) else { return Ok(()) };
-        let reads = |call: &Call| self.signatures[call.function].parameters.last().is_some_and(|it| it == TYPED_LINES);
+        let reads = |call: &Call| self.functions[call.function].reads_input();
         // The comment is an ordinary one where nothing reads.
-        let Some(call) = self.calls.iter_mut().skip(before).rfind(|call| reads(call)) else { return Ok(()) };
+        let Some((_, call)) = self.calls.iter_mut().skip(before).rfind(|(_, call)| reads(call)) else { return Ok(()) };
         let is_line = |it: &Value| matches!(it, Value::Text(_) | Value::Int(_) | Value::Real(_));
         let lines =
             literal::parse(&format!("[{written}]")).filter(|it| it.is_container() && it.items().iter().all(is_line));
         let value = lines.ok_or(format!("expected texts in quotes or numbers, as in {TYPED} \"yes\", 3"))?;
-        let at = self.signatures[call.function].parameters.len() - 1;
+        let at = self.functions[call.function].parameters.len() - 1;
         call.arguments.insert(at, Argument { value, class: None, is_by_name: false });
         Ok(())
     }
@@ -386,7 +369,7 @@ impl<'a> Reader<'a> {
                     if self.ungraded.iter().any(|other| other == name) {
                         return Ok(());
                     }
-                    let hint = crate::spelling::suggestion(name, self.signatures.iter().map(|it| it.name.as_str()));
+                    let hint = crate::spelling::suggestion(name, self.functions.iter().map(Function::own_name));
                     Err(format!("this calls nothing that is graded{hint}"))
                 }
                 _ => Ok(()),
@@ -411,12 +394,13 @@ fn within_limits(statement: Node<'_>) -> Read<()> {
     Ok(())
 }
 
-/// A blank line starts a new script. A call of one of the solution's `ungraded` functions is passed over.
-pub fn read(signatures: &[Signature], ungraded: &[String], source: &str) -> Examples {
-    let mut examples = Examples::default();
+/// A blank line starts a new script. With the names of all that the solution defines, a call of an `ungraded` function
+/// is passed over. With `spares_methods`, that of an ungraded method ends its script and is no error.
+pub fn read(functions: &[Function], ungraded: &[String], spares_methods: bool, source: &str) -> Scripts<Call> {
+    let mut examples = Scripts::new();
     let Some(tree) = syntax::parse(source) else { return examples };
     let new_reader = || Reader {
-        signatures,
+        functions,
         ungraded,
         source,
         variables: BTreeMap::new(),
@@ -438,8 +422,8 @@ pub fn read(signatures: &[Signature], ungraded: &[String], source: &str) -> Exam
         if node.kind().contains("import") && !node.has_error() {
             examples.imports.push(reader.text(node).to_owned());
         } else if !has_failed && let Err(cause) = reader.statement_with_input(node) {
-            examples.errors.push((reader.line, cause));
-            examples.ungraded.extend(reader.has_met_an_ungraded_method.then_some(reader.line));
+            let is_spared = spares_methods && reader.has_met_an_ungraded_method;
+            examples.errors.extend((!is_spared).then_some((reader.line, cause)));
             has_failed = true;
         }
     }
@@ -461,30 +445,21 @@ pub fn of_docstring(docstring: &str) -> String {
 mod tests {
     use super::*;
 
-    fn signatures() -> [Signature; 4] {
-        let signature = |name: &str, class: &[&str], parameters: &[&str]| Signature {
-            name: name.to_owned(),
-            form: Form::Call,
-            classes: class.iter().map(|it| (*it).to_owned()).collect(),
-            parameters: parameters.iter().map(|it| (*it).to_owned()).collect(),
-            creates: None,
-        };
-        [
-            signature("total", &[], &["first", "*rest", "tax"]),
-            signature("__init__", &["Bag"], &[]),
-            signature("__len__", &["Bag"], &[]),
-            signature("__eq__", &["Bag"], &["other"]),
-        ]
+    fn functions() -> Vec<Function> {
+        let source =
+            "def total(first, *rest, tax): pass\nclass Bag:\n def __len__(self): pass\n def __eq__(self, other): pass";
+        let sources = [("a.py".to_owned(), source.to_owned())].into();
+        super::super::survey::members(&super::super::outline::Outline::of(&sources), &sources)
     }
 
     fn calls(source: &str) -> (Vec<Vec<String>>, Vec<(usize, String)>) {
-        let signatures = signatures();
+        let functions = functions();
         let spell = |call: &Call| {
             let arguments = call.arguments.values().map(|it| it.class.clone().unwrap_or(literal::spell(&it.value)));
-            format!("{}({})", signatures[call.function].name, arguments.collect::<Vec<_>>().join(", "))
+            format!("{}({})", functions[call.function].own_name(), arguments.collect::<Vec<_>>().join(", "))
         };
-        let examples = read(&signatures, &[], source);
-        (examples.scripts.iter().map(|script| script.iter().map(spell).collect()).collect(), examples.errors)
+        let examples = read(&functions, &[], false, source);
+        (examples.calls().iter().map(|script| script.iter().map(spell).collect()).collect(), examples.errors)
     }
 
     #[test]
@@ -499,9 +474,9 @@ mod tests {
 
     #[test]
     fn a_call_of_what_was_returned_belongs_to_the_call_that_returned_it() {
-        let read = read(&signatures(), &[], "n = 2\nf = total(1)\ng = f(n, k=3)\ntotal(4)(5)\ng()\nf(6)");
+        let read = read(&functions(), &[], false, "n = 2\nf = total(1)\ng = f(n, k=3)\ntotal(4)(5)\ng()\nf(6)");
         let spell = |call: &Call| call.follow_ups.iter().map(|it| format!("{}{}", it.callee, it.arguments)).collect();
-        assert_eq!(read.scripts[0].iter().map(spell).collect::<Vec<String>>(), ["0(2, k=3)1()0(6)", "0(5)"]);
+        assert_eq!(read.calls()[0].iter().map(spell).collect::<Vec<String>>(), ["0(2, k=3)1()0(6)", "0(5)"]);
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::interface::{Interface, Usage};
 use super::outline::Outline;
 use super::reference::{Reference, without_tests};
 use super::session::{Role, Runtime, Session};
-use super::{lacks, starter};
+use super::{facts, lacks, starter};
 use crate::cache::Key;
 use crate::calls::{self, Backend, Judge, Mutated, Notation, Packed, Replayed, Traced, Work};
 use crate::engine::{Recorded, Suite};
@@ -95,7 +95,8 @@ impl Backend for Grader<'_> {
     }
 
     fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
-        self.interface.scripts(text)
+        let read = self.interface.read(text, true);
+        read.errors.first().cloned().map_or_else(|| Ok(self.interface.bound(read).calls()), Err)
     }
 
     fn reference(&self, place: usize) -> Result<calls::Reference<'_>> {
@@ -158,37 +159,7 @@ impl Backend for Grader<'_> {
         self.interface.assignment.kit.as_ref().map(|kit| Ok(kit.answers::<Stored<Recorded>>()?.recorded)).transpose()
     }
 
-    /// The subjects that may fairly pay for a fault at a place in the solution: the function that holds it, or else
-    /// those that use the helper or the variable that does.
     fn holders(&self, file: &str, offset: usize) -> Vec<String> {
-        let assignment = self.interface.assignment;
-        let outline = super::outline::Outline::of(&assignment.solution);
-        let is_graded = |subject: &str| {
-            assignment.functions.iter().any(|it| it.subject() == subject && it.points > Default::default())
-        };
-        let holds = |other: &str, code: &super::outline::Code| other == file && code.span.contains(&offset);
-        let in_class = outline.classes.iter().rfind(|it| it.file == file && it.span.contains(&offset));
-        let is_in_a_function = outline.definitions.iter().any(|it| holds(&it.file, &it.code));
-        let mut holders = Vec::new();
-        for function in assignment.functions.iter().filter(|function| is_graded(function.subject())) {
-            let is_its_class = in_class.is_some_and(|class| !is_in_a_function && function.class() == Some(&class.name));
-            let Some(definition) = outline.definition_of(function) else {
-                if is_its_class {
-                    holders.push(function.subject().to_owned());
-                }
-                continue;
-            };
-            let mut parts = outline.reach(definition, |it| !is_graded(&it.subject()));
-            parts.retain(|it| !is_graded(&it.subject()));
-            parts.push(definition);
-            let globals = outline.globals_of(&parts.iter().map(|it| &it.code).collect::<Vec<_>>());
-            if is_its_class
-                || parts.iter().any(|it| holds(&it.file, &it.code))
-                || globals.iter().any(|it| holds(&it.file, &it.code))
-            {
-                holders.push(function.subject().to_owned());
-            }
-        }
-        holders
+        facts::holders(&self.interface.assignment.functions.raw, &self.interface.outline, file, offset)
     }
 }

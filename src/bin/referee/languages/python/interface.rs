@@ -7,16 +7,16 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use super::constants;
-use super::examples::{self, Call, Signature};
+use super::examples::{self, Call};
 use super::literal::{self, tables};
 use super::outline::Outline;
+use crate::calls::{Binder, NO_OBJECT, Scripts};
 use crate::exit::bad_input;
 use crate::languages::python::assignment::{FollowUp, Form, Function, PythonAssignment};
 use crate::manifest::calls::at_least;
 use crate::model::Shape;
 use crate::model::{
-    Action, Api, Callable, CallableId, Domain, ObjectType, Operation, OperationId, Parameter, Passing, Script, Step,
-    Value,
+    Action, Api, Callable, CallableId, Domain, ObjectType, Operation, OperationId, Parameter, Passing, Script, Value,
 };
 
 const LONGEST_RUN: usize = 12;
@@ -41,17 +41,9 @@ pub struct Interface<'a> {
     /// The instructor's own.
     pub examples: Vec<Script>,
     /// The solution's functions and classes.
-    outline: Outline,
+    pub outline: Outline,
     /// The examples' import statements.
     pub imports: Vec<String>,
-}
-
-pub fn classes_of(function: &Function) -> Vec<String> {
-    if function.classes.is_empty() {
-        function.class().map(str::to_owned).into_iter().collect()
-    } else {
-        function.classes.clone()
-    }
 }
 
 /// The required parameters alone, then with each optional one, then with all.
@@ -81,7 +73,7 @@ impl<'a> Interface<'a> {
         let constructors = assignment.functions.iter().filter(|function| function.is_constructor());
         let mut interface = Self {
             assignment,
-            classes: constructors.flat_map(classes_of).collect(),
+            classes: constructors.flat_map(Function::all_classes).collect(),
             usages: IndexVec::new(),
             domains: IndexVec::new(),
             examples: Vec::new(),
@@ -89,7 +81,7 @@ impl<'a> Interface<'a> {
             imports: Vec::new(),
         };
         for (id, function) in assignment.functions.iter_enumerated() {
-            let mut classes: Vec<Option<String>> = classes_of(function).into_iter().map(Some).collect();
+            let mut classes: Vec<Option<String>> = function.all_classes().into_iter().map(Some).collect();
             if classes.is_empty() {
                 classes.push(None);
             }
@@ -103,30 +95,34 @@ impl<'a> Interface<'a> {
                 }
             }
         }
-        let read = interface.read(&assignment.examples);
-        interface.examples = interface.add_scripts(&read.scripts)?;
-        interface.imports = read.imports;
-        interface.add_scripts(&interface.read(&assignment.found).scripts)?;
-        interface.add_scripts(more)?;
+        let examples = interface.read(&assignment.examples, true);
+        let found = interface.read(&assignment.found, true);
+        for call in [examples.calls(), found.calls(), more.to_vec()].concat().concat() {
+            let given: Vec<&Value> = call.arguments.values().map(|argument| &argument.value).collect();
+            interface.add(interface.usage_of(&call), &given)?;
+        }
+        interface.imports.clone_from(&examples.imports);
+        interface.examples = interface.bound(examples).calls();
         Ok(interface)
     }
 
-    pub fn read(&self, text: &str) -> examples::Examples {
+    pub fn read(&self, text: &str, spares_methods: bool) -> Scripts<Call> {
         let names =
             self.outline.definitions.iter().map(|it| &it.name).chain(self.outline.classes.iter().map(|it| &it.name));
-        examples::read(&signatures(self.assignment), &names.cloned().collect::<Vec<_>>(), text)
+        examples::read(&self.assignment.functions.raw, &names.cloned().collect::<Vec<_>>(), spares_methods, text)
     }
 
-    pub fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
-        let read = self.read(text);
-        match read.errors.into_iter().find(|(line, _)| !read.ungraded.contains(line)) {
-            Some(error) => Err(error),
-            None => Ok(self.steps(&read.scripts)),
+    /// A script ends at a call for which there is no operation.
+    pub fn bound(&self, Scripts { scripts, imports, errors }: Scripts<Call>) -> Scripts {
+        let api = Api { operations: self.operations(), ..Api::default() };
+        let mut bound = Scripts { scripts: Vec::new(), imports, errors };
+        for calls in scripts {
+            let mut binder = Binder::new(&api);
+            let unbound = calls.into_iter().find(|(line, call)| !self.bind(*line, call, &mut binder));
+            bound.errors.extend(unbound.map(|(line, _)| (line, NO_OBJECT.to_owned())));
+            bound.scripts.push(binder.finish());
         }
-    }
-
-    pub fn steps(&self, scripts: &[Vec<Call>]) -> Vec<Script> {
-        scripts.iter().map(|script| script.iter().map_while(|call| self.step(call)).collect()).collect()
+        bound
     }
 
     /// Adds the operations that only the examples have, for a kit, which has no examples.
@@ -148,23 +144,16 @@ impl<'a> Interface<'a> {
         Usage { function, class: call.class.clone(), passed, follow_ups: usual.unwrap_or(&call.follow_ups).clone() }
     }
 
-    fn step(&self, call: &Call) -> Option<Step> {
-        let operation = self.usages.position(|usage| *usage == self.usage_of(call))?;
+    /// Says whether the call could be added.
+    fn bind(&self, line: usize, call: &Call, binder: &mut Binder<'_>) -> bool {
+        let Some(operation) = self.usages.position(|usage| *usage == self.usage_of(call)) else { return false };
         let value = |(at, argument): (&usize, &examples::Argument)| {
             let maker = self.function(operation).parameters[*at].maker.as_ref();
             let table = maker.and_then(|maker| tables::taken_apart(&argument.value).filter(|(own, _)| own == maker));
             table.map_or(argument.value.clone(), |(_, data)| data)
         };
-        let arguments = call.arguments.iter().map(value).collect();
-        Some(Step { operation, receiver: call.receiver, arguments, result: call.result })
-    }
-
-    fn add_scripts(&mut self, scripts: &[Vec<Call>]) -> Result<Vec<Script>> {
-        for call in scripts.iter().flatten() {
-            let given: Vec<&Value> = call.arguments.values().map(|argument| &argument.value).collect();
-            self.add(self.usage_of(call), &given)?;
-        }
-        Ok(self.steps(scripts))
+        binder.line = line;
+        binder.add(operation, call.receiver, call.arguments.iter().map(value).collect(), None)
     }
 
     /// The graded functions by which the examples make the arguments of this one.
@@ -237,31 +226,30 @@ impl<'a> Interface<'a> {
         self.object_type(class.filter(|_| !function.is_constructor() && function.form != Form::Static)?)
     }
 
+    fn operations(&self) -> IndexVec<OperationId, Operation> {
+        let operation = |(id, usage): (OperationId, &Usage)| {
+            let parameter = |(domain, (at, _)): (&Domain, &(usize, _))| {
+                Parameter::new(self.function(id).parameters[*at].name.get_ref().trim_start_matches('*'), domain.clone())
+            };
+            Operation {
+                callable: usage.function,
+                receiver: self.receiver_of(id),
+                parameters: self.domains[id].iter().zip(&usage.passed).map(parameter).collect(),
+                action: self.made_by(id).map_or(Action::Call, Action::Create),
+            }
+        };
+        self.usages.iter_enumerated().map(operation).collect()
+    }
+
     pub fn api(&self) -> Api {
         let callable = |function: &Function| {
-            let definition = self.outline.definition_of(function).filter(|_| !self.assignment.is_listed);
-            let constants =
-                definition.map(|it| constants::of(it, &self.outline, &self.assignment.solution)).unwrap_or_default();
+            let code = constants::reached_code(function, &self.outline, &self.assignment.solution);
+            let constants = constants::in_code(if self.assignment.is_listed { "" } else { &code });
             Callable { points: function.points.into(), constants: constants.into(), ..Callable::default() }
-        };
-        let operation = |id: OperationId| Operation {
-            callable: self.usages[id].function,
-            receiver: self.receiver_of(id),
-            parameters: self.domains[id]
-                .iter()
-                .zip(&self.usages[id].passed)
-                .map(|(domain, (at, _))| {
-                    Parameter::new(
-                        self.function(id).parameters[*at].name.get_ref().trim_start_matches('*'),
-                        domain.clone(),
-                    )
-                })
-                .collect(),
-            action: self.made_by(id).map_or(Action::Call, Action::Create),
         };
         Api {
             callables: self.assignment.functions.iter().map(callable).collect(),
-            operations: self.usages.indices().map(operation).collect(),
+            operations: self.operations(),
             fields_of: self.classes.iter().map(|_| Vec::new()).collect(),
             seed: self.assignment.tables.seed,
             tolerance: self.assignment.tables.tolerance,
@@ -286,15 +274,4 @@ impl<'a> Interface<'a> {
         }
         shown
     }
-}
-
-fn signatures(assignment: &PythonAssignment) -> Vec<Signature> {
-    let signature = |function: &Function| Signature {
-        name: function.own_name().to_owned(),
-        form: function.form,
-        classes: classes_of(function),
-        parameters: function.parameters.iter().map(|parameter| parameter.name.to_string()).collect(),
-        creates: function.creates.clone(),
-    };
-    assignment.functions.iter().map(signature).collect()
 }

@@ -73,7 +73,7 @@ impl Language for Python {
 
     fn functions(&self, files: &Files) -> BTreeMap<String, Option<String>> {
         let sources = modules(files);
-        let code = |it: &Definition| sources[&it.file][it.code.span.clone()].split_whitespace().collect();
+        let code = |it: &Definition| it.text(&sources).split_whitespace().collect();
         Outline::of(&sources).definitions.iter().map(|it| (it.subject(), Some(code(it)))).collect()
     }
 
@@ -90,7 +90,11 @@ impl Language for Python {
     }
 
     fn checkers(&self, files: &Files) -> BTreeMap<String, String> {
-        survey::declarations(&modules(files)).into_iter().collect()
+        let sources = modules(files);
+        survey::members(&Outline::of(&sources), &sources)
+            .iter()
+            .map(|it| (it.name.to_string(), it.declaration()))
+            .collect()
     }
 
     fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {

@@ -6,6 +6,7 @@ mod constants;
 mod constraints;
 mod examples;
 mod execute;
+mod facts;
 mod files;
 mod grader;
 mod hints;

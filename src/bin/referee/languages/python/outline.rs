@@ -8,7 +8,8 @@ use tree_sitter::Node;
 use super::literal;
 use super::syntax::{self, children, descendants};
 use crate::model::Value;
-use crate::source::graph;
+use crate::record::Location;
+use crate::source::{Sources, graph};
 
 /// What some code holds.
 #[derive(Clone, Default)]
@@ -104,8 +105,24 @@ impl Definition {
         self.class.as_ref().map_or(self.name.clone(), |class| format!("{class}.{}", self.name))
     }
 
+    pub fn text<'s>(&self, sources: &'s Sources) -> &'s str {
+        &sources[&self.file][self.code.span.clone()]
+    }
+
+    pub fn location(&self) -> Location {
+        Location::new(&self.file, self.line)
+    }
+
     pub fn has_decorator(&self, name: &str) -> bool {
         self.decorators.iter().any(|decorator| decorator.rsplit('.').next() == Some(name))
+    }
+}
+
+impl Class {
+    /// Whether the variables of its body are its fields.
+    pub fn is_record(&self) -> bool {
+        self.decorators.iter().any(|it| it.ends_with("dataclass"))
+            || self.bases.iter().any(|it| it.ends_with("NamedTuple"))
     }
 }
 
@@ -317,6 +334,12 @@ impl Outline {
         graph::reachable(self.class(name), |class| class.bases.iter().filter_map(|base| self.class(base)).collect())
     }
 
+    /// The fields of a dataclass or a named tuple, inherited ones first.
+    pub fn record_fields(&self, class: &str) -> Vec<Parameter> {
+        let records = self.lineage(class).into_iter().rev().filter(|it| it.is_record());
+        records.flat_map(|it| &it.variables).filter(|it| it.hint.is_some()).cloned().collect()
+    }
+
     /// The definition that a subject names, which may be inherited.
     pub fn find(&self, subject: &str, is_setter: bool) -> Option<&Definition> {
         let (owners, name): (Vec<Option<&String>>, _) = match subject.split_once('.') {
@@ -370,6 +393,15 @@ impl Outline {
             }
         }
         reached
+    }
+
+    /// A definition, and then the helpers that it may call through other helpers.
+    pub fn with_helpers<'o>(
+        &'o self,
+        start: &'o Definition,
+        is_helper: impl Fn(&Definition) -> bool,
+    ) -> Vec<&'o Definition> {
+        [start].into_iter().chain(self.reach(start, &is_helper).into_iter().filter(|it| is_helper(it))).collect()
     }
 
     /// The statements that give a value to the global names which some code uses, directly or not.

@@ -31,7 +31,7 @@ fn never_none(assignment: &PythonAssignment, outline: &Outline, sources: &Source
     let mut found = Callables::new();
     for (id, function) in assignment.functions.iter_enumerated() {
         let Some(definition) = outline.find(function.subject(), false) else { continue };
-        let text = &sources[&definition.file][definition.code.span.clone()];
+        let text = definition.text(sources);
         let means_none =
             text.contains("None") || text.contains("Optional") || text.lines().any(|it| it.trim() == "return");
         let last_line = text.lines().next_back().unwrap_or_default();
@@ -51,7 +51,7 @@ fn never_none(assignment: &PythonAssignment, outline: &Outline, sources: &Source
 fn keeps_nothing(outline: &Outline, sources: &Sources) -> bool {
     let globals: Vec<&String> = outline.statements.iter().filter(|it| !it.is_import).flat_map(|it| &it.binds).collect();
     let is_harmless = |definition: &Definition| {
-        let text = &sources[&definition.file][definition.code.span.clone()];
+        let text = definition.text(sources);
         let edits = |name: &String| {
             let by_method = MUTATORS.split(' ').any(|method| text.contains(&format!("{name}.{method}(")));
             let rests = text.lines().filter_map(|line| line.trim_start().strip_prefix(name.as_str()));

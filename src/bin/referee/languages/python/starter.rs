@@ -25,8 +25,7 @@ fn definition(definition: &Definition, margin: &str) -> String {
 
 fn class(class: &Class, functions: &[&Function], outline: &Outline) -> String {
     let members = functions.iter().filter(|function| function.class() == Some(&class.name));
-    let is_record = class.decorators.iter().any(|it| it.ends_with("dataclass"))
-        || class.bases.iter().any(|it| it.ends_with("NamedTuple"));
+    let is_record = class.is_record();
     let mut text: String = class.decorators.iter().map(|it| format!("@{it}\n")).collect();
     let bases = if class.bases.is_empty() { String::new() } else { format!("({})", class.bases.join(", ")) };
     text += &format!("class {}{bases}:\n{}", class.name, docstring(class.docstring.as_ref(), INDENT));

@@ -8,13 +8,12 @@ use super::execute::{Sources, is_deliberate};
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
 use super::session::Session;
-use super::{salvage, syntax};
+use super::{facts, salvage, syntax};
 use crate::calls::{Code, Noise};
 use crate::driver::{Exception, Reply, Setup};
 use crate::engine::Suite;
-use crate::languages::python::assignment::{Form, Function};
-use crate::model::{self, Body, CallableId, Callables, Fault, Outcome, Run, RunOptions, SourceFacts, Step, Subject};
-use crate::points::Points;
+use crate::languages::python::assignment::Function;
+use crate::model::{self, Callables, Fault, Outcome, Run, RunOptions, Step, Subject};
 
 const SUBSTITUTE: &str = "referee_solution";
 
@@ -29,55 +28,6 @@ pub struct Student<'a> {
     pub noise: Noise<'a>,
 }
 
-impl Outline {
-    pub fn definition_of(&self, function: &Function) -> Option<&Definition> {
-        self.find(function.subject(), function.form == Form::Setter)
-    }
-}
-
-/// What the source says of one function, for the blame.
-fn source_facts(grader: &Grader<'_>, modules: &Sources, outline: &Outline, function: &Function) -> SourceFacts {
-    let Some(definition) = outline.definition_of(function) else {
-        // Data holds no fault of its own, and neither does what a dataclass writes.
-        let is_data = function.form == Form::Attribute;
-        let is_generated =
-            function.class().and_then(|class| outline.class(class)).is_some_and(|it| !it.decorators.is_empty());
-        let body = if is_data { Body::PlainGetter } else { Body::Logic };
-        return SourceFacts { body, equals_solution: is_data || is_generated, ..SourceFacts::default() };
-    };
-    let mut source = SourceFacts { fields: definition.fields.clone(), ..SourceFacts::default() };
-    for callee in outline.reach(definition, |_| true).into_iter().filter(|it| !std::ptr::eq(*it, definition)) {
-        let functions = grader.interface.assignment.functions.iter_enumerated();
-        let is_it = |other: &Function| outline.definition_of(other).is_some_and(|it| std::ptr::eq(it, callee));
-        let graded: Vec<CallableId> = functions.filter(|(_, other)| is_it(other)).map(|(id, _)| id).collect();
-        if graded.is_empty() {
-            source.helpers.insert(callee.subject());
-        }
-        source.calls.extend(graded);
-        source.fields.extend(callee.fields.iter().cloned());
-    }
-    source.calls.extend(grader.interface.makers_of_arguments(function));
-    // Equal text may mean something else on other fields, so it clears only what was handed out.
-    let code = |sources: &Sources, it: &Definition| {
-        sources[&it.file][it.code.span.clone()].split_whitespace().collect::<String>()
-    };
-    source.equals_solution = function.points == Points::ZERO
-        && grader
-            .outline
-            .definition_of(function)
-            .is_some_and(|own| code(&grader.solution, own) == code(modules, definition));
-    let kinds = &definition.code.kinds;
-    let has_logic = kinds.keys().any(|kind| {
-        kind.ends_with("_operator") || ["call", "assignment", "augmented_assignment", "subscript"].contains(kind)
-    });
-    if definition.is_stub {
-        source.body = Body::Stub;
-    } else if definition.fields.len() == 1 && !has_logic && !kinds.contains_key("if_statement") {
-        source.body = Body::PlainGetter;
-    }
-    source
-}
-
 impl<'a> Student<'a> {
     pub fn new(
         grader: &'a Grader<'a>,
@@ -87,7 +37,7 @@ impl<'a> Student<'a> {
         suite: &'a Suite,
     ) -> Self {
         let functions = grader.interface.assignment.functions.iter();
-        let facts = functions.map(|function| source_facts(grader, modules, outline, function)).collect();
+        let facts = functions.map(|function| facts::of(grader, modules, outline, function)).collect();
         let (setup, modules, outline) = (session.setup(modules), Rc::new(modules.clone()), Rc::new(outline.clone()));
         Self { grader, session, setup, modules, outline, suite, facts, noise: Noise::new(suite) }
     }
@@ -102,7 +52,7 @@ impl<'a> Student<'a> {
         let fields = |outline: &Outline, sources: &Sources| {
             let constructor = outline.find(&format!("{class}.__init__"), false)?;
             let names: Vec<&str> = constructor.parameters.iter().map(|it| it.name.as_str()).collect();
-            let mut fields = syntax::initial_fields(&sources[&constructor.file][constructor.code.span.clone()], &names);
+            let mut fields = syntax::initial_fields(constructor.text(sources), &names);
             fields.retain(|(name, _)| outline.find(&format!("{class}.{name}"), false).is_none());
             Some(fields)
         };

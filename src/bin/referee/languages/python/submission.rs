@@ -6,6 +6,7 @@ use index_vec::IndexVec;
 use super::build::Built;
 use super::grader::Grader;
 use super::hints::{self, Evidence};
+use super::outline::Definition;
 use super::session::Role;
 use super::student::Student;
 use super::{constraints, style};
@@ -14,8 +15,6 @@ use crate::driver::{Answer, Reply};
 use crate::engine::{Charge, Symptom, Verdict};
 use crate::model::{CallableId, Fault, Outcome, Step};
 use crate::record::{Doubt, Finding, Judgement, Location, Marks};
-
-const NOT_DEFINED: &str = "no function of this name is in";
 
 impl Grader<'_> {
     pub(super) fn marks(&self, work: &Work, judge: &Judge<'_>) -> Result<Marks> {
@@ -32,7 +31,10 @@ impl Grader<'_> {
                 absent += 1;
                 lost.insert(
                     id,
-                    Finding { doubt: Some(Doubt::Absent), ..Finding::new(format!("{NOT_DEFINED} {}", function.file)) },
+                    Finding {
+                        doubt: Some(Doubt::Absent),
+                        ..Finding::new(format!("no function of this name is in {}", function.file))
+                    },
                 );
             }
         }
@@ -53,7 +55,7 @@ impl Grader<'_> {
         let amend = |id, judgement| match judgement {
             _ if !lost.contains_key(&id) && self.is_unwritten(&built, id, &judged.verdicts) => {
                 let definition = built.outline.definition_of(&assignment.functions[id]);
-                let place = definition.map(|it| Location::new(&it.file, it.line));
+                let place = definition.map(|it| it.location());
                 Ok(Judgement::Failed(0.0, Finding::new("is not written yet").at(place)))
             }
             Judgement::Passed => Ok(match &slip {
@@ -113,12 +115,12 @@ impl Grader<'_> {
     fn printing(&self, built: &Built, id: CallableId) -> Option<Location> {
         let assignment = self.interface.assignment;
         let definition = built.outline.definition_of(&assignment.functions[id])?;
-        let is_helper =
-            |it: &super::outline::Definition| assignment.functions.iter().all(|other| other.subject() != it.subject());
-        let helpers = built.outline.reach(definition, is_helper).into_iter().filter(|it| is_helper(it));
-        let line =
-            |it: &super::outline::Definition| it.code.names.get("print").or(it.code.names.get(".stdout")).copied();
-        [definition].into_iter().chain(helpers).find_map(|it| Some(Location::new(&it.file, line(it)?)))
+        let is_helper = |it: &Definition| assignment.functions.iter().all(|other| other.subject() != it.subject());
+        built
+            .outline
+            .with_helpers(definition, is_helper)
+            .into_iter()
+            .find_map(|it| Some(Location::new(&it.file, *it.code.names.get("print").or(it.code.names.get(".stdout"))?)))
     }
 
     /// Adds the student's own line, and plain words for a well-known mistake.
@@ -141,7 +143,7 @@ impl Grader<'_> {
         if !failure.symptom.is_costly() {
             reply = student.last_reply(&failure.script, failure.symptom.is_endless_loop())?;
         }
-        let mut place = Location::new(&definition.file, definition.line);
+        let mut place = definition.location();
         // Where a loop is interrupted is chance, so only an exception gives its line.
         if let Answer::Threw(raised) = &reply.answer
             && let Some(frame) = raised.frames.iter().rfind(|frame| built.sources.contains_key(&frame.file))
@@ -153,7 +155,7 @@ impl Grader<'_> {
         let evidence = Evidence {
             outline: &built.outline,
             definition,
-            text: &built.sources[&definition.file][definition.code.span.clone()],
+            text: definition.text(&built.sources),
             reply: &reply,
             owes_a_value: is_own_call
                 && matches!(

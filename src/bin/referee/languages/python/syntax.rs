@@ -129,14 +129,7 @@ pub fn module_docstring(source: &str) -> Option<String> {
 
 /// The source with another name for every variable, function and attribute that has this one.
 pub fn renamed(source: &str, old: &str, new: &str) -> String {
-    let mut renamed = source.to_owned();
-    let Some(tree) = parse(source) else { return renamed };
-    for node in descendants(tree.root_node()).into_iter().rev() {
-        if node.kind() == "identifier" && source[node.byte_range()] == *old {
-            renamed.replace_range(node.byte_range(), new);
-        }
-    }
-    renamed
+    renamed_where(source, &[(old.to_owned(), new.to_owned())], |node| node.kind() == "identifier")
 }
 
 /// The names that begin with one underscore, and so are a module's or an object's own affair.
@@ -173,13 +166,17 @@ pub fn initial_fields(constructor: &str, parameters: &[&str]) -> Vec<(String, St
 
 /// The source with other names for some attributes.
 pub fn with_attributes(source: &str, renaming: &[(String, String)]) -> String {
+    renamed_where(source, renaming, |node| is_field(*node, "attribute"))
+}
+
+fn renamed_where(source: &str, renaming: &[(String, String)], is_wanted: fn(&Node<'_>) -> bool) -> String {
     let Some(tree) = parse(source) else { return source.to_owned() };
-    let attributes = descendants(tree.root_node()).into_iter().filter(|node| is_field(*node, "attribute"));
+    let names = descendants(tree.root_node()).into_iter().filter(is_wanted);
     let edit = |node: Node<'_>| {
         let (_, new) = renaming.iter().find(|(old, _)| *old == source[node.byte_range()])?;
         Some((node.byte_range(), new.clone()))
     };
     let mut renamed = source.to_owned();
-    crate::source::edit::replace_all(&mut renamed, attributes.filter_map(edit).collect());
+    crate::source::edit::replace_all(&mut renamed, names.filter_map(edit).collect());
     renamed
 }

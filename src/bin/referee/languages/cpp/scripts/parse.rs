@@ -1,9 +1,12 @@
 //! Reads the statements of a `.calls` script, which are those that `notation.rs` writes.
+//!
+//! It works on tokens. The grammar of the syntax tree has no calls such as `a.operator+(b)`, and takes `Stack a(b)` for a
+//! function.
 
 use std::collections::BTreeMap;
 
 use super::notation::INPUT;
-use crate::calls::{Binder, paragraphs};
+use crate::calls::{Binder, Scripts, paragraphs};
 use crate::languages::cpp::assignment::{Calling, ClassAssignment, Handle, Member, Passing, Returns, Storage};
 use crate::model::{Api, ClassId, OperationId, Script, Slot, Type, Value, Width};
 use crate::source::lexer::{self, Kind, Token};
@@ -16,9 +19,9 @@ type Read<T> = Result<T, String>;
 type Tokens<'t, 'a> = &'t [Token<'a>];
 
 /// A script as far as it has been read.
-pub struct ScriptReader<'a> {
+struct ScriptReader<'a> {
     assignment: &'a ClassAssignment,
-    pub binder: Binder<'a>,
+    binder: Binder<'a>,
     /// The text with which each other variable was initialised.
     variables: BTreeMap<String, String>,
     /// The standard input of the next call that reads any.
@@ -46,16 +49,20 @@ impl<'t, 'a> Call<'t, 'a> {
 
 /// The scripts of one file, which blank lines part. The error is a line's number and what is wrong there.
 pub fn read_scripts(assignment: &ClassAssignment, api: &Api, text: &str) -> Result<Vec<Script>, (usize, String)> {
-    let mut scripts = Vec::new();
-    for lines in paragraphs(text) {
+    let read = read(assignment, api, paragraphs(text));
+    read.errors.first().cloned().map_or_else(|| Ok(read.calls()), Err)
+}
+
+/// Reads each list of numbered lines as one script.
+pub fn read(assignment: &ClassAssignment, api: &Api, scripts: Vec<Vec<(usize, &str)>>) -> Scripts {
+    let mut all = Scripts::new();
+    for lines in scripts {
         let mut reader = ScriptReader::new(assignment, api);
-        for (number, line) in lines {
-            reader.read_line(line).map_err(|cause| (number, cause))?;
-        }
-        scripts.push(reader.binder.script);
+        let error = lines.into_iter().find_map(|(number, line)| Some((number, reader.read_line(number, line).err()?)));
+        all.errors.extend(error);
+        all.scripts.push(reader.binder.finish());
     }
-    scripts.retain(|script| !script.is_empty());
-    Ok(scripts)
+    all
 }
 
 /// An example may pass the first items of an array. Only a negative length is kept as a number.
@@ -179,12 +186,13 @@ fn unescaped(quoted: &str) -> Option<Vec<u8>> {
 }
 
 impl<'a> ScriptReader<'a> {
-    pub fn new(assignment: &'a ClassAssignment, api: &'a Api) -> Self {
+    fn new(assignment: &'a ClassAssignment, api: &'a Api) -> Self {
         Self { assignment, binder: Binder::new(api), variables: BTreeMap::new(), input: Vec::new() }
     }
 
     /// Reads the statements of one line.
-    pub fn read_line(&mut self, line: &str) -> Read<()> {
+    fn read_line(&mut self, number: usize, line: &str) -> Read<()> {
+        self.binder.line = number;
         if let Some(written) = line.trim_start().strip_prefix(INPUT) {
             let Some(Value::Text(input)) = self.value(&lexer::code(written), &Type::Text) else {
                 return Err(format!("expected a quoted text after `{INPUT}`"));

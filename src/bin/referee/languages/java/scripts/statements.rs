@@ -10,8 +10,8 @@ use super::super::operations::Operations;
 use super::super::syntax::{self, Type};
 use super::reader::{Read, Reader, Term};
 use super::values::Values;
-use crate::calls::{Binder, paragraphs};
-use crate::model::{Step, Value};
+use crate::calls::{Binder, Scripts, paragraphs};
+use crate::model::Value;
 use crate::source::tree::{children, fields};
 use crate::source::{edit, lexer};
 use crate::text::pattern;
@@ -22,15 +22,6 @@ pub const TYPED: &str = "// input:";
 const DEEPEST_NESTING: isize = 20;
 const MOST_TOKENS: usize = 40_000;
 const MOST_OPERATORS: usize = 500;
-
-#[derive(Default)]
-pub struct Examples {
-    /// Each step with its line.
-    pub scripts: Vec<Vec<(usize, Step)>>,
-    pub imports: Vec<String>,
-    /// Each line that could not be read, with the cause. The rest of its script is left out.
-    pub errors: Vec<(usize, String)>,
-}
 
 /// A variable that holds no object of the script. It stands for its expression, and for what was added to that.
 struct Plain {
@@ -189,25 +180,23 @@ impl<'a> ScriptReader<'a> {
         Ok(())
     }
 
-    /// A script, as far as it can be read.
-    fn script(mut self, statements: &[(usize, String)]) -> Examples {
-        let (mut steps, mut errors) = (Vec::new(), Vec::new());
+    /// A script as far as it can be read, and the line that cannot.
+    fn script(mut self, statements: &[(usize, String)]) -> (Binder<'a>, Option<(usize, String)>) {
         for (line, statement) in statements {
+            let before = self.binder.clone();
+            self.binder.line = *line;
             if let Err(cause) = self.statement(statement) {
-                errors.push((*line, cause));
-                break;
+                return (before, Some((*line, cause)));
             }
-            let known = steps.len();
-            steps.extend(self.binder.script[known..].iter().map(|step| (*line, step.clone())));
         }
-        Examples { scripts: Vec::from_iter(Some(steps).filter(|it| !it.is_empty())), imports: Vec::new(), errors }
+        (self.binder, None)
     }
 }
 
 /// A blank line starts a new script.
-pub fn read(operations: &Operations, text: &str) -> Examples {
+pub fn read(operations: &Operations, text: &str) -> Scripts {
     let api = operations.api();
-    let mut examples = Examples::default();
+    let mut examples = Scripts::new();
     for lines in paragraphs(text) {
         let (imports, statements): (Vec<_>, Vec<_>) =
             statements(&lines).into_iter().partition(|(_, text)| text.starts_with("import "));
@@ -218,10 +207,10 @@ pub fn read(operations: &Operations, text: &str) -> Examples {
         };
         let has_texts = statements.iter().any(|(_, text)| text.contains('"'));
         let first = attempt(has_texts);
-        let second = first.errors.first().map(|_| attempt(!has_texts)).filter(|it| it.errors.is_empty());
-        let Examples { scripts, errors, .. } = second.unwrap_or(first);
-        examples.scripts.extend(scripts);
-        examples.errors.extend(errors);
+        let second = first.1.as_ref().map(|_| attempt(!has_texts)).filter(|(_, error)| error.is_none());
+        let (binder, error) = second.unwrap_or(first);
+        examples.scripts.push(binder.finish());
+        examples.errors.extend(error);
     }
     examples
 }
@@ -243,11 +232,9 @@ mod tests {
     /// The scripts as they are written back, and the errors.
     fn rewritten(text: &str) -> (String, Vec<(usize, String)>) {
         let operations = operations(SOLUTION, text);
-        let Examples { scripts, errors, .. } = read(&operations, text);
-        let spelt = |script: Vec<(usize, Step)>| {
-            Spelling::default().script(&operations, &script.into_iter().map(|(_, step)| step).collect::<Vec<_>>())
-        };
-        (scripts.into_iter().map(spelt).collect::<Vec<_>>().join("\n"), errors)
+        let read = read(&operations, text);
+        let spelt: Vec<_> = read.calls().iter().map(|script| Spelling::default().script(&operations, script)).collect();
+        (spelt.join("\n"), read.errors)
     }
 
     #[test]

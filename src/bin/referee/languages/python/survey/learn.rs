@@ -1,9 +1,9 @@
 //! Learns from the solution's answers what is to be compared of each result.
 
-use super::members::Member;
 use crate::engine::Suite;
-use crate::languages::python::assignment::{Form, Gives};
+use crate::languages::python::assignment::{Form, Function, Gives};
 use crate::languages::python::literal;
+use crate::languages::python::outline::Definition;
 use crate::model::{CallableId, Fault, Limit, Outcome, Tag, Value};
 
 /// How the values that can be looped over but not compared are written.
@@ -23,6 +23,7 @@ fn is_iterable(value: &Value) -> bool {
 pub struct Answers<'a> {
     pub suite: &'a Suite,
     pub id: CallableId,
+    pub definition: Option<&'a Definition>,
     /// All the code that it may run, and that the other methods of its object may.
     pub with_its_class: String,
 }
@@ -59,14 +60,14 @@ impl Answers<'_> {
     }
 
     /// Whether chance has left it with no test, and calling it again and again would show what it does.
-    fn is_random(&self, member: &Member, code: &str) -> bool {
+    fn is_random(&self, member: &Function, code: &str) -> bool {
         // What a method without a result does to its object shows in the draws of the other methods.
         let is_method = !member.classes.is_empty() && member.form != Form::Static;
         let shows_nothing = member.result == Gives::Nothing && (is_method || code.contains("print("));
         self.left_out(|it| *it == Fault::Unrepeatable) > 0
             && self.suite.calls_of(self.id).is_empty()
             && member.creates.is_none()
-            && member.name() != "__init__"
+            && !member.is_constructor()
             && member.parameters.iter().all(|it| it.object.is_none())
             && SOURCES_OF_CHANCE.iter().any(|name| self.with_its_class.contains(name))
             && !shows_nothing
@@ -75,10 +76,10 @@ impl Answers<'_> {
     }
 
     /// `code` is all that the member may run.
-    pub fn result(&self, member: &Member, code: &str) -> Gives {
+    pub fn result(&self, member: &Function, code: &str) -> Gives {
         let is_endless = self.left_out(|it| matches!(it, Fault::Exceeded(Limit::Cpu | Limit::Memory | Limit::Output)))
             > self.returned().len();
-        let has_sets = member.definition.as_ref().is_some_and(|it| {
+        let has_sets = self.definition.is_some_and(|it| {
             it.code.names.contains_key("set")
                 || ["set", "set_comprehension"].iter().any(|kind| it.code.kinds.contains_key(kind))
         });
@@ -96,7 +97,7 @@ impl Answers<'_> {
     }
 
     /// The class whose new objects it always returns, if that is among those that are `made`.
-    pub fn creates(&self, member: &Member, made: &[String]) -> Option<String> {
+    pub fn creates(&self, member: &Function, made: &[String]) -> Option<String> {
         if member.creates.is_some() {
             return member.creates.clone().filter(|_| self.left_out(|it| *it == Fault::NoReturn) == 0);
         }
@@ -106,7 +107,7 @@ impl Answers<'_> {
             _ => None,
         };
         let first = class(returned.first()?).filter(|class| made.contains(class))?;
-        let is_new = member.form != Form::Attribute && member.form != Form::Property && member.name() != "__next__";
+        let is_new = member.form != Form::Attribute && member.form != Form::Property && member.own_name() != "__next__";
         Some(first).filter(|first| is_new && returned.iter().all(|it| class(it).as_ref() == Some(first)))
     }
 }

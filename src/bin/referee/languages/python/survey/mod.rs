@@ -10,93 +10,58 @@ mod types;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::assignment::{Function, Gives, Parameter, TYPED_LINES};
+use super::assignment::{Function, Gives};
 use super::examples;
 use super::outline::Outline;
 use crate::manifest::calls::{self, Calls};
-use crate::manifest::checked::{Checked, made_up, mistake};
+use crate::manifest::checked::{Checked, mistake};
 use crate::source::Sources;
 use inputs::Inputs;
-use members::{Input, Member};
+pub use members::members;
 pub use propose::propose;
 
-/// The name and the declaration of each function.
-pub fn declarations(sources: &Sources) -> Vec<(String, String)> {
-    members::members(&Outline::of(sources), &|file| sources[file].clone())
-        .iter()
-        .map(|it| (it.subject.clone(), it.declaration()))
-        .collect()
-}
-
 /// The first paragraph of its docstring.
-fn rule(member: &Member) -> Option<String> {
-    let lines = member.definition.as_ref()?.docstring.as_ref()?.trim().lines().map(str::trim);
+fn rule(function: &Function, outline: &Outline) -> Option<String> {
+    let lines = outline.definition_of(function)?.docstring.as_ref()?.trim().lines().map(str::trim);
     let first: Vec<&str> =
         lines.take_while(|line| !line.is_empty() && !line.starts_with(">>>") && !line.starts_with(':')).collect();
     Some(first.join(" ")).filter(|rule| !rule.is_empty())
 }
 
-fn function(member: Member, entry: &calls::Function, is_checker: bool) -> Checked<Function> {
-    let result = match &entry.result {
-        Some(name) => Gives::deserialize(StrDeserializer::<Error>::new(name.get_ref()))
-            .map_err(|error| mistake(name, error.to_string()))?,
-        None => member.result,
-    };
-    let parameter = |input: &Input| Parameter {
-        name: toml::Spanned::new(entry.declaration.span(), input.declared.name.clone()),
-        values: Vec::new(),
-        made: input.shape.is_some() || is_checker,
-        shape: input.shape.clone(),
-        object: input.object.clone(),
-        // Draws and checkers need the table itself.
-        maker: input.maker.clone().filter(|_| !result.is_random() && entry.checker.is_none()),
-        optional: input.is_optional(),
-        keyword: input.is_by_name || input.declared.is_keyword_only,
-        compare_after: !input.declared.name.starts_with('*') && input.declared.name != TYPED_LINES,
-        at_least: None,
-    };
-    if let Some(input) = member
-        .parameters
-        .iter()
-        .find(|it| it.shape.is_none() && it.object.is_none() && !it.is_optional() && !is_checker)
-    {
-        return Err(mistake(
-            &entry.declaration,
-            format!("nothing shows what `{}` holds; add a call to examples.calls", input.declared.name),
-        ));
+/// Adds what the assignment's file says of a function.
+fn with_entry(mut function: Function, entry: &calls::Function, is_checker: bool) -> Checked<Function> {
+    if let Some(name) = &entry.result {
+        function.result = Gives::deserialize(StrDeserializer::<Error>::new(name.get_ref()))
+            .map_err(|error| mistake(name, error.to_string()))?;
     }
-    Ok(Function {
-        rule: entry.rule.clone().or(rule(&member)),
-        parameters: member.parameters.iter().map(parameter).collect(),
-        name: made_up(member.subject),
-        file: made_up(member.file),
-        points: entry.points,
-        form: member.form,
-        classes: member.classes,
-        creates: member.creates,
-        prints: entry.prints,
-        follow_ups: member.follow_ups,
-        globals: member.globals,
-        result,
-    })
+    for parameter in &mut function.parameters {
+        parameter.made |= is_checker;
+        if parameter.is_unknown() {
+            let cause = format!("nothing shows what `{}` holds; add a call to examples.calls", parameter.name);
+            return Err(mistake(&entry.declaration, cause));
+        }
+        // Draws and checkers need the table itself.
+        parameter.maker.take_if(|_| function.result.is_random() || entry.checker.is_some());
+    }
+    Ok(Function { rule: entry.rule.clone().or(function.rule), points: entry.points, prints: entry.prints, ..function })
 }
 
-fn inputs<'a>(outline: &'a Outline, sources: &'a Sources, members: &'a [Member], examples: &str) -> Inputs<'a> {
-    let signatures: Vec<_> = members.iter().map(Member::signature).collect();
-    Inputs { outline, sources, members, calls: examples::read(&signatures, &[], examples).scripts.concat() }
+fn inputs<'a>(outline: &'a Outline, sources: &'a Sources, members: &'a [Function], examples: &str) -> Inputs<'a> {
+    Inputs { outline, sources, members, calls: examples::read(members, &[], false, examples).calls().concat() }
 }
 
 /// The functions that an assignment lists, in its order.
 pub fn describe(calls: &Calls, sources: &Sources) -> Checked<Vec<Function>> {
     let outline = Outline::of(sources);
-    let mut members = members::members(&outline, &|file| sources[file].clone());
-    let declarations: Vec<String> = members.iter().map(Member::declaration).collect();
+    let mut members = members(&outline, sources);
+    let declarations: Vec<String> = members.iter().map(Function::declaration).collect();
     let mut listed = Vec::new();
     for entry in &calls.functions {
         let place = entry.find_in(&declarations)?;
         members[place].creates.clone_from(&entry.creates);
+        members[place].rule = rule(&members[place], &outline);
         listed.push((place, entry));
     }
     let inputs = inputs(&outline, sources, &members, &calls.examples);
-    listed.into_iter().map(|(place, entry)| function(inputs.member(place), entry, calls.is_checker)).collect()
+    listed.into_iter().map(|(place, entry)| with_entry(inputs.member(place), entry, calls.is_checker)).collect()
 }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::members::Member;
 use crate::calls::Grader;
-use crate::languages::python::outline::Definition;
+use crate::languages::python::assignment::Function;
+use crate::languages::python::outline::{Definition, Outline};
 use crate::languages::python::{examples, literal};
 use crate::model::RunOptions;
 use crate::source::Sources;
@@ -13,8 +13,9 @@ const MOST_CALLS: usize = 3;
 const DECORATOR: &str = include_str!("../runtime/overheard.py");
 
 /// The sources in which some functions print their calls, each after a NUL.
-fn printing_calls(sources: &Sources, wanted: &[&Member]) -> Sources {
-    let mut definitions: Vec<_> = wanted.iter().filter_map(|it| it.definition.as_ref()).collect();
+fn printing_calls(sources: &Sources, wanted: &[&Function]) -> Sources {
+    let outline = Outline::of(sources);
+    let mut definitions: Vec<_> = wanted.iter().filter_map(|it| outline.definition_of(it)).collect();
     definitions.sort_by_key(|it| std::cmp::Reverse(it.code.span.start));
     let mut sources = sources.clone();
     for definition in definitions {
@@ -25,14 +26,14 @@ fn printing_calls(sources: &Sources, wanted: &[&Member]) -> Sources {
 }
 
 /// Whether a function may return another, which no example calls.
-pub fn may_hide_a_function(member: &Member) -> bool {
+pub fn may_hide_a_function(member: &Function, outline: &Outline) -> bool {
     let makes_one = |it: &Definition| it.has_inner_function || it.code.kinds.contains_key("lambda");
-    member.follow_ups.is_empty() && member.definition.as_ref().is_some_and(makes_one)
+    member.follow_ups.is_empty() && outline.definition_of(member).is_some_and(makes_one)
 }
 
 /// Text for the file of examples, with a few calls of each `wanted` function whose arguments are literals. Of one that
 /// can be called already, only the calls of what it returns are taken.
-pub fn examples(grader: &Grader<'_>, sources: &Sources, wanted: &[&Member]) -> Result<String> {
+pub fn examples(grader: &Grader<'_>, sources: &Sources, wanted: &[&Function]) -> Result<String> {
     let Some(traced) = grader.backend.traced(&printing_calls(sources, wanted))? else { return Ok(String::new()) };
     let scripts: Vec<_> = grader.promises().examples.iter().map(Vec::as_slice).collect();
     let run = traced.subject.run(&scripts, &RunOptions { is_persistent: true, ..RunOptions::default() })?;
@@ -40,9 +41,9 @@ pub fn examples(grader: &Grader<'_>, sources: &Sources, wanted: &[&Member]) -> R
     let printed = String::from_utf8_lossy(&printed);
     let mut text = String::new();
     for member in wanted {
-        let has_inputs =
-            member.parameters.iter().all(|it| it.shape.is_some() || it.object.is_some() || it.is_optional());
-        let is_plain = |line: &&str| match &examples::read(&[member.signature()], &[], line).scripts.concat()[..] {
+        let has_inputs = !member.parameters.iter().any(|it| it.is_unknown());
+        let is_plain = |line: &&str| match &examples::read(&[(*member).clone()], &[], false, line).calls().concat()[..]
+        {
             [call] if !has_inputs || !call.follow_ups.is_empty() => {
                 call.arguments.values().all(|it| !literal::has_code(&it.value))
             }

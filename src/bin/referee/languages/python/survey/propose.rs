@@ -3,17 +3,16 @@
 use anyhow::Result;
 
 use super::learn::Answers;
-use super::members::{self, Member};
-use super::overheard;
+use super::{members, overheard};
 use crate::calls::derive::{Draft, pace};
 use crate::calls::{Language, Request, Survey, with_grader};
 use crate::exit::bad_input;
 use crate::files::extension;
-use crate::languages::python::assignment::{Form, is_module};
+use crate::languages::python::assignment::{Form, Function, is_module};
 use crate::languages::python::constants::reached_code;
 use crate::languages::python::outline::Outline;
 use crate::languages::python::{Python, examples, notebook, syntax};
-use crate::manifest::calls::Function;
+use crate::manifest::calls;
 use crate::manifest::checked::made_up;
 use crate::manifest::{EXAMPLES, Files, is_within};
 use crate::model::CallableId;
@@ -26,16 +25,15 @@ const MOST_DRAFTS: usize = 5;
 const INTERFACE_POINTS: f64 = 5.0;
 
 /// A longer function earns more, within bounds.
-fn weight(member: &Member) -> u32 {
-    let Some(definition) = &member.definition else { return u32::from(member.form != Form::Attribute) };
+fn weight(member: &Function, outline: &Outline) -> u32 {
+    let Some(definition) = outline.definition_of(member) else { return u32::from(member.form != Form::Attribute) };
     let branches = ["if_statement", "for_statement", "while_statement", "for_in_clause", "try_statement"];
     2 + branches.iter().filter(|kind| definition.code.kinds.contains_key(*kind)).count().min(2) as u32
 }
 
 /// The instructor's examples, and after them the doctests, as far as each can be read.
-fn with_doctests(given: &str, members: &[Member], outline: &Outline, sources: &Sources) -> Result<String> {
-    let signatures: Vec<_> = members.iter().map(Member::signature).collect();
-    if let Some((line, cause)) = examples::read(&signatures, &[], given).errors.first() {
+fn with_doctests(given: &str, members: &[Function], outline: &Outline, sources: &Sources) -> Result<String> {
+    if let Some((line, cause)) = examples::read(members, &[], false, given).errors.first() {
         return Err(crate::exit::BadLine { file: EXAMPLES.to_owned(), line: *line, cause: cause.clone() }.into());
     }
     let mut text = given.to_owned();
@@ -44,7 +42,7 @@ fn with_doctests(given: &str, members: &[Member], outline: &Outline, sources: &S
     for docstring in docstrings.flatten().cloned().chain(sources.values().filter_map(|it| syntax::module_docstring(it)))
     {
         let code = examples::of_docstring(&docstring);
-        let read = examples::read(&signatures, &[], &code);
+        let read = examples::read(members, &[], false, &code);
         let good_lines = read.errors.first().map_or(usize::MAX, |(line, _)| line - 1);
         if !read.scripts.is_empty() {
             text += if text.is_empty() { "# From a docstring.\n" } else { "\n\n# From a docstring.\n" };
@@ -89,7 +87,7 @@ fn sort_files(request: &Request<'_>) -> Result<(Files, Sources, Vec<String>)> {
 pub fn propose(request: &Request<'_>) -> Result<Survey> {
     let (solution, sources, unread) = sort_files(request)?;
     let outline = Outline::of(&sources);
-    let at_first = members::members(&outline, &|file| sources[file].clone());
+    let at_first = members(&outline, &sources);
     let mut members = at_first.clone();
     let mut survey = Survey {
         functions: Vec::new(),
@@ -104,28 +102,28 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
     };
     let (starter, written) = (Python.functions(&request.starter), Python.functions(&survey.solution));
     let is_asked_for =
-        |it: &&Member| starter.get(&it.subject).is_some_and(|code| Some(code) != written.get(&it.subject));
+        |it: &&Function| starter.get(it.subject()).is_some_and(|code| Some(code) != written.get(it.subject()));
     let mut overheard = None;
     for _ in 0..MOST_DRAFTS {
         survey.examples = with_doctests(&request.examples, &members, &outline, &sources)?;
         survey.examples += overheard.as_deref().unwrap_or_default();
         let (graded, untested) = super::inputs(&outline, &sources, &members, &survey.examples).choose();
-        let place_of = |member: &Member| {
+        let place_of = |member: &Function| {
             at_first.iter().position(|it| it.declaration() == member.declaration()).unwrap_or_default()
         };
-        let entry = |member: &Member| {
+        let entry = |member: &Function| {
             let result = (member.result != at_first[place_of(member)].result)
                 .then(|| toml::Value::try_from(member.result).ok())
                 .flatten();
-            let weight = Points::try_from(f64::from(weight(member))).unwrap_or_default();
+            let weight = Points::try_from(f64::from(weight(member, &outline))).unwrap_or_default();
             let result = result.as_ref().and_then(toml::Value::as_str).map(made_up);
             (
-                member.subject.clone(),
-                Function {
+                member.name.to_string(),
+                calls::Function {
                     prints: true,
                     result,
                     creates: member.creates.clone(),
-                    ..Function::new(&member.declaration(), weight)
+                    ..calls::Function::new(&member.declaration(), weight)
                 },
             )
         };
@@ -136,17 +134,19 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
             if member.form == Form::Setter {
                 function.points = Points::ZERO;
             }
-            survey.functions.push((subject, Function { untested: Some(reason.clone()), prints: false, ..function }));
+            survey
+                .functions
+                .push((subject, calls::Function { untested: Some(reason.clone()), prints: false, ..function }));
         }
         if graded.is_empty() {
             break;
         }
         let made: Vec<String> =
-            graded.iter().filter(|it| it.name() == "__init__").flat_map(|it| it.classes.clone()).collect();
+            graded.iter().filter(|it| it.is_constructor()).flat_map(|it| it.classes.clone()).collect();
         let alone = Request { solutions: request.solutions[..1].to_vec(), ..request.clone() };
-        let hiding = graded.iter().filter(|it| overheard::may_hide_a_function(it));
+        let hiding = graded.iter().filter(|it| overheard::may_hide_a_function(it, &outline));
         let unshown = untested.iter().map(|(member, _)| member).chain(hiding).filter(is_asked_for);
-        let unshown: Vec<&Member> = unshown.filter(|it| it.classes.is_empty() && !it.reads_input()).collect();
+        let unshown: Vec<&Function> = unshown.filter(|it| it.classes.is_empty() && !it.reads_input()).collect();
         if overheard.is_none() && !unshown.is_empty() {
             let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
             overheard = Some(with_grader(&draft, request.tools, |it| overheard::examples(it, &sources, &unshown))?);
@@ -154,15 +154,21 @@ pub fn propose(request: &Request<'_>) -> Result<Survey> {
         }
         pace(&Python, &alone, &mut survey)?;
         let draft = Draft { language: &Python, request: &alone, survey: &survey, found: "" }.assignment()?;
-        let code = |member: &Member| {
-            member.definition.as_ref().map(|it| reached_code(it, &outline, &sources)).unwrap_or_default()
-        };
+        let code = |member: &Function| reached_code(member, &outline, &sources);
         let learnt = with_grader(&draft, request.tools, |grader| {
             let suite = grader.suite()?;
             let answers = graded.iter().enumerate().map(|(id, member)| {
                 let beside = members.iter().filter(|other| other.classes.iter().any(|it| member.classes.contains(it)));
                 let with_its_class = beside.chain([member]).map(code).collect();
-                (Answers { suite, id: CallableId::new(id), with_its_class }, member)
+                (
+                    Answers {
+                        suite,
+                        id: CallableId::new(id),
+                        definition: outline.definition_of(member),
+                        with_its_class,
+                    },
+                    member,
+                )
             });
             Ok(answers
                 .map(|(it, member)| {
