@@ -1,11 +1,14 @@
 //! Assignments that ask for a console program.
 
+use std::fmt::Display;
+
 use anyhow::Result;
 use clap::ValueEnum;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Folder, MANIFEST};
+use crate::exit::bad_input;
 use crate::games::GameName;
 use crate::manifest::checked::{AllLimits, Amount, Checked, Name, amount, find, fraction, limits, mistake, own_tables};
 use crate::points::Points;
@@ -109,12 +112,17 @@ pub struct Scenario {
     /// The lines under test, each with what the reference is claimed to do.
     pub steps: Vec<(String, String)>,
     /// Its file and line.
-    pub place: String,
+    place: String,
 }
 
 impl Scenario {
     pub fn lines(&self) -> Vec<String> {
         self.lead.iter().chain(self.steps.iter().map(|(line, _)| line)).cloned().collect()
+    }
+
+    /// A mistake in it, which is the instructor's to mend.
+    pub fn error(&self, cause: impl Display) -> anyhow::Error {
+        bad_input(format!("{}: {cause}", self.place))
     }
 }
 

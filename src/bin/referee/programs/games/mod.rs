@@ -2,7 +2,6 @@
 
 mod battleships;
 mod chess;
-mod judge;
 mod spoiled;
 mod verdict;
 mod wording;
@@ -13,16 +12,15 @@ use rayon::prelude::*;
 use super::building::{BuildPlan, ProgramBuilder, ProgramGrader};
 use super::output::screen;
 use super::running::program::Program;
-use super::running::session::{Launcher, Start};
+use super::running::session::Start;
 use crate::assignment::console::ConsoleAssignment;
 use crate::building::Mode;
-use crate::exit::bad_input;
 use crate::games::{END_OF_INPUT, GameName};
 use crate::intake::Project;
 use crate::points::Points;
 use crate::record::{Cause, Check, Compare, Finding, Judgement, Kind, Marks};
 use crate::sandbox::Sandbox;
-use judge::GameJudge;
+use chess::Arbiter;
 use verdict::{Charge, Playthrough, Scorecard};
 
 /// Everything that is the same for all submissions.
@@ -33,18 +31,17 @@ pub struct GameGrader<'a> {
 }
 
 /// Fails unless the reference does at each step what its scenario claims.
-pub fn check_claims(assignment: &ConsoleAssignment) -> Result<()> {
+fn check_claims(assignment: &ConsoleAssignment) -> Result<()> {
     for scenario in &assignment.scenarios {
         let facts = match assignment.game {
             GameName::Battleships => battleships::facts(assignment, scenario)?,
-            _ => chess::facts(assignment, scenario),
+            _ => chess::facts(assignment, scenario)?,
         };
-        let facts = facts.map_err(|cause| bad_input(format!("{}: {cause}", scenario.place)))?;
         for (index, (line, claim)) in scenario.steps.iter().enumerate() {
             let true_ones = facts.get(index).map_or(&["nothing, having ended"][..], Vec::as_slice);
             if !true_ones.contains(&claim.as_str()) {
                 let cause = format!("`{line}` claims `{claim}`, but the reference gives {}", true_ones.join(", "));
-                return Err(bad_input(format!("{}: {cause}", scenario.place)));
+                return Err(scenario.error(cause));
             }
         }
     }
@@ -89,26 +86,33 @@ impl<'a> GameGrader<'a> {
 
     fn play(&self, program: &Program<'_>, at_end_of_input: Judgement, notes: &mut Vec<String>) -> Result<Vec<Check>> {
         let assignment = self.assignment;
-        let judge: Box<dyn GameJudge> = match assignment.game {
-            GameName::Battleships => Box::new(battleships::Opponent::new(program)),
-            _ => Box::new(chess::Arbiter::new(assignment, program)?),
-        };
-        let playthrough = |scenario| {
-            let spent = self.program_builder.out_of_time();
-            let untried = Playthrough { scenario: Some(scenario), inconclusive: Some(spent), ..Playthrough::default() };
-            if program.is_spent() { Ok(untried) } else { judge.playthrough(scenario) }
+        // Only chess goes the same way twice, so only there do further runs find causes and shorter scripts.
+        let is_chess = assignment.game != GameName::Battleships;
+        let arbiter = is_chess.then(|| Arbiter::new(assignment, program)).transpose()?;
+        let playthrough = |scenario| match &arbiter {
+            _ if program.is_spent() => {
+                let inconclusive = Some(self.program_builder.out_of_time());
+                Ok(Playthrough { scenario: Some(scenario), inconclusive, ..Playthrough::default() })
+            }
+            Some(arbiter) => arbiter.run(scenario.lines(), Some(scenario)),
+            None => battleships::playthrough(program, scenario),
         };
         let mut playthroughs: Vec<_> =
             assignment.scenarios.par_iter().with_max_len(1).map(playthrough).collect::<Result<_>>()?;
-        judge.find_causes(&mut playthroughs)?;
-        playthroughs.extend(judge.random_playthroughs()?);
+        if let Some(arbiter) = &arbiter {
+            arbiter.excuse_castlings(&mut playthroughs)?;
+            playthroughs.extend(arbiter.random_playthroughs()?);
+        }
         let standings = verdict::standings(assignment, &playthroughs);
         let mut checks = Vec::new();
         let mut working = Vec::new();
         let mut lacking = Vec::new();
         for (feature, standing) in assignment.features.iter().zip(&standings) {
             let is_required = feature.points > Points::ZERO;
-            let explain = |charge: Charge<'_>| if is_required { judge.explain(charge) } else { Ok(Finding::default()) };
+            let explain = |charge: Charge<'_>| match &arbiter {
+                Some(arbiter) if is_required => arbiter.explain(charge),
+                _ => Ok(charge.divergence.finding.clone()),
+            };
             let mut judgement = match feature.name() {
                 END_OF_INPUT => at_end_of_input.clone(),
                 _ => standing.judgement(assignment.partial_credit, standing.first().map(explain).transpose()?),
@@ -140,7 +144,7 @@ impl<'a> GameGrader<'a> {
         if playthroughs.iter().any(|playthrough| playthrough.prompts_late) {
             notes.push("Your prompts appear only after the line is typed. Flush the output before you read; this costs nothing.".to_owned());
         }
-        notes.extend(judge.notes());
+        notes.extend(arbiter.iter().flat_map(Arbiter::notes));
         checks.extend(self.wording_checks(&playthroughs, &standings));
         Ok(checks)
     }

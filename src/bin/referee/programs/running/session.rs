@@ -2,17 +2,16 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
-use pieces::console::MemoryStore;
+use pieces::battleships::Battleships;
+use pieces::console::{Console, MemoryStore};
 use regex::Regex;
 
 use super::program::Program;
 use super::runtime_error::RuntimeError;
 use crate::building::{MemoryReport, words};
-use crate::games::{Game, GameName};
 use crate::programs::output::lossless;
 use crate::sandbox::{Ending, Job, Limit, Limits, Pause, Scratch, Terminal};
 use crate::text::pattern;
@@ -32,19 +31,14 @@ pub struct Start<'a> {
     pub arguments: &'a [String],
 }
 
-/// A student's program, or the reference.
-pub trait Launcher: Sync {
-    fn launch(&self, start: Start<'_>) -> Result<Session<'_>>;
-
-    /// Whether the submission's time is used up.
-    fn is_spent(&self) -> bool {
-        false
-    }
-}
-
 enum Peer<'a> {
-    Student { program: &'a Program<'a>, terminal: Box<Terminal>, scratch: Scratch },
-    Reference(Box<Game>, MemoryStore),
+    Student {
+        program: &'a Program<'a>,
+        terminal: Box<Terminal>,
+        scratch: Scratch,
+    },
+    /// Its scenarios are checked by playing them as against a student.
+    Reference(Box<Battleships>),
 }
 
 pub struct Session<'a> {
@@ -60,8 +54,8 @@ pub struct Session<'a> {
     limits: Limits,
 }
 
-impl Launcher for Program<'_> {
-    fn launch(&self, start: Start<'_>) -> Result<Session<'_>> {
+impl Program<'_> {
+    pub fn launch(&self, start: Start<'_>) -> Result<Session<'_>> {
         let limits = self.limits();
         let budget = self.setup.budget_seconds;
         let scratch = self.folder()?;
@@ -80,36 +74,16 @@ impl Launcher for Program<'_> {
         session.listen(STARTING)?;
         Ok(session)
     }
-
-    fn is_spent(&self) -> bool {
-        Program::is_spent(self)
-    }
-}
-
-pub struct ReferenceGame {
-    game: GameName,
-    next_seed: AtomicU64,
-}
-
-impl ReferenceGame {
-    pub fn new(game: GameName, seed: u64) -> Self {
-        Self { game, next_seed: seed.into() }
-    }
-}
-
-impl Launcher for ReferenceGame {
-    fn launch(&self, _: Start<'_>) -> Result<Session<'_>> {
-        let mut game = Game::start(self.game, self.next_seed.fetch_add(1, Ordering::Relaxed));
-        let opening = game.console().opening() + game.console().prompt().unwrap_or_default();
-        let mut session = Session::new(Peer::Reference(Box::new(game), MemoryStore::default()), Limits::ANSWER);
-        session.printed.push(opening);
-        Ok(session)
-    }
 }
 
 impl<'a> Session<'a> {
     fn new(backend: Peer<'a>, limits: Limits) -> Self {
         Self { backend, typed: Vec::new(), printed: Vec::new(), ending: None, prompts_late: false, limits }
+    }
+
+    pub fn of_reference(game: Battleships) -> Self {
+        let printed = vec![game.opening() + game.prompt().unwrap_or_default()];
+        Self { printed, ..Self::new(Peer::Reference(Box::new(game)), Limits::ANSWER) }
     }
 
     fn listen(&mut self, allowance: u64) -> Result<()> {
@@ -133,10 +107,10 @@ impl<'a> Session<'a> {
         self.typed.push(line.to_owned());
         match &mut self.backend {
             Peer::Student { terminal, .. } => terminal.type_line(line)?,
-            Peer::Reference(game, files) => {
-                let answer = game.console().enter(line, files);
-                self.printed.push(answer + game.console().prompt().unwrap_or_default());
-                self.ending = game.console().prompt().is_none().then_some(Ending::Exited(0));
+            Peer::Reference(game) => {
+                let answer = game.enter(line, &mut MemoryStore::default());
+                self.printed.push(answer + game.prompt().unwrap_or_default());
+                self.ending = game.prompt().is_none().then_some(Ending::Exited(0));
             }
         }
         self.listen(1)?;
@@ -167,13 +141,9 @@ impl<'a> Session<'a> {
     }
 
     pub fn end_input(&mut self) -> Result<()> {
-        match &mut self.backend {
-            Peer::Student { terminal, .. } => terminal.end_input().and_then(|()| self.listen(1)),
-            Peer::Reference(..) => {
-                self.ending = Some(Ending::Exited(0));
-                Ok(())
-            }
-        }
+        let Peer::Student { terminal, .. } = &mut self.backend else { return Ok(()) };
+        terminal.end_input()?;
+        self.listen(1)
     }
 
     /// Ends the program, and gives what the memory checker saw, if there is one.

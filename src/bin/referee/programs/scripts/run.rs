@@ -12,7 +12,7 @@ use crate::building::MemoryReport;
 use crate::programs::output::lossless;
 use crate::programs::running::program::Program;
 use crate::programs::running::runtime_error::RuntimeError;
-use crate::programs::running::session::{Launcher, Start};
+use crate::programs::running::session::Start;
 use crate::record::Finding;
 use crate::sandbox::{Ending, Job, Limit, Limits, Scratch};
 

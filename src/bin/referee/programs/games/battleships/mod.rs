@@ -5,15 +5,17 @@ mod fleet;
 mod player;
 mod view;
 
+use std::cell::Cell;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use pieces::battleships::Battleships;
 
-use super::judge::{Claims, GameJudge};
 use super::verdict::{Misplay, Playthrough};
 use crate::assignment::console::{ConsoleAssignment, Scenario};
-use crate::programs::running::session::{self, Launcher, ReferenceGame, Start};
+use crate::programs::running::program::Program;
+use crate::programs::running::session::{self, Session, Start};
 use crate::record::Finding;
 use battle::{Battle, OWNERS, THEIRS, YOURS};
 use fleet::{Fleet, SIDE, SQUARES};
@@ -30,19 +32,26 @@ const FLEETS_INSPECTED: usize = 40;
 /// A program that seeds from the clock gets another seed after this long.
 const CLOCK_TICK: Duration = Duration::from_millis(1050);
 
-pub struct Opponent<'a> {
-    program: &'a dyn Launcher,
+/// Starts a student's program, or the reference.
+type Launch<'a> = dyn Fn(Start<'_>) -> Result<Session<'a>> + 'a;
+
+pub fn playthrough<'s>(program: &Program<'_>, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
+    play(&|start| program.launch(start), scenario).map(|(playthrough, _)| playthrough)
+}
+
+/// The reference, with the next seed each time that it is started.
+fn reference<'a>(first_seed: u64) -> impl Fn(Start<'_>) -> Result<Session<'a>> {
+    let seed = Cell::new(first_seed);
+    move |_| Ok(Session::of_reference(Battleships::new(seed.replace(seed.get().wrapping_add(1)))))
 }
 
 /// What the reference does at each of a scenario's steps.
-pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Claims> {
-    let reference = ReferenceGame::new(assignment.game, assignment.seed);
-    let (playthrough, facts) = Opponent::new(&reference).play(scenario)?;
-    let mistake = playthrough
-        .divergences
-        .first()
-        .map(|found| format!("the reference fails this scenario: {}", found.finding.message));
-    Ok(mistake.map_or(Ok(facts), Err))
+pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Vec<Vec<&'static str>>> {
+    let (playthrough, facts) = play(&reference(assignment.seed), scenario)?;
+    match playthrough.divergences.first() {
+        Some(found) => Err(scenario.error(format!("the reference fails this scenario: {}", found.finding.message))),
+        None => Ok(facts),
+    }
 }
 
 /// A seed that differs between scenarios, and never between runs.
@@ -123,103 +132,91 @@ impl Player<'_, '_> {
     }
 }
 
-impl<'a> Opponent<'a> {
-    pub fn new(program: &'a dyn Launcher) -> Self {
-        Self { program }
-    }
-
-    /// The fleets that a fresh run places at random, with debug mode on.
-    fn first_fleets(&self, start: Start<'_>) -> Result<[Option<Fleet>; 2]> {
-        let mut player = Player::new(self.program.launch(start)?, Playthrough::default());
-        player.enter_all(&["2", "1", "1"])?;
-        player.session.stop()?;
-        Ok(if let Screen::Firing(battle) = player.screen { battle.fleets } else { [None, None] })
-    }
-
-    /// Starts the program several times, to see whether it places its ships differently.
-    fn check_variety(&self, player: &mut Player<'_, '_>) -> Result<()> {
-        let first = self.first_fleets(Start::default())?;
-        let started = Instant::now();
-        let mut fixed: Vec<usize> = [YOURS, THEIRS].into_iter().filter(|&side| first[side].is_some()).collect();
-        if fixed.is_empty() {
-            player.playthrough.inconclusive = Some("no randomly placed fleet could be read from the grids".to_owned());
-        }
-        for (seed, wait, is_child) in [(1, Duration::ZERO, false), (2, CLOCK_TICK, false), (3, CLOCK_TICK, true)] {
-            if fixed.is_empty() {
-                break;
-            }
-            thread::sleep(wait.saturating_sub(started.elapsed()));
-            let later = self.first_fleets(Start { seed, is_child, ..Start::default() })?;
-            fixed.retain(|&side| later[side].is_none() || later[side] == first[side]);
-        }
-        if let Some(&side) = fixed.first() {
-            let owner = OWNERS[side];
-            let message = format!("the {owner} ships are placed in the same way every time the program is started");
-            player.complain(Misplay::new("random-placement", message), None);
-        }
-        Ok(())
-    }
-
-    fn play<'s>(&self, scenario: &'s Scenario) -> Result<(Playthrough<'s>, Vec<Vec<&'static str>>)> {
-        let mut player = Player::new(
-            self.program.launch(Start { seed: seed_of(&scenario.lines().join("\n")), ..Start::default() })?,
-            Playthrough { scenario: Some(scenario), ..Playthrough::default() },
-        );
-        let mut facts = Vec::new();
-        for (index, line) in scenario.lines().iter().enumerate() {
-            player.you_won = None;
-            if line == "@rerun" {
-                self.check_variety(&mut player)?;
-            } else {
-                player.follow(line)?;
-            }
-            if index >= scenario.lead.len() {
-                facts.push(player.facts());
-            }
-        }
-        let report = player.session.stop()?;
-        player.compare_wording();
-        let Player { session, mut playthrough, .. } = player;
-        if matches!(scenario.feature.as_str(), "computer" | "grids") && session.typed.len() >= LONG_ENOUGH {
-            for found in &mut playthrough.divergences {
-                found.stops = false;
-            }
-        }
-        if let Some(report) = report {
-            if report.leak.is_none() && scenario.feature == "memory" {
-                playthrough.inconclusive =
-                    Some("leaks cannot be counted, since the program does not exit through its menu".to_owned());
-            }
-            // The sanitizer knows more about a crash than its signal tells.
-            if let Some(finding) = report.error.or(report.leak.flatten()) {
-                let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
-                playthrough.divergences.insert(0, Misplay::new("memory", "").after(session.typed.len(), finding));
-            }
-        }
-        Ok((Playthrough { prompts_late: session.prompts_late, ..playthrough }, facts))
-    }
+/// The fleets that a fresh run places at random, with debug mode on.
+fn first_fleets(launch: &Launch<'_>, start: Start<'_>) -> Result<[Option<Fleet>; 2]> {
+    let mut player = Player::new(launch(start)?, Playthrough::default());
+    player.enter_all(&["2", "1", "1"])?;
+    player.session.stop()?;
+    Ok(if let Screen::Firing(battle) = player.screen { battle.fleets } else { [None, None] })
 }
 
-impl GameJudge for Opponent<'_> {
-    fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
-        self.play(scenario).map(|(playthrough, _)| playthrough)
+/// Starts the program several times, to see whether it places its ships differently.
+fn check_variety(launch: &Launch<'_>, player: &mut Player<'_, '_>) -> Result<()> {
+    let first = first_fleets(launch, Start::default())?;
+    let started = Instant::now();
+    let mut fixed: Vec<usize> = [YOURS, THEIRS].into_iter().filter(|&side| first[side].is_some()).collect();
+    if fixed.is_empty() {
+        player.playthrough.inconclusive = Some("no randomly placed fleet could be read from the grids".to_owned());
     }
+    for (seed, wait, is_child) in [(1, Duration::ZERO, false), (2, CLOCK_TICK, false), (3, CLOCK_TICK, true)] {
+        if fixed.is_empty() {
+            break;
+        }
+        thread::sleep(wait.saturating_sub(started.elapsed()));
+        let later = first_fleets(launch, Start { seed, is_child, ..Start::default() })?;
+        fixed.retain(|&side| later[side].is_none() || later[side] == first[side]);
+    }
+    if let Some(&side) = fixed.first() {
+        let owner = OWNERS[side];
+        let message = format!("the {owner} ships are placed in the same way every time the program is started");
+        player.complain(Misplay::new("random-placement", message), None);
+    }
+    Ok(())
+}
+
+fn play<'s>(launch: &Launch<'_>, scenario: &'s Scenario) -> Result<(Playthrough<'s>, Vec<Vec<&'static str>>)> {
+    let mut player = Player::new(
+        launch(Start { seed: seed_of(&scenario.lines().join("\n")), ..Start::default() })?,
+        Playthrough { scenario: Some(scenario), ..Playthrough::default() },
+    );
+    let mut facts = Vec::new();
+    for (index, line) in scenario.lines().iter().enumerate() {
+        player.you_won = None;
+        if line == "@rerun" {
+            check_variety(launch, &mut player)?;
+        } else {
+            player.follow(line)?;
+        }
+        if index >= scenario.lead.len() {
+            facts.push(player.facts());
+        }
+    }
+    let report = player.session.stop()?;
+    player.compare_wording();
+    let Player { session, mut playthrough, .. } = player;
+    if matches!(scenario.feature.as_str(), "computer" | "grids") && session.typed.len() >= LONG_ENOUGH {
+        for found in &mut playthrough.divergences {
+            found.stops = false;
+        }
+    }
+    if let Some(report) = report {
+        if report.leak.is_none() && scenario.feature == "memory" {
+            playthrough.inconclusive =
+                Some("leaks cannot be counted, since the program does not exit through its menu".to_owned());
+        }
+        // The sanitizer knows more about a crash than its signal tells.
+        if let Some(finding) = report.error.or(report.leak.flatten()) {
+            let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
+            playthrough.divergences.insert(0, Misplay::new("memory", "").after(session.typed.len(), finding));
+        }
+    }
+    Ok((Playthrough { prompts_late: session.prompts_late, ..playthrough }, facts))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{GameJudge, Opponent, ReferenceGame};
+    use super::{play, reference};
     use crate::assignment::{Assignment, Task};
 
     /// The opponent has its own rules and words for a round, which must not drift from the library's.
     #[test]
     fn the_reference_differs_in_no_word() {
         let Task::Console(assignment) = Assignment::load("battleships").unwrap().task else { panic!("not a game") };
-        let reference = ReferenceGame::new(assignment.game, assignment.seed);
+        let reference = reference(assignment.seed);
         for scenario in &assignment.scenarios {
-            let played = Opponent::new(&reference).playthrough(scenario).unwrap();
+            let (played, _) = play(&reference, scenario).unwrap();
             let parts: Vec<_> = played.differences.iter().map(|difference| difference.part).collect();
-            assert_eq!(parts, [""; 0], "{}", scenario.place);
+            assert_eq!(parts, [""; 0], "{}", scenario.title);
         }
     }
 }

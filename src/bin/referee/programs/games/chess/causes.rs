@@ -142,7 +142,7 @@ impl Arbiter<'_> {
 
     /// Excuses an unsafe castling by a fault in `check` only if the king may also walk into the same attack, and
     /// castling has no test of its own. It has one if it heeds an attack further along that a plain step ignores.
-    pub(super) fn excuse_castlings(&self, playthroughs: &mut [Playthrough<'_>]) -> Result<()> {
+    pub fn excuse_castlings(&self, playthroughs: &mut [Playthrough<'_>]) -> Result<()> {
         let attempts = self.attempts(playthroughs);
         for attempt in &attempts {
             let Some(divergence) = attempt.divergence else { continue };

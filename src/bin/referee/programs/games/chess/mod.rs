@@ -10,16 +10,16 @@ mod squares;
 mod step;
 mod style;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
-use super::judge::{Claims, GameJudge};
 use super::verdict::{Charge, Divergence, Flaw, Misplay, Playthrough, Symptom, Way};
 use super::wording;
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::programs::output::screen;
-use crate::programs::running::session::{self, Launcher, Session, Start};
+use crate::programs::running::program::Program;
+use crate::programs::running::session::{self, Session, Start};
 use crate::record::Finding;
 use essentials::StepCheck;
 use reader::{BoardReader, Seen};
@@ -31,33 +31,34 @@ const E4: usize = 36;
 
 pub struct Arbiter<'a> {
     assignment: &'a ConsoleAssignment,
-    program: &'a dyn Launcher,
+    program: &'a Program<'a>,
     reader: BoardReader,
     /// Reads the reference's own screens, to mark squares on them.
     own_reader: BoardReader,
 }
 
 /// What the reference does at each of a scenario's steps.
-pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Claims {
+pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Vec<Vec<&'static str>>> {
     let steps = Guide::steps(assignment.game, &scenario.lines());
     let is_sound = |step: &Step| step.shows_board() && step.prompt.is_some() || step.outcome == Response::Asked;
     match steps.iter().take(scenario.lead.len()).find(|step| !is_sound(step)) {
-        Some(step) => Err(format!("the reference refuses `{}` in the lead, or ends there", step.typed)),
+        Some(step) => Err(scenario.error(format!("the reference refuses `{}` in the lead, or ends there", step.typed))),
         None => Ok(steps.iter().skip(scenario.lead.len()).map(Step::facts).collect()),
     }
 }
 
-fn learn(assignment: &ConsoleAssignment, program: &dyn Launcher) -> Result<BoardReader> {
-    let mut session = program.launch(Start::default())?;
-    session.enter(&Guide::new(assignment.game).spell(E2, E4))?;
-    session.stop()?;
-    Ok(BoardReader::learn(&session.printed[0], session.last(), &Squares::of(&Position::default()).moved(E2, E4)))
-}
-
 impl<'a> Arbiter<'a> {
-    pub fn new(assignment: &'a ConsoleAssignment, program: &'a dyn Launcher) -> Result<Self> {
-        let own_reader = learn(assignment, &session::ReferenceGame::new(assignment.game, 0))?;
-        Ok(Self { assignment, program, reader: learn(assignment, program)?, own_reader })
+    pub fn new(assignment: &'a ConsoleAssignment, program: &'a Program<'a>) -> Result<Self> {
+        let mut guide = Guide::new(assignment.game);
+        let opening = guide.opening();
+        let first = guide.enter(&guide.spell(E2, E4)).context("the reference takes no first move")?;
+        let mut session = program.launch(Start::default())?;
+        session.enter(&first.typed)?;
+        session.stop()?;
+        let reader = BoardReader::learn(&session.printed[0], session.last(), &first.after);
+        let own_reader =
+            BoardReader::learn(&opening, &(first.printed + &first.prompt.unwrap_or_default()), &first.after);
+        Ok(Self { assignment, program, reader, own_reader })
     }
 
     /// The feature that pays for the opening position.
@@ -140,7 +141,7 @@ impl<'a> Arbiter<'a> {
         mistake
     }
 
-    fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Playthrough<'s>> {
+    pub fn run<'s>(&self, lines: Vec<String>, scenario: Option<&'s Scenario>) -> Result<Playthrough<'s>> {
         let steps = Guide::steps(self.assignment.game, &lines);
         let mut session = self.program.launch(Start::default())?;
         let mut playthrough = Playthrough { scenario, lines, ..Playthrough::default() };
@@ -218,6 +219,34 @@ impl<'a> Arbiter<'a> {
         }
         Ok(playthrough)
     }
+
+    pub fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {
+        let numbers = (0..self.assignment.random_games).into_par_iter().filter(|_| !self.program.is_spent());
+        numbers.map(|number| self.run(random::game(self.assignment, number), None)).collect()
+    }
+
+    /// The finding for a charge, with as short a script as can be found.
+    pub fn explain(&self, Charge { playthrough, divergence }: Charge<'_>) -> Result<Finding> {
+        let mut finding = divergence.finding.clone();
+        let still_fails = |lines: &[String]| {
+            for found in self.run(lines.to_vec(), None)?.divergences {
+                if found.typed == lines.len() && found.symptom == divergence.symptom {
+                    finding = found.finding;
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        if !playthrough.is_slow && !self.program.is_spent() {
+            shrink::shrink(self.assignment, &playthrough.lines[..divergence.typed], still_fails)?;
+        }
+        Ok(finding)
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let unreadable = "No board could be read from your output, so moves were judged by refusals and notices alone.";
+        if self.reader.style.is_none() { vec![unreadable.to_owned()] } else { Vec::new() }
+    }
 }
 
 /// A screen with the wrong squares marked. Where only a notice is wrong, the board is left out.
@@ -236,41 +265,4 @@ fn shown(seen: &Seen, mistake: &Misplay) -> String {
 fn is_frame(line: &str) -> bool {
     let letters: String = line.chars().filter(char::is_ascii_alphanumeric).collect();
     letters.is_empty() || letters.eq_ignore_ascii_case("abcdefgh")
-}
-
-impl GameJudge for Arbiter<'_> {
-    fn playthrough<'s>(&self, scenario: &'s Scenario) -> Result<Playthrough<'s>> {
-        self.run(scenario.lines(), Some(scenario))
-    }
-
-    fn random_playthroughs(&self) -> Result<Vec<Playthrough<'static>>> {
-        let numbers = (0..self.assignment.random_games).into_par_iter().filter(|_| !self.program.is_spent());
-        numbers.map(|number| self.run(random::game(self.assignment, number), None)).collect()
-    }
-
-    fn find_causes(&self, playthroughs: &mut [Playthrough<'_>]) -> Result<()> {
-        self.excuse_castlings(playthroughs)
-    }
-
-    fn explain(&self, Charge { playthrough, divergence }: Charge<'_>) -> Result<Finding> {
-        let mut finding = divergence.finding.clone();
-        let still_fails = |lines: &[String]| {
-            for found in self.run(lines.to_vec(), None)?.divergences {
-                if found.typed == lines.len() && found.symptom == divergence.symptom {
-                    finding = found.finding;
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        };
-        if !playthrough.is_slow && !self.program.is_spent() {
-            shrink::shrink(self.assignment, &playthrough.lines[..divergence.typed], still_fails)?;
-        }
-        Ok(finding)
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let unreadable = "No board could be read from your output, so moves were judged by refusals and notices alone.";
-        if self.reader.style.is_none() { vec![unreadable.to_owned()] } else { Vec::new() }
-    }
 }
