@@ -103,7 +103,7 @@ pub struct Ruling {
 
 pub struct Scenario {
     pub title: String,
-    pub feature: String,
+    pub feature: &'static str,
     pub weight: u32,
     /// A program that lacks the feature would pass, so it counts only beside one that shows the feature.
     pub is_counter: bool,
@@ -229,12 +229,12 @@ fn typed(line: &Name) -> Checked<String> {
     untypable(line.get_ref()).map_or_else(|| Ok(line.to_string()), |cause| Err(mistake(line, cause)))
 }
 
-fn scenarios(text: &str, file_name: &str, features: &[Feature]) -> Checked<Vec<Scenario>> {
+fn scenarios(text: &str, file_name: &str, assignment: &ConsoleAssignment) -> Checked<Vec<Scenario>> {
+    let features = assignment.game.features().iter().filter(|name| assignment.rank_of(name).is_some());
     let scenario = |written: &WrittenScenario| {
-        find("[[feature]] named", &written.feature, features.iter().map(Feature::name).enumerate())?;
         Ok(Scenario {
             title: written.title.to_string(),
-            feature: written.feature.to_string(),
+            feature: find("[[feature]] named", &written.feature, features.clone().map(|name| (*name, *name)))?,
             weight: amount(&written.weight, 1)? as u32,
             is_counter: written.counter,
             lead: written.lead.iter().map(typed).collect::<Checked<_>>()?,
@@ -252,7 +252,7 @@ fn scenarios(text: &str, file_name: &str, features: &[Feature]) -> Checked<Vec<S
 pub(super) fn load(folder: &Folder) -> Result<ConsoleAssignment> {
     let mut assignment = folder.parse(MANIFEST, manifest)?;
     let file_name = folder.describe(SCENARIOS);
-    assignment.scenarios = folder.parse(SCENARIOS, |text| scenarios(text, &file_name, &assignment.features))?;
+    assignment.scenarios = folder.parse(SCENARIOS, |text| scenarios(text, &file_name, &assignment))?;
     let is_shown = |name: &str| {
         let shows = |scenario: &Scenario| scenario.feature == name && !scenario.is_counter;
         name == crate::games::END_OF_INPUT || !assignment.is_required(name) || assignment.scenarios.iter().any(shows)

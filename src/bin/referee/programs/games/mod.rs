@@ -18,7 +18,7 @@ use crate::building::Mode;
 use crate::games::{END_OF_INPUT, GameName};
 use crate::intake::Project;
 use crate::points::Points;
-use crate::record::{Cause, Check, Compare, Finding, Judgement, Kind, Marks};
+use crate::record::{Cause, Check, Compare, Finding, Judgement, Marks};
 use crate::sandbox::Sandbox;
 use chess::Arbiter;
 use verdict::{Charge, Playthrough, Scorecard};
@@ -57,8 +57,7 @@ impl<'a> GameGrader<'a> {
     fn unplayable(&self, finding: Finding) -> Vec<Check> {
         let blocked = || Judgement::Blocked(Finding::unplayable());
         let features = self.assignment.features.iter().filter(|feature| feature.points > Points::ZERO);
-        let features = features
-            .map(|feature| Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, blocked()));
+        let features = features.map(|feature| verdict::check(feature, blocked()));
         let build = self.program_builder.unbuilt(finding);
         [build].into_iter().chain(features).chain([wording::whole(self.assignment.wording.points, blocked())]).collect()
     }
@@ -107,11 +106,11 @@ impl<'a> GameGrader<'a> {
         let mut checks = Vec::new();
         let mut working = Vec::new();
         let mut lacking = Vec::new();
-        for (feature, standing) in assignment.features.iter().zip(&standings) {
+        for standing @ Scorecard { feature, .. } in &standings {
             let is_required = feature.points > Points::ZERO;
             let explain = |charge: Charge<'_>| match &arbiter {
                 Some(arbiter) if is_required => arbiter.explain(charge),
-                _ => Ok(charge.divergence.finding.clone()),
+                _ => Ok(charge.misplay.finding.clone()),
             };
             let mut judgement = match feature.name() {
                 END_OF_INPUT => at_end_of_input.clone(),
@@ -121,9 +120,7 @@ impl<'a> GameGrader<'a> {
                 finding.cause = program.is_spent().then_some(Cause::OutOfTime);
             }
             match judgement {
-                _ if is_required => {
-                    checks.push(Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, judgement))
-                }
+                _ if is_required => checks.push(verdict::check(feature, judgement)),
                 Judgement::Failed(_, finding) if feature.name() == END_OF_INPUT => {
                     notes.push(format!("This costs nothing: {}.", finding.message))
                 }
@@ -135,7 +132,7 @@ impl<'a> GameGrader<'a> {
                 _ => lacking.push(feature.title.clone()),
             }
         }
-        spoiled::refund(assignment, &standings, &mut checks, notes);
+        spoiled::refund(&standings, &mut checks, notes);
         for (titles, state) in [(working, "and working"), (lacking, "at no cost, and missing or not yet right")] {
             if !titles.is_empty() {
                 notes.push(format!("Optional, {state}: {}.", titles.join("; ")));
@@ -161,13 +158,11 @@ impl<'a> GameGrader<'a> {
         let counts = |difference: &&wording::Misprint| {
             self.compare == Compare::Exact
                 && points > Points::ZERO
-                && assignment.is_required(&difference.feature)
-                && !(difference.is_particular() && is_faulty(&difference.feature))
+                && assignment.is_required(difference.feature)
+                && !(difference.is_particular() && is_faulty(difference.feature))
                 && !(assignment.is_required(difference.part) && is_faulty(difference.part))
         };
-        let required = playthroughs.iter().filter(|playthrough| {
-            playthrough.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature))
-        });
+        let required = playthroughs.iter().filter(|playthrough| playthrough.is_required(assignment));
         wording::checks(
             &assignment.wording,
             required.flat_map(|playthrough| &playthrough.differences).filter(counts).collect(),

@@ -1,9 +1,8 @@
 //! Keeps one fault from costing more than the dearest of the features that it spoils.
 
-use super::verdict::Scorecard;
-use crate::assignment::console::ConsoleAssignment;
+use super::verdict::{self, Scorecard};
 use crate::points::Points;
-use crate::record::{Check, Finding, Judgement, Kind};
+use crate::record::{Check, Finding, Judgement};
 
 /// How much of `points` a spoiled feature loses when its cause has cost `paid` already.
 fn judgement(points: Points, paid: Points, cause: &str) -> Judgement {
@@ -17,36 +16,19 @@ fn judgement(points: Points, paid: Points, cause: &str) -> Judgement {
 }
 
 /// Gives back what would be paid twice. `checks` has one for each feature that carries points.
-pub fn refund(
-    assignment: &ConsoleAssignment,
-    standings: &[Scorecard<'_>],
-    checks: &mut [Check],
-    notes: &mut Vec<String>,
-) {
-    for (cause, standing) in assignment.features.iter().zip(standings) {
-        let Some(charged) = checks.iter().find(|check| check.subject == cause.name()) else { continue };
+pub fn refund(standings: &[Scorecard<'_>], checks: &mut [Check], notes: &mut Vec<String>) {
+    // A feature that mostly fails is missing, which is more than one fault.
+    for cause in standings.iter().filter(|it| it.mostly_works()).map(|it| it.feature.name()) {
+        let Some(charged) = checks.iter().find(|check| check.subject == cause) else { continue };
         let mut paid = charged.lost();
-        // A feature that mostly fails is missing, which is more than one fault.
-        if !standing.mostly_works() {
-            continue;
-        }
-        for (feature, standing) in assignment.features.iter().zip(standings) {
+        for Scorecard { feature, .. } in standings.iter().filter(|it| it.spoiled_by() == Some(cause)) {
             let name = feature.name();
             let Some(check) = checks.iter_mut().find(|check| check.subject == name) else { continue };
-            if standing.spoiled_by() == Some(cause.name()) {
-                *check = Check::new(
-                    Kind::Scenario,
-                    name,
-                    name,
-                    feature.points,
-                    judgement(feature.points, paid, cause.name()),
-                );
-                paid = paid + check.lost();
-                notes.push(format!(
-                    "`{name}` could not be judged, because the fault in `{}` makes it go wrong. That fault is charged once.",
-                    cause.name()
-                ));
-            }
+            *check = verdict::check(feature, judgement(feature.points, paid, cause));
+            paid = paid + check.lost();
+            notes.push(format!(
+                "`{name}` could not be judged, because the fault in `{cause}` makes it go wrong. That fault is charged once."
+            ));
         }
     }
 }
@@ -54,6 +36,7 @@ pub fn refund(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::record::Kind;
 
     #[test]
     fn the_two_losses_add_up_to_the_larger() {

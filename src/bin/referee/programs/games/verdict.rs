@@ -1,8 +1,8 @@
 //! From what went wrong in each run to the points of each feature, charging each fault once.
 
 use super::wording::Misprint;
-use crate::assignment::console::{ConsoleAssignment, Scenario};
-use crate::record::{Finding, Judgement};
+use crate::assignment::console::{ConsoleAssignment, Feature, Scenario};
+use crate::record::{Check, Finding, Judgement, Kind};
 
 const MOST_OTHERS_NAMED: usize = 4;
 
@@ -17,20 +17,16 @@ pub enum Way {
 }
 
 /// A kind of fault. As a possible cause, a part that is absent matches anything.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flaw {
-    pub feature: String,
+    pub feature: &'static str,
     pub way: Option<Way>,
     pub piece: Option<u8>,
 }
 
 impl Flaw {
-    pub fn new(feature: &str, way: impl Into<Option<Way>>, piece: impl Into<Option<u8>>) -> Self {
-        Self {
-            feature: feature.to_owned(),
-            way: way.into(),
-            piece: piece.into().map(|piece| piece.to_ascii_lowercase()),
-        }
+    pub fn new(feature: &'static str, way: impl Into<Option<Way>>, piece: impl Into<Option<u8>>) -> Self {
+        Self { feature, way: way.into(), piece: piece.into().map(|piece| piece.to_ascii_lowercase()) }
     }
 
     fn explains(&self, cause: &Self) -> bool {
@@ -42,29 +38,29 @@ impl Flaw {
 /// One thing that is wrong with a program's answer.
 pub struct Misplay {
     pub flaw: Flaw,
+    /// The flaw as it showed, where the feature of the scenario that met it pays instead.
+    pub shown_as: Option<Flaw>,
+    /// Faults elsewhere that would cause this too. It is not charged if the program has one of them.
     pub possible_causes: Vec<Flaw>,
+    /// The program's game is no longer the reference's, so nothing later can be judged.
     pub stops: bool,
-    pub message: String,
     /// Those that are drawn wrongly.
     pub squares: Vec<usize>,
+    /// How many lines had been typed. It is set when a playthrough takes the misplay.
+    pub typed: usize,
+    pub finding: Finding,
 }
 
 impl Misplay {
     /// One after which the game goes on.
-    pub fn new(feature: &str, message: impl Into<String>) -> Self {
-        let flaw = Flaw::new(feature, Way::Other, None);
-        Self { flaw, possible_causes: Vec::new(), stops: false, message: message.into(), squares: Vec::new() }
+    pub fn new(feature: &'static str, message: impl Into<String>) -> Self {
+        let (flaw, finding) = (Flaw::new(feature, Way::Other, None), Finding::new(message));
+        Self { flaw, shown_as: None, possible_causes: Vec::new(), stops: false, squares: Vec::new(), typed: 0, finding }
     }
 
     /// The game goes on only after a wrong notice.
-    pub fn of(feature: &str, way: Way, piece: Option<u8>, message: String) -> Self {
+    pub fn of(feature: &'static str, way: Way, piece: Option<u8>, message: String) -> Self {
         Self { flaw: Flaw::new(feature, way, piece), stops: way != Way::Notice, ..Self::new(feature, message) }
-    }
-
-    /// As it was met once `typed` lines had been typed.
-    pub fn after(self, typed: usize, finding: Finding) -> Divergence {
-        let Self { flaw, possible_causes, stops, .. } = self;
-        Divergence { flaw, possible_causes, stops, typed, finding, symptom: None }
     }
 
     pub fn stopping(self) -> Self {
@@ -77,32 +73,9 @@ impl Misplay {
     }
 
     /// A fault in one of `features` would explain it.
-    pub fn unless_faulty(self, features: &[&str]) -> Self {
+    pub fn unless_faulty(self, features: &[&'static str]) -> Self {
         self.unless(features.iter().map(|feature| Flaw::new(feature, Way::Other, None)))
     }
-}
-
-/// How a fault shows, whichever scenario met it and whichever feature pays.
-#[derive(Clone, PartialEq)]
-pub struct Symptom {
-    pub line: String,
-    pub flaw: Flaw,
-    pub squares: Vec<usize>,
-}
-
-/// A step at which an essential is wrong.
-#[derive(Clone)]
-pub struct Divergence {
-    pub flaw: Flaw,
-    /// Faults elsewhere that would cause this too. It is not charged if the program has one of them.
-    pub possible_causes: Vec<Flaw>,
-    /// The program's game is no longer the reference's, so nothing later can be judged.
-    pub stops: bool,
-    /// How many lines had been typed.
-    pub typed: usize,
-    pub finding: Finding,
-    /// Absent where its script is not shortened.
-    pub symptom: Option<Symptom>,
 }
 
 /// One run, judged.
@@ -111,78 +84,88 @@ pub struct Playthrough<'a> {
     /// Absent for a random game.
     pub scenario: Option<&'a Scenario>,
     pub lines: Vec<String>,
-    pub divergences: Vec<Divergence>,
+    pub misplays: Vec<Misplay>,
     pub differences: Vec<Misprint>,
-    /// Why it says nothing about its scenario, when no divergence does.
+    /// Why it says nothing about its scenario, when no misplay does.
     pub inconclusive: Option<String>,
     pub is_slow: bool,
     pub prompts_late: bool,
 }
 
-/// A divergence that costs points.
+impl Playthrough<'_> {
+    /// A scenario of an optional feature costs nothing, whatever it meets.
+    pub fn is_required(&self, assignment: &ConsoleAssignment) -> bool {
+        self.scenario.is_none_or(|scenario| assignment.is_required(scenario.feature))
+    }
+
+    /// The misplay that stopped it, if one did.
+    pub fn stop(&self) -> Option<&Misplay> {
+        self.misplays.iter().find(|found| found.stops)
+    }
+}
+
+/// A misplay that costs points.
 #[derive(Clone, Copy)]
 pub struct Charge<'a> {
     pub playthrough: &'a Playthrough<'a>,
-    pub divergence: &'a Divergence,
+    pub misplay: &'a Misplay,
 }
 
 impl Charge<'_> {
     /// The scenario, if it was made to test the feature that is charged.
     pub fn scenario(&self) -> Option<&Scenario> {
-        self.playthrough.scenario.filter(|scenario| scenario.feature == self.divergence.flaw.feature)
+        self.playthrough.scenario.filter(|scenario| scenario.feature == self.misplay.flaw.feature)
     }
 }
 
-#[derive(Default)]
 pub struct Scorecard<'a> {
+    pub feature: &'a Feature,
     pub charges: Vec<Charge<'a>>,
     pub passed: Vec<&'a Scenario>,
     /// Why a scenario could not be judged.
     obstacle: Option<String>,
     /// An earlier feature whose fault made a scenario go wrong in its own steps, rather than in its lead.
-    spoiler: Option<String>,
+    spoiler: Option<&'a str>,
+}
+
+pub fn check(feature: &Feature, judgement: Judgement) -> Check {
+    Check::new(Kind::Scenario, feature.name(), feature.name(), feature.points, judgement)
+}
+
+/// The first feature that is charged for a possible cause of a misplay.
+fn excuse<'a>(standings: &[Scorecard<'a>], misplay: &Misplay) -> Option<&'a str> {
+    standings.iter().find(|standing| standing.explains(misplay)).map(|standing| standing.feature.name())
 }
 
 /// The earlier feature whose fault stopped a scenario in its own steps. There is none if a feature that does not
 /// work at all explains the stop too, since fixing the one fault would then change nothing.
-fn spoiler(earlier: &[Scorecard<'_>], playthrough: &Playthrough<'_>, scenario: &Scenario) -> Option<String> {
-    let stop = playthrough.divergences.iter().find(|found| found.stops)?;
+fn spoiler<'a>(earlier: &[Scorecard<'a>], playthrough: &Playthrough<'_>, scenario: &Scenario) -> Option<&'a str> {
+    let stop = playthrough.stop()?;
     if scenario.is_counter || stop.typed <= scenario.lead.len() || stop.flaw.feature != scenario.feature {
         return None;
     }
-    let explains =
-        |charge: &Charge<'_>| stop.possible_causes.iter().any(|cause| charge.divergence.flaw.explains(cause));
-    let causes: Vec<_> = earlier.iter().filter(|standing| standing.charges.iter().any(explains)).collect();
-    if !causes.iter().all(|standing| standing.is_shown()) {
-        return None;
-    }
-    Some(causes.first()?.first()?.divergence.flaw.feature.clone())
+    let mut causes = earlier.iter().filter(|standing| standing.explains(stop));
+    excuse(earlier, stop).filter(|_| causes.all(Scorecard::is_shown))
 }
 
 /// Each feature's standing, in the assignment's order.
-pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthrough<'a>]) -> Vec<Scorecard<'a>> {
+pub fn standings<'a>(assignment: &'a ConsoleAssignment, playthroughs: &'a [Playthrough<'a>]) -> Vec<Scorecard<'a>> {
     let mut standings: Vec<Scorecard<'a>> = Vec::new();
-    let excuse = |standings: &[Scorecard<'a>], divergence: &Divergence| {
-        let mut flaws = standings.iter().flat_map(|standing| &standing.charges).map(|charge| &charge.divergence.flaw);
-        flaws
-            .find(|flaw| divergence.possible_causes.iter().any(|cause| flaw.explains(cause)))
-            .map(|flaw| flaw.feature.clone())
-    };
     for feature in &assignment.features {
-        let mut standing = Scorecard::default();
+        let mut standing =
+            Scorecard { feature, charges: Vec::new(), passed: Vec::new(), obstacle: None, spoiler: None };
         for playthrough in playthroughs {
             let Some(scenario) = playthrough.scenario.filter(|scenario| scenario.feature == feature.name()) else {
                 continue;
             };
-            let is_own =
-                |found: &&Divergence| found.flaw.feature == feature.name() && excuse(&standings, found).is_none();
-            let obstacle = playthrough.divergences.iter().find(|found| found.stops).map(|found| {
-                let cause = excuse(&standings, found).unwrap_or_else(|| found.flaw.feature.clone());
+            let is_own = |found: &&Misplay| found.flaw.feature == feature.name() && excuse(&standings, found).is_none();
+            let obstacle = playthrough.stop().map(|found| {
+                let cause = excuse(&standings, found).unwrap_or(found.flaw.feature);
                 format!("it cannot be reached because of the fault in `{cause}`")
             });
             standing.spoiler = standing.spoiler.or_else(|| spoiler(&standings, playthrough, scenario));
-            match (playthrough.divergences.iter().find(is_own), obstacle.or_else(|| playthrough.inconclusive.clone())) {
-                (Some(divergence), _) => standing.charges.push(Charge { playthrough, divergence }),
+            match (playthrough.misplays.iter().find(is_own), obstacle.or_else(|| playthrough.inconclusive.clone())) {
+                (Some(misplay), _) => standing.charges.push(Charge { playthrough, misplay }),
                 (None, Some(obstacle)) => standing.obstacle = standing.obstacle.or(Some(obstacle)),
                 (None, None) => standing.passed.push(scenario),
             }
@@ -191,17 +174,13 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthro
     }
     // A fault that its own feature's scenarios missed, but that a lead or a random game met.
     for (rank, feature) in assignment.features.iter().enumerate() {
-        let all = playthroughs.iter().flat_map(|playthrough| {
-            playthrough.divergences.iter().map(move |divergence| Charge { playthrough, divergence })
-        });
+        let required = playthroughs.iter().filter(|playthrough| playthrough.is_required(assignment));
+        let all = required
+            .flat_map(|playthrough| playthrough.misplays.iter().map(move |misplay| Charge { playthrough, misplay }));
         let counts = |charge: &Charge<'_>| {
-            let is_required =
-                charge.playthrough.scenario.is_none_or(|scenario| assignment.is_required(&scenario.feature));
-            is_required
-                && charge.divergence.flaw.feature == feature.name()
-                && excuse(&standings, charge.divergence).is_none()
+            charge.misplay.flaw.feature == feature.name() && excuse(&standings, charge.misplay).is_none()
         };
-        let shortest = all.filter(counts).min_by_key(|charge| charge.divergence.typed);
+        let shortest = all.filter(counts).min_by_key(|charge| charge.misplay.typed);
         if standings[rank].charges.is_empty() {
             standings[rank].charges.extend(shortest);
         }
@@ -210,6 +189,11 @@ pub fn standings<'a>(assignment: &ConsoleAssignment, playthroughs: &'a [Playthro
 }
 
 impl<'a> Scorecard<'a> {
+    fn explains(&self, misplay: &Misplay) -> bool {
+        let is_charged = |cause| self.charges.iter().any(|charge| charge.misplay.flaw.explains(cause));
+        misplay.possible_causes.iter().any(is_charged)
+    }
+
     /// Scenarios go from the basic to the rare, so the first that fails is the one to show.
     pub fn first(&self) -> Option<Charge<'a>> {
         self.charges.first().copied()
@@ -221,7 +205,7 @@ impl<'a> Scorecard<'a> {
 
     /// The earlier feature whose fault is all that keeps this one from being seen to work.
     pub fn spoiled_by(&self) -> Option<&str> {
-        self.spoiler.as_deref().filter(|_| self.charges.is_empty() && !self.is_shown())
+        self.spoiler.filter(|_| self.charges.is_empty() && !self.is_shown())
     }
 
     fn passed_weight(&self) -> u32 {

@@ -16,7 +16,7 @@ const EVERYWHERE: [&str; 6] = ["board", "grids", "prompt", "escapes", "line-endi
 pub struct Misprint {
     pub part: &'static str,
     /// The feature whose step printed it.
-    pub feature: String,
+    pub feature: &'static str,
     /// How many lines had been typed.
     typed: usize,
     finding: Finding,
@@ -79,18 +79,18 @@ pub fn compare(
     session: &Session<'_>,
     typed: usize,
     accepted: &[String],
-    feature: &str,
+    feature: &'static str,
     part_of: PartOf,
     known: &mut Vec<Misprint>,
 ) {
     let printed = &session.printed[typed];
     let all = accepted.iter().filter(|_| !accepted.contains(printed)).map(|it| parts(it, printed, part_of));
     for (part, expected, actual) in all.min_by_key(Vec::len).unwrap_or_default() {
-        if known.iter().all(|other| (other.part, other.feature.as_str()) != (part, feature)) {
+        if known.iter().all(|other| (other.part, other.feature) != (part, feature)) {
             let [expected, actual] = screen::first_difference(&expected, &actual).map(Some);
             let counterexample = (typed > 0).then(|| session::script(&session.typed[..typed]));
             let finding = Finding { counterexample, expected, actual, ..Finding::new(describe(part)) };
-            known.push(Misprint { part, feature: feature.to_owned(), typed, finding });
+            known.push(Misprint { part, feature, typed, finding });
         }
     }
 }

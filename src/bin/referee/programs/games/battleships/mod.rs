@@ -48,7 +48,7 @@ fn reference<'a>(first_seed: u64) -> impl Fn(Start<'_>) -> Result<Session<'a>> {
 /// What the reference does at each of a scenario's steps.
 pub fn facts(assignment: &ConsoleAssignment, scenario: &Scenario) -> Result<Vec<Vec<&'static str>>> {
     let (playthrough, facts) = play(&reference(assignment.seed), scenario)?;
-    match playthrough.divergences.first() {
+    match playthrough.misplays.first() {
         Some(found) => Err(scenario.error(format!("the reference fails this scenario: {}", found.finding.message))),
         None => Ok(facts),
     }
@@ -184,8 +184,8 @@ fn play<'s>(launch: &Launch<'_>, scenario: &'s Scenario) -> Result<(Playthrough<
     let report = player.session.stop()?;
     player.compare_wording();
     let Player { session, mut playthrough, .. } = player;
-    if matches!(scenario.feature.as_str(), "computer" | "grids") && session.typed.len() >= LONG_ENOUGH {
-        for found in &mut playthrough.divergences {
+    if matches!(scenario.feature, "computer" | "grids") && session.typed.len() >= LONG_ENOUGH {
+        for found in &mut playthrough.misplays {
             found.stops = false;
         }
     }
@@ -197,7 +197,9 @@ fn play<'s>(launch: &Launch<'_>, scenario: &'s Scenario) -> Result<(Playthrough<
         // The sanitizer knows more about a crash than its signal tells.
         if let Some(finding) = report.error.or(report.leak.flatten()) {
             let finding = Finding { counterexample: Some(session::script(&session.typed)), ..finding };
-            playthrough.divergences.insert(0, Misplay::new("memory", "").after(session.typed.len(), finding));
+            playthrough
+                .misplays
+                .insert(0, Misplay { typed: session.typed.len(), finding, ..Misplay::new("memory", "") });
         }
     }
     Ok((Playthrough { prompts_late: session.prompts_late, ..playthrough }, facts))

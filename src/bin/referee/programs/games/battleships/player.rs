@@ -107,7 +107,7 @@ impl<'a, 's> Player<'a, 's> {
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.session.ending.is_some() || self.playthrough.divergences.iter().any(|found| found.stops)
+        self.session.ending.is_some() || self.playthrough.stop().is_some()
     }
 
     fn tell_guide(&mut self, line: &str) -> String {
@@ -187,7 +187,7 @@ impl<'a, 's> Player<'a, 's> {
             // Ships that are shown only once debug mode has been on are debug mode's fault.
             for shown in mistakes.iter_mut().filter(|found| found.flaw.feature == "grids" && !found.squares.is_empty())
             {
-                shown.flaw.feature = "debug".to_owned();
+                shown.flaw.feature = "debug";
                 shown.possible_causes = vec![Flaw::new("grids", Way::Other, None)];
             }
         }
@@ -311,14 +311,14 @@ impl<'a, 's> Player<'a, 's> {
     /// Records the first mistake about each feature, and any that stops the playthrough. `screens` are the handout's
     /// and the program's.
     pub fn complain(&mut self, mistake: Misplay, screens: Option<(&str, &View)>) {
-        let feature = &mistake.flaw.feature;
-        if !mistake.stops && self.playthrough.divergences.iter().any(|found| found.flaw.feature == *feature) {
+        let feature = mistake.flaw.feature;
+        if !mistake.stops && self.playthrough.misplays.iter().any(|found| found.flaw.feature == feature) {
             return;
         }
         let mut finding = Finding {
             counterexample: Some(session::script(&self.session.typed)),
             transcript: Some(self.transcript()),
-            ..Finding::new(&mistake.message)
+            ..mistake.finding
         };
         if let Some((expected, actual)) = screens {
             // No one fleet is the right one.
@@ -330,7 +330,7 @@ impl<'a, 's> Player<'a, 's> {
                 mistake.squares.iter().map(|it| grid_of(it / SQUARES) * SQUARES + it % SQUARES).collect();
             finding.actual = Some(actual.marked(&drawn));
         }
-        self.playthrough.divergences.push(mistake.after(self.session.typed.len(), finding));
+        self.playthrough.misplays.push(Misplay { typed: self.session.typed.len(), finding, ..mistake });
     }
 
     /// The game so far.

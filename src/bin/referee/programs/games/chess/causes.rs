@@ -28,8 +28,8 @@ struct UnsafeCastling {
 struct CastlingTry {
     castling: UnsafeCastling,
     playthrough: usize,
-    /// The divergence that it led to, if the program accepted it.
-    divergence: Option<usize>,
+    /// The misplay that it led to, if the program accepted it.
+    misplay: Option<usize>,
 }
 
 fn is_unsafe(guide: &Guide, line: &str) -> bool {
@@ -118,16 +118,16 @@ impl Arbiter<'_> {
     fn attempts(&self, playthroughs: &[Playthrough<'_>]) -> Vec<CastlingTry> {
         let mut attempts = Vec::new();
         for (number, playthrough) in playthroughs.iter().enumerate() {
-            let stop = playthrough.divergences.iter().position(|found| found.stops);
-            let judged = stop.map_or(playthrough.lines.len(), |stop| playthrough.divergences[stop].typed);
+            let stop = playthrough.misplays.iter().position(|found| found.stops);
+            let judged = stop.map_or(playthrough.lines.len(), |stop| playthrough.misplays[stop].typed);
             let mut guide = Guide::new(self.assignment.game);
             for (index, line) in playthrough.lines[..judged].iter().enumerate() {
                 let before = guide.clone();
                 let Some(step) = guide.enter(line) else { break };
                 let Some(castling) = unsafe_castling(&before, &playthrough.lines[..index], &step) else { continue };
-                let divergence = stop.filter(|_| index + 1 == judged);
-                if divergence.is_none_or(|stop| playthrough.divergences[stop].flaw.way == Some(Way::Accepted)) {
-                    attempts.push(CastlingTry { castling, playthrough: number, divergence });
+                let misplay = stop.filter(|_| index + 1 == judged);
+                if misplay.is_none_or(|stop| playthrough.misplays[stop].flaw.way == Some(Way::Accepted)) {
+                    attempts.push(CastlingTry { castling, playthrough: number, misplay });
                 }
             }
         }
@@ -136,8 +136,8 @@ impl Arbiter<'_> {
 
     fn accepts_plain_step(&self, castling: &UnsafeCastling) -> Result<bool> {
         let lines = &castling.plain_step;
-        let divergences = self.run(lines.clone(), None)?.divergences;
-        Ok(divergences.iter().any(|found| found.typed == lines.len() && found.flaw.way == Some(Way::Accepted)))
+        let misplays = self.run(lines.clone(), None)?.misplays;
+        Ok(misplays.iter().any(|found| found.typed == lines.len() && found.flaw.way == Some(Way::Accepted)))
     }
 
     /// Excuses an unsafe castling by a fault in `check` only if the king may also walk into the same attack, and
@@ -145,15 +145,15 @@ impl Arbiter<'_> {
     pub fn excuse_castlings(&self, playthroughs: &mut [Playthrough<'_>]) -> Result<()> {
         let attempts = self.attempts(playthroughs);
         for attempt in &attempts {
-            let Some(divergence) = attempt.divergence else { continue };
+            let Some(misplay) = attempt.misplay else { continue };
             let mut is_caused = self.accepts_plain_step(&attempt.castling)?;
             for other in &attempts {
-                if is_caused && other.divergence.is_none() && other.castling.attacked > attempt.castling.attacked {
+                if is_caused && other.misplay.is_none() && other.castling.attacked > attempt.castling.attacked {
                     is_caused = !self.accepts_plain_step(&other.castling)?;
                 }
             }
             if is_caused {
-                let possible_causes = &mut playthroughs[attempt.playthrough].divergences[divergence].possible_causes;
+                let possible_causes = &mut playthroughs[attempt.playthrough].misplays[misplay].possible_causes;
                 possible_causes.push(Flaw::new("check", Way::Accepted, None));
             }
         }

@@ -36,7 +36,7 @@ pub fn wrong_board(
     seen: &Seen,
     expected: &Squares,
     wrong: Vec<usize>,
-    feature: &str,
+    feature: &'static str,
     piece: Option<u8>,
 ) -> Misplay {
     let shown =
@@ -157,7 +157,7 @@ impl StepCheck<'_> {
                 let mistake = wrong_board(self.reader, self.seen, &step.after, wrong, step.feature, step.piece);
                 Some(Misplay {
                     squares: mistake.squares,
-                    ..self.mistake(Way::Other, format!("after {typed} {}", mistake.message))
+                    ..self.mistake(Way::Other, format!("after {typed} {}", mistake.finding.message))
                 })
             }
             // A last board that is left out is a difference in wording.

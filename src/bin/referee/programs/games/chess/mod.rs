@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use pieces::chess::{Position, State};
 use rayon::prelude::*;
 
-use super::verdict::{Charge, Divergence, Flaw, Misplay, Playthrough, Symptom, Way};
+use super::verdict::{Charge, Flaw, Misplay, Playthrough, Way};
 use super::wording;
 use crate::assignment::console::{ConsoleAssignment, Scenario};
 use crate::programs::output::screen;
@@ -66,16 +66,6 @@ impl<'a> Arbiter<'a> {
         self.assignment.game.features()[0]
     }
 
-    fn finding(&self, mistake: &Misplay, typed: &[String], expected: &Seen, actual: &Seen) -> Finding {
-        let counterexample = (!typed.is_empty()).then(|| session::script(typed));
-        Finding {
-            counterexample,
-            expected: Some(shown(expected, mistake)),
-            actual: Some(shown(actual, mistake)),
-            ..Finding::new(&mistake.message)
-        }
-    }
-
     fn judge_opening(&self, session: &Session<'_>, playthrough: &mut Playthrough<'_>) {
         let start = Squares::of(&Position::default());
         let wanted = Guide::new(self.assignment.game).opening();
@@ -98,8 +88,8 @@ impl<'a> Arbiter<'a> {
             // Every run has the opening, so only a run that is about nothing else reports it.
             Some(_) if playthrough.scenario.is_some_and(|scenario| !scenario.steps.is_empty()) => {}
             Some(mistake) => {
-                let finding = self.finding(&mistake, &[], &self.own_reader.see(&wanted, &start, true), &seen);
-                playthrough.divergences.push(Divergence { stops: false, ..mistake.after(0, finding) });
+                let mistake = illustrated(mistake, &[], &self.own_reader.see(&wanted, &start, true), &seen);
+                playthrough.misplays.push(Misplay { stops: false, ..mistake });
             }
             None => wording::compare(session, 0, &[wanted], feature, notices::part_of, &mut playthrough.differences),
         }
@@ -119,21 +109,18 @@ impl<'a> Arbiter<'a> {
     }
 
     /// In a scenario's own steps, a fault of a more basic feature is the scenario's, unless that feature shows it too.
-    fn place(&self, mut mistake: Misplay, step: &Step, tested: Option<&str>) -> Misplay {
+    fn place(&self, mut mistake: Misplay, step: &Step, tested: Option<&'static str>) -> Misplay {
         let rank = |feature: &str| self.assignment.game.features().iter().position(|other| *other == feature);
         let is_elsewhere = mistake.flaw.feature != step.feature && matches!(step.outcome, Response::Moved { .. });
         let owner = tested.filter(|tested| {
-            rank(&mistake.flaw.feature) < rank(tested) && !(is_elsewhere && rank(tested) <= rank("check"))
+            rank(mistake.flaw.feature) < rank(tested) && !(is_elsewhere && rank(tested) <= rank("check"))
         });
         if let Some(owner) = owner {
-            let natural = std::mem::replace(&mut mistake.flaw.feature, owner.to_owned());
-            let way =
-                mistake.flaw.way.filter(|_| natural != "movement" && natural != "castling" && natural != "promotion");
-            mistake.possible_causes.push(Flaw::new(
-                &natural,
-                way,
-                mistake.flaw.piece.filter(|_| natural == "movement"),
-            ));
+            let Flaw { feature, way, piece } = mistake.flaw;
+            mistake.shown_as = Some(mistake.flaw);
+            mistake.flaw.feature = owner;
+            let way = way.filter(|_| !matches!(feature, "movement" | "castling" | "promotion"));
+            mistake.possible_causes.push(Flaw::new(feature, way, piece.filter(|_| feature == "movement")));
         }
         if self.reader.style.as_ref().is_some_and(|style| !style.wrong_at_opening().is_empty()) {
             mistake.possible_causes.push(Flaw::new(self.first_feature(), Way::Other, None));
@@ -174,10 +161,7 @@ impl<'a> Arbiter<'a> {
                 sound.extend(first..=index);
             }
             for mistake in mistakes {
-                let tested =
-                    scenario.filter(|scenario| index >= scenario.lead.len()).map(|scenario| scenario.feature.as_str());
-                let symptom =
-                    Symptom { line: step.typed.clone(), flaw: mistake.flaw.clone(), squares: mistake.squares.clone() };
+                let tested = scenario.filter(|scenario| index >= scenario.lead.len()).map(|scenario| scenario.feature);
                 let mut mistake = self.place(mistake, step, tested);
                 let typed = &playthrough.lines[..=index];
                 let shows_board = |printed: &String| self.reader.see(printed, &step.after, is_white).board.is_some();
@@ -185,7 +169,7 @@ impl<'a> Arbiter<'a> {
                     && first < index
                     && session.printed.get(first + 1).is_some_and(shows_board)
                 {
-                    mistake.message = format!(
+                    mistake.finding.message = format!(
                         "after `{}` your program should ask which piece the pawn becomes, but it does not",
                         typed[first]
                     );
@@ -196,10 +180,7 @@ impl<'a> Arbiter<'a> {
                     mistake.possible_causes.extend(self.way_out(&mut session, typed, step)?);
                 }
                 let expected = self.own_reader.see(&self.accepted(step, true)[0], &step.after, is_white);
-                let finding = self.finding(&mistake, typed, &expected, &seen);
-                playthrough
-                    .divergences
-                    .push(Divergence { symptom: Some(symptom), ..mistake.after(index + 1, finding) });
+                playthrough.misplays.push(illustrated(mistake, typed, &expected, &seen));
             }
             if stops {
                 break;
@@ -226,11 +207,13 @@ impl<'a> Arbiter<'a> {
     }
 
     /// The finding for a charge, with as short a script as can be found.
-    pub fn explain(&self, Charge { playthrough, divergence }: Charge<'_>) -> Result<Finding> {
-        let mut finding = divergence.finding.clone();
+    pub fn explain(&self, Charge { playthrough, misplay }: Charge<'_>) -> Result<Finding> {
+        let mut finding = misplay.finding.clone();
+        // A run without a scenario gives each flaw as it shows.
+        let flaw = misplay.shown_as.unwrap_or(misplay.flaw);
         let still_fails = |lines: &[String]| {
-            for found in self.run(lines.to_vec(), None)?.divergences {
-                if found.typed == lines.len() && found.symptom == divergence.symptom {
+            for found in self.run(lines.to_vec(), None)?.misplays {
+                if found.typed == lines.len() && found.flaw == flaw && found.squares == misplay.squares {
                     finding = found.finding;
                     return Ok(true);
                 }
@@ -238,7 +221,7 @@ impl<'a> Arbiter<'a> {
             Ok(false)
         };
         if !playthrough.is_slow && !self.program.is_spent() {
-            shrink::shrink(self.assignment, &playthrough.lines[..divergence.typed], still_fails)?;
+            shrink::shrink(self.assignment, &playthrough.lines[..misplay.typed], still_fails)?;
         }
         Ok(finding)
     }
@@ -247,6 +230,13 @@ impl<'a> Arbiter<'a> {
         let unreadable = "No board could be read from your output, so moves were judged by refusals and notices alone.";
         if self.reader.style.is_none() { vec![unreadable.to_owned()] } else { Vec::new() }
     }
+}
+
+/// A misplay with the lines that led to it, and both screens.
+fn illustrated(mistake: Misplay, typed: &[String], expected: &Seen, actual: &Seen) -> Misplay {
+    let counterexample = (!typed.is_empty()).then(|| session::script(typed));
+    let [expected, actual] = [expected, actual].map(|seen| Some(shown(seen, &mistake)));
+    Misplay { typed: typed.len(), finding: Finding { counterexample, expected, actual, ..mistake.finding }, ..mistake }
 }
 
 /// A screen with the wrong squares marked. Where only a notice is wrong, the board is left out.
