@@ -102,27 +102,18 @@ impl Position {
     /// The first three fields of the FEN.
     fn arrangement(&self) -> String {
         let board = &self.board;
-        let mut squares = [None; Square::NUM];
         let mut text = String::with_capacity(80);
-        let letter = |color, lower: char| if color == Color::White { lower.to_ascii_uppercase() } else { lower };
-        for (color, piece) in Color::ALL.into_iter().flat_map(|color| Piece::ALL.map(|piece| (color, piece))) {
-            let symbol = Some(letter(color, piece.into()));
-            for square in board.colored_pieces(color, piece) {
-                squares[square as usize] = symbol;
-            }
-        }
-        for (index, rank) in squares.chunks(File::NUM).enumerate().rev() {
+        for (index, rank) in self.letters().chunks(File::NUM).enumerate() {
             for run in rank.chunk_by(|left, right| left.is_none() && right.is_none()) {
-                text.push(run[0].unwrap_or(char::from(b'0' + run.len() as u8)));
+                text.push(run[0].unwrap_or(b'0' + run.len() as u8).into());
             }
-            text.push(if index > 0 { '/' } else { ' ' });
+            text.push(if index + 1 < Rank::NUM { '/' } else { ' ' });
         }
         text.extend([board.side_to_move().into(), ' ']);
-        for color in Color::ALL {
+        for (color, short, long) in [(Color::White, 'K', 'Q'), (Color::Black, 'k', 'q')] {
             let rights = board.castle_rights(color);
-            text.extend(
-                [rights.short.map(|_| letter(color, 'k')), rights.long.map(|_| letter(color, 'q'))].iter().flatten(),
-            );
+            text.extend(rights.short.map(|_| short));
+            text.extend(rights.long.map(|_| long));
         }
         if text.ends_with(' ') {
             text.push('-');

@@ -56,6 +56,19 @@ impl Position {
         self.board.side_to_move() == Color::White
     }
 
+    /// The letter that FEN gives the piece on each square, from a8 along the ranks to h1.
+    pub fn letters(&self) -> [Option<u8>; 64] {
+        let mut letters = [None; Square::NUM];
+        for (color, piece) in Color::ALL.into_iter().flat_map(|color| Piece::ALL.map(|piece| (color, piece))) {
+            let small = char::from(piece) as u8;
+            let letter = if color == Color::White { small.to_ascii_uppercase() } else { small };
+            for square in self.board.colored_pieces(color, piece) {
+                letters[square.flip_rank() as usize] = Some(letter);
+            }
+        }
+        letters
+    }
+
     /// Whether the side to move is in check.
     pub fn is_check(&self) -> bool {
         !self.board.checkers().is_empty()

@@ -1,6 +1,6 @@
 //! The board and the prompts that both dialects print.
 
-use cozy_chess::{Color, File, Rank, Square};
+use cozy_chess::{File, Rank};
 
 use super::Position;
 
@@ -10,14 +10,11 @@ pub const CAPITAL_FILES: &str = "    A   B   C   D   E   F   G   H\n";
 
 /// An empty line, the board between two rows of `files`, and an empty line.
 pub fn view(position: &Position, files: &str) -> String {
-    let board = &position.board;
     let mut text = format!("\n{files}{RULE}");
-    for rank in Rank::ALL.into_iter().rev() {
+    for (rank, letters) in Rank::ALL.into_iter().rev().zip(position.letters().chunks(File::NUM)) {
         text.extend([rank.into(), ' ', '|']);
-        for square in File::ALL.map(|file| Square::new(file, rank)) {
-            let letter = board.piece_on(square).map_or(' ', char::from);
-            let is_white = board.colors(Color::White).has(square);
-            text.extend([' ', if is_white { letter.to_ascii_uppercase() } else { letter }, ' ', '|']);
+        for letter in letters {
+            text.extend([' ', letter.map_or(' ', char::from), ' ', '|']);
         }
         text.extend([' ', rank.into(), '\n']);
         text.push_str(RULE);

@@ -68,26 +68,16 @@ fn unsafe_castling(guide: &Guide, before: &[String], step: &Step) -> Option<Unsa
 
 /// The moves that a program with a wrong rule might take for a way out of a mate or a stalemate.
 fn ways_out(board: Squares, is_white: bool) -> Vec<(usize, usize)> {
-    let is_king = |square: usize| board.0[square].eq_ignore_ascii_case(&b'k');
     let mut moves: Vec<_> = board.reaches(is_white).collect();
     for from in board.held_by(is_white) {
-        let is_safe = |&to: &usize| to != from && !is_king(to) && board.moved(from, to).checkers(is_white).is_empty();
+        let is_safe =
+            |&to: &usize| to != from && !board.has_king(to) && board.moved(from, to).checkers(is_white).is_empty();
         moves.extend((0..64).filter(is_safe).map(|to| (from, to)));
     }
     moves
 }
 
 impl Arbiter<'_> {
-    /// Whether the last answer shows that a move was made on `board`.
-    fn has_moved(&self, session: &Session<'_>, board: &Squares, is_white: bool) -> bool {
-        let seen = self.reader.see(session.last(), board, is_white);
-        match (&self.reader.style, &seen.board) {
-            (Some(style), Some(drawn)) => !style.wrong_squares(drawn, board).is_empty(),
-            (Some(_), None) => false,
-            (None, _) => seen.accepts_without_board(is_white),
-        }
-    }
-
     /// The faults that would explain a missed mate or stalemate, if the program lets the side to move play on.
     pub(super) fn way_out(&self, session: &mut Session<'_>, lines: &[String], last: &Step) -> Result<Vec<Flaw>> {
         let guide = Guide::after(self.assignment.game, lines);
@@ -97,7 +87,7 @@ impl Arbiter<'_> {
             if !session.enter(&guide.spell(from, to))? {
                 break;
             }
-            if !self.has_moved(session, &board, is_white) {
+            if !self.reader.has_moved(&self.reader.see(session.last(), &board, is_white), &board, is_white) {
                 continue;
             }
             if board.can_reach(from, to) {

@@ -3,7 +3,7 @@
 use pieces::chess::State;
 
 use super::reader::{BoardReader, Seen};
-use super::squares::{self, Squares, describe, kind_name, side_name};
+use super::squares::{self, Squares, kind_name, side_name};
 use super::step::{Response, Step};
 use crate::games::GameName;
 use crate::programs::games::verdict::{Flaw, Misplay, Way};
@@ -31,25 +31,6 @@ fn holds_fen(lines: &[String], fen: &str) -> bool {
     lines.iter().any(|line| fields(line).collect::<Vec<_>>().windows(wanted.len()).any(|found| found == wanted))
 }
 
-pub fn wrong_board(
-    reader: &BoardReader,
-    seen: &Seen,
-    expected: &Squares,
-    wrong: Vec<usize>,
-    feature: &'static str,
-    piece: Option<u8>,
-) -> Misplay {
-    let shown =
-        reader.style.as_ref().zip(seen.board.as_ref()).and_then(|(style, board)| style.piece_on(board, wrong[0]));
-    let square = squares::name(wrong[0]);
-    let right = describe(expected.0[wrong[0]]);
-    let message = format!(
-        "the board should have {right} on {square}, but shows {}",
-        shown.map_or("something else".to_owned(), describe)
-    );
-    Misplay { squares: wrong, ..Misplay::of(feature, Way::Other, piece, message) }
-}
-
 pub struct StepCheck<'a> {
     pub game: GameName,
     pub reader: &'a BoardReader,
@@ -71,13 +52,8 @@ impl StepCheck<'_> {
             .unless(self.step.piece.into_iter().flat_map(own_piece))
     }
 
-    /// How the board that is shown differs from `squares`, if one is shown.
-    fn differences(&self, squares: &Squares) -> Option<Vec<usize>> {
-        Some(self.reader.style.as_ref()?.wrong_squares(self.seen.board.as_ref()?, squares))
-    }
-
     fn mover_is_white(&self) -> bool {
-        self.step.position.white_to_move() != matches!(self.step.outcome, Response::Moved { .. })
+        self.step.position.white_to_move() != self.step.is_move()
     }
 
     /// The line, quoted for a message.
@@ -99,7 +75,7 @@ impl StepCheck<'_> {
         let mistake = self.mistake(Way::Crash, format!("after {}, your program {runtime_error}", self.typed()));
         let mistake = mistake.unless(involved.into_iter().map(|feature| Flaw::new(feature, Way::Crash, None)));
         // A program that has shown the right board has got as far as the ending.
-        let has_moved = self.differences(&step.after) == Some(Vec::new());
+        let has_moved = self.reader.wrong_squares(self.seen, &step.after) == Some(Vec::new());
         let feature = ending.filter(|_| has_moved).unwrap_or(step.feature);
         Misplay { flaw: Flaw::new(feature, Way::Crash, step.piece), ..mistake }
     }
@@ -133,15 +109,15 @@ impl StepCheck<'_> {
         let step = self.step;
         let said = &self.seen.said;
         let typed = self.typed();
-        let wrong = self.differences(&step.after);
-        let is_move = matches!(step.outcome, Response::Moved { .. });
-        let keeps_turn = is_move && self.seen.white_to_move == Some(self.mover_is_white()) && step.prompt.is_some();
+        let wrong = self.reader.wrong_squares(self.seen, &step.after);
+        let keeps_turn =
+            step.is_move() && self.seen.white_to_move == Some(self.mover_is_white()) && step.prompt.is_some();
         let is_refused = match &wrong {
-            Some(wrong) => !wrong.is_empty() && self.differences(&step.before) == Some(Vec::new()),
+            Some(wrong) => !wrong.is_empty() && self.reader.wrong_squares(self.seen, &step.before) == Some(Vec::new()),
             None => said.refusal() && said.ending(None).is_none() || keeps_turn,
         };
         if is_refused {
-            let what = if is_move {
+            let what = if step.is_move() {
                 "is a legal move, but your program refused it"
             } else {
                 "should change the board, but it stays as it was"
@@ -154,11 +130,8 @@ impl StepCheck<'_> {
         }
         match wrong {
             Some(wrong) if !wrong.is_empty() => {
-                let mistake = wrong_board(self.reader, self.seen, &step.after, wrong, step.feature, step.piece);
-                Some(Misplay {
-                    squares: mistake.squares,
-                    ..self.mistake(Way::Other, format!("after {typed} {}", mistake.finding.message))
-                })
+                let message = format!("after {typed} {}", self.reader.misdrawn(self.seen, &step.after, wrong[0]));
+                Some(Misplay { squares: wrong, ..self.mistake(Way::Other, message) })
             }
             // A last board that is left out is a difference in wording.
             None if self.reader.style.is_some() && step.prompt.is_some() => {
@@ -172,9 +145,7 @@ impl StepCheck<'_> {
         let step = self.step;
         let said = &self.seen.said;
         let typed = self.typed();
-        let wrong = self.differences(&step.after).filter(|wrong| !wrong.is_empty());
-        let is_accepted =
-            wrong.is_some() || self.reader.style.is_none() && self.seen.accepts_without_board(self.mover_is_white());
+        let is_accepted = self.reader.has_moved(self.seen, &step.after, self.mover_is_white());
         let mistake = match step.outcome {
             Response::Saved if !said.saved() => {
                 self.mistake(Way::Notice, "the game should be saved, but your program does not say so".to_owned())
@@ -213,7 +184,7 @@ impl StepCheck<'_> {
             }
             _ => self.mistake(Way::Accepted, format!("{typed} should be refused, but your program changed the board")),
         };
-        Some(Misplay { squares: wrong.unwrap_or_default(), ..mistake })
+        Some(Misplay { squares: self.reader.wrong_squares(self.seen, &step.after).unwrap_or_default(), ..mistake })
     }
 
     fn capture(&self) -> Option<Misplay> {

@@ -11,7 +11,7 @@ mod step;
 mod style;
 
 use anyhow::{Context, Result};
-use pieces::chess::{Position, State};
+use pieces::chess::State;
 use rayon::prelude::*;
 
 use super::verdict::{Charge, Flaw, Misplay, Playthrough, Way};
@@ -67,19 +67,17 @@ impl<'a> Arbiter<'a> {
     }
 
     fn judge_opening(&self, session: &Session<'_>, playthrough: &mut Playthrough<'_>) {
-        let start = Squares::of(&Position::default());
+        let start = Squares::start();
         let wanted = Guide::new(self.assignment.game).opening();
         let seen = self.reader.see(&session.printed[0], &start, true);
         let feature = self.first_feature();
-        let mistake = match self
-            .reader
-            .style
-            .as_ref()
-            .filter(|style| style.is_from_opening)
-            .map(style::BoardStyle::wrong_at_opening)
-        {
+        let style = self.reader.style.as_ref().filter(|style| style.is_from_opening);
+        let mistake = match style.map(style::BoardStyle::wrong_at_opening) {
             Some(wrong) if wrong.is_empty() => None,
-            Some(wrong) => Some(essentials::wrong_board(&self.reader, &seen, &start, wrong, feature, None)),
+            Some(wrong) => {
+                let message = self.reader.misdrawn(&seen, &start, wrong[0]);
+                Some(Misplay { squares: wrong, ..Misplay::new(feature, message) })
+            }
             None => {
                 Some(Misplay::of(feature, Way::Notice, None, "no board can be read before the first move".to_owned()))
             }
@@ -111,7 +109,7 @@ impl<'a> Arbiter<'a> {
     /// In a scenario's own steps, a fault of a more basic feature is the scenario's, unless that feature shows it too.
     fn place(&self, mut mistake: Misplay, step: &Step, tested: Option<&'static str>) -> Misplay {
         let rank = |feature: &str| self.assignment.game.features().iter().position(|other| *other == feature);
-        let is_elsewhere = mistake.flaw.feature != step.feature && matches!(step.outcome, Response::Moved { .. });
+        let is_elsewhere = mistake.flaw.feature != step.feature && step.is_move();
         let owner = tested.filter(|tested| {
             rank(mistake.flaw.feature) < rank(tested) && !(is_elsewhere && rank(tested) <= rank("check"))
         });

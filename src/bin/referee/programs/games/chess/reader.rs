@@ -1,9 +1,7 @@
 //! Reads the essentials from one program's screens.
 
-use pieces::chess::Position;
-
 use super::notices::Said;
-use super::squares::Squares;
+use super::squares::{Squares, describe, name};
 use super::style::{BoardStyle, Drawn};
 use crate::programs::output::screen;
 
@@ -25,19 +23,11 @@ pub struct Seen {
     pub white_to_move: Option<bool>,
 }
 
-impl Seen {
-    /// Whether a program whose board cannot be read has accepted a move.
-    pub fn accepts_without_board(&self, mover_is_white: bool) -> bool {
-        let passes_turn = self.white_to_move == Some(!mover_is_white);
-        !self.said.refusal() && (passes_turn || self.said.0.lines().count() >= LINES_OF_A_BOARD)
-    }
-}
-
 impl BoardReader {
     pub fn learn(opening: &str, moved: &str, after: &Squares) -> Self {
         let screens = [opening, moved].map(screen::lines);
         let style = BoardStyle::learn(&screens[0], &screens[1], after);
-        let [white, black] = [(0, Squares::of(&Position::default())), (1, *after)].map(|(index, squares)| {
+        let [white, black] = [(0, Squares::start()), (1, *after)].map(|(index, squares)| {
             let lines = &screens[index];
             let board = style.as_ref().and_then(|style| style.read(lines, &squares, index == 0));
             let first = board.map_or(lines.len().saturating_sub(1), |board| board.lines().end() + 1);
@@ -72,5 +62,26 @@ impl BoardReader {
         let said = beside.iter().filter(is_notice).map(|line| line.to_lowercase() + "\n").collect();
         let white_to_move = beside.iter().rev().find_map(side_of).map(|side| side == 0);
         Seen { lines, board, said: Said(said), white_to_move }
+    }
+
+    /// How the board that was seen differs from `squares`, if one was seen.
+    pub fn wrong_squares(&self, seen: &Seen, squares: &Squares) -> Option<Vec<usize>> {
+        Some(self.style.as_ref()?.wrong_squares(seen.board.as_ref()?, squares))
+    }
+
+    /// Whether a move was made on `board`. Where no board can be read, the notices and the turn tell.
+    pub fn has_moved(&self, seen: &Seen, board: &Squares, mover_is_white: bool) -> bool {
+        if self.style.is_some() {
+            return self.wrong_squares(seen, board).is_some_and(|wrong| !wrong.is_empty());
+        }
+        let passes_turn = seen.white_to_move == Some(!mover_is_white);
+        !seen.said.refusal() && (passes_turn || seen.said.0.lines().count() >= LINES_OF_A_BOARD)
+    }
+
+    /// What is wrong with a square of the board that was seen.
+    pub fn misdrawn(&self, seen: &Seen, expected: &Squares, square: usize) -> String {
+        let shown = self.style.as_ref().zip(seen.board.as_ref()).and_then(|(style, it)| style.piece_on(it, square));
+        let shown = shown.map_or("something else".to_owned(), describe);
+        format!("the board should have {} on {}, but shows {shown}", describe(expected.0[square]), name(square))
     }
 }

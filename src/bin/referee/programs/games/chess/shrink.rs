@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::random::is_avoided;
-use super::step::{Guide, Response, Step};
+use super::step::{Guide, Step};
 use crate::assignment::console::ConsoleAssignment;
 
 const MOST_RUNS: usize = 40;
@@ -12,8 +12,7 @@ const MOST_CANDIDATES: usize = 4000;
 /// Sets of lines to drop, the largest first. Turns alternate, so moves go in even numbers.
 fn cuts(steps: &[Step]) -> Vec<Vec<usize>> {
     let last = steps.len() - 1;
-    let (moves, others): (Vec<usize>, Vec<usize>) =
-        (0..last).partition(|&index| matches!(steps[index].outcome, Response::Moved { .. }));
+    let (moves, others): (Vec<usize>, Vec<usize>) = (0..last).partition(|&index| steps[index].is_move());
     let mut cuts = vec![others.clone()];
     for size in [32, 16, 8, 4, 2] {
         cuts.extend(moves.windows(size).rev().step_by(size.div_ceil(4)).map(<[usize]>::to_vec));

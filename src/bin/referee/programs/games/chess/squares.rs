@@ -39,16 +39,15 @@ pub fn describe(piece: u8) -> String {
 
 impl Squares {
     pub fn of(position: &Position) -> Self {
-        let mut squares = [EMPTY; 64];
-        let mut next = 0;
-        for letter in position.to_string().bytes().take_while(|&letter| letter != b' ') {
-            match letter {
-                b'/' => {}
-                b'1'..=b'8' => next += usize::from(letter - b'0'),
-                _ => (squares[next], next) = (letter, next + 1),
-            }
-        }
-        Self(squares)
+        Self(position.letters().map(|letter| letter.unwrap_or(EMPTY)))
+    }
+
+    pub fn start() -> Self {
+        Self::of(&Position::default())
+    }
+
+    pub fn has_king(&self, square: usize) -> bool {
+        self.0[square].eq_ignore_ascii_case(&b'k')
     }
 
     pub fn held_by(&self, is_white: bool) -> impl Iterator<Item = usize> {
@@ -97,7 +96,7 @@ impl Squares {
 
     /// The squares from which one side's king is attacked.
     pub fn checkers(&self, is_white: bool) -> Vec<usize> {
-        let king = self.held_by(is_white).find(|&square| self.0[square].eq_ignore_ascii_case(&b'k'));
+        let king = self.held_by(is_white).find(|&square| self.has_king(square));
         self.held_by(!is_white).filter(|&from| king.is_some_and(|king| self.can_reach(from, king))).collect()
     }
 }

@@ -48,6 +48,9 @@ pub struct Step {
     pub position: Position,
 }
 
+/// What a line did, the feature that this is, and the piece that it is about.
+type Meaning = (Response, &'static str, Option<u8>);
+
 /// The reference, and what it needs to tell what a line was.
 #[derive(Clone)]
 pub struct Guide {
@@ -68,6 +71,10 @@ impl Step {
         Some(if self.feature == "en-passant" { b'p' } else { self.before.0[to] }).filter(|&piece| piece != EMPTY)
     }
 
+    pub fn is_move(&self) -> bool {
+        matches!(self.outcome, Response::Moved { .. })
+    }
+
     pub fn shows_board(&self) -> bool {
         matches!(self.outcome, Response::Moved { .. } | Response::Shown)
     }
@@ -83,7 +90,6 @@ impl Step {
 
     /// The words that a scenario may claim for it.
     pub fn facts(&self) -> Vec<&'static str> {
-        let is_move = matches!(self.outcome, Response::Moved { .. });
         let plain = match self.outcome {
             Response::Moved { .. } => "moved",
             Response::Shown => "shown",
@@ -98,8 +104,8 @@ impl Step {
             (plain, self.ending().is_none()),
             ("refused", matches!(self.outcome, Response::Unsafe { .. })),
             ("captured", self.captured().is_some()),
-            ("castled", is_move && self.feature == "castling"),
-            ("promoted", is_move && self.feature == "promotion"),
+            ("castled", self.is_move() && self.feature == "castling"),
+            ("promoted", self.is_move() && self.feature == "promotion"),
             ("check", self.gives_check()),
             ("checkmate", self.ending() == Some(State::Checkmate)),
             ("stalemate", self.ending() == Some(State::Stalemate)),
@@ -173,17 +179,10 @@ impl Guide {
         }
     }
 
-    fn moved(
-        &self,
-        line: &str,
-        before: &Squares,
-        after: &Squares,
-        is_white: bool,
-    ) -> (Response, &'static str, Option<u8>) {
-        let is_king = |squares: &Squares, square: &usize| squares.0[*square].eq_ignore_ascii_case(&b'k');
+    fn moved(&self, line: &str, before: &Squares, after: &Squares, is_white: bool) -> Meaning {
         let changed = |squares: &Squares| {
             let held = squares.held_by(is_white).filter(|&square| before.0[square] != after.0[square]);
-            held.max_by_key(|square| is_king(squares, square)).unwrap_or(0)
+            held.max_by_key(|&square| squares.has_king(square)).unwrap_or(0)
         };
         let from = changed(before);
         let to = changed(after);
@@ -209,13 +208,7 @@ impl Guide {
         (Response::Moved { from, to }, feature, Some(piece))
     }
 
-    fn refused(
-        &self,
-        line: &str,
-        printed: &str,
-        board: &Squares,
-        is_white: bool,
-    ) -> (Response, &'static str, Option<u8>) {
+    fn refused(&self, line: &str, printed: &str, board: &Squares, is_white: bool) -> Meaning {
         let meant = self.meant(line, board, is_white);
         let piece = meant.first().map(|&(from, _)| board.0[from]).filter(|&piece| piece != EMPTY);
         let exposes = |&&(from, to): &&(usize, usize)| {
@@ -257,7 +250,6 @@ impl Guide {
     /// Gives nothing once the game has ended.
     pub fn enter(&mut self, line: &str) -> Option<Step> {
         self.game.console().prompt()?;
-        let earlier = self.clone();
         let was = self.position();
         let question = self.question.take();
         let printed = self.game.console().enter(line, &mut self.files);
@@ -279,8 +271,8 @@ impl Guide {
                 self.question = feature.or(Some("promotion"));
                 (Response::Asked, self.question?, None)
             }
-            None | Some("promotion") if has_board => earlier.moved(line.trim(), &before, &after, is_white),
-            None => earlier.refused(line.trim(), &printed, &before, is_white),
+            None | Some("promotion") if has_board => self.moved(line.trim(), &before, &after, is_white),
+            None => self.refused(line.trim(), &printed, &before, is_white),
             Some(feature) if has_board => (Response::Shown, feature, None),
             Some(feature) if printed.to_lowercase().contains("saved") => (Response::Saved, feature, None),
             Some(feature) if printed.starts_with("No ") || printed.starts_with("Cannot") => {

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use pieces::chess::Position;
-
 use super::squares::{EMPTY, Squares};
 
 const WIDEST_CELL: usize = 8;
@@ -168,7 +166,7 @@ impl BoardStyle {
         is_from_opening: bool,
         margins: Vec<String>,
     ) -> Self {
-        let start = Squares::of(&Position::default());
+        let start = Squares::start();
         let at = |square: usize| cells[square ^ turns[0]].clone();
         let mut pieces = BTreeMap::new();
         for (back, pawns) in [(0..8, 8..16), (56..64, 48..56)] {
@@ -191,7 +189,7 @@ impl BoardStyle {
 
     /// The squares that the opening board has wrong.
     pub fn wrong_at_opening(&self) -> Vec<usize> {
-        let start = Squares::of(&Position::default());
+        let start = Squares::start();
         let is_wrong = |&square: &usize| !self.shows(&self.opening[square ^ self.turns[0]], start.0[square]);
         (0..64).filter(|_| self.is_from_opening).filter(is_wrong).collect()
     }
@@ -222,7 +220,7 @@ impl BoardStyle {
             let is_as_it_began = || {
                 *cell == self.opening[square ^ self.turns[0]]
                     && self.wrong_at_opening().contains(&square)
-                    && expected.0[square] == Squares::of(&Position::default()).0[square]
+                    && expected.0[square] == Squares::start().0[square]
             };
             !self.shows(cell, expected.0[square]) && !is_as_it_began()
         };
@@ -284,7 +282,7 @@ mod tests {
                 };
                 ["Chess".to_owned()].into_iter().chain((0..8).flat_map(row)).chain(["Move: ".to_owned()]).collect()
             };
-            let start = Squares::of(&Position::default());
+            let start = Squares::start();
             let moved = start.moved(52, 36);
             let opening = draw(&start, true);
             let style =
