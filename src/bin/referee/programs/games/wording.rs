@@ -4,7 +4,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::assignment::console::WordingPrice;
 use crate::points::Points;
-use crate::programs::output::screen;
+use crate::programs::output::screen::{self, trimmed_lines};
 use crate::programs::running::session::{self, Session};
 use crate::record::{Check, Finding, Judgement, Kind};
 
@@ -24,11 +24,6 @@ pub struct Misprint {
 
 /// What a line of the reference's output is, such as `board` or `check-notice`.
 pub type PartOf = fn(&str) -> &'static str;
-
-fn trimmed_lines(text: &str) -> String {
-    let trim = |line: &str| line.strip_suffix('\n').map_or(line.to_owned(), |line| format!("{}\n", line.trim_end()));
-    text.split_inclusive('\n').map(trim).collect()
-}
 
 /// Each differing part, with its expected and its actual text.
 fn parts(expected: &str, actual: &str, part_of: PartOf) -> Vec<(&'static str, String, String)> {

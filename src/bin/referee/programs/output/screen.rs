@@ -25,6 +25,12 @@ pub fn lines(printed: &str) -> Vec<String> {
     without_escapes(printed).split('\n').map(spread).collect()
 }
 
+/// A text without the blanks before each of its newlines.
+pub fn trimmed_lines(text: &str) -> String {
+    let trim = |line: &str| line.strip_suffix('\n').map_or(line.to_owned(), |line| format!("{}\n", line.trim_end()));
+    text.split_inclusive('\n').map(trim).collect()
+}
+
 /// A screen for a finding, with `^` under each marked (line, column).
 pub fn marked(lines: &[String], marks: &[(usize, usize)]) -> String {
     let mut shown = Vec::new();

@@ -224,7 +224,7 @@ impl RunJudge<'_> {
         };
         let is_slip = self.comparison.slips.contains(&Slip::Prompts) && !self.student.complaints.is_empty();
         // The solution's own message, in the other channel, is no other answer.
-        let is_same = compare::values(wanted.text) == compare::values(given.text) && wanted.channel != given.channel;
+        let is_same = compare::phrase(wanted.text) == compare::phrase(given.text) && wanted.channel != given.channel;
         let is_reworded = complaint::may_reword(wanted.text, given.text, &self.solution.complaints, solution);
         if !(self.has_status && is_message && is_slip && (is_same || is_reworded)) {
             return None;
@@ -286,9 +286,8 @@ impl RunJudge<'_> {
 /// The outcome of a run that crashed or was stopped, of which `answers` judges what it had printed.
 fn stopped(error: &RuntimeError, answers: Outcome, expected: &Run, actual: &Run) -> Outcome {
     let texts = [expected, actual].map(|run| run.text(&Channel::Output));
-    let offset = excerpt::first_difference(texts[0], texts[1]);
     let Finding { message, locations, .. } = error.finding("your program ");
-    let finding = showing(message, texts, Offsets { expected: offset, actual: offset }).at(locations);
+    let finding = showing(message, texts, Offsets::of_first_difference(texts[0], texts[1])).at(locations);
     let share = match answers {
         _ if actual.limit().is_some() => 0.0,
         Outcome::Wrong(fault) => fault.share,
@@ -312,7 +311,7 @@ pub fn allowing_for_rounding<'a>(
 pub fn is_constant<'a>(runs: impl Iterator<Item = (&'a Run, &'a Run)>) -> bool {
     let answers = |run: &Run| {
         let printed = run.printed.iter().filter(|(channel, _)| **channel != Channel::Error);
-        (printed.map(|(_, text)| compare::values(text)).collect::<Vec<_>>(), run.runtime_error.is_some())
+        (printed.map(|(_, text)| compare::phrase(text)).collect::<Vec<_>>(), run.runtime_error.is_some())
     };
     let (expected, actual): (BTreeSet<_>, BTreeSet<_>) =
         runs.map(|(one, other)| (answers(one), answers(other))).unzip();

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::meaning;
 use super::prompts::{self, MOST_PIECES};
-use super::tokens::{self, SET_ASIDE, Token};
+use super::tokens::{self, SET_ASIDE, Token, set_aside};
 use super::wording::{self, Wording};
 use crate::text::pattern;
 
@@ -28,12 +28,6 @@ pub fn without_wording(outputs: [&str; 2], wordings: [&Wording; 2]) -> [String; 
         set_aside(&mut texts[1], places);
     }
     texts
-}
-
-fn set_aside(text: &mut String, places: Vec<Range<usize>>) {
-    for place in places {
-        tokens::set_aside(text, place);
-    }
 }
 
 /// Where a piece stands, unless it is the end of a longer phrase there.
@@ -198,8 +192,8 @@ fn set_aside_rewordings(texts: &mut [String; 2], wordings: [&Wording; 2]) {
         let given = &unused[at];
         let wanted_place = wanted.place_without_sign(&texts[1][given.place.end..]);
         let given_place = given.place_without_sign(&texts[0][wanted.place.end..]);
-        tokens::set_aside(&mut texts[0], wanted_place);
-        tokens::set_aside(&mut texts[1], given_place);
+        set_aside(&mut texts[0], [wanted_place]);
+        set_aside(&mut texts[1], [given_place]);
         unused = &unused[at + 1..];
     }
 }

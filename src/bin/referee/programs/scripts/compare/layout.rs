@@ -52,6 +52,11 @@ pub fn is_laid_out(output: &str, constant: &BTreeSet<&str>) -> bool {
     drawn > 1 || output.lines().filter(|line| numbers_in(line) > 1).count() > 1
 }
 
+/// The part of a gap that is on the line of the next token.
+pub fn line_start(gap: &str) -> &str {
+    gap.rsplit('\n').next().unwrap_or_default()
+}
+
 /// Whether two gaps put the tokens around them in other places. An output's first gap has no shape before it, and its
 /// last none after it. Spaces at the end of a line and empty lines move nothing.
 pub fn moves(expected: &str, actual: &str, before: Option<LineKind>, after: Option<LineKind>) -> bool {
@@ -61,7 +66,6 @@ pub fn moves(expected: &str, actual: &str, before: Option<LineKind>, after: Opti
         return true;
     }
     let line_end = |gap: &str| gap.split('\n').next().unwrap_or_default().trim_end().to_owned();
-    let line_start = |gap: &str| gap.rsplit('\n').next().unwrap_or_default().to_owned();
     before == Some(LineKind::Drawn) && line_end(&expected) != line_end(&actual)
         || after == Some(LineKind::Drawn) && line_start(&expected) != line_start(&actual)
 }

@@ -31,8 +31,8 @@ use labels::Side;
 pub use layout::is_laid_out;
 pub use literals::Literals;
 pub use prompts::without_requests;
-pub use tokens::SET_ASIDE;
 use tokens::{Kind, Token};
+pub use tokens::{SET_ASIDE, numbers, phrase};
 use walk::{Reading, Walk};
 pub use wording::Wording;
 
@@ -41,6 +41,13 @@ pub use wording::Wording;
 pub struct Offsets {
     pub expected: usize,
     pub actual: usize,
+}
+
+impl Offsets {
+    pub fn of_first_difference(expected: &str, actual: &str) -> Self {
+        let shared = excerpt::first_difference(expected, actual);
+        Self { expected: shared, actual: shared }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -87,9 +94,7 @@ fn without_colour(output: &str) -> String {
     let mut text = output.to_owned();
     // A terminal shows nothing for a NUL either, which is often a string's terminator that was printed too.
     let nuls = output.match_indices('\0').map(|(start, _)| start..start + 1);
-    for span in screen::escapes(output).chain(nuls) {
-        tokens::set_aside(&mut text, span);
-    }
+    tokens::set_aside(&mut text, screen::escapes(output).chain(nuls));
     text
 }
 
@@ -97,9 +102,7 @@ fn without_colour(output: &str) -> String {
 fn marks_of(input: &str) -> String {
     let is_text = input.contains(char::is_alphabetic);
     let mut between = input.to_owned();
-    for token in tokens::of(input, "").iter().filter(|token| token.kind == Kind::Number) {
-        tokens::set_aside(&mut between, token.start..token.end());
-    }
+    tokens::set_aside(&mut between, numbers(input).iter().map(Token::span));
     let marks = between.chars().filter(|&mark| tokens::is_punctuation(mark) && (is_text || "()".contains(mark)));
     marks.collect::<BTreeSet<_>>().into_iter().collect()
 }
@@ -116,38 +119,31 @@ pub fn form(line: &str, solution: &Wording) -> String {
     parts.join(" ")
 }
 
-/// The values of an output, for telling whether two outputs give the same answers.
-pub fn values(output: &str) -> String {
-    tokens::phrase(output)
-}
-
-/// Each number as it is printed, with its offset.
-pub fn numbers(text: &str) -> Vec<(usize, &str)> {
-    tokens::of(text, "").iter().filter(|it| it.kind == Kind::Number).map(|it| (it.start, it.text)).collect()
-}
-
 /// Whether two numbers are the same answer, however they are written.
 pub fn is_same_number(expected: &str, actual: &str, tolerance: f64) -> bool {
     numbers::compare(expected, actual, tolerance, || true) != numbers::Likeness::Different
 }
 
 pub fn numbers_in(text: &str) -> BTreeSet<String> {
-    tokens::of(text, "").iter().filter(|token| token.kind == Kind::Number).map(numbers::key).collect()
+    numbers(text).iter().map(numbers::key).collect()
 }
 
 /// Two outputs on one input.
 struct Outputs<'a> {
-    comparer: &'a Comparer<'a>,
+    comparison: &'a Comparison,
+    solution: &'a Wording,
     printed: [&'a str; 2],
+    /// The words of the input, as they are spelt there.
     input_words: BTreeSet<&'a str>,
     marks: String,
     constant: BTreeSet<&'a str>,
+    /// The offsets of the expected numbers that stand for zero, once they are needed.
     zeros: OnceCell<BTreeSet<usize>>,
 }
 
 impl Outputs<'_> {
     fn shapes(&self, expected: &str) -> Vec<layout::LineKind> {
-        if self.comparer.comparison.layout { layout::shapes(expected, &self.constant) } else { Vec::new() }
+        if self.comparison.layout { layout::shapes(expected, &self.constant) } else { Vec::new() }
     }
 
     fn walk(&self, compared: [&str; 2], labels: &BTreeSet<String>) -> Result<Right, Wrong> {
@@ -160,15 +156,12 @@ impl Outputs<'_> {
         if expected.tokens.is_empty() && actual.tokens.is_empty() && !self.is_wordless(self.printed[0]) {
             return Err(Wrong::new(Mismatch::Value, Offsets::default()));
         }
-        let Comparer { comparison, solution, .. } = self.comparer;
-        let shapes = &self.shapes(compared[0]);
-        Walk { expected, actual, comparison, solution, input_words: &self.input_words, shapes, zeros: &self.zeros }
-            .run()
+        Walk { outputs: self, expected, actual, shapes: self.shapes(compared[0]) }.run()
     }
 
     /// Whether the solution gave no answer at all: nothing, or only what it prints on other scripts too.
     fn is_wordless(&self, expected: &str) -> bool {
-        let solution = self.comparer.solution;
+        let solution = self.solution;
         let is_prompt = solution.varies() && solution.always_prints(expected) && !expected.ends_with('\n');
         let only_says_goodbye =
             !solution.prompts.is_empty() && expected.lines().all(|line| self.constant.contains(line));
@@ -183,7 +176,8 @@ impl Comparer<'_> {
             return Ok(Right::default());
         }
         let pair = Outputs {
-            comparer: self,
+            comparison: self.comparison,
+            solution: self.solution,
             printed: [expected, actual],
             input_words: tokens::of(input, "").iter().map(|token| token.text).collect(),
             marks: marks_of(input),
@@ -194,8 +188,7 @@ impl Comparer<'_> {
         self.check_slips(input, pair.printed, &right)?;
         // Full marks are for the same bytes, so a difference that has no name is still a slip.
         if right.slips.is_empty() && !right.needs_tolerance {
-            let shared = excerpt::first_difference(expected, actual);
-            let place = Offsets { expected: shared, actual: shared };
+            let place = Offsets::of_first_difference(expected, actual);
             if !self.comparison.slips.contains(&Slip::Spacing) {
                 return Err(Wrong::new(Mismatch::Slip(Slip::Spacing), place));
             }
@@ -228,9 +221,8 @@ impl Comparer<'_> {
             return None;
         }
         let right = self.compare(input, &shown[0], &shown[1]).ok()?;
-        let shared = excerpt::first_difference(expected, actual);
-        let slips =
-            right.slips.keys().chain([&Slip::Colour]).map(|slip| (*slip, Offsets { expected: shared, actual: shared }));
+        let place = Offsets::of_first_difference(expected, actual);
+        let slips = right.slips.keys().chain([&Slip::Colour]).map(|slip| (*slip, place));
         Some(Right { slips: slips.collect(), needs_tolerance: right.needs_tolerance })
     }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::tokens::{self, Kind, SET_ASIDE};
+use super::tokens::{self, SET_ASIDE, words};
 use super::wording::{self, Wording};
 use crate::text::pattern;
 
@@ -69,7 +69,7 @@ fn set_aside(text: &mut String, piece: &str, role: Role) {
             end += counter_length(piece, after);
         }
         if fits {
-            tokens::set_aside(text, start..end);
+            tokens::set_aside(text, std::iter::once(start..end));
         }
     }
 }
@@ -84,10 +84,6 @@ fn rules<'a>(output: &'a str, own: &Wording) -> BTreeSet<&'a str> {
 fn printed_pieces<'a>(output: &str, own: &'a Wording) -> Vec<(&'a str, Role)> {
     let printed = own.pieces.iter().take(MOST_PIECES).filter(|piece| output.contains(*piece));
     printed.filter_map(|piece| Some((piece.as_str(), role(piece)?))).collect()
-}
-
-fn words(piece: &str) -> Vec<String> {
-    tokens::of(piece, "").iter().filter(|token| token.kind == Kind::Word).map(|token| token.key()).collect()
 }
 
 /// An output without what asks for input.

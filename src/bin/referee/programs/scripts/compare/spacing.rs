@@ -3,8 +3,10 @@
 //! The solution of such a task prints the values of its input again, and changes only what lies between them.
 
 use super::Offsets;
+use super::layout::line_start;
 use super::tokens::{Token, repeated};
 use super::wording::Wording;
+use crate::programs::output::screen;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -15,18 +17,8 @@ fn gaps<'a>(text: &'a str, tokens: &[Token<'_>]) -> Vec<(usize, &'a str)> {
     starts.zip(ends).map(|(start, end)| (start, &text[start..end])).collect()
 }
 
-fn line_start(gap: &str) -> &str {
-    gap.rsplit('\n').next().unwrap_or_default()
-}
-
 fn ends_line_with_blanks(gap: &str) -> bool {
     gap.lines().next().is_some_and(|end| end.ends_with(BLANKS))
-}
-
-/// A gap without the blanks at the ends of its lines.
-fn seen(gap: &str) -> String {
-    let lines = gap.split_inclusive('\n');
-    lines.map(|line| line.strip_suffix('\n').map_or(line.to_owned(), |line| format!("{}\n", line.trim_end()))).collect()
 }
 
 /// One gap in the input, in the solution's output and in the student's.
@@ -50,7 +42,7 @@ impl Spacing<'_> {
 
     /// Between two values. Beside a label, one space or line break for another is presentation.
     fn is_undone(&self, has_labels: bool, is_text: bool) -> bool {
-        let [read, wanted, given] = [self.read, self.wanted, self.given].map(seen);
+        let [read, wanted, given] = [self.read, self.wanted, self.given].map(screen::trimmed_lines);
         let is_irregular = is_text && read != " " && read != "\n";
         read != wanted && given != wanted && (is_irregular || given == read && !has_labels)
     }

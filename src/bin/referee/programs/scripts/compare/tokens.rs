@@ -30,6 +30,10 @@ impl Token<'_> {
         self.start + self.text.len()
     }
 
+    pub fn span(&self) -> Range<usize> {
+        self.start..self.end()
+    }
+
     pub fn key(&self) -> String {
         self.text.to_lowercase()
     }
@@ -39,8 +43,10 @@ pub fn is_punctuation(symbol: char) -> bool {
     PUNCTUATION.contains(symbol)
 }
 
-pub fn set_aside(text: &mut String, span: Range<usize>) {
-    text.replace_range(span.clone(), &SET_ASIDE.to_string().repeat(span.len()));
+pub fn set_aside(text: &mut String, spans: impl IntoIterator<Item = Range<usize>>) {
+    for span in spans {
+        text.replace_range(span.clone(), &SET_ASIDE.to_string().repeat(span.len()));
+    }
 }
 
 /// The length of the number that `after` begins with. A sign after a digit is an operator, and a point after a letter
@@ -109,6 +115,15 @@ pub fn of<'a>(text: &'a str, values: &str) -> Vec<Token<'a>> {
         line_start += line.len();
     }
     tokens
+}
+
+/// The words of a text, in lower case.
+pub fn words(text: &str) -> Vec<String> {
+    of(text, "").iter().filter(|token| token.kind == Kind::Word).map(Token::key).collect()
+}
+
+pub fn numbers(text: &str) -> Vec<Token<'_>> {
+    of(text, "").into_iter().filter(|token| token.kind == Kind::Number).collect()
 }
 
 /// The tokens in lower case, each between two spaces, so that one phrase can be looked for in another.

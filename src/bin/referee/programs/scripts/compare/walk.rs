@@ -1,16 +1,12 @@
 //! Goes through two outputs side by side, token by token.
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
-
 use super::gaps::{self, Gap};
 use super::layout::{self, LineKind};
 use super::numbers::{self, Likeness};
 use super::small;
 use super::tokens::{Kind, Token};
-use super::wording::Wording;
-use super::{Mismatch, Offsets, Right, Wrong};
-use crate::assignment::comparison::{Comparison, Slip};
+use super::{Mismatch, Offsets, Outputs, Right, Wrong};
+use crate::assignment::comparison::Slip;
 use crate::programs::output::excerpt;
 
 /// How many words may have lost the spaces between them.
@@ -53,17 +49,12 @@ impl Reading<'_> {
     }
 }
 
-pub struct Walk<'a> {
+pub(super) struct Walk<'a> {
+    pub outputs: &'a Outputs<'a>,
     pub expected: Reading<'a>,
     pub actual: Reading<'a>,
-    pub comparison: &'a Comparison,
-    pub solution: &'a Wording,
-    /// The words of the input, as they are spelt there.
-    pub input_words: &'a BTreeSet<&'a str>,
     /// For each line of the expected output. Empty where the layout is no part of the answer.
-    pub shapes: &'a [LineKind],
-    /// The offsets of the expected numbers that stand for zero, once they are needed.
-    pub zeros: &'a OnceCell<BTreeSet<usize>>,
+    pub shapes: Vec<LineKind>,
 }
 
 /// How far the walk has come on each side, in tokens.
@@ -95,7 +86,7 @@ impl Walk<'_> {
     }
 
     fn note(&self, right: &mut Right, slip: Slip, place: impl Fn() -> Offsets) -> Result<(), Wrong> {
-        if !self.comparison.slips.contains(&slip) {
+        if !self.outputs.comparison.slips.contains(&slip) {
             return Err(Wrong::new(Mismatch::Slip(slip), place()));
         }
         right.slips.entry(slip).or_insert_with(place);
@@ -104,13 +95,13 @@ impl Walk<'_> {
 
     /// The case of a word is part of the answer if the solution worked it out.
     fn is_case_free(&self, word: &Token<'_>) -> bool {
-        self.comparison.is_output_only || self.solution.is_written(&word.key()) || self.input_words.contains(word.text)
+        let Outputs { comparison, solution, input_words, .. } = self.outputs;
+        comparison.is_output_only || solution.is_written(&word.key()) || input_words.contains(word.text)
     }
 
     fn is_zero(&self, number: &Token<'_>) -> bool {
-        self.zeros
-            .get_or_init(|| small::zeros(self.expected.printed, self.solution.always_small()))
-            .contains(&number.start)
+        let Outputs { zeros, solution, .. } = self.outputs;
+        zeros.get_or_init(|| small::zeros(self.expected.printed, solution.always_small())).contains(&number.start)
     }
 
     /// Whether a word has a capital on one side because only the other has wording before it, as in `Sum` and `The sum`.
@@ -124,14 +115,15 @@ impl Walk<'_> {
 
     /// Compares the tokens at a position, and gives the next one.
     fn step(&self, at: Position, right: &mut Right) -> Result<Position, Wrong> {
+        let Outputs { comparison, solution, .. } = self.outputs;
         let place = || self.at_tokens(at);
         let wanted = &self.expected.tokens[at.expected];
         let given = &self.actual.tokens[at.actual];
         let mut next = Position { expected: at.expected + 1, actual: at.actual + 1 };
         if wanted.kind == Kind::Number && given.kind == Kind::Number {
-            match numbers::compare(wanted.text, given.text, self.comparison.tolerance, || self.is_zero(wanted)) {
+            match numbers::compare(wanted.text, given.text, comparison.tolerance, || self.is_zero(wanted)) {
                 Likeness::Same => {}
-                Likeness::WithinTolerance if !self.comparison.is_output_only => right.needs_tolerance = true,
+                Likeness::WithinTolerance if !comparison.is_output_only => right.needs_tolerance = true,
                 Likeness::OtherFormat => self.note(right, Slip::NumberFormat, place)?,
                 Likeness::WithinTolerance | Likeness::Different => return Err(Wrong::new(Mismatch::Value, place())),
             }
@@ -142,12 +134,12 @@ impl Walk<'_> {
                 self.note(right, Slip::Case, place)?;
             }
         } else if let Some((count, words)) = self.expected.spelling(at.expected, given)
-            && self.solution.has_phrase(words)
+            && solution.has_phrase(words)
         {
             self.note(right, Slip::Spacing, place)?;
             next.expected = at.expected + count;
         } else if let Some((count, _)) = self.actual.spelling(at.actual, wanted)
-            && self.solution.is_written(&wanted.key())
+            && solution.is_written(&wanted.key())
         {
             self.note(right, Slip::Spacing, place)?;
             next.actual = at.actual + count;

@@ -122,8 +122,7 @@ impl Wording {
 
     /// The words of a text that its literals have too.
     pub fn written_in(&self, text: &str) -> BTreeSet<String> {
-        let words = tokens::of(text, "").into_iter().filter(|token| token.kind == Kind::Word);
-        words.map(|word| word.key()).filter(|word| self.is_written(word)).collect()
+        tokens::words(text).into_iter().filter(|word| self.is_written(word)).collect()
     }
 
     /// Whether its outputs differ at all. Otherwise nothing tells its answers from its wording.

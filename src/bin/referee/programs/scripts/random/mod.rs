@@ -38,8 +38,8 @@ struct Form<'r> {
 
 fn masked(output: &str) -> String {
     let mut text = output.to_owned();
-    for (start, number) in compare::numbers(output).into_iter().rev() {
-        text.replace_range(start..start + number.len(), "0");
+    for number in compare::numbers(output).iter().rev() {
+        text.replace_range(number.span(), "0");
     }
     text
 }
@@ -178,7 +178,7 @@ impl RunJudge<'_> {
                 return uneven("the output is of the kind that is shown as expected", shares, shown);
             }
             let [wanted, given] = [0, 1].map(|side| {
-                let numbers = |text: String| compare::numbers(&text).into_iter().map(|it| it.1.to_owned()).collect();
+                let numbers = |text: String| compare::numbers(&text).iter().map(|it| it.text.to_owned()).collect();
                 both[side].iter().map(|run| numbers(self.answers_of(side, run))).collect::<Vec<numbers::Numbers>>()
             });
             if wanted.iter().chain(&given).any(|numbers| numbers.len() != wanted[0].len()) {
