@@ -15,6 +15,7 @@ use crate::calls::derive::Derived;
 use crate::intake::Project;
 use crate::manifest::{Files, MANIFEST};
 use crate::programs::scripts::{HasTime, InputSearch, Scripts};
+use crate::programs::with_sources;
 use crate::source::Sources;
 use crate::source::mutants::{self, Mutant};
 use crate::visible;
@@ -74,11 +75,7 @@ pub struct Trial<'a, 's> {
 
 impl Trial<'_, '_> {
     fn with(&self, mutant: &Mutant) -> Project {
-        let mut project = self.project.clone();
-        project
-            .files
-            .extend(mutants::apply(&[mutant], self.sources).into_iter().map(|(file, text)| (file, text.into())));
-        project
+        with_sources(self.project, mutants::apply(&[mutant], self.sources))
     }
 
     /// Scripts that would catch survivors, each once.

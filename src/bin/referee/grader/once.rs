@@ -5,6 +5,7 @@
 
 use crate::calls::Language;
 use crate::intake::Project;
+use crate::programs::with_sources;
 use crate::record::{Check, Finding, Kind, Marks, Verdict};
 use crate::source::{Sources, Span, edit};
 
@@ -29,8 +30,7 @@ pub fn mended(language: &dyn Language, project: &Project, solution: &Project, fa
             here.map(|((_, span), (from, at))| (span.clone(), right[from][at.clone()].to_owned())).collect(),
         );
     }
-    let mut mended = project.clone();
-    mended.files.extend(own.into_iter().map(|(file, text)| (file, text.into_bytes())));
+    let mended = with_sources(project, own);
     (mended.files != project.files).then_some(mended)
 }
 

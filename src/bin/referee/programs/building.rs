@@ -67,10 +67,10 @@ pub fn builder(sandbox: &Sandbox) -> Builder<'_> {
     Builder::new(sandbox, &PROGRAM_LANGUAGES, Limits::BUILD)
 }
 
-/// The project with its repaired sources.
-pub fn with_repairs(project: &Project, repaired: &Repaired) -> Project {
+/// A project with some of its sources changed.
+pub fn with_sources(project: &Project, changed: Sources) -> Project {
     let mut project = project.clone();
-    project.files.extend(repaired.files().into_iter().map(|(file, text)| (file, text.into_bytes())));
+    project.files.extend(changed.into_iter().map(|(file, text)| (file, text.into_bytes())));
     project
 }
 
@@ -145,7 +145,9 @@ impl<'a> ProgramBuilder<'a> {
     ) -> Compiled<(Repaired, Program<'a>)> {
         let given = Repaired::new(project.texts(is_code));
         let build = |tried: &Repaired| {
-            Ok(self.program(&with_repairs(project, tried), plan, mode)?.map_err(|failure| failure.first().clone()))
+            Ok(self
+                .program(&with_sources(project, tried.files()), plan, mode)?
+                .map_err(|failure| failure.first().clone()))
         };
         Ok(match self.program(project, plan, mode)? {
             Ok(program) => Ok((given, program)),

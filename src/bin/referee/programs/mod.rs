@@ -7,4 +7,4 @@ mod output;
 mod running;
 pub mod scripts;
 
-pub use building::{ProgramGrader, builder};
+pub use building::{ProgramGrader, builder, with_sources};

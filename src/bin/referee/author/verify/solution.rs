@@ -1,13 +1,12 @@
 //! The solution under verification, and all that `verify` asks of the grader about it.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, bail};
 
 use crate::assignment::Assignment;
 use crate::grader::Grader;
 use crate::intake::{Project, Submission};
 use crate::points::Points;
+use crate::programs::with_sources;
 use crate::record::{Check, Kind, Record, Verdict};
 use crate::source::Sources;
 
@@ -39,13 +38,9 @@ impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
         self.assignment.calls().is_some()
     }
 
-    fn files_with(&self, sources: &Sources) -> BTreeMap<String, Vec<u8>> {
-        let changed = sources.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes()));
-        self.project.files.clone().into_iter().chain(changed).collect()
-    }
-
     fn correctness_checks(&self, sources: &Sources) -> Result<Record> {
-        let mut record = self.grader.grade(&Submission::in_memory("solution", self.files_with(sources)))?;
+        let files = with_sources(self.project, sources.clone()).files;
+        let mut record = self.grader.grade(&Submission::in_memory("solution", files))?;
         if let Some(cause) = record.error {
             bail!(cause);
         }

@@ -18,7 +18,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::building::{BuildPlan, ProgramBuilder, ProgramGrader, with_repairs};
+use super::building::{BuildPlan, ProgramBuilder, ProgramGrader, with_sources};
 use super::running::program::Program;
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::{Script, ScriptAssignment};
@@ -185,7 +185,7 @@ impl<'a> Scripts<'a> {
     fn mark(&self, given: &Project, repaired: &Repaired, program: &Program<'_>, plan: &BuildPlan) -> Result<Marked> {
         let scripts = &self.assignment.scripts;
         let solution = self.solution()?;
-        let project = &with_repairs(given, repaired);
+        let project = &with_sources(given, repaired.files());
         let checked = self.checked_builds(plan, program)?;
         let try_script = |(script, expected): (&Script, &Run)| {
             if program.is_spent() {
@@ -260,9 +260,8 @@ impl ProgramGrader for Scripts<'_> {
         let mut crashes = best.crashes.clone();
         let search = self.program_builder.typo_search();
         while let Some(next) = crashes.iter().find_map(|crash| search.after_crash(&repaired, crash)) {
-            let Ok(program) = self.program_builder.program(&with_repairs(project, &next), plan, Mode::Zeroed)? else {
-                break;
-            };
+            let changed = &with_sources(project, next.files());
+            let Ok(program) = self.program_builder.program(changed, plan, Mode::Zeroed)? else { break };
             let marked = self.mark(project, &next, &program, plan)?;
             (repaired, crashes) = (next, marked.crashes.clone());
             if marked.score() > best.score() {

@@ -15,7 +15,7 @@ use crate::assignment::scripts::Script;
 use crate::building::Mode;
 use crate::exit::bad_input;
 use crate::intake::{Project, is_code};
-use crate::programs::building::BuildPlan;
+use crate::programs::building::{BuildPlan, with_sources};
 use crate::programs::output::screen;
 use crate::programs::running::program::Program;
 use crate::record::Finding;
@@ -107,12 +107,10 @@ impl Scripts<'_> {
         if !rounding::may_forgive(runs.iter().map(|run| run.text(&Channel::Output))) {
             return Ok(());
         }
-        let mut precise = project.clone();
-        for (file, source) in sources(project) {
-            let Some(changed) = precision::with_more_decimals(file, source) else { return Ok(()) };
-            precise.files.insert(file.to_owned(), changed.into_bytes());
-        }
-        let Ok(program) = self.program_builder.program(&precise, plan, Mode::Zeroed)? else {
+        let widen =
+            |(file, source): (&str, &str)| Some((file.to_owned(), precision::with_more_decimals(file, source)?));
+        let Some(widened) = sources(project).into_iter().map(widen).collect() else { return Ok(()) };
+        let Ok(program) = self.program_builder.program(&with_sources(project, widened), plan, Mode::Zeroed)? else {
             return Ok(());
         };
         let rounds_values = sources(project).iter().any(|(_, source)| precision::rounds_values(source));
