@@ -34,7 +34,7 @@ pub struct Settings {
 }
 
 pub struct Grader<'a, 'g> {
-    assignment: &'a Assignment,
+    pub assignment: &'a Assignment,
     sandbox: &'a Sandbox,
     cache: &'a Cache,
     settings: Settings,

@@ -16,8 +16,7 @@ use rayon::prelude::*;
 
 use super::found::mutants_of;
 pub use super::found::{Found, Subjects};
-use super::strength::Suggested;
-use super::strength::Trial;
+use super::strength::{Suggested, Trial};
 use crate::calls::{Mutants, Progress};
 use crate::intake::Project;
 use crate::source::Sources;
@@ -200,7 +199,7 @@ impl Verification<'_, '_, '_> {
     }
 
     fn grade_renamed(&self, version: &Version<'_>, tried: &[Tried]) -> Result<Renamed> {
-        let chosen = choice::to_rename(tried.len(), self.solution.assignment.seed);
+        let chosen = choice::to_rename(tried.len(), self.solution.grader.assignment.seed);
         let differing = self.in_parallel("renamed", &chosen, |&index| {
             let twin = self.grade(version, &[tried[index].place])?;
             Ok(differing_checks(&tried[index].marks, &twin.map(|it| it.marks).unwrap_or_default()))
@@ -232,12 +231,12 @@ impl Verification<'_, '_, '_> {
 
     fn suggest(&self, tried: &[Tried]) -> Result<Vec<Suggested>> {
         let survivors: Vec<_> = tried.iter().filter(|it| it.survives()).map(|it| &self.own.all[it.place]).collect();
-        let Solution { grader, assignment, project, sources } = self.solution;
+        let Solution { grader, project, sources } = self.solution;
         let Some(scripts) = grader.scripts().filter(|_| !survivors.is_empty() && grader.calls().is_none()) else {
             return Ok(Vec::new());
         };
         let project = &scripts.with_provided(Project::clone(project));
-        Trial { search: scripts.search(assignment.seed)?, project, sources, progress: self.progress }
+        Trial { search: scripts.search(grader.assignment.seed)?, project, sources, progress: self.progress }
             .suggest(&survivors, &|| true)
     }
 
@@ -245,7 +244,7 @@ impl Verification<'_, '_, '_> {
         let caught = tried.iter().filter(|tried| !tried.survives());
         let (caught, holders): (Vec<_>, Vec<_>) =
             caught.filter_map(|tried| Some((tried, tried.holders.as_ref()?))).unzip();
-        let chosen = choice::pairs(&holders, self.solution.assignment.seed);
+        let chosen = choice::pairs(&holders, self.solution.grader.assignment.seed);
         let graded =
             self.in_parallel("pairs", &chosen, |pair| self.grade(&self.own, &pair.map(|index| caught[index].place)))?;
         let mut pairs = Pairs::default();

@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail};
 
-use crate::assignment::Assignment;
 use crate::grader::Grader;
 use crate::intake::{Project, Submission};
 use crate::points::Points;
@@ -11,7 +10,6 @@ use crate::record::{Check, Kind, Record, Verdict};
 use crate::source::Sources;
 
 pub struct Solution<'a, 'h, 'g> {
-    pub(super) assignment: &'a Assignment,
     pub(super) grader: &'a Grader<'h, 'g>,
     pub(super) project: &'a Project,
     /// The files that are mutated.
@@ -24,18 +22,13 @@ pub(super) fn losses(checks: &[Check]) -> impl Iterator<Item = &Check> {
 
 impl<'a, 'h, 'g> Solution<'a, 'h, 'g> {
     /// `project` holds the files of `submission`.
-    pub fn new(
-        assignment: &'a Assignment,
-        grader: &'a Grader<'h, 'g>,
-        submission: &Submission,
-        project: &'a Project,
-    ) -> Result<Self> {
-        Ok(Self { assignment, grader, project, sources: grader.graded_sources(submission, project)? })
+    pub fn new(grader: &'a Grader<'h, 'g>, submission: &Submission, project: &'a Project) -> Result<Self> {
+        Ok(Self { grader, project, sources: grader.graded_sources(submission, project)? })
     }
 
     /// Whether points go to members, so that there is blame to judge.
-    pub fn has_members(&self) -> bool {
-        self.assignment.calls().is_some()
+    pub(super) fn has_members(&self) -> bool {
+        self.grader.calls().is_some()
     }
 
     fn correctness_checks(&self, sources: &Sources) -> Result<Record> {

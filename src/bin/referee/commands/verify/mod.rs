@@ -70,18 +70,17 @@ impl Verify {
         };
         let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
         let verified = with_grader(&assignment, settings, |grader| {
-            let solution = Solution::new(&assignment, grader, &submission, &project)?;
-            let summary = workers.install(|| verify::summary(&solution, &dismissals, &progress, &on_survivor))?;
-            Ok((summary, solution.has_members()))
+            let solution = Solution::new(grader, &submission, &project)?;
+            workers.install(|| verify::summary(&solution, &dismissals, &progress, &on_survivor))
         });
         drop(progress);
-        let (summary, has_members) = verified?;
+        let summary = verified?;
         if let Folder::OnDisk(folder) = &assignment.folder {
             let mut all = summary.suggested.iter().flat_map(|script| script.files());
             all.try_for_each(|(name, bytes)| files::write(&folder.join(name), &bytes))?;
         }
         let printed = match self.format {
-            Format::Text => print(&text::summary(&summary, has_members)?),
+            Format::Text => print(&text::summary(&summary, assignment.calls().is_some())?),
             Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&summary)?),
         };
         let is_strong = summary.solution_faults.is_empty() && summary.survivors.is_empty();
