@@ -15,14 +15,12 @@ use super::run::library::Library;
 use super::run::reference::Solution;
 use super::scripts::notation::Cpp;
 use super::scripts::parse;
-use super::style;
-use super::submission::SubmissionRun;
+use super::submission;
 use super::toolchain::Compiler;
 use crate::cache::Key;
 use crate::calls::{Backend, Judge, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
 use crate::engine::Recorded;
 use crate::exit;
-use crate::intake::SubmittedFiles;
 use crate::model::{Api, CallableId, Script};
 use crate::record::Marks;
 use crate::source::Sources;
@@ -31,7 +29,7 @@ use crate::source::mutants::Mutant;
 pub struct Grader<'a> {
     pub(super) assignment: &'a ClassAssignment,
     pub(super) api: Api,
-    pub(super) compiler: &'a Compiler<'a>,
+    compiler: &'a Compiler<'a>,
     pub(super) solution: Binding<'a>,
     notation: Cpp<'a>,
     options: BuildOptions,
@@ -40,12 +38,11 @@ pub struct Grader<'a> {
 
 impl<'a> Grader<'a> {
     pub fn new(assignment: &'a ClassAssignment, compiler: &'a Compiler<'a>, options: BuildOptions) -> Self {
-        let solution = Binding::new(assignment, assignment.solution.clone());
         Self {
             assignment,
             api: assignment.api(),
             compiler,
-            solution,
+            solution: Binding::new(assignment, assignment.solution.clone()),
             notation: Cpp(assignment),
             options,
             tools: OnceLock::new(),
@@ -66,7 +63,7 @@ impl Backend for Grader<'_> {
     }
 
     fn identity(&self) -> Key {
-        self.compiler.identity().with([self.options.mode as u8])
+        self.compiler.identity().with([u8::from(self.options.is_plain)])
     }
 
     fn api(&self) -> Api {
@@ -99,19 +96,7 @@ impl Backend for Grader<'_> {
     }
 
     fn grade<'j>(&self, work: &Work, judge: &dyn Fn() -> Result<Judge<'j>>) -> Result<Marks> {
-        let whole =
-            SubmittedFiles { files: self.assignment.with_provided(&work.submitted.files), ..work.submitted.clone() };
-        let run = SubmissionRun {
-            assignment: self.assignment,
-            api: &self.api,
-            solution: &self.solution,
-            builder: Builder::new(self.assignment, self.tools()?),
-        };
-        let (mut marks, warnings) = run.grade(&whole, judge)?;
-        let (checks, notes) = style::review(self.assignment, &work.submitted.files, warnings);
-        marks.checks.extend(checks);
-        marks.notes.extend(notes);
-        Ok(marks)
+        submission::grade(self, &work.submitted, judge)
     }
 
     fn compiles(&self, sources: &Sources) -> Result<bool> {

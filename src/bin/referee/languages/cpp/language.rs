@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 
 use super::assignment::{ClassAssignment, Member, Reference};
 use super::author::handout;
-use super::build::tools::{BuildMode, BuildOptions};
+use super::build::tools::BuildOptions;
 use super::files::{self, OwnFiles, Selection};
 use super::grader::Grader;
 use super::mutation::mutants;
@@ -33,12 +33,6 @@ pub struct Dialect {
 
 pub static C: Dialect = Dialect { is_c: true };
 pub static CPP: Dialect = Dialect { is_c: false };
-
-struct Loaded {
-    assignment: ClassAssignment,
-    /// The place of each member's `[[function]]`.
-    entries: Vec<Option<usize>>,
-}
 
 fn sources(files: &Files) -> Sources {
     files
@@ -119,79 +113,57 @@ impl Language for Dialect {
     }
 
     fn interface(&self, calls: &Calls) -> Result<Box<dyn Interface>> {
-        let assignment = survey::load(calls)?;
-        let entry = |member: &Member| calls.functions.iter().position(|entry| entry.declares(&member.declaration));
-        Ok(Box::new(Loaded { entries: assignment.members.iter().map(entry).collect(), assignment }))
+        Ok(Box::new(survey::load(calls)?))
     }
 }
 
-impl Interface for Loaded {
+impl Interface for ClassAssignment {
     fn graded(&self) -> IndexVec<CallableId, Graded> {
-        let graded = |(it, entry): (&Member, &Option<usize>)| Graded {
-            id: it.id.clone(),
-            subject: it.subject.clone(),
-            points: it.points,
-            entry: *entry,
-        };
-        self.assignment.members.iter().zip(&self.entries).map(graded).collect()
+        let graded =
+            |it: &Member| Graded { id: it.id.clone(), subject: it.subject.clone(), points: it.points, entry: it.entry };
+        self.members.iter().map(graded).collect()
     }
 
     fn rubric(&self) -> Vec<(String, Points)> {
-        let assignment = &self.assignment;
-        let mut rows = vec![
-            ("Builds".to_owned(), assignment.build_points),
-            ("Declarations".to_owned(), assignment.interface_points),
-        ];
-        rows.extend(assignment.members.iter().map(|member| (format!("`{}`", member.id), member.points)));
-        rows.extend(assignment.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
-        rows.extend([
-            ("Documentation".to_owned(), assignment.documentation_points()),
-            ("Style".to_owned(), assignment.style_points()),
-        ]);
-        rows
+        self.points_by_part()
     }
 
     fn constraints(&self) -> &[Constraint] {
-        &self.assignment.constraints
+        &self.constraints
     }
 
     fn page(&self) -> String {
-        handout::page(&self.assignment)
+        handout::page(self)
     }
 
     fn wanted_files(&self) -> Option<Vec<&str>> {
-        Some(self.assignment.wanted_files())
+        Some(ClassAssignment::wanted_files(self))
     }
 
     fn select(&self, submission: &Submission) -> Result<Work> {
-        let assignment = &self.assignment;
         // The course of the built-in assignment compiles its own list of files, and no other.
-        let own_files = (!self.is_built_in())
-            .then(|| OwnFiles { known: assignment.files(), include_folders: assignment.include_folders() });
-        let optional = assignment.optional_sources().collect();
-        let submitted =
-            files::select(submission, &Selection { wanted: assignment.wanted_files(), optional, own_files })?;
+        let own_files =
+            (!self.is_built_in()).then(|| OwnFiles { known: self.files(), include_folders: self.include_folders() });
+        let optional = self.optional_sources().collect();
+        let submitted = files::select(submission, &Selection { wanted: self.wanted_files(), optional, own_files })?;
         Ok(Work { hash: submitted.hash(), submitted, folders: BTreeMap::new(), refusal: None })
     }
 
     /// There are none where the assignment prescribes the fields.
     fn private_names(&self, sources: &Sources) -> BTreeSet<String> {
-        let assignment = &self.assignment;
-        let mut names = private_names::find(sources, |file| assignment.is_header(file));
-        names.retain(|name| {
-            assignment.fields.is_empty() && assignment.constants.iter().all(|constant| constant.name != *name)
-        });
-        names.retain(|name| assignment.members.iter().all(|member| member.name != *name));
+        let mut names = private_names::find(sources, |file| self.is_header(file));
+        names.retain(|name| self.fields.is_empty() && self.constants.iter().all(|constant| constant.name != *name));
+        names.retain(|name| self.members.iter().all(|member| member.name != *name));
         names
     }
 
     fn is_built_in(&self) -> bool {
-        self.assignment.reference == Reference::Library
+        self.reference == Reference::Library
     }
 
     fn with_backend(&self, tools: Tools<'_>, work: &mut dyn FnMut(&dyn Backend) -> Result<()>) -> Result<()> {
-        let compiler = Compiler::find(tools.sandbox, tools.cache, self.assignment.compile_limits)?;
-        let mode = if tools.is_plain_build { BuildMode::Plain } else { BuildMode::Fast };
-        work(&Grader::new(&self.assignment, &compiler, BuildOptions { mode, is_side_by_side: tools.is_side_by_side }))
+        let compiler = Compiler::find(tools.sandbox, tools.cache, self.compile_limits)?;
+        let options = BuildOptions { is_plain: tools.is_plain_build, is_side_by_side: tools.is_side_by_side };
+        work(&Grader::new(self, &compiler, options))
     }
 }

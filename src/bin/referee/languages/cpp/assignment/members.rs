@@ -286,6 +286,7 @@ impl ClassAssignment {
             id: unique_id(&subject, written, siblings),
             subject,
             declaration: written.declaration.clone(),
+            entry: None,
             constants: Default::default(),
             parameters: written.parameters.iter().map(|it| parameter(it, &self.types)).collect::<Checked<_>>()?,
             return_type: returns.map_or(Spelling { accepted: vec!["void".to_owned()] }, only),

@@ -245,6 +245,8 @@ pub struct Member {
     pub id: String,
     /// That of its `[[function]]`, if it has one.
     pub declaration: String,
+    /// The place of that `[[function]]`.
+    pub entry: Option<usize>,
     pub constants: Arc<Constants>,
     pub is_constructor: bool,
     pub parameters: Vec<Parameter>,
@@ -448,32 +450,15 @@ impl ClassAssignment {
         r#type.conformed(value, &|whole| self.parts(whole, instance))
     }
 
-    pub fn documentation_points(&self) -> Points {
-        self.documentation
-            .iter()
-            .flat_map(|of| [of.preambles, of.declarations, of.definitions, of.inline_comments])
-            .sum()
-    }
-
-    pub fn style_points(&self) -> Points {
-        let rules = |of: &StyleRubric| {
-            [
-                of.using_namespace,
-                of.included_source,
-                of.include_guards,
-                of.main,
-                of.warnings,
-                of.names,
-                of.function_length,
-            ]
-        };
-        self.style.iter().flat_map(rules).sum()
-    }
-
-    pub fn max_score(&self) -> Points {
-        let others = [self.build_points, self.interface_points, self.documentation_points(), self.style_points()];
-        let constraints = self.constraints.iter().map(|constraint| constraint.points);
-        self.members.iter().map(|member| member.points).chain(others).chain(constraints).sum()
+    /// Each part that has points, with its title in the handout.
+    pub fn points_by_part(&self) -> Vec<(String, Points)> {
+        let mut rows =
+            vec![("Builds".to_owned(), self.build_points), ("Declarations".to_owned(), self.interface_points)];
+        rows.extend(self.members.iter().map(|member| (format!("`{}`", member.id), member.points)));
+        rows.extend(self.constraints.iter().map(|constraint| (constraint.rule(), constraint.points)));
+        rows.push(("Documentation".to_owned(), self.documentation.iter().map(DocumentationRubric::points).sum()));
+        rows.push(("Style".to_owned(), self.style.iter().map(StyleRubric::points).sum()));
+        rows
     }
 }
 

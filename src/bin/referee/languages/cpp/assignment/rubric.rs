@@ -47,6 +47,12 @@ pub struct DocumentationRubric {
     pub non_trivial_branches: usize,
 }
 
+impl DocumentationRubric {
+    pub fn points(&self) -> Points {
+        self.preambles + self.declarations + self.definitions + self.inline_comments
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StyleRubric {
@@ -60,4 +66,11 @@ pub struct StyleRubric {
     pub longest_function: usize,
     pub shortest_name: usize,
     pub vague_names: Vec<String>,
+}
+
+impl StyleRubric {
+    pub fn points(&self) -> Points {
+        let of_files = self.using_namespace + self.included_source + self.include_guards + self.main;
+        of_files + self.warnings + self.names + self.function_length
+    }
 }

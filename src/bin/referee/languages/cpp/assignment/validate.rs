@@ -250,7 +250,7 @@ impl ClassAssignment {
     /// Shares among the members what the other parts leave of `total`, in the proportions of their points.
     fn rescale(&mut self, total: &Spanned<Points>) -> Checked<()> {
         let of_members: Points = self.members.iter().map(|member| member.points).sum();
-        let of_others = self.max_score() - of_members;
+        let of_others = self.points_by_part().into_iter().map(|(_, points)| points).sum::<Points>() - of_members;
         if of_members == Points::ZERO || *total.get_ref() <= of_others {
             return Err(mistake(
                 total,

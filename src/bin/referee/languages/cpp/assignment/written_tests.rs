@@ -42,6 +42,7 @@ impl ClassAssignment {
             subject: id.clone(),
             id,
             declaration: String::new(),
+            entry: None,
             constants: Default::default(),
             is_constructor: false,
             parameters: Vec::new(),

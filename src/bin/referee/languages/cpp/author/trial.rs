@@ -1,6 +1,5 @@
 //! What `init` learns by trying a draft on its solution: which calls do not compile, and which inputs get somewhere.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -16,7 +15,7 @@ use crate::languages::cpp::mutation::coverage::{Detail, Instrumented};
 use crate::languages::cpp::run::reference::Solution;
 use crate::languages::cpp::toolchain::Compiler;
 use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic};
-use crate::source::{Sources, edit};
+use crate::source::Sources;
 use crate::visible;
 
 const LONGEST_MESSAGE: usize = 160;
@@ -48,8 +47,7 @@ pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> R
         return Err(bad_input(problem).context(BrokenUnit { unit: unit.to_owned(), cause: problem.to_string() }));
     }
     let binding = Binding::new(assignment, assignment.solution.clone());
-    let driver = builder.generate_driver(&binding, &BTreeSet::new())?;
-    let built = builder.tools.compile_driver(&binding, &driver)?;
+    let (driver, built) = builder.try_driver(&assignment.solution)?;
     let Some(Problem::Compile { errors, .. }) = (!built.succeeded).then(|| Problem::of(driver::UNIT, &built)) else {
         return if problem.is_some() { fail() } else { Ok(Vec::new()) };
     };
@@ -85,11 +83,8 @@ pub fn refused_calls(assignment: &ClassAssignment, compiler: &Compiler<'_>) -> R
 
 /// Whether the member's definition is on the trail of an error.
 fn holds_error(binding: &Binding<'_>, operation: Operation, error: &Diagnostic) -> bool {
-    let Some(own) = binding.definition(operation.member).map(|function| &function.place) else { return false };
-    error.trail.iter().filter(|place| place.file == own.file).any(|place| {
-        let line = edit::line_span(&binding.sources[&own.file], place.line);
-        own.span.start <= line.end && line.start < own.span.end
-    })
+    let Some(function) = binding.definition(operation.member) else { return false };
+    error.trail.iter().any(|place| binding.is_on_line(function, place))
 }
 
 /// The compiler places an error in a copy of its own making at the class, and does not say which call asked for it.

@@ -17,12 +17,13 @@ use super::build::tools::BuildTools;
 use super::driver::{self, Driver, Probe};
 use super::files::complexity;
 use super::run::execute::Binary;
-use super::syntax::outline::Body;
+use super::syntax::outline::{Body, Function};
 use super::syntax::{preprocessor, templates};
 use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
 use super::toolchain::leading::HeaderSet;
 use super::toolchain::{Built, with};
 use crate::driver::Budget;
+use crate::record::Location;
 use crate::sandbox::Limit;
 use crate::source::{Sources, edit, kinds, lexer};
 
@@ -144,7 +145,7 @@ impl<'a> Builder<'a> {
     /// Compiles the student's units and the driver.
     pub fn compile(&self, sources: &Sources) -> Result<Compiled<'a>> {
         if self.tools.options.is_side_by_side {
-            self.compile_ahead(sources)?;
+            self.compile_ahead(sources);
         }
         let objects = match self.compile_units(sources)? {
             Ok(objects) => objects,
@@ -192,11 +193,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Puts each unit and the driver in the cache, on every core. Whoever asks for one next meets any error again.
-    fn compile_ahead(&self, sources: &Sources) -> Result<()> {
-        let tools = &self.tools;
+    fn compile_ahead(&self, sources: &Sources) {
         let units = self.units_of(sources);
-        let binding = Binding::new(self.assignment, sources.clone());
-        let driver = self.generate_driver(&binding, &BTreeSet::new())?;
         let next = AtomicUsize::new(0);
         let cores = thread::available_parallelism().map_or(1, usize::from);
         // Not the pool's threads, since the caller may hold a lock that the pool's other work needs.
@@ -205,16 +203,15 @@ impl<'a> Builder<'a> {
                 scope.spawn(|| {
                     loop {
                         let index = next.fetch_add(1, Ordering::Relaxed);
-                        let _ = match units.get(index) {
-                            Some(unit) => tools.compile_unit(sources, unit),
-                            None if index == units.len() => tools.compile_driver(&binding, &driver),
+                        match units.get(index) {
+                            Some(unit) => _ = self.tools.compile_unit(sources, unit),
+                            None if index == units.len() => _ = self.try_driver(sources),
                             None => break,
-                        };
+                        }
                     }
                 });
             }
         });
-        Ok(())
     }
 
     /// The sources with each header as the compiler sees it, where macros could hide a declaration.
@@ -238,13 +235,21 @@ impl<'a> Builder<'a> {
     }
 
     /// The driver begins with the standard headers that the student's headers do, so that they can be precompiled.
-    pub(super) fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeSet<Probe>) -> Result<Driver> {
+    fn generate_driver(&self, binding: &Binding<'_>, left_out: &BTreeSet<Probe>) -> Result<Driver> {
         let BuildTools { compiler, driver_flags, .. } = &*self.tools;
         let mut standard = HeaderSet::new();
         for class in self.assignment.classes.iter().filter(|class| !class.is_test()) {
             standard.extend(compiler.leading_headers(&binding.sources, &class.header, driver_flags)?);
         }
         Ok(Driver::generate(binding, left_out, &standard))
+    }
+
+    /// Compiles a driver that has every probe, at no cost to the budget.
+    pub(super) fn try_driver(&self, sources: &Sources) -> Result<(Driver, Built)> {
+        let binding = Binding::new(self.assignment, sources.clone());
+        let driver = self.generate_driver(&binding, &BTreeSet::new())?;
+        let built = self.tools.compile_driver(&binding, &driver)?;
+        Ok((driver, built))
     }
 
     /// Leaves out the probes that do not compile, a bounded number of times.
@@ -289,8 +294,7 @@ impl<'a> Builder<'a> {
 
     /// A probe that this compiler refuses for the solution too must not be charged to a student.
     fn check_own_driver(&self) -> Result<()> {
-        let solution = Binding::new(self.assignment, self.assignment.solution.clone());
-        let built = self.tools.compile_driver(&solution, &self.generate_driver(&solution, &BTreeSet::new())?)?;
+        let (_, built) = self.try_driver(&self.assignment.solution)?;
         if !built.succeeded {
             let problem = Problem::of(driver::UNIT, &built);
             bail!("{} cannot build the tests, even for the solution: {problem}", self.tools.compiler.version());
@@ -306,11 +310,8 @@ impl<'a> Builder<'a> {
             built = self.link_leniently(&objects)?;
         }
         let executable = if built.succeeded {
-            Ok(Executable {
-                binding,
-                binary: Binary::new(self.assignment, &self.tools, built.output, probes),
-                broken_tests,
-            })
+            let binary = Binary::new(self.assignment, &self.tools, built.output, probes);
+            Ok(Executable { binding, binary, broken_tests })
         } else if let Some(limit) = built.exceeded {
             Err(Problem::Exceeded { unit: String::new(), limit })
         } else {
@@ -342,15 +343,17 @@ impl<'a> Builder<'a> {
 }
 
 impl Binding<'_> {
+    /// Whether any of a function stands on the line of a place.
+    pub fn is_on_line(&self, function: &Function, place: &Location) -> bool {
+        let own = &function.place;
+        let line = edit::line_span(&self.sources[&own.file], place.line);
+        own.file == place.file && own.span.start <= line.end && line.start < own.span.end
+    }
+
     /// Whether an error is in the code of one of the student's templates.
     fn is_in_template(&self, error: &Diagnostic) -> bool {
         let Some(place) = error.location(|file| self.sources.contains_key(file)) else { return false };
-        let line = edit::line_span(&self.sources[&place.file], place.line);
-        self.outline.functions.iter().any(|function| {
-            let own = &function.place;
-            let has_code = matches!(function.body, Body::Block(_));
-            let holds_it = own.file == place.file && own.span.start <= line.end && line.start < own.span.end;
-            has_code && holds_it && self.outline.is_templated(function)
-        })
+        let mut defined = self.outline.functions.iter().filter(|function| matches!(function.body, Body::Block(_)));
+        defined.any(|function| self.outline.is_templated(function) && self.is_on_line(function, place))
     }
 }

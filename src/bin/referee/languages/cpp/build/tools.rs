@@ -26,18 +26,10 @@ const SERVER: (&str, &str) = ("referee_server.hpp", include_str!("../runtime/ref
 const EMPTY: &str = "empty.cpp";
 
 /// How files are compiled. The result is the same.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum BuildMode {
-    /// With no shortcut.
-    Plain,
-    /// After a precompiled header, where there is one for the file.
-    #[default]
-    Fast,
-}
-
 #[derive(Clone, Copy, Default)]
 pub struct BuildOptions {
-    pub mode: BuildMode,
+    /// No precompiled header is used.
+    pub is_plain: bool,
     /// The units of one submission are compiled on every core, because no other submission needs them.
     pub is_side_by_side: bool,
 }
@@ -140,7 +132,7 @@ impl<'a> BuildTools<'a> {
     }
 
     fn compile_object(&self, sources: &Sources, unit: &str, flags: &[String], more: &[&str]) -> Result<Built> {
-        if self.options.mode == BuildMode::Plain || kinds::is_c_unit(unit) {
+        if self.options.is_plain || kinds::is_c_unit(unit) {
             return self.compiler.compile(sources, unit, &with(flags, more));
         }
         self.compiler.compile_fast(sources, unit, flags, more)

@@ -15,19 +15,16 @@ impl Builder<'_> {
     fn warnings_in(&self, sources: &Sources) -> Result<Vec<Location>> {
         let mut warnings = Vec::new();
         let mut all = Vec::new();
+        let flags = with(&self.assignment.flags, &["-c"]);
         for unit in self.units_of(sources) {
             if self.budget.pay_for(self.tools.compile_unit(sources, unit)?).messages.contains("warning") {
-                all.push(self.tools.compiler.compile(sources, unit, &with(&self.assignment.flags, &["-c"]))?);
+                all.push(self.tools.compiler.compile(sources, unit, &flags)?);
             }
         }
         // A template draws its warnings where it is used.
         if self.assignment.classes.iter().any(|class| class.template().is_some()) {
             let driver = self.generate_driver(&Binding::new(self.assignment, sources.clone()), &BTreeSet::new())?;
-            all.push(self.tools.compiler.compile(
-                &driver.sources,
-                driver::UNIT,
-                &with(&self.assignment.flags, &["-c"]),
-            )?);
+            all.push(self.tools.compiler.compile(&driver.sources, driver::UNIT, &flags)?);
         }
         for built in all {
             for warning in diagnostics::parse(&self.budget.pay_for(built).messages) {

@@ -36,9 +36,7 @@ fn errors(builder: &Builder<'_>, sources: &Sources) -> Result<String> {
     for unit in builder.units_of(sources) {
         messages += &builder.tools.compile_unit(sources, unit)?.messages;
     }
-    let binding = Binding::new(builder.assignment, sources.clone());
-    Ok(messages
-        + &builder.tools.compile_driver(&binding, &builder.generate_driver(&binding, &BTreeSet::new())?)?.messages)
+    Ok(messages + &builder.try_driver(sources)?.1.messages)
 }
 
 impl<'a> Family<'a> {

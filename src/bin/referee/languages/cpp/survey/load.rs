@@ -21,6 +21,9 @@ pub fn load(calls: &Calls) -> Result<ClassAssignment> {
         validate::assignment(text, description, calls.is_checker)
     })?;
     assignment.kit.clone_from(&calls.kit);
+    for member in &mut assignment.members {
+        member.entry = calls.functions.iter().position(|entry| entry.declares(&member.declaration));
+    }
     let files = assignment.files().into_iter();
     assignment.solution =
         files.map(|file| Ok((file.to_owned(), read(&assignment, calls, file)?))).collect::<Result<_>>()?;
