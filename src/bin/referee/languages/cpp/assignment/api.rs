@@ -65,7 +65,7 @@ impl ClassAssignment {
                     operations.push(call);
                     operations.extend(member.is_assignable().then_some(Operation { is_assignment: true, ..call }));
                     // The lists of format 1 say all that is tried.
-                    let is_aliased = member.takes_two_like_variables() && !self.description.is_empty();
+                    let is_aliased = member.takes_two_like_variables() && !self.prescribes_declarations;
                     operations.extend(is_aliased.then_some(Operation { is_aliased, ..call }));
                 }
             }

@@ -24,10 +24,8 @@ impl ClassAssignment {
 
     /// Whether a file is the instructor's, whatever a student hands in.
     pub fn is_provided(&self, file: &str) -> bool {
-        let is_beside_provided = self.optional_sources().any(|(source, _)| source == file)
-            && self.classes.iter().any(|class| {
-                class.source == file && self.provided.contains(&class.header) && self.is_stand_in(file, &self.solution)
-            });
+        let is_beside_provided = self.classes.iter().any(|it| it.source == file && self.provided.contains(&it.header))
+            && self.is_stand_in(file, &self.solution);
         self.provided.iter().any(|provided| provided == file) || self.is_test(file) || is_beside_provided
     }
 

@@ -2,14 +2,12 @@
 
 use toml::Spanned;
 
-use super::model::{
-    Argument, Calling, ClassAssignment, ClassId, Meaning, Member, Parameter, Reference, Role, Spelling, Storage,
-};
+use super::model::{Argument, Calling, ClassAssignment, ClassId, Meaning, Member, Parameter, Reference, Role, Storage};
 use super::schema;
 use super::types::{Handle, Passing, Returns, Types};
-use super::written::{ValueSets, data_type, identifier, literal, only, template, value_set, values};
+use super::written::{ValueSets, identifier, literal, only, template, value_set, values};
 use crate::languages::cpp::syntax::parameters::height_and_width;
-use crate::manifest::checked::{Checked, Name, find, mistake};
+use crate::manifest::checked::{Checked, Name, find, made_up, mistake};
 use crate::model::{Domain, Shape, Type, Value, Width};
 use crate::points::Points;
 
@@ -31,12 +29,16 @@ struct Context<'a> {
     instance: usize,
     sets: &'a ValueSets,
     types: Types,
-    opaque: Vec<ClassId>,
+    opaque: &'a [ClassId],
     /// Every parameter has its values listed, as in format 1.
     is_listed: bool,
 }
 
 impl Context<'_> {
+    fn role(&self) -> Option<Role> {
+        self.member.role.as_ref().map(|role| *role.get_ref())
+    }
+
     fn values(&self, set: &Name, r#type: &Type) -> Checked<Vec<Value>> {
         values(&self.types, set, value_set(self.sets, set)?, r#type)
     }
@@ -148,7 +150,7 @@ impl Context<'_> {
         let Some(written) = &self.member.returns else { return Ok(Returns::Nothing) };
         let returns =
             self.types.returns(written.get_ref(), self.member.reading).map_err(|cause| mistake(written, cause))?;
-        if self.member.role.as_ref().is_some_and(|role| *role.get_ref() == Role::Creates)
+        if self.role() == Some(Role::Creates)
             && let Returns::Value(Type::Pointer(pointee)) = &returns
             && let Type::Object(class) = **pointee
         {
@@ -189,7 +191,7 @@ impl Context<'_> {
     fn calling(&self) -> Checked<Calling> {
         let mut arguments: Vec<_> =
             self.member.parameters.iter().map(|it| self.argument(it)).collect::<Checked<_>>()?;
-        let initialises = self.member.role.as_ref().is_some_and(|role| *role.get_ref() == Role::Initialises);
+        let initialises = self.role() == Some(Role::Initialises);
         for (argument, parameter) in arguments.iter_mut().zip(&self.member.parameters) {
             if let Passing::Object(class, handle) = argument.passing
                 && !(initialises && self.types.is_const(parameter.r#type.get_ref()))
@@ -208,10 +210,7 @@ impl Context<'_> {
 }
 
 fn parameter(parameter: &schema::Parameter, types: &Types) -> Checked<Parameter> {
-    let mut default = None;
-    if let Some(written) = &parameter.default {
-        default = Some(literal(types, written, data_type(types, &parameter.r#type)?)?);
-    }
+    let default = parameter.default.as_ref().map(|written| literal(types, written, &parameter.r#type)).transpose()?;
     Ok(Parameter { name: identifier(&parameter.name)?, r#type: only(&parameter.r#type), default })
 }
 
@@ -258,17 +257,13 @@ impl ClassAssignment {
             return Ok(Vec::new());
         }
         let template = member.template.as_ref().or(self.classes[member.class].template());
-        let mut callings = Vec::new();
-        for instance in 0..template.map_or(1, |template| template.instances.len()) {
-            let mut types = self.types.clone();
-            types.aliases.extend(template.iter().flat_map(|template| template.meanings(instance)));
-            let opaque = self.classes.indices().filter(|&id| member.is_free && self.classes[id].is_opaque()).collect();
-            callings.push(
-                Context { member: written, instance, sets, types, opaque, is_listed: self.description.is_empty() }
-                    .calling()?,
-            );
-        }
-        Ok(callings)
+        let opaque: Vec<_> =
+            self.classes.indices().filter(|&id| member.is_free && self.classes[id].is_opaque()).collect();
+        let is_listed = self.prescribes_declarations;
+        let calling = |(instance, types)| {
+            Context { member: written, instance, sets, types, opaque: &opaque, is_listed }.calling()
+        };
+        self.types.by_instance(template).into_iter().enumerate().map(calling).collect()
     }
 
     fn member(&self, class: ClassId, written: &schema::Member, siblings: &[schema::Member]) -> Checked<Member> {
@@ -278,7 +273,6 @@ impl ClassAssignment {
         if let Some(parameters) = written.template.as_ref().filter(|_| !is_free) {
             return Err(mistake(parameters, "only a class or a free function can be a template"));
         }
-        let returns = written.returns.as_ref().filter(|returns| returns.get_ref() != "void");
         Ok(Member {
             class,
             is_constructor: name == self.classes[class].name,
@@ -289,7 +283,7 @@ impl ClassAssignment {
             entry: None,
             constants: Default::default(),
             parameters: written.parameters.iter().map(|it| parameter(it, &self.types)).collect::<Checked<_>>()?,
-            return_type: returns.map_or(Spelling { accepted: vec!["void".to_owned()] }, only),
+            return_type: only(written.returns.as_ref().unwrap_or(&made_up("void"))),
             callings: Vec::new(),
             template: template(written.template.as_ref(), &written.instances)?,
             is_free,

@@ -19,4 +19,5 @@ pub mod written_tests;
 
 pub use model::*;
 pub use parts::Part;
-pub use types::{Enumeration, Handle, Passing, Returns, Struct, Types};
+pub use type_names::last_part;
+pub use types::{Enumeration, Handle, Passing, Returns, Struct, StructField, Types};

@@ -155,6 +155,7 @@ impl fmt::Display for Spelling {
 }
 
 /// Whatever has members: mostly a class, but see `Form`.
+#[derive(Default)]
 pub struct Class {
     /// It is empty unless this is a class or an opaque struct.
     pub name: String,
@@ -170,7 +171,9 @@ pub struct Class {
     pub rule: String,
 }
 
+#[derive(Default)]
 pub enum Form {
+    #[default]
     Class,
     Template(Template),
     /// The free functions of one header and namespace.

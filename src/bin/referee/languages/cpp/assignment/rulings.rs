@@ -5,7 +5,6 @@ use toml::Spanned;
 
 use super::model::{ClassAssignment, ClassId, Condition, Constant, Member};
 use super::schema::{self, Allowance};
-use super::types::Types;
 use super::written::{ValueSets, value, value_set};
 use crate::manifest::checked::{Checked, Name, find, mistake};
 
@@ -86,14 +85,13 @@ impl ClassAssignment {
         class: ClassId,
         (name, literal): (&String, &schema::Literal),
         equal: bool,
-        types: &Types,
     ) -> Checked<Condition> {
         let fields = self.fields_of(class).map(|id| (id, self.fields[id].name.as_str()));
         let field = find("field", &Spanned::new(literal.span(), name.clone()), fields)?;
-        Ok(Condition { field, value: value(types, literal, &self.fields[field].data)?, equal })
+        Ok(Condition { field, value: value(&self.types, literal, &self.fields[field].data)?, equal })
     }
 
-    pub(super) fn allow(&mut self, allowance: &Allowance, types: &Types) -> Checked<()> {
+    pub(super) fn allow(&mut self, allowance: &Allowance) -> Checked<()> {
         match allowance {
             Allowance::AnyResultForValue { .. } => {}
             Allowance::Output { member, replace, with } => {
@@ -102,8 +100,7 @@ impl ClassAssignment {
             Allowance::AnyResultInState { member, is, is_not } => {
                 let class = self.member_named(member)?.class;
                 let all = is.iter().map(|pair| (pair, true)).chain(is_not.iter().map(|pair| (pair, false)));
-                let state =
-                    all.map(|(pair, equal)| self.condition(class, pair, equal, types)).collect::<Checked<_>>()?;
+                let state = all.map(|(pair, equal)| self.condition(class, pair, equal)).collect::<Checked<_>>()?;
                 self.member_named(member)?.ungraded_states.push(state);
             }
             Allowance::ReturnType { member, r#type } => {

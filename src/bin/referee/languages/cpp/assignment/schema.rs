@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::model::{Access, DocumentationRubric, InterfaceWeights, Meaning, Reading, Role, StyleRubric};
+use super::types::{Enumeration, Struct};
 use crate::manifest::checked::{AllLimits, Amount, Name};
 use crate::manifest::constraint::WrittenConstraint;
 use crate::points::Points;
@@ -74,27 +75,6 @@ impl File {
         self.class = description.class;
         self.module = description.module;
     }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Enumeration {
-    pub name: String,
-    pub values: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Struct {
-    pub name: Name,
-    pub fields: Vec<StructField>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct StructField {
-    pub name: Name,
-    pub r#type: Name,
 }
 
 #[derive(Deserialize)]

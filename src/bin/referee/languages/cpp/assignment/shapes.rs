@@ -13,15 +13,14 @@ impl Types {
         self.fields_of(record).contains(&Type::Pointer(Type::Record(record).into()))
     }
 
+    fn named_fields(&self, record: RecordId) -> impl Iterator<Item = (&str, Type)> {
+        self.records[record].fields.iter().map(|field| field.name.get_ref().as_str()).zip(self.fields_of(record))
+    }
+
     /// The field by which a node points back to the one before it, and those by which it points on.
     pub fn back_link(&self, record: RecordId) -> Option<(&str, Vec<&str>)> {
         let own = Type::Pointer(Type::Record(record).into());
-        let links = self.records[record]
-            .fields
-            .iter()
-            .zip(self.fields_of(record))
-            .filter(|(_, it)| *it == own)
-            .map(|((name, _), _)| name.as_str());
+        let links = self.named_fields(record).filter(|(_, it)| *it == own).map(|(name, _)| name);
         let (back, forward): (Vec<&str>, Vec<&str>) =
             links.partition(|name| BACK_LINKS.iter().any(|word| name.to_lowercase().contains(word)));
         Some((*back.first()?, forward)).filter(|(_, forward)| !forward.is_empty())
@@ -33,9 +32,7 @@ impl Types {
 
     fn shape_within(&self, r#type: &Type, depth: usize) -> Shape {
         let of = |inner: &Type| self.shape_within(inner, depth);
-        let fields = |record: RecordId| {
-            self.records[record].fields.iter().map(|(name, _)| name.clone()).zip(self.fields_of(record))
-        };
+        let fields = |record: RecordId| self.named_fields(record).map(|(name, inner)| (name.to_owned(), inner));
         match r#type {
             Type::Int(Width::Byte) => Shape::Byte,
             Type::Int(width) => Shape::Int { is_signed: *width != Width::Unsigned },

@@ -1,5 +1,7 @@
 //! Reads a C++ type as it is written.
 
+use crate::source::lexer;
+
 /// A type without its meaning: a name with arguments, under any pointers and references.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TypeName {
@@ -28,26 +30,15 @@ pub enum Reference {
 const DEEPEST: usize = 16;
 const IGNORED: [&str; 8] = ["struct", "class", "enum", "typename", "volatile", "restrict", "__restrict", "constexpr"];
 
-fn words(written: &str) -> Vec<&str> {
-    let is_part = |symbol: char| symbol.is_alphanumeric() || symbol == '_';
-    let mut words = Vec::new();
-    let mut rest = written.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            _ if is_part(first) => rest.find(|symbol| !is_part(symbol)).unwrap_or(rest.len()),
-            _ if rest.starts_with("::") || rest.starts_with("&&") => 2,
-            _ => first.len_utf8(),
-        };
-        words.push(&rest[..length]);
-        rest = rest[length..].trim_start();
-    }
-    words
+/// A name without its namespaces and classes.
+pub fn last_part(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
 }
 
 impl TypeName {
     /// There is none for what is more than names, arguments, pointers and references, such as a function's type.
     pub fn parse(written: &str) -> Option<Self> {
-        let words = words(written);
+        let words: Vec<&str> = lexer::tokens(written).iter().map(|token| token.text).collect();
         let mut rest = &words[..];
         Self::read(&mut rest, DEEPEST).filter(|_| rest.is_empty())
     }
@@ -59,8 +50,8 @@ impl TypeName {
             match word {
                 "const" => read.is_const |= read.pointers == 0,
                 "*" => read.pointers += 1,
-                "&" => read.reference = Reference::Lvalue,
-                "&&" => read.reference = Reference::Rvalue,
+                "&" if read.reference == Reference::None => read.reference = Reference::Lvalue,
+                "&" => read.reference = Reference::Rvalue,
                 "[" => {
                     let end = rest.iter().position(|word| *word == "]")?;
                     read.extents.push(rest[..end].concat());
@@ -78,7 +69,7 @@ impl TypeName {
                 }
                 "::" => read.name += "::",
                 _ if IGNORED.contains(&word) => {}
-                _ if word.starts_with(|first: char| first.is_alphanumeric() || first == '_') => {
+                _ if word.chars().all(|part| part.is_alphanumeric() || part == '_') => {
                     if !read.name.is_empty() && !read.name.ends_with("::") {
                         read.name.push(' ');
                     }
@@ -91,7 +82,7 @@ impl TypeName {
     }
 
     pub fn last_part(&self) -> &str {
-        self.name.rsplit("::").next().unwrap_or(&self.name)
+        last_part(&self.name)
     }
 }
 

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
-use super::type_names::{Reference, TypeName};
+use super::model::Template;
+use super::type_names::{Reference, TypeName, last_part};
 use crate::languages::cpp::syntax::parameters::split_extents;
+use crate::manifest::checked::Name;
 use crate::model::{ClassId, EnumId, RecordId, Type, Width};
 
 /// Aliases and records may refer to each other, but not without end.
@@ -14,7 +16,8 @@ const DEEPEST: usize = 24;
 /// A counterexample must show a whole table.
 const WIDEST_TABLE: usize = 20;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Enumeration {
     /// With its namespace or class.
     pub name: String,
@@ -22,12 +25,19 @@ pub struct Enumeration {
 }
 
 /// A struct that is passed and compared by its public data.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Struct {
     /// With its namespace or class.
     pub name: String,
-    /// Each is a name and a type as written.
-    pub fields: Vec<(String, String)>,
+    pub fields: Vec<StructField>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StructField {
+    pub name: Name,
+    pub r#type: Name,
 }
 
 /// The names that an assignment adds to C++'s own.
@@ -119,10 +129,6 @@ pub enum Returns {
     NewObject(ClassId),
 }
 
-fn last_part(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or(name)
-}
-
 fn built_in(name: &str) -> Option<Type> {
     let words: Vec<&str> = name.split(' ').collect();
     let is_integer = words.iter().all(|word| ["signed", "unsigned", "short", "long", "int"].contains(word));
@@ -142,6 +148,15 @@ fn built_in(name: &str) -> Option<Type> {
 }
 
 impl Types {
+    /// The types as they are in each instance of a template.
+    pub fn by_instance(&self, template: Option<&Template>) -> Vec<Self> {
+        let mut all = vec![self.clone(); template.map_or(1, |template| template.instances.len())];
+        for (instance, types) in all.iter_mut().enumerate() {
+            types.aliases.extend(template.iter().flat_map(|template| template.meanings(instance)));
+        }
+        all
+    }
+
     /// The type with each alias at its top replaced by what it stands for.
     fn resolved(&self, mut name: TypeName) -> Option<TypeName> {
         for _ in 0..DEEPEST {
@@ -221,7 +236,12 @@ impl Types {
     }
 
     pub fn fields_of(&self, record: RecordId) -> Vec<Type> {
-        self.records[record].fields.iter().filter_map(|(_, written)| self.of(written).ok()).collect()
+        self.records[record].fields.iter().filter_map(|field| self.of(field.r#type.get_ref()).ok()).collect()
+    }
+
+    /// Whether a struct holds a `void*`, which is then its item.
+    pub fn holds_item(&self, record: RecordId) -> bool {
+        self.records[record].fields.iter().any(|field| self.is_void_pointer(field.r#type.get_ref()))
     }
 
     /// An array of two dimensions. Its rows are texts if it holds characters and is not square.

@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::model::*;
 use super::rulings::drop_ungraded;
 use super::schema::{self, Allowance};
-use super::types::{Enumeration, Passing, Returns, Struct, Types};
+use super::types::{Passing, Returns, Types};
 use super::written::{data_type, identifier, literal, only, template, values};
 use crate::manifest::checked::{Checked, Mistake, Name, amount, find, fraction, limits, mistake, own_tables};
 use crate::points::Points;
@@ -43,17 +43,14 @@ fn types(file: &schema::File) -> Checked<Types> {
         types.aliases.insert(identifier(&alias.name)?, alias.r#type.to_string());
     }
     for written in &file.r#enum {
-        let schema::Enumeration { name, values } = written.get_ref();
-        if values.is_empty() {
+        if written.get_ref().values.is_empty() {
             return Err(mistake(written, "an enum needs at least one of `values`"));
         }
-        types.enums.push(Enumeration { name: name.clone(), values: values.clone() });
+        types.enums.push(written.get_ref().clone());
     }
-    for written in &file.r#struct {
-        let fields = written.fields.iter().map(|field| Ok((identifier(&field.name)?, field.r#type.to_string())));
-        types.records.push(Struct { name: written.name.to_string(), fields: fields.collect::<Checked<_>>()? });
-    }
+    types.records = file.r#struct.iter().cloned().collect();
     for field in file.r#struct.iter().flat_map(|written| &written.fields) {
+        identifier(&field.name)?;
         if !data_type(&types, &field.r#type)?.classes().is_empty() {
             return Err(mistake(&field.r#type, "a struct cannot hold an object of a graded class"));
         }
@@ -66,13 +63,8 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
     let mut file: schema::File = own_tables(text, &["language", "provided", "function"])?;
     let is_described = description.is_empty();
     if !is_described {
-        let own = file
-            .class
-            .first()
-            .map(|it| &it.name)
-            .or(file.module.first().map(|it| &it.header))
-            .or(file.reference.as_ref());
-        if let Some(name) = own {
+        let mut own = file.class.iter().map(|it| &it.name).chain(file.module.iter().map(|it| &it.header));
+        if let Some(name) = own.next().or(file.reference.as_ref()) {
             return Err(mistake(
                 name,
                 "in format 2 the solution declares the classes; list each member as a [[function]]",
@@ -83,16 +75,10 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
     if is_checker {
         (file.test, file.constraint, file.ruling, file.total) = Default::default();
     }
-    let reference = match &file.reference {
-        Some(name) => find(
-            "reference",
-            name,
-            [(Reference::Library, "kings-gambit"), (Reference::Solution, "solution")].into_iter(),
-        )?,
-        None => Reference::Solution,
-    };
+    let references = [(Reference::Library, "kings-gambit"), (Reference::Solution, "solution")].into_iter();
+    let reference = file.reference.as_ref().map_or(Ok(Reference::Solution), |it| find("reference", it, references))?;
     let partial_credit = fraction("partial_credit", &file.behaviour.partial_credit)?;
-    let types = &types(&file)?;
+    let types = types(&file)?;
     for ruling in &file.ruling {
         if let Allowance::AnyResultForValue { values, matching } = &ruling.allow {
             drop_ungraded(&mut file.values, values, matching)?;
@@ -113,7 +99,7 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
         kit: None,
         checks_memory: file.behaviour.memory,
         checks_files: file.behaviour.files,
-        types: types.clone(),
+        types,
         tolerance: file.behaviour.tolerance.map_or(Ok(TOLERANCE), |written| fraction("tolerance", &written))?,
         longest_run: amount(&file.behaviour.longest_run, LONGEST_RUN)?.min(2000) as usize,
         flags: file.build.flags,
@@ -144,8 +130,8 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
         let id = ClassId::new(id);
         assignment.add_members(id, &class.member, &file.values)?;
         assignment.add_aliases(id, &class.alias);
-        class.field.iter().try_for_each(|field| assignment.add_field(id, field, types))?;
-        class.constant.iter().try_for_each(|constant| assignment.add_constant(id, constant, types))?;
+        class.field.iter().try_for_each(|field| assignment.add_field(id, field))?;
+        class.constant.iter().try_for_each(|constant| assignment.add_constant(id, constant))?;
         if reference == Reference::Library && assignment.constructors_of(id).next().is_none() {
             return Err(mistake(&class.name, format!("{0} needs a constructor: a member named `{0}`", class.name)));
         }
@@ -159,7 +145,7 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
         return Err(Mistake { offset: 0, cause: "there is no [[class]] or [[module]] to grade".to_owned() });
     }
     file.test.iter().try_for_each(|test| assignment.add_test(test))?;
-    file.ruling.iter().try_for_each(|ruling| assignment.allow(&ruling.allow, types))?;
+    file.ruling.iter().try_for_each(|ruling| assignment.allow(&ruling.allow))?;
     if !assignment.prescribes_declarations {
         assignment.allow_what_means_the_same();
     }
@@ -177,8 +163,8 @@ impl ClassAssignment {
         self.classes.iter_enumerated().map(|(id, class)| (id, class.name.as_str()))
     }
 
-    /// The header and the source of a class or a module. They are one file only where the file says so.
-    fn own_files(&self, header: &Name, source: Option<&Name>) -> Checked<(String, String)> {
+    /// A class or a module that has only its files. They are one file only where the assignment says so.
+    fn in_files(&self, header: &Name, source: Option<&Name>) -> Checked<Class> {
         let is_header =
             |name: &Name| self.classes.iter().any(|it| it.header == *name.get_ref() && it.header != it.source);
         let is_source =
@@ -188,7 +174,9 @@ impl ClassAssignment {
         }
         let header = file_name(header)?;
         let beside_header = format!("{}.cpp", paths::without_extension(&header));
-        Ok((header, source.map_or(Ok(beside_header), file_name)?))
+        let is_source_optional = source.is_none() && header != beside_header;
+        let source = source.map_or(Ok(beside_header), file_name)?;
+        Ok(Class { header, source, is_source_optional, ..Class::default() })
     }
 
     fn new_class_name(&self, name: &Name) -> Checked<String> {
@@ -200,17 +188,16 @@ impl ClassAssignment {
 
     fn add_class(&mut self, class: &schema::Class) -> Checked<()> {
         let name = self.new_class_name(&class.name)?;
-        let (header, source) = self.own_files(&class.header, class.source.as_ref())?;
+        let files = self.in_files(&class.header, class.source.as_ref())?;
         let template = template(class.template.as_ref(), &class.instances)?;
         self.classes.push(Class {
             name,
             namespace: namespace(class.namespace.as_ref())?,
             base: class.base.as_ref().map(|base| find("earlier class", base, self.class_names())).transpose()?,
-            is_source_optional: (class.source.is_none() || template.is_some()) && header != source,
+            is_source_optional: files.is_source_optional || template.is_some() && files.header != files.source,
             form: template.map_or(Form::Class, Form::Template),
             rule: class.rule.clone(),
-            header,
-            source,
+            ..files
         });
         Ok(())
     }
@@ -219,17 +206,8 @@ impl ClassAssignment {
         if self.reference == Reference::Library {
             return Err(mistake(&module.header, "the built-in reference has no free functions"));
         }
-        let (header, source) = self.own_files(&module.header, module.source.as_ref())?;
-        Ok(self.classes.push(Class {
-            name: String::new(),
-            namespace: namespace(module.namespace.as_ref())?,
-            form: Form::Module,
-            rule: String::new(),
-            base: None,
-            is_source_optional: module.source.is_none() && header != source,
-            header,
-            source,
-        }))
+        let files = self.in_files(&module.header, module.source.as_ref())?;
+        Ok(self.classes.push(Class { namespace: namespace(module.namespace.as_ref())?, form: Form::Module, ..files }))
     }
 
     fn add_opaque(&mut self, module: &schema::Module, name: &Name) -> Checked<()> {
@@ -265,11 +243,11 @@ impl ClassAssignment {
         Ok(())
     }
 
-    fn add_field(&mut self, class: ClassId, field: &schema::Field, types: &Types) -> Checked<()> {
+    fn add_field(&mut self, class: ClassId, field: &schema::Field) -> Checked<()> {
         if self.reference == Reference::Solution {
             return Err(mistake(&field.name, "with a solution as the reference, fields are the student's own choice"));
         }
-        let data = data_type(types, &field.r#type)?;
+        let data = data_type(&self.types, &field.r#type)?;
         let methods = |fits: &dyn Fn(&Member) -> bool| {
             let fitting: Vec<_> = self.methods_of(class).filter(|&id| fits(&self.members[id])).collect();
             fitting.into_iter().map(|id| (id, self.members[id].name.as_str()))
@@ -290,19 +268,19 @@ impl ClassAssignment {
             getter: find("getter of this type named", &field.getter, getters)?,
             setter: field.setter.as_ref().map(|name| find("setter of this type named", name, setters)).transpose()?,
             parameter: field.parameter.to_string(),
-            states: values(types, &field.name, &field.states, &data)?,
+            states: values(&self.types, &field.name, &field.states, &data)?,
             data: data.clone(),
         });
         Ok(())
     }
 
-    fn add_constant(&mut self, class: ClassId, constant: &schema::Constant, types: &Types) -> Checked<()> {
+    fn add_constant(&mut self, class: ClassId, constant: &schema::Constant) -> Checked<()> {
         self.constants.push(Constant {
             class,
             name: identifier(&constant.name)?,
             r#type: only(&constant.r#type),
             access: constant.access,
-            value: literal(types, &constant.value, data_type(types, &constant.r#type)?)?,
+            value: literal(&self.types, &constant.value, &constant.r#type)?,
             may_be_constexpr: false,
         });
         Ok(())

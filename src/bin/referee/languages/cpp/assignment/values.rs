@@ -2,7 +2,7 @@
 
 use toml::Value as Literal;
 
-use super::types::{Struct, Types};
+use super::types::{Struct, StructField, Types};
 use crate::model::{Type, Value, Width};
 
 fn expected<T>(what: &str) -> Result<T, String> {
@@ -66,10 +66,10 @@ impl Types {
             (_, Type::Pointer(inner)) if matches!(**inner, Type::Record(_)) => {
                 let Type::Record(record) = **inner else { return String::new() };
                 let Struct { name, fields } = &self.records[record];
-                if !fields.iter().any(|(_, written)| self.is_void_pointer(written)) {
+                if !self.holds_item(record) {
                     return format!("new {name}{}", self.spell(value, inner, object));
                 }
-                let field = |(item, (_, written)): (&Value, &(String, String))| match self.is_void_pointer(written) {
+                let field = |(item, it): (&Value, &StructField)| match self.is_void_pointer(it.r#type.get_ref()) {
                     true => self.spell_item(item),
                     false => self.spell(item, r#type, object),
                 };

@@ -38,7 +38,8 @@ pub fn value(types: &Types, literal: &schema::Literal, r#type: &Type) -> Checked
     types.value(literal.get_ref(), r#type).map_err(|cause| mistake(literal, cause))
 }
 
-pub fn literal(types: &Types, written: &schema::Literal, r#type: Type) -> Checked<Literal> {
+pub fn literal(types: &Types, written: &schema::Literal, r#type: &Name) -> Checked<Literal> {
+    let r#type = data_type(types, r#type)?;
     let value = value(types, written, &r#type)?;
     Ok(Literal { spelt: types.spell_data(&value, &r#type), value, r#type })
 }

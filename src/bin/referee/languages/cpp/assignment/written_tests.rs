@@ -12,6 +12,11 @@ pub const FOLDER: &str = "tests";
 /// A test is compiled beside the students' files, with this before its name.
 pub const PREFIX: &str = "referee_test_";
 
+/// The path in the assignment's folder of the test that is compiled as `source`.
+pub fn as_written(source: &str) -> String {
+    source.replacen(PREFIX, &format!("{FOLDER}/"), 1)
+}
+
 impl ClassAssignment {
     pub(super) fn add_test(&mut self, test: &schema::Test) -> Checked<()> {
         let file = test.file.get_ref();
@@ -23,16 +28,7 @@ impl ClassAssignment {
             return Err(mistake(&test.file, format!("`{file}` is already used")));
         }
         let source = format!("{PREFIX}{file}");
-        let class = self.classes.push(Class {
-            rule: String::new(),
-            name: String::new(),
-            namespace: String::new(),
-            form: Form::Test,
-            base: None,
-            header: source.clone(),
-            source,
-            is_source_optional: false,
-        });
+        let class = self.classes.push(Class { form: Form::Test, header: source.clone(), source, ..Class::default() });
         let returns = Returns::Value(Type::Int(Width::Int));
         self.members.push(Member {
             role: None,

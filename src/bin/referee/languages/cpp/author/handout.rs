@@ -58,7 +58,7 @@ fn types(assignment: &ClassAssignment) -> String {
         text += &format!("\nThe enum `{}` has {}.\n", known.name, known.values.join(", "));
     }
     for record in &assignment.types.records {
-        let fields: Vec<_> = record.fields.iter().map(|(name, r#type)| format!("`{type} {name}`")).collect();
+        let fields: Vec<_> = record.fields.iter().map(|it| format!("`{} {}`", it.r#type, it.name)).collect();
         text += &format!("\nThe struct `{}` has {}.\n", record.name, fields.join(", "));
     }
     for class in assignment.classes.iter().filter(|class| class.is_opaque()) {

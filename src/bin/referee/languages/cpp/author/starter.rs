@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use crate::calls::{Backend, Packed};
 use crate::engine::Recorded;
 use crate::exit::bad_input;
-use crate::languages::cpp::assignment::{ClassAssignment, written_tests};
+use crate::languages::cpp::assignment::{ClassAssignment, last_part, written_tests};
 use crate::languages::cpp::syntax::tree;
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
@@ -136,11 +136,8 @@ impl Starter<'_> {
                 let mut known = types.classes.iter().chain(types.records.iter().map(|it| &it.name));
                 let is_opaque = self.assignment.classes.iter().any(|class| class.is_opaque() && class.name == name);
                 // One with no name is that of a typedef.
-                let is_given = if is_opaque || name.is_empty() {
-                    self.is_header
-                } else {
-                    known.any(|it| it.rsplit("::").next() == Some(name))
-                };
+                let is_given =
+                    if is_opaque || name.is_empty() { self.is_header } else { known.any(|it| last_part(it) == name) };
                 let is_exception = self.text(node).split('{').next().is_some_and(|head| head.contains("std::"));
                 if is_given || is_exception || self.keeps_private_parts { self.class(node) } else { self.remove(whole) }
             }
@@ -195,10 +192,7 @@ pub fn kit(
     let mut tests = Files::new();
     for id in hidden.iter().filter(|id| assignment.classes[assignment.members[**id].class].is_test()) {
         let source = &assignment.classes[assignment.members[*id].class].source;
-        tests.insert(
-            source.replacen(written_tests::PREFIX, &format!("{}/", written_tests::FOLDER), 1),
-            b"int main() {}\n".to_vec(),
-        );
+        tests.insert(written_tests::as_written(source), b"int main() {}\n".to_vec());
     }
     let mut kit = Kit::new(starter, &recorded, false)?;
     kit.description.clone_from(&assignment.description);

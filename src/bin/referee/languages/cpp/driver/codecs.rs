@@ -36,7 +36,7 @@ impl Binding<'_> {
             declarations
                 .push((Coded::Record(id), format!("template <> struct referee::Codec<{name}> {{ {functions} }};")));
             let mut takes = String::new();
-            for (field, _) in &record.fields {
+            for field in record.fields.iter().map(|field| &field.name) {
                 takes += &format!("referee::takeField(value.{field}, from); ");
                 gives += &format!("referee::give(value.{field}); ");
             }

@@ -45,8 +45,7 @@ impl Survey<'_> {
             while let Ok(Type::Pointer(inner)) = r#type {
                 r#type = Ok(*inner);
             }
-            let Ok(Type::Record(record)) = r#type else { return false };
-            self.types.records[record].fields.iter().any(|(_, field)| self.types.is_void_pointer(field))
+            matches!(r#type, Ok(Type::Record(record)) if self.types.holds_item(record))
         };
         holds_items(&function.returns) || function.parameter_types().into_iter().any(holds_items)
     }

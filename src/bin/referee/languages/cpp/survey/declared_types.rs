@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::opaque::{self, Opaque, fields, is_plain_data};
 use super::project::Project;
-use crate::languages::cpp::assignment::{Access, Enumeration, Struct, Types};
+use crate::languages::cpp::assignment::{Access, Enumeration, Struct, StructField, Types, last_part};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Outline, UNNAMED, Variable};
 use crate::languages::cpp::syntax::parameters::split_extents;
+use crate::manifest::checked::made_up;
 use crate::model::{RecordId, Type};
 use crate::source::{edit, lexer};
 use crate::text::pattern;
@@ -92,9 +93,7 @@ impl DeclaredTypes {
         let opaque = opaque::structs(project, &outline);
         let is_data = |class: &Class| is_plain_data(&outline, class) && opaque.iter().all(|it| it.name != class.name);
         let mentioned = mentioned(project, &outline, is_data);
-        let is_wanted = |name: &str, file: &str| {
-            project.is_interface(file) && mentioned.contains(name.rsplit("::").next().unwrap_or(name))
-        };
+        let is_wanted = |name: &str, file: &str| project.is_interface(file) && mentioned.contains(last_part(name));
         let mut types = Types::default();
         let mut aliases = Vec::new();
         for known in outline.enums.iter().filter(|it| is_wanted(&it.name, &it.place.file)) {
@@ -121,16 +120,17 @@ impl DeclaredTypes {
                 (false, written) => written,
             };
             if is_data(class) {
-                let fields = fields(&outline, class).map(|field| (field.name.clone(), spelt(field))).collect();
+                let field = |it: &Variable| StructField { name: made_up(&it.name), r#type: made_up(spelt(it)) };
+                let fields = fields(&outline, class).map(field).collect();
                 types.records.push(Struct { name: class.qualified_name().to_owned(), fields });
             }
         }
         // A `void*` is an item only in a node that holds nothing else, such as its size or its type.
         let is_unusable = |types: &Types, id: RecordId| {
-            let fields = &types.records[id].fields;
+            let mut written = types.records[id].fields.iter().map(|field| field.r#type.get_ref());
             let data = types.fields_of(id).into_iter().filter(|it| *it != Type::Pointer(Type::Record(id).into()));
             let holds_one_item = types.is_node(id) && data.count() == 1;
-            fields.iter().any(|(_, it)| types.of(it).is_err() || types.has_void_pointer(it) && !holds_one_item)
+            written.any(|it| types.of(it).is_err() || types.has_void_pointer(it) && !holds_one_item)
         };
         while let Some(id) = types.records.indices().find(|id| is_unusable(&types, *id)) {
             types.records.remove(id);

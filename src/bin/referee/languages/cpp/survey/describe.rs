@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toml::Spanned;
 
 use super::opaque::Opaque;
-use super::plan::{Member, Owner, Plan, declaration, types_by_instance};
+use super::plan::{Member, Owner, Plan, declaration};
 use super::project::Project;
 use super::{Survey, formats, literals};
 use crate::languages::cpp::assignment::schema::{self, Description};
@@ -153,7 +153,7 @@ impl Describer<'_> {
         let function = &member.function;
         let declaration = declaration(function);
         let entry = self.entries.iter().find(|entry| entry.declares(&declaration));
-        let instances = types_by_instance(&survey.types, member.template.as_ref().or(owner.template.as_ref()));
+        let instances = survey.types.by_instance(member.template.as_ref().or(owner.template.as_ref()));
         let returns = survey.returned_type(function);
         let reads_input = !member.is_supplied && survey.reads_input(function);
         // A whole row would change an object's shape.
@@ -290,11 +290,6 @@ pub fn describe(calls: &Calls) -> Checked<String> {
     let is_taken = |file: &str| {
         project.provided.contains(file) || plan.owners.iter().any(|it| it.header == file || it.source == Some(file))
     };
-    let enumeration = |it: &crate::languages::cpp::assignment::Enumeration| {
-        unplaced(schema::Enumeration { name: it.name.clone(), values: it.values.clone() })
-    };
-    let field =
-        |(name, r#type): &(String, String)| schema::StructField { name: made_up(name), r#type: made_up(r#type) };
     let mut description = Description {
         other_files: project
             .sources
@@ -306,13 +301,8 @@ pub fn describe(calls: &Calls) -> Checked<String> {
         longest_run: literals::longest_run(&literals::constants(
             &project.sources.values().cloned().collect::<String>(),
         )),
-        r#enum: survey.types.enums.iter().map(enumeration).collect(),
-        r#struct: survey
-            .types
-            .records
-            .iter()
-            .map(|it| schema::Struct { name: made_up(&it.name), fields: it.fields.iter().map(field).collect() })
-            .collect(),
+        r#enum: survey.types.enums.iter().cloned().map(unplaced).collect(),
+        r#struct: survey.types.records.raw.clone(),
         ..Description::default()
     };
     let mut describer = Describer {

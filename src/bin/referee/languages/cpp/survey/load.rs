@@ -55,7 +55,7 @@ fn read(assignment: &ClassAssignment, calls: &Calls, file: &str) -> Result<Strin
     let folder = &calls.folder;
     let mut members = assignment.members.iter();
     if let Some(test) = members.find(|it| assignment.is_test(file) && assignment.classes[it.class].source == file) {
-        let path = file.replacen(written_tests::PREFIX, &format!("{}/", written_tests::FOLDER), 1);
+        let path = written_tests::as_written(file);
         let program = written_tests::with_main_as(&test.name, &folder.read(&path)?);
         return program.ok_or_else(|| bad_input(format!("{}: a test needs an `int main()`", folder.describe(&path))));
     }

@@ -14,7 +14,7 @@ mod project;
 mod propose;
 mod usage;
 
-use super::assignment::{Access, Passing, Types};
+use super::assignment::{Access, Passing, Types, last_part};
 use super::syntax::outline::{Alias, Body, Class, Function, Outline, Place};
 use crate::model::Type;
 use crate::source::lexer;
@@ -48,7 +48,7 @@ fn is_unusual_template(list: Option<&String>) -> bool {
 impl<'p> Survey<'p> {
     pub fn of(project: &'p Project) -> Self {
         let DeclaredTypes { types, aliases, opaque } = DeclaredTypes::of(project);
-        let records: Vec<_> = types.records.iter().filter_map(|record| record.name.rsplit("::").next()).collect();
+        let records: Vec<_> = types.records.iter().map(|record| last_part(&record.name)).collect();
         let outline = Outline::with_records(&project.sources, &records);
         let mut survey = Self { project, outline, types, aliases, opaque, classes: Vec::new(), left_out: Vec::new() };
         let mut waiting: Vec<Class> =

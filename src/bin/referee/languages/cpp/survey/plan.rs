@@ -110,17 +110,6 @@ fn spare_template(survey: &Survey<'_>, class: &Class, members: &[Member]) -> Opt
     spares.find(|spare| driven().all(|it| obstacle(survey, &it.function, Some(spare)).is_none()))
 }
 
-/// The types as they are in each instance of a template.
-pub fn types_by_instance(types: &Types, template: Option<&Template>) -> Vec<Types> {
-    let Some(template) = template else { return vec![types.clone()] };
-    let in_instance = |instance: usize| {
-        let mut types = types.clone();
-        types.aliases.extend(template.meanings(instance));
-        types
-    };
-    (0..template.instances.len()).map(in_instance).collect()
-}
-
 fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template>) -> Option<String> {
     if survey.takes_pointer_into_struct(function) {
         return Some("it takes a pointer into a struct, whose fields no test knows".to_owned());
@@ -153,7 +142,7 @@ fn obstacle(survey: &Survey<'_>, function: &Function, template: Option<&Template
         }
         survey.returned_type(function).map_or(Ok(()), |written| types.returns(&written, reading).map(drop))
     };
-    types_by_instance(&survey.types, template).iter().try_for_each(check).err()
+    survey.types.by_instance(template).iter().try_for_each(check).err()
 }
 
 /// A member with more decisions and more code is worth more. What students are given is worth nothing.
