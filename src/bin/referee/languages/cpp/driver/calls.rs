@@ -92,13 +92,9 @@ impl Binding<'_> {
     }
 
     /// A function that lacks parameters gets the arguments that it has room for, so that it can still set up others.
-    fn arguments(
-        &self,
-        calling: &Calling,
-        role: Option<Role>,
-        is_aliased: bool,
-        parameters: &[Parameter],
-    ) -> Option<Arguments> {
+    fn arguments(&self, id: OperationId, parameters: &[Parameter]) -> Option<Arguments> {
+        let Operation { member, is_aliased, .. } = self.assignment.operations[id];
+        let (calling, role) = (self.assignment.calling(id), self.assignment.members[member].role);
         let spare = parameters.get(calling.arguments.len()..).unwrap_or_default();
         if spare.iter().any(|parameter| parameter.default.is_none()) {
             return None;
@@ -172,17 +168,16 @@ impl Binding<'_> {
         }
         let is_copy = matches!(calling.arguments.first(), Some(first) if matches!(first.passing, Passing::Object(..)));
         if member.is_implicit && is_copy {
-            return self.implicit_copy(calling, own?, member.is_constructor);
+            return self.implicit_copy(id, own?, member.is_constructor);
         }
         // Without parentheses, which would zero the fields that the student left unset.
         if member.is_constructor && found.is_none_or(|found| found.parameters.is_empty()) {
             let scope = own.filter(|_| !is_copy)?;
-            let input = self.arguments(calling, None, false, &[])?.declarations;
+            let input = self.arguments(id, &[])?.declarations;
             return Some(Code { statements: format!("{input}{FRESH} {};", scope.path()), scope });
         }
         let function = found?;
-        let Arguments { declarations, list, reports } =
-            self.arguments(calling, member.role, operation.is_aliased, &function.parameters_in_cpp())?;
+        let Arguments { declarations, list, reports } = self.arguments(id, &function.parameters_in_cpp())?;
         let (scope, bindings) = self.scope_of(function, operation)?;
         // Otherwise the call would reach an overload that is not const.
         let is_read = member.is_const && function.is_const && !operation.is_assignment;
@@ -216,9 +211,9 @@ impl Binding<'_> {
     }
 
     /// A copy or an assignment, by whatever the student's class has for that.
-    fn implicit_copy<'s>(&self, calling: &Calling, scope: Scope<'s>, is_constructor: bool) -> Option<Code<'s>> {
+    fn implicit_copy<'s>(&self, id: OperationId, scope: Scope<'s>, is_constructor: bool) -> Option<Code<'s>> {
         let other = Parameter { r#type: format!("const {}&", scope.path()), name: None, default: None };
-        let Arguments { declarations, list, .. } = self.arguments(calling, None, false, &[other])?;
+        let Arguments { declarations, list, .. } = self.arguments(id, &[other])?;
         let statement = if is_constructor {
             format!("{FRESH} {}({list});", scope.path())
         } else {

@@ -1,7 +1,5 @@
 //! The driver's code that passes and shows the values of the assignment's own enums, structs and classes.
 
-use std::collections::BTreeSet;
-
 use super::Coded;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Access, Instance, Returns};
@@ -49,7 +47,12 @@ impl Binding<'_> {
             );
             definitions.push((Coded::Record(id), format!("{take} {give}")));
         }
-        let returned = self.returned_classes();
+        let mut returned = Vec::new();
+        for member in &self.assignment.members {
+            if let Returns::Value(r#type) = member.returns() {
+                returned.extend(r#type.classes());
+            }
+        }
         for &Instance { class: id, index } in
             self.assignment.object_types.iter().filter(|it| returned.contains(&it.class))
         {
@@ -65,16 +68,6 @@ impl Binding<'_> {
         }
         declarations.extend(definitions);
         declarations
-    }
-
-    fn returned_classes(&self) -> BTreeSet<ClassId> {
-        let mut classes = BTreeSet::new();
-        for member in &self.assignment.members {
-            if let Returns::Value(r#type) = member.returns() {
-                classes.extend(r#type.classes());
-            }
-        }
-        classes
     }
 
     /// Answers with what each observer says of `value`. One that is missing or throws has its own cases to fail.

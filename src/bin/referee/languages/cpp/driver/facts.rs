@@ -3,7 +3,7 @@
 use super::scope::Scope;
 use super::{Code, Probe};
 use crate::languages::cpp::analysis::binding::Binding;
-use crate::languages::cpp::assignment::{CallableId, ClassId, Operation, Spelling, Template};
+use crate::languages::cpp::assignment::{CallableId, ClassId, FieldId, Operation, Spelling, Template};
 use crate::languages::cpp::syntax::parameters::{Parameter, with_fixed_extents};
 use crate::source::edit;
 
@@ -41,28 +41,15 @@ impl Binding<'_> {
         format!("::referee::answerBool({});", tests.join(" || "))
     }
 
-    pub(super) fn fact(&self, probe: Probe) -> Option<Code<'_>> {
-        match probe {
-            Probe::ParameterType(id, _) | Probe::DefaultValue(id, _) | Probe::ReturnType(id) => {
-                self.of_member(probe, id)
-            }
-            Probe::FieldType(id) => self.of_variable(probe, self.assignment.fields[id].class),
-            Probe::ConstantType(id) | Probe::ConstantValue(id) => {
-                self.of_variable(probe, self.assignment.constants[id].class)
-            }
-            Probe::AliasType(id) => self.of_alias(id),
-            Probe::PublicBase(id) => {
-                let own = self.instance(id, 0)?;
-                let base = self.instance(self.assignment.classes[id].base?, 0)?;
-                let test = format!("::std::is_convertible_v<{}*, {}*>", own.path(), base.path());
-                Some(Code { scope: own, statements: format!("::referee::answerBool({test});") })
-            }
-            _ => None,
-        }
+    pub(super) fn public_base(&self, id: ClassId) -> Option<Code<'_>> {
+        let own = self.instance(id, 0)?;
+        let base = self.instance(self.assignment.classes[id].base?, 0)?;
+        let test = format!("::std::is_convertible_v<{}*, {}*>", own.path(), base.path());
+        Some(Code { scope: own, statements: format!("::referee::answerBool({test});") })
     }
 
     /// A template is asked in its last instance, where an `int` in place of its parameter shows.
-    fn of_member(&self, probe: Probe, id: CallableId) -> Option<Code<'_>> {
+    pub(super) fn of_member(&self, probe: Probe, id: CallableId) -> Option<Code<'_>> {
         let member = &self.assignment.members[id];
         let function = self.member(id)?;
         let template = self.assignment.template_of(member.class, id);
@@ -95,35 +82,26 @@ impl Binding<'_> {
         Some(Code { scope, statements: bindings + &statements })
     }
 
-    fn of_variable(&self, probe: Probe, class: ClassId) -> Option<Code<'_>> {
-        let assignment = self.assignment;
-        let (variable, statements) = match probe {
-            Probe::FieldType(id) => {
-                let variable = self.field(id)?;
-                (
-                    variable,
-                    self.same_type("@", &format!("decltype({})", variable.name), &assignment.fields[id].r#type, None),
-                )
-            }
-            Probe::ConstantType(id) => {
-                let variable = self.constant(id)?;
-                let actual = format!("::std::remove_cv_t<decltype({})>", variable.name);
-                (variable, self.same_type("@", &actual, &assignment.constants[id].r#type, None))
-            }
-            Probe::ConstantValue(id) => {
-                let variable = self.constant(id)?;
-                let mut value = variable.name.clone();
-                if !variable.is_static {
-                    value = self.sources[&variable.place.file][variable.initialiser.clone()?].replace('\n', " ");
-                }
-                (variable, evaluate(&assignment.constants[id].r#type.to_string(), &value))
-            }
-            _ => return None,
-        };
-        Some(Code { scope: self.declaring(&variable.class, class, 0)?, statements })
+    pub(super) fn field_type(&self, id: FieldId) -> Option<Code<'_>> {
+        let (wanted, found) = (&self.assignment.fields[id], self.field(id)?);
+        let statements = self.same_type("@", &format!("decltype({})", found.name), &wanted.r#type, None);
+        Some(Code { scope: self.declaring(&found.class, wanted.class, 0)?, statements })
     }
 
-    fn of_alias(&self, id: usize) -> Option<Code<'_>> {
+    pub(super) fn of_constant(&self, probe: Probe, id: usize) -> Option<Code<'_>> {
+        let (wanted, found) = (&self.assignment.constants[id], self.constant(id)?);
+        let statements = if probe == Probe::ConstantType(id) {
+            self.same_type("@", &format!("::std::remove_cv_t<decltype({})>", found.name), &wanted.r#type, None)
+        } else if found.is_static {
+            evaluate(&wanted.r#type.to_string(), &found.name)
+        } else {
+            let initialiser = &self.sources[&found.place.file][found.initialiser.clone()?];
+            evaluate(&wanted.r#type.to_string(), &initialiser.replace('\n', " "))
+        };
+        Some(Code { scope: self.declaring(&found.class, wanted.class, 0)?, statements })
+    }
+
+    pub(super) fn alias_type(&self, id: usize) -> Option<Code<'_>> {
         let wanted = &self.assignment.aliases[id];
         let found = self.alias(id)?;
         let class = &self.assignment.classes[wanted.class];

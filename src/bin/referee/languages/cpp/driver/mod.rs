@@ -154,7 +154,14 @@ impl Binding<'_> {
                 let class = self.class(id).filter(|_| has_any)?;
                 Some(Code { scope: self.instance(id, 0)?, statements: format!("{SELF}->~{}();", class.name) })
             }
-            _ => self.fact(probe),
+            Probe::ParameterType(id, _) | Probe::DefaultValue(id, _) | Probe::ReturnType(id) => {
+                self.of_member(probe, id)
+            }
+            Probe::FieldType(id) => self.field_type(id),
+            Probe::ConstantType(id) | Probe::ConstantValue(id) => self.of_constant(probe, id),
+            Probe::AliasType(id) => self.alias_type(id),
+            Probe::PublicBase(id) => self.public_base(id),
+            Probe::Codec(_) => None,
         }
     }
 }

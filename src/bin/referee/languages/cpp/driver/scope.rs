@@ -42,13 +42,8 @@ impl<'a> Scope<'a> {
             Self::Class(class, arguments) => {
                 let prefix = if arguments.is_empty() { "" } else { "template <> " };
                 let bindings = templates::bindings(class.template.as_deref().unwrap_or_default(), arguments);
-                (
-                    format!(
-                        "{prefix}struct {name}::RefereeProbe {{ {}",
-                        bindings.replace("constexpr", "static constexpr")
-                    ),
-                    "};",
-                )
+                let bindings = bindings.replace("constexpr", "static constexpr");
+                (format!("{prefix}struct {name}::RefereeProbe {{ {bindings}"), "};")
             }
             Self::Namespace(_) if name.is_empty() => ("struct RefereeProbe {".to_owned(), "};"),
             Self::Namespace(_) => (format!("namespace {name} {{ struct RefereeProbe {{"), "}; }"),

@@ -6,7 +6,7 @@ use super::coverage;
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::languages::cpp::syntax::tree;
 use crate::source::mutants::{Kind, Mutant, OPERATORS, other_numbers};
-use crate::source::tree::ancestors;
+use crate::source::tree::{ancestors, descendants_where};
 use crate::source::{Sources, Span};
 
 fn is_inside(node: Node<'_>, kinds: &[&str]) -> bool {
@@ -88,8 +88,7 @@ pub fn of(file: &str, source: &str) -> Vec<Mutant> {
     let Some(tree) = tree::parse(source) else { return Vec::new() };
     let outline = Outline::of(&Sources::from([(file.to_owned(), source.to_owned())]));
     let mut mutants = Vec::new();
-    let mut unread = vec![tree.root_node()];
-    while let Some(node) = unread.pop() {
+    for node in descendants_where(tree.root_node(), |node| node.is_named() && is_graded(node, source)) {
         for (kind, span, replacement) in changes(node, source) {
             let holder = outline.functions.iter().find(|function| function.place.span.contains(&span.start));
             let names = holder.into_iter().flat_map(|function| function.class.iter().chain([&function.name]));
@@ -98,8 +97,6 @@ pub fn of(file: &str, source: &str) -> Vec<Mutant> {
             let lines = line.map(|line| line..=line);
             mutants.push(Mutant { file: file.to_owned(), function, kind, span, replacement, lines });
         }
-        let children: Vec<_> = node.named_children(&mut node.walk()).collect();
-        unread.extend(children.into_iter().rev().filter(|child| is_graded(*child, source)));
     }
     mutants
 }

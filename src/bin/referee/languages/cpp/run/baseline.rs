@@ -7,13 +7,14 @@ use anyhow::Result;
 use super::program::Program;
 use crate::engine::{self, Suite};
 use crate::languages::cpp::analysis::binding::Binding;
+use crate::languages::cpp::assignment::last_part;
 use crate::languages::cpp::driver::Probe;
 use crate::languages::cpp::interface::Facts;
-use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
+use crate::languages::cpp::syntax::outline::{Body, Function, Place};
 use crate::languages::cpp::syntax::preprocessor;
 use crate::model::{CallableId, Callables, FieldId, RunOptions, Step, Subject, Value};
 use crate::source::lexer::{self, Kind, Token};
-use crate::source::{Sources, edit};
+use crate::source::{Sources, Span, edit};
 
 /// An unset local may pass by luck with either of these, and rarely does with both.
 const UNLUCKY_VALUES: [i8; 2] = [0, -91];
@@ -101,6 +102,12 @@ fn is_set_at_once(name: &str, after: &[Token<'_>]) -> bool {
 }
 
 impl Binding<'_> {
+    fn with_edit(&self, file: &str, span: Span, new: &str) -> Option<Sources> {
+        let mut sources = self.sources.clone();
+        edit::replace(sources.get_mut(file)?, span, new);
+        Some(sources)
+    }
+
     /// There are none if it is virtual already.
     fn with_virtual_destructor(&self, id: CallableId) -> Option<Sources> {
         let class = self.class(self.assignment.members[id].class)?;
@@ -109,23 +116,18 @@ impl Binding<'_> {
             Some(declared) => (declared.place.span.start, "virtual ".to_owned()),
             None => (class.body.end - 1, format!(" public: virtual ~{}() = default; ", class.name)),
         };
-        let mut sources = self.sources.clone();
-        edit::replace(sources.get_mut(&class.place.file)?, at..at, &text);
-        Some(sources)
+        self.with_edit(&class.place.file, at..at, &text)
     }
 
     /// The sources with the assignment's meaning of an alias, and the headers that the solution has for that.
     fn with_alias(&self, id: usize) -> Option<Sources> {
         let found = self.alias(id)?;
         let wanted = &self.assignment.aliases[id];
-        let mut sources = self.sources.clone();
-        let source = sources.get_mut(&found.place.file)?;
-        let name = &wanted.name;
-        let meaning = &wanted.meaning;
-        edit::replace(source, found.place.span.clone(), &format!("typedef {meaning} {name};"));
+        let typedef = format!("typedef {} {};", wanted.meaning, wanted.name);
+        let mut sources = self.with_edit(&found.place.file, found.place.span.clone(), &typedef)?;
         let model = &self.assignment.solution[&self.assignment.classes[wanted.class].header];
         for include in preprocessor::includes(model).into_iter().filter(|include| include.is_angled) {
-            edit::add_directive(source, &model[include.span]);
+            edit::add_directive(sources.get_mut(&found.place.file)?, &model[include.span]);
         }
         Some(sources)
     }
@@ -133,28 +135,17 @@ impl Binding<'_> {
     /// The sources with the assignment's value for a constant.
     fn with_constant(&self, id: usize) -> Option<Sources> {
         let name = &self.constant(id)?.name;
-        let is_named = |variable: &&Variable| variable.name.rsplit("::").next() == Some(name);
-        let (file, span) = self
-            .outline
-            .variables
-            .iter()
-            .filter(is_named)
-            .find_map(|found| Some((&found.place.file, found.initialiser.clone()?)))?;
-        let mut sources = self.sources.clone();
-        edit::replace(sources.get_mut(file)?, span, &format!("{{{}}}", self.assignment.constants[id].value));
-        Some(sources)
+        let mut namesakes = self.outline.variables.iter().filter(|variable| last_part(&variable.name) == name);
+        let (file, span) = namesakes.find_map(|found| Some((&found.place.file, found.initialiser.clone()?)))?;
+        self.with_edit(file, span, &format!("{{{}}}", self.assignment.constants[id].value))
     }
 
     /// The sources with the assignment's type for a field that is declared on its own.
     fn with_field_type(&self, id: FieldId) -> Option<Sources> {
         let found = self.field(id)?;
-        let mut sources = self.sources.clone();
-        let start = found.place.span.start;
-        let source = sources.get_mut(&found.place.file)?;
-        let name =
-            lexer::code(&source[found.place.span.clone()]).into_iter().find(|token| token.text == found.name)?.start;
-        edit::replace(source, start..start + name, &format!("{} ", self.assignment.fields[id].r#type));
-        Some(sources)
+        let Place { file, span, .. } = &found.place;
+        let name = lexer::code(&self.sources[file][span.clone()]).iter().find(|token| token.text == found.name)?.start;
+        self.with_edit(file, span.start..span.start + name, &format!("{} ", self.assignment.fields[id].r#type))
     }
 
     /// The local numbers and flags of a function that are declared without a value, each with where its name ends.
@@ -193,12 +184,8 @@ impl Binding<'_> {
     fn with_locals_set(&self, value: impl Fn(&str) -> i8) -> Option<Sources> {
         let mut sources = self.sources.clone();
         for (file, source) in &mut sources {
-            let locals = self
-                .outline
-                .functions
-                .iter()
-                .filter(|function| function.place.file == *file)
-                .flat_map(|function| self.unset_locals(function));
+            let own = self.outline.functions.iter().filter(|function| function.place.file == *file);
+            let locals = own.flat_map(|function| self.unset_locals(function));
             edit::replace_all(source, locals.map(|(name, end)| (end..end, format!(" = {}", value(name)))).collect());
         }
         (sources != self.sources).then_some(sources)

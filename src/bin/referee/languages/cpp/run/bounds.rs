@@ -3,8 +3,6 @@
 //! A column beyond the width of a table that lies in one array is another cell, so the solution answers. No handout
 //! promises that answer, and a right student may `assert` the bounds.
 
-use std::collections::BTreeMap;
-
 use super::poison;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{ClassAssignment, ClassId, Member, Passing, Returns, Role};
@@ -126,20 +124,16 @@ pub fn with_bounds(assignment: &ClassAssignment, sources: &Sources) -> Sources {
         return bounded;
     }
     let binding = Binding::new(assignment, sources.clone());
-    let mut edits: BTreeMap<&str, Vec<(Span, String)>> = BTreeMap::new();
-    for (id, member) in members {
-        let Some(own) = binding.definition(id) else { continue };
-        // One member stands for the overloads that differ only in `const`.
-        for function in binding.outline.functions.iter().filter(|it| it.overrides(own)) {
-            let file = &function.place.file;
-            edits
-                .entry(file)
-                .or_default()
-                .extend(checks(assignment, member, function, &sources[file]).unwrap_or_default());
-        }
-    }
     for (file, source) in bounded.iter_mut().filter(|(file, _)| !assignment.is_header(file)) {
-        edit::replace_all(source, edits.remove(file.as_str()).unwrap_or_default());
+        let mut edits = Vec::new();
+        for &(id, member) in &members {
+            let Some(own) = binding.definition(id) else { continue };
+            // One member stands for the overloads that differ only in `const`.
+            for function in binding.outline.functions.iter().filter(|it| it.place.file == *file && it.overrides(own)) {
+                edits.extend(checks(assignment, member, function, source).unwrap_or_default());
+            }
+        }
+        edit::replace_all(source, edits);
     }
     bounded
 }

@@ -36,10 +36,9 @@ impl<'a> Solution<'a> {
         let Some(executable) = linked.executable.ok().filter(|_| is_sound) else {
             return Err(failed(format!("does not link: {}", linked.errors.first())));
         };
-        if let Some(cause) = assignment.members.indices().find_map(|id| Some((id, executable.obstacle(id)?))) {
-            let member = &assignment.members[cause.0].id;
-            let reason = cause.1.message;
-            return Err(failed(format!("does not fit assignment.toml: {member}: {reason}")));
+        if let Some((id, cause)) = assignment.members.indices().find_map(|id| Some((id, executable.obstacle(id)?))) {
+            let member = &assignment.members[id].id;
+            return Err(failed(format!("does not fit assignment.toml: {member}: {}", cause.message)));
         }
         let is_isolated = executable.binding.has_shared_state();
         Ok(Self { assignment, api: assignment.api(), binary: executable.binary.as_solution(&[]), is_isolated })
