@@ -110,9 +110,7 @@ impl DeclaredTypes {
             }
         }
         for class in outline.classes.iter().filter(|it| is_wanted(&it.name, &it.place.file) && it.template.is_none()) {
-            let is_array = |field: &Variable| {
-                project.sources[&field.place.file][field.place.span.clone()].contains(&format!("{}[", field.name))
-            };
+            let is_array = |field: &Variable| project.text(&field.place).contains(&format!("{}[", field.name));
             // An array of characters is a text. No other array has a value that can be given.
             let spelt = |field: &Variable| match (is_array(field), with_std(&field.r#type, project, &outline)) {
                 (true, written) if written == "char" => "char[]".to_owned(),

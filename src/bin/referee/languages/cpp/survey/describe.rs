@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use toml::Spanned;
 
 use super::opaque::Opaque;
-use super::plan::{Member, Owner, Plan, declaration};
+use super::plan::{Member, Owner, Plan};
 use super::project::Project;
-use super::{Survey, formats, literals};
+use super::{Survey, formats, has_word, literals};
 use crate::languages::cpp::assignment::schema::{self, Description};
 use crate::languages::cpp::assignment::{Access, Handle, Meaning, Passing, Role, Template, Types};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Function};
@@ -16,7 +16,6 @@ use crate::manifest::checked::{Checked, Mistake, Name, made_up};
 use crate::manifest::provided_files;
 use crate::model::Type;
 use crate::points::Points;
-use crate::source::lexer;
 
 const BAD_INPUTS: [&str; 2] = ["a\n", "\n"];
 /// Any container can have these.
@@ -151,8 +150,7 @@ impl Describer<'_> {
     fn member(&mut self, owner: &Owner<'_>, member: &Member) -> schema::Member {
         let survey = self.survey;
         let function = &member.function;
-        let declaration = declaration(function);
-        let entry = self.entries.iter().find(|entry| entry.declares(&declaration));
+        let entry = self.entries.iter().find(|entry| entry.declares(&member.declaration));
         let instances = survey.types.by_instance(member.template.as_ref().or(owner.template.as_ref()));
         let returns = survey.returned_type(function);
         let reads_input = !member.is_supplied && survey.reads_input(function);
@@ -187,14 +185,13 @@ impl Describer<'_> {
             driven: None,
             points: entry.map_or(Points::ZERO, |entry| entry.points),
             rule: entry.and_then(|entry| entry.rule.clone()).or_else(own_rule).unwrap_or_default(),
-            declaration,
+            declaration: member.declaration.clone(),
         }
     }
 
     fn constants(&self, class: &Class) -> Vec<schema::Constant> {
-        let own = self.survey.outline.variables.iter().filter(|found| found.class.as_ref() == Some(&class.name));
         let mut constants = Vec::new();
-        for found in own.filter(|found| found.access == Access::Public && found.is_constant()) {
+        for found in self.survey.public_data(class).filter(|found| found.is_constant()) {
             let r#type = self.survey.with_std(found.r#type.replace("const", "").trim());
             let Some(value) = self.evaluate(&found.name, &r#type) else { continue };
             constants.push(schema::Constant {
@@ -219,7 +216,7 @@ impl Describer<'_> {
         let alias = self.aliases.extract_if(.., |alias| is_home_of(owner, alias)).map(written).collect();
         let members = owner.members.iter().map(|member| self.member(owner, member)).collect();
         let Some(class) = owner.class else {
-            let is_used = |opaque: &Opaque| owner.members.iter().any(|it| opaque.is_in(&declaration(&it.function)));
+            let is_used = |opaque: &Opaque| owner.members.iter().any(|it| opaque.is_in(&it.declaration));
             let opaque = self.opaque.extract_if(.., |it| is_used(it)).map(|it| made_up(&it.name)).collect();
             description.module.push(schema::Module { namespace, header, source, opaque, alias, function: members });
             return;
@@ -244,12 +241,12 @@ impl Describer<'_> {
 /// Keeps the members that are listed, with the instances that are given for them, and the classes that they need.
 fn keep_listed(survey: &Survey<'_>, plan: &mut Plan<'_>, calls: &Calls) -> Checked<()> {
     let entries = &calls.functions;
-    let is_untested = |member: &Member| calls.untested.iter().any(|it| it.declares(&declaration(&member.function)));
-    let declarations: Vec<String> = plan.members().map(|member| declaration(&member.function)).collect();
+    let is_untested = |member: &Member| calls.untested.iter().any(|it| it.declares(&member.declaration));
+    let declarations: Vec<String> = plan.members().map(|member| member.declaration.clone()).collect();
     for entry in entries {
         entry.find_in(&declarations)?;
     }
-    let entry = |member: &Member| entries.iter().find(|entry| entry.declares(&declaration(&member.function)));
+    let entry = |member: &Member| entries.iter().find(|entry| entry.declares(&member.declaration));
     let mut mentioned = String::new();
     for owner in &mut plan.owners {
         owner
@@ -266,7 +263,7 @@ fn keep_listed(survey: &Survey<'_>, plan: &mut Plan<'_>, calls: &Calls) -> Check
         }
     }
     mentioned.extend(survey.aliases.iter().map(|alias| format!(" {}", alias.meaning)));
-    let is_mentioned = |class: &&Class| lexer::code(&mentioned).iter().any(|token| token.text == class.name);
+    let is_mentioned = |class: &&Class| has_word(&mentioned, &class.name);
     let needed: Vec<&String> =
         survey.classes.iter().filter(is_mentioned).flat_map(|it| survey.lineage(it)).map(|it| &it.name).collect();
     plan.owners.retain(|owner| owner.class.map_or(!owner.members.is_empty(), |class| needed.contains(&&class.name)));
@@ -280,9 +277,8 @@ pub fn describe(calls: &Calls) -> Checked<String> {
     project.is_without_headers |= calls.is_checker;
     let survey = Survey::of(&project);
     let mut plan = Plan::of(&survey);
-    let is_listed = |it: &&Member| {
-        calls.functions.iter().chain(&calls.untested).any(|entry| entry.declares(&declaration(&it.function)))
-    };
+    let is_listed =
+        |it: &&Member| calls.functions.iter().chain(&calls.untested).any(|entry| entry.declares(&it.declaration));
     let definitions = plan.members().filter(is_listed).filter_map(|it| survey.definition(&it.function));
     let sources = plan.owners.iter().filter_map(|it| it.source);
     let unwanted = project.unwanted(&definitions.map(|it| it.place.file.as_str()).chain(sources).collect());
@@ -290,17 +286,12 @@ pub fn describe(calls: &Calls) -> Checked<String> {
     let is_taken = |file: &str| {
         project.provided.contains(file) || plan.owners.iter().any(|it| it.header == file || it.source == Some(file))
     };
+    let other_files = project.sources.keys().filter(|file| !is_taken(file) && !unwanted.contains(*file));
+    let all_code: String = project.sources.values().cloned().collect();
     let mut description = Description {
-        other_files: project
-            .sources
-            .keys()
-            .filter(|file| !is_taken(file) && !unwanted.contains(*file))
-            .map(made_up)
-            .collect(),
+        other_files: other_files.map(made_up).collect(),
         provided: project.provided.iter().map(made_up).collect(),
-        longest_run: literals::longest_run(&literals::constants(
-            &project.sources.values().cloned().collect::<String>(),
-        )),
+        longest_run: literals::longest_run(&literals::constants(&all_code)),
         r#enum: survey.types.enums.iter().cloned().map(unplaced).collect(),
         r#struct: survey.types.records.raw.clone(),
         ..Description::default()

@@ -2,7 +2,7 @@
 
 use toml::Value as Literal;
 
-use crate::languages::cpp::assignment::Types;
+use crate::languages::cpp::assignment::{Types, last_part};
 use crate::languages::cpp::syntax::outline::Outline;
 use crate::model::{Constants, Type};
 use crate::source::Sources;
@@ -34,21 +34,15 @@ fn number(written: &str) -> Option<Literal> {
         Some(hexadecimal) => i64::from_str_radix(hexadecimal.trim_end_matches(['u', 'U', 'l', 'L']), 16).ok(),
         None => digits.trim_end_matches(['u', 'U', 'l', 'L']).parse().ok(),
     };
-    integer.map(Literal::Integer).or_else(|| {
-        digits
-            .trim_end_matches(['f', 'F', 'l', 'L'])
-            .parse()
-            .ok()
-            .filter(|real: &f64| real.is_finite())
-            .map(Literal::Float)
-    })
+    let real = digits.trim_end_matches(['f', 'F', 'l', 'L']).parse().ok().filter(|real: &f64| real.is_finite());
+    integer.map(Literal::Integer).or(real.map(Literal::Float))
 }
 
 /// The value of a default argument or an initialiser, if it is a literal or the name of a constant that is one.
 pub fn evaluate(written: &str, r#type: &Type, types: &Types, outline: &Outline, sources: &Sources) -> Option<Literal> {
     let written = written.trim().strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(written).trim();
-    let name = written.rsplit("::").next()?;
-    let constants = outline.variables.iter().filter(|it| it.is_const && it.name.rsplit("::").next() == Some(name));
+    let name = last_part(written);
+    let constants = outline.variables.iter().filter(|it| it.is_const && last_part(&it.name) == name);
     let mut initialisers = constants.filter_map(|found| sources[&found.place.file].get(found.initialiser.clone()?));
     if let Some(text) = initialisers.find(|text| *text != written) {
         return evaluate(text, r#type, types, &Outline::default(), sources);

@@ -15,7 +15,7 @@ mod propose;
 mod usage;
 
 use super::assignment::{Access, Passing, Types, last_part};
-use super::syntax::outline::{Alias, Body, Class, Function, Outline, Place};
+use super::syntax::outline::{Alias, Body, Class, Function, Outline, Place, Variable};
 use crate::model::Type;
 use crate::source::lexer;
 use declared_types::{DeclaredTypes, is_private_namespace};
@@ -43,6 +43,10 @@ pub struct Survey<'p> {
 /// Whether a template has parameters for which no argument can be guessed.
 fn is_unusual_template(list: Option<&String>) -> bool {
     list.is_some_and(|list| list.contains("...") || list.contains("template") || list.trim().is_empty())
+}
+
+fn has_word(code: &str, word: &str) -> bool {
+    lexer::code(code).iter().any(|token| token.text == word)
 }
 
 impl<'p> Survey<'p> {
@@ -101,10 +105,6 @@ impl<'p> Survey<'p> {
         }
     }
 
-    pub fn text(&self, place: &Place) -> &str {
-        &self.project.sources[&place.file][place.span.clone()]
-    }
-
     pub fn with_std(&self, written: &str) -> String {
         declared_types::with_std(written, self.project, &self.outline)
     }
@@ -118,14 +118,12 @@ impl<'p> Survey<'p> {
     /// The error is why the parameter cannot be passed.
     pub fn passing(&self, function: &Function, place: usize, types: &Types) -> Result<Passing, String> {
         let written = self.parameter_type(function, place);
-        match function.has_variable_extent(place) {
-            true => types.passing_of_grid(&written),
-            false => {
-                let name = function.parameters[place].name.as_deref().unwrap_or_default();
-                let has_length = self.length_parameter(function, place).is_some();
-                types.passing_of_parameter(&written, name, self.meaning(function, place), has_length)
-            }
+        if function.has_variable_extent(place) {
+            return types.passing_of_grid(&written);
         }
+        let name = function.parameters[place].name.as_deref().unwrap_or_default();
+        let has_length = self.length_parameter(function, place).is_some();
+        types.passing_of_parameter(&written, name, self.meaning(function, place), has_length)
     }
 
     /// What a function returns, as the assignment writes it. A conversion has that in its name.
@@ -148,6 +146,10 @@ impl<'p> Survey<'p> {
         opaque::declared_in(&self.outline, class)
     }
 
+    pub fn public_data<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Variable> {
+        self.outline.variables.iter().filter(|it| it.class.as_ref() == Some(&class.name) && it.access == Access::Public)
+    }
+
     pub fn is_override(&self, function: &Function) -> bool {
         let own = self.classes.iter().filter(|class| function.class.as_ref() == Some(&class.name));
         let mut inherited = own.flat_map(|class| self.lineage(class).skip(1)).flat_map(|base| self.declared_in(base));
@@ -156,7 +158,7 @@ impl<'p> Survey<'p> {
     }
 
     fn is_pure(&self, function: &Function) -> bool {
-        function.is_virtual && self.text(&function.place).replace(' ', "").ends_with("=0;")
+        function.is_virtual && self.project.text(&function.place).replace(' ', "").ends_with("=0;")
     }
 
     pub fn is_abstract(&self, class: &Class) -> bool {
@@ -190,7 +192,7 @@ impl<'p> Survey<'p> {
     /// Why a public function is left out of the assignment altogether, if it is.
     fn why_left_out(&self, function: &Function) -> Option<&'static str> {
         let list = self.project.sources[&function.place.file].get(function.parameter_list.clone()).unwrap_or("");
-        let has_auto = |written: &str| lexer::code(written).iter().any(|it| matches!(it.text, "auto" | "decltype"));
+        let has_auto = |written: &str| has_word(written, "auto") || has_word(written, "decltype");
         let is_compilers = function.class.is_some() && function.body == Body::Defaulted;
         if function.class.is_some() && function.template.is_some() && !function.is_outside {
             Some("it is a template within a class")
@@ -266,8 +268,7 @@ impl<'p> Survey<'p> {
             lines.extend(self.why_left_out(function).map(|reason| format!("{}: {reason}", function.qualified_name())));
         }
         for class in &self.classes {
-            let own = self.outline.variables.iter().filter(|found| found.class.as_ref() == Some(&class.name));
-            let public = own.filter(|found| found.access == Access::Public && !found.is_constant());
+            let public = self.public_data(class).filter(|found| !found.is_constant());
             lines.extend(public.map(|found| format!("{}::{}: it is a public data member", class.name, found.name)));
         }
         let unseen = "no test reads them, so only what its functions return and print is compared";
@@ -297,7 +298,7 @@ impl<'p> Survey<'p> {
     }
 
     /// It is empty if the function has no definition.
-    pub fn code_of<'s>(&'s self, declared: &Function) -> &'s str {
+    pub fn code_of(&self, declared: &Function) -> &str {
         self.definition(declared).map_or("", |it| it.code(&self.project.sources))
     }
 }

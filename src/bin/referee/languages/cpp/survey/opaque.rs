@@ -3,11 +3,10 @@
 //! Their fields belong together, as a pointer and a count do, so no value can be made up for them. Students also choose
 //! their own.
 
-use super::Survey;
 use super::project::Project;
+use super::{Survey, has_word};
 use crate::languages::cpp::assignment::{Access, Role};
 use crate::languages::cpp::syntax::outline::{Class, Function, Outline, Variable};
-use crate::source::lexer;
 
 /// Structs within structs are followed this far.
 const DEEPEST: usize = 4;
@@ -21,10 +20,6 @@ pub struct Opaque {
     spellings: Vec<String>,
     /// The aliases of a pointer to it.
     pointers: Vec<String>,
-}
-
-fn has_word(written: &str, words: &[String]) -> bool {
-    lexer::code(written).iter().any(|token| words.iter().any(|word| word == token.text))
 }
 
 pub fn fields<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Variable> {
@@ -60,11 +55,12 @@ impl Opaque {
     }
 
     pub fn is_in(&self, written: &str) -> bool {
-        has_word(written, &self.spellings)
+        self.spellings.iter().any(|word| has_word(written, word))
     }
 
     fn is_pointer_in(&self, written: &str) -> bool {
-        self.is_in(written) && written.matches('*').count() + usize::from(has_word(written, &self.pointers)) == 1
+        let is_alias_of_pointer = self.pointers.iter().any(|word| has_word(written, word));
+        self.is_in(written) && written.matches('*').count() + usize::from(is_alias_of_pointer) == 1
     }
 
     pub fn is_taken_by(&self, function: &Function) -> bool {
@@ -138,8 +134,7 @@ fn holds_many(project: &Project, outline: &Outline, class: &Class, depth: usize)
     let has_size = fields(outline, class).any(|field| SIZE_NAMES.iter().any(|name| field.name.starts_with(name)));
     let is_container = |field: &Variable| {
         let is_text = field.r#type.contains("char") && field.r#type.matches('*').count() < 2;
-        let is_many = field.r#type.contains(['*', '<'])
-            || project.sources[&field.place.file][field.place.span.clone()].contains('[');
+        let is_many = field.r#type.contains(['*', '<']) || project.text(&field.place).contains('[');
         let inner = outline.class(field.r#type.trim_start_matches("struct ")).filter(|_| depth > 0);
         is_many && (!is_text || has_size) || inner.is_some_and(|inner| holds_many(project, outline, inner, depth - 1))
     };

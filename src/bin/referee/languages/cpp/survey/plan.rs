@@ -1,13 +1,13 @@
 //! What a solution offers: its classes and modules, how each member is tried, and what it is worth.
 
-use super::Survey;
 use super::opaque::fields;
+use super::{Survey, has_word};
 use crate::languages::cpp::assignment::{Access, Handle, Passing, Template, Types};
 use crate::languages::cpp::author::trial::RefusedCall;
 use crate::languages::cpp::syntax::outline::{Body, Class, Function, Parameter};
 use crate::languages::cpp::syntax::{parameters, templates};
 use crate::model::Type;
-use crate::source::{edit, kinds, lexer, paths};
+use crate::source::{edit, kinds, paths};
 
 /// A template is tried with these, which its type parameters take in turn.
 const FIRST_TYPES: [[&str; 2]; 2] = [["int", "std::string"], ["std::string", "int"]];
@@ -23,6 +23,7 @@ pub struct Plan<'s> {
 }
 
 /// A class, or the free functions of one header and namespace.
+#[derive(Default)]
 pub struct Owner<'s> {
     pub class: Option<&'s Class>,
     pub namespace: &'s str,
@@ -36,6 +37,7 @@ pub struct Owner<'s> {
 
 pub struct Member {
     pub function: Function,
+    pub declaration: String,
     /// The compiler supplies it for the solution.
     pub is_supplied: bool,
     /// It is a free function's own.
@@ -88,7 +90,7 @@ fn template(list: &str, choices: &[[&str; 2]]) -> Template {
 fn spare_template(survey: &Survey<'_>, class: &Class, members: &[Member]) -> Option<Template> {
     let list = class.template.as_ref()?;
     // Another template that takes its objects would have to change with it.
-    let names_it = |it: &&Function| lexer::code(&declaration(it)).iter().any(|token| token.text == class.name);
+    let names_it = |it: &&Function| has_word(&declaration(it), &class.name);
     let is_template = |it: &Function| {
         it.template.is_some()
             || it.class.iter().filter_map(|name| survey.outline.class(name)).any(|it| it.template.is_some())
@@ -170,7 +172,7 @@ impl Member {
     pub fn may_be_supplied(&self) -> bool {
         let Function { class, name, parameters, is_virtual, .. } = &self.function;
         let is_copy = |it: &Parameter| {
-            class.as_ref().is_some_and(|class| lexer::code(&it.r#type).iter().any(|it| it.text == class))
+            class.as_ref().is_some_and(|class| has_word(&it.r#type, class))
                 && !it.r#type.contains("&&")
                 && !it.r#type.contains('*')
         };
@@ -187,6 +189,7 @@ impl Member {
         let template = own.map(|list| template(list, &FIRST_TYPES));
         Self {
             function: function.clone(),
+            declaration: declaration(function),
             is_supplied: function.body == Body::Defaulted && !function.is_virtual
                 || does_what_the_compiler_would(survey, function),
             obstacle: obstacle(survey, function, template.as_ref().or(of_class)),
@@ -216,7 +219,16 @@ impl Member {
             body: Body::Defaulted,
             place: class.place.clone(),
         };
-        Self { function, is_supplied: true, template: None, has_spare_types: false, obstacle: None, weight }
+        let declaration = declaration(&function);
+        Self {
+            function,
+            declaration,
+            is_supplied: true,
+            template: None,
+            has_spare_types: false,
+            obstacle: None,
+            weight,
+        }
     }
 }
 
@@ -233,7 +245,7 @@ fn implicit_members(survey: &Survey<'_>, class: &Class, is_given: bool) -> Vec<M
         members.push(Member::implicit(class, name, None, "", u32::from(has_fields && !is_given)));
     }
     // Where the solution has a container, a student may have memory to copy and to free.
-    let holds_many = fields(&survey.outline, class).any(|field| survey.text(&field.place).contains(['<', '[']));
+    let holds_many = fields(&survey.outline, class).any(|field| survey.project.text(&field.place).contains(['<', '[']));
     let takes_its_like = |function: &Function| matches!(&function.parameters[..], [only] if only.r#type.contains(name));
     let is_special =
         |it: &Function| it.name.starts_with('~') || it.name == "operator=" || it.name == name && takes_its_like(it);
@@ -270,8 +282,8 @@ impl<'s> Owner<'s> {
     fn takes_spare_template(&mut self, refused_calls: &[RefusedCall]) -> bool {
         let count = self.template.as_ref().map_or(0, |template| template.instances.len());
         let fits_none = |member: &Member| {
-            let own = declaration(&member.function);
-            (0..count).all(|instance| refused_calls.iter().any(|it| it.declaration == own && it.instance == instance))
+            let own = refused_calls.iter().filter(|it| it.declaration == member.declaration);
+            (0..count).all(|instance| own.clone().any(|it| it.instance == instance))
         };
         let changes = self.spare_template.is_some() && self.members.iter().any(fits_none);
         if changes {
@@ -318,15 +330,7 @@ impl<'s> Plan<'s> {
             let namespace = function.namespace.as_str();
             let is_home = |it: &Owner<'_>| it.class.is_none() && (it.header, it.namespace) == (header, namespace);
             let place = owners.iter().position(is_home).unwrap_or_else(|| {
-                owners.push(Owner {
-                    class: None,
-                    namespace,
-                    header,
-                    source: None,
-                    template: None,
-                    spare_template: None,
-                    members: Vec::new(),
-                });
+                owners.push(Owner { namespace, header, ..Owner::default() });
                 owners.len() - 1
             });
             owners[place].members.push(Member::declared(survey, function, None));
@@ -355,18 +359,17 @@ impl<'s> Plan<'s> {
         let mut unfit_instances = Vec::new();
         for owner in &mut self.owners {
             for member in &mut owner.members {
-                let own: Vec<_> =
-                    refused_calls.iter().filter(|it| it.declaration == declaration(&member.function)).collect();
+                let own: Vec<_> = refused_calls.iter().filter(|it| it.declaration == member.declaration).collect();
                 let Some(first) = own.first() else { continue };
                 let fits = |instance: &usize| own.iter().all(|refused| refused.instance != *instance);
-                let template = member.template.as_ref().or(owner.template.as_ref());
-                let (fit, unfit): (Vec<_>, Vec<_>) = (0..template.map_or(1, |it| it.instances.len())).partition(fits);
+                let count = member.template.as_ref().or(owner.template.as_ref()).map_or(1, |it| it.instances.len());
+                let (fit, unfit): (Vec<_>, Vec<_>) = (0..count).partition(fits);
                 match &mut member.template {
                     Some(own) if !fit.is_empty() => {
                         own.instances = fit.iter().map(|&it| own.instances[it].clone()).collect()
                     }
                     Some(own) if member.has_spare_types => {
-                        (*own, member.has_spare_types) = (template_with_spares(own), false);
+                        (*own, member.has_spare_types) = (template(&own.parameters, &SPARE_TYPES), false);
                     }
                     None if !fit.is_empty() && !member.is_supplied => unfit_instances.extend(unfit),
                     _ => member.obstacle = Some(format!("a call of it does not compile: {}", first.error)),
@@ -381,10 +384,6 @@ impl<'s> Plan<'s> {
             }
         }
     }
-}
-
-fn template_with_spares(tried: &Template) -> Template {
-    template(&tried.parameters, &SPARE_TYPES)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::languages::cpp::syntax::outline::{Body, Function, Outline};
+use crate::languages::cpp::syntax::outline::{Body, Function, Outline, Place};
 use crate::languages::cpp::syntax::preprocessor;
 use crate::source::{Sources, kinds, lexer, paths};
 
@@ -79,6 +79,10 @@ impl Project {
             rest.sources.remove(&unit.clone());
         }
         self.sources.keys().filter(|file| !rest.sources.contains_key(*file)).cloned().collect()
+    }
+
+    pub fn text(&self, place: &Place) -> &str {
+        &self.sources[&place.file][place.span.clone()]
     }
 
     /// Whether what a file declares is what students must write.

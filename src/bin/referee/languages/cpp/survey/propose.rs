@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Survey;
 use super::load::load;
-use super::plan::{Plan, declaration};
+use super::plan::Plan;
 use super::project::Project;
 use crate::calls::derive::{Draft, pace};
 use crate::calls::{self, Language, Request};
@@ -16,9 +16,9 @@ use crate::points::Points;
 
 /// The compiler reports an error in a template once, so it may take several drafts to meet every call that has it.
 const MOST_DRAFTS: usize = 8;
+const C_STANDARD: &str = "-std=gnu17";
 /// The solution is built by the first of these that it fits.
 const CPP_STANDARDS: [&str; 2] = ["-std=c++17", "-std=c++20"];
-const C_STANDARDS: [&str; 1] = ["-std=gnu17"];
 /// `-O2` takes half as long again to compile. With less, `std::min(row, SIZE)` does not link for a constant in a class.
 const OPTIMISATION: &str = "-O1";
 const INTERFACE_POINTS: f64 = 15.0;
@@ -27,9 +27,9 @@ fn functions(survey: &Survey<'_>, plan: &Plan<'_>, first: &Plan<'_>) -> Vec<(Str
     let mut functions = Vec::new();
     for (owner, at_first) in plan.owners.iter().zip(&first.owners) {
         for (member, was) in owner.members.iter().zip(&at_first.members) {
-            let written = declaration(&member.function);
+            let written = &member.declaration;
             let takes_objects = survey.types.classes.iter().any(|class| written.contains(class.as_str()))
-                || survey.opaque.iter().any(|it| it.is_in(&written));
+                || survey.opaque.iter().any(|it| it.is_in(written));
             // A function that students are given is neither theirs to declare, nor needed to try theirs.
             if owner.class.is_none() && member.weight == 0 && !takes_objects {
                 continue;
@@ -43,10 +43,8 @@ fn functions(survey: &Survey<'_>, plan: &Plan<'_>, first: &Plan<'_>) -> Vec<(Str
             let weight = if member.is_supplied && untested.is_some() { 0 } else { member.weight };
             let weight = Points::try_from(f64::from(weight)).unwrap_or_default();
             let instances = instances.filter(|_| instances != usual).cloned().unwrap_or_default();
-            functions.push((
-                member.function.qualified_name(),
-                Function { untested, instances, ..Function::new(&declaration(&member.function), weight) },
-            ));
+            let function = Function { untested, instances, ..Function::new(written, weight) };
+            functions.push((member.function.qualified_name(), function));
         }
     }
     functions
@@ -109,29 +107,18 @@ fn attempt(
 pub fn propose(language: &'static dyn Language, request: &Request<'_>) -> Result<calls::Survey> {
     let mut project = Project::of(request.solutions[0].clone(), &request.provided);
     loop {
-        let error = match by_some_standard(language, request, &Survey::of(&project)) {
-            Err(error) => error,
-            proposed => return proposed,
+        let survey = Survey::of(&project);
+        let by = |standard| attempt(language, request, &survey, standard);
+        let proposed = match by(if project.is_in_c() { C_STANDARD } else { CPP_STANDARDS[0] }) {
+            Err(error) if is_bad_input(&error) && !project.is_in_c() => by(CPP_STANDARDS[1]).map_err(|_| error),
+            proposed => proposed,
         };
+        let Err(error) = proposed else { return proposed };
         let broken = error.downcast_ref::<BrokenUnit>().filter(|it| project.can_do_without(&it.unit));
         let Some(BrokenUnit { unit, cause }) = broken else {
             return Err(error);
         };
         project.sources.remove(unit);
         project.left_out.push(format!("{unit}: no other file needs it, and it does not compile: {cause}"));
-    }
-}
-
-fn by_some_standard(
-    language: &'static dyn Language,
-    request: &Request<'_>,
-    survey: &Survey<'_>,
-) -> Result<calls::Survey> {
-    let standards: &[&str] = if survey.project.is_in_c() { &C_STANDARDS } else { &CPP_STANDARDS };
-    match (attempt(language, request, survey, standards[0]), standards.get(1)) {
-        (Err(error), Some(later)) if is_bad_input(&error) => {
-            attempt(language, request, survey, later).map_err(|_| error)
-        }
-        (proposed, _) => proposed,
     }
 }
