@@ -278,3 +278,21 @@ fn a_table_is_tried_only_within_its_bounds() {
     assert_eq!(lost_ids(&record), ["behaviour/Field_along"]);
     assert!(replayed(&dir, &record, "behaviour/Field_along").contains("int path[] = {"));
 }
+
+const TAGS: &str = "enum clock { SLOW, FAST };
+struct random { int value; struct random *next; };
+typedef struct div { int top; enum clock pace; } Div;
+typedef struct { int x; } Dot;
+int first(const struct random *head) { return head ? head->value : 0; }
+enum clock other(enum clock pace) { return pace == SLOW ? FAST : SLOW; }
+Div moved(Div by, Dot dot) { by.top = dot.x; return by; }
+";
+
+#[test]
+fn a_struct_or_an_enum_may_have_the_name_of_a_function_of_the_library() {
+    let dir = derived("tags.c", TAGS, "");
+    assert!(!dir.read("task/assignment.toml").contains("untested"));
+    assert_eq!(graded(&dir, "tags.c", TAGS)["score"], 100.0);
+    let wrong = TAGS.replace("head->value", "1").replace("FAST : SLOW", "FAST : FAST").replace("dot.x", "0");
+    assert_eq!(lost_ids(&graded(&dir, "tags.c", &wrong)), ["behaviour/first", "behaviour/other", "behaviour/moved"]);
+}

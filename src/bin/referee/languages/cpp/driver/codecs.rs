@@ -2,10 +2,25 @@
 
 use super::Coded;
 use crate::languages::cpp::analysis::binding::Binding;
-use crate::languages::cpp::assignment::{Access, Instance, Returns};
+use crate::languages::cpp::assignment::{Access, Instance, Returns, last_part};
 use crate::model::ClassId;
+use crate::source::lexer;
 
 impl Binding<'_> {
+    /// How the driver names a struct or an enum. A function of the same name hides a tag, as the library's `link` hides
+    /// `struct link`, unless the keyword stands before it. A name that only a `typedef` gives cannot have the keyword.
+    fn type_named(&self, name: &str) -> String {
+        let classes = self.outline.classes.iter().map(|it| (it.qualified_name(), &it.place));
+        let mut types = classes.chain(self.outline.enums.iter().map(|it| (it.name.as_str(), &it.place)));
+        let found = types.find(|(own, place)| *own == name && self.is_header(&place.file));
+        let definition = found.map_or("", |(_, place)| &self.sources[&place.file][place.span.clone()]);
+        let head: Vec<_> = lexer::code(definition).iter().map(|it| it.text).take_while(|word| *word != "{").collect();
+        match head.first() {
+            Some(keyword) if head.contains(&last_part(name)) => format!("::referee::Same<{keyword} ::{name}>"),
+            _ => format!("::{name}"),
+        }
+    }
+
     /// Each is one line. All are declared before any is defined, since one type may hold another.
     pub(super) fn codecs(&self) -> Vec<(Coded, String)> {
         let types = &self.assignment.types;
@@ -14,11 +29,11 @@ impl Binding<'_> {
         for (id, known) in types.enums.iter_enumerated() {
             let values: Vec<String> = known.values.iter().map(|value| format!("::{}::{value}", known.name)).collect();
             let base = format!("referee::EnumCodec<{}>", values.join(", "));
-            declarations
-                .push((Coded::Enum(id), format!("template <> struct referee::Codec<::{}> : {base} {{}};", known.name)));
+            let name = self.type_named(&known.name);
+            declarations.push((Coded::Enum(id), format!("template <> struct referee::Codec<{name}> : {base} {{}};")));
         }
         for (id, record) in types.records.iter_enumerated() {
-            let name = format!("::{}", record.name);
+            let name = self.type_named(&record.name);
             let mut functions = format!("static {name} take(Cursor& from); static void give(const {name}& value);");
             let mut gives = String::new();
             if let Some((back, forward)) = types.back_link(id) {
