@@ -296,3 +296,16 @@ fn a_struct_or_an_enum_may_have_the_name_of_a_function_of_the_library() {
     let wrong = TAGS.replace("head->value", "1").replace("FAST : SLOW", "FAST : FAST").replace("dot.x", "0");
     assert_eq!(lost_ids(&graded(&dir, "tags.c", &wrong)), ["behaviour/first", "behaviour/other", "behaviour/moved"]);
 }
+
+#[test]
+fn a_function_that_is_marked_by_hand_has_its_part_of_a_fixed_total() {
+    let code =
+        "#include <stdio.h>\nint twice(int n) { return 2 * n; }\nint show(FILE *to) { return fputs(\"x\", to); }\n";
+    let dir = derived("two.c", code, "");
+    dir.edit("task/assignment.toml", "# total = 100", "total = 90");
+    dir.edit("task/assignment.toml", "untested = ", "required = [\"untested\"]\nuntested = ");
+    let record = graded(&dir, "two.c", code);
+    assert_eq!(record["manual"][0]["max_score"], 40.0);
+    assert_eq!(check(&record, "behaviour/twice")["max_score"], 30.0);
+    assert_eq!(record["max_score"], 90.0);
+}

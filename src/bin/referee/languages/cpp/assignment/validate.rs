@@ -10,6 +10,7 @@ use super::rulings::drop_ungraded;
 use super::schema::{self, Allowance};
 use super::types::{Passing, Returns, Types};
 use super::written::{data_type, identifier, literal, only, template, values};
+use crate::manifest::calls::Calls;
 use crate::manifest::checked::{Checked, Mistake, Name, amount, find, fraction, limits, mistake, own_tables};
 use crate::points::Points;
 use crate::sandbox::Limits;
@@ -59,7 +60,7 @@ fn types(file: &schema::File) -> Checked<Types> {
 }
 
 /// The `description` is empty where the file has its own. A checker takes nothing but its flags and limits from the file.
-pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<ClassAssignment> {
+pub fn assignment(text: &str, description: String, calls: &Calls) -> Checked<ClassAssignment> {
     let mut file: schema::File = own_tables(text, &["language", "provided", "function"])?;
     let is_described = description.is_empty();
     if !is_described {
@@ -72,7 +73,7 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
         }
         file.add(toml::from_str(&description)?);
     }
-    if is_checker {
+    if calls.is_checker {
         (file.test, file.constraint, file.ruling, file.total) = Default::default();
     }
     let references = [(Reference::Library, "kings-gambit"), (Reference::Solution, "solution")].into_iter();
@@ -151,7 +152,8 @@ pub fn assignment(text: &str, description: String, is_checker: bool) -> Checked<
     }
     assignment.constraints = assignment.read_constraints(&file.constraint)?;
     if let Some(total) = &file.total {
-        assignment.rescale(total)?;
+        let by_hand = calls.untested.iter().filter(|it| it.is_marked_by_hand()).map(|it| it.points).sum();
+        assignment.rescale(total, by_hand)?;
     }
     assignment.object_types = assignment.list_object_types();
     assignment.operations = assignment.list_operations();
@@ -226,9 +228,10 @@ impl ClassAssignment {
     }
 
     /// Shares among the members what the other parts leave of `total`, in the proportions of their points.
-    fn rescale(&mut self, total: &Spanned<Points>) -> Checked<()> {
+    fn rescale(&mut self, total: &Spanned<Points>, by_hand: Points) -> Checked<()> {
         let of_members: Points = self.members.iter().map(|member| member.points).sum();
-        let of_others = self.points_by_part().into_iter().map(|(_, points)| points).sum::<Points>() - of_members;
+        let of_others =
+            self.points_by_part().into_iter().map(|(_, points)| points).sum::<Points>() + by_hand - of_members;
         if of_members == Points::ZERO || *total.get_ref() <= of_others {
             return Err(mistake(
                 total,

@@ -18,7 +18,7 @@ pub fn load(calls: &Calls) -> Result<ClassAssignment> {
             Some(kit) => kit.description.clone(),
             None => describe(calls)?,
         };
-        validate::assignment(text, description, calls.is_checker)
+        validate::assignment(text, description, calls)
     })?;
     assignment.kit.clone_from(&calls.kit);
     for member in &mut assignment.members {
