@@ -1,8 +1,7 @@
 //! Changes to a scratch copy of a source file. They keep its line numbers.
 
 use super::Span;
-pub use super::lexer::blank;
-use super::lexer::{self, Kind};
+use super::lexer::{self, Kind, blank};
 
 /// Puts `new`, which has no more lines than it, in place of `span`.
 pub fn replace(source: &mut String, span: Span, new: &str) {

@@ -155,6 +155,16 @@ pub fn code(source: &str) -> Vec<Token<'_>> {
     tokens(source).into_iter().filter(Token::is_code).collect()
 }
 
+/// The identifiers and keywords of some code.
+pub fn words(source: &str) -> Vec<&str> {
+    tokens(source).into_iter().filter(|token| token.kind == Kind::Word).map(|token| token.text).collect()
+}
+
+/// The text of the token that stands `offset` after the one at `index`, or nothing.
+pub fn beside<'a>(tokens: &[Token<'a>], index: usize, offset: isize) -> &'a str {
+    tokens.get(index.wrapping_add_signed(offset)).map_or("", |token| token.text)
+}
+
 /// A directive's name, and what follows it.
 pub fn parts<'a>(token: &Token<'a>) -> Option<(&'a str, &'a str)> {
     let text = token.text.strip_prefix('#').filter(|_| token.kind == Kind::Directive)?.trim_start();
@@ -189,6 +199,15 @@ pub fn without_disabled_code(source: &str) -> String {
 /// How many more of `opening` than of `closing` some tokens have.
 pub fn excess(tokens: &[Token<'_>], opening: &str, closing: &str) -> isize {
     tokens.iter().map(|token| isize::from(token.text == opening) - isize::from(token.text == closing)).sum()
+}
+
+/// The place of the token that closes the bracket at `open`.
+pub fn closing(tokens: &[Token<'_>], open: usize, closer: &str) -> Option<usize> {
+    let mut depth = 0;
+    (open..tokens.len()).find(|&index| {
+        depth += excess(&tokens[index..=index], tokens[open].text, closer);
+        depth == 0
+    })
 }
 
 /// The places of the brackets that are still open after some tokens, the outermost first.

@@ -94,11 +94,11 @@ fn absent_header(error: &Error<'_>) -> Vec<Repair> {
 fn may_lack_a_header(error: &Error<'_>) -> bool {
     let kind = &error.diagnostic.kind;
     let is_standard = |name: &str| error.library.is_none_or(|library| library.contains(name));
-    let quoted = error.diagnostic.message.split('\'').skip(1).step_by(2).flat_map(lexer::code).collect::<Vec<_>>();
+    let mut quoted = error.diagnostic.message.split('\'').skip(1).step_by(2).flat_map(lexer::words);
     match kind.unknown_name() {
         Some(name) => is_standard(name),
         None if kind.is_syntax() || kinds::is_c_unit(error.file) => false,
-        None => words(&quoted).any(|word| !BUILT_IN.contains(&word) && is_standard(word)),
+        None => quoted.any(|word| !BUILT_IN.contains(&word) && is_standard(word)),
     }
 }
 
@@ -116,7 +116,7 @@ fn forgotten_headers(error: &Error<'_>) -> Vec<Repair> {
     let including = |headers: &[&str]| with(error.editing(Vec::new(), "this line needs "), headers);
     let tokens = lexer::code(error.source);
     let is_bare = |name: &&str| {
-        let is_qualified = |at: usize| at > 0 && matches!(tokens[at - 1].text, "::" | "." | "->");
+        let is_qualified = |at: usize| matches!(lexer::beside(&tokens, at, -1), "::" | "." | "->");
         (0..tokens.len()).any(|at| tokens[at].line == error.line && tokens[at].text == *name && !is_qualified(at))
     };
     let bare = error.diagnostic.kind.unknown_name().filter(is_bare).filter(|_| !is_c && !has_using_above(error));

@@ -43,7 +43,7 @@ pub fn words<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
 /// The type that the first use of an undeclared variable shows it to have.
 fn evident_type(tokens: &[Token<'_>], at: usize) -> Option<&'static str> {
     static CONVERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"%\d*([a-z]+)"));
-    let text = |offset: isize| at.checked_add_signed(offset).and_then(|at| tokens.get(at)).map_or("", |it| it.text);
+    let text = |offset: isize| lexer::beside(tokens, at, offset);
     let is_counter = text(-2) == "for" && text(-1) == "(" && text(1) == "=" && !text(2).contains('.');
     if is_counter {
         return Some("int");
@@ -63,21 +63,16 @@ fn body_around<'t, 'a>(tokens: &'t [Token<'a>], at: usize) -> Option<&'t [Token<
         let head = tokens[..index].iter().rev().take_while(|token| !matches!(token.text, ";" | "{" | "}"));
         head.into_iter().any(|token| token.text == ")")
     };
-    let rest = &tokens[lexer::still_open(&tokens[..at], "{", "}").into_iter().find(is_body)?..];
-    let mut depth = 0;
-    let last = rest.iter().position(|token| {
-        depth += lexer::excess(&[*token], "{", "}");
-        depth == 0
-    });
-    Some(last.map_or(rest, |last| &rest[..=last]))
+    let open = lexer::still_open(&tokens[..at], "{", "}").into_iter().find(is_body)?;
+    Some(&tokens[open..=lexer::closing(tokens, open, "}").unwrap_or(tokens.len() - 1)])
 }
 
 /// For a name that the compiler does not know. `library` has the names that a first course takes from the language.
 pub fn unknown(error: &Error<'_>, name: &str, library: &str, is_read: fn(&str) -> bool) -> Vec<Repair> {
     let tokens = lexer::code(error.source);
     let read = error.sources.iter().filter(|(file, _)| is_read(file));
-    let all: Vec<_> = read.flat_map(|(_, source)| lexer::code(source)).collect();
-    let near = spelling::near(name, words(&all).chain(library.split_whitespace()));
+    let known = read.flat_map(|(_, source)| lexer::words(source)).chain(library.split_whitespace());
+    let near = spelling::near(name, known);
     // A variable that is declared and never used is what was meant.
     let has_unused = near.iter().any(|meant| words(&tokens).filter(|word| word == meant).count() == 1);
     let at = tokens.iter().position(|token| token.text == name && token.line == error.line);

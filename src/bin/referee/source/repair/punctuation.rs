@@ -6,13 +6,13 @@ use crate::source::lexer::{self, Kind, Token};
 const HEADS: [&str; 4] = ["if", "while", "for", "switch"];
 
 /// The indices of the tokens on the error's line and on the line of code before it.
-fn nearby(tokens: &[Token<'_>], line: usize) -> Vec<usize> {
+pub fn nearby(tokens: &[Token<'_>], line: usize) -> Vec<usize> {
     let previous = tokens.iter().map(|token| token.line).filter(|&other| other < line).max();
     (0..tokens.len()).filter(|&at| tokens[at].line == line || Some(tokens[at].line) == previous).collect()
 }
 
 fn follows(tokens: &[Token<'_>], at: usize, words: &[&str]) -> bool {
-    at.checked_sub(1).is_some_and(|before| words.contains(&tokens[before].text))
+    words.contains(&lexer::beside(tokens, at, -1))
 }
 
 /// Whether a token closes the condition of an `if` or a loop, where a semicolon would cut off the body.

@@ -8,8 +8,7 @@ use index_vec::IndexVec;
 use crate::languages::cpp::assignment::{CallableId, ClassAssignment, ClassId, FieldId, Member};
 use crate::languages::cpp::syntax::outline::{Access, Alias, Body, Class, Function, Outline, Variable};
 use crate::languages::cpp::syntax::{Signature, preprocessor, templates};
-use crate::source::lexer::{self, Kind};
-use crate::source::{Sources, kinds};
+use crate::source::{Sources, kinds, lexer};
 use crate::spelling;
 
 #[derive(Clone)]
@@ -297,9 +296,9 @@ impl<'a> Binding<'a> {
     fn variable_returned_by(&self, getter: CallableId) -> Option<&str> {
         let getter = self.definition(getter)?;
         let Body::Block(span) = &getter.body else { return None };
-        let tokens = lexer::code(&self.sources[&getter.place.file][span.clone()]);
-        let words = tokens.iter().filter(|token| token.kind == Kind::Word && token.text != "this");
-        match words.map(|token| token.text).collect::<Vec<_>>()[..] {
+        let mut words = lexer::words(&self.sources[&getter.place.file][span.clone()]);
+        words.retain(|word| *word != "this");
+        match words[..] {
             ["return", name] => Some(name),
             _ => None,
         }

@@ -112,7 +112,7 @@ impl Binding<'_> {
         }
         for (file, source) in &self.sources {
             for directive in lexer::tokens(source) {
-                let Some(("define", rest)) = preprocessor::parts(&directive) else { continue };
+                let Some(("define", rest)) = lexer::parts(&directive) else { continue };
                 let Some(name) = lexer::code(rest).first().map(|token| token.text) else { continue };
                 let end = directive.start + directive.text.trim_end().len();
                 definitions.push((name, Stretch { file, span: end - rest.len() + name.len()..end }));
@@ -173,7 +173,7 @@ impl Binding<'_> {
     /// Whether a word stands for `wanted`, and not for something of the student's own that is called the same.
     fn is_name(&self, wanted: &str, tokens: &[Token<'_>], at: usize) -> bool {
         let (namespace, name) = wanted.rsplit_once("::").unwrap_or(("", wanted));
-        let beside = |offset: isize| tokens.get(at.wrapping_add_signed(offset)).map_or("", |token| token.text);
+        let beside = |offset: isize| lexer::beside(tokens, at, offset);
         if tokens[at].text != name {
             return false;
         }
@@ -245,7 +245,7 @@ impl Binding<'_> {
 
 /// The `while (0)` with which a macro ends is no loop.
 fn is_loop(tokens: &[Token<'_>], at: usize) -> bool {
-    let is_never = matches!(tokens.get(at + 2..at + 4), Some([value, close]) if matches!(value.text, "0" | "false") && close.text == ")");
+    let is_never = matches!([2, 3].map(|offset| lexer::beside(tokens, at, offset)), ["0" | "false", ")"]);
     tokens[at].text == "for" || tokens[at].text == "while" && !is_never
 }
 

@@ -18,10 +18,8 @@ fn functions(text: &str) -> Vec<(String, bool)> {
     let sources = Sources::from([(String::new(), text.to_owned())]);
     let outline = Outline::of(&sources);
     let defined = outline.functions.iter().filter(|function| matches!(function.body, Body::Block(_)));
-    let is_work = |token: &lexer::Token<'_>| token.kind == lexer::Kind::Word && !PLACEHOLDERS.contains(&token.text);
-    defined
-        .map(|function| (function.qualified_name(), lexer::tokens(function.code(&sources)).iter().any(is_work)))
-        .collect()
+    let does_work = |code: &str| lexer::words(code).iter().any(|word| !PLACEHOLDERS.contains(word));
+    defined.map(|function| (function.qualified_name(), does_work(function.code(&sources)))).collect()
 }
 
 /// A file that is named like the one at `path`, and has more of the same functions written.

@@ -21,8 +21,8 @@ fn private_names(assignment: &ClassAssignment, class: ClassId, submitted: &Sourc
             && assignment.fields.iter().all(|field| field.name != *name)
             && assignment.constants.iter().all(|constant| constant.name != *name)
     });
-    for token in submitted.values().flat_map(|source| lexer::code(source)) {
-        names.remove(token.text);
+    for word in submitted.values().flat_map(|source| lexer::words(source)) {
+        names.remove(word);
     }
     names
 }

@@ -111,7 +111,7 @@ fn prescribed_forms(
     if is_a_function {
         return Vec::new();
     }
-    let words: Vec<_> = lexer::code(written).iter().map(|token| token.text).collect();
+    let words = lexer::words(written);
     let mut forms = Vec::new();
     for (id, field) in assignment.fields.iter_enumerated().filter(|(_, field)| words.contains(&field.name.as_str())) {
         // A field that had an initialiser gets a new object's value.

@@ -188,7 +188,7 @@ pub fn statement_at(source: &str, offset: usize) -> Option<Span> {
 fn ends_statement(tokens: &[Token<'_>], index: usize) -> bool {
     match tokens[index].text {
         ";" | "{" | "}" => true,
-        ":" => index > 0 && matches!(tokens[index - 1].text, "public" | "protected" | "private"),
+        ":" => matches!(lexer::beside(tokens, index, -1), "public" | "protected" | "private"),
         _ => false,
     }
 }

@@ -10,8 +10,7 @@ use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::build::{Executable, Problem};
 use crate::languages::cpp::syntax::outline::{Body, Place};
 use crate::record::{Finding, Location};
-use crate::source::lexer::{self, Kind};
-use crate::source::{Sources, edit};
+use crate::source::{Sources, edit, lexer};
 
 const ARITHMETIC: [&str; 12] =
     ["bool", "char", "const", "double", "float", "inline", "int", "long", "short", "size_t", "static", "unsigned"];
@@ -53,8 +52,7 @@ fn candidates(binding: &Binding<'_>) -> Vec<Global> {
     found.sort_by_key(|(_, place)| (binding.is_header(&place.file), std::cmp::Reverse(place.span.start)));
     let mut globals = Vec::new();
     for (name, place) in found {
-        let tokens = lexer::code(&binding.sources[&place.file][place.span.clone()]);
-        let words: Vec<_> = tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text).collect();
+        let words = lexer::words(&binding.sources[&place.file][place.span.clone()]);
         let is_plain_number = words.iter().all(|word| *word == name || ARITHMETIC.contains(word));
         if !is_plain_number && !words.contains(&"constexpr") {
             globals.push(Global { name: name.to_owned(), location: place.location() });

@@ -57,7 +57,7 @@ impl Error<'_> {
         for source in self.binding.sources.values() {
             let tokens = lexer::code(source);
             let bare_uses = (0..tokens.len())
-                .filter(|&index| tokens[index].text == name && (index < 2 || tokens[index - 2].text != "std"));
+                .filter(|&index| tokens[index].text == name && lexer::beside(&tokens, index, -2) != "std");
             for index in bare_uses.take(MOST_USES) {
                 users.insert(self.member_at(source, tokens[index].start));
             }

@@ -202,7 +202,7 @@ fn stray_brace(source: &str) -> Option<Span> {
     })?;
     let stray = (0..=unmatched).rfind(|&index| {
         let is_in_function = functions.iter().any(|function| function.span.contains(&tokens[index].start));
-        let ends_a_class = tokens.get(index + 1).is_some_and(|next| next.text == ";");
+        let ends_a_class = lexer::beside(&tokens, index, 1) == ";";
         tokens[index].text == "}" && !is_in_function && !ends_a_class
     });
     Some(tokens[stray.unwrap_or(unmatched)].span())

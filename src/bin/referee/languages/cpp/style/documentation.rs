@@ -95,10 +95,7 @@ impl Review<'_> {
     fn needs_comment(&self, function: &Function) -> bool {
         let is_same =
             |member: &Member| member.name == function.name && member.parameters.len() == function.parameters.len();
-        let has_code = self
-            .tokens_in(function)
-            .iter()
-            .any(|token| token.kind == TokenKind::Word && token.text != "default" && token.text != "delete");
+        let has_code = lexer::words(function.code(&self.sources)).iter().any(|it| !matches!(*it, "default" | "delete"));
         let is_special = function.name.starts_with('~') || matches!(function.body, Body::Defaulted | Body::Deleted);
         function.name != "main" && (self.assignment.members.iter().any(is_same) || has_code || !is_special)
     }

@@ -7,7 +7,6 @@ mod preamble;
 mod rules;
 
 use super::syntax::outline::{Function, Outline};
-use super::syntax::preprocessor;
 use crate::languages::cpp::assignment::ClassAssignment;
 use crate::record::{Check, Location};
 use crate::source::lexer::{self, Token};
@@ -45,7 +44,7 @@ pub fn review(assignment: &ClassAssignment, files: &Sources, warnings: Vec<Locat
         !is_supplied(file, text) && lexer::tokens(text).iter().any(|token| token.kind != lexer::Kind::Comment)
     });
     let sources = filled
-        .map(|(file, text)| (file.clone(), preprocessor::without_disabled_code(&accidents::undo(text).source)))
+        .map(|(file, text)| (file.clone(), lexer::without_disabled_code(&accidents::undo(text).source)))
         .collect();
     let work = Review { assignment, outline: Outline::of(&sources), sources };
     let (mut checks, notes) =

@@ -9,7 +9,7 @@ use tree_sitter::Node;
 use crate::source::graph;
 use crate::source::tree::{children, descendants, fields};
 
-use super::outline::{Class, Function, Outline, Variable};
+use super::outline::{Class, Function, Outline, Variable, outermost_words};
 use super::tree;
 use crate::source::Sources;
 use crate::source::lexer::{self, Kind, Token};
@@ -57,8 +57,7 @@ impl Outline {
 
     /// Whether a type as written is one of the classes, or may be.
     pub fn is_class(&self, written: &str) -> bool {
-        let outermost = lexer::code(written.split('<').next().unwrap_or(written));
-        outermost.iter().any(|token| token.text == "auto" || self.class(token.text).is_some())
+        outermost_words(written).into_iter().any(|word| word == "auto" || self.class(word).is_some())
     }
 
     /// Whether a call with this many arguments can reach the function. Its defaults may stand in its declaration.
@@ -137,7 +136,7 @@ impl<'a> Code<'a> {
 
     /// The text of the token that stands `offset` after the one at `index`, or nothing.
     pub fn beside(&self, index: usize, offset: isize) -> &'a str {
-        self.tokens.get(index.wrapping_add_signed(offset)).map_or("", |token| token.text)
+        lexer::beside(&self.tokens, index, offset)
     }
 
     /// Whether the token names what an initialiser of a constructor sets.

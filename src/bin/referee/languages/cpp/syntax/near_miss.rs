@@ -5,6 +5,7 @@ use tree_sitter::{Node, Tree};
 use super::{salvage, tree};
 use crate::source::Span;
 use crate::source::lexer::{self, Kind};
+use crate::source::repair::punctuation;
 
 const PUNCTUATION: [&str; 5] = [";", ")", "(", ",", ":"];
 /// Each try parses the file again.
@@ -27,8 +28,7 @@ pub fn edits(source: &str, line: usize) -> impl Iterator<Item = (Span, &'static 
     let parses =
         move |text: &str| tree::parse(text).is_some_and(|tree| first_error(&tree).is_none_or(|error| error > line + 2));
     let tokens = lexer::code(&hollow);
-    let previous = tokens.iter().map(|token| token.line).filter(|&other| other < line).max();
-    let near: Vec<_> = tokens.iter().rev().filter(|token| token.line == line || Some(token.line) == previous).collect();
+    let near: Vec<_> = punctuation::nearby(&tokens, line).into_iter().rev().map(|at| tokens[at]).collect();
     let symbols = || near.iter().filter(|token| token.kind == Kind::Symbol);
     let inserted =
         PUNCTUATION.into_iter().flat_map(|new| near.iter().map(move |token| (token.end()..token.end(), new)));

@@ -36,8 +36,8 @@ pub fn height_and_width(r#type: &str) -> Option<(&str, &str)> {
 /// Whether an extent of a type depends on one of the parameters with these names.
 pub fn has_variable_extent<'n>(r#type: &str, mut names: impl Iterator<Item = &'n str>) -> bool {
     let extents = split_extents(r#type).1;
-    let words = lexer::code(extents);
-    extents.contains("[*]") || names.any(|name| words.iter().any(|word| word.text == name))
+    let words = lexer::words(extents);
+    extents.contains("[*]") || names.any(|name| words.contains(&name))
 }
 
 /// C++ has no array of variable width, so the driver takes one for a pointer to rows of one cell.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+pub use crate::source::lexer::parts;
 use crate::source::lexer::{self, Kind};
-pub use crate::source::lexer::{parts, without_disabled_code};
 use crate::source::paths::file_name;
 use crate::source::{Sources, Span};
 

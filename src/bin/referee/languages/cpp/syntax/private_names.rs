@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use super::tree;
-use crate::source::lexer::{self};
-use crate::source::{Sources, edit, kinds};
+use crate::source::{Sources, edit, kinds, lexer};
 
 #[derive(Default)]
 struct Declared {
@@ -81,8 +80,7 @@ pub fn rename(sources: &Sources, names: &BTreeSet<String>) -> Sources {
         let tokens = lexer::code(source);
         let mut edits = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
-            let is_standard =
-                matches!(&tokens[..index], [.., scope, colons] if scope.text == "std" && colons.text == "::");
+            let is_standard = [-2, -1].map(|offset| lexer::beside(&tokens, index, offset)) == ["std", "::"];
             let number = names.iter().position(|name| name == token.text).filter(|_| !is_standard);
             edits.extend(number.map(|number| (token.span(), format!("{prefix}{number}"))));
         }

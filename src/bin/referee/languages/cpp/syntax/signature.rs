@@ -47,7 +47,7 @@ impl Signature {
     pub fn at(tokens: &[Token<'_>], open: usize) -> Option<Self> {
         let start = name_start(tokens, open)?;
         let text = |index: usize| tokens.get(index).map_or("", |it| it.text);
-        let before = |back: usize| start.checked_sub(back).map_or("", text);
+        let is_destructor = lexer::beside(tokens, start, -1) == "~";
         let mut depth = 0;
         let is_inside = |index: &usize| {
             depth += isize::from(text(*index) == "(") - isize::from(text(*index) == ")");
@@ -57,8 +57,8 @@ impl Signature {
         let list = tokens.get(open + 1..close).filter(|_| text(open + 1).starts_with(char::is_alphabetic));
         let name: String = tokens[start..open].iter().map(|token| token.text).collect();
         Some(Self {
-            qualifier: qualifier(&tokens[..start - usize::from(before(1) == "~")]),
-            name: if before(1) == "~" { format!("~{name}") } else { name },
+            qualifier: qualifier(&tokens[..start - usize::from(is_destructor)]),
+            name: if is_destructor { format!("~{name}") } else { name },
             parameters: parameters::parse(&lexer::join(list.unwrap_or_default())),
             is_const: text(close + 1) == "const",
         })

@@ -55,7 +55,7 @@ pub fn bindings(list: &str, arguments: &[String]) -> String {
 }
 
 pub fn has_templates(source: &str) -> bool {
-    lexer::code(source).iter().any(|token| token.text == "template")
+    lexer::words(source).contains(&"template")
 }
 
 /// Whether `file` is the source of a template in the textbook's layout: a header includes it, and it is not compiled.

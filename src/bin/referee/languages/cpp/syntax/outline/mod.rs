@@ -20,6 +20,11 @@ pub fn qualified(scope: &str, name: &str) -> String {
     if scope.is_empty() { name.to_owned() } else { format!("{scope}::{name}") }
 }
 
+/// The words of a type, without those of its template arguments.
+pub fn outermost_words(r#type: &str) -> Vec<&str> {
+    lexer::words(r#type.split('<').next().unwrap_or(r#type))
+}
+
 #[derive(Clone, Debug)]
 pub struct Place {
     pub file: String,
@@ -268,8 +273,8 @@ impl Outline {
         {
             let first = function.parameters[0].r#type.clone();
             let is_member = function.class.iter().any(|name| self.classes.iter().any(|class| class.name == *name));
-            let outermost = lexer::code(first.split('<').next().unwrap_or(&first));
-            let owner = self.classes.iter().find(|class| outermost.iter().any(|token| token.text == class.name));
+            let outermost = outermost_words(&first);
+            let owner = self.classes.iter().find(|class| outermost.contains(&class.name.as_str()));
             if let Some(owner) = owner.filter(|owner| !is_member && !records.contains(&owner.name.as_str())) {
                 function.parameters.remove(0);
                 function.access = (function.place.file == owner.place.file).then_some(Access::Public);

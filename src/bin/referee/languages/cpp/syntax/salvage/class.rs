@@ -2,7 +2,7 @@
 
 use super::{File, excess, extents};
 use crate::source::Span;
-use crate::source::lexer::{Kind, Token};
+use crate::source::lexer::{self, Kind, Token};
 
 /// The declaration on a line of a class, going by indentation, for where its punctuation cannot be trusted.
 pub fn declaration_on(source: &str, line: usize) -> Option<Span> {
@@ -48,7 +48,7 @@ pub fn class_gaps(source: &str) -> Vec<(usize, &'static str)> {
                 }
                 continue;
             }
-            let close = file.closing(brace, "}", file.tokens.len());
+            let close = lexer::closing(&file.tokens, brace, "}");
             class_end = close.unwrap_or(file.tokens.len());
             match close {
                 Some(close) if file.text(close + 1) != ";" && open == 0 => gaps.push((file.tokens[close].end(), ";")),

@@ -65,17 +65,8 @@ impl<'a> File<'a> {
         lexer::indent(self.source[..self.tokens[index].start].rsplit('\n').next().unwrap_or(""))
     }
 
-    /// The token before `limit` that closes the one at `open`.
-    fn closing(&self, open: usize, closer: &str, limit: usize) -> Option<usize> {
-        let mut depth = 0;
-        (open..limit.min(self.tokens.len())).find(|&index| {
-            depth += isize::from(self.text(index) == self.text(open)) - isize::from(self.text(index) == closer);
-            depth == 0
-        })
-    }
-
     fn head_at(&self, first: usize) -> Option<Head> {
-        let before = |back: usize| first.checked_sub(back).map_or("", |index| self.text(index));
+        let before = |back: isize| lexer::beside(&self.tokens, first, -back);
         if !self.starts_line(first)
             || (before(1) == "," && self.indent(first) > 0)
             || (before(1) == ":" && matches!(before(2), ")" | "noexcept"))
@@ -96,8 +87,8 @@ impl<'a> File<'a> {
             open = (word + 2..word + 5).find(|&index| self.text(index) == "(")?;
         }
         let name = signature::name_start(&self.tokens, open).filter(|&name| name >= first && self.text(open) == "(")?;
-        let close =
-            self.closing(open, ")", open + 200).filter(|&close| (open..close).all(|index| self.text(index) != ";"));
+        let near = &self.tokens[..self.tokens.len().min(open + 200)];
+        let close = lexer::closing(near, open, ")").filter(|&close| (open..close).all(|index| self.text(index) != ";"));
         let mut code = close.unwrap_or(open) + 1;
         while matches!(self.text(code), "const" | "noexcept" | "override" | "final") {
             code += 1;
@@ -127,7 +118,8 @@ impl<'a> File<'a> {
             self.text(index) == "{" && (index == head.code || matches!(self.text(index - 1), ")" | "}"))
         };
         let open = (head.code..limit).take_while(|&index| self.text(index) != ";").find(opens)?;
-        let close = self.closing(open, "}", limit).filter(|_| matches!(self.text(head.code), "{" | ":"))?;
+        let close = lexer::closing(&self.tokens[..limit], open, "}");
+        let close = close.filter(|_| matches!(self.text(head.code), "{" | ":"))?;
         let ends_class = self.text(close + 1) == ";" && !self.starts_line(open + 1);
         let in_line = self.is_balanced
             || self.tokens[open].line == self.tokens[close].line
@@ -211,10 +203,7 @@ pub fn parseable(source: &str) -> String {
     let mut text = hollow(source);
     for (at, missing) in class_gaps(&text) {
         // There is no room to insert, so the nearest blank after the gap is overwritten.
-        let next = lexer::tokens(&text[at..])
-            .iter()
-            .find(|token| token.is_code())
-            .map_or(text.len(), |token| at + token.start);
+        let next = lexer::code(&text[at..]).first().map_or(text.len(), |token| at + token.start);
         edit::erase(&mut text, at..next, |token| token.kind == Kind::Comment);
         if let Some(room) =
             text[at..next].find(&" ".repeat(missing.len())).filter(|room| !text[at..at + room].contains('#'))
