@@ -304,6 +304,13 @@ impl<'a> Binding<'a> {
         }
     }
 
+    /// The text that gives a variable its value, in its class or where it is defined.
+    pub fn initialiser_of(&self, variable: &Variable) -> Option<&str> {
+        let outside = format!("{}::{}", variable.class.as_deref().unwrap_or_default(), variable.name);
+        let mut declarations = self.outline.variables.iter().filter(|it| ptr::eq(*it, variable) || it.name == outside);
+        declarations.find_map(|found| self.sources[&found.place.file].get(found.initialiser.clone()?))
+    }
+
     pub fn field(&self, id: FieldId) -> Option<&Variable> {
         self.field_in(self.assignment.fields[id].class, id)
     }

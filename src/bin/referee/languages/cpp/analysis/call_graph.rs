@@ -7,7 +7,7 @@ use super::binding::Binding;
 use super::field_match::Renaming;
 use crate::languages::cpp::assignment::{Handle, Member, Passing};
 use crate::languages::cpp::syntax::names::{Code, Meaning};
-use crate::languages::cpp::syntax::outline::{self, Function, Place, Variable};
+use crate::languages::cpp::syntax::outline::{Function, Place, Variable};
 use crate::model::{self, Body, CallableId, SourceFacts};
 use crate::source::graph;
 use crate::source::lexer::Kind;
@@ -37,10 +37,6 @@ const DEEPEST_FIELD: usize = 3;
 pub struct Uses<'a> {
     pub functions: Vec<&'a Function>,
     pub variables: Vec<&'a Variable>,
-}
-
-fn has_code(function: &Function) -> bool {
-    matches!(function.body, outline::Body::Block(_))
 }
 
 fn qualified(class: &Option<String>, name: &str) -> String {
@@ -98,8 +94,7 @@ impl Binding<'_> {
             for base in class.bases.iter().filter(|base| !initialised.contains(&base.as_str())) {
                 uses.functions.extend(outline.constructors(base, Some(0)));
             }
-            let own = outline.variables.iter().filter(|variable| variable.class.as_ref() == Some(&class.name));
-            uses.variables.extend(own.filter(|variable| !variable.is_static && variable.initialiser.is_some()));
+            uses.variables.extend(outline.fields_of(&class.name).filter(|field| field.initialiser.is_some()));
         }
         uses
     }
@@ -107,7 +102,8 @@ impl Binding<'_> {
     /// The code of the overload that is not const, which an assignment to the result of a const member calls.
     fn writable_twin(&self, id: CallableId) -> Option<&Function> {
         let declared = self.member(id).filter(|it| it.is_const && self.assignment.members[id].is_assignable())?;
-        let is_twin = |it: &&Function| !it.is_const && has_code(it) && it.parameters.len() == declared.parameters.len();
+        let is_twin =
+            |it: &&Function| !it.is_const && it.has_code() && it.parameters.len() == declared.parameters.len();
         self.outline.namesakes(declared).find(is_twin)
     }
 
@@ -159,7 +155,7 @@ impl Binding<'_> {
     }
 
     fn body(&self, id: CallableId) -> Body {
-        let Some(function) = self.definition(id).filter(|function| has_code(function)) else { return Body::Logic };
+        let Some(function) = self.definition(id).filter(|function| function.has_code()) else { return Body::Logic };
         let code = self.code_of(function);
         let mut fields = 0;
         let mut has_more = false;
@@ -186,9 +182,8 @@ impl Binding<'_> {
     /// The numbers and pointers of a class, and of the structs within it, that have no value unless they are given one.
     fn bare_fields(&self, class: &str, depth: usize) -> BTreeSet<String> {
         let mut fields = BTreeSet::new();
-        let own = self.outline.variables.iter().filter(|it| it.class.as_deref() == Some(class) && !it.is_static);
-        for field in own.filter(|field| field.initialiser.is_none()) {
-            let is_array = self.sources[&field.place.file][field.place.span.clone()].contains('[');
+        for field in self.outline.fields_of(class).filter(|field| field.initialiser.is_none()) {
+            let is_array = field.place.text(&self.sources).contains('[');
             let is_number =
                 field.r#type.split(' ').any(|word| NUMBER_WORDS.contains(&word.trim_start_matches("std::")));
             if !is_array && (is_number || field.r#type.ends_with('*')) {
@@ -217,7 +212,9 @@ impl Binding<'_> {
             for function in reach.functions {
                 match self.graded(function) {
                     Some(callee) => _ = source.calls.insert(callee),
-                    None if has_code(function) => _ = source.helpers.insert(qualified(&function.class, &function.name)),
+                    None if function.has_code() => {
+                        _ = source.helpers.insert(qualified(&function.class, &function.name))
+                    }
                     None => {}
                 }
             }
@@ -276,7 +273,7 @@ impl Binding<'_> {
     pub fn has_only_prescribed_fields(&self) -> bool {
         let fields: Vec<&Variable> = self.assignment.fields.indices().filter_map(|id| self.field(id)).collect();
         let mut variables = self.outline.variables.iter().filter(|found| found.class.is_some() && !found.is_const);
-        !fields.is_empty() && variables.all(|found| fields.iter().any(|field| ptr::eq(*field, found)))
+        !fields.is_empty() && variables.all(|found| graph::has(&fields, found))
     }
 
     /// Whether a constructor sets only fields that none of the `driven` members uses, so that no call can show it wrong.
@@ -284,13 +281,10 @@ impl Binding<'_> {
         let members = &self.assignment.members;
         let fields_of =
             |id: CallableId| self.reach(id).variables.into_iter().filter(|variable| !variable.is_constant());
-        let used: Vec<&Variable> = driven
-            .iter()
-            .filter(|&&other| !members[other].is_constructor)
-            .flat_map(|&other| fields_of(other))
-            .collect();
+        let others = driven.iter().copied().filter(|&other| !members[other].is_constructor);
+        let used: Vec<&Variable> = others.flat_map(fields_of).collect();
         let set: Vec<&Variable> = fields_of(id).collect();
-        let is_shown = set.iter().any(|field| used.iter().any(|other| ptr::eq(*other, *field)));
+        let is_shown = set.iter().any(|field| graph::has(&used, field));
         members[id].is_constructor && !is_shown && (!set.is_empty() || used.is_empty())
     }
 }

@@ -4,33 +4,19 @@ use std::collections::BTreeSet;
 
 use super::binding::Binding;
 use crate::languages::cpp::assignment::Part;
-use crate::languages::cpp::syntax::outline::{Body, Function, Place};
+use crate::languages::cpp::syntax::outline::{Body, Function, Place, Variable};
 use crate::languages::cpp::syntax::preprocessor;
 use crate::manifest::constraint::{Constraint, Construct};
 use crate::record::{Check, Location};
-use crate::source::Span;
 use crate::source::graph;
 use crate::source::lexer::{self, Kind as TokenKind, Token};
 use crate::text::line_of;
-
-/// A stretch of one of the student's files.
-#[derive(Clone, PartialEq)]
-struct Stretch<'a> {
-    file: &'a str,
-    span: Span,
-}
 
 /// All the code that a constraint is about.
 #[derive(Default)]
 struct Scope<'a> {
     functions: Vec<&'a Function>,
-    stretches: Vec<Stretch<'a>>,
-}
-
-impl<'a> Stretch<'a> {
-    fn of(place: &'a Place) -> Self {
-        Self { file: &place.file, span: place.span.clone() }
-    }
+    places: Vec<Place>,
 }
 
 pub fn checks(binding: &Binding<'_>) -> Vec<Check> {
@@ -47,9 +33,7 @@ pub fn checks(binding: &Binding<'_>) -> Vec<Check> {
 impl Binding<'_> {
     /// Whether a function has code that the student wrote, and that is not set aside.
     fn is_students_code(&self, function: &Function) -> bool {
-        matches!(function.body, Body::Block(_))
-            && !function.is_main()
-            && !self.assignment.is_provided(&function.place.file)
+        function.has_code() && !function.is_main() && !self.assignment.is_provided(&function.place.file)
     }
 
     fn scope(&self, part: &Part) -> Scope<'_> {
@@ -64,7 +48,7 @@ impl Binding<'_> {
                 let name = self.class(*class).map(|class| &class.name);
                 scope.functions =
                     self.outline.functions.iter().filter(|it| name.is_some() && it.class.as_ref() == name).collect();
-                scope.stretches.extend(self.class(*class).map(|class| Stretch::of(&class.place)));
+                scope.places.extend(self.class(*class).map(|class| class.place.clone()));
             }
             // What only a `main` that is set aside uses is not graded.
             Part::Everything if self.assignment.allows_main() => scope.functions = definitions(&|_| true),
@@ -77,12 +61,12 @@ impl Binding<'_> {
             let is_inside = |place: &&Place| !matches!(part, Part::File(file) if *file != place.file);
             let classes = self.outline.classes.iter().map(|class| &class.place);
             let places = classes.chain(self.outline.variables.iter().map(|variable| &variable.place));
-            scope.stretches.extend(places.filter(is_inside).map(Stretch::of));
+            scope.places.extend(places.filter(is_inside).cloned());
         }
         scope.functions.retain(|function| self.is_students_code(function));
         self.add_helpers(&mut scope);
         self.add_definitions(&mut scope);
-        scope.stretches.retain(|stretch| !self.assignment.is_provided(stretch.file));
+        scope.places.retain(|place| !self.assignment.is_provided(&place.file));
         scope
     }
 
@@ -96,47 +80,39 @@ impl Binding<'_> {
     fn add_helpers<'s>(&'s self, scope: &mut Scope<'s>) {
         scope.functions = graph::reachable(scope.functions.clone(), |function| self.helpers_of(function));
         for function in &scope.functions {
-            scope.stretches.push(Stretch::of(&function.place));
-            scope.stretches.extend(self.uses(function).variables.iter().map(|variable| Stretch::of(&variable.place)));
+            scope.places.push(function.place.clone());
+            scope.places.extend(self.uses(function).variables.iter().map(|variable| variable.place.clone()));
         }
     }
 
     /// Adds the aliases, the macros and the fields of the student's own structs that the code names.
-    fn add_definitions<'s>(&'s self, scope: &mut Scope<'s>) {
-        let mut definitions: Vec<(&str, Stretch<'s>)> = Vec::new();
-        definitions.extend(self.outline.aliases.iter().map(|alias| (alias.name.as_str(), Stretch::of(&alias.place))));
+    fn add_definitions(&self, scope: &mut Scope<'_>) {
+        let mut definitions: Vec<(&str, Place)> = Vec::new();
+        definitions.extend(self.outline.aliases.iter().map(|alias| (alias.name.as_str(), alias.place.clone())));
         for field in &self.outline.variables {
             let owner =
                 field.class.as_deref().filter(|owner| self.assignment.classes.iter().all(|it| it.name != *owner));
-            definitions.extend(owner.map(|owner| (owner, Stretch::of(&field.place))));
+            definitions.extend(owner.map(|owner| (owner, field.place.clone())));
         }
         for (file, source) in &self.sources {
             for directive in lexer::tokens(source) {
                 let Some(("define", rest)) = lexer::parts(&directive) else { continue };
                 let Some(name) = lexer::code(rest).first().map(|token| token.text) else { continue };
                 let end = directive.start + directive.text.trim_end().len();
-                definitions.push((name, Stretch { file, span: end - rest.len() + name.len()..end }));
+                let span = end - rest.len() + name.len()..end;
+                definitions.push((name, Place { file: file.clone(), span, line: directive.line }));
             }
         }
-        let mut next = 0;
-        while let Some(stretch) = scope.stretches.get(next).cloned() {
-            next += 1;
-            let words: BTreeSet<&str> = self.tokens(&stretch).iter().map(|token| token.text).collect();
-            for (_, definition) in definitions.iter().filter(|(name, _)| words.contains(name)) {
-                if !scope.stretches.contains(definition) {
-                    scope.stretches.push(definition.clone());
-                }
-            }
-        }
-    }
-
-    fn tokens<'s>(&'s self, stretch: &Stretch<'_>) -> Vec<Token<'s>> {
-        lexer::code(self.sources[stretch.file].get(stretch.span.clone()).unwrap_or_default())
+        let named_in = |place: &Place| {
+            let words = BTreeSet::from_iter(lexer::words(place.text(&self.sources)));
+            definitions.iter().filter(|(name, _)| words.contains(name)).map(|(_, definition)| definition).collect()
+        };
+        scope.places = graph::reachable(&scope.places, named_in).into_iter().cloned().collect();
     }
 
     fn uses_of(&self, construct: &Construct, scope: &Scope<'_>) -> Vec<Location> {
         match construct {
-            Construct::Loop => self.where_tokens(scope, &|tokens, at| is_loop(tokens, at)),
+            Construct::Loop => self.where_tokens(scope, &is_loop),
             Construct::Goto => self.where_tokens(scope, &|tokens, at| tokens[at].text == "goto"),
             Construct::Name(name) => self.where_tokens(scope, &|tokens, at| self.is_name(name, tokens, at)),
             Construct::Recursion => {
@@ -144,13 +120,10 @@ impl Binding<'_> {
                 recursive.map(|function| function.place.location()).collect()
             }
             Construct::Global => {
-                let globals = self
-                    .outline
-                    .variables
-                    .iter()
-                    .filter(|it| it.class.is_none() && !it.is_const && !it.name.contains("::"));
-                let inside = globals.filter(|global| scope.stretches.contains(&Stretch::of(&global.place)));
-                inside.map(|global| global.place.location()).collect()
+                let is_global = |it: &&Variable| it.class.is_none() && !it.is_const && !it.name.contains("::");
+                let globals = self.outline.variables.iter().filter(is_global).map(|global| &global.place);
+                let is_inside = |own: &&Place| scope.places.iter().any(|it| it.file == own.file && it.span == own.span);
+                globals.filter(is_inside).map(Place::location).collect()
             }
             Construct::Header(name) => self.inclusions(name, scope),
         }
@@ -158,13 +131,10 @@ impl Binding<'_> {
 
     fn where_tokens(&self, scope: &Scope<'_>, is_use: &dyn Fn(&[Token<'_>], usize) -> bool) -> Vec<Location> {
         let mut lines = BTreeSet::new();
-        for stretch in &scope.stretches {
-            let tokens = self.tokens(stretch);
+        for place in &scope.places {
+            let tokens = lexer::code(place.text(&self.sources));
             for at in (0..tokens.len()).filter(|&at| tokens[at].kind == TokenKind::Word && is_use(&tokens, at)) {
-                lines.insert((
-                    stretch.file,
-                    line_of(&self.sources[stretch.file], stretch.span.start + tokens[at].start),
-                ));
+                lines.insert((&place.file, line_of(&self.sources[&place.file], place.span.start + tokens[at].start)));
             }
         }
         lines.into_iter().map(|(file, line)| Location::new(file, line)).collect()
@@ -183,30 +153,17 @@ impl Binding<'_> {
         }
         // A graded function may be asked for by its name, as may a class.
         if self.assignment.members.iter().any(|member| member.subject == wanted) {
-            return beside(1) == "(" && !self.is_declared_at(tokens, at);
+            return beside(1) == "(" && !is_declared_at(tokens, at);
         }
         let is_member = matches!(beside(-1), "." | "->" | "::");
         let is_graded_class = self.assignment.classes.iter().any(|class| class.name == wanted);
         let is_own = outline.functions.iter().any(|function| function.name == name && function.body != Body::None)
             || outline.variables.iter().any(|variable| variable.name == name)
             || outline.class(name).is_some() && !is_graded_class
-            || (0..tokens.len()).any(|other| tokens[other].text == name && self.is_declared_at(tokens, other));
+            || (0..tokens.len()).any(|other| tokens[other].text == name && is_declared_at(tokens, other));
         // With `using namespace std`, `vector<int> vector` has both meanings.
         let is_template = beside(1) == "<" && outline.class(name).is_none() && is_type_argument(beside(2));
         (!is_member || namespace.is_empty()) && (!is_own || is_template)
-    }
-
-    /// Whether a word follows a type, as the name in a declaration does.
-    fn is_declared_at(&self, tokens: &[Token<'_>], at: usize) -> bool {
-        const NO_TYPES: [&str; 10] =
-            ["return", "const", "new", "else", "do", "throw", "static", "typename", "typedef", "struct"];
-        let text = |index: usize| tokens.get(index).map_or("", |token| token.text);
-        let Some(before) = (0..at).rfind(|&index| !matches!(text(index), "&" | "*")) else { return false };
-        let is_type =
-            tokens[before].kind == TokenKind::Word && !NO_TYPES.contains(&text(before)) || text(before) == ">";
-        // In `a * f(x)` and `a > f(x)` a call follows an operand.
-        let is_operand = text(at + 1) == "(" && (before + 1 < at || text(before) == ">");
-        is_type && !is_operand && !matches!(text(at), "new" | "delete" | "goto" | "break" | "continue")
     }
 
     /// Whether a function may come back to itself. A call from one overload to another is no recursion.
@@ -233,7 +190,7 @@ impl Binding<'_> {
             target == header || is_twin && in_c(target) == in_c(header) || target == "bits/stdc++.h"
         };
         let files: BTreeSet<&str> =
-            scope.stretches.iter().flat_map(|it| preprocessor::reachable(&self.sources, it.file)).collect();
+            scope.places.iter().flat_map(|it| preprocessor::reachable(&self.sources, &it.file)).collect();
         let mut found = Vec::new();
         for file in files.into_iter().filter(|file| !self.assignment.is_provided(file)) {
             let includes = preprocessor::includes(&self.sources[file]).into_iter().filter(|it| is_it(it.target));
@@ -241,6 +198,18 @@ impl Binding<'_> {
         }
         found
     }
+}
+
+/// Whether a word follows a type, as the name in a declaration does.
+fn is_declared_at(tokens: &[Token<'_>], at: usize) -> bool {
+    const NO_TYPES: [&str; 10] =
+        ["return", "const", "new", "else", "do", "throw", "static", "typename", "typedef", "struct"];
+    let text = |index: usize| tokens.get(index).map_or("", |token| token.text);
+    let Some(before) = (0..at).rfind(|&index| !matches!(text(index), "&" | "*")) else { return false };
+    let is_type = tokens[before].kind == TokenKind::Word && !NO_TYPES.contains(&text(before)) || text(before) == ">";
+    // In `a * f(x)` and `a > f(x)` a call follows an operand.
+    let is_operand = text(at + 1) == "(" && (before + 1 < at || text(before) == ">");
+    is_type && !is_operand && !matches!(text(at), "new" | "delete" | "goto" | "break" | "continue")
 }
 
 /// The `while (0)` with which a macro ends is no loop.

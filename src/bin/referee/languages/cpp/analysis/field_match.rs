@@ -7,7 +7,7 @@ use super::binding::Binding;
 use crate::languages::cpp::syntax::names::Meaning;
 use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
 use crate::model::CallableId;
-use crate::source::lexer;
+use crate::source::{graph, lexer};
 
 /// A field, by its class and its name.
 type Key = (String, String);
@@ -39,9 +39,8 @@ impl Binding<'_> {
 
     fn fields_of(&self, class: &str, reaches: &[(CallableId, Vec<&Variable>)]) -> Vec<Field<'_>> {
         let mut fields = Vec::new();
-        for variable in self.outline.variables.iter().filter(|it| it.class.as_deref() == Some(class) && !it.is_static) {
-            let users = reaches.iter().filter(|(_, used)| used.iter().any(|other| ptr::eq(*other, variable)));
-            let users = users.map(|(id, _)| *id).collect();
+        for variable in self.outline.fields_of(class) {
+            let users = reaches.iter().filter(|(_, used)| graph::has(used, variable)).map(|(id, _)| *id).collect();
             let mut field = Field { variable, shape: Vec::new(), helper_classes: Vec::new(), users };
             for word in lexer::code(&variable.r#type).iter().map(|token| token.text) {
                 if self.is_helper_class(word) {
@@ -51,7 +50,7 @@ impl Binding<'_> {
                     field.shape.push(word);
                 }
             }
-            let declaration = lexer::code(&self.sources[&variable.place.file][variable.place.span.clone()]);
+            let declaration = lexer::code(variable.place.text(&self.sources));
             if declaration.windows(2).any(|pair| pair[0].text == variable.name && pair[1].text == "[") {
                 field.shape.push("[]");
             }
@@ -193,13 +192,4 @@ fn place_in<T: Copy>(items: &mut Vec<T>, item: T, is_same: impl Fn(T, T) -> bool
         items.push(item);
         items.len() - 1
     })
-}
-
-impl Binding<'_> {
-    /// The text that gives a variable its value, in its class or where it is defined.
-    pub fn initialiser_of(&self, variable: &Variable) -> Option<&str> {
-        let outside = format!("{}::{}", variable.class.as_deref().unwrap_or_default(), variable.name);
-        let mut declarations = self.outline.variables.iter().filter(|it| ptr::eq(*it, variable) || it.name == outside);
-        declarations.find_map(|found| self.sources[&found.place.file].get(found.initialiser.clone()?))
-    }
 }

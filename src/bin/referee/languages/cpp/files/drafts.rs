@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::read;
 use crate::intake::{Tree, file_name};
-use crate::languages::cpp::syntax::outline::{Body, Outline};
+use crate::languages::cpp::syntax::outline::Outline;
 use crate::source::{Sources, kinds, lexer};
 
 const MOST_COPIES: usize = 8;
@@ -17,7 +17,7 @@ const PLACEHOLDERS: [&str; 9] = ["return", "true", "false", "nullptr", "NULL", "
 fn functions(text: &str) -> Vec<(String, bool)> {
     let sources = Sources::from([(String::new(), text.to_owned())]);
     let outline = Outline::of(&sources);
-    let defined = outline.functions.iter().filter(|function| matches!(function.body, Body::Block(_)));
+    let defined = outline.functions.iter().filter(|function| function.has_code());
     let does_work = |code: &str| lexer::words(code).iter().any(|word| !PLACEHOLDERS.contains(word));
     defined.map(|function| (function.qualified_name(), does_work(function.code(&sources)))).collect()
 }

@@ -74,14 +74,9 @@ fn unusable_aspects(binding: &Binding<'_>, id: CallableId) -> Option<Aspects> {
     }
 }
 
-/// The graded member that a declaration is.
-fn graded_as(binding: &Binding<'_>, function: &Function) -> Option<CallableId> {
-    binding.assignment.members.indices().find(|&id| binding.member(id).is_some_and(|own| std::ptr::eq(own, function)))
-}
-
 fn lacks_const(binding: &Binding<'_>, function: &Function) -> bool {
     let is_method = function.access.is_some() && !function.returns.is_empty();
-    let may_be_const = graded_as(binding, function).is_none_or(|id| binding.assignment.members[id].is_const);
+    let may_be_const = binding.graded(function).is_none_or(|id| binding.assignment.members[id].is_const);
     is_method && may_be_const && !function.is_const
 }
 
@@ -214,7 +209,7 @@ impl Error<'_> {
             edit::replace_all(source, edits);
         }
         let repair = Repair::new(sources).hint(format!("{} must be const", declared.name));
-        let Some(id) = graded_as(binding, declared) else { return Some(repair) };
+        let Some(id) = binding.graded(declared) else { return Some(repair) };
         let aspects = Aspects::Only(Aspect::Const);
         Some(repair.hiding(Declaration::Member(id), aspects, interface::NOT_CONST, &declared.place))
     }

@@ -52,7 +52,7 @@ fn candidates(binding: &Binding<'_>) -> Vec<Global> {
     found.sort_by_key(|(_, place)| (binding.is_header(&place.file), std::cmp::Reverse(place.span.start)));
     let mut globals = Vec::new();
     for (name, place) in found {
-        let words = lexer::words(&binding.sources[&place.file][place.span.clone()]);
+        let words = lexer::words(place.text(&binding.sources));
         let is_plain_number = words.iter().all(|word| *word == name || ARITHMETIC.contains(word));
         if !is_plain_number && !words.contains(&"constexpr") {
             globals.push(Global { name: name.to_owned(), location: place.location() });

@@ -26,35 +26,26 @@ pub struct BuildFault {
     /// Absent when no one file is at fault.
     pub file: Option<String>,
     pub finding: Finding,
-    /// The finding's message without its place.
-    detail: String,
 }
 
 impl BuildFault {
     /// A fault of the file that the finding points at, if it points at one.
     pub fn new(finding: Finding) -> Self {
-        Self {
-            file: finding.locations.first().map(|place| place.file.clone()),
-            detail: finding.message.clone(),
-            finding,
-        }
+        Self { file: finding.locations.first().map(|place| place.file.clone()), finding }
     }
 
     /// A fault whose message begins with its place.
     pub fn at(file: &str, line: usize, detail: String) -> Self {
-        let finding = Finding::new(format!("{file}:{line}: {detail}")).at([Location::new(file, line)]);
-        Self { detail, ..Self::new(finding) }
+        Self::new(Finding::new(format!("{file}:{line}: {detail}")).at([Location::new(file, line)]))
     }
 
     /// A fault of a file as a whole.
     pub fn in_file(file: &str, finding: Finding) -> Self {
-        Self { file: Some(file.to_owned()), ..Self::new(finding) }
+        Self { file: Some(file.to_owned()), finding }
     }
 
     pub fn with_hint(mut self, hint: Option<&str>) -> Self {
-        let hint = hint.map(|hint| format!(" ({hint})")).unwrap_or_default();
-        self.finding.message += &hint;
-        self.detail += &hint;
+        self.finding.message.extend(hint.map(|hint| format!(" ({hint})")));
         self
     }
 }
@@ -76,7 +67,10 @@ impl Salvaged {
         for (index, other) in self.faults.iter().enumerate().skip(1) {
             match other.finding.locations.first() {
                 Some(place) if own.locations.iter().any(|it| it.file == place.file && it.line == place.line) => {}
-                Some(place) => own.locations.push(Location { detail: other.detail.clone(), ..place.clone() }),
+                Some(place) => {
+                    let detail = other.finding.after_its_place().unwrap_or(&other.finding.message);
+                    own.locations.push(Location::with_detail(&place.file, place.line, detail));
+                }
                 None if self.faults[..index].iter().any(|earlier| earlier.finding == other.finding) => {}
                 None => own.message += &format!("; {}", other.finding.message),
             }

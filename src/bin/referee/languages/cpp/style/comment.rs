@@ -15,7 +15,7 @@ pub fn plain_lines<'a>(comments: &[Token<'a>]) -> Vec<&'a str> {
 }
 
 pub struct Comment {
-    has_text: bool,
+    pub has_description: bool,
     /// The tags that have text, in lower case.
     tags: Vec<String>,
 }
@@ -30,13 +30,8 @@ impl Comment {
             tokens[first - run..first].iter().filter(|token| Some(token.line) != previous_line).copied().collect();
         if own.is_empty() {
             let line = tokens.get(first)?.line;
-            own.extend(
-                tokens[first..]
-                    .iter()
-                    .take_while(|token| token.line == line)
-                    .filter(|token| token.start >= function.end),
-            );
-            own.retain(|token| token.kind == Kind::Comment);
+            let on_line = tokens[first..].iter().take_while(|token| token.line == line);
+            own.extend(on_line.filter(|token| token.kind == Kind::Comment && token.start >= function.end));
         }
         (!own.is_empty()).then(|| Self::read(&plain_lines(&own).join("\n")))
     }
@@ -45,11 +40,7 @@ impl Comment {
         static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|\s)(?:@ ?|\\)([A-Za-z]+)(?:\[[a-z, ]*\])?"));
         let filled: Vec<bool> = TAG.split(text).map(|part| part.contains(char::is_alphanumeric)).collect();
         let tags = TAG.captures_iter(text).zip(&filled[1..]).filter(|(_, filled)| **filled);
-        Self { has_text: filled.contains(&true), tags: tags.map(|(tag, _)| tag[1].to_lowercase()).collect() }
-    }
-
-    pub fn has_description(&self) -> bool {
-        self.has_text
+        Self { has_description: filled.contains(&true), tags: tags.map(|(tag, _)| tag[1].to_lowercase()).collect() }
     }
 
     /// Counts `@returns` as `@return`, `@postcondition` as `@post`, and so on.

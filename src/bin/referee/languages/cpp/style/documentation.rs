@@ -58,7 +58,7 @@ fn lacks(function: &Function, comment: Option<&Comment>, all_tags: bool) -> Opti
     let want = function.parameters.len();
     let returns_value = !matches!(function.returns.as_str(), "" | "void");
     let parts = [
-        (!comment.has_description(), "a description".to_owned()),
+        (!comment.has_description, "a description".to_owned()),
         (have < want, format!("{} of its {want} @param", want.saturating_sub(have))),
         (returns_value && comment.count("return") == 0, "@return".to_owned()),
         (all_tags && comment.count("pre") == 0, "@pre".to_owned()),
@@ -114,10 +114,9 @@ impl Review<'_> {
         let mut untagged = 0;
         for function in self.outline.functions.iter().filter(|function| self.needs_comment(function)) {
             let file = &function.place.file;
-            let line = function.place.line;
+            let remark = |lack: &str| function.place.with_detail(format!("{} {lack}", function.name));
             let comment = Comment::of(&tokens[file.as_str()], &function.place.span);
-            let fault = lacks(function, comment.as_ref(), rubric.require_all_tags)
-                .map(|lack| Location::with_detail(file, line, format!("{} {lack}", function.name)));
+            let fault = lacks(function, comment.as_ref(), rubric.require_all_tags).map(|lack| remark(&lack));
             untagged +=
                 usize::from(comment.is_some_and(|comment| comment.count("pre") == 0 || comment.count("post") == 0));
             if function.access.is_some() || (function.body == Body::None && self.assignment.is_header(file)) {
@@ -126,16 +125,12 @@ impl Review<'_> {
             if function.body != Body::None {
                 definitions.add(1, fault);
             }
-            let inside = self.tokens_in(function);
+            let inside = lexer::tokens(function.code(&self.sources));
             if Self::is_non_trivial(&inside, rubric) {
                 let is_commented = inside
                     .iter()
                     .any(|token| token.kind == TokenKind::Comment && token.text.contains(char::is_alphanumeric));
-                inline.add(
-                    1,
-                    (!is_commented)
-                        .then(|| Location::with_detail(file, line, format!("{} has no comment inside", function.name))),
-                );
+                inline.add(1, (!is_commented).then(|| remark("has no comment inside")));
             }
         }
         let has_non_trivial = inline.total > 0;

@@ -6,11 +6,10 @@ mod names;
 mod preamble;
 mod rules;
 
-use super::syntax::outline::{Function, Outline};
+use super::syntax::outline::Outline;
 use crate::languages::cpp::assignment::ClassAssignment;
 use crate::record::{Check, Location};
-use crate::source::lexer::{self, Token};
-use crate::source::{Sources, accidents};
+use crate::source::{Sources, accidents, lexer};
 
 /// The graded files that hold more than comments.
 struct Review<'a> {
@@ -29,11 +28,6 @@ impl Review<'_> {
     /// Each file that is missing or empty.
     fn absent(&self) -> impl Iterator<Item = &str> {
         self.files().filter(|file| !self.sources.contains_key(*file))
-    }
-
-    /// Comments and code, from the end of the signature on.
-    fn tokens_in(&self, function: &Function) -> Vec<Token<'_>> {
-        lexer::tokens(function.code(&self.sources))
     }
 }
 

@@ -69,21 +69,14 @@ impl Review<'_> {
     }
 
     fn overlong_functions(&self, most: usize) -> Vec<Location> {
-        let measured = self.outline.functions.iter().map(|function| {
-            let lines: BTreeSet<_> =
-                self.tokens_in(function).iter().filter(|token| token.is_code()).map(|token| token.line).collect();
-            (function, lines.len())
-        });
-        let overlong = measured.filter(|(_, lines)| *lines > most);
-        overlong
-            .map(|(found, lines)| {
-                Location::with_detail(
-                    &found.place.file,
-                    found.place.line,
-                    format!("{} has {lines} lines of code", found.name),
-                )
-            })
-            .collect()
+        let mut faults = Vec::new();
+        for function in &self.outline.functions {
+            let lines: BTreeSet<_> = lexer::code(function.code(&self.sources)).iter().map(|token| token.line).collect();
+            if lines.len() > most {
+                faults.push(function.place.with_detail(format!("{} has {} lines of code", function.name, lines.len())));
+            }
+        }
+        faults
     }
 
     fn rule(&self, name: &str, points: Points, faults: Vec<Location>, cost: f64, message: &str) -> Check {

@@ -37,6 +37,14 @@ impl Place {
     pub fn location(&self) -> Location {
         Location::new(&self.file, self.line)
     }
+
+    pub fn with_detail(&self, detail: impl Into<String>) -> Location {
+        Location::with_detail(&self.file, self.line, detail)
+    }
+
+    pub fn text<'a>(&self, sources: &'a Sources) -> &'a str {
+        sources[&self.file].get(self.span.clone()).unwrap_or("")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -127,6 +135,10 @@ impl Function {
     /// What follows the signature: initialisers and the body.
     pub fn code<'a>(&self, sources: &'a Sources) -> &'a str {
         sources[&self.place.file].get(self.head_end..self.place.span.end).unwrap_or("")
+    }
+
+    pub fn has_code(&self) -> bool {
+        matches!(self.body, Body::Block(_))
     }
 
     /// With its class, or else with its namespace.
@@ -299,8 +311,17 @@ impl Outline {
 
     /// Whether the compiler checks the function's code only when it is used.
     pub fn is_templated(&self, function: &Function) -> bool {
-        let class = function.class.as_ref().and_then(|name| self.class(name));
-        function.template.is_some() || class.is_some_and(|class| class.template.is_some())
+        self.template_of(function).is_some()
+    }
+
+    /// The template parameters of a function, or else those of its class.
+    pub fn template_of<'a>(&'a self, function: &'a Function) -> Option<&'a str> {
+        function.template.as_deref().or_else(|| self.class(function.class.as_ref()?)?.template.as_deref())
+    }
+
+    /// The variables that each object of a class has.
+    pub fn fields_of(&self, class: &str) -> impl Iterator<Item = &Variable> {
+        self.variables.iter().filter(move |it| it.class.as_deref() == Some(class) && !it.is_static)
     }
 
     pub fn class(&self, name: &str) -> Option<&Class> {
