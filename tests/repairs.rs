@@ -142,6 +142,23 @@ fn derive(dir: &TestDir) {
 
 #[test]
 #[ignore = "exhaustive"]
+fn a_misdeclared_callee_does_not_cost_the_function_after_it() {
+    let dir = TestDir::new();
+    let sums = "int twice(int n) { return 2 * n; }
+int negated(int n) { return -n; }
+int twiceNext(int n) {
+    return twice(n + 1);
+}
+";
+    dir.write("solution/sums.cpp", sums);
+    derive(&dir);
+    dir.write("pat/sums.cpp", sums.replace("twice(int n)", "twice(int& n)"));
+    let record = dir.check(&["-a", "mine", "pat"]);
+    assert_eq!(lost_ids(&record), ["build/files", "interface/twice/parameter-1", "behaviour/twice"]);
+}
+
+#[test]
+#[ignore = "exhaustive"]
 fn a_missing_header_shows_no_private_name_of_the_solution() {
     let dir = TestDir::new();
     dir.copy("solutions/queue", "solution");

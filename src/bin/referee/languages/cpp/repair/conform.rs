@@ -1,5 +1,7 @@
 //! Repairs for an error whose cause is somebody else's declaration. The declaration is charged, not its user.
 
+use std::ptr;
+
 use super::error::Error;
 use super::structure::include_of;
 use super::{BuildFault, Repair};
@@ -180,7 +182,8 @@ impl Error<'_> {
         let declared = binding.member(id)?;
         let signature = members[id].signature();
         let mut sources = binding.sources.clone();
-        if let Some(defined) = binding.definition(id).filter(|found| found.access.is_none()) {
+        // A free function's definition may be its only declaration.
+        if let Some(defined) = binding.definition(id).filter(|found| !ptr::eq(*found, declared)) {
             edit::replace(sources.get_mut(&defined.place.file)?, defined.place.span.clone(), "");
         }
         edit::replace(sources.get_mut(&declared.place.file)?, declared.place.span.clone(), &format!("{signature};"));
