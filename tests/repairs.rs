@@ -159,6 +159,37 @@ int twiceNext(int n) {
 
 #[test]
 #[ignore = "exhaustive"]
+fn a_constructor_that_lacks_braces_in_its_header_is_still_declared() {
+    let dir = TestDir::new();
+    let header = "#pragma once
+class Box {
+public:
+    Box() {}
+    Box(int n) {
+        for (int i = 0; i < n; i++) {
+            if (i < 5) {
+                size++;
+            }
+        }
+    }
+    int get() const;
+    void grow() { size++; }
+private:
+    int size = 0;
+};
+";
+    let lacking = header.replace("            }\n        }\n", "");
+    for (folder, header) in [("solution", header), ("pat", &lacking)] {
+        dir.write(&format!("{folder}/Box.hpp"), header);
+        dir.write(&format!("{folder}/Box.cpp"), "#include \"Box.hpp\"\nint Box::get() const { return size; }\n");
+    }
+    derive(&dir);
+    let record = dir.check(&["-a", "mine", "pat"]);
+    assert_eq!(lost_ids(&record), ["build/files", "behaviour/Box::Box"]);
+}
+
+#[test]
+#[ignore = "exhaustive"]
 fn a_missing_header_shows_no_private_name_of_the_solution() {
     let dir = TestDir::new();
     dir.copy("solutions/queue", "solution");

@@ -54,12 +54,13 @@ impl Error<'_> {
     /// The member that holds every bare use of `name`. A slip that several share is charged to none.
     fn only_user_of(&self, name: &str) -> Option<CallableId> {
         let mut users = BTreeSet::new();
-        for source in self.binding.sources.values() {
+        for (file, source) in &self.binding.sources {
+            let there = Error { file, ..*self };
             let tokens = lexer::code(source);
             let bare_uses = (0..tokens.len())
                 .filter(|&index| tokens[index].text == name && lexer::beside(&tokens, index, -2) != "std");
             for index in bare_uses.take(MOST_USES) {
-                users.insert(self.member_at(source, tokens[index].start));
+                users.insert(there.member_at(source, tokens[index].start));
             }
         }
         if users.len() == 1 { users.pop_first()? } else { None }

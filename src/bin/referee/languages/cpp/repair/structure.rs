@@ -122,11 +122,12 @@ impl<'a> Error<'a> {
     /// Finds the file whose braces do not match, which need not be the one that the compiler names.
     pub fn fix_braces(&self) -> Option<Repair> {
         let (file, source) = self.included_files().into_iter().find(|(_, source)| salvage::open_braces(source) != 0)?;
+        let there = Error { file, ..*self };
         let is_short = salvage::open_braces(source) > 0;
         let what = if is_short { "a `}` is missing" } else { "a `{` is missing, or there is a `}` too many," };
         if let Some(extent) = salvage::unbalanced(source).first() {
-            let sources = self.with(file, |source| edit::replace_all(source, vec![without_code(self, extent)]));
-            let repair = Repair::removal(sources).held_by(self.member_of(extent), self);
+            let sources = self.with(file, |source| edit::replace_all(source, vec![without_code(&there, extent)]));
+            let repair = Repair::removal(sources).held_by(there.member_of(extent), self);
             return Some(repair.hint(format!("{what} in {}", extent.signature.name)));
         }
         let gap = salvage::class_gaps(source).into_iter().find(|(_, missing)| missing.contains(['{', '}']));
