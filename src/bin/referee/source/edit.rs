@@ -1,7 +1,35 @@
 //! Changes to a scratch copy of a source file. They keep its line numbers.
 
-use super::Span;
 use super::lexer::{self, Kind, blank};
+use super::{Sources, Span};
+
+/// New text for a span of a file.
+#[derive(Clone, PartialEq)]
+pub struct Edit {
+    file: String,
+    span: Span,
+    new: String,
+}
+
+impl Edit {
+    pub fn new(file: &str, span: Span, new: impl Into<String>) -> Self {
+        Self { file: file.to_owned(), span, new: new.into() }
+    }
+
+    pub fn insert(file: &str, at: usize, new: impl Into<String>) -> Self {
+        Self::new(file, at..at, new)
+    }
+}
+
+/// A copy of the sources with the edits, whose spans all refer to the sources as they are now.
+pub fn applied(sources: &Sources, edits: &[Edit]) -> Sources {
+    let mut edited = sources.clone();
+    for (file, source) in &mut edited {
+        let own = edits.iter().filter(|edit| edit.file == *file);
+        replace_all(source, own.map(|edit| (edit.span.clone(), edit.new.clone())).collect());
+    }
+    edited
+}
 
 /// Puts `new`, which has no more lines than it, in place of `span`.
 pub fn replace(source: &mut String, span: Span, new: &str) {

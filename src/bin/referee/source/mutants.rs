@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Sources, Span, edit};
+use super::edit::{self, Edit};
+use super::{Sources, Span};
 use crate::text::line_of;
 
 #[derive(Clone)]
@@ -92,13 +93,8 @@ pub fn other_numbers(written: &str) -> Vec<String> {
 
 /// The sources with all of `mutants` in them.
 pub fn apply(mutants: &[&Mutant], sources: &Sources) -> Sources {
-    let mut mutated = sources.clone();
-    for (file, source) in &mut mutated {
-        let here = mutants.iter().filter(|mutant| mutant.file == *file);
-        let edits = here.map(|mutant| (mutant.span.clone(), mutant.replacement.replace('\n', " ")));
-        edit::replace_all(source, edits.collect());
-    }
-    mutated
+    let edit = |it: &&Mutant| Edit::new(&it.file, it.span.clone(), it.replacement.replace('\n', " "));
+    edit::applied(sources, &mutants.iter().map(edit).collect::<Vec<_>>())
 }
 
 impl Mutant {

@@ -252,6 +252,11 @@ impl<'a> Binding<'a> {
         self.best_overload(id, namesakes.filter(|function| function.access.is_none() && function.body != Body::None))
     }
 
+    /// The same, unless that is the member's declaration too.
+    pub fn separate_definition(&self, id: CallableId) -> Option<&Function> {
+        self.definition(id).filter(|_| self.member(id).is_some_and(|declared| declared.body == Body::None))
+    }
+
     fn variables_of<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Variable> + Clone {
         self.outline.variables.iter().filter(|variable| variable.class.as_ref() == Some(&class.name))
     }

@@ -1,23 +1,16 @@
 //! Scratch copies of a submission in which the solution's definitions take the place of some members.
 
-use std::ptr;
-
 use super::binding::Binding;
 use super::field_match::Renaming;
 use crate::languages::cpp::syntax::names::Meaning;
-use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
+use crate::languages::cpp::syntax::outline::{Body, Class, Function, Variable};
 use crate::languages::cpp::syntax::{preprocessor, templates};
 use crate::model::{CallableId, Callables};
-use crate::source::{Sources, Span, edit, lexer, paths};
+use crate::source::edit::{self, Edit};
+use crate::source::{Sources, Span, graph, lexer};
 
 /// The solution's locals and helpers get this before their names, so that they hide nothing of the student's.
 const PREFIX: &str = "referee_";
-
-struct Edit<'a> {
-    file: &'a str,
-    span: Span,
-    new: String,
-}
 
 /// Writes the solution's code with the student's names.
 struct Translator<'a> {
@@ -31,8 +24,8 @@ fn squeezed(text: &str) -> String {
 }
 
 /// `code` with the parameters of one template called as those of another.
-fn renamed_parameters(code: &str, from: Option<&String>, to: Option<&String>) -> String {
-    let [from, to] = [from, to].map(|list| templates::parameters(list.map_or("", String::as_str)));
+fn renamed_parameters(code: &str, from: Option<&str>, to: Option<&str>) -> String {
+    let [from, to] = [from, to].map(|list| templates::parameters(list.unwrap_or_default()));
     edit::rename(code, |word| from.iter().zip(&to).find(|(old, _)| old.name == word).map(|(_, new)| new.name.clone()))
 }
 
@@ -52,25 +45,19 @@ impl<'a> Binding<'a> {
             }
             edits.extend(translator.make_room(id, model)?);
             let mut addition = translator.includes(model);
-            for helper in translator.helpers(id) {
-                if !helpers.iter().any(|known| ptr::eq(*known, helper)) {
-                    helpers.push(helper);
-                    edits.extend(translator.helper_declaration(helper));
-                    addition += &translator.definition(helper, &format!("{PREFIX}{}", helper.name))?;
-                }
+            for helper in translator.new_helpers(id, &mut helpers) {
+                let declaration = translator.helper_head(helper) + ";";
+                edits.extend(translator.students_class(helper).map(|class| class.adding(&declaration)));
+                addition += &translator.definition(helper, &format!("{PREFIX}{}", helper.name))?;
             }
             addition += &translator.definition(model, &translator.name(&model.name))?;
             additions.push((class, addition));
         }
-        let mut sources = self.sources.clone();
-        for (file, source) in &mut sources {
-            let own = edits.iter().filter(|edit| edit.file == file);
-            edit::replace_all(source, own.map(|edit| (edit.span.clone(), edit.new.clone())).collect());
-        }
+        let mut sources = edit::applied(&self.sources, &edits);
         for (class, addition) in additions {
             let source = sources.entry(class.source.clone()).or_default();
             if preprocessor::includes(source).is_empty() {
-                source.push_str(&format!("#include \"{}\"\n", paths::relative(&class.source, &class.header)));
+                source.push_str(&(preprocessor::include_of(&class.source, &class.header) + "\n"));
             }
             source.push_str(&addition);
         }
@@ -138,10 +125,10 @@ impl<'a> Translator<'a> {
 
     /// A function as it would be defined after everything else, in no namespace and no class.
     fn definition(&self, function: &Function, name: &str) -> Option<String> {
-        let owner = function.class.as_ref().and_then(|class| self.student.outline.class(self.renaming.class(class)?));
+        let owner = self.students_class(function);
         let head = match owner {
             _ if function.is_outside => return None,
-            Some(owner) => format!("{}::{name}", owner.path.trim_start_matches("::")),
+            Some(owner) => format!("{}::{name}", owner.qualified_name()),
             None => name.to_owned(),
         };
         let is_constructor = function.returns.is_empty();
@@ -159,84 +146,63 @@ impl<'a> Translator<'a> {
 
     /// Puts the solution's code under the student's own head, which suits a free function, a template and a file with no
     /// header. `known` are the helpers that have been added already.
-    fn in_place(&self, id: CallableId, model: &Function, known: &mut Vec<&'a Function>) -> Option<Vec<Edit<'a>>> {
+    fn in_place(&self, id: CallableId, model: &Function, known: &mut Vec<&'a Function>) -> Option<Vec<Edit>> {
         let own = self.student.definition(id).filter(|own| own.parameters.len() == model.parameters.len())?;
         if own.is_outside || self.has_unwritten_initialisers(model) {
             return None;
         }
         let file = own.place.file.as_str();
-        let start = own.place.span.start;
         let rest = format!("{}{}", self.parameters(model), self.code(model)?);
+        let models = self.solution.outline.template_of(model);
+        let rest = renamed_parameters(&rest, models, self.student.outline.template_of(own));
         let mut edits = vec![
-            Edit { file, span: 0..0, new: self.includes(model) },
-            Edit {
-                file,
-                span: own.parameter_list.start..own.place.span.end,
-                new: self.with_template_names(&rest, model, own),
-            },
+            Edit::insert(file, 0, self.includes(model)),
+            Edit::new(file, own.parameter_list.start..own.place.span.end, rest),
         ];
         let mut before = String::new();
-        for helper in self.helpers(id) {
-            if known.iter().any(|other| ptr::eq(*other, helper)) {
-                continue;
-            }
-            known.push(helper);
-            let returns = self.r#type(&helper.returns);
-            let parameters = self.parameters(helper);
-            let definition = format!("{returns} {PREFIX}{}{parameters}{}\n", helper.name, self.code(helper)?);
+        for helper in self.new_helpers(id, known) {
+            let definition = format!("{}{}\n", self.helper_head(helper), self.code(helper)?);
             match &helper.class {
                 None if helper.template.is_some() || own.access.is_some() => return None,
-                None => before += &format!("static {definition}"),
-                Some(class) => edits.push(self.member_helper(class, helper, &definition)?),
+                None => before += &definition,
+                Some(_) => {
+                    let class = self.students_class(helper)?;
+                    let models = self.solution.outline.template_of(helper);
+                    edits.push(class.adding(&renamed_parameters(&definition, models, class.template.as_deref())));
+                }
             }
         }
-        edits.push(Edit { file, span: start..start, new: before });
+        edits.push(Edit::insert(file, own.place.span.start, before));
         Some(edits)
     }
 
-    /// Adds a helper's definition to the student's version of its class.
-    fn member_helper(&self, class: &str, helper: &Function, definition: &str) -> Option<Edit<'a>> {
-        let own = self.student.outline.class(self.renaming.class(class)?)?;
-        let models = helper.template.as_ref().or(self.solution.outline.class(class)?.template.as_ref());
-        let is_static = self.solution.outline.namesakes(helper).any(|declared| declared.is_static);
-        let definition = renamed_parameters(definition, models, own.template.as_ref());
-        let new = format!("public: {}{definition}", if is_static { "static " } else { "" });
-        Some(Edit { file: &own.place.file, span: own.end_of_body(), new })
-    }
-
-    /// `code` of `model`, with the names that the template parameters have in the student's `own` definition.
-    fn with_template_names(&self, code: &str, model: &Function, own: &Function) -> String {
-        let list = |binding: &'a Binding<'a>, function: &Function| {
-            let class = function.class.as_ref().and_then(|name| binding.outline.class(name));
-            function.template.clone().or(class.and_then(|class| class.template.clone()))
-        };
-        renamed_parameters(code, list(self.solution, model).as_ref(), list(self.student, own).as_ref())
+    /// The student's version of the class of one of the solution's functions.
+    fn students_class(&self, function: &Function) -> Option<&'a Class> {
+        self.student.outline.class(self.renaming.class(function.class.as_ref()?)?)
     }
 
     /// Whether a constructor relies on values that stand in the solution's class, and not in its own code.
     fn has_unwritten_initialisers(&self, function: &Function) -> bool {
-        let has_one = |it: &Variable| it.class == function.class && !it.is_static && it.initialiser.is_some();
-        function.class.as_ref() == Some(&function.name) && self.solution.outline.variables.iter().any(has_one)
+        let mut fields = self.solution.outline.fields_of(&function.name);
+        function.class.as_ref() == Some(&function.name) && fields.any(|field| field.initialiser.is_some())
     }
 
-    /// The solution's own functions that a member calls, in the order of their definitions.
-    fn helpers(&self, id: CallableId) -> Vec<&'a Function> {
+    /// The solution's own functions that a member calls, in the order of their definitions. Those that are `known`
+    /// are left out, and the others become known.
+    fn new_helpers(&self, id: CallableId, known: &mut Vec<&'a Function>) -> Vec<&'a Function> {
         let mut helpers = self.solution.reach(id).functions;
         helpers.retain(|it| it.body != Body::None && !it.returns.is_empty() && self.solution.graded(it).is_none());
+        helpers.retain(|helper| !graph::has(known, helper));
         helpers.sort_by_key(|helper| (&helper.place.file, helper.place.span.start));
+        known.extend(&helpers);
         helpers
     }
 
-    fn helper_declaration(&self, helper: &Function) -> Option<Edit<'a>> {
-        let class = self.student.outline.class(self.renaming.class(helper.class.as_ref()?)?)?;
-        let functions = &self.solution.outline.functions;
-        let is_static = functions.iter().any(|it| it.is_static && it.class == helper.class && it.name == helper.name);
-        let returns = self.r#type(&helper.returns);
-        let parameters = self.parameters(helper);
-        let new =
-            format!("public: {}{returns} {PREFIX}{}{parameters};", if is_static { "static " } else { "" }, helper.name);
-        let end = class.body.end - 1;
-        Some(Edit { file: &class.place.file, span: end..end, new })
+    /// What stands before a helper's code, inside its class if it has one.
+    fn helper_head(&self, helper: &Function) -> String {
+        let is_static = helper.class.is_none() || self.solution.outline.namesakes(helper).any(|it| it.is_static);
+        let specifier = if is_static { "static " } else { "" };
+        format!("{specifier}{} {PREFIX}{}{}", self.r#type(&helper.returns), helper.name, self.parameters(helper))
     }
 
     /// The standard headers and the `using` that a definition may rely on.
@@ -265,7 +231,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Takes the student's definition of a member away, and declares it as the assignment does where that is needed.
-    fn make_room(&self, id: CallableId, model: &Function) -> Option<Vec<Edit<'a>>> {
+    fn make_room(&self, id: CallableId, model: &Function) -> Option<Vec<Edit>> {
         let student = self.student;
         let member = &self.student.assignment.members[id];
         let class = student.class(member.class)?;
@@ -276,19 +242,15 @@ impl<'a> Translator<'a> {
         let Some(declared) = student.member(id).filter(has_same_shape) else {
             // Beside another overload, default arguments would make the student's calls ambiguous.
             let signature = if student.member(id).is_some() { member.signature_without_defaults() } else { signature };
-            let end = class.body.end - 1;
-            return Some(vec![Edit { file: &class.place.file, span: end..end, new: format!("public: {signature};") }]);
+            return Some(vec![class.adding(&format!("{signature};"))]);
         };
         if declared.is_outside {
             return None;
         }
-        let mut edits = Vec::new();
-        if let Some(defined) = student.definition(id).filter(|found| found.access.is_none()) {
-            edits.push(Edit { file: &defined.place.file, span: defined.place.span.clone(), new: String::new() });
-        }
+        let mut edits = Vec::from_iter(student.separate_definition(id).map(|defined| defined.place.replaced_by("")));
         if !self.fits(declared, model) {
             let new = format!("{}{signature};", if declared.is_virtual { "virtual " } else { "" });
-            edits.push(Edit { file: &declared.place.file, span: declared.place.span.clone(), new });
+            edits.push(declared.place.replaced_by(new));
         }
         Some(edits)
     }

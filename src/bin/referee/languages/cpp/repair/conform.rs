@@ -1,17 +1,15 @@
 //! Repairs for an error whose cause is somebody else's declaration. The declaration is charged, not its user.
 
-use std::ptr;
-
 use super::error::Error;
-use super::structure::include_of;
 use super::{BuildFault, Repair};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{Access, CallableId};
 use crate::languages::cpp::interface::{self, Aspect, Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::outline::{Function, Place};
+use crate::languages::cpp::syntax::preprocessor::include_of;
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::record::Finding;
-use crate::source::edit;
+use crate::source::edit::{self, Edit};
 
 impl Repair {
     fn hiding(mut self, declaration: Declaration, aspects: Aspects, message: &str, place: &Place) -> Self {
@@ -108,8 +106,7 @@ impl Error<'_> {
     fn declare(&self, declaration: Declaration, text: &str) -> Option<Repair> {
         let assignment = self.binding.assignment;
         let class = self.binding.class(declaration.class(assignment))?;
-        let text = format!("public: {text};");
-        let sources = self.with(&class.place.file, |source| edit::replace(source, class.end_of_body(), &text));
+        let sources = self.with_edits(&[class.adding(&format!("{text};"))]);
         let message = format!("{} is not declared", declaration.id(assignment));
         Some(Repair::new(sources).hiding(declaration, Aspects::All, &message, &class.place))
     }
@@ -153,16 +150,12 @@ impl Error<'_> {
         if !all.iter().any(|hidden| self.is_about(hidden.name)) {
             return None;
         }
-        let mut repair = Repair::new(self.binding.sources.clone());
-        for (file, source) in &mut repair.sources {
-            let mut labels = Vec::new();
-            for hidden in all.iter().filter(|hidden| hidden.place.file == *file) {
-                let span = &hidden.place.span;
-                labels.push((span.start..span.start, format!("{}: ", hidden.wanted)));
-                labels.push((span.end..span.end, format!(" {}: ", hidden.written)));
-            }
-            edit::replace_all(source, labels);
+        let mut labels = Vec::new();
+        for TooHidden { place, written, wanted, .. } in &all {
+            labels.push(Edit::insert(&place.file, place.span.start, format!("{wanted}: ")));
+            labels.push(Edit::insert(&place.file, place.span.end, format!(" {written}: ")));
         }
+        let mut repair = Repair::new(self.with_edits(&labels));
         for hidden in all {
             let message = interface::access_fault(hidden.written, hidden.wanted)?;
             repair = repair.hiding(hidden.declaration, Aspects::Only(Aspect::Access), &message, hidden.place);
@@ -181,14 +174,11 @@ impl Error<'_> {
         let (id, aspects) = callees.find_map(|id| Some((id, unusable_aspects(binding, id)?)))?;
         let declared = binding.member(id)?;
         let signature = members[id].signature();
-        let mut sources = binding.sources.clone();
-        // A free function's definition may be its only declaration.
-        if let Some(defined) = binding.definition(id).filter(|found| !ptr::eq(*found, declared)) {
-            edit::replace(sources.get_mut(&defined.place.file)?, defined.place.span.clone(), "");
-        }
-        edit::replace(sources.get_mut(&declared.place.file)?, declared.place.span.clone(), &format!("{signature};"));
+        let mut edits = vec![declared.place.replaced_by(format!("{signature};"))];
+        edits.extend(binding.separate_definition(id).map(|defined| defined.place.replaced_by("")));
         let message = format!("must be declared as `{signature}`");
-        let repair = Repair::new(sources).hiding(Declaration::Member(id), aspects, &message, &declared.place);
+        let repair =
+            Repair::new(self.with_edits(&edits)).hiding(Declaration::Member(id), aspects, &message, &declared.place);
         Some(repair.held_by(Some(id), self).hint(format!("{} {message}", members[id].name)))
     }
 
@@ -200,18 +190,9 @@ impl Error<'_> {
         let binding = self.binding;
         let mut functions = binding.outline.functions.iter();
         let declared = functions.find(|function| self.line_uses(&function.name) && lacks_const(binding, function))?;
-        let mut sources = binding.sources.clone();
-        for (file, source) in &mut sources {
-            let mut edits = Vec::new();
-            for function in binding.outline.namesakes(declared) {
-                if function.place.file == *file && !function.is_const {
-                    let end = function.parameter_list.end;
-                    edits.push((end..end, " const".to_owned()));
-                }
-            }
-            edit::replace_all(source, edits);
-        }
-        let repair = Repair::new(sources).hint(format!("{} must be const", declared.name));
+        let lacking = binding.outline.namesakes(declared).filter(|function| !function.is_const);
+        let edits: Vec<_> = lacking.map(|it| Edit::insert(&it.place.file, it.parameter_list.end, " const")).collect();
+        let repair = Repair::new(self.with_edits(&edits)).hint(format!("{} must be const", declared.name));
         let Some(id) = binding.graded(declared) else { return Some(repair) };
         let aspects = Aspects::Only(Aspect::Const);
         Some(repair.hiding(Declaration::Member(id), aspects, interface::NOT_CONST, &declared.place))

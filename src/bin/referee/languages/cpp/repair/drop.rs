@@ -9,7 +9,8 @@ use crate::languages::cpp::interface::{Aspects, Declaration, Misdeclared};
 use crate::languages::cpp::syntax::Signature;
 use crate::languages::cpp::syntax::salvage::{self, Extent};
 use crate::languages::cpp::toolchain::ErrorKind;
-use crate::source::{Span, edit, kinds, lexer};
+use crate::source::edit::{self, Edit};
+use crate::source::{Span, kinds, lexer};
 use crate::text::line_of;
 
 const MOST_DROPPED_AT_ONCE: usize = 20;
@@ -20,11 +21,11 @@ pub const UNAVAILABLE: &str =
     r#" { extern void referee_gone() __asm__("referee_unavailable") __attribute__((noreturn)); referee_gone(); }"#;
 
 /// The edit that keeps a function's signature and takes its code away.
-pub fn without_code(error: &Error<'_>, extent: &Extent) -> (Span, String) {
+pub fn without_code(error: &Error<'_>, extent: &Extent) -> Edit {
     let outline = &error.binding.outline;
     let is_constructor = outline.class(&extent.signature.name).is_some();
     if !is_constructor {
-        return (extent.code.clone(), UNAVAILABLE.to_owned());
+        return Edit::new(error.file, extent.code.clone(), UNAVAILABLE);
     }
     // An empty constructor may not compile, so the linker is told what to do without one.
     let is_inside_class = error.binding.is_header(error.file)
@@ -32,7 +33,8 @@ pub fn without_code(error: &Error<'_>, extent: &Extent) -> (Span, String) {
             let place = &function.place;
             function.access.is_some() && place.file == error.file && place.span.start == extent.span.start
         });
-    if is_inside_class { (extent.code.clone(), ";".to_owned()) } else { (extent.span.clone(), String::new()) }
+    let (span, new) = if is_inside_class { (&extent.code, ";") } else { (&extent.span, "") };
+    Edit::new(error.file, span.clone(), new)
 }
 
 /// `errors` is never empty. `words` are those of the standard headers.
@@ -90,7 +92,7 @@ fn drop_bodies(errors: &[Error<'_>], words: &BTreeSet<String>) -> Option<Repair>
     if edits.is_empty() {
         return None;
     }
-    Some(Repair { holders, ..Repair::removal(first.with_edits(edits)) })
+    Some(Repair { holders, ..Repair::removal(first.with_edits(&edits)) })
 }
 
 /// The assignment's own text for each thing that `written` declares.
@@ -218,7 +220,7 @@ impl Error<'_> {
         let mut earlier = salvage::extents(source).into_iter().filter(|extent| extent.span.end < line.start);
         let extent = earlier.find(|extent| is_unfinished(source, extent))?;
         let hint = format!("{} on line {} is unfinished", extent.signature.name, line_of(source, extent.span.start));
-        let repair = Repair::new(self.with_edits(vec![without_code(self, &extent)]));
+        let repair = Repair::new(self.with_edits(&[without_code(self, &extent)]));
         Some(repair.held_by(self.member_of(&extent), self).hint(hint))
     }
 }

@@ -10,8 +10,9 @@ use crate::languages::cpp::syntax::{Signature, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
 use crate::languages::cpp::toolchain::diagnostics::{self, Diagnostic, LONGEST_MESSAGE};
 use crate::record::Finding;
+use crate::source::edit::{self, Edit};
 use crate::source::lexer::{self, Kind, Token};
-use crate::source::{Sources, Span, edit};
+use crate::source::{Sources, Span};
 use crate::{spelling, visible};
 
 pub struct Error<'a> {
@@ -91,11 +92,11 @@ impl<'a> Error<'a> {
 
     /// The sources with `new` in place of a span of the error's file.
     pub fn with_edit(&self, span: Span, new: &str) -> Sources {
-        self.with(self.file, |source| edit::replace(source, span, new))
+        self.with_edits(&[Edit::new(self.file, span, new)])
     }
 
-    pub fn with_edits(&self, edits: Vec<(Span, String)>) -> Sources {
-        self.with(self.file, |source| edit::replace_all(source, edits))
+    pub fn with_edits(&self, edits: &[Edit]) -> Sources {
+        edit::applied(&self.binding.sources, edits)
     }
 
     /// The function that the error is in.

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::structure::include_of;
 use super::{BuildFault, Repairer};
 use crate::intake::SubmittedFiles;
 use crate::languages::cpp::assignment::ClassId;
@@ -33,7 +32,7 @@ impl Repairer<'_> {
         for (id, class) in assignment.classes.iter_enumerated() {
             let is_left_apart = driver::included_sources(assignment, &submitted.files).contains(&class.source.as_str());
             if is_left_apart && templates::is_included_source(&assignment.solution, &class.source) {
-                let directive = include_of(&class.header, &class.source);
+                let directive = preprocessor::include_of(&class.header, &class.source);
                 let message = format!(
                     "{} must end with {directive}, since a template is compiled where it is used",
                     class.header

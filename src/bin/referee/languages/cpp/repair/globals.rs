@@ -127,7 +127,7 @@ impl<'a> Repairer<'a> {
             if let Some((name, _)) = declarations(&binding).into_iter().find(|(_, place)| is_here(place)) {
                 erase(&binding, &mut sources, name, error.file);
             } else if let Some(extent) = error.extent() {
-                sources = error.with_edits(vec![without_code(&error, &extent)]);
+                sources = error.with_edits(&[without_code(&error, &extent)]);
                 if let Some(member) = error.member_of(&extent) {
                     users.push((member, Location::new(error.file, error.line)));
                 }

@@ -12,10 +12,11 @@ use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::build::{Executable, Linked, ObjectFiles, Problem};
 use crate::languages::cpp::interface;
 use crate::languages::cpp::syntax::Signature;
-use crate::languages::cpp::syntax::outline::{Body, Function, Variable};
+use crate::languages::cpp::syntax::outline::{Body, Function, Place, Variable};
 use crate::languages::cpp::toolchain::diagnostics::{self, LinkErrors};
 use crate::record::Finding;
-use crate::source::{Sources, Span, edit};
+use crate::source::Sources;
+use crate::source::edit::{self, Edit};
 
 pub enum LinkOutcome<'a> {
     Linked(Box<Executable<'a>>),
@@ -47,36 +48,28 @@ fn may_link_as(declared: &Function, symbol: &Signature) -> bool {
 /// class has no table of virtual functions.
 fn define_in_place(binding: &Binding<'_>, errors: &LinkErrors) -> Sources {
     let outline = &binding.outline;
-    let mut sources = binding.sources.clone();
-    for (file, source) in &mut sources {
-        let mut edits = Vec::new();
-        for variable in outline.variables.iter().filter(|variable| variable.place.file == *file) {
-            edits.extend(give_storage(variable, errors));
+    let mut edits: Vec<_> = outline.variables.iter().flat_map(|variable| give_storage(variable, errors)).collect();
+    for function in &outline.functions {
+        let Some(class) = function.class.as_ref().filter(|class| **class != function.name) else { continue };
+        let is_undefined = outline.namesakes(function).all(|other| other.body == Body::None);
+        if is_undefined && errors.lacks(&format!("vtable for {class}")) {
+            let body = if function.name.starts_with('~') { " {}" } else { UNAVAILABLE };
+            edits.push(Edit::new(&function.place.file, function.head_end..function.place.span.end, body));
         }
-        for function in outline.functions.iter().filter(|function| function.place.file == *file) {
-            let Some(class) = function.class.as_ref().filter(|class| **class != function.name) else { continue };
-            let is_undefined = outline.namesakes(function).all(|other| other.body == Body::None);
-            if is_undefined && errors.lacks(&format!("vtable for {class}")) {
-                let body = if function.name.starts_with('~') { " {}" } else { UNAVAILABLE };
-                edits.push((function.head_end..function.place.span.end, body.to_owned()));
-            }
-        }
-        edit::replace_all(source, edits);
     }
-    sources
+    edit::applied(&binding.sources, &edits)
 }
 
 /// The edits that make a static member `inline`, if the linker lacks it.
-fn give_storage(variable: &Variable, errors: &LinkErrors) -> Vec<(Span, String)> {
+fn give_storage(variable: &Variable, errors: &LinkErrors) -> Vec<Edit> {
     let Some(class) = &variable.class else { return Vec::new() };
     if !variable.is_static || !errors.lacks(&format!("{class}::{}", variable.name)) {
         return Vec::new();
     }
-    let start = variable.place.span.start;
-    let mut edits = vec![(start..start, "inline ".to_owned())];
+    let Place { file, span, .. } = &variable.place;
+    let mut edits = vec![Edit::insert(file, span.start, "inline ")];
     if variable.initialiser.is_none() {
-        let semicolon = variable.place.span.end - 1;
-        edits.push((semicolon..semicolon, "{}".to_owned()));
+        edits.push(Edit::insert(file, span.end - 1, "{}"));
     }
     edits
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::Repair;
 use super::error::Error;
-use super::structure::include_of;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::CallableId;
 use crate::languages::cpp::syntax::outline::Outline;
@@ -73,7 +72,7 @@ impl Error<'_> {
         if preprocessor::includes(self.source()).iter().any(|include| include.target == header) {
             return None;
         }
-        let directive = include_of(self.file, header);
+        let directive = preprocessor::include_of(self.file, header);
         let sources = self.with(self.file, |source| edit::add_directive(source, &directive));
         Some(Repair::new(sources).hint(format!("{} needs {directive}", self.file)))
     }

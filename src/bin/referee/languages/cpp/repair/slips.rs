@@ -6,7 +6,8 @@ use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::syntax::outline::{Body, Function};
 use crate::languages::cpp::syntax::{near_miss, salvage};
 use crate::languages::cpp::toolchain::ErrorKind;
-use crate::source::{Sources, edit, lexer};
+use crate::source::edit::{self, Edit};
+use crate::source::{Sources, lexer};
 
 const MOST_NEAR_MISSES: usize = 3;
 
@@ -35,13 +36,9 @@ impl Error<'_> {
     fn take_suggestion(&self) -> Option<Sources> {
         let ErrorKind::UnknownName { name, suggestion: Some(meant) } = self.kind else { return None };
         let scope = self.extent().map_or(self.line_span(), |extent| extent.span);
-        let mut edits = Vec::new();
-        for token in lexer::code(self.source()) {
-            if token.text == name && scope.contains(&token.start) {
-                edits.push((token.span(), meant.clone()));
-            }
-        }
-        Some(self.with_edits(edits))
+        let uses = lexer::code(self.source()).into_iter().filter(|it| it.text == name && scope.contains(&it.start));
+        let edits: Vec<_> = uses.map(|token| Edit::new(self.file, token.span(), meant)).collect();
+        Some(self.with_edits(&edits))
     }
 
     /// Declares a helper that is defined with its class's name but missing from the class.
@@ -56,8 +53,7 @@ impl Error<'_> {
             undeclared.find_map(|helper| Some((helper, binding.outline.class(helper.class.as_ref()?)?)))?;
         let after_name = &binding.sources[&helper.place.file][helper.parameter_list.start..helper.head_end];
         let after_name = lexer::join(&lexer::code(after_name));
-        let declaration = format!("public: {} {}{after_name};", helper.returns, helper.name);
-        let sources = self.with(&class.place.file, |source| edit::replace(source, class.end_of_body(), &declaration));
+        let sources = self.with_edits(&[class.adding(&format!("{} {}{after_name};", helper.returns, helper.name))]);
         Some(Repair::new(sources).hint(format!("{} is not declared in {}", helper.name, class.place.file)))
     }
 }
@@ -78,9 +74,7 @@ fn qualified(binding: &Binding<'_>, free: &Function) -> Option<Sources> {
     if declared.body != Body::None || members.next().is_some() {
         return None;
     }
-    let mut sources = binding.sources.clone();
-    let source = sources.get_mut(&free.place.file)?;
-    let name_start = source[..free.parameter_list.start].rfind(&free.name)?;
-    source.insert_str(name_start, &format!("{}::", declared.class.as_ref()?));
-    Some(sources)
+    let file = &free.place.file;
+    let name_start = binding.sources[file][..free.parameter_list.start].rfind(&free.name)?;
+    Some(edit::applied(&binding.sources, &[Edit::insert(file, name_start, format!("{}::", declared.class.as_ref()?))]))
 }

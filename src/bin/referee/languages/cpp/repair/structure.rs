@@ -6,11 +6,12 @@ use super::Repair;
 use super::drop::without_code;
 use super::error::Error;
 use crate::languages::cpp::assignment::{Class, ClassId, Form};
-use crate::languages::cpp::syntax::preprocessor::{self, Guard, Include};
+use crate::languages::cpp::syntax::preprocessor::{self, Guard, Include, include_of};
 use crate::languages::cpp::syntax::{salvage, templates};
 use crate::languages::cpp::toolchain::ErrorKind;
+use crate::source::edit::{self, Edit};
 use crate::source::lexer::{self, Token};
-use crate::source::{Span, edit, paths};
+use crate::source::{Span, paths};
 use crate::spelling;
 
 fn stem(path: &str) -> &str {
@@ -18,11 +19,13 @@ fn stem(path: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
-pub fn include_of(file: &str, header: &str) -> String {
-    format!("#include \"{}\"", paths::relative(file, header))
-}
-
 impl<'a> Error<'a> {
+    /// Every `#include` of the sources, with its file.
+    fn all_includes(&self) -> impl Iterator<Item = (&'a String, Include<'a>)> {
+        let files = self.binding.sources.iter();
+        files.flat_map(|(file, source)| preprocessor::includes(source).into_iter().map(move |include| (file, include)))
+    }
+
     /// Writes `"Own.hpp"` for `<Own.hpp>`, which the compiler looks for only among the system's headers.
     pub fn quote_own_header(&self) -> Option<Repair> {
         let here = preprocessor::includes(self.source()).into_iter().find(|include| include.line == self.line)?;
@@ -30,13 +33,10 @@ impl<'a> Error<'a> {
             return None;
         }
         let directive = format!("#include \"{}\"", here.target);
-        let mut sources = self.binding.sources.clone();
-        for source in sources.values_mut() {
-            let same = preprocessor::includes(source).into_iter().filter(|include| include.target == here.target);
-            let edits = same.map(|include| (include.span, directive.clone())).collect();
-            edit::replace_all(source, edits);
-        }
-        Some(Repair::new(sources).hint(format!("write {directive}: angle brackets are for the system's headers")))
+        let same = self.all_includes().filter(|(_, include)| include.target == here.target);
+        let edits: Vec<_> = same.map(|(file, include)| Edit::new(file, include.span, &directive)).collect();
+        let hint = format!("write {directive}: angle brackets are for the system's headers");
+        Some(Repair::new(self.with_edits(&edits)).hint(hint))
     }
 
     /// Closes an open `#if`, adds a forgotten `#`, or points each wrong `#include` at the header that was meant.
@@ -50,16 +50,13 @@ impl<'a> Error<'a> {
         {
             return Some(Repair::new(self.with_edit(first.start..first.start, "#")).hint("a `#` is missing"));
         }
-        let mut sources = self.binding.sources.clone();
-        for (file, source) in &mut sources {
-            let mut edits = Vec::new();
-            for include in preprocessor::includes(source) {
-                let Some(Class { header, .. }) = self.class_meant_by(file, &include) else { continue };
-                let directive = if header == file { String::new() } else { include_of(file, header) };
-                edits.push((include.span, directive));
-            }
-            edit::replace_all(source, edits);
+        let mut edits = Vec::new();
+        for (file, include) in self.all_includes() {
+            let Some(Class { header, .. }) = self.class_meant_by(file, &include) else { continue };
+            let directive = if header == file { String::new() } else { include_of(file, header) };
+            edits.push(Edit::new(file, include.span, directive));
         }
+        let sources = self.with_edits(&edits);
         (sources != self.binding.sources).then(|| Repair::new(sources))
     }
 
@@ -126,7 +123,7 @@ impl<'a> Error<'a> {
         let is_short = salvage::open_braces(source) > 0;
         let what = if is_short { "a `}` is missing" } else { "a `{` is missing, or there is a `}` too many," };
         if let Some(extent) = salvage::unbalanced(source).first() {
-            let sources = self.with(file, |source| edit::replace_all(source, vec![without_code(&there, extent)]));
+            let sources = self.with_edits(&[without_code(&there, extent)]);
             let repair = Repair::removal(sources).held_by(there.member_of(extent), self);
             return Some(repair.hint(format!("{what} in {}", extent.signature.name)));
         }
@@ -136,8 +133,7 @@ impl<'a> Error<'a> {
             None if is_short => (source.len()..source.len(), "}"),
             None => (stray_brace(source)?, ""),
         };
-        let sources = self.with(file, |source| edit::replace(source, span, new));
-        Some(Repair::removal(sources).hint(format!("{what} in {file}")))
+        Some(Repair::removal(there.with_edit(span, new)).hint(format!("{what} in {file}")))
     }
 
     /// Rewrites the line that opens a header's class, or what follows its closing brace.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 pub use crate::source::lexer::parts;
 use crate::source::lexer::{self, Kind};
-use crate::source::paths::file_name;
+use crate::source::paths::{self, file_name};
 use crate::source::{Sources, Span};
 
 pub struct Include<'a> {
@@ -24,6 +24,11 @@ pub fn includes(source: &str) -> Vec<Include<'_>> {
         }
     }
     found
+}
+
+/// The directive with which `file` includes `header`.
+pub fn include_of(file: &str, header: &str) -> String {
+    format!("#include \"{}\"", paths::relative(file, header))
 }
 
 /// `unit` and those of `sources` that it may include, directly or not.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use super::tree;
-use crate::source::{Sources, edit, kinds, lexer};
+use crate::source::edit::{self, Edit};
+use crate::source::{Sources, kinds, lexer};
 
 #[derive(Default)]
 struct Declared {
@@ -75,18 +76,16 @@ pub fn rename(sources: &Sources, names: &BTreeSet<String>) -> Sources {
     while sources.values().any(|source| source.contains(&prefix)) {
         prefix.push('x');
     }
-    let mut renamed = sources.clone();
-    for source in renamed.values_mut() {
+    let mut edits = Vec::new();
+    for (file, source) in sources {
         let tokens = lexer::code(source);
-        let mut edits = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             let is_standard = [-2, -1].map(|offset| lexer::beside(&tokens, index, offset)) == ["std", "::"];
             let number = names.iter().position(|name| name == token.text).filter(|_| !is_standard);
-            edits.extend(number.map(|number| (token.span(), format!("{prefix}{number}"))));
+            edits.extend(number.map(|number| Edit::new(file, token.span(), format!("{prefix}{number}"))));
         }
-        edit::replace_all(source, edits);
     }
-    renamed
+    edit::applied(sources, &edits)
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ pub use super::parameters::Parameter;
 use super::tree::parse;
 use super::{Signature, salvage};
 use crate::record::Location;
+use crate::source::edit::Edit;
 use crate::source::{Sources, Span, lexer};
 
 /// Stands for the name of a namespace that has none.
@@ -40,6 +41,10 @@ impl Place {
 
     pub fn with_detail(&self, detail: impl Into<String>) -> Location {
         Location::with_detail(&self.file, self.line, detail)
+    }
+
+    pub fn replaced_by(&self, new: impl Into<String>) -> Edit {
+        Edit::new(&self.file, self.span.clone(), new)
     }
 
     pub fn text<'a>(&self, sources: &'a Sources) -> &'a str {
@@ -89,9 +94,9 @@ impl Class {
         self.qualified_name().rsplit_once("::").map_or("", |(outer, _)| outer)
     }
 
-    /// The empty span before the closing brace.
-    pub fn end_of_body(&self) -> Span {
-        self.body.end - 1..self.body.end - 1
+    /// The edit that gives it one more public member.
+    pub fn adding(&self, member: &str) -> Edit {
+        Edit::insert(&self.place.file, self.body.end - 1, format!("public: {member}"))
     }
 }
 
