@@ -103,13 +103,17 @@ fn parameter(tokens: &[Token<'_>]) -> Parameter {
     Parameter { r#type, name, default }
 }
 
+/// Some tokens without their attributes, such as `[[nodiscard]]`.
+pub fn without_attributes(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
+    while let Some(open) = tokens.windows(2).position(|pair| pair[0].text == "[" && pair[1].text == "[") {
+        tokens.drain(open..=lexer::closing(&tokens, open, "]").unwrap_or(tokens.len() - 1));
+    }
+    tokens
+}
+
 /// `list` is what stands between the parentheses.
 pub fn parse(list: &str) -> Vec<Parameter> {
-    let mut tokens = lexer::code(list);
-    while let Some(open) = tokens.windows(2).position(|pair| pair[0].text == "[" && pair[1].text == "[") {
-        let close = tokens[open..].iter().position(|token| token.text == "]");
-        tokens.drain(open..close.map_or(tokens.len(), |close| (open + close + 2).min(tokens.len())));
-    }
+    let tokens = without_attributes(lexer::code(list));
     if tokens.iter().all(|token| token.text == "void") {
         return Vec::new();
     }

@@ -349,6 +349,13 @@ mod tests {
     }
 
     #[test]
+    fn a_type_loses_its_attributes_and_keeps_its_brackets() {
+        let found = outline("struct A { std::unique_ptr<int[]> cells; [[nodiscard]] static Box<char[2]> f(); };");
+        assert_eq!(found.variables[0].r#type, "std::unique_ptr<int[]>");
+        assert_eq!(found.functions[0].returns, "Box<char[2]>");
+    }
+
+    #[test]
     fn a_conversion_to_a_string_has_one_name() {
         assert_eq!(outline("A::operator string() const { return {}; }").functions[0].name, "operator std::string");
     }

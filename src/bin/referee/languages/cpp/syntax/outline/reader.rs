@@ -70,9 +70,9 @@ impl<'t> Declarator<'t> {
 
 /// A type as written, without specifiers or attributes.
 fn type_text(tokens: &[Token<'_>]) -> String {
-    let after_attributes = tokens.iter().rposition(|token| token.text == "]").map_or(0, |at| at + 1);
-    let kept = tokens[after_attributes..].iter().filter(|token| !SPECIFIERS.contains(&token.text));
-    lexer::join(&kept.copied().collect::<Vec<_>>())
+    let mut kept = parameters::without_attributes(tokens.to_vec());
+    kept.retain(|token| !SPECIFIERS.contains(&token.text));
+    lexer::join(&kept)
 }
 
 impl<'a> Reader<'a> {
