@@ -111,6 +111,15 @@ pub fn without_attributes(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     tokens
 }
 
+/// Whether a comma after a default's `=` parts template arguments, as in `map<int, int>()`. A `<` that compares has no
+/// `>` before the next parameter's `=`.
+fn parts_arguments(tokens: &[Token<'_>], comma: &Token<'_>) -> bool {
+    let (before, after) = tokens.split_at(tokens.partition_point(|token| token.start < comma.start));
+    let before = before.rsplit(|token| token.text == "=").next().unwrap_or_default();
+    let after = after.split(|token| token.text == "=").next().unwrap_or_default();
+    lexer::excess(before, "<", ">") > 0 && lexer::excess(after, "<", ">") < 0
+}
+
 /// `list` is what stands between the parentheses.
 pub fn parse(list: &str) -> Vec<Parameter> {
     let tokens = without_attributes(lexer::code(list));
@@ -125,6 +134,7 @@ pub fn parse(list: &str) -> Vec<Parameter> {
             ")" | "]" | "}" => depth -= 1,
             "<" if !in_default => depth += 1,
             ">" if !in_default => depth -= 1,
+            "," if in_default && depth == 0 && parts_arguments(&tokens, token) => return false,
             "=" | "," if depth == 0 => in_default = token.text == "=",
             _ => {}
         }
@@ -152,5 +162,12 @@ mod tests {
             ("int (*)(int, char)", None),
         ];
         assert_eq!(parts, expected);
+    }
+
+    #[test]
+    fn a_default_may_have_template_arguments_or_a_comparison() {
+        let parsed = super::parse("M m = map<int, pair<A, B>>(), bool b = x < y, set<int> s = {}, bool c = y > x");
+        let defaults: Vec<_> = parsed.iter().map(|it| it.default.as_deref().unwrap()).collect();
+        assert_eq!(defaults, ["map<int, pair<A, B>>()", "x < y", "{}", "y > x"]);
     }
 }
