@@ -7,7 +7,7 @@ use super::binding::Binding;
 use super::field_match::Renaming;
 use crate::languages::cpp::assignment::{Handle, Member, Passing};
 use crate::languages::cpp::syntax::names::{Code, Meaning};
-use crate::languages::cpp::syntax::outline::{Function, Place, Variable};
+use crate::languages::cpp::syntax::outline::{Function, Outline, Place, Variable, outermost_words};
 use crate::model::{self, Body, CallableId, SourceFacts};
 use crate::source::graph;
 use crate::source::lexer::Kind;
@@ -41,6 +41,20 @@ pub struct Uses<'a> {
 
 fn qualified(class: &Option<String>, name: &str) -> String {
     format!("{}::{name}", class.as_deref().unwrap_or_default())
+}
+
+/// The numbers and pointers of a class, and of the structs within it, that have no value unless they are given one.
+fn bare_fields(outline: &Outline, class: &str, depth: usize) -> BTreeSet<String> {
+    let mut fields = BTreeSet::new();
+    for field in outline.fields_of(class).filter(|field| field.initialiser.is_none()) {
+        let is_number = outermost_words(&field.r#type).iter().any(|word| NUMBER_WORDS.contains(word));
+        if !field.is_array && (is_number || field.r#type.ends_with('*')) {
+            fields.insert(qualified(&field.class, &field.name));
+        } else if depth > 0 && outline.constructors(&field.r#type, None).is_empty() {
+            fields.extend(bare_fields(outline, &field.r#type, depth - 1));
+        }
+    }
+    fields
 }
 
 impl Binding<'_> {
@@ -179,22 +193,6 @@ impl Binding<'_> {
         }
     }
 
-    /// The numbers and pointers of a class, and of the structs within it, that have no value unless they are given one.
-    fn bare_fields(&self, class: &str, depth: usize) -> BTreeSet<String> {
-        let mut fields = BTreeSet::new();
-        for field in self.outline.fields_of(class).filter(|field| field.initialiser.is_none()) {
-            let is_array = field.place.text(&self.sources).contains('[');
-            let is_number =
-                field.r#type.split(' ').any(|word| NUMBER_WORDS.contains(&word.trim_start_matches("std::")));
-            if !is_array && (is_number || field.r#type.ends_with('*')) {
-                fields.insert(qualified(&field.class, &field.name));
-            } else if depth > 0 && self.outline.constructors(&field.r#type, None).is_empty() {
-                fields.extend(self.bare_fields(&field.r#type, depth - 1));
-            }
-        }
-        fields
-    }
-
     /// What the source says of each member, for the blame.
     pub fn source_facts(&self, solution: &Binding<'_>) -> model::AllSourceFacts {
         let renaming = Renaming::between(solution, self);
@@ -225,8 +223,10 @@ impl Binding<'_> {
             let fields = reach.variables.into_iter().filter(|variable| !variable.is_constant());
             source.fields = fields.map(|variable| qualified(&variable.class, &variable.name)).collect();
             if let Some(class) = self.class(member.class).filter(|_| member.is_constructor) {
-                source.leaves_unset =
-                    self.bare_fields(&class.name, DEEPEST_FIELD).difference(&source.fields).cloned().collect();
+                source.leaves_unset = bare_fields(&self.outline, &class.name, DEEPEST_FIELD)
+                    .difference(&source.fields)
+                    .cloned()
+                    .collect();
             }
             if source.body == Body::Stub && solution.body(id) == Body::Stub && self.assignment.kit.is_none() {
                 source.body = Body::Logic;
@@ -286,5 +286,17 @@ impl Binding<'_> {
         let set: Vec<&Variable> = fields_of(id).collect();
         let is_shown = set.iter().any(|field| graph::has(&used, field));
         members[id].is_constructor && !is_shown && (!set.is_empty() || used.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_or_a_pointer_starts_without_a_value_and_a_container_does_not() {
+        let source = "struct A { int count, cells[4]; A* next; std::size_t size; std::map<int, long long> sums; };";
+        let outline = Outline::of(&[("a.hpp".to_owned(), source.to_owned())].into());
+        assert_eq!(Vec::from_iter(bare_fields(&outline, "A", 1)), ["A::count", "A::next", "A::size"]);
     }
 }

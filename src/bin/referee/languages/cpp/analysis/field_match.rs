@@ -50,8 +50,7 @@ impl Binding<'_> {
                     field.shape.push(word);
                 }
             }
-            let declaration = lexer::code(variable.place.text(&self.sources));
-            if declaration.windows(2).any(|pair| pair[0].text == variable.name && pair[1].text == "[") {
+            if variable.is_array {
                 field.shape.push("[]");
             }
             fields.push(field);

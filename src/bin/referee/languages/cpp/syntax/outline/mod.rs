@@ -196,7 +196,9 @@ pub struct Variable {
     pub class: Option<String>,
     pub name: String,
     pub access: Access,
+    /// For an array, that of one cell.
     pub r#type: String,
+    pub is_array: bool,
     pub is_static: bool,
     pub is_const: bool,
     pub is_constexpr: bool,

@@ -240,6 +240,7 @@ impl<'a> Reader<'a> {
                 name: self.text(name.byte_range()).to_owned(),
                 access: scope.access,
                 r#type: type_text(&prefix),
+                is_array: name.parent().is_some_and(|layer| layer.kind() == "array_declarator"),
                 is_static: has("static"),
                 is_const: has("const") || has("constexpr"),
                 is_constexpr: has("constexpr"),
