@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::exit::bad_input;
+use crate::exit::{bad_input, unreadable};
 use crate::{files, text};
 
 const LARGEST_DOCUMENT: u64 = 32 << 20;
@@ -20,13 +20,10 @@ pub struct Document {
 impl Document {
     pub fn read(path: &Path) -> Result<Self> {
         let file = path.display().to_string();
-        let bytes = files::read_at_most(path, LARGEST_DOCUMENT);
-        if bytes.as_ref().is_ok_and(|bytes| bytes.starts_with(b"PK\x03\x04")) {
+        let bytes = files::read_at_most(path, LARGEST_DOCUMENT).map_err(|error| unreadable(path, error))?;
+        if bytes.starts_with(b"PK\x03\x04") {
             return Err(bad_input(format!("{file}:1: this is a workbook or a zip; save it as text or CSV")));
         }
-        let text = bytes
-            .map(|bytes| text::decode(&bytes))
-            .map_err(|error| bad_input(format!("cannot read {file}: {error}")))?;
-        Ok(Self { file, text })
+        Ok(Self { file, text: text::decode(&bytes) })
     }
 }

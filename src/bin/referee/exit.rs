@@ -1,7 +1,8 @@
 //! Exit codes, and which error gives which.
 
 use std::fmt::Display;
-use std::io;
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::visible;
@@ -34,6 +35,10 @@ pub fn bad_input(message: impl Display) -> anyhow::Error {
     BadInput(message.to_string()).into()
 }
 
+pub fn unreadable(path: &Path, cause: impl Display) -> anyhow::Error {
+    bad_input(format!("cannot read {}: {cause}", path.display()))
+}
+
 /// Bad input at a line of a file, which a caller may know by another name.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{file}:{line}: {cause}")]
@@ -64,9 +69,14 @@ pub fn after(printed: io::Result<()>, result: Exit) -> anyhow::Result<Exit> {
     }
 }
 
+/// Writes to standard output, with nothing in it that a terminal would obey.
+pub fn print(text: &str) -> io::Result<()> {
+    io::stdout().write_all(visible::harmless(text).as_bytes())?;
+    io::stdout().flush()
+}
+
 /// Writes a line to standard error, with nothing in it that a terminal would obey.
 pub fn say(message: impl Display) {
-    use io::Write;
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{}", visible::harmless(&message.to_string()));
 }

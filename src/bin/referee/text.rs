@@ -1,6 +1,6 @@
 //! Reads text as people save it: UTF-8, UTF-16 with its BOM, or Windows-1252, with any line ending.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -16,6 +16,7 @@ const LONGEST_LINE: usize = 1 << 20;
 const WESTERN: &[u8] = b"fr";
 /// Old DOS files end in Ctrl-Z.
 const END_OF_FILE: char = '\x1a';
+const MOST_NAMED: usize = 5;
 
 /// The one place where saved bytes become text. A BOM overrules the detector, and is dropped.
 fn characters(bytes: &[u8]) -> Cow<'_, str> {
@@ -107,6 +108,12 @@ pub fn without_escapes(printed: &str) -> String {
 /// The line, counted from 1, that holds the byte at `offset`.
 pub fn line_of(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// The first few names, and how many more there are.
+pub fn some_of(names: &[impl Borrow<str>]) -> String {
+    let named = names[..names.len().min(MOST_NAMED)].join(", ");
+    if names.len() > MOST_NAMED { format!("{named} and {} more", names.len() - MOST_NAMED) } else { named }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -7,7 +7,7 @@ use toml_edit::DocumentMut;
 
 use crate::assignment::{Assignment, Folder, Task};
 use crate::course::decisions::{Answers, Decision, Entry, Log};
-use crate::exit::{Exit, bad_input};
+use crate::exit::{self, Exit, bad_input};
 use crate::grader::{Settings, with_tools};
 use crate::manifest::{Files, MANIFEST, PROGRAM};
 use crate::questions::{self, Answer as Word, Part, Question};
@@ -16,7 +16,7 @@ use crate::report;
 use crate::results::lock::Lock;
 use crate::results::log_file;
 use crate::results::manifest::Manifest;
-use crate::{calls, files, spelling, text, visible};
+use crate::{calls, files, spelling, text};
 
 const DEFAULT_RESULTS: &str = "grades";
 /// What real classes differ on, the commonest first. Before there is a class, the first few that apply are offered.
@@ -76,15 +76,10 @@ fn parse(written: &str) -> Result<(String, Word), &'static str> {
     }
 }
 
-fn say(text: &str) -> io::Result<()> {
-    io::stdout().write_all(visible::harmless(text).as_bytes())?;
-    io::stdout().flush()
-}
-
 /// The first letter of what is typed, once it is one of `letters`. There is none at the end of the input.
 fn choose(prompt: &str, letters: &str) -> Result<Option<char>> {
     loop {
-        say(prompt)?;
+        exit::print(prompt)?;
         let Some(line) = io::stdin().lock().lines().next().transpose()? else { return Ok(None) };
         if let Some(letter) = line.trim().to_lowercase().chars().next().filter(|letter| letters.contains(*letter)) {
             return Ok(Some(letter));
@@ -100,7 +95,7 @@ fn word(letter: char) -> Option<Word> {
 fn interview(questions: &[Question]) -> Result<Vec<(&Part, Word)>> {
     let mut answers = Vec::new();
     for (question, number) in questions.iter().zip(1..) {
-        say(&report::questions::question(number, question))?;
+        exit::print(&report::questions::question(number, question))?;
         let (prompt, letters) = match question.parts.len() {
             1 => ("[r]equired, [f]ree or [s]kip? ", "rfs"),
             _ => ("[r]equired, [f]ree, [e]ach apart or [s]kip? ", "rfes"),
@@ -110,7 +105,7 @@ fn interview(questions: &[Question]) -> Result<Vec<(&Part, Word)>> {
             let own = if letter == 'e' { choose(&format!("{} [r/f/s] ", part.text()), "rfs")? } else { Some(letter) };
             answers.extend(own.and_then(word).map(|word| (part, word)));
         }
-        say("\n")?;
+        exit::print("\n")?;
     }
     Ok(answers)
 }
@@ -148,9 +143,8 @@ impl Answer {
 
     /// Writes the files that the answers change. With a class, the log gets all that is needed to undo that.
     fn write(&self, folder: &Path, answers: &[(&Part, Word)], changed: &Files, has_class: bool) -> Result<()> {
-        let write = || changed.iter().try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes));
         if !has_class {
-            return write();
+            return files::write_all(folder, changed);
         }
         let _lock = Lock::take(self.results(), None)?;
         let mut log = Log::default();
@@ -161,7 +155,7 @@ impl Answer {
             before: changed.keys().map(|name| (name.clone(), stored(name))).collect(),
             after: changed.iter().map(|(name, bytes)| (name.clone(), text::decode(bytes))).collect(),
         });
-        write()?;
+        files::write_all(folder, changed)?;
         let who = self.by.clone().unwrap_or_else(log_file::user);
         log_file::append(self.results(), [&Entry::new(log.next_time(Timestamp::now()), &who, None, None, decision)])
     }
@@ -181,9 +175,8 @@ impl Answer {
                 assignment.name
             )));
         }
-        let bytes = std::fs::read(&path).map_err(|error| {
-            bad_input(format!("cannot read {}: {error}; run `referee grade` first", path.display()))
-        })?;
+        let bytes = std::fs::read(&path)
+            .map_err(|error| exit::unreadable(&path, format!("{error}; run `referee grade` first")))?;
         let stored: Vec<Question> = serde_json::from_str(&text::decode(&bytes))
             .map_err(|error| bad_input(format!("{}:{}: {error}", path.display(), error.line())))?;
         Ok(Some(stored.into_iter().flat_map(|question| question.parts).collect()))
@@ -216,7 +209,7 @@ impl Answer {
             }
             _ => match self.answers.first() {
                 Some((id, _)) => Err(bad_input(format!("there is no question `{id}`: {} asks none", assignment.name))),
-                None => Ok(say(&format!("{} leaves nothing open.\n", assignment.name)).map(|()| Exit::Done)?),
+                None => Ok(exit::print(&format!("{} leaves nothing open.\n", assignment.name)).map(|()| Exit::Done)?),
             },
         }
     }
@@ -280,7 +273,7 @@ impl Answer {
         answers.retain(|(part, _)| is_open(part) || self.answers.iter().any(|(id, _)| part.is_named(id)));
         if self.answers.is_empty() && !self.suggested {
             if open.is_empty() || !io::stdin().is_terminal() {
-                return Ok(say(&report::questions::list(open, &self.assignment)).map(|()| Exit::Done)?);
+                return Ok(exit::print(&report::questions::list(open, &self.assignment)).map(|()| Exit::Done)?);
             }
             answers = interview(open)?;
         }
@@ -303,6 +296,6 @@ impl Answer {
         if has_class && !answers.is_empty() {
             summary += "Grade again to bring the marks up to date.\n";
         }
-        Ok(say(&summary).map(|()| Exit::Done)?)
+        Ok(exit::print(&summary).map(|()| Exit::Done)?)
     }
 }

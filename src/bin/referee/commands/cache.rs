@@ -1,9 +1,7 @@
-use std::io::{self, Write};
-
 use anyhow::Result;
 
-use crate::exit::Exit;
-use crate::{cache, visible};
+use crate::cache;
+use crate::exit::{self, Exit};
 
 /// Show or empty the cache
 #[derive(clap::Subcommand)]
@@ -24,8 +22,7 @@ impl Cache {
             cache.clear()?;
         }
         let (used, most) = cache.size();
-        let folder = visible::harmless(&cache.folder().to_string_lossy());
-        writeln!(io::stdout(), "{folder}: {} of {} MB used", used.div_ceil(1 << 20), most >> 20)?;
+        exit::print(&format!("{}: {} of {} MB used\n", cache.folder().display(), used.div_ceil(1 << 20), most >> 20))?;
         Ok(Exit::Done)
     }
 }

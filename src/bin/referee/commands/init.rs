@@ -1,5 +1,4 @@
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,13 +9,13 @@ use crate::assignment::scripts::LARGEST_SCRIPT;
 use crate::author::{both, scripts};
 use crate::calls::Request;
 use crate::calls::derive::{self, Derived};
-use crate::exit::{BadLine, Exit, bad_input, is_bad_input};
+use crate::exit::{self, BadLine, Exit, bad_input, is_bad_input};
 use crate::grader::{Settings, with_tools};
 use crate::intake::{Project, Submission, Tree, file_name};
 use crate::languages::LANGUAGES;
 use crate::manifest::{EXAMPLES, Files, Folder, MANIFEST, is_within};
 use crate::source::{kinds, paths};
-use crate::{files, visible};
+use crate::{files, text};
 
 const SCRIPTS: &str = "scripts";
 const LARGEST_EXAMPLES: u64 = 1 << 20;
@@ -72,13 +71,13 @@ fn read_with_data(path: &Path, data: &[PathBuf]) -> Result<Files> {
     let is_named = |file: &str| Path::new(file).iter().any(|part| data.iter().any(|it| it.file_name() == Some(part)));
     let project = Project::read_with_data(&tree, &is_named)?;
     for repair in &project.repairs {
-        crate::exit::say(format_args!("note: {}: {repair}", path.display()));
+        exit::say(format_args!("note: {}: {repair}", path.display()));
     }
     project.refusal.map_or(Ok(project.files), |reason| Err(bad_input(format!("{}: {reason}", path.display()))))
 }
 
 fn read_examples(path: &Path) -> Result<String> {
-    let text = files::read_at_most(path, LARGEST_EXAMPLES).map(|bytes| crate::text::decode(&bytes));
+    let text = files::read_at_most(path, LARGEST_EXAMPLES).map(|bytes| text::decode(&bytes));
     text.map_err(|error| bad_input(format!("{}: {error}", path.display())))
 }
 
@@ -91,10 +90,6 @@ fn read_scripts(path: &Path) -> Result<Files> {
     }
     let read = |name: &String| Ok((name.clone(), tree.read(name, LARGEST_SCRIPT)?.map_err(unusable)?));
     tree.files.keys().filter(|name| !file_name(name).starts_with('.')).map(read).collect()
-}
-
-fn store(folder: &Path, files: &Files) -> Result<()> {
-    files.iter().try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))
 }
 
 impl Init {
@@ -212,11 +207,9 @@ impl Init {
     }
 
     pub fn run(self) -> Result<Exit> {
-        if self.folder.join(MANIFEST).exists() {
-            return Err(bad_input(format!(
-                "{} exists already; choose another folder",
-                self.folder.join(MANIFEST).display()
-            )));
+        let manifest = self.folder.join(MANIFEST);
+        if manifest.exists() {
+            return Err(bad_input(format!("{} exists already; choose another folder", manifest.display())));
         }
         let Derived { mut files, remarks } = match self.solution.first() {
             Some(solution) => self.derive(solution)?,
@@ -228,9 +221,7 @@ impl Init {
         // The solution or the scripts may be in the folder already. Nothing there is replaced.
         for (name, bytes) in &files {
             let path = self.folder.join(name);
-            if fs::read(&path)
-                .is_ok_and(|present| present != *bytes && crate::text::decode(&present).as_bytes() != bytes)
-            {
+            if fs::read(&path).is_ok_and(|present| present != *bytes && text::decode(&present).as_bytes() != bytes) {
                 return Err(bad_input(format!(
                     "{} exists already, and differs; choose another folder",
                     path.display()
@@ -238,13 +229,13 @@ impl Init {
             }
         }
         files.retain(|name, _| !self.folder.join(name).exists());
-        store(&self.folder, &files)?;
+        files::write_all(&self.folder, &files)?;
         let folder = self.folder.display();
         let remarks = remarks.iter().map(|remark| format!("{remark}\n")).collect::<String>();
         let summary = format!(
             "{remarks}Wrote {folder}/{MANIFEST}. Next: `referee verify {folder}`, then `referee grade -a {folder} CLASS`.\n"
         );
-        io::stdout().write_all(visible::harmless(&summary).as_bytes())?;
+        exit::print(&summary)?;
         Ok(Exit::Done)
     }
 }

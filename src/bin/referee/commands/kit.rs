@@ -1,5 +1,5 @@
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,9 +8,9 @@ use super::handout;
 use crate::assignment::Assignment;
 use crate::author::kit;
 use crate::calls::derive::Derived;
-use crate::exit::{Exit, bad_input};
+use crate::exit::{self, Exit, bad_input};
+use crate::files;
 use crate::grader::{Settings, with_grader};
-use crate::{files, visible};
 
 /// Write a folder with which students check their own work; it has no solution and no hidden check
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub struct Kit {
 
 /// The name and the contents of a wheel that holds the program.
 fn read_wheel(path: &Path) -> Result<(String, Vec<u8>)> {
-    let bytes = fs::read(path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+    let bytes = files::read(path)?;
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let archive = zip::ZipArchive::new(io::Cursor::new(&bytes));
     let has_program =
@@ -61,7 +61,7 @@ impl Kit {
         let Derived { mut files, remarks } =
             with_grader(&assignment, settings, |grader| kit::make(&assignment, grader, page))?;
         files.extend(wheels);
-        files.iter().try_for_each(|(name, bytes)| files::write(&self.out.join(name), bytes))?;
+        files::write_all(&self.out, &files)?;
         let mut summary: String = remarks.iter().map(|remark| format!("{remark}\n")).collect();
         summary += &format!(
             "Wrote {out}. Read its handout and starter files before you hand it out.\nStudents run `referee check -a {out} FOLDER`.\n"
@@ -70,7 +70,7 @@ impl Kit {
             summary += &format!("They install it first, with `pip install --no-index --find-links {out} referee`.\n");
         }
         summary += &super::on_open_questions(&assignment, &self.assignment);
-        io::stdout().write_all(visible::harmless(&summary).as_bytes())?;
+        exit::print(&summary)?;
         Ok(Exit::Done)
     }
 }

@@ -38,15 +38,11 @@ struct Part<'a> {
 /// A folder that has results and no manifest is a whole class.
 fn loose_results(folder: &Path) -> Result<Part<'_>> {
     let holder = Some(folder.join("results")).filter(|inner| inner.is_dir()).unwrap_or(folder.to_owned());
-    let entries =
-        fs::read_dir(&holder).map_err(|error| bad_input(format!("cannot read {}: {error}", holder.display())))?;
+    let entries = fs::read_dir(&holder).map_err(|error| exit::unreadable(&holder, error))?;
     let mut part =
         Part { folder, manifest: Manifest { format: manifest::FORMAT, ..Manifest::default() }, results: Vec::new() };
-    for path in entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
-    {
+    let paths = entries.flatten().map(|entry| entry.path());
+    for path in paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
         let record = Record::read(&path)?;
         if !part.results.is_empty() && record.assignment != part.manifest.assignment {
             return Err(bad_input(format!(

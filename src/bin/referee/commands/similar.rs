@@ -1,10 +1,9 @@
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::assignment::{Assignment, Task};
 use crate::exit::{self, Exit, bad_input};
@@ -12,8 +11,9 @@ use crate::intake::{Cohort, Origin, Project, Submission, Tree};
 use crate::manifest::Files;
 use crate::report::similar as render;
 use crate::results::similar as stored;
-use crate::similarity::{Comparison, Known, Work};
+use crate::similarity::{Comparison, Known, Pair, Work};
 use crate::source::Sources;
+use crate::text::some_of;
 use crate::{files, languages};
 
 /// As large as a notebook in a submission may be.
@@ -54,14 +54,6 @@ pub struct Past {
     past: Vec<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Listed<'a> {
-    a: &'a str,
-    b: &'a str,
-    score: f64,
-    tokens: usize,
-}
-
 fn code_in<'a>(files: impl IntoIterator<Item = (&'a String, &'a Vec<u8>)>) -> Sources {
     let code =
         |(name, bytes): (&String, &Vec<u8>)| Some((name.clone(), languages::compared_as(name)?.code(name, bytes)?));
@@ -80,8 +72,7 @@ fn code_of(submission: &Submission) -> Result<Sources> {
 fn gathered(id: &str, paths: &[PathBuf]) -> Result<Submission> {
     let mut files = Files::new();
     for path in paths {
-        let bytes = files::read_at_most(path, LARGEST_FILE);
-        let bytes = bytes.map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+        let bytes = files::read_at_most(path, LARGEST_FILE).map_err(|error| exit::unreadable(path, error))?;
         files.insert(path.file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes);
     }
     Ok(Submission::in_memory(id, files))
@@ -93,11 +84,7 @@ fn is_source(path: &Path) -> bool {
 
 /// The source files that lie in a folder itself.
 fn loose_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut paths: Vec<_> = shown.map(|entry| entry.path()).filter(|path| is_source(path)).collect();
-    paths.sort();
-    paths
+    files::list(folder, |name| !name.starts_with('.')).into_iter().filter(|path| is_source(path)).collect()
 }
 
 /// A file, a folder or an archive that holds one piece of work.
@@ -193,7 +180,7 @@ impl Similar {
         if class.is_empty() {
             return Err(no_code(&self.path));
         } else if !without_code.is_empty() {
-            exit::say(format_args!("warning: found no code to compare for {}", render::some_of(&without_code)));
+            exit::say(format_args!("warning: found no code to compare for {}", some_of(&without_code)));
         }
         Ok(class)
     }
@@ -221,13 +208,11 @@ impl Similar {
         match self.format {
             Format::Text => stdout.write_all(render::text(&comparison).as_bytes())?,
             Format::Json => {
-                let listed = comparison.pairs.iter().map(|pair| Listed {
-                    a: comparison.id(pair.a),
-                    b: comparison.id(pair.b),
-                    score: (pair.score * 1e4).round() / 1e4,
-                    tokens: pair.tokens,
-                });
-                writeln!(stdout, "{}", serde_json::to_string_pretty(&listed.collect::<Vec<_>>())?)?;
+                let listed = |&Pair { a, b, score, tokens }: &Pair| {
+                    let score = (score * 1e4).round() / 1e4;
+                    json!({ "a": comparison.id(a), "b": comparison.id(b), "score": score, "tokens": tokens })
+                };
+                writeln!(stdout, "{:#}", comparison.pairs.iter().map(listed).collect::<Value>())?;
             }
         }
         stdout.flush()?;

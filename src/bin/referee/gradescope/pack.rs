@@ -1,8 +1,8 @@
 //! Writes the autograder zip.
 
+use std::env;
 use std::io::{Cursor, Write};
 use std::path::Path;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use elf::ElfBytes;
@@ -57,7 +57,7 @@ pub fn pack(
         exit::say(warning);
     }
     let path = binary.map_or_else(env::current_exe, |path| Ok(path.to_owned())).context("cannot find this program")?;
-    let binary = fs::read(&path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+    let binary = files::read(&path)?;
     if let Some(obstacle) = obstacle(&binary) {
         return Err(bad_input(format!(
             "{} {obstacle}; build one with `make static`, and pass it as --binary FILE",

@@ -7,6 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use flate2::bufread::MultiGzDecoder;
 use zip::ZipArchive;
 
+use crate::files::{extension, too_large};
+
 const READABLE: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
 const UNREADABLE: [&str; 8] = [".7z", ".rar", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tar.zst", ".zipx"];
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -54,10 +56,6 @@ pub fn is_readable(name: &str) -> bool {
     without_ending(name, &READABLE).is_some()
 }
 
-pub fn too_large(most: u64) -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} MB", most >> 20))
-}
-
 /// Some tools on Windows write backslashes. An empty first part, from a leading `/`, is kept so that it can be refused.
 fn normal_path(name: &str, is_folder: bool) -> String {
     let parts = name.split(['/', '\\']).enumerate();
@@ -69,7 +67,7 @@ fn normal_path(name: &str, is_folder: bool) -> String {
 impl Archive {
     /// A tar file may expand to `most` bytes.
     pub fn open(name: &str, source: Box<dyn Source>, most: u64) -> io::Result<Self> {
-        let is_tar = is_readable(name) && crate::files::extension(name) != "zip";
+        let is_tar = is_readable(name) && extension(name) != "zip";
         let mut archive = if is_tar { Self::tar(source, most)? } else { Self::zip(source)? };
         // The entry `./` is the top itself.
         archive.entries.remove("/");

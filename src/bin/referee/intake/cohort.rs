@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use super::archive::{self, is_archive};
 use super::node::Node;
-use super::{Cohort, Entries, Origin, Submission, is_clutter, is_code, lms, unreadable};
-use crate::exit::bad_input;
+use super::{Cohort, Entries, Origin, Submission, is_clutter, is_code, lms};
+use crate::exit::{bad_input, unreadable};
 
 const MOST_WRAPPERS: usize = 4;
 /// Unlike a zip, a tar file is held in memory.

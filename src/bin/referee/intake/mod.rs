@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::exit::bad_input;
+use crate::exit::{bad_input, unreadable};
 use crate::files::extension;
 use crate::record::{Student, Submitted};
 use crate::source::kinds;
@@ -72,10 +72,6 @@ pub fn is_code(name: &str) -> bool {
 
 fn is_clutter(name: &str) -> bool {
     name.starts_with('.') || name == "__MACOSX"
-}
-
-fn unreadable(path: &Path, error: &std::io::Error) -> anyhow::Error {
-    bad_input(format!("cannot read {}: {error}", path.display()))
 }
 
 impl Submission {

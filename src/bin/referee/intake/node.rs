@@ -6,7 +6,8 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::{self, Archive, Entry, Source};
+use super::archive::{Archive, Entry, Source};
+use crate::files::too_large;
 
 /// No folder is listed beyond this.
 const MOST_CHILDREN: usize = 100_000;
@@ -112,7 +113,7 @@ impl Node {
     pub fn opened(&self, name: &str, most: u64) -> io::Result<Self> {
         let source: Box<dyn Source> = match self {
             Self::File(path) => Box::new(io::BufReader::new(File::open(path)?)),
-            _ => Box::new(Cursor::new(self.read(most)?.ok_or_else(|| archive::too_large(most))?)),
+            _ => Box::new(Cursor::new(self.read(most)?.ok_or_else(|| too_large(most))?)),
         };
         Ok(Self::ZippedFolder(Arc::new(Archive::open(name, source, most)?), String::new()))
     }

@@ -13,7 +13,6 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::exit::bad_input;
 use crate::files;
 use crate::points::Points;
 pub use cause::{Cause, Flag};
@@ -383,8 +382,7 @@ impl Section {
 
 impl Record {
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes =
-            std::fs::read(path).map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+        let bytes = files::read(path)?;
         // One pass is enough for a record as it was stored, and there may be thousands.
         let record = match str::from_utf8(&bytes).map(serde_json::from_str::<Self>) {
             Ok(Ok(record)) if record.schema <= SCHEMA => record,

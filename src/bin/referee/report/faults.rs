@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::items::{self, Item};
 use crate::points::Points;
 use crate::record::{Kind, Record, Verdict};
+use crate::text::pattern;
 use crate::visible;
 
 const LONGEST_CALL: usize = 100;
@@ -42,7 +43,7 @@ fn telling_line(excerpt: &str) -> &str {
 
 /// `0.0` as `0`, unless the message is about texts.
 fn with_plain_numbers(message: &str) -> Cow<'_, str> {
-    static WHOLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([0-9])\.0+\b").expect("the pattern is valid"));
+    static WHOLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"([0-9])\.0+\b"));
     if message.contains(['"', '\'', '∎', '¶']) { message.into() } else { WHOLE.replace_all(message, "$1") }
 }
 

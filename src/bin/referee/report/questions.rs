@@ -1,23 +1,18 @@
 //! Questions, as the instructor reads them in a terminal.
 
 use crate::questions::{Kind, Part, Question};
+use crate::text::some_of;
 use crate::visible::clipped;
 
 const WIDTH: usize = 80;
 const INDENT: &str = "    ";
 /// Further parts are only named.
 const MOST_PARTS: usize = 3;
-const MOST_NAMED: usize = 5;
 const LONGEST_COMMENT: usize = 200;
 
 fn labelled(label: &str, text: &str) -> String {
     let line = |(index, line): (usize, &str)| format!("{INDENT}{:11}{line}\n", if index == 0 { label } else { "" });
     text.lines().enumerate().map(line).collect()
-}
-
-fn students(all: &[String]) -> String {
-    let more = all.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
-    all[..all.len().min(MOST_NAMED)].join(", ") + &more.unwrap_or_default()
 }
 
 fn part(part: &Part, is_alone: bool) -> String {
@@ -31,7 +26,7 @@ fn part(part: &Part, is_alone: bool) -> String {
         ("student:", part.student.clone()),
         ("cause:", part.cause.clone()),
         ("comment:", comment),
-        ("decides:", Some(students(&part.students))),
+        ("decides:", Some(some_of(&part.students))),
         ("suggested:", part.suggested.map(|answer| answer.name().to_owned())),
     ];
     lines.into_iter().filter_map(|(label, text)| Some(labelled(label, &text?))).collect()

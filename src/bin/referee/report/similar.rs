@@ -12,7 +12,6 @@ use crate::visible;
 
 pub const INDEX: &str = "index.html";
 pub const TOO_SHORT: &str = "This task is too short to tell whether submissions are alike by chance.";
-const MOST_NAMED: usize = 5;
 /// As many as similar.css has.
 const COLOURS: usize = 6;
 
@@ -40,12 +39,6 @@ fn page_name(group: usize, pair: usize) -> String {
 
 pub fn is_page_name(name: &str) -> bool {
     name.starts_with("pair-") && name.ends_with(".html")
-}
-
-/// Some ids, and how many more there are.
-pub fn some_of(ids: &[&str]) -> String {
-    let named = ids[..ids.len().min(MOST_NAMED)].join(", ");
-    if ids.len() > MOST_NAMED { format!("{named} and {} more", ids.len() - MOST_NAMED) } else { named }
 }
 
 /// The reason that attention.csv gives for one member of a group. `folder` holds the pages.

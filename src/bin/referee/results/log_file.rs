@@ -25,10 +25,9 @@ pub fn user() -> String {
 }
 
 fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
-    match fs::read(path) {
-        Ok(bytes) => Ok(Some(bytes)),
+    match files::read(path) {
         Err(_) if !path.exists() => Ok(None),
-        Err(error) => Err(bad_input(format!("cannot read {}: {error}", path.display()))),
+        read => read.map(Some),
     }
 }
 

@@ -9,8 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::course::roster::Ids;
-use crate::course::roster::Roster;
+use crate::course::roster::{Ids, Roster};
 use crate::document::Document;
 use crate::exit::bad_input;
 use crate::files;
@@ -101,19 +100,14 @@ pub fn fingerprint(submissions: &Path, results: &Path) -> String {
 }
 
 fn stored_in(folder: &Path) -> Vec<PathBuf> {
-    let is_manifest =
-        |name: &str| name == FILE || name.starts_with("class.") && name.contains("-of-") && name.ends_with(".json");
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> =
-        entries.filter(|entry| is_manifest(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+    files::list(folder, |name| {
+        name == FILE || name.starts_with("class.") && name.contains("-of-") && name.ends_with(".json")
+    })
 }
 
 /// The assignment of some record in a folder. An interrupted first run leaves records and no manifest.
 fn assignment_of_records(folder: &Path) -> Option<String> {
-    let entries = fs::read_dir(folder.join("results")).into_iter().flatten().flatten();
-    entries.filter_map(|entry| Record::read(&entry.path()).ok()).map(|record| record.assignment).next()
+    files::list(&folder.join("results"), |_| true).iter().find_map(|path| Some(Record::read(path).ok()?.assignment))
 }
 
 impl Manifest {

@@ -15,6 +15,7 @@ use crate::report::row::{Row, RowStatus};
 use crate::report::similar::{self as render, RareAnswer};
 use crate::similarity::{Comparison, Known, Pair, Work};
 use crate::source::Sources;
+use crate::text::some_of;
 use crate::{files, languages};
 
 const FOLDER: &str = "similar";
@@ -75,14 +76,12 @@ pub fn write_pages<'r>(
     comparison: &Comparison<'_>,
     rare_answers: impl Fn(&Pair) -> Vec<RareAnswer<'r>>,
 ) -> Result<()> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut stale: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    stale.retain(|name| render::is_page_name(name));
+    let mut stale = files::list(folder, render::is_page_name);
     render::pages(comparison, rare_answers, |name, page| {
-        stale.retain(|old| old != name);
+        stale.retain(|old| !old.ends_with(name));
         update(&folder.join(name), page.as_bytes())
     })?;
-    stale.iter().try_for_each(|name| files::remove(&folder.join(name)))
+    stale.iter().try_for_each(|path| files::remove(path))
 }
 
 /// The rows of each submission's authors.
@@ -113,7 +112,7 @@ fn identical(submissions: &[&[&Row]], reasons: &mut BTreeMap<String, String>) {
         let ids: Vec<&str> = alike.iter().flat_map(|authors| authors.iter().map(|row| row.id.as_str())).collect();
         for id in &ids {
             let others: Vec<_> = ids.iter().copied().filter(|other| other != id).collect();
-            let reason = format!("the graded files are identical to those of {}", render::some_of(&others));
+            let reason = format!("the graded files are identical to those of {}", some_of(&others));
             reasons.insert((*id).to_owned(), reason);
         }
     }

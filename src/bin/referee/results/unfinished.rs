@@ -20,9 +20,7 @@ fn mark_name(shard: Option<Shard>) -> String {
 }
 
 fn marks_in(folder: &Path) -> Vec<PathBuf> {
-    let is_mark = |name: &str| name == mark_name(None) || name.starts_with(PREFIX) && name.contains("-of-");
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(|entry| is_mark(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
+    files::list(folder, |name| name == mark_name(None) || name.starts_with(PREFIX) && name.contains("-of-"))
 }
 
 pub fn mark(folder: &Path, shard: Option<Shard>) -> Result<()> {

@@ -11,9 +11,9 @@ use regex::Regex;
 use serde::Deserialize;
 
 use crate::exit::bad_input;
+use crate::files::too_large;
 use crate::intake::node::Node;
-use crate::intake::{Cohort, Entries};
-use crate::intake::{Submission, archive};
+use crate::intake::{Cohort, Entries, Submission};
 use crate::points::Points;
 use crate::record::{Attempt, Student, Submitted};
 use crate::text::{self, pattern};
@@ -135,7 +135,7 @@ fn without_results(whole: &str) -> String {
 
 fn read_metadata(file: Option<Node>) -> Result<BTreeMap<String, Exported>> {
     let bytes = file.context("it is missing")?.read(LARGEST_METADATA)?;
-    let whole = text::decode(&bytes.ok_or_else(|| archive::too_large(LARGEST_METADATA))?);
+    let whole = text::decode(&bytes.ok_or_else(|| too_large(LARGEST_METADATA))?);
     let text = without_results(&whole);
     // The parser's own limits are too low for a large class, so they follow the length of the text.
     let most = text.len() + 1000;
