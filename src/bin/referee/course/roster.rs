@@ -15,8 +15,6 @@ use crate::record::Student;
 use crate::text::pattern;
 use crate::visible;
 
-/// The header is looked for in this many rows, since titles may stand above it.
-const MOST_TITLE_ROWS: usize = 20;
 const IDS: [&str; 6] = ["id", "sid", "student id", "student number", "id number", BRIGHTSPACE_ID];
 const GITHUB_USERNAME: &str = "github username";
 const USERNAMES: [&str; 2] = ["username", GITHUB_USERNAME];
@@ -39,6 +37,7 @@ pub enum Ids {
     Anonymous,
 }
 
+#[derive(Default)]
 pub struct Roster {
     /// By id.
     pub people: BTreeMap<String, Student>,
@@ -150,11 +149,10 @@ fn is_no_student(row: &Row, id: &str, student: &Student) -> bool {
 /// What is wrong with a row, apart from a repeated id.
 fn mistake(header: &Row, row: &Row, id: &str, student: &Student) -> Option<String> {
     static ROUNDED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d+([.,]\d+)?[Ee]\+\d+$"));
-    let has_extra_cells = row.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty());
     if id.is_empty() {
         Some("this row has no id".to_owned())
-    } else if has_extra_cells || id.contains('\n') || student.name.matches('\n').count() > 1 {
-        Some("this row does not fit the header; look for a stray separator or quote".to_owned())
+    } else if row.is_wider_than(header) || id.contains('\n') || student.name.matches('\n').count() > 1 {
+        Some(table::MISFIT.to_owned())
     } else if ROUNDED.is_match(id) {
         Some(format!("a spreadsheet has rounded the id `{id}`; save the column as text"))
     } else {
@@ -163,13 +161,12 @@ fn mistake(header: &Row, row: &Row, id: &str, student: &Student) -> Option<Strin
 }
 
 /// The rows from the header on.
-fn read_rows(Document { file, text }: &Document, id_column: Option<&str>, ids: Ids) -> Result<Vec<Row>> {
-    let find_header = |rows: &[Row]| {
-        (0..rows.len().min(MOST_TITLE_ROWS)).find(|&at| {
-            Columns::new(&rows[at], id_column, ids).id.is_some() || Worksheet::recognise(file, &rows[at..]).is_some()
-        })
+fn read_rows(source: &Document, id_column: Option<&str>, ids: Ids) -> Result<Vec<Row>> {
+    let Document { file, text } = source;
+    let starts_with_header = |rows: &[Row]| {
+        Columns::new(&rows[0], id_column, ids).id.is_some() || Worksheet::recognise(file, rows).is_some()
     };
-    table::read(file, text, find_header)?.ok_or_else(|| {
+    table::read(source, starts_with_header)?.ok_or_else(|| {
         let first_line = visible::clipped(text.lines().next().unwrap_or_default(), 200);
         let cause = match id_column {
             Some(name) => format!("no column is headed `{name}`"),
@@ -193,38 +190,25 @@ impl Roster {
             columns.name = columns.name.or(worksheet.name_column());
         }
         if ids == Ids::Unlisted && columns.name.or(columns.last_name).is_none() {
-            return Err(bad_input(format!(
-                "{file}:{}: these submissions are matched by name, so the roster needs first and last names",
-                header.line
-            )));
+            let cause = "these submissions are matched by name, so the roster needs first and last names";
+            return Err(header.mistake(file, cause));
         }
-        let grade_sheet = GradeSheet::recognise(file, &rows);
-        let mut roster = Self {
-            people: BTreeMap::new(),
-            usernames: HashMap::new(),
-            github_usernames: HashMap::new(),
-            worksheet,
-            grade_sheet,
-        };
+        let mut roster = Self { worksheet, grade_sheet: GradeSheet::recognise(file, &rows), ..Self::default() };
         let mut lines = HashMap::new();
         for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
             let id = columns.id(row);
             let student = columns.student(row);
             if let Some(inner) = columns.row_within(row, header) {
-                let cause = table::holds_another_row(&inner, columns.id(&inner));
-                return Err(bad_input(format!("{file}:{}: {cause}", row.line)));
+                return Err(row.mistake(file, table::holds_another_row(&inner, columns.id(&inner))));
             }
             if is_no_student(row, id, &student) {
                 continue;
             }
             if let Some(cause) = mistake(header, row, id, &student) {
-                return Err(bad_input(format!("{file}:{}: {cause}", row.line)));
+                return Err(row.mistake(file, cause));
             }
             if roster.people.get(id).is_some_and(|earlier| *earlier != student) {
-                return Err(bad_input(format!(
-                    "{file}:{}: the id `{id}` is already used on line {}",
-                    row.line, lines[id]
-                )));
+                return Err(row.mistake(file, format!("the id `{id}` is already used on line {}", lines[id])));
             }
             lines.insert(id, row.line);
             if let Some(sheet) = &mut roster.grade_sheet {

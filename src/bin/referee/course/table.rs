@@ -1,11 +1,17 @@
 //! CSV as spreadsheets save it.
 
+use std::fmt::Display;
+
 use anyhow::Result;
 
+use crate::document::Document;
 use crate::exit::bad_input;
 use crate::visible;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+/// The header is looked for in this many rows, since titles may stand above it.
+const MOST_TITLE_ROWS: usize = 20;
+pub const MISFIT: &str = "this row does not fit the header; look for a stray separator or quote";
 
 #[derive(Clone, Default)]
 pub struct Row {
@@ -23,6 +29,14 @@ impl Row {
     /// Empty if there is no such column, or the row ends before it.
     pub fn cell(&self, column: Option<usize>) -> &str {
         column.and_then(|at| self.cells.get(at)).map_or("", String::as_str)
+    }
+
+    pub fn is_wider_than(&self, header: &Self) -> bool {
+        self.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty())
+    }
+
+    pub fn mistake(&self, file: &str, cause: impl Display) -> anyhow::Error {
+        bad_input(format!("{file}:{}: {cause}", self.line))
     }
 
     /// For a row of several lines, the rows that those would be without their quotes. Two stray quotes make one row of
@@ -89,12 +103,16 @@ fn rows(text: &str, separator: u8) -> csv::Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// The rows from the header on. `find_header` gives its place, and the separator that gives the widest one wins.
-pub fn read(file: &str, text: &str, find_header: impl Fn(&[Row]) -> Option<usize>) -> Result<Option<Vec<Row>>> {
+/// The rows from the header on. The separator that gives the widest header wins.
+pub fn read(
+    Document { file, text }: &Document,
+    starts_with_header: impl Fn(&[Row]) -> bool,
+) -> Result<Option<Vec<Row>>> {
     let mut tables = Vec::new();
     for separator in SEPARATORS {
         let mut rows = rows(text, separator).map_err(|cause| bad_input(format!("{file}: {cause}")))?;
-        tables.extend(find_header(&rows).map(|header| rows.split_off(header)));
+        let header = (0..rows.len().min(MOST_TITLE_ROWS)).find(|&at| starts_with_header(&rows[at..]));
+        tables.extend(header.map(|header| rows.split_off(header)));
     }
     let table = tables.into_iter().rev().max_by_key(|rows| rows[0].cells.len());
     match table.iter().flatten().find_map(|row| row.unclosed_quote) {
@@ -136,7 +154,7 @@ mod tests {
     use super::*;
 
     fn error_in(text: &str) -> Option<String> {
-        read("t.csv", text, |_| Some(0)).err().map(|error| error.to_string())
+        read(&Document { file: "t.csv".into(), text: text.into() }, |_| true).err().map(|error| error.to_string())
     }
 
     #[test]

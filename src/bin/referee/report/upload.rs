@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
-
 use super::html::escaped;
 use super::row::{Row, RowStatus};
 use crate::course::grade_sheet::{END_OF_LINE, GradeColumn, GradeSheet, POINTS_POSSIBLE};
@@ -14,7 +12,7 @@ use crate::points::Points;
 
 /// A file to import, which sets the marks of one column.
 pub struct Upload {
-    pub bytes: Vec<u8>,
+    pub lines: Vec<Vec<String>>,
     pub column: String,
     pub max_points: f64,
 }
@@ -34,15 +32,15 @@ fn written(points: f64, decimal: Decimal) -> String {
 
 /// A blank cell erases a grade, so a student with no mark gets no row. Nor does a missing one, if the roster's ids
 /// are not Canvas's.
-pub fn canvas(heading: &str, max_points: f64, decimal: Decimal, rows: &[Row], has_canvas_ids: bool) -> Result<Upload> {
+pub fn canvas(heading: &str, max_points: f64, decimal: Decimal, rows: &[Row], has_canvas_ids: bool) -> Upload {
     let most = decimal.write(&max_points.to_string());
     let heads = [["Student", "ID", "Section", heading], [POINTS_POSSIBLE, "", "", &most]];
     let line = |row: &Row| {
         Some(vec![as_text(&row.name), as_text(&row.id), String::new(), written(scaled(row, max_points)?, decimal)])
     };
     let lines = rows.iter().filter(|row| has_canvas_ids || row.status != RowStatus::Missing).filter_map(line);
-    let bytes = table::write(heads.map(|row| row.map(as_text).to_vec()).into_iter().chain(lines))?;
-    Ok(Upload { bytes, column: heading.to_owned(), max_points })
+    let lines = heads.map(|row| row.map(as_text).to_vec()).into_iter().chain(lines).collect();
+    Upload { lines, column: heading.to_owned(), max_points }
 }
 
 fn by_roster_id<'a>(rows: &'a [Row], enrolled_as: &'a HashMap<String, String>) -> HashMap<&'a str, &'a Row> {
@@ -58,7 +56,7 @@ pub fn grade_sheet(
     max_score: Points,
     rows: &[Row],
     enrolled_as: &HashMap<String, String>,
-) -> Result<Upload> {
+) -> Upload {
     let by_id = by_roster_id(rows, enrolled_as);
     let max_points = column.max_points.unwrap_or(max_score.into());
     let ids = sheet.id_columns();
@@ -71,8 +69,8 @@ pub fn grade_sheet(
         cells.extend(end.map(|_| "#".to_owned()));
         Some(cells)
     };
-    let bytes = table::write([header].into_iter().chain(sheet.students.iter().filter_map(filled)))?;
-    Ok(Upload { bytes, column: column.title.clone(), max_points })
+    let lines = [header].into_iter().chain(sheet.students.iter().filter_map(filled)).collect();
+    Upload { lines, column: column.title.clone(), max_points }
 }
 
 /// Moodle pads a maximum with as many decimals as the course shows, so `100.000` is a hundred.
@@ -81,7 +79,7 @@ fn moodles_maximum(cell: &str) -> Option<f64> {
 }
 
 /// The worksheet's rows of those who have a mark, scaled to its maximum, which Moodle does not let a grade exceed.
-pub fn moodle(worksheet: &Worksheet, rows: &[Row], enrolled_as: &HashMap<String, String>) -> Result<Outcome> {
+pub fn moodle(worksheet: &Worksheet, rows: &[Row], enrolled_as: &HashMap<String, String>) -> Outcome {
     let Worksheet { file, header, students } = worksheet;
     let width = header.cells.len();
     // In any language, the grade stands before its maximum, which is the same in every row.
@@ -92,7 +90,7 @@ pub fn moodle(worksheet: &Worksheet, rows: &[Row], enrolled_as: &HashMap<String,
     let maximum_at = header.column(&["maximum grade"]).or_else(|| (2..width).rfind(is_maximum));
     let maximum = students[0].cell(maximum_at);
     let (Some(maximum_at), Some(max_points)) = (maximum_at, moodles_maximum(maximum)) else {
-        return Ok(Err(format!("{file}:{}: this worksheet has no maximum for a grade in points", header.line)));
+        return Err(format!("{file}:{}: this worksheet has no maximum for a grade in points", header.line));
     };
     let grade_at = header.column(&["grade"]).unwrap_or(maximum_at - 1);
     let decimal = if Decimal::Point.read(maximum) == Some(max_points) { Decimal::Point } else { Decimal::Comma };
@@ -115,6 +113,6 @@ pub fn moodle(worksheet: &Worksheet, rows: &[Row], enrolled_as: &HashMap<String,
         }
         Some(cells)
     };
-    let bytes = table::write([header.cells.clone()].into_iter().chain(students.iter().filter_map(filled)))?;
-    Ok(Ok(Upload { bytes, column: header.cells[grade_at].clone(), max_points }))
+    let lines = [header.cells.clone()].into_iter().chain(students.iter().filter_map(filled)).collect();
+    Ok(Upload { lines, column: header.cells[grade_at].clone(), max_points })
 }

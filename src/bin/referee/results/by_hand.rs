@@ -164,17 +164,12 @@ impl ResultsDir<'_> {
         let is_in_use = path.exists() && Document::read(&path).map_or(true, |it| sheet::has_entries(&it));
         if !is_in_use {
             let present = rows.iter().filter(|row| row.status != RowStatus::Missing);
-            let blanks = present.map(|row| sheet::Blank {
-                id: &row.id,
-                name: &row.name,
-                submission: row.code.as_deref().unwrap_or_default(),
-            });
+            let blanks = present.map(|row| [&row.id, &row.name, row.code.as_deref().unwrap_or_default()]);
             files::write(&path, &sheet::write(&self.manifest.manual, blanks)?)?;
         }
-        let pending = rows
-            .iter()
-            .filter(|row| row.manual.iter().any(|it| it.score.is_none()) && row.status == RowStatus::Pending)
-            .count();
+        let is_unmarked =
+            |row: &&Row| row.status == RowStatus::Pending && row.manual.iter().any(|it| it.score.is_none());
+        let pending = rows.iter().filter(is_unmarked).count();
         let out = self.out.display();
         let path = path.display();
         let kept = if is_in_use { ", which has entries and was left as it is (add a row for anyone new)" } else { "" };

@@ -15,7 +15,6 @@ const SUBMISSION: &str = "submission";
 const IDS: [&str; 4] = ["id", "sid", "student id", "username"];
 /// These say who a row is about, and hold no mark.
 const LABELS: [&str; 4] = ["name", "email", "status", SUBMISSION];
-const MOST_TITLE_ROWS: usize = 20;
 const LARGEST_ADJUSTMENT: f64 = 1e6;
 
 /// A cell that has something in it.
@@ -29,36 +28,34 @@ pub struct Cell {
     pub work: Option<String>,
 }
 
-/// One student's row of an empty sheet.
-pub struct Blank<'a> {
-    pub id: &'a str,
-    pub name: &'a str,
-    pub submission: &'a str,
-}
-
-pub fn write<'a>(manual: &[ManualRow], students: impl Iterator<Item = Blank<'a>>) -> Result<Vec<u8>> {
+/// An empty sheet. Each student has an id, a name and the code of their work.
+pub fn write<'a>(manual: &[ManualRow], students: impl Iterator<Item = [&'a str; 3]>) -> Result<Vec<u8>> {
     let names = manual.iter().map(|row| row.name.as_str());
     let header: Vec<String> =
         ["id", "name", SUBMISSION].into_iter().chain(names).chain([ADJUSTMENT, COMMENT]).map(as_text).collect();
-    let line = |student: Blank<'_>| {
-        let mut cells = [student.id, student.name, student.submission].map(as_text).to_vec();
+    let line = |student: [&str; 3]| {
+        let mut cells = student.map(as_text).to_vec();
         cells.resize(header.len(), String::new());
         cells
     };
     table::write([header.clone()].into_iter().chain(students.map(line)))
 }
 
-fn rows_of(Document { file, text }: &Document) -> Result<Vec<Row>> {
-    let find_header = |rows: &[Row]| rows.iter().take(MOST_TITLE_ROWS).position(|row| row.column(&IDS).is_some());
-    let rows = table::read(file, text, find_header)?;
-    rows.ok_or_else(|| bad_input(format!("{file}:1: a sheet of marks needs a column headed id")))
+fn rows_of(document: &Document) -> Result<Vec<Row>> {
+    let rows = table::read(document, |rows| rows[0].column(&IDS).is_some())?;
+    rows.ok_or_else(|| bad_input(format!("{}:1: a sheet of marks needs a column headed id", document.file)))
+}
+
+fn is_label(header: &Row, at: usize) -> bool {
+    IDS.iter().chain(&LABELS).any(|name| header.column(&[name]) == Some(at))
 }
 
 /// Whether anything is written in a sheet beside who each row is about. One that cannot be read may hold anything.
 pub fn has_entries(document: &Document) -> bool {
     let Ok(rows) = rows_of(document) else { return !document.text.trim().is_empty() };
-    let is_label = |at: usize| IDS.iter().chain(&LABELS).any(|name| rows[0].column(&[name]) == Some(at));
-    rows[1..].iter().any(|row| row.cells.iter().enumerate().any(|(at, cell)| !cell.is_empty() && !is_label(at)))
+    rows[1..]
+        .iter()
+        .any(|row| row.cells.iter().enumerate().any(|(at, cell)| !cell.is_empty() && !is_label(&rows[0], at)))
 }
 
 pub struct Reader<'a> {
@@ -109,18 +106,17 @@ impl Reader<'_> {
         let place = |name: &str| header.column(&[name, &format!("{name}s")]);
         let columns: Vec<_> = names.iter().filter_map(|name| Some((place(name)?, (*name).to_owned()))).collect();
         for (at, heading) in header.cells.iter().enumerate().filter(|(_, heading)| !heading.is_empty()) {
-            let is_label = IDS.iter().chain(&LABELS).any(|name| header.column(&[name]) == Some(at));
-            if is_label || columns.iter().any(|(known, _)| *known == at) {
+            if is_label(header, at) || columns.iter().any(|(known, _)| *known == at) {
                 continue;
             }
             if let Some(near) = spelling::nearest(heading, names.iter().copied()) {
                 let cause = format!("the column `{heading}` would not be read; only one column headed `{near}` is");
-                return Err(bad_input(format!("{file}:{}: {cause}", header.line)));
+                return Err(header.mistake(file, cause));
             }
             warnings.push(format!("warning: {file}:{}: the column `{heading}` is not read", header.line));
         }
         if columns.is_empty() {
-            return Err(bad_input(format!("{file}:{}: no column is headed {}", header.line, names.join(" or "))));
+            return Err(header.mistake(file, format!("no column is headed {}", names.join(" or "))));
         }
         Ok(columns)
     }
@@ -132,12 +128,12 @@ impl Reader<'_> {
         let columns = self.columns(file, header, warnings)?;
         let mut cells: Vec<Cell> = Vec::new();
         for row in rows[1..].iter().filter(|row| row.cells != header.cells) {
-            let mistake = |cause: String| bad_input(format!("{file}:{}: {cause}", row.line));
+            let mistake = |cause: String| row.mistake(file, cause);
             if let Some(cause) = self.row_within(row, header.column(&IDS)) {
                 return Err(mistake(cause));
             }
-            if row.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty()) {
-                return Err(mistake("this row does not fit the header; look for a stray separator or quote".into()));
+            if row.is_wider_than(header) {
+                return Err(row.mistake(file, table::MISFIT));
             }
             let id = row.cell(header.column(&IDS));
             let work = Some(row.cell(header.column(&[SUBMISSION])).to_owned()).filter(|code| !code.is_empty());
