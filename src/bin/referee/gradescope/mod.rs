@@ -69,10 +69,8 @@ fn record_of(root: &Path, assignment: &Assignment, submission: &Submission) -> R
 }
 
 fn grade(root: &Path, history: &History) -> Result<(Results, RunEnd)> {
-    let source = root.join("source");
-    let policy =
-        Some(source.join(POLICY)).filter(|path| path.exists()).map(|path| Policy::parse(&Document::read(&path)?));
-    let policy = policy.transpose()?.unwrap_or_default();
+    let path = root.join("source").join(POLICY);
+    let policy = Policy::parse(path.exists().then(|| Document::read(&path)).transpose()?.as_ref())?;
     let submitted = history.submitted();
     if let Some((last, notice)) = policy.over_limit(history.created_at, &submitted.earlier) {
         return Ok((history.standing(Some(last)).with_notice(&format!("Not graded: {notice}.")), RunEnd::Refused));

@@ -51,7 +51,7 @@ pub fn pack(
     binary: Option<&Path>,
     out: &Path,
 ) -> Result<()> {
-    let rules = policy.map(Policy::parse).transpose()?.unwrap_or_default();
+    let rules = Policy::parse(policy)?;
     rules.check_overrides(|id| assignment.may_have_check(id))?;
     if let Some(warning) = rules.time_zone_warning() {
         exit::say(warning);

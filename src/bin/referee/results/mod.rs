@@ -79,7 +79,7 @@ fn usable_roster(manifest: &Manifest) -> Result<Option<Roster>> {
 impl<'a> ResultsDir<'a> {
     /// Checks the roster and the policy, and writes nothing yet.
     pub fn open(out: &'a Path, manifest: Manifest) -> Result<Self> {
-        let policy = manifest.policy.as_ref().map(Policy::parse).transpose()?.unwrap_or_default();
+        let policy = Policy::parse(manifest.policy.as_ref())?;
         let roster = usable_roster(&manifest)?;
         let has_worksheet = roster.as_ref().is_some_and(|roster| roster.worksheet.is_some());
         // `usable_roster` has seen that a worksheet's numbers are the same people's as the export's.
@@ -87,12 +87,8 @@ impl<'a> ResultsDir<'a> {
         let enrolled_as =
             roster.as_ref().map(|roster| roster.match_authors(&manifest.authors, ids)).unwrap_or_default();
         let everyone = manifest.authors.iter().chain(roster.iter().flat_map(|roster| &roster.people));
-        policy.check_students(
-            &everyone
-                .flat_map(|(id, student)| [id.as_str(), &student.email])
-                .filter(|name| !name.is_empty())
-                .collect::<Vec<_>>(),
-        )?;
+        let names = everyone.flat_map(|(id, student)| [id.as_str(), &student.email]);
+        policy.check_students(&names.filter(|name| !name.is_empty()).collect::<Vec<_>>())?;
         if let Some(warning) = policy.time_zone_warning() {
             exit::say(warning);
         }
@@ -239,7 +235,7 @@ impl<'a> ResultsDir<'a> {
         let present: HashSet<_> = self.enrolled_as.values().collect();
         let enrolled = self.roster.iter().filter(|_| self.manifest.shard.is_none()).flat_map(|roster| &roster.people);
         let row = |(id, student): (&String, &crate::record::Student)| {
-            let score = self.policy.total_for(&[id, &student.email]).map(|(total, _)| total);
+            let score = self.policy.total_for(&[id, &student.email]);
             Row {
                 id: id.clone(),
                 name: student.name.clone(),

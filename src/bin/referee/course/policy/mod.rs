@@ -2,6 +2,8 @@
 
 mod apply;
 
+use std::fmt::Display;
+
 use anyhow::Result;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 use serde::Deserialize;
@@ -12,6 +14,8 @@ use crate::document::Document;
 use crate::exit::bad_input;
 use crate::points::Points;
 use crate::{spelling, text};
+
+static UTC: TimeZone = TimeZone::UTC;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,10 +57,11 @@ struct Override {
     reason: String,
 }
 
+/// With no policy at all, nothing is taken off.
+#[derive(Default)]
 pub struct Policy {
     source: Document,
-    zone: TimeZone,
-    has_time_zone: bool,
+    named_zone: Option<TimeZone>,
     due: Option<Deadline>,
     late_percent_per_day: f64,
     submissions_per_day: Option<usize>,
@@ -65,63 +70,42 @@ pub struct Policy {
     overrides: Vec<Override>,
 }
 
-impl Default for Policy {
-    /// With no policy at all, nothing is taken off.
-    fn default() -> Self {
-        let source = Document::default();
-        let zone = TimeZone::UTC;
-        Self {
-            source,
-            zone,
-            has_time_zone: false,
-            due: None,
-            late_percent_per_day: 0.0,
-            submissions_per_day: None,
-            bonus: None,
-            extensions: Vec::new(),
-            overrides: Vec::new(),
-        }
-    }
-}
-
 impl Document {
-    fn mistake(&self, offset: usize, cause: impl std::fmt::Display) -> anyhow::Error {
+    fn mistake_at(&self, offset: usize, cause: impl Display) -> anyhow::Error {
         bad_input(format!("{}:{}: {cause}", self.file, text::line_of(&self.text, offset)))
+    }
+
+    fn mistake<T>(&self, written: &Spanned<T>, cause: impl Display) -> anyhow::Error {
+        self.mistake_at(written.span().start, cause)
     }
 }
 
 impl Policy {
-    pub fn parse(source: &Document) -> Result<Self> {
-        let file: File = toml::from_str(&source.text)
-            .map_err(|error| source.mistake(error.span().map_or(0, |span| span.start), spelling::explained(&error)))?;
+    pub fn parse(source: Option<&Document>) -> Result<Self> {
+        let Some(source) = source else { return Ok(Self::default()) };
+        let file: File = toml::from_str(&source.text).map_err(|error| {
+            source.mistake_at(error.span().map_or(0, |span| span.start), spelling::explained(&error))
+        })?;
         let zone = |name: &Spanned<String>| {
-            let unknown =
-                |_| source.mistake(name.span().start, format!("`{name}` is not a time zone like \"America/New_York\""));
+            let unknown = |_| source.mistake(name, format!("`{name}` is not a time zone like \"America/New_York\""));
             // The bundled database is the same on every machine.
             TimeZoneDatabase::bundled().get(name.get_ref()).map_err(unknown)
         };
-        let zone = file.timezone.as_ref().map_or(Ok(TimeZone::UTC), zone)?;
+        let named_zone = file.timezone.as_ref().map(zone).transpose()?;
         let deadline = |written: &Spanned<toml::Value>| {
-            let text = source
-                .text
-                .get(written.span())
-                .filter(|_| written.get_ref().is_datetime())
-                .or(written.get_ref().as_str());
-            Deadline::parse(text.unwrap_or(&written.get_ref().to_string()), &zone)
-                .map_err(|cause| source.mistake(written.span().start, cause))
+            let text = match written.get_ref() {
+                toml::Value::String(text) => text.clone(),
+                toml::Value::Datetime(_) => source.text[written.span()].to_owned(),
+                other => other.to_string(),
+            };
+            Deadline::parse(&text, named_zone.as_ref().unwrap_or(&UTC)).map_err(|cause| source.mistake(written, cause))
         };
-        if let Some(percent) =
-            file.late_percent_per_day.as_ref().filter(|percent| !(0.0..=100.0).contains(percent.get_ref()))
-        {
-            return Err(source.mistake(percent.span().start, "late_percent_per_day must be from 0 to 100"));
+        if let Some(percent) = file.late_percent_per_day.as_ref().filter(|it| !(0.0..=100.0).contains(it.get_ref())) {
+            return Err(source.mistake(percent, "late_percent_per_day must be from 0 to 100"));
         }
-        for (index, later) in file.r#override.iter().enumerate() {
-            if file.r#override[..index]
-                .iter()
-                .any(|earlier| (&earlier.student, &earlier.check) == (&later.student, &later.check))
-            {
-                return Err(source
-                    .mistake(later.student.span().start, format!("`{}` already has this override", later.student)));
+        for (index, Override { student, check, .. }) in file.r#override.iter().enumerate() {
+            if file.r#override[..index].iter().any(|earlier| earlier.student == *student && earlier.check == *check) {
+                return Err(source.mistake(student, format!("`{student}` already has this override")));
             }
         }
         let extension =
@@ -135,13 +119,16 @@ impl Policy {
             bonus: file.early_bonus.map(bonus).transpose()?,
             extensions: file.extension.into_iter().map(extension).collect::<Result<_>>()?,
             overrides: file.r#override,
-            zone,
-            has_time_zone: file.timezone.is_some(),
+            named_zone,
         })
     }
 
+    fn zone(&self) -> &TimeZone {
+        self.named_zone.as_ref().unwrap_or(&UTC)
+    }
+
     pub fn has_time_zone(&self) -> bool {
-        self.has_time_zone
+        self.named_zone.is_some()
     }
 
     pub fn uses_times(&self) -> bool {
@@ -150,32 +137,21 @@ impl Policy {
 
     pub fn time_zone_warning(&self) -> Option<&'static str> {
         let warning = "warning: the policy has no `timezone`, so its times and days are read as UTC";
-        (self.uses_times() && !self.has_time_zone).then_some(warning)
+        (self.uses_times() && !self.has_time_zone()).then_some(warning)
     }
 
     /// Fails on a student who goes by none of `known`.
     pub fn check_students(&self, known: &[&str]) -> Result<()> {
-        let mut named = self
-            .extensions
-            .iter()
-            .map(|extension| &extension.student)
-            .chain(self.overrides.iter().map(|set| &set.student));
-        match named.find(|student| !known.contains(&student.get_ref().as_str())) {
-            Some(student) => {
-                let hint = spelling::suggestion(student.get_ref(), known.iter().copied());
-                Err(self
-                    .source
-                    .mistake(student.span().start, format!("there is no student `{student}` in this class{hint}")))
-            }
-            None => Ok(()),
-        }
+        let extended = self.extensions.iter().map(|extension| &extension.student);
+        let mut named = extended.chain(self.overrides.iter().map(|set| &set.student));
+        let Some(student) = named.find(|student| !known.contains(&student.get_ref().as_str())) else { return Ok(()) };
+        let hint = spelling::suggestion(student.get_ref(), known.iter().copied());
+        Err(self.source.mistake(student, format!("there is no student `{student}` in this class{hint}")))
     }
 
     /// Fails on an override of a check for which `is_known` does not hold.
     pub fn check_overrides(&self, is_known: impl Fn(&str) -> bool) -> Result<()> {
         let unknown = self.overrides.iter().filter_map(|set| set.check.as_ref()).find(|id| !is_known(id.get_ref()));
-        unknown.map_or(Ok(()), |id| {
-            Err(self.source.mistake(id.span().start, format!("the assignment has no check `{id}`")))
-        })
+        unknown.map_or(Ok(()), |id| Err(self.source.mistake(id, format!("the assignment has no check `{id}`"))))
     }
 }
