@@ -48,10 +48,10 @@ impl Check {
                 anstream::stdout().write_all(report::text::render(&record, options).as_bytes())
             }
             Format::Json => io::stdout().write_all(record.to_json()?.as_bytes()),
-            Format::Html => io::stdout().write_all(report::html::Pages::new()?.student(&record)?.as_bytes()),
+            Format::Html => io::stdout().write_all(report::html::student(&record)?.as_bytes()),
             Format::Junit => {
                 let mut xml = Vec::new();
-                report::junit::write(&record.assignment, [report::junit::part(&record)].into_iter(), &mut xml)?;
+                report::junit::write(&record.assignment, [Ok(report::junit::part(&record))].into_iter(), &mut xml)?;
                 io::stdout().write_all(&xml)
             }
         };

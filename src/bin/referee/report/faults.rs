@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::Serialize;
 
 use super::items::{self, Item};
 use crate::points::Points;
@@ -14,7 +13,7 @@ use crate::visible;
 
 const LONGEST_CALL: usize = 100;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Fault {
     /// The same for all who share it, on every run.
     pub key: String,
@@ -24,13 +23,10 @@ pub struct Fault {
     /// The example in one short line.
     pub call: String,
     /// The ids of the checks that it took points from. The first explains it.
-    #[serde(skip)]
     pub checks: Vec<String>,
     /// What it costs this student now.
-    #[serde(skip)]
     pub lost: Points,
     /// The staff have given all of its points back.
-    #[serde(skip)]
     pub is_forgiven: bool,
 }
 

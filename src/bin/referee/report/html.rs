@@ -1,6 +1,7 @@
 //! Self-contained pages: one for each student, and one for the class.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use minijinja::value::{Serde, Value};
@@ -9,6 +10,7 @@ use serde_json::json;
 
 use super::attention::Attention;
 use super::concerns::Topic;
+use super::faults::Fault;
 use super::row::{Row, RowStatus};
 use super::{gradebook, items, listing, sharing};
 use crate::points::Points;
@@ -25,7 +27,13 @@ const LARGEST_SOURCE: usize = 200 << 10;
 pub const STYLE: &str = include_str!("pages/style.css");
 pub const FILTER: &str = include_str!("pages/filter.js");
 
-pub struct Pages(Environment<'static>);
+const TEMPLATES: [(&str, &str); 5] = [
+    ("layout.html", include_str!("pages/layout.html")),
+    ("student.html", include_str!("pages/student.html")),
+    ("class.html", include_str!("pages/class.html")),
+    ("similar.html", include_str!("pages/similar.html")),
+    ("pair.html", include_str!("pages/pair.html")),
+];
 
 /// What the class page says above its rows.
 pub struct Heading<'a> {
@@ -82,20 +90,28 @@ fn histogram(scores: &[f64], max_score: Points) -> Vec<serde_json::Value> {
     bars
 }
 
-/// A card for each fault that still costs somebody something, and the numbers of each student's cards.
-fn fault_cards(rows: &[Row]) -> (Vec<serde_json::Value>, Vec<String>) {
+/// A card for each fault that still costs somebody something, and a line for each student with the numbers of theirs.
+fn cards_and_lines(rows: &[Row]) -> (Vec<serde_json::Value>, Vec<serde_json::Value>) {
     let mut groups = sharing::groups(rows);
     groups.retain(|it| {
         it.students.iter().flat_map(|row| &row.faults).any(|own| own.key == it.fault.key && !own.is_forgiven)
     });
     let numbers: HashMap<&String, usize> = groups.iter().map(|group| &group.fault.key).zip(1..).collect();
-    let card =
-        |group: &sharing::Group<'_>| json!({ "fault": group.fault, "count": group.students.len(), "lost": group.lost });
-    let own = |row: &Row| {
-        let own: Vec<_> = row.faults.iter().filter_map(|fault| Some(numbers.get(&fault.key)?.to_string())).collect();
-        own.join(" ")
+    let card = |group: &sharing::Group<'_>| {
+        let Fault { title, message, call, example, .. } = group.fault;
+        json!({
+            "title": title, "message": message, "call": call, "example": example,
+            "count": group.students.len(), "lost": group.lost,
+        })
     };
-    (groups.iter().map(card).collect(), rows.iter().map(own).collect())
+    let line = |row: &Row| {
+        let cards: Vec<_> = row.faults.iter().filter_map(|fault| Some(numbers.get(&fault.key)?.to_string())).collect();
+        json!({
+            "id": row.id, "name": row.name, "status": row.status.name(), "score": row.score,
+            "sections": row.sections, "manual": row.manual, "cards": cards.join(" "),
+        })
+    };
+    (groups.iter().map(card).collect(), rows.iter().map(line).collect())
 }
 
 /// The concerns by their kind. Answers that most of the class disputes have a section of their own.
@@ -110,78 +126,74 @@ fn topics(attention: &Attention) -> Vec<serde_json::Value> {
     topics
 }
 
-impl Pages {
-    pub fn new() -> Result<Self> {
-        let mut pages = Environment::new();
-        pages.set_undefined_behavior(UndefinedBehavior::Chainable);
-        pages.add_template("layout.html", include_str!("pages/layout.html"))?;
-        pages.add_template("student.html", include_str!("pages/student.html"))?;
-        pages.add_template("class.html", include_str!("pages/class.html"))?;
-        pages.add_global("style", Value::from_safe_string(STYLE.to_owned()));
-        pages.add_global("script", Value::from_safe_string(class_script()));
-        pages.add_filter("points", |points: f64| ((points * 100.0).round() / 100.0).to_string());
-        pages.add_filter("link", |id: &str| link(id));
-        Ok(Self(pages))
+fn environment() -> Environment<'static> {
+    let mut pages = Environment::new();
+    pages.set_undefined_behavior(UndefinedBehavior::Chainable);
+    for (name, template) in TEMPLATES {
+        pages.add_template(name, template).expect("the template is a valid constant");
     }
+    pages.add_global("style", Value::from_safe_string(STYLE.to_owned()));
+    pages.add_global("similar_style", Value::from_safe_string(include_str!("pages/similar.css").to_owned()));
+    pages.add_global("script", Value::from_safe_string(class_script()));
+    pages.add_filter("points", |points: f64| ((points * 100.0).round() / 100.0).to_string());
+    pages.add_filter("link", |id: &str| link(id));
+    pages
+}
 
-    fn render(&self, template: &str, context: &serde_json::Value) -> Result<String> {
-        Ok(visible::harmless(&self.0.get_template(template)?.render(Value::from(Serde(context)))?) + "\n")
-    }
+pub(super) fn render(template: &str, context: &serde_json::Value) -> Result<String> {
+    static PAGES: LazyLock<Environment<'_>> = LazyLock::new(environment);
+    Ok(visible::harmless(&PAGES.get_template(template)?.render(Value::from(Serde(context)))?) + "\n")
+}
 
-    /// `record` is already as the student may see it.
-    pub fn student(&self, record: &Record) -> Result<String> {
-        let found = items::of(record);
-        let items: Vec<_> = found.iter().map(item_context).collect();
-        let mut numbers = BTreeMap::new();
-        let mut files = Vec::new();
-        for (file, text) in record.sources.iter().filter(|(_, text)| text.len() <= LARGEST_SOURCE && !text.is_empty()) {
-            let number = files.len() + 1;
-            numbers.insert(file, number);
-            files.push(
-                json!({ "name": file, "html": listing::html(number, file, text, &found, &record.line_comments) }),
-            );
-        }
-        let comments: Vec<_> = record.comments.iter().cloned().chain(record.comments_on_faults(false)).collect();
-        let on_lines: Vec<_> =
-            record.line_comments.iter().map(|it| json!({ "comment": it, "sentence": it.sentence() })).collect();
-        let context = json!({
-            "comments": comments, "on_lines": on_lines,
-            "rubric_items": record.rubric_items.iter().map(RubricItem::sentence).collect::<Vec<_>>(),
-            "record": {
-                "submission": record.submission, "assignment": record.assignment, "student": record.student,
-                "score": record.score, "error": record.error, "sections": record.sections, "manual": record.manual,
-                "adjustments": record.adjustments, "repairs": record.repairs, "notes": record.notes,
-            },
-            "out_of": record.marked_out_of(), "is_pending": record.is_pending(),
-            "verdict": items::verdict(record, items.len()), "items": items,
-            "withheld": record.withheld.map(|withheld| withheld.to_string()),
-            "files": files, "numbers": numbers,
-        });
-        self.render("student.html", &context)
+/// `record` is already as the student may see it.
+pub fn student(record: &Record) -> Result<String> {
+    let found = items::of(record);
+    let items: Vec<_> = found.iter().map(item_context).collect();
+    let mut numbers = BTreeMap::new();
+    let mut files = Vec::new();
+    for (file, text) in record.sources.iter().filter(|(_, text)| text.len() <= LARGEST_SOURCE && !text.is_empty()) {
+        let number = files.len() + 1;
+        numbers.insert(file, number);
+        files.push(json!({ "name": file, "html": listing::html(number, file, text, &found, &record.line_comments) }));
     }
+    let comments: Vec<_> = record.comments.iter().cloned().chain(record.comments_on_faults(false)).collect();
+    let on_lines: Vec<_> =
+        record.line_comments.iter().map(|it| json!({ "comment": it, "sentence": it.sentence() })).collect();
+    let context = json!({
+        "comments": comments, "on_lines": on_lines,
+        "rubric_items": record.rubric_items.iter().map(RubricItem::sentence).collect::<Vec<_>>(),
+        "record": {
+            "submission": record.submission, "assignment": record.assignment, "student": record.student,
+            "score": record.score, "error": record.error, "sections": record.sections, "manual": record.manual,
+            "adjustments": record.adjustments, "repairs": record.repairs, "notes": record.notes,
+        },
+        "out_of": record.marked_out_of(), "is_pending": record.is_pending(),
+        "verdict": items::verdict(record, items.len()), "items": items,
+        "withheld": record.withheld.map(|withheld| withheld.to_string()),
+        "files": files, "numbers": numbers,
+    });
+    render("student.html", &context)
+}
 
-    pub fn class(
-        &self,
-        heading: &Heading<'_>,
-        rows: &[Row],
-        strangers: &[String],
-        attention: &Attention,
-        questions: &[crate::questions::Question],
-    ) -> Result<String> {
-        let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
-        scores.sort_by(f64::total_cmp);
-        let (cards, cards_of_rows) = fault_cards(rows);
-        let count = |status| rows.iter().filter(|row| row.status == status).count();
-        let context = json!({
-            "questions": questions, "disputes": attention.disputes, "topics": topics(attention),
-            "pending": count(RowStatus::Pending), "manual": gradebook::manual_names(rows),
-            "assignment": heading.assignment, "max_score": heading.max_score, "shard": heading.shard,
-            "marked": scores.len(), "median": median(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
-            "late": count(RowStatus::Late), "missing": count(RowStatus::Missing), "failed": count(RowStatus::GraderError),
-            "bars": histogram(&scores, heading.max_score),
-            "cards": cards, "cards_of_rows": cards_of_rows,
-            "sections": gradebook::section_ids(rows), "rows": rows, "strangers": strangers,
-        });
-        self.render("class.html", &context)
-    }
+pub fn class(
+    heading: &Heading<'_>,
+    rows: &[Row],
+    strangers: &[String],
+    attention: &Attention,
+    questions: &[crate::questions::Question],
+) -> Result<String> {
+    let mut scores: Vec<f64> = rows.iter().filter_map(|row| row.score).map(f64::from).collect();
+    scores.sort_by(f64::total_cmp);
+    let (cards, lines) = cards_and_lines(rows);
+    let count = |status| rows.iter().filter(|row| row.status == status).count();
+    let context = json!({
+        "questions": questions, "disputes": attention.disputes, "topics": topics(attention),
+        "pending": count(RowStatus::Pending), "manual": gradebook::manual_names(rows),
+        "assignment": heading.assignment, "max_score": heading.max_score, "shard": heading.shard,
+        "marked": scores.len(), "median": median(&scores), "mean": scores.iter().sum::<f64>() / scores.len().max(1) as f64,
+        "late": count(RowStatus::Late), "missing": count(RowStatus::Missing), "failed": count(RowStatus::GraderError),
+        "bars": histogram(&scores, heading.max_score),
+        "sections": gradebook::section_ids(rows), "cards": cards, "rows": lines, "strangers": strangers,
+    });
+    render("class.html", &context)
 }

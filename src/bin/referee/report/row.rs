@@ -1,7 +1,5 @@
 //! The little that the class's reports need of a record, so that a large class need not stay in memory.
 
-use serde::Serialize;
-
 use super::concerns::{self, Answer, Concern, Dissent};
 use super::faults::{self, Fault};
 use super::items;
@@ -10,8 +8,7 @@ use crate::points::Points;
 use crate::questions::Standing;
 use crate::record::{ManualRow, Record, RubricItem, Section};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RowStatus {
     #[default]
     Graded,
@@ -34,7 +31,7 @@ impl RowStatus {
     }
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Row {
     pub id: String,
     pub name: String,
@@ -44,30 +41,19 @@ pub struct Row {
     pub max_score: Points,
     pub sections: Vec<Section>,
     pub manual: Vec<ManualRow>,
-    #[serde(skip)]
     pub faults: Vec<Fault>,
     /// What a student may be told in one line.
-    #[serde(skip)]
     pub comment: String,
     /// How the mark differs from the last run's.
-    #[serde(skip)]
     pub change: Option<String>,
-    #[serde(skip)]
     pub submission_hash: String,
-    #[serde(skip)]
     pub code: Option<String>,
     /// The share of the points for correctness that it earned.
-    #[serde(skip)]
     pub correctness: f64,
-    #[serde(skip)]
     pub concerns: Vec<Concern>,
-    #[serde(skip)]
     pub dissents: Vec<Dissent>,
-    #[serde(skip)]
     pub wrong_answers: std::collections::BTreeSet<Answer>,
-    #[serde(skip)]
     pub standing: Standing,
-    #[serde(skip)]
     pub untested: Vec<String>,
 }
 

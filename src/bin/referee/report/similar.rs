@@ -1,12 +1,12 @@
 //! What the staff are shown of submissions that are alike. None of it is for a student.
 
 use anyhow::Result;
-use minijinja::value::{Serde, Value};
-use minijinja::{Environment, HtmlEscape};
+use minijinja::HtmlEscape;
 use serde::Serialize;
 use serde_json::json;
 
 use super::concerns::Answer;
+use super::html::render;
 use crate::similarity::{Comparison, Group, Mark, Marked, Pair};
 use crate::visible;
 
@@ -109,15 +109,6 @@ pub fn pages<'r>(
     rare_answers: impl Fn(&Pair) -> Vec<RareAnswer<'r>>,
     mut write: impl FnMut(&str, &str) -> Result<()>,
 ) -> Result<()> {
-    let mut templates = Environment::new();
-    templates.add_template("layout.html", include_str!("pages/layout.html"))?;
-    templates.add_template("similar.html", include_str!("pages/similar.html"))?;
-    templates.add_template("pair.html", include_str!("pages/pair.html"))?;
-    let style = concat!(include_str!("pages/style.css"), include_str!("pages/similar.css"));
-    templates.add_global("style", Value::from_safe_string(style.to_owned()));
-    let render = |template: &str, context: &serde_json::Value| -> Result<String> {
-        Ok(visible::harmless(&templates.get_template(template)?.render(Value::from(Serde(context)))?) + "\n")
-    };
     let mut groups = Vec::new();
     for (group_place, group) in comparison.groups.iter().enumerate() {
         let mut pairs = Vec::new();

@@ -49,7 +49,6 @@ pub struct ResultsDir<'a> {
     doubted: HashMap<String, Vec<(String, String)>>,
     /// The marking page has had this class open before, so its warnings have been given and its manifest is stored.
     is_reopened: bool,
-    pages: html::Pages,
     /// Each student's part of junit.xml.
     junit: Spool,
     /// The students' own files, while they are held back.
@@ -114,7 +113,6 @@ impl<'a> ResultsDir<'a> {
             is_reopened: false,
             junit: Spool::default(),
             held: None,
-            pages: html::Pages::new()?,
         })
     }
 
@@ -159,7 +157,7 @@ impl<'a> ResultsDir<'a> {
 
     /// What the class's own files are to say of a student.
     fn row(&self, record: &Record) -> Result<Row> {
-        self.junit.put(&record.submission, &junit::part(record)?).context("cannot write a temporary file")?;
+        self.junit.put(&record.submission, &junit::part(record)).context("cannot write a temporary file")?;
         Ok(Row::of(record))
     }
 
@@ -216,7 +214,7 @@ impl<'a> ResultsDir<'a> {
         let name = files::safe_name(&id);
         let feedback = report::text::render(&shown, report::text::Options::default());
         self.update(&format!("feedback/{name}.txt"), &feedback)?;
-        self.update(&format!("feedback/{name}.html"), &self.pages.student(&shown)?)?;
+        self.update(&format!("feedback/{name}.html"), &html::student(&shown)?)?;
         if !record.sources.is_empty() && earlier.as_ref().is_none_or(|earlier| earlier.sources != record.sources) {
             self.update(&sources::file_name(&record), &sources::to_json(&record)?)?;
         }
@@ -278,7 +276,7 @@ impl<'a> ResultsDir<'a> {
         };
         let attention = Attention::of(rows);
         files::write(&self.out.join("attention.csv"), &attention.to_csv()?)?;
-        let page = self.pages.class(&heading, rows, &self.strangers(), &attention, &self.questions)?;
+        let page = html::class(&heading, rows, &self.strangers(), &attention, &self.questions)?;
         files::write(&self.out.join("index.html"), page.as_bytes())?;
         Ok(self.advice(&attention) + &on_similarity)
     }

@@ -27,7 +27,7 @@ fn summary(class: &Class<'_>, row: &Row) -> Value {
     let by_hand = ByHand::of(class.log(), &row.id);
     let rows = row.manual.iter().map(|row| row.name.as_str()).chain([""]);
     json!({
-        "key": key_of(&row.id), "id": row.id, "name": row.name, "status": row.status, "score": row.score,
+        "key": key_of(&row.id), "id": row.id, "name": row.name, "status": row.status.name(), "score": row.score,
         "marked": rows.filter(|name| by_hand.has_marked(name)).collect::<Vec<_>>(),
         "items": by_hand.items.iter().map(|item| &item.id).collect::<Vec<_>>(),
         "faults": row.faults.iter().map(|fault| &fault.key).collect::<Vec<_>>(),
