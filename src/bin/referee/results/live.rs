@@ -11,9 +11,8 @@ use rayon::prelude::*;
 use super::lock::Lock;
 use super::manifest::{self, Manifest};
 use super::{ResultsDir, log_file, result_path, sources, unfinished};
-use crate::course::decisions::{Decision, Entry, Log};
+use crate::course::decisions::{Decision, Entry};
 use crate::exit::bad_input;
-use crate::questions::Question;
 use crate::record::Record;
 use crate::report::row::{Row, RowStatus};
 
@@ -36,13 +35,13 @@ fn whole_class(folder: &Path) -> Result<Manifest> {
 }
 
 pub struct Class<'a> {
-    dir: ResultsDir<'a>,
+    pub dir: ResultsDir<'a>,
     /// In order of id.
-    rows: Vec<Row>,
+    pub rows: Vec<Row>,
     /// Absent while the files may be behind the log.
     stamp: Option<Stamp>,
     /// It grows with every change.
-    version: u64,
+    pub version: u64,
     is_overview_behind: bool,
 }
 
@@ -79,30 +78,6 @@ impl<'a> Class<'a> {
             *self = Self::of(dir, self.version + 1)?;
         }
         Ok(Some(lock))
-    }
-
-    pub fn folder(&self) -> &'a Path {
-        self.dir.out
-    }
-
-    pub fn manifest(&self) -> &Manifest {
-        &self.dir.manifest
-    }
-
-    pub fn log(&self) -> &Log {
-        &self.dir.log
-    }
-
-    pub fn questions(&self) -> &[Question] {
-        &self.dir.questions
-    }
-
-    pub fn version(&self) -> u64 {
-        self.version
-    }
-
-    pub fn rows(&self) -> &[Row] {
-        &self.rows
     }
 
     fn place_of(&self, id: &str) -> Option<usize> {

@@ -22,8 +22,7 @@ use rayon::prelude::*;
 
 use crate::course::decisions::Log;
 use crate::course::policy::Policy;
-use crate::course::roster::Ids;
-use crate::course::roster::Roster;
+use crate::course::roster::{Ids, Roster};
 use crate::intake::Origin;
 use crate::questions::Question;
 use crate::record::Record;
@@ -36,15 +35,15 @@ use manifest::Manifest;
 use spool::Spool;
 
 pub struct ResultsDir<'a> {
-    out: &'a Path,
-    manifest: Manifest,
+    pub out: &'a Path,
+    pub manifest: Manifest,
     policy: Policy,
     roster: Option<Roster>,
     /// Each author's id on the roster.
     enrolled_as: HashMap<String, String>,
-    log: Log,
+    pub log: Log,
     /// The open questions, once the class has been seen.
-    questions: Vec<Question>,
+    pub questions: Vec<Question>,
     /// For a student, the id of each question that the class raises about one of their checks, with that check's.
     doubted: HashMap<String, Vec<(String, String)>>,
     /// The marking page has had this class open before, so its warnings have been given and its manifest is stored.
@@ -121,11 +120,6 @@ impl<'a> ResultsDir<'a> {
         let enrolled = self.enrolled_as.get(id).and_then(|id| self.roster.as_ref()?.people.get_key_value(id));
         let known = self.manifest.authors.get_key_value(id).into_iter().chain(enrolled);
         known.flat_map(|(id, student)| [id.as_str(), &student.email]).collect()
-    }
-
-    fn apply_policy(&self, record: &mut Record) -> Result<Vec<String>> {
-        let id = record.submission.clone();
-        self.policy.apply(record, &self.names_of(&id), &self.by_hand(record))
     }
 
     fn say(&self, warning: impl std::fmt::Display) {
@@ -205,8 +199,10 @@ impl<'a> ResultsDir<'a> {
             sources::restore(self.out, &mut record);
         }
         let doubted = self.doubted.get(&id).map_or(&[][..], Vec::as_slice);
+        let by_hand = self.by_hand(&record);
+        let remarks = self.policy.apply(&mut record, &self.names_of(&id), &by_hand)?;
         // A record that is in doubt is entered twice, and its remarks are made once.
-        for remark in self.apply_policy(&mut record)?.into_iter().filter(|_| doubted.is_empty()) {
+        for remark in remarks.into_iter().filter(|_| doubted.is_empty()) {
             self.say(remark);
         }
         record.count_open(doubted);

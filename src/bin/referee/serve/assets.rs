@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use include_dir::{Dir, include_dir};
+
 use super::reply::{HTML, Refusal, Reply};
 use super::students;
 use crate::files;
@@ -12,41 +14,20 @@ use crate::results::live::Class;
 pub const SIMILAR: &str = "similar/index.html";
 /// The modules lie as they do in the source, so that their imports mean the same to the browser and to the linters.
 const FOLDER: &str = "serve/page/";
-
-macro_rules! embedded {
-    ($($name:literal),+) => { [$(($name, include_str!(concat!("page/", $name)))),+] };
-}
-
-const OWN: [(&str, &str); 16] = embedded!(
-    "api.js",
-    "cards.js",
-    "changes.js",
-    "code.js",
-    "dom.js",
-    "editor.js",
-    "highlight.js",
-    "history.js",
-    "keys.js",
-    "main.js",
-    "marking.js",
-    "panel.js",
-    "questions.js",
-    "state.js",
-    "students.js",
-    "style.css"
-);
+static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/bin/referee/serve/page");
 
 pub fn built_in(path: &str) -> Result<Reply, Refusal> {
     let text = match path {
         "" => return Ok(Reply::new(HTML, include_str!("page/index.html"))),
-        "report/pages/style.css" => html::STYLE,
-        "report/pages/filter.js" => html::FILTER,
-        _ => OWN.iter().find(|(name, _)| path.strip_prefix(FOLDER) == Some(name)).ok_or_else(Refusal::not_found)?.1,
+        "report/pages/style.css" => Some(html::STYLE),
+        "report/pages/filter.js" => Some(html::FILTER),
+        _ => path.strip_prefix(FOLDER).and_then(|name| PAGE.get_file(name)?.contents_utf8()),
     };
-    Ok(Reply::new(
-        if path.ends_with(".css") { "text/css; charset=utf-8" } else { "text/javascript; charset=utf-8" },
-        text,
-    ))
+    match (text, files::extension(path).as_str()) {
+        (Some(text), "css") => Ok(Reply::new("text/css; charset=utf-8", text)),
+        (Some(text), "js") => Ok(Reply::new("text/javascript; charset=utf-8", text)),
+        _ => Err(Refusal::not_found()),
+    }
 }
 
 /// A link in the folder of results is not followed out of it.
@@ -58,11 +39,11 @@ fn stored(folder: &Path, name: &str) -> Result<Reply, Refusal> {
 
 /// The page that a student gets.
 pub fn feedback(class: &Class<'_>, key: &str) -> Result<Reply, Refusal> {
-    stored(class.folder(), &format!("feedback/{}.html", files::safe_name(&students::row_with(class, key)?.id)))
+    stored(class.dir.out, &format!("feedback/{}.html", files::safe_name(&students::row_with(class, key)?.id)))
 }
 
 pub fn similar(class: &Class<'_>, name: &str) -> Result<Reply, Refusal> {
     let is_plain = |stem: &&str| stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     let stem = name.strip_suffix(".html").filter(is_plain).ok_or_else(Refusal::not_found)?;
-    stored(class.folder(), &format!("similar/{stem}.html"))
+    stored(class.dir.out, &format!("similar/{stem}.html"))
 }

@@ -51,7 +51,7 @@ pub fn name_of(who: &str) -> Result<String, Refusal> {
 }
 
 fn number(class: &Class<'_>, typed: &str, column: &str) -> Result<Option<f64>, Refusal> {
-    let manifest = class.manifest();
+    let manifest = &class.dir.manifest;
     let reader = Reader { manual: &manifest.manual, max_score: manifest.max_score, student: &|_| None };
     match typed.trim() {
         "" => Ok(None),
@@ -63,13 +63,13 @@ fn number(class: &Class<'_>, typed: &str, column: &str) -> Result<Option<f64>, R
 }
 
 fn known_row(class: &Class<'_>, name: String) -> Result<String, Refusal> {
-    let is_known = name.is_empty() || class.manifest().manual.iter().any(|row| row.name == name);
+    let is_known = name.is_empty() || class.dir.manifest.manual.iter().any(|row| row.name == name);
     if is_known { Ok(name) } else { Err(Refusal::conflict(format_args!("the assignment has no row `{name}`"))) }
 }
 
 /// An edit keeps the place of the comment that it replaces, which may be in earlier work.
 fn comment(class: &Class<'_>, student: &str, mut comment: Comment) -> Result<Comment, Refusal> {
-    let earlier = class.log().about(Some(student)).rev().find_map(|entry| match &entry.decision {
+    let earlier = class.dir.log.about(Some(student)).rev().find_map(|entry| match &entry.decision {
         Decision::Comment(earlier) if earlier.id == comment.id => Some(earlier),
         _ => None,
     });
@@ -83,8 +83,8 @@ fn comment(class: &Class<'_>, student: &str, mut comment: Comment) -> Result<Com
 }
 
 fn ruling(class: &Class<'_>, fault: String, comment: String, cost: &str) -> Result<Ruling, Refusal> {
-    let known = class.rows().iter().flat_map(|row| &row.faults).find(|known| known.key == fault);
-    let earlier = class.log().rulings().into_iter().find(|earlier| earlier.fault == fault);
+    let known = class.rows.iter().flat_map(|row| &row.faults).find(|known| known.key == fault);
+    let earlier = class.dir.log.rulings().into_iter().find(|earlier| earlier.fault == fault);
     let title = known.map(|it| &it.title).or(earlier.map(|it| &it.title));
     let title = title.ok_or_else(|| Refusal::conflict("nobody has this fault now"))?.clone();
     // A cost is a deduction, however it is signed.
@@ -121,7 +121,7 @@ fn check_undo(log: &Log, entry: &Entry) -> Result<(), Refusal> {
 impl Change {
     /// The student whom the change is about, if it is about one, and the decision.
     pub fn checked(self, class: &Class<'_>, open: Option<&Row>) -> Result<(Option<String>, Decision), Refusal> {
-        let log = class.log();
+        let log = &class.dir.log;
         let student = || open.map(|row| row.id.as_str()).ok_or_else(|| Refusal::invalid("no student is open"));
         let decision = match self.wish {
             Wish::Undo { entry } => {

@@ -70,7 +70,7 @@ impl<'a> Desk<'a> {
     }
 
     pub fn pulse(&mut self, pulse: Pulse) -> Value {
-        let version = self.fresh().version();
+        let version = self.fresh().version;
         self.present.retain(|tab, (_, heard)| *tab != pulse.tab && heard.elapsed() < ABSENCE);
         let others = self.present.values().filter(|(other, _)| other.who != pulse.who);
         let others: Vec<_> = others.map(|(other, _)| json!({ "who": other.who, "student": other.student })).collect();
@@ -83,7 +83,7 @@ impl<'a> Desk<'a> {
         self.last_change = Instant::now();
         let warning = rest.err().map(|error| format!("Saved, but the marks and files are not up to date: {error:#}"));
         json!({
-            "entry": entry.map(|entry| &entry.id), "version": self.class.version(), "warning": warning,
+            "entry": entry.map(|entry| &entry.id), "version": self.class.version, "warning": warning,
             "student": open.and_then(|key| views::student(&self.class, key).ok()),
         })
     }
@@ -94,7 +94,7 @@ impl<'a> Desk<'a> {
         let key = change.student.clone();
         let open = key.as_deref().map(|key| students::row_with(&self.class, key)).transpose()?;
         let (student, decision) = change.checked(&self.class, open)?;
-        let log = self.class.log();
+        let log = &self.class.dir.log;
         let undone = if let Decision::Undo { entry } = &decision { log.get(entry) } else { None };
         let answers = undone.map(|entry| log.subject_of(entry)).and_then(|subject| match &subject.decision {
             Decision::Answer(answers) => Some((answers.clone(), log.is_undone(subject))),
@@ -118,10 +118,10 @@ impl<'a> Desk<'a> {
 
     pub fn answer(&mut self, Answer { who, id, answer }: &Answer) -> Result<Value, Refusal> {
         drop(self.class.lock()?.ok_or_else(Refusal::busy)?);
-        let parts = self.class.questions().iter().flat_map(|question| &question.parts);
+        let parts = self.class.dir.questions.iter().flat_map(|question| &question.parts);
         let named: Vec<&String> = parts.filter(|part| part.is_named(id)).map(|part| &part.id).collect();
         // `referee answer` may have settled it since the class was last graded.
-        let graded = self.class.manifest().graded_with.as_ref().map_or(0, |it| it.decisions);
+        let graded = self.class.dir.manifest.graded_with.as_ref().map_or(0, |it| it.decisions);
         let is_about_it = |entry: &&Entry| match &entry.decision {
             Decision::Answer(it) => named.iter().any(|id| it.answers.contains_key(*id)),
             _ => false,
@@ -129,21 +129,15 @@ impl<'a> Desk<'a> {
         if named.is_empty() {
             return Err(Refusal::conflict("this question has been answered already; see the history"));
         }
-        let earlier = self
-            .class
-            .log()
-            .entries()
-            .iter()
-            .skip(graded)
-            .filter(|it| !self.class.log().is_undone(it))
-            .find(is_about_it)
-            .map(|entry| entry.who.clone());
+        let log = &self.class.dir.log;
+        let mut since = log.entries().iter().skip(graded).filter(|it| !log.is_undone(it));
+        let earlier = since.find(is_about_it).map(|entry| entry.who.clone());
         if earlier.is_none() {
             self.regrader.answer(&self.class, &changes::name_of(who)?, id, answer.name())?;
         }
         let rest = self.regrader.grade(&self.class);
         let is_answer = |entry: &&Entry| matches!(entry.decision, Decision::Answer(_));
-        let entry = self.fresh().log().about(None).rfind(is_answer).cloned();
+        let entry = self.fresh().dir.log.about(None).rfind(is_answer).cloned();
         match earlier {
             Some(who) => Err(Refusal::conflict(format_args!("{who} has answered this already; see the history"))),
             None => Ok(self.saved(entry.as_ref(), None, rest)),

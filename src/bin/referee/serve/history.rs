@@ -76,7 +76,7 @@ pub fn line(log: &Log, entry: &Entry) -> Value {
 
 /// One page of it, the latest first.
 pub fn of_all(class: &Class<'_>, skipped: usize) -> Value {
-    let log = class.log();
+    let log = &class.dir.log;
     let lines: Vec<_> = log.entries().iter().rev().skip(skipped).take(PAGE).map(|entry| line(log, entry)).collect();
     json!({ "lines": lines, "count": log.entries().len() })
 }

@@ -23,14 +23,14 @@ pub struct Regrader {
 
 impl Regrader {
     fn assignment<'c>(&'c self, class: &'c Class<'_>) -> Result<&'c str> {
-        let stored = class.manifest().graded_with.as_ref().map(|it| it.assignment.as_str());
+        let stored = class.dir.manifest.graded_with.as_ref().map(|it| it.assignment.as_str());
         let assignment = self.assignment.as_deref().or(stored);
         assignment.context("these results do not say where their assignment is; start `referee serve` with -a")
     }
 
     fn run(&self, class: &Class<'_>, name: &str, arguments: &[&str]) -> Result<()> {
         let mut command = Command::new(env::current_exe()?);
-        command.args([name, &format!("--assignment={}", self.assignment(class)?), "--out"]).arg(class.folder());
+        command.args([name, &format!("--assignment={}", self.assignment(class)?), "--out"]).arg(class.dir.out);
         command.args(self.no_sandbox.then_some("--no-sandbox")).args(arguments);
         let output = command.stdin(Stdio::null()).stdout(Stdio::null()).output().context("cannot run referee")?;
         if !output.status.success() {
@@ -46,9 +46,9 @@ impl Regrader {
 
     /// The work comes from the cache. Other submissions than those that were graded are never taken in unasked.
     pub fn grade(&self, class: &Class<'_>) -> Result<()> {
-        let known = class.manifest().graded_with.as_ref();
+        let known = class.dir.manifest.graded_with.as_ref();
         let known = known.context("these results do not say where the submissions are; run `referee grade` again")?;
-        if manifest::fingerprint(known.submissions.as_ref(), class.folder()) != known.fingerprint {
+        if manifest::fingerprint(known.submissions.as_ref(), class.dir.out) != known.fingerprint {
             bail!("{} is no longer as it was graded; run `referee grade` again", known.submissions);
         }
         let compare = if known.compare == Compare::Exact { "--compare=exact" } else { "--compare=essentials" };

@@ -23,7 +23,8 @@ pub struct Reply {
 }
 
 /// Why a request was not carried out, in words for the person who made it.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct Refusal {
     status: u16,
     message: String,
@@ -49,12 +50,6 @@ impl Refusal {
 
     pub fn busy() -> Self {
         Self::new(503, "`referee grade` or `report` is at work in this folder; try again when it has finished")
-    }
-}
-
-impl Display for Refusal {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.message.fmt(f)
     }
 }
 

@@ -10,7 +10,7 @@ pub fn key_of(id: &str) -> String {
 }
 
 pub fn present<'c>(class: &'c Class<'_>) -> impl Iterator<Item = &'c Row> {
-    class.rows().iter().filter(|row| row.status != RowStatus::Missing)
+    class.rows.iter().filter(|row| row.status != RowStatus::Missing)
 }
 
 pub fn row_with<'c>(class: &'c Class<'_>, key: &str) -> Result<&'c Row, Refusal> {

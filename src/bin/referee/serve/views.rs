@@ -24,7 +24,7 @@ const LONGEST_SOURCE: usize = 500_000;
 
 /// A student's line in the list.
 fn summary(class: &Class<'_>, row: &Row) -> Value {
-    let by_hand = ByHand::of(class.log(), &row.id);
+    let by_hand = ByHand::of(&class.dir.log, &row.id);
     let rows = row.manual.iter().map(|row| row.name.as_str()).chain([""]);
     json!({
         "key": key_of(&row.id), "id": row.id, "name": row.name, "status": row.status.name(), "score": row.score,
@@ -45,7 +45,7 @@ fn functions(class: &Class<'_>) -> Vec<String> {
 }
 
 pub fn class(class: &Class<'_>) -> Value {
-    let (manifest, log) = (class.manifest(), class.log());
+    let (manifest, log) = (&class.dir.manifest, &class.dir.log);
     let rulings = log.rulings();
     let fault = |group: &sharing::Group<'_>| {
         let Fault { key, title, message, call, .. } = group.fault;
@@ -56,14 +56,14 @@ pub fn class(class: &Class<'_>) -> Value {
         })
     };
     let mut view = json!({
-        "version": class.version(), "seen": log.entries().len(), "assignment": manifest.assignment,
+        "version": class.version, "seen": log.entries().len(), "assignment": manifest.assignment,
         "rows": manifest.manual, "items": log.items(), "functions": functions(class),
-        "questions": class.questions().len(), "lapsed": sharing::lapsed(log.rulings(), class.rows()),
-        "similar": class.folder().join(assets::SIMILAR).is_file().then_some(assets::SIMILAR),
+        "questions": class.dir.questions.len(), "lapsed": sharing::lapsed(log.rulings(), &class.rows),
+        "similar": class.dir.out.join(assets::SIMILAR).is_file().then_some(assets::SIMILAR),
     });
     // `json!` would copy these, and there may be thousands.
     view["students"] = present(class).map(|row| summary(class, row)).collect();
-    view["faults"] = sharing::groups(class.rows()).iter().map(fault).collect();
+    view["faults"] = sharing::groups(&class.rows).iter().map(fault).collect();
     view
 }
 
@@ -85,7 +85,7 @@ fn findings(record: &Record) -> Vec<Value> {
 
 pub fn student(class: &Class<'_>, key: &str) -> Result<Value, Refusal> {
     let row = row_with(class, key)?;
-    let (record, log) = (class.record(&row.id)?, class.log());
+    let (record, log) = (class.record(&row.id)?, &class.dir.log);
     let by_hand = ByHand::of(log, &row.id);
     let file = |(name, text): (&String, &String)| json!({ "name": name, "text": visible::harmless(&visible::clipped(text, LONGEST_SOURCE).replace('\t', "    ")) });
     let comment = |(entry, comment): (&Entry, &Comment)| {
@@ -146,5 +146,5 @@ pub fn questions(class: &Class<'_>) -> Value {
             "parts": it.parts.iter().map(part).collect::<Vec<_>>(),
         })
     };
-    class.questions().iter().map(question).collect()
+    class.dir.questions.iter().map(question).collect()
 }
