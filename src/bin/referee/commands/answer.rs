@@ -5,6 +5,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use toml_edit::DocumentMut;
 
+use crate::assignment::comparison::Comparison;
 use crate::assignment::{Assignment, Folder, Task};
 use crate::course::decisions::{Answers, Decision, Entry, Log};
 use crate::exit::{self, Exit, bad_input};
@@ -58,16 +59,6 @@ pub struct Answer {
     no_sandbox: bool,
 }
 
-/// All that an id may name, and the questions that are put.
-struct Asked<'a> {
-    parts: &'a [Part],
-    open: &'a [Question],
-    has_class: bool,
-}
-
-/// Gives the assignment's files that some answers change.
-type Answered<'a> = &'a dyn Fn(&[(&Part, Word)]) -> Result<Files>;
-
 fn parse(written: &str) -> Result<(String, Word), &'static str> {
     match written.rsplit_once('=') {
         Some((id, "required")) => Ok((id.to_owned(), Word::Required)),
@@ -114,11 +105,24 @@ fn is_about_extra_output(part: &Part) -> bool {
     part.topic == Topic::extra_output()
 }
 
+/// A program that is held to its output alone asks nothing.
+fn comparison(assignment: &Assignment) -> Option<&Comparison> {
+    assignment.scripts().map(|it| &it.comparison).filter(|it| !it.is_output_only)
+}
+
+fn is_open(assignment: &Assignment, part: &Part) -> bool {
+    if is_about_extra_output(part) {
+        return comparison(assignment).is_some_and(|it| it.allows_extra_output.is_none());
+    }
+    let key = &part.topic.key;
+    let mut entries = assignment.calls().into_iter().flat_map(|calls| calls.entries_of(&part.topic));
+    entries.any(|it| it.answer(part.only_with.as_ref().unwrap_or(key)).is_none() && it.answer(key).is_none())
+}
+
 /// The `changed` files, with any answer about a program's extra output too.
 fn with_extra_output(assignment: &Assignment, mut changed: Files, answers: &[(&Part, Word)]) -> Result<Files> {
     let Some((_, word)) = answers.iter().find(|(part, _)| is_about_extra_output(part)) else { return Ok(changed) };
-    let manifest =
-        changed.get(MANIFEST).map_or_else(|| assignment.folder.read(MANIFEST), |it| Ok(crate::text::decode(it)))?;
+    let manifest = changed.get(MANIFEST).map_or_else(|| assignment.folder.read(MANIFEST), |it| Ok(text::decode(it)))?;
     let mut document: DocumentMut = manifest.parse()?;
     let program = if assignment.calls().is_some() { &mut document[PROGRAM] } else { document.as_item_mut() };
     program["compare"]["allow_extra_output"] = toml_edit::value(*word == Word::Free);
@@ -169,11 +173,8 @@ impl Answer {
             return Ok(None);
         }
         if let Some(other) = other {
-            return Err(bad_input(format!(
-                "{} holds the marks of {other}, and not of {}",
-                folder.display(),
-                assignment.name
-            )));
+            let name = &assignment.name;
+            return Err(bad_input(format!("{} holds the marks of {other}, and not of {name}", folder.display())));
         }
         let bytes = std::fs::read(&path)
             .map_err(|error| exit::unreadable(&path, format!("{error}; run `referee grade` first")))?;
@@ -198,86 +199,71 @@ impl Answer {
         Ok(parts.iter().filter_map(answer).collect())
     }
 
-    pub fn run(self) -> Result<Exit> {
-        let assignment = Assignment::load(&self.assignment)?;
-        match (&assignment.task, &assignment.folder) {
-            (Task::Calls(it), Folder::OnDisk(folder)) if !it.calls.is_described && it.calls.kit.is_none() => {
-                self.of_functions(&assignment, it, folder)
-            }
-            (Task::Scripts(it), Folder::OnDisk(folder)) if !it.comparison.is_output_only && it.kit.is_none() => {
-                self.of_a_program(&assignment, it.comparison.allows_extra_output.is_none(), folder)
-            }
-            _ => match self.answers.first() {
-                Some((id, _)) => Err(bad_input(format!("there is no question `{id}`: {} asks none", assignment.name))),
-                None => Ok(exit::print(&format!("{} leaves nothing open.\n", assignment.name)).map(|()| Exit::Done)?),
-            },
-        }
-    }
-
-    fn of_a_program(&self, assignment: &Assignment, is_open: bool, folder: &Path) -> Result<Exit> {
-        let of_the_class = self.of_the_class(assignment)?;
-        let has_class = of_the_class.is_some();
-        let mut parts = of_the_class.unwrap_or_default();
-        let is_asked = is_open && (!has_class || !parts.is_empty());
-        if parts.is_empty() {
-            parts.push(Part::new(Topic::extra_output(), "", &Finding::default(), None));
-        }
-        let open = if is_asked { questions::gather(parts.clone()) } else { Vec::new() };
-        let answered = |answers: &[(&Part, Word)]| with_extra_output(assignment, Files::new(), answers);
-        self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|_| is_open, &answered)
-    }
-
-    fn of_functions(&self, assignment: &Assignment, asking: &calls::Assignment, folder: &Path) -> Result<Exit> {
-        let of_the_class = self.of_the_class(assignment)?;
-        let has_class = of_the_class.is_some();
-        let mut parts = of_the_class.unwrap_or_default();
-        let comparison = assignment.scripts().map(|it| &it.comparison).filter(|it| !it.is_output_only);
+    /// Adds the parts that no class has raised: all of them before there is one, and after that those that are named.
+    fn add_unraised(&self, assignment: &Assignment, parts: &mut Vec<Part>, has_class: bool) -> Result<()> {
         let is_unknown = |(id, _): &&(String, Word)| !parts.iter().any(|part| part.is_named(id));
         let unknown: Vec<_> = self.answers.iter().filter(is_unknown).collect();
-        if !has_class || !unknown.is_empty() {
-            let mut open = self.with_grader(asking, |grader| grader.open_parts())?;
-            open.extend(comparison.map(|_| Part::new(Topic::extra_output(), "", &Finding::default(), None)));
-            parts.extend(open.into_iter().filter(|part| !has_class || unknown.iter().any(|(id, _)| part.is_named(id))));
+        if has_class && unknown.is_empty() {
+            return Ok(());
         }
-        let is_open = |part: &&Part| {
-            is_about_extra_output(part) && comparison.is_some_and(|it| it.allows_extra_output.is_none())
-                || asking.entries_of(&part.topic).iter().any(|it| {
-                    it.answer(part.only_with.as_ref().unwrap_or(&part.topic.key)).is_none()
-                        && it.answer(&part.topic.key).is_none()
-                })
+        let extra_output =
+            comparison(assignment).map(|_| Part::new(Topic::extra_output(), "", &Finding::default(), None));
+        let Some(calls) = assignment.calls() else {
+            parts.extend(extra_output);
+            return Ok(());
         };
-        let mut open = questions::gather(parts.iter().filter(is_open).cloned().collect());
+        let all = self.with_grader(calls, |grader| grader.open_parts())?.into_iter().chain(extra_output);
+        parts.extend(all.filter(|part| !has_class || unknown.iter().any(|(id, _)| part.is_named(id))));
+        Ok(())
+    }
+
+    /// The assignment's files that some answers change.
+    fn changed_by(&self, assignment: &Assignment, answers: &[(&Part, Word)]) -> Result<Files> {
+        let own: Vec<_> = answers.iter().copied().filter(|(part, _)| !is_about_extra_output(part)).collect();
+        let changed = match assignment.calls() {
+            Some(it) => it.answered(&own, &|calls| self.with_grader(it, |grader| grader.calls_with(calls)))?,
+            None => Files::new(),
+        };
+        with_extra_output(assignment, changed, answers)
+    }
+
+    pub fn run(self) -> Result<Exit> {
+        let assignment = Assignment::load(&self.assignment)?;
+        let may_ask = match &assignment.task {
+            Task::Calls(it) => !it.calls.is_described && it.calls.kit.is_none(),
+            Task::Scripts(it) => !it.comparison.is_output_only && it.kit.is_none(),
+            Task::Console(_) => false,
+        };
+        let name = &assignment.name;
+        let summary = match (&assignment.folder, self.answers.first()) {
+            (Folder::OnDisk(folder), _) if may_ask => self.settle(&assignment, folder)?,
+            (_, Some((id, _))) => return Err(bad_input(format!("there is no question `{id}`: {name} asks none"))),
+            (_, None) => format!("{name} leaves nothing open.\n"),
+        };
+        exit::print(&summary)?;
+        Ok(Exit::Done)
+    }
+
+    /// Takes the answers from the command line or the terminal, writes them in the assignment, and gives what to print.
+    fn settle(&self, assignment: &Assignment, folder: &Path) -> Result<String> {
+        let of_the_class = self.of_the_class(assignment)?;
+        let has_class = of_the_class.is_some();
+        let mut parts = of_the_class.unwrap_or_default();
+        self.add_unraised(assignment, &mut parts, has_class)?;
+        let mut open = questions::gather(parts.iter().filter(|part| is_open(assignment, part)).cloned().collect());
         if !has_class {
             open.sort_by_key(|question| LIKELIEST.iter().position(|id| *id == question.id).unwrap_or(LIKELIEST.len()));
             open.truncate(MOST_OFFERED);
         }
-        let answered = |answers: &[(&Part, Word)]| {
-            let own: Vec<_> = answers.iter().copied().filter(|(part, _)| !is_about_extra_output(part)).collect();
-            let changed =
-                asking.answered(&own, &|calls| self.with_grader(asking, |grader| grader.calls_with(calls)))?;
-            with_extra_output(assignment, changed, answers)
-        };
-        self.settle(assignment, folder, Asked { parts: &parts, open: &open, has_class }, &|it| is_open(&it), &answered)
-    }
-
-    /// Takes the answers from the command line or the terminal, and writes the files that `answered` makes of them.
-    fn settle(
-        &self,
-        assignment: &Assignment,
-        folder: &Path,
-        Asked { parts, open, has_class }: Asked<'_>,
-        is_open: &dyn Fn(&Part) -> bool,
-        answered: Answered<'_>,
-    ) -> Result<Exit> {
-        let mut answers = self.given(parts)?;
-        answers.retain(|(part, _)| is_open(part) || self.answers.iter().any(|(id, _)| part.is_named(id)));
+        let mut answers = self.given(&parts)?;
+        answers.retain(|(part, _)| is_open(assignment, part) || self.answers.iter().any(|(id, _)| part.is_named(id)));
         if self.answers.is_empty() && !self.suggested {
             if open.is_empty() || !io::stdin().is_terminal() {
-                return Ok(exit::print(&report::questions::list(open, &self.assignment)).map(|()| Exit::Done)?);
+                return Ok(report::questions::list(&open, &self.assignment));
             }
-            answers = interview(open)?;
+            answers = interview(&open)?;
         }
-        let changed = answered(&answers)?;
+        let changed = self.changed_by(assignment, &answers)?;
         // What would not load again is not written.
         let whole = assignment.folder.files()?.into_iter().chain(changed.clone()).collect();
         Assignment::in_folder(Folder::InMemory(whole))?;
@@ -296,6 +282,6 @@ impl Answer {
         if has_class && !answers.is_empty() {
             summary += "Grade again to bring the marks up to date.\n";
         }
-        Ok(exit::print(&summary).map(|()| Exit::Done)?)
+        Ok(summary)
     }
 }

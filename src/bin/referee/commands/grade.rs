@@ -5,22 +5,22 @@ use std::path::{self, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::course_files::CourseFiles;
+use super::progress::Bar;
 use super::{Grading, fit};
 use crate::assignment::{Assignment, Folder};
+use crate::calls::Progress;
 use crate::exit::{self, Exit};
 use crate::files;
 use crate::grader::with_grader;
 use crate::intake::{Cohort, Origin, Submission};
 use crate::points::Points;
 use crate::record::{Record, Student};
-use crate::results::ResultsDir;
 use crate::results::lock::Lock;
 use crate::results::manifest::{self, GradedWith, Manifest, Shard};
-use crate::results::{similar, unfinished};
+use crate::results::{ResultsDir, similar, unfinished};
 
 /// Grade a class: a folder or zip of submissions, or an export from Gradescope, Canvas, Moodle, Blackboard or Brightspace
 #[derive(clap::Args)]
@@ -123,27 +123,25 @@ impl Grade {
             files::remove_drafts(&self.course.out.join(folder));
         }
         let failed = AtomicBool::new(false);
-        let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {eta} left")?;
-        let progress = ProgressBar::new(submissions.len() as u64).with_style(style);
         let graded = with_grader(&assignment, self.grading.settings(), |grader| {
             unfinished::mark(&self.course.out, self.shard)?;
-            progress.tick();
+            let progress = Bar::new()?;
+            progress.begin("grading", submissions.len());
             let grade = |(submission, unread): (&&Submission, Vec<String>)| {
                 let record = Record { unread, ..grader.grade(submission)? };
                 if let Some(cause) = &record.error {
                     failed.store(true, Ordering::Relaxed);
-                    progress.suspend(|| exit::say(format_args!("error: {}: {cause}", record.submission)));
+                    progress.bar.suspend(|| exit::say(format_args!("error: {}: {cause}", record.submission)));
                 }
-                progress.inc(1);
+                progress.advance();
                 let own =
                     |(id, _): &(String, _)| results_dir.enter(Record { submission: id.clone(), ..record.clone() });
                 submission.authors.iter().map(own).collect::<Result<Vec<_>>>()
             };
             workers
                 .install(|| submissions.par_iter().zip(unread).with_max_len(1).map(grade).collect::<Result<Vec<_>>>())
-        });
-        progress.finish_and_clear();
-        let mut rows: Vec<_> = graded?.into_iter().flatten().collect();
+        })?;
+        let mut rows: Vec<_> = graded.into_iter().flatten().collect();
         if submissions.len() > 1 && rows.iter().all(|row| row.score == Some(Points::ZERO)) {
             let hint = fit::suggestion(&assignment, &cohort.submissions);
             exit::say(format_args!("warning: everyone has 0 for {}{hint}", assignment.name));

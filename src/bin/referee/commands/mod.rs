@@ -23,25 +23,19 @@ mod similar;
 mod verify;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::Parser;
 
 use crate::exit::Exit;
 use crate::grader::Settings;
 use compare::CompareOption;
 
-/// An autograder for programming courses that charges each fault once.
-#[derive(Parser)]
-#[command(name = "referee", version, after_help = EXIT_CODES)]
-pub struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
 const DEFAULT_ASSIGNMENT: &str = "kings-gambit";
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 `check` lost points or `verify` found a weakness, 2 bad usage or input, 3 the grader failed.";
 
-#[derive(Subcommand)]
-enum Command {
+/// An autograder for programming courses that charges each fault once.
+#[derive(Parser)]
+#[command(name = "referee", version, after_help = EXIT_CODES)]
+pub enum Cli {
     Check(check::Check),
     Grade(grade::Grade),
     Answer(answer::Answer),
@@ -64,23 +58,23 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> Result<Exit> {
-        match self.command {
-            Command::Check(command) => command.run(),
-            Command::Grade(command) => command.run(),
-            Command::Answer(command) => command.run(),
-            Command::Serve(command) => command.run(),
-            Command::Report(command) => command.run(),
-            Command::Similar(command) => command.run(),
-            Command::Gradescope(command) => command.run(),
-            Command::Init(command) => command.run(),
-            Command::Verify(command) => command.run(),
-            Command::Replay(command) => command.run(),
-            Command::Play(command) => command.run(),
-            Command::Handout(command) => command.run(),
-            Command::Kit(command) => command.run(),
-            Command::Doctor(command) => command.run(),
-            Command::Cache(command) => command.run(),
-            Command::Completions(command) => command.run(),
+        match self {
+            Self::Check(command) => command.run(),
+            Self::Grade(command) => command.run(),
+            Self::Answer(command) => command.run(),
+            Self::Serve(command) => command.run(),
+            Self::Report(command) => command.run(),
+            Self::Similar(command) => command.run(),
+            Self::Gradescope(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Replay(command) => command.run(),
+            Self::Play(command) => command.run(),
+            Self::Handout(command) => command.run(),
+            Self::Kit(command) => command.run(),
+            Self::Doctor(command) => command.run(),
+            Self::Cache(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }
@@ -112,6 +106,7 @@ impl Grading {
         }
     }
 }
+
 /// What `kit` and `gradescope pack` say of an assignment that may leave something open.
 fn on_open_questions(assignment: &crate::assignment::Assignment, name: &str) -> String {
     match assignment.calls() {

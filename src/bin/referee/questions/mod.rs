@@ -8,6 +8,7 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::de::value::{self, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
 use crate::record::{Finding, Topic, Untested};
@@ -81,18 +82,9 @@ impl Answer {
 }
 
 impl Kind {
+    /// A question about an input has an id of its own. Any other has the name of its kind.
     fn of(question: &str) -> Self {
-        match question {
-            "order" => Self::Order,
-            "side-effect" => Self::SideEffect,
-            "exception" => Self::Exception,
-            "answer" => Self::Answer,
-            "member" => Self::Member,
-            "untried" => Self::Untried,
-            "untested" => Self::Untested,
-            Topic::EXTRA_OUTPUT => Self::ExtraOutput,
-            _ => Self::Input,
-        }
+        Self::deserialize(StrDeserializer::<value::Error>::new(question)).unwrap_or(Self::Input)
     }
 }
 
