@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use super::names::without_txt;
-use super::names::{could_be, could_be_as_text};
+use super::names::{could_be, could_be_as_text, without_txt};
 use super::{Submission, Tree, is_code};
 
 /// The files that an assignment grades.

@@ -34,10 +34,8 @@ pub struct Submission {
     /// Each one's id, and what the LMS says of them. There are several for a group.
     pub authors: Vec<(String, Student)>,
     pub submitted: Submitted,
-    /// Its files and folders, each with its path in the submission.
-    parts: Vec<(String, Node)>,
-    /// The parts of each upload before that one, the oldest first.
-    earlier_parts: Vec<Vec<(String, Node)>>,
+    /// The files and folders of each upload, with their paths in the submission. The oldest comes first.
+    uploads: Vec<Entries>,
     is_renumbered: bool,
 }
 
@@ -75,32 +73,27 @@ fn is_clutter(name: &str) -> bool {
 }
 
 impl Submission {
-    fn new(id: &str, student: Student, parts: Vec<(String, Node)>) -> Self {
+    fn new(id: &str, parts: Entries) -> Self {
         Self {
             id: id.to_owned(),
-            authors: vec![(id.to_owned(), student)],
+            authors: vec![(id.to_owned(), Student::default())],
             submitted: Submitted::default(),
-            parts,
-            earlier_parts: Vec::new(),
+            uploads: vec![parts],
             is_renumbered: false,
         }
     }
 
     pub fn in_memory(id: &str, files: std::collections::BTreeMap<String, Vec<u8>>) -> Self {
-        Self::new(
-            id,
-            Student::default(),
-            files.into_iter().map(|(path, bytes)| (path, Node::Memory(bytes.into()))).collect(),
-        )
+        Self::new(id, files.into_iter().map(|(path, bytes)| (path, Node::Memory(bytes.into()))).collect())
     }
 
     /// A folder or an archive, under its own name.
     fn named(name: &str, node: Node) -> Option<Self> {
         if node.is_folder() {
-            return Some(Self::new(name, Student::default(), vec![(String::new(), node)]));
+            return Some(Self::new(name, vec![(String::new(), node)]));
         }
         let id = archive::stem(name).filter(|_| node.is_file())?;
-        Some(Self::new(id, Student::default(), vec![(name.to_owned(), node)]))
+        Some(Self::new(id, vec![(name.to_owned(), node)]))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -109,7 +102,7 @@ impl Submission {
         let node = Node::at(&real).map_err(|error| unreadable(path, &error))?;
         // Work in Java or Python is often one file.
         if node.is_file() && ["java", "py", "ipynb"].contains(&extension(&name).as_str()) {
-            return Ok(Self::new(&name, Student::default(), vec![(name.to_string(), node)]));
+            return Ok(Self::new(&name, vec![(name.to_string(), node)]));
         }
         let submission = Self::named(&name, node);
         submission.ok_or_else(|| {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::archive;
 use super::node::Node;
-use super::{Submission, is_clutter};
+use super::{Entries, is_clutter};
 pub use crate::source::paths::file_name;
 
 const MOST_ENTRIES: usize = 10_000;
@@ -40,14 +40,14 @@ pub struct Tree {
 
 impl Tree {
     /// Beside a file for which `is_work` holds, an archive is a backup and is not opened.
-    pub(super) fn of_upload(submission: &Submission, is_work: &dyn Fn(&str) -> bool) -> Result<Self> {
-        let mut tree = Self { is_renumbered: submission.is_renumbered, ..Self::default() };
-        tree.add(submission.parts.clone()).with_context(|| format!("cannot read the submission {}", submission.id))?;
+    pub(super) fn of_upload(parts: &Entries, is_renumbered: bool, is_work: &dyn Fn(&str) -> bool) -> io::Result<Self> {
+        let mut tree = Self { is_renumbered, ..Self::default() };
+        tree.add(parts.clone())?;
         for _ in 0..DEEPEST_ZIP {
             let has_work = tree.files.keys().any(|path| is_work(path));
             let mut archives: Vec<String> = tree.files.keys().cloned().collect();
             archives.retain(|path| tree.files[path].is_file() && archive::is_readable(path));
-            archives.retain(|path| !has_work || submission.is_renumbered && !path.contains('/'));
+            archives.retain(|path| !has_work || is_renumbered && !path.contains('/'));
             for path in archives {
                 tree.open_archive(&path);
             }

@@ -1,15 +1,14 @@
 //! Makes one submission of a student's several uploads. The newest copy of each file wins.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::names::unnumbered;
-use super::names::usual_spelling;
-use super::names::{copied_from, is_mostly_from, without_txt};
+use super::names::{copied_from, is_mostly_from, unnumbered, usual_spelling, without_txt};
 use super::node::Node;
 use super::tree::{Tree, file_name};
-use super::{Submission, is_code};
+use super::{Entries, Submission, is_code};
 use crate::files::extension;
 use crate::source::paths::folder;
 use crate::text;
@@ -36,9 +35,8 @@ fn has_program(files: &Files) -> bool {
 }
 
 /// Whether one upload has any source file or notebook.
-pub(super) fn holds_program(parts: &[(String, Node)]) -> bool {
-    let upload = Submission::new("", Default::default(), parts.to_vec());
-    Tree::of(&upload).is_ok_and(|tree| tree.refusal.is_none() && has_program(&tree.files))
+pub(super) fn holds_program(parts: &Entries) -> bool {
+    Tree::of_upload(parts, false, &is_code).is_ok_and(|tree| tree.refusal.is_none() && has_program(&tree.files))
 }
 
 /// The deepest folder that holds all of the program, with its last `/`.
@@ -118,11 +116,11 @@ fn overlay(mut newer: Files, mut older: Files) -> Files {
 }
 
 /// An upload that cannot be read is left out, with its reason, if another has the program.
-fn merged(submission: &Submission, is_work: &dyn Fn(&str) -> bool) -> Result<Tree> {
+fn merged(uploads: &[Entries], is_work: &dyn Fn(&str) -> bool) -> io::Result<Tree> {
     let mut all = Tree::default();
     let mut refusals = Vec::new();
-    for parts in submission.earlier_parts.iter().chain([&submission.parts]) {
-        let tree = Tree::of_upload(&Submission::new(&submission.id, Default::default(), parts.clone()), is_work)?;
+    for parts in uploads {
+        let tree = Tree::of_upload(parts, false, is_work)?;
         match tree.refusal {
             Some(reason) => refusals.push(reason),
             None => {
@@ -146,11 +144,11 @@ impl Tree {
 
     /// `is_work` tells the files that are graded.
     pub fn holding(submission: &Submission, is_work: impl Fn(&str) -> bool) -> Result<Self> {
-        if submission.earlier_parts.is_empty() {
-            Self::of_upload(submission, &is_work)
-        } else {
-            merged(submission, &is_work)
-        }
+        let tree = match &submission.uploads[..] {
+            [only] => Self::of_upload(only, submission.is_renumbered, &is_work),
+            uploads => merged(uploads, &is_work),
+        };
+        tree.with_context(|| format!("cannot read the submission {}", submission.id))
     }
 }
 

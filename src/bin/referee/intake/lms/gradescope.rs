@@ -169,7 +169,7 @@ impl Cohort {
             let Some((id, _)) = authors.first().cloned() else { continue };
             let submitted =
                 Submitted { at: exported.time(), earlier: exported.earlier_attempts(), ..Submitted::default() };
-            self.submissions.push(Submission { authors, submitted, ..Submission::new(&id, Student::default(), parts) });
+            self.submissions.push(Submission { authors, submitted, ..Submission::new(&id, parts) });
         }
         self.passed_over.extend(entries.into_keys().map(|name| format!("{name} is not listed in {METADATA}")));
         Ok(())

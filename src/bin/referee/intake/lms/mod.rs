@@ -10,11 +10,10 @@ use std::collections::BTreeMap;
 
 use jiff::civil::DateTime;
 
-use super::Submission;
 use super::node::Node;
 use super::uploads::holds_program;
-use super::{Cohort, Entries, Origin};
-use crate::record::Student;
+use super::{Cohort, Entries, Origin, Submission};
+use crate::record::{Student, Submitted};
 pub(super) use blackboard::refuse_unknown;
 
 /// Canvas comes last, because its pattern is the loosest: many names hold two numbers in a row.
@@ -102,11 +101,9 @@ impl Cohort {
     /// Adds all of a student's attempts as one submission.
     fn add_student(&mut self, id: &str, uploads: Vec<Upload>) {
         let student = Student { name: uploads[0].label.name.clone(), ..Student::default() };
-        let mut submission = Submission::new(id, student, Vec::new());
-        submission.is_renumbered = self.origin == Origin::Canvas;
+        let is_marked_late = uploads.iter().any(|upload| upload.label.is_late);
         let mut attempts: BTreeMap<Option<DateTime>, Entries> = BTreeMap::new();
         for Upload { label, node, .. } in uploads {
-            submission.submitted.is_marked_late |= label.is_late;
             let parts = attempts.entry(label.attempt).or_default();
             if self.origin != Origin::Blackboard || !blackboard::is_receipt(&label) {
                 add_part(parts, label.file, node);
@@ -126,10 +123,13 @@ impl Cohort {
                 time.map(shown).unwrap_or_default()
             ));
         }
-        submission.submitted.local_time = time;
-        submission.earlier_parts = attempts.into_values().collect();
-        submission.parts = submission.earlier_parts.pop().unwrap_or_default();
-        self.submissions.push(submission);
+        self.submissions.push(Submission {
+            id: id.to_owned(),
+            authors: vec![(id.to_owned(), student)],
+            submitted: Submitted { local_time: time, is_marked_late, ..Submitted::default() },
+            uploads: attempts.into_values().collect(),
+            is_renumbered: self.origin == Origin::Canvas,
+        });
     }
 }
 
