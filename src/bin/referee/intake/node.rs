@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::{Archive, Entry, Source};
+use super::archive::{self, Contents, Source, Zip};
 use crate::files::too_large;
 
 /// No folder is listed beyond this.
@@ -17,9 +17,12 @@ pub enum Node {
     Folder(PathBuf),
     File(PathBuf),
     /// With the start of its entries' paths.
-    ZippedFolder(Arc<Archive>, String),
-    ZippedFile(Arc<Archive>, usize),
-    Memory(Arc<[u8]>),
+    ZippedFolder(Arc<Contents>, String),
+    /// With its place in the zip.
+    ZippedFile(Arc<Zip>, usize),
+    /// A tar file can only be read from its start, so its files are held in memory.
+    TarredFile(Arc<Vec<u8>>),
+    Memory(Arc<Vec<u8>>),
     /// A link, a device or a pipe. It is never opened.
     Special,
 }
@@ -46,11 +49,11 @@ impl Node {
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self, Self::File(_) | Self::ZippedFile(..) | Self::Memory(_))
+        matches!(self, Self::File(_) | Self::ZippedFile(..) | Self::TarredFile(_) | Self::Memory(_))
     }
 
     pub fn is_zipped(&self) -> bool {
-        matches!(self, Self::ZippedFolder(..) | Self::ZippedFile(..))
+        matches!(self, Self::ZippedFolder(..) | Self::ZippedFile(..) | Self::TarredFile(_))
     }
 
     /// In order of name. In a zip, a name may be `..`, or empty for a path that begins with `/`.
@@ -66,18 +69,15 @@ impl Node {
                     }
                 }
             }
-            Self::ZippedFolder(archive, prefix) => {
-                let below = archive
-                    .entries
-                    .range(prefix.clone()..)
-                    .map_while(|(path, entry)| Some((path.strip_prefix(prefix)?, entry)));
-                for (path, entry) in below.filter(|(path, _)| !path.is_empty()) {
-                    let (name, node) = match (path.split_once('/'), entry) {
-                        (Some((folder, _)), _) => {
-                            (folder, Self::ZippedFolder(archive.clone(), format!("{prefix}{folder}/")))
+            Self::ZippedFolder(contents, prefix) => {
+                let from_here = contents.range(prefix.clone()..);
+                let below = from_here.map_while(|(path, node)| Some((path.strip_prefix(prefix)?, node)));
+                for (path, node) in below.filter(|(path, _)| !path.is_empty()) {
+                    let (name, node) = match path.split_once('/') {
+                        Some((folder, _)) => {
+                            (folder, Self::ZippedFolder(contents.clone(), format!("{prefix}{folder}/")))
                         }
-                        (None, Entry::Other) => (path, Self::Special),
-                        (None, Entry::File(index)) => (path, Self::ZippedFile(archive.clone(), *index)),
+                        None => (path, node.clone()),
                     };
                     children.insert(name.to_owned(), node);
                 }
@@ -91,8 +91,8 @@ impl Node {
     pub fn size(&self) -> io::Result<u64> {
         match self {
             Self::File(path) => Ok(path.metadata()?.len()),
-            Self::ZippedFile(archive, index) => archive.size(*index),
-            Self::Memory(held) => Ok(held.len() as u64),
+            Self::ZippedFile(zip, index) => Ok(archive::lock(zip).by_index_raw(*index)?.size()),
+            Self::TarredFile(held) | Self::Memory(held) => Ok(held.len() as u64),
             _ => Ok(0),
         }
     }
@@ -101,9 +101,11 @@ impl Node {
     pub fn read(&self, most: u64) -> io::Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
         match self {
-            Self::Memory(held) => (&held[..]).take(most + 1).read_to_end(&mut bytes)?,
+            Self::TarredFile(held) | Self::Memory(held) => held.as_slice().take(most + 1).read_to_end(&mut bytes)?,
             Self::File(path) => File::open(path)?.take(most + 1).read_to_end(&mut bytes)?,
-            Self::ZippedFile(archive, index) => archive.read(*index, most + 1, &mut bytes)?,
+            Self::ZippedFile(zip, index) => {
+                archive::lock(zip).by_index(*index)?.take(most + 1).read_to_end(&mut bytes)?
+            }
             _ => return Err(io::Error::other("it is not a regular file")),
         };
         Ok(Some(bytes).filter(|bytes| bytes.len() as u64 <= most))
@@ -115,6 +117,6 @@ impl Node {
             Self::File(path) => Box::new(io::BufReader::new(File::open(path)?)),
             _ => Box::new(Cursor::new(self.read(most)?.ok_or_else(|| too_large(most))?)),
         };
-        Ok(Self::ZippedFolder(Arc::new(Archive::open(name, source, most)?), String::new()))
+        Ok(Self::ZippedFolder(Arc::new(archive::open(name, source, most)?), String::new()))
     }
 }

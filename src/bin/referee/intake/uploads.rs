@@ -160,7 +160,7 @@ mod tests {
     fn after(uploads: &[&[&str]]) -> Vec<String> {
         let upload = |(paths, number): (&&[&str], u8)| {
             let text = format!("one\ntwo\nthree\n{number}");
-            paths.iter().map(|path| ((*path).to_owned(), Node::Memory(text.as_bytes().into()))).collect()
+            paths.iter().map(|path| ((*path).to_owned(), Node::Memory(text.as_bytes().to_vec().into()))).collect()
         };
         let files = uploads.iter().zip(1..).map(upload).fold(Files::new(), |older, newer| overlay(newer, older));
         let number = |node: &Node| char::from(node.read(99).unwrap().unwrap().pop().unwrap());

@@ -151,7 +151,7 @@ mod tests {
     use super::*;
 
     fn origin_of(names: &[&str]) -> Option<Origin> {
-        recognise(&names.iter().map(|&name| (name.to_owned(), Node::Memory([].into()))).collect())
+        recognise(&names.iter().map(|&name| (name.to_owned(), Node::Memory(Vec::new().into()))).collect())
     }
 
     #[test]
