@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use super::results::Results;
@@ -44,7 +44,7 @@ struct User {
 #[derive(Deserialize)]
 struct Previous {
     /// One with no time is read as the epoch, and dropped.
-    #[serde(default, deserialize_with = "time_or_epoch")]
+    #[serde(default, deserialize_with = "null_as_default")]
     submission_time: Timestamp,
     #[serde(default)]
     score: Value,
@@ -58,17 +58,16 @@ struct Previous {
 pub struct History {
     pub created_at: Timestamp,
     assignment: Option<Dates>,
-    users: Option<Vec<User>>,
-    previous_submissions: Option<Vec<Previous>>,
-    /// Every id and address that the submitters go by.
+    #[serde(default, deserialize_with = "null_as_default")]
+    users: Vec<User>,
+    #[serde(default, deserialize_with = "null_as_default", rename = "previous_submissions")]
+    previous: Vec<Previous>,
+    /// How every known run went, including those after this one, by its time in milliseconds.
     #[serde(skip)]
-    names: Vec<String>,
-    /// How every known run went, including those after this one.
-    #[serde(skip)]
-    ledger: Vec<LedgerEntry>,
+    ledger: BTreeMap<i64, LedgerEntry>,
 }
 
-fn time_or_epoch<'de, D: serde::Deserializer<'de>>(written: D) -> Result<Timestamp, D::Error> {
+fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(written: D) -> Result<T, D::Error> {
     Option::deserialize(written).map(Option::unwrap_or_default)
 }
 
@@ -82,8 +81,8 @@ impl Previous {
     }
 }
 
-/// One entry for each run that any of the supplied ledgers knows, in order of time.
-fn merged_ledger(runs: &[Previous]) -> Vec<LedgerEntry> {
+/// One entry for each run that any of the supplied ledgers knows.
+fn merged_ledger(runs: &[Previous]) -> BTreeMap<i64, LedgerEntry> {
     let mut entries = BTreeMap::new();
     // The earliest ledger that knows a run wins: it may be the run's own, rewritten by a regrade.
     for run in runs {
@@ -91,7 +90,7 @@ fn merged_ledger(runs: &[Previous]) -> Vec<LedgerEntry> {
             entries.entry(entry.at.as_millisecond()).or_insert(entry);
         }
     }
-    entries.into_values().collect()
+    entries
 }
 
 impl History {
@@ -99,54 +98,38 @@ impl History {
         let context = || format!("cannot read {}", path.display());
         let bytes = std::fs::read(path).with_context(context)?;
         let mut history: Self = serde_json::from_str(&crate::text::decode(&bytes)).with_context(context)?;
-        let sid = |user: &User| user.sid.as_str().map(str::to_owned).or(user.sid.as_u64().map(|sid| sid.to_string()));
-        history.names =
-            history.users.iter().flatten().flat_map(|user| [sid(user), user.email.clone()]).flatten().collect();
-        let previous = history.previous_submissions.get_or_insert_default();
-        previous.sort_by_key(|earlier| earlier.submission_time);
+        history.previous.sort_by_key(|earlier| earlier.submission_time);
         // A regrade sees the submissions that came after this one too, and then only the last of them has the ledger.
-        history.ledger = merged_ledger(previous);
-        previous.retain(|earlier| {
+        history.ledger = merged_ledger(&history.previous);
+        history.previous.retain(|earlier| {
             earlier.submission_time != Timestamp::UNIX_EPOCH && earlier.submission_time < history.created_at
         });
         Ok(history)
     }
 
-    pub fn names(&self) -> Vec<&str> {
-        self.names.iter().map(String::as_str).collect()
-    }
-
-    fn previous(&self) -> &[Previous] {
-        self.previous_submissions.as_deref().unwrap_or_default()
+    /// Every id and address that the submitters go by.
+    pub fn names(&self) -> Vec<String> {
+        let sid = |user: &User| user.sid.as_str().map(str::to_owned).or(user.sid.as_u64().map(|sid| sid.to_string()));
+        self.users.iter().flat_map(|user| [sid(user), user.email.clone()]).flatten().collect()
     }
 
     /// The earlier submissions that were graded, each with what it earned.
     fn counted(&self) -> Vec<(&Previous, Option<Points>)> {
-        let earned = |earlier: &Previous| match self
-            .ledger
-            .iter()
-            .find(|entry| entry.at.as_millisecond() == earlier.submission_time.as_millisecond())
-        {
-            Some(LedgerEntry { outcome: RunEnd::Graded(earned), .. }) => Some(Some(*earned)),
-            Some(_) => None,
-            None => Some(earlier.score()),
-        };
-        self.previous()
-            .iter()
-            .filter(|earlier| !earlier.has_failed())
-            .filter_map(|earlier| Some((earlier, earned(earlier)?)))
-            .collect()
+        let mut counted = Vec::new();
+        for earlier in self.previous.iter().filter(|earlier| !earlier.has_failed()) {
+            match self.ledger.get(&earlier.submission_time.as_millisecond()).map(|entry| entry.outcome) {
+                Some(RunEnd::Graded(earned)) => counted.push((earlier, Some(earned))),
+                Some(RunEnd::Refused | RunEnd::Failed) => {}
+                None => counted.push((earlier, earlier.score())),
+            }
+        }
+        counted
     }
 
     pub fn submitted(&self) -> Submitted {
         let due = self.assignment.as_ref().and_then(|dates| dates.due_date);
-        let own_due = self
-            .users
-            .iter()
-            .flatten()
-            .filter_map(|user| user.assignment.as_ref()?.due_date)
-            .max()
-            .filter(|own| Some(*own) != due);
+        let own_dues = self.users.iter().filter_map(|user| user.assignment.as_ref()?.due_date);
+        let own_due = own_dues.max().filter(|own| Some(*own) != due);
         let earlier =
             self.counted().into_iter().map(|(earlier, score)| Attempt { at: earlier.submission_time, score }).collect();
         Submitted { at: Some(self.created_at), local_time: None, due, own_due, is_marked_late: false, earlier }
@@ -158,22 +141,15 @@ impl History {
         let last = counted.iter().rev().find(|(earlier, _)| last.is_none_or(|last| last.at == earlier.submission_time));
         let Some((last, _)) = last else { return Results::default() };
         // A run that was not graded repeats the results before it.
-        let since = self
-            .previous()
-            .iter()
-            .rev()
-            .filter(|later| later.submission_time >= last.submission_time && !later.has_failed());
-        let repeated = since
-            .filter_map(|later| Results::deserialize(&later.results).ok())
-            .find(|results| !results.tests.is_empty());
+        let since = self.previous.iter().filter(|it| it.submission_time >= last.submission_time && !it.has_failed());
+        let results = since.filter_map(|later| Results::deserialize(&later.results).ok());
+        let repeated = results.rev().find(|results| !results.tests.is_empty());
         repeated.unwrap_or_else(|| Results::bare(last.score().unwrap_or_default()))
     }
 
     pub fn carried(&self, outcome: RunEnd) -> Value {
         let mut ledger = self.ledger.clone();
-        ledger.retain(|entry| entry.at.as_millisecond() != self.created_at.as_millisecond());
-        ledger.push(LedgerEntry { at: self.created_at, outcome });
-        ledger.sort_by_key(|entry| entry.at);
-        json!({ "format": 1, "ledger": ledger })
+        ledger.insert(self.created_at.as_millisecond(), LedgerEntry { at: self.created_at, outcome });
+        json!({ "format": 1, "ledger": ledger.values().collect::<Vec<_>>() })
     }
 }

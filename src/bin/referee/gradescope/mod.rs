@@ -79,7 +79,10 @@ fn grade(root: &Path, history: &History) -> Result<(Results, RunEnd)> {
     let graded = record_of(root, &load_assignment(root)?, &Submission::open(&root.join("submission"))?)?;
     let mut record = Record { submitted, ..graded };
     let Some(earned) = record.score else { bail!(record.error.unwrap_or_default()) };
-    for remark in policy.apply(&mut record, &history.names(), &Default::default())? {
+    let names = history.names();
+    for remark in
+        policy.apply(&mut record, &names.iter().map(String::as_str).collect::<Vec<_>>(), &Default::default())?
+    {
         exit::say(remark);
     }
     Ok((Results::of(&record), RunEnd::Graded(earned)))
