@@ -68,6 +68,21 @@ fn shards_run_by_gnu_parallel_merge_into_what_a_single_run_writes() {
 }
 
 #[test]
+fn sections_that_were_graded_apart_keep_their_teams_and_are_not_graded_again_as_one_of_them() {
+    let dir = course::dir();
+    dir.write("first/al/main.sh", NO_UNDO);
+    course::export(&dir, &[("bo", RIGHT, "2026-03-03 05:05:09 Z", "")]);
+    dir.edit("export/submission_metadata.yml", "  :created_at", "  - :sid: cy\n  :created_at");
+    dir.grade(&["--out", "one", "first"]).success();
+    dir.grade(&["--out", "two", "export"]).success();
+    dir.referee(&["report", "one", "two"]).assert().success();
+    assert_eq!(marks(&dir, "grades"), ["al graded 70", "bo graded 100", "cy graded 100"]);
+    assert!(!dir.read("grades/attention.csv").contains("identical"));
+    // The marking page would grade these submissions after an answer, and so drop the other section.
+    assert!(dir.json("grades/class.json")["graded_with"].is_null());
+}
+
+#[test]
 fn results_that_earlier_releases_stored_are_still_read() {
     let dir = TestDir::new();
     dir.copy("results/schema-1", "old");

@@ -120,6 +120,20 @@ fn check_fit(parts: &[Part<'_>]) -> Result<()> {
     Ok(())
 }
 
+/// What the folder of all the parts is to remember. They may be shards of one class, or sections that were graded apart.
+fn merged(parts: &[Part<'_>]) -> Manifest {
+    let mut whole = Manifest { shard: None, ..parts[0].manifest.clone() };
+    for Part { manifest, .. } in &parts[1..] {
+        if manifest.authors.keys().any(|id| !whole.authors.contains_key(id)) {
+            // Grading the first part's submissions again would take these students out of the gradebook.
+            whole.graded_with = None;
+            whole.teams.extend(manifest.teams.clone());
+        }
+        whole.authors.extend(manifest.authors.clone());
+    }
+    whole
+}
+
 /// One student's stored result.
 struct Stored<'a> {
     path: &'a Path,
@@ -162,12 +176,7 @@ impl Report {
                 self.course.out.display()
             )));
         }
-        let mut manifest = Manifest {
-            shard: None,
-            authors: manifests().flat_map(|manifest| manifest.authors.clone()).collect(),
-            policy: self.course.policy(policies.into_iter().next())?,
-            ..parts[0].manifest.clone()
-        };
+        let mut manifest = Manifest { policy: self.course.policy(policies.into_iter().next())?, ..merged(&parts) };
         self.course.set_roster(&mut manifest, manifests().chain(&earlier).find(|kept| kept.roster.is_some()))?;
         let mut results_dir = ResultsDir::open(&self.course.out, manifest)?;
         results_dir.read_marks(&self.folders, &self.course.marks)?;
