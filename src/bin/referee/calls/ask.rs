@@ -29,10 +29,10 @@ impl Grader<'_> {
             let finding = Finding {
                 counterexample: Some(notation.script(&script)),
                 expected,
-                rule: notation.rule(known.callable),
+                rule: graded.rule.clone(),
                 ..Finding::default()
             };
-            parts.push(Part::new(judge.findings.topic(id, &graded.id), &graded.subject, &finding, None));
+            parts.push(Part::new(judge.findings.topic(id), &graded.subject, &finding, None));
         }
         Ok(parts)
     }

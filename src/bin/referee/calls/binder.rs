@@ -19,6 +19,11 @@ impl<Call: Clone> Scripts<Call> {
         Self { scripts: Vec::new(), imports: Vec::new(), errors: Vec::new() }
     }
 
+    /// The same, unless a line could not be read.
+    pub fn whole(self) -> Result<Self, (usize, String)> {
+        self.errors.first().cloned().map_or(Ok(self), Err)
+    }
+
     /// Those that have any calls, without their lines.
     pub fn calls(&self) -> Vec<Vec<Call>> {
         let scripts = self.scripts.iter().filter(|script| !script.is_empty());

@@ -1,6 +1,8 @@
 //! Puts the engine's verdicts into words and points. Only the spelling comes from a language.
 
-use super::Notation;
+use index_vec::IndexVec;
+
+use super::{Graded, Holder, Notation};
 use crate::engine::{Charge, Failure, Obstacle, Reason, Suite, Symptom, Verdict};
 use crate::model::{CallableId, Callables, Fault, Observation, Outcome, Step, TraitId, TraitKind, Value};
 use crate::record::{Cause, Doubt, Finding, Judgement, Marks, SLIPS, Topic};
@@ -15,6 +17,7 @@ const LEAD: usize = 60;
 pub struct Findings<'a> {
     pub suite: &'a Suite,
     pub notation: &'a dyn Notation,
+    pub graded: &'a IndexVec<CallableId, Graded>,
     /// The points of the whole assignment, of which a slip costs a share.
     pub total: f64,
 }
@@ -102,7 +105,7 @@ impl Findings<'_> {
     }
 
     fn names<'c>(&self, callables: impl IntoIterator<Item = &'c CallableId>, separator: &str) -> String {
-        callables.into_iter().map(|&callable| self.notation.name(callable)).collect::<Vec<_>>().join(separator)
+        callables.into_iter().map(|&callable| self.graded[callable].name.as_str()).collect::<Vec<_>>().join(separator)
     }
 
     pub(super) fn failed(&self, callable: CallableId, charge: &Charge) -> Judgement {
@@ -113,9 +116,9 @@ impl Findings<'_> {
         let Mismatch { mut message, sides } = self.difference(failure);
         let witness = failure.last_step().callable(&self.suite.api);
         if witness != callable {
-            message = format!("goes wrong in a way that shows later: {} {message}", self.notation.name(witness));
+            message = format!("goes wrong in a way that shows later: {} {message}", self.graded[witness].name);
         }
-        if let Some(overload) = self.notation.overload(callable) {
+        if let Some(overload) = &self.graded[callable].overload {
             message = format!("{overload} {message}");
         }
         if charge.slips > 0 {
@@ -129,8 +132,8 @@ impl Findings<'_> {
             counterexample: Some(self.notation.script(&failure.shown(&self.suite.api))),
             expected,
             actual,
-            rule: self.notation.rule(callable),
-            suspects: charge.suspects.iter().map(|&suspect| self.notation.subject(suspect)).collect(),
+            rule: self.graded[callable].rule.clone(),
+            suspects: charge.suspects.iter().map(|&suspect| self.graded[suspect].subject.clone()).collect(),
             reasons: charge.reasons.iter().map(|reason| self.reason(reason)).collect(),
             doubt: self.doubt(callable, charge),
             cause: (failure.symptom == Symptom::Fault(Fault::OutOfTime)).then_some(Cause::OutOfTime),
@@ -160,7 +163,7 @@ impl Findings<'_> {
     }
 
     /// What is to be asked about a trait. The same kind of trait is one question, whatever its function.
-    pub fn topic(&self, id: TraitId, function: &str) -> Topic {
+    pub fn topic(&self, id: TraitId) -> Topic {
         let known = &self.suite.traits[id];
         let question = match known.kind {
             TraitKind::Order => "order",
@@ -193,15 +196,20 @@ impl Findings<'_> {
             TraitKind::SameObject => "input-passed-twice",
             TraitKind::MovedFrom => "input-moved-from",
         };
-        Topic { question: question.to_owned(), function: function.to_owned(), key: known.text.clone() }
+        Topic {
+            question: question.to_owned(),
+            function: self.graded[known.callable].id.clone(),
+            key: known.text.clone(),
+        }
     }
 
     /// What the last call of a script returned or threw.
     pub fn answer(&self, script: &[Step], seen: &Observation) -> Option<String> {
         match &seen.outcome {
-            Outcome::Returned(value) => {
-                Some(visible::clipped(&self.notation.result(script.last()?.operation, value), LONGEST_SHOWN))
-            }
+            Outcome::Returned(value) => Some(visible::clipped(
+                &self.notation.value(value, Holder::Result(script.last()?.operation)),
+                LONGEST_SHOWN,
+            )),
             Outcome::Threw(name) => Some(format!("an exception of type {name}")),
             _ => None,
         }
@@ -236,11 +244,11 @@ impl Findings<'_> {
             Symptom::Output { parameter, expected, actual } => self.wrong_argument(step, *parameter, expected, actual),
             Symptom::File { name, expected, actual } => wrong_file(name, expected, actual.as_deref()),
             Symptom::Field { expected, actual } => {
-                let mut name = self.notation.field_name(expected.field);
+                let mut name = self.notation.field(expected.field);
                 if step.result.or(step.receiver) != Some(expected.slot) {
                     name += " of another object";
                 }
-                let spell = |value| self.notation.field_value(expected.field, value);
+                let spell = |value| self.notation.value(value, Holder::Field(expected.field));
                 let wanted = expected.value.as_ref().map(spell).unwrap_or_default();
                 let Some(found) = actual.as_ref().map(spell) else {
                     let sides = Some((wanted.clone(), "whatever happened to be in memory".to_owned()));
@@ -256,7 +264,7 @@ impl Findings<'_> {
         if let Some(message) = self.notation.mishandled(step.operation, place, expected, actual) {
             return Mismatch::said(message);
         }
-        let spell = |value| self.notation.argument(step.operation, place, value);
+        let spell = |value| self.notation.value(value, Holder::Argument(step.operation, place));
         let (wanted, found) = excerpts(&spell(expected), &spell(actual));
         let name = self.notation.parameter(step.operation, place);
         let message = if self.suite.api.operations[step.operation].parameters[place].is_printed_to {
@@ -277,7 +285,7 @@ impl Findings<'_> {
             return Mismatch { message, sides: Some((wanted, found)) };
         }
         let spell = |outcome: &Outcome| match outcome {
-            Outcome::Returned(value) => self.notation.result(step.operation, value),
+            Outcome::Returned(value) => self.notation.value(value, Holder::Result(step.operation)),
             Outcome::Threw(name) => format!("an exception of type {name}"),
             _ if step.result.is_some() && [expected, actual].contains(&&Outcome::Returned(Value::Null)) => {
                 "a new object".to_owned()
@@ -287,7 +295,7 @@ impl Findings<'_> {
         let (wanted, found) = excerpts(&spell(expected), &spell(actual));
         let is_returned =
             matches!((expected, actual), (_, Outcome::Returned(_)) | (Outcome::Returned(_), Outcome::Done));
-        let verb = if is_returned { "returned" } else { self.notation.throws()[1] };
+        let verb = if is_returned { "returned" } else { self.notation.words().threw };
         Mismatch { message: format!("{verb} {found}, expected {wanted}"), sides: Some((wanted, found)) }
     }
 
@@ -295,14 +303,14 @@ impl Findings<'_> {
         let same = expected.iter().zip(actual).take_while(|(wanted, found)| wanted == found).count();
         let message = match (expected.is_empty(), actual.is_empty()) {
             (true, _) => "printed something, but must print nothing".to_owned(),
-            (_, true) => format!("printed nothing to {}", self.notation.standard_output()),
+            (_, true) => format!("printed nothing to {}", self.notation.words().standard_output),
             _ => format!("printed the wrong text; it first differs at character {}", same + 1),
         };
         Mismatch { message, sides: Some(excerpts(&visible::exact(expected), &visible::exact(actual))) }
     }
 
     fn reason(&self, reason: &Reason) -> String {
-        let name = |callable: &CallableId| self.notation.name(*callable);
+        let name = |callable: &CallableId| &self.graded[*callable].name;
         match reason {
             Reason::NoState => "It goes wrong in a script of one call.".to_owned(),
             Reason::FieldsWereRight => "Every field was read just before the call, and was right.".to_owned(),

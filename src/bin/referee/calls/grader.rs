@@ -72,7 +72,7 @@ fn examples(assignment: &Assignment, backend: &dyn Backend) -> Result<Vec<Script
     let calls = &assignment.calls;
     let mut lines: Vec<&str> = calls.examples.lines().collect();
     let written = lines.clone();
-    let comment = backend.notation().comment();
+    let comment = backend.notation().words().comment;
     loop {
         let (line, cause) = match backend.scripts(&(lines.join("\n") + "\n")) {
             Ok(scripts) => return Ok(scripts),
@@ -236,12 +236,13 @@ impl<'a> Grader<'a> {
 
     pub fn judge(&self) -> Result<Judge<'_>> {
         let Ready { reference, suite } = self.ready()?;
-        let findings = Findings { suite, notation: self.backend.notation(), total: self.assignment.max_score().into() };
+        let (graded, total) = (&self.assignment.graded, self.assignment.max_score().into());
+        let findings = Findings { suite, notation: self.backend.notation(), graded, total };
         Ok(Judge {
             suite,
             reference: reference.as_ref(),
             findings,
-            graded: &self.assignment.graded,
+            graded,
             unobserved: self.unobserved()?,
             is_kit: self.assignment.calls.kit.is_some(),
         })
@@ -325,7 +326,7 @@ impl<'a> Grader<'a> {
             let example = visible::clipped(&notation.script(shortest).trim_end().replace('\n', " "), LONGEST_EXAMPLE);
             gaps.push(format!(
                 "{count} calls of {} are left out, because {cause}. For example: {example}",
-                notation.name(id)
+                self.assignment.graded[id].name
             ));
         }
         Ok([gaps, self.backend.remarks()?].concat())

@@ -9,7 +9,7 @@ use super::{Findings, Graded};
 use crate::engine::{self, Charge, Judged, Obstacle, Suite, Verdict};
 use crate::model::{CallableId, Callables, Fault, RunOptions, Subject};
 use crate::points::Points;
-use crate::record::{Cause, Check, Difference, Finding, Judgement, Kind, Marks, Topic};
+use crate::record::{Cause, Check, Difference, Finding, Judgement, Kind, Marks};
 
 /// What a language is lent to judge a submission that it has built.
 pub struct Judge<'g> {
@@ -82,9 +82,7 @@ impl Judge<'_> {
         for engine::Difference { holder, traits, charge, explains } in &judged.differences {
             let Judgement::Failed(share, finding) = self.findings.failed(*holder, charge) else { continue };
             let graded = &self.graded[*holder];
-            let topic =
-                |id: &crate::model::TraitId| self.findings.topic(*id, &self.graded[self.suite.traits[*id].callable].id);
-            let topics: Vec<Topic> = traits.iter().map(topic).collect();
+            let topics = traits.iter().map(|id| self.findings.topic(*id)).collect();
             let mut finding = Finding { doubt: None, ..explain(*holder, charge, finding)? };
             if finding.expected.is_none() {
                 let script = &charge.failure.script;

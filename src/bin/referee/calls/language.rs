@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::{Judge, Progress, Replayed};
+use super::{Judge, Notation, Progress, Replayed};
 use crate::cache::{Cache, Key};
 use crate::engine::{Recorded, Suite};
 use crate::intake::{Submission, SubmittedFiles};
@@ -16,7 +16,7 @@ use crate::manifest::Files;
 use crate::manifest::calls::{Calls, Function};
 use crate::manifest::constraint::Constraint;
 use crate::manifest::kit::Kit;
-use crate::model::{Api, CallableId, Fault, FieldId, OperationId, Script, Step, Subject, Value};
+use crate::model::{Api, CallableId, Script, Subject};
 use crate::points::Points;
 use crate::record::{Location, Marks};
 use crate::sandbox::Sandbox;
@@ -89,12 +89,17 @@ pub struct Survey {
     pub left_out: Vec<String>,
 }
 
-/// A function, as checks and questions name it.
+/// A function, as checks, findings and questions name it.
 #[derive(Clone, Default)]
 pub struct Graded {
     /// What follows `behaviour/` in the id of its check.
     pub id: String,
     pub subject: String,
+    /// It tells the function from its overloads.
+    pub name: String,
+    /// Which overload it is, where the id of its check does not say.
+    pub overload: Option<String>,
+    pub rule: Option<String>,
     pub points: Points,
     /// The place of its `[[function]]`.
     pub entry: Option<usize>,
@@ -187,42 +192,4 @@ pub struct Packed {
     /// What stands in for files of the assignment that students may not see.
     pub files: Files,
     pub remarks: Vec<String>,
-}
-
-/// The part of a large result that shows what is wrong with it.
-pub struct Contrast {
-    pub place: String,
-    pub expected: String,
-    pub actual: String,
-}
-
-/// How a language spells what the engine has found.
-pub trait Notation: Sync {
-    /// The script as code that a student can paste.
-    fn script(&self, script: &[Step]) -> String;
-    /// A name that tells the callable from its overloads.
-    fn name(&self, callable: CallableId) -> String;
-    /// Its name as the subject of a check.
-    fn subject(&self, callable: CallableId) -> String;
-    /// Which overload it is, where the id of its check does not say.
-    fn overload(&self, callable: CallableId) -> Option<String>;
-    fn rule(&self, callable: CallableId) -> Option<String>;
-    fn result(&self, operation: OperationId, value: &Value) -> String;
-    /// There is none where the two results are best shown whole.
-    fn contrast(&self, expected: &Value, actual: &Value) -> Option<Contrast>;
-    fn parameter(&self, operation: OperationId, place: usize) -> String;
-    fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String;
-    /// What a call did wrong with an argument, where its value afterwards would not say.
-    fn mishandled(&self, operation: OperationId, place: usize, expected: &Value, actual: &Value) -> Option<String>;
-    fn field_name(&self, field: FieldId) -> String;
-    fn field_value(&self, field: FieldId, value: &Value) -> String;
-    /// What a call did, to follow its name.
-    fn fault(&self, fault: &Fault) -> String;
-    fn standard_output(&self) -> &str;
-    /// The verb for an exception, as in "it throws" and "it threw".
-    fn throws(&self) -> [&str; 2];
-    /// A text as a literal.
-    fn text(&self, text: &[u8]) -> String;
-    /// What begins a comment in a script.
-    fn comment(&self) -> &str;
 }

@@ -6,7 +6,6 @@ mod binder;
 mod checks;
 mod connection;
 pub mod derive;
-mod faults;
 mod findings;
 mod found;
 mod grader;
@@ -14,6 +13,7 @@ mod judge;
 mod language;
 mod mutants;
 mod noise;
+mod notation;
 mod remembered;
 mod replay;
 mod settle;
@@ -22,19 +22,17 @@ pub use assignment::Assignment;
 pub use binder::{Binder, Scripts, paragraphs};
 pub use checks::{Readiness, Review};
 pub use connection::{Code, Connection, LIFETIME_SECONDS, Replies, lasting};
-pub use faults::describe_fault;
 pub use findings::{EACH_SLIP, Findings};
 pub use grader::{Grader, with_grader};
 pub use judge::{Judge, Lost};
 pub use language::*;
 pub use mutants::Mutants;
 pub use noise::Noise;
+pub use notation::{Contrast, Holder, Notation, Words, describe_fault, variable_names};
 pub use remembered::Remembered;
 pub use replay::{NO_OBJECT, Replayed, Transcript};
 
 use crate::manifest::tables::Tables;
-use crate::model::Slot;
-use std::collections::BTreeMap;
 
 /// Is told of long work as it goes, from any thread.
 pub trait Progress: Sync {
@@ -65,15 +63,4 @@ pub fn page_of_files(language: &str, files: impl IntoIterator<Item = (String, St
 
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|it: char| !it.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
-}
-
-/// A variable for each object of a script: the first letter of its class, with a number from the second on.
-pub fn variable_names<'c>(classes: impl Iterator<Item = (Slot, &'c str)>) -> BTreeMap<Slot, String> {
-    let mut names: BTreeMap<Slot, String> = BTreeMap::new();
-    for (slot, class) in classes {
-        let letter: String = class.chars().take(1).flat_map(char::to_lowercase).collect();
-        let count = names.values().filter(|name| name.starts_with(&letter)).count();
-        names.insert(slot, if count == 0 { letter } else { format!("{letter}{}", count + 1) });
-    }
-    names
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Notation, Scripts};
-use crate::model::{Observation, Outcome, Step, Trace};
+use super::{Holder, Notation, Scripts};
+use crate::model::{Observation, Outcome, Step, Trace, Value};
 
 pub const NO_OBJECT: &str = "there is no object to go on with";
 
@@ -59,16 +59,16 @@ impl Transcript<'_> {
     fn results(&self, step: &Step, seen: &Observation) -> String {
         let notation = self.notation;
         let mut text = match &seen.outcome {
-            Outcome::Returned(value) => format!("= {}\n", notation.result(step.operation, value)),
-            Outcome::Threw(name) => format!("{} {name}\n", notation.throws()[0]),
+            Outcome::Returned(value) => format!("= {}\n", notation.value(value, Holder::Result(step.operation))),
+            Outcome::Threw(name) => format!("{} {name}\n", notation.words().throws),
             _ => String::new(),
         };
         for (place, value) in &seen.outputs {
             let name = notation.parameter(step.operation, *place);
-            text += &format!("{name} = {}\n", notation.argument(step.operation, *place, value));
+            text += &format!("{name} = {}\n", notation.value(value, Holder::Argument(step.operation, *place)));
         }
         for (name, content) in &seen.written {
-            text += &format!("{name} holds {}\n", notation.text(content));
+            text += &format!("{name} holds {}\n", notation.value(&Value::Text(content.clone()), Holder::File));
         }
         text
     }

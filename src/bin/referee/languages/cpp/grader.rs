@@ -18,7 +18,7 @@ use super::scripts::parse;
 use super::submission;
 use super::toolchain::Compiler;
 use crate::cache::Key;
-use crate::calls::{Backend, Judge, Mutated, Notation, Packed, Reference, Replayed, Traced, Work};
+use crate::calls::{Backend, Judge, Mutated, Notation, Packed, Reference, Replayed, Traced, Work, paragraphs};
 use crate::engine::Recorded;
 use crate::exit;
 use crate::model::{Api, CallableId, Script};
@@ -75,7 +75,7 @@ impl Backend for Grader<'_> {
     }
 
     fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
-        parse::read_scripts(self.assignment, &self.api, text)
+        Ok(parse::read(self.assignment, &self.api, paragraphs(text)).whole()?.calls())
     }
 
     fn reference(&self, place: usize) -> Result<Reference<'_>> {

@@ -119,8 +119,20 @@ impl Language for Dialect {
 
 impl Interface for ClassAssignment {
     fn graded(&self) -> IndexVec<CallableId, Graded> {
-        let graded =
-            |it: &Member| Graded { id: it.id.clone(), subject: it.subject.clone(), points: it.points, entry: it.entry };
+        let graded = |it: &Member| {
+            let is_overloaded = self.members.iter().filter(|other| other.subject == it.subject).count() > 1;
+            let names: Vec<&str> = it.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+            let overload = (is_overloaded && it.id == it.subject).then(|| format!("{}({})", it.id, names.join(", ")));
+            Graded {
+                id: it.id.clone(),
+                subject: it.subject.clone(),
+                name: overload.clone().unwrap_or(it.id.clone()),
+                overload,
+                rule: Some(it.rule.clone()).filter(|rule| !rule.is_empty()),
+                points: it.points,
+                entry: it.entry,
+            }
+        };
         self.members.iter().map(graded).collect()
     }
 

@@ -14,7 +14,7 @@ use super::run::library::Library;
 use super::run::program::Program;
 use super::scripts::notation::Cpp;
 use super::style;
-use crate::calls::{Backend, Judge, Lost, Notation};
+use crate::calls::{Backend, Holder, Judge, Lost, Notation};
 use crate::engine::{Charge, Verdict};
 use crate::intake::SubmittedFiles;
 use crate::model::{Api, CallableId, Fault, FieldId, RunOptions, Slot, Step};
@@ -98,7 +98,9 @@ fn behaviour(repaired: &Salvaged, mut program: Program<'_>, facts: &Facts, judge
                 Judgement::Failed(0.0, Finding::new(NOT_VIRTUAL).at(place))
             }
             (Judgement::Passed, _) if program.is_unreadable(id) => {
-                Judgement::Failed(assignment.partial_credit / 2.0, without_result(&as_written, id).at(place))
+                let rule = judge.findings.graded[id].rule.clone();
+                let finding = Finding { rule, ..Finding::new(without_result(&as_written, id)) };
+                Judgement::Failed(assignment.partial_credit / 2.0, finding.at(place))
             }
             (Judgement::Failed(share, mut finding), Verdict::Failed(charge)) if place.is_some() => {
                 if let Some(name) = unset_local_in(&program, &as_written, id, &charge.failure.script)? {
@@ -113,13 +115,11 @@ fn behaviour(repaired: &Salvaged, mut program: Program<'_>, facts: &Facts, judge
 }
 
 /// For a member that does all else right, and whose declaration has no result that could be compared.
-fn without_result(binding: &Binding<'_>, id: CallableId) -> Finding {
-    let assignment = binding.assignment;
-    let message = match binding.member(id).map(|declared| declared.returns.as_str()) {
+fn without_result(binding: &Binding<'_>, id: CallableId) -> String {
+    match binding.member(id).map(|declared| declared.returns.as_str()) {
         Some("void") => "returns nothing, because it is void".to_owned(),
-        _ => format!("returns nothing that can be compared with `{}`", assignment.members[id].return_type),
-    };
-    Finding { rule: Cpp(assignment).rule(id), ..Finding::new(message) }
+        _ => format!("returns nothing that can be compared with `{}`", binding.assignment.members[id].return_type),
+    }
 }
 
 impl RunChecks for SubmissionRun<'_> {
@@ -135,6 +135,6 @@ impl RunChecks for SubmissionRun<'_> {
         let constructor = api.operations.position(|it| it.creates() == Some(r#type) && it.parameters.is_empty())?;
         let slot = Slot::new(0);
         let trace = Library::new(assignment).trace(&[Step::create(constructor, slot, Vec::new())]).ok()?;
-        Some(Cpp(assignment).field_value(field, trace.first()?.reading(slot, field)?.value.as_ref()?))
+        Some(Cpp(assignment).value(trace.first()?.reading(slot, field)?.value.as_ref()?, Holder::Field(field)))
     }
 }

@@ -85,8 +85,7 @@ impl Backend for Grader<'_> {
     }
 
     fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
-        let read = scripts::read(&self.assignment.operations, text);
-        read.errors.first().cloned().map_or_else(|| Ok(read.calls()), Err)
+        Ok(scripts::read(&self.assignment.operations, text).whole()?.calls())
     }
 
     fn reference(&self, place: usize) -> Result<calls::Reference<'_>> {

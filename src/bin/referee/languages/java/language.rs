@@ -83,6 +83,9 @@ impl Interface for JavaAssignment {
         let graded = |id: CallableId| Graded {
             id: self.operations.id(id),
             subject: self.operations.members[id].subject(),
+            name: self.operations.id(id),
+            overload: None,
+            rule: self.operations.members[id].rule.clone(),
             points: self.points[id],
             entry: Some(id.index()),
         };

@@ -95,8 +95,7 @@ impl Backend for Grader<'_> {
     }
 
     fn scripts(&self, text: &str) -> Result<Vec<Script>, (usize, String)> {
-        let read = self.interface.read(text, true);
-        read.errors.first().cloned().map_or_else(|| Ok(self.interface.bound(read).calls()), Err)
+        Ok(self.interface.bound(self.interface.read(text, true).whole()?).calls())
     }
 
     fn reference(&self, place: usize) -> Result<calls::Reference<'_>> {

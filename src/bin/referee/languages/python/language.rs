@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use index_vec::IndexVec;
 
-use super::assignment::{Function, PythonAssignment, modules};
+use super::assignment::{Form, Function, PythonAssignment, modules};
 use super::grader::Grader;
 use super::outline::{Definition, Outline};
 use super::session::Runtime;
@@ -107,6 +107,9 @@ impl Interface for PythonAssignment {
         let graded = |(place, it): (usize, &Function)| Graded {
             id: it.id(),
             subject: it.subject().to_owned(),
+            name: it.subject().to_owned(),
+            overload: (it.form == Form::Setter).then(|| "its setter".to_owned()),
+            rule: it.rule.clone(),
             points: it.points,
             entry: Some(place).filter(|_| !self.is_listed),
         };

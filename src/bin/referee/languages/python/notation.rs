@@ -4,10 +4,9 @@ use super::examples::TYPED;
 use super::interface::Interface;
 use super::literal::{self, chance, tables};
 use super::operators;
-use crate::calls::variable_names;
-use crate::calls::{Contrast, Notation};
+use crate::calls::{Contrast, Holder, Notation, Words, variable_names};
 use crate::languages::python::assignment::{FollowUp, Form, Gives, TYPED_LINES};
-use crate::model::{CallableId, Fault, FieldId, Limit, MemoryError, OperationId, Step, Value};
+use crate::model::{Fault, FieldId, Limit, MemoryError, OperationId, Step, Value};
 
 /// How many items of an endless iterator are compared.
 pub const FIRST_ITEMS: usize = 20;
@@ -159,23 +158,7 @@ impl Notation for Interface<'_> {
         self.script_with_variable(script, None)
     }
 
-    fn name(&self, callable: CallableId) -> String {
-        self.subject(callable)
-    }
-
-    fn subject(&self, callable: CallableId) -> String {
-        self.assignment.functions[callable].subject().to_owned()
-    }
-
-    fn overload(&self, callable: CallableId) -> Option<String> {
-        (self.assignment.functions[callable].form == Form::Setter).then(|| "its setter".to_owned())
-    }
-
-    fn rule(&self, callable: CallableId) -> Option<String> {
-        self.assignment.functions[callable].rule.clone()
-    }
-
-    fn result(&self, _: OperationId, value: &Value) -> String {
+    fn value(&self, value: &Value, _: Holder) -> String {
         literal::spell(value)
     }
 
@@ -188,16 +171,8 @@ impl Notation for Interface<'_> {
         format!("`{}`", self.function(operation).parameters[self.usages[operation].passed[place].0].name)
     }
 
-    fn argument(&self, _: OperationId, _: usize, value: &Value) -> String {
-        literal::spell(value)
-    }
-
-    fn field_name(&self, field: FieldId) -> String {
+    fn field(&self, field: FieldId) -> String {
         format!("field {}", field.index())
-    }
-
-    fn field_value(&self, _: FieldId, value: &Value) -> String {
-        literal::spell(value)
     }
 
     fn fault(&self, fault: &Fault) -> String {
@@ -218,23 +193,11 @@ impl Notation for Interface<'_> {
         }
     }
 
-    fn standard_output(&self) -> &str {
-        "the screen"
-    }
-
-    fn comment(&self) -> &str {
-        "#"
+    fn words(&self) -> Words {
+        Words { standard_output: "the screen", throws: "raises", threw: "raised", comment: "#" }
     }
 
     fn mishandled(&self, _: OperationId, _: usize, _: &Value, _: &Value) -> Option<String> {
         None
-    }
-
-    fn throws(&self) -> [&str; 2] {
-        ["raises", "raised"]
-    }
-
-    fn text(&self, text: &[u8]) -> String {
-        literal::spell(&Value::Text(text.to_vec()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::calls::Notation;
+use crate::calls::{Contrast, Holder, Notation, Words};
 use crate::languages::cpp::assignment::{
     Argument, ClassAssignment, ClassId, Handle, Member, Operation, Passing, Reading, Returns, Role, Storage,
     written_tests,
@@ -11,7 +11,7 @@ use crate::languages::cpp::driver::{ROOM, bracketed};
 use crate::languages::cpp::run::{faults, poison};
 use crate::languages::cpp::syntax::outline::qualified;
 use crate::languages::cpp::syntax::parameters::split_extents;
-use crate::model::{CallableId, Fault, FieldId, OperationId, Slot, Step, Type, Value};
+use crate::model::{Fault, FieldId, OperationId, Slot, Step, Type, Value};
 use crate::source::edit;
 
 const LETTERS: usize = 26;
@@ -281,7 +281,7 @@ impl Cpp<'_> {
         &self.0.members[self.0.operations[operation].member]
     }
 
-    fn value(&self, value: &Value, r#type: &Type, instance: usize) -> String {
+    fn typed(&self, value: &Value, r#type: &Type, instance: usize) -> String {
         self.0.types.spell(value, r#type, &|object, r#type| match (object, r#type) {
             (Value::Object(slot), _) => format!("the object {}", object_name(*slot)),
             (Value::List(answers), Type::Object(class)) => {
@@ -289,7 +289,7 @@ impl Cpp<'_> {
                 for ((id, answer), r#type) in
                     self.0.observers_of(*class).zip(answers).zip(self.0.parts(r#type, instance))
                 {
-                    shown.push(format!("{}(): {}", self.0.members[id].name, self.value(answer, &r#type, instance)));
+                    shown.push(format!("{}(): {}", self.0.members[id].name, self.typed(answer, &r#type, instance)));
                 }
                 format!("{{{}}}", shown.join(", "))
             }
@@ -297,8 +297,22 @@ impl Cpp<'_> {
         })
     }
 
-    fn is_overloaded(&self, member: &Member) -> bool {
-        self.0.members.iter().filter(|other| other.subject == member.subject).count() > 1
+    fn result(&self, operation: OperationId, value: &Value) -> String {
+        let member = self.member(operation);
+        match &self.0.calling(operation).returns {
+            Returns::Value(_) if member.reading == Some(Reading::Address) => address(member, value),
+            Returns::Value(_) if member.reading == Some(Reading::Allocation) && poison::has_unset_byte(value) => {
+                "memory that is not set".to_owned()
+            }
+            Returns::Value(_) if member.reading.is_some() && *value == Value::Null => "NULL".to_owned(),
+            Returns::Value(_) if member.reading == Some(Reading::Sign) && *value != Value::Int(0) => {
+                if *value == Value::Int(1) { "a positive number" } else { "a negative number" }.to_owned()
+            }
+            Returns::Value(_) if poison::lacks_terminator(value) => "a text with no '\\0' at its end".to_owned(),
+            Returns::Value(r#type) => self.typed(value, r#type, self.0.operations[operation].instance),
+            Returns::NewObject(_) => "NULL".to_owned(),
+            Returns::Nothing => String::new(),
+        }
     }
 
     /// The statements of each step.
@@ -332,51 +346,17 @@ impl Notation for Cpp<'_> {
         self.statements(script).concat()
     }
 
-    fn name(&self, callable: CallableId) -> String {
-        let member = &self.0.members[callable];
-        if member.id != member.subject || !self.is_overloaded(member) {
-            return member.id.clone();
-        }
-        let names: Vec<&str> = member.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-        format!("{}({})", member.subject, names.join(", "))
-    }
-
-    fn subject(&self, callable: CallableId) -> String {
-        self.0.members[callable].subject.clone()
-    }
-
-    fn overload(&self, callable: CallableId) -> Option<String> {
-        Some(self.name(callable)).filter(|name| *name != self.0.members[callable].id)
-    }
-
-    fn rule(&self, callable: CallableId) -> Option<String> {
-        Some(self.0.members[callable].rule.clone()).filter(|rule| !rule.is_empty())
-    }
-
-    fn result(&self, operation: OperationId, value: &Value) -> String {
-        let member = self.member(operation);
-        match &self.0.calling(operation).returns {
-            Returns::Value(_) if member.reading == Some(Reading::Address) => address(member, value),
-            Returns::Value(_) if member.reading == Some(Reading::Allocation) && poison::has_unset_byte(value) => {
-                "memory that is not set".to_owned()
-            }
-            Returns::Value(_) if member.reading.is_some() && *value == Value::Null => "NULL".to_owned(),
-            Returns::Value(_) if member.reading == Some(Reading::Sign) && *value != Value::Int(0) => {
-                if *value == Value::Int(1) { "a positive number" } else { "a negative number" }.to_owned()
-            }
-            Returns::Value(_) if poison::lacks_terminator(value) => "a text with no '\\0' at its end".to_owned(),
-            Returns::Value(r#type) => self.value(value, r#type, self.0.operations[operation].instance),
-            Returns::NewObject(_) => "NULL".to_owned(),
-            Returns::Nothing => String::new(),
+    fn value(&self, value: &Value, holder: Holder) -> String {
+        match holder {
+            Holder::Result(operation) => self.result(operation, value),
+            Holder::Argument(operation, at) => self.typed(value, &self.0.calling(operation).arguments[at].data(), 0),
+            Holder::Field(field) => self.typed(value, &self.0.fields[field].data, 0),
+            Holder::File => self.0.types.spell_data(value, &Type::Text),
         }
     }
 
     fn parameter(&self, operation: OperationId, place: usize) -> String {
         self.member(operation).parameters[place].name.clone()
-    }
-
-    fn argument(&self, operation: OperationId, place: usize, value: &Value) -> String {
-        self.value(value, &self.0.calling(operation).arguments[place].data(), 0)
     }
 
     fn mishandled(&self, operation: OperationId, place: usize, expected: &Value, actual: &Value) -> Option<String> {
@@ -396,35 +376,20 @@ impl Notation for Cpp<'_> {
         })
     }
 
-    fn field_name(&self, field: FieldId) -> String {
+    fn field(&self, field: FieldId) -> String {
         self.0.fields[field].name.clone()
-    }
-
-    fn field_value(&self, field: FieldId, value: &Value) -> String {
-        self.value(value, &self.0.fields[field].data, 0)
     }
 
     fn fault(&self, fault: &Fault) -> String {
         faults::describe(fault, self.0)
     }
 
-    fn throws(&self) -> [&str; 2] {
-        ["throws", "threw"]
-    }
-
-    fn text(&self, text: &[u8]) -> String {
-        self.0.types.spell_data(&Value::Text(text.to_vec()), &Type::Text)
-    }
-
-    fn comment(&self) -> &str {
-        "//"
-    }
-
-    fn contrast(&self, _: &Value, _: &Value) -> Option<crate::calls::Contrast> {
+    fn contrast(&self, _: &Value, _: &Value) -> Option<Contrast> {
         None
     }
 
-    fn standard_output(&self) -> &str {
-        if self.0.is_in_c() { "stdout" } else { "std::cout" }
+    fn words(&self) -> Words {
+        let standard_output = if self.0.is_in_c() { "stdout" } else { "std::cout" };
+        Words { standard_output, throws: "throws", threw: "threw", comment: "//" }
     }
 }

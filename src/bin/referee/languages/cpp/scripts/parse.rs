@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 
 use super::notation::INPUT;
-use crate::calls::{Binder, Scripts, paragraphs};
+use crate::calls::{Binder, Scripts};
 use crate::languages::cpp::assignment::{Calling, ClassAssignment, Handle, Member, Passing, Returns, Storage};
-use crate::model::{Api, ClassId, OperationId, Script, Slot, Type, Value, Width};
+use crate::model::{Api, ClassId, OperationId, Slot, Type, Value, Width};
 use crate::source::lexer::{self, Kind, Token};
 
 /// An example may ask for a block of this many bytes without writing them out.
@@ -45,12 +45,6 @@ impl<'t, 'a> Call<'t, 'a> {
     fn new(name: String, receiver: Option<Slot>, arguments: Vec<Tokens<'t, 'a>>) -> Self {
         Self { name, receiver, class: None, instance: None, arguments, assigned: None }
     }
-}
-
-/// The scripts of one file, which blank lines part. The error is a line's number and what is wrong there.
-pub fn read_scripts(assignment: &ClassAssignment, api: &Api, text: &str) -> Result<Vec<Script>, (usize, String)> {
-    let read = read(assignment, api, paragraphs(text));
-    read.errors.first().cloned().map_or_else(|| Ok(read.calls()), Err)
 }
 
 /// Reads each list of numbered lines as one script.

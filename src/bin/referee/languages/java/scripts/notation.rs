@@ -6,8 +6,8 @@ use super::super::operations::Operations;
 use super::super::syntax::Type;
 use super::TYPED;
 use super::spell::{Speller, shown};
-use crate::calls::{Contrast, Notation, describe_fault, variable_names};
-use crate::model::{CallableId, Fault, FieldId, MemoryError, OperationId, Step, Tag, Value};
+use crate::calls::{Contrast, Holder, Notation, Words, describe_fault, variable_names};
+use crate::model::{Fault, FieldId, MemoryError, OperationId, Step, Tag, Value};
 
 /// What the driver says of an array or a collection that an object has kept, and not copied.
 pub fn kept() -> Value {
@@ -81,23 +81,7 @@ impl Notation for JavaAssignment {
         Spelling::default().script(&self.operations, script)
     }
 
-    fn name(&self, callable: CallableId) -> String {
-        self.operations.id(callable)
-    }
-
-    fn subject(&self, callable: CallableId) -> String {
-        self.operations.members[callable].subject()
-    }
-
-    fn overload(&self, _: CallableId) -> Option<String> {
-        None
-    }
-
-    fn rule(&self, callable: CallableId) -> Option<String> {
-        self.operations.members[callable].rule.clone()
-    }
-
-    fn result(&self, _: OperationId, value: &Value) -> String {
+    fn value(&self, value: &Value, _: Holder) -> String {
         shown(value)
     }
 
@@ -109,22 +93,14 @@ impl Notation for JavaAssignment {
         format!("`{}`", self.operations.member(operation).inputs[place].name)
     }
 
-    fn argument(&self, _: OperationId, _: usize, value: &Value) -> String {
-        shown(value)
-    }
-
     fn mishandled(&self, operation: OperationId, place: usize, _: &Value, actual: &Value) -> Option<String> {
         let name = self.parameter(operation, place);
         let words = format!("keeps {name} itself, so whatever its caller does to that changes the object; keep a copy");
         (*actual == kept()).then_some(words)
     }
 
-    fn field_name(&self, field: FieldId) -> String {
+    fn field(&self, field: FieldId) -> String {
         format!("field {}", field.index())
-    }
-
-    fn field_value(&self, _: FieldId, value: &Value) -> String {
-        shown(value)
     }
 
     fn fault(&self, fault: &Fault) -> String {
@@ -137,19 +113,7 @@ impl Notation for JavaAssignment {
         }
     }
 
-    fn standard_output(&self) -> &str {
-        "System.out"
-    }
-
-    fn throws(&self) -> [&str; 2] {
-        ["throws", "threw"]
-    }
-
-    fn text(&self, text: &[u8]) -> String {
-        shown(&Value::Text(text.to_vec()))
-    }
-
-    fn comment(&self) -> &str {
-        "//"
+    fn words(&self) -> Words {
+        Words { standard_output: "System.out", throws: "throws", threw: "threw", comment: "//" }
     }
 }
