@@ -228,6 +228,11 @@ pub fn indent(line: &str) -> usize {
     line.bytes().take_while(|byte| b" \t".contains(byte)).map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
 }
 
+/// The white space with which a line begins.
+pub fn margin(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
+}
+
 pub fn defines_main(source: &str) -> bool {
     code(source).windows(3).any(|at| matches!(at[0].text, "int" | "void") && at[1].text == "main" && at[2].text == "(")
 }

@@ -1,6 +1,21 @@
 //! Walks a syntax tree of any language.
 
-use tree_sitter::Node;
+use std::ops::RangeInclusive;
+
+use tree_sitter::{Node, Tree};
+
+pub fn line_of(node: Node<'_>) -> usize {
+    node.start_position().row + 1
+}
+
+pub fn lines_of(node: Node<'_>) -> RangeInclusive<usize> {
+    line_of(node)..=node.end_position().row + 1
+}
+
+/// The line of the first syntax error.
+pub fn first_error(tree: &Tree) -> Option<usize> {
+    descendants(tree.root_node()).into_iter().find(|node| node.is_error() || node.is_missing()).map(line_of)
+}
 
 /// A node and all below it, in the order of the text.
 pub fn descendants(root: Node<'_>) -> Vec<Node<'_>> {

@@ -418,7 +418,7 @@ pub fn read(functions: &[Function], ungraded: &[String], spares_methods: bool, s
             examples.scripts.push(std::mem::replace(&mut reader, new_reader()).calls);
             has_failed = false;
         }
-        (end, reader.line) = (node.end_byte(), node.start_position().row + 1);
+        (end, reader.line) = (node.end_byte(), syntax::line_of(node));
         if node.kind().contains("import") && !node.has_error() {
             examples.imports.push(reader.text(node).to_owned());
         } else if !has_failed && let Err(cause) = reader.statement_with_input(node) {

@@ -24,7 +24,7 @@ fn first_release(node: Node<'_>, source: &str) -> Option<u32> {
 
 fn newer_syntax(source: &str, line: usize, interpreter: &Interpreter) -> Option<String> {
     let tree = syntax::parse(source)?;
-    let is_there = |node: &Node<'_>| (node.start_position().row..=node.end_position().row).contains(&(line - 1));
+    let is_there = |node: &Node<'_>| syntax::lines_of(*node).contains(&line);
     let nodes = syntax::descendants(tree.root_node()).into_iter().filter(is_there);
     let needed = nodes.filter(|node| !node.has_error()).filter_map(|node| first_release(node, source)).max()?;
     (needed > interpreter.release.1)

@@ -70,8 +70,7 @@ fn changes(node: Node<'_>, source: &str) -> Vec<(Kind, Range<usize>, String)> {
 fn lines_around(node: Node<'_>) -> Option<RangeInclusive<usize>> {
     let around = || std::iter::once(node).chain(syntax::ancestors(node));
     let statement = around().find(|it| it.kind().ends_with("_statement") || it.kind() == "parameters")?;
-    syntax::is_run_in_a_function(statement)
-        .then(|| statement.start_position().row + 1..=statement.end_position().row + 1)
+    syntax::is_run_in_a_function(statement).then(|| syntax::lines_of(statement))
 }
 
 pub fn of(file: &str, source: &str) -> Vec<Mutant> {

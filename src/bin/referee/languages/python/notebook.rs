@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::syntax;
+use crate::source::lexer::margin;
 use crate::text::{self, pattern};
 
 /// The cell magics whose bodies are Python.
@@ -49,10 +50,6 @@ impl Continuation {
         self.has_backslash = rest.is_empty() && line.ends_with('\\');
         self.quote.take_if(|quote| quote.len() == 1 && !line.ends_with('\\'));
     }
-}
-
-fn margin(line: &str) -> &str {
-    &line[..line.len() - line.trim_start().len()]
 }
 
 fn python_of_cell(cell: &str) -> String {

@@ -1,12 +1,12 @@
 //! What a module defines, and who mentions whom.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use tree_sitter::Node;
 
 use super::literal;
-use super::syntax::{self, children, descendants};
+use super::syntax::{self, children, descendants, line_of, lines_of};
 use crate::model::Value;
 use crate::record::Location;
 use crate::source::{Sources, graph};
@@ -86,17 +86,9 @@ pub struct Outline {
     pub classes: Vec<Class>,
     pub statements: Vec<Statement>,
     /// The file and the lines of each `raise`.
-    pub raises: Vec<(String, Range<usize>)>,
+    pub raises: Vec<(String, RangeInclusive<usize>)>,
     /// The names of the exceptions that those raise.
     pub raised: BTreeSet<String>,
-}
-
-fn line_of(node: Node<'_>) -> usize {
-    node.start_position().row + 1
-}
-
-fn lines_of(node: Node<'_>) -> Range<usize> {
-    line_of(node)..node.end_position().row + 2
 }
 
 impl Definition {

@@ -6,7 +6,7 @@ use super::execute::Sources;
 use super::outline::{Outline, Statement};
 use crate::languages::python::assignment::PythonAssignment;
 use crate::record::Location;
-use crate::source::lexer::indent;
+use crate::source::lexer::{indent, margin};
 
 /// Those whose names beginners give to variables.
 const BUILT_IN_FUNCTIONS: &str = "abs all any bin chr dict filter float format hex id input int len list map max min next \
@@ -60,7 +60,7 @@ fn extent(lines: &[&str], start: usize, inside: usize) -> Range<usize> {
 }
 
 fn replaced(lines: &[&str], span: Range<usize>, first: &str) -> String {
-    let margin = &lines[span.start][..lines[span.start].len() - lines[span.start].trim_start().len()];
+    let margin = margin(lines[span.start]);
     let line = |at: usize| match at {
         _ if at == span.start => format!("{margin}{first}\n"),
         _ if span.contains(&at) => "\n".to_owned(),

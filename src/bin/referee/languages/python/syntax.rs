@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser, Tree};
 
-pub use crate::source::tree::{ancestors, children, descendants, is_field};
+pub use crate::source::tree::{ancestors, children, descendants, is_field, line_of, lines_of};
 
 pub fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
@@ -116,9 +116,7 @@ pub fn is_run_in_a_function(node: Node<'_>) -> bool {
 }
 
 pub fn first_error(source: &str) -> Option<usize> {
-    let tree = parse(source)?;
-    let error = descendants(tree.root_node()).into_iter().find(|node| node.is_error() || node.is_missing());
-    error.map(|node| node.start_position().row + 1)
+    crate::source::tree::first_error(&parse(source)?)
 }
 
 pub fn module_docstring(source: &str) -> Option<String> {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::syntax;
+use crate::source::lexer::margin;
 use crate::source::repair::{Error, Repair};
 use crate::source::{Span, edit};
 use crate::spelling;
@@ -24,12 +25,8 @@ fn code_of(error: &Error<'_>) -> Span {
     line.start + code.len() - code.trim_start().len()..line.start + code.len()
 }
 
-fn indent(line: &str) -> &str {
-    &line[..line.len() - line.trim_start().len()]
-}
-
 fn tabs_as(error: &Error<'_>, width: usize) -> Vec<Repair> {
-    let spaced = |line: &str| indent(line).replace('\t', &" ".repeat(width)) + line.trim_start();
+    let spaced = |line: &str| margin(line).replace('\t', &" ".repeat(width)) + line.trim_start();
     let source = error.source.split('\n').map(spaced).collect::<Vec<_>>().join("\n");
     let is_mixed = error.says("TabError") || error.says("IndentationError") && source != error.source;
     is_mixed.then(|| error.rewriting(source, "the indentation mixes tabs and spaces")).into_iter().collect()
@@ -38,18 +35,18 @@ fn tabs_as(error: &Error<'_>, width: usize) -> Vec<Repair> {
 fn indentation(error: &Error<'_>) -> Vec<Repair> {
     let is_code = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let before: Vec<_> = error.source.lines().take(error.line - 1).filter(is_code).collect();
-    let (line, previous) = (edit::line_span(error.source, error.line), before.last().map_or("", |line| indent(line)));
-    let own = indent(&error.source[line.clone()]);
+    let (line, previous) = (edit::line_span(error.source, error.line), before.last().map_or("", |line| margin(line)));
+    let own = margin(&error.source[line.clone()]);
     let levels = if error.says("unexpected indent") {
         vec![previous.to_owned()]
     } else if error.says("expected an indented block") {
         // If the next line stands as this one does, it may belong to the block too.
         let next = error.source.lines().skip(error.line).find(is_code);
-        let is_alone = next.is_none_or(|next| indent(next) != own || next.trim_start().starts_with("el"));
-        let deeper = next.map(indent).filter(|next| next.len() > previous.len());
+        let is_alone = next.is_none_or(|next| margin(next) != own || next.trim_start().starts_with("el"));
+        let deeper = next.map(margin).filter(|next| next.len() > previous.len());
         is_alone.then(|| deeper.map_or(format!("{previous}    "), str::to_owned)).into_iter().collect()
     } else if error.says("unindent does not match") {
-        let mut near: Vec<_> = before.iter().map(|line| indent(line).to_owned()).collect();
+        let mut near: Vec<_> = before.iter().map(|line| margin(line).to_owned()).collect();
         near.retain(|level| level.len().abs_diff(own.len()) == 1);
         near.sort();
         near.dedup();

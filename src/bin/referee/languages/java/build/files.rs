@@ -10,7 +10,6 @@ use super::super::split::{Split, is_provided};
 use super::super::syntax::{self, bodies, declared_classes, package_of};
 use crate::intake::{Project, SubmittedFiles};
 use crate::source::paths::{file_name, folder, without_extension};
-use crate::source::repair::names::words;
 use crate::source::{Sources, lexer};
 use crate::spelling;
 
@@ -76,7 +75,8 @@ fn add_mentioned(chosen: &mut Sources, others: &[(&str, &str)]) {
     let mut waiting: Vec<String> = chosen.keys().filter(|_| !others.is_empty()).cloned().collect();
     while let Some(path) = waiting.pop() {
         let source = chosen[&path].clone();
-        let (mentioned, package): (BTreeSet<&str>, _) = (words(&lexer::code(&source)).collect(), package_of(&source));
+        let (mentioned, package): (BTreeSet<&str>, _) =
+            (lexer::words(&source).into_iter().collect(), package_of(&source));
         for name in mentioned {
             let holders = others.iter().filter(|(.., classes)| classes.contains(&name));
             let nearest =

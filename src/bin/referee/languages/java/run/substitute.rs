@@ -9,7 +9,8 @@ use super::super::matcher::Matcher;
 use super::super::syntax::{Class, Definition, Field, Outline};
 use super::facts::helpers;
 use crate::model::Callables;
-use crate::source::{Sources, Span, edit, lexer};
+use crate::source::edit::{self, Edit};
+use crate::source::{Sources, Span, lexer};
 
 /// It ends the name of whatever comes from the solution, so that none clashes with one of the student's.
 const SUFFIX: &str = "_of_the_solution";
@@ -77,14 +78,12 @@ struct Substitution<'a> {
     assignment: &'a JavaAssignment,
     solution: Sources,
     program: &'a Program,
-    /// By the student's files.
-    edits: BTreeMap<String, Vec<(Span, String)>>,
+    edits: Vec<Edit>,
 }
 
 impl Substitution<'_> {
     fn add(&mut self, file: &str, span: Span, text: String) {
-        let edits = self.edits.entry(file.to_owned()).or_default();
-        edits.extend(Some((span, text)).filter(|new| !edits.contains(new)));
+        self.edits.extend(Some(Edit::new(file, span, text)).filter(|new| !self.edits.contains(new)));
     }
 
     fn replace(&mut self, model: &Definition, own: &Definition) -> Option<()> {
@@ -141,17 +140,12 @@ impl Substitution<'_> {
 /// There are none if a definition cannot be made to fit. Only the compiler can tell that they all do.
 pub fn sources(assignment: &JavaAssignment, program: &Program, callables: &Callables) -> Option<Sources> {
     let (models, own) = (assignment.matcher(), Matcher::new(&assignment.operations.description, &program.outline));
-    let mut substitution =
-        Substitution { assignment, solution: assignment.solution.all(), program, edits: BTreeMap::new() };
+    let mut substitution = Substitution { assignment, solution: assignment.solution.all(), program, edits: Vec::new() };
     for member in callables.iter().map(|id| &assignment.operations.members[*id]) {
         substitution
             .replace(models.definition(member).filter(|_| assignment.kit.is_none())?, own.definition(member)?)?;
     }
-    let mut sources = program.sources.clone();
-    for (file, edits) in substitution.edits {
-        edit::replace_all(sources.get_mut(&file)?, edits);
-    }
-    Some(sources)
+    Some(edit::applied(&program.sources, &substitution.edits))
 }
 
 #[cfg(test)]

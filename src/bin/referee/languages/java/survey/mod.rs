@@ -19,7 +19,7 @@ use crate::manifest::calls::Function;
 use crate::manifest::{EXAMPLES, Files, is_within};
 use crate::model::Value;
 use crate::points::Points;
-use crate::source::tree::descendants;
+use crate::source::tree::first_error;
 use crate::text;
 
 const INTERFACE_POINTS: f64 = 5.0;
@@ -90,10 +90,8 @@ fn kept_files(request: &Request<'_>) -> Result<(Files, Vec<String>)> {
             left_out.push(format!("{path}: it holds tests"));
             continue;
         }
-        let tree = syntax::parse(&source);
-        let mut nodes = tree.iter().flat_map(|tree| descendants(tree.root_node()));
-        if let Some(error) = nodes.find(|node| node.is_error() || node.is_missing()) {
-            return Err(bad_input(format!("{path}:{}: this is not Java", syntax::line_of(error))));
+        if let Some(line) = syntax::parse(&source).as_ref().and_then(first_error) {
+            return Err(bad_input(format!("{path}:{line}: this is not Java")));
         }
         files.insert(path.clone(), bytes.clone());
     }

@@ -35,14 +35,7 @@ fn opening(tokens: &[Token<'_>], at: usize) -> Option<usize> {
 
 /// The place of a body's last token. Where the file's braces do not match, the indentation says which that is.
 fn closing(tokens: &[Token<'_>], name: usize, open: usize, indents: Option<&[usize]>) -> usize {
-    let Some(indents) = indents else {
-        let mut depth = 0;
-        let closes = |token: &Token<'_>| {
-            depth += lexer::excess(&[*token], "{", "}");
-            depth == 0
-        };
-        return tokens[open..].iter().position(closes).map_or(tokens.len() - 1, |length| open + length);
-    };
+    let Some(indents) = indents else { return lexer::closing(tokens, open, "}").unwrap_or(tokens.len() - 1) };
     let margin = indents[tokens[name].line - 1];
     let is_outside = |at: &usize| tokens[*at].line > tokens[at - 1].line && indents[tokens[*at].line - 1] <= margin;
     let next = (open + 1..tokens.len()).find(is_outside).unwrap_or(tokens.len());

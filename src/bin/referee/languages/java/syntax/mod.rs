@@ -13,9 +13,10 @@ mod reader;
 mod signs;
 mod types;
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Parser, Tree};
 
 use crate::source::lexer::{self, Kind as TokenKind};
+use crate::source::tree::line_of;
 pub use code::{Code, Sign};
 pub use outline::{Class, ClassKind, Definition, Field, Outline};
 
@@ -25,10 +26,6 @@ pub fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_java::LANGUAGE.into()).ok()?;
     parser.parse(source, None)
-}
-
-pub fn line_of(node: Node<'_>) -> usize {
-    node.start_position().row + 1
 }
 
 /// It is empty for the default package.

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use tree_sitter::Node;
 
 use super::counters::is_counted;
-use super::{line_of, parse};
+use super::parse;
 use crate::source::Span;
 use crate::source::mutants::{Kind, Mutant, OPERATORS, other_numbers};
-use crate::source::tree::{ancestors, descendants, is_field};
+use crate::source::tree::{ancestors, descendants, is_field, lines_of};
 
 fn name_of<'s>(node: Node<'_>, source: &'s str) -> &'s str {
     node.child_by_field_name("name").map_or("", |name| &source[name.byte_range()])
@@ -59,7 +59,7 @@ fn changes(node: Node<'_>, source: &str) -> Vec<(Kind, Span, String)> {
 fn lines_around(node: Node<'_>) -> Option<RangeInclusive<usize>> {
     let statement = std::iter::once(node).chain(ancestors(node)).find(|it| is_counted(*it))?;
     ancestors(statement).find(|it| is_definition(*it))?;
-    Some(line_of(statement)..=statement.end_position().row + 1)
+    Some(lines_of(statement))
 }
 
 fn is_definition(node: Node<'_>) -> bool {

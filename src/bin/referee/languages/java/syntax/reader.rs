@@ -6,7 +6,7 @@ use super::outline::{Class, ClassKind, Definition, Field, Outline, Throw};
 use super::types::{Origin, Type, TypeVariable, Variable};
 use super::{line_of, package_of, parse};
 use crate::source::Sources;
-use crate::source::tree::{children, descendants, fields};
+use crate::source::tree::{children, descendants, fields, lines_of};
 
 /// Declarations and types that are nested more deeply are not read, so that no file can use up the stack.
 const DEEPEST: usize = 20;
@@ -248,7 +248,7 @@ impl Reader<'_> {
         };
         let is_thrown = node.parent().is_some_and(|parent| parent.kind() == "throw_statement");
         let is_one = is_thrown || class.as_ref().is_none_or(|name| name.ends_with("Exception"));
-        is_one.then(|| Throw { file: self.file.to_owned(), lines: line_of(node)..=node.end_position().row + 1, class })
+        is_one.then(|| Throw { file: self.file.to_owned(), lines: lines_of(node), class })
     }
 }
 
