@@ -274,3 +274,17 @@ fn verify_renames_private_names_in_python() {
     assert_eq!(renamed["names"], json!(["_books"]));
     assert!(renamed["tried"] != 0 && renamed["tried"] == renamed["same_checks"], "{renamed}");
 }
+
+#[test]
+fn a_stored_script_is_tried_and_a_damaged_one_is_placed() {
+    needs!("python3");
+    let dir = TestDir::new();
+    derive(&dir, "words.py", "def size(word: str):\n    return len(word)\n", "");
+    let with_a_fault = || failing(&dir, "words.py", "len(word)", "len(word) + (word == 'zebra')");
+    assert!(with_a_fault().is_empty());
+    let zebra = r#"[{"function":"size","way":0,"on":null,"arguments":[{"Text":[122,101,98,114,97]}]}]"#;
+    dir.write("task/found.jsonl", format!("{zebra}\n"));
+    assert_eq!(with_a_fault(), ["size"]);
+    dir.append("task/found.jsonl", &zebra[..30]);
+    dir.referee(&["check", "-a", "task", "work"]).assert().code(2).stderr(contains("found.jsonl:2: this is not"));
+}
