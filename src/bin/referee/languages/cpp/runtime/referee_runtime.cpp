@@ -1,8 +1,8 @@
 // Runs cases against a student's classes. It is told what to call, never what to expect.
 //
-// For each request the supervisor forks a worker before any of the student's code has run. The worker logs its answers
-// to shared memory, and the supervisor alone holds the descriptor that they are sent on. When a worker crashes or
-// stalls, the supervisor logs how, and forks another for the next case.
+// For each request the server forks a worker before any of the student's code has run. The worker logs its answers
+// to shared memory, and the server alone holds the descriptor that they are sent on. When a worker crashes or
+// stalls, the server logs how, and forks another for the next case.
 //
 // The request and the log are described in driver/request.rs and driver/log.rs.
 #include "referee_driver.hpp"
@@ -500,7 +500,7 @@ void becomeWorker() {
     heapBeforeInitialisers = referee::Snapshot::heapInUse();
 }
 
-// ---- The supervisor
+// ---- The server
 
 void killWorker(pid_t child) {
     kill(child, SIGKILL);
@@ -631,7 +631,7 @@ void noteGivenFiles() {
     });
 }
 
-enum class Role { supervisor, worker };
+enum class Role { server, worker };
 
 // Forks workers until every case has been run. It returns in each of them too.
 Role runCases() {
@@ -663,11 +663,11 @@ Role runCases() {
         tables->strikes[currentMember()] += shared->strikes;
         next = started ? std::max(next, std::min(Word{shared->currentCase}, request->cases)) + 1 : request->cases;
     }
-    return Role::supervisor;
+    return Role::server;
 }
 
 // Returns only in a worker, which goes on to the static initialisers and to main.
-__attribute__((constructor(101))) void supervise() {
+__attribute__((constructor(101))) void serve() {
     namespace server = referee::server;
     // Looking a name up frees the loader's last error, and after a snapshot was restored it would do so again.
     if (isSanitized()) {

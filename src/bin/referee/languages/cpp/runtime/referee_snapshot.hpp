@@ -2,7 +2,7 @@
 //
 // Under AddressSanitizer a fork costs far more than the calls of a script. The snapshot covers the variables of the
 // libraries too, such as the state of rand and the flags of cout. Where it cannot cover something, the worker ends, and
-// the supervisor forks another.
+// the server forks another.
 #ifndef REFEREE_SNAPSHOT_HPP
 #define REFEREE_SNAPSHOT_HPP
 

@@ -21,7 +21,7 @@ from wire import END_FRAME, FRAME, IMPORTING, IN_SCRIPT, LOG_FRAME, Log, Request
 from worker import Worker
 
 
-def supervise(program: Program, request: Request, folder: Folder | None, channel: int) -> tuple[bytes, float]:
+def run_worker(program: Program, request: Request, folder: Folder | None, channel: int) -> tuple[bytes, float]:
     """Gives a worker's log, and the CPU time that it took."""
     log = Log()
     # A worker's collector would otherwise touch, and so copy, every page of this process.
@@ -76,6 +76,6 @@ def main() -> None:
             log = b"S" + record("t", f"exception {name}", [name], text, [place]) + b"."
         if request.starts and not log:
             program.import_libraries()
-            log, seconds = supervise(program, request, folder, channel)
+            log, seconds = run_worker(program, request, folder, channel)
         replies.write(FRAME.pack(LOG_FRAME, len(log)) + log + FRAME.pack(END_FRAME, int(seconds * 1e6)))
         replies.flush()
