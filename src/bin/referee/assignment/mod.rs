@@ -32,22 +32,16 @@ pub struct Assignment {
     pub hash: String,
     pub seed: u64,
     pub folder: Folder,
-    pub task: Task,
-    /// The whole program that functions are part of, where it has scripts too.
-    program: Option<ScriptAssignment>,
+    /// What students write: one of these three, or functions and the scripts of their program together.
+    calls: Option<calls::Assignment>,
+    scripts: Option<ScriptAssignment>,
+    game: Option<ConsoleAssignment>,
     pub manual: Vec<ManualRow>,
     accepted: Vec<staff::Accepted>,
     /// Only a kit for students has this. Its solution is then the starter files.
     pub kit: Option<Arc<Kit>>,
     /// Checks that students are not shown, by id, by the start of an id, or by subject.
     hidden: Vec<Name>,
-}
-
-/// What students write.
-pub enum Task {
-    Calls(Box<calls::Assignment>),
-    Console(Box<ConsoleAssignment>),
-    Scripts(Box<ScriptAssignment>),
 }
 
 /// The keys that every kind has.
@@ -118,27 +112,27 @@ impl Assignment {
             key = key.with(folder.bytes(kit::RECORDED)?);
         }
         let (folder, kit) = Kit::open(folder)?;
-        let prepared = |mut scripts: ScriptAssignment| {
+        let (key, calls, mut scripts, game) = match kind.get_ref().as_str() {
+            "console" => (key.with(folder.read(console::SCENARIOS)?), None, None, Some(console::load(&folder)?)),
+            "scripts" => {
+                let scripts = ScriptAssignment::load(&folder)?;
+                (scripts.hashed(key), None, Some(scripts), None)
+            }
+            kind => {
+                let calls = load_calls(&folder, kit.clone(), kind, &accept)?;
+                manual.extend(calls.manual_rows());
+                let scripts = ScriptAssignment::beside_functions(&folder)?;
+                (calls.calls.hashed(key)?, Some(calls), scripts, None)
+            }
+        };
+        if let Some(scripts) = &mut scripts {
             scripts.kit.clone_from(&kit);
             for script in &mut scripts.scripts {
                 script.is_hidden = is_hidden(&hidden, &format!("scenario/{}", script.name), &script.name);
             }
-            scripts
-        };
-        let mut program = None;
-        let (key, task) = if ["calls", "classes", "python"].contains(&kind.get_ref().as_str()) {
-            let calls = load_calls(&folder, kit.clone(), kind.get_ref(), &accept)?;
-            manual.extend(calls.manual_rows());
-            program = ScriptAssignment::beside_functions(&folder)?.map(prepared);
-            (calls.calls.hashed(key)?, Task::Calls(Box::new(calls)))
-        } else if kind.get_ref() == "scripts" {
-            let scripts = prepared(ScriptAssignment::load(&folder)?);
-            (scripts.hashed(key), Task::Scripts(Box::new(scripts)))
-        } else {
-            (key.with(folder.read(console::SCENARIOS)?), Task::Console(Box::new(console::load(&folder)?)))
-        };
+        }
         let assignment =
-            Self { name, hash: key.hex(), seed, folder, task, program, hidden, manual, accepted: accept, kit };
+            Self { name, hash: key.hex(), seed, folder, calls, scripts, game, hidden, manual, accepted: accept, kit };
         let known = assignment.names_of_checks();
         let is_known =
             |name| find("check, kind or subject", name, known.iter().map(String::as_str).enumerate()).map(drop);
@@ -152,19 +146,16 @@ impl Assignment {
         for script in self.scripts().into_iter().flat_map(|it| &it.scripts) {
             names.extend([script.name.clone(), format!("scenario/{}", script.name)]);
         }
-        match &self.task {
-            Task::Calls(calls) => {
-                names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
-                names.extend(calls.interface.constraints().iter().map(|it| format!("constraint/{}", it.id)));
-                for Graded { id, subject, .. } in &calls.graded {
-                    names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
-                }
+        if let Some(calls) = &self.calls {
+            names.extend(["interface", "behaviour", "constraint", "documentation", "style"].map(str::to_owned));
+            names.extend(calls.interface.constraints().iter().map(|it| format!("constraint/{}", it.id)));
+            for Graded { id, subject, .. } in &calls.graded {
+                names.extend([subject.clone(), format!("behaviour/{id}"), format!("interface/{id}")]);
             }
-            Task::Scripts(_) => {}
-            Task::Console(console) => {
-                let features = console.features.iter().map(console::Feature::name).chain(["wording"]);
-                names.extend(features.flat_map(|name| [name.to_owned(), format!("scenario/{name}")]));
-            }
+        }
+        if let Some(game) = &self.game {
+            let features = game.features.iter().map(console::Feature::name).chain(["wording"]);
+            names.extend(features.flat_map(|name| [name.to_owned(), format!("scenario/{name}")]));
         }
         names
     }
@@ -189,13 +180,16 @@ impl Assignment {
     }
 
     pub fn scripts(&self) -> Option<&ScriptAssignment> {
-        if let Task::Scripts(scripts) = &self.task { Some(scripts) } else { self.program.as_ref() }
+        self.scripts.as_ref()
+    }
+
+    pub fn game(&self) -> Option<&ConsoleAssignment> {
+        self.game.as_ref()
     }
 
     /// How a whole program is built, if one is asked for.
     pub fn build(&self) -> Option<&console::Build> {
-        let of_a_game = if let Task::Console(console) = &self.task { Some(&console.setup) } else { None };
-        of_a_game.or(self.scripts().map(|scripts| &scripts.setup)).map(|setup| &setup.build)
+        self.game().map(|game| &game.setup.build).or(self.scripts().map(|scripts| &scripts.setup.build))
     }
 
     fn hidden_scripts(&self) -> impl Iterator<Item = &scripts::Script> {
@@ -203,7 +197,7 @@ impl Assignment {
     }
 
     pub fn calls(&self) -> Option<&calls::Assignment> {
-        if let Task::Calls(calls) = &self.task { Some(calls) } else { None }
+        self.calls.as_ref()
     }
 
     /// Passes the checks of a program that failed only for an answer that the course accepts, and gives a note on each.
@@ -230,13 +224,11 @@ impl Assignment {
     }
 
     pub fn max_score(&self) -> Points {
-        let graded = match &self.task {
-            Task::Calls(calls) => calls.max_score(),
-            Task::Console(console) => console.max_score(),
-            Task::Scripts(scripts) => scripts.max_score(),
-        };
-        graded
-            + self.program.iter().map(ScriptAssignment::max_score).sum()
-            + self.manual.iter().map(|row| row.max_score).sum()
+        let parts = [
+            self.calls().map(calls::Assignment::max_score),
+            self.scripts().map(ScriptAssignment::max_score),
+            self.game().map(ConsoleAssignment::max_score),
+        ];
+        parts.into_iter().flatten().chain(self.manual.iter().map(|row| row.max_score)).sum()
     }
 }

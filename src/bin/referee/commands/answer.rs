@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use toml_edit::DocumentMut;
 
 use crate::assignment::comparison::Comparison;
-use crate::assignment::{Assignment, Folder, Task};
+use crate::assignment::{Assignment, Folder};
 use crate::course::decisions::{Answers, Decision, Entry, Log};
 use crate::exit::{self, Exit, bad_input};
 use crate::grader::{Settings, with_tools};
@@ -229,14 +229,12 @@ impl Answer {
 
     pub fn run(self) -> Result<Exit> {
         let assignment = Assignment::load(&self.assignment)?;
-        let may_ask = match &assignment.task {
-            Task::Calls(it) => !it.calls.is_described && it.calls.kit.is_none(),
-            Task::Scripts(it) => !it.comparison.is_output_only && it.kit.is_none(),
-            Task::Console(_) => false,
-        };
+        let leaves_open = assignment.calls().map_or(comparison(&assignment).is_some(), |it| !it.calls.is_described);
         let name = &assignment.name;
         let summary = match (&assignment.folder, self.answers.first()) {
-            (Folder::OnDisk(folder), _) if may_ask => self.settle(&assignment, folder)?,
+            (Folder::OnDisk(folder), _) if leaves_open && assignment.kit.is_none() => {
+                self.settle(&assignment, folder)?
+            }
             (_, Some((id, _))) => return Err(bad_input(format!("there is no question `{id}`: {name} asks none"))),
             (_, None) => format!("{name} leaves nothing open.\n"),
         };

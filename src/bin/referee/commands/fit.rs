@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::assignment::{Assignment, Folder, MANIFEST, Task};
+use crate::assignment::{Assignment, Folder, MANIFEST};
 use crate::exit::{self, bad_input};
 use crate::intake::{Inventory, Submission, Wanted};
 
@@ -45,9 +45,9 @@ pub fn suggestion(chosen: &Assignment, submissions: &[Submission]) -> String {
         if assignment.name == chosen.name || !inventories.any(|inventory| inventory.has_graded_file) {
             continue;
         }
-        match assignment.task {
-            Task::Calls(calls) => by_name.extend(calls.interface.wanted_files().map(|_| format!("-a {name}"))),
-            Task::Console(_) | Task::Scripts(_) => programs.push(format!("-a {name}")),
+        match assignment.calls() {
+            Some(calls) => by_name.extend(calls.interface.wanted_files().map(|_| format!("-a {name}"))),
+            None => programs.push(format!("-a {name}")),
         }
     }
     if !by_name.is_empty() {

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::output::Output;
 use super::replay;
+use crate::assignment::Assignment;
 use crate::assignment::comparison::Comparison;
 use crate::assignment::scripts::Script;
-use crate::assignment::{Assignment, Task};
 use crate::exit::{Exit, bad_input};
 use crate::languages::search_order;
 use crate::points::Points;
@@ -23,24 +23,15 @@ pub struct Handout {
 }
 
 fn rubric(assignment: &Assignment) -> String {
-    let mut rows: Vec<(String, Points)> = match &assignment.task {
-        Task::Calls(calls) => calls.interface.rubric(),
-        Task::Scripts(_) => Vec::new(),
-        Task::Console(console) => {
-            let build = if console.setup.build.without_warnings {
-                "Builds without `-Wall` warnings"
-            } else {
-                "Builds and starts"
-            };
-            let features = console.features.iter().map(|feature| (feature.title.clone(), feature.points));
-            let wording = format!("Exact wording (each distinct difference costs {})", console.wording.each_difference);
-            [(build.to_owned(), console.setup.build.points)]
-                .into_iter()
-                .chain(features)
-                .chain([(wording, console.wording.points)])
-                .collect()
-        }
-    };
+    let mut rows = assignment.calls().map(|calls| calls.interface.rubric()).unwrap_or_default();
+    if let Some(game) = assignment.game() {
+        let build = &game.setup.build;
+        let title = if build.without_warnings { "Builds without `-Wall` warnings" } else { "Builds and starts" };
+        rows.push((title.to_owned(), build.points));
+        rows.extend(game.features.iter().map(|feature| (feature.title.clone(), feature.points)));
+        let wording = format!("Exact wording (each distinct difference costs {})", game.wording.each_difference);
+        rows.push((wording, game.wording.points));
+    }
     if let Some(scripts) = assignment.scripts() {
         let title = |script: &Script| {
             if script.is_hidden { "A hidden script".to_owned() } else { format!("The script `{}`", script.name) }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::assignment::{Assignment, Task};
+use crate::assignment::Assignment;
 use crate::exit::{self, Exit, bad_input};
 use crate::intake::{Cohort, Origin, Project, Submission, Tree};
 use crate::manifest::Files;
@@ -117,15 +117,15 @@ fn past_at(path: &Path) -> Result<BTreeMap<String, Sources>> {
 
 /// What an assignment gives to every student.
 fn starter_of(assignment: &Assignment) -> Sources {
-    match &assignment.task {
-        Task::Calls(task) => {
+    match (assignment.calls(), assignment.scripts()) {
+        (Some(task), _) => {
             let is_provided =
                 |path: &str| task.calls.provided.iter().any(|it| Path::new(path).starts_with(it.get_ref()));
             let solution = task.calls.solutions.iter().take(1).flatten();
             code_in(solution.filter(|(path, _)| is_provided(path)).chain(&task.calls.starter))
         }
-        Task::Scripts(task) => code_in(task.solution.iter().filter(|(path, _)| task.provided.contains(path))),
-        Task::Console(_) => Sources::new(),
+        (_, Some(task)) => code_in(task.solution.iter().filter(|(path, _)| task.provided.contains(path))),
+        _ => Sources::new(),
     }
 }
 

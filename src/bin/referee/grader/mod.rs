@@ -6,7 +6,7 @@ use std::env;
 
 use anyhow::{Result, bail};
 
-use crate::assignment::{Assignment, Task};
+use crate::assignment::Assignment;
 use crate::cache::{Cache, Key};
 use crate::calls::{self, Sources, Tools};
 use crate::exit::{self, is_bad_input};
@@ -76,11 +76,7 @@ pub fn with_grader<T>(
     with_tools(settings, |tools| {
         let Tools { sandbox, cache, .. } = tools;
         let lend = |calls: Option<&calls::Grader<'_>>| {
-            let game = if let Task::Console(game) = &assignment.task {
-                Some(GameGrader::new(game, sandbox, settings.compare)?)
-            } else {
-                None
-            };
+            let game = assignment.game().map(|game| GameGrader::new(game, sandbox, settings.compare)).transpose()?;
             let scripts = assignment.scripts().map(|scripts| Scripts::new(scripts, sandbox, settings.compare));
             work(&Grader { assignment, sandbox, cache, settings, calls, game, scripts })
         };

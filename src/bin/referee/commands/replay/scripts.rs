@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use crate::assignment::{Assignment, Task};
+use crate::assignment::Assignment;
 use crate::exit::bad_input;
 use crate::games::GameName;
 use crate::text::Lines;
@@ -34,10 +34,10 @@ const EXTENSIONS: [(&str, Notation); 5] = [
 
 impl Notation {
     pub fn of(assignment: &Assignment) -> Result<Self> {
-        match &assignment.task {
-            Task::Calls(_) => Ok(Self::Calls),
-            Task::Console(console) => Ok(Self::Typed(console.game)),
-            Task::Scripts(_) => Err(bad_input(format!(
+        match (assignment.calls(), assignment.game()) {
+            (Some(_), _) => Ok(Self::Calls),
+            (_, Some(console)) => Ok(Self::Typed(console.game)),
+            _ => Err(bad_input(format!(
                 "{} is a program with scripts of its own; run its solution to see what one prints",
                 assignment.name
             ))),

@@ -208,12 +208,13 @@ fn play<'s>(launch: &Launch<'_>, scenario: &'s Scenario) -> Result<(Playthrough<
 #[cfg(test)]
 mod tests {
     use super::{play, reference};
-    use crate::assignment::{Assignment, Task};
+    use crate::assignment::Assignment;
 
     /// The opponent has its own rules and words for a round, which must not drift from the library's.
     #[test]
     fn the_reference_differs_in_no_word() {
-        let Task::Console(assignment) = Assignment::load("battleships").unwrap().task else { panic!("not a game") };
+        let loaded = Assignment::load("battleships").unwrap();
+        let assignment = loaded.game().unwrap();
         let reference = reference(assignment.seed);
         for scenario in &assignment.scenarios {
             let (played, _) = play(&reference, scenario).unwrap();
