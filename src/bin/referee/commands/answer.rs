@@ -5,11 +5,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 use toml_edit::DocumentMut;
 
+use super::Isolation;
 use crate::assignment::comparison::Comparison;
 use crate::assignment::{Assignment, Folder};
 use crate::course::decisions::{Answers, Decision, Entry, Log};
 use crate::exit::{self, Exit, bad_input};
-use crate::grader::{Settings, with_tools};
+use crate::grader::with_tools;
 use crate::manifest::{Files, MANIFEST, PROGRAM};
 use crate::questions::{self, Answer as Word, Part, Question};
 use crate::record::{Finding, Topic};
@@ -54,9 +55,8 @@ pub struct Answer {
     /// Who answers, for the log of decisions [default: your user name]
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
-    /// Run the solution with your own rights, under limits but with no isolation
-    #[arg(long)]
-    no_sandbox: bool,
+    #[command(flatten)]
+    isolation: Isolation,
 }
 
 fn parse(written: &str) -> Result<(String, Word), &'static str> {
@@ -136,9 +136,7 @@ impl Answer {
         assignment: &calls::Assignment,
         work: impl FnOnce(&calls::Grader<'_>) -> Result<T>,
     ) -> Result<T> {
-        with_tools(Settings { no_sandbox: self.no_sandbox, ..Settings::default() }, |tools| {
-            calls::with_grader(assignment, tools, work)
-        })
+        with_tools(self.isolation.settings(), |tools| calls::with_grader(assignment, tools, work))
     }
 
     fn results(&self) -> &Path {

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::Isolation;
 use super::progress::Bar;
 use crate::assignment::scripts::LARGEST_SCRIPT;
 use crate::author::{both, scripts};
 use crate::calls::Request;
 use crate::calls::derive::{self, Derived};
 use crate::exit::{self, BadLine, Exit, bad_input, is_bad_input};
-use crate::grader::{Settings, with_tools};
+use crate::grader::with_tools;
 use crate::intake::{Project, Submission, Tree, file_name};
 use crate::languages::LANGUAGES;
 use crate::manifest::{EXAMPLES, Files, Folder, MANIFEST, is_within};
@@ -56,9 +57,8 @@ pub struct Init {
     /// A built-in assignment to copy
     #[arg(long, value_name = "A", group = "source")]
     from: Option<String>,
-    /// Run the solution with your own rights, under limits but with no isolation
-    #[arg(long)]
-    no_sandbox: bool,
+    #[command(flatten)]
+    isolation: Isolation,
 }
 
 fn read_files(path: &Path) -> Result<Files> {
@@ -96,10 +96,6 @@ impl Init {
     fn name(&self) -> String {
         let path = std::path::absolute(&self.folder).unwrap_or_default();
         path.file_name().map_or("assignment".to_owned(), |name| name.to_string_lossy().into_owned())
-    }
-
-    fn settings(&self) -> Settings {
-        Settings { no_sandbox: self.no_sandbox, ..Settings::default() }
     }
 
     /// An error of a draft, with the name of the instructor's own file or folder.
@@ -143,7 +139,7 @@ impl Init {
         for other in &self.solution[1..] {
             solutions.push(read_files(other)?);
         }
-        with_tools(self.settings(), |tools| {
+        with_tools(self.isolation.settings(), |tools| {
             let progress = &Bar::new()?;
             let request = Request {
                 name: &self.name(),
@@ -196,7 +192,7 @@ impl Init {
             given.entry(file).or_insert(bytes);
         }
         let points = if has_functions { both::SCRIPT_POINTS } else { scripts::SCRIPT_POINTS };
-        let (name, settings, progress) = (&self.name(), self.settings(), &Bar::new()?);
+        let (name, settings, progress) = (&self.name(), self.isolation.settings(), &Bar::new()?);
         let request =
             scripts::ProgramRequest { name, solution: given, provided, inputs, points, settings, budget, progress };
         let program = request.derive().map_err(|error| self.located(error, solution))?;

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::handout;
+use super::{Isolation, handout};
 use crate::assignment::Assignment;
 use crate::author::kit;
 use crate::calls::derive::Derived;
 use crate::exit::{self, Exit, bad_input};
 use crate::files;
-use crate::grader::{Settings, with_grader};
+use crate::grader::with_grader;
 
 /// Write a folder with which students check their own work; it has no solution and no hidden check
 #[derive(clap::Args)]
@@ -25,9 +25,8 @@ pub struct Kit {
     /// A wheel of referee from `make wheel`, for students to install with pip
     #[arg(long, value_name = "FILE")]
     wheel: Vec<PathBuf>,
-    /// Run the solution with your own rights, under limits but with no isolation
-    #[arg(long)]
-    no_sandbox: bool,
+    #[command(flatten)]
+    isolation: Isolation,
 }
 
 /// The name and the contents of a wheel that holds the program.
@@ -57,9 +56,8 @@ impl Kit {
         let wheels: Vec<_> = self.wheel.iter().map(|path| read_wheel(path)).collect::<Result<_>>()?;
         let assignment = Assignment::load(&self.assignment)?;
         let page = handout::page(&assignment)?;
-        let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
         let Derived { mut files, remarks } =
-            with_grader(&assignment, settings, |grader| kit::make(&assignment, grader, page))?;
+            with_grader(&assignment, self.isolation.settings(), |grader| kit::make(&assignment, grader, page))?;
         files.extend(wheels);
         files::write_all(&self.out, &files)?;
         let mut summary: String = remarks.iter().map(|remark| format!("{remark}\n")).collect();

@@ -79,6 +79,26 @@ impl Cli {
     }
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// The option of every command that runs code.
+#[derive(clap::Args)]
+struct Isolation {
+    /// Run code with your own rights, under limits but with no isolation
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+impl Isolation {
+    fn settings(&self) -> Settings {
+        Settings { no_sandbox: self.no_sandbox, ..Settings::default() }
+    }
+}
+
 /// The options that `check` and `grade` share.
 #[derive(clap::Args)]
 struct Grading {
@@ -91,19 +111,13 @@ struct Grading {
     /// Compile with no precompiled header; the marks are the same
     #[arg(long)]
     plain_build: bool,
-    /// Run student code with your own rights, under limits but with no isolation
-    #[arg(long)]
-    no_sandbox: bool,
+    #[command(flatten)]
+    isolation: Isolation,
 }
 
 impl Grading {
     fn settings(&self) -> Settings {
-        Settings {
-            no_sandbox: self.no_sandbox,
-            is_plain_build: self.plain_build,
-            is_side_by_side: false,
-            compare: self.compare.into(),
-        }
+        Settings { is_plain_build: self.plain_build, compare: self.compare.into(), ..self.isolation.settings() }
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::Format;
 use crate::assignment::Assignment;
 use crate::exit::{self, Exit, bad_input};
 use crate::intake::{Cohort, Origin, Project, Submission, Tree};
@@ -39,12 +40,6 @@ pub struct Similar {
     out: Option<PathBuf>,
     /// The folder or zip of submissions
     path: PathBuf,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(clap::Args)]

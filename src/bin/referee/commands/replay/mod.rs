@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::Isolation;
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::calls::Replayed;
@@ -35,9 +36,8 @@ pub struct Replay {
     /// Write each transcript to DIR/NAME.txt
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Run a solution with your own rights, under limits but with no isolation
-    #[arg(long)]
-    no_sandbox: bool,
+    #[command(flatten)]
+    isolation: Isolation,
     /// Scripts, folders of scripts, or - for standard input
     #[arg(required = true, value_name = "FILE|DIR|-")]
     paths: Vec<PathBuf>,
@@ -60,7 +60,9 @@ pub fn transcript(assignment: &Assignment, name: &str, text: String) -> Result<S
         Notation::Typed(name) => {
             games::play_typed(&script, lines, Game::start(name, 0), Shown::Echoed, &mut out).map(drop)?
         }
-        _ => with_solution(Some(assignment), false, |solution| calls::play(&script, lines, solution, true, &mut out))?,
+        _ => with_solution(Some(assignment), Settings::default(), |solution| {
+            calls::play(&script, lines, solution, true, &mut out)
+        })?,
     }
     Ok(String::from_utf8_lossy(&out).into_owned())
 }
@@ -70,18 +72,16 @@ type Solution<'a> = Option<&'a dyn Fn(&[(usize, String)], bool) -> Result<Replay
 
 fn with_solution<T>(
     assignment: Option<&Assignment>,
-    no_sandbox: bool,
+    settings: Settings,
     work: impl FnOnce(Solution<'_>) -> Result<T>,
 ) -> Result<T> {
     let is_derived = |it: &&Assignment| it.calls().is_some_and(|calls| !calls.interface.is_built_in());
     match assignment.filter(is_derived) {
         Some(assignment) if assignment.kit.is_some() => Err(bad_input("a kit for students has no solution to run")),
-        Some(assignment) => {
-            with_grader(assignment, Settings { no_sandbox, ..Settings::default() }, |grader| match grader.calls() {
-                Some(calls) => work(Some(&|lines, echo| calls.backend.replay(lines, echo))),
-                None => work(None),
-            })
-        }
+        Some(assignment) => with_grader(assignment, settings, |grader| match grader.calls() {
+            Some(calls) => work(Some(&|lines, echo| calls.backend.replay(lines, echo))),
+            None => work(None),
+        }),
         None => work(None),
     }
 }
@@ -90,7 +90,7 @@ impl Replay {
     pub fn run(self) -> Result<Exit> {
         let assignment = self.assignment.as_deref().map(Assignment::load).transpose()?;
         let scripts = scripts::find(&self.paths, assignment.as_ref().map(Notation::of).transpose()?)?;
-        with_solution(assignment.as_ref(), self.no_sandbox, |solution| self.play_all(&scripts, solution))
+        with_solution(assignment.as_ref(), self.isolation.settings(), |solution| self.play_all(&scripts, solution))
     }
 
     fn play_all(&self, scripts: &[Script], solution: Solution<'_>) -> Result<Exit> {

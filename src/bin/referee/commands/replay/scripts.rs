@@ -9,7 +9,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::assignment::Assignment;
-use crate::exit::bad_input;
+use crate::exit::{bad_input, unreadable};
 use crate::games::GameName;
 use crate::text::Lines;
 
@@ -86,7 +86,7 @@ impl Script {
     pub fn lines(&self) -> Result<impl Iterator<Item = Line>> {
         let opened =
             self.path.as_ref().map_or_else(|| Lines::new(io::stdin()), |path| File::open(path).and_then(Lines::new));
-        let lines = opened.map_err(|error| bad_input(format!("cannot read {}: {error}", self.name)))?;
+        let lines = opened.map_err(|error| unreadable(self.name.as_ref(), error))?;
         Ok(lines
             .zip(1..)
             .map(|(line, number)| line.map(|line| (number, line)).map_err(|error| self.error(number, error))))
@@ -102,7 +102,7 @@ fn in_folder(folder: &Path, chosen: Option<Notation>) -> Result<Vec<Script>> {
     let visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     for entry in WalkDir::new(folder).into_iter().filter_entry(visible) {
-        let path = entry.map_err(|error| bad_input(format!("cannot read {}: {error}", folder.display())))?.into_path();
+        let path = entry.map_err(|error| unreadable(folder, error))?.into_path();
         let notation = Notation::of_path(&path).filter(|&found| path.is_file() && found.suits(chosen));
         scripts
             .extend(notation.map(|notation| Script::new(&path, path.strip_prefix(folder).unwrap_or(&path), notation)));
@@ -125,7 +125,7 @@ pub fn find(paths: &[PathBuf], chosen: Option<Notation>) -> Result<Vec<Script>> 
         } else {
             let notation = Notation::of_path(path).filter(|found| found.suits(chosen)).or(chosen).ok_or_else(|| {
                 match path.metadata() {
-                    Err(error) => bad_input(format!("cannot read {}: {error}", path.display())),
+                    Err(error) => unreadable(path, error),
                     Ok(_) => bad_input(format!(
                         "{}: the extension is none of {}; name the assignment with -a",
                         path.display(),

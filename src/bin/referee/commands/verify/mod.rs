@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::progress::Bar;
+use super::{Format, Isolation};
 use crate::assignment::{Assignment, Folder};
 use crate::author::verify::{self, Found, Solution};
 use crate::exit::{self, Exit, bad_input};
-use crate::grader::{Settings, with_grader};
+use crate::files;
+use crate::grader::with_grader;
 use crate::intake::{Project, Submission, Tree};
-use crate::{files, visible};
 
 /// Test an assignment's tests, with mutants of its solution
 #[derive(clap::Args)]
@@ -30,19 +31,12 @@ pub struct Verify {
     /// How many mutants to grade at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Run the mutants with your own rights, under limits but with no isolation
-    #[arg(long)]
-    no_sandbox: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    #[command(flatten)]
+    isolation: Isolation,
 }
 
 fn print(text: &str) -> io::Result<()> {
-    io::stdout().write_all(visible::harmless(&text.replace('\t', " ")).as_bytes())
+    exit::print(&text.replace('\t', " "))
 }
 
 impl Verify {
@@ -68,8 +62,7 @@ impl Verify {
                 let _ = progress.bar.suspend(|| print(&text::survivor(mutant)));
             }
         };
-        let settings = Settings { no_sandbox: self.no_sandbox, ..Settings::default() };
-        let verified = with_grader(&assignment, settings, |grader| {
+        let verified = with_grader(&assignment, self.isolation.settings(), |grader| {
             let solution = Solution::new(grader, &submission, &project)?;
             workers.install(|| verify::summary(&solution, &dismissals, &progress, &on_survivor))
         });
