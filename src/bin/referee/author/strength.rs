@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use pieces::Random;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::found::{Found, Subjects, mutants_of};
@@ -111,16 +110,20 @@ pub fn of(scripts: &Scripts<'_>, budget: Duration, progress: &dyn Progress) -> R
     let trial = Trial { search: scripts.search(0)?, project, sources, progress };
     let started = Instant::now();
     let has_time = &|| started.elapsed() < budget.mul_f64(SHARE_OF_THE_MUTANTS);
-    progress.begin("mutants", all.len());
-    let attempt = |mutant| {
+    let attempt = |mutant: &Mutant| {
         let is_caught = if has_time() { trial.search.is_caught(&trial.with(mutant), has_time)? } else { None };
-        progress.advance();
-        Ok((mutant, is_caught, is_caught.is_none() && !has_time()))
+        Ok((is_caught, has_time()))
     };
-    let tried: Vec<_> = all.par_iter().with_max_len(1).map(attempt).collect::<Result<_>>()?;
-    let mut survivors: Vec<&Mutant> = tried.iter().filter(|it| it.1 == Some(false)).map(|it| it.0).collect();
-    let counted = tried.iter().filter(|it| it.1.is_some()).count();
-    let (caught, untried) = (counted - survivors.len(), tried.iter().filter(|it| it.2).count());
+    let (mut caught, mut untried, mut survivors) = (0_usize, 0, Vec::new());
+    for (mutant, (is_caught, had_time)) in all.iter().zip(progress.each("mutants", &all, attempt)?) {
+        match is_caught {
+            Some(true) => caught += 1,
+            Some(false) => survivors.push(mutant),
+            // One that had its time does not build.
+            None => untried += usize::from(!had_time),
+        }
+    }
+    let counted = caught + survivors.len();
     let Some(share) = (100 * caught).checked_div(counted) else { return said(no_time) };
     let mut line = format!("The scripts catch {caught} of {counted} small changes to your solution ({share}%).");
     if untried > 0 {

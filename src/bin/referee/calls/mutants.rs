@@ -52,6 +52,19 @@ impl Traced<'_> {
     }
 }
 
+impl dyn Progress + '_ {
+    /// Works on all items side by side, as one stage.
+    pub fn each<Item: Sync, Done: Send>(
+        &self,
+        stage: &'static str,
+        items: &[Item],
+        work: impl Fn(&Item) -> Result<Done> + Sync,
+    ) -> Result<Vec<Done>> {
+        self.begin(stage, items.len());
+        items.par_iter().with_max_len(1).map(|item| work(item).inspect(|_| self.advance())).collect()
+    }
+}
+
 impl Grader<'_> {
     /// The lines of `sources` that each case reaches.
     pub fn coverage(&self, sources: &Sources, traced: &Traced<'_>) -> Result<Coverage> {
@@ -124,7 +137,8 @@ impl<'a> Mutants<'a> {
         Ok(Some((checks, !judged.differences.is_empty())))
     }
 
-    fn fate(&self, place: usize) -> Result<Fate> {
+    /// Tries one on the suite.
+    pub fn fate(&self, place: usize) -> Result<Fate> {
         let Judge { suite, reference, .. } = self.judge;
         let lines = self.lines(place);
         if !self.coverage.is_reached(&lines) {
@@ -136,18 +150,6 @@ impl<'a> Mutants<'a> {
             None if self.coverage.catch(suite, reference, subject.as_ref(), &lines, true)?.is_some() => Fate::Open,
             None => Fate::Survived,
         })
-    }
-
-    /// Tries those at `places` on the suite, as long as there is time.
-    pub fn fates(
-        &self,
-        places: &[usize],
-        progress: &dyn Progress,
-        has_time: &(dyn Fn() -> bool + Sync),
-    ) -> Result<Vec<Fate>> {
-        progress.begin("mutants", places.len());
-        let fate = |place: &usize| if has_time() { self.fate(*place) } else { Ok(Fate::Untried) };
-        places.par_iter().with_max_len(1).map(|place| fate(place).inspect(|_| progress.advance())).collect()
     }
 
     /// Looks for a promised script that catches each survivor. It gives up after `patience` rounds in a row with none.
@@ -165,7 +167,6 @@ impl<'a> Mutants<'a> {
         let mut latest: Option<Coverage> = None;
         let mut idle_rounds = 0;
         while !survivors.is_empty() && idle_rounds < patience && has_time() {
-            progress.begin("inputs for survivors", survivors.len());
             let known: Vec<&Coverage> = [self.coverage].into_iter().chain(&latest).collect();
             let count = SCRIPTS_PER_SURVIVOR.min(SCRIPTS_PER_ROUND.div_ceil(survivors.len()));
             let scripts =
@@ -174,7 +175,6 @@ impl<'a> Mutants<'a> {
             let line_of = |code| self.traced.line_number(self.sources, code);
             let coverage = samples.covered(scripts, [reference, self.traced.subject.as_ref()], &line_of)?;
             let catch = |place: &usize| -> Result<Option<(usize, Script)>> {
-                progress.advance();
                 let lines = self.lines(*place);
                 if !has_time() || !coverage.is_reached(&lines) {
                     return Ok(None);
@@ -182,7 +182,7 @@ impl<'a> Mutants<'a> {
                 let Some(subject) = self.mutated.subject(&[*place], suite)? else { return Ok(None) };
                 Ok(coverage.catch(suite, reference, subject.as_ref(), &lines, false)?.map(|it| (*place, it.script)))
             };
-            let caught: Vec<_> = survivors.par_iter().with_max_len(1).map(catch).collect::<Result<_>>()?;
+            let caught = progress.each("inputs for survivors", &survivors, catch)?;
             let before = found.len();
             found.extend(caught.into_iter().flatten());
             survivors.retain(|place| found.iter().all(|(other, _)| other != place));

@@ -12,7 +12,6 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::found::mutants_of;
 pub use super::found::{Found, Subjects};
@@ -117,16 +116,6 @@ pub fn summary(
 }
 
 impl Verification<'_, '_, '_> {
-    fn in_parallel<Item: Sync, Done: Send>(
-        &self,
-        stage: &'static str,
-        items: &[Item],
-        work: impl Fn(&Item) -> Result<Done> + Sync,
-    ) -> Result<Vec<Done>> {
-        self.progress.begin(stage, items.len());
-        items.par_iter().with_max_len(1).map(|item| work(item).inspect(|_| self.progress.advance())).collect()
-    }
-
     /// Grades some mutants together. There is nothing if they do not compile.
     fn grade(&self, version: &Version<'_>, chosen: &[usize]) -> Result<Option<Tried>> {
         let graded = match version.runnable.as_ref().filter(|it| !chosen.iter().any(|place| it.needs_a_build(*place))) {
@@ -159,7 +148,7 @@ impl Verification<'_, '_, '_> {
     fn grade_alone(&self, summary: &mut Summary) -> Result<Vec<Tried>> {
         let counts = |tried: &Tried| !(self.is_dismissed(tried) || tried.survives() && tried.is_open);
         let places: Vec<usize> = (0..self.own.all.len()).collect();
-        let graded = self.in_parallel("mutants", &places, |place| {
+        let graded = self.progress.each("mutants", &places, |place| {
             let tried = self.grade(&self.own, &[*place])?;
             tried.iter().filter(|it| it.survives() && counts(it)).for_each(|it| (self.on_survivor)(&it.found));
             Ok(tried)
@@ -200,7 +189,7 @@ impl Verification<'_, '_, '_> {
 
     fn grade_renamed(&self, version: &Version<'_>, tried: &[Tried]) -> Result<Renamed> {
         let chosen = choice::to_rename(tried.len(), self.solution.grader.assignment.seed);
-        let differing = self.in_parallel("renamed", &chosen, |&index| {
+        let differing = self.progress.each("renamed", &chosen, |&index| {
             let twin = self.grade(version, &[tried[index].place])?;
             Ok(differing_checks(&tried[index].marks, &twin.map(|it| it.marks).unwrap_or_default()))
         })?;
@@ -245,8 +234,9 @@ impl Verification<'_, '_, '_> {
         let (caught, holders): (Vec<_>, Vec<_>) =
             caught.filter_map(|tried| Some((tried, tried.holders.as_ref()?))).unzip();
         let chosen = choice::pairs(&holders, self.solution.grader.assignment.seed);
-        let graded =
-            self.in_parallel("pairs", &chosen, |pair| self.grade(&self.own, &pair.map(|index| caught[index].place)))?;
+        let graded = self
+            .progress
+            .each("pairs", &chosen, |pair| self.grade(&self.own, &pair.map(|index| caught[index].place)))?;
         let mut pairs = Pairs::default();
         for (pair, graded) in chosen.into_iter().zip(graded) {
             let Some(Tried { found: Found { charged, .. }, .. }) = graded else { continue };

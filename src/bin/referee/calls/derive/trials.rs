@@ -122,7 +122,8 @@ pub fn strength(
     for needs_a_build in [false, true] {
         let mut places: Vec<usize> = (0..all.len()).filter(|at| mutants.needs_a_build(*at) == needs_a_build).collect();
         Random::new(1).shuffle(&mut places);
-        for (place, fate) in places.iter().zip(mutants.fates(&places, request.progress, has_time)?) {
+        let fate = |place: &usize| if has_time() { mutants.fate(*place) } else { Ok(Fate::Untried) };
+        for (place, fate) in places.iter().zip(request.progress.each("mutants", &places, fate)?) {
             fates[*place] = fate;
         }
         places.retain(|place| matches!(fates[*place], Fate::Survived | Fate::Unreached | Fate::Open));
