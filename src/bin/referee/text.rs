@@ -112,8 +112,12 @@ pub fn line_of(text: &str, offset: usize) -> usize {
 
 /// The first few names, and how many more there are.
 pub fn some_of(names: &[impl Borrow<str>]) -> String {
-    let named = names[..names.len().min(MOST_NAMED)].join(", ");
-    if names.len() > MOST_NAMED { format!("{named} and {} more", names.len() - MOST_NAMED) } else { named }
+    at_most(MOST_NAMED, names)
+}
+
+pub fn at_most(most: usize, names: &[impl Borrow<str>]) -> String {
+    let named = names[..names.len().min(most)].join(", ");
+    if names.len() > most { format!("{named} and {} more", names.len() - most) } else { named }
 }
 
 #[cfg(test)]

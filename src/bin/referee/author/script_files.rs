@@ -8,7 +8,7 @@ use crate::assignment::scripts::{ARGUMENTS, name_of};
 use crate::files::extension;
 use crate::intake::{file_name, is_code};
 use crate::manifest::Files;
-use crate::text::pattern;
+use crate::text::{at_most, pattern};
 
 const EXPECTED: [&str; 2] = ["out", "ans"];
 const INPUT: &str = "in";
@@ -53,13 +53,6 @@ fn input_of<'a>(file: &str, files: &'a Files) -> Option<&'a str> {
     files.keys().filter(fits).min_by_key(|other| extension(other) == ARGUMENTS).map(String::as_str)
 }
 
-fn listed(names: &[&str]) -> String {
-    match names.len().checked_sub(MOST_NAMED).filter(|&more| more > 0) {
-        Some(more) => format!("{} and {more} more", names[..MOST_NAMED].join(", ")),
-        None => names.join(", "),
-    }
-}
-
 impl<'a> ScriptFiles<'a> {
     pub fn of(files: &'a Files) -> Self {
         let names = || files.keys().map(String::as_str);
@@ -101,10 +94,10 @@ impl<'a> ScriptFiles<'a> {
     }
 
     pub fn remarks(&self) -> Vec<String> {
-        let mut remarks = vec![format!("Taken for inputs: {}.", listed(&self.inputs()))];
+        let mut remarks = vec![format!("Taken for inputs: {}.", at_most(MOST_NAMED, &self.inputs()))];
         let outputs: Vec<_> = self.scripts.iter().flat_map(|(_, outputs)| outputs).copied().collect();
         if !outputs.is_empty() {
-            remarks.push(format!("Taken for expected outputs: {}.", listed(&outputs)));
+            remarks.push(format!("Taken for expected outputs: {}.", at_most(MOST_NAMED, &outputs)));
         }
         if !self.left.is_empty() {
             remarks

@@ -1,18 +1,15 @@
 //! The sentence of a question.
 
+use std::collections::HashSet;
+
 use super::{Kind, Part};
 use crate::record::SLIPS;
 
 const MOST_NAMED: usize = 3;
 
 fn listed(mut items: Vec<String>, last_word: &str) -> String {
-    let mut seen = Vec::new();
-    items.retain(|item| {
-        !seen.contains(item) && {
-            seen.push(item.clone());
-            true
-        }
-    });
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
     if items.len() > MOST_NAMED + 1 {
         let more = items.split_off(MOST_NAMED).len();
         items.push(format!("{more} more"));

@@ -3,6 +3,7 @@
 use super::trials::Strength;
 use crate::calls::Survey;
 use crate::points::Points;
+use crate::text;
 
 pub const ON_EXAMPLES: &str = "To give examples, write the calls in a file, and derive again with --examples FILE.";
 const MOST_NAMED: usize = 6;
@@ -10,8 +11,7 @@ const MOST_REASONS: usize = 4;
 
 fn listed(mut names: Vec<String>, most: usize) -> String {
     names.dedup();
-    let more = names.split_off(most.min(names.len())).len();
-    names.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+    text::at_most(most, &names)
 }
 
 /// A line for each reason, with all that it keeps from being graded.
