@@ -16,7 +16,7 @@ pub fn play(
     out: &mut dyn Write,
 ) -> Result<()> {
     let Some(solution) = solution else { return play_on_library(script, lines, echo, out) };
-    let replayed = solution(&lines.collect::<Result<Vec<_>>>()?, echo)?;
+    let replayed = solution.replay(&lines.collect::<Result<Vec<_>>>()?, echo)?;
     out.write_all(&replayed.transcript)?;
     match replayed.error {
         Some((number, cause)) => Err(script.error(number, cause)),

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::Isolation;
 use super::output::Output;
 use crate::assignment::Assignment;
-use crate::calls::Replayed;
+use crate::calls::Backend;
 use crate::exit::{self, Exit, bad_input};
 use crate::games::{Game, GameName};
 use crate::grader::{Settings, with_grader};
@@ -68,7 +68,7 @@ pub fn transcript(assignment: &Assignment, name: &str, text: String) -> Result<S
 }
 
 /// The built solution that answers calls. The library needs none.
-type Solution<'a> = Option<&'a dyn Fn(&[(usize, String)], bool) -> Result<Replayed>>;
+type Solution<'a> = Option<&'a dyn Backend>;
 
 fn with_solution<T>(
     assignment: Option<&Assignment>,
@@ -78,10 +78,7 @@ fn with_solution<T>(
     let is_derived = |it: &&Assignment| it.calls().is_some_and(|calls| !calls.interface.is_built_in());
     match assignment.filter(is_derived) {
         Some(assignment) if assignment.kit.is_some() => Err(bad_input("a kit for students has no solution to run")),
-        Some(assignment) => with_grader(assignment, settings, |grader| match grader.calls() {
-            Some(calls) => work(Some(&|lines, echo| calls.backend.replay(lines, echo))),
-            None => work(None),
-        }),
+        Some(assignment) => with_grader(assignment, settings, |grader| work(grader.calls().map(|it| it.backend))),
         None => work(None),
     }
 }
