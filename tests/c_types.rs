@@ -309,3 +309,25 @@ fn a_function_that_is_marked_by_hand_has_its_part_of_a_fixed_total() {
     assert_eq!(check(&record, "behaviour/twice")["max_score"], 30.0);
     assert_eq!(record["max_score"], 90.0);
 }
+
+const CLOCK: &str = "class clock {
+public:
+    clock(int start) : ticks(start % 100) {}
+    ~clock() {}
+    void advance(int by) { ticks += by % 100; }
+    int shown() const { return ticks; }
+    clock doubled() const { return clock(ticks % 50 * 2); }
+private:
+    int ticks;
+};
+inline int gap(const clock& early, const clock& late) { return late.shown() - early.shown(); }
+";
+
+#[test]
+fn a_class_may_have_the_name_of_a_function_of_the_library() {
+    let dir = derived("clock.hpp", CLOCK, "");
+    assert!(!dir.read("task/assignment.toml").contains("untested"));
+    let hidden = format!("#include <ctime>\n{}", CLOCK.replace("const clock&", "const class clock&"));
+    assert_eq!(lost_ids(&graded(&dir, "clock.hpp", &hidden)), [""; 0]);
+    assert_eq!(lost_ids(&graded(&dir, "clock.hpp", &hidden.replace("* 2", "* 3"))), ["behaviour/clock::doubled"]);
+}

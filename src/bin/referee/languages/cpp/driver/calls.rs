@@ -74,7 +74,8 @@ impl Binding<'_> {
             passing @ (Passing::Object(..) | Passing::Objects(..)) => {
                 let holder = if matches!(passing, Passing::Object(..)) { "Object" } else { "ObjectList" };
                 let instances = self.assignment.object_types.iter().map(|it| self.instance(it.class, it.index));
-                let classes: Vec<String> = instances.map(|it| it.map_or("void".to_owned(), |it| it.path())).collect();
+                let classes: Vec<String> =
+                    instances.map(|it| it.map_or("void".to_owned(), |it| it.as_type())).collect();
                 format!("{holder}<{declared}, {}>", classes.join(", "))
             }
             Passing::OutStream if calling.arguments[place].storage == Storage::File => "Descriptor".to_owned(),
@@ -174,7 +175,7 @@ impl Binding<'_> {
         if member.is_constructor && found.is_none_or(|found| found.parameters.is_empty()) {
             let scope = own.filter(|_| !is_copy)?;
             let input = self.arguments(id, &[])?.declarations;
-            return Some(Code { statements: format!("{input}{FRESH} {};", scope.path()), scope });
+            return Some(Code { statements: format!("{input}{FRESH} {};", scope.as_type()), scope });
         }
         let function = found?;
         let Arguments { declarations, list, reports } = self.arguments(id, &function.parameters_in_cpp())?;
@@ -184,7 +185,7 @@ impl Binding<'_> {
         let receiver = if is_read { format!("::std::as_const(*{SELF})") } else { format!("(*{SELF})") };
         let call = self.invocation(function, operation, &receiver, &list);
         let statement = if member.is_constructor {
-            format!("{FRESH} {}({list});", own?.path())
+            format!("{FRESH} {}({list});", own?.as_type())
         } else if operation.is_assignment {
             format!("::referee::assign({call}, {});", calling.arguments.len())
         } else if member.role == Some(Role::Creates) {
@@ -212,10 +213,10 @@ impl Binding<'_> {
 
     /// A copy or an assignment, by whatever the student's class has for that.
     fn implicit_copy<'s>(&self, id: OperationId, scope: Scope<'s>, is_constructor: bool) -> Option<Code<'s>> {
-        let other = Parameter { r#type: format!("const {}&", scope.path()), name: None, default: None };
+        let other = Parameter { r#type: format!("const {}&", scope.as_type()), name: None, default: None };
         let Arguments { declarations, list, .. } = self.arguments(id, &[other])?;
         let statement = if is_constructor {
-            format!("{FRESH} {}({list});", scope.path())
+            format!("{FRESH} {}({list});", scope.as_type())
         } else {
             // Nobody asked for its declaration, so what it returns is the student's own affair.
             format!("*{SELF} = {list}; ::referee::answerIfObject({SELF});")
@@ -229,7 +230,7 @@ impl Binding<'_> {
             Returns::NewObject(class) if self.assignment.classes[*class].is_opaque() => {
                 format!("{FRESH} auto({call});")
             }
-            Returns::NewObject(class) => format!("{FRESH} {}({call});", self.instance(*class, instance)?.path()),
+            Returns::NewObject(class) => format!("{FRESH} {}({call});", self.instance(*class, instance)?.as_type()),
             Returns::Value(Type::Object(_)) => format!("(::referee::ObjectAnswer(), {call});"),
             Returns::Value(Type::Pointer(pointee)) if matches!(**pointee, Type::Object(_)) => {
                 format!("(::referee::ObjectAnswer(), {call});")

@@ -2,23 +2,13 @@
 
 use super::Coded;
 use crate::languages::cpp::analysis::binding::Binding;
-use crate::languages::cpp::assignment::{Access, Instance, Returns, last_part};
+use crate::languages::cpp::assignment::{Access, Instance, Returns};
 use crate::model::ClassId;
-use crate::source::lexer;
 
 impl Binding<'_> {
-    /// How the driver names a struct or an enum. A function of the same name hides a tag, as the library's `link` hides
-    /// `struct link`, unless the keyword stands before it. A name that only a `typedef` gives cannot have the keyword.
+    /// How the driver names a struct or an enum. The alias lets a function's body follow the name.
     fn type_named(&self, name: &str) -> String {
-        let classes = self.outline.classes.iter().map(|it| (it.qualified_name(), &it.place));
-        let mut types = classes.chain(self.outline.enums.iter().map(|it| (it.name.as_str(), &it.place)));
-        let found = types.find(|(own, place)| *own == name && self.is_header(&place.file));
-        let definition = found.map_or("", |(_, place)| &self.sources[&place.file][place.span.clone()]);
-        let head: Vec<_> = lexer::code(definition).iter().map(|it| it.text).take_while(|word| *word != "{").collect();
-        match head.first() {
-            Some(keyword) if head.contains(&last_part(name)) => format!("::referee::Same<{keyword} ::{name}>"),
-            _ => format!("::{name}"),
-        }
+        format!("::referee::Same<{} ::{name}>", self.keyword_of(name).unwrap_or_default())
     }
 
     /// Each is one line. All are declared before any is defined, since one type may hold another.
@@ -71,7 +61,7 @@ impl Binding<'_> {
         for &Instance { class: id, index } in
             self.assignment.object_types.iter().filter(|it| returned.contains(&it.class))
         {
-            let Some(path) = self.instance(id, index).map(|scope| scope.path()) else { continue };
+            let Some(path) = self.instance(id, index).map(|scope| scope.as_type()) else { continue };
             let give = format!("static void give(const {path}& shown);");
             declarations
                 .push((Coded::Class(id, index), format!("template <> struct referee::Codec<{path}> {{ {give} }};")));

@@ -5,7 +5,7 @@ use super::{Code, Probe};
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::{CallableId, ClassId, FieldId, Operation, Spelling, Template};
 use crate::languages::cpp::syntax::parameters::{Parameter, with_fixed_extents};
-use crate::source::edit;
+use crate::source::{edit, lexer};
 
 fn evaluate(wanted: &str, expression: &str) -> String {
     format!("::referee::Bare<{wanted}> referee_value = {expression}; ::referee::give(referee_value);")
@@ -25,10 +25,28 @@ impl Binding<'_> {
             });
         }
         let meanings = template.map(|template| template.meanings(usize::MAX)).unwrap_or_default();
-        edit::rename(&written, |word| {
+        self.with_keywords(edit::rename(&written, |word| {
             let class = self.assignment.classes.position(|class| class.name == word).and_then(|id| self.class(id));
             meanings.get(word).cloned().or(class.filter(|found| found.name != word).map(|found| found.path.clone()))
-        })
+        }))
+    }
+
+    /// A type with the keyword before each class or enum in it. The solution may do without one that the student needs.
+    fn with_keywords(&self, mut written: String) -> String {
+        let tokens = lexer::code(&written);
+        let mut edits = Vec::new();
+        for (index, token) in tokens.iter().enumerate() {
+            let text = |offset| lexer::beside(&tokens, index, offset);
+            let before = if text(-1) == "const" { text(-2) } else { text(-1) };
+            let is_bare = matches!(before, "" | "(" | "," | "<") && !matches!(text(1), "::" | "<");
+            // An alias may stand in front of the type, and no keyword can precede that.
+            let is_alias = self.outline.aliases.iter().any(|alias| alias.name == token.text);
+            if let Some(keyword) = self.keyword_of(token.text).filter(|_| is_bare && !is_alias) {
+                edits.push((token.start..token.start, format!("{keyword} ")));
+            }
+        }
+        edit::replace_all(&mut written, edits);
+        written
     }
 
     /// Whether `actual` is one of the accepted types, when both stand for `@` in `pattern`.
@@ -44,7 +62,7 @@ impl Binding<'_> {
     pub(super) fn public_base(&self, id: ClassId) -> Option<Code<'_>> {
         let own = self.instance(id, 0)?;
         let base = self.instance(self.assignment.classes[id].base?, 0)?;
-        let test = format!("::std::is_convertible_v<{}*, {}*>", own.path(), base.path());
+        let test = format!("::std::is_convertible_v<{}*, {}*>", own.as_type(), base.as_type());
         Some(Code { scope: own, statements: format!("::referee::answerBool({test});") })
     }
 
@@ -74,7 +92,7 @@ impl Binding<'_> {
                 let value = |it: &Parameter| format!("::std::declval<::referee::Passed<{}>>()", it.r#type);
                 let values: Vec<String> = function.parameters_in_cpp().iter().map(value).collect();
                 let receiver =
-                    format!("::std::declval<{}{}&>()", if function.is_const { "const " } else { "" }, scope.path());
+                    format!("::std::declval<{}{}&>()", if function.is_const { "const " } else { "" }, scope.as_type());
                 let call = self.invocation(function, operation, &receiver, &values.join(", "));
                 self.same_type("@", &format!("decltype({call})"), &member.return_type, template)
             }

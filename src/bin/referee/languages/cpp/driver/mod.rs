@@ -138,7 +138,8 @@ impl Binding<'_> {
             Probe::Read(class, _) | Probe::Destroy(class) => (class, 0),
             _ => return None,
         };
-        Some(format!("{SELF} = ({}*)({}*)::referee::self();", owner.path(), self.instance(class, instance)?.path()))
+        let object = self.instance(class, instance)?.as_type();
+        Some(format!("{SELF} = ({}*)({object}*)::referee::self();", owner.as_type()))
     }
 
     fn code(&self, probe: Probe) -> Option<Code<'_>> {
@@ -281,7 +282,7 @@ impl Driver {
         self.lines.push(opening);
         self.lines.push("static void referee_operate(unsigned referee_probe) {".to_owned());
         if matches!(scope, Scope::Class(..)) {
-            self.lines.push(format!("{}* {SELF} = nullptr;", scope.path()));
+            self.lines.push(format!("{}* {SELF} = nullptr;", scope.as_type()));
         }
         for branches in [receivers, bodies] {
             self.lines.push("switch (referee_probe) {".to_owned());

@@ -34,6 +34,14 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// How a class is named as a type. Before `::` its path will do.
+    pub fn as_type(&self) -> String {
+        match self {
+            Self::Class(Class { keyword: Some(keyword), template: None, path, .. }, _) => format!("{keyword} {path}"),
+            _ => self.path(),
+        }
+    }
+
     /// The code before and after the body of the scope's `RefereeProbe`.
     pub fn frame(&self) -> (String, &'static str) {
         let path = self.path();
@@ -52,6 +60,15 @@ impl<'a> Scope<'a> {
 }
 
 impl Binding<'_> {
+    /// The keyword of a class or an enum in a header. A function of the same name hides such a type, as the library's
+    /// `clock` hides `class clock`, unless the keyword stands before it.
+    pub(super) fn keyword_of(&self, name: &str) -> Option<&'static str> {
+        let classes = self.outline.classes.iter().filter(|it| it.template.is_none());
+        let classes = classes.map(|it| (it.qualified_name(), it.keyword, &it.place));
+        let mut types = classes.chain(self.outline.enums.iter().map(|it| (it.name.as_str(), it.keyword, &it.place)));
+        types.find(|(own, _, place)| *own == name && self.is_header(&place.file))?.1
+    }
+
     /// The student's version of one instance of a graded class.
     pub(super) fn instance(&self, class: ClassId, instance: usize) -> Option<Scope<'_>> {
         let arguments = self.assignment.classes[class].template().map_or(&[][..], |it| it.arguments(instance));

@@ -75,6 +75,8 @@ pub struct Class {
     pub name: String,
     /// With its namespaces, from `::`.
     pub path: String,
+    /// `class` or `struct`. It is absent where only a `typedef` gives the name, which the keyword cannot then precede.
+    pub keyword: Option<&'static str>,
     pub bases: Vec<String>,
     /// What stands between the brackets after `template`.
     pub template: Option<String>,
@@ -228,6 +230,8 @@ pub struct Alias {
 pub struct Enumeration {
     /// With its namespaces and classes.
     pub name: String,
+    /// As for a class.
+    pub keyword: Option<&'static str>,
     pub values: Vec<String>,
     pub access: Access,
     pub place: Place,

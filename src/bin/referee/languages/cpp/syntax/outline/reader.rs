@@ -191,11 +191,13 @@ impl<'a> Reader<'a> {
         let name = self.text(name_node.byte_range()).to_owned();
         let path = format!("{}::{name}", outer.path);
         let place = self.place(node, name_node);
+        let is_tag = node.child_by_field_name("name") == Some(name_node);
+        let keyword = node.kind().strip_suffix("_specifier").filter(|_| is_tag);
         if node.kind() == "enum_specifier" {
             let values = children(body).into_iter().filter_map(|value| self.field_text(value, "name"));
             let name = path.trim_start_matches("::").to_owned();
             let values = values.map(str::to_owned).collect();
-            self.outline.enums.push(Enumeration { name, values, access: outer.access, place });
+            self.outline.enums.push(Enumeration { name, keyword, values, access: outer.access, place });
             return;
         }
         let clause = children(node).into_iter().filter(|child| child.kind() == "base_class_clause");
@@ -204,6 +206,7 @@ impl<'a> Reader<'a> {
         self.outline.classes.push(Class {
             name: name.clone(),
             path: path.clone(),
+            keyword,
             bases: bases.map(|base| self.text(split_name(base).1.byte_range()).to_owned()).collect(),
             template: self.template(node),
             body: body.byte_range(),
