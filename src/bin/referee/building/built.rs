@@ -1,11 +1,12 @@
-//! What a build makes.
+//! The files of a build, and what it makes of them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::record::{Finding, Location};
-use crate::sandbox::{Scratch, Toolchain};
+use crate::sandbox::{Finished, Job, Limits, Sandbox, Scratch, Toolchain};
 
 /// A file in the working folder, and whether it may be run.
 pub type Workspace = BTreeMap<String, (Vec<u8>, bool)>;
@@ -65,4 +66,23 @@ pub fn write(scratch: &Scratch, files: &Workspace) -> Result<()> {
         if *is_program { scratch.write_program(name, bytes) } else { scratch.write(name, bytes) }
     };
     files.iter().try_for_each(write)
+}
+
+/// Files that are not programs.
+pub fn workspace<'a>(files: impl IntoIterator<Item = (&'a str, impl AsRef<[u8]>)>) -> Workspace {
+    files.into_iter().map(|(name, bytes)| (name.to_owned(), (bytes.as_ref().to_vec(), false))).collect()
+}
+
+/// Runs a command in a new folder that holds `files`, and gives that folder as the command left it.
+pub fn run(
+    sandbox: &Sandbox,
+    toolchain: &Toolchain,
+    limits: &Limits,
+    files: &Workspace,
+    command: &[String],
+) -> Result<(Finished, Scratch)> {
+    let scratch = sandbox.scratch()?;
+    write(&scratch, files)?;
+    let job = Job { program: Path::new(&command[0]), arguments: &command[1..], scratch: &scratch, toolchain, limits };
+    Ok((sandbox.run(&job)?, scratch))
 }

@@ -7,6 +7,8 @@ use crate::visible;
 const MOST_PLACES: usize = 50;
 
 /// The errors of a build. There is at least one, and each trail holds only a place in the student's files.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.finding().message)]
 pub struct Failure(Vec<Diagnostic>);
 
 impl Failure {

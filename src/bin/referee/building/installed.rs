@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::{Workspace, run};
 use crate::record::Check;
-use crate::sandbox::{self, Ending, Job, Limits, Sandbox, Toolchain};
+use crate::sandbox::{self, Ending, Limits, Sandbox, Toolchain};
 use crate::source::Sources;
 
 /// Holds for the instructor each check that may fail only for want of something on this machine.
@@ -41,11 +42,10 @@ impl Installed {
 
     /// Asks for its version with `arguments`, which also shows that it works in the sandbox.
     pub fn tried(self, sandbox: &Sandbox, arguments: &[String]) -> Result<Self> {
-        let program = Path::new(&self.command[0]);
-        let (scratch, toolchain) = (&sandbox.scratch()?, &(self.enable)(Toolchain::runtime()));
-        let finished = sandbox.run(&Job { program, arguments, scratch, toolchain, limits: &Limits::BUILD })?;
+        let (toolchain, command) = ((self.enable)(Toolchain::runtime()), [&self.command, arguments].concat());
+        let (finished, _) = run(sandbox, &toolchain, &Limits::BUILD, &Workspace::new(), &command)?;
         let said = String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()).trim().to_owned();
-        ensure!(finished.ending == Ending::Exited(0), "{} does not work in the sandbox: {said}", program.display());
+        ensure!(finished.ending == Ending::Exited(0), "{} does not work in the sandbox: {said}", command[0]);
         let version = said.lines().next().and_then(|line| line.split(" -- ").next()).unwrap_or("").to_owned();
         Ok(Self { version, ..self })
     }

@@ -11,18 +11,18 @@ pub mod jvm;
 mod preloaded;
 mod traceback;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::intake::Project;
 use crate::record::Location;
-use crate::sandbox::{Ending, Job, Limit, Limits, Sandbox, Toolchain};
+use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
 use crate::source::diagnostics::Diagnostic;
 use crate::{text, visible};
 pub use about::{About, LIKE_C, Packages, QUOTED, Quoting, Supplier};
-pub use built::{Built, MemoryReport, Workspace, as_argument, words, write};
+pub use built::{Built, MemoryReport, Workspace, as_argument, run, words, workspace, write};
 pub use failure::Failure;
 pub use installed::{Installed, home_of, required};
 pub use traceback::Traceback;
@@ -139,6 +139,15 @@ impl<'a> Builder<'a> {
         }))
     }
 
+    /// Runs a compiler on some files, and gives the one that it writes as `output`.
+    pub fn make(&self, compiler: &str, files: &Workspace, arguments: &[String], output: &str) -> Compiled<Vec<u8>> {
+        let command = [&self.installed(compiler)?.command, arguments, &words(&["-o", output])].concat();
+        Ok(match self.step(&self.toolchain(&[compiler])?, files, &command, |name, _| name == output)? {
+            Ok((_, mut made)) => Ok(made.remove(output).context("the compiler did not write its output")?.0),
+            Err(failure) => Err(failure),
+        })
+    }
+
     /// Runs one command on `files`, and gives what it said and the new files that `keep` wants.
     pub fn step(
         &self,
@@ -147,12 +156,7 @@ impl<'a> Builder<'a> {
         command: &[String],
         keep: impl Fn(&str, bool) -> bool,
     ) -> Compiled<(String, Workspace)> {
-        let scratch = self.sandbox.scratch()?;
-        write(&scratch, files)?;
-        let program = Path::new(&command[0]);
-        let arguments = &command[1..];
-        let finished =
-            self.sandbox.run(&Job { program, arguments, scratch: &scratch, toolchain, limits: &self.limits })?;
+        let (finished, scratch) = run(self.sandbox, toolchain, &self.limits, files, command)?;
         // Scala 3 colours its messages even when they do not go to a terminal.
         let messages = text::without_escapes(&String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()));
         // In a UTF-8 locale, GCC puts names in curly quotes.

@@ -2,22 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 
-use super::{Builder, Workspace, words};
+use super::{Builder, words, workspace};
 use crate::exit;
-
-const COMPILER: &str = "cc";
 
 impl Builder<'_> {
     /// Builds a library, and puts it where a job can read it.
     fn library(&self, file: &str, source: &str) -> Result<PathBuf> {
-        let rest = words(&["-shared", "-fPIC", "-O1", "library.c", "-o", file]);
-        let files = Workspace::from([("library.c".to_owned(), (source.into(), false))]);
-        let command = [self.installed(COMPILER)?.command.clone(), rest].concat();
-        let made = self.step(&self.toolchain(&[COMPILER])?, &files, &command, |name, _| name == file)?;
-        let (_, made) = made.map_err(|failure| anyhow!(failure.finding().message))?;
-        self.sandbox.lend_bytes(&made.get(file).context("the compiler wrote no library")?.0, file)
+        let arguments = words(&["-shared", "-fPIC", "-O1", "library.c"]);
+        let library = self.make("cc", &workspace([("library.c", source)]), &arguments, file)??;
+        self.sandbox.lend_bytes(&library, file)
     }
 
     /// The library that gives a program a clock and random numbers which follow from `$REFEREE_SEED`, so that the

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 
-use crate::languages::cpp::toolchain::checker::{self, CANARY, LEAKS, MemoryChecker};
+use crate::building::words;
+use crate::languages::cpp::toolchain::checker::{self, CANARY, LEAKS, MemoryCheck, MemoryChecker};
 use crate::languages::cpp::toolchain::{Compiler, with};
 use crate::sandbox::Toolchain;
 use crate::source::Sources;
@@ -11,13 +12,6 @@ use crate::source::Sources;
 /// Fresh memory holds the runtime's own pattern.
 const OPTIONS: &str = "detect_leaks=0:detect_odr_violation=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=4:\
     handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_abort=0:max_malloc_fill_size=1048576:malloc_fill_byte=165";
-
-#[derive(Clone)]
-pub struct MemoryCheck {
-    checker: MemoryChecker,
-    /// It is linked into each program.
-    pub object: Vec<u8>,
-}
 
 impl MemoryCheck {
     /// The best checker that works here.
@@ -34,16 +28,14 @@ impl MemoryCheck {
 
     fn proven(checker: MemoryChecker, compiler: &Compiler<'_>) -> Result<Option<Self>> {
         let sources: Sources = [LEAKS, CANARY].map(|(name, text)| (name.to_owned(), text.to_owned())).into();
-        let own = compiler.compile_own(&sources, LEAKS.0, &with(&["-c".to_owned()], checker.own_flags()))?;
-        let check = Self { checker, object: own.output };
-        // The canary must outlive its overflow to have its leaks counted.
-        let flags = ["-c", "-fsanitize-recover=address"].map(str::to_owned);
-        let canary = compiler.compile_own(&sources, CANARY.0, &with(&flags, check.compile_flags()))?;
+        let compile = |unit, flags| compiler.compile_own(&sources, unit, &with(&words(flags), &["-c"]));
+        let check = Self { checker, object: compile(LEAKS.0, checker.own_flags())?.output };
+        let canary = compile(CANARY.0, checker.reporting_flags())?;
         // A sanitizer that is not installed counts as the machine's failure, and the next checker may still do.
-        let linked = compiler.link(&[&check.object, &canary.output], &with(&[], check.link_flags()));
+        let linked = compiler.link(&[&check.object, &canary.output], &words(checker.link_flags()));
         let Some(program) = linked.ok().filter(|linked| linked.succeeded) else { return Ok(None) };
         let toolchain = check.configured(compiler.toolchain().clone());
-        Ok(checker::catches_the_canary(compiler.sandbox, toolchain, &program.output)?.then_some(check))
+        Ok(checker::catches_the_canary(compiler.sandbox, toolchain, program.output)?.then_some(check))
     }
 
     pub fn compile_flags(&self) -> &'static [&'static str] {
@@ -51,10 +43,6 @@ impl MemoryCheck {
             MemoryChecker::Sanitizer => &["-fsanitize=address"],
             MemoryChecker::Allocator => &[],
         }
-    }
-
-    pub fn link_flags(&self) -> &'static [&'static str] {
-        self.checker.link_flags()
     }
 
     pub fn configured(&self, toolchain: Toolchain) -> Toolchain {

@@ -1,6 +1,6 @@
 //! Compiles a student's files as the course does, and links them with the driver.
 
-pub mod memory;
+mod memory;
 pub mod tools;
 pub mod warnings;
 

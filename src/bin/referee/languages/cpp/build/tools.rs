@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::memory::MemoryCheck;
 use crate::driver::Timed;
 use crate::languages::cpp::analysis::binding::Binding;
 use crate::languages::cpp::assignment::ClassAssignment;
 use crate::languages::cpp::driver::{self, Driver, MAIN_SET_ASIDE};
+use crate::languages::cpp::toolchain::checker::MemoryCheck;
 use crate::languages::cpp::toolchain::{Built, Compiler, QUICKER_LINKER, symbols, with};
 use crate::source::{Sources, kinds};
 
@@ -115,7 +115,7 @@ impl<'a> BuildTools<'a> {
         let (mut compile_flags, memory) = checks?;
         if let Some(memory) = &memory {
             compile_flags = with(&compile_flags, memory.compile_flags());
-            link_flags = with(&link_flags, memory.link_flags());
+            link_flags = with(&link_flags, memory.checker.link_flags());
         }
         let driver_flags = in_cpp(&compile_flags);
         Ok(Self { compiler, options, memory, compile_flags, driver_flags, link_flags, runtime })

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::fill::{self, Fill};
 use super::memory;
-use crate::building::{Builder, Built, Compiled, Workspace, as_argument, words};
+use crate::building::{Builder, Built, Compiled, Workspace, as_argument, words, workspace};
 use crate::exit;
-use crate::languages::cpp::toolchain::checker::{self, CANARY, LEAKS, MemoryChecker};
+use crate::languages::cpp::toolchain::checker::{self, CANARY, LEAKS, MemoryCheck, MemoryChecker};
 use crate::languages::cpp::toolchain::{QUICKER_LINKER, diagnostics, symbols, with};
 use crate::source::{kinds, paths};
 
@@ -20,7 +20,7 @@ pub const PROGRAM: &str = "referee-program";
 /// One of the two compilers, and what was found out about it on this machine.
 pub struct Native {
     pub(super) command: &'static str,
-    checker: OnceLock<Result<(MemoryChecker, Workspace)>>,
+    checker: OnceLock<Result<MemoryCheck>>,
     can_fill: OnceLock<bool>,
     /// It has refused objects that the usual linker took.
     lacks_quicker_linker: AtomicBool,
@@ -54,16 +54,9 @@ pub fn program(
     finds_leaks: bool,
 ) -> Compiled<Built> {
     let linker = if units.iter().all(|unit| kinds::is_c_unit(unit)) { &C } else { &CPP };
-    let (mut checker, mut checkers_objects) = (None, Workspace::new());
-    if finds_leaks || fill == Some(Fill::Pattern) {
-        let (found, objects) = linker.checker(builder)?;
-        checker = Some(*found);
-        // The sanitizer needs these objects only to count leaks.
-        if finds_leaks || *found == MemoryChecker::Allocator {
-            checkers_objects.clone_from(objects);
-        }
-    }
-    let mut flags = checker.map_or(Vec::new(), memory::compile_flags);
+    let check = (finds_leaks || fill == Some(Fill::Pattern)).then(|| linker.checker(builder)).transpose()?;
+    let checker = check.map(|check| check.checker);
+    let mut flags = words(checker.map_or(&[], MemoryChecker::reporting_flags));
     let has_flag = fill.is_some() && units.iter().all(|unit| language_of(unit).can_fill(builder));
     flags.extend(fill.filter(|_| has_flag).map(|fill| fill.flag().to_owned()));
     let filled = fill.filter(|_| !has_flag).map(|fill| fill::in_source(&built.files, fill));
@@ -94,14 +87,15 @@ pub fn program(
             built.warnings.extend(place.filter(|place| !built.warnings.contains(place)));
         }
     }
-    if !checkers_objects.is_empty() {
+    // The sanitizer needs the checker's object only to count leaks.
+    if let Some(check) = check.filter(|check| finds_leaks || check.checker == MemoryChecker::Allocator) {
         let apart = symbols::set_apart(&objects.values().map(|(bytes, _)| bytes.as_slice()).collect::<Vec<_>>());
         objects = objects.into_keys().zip(apart).map(|(name, bytes)| (name, (bytes, false))).collect();
-        objects.extend(checkers_objects);
+        objects.insert(format!("{}.o", LEAKS.0), (check.object.clone(), false));
     }
-    let linked = linker.link(builder, &objects, &words(checker.map_or(&[], MemoryChecker::link_flags)))?;
+    let linked = linker.link(builder, &objects, checker.map_or(&[], MemoryChecker::link_flags))?;
     Ok(linked.map(|program| {
-        built.files.extend(program);
+        built.files.insert(PROGRAM.to_owned(), (program, true));
         let built = Built { command: vec![as_argument(PROGRAM)], slowness: 1, ..built };
         if let Some(checker) = checker { memory::watched(built, checker) } else { built }
     }))
@@ -121,33 +115,22 @@ impl Native {
         self.command == C.command
     }
 
-    /// Runs the compiler on some files, and gives the one that it writes.
-    fn run(&self, builder: &Builder<'_>, files: &Workspace, arguments: &[String], output: &str) -> Compiled<Workspace> {
-        let command = [&builder.installed(self.command)?.command, arguments, &words(&["-o", output])].concat();
-        let made = builder.step(&builder.toolchain(&[self.command])?, files, &command, |name, _| name == output)?;
-        ensure!(!made.as_ref().is_ok_and(|(_, made)| made.is_empty()), "the compiler did not write its output");
-        Ok(made.map(|(_, made)| made))
-    }
-
     /// The object of one of the grader's own files in C.
-    fn object(&self, builder: &Builder<'_>, (name, text): (&str, &str), flags: &[String]) -> Result<Workspace> {
-        let files = Workspace::from([(name.to_owned(), (text.into(), false))]);
-        let made = self.run(builder, &files, &with(flags, &["-c", "-xc", name]), &format!("{name}.o"))?;
-        made.map_err(|failure| anyhow!(failure.finding().message))
+    fn object(&self, builder: &Builder<'_>, (name, text): (&str, &str), flags: &[&str]) -> Result<Vec<u8>> {
+        let arguments = with(&words(flags), &["-c", "-xc", name]);
+        Ok(builder.make(self.command, &workspace([(name, text)]), &arguments, "own.o")??)
     }
 
     /// Whether the compiler can give unset variables a value, as GCC does from version 12.
     pub(super) fn can_fill(&self, builder: &Builder<'_>) -> bool {
-        *self.can_fill.get_or_init(|| self.object(builder, ("empty.c", "int a;"), &words(&[Fill::Zero.flag()])).is_ok())
+        *self.can_fill.get_or_init(|| self.object(builder, ("empty.c", "int a;"), &[Fill::Zero.flag()]).is_ok())
     }
 
     /// Links objects into the one program file that a native build has.
-    fn link(&self, builder: &Builder<'_>, objects: &Workspace, flags: &[String]) -> Compiled<Workspace> {
-        let names: Vec<_> = objects.keys().cloned().chain(["-lm".to_owned()]).collect();
-        let link = |more: &[&str]| -> Compiled<Workspace> {
-            let linked = self.run(builder, objects, &[with(flags, more), names.clone()].concat(), PROGRAM)?;
-            Ok(linked.map(|made| made.into_iter().map(|(name, (bytes, _))| (name, (bytes, true))).collect()))
-        };
+    fn link(&self, builder: &Builder<'_>, objects: &Workspace, flags: &[&str]) -> Compiled<Vec<u8>> {
+        let names: Vec<_> = objects.keys().map(String::as_str).chain(["-lm"]).collect();
+        let link =
+            |more: &[&str]| builder.make(self.command, objects, &words(&[flags, more, &names].concat()), PROGRAM);
         if !self.lacks_quicker_linker.load(Ordering::Relaxed)
             && let Ok(Ok(program)) = link(&QUICKER_LINKER)
         {
@@ -160,25 +143,23 @@ impl Native {
     }
 
     /// A checker's own object file, once it has caught the canary's faults in this sandbox.
-    fn proven(&self, builder: &Builder<'_>, checker: MemoryChecker) -> Result<Workspace> {
-        let own = self.object(builder, LEAKS, &words(checker.own_flags()))?;
-        let mut objects = self.object(builder, CANARY, &memory::compile_flags(checker))?;
-        objects.extend(own.clone());
-        let canary = self.link(builder, &objects, &words(checker.link_flags()))?;
-        let canary = canary.map_err(|failure| anyhow!(failure.finding().message))?;
-        let is_caught =
-            checker::catches_the_canary(builder.sandbox, builder.toolchain(&[self.command])?, &canary[PROGRAM].0)?;
+    fn proven(&self, builder: &Builder<'_>, checker: MemoryChecker) -> Result<Vec<u8>> {
+        let own = self.object(builder, LEAKS, checker.own_flags())?;
+        let canary = self.object(builder, CANARY, checker.reporting_flags())?;
+        let program =
+            self.link(builder, &workspace([("canary.o", &canary), ("own.o", &own)]), checker.link_flags())??;
+        let is_caught = checker::catches_the_canary(builder.sandbox, builder.toolchain(&[self.command])?, program)?;
         ensure!(is_caught, "it missed the faults of a test program");
         Ok(own)
     }
 
-    /// The best memory checker that works here, and the objects to link for it.
-    fn checker(&self, builder: &Builder<'_>) -> Result<&(MemoryChecker, Workspace)> {
+    /// The best memory checker that works here.
+    fn checker(&self, builder: &Builder<'_>) -> Result<&MemoryCheck> {
         let find = || {
             let mut causes = Vec::new();
             for checker in [MemoryChecker::Sanitizer, MemoryChecker::Allocator] {
                 match self.proven(builder, checker) {
-                    Ok(objects) => return Ok((checker, objects)),
+                    Ok(object) => return Ok(MemoryCheck { checker, object }),
                     Err(cause) => causes.push(format!("{cause:#}")),
                 }
             }

@@ -14,13 +14,6 @@ use crate::text::pattern;
 const NO_SANITIZER: &str = "AddressSanitizer does not work on this machine, so of memory errors only leaks, crashes \
     and writes just past a block were looked for.";
 
-pub fn compile_flags(checker: MemoryChecker) -> Vec<String> {
-    match checker {
-        MemoryChecker::Sanitizer => words(&["-g1", "-fsanitize=address", "-fsanitize-recover=address"]),
-        MemoryChecker::Allocator => Vec::new(),
-    }
-}
-
 /// A program that has a checker built in, set to leave reports.
 pub fn watched(built: Built, checker: MemoryChecker) -> Built {
     let gaps = if checker == MemoryChecker::Allocator { words(&[NO_SANITIZER]) } else { Vec::new() };

@@ -9,7 +9,8 @@ use anyhow::Result;
 
 use super::syntax::preprocessor;
 use super::toolchain::diagnostics::{self, Diagnostic};
-use super::toolchain::{ErrorKind, Tool, symbols};
+use super::toolchain::dialect::{self, Leniency};
+use super::toolchain::{ErrorKind, symbols, tool};
 use crate::building::{About, Builder, Built, Compiled, Installed, LIKE_C, Mode, ProgramLanguage, Recipe, Supplier};
 use crate::intake::Project;
 use crate::sandbox::Sandbox;
@@ -77,12 +78,10 @@ impl ProgramLanguage for Native {
     }
 
     fn find(&self, sandbox: &Sandbox) -> Result<Installed> {
-        let tool = Tool::find(sandbox, if self.is_c() { "CC" } else { "CXX" }, self.command)?;
-        let dialect = if self.is_c() { tool.c_dialect(sandbox, &[])? } else { tool.cpp_dialect() };
-        let Tool { program, leading, version, .. } = tool;
-        let mut installed = Installed::new(&program.clone(), move |toolchain| toolchain.with_compiler(&program));
-        installed.command.extend(leading);
-        Ok(Installed { dialect, version, ..installed })
+        let tool = tool::find(sandbox, if self.is_c() { "CC" } else { "CXX" }, self.command)?;
+        let dialect =
+            if self.is_c() { dialect::of_c(&tool, sandbox, &[], &Leniency::new())? } else { dialect::of_cpp(&tool) };
+        Ok(Installed { dialect, ..tool })
     }
 
     fn recipe(&self, project: &Project) -> Option<Recipe> {

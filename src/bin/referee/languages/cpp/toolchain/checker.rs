@@ -1,10 +1,9 @@
 //! What finds leaks and memory errors, in whole programs and in calls alike.
 
-use std::path::Path;
-
 use anyhow::Result;
 
-use crate::sandbox::{Job, Limits, Sandbox, Scratch, Toolchain};
+use crate::building::{Workspace, run, words};
+use crate::sandbox::{Limits, Sandbox, Scratch, Toolchain};
 
 /// It is linked into the program, to find the blocks that nothing points to.
 pub const LEAKS: (&str, &str) = ("referee_leaks.c", include_str!("../runtime/referee_leaks.c"));
@@ -24,7 +23,23 @@ pub enum MemoryChecker {
     Allocator,
 }
 
+/// A checker that has caught the canary's faults.
+#[derive(Clone)]
+pub struct MemoryCheck {
+    pub checker: MemoryChecker,
+    /// That of `LEAKS`.
+    pub object: Vec<u8>,
+}
+
 impl MemoryChecker {
+    /// For a whole program, which reports an error and goes on. The canary must do so to have its leaks counted.
+    pub fn reporting_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Sanitizer => &["-g1", "-fsanitize=address", "-fsanitize-recover=address"],
+            Self::Allocator => &[],
+        }
+    }
+
     pub fn link_flags(self) -> &'static [&'static str] {
         match self {
             // Some kernels now and then put a position-independent program where older sanitizers keep their heap.
@@ -54,12 +69,11 @@ pub fn reports(scratch: &Scratch) -> String {
 }
 
 /// Whether the canary, built with a checker as `binary`, is caught at both of its faults.
-pub fn catches_the_canary(sandbox: &Sandbox, toolchain: Toolchain, binary: &[u8]) -> Result<bool> {
-    let scratch = &sandbox.scratch()?;
-    scratch.write_program("canary", binary)?;
+pub fn catches_the_canary(sandbox: &Sandbox, toolchain: Toolchain, binary: Vec<u8>) -> Result<bool> {
+    let files = Workspace::from([("canary".to_owned(), (binary, true))]);
     // Nobody reads these reports, and finding their names and lines takes most of a run.
-    let toolchain = &toolchain.setting("ASAN_OPTIONS", &format!("{OPTIONS}:symbolize=0"));
-    sandbox.run(&Job { program: Path::new("./canary"), arguments: &[], scratch, toolchain, limits: &Limits::BUILD })?;
-    let text = reports(scratch);
+    let toolchain = toolchain.setting("ASAN_OPTIONS", &format!("{OPTIONS}:symbolize=0"));
+    let (_, scratch) = run(sandbox, &toolchain, &Limits::BUILD, &files, &words(&["./canary"]))?;
+    let text = reports(&scratch);
     Ok(text.contains("heap-buffer-overflow") && text.contains("leaked ") && !text.contains(" in 0 blocks"))
 }

@@ -8,10 +8,12 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::dialect::{self, Leniency};
 use super::leading::{HeaderSet, leading_headers};
 use super::precompiled::PrecompiledHeaders;
-use super::{Tool, diagnostics, standard};
+use super::{diagnostics, standard, tool};
 use crate::building::cause::{self, Culprit};
+use crate::building::{self, Installed, Workspace, words, workspace};
 use crate::cache::{Cache, Key};
 use crate::languages::cpp::syntax::preprocessor;
 use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
@@ -37,13 +39,15 @@ pub struct Built {
 
 /// One run of the compiler or the linker.
 struct Invocation<'a> {
-    files: Vec<(&'a str, &'a [u8])>,
+    files: Workspace,
     arguments: Vec<String>,
     limits: &'a Limits,
 }
 
 pub struct Compiler<'a> {
-    tool: Tool,
+    tool: Installed,
+    toolchain: Toolchain,
+    leniency: Leniency,
     identity: Key,
     pub sandbox: &'a Sandbox,
     pub cache: &'a Cache,
@@ -66,11 +70,12 @@ fn has_only_own_errors(built: &Built, sources: &Sources) -> bool {
 impl<'a> Compiler<'a> {
     /// The compiler that `$CXX` names, or else g++.
     pub fn find(sandbox: &'a Sandbox, cache: &'a Cache, limits: Limits) -> Result<Self> {
-        let tool = Tool::find(sandbox, "CXX", "g++")?;
-        let modified = tool.program.metadata().and_then(|about| about.modified()).ok();
-        let identity =
-            Key::default().with(format!("{:?} {:?} {} {modified:?}", tool.program, tool.leading, tool.version));
+        let tool = tool::find(sandbox, "CXX", "g++")?;
+        let modified = Path::new(&tool.command[0]).metadata().and_then(|about| about.modified()).ok();
+        let identity = Key::default().with_all(&tool.command).with(format!("{} {modified:?}", tool.version));
         Ok(Self {
+            toolchain: (tool.enable)(Toolchain::system()),
+            leniency: Leniency::new(),
             tool,
             identity,
             sandbox,
@@ -86,7 +91,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn toolchain(&self) -> &Toolchain {
-        &self.tool.toolchain
+        &self.toolchain
     }
 
     /// Tells one compiler from another in the cache.
@@ -124,13 +129,13 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn invocation<'s>(&'s self, sources: &'s Sources, unit: &str, flags: &[String]) -> Invocation<'s> {
+    fn invocation(&self, sources: &Sources, unit: &str, flags: &[String]) -> Invocation<'_> {
         let reachable = preprocessor::reachable(sources, unit);
         let files = sources.iter().filter(|(name, _)| reachable.contains(name.as_str()));
         // Quoted source lines could be mistaken for messages.
         let plain = if self.is_clang() { "-fno-caret-diagnostics" } else { "-fno-diagnostics-show-caret" };
         Invocation {
-            files: files.map(|(name, text)| (name.as_str(), text.as_bytes())).collect(),
+            files: workspace(files.map(|(name, text)| (name.as_str(), text))),
             arguments: with(flags, &[plain, if kinds::is_c_unit(unit) { "-xc" } else { "-xc++" }, unit]),
             limits: &self.limits,
         }
@@ -173,7 +178,7 @@ impl<'a> Compiler<'a> {
         if self.is_clang() {
             arguments.push("-fpch-instantiate-templates".to_owned());
         }
-        let invocation = Invocation { files: vec![(HEADERS, text.as_bytes())], arguments, limits: &Limits::COMPILE };
+        let invocation = Invocation { files: workspace([(HEADERS, text)]), arguments, limits: &Limits::COMPILE };
         let built = self.run_uncached(&invocation, None)?;
         ensure!(built.succeeded && built.messages.is_empty(), "the headers cannot be precompiled");
         Ok(built.output)
@@ -182,10 +187,9 @@ impl<'a> Compiler<'a> {
     /// Whether an empty program builds with these flags.
     pub fn accepts(&self, flags: &[&str]) -> Result<bool> {
         let answer = self.cache.get_or_make(&self.identity().with("accepts").with_all(flags), || {
-            let scratch = self.sandbox.scratch()?;
-            scratch.write("empty.cpp", "int main() {}")?;
-            let arguments = with(&[], &[flags, &["-Werror", "empty.cpp"]].concat());
-            let finished = self.tool.run(self.sandbox, &scratch, &arguments, &Limits::COMPILE, None)?;
+            let files = workspace([("empty.cpp", "int main() {}")]);
+            let command = with(&self.tool.command, &[flags, &["-Werror", "empty.cpp"]].concat());
+            let (finished, _) = building::run(self.sandbox, &self.toolchain, &Limits::COMPILE, &files, &command)?;
             let accepted = finished.ending == Ending::Exited(0);
             let messages = String::from_utf8_lossy(&finished.stderr);
             // Any other failure must not be remembered as an answer.
@@ -201,13 +205,13 @@ impl<'a> Compiler<'a> {
 
     pub fn link(&self, objects: &[&[u8]], flags: &[String]) -> Result<Built> {
         let names: Vec<String> = (0..objects.len()).map(|index| format!("{index}.o")).collect();
-        let files = names.iter().map(String::as_str).zip(objects.iter().copied()).collect();
+        let files = workspace(names.iter().map(String::as_str).zip(objects));
         self.run(&Invocation { files, arguments: [&names, flags].concat(), limits: &self.limits })
     }
 
     fn key(&self, Invocation { files, arguments, limits }: &Invocation<'_>) -> Key {
         let key = self.identity().with_all(arguments).with(format!("{limits:?} {}", self.sandbox.level()));
-        key.with_all(files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]))
+        key.with_all(files.iter().flat_map(|(name, (bytes, _))| [name.as_bytes(), bytes]))
     }
 
     fn remember(&self, key: &Key, build: impl FnOnce() -> Result<Built>) -> Result<Built> {
@@ -222,21 +226,24 @@ impl<'a> Compiler<'a> {
 
     fn run_uncached(&self, invocation: &Invocation<'_>, precompiled: Option<&Path>) -> Result<Built> {
         let Invocation { files, arguments, limits } = invocation;
-        let scratch = self.sandbox.scratch()?;
-        files.iter().try_for_each(|(name, bytes)| scratch.write(name, bytes))?;
         let first = match precompiled {
             Some(path) if self.is_clang() => {
-                with(&[], &["-Xclang", "-fno-validate-pch", "-include-pch", &path.to_string_lossy()])
+                words(&["-Xclang", "-fno-validate-pch", "-include-pch", &path.to_string_lossy()])
             }
-            Some(path) => with(&with(&[], &["-include", &path.with_extension("").to_string_lossy()]), &QUICKER_GCC),
+            Some(path) => with(&words(&["-include", &path.with_extension("").to_string_lossy()]), &QUICKER_GCC),
             None => Vec::new(),
         };
         let is_c = arguments.iter().any(|flag| flag == "-xc");
-        let dialect = if is_c { self.tool.c_dialect(self.sandbox, arguments)? } else { self.tool.cpp_dialect() };
-        let arguments = [first, dialect, with(arguments, &["-o", OUTPUT])].concat();
-        let finished = self.tool.run(self.sandbox, &scratch, &arguments, limits, precompiled)?;
+        let dialect = if is_c {
+            dialect::of_c(&self.tool, self.sandbox, arguments, &self.leniency)?
+        } else {
+            dialect::of_cpp(&self.tool)
+        };
+        let command = [self.tool.command.clone(), first, dialect, with(arguments, &["-o", OUTPUT])].concat();
+        let toolchain = self.toolchain.clone().reading(precompiled.map(Path::to_owned));
+        let (finished, scratch) = building::run(self.sandbox, &toolchain, limits, files, &command)?;
         let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
-        let is_link = files.iter().all(|(name, _)| name.ends_with(".o"));
+        let is_link = files.keys().all(|name| name.ends_with(".o"));
         let (output, exceeded) = match finished.ending {
             Ending::Exited(0) => (Some(scratch.read(OUTPUT)?), None),
             Ending::Exited(code) => match cause::of_failure(&messages, is_link) {

@@ -1,9 +1,11 @@
 //! Makes every compiler read the same language, whatever its version's defaults are.
 
 use anyhow::{Result, ensure};
+use once_cell::sync::OnceCell;
 
-use super::{Tool, with};
-use crate::sandbox::{Ending, Limits, Sandbox};
+use super::with;
+use crate::building::{Installed, run, words, workspace};
+use crate::sandbox::{Ending, Limits, Sandbox, Toolchain};
 
 /// A `char` has no sign on Arm. This follows the words of `$CC`, and a course's own flags follow it.
 pub const SIGNED_CHAR: &str = "-fsigned-char";
@@ -25,41 +27,40 @@ const LENIENCIES: [&[&str]; 3] = [
     ],
 ];
 
+/// Those that one compiler needs, once they have been looked for.
+pub type Leniency = OnceCell<&'static [&'static str]>;
+
 fn is_strict(flag: &str) -> bool {
     ["-Werror", "-pedantic-errors"].contains(&flag)
 }
 
-impl Tool {
-    fn standard(&self, usual: &str) -> Vec<String> {
-        let is_chosen = self.leading.iter().any(|word| word.starts_with("-std=") || word == "-ansi");
-        if is_chosen { Vec::new() } else { vec![usual.to_owned()] }
-    }
+fn standard(compiler: &Installed, usual: &str) -> Vec<String> {
+    let is_chosen = compiler.command.iter().any(|word| word.starts_with("-std=") || word == "-ansi");
+    if is_chosen { Vec::new() } else { words(&[usual]) }
+}
 
-    pub fn cpp_dialect(&self) -> Vec<String> {
-        self.standard(CPP_STANDARD)
-    }
+pub fn of_cpp(compiler: &Installed) -> Vec<String> {
+    standard(compiler, CPP_STANDARD)
+}
 
-    /// The flags that go before the `course_flags` of a file in C.
-    pub fn c_dialect(&self, sandbox: &Sandbox, course_flags: &[String]) -> Result<Vec<String>> {
-        let standard = self.standard(C_STANDARD);
-        if self.leading.iter().chain(course_flags).any(|flag| is_strict(flag)) {
-            return Ok(standard);
+/// The flags that go before the `course_flags` of a file in C.
+pub fn of_c(compiler: &Installed, sandbox: &Sandbox, course_flags: &[String], known: &Leniency) -> Result<Vec<String>> {
+    let standard = standard(compiler, C_STANDARD);
+    if compiler.command.iter().chain(course_flags).any(|flag| is_strict(flag)) {
+        return Ok(standard);
+    }
+    Ok(with(&standard, known.get_or_try_init(|| find_leniency(compiler, sandbox))?))
+}
+
+fn find_leniency(compiler: &Installed, sandbox: &Sandbox) -> Result<&'static [&'static str]> {
+    let (toolchain, files) = ((compiler.enable)(Toolchain::system()), workspace([("old.c", OLD_C)]));
+    for flags in LENIENCIES {
+        let command = with(&compiler.command, &[flags, &[C_STANDARD, "-fsyntax-only", "-xc", "old.c"]].concat());
+        let ending = run(sandbox, &toolchain, &Limits::COMPILE, &files, &command)?.0.ending;
+        ensure!(matches!(ending, Ending::Exited(_)), "the compiler was stopped on a test program ({ending:?})");
+        if ending == Ending::Exited(0) {
+            return Ok(flags);
         }
-        let leniency = self.leniency.get_or_try_init(|| self.find_leniency(sandbox))?;
-        Ok(with(&standard, leniency))
     }
-
-    fn find_leniency(&self, sandbox: &Sandbox) -> Result<&'static [&'static str]> {
-        for flags in LENIENCIES {
-            let scratch = sandbox.scratch()?;
-            scratch.write("old.c", OLD_C)?;
-            let arguments = with(&[], &[flags, &[C_STANDARD, "-fsyntax-only", "-xc", "old.c"]].concat());
-            let ending = self.run(sandbox, &scratch, &arguments, &Limits::COMPILE, None)?.ending;
-            ensure!(matches!(ending, Ending::Exited(_)), "the compiler was stopped on a test program ({ending:?})");
-            if ending == Ending::Exited(0) {
-                return Ok(flags);
-            }
-        }
-        Ok(&[])
-    }
+    Ok(&[])
 }
