@@ -5,10 +5,12 @@
 
 use std::sync::LazyLock;
 
+use anyhow::{Result, bail};
 use regex::Regex;
 
-use crate::sandbox::Limit;
+use crate::sandbox::{Ending, Limit, Limits};
 use crate::text::pattern;
+use crate::visible;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Culprit {
@@ -20,6 +22,30 @@ pub enum Culprit {
 const OUT_OF_SPACE: [&str; 3] = ["No space left on device", "Disk quota exceeded", "Input/output error"];
 const LINKER_TROUBLE: [&str; 6] =
     ["signal", "cannot find", "cannot execute", "cannot open", "Cannot allocate", "temporarily unavailable"];
+
+/// Why a `tool` failed, if it did. `blame` says that of one which exited. The machine's failure is an error.
+pub fn of_ending(
+    tool: &str,
+    ending: Ending,
+    limits: &Limits,
+    messages: &str,
+    blame: impl Fn() -> Culprit,
+) -> Result<Option<Culprit>> {
+    match ending {
+        Ending::Exited(0) => Ok(None),
+        Ending::Exited(code) if blame() == Culprit::Machine => {
+            let said = visible::clipped(messages.trim(), 500);
+            bail!("{tool} failed, and not because of the code (exit {code}): {said}")
+        }
+        Ending::Exited(_) => Ok(Some(blame())),
+        // Code cannot make a compiler wait.
+        Ending::Exceeded(Limit::Wall) => {
+            bail!("{tool} went over {}; the machine may be too busy", limits.describe(Limit::Wall))
+        }
+        Ending::Exceeded(limit) => Ok(Some(Culprit::Exceeded(limit))),
+        Ending::Signalled(signal) => bail!("{tool} was killed by signal {signal}"),
+    }
+}
 
 /// Whether the compiler failed only because it does not have a flag, or the linker that one names.
 pub fn is_unknown_flag(messages: &str) -> bool {

@@ -18,11 +18,12 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use crate::intake::Project;
 use crate::record::Location;
-use crate::sandbox::{Ending, Limit, Limits, Sandbox, Toolchain};
+use crate::sandbox::{Limits, Sandbox, Toolchain};
 use crate::source::diagnostics::Diagnostic;
 use crate::{text, visible};
 pub use about::{About, LIKE_C, Packages, QUOTED, Quoting, Supplier};
 pub use built::{Built, MemoryReport, Workspace, as_argument, run, words, workspace, write};
+use cause::Culprit;
 pub use failure::Failure;
 pub use installed::{Installed, home_of, required};
 pub use traceback::Traceback;
@@ -161,17 +162,13 @@ impl<'a> Builder<'a> {
         let messages = text::without_escapes(&String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()));
         // In a UTF-8 locale, GCC puts names in curly quotes.
         let messages = messages.replace(['‘', '’'], "'");
-        match finished.ending {
-            Ending::Exited(0) => {}
-            Ending::Exited(_) if cause::is_the_machines(&messages) => {
-                bail!("the build failed, and not because of the code: {}", visible::clipped(messages.trim(), 500))
-            }
-            Ending::Exited(_) => return self.check_tools(&messages).map(|()| Err(self.failure(&messages, files))),
-            Ending::Exceeded(Limit::Wall) => bail!("the build went over {}", self.limits.describe(Limit::Wall)),
-            Ending::Exceeded(limit) => {
+        let blame = || if cause::is_the_machines(&messages) { Culprit::Machine } else { Culprit::Code };
+        match cause::of_ending("the build", finished.ending, &self.limits, &messages, blame)? {
+            Some(Culprit::Exceeded(limit)) => {
                 return Ok(Err(Failure::new(format!("the build went over {}", self.limits.describe(limit)))));
             }
-            Ending::Signalled(signal) => bail!("the build was killed by signal {signal}"),
+            Some(_) => return self.check_tools(&messages).map(|()| Err(self.failure(&messages, files))),
+            None => {}
         }
         let kept = scratch.list().into_iter().filter(|(name, is_program)| keep(name, *is_program));
         let made = kept.map(|(name, is_program)| Ok((name.clone(), (scratch.read(&name)?, is_program))));

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::dialect::{self, Leniency};
@@ -244,29 +244,10 @@ impl<'a> Compiler<'a> {
         let (finished, scratch) = building::run(self.sandbox, &toolchain, limits, files, &command)?;
         let messages = String::from_utf8_lossy(&finished.stderr).into_owned();
         let is_link = files.keys().all(|name| name.ends_with(".o"));
-        let (output, exceeded) = match finished.ending {
-            Ending::Exited(0) => (Some(scratch.read(OUTPUT)?), None),
-            Ending::Exited(code) => match cause::of_failure(&messages, is_link) {
-                Culprit::Code => (None, None),
-                Culprit::Exceeded(limit) => (None, Some(limit)),
-                Culprit::Machine => bail!(
-                    "the compiler failed, and not because of the code (exit {code}): {}",
-                    visible::clipped(messages.trim(), 500)
-                ),
-            },
-            // Code cannot make a compiler wait.
-            Ending::Exceeded(Limit::Wall) => {
-                bail!("the compiler went over {}; the machine is too busy", limits.describe(Limit::Wall))
-            }
-            Ending::Exceeded(limit) => (None, Some(limit)),
-            Ending::Signalled(signal) => bail!("the compiler was killed by signal {signal}"),
-        };
-        Ok(Built {
-            succeeded: output.is_some(),
-            exceeded,
-            messages,
-            cpu: finished.cpu,
-            output: output.unwrap_or_default(),
-        })
+        let blame = || cause::of_failure(&messages, is_link);
+        let culprit = cause::of_ending("the compiler", finished.ending, limits, &messages, blame)?;
+        let exceeded = if let Some(Culprit::Exceeded(limit)) = culprit { Some(limit) } else { None };
+        let output = if culprit.is_none() { scratch.read(OUTPUT)? } else { Vec::new() };
+        Ok(Built { succeeded: culprit.is_none(), exceeded, messages, cpu: finished.cpu, output })
     }
 }
