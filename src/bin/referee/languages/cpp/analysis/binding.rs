@@ -99,9 +99,7 @@ impl<'a> Binding<'a> {
     }
 
     pub fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> + Clone {
-        self.outline.functions.iter().filter(|function| {
-            function.access.is_some() && function.class.as_ref() == Some(&class.name) && function.body != Body::Deleted
-        })
+        self.outline.declared_in(class).filter(|function| function.body != Body::Deleted)
     }
 
     /// Of `overloads`, the nearest to the member, leaving out those that are nearer to another member.

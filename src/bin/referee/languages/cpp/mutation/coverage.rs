@@ -78,7 +78,7 @@ impl Instrumented {
 fn is_constant(node: Node<'_>, source: &str) -> bool {
     let head = node.child_by_field_name("body").or(node.child_by_field_name("condition"));
     let head = &source[node.start_byte()..head.map_or(node.end_byte(), |part| part.start_byte())];
-    let has = |word: &str| lexer::code(head).iter().any(|token| token.text == word);
+    let has = |word: &str| lexer::words(head).contains(&word);
     match node.kind() {
         "function_definition" => has("constexpr") || lexer::defines_main(head),
         "if_statement" => has("constexpr"),

@@ -47,8 +47,7 @@ fn expression_around<'t>(node: Node<'t>, source: &str) -> Option<Node<'t>> {
     };
     let holder =
         around().find(|it| matches!(it.kind(), "declaration" | "field_declaration" | "function_definition"))?;
-    let is_constant =
-        lexer::code(&source[holder.start_byte()..node.start_byte()]).iter().any(|it| it.text == "constexpr");
+    let is_constant = lexer::words(&source[holder.start_byte()..node.start_byte()]).contains(&"constexpr");
     around().take_while(|it| !it.kind().ends_with("_statement")).find(is_listed).filter(|_| !is_constant)
 }
 

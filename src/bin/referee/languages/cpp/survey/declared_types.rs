@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::opaque::{self, Opaque, fields, is_plain_data};
+use super::opaque::{self, Opaque, is_plain_data};
 use super::project::Project;
 use crate::languages::cpp::assignment::{Access, Enumeration, Struct, StructField, Types, last_part};
 use crate::languages::cpp::syntax::outline::{Alias, Class, Outline, UNNAMED, Variable};
@@ -80,7 +80,7 @@ fn mentioned(project: &Project, outline: &Outline, is_data: impl Fn(&Class) -> b
         if found.insert(word.clone()) {
             unread.extend(outline.aliases.iter().filter(|it| it.name == word).flat_map(|alias| words(&alias.meaning)));
             if let Some(class) = outline.class(&word).filter(|class| is_data(class)) {
-                unread.extend(fields(outline, class).flat_map(|field| words(&field.r#type)));
+                unread.extend(outline.fields_of(&class.name).flat_map(|field| words(&field.r#type)));
             }
         }
     }
@@ -119,7 +119,7 @@ impl DeclaredTypes {
             };
             if is_data(class) {
                 let field = |it: &Variable| StructField { name: made_up(&it.name), r#type: made_up(spelt(it)) };
-                let fields = fields(&outline, class).map(field).collect();
+                let fields = outline.fields_of(&class.name).map(field).collect();
                 types.records.push(Struct { name: class.qualified_name().to_owned(), fields });
             }
         }

@@ -23,7 +23,7 @@ fn parts(code: &str) -> Vec<Option<&str>> {
 
 /// There are none unless `reading` takes single characters, and `printing` puts some between its values.
 pub fn inputs(reading: &str, printing: &str) -> Vec<String> {
-    let takes_characters = lexer::code(reading).iter().any(|it| ["char", "ignore", "get", "peek"].contains(&it.text));
+    let takes_characters = lexer::words(reading).iter().any(|word| ["char", "ignore", "get", "peek"].contains(word));
     let parts = parts(printing);
     if !takes_characters || !parts.iter().flatten().any(|text| text.contains(|it: char| it.is_ascii_punctuation())) {
         return Vec::new();

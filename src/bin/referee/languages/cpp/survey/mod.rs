@@ -46,7 +46,7 @@ fn is_unusual_template(list: Option<&String>) -> bool {
 }
 
 fn has_word(code: &str, word: &str) -> bool {
-    lexer::code(code).iter().any(|token| token.text == word)
+    lexer::words(code).contains(&word)
 }
 
 impl<'p> Survey<'p> {
@@ -76,8 +76,8 @@ impl<'p> Survey<'p> {
     fn is_public(&self, class: &Class) -> bool {
         let holds_it =
             |outer: &Class| outer.place.file == class.place.file && outer.body.contains(&class.place.span.start);
-        let is_data_alone =
-            is_plain_data(&self.outline, class) && self.declared_in(class).all(|function| function.name == class.name);
+        let is_data_alone = is_plain_data(&self.outline, class)
+            && self.outline.declared_in(class).all(|function| function.name == class.name);
         self.project.is_interface(&class.place.file)
             && !is_private_namespace(class.namespace())
             && !self.outline.classes.iter().any(holds_it)
@@ -142,17 +142,14 @@ impl<'p> Survey<'p> {
         std::iter::successors(Some(class), |class| self.base(class))
     }
 
-    pub fn declared_in<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Function> {
-        opaque::declared_in(&self.outline, class)
-    }
-
     pub fn public_data<'s>(&'s self, class: &'s Class) -> impl Iterator<Item = &'s Variable> {
         self.outline.variables.iter().filter(|it| it.class.as_ref() == Some(&class.name) && it.access == Access::Public)
     }
 
     pub fn is_override(&self, function: &Function) -> bool {
         let own = self.classes.iter().filter(|class| function.class.as_ref() == Some(&class.name));
-        let mut inherited = own.flat_map(|class| self.lineage(class).skip(1)).flat_map(|base| self.declared_in(base));
+        let mut inherited =
+            own.flat_map(|class| self.lineage(class).skip(1)).flat_map(|base| self.outline.declared_in(base));
         let are_destructors = |other: &Function| other.name.starts_with('~') && function.name.starts_with('~');
         inherited.any(|other| other.is_virtual && (function.overrides(other) || are_destructors(other)))
     }
@@ -162,7 +159,7 @@ impl<'p> Survey<'p> {
     }
 
     pub fn is_abstract(&self, class: &Class) -> bool {
-        let all: Vec<_> = self.lineage(class).flat_map(|class| self.declared_in(class)).collect();
+        let all: Vec<_> = self.lineage(class).flat_map(|class| self.outline.declared_in(class)).collect();
         all.iter().any(|function| {
             all.iter().find(|nearest| nearest.name == function.name).is_some_and(|nearest| self.is_pure(nearest))
         })
@@ -234,7 +231,7 @@ impl<'p> Survey<'p> {
     }
 
     fn public_members<'s>(&'s self, class: &'s Class) -> Vec<&'s Function> {
-        self.distinct(self.declared_in(class).filter(|function| function.access == Some(Access::Public)))
+        self.distinct(self.outline.declared_in(class).filter(|function| function.access == Some(Access::Public)))
     }
 
     fn public_functions(&self) -> Vec<&Function> {

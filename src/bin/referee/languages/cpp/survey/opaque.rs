@@ -22,24 +22,16 @@ pub struct Opaque {
     pointers: Vec<String>,
 }
 
-pub fn fields<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Variable> {
-    outline.variables.iter().filter(|it| it.class.as_ref() == Some(&class.name) && !it.is_static)
-}
-
-pub fn declared_in<'o>(outline: &'o Outline, class: &'o Class) -> impl Iterator<Item = &'o Function> {
-    outline.functions.iter().filter(|it| it.access.is_some() && it.class.as_ref() == Some(&class.name))
-}
-
 /// Whether objects of a class can be made and compared by their fields.
 pub fn is_plain_data(outline: &Outline, class: &Class) -> bool {
-    let is_open =
-        fields(outline, class).next().is_some() && fields(outline, class).all(|it| it.access == Access::Public);
+    let is_open = outline.fields_of(&class.name).next().is_some()
+        && outline.fields_of(&class.name).all(|it| it.access == Access::Public);
     let is_related = !class.bases.is_empty() || outline.classes.iter().any(|other| other.bases.contains(&class.name));
-    let has_constructor = declared_in(outline, class).any(|function| function.name == class.name);
+    let has_constructor = outline.declared_in(class).any(|function| function.name == class.name);
     let is_accessory = |function: &Function| {
         function.name == class.name || function.name.starts_with("operator") || function.is_const && !has_constructor
     };
-    is_open && !is_related && declared_in(outline, class).all(is_accessory)
+    is_open && !is_related && outline.declared_in(class).all(is_accessory)
 }
 
 impl Opaque {
@@ -131,14 +123,15 @@ impl Survey<'_> {
 }
 
 fn holds_many(project: &Project, outline: &Outline, class: &Class, depth: usize) -> bool {
-    let has_size = fields(outline, class).any(|field| SIZE_NAMES.iter().any(|name| field.name.starts_with(name)));
+    let has_size =
+        outline.fields_of(&class.name).any(|field| SIZE_NAMES.iter().any(|name| field.name.starts_with(name)));
     let is_container = |field: &Variable| {
         let is_text = field.r#type.contains("char") && field.r#type.matches('*').count() < 2;
         let is_many = field.r#type.contains(['*', '<']) || project.text(&field.place).contains('[');
         let inner = outline.class(field.r#type.trim_start_matches("struct ")).filter(|_| depth > 0);
         is_many && (!is_text || has_size) || inner.is_some_and(|inner| holds_many(project, outline, inner, depth - 1))
     };
-    fields(outline, class).any(is_container)
+    outline.fields_of(&class.name).any(is_container)
 }
 
 pub fn structs(project: &Project, outline: &Outline) -> Vec<Opaque> {
@@ -146,7 +139,7 @@ pub fn structs(project: &Project, outline: &Outline) -> Vec<Opaque> {
     for class in outline.classes.iter().filter(|it| is_plain_data(outline, it)) {
         let opaque = Opaque::new(class, outline);
         // A node is the first of a list, which has a value.
-        let is_node = fields(outline, class).any(|field| opaque.is_in(&field.r#type));
+        let is_node = outline.fields_of(&class.name).any(|field| opaque.is_in(&field.r#type));
         let is_hidden = !project.is_interface(&class.place.file) || holds_many(project, outline, class, DEEPEST);
         let mut public = outline.functions.iter().filter(|it| project.is_interface(&it.place.file) && !it.is_static);
         // In C++ a struct that a function returns is a value like any other.

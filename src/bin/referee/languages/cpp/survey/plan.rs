@@ -1,6 +1,5 @@
 //! What a solution offers: its classes and modules, how each member is tried, and what it is worth.
 
-use super::opaque::fields;
 use super::{Survey, has_word};
 use crate::languages::cpp::assignment::{Access, Handle, Passing, Template, Types};
 use crate::languages::cpp::author::trial::RefusedCall;
@@ -236,31 +235,33 @@ impl Member {
 fn implicit_members(survey: &Survey<'_>, class: &Class, is_given: bool) -> Vec<Member> {
     let name = class.name.as_str();
     let mut members = Vec::new();
-    let has_fields = fields(&survey.outline, class).next().is_some();
-    let is_static_alone = !has_fields && survey.declared_in(class).all(|function| function.is_static);
+    let has_fields = survey.outline.fields_of(&class.name).next().is_some();
+    let is_static_alone = !has_fields && survey.outline.declared_in(class).all(|function| function.is_static);
     if survey.is_abstract(class) || is_static_alone && class.bases.is_empty() {
         return members;
     }
-    if survey.declared_in(class).all(|function| function.name != name) {
+    if survey.outline.declared_in(class).all(|function| function.name != name) {
         members.push(Member::implicit(class, name, None, "", u32::from(has_fields && !is_given)));
     }
     // Where the solution has a container, a student may have memory to copy and to free.
-    let holds_many = fields(&survey.outline, class).any(|field| survey.project.text(&field.place).contains(['<', '[']));
+    let holds_many =
+        survey.outline.fields_of(&class.name).any(|field| survey.project.text(&field.place).contains(['<', '[']));
     let takes_its_like = |function: &Function| matches!(&function.parameters[..], [only] if only.r#type.contains(name));
     let is_special =
         |it: &Function| it.name.starts_with('~') || it.name == "operator=" || it.name == name && takes_its_like(it);
-    let manages_memory = holds_many && !is_given && !survey.declared_in(class).any(is_special);
+    let manages_memory = holds_many && !is_given && !survey.outline.declared_in(class).any(is_special);
     // A copy of a pointer shares what it points to, which no student should be made to imitate.
     let has_pointers =
-        fields(&survey.outline, class).any(|it| it.r#type.contains(['*', '&']) || it.r#type.contains("_ptr"));
+        survey.outline.fields_of(&class.name).any(|it| it.r#type.contains(['*', '&']) || it.r#type.contains("_ptr"));
     if manages_memory && !has_pointers {
         let other = format!("const {name}&");
         members.push(Member::implicit(class, name, Some(&other), "", 1));
         members.push(Member::implicit(class, "operator=", Some(&other), &format!("{name}&"), 1));
     }
     let is_destructor = |function: &&Function| function.name.starts_with('~');
-    let mut inherited = survey.lineage(class).skip(1).flat_map(|base| survey.declared_in(base)).filter(is_destructor);
-    if survey.declared_in(class).find(is_destructor).is_none() && !inherited.any(|it| it.is_virtual) {
+    let mut inherited =
+        survey.lineage(class).skip(1).flat_map(|base| survey.outline.declared_in(base)).filter(is_destructor);
+    if survey.outline.declared_in(class).find(is_destructor).is_none() && !inherited.any(|it| it.is_virtual) {
         members.push(Member::implicit(class, &format!("~{name}"), None, "", u32::from(manages_memory)));
     }
     members

@@ -65,7 +65,7 @@ impl Project {
         let defined = outline.functions.iter().filter(|it| it.body != Body::None);
         let (own, others): (Vec<_>, Vec<_>) = defined.partition(|it| it.place.file == unit);
         let is_own = |word: &str| own.iter().any(|it| !it.is_static && it.name == word);
-        let names_one = |it: &&Function| lexer::code(it.code(&self.sources)).iter().any(|token| is_own(token.text));
+        let names_one = |it: &&Function| lexer::words(it.code(&self.sources)).into_iter().any(is_own);
         let is_small = (1..=others.len() / FUNCTIONS_PER_EXTRA).contains(&own.len())
             && own.iter().all(|it| it.class.is_none() && !it.name.starts_with("operator"))
             && outline.variables.iter().all(|it| it.place.file != unit || it.is_static);

@@ -23,8 +23,7 @@ fn reached<'s>(
     let mut code = String::new();
     while let Some(function) = unread.pop() {
         code += &format!("{}\n", function.code(sources));
-        for word in lexer::code(function.code(sources)).iter().map(|token| token.text).filter(|word| seen.insert(*word))
-        {
+        for word in lexer::words(function.code(sources)).into_iter().filter(|word| seen.insert(*word)) {
             unread.extend(outline.functions.iter().filter(|other| other.name == word && other.body != Body::None));
         }
     }

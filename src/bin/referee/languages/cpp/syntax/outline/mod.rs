@@ -330,6 +330,11 @@ impl Outline {
         function.template.as_deref().or_else(|| self.class(function.class.as_ref()?)?.template.as_deref())
     }
 
+    /// The functions that stand inside a class.
+    pub fn declared_in<'a>(&'a self, class: &'a Class) -> impl Iterator<Item = &'a Function> + Clone {
+        self.functions.iter().filter(|it| it.access.is_some() && it.class.as_ref() == Some(&class.name))
+    }
+
     /// The variables that each object of a class has.
     pub fn fields_of(&self, class: &str) -> impl Iterator<Item = &Variable> {
         self.variables.iter().filter(move |it| it.class.as_deref() == Some(class) && !it.is_static)
