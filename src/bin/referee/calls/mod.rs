@@ -32,6 +32,9 @@ pub use notation::{Contrast, Holder, Notation, Words, describe_fault, variable_n
 pub use remembered::Remembered;
 pub use replay::{NO_OBJECT, Replayed, Transcript};
 
+use anyhow::Result;
+use rayon::prelude::*;
+
 use crate::manifest::tables::Tables;
 
 /// Is told of long work as it goes, from any thread.
@@ -39,6 +42,19 @@ pub trait Progress: Sync {
     /// The next stage has `count` steps.
     fn begin(&self, stage: &'static str, count: usize);
     fn advance(&self);
+}
+
+impl dyn Progress + '_ {
+    /// Works on all items side by side, as one stage.
+    pub fn each<Item: Sync, Done: Send>(
+        &self,
+        stage: &'static str,
+        items: &[Item],
+        work: impl Fn(&Item) -> Result<Done> + Sync,
+    ) -> Result<Vec<Done>> {
+        self.begin(stage, items.len());
+        items.par_iter().with_max_len(1).map(|item| work(item).inspect(|_| self.advance())).collect()
+    }
 }
 
 /// The last name in a subject such as `Stack.push` or `Stack::push`.

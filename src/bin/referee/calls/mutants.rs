@@ -1,7 +1,6 @@
 //! Tests the tests, with mutants of the solution.
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::{Grader, Judge, Mutated, Progress, Sources, Traced};
 use crate::engine::{self, Catch, Coverage, Lines, Obstacle, Samples, Shortcut, Verdict};
@@ -49,19 +48,6 @@ fn line_number(sources: &Sources, file: &str, line: usize) -> Option<u32> {
 impl Traced<'_> {
     fn line_number(&self, sources: &Sources, code: u32) -> Option<u32> {
         (self.line)(code).and_then(|at| line_number(sources, &at.file, at.line))
-    }
-}
-
-impl dyn Progress + '_ {
-    /// Works on all items side by side, as one stage.
-    pub fn each<Item: Sync, Done: Send>(
-        &self,
-        stage: &'static str,
-        items: &[Item],
-        work: impl Fn(&Item) -> Result<Done> + Sync,
-    ) -> Result<Vec<Done>> {
-        self.begin(stage, items.len());
-        items.par_iter().with_max_len(1).map(|item| work(item).inspect(|_| self.advance())).collect()
     }
 }
 
