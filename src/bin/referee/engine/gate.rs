@@ -65,7 +65,7 @@ impl Gate {
             ];
             for (kind, text) in kinds.into_iter().filter(|(kind, _)| has_example || *kind != TraitKind::NegativeAnswer)
             {
-                inputs.add(Trait { callable, kind, text: text.to_owned() });
+                inputs.table.push(Trait { callable, kind, text: text.to_owned() });
             }
         }
         let listed = inputs

@@ -1,8 +1,8 @@
 //! The arguments of one operation as a whole, since they belong together.
 
 use super::make::{Maker, leaves};
-use super::part::collection::{Layout, has_repeat};
-use super::part::{Form, Learner, Part};
+use super::part::collection::Layout;
+use super::part::{Form, Learner, Part, Place};
 use super::{sequence, shrink};
 use crate::model::{Domain, Parameter, Shape, TraitId, TraitKind, Traits, Value};
 
@@ -59,9 +59,13 @@ fn is_named(parameter: &Parameter, names: &[&str]) -> bool {
     words(&parameter.name).iter().any(|word| names.contains(&word.as_str()))
 }
 
-fn is_position(parameter: &Parameter, part: &Part) -> bool {
-    matches!(&part.form, Form::Number(number) if number.holds(&Value::Int(0)) && !number.holds(&Value::Real(0.0.into())))
-        && is_named(parameter, &POSITIONS)
+fn is_whole_number(part: &Part) -> bool {
+    matches!(&part.form, Form::Number(number) if !number.is_real)
+}
+
+/// Those that there are, each with its place.
+fn known(parts: &[Option<Part>]) -> Vec<(usize, &Part)> {
+    parts.iter().enumerate().filter_map(|(at, part)| Some((at, part.as_ref()?))).collect()
 }
 
 fn is_sequence(part: &Part) -> bool {
@@ -86,29 +90,29 @@ impl Call {
         examples: Vec<Vec<Value>>,
     ) -> Self {
         let mut parts = Vec::new();
-        for (parameter, samples) in parameters.iter().zip(samples) {
+        let mut positions = Vec::new();
+        for (place, (parameter, samples)) in parameters.iter().zip(samples).enumerate() {
             let Domain::Shaped(shape) = &parameter.domain else {
                 parts.push(None);
                 continue;
             };
-            let mut part = learner.parameter(&parameter.name, shape, samples);
-            // The first position is the most ordinary of all.
-            if is_position(parameter, &part) {
+            let mut part = learner.part(&parameter.name, shape, samples, Place::Argument);
+            if is_whole_number(&part) && is_named(parameter, &POSITIONS) {
+                positions.push(place);
+                // The first position is the most ordinary of all.
                 part.traits.retain(|(kind, _)| *kind != TraitKind::Zero);
             }
             parts.push(Some(part));
         }
         let is_put = |at: &usize| {
             let is_length = matches!(parameters[*at].domain, Domain::Shaped(Shape::Length { .. }));
-            parts[*at].as_ref().is_some_and(|part| !is_position(&parameters[*at], part) && !is_length)
+            parts[*at].is_some() && !positions.contains(at) && !is_length
         };
         let twins = parameters
             .iter()
             .enumerate()
             .filter_map(|(at, it)| Some((at.min(it.as_long_as?), at.max(it.as_long_as?))))
             .collect();
-        let is_a_position = |at: &usize| parts[*at].as_ref().is_some_and(|part| is_position(&parameters[*at], part));
-        let positions = (0..parts.len()).filter(is_a_position).collect();
         let mut call =
             Self { put: (0..parts.len()).find(is_put), positions, parts, relations: Vec::new(), twins, examples };
         call.relate(learner, parameters);
@@ -116,17 +120,15 @@ impl Call {
     }
 
     fn relate(&mut self, learner: &mut Learner<'_>, parameters: &[Parameter]) {
-        let known: Vec<(usize, &Part)> =
-            self.parts.iter().enumerate().filter_map(|(at, part)| Some((at, part.as_ref()?))).collect();
+        let known = known(&self.parts);
         let sequence = known.iter().find(|(_, part)| is_sequence(part)).map(|(at, _)| *at);
         for &(one, part) in &known {
             let mut add = |kind, other: usize, words: &str| {
                 let text = words.replace("{0}", &parameters[one].name).replace("{1}", &parameters[other].name);
                 self.relations.push(Relation { id: learner.id(kind, text), kind, places: (one, other) });
             };
-            let is_whole = matches!(&part.form, Form::Number(number) if !number.holds(&Value::Real(0.0.into())));
-            if let Some(list) = sequence.filter(|_| is_whole) {
-                let is_index = is_position(&parameters[one], part);
+            if let Some(list) = sequence.filter(|_| is_whole_number(part)) {
+                let is_index = self.positions.contains(&one);
                 if is_index {
                     add(TraitKind::AtTheEnd, list, "{0} is the length of {1}");
                 }
@@ -253,8 +255,7 @@ impl Call {
     fn variation(&self, base: &[Value], maker: &mut Maker<'_>) -> Vec<Value> {
         let mut arguments = base.to_vec();
         base.iter().for_each(|argument| leaves(argument, &mut maker.used));
-        let places: Vec<(usize, &Part)> =
-            self.parts.iter().enumerate().filter_map(|(at, part)| Some((at, part.as_ref()?))).collect();
+        let places = known(&self.parts);
         for _ in 0..=maker.random.below(4) / 2 {
             if let Some(&(place, part)) = maker.random.pick(&places) {
                 arguments[place] = maker.varied(part, &arguments[place]);
@@ -290,33 +291,34 @@ impl Call {
         self.twins.iter().all(|(one, other)| size(*one) == size(*other))
     }
 
-    /// Whether sets and maps still hold each key once, and all is of its type.
-    fn is_legal(&self, arguments: &[Value]) -> bool {
-        self.parts.iter().zip(arguments).all(|(part, value)| part.as_ref().is_none_or(|part| {
-            let repeats = matches!(&part.form, Form::Collection(it) if matches!(it.layout, Layout::Keyed { .. }) && has_repeat(value.items().iter().map(|item| it.key(item))));
-            part.holds(value) && !repeats
-        }))
+    /// Whether each argument is of its parameter's type.
+    pub fn takes(&self, arguments: &[Value]) -> bool {
+        self.parts.len() == arguments.len() && known(&self.parts).iter().all(|(at, part)| part.holds(&arguments[*at]))
+    }
+
+    /// Whether a set or a map holds a key twice.
+    fn repeats_a_key(&self, arguments: &[Value]) -> bool {
+        let repeats = |part: &Part, items| matches!(&part.form, Form::Collection(it) if it.repeats_a_key(items));
+        known(&self.parts).iter().any(|(at, part)| repeats(part, arguments[*at].items()))
     }
 
     pub fn simpler(&self, arguments: &[Value]) -> Vec<Vec<Value>> {
-        let with = |place: usize, new: Value| [&arguments[..place], &[new], &arguments[place + 1..]].concat();
+        let with = |place: usize, new: Value| sequence::with(arguments, place, new);
         let mut all = Vec::new();
-        for (place, part) in self.parts.iter().enumerate() {
-            all.extend(
-                part.iter().flat_map(|part| shrink::simpler(part, &arguments[place])).map(|new| with(place, new)),
-            );
+        for (place, part) in known(&self.parts) {
+            all.extend(shrink::simpler(part, &arguments[place]).into_iter().map(|new| with(place, new)));
         }
         for (place, objects) in arguments.iter().enumerate().filter(|(_, it)| !it.slots().is_empty()) {
             let items = objects.items();
-            all.extend((0..items.len()).map(|at| with(place, Value::List([&items[..at], &items[at + 1..]].concat()))));
+            all.extend((0..items.len()).map(|at| with(place, Value::List(sequence::without(items, at)))));
         }
         // Two lists of one length lose an item together, and so do a list and a position in it.
         for Relation { places: (one, other), .. } in &self.relations {
             let shorter = |place: usize, at: usize| match &arguments[place] {
                 Value::Int(number) => Some(Value::Int(number - 1)).filter(|_| *number > 0),
-                Value::List(items) if at < items.len() => Some(Value::List([&items[..at], &items[at + 1..]].concat())),
-                Value::Text(bytes) if at < bytes.len() && bytes.is_ascii() => {
-                    Some(Value::Text([&bytes[..at], &bytes[at + 1..]].concat()))
+                Value::List(items) if at < items.len() => Some(Value::List(sequence::without(items, at))),
+                Value::Text(text) if at < text.len() && text.is_ascii() => {
+                    Some(Value::Text(sequence::without(text, at)))
                 }
                 _ => None,
             };
@@ -336,7 +338,7 @@ impl Call {
                 all.push(arguments.iter().map(|argument| shrink::replaced(argument, old, new)).collect());
             }
         }
-        all.retain(|other| self.is_legal(other) && self.have_one_length(other));
+        all.retain(|other| self.takes(other) && !self.repeats_a_key(other) && self.have_one_length(other));
         all
     }
 }

@@ -4,8 +4,8 @@ use pieces::Random;
 
 use super::part::collection::{Collection, Grid, Layout};
 use super::part::{Form, Part};
-use super::sequence;
-use crate::model::{TraitId, TraitKind, Traits, Value};
+use super::{Allows, sequence};
+use crate::model::{TraitKind, Traits, Value};
 
 const ATTEMPTS: usize = 24;
 const ATTEMPTS_AT_A_CONTAINER: usize = 4;
@@ -15,7 +15,7 @@ const LONGEST_VARIED: usize = 40;
 
 pub struct Maker<'a> {
     pub random: &'a mut Random,
-    pub allows: &'a dyn Fn(TraitId) -> bool,
+    pub allows: Allows<'a>,
     /// The numbers and texts that the call has so far. Searches find things when these are used again.
     pub used: Vec<Value>,
 }
@@ -28,13 +28,18 @@ pub fn leaves(value: &Value, found: &mut Vec<Value>) {
     }
 }
 
+/// A kind that is no trait of the part is always allowed.
+fn kinds_allowed(part: &Part, allows: Allows<'_>) -> impl Fn(TraitKind) -> bool {
+    move |kind| part.id(kind).is_none_or(allows)
+}
+
 impl Maker<'_> {
     pub fn one_in(&mut self, count: usize) -> bool {
         self.random.below(count) == 0
     }
 
-    pub fn allows_kind(&self, part: &Part, kind: TraitKind) -> bool {
-        part.id(kind).is_none_or(self.allows)
+    fn allows_kind(&self, part: &Part, kind: TraitKind) -> bool {
+        kinds_allowed(part, self.allows)(kind)
     }
 
     pub fn accepts(&self, part: &Part, value: &Value) -> bool {
@@ -78,11 +83,10 @@ impl Maker<'_> {
                 _ => used,
             };
         }
-        let allows = self.allows;
         match &part.form {
             Form::OneOf(values) => values[self.random.below(values.len())].clone(),
             Form::Number(number) => number.any(self.random),
-            Form::Text(text) => text.any(&|kind| part.id(kind).is_none_or(allows), self.random),
+            Form::Text(text) => text.any(&kinds_allowed(part, self.allows), self.random),
             Form::Collection(collection) => {
                 match self.random.pick(&collection.samples).filter(|_| self.random.below(4) == 0) {
                     Some(sample) => self.edited(part, collection, sample),
@@ -101,16 +105,13 @@ impl Maker<'_> {
     }
 
     fn variation(&mut self, part: &Part, base: &Value) -> Value {
-        let allows = self.allows;
         match &part.form {
             Form::Number(number) if part.vocabulary.is_none() && self.one_in(2) => {
                 number.beside(base.number().unwrap_or_default(), self.random)
             }
-            Form::Text(text) if part.vocabulary.is_none() => text.varied(
-                &base.characters().unwrap_or_default(),
-                &|kind| part.id(kind).is_none_or(allows),
-                self.random,
-            ),
+            Form::Text(text) if part.vocabulary.is_none() => {
+                text.varied(&base.characters().unwrap_or_default(), &kinds_allowed(part, self.allows), self.random)
+            }
             Form::Collection(collection) => self.edited(part, collection, &collection.layout.items(base)),
             Form::Record { fields, tag } if part.holds(base) && !fields.is_empty() => {
                 let mut items = base.items().to_vec();
@@ -140,14 +141,11 @@ impl Maker<'_> {
 
     pub fn fresh(&mut self, part: &Part, collection: &Collection, length: Option<usize>) -> Value {
         let length = length.unwrap_or_else(|| self.length(part, collection));
-        if let Form::Collection(row) = &collection.item.form
-            && collection.is_table()
-        {
-            let is_sized = collection.fixed_length.or(collection.usual_length).is_some();
-            let mut height = if is_sized { length } else { length.min(4) };
+        if let Some(row) = collection.row() {
+            let mut height = if collection.is_sized() { length } else { length.min(4) };
             let is_square = collection.is_square && (!self.allows_kind(part, TraitKind::NotSquare) || self.one_in(2));
             let width = self.length(&collection.item, row);
-            let width = if row.fixed_length.or(row.usual_length).is_some() { width } else { width.min(5) };
+            let width = if row.is_sized() { width } else { width.min(5) };
             if is_square && collection.fixed_length.is_none() {
                 height = width;
             }
@@ -171,7 +169,7 @@ impl Maker<'_> {
     }
 
     pub fn grid(&mut self, table: &Collection, height: usize, width: usize) -> Value {
-        let Form::Collection(row) = &table.item.form else { return Value::Null };
+        let Some(row) = table.row() else { return Value::Null };
         let mut cells = || (0..width).map(|_| self.any(&row.item)).collect();
         table.value((0..height).map(|_| row.value(cells(), None)).collect(), None)
     }
@@ -188,13 +186,13 @@ impl Maker<'_> {
     }
 
     fn edited(&mut self, part: &Part, collection: &Collection, items: &[Value]) -> Value {
-        if let (Some(grid), Form::Collection(row)) = (collection.grid, &collection.item.form) {
+        if let Some((grid, row)) = collection.grid.zip(collection.row()) {
             return match grid.holds(items) && !self.one_in(4) {
                 true => self.edited_grid(collection, row, items),
                 false => self.fresh(part, collection, None),
             };
         }
-        let is_sized = collection.fixed_length.is_some() || collection.usual_length.is_some();
+        let is_sized = collection.is_sized();
         let mut items = items[..if is_sized { items.len() } else { items.len().min(LONGEST_VARIED) }].to_vec();
         if items.is_empty() {
             return self.fresh(part, collection, None);

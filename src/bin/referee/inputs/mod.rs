@@ -25,7 +25,7 @@ use call::Call;
 pub use infer::shape as shape_of;
 use make::Maker;
 use objects::ObjectTraits;
-use part::{Learner, Part};
+use part::Learner;
 pub use shrink::weight;
 
 /// How many values a parameter is given to draw from, with the promised traits and with any.
@@ -97,11 +97,6 @@ impl Inputs {
         inputs
     }
 
-    /// Adds a trait that takes an answer to tell.
-    pub fn add(&mut self, new: Trait) -> TraitId {
-        self.table.position(|known| *known == new).unwrap_or_else(|| self.table.push(new))
-    }
-
     pub fn of_kind(&self, operation: &Operation, kind: TraitKind) -> Option<TraitId> {
         self.table.position(|known| known.callable == operation.callable && known.kind == kind)
     }
@@ -122,9 +117,7 @@ impl Inputs {
 
     /// Whether each argument is of its parameter's type.
     pub fn takes(&self, operation: OperationId, arguments: &[Value]) -> bool {
-        let parts = &self.calls[operation].parts;
-        let fits = |(part, value): (&Option<Part>, _)| part.as_ref().is_none_or(|part| part.holds(value));
-        parts.len() == arguments.len() && parts.iter().zip(arguments).all(fits)
+        self.calls[operation].takes(arguments)
     }
 
     /// Those of its arguments alone.
@@ -147,12 +140,8 @@ impl Inputs {
     }
 
     pub fn vary(&self, api: &Api, step: &Step, allows: Allows<'_>, random: &mut Random) -> Option<Vec<Value>> {
-        let parameters = &api.operations[step.operation].parameters;
-        self.calls[step.operation].make(
-            parameters,
-            Some(&step.arguments),
-            &mut Maker { random, allows, used: Vec::new() },
-        )
+        let maker = &mut Maker { random, allows, used: Vec::new() };
+        self.calls[step.operation].make(&api.operations[step.operation].parameters, Some(&step.arguments), maker)
     }
 
     /// Lists of arguments that are one edit plainer.

@@ -15,7 +15,7 @@ const MOST_CONSTANTS_COMBINED: usize = 8;
 const ASCENDING_PAIRS: usize = 5;
 
 pub struct Number {
-    is_real: bool,
+    pub is_real: bool,
     pub is_signed: bool,
     pub is_byte: bool,
     samples: Vec<f64>,

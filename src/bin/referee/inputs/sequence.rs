@@ -53,6 +53,15 @@ pub fn after_a_false_start<T: Clone>(wanted: &[T], random: &mut Random) -> Vec<T
     [&wanted[..random.below(wanted.len()).max(1).min(wanted.len())], wanted].concat()
 }
 
+pub fn with<T: Clone>(items: &[T], place: usize, new: T) -> Vec<T> {
+    [&items[..place], &[new], &items[place + 1..]].concat()
+}
+
+/// The sequence without the item at `place`, if it is that long.
+pub fn without<T: Clone>(items: &[T], place: usize) -> Vec<T> {
+    items.iter().enumerate().filter(|(at, _)| *at != place).map(|(_, item)| item.clone()).collect()
+}
+
 /// Shorter sequences, the shortest first.
 pub fn shorter<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
     let mut all = Vec::new();

@@ -1,6 +1,6 @@
 //! Plainer values of the same shape. Whoever tries them keeps only those with no new trait.
 
-use super::part::collection::{Collection, Layout, has_repeat};
+use super::part::collection::{Collection, Layout};
 use super::part::{Form, Part};
 use super::sequence;
 use crate::model::Value;
@@ -33,11 +33,7 @@ pub fn weight(value: &Value) -> usize {
 fn with_each_simpler<'p>(items: &[Value], part_at: impl Fn(usize) -> &'p Part) -> Vec<Vec<Value>> {
     let mut all = Vec::new();
     for (place, item) in items.iter().enumerate().take(MOST_ITEMS) {
-        all.extend(
-            simpler(part_at(place), item)
-                .into_iter()
-                .map(|new| [&items[..place], &[new], &items[place + 1..]].concat()),
-        );
+        all.extend(simpler(part_at(place), item).into_iter().map(|new| sequence::with(items, place, new)));
     }
     all
 }
@@ -46,11 +42,8 @@ fn with_each_simpler<'p>(items: &[Value], part_at: impl Fn(usize) -> &'p Part) -
 fn narrower(table: &Collection, row: &Collection, rows: &[Value]) -> Vec<Vec<Value>> {
     let mut all = Vec::new();
     for place in (0..rows.first().map_or(0, Value::length)).filter(|_| row.fixed_length.is_none()) {
-        let without = |items: &[Value]| {
-            items.iter().enumerate().filter(|(at, _)| *at != place).map(|(_, it)| it.clone()).collect()
-        };
-        let narrow: Vec<Value> = rows.iter().map(|it| row.value(without(it.items()), None)).collect();
-        all.extend(table.fixed_length.is_none().then(|| without(&narrow)));
+        let narrow: Vec<Value> = rows.iter().map(|it| row.value(sequence::without(it.items(), place), None)).collect();
+        all.extend(table.fixed_length.is_none().then(|| sequence::without(&narrow, place)));
         all.push(narrow);
     }
     all
@@ -59,23 +52,18 @@ fn narrower(table: &Collection, row: &Collection, rows: &[Value]) -> Vec<Vec<Val
 fn simpler_collection(collection: &Collection, value: &Value) -> Vec<Value> {
     let items = collection.layout.items(value);
     let mut lists = if collection.fixed_length.is_none() { sequence::shorter(&items) } else { Vec::new() };
-    if let Form::Collection(row) = &collection.item.form
-        && collection.is_table()
-    {
+    if let Some(row) = collection.row() {
         lists.extend(narrower(collection, row, &items));
     }
     lists.extend(with_each_simpler(&items, |_| &collection.item));
-    if matches!(collection.layout, Layout::Keyed { .. }) {
-        lists.retain(|items| !has_repeat(items.iter().map(|item| collection.key(item))));
-    }
-    lists.retain(|rows| collection.grid.is_none_or(|grid| grid.holds(rows)));
+    lists.retain(|items| !collection.repeats_a_key(items) && collection.grid.is_none_or(|grid| grid.holds(items)));
     let mut values: Vec<Value> = lists.into_iter().map(|items| collection.value(items, None)).collect();
     if let Layout::Linked(links) = &collection.layout {
         // A fault in a tree often depends on its form, so these keep all of that but one node.
         for (place, child) in value.items().iter().enumerate().filter(|(place, _)| links[*place]) {
             values.push(child.clone());
             let below = if *child == Value::Null { Vec::new() } else { simpler_collection(collection, child) };
-            let with = |new| Value::List([&value.items()[..place], &[new], &value.items()[place + 1..]].concat());
+            let with = |new| Value::List(sequence::with(value.items(), place, new));
             values.extend(below.into_iter().take(2 * MOST_ITEMS).map(with));
         }
     }

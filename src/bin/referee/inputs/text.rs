@@ -305,7 +305,7 @@ impl Text {
             let parts = fields(&text);
             for (place, field) in parts.iter().enumerate().filter(|(_, field)| field.parse::<u64>().is_ok()) {
                 let one = format!("{:0width$}", 1, width = field.len());
-                texts.push([&parts[..place], &[one], &parts[place + 1..]].concat().concat());
+                texts.push(sequence::with(&parts, place, one).concat());
             }
             texts.extend(self.samples.iter().cloned());
         } else if !self.is_char {

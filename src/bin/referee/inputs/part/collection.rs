@@ -135,9 +135,15 @@ impl Collection {
         }
     }
 
-    pub fn is_table(&self) -> bool {
-        matches!(&self.item.form, Form::Collection(row) if row.layout == Layout::Sequence)
-            && self.layout == Layout::Sequence
+    /// What is known of its rows, if it is a table.
+    pub fn row(&self) -> Option<&Self> {
+        let Form::Collection(row) = &self.item.form else { return None };
+        (self.layout == Layout::Sequence && row.layout == Layout::Sequence).then_some(row)
+    }
+
+    /// Whether its type or its examples give it one length.
+    pub fn is_sized(&self) -> bool {
+        self.fixed_length.or(self.usual_length).is_some()
     }
 
     pub fn holds(&self, value: &Value) -> bool {
@@ -160,6 +166,11 @@ impl Collection {
     /// What must differ between two items of a set or a map.
     pub fn key<'v>(&self, item: &'v Value) -> &'v Value {
         if self.layout == (Layout::Keyed { is_map: true }) { item.items().first().unwrap_or(item) } else { item }
+    }
+
+    /// Whether it is a set or a map, and cannot hold all of these items at once.
+    pub fn repeats_a_key(&self, items: &[Value]) -> bool {
+        matches!(self.layout, Layout::Keyed { .. }) && has_repeat(items.iter().map(|item| self.key(item)))
     }
 
     pub fn sort(&self, items: &mut [Value]) {
@@ -186,7 +197,7 @@ impl Collection {
         if self.usual_length.is_some_and(|length| length != items.len()) {
             found(TraitKind::OtherLength);
         }
-        if self.is_table() && items.iter().any(|row| row.length() != items[0].length()) {
+        if self.row().is_some() && items.iter().any(|row| row.length() != items[0].length()) {
             found(TraitKind::Ragged);
         } else if self.is_square && !is_square(items) {
             found(TraitKind::NotSquare);

@@ -76,7 +76,7 @@ fn predicate(kind: TraitKind, form: &Form) -> String {
 
 /// Where a part stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+pub enum Place {
     Argument,
     Field,
     Item,
@@ -88,10 +88,6 @@ impl Learner<'_> {
     pub fn id(&mut self, kind: TraitKind, text: String) -> TraitId {
         let new = Trait { callable: self.callable, kind, text };
         self.table.position(|known| *known == new).unwrap_or_else(|| self.table.push(new))
-    }
-
-    pub fn parameter(&mut self, name: &str, shape: &Shape, samples: &[&Value]) -> Part {
-        self.part(name, shape, samples, Place::Argument)
     }
 
     fn record(&mut self, name: &str, fields: &[(String, Shape)], samples: &[&Value]) -> Vec<Part> {
@@ -110,7 +106,7 @@ impl Learner<'_> {
     fn collection(
         &mut self,
         name: &str,
-        item: &Shape,
+        item_shape: &Shape,
         layout: Layout,
         shape: &Shape,
         samples: &[&Value],
@@ -119,36 +115,26 @@ impl Learner<'_> {
         let lists: Vec<Vec<Value>> = samples.iter().map(|sample| layout.items(sample)).collect();
         let items: Vec<&Value> = lists.iter().flatten().collect();
         let whole = name.strip_prefix("a row of ").or(name.strip_prefix("an item of ")).unwrap_or(name);
-        let mut item = match (item, &layout) {
+        let inner_place = if place == Place::Item { Place::Cell } else { Place::Item };
+        let mut item = match (item_shape, &layout) {
             (Shape::Record { fields, .. }, Layout::Keyed { is_map: true }) => {
                 let names = [format!("a key of {whole}"), format!("a value of {whole}")];
                 let part = |at: usize| self.part(&names[at], &fields[at].1, &column(&items, at), Place::Field);
                 Part::plain(Form::Record { fields: (0..2).map(part).collect(), tag: None })
             }
-            (Shape::List { .. }, _) => self.part(&format!("a row of {whole}"), item, &items, Place::Item),
-            _ => self.part(
-                &format!("an item of {whole}"),
-                item,
-                &items,
-                if place == Place::Item { Place::Cell } else { Place::Item },
-            ),
+            (Shape::List { .. }, _) => self.part(&format!("a row of {whole}"), item_shape, &items, Place::Item),
+            _ => self.part(&format!("an item of {whole}"), item_shape, &items, inner_place),
         };
         if let Form::Record { fields, .. } = &mut item.form {
-            let names = match shape {
-                Shape::List { item, .. } | Shape::Set { item, .. } => {
-                    if let Shape::Record { fields, .. } = &**item {
-                        fields.iter().map(|it| it.0.clone()).collect()
-                    } else {
-                        Vec::new()
-                    }
-                }
-                _ => Vec::new(),
+            let names = match (shape, item_shape) {
+                (Shape::List { .. } | Shape::Set { .. }, Shape::Record { fields, .. }) => &fields[..],
+                _ => &[],
             };
             let is_map = layout == Layout::Keyed { is_map: true };
             for (at, field) in
                 fields.iter_mut().enumerate().skip(usize::from(is_map)).filter(|(_, it)| it.has_many_values())
             {
-                let what = match names.get(at).filter(|own| !own.is_empty()) {
+                let what = match names.get(at).map(|(own, _)| own).filter(|own| !own.is_empty()) {
                     _ if is_map => "a value".to_owned(),
                     Some(own) => format!("the {own} of an item"),
                     None => format!("field {} of an item", at + 1),
@@ -263,7 +249,7 @@ impl Learner<'_> {
             kinds.iter().filter(|(_, is_wanted)| *is_wanted).map(|(kind, _)| *kind).collect()
         };
         match form {
-            Form::OneOf(_) if matches!(shape, Shape::Length { .. }) => wanted(&[(NegativeLength, true)]),
+            Form::OneOf(_) if matches!(shape, Shape::Length { .. }) => vec![NegativeLength],
             Form::OneOf(_) if matches!(shape, Shape::Input(_) | Shape::Document(_)) => vec![Empty, SmallLetter],
             Form::OneOf(_) if matches!(shape, Shape::OtherType(_)) => vec![OtherType],
             Form::Either(options) => wanted(&[(
@@ -282,13 +268,13 @@ impl Learner<'_> {
                 let has_order =
                     it.is_of_keys() && place == Place::Argument && !matches!(it.layout, Layout::Keyed { .. });
                 let varies = it.fixed_length.is_none();
-                let rows_vary = matches!(&it.item.form, Form::Collection(row) if row.fixed_length.is_none());
+                let rows_vary = it.row().is_some_and(|row| row.fixed_length.is_none());
                 wanted(&[
                     (Empty, varies && it.grid.is_none()),
                     (Repeats, has_order),
                     (NotInOrder, has_order),
                     (OtherLength, varies && it.usual_length.is_some()),
-                    (Ragged, it.is_table() && rows_vary && it.grid.is_none()),
+                    (Ragged, rows_vary && it.grid.is_none()),
                     (NotSquare, it.is_square && varies),
                 ])
             }
@@ -296,7 +282,7 @@ impl Learner<'_> {
         }
     }
 
-    fn part(&mut self, name: &str, shape: &Shape, samples: &[&Value], place: Place) -> Part {
+    pub fn part(&mut self, name: &str, shape: &Shape, samples: &[&Value], place: Place) -> Part {
         let form = self.form(name, shape, samples, place);
         let vocabulary = self.vocabulary(&form, samples, place);
         let kinds = if vocabulary.is_some() { vec![TraitKind::OtherValue] } else { Self::kinds(&form, shape, place) };
@@ -367,12 +353,9 @@ impl Part {
                 items.iter().for_each(|item| collection.item.add_traits(item, traits));
                 if let Form::Record { fields, .. } = &collection.item.form {
                     let repeats = |place: usize| has_repeat(items.iter().filter_map(|item| item.items().get(place)));
-                    traits.extend(
-                        fields
-                            .iter()
-                            .enumerate()
-                            .filter_map(|(place, field)| field.repeated.filter(|_| repeats(place))),
-                    );
+                    for (place, field) in fields.iter().enumerate() {
+                        traits.extend(field.repeated.filter(|_| repeats(place)));
+                    }
                 }
             }
             Form::Record { fields, .. } => {
