@@ -84,13 +84,14 @@ fn only_rearranges(calls: &[(&Step, &Observation)]) -> bool {
 }
 
 impl Aspects {
-    pub fn learn(api: &Api, gate: &Gate, cases: &[Case]) -> Self {
+    pub fn learn<'c>(api: &Api, gate: &Gate, cases: impl Iterator<Item = &'c Case> + Clone) -> Self {
         let mut aspects = Self::default();
         for operation in api.operations.iter().filter(|_| !gate.promises.is_everything) {
             let callable = operation.callable;
-            let steps = cases.iter().flat_map(|case| case.script.iter().zip(&case.expected));
-            let calls: Vec<_> = steps.filter(|(step, _)| step.callable(api) == callable).collect();
-            let only_reports = calls.iter().all(|(_, seen)| !matches!(&seen.outcome, Outcome::Returned(it) if !matches!(it, Value::Bool(_) | Value::Null)));
+            let calls = cases.clone().flat_map(Case::calls);
+            let calls: Vec<_> = calls.filter(|(step, _)| step.callable(api) == callable).collect();
+            let mut results = calls.iter().filter_map(|(_, seen)| seen.outcome.value());
+            let only_reports = results.all(|it| matches!(it, Value::Bool(_) | Value::Null));
             let mut outputs = BTreeSet::new();
             for (step, seen) in &calls {
                 let parameters = &api.operations[step.operation].parameters;
@@ -101,15 +102,8 @@ impl Aspects {
             let open = |kind| gate.inputs.of_kind(operation, kind).filter(|id| !gate.is_promised(*id));
             let has_order = !api.callables[callable].has_checker && !only_rearranges(&calls);
             let order = open(TraitKind::Order).filter(|_| has_order);
-            aspects.0.insert(
-                callable,
-                Open {
-                    order,
-                    side_effect: open(TraitKind::SideEffect),
-                    exception: open(TraitKind::Exception),
-                    outputs,
-                },
-            );
+            let (side_effect, exception) = (open(TraitKind::SideEffect), open(TraitKind::Exception));
+            aspects.0.insert(callable, Open { order, side_effect, exception, outputs });
         }
         aspects
     }

@@ -36,7 +36,7 @@ struct Call<'c> {
 fn branches_of(step: &Step, seen: &Observation, is_branch: &dyn Fn(u32) -> Option<u32>) -> BTreeSet<Branch> {
     let mut branches: BTreeSet<Branch> =
         seen.reached.iter().filter_map(|code| is_branch(*code)).map(Branch::Code).collect();
-    let is_changed = seen.outputs.iter().any(|(place, after)| step.arguments[*place] != *after);
+    let is_changed = !seen.changed_outputs(step).is_empty();
     branches.extend(match &seen.outcome {
         Outcome::Returned(Value::Bool(answer)) => Some(Branch::Answers(*answer)),
         Outcome::Threw(_) => Some(Branch::Throws),
@@ -112,19 +112,12 @@ impl Suite {
         found: &[Script],
         is_branch: &dyn Fn(u32) -> Option<u32>,
     ) -> Result<Traits> {
-        let cases = self.answer(
-            traced,
-            self.cases
-                .iter()
-                .chain(&self.open_cases)
-                .map(Case::plan)
-                .chain(found.iter().cloned().map(Plan::of))
-                .collect(),
-        )?;
+        let plans = self.all_cases().map(Case::plan).chain(found.iter().cloned().map(Plan::of));
+        let cases = self.answer(traced, plans)?;
         let mut calls: BTreeMap<CallableId, Vec<Call<'_>>> = BTreeMap::new();
         for case in &cases {
             let mut put_in = Traits::new();
-            for (step, seen) in case.script.iter().zip(&case.expected) {
+            for (step, seen) in case.calls() {
                 let mut open = self.open_traits(std::slice::from_ref(seen));
                 if self.effects.changes(step.operation) {
                     put_in.extend(&open);

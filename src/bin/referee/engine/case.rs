@@ -4,7 +4,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::inputs;
-use crate::model::{Api, CallableId, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, Value, script};
+use crate::model::{
+    Api, CallableId, Fault, Observation, Outcome, RunOptions, Script, Step, Subject, Trace, Value, script,
+};
 
 /// With an argument of this size, one right formula may overflow to infinity where another gives NaN.
 const OVERFLOWING: f64 = 1e30;
@@ -71,8 +73,7 @@ impl Case {
         let may_overflow =
             || script.iter().flat_map(|it| &it.arguments).flat_map(Value::reals).any(|it| it.abs() >= OVERFLOWING);
         for seen in &mut expected {
-            let is_infinite =
-                matches!(&seen.outcome, Outcome::Returned(value) if value.reals().iter().any(|it| !it.is_finite()));
+            let is_infinite = seen.outcome.value().is_some_and(|value| value.reals().iter().any(|it| !it.is_finite()));
             if is_infinite && may_overflow() {
                 seen.outcome = Outcome::Unspecified;
             }
@@ -84,17 +85,27 @@ impl Case {
         Plan { script: self.script.clone(), target: self.target }
     }
 
+    /// Each step, with the reference's answer.
+    pub fn calls(&self) -> impl Iterator<Item = (&Step, &Observation)> {
+        self.script.iter().zip(&self.expected)
+    }
+
     /// The callable that it is there to try.
     pub fn callable(&self, api: &Api) -> Option<CallableId> {
         Some(self.script[self.target?].callable(api))
     }
 }
 
-pub fn ask(reference: &dyn Subject, scripts: &[&[Step]], options: RunOptions) -> Result<Vec<Trace>> {
+pub fn ask<'s>(
+    reference: &dyn Subject,
+    scripts: impl IntoIterator<Item = &'s Script>,
+    options: RunOptions,
+) -> Result<Vec<Trace>> {
+    let scripts: Vec<&[Step]> = scripts.into_iter().map(Vec::as_slice).collect();
     if scripts.is_empty() {
         return Ok(Vec::new());
     }
-    let run = reference.run(scripts, &RunOptions { is_persistent: true, ..options })?;
+    let run = reference.run(&scripts, &RunOptions { is_persistent: true, ..options })?;
     match run.stopped_by {
         Some(fault) => Err(ReferenceStopped(fault).into()),
         None => Ok(run.traces),

@@ -6,9 +6,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::inputs::Inputs;
-use crate::model::{
-    Api, CallableId, Observation, OperationId, Outcome, Script, Step, Trait, TraitId, TraitKind, Traits,
-};
+use crate::model::{Api, CallableId, Observation, OperationId, Script, Step, Trait, TraitId, TraitKind, Traits, Value};
 
 /// What an assignment says of its calls.
 #[derive(Clone, Default)]
@@ -109,7 +107,7 @@ impl Gate {
     pub(super) fn add_answer(&self, api: &Api, step: &Step, seen: &Observation, traits: &mut Traits) {
         let id = |kind| self.inputs.of_kind(&api.operations[step.operation], kind);
         let kinds: Vec<TraitKind> = traits.iter().map(|id| self.inputs.table[*id].kind).collect();
-        let number = if let Outcome::Returned(value) = &seen.outcome { value.number() } else { None };
+        let number = seen.outcome.value().and_then(Value::number);
         if number.is_some_and(|it| !it.is_finite()) {
             traits.extend(id(TraitKind::InfiniteAnswer));
         } else if number.is_some_and(|it| it < 0.0) && is_stateless(step) && !kinds.contains(&TraitKind::Negative) {

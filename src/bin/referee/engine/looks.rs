@@ -2,11 +2,11 @@
 
 use std::mem::discriminant;
 
+use super::distinct;
 use super::generate::cover;
 use super::suite::Suite;
-use crate::model::{
-    Action, Api, Callables, Domain, ObjectType, OperationId, Parameter, Passing, Script, Slot, Step, Value,
-};
+use crate::model::script::Object;
+use crate::model::{Action, Api, Callables, Domain, OperationId, Parameter, Passing, Script, Step, Value};
 
 const PLAIN_VALUES: usize = 2;
 /// Small numbers are likely to be positions, and a shrunk script holds few items.
@@ -27,13 +27,7 @@ fn values_near(parameter: &Parameter, script: &[Step]) -> Vec<Value> {
     wanted.extend(parameter.values().iter().take(PLAIN_VALUES).cloned());
     let is_alike = |value: &Value| !value.is_container() && discriminant(value) == discriminant(&parameter.values()[0]);
     let may_be_passed = |value: &Value| parameter.is_made && is_alike(value) || parameter.values().contains(value);
-    let mut values = Vec::new();
-    for value in wanted {
-        if values.len() < MOST_VALUES && may_be_passed(&value) && !values.contains(&value) {
-            values.push(value);
-        }
-    }
-    values
+    distinct(wanted.into_iter().filter(may_be_passed)).take(MOST_VALUES).collect()
 }
 
 /// The call of a function that takes this one object, such as one that prints it, with the plainest other arguments.
@@ -61,13 +55,7 @@ impl Suite {
         rows.sort_by_key(|row| row.iter().sum::<usize>());
         let own = script.iter().rev().filter(|step| step.operation == operation).map(|step| step.arguments.clone());
         let combined = rows.iter().map(|row| row.iter().zip(&values).map(|(&at, list)| list[at].clone()).collect());
-        let mut lists = Vec::new();
-        for list in own.chain(combined) {
-            if lists.len() < MOST_CALLS_PER_OPERATION && !lists.contains(&list) {
-                lists.push(list);
-            }
-        }
-        lists
+        distinct(own.chain(combined)).take(MOST_CALLS_PER_OPERATION).collect()
     }
 
     fn calls_near(&self, object: Object, script: &[Step], wanted: impl Fn(OperationId) -> bool) -> Script {
@@ -96,15 +84,14 @@ impl Suite {
         looks
     }
 
+    /// The looks and the changes that call one of `callables`.
+    pub(super) fn calls_to(&self, callables: &Callables, object: Object, script: &[Step]) -> Script {
+        let others = self.api.callables.indices().filter(|id| !callables.contains(id)).collect();
+        [self.looks(object, script, &others), self.changes(object, script, &others)].concat()
+    }
+
     /// Calls that may change the object, each to be made on its own.
     pub(super) fn changes(&self, object: Object, script: &[Step], avoided: &Callables) -> Script {
         self.calls_near(object, script, |id| self.effects.changes(id) && self.is_allowed(id, avoided))
     }
-}
-
-/// One object of a script.
-#[derive(Clone, Copy)]
-pub struct Object {
-    pub slot: Slot,
-    pub r#type: ObjectType,
 }

@@ -39,3 +39,9 @@ pub use solutions::{Checker, Solutions};
 pub use suite::{LeftOut, Suite};
 pub use symptom::Symptom;
 pub use verdict::{Charge, Difference, Judged, Obstacle, Reason, Verdict};
+
+/// The first of each of some items, in their order.
+fn distinct<T: Clone + Ord>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = std::collections::BTreeSet::new();
+    items.into_iter().filter(move |item| seen.insert(item.clone()))
+}

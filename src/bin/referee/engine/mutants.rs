@@ -12,7 +12,7 @@ use super::generate::Sampler;
 use super::runner::Runner;
 use super::search;
 use super::suite::Suite;
-use crate::model::{AllSourceFacts, CallableId, Callables, Run, RunOptions, Script, Step, Subject, Trace, script};
+use crate::model::{AllSourceFacts, CallableId, Callables, Run, RunOptions, Script, Step, Subject, Trace};
 
 /// A mutant is tried on so many cases at a time, the plainest first. Most fail in the first batch.
 const BATCHES: [usize; 4] = [8, 56, 448, usize::MAX];
@@ -53,8 +53,7 @@ impl Covered {
 impl Coverage {
     fn new(suite: &Suite, mut cases: Vec<Case>, traced: &dyn Subject, line_of: LineOf<'_>) -> Result<Self> {
         cases.sort_by_cached_key(|case| size(&suite.api, &case.script));
-        let traces =
-            ask(traced, &cases.iter().map(|case| case.script.as_slice()).collect::<Vec<_>>(), suite.options())?;
+        let traces = ask(traced, cases.iter().map(|case| &case.script), suite.options())?;
         let mut numbers = HashMap::new();
         let mut covered = Vec::new();
         for (case, mut trace) in cases.into_iter().zip(traces) {
@@ -69,7 +68,7 @@ impl Coverage {
     }
 
     pub fn of_suite(suite: &Suite, traced: &dyn Subject, line_of: LineOf<'_>) -> Result<Self> {
-        Self::new(suite, [&suite.cases[..], &suite.open_cases].concat(), traced, line_of)
+        Self::new(suite, suite.all_cases().cloned().collect(), traced, line_of)
     }
 
     pub fn is_reached(&self, lines: &Lines) -> bool {
@@ -100,9 +99,7 @@ impl Coverage {
             let failures: Vec<_> = results.attempts.iter().filter_map(|attempt| attempt.failure()).collect();
             let Some(first) = failures.first() else { continue };
             let is_rare = failures.len() < MANY_CATCHES;
-            let last = first.script.len() - 1;
-            let matters = |index: usize, step: &Step| index == last || suite.effects.changes(step.operation);
-            let short = script::filtered(&suite.api, &first.script, matters);
+            let short = suite.without_looks(&first.script);
             let is_enough = is_rare && short.len() < first.script.len() && !runner.passes(&short)?;
             return Ok(Some(Catch { script: if is_enough { short } else { first.script.clone() }, is_rare }));
         }
@@ -151,7 +148,7 @@ impl<'a> Samples<'a> {
     /// The scripts as far as they are promised.
     pub fn covered(&self, scripts: Vec<Script>, solutions: [&dyn Subject; 2], line_of: LineOf<'_>) -> Result<Coverage> {
         let [reference, traced] = solutions;
-        let mut cases = self.suite.answer(reference, scripts.into_iter().map(Plan::of).collect())?;
+        let mut cases = self.suite.answer(reference, scripts.into_iter().map(Plan::of))?;
         for case in &mut cases {
             let promised =
                 case.expected.iter().take_while(|seen| seen.traits.iter().all(|id| !self.suite.open.contains(id)));

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::aspects::Aspects;
 use super::case::{Case, Plan};
 use super::effects::Effects;
-use super::looks::Object;
 use super::suite::Suite;
+use crate::model::script::Object;
 use crate::model::{
-    Api, Callables, Domain, Observation, Operation, OperationId, Outcome, Run, RunOptions, Script, Slot, Step, Subject,
-    Trace, Trait, TraitId, Traits, Value, script,
+    Api, Callables, Domain, Observation, OperationId, Outcome, Run, RunOptions, Script, Slot, Step, Subject, Trace,
+    Trait, TraitId, Traits, Value, script,
 };
 
 /// How many short scripts are recorded for each way to make an object. The blame asks about such scripts.
@@ -55,8 +55,7 @@ impl Suite {
         let none = Callables::new();
         let slot = Slot::new(0);
         let mut plans = Vec::new();
-        for maker in self.api.operations_where(|it: &Operation| it.stands_alone() && it.creates().is_some()) {
-            let Some(r#type) = self.api.operations[maker].creates() else { continue };
+        for (maker, r#type) in self.api.makers() {
             let object = Object { slot, r#type };
             let starts = self.effects.accepted(maker).iter().take(WAYS_PER_CONSTRUCTOR);
             let mut waiting: VecDeque<Script> = starts.map(|it| vec![Step::create(maker, slot, it.clone())]).collect();
@@ -85,13 +84,13 @@ impl Suite {
         let without_hidden = |plan: Plan| plan.filtered(&self.api, |_, step| !is_hidden(step) || is_needed(step));
         let visible = |cases: &[Case]| -> Result<Vec<Case>> {
             let own = cases.iter().filter(|case| case.callable(&self.api).is_none_or(|it| !hidden.contains(&it)));
-            let mut answered = self.answer(reference, own.map(Case::plan).filter_map(without_hidden).collect())?;
+            let mut answered = self.answer(reference, own.map(Case::plan).filter_map(without_hidden))?;
             answered.retain(|case| !case.script.iter().all(is_hidden));
             Ok(answered)
         };
         let mut cases = visible(&self.cases)?;
         let mut open_cases = visible(&self.open_cases)?;
-        let mut more = self.answer(reference, self.short_scripts().into_iter().filter_map(without_hidden).collect())?;
+        let mut more = self.answer(reference, self.short_scripts().into_iter().filter_map(without_hidden))?;
         for case in cases.iter_mut().chain(&mut open_cases).chain(&mut more) {
             for (step, seen) in case.script.iter().zip(&mut case.expected) {
                 if is_hidden(step) && step.result.is_none() {

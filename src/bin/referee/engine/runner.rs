@@ -9,7 +9,7 @@ use super::compare::Comparison;
 use super::suite::Suite;
 use super::symptom::Symptom;
 use crate::model::{
-    Api, CallableId, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace, TraitId, Traits,
+    Api, CallableId, Callables, Fault, Outcome, RunOptions, Script, SourceFacts, Step, Subject, Trace, TraitId, Traits,
 };
 
 /// A script whose last step is the first to go wrong.
@@ -67,6 +67,11 @@ impl Failure {
     pub fn last_step(&self) -> &Step {
         &self.script[self.script.len() - 1]
     }
+
+    /// The callable that shows it.
+    pub fn witness(&self, api: &Api) -> CallableId {
+        self.last_step().callable(api)
+    }
 }
 
 impl Attempt<'_> {
@@ -119,9 +124,19 @@ impl<'a> Runner<'a> {
         &self.suite.api
     }
 
+    /// What the student's source says of a callable.
+    pub fn source(&self, callable: CallableId) -> Option<&'a SourceFacts> {
+        self.subject.source_facts().map(|sources| &sources[callable])
+    }
+
+    /// Whether all that an object holds is compared after every call.
+    pub fn sees_every_field(&self) -> bool {
+        self.subject.has_only_prescribed_fields() && self.comparison.unwatched.is_empty()
+    }
+
     /// Whether a callable carries no points, and is not known to be as it was handed out.
     pub fn is_own_extra(&self, id: CallableId) -> bool {
-        self.api().callables[id].points == 0.0 && self.subject.source_facts().is_some_and(|it| !it[id].equals_solution)
+        self.api().callables[id].points == 0.0 && self.source(id).is_some_and(|it| !it.equals_solution)
     }
 
     /// Whether a student may be shown a failure.
@@ -133,7 +148,7 @@ impl<'a> Runner<'a> {
     fn check(&self, cases: &[Cow<'_, Case>], traces: &mut [Trace]) -> Result<()> {
         let mut places = Vec::new();
         for (place, (case, trace)) in cases.iter().zip(traces.iter()).enumerate() {
-            for (index, ((step, expected), actual)) in case.script.iter().zip(&case.expected).zip(trace).enumerate() {
+            for (index, ((step, expected), actual)) in case.calls().zip(trace).enumerate() {
                 let came_back =
                     [expected, actual].iter().all(|it| matches!(it.outcome, Outcome::Done | Outcome::Returned(_)));
                 let has_checker = self.api().callables[step.callable(self.api())].has_checker;
@@ -162,11 +177,8 @@ impl<'a> Runner<'a> {
             match self.comparison.symptom(self.api(), callable, expected, actual) {
                 Some(_) if expected.outcome == Outcome::Unspecified => return CaseResult::Cut { step },
                 Some(symptom) => {
-                    return CaseResult::Failed {
-                        step,
-                        aspect: self.comparison.aspect(self.api(), callable, expected, &symptom),
-                        symptom,
-                    };
+                    let aspect = self.comparison.aspect(self.api(), callable, expected, &symptom);
+                    return CaseResult::Failed { step, symptom, aspect };
                 }
                 None => {}
             }
@@ -194,7 +206,12 @@ impl<'a> Runner<'a> {
         self.run_with(cases, self.suite.options())
     }
 
-    pub fn answer(&self, plans: Vec<Plan>) -> Result<Vec<Case>> {
+    /// The same for plans, which the reference answers first.
+    pub fn run_plans(&self, plans: impl IntoIterator<Item = Plan>) -> Result<RunResults<'static>> {
+        self.run(self.answer(plans)?.into_iter().map(Cow::Owned).collect())
+    }
+
+    pub fn answer(&self, plans: impl IntoIterator<Item = Plan>) -> Result<Vec<Case>> {
         self.suite.answer(self.reference, plans)
     }
 
@@ -207,7 +224,7 @@ impl<'a> Runner<'a> {
     /// The same for scripts, with an attempt for each. One that the reference cannot finish counts as cut.
     pub fn examine(&self, scripts: Vec<Script>) -> Result<Vec<Attempt<'static>>> {
         let lengths: Vec<usize> = scripts.iter().map(Vec::len).collect();
-        let mut attempts = self.examine_cases(self.answer(scripts.into_iter().map(Plan::of).collect())?)?;
+        let mut attempts = self.examine_cases(self.answer(scripts.into_iter().map(Plan::of))?)?;
         for (attempt, length) in attempts.iter_mut().zip(lengths) {
             if attempt.has_passed() && attempt.case.script.len() < length {
                 attempt.result = CaseResult::Cut { step: attempt.case.script.len() };

@@ -4,14 +4,24 @@ use std::collections::BTreeMap;
 
 use super::runner::Attempt;
 use super::suite::Suite;
-use crate::model::{Observation, Outcome, TraitId, TraitKind, Traits, Value};
+use crate::model::{Observation, Outcome, Reading, TraitId, TraitKind, Traits, Value};
 
-/// The kind of outcome that a call should have.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Branch {
+/// The kind of outcome that a call has.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ending {
     Answers(bool),
     Throws,
-    ChangesFields(usize),
+    Other,
+}
+
+impl Ending {
+    pub fn of(outcome: &Outcome) -> Self {
+        match outcome {
+            Outcome::Returned(Value::Bool(answer)) => Self::Answers(*answer),
+            Outcome::Threw(_) => Self::Throws,
+            _ => Self::Other,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -43,27 +53,25 @@ impl<'a> Call<'a> {
     }
 
     /// The values of the fields that `after` has changed.
-    fn changes(&self, after: &'a Observation) -> Vec<&'a crate::model::Reading> {
-        let is_changed = |new: &&crate::model::Reading| {
+    fn changes(&self, after: &'a Observation) -> Vec<&'a Reading> {
+        let is_changed = |new: &&Reading| {
             self.before.and_then(|before| before.reading(new.slot, new.field)).is_none_or(|old| old != *new)
         };
         after.fields.iter().filter(is_changed).collect()
     }
 
-    fn branch(&self) -> Branch {
-        match self.expected.outcome {
-            Outcome::Returned(Value::Bool(answer)) => Branch::Answers(answer),
-            Outcome::Threw(_) => Branch::Throws,
-            _ => Branch::ChangesFields(self.changes(self.expected).len()),
-        }
+    /// The outcome that it should have. Where that says little, each number of changed fields is a kind of its own.
+    fn kind(&self) -> (Ending, usize) {
+        let ending = Ending::of(&self.expected.outcome);
+        (ending, if ending == Ending::Other { self.changes(self.expected).len() } else { 0 })
     }
 }
 
 /// The share of the attempts that were right. Each kind of outcome weighs the same, however rare it is.
 pub fn accuracy(attempts: &[&Attempt<'_>]) -> f64 {
-    let mut tallies: BTreeMap<Branch, Tally> = BTreeMap::new();
+    let mut tallies: BTreeMap<_, Tally> = BTreeMap::new();
     for call in attempts.iter().filter_map(|attempt| Call::of(attempt)) {
-        let tally = tallies.entry(call.branch()).or_default();
+        let tally = tallies.entry(call.kind()).or_default();
         tally.right += u32::from(call.is_right);
         tally.made += 1;
     }
@@ -91,9 +99,7 @@ pub fn is_constant(attempts: &[&Attempt<'_>]) -> bool {
     let Some(first) = calls.first() else { return true };
     let mut stored = BTreeMap::new();
     for call in &calls {
-        let is_same_answer = call.actual.outcome == first.actual.outcome && call.actual.printed == first.actual.printed;
-        if !is_same_answer || call.actual.outputs != first.actual.outputs || call.actual.written != first.actual.written
-        {
+        if call.actual.answer() != first.actual.answer() || call.actual.written != first.actual.written {
             return false;
         }
         for change in call.changes(call.actual) {

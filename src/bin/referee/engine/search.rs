@@ -12,9 +12,10 @@ use super::case::{Case, Plan};
 use super::effects::Effects;
 use super::gate::{Gate, Promises};
 use super::generate::Sampler;
+use super::score::Ending;
 use super::suite::Suite;
 use crate::inputs::Allows;
-use crate::model::{Api, Observation, OperationId, Outcome, Script, Step, Subject, Value};
+use crate::model::{Api, Observation, OperationId, Script, Step, Subject, Value};
 
 const MOST_ROUNDS: usize = 40;
 const SCRIPTS_PER_ROUND: usize = 300;
@@ -29,13 +30,6 @@ const MOST_EDITS: usize = 3;
 /// Some code, as it was reached by one operation with one kind of outcome.
 type Feature = (OperationId, u32, Ending);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Ending {
-    Answered(bool),
-    Threw,
-    Other,
-}
-
 struct Search<'a> {
     suite: &'a Suite,
     gate: &'a Gate,
@@ -46,12 +40,7 @@ struct Search<'a> {
 }
 
 fn features(step: &Step, seen: &Observation) -> impl Iterator<Item = Feature> {
-    let ending = match seen.outcome {
-        Outcome::Returned(Value::Bool(answer)) => Ending::Answered(answer),
-        Outcome::Threw(_) => Ending::Threw,
-        _ => Ending::Other,
-    };
-    seen.reached.iter().map(move |&code| (step.operation, code, ending))
+    seen.reached.iter().map(|&code| (step.operation, code, Ending::of(&seen.outcome)))
 }
 
 /// A few scripts of each callable, by which to tell how long its tests would take. They are made without the reference.
@@ -72,7 +61,7 @@ pub(super) fn varied(
     random: &mut Random,
 ) -> Option<Script> {
     let mut script = script.to_vec();
-    let is_made = |index: &usize| api.operations[script[*index].operation].parameters.iter().any(|it| it.is_made);
+    let is_made = |index: &usize| api.operations[script[*index].operation].has_made_values();
     let places: Vec<usize> = (0..script.len()).filter(is_made).collect();
     for _ in 0..=random.below(MOST_EDITS) {
         let &index = random.pick(&places)?;
@@ -100,7 +89,7 @@ pub fn search(suite: &Suite, traced: &dyn Subject, has_time: &dyn Fn() -> bool) 
         children.retain(|child| tried.insert(child.clone()));
         children.sort_by_key(|child| child.iter().flat_map(|step| &step.arguments).map(Value::size).sum::<usize>());
         let before = scripts.len();
-        for case in suite.answer(traced, children.into_iter().map(Plan::of).collect())? {
+        for case in suite.answer(traced, children.into_iter().map(Plan::of))? {
             if scripts.len() < MOST_KEPT {
                 scripts.extend(search.note(&case));
             }
@@ -118,7 +107,7 @@ impl Search<'_> {
     fn note(&mut self, case: &Case) -> Option<Script> {
         let mut own = BTreeSet::new();
         let mut length = None;
-        for (index, (step, seen)) in case.script.iter().zip(&case.expected).enumerate() {
+        for (index, (step, seen)) in case.calls().enumerate() {
             for feature in features(step, seen).filter(|feature| own.insert(*feature)) {
                 let count = self.counts.entry(feature).or_default();
                 *count += 1;
@@ -151,7 +140,7 @@ impl Search<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Action, Callable, CallableId, Domain, Operation, Parameter, Run, RunOptions};
+    use crate::model::{Action, Callable, CallableId, Domain, Operation, Outcome, Parameter, Run, RunOptions};
 
     /// Tells how much of a password its one argument begins with.
     struct Lock;

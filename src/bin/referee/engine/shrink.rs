@@ -1,13 +1,14 @@
 //! Reduces a failure to the shortest and plainest script that provokes it.
 
 use std::collections::HashSet;
+use std::mem::discriminant;
 
 use anyhow::Result;
 
 use super::case::size;
 use super::runner::{Failure, Runner};
-use crate::inputs::Inputs;
-use crate::model::{Api, Operation, OperationId, Parameter, Script, Step, Value, script};
+use super::suite::Suite;
+use crate::model::{Api, OperationId, Parameter, Script, Step, Value, script};
 
 const MOST_ROUNDS: usize = 24;
 /// How many of the shortest failures, and of the longest, are tried on their own at the start.
@@ -30,9 +31,7 @@ pub fn shrink(runner: &Runner<'_>, failures: &[&Failure], filter: Filter<'_>) ->
     let longest = ranked.iter().skip(BREADTH).rev().take(BREADTH);
     let mut scripts: Vec<Script> = Vec::new();
     for failure in shortest.chain(longest) {
-        let last = failure.script.len() - 1;
-        let matters = |index: usize, step: &Step| index == last || runner.suite.effects.changes(step.operation);
-        scripts.push(script::filtered(api, &failure.script, matters));
+        scripts.push(runner.suite.without_looks(&failure.script));
         scripts.push(failure.script.clone());
     }
     let Some(mut best) = plainest_failing(runner, scripts, None, filter)? else { return Ok(None) };
@@ -40,12 +39,7 @@ pub fn shrink(runner: &Runner<'_>, failures: &[&Failure], filter: Filter<'_>) ->
         if runner.subject.is_out_of_time() {
             break;
         }
-        match plainest_failing(
-            runner,
-            simpler(api, runner.suite.gate.as_ref().map(|gate| &gate.inputs), &best.script),
-            Some(&best),
-            filter,
-        )? {
+        match plainest_failing(runner, simpler(runner.suite, &best.script), Some(&best), filter)? {
             Some(better) => best = better,
             None => break,
         }
@@ -79,7 +73,8 @@ fn plainest_failing(
 }
 
 /// Scripts that are one edit plainer, and end in the same callable.
-fn simpler(api: &Api, inputs: Option<&Inputs>, script: &[Step]) -> Vec<Script> {
+fn simpler(suite: &Suite, script: &[Step]) -> Vec<Script> {
+    let api = &suite.api;
     let mut scripts = without_runs(api, script);
     if script.len() <= LONGEST_REFINED {
         for index in 0..script.len() {
@@ -87,7 +82,7 @@ fn simpler(api: &Api, inputs: Option<&Inputs>, script: &[Step]) -> Vec<Script> {
             scripts.extend(with_plainer_object(api, script, index));
             scripts.extend(with_plainer_type(api, script, index));
             scripts.extend(with_plainer_values(api, script, index));
-            for arguments in inputs.map(|inputs| inputs.simpler(&script[index])).unwrap_or_default() {
+            for arguments in suite.gate.iter().flat_map(|gate| gate.inputs.simpler(&script[index])) {
                 let mut changed = script.to_vec();
                 changed[index].arguments = arguments;
                 scripts.push(changed);
@@ -136,10 +131,9 @@ fn with_plainer_object(api: &Api, script: &[Step], index: usize) -> Vec<Script> 
     let Some(slot) = script[index].result else { return Vec::new() };
     let made = api.operations[script[index].operation].creates();
     let mut scripts = Vec::new();
-    for maker in api.operations_where(|other| other.creates() == made && other.stands_alone()) {
-        let parameters = api.operations[maker].parameters.iter();
+    for (maker, _) in api.makers().filter(|(_, r#type)| Some(*r#type) == made) {
         let mut changed = script.to_vec();
-        changed[index] = Step::create(maker, slot, parameters.map(|it| it.values()[0].clone()).collect());
+        changed[index] = Step::create(maker, slot, api.operations[maker].plainest_arguments());
         scripts.push(changed);
     }
     for other in script.iter().filter_map(|step| step.result).filter(|&other| other != slot) {
@@ -153,8 +147,8 @@ fn with_plainer_object(api: &Api, script: &[Step], index: usize) -> Vec<Script> 
 /// Scripts in which the object that step `index` creates is of an earlier type, such as its base.
 fn with_plainer_type(api: &Api, script: &[Step], index: usize) -> Vec<Script> {
     let made = api.operations[script[index].operation].creates();
-    let is_plainer = |other: &Operation| other.stands_alone() && other.creates().is_some() && other.creates() < made;
-    let scripts = api.operations_where(is_plainer).into_iter().filter_map(|maker| made_by(api, script, index, maker));
+    let plainer = api.makers().filter(|(_, r#type)| Some(*r#type) < made);
+    let scripts = plainer.filter_map(|(maker, _)| made_by(api, script, index, maker));
     scripts.filter(|changed| script::remaining(api, changed, |_, _| true).len() == script.len()).collect()
 }
 
@@ -163,10 +157,9 @@ fn made_by(api: &Api, script: &[Step], index: usize, maker: OperationId) -> Opti
     let slot = script[index].result?;
     let r#type = api.operations[maker].creates()?;
     let mut changed = script.to_vec();
-    let plainest = api.operations[maker].parameters.iter().map(|parameter| parameter.values()[0].clone());
-    changed[index] = Step::create(maker, slot, plainest.collect());
+    changed[index] = Step::create(maker, slot, api.operations[maker].plainest_arguments());
     // A list of numbers does not take the texts that a list of texts was given.
-    let kinds = |it: &Parameter| it.values().iter().map(std::mem::discriminant).collect::<HashSet<_>>();
+    let kinds = |it: &Parameter| it.values().iter().map(discriminant).collect::<HashSet<_>>();
     for step in changed.iter_mut().filter(|step| step.receiver == Some(slot)) {
         let method = api.method(r#type, step.callable(api))?;
         let old = &api.operations[step.operation];
@@ -200,15 +193,11 @@ fn with_plainer_values(api: &Api, script: &[Step], index: usize) -> Vec<Script> 
 }
 
 fn with_every(api: &Api, script: &[Step], old: &Value, new: &Value) -> Script {
+    let are_alike = discriminant(old) == discriminant(new) && !new.is_container();
     let mut changed = script.to_vec();
     for step in &mut changed {
         for (parameter, argument) in api.operations[step.operation].parameters.iter().zip(&mut step.arguments) {
-            if argument == old
-                && (parameter.is_made
-                    && std::mem::discriminant(old) == std::mem::discriminant(new)
-                    && !new.is_container()
-                    || parameter.values().contains(new))
-            {
+            if argument == old && (parameter.is_made && are_alike || parameter.values().contains(new)) {
                 *argument = new.clone();
             }
         }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::aspects::in_any_order;
 use super::case::{Case, Plan, ask};
-use crate::model::{Api, Observation, OperationId, Outcome, RunOptions, Step, Subject, Tag, Trace, Value};
+use crate::model::{Api, Observation, OperationId, RunOptions, Script, Step, Subject, Tag, Trace, Value};
 
 /// A function picks if so many of its answers are in its list, and ignores the order if so many stay as they are.
 const PICKED: f64 = 0.8;
@@ -34,10 +34,7 @@ fn reversed(step: &Step, place: usize) -> Step {
 
 /// What a call gives, which is the list itself if it returns nothing.
 fn answer(seen: &Observation, place: usize) -> Option<&Value> {
-    match &seen.outcome {
-        Outcome::Returned(value) => Some(value),
-        _ => seen.outputs.iter().find(|(other, _)| *other == place).map(|(_, value)| value),
-    }
+    seen.outcome.value().or_else(|| seen.outputs.iter().find(|(other, _)| *other == place).map(|(_, value)| value))
 }
 
 fn is_within(value: &Value, whole: &Value) -> bool {
@@ -72,8 +69,8 @@ pub fn learn(
         if calls.is_empty() || (calls.iter().filter(is_picked).count() as f64) < PICKED * calls.len() as f64 {
             continue;
         }
-        let others: Vec<[Step; 1]> = calls.iter().map(|(step, _)| [reversed(step, place)]).collect();
-        let traces = ask(reference, &others.iter().map(|it| &it[..]).collect::<Vec<_>>(), options.clone())?;
+        let others: Vec<Script> = calls.iter().map(|(step, _)| vec![reversed(step, place)]).collect();
+        let traces = ask(reference, &others, options.clone())?;
         let is_unmoved =
             |(call, trace): &(&(&Step, &Value), Trace)| trace.first().and_then(|it| answer(it, place)) == Some(call.1);
         let unmoved = calls.iter().zip(traces).filter(is_unmoved).count();
@@ -95,10 +92,11 @@ pub fn find(
     let mut others = Vec::new();
     for (script, (plan, trace)) in plans.iter().zip(traces).enumerate().filter(|_| !lists.is_empty()) {
         for (index, step) in plan.script.iter().take(trace.len()).enumerate() {
-            others.extend(lists.get(&step.operation).map(|&place| ((script, index), place, [reversed(step, place)])));
+            others
+                .extend(lists.get(&step.operation).map(|&place| ((script, index), place, vec![reversed(step, place)])));
         }
     }
-    let again = ask(reference, &others.iter().map(|(.., other)| &other[..]).collect::<Vec<_>>(), options.clone())?;
+    let again = ask(reference, others.iter().map(|(.., other)| other), options.clone())?;
     let mut tied = BTreeSet::new();
     for (&((script, index), place, _), trace) in others.iter().zip(again) {
         let answers = answer(&traces[script][index], place).zip(trace.first().and_then(|seen| answer(seen, place)));

@@ -86,7 +86,7 @@ impl Inputs {
             traits.extend(own.same.filter(|_| passed > step.inputs().len()));
             traits.extend(own.alias);
             // A copy, or an object that takes in another, holds what was put into that.
-            if let Some(taker) = step.result.or(step.receiver).filter(|_| changes(step.operation)) {
+            if let Some(taker) = step.own_object().filter(|_| changes(step.operation)) {
                 let given = step.arguments.iter().flat_map(Value::slots).filter(|slot| *slot != taker);
                 let taken: Vec<_> = given.flat_map(|slot| contents.get(&slot).cloned().unwrap_or_default()).collect();
                 contents.entry(taker).or_default().extend(taken);

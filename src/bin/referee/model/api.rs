@@ -153,6 +153,15 @@ impl Operation {
             .any(|parameter| matches!(parameter.domain, Domain::Objects { .. } | Domain::ObjectList { .. }))
     }
 
+    pub fn has_made_values(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.is_made)
+    }
+
+    /// Objects are left as null.
+    pub fn plainest_arguments(&self) -> Vec<Value> {
+        self.parameters.iter().map(|it| it.values().first().cloned().unwrap_or(Value::Null)).collect()
+    }
+
     /// Whether it can be called when the script has no object yet.
     pub fn stands_alone(&self) -> bool {
         self.receiver.is_none() && !self.takes_objects()
@@ -162,6 +171,17 @@ impl Operation {
 impl Api {
     pub fn operations_where(&self, wanted: impl Fn(&Operation) -> bool) -> Vec<OperationId> {
         self.operations.iter_enumerated().filter(|(_, operation)| wanted(operation)).map(|(id, _)| id).collect()
+    }
+
+    /// The ways to call a callable.
+    pub fn operations_of(&self, callable: CallableId) -> Vec<OperationId> {
+        self.operations_where(|operation| operation.callable == callable)
+    }
+
+    /// The operations that create an object from values alone, each with that object's type.
+    pub fn makers(&self) -> impl Iterator<Item = (OperationId, ObjectType)> {
+        let alone = self.operations.iter_enumerated().filter(|(_, operation)| operation.stands_alone());
+        alone.filter_map(|(id, operation)| Some((id, operation.creates()?)))
     }
 
     /// How many of the `usual` number of tests an operation gets.

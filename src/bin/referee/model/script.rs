@@ -41,6 +41,11 @@ impl Step {
         inputs
     }
 
+    /// The object that it creates, or else the one that it is called on.
+    pub fn own_object(&self) -> Option<Slot> {
+        self.result.or(self.receiver)
+    }
+
     pub fn touches(&self, slot: Slot) -> bool {
         self.result == Some(slot) || self.inputs().contains(&slot)
     }
@@ -72,6 +77,13 @@ fn rename_in(value: &mut Value, rename: &dyn Fn(Slot) -> Slot) {
     }
 }
 
+/// One object of a script.
+#[derive(Clone, Copy)]
+pub struct Object {
+    pub slot: Slot,
+    pub r#type: ObjectType,
+}
+
 /// The objects that exist at some point of a script.
 #[derive(Clone, Default)]
 pub struct Objects {
@@ -93,9 +105,22 @@ impl Objects {
         self.types.iter().map(|(slot, r#type)| (*slot, *r#type))
     }
 
+    pub fn slots(&self) -> Vec<Slot> {
+        self.types.keys().copied().collect()
+    }
+
     /// The type of an object whose contents are specified.
     pub fn usable(&self, slot: Slot) -> Option<ObjectType> {
         self.types.get(&slot).copied().filter(|_| !self.moved.contains(&slot))
+    }
+
+    /// The object in a slot, if it is usable.
+    pub fn get(&self, slot: Slot) -> Option<Object> {
+        self.usable(slot).map(|r#type| Object { slot, r#type })
+    }
+
+    pub fn is_usable_as(&self, slot: Slot, types: &[ObjectType]) -> bool {
+        self.usable(slot).is_some_and(|r#type| types.contains(&r#type))
     }
 
     pub fn allow(&self, api: &Api, step: &Step) -> bool {
@@ -109,18 +134,14 @@ impl Objects {
         }
         operation.parameters.iter().zip(&step.arguments).all(|(parameter, argument)| {
             if let Domain::ObjectList { types, .. } = &parameter.domain {
-                return argument
-                    .slots()
-                    .into_iter()
-                    .all(|slot| self.usable(slot).is_some_and(|it| types.contains(&it)));
+                return argument.slots().into_iter().all(|slot| self.is_usable_as(slot, types));
             }
             let (Domain::Objects { types, passing, .. }, Value::Object(slot)) = (&parameter.domain, argument) else {
                 return true;
             };
             let uses = step.arguments.iter().flat_map(Value::slots).filter(|other| other == slot).count();
             let is_used_twice = step.receiver == Some(*slot) || uses > 1;
-            let has_fitting_type = self.usable(*slot).is_some_and(|r#type| types.contains(&r#type));
-            has_fitting_type && (*passing == Passing::Borrowed || !is_used_twice)
+            self.is_usable_as(*slot, types) && (*passing == Passing::Borrowed || !is_used_twice)
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, FieldId, Slot, TraitId, Value};
+use super::{Fault, FieldId, Slot, Step, TraitId, Value};
 
 /// It is shorter than its script when a step failed, or could not be made.
 pub type Trace = Vec<Observation>;
@@ -66,6 +66,10 @@ impl Outcome {
         matches!(self, Self::Failed(_))
     }
 
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Returned(value) = self { Some(value) } else { None }
+    }
+
     /// Whether a call that is to create an object has given none.
     pub fn gives_no_object(&self) -> bool {
         matches!(self, Self::Threw(_) | Self::Failed(_) | Self::Returned(Value::Null))
@@ -81,18 +85,21 @@ impl Observation {
         self.fields.iter().find(|reading| reading.slot == slot && reading.field == field)
     }
 
+    /// How the call ended, what it printed, and what it left in its arguments.
+    pub fn answer(&self) -> (&Outcome, &[u8], &[(usize, Value)]) {
+        (&self.outcome, &self.printed, &self.outputs)
+    }
+
+    /// What `step` left in those of its arguments that it changed.
+    pub fn changed_outputs(&self, step: &Step) -> Vec<&Value> {
+        self.outputs.iter().filter(|(place, after)| step.arguments[*place] != *after).map(|(_, after)| after).collect()
+    }
+
     /// Whether two runs of a call did the same.
     pub fn is_same(&self, other: &Self) -> bool {
-        (&self.outcome, &self.printed, &self.prompts, &self.outputs, &self.written, &self.fields, self.leaked)
-            == (
-                &other.outcome,
-                &other.printed,
-                &other.prompts,
-                &other.outputs,
-                &other.written,
-                &other.fields,
-                other.leaked,
-            )
+        self.answer() == other.answer()
+            && (&self.prompts, &self.written, &self.fields) == (&other.prompts, &other.written, &other.fields)
+            && self.leaked == other.leaked
     }
 
     /// Whether a caller would see anything of it.

@@ -12,7 +12,7 @@ use crate::engine::runner::{Attempt, CaseResult, Failure, RunResults, Runner};
 use crate::engine::slips::{self, Slip};
 use crate::engine::symptom::Symptom;
 use crate::model::script::Objects;
-use crate::model::{Api, CallableId, Callables, Fault, FieldId, Observation, Outcome, Script, Slot, Step, Value};
+use crate::model::{Api, CallableId, Callables, Fault, FieldId, Observation, Script, Slot, Step, Value};
 
 /// How many outputs of a callable decide its spelling, and how many bytes of each.
 const SAMPLES: usize = 200;
@@ -28,9 +28,10 @@ const LONGEST_SWEPT: usize = 12;
 /// The kinds of slip in what each callable prints, with the plainest script that shows one.
 pub type Slips = BTreeMap<CallableId, (BTreeSet<Slip>, Failure)>;
 
-/// Sets the runner's allowances, and gives the results as they are under those.
-pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>, slips: &mut Slips) -> Result<RunResults<'a>> {
+/// Runs the suite and sets the runner's allowances. Gives the results as they are under those.
+pub fn run_suite<'a>(runner: &mut Runner<'a>, slips: &mut Slips) -> Result<RunResults<'a>> {
     let api = runner.api();
+    let mut results = runner.run(runner.suite.cases.iter().map(Cow::Borrowed).collect())?;
     for callable in api.callables.indices().filter(|&id| !api.callables[id].respellings.is_empty()) {
         if let Some(spelling) = chosen_spelling(api, callable, &results.attempts) {
             runner.comparison.spellings.insert(callable, spelling);
@@ -63,9 +64,7 @@ pub fn apply<'a>(runner: &mut Runner<'a>, mut results: RunResults<'a>, slips: &m
     if runner.comparison.unwatched.is_empty() || results.stopped_by.is_some() {
         return Ok(results);
     }
-    let plans = runner.suite.cases.iter().map(|case| with_getters(runner, case, &runner.comparison.unwatched));
-    let cases = runner.answer(plans.collect())?;
-    runner.run(cases.into_iter().map(Cow::Owned).collect())
+    runner.run_plans(runner.suite.cases.iter().map(|case| with_getters(runner, case)))
 }
 
 /// The methods that give an object's items by their positions, and give the right ones in another order.
@@ -139,10 +138,7 @@ fn forgive_slips(runner: &mut Runner<'_>, attempts: &[Attempt<'_>], found: &mut 
 /// A subject gives up on calls only after a failure. Without one, a call that is answered in some scripts and not in
 /// others has had its reply taken away by the code that is graded.
 fn fail_unanswered(attempts: &mut [Attempt<'_>]) {
-    if attempts
-        .iter()
-        .any(|attempt| attempt.has_failed() || attempt.trace.iter().any(|it| matches!(it.outcome, Outcome::Failed(_))))
-    {
+    if attempts.iter().any(|attempt| attempt.has_failed() || attempt.trace.iter().any(|it| it.outcome.has_failed())) {
         return;
     }
     let is_cut = |attempt: &Attempt<'_>| {
@@ -173,9 +169,8 @@ fn rounding_by_chance(api: &Api, attempts: &[Attempt<'_>]) -> Callables {
     }
     let shows_decimal = |attempt: &Attempt<'_>, callable: CallableId| {
         let mut calls = attempt.case.script.iter().zip(&attempt.trace).filter(|(it, _)| it.callable(api) == callable);
-        calls.any(|(_, seen)| match &seen.outcome {
-            Outcome::Returned(value) if rounding::has_decimal_within(value) => true,
-            _ => rounding::has_decimal(&seen.printed),
+        calls.any(|(_, seen)| {
+            seen.outcome.value().is_some_and(rounding::has_decimal_within) || rounding::has_decimal(&seen.printed)
         })
     };
     misses
@@ -209,7 +204,7 @@ fn chosen_spelling(api: &Api, callable: CallableId, attempts: &[Attempt<'_>]) ->
 
 /// Whether the reference shows the field on objects on which the student's work does not.
 fn is_unreadable(field: FieldId, attempts: &[Attempt<'_>]) -> bool {
-    let has_field = |seen: &crate::model::Observation| seen.fields.iter().any(|reading| reading.field == field);
+    let has_field = |seen: &Observation| seen.fields.iter().any(|reading| reading.field == field);
     let mut steps = attempts.iter().flat_map(|attempt| attempt.case.expected.iter().zip(&attempt.trace));
     let first = steps.find(|(expected, actual)| has_field(expected) && !actual.fields.is_empty());
     first.is_none_or(|(_, actual)| !has_field(actual))
@@ -239,9 +234,7 @@ fn is_stored_in_another_form(runner: &Runner<'_>, field: FieldId, attempts: &[At
     }
     let mut from_outside = runner.clone();
     from_outside.comparison.unwatched = api.fields.indices().collect();
-    let cases = from_outside.answer(scripts.into_iter().map(Plan::of).collect())?;
-    let results = from_outside.run(cases.into_iter().map(Cow::Owned).collect())?;
-    Ok(results.attempts.iter().all(Attempt::has_passed))
+    Ok(from_outside.run_plans(scripts.into_iter().map(Plan::of))?.attempts.iter().all(Attempt::has_passed))
 }
 
 pub fn getter_call(api: &Api, script: &[Step], slot: Slot, field: FieldId) -> Option<Step> {
@@ -249,8 +242,8 @@ pub fn getter_call(api: &Api, script: &[Step], slot: Slot, field: FieldId) -> Op
     Some(Step::call(api.method(r#type, api.fields[field].getter)?, slot, Vec::new()))
 }
 
-/// The case with the getters of `fields` called on its object after each change.
-fn with_getters(runner: &Runner<'_>, case: &Case, fields: &BTreeSet<FieldId>) -> Plan {
+/// The case with the getters of the unwatched fields called on its object after each change.
+fn with_getters(runner: &Runner<'_>, case: &Case) -> Plan {
     let mut plan = Plan::of(Script::new());
     for (index, step) in case.script.iter().enumerate() {
         if case.target == Some(index) {
@@ -258,9 +251,9 @@ fn with_getters(runner: &Runner<'_>, case: &Case, fields: &BTreeSet<FieldId>) ->
         }
         plan.script.push(step.clone());
         let is_judged = case.target.is_none_or(|target| target == index);
-        let Some(slot) = step.result.or(step.receiver) else { continue };
+        let Some(slot) = step.own_object() else { continue };
         if is_judged && runner.suite.effects.changes(step.operation) {
-            for &field in fields {
+            for &field in &runner.comparison.unwatched {
                 plan.script.extend(getter_call(runner.api(), &plan.script, slot, field));
             }
         }

@@ -11,12 +11,11 @@ use super::holder::Accusation;
 use super::routes::StateGraph;
 use super::state::probe;
 use crate::engine::case::Plan;
-use crate::engine::looks::Object;
 use crate::engine::runner::{Failure, Runner};
 use crate::engine::shrink;
 use crate::engine::verdict::Reason;
 use crate::model::script::Objects;
-use crate::model::{Action, CallableId, Callables, Observation, Outcome, Script, Step, script};
+use crate::model::{Action, CallableId, Callables, Observation, Outcome, Script, Step, Value, script};
 
 impl<'a> Blame<'a> {
     /// Says whether one was charged.
@@ -41,12 +40,13 @@ impl<'a> Blame<'a> {
             let script = &found.accusation.failure.script;
             let Some(index) = script.iter().rposition(|step| step.callable(api) == caller) else { continue };
             let prefix = &script[..index];
-            let object = |slot| Some(Object { slot, r#type: Objects::after(api, prefix).usable(slot)? });
-            let Some(object) = script[index].receiver.and_then(object) else { continue };
+            let Some(object) = script[index].receiver.and_then(|slot| Objects::after(api, prefix).get(slot)) else {
+                continue;
+            };
             let mut calls = suite.changes(object, script, &others);
             // A caller can hand on only what the script has given it, or has put into an object.
-            let is_given = |value| script.iter().any(|step| step.arguments.contains(value));
-            calls = calls.iter().filter(|call| call.arguments.iter().all(is_given)).cloned().collect();
+            let is_given = |value: &Value| script.iter().any(|step| step.arguments.contains(value));
+            calls.retain(|call| call.arguments.iter().all(is_given));
             if !probe(&runner, prefix, &calls, &suite.looks(object, script, &self.guilty()))?.failed.is_empty() {
                 callers.insert(caller);
             }
@@ -101,7 +101,7 @@ fn throws(seen: &Observation) -> bool {
 /// to a caller that passes good ones.
 fn without_exceptions(runner: &Runner<'_>, setup: &[Step], calls: Script) -> Result<Script> {
     let plans = calls.iter().map(|call| Plan::of([setup, std::slice::from_ref(call)].concat()));
-    let answered = calls.iter().zip(runner.answer(plans.collect())?);
+    let answered = calls.iter().zip(runner.answer(plans)?);
     let accepted = answered.filter(|(_, case)| !case.expected.get(setup.len()).is_some_and(throws));
     Ok(accepted.map(|(call, _)| call.clone()).collect())
 }
@@ -115,14 +115,11 @@ fn are_right_throughout(
 ) -> Result<bool> {
     let api = runner.api();
     let suite = runner.suite;
-    let others: Callables = api.callables.indices().filter(|id| !callees.contains(id)).collect();
-    let has_exception = runner.answer(vec![Plan::of(script.to_vec())])?.iter().flat_map(|it| &it.expected).any(throws);
+    let has_exception = runner.answer([Plan::of(script.to_vec())])?.iter().flat_map(|it| &it.expected).any(throws);
     let mut was_tried = false;
     for (index, step) in script.iter().enumerate().filter(|(_, step)| suite.effects.changes(step.operation)) {
         let prefix = &script[..=index];
-        let Some(slot) = step.result.or(step.receiver) else { continue };
-        let Some(r#type) = Objects::after(api, prefix).usable(slot) else { continue };
-        let object = Object { slot, r#type };
+        let Some(object) = step.own_object().and_then(|slot| Objects::after(api, prefix).get(slot)) else { continue };
         let mut setup = prefix.to_vec();
         if prefix.iter().any(|step| avoided.contains(&step.callable(api))) {
             let graph = StateGraph::explore(runner, object, prefix, script, avoided)?;
@@ -130,7 +127,7 @@ fn are_right_throughout(
             let Some(route) = graph.routes(api, avoided).into_iter().find(is_clean) else { return Ok(false) };
             setup = route;
         }
-        let mut calls = [suite.looks(object, script, &others), suite.changes(object, script, &others)].concat();
+        let mut calls = suite.calls_to(callees, object, script);
         if !has_exception {
             calls = without_exceptions(runner, &setup, calls)?;
         }
@@ -141,7 +138,7 @@ fn are_right_throughout(
         // What a callee spoils may show only in the way that the failing script goes on after the caller.
         if script.get(index + 1).is_some_and(|next| avoided.contains(&next.callable(api))) {
             let mut rest = script[index + 2..].to_vec();
-            rest.retain(|step| step.inputs() == [slot] && step.result.is_none());
+            rest.retain(|step| step.inputs() == [object.slot] && step.result.is_none());
             if !probe(runner, &setup, &calls, &rest)?.failed.is_empty() {
                 return Ok(false);
             }
@@ -162,15 +159,13 @@ fn fails_through_callees(
     let api = runner.api();
     let Some(index) = script.iter().rposition(|step| step.callable(api) == caller) else { return Ok(false) };
     let (prefix, rest) = script.split_at(index + 1);
-    let Some(slot) = script[index].result.or(script[index].receiver).filter(|_| !rest.is_empty()) else {
-        return Ok(false);
-    };
-    let Some(r#type) = Objects::after(api, prefix).usable(slot) else { return Ok(false) };
-    let graph = StateGraph::explore(runner, Object { slot, r#type }, prefix, script, &Callables::new())?;
+    let object = script[index].own_object().and_then(|slot| Objects::after(api, prefix).get(slot));
+    let Some(object) = object.filter(|_| !rest.is_empty()) else { return Ok(false) };
+    let graph = StateGraph::explore(runner, object, prefix, script, &Callables::new())?;
     let Some(route) = graph.route_through(callees) else { return Ok(false) };
     let fresh = script::free_slot(script);
     let mut other = prefix.to_vec();
-    other.extend(route.iter().chain(rest).map(|step| step.replacing(slot, fresh)));
+    other.extend(route.iter().chain(rest).map(|step| step.replacing(object.slot, fresh)));
     let start = prefix.len() + route.len();
     Ok(runner.examine(vec![other])?.iter().any(|attempt| attempt.has_failed() && attempt.right_steps() >= start))
 }

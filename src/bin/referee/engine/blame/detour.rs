@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::Blame;
 use crate::engine::case::{Case, Plan};
-use crate::engine::looks::{MOST_VALUES_SEEN, Object};
+use crate::engine::looks::MOST_VALUES_SEEN;
 use crate::engine::runner::{Attempt, CaseResult, Failure, Runner};
 use crate::engine::symptom::Symptom;
 use crate::engine::verdict::Reason;
@@ -51,10 +51,6 @@ pub struct Detour<'a> {
 }
 
 impl<'a> Detour<'a> {
-    pub fn none() -> Self {
-        Self::default()
-    }
-
     pub fn is_none(&self) -> bool {
         [&self.substituted, &self.avoided, &self.guarded, &self.zeroed].iter().all(|set| set.is_empty())
     }
@@ -85,7 +81,7 @@ impl<'a> Detour<'a> {
             return Ok(failures);
         }
         let api = runner.api();
-        failures.retain(|failure| !self.guarded.contains(&failure.last_step().callable(api)));
+        failures.retain(|failure| !self.guarded.contains(&failure.witness(api)));
         let values =
             |it: &Failure| it.script.iter().flat_map(arguments_of).map(|it| it.2).collect::<BTreeSet<_>>().len();
         failures.retain(|failure| values(failure) <= MOST_VALUES_SEEN);
@@ -93,18 +89,13 @@ impl<'a> Detour<'a> {
         // Each witness has its own share, since those that show the known fault would crowd out the others.
         let mut counts: BTreeMap<CallableId, usize> = BTreeMap::new();
         failures.retain(|failure| {
-            let count = counts.entry(failure.last_step().callable(api)).or_default();
+            let count = counts.entry(failure.witness(api)).or_default();
             *count += 1;
             *count <= MOST_GUARDED
         });
-        let guards = failures.iter().map(|failure| Plan::of(self.guard(runner, failure))).collect();
-        let guards = runner.run(runner.answer(guards)?.into_iter().map(Cow::Owned).collect())?.attempts;
-        Ok(failures
-            .into_iter()
-            .zip(guards)
-            .filter(|(_, guard)| guard.has_passed())
-            .map(|(failure, _)| failure)
-            .collect())
+        let guards = runner.run_plans(failures.iter().map(|failure| Plan::of(self.guard(runner, failure))))?.attempts;
+        let remaining = failures.into_iter().zip(guards).filter(|(_, guard)| guard.has_passed());
+        Ok(remaining.map(|(failure, _)| failure).collect())
     }
 
     /// A script that passes if the guarded calls of a failure did their job. The observers must find each object right
@@ -116,11 +107,10 @@ impl<'a> Detour<'a> {
         let (steps, rest) = failure.script.split_at(length);
         let mut silent: Callables = self.avoided.union(&self.guarded).copied().collect();
         if !rest[..rest.len() - 1].iter().any(|step| runner.suite.effects.changes(step.operation)) {
-            silent.insert(failure.last_step().callable(api));
+            silent.insert(failure.witness(api));
         }
         let looks = |objects: &Objects, slot| {
-            let object = objects.usable(slot).map(|r#type| Object { slot, r#type });
-            object.map(|object| runner.suite.looks(object, &failure.script, &silent)).unwrap_or_default()
+            objects.get(slot).map(|object| runner.suite.looks(object, &failure.script, &silent)).unwrap_or_default()
         };
         let at_the_end = Objects::after(api, steps);
         let mut objects = Objects::default();
@@ -145,7 +135,7 @@ impl<'a> Blame<'a> {
     /// Chooses a detour, and tries the unfinished cases again with it.
     pub(super) fn go_round_the_guilty(&mut self) -> Result<Detour<'a>> {
         let guilty = self.guilty();
-        let mut detour = Detour::none();
+        let mut detour = Detour::default();
         if let Some(subject) = self.substitute_for(&guilty)? {
             detour.subject = Some(subject);
             detour.substituted.clone_from(&guilty);
@@ -173,12 +163,11 @@ impl<'a> Blame<'a> {
             }
         }
         let runner = detour.runner(&self.runner);
-        let cases: Vec<Cow<'a, Case>> = if are_scripts_kept {
-            places.iter().map(|&place| self.first[place].case.clone()).collect()
+        let results = if are_scripts_kept {
+            runner.run(places.iter().map(|&place| self.first[place].case.clone()).collect())?
         } else {
-            runner.answer(plans)?.into_iter().map(Cow::Owned).collect()
+            runner.run_plans(plans)?
         };
-        let results = runner.run(cases)?;
         self.retried = places.into_iter().zip(results.attempts).collect();
         // The other cases that went wrong are explained, and must not be taken for new evidence.
         for (place, first) in self.first.iter().enumerate().filter(|(_, first)| first.has_failed()) {
@@ -229,7 +218,7 @@ impl<'a> Blame<'a> {
 
     /// Whether what passed still does in a substitute. Fields of the same types may follow other conventions.
     pub(super) fn suits(&self, subject: &dyn Subject, callables: &Callables) -> Result<bool> {
-        if self.runner.subject.has_only_prescribed_fields() && self.runner.comparison.unwatched.is_empty() {
+        if self.runner.sees_every_field() {
             return Ok(true);
         }
         let api = self.runner.api();
@@ -294,21 +283,17 @@ impl<'a> Blame<'a> {
         let suite = self.runner.suite;
         let is_kept =
             |_, step: &Step| !suite.effects.changes(step.operation) || !avoided.contains(&step.callable(&suite.api));
-        let plans = suite
-            .cases
-            .iter()
-            .take(SAMPLE)
-            .filter_map(|case| Plan::of(case.script.clone()).filtered(&suite.api, is_kept));
-        let cases = self.runner.answer(plans.collect())?;
+        let plans = suite.cases.iter().take(SAMPLE).map(|case| Plan::of(case.script.clone()));
+        let cases = self.runner.answer(plans.filter_map(|plan| plan.filtered(&suite.api, is_kept)))?;
         let mut answers = BTreeSet::new();
-        for (step, seen) in cases.iter().flat_map(|case| case.script.iter().zip(&case.expected)) {
+        for (step, seen) in cases.iter().flat_map(Case::calls) {
             let receiver = suite.api.operations[step.operation].receiver;
             if (types.is_empty() || receiver.is_some_and(|it| types.contains(&it))) && seen.shows_something() {
-                answers.insert((step.operation, &seen.outcome, &seen.printed, &seen.outputs));
+                answers.insert((step.operation, seen.answer()));
             }
         }
         let mut variety = Variety::new();
-        for (operation, ..) in answers {
+        for (operation, _) in answers {
             *variety.entry(operation).or_default() += 1;
         }
         Ok(variety)

@@ -12,7 +12,7 @@ use super::detour::Detour;
 use crate::engine::case::Case;
 use crate::engine::runner::{Attempt, Failure};
 use crate::engine::verdict::{Charge, Difference};
-use crate::model::{CallableId, Callables, Step, Traits, script};
+use crate::model::{CallableId, Step, Traits, script};
 
 const MOST_EXAMINED: usize = 40;
 /// A subject gives up on a callable that keeps crashing, so the cases that it left are run again.
@@ -23,14 +23,9 @@ type Known = Vec<(Traits, CallableId)>;
 
 impl<'a> Blame<'a> {
     fn is_known(&self, known: &Known, open: &Traits, steps: &[Step]) -> bool {
-        let api = self.runner.api();
         let traits = &self.runner.suite.traits;
         let kinds = |set: &Traits| set.iter().map(|id| traits[*id].kind).collect::<BTreeSet<_>>();
-        let parties = steps
-            .iter()
-            .enumerate()
-            .filter(|(at, step)| at + 1 == steps.len() || self.runner.suite.effects.changes(step.operation));
-        let parties: Callables = parties.map(|(_, step)| step.callable(api)).collect();
+        let parties = self.parties(steps);
         known.iter().any(|(others, holder)| {
             // A caller hands its own empty list on to a callee that cannot take one.
             let is_inherited = parties.iter().any(|it| it != holder && self.callees(*it).contains(holder))
@@ -56,7 +51,7 @@ impl<'a> Blame<'a> {
             .into_iter()
             .filter_map(|case| case.plan().filtered(&suite.api, is_kept))
             .filter(|it| it.script.len() > 1);
-        let trimmed = self.runner.answer(plans.collect())?;
+        let trimmed = self.runner.answer(plans)?;
         Ok(whole.into_iter().map(Cow::Borrowed).chain(trimmed.into_iter().map(Cow::Owned)).collect())
     }
 
@@ -70,20 +65,20 @@ impl<'a> Blame<'a> {
     ) -> Result<bool> {
         let suite = self.runner.suite;
         let open = |failure: &Failure| -> Traits { failure.traits.intersection(&suite.open).copied().collect() };
-        let witness = |failure: &Failure| failure.last_step().callable(&suite.api);
+        let api = &suite.api;
         let guilty = self.guilty();
         let mut failures: Vec<Failure> = attempts.iter().filter_map(Attempt::failure).collect();
         failures.retain(|it| {
-            !open(it).is_empty() && !guilty.contains(&witness(it)) && !self.is_known(known, &open(it), &it.script)
+            !open(it).is_empty() && !guilty.contains(&it.witness(api)) && !self.is_known(known, &open(it), &it.script)
         });
         let mut failures = detour.not_explained(&detour.runner(&self.runner), failures)?;
-        let rank = |it: &&Failure| (self.callees(witness(it)).len(), open(it).len(), it.script.len());
+        let rank = |it: &&Failure| (self.callees(it.witness(api)).len(), open(it).len(), it.script.len());
         let Some(first) = failures.iter().min_by_key(rank).cloned() else { return Ok(false) };
         failures.retain(|it| open(it).is_subset(&open(&first)));
         let strict = std::mem::replace(&mut self.runner.comparison.strict, open(&first));
         self.runner.allowed = open(&first);
         let accusation = self.accuse(detour, &detour.avoided, &first, &failures)?;
-        known.push((open(&first), witness(&first)));
+        known.push((open(&first), first.witness(api)));
         if let Some(mut accusation) = accusation.filter(|it| !self.is_known_fault(it, detour)) {
             let traits = open(&accusation.failure);
             self.hide_the_solution(&mut accusation, detour)?;

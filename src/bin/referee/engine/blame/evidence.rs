@@ -29,8 +29,7 @@ pub struct Evidence<'a> {
 
 impl<'a> Answers<'a> {
     fn add(&mut self, step: &Step, seen: &'a Observation) {
-        let changed = seen.outputs.iter().filter(|(place, value)| step.arguments[*place] != *value);
-        let answer = (&seen.outcome, seen.printed.as_slice(), changed.map(|(_, value)| value).collect());
+        let answer = (&seen.outcome, seen.printed.as_slice(), seen.changed_outputs(step));
         self.0.entry(step.operation).or_default().insert(answer);
     }
 

@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::Blame;
 use super::allowances::getter_call;
 use super::detour::Detour;
-use super::state::{Inquiry, State};
+use super::state::{Conclusion, Inquiry};
+use crate::engine::distinct;
 use crate::engine::runner::{Failure, Runner};
 use crate::engine::symptom::Symptom;
 use crate::engine::verdict::Reason;
@@ -29,7 +30,7 @@ pub struct Accusation {
 
 impl Accusation {
     fn of_last_step(api: &Api, failure: Failure, reason: Reason) -> Self {
-        Self { holder: failure.last_step().callable(api), failure, suspects: Vec::new(), reasons: vec![reason] }
+        Self { holder: failure.witness(api), failure, suspects: Vec::new(), reasons: vec![reason] }
     }
 
     pub fn direct(api: &Api, failure: Failure) -> Self {
@@ -52,24 +53,13 @@ impl Accusation {
                 Reason::OthersFail { .. } | Reason::RightAfter { .. } | Reason::LatestCall | Reason::SubstitutionCures
             )
         };
-        self.failure.last_step().callable(api) == self.holder && !self.reasons.iter().any(finds_it_wrong)
+        self.failure.witness(api) == self.holder && !self.reasons.iter().any(finds_it_wrong)
     }
 
     /// The other callables of the failing script, the latest first.
     fn other_parties(&self, api: &Api) -> Vec<CallableId> {
-        let mut others = Vec::new();
-        for callable in self.failure.script.iter().rev().map(|step| step.callable(api)) {
-            if callable != self.holder && !others.contains(&callable) {
-                others.push(callable);
-            }
-        }
-        others
-    }
-
-    fn suspect(&mut self, callable: CallableId) {
-        if !self.suspects.contains(&callable) {
-            self.suspects.push(callable);
-        }
+        let callables = self.failure.script.iter().rev().map(|step| step.callable(api));
+        distinct(callables.filter(|callable| *callable != self.holder)).collect()
     }
 }
 
@@ -115,7 +105,7 @@ impl<'a> Blame<'a> {
         if is_direct_evidence(&failure) {
             return Ok(Accusation::direct(api, failure));
         }
-        if runner.subject.has_only_prescribed_fields() && runner.comparison.unwatched.is_empty() {
+        if runner.sees_every_field() {
             return Ok(Accusation::of_last_step(api, failure, Reason::FieldsWereRight));
         }
         if let Some(holder) = constructor_that_leaves_memory_unset(runner, &failure, alike)? {
@@ -135,18 +125,12 @@ impl<'a> Blame<'a> {
         accusation: &mut Accusation,
     ) -> Result<()> {
         let Some(sources) = self.runner.subject.source_facts() else { return Ok(()) };
-        let mut candidates = vec![accusation.holder];
-        for other in accusation.suspects.iter().copied().chain(accusation.other_parties(runner.api())) {
-            if !candidates.contains(&other) {
-                candidates.push(other);
-            }
-        }
+        let candidates = [vec![accusation.holder], accusation.suspects.clone(), accusation.other_parties(runner.api())];
         // One that is innocent itself may still call one that is not.
         let is_innocent = |id: &CallableId| {
             sources[*id].equals_solution && sources[*id].calls.iter().all(|&callee| sources[callee].equals_solution)
         };
-        let (innocent, mut remaining): (Vec<CallableId>, Vec<CallableId>) =
-            candidates.into_iter().partition(is_innocent);
+        let (innocent, mut remaining): (Vec<CallableId>, Vec<_>) = distinct(candidates.concat()).partition(is_innocent);
         let Some(&likeliest) = remaining.first() else { return Ok(()) };
         if likeliest != accusation.holder {
             accusation.holder = likeliest;
@@ -230,48 +214,44 @@ fn work_backwards(
     failure: Failure,
 ) -> Result<Accusation> {
     let api = runner.api();
-    let mut accusation = Accusation::of_last_step(api, failure, Reason::LatestCall);
-    accusation.reasons.clear();
-    let script = accusation.failure.script.clone();
+    let script = &failure.script;
     let mut index = script.len() - 1;
+    let mut suspects = Vec::new();
+    let mut reasons = Vec::new();
     'steps: loop {
-        accusation.holder = script[index].callable(api);
-        let mut conclusions = Vec::new();
+        let mut right_objects = Vec::new();
         for slot in script[index].inputs() {
-            let Some(earlier) = last_change(runner, &script, index, slot)? else { continue };
-            let conclusion = Inquiry { runner, avoided, guarded, script: &script, index, slot }.answer()?;
-            if conclusion.state == State::Wrong {
-                if !conclusion.is_certain {
-                    accusation.suspect(accusation.holder);
+            let Some(earlier) = last_change(runner, script, index, slot)? else { continue };
+            match (Inquiry { runner, avoided, guarded, script, index, slot }).answer()? {
+                Conclusion::Right { suspect, reasons } => right_objects.push((suspect, reasons)),
+                Conclusion::Wrong { is_certain, reason } => {
+                    if !is_certain {
+                        suspects.push(script[index].callable(api));
+                    }
+                    reasons.push(reason);
+                    index = earlier;
+                    continue 'steps;
                 }
-                accusation.reasons.extend(conclusion.reasons);
-                index = earlier;
-                continue 'steps;
             }
-            conclusions.push(conclusion);
         }
-        for conclusion in conclusions {
-            for reason in conclusion.reasons {
-                if !accusation.reasons.contains(&reason) {
-                    accusation.reasons.push(reason);
+        for (suspect, more) in right_objects {
+            suspects.extend(suspect);
+            for reason in more {
+                if !reasons.contains(&reason) {
+                    reasons.push(reason);
                 }
-            }
-            for suspect in conclusion.suspects {
-                accusation.suspect(suspect);
             }
         }
         break;
     }
     // The script is minimal, so a call on no common object acts through a static variable.
     if script[index].inputs().is_empty() && script[index].result.is_none() {
-        for suspect in accusation.other_parties(api) {
-            accusation.suspect(suspect);
-        }
-        accusation.reasons.push(Reason::LatestCall);
+        suspects.extend(script.iter().rev().map(|step| step.callable(api)));
+        reasons.push(Reason::LatestCall);
     }
-    let holder = accusation.holder;
-    accusation.suspects.retain(|&suspect| suspect != holder);
-    Ok(accusation)
+    let holder = script[index].callable(api);
+    let suspects = distinct(suspects).filter(|suspect| *suspect != holder).collect();
+    Ok(Accusation { holder, failure, suspects, reasons })
 }
 
 /// The last step before `index` that may have changed an object. An observer is one only if the failure needs it.

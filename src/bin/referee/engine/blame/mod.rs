@@ -19,7 +19,6 @@ mod routes;
 mod state;
 mod verdicts;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -88,9 +87,8 @@ fn judge_as_far_as(
     always_tries_open_calls: bool,
 ) -> Result<Judged> {
     let mut runner = Runner::new(suite, reference, subject);
-    let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
     let mut slips = Slips::new();
-    let results = allowances::apply(&mut runner, results, &mut slips)?;
+    let results = allowances::run_suite(&mut runner, &mut slips)?;
     let mut blame = Blame {
         runner,
         lost: lost.clone(),
@@ -113,9 +111,7 @@ fn judge_as_far_as(
 
 /// How many callables go wrong somewhere. It is a quick way to tell which of two versions of some work is the better.
 pub fn count_failing(suite: &Suite, reference: &dyn Subject, subject: &dyn Subject) -> Result<usize> {
-    let mut runner = Runner::new(suite, reference, subject);
-    let results = runner.run(suite.cases.iter().map(Cow::Borrowed).collect())?;
-    let attempts = allowances::apply(&mut runner, results, &mut Slips::new())?.attempts;
+    let attempts = allowances::run_suite(&mut Runner::new(suite, reference, subject), &mut Slips::new())?.attempts;
     let failed = attempts.iter().filter(|attempt| attempt.has_failed());
     Ok(failed.map(|it| it.case.script[it.right_steps()].callable(&suite.api)).collect::<Callables>().len())
 }
@@ -123,7 +119,7 @@ pub fn count_failing(suite: &Suite, reference: &dyn Subject, subject: &dyn Subje
 impl<'a> Blame<'a> {
     /// Gives the last way round them.
     fn find_the_guilty(&mut self) -> Result<Detour<'a>> {
-        let mut detour = Detour::none();
+        let mut detour = Detour::default();
         self.find_faults(&detour)?;
         if let Some(stray) = self.stray.clone().filter(|_| self.guilty().is_empty()) {
             self.add_fault(Accusation::unexamined(self.runner.api(), stray), &detour)?;
@@ -196,9 +192,9 @@ impl<'a> Blame<'a> {
             avoided.extend(&detour.avoided);
             let runner = detour.runner(&self.runner);
             let mut failures = detour.not_explained(&runner, self.failures_without(&avoided))?;
-            failures.retain(|failure| !dismissed.contains(&self.parties(failure)));
+            failures.retain(|failure| !dismissed.contains(&self.parties(&failure.script)));
             let Some(shortest) = failures.iter().min_by_key(|failure| failure.script.len()) else { break };
-            let parties = self.parties(shortest);
+            let parties = self.parties(&shortest.script);
             let Some(accusation) = self.accuse(detour, &avoided, shortest, &failures)? else {
                 if self.stray.is_none() {
                     self.stray = Some(shortest.clone());
@@ -225,9 +221,8 @@ impl<'a> Blame<'a> {
     fn is_known_fault(&self, accusation: &Accusation, detour: &Detour<'a>) -> bool {
         let api = self.runner.api();
         let Accusation { holder, failure, .. } = accusation;
-        let witness = |failure: &Failure| failure.last_step().callable(api);
         let mut later = failure.script.iter().rev().map(|step| step.callable(api)).take_while(|it| it != holder);
-        let shows_it = self.faults.values().any(|known| witness(&known.accusation.failure) == witness(failure));
+        let shows_it = self.faults.values().any(|known| known.accusation.failure.witness(api) == failure.witness(api));
         self.guilty().contains(holder)
             || detour.guarded.contains(holder)
             || shows_it && later.any(|it| detour.guarded.contains(&it))
@@ -248,10 +243,9 @@ impl<'a> Blame<'a> {
     }
 
     /// The callables that changed something in a failing script, and the one that showed it.
-    fn parties(&self, failure: &Failure) -> Callables {
-        let api = self.runner.api();
-        let changing = failure.script.iter().filter(|step| self.runner.suite.effects.changes(step.operation));
-        changing.chain([failure.last_step()]).map(|step| step.callable(api)).collect()
+    fn parties(&self, script: &[Step]) -> Callables {
+        let changing = script.iter().filter(|step| self.runner.suite.effects.changes(step.operation));
+        changing.chain(script.last()).map(|step| step.callable(self.runner.api())).collect()
     }
 
     /// Who holds the fault behind `shortest`, or the fault of a callee that would cause it.
@@ -263,23 +257,23 @@ impl<'a> Blame<'a> {
         failures: &[Failure],
     ) -> Result<Option<Accusation>> {
         let api = self.runner.api();
-        let witness = shortest.last_step().callable(api);
-        let parties = self.parties(shortest);
+        let witness = shortest.witness(api);
+        let parties = self.parties(&shortest.script);
         let is_alike =
-            |other: &&Failure| other.last_step().callable(api) == witness && self.parties(other).is_subset(&parties);
+            |other: &&Failure| other.witness(api) == witness && self.parties(&other.script).is_subset(&parties);
         let alike: Vec<&Failure> = failures.iter().filter(is_alike).collect();
         let Some(mut accusation) = self.examine(detour, avoided, &alike)? else { return Ok(None) };
         let mut examined = Callables::from([accusation.holder]);
         while let Some(&callee) = self.callees(accusation.holder).difference(&examined).next() {
             examined.insert(callee);
             let caller = accusation.holder;
-            let mut own: Vec<&Failure> =
-                failures.iter().filter(|other| self.parties(other).contains(&callee)).collect();
-            if own.iter().any(|other| !self.parties(other).contains(&caller)) {
-                own.retain(|other| !self.parties(other).contains(&caller));
+            let has_a_part = |id: CallableId, failure: &Failure| self.parties(&failure.script).contains(&id);
+            let mut own: Vec<&Failure> = failures.iter().filter(|other| has_a_part(callee, other)).collect();
+            if own.iter().any(|other| !has_a_part(caller, other)) {
+                own.retain(|other| !has_a_part(caller, other));
             }
-            if own.iter().any(|other| other.last_step().callable(api) == callee) {
-                own.retain(|other| other.last_step().callable(api) == callee);
+            if own.iter().any(|other| other.witness(api) == callee) {
+                own.retain(|other| other.witness(api) == callee);
             }
             if let Some(deeper) = self.examine(detour, avoided, &own)?
                 && self.callees(caller).contains(&deeper.holder)
@@ -374,7 +368,7 @@ impl<'a> Blame<'a> {
     }
 
     fn callees(&self, callable: CallableId) -> Callables {
-        self.runner.subject.source_facts().map(|sources| sources[callable].calls.clone()).unwrap_or_default()
+        self.runner.source(callable).map(|source| source.calls.clone()).unwrap_or_default()
     }
 
     /// `callables`, and those that call one of them.

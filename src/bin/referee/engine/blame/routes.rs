@@ -10,8 +10,9 @@ use std::mem::discriminant;
 use anyhow::Result;
 
 use crate::engine::case::Plan;
-use crate::engine::looks::Object;
+use crate::engine::distinct;
 use crate::engine::runner::Runner;
+use crate::model::script::Object;
 use crate::model::{Api, CallableId, Callables, Observation, Outcome, Script, Step};
 
 const LEVELS: usize = 4;
@@ -50,7 +51,7 @@ pub struct StateGraph {
 fn fingerprint(answers: &[Observation]) -> Fingerprint {
     let hash = |seen: &Observation| {
         let mut hasher = DefaultHasher::new();
-        (&seen.outcome, &seen.printed, &seen.outputs).hash(&mut hasher);
+        seen.answer().hash(&mut hasher);
         hasher.finish()
     };
     answers.iter().map(hash).collect()
@@ -67,23 +68,25 @@ impl StateGraph {
     ) -> Result<Self> {
         let api = runner.api();
         let suite = runner.suite;
-        let looks = total_looks(runner, object, prefix, script)?;
-        let wanted = runner.answer(vec![Plan::of([prefix, &looks].concat())])?.remove(0);
-        let is_own = |step: &&Step| step.result.or(step.receiver) == Some(object.slot);
+        // Only the observers that have an answer in every state look. One with a precondition would cut a script short.
+        let partial: Callables = suite.left_out.keys().map(|(callable, _)| *callable).collect();
+        let mut looks = suite.looks(object, script, &partial);
+        let looked_at = runner.answer([Plan::of([prefix, &looks].concat())])?.remove(0);
+        let answers = looked_at.expected.get(prefix.len()..).unwrap_or_default();
+        looks.truncate(answers.len());
+        let is_own = |step: &&Step| step.own_object() == Some(object.slot);
         let mut graph = Self {
             lookers: looks.iter().map(|look| look.callable(api)).collect(),
             nodes: Vec::new(),
             places: HashMap::new(),
             edges: Vec::new(),
-            wanted: fingerprint(wanted.expected.get(prefix.len()..).unwrap_or_default()),
+            wanted: fingerprint(answers),
             own: prefix.iter().filter(is_own).cloned().collect(),
         };
-        let direct = with_answers(api, &graph.own, wanted.expected.get(prefix.len()..).unwrap_or_default());
+        let direct = with_answers(api, &graph.own, answers);
         let (makers, direct): (Script, Script) = direct.into_iter().partition(|step| step.result.is_some());
         let mut starts: Vec<_> = makers.into_iter().map(|step| (None, step)).collect();
-        for maker in
-            api.operations_where(|operation| operation.creates() == Some(object.r#type) && operation.stands_alone())
-        {
+        for (maker, _) in api.makers().filter(|(_, r#type)| *r#type == object.r#type) {
             let lists = suite.arguments_near(maker, script).into_iter();
             starts.extend(lists.map(|arguments| (None, Step::create(maker, object.slot, arguments))));
         }
@@ -108,7 +111,7 @@ impl StateGraph {
             let before = from.map_or(&[][..], |node| &self.nodes[node].script);
             scripts.push([before, std::slice::from_ref(step)].concat());
         }
-        let cases = runner.answer(scripts.iter().map(|script| Plan::of([script, looks].concat())).collect())?;
+        let cases = runner.answer(scripts.iter().map(|script| Plan::of([script, looks].concat())))?;
         for (((from, step), script), case) in moves.into_iter().zip(scripts).zip(cases) {
             if case.expected.len() < script.len() + looks.len()
                 || matches!(case.expected[script.len() - 1].outcome, Outcome::Threw(_))
@@ -161,14 +164,9 @@ impl StateGraph {
                 routes.push(route);
             }
         }
-        let mut distinct: Vec<Script> = Vec::new();
-        for route in routes {
-            let only_adds_to_own = route.starts_with(&self.own) && !self.own.is_empty();
-            if !only_adds_to_own && !distinct.contains(&route) && api.operations[route[0].operation].stands_alone() {
-                distinct.push(route);
-            }
-        }
-        distinct
+        let only_adds_to_own = |route: &Script| route.starts_with(&self.own) && !self.own.is_empty();
+        routes.retain(|route| !only_adds_to_own(route) && api.operations[route[0].operation].stands_alone());
+        distinct(routes).collect()
     }
 
     /// A route to the wanted state on which only `callables` follow the constructor.
@@ -220,10 +218,7 @@ impl StateGraph {
 
 /// The steps with a number of the wanted state in the place of one of theirs. One deposit of 15 does for 7 and 8.
 fn with_answers(api: &Api, steps: &[Step], answers: &[Observation]) -> Script {
-    let numbers = answers.iter().filter_map(|seen| match &seen.outcome {
-        Outcome::Returned(number) if number.number().is_some() => Some(number),
-        _ => None,
-    });
+    let numbers = answers.iter().filter_map(|seen| seen.outcome.value()).filter(|value| value.number().is_some());
     let mut varied = BTreeSet::new();
     for number in numbers {
         for step in steps.iter().filter(|step| !api.operations[step.operation].takes_objects()) {
@@ -237,13 +232,4 @@ fn with_answers(api: &Api, steps: &[Step], answers: &[Observation]) -> Script {
         }
     }
     varied.into_iter().take(MOST_WITH_ANSWERS).collect()
-}
-
-/// The looks of observers that have an answer in every state. One with a precondition would cut a script short.
-fn total_looks(runner: &Runner<'_>, object: Object, prefix: &[Step], script: &[Step]) -> Result<Script> {
-    let partial: Callables = runner.suite.left_out.keys().map(|(callable, _)| *callable).collect();
-    let mut looks = runner.suite.looks(object, script, &partial);
-    let answered = runner.answer(vec![Plan::of([prefix, &looks].concat())])?.remove(0).expected.len();
-    looks.truncate(answered.saturating_sub(prefix.len()));
-    Ok(looks)
 }

@@ -11,11 +11,10 @@ use anyhow::Result;
 use super::filling::{sorted, weight, with_one_item};
 use super::routes::StateGraph;
 use crate::engine::case::Plan;
-use crate::engine::looks::Object;
 use crate::engine::runner::Runner;
 use crate::engine::verdict::Reason;
-use crate::model::script::{self, Objects};
-use crate::model::{Body, CallableId, Callables, Script, Slot, SourceFacts, Step};
+use crate::model::script::{self, Object, Objects};
+use crate::model::{Body, CallableId, Callables, Observation, Script, Slot, SourceFacts, Step};
 
 pub struct Inquiry<'q> {
     pub runner: &'q Runner<'q>,
@@ -29,18 +28,17 @@ pub struct Inquiry<'q> {
     pub slot: Slot,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum State {
-    Right,
-    Wrong,
-}
-
-pub struct Conclusion {
-    pub state: State,
-    pub is_certain: bool,
-    /// The earlier callables that may have spoilt an object which is taken to be right.
-    pub suspects: Vec<CallableId>,
-    pub reasons: Vec<Reason>,
+/// How the object was when the step took it up.
+pub enum Conclusion {
+    Wrong {
+        is_certain: bool,
+        reason: Reason,
+    },
+    /// It is taken to be right, though an earlier callable may be suspected of having spoilt it.
+    Right {
+        suspect: Option<CallableId>,
+        reasons: Vec<Reason>,
+    },
 }
 
 /// How the callables of an object's type did on it.
@@ -57,12 +55,6 @@ struct Routes {
     failed: usize,
     /// The callables that are in the script's own route, and in every other that fails.
     unavoidable: Callables,
-}
-
-impl Conclusion {
-    fn wrong(is_certain: bool, reason: Reason) -> Self {
-        Self { state: State::Wrong, is_certain, suspects: Vec::new(), reasons: vec![reason] }
-    }
 }
 
 /// A call such as `pop` shows only one item, so it is made once for each that may have been put in.
@@ -97,11 +89,10 @@ impl Inquiry<'_> {
         let api = self.runner.api();
         let suite = self.runner.suite;
         let reader = self.reader();
-        let Some(r#type) = Objects::after(api, self.prefix()).usable(self.slot) else {
+        let Some(object) = Objects::after(api, self.prefix()).get(self.slot) else {
             // What is left after a move cannot be looked at, and the move is what made it.
-            return Ok(Conclusion::wrong(false, Reason::LatestCall));
+            return Ok(Conclusion::Wrong { is_certain: false, reason: Reason::LatestCall });
         };
-        let object = Object { slot: self.slot, r#type };
         let mut silent: Callables = self.avoided.union(&self.runner.comparison.excused).copied().collect();
         silent.extend(api.callables.indices().filter(|id| self.runner.is_own_extra(*id) && !suite.is_needed(*id)));
         let looks = suite.looks(object, self.script, &silent);
@@ -111,7 +102,7 @@ impl Inquiry<'_> {
         let mutators = probe(self.runner, self.prefix(), &suite.changes(object, self.script, &silent), &right_looks)?;
         let unvouched = self.unvouched_fields(&observers.passed);
         if self.was_never_set(&unvouched) {
-            return Ok(Conclusion::wrong(true, Reason::NeverSet { reader }));
+            return Ok(Conclusion::Wrong { is_certain: true, reason: Reason::NeverSet { reader } });
         }
         let graph = StateGraph::explore(self.runner, object, self.prefix(), self.script, &silent)?;
         let routes = self.try_routes(&graph)?;
@@ -133,19 +124,19 @@ impl Inquiry<'_> {
         let wrong_observers = others.intersection(&observers.failed).count();
         let most_observers_fail = wrong_observers >= 2 && wrong_observers >= observers.passed.len();
         if !others.is_empty() && is_telling || others.iter().any(shares_a_doubt) || most_observers_fail {
-            return Ok(Conclusion::wrong(true, Reason::OthersFail { reader, others }));
+            return Ok(Conclusion::Wrong { is_certain: true, reason: Reason::OthersFail { reader, others } });
         }
         if self.source(reader).body == Body::PlainGetter && !self.reads_the_wrong_field(&observers.passed, &graph) {
-            return Ok(Conclusion::wrong(true, Reason::PlainGetter { reader }));
+            return Ok(Conclusion::Wrong { is_certain: true, reason: Reason::PlainGetter { reader } });
         }
         let follows_the_guilty = !self.own_route_callables().is_disjoint(self.guarded);
         // No observer can see that two objects share their contents.
         let may_be_shared = self.prefix().iter().any(|step| step.touches(self.slot) && step.joins_objects());
         if let Some(route) = routes.cure.clone().filter(|_| !is_vouched_for || follows_the_guilty || may_be_shared) {
-            return Ok(Conclusion::wrong(false, Reason::RightAfter { reader, route }));
+            return Ok(Conclusion::Wrong { is_certain: false, reason: Reason::RightAfter { reader, route } });
         }
         if follows_the_guilty && (!unvouched.is_empty() || self.is_right_in_another_order(object)?) {
-            return Ok(Conclusion::wrong(false, Reason::LatestCall));
+            return Ok(Conclusion::Wrong { is_certain: false, reason: Reason::LatestCall });
         }
         Ok(self.taken_to_be_right(&routes, is_vouched_for, observers.passed))
     }
@@ -167,8 +158,7 @@ impl Inquiry<'_> {
         let last_change = last_change.map(|step| step.callable(self.runner.api()));
         let in_doubt =
             |callable: &CallableId| routes.cure.is_some() || routes.unavoidable.contains(callable) && !is_vouched_for;
-        let suspects: Vec<CallableId> = last_change.filter(in_doubt).into_iter().collect();
-        Conclusion { state: State::Right, is_certain: suspects.is_empty(), suspects, reasons }
+        Conclusion::Right { suspect: last_change.filter(in_doubt), reasons }
     }
 
     fn prefix(&self) -> &[Step] {
@@ -180,20 +170,20 @@ impl Inquiry<'_> {
     }
 
     fn source(&self, callable: CallableId) -> SourceFacts {
-        self.runner.subject.source_facts().map(|sources| sources[callable].clone()).unwrap_or_default()
+        self.runner.source(callable).cloned().unwrap_or_default()
     }
 
     /// Whether the script passes when the object is given the same values in another order that leads to the same state.
     fn is_right_in_another_order(&self, object: Object) -> Result<bool> {
         let api = self.runner.api();
         let (prefix, rest) = self.script.split_at(self.index);
-        if prefix.iter().any(|step| step.result.or(step.receiver) != Some(self.slot) || step.joins_objects()) {
+        if prefix.iter().any(|step| step.own_object() != Some(self.slot) || step.joins_objects()) {
             return Ok(false);
         }
         let looks = self.runner.suite.looks(object, self.script, &Callables::new());
         let orders = [prefix.to_vec(), sorted(api, prefix, false), sorted(api, prefix, true)];
         let plans = orders.iter().map(|order| Plan::of([order, &looks[..], rest].concat()));
-        let cases = self.runner.answer(plans.collect())?;
+        let cases = self.runner.answer(plans)?;
         let answers = |case: usize| cases[case].expected.get(self.index..);
         for (case, order) in orders.iter().enumerate().filter(|(_, order)| *order != prefix) {
             if answers(case) == answers(0) && self.runner.passes(&[order, rest].concat())? {
@@ -228,7 +218,6 @@ impl Inquiry<'_> {
         looks: &[Step],
     ) -> Result<bool> {
         let api = self.runner.api();
-        let suite = self.runner.suite;
         let last_change = self.prefix().iter().rposition(|step| step.touches(self.slot)).unwrap_or_default();
         let control: Script = match &routes.cure {
             Some(route) => route.iter().map(|step| step.renamed(|_| self.slot)).collect(),
@@ -237,8 +226,7 @@ impl Inquiry<'_> {
         if witnesses.is_empty() || Objects::after(api, &control).usable(self.slot).is_none() {
             return Ok(false);
         }
-        let rest: Callables = api.callables.indices().filter(|id| !witnesses.contains(id)).collect();
-        let calls = [suite.looks(object, self.script, &rest), suite.changes(object, self.script, &rest)].concat();
+        let calls = self.runner.suite.calls_to(witnesses, object, self.script);
         let failed = probe(self.runner, &control, &calls, looks)?.failed;
         witnesses.retain(|witness| !failed.contains(witness));
         Ok(true)
@@ -305,11 +293,9 @@ impl Inquiry<'_> {
         for (route, attempt) in routes.into_iter().zip(attempts) {
             let start = self.index + route.len();
             // The observers may hide part of the state, so the reference must answer the rest as it did before.
-            let answers = |case: &crate::engine::case::Case, start: usize| {
-                let rest = case.expected.get(start..).unwrap_or_default().iter();
-                rest.map(|seen| (seen.outcome.clone(), seen.printed.clone(), seen.outputs.clone())).collect::<Vec<_>>()
-            };
-            if answers(&attempt.case, start) != answers(&original.case, self.index) || attempt.right_steps() < start {
+            let answers = attempt.case.expected.iter().skip(start).map(Observation::answer);
+            let original_answers = original.case.expected.iter().skip(self.index).map(Observation::answer);
+            if !answers.eq(original_answers) || attempt.right_steps() < start {
                 continue;
             }
             if attempt.has_passed() {

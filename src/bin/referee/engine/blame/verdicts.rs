@@ -97,7 +97,7 @@ impl Blame<'_> {
         if obstacles.is_empty() && tally.was_called {
             obstacles = guilty;
         }
-        let is_stub = self.runner.subject.source_facts().is_some_and(|sources| sources[callable].body == Body::Stub);
+        let is_stub = self.runner.source(callable).is_some_and(|source| source.body == Body::Stub);
         // A fault in what only looks at an object spoils nothing for the others.
         let only_look = !obstacles.is_empty() && !obstacles.iter().any(|it| self.runner.suite.changes_anything(*it));
         let is_in_time = !self.runner.subject.is_out_of_time();
@@ -148,7 +148,7 @@ impl Blame<'_> {
         };
         let attempts: Vec<&Attempt<'_>> = found.attempts.iter().filter(is_about_it).collect();
         let changes = suite.changes_anything(callable);
-        let is_stub = self.runner.subject.source_facts().is_some_and(|sources| sources[callable].body == Body::Stub);
+        let is_stub = self.runner.source(callable).is_some_and(|source| source.body == Body::Stub);
         // What a change does is seen at once only where the fields are read.
         let is_seen_at_once = !changes || !api.fields.is_empty() && self.runner.comparison.unwatched.is_empty();
         if is_stub && changes && !is_seen_at_once || is_seen_at_once && score::is_constant(&attempts) {

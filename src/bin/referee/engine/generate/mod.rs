@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use pieces::Random;
 
 use super::case::Plan;
+use super::distinct;
 use super::effects::Effects;
 use super::gate::Gate;
 use crate::model::{
@@ -51,18 +52,15 @@ pub fn plans(
         if avoided.contains(&operation.callable) {
             continue;
         }
-        let siblings = api.operations_where(|other| other.callable == operation.callable).len();
         if !api.fields.is_empty() {
-            plans.extend(states::plans(api, reference, id, siblings, &mut random));
+            plans.extend(states::plans(api, reference, id, &mut random));
             continue;
         }
         if operation.stands_alone() {
             plans.extend(single_calls(api, Some(gate), id, examples).into_iter().map(|plan| walker.with_looks(plan)));
         }
         if !operation.stands_alone() || operation.creates().is_some() || has_shared_state {
-            let objects = if operation.takes_objects() { 2 } else { 1 };
-            let count = objects * (WALKS_PER_CALLABLE / siblings).max(FEWEST_WALKS_PER_OPERATION);
-            plans.extend((0..api.share(id, count)).filter_map(|_| walker.trial_of(id)));
+            plans.extend(walks(api, &mut walker, id, true));
         }
     }
     for example in examples {
@@ -85,6 +83,15 @@ pub fn plans(
     plans
 }
 
+/// The trials of one operation. It gets twice as many if it takes objects, and half as many of the open ones.
+fn walks(api: &Api, walker: &mut Walker<'_>, id: OperationId, is_promised: bool) -> Vec<Plan> {
+    let operation = &api.operations[id];
+    let usual = (WALKS_PER_CALLABLE / api.operations_of(operation.callable).len()).max(FEWEST_WALKS_PER_OPERATION);
+    let count = if is_promised { usual } else { usual / 2 };
+    let objects = if operation.takes_objects() { 2 } else { 1 };
+    (0..api.share(id, objects * count)).filter_map(|_| walker.trial_of(id)).collect()
+}
+
 /// Makes further scripts of one callable, which have promised traits as far as their arguments tell.
 pub struct Sampler<'a> {
     api: &'a Api,
@@ -100,7 +107,7 @@ impl<'a> Sampler<'a> {
     }
 
     pub fn script_of(&mut self, callable: CallableId) -> Option<Script> {
-        let id = *self.random.pick(&self.api.operations_where(|it| it.callable == callable))?;
+        let id = *self.random.pick(&self.api.operations_of(callable))?;
         let operation = &self.api.operations[id];
         if !operation.stands_alone() || operation.creates().is_some() {
             return self.walker.trial_of(id).map(|plan| plan.script);
@@ -116,11 +123,8 @@ pub fn open_plans(api: &Api, gate: &Gate, effects: &Effects, examples: &[Script]
     let has_shared_state = walker.has_shared_state();
     let mut plans = Vec::new();
     for (id, operation) in api.operations.iter_enumerated().filter(|_| !gate.promises.is_everything) {
-        let siblings = api.operations_where(|other| other.callable == operation.callable).len();
         if !avoided.contains(&operation.callable) && (!operation.stands_alone() || has_shared_state) {
-            let count = (WALKS_PER_CALLABLE / siblings).max(FEWEST_WALKS_PER_OPERATION) / 2;
-            let objects = if operation.takes_objects() { 2 } else { 1 };
-            plans.extend((0..api.share(id, objects * count)).filter_map(|_| walker.trial_of(id)));
+            plans.extend(walks(api, &mut walker, id, false));
         }
     }
     plans
@@ -144,16 +148,13 @@ fn made_up(api: &Api, gate: &Gate, id: OperationId) -> Vec<Vec<Value>> {
         }
     };
     // The ways of calling one function share its calls.
-    let ways = api.operations_where(|other| other.callable == api.operations[id].callable).len();
+    let callable = api.operations[id].callable;
+    let ways = api.operations_of(callable).len();
     add((PROMISED_CALLS / ways).max(FEWEST_PROMISED_CALLS), &|it| gate.is_promised(it), None);
-    for (own, known) in gate.inputs.table.iter_enumerated().filter(|(_, it)| it.callable == api.operations[id].callable)
-    {
+    let per_trait = (CALLS_PER_TRAIT / ways).max(FEWEST_CALLS_PER_TRAIT);
+    for (own, known) in gate.inputs.table.iter_enumerated().filter(|(_, it)| it.callable == callable) {
         if known.kind < TraitKind::SameObject || known.kind == TraitKind::NegativeLength {
-            add(
-                (CALLS_PER_TRAIT / ways).max(FEWEST_CALLS_PER_TRAIT),
-                &|it| it == own || gate.is_promised(it),
-                Some(own),
-            );
+            add(per_trait, &|it| it == own || gate.is_promised(it), Some(own));
         }
     }
     add(MIXED_CALLS / ways, &|_| true, None);
@@ -163,13 +164,9 @@ fn made_up(api: &Api, gate: &Gate, id: OperationId) -> Vec<Vec<Value>> {
 /// Scripts of one call to an operation that needs no object: those of the examples, and others.
 pub fn single_calls(api: &Api, gate: Option<&Gate>, id: OperationId, examples: &[Script]) -> Vec<Plan> {
     let operation = &api.operations[id];
-    let mut lists: Vec<Vec<Value>> = Vec::new();
-    for step in examples.iter().flatten().filter(|step| step.operation == id) {
-        if !lists.contains(&step.arguments) {
-            lists.push(step.arguments.clone());
-        }
-    }
-    if let Some(gate) = gate.filter(|_| operation.parameters.iter().any(|parameter| parameter.is_made)) {
+    let given = examples.iter().flatten().filter(|step| step.operation == id);
+    let mut lists: Vec<Vec<Value>> = distinct(given.map(|step| step.arguments.clone())).collect();
+    if let Some(gate) = gate.filter(|_| operation.has_made_values()) {
         lists.extend(made_up(api, gate, id));
     } else {
         let sizes: Vec<usize> = operation.parameters.iter().map(|parameter| parameter.values().len()).collect();

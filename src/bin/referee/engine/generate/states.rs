@@ -17,12 +17,13 @@ const DISTANT_NEIGHBOURS: usize = 2;
 
 type State = BTreeMap<FieldId, Value>;
 
-/// Combinations of the receiver's state and the arguments. The callable's cases are shared among its `siblings`.
-pub fn plans(api: &Api, reference: &dyn Subject, id: OperationId, siblings: usize, random: &mut Random) -> Vec<Plan> {
+/// Combinations of the receiver's state and the arguments. The callable's cases are shared among its operations.
+pub fn plans(api: &Api, reference: &dyn Subject, id: OperationId, random: &mut Random) -> Vec<Plan> {
     let operation = &api.operations[id];
     let fields: &[FieldId] = operation.receiver.map_or(&[], |receiver| &api.fields_of[receiver]);
     let mut sizes: Vec<usize> = fields.iter().map(|&field| api.fields[field].states.len()).collect();
     sizes.extend(operation.parameters.iter().map(|parameter| parameter.values().len().max(1)));
+    let siblings = api.operations_of(operation.callable).len();
     let mut budget = (api.callables[operation.callable].points.min(MOST_POINTS) * CASES_PER_POINT) as usize / siblings;
     if operation.takes_objects() {
         budget /= NEIGHBOURS;

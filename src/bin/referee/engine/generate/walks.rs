@@ -11,7 +11,7 @@ use pieces::Random;
 use crate::engine::case::Plan;
 use crate::engine::effects::Effects;
 use crate::engine::gate::Gate;
-use crate::engine::looks::{Object, call_of_function};
+use crate::engine::looks::call_of_function;
 use crate::model::script::{self, Objects};
 use crate::model::{
     Action, Api, Callables, Domain, ObjectType, Operation, OperationId, Parameter, Script, Slot, Step, Value,
@@ -50,6 +50,11 @@ pub struct Walker<'a> {
     objects: Objects,
     /// The few values with which this script fills its objects, if it keeps to a few.
     few_values: Option<Vec<Value>>,
+}
+
+/// Each of some objects. Without any, calls are made on none.
+fn receivers(slots: &[Slot]) -> Vec<Option<Slot>> {
+    if slots.is_empty() { vec![None] } else { slots.iter().copied().map(Some).collect() }
 }
 
 impl<'a> Walker<'a> {
@@ -118,11 +123,7 @@ impl<'a> Walker<'a> {
     /// A script in which every other call follows the operation, to show whether it changed anything.
     pub fn trial_of_effect(&mut self, operation: OperationId) -> Option<Plan> {
         let target = self.lead_up_to(operation).filter(|_| self.operations.contains(&operation))?;
-        let mut receivers: Vec<Option<Slot>> = self.script[target].inputs().into_iter().map(Some).collect();
-        if receivers.is_empty() {
-            receivers.push(None);
-        }
-        for receiver in receivers {
+        for receiver in receivers(&self.script[target].inputs()) {
             self.call_everything(receiver);
         }
         Some(Plan { script: self.take_script(), target: Some(target) })
@@ -162,10 +163,9 @@ impl<'a> Walker<'a> {
 
     /// Calls the `wanted` functions that take one object, such as one that prints it, on this one.
     fn show_to_functions(&mut self, object: Option<Slot>, wanted: impl Fn(OperationId) -> bool) {
-        let Some((slot, r#type)) = object.and_then(|slot| Some((slot, self.objects.usable(slot)?))) else { return };
+        let Some(object) = object.and_then(|slot| self.objects.get(slot)) else { return };
         let functions = self.operations.iter().filter(|&&id| wanted(id));
-        let calls: Script =
-            functions.filter_map(|&id| call_of_function(self.api, id, Object { slot, r#type })).collect();
+        let calls: Script = functions.filter_map(|&id| call_of_function(self.api, id, object)).collect();
         for call in calls {
             self.push(call);
         }
@@ -175,7 +175,7 @@ impl<'a> Walker<'a> {
     pub fn with_looks(&mut self, plan: Plan) -> Plan {
         self.objects = Objects::after(self.api, &plan.script);
         self.script = plan.script;
-        let slots: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
+        let slots = self.objects.slots();
         if !slots.is_empty() {
             self.look_at(&slots);
         }
@@ -283,7 +283,7 @@ impl<'a> Walker<'a> {
         }
         let result = operation.creates().map(|_| script::free_slot(&self.script));
         let mut step = Step { operation: id, receiver, arguments, result };
-        if let Some(gate) = self.gate.filter(|_| operation.parameters.iter().any(|parameter| parameter.is_made)) {
+        if let Some(gate) = self.gate.filter(|_| operation.has_made_values()) {
             self.make_arguments(gate, &mut step);
         }
         self.push(step)
@@ -295,11 +295,11 @@ impl<'a> Walker<'a> {
         let is_plain = self.keeps_to_promises || !self.one_in(4);
         let allows = |id| !is_plain || gate.is_promised(id);
         let fits = |arguments: &[Value]| gate.inputs.traits(step.operation, arguments).into_iter().all(allows);
-        let accepted: Vec<&Vec<Value>> = self.effects.accepted(step.operation).iter().collect();
+        let accepted = self.effects.accepted(step.operation);
         if !accepted.is_empty() {
             for _ in (0..SHORT_RUN).take_while(|_| is_plain) {
                 if !fits(&step.arguments) {
-                    step.arguments.clone_from(accepted[self.plain_index(accepted.len())]);
+                    step.arguments.clone_from(&accepted[self.plain_index(accepted.len())]);
                 }
             }
         } else if (self.one_in(3) || !fits(&step.arguments))
@@ -348,9 +348,9 @@ impl<'a> Walker<'a> {
 
     /// An object to pass: one that there is, a near copy of the receiver, or a new one.
     fn object(&mut self, types: &[ObjectType], receiver: Option<Slot>, depth: usize) -> Option<Slot> {
-        let mut existing: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
+        let mut existing = self.objects.slots();
         let is_crowded = existing.len() >= MOST_OBJECTS || depth >= DEEPEST_ARGUMENT;
-        existing.retain(|&slot| self.objects.usable(slot).is_some_and(|r#type| types.contains(&r#type)));
+        existing.retain(|&slot| self.objects.is_usable_as(slot, types));
         if is_crowded || !existing.is_empty() && self.few_values.is_none() && self.one_in(6) {
             return self.random.pick(&existing).copied();
         }
@@ -404,7 +404,7 @@ impl<'a> Walker<'a> {
     /// Repeats on a new object what was done to `original`, perhaps with one argument changed.
     fn twin(&mut self, original: Slot) -> Option<Slot> {
         let twin = script::free_slot(&self.script);
-        let is_own = |step: &&Step| step.result.or(step.receiver) == Some(original);
+        let is_own = |step: &&Step| step.own_object() == Some(original);
         let mut steps: Script = self.script.iter().filter(is_own).map(|step| step.replacing(original, twin)).collect();
         let mut with_arguments: Vec<&mut Step> = steps.iter_mut().filter(|step| !step.arguments.is_empty()).collect();
         let changed = self.random.below(3 * with_arguments.len() / 2 + 1);
@@ -501,11 +501,7 @@ impl<'a> Walker<'a> {
     }
 
     fn is_allowed(&self, operation: OperationId, place: usize, value: &Value) -> bool {
-        let mut arguments: Vec<Value> = self.api.operations[operation]
-            .parameters
-            .iter()
-            .map(|it| it.values().first().cloned().unwrap_or(Value::Null))
-            .collect();
+        let mut arguments = self.api.operations[operation].plainest_arguments();
         arguments[place] = value.clone();
         let gate = self.gate.filter(|_| self.keeps_to_promises);
         gate.is_none_or(|gate| gate.inputs.traits(operation, &arguments).into_iter().all(|id| gate.is_promised(id)))
@@ -530,11 +526,7 @@ impl<'a> Walker<'a> {
 
     /// Calls the observers of each object, or without any those that need none.
     fn look_at(&mut self, slots: &[Slot]) {
-        let mut receivers: Vec<Option<Slot>> = slots.iter().copied().map(Some).collect();
-        if receivers.is_empty() {
-            receivers.push(None);
-        }
-        for receiver in receivers {
+        for receiver in receivers(slots) {
             let mut observers = self.calls_on(receiver);
             observers.retain(|&id| !self.effects.changes(id) && !self.api.operations[id].takes_objects());
             self.random.shuffle(&mut observers);
@@ -560,8 +552,10 @@ impl<'a> Walker<'a> {
                 }
             }
             _ => {
-                if let Some(slot) = chosen.filter(|&slot| self.objects.usable(slot).is_none()) {
-                    self.assign_to(slot);
+                if let Some(slot) = chosen.filter(|&slot| self.objects.usable(slot).is_none())
+                    && let Some(assignment) = self.way_to(Action::Assign, slot)
+                {
+                    self.call(assignment, chosen, 1);
                 }
                 let length = 1 + self.random.below(4);
                 self.random_calls(chosen, length, 1);
@@ -570,28 +564,22 @@ impl<'a> Walker<'a> {
         self.look_at(touched);
     }
 
-    fn assign_to(&mut self, slot: Slot) {
+    /// One of the operations that do this to an object, which may have been moved from.
+    fn way_to(&mut self, action: Action, slot: Slot) -> Option<OperationId> {
         let r#type = self.objects.all().find(|(other, _)| *other == slot).map(|(_, r#type)| r#type);
-        let assignments = self.operations_where(|it| it.action == Action::Assign && it.receiver == r#type);
-        if let Some(&assignment) = self.random.pick(&assignments) {
-            self.call(assignment, Some(slot), 1);
-        }
+        let ways = self.operations_where(|it| it.action == action && it.receiver == r#type);
+        self.random.pick(&ways).copied()
     }
 
     fn destroy(&mut self, slot: Slot) {
-        let r#type = self.objects.all().find(|(other, _)| *other == slot).map(|(_, r#type)| r#type);
-        let destructors = self.operations_where(|it| it.action == Action::Destroy && it.receiver == r#type);
-        if let Some(&destructor) = self.random.pick(&destructors) {
-            let parameters = &self.api.operations[destructor].parameters;
-            let arguments = parameters.iter().map(|it| it.values().first().cloned().unwrap_or(Value::Null));
-            self.push(Step::call(destructor, slot, arguments.collect()));
+        if let Some(destructor) = self.way_to(Action::Destroy, slot) {
+            self.push(Step::call(destructor, slot, self.api.operations[destructor].plainest_arguments()));
         }
     }
 
     /// The newest goes first, as at the end of a block.
     fn destroy_all(&mut self) {
-        let slots: Vec<Slot> = self.objects.all().map(|(slot, _)| slot).collect();
-        for slot in slots.into_iter().rev() {
+        for slot in self.objects.slots().into_iter().rev() {
             self.destroy(slot);
         }
     }

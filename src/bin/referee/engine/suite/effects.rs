@@ -113,9 +113,8 @@ fn accepted_arguments(
     reference: &dyn Subject,
     examples: &[Script],
 ) -> Result<BTreeMap<OperationId, Vec<Vec<Value>>>> {
-    let is_maker = |operation: &Operation| operation.stands_alone() && operation.creates().is_some();
     let mut plans = Vec::new();
-    for operation in suite.api.operations_where(is_maker) {
+    for (operation, _) in suite.api.makers() {
         plans.extend(generate::single_calls(&suite.api, suite.gate.as_ref(), operation, examples));
     }
     let mut accepted: BTreeMap<_, Vec<_>> = BTreeMap::new();

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::{LeftOut, Suite, effects, scripts_of};
+use super::{LeftOut, Suite, effects};
 use crate::engine::aspects::Aspects;
 use crate::engine::case::{Case, Plan, ask};
 use crate::engine::gate::{Gate, Promises};
 use crate::engine::{generate, ties};
-use crate::model::{Api, Callables, Fault, Outcome, RunOptions, Script, Step, Subject, Trace};
+use crate::model::{Api, Callables, Fault, Operation, Outcome, RunOptions, Script, Subject, Trace};
 
 /// How often a script is asked again without the step that the reference refused.
 const RETRIES: usize = 2;
@@ -25,10 +25,9 @@ fn varying_alone(reference: &dyn Subject, api: &Api, mut scripts: Vec<Script>) -
         *count += 1;
         *count <= MOST_TRIED_ALONE
     });
-    let steps: Vec<&[Step]> = scripts.iter().map(Vec::as_slice).collect();
     let alone = RunOptions { is_isolated: true, ..RunOptions::default() };
-    let first = ask(reference, &steps, alone.clone())?;
-    let second = ask(reference, &steps, RunOptions { zeroed: api.callables.indices().collect(), ..alone })?;
+    let first = ask(reference, &scripts, alone.clone())?;
+    let second = ask(reference, &scripts, RunOptions { zeroed: api.callables.indices().collect(), ..alone })?;
     let differs_last =
         |one: &Trace, other: &Trace, length: usize| one.iter().zip(other).position(|(a, b)| a != b) == Some(length - 1);
     let runs = scripts.into_iter().zip(first.iter().zip(&second));
@@ -60,9 +59,8 @@ impl Suite {
             // A callable that varies may agree with itself by luck, so none of its calls can be kept.
             for script in varying {
                 let Some(varied) = script.last().map(|step| &suite.api.operations[step.operation]) else { continue };
-                let ways = suite.api.operations_where(|other| other.callable == varied.callable);
-                let names =
-                    |it: &crate::model::Operation| it.parameters.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+                let ways = suite.api.operations_of(varied.callable);
+                let names = |it: &Operation| it.parameters.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
                 suite.unrepeatable.extend(ways.iter().filter(|id| names(&suite.api.operations[**id]) == names(varied)));
                 unrepeatable.extend(ways.iter().all(|id| suite.unrepeatable.contains(id)).then_some(varied.callable));
                 suite.leave_out(script, Fault::Unrepeatable);
@@ -79,27 +77,25 @@ impl Suite {
             let calls = plans.iter().filter(|plan| plan.script.len() == 1).cloned().collect();
             gate.ties = ties::learn(&self.api, &self.options(), reference, &self.answer_plainly(reference, calls)?)?;
         }
-        let examples = gate.promises.examples.iter().cloned().map(Plan::of).collect();
+        let examples = gate.promises.examples.clone().into_iter().map(Plan::of);
         self.gate = Some(gate);
         let shown = self.answer(reference, examples)?;
-        let mut cases = self.answer_what_can_be(reference, plans)?;
-        let trimmed = cases.len();
-        cases.extend(self.answer_what_can_be(reference, open_plans)?);
+        let cases = self.answer_what_can_be(reference, plans)?;
+        let open_cases = self.answer_what_can_be(reference, open_plans)?;
         if let Some(gate) = &mut self.gate {
             gate.promise(shown.iter().flat_map(|case| &case.expected).flat_map(|seen| &seen.traits).copied().collect());
             self.open = self.traits.indices().filter(|id| !gate.is_promised(*id)).collect();
-            self.aspects = Aspects::learn(&self.api, gate, &cases).into();
+            self.aspects = Aspects::learn(&self.api, gate, cases.iter().chain(&open_cases)).into();
         }
         self.cases.clear();
-        self.sort_by_standing(reference, cases, trimmed)
+        self.sort_by_standing(reference, cases, open_cases)
     }
 
     /// A case for each plan, without the steps that the reference refuses.
     fn answer_what_can_be(&mut self, reference: &dyn Subject, mut plans: Vec<Plan>) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         for retry in 0..=RETRIES {
-            let mut traces = ask(reference, &scripts_of(&plans), self.options())?;
-            self.pass_gate(reference, &plans, &mut traces)?;
+            let traces = self.ask_through_gate(reference, &plans)?;
             let mut again = Vec::new();
             for (plan, trace) in plans.into_iter().zip(traces) {
                 if let Some(Outcome::Failed(fault)) = trace.last().map(|last| &last.outcome) {
@@ -136,11 +132,10 @@ impl Suite {
         if reference.is_built_in() {
             return Ok(Vec::new());
         }
-        let cases = || self.cases.iter().chain(&self.open_cases).rev();
-        let scripts: Vec<&[Step]> = cases().map(|case| case.script.as_slice()).collect();
+        let cases = || self.all_cases().rev();
         let options = RunOptions { zeroed: self.api.callables.indices().collect(), ..self.options() };
         let mut varying = Vec::new();
-        for (case, again) in cases().zip(ask(reference, &scripts, options)?) {
+        for (case, again) in cases().zip(ask(reference, cases().map(|case| &case.script), options)?) {
             // A call that is near a limit may go over it in one run, and is no sign of chance.
             let is_slow = |index: usize| matches!(again[index].outcome, Outcome::Failed(Fault::Exceeded(_)));
             let differs = case

@@ -15,8 +15,8 @@ use super::case::{Case, Plan, ask, fingerprint, size};
 use super::effects::Effects;
 use super::gate::Gate;
 use crate::model::{
-    Api, CallableId, Callables, Fault, Observation, OperationId, Outcome, RunOptions, Script, Step, Subject, Tag,
-    Trace, Trait, TraitId, TraitKind, Traits, Value, script,
+    Action, Api, CallableId, Callables, Fault, Observation, OperationId, Outcome, RunOptions, Script, Step, Subject,
+    Tag, Trace, Trait, TraitId, TraitKind, Traits, Value, script,
 };
 
 /// Calls that are put to no student, because the reference has no answer to them.
@@ -49,10 +49,6 @@ pub struct Suite {
     pub(super) sizes: OnceLock<BTreeMap<CallableId, f64>>,
 }
 
-fn scripts_of(plans: &[Plan]) -> Vec<&[Step]> {
-    plans.iter().map(|plan| plan.script.as_slice()).collect()
-}
-
 impl Suite {
     /// A suite with no case yet.
     pub(super) fn empty(api: Api) -> Self {
@@ -83,16 +79,27 @@ impl Suite {
     }
 
     /// A case for each plan, cut where the reference has no answer or the call is ruled out.
-    pub(super) fn answer(&self, reference: &dyn Subject, plans: Vec<Plan>) -> Result<Vec<Case>> {
-        let mut traces = ask(reference, &scripts_of(&plans), self.options())?;
-        self.pass_gate(reference, &plans, &mut traces)?;
+    pub(super) fn answer(&self, reference: &dyn Subject, plans: impl IntoIterator<Item = Plan>) -> Result<Vec<Case>> {
+        let plans: Vec<Plan> = plans.into_iter().collect();
+        let traces = self.ask_through_gate(reference, &plans)?;
         Ok(self.cases_of(plans, traces))
     }
 
     /// The same without the gate, for learning what the reference does.
-    pub(super) fn answer_plainly(&self, reference: &dyn Subject, plans: Vec<Plan>) -> Result<Vec<Case>> {
-        let traces = ask(reference, &scripts_of(&plans), self.options())?;
+    fn answer_plainly(&self, reference: &dyn Subject, plans: Vec<Plan>) -> Result<Vec<Case>> {
+        let traces = ask(reference, plans.iter().map(|plan| &plan.script), self.options())?;
         Ok(self.cases_of(plans, traces))
+    }
+
+    /// The promised cases, and then the open ones.
+    pub(super) fn all_cases(&self) -> impl DoubleEndedIterator<Item = &Case> {
+        self.cases.iter().chain(&self.open_cases)
+    }
+
+    /// The script without the calls before its last that change nothing.
+    pub(super) fn without_looks(&self, script: &[Step]) -> Script {
+        let matters = |index: usize, step: &Step| index + 1 == script.len() || self.effects.changes(step.operation);
+        script::filtered(&self.api, script, matters)
     }
 
     /// Whether a script is that of a case with only promised calls.
@@ -106,7 +113,7 @@ impl Suite {
     }
 
     pub(super) fn changes_anything(&self, callable: CallableId) -> bool {
-        self.api.operations_where(|it| it.callable == callable).into_iter().any(|id| self.effects.changes(id))
+        self.api.operations_of(callable).into_iter().any(|id| self.effects.changes(id))
     }
 
     /// The scripts that have these fingerprints, each up to the call that it is there to try.
@@ -152,13 +159,10 @@ impl Suite {
     pub(super) fn sizes(&self) -> &BTreeMap<CallableId, f64> {
         self.sizes.get_or_init(|| {
             let mut all: BTreeMap<CallableId, Vec<f64>> = BTreeMap::new();
-            for (step, seen) in self.cases.iter().flat_map(|case| case.script.iter().zip(&case.expected)) {
-                let returned = if let Outcome::Returned(value) = &seen.outcome { Some(value) } else { None };
-                let reals =
-                    returned.into_iter().chain(seen.outputs.iter().map(|(_, value)| value)).flat_map(Value::reals);
-                all.entry(step.callable(&self.api))
-                    .or_default()
-                    .extend(reals.filter(|it| it.is_normal()).map(f64::abs));
+            for (step, seen) in self.cases.iter().flat_map(Case::calls) {
+                let values = seen.outcome.value().into_iter().chain(seen.outputs.iter().map(|(_, value)| value));
+                let sizes = values.flat_map(Value::reals).filter(|it| it.is_normal()).map(f64::abs);
+                all.entry(step.callable(&self.api)).or_default().extend(sizes);
             }
             let usual = |(callable, mut sizes): (CallableId, Vec<f64>)| {
                 sizes.sort_by(f64::total_cmp);
@@ -175,11 +179,11 @@ impl Suite {
 
     fn find_unobserved(&self) -> Callables {
         let mut unobserved: Callables = self.api.callables.indices().collect();
-        for case in self.cases.iter().chain(&self.open_cases) {
+        for case in self.all_cases() {
             let last_shown = case.expected.iter().rposition(|seen| seen.shows_something() || !seen.fields.is_empty());
             for (index, step) in case.script.iter().enumerate() {
                 let is_shown_later = self.effects.changes(step.operation) && last_shown >= Some(index);
-                let frees_memory = self.api.operations[step.operation].action == crate::model::Action::Destroy;
+                let frees_memory = self.api.operations[step.operation].action == Action::Destroy;
                 if case.expected[index].shows_something() || is_shown_later || frees_memory {
                     unobserved.remove(&step.callable(&self.api));
                 }
@@ -193,9 +197,8 @@ impl Suite {
         let calls = self.calls_of(callable);
         let Some((step, first)) = calls.first().filter(|_| !self.changes_anything(callable)) else { return false };
         let is_the_same = |(step, seen): &(&Step, &Observation)| {
-            let changes_nothing = seen.outputs.iter().all(|(place, value)| step.arguments[*place] == *value);
             (&seen.outcome, &seen.printed, &seen.written) == (&first.outcome, &first.printed, &first.written)
-                && changes_nothing
+                && seen.changed_outputs(step).is_empty()
         };
         let is_a_test_of_state = step.receiver.is_some() && matches!(first.outcome, Outcome::Returned(Value::Bool(_)));
         calls.iter().all(is_the_same) && (!step.arguments.is_empty() || is_a_test_of_state)
@@ -203,19 +206,12 @@ impl Suite {
 
     /// Each call of a callable in the cases, with the reference's answer.
     pub fn calls_of(&self, callable: CallableId) -> Vec<(&Step, &Observation)> {
-        let calls = self.cases.iter().chain(&self.open_cases).flat_map(|case| case.script.iter().zip(&case.expected));
-        calls.filter(|(step, _)| step.callable(&self.api) == callable).collect()
+        self.all_cases().flat_map(Case::calls).filter(|(step, _)| step.callable(&self.api) == callable).collect()
     }
 
     /// The classes of the exceptions with which the reference answers.
     pub fn exceptions(&self) -> impl Iterator<Item = &String> {
         let calls = self.api.callables.indices().flat_map(|id| self.calls_of(id));
         calls.filter_map(|(_, seen)| if let Outcome::Threw(name) = &seen.outcome { Some(name) } else { None })
-    }
-
-    /// The script of every case.
-    #[cfg(test)]
-    pub fn scripts(&self) -> Vec<&[Step]> {
-        self.cases.iter().map(|case| case.script.as_slice()).collect()
     }
 }

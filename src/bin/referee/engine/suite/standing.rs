@@ -3,22 +3,18 @@
 use anyhow::Result;
 
 use super::Suite;
-use crate::engine::case::{Case, Plan};
+use crate::engine::case::{Case, Plan, ask};
 use crate::engine::gate::is_listed;
 use crate::engine::ties;
-use crate::model::{CallableId, Fault, Observation, Script, Subject, TraitKind, Traits, refuse};
+use crate::model::{CallableId, Fault, Observation, Script, Subject, Trace, TraitKind, Traits, refuse};
 
 impl Suite {
-    /// Notes the traits of each call, and ends each script at the first call that is ruled out.
-    pub(in crate::engine) fn pass_gate(
-        &self,
-        reference: &dyn Subject,
-        plans: &[Plan],
-        traces: &mut [Vec<Observation>],
-    ) -> Result<()> {
-        let Some(gate) = &self.gate else { return Ok(()) };
-        let tied = ties::find(&self.options(), &gate.ties, reference, plans, traces)?;
-        for (place, (Plan { script, .. }, trace)) in plans.iter().zip(traces).enumerate() {
+    /// The reference's answers with the traits of each call. Each ends at the first call that is ruled out.
+    pub(super) fn ask_through_gate(&self, reference: &dyn Subject, plans: &[Plan]) -> Result<Vec<Trace>> {
+        let mut traces = ask(reference, plans.iter().map(|plan| &plan.script), self.options())?;
+        let Some(gate) = &self.gate else { return Ok(traces) };
+        let tied = ties::find(&self.options(), &gate.ties, reference, plans, &traces)?;
+        for (place, (Plan { script, .. }, trace)) in plans.iter().zip(&mut traces).enumerate() {
             let all =
                 gate.inputs.traits_of_script(&script[..trace.len().min(script.len())], &|id| self.effects.changes(id));
             for (index, mut traits) in all.into_iter().enumerate() {
@@ -45,7 +41,7 @@ impl Suite {
                 trace[index].traits = traits.into_iter().collect();
             }
         }
-        Ok(())
+        Ok(traces)
     }
 
     /// Takes the cases that have one of these calls out of a recorded suite.
@@ -66,14 +62,13 @@ impl Suite {
     }
 
     /// Keeps the promised cases apart from the open ones. A case that only passes through open calls does without them.
-    pub(in crate::engine) fn sort_by_standing(
+    pub(super) fn sort_by_standing(
         &mut self,
         reference: &dyn Subject,
         mut cases: Vec<Case>,
-        trimmed: usize,
+        mut open: Vec<Case>,
     ) -> Result<()> {
         const ROUNDS: usize = 3;
-        let mut open = cases.split_off(trimmed.min(cases.len()));
         for _ in 0..ROUNDS {
             let mut again = Vec::new();
             for case in cases {

@@ -171,7 +171,7 @@ proptest! {
         let api = crate::model::Api { seed, ..list::api(&[]) };
         let reference = Work::new(&api, &[]);
         let course = Course { suite: Suite::new(api, &reference, everything()).unwrap(), reference };
-        for steps in course.suite.scripts() {
+        for steps in course.suite.promised_cases().iter().map(|case| case.script.as_slice()) {
             prop_assert_eq!(script::filtered(&course.suite.api, steps, |_, _| true), steps);
         }
         prop_assert_eq!(charged(&course.verdicts(&[BUGS[bug].0])), [BUGS[bug].1]);
