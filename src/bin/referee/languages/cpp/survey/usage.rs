@@ -23,7 +23,9 @@ fn reached<'s>(
     let mut code = String::new();
     while let Some(function) = unread.pop() {
         code += &format!("{}\n", function.code(sources));
-        for word in lexer::words(function.code(sources)).into_iter().filter(|word| seen.insert(*word)) {
+        // Literals count too, since one says whether `fopen` writes.
+        let tokens = lexer::code(function.code(sources));
+        for word in tokens.iter().map(|token| token.text).filter(|word| seen.insert(*word)) {
             unread.extend(outline.functions.iter().filter(|other| other.name == word && other.body != Body::None));
         }
     }
