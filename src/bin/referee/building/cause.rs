@@ -33,11 +33,13 @@ pub fn of_ending(
 ) -> Result<Option<Culprit>> {
     match ending {
         Ending::Exited(0) => Ok(None),
-        Ending::Exited(code) if blame() == Culprit::Machine => {
-            let said = visible::clipped(messages.trim(), 500);
-            bail!("{tool} failed, and not because of the code (exit {code}): {said}")
-        }
-        Ending::Exited(_) => Ok(Some(blame())),
+        Ending::Exited(code) => match blame() {
+            Culprit::Machine => {
+                let said = visible::clipped(messages.trim(), 500);
+                bail!("{tool} failed, and not because of the code (exit {code}): {said}")
+            }
+            culprit => Ok(Some(culprit)),
+        },
         // Code cannot make a compiler wait.
         Ending::Exceeded(Limit::Wall) => {
             bail!("{tool} went over {}; the machine may be too busy", limits.describe(Limit::Wall))

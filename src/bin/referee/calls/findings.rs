@@ -245,7 +245,7 @@ impl Findings<'_> {
             Symptom::File { name, expected, actual } => wrong_file(name, expected, actual.as_deref()),
             Symptom::Field { expected, actual } => {
                 let mut name = self.notation.field(expected.field);
-                if step.result.or(step.receiver) != Some(expected.slot) {
+                if step.own_object() != Some(expected.slot) {
                     name += " of another object";
                 }
                 let spell = |value| self.notation.value(value, Holder::Field(expected.field));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Binder, Graded};
 use crate::engine::Gate;
-use crate::model::{Api, CallableId, OperationId, Script, Slot, Step, Value, script};
+use crate::model::{Api, CallableId, Script, Slot, Step, Value, script};
 
 type AllGraded = IndexSlice<CallableId, [Graded]>;
 
@@ -20,14 +20,10 @@ struct Call {
     arguments: Vec<Value>,
 }
 
-fn ways(api: &Api, callable: CallableId) -> Vec<OperationId> {
-    api.operations_where(|operation| operation.callable == callable)
-}
-
 pub fn write(scripts: &[Script], api: &Api, graded: &AllGraded) -> Result<String> {
     let call = |step: Step| {
         let callable = step.callable(api);
-        let way = ways(api, callable).iter().take_while(|id| **id != step.operation).count();
+        let way = api.operations_of(callable).iter().take_while(|id| **id != step.operation).count();
         Call { function: graded[callable].id.clone(), way, on: step.receiver, arguments: step.arguments }
     };
     let mut text = String::new();
@@ -42,7 +38,7 @@ pub fn write(scripts: &[Script], api: &Api, graded: &AllGraded) -> Result<String
 fn bound(calls: Vec<Call>, api: &Api, graded: &AllGraded, gate: &Gate) -> Option<Script> {
     let mut binder = Binder::new(api);
     for Call { function, way, on, arguments } in calls {
-        let operation = *ways(api, graded.position(|it| it.id == function)?).get(way)?;
+        let operation = *api.operations_of(graded.position(|it| it.id == function)?).get(way)?;
         if !gate.inputs.takes(operation, &arguments) || !binder.add(operation, on, arguments, None) {
             return None;
         }

@@ -242,7 +242,6 @@ impl<'a> Grader<'a> {
             suite,
             reference: reference.as_ref(),
             findings,
-            graded,
             unobserved: self.unobserved()?,
             is_kit: self.assignment.calls.kit.is_some(),
         })

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use index_vec::IndexVec;
 
-use super::{Findings, Graded};
+use super::Findings;
 use crate::engine::{self, Charge, Judged, Obstacle, Suite, Verdict};
 use crate::model::{CallableId, Callables, Fault, RunOptions, Subject};
 use crate::points::Points;
@@ -16,7 +15,6 @@ pub struct Judge<'g> {
     pub suite: &'g Suite,
     pub reference: &'g (dyn Subject + Sync),
     pub findings: Findings<'g>,
-    pub(super) graded: &'g IndexVec<CallableId, Graded>,
     pub(super) unobserved: Callables,
     pub(super) is_kit: bool,
 }
@@ -49,7 +47,7 @@ impl Judge<'_> {
         amend: Amend<'_>,
     ) -> Result<Marks> {
         let mut marks = Marks::default();
-        for (id, graded) in self.graded.iter_enumerated() {
+        for (id, graded) in self.findings.graded.iter_enumerated() {
             // The built-in assignment lists its members whatever they are worth.
             if graded.points == Points::ZERO && !self.reference.is_built_in() {
                 continue;
@@ -81,7 +79,7 @@ impl Judge<'_> {
         let mut all = Vec::new();
         for engine::Difference { holder, traits, charge, explains } in &judged.differences {
             let Judgement::Failed(share, finding) = self.findings.failed(*holder, charge) else { continue };
-            let graded = &self.graded[*holder];
+            let graded = &self.findings.graded[*holder];
             let topics = traits.iter().map(|id| self.findings.topic(*id)).collect();
             let mut finding = Finding { doubt: None, ..explain(*holder, charge, finding)? };
             if finding.expected.is_none() {
@@ -89,7 +87,7 @@ impl Judge<'_> {
                 let trace = self.reference.run(&[script], &RunOptions::default())?.traces.concat();
                 finding.expected = trace.get(script.len() - 1).and_then(|seen| self.findings.answer(script, seen));
             }
-            let check = |id: &CallableId| format!("{}/{}", Kind::Behaviour.name(), self.graded[*id].id);
+            let check = |id: &CallableId| format!("{}/{}", Kind::Behaviour.name(), self.findings.graded[*id].id);
             all.push(Difference {
                 check: check(holder),
                 explains: explains.iter().map(check).collect(),

@@ -81,7 +81,7 @@ impl<'a> Mutants<'a> {
     }
 
     fn callables(&self, place: usize) -> Vec<CallableId> {
-        let graded = &self.judge.graded;
+        let graded = self.judge.findings.graded;
         graded.indices().filter(|id| self.holders[place].contains(&graded[*id].subject)).collect()
     }
 
@@ -109,7 +109,7 @@ impl<'a> Mutants<'a> {
         let Some(subject) = self.shortcut(chosen.to_vec())? else { return Ok(None) };
         let judged = engine::judge_mutant(self.judge.suite, self.judge.reference, &subject)?;
         let check = |(id, verdict)| {
-            let graded: &super::Graded = &self.judge.graded[id];
+            let graded: &super::Graded = &self.judge.findings.graded[id];
             Check::new(
                 Kind::Behaviour,
                 &graded.id,

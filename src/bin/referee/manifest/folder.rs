@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 
 use super::checked::Checked;
 use super::{CHECKER, EXAMPLES, FOUND, FOUND_CALLS, FREE, MANIFEST, PROGRAM, SOLUTION, STARTER, kit};
-use crate::exit::bad_input;
+use crate::exit::{bad_input, unreadable};
 use crate::{spelling, text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/assignments");
@@ -79,8 +79,7 @@ impl Folder {
                 for entry in parts.flat_map(|part| walkdir::WalkDir::new(part).follow_links(true)) {
                     let path = entry.map_err(bad_input)?.into_path();
                     if path.is_file() {
-                        let bytes = fs::read(&path)
-                            .map_err(|error| bad_input(format!("cannot read {}: {error}", path.display())))?;
+                        let bytes = fs::read(&path).map_err(|error| unreadable(&path, error))?;
                         files.push((path.strip_prefix(folder)?.to_owned(), bytes));
                     }
                 }

@@ -13,7 +13,7 @@ use crate::languages::cpp::syntax::tree;
 use crate::manifest::Files;
 use crate::manifest::kit::Kit;
 use crate::model::Callables;
-use crate::source::{Sources, kinds};
+use crate::source::{Sources, kinds, lexer};
 
 type Edits = Vec<(Range<usize>, String)>;
 
@@ -83,7 +83,7 @@ impl Starter<'_> {
             .collect();
         let start = self.source[..initialisers.unwrap_or(body).start_byte()].trim_end().len();
         let line = &self.source[self.source[..function.start_byte()].rfind('\n').map_or(0, |at| at + 1)..];
-        let margin = &line[..line.len() - line.trim_start().len()];
+        let margin = lexer::margin(line);
         let returns = function
             .child_by_field_name("type")
             .is_some_and(|it| self.text(it) != "void" || self.source[it.end_byte()..].trim_start().starts_with('*'));

@@ -17,7 +17,7 @@ use super::build::tools::BuildTools;
 use super::driver::{self, Driver, Probe};
 use super::files::complexity;
 use super::run::execute::Binary;
-use super::syntax::outline::{Body, Function};
+use super::syntax::outline::Function;
 use super::syntax::{preprocessor, templates};
 use super::toolchain::diagnostics::{self, Diagnostic, LinkErrors};
 use super::toolchain::leading::HeaderSet;
@@ -353,7 +353,7 @@ impl Binding<'_> {
     /// Whether an error is in the code of one of the student's templates.
     fn is_in_template(&self, error: &Diagnostic) -> bool {
         let Some(place) = error.location(|file| self.sources.contains_key(file)) else { return false };
-        let mut defined = self.outline.functions.iter().filter(|function| matches!(function.body, Body::Block(_)));
+        let mut defined = self.outline.functions.iter().filter(|function| function.has_code());
         defined.any(|function| self.outline.is_templated(function) && self.is_on_line(function, place))
     }
 }

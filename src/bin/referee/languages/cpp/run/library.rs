@@ -60,7 +60,7 @@ impl<'a> Library<'a> {
     }
 
     fn call(&self, session: &mut Session, member: &Member, step: &Step) -> Result<calls::Outcome> {
-        let object = step.result.or(step.receiver).map(object_name).unwrap_or_default();
+        let object = step.own_object().map(object_name).unwrap_or_default();
         let arguments: Option<Vec<_>> = step.arguments.iter().map(to_library).collect();
         let arguments = arguments.ok_or_else(|| self.refusal(member, "it has no such values"))?;
         let statement = if member.is_constructor {
@@ -105,7 +105,7 @@ impl<'a> Library<'a> {
             objects.apply(&self.api, step);
             for (slot, r#type) in objects.all() {
                 // The library changes no object but the one that is called.
-                let unchanged = trace.last().filter(|_| step.result.or(step.receiver) != Some(slot));
+                let unchanged = trace.last().filter(|_| step.own_object() != Some(slot));
                 observation.fields.reserve_exact(self.api.fields_of[r#type].len());
                 for &field in &self.api.fields_of[r#type] {
                     observation.fields.push(match unchanged.and_then(|before| before.reading(slot, field)) {
